@@ -1,0 +1,28 @@
+// Small things that every file uses, and the limits on what a file may ask of us.
+#pragma once
+
+#include "simbake/base.h"
+
+#include <assert.h>
+
+#define SB_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define SB_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define SB_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#ifdef __GNUC__
+#define SB_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define SB_NEVER_NULL __attribute__((returns_nonnull))
+#else
+#define SB_PRINTF(format_at, first_at)
+#define SB_NEVER_NULL
+#endif
+
+// Report a breach with SB_REPORT_LIMIT, which names the constant. docs/limits.md lists them.
+#define SB_LIMIT_FILE_BYTES 2147483648U // one source file, unpacked chunk or archive member
+#define SB_LIMIT_INCLUDE_DEPTH 64U
+#define SB_LIMIT_NODES 10000000U // after includes and placements are expanded
+#define SB_LIMIT_GENERATED_TRIANGLES 50000000U
+#define SB_LIMIT_FORMULA_NESTING 1000U
+#define SB_LIMIT_IMAGE_SIDE 16384U
+#define SB_LIMIT_INSTANCE_BYTES 4294967295U // the changing state of one model
+#define SB_LIMIT_RUN_STEPS 100000000U       // of one conversion or trace

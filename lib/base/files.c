@@ -1,0 +1,168 @@
+#include "base/files.h"
+
+#include "base/path.h"
+#include "base/unicode.h"
+
+static sb_file_kind os_kind(const sb_disk *disk, const char *path) {
+    (void)disk;
+    return sb_os_stat(path).kind;
+}
+
+static const char *os_list(const sb_disk *disk, sb_arena *arena, const char *folder, sb_names *names) {
+    (void)disk;
+    return sb_os_list(arena, folder, names);
+}
+
+static const char *os_read(const sb_disk *disk, sb_arena *arena, const char *path, sb_bytes *bytes) {
+    (void)disk;
+    return sb_os_read(arena, path, bytes);
+}
+
+const sb_disk sb_os_disk = {os_kind, os_list, os_read};
+
+sb_files sb_files_on(sb_arena *arena, const sb_disk *disk) {
+    return (sb_files){.arena = arena, .disk = disk ? disk : &sb_os_disk, .listed.arena = arena, .names.arena = arena};
+}
+
+// ---- Lookup
+
+static sb_str folded_key(sb_files *files, const char *folder, const char *name) {
+    return sb_str_of(sb_path_join(files->arena, folder, sb_utf8_fold(files->arena, sb_str_of(name))));
+}
+
+static void list_once(sb_files *files, const char *folder) {
+    sb_names names;
+    if (sb_map_get(&files->listed, sb_str_of(folder)) != SB_NONE)
+        return;
+    sb_map_put(&files->listed, sb_str_of(folder), 1);
+    if (files->disk->list(files->disk, files->arena, folder, &names))
+        return;
+    for (uint32_t i = 0; i < names.count; i++) {
+        uint32_t *slot = sb_map_slot(&files->names, folded_key(files, folder, names.at[i]));
+        if (*slot == SB_NONE)
+            *slot = SB_PUSH(files->arena, &files->real_names, names.at[i]);
+    }
+}
+
+static const char *find_part(sb_files *files, const char *folder, const char *part, sb_file_kind kind) {
+    const char *path = sb_path_join(files->arena, folder, part);
+    if (files->disk->kind(files->disk, path) == kind)
+        return path;
+    list_once(files, folder);
+    uint32_t found = sb_map_get(&files->names, folded_key(files, folder, part));
+    if (found == SB_NONE)
+        return NULL;
+    path = sb_path_join(files->arena, folder, files->real_names.at[found]);
+    return files->disk->kind(files->disk, path) == kind ? path : NULL;
+}
+
+// By the text alone, as Windows does, so that one file has one path.
+static const char *climb(sb_files *files, const char *folder) {
+    const char *name = sb_path_name(folder);
+    if (strcmp(name, ".") == 0 || (!*name && *folder && !sb_is_slash(folder[0])))
+        return climb(files, sb_path_folder(files->arena, folder));
+    if (!*folder || strcmp(name, "..") == 0)
+        return sb_path_join(files->arena, folder, "..");
+    return sb_path_folder(files->arena, folder);
+}
+
+static size_t dot_count(const char *part) {
+    size_t dots = strspn(part, ".");
+    return part[dots] ? 0 : dots;
+}
+
+typedef SB_ARRAY(char *) part_list;
+
+// Splits `name` in place. A part that a later ".." undoes need not exist, so it goes here; `climbs` counts the rest.
+static part_list split(sb_arena *arena, char *name, size_t *climbs) {
+    part_list parts = {0};
+    for (char *part = name, *next; *part; part = next) {
+        size_t size = strcspn(part, "/\\");
+        next = part + size + (part[size] != '\0');
+        part[size] = '\0';
+        size_t dots = dot_count(part);
+        if (*part && !dots)
+            SB_PUSH(arena, &parts, part);
+        for (; dots > 1; dots--) {
+            *climbs += !parts.count;
+            parts.count -= parts.count != 0;
+        }
+    }
+    return parts;
+}
+
+static const char *find_decoded(sb_files *files, const char *folder, const char *name, sb_file_kind kind) {
+    size_t climbs = 0;
+    part_list parts = split(files->arena, sb_copy(files->arena, name), &climbs);
+    while (climbs--)
+        folder = climb(files, folder);
+    if (!parts.count)
+        return kind == SB_FILE_FOLDER ? folder : NULL;
+    for (uint32_t i = 0; folder && i < parts.count; i++)
+        folder = find_part(files, folder, parts.at[i], i + 1 < parts.count ? SB_FILE_FOLDER : kind);
+    return folder;
+}
+
+// Rather than guess a name's code page, take the first under which the file exists. Decoding comes before splitting:
+// in Shift-JIS a backslash can be the second half of a character.
+static const char *find(sb_files *files, const char *folder, sb_str name, sb_file_kind kind) {
+    static const unsigned code_pages[] = {932, 1252, 1250, 936, 950, 949, 1251};
+    enum { LONGEST_NAME = 1024 };
+    if (name.size > LONGEST_NAME || (name.size && memchr(name.at, 0, name.size)))
+        return NULL;
+    const char *found = find_decoded(files, folder, sb_str_copy(files->arena, name), kind);
+    bool is_ascii = true;
+    for (size_t i = 0; i < name.size; i++)
+        is_ascii &= (uint8_t)name.at[i] < 0x80;
+    for (size_t i = 0; !found && !is_ascii && i < SB_COUNT(code_pages); i++) {
+        const char *decoded = sb_os_decode(files->arena, name, code_pages[i]);
+        found = decoded ? find_decoded(files, folder, decoded, kind) : NULL;
+    }
+    return found;
+}
+
+const char *sb_files_find(sb_files *files, const char *folder, sb_str name) {
+    return find(files, folder, name, SB_FILE_PLAIN);
+}
+
+const char *sb_files_find_folder(sb_files *files, const char *folder, sb_str name) {
+    return find(files, folder, name, SB_FILE_FOLDER);
+}
+
+// ---- Reading
+
+bool sb_files_read(sb_files *files, sb_arena *arena, const char *path, sb_bytes *bytes, sb_diags *diags,
+                   sb_severity severity, sb_location where) {
+    const char *error = files->disk->read(files->disk, arena, path, bytes);
+    if (!error)
+        SB_PUSH(files->arena, &files->read, sb_copy(files->arena, path));
+    else if (severity != SB_ERROR)
+        sb_warn(diags, SB_DIAG_CANNOT_READ, where, "cannot read '%s': %s", path, error);
+    else if (where.file)
+        sb_fail(diags, SB_DIAG_CANNOT_READ, where, "cannot read '%s': %s", path, error);
+    else
+        sb_fail(diags, SB_DIAG_CANNOT_READ, sb_in_file(path), "cannot read this file: %s", error);
+    return !error;
+}
+
+// The system ends a loop of links after some forty rounds; the depth ends one on any other disk.
+static void walk(sb_files *files, const char *root, const char *below, unsigned depth, sb_names *paths) {
+    sb_names names;
+    const char *folder = *below ? sb_path_join(files->arena, root, below) : root;
+    if (depth > SB_LIMIT_INCLUDE_DEPTH || files->disk->list(files->disk, files->arena, folder, &names))
+        return;
+    for (uint32_t i = 0; i < names.count; i++) {
+        if (names.at[i][0] == '.')
+            continue;
+        const char *path = sb_path_join(files->arena, below, names.at[i]);
+        sb_file_kind kind = files->disk->kind(files->disk, sb_path_join(files->arena, root, path));
+        if (kind == SB_FILE_PLAIN)
+            SB_PUSH(files->arena, paths, path);
+        else if (kind == SB_FILE_FOLDER)
+            walk(files, root, path, depth + 1, paths);
+    }
+}
+
+void sb_files_walk(sb_files *files, const char *folder, sb_names *paths) {
+    walk(files, folder, "", 0, paths);
+}

@@ -1,0 +1,41 @@
+// Finding and reading the files that content names, as Windows would have found them.
+#pragma once
+
+#include "base/diag.h"
+#include "base/map.h"
+#include "base/os/os.h"
+
+// Where files come from. Readers see nothing else, so a test can fake it, and a build can watch, confine or unzip it.
+// To carry state, put this first in a larger struct. The functions behave as their twins in os.h.
+typedef struct sb_disk {
+    sb_file_kind (*kind)(const struct sb_disk *disk, const char *path);
+    const char *(*list)(const struct sb_disk *disk, sb_arena *arena, const char *folder, sb_names *names);
+    const char *(*read)(const struct sb_disk *disk, sb_arena *arena, const char *path, sb_bytes *bytes);
+} sb_disk;
+
+extern const sb_disk sb_os_disk;
+
+// A disk, with each folder listed at most once.
+typedef struct sb_files {
+    sb_arena *arena; // owns the paths that lookups return
+    const sb_disk *disk;
+    sb_map listed; // the folders whose names are in `names`
+    sb_map names;  // "folder/folded name" to an index into `real_names`
+    sb_names real_names;
+    sb_names read; // every file read so far
+} sb_files;
+
+// `disk` may be NULL for the real one.
+sb_files sb_files_on(sb_arena *arena, const sb_disk *disk);
+
+// The file that `name` means from `folder`, or NULL. `name` is as content spells it: either slash separates, empty
+// parts vanish, n dots climb n - 1 folders, letter case does not matter, and it may be in a legacy code page.
+const char *sb_files_find(sb_files *files, const char *folder, sb_str name);
+const char *sb_files_find_folder(sb_files *files, const char *folder, sb_str name);
+
+// Reads a file into `arena`, or reports at `where` why it cannot. A NUL follows the bytes.
+bool sb_files_read(sb_files *files, sb_arena *arena, const char *path, sb_bytes *bytes, sb_diags *diags,
+                   sb_severity severity, sb_location where);
+
+// Adds every file below `folder` to `paths`, relative to it and sorted. Hidden files and folders are passed over.
+void sb_files_walk(sb_files *files, const char *folder, sb_names *paths);

@@ -1,0 +1,49 @@
+#include "base/jobs.h"
+
+#include "base/os/os.h"
+
+#include <stdatomic.h>
+
+typedef struct batch {
+    void (*job)(void *context, uint32_t index, sb_arena *arena);
+    void *context;
+    uint32_t count;
+    sb_arena **arenas; // one a thread
+    atomic_uint next_thread, next_job;
+    atomic_bool exhausted;
+} batch;
+
+typedef struct worker {
+    batch *batch;
+    sb_arena *arena;
+} worker;
+
+static bool take_jobs(void *context) {
+    const worker *w = context;
+    batch *b = w->batch;
+    for (uint32_t index; !b->exhausted && (index = b->next_job++) < b->count;)
+        b->job(b->context, index, w->arena);
+    return true;
+}
+
+static void work(void *context) {
+    batch *b = context;
+    worker w = {b, sb_arena_new()};
+    b->arenas[b->next_thread++] = w.arena;
+    if (!w.arena || sb_try(w.arena, take_jobs, &w) != SB_DONE)
+        b->exhausted = true;
+}
+
+void sb_run_jobs(sb_arena *arena, uint32_t count, uint32_t threads,
+                 void (*job)(void *context, uint32_t index, sb_arena *arena), void *context) {
+    if (!threads)
+        threads = count > 1 ? sb_os_core_count() : 1;
+    threads = SB_MAX(SB_MIN(threads, count), 1);
+    batch b = {.job = job, .context = context, .count = count, .arenas = SB_NEW(arena, sb_arena *, threads)};
+    sb_os_run_threads(threads, work, &b);
+    for (uint32_t i = 0; i < threads; i++)
+        if (b.arenas[i])
+            sb_arena_move(b.arenas[i], arena);
+    if (b.exhausted)
+        sb_out_of_memory(arena);
+}

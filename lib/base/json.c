@@ -1,0 +1,98 @@
+#include "base/json.h"
+
+#include "base/number.h"
+#include "base/unicode.h"
+
+#include <math.h>
+
+static void put_string(sb_writer *out, const char *text) {
+    sb_put_u8(out, '"');
+    for (sb_str rest = sb_str_of(text); rest.size;) {
+        uint32_t c = sb_utf8_take(&rest);
+        if (c == '"' || c == '\\')
+            sb_print(out, "\\%c", (int)c);
+        else if (c < 0x20 || (c >= 0x7F && c < 0xA0) || (c == '<' && rest.size && strchr("/!", rest.at[0])))
+            sb_print(out, "\\u%04x", c);
+        else
+            sb_put_utf8(out, c == SB_NONE ? SB_REPLACEMENT_CHARACTER : c);
+    }
+    sb_put_u8(out, '"');
+}
+
+static void break_line(sb_json *json) {
+    if (json->indent)
+        sb_print(json->out, "\n%*s", (int)json->depth * 2, "");
+}
+
+static void begin_item(sb_json *json, const char *key) {
+    if (json->depth && json->has_item)
+        sb_put_u8(json->out, ',');
+    if (json->depth)
+        break_line(json);
+    if (key) {
+        put_string(json->out, key);
+        sb_put_text(json->out, json->indent ? ": " : ":");
+    }
+    json->has_item = true;
+}
+
+static void open_bracket(sb_json *json, const char *key, uint8_t bracket) {
+    begin_item(json, key);
+    sb_put_u8(json->out, bracket);
+    json->depth++;
+    json->has_item = false;
+}
+
+static void close_bracket(sb_json *json, uint8_t bracket) {
+    json->depth--;
+    if (json->has_item)
+        break_line(json);
+    sb_put_u8(json->out, bracket);
+    json->has_item = true;
+}
+
+void sb_json_object(sb_json *json, const char *key) {
+    open_bracket(json, key, '{');
+}
+
+void sb_json_end_object(sb_json *json) {
+    close_bracket(json, '}');
+}
+
+void sb_json_array(sb_json *json, const char *key) {
+    open_bracket(json, key, '[');
+}
+
+void sb_json_end_array(sb_json *json) {
+    close_bracket(json, ']');
+}
+
+void sb_json_raw(sb_json *json, const char *key, sb_str value) {
+    begin_item(json, key);
+    sb_put_str(json->out, value);
+}
+
+void sb_json_string(sb_json *json, const char *key, const char *text) {
+    begin_item(json, key);
+    if (text)
+        put_string(json->out, text);
+    else
+        sb_put_text(json->out, "null");
+}
+
+void sb_json_number(sb_json *json, const char *key, double value) {
+    sb_json_raw(json, key, sb_str_of(isfinite(value) ? sb_number_text(value).at : "null"));
+}
+
+void sb_json_float(sb_json *json, const char *key, float value) {
+    sb_json_raw(json, key, sb_str_of(isfinite(value) ? sb_float_text(value).at : "null"));
+}
+
+void sb_json_integer(sb_json *json, const char *key, int64_t value) {
+    begin_item(json, key);
+    sb_print(json->out, "%lld", (long long)value);
+}
+
+void sb_json_bool(sb_json *json, const char *key, bool value) {
+    sb_json_raw(json, key, sb_str_of(value ? "true" : "false"));
+}

@@ -1,0 +1,189 @@
+#include "base/number.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    EXACT_DIGITS = 19,     // always fit in 64 bits
+    DECIDING_DIGITS = 800, // no double's rounding depends on a later digit, only on whether one is there
+};
+
+// The powers of ten that a double holds exactly.
+static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                       1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+
+static const char *scan_digits(const char *at, const char *end, uint64_t *value) {
+    for (; at < end && sb_is_digit(*at); at++)
+        *value = *value * 10 + (uint64_t)(*at - '0');
+    return at;
+}
+
+static const char *scan_sign(const char *at, const char *end, bool *negative) {
+    *negative = at < end && *at == '-';
+    return at + (*negative || (at < end && *at == '+'));
+}
+
+static const char *scan_exponent(const char *at, const char *end, int64_t *exponent) {
+    bool negative;
+    if (at == end || sb_lower(*at) != 'e')
+        return at;
+    const char *digit = scan_sign(at + 1, end, &negative);
+    if (digit == end || !sb_is_digit(*digit))
+        return at;
+    int64_t size = 0;
+    for (; digit < end && sb_is_digit(*digit); digit++)
+        size = SB_MIN(size * 10 + (*digit - '0'), (int64_t)1 << 40);
+    *exponent += negative ? -size : size;
+    return digit;
+}
+
+// strtod gets the digits without their point, which is all that a locale changes.
+static double convert_slowly(sb_str digits, int64_t exponent) {
+    char text[DECIDING_DIGITS + 32];
+    size_t count = 0;
+    for (size_t i = 0; i < digits.size; i++) {
+        char c = digits.at[i];
+        if (c == '.' || (c == '0' && !count))
+            continue;
+        if (count < DECIDING_DIGITS) {
+            text[count++] = c;
+            continue;
+        }
+        exponent++;
+        if (c != '0')
+            text[count - 1] = '1';
+    }
+    snprintf(text + count, sizeof text - count, "e%lld", (long long)exponent);
+    return count ? strtod(text, NULL) : 0;
+}
+
+size_t sb_number_scan(sb_str text, double *value) {
+    bool negative;
+    uint64_t mantissa = 0;
+    const char *end = text.at + text.size, *first = scan_sign(text.at, end, &negative);
+    const char *at = scan_digits(first, end, &mantissa);
+    int64_t digits = at - first, exponent = 0;
+    if (at < end && *at == '.') {
+        const char *fraction = at + 1;
+        at = scan_digits(fraction, end, &mantissa);
+        exponent = fraction - at;
+        digits -= exponent;
+    }
+    if (!digits)
+        return 0;
+    sb_str written = sb_str_between(first, at);
+    at = scan_exponent(at, end, &exponent);
+
+    // Clinger's fast path: one correctly rounded operation on two exact doubles.
+    double size;
+    if (digits <= EXACT_DIGITS && mantissa <= (uint64_t)1 << 53 && llabs(exponent) < (int)SB_COUNT(powers_of_ten))
+        size = exponent < 0 ? (double)mantissa / powers_of_ten[-exponent] : (double)mantissa * powers_of_ten[exponent];
+    else if (isinf(size = convert_slowly(written, exponent)))
+        return 0;
+    *value = negative ? -size : size;
+    return (size_t)(at - text.at);
+}
+
+size_t sb_integer_scan(sb_str text, int64_t *value) {
+    bool negative;
+    uint64_t size = 0;
+    const char *end = text.at + text.size, *first = scan_sign(text.at, end, &negative);
+    const char *at = scan_digits(first, end, &size);
+    if (at == first || at - first >= EXACT_DIGITS)
+        return 0;
+    *value = negative ? -(int64_t)size : (int64_t)size;
+    return (size_t)(at - text.at);
+}
+
+bool sb_number_parse(sb_str text, double *value) {
+    text = sb_str_trim(text);
+    return text.size && sb_number_scan(text, value) == text.size;
+}
+
+// The length of the one of `marks` that `text` starts with, or 0.
+static size_t match_any(sb_str text, const char *const *marks, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (sb_str_starts(text, marks[i]))
+            return strlen(marks[i]);
+    return 0;
+}
+
+bool sb_number_parse_loose(sb_str text, double *value) {
+    if (sb_number_parse(text, value))
+        return true;
+
+    // En dash, em dash, and the replacement character that one becomes in a wrongly decoded file.
+    static const char *const dashes[] = {"\xE2\x80\x93", "\xE2\x80\x94", "\xEF\xBF\xBD", "\x96", "\x97"};
+    static const char *const wide_spaces[] = {"\xC2\xA0", "\xE3\x80\x80", "\x81\x40", "\xA0"};
+    char packed[DECIDING_DIGITS];
+    size_t count = 0;
+    while (text.size && count < sizeof packed) {
+        size_t space = sb_is_space(text.at[0]) ? 1 : match_any(text, wide_spaces, SB_COUNT(wide_spaces));
+        size_t dash = space || count ? 0 : match_any(text, dashes, SB_COUNT(dashes));
+        if (!space)
+            packed[count++] = (char)(dash ? '-' : text.at[0]);
+        text = sb_str_skip(text, SB_MAX(space + dash, 1));
+    }
+    return count && sb_number_scan((sb_str){packed, count}, value);
+}
+
+bool sb_clock_parse(sb_str text, double *seconds) {
+    sb_str hours_text, minutes_text;
+    if (!sb_str_cut(&text, ':', &hours_text))
+        return sb_number_parse(hours_text, seconds);
+    double h, m, s = 0;
+    bool has_seconds = sb_str_cut(&text, ':', &minutes_text);
+    if (!sb_number_parse(hours_text, &h) || !sb_number_parse(minutes_text, &m) ||
+        (has_seconds && !sb_number_parse(text, &s)))
+        return false;
+    *seconds = h * 3600 + m * 60 + s;
+    return isfinite(*seconds) && !signbit(h) && m >= 0 && m < 60 && s >= 0 && s < 60;
+}
+
+sb_digits sb_number_digits(double value, int digits) {
+    char local[64];
+    snprintf(local, sizeof local, "%.*g", SB_MIN(digits, 17), value == 0 ? 0 : value);
+    sb_digits text = {{0}};
+    size_t count = 0;
+    for (const char *c = local; *c; c++) {
+        if (sb_is_digit(*c) || sb_is_letter(*c) || *c == '-' || *c == '+')
+            text.at[count++] = *c;
+        else if (count && text.at[count - 1] != '.') // the locale's decimal mark, of however many bytes
+            text.at[count++] = '.';
+    }
+    return text;
+}
+
+sb_digits sb_number_text(double value) {
+    for (int digits = 15;; digits++) {
+        sb_digits text = sb_number_digits(value, digits);
+        double back;
+        if (digits == 17 || (sb_number_parse(sb_str_of(text.at), &back) && back == value))
+            return text;
+    }
+}
+
+sb_digits sb_float_text(float value) {
+    for (int digits = 6;; digits++) {
+        sb_digits text = sb_number_digits(value, digits);
+        double back;
+        if (digits == 9 || (sb_number_parse(sb_str_of(text.at), &back) && (float)back == value))
+            return text;
+    }
+}
+
+sb_digits sb_size_text(uint64_t bytes) {
+    static const char *const units[] = {"kB", "MB", "GB", "TB"};
+    sb_digits text;
+    size_t unit = 0;
+    uint64_t tenth = 100;
+    for (; unit + 1 < SB_COUNT(units) && bytes / tenth >= 9995; unit++)
+        tenth *= 1000;
+    unsigned tenths = (unsigned)((bytes + tenth / 2) / tenth);
+    if (bytes < 1000)
+        snprintf(text.at, sizeof text.at, "%u B", (unsigned)bytes);
+    else
+        snprintf(text.at, sizeof text.at, "%u.%u %s", tenths / 10, tenths % 10, units[unit]);
+    return text;
+}

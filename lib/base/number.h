@@ -1,0 +1,35 @@
+// Numbers in text, read exactly and written the same in every locale.
+#pragma once
+
+#include "base/bytes.h"
+
+// Reads the longest prefix of the form [+-] digits [. digits] [e [+-] digits], where either run of digits round the
+// point may be empty, to the nearest double. Returns its length, or 0 if there is none or it overflows.
+// There is no hexadecimal, NaN or infinity.
+size_t sb_number_scan(sb_str text, double *value);
+
+// The same for [+-] digits. Values beyond 18 digits count as overflow.
+size_t sb_integer_scan(sb_str text, int64_t *value);
+
+// The whole text, blanks round it aside, is a number.
+bool sb_number_parse(sb_str text, double *value);
+
+// As hand-written content needs it: white space vanishes, a leading dash of another kind is a minus, and whatever
+// follows the number is ignored. `- 1.5m` is -1.5.
+bool sb_number_parse_loose(sb_str text, double *value);
+
+// Seconds, `HH:MM` or `HH:MM:SS`.
+bool sb_clock_parse(sb_str text, double *seconds);
+
+// Returned by value, for use in place:  sb_print(out, "%s", sb_number_text(x).at)
+typedef struct sb_digits {
+    char at[32];
+} sb_digits;
+
+// Like "%.*g".
+sb_digits sb_number_digits(double value, int digits);
+// The shortest text that reads back as the same double, or the same float.
+sb_digits sb_number_text(double value);
+sb_digits sb_float_text(float value);
+// "912 B", "3.4 kB", "12.0 MB".
+sb_digits sb_size_text(uint64_t bytes);

@@ -1,0 +1,58 @@
+#include "base/path.h"
+
+#include "base/unicode.h"
+
+const char *sb_path_name(const char *path) {
+    const char *name = path;
+    for (const char *c = path; *c; c++)
+        if (sb_is_slash(*c))
+            name = c + 1;
+    return name;
+}
+
+const char *sb_path_folder(sb_arena *arena, const char *path) {
+    sb_str folder = sb_str_between(path, sb_path_name(path));
+    while (folder.size > 1 && sb_is_slash(folder.at[folder.size - 1]) && folder.at[folder.size - 2] != ':')
+        folder.size--;
+    return sb_str_copy(arena, folder);
+}
+
+sb_str sb_path_stem(const char *path) {
+    const char *name = sb_path_name(path), *dot = strrchr(name, '.');
+    return dot ? sb_str_between(name, dot) : sb_str_of(name);
+}
+
+const char *sb_path_extension(const char *path) {
+    sb_str stem = sb_path_stem(path);
+    return stem.at + stem.size + (stem.at[stem.size] == '.');
+}
+
+bool sb_path_is_absolute(const char *path) {
+    return sb_is_slash(path[0]) || (sb_is_letter(path[0]) && path[1] == ':' && sb_is_slash(path[2]));
+}
+
+const char *sb_path_join(sb_arena *arena, const char *folder, const char *name) {
+    if (!*folder || sb_path_is_absolute(name))
+        return sb_copy(arena, name);
+    return sb_sprintf(arena, "%s%s%s", folder, sb_is_slash(folder[strlen(folder) - 1]) ? "" : "/", name);
+}
+
+// Windows opens these in every folder, whatever extension follows.
+static bool names_a_device(sb_str name) {
+    sb_str stem;
+    sb_str_cut(&name, '.', &stem);
+    if (stem.size == 4 && sb_is_digit(stem.at[3]))
+        return sb_str_starts(stem, "com") || sb_str_starts(stem, "lpt");
+    return sb_str_is(stem, "con") || sb_str_is(stem, "prn") || sb_str_is(stem, "aux") || sb_str_is(stem, "nul");
+}
+
+char *sb_path_safe_name(sb_arena *arena, sb_str name) {
+    enum { LONGEST = 120 };
+    name = sb_str_trim(name);
+    char *safe = sb_utf8_repair(arena, name.size > LONGEST ? sb_str_skip(name, name.size - LONGEST) : name);
+    sb_disarm_controls(safe);
+    for (char *c = safe; *c; c++)
+        if (strchr("/\\:*?\"<>|", *c) || (*c == '.' && (c == safe || !c[1])))
+            *c = '_';
+    return !*safe || names_a_device(sb_str_of(safe)) ? sb_sprintf(arena, "_%s", safe) : safe;
+}

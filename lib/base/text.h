@@ -1,0 +1,37 @@
+// Text files as people really save them: any encoding, any line end, and what spreadsheets do to tables.
+#pragma once
+
+#include "base/diag.h"
+
+// A file's text without its byte order mark. UTF-16 and UTF-32, marked or not, become UTF-8. Other bytes stay as they
+// are: legacy code pages matter only in names, which sb_files_find() and sb_utf8_from() decode.
+sb_str sb_text_decode(sb_arena *arena, sb_bytes bytes);
+
+// Whether the text begins with what no text file holds.
+bool sb_text_is_binary(sb_str text);
+
+// Walks a text's lines:  for (sb_lines lines = sb_lines_of(path, text); sb_lines_next(&lines);) ... lines.line ...
+// A line ends at LF, CR LF, CR CR LF or a lone CR.
+typedef struct sb_lines {
+    const char *file;
+    sb_str line; // without its end
+    uint32_t number;
+    sb_str rest;
+    const char *next_lf; // remembered, so that a file of lone CRs is not searched again for each line
+} sb_lines;
+
+static inline sb_lines sb_lines_of(const char *file, sb_str text) {
+    return (sb_lines){.file = file, .rest = text};
+}
+bool sb_lines_next(sb_lines *lines);
+// The place of a byte of the current line.
+static inline sb_location sb_lines_at(const sb_lines *lines, const char *at) {
+    return (sb_location){lines->file, lines->number, (uint32_t)(at - lines->line.at) + 1};
+}
+
+// The place of any byte of a text, by counting from its start: for readers that need it only when something is wrong.
+sb_location sb_text_locate(const char *file, sb_str text, const char *at);
+
+// Takes the next cell off a row, trimmed and without the quotes round it; inside those, `separator` is ordinary text.
+// Returns whether another cell follows.
+bool sb_cell_take(sb_str *row, char separator, sb_str *cell);

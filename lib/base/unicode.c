@@ -1,0 +1,87 @@
+#include "base/unicode.h"
+
+#include "base/os/os.h"
+
+uint32_t sb_utf8_take(sb_str *text) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const uint8_t *at = (const uint8_t *)text->at;
+    size_t size = at[0] < 0x80 ? 1 : at[0] < 0xE0 ? 2 : at[0] < 0xF0 ? 3 : 4;
+    bool valid = size <= text->size && (at[0] & 0xC0) != 0x80 && at[0] < 0xF8;
+    uint32_t character = size == 1 ? at[0] : at[0] & (0x7FU >> size);
+    for (size_t i = 1; valid && i < size; i++) {
+        valid = (at[i] & 0xC0) == 0x80;
+        character = character << 6 | (at[i] & 0x3FU);
+    }
+    valid = valid && character >= least[size] && character <= 0x10FFFF && (character < 0xD800 || character > 0xDFFF);
+    *text = sb_str_skip(*text, valid ? size : 1);
+    return valid ? character : SB_NONE;
+}
+
+void sb_put_utf8(sb_writer *out, uint32_t character) {
+    static const uint8_t leads[] = {0x00, 0xC0, 0xE0, 0xF0};
+    unsigned trailing = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
+    sb_put_u8(out, (uint8_t)(leads[trailing] | character >> (6 * trailing)));
+    while (trailing--)
+        sb_put_u8(out, (uint8_t)(0x80 | (character >> (6 * trailing) & 0x3F)));
+}
+
+bool sb_utf8_is_valid(sb_str text) {
+    while (text.size)
+        if (sb_utf8_take(&text) == SB_NONE)
+            return false;
+    return true;
+}
+
+char *sb_utf8_repair(sb_arena *arena, sb_str text) {
+    if (!text.size || (sb_utf8_is_valid(text) && !memchr(text.at, 0, text.size)))
+        return sb_str_copy(arena, text);
+    sb_writer out = {.arena = arena};
+    while (text.size) {
+        uint32_t character = sb_utf8_take(&text);
+        sb_put_utf8(&out, character && character != SB_NONE ? character : SB_REPLACEMENT_CHARACTER);
+    }
+    return sb_writer_text(&out);
+}
+
+char *sb_utf8_from(sb_arena *arena, sb_str text, unsigned code_page) {
+    const char *decoded = sb_utf8_is_valid(text) ? NULL : sb_os_decode(arena, text, code_page);
+    return sb_utf8_repair(arena, decoded ? sb_str_of(decoded) : text);
+}
+
+static uint32_t fold(uint32_t c) {
+    // Capitals from `first` to `last`, every `step`, and how far on their small letters lie.
+    static const struct {
+        uint16_t first, last, step, shift;
+    } ranges[] = {
+        {'A', 'Z', 1, 32},       {0xC0, 0xD6, 1, 32},   {0xD8, 0xDE, 1, 32},   {0x100, 0x12E, 2, 1},
+        {0x132, 0x136, 2, 1},    {0x139, 0x147, 2, 1},  {0x14A, 0x176, 2, 1},  {0x179, 0x17D, 2, 1},
+        {0x391, 0x3AB, 1, 32},   {0x400, 0x40F, 1, 80}, {0x410, 0x42F, 1, 32}, {0x490, 0x4BE, 2, 1},
+        {0xFF21, 0xFF3A, 1, 32},
+    };
+    for (size_t i = 0; i < SB_COUNT(ranges) && c >= ranges[i].first; i++)
+        if (c <= ranges[i].last && (c - ranges[i].first) % ranges[i].step == 0)
+            return c + ranges[i].shift;
+    return c;
+}
+
+char *sb_utf8_fold(sb_arena *arena, sb_str text) {
+    sb_writer out = {.arena = arena};
+    while (text.size) {
+        char first = text.at[0];
+        uint32_t character = sb_utf8_take(&text);
+        if (character == SB_NONE)
+            sb_put(&out, &first, 1);
+        else
+            sb_put_utf8(&out, fold(character));
+    }
+    return sb_writer_text(&out);
+}
+
+void sb_disarm_controls(char *text) {
+    for (sb_str rest = sb_str_of(text); rest.size;) {
+        char *at = text + (rest.at - text);
+        uint32_t character = sb_utf8_take(&rest);
+        if (character < 0x20 || (character >= 0x7F && character < 0xA0) || character == SB_NONE)
+            memset(at, character == '\t' ? ' ' : '?', (size_t)(rest.at - at));
+    }
+}
