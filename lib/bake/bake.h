@@ -1,0 +1,16 @@
+// The baker: passes from scene to scene. A baked scene plays like the unbaked one, at any step rate.
+#pragma once
+
+#include "scene/scene.h"
+
+typedef struct sb_bake_plan {
+    bool formulas; // classify and bake every driver
+    bool merge;    // merge the parts that never move, by material
+    uint32_t lod_levels;
+    sb_textures textures;
+    double tolerance_m; // above 0
+    uint32_t threads;
+} sb_bake_plan;
+
+// Rewrites a valid scene, such as sb_scene_copy() makes, into a valid one. What it no longer uses may stay behind.
+void sb_bake(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags);

@@ -1,0 +1,27 @@
+// Read, bake, write: the steps that the library's entries, the command line and pipelines share.
+// All of them run under a guard on `arena`, and put their results there.
+#pragma once
+
+#include "bake/bake.h"
+#include "formats/format.h"
+
+// A copy with every default filled in. `options` may be NULL.
+sb_options sb_options_filled(const sb_options *options);
+
+// Reads a file or folder into a valid scene with one entry. Returns NULL with the reason in `diags`.
+sb_scene *sb_read(sb_arena *arena, sb_files *files, const char *path, const sb_options *options, sb_diags *diags);
+
+// How the options want a scene played; this reads their drive. Returns false with the reason in `diags`.
+bool sb_play_of(sb_arena *arena, sb_files *files, const sb_options *options, sb_play *play, sb_diags *diags);
+
+// A copy of the scene, baked as far as `level` and the options say. Returns NULL with the reason in `diags`.
+sb_scene *sb_baked_copy(sb_arena *arena, const sb_scene *scene, sb_bake_level level, const sb_options *options,
+                        sb_diags *diags);
+
+// Bakes a copy, and makes the files of the format that `path` names, in memory. `summary` may be NULL.
+bool sb_render(sb_arena *arena, sb_files *files, const sb_scene *scene, const char *path, const sb_options *options,
+               sb_outputs *outputs, sb_summary *summary, sb_diags *diags);
+
+// The same, and puts them on the disk unless that would replace one of the files read, or strictness forbids it.
+bool sb_write(sb_arena *arena, sb_files *files, const sb_scene *scene, const char *path, const sb_options *options,
+              sb_summary *summary, sb_diags *diags);

@@ -1,0 +1,23 @@
+// What every writer works with. A writer makes its files in memory; they reach the disk together, afterwards.
+#pragma once
+
+#include "base/outputs.h"
+#include "runtime/run.h"
+#include "scene/scene.h"
+
+#define SB_DEFAULT_TOLERANCE_M 1e-4
+
+typedef struct sb_exporter {
+    const sb_scene *scene; // valid, and baked as the format asks unless the user said not to
+    const char *path;      // of the main file
+    sb_arena *arena;       // dies once the files are written
+    sb_diags *diags;
+    const sb_options *options; // never NULL; its rate and tolerance are filled in
+    sb_play play;              // the options' settings, drive, clock and rate
+    sb_outputs outputs;
+} sb_exporter;
+
+// The bytes must live as long as the exporter's arena. Side files may come before or after the main one.
+void sb_export_main(sb_exporter *exporter, sb_bytes bytes);
+// `name` is relative to the main file's folder. Make each of its parts with sb_path_safe_name().
+void sb_export_beside(sb_exporter *exporter, const char *name, sb_bytes bytes);

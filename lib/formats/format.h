@@ -1,0 +1,50 @@
+// What a format is. Each has a folder with its reader and writer, and a row in formats.c; none knows another.
+#pragma once
+
+#include "formats/export.h"
+#include "formats/import.h"
+
+typedef struct sb_format_option {
+    const char *name;
+    const char *values; // such as "on|off" or "FILE". Of a list, the first is the default and no other value passes
+    const char *help;
+} sb_format_option;
+
+// How much of the baker a writer wants to have run.
+typedef enum sb_bake_level {
+    SB_BAKE_STILL,    // it holds no behaviour, and gets a still
+    SB_BAKE_FORMULAS, // drivers are classified and baked; parts stay as they are
+    SB_BAKE_PACKAGE,  // parts are merged and textures encoded too
+} sb_bake_level;
+
+typedef struct sb_format {
+    const char *name;
+    const char *title;
+    const char *extensions; // lower case, with spaces between
+
+    // Optional, for what an extension cannot settle: a folder, a file of a certain name, an extension that two formats
+    // use. If it is there it alone decides on reading; such formats are asked first, in the table's order.
+    bool (*claims)(sb_importer *importer, const char *path);
+    // Optional. Returns the finished asset, or SB_NONE after saying why.
+    uint32_t (*read)(sb_importer *importer, const char *path);
+    // Optional. Returns false after saying why.
+    bool (*write)(sb_exporter *exporter);
+    sb_bake_level bake;
+
+    const sb_format_option *options; // optional; ends at a NULL name
+} sb_format;
+
+// Ends at NULL.
+extern const sb_format *const sb_formats[];
+
+// Both return NULL if there is none.
+const sb_format *sb_format_to_read(sb_importer *importer, const char *path);
+const sb_format *sb_format_to_write(const char *path);
+// Whether the path's extension is one of a list such as "csv b3d".
+bool sb_has_extension(const char *path, const char *extensions);
+
+// Reports each option that no format has, or whose value is not one of its list.
+bool sb_options_check(const sb_options *options, sb_diags *diags);
+// The last value given, or NULL.
+const char *sb_option_get(const sb_options *options, const char *name);
+bool sb_option_is(const sb_options *options, const char *name, const char *value);

@@ -1,0 +1,45 @@
+// Images: told by their first bytes, and decoded to 8-bit RGBA.
+//
+// A function that can fail returns NULL on success, and otherwise the reason as a phrase.
+#pragma once
+
+#include "base/bytes.h"
+#include "simbake/runtime.h"
+
+typedef enum sb_image_kind {
+    SB_IMAGE_UNKNOWN,
+    SB_IMAGE_PNG,
+    SB_IMAGE_JPEG,
+    SB_IMAGE_BMP,
+    SB_IMAGE_GIF,
+    SB_IMAGE_TGA,
+    SB_IMAGE_DDS,
+    SB_IMAGE_WEBP,
+} sb_image_kind;
+
+typedef struct sb_image_info {
+    sb_image_kind kind;
+    uint32_t width, height;
+    bool may_have_alpha; // false only if the header shows that every texel is opaque
+} sb_image_info;
+
+// Reads the header alone. Refuses a side over SB_LIMIT_IMAGE_SIDE.
+const char *sb_image_inspect(sb_bytes data, sb_image_info *info);
+
+typedef struct sb_picture {
+    uint32_t width, height;
+    sb_rgba *texels; // row by row from the top
+} sb_picture;
+
+// Decodes an image, turns it the right way up, and applies its colour key. Keyed texels take the colour of their
+// neighbours, so that filtering shows no fringe.
+const char *sb_image_decode(sb_arena *arena, const sb_image *image, sb_picture *picture);
+
+// What a picture's texels demand: SB_ALPHA_OPAQUE, SB_ALPHA_MASK or SB_ALPHA_BLEND.
+sb_alpha_mode sb_picture_alpha(const sb_picture *picture);
+
+// A material's mode with SB_ALPHA_AUTO settled, given what its images' texels demand.
+sb_alpha_mode sb_material_alpha(const sb_material *material, sb_alpha_mode of_texels);
+
+// Quickly, and with no more channels than the texels need.
+sb_bytes sb_png_encode(sb_arena *arena, const sb_picture *picture);

@@ -1,0 +1,234 @@
+// The playback library: open a package, load a model from it, make instances, step them, and draw.
+//
+//   package   a .sbpk file's bytes: named assets that share meshes and images
+//   model     one asset, unpacked and checked in full; read-only
+//   instance  all the changing state of one copy of a model, in memory that the caller owns
+//
+// Any number of threads may share a package or a model. An instance belongs to one thread at a time.
+// No function that takes an instance allocates, reads a clock or fails.
+#ifndef SIMBAKE_RUNTIME_H
+#define SIMBAKE_RUNTIME_H
+
+#include "simbake/base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// ---- Packages and models
+
+typedef struct sb_package sb_package;
+typedef struct sb_model sb_model;
+
+// Checks the header and every checksum, and unpacks nothing but the list of assets. `bytes` must outlive the package.
+// Returns NULL, with the reason in `diags`, if the package is cut short, damaged or too new. `name` is for messages.
+sb_package *sb_package_open(const void *bytes, size_t size, const char *name, sb_diags *diags);
+void sb_package_close(sb_package *package);
+
+uint32_t sb_package_asset_count(const sb_package *package);
+const char *sb_package_asset_name(const sb_package *package, uint32_t asset);
+// Ignores letter case. Returns SB_NONE if there is no such asset.
+uint32_t sb_package_find_asset(const sb_package *package, const char *name);
+
+// Unpacks one asset with what it uses. The model does not need the package afterwards, and must outlive its instances.
+// Returns NULL with the reason in `diags`.
+sb_model *sb_model_load(const sb_package *package, uint32_t asset, sb_diags *diags);
+void sb_model_free(sb_model *model);
+
+// ---- What a model is made of
+
+typedef struct sb_vertex {
+    float position[3];
+    float normal[3]; // of unit length
+    float uv[2];     // (0, 0) is the top left of the image
+} sb_vertex;
+
+typedef struct sb_rgba {
+    uint8_t r, g, b, a; // sRGB, not premultiplied
+} sb_rgba;
+
+typedef enum sb_primitive { SB_TRIANGLES, SB_LINES, SB_POINTS } sb_primitive;
+
+// A run of a mesh's indices with one material. The order of parts, and of faces, settles ties between coplanar layers.
+typedef struct sb_part {
+    sb_primitive primitive;
+    uint32_t material;
+    uint32_t first_index, index_count;
+} sb_part;
+
+typedef struct sb_mesh {
+    const char *name;
+    SB_ARRAY(sb_vertex) vertices;
+    SB_ARRAY(sb_rgba) colors; // none, or one for each vertex; they multiply the material's colour
+    sb_indices indices;
+    SB_ARRAY(sb_part) parts;
+} sb_mesh;
+
+typedef enum sb_alpha_mode {
+    SB_ALPHA_AUTO,   // opaque, masked or blended, as the colour's alpha and the texels demand
+    SB_ALPHA_OPAQUE, // alpha is ignored
+    SB_ALPHA_MASK,   // texels below `alpha_cutoff` are cut out, the rest are opaque
+    SB_ALPHA_BLEND,
+    SB_ALPHA_ADD, // picture += colour * alpha
+} sb_alpha_mode;
+
+// pixel = texel * clamp(emissive + color * light); alpha = texel alpha * color alpha * glow. All in sRGB, from 0 to 1.
+typedef struct sb_material {
+    const char *name;
+    float color[4];
+    float emissive[3];
+    uint32_t image;       // or SB_NONE, which is white
+    uint32_t night_image; // or SB_NONE; drawn over `image` with `darkness` as its opacity
+    sb_alpha_mode alpha_mode;
+    float alpha_cutoff;
+    bool clamp_u, clamp_v; // otherwise the image repeats
+    bool double_sided;
+    bool unlit;     // light is 1
+    bool crossfade; // `image` fades out as `night_image` fades in
+
+    // With d the distance from the camera, h this one and n the exponent, glow = d^n / (d^n + h^n). 0 means no fading.
+    float glow_half_distance_m;
+    uint32_t glow_exponent;
+
+    // A point of light is seen from its node's -Z: fully within the inner cone, not at all outside the outer one.
+    bool spot;
+    float spot_cos_inner, spot_cos_outer;
+
+    uint32_t skin; // which of its source's replaceable skins this is, from 1; 0 for an ordinary material
+} sb_material;
+
+// An image file of any supported kind, told by its first bytes, and what to do to its texels after decoding.
+typedef struct sb_image {
+    const char *name;
+    sb_bytes data;
+    bool keyed; // texels of the colour `key` are transparent
+    sb_rgba key;
+    bool upside_down; // the file's first row is the bottom of the picture
+} sb_image;
+
+typedef struct sb_sound {
+    const char *name;
+    sb_bytes data; // a WAV file
+} sb_sound;
+
+// Each of these returns NULL for an index past the last, so that a loop needs no count.
+const sb_mesh *sb_model_mesh(const sb_model *model, uint32_t index);
+const sb_material *sb_model_material(const sb_model *model, uint32_t index);
+const sb_image *sb_model_image(const sb_model *model, uint32_t index);
+const sb_sound *sb_model_sound(const sb_model *model, uint32_t index);
+
+typedef enum sb_control {
+    SB_CONTROL_SLIDER, // any number
+    SB_CONTROL_STEPS,  // whole numbers
+    SB_CONTROL_TOGGLE, // 0 or 1
+    SB_CONTROL_BUTTON, // acts on rising from 0
+} sb_control;
+
+typedef struct sb_input {
+    const char *name;
+    const char *unit; // may be empty
+    uint32_t slot;    // for sb_instance_set() and sb_instance_get()
+    sb_control control;
+    double initial;
+    double min, max; // for sliders and sweeps; values outside are allowed
+} sb_input;
+
+// The inputs that the model offers its host; NULL past the last.
+const sb_input *sb_model_input(const sb_model *model, uint32_t index);
+
+// Nodes are numbered across all of a model's placements, parents first.
+uint32_t sb_model_node_count(const sb_model *model);
+// A node inside a placement is `placement/name`. Ignores letter case. Returns SB_NONE if there is no such node.
+uint32_t sb_model_find_node(const sb_model *model, const char *name);
+// Writes that name, cut to fit `size`.
+void sb_model_node_name(const sb_model *model, uint32_t node, char *name, size_t size);
+
+// ---- Instances
+
+typedef struct sb_instance sb_instance;
+
+// `memory` is sb_instance_size() bytes, aligned as by malloc. It may not move, and needs no tearing down.
+// Equal seeds and equal calls give equal results.
+size_t sb_instance_size(const sb_model *model);
+sb_instance *sb_instance_init(void *memory, const sb_model *model, uint64_t seed);
+
+// The slot of an input or of any other signal: `speed`, `pluginState[3]`, `car2/leftDoors`. Ignores letter case.
+// Returns SB_NONE if the model has no use for the name. Slots of sb_model_input() hold for every instance; ask each
+// instance for the others.
+uint32_t sb_instance_find(sb_instance *instance, const char *name);
+double sb_instance_get(const sb_instance *instance, uint32_t slot);
+// The input keeps this value, in place of whatever it would follow, until it is set again or released.
+// Both ignore SB_NONE, and signals that are not inputs.
+void sb_instance_set(sb_instance *instance, uint32_t slot, double value);
+void sb_instance_release(sb_instance *instance, uint32_t slot);
+
+// The time of day in seconds since the first midnight. It starts at the source's own, and runs on with each step.
+double sb_instance_time(const sb_instance *instance);
+void sb_instance_set_time(sb_instance *instance, double time_s);
+
+// Where the camera is, in the model's space: for distance ranges, billboards and inputs such as `cameraDistance`.
+// Until this is called all distances are 0, and billboards keep their rest pose.
+void sb_instance_set_camera(sb_instance *instance, sb_vec3 position);
+
+// At the next step every group updates, and damped parts jump to where they are heading.
+void sb_instance_settle(sb_instance *instance);
+
+// Advances by `delta_s` seconds. The first step is by custom one of 0 seconds; until then parts are at rest.
+void sb_instance_step(sb_instance *instance, double delta_s);
+void sb_instances_step(sb_instance *const *instances, size_t count, double delta_s);
+
+// ---- Reading the result
+
+typedef struct sb_pose {
+    sb_affine world;
+    float color[4]; // multiplies the material's colour and alpha
+    float emission; // multiplies the material's emissive colour
+    float uv_offset[2];
+    bool visible;  // as drawn: ancestors, states and distance ranges count
+    bool reversed; // front faces come out clockwise
+} sb_pose;
+
+// A pose holds until the instance is next stepped or its camera moves.
+const sb_pose *sb_instance_pose(sb_instance *instance, uint32_t node);
+
+typedef struct sb_draw {
+    uint32_t node, mesh;
+    const sb_pose *pose;
+    uint32_t placement; // for sb_draw_material()
+    uint32_t next;      // where the walk goes on
+} sb_draw;
+
+// Walks the visible meshes:  for (sb_draw draw = {0}; sb_instance_next_draw(instance, &draw);) ...
+bool sb_instance_next_draw(sb_instance *instance, sb_draw *draw);
+// The material to draw a part with: its own, or the skin that the placement puts in its place.
+uint32_t sb_draw_material(const sb_model *model, const sb_draw *draw, const sb_part *part);
+
+typedef struct sb_voice {
+    uint32_t sound;
+    sb_vec3 position;
+    float radius_m; // heard at full volume within this distance
+    float volume, pitch;
+    bool loops;      // plays all the time; otherwise it plays once whenever `starts` has grown
+    uint32_t starts; // since the instance began
+} sb_voice;
+
+// Fills in one source of sound. Returns false for an index past the last.
+bool sb_instance_voice(sb_instance *instance, uint32_t index, sb_voice *voice);
+
+typedef struct sb_event {
+    const char *kind;   // such as "event", "state", "effect" or "fault"
+    const char *name;   // what it concerns; for a fault, the message
+    const char *detail; // may be empty
+    double value;
+    uint32_t node;     // or SB_NONE
+    sb_location where; // of a fault in a script
+} sb_event;
+
+// What happened in the last step; NULL past the last. An event and its strings hold until the next step.
+const sb_event *sb_instance_event(const sb_instance *instance, uint32_t index);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,80 @@
+// The toolkit: read a file into a scene, and write a scene in any format, with its behaviour alive.
+//
+//     sb_diags *diags = sb_diags_new();
+//     bool done = sb_convert("crossing.animated", "crossing.glb", NULL, NULL, diags);
+//
+// Calls on different scenes and diagnostic lists may run on different threads at once.
+#ifndef SIMBAKE_SIMBAKE_H
+#define SIMBAKE_SIMBAKE_H
+
+#include "simbake/base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// A reader's or writer's option, as `simbake formats` lists them.
+typedef struct sb_option {
+    const char *name, *value;
+} sb_option;
+
+typedef enum sb_textures {
+    SB_TEXTURES_KEEP,     // the source's bytes
+    SB_TEXTURES_LOSSLESS, // the smallest exact form
+    SB_TEXTURES_SMALL,    // lossy
+    SB_TEXTURES_GPU,      // block-compressed, with mipmaps
+} sb_textures;
+
+// Zero means the default in every field, and so does a NULL pointer to the whole. Nothing here is kept after a call.
+typedef struct sb_options {
+    const sb_option *options;
+    size_t option_count;
+    const char *asset; // which asset of a package to read; by default the first
+
+    // How the scene is played, for a still or for the run that a glTF file records.
+    const sb_setting *settings;
+    size_t setting_count;
+    const char *drive; // a CSV file of inputs over time
+    bool has_clock;    // otherwise the source's own, or midnight
+    double clock_s;
+    double rate_hz; // steps a second; 64
+    bool still;     // write the scene as it stands `at_s` seconds in, with no animation
+    double at_s;
+    bool has_duration; // otherwise the drive's length
+    double duration_s;
+
+    // How it is baked.
+    bool no_bake;       // leave every formula live and every part apart
+    double tolerance_m; // how far a lossy step may move any point; 0.0001
+    uint32_t lod_levels;
+    sb_textures textures; // in packages
+
+    bool strict;      // any warning is an error, and nothing is written
+    uint32_t threads; // one a core
+} sb_options;
+
+typedef struct sb_summary {
+    uint32_t files;
+    uint64_t bytes;
+    uint64_t nodes, triangles, images, drivers; // each stored one counted once
+} sb_summary;
+
+typedef struct sb_scene sb_scene;
+
+// Returns a valid scene, or NULL with the reason in `diags`. Repairs and dropped features are reported there too.
+sb_scene *sb_import_file(const char *path, const sb_options *options, sb_diags *diags);
+void sb_scene_free(sb_scene *scene);
+
+// Bakes a copy of the scene as the format needs, and writes it. The format follows from the extension, and side files
+// go beside `path`. Outputs appear whole or not at all. `summary` may be NULL.
+bool sb_export_file(const sb_scene *scene, const char *path, const sb_options *options, sb_summary *summary,
+                    sb_diags *diags);
+
+// Both in one, which also makes sure that no output replaces a source.
+bool sb_convert(const char *from, const char *to, const sb_options *options, sb_summary *summary, sb_diags *diags);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

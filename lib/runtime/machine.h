@@ -1,0 +1,50 @@
+// Machines: logic with memory that a formula cannot hold. A machine reads signals and the last step's poses, writes
+// variables and reports events. It never touches a node: drivers read what it writes.
+//
+// A kind of machine is a struct of read-only data with a schema, and the functions below. A reader adds one with
+// sb_add_machine(); machines/machines.c lists the kinds.
+#pragma once
+
+#include "runtime/content.h"
+#include "runtime/schema.h"
+
+// One placement's view of the instance, during init or a step.
+typedef struct sb_machine_io {
+    const sb_asset *asset;
+    double *signals; // the asset's own, by index; write only variables
+    sb_scope scope;  // the time, the step's `delta_s` and the random generator; also for evaluating formulas
+    sb_instance *instance;
+    uint32_t unit;
+} sb_machine_io;
+
+// The pose of one of the asset's nodes after the last step, in the model's space.
+const sb_pose *sb_machine_pose(const sb_machine_io *io, uint32_t node);
+// Whether the host or a binding gives this input its value.
+bool sb_machine_is_set(const sb_machine_io *io, uint32_t signal);
+// `event.node` is one of the asset's, or SB_NONE. The strings must hold until the next step.
+void sb_machine_report(const sb_machine_io *io, sb_event event);
+
+typedef struct sb_machine_type {
+    const char *kind;
+    uint32_t version; // goes up only if old data would play differently; new fields do not need that
+    const sb_schema *schema;
+
+    // The data may come from a stranger. Returns NULL only if no step can then crash or hang; otherwise what is wrong.
+    // The rest of the asset is valid. This may fill in derived fields that the schema does not list, from `arena`.
+    const char *(*prepare)(sb_arena *arena, void *data, const sb_asset *asset);
+    // Bytes of state for one placement, which start zeroed and aligned for any type, and never move.
+    size_t (*size)(const void *data);
+    void (*init)(void *state, const void *data, const sb_machine_io *io);
+    void (*step)(void *state, const void *data, const sb_machine_io *io);
+} sb_machine_type;
+
+// NULL if this build has no such kind.
+const sb_machine_type *sb_machine_type_find(const char *kind);
+
+// Decodes and prepares a machine's data. Returns NULL, with the reason in `problem`, if that fails.
+void *sb_machine_unpack(sb_arena *arena, const sb_machine *machine, const sb_asset *asset, const char **problem);
+
+// For prepare(): whether a formula is well formed and refers only to what the asset has. The empty one is not.
+bool sb_formula_is_valid(const sb_formula *formula, const sb_asset *asset);
+// For prepare(): whether `signal` is a variable of the asset.
+bool sb_is_variable(const sb_asset *asset, uint32_t signal);

@@ -1,0 +1,13 @@
+// The kinds of machine that this build can run.
+#include "runtime/machine.h"
+
+static const sb_machine_type *const types[] = {
+    NULL,
+};
+
+const sb_machine_type *sb_machine_type_find(const char *kind) {
+    for (const sb_machine_type *const *type = types; *type; type++)
+        if (strcmp((*type)->kind, kind) == 0)
+            return *type;
+    return NULL;
+}

@@ -1,0 +1,40 @@
+// The package container, as docs/package.md describes it: a header, a table of chunks, and the chunks.
+#pragma once
+
+#include "runtime/content.h"
+#include "runtime/schema.h"
+
+#define SB_PACKAGE_MAGIC "SBPK\r\n\x1A\n"
+
+enum {
+    SB_PACKAGE_VERSION = 1,
+    SB_PACKAGE_HEADER_BYTES = 32, // magic, version, chunk count, file size, checksum of the rest of these and the table
+    SB_PACKAGE_ROW_BYTES = 24,    // tag, flags, item size, stored size, unpacked size, checksum
+};
+
+enum {
+    SB_CHUNK_REQUIRED = 1 << 0, // a reader that does not know the tag must refuse the package
+    SB_CHUNK_ZSTD = 1 << 1,
+    SB_CHUNK_PLANES = 1 << 2, // byte 0 of every item, then byte 1 and so on, each as the difference from the one before
+    SB_CHUNK_KNOWN_FLAGS = (1 << 3) - 1,
+};
+
+#define SB_TAG_LIST "LIST"  // an sb_listing; exactly one
+#define SB_TAG_SCENE "SCEN" // an sb_scene with one entry, whose blobs are the numbers of chunks
+#define SB_TAG_BLOB "BLOB"  // vertices, indices, an image file or a sound file
+
+// Here an entry's `asset` is the number of the chunk that holds its scene.
+typedef struct sb_listing {
+    SB_ARRAY(sb_entry) entries;
+} sb_listing;
+
+extern const sb_schema sb_listing_schema;
+
+// The checksum in the header, of a file whose header and table are otherwise filled in.
+uint64_t sb_package_table_checksum(const uint8_t *file, uint32_t chunk_count);
+
+// Unpacks one asset into a valid scene in `arena`. Returns NULL with the reason in `diags`.
+sb_scene *sb_package_unpack(sb_arena *arena, const sb_package *package, uint32_t asset, sb_diags *diags);
+// The bytes of the first chunk with this tag, such as a skippable one. Returns false if there is none, or it is
+// damaged.
+bool sb_package_chunk(sb_arena *arena, const sb_package *package, const char *tag, sb_bytes *bytes);

@@ -1,0 +1,14 @@
+// What the programs print.
+#pragma once
+
+#include "base/diag.h"
+
+// Each entry as a line on standard error, from the `first` on.
+void print_diags(const sb_diags *diags, uint32_t first);
+
+// Text from a file, made safe for a terminal.
+SB_NEVER_NULL const char *printable(sb_arena *arena, const char *text);
+
+// A program's main(): calls `work` under a guard with the arguments after the program's name, prints the diagnostics,
+// frees everything, and returns the exit status. Output that could not be written is a failure.
+int run_program(char **argv, int (*work)(sb_arena *arena, sb_diags *diags, char **arguments));

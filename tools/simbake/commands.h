@@ -1,0 +1,17 @@
+// The commands of simbake, one a file. Each gets the arguments after its name, and returns the exit status.
+#pragma once
+
+#include "common/flags.h"
+#include "common/terminal.h"
+
+int command_convert(sb_arena *arena, sb_diags *diags, char **arguments);
+int command_eval(sb_arena *arena, sb_diags *diags, char **arguments);
+int command_formats(sb_arena *arena, sb_diags *diags, char **arguments);
+int command_info(sb_arena *arena, sb_diags *diags, char **arguments);
+int command_trace(sb_arena *arena, sb_diags *diags, char **arguments);
+
+// Flags that several commands share. Their target is an sb_options.
+extern const flag read_flags[], bake_flags[];
+
+// The exit status of a command that got as far as reading: --strict turns warnings into failure.
+int exit_status(bool done, const sb_options *options, sb_diags *diags);
