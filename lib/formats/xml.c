@@ -1,0 +1,210 @@
+#include "formats/xml.h"
+
+#include "base/bytes.h"
+#include "base/number.h"
+
+#include <libxml/parser.h>
+#include <libxml/relaxng.h>
+#include <limits.h>
+
+#if LIBXML_VERSION >= 21200
+typedef const xmlError *library_error;
+#else
+typedef xmlError *library_error;
+#endif
+
+// Each level of the tree is a level of recursion, here and in readers.
+#define SB_LIMIT_XML_DEPTH 256U
+
+typedef struct parser {
+    sb_arena *arena;   // for the result
+    sb_arena *scratch; // owns the library's objects
+    const char *file;
+    sb_diags *diags;
+    sb_severity severity;
+    uint32_t faults;
+    bool validating, out_of_memory;
+} parser;
+
+SB_PRINTF(4, 5) static bool fault(parser *p, sb_code code, sb_location where, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    sb_vreport(p->diags, p->severity, code, where, format, args);
+    va_end(args);
+    p->faults++;
+    return false;
+}
+
+static sb_location place_of(const parser *p, const xmlNode *node) {
+    long line = xmlGetLineNo(node);
+    return (sb_location){p->file, line > 0 ? (uint32_t)line : 1, 1};
+}
+
+// ---- The library
+
+static void on_error(void *context, library_error error) {
+    parser *p = context;
+    p->out_of_memory |= error->code == XML_ERR_NO_MEMORY;
+    // What follows the first fault of syntax is its echo.
+    if (error->level < XML_ERR_ERROR || p->out_of_memory || (p->faults && !p->validating))
+        return;
+    sb_str rest = sb_str_of(error->message ? error->message : "the file is not XML"), message;
+    sb_str_cut(&rest, '\n', &message);
+    message = sb_str_trim(message);
+    sb_location where = {p->file, (uint32_t)SB_MAX(error->line, 1), (uint32_t)SB_MAX(error->int2, 1)};
+    if (p->validating && error->node)
+        where = place_of(p, error->node);
+    bool capital = message.size > 1 && message.at[1] == sb_lower(message.at[1]);
+    fault(p, p->validating ? SB_DIAG_BAD_VALUE : SB_DIAG_SYNTAX, where, "%c%.*s",
+          capital ? sb_lower(message.at[0]) : message.at[0], SB_FMT(sb_str_skip(message, 1)));
+}
+
+static void on_parse_error(void *context, library_error error) {
+    on_error(((xmlParserCtxt *)context)->_private, error);
+}
+
+// Without a DTD there are no entities to fetch or to multiply, so the parser's limits on sizes can be lifted: the
+// vertices of a model are one text of many megabytes.
+static void on_entity(void *context, const xmlChar *name, int type, const xmlChar *public_id, const xmlChar *system_id,
+                      xmlChar *content) {
+    (void)type, (void)public_id, (void)system_id, (void)content;
+    xmlParserCtxt *library = context;
+    parser *p = library->_private;
+    fault(p, SB_DIAG_UNSUPPORTED, (sb_location){p->file, (uint32_t)library->input->line, 1},
+          "the file declares the entity '%.200s'; write its text out instead", (const char *)name);
+    xmlStopParser(library);
+}
+
+static void free_context(void *context) {
+    xmlFreeParserCtxt(context);
+}
+static void free_document(void *document) {
+    xmlFreeDoc(document);
+}
+static void free_schema_parser(void *context) {
+    xmlRelaxNGFreeParserCtxt(context);
+}
+static void free_schema(void *schema) {
+    xmlRelaxNGFree(schema);
+}
+static void free_validator(void *context) {
+    xmlRelaxNGFreeValidCtxt(context);
+}
+
+static void *own(parser *p, void (*release)(void *), void *object) {
+    if (!object)
+        sb_out_of_memory(p->scratch);
+    sb_defer(p->scratch, release, object);
+    return object;
+}
+
+static xmlDoc *read_document(parser *p, sb_bytes bytes) {
+    if (!bytes.count || bytes.count > INT_MAX) {
+        fault(p, SB_DIAG_SYNTAX, sb_in_file(p->file), "the file is %s", bytes.count ? "too large for XML" : "empty");
+        return NULL;
+    }
+    xmlInitParser();
+    xmlParserCtxt *library = own(p, free_context, xmlNewParserCtxt());
+    library->_private = p;
+    library->sax->serror = on_parse_error;
+    library->sax->entityDecl = on_entity;
+    xmlDoc *document = xmlCtxtReadMemory(library, (const char *)bytes.at, (int)bytes.count, NULL, NULL,
+                                         XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_BIG_LINES | XML_PARSE_HUGE);
+    if (document)
+        own(p, free_document, document);
+    if (!p->faults && !p->out_of_memory && !xmlDocGetRootElement(document))
+        fault(p, SB_DIAG_SYNTAX, sb_in_file(p->file), "the file is not XML");
+    return p->faults || p->out_of_memory ? NULL : document;
+}
+
+static bool validate(parser *p, xmlDoc *document, sb_bytes schema_text) {
+    p->validating = true;
+    xmlRelaxNGParserCtxt *schema_parser =
+        own(p, free_schema_parser, xmlRelaxNGNewMemParserCtxt((const char *)schema_text.at, (int)schema_text.count));
+    xmlRelaxNGSetParserStructuredErrors(schema_parser, on_error, p);
+    xmlRelaxNG *schema = xmlRelaxNGParse(schema_parser);
+    if (!schema)
+        return fault(p, SB_DIAG_INTERNAL, sb_in_file(p->file), "the schema for this file does not load");
+    own(p, free_schema, schema);
+    xmlRelaxNGValidCtxt *validator = own(p, free_validator, xmlRelaxNGNewValidCtxt(schema));
+    xmlRelaxNGSetValidStructuredErrors(validator, on_error, p);
+    if (xmlRelaxNGValidateDoc(validator, document) != 0 && !p->faults)
+        fault(p, SB_DIAG_BAD_VALUE, sb_in_file(p->file), "the file does not fit its schema");
+    return !p->faults;
+}
+
+// ---- Our tree
+
+static sb_str text_of(const parser *p, const xmlNode *first) {
+    sb_writer text = {.arena = p->arena};
+    for (const xmlNode *node = first; node; node = node->next)
+        if (node->type == XML_TEXT_NODE && node->content) {
+            sb_str piece = sb_str_of((const char *)node->content);
+            if (text.bytes.count || sb_str_trim(piece).size || node->parent->type == XML_ATTRIBUTE_NODE)
+                sb_put_str(&text, piece);
+        }
+    return text.bytes.count ? sb_str_of(sb_writer_text(&text)) : SB_STR("");
+}
+
+static bool copy_element(parser *p, xmlNode *node, uint32_t depth, sb_xml *element) {
+    element->where = place_of(p, node);
+    if (depth > SB_LIMIT_XML_DEPTH)
+        return SB_REPORT_LIMIT(p->diags, element->where, SB_LIMIT_XML_DEPTH, "elements inside each other");
+    element->name = sb_copy(p->arena, (const char *)node->name);
+    sb_str text = text_of(p, node->children), trimmed = sb_str_trim(text);
+    element->text = trimmed.size == text.size ? text.at : sb_str_copy(p->arena, trimmed);
+
+    for (const xmlAttr *from = node->properties; from; from = from->next) {
+        sb_xml_attribute attribute = {sb_copy(p->arena, (const char *)from->name), text_of(p, from->children).at};
+        SB_PUSH(p->arena, &element->attributes, attribute);
+    }
+    element->children.at = SB_NEW(p->arena, sb_xml, xmlChildElementCount(node));
+    for (xmlNode *child = xmlFirstElementChild(node); child; child = xmlNextElementSibling(child))
+        if (!copy_element(p, child, depth + 1, &element->children.at[element->children.count++]))
+            return false;
+    return true;
+}
+
+const sb_xml *sb_xml_parse(sb_arena *arena, const char *file, sb_bytes bytes, sb_xml_options options, sb_diags *diags) {
+    parser p = {arena, sb_arena_child(arena), file, diags, options.warn_only ? SB_WARNING : SB_ERROR};
+    xmlDoc *document = read_document(&p, bytes);
+    sb_xml *root = SB_NEW(arena, sb_xml, 1);
+    bool good = document && copy_element(&p, xmlDocGetRootElement(document), 1, root) &&
+                (!options.schema.count || validate(&p, document, options.schema));
+    sb_arena_free(p.scratch);
+    if (p.out_of_memory)
+        sb_out_of_memory(arena);
+    return good ? root : NULL;
+}
+
+bool sb_xml_is(const sb_xml *element, const char *name) {
+    return element && sb_str_is(sb_str_of(element->name), name);
+}
+
+const sb_xml *sb_xml_child(const sb_xml *element, const char *name) {
+    for (uint32_t i = 0; element && i < element->children.count; i++)
+        if (sb_xml_is(&element->children.at[i], name))
+            return &element->children.at[i];
+    return NULL;
+}
+
+const char *sb_xml_get_or(const sb_xml *element, const char *name, const char *fallback) {
+    for (uint32_t i = 0; element && i < element->attributes.count; i++)
+        if (sb_str_is(sb_str_of(element->attributes.at[i].name), name))
+            return element->attributes.at[i].value;
+    return fallback;
+}
+
+const char *sb_xml_get(const sb_xml *element, const char *name) {
+    return sb_xml_get_or(element, name, NULL);
+}
+
+double sb_xml_number(const sb_xml *element, const char *name, double fallback, sb_diags *diags) {
+    const char *text = sb_xml_get(element, name);
+    double number = fallback;
+    if (!text || sb_number_parse(sb_str_of(text), &number))
+        return number;
+    sb_warn(diags, SB_DIAG_BAD_NUMBER, element->where, "%s=\"%.200s\" is not a number; %s is used", name, text,
+            sb_number_text(fallback).at);
+    return fallback;
+}
