@@ -23,17 +23,30 @@ typedef struct sb_image_info {
     bool may_have_alpha; // false only if the header shows that every texel is opaque
 } sb_image_info;
 
-// Reads the header alone. Refuses a side over SB_LIMIT_IMAGE_SIDE.
+// Reads the header alone. Refuses a side over SB_LIMIT_IMAGE_SIDE, and a size far beyond what the file could hold.
 const char *sb_image_inspect(sb_bytes data, sb_image_info *info);
 
 typedef struct sb_picture {
     uint32_t width, height;
     sb_rgba *texels; // row by row from the top
+    bool
+        incomplete; // the file was cut short or damaged part of the way through; the texels that it lacks are filled in
 } sb_picture;
 
 // Decodes an image, turns it the right way up, and applies its colour key. Keyed texels take the colour of their
 // neighbours, so that filtering shows no fringe.
 const char *sb_image_decode(sb_arena *arena, const sb_image *image, sb_picture *picture);
+
+// The texels as the file has them: not turned, and with no key applied. `key`, unless NULL, is changed to the colour
+// that it stands for in this file: the nearest entry of the palette, if there is one.
+const char *sb_image_decode_plain(sb_arena *arena, sb_bytes data, sb_rgba *key, sb_picture *picture);
+
+// Gives wholly transparent texels the colour of the visible ones near them, or the mean colour if none is near.
+void sb_picture_bleed(sb_arena *arena, sb_picture *picture);
+
+static inline size_t sb_picture_area(const sb_picture *picture) {
+    return (size_t)picture->width * picture->height;
+}
 
 // What a picture's texels demand: SB_ALPHA_OPAQUE, SB_ALPHA_MASK or SB_ALPHA_BLEND.
 sb_alpha_mode sb_picture_alpha(const sb_picture *picture);

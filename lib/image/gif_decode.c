@@ -1,0 +1,109 @@
+// GIF, through giflib: the first frame, on a transparent screen.
+#include "image/decoder.h"
+
+#include <gif_lib.h>
+
+typedef struct gif {
+    sb_reader in;
+    GifFileType *file;
+    int clear_index; // or NO_TRANSPARENT_COLOR
+} gif;
+
+static int read_bytes(GifFileType *file, GifByteType *to, int wanted) {
+    sb_reader *in = file->UserData;
+    size_t size = SB_MIN((size_t)wanted, sb_reader_left(in));
+    memcpy(to, sb_take(in, size, 1), size);
+    return (int)size;
+}
+
+static bool read_extension(gif *g) {
+    int code;
+    GifByteType *block;
+    if (!DGifGetExtension(g->file, &code, &block))
+        return false;
+    GraphicsControlBlock control;
+    if (code == GRAPHICS_EXT_FUNC_CODE && block && DGifExtensionToGCB(block[0], block + 1, &control))
+        g->clear_index = control.TransparentColor;
+    while (block)
+        if (!DGifGetExtensionNext(g->file, &block))
+            return false;
+    return true;
+}
+
+// The caller closes `g->file`, whatever the result.
+static bool open_first_frame(gif *g, sb_bytes data) {
+    *g = (gif){.in = sb_reader_of(data), .clear_index = NO_TRANSPARENT_COLOR};
+    g->file = DGifOpen(&g->in, read_bytes, NULL);
+    for (GifRecordType type; g->file && DGifGetRecordType(g->file, &type);) {
+        if (type == IMAGE_DESC_RECORD_TYPE)
+            return DGifGetImageHeader(g->file);
+        if (type != EXTENSION_RECORD_TYPE || !read_extension(g))
+            break;
+    }
+    return false;
+}
+
+static bool claims(sb_bytes data) {
+    return sb_image_has_mark(data, 0, "GIF87a") || sb_image_has_mark(data, 0, "GIF89a");
+}
+
+static const char *inspect(sb_bytes data, sb_image_info *info) {
+    gif g;
+    bool opened = open_first_frame(&g, data);
+    if (opened) {
+        // Some programs write a screen smaller than the frame.
+        const GifImageDesc *frame = &g.file->Image;
+        info->width = (uint32_t)SB_MAX(g.file->SWidth, frame->Left + frame->Width);
+        info->height = (uint32_t)SB_MAX(g.file->SHeight, frame->Top + frame->Height);
+        info->may_have_alpha = g.clear_index != NO_TRANSPARENT_COLOR || info->width != (uint32_t)frame->Width ||
+                               info->height != (uint32_t)frame->Height;
+    }
+    DGifCloseFile(g.file, NULL);
+    if (opened)
+        return NULL;
+    return sb_reader_left(&g.in) ? SB_IMAGE_BAD_HEADER : SB_IMAGE_CUT_SHORT;
+}
+
+static void read_palette(sb_decoding *job, const gif *g) {
+    const ColorMapObject *map = g->file->Image.ColorMap ? g->file->Image.ColorMap : g->file->SColorMap;
+    job->palette_size = map ? (uint32_t)map->ColorCount : 0;
+    for (uint32_t i = 0; i < job->palette_size; i++)
+        job->palette[i] = (sb_rgba){map->Colors[i].Red, map->Colors[i].Green, map->Colors[i].Blue, 255};
+    if (g->clear_index != NO_TRANSPARENT_COLOR)
+        job->palette[g->clear_index].a = 0;
+}
+
+// Returns how many rows were there.
+static int read_rows(sb_decoding *job, GifFileType *file, GifPixelType *line) {
+    static const struct { int first, step; } passes[] = {{0, 1}, {0, 8}, {4, 8}, {2, 4}, {1, 2}};
+    const GifImageDesc *frame = &file->Image;
+    int rows = 0;
+    for (size_t pass = frame->Interlace; pass < (frame->Interlace ? SB_COUNT(passes) : 1); pass++)
+        for (int y = passes[pass].first; y < frame->Height; y += passes[pass].step, rows++) {
+            if (!frame->Width || !DGifGetLine(file, line, frame->Width))
+                return rows;
+            sb_rgba *row = sb_picture_row(&job->picture, (uint32_t)(frame->Top + y)) + frame->Left;
+            for (int x = 0; x < frame->Width; x++)
+                row[x] = job->palette[line[x]];
+        }
+    return rows;
+}
+
+static const char *decode(sb_decoding *job) {
+    GifPixelType *line = sb_alloc(job->scratch, job->picture.width, 1);
+    gif g;
+    int rows = 0;
+    if (open_first_frame(&g, job->data)) {
+        const GifImageDesc *frame = &g.file->Image;
+        if ((size_t)frame->Width * (size_t)frame->Height < sb_picture_area(&job->picture))
+            memset(job->picture.texels, 0, sb_picture_area(&job->picture) * sizeof(sb_rgba));
+        read_palette(job, &g);
+        rows = read_rows(job, g.file, line);
+        job->picture.incomplete = rows < frame->Height;
+    }
+    DGifCloseFile(g.file, NULL);
+    return rows ? NULL : SB_IMAGE_BAD_TEXELS;
+}
+
+// A code of 12 bits stands for 4096 texels at most.
+const sb_decoder sb_gif_decoder = {claims, inspect, decode, 4096 * 8 / 12};
