@@ -1,0 +1,41 @@
+// The text and the binary form of a .x file as one stream of blocks, numbers and strings.
+// Commas and semicolons are passed over: exporters disagree on them, and the counts in the data say enough.
+#pragma once
+
+#include "base/bytes.h"
+#include "base/diag.h"
+
+typedef struct sb_x_stream {
+    const char *file;
+    const char *start, *at, *end;
+    bool binary;
+    uint32_t depth; // how many blocks are open
+
+    uint32_t line; // in text
+    const char *line_start;
+
+    uint32_t float_bytes; // in binary
+    uint32_t list_left;   // numbers of the list that `at` is in
+    bool list_of_floats;
+    bool damaged; // at a token that does not exist; the stream ends there
+} sb_x_stream;
+
+typedef struct sb_x_block {
+    sb_str type; // empty for a reference to the block called `name`
+    sb_str name; // may be empty
+    sb_location where;
+} sb_x_block;
+
+bool sb_x_has_header(sb_str data);
+// Opens a file that has the header, unpacking it into `arena` if need be. Returns NULL, or what is wrong with it.
+const char *sb_x_open(sb_arena *arena, const char *file, sb_str data, sb_x_stream *stream);
+
+// Opens the next block that is inside `depth` others, passing over whatever is unread before it. Returns false once the
+// block round it, or the file, has ended. A reference has no content.
+bool sb_x_next_block(sb_x_stream *stream, uint32_t depth, sb_x_block *block);
+
+// These take nothing, and return false, if something else comes next.
+bool sb_x_number(sb_x_stream *stream, double *value);
+bool sb_x_string(sb_x_stream *stream, sb_str *text);
+
+sb_location sb_x_here(const sb_x_stream *stream);
