@@ -1,9 +1,13 @@
 // Every format.
 #include "formats/format.h"
 
+#include "formats/bve_object/bve_object_format.h"
+#include "formats/directx/directx_format.h"
 #include "formats/package/package_format.h"
 
 const sb_format *const sb_formats[] = {
     &sb_format_package,
+    &sb_format_bve_object,
+    &sb_format_directx,
     NULL,
 };
