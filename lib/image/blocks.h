@@ -30,6 +30,14 @@ bool sb_image_blocks(const sb_image *image, sb_blocks *blocks);
 // What sb_picture_alpha() would say of the first level, found without decoding its colours.
 sb_alpha_mode sb_blocks_alpha(const sb_blocks *blocks);
 
+// The number of levels in a full chain.
+static inline uint32_t sb_mipmap_count(uint32_t width, uint32_t height) {
+    uint32_t count = 1;
+    for (uint32_t side = SB_MAX(width, height); side > 1; side /= 2)
+        count++;
+    return count;
+}
+
 // ---- Single blocks
 
 static inline uint32_t sb_block_size(sb_block_format format) {

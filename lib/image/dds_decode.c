@@ -131,7 +131,7 @@ bool sb_image_blocks(const sb_image *image, sb_blocks *blocks) {
         return false;
     *blocks = (sb_blocks){.format = d.format};
     uint32_t declared = d.header.depth > 1 ? 1 : SB_MAX(d.header.level_count, 1);
-    for (uint32_t i = 0; i < declared && SB_MAX(info.width, info.height) >> i; i++) {
+    for (uint32_t i = 0; i < declared && i < sb_mipmap_count(info.width, info.height); i++) {
         uint32_t width = SB_MAX(info.width >> i, 1), height = SB_MAX(info.height >> i, 1);
         size_t size = sb_block_level_size(d.format, width, height);
         const uint8_t *bytes = sb_take(&d.texels, size, 1);

@@ -1,0 +1,194 @@
+#include "bake/textures.h"
+
+#include "base/diag.h"
+#include "base/jobs.h"
+#include "image/encode.h"
+
+#include <zstd.h>
+
+// The mean squared error of a channel at a PSNR of 36 dB, rounded down.
+#define SMALL_MAX_ERROR 16.3
+// A picture that PNG packs to within this factor of its lossy size is a drawing, and may be smaller still when exact.
+#define DRAWING_FACTOR 6
+// Blocks save next to nothing on a picture this small, and such pictures are often digits or swatches of colour.
+#define GPU_MAX_EXACT_TEXELS 4096
+
+typedef struct texture {
+    sb_image image;    // the source, until a profile replaces it
+    bool shows_clear;  // some material ignores alpha, so the colour of transparent texels is seen
+    const char *fault; // why it could not be decoded
+} texture;
+
+// Replaces the texture's image, or leaves it. Returns NULL, or why it cannot be decoded.
+typedef const char *profile(sb_arena *scratch, texture *t);
+
+typedef struct pass {
+    profile *convert;
+    texture *textures;
+} pass;
+
+// What a file takes up in a package, which compresses it.
+static size_t packed_size(sb_arena *scratch, sb_bytes file) {
+    size_t room = ZSTD_compressBound(file.count);
+    size_t size = ZSTD_compress(sb_alloc_raw(scratch, room, 1), room, file.at, file.count, ZSTD_CLEVEL_DEFAULT);
+    if (ZSTD_isError(size))
+        sb_out_of_memory(scratch);
+    return SB_MIN(size, file.count);
+}
+
+static bool beats_source(sb_arena *scratch, const texture *t, sb_bytes file) {
+    return file.count && file.count < packed_size(scratch, t->image.data);
+}
+
+// A flat picture can pack so far that its file would be refused as too short for its size.
+static sb_bytes webp_or_nothing(sb_arena *scratch, const sb_picture *picture, sb_webp_mode mode, int quality) {
+    sb_bytes file = sb_webp_encode(scratch, picture, mode, quality);
+    sb_image_info info;
+    return sb_image_inspect(file, &info) ? (sb_bytes){0} : file;
+}
+
+// ---- lossless
+
+// The key stays beside the texels: a flat key colour packs better than bled ones, and a file that is used with several
+// keys is still stored once.
+static const char *make_lossless(sb_arena *scratch, texture *t) {
+    sb_picture picture;
+    sb_rgba key = t->image.key;
+    const char *fault = sb_image_decode_plain(scratch, t->image.data, &key, &picture);
+    if (fault)
+        return fault;
+    sb_bytes file = webp_or_nothing(scratch, &picture, SB_WEBP_EXACT, 0);
+    if (beats_source(scratch, t, file)) {
+        t->image.data = file;
+        t->image.key = t->image.keyed ? key : t->image.key;
+    }
+    return NULL;
+}
+
+// ---- What the lossy profiles share
+
+// Whatever hides under transparent texels would cost bits, and leak into their visible neighbours.
+static const char *decode_for_loss(sb_arena *scratch, const texture *t, sb_picture *picture) {
+    const char *fault = sb_image_decode(scratch, &t->image, picture);
+    if (!fault && !t->shows_clear && sb_picture_alpha(picture) != SB_ALPHA_OPAQUE)
+        sb_picture_bleed(scratch, picture);
+    return fault;
+}
+
+static void replace(texture *t, sb_bytes file) {
+    t->image = (sb_image){.name = t->image.name, .data = file};
+}
+
+// ---- small
+
+// Whether the file has the picture's alpha exactly, and its visible colours within SMALL_MAX_ERROR.
+static bool is_faithful(sb_arena *scratch, const texture *t, const sb_picture *picture, sb_bytes file) {
+    sb_arena *arena = sb_arena_child(scratch);
+    sb_picture copy;
+    bool same_alpha = !sb_image_decode_plain(arena, file, NULL, &copy);
+    uint64_t error = 0, channels = 0;
+    for (size_t i = 0; same_alpha && i < sb_picture_area(picture); i++) {
+        sb_rgba was = picture->texels[i], is = copy.texels[i];
+        same_alpha = was.a == is.a;
+        if (was.a || t->shows_clear) {
+            int r = was.r - is.r, g = was.g - is.g, b = was.b - is.b;
+            error += (uint64_t)(r * r + g * g + b * b);
+            channels += 3;
+        }
+    }
+    sb_arena_free(arena);
+    return same_alpha && (double)error <= SMALL_MAX_ERROR * (double)channels;
+}
+
+// The first of ever larger encodings that is faithful, if any. The last is for fine detail in strong colours, which no
+// quality of the lossy modes holds.
+static sb_bytes first_faithful(sb_arena *scratch, const texture *t, const sb_picture *picture) {
+    static const struct {
+        sb_webp_mode mode;
+        int quality;
+    } rungs[] = {{SB_WEBP_LOSSY, 80},
+                 {SB_WEBP_LOSSY_SHARP, 85},
+                 {SB_WEBP_LOSSY_SHARP, 92},
+                 {SB_WEBP_LOSSY_SHARP, 98},
+                 {SB_WEBP_NEAR_EXACT, 0}};
+    for (size_t i = 0; i < SB_COUNT(rungs); i++) {
+        sb_bytes file = webp_or_nothing(scratch, picture, rungs[i].mode, rungs[i].quality);
+        if (is_faithful(scratch, t, picture, file))
+            return file;
+    }
+    return (sb_bytes){0};
+}
+
+static const char *make_small(sb_arena *scratch, texture *t) {
+    sb_picture picture;
+    const char *fault = decode_for_loss(scratch, t, &picture);
+    if (fault)
+        return fault;
+    sb_bytes file = first_faithful(scratch, t, &picture);
+    if (!file.count || sb_png_encode(scratch, &picture).count / DRAWING_FACTOR < file.count)
+        make_lossless(scratch, t);
+    if (beats_source(scratch, t, file))
+        replace(t, file);
+    return NULL;
+}
+
+// ---- gpu
+
+static const char *make_gpu(sb_arena *scratch, texture *t) {
+    sb_blocks blocks;
+    bool in_blocks = sb_image_blocks(&t->image, &blocks);
+    if (in_blocks && blocks.level_count == sb_mipmap_count(blocks.levels[0].width, blocks.levels[0].height))
+        return NULL;
+    sb_picture picture;
+    const char *fault = decode_for_loss(scratch, t, &picture);
+    if (fault)
+        return fault;
+    if (sb_picture_area(&picture) <= GPU_MAX_EXACT_TEXELS)
+        return make_lossless(scratch, t);
+    replace(t, sb_dds_encode(scratch, &picture, in_blocks ? &blocks : NULL));
+    return NULL;
+}
+
+// ---- The pass
+
+static void convert_one(void *context, uint32_t index, sb_arena *arena) {
+    const pass *p = context;
+    texture *t = &p->textures[index];
+    const uint8_t *source = t->image.data.at;
+    sb_arena *scratch = sb_arena_child(arena);
+    t->fault = p->convert(scratch, t);
+    if (t->image.data.at != source)
+        t->image.data = sb_bytes_of(sb_clone(arena, t->image.data.at, t->image.data.count, 1), t->image.data.count);
+    sb_arena_free(scratch);
+}
+
+static texture *list_textures(sb_arena *arena, const sb_scene *scene) {
+    texture *textures = SB_NEW(arena, texture, scene->images.count);
+    for (uint32_t i = 0; i < scene->images.count; i++)
+        textures[i].image = scene->images.at[i];
+    SB_EACH (const sb_material, material, scene->materials) {
+        bool shows_clear = material->alpha_mode == SB_ALPHA_OPAQUE ||
+                           (material->alpha_mode == SB_ALPHA_MASK && material->alpha_cutoff <= 0);
+        if (material->image != SB_NONE)
+            textures[material->image].shows_clear |= shows_clear;
+        if (material->night_image != SB_NONE)
+            textures[material->night_image].shows_clear |= shows_clear;
+    }
+    return textures;
+}
+
+void sb_bake_textures(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags) {
+    static profile *const profiles[] = {
+        [SB_TEXTURES_LOSSLESS] = make_lossless, [SB_TEXTURES_SMALL] = make_small, [SB_TEXTURES_GPU] = make_gpu};
+    if ((size_t)plan->textures >= SB_COUNT(profiles) || !profiles[plan->textures])
+        return;
+    pass p = {profiles[plan->textures], list_textures(scene->arena, scene)};
+    sb_run_jobs(scene->arena, scene->images.count, plan->threads, convert_one, &p);
+    for (uint32_t i = 0; i < scene->images.count; i++) {
+        const texture *t = &p.textures[i];
+        scene->images.at[i] = t->image;
+        if (t->fault)
+            sb_warn(diags, SB_DIAG_BAD_IMAGE, SB_NOWHERE, "cannot re-encode '%s', which is packed as it is: %s",
+                    t->image.name, t->fault);
+    }
+}

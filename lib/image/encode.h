@@ -1,0 +1,21 @@
+// The encoders that packages use. Each gives the same bytes for the same picture.
+#pragma once
+
+#include "image/blocks.h"
+
+typedef enum sb_webp_mode {
+    SB_WEBP_EXACT,       // every bit, of transparent texels too
+    SB_WEBP_NEAR_EXACT,  // each colour channel within 4 of its value; alpha is exact
+    SB_WEBP_LOSSY,       // colour at half the resolution of brightness; alpha is exact
+    SB_WEBP_LOSSY_SHARP, // the same, slower, and with less smearing where strong colours meet
+} sb_webp_mode;
+
+// `quality`, from 0 to 100, is for the lossy modes. Returns no bytes for a picture too large for the format.
+sb_bytes sb_webp_encode(sb_arena *arena, const sb_picture *picture, sb_webp_mode mode, int quality);
+
+// A DDS file with every mipmap: BC1 if the picture is opaque, else BC3, which keeps alphas of 0 and 255 exact.
+// `source`, unless NULL, holds the blocks that the picture was decoded from: its levels are reused if the format suits.
+sb_bytes sb_dds_encode(sb_arena *arena, const sb_picture *picture, const sb_blocks *source);
+
+// The next mipmap: each side is halved and rounded down, to no less than 1.
+sb_picture sb_picture_halve(sb_arena *arena, const sb_picture *picture);

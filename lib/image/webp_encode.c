@@ -1,0 +1,64 @@
+// Writing WebP, through libwebp.
+#include "image/encode.h"
+
+#include <webp/encode.h>
+
+// Over 75 libwebp searches the whole picture for repeats, and textures are often tiled.
+#define LOSSLESS_EFFORT 80
+
+static WebPConfig config_of(sb_webp_mode mode, int quality) {
+    WebPConfig config;
+    WebPConfigInit(&config);
+    config.exact = true; // texture filtering blends in the colour of transparent texels
+    if (mode == SB_WEBP_EXACT || mode == SB_WEBP_NEAR_EXACT) {
+        config.lossless = true;
+        config.quality = LOSSLESS_EFFORT;
+    } else {
+        config.quality = (float)quality;
+        config.use_sharp_yuv = mode == SB_WEBP_LOSSY_SHARP;
+    }
+    return config;
+}
+
+// libwebp's own near-lossless mode would change alpha, and the colour of transparent texels.
+static void round_colors(WebPPicture *source) {
+    for (int y = 0; y < source->height; y++) {
+        uint8_t *bgra = (uint8_t *)(source->argb + (ptrdiff_t)y * source->argb_stride);
+        for (int i = 0; i < source->width * 4; i++)
+            if (i % 4 != 3)
+                bgra[i] = (uint8_t)SB_MIN((bgra[i] + 4) & ~7, 255);
+    }
+}
+
+static void release(void *writer) {
+    WebPMemoryWriterClear(writer);
+}
+
+sb_bytes sb_webp_encode(sb_arena *arena, const sb_picture *picture, sb_webp_mode mode, int quality) {
+    sb_arena *scratch = sb_arena_child(arena);
+    WebPMemoryWriter *writer = SB_NEW(scratch, WebPMemoryWriter, 1);
+    WebPMemoryWriterInit(writer);
+    sb_defer(scratch, release, writer);
+
+    WebPConfig config = config_of(mode, quality);
+    WebPPicture source;
+    WebPPictureInit(&source);
+    source.use_argb = true;
+    source.width = (int)picture->width;
+    source.height = (int)picture->height;
+    source.writer = WebPMemoryWrite;
+    source.custom_ptr = writer;
+    bool done = WebPPictureImportRGBA(&source, (const uint8_t *)picture->texels, source.width * (int)sizeof(sb_rgba));
+    if (done && mode == SB_WEBP_NEAR_EXACT)
+        round_colors(&source);
+    done = done && WebPEncode(&config, &source);
+    WebPEncodingError error = source.error_code;
+    WebPPictureFree(&source);
+    if (error == VP8_ENC_ERROR_OUT_OF_MEMORY || error == VP8_ENC_ERROR_BITSTREAM_OUT_OF_MEMORY ||
+        error == VP8_ENC_ERROR_BAD_WRITE)
+        sb_out_of_memory(arena);
+
+    sb_bytes file = done ? sb_bytes_of(sb_clone(arena, writer->mem, writer->size, 1), writer->size) : (sb_bytes){0};
+    sb_arena_free(scratch);
+    return file;
+}
