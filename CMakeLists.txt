@@ -18,7 +18,7 @@ add_layer(lib/image SEES base LIBRARIES PkgConfig::spng PkgConfig::jpeg PkgConfi
 add_layer(lib/scene SEES runtime)
 add_layer(lib/compile SEES scene)
 add_layer(lib/formats SEES compile image LIBRARIES PkgConfig::zstd PkgConfig::zlib PkgConfig::xml PkgConfig::jansson)
-add_layer(lib/bake SEES compile image LIBRARIES meshoptimizer::meshoptimizer)
+add_layer(lib/bake SEES compile image LIBRARIES meshoptimizer::meshoptimizer PkgConfig::zstd)
 add_layer(lib/convert SEES formats bake)
 add_layer(tools/common SEES base)
 
