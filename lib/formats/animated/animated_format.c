@@ -1,0 +1,14 @@
+#include "formats/animated/animated_format.h"
+
+static const sb_format_option options[] = {
+    {"timetable", "IMAGE", "the picture on parts with TextureOverride = Timetable"},
+    {0},
+};
+
+const sb_format sb_format_animated = {
+    .name = "animated",
+    .title = "OpenBVE animated object",
+    .extensions = "animated",
+    .read = sb_animated_read,
+    .options = options,
+};
