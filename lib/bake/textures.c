@@ -14,8 +14,9 @@
 #define GPU_MAX_EXACT_TEXELS 4096
 
 typedef struct texture {
-    sb_image image;    // the source, until a profile replaces it
-    bool shows_clear;  // some material ignores alpha, so the colour of transparent texels is seen
+    sb_image image;   // the source, until a profile replaces it
+    bool shows_clear; // some material ignores alpha, so the colour of transparent texels is seen
+    bool incomplete;
     const char *fault; // why it could not be decoded
 } texture;
 
@@ -57,6 +58,7 @@ static const char *make_lossless(sb_arena *scratch, texture *t) {
     const char *fault = sb_image_decode_plain(scratch, t->image.data, &key, &picture);
     if (fault)
         return fault;
+    t->incomplete = picture.incomplete;
     sb_bytes file = webp_or_nothing(scratch, &picture, SB_WEBP_EXACT, 0);
     if (beats_source(scratch, t, file)) {
         t->image.data = file;
@@ -68,8 +70,9 @@ static const char *make_lossless(sb_arena *scratch, texture *t) {
 // ---- What the lossy profiles share
 
 // Whatever hides under transparent texels would cost bits, and leak into their visible neighbours.
-static const char *decode_for_loss(sb_arena *scratch, const texture *t, sb_picture *picture) {
+static const char *decode_for_loss(sb_arena *scratch, texture *t, sb_picture *picture) {
     const char *fault = sb_image_decode(scratch, &t->image, picture);
+    t->incomplete = picture->incomplete;
     if (!fault && !t->shows_clear && sb_picture_alpha(picture) != SB_ALPHA_OPAQUE)
         sb_picture_bleed(scratch, picture);
     return fault;
@@ -190,5 +193,8 @@ void sb_bake_textures(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags
         if (t->fault)
             sb_warn(diags, SB_DIAG_BAD_IMAGE, SB_NOWHERE, "cannot re-encode '%s', which is packed as it is: %s",
                     t->image.name, t->fault);
+        else if (t->incomplete)
+            sb_warn(diags, SB_DIAG_BAD_IMAGE, SB_NOWHERE, "'%s' is cut short or damaged; what it lacks is filled in",
+                    t->image.name);
     }
 }
