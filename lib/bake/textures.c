@@ -139,8 +139,8 @@ static const char *make_small(sb_arena *scratch, texture *t) {
 
 static const char *make_gpu(sb_arena *scratch, texture *t) {
     sb_blocks blocks;
-    bool in_blocks = sb_image_blocks(&t->image, &blocks);
-    if (in_blocks && blocks.level_count == sb_mipmap_count(blocks.levels[0].width, blocks.levels[0].height))
+    if (sb_image_blocks(&t->image, &blocks) &&
+        blocks.level_count == sb_mipmap_count(blocks.levels[0].width, blocks.levels[0].height))
         return NULL;
     sb_picture picture;
     const char *fault = decode_for_loss(scratch, t, &picture);
@@ -148,7 +148,7 @@ static const char *make_gpu(sb_arena *scratch, texture *t) {
         return fault;
     if (sb_picture_area(&picture) <= GPU_MAX_EXACT_TEXELS)
         return make_lossless(scratch, t);
-    replace(t, sb_dds_encode(scratch, &picture, in_blocks ? &blocks : NULL));
+    replace(t, sb_dds_encode(scratch, &picture, &t->image));
     return NULL;
 }
 

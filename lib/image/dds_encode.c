@@ -174,6 +174,29 @@ static void put_level(encoder *e, const sb_picture *picture) {
         }
 }
 
+// Reverses the four rows of picks that start at `at`.
+static void flip_picks(uint8_t *at, size_t bits_a_row) {
+    uint64_t picks = 0, flipped = 0;
+    memcpy(&picks, at, bits_a_row / 2);
+    for (int row = 0; row < 4; row++, picks >>= bits_a_row)
+        flipped = flipped << bits_a_row | (picks & ((1U << bits_a_row) - 1));
+    memcpy(at, &flipped, bits_a_row / 2);
+}
+
+// For a height that is a multiple of 4.
+static void put_flipped_level(encoder *e, const sb_block_level *level) {
+    size_t row_size = sb_block_level_size(e->format, level->width, 4), size = sb_block_size(e->format);
+    for (size_t row = level->height / 4; row-- > 0;) {
+        uint8_t *blocks = SB_EXTEND(e->out.arena, &e->out.bytes, row_size);
+        memcpy(blocks, level->bytes.at + row * row_size, row_size);
+        for (uint8_t *block = blocks; block < blocks + row_size; block += size) {
+            if (e->format == SB_BLOCKS_BC3)
+                flip_picks(block + 2, 12);
+            flip_picks(block + size - 4, 8);
+        }
+    }
+}
+
 static void put_header(encoder *e, const sb_picture *picture, uint32_t level_count) {
     enum { SIZES_FORMAT_AND_MIPMAPS = 0xa1007, TEXTURE_WITH_MIPMAPS = 0x401008 };
     sb_dds_header header = {
@@ -193,11 +216,13 @@ static void put_header(encoder *e, const sb_picture *picture, uint32_t level_cou
     sb_put(&e->out, &header, sizeof header);
 }
 
-sb_bytes sb_dds_encode(sb_arena *arena, const sb_picture *picture, const sb_blocks *source) {
+sb_bytes sb_dds_encode(sb_arena *arena, const sb_picture *picture, const sb_image *source) {
     encoder e = {.out = {.arena = arena}};
     e.format = sb_picture_alpha(picture) == SB_ALPHA_OPAQUE ? SB_BLOCKS_BC1 : SB_BLOCKS_BC3;
     uint32_t level_count = sb_mipmap_count(picture->width, picture->height);
-    uint32_t reused = source && source->format == e.format ? source->level_count : 0;
+    sb_blocks old;
+    bool in_blocks = sb_image_blocks(&(sb_image){.data = source->data, .keyed = source->keyed}, &old);
+    uint32_t reusable = in_blocks && old.format == e.format ? old.level_count : 0;
     put_header(&e, picture, level_count);
 
     sb_arena *scratch = sb_arena_child(arena);
@@ -205,8 +230,10 @@ sb_bytes sb_dds_encode(sb_arena *arena, const sb_picture *picture, const sb_bloc
     for (uint32_t i = 0; i < level_count; i++) {
         if (i)
             level = sb_picture_halve(scratch, &level);
-        if (i < reused)
-            sb_put(&e.out, source->levels[i].bytes.at, source->levels[i].bytes.count);
+        if (i < reusable && !source->upside_down)
+            sb_put(&e.out, old.levels[i].bytes.at, old.levels[i].bytes.count);
+        else if (i < reusable && level.height % 4 == 0)
+            put_flipped_level(&e, &old.levels[i]);
         else
             put_level(&e, &level);
     }

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { WIDTH = 133, HEIGHT = 70 };
+enum { WIDTH = 133, HEIGHT = 68 };
 
 static const sb_rgba blue = {0, 0, 255, 255};
 
@@ -174,6 +174,17 @@ static void gpu_does_not_compress_blocks_twice(void **state) {
     assert_memory_equal(twice.data.at, once.data.at, first_level.data.count);
 }
 
+static void gpu_turns_blocks_over_without_loss(void **state) {
+    for (size_t i = 0; i < SB_COUNT(painters); i++) {
+        sb_image source = bake(*state, image_of(*state, painters[i]), SB_TEXTURES_GPU);
+        source.upside_down = true;
+        sb_image baked = bake(*state, source, SB_TEXTURES_GPU);
+        assert_false(baked.upside_down);
+        assert_memory_equal(decode(*state, baked).texels, decode(*state, source).texels,
+                            sizeof(sb_rgba) * WIDTH * HEIGHT);
+    }
+}
+
 static void a_mipmap_of_an_odd_side_misses_no_texel(void **state) {
     fixture *f = *state;
     sb_rgba texels[] = {{.r = 100}, {0}, {.g = 100}, {0}, {.a = 100}};
@@ -223,6 +234,7 @@ int main(void) {
         TEST(lossy_profiles_leave_no_trace_of_the_key),
         TEST(gpu_gives_blocks_with_every_mipmap),
         TEST(gpu_does_not_compress_blocks_twice),
+        TEST(gpu_turns_blocks_over_without_loss),
         TEST(a_mipmap_of_an_odd_side_misses_no_texel),
         TEST(threads_do_not_change_the_bytes),
         TEST(an_unreadable_image_is_kept_and_reported),
