@@ -1,0 +1,60 @@
+// Other programs, and what they need: starting and waiting, temporary folders, and the system's fonts.
+//
+// As in os.h, a function that can fail returns NULL on success, and otherwise the reason as a constant phrase.
+#pragma once
+
+#include "base/str.h"
+
+// ---- Processes
+
+typedef struct sb_process sb_process;
+
+// Zero means the default.
+typedef struct sb_process_options {
+    bool capture_output; // collect its standard output; otherwise it shares ours
+    bool hide_errors;    // discard its standard error; otherwise it shares ours
+} sb_process_options;
+
+typedef enum sb_process_state {
+    SB_PROCESS_RUNNING,
+    SB_PROCESS_EXITED,  // with `code` as its exit status
+    SB_PROCESS_CRASHED, // or was killed, with `code` as the signal
+    SB_PROCESS_FLOODED, // it wrote more than SB_LIMIT_FILE_BYTES, and has been ended
+} sb_process_state;
+
+typedef struct sb_process_result {
+    sb_process_state state;
+    int code;
+    sb_bytes output; // so far, if it is captured; it holds until the next wait, or the arena's death
+} sb_process_result;
+
+// `arguments` ends at a NULL. The first is the program, which is looked for on the PATH unless it has a slash. No shell
+// sees them, and the process reads no input. If it still runs when `arena` dies, it is killed.
+const char *sb_os_start(sb_arena *arena, const char *const *arguments, sb_process_options options,
+                        sb_process **process);
+// Waits for its end, but no longer than `limit_s`.
+sb_process_result sb_os_wait(sb_process *process, double limit_s);
+// Asks it to finish, as Ctrl+C would.
+void sb_os_interrupt(sb_process *process);
+
+// Until `arena` dies, Ctrl+C and requests to terminate do not end this program, so that it can tidy up; it must ask
+// sb_os_interrupted() instead. Call this while no other thread runs.
+void sb_os_hold_interrupts(sb_arena *arena);
+// Whether one has come since the last call.
+bool sb_os_interrupted(void);
+
+// The file of the running program, or NULL if the system does not tell.
+const char *sb_os_own_path(sb_arena *arena);
+
+// ---- Temporary folders
+
+// A new folder that only this user can read. It goes, with everything in it, when `arena` dies.
+const char *sb_os_temporary_folder(sb_arena *arena, const char **folder);
+
+// ---- Fonts
+
+// Files of sans-serif fonts that are installed, best first. Between them they should cover Latin, Greek, Cyrillic and
+// Japanese.
+sb_names sb_os_common_fonts(sb_arena *arena);
+// The file of some font that has this character, or NULL. This is slow, since it may ask another program.
+const char *sb_os_font_with(sb_arena *arena, uint32_t character);
