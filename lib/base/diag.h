@@ -12,6 +12,7 @@
     X(CANNOT_WRITE, "cannot-write", "Check the output's folder, its permissions and the free space.") \
     X(LIMIT, "limit", "The input passes one of the limits in limits.md. Split it, or mend the count that is wrong.") \
     X(INTERNAL, "internal", "This is a fault in simbake. Please report it with the input.") \
+    X(NO_GRAPHICS, "no-graphics", "The player needs OpenGL ES 3 or OpenGL 3.3. Mesa provides both without a GPU.") \
     /* The request */ \
     X(USAGE, "usage", "See the command's --help.") \
     X(UNKNOWN_FORMAT, "unknown-format", "`simbake formats` lists what can be read and written.") \
