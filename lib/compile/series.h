@@ -1,0 +1,35 @@
+// Evenly spaced samples, reduced to keys as they arrive.
+#pragma once
+
+#include "base/arena.h"
+
+#define SB_SERIES_MAX_WIDTH 8U
+
+// Times rise from 0 to that of the last sample.
+typedef struct sb_keys {
+    uint32_t width; // numbers in a value
+    bool stepped;   // each value holds until the next key; otherwise straight lines join them
+    SB_ARRAY(double) times;
+    SB_ARRAY(double) values;
+} sb_keys;
+
+typedef struct sb_series {
+    sb_arena *arena;
+    sb_keys keys; // with the numbers of samples for times
+    double tolerance;
+    uint32_t samples;
+    bool level;         // no sample since the last key has differed from it
+    double *latest;     // the last sample
+    double *low, *high; // the slopes from the last key that pass close enough to every sample before `latest`
+} sb_series;
+
+// Every number of every sample will lie within `tolerance` of the keys. With 0 they are exact, and stepped.
+sb_series sb_series_begin(sb_arena *arena, uint32_t width, double tolerance);
+void sb_series_add(sb_series *series, const double *sample);
+// The keys of at least one sample, in `arena`. A series that only ever jumps comes out stepped. In any other, a jump
+// becomes two keys a quarter of a step apart or less, so that nothing is seen to travel.
+sb_keys sb_series_finish(sb_series *series, sb_arena *arena, double step_s);
+
+static inline const double *sb_keys_value(const sb_keys *keys, uint32_t key) {
+    return keys->values.at + (size_t)key * keys->width;
+}
