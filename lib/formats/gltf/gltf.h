@@ -1,0 +1,41 @@
+// What the reader and the writer both know of glTF.
+#pragma once
+
+#include "base/geometry.h"
+
+enum {
+    GLB_MAGIC = 0x46546C67,
+    GLB_JSON = 0x4E4F534A,
+    GLB_BINARY = 0x004E4942,
+    GLB_HEADER_BYTES = 12,
+};
+
+typedef enum gltf_component {
+    GLTF_I8 = 5120,
+    GLTF_U8 = 5121,
+    GLTF_I16 = 5122,
+    GLTF_U16 = 5123,
+    GLTF_U32 = 5125,
+    GLTF_F32 = 5126,
+} gltf_component;
+
+enum { GLTF_POINTS, GLTF_LINES, GLTF_LINE_LOOP, GLTF_LINE_STRIP, GLTF_TRIANGLES, GLTF_STRIP, GLTF_FAN };
+enum { GLTF_REPEAT = 10497, GLTF_CLAMP = 33071, GLTF_MIRROR = 33648 };
+
+// The version of what we keep in `extras.simbake`.
+#define GLTF_EXTRAS_VERSION 1
+
+// glTF's colours are linear; the scene's are sRGB.
+static inline double gltf_to_linear(double srgb) {
+    srgb = sb_clamp(srgb, 0, 1);
+    return srgb <= 0.04045 ? srgb / 12.92 : pow((srgb + 0.055) / 1.055, 2.4);
+}
+static inline double gltf_to_srgb(double linear) {
+    linear = sb_clamp(linear, 0, 1);
+    return linear <= 0.0031308 ? linear * 12.92 : 1.055 * pow(linear, 1 / 2.4) - 0.055;
+}
+
+// The nearest float that is finite, with room left for a viewer's arithmetic.
+static inline float gltf_float(double value) {
+    return (float)(sb_clamp(value, -1e30, 1e30) + 0.0);
+}

@@ -1,0 +1,18 @@
+#include "formats/gltf/gltf_format.h"
+
+#include "formats/gltf/writer.h"
+
+static const sb_format_option options[] = {
+    {"clips", "all|run|none", "write the run and a clip for each input, cycle and event; the run alone; or none"},
+    {"variant", "day|night", "the textures that a viewer without KHR_materials_variants shows"},
+    {0},
+};
+
+const sb_format sb_format_gltf = {
+    .name = "gltf",
+    .title = "glTF 2.0",
+    .extensions = "glb gltf",
+    .write = sb_gltf_write,
+    .bake = SB_BAKE_FORMULAS,
+    .options = options,
+};

@@ -1,0 +1,248 @@
+// An animation for each take.
+#include "formats/gltf/writer.h"
+
+#include "base/hash.h"
+
+#define MAX_TURN_RAD (15 * SB_DEGREE) // between keys: Blender blends quaternions by their components
+
+typedef struct animator {
+    gltf_writer *w;
+    sb_arena *arena;
+    sb_map accessors; // by content: equal parts have equal keys
+    const sb_footage *take;
+    sb_json *samplers;
+    sb_json channels;
+    uint32_t sampler_count;
+
+    // The channel in hand.
+    SB_ARRAY(float) times, values;
+    uint32_t width;
+} animator;
+
+// ---- Channels
+
+static void begin_channel(animator *a) {
+    a->times.count = a->values.count = 0;
+}
+
+// Of keys whose times are one float, the last holds.
+static void add_key(animator *a, double time_s, const double *value, uint32_t width) {
+    if (a->times.count && (float)time_s <= SB_LAST(a->times))
+        a->values.count -= width;
+    else
+        SB_PUSH(a->arena, &a->times, (float)time_s);
+    for (uint32_t i = 0; i < width; i++)
+        SB_PUSH(a->arena, &a->values, gltf_float(value[i]));
+    a->width = width;
+}
+
+static uint32_t accessor_of(animator *a, const void *data, size_t size, gltf_accessor accessor) {
+    struct {
+        sb_digest digest;
+        uint32_t width, component;
+    } key = {sb_digest_of(data, size), accessor.width, accessor.component};
+    uint32_t *index = sb_map_slot(&a->accessors, SB_KEY(key));
+    if (*index == SB_NONE) {
+        accessor.view = sb_gltf_view(a->w, data, size, GLTF_DATA, 0);
+        *index = sb_gltf_accessor(a->w, accessor);
+    }
+    return *index;
+}
+
+static uint32_t float_output(animator *a) {
+    gltf_accessor accessor = {.count = a->times.count, .width = a->width, .component = GLTF_F32};
+    return accessor_of(a, a->values.at, a->values.count * sizeof(float), accessor);
+}
+
+// Leaves the channel's target open.
+static void open_channel(animator *a, uint32_t output, bool stepped) {
+    gltf_accessor times = {.count = a->times.count, .width = 1, .component = GLTF_F32};
+    times.min = &(double){a->times.at[0]};
+    times.max = &(double){SB_LAST(a->times)};
+    sb_json_object(a->samplers, NULL);
+    sb_json_integer(a->samplers, "input", accessor_of(a, a->times.at, a->times.count * sizeof(float), times));
+    sb_json_integer(a->samplers, "output", output);
+    if (stepped)
+        sb_json_string(a->samplers, "interpolation", "STEP");
+    sb_json_end_object(a->samplers);
+
+    sb_json_object(&a->channels, NULL);
+    sb_json_integer(&a->channels, "sampler", a->sampler_count++);
+    sb_json_object(&a->channels, "target");
+}
+
+static void end_at_node(animator *a, bool stepped, uint32_t node, const char *path) {
+    open_channel(a, float_output(a), stepped);
+    sb_json_integer(&a->channels, "node", node);
+    sb_json_string(&a->channels, "path", path);
+    sb_json_end_object(&a->channels);
+    sb_json_end_object(&a->channels);
+}
+
+static void end_at_pointer(animator *a, uint32_t output, bool stepped, const char *pointer) {
+    open_channel(a, output, stepped);
+    sb_json_string(&a->channels, "path", "pointer");
+    sb_gltf_extension(a->w, &a->channels, GLTF_POINTER);
+    sb_json_string(&a->channels, "pointer", pointer);
+    sb_gltf_end_extension(&a->channels);
+    sb_json_end_object(&a->channels);
+    sb_json_end_object(&a->channels);
+}
+
+// ---- Showing and hiding
+
+// Shows the node while the keys have the value `wanted`: by its scale, which every viewer heeds, and by the extension.
+static void put_switch(animator *a, const sb_keys *keys, double wanted, uint32_t node, sb_vec3 scale) {
+    sb_bytes flags = {0};
+    begin_channel(a);
+    for (uint32_t key = 0; key < keys->times.count; key++) {
+        bool shown = keys->values.at[key] == wanted;
+        if (key && key + 1 < keys->times.count && shown == SB_LAST(flags))
+            continue;
+        add_key(a, keys->times.at[key], shown ? (double[]){scale.x, scale.y, scale.z} : (double[3]){0}, 3);
+        flags.count = a->times.count - 1;
+        SB_PUSH(a->arena, &flags, shown);
+    }
+    end_at_node(a, true, node, "scale");
+    gltf_accessor accessor = {.count = flags.count, .width = 1, .component = GLTF_U8};
+    end_at_pointer(a, accessor_of(a, flags.at, flags.count, accessor), true,
+                   sb_sprintf(a->arena, "/nodes/%u/extensions/KHR_node_visibility/visible", node));
+}
+
+// A frame that is hidden at rest and never shown in this take needs no channel.
+static void put_frames(animator *a, const sb_keys *keys, const gltf_target *target) {
+    bool used[SB_MAX_FRAMES] = {true};
+    SB_EACH (const double, frame, keys->values)
+        used[(size_t)*frame] = true;
+    for (uint32_t frame = 0; frame < SB_MAX_FRAMES; frame++)
+        if (used[frame])
+            put_switch(a, keys, frame, target->node + frame, target->scale);
+}
+
+// ---- Motions
+
+uint32_t sb_gltf_link_value(const sb_subject *subject, const double *value, double out[4]) {
+    if (subject->width == 4) {
+        sb_quat q = sb_quat_unit((sb_quat){value[0], value[1], value[2], value[3]});
+        memcpy(out, (double[]){q.x, q.y, q.z, q.w}, 4 * sizeof *out);
+        return 4;
+    }
+    sb_channel channel = subject->driver->channel;
+    const double axis[] = {subject->driver->axis.x, subject->driver->axis.y, subject->driver->axis.z};
+    double along = channel == SB_CHANNEL_TURN ? sin(*value / 2) : *value;
+    for (size_t i = 0; i < 3; i++)
+        out[i] = channel == SB_CHANNEL_SCALE && axis[i] == 0 ? 1 : along * axis[i];
+    out[3] = cos(*value / 2);
+    return channel == SB_CHANNEL_TURN ? 4 : 3;
+}
+
+// A quaternion holds no count of turns, so a long sweep needs keys on the way. A jump is over too soon to need any.
+static void subdivide_turn(animator *a, const sb_subject *subject, const sb_keys *keys, uint32_t key) {
+    double from_s = keys->times.at[key - 1], span_s = keys->times.at[key] - from_s;
+    double from = keys->values.at[key - 1], sweep = keys->values.at[key] - from, value[4];
+    uint32_t pieces = span_s > a->take->step_s / 2 ? (uint32_t)ceil(fabs(sweep) / MAX_TURN_RAD - 1e-6) : 1;
+    for (uint32_t piece = 1; piece < pieces; piece++) {
+        float time_s = (float)(from_s + span_s * piece / pieces);
+        double angle = from + sweep * (time_s - from_s) / span_s;
+        add_key(a, time_s, value, sb_gltf_link_value(subject, &angle, value));
+    }
+}
+
+static void put_motion(animator *a, const sb_subject *subject, const sb_keys *keys, uint32_t node) {
+    sb_channel channel = subject->driver ? subject->driver->channel : SB_CHANNEL_QUAT_X;
+    begin_channel(a);
+    for (uint32_t key = 0; key < keys->times.count; key++) {
+        if (key && channel == SB_CHANNEL_TURN && !keys->stepped)
+            subdivide_turn(a, subject, keys, key);
+        double value[4];
+        add_key(a, keys->times.at[key], value, sb_gltf_link_value(subject, sb_keys_value(keys, key), value));
+    }
+    end_at_node(a, keys->stepped, node,
+                channel == SB_CHANNEL_MOVE    ? "translation"
+                : channel == SB_CHANNEL_SCALE ? "scale"
+                                              : "rotation");
+}
+
+// ---- Looks
+
+// Animates `width` of a material's factors, from `offset` on, unless they stay as they are at rest.
+static void put_factor(animator *a, const sb_keys *keys, uint32_t index, const char *path, size_t offset,
+                       uint32_t width) {
+    const gltf_paint *paint = &a->w->paints.at[index];
+    gltf_factors rest = sb_gltf_factors(a->w, paint, paint->look.at);
+    bool differs = false;
+    begin_channel(a);
+    for (uint32_t key = 0; key < keys->times.count; key++) {
+        gltf_factors factors = sb_gltf_factors(a->w, paint, sb_keys_value(keys, key));
+        double value[4];
+        memcpy(value, (const char *)&factors + offset, width * sizeof *value);
+        differs |= memcmp(value, (const char *)&rest + offset, width * sizeof *value) != 0;
+        add_key(a, keys->times.at[key], value, width);
+    }
+    if (differs)
+        end_at_pointer(a, float_output(a), keys->stepped, sb_sprintf(a->arena, "/materials/%u/%s", index, path));
+}
+
+static void put_look(animator *a, const sb_keys *keys, uint32_t paint) {
+#define OFFSET "/extensions/KHR_texture_transform/offset"
+    gltf_shading shading = sb_gltf_shading(a->w, &a->w->paints.at[paint]);
+    put_factor(a, keys, paint, "pbrMetallicRoughness/baseColorFactor", offsetof(gltf_factors, color), 4);
+    if (shading.emissive)
+        put_factor(a, keys, paint, "emissiveFactor", offsetof(gltf_factors, emissive), 3);
+    if (shading.shifted)
+        put_factor(a, keys, paint, "pbrMetallicRoughness/baseColorTexture" OFFSET, offsetof(gltf_factors, offset), 2);
+    if (shading.shifted && shading.emissive)
+        put_factor(a, keys, paint, "emissiveTexture" OFFSET, offsetof(gltf_factors, offset), 2);
+#undef OFFSET
+}
+
+// ---- Takes
+
+static void put_subject(animator *a, const sb_motion *motion) {
+    const sb_subject *subject = &a->w->recording->subjects.at[motion->subject];
+    const gltf_target *target = &a->w->targets[motion->subject];
+    if (subject->aspect == SB_ASPECT_LOOK) {
+        SB_EACH (const uint32_t, paint, target->paints)
+            put_look(a, &motion->keys, *paint);
+    } else if (target->node == SB_NONE) {
+        return;
+    } else if (subject->aspect == SB_ASPECT_SHOWN) {
+        put_switch(a, &motion->keys, 1, target->node, target->scale);
+    } else if (subject->aspect == SB_ASPECT_FRAME) {
+        put_frames(a, &motion->keys, target);
+    } else {
+        put_motion(a, subject, &motion->keys, target->node);
+    }
+}
+
+static void put_take(animator *a, uint32_t index) {
+    sb_writer samplers = {.arena = a->arena}, channels = {.arena = a->arena};
+    sb_json sampler_json = {.out = &samplers, .depth = 1};
+    a->take = &a->w->recording->takes.at[index];
+    a->samplers = &sampler_json;
+    a->channels = (sb_json){.out = &channels, .depth = 1};
+    a->sampler_count = 0;
+    SB_EACH (const sb_motion, motion, a->take->motions)
+        put_subject(a, motion);
+    if (!a->sampler_count)
+        return;
+
+    sb_json *json = sb_gltf_begin(a->w, GLTF_ANIMATIONS);
+    sb_json_string(json, "name", a->w->clip_names[index]);
+    sb_json_array(json, "channels");
+    sb_json_raw(json, NULL, sb_str_of_bytes(channels.bytes));
+    sb_json_end_array(json);
+    sb_json_array(json, "samplers");
+    sb_json_raw(json, NULL, sb_str_of_bytes(samplers.bytes));
+    sb_json_end_array(json);
+    sb_gltf_extras(json, sb_gltf_clip_extras(a->w, index));
+    sb_json_end_object(json);
+}
+
+void sb_gltf_write_clips(gltf_writer *w) {
+    sb_arena *arena = sb_arena_child(w->arena);
+    animator a = {.w = w, .arena = arena, .accessors = {.arena = arena}};
+    for (uint32_t take = 0; take < w->recording->takes.count; take++)
+        put_take(&a, take);
+    sb_arena_free(arena);
+}

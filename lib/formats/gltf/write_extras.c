@@ -1,0 +1,229 @@
+// What glTF has no place for, as the source had it. docs/gltf.md lists the keys; read_behaviour.c takes them back.
+#include "formats/gltf/records.h"
+#include "formats/gltf/writer.h"
+
+#define BLENDER_NAME_BYTES 63 // it cuts longer ones
+
+typedef struct extras {
+    sb_writer text;
+    sb_json json;
+    uint32_t empty_size;
+} extras;
+
+static sb_json *begin(extras *e, sb_arena *arena) {
+    *e = (extras){.text = {.arena = arena}, .json = {.out = &e->text}};
+    sb_json_object(&e->json, NULL);
+    sb_json_integer(&e->json, "v", GLTF_EXTRAS_VERSION);
+    e->empty_size = e->text.bytes.count;
+    return &e->json;
+}
+
+// NULL if there was nothing to say.
+static const char *end(extras *e) {
+    if (e->text.bytes.count == e->empty_size)
+        return NULL;
+    sb_json_end_object(&e->json);
+    return sb_writer_text(&e->text);
+}
+
+// ---- Drivers and nodes
+
+// The formula that the baker started from: what it found, it will find again.
+static const sb_formula *source_formula(const sb_driver *driver) {
+    return driver->baked.source.count ? &driver->baked.source : &driver->formula;
+}
+
+static void put_driver(sb_json *json, const sb_asset *asset, uint32_t index) {
+    sb_driver driver = asset->drivers.at[index];
+    driver.node = SB_NONE;
+    driver.formula = *source_formula(&driver);
+    driver.baked = (sb_baked){.signal = SB_NONE, .curve = SB_NONE};
+    sb_json_object(json, NULL);
+    sb_json_integer(json, "order", index);
+    sb_put_fields(json, sb_asset_item_schema("drivers"), &driver, asset);
+    sb_json_end_object(json);
+}
+
+static void put_node_drivers(sb_json *json, const sb_program *program, uint32_t node) {
+    uint32_t count = 0;
+    for (uint32_t i = program->first_node_driver[node]; i < program->first_node_driver[node + 1]; i++) {
+        if (program->asset->drivers.at[program->node_drivers[i]].channel == SB_CHANNEL_SIGNAL)
+            continue;
+        if (!count++)
+            sb_json_array(json, "drivers");
+        put_driver(json, program->asset, program->node_drivers[i]);
+    }
+    if (count)
+        sb_json_end_array(json);
+}
+
+static void put_node_views(sb_json *json, const sb_asset *asset, uint32_t node) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < asset->views.count; i++) {
+        sb_view view = asset->views.at[i];
+        if (view.node != node)
+            continue;
+        if (!count++)
+            sb_json_array(json, "views");
+        sb_json_object(json, NULL);
+        sb_json_integer(json, "order", i);
+        sb_json_string(json, "name", view.name);
+        sb_json_number(json, "fov_y_rad", view.fov_y_rad);
+        sb_json_end_object(json);
+    }
+    if (count)
+        sb_json_end_array(json);
+}
+
+const char *sb_gltf_node_extras(gltf_writer *w, uint32_t unit, uint32_t node, const char *name, bool keep_rest) {
+    const sb_program *program = w->model->units.at[unit].program;
+    const sb_asset *asset = program->asset;
+    sb_node kept = asset->nodes.at[node];
+    if (!w->units[unit].described) {
+        // A game still wants to know of every copy when to show it, and how to turn it.
+        if (kept.facing == SB_FACING_NONE && kept.near_m == 0 && kept.far_m == 0)
+            return NULL;
+        kept = (sb_node){.state = SB_NONE,
+                         .near_m = kept.near_m,
+                         .far_m = kept.far_m,
+                         .own_distance = kept.own_distance,
+                         .facing = kept.facing};
+    } else if (strcmp(name, kept.name) == 0 && strlen(name) <= BLENDER_NAME_BYTES) {
+        kept.name = NULL;
+    }
+    kept.parent = kept.mesh = SB_NONE;
+    if (!keep_rest)
+        kept.rest = (sb_affine){0};
+
+    extras e;
+    sb_json *json = begin(&e, w->arena);
+    sb_put_fields(json, sb_asset_item_schema("nodes"), &kept, asset);
+    if (w->units[unit].described) {
+        if (asset->machines.count)
+            sb_json_integer(json, "id", node);
+        put_node_drivers(json, program, node);
+        put_node_views(json, asset, node);
+    }
+    return end(&e);
+}
+
+// ---- Assets and placements
+
+static void count_curves(const sb_formula *formula, uint32_t *count) {
+    SB_EACH (const sb_op, op, *formula)
+        if (op->code == SB_OP_CURVE)
+            *count = SB_MAX(*count, op->index + 1);
+}
+
+// The baker's own come last, and nothing that is written refers to them. A machine might refer to any.
+static uint32_t source_curves(const sb_asset *asset) {
+    uint32_t count = asset->machines.count ? asset->curves.count : 0;
+    SB_EACH (const sb_driver, driver, asset->drivers)
+        count_curves(source_formula(driver), &count);
+    SB_EACH (const sb_signal, signal, asset->signals)
+        count_curves(&signal->follows, &count);
+    SB_EACH (const sb_clip, clip, asset->clips)
+        SB_EACH (const sb_track, track, clip->tracks)
+            count = SB_MAX(count, track->curve + 1);
+    SB_EACH (const sb_placement, placement, asset->placements)
+        SB_EACH (const sb_binding, binding, placement->bindings)
+            count_curves(&binding->formula, &count);
+    return count;
+}
+
+static void put_asset(sb_json *json, const sb_asset *asset) {
+    sb_asset kept = *asset;
+    kept.curves.count = source_curves(asset);
+    kept.nodes.count = kept.drivers.count = kept.emitters.count = kept.views.count = kept.placements.count = 0;
+    sb_json_object(json, "asset");
+    sb_put_fields(json, &sb_asset_schema, &kept, asset);
+    sb_json_end_object(json);
+    if (asset->machines.count)
+        sb_json_integer(json, "ids", asset->nodes.count);
+
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < asset->drivers.count; i++) {
+        if (asset->drivers.at[i].channel != SB_CHANNEL_SIGNAL)
+            continue;
+        if (!count++)
+            sb_json_array(json, "drivers");
+        put_driver(json, asset, i);
+    }
+    if (count)
+        sb_json_end_array(json);
+}
+
+static void put_placement(sb_json *json, const sb_model *model, const sb_unit *unit) {
+    const sb_asset *parent = model->units.at[unit->parent].program->asset;
+    sb_placement kept = {.name = unit->placement->name, .bindings = unit->placement->bindings};
+    sb_json_object(json, "placement");
+    sb_json_integer(json, "order", unit->placement - parent->placements.at);
+    sb_put_fields(json, sb_asset_item_schema("placements"), &kept, parent);
+    sb_json_end_object(json);
+}
+
+// ---- Clips
+
+static void put_clip(sb_json *json, const gltf_writer *w, uint32_t index) {
+    static const char *const kinds[] = {
+        [SB_TAKE_RUN] = "run", [SB_TAKE_SWEEP] = "input", [SB_TAKE_CYCLE] = "cycle", [SB_TAKE_CLIP] = "clip"};
+    const sb_footage *take = &w->recording->takes.at[index];
+    sb_json_string(json, "name", w->clip_names[index]);
+    sb_json_string(json, "kind", kinds[take->kind]);
+    sb_json_bool(json, "loop", take->kind == SB_TAKE_CYCLE);
+    if (take->input) {
+        sb_json_string(json, "input", take->input->name);
+        sb_json_number(json, "min", take->input->min);
+        sb_json_number(json, "max", take->input->max);
+    }
+    if (take->period_s > 0)
+        sb_json_number(json, "period_s", take->period_s);
+}
+
+const char *sb_gltf_clip_extras(gltf_writer *w, uint32_t take) {
+    extras e;
+    put_clip(begin(&e, w->arena), w, take);
+    return end(&e);
+}
+
+const char *sb_gltf_unit_extras(gltf_writer *w, uint32_t index) {
+    const sb_unit *unit = &w->model->units.at[index];
+    if (index && !w->units[index].placed)
+        return NULL;
+    extras e;
+    sb_json *json = begin(&e, w->arena);
+    if (index) {
+        sb_json_integer(json, "kind", w->units[index].kind);
+        put_placement(json, w->model, unit);
+    }
+    if (w->units[index].described)
+        put_asset(json, unit->program->asset);
+    // Blender and gltfpack drop the extras of an animation, so the root repeats them.
+    if (!index && w->recording->takes.count) {
+        sb_json_array(json, "animations");
+        for (uint32_t take = 0; take < w->recording->takes.count; take++) {
+            sb_json_object(json, NULL);
+            put_clip(json, w, take);
+            sb_json_end_object(json);
+        }
+        sb_json_end_array(json);
+    }
+    return end(&e);
+}
+
+// ---- Materials
+
+const char *sb_gltf_material_extras(gltf_writer *w, const gltf_paint *paint) {
+    sb_material kept = w->scene->materials.at[paint->material];
+    kept.image = kept.night_image = SB_NONE;
+    bool tinted = paint->subject != SB_NONE;
+    for (size_t i = 0; i <= SB_LOOK_EMISSION; i++)
+        tinted |= paint->look.at[i] != 1;
+
+    extras e;
+    sb_json *json = begin(&e, w->arena);
+    sb_put_fields(json, &sb_material_schema, &kept, NULL);
+    if (tinted)
+        sb_json_bool(json, "tinted", true);
+    return end(&e);
+}

@@ -1,0 +1,126 @@
+// PNG and JPEG files go in as they are wherever they show the right texels. The rest become PNG, on all cores.
+#include "formats/gltf/writer.h"
+
+#include "base/hash.h"
+#include "base/jobs.h"
+#include "base/path.h"
+#include "image/image.h"
+
+typedef struct conversion {
+    const sb_image *image;
+    bool additive;
+    gltf_picture *picture;
+
+    const char *problem;
+    sb_bytes bytes;
+    sb_digest digest;
+    bool jpeg;
+} conversion;
+
+// glTF has viewers ignore a PNG's colour space, pixel shape and animation. Browsers do not, and the validator warns.
+static sb_bytes without_png_hints(sb_arena *arena, sb_bytes png) {
+    static const char hints[][5] = {"gAMA", "cHRM", "iCCP", "sRGB", "pHYs", "acTL", "fcTL", "fdAT"};
+    enum { SIGNATURE_BYTES = 8, CHUNK_OVERHEAD = 12 };
+    sb_writer out = {.arena = arena};
+    size_t kept_from = 0;
+    for (size_t at = SIGNATURE_BYTES, size; at + CHUNK_OVERHEAD <= png.count; at += size) {
+        const uint8_t *chunk = png.at + at;
+        size = CHUNK_OVERHEAD + ((size_t)chunk[0] << 24 | (size_t)chunk[1] << 16 | (size_t)chunk[2] << 8 | chunk[3]);
+        for (size_t i = 0; i < SB_COUNT(hints) && size <= png.count - at; i++) {
+            if (memcmp(chunk + 4, hints[i], 4) != 0)
+                continue;
+            sb_put(&out, png.at + kept_from, at - kept_from);
+            kept_from = at + size;
+        }
+    }
+    if (!kept_from)
+        return png;
+    sb_put(&out, png.at + kept_from, png.count - kept_from);
+    return out.bytes;
+}
+
+// Blending a colour at full strength, by its brightness, adds just the same to black; and adding that gives the same
+// too, so nothing needs undoing when the file is read.
+static void make_additive(const sb_picture *picture) {
+    for (size_t i = 0; i < (size_t)picture->width * picture->height; i++) {
+        sb_rgba *t = &picture->texels[i];
+        unsigned most = SB_MAX(t->r, SB_MAX(t->g, t->b)), scale = most ? (255U << 16) / most : 0;
+        *t = (sb_rgba){(uint8_t)((t->r * scale + 0x8000) >> 16), (uint8_t)((t->g * scale + 0x8000) >> 16),
+                       (uint8_t)((t->b * scale + 0x8000) >> 16), (uint8_t)((t->a * most + 127) / 255)};
+    }
+}
+
+// Leaves `bytes` empty if the file will do as it is.
+static void decode(conversion *c, sb_arena *arena, bool passes) {
+    sb_arena *scratch = sb_arena_child(arena);
+    sb_picture picture;
+    c->problem = sb_image_decode(scratch, c->image, &picture);
+    if (!c->problem) {
+        if (c->additive)
+            make_additive(&picture);
+        c->picture->alpha = sb_picture_alpha(&picture);
+        if (!passes || (c->image->keyed && c->picture->alpha != SB_ALPHA_OPAQUE)) {
+            c->bytes = sb_png_encode(scratch, &picture);
+            SB_UNSHARE(arena, &c->bytes);
+        }
+    }
+    sb_arena_free(scratch);
+}
+
+static void convert(void *context, uint32_t index, sb_arena *arena) {
+    conversion *c = (conversion *)context + index;
+    sb_image_info info;
+    c->picture->alpha = SB_ALPHA_OPAQUE;
+    c->problem = sb_image_inspect(c->image->data, &info);
+    if (c->problem)
+        return;
+    bool passes = (info.kind == SB_IMAGE_PNG || info.kind == SB_IMAGE_JPEG) && !c->additive && !c->image->upside_down;
+    if (!passes || c->image->keyed || info.may_have_alpha)
+        decode(c, arena, passes);
+    if (c->problem)
+        return;
+    if (!c->bytes.count) {
+        c->jpeg = info.kind == SB_IMAGE_JPEG;
+        c->bytes = c->jpeg ? c->image->data : without_png_hints(arena, c->image->data);
+    }
+    c->digest = sb_digest_of(c->bytes.at, c->bytes.count);
+}
+
+static void put_image(gltf_writer *w, const conversion *c, sb_map *file_names) {
+    sb_json *json = sb_gltf_begin(w, GLTF_IMAGES);
+    sb_json_string(json, "name", c->image->name);
+    if (w->separate) {
+        const char *name =
+            sb_unique_name(w->arena, file_names, sb_path_safe_name(w->arena, sb_path_stem(c->image->name)));
+        sb_gltf_beside(w, json, sb_sprintf(w->arena, "%s_images/%s.%s", w->stem, name, c->jpeg ? "jpg" : "png"),
+                       c->bytes);
+    } else {
+        sb_json_string(json, "mimeType", c->jpeg ? "image/jpeg" : "image/png");
+        sb_json_integer(json, "bufferView", sb_gltf_view(w, c->bytes.at, c->bytes.count, GLTF_DATA, 0));
+    }
+    sb_json_end_object(json);
+}
+
+void sb_gltf_write_images(gltf_writer *w) {
+    SB_ARRAY(conversion) conversions = {0};
+    for (size_t i = 0; i < 2 * (size_t)w->scene->images.count; i++)
+        if (w->pictures[i].wanted)
+            SB_PUSH(w->arena, &conversions, (conversion){&w->scene->images.at[i / 2], i % 2, &w->pictures[i]});
+    sb_run_jobs(w->arena, conversions.count, w->exporter->options->threads, convert, conversions.at);
+
+    sb_map written = {.arena = w->arena}, file_names = {.arena = w->arena, .ignore_case = true};
+    SB_EACH (const conversion, c, conversions) {
+        c->picture->index = SB_NONE;
+        if (c->problem) {
+            sb_warn(w->exporter->diags, SB_DIAG_BAD_IMAGE, sb_in_file(c->image->name),
+                    "cannot decode the image: %s; its faces are written untextured", c->problem);
+            continue;
+        }
+        uint32_t *index = sb_map_slot(&written, SB_KEY(c->digest));
+        if (*index == SB_NONE) {
+            *index = w->lists[GLTF_IMAGES].count;
+            put_image(w, c, &file_names);
+        }
+        c->picture->index = *index;
+    }
+}

@@ -1,0 +1,198 @@
+// A primitive for each part, with only the vertices that it uses. Surfaces of one mesh share them.
+#include "formats/gltf/writer.h"
+
+// The accessors of a part.
+typedef struct geometry {
+    uint32_t position; // the normals and the texture coordinates are the next two
+    uint32_t color;    // or SB_NONE
+    uint32_t indices;
+    bool has_alpha;
+} geometry;
+
+typedef struct mesher {
+    gltf_writer *w;
+    sb_arena *arena;
+    geometry **parts; // for each mesh, and then for it inside out
+    uint16_t linear[256];
+
+    // Of the part in hand.
+    sb_indices places; // for each of the mesh's vertices, its number in the part; SB_NONE between parts
+    sb_indices used, indices;
+    sb_bytes bytes;
+} mesher;
+
+uint32_t sb_gltf_surface(gltf_writer *w, gltf_surface surface) {
+    uint32_t *index = sb_map_slot(&w->known_surfaces, SB_KEY(surface));
+    if (*index == SB_NONE)
+        *index = SB_PUSH(w->arena, &w->surfaces, surface);
+    return *index;
+}
+
+static void *room_for(mesher *m, size_t count, size_t size) {
+    SB_RESERVE(m->arena, &m->bytes, count * size);
+    return m->bytes.at;
+}
+
+static void renumber(mesher *m, const sb_mesh *mesh, const sb_part *part) {
+    while (m->places.count < mesh->vertices.count)
+        SB_PUSH(m->arena, &m->places, SB_NONE);
+    m->used.count = m->indices.count = 0;
+    SB_RESERVE(m->arena, &m->used, SB_MIN(part->index_count, mesh->vertices.count) + 1U);
+    uint32_t *out = SB_EXTEND(m->arena, &m->indices, part->index_count);
+    for (uint32_t i = 0; i < part->index_count; i++) {
+        uint32_t vertex = mesh->indices.at[part->first_index + i];
+        if (m->places.at[vertex] == SB_NONE)
+            m->places.at[vertex] = SB_PUSH(m->arena, &m->used, vertex);
+        out[i] = m->places.at[vertex];
+    }
+    SB_EACH (const uint32_t, vertex, m->used)
+        m->places.at[*vertex] = SB_NONE;
+}
+
+static uint32_t put_vertices(mesher *m, const sb_mesh *mesh) {
+    sb_vertex *vertices = room_for(m, m->used.count, sizeof *vertices);
+    sb_box box = SB_BOX_EMPTY;
+    for (uint32_t i = 0; i < m->used.count; i++) {
+        sb_vertex *v = &vertices[i];
+        *v = mesh->vertices.at[m->used.at[i]];
+        sb_vec3 position = sb_vec3_load(v->position), normal = sb_vec3_load(v->normal);
+        if (fabs(position.x) + fabs(position.y) + fabs(position.z) > 1e30)
+            for (size_t k = 0; k < 3; k++)
+                v->position[k] = gltf_float(v->position[k]);
+        if (fabs(sb_dot(normal, normal) - 1) > 1e-4)
+            sb_vec3_store(v->normal, sb_unit_or(normal, (sb_vec3){0, 1, 0}));
+        sb_box_add(&box, sb_vec3_load(v->position));
+    }
+
+    gltf_accessor accessor = {.count = m->used.count, .width = 3, .component = GLTF_F32};
+    accessor.view = sb_gltf_view(m->w, vertices, m->used.count * sizeof *vertices, GLTF_VERTICES, sizeof *vertices);
+    gltf_accessor normal = accessor, uv = accessor;
+    accessor.min = (double[]){box.min.x, box.min.y, box.min.z};
+    accessor.max = (double[]){box.max.x, box.max.y, box.max.z};
+    normal.offset = offsetof(sb_vertex, normal);
+    uv.offset = offsetof(sb_vertex, uv);
+    uv.width = 2;
+    uint32_t first = sb_gltf_accessor(m->w, accessor);
+    sb_gltf_accessor(m->w, normal);
+    sb_gltf_accessor(m->w, uv);
+    return first;
+}
+
+// Eight bits are too few for linear light.
+static uint32_t put_colors(mesher *m, const sb_mesh *mesh, bool *has_alpha) {
+    uint16_t(*colors)[4] = room_for(m, m->used.count, sizeof *colors);
+    for (uint32_t i = 0; i < m->used.count; i++) {
+        sb_rgba c = mesh->colors.at[m->used.at[i]];
+        memcpy(colors[i], (uint16_t[]){m->linear[c.r], m->linear[c.g], m->linear[c.b], (uint16_t)(c.a * 257)},
+               sizeof *colors);
+        *has_alpha |= c.a < 255;
+    }
+    uint32_t view = sb_gltf_view(m->w, colors, m->used.count * sizeof *colors, GLTF_VERTICES, 0);
+    return sb_gltf_accessor(m->w, (gltf_accessor){view, 0, m->used.count, 4, GLTF_U16, .normalized = true});
+}
+
+static uint32_t put_indices(mesher *m, bool reversed) {
+    uint32_t *wide = m->indices.at, count = m->indices.count;
+    for (uint32_t i = 0; reversed && i < count; i += 3) {
+        uint32_t second = wide[i + 1];
+        wide[i + 1] = wide[i + 2];
+        wide[i + 2] = second;
+    }
+    gltf_accessor accessor = {.count = count, .width = 1, .component = GLTF_U32};
+    if (m->used.count > UINT16_MAX) { // that index itself would restart the primitive
+        accessor.view = sb_gltf_view(m->w, wide, count * sizeof *wide, GLTF_INDICES, 0);
+    } else {
+        uint16_t *narrow = room_for(m, count, sizeof *narrow);
+        for (uint32_t i = 0; i < count; i++)
+            narrow[i] = (uint16_t)wide[i];
+        accessor.view = sb_gltf_view(m->w, narrow, count * sizeof *narrow, GLTF_INDICES, 0);
+        accessor.component = GLTF_U16;
+    }
+    return sb_gltf_accessor(m->w, accessor);
+}
+
+static const geometry *geometry_of(mesher *m, uint32_t index, bool inside_out) {
+    const sb_mesh *mesh = &m->w->scene->meshes.at[index];
+    geometry **known = &m->parts[2 * (size_t)index + inside_out];
+    if (*known)
+        return *known;
+    *known = SB_NEW(m->arena, geometry, mesh->parts.count);
+    for (uint32_t i = 0; i < mesh->parts.count; i++) {
+        const sb_part *part = &mesh->parts.at[i];
+        geometry *g = &(*known)[i];
+        if (!part->index_count)
+            continue;
+        renumber(m, mesh, part);
+        g->position = put_vertices(m, mesh);
+        g->color = mesh->colors.count ? put_colors(m, mesh, &g->has_alpha) : SB_NONE;
+        g->indices = put_indices(m, inside_out && part->primitive == SB_TRIANGLES);
+    }
+    return *known;
+}
+
+static void put_material(gltf_writer *w, sb_json *json, gltf_paint paint) {
+    uint32_t variants[2] = {sb_gltf_paint(w, paint)};
+    if (w->scene->materials.at[paint.material].night_image == SB_NONE) {
+        sb_json_integer(json, "material", variants[0]);
+        return;
+    }
+    paint.night = 1;
+    variants[1] = sb_gltf_paint(w, paint);
+    sb_json_integer(json, "material", variants[sb_option_is(w->exporter->options, "variant", "night")]);
+    sb_gltf_extension(w, json, GLTF_VARIANTS);
+    sb_json_array(json, "mappings");
+    for (size_t i = 0; i < 2; i++) {
+        sb_json_object(json, NULL);
+        sb_json_integer(json, "material", variants[i]);
+        sb_json_raw(json, "variants", i ? SB_STR("[1]") : SB_STR("[0]"));
+        sb_json_end_object(json);
+    }
+    sb_json_end_array(json);
+    sb_gltf_end_extension(json);
+}
+
+static void put_primitive(gltf_writer *w, sb_json *json, const gltf_surface *surface, const sb_part *part,
+                          const geometry *g) {
+    sb_json_object(json, NULL);
+    sb_json_object(json, "attributes");
+    sb_json_integer(json, "POSITION", g->position);
+    sb_json_integer(json, "NORMAL", g->position + 1);
+    sb_json_integer(json, "TEXCOORD_0", g->position + 2);
+    if (g->color != SB_NONE)
+        sb_json_integer(json, "COLOR_0", g->color);
+    sb_json_end_object(json);
+    sb_json_integer(json, "indices", g->indices);
+    if (part->primitive != SB_TRIANGLES)
+        sb_json_integer(json, "mode", part->primitive == SB_LINES ? GLTF_LINES : GLTF_POINTS);
+
+    gltf_paint paint = {.material = sb_draw_material(w->model, &(sb_draw){.placement = surface->unit}, part),
+                        .subject = surface->subject,
+                        .vertex_alpha = g->has_alpha,
+                        .look = surface->look};
+    paint.look.at[SB_LOOK_INSIDE_OUT] = 0;
+    put_material(w, json, paint);
+    sb_json_end_object(json);
+}
+
+void sb_gltf_write_meshes(gltf_writer *w) {
+    mesher m = {.w = w, .arena = sb_arena_child(w->arena)};
+    m.parts = SB_NEW(m.arena, geometry *, 2 * (size_t)w->scene->meshes.count);
+    for (size_t i = 0; i < SB_COUNT(m.linear); i++)
+        m.linear[i] = (uint16_t)lround(gltf_to_linear((double)i / 255) * UINT16_MAX);
+
+    SB_EACH (const gltf_surface, surface, w->surfaces) {
+        const sb_mesh *mesh = &w->scene->meshes.at[surface->mesh];
+        bool inside_out = surface->look.at[SB_LOOK_INSIDE_OUT] != 0;
+        const geometry *parts = geometry_of(&m, surface->mesh, inside_out);
+        sb_json *json = sb_gltf_begin(w, GLTF_MESHES);
+        sb_json_string(json, "name", mesh->name);
+        sb_json_array(json, "primitives");
+        for (uint32_t i = 0; i < mesh->parts.count; i++)
+            if (mesh->parts.at[i].index_count)
+                put_primitive(w, json, surface, &mesh->parts.at[i], &parts[i]);
+        sb_json_end_array(json);
+        sb_gltf_extras(json, inside_out ? "{\"v\":1,\"reversed\":true}" : NULL);
+        sb_json_end_object(json);
+    }
+    sb_arena_free(m.arena);
+}

@@ -1,0 +1,345 @@
+// Each of the model's nodes becomes a chain, outermost first, of whichever of these it needs:
+//
+//     door          its rest transform and its extras; a scale of 0 hides it
+//     door_shear    the rest of a sheared transform
+//     door_move     a link for each driver that moves it, so that clips of different drivers never meet on one node
+//     door_face     a facing node's turn to the viewer
+//
+// The last of the chain has the mesh and the children. Each placement adds a node of its own, above those of its asset.
+#include "formats/gltf/writer.h"
+
+#define LINK_EXTRAS(more) "{\"v\":1,\"link\":true" more "}"
+
+typedef struct out_node {
+    const char *name, *extras;
+    uint32_t parent, mesh, camera;
+    uint32_t first_child, next_sibling; // 0 for none: the first node is nobody's child
+    sb_vec3 translation, scale;
+    sb_quat rotation;
+    bool switches, hidden;
+} out_node;
+
+// What a node of the model hands on to its children.
+typedef struct socket {
+    uint32_t node;
+    bool may_collapse; // to a scale of 0, below which editors lose transforms
+} socket;
+
+typedef struct layout {
+    gltf_writer *w;
+    sb_arena *arena;
+    SB_ARRAY(out_node) nodes;
+    sb_map names;
+    socket *sockets;       // for each node of the model
+    const char **prefixes; // for each unit: `placement/`
+    const gltf_unit *unit; // being laid out
+} layout;
+
+static uint32_t add_node(layout *l, const char *name, uint32_t parent) {
+    out_node node = {.name = sb_unique_name(l->arena, &l->names, name),
+                     .parent = parent,
+                     .mesh = SB_NONE,
+                     .camera = SB_NONE,
+                     .scale = {1, 1, 1},
+                     .rotation = SB_QUAT_IDENTITY};
+    return SB_PUSH(l->arena, &l->nodes, node);
+}
+
+// A node that stands for nothing of its own: the reader passes through it.
+static uint32_t add_link(layout *l, uint32_t owner, const char *suffix, uint32_t parent) {
+    uint32_t link = add_node(l, sb_sprintf(l->arena, "%s_%s", l->nodes.at[owner].name, suffix), parent);
+    l->nodes.at[link].extras = l->unit->described ? LINK_EXTRAS("") : NULL;
+    return link;
+}
+
+// ---- Shear
+
+// Turns two columns of `m` until they are at right angles, and `turn` with them.
+static void square_up(sb_vec3 *a, sb_vec3 *b, sb_vec3 *turn_a, sb_vec3 *turn_b) {
+    double angle = atan2(2 * sb_dot(*a, *b), sb_dot(*a, *a) - sb_dot(*b, *b)) / 2, c = cos(angle), s = sin(angle);
+    sb_vec3 *pairs[2][2] = {{a, b}, {turn_a, turn_b}};
+    for (size_t i = 0; i < 2; i++) {
+        sb_vec3 p = *pairs[i][0], q = *pairs[i][1];
+        *pairs[i][0] = sb_add(sb_scale(p, c), sb_scale(q, s));
+        *pairs[i][1] = sb_sub(sb_scale(q, c), sb_scale(p, s));
+    }
+}
+
+// glTF forbids shear in a node, but any transform is one without it after a rotation (Jacobi's one-sided method).
+static sb_quat take_out_shear(sb_affine *m) {
+    sb_affine turn = SB_AFFINE_IDENTITY;
+    for (int sweep = 0; sweep < 10; sweep++) {
+        square_up(&m->x, &m->y, &turn.x, &turn.y);
+        square_up(&m->x, &m->z, &turn.x, &turn.z);
+        square_up(&m->y, &m->z, &turn.y, &turn.z);
+    }
+    sb_vec3 translation, scale;
+    sb_quat q;
+    sb_affine_decompose(&turn, &translation, &q, &scale);
+    return (sb_quat){-q.x, -q.y, -q.z, q.w};
+}
+
+// Returns the end of the chain so far.
+static uint32_t set_rest(layout *l, uint32_t head, sb_affine rest) {
+    out_node *node = &l->nodes.at[head];
+    if (sb_affine_is_identity(&rest) || sb_affine_decompose(&rest, &node->translation, &node->rotation, &node->scale))
+        return head;
+    sb_quat first = take_out_shear(&rest);
+    sb_affine_decompose(&rest, &node->translation, &node->rotation, &node->scale);
+    uint32_t link = add_link(l, head, "shear", head);
+    l->nodes.at[link].rotation = first;
+    return link;
+}
+
+// ---- Drivers
+
+static const char *axis_suffix(sb_vec3 axis, const char *const names[4]) {
+    if (axis.y == 0 && axis.z == 0)
+        return names[0];
+    return axis.x == 0 && axis.z == 0 ? names[1] : axis.x == 0 && axis.y == 0 ? names[2] : names[3];
+}
+
+static uint32_t add_motion(layout *l, uint32_t head, uint32_t parent, const sb_subject *subject) {
+    static const char *const moves[] = {"tx", "ty", "tz", "move"}, *const turns[] = {"rx", "ry", "rz", "turn"};
+    static const char *const scales[] = {"sx", "sy", "sz", "scale"};
+    sb_channel channel = subject->driver->channel;
+    const char *const *names = channel == SB_CHANNEL_MOVE ? moves : channel == SB_CHANNEL_SCALE ? scales : turns;
+    uint32_t link = add_link(l, head, subject->width == 4 ? "turn" : axis_suffix(subject->driver->axis, names), parent);
+
+    double v[4];
+    sb_gltf_link_value(subject, subject->rest, v);
+    out_node *node = &l->nodes.at[link];
+    if (channel == SB_CHANNEL_MOVE)
+        node->translation = (sb_vec3){v[0], v[1], v[2]};
+    else if (channel == SB_CHANNEL_SCALE)
+        node->scale = (sb_vec3){v[0], v[1], v[2]};
+    else
+        node->rotation = (sb_quat){v[0], v[1], v[2], v[3]};
+    return link;
+}
+
+// ---- Meshes
+
+static bool has_faces(const sb_mesh *mesh) {
+    SB_EACH (const sb_part, part, mesh->parts)
+        if (part->index_count)
+            return true;
+    return false;
+}
+
+static bool switches_frames(const sb_subject *frame) {
+    return frame->moves && !frame->too_many_frames;
+}
+
+// A look that takes few values is a copy of the mesh for each, shown in turn, which needs no extension to play.
+static void add_frames(layout *l, uint32_t head, uint32_t tail, uint32_t subject, gltf_surface surface) {
+    const sb_subject *frame = &l->w->recording->subjects.at[subject];
+    l->w->targets[subject] = (gltf_target){.node = l->nodes.count, .scale = {1, 1, 1}};
+    for (uint32_t i = 0; i < frame->frames.count; i++) {
+        uint32_t link = add_link(l, head, sb_sprintf(l->arena, "f%u", i), tail);
+        out_node *node = &l->nodes.at[link];
+        surface.look = frame->frames.at[i];
+        node->mesh = sb_gltf_surface(l->w, surface);
+        node->switches = true;
+        node->hidden = i > 0;
+        if (node->extras && i > 0)
+            node->extras = LINK_EXTRAS(",\"spare\":true");
+    }
+}
+
+// `look` is the node's subject of that aspect, or SB_NONE.
+static void add_mesh(layout *l, uint32_t node, const sb_node *source, uint32_t head, uint32_t tail, uint32_t look) {
+    gltf_writer *w = l->w;
+    gltf_surface surface = {source->mesh, l->unit->skinned_like, SB_NONE, .look = SB_PLAIN_LOOK};
+    if (look != SB_NONE || source->inside_out)
+        surface.look = sb_look_of(w->recording->rest, node);
+    if (look != SB_NONE && switches_frames(&w->recording->subjects.at[look + 1])) {
+        add_frames(l, head, tail, look + 1, surface);
+        return;
+    }
+    if (look != SB_NONE && w->recording->subjects.at[look].moves) {
+        surface.subject = look;
+        // A lamp that fades in is at its brightest for viewers that can switch it on, but not fade it.
+        if (!sb_instance_pose(w->recording->rest, node)->visible)
+            surface.look.at[SB_LOOK_ALPHA] = w->recording->subjects.at[look].high[SB_LOOK_ALPHA];
+    }
+    l->nodes.at[tail].mesh = sb_gltf_surface(w, surface);
+}
+
+// ---- Nodes and units
+
+static void lay_out_node(layout *l, uint32_t unit_index, uint32_t local, socket above) {
+    gltf_writer *w = l->w;
+    const sb_unit *unit = &w->model->units.at[unit_index];
+    const sb_node *source = &unit->program->asset->nodes.at[local];
+    const char *name = *source->name ? source->name : "node";
+    uint32_t node = unit->first_node + local, look = SB_NONE;
+    uint32_t head =
+        add_node(l, unit_index ? sb_sprintf(l->arena, "%s%s", l->prefixes[unit_index], name) : name, above.node);
+    uint32_t tail = set_rest(l, head, source->rest);
+    bool keep_rest = above.may_collapse || tail != head, collapses = fabs(sb_affine_determinant(&source->rest)) < 1e-12;
+
+    for (uint32_t i = w->recording->first_subject[node]; i < w->recording->first_subject[node + 1]; i++) {
+        const sb_subject *subject = &w->recording->subjects.at[i];
+        w->targets[i].node = SB_NONE;
+        if (subject->aspect == SB_ASPECT_SHOWN) {
+            w->targets[i] = (gltf_target){.node = head, .scale = l->nodes.at[head].scale};
+            l->nodes.at[head].hidden = subject->rest[0] == 0;
+            l->nodes.at[head].switches = subject->moves || subject->rest[0] == 0;
+            collapses |= l->nodes.at[head].switches;
+            keep_rest |= l->nodes.at[head].switches;
+        } else if (subject->aspect == SB_ASPECT_MOTION) {
+            w->targets[i].node = tail = add_motion(l, head, tail, subject);
+            collapses |= subject->driver->channel == SB_CHANNEL_SCALE;
+        } else if (subject->aspect == SB_ASPECT_FACING && subject->moves) {
+            w->targets[i].node = tail = add_link(l, head, "face", tail);
+        } else if (subject->aspect == SB_ASPECT_LOOK) {
+            look = i;
+        }
+    }
+    if (source->mesh != SB_NONE && has_faces(&w->scene->meshes.at[source->mesh]))
+        add_mesh(l, node, source, head, tail, look);
+    l->nodes.at[head].extras = sb_gltf_node_extras(w, unit_index, local, l->nodes.at[head].name, keep_rest);
+    l->sockets[node] = (socket){tail, above.may_collapse || collapses};
+}
+
+static void add_camera(layout *l, const sb_view *view, uint32_t parent) {
+    uint32_t node = add_node(l, sb_sprintf(l->arena, "%s_camera", l->nodes.at[parent].name), parent);
+    l->nodes.at[node].extras = LINK_EXTRAS(",\"spare\":true");
+    l->nodes.at[node].camera = l->w->lists[GLTF_CAMERAS].count;
+    sb_json *json = sb_gltf_begin(l->w, GLTF_CAMERAS);
+    sb_json_string(json, "name", view->name);
+    sb_json_string(json, "type", "perspective");
+    sb_json_object(json, "perspective");
+    sb_json_float(json, "yfov", (float)sb_clamp(view->fov_y_rad, 0.01, 3.1));
+    sb_json_float(json, "znear", 0.05F);
+    sb_json_end_object(json);
+    sb_json_end_object(json);
+}
+
+static void lay_out_unit(layout *l, uint32_t index) {
+    const sb_unit *unit = &l->w->model->units.at[index];
+    const sb_asset *asset = unit->program->asset;
+    socket top = index ? l->sockets[unit->anchor] : (socket){.node = SB_NONE};
+    const char *name = *asset->name ? asset->name : "model";
+    l->unit = &l->w->units[index];
+    l->prefixes[index] = "";
+    if (index) {
+        l->prefixes[index] = sb_sprintf(l->arena, "%s%s/", l->prefixes[unit->parent], unit->placement->name);
+        name = l->prefixes[index];
+    }
+    // A part keeps its name if the asset has the same one.
+    if (!index && sb_map_get(&unit->program->node_names, sb_str_of(name)) != SB_NONE)
+        name = sb_sprintf(l->arena, "%s/", name);
+    top.node = add_node(l, name, top.node);
+    l->nodes.at[top.node].extras = sb_gltf_unit_extras(l->w, index);
+
+    for (uint32_t local = 0; local < asset->nodes.count; local++) {
+        uint32_t parent = asset->nodes.at[local].parent;
+        lay_out_node(l, index, local, parent == SB_NONE ? top : l->sockets[unit->first_node + parent]);
+    }
+    SB_EACH (const sb_view, view, asset->views)
+        add_camera(l, view, l->sockets[unit->first_node + view->node].node);
+}
+
+static void classify_units(gltf_writer *w, sb_arena *scratch) {
+    sb_map skins = {.arena = scratch}, kinds = {.arena = scratch};
+    sb_writer key = {.arena = scratch};
+    w->units = SB_NEW(w->arena, gltf_unit, w->model->units.count);
+    w->units[0].described = true;
+    for (uint32_t i = 1; i < w->model->units.count; i++) {
+        const sb_unit *unit = &w->model->units.at[i];
+        gltf_unit *out = &w->units[i];
+        out->skinned_like = w->units[unit->parent].skinned_like;
+        if (unit->placement->skins.count) {
+            key.bytes.count = 0;
+            sb_put_u32(&key, out->skinned_like);
+            sb_put(&key, unit->placement->skins.at, unit->placement->skins.count * sizeof(sb_skin));
+            uint32_t *first = sb_map_slot(&skins, sb_str_of_bytes(key.bytes));
+            out->skinned_like = *first = SB_MIN(*first, i);
+        }
+        out->placed = w->units[unit->parent].described;
+        if (out->placed) {
+            uint32_t kind[] = {unit->placement->asset, out->skinned_like};
+            uint32_t *first = sb_map_slot(&kinds, SB_KEY(kind));
+            out->kind = *first = SB_MIN(*first, i);
+            out->described = out->kind == i;
+        }
+    }
+}
+
+static bool needs_pointers(const sb_recording *recording) {
+    SB_EACH (const sb_subject, subject, recording->subjects)
+        if (subject->moves && subject->aspect != SB_ASPECT_MOTION && subject->aspect != SB_ASPECT_FACING)
+            return true;
+    return false;
+}
+
+// ---- Writing them
+
+static void put_transform(sb_json *json, const out_node *node) {
+    sb_vec3 t = node->translation, s = node->hidden ? (sb_vec3){0} : node->scale;
+    sb_quat r = sb_quat_unit(node->rotation);
+    if (t.x != 0 || t.y != 0 || t.z != 0) {
+        const double far[] = {t.x, t.y, t.z}; // a float is out by a millimetre at 20 km
+        sb_json_array(json, "translation");
+        for (size_t i = 0; i < 3; i++)
+            sb_json_number(json, NULL, sb_clamp(far[i], -1e30, 1e30) + 0.0);
+        sb_json_end_array(json);
+    }
+    if (r.x != 0 || r.y != 0 || r.z != 0)
+        sb_gltf_floats(json, "rotation", (double[]){r.x, r.y, r.z, r.w}, 4);
+    if (gltf_float(s.x) != 1 || gltf_float(s.y) != 1 || gltf_float(s.z) != 1)
+        sb_gltf_floats(json, "scale", (double[]){s.x, s.y, s.z}, 3);
+}
+
+static void put_node(const layout *l, const out_node *node) {
+    sb_json *json = sb_gltf_begin(l->w, GLTF_NODES);
+    sb_json_string(json, "name", node->name);
+    put_transform(json, node);
+    if (node->mesh != SB_NONE)
+        sb_json_integer(json, "mesh", node->mesh);
+    if (node->camera != SB_NONE)
+        sb_json_integer(json, "camera", node->camera);
+    if (node->first_child) {
+        sb_json_array(json, "children");
+        for (uint32_t child = node->first_child; child; child = l->nodes.at[child].next_sibling)
+            sb_json_integer(json, NULL, child);
+        sb_json_end_array(json);
+    }
+    if (node->switches) {
+        sb_gltf_extension(l->w, json, GLTF_VISIBILITY);
+        sb_json_bool(json, "visible", !node->hidden);
+        sb_gltf_end_extension(json);
+    }
+    sb_gltf_extras(json, node->extras);
+    sb_json_end_object(json);
+}
+
+void sb_gltf_write_nodes(gltf_writer *w) {
+    sb_arena *arena = sb_arena_child(w->arena);
+    layout l = {.w = w, .arena = arena, .names = {.arena = arena}};
+    l.sockets = SB_NEW(arena, socket, w->model->node_count);
+    l.prefixes = SB_NEW(arena, const char *, w->model->units.count);
+    SB_RESERVE(arena, &l.nodes,
+               (size_t)w->model->node_count + w->model->units.count + w->recording->subjects.count + 1);
+    classify_units(w, arena);
+
+    // Assimp takes a channel with a pointer for a translation of node 0.
+    if (needs_pointers(w->recording)) {
+        add_node(&l, "pointer_sink", SB_NONE);
+        l.nodes.at[0].extras = LINK_EXTRAS(",\"spare\":true");
+    }
+    w->scene_nodes = l.nodes.count + 1;
+    for (uint32_t unit = 0; unit < w->model->units.count; unit++)
+        lay_out_unit(&l, unit);
+
+    for (uint32_t i = l.nodes.count; i-- > w->scene_nodes;) {
+        out_node *parent = &l.nodes.at[l.nodes.at[i].parent];
+        l.nodes.at[i].next_sibling = parent->first_child;
+        parent->first_child = i;
+    }
+    SB_EACH (const out_node, node, l.nodes)
+        put_node(&l, node);
+    sb_arena_free(arena);
+}

@@ -1,0 +1,174 @@
+// The parts of the glTF writer. It works in this order:
+//
+//     record   the runtime plays the model, and says what changes        compile/takes.h
+//     nodes    a chain for each node, which asks for surfaces            write_nodes.c, write_extras.c
+//     meshes   each surface, which asks for paints                       write_meshes.c
+//     paints   each as a material, once its images are converted         write_materials.c, write_images.c
+//     clips    the takes, aimed at those nodes and materials             write_clips.c
+#pragma once
+
+#include "base/json.h"
+#include "compile/record.h"
+#include "formats/format.h"
+#include "formats/gltf/gltf.h"
+
+// clang-format off
+#define GLTF_EXTENSIONS(X) \
+    X(POINTER, "KHR_animation_pointer") \
+    X(UNLIT, "KHR_materials_unlit") \
+    X(VARIANTS, "KHR_materials_variants") \
+    X(VISIBILITY, "KHR_node_visibility") \
+    X(TRANSFORM, "KHR_texture_transform")
+
+// The document's arrays.
+#define GLTF_LISTS(X) \
+    X(NODES, "nodes") X(CAMERAS, "cameras") X(MESHES, "meshes") X(MATERIALS, "materials") X(TEXTURES, "textures") \
+    X(SAMPLERS, "samplers") X(IMAGES, "images") X(ANIMATIONS, "animations") X(ACCESSORS, "accessors") \
+    X(VIEWS, "bufferViews")
+
+#define X(name, text) GLTF_##name,
+typedef enum gltf_extension { GLTF_EXTENSIONS(X) GLTF_EXTENSION_COUNT } gltf_extension;
+typedef enum gltf_list_name { GLTF_LISTS(X) GLTF_LIST_COUNT } gltf_list_name;
+#undef X
+// clang-format on
+
+typedef struct gltf_list {
+    sb_writer text;
+    sb_json json;
+    uint32_t count;
+} gltf_list;
+
+// A mesh as some node draws it. These two are keys of maps, so they have no padding.
+typedef struct gltf_surface {
+    uint32_t mesh;
+    uint32_t unit;    // the first with the same skins
+    uint32_t subject; // the look that animates its materials, or SB_NONE
+    uint32_t unused;
+    sb_look look;
+} gltf_surface;
+
+// A material as some surface uses it.
+typedef struct gltf_paint {
+    uint32_t material;
+    uint32_t subject;
+    uint32_t night;        // 1 for the variant with the night image
+    uint32_t vertex_alpha; // 1 if the vertices' colours are not all opaque
+    sb_look look;
+} gltf_paint;
+
+// Where a subject's keys go.
+typedef struct gltf_target {
+    uint32_t node;     // for a frame, the first of neighbours; SB_NONE if the keys are not used
+    sb_vec3 scale;     // of that node while it is shown
+    sb_indices paints; // for a look
+} gltf_target;
+
+// A unit is described in `extras` only if it is the first of its kind: of its asset with its skins.
+typedef struct gltf_unit {
+    uint32_t skinned_like; // the first unit with the same skins
+    uint32_t kind;         // the first with the same asset too
+    bool placed;           // its parent is described, so its placement is
+    bool described;
+} gltf_unit;
+
+typedef struct gltf_writer {
+    sb_exporter *exporter;
+    sb_arena *arena;
+    const sb_scene *scene;
+    const sb_model *model;
+    const sb_recording *recording;
+    const char **clip_names; // for each take
+    bool separate;           // a .gltf, with files beside it
+    const char *stem;        // of their names
+
+    sb_writer binary;
+    gltf_list lists[GLTF_LIST_COUNT];
+    bool uses[GLTF_EXTENSION_COUNT];
+    uint32_t scene_nodes; // the first so many nodes are the scene's
+
+    gltf_unit *units;
+    gltf_target *targets;          // for each subject
+    struct gltf_picture *pictures; // two for each image of the scene; the second is the additive one
+    SB_ARRAY(gltf_surface) surfaces;
+    SB_ARRAY(gltf_paint) paints;
+    sb_map known_surfaces, known_paints;
+} gltf_writer;
+
+bool sb_gltf_write(sb_exporter *exporter);
+
+// ---- write.c
+
+// Opens the next object of a list, for the caller to fill in and end. Its index is the list's count before the call.
+sb_json *sb_gltf_begin(gltf_writer *w, gltf_list_name list);
+// The name of an extension, which now counts as used.
+const char *sb_gltf_use(gltf_writer *w, gltf_extension extension);
+// Opens `extensions` and this one in it; end both with sb_gltf_end_extension().
+void sb_gltf_extension(gltf_writer *w, sb_json *json, gltf_extension extension);
+void sb_gltf_end_extension(sb_json *json);
+void sb_gltf_floats(sb_json *json, const char *key, const double *values, size_t count);
+// Writes `extras` with JSON text of ours in it, unless that is NULL.
+void sb_gltf_extras(sb_json *json, const char *text);
+
+// Makes a file beside a .gltf, and writes its `uri`.
+void sb_gltf_beside(gltf_writer *w, sb_json *json, const char *name, sb_bytes bytes);
+
+typedef enum gltf_usage { GLTF_DATA = 0, GLTF_VERTICES = 34962, GLTF_INDICES = 34963 } gltf_usage;
+// Copies bytes into the buffer, and returns their view. `stride` may be 0.
+uint32_t sb_gltf_view(gltf_writer *w, const void *data, size_t size, gltf_usage usage, uint32_t stride);
+
+typedef struct gltf_accessor {
+    uint32_t view, offset, count, width;
+    gltf_component component;
+    bool normalized;
+    const double *min, *max; // optional
+} gltf_accessor;
+uint32_t sb_gltf_accessor(gltf_writer *w, gltf_accessor accessor);
+
+// ---- The stages
+
+void sb_gltf_write_nodes(gltf_writer *w);
+void sb_gltf_write_meshes(gltf_writer *w);
+void sb_gltf_write_materials(gltf_writer *w);
+void sb_gltf_write_clips(gltf_writer *w);
+void sb_gltf_report_losses(const gltf_writer *w);
+
+// Each returns the index that the mesh or material will have.
+uint32_t sb_gltf_surface(gltf_writer *w, gltf_surface surface);
+uint32_t sb_gltf_paint(gltf_writer *w, gltf_paint paint);
+
+// The translation, rotation or scale of a motion's link at one of the subject's values. Returns how many numbers it
+// has.
+uint32_t sb_gltf_link_value(const sb_subject *subject, const double *value, double out[4]);
+
+// What a paint's material holds at some look.
+typedef struct gltf_factors {
+    double color[4], emissive[3], offset[2];
+} gltf_factors;
+gltf_factors sb_gltf_factors(const gltf_writer *w, const gltf_paint *paint, const double *look);
+
+typedef struct gltf_shading {
+    bool unlit, emissive; // never both
+    bool textured, shifted;
+} gltf_shading;
+// Valid once the materials are written.
+gltf_shading sb_gltf_shading(const gltf_writer *w, const gltf_paint *paint);
+
+// ---- write_images.c
+
+// One of the scene's images, as it is or made fit for additive blending.
+typedef struct gltf_picture {
+    bool wanted;
+    uint32_t index; // in the document; SB_NONE if it cannot be decoded
+    sb_alpha_mode alpha;
+} gltf_picture;
+
+// Fills in those of the writer's pictures that are wanted.
+void sb_gltf_write_images(gltf_writer *w);
+
+// ---- write_extras.c: text for sb_gltf_extras()
+
+const char *sb_gltf_unit_extras(gltf_writer *w, uint32_t unit);
+// `name` is what the document calls the node. `keep_rest` is for where its own transform cannot be relied on.
+const char *sb_gltf_node_extras(gltf_writer *w, uint32_t unit, uint32_t node, const char *name, bool keep_rest);
+const char *sb_gltf_material_extras(gltf_writer *w, const gltf_paint *paint);
+const char *sb_gltf_clip_extras(gltf_writer *w, uint32_t take);
