@@ -4,9 +4,16 @@
 #include "formats/animated/animated_format.h"
 #include "formats/bve_object/bve_object_format.h"
 #include "formats/directx/directx_format.h"
+#include "formats/gltf/gltf_format.h"
 #include "formats/package/package_format.h"
 #include "formats/train/train_format.h"
 
 const sb_format *const sb_formats[] = {
-    &sb_format_package, &sb_format_bve_object, &sb_format_directx, &sb_format_animated, &sb_format_train, NULL,
+    &sb_format_package,
+    &sb_format_gltf,
+    &sb_format_bve_object,
+    &sb_format_directx,
+    &sb_format_animated,
+    &sb_format_train,
+    NULL,
 };
