@@ -265,6 +265,8 @@ const char *sb_baked_kind_name(sb_baked_kind kind);
 
 // The transform of a move, turn or scale driver at `values[0]`, or of a SB_CHANNEL_QUAT_X driver at all four.
 sb_affine sb_driver_transform(const sb_driver *driver, const double *values);
+// The three factors of a scale or colour driver.
+sb_vec3 sb_driver_factors(const sb_driver *driver, double value);
 
 // Returns NULL if there is no such fact.
 const char *sb_fact_get(const sb_facts *facts, const char *key);

@@ -56,6 +56,9 @@ static inline bool sb_op_is_pure(sb_opcode code) {
 }
 double sb_op_apply(sb_opcode code, const double *operands);
 
+// The member that a computed index means: the nearest, halves to even.
+int32_t sb_member_index(double index);
+
 // ---- Curves
 
 // How a curve gets from a key to the next.
@@ -85,7 +88,8 @@ typedef struct sb_scope {
     uint64_t seed;    // for SB_OP_RANDOM_ONCE
     uint64_t *random; // the generator for SB_OP_RANDOM
     // If this is NULL, every member reads the bare name.
-    double (*member)(const struct sb_scope *scope, uint32_t family, double index);
+    double (*member)(const void *owner, uint32_t family, double index);
+    const void *owner;
 } sb_scope;
 
 // The formula has passed the validator, and is not empty. A result that is infinite or NaN becomes 0.

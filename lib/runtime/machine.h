@@ -41,6 +41,9 @@ typedef struct sb_machine_type {
 // NULL if this build has no such kind.
 const sb_machine_type *sb_machine_type_find(const char *kind);
 
+// Part of the problem with a machine that is not damaged, only unknown to this build.
+#define SB_NEEDS_LATER_MACHINE "this build lacks the machine"
+
 // Decodes and prepares a machine's data. Returns NULL, with the reason in `problem`, if that fails.
 void *sb_machine_unpack(sb_arena *arena, const sb_machine *machine, const sb_asset *asset, const char **problem);
 

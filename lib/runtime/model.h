@@ -11,13 +11,20 @@ typedef struct sb_ready_machine {
     size_t offset; // of its state, within its unit's
 } sb_ready_machine;
 
+// How an input of a placed asset is fed.
+typedef struct sb_link {
+    const sb_formula *binding; // or NULL
+    uint32_t parent_signal;    // or SB_NONE
+} sb_link;
+
 // What is worked out once for an asset, however often it is placed.
 typedef struct sb_program {
     const sb_asset *asset;
-    sb_map signal_names, node_names, placement_names;
+    sb_map signal_names, placement_names;
     sb_indices inputs;  // inputs and sockets, each after those that it follows
     sb_indices watches; // signals of that kind
     uint32_t distance;  // the input that measures the camera's distance, or SB_NONE
+    bool measures;      // some input has a measure
 
     // The drivers of node n are node_drivers[i] for first_node_driver[n] <= i < first_node_driver[n + 1].
     uint32_t *first_node_driver, *node_drivers;
@@ -26,15 +33,16 @@ typedef struct sb_program {
     uint32_t damper_count;
     uint32_t *group_end; // for each group, the driver after its last
 
+    uint32_t *node_group; // for each node, the group whose state driver is on it, or SB_NONE
+
+    sb_map members;        // a family and an index, to the signal
+    const sb_link **links; // for each placement
+
     sb_ready_machine *machines;
     size_t machine_bytes;
 } sb_program;
 
-// How an input of a placed asset is fed.
-typedef struct sb_link {
-    const sb_formula *binding; // or NULL
-    uint32_t parent_signal;    // or SB_NONE
-} sb_link;
+SB_NEVER_NULL sb_program *sb_program_new(sb_arena *arena, const sb_scene *scene, uint32_t asset);
 
 // One copy of an asset: the model's own, or a placement at any depth.
 // Its node n is the model's node first_node + n; signals, drivers and the rest are numbered likewise.
@@ -59,13 +67,17 @@ struct sb_model {
     sb_map open_families; // by bare name: those whose members some formula picks at run time
     uint32_t node_count, signal_count, driver_count, group_count, damper_count, emitter_count;
     size_t machine_bytes;
-    bool measures; // some input wants the camera's place
+    bool has_machines;
+    bool measures_moving; // some input wants the camera's place from an origin that moves
 };
 
 // The model lives in a child of `arena`, and borrows `scene`, which is valid and may not change meanwhile.
 // Returns NULL, with the reason in `diags`, if the asset expands past a limit.
 sb_model *sb_model_new(sb_arena *arena, const sb_scene *scene, uint32_t asset, sb_diags *diags);
 
+// The unit that a signal of the model belongs to.
+uint32_t sb_model_unit_of_signal(const sb_model *model, uint32_t signal);
+const sb_signal *sb_model_signal(const sb_model *model, uint32_t signal);
 // The unit that a node of the model belongs to.
 uint32_t sb_model_unit_of(const sb_model *model, uint32_t node);
 const sb_node *sb_model_node(const sb_model *model, uint32_t node);
@@ -91,6 +103,10 @@ const double *sb_instance_shown(const sb_instance *instance);
 int32_t sb_instance_state(const sb_instance *instance, uint32_t group);
 // Whether a node's own state, drivers and range show it, whatever its ancestors do.
 bool sb_instance_shows(sb_instance *instance, uint32_t node);
+// A node's transform in its parent's space, before any facing.
+sb_affine sb_instance_local(const sb_instance *instance, uint32_t node);
+// Whether sb_instance_set() would take this slot.
+bool sb_instance_is_input(const sb_instance *instance, uint32_t slot);
 // Whether the host or a binding gives this signal its value.
 bool sb_instance_is_set(const sb_instance *instance, uint32_t slot);
 

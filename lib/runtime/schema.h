@@ -68,6 +68,9 @@ typedef struct sb_blob_store {
 
 void sb_encode(sb_writer *out, const sb_schema *schema, const void *record, sb_blob_store *store);
 
+// The name of the first field that would not decode again, such as a NaN; or NULL.
+const char *sb_unsound_field(const sb_schema *schema, const void *record);
+
 typedef enum sb_decoded { SB_DECODED, SB_DECODED_DAMAGED, SB_DECODED_TOO_NEW } sb_decoded;
 
 // Fills in every field of the table, from exactly these bytes, which are not needed afterwards.
@@ -75,3 +78,12 @@ sb_decoded sb_decode(sb_arena *arena, sb_bytes bytes, const sb_schema *schema, v
 
 // The tables of content.h.
 extern const sb_schema sb_scene_schema, sb_asset_schema, sb_material_schema, sb_op_schema;
+
+// ---- For code that walks a schema
+
+// Any SB_ARRAY. Copy it in and out with memcpy.
+typedef SB_ARRAY(char) sb_any_array;
+
+size_t sb_field_item_size(const sb_field *field);
+// The items of a field of any shape.
+sb_any_array sb_field_items(const sb_field *field, const void *record);

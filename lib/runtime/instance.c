@@ -1,0 +1,178 @@
+// An instance's memory, and what a host sets and reads.
+#include "runtime/instance.h"
+
+// ---- Memory
+
+typedef struct layout {
+    char *memory; // NULL while only measuring
+    uint64_t bytes;
+} layout;
+
+static void *place(layout *l, uint64_t count, size_t size) {
+    void *at = l->memory ? l->memory + l->bytes : NULL;
+    l->bytes += sb_aligned(count * size);
+    return at;
+}
+
+static uint64_t lay_out(sb_instance *instance, char *memory, const sb_model *model) {
+    layout l = {memory, sb_aligned(sizeof *instance)};
+    uint64_t spares = model->open_families.count ? SB_SPARE_MEMBERS : 0;
+    instance->signals = place(&l, model->signal_count + spares, sizeof *instance->signals);
+    instance->holds = place(&l, model->signal_count + spares, sizeof *instance->holds);
+    instance->values = place(&l, model->driver_count, sizeof *instance->values);
+    instance->shown = place(&l, model->driver_count, sizeof *instance->shown);
+    instance->groups = place(&l, model->group_count, sizeof *instance->groups);
+    instance->dampers = place(&l, model->damper_count, sizeof *instance->dampers);
+    instance->starts = place(&l, model->emitter_count, sizeof *instance->starts);
+    instance->poses = place(&l, model->node_count, sizeof *instance->poses);
+    instance->machines = place(&l, model->machine_bytes, 1);
+    instance->spares = place(&l, spares, sizeof *instance->spares);
+    instance->events = place(&l, model->has_machines ? SB_EVENTS_PER_STEP : 0, sizeof *instance->events);
+    return l.bytes;
+}
+
+size_t sb_instance_size(const sb_model *model) {
+    sb_instance measured;
+    uint64_t bytes = lay_out(&measured, NULL, model);
+    return (size_t)SB_MIN(bytes, SB_LIMIT_INSTANCE_BYTES); // no model reaches this: sb_model_new() refuses it
+}
+
+// What leaves a node at rest.
+static double neutral_value(sb_channel channel) {
+    bool multiplies = channel >= SB_CHANNEL_COLOR && channel <= SB_CHANNEL_PITCH;
+    return multiplies || channel == SB_CHANNEL_VISIBLE || channel == SB_CHANNEL_SCALE || channel == SB_CHANNEL_QUAT_W;
+}
+
+sb_instance *sb_instance_init(void *memory, const sb_model *model, uint64_t seed) {
+    sb_instance *instance = memset(memory, 0, sb_instance_size(model));
+    lay_out(instance, memory, model);
+    instance->model = model;
+    instance->seed = instance->random = seed;
+    instance->clock_s = model->units.at[0].program->asset->clock_s;
+    SB_EACH (const sb_unit, unit, model->units) {
+        const sb_asset *asset = unit->program->asset;
+        for (uint32_t i = 0; i < asset->signals.count; i++) {
+            instance->signals[unit->first_signal + i] = asset->signals.at[i].initial;
+            instance->holds[unit->first_signal + i] =
+                asset->signals.at[i].kind > SB_SIGNAL_SOCKET ? SB_HOLD_FED : SB_HOLD_NONE;
+        }
+        for (uint32_t i = 0; i < asset->drivers.count; i++)
+            instance->shown[unit->first_driver + i] = neutral_value(asset->drivers.at[i].channel);
+    }
+    sb_instance_start(instance);
+    return instance;
+}
+
+// ---- Signals
+
+uint32_t sb_instance_spare(const sb_instance *instance, sb_member_key key) {
+    for (uint32_t i = 0; i < instance->spare_count; i++)
+        if (instance->spares[i].family == key.family && instance->spares[i].member == key.member)
+            return instance->model->signal_count + i;
+    return SB_NONE;
+}
+
+uint32_t sb_instance_find(sb_instance *instance, const char *name) {
+    const sb_model *model = instance->model;
+    sb_str family;
+    sb_member_key key;
+    uint32_t slot = sb_model_find_signal(model, 0, sb_str_of(name));
+    if (slot != SB_NONE || !sb_split_member(sb_str_of(name), &family, &key.member))
+        return slot;
+
+    key.family = sb_model_find_signal(model, 0, family);
+    if (key.family == SB_NONE ||
+        sb_map_get(&model->open_families, sb_str_of(sb_model_signal(model, key.family)->name)) == SB_NONE)
+        return SB_NONE;
+    if (sb_instance_spare(instance, key) == SB_NONE && instance->spare_count < SB_SPARE_MEMBERS)
+        instance->spares[instance->spare_count++] = key;
+    return sb_instance_spare(instance, key);
+}
+
+static bool exists(const sb_instance *instance, uint32_t slot) {
+    return slot < instance->model->signal_count + instance->spare_count;
+}
+
+bool sb_instance_is_input(const sb_instance *instance, uint32_t slot) {
+    return slot < instance->model->signal_count ? sb_model_signal(instance->model, slot)->kind <= SB_SIGNAL_SOCKET
+                                                : exists(instance, slot);
+}
+
+double sb_instance_get(const sb_instance *instance, uint32_t slot) {
+    if (!exists(instance, slot))
+        return 0;
+    uint32_t declared = instance->model->signal_count;
+    return instance
+        ->signals[slot < declared || instance->holds[slot] ? slot : instance->spares[slot - declared].family];
+}
+
+void sb_instance_force(sb_instance *instance, uint32_t slot, double value) {
+    if (!exists(instance, slot))
+        return;
+    instance->signals[slot] = isfinite(value) ? value : 0;
+    instance->holds[slot] = SB_HOLD_HOST;
+}
+
+void sb_instance_set(sb_instance *instance, uint32_t slot, double value) {
+    if (sb_instance_is_input(instance, slot))
+        sb_instance_force(instance, slot, value);
+}
+
+void sb_instance_release(sb_instance *instance, uint32_t slot) {
+    if (sb_instance_is_input(instance, slot))
+        instance->holds[slot] = SB_HOLD_NONE;
+}
+
+bool sb_instance_is_set(const sb_instance *instance, uint32_t slot) {
+    return exists(instance, slot) && instance->holds[slot] != SB_HOLD_NONE;
+}
+
+// ---- Time, the camera and the rest
+
+double sb_instance_time(const sb_instance *instance) {
+    return instance->clock_s + instance->elapsed_s;
+}
+
+void sb_instance_set_time(sb_instance *instance, double time_s) {
+    if (isfinite(time_s))
+        instance->clock_s = time_s - instance->elapsed_s;
+}
+
+double sb_instance_elapsed(const sb_instance *instance) {
+    return instance->elapsed_s;
+}
+
+void sb_instance_set_camera(sb_instance *instance, sb_vec3 position) {
+    if (!isfinite(sb_length(position)))
+        return;
+    instance->camera = position;
+    instance->has_camera = instance->camera_moved = true;
+}
+
+void sb_instance_settle(sb_instance *instance) {
+    instance->settling = true;
+}
+
+void sb_instance_stop_machines(sb_instance *instance) {
+    instance->machines_stopped = true;
+}
+
+const sb_model *sb_instance_model(const sb_instance *instance) {
+    return instance->model;
+}
+
+const double *sb_instance_values(const sb_instance *instance) {
+    return instance->values;
+}
+
+const double *sb_instance_shown(const sb_instance *instance) {
+    return instance->shown;
+}
+
+int32_t sb_instance_state(const sb_instance *instance, uint32_t group) {
+    return instance->groups[group].state;
+}
+
+const sb_event *sb_instance_event(const sb_instance *instance, uint32_t index) {
+    return index < instance->event_count ? &instance->events[index] : NULL;
+}

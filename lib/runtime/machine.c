@@ -1,0 +1,50 @@
+#include "runtime/machine.h"
+
+#include "runtime/instance.h"
+
+void *sb_machine_unpack(sb_arena *arena, const sb_machine *machine, const sb_asset *asset, const char **problem) {
+    const char *kind = machine->kind ? machine->kind : "";
+    const sb_machine_type *type = sb_machine_type_find(kind);
+    void *data = type ? sb_alloc(arena, 1, type->schema->size) : NULL;
+    sb_decoded decoded = SB_DECODED_TOO_NEW;
+    if (type && machine->version <= type->version)
+        decoded = sb_decode(arena, machine->data, type->schema, data, NULL);
+
+    if (decoded == SB_DECODED)
+        *problem = type->prepare(arena, data, asset);
+    else if (decoded == SB_DECODED_DAMAGED)
+        *problem = "its data does not decode";
+    else
+        *problem = sb_sprintf(arena, SB_NEEDS_LATER_MACHINE " '%.40s', version %u", kind, machine->version);
+    return *problem ? NULL : data;
+}
+
+static const sb_unit *unit_of(const sb_machine_io *io) {
+    return &io->instance->model->units.at[io->unit];
+}
+
+const sb_pose *sb_machine_pose(const sb_machine_io *io, uint32_t node) {
+    io->instance->machines_read_poses = true;
+    if (!io->instance->posed_this_step)
+        sb_instance_make_poses(io->instance);
+    return &io->instance->poses[unit_of(io)->first_node + node];
+}
+
+bool sb_machine_is_set(const sb_machine_io *io, uint32_t signal) {
+    return sb_instance_is_set(io->instance, unit_of(io)->first_signal + signal);
+}
+
+// The last place says how many did not fit.
+void sb_machine_report(const sb_machine_io *io, sb_event event) {
+    sb_instance *instance = io->instance;
+    if (instance->event_count == SB_EVENTS_PER_STEP) {
+        instance->events[SB_EVENTS_PER_STEP - 1].value++;
+        return;
+    }
+    if (instance->event_count == SB_EVENTS_PER_STEP - 1)
+        event = (sb_event){.kind = "overflow", .name = "more events than can be listed", .value = 1, .node = SB_NONE};
+    event.name = event.name ? event.name : "";
+    event.detail = event.detail ? event.detail : "";
+    event.node = event.node < io->asset->nodes.count ? unit_of(io)->first_node + event.node : SB_NONE;
+    instance->events[instance->event_count++] = event;
+}

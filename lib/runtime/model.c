@@ -1,0 +1,194 @@
+#include "runtime/instance.h"
+
+// ---- Sizing: before anything is expanded, so that a few nested placements cannot ask for the earth
+
+typedef struct extent {
+    double nodes, bytes;
+} extent;
+
+static bool fits(sb_arena *scratch, const sb_scene *scene, uint32_t root, sb_diags *diags) {
+    extent *extents = SB_NEW(scratch, extent, (size_t)root + 1);
+    for (uint32_t a = 0; a <= root; a++) {
+        const sb_asset *asset = &scene->assets.at[a];
+        extent *e = &extents[a];
+        e->nodes = asset->nodes.count;
+        e->bytes =
+            (double)(sizeof(sb_unit) + asset->signals.count * sizeof(sb_link) + asset->drivers.count * sizeof(double) +
+                     asset->groups.count * sizeof(sb_group_state) + asset->emitters.count * sizeof(uint32_t));
+        SB_EACH (const sb_placement, placement, asset->placements) {
+            e->nodes += SB_MAX(extents[placement->asset].nodes, 1);
+            e->bytes += extents[placement->asset].bytes;
+        }
+    }
+    sb_location where = sb_in_file(scene->assets.at[root].name);
+    if (extents[root].nodes > SB_LIMIT_NODES)
+        return SB_REPORT_LIMIT(diags, where, SB_LIMIT_NODES, "nodes once placements are expanded");
+    return extents[root].bytes <= SB_LIMIT_INSTANCE_BYTES ||
+           SB_REPORT_LIMIT(diags, where, SB_LIMIT_INSTANCE_BYTES, "bytes of state");
+}
+
+// ---- Expanding
+
+static void note_open_families(sb_model *model, const sb_asset *asset, const sb_formula *formula) {
+    SB_EACH (const sb_op, op, *formula)
+        if (op->code == SB_OP_MEMBER)
+            sb_map_put(&model->open_families, sb_str_of(asset->signals.at[op->index].name), 1);
+}
+
+static const sb_program *new_program(sb_model *model, uint32_t index) {
+    const sb_asset *asset = &model->scene->assets.at[index];
+    SB_EACH (const sb_driver, driver, asset->drivers)
+        note_open_families(model, asset, &driver->formula);
+    SB_EACH (const sb_signal, signal, asset->signals)
+        note_open_families(model, asset, &signal->follows);
+    SB_EACH (const sb_placement, placement, asset->placements)
+        SB_EACH (const sb_binding, binding, placement->bindings)
+            note_open_families(model, asset, &binding->formula);
+    return sb_program_new(model->arena, model->scene, index);
+}
+
+static uint32_t claim(uint32_t *total, uint32_t count) {
+    *total += count;
+    return *total - count;
+}
+
+static void add_unit(sb_model *model, const sb_program **programs, uint32_t asset_index, sb_unit unit) {
+    if (!programs[asset_index])
+        programs[asset_index] = new_program(model, asset_index);
+    unit.program = programs[asset_index];
+    const sb_asset *asset = unit.program->asset;
+    unit.first_node = claim(&model->node_count, asset->nodes.count);
+    unit.first_signal = claim(&model->signal_count, asset->signals.count);
+    unit.first_driver = claim(&model->driver_count, asset->drivers.count);
+    unit.first_group = claim(&model->group_count, asset->groups.count);
+    unit.first_damper = claim(&model->damper_count, unit.program->damper_count);
+    unit.first_emitter = claim(&model->emitter_count, asset->emitters.count);
+    unit.machine_offset = model->machine_bytes;
+    model->machine_bytes = SB_MIN(model->machine_bytes + unit.program->machine_bytes, SB_LIMIT_INSTANCE_BYTES);
+    model->has_machines |= asset->machines.count != 0;
+    model->measures_moving |= unit.moves && unit.program->measures;
+    SB_PUSH(model->arena, &model->units, unit);
+}
+
+// Breadth first, so that the children of a unit are neighbours.
+static void expand(sb_model *model, uint32_t root) {
+    const sb_program **programs = SB_NEW(model->arena, const sb_program *, (size_t)root + 1);
+    add_unit(model, programs, root, (sb_unit){.parent = SB_NONE, .anchor = SB_NONE});
+    for (uint32_t u = 0; u < model->units.count; u++) {
+        model->units.at[u].first_child = model->units.count;
+        const sb_unit parent = model->units.at[u];
+        for (uint32_t p = 0; p < parent.program->asset->placements.count; p++) {
+            const sb_placement *placement = &parent.program->asset->placements.at[p];
+            add_unit(model, programs, placement->asset,
+                     (sb_unit){.placement = placement,
+                               .links = parent.program->links[p],
+                               .parent = u,
+                               .anchor = parent.first_node + placement->node,
+                               .moves = parent.moves || parent.program->node_moves[placement->node]});
+        }
+    }
+}
+
+static void resolve_watches(sb_model *model, uint32_t u) {
+    const sb_program *program = model->units.at[u].program;
+    if (!program->watches.count)
+        return;
+    uint32_t *watched = SB_NEW(model->arena, uint32_t, program->watches.count);
+    for (uint32_t i = 0; i < program->watches.count; i++)
+        watched[i] = sb_model_find_below(model, u, sb_str_of(program->asset->signals.at[program->watches.at[i]].name));
+    model->units.at[u].watched = watched;
+}
+
+static void list_inputs(sb_model *model) {
+    const sb_asset *asset = model->units.at[0].program->asset;
+    for (uint32_t i = 0; i < asset->signals.count; i++) {
+        const sb_signal *s = &asset->signals.at[i];
+        if (s->kind == SB_SIGNAL_INPUT)
+            SB_PUSH(model->arena, &model->inputs,
+                    (sb_input){s->name, s->unit ? s->unit : "", i, s->control, s->initial, s->min, s->max});
+    }
+}
+
+sb_model *sb_model_new(sb_arena *arena, const sb_scene *scene, uint32_t asset, sb_diags *diags) {
+    arena = sb_arena_child(arena);
+    sb_model *model = SB_NEW(arena, sb_model, 1);
+    *model = (sb_model){.arena = arena, .scene = scene, .open_families = {.arena = arena, .ignore_case = true}};
+    if (fits(arena, scene, asset, diags)) {
+        expand(model, asset);
+        for (uint32_t u = 0; u < model->units.count; u++)
+            resolve_watches(model, u);
+        list_inputs(model);
+        if (sb_instance_size(model) < SB_LIMIT_INSTANCE_BYTES)
+            return model;
+        SB_REPORT_LIMIT(diags, sb_in_file(scene->assets.at[asset].name), SB_LIMIT_INSTANCE_BYTES, "bytes of state");
+    }
+    sb_arena_free(arena);
+    return NULL;
+}
+
+void sb_model_free(sb_model *model) {
+    if (model)
+        sb_arena_free(model->arena);
+}
+
+// ---- Reading
+
+#define ITEM_OR_NULL(array, index) ((index) < (array).count ? &(array).at[index] : NULL)
+
+const sb_mesh *sb_model_mesh(const sb_model *model, uint32_t index) {
+    return ITEM_OR_NULL(model->scene->meshes, index);
+}
+
+const sb_material *sb_model_material(const sb_model *model, uint32_t index) {
+    return ITEM_OR_NULL(model->scene->materials, index);
+}
+
+const sb_image *sb_model_image(const sb_model *model, uint32_t index) {
+    return ITEM_OR_NULL(model->scene->images, index);
+}
+
+const sb_sound *sb_model_sound(const sb_model *model, uint32_t index) {
+    return ITEM_OR_NULL(model->scene->sounds, index);
+}
+
+const sb_input *sb_model_input(const sb_model *model, uint32_t index) {
+    return ITEM_OR_NULL(model->inputs, index);
+}
+
+uint32_t sb_model_node_count(const sb_model *model) {
+    return model->node_count;
+}
+
+uint32_t sb_model_owner(const sb_model *model, size_t first_offset, uint32_t item) {
+    uint32_t unit = 0;
+    for (uint32_t count = model->units.count; count > 1; count -= count / 2) {
+        uint32_t first;
+        memcpy(&first, (const char *)&model->units.at[unit + count / 2] + first_offset, sizeof first);
+        unit += first <= item ? count / 2 : 0;
+    }
+    return unit;
+}
+
+uint32_t sb_model_unit_of(const sb_model *model, uint32_t node) {
+    return sb_model_owner(model, offsetof(sb_unit, first_node), node);
+}
+
+uint32_t sb_model_unit_of_signal(const sb_model *model, uint32_t signal) {
+    return sb_model_owner(model, offsetof(sb_unit, first_signal), signal);
+}
+
+const sb_node *sb_model_node(const sb_model *model, uint32_t node) {
+    const sb_unit *unit = &model->units.at[sb_model_unit_of(model, node)];
+    return &unit->program->asset->nodes.at[node - unit->first_node];
+}
+
+const sb_signal *sb_model_signal(const sb_model *model, uint32_t signal) {
+    const sb_unit *unit = &model->units.at[sb_model_unit_of_signal(model, signal)];
+    return &unit->program->asset->signals.at[signal - unit->first_signal];
+}
+
+uint32_t sb_model_parent(const sb_model *model, uint32_t node) {
+    const sb_unit *unit = &model->units.at[sb_model_unit_of(model, node)];
+    uint32_t parent = unit->program->asset->nodes.at[node - unit->first_node].parent;
+    return parent == SB_NONE ? unit->anchor : unit->first_node + parent;
+}

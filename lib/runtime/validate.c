@@ -1,0 +1,296 @@
+// The invariants of content.h. Each check returns NULL, or what is wrong with one item.
+#include "base/map.h"
+#include "runtime/machine.h"
+
+#define REQUIRE(condition, problem)                                                                                    \
+    do {                                                                                                               \
+        if (!(condition))                                                                                              \
+            return problem;                                                                                            \
+    } while (0)
+
+#define REQUIRE_EACH(v, array, what, check)                                                                            \
+    for (uint32_t i = 0; i < (array).count; i++) {                                                                     \
+        const char *problem = check(v, &(array).at[i], i);                                                             \
+        if (problem)                                                                                                   \
+            return about(v, what, i, problem);                                                                         \
+    }
+
+typedef struct validator {
+    sb_arena *arena;
+    const sb_scene *scene;
+    uint32_t *depths; // of each asset's placements
+
+    // Of the asset being checked:
+    const sb_asset *asset;
+    uint32_t asset_index;
+    sb_map signal_names;
+    bool *group_begun;
+    bool *picks_state; // for each node
+} validator;
+
+static const char *about(const validator *v, const char *what, uint32_t index, const char *problem) {
+    return sb_sprintf(v->arena, "%s %u: %s", what, index, problem);
+}
+
+static bool is_optional(uint32_t index, uint32_t count) {
+    return index == SB_NONE || index < count;
+}
+
+static bool is_unit(sb_vec3 direction, double tolerance) {
+    return fabs(sb_dot(direction, direction) - 1) <= 2 * tolerance;
+}
+
+static bool are_shares(const float *values, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (values[i] < 0 || values[i] > 1)
+            return false;
+    return true;
+}
+
+static bool facts_are_whole(const sb_facts *facts) {
+    SB_EACH (const sb_fact, fact, *facts)
+        if (!fact->key || !fact->value)
+            return false;
+    return true;
+}
+
+// ---- What assets share
+
+static const char *check_mesh(validator *v, const sb_mesh *mesh, uint32_t index) {
+    (void)index;
+    REQUIRE(mesh->name, "it has no name");
+    REQUIRE(!mesh->colors.count || mesh->colors.count == mesh->vertices.count, "colours do not match vertices");
+    SB_EACH (const sb_vertex, vertex, mesh->vertices) {
+        sb_vec3 p = sb_vec3_load(vertex->position);
+        REQUIRE(isfinite(p.x + p.y + p.z + vertex->uv[0] + vertex->uv[1]), "a vertex is not finite");
+        REQUIRE(is_unit(sb_vec3_load(vertex->normal), 0.005), "a normal is not of unit length");
+    }
+    SB_EACH (const uint32_t, vertex, mesh->indices)
+        REQUIRE(*vertex < mesh->vertices.count, "an index is past the last vertex");
+    SB_EACH (const sb_part, part, mesh->parts) {
+        REQUIRE((uint32_t)part->primitive <= SB_POINTS, "a part is of an unknown kind");
+        REQUIRE(part->material < v->scene->materials.count, "a part has no material");
+        REQUIRE((uint64_t)part->first_index + part->index_count <= mesh->indices.count, "a part passes the last index");
+        REQUIRE(part->index_count && part->index_count % (3 - part->primitive) == 0, "a part is empty or ragged");
+    }
+    return NULL;
+}
+
+static const char *check_material(validator *v, const sb_material *material, uint32_t index) {
+    (void)index;
+    uint32_t images = v->scene->images.count;
+    REQUIRE(material->name, "it has no name");
+    REQUIRE(is_optional(material->image, images) && is_optional(material->night_image, images), "no such image");
+    REQUIRE(are_shares(material->color, 4) && are_shares(material->emissive, 3), "a colour is not within 0 and 1");
+    REQUIRE((uint32_t)material->alpha_mode <= SB_ALPHA_ADD && are_shares(&material->alpha_cutoff, 1), "bad alpha mode");
+    REQUIRE(material->glow_half_distance_m >= 0 && material->glow_exponent <= 16, "bad glow");
+    return NULL;
+}
+
+// ---- Formulas
+
+bool sb_formula_is_valid(const sb_formula *formula, const sb_asset *asset) {
+    uint32_t depth = 0;
+    SB_EACH (const sb_op, op, *formula) {
+        if ((uint32_t)op->code >= SB_OP_COUNT || depth < sb_op_operands(op->code))
+            return false;
+        depth = depth - sb_op_operands(op->code) + 1;
+        bool reads_signal = op->code == SB_OP_SIGNAL || op->code == SB_OP_MEMBER;
+        if (depth > SB_FORMULA_STACK || (reads_signal && op->index >= asset->signals.count) ||
+            (op->code == SB_OP_CURVE && op->index >= asset->curves.count))
+            return false;
+    }
+    return depth == 1;
+}
+
+bool sb_is_variable(const sb_asset *asset, uint32_t signal) {
+    return signal < asset->signals.count && asset->signals.at[signal].kind == SB_SIGNAL_VARIABLE;
+}
+
+static bool is_optional_formula(const validator *v, const sb_formula *formula) {
+    return !formula->count || sb_formula_is_valid(formula, v->asset);
+}
+
+static const char *check_curve(validator *v, const sb_curve *curve, uint32_t index) {
+    (void)v, (void)index;
+    REQUIRE(curve->keys.count && curve->period >= 0, "it has no keys, or a negative period");
+    SB_EACH (const sb_key, key, curve->keys)
+        REQUIRE((uint32_t)key->interpolation <= SB_CUBIC && (key == curve->keys.at || key[-1].x <= key->x),
+                "a key is out of order, or of an unknown kind");
+    return NULL;
+}
+
+// ---- The parts of an asset
+
+static const char *check_signal(validator *v, const sb_signal *signal, uint32_t index) {
+    REQUIRE(signal->name, "it has no name");
+    uint32_t *earlier = sb_map_slot(&v->signal_names, sb_str_of(signal->name));
+    REQUIRE(*earlier == SB_NONE, "its name is taken");
+    *earlier = index;
+    REQUIRE((uint32_t)signal->kind <= SB_SIGNAL_WATCH && (uint32_t)signal->control <= SB_CONTROL_BUTTON &&
+                (uint32_t)signal->measure <= SB_MEASURE_YAW,
+            "it is of an unknown kind");
+    REQUIRE(signal->min <= signal->max, "its range is reversed");
+    REQUIRE(is_optional(signal->family, index), "it comes before its family");
+    REQUIRE(is_optional_formula(v, &signal->follows), "bad formula");
+    return NULL;
+}
+
+static const char *check_quaternion(const validator *v, const sb_driver *driver, uint32_t index) {
+    uint32_t component = driver->channel - SB_CHANNEL_QUAT_X;
+    REQUIRE(index >= component && index - component + 4 <= v->asset->drivers.count, "its quaternion is not whole");
+    for (uint32_t i = 0; i < 4; i++) {
+        const sb_driver *other = driver - component + i;
+        REQUIRE((uint32_t)other->channel == SB_CHANNEL_QUAT_X + i && other->node == driver->node,
+                "its quaternion is not whole");
+    }
+    return NULL;
+}
+
+static const char *check_baked(const validator *v, const sb_baked *baked) {
+    REQUIRE((uint32_t)baked->kind < SB_BAKED_COUNT && (uint32_t)baked->of <= SB_OF_SIGNAL,
+            "baked into an unknown kind");
+    REQUIRE(is_optional(baked->signal, v->asset->signals.count) &&
+                (baked->of != SB_OF_SIGNAL || baked->signal != SB_NONE),
+            "baked over no signal");
+    REQUIRE(is_optional(baked->curve, v->asset->curves.count) && baked->period >= 0, "baked into a bad curve");
+    REQUIRE(is_optional_formula(v, &baked->source), "bad source formula");
+    return NULL;
+}
+
+static const char *check_driver(validator *v, const sb_driver *driver, uint32_t index) {
+    const sb_asset *asset = v->asset;
+    REQUIRE((uint32_t)driver->channel < SB_CHANNEL_COUNT, "unknown channel");
+    if (driver->channel == SB_CHANNEL_SIGNAL)
+        REQUIRE(sb_is_variable(asset, driver->signal) && is_optional(driver->node, asset->nodes.count),
+                "no such variable");
+    else
+        REQUIRE(driver->node < asset->nodes.count && driver->signal == SB_NONE, "no such node");
+    REQUIRE(sb_formula_is_valid(&driver->formula, asset), "bad formula");
+    REQUIRE(driver->channel != SB_CHANNEL_TURN || is_unit(driver->axis, 1e-6), "its axis is not of unit length");
+    REQUIRE(driver->damper.frequency_rad_s >= 0 && driver->damper.ratio >= 0, "bad damper");
+
+    REQUIRE(is_optional(driver->group, asset->groups.count), "no such group");
+    bool begins_group = driver->group != SB_NONE && (!index || driver[-1].group != driver->group);
+    if (begins_group) {
+        REQUIRE(!v->group_begun[driver->group], "it is apart from the rest of its group");
+        v->group_begun[driver->group] = true;
+    }
+    if (driver->channel == SB_CHANNEL_STATE) {
+        REQUIRE(begins_group && !v->picks_state[driver->node], "a state driver must begin a group, one to a node");
+        v->picks_state[driver->node] = true;
+    }
+    bool is_quaternion = driver->channel >= SB_CHANNEL_QUAT_X && driver->channel <= SB_CHANNEL_QUAT_W;
+    const char *problem = is_quaternion ? check_quaternion(v, driver, index) : NULL;
+    return problem ? problem : check_baked(v, &driver->baked);
+}
+
+static const char *check_node(validator *v, const sb_node *node, uint32_t index) {
+    REQUIRE(node->name && facts_are_whole(&node->facts), "it or a fact has no name");
+    REQUIRE(is_optional(node->parent, index), "it comes before its parent");
+    REQUIRE(is_optional(node->mesh, v->scene->meshes.count), "no such mesh");
+    REQUIRE(node->state == SB_NONE || (node->parent != SB_NONE && v->picks_state[node->parent]),
+            "it has a state, but its parent has no state driver");
+    REQUIRE(node->near_m >= 0 && node->far_m >= 0, "its range is negative");
+    REQUIRE((uint32_t)node->facing <= SB_FACING_FULL, "unknown facing");
+    return NULL;
+}
+
+static const char *check_group(validator *v, const sb_group *group, uint32_t index) {
+    (void)v, (void)index;
+    REQUIRE(group->refresh_s >= 0 && group->state_count <= INT32_MAX, "bad refresh interval or state count");
+    return NULL;
+}
+
+static const char *check_clip(validator *v, const sb_clip *clip, uint32_t index) {
+    (void)index;
+    REQUIRE(clip->name && clip->length_s >= 0, "it has no name, or a negative length");
+    SB_EACH (const sb_track, track, clip->tracks)
+        REQUIRE(track->signal < v->asset->signals.count && track->curve < v->asset->curves.count, "bad track");
+    return NULL;
+}
+
+static const char *check_emitter(validator *v, const sb_emitter *emitter, uint32_t index) {
+    (void)index;
+    REQUIRE(emitter->node < v->asset->nodes.count && emitter->sound < v->scene->sounds.count, "no such node or sound");
+    REQUIRE(is_optional(emitter->group, v->asset->groups.count), "no such group");
+    return NULL;
+}
+
+static const char *check_view(validator *v, const sb_view *view, uint32_t index) {
+    (void)index;
+    REQUIRE(view->name && view->node < v->asset->nodes.count, "it has no name or node");
+    REQUIRE(view->fov_y_rad >= 0 && view->fov_y_rad < SB_PI, "bad field of view");
+    return NULL;
+}
+
+static const char *check_placement(validator *v, const sb_placement *placement, uint32_t index) {
+    (void)index;
+    REQUIRE(placement->name && placement->node < v->asset->nodes.count, "it has no name or node");
+    REQUIRE(placement->asset < v->asset_index, "its asset does not come earlier");
+    uint32_t *depth = &v->depths[v->asset_index];
+    *depth = SB_MAX(*depth, v->depths[placement->asset] + 1);
+    REQUIRE(*depth <= SB_LIMIT_INCLUDE_DEPTH, "placements nest too deep (SB_LIMIT_INCLUDE_DEPTH)");
+
+    const sb_asset *placed = &v->scene->assets.at[placement->asset];
+    SB_EACH (const sb_binding, binding, placement->bindings) {
+        REQUIRE(binding->signal < placed->signals.count && placed->signals.at[binding->signal].kind <= SB_SIGNAL_SOCKET,
+                "a binding feeds no input");
+        REQUIRE(sb_formula_is_valid(&binding->formula, v->asset), "a binding has a bad formula");
+    }
+    SB_EACH (const sb_skin, skin, placement->skins)
+        REQUIRE(SB_MAX(skin->material, skin->replacement) < v->scene->materials.count, "a skin has no material");
+    return NULL;
+}
+
+static const char *check_machine(validator *v, const sb_machine *machine, uint32_t index) {
+    (void)index;
+    const char *problem = NULL;
+    sb_machine_unpack(v->arena, machine, v->asset, &problem);
+    return problem;
+}
+
+static const char *check_asset(validator *v, const sb_asset *asset, uint32_t index) {
+    REQUIRE(asset->name && facts_are_whole(&asset->facts), "it or a fact has no name");
+    v->asset = asset;
+    v->asset_index = index;
+    v->signal_names = (sb_map){.arena = v->arena, .ignore_case = true};
+    v->group_begun = SB_NEW(v->arena, bool, asset->groups.count);
+    v->picks_state = SB_NEW(v->arena, bool, asset->nodes.count);
+    REQUIRE_EACH(v, asset->curves, "curve", check_curve)
+    REQUIRE_EACH(v, asset->signals, "signal", check_signal)
+    REQUIRE_EACH(v, asset->groups, "group", check_group)
+    REQUIRE_EACH(v, asset->drivers, "driver", check_driver)
+    REQUIRE_EACH(v, asset->nodes, "node", check_node)
+    REQUIRE_EACH(v, asset->clips, "clip", check_clip)
+    REQUIRE_EACH(v, asset->emitters, "emitter", check_emitter)
+    REQUIRE_EACH(v, asset->views, "view", check_view)
+    REQUIRE_EACH(v, asset->placements, "placement", check_placement)
+    REQUIRE_EACH(v, asset->machines, "machine", check_machine)
+    return NULL;
+}
+
+static const char *check_scene(validator *v, const sb_scene *scene) {
+    const char *unsound = sb_unsound_field(&sb_scene_schema, scene);
+    REQUIRE(!unsound, sb_sprintf(v->arena, "some '%s' is not a finite number, or not UTF-8", unsound));
+    SB_EACH (const sb_image, image, scene->images)
+        REQUIRE(image->name && image->data.count, "an image has no name or no bytes");
+    SB_EACH (const sb_sound, sound, scene->sounds)
+        REQUIRE(sound->name && sound->data.count, "a sound has no name or no bytes");
+    REQUIRE_EACH(v, scene->materials, "material", check_material)
+    REQUIRE_EACH(v, scene->meshes, "mesh", check_mesh)
+    REQUIRE_EACH(v, scene->assets, "asset", check_asset)
+    REQUIRE(scene->entries.count, "the scene has no entry");
+    SB_EACH (const sb_entry, entry, scene->entries)
+        REQUIRE(entry->name && entry->asset < scene->assets.count, "an entry has no name or no asset");
+    return NULL;
+}
+
+const char *sb_scene_validate(sb_arena *scratch, const sb_scene *scene) {
+    validator v = {.arena = sb_arena_child(scratch), .scene = scene};
+    v.depths = SB_NEW(v.arena, uint32_t, scene->assets.count);
+    const char *problem = check_scene(&v, scene);
+    problem = problem ? sb_copy(scratch, problem) : NULL;
+    sb_arena_free(v.arena);
+    return problem;
+}
