@@ -20,7 +20,7 @@ typedef struct sb_link {
 // What is worked out once for an asset, however often it is placed.
 typedef struct sb_program {
     const sb_asset *asset;
-    sb_map signal_names, placement_names;
+    sb_map signal_names, node_names, placement_names;
     sb_indices inputs;  // inputs and sockets, each after those that it follows
     sb_indices watches; // signals of that kind
     uint32_t distance;  // the input that measures the camera's distance, or SB_NONE

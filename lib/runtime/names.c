@@ -58,11 +58,8 @@ uint32_t sb_model_find_below(const sb_model *model, uint32_t unit, sb_str name) 
 }
 
 static uint32_t node_in(const sb_unit *unit, sb_str name) {
-    const sb_asset *asset = unit->program->asset;
-    for (uint32_t n = 0; n < asset->nodes.count; n++)
-        if (sb_str_is(name, asset->nodes.at[n].name))
-            return unit->first_node + n;
-    return SB_NONE;
+    uint32_t node = sb_map_get(&unit->program->node_names, name);
+    return node == SB_NONE ? SB_NONE : unit->first_node + node;
 }
 
 uint32_t sb_model_find_node(const sb_model *model, const char *name) {

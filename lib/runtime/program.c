@@ -12,8 +12,11 @@ static void name_first(sb_map *names, const char *name, uint32_t index) {
 
 static void index_names(sb_arena *arena, sb_program *program) {
     const sb_asset *asset = program->asset;
-    program->signal_names = program->placement_names = (sb_map){.arena = arena, .ignore_case = true};
+    program->signal_names = program->node_names = program->placement_names =
+        (sb_map){.arena = arena, .ignore_case = true};
     program->members = (sb_map){.arena = arena};
+    for (uint32_t i = 0; i < asset->nodes.count; i++)
+        name_first(&program->node_names, asset->nodes.at[i].name, i);
     for (uint32_t i = 0; i < asset->placements.count; i++)
         name_first(&program->placement_names, asset->placements.at[i].name, i);
     for (uint32_t i = 0; i < asset->signals.count; i++) {
