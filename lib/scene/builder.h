@@ -49,3 +49,5 @@ uint32_t sb_input_named(sb_builder *builder, sb_str name);
 // The member of a family, added like its bare name if it is new.
 uint32_t sb_member(sb_builder *builder, uint32_t family, int32_t member);
 uint32_t sb_variable_named(sb_builder *builder, const char *name, double initial);
+// Takes back all but the first `count` signals, which nothing may refer to yet.
+void sb_forget_signals(sb_builder *builder, uint32_t count);

@@ -1,0 +1,37 @@
+#include "scene/mesh.h"
+
+void sb_mesh_close_part(sb_arena *arena, sb_mesh *mesh, sb_primitive primitive, uint32_t material) {
+    sb_part *last = mesh->parts.count ? &SB_LAST(mesh->parts) : NULL;
+    uint32_t first = last ? last->first_index + last->index_count : 0, count = mesh->indices.count - first;
+    if (last && last->primitive == primitive && last->material == material)
+        last->index_count += count;
+    else if (count)
+        SB_PUSH(arena, &mesh->parts, (sb_part){primitive, material, first, count});
+}
+
+sb_mesh sb_mesh_copy(sb_arena *arena, const sb_mesh *mesh) {
+    sb_mesh copy = *mesh;
+    SB_UNSHARE(arena, &copy.vertices);
+    SB_UNSHARE(arena, &copy.colors);
+    SB_UNSHARE(arena, &copy.indices);
+    SB_UNSHARE(arena, &copy.parts);
+    return copy;
+}
+
+void sb_mesh_transform(sb_mesh *mesh, const sb_affine *transform) {
+    SB_EACH (sb_vertex, vertex, mesh->vertices) {
+        sb_vec3_store(vertex->position, sb_affine_point(transform, sb_vec3_load(vertex->position)));
+        sb_vec3_store(vertex->normal, sb_affine_normal(transform, sb_vec3_load(vertex->normal)));
+    }
+}
+
+void sb_mesh_reverse(sb_mesh *mesh) {
+    SB_EACH (const sb_part, part, mesh->parts) {
+        uint32_t *corners = mesh->indices.at + part->first_index;
+        for (uint32_t i = 0; part->primitive == SB_TRIANGLES && i < part->index_count; i += 3) {
+            uint32_t second = corners[i + 1];
+            corners[i + 1] = corners[i + 2];
+            corners[i + 2] = second;
+        }
+    }
+}
