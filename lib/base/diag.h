@@ -15,6 +15,7 @@
     X(NO_GRAPHICS, "no-graphics", "The player needs OpenGL ES 3 or OpenGL 3.3. Mesa provides both without a GPU.") \
     /* The request */ \
     X(USAGE, "usage", "See the command's --help.") \
+    X(STRICT, "strict", "Mend what the warnings name, or leave out --strict.") \
     X(UNKNOWN_FORMAT, "unknown-format", "`simbake formats` lists what can be read and written.") \
     X(UNKNOWN_OPTION, "unknown-option", "`simbake formats` lists the options.") \
     X(UNUSED_INPUT, "unused-input", "`simbake info` lists the inputs that the scene uses.") \

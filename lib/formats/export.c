@@ -1,0 +1,15 @@
+#include "formats/export.h"
+
+#include "base/path.h"
+
+void sb_export_main(sb_exporter *exporter, sb_bytes bytes) {
+    sb_outputs *outputs = &exporter->outputs;
+    SB_RESERVE(exporter->arena, outputs, 1);
+    memmove(outputs->at + 1, outputs->at, outputs->count++ * sizeof *outputs->at);
+    outputs->at[0] = (sb_output){exporter->path, bytes};
+}
+
+void sb_export_beside(sb_exporter *exporter, const char *name, sb_bytes bytes) {
+    const char *path = sb_path_join(exporter->arena, sb_path_folder(exporter->arena, exporter->path), name);
+    SB_PUSH(exporter->arena, &exporter->outputs, (sb_output){path, bytes});
+}

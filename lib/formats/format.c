@@ -1,0 +1,72 @@
+#include "formats/format.h"
+
+#include "base/path.h"
+
+static bool is_listed(sb_str word, const char *list, char separator) {
+    sb_str item;
+    for (sb_str rest = sb_str_of(list); rest.size;) {
+        sb_str_cut(&rest, separator, &item);
+        if (sb_str_alike(item, word))
+            return true;
+    }
+    return false;
+}
+
+bool sb_has_extension(const char *path, const char *extensions) {
+    return is_listed(sb_str_of(sb_path_extension(path)), extensions, ' ');
+}
+
+const sb_format *sb_format_to_read(sb_importer *importer, const char *path) {
+    for (const sb_format *const *format = sb_formats; *format; format++)
+        if ((*format)->read && (*format)->claims && (*format)->claims(importer, path))
+            return *format;
+    for (const sb_format *const *format = sb_formats; *format; format++)
+        if ((*format)->read && !(*format)->claims && sb_has_extension(path, (*format)->extensions))
+            return *format;
+    return NULL;
+}
+
+const sb_format *sb_format_to_write(const char *path) {
+    for (const sb_format *const *format = sb_formats; *format; format++)
+        if ((*format)->write && sb_has_extension(path, (*format)->extensions))
+            return *format;
+    return NULL;
+}
+
+// ---- Options
+
+static bool check_option(const sb_option *given, sb_diags *diags) {
+    sb_suggestion likely = {0};
+    for (const sb_format *const *format = sb_formats; *format; format++) {
+        for (const sb_format_option *option = (*format)->options; option && option->name; option++) {
+            sb_suggest(&likely, sb_str_of(given->name), option->name);
+            if (sb_str_is(sb_str_of(given->name), option->name))
+                return !strchr(option->values, '|') || is_listed(sb_str_of(given->value), option->values, '|') ||
+                       sb_fail(diags, SB_DIAG_UNKNOWN_OPTION, SB_NOWHERE, "the option '%s' takes %s, not '%s'",
+                               option->name, option->values, given->value);
+        }
+    }
+    if (likely.word)
+        return sb_fail(diags, SB_DIAG_UNKNOWN_OPTION, SB_NOWHERE, "no format has the option '%s'; did you mean '%s'?",
+                       given->name, likely.word);
+    return sb_fail(diags, SB_DIAG_UNKNOWN_OPTION, SB_NOWHERE, "no format has the option '%s'", given->name);
+}
+
+bool sb_options_check(const sb_options *options, sb_diags *diags) {
+    bool known = true;
+    for (size_t i = 0; i < options->option_count; i++)
+        known &= check_option(&options->options[i], diags);
+    return known;
+}
+
+const char *sb_option_get(const sb_options *options, const char *name) {
+    for (size_t i = options->option_count; i--;)
+        if (sb_str_is(sb_str_of(options->options[i].name), name))
+            return options->options[i].value;
+    return NULL;
+}
+
+bool sb_option_is(const sb_options *options, const char *name, const char *value) {
+    const char *given = sb_option_get(options, name);
+    return given && sb_str_is(sb_str_of(given), value);
+}

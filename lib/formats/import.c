@@ -1,0 +1,217 @@
+#include "formats/import.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/unicode.h"
+#include "formats/format.h"
+#include "image/image.h"
+
+// In a cache: tried before, in vain.
+#define FAILED (SB_NONE - 1)
+
+sb_importer sb_importer_for(sb_scene *scene, sb_arena *arena, sb_files *files, const sb_options *options,
+                            sb_diags *diags) {
+    sb_map empty = {.arena = arena};
+    return (sb_importer){
+        .scene = scene,
+        .arena = arena,
+        .files = files,
+        .diags = diags,
+        .options = options,
+        .assets = empty,
+        .images = empty,
+        .sounds = empty,
+        .materials = empty,
+        .contents = empty,
+        .states = empty,
+    };
+}
+
+void *sb_import_state(sb_importer *importer, const char *name, size_t size) {
+    uint32_t *index = sb_map_slot(&importer->states, sb_str_of(name));
+    if (*index == SB_NONE)
+        *index = SB_PUSH(importer->arena, &importer->state_list, sb_alloc(importer->arena, 1, size));
+    return importer->state_list.at[*index];
+}
+
+// ---- Files
+
+bool sb_import_enter(sb_importer *importer, const char *path, sb_location where) {
+    sb_names *open = &importer->open_files;
+    for (uint32_t i = 0; i < open->count; i++) {
+        if (strcmp(open->at[i], path) != 0)
+            continue;
+        sb_writer chain = {.arena = importer->arena};
+        for (; i < open->count; i++)
+            sb_print(&chain, "%s -> ", sb_path_name(open->at[i]));
+        return sb_fail(importer->diags, SB_DIAG_INCLUDE_CYCLE, where, "a file includes itself: %s%s",
+                       sb_writer_text(&chain), sb_path_name(path));
+    }
+    if (open->count > SB_LIMIT_INCLUDE_DEPTH)
+        return SB_REPORT_LIMIT(importer->diags, where, SB_LIMIT_INCLUDE_DEPTH, "levels of includes");
+    SB_PUSH(importer->arena, open, path);
+    return true;
+}
+
+void sb_import_leave(sb_importer *importer) {
+    importer->open_files.count--;
+}
+
+static sb_severity refusal_severity(const sb_importer *importer) {
+    return importer->open_files.count > 1 ? SB_WARNING : SB_ERROR;
+}
+
+bool sb_import_refuse(sb_importer *importer, sb_code code, sb_location where, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    sb_vreport(importer->diags, refusal_severity(importer), code, where, format, args);
+    va_end(args);
+    return false;
+}
+
+bool sb_import_bytes(sb_importer *importer, sb_arena *arena, const char *path, sb_bytes *bytes) {
+    return sb_files_read(importer->files, arena, path, bytes, importer->diags, refusal_severity(importer), SB_NOWHERE);
+}
+
+bool sb_import_text(sb_importer *importer, sb_arena *arena, const char *path, sb_str *text) {
+    sb_bytes bytes;
+    if (!sb_import_bytes(importer, arena, path, &bytes))
+        return false;
+    *text = sb_text_decode(arena, bytes);
+    return true;
+}
+
+static uint32_t read_asset(sb_importer *importer, const char *path, sb_location where) {
+    const sb_format *format = sb_format_to_read(importer, path);
+    if (format)
+        return format->read(importer, path);
+    where = where.file ? where : sb_in_file(path);
+    sb_file_kind kind = importer->files->disk->kind(importer->files->disk, path);
+    if (kind == SB_FILE_MISSING)
+        sb_import_refuse(importer, SB_DIAG_CANNOT_READ, where, "cannot read this file: no such file or folder");
+    else if (kind == SB_FILE_FOLDER)
+        sb_import_refuse(importer, SB_DIAG_UNKNOWN_FORMAT, where, "'%s' is a folder, and holds no train", path);
+    else
+        sb_import_refuse(importer, SB_DIAG_UNKNOWN_FORMAT, where, "'%s' is of no format that can be read",
+                         sb_path_name(path));
+    return SB_NONE;
+}
+
+uint32_t sb_import_asset(sb_importer *importer, const char *path, sb_location where) {
+    uint32_t asset = sb_map_get(&importer->assets, sb_str_of(path));
+    // A part that failed was only warned about. If the user asks for that very file, it is an error.
+    if (asset < FAILED || (asset == FAILED && importer->open_files.count))
+        return asset == FAILED ? SB_NONE : asset;
+    if (!sb_import_enter(importer, path, where))
+        return SB_NONE;
+    asset = read_asset(importer, path, where);
+    sb_import_leave(importer);
+    sb_map_put(&importer->assets, sb_str_of(path), SB_MIN(asset, FAILED));
+    return asset;
+}
+
+// ---- Images and sounds
+
+// The number in `loaded` of a file's bytes, which the scene owns; or FAILED.
+static uint32_t load_once(sb_importer *importer, const char *path, sb_location where) {
+    uint32_t *index = sb_map_slot(&importer->contents, sb_str_of(path));
+    if (*index != SB_NONE)
+        return *index;
+    sb_bytes bytes;
+    bool read =
+        sb_files_read(importer->files, importer->scene->arena, path, &bytes, importer->diags, SB_WARNING, where);
+    return *index = read ? SB_PUSH(importer->arena, &importer->loaded, bytes) : FAILED;
+}
+
+// What tells images apart. `source` is the number of a loaded file, or the digest of embedded bytes.
+typedef struct image_key {
+    sb_digest source;
+    uint8_t embedded, keyed, red, green, blue, upside_down, unused[2];
+} image_key;
+
+static uint32_t *image_slot(sb_importer *importer, sb_digest source, bool embedded, sb_image *how) {
+    how->key = how->keyed ? how->key : (sb_rgba){0};
+    image_key key = {source, embedded, how->keyed, how->key.r, how->key.g, how->key.b, how->upside_down, {0}};
+    return sb_map_slot(&importer->images, SB_KEY(key));
+}
+
+static uint32_t add_image(sb_importer *importer, sb_image image, sb_location where) {
+    sb_image_info info;
+    const char *problem = sb_image_inspect(image.data, &info);
+    if (problem) {
+        sb_warn_once(importer->diags, SB_DIAG_BAD_IMAGE, where, "cannot use the image '%s': %s", image.name, problem);
+        return SB_NONE;
+    }
+    image.name = sb_utf8_repair(importer->scene->arena, sb_str_of(image.name));
+    return SB_PUSH(importer->scene->arena, &importer->scene->images, image);
+}
+
+// Archives flatten a symbolic link into a file that holds only its target's path.
+static const char *pointer_target(sb_importer *importer, const char *path, sb_bytes bytes) {
+    enum { LONGEST_POINTER = 512 };
+    sb_str name = sb_str_trim(sb_str_of_bytes(bytes));
+    return name.size < LONGEST_POINTER ? sb_files_find(importer->files, sb_path_folder(importer->arena, path), name)
+                                       : NULL;
+}
+
+uint32_t sb_import_image(sb_importer *importer, const char *path, sb_image how, sb_location where) {
+    uint32_t file = load_once(importer, path, where);
+    for (unsigned hops = 0; file != FAILED && hops < SB_LIMIT_INCLUDE_DEPTH; hops++) {
+        const char *target = pointer_target(importer, path, importer->loaded.at[file]);
+        if (!target)
+            break;
+        file = load_once(importer, path = target, where);
+    }
+    if (file == FAILED)
+        return SB_NONE;
+    uint32_t *image = image_slot(importer, (sb_digest){.low = file}, false, &how);
+    how.name = sb_path_name(path);
+    how.data = importer->loaded.at[file];
+    return *image != SB_NONE ? *image : (*image = add_image(importer, how, where));
+}
+
+uint32_t sb_import_embedded_image(sb_importer *importer, sb_image how, sb_location where) {
+    uint32_t *image = image_slot(importer, sb_digest_of(how.data.at, how.data.count), true, &how);
+    if (*image == SB_NONE) {
+        how.name = how.name ? how.name : "image";
+        SB_UNSHARE(importer->scene->arena, &how.data);
+        *image = add_image(importer, how, where);
+    }
+    return *image;
+}
+
+uint32_t sb_import_sound(sb_importer *importer, const char *path, sb_location where) {
+    uint32_t file = load_once(importer, path, where);
+    if (file == FAILED)
+        return SB_NONE;
+    sb_sound sound = {.data = importer->loaded.at[file]};
+    if (!sb_str_starts(sb_str_of_bytes(sound.data), "RIFF")) {
+        sb_warn_once(importer->diags, SB_DIAG_UNSUPPORTED, where, "'%s' is not a WAV file, and is left out",
+                     sb_path_name(path));
+        return SB_NONE;
+    }
+    uint32_t *index = sb_map_slot(&importer->sounds, SB_KEY(file));
+    if (*index == SB_NONE) {
+        sound.name = sb_utf8_repair(importer->scene->arena, sb_str_of(sb_path_name(path)));
+        *index = SB_PUSH(importer->scene->arena, &importer->scene->sounds, sound);
+    }
+    return *index;
+}
+
+// ---- Materials
+
+uint32_t sb_import_material(sb_importer *importer, sb_material material) {
+    sb_writer *key = sb_import_state(importer, "material key", sizeof *key);
+    *key = (sb_writer){.arena = importer->arena, .bytes = {.at = key->bytes.at, .capacity = key->bytes.capacity}};
+    const char *name = material.name ? material.name : "";
+    material.name = NULL;
+    sb_encode(key, &sb_material_schema, &material, NULL);
+
+    uint32_t *index = sb_map_slot(&importer->materials, sb_str_of_bytes(key->bytes));
+    if (*index == SB_NONE) {
+        material.name = sb_utf8_repair(importer->scene->arena, sb_str_of(name));
+        *index = SB_PUSH(importer->scene->arena, &importer->scene->materials, material);
+    }
+    return *index;
+}
