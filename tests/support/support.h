@@ -13,7 +13,7 @@
 
 // Each test gets a fresh one:  static void a_test(void **state) { fixture *f = *state; ... }
 typedef struct fixture {
-    sb_disk disk; // the files given to add_file(), and then the real ones
+    sb_disk disk; // the files given to add_file(), and the real ones at absolute paths
     sb_arena *arena;
     sb_diags *diags;
     sb_options options;
@@ -54,6 +54,8 @@ const char *diags_text(fixture *f);
 #define assert_reported(f, part) assert_contains(diags_text(f), part)
 #define assert_quiet(f) assert_string_equal(diags_text(f), "")
 
+// Unlike cmocka's own, this tells the analyser that the test ends here.
+_Noreturn void fail_test(const char *why, const char *file, int line);
 void check_near(double actual, double expected, double tolerance, const char *file, int line);
 void check_vec3(sb_vec3 actual, sb_vec3 expected, double tolerance, const char *file, int line);
 void check_contains(const char *text, const char *part, const char *file, int line);

@@ -35,9 +35,9 @@ typedef struct usage {
 
 // Parses the arguments after the command's name. Returns true to go on. Otherwise it has printed the help or an error,
 // and `status` is the exit status.
-bool flags_parse(sb_arena *arena, const usage *usage, char **arguments, sb_names *operands, int *status);
+bool flags_parse(sb_arena *arena, const usage *u, char **arguments, sb_names *operands, int *status);
 // Prints an error about the command line, and returns EXIT_USAGE.
-int usage_error(const usage *usage, const char *format, ...) SB_PRINTF(2, 3);
+int usage_error(const usage *u, const char *format, ...) SB_PRINTF(2, 3);
 
 // Parsers, by the type of their field.
 const char *flag_switch(sb_arena *arena, const char *text, void *field);   // bool

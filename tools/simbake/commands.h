@@ -15,3 +15,8 @@ extern const flag read_flags[], bake_flags[];
 
 // The exit status of a command that got as far as reading: --strict turns warnings into failure.
 int exit_status(bool done, const sb_options *options, sb_diags *diags);
+
+// "1 node", "2 nodes".
+const char *counted(sb_arena *arena, uint64_t count, const char *noun);
+// The one line of a conversion that went well.
+void print_summary(sb_arena *arena, const char *path, const sb_summary *summary);

@@ -1,0 +1,212 @@
+#include "convert/convert.h"
+
+#include "base/path.h"
+#include "base/unicode.h"
+#include "compile/still.h"
+#include "scene/formula_build.h"
+
+sb_options sb_options_filled(const sb_options *options) {
+    sb_options filled = options ? *options : (sb_options){0};
+    filled.rate_hz = filled.rate_hz > 0 ? filled.rate_hz : SB_DEFAULT_RATE_HZ;
+    filled.tolerance_m = filled.tolerance_m > 0 ? filled.tolerance_m : SB_DEFAULT_TOLERANCE_M;
+    return filled;
+}
+
+bool sb_check_scene(sb_arena *arena, const sb_scene *scene, const char *file, const char *maker, sb_diags *diags) {
+    const char *problem = sb_scene_validate(arena, scene);
+    return !problem ||
+           sb_fail(diags, SB_DIAG_INTERNAL, sb_in_file(file), "the %s made an invalid scene: %s", maker, problem);
+}
+
+// ---- Reading
+
+static void free_diags(void *diags) {
+    sb_diags_free(diags);
+}
+
+sb_diags *sb_diags_in(sb_arena *arena) {
+    sb_diags *diags = sb_diags_new();
+    if (!diags)
+        sb_out_of_memory(arena);
+    sb_defer(arena, free_diags, diags);
+    return diags;
+}
+
+sb_scene *sb_read(sb_arena *arena, sb_files *files, const char *path, const sb_options *options, sb_diags *diags) {
+    sb_options filled = sb_options_filled(options);
+    if (!sb_options_check(&filled, diags))
+        return NULL;
+    sb_scene *scene = sb_scene_new(arena);
+    sb_arena *scratch = sb_arena_child(arena);
+    // A list of its own tells whether this import reported an error, whatever `diags` holds already.
+    sb_importer importer = sb_importer_for(scene, scratch, files, &filled, sb_diags_in(scratch));
+    uint32_t asset = sb_import_asset(&importer, path, SB_NOWHERE);
+    bool read = asset != SB_NONE && !sb_diags_tally(importer.diags, SB_ERROR);
+    sb_diags_merge(diags, importer.diags);
+    if (read) {
+        const char *name = filled.asset ? filled.asset : sb_path_name(path);
+        name = *name ? name : scene->assets.at[asset].name;
+        SB_PUSH(scene->arena, &scene->entries, (sb_entry){sb_utf8_repair(scene->arena, sb_str_of(name)), asset});
+        read = sb_check_scene(scratch, scene, path, "reader", diags);
+    }
+    sb_arena_free(scratch);
+    if (!read)
+        sb_scene_free(scene);
+    return read ? scene : NULL;
+}
+
+bool sb_play_of(sb_arena *arena, sb_files *files, const sb_options *options, sb_play *play, sb_diags *diags) {
+    *play = (sb_play){
+        .settings = options->settings,
+        .setting_count = options->setting_count,
+        .has_clock = options->has_clock,
+        .clock_s = options->clock_s,
+        .rate_hz = options->rate_hz,
+    };
+    if (!options->drive)
+        return true;
+    sb_bytes bytes;
+    sb_drive *drive = SB_NEW(arena, sb_drive, 1);
+    play->drive = drive;
+    return sb_files_read(files, arena, options->drive, &bytes, diags, SB_ERROR, SB_NOWHERE) &&
+           sb_drive_parse(arena, options->drive, bytes, drive, diags);
+}
+
+// ---- Baking
+
+sb_scene *sb_baked_copy(sb_arena *arena, const sb_scene *scene, sb_bake_level level, const sb_options *options,
+                        sb_diags *diags) {
+    sb_options filled = sb_options_filled(options);
+    sb_bake_plan plan = {
+        .formulas = !filled.no_bake && level >= SB_BAKE_FORMULAS,
+        .merge = !filled.no_bake && level == SB_BAKE_PACKAGE,
+        .lod_levels = filled.lod_levels,
+        .textures = level == SB_BAKE_PACKAGE ? filled.textures : SB_TEXTURES_KEEP,
+        .tolerance_m = filled.tolerance_m,
+        .threads = filled.threads,
+    };
+    sb_scene *baked = sb_scene_copy(arena, scene);
+    sb_bake(baked, &plan, diags);
+    if (!sb_check_scene(arena, baked, scene->entries.at[0].name, "baker", diags))
+        return NULL;
+    sb_scene *pruned = sb_scene_copy(arena, baked);
+    sb_arena_move(baked->arena, pruned->arena);
+    return pruned;
+}
+
+// ---- Writing
+
+static void report_frozen(const sb_scene *scene, const sb_format *format, sb_diags *diags) {
+    SB_EACH (const sb_asset, asset, scene->assets) {
+        SB_EACH (const sb_driver, driver, asset->drivers)
+            if (driver->node != SB_NONE)
+                sb_lose(diags, SB_DIAG_DROPPED, sb_in_file(asset->name), asset->nodes.at[driver->node].name,
+                        "animation", "%s holds no animation, so this part stands as at the start; --at picks a moment",
+                        format->name);
+        SB_EACH (const sb_node, node, asset->nodes)
+            if (node->near_m > 0 || node->far_m > 0)
+                sb_lose(diags, SB_DIAG_DROPPED, sb_in_file(asset->name), node->name, "distance range",
+                        "%s holds no distance ranges, so only one level is written", format->name);
+        SB_EACH (const sb_emitter, emitter, asset->emitters)
+            sb_lose(diags, SB_DIAG_DROPPED, sb_in_file(asset->name), asset->nodes.at[emitter->node].name, "sound",
+                    "%s holds no sound", format->name);
+    }
+}
+
+// The still has no inputs, so nothing is left for the writer to play.
+static const sb_scene *take_still(sb_exporter *exporter, const sb_scene *scene) {
+    const sb_model *model = sb_model_new(exporter->arena, scene, scene->entries.at[0].asset, exporter->diags);
+    if (!model)
+        return NULL;
+    sb_run run = sb_run_start(exporter->arena, model, &exporter->play, exporter->diags);
+    exporter->play = (sb_play){.rate_hz = exporter->play.rate_hz};
+    return sb_run_until(&run, exporter->options->at_s) ? sb_scene_still(exporter->arena, run.instance) : NULL;
+}
+
+// A package is played later, so settings and the clock become what it starts with.
+static void set_defaults(sb_exporter *exporter, sb_scene *scene) {
+    const sb_play *play = &exporter->play;
+    if (play->drive || exporter->options->has_duration)
+        sb_warn(exporter->diags, SB_DIAG_USAGE, SB_NOWHERE, "a package records no run; give the drive to simplay");
+    SB_EACH (const sb_entry, entry, scene->entries) {
+        sb_builder builder = sb_builder_edit(scene, entry->asset);
+        builder.asset.clock_s = play->has_clock ? play->clock_s : builder.asset.clock_s;
+        for (const sb_setting *s = play->settings; s < play->settings + play->setting_count; s++) {
+            uint32_t signal = sb_find_signal(&builder, sb_str_of(s->name));
+            if (signal == SB_NONE || builder.asset.signals.at[signal].kind != SB_SIGNAL_INPUT) {
+                sb_warn(exporter->diags, SB_DIAG_UNUSED_INPUT, SB_NOWHERE, "the scene has no input '%s'", s->name);
+                continue;
+            }
+            builder.asset.signals.at[signal].initial = s->value;
+            builder.asset.signals.at[signal].follows = sb_formula_number(scene->arena, s->value);
+        }
+        sb_builder_finish(&builder);
+    }
+}
+
+static const sb_scene *prepare(sb_exporter *exporter, const sb_scene *scene, const sb_format *format) {
+    const sb_options *options = exporter->options;
+    if (format->bake == SB_BAKE_STILL && !options->still)
+        report_frozen(scene, format, exporter->diags);
+    if (options->textures != SB_TEXTURES_KEEP && format->bake != SB_BAKE_PACKAGE)
+        sb_warn(exporter->diags, SB_DIAG_USAGE, SB_NOWHERE, "texture profiles are for packages; this one is ignored");
+
+    if (format->bake == SB_BAKE_STILL || options->still) {
+        // Generated levels are distance ranges, so they come first, and the still picks one.
+        if (options->lod_levels)
+            scene = sb_baked_copy(exporter->arena, scene, SB_BAKE_STILL, options, exporter->diags);
+        scene = scene ? take_still(exporter, scene) : NULL;
+        if (!scene || format->bake != SB_BAKE_PACKAGE)
+            return scene;
+        sb_options without_levels = *options;
+        without_levels.lod_levels = 0;
+        return sb_baked_copy(exporter->arena, scene, format->bake, &without_levels, exporter->diags);
+    }
+    sb_scene *baked = sb_baked_copy(exporter->arena, scene, format->bake, options, exporter->diags);
+    const sb_play *play = &exporter->play;
+    if (baked && format->bake == SB_BAKE_PACKAGE && (play->setting_count || play->has_clock || play->drive))
+        set_defaults(exporter, baked);
+    return baked;
+}
+
+const sb_format *sb_writer_for(const char *path, sb_diags *diags) {
+    const sb_format *format = sb_format_to_write(path);
+    if (!format)
+        sb_fail(diags, SB_DIAG_UNKNOWN_FORMAT, sb_in_file(path),
+                "no format that can be written has the extension '.%s'", sb_path_extension(path));
+    return format;
+}
+
+bool sb_render(sb_arena *arena, sb_files *files, const sb_scene *scene, const char *path, const sb_options *options,
+               sb_outputs *outputs, sb_summary *summary, sb_diags *diags) {
+    sb_options filled = sb_options_filled(options);
+    sb_exporter exporter = {.path = path, .arena = arena, .diags = diags, .options = &filled};
+    const sb_format *format = sb_writer_for(path, diags);
+    if (!format || !sb_options_check(&filled, diags) || !sb_play_of(arena, files, &filled, &exporter.play, diags))
+        return false;
+    exporter.scene = prepare(&exporter, scene, format);
+    if (!exporter.scene || !format->write(&exporter))
+        return false;
+
+    *outputs = exporter.outputs;
+    if (summary) {
+        *summary = (sb_summary){.files = outputs->count};
+        sb_scene_count(exporter.scene, summary);
+        SB_EACH (const sb_output, output, *outputs)
+            summary->bytes += output->bytes.count;
+    }
+    return true;
+}
+
+bool sb_strictly_clean(const sb_options *options, sb_diags *diags) {
+    uint32_t warnings = options && options->strict ? sb_diags_tally(diags, SB_WARNING) : 0;
+    return !warnings || sb_fail(diags, SB_DIAG_STRICT, SB_NOWHERE, "%u warning%s, and --strict allows none", warnings,
+                                warnings == 1 ? "" : "s");
+}
+
+bool sb_write(sb_arena *arena, sb_files *files, const sb_scene *scene, const char *path, const sb_options *options,
+              sb_summary *summary, sb_diags *diags) {
+    sb_outputs outputs;
+    return sb_render(arena, files, scene, path, options, &outputs, summary, diags) &&
+           sb_strictly_clean(options, diags) && sb_outputs_commit(arena, &outputs, &files->read, diags);
+}

@@ -1,0 +1,49 @@
+#include "common/terminal.h"
+
+#include "base/unicode.h"
+#include "common/flags.h"
+
+void print_diags(const sb_diags *diags, uint32_t first) {
+    fflush(stdout);
+    for (uint32_t i = first; i < sb_diags_count(diags); i++) {
+        char line[4096];
+        sb_diag_format(sb_diags_get(diags, i), line, sizeof line);
+        fprintf(stderr, "%s\n", line);
+    }
+}
+
+const char *printable(sb_arena *arena, const char *text) {
+    char *copy = sb_copy(arena, text);
+    sb_disarm_controls(copy);
+    return copy;
+}
+
+typedef struct program {
+    int (*work)(sb_arena *arena, sb_diags *diags, char **arguments);
+    sb_arena *arena;
+    sb_diags *diags;
+    char **arguments;
+    int status;
+} program;
+
+static bool run(void *context) {
+    program *p = context;
+    p->status = p->work(p->arena, p->diags, p->arguments);
+    return true;
+}
+
+int run_program(char **argv, int (*work)(sb_arena *arena, sb_diags *diags, char **arguments)) {
+    program p = {work, sb_arena_new(), sb_diags_new(), argv + (*argv != NULL), EXIT_FAILED};
+    if (p.diags)
+        sb_guard(p.arena, p.diags, NULL, run, &p);
+    else
+        fputs("error: out of memory [out-of-memory]\n", stderr);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        sb_fail(p.diags, SB_DIAG_CANNOT_WRITE, SB_NOWHERE, "cannot write to standard output");
+        p.status = EXIT_FAILED;
+    }
+    print_diags(p.diags, 0);
+    sb_diags_free(p.diags);
+    sb_arena_free(p.arena);
+    return p.status;
+}

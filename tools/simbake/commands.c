@@ -1,0 +1,68 @@
+// What several commands share.
+#include "simbake/commands.h"
+
+#include "base/number.h"
+#include "convert/convert.h"
+
+static const char *flag_option(sb_arena *arena, const char *text, void *field) {
+    sb_options *options = field;
+    sb_str value = sb_str_of(text), name;
+    if (!sb_str_cut(&value, '=', &name) || !name.size)
+        return "NAME=VALUE";
+    SB_ARRAY(sb_option) all = {(sb_option *)options->options, (uint32_t)options->option_count, 0};
+    SB_PUSH(arena, &all, (sb_option){sb_str_copy(arena, name), value.at});
+    options->options = all.at;
+    options->option_count = all.count;
+    return NULL;
+}
+
+static const char *flag_textures(sb_arena *arena, const char *text, void *field) {
+    static const char *const names[] = {"keep", "lossless", "small", "gpu"};
+    (void)arena;
+    for (size_t i = 0; i < SB_COUNT(names); i++) {
+        if (sb_str_is(sb_str_of(text), names[i])) {
+            *(sb_textures *)field = (sb_textures)i;
+            return NULL;
+        }
+    }
+    return "keep, lossless, small or gpu";
+}
+
+const flag read_flags[] = {
+    {"--asset", 0, "NAME", "which asset of a package (default: the first)", flag_text, offsetof(sb_options, asset)},
+    {"--option", 0, "NAME=VALUE", "a reader's or writer's option; `simbake formats` lists them", flag_option, 0},
+    {"--strict", 0, NULL, "fail on any warning or loss", flag_switch, offsetof(sb_options, strict)},
+    {0},
+};
+
+const flag bake_flags[] = {
+    {"--textures", 0, "PROFILE", "in packages: keep (default), lossless, small or gpu", flag_textures,
+     offsetof(sb_options, textures)},
+    {"--lod", 0, "N", "generate N coarser levels for meshes that have none", flag_count,
+     offsetof(sb_options, lod_levels)},
+    {"--tolerance", 0, "METRES", "how far a lossy step may move any point (default 0.0001)", flag_positive,
+     offsetof(sb_options, tolerance_m)},
+    {"--no-bake", 0, NULL, "leave every formula live and every part apart", flag_switch, offsetof(sb_options, no_bake)},
+    {"--jobs", 'j', "N", "threads to use (default: one a core)", flag_count, offsetof(sb_options, threads)},
+    {0},
+};
+
+int exit_status(bool done, const sb_options *options, sb_diags *diags) {
+    if (done && sb_strictly_clean(options, diags))
+        return EXIT_DONE;
+    for (uint32_t i = 0; i < sb_diags_count(diags); i++)
+        if (sb_diag_is(sb_diags_get(diags, i), SB_DIAG_UNKNOWN_OPTION))
+            return EXIT_USAGE;
+    return EXIT_FAILED;
+}
+
+const char *counted(sb_arena *arena, uint64_t count, const char *noun) {
+    return sb_sprintf(arena, "%llu %s%s", (unsigned long long)count, noun, count == 1 ? "" : "s");
+}
+
+void print_summary(sb_arena *arena, const char *path, const sb_summary *summary) {
+    printf("%s: %s%s%s, %s, %s, %s, %s\n", printable(arena, path), sb_size_text(summary->bytes).at,
+           summary->files > 1 ? " in " : "", summary->files > 1 ? counted(arena, summary->files, "file") : "",
+           counted(arena, summary->nodes, "node"), counted(arena, summary->triangles, "triangle"),
+           counted(arena, summary->images, "image"), counted(arena, summary->drivers, "driver"));
+}
