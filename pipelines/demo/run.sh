@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Converts the demo station to glTF and to a package, and plays the package; with no display, saves a picture of it.
+set -euo pipefail
+
+if (($# != 2)); then
+    echo "usage: $0 BIN_FOLDER OUT_FOLDER" >&2
+    exit 2
+fi
+bin=$1 out=$2
+station=$(dirname "$0")/content/station.animated
+clock=(--clock 10:08:30)
+camera=(--yaw 205 --pitch 17)
+
+show() {
+    echo "\$ $*"
+    "$@"
+}
+
+mkdir -p "$out"
+show "$bin/simbake" convert "$station" "$out/station.glb" "${clock[@]}" --duration 30
+show "$bin/simbake" convert "$station" "$out/station.sbpk"
+if [[ -n ${DISPLAY-}${WAYLAND_DISPLAY-} ]]; then
+    show "$bin/simplay" "$out/station.sbpk" "${clock[@]}" "${camera[@]}" && exit
+    echo "No window could be opened, so here is a picture instead." >&2
+fi
+show "$bin/simplay" "$out/station.sbpk" "${clock[@]}" "${camera[@]}" --at 2.25 --size 1600x900 \
+    --screenshot "$out/station.png"
