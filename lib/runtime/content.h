@@ -124,7 +124,7 @@ typedef enum sb_baked_kind {
 typedef enum sb_timebase { SB_OF_TIME, SB_OF_ELAPSED, SB_OF_UPDATES, SB_OF_SIGNAL } sb_timebase;
 
 // What the baker found, for writers and for people. The runtime plays `formula` alone.
-// With x the quantity `of`, the driver's value is  offset + rate * x + curve(x).
+// With x the quantity `of`, the driver's value is  offset + rate * x + curve(x); on a texture, but for whole tiles.
 typedef struct sb_baked {
     sb_baked_kind kind;
     sb_timebase of;
@@ -135,6 +135,7 @@ typedef struct sb_baked {
     double error_m;
     const char *why;   // optional
     sb_formula source; // the formula before baking, if it was replaced
+    bool formula_only; // no curve is kept, so only `formula` gives the value; `rate` and `period` still hold
 } sb_baked;
 
 typedef struct sb_driver {
@@ -234,6 +235,7 @@ typedef struct sb_asset {
     double clock_s; // the time of day at which it starts
     bool interior;  // it is meant to be seen from its first view
     sb_facts facts;
+    SB_ARRAY(sb_driver) retired; // those that baking made into rest poses and ranges; only for people to read
 } sb_asset;
 
 // An asset that the scene offers by name.

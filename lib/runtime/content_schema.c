@@ -64,7 +64,8 @@ static const sb_schema baked = SB_SCHEMA(sb_baked,
     SB_FIELD(sb_baked, period, F64),
     SB_FIELD(sb_baked, error_m, F64),
     SB_FIELD(sb_baked, why, TEXT),
-    SB_RECORDS(sb_baked, source, sb_op_schema));
+    SB_RECORDS(sb_baked, source, sb_op_schema),
+    SB_FIELD(sb_baked, formula_only, BOOL));
 
 static const sb_schema driver = SB_SCHEMA(sb_driver,
     SB_FIELD(sb_driver, node, INDEX),
@@ -141,7 +142,8 @@ const sb_schema sb_asset_schema = SB_SCHEMA(sb_asset,
     SB_RECORDS(sb_asset, placements, placement),
     SB_FIELD(sb_asset, clock_s, F64),
     SB_FIELD(sb_asset, interior, BOOL),
-    SB_RECORDS(sb_asset, facts, fact));
+    SB_RECORDS(sb_asset, facts, fact),
+    SB_RECORDS(sb_asset, retired, driver));
 
 static const sb_schema part = SB_SCHEMA(sb_part,
     SB_FIELD(sb_part, primitive, U32),

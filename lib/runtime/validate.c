@@ -185,6 +185,14 @@ static const char *check_driver(validator *v, const sb_driver *driver, uint32_t 
     return problem ? problem : check_baked(v, &driver->baked);
 }
 
+static const char *check_retired(validator *v, const sb_driver *driver, uint32_t index) {
+    (void)index;
+    REQUIRE((uint32_t)driver->channel < SB_CHANNEL_SIGNAL && driver->node < v->asset->nodes.count,
+            "no such channel or node");
+    REQUIRE(sb_formula_is_valid(&driver->formula, v->asset), "bad formula");
+    return check_baked(v, &driver->baked);
+}
+
 static const char *check_node(validator *v, const sb_node *node, uint32_t index) {
     REQUIRE(node->name && facts_are_whole(&node->facts), "it or a fact has no name");
     REQUIRE(is_optional(node->parent, index), "it comes before its parent");
@@ -261,6 +269,7 @@ static const char *check_asset(validator *v, const sb_asset *asset, uint32_t ind
     REQUIRE_EACH(v, asset->signals, "signal", check_signal)
     REQUIRE_EACH(v, asset->groups, "group", check_group)
     REQUIRE_EACH(v, asset->drivers, "driver", check_driver)
+    REQUIRE_EACH(v, asset->retired, "retired driver", check_retired)
     REQUIRE_EACH(v, asset->nodes, "node", check_node)
     REQUIRE_EACH(v, asset->clips, "clip", check_clip)
     REQUIRE_EACH(v, asset->emitters, "emitter", check_emitter)
