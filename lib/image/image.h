@@ -26,6 +26,9 @@ typedef struct sb_image_info {
 // Reads the header alone. Refuses a side over SB_LIMIT_IMAGE_SIDE, and a size far beyond what the file could hold.
 const char *sb_image_inspect(sb_bytes data, sb_image_info *info);
 
+// Whether the file is a PNG or JPEG that reaches its end mark with no wrong checksum, and so is fit for other programs.
+bool sb_image_is_intact(sb_bytes data);
+
 typedef struct sb_picture {
     uint32_t width, height;
     sb_rgba *texels; // row by row from the top

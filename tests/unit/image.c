@@ -343,6 +343,18 @@ static void png_checksums_are_forgiven(void **state) {
     file.at[file.count - 13] ^= 1; // the texels' CRC
     file.at[file.count - 17] ^= 1; // their Adler-32
     assert_texels(*state, file, sound);
+    assert_false(sb_image_is_intact(file));
+}
+
+static void only_a_whole_png_or_jpeg_is_intact(void **state) {
+    static const char *const names[] = {"indexed.png", "baseline.jpg", "progressive.jpg"};
+    for (size_t i = 0; i < SB_COUNT(names); i++) {
+        sb_bytes file = sample(*state, names[i]);
+        assert_true(sb_image_is_intact(file));
+        while (file.count--)
+            assert_false(sb_image_is_intact(file));
+    }
+    assert_false(sb_image_is_intact(sample(*state, "plain.gif")));
 }
 
 static void a_cut_file_keeps_the_rows_that_it_has(void **state) {
@@ -424,6 +436,7 @@ int main(void) {
         TEST(a_material_settles_its_alpha),
         TEST(png_keeps_every_texel_in_the_fewest_channels),
         TEST(png_checksums_are_forgiven),
+        TEST(only_a_whole_png_or_jpeg_is_intact),
         TEST(a_cut_file_keeps_the_rows_that_it_has),
         TEST(a_huge_size_is_refused_from_the_header),
         TEST(every_cut_and_changed_byte_is_survived),

@@ -1,0 +1,40 @@
+// Our decoders forgive more than a browser's do, so a file that is handed on as it is gets this closer look.
+#include "image/decoder.h"
+
+#include <libdeflate.h>
+
+static uint32_t big_u32_at(const uint8_t *at) {
+    return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
+}
+
+static bool png_is_intact(sb_bytes data) {
+    enum { SIGNATURE_SIZE = 8 };
+    sb_reader in = sb_reader_of(data);
+    sb_seek(&in, SIGNATURE_SIZE);
+    for (const uint8_t *head; (head = sb_take(&in, 2, 4));) {
+        const uint8_t *type = head + 4;
+        size_t size = big_u32_at(head);
+        sb_take(&in, size, 1);
+        const uint8_t *crc = sb_take(&in, 1, 4);
+        if (!crc || big_u32_at(crc) != libdeflate_crc32(0, type, 4 + size))
+            return false;
+        if (memcmp(type, "IEND", 4) == 0)
+            return true;
+    }
+    return false;
+}
+
+// Compressed data never holds a marker, so the last scan is whole if the end marker comes after its start.
+static bool jpeg_is_intact(sb_bytes data) {
+    enum { MARKER = 0xff, END_OF_IMAGE = 0xd9, START_OF_SCAN = 0xda };
+    for (size_t at = data.count - 1; at > 0; at--)
+        if (data.at[at - 1] == MARKER && (data.at[at] == END_OF_IMAGE || data.at[at] == START_OF_SCAN))
+            return data.at[at] == END_OF_IMAGE;
+    return false;
+}
+
+bool sb_image_is_intact(sb_bytes data) {
+    if (sb_png_decoder.claims(data))
+        return png_is_intact(data);
+    return sb_jpeg_decoder.claims(data) && jpeg_is_intact(data);
+}
