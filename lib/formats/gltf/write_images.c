@@ -14,7 +14,7 @@ typedef struct conversion {
     const char *problem;
     sb_bytes bytes;
     sb_digest digest;
-    bool jpeg;
+    bool jpeg, incomplete;
 } conversion;
 
 // glTF has viewers ignore a PNG's colour space, pixel shape and animation. Browsers do not, and the validator warns.
@@ -59,7 +59,8 @@ static void decode(conversion *c, sb_arena *arena, bool passes) {
         if (c->additive)
             make_additive(&picture);
         c->picture->alpha = sb_picture_alpha(&picture);
-        if (!passes || (c->image->keyed && c->picture->alpha != SB_ALPHA_OPAQUE)) {
+        c->incomplete = picture.incomplete;
+        if (!passes || c->incomplete || (c->image->keyed && c->picture->alpha != SB_ALPHA_OPAQUE)) {
             c->bytes = sb_png_encode(scratch, &picture);
             SB_UNSHARE(arena, &c->bytes);
         }
@@ -74,7 +75,7 @@ static void convert(void *context, uint32_t index, sb_arena *arena) {
     c->problem = sb_image_inspect(c->image->data, &info);
     if (c->problem)
         return;
-    bool passes = (info.kind == SB_IMAGE_PNG || info.kind == SB_IMAGE_JPEG) && !c->additive && !c->image->upside_down;
+    bool passes = !c->additive && !c->image->upside_down && sb_image_is_intact(c->image->data);
     if (!passes || c->image->keyed || info.may_have_alpha)
         decode(c, arena, passes);
     if (c->problem)
@@ -116,6 +117,9 @@ void sb_gltf_write_images(gltf_writer *w) {
                     "cannot decode the image: %s; its faces are written untextured", c->problem);
             continue;
         }
+        if (c->incomplete)
+            sb_warn(w->exporter->diags, SB_DIAG_BAD_IMAGE, sb_in_file(c->image->name),
+                    "the image is cut short or damaged; what it lacks is filled in");
         uint32_t *index = sb_map_slot(&written, SB_KEY(c->digest));
         if (*index == SB_NONE) {
             *index = w->lists[GLTF_IMAGES].count;
