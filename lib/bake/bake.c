@@ -1,7 +1,33 @@
 #include "bake/bake.h"
 
+#include "bake/passes.h"
+#include "bake/textures.h"
+
+static void bake_drivers(sb_scene *scene, const sb_bake_plan *plan, sb_arena *scratch) {
+    SB_EACH (sb_asset, asset, scene->assets)
+        sb_unshare_subexpressions(asset);
+    sb_reach **reach = sb_scene_reach(scratch, scene);
+    for (uint32_t a = 0; a < scene->assets.count; a++) {
+        sb_baker baker = {plan, scene->arena, sb_arena_child(scratch), &scene->assets.at[a], reach[a]};
+        sb_classify_drivers(&baker);
+        sb_retire_drivers(&baker);
+        if (plan->merge)
+            sb_share_subexpressions(&baker);
+        sb_arena_free(baker.scratch);
+    }
+}
+
+// Each pass changes what the next must measure, so each is given the scene's reach anew.
 void sb_bake(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags) {
-    (void)scene;
-    if (plan->lod_levels || plan->textures != SB_TEXTURES_KEEP)
-        sb_warn(diags, SB_DIAG_UNSUPPORTED, SB_NOWHERE, "the baker has no passes; the scene is written as it is");
+    sb_arena *scratch = sb_arena_child(scene->arena);
+    if (plan->formulas)
+        bake_drivers(scene, plan, scratch);
+    if (plan->merge)
+        sb_merge_nodes(scene, sb_scene_reach(scratch, scene), plan->tolerance_m);
+    if (plan->lod_levels)
+        sb_generate_levels(scene, sb_scene_reach(scratch, scene), plan->lod_levels, diags);
+    if (plan->merge)
+        sb_pack_meshes(scene, sb_scene_reach(scratch, scene), plan->tolerance_m);
+    sb_arena_free(scratch);
+    sb_bake_textures(scene, plan, diags);
 }

@@ -4,6 +4,14 @@
 #include "base/number.h"
 #include "convert/convert.h"
 #include "runtime/package.h"
+#include "scene/formula_text.h"
+
+// One of the author's drivers, whether or not it still runs.
+typedef struct finding {
+    const sb_asset *asset;
+    const sb_driver *driver;
+    bool runs;
+} finding;
 
 typedef struct info {
     sb_arena *arena;
@@ -13,14 +21,47 @@ typedef struct info {
     const sb_scene *baked;   // as packing would leave it
     const sb_model *model;
     sb_summary counts;
+    SB_ARRAY(finding) findings;
+    uint64_t by_kind[SB_BAKED_COUNT];
+    double worst_error_m;
 } info;
 
 static const char *const control_names[] = {"slider", "steps", "toggle", "button"};
 
-static void count_baked(const sb_scene *baked, uint64_t counts[SB_BAKED_COUNT]) {
-    SB_EACH (const sb_asset, asset, baked->assets)
+static void gather_findings(info *i) {
+    SB_EACH (const sb_asset, asset, i->baked->assets) {
         SB_EACH (const sb_driver, driver, asset->drivers)
-            counts[driver->baked.kind]++;
+            if (!sb_driver_is_shared(asset, driver))
+                SB_PUSH(i->arena, &i->findings, (finding){asset, driver, true});
+        SB_EACH (const sb_driver, driver, asset->retired)
+            SB_PUSH(i->arena, &i->findings, (finding){asset, driver, false});
+    }
+    SB_EACH (const finding, f, i->findings) {
+        i->by_kind[f->driver->baked.kind]++;
+        i->worst_error_m = fmax(i->worst_error_m, f->driver->baked.error_m);
+    }
+}
+
+static const char *target_of(const finding *f) {
+    const sb_driver *driver = f->driver;
+    return driver->channel == SB_CHANNEL_SIGNAL ? f->asset->signals.at[driver->signal].name
+                                                : f->asset->nodes.at[driver->node].name;
+}
+
+static const char *source_of(sb_arena *arena, const finding *f) {
+    const sb_driver *driver = f->driver;
+    if (driver->text)
+        return driver->text;
+    return sb_formula_print(arena, f->asset, driver->baked.source.count ? &driver->baked.source : &driver->formula);
+}
+
+// NULL unless another formula runs in the source's place.
+static const char *stand_in_of(sb_arena *arena, const finding *f) {
+    return f->runs && f->driver->baked.source.count ? sb_formula_print(arena, f->asset, &f->driver->formula) : NULL;
+}
+
+static const char *why_of(const finding *f) {
+    return f->driver->baked.why ? f->driver->baked.why : "it has not been baked";
 }
 
 // ---- As JSON
@@ -55,6 +96,37 @@ static void json_clips(sb_json *json, const sb_scene *scene) {
     sb_json_end_array(json);
 }
 
+static void json_driver(sb_json *json, sb_arena *arena, const finding *f) {
+    const sb_baked *baked = &f->driver->baked;
+    const char *stand_in = stand_in_of(arena, f);
+    sb_json_object(json, NULL);
+    sb_json_string(json, "asset", f->asset->name);
+    sb_json_string(json, "node", target_of(f));
+    sb_json_string(json, "channel", sb_channel_name(f->driver->channel));
+    sb_json_string(json, "formula", source_of(arena, f));
+    sb_json_string(json, "became", sb_baked_kind_name(baked->kind));
+    sb_json_string(json, "why", why_of(f));
+    sb_json_bool(json, "runs", f->runs);
+    if (stand_in)
+        sb_json_string(json, "plays", stand_in);
+    if (baked->period > 0)
+        sb_json_number(json, "period", baked->period);
+    sb_json_number(json, "error_m", baked->error_m);
+    sb_json_end_object(json);
+}
+
+static void json_baking(sb_json *json, const info *i) {
+    sb_json_object(json, "baked");
+    for (sb_baked_kind kind = 0; kind < SB_BAKED_COUNT; kind++)
+        sb_json_integer(json, sb_baked_kind_name(kind), (int64_t)i->by_kind[kind]);
+    sb_json_end_object(json);
+    sb_json_number(json, "worst_error_m", i->worst_error_m);
+    sb_json_array(json, "drivers");
+    SB_EACH (const finding, f, i->findings)
+        json_driver(json, i->arena, f);
+    sb_json_end_array(json);
+}
+
 static void print_json(const info *i) {
     sb_writer out = {.arena = i->arena};
     sb_json json = {.out = &out, .indent = true};
@@ -69,24 +141,46 @@ static void print_json(const info *i) {
     sb_json_integer(&json, "images", (int64_t)i->counts.images);
     json_inputs(&json, i->model);
     json_clips(&json, i->scene);
-
-    uint64_t baked[SB_BAKED_COUNT] = {0};
-    count_baked(i->baked, baked);
-    sb_json_object(&json, "baked");
-    for (sb_baked_kind kind = 0; kind < SB_BAKED_COUNT; kind++)
-        sb_json_integer(&json, sb_baked_kind_name(kind), (int64_t)baked[kind]);
-    sb_json_end_object(&json);
+    json_baking(&json, i);
     sb_json_end_object(&json);
     puts(sb_writer_text(&out));
 }
 
 // ---- For people
 
+static void print_driver(sb_arena *arena, const finding *f) {
+    const sb_baked *baked = &f->driver->baked;
+    const char *stand_in = stand_in_of(arena, f);
+    printf("  %s, %s = %s\n", printable(arena, target_of(f)), sb_channel_name(f->driver->channel),
+           printable(arena, source_of(arena, f)));
+    printf("      %s: %s", sb_baked_kind_name(baked->kind), printable(arena, why_of(f)));
+    if (stand_in)
+        printf("; plays as %s", printable(arena, stand_in));
+    if (baked->error_m > 0)
+        printf(" (error %s mm)", sb_number_digits(baked->error_m * 1000, 2).at);
+    putchar('\n');
+}
+
+static void print_baking(const info *i) {
+    if (!i->findings.count)
+        return;
+    SB_EACH (const finding, f, i->findings) {
+        if (f == i->findings.at || f[-1].asset != f->asset)
+            printf("\nDrivers of %s:\n", printable(i->arena, f->asset->name));
+        print_driver(i->arena, f);
+    }
+    printf("\nBaked:");
+    for (sb_baked_kind kind = SB_BAKED_CONSTANT; kind < SB_BAKED_COUNT; kind++)
+        printf(" %llu %s,", (unsigned long long)i->by_kind[kind], sb_baked_kind_name(kind));
+    printf(" %llu live. The worst error measured is %s mm.\n", (unsigned long long)i->by_kind[SB_BAKED_LIVE],
+           sb_number_digits(i->worst_error_m * 1000, 2).at);
+}
+
 static void print_text(const info *i) {
     sb_arena *arena = i->arena;
     printf("%s: %s, %s, %s, %s\n", printable(arena, i->path), counted(arena, i->model->node_count, "node"),
            counted(arena, i->counts.triangles, "triangle"), counted(arena, i->counts.images, "image"),
-           counted(arena, i->counts.drivers, "driver"));
+           counted(arena, i->findings.count, "driver"));
     for (uint32_t a = 0; i->package_assets.count > 1 && a < i->package_assets.count; a++)
         printf("%s  %s\n", a ? "" : "\nAssets in the package:\n", printable(arena, i->package_assets.at[a]));
     SB_EACH (const sb_input, input, i->model->inputs)
@@ -102,6 +196,7 @@ static void print_text(const info *i) {
             title = "";
         }
     }
+    print_baking(i);
 }
 
 // ---- The command
@@ -153,6 +248,7 @@ int command_info(sb_arena *arena, sb_diags *diags, char **arguments) {
     if (i.baked) {
         i.package_assets = list_package(arena, &files, i.path);
         sb_scene_count(i.scene, &i.counts);
+        gather_findings(&i);
         (as_json ? print_json : print_text)(&i);
     }
     return exit_status(i.baked != NULL, &options, diags);

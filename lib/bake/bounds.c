@@ -1,0 +1,238 @@
+#include "bake/bounds.h"
+
+// Beyond any input, yet three of them multiplied are still finite.
+#define FAR 1e100
+
+#define WILD ((sb_bounds){-INFINITY, INFINITY, SB_COURSE_BROKEN})
+#define ANY ((sb_bounds){-FAR, FAR, SB_COURSE_BROKEN})
+#define TRUE_OR_FALSE ((sb_bounds){0, 1, SB_COURSE_BROKEN})
+
+static bool is_flat(sb_bounds a) {
+    return a.course == SB_COURSE_FLAT;
+}
+
+static bool is_wild(sb_bounds a) {
+    return !isfinite(a.low) || !isfinite(a.high);
+}
+
+static bool holds_zero(sb_bounds a) {
+    return a.low <= 0 && a.high >= 0;
+}
+
+static sb_bounds between(double a, double b, sb_course course) {
+    if (!isfinite(a) || !isfinite(b))
+        return WILD;
+    return a == b ? sb_bounds_point(a) : (sb_bounds){SB_MIN(a, b), SB_MAX(a, b), course};
+}
+
+static sb_bounds hull(sb_bounds a, sb_bounds b, sb_course course) {
+    return is_wild(a) || is_wild(b) ? WILD : between(SB_MIN(a.low, b.low), SB_MAX(a.high, b.high), course);
+}
+
+static double apply(sb_opcode code, double a, double b) {
+    return sb_op_apply(code, (const double[]){a, b, 0});
+}
+
+// For an operation that only rises or only falls.
+static sb_bounds ends(sb_opcode code, sb_bounds a, sb_course at_least) {
+    return between(apply(code, a.low, 0), apply(code, a.high, 0), SB_MAX(a.course, at_least));
+}
+
+// For one that does so in each operand.
+static sb_bounds corners(sb_opcode code, sb_bounds a, sb_bounds b, sb_course at_least) {
+    sb_course course = SB_MAX(a.course, b.course);
+    course = SB_MAX(course, at_least);
+    sb_bounds first = between(apply(code, a.low, b.low), apply(code, a.high, b.low), course);
+    if (is_flat(b))
+        return first;
+    return hull(first, between(apply(code, a.low, b.high), apply(code, a.high, b.high), course), course);
+}
+
+static sb_bounds multiply(sb_bounds a, sb_bounds b) {
+    return corners(SB_OP_MULTIPLY, a, b, is_flat(a) || is_flat(b) ? SB_COURSE_FLAT : SB_COURSE_CURVED);
+}
+
+static sb_bounds divide(sb_bounds a, sb_bounds b) {
+    if (is_flat(b))
+        return corners(SB_OP_DIVIDE, a, b, SB_COURSE_FLAT);
+    return holds_zero(b) ? WILD : corners(SB_OP_DIVIDE, a, b, SB_COURSE_CURVED);
+}
+
+static sb_bounds quotient(sb_bounds a, sb_bounds b) {
+    return ends(SB_OP_FLOOR, divide(a, b), SB_COURSE_BROKEN);
+}
+
+static sb_bounds modulo(sb_bounds a, sb_bounds b) {
+    if (is_flat(b) && b.low == 0)
+        return b;
+    sb_bounds wraps = quotient(a, b);
+    if (is_flat(wraps))
+        return corners(SB_OP_SUBTRACT, a, multiply(b, wraps), SB_COURSE_FLAT);
+    if (is_wild(wraps))
+        return WILD;
+    // Only by a whole number is the remainder exact. Otherwise rounding can carry it just past either end.
+    if (is_flat(b) && b.low > 0 && b.low == floor(b.low))
+        return between(0, a.low >= 0 ? nextafter(b.low, 0) : b.low, SB_COURSE_BROKEN);
+    double rounding = (fmax(-a.low, a.high) + fmax(-b.low, b.high)) * 0x1p-50;
+    return between(fmin(b.low, 0) - rounding, fmax(b.high, 0) + rounding, SB_COURSE_BROKEN);
+}
+
+static sb_bounds power(sb_bounds base, sb_bounds exponent) {
+    if (exponent.high < 0)
+        return sb_bounds_point(0);
+    if (!is_flat(exponent) && (base.low <= 0 || exponent.low < 0))
+        return WILD;
+    sb_bounds result = corners(SB_OP_POWER, base, exponent, SB_COURSE_CURVED);
+    if (!holds_zero(base))
+        return result;
+    return hull(result, sb_bounds_point(apply(SB_OP_POWER, 0, exponent.low)), SB_MAX(base.course, SB_COURSE_CURVED));
+}
+
+static sb_bounds extreme(sb_opcode code, sb_bounds a, sb_bounds b) {
+    if (a.high <= b.low)
+        return code == SB_OP_MIN ? a : b;
+    if (b.high <= a.low)
+        return code == SB_OP_MIN ? b : a;
+    return corners(code, a, b, SB_COURSE_BROKEN);
+}
+
+static sb_bounds absolute(sb_bounds a) {
+    if (a.low < 0 && a.high > 0)
+        return between(0, fmax(-a.low, a.high), SB_COURSE_BROKEN);
+    return ends(SB_OP_ABS, a, SB_COURSE_FLAT);
+}
+
+// Whether `a` holds `angle` plus some multiple of `period`.
+static bool passes(sb_bounds a, double angle, double period) {
+    return floor((a.high - angle) / period) >= ceil((a.low - angle) / period);
+}
+
+static sb_bounds wave(sb_opcode code, sb_bounds a) {
+    double crest = code == SB_OP_SIN ? SB_PI / 2 : 0;
+    sb_bounds result = ends(code, a, SB_COURSE_CURVED);
+    return between(passes(a, crest + SB_PI, 2 * SB_PI) ? -1 : result.low, passes(a, crest, 2 * SB_PI) ? 1 : result.high,
+                   SB_MAX(a.course, SB_COURSE_CURVED));
+}
+
+static sb_bounds compare(sb_opcode code, sb_bounds a, sb_bounds b) {
+    if (is_wild(a) || is_wild(b))
+        return TRUE_OR_FALSE;
+    bool overlap = a.low <= b.high && b.low <= a.high;
+    if (overlap && (code == SB_OP_EQUAL || code == SB_OP_UNEQUAL))
+        return TRUE_OR_FALSE;
+    return between(apply(code, a.low, b.high), apply(code, a.high, b.low), SB_COURSE_BROKEN);
+}
+
+static sb_bounds truth(sb_bounds a) {
+    if (is_flat(a))
+        return sb_bounds_point(a.low != 0);
+    return holds_zero(a) ? TRUE_OR_FALSE : sb_bounds_point(1);
+}
+
+static sb_bounds choose(sb_bounds condition, sb_bounds then, sb_bounds otherwise) {
+    condition = truth(condition);
+    if (is_flat(condition))
+        return condition.low != 0 ? then : otherwise;
+    return hull(then, otherwise, SB_COURSE_BROKEN);
+}
+
+// The operands are finite, and not all flat.
+static sb_bounds arithmetic(sb_opcode code, sb_bounds a, sb_bounds b) {
+    switch (code) {
+    case SB_OP_ADD:
+    case SB_OP_SUBTRACT: return corners(code, a, b, SB_COURSE_FLAT);
+    case SB_OP_MULTIPLY: return multiply(a, b);
+    case SB_OP_NEGATE: return ends(code, a, SB_COURSE_FLAT);
+    case SB_OP_DIVIDE: return divide(a, b);
+    case SB_OP_QUOTIENT: return quotient(a, b);
+    case SB_OP_MOD: return modulo(a, b);
+    case SB_OP_POWER: return power(a, b);
+    case SB_OP_MIN:
+    case SB_OP_MAX: return extreme(code, a, b);
+    case SB_OP_ABS: return absolute(a);
+    case SB_OP_SIGN:
+    case SB_OP_FLOOR:
+    case SB_OP_CEILING:
+    case SB_OP_ROUND: return ends(code, a, SB_COURSE_BROKEN);
+    case SB_OP_EXP:
+    case SB_OP_ARCTAN: return ends(code, a, SB_COURSE_CURVED);
+    case SB_OP_LOG: return a.low <= 0 && a.high > 0 ? WILD : ends(code, a, SB_COURSE_CURVED);
+    case SB_OP_SQRT: return ends(code, a, a.low < 0 ? SB_COURSE_BROKEN : SB_COURSE_CURVED);
+    case SB_OP_SIN:
+    case SB_OP_COS: return wave(code, a);
+    case SB_OP_TAN: return passes(a, SB_PI / 2, SB_PI) ? WILD : ends(code, a, SB_COURSE_CURVED);
+    default: return WILD;
+    }
+}
+
+static sb_bounds pure(sb_opcode code, const sb_bounds *operands) {
+    uint32_t count = sb_op_operands(code);
+    sb_bounds a = operands[0], b = operands[count > 1], c = operands[count - 1];
+    if (is_flat(a) && is_flat(b) && is_flat(c))
+        return sb_bounds_point(sb_op_apply(code, (const double[]){a.low, b.low, c.low}));
+    if (code >= SB_OP_EQUAL && code <= SB_OP_GREATER_EQUAL)
+        return compare(code, a, b);
+    if (code >= SB_OP_NOT && code <= SB_OP_XOR)
+        return corners(code, truth(a), truth(b), SB_COURSE_BROKEN);
+    if (code == SB_OP_IF)
+        return choose(a, b, c);
+    return is_wild(a) || is_wild(b) ? WILD : arithmetic(code, a, b);
+}
+
+sb_bounds sb_bounds_apply(const sb_asset *asset, const sb_op *op, const sb_bounds *operands) {
+    if (sb_op_is_pure(op->code))
+        return pure(op->code, operands);
+    switch (op->code) {
+    case SB_OP_NUMBER: return sb_bounds_point(op->number);
+    case SB_OP_CURVE:
+        return is_flat(operands[0]) ? sb_bounds_point(sb_curve_at(&asset->curves.at[op->index], operands[0].low)) : ANY;
+    case SB_OP_RANDOM:
+    case SB_OP_RANDOM_ONCE: return hull(operands[0], operands[1], SB_COURSE_BROKEN);
+    default: return ANY;
+    }
+}
+
+// The runtime turns a result that is not finite into 0.
+static sb_bounds as_result(sb_bounds a) {
+    return is_flat(a) && is_wild(a) ? sb_bounds_point(0) : a;
+}
+
+sb_bounds sb_formula_bounds(sb_arena *scratch, const sb_asset *asset, const sb_formula *formula, bool usual_inputs) {
+    sb_bounds *top = SB_NEW(scratch, sb_bounds, formula->count);
+    SB_EACH (const sb_op, op, *formula) {
+        top -= sb_op_operands(op->code);
+        const sb_signal *signal = op->code == SB_OP_SIGNAL ? &asset->signals.at[op->index] : NULL;
+        if (usual_inputs && signal && signal->min < signal->max)
+            *top = between(signal->min, signal->max, SB_COURSE_BROKEN);
+        else if (op->code == SB_OP_TIME || op->code == SB_OP_ELAPSED || op->code == SB_OP_UPDATES)
+            *top = between(0, FAR, SB_COURSE_BROKEN);
+        else
+            *top = sb_bounds_apply(asset, op, top);
+        top++;
+    }
+    return as_result(top[-1]);
+}
+
+sb_function sb_function_of(sb_arena *arena, const sb_asset *asset, const sb_formula *formula) {
+    sb_function function = {asset, *formula, SB_NEW(arena, sb_bounds, formula->count)};
+    SB_UNSHARE(arena, &function.formula);
+    SB_EACH (sb_op, op, function.formula) {
+        if (op->code != SB_OP_NUMBER && !sb_op_operands(op->code))
+            *op = (sb_op){.code = SB_OP_TIME};
+    }
+    return function;
+}
+
+double sb_function_at(const sb_function *function, double x) {
+    return sb_formula_eval(&function->formula, &(sb_scope){.curves = function->asset->curves.at, .time_s = x});
+}
+
+sb_bounds sb_function_over(const sb_function *function, double from, double to) {
+    sb_bounds x = between(from, to, SB_COURSE_STRAIGHT), *top = function->stack;
+    SB_EACH (const sb_op, op, function->formula) {
+        top -= sb_op_operands(op->code);
+        *top = op->code == SB_OP_TIME ? x : sb_bounds_apply(function->asset, op, top);
+        top++;
+    }
+    return as_result(top[-1]);
+}

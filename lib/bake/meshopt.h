@@ -1,0 +1,13 @@
+// The one place that calls meshoptimizer.
+#pragma once
+
+#include "runtime/content.h"
+
+// A copy with equal vertices made one and unused ones left out, in the order of their first use. Faces keep their
+// order.
+sb_mesh sb_mesh_weld(sb_arena *arena, const sb_mesh *mesh);
+
+// A welded copy with about `share` of the triangles; more where seams, open edges or the shape allow no fewer. Each
+// part keeps its material, and no texture is stretched across a seam. `error` gets how far the surface has moved, as
+// estimated, in the mesh's units.
+sb_mesh sb_mesh_simplify(sb_arena *arena, const sb_mesh *mesh, double share, double *error);

@@ -1,0 +1,93 @@
+// Meshes as a package wants them: few parts, no vertex twice, and numbers whose low bits are zero.
+#include "bake/layers.h"
+#include "bake/meshopt.h"
+#include "bake/passes.h"
+
+// Rounding a smaller mesh saves next to nothing, and such meshes are where decals lie a hair above a face.
+#define ROUNDED_FROM_VERTICES 256U
+#define POSITION_SHARE 0.25  // of the tolerance
+#define SIZE_SHARE 0x1p-14   // no coarser than this share of the mesh's own size
+#define NORMAL_GRID 0x1p-12F // a hundredth of a degree
+#define UV_GRID 0x1p-17F     // a sixty-fourth of a texel, either way, on an image 4096 across
+
+// The index arrays are new; the vertices are borrowed.
+static sb_mesh group_parts(sb_arena *scratch, const sb_mesh *mesh, const bool *blended) {
+    sb_layers layers = sb_layers_begin(scratch);
+    sb_mesh out = {mesh->name, mesh->vertices, mesh->colors};
+    uint32_t *batches = SB_NEW(scratch, uint32_t, mesh->parts.count);
+    for (uint32_t p = 0; p < mesh->parts.count; p++) {
+        const sb_part *part = &mesh->parts.at[p];
+        const uint32_t kind[] = {part->primitive, part->material};
+        batches[p] = sb_layers_add(&layers, blended[part->material] ? SB_STR("") : SB_KEY(kind), mesh, part, 1,
+                                   &SB_AFFINE_IDENTITY);
+        if (batches[p] == out.parts.count)
+            SB_PUSH(scratch, &out.parts, (sb_part){part->primitive, part->material});
+        out.parts.at[batches[p]].index_count += part->index_count;
+    }
+    SB_EACH (sb_part, part, out.parts) {
+        part->first_index = out.indices.count;
+        (void)SB_EXTEND(scratch, &out.indices, part->index_count);
+        part->index_count = 0;
+    }
+    for (uint32_t p = 0; p < mesh->parts.count; p++) {
+        const sb_part *from = &mesh->parts.at[p];
+        sb_part *to = &out.parts.at[batches[p]];
+        for (uint32_t i = 0; i < from->index_count; i++)
+            out.indices.at[to->first_index + to->index_count++] = mesh->indices.at[from->first_index + i];
+    }
+    return out;
+}
+
+static bool repeats_material(sb_arena *scratch, const sb_mesh *mesh) {
+    sb_map seen = {.arena = scratch};
+    SB_EACH (const sb_part, part, mesh->parts)
+        sb_map_put(&seen, SB_KEY(part->material), 0);
+    return seen.count < mesh->parts.count;
+}
+
+// `grid` is a power of two, so the result is exact and rounding again changes nothing.
+static void round_to(float *numbers, int count, double grid) {
+    for (int i = 0; i < count; i++)
+        numbers[i] = (float)(nearbyint(numbers[i] / grid) * grid) + 0.0F;
+}
+
+// `slack` is how far a vertex may move, in the mesh's units.
+static void round_vertices(sb_arena *scratch, sb_mesh *mesh, double slack) {
+    sb_box box = sb_mesh_box(mesh);
+    double coarsest = fmin(slack * 2 / sqrt(3), sb_length(sb_sub(box.max, box.min)) * SIZE_SHARE);
+    if (!(coarsest > 1e-30))
+        return;
+    double grid = ldexp(1, ilogb(coarsest));
+    SB_UNSHARE(scratch, &mesh->vertices);
+    SB_EACH (sb_vertex, vertex, mesh->vertices) {
+        round_to(vertex->position, 3, grid);
+        round_to(vertex->normal, 3, NORMAL_GRID);
+        round_to(vertex->uv, 2, UV_GRID);
+    }
+}
+
+void sb_pack_meshes(sb_scene *scene, sb_reach *const *reach, double tolerance_m) {
+    sb_arena *scratch = sb_arena_child(scene->arena);
+    const bool *blended = sb_blended_materials(scratch, scene);
+    double *stretches = SB_NEW(scratch, double, scene->meshes.count);
+    for (uint32_t a = 0; a < scene->assets.count; a++) {
+        for (uint32_t n = 0; n < scene->assets.at[a].nodes.count; n++) {
+            uint32_t mesh = scene->assets.at[a].nodes.at[n].mesh;
+            if (mesh != SB_NONE)
+                stretches[mesh] = fmax(stretches[mesh], reach[a][n].stretch);
+        }
+    }
+    for (uint32_t m = 0; m < scene->meshes.count; m++) {
+        sb_mesh mesh = scene->meshes.at[m];
+        if (stretches[m] == 0 || !mesh.indices.count)
+            continue;
+        sb_arena *own = sb_arena_child(scratch);
+        if (repeats_material(own, &mesh))
+            mesh = group_parts(own, &mesh, blended);
+        if (mesh.vertices.count >= ROUNDED_FROM_VERTICES)
+            round_vertices(own, &mesh, tolerance_m * POSITION_SHARE / stretches[m]);
+        scene->meshes.at[m] = sb_mesh_weld(scene->arena, &mesh);
+        sb_arena_free(own);
+    }
+    sb_arena_free(scratch);
+}

@@ -1,0 +1,93 @@
+// Functions of one input. They stay live, and writers get their curve. Steps over the camera's distance are levels of
+// detail.
+#include "bake/passes.h"
+
+#include "base/number.h"
+#include "scene/formula_build.h"
+
+#define UNKNOWN_RANGE 1024.0 // either side of 0, for an input that has none
+#define FURTHEST_M 1e9
+
+static void describe_line(sb_study *study, const sb_function *function, double from, double to) {
+    sb_baked *baked = &study->driver->baked;
+    baked->offset = sb_function_at(function, 0);
+    baked->rate = (sb_function_at(function, 0x1p20) - baked->offset) * 0x1p-20;
+    sb_study_measured(study, fabs(baked->offset + baked->rate * from - sb_function_at(function, from)));
+    sb_study_measured(study, fabs(baked->offset + baked->rate * to - sb_function_at(function, to)));
+}
+
+void sb_study_response(sb_study *study) {
+    sb_baked *baked = &study->driver->baked;
+    baked->of = SB_OF_SIGNAL;
+    baked->signal = study->reads.signals[0];
+    const sb_signal *input = &study->baker->asset->signals.at[baked->signal];
+    sb_function function = sb_function_of(study->scratch, study->baker->asset, &study->formula);
+    sb_table_plan plan = {-UNKNOWN_RANGE, UNKNOWN_RANGE, study->slack};
+    if (input->min < input->max)
+        plan = (sb_table_plan){input->min, input->max, study->slack};
+
+    sb_table table;
+    if (sb_function_over(&function, fmin(plan.from, -1e30), fmax(plan.to, 1e30)).course == SB_COURSE_STRAIGHT) {
+        describe_line(study, &function, plan.from, plan.to);
+        sb_study_conclude(study, SB_BAKED_RESPONSE, "it follows %s in a straight line", input->name);
+    } else if (function.formula.count == 2 && function.formula.at[1].code == SB_OP_CURVE) {
+        baked->curve = function.formula.at[1].index;
+        sb_study_conclude(study, SB_BAKED_RESPONSE, "it follows %s along its own keys", input->name);
+    } else if (sb_tabulate(study->scratch, &function, plan, &table)) {
+        sb_study_describe(study, &table.curve);
+        sb_study_measured(study, table.error);
+        sb_study_conclude(study, SB_BAKED_RESPONSE, "it follows %s %s", input->name,
+                          table.stepped ? "in steps" : "along a curve");
+    } else {
+        baked->formula_only = true;
+        sb_study_conclude(study, SB_BAKED_RESPONSE, "it follows %s, in a way that no table of %u keys can hold",
+                          input->name, SB_TABLE_KEYS);
+    }
+}
+
+// What the channel makes of the value: the state that it picks, with all that hide as one; or whether it shows.
+static sb_formula as_shown(sb_arena *arena, const sb_asset *asset, const sb_driver *driver, sb_formula formula) {
+    if (driver->channel == SB_CHANNEL_VISIBLE)
+        return sb_formula_binary(arena, formula, SB_OP_UNEQUAL, sb_formula_number(arena, 0));
+    if (driver->channel != SB_CHANNEL_STATE)
+        return formula;
+    sb_formula state = sb_formula_unary(arena, SB_OP_ROUND, formula);
+    state = sb_formula_binary(arena, state, SB_OP_MAX, sb_formula_number(arena, -1));
+    return sb_formula_binary(arena, state, SB_OP_MIN,
+                             sb_formula_number(arena, asset->groups.at[driver->group].state_count));
+}
+
+static bool tabulate_steps(sb_arena *arena, const sb_asset *asset, const sb_formula *formula, sb_curve *steps) {
+    sb_function function = sb_function_of(arena, asset, formula);
+    sb_table table;
+    if (sb_function_over(&function, FURTHEST_M / 2, FURTHEST_M).course != SB_COURSE_FLAT ||
+        !sb_tabulate(arena, &function, (sb_table_plan){0, FURTHEST_M, INFINITY}, &table))
+        return false;
+    *steps = table.curve;
+    return table.stepped && steps->keys.count <= SB_MOST_RANGES;
+}
+
+bool sb_distance_picks(sb_arena *arena, const sb_asset *asset, const sb_driver *driver, sb_curve *picks) {
+    sb_formula shown = as_shown(arena, asset, driver, driver->formula);
+    return tabulate_steps(arena, asset, &shown, picks);
+}
+
+void sb_study_distance(sb_study *study) {
+    sb_formula shown = as_shown(study->scratch, study->baker->asset, study->driver, study->formula);
+    sb_curve steps;
+    if (!tabulate_steps(study->scratch, study->baker->asset, &shown, &steps)) {
+        sb_study_response(study);
+        return;
+    }
+    study->driver->baked.of = SB_OF_SIGNAL;
+    study->driver->baked.signal = study->reads.signals[0];
+    sb_study_describe(study, &steps);
+
+    const char *places = "no distance";
+    for (uint32_t k = 1; k < steps.keys.count; k++) {
+        sb_digits at = sb_number_digits(steps.keys.at[k].x, 6);
+        places =
+            k == 1 ? sb_sprintf(study->scratch, "%s m", at.at) : sb_sprintf(study->scratch, "%s, %s m", places, at.at);
+    }
+    sb_study_conclude(study, SB_BAKED_LOD, "it switches at %s from the camera", places);
+}

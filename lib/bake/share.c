@@ -1,0 +1,168 @@
+// Subexpressions that many drivers have in common become variables, which one driver each computes first.
+#include "bake/passes.h"
+
+#include "scene/formula_build.h"
+
+#define PREFIX "simbake.shared."
+
+enum { DRIVER_COST = 8 }; // of running one, beside its formula
+
+// One for all subexpressions that are alike.
+typedef struct expression {
+    sb_formula formula;
+    uint32_t cost;
+    bool common;     // its value is the same for every driver in a step
+    bool finite;     // so that it is the same once a driver has computed it
+    uint32_t uses;   // at every step
+    uint32_t picked; // those of them that lie in no larger candidate
+    uint32_t signal; // once it has one
+} expression;
+
+typedef struct sharer {
+    sb_baker *baker;
+    sb_asset *asset;
+    bool *driven; // by signal
+    sb_map known; // expressions, by their operation and operands
+    SB_ARRAY(expression) expressions;
+    uint32_t **spelling;         // by driver, then by operation: the expression that ends there
+    sb_indices spare;            // variables left from an earlier baking, the first last
+    SB_ARRAY(sb_driver) drivers; // the new ones
+} sharer;
+
+static bool is_shared_signal(const sb_signal *signal) {
+    return signal->kind == SB_SIGNAL_VARIABLE && sb_str_starts(sb_str_of(signal->name), PREFIX);
+}
+
+bool sb_driver_is_shared(const sb_asset *asset, const sb_driver *driver) {
+    return driver->channel == SB_CHANNEL_SIGNAL && is_shared_signal(&asset->signals.at[driver->signal]);
+}
+
+void sb_unshare_subexpressions(sb_asset *asset) {
+    uint32_t kept = 0;
+    SB_EACH (const sb_driver, driver, asset->drivers) {
+        if (!sb_driver_is_shared(asset, driver))
+            asset->drivers.at[kept++] = *driver;
+    }
+    asset->drivers.count = kept;
+}
+
+static bool runs_always(const sharer *s, const sb_driver *driver) {
+    return driver->group == SB_NONE || (s->asset->groups.at[driver->group].refresh_s == 0 &&
+                                        (driver->channel == SB_CHANNEL_STATE || !s->baker->freezes[driver->group]));
+}
+
+static bool is_common(const sharer *s, const sb_op *op) {
+    return sb_op_is_pure(op->code) || op->code == SB_OP_NUMBER || op->code == SB_OP_CURVE || op->code == SB_OP_TIME ||
+           op->code == SB_OP_ELAPSED || (op->code == SB_OP_SIGNAL && !s->driven[op->index]);
+}
+
+static uint32_t *spell(sharer *s, const sb_driver *driver) {
+    sb_arena *scratch = s->baker->scratch;
+    const sb_formula *formula = &driver->formula;
+    uint32_t *spelling = SB_NEW(scratch, uint32_t, formula->count), *top = SB_NEW(scratch, uint32_t, formula->count);
+    sb_bounds *bounds = SB_NEW(scratch, sb_bounds, formula->count);
+    for (uint32_t i = 0; i < formula->count; i++) {
+        const sb_op *op = &formula->at[i];
+        uint32_t count = sb_op_operands(op->code), length = 1;
+        top -= count;
+        bounds -= count;
+        *bounds = sb_bounds_apply(s->asset, op, bounds);
+        expression made = {.cost = sb_op_cost(s->asset, op), .common = is_common(s, op), .signal = SB_NONE};
+        made.finite = isfinite(bounds->low) && isfinite(bounds->high);
+        double key[6] = {op->code, op->index, op->number};
+        for (uint32_t k = 0; k < count; k++) {
+            const expression *operand = &s->expressions.at[top[k]];
+            key[3 + k] = top[k];
+            length += operand->formula.count;
+            made.cost += operand->cost;
+            made.common &= operand->common;
+        }
+        made.formula = sb_formula_part(formula, i + 1 - length, i);
+        uint32_t *known = sb_map_slot(&s->known, SB_KEY(key));
+        if (*known == SB_NONE)
+            *known = SB_PUSH(scratch, &s->expressions, made);
+        s->expressions.at[*known].uses += runs_always(s, driver);
+        *top++ = spelling[i] = *known;
+        bounds++;
+    }
+    return spelling;
+}
+
+static bool gains(const expression *e, uint32_t uses) {
+    return e->common && e->finite && (uint64_t)uses * (e->cost - 1) > e->cost + DRIVER_COST;
+}
+
+// Read backwards, a formula gives each subexpression before its parts.
+static void pick(sharer *s, const sb_driver *driver, const uint32_t *spelling) {
+    for (uint32_t end = driver->formula.count; end;) {
+        expression *e = &s->expressions.at[spelling[end - 1]];
+        bool candidate = gains(e, e->uses);
+        e->picked += candidate && runs_always(s, driver);
+        end -= candidate ? e->formula.count : 1;
+    }
+}
+
+static uint32_t signal_for(sharer *s, expression *e) {
+    sb_arena *arena = s->baker->arena;
+    if (e->signal != SB_NONE)
+        return e->signal;
+    if (s->spare.count) {
+        e->signal = s->spare.at[--s->spare.count];
+    } else {
+        sb_signal variable = {sb_sprintf(arena, PREFIX "%u", s->asset->signals.count), .kind = SB_SIGNAL_VARIABLE,
+                              .family = SB_NONE};
+        e->signal = SB_PUSH(arena, &s->asset->signals, variable);
+    }
+    sb_driver driver = {SB_NONE,          SB_CHANNEL_SIGNAL,     .signal = e->signal,
+                        .group = SB_NONE, .formula = e->formula, .baked = {.signal = SB_NONE, .curve = SB_NONE}};
+    SB_PUSH(arena, &s->drivers, driver);
+    return e->signal;
+}
+
+static void rewrite(sharer *s, sb_driver *driver, const uint32_t *spelling) {
+    sb_formula source = driver->formula;
+    sb_op *end = SB_NEW(s->baker->scratch, sb_op, source.count) + source.count, *first = end;
+    for (uint32_t left = source.count; left;) {
+        expression *e = &s->expressions.at[spelling[left - 1]];
+        bool shared = gains(e, e->picked);
+        *--first = shared ? (sb_op){.code = SB_OP_SIGNAL, .index = signal_for(s, e)} : source.at[left - 1];
+        left -= shared ? e->formula.count : 1;
+    }
+    if (end - first == source.count)
+        return;
+    driver->formula = (sb_formula){first, (uint32_t)(end - first)};
+    SB_UNSHARE(s->baker->arena, &driver->formula);
+    if (!driver->baked.source.count)
+        driver->baked.source = source;
+}
+
+void sb_share_subexpressions(sb_baker *baker) {
+    sb_asset *asset = baker->asset;
+    sharer s = {baker,
+                asset,
+                SB_NEW(baker->scratch, bool, asset->signals.count),
+                {.arena = baker->scratch},
+                .spelling = SB_NEW(baker->scratch, uint32_t *, asset->drivers.count)};
+    for (uint32_t i = asset->signals.count; i--;) {
+        if (is_shared_signal(&asset->signals.at[i]))
+            SB_PUSH(baker->scratch, &s.spare, i);
+    }
+    SB_EACH (const sb_driver, driver, asset->drivers) {
+        if (driver->channel == SB_CHANNEL_SIGNAL)
+            s.driven[driver->signal] = true;
+    }
+    for (uint32_t d = 0; d < asset->drivers.count; d++)
+        s.spelling[d] = spell(&s, &asset->drivers.at[d]);
+    for (uint32_t d = 0; d < asset->drivers.count; d++)
+        pick(&s, &asset->drivers.at[d], s.spelling[d]);
+    for (uint32_t d = 0; d < asset->drivers.count; d++)
+        rewrite(&s, &asset->drivers.at[d], s.spelling[d]);
+
+    if (!s.drivers.count)
+        return;
+    SB_EACH (const sb_driver, driver, asset->drivers)
+        SB_PUSH(baker->arena, &s.drivers, *driver);
+    asset->drivers.at = s.drivers.at;
+    asset->drivers.count = s.drivers.count;
+    asset->drivers.capacity = s.drivers.capacity;
+}
