@@ -25,6 +25,7 @@
     X(MISSING_FILE, "missing-file", "Mend the path, or put the file there.") \
     X(MISSING_TEXTURE, "missing-texture", "Mend the path, or put the image there. The faces are kept, untextured.") \
     X(BAD_PATH, "bad-path", "Use a path relative to the file that names it.") \
+    X(STALE_FILE, "stale-file", "Make the binary file again from its source, or delete it.") \
     X(INCLUDE_CYCLE, "include-cycle", "A file includes itself, directly or through others. Remove one include.") \
     /* Text */ \
     X(ENCODING, "encoding", "Save the file as UTF-8.") \

@@ -18,7 +18,12 @@ static const char *os_read(const sb_disk *disk, sb_arena *arena, const char *pat
     return sb_os_read(arena, path, bytes);
 }
 
-const sb_disk sb_os_disk = {os_kind, os_list, os_read};
+static double os_modified_s(const sb_disk *disk, const char *path) {
+    (void)disk;
+    return (double)sb_os_stat(path).modified_ns / 1e9;
+}
+
+const sb_disk sb_os_disk = {os_kind, os_list, os_read, os_modified_s};
 
 sb_files sb_files_on(sb_arena *arena, const sb_disk *disk) {
     return (sb_files){.arena = arena, .disk = disk ? disk : &sb_os_disk, .listed.arena = arena, .names.arena = arena};

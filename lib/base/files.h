@@ -11,6 +11,7 @@ typedef struct sb_disk {
     sb_file_kind (*kind)(const struct sb_disk *disk, const char *path);
     const char *(*list)(const struct sb_disk *disk, sb_arena *arena, const char *folder, sb_names *names);
     const char *(*read)(const struct sb_disk *disk, sb_arena *arena, const char *path, sb_bytes *bytes);
+    double (*modified_s)(const struct sb_disk *disk, const char *path); // optional; on any one clock
 } sb_disk;
 
 extern const sb_disk sb_os_disk;
