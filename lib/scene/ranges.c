@@ -2,7 +2,6 @@
 // is carried down the formula, undoing each operation with a constant, until it reaches the inputs.
 #include "scene/ranges.h"
 
-#include "base/map.h"
 #include "scene/formula_build.h"
 
 typedef enum demand_kind {
@@ -70,7 +69,7 @@ static double steps_within(demand d) {
         return d.high < 20 ? floor(d.high / 3) : floor(d.high);
     if (d.kind == SLIDE)
         return d.high < 100 ? 1 : floor(d.high);
-    return ceil(d.high * 0.99) - 1;
+    return round(d.high) - 1;
 }
 
 static void note(fitter *f, uint32_t index, demand d) {
@@ -247,29 +246,6 @@ static demand demand_of(const sb_asset *asset, const sb_driver *driver) {
 
 // ---- Assets
 
-static void note_placements(fitter *f, const sb_scene *scene) {
-    if (!f->asset->placements.count)
-        return;
-    sb_map names = {.arena = f->arena, .ignore_case = true};
-    for (uint32_t i = 0; i < f->asset->signals.count; i++)
-        sb_map_put(&names, sb_str_of(f->asset->signals.at[i].name), i);
-    SB_EACH (const sb_placement, placement, f->asset->placements) {
-        const sb_asset *placed = &scene->assets.at[placement->asset];
-        SB_EACH (const sb_signal, signal, placed->signals) {
-            uint32_t own = sb_map_get(&names, sb_str_of(signal->name));
-            if (own == SB_NONE || signal->kind != SB_SIGNAL_INPUT || !is_known(signal))
-                continue;
-            sb_signal *passed = &f->asset->signals.at[own];
-            if (passed->control == SB_CONTROL_TOGGLE && signal->control == SB_CONTROL_STEPS)
-                passed->control = SB_CONTROL_STEPS;
-            bool was_known = is_known(passed);
-            passed->min = was_known ? fmin(passed->min, signal->min) : signal->min;
-            passed->max = was_known ? fmax(passed->max, signal->max) : signal->max;
-            f->evidence[own].open = true;
-        }
-    }
-}
-
 static void note_asset(fitter *f) {
     const sb_asset *asset = f->asset;
     SB_EACH (const sb_driver, driver, asset->drivers)
@@ -284,11 +260,11 @@ static void note_asset(fitter *f) {
 void sb_ranges_fit(sb_scene *scene, uint32_t asset) {
     fitter f = {.arena = sb_arena_child(scene->arena), .asset = &scene->assets.at[asset]};
     f.evidence = SB_NEW(f.arena, evidence, f.asset->signals.count);
-    note_placements(&f, scene);
     note_asset(&f);
+    bool has_other_users = f.asset->machines.count || f.asset->placements.count;
     for (uint32_t i = 0; i < f.asset->signals.count; i++) {
         sb_signal *signal = &f.asset->signals.at[i];
-        f.evidence[i].open |= f.asset->machines.count > 0; // what they do with an input is hidden from us
+        f.evidence[i].open |= has_other_users;
         if (signal->kind != SB_SIGNAL_INPUT || !f.evidence[i].used)
             continue;
         if (is_known(signal))

@@ -5,7 +5,6 @@
 #include "base/unicode.h"
 #include "formats/train/wiring.h"
 #include "scene/mesh.h"
-#include "scene/ranges.h"
 
 typedef struct layout {
     sb_importer *importer;
@@ -189,7 +188,6 @@ static uint32_t lay_out(const sb_consist *consist, const char *name) {
         add_car(&l, i, z);
     }
     uint32_t train = sb_builder_finish(&l.builder);
-    sb_ranges_fit(importer->scene, train);
     sb_wiring_set_notches(&importer->scene->assets.at[train], &consist->dat);
     return train;
 }

@@ -137,10 +137,11 @@ static uint32_t train_input(const wiring *w, sb_signal like, int32_t car) {
     uint32_t member = sb_member(w->train, bare, car);
     sb_signal *signal = &w->train->asset.signals.at[member];
     signal->alias = sb_sprintf(arena, "%s[%d]", like.name, car - w->cars);
+    signal->follows = sb_formula_signal(arena, bare);
     // A car whose kin are the train's has no reason to differ from the bare name, which may have been set.
     if (own_kin.count)
         signal->follows = sb_formula_if(arena, sb_formula_binary(arena, own_kin, SB_OP_EQUAL, like.follows),
-                                        sb_formula_signal(arena, bare), own_kin);
+                                        signal->follows, own_kin);
     return member;
 }
 

@@ -1,0 +1,32 @@
+"""Animated objects and formulas against what OpenBVE's own code gave for them."""
+
+import json
+import math
+
+import figures
+from support import DATA, CliTest
+
+
+def rows(name):
+    return [json.loads(line) for line in (DATA / "openbve" / name).read_text(encoding="utf-8").splitlines()]
+
+
+class ReferenceTest(CliTest):
+    def test_each_moment_looks_as_in_the_simulator(self):
+        for row in rows("animated.jsonl"):
+            with self.subTest(file=row["file"], drive=row["drive"], at=row["at"]):
+                run = ["--drive", DATA / row["drive"], "--clock", row["clock"], "--at", row["at"]]
+                self.simbake("convert", DATA / row["file"], "still.glb", *run)
+                self.assertEqual(figures.differences(row["figures"], figures.of_gltf(self.folder / "still.glb")), [])
+
+    def test_each_formula_has_the_simulators_value(self):
+        for row in rows("formulas.jsonl"):
+            with self.subTest(formula=row["formula"]):
+                settings = [word for item in row.get("inputs", {}).items() for word in ("--set", "%s=%r" % item)]
+                refused = "value" not in row
+                result = self.simbake("eval", *settings, "--", row["formula"], status=int(refused))
+                if refused:
+                    self.assertIn("[bad-formula]", result.stderr)
+                else:
+                    close = math.isclose(float(result.stdout), row["value"], rel_tol=1e-9, abs_tol=1e-12)
+                    self.assertTrue(close, f"{result.stdout.strip()} is not {row['value']}")

@@ -1,0 +1,159 @@
+// Whole trains: where the parts go, and how inputs reach them.
+#include "support/support.h"
+
+#define BOX "CreateMeshBuilder\nCube, 1, 1, 1\n"
+#define THREE_CARS "BVE2000000\n#CAR\n40\n2\n40\n1\n20\n#CAB\n500\n2400\n-1000\n2\n#HANDLE\n0\n4\n"
+
+static void add_train(fixture *f, const char *extensions) {
+    add_file(f, "emu/Train.dat", THREE_CARS);
+    add_file(f, "emu/box.csv", BOX);
+    add_file(f, "emu/Extensions.cfg", extensions);
+}
+
+// Three cars whose one part, `box`, has this key.
+static sb_run run_cars(fixture *f, const char *key) {
+    add_train(f, "[Exterior]\n0 = car.animated\n1 = car.animated\n2 = car.animated\n[Car2]\nReversed = True\n");
+    add_file(f, "emu/car.animated", sb_sprintf(f->arena, "[Object]\nStates = box.csv\n%s\n", key));
+    return start_run(f, import_file(f, "emu/Extensions.cfg"));
+}
+
+static sb_vec3 place_of(sb_run *run, const char *node) {
+    return get_pose(run, node)->world.origin;
+}
+
+static sb_vec3 heights(sb_run *run) {
+    sb_run_step(run);
+    return (sb_vec3){place_of(run, "car0/box").y, place_of(run, "car1/box").y, place_of(run, "car2/box").y};
+}
+
+static void cars_bogies_and_couplers_stand_in_line(void **state) {
+    fixture *f = *state;
+    add_train(f, "[Car0]\nObject = box.csv\nLength = 10\nAxles = -3, 4\n"
+                 "[Coupler0]\nDistances = 0.5, 1.5\nObject = box.csv\n"
+                 "[Car1]\nObject = BOX.csv\nAxles = -5, 6\nReversed = True\n"
+                 "[Bogie2]\nObject = box.csv\n[Bogie3]\nObject = box.csv\n");
+    sb_scene *scene = import_file(f, "emu/Extensions.cfg");
+    sb_run run = start_run(f, scene);
+    sb_run_step(&run);
+    assert_vec3(place_of(&run, "car0"), 0, 0, -5, 1e-9);
+    assert_vec3(place_of(&run, "car1"), 0, 0, -21, 1e-9);
+    assert_vec3(get_pose(&run, "car1")->world.z, 0, 0, -1, 0);
+    assert_vec3(place_of(&run, "bogie2"), 0, 0, -16, 1e-9);
+    assert_vec3(place_of(&run, "bogie3"), 0, 0, -27, 1e-9);
+    assert_vec3(place_of(&run, "coupler0"), 0, 0, -12, 1e-9);
+    assert_vec3(place_of(&run, "car2"), 0, 1.8, -41.3, 1e-9); // a stand-in
+    assert_int_equal(scene->meshes.count, 2);
+    assert_quiet(f);
+}
+
+static void faults_cost_only_their_line(void **state) {
+    fixture *f = *state;
+    add_train(f, "[Car3]\nObject = box.csv\n[Car0]\nObject = gone.csv\nLength = -1\nAxles = 3, 2\nColour = 1\n");
+    assert_int_equal(sb_scene_main(import_file(f, "emu/Extensions.cfg"))->nodes.count, 3);
+    assert_reported(f, "Extensions.cfg:1:1: warning: there is no car 3: train.dat allows cars 0 to 2");
+    assert_reported(f, "4:10: warning: cannot find 'gone.csv'");
+    assert_reported(f, "5:10: warning: a car's size must be above 0");
+    assert_reported(f, "6:9: warning: the rear axle must be behind");
+    assert_reported(f, "7:1: warning: [Car] has no key 'Colour'");
+}
+
+static void a_bare_name_is_the_cars_own(void **state) {
+    sb_run run = run_cars(*state, "TranslateYFunction = brakePipe + 100 * carNumber + 1000 * cars");
+    set_input(&run, "brakePipe", 5);
+    set_input(&run, "brakePipe[1]", 7);
+    assert_vec3(heights(&run), 3005, 3107, 3205, 0);
+    set_input(&run, "brakePipe[-1]", 9);
+    assert_vec3(heights(&run), 3005, 3107, 3209, 0);
+}
+
+static void indices_count_from_either_end(void **state) {
+    sb_run run = run_cars(*state, "TranslateYFunction = speed[-1] + 10 * speed[-3] + 100 * (speed[3] + speed[-4])");
+    set_input(&run, "speed", 1);
+    set_input(&run, "speed[2]", 2);
+    assert_vec3(heights(&run), 12, 12, 12, 0);
+}
+
+static void computed_indices_resolve_too(void **state) {
+    sb_run run = run_cars(*state, "TranslateYFunction = speed[carNumber + 1]");
+    set_input(&run, "speed", 1);
+    set_input(&run, "speed[2]", 2);
+    assert_vec3(heights(&run), 1, 2, 0, 0);
+}
+
+static void inputs_follow_their_kin_until_they_are_set(void **state) {
+    sb_run run = run_cars(*state, "TranslateYFunction = speedometer + doors");
+    set_input(&run, "speed", 10);
+    set_input(&run, "leftDoors", 0.25);
+    set_input(&run, "rightDoors[1]", 0.5);
+    assert_vec3(heights(&run), 10.25, 10.5, 10.25, 0);
+    set_input(&run, "speedometer", 20);
+    set_input(&run, "doors[0]", 1);
+    assert_vec3(heights(&run), 21, 20.5, 20.25, 0);
+}
+
+static void the_notches_come_from_train_dat(void **state) {
+    sb_run run = run_cars(*state, "TranslateYFunction = powerNotch / powerNotches");
+    set_input(&run, "powerNotch", 1);
+    assert_vec3(heights(&run), 0.25, 0.25, 0.25, 0);
+}
+
+static void a_reversed_cars_wheels_roll_forwards(void **state) {
+    sb_run run = run_cars(*state, "RotateXFunction = pi / 2");
+    sb_run_step(&run);
+    assert_vec3(get_pose(&run, "car0/box")->world.y, 0, 0, 1, 1e-12);
+    assert_vec3(get_pose(&run, "car2/box")->world.y, 0, 0, 1, 1e-12);
+}
+
+static void a_folder_brings_its_cab_and_prefers_train_xml(void **state) {
+    fixture *f = *state;
+    sb_run run = start_run(f, import_file(f, data_file(f, "openbve/train")));
+    sb_run_step(&run);
+    assert_vec3(place_of(&run, "car0"), 0, 0, -6, 1e-9);
+    assert_vec3(place_of(&run, "bogie0"), 0, 0, -2, 1e-9);
+    assert_vec3(place_of(&run, "car1"), 0, 0, -18, 1e-9);
+    assert_vec3(get_pose(&run, "car1")->world.x, -1, 0, 0, 0);
+    assert_vec3(place_of(&run, "cab/needle"), 0, 2, -0.5, 1e-9);
+    assert_vec3(place_of(&run, "driver_eye"), 0.5, 2.4, -1, 1e-9);
+    assert_quiet(f);
+}
+
+static void the_cab_option_seats_the_driver(void **state) {
+    fixture *f = *state;
+    add_train(f, "");
+    f->options.options = &(sb_option){"cab", "BOX.csv"};
+    f->options.option_count = 1;
+    sb_run run = start_run(f, import_file(f, "emu/Extensions.cfg"));
+    sb_run_step(&run);
+    assert_vec3(place_of(&run, "cab"), 0, 0, -50.6, 1e-9);
+    assert_vec3(place_of(&run, "driver_eye"), -0.5, 2.4, -41.6, 1e-9);
+
+    f->options.options = &(sb_option){"cab", "gone.animated"};
+    assert_null(try_import(f, "emu/Extensions.cfg"));
+    assert_reported(f, "gone.animated: error: cannot find this cab");
+}
+
+static void a_broken_train_xml_gives_way_in_a_folder_only(void **state) {
+    fixture *f = *state;
+    add_train(f, "[Exterior]\n0 = box.csv\n");
+    add_file(f, "emu/train.xml", "<openBVE>\n<Train>\n</openBVE>\n");
+    assert_int_equal(sb_scene_main(import_file(f, "emu/Train.dat"))->placements.count, 1);
+    assert_null(try_import(f, "emu/train.xml"));
+    assert_reported(f, "emu/train.xml:3:");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        TEST(cars_bogies_and_couplers_stand_in_line),
+        TEST(faults_cost_only_their_line),
+        TEST(a_bare_name_is_the_cars_own),
+        TEST(indices_count_from_either_end),
+        TEST(computed_indices_resolve_too),
+        TEST(inputs_follow_their_kin_until_they_are_set),
+        TEST(the_notches_come_from_train_dat),
+        TEST(a_reversed_cars_wheels_roll_forwards),
+        TEST(a_folder_brings_its_cab_and_prefers_train_xml),
+        TEST(the_cab_option_seats_the_driver),
+        TEST(a_broken_train_xml_gives_way_in_a_folder_only),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
