@@ -191,9 +191,9 @@ static bool parse_variadic(parser *p, sb_str name, const sb_word *word) {
     if (!close_arguments(p))
         return false;
 
-    if (!count && isnan(word->of_none))
-        return fault(p, name.at, "'%.*s' needs arguments", SB_FMT(name));
-    if (count != 2 && isnan(word->of_none))
+    if (count < 2 && isnan(word->of_none))
+        return fault(p, name.at, "'%.*s' needs two arguments or more", SB_FMT(name));
+    if (count > 2 && isnan(word->of_none))
         differs(p, name.at, "OpenBVE refuses Min and Max unless they have two arguments");
     if (count > 2 && word->code >= SB_OP_AND)
         differs(p, name.at, "OpenBVE adds the first two of three or more arguments to And, Or and Xor");
