@@ -1,0 +1,58 @@
+// The events machine: a queue of delayed events that write variables, start parts moving, and queue each other.
+//
+// A step advances the movers that have a `done` event, fires triggers, runs the events that are due, and advances the
+// other movers. An event runs in the first step strictly after it falls due, and is never queued twice over. So each
+// runs at most once in a step, and no web of events can make a step cost more than a pass over the data.
+#pragma once
+
+#include "runtime/machine.h"
+
+typedef enum sb_action_kind {
+    SB_ACTION_QUEUE, // the event `target`
+    SB_ACTION_SET,   // the variable `target` to `value`
+    SB_ACTION_MOVE,  // the mover `target` to `goal`, from wherever it is. A `speed` of 0 stops it
+} sb_action_kind;
+
+typedef struct sb_action {
+    sb_action_kind kind;
+    uint32_t target;
+    bool otherwise; // it is taken when the event's condition fails, not when it holds
+    sb_formula value;
+    sb_vec3 goal;
+    double speed; // per second
+} sb_action;
+
+typedef struct sb_timed_event {
+    const char *name; // optional; a named event is reported to the host as it runs
+    double delay_s, random_delay_s;
+    bool immediate;       // it runs as it is queued, so that no call is lost; see sb_event_can_be_immediate()
+    sb_formula condition; // optional; tested as it runs
+    SB_ARRAY(sb_action) actions;
+} sb_timed_event;
+
+// Three variables that travel to a goal: together along a straight line, or as angles in degrees, each at the full
+// speed. At a positive speed angles wrap at a whole turn, so that a goal beyond it is never reached.
+typedef struct sb_mover {
+    uint32_t variables[3];
+    bool angles;
+    uint32_t done; // the event to queue on arrival, or SB_NONE
+} sb_mover;
+
+// Queues an event when `when` rises from 0, as it may in the first step; or, with a period, each time that it has held
+// for that long.
+typedef struct sb_trigger {
+    sb_formula when;
+    uint32_t event;
+    double period_s;
+} sb_trigger;
+
+typedef struct sb_events_data {
+    SB_ARRAY(sb_timed_event) events;
+    SB_ARRAY(sb_mover) movers;
+    SB_ARRAY(sb_trigger) triggers;
+} sb_events_data;
+
+extern const sb_machine_type sb_events_machine;
+
+// Only an event that sets a few variables and does nothing else may run any number of times in a step.
+bool sb_event_can_be_immediate(const sb_timed_event *event);
