@@ -1,0 +1,78 @@
+#include "formats/maszyna/maszyna_format.h"
+
+#include "formats/maszyna/model.h"
+#include "formats/maszyna/scenery.h"
+
+// The model is this import's alone, so its skins can go straight into its meshes.
+static void wear_skins(sb_mz_install *install, const sb_mz_model *model, const char *names, const char *path) {
+    sb_scene *scene = install->importer->scene;
+    sb_placement dressed = {0};
+    sb_mz_model_dress(install, model, names, sb_in_file(path), &dressed);
+    uint32_t *worn = SB_NEW(install->arena, uint32_t, scene->materials.count); // one more than the replacement
+    SB_EACH (const sb_skin, skin, dressed.skins)
+        worn[skin->material] = skin->replacement + 1;
+    SB_EACH (const uint32_t, submodel, model->skinned) {
+        uint32_t *material = &scene->meshes.at[model->nodes.at[*submodel].mesh].parts.at[0].material;
+        if (worn[*material])
+            *material = worn[*material] - 1;
+    }
+}
+
+// A model on its own has its lights as inputs.
+static uint32_t read_model(sb_importer *importer, const char *path) {
+    sb_mz_install install = sb_mz_install_of(importer, path);
+    sb_mz_folders folders = {sb_mz_texture_folder(&install, path), install.input_folder};
+    const sb_mz_model *model = sb_mz_model_read(&install, path, folders);
+    const char *skins = sb_option_get(importer->options, "skin");
+    if (model && skins)
+        wear_skins(&install, model, skins, path);
+    sb_mz_use use = {0};
+    for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++)
+        use.lights[i] = (sb_mz_light){.supply = SB_MZ_INPUT, .tint = SB_NONE};
+    uint32_t asset = model ? sb_mz_model_asset(&install, model, &use) : SB_NONE;
+    sb_arena_free(install.arena);
+    return asset;
+}
+
+static uint32_t read_scenery(sb_importer *importer, const char *path) {
+    sb_mz_install install = sb_mz_install_of(importer, path);
+    sb_mz_scenery scenery;
+    uint32_t asset =
+        sb_mz_scenery_read(&install, path, &scenery) ? sb_mz_scenery_build(&install, path, &scenery) : SB_NONE;
+    sb_arena_free(install.arena);
+    return asset;
+}
+
+const sb_format sb_format_t3d = {
+    .name = "t3d",
+    .title = "MaSzyna model, as text",
+    .extensions = "t3d",
+    .read = read_model,
+    .options =
+        (const sb_format_option[]){
+            {"skin", "NAME", "the textures for a model's replaceable skins: one name, or up to four joined by |"},
+            {"season", "none|spring|summer|autumn|winter", "picks seasonal submodels and .mat blocks"},
+            {"weather", "cloudy|clear|rain|snow", "picks .mat blocks"},
+            {NULL},
+        },
+};
+
+const sb_format sb_format_e3d = {
+    .name = "e3d",
+    .title = "MaSzyna model, binary",
+    .extensions = "e3d",
+    .read = read_model,
+};
+
+const sb_format sb_format_scenery = {
+    .name = "scn",
+    .title = "MaSzyna scenery",
+    .extensions = "scn scm inc",
+    .read = read_scenery,
+    .options =
+        (const sb_format_option[]){
+            {"track-mesh", "on|off", "whether rails, ballast and road surfaces are generated"},
+            {"parameters", "WORDS", "(p1), (p2)... for an include converted on its own, with spaces between"},
+            {NULL},
+        },
+};

@@ -1,0 +1,39 @@
+// What the files that turn a scenery into an asset share.
+#pragma once
+
+#include "formats/maszyna/model.h"
+#include "formats/maszyna/scenery.h"
+#include "runtime/machines/events.h"
+
+// One channel of a placed model's submodel, and the variable that moves it.
+typedef struct sb_mz_wire {
+    uint32_t submodel, channel, variable;
+} sb_mz_wire;
+
+// The variables through which events reach a placed model; SB_NONE where none does.
+typedef struct sb_mz_wiring {
+    uint32_t shown, lights[SB_MZ_LIGHTS];
+    SB_ARRAY(sb_mz_wire) wires;
+} sb_mz_wiring;
+
+typedef struct sb_mz_site {
+    sb_mz_install *install;
+    sb_arena *arena;
+    sb_diags *diags;
+    const sb_mz_scenery *scenery;
+    sb_builder builder;
+
+    const sb_mz_model **models; // for each of the scenery's files; NULL if it could not be read
+    sb_mz_wiring **wirings;     // for each placed model; NULL if no event touches it
+    sb_events_data machine;     // its first events are the scenery's, in order
+    uint32_t cue;               // a socket that is 0 except while the clip of an event is recorded
+    uint32_t first_input;       // `event.NAME` of the first event; the others follow
+} sb_mz_site;
+
+// Fills in the machine and the wirings, and declares their signals. The models have been read.
+void sb_mz_wire_events(sb_mz_site *site);
+// Gives each event that moves something a clip.
+void sb_mz_add_event_clips(sb_mz_site *site);
+
+// Adds a variable, whose name gets a suffix if it is taken.
+uint32_t sb_mz_new_variable(sb_mz_site *site, const char *owner, const char *what, double initial);

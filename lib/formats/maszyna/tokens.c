@@ -1,0 +1,338 @@
+#include "formats/maszyna/tokens.h"
+
+#include "base/number.h"
+#include "base/unicode.h"
+
+enum { LONGEST_REPLACED_TOKEN = 65536 }; // an include that passes on `(p1)(p1)` doubles it at every level
+#define LARGEST_NUMBER 1e15              // products of a few such still fit a float
+
+static void push_source(sb_mz_tokens *in, const char *path, sb_str text, uint32_t first_parameter) {
+    SB_PUSH(in->arena, &in->sources,
+            (sb_mz_source){path, text.at, text.at + text.size, text.at, 1, first_parameter,
+                           in->parameter_ends.count - first_parameter});
+}
+
+static void drop_parameters(sb_mz_tokens *in, uint32_t from) {
+    in->parameter_ends.count = from;
+    in->parameter_text.bytes.count = from ? in->parameter_ends.at[from - 1] : 0;
+}
+
+static void pop_include(sb_mz_tokens *in) {
+    drop_parameters(in, in->sources.at[--in->sources.count].first_parameter);
+    sb_import_leave(in->importer);
+}
+
+bool sb_mz_open(sb_mz_tokens *in, sb_importer *importer, sb_arena *arena, const char *path,
+                const char *include_folder) {
+    *in = (sb_mz_tokens){
+        .token = SB_STR(""),
+        .where = sb_in_file(path),
+        .importer = importer,
+        .arena = arena,
+        .include_folder = include_folder,
+        .statement = "a statement",
+        .parameter_text.arena = arena,
+        .unquoted.arena = arena,
+        .replaced.arena = arena,
+        .included_names = {.arena = arena, .ignore_case = true},
+    };
+    sb_str text;
+    if (!sb_import_text(importer, arena, path, &text))
+        return false;
+    push_source(in, path, text, 0);
+    return true;
+}
+
+static void push_parameter(sb_mz_tokens *in, sb_str value) {
+    sb_put_str(&in->parameter_text, value);
+    SB_PUSH(in->arena, &in->parameter_ends, in->parameter_text.bytes.count);
+}
+
+void sb_mz_add_parameter(sb_mz_tokens *in, sb_str value) {
+    push_parameter(in, value);
+    in->sources.at[0].parameter_count++;
+}
+
+static bool stop(sb_mz_tokens *in) {
+    while (in->sources.count > 1)
+        pop_include(in);
+    in->failed = true;
+    in->token = SB_STR("");
+    return false;
+}
+
+bool sb_mz_fail(sb_mz_tokens *in, sb_code code, const char *format, ...) {
+    if (in->failed)
+        return false;
+    va_list args;
+    va_start(args, format);
+    const char *message = sb_vsprintf(in->arena, format, args);
+    va_end(args);
+    stop(in); // first, so that the fault is held against the file that was opened and not only against its include
+    return sb_import_refuse(in->importer, code, in->where, "%s", message);
+}
+
+// ---- Scanning
+
+static bool is_separator(char c) {
+    return (uint8_t)c <= ' ' || c == ';';
+}
+
+static bool starts_comment(const char *at, const char *end) {
+    return *at == '/' && end - at > 1 && (at[1] == '/' || at[1] == '*');
+}
+
+// Steps over one byte, counting lines. A CR counts only where no LF will.
+static const char *step(sb_mz_source *source, const char *at) {
+    char c = *at++;
+    if (c == '\n' || (c == '\r' && (at == source->end || (*at != '\n' && *at != '\r')))) {
+        source->line++;
+        source->line_start = at;
+    }
+    return at;
+}
+
+static const char *skip_comment(sb_mz_source *source, const char *at) {
+    const char *end = source->end;
+    if (at[1] == '/') {
+        while (at < end && *at != '\n' && *at != '\r')
+            at++;
+        return at;
+    }
+    for (at += 2; at < end; at = step(source, at))
+        if (*at == '*' && end - at > 1 && at[1] == '/')
+            return at + 2;
+    return at;
+}
+
+// A token with quoted runs in it, which keep their separators and lose their quotes and escapes.
+static void scan_quoted(sb_mz_tokens *in, sb_mz_source *source, const char *at) {
+    bool quoted = false;
+    in->unquoted.bytes.count = 0;
+    for (; at < source->end && (quoted || !(is_separator(*at) || starts_comment(at, source->end)));
+         at = step(source, at)) {
+        if (*at == '"') {
+            quoted = !quoted;
+            continue;
+        }
+        at += quoted && *at == '\\' && source->end - at > 1;
+        sb_put_u8(&in->unquoted, (uint8_t)*at);
+    }
+    if (quoted)
+        sb_warn(in->importer->diags, SB_DIAG_SYNTAX, in->where, "this quote is never closed");
+    source->at = at;
+    in->token = sb_str_of_bytes(in->unquoted.bytes);
+}
+
+// The length of the `(pN)` that `text` starts with, or 0.
+static size_t scan_parameter(sb_str text, int64_t *number) {
+    if (text.size < 4 || !sb_str_starts(text, "(p") || !sb_is_digit(text.at[2]))
+        return 0;
+    size_t end = 2 + sb_integer_scan(sb_str_skip(text, 2), number);
+    return end > 2 && end < text.size && text.at[end] == ')' ? end + 1 : 0;
+}
+
+static sb_str parameter(const sb_mz_tokens *in, const sb_mz_source *source, int64_t number) {
+    if (number < 1 || number > source->parameter_count)
+        return SB_STR("none");
+    uint32_t index = source->first_parameter + (uint32_t)number - 1;
+    sb_str all = sb_str_of_bytes(in->parameter_text.bytes);
+    return sb_str_skip(sb_str_first(all, in->parameter_ends.at[index]), index ? in->parameter_ends.at[index - 1] : 0);
+}
+
+static bool replace_parameters(sb_mz_tokens *in, const sb_mz_source *source) {
+    in->replaced.bytes.count = 0;
+    for (sb_str rest = in->token; rest.size;) {
+        int64_t number = 0;
+        size_t size = scan_parameter(rest, &number);
+        sb_put_str(&in->replaced, size ? parameter(in, source, number) : sb_str_first(rest, 1));
+        rest = sb_str_skip(rest, SB_MAX(size, 1));
+        if (in->replaced.bytes.count > LONGEST_REPLACED_TOKEN)
+            return sb_mz_fail(in, SB_DIAG_LIMIT, "parameters make this word longer than %d bytes",
+                              LONGEST_REPLACED_TOKEN);
+    }
+    in->expanded_bytes += in->replaced.bytes.count;
+    in->token = sb_str_of_bytes(in->replaced.bytes);
+    return true;
+}
+
+// The next token of the innermost file. Most are slices of its text.
+static bool scan(sb_mz_tokens *in) {
+    sb_mz_source *source = &SB_LAST(in->sources);
+    const char *at = source->at, *end = source->end;
+    while (at < end && (is_separator(*at) || starts_comment(at, end)))
+        at = *at == '/' ? skip_comment(source, at) : step(source, at);
+    source->at = at;
+    if (at == end)
+        return false;
+
+    const char *start = at;
+    in->where = (sb_location){source->path, source->line, (uint32_t)(at - source->line_start) + 1};
+    while (at < end && !is_separator(*at) && *at != '"' && !starts_comment(at, end))
+        at++;
+    source->at = at;
+    in->token = sb_str_between(start, at);
+    if (at < end && *at == '"')
+        scan_quoted(in, source, start);
+    return !source->parameter_count || !memchr(in->token.at, '(', in->token.size) || replace_parameters(in, source);
+}
+
+// ---- Includes
+
+static sb_mz_included find_included(sb_mz_tokens *in, sb_str name, sb_location where) {
+    uint32_t index = sb_map_get(&in->included_names, name);
+    if (index == SB_NONE) {
+        sb_mz_included file = {.path = sb_files_find(in->importer->files, in->include_folder, name)};
+        if (file.path && sb_import_enter(in->importer, file.path, where)) {
+            file.readable = sb_import_text(in->importer, in->arena, file.path, &file.text);
+            sb_import_leave(in->importer);
+        } else if (file.path) {
+            stop(in);
+        }
+        index = SB_PUSH(in->arena, &in->included, file);
+        sb_map_put(&in->included_names, name, index);
+    }
+    if (!in->included.at[index].path)
+        sb_warn_once(in->importer->diags, SB_DIAG_MISSING_FILE, where, "cannot find the include '%s'; it is left out",
+                     sb_mz_name(in, in->arena));
+    return in->included.at[index];
+}
+
+static bool within_limits(sb_mz_tokens *in, sb_location where) {
+    if (in->include_count > SB_LIMIT_NODES)
+        return SB_REPORT_LIMIT(in->importer->diags, where, SB_LIMIT_NODES, "includes");
+    if (in->expanded_bytes > SB_LIMIT_FILE_BYTES)
+        return SB_REPORT_LIMIT(in->importer->diags, where, SB_LIMIT_FILE_BYTES, "bytes of included text");
+    return true;
+}
+
+// include FILE p1 p2 ... end
+static void include(sb_mz_tokens *in) {
+    sb_location where = in->where;
+    uint32_t first = in->parameter_ends.count;
+    sb_mz_included file = scan(in) ? find_included(in, in->token, where) : (sb_mz_included){0};
+    bool closed = false;
+    while (!closed && !in->failed && scan(in))
+        if (!(closed = sb_str_equal(in->token, SB_STR("end"))))
+            push_parameter(in, in->token);
+    if (!closed) {
+        in->where = where;
+        sb_mz_fail(in, SB_DIAG_CUT_SHORT, "the file ends before this include's 'end'");
+        return;
+    }
+    in->include_count++;
+    in->expanded_bytes += file.text.size;
+    if (!within_limits(in, where) || (file.readable && !sb_import_enter(in->importer, file.path, where)))
+        stop(in);
+    else if (file.readable)
+        push_source(in, file.path, file.text, first);
+    else
+        drop_parameters(in, first);
+}
+
+bool sb_mz_next(sb_mz_tokens *in) {
+    if (in->ahead.at && !in->failed) {
+        in->token = in->ahead;
+        in->ahead.at = NULL;
+        return true;
+    }
+    in->in_triple = false;
+    while (!in->failed) {
+        if (scan(in)) {
+            if (in->token.size != strlen("include") || !sb_mz_is(in, "include"))
+                return true;
+            include(in);
+        } else if (in->sources.count > 1) {
+            pop_include(in);
+        } else {
+            break;
+        }
+    }
+    in->token = SB_STR("");
+    return false;
+}
+
+// ---- Values
+
+bool sb_mz_need(sb_mz_tokens *in) {
+    if (sb_mz_next(in))
+        return true;
+    in->where = in->statement_where;
+    return sb_mz_fail(in, SB_DIAG_CUT_SHORT, "the file ends inside %s that starts here", in->statement);
+}
+
+bool sb_mz_until(sb_mz_tokens *in, const char *end) {
+    return sb_mz_need(in) && !sb_mz_is(in, end);
+}
+
+bool sb_mz_accept(sb_mz_tokens *in, const char *word) {
+    if (sb_mz_until(in, word))
+        sb_mz_unread(in, 0);
+    return sb_mz_is(in, word);
+}
+
+static double not_a_number(sb_mz_tokens *in) {
+    sb_diags *diags = in->importer->diags;
+    if (sb_str_ends(in->token, ":")) {
+        sb_mz_fail(in, SB_DIAG_BAD_NUMBER, "expected a number, not '%.*s'", SB_FMT(in->token));
+    } else if (sb_str_starts(in->token, "end")) {
+        sb_warn(diags, SB_DIAG_MISSING_ARGUMENT, in->where, "a number is missing before '%.*s'; 0 is used",
+                SB_FMT(in->token));
+        sb_mz_unread(in, 0);
+    } else if (memchr(in->token.at, '(', in->token.size) && in->sources.count == 1) {
+        sb_warn_once(diags, SB_DIAG_MISSING_ARGUMENT, in->where,
+                     "this file takes parameters, which the option 'parameters' can give; numbers among them are 0");
+    } else {
+        sb_warn_once(diags, SB_DIAG_BAD_NUMBER, in->where, "'%.*s' is not a usable number; 0 is used",
+                     SB_FMT(in->token));
+    }
+    return 0;
+}
+
+// Old sceneries write a vector as x,y,z. A lone comma between digits is more likely a decimal comma.
+static void after_comma(sb_mz_tokens *in, size_t comma) {
+    sb_str rest = sb_str_skip(in->token, comma + 1);
+    if (in->in_triple || memchr(rest.at, ',', rest.size) || memchr(in->token.at, '.', in->token.size)) {
+        sb_mz_unread(in, comma + 1);
+        in->in_triple = true;
+    } else {
+        sb_warn(in->importer->diags, SB_DIAG_SEPARATOR, in->where,
+                "'%.*s' is read as %.*s, as the simulator does: the decimal mark is a point", SB_FMT(in->token),
+                SB_FMT(sb_str_first(in->token, comma)));
+    }
+}
+
+double sb_mz_number(sb_mz_tokens *in) {
+    if (!sb_mz_need(in))
+        return 0;
+    double value = 0;
+    size_t size = sb_number_scan(in->token, &value);
+    if (!size || fabs(value) > LARGEST_NUMBER)
+        return not_a_number(in);
+    if (size + 1 < in->token.size && in->token.at[size] == ',')
+        after_comma(in, size);
+    return value;
+}
+
+sb_vec3 sb_mz_vector(sb_mz_tokens *in) {
+    sb_vec3 v;
+    v.x = sb_mz_number(in);
+    v.y = sb_mz_number(in);
+    v.z = sb_mz_number(in);
+    return v;
+}
+
+bool sb_mz_boolean(sb_mz_tokens *in) {
+    return sb_mz_need(in) && (sb_mz_is(in, "true") || sb_mz_is(in, "yes") || sb_mz_is(in, "1"));
+}
+
+char *sb_mz_text(const sb_mz_tokens *in, sb_arena *arena) {
+    return sb_utf8_from(arena, in->token, SB_MZ_CODE_PAGE);
+}
+
+char *sb_mz_name(const sb_mz_tokens *in, sb_arena *arena) {
+    char *name = sb_mz_text(in, arena);
+    for (char *c = name; *c; c++)
+        *c = sb_lower(*c);
+    return name;
+}
