@@ -5,6 +5,7 @@
 #include "formats/bve_object/bve_object_format.h"
 #include "formats/directx/directx_format.h"
 #include "formats/gltf/gltf_format.h"
+#include "formats/maszyna/maszyna_format.h"
 #include "formats/package/package_format.h"
 #include "formats/train/train_format.h"
 
@@ -15,5 +16,8 @@ const sb_format *const sb_formats[] = {
     &sb_format_directx,
     &sb_format_animated,
     &sb_format_train,
+    &sb_format_t3d,
+    &sb_format_e3d,
+    &sb_format_scenery,
     NULL,
 };
