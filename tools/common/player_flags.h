@@ -1,0 +1,57 @@
+// The player's own flags, which `simbake play` takes too and hands on.
+#pragma once
+
+#include "common/flags.h"
+
+typedef struct optional_number {
+    bool given;
+    double value;
+} optional_number;
+
+typedef struct optional_point {
+    bool given;
+    sb_vec3 value;
+} optional_point;
+
+// Zero means the default in every field, here and below.
+typedef struct camera_options {
+    const char *view, *focus;
+    optional_number yaw_deg, pitch_deg;
+    optional_point target, eye;
+    double distance_m, zoom, fov_deg;
+} camera_options;
+
+typedef struct player_options {
+    sb_options play; // the target of play_flags
+    bool showcase, paused, mute;
+    const char *record;
+
+    camera_options camera;
+    optional_number spin_deg_s;
+
+    optional_point size; // in x and y
+    optional_point background;
+    bool wireframe, levels, stats, panel;
+    bool desktop_gl, decode_textures;
+
+    const char *screenshot;
+    uint32_t frames;
+    double fps;
+    optional_point pick; // in x and y
+} player_options;
+
+// Their target is a player_options.
+extern const flag player_run_flags[], player_camera_flags[], player_picture_flags[], player_headless_flags[];
+
+// The rows of a usage's groups for all that the player takes.
+// clang-format off
+#define PLAYER_FLAG_GROUPS(options) \
+    {"Inputs and time", play_flags, &(options).play}, \
+    {"Playing", player_run_flags, &(options)}, \
+    {"Camera", player_camera_flags, &(options)}, \
+    {"Picture", player_picture_flags, &(options)}, \
+    {"Without a window", player_headless_flags, &(options)}
+// clang-format on
+
+// Returns NULL, or which flags do not go together.
+const char *player_options_conflict(const player_options *options);

@@ -1,0 +1,49 @@
+#include "simplay/modes.h"
+
+#include "simplay/panel.h"
+
+#define DEFAULT_FPS 25
+
+// `run.png` gives `run-0001.png` and so on.
+static const char *frame_path(sb_arena *arena, const char *path, uint32_t frame) {
+    int stem = (int)(strlen(path) - strlen(".png"));
+    return sb_sprintf(arena, "%.*s-%04u%s", stem, path, frame + 1, path + stem);
+}
+
+static void pick(player *p, sb_vec3 pixel) {
+    sb_vec3 point;
+    double x = pixel.x - (p->panel ? PANEL_WIDTH : 0);
+    bool inside = x >= 0 && x < p->picture.width && pixel.y < p->picture.height;
+    player_select(p, inside ? player_pick(p, x, pixel.y, &point) : SB_NONE);
+    if (p->selected == SB_NONE)
+        puts("nothing is there");
+}
+
+bool run_capture(player *p) {
+    const player_options *options = p->options;
+    double fps = options->fps > 0 ? options->fps : DEFAULT_FPS, first_yaw_rad = p->camera.yaw_rad;
+    panel *side = p->panel ? panel_new(p, 1) : NULL;
+    surface whole = side ? gl_surface(p->surfaces, &p->screen->gl, p->picture.width + PANEL_WIDTH, p->picture.height,
+                                      GL_RGBA8, 0, false)
+                         : p->picture;
+    if (options->pick.given)
+        pick(p, options->pick.value);
+
+    for (uint32_t frame = 0; frame < SB_MAX(options->frames, 1); frame++) {
+        p->camera.yaw_rad = first_yaw_rad + options->spin_deg_s.value * SB_DEGREE * frame / fps;
+        if (!player_run_until(p, options->play.at_s + frame / fps))
+            return false;
+        player_draw(p);
+        if (side) {
+            gl_copy(&p->screen->gl, &p->picture, &whole);
+            panel_draw(side, &whole);
+        }
+        player_report(p);
+        const char *path = options->frames ? frame_path(p->arena, options->screenshot, frame) : options->screenshot;
+        if (p->failed || !player_save_picture(p, &whole, path))
+            return false;
+        if (p->stats)
+            puts(counts_text(p->arena, &p->counts));
+    }
+    return true;
+}

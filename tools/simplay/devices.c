@@ -1,0 +1,100 @@
+#include "simplay/devices.h"
+
+// ---- Keys
+
+// SDL's name in lower case without spaces serves for all the others: `a`, `pageup`, `leftshift`, `f5`.
+static const struct {
+    SDL_Keycode key;
+    const char *name;
+} key_names[] = {
+    {SDLK_RETURN, "enter"},
+    {SDLK_COMMA, "comma"},
+    {SDLK_PERIOD, "period"},
+    {SDLK_SEMICOLON, "semicolon"},
+    {SDLK_QUOTE, "quote"},
+    {SDLK_BACKQUOTE, "grave"},
+    {SDLK_MINUS, "minus"},
+    {SDLK_PLUS, "plus"},
+    {SDLK_EQUALS, "equals"},
+    {SDLK_SLASH, "slash"},
+    {SDLK_BACKSLASH, "backslash"},
+    {SDLK_LEFTBRACKET, "leftbracket"},
+    {SDLK_RIGHTBRACKET, "rightbracket"},
+    {SDLK_KP_PERIOD, "padperiod"},
+    {SDLK_KP_DIVIDE, "padslash"},
+    {SDLK_KP_MULTIPLY, "padstar"},
+    {SDLK_KP_MINUS, "padminus"},
+    {SDLK_KP_PLUS, "padplus"},
+};
+
+typedef struct input_name {
+    char at[48];
+} input_name;
+
+static input_name key_input(SDL_Keycode key) {
+    const char *name = SDL_GetKeyName(key);
+    for (size_t i = 0; i < SB_COUNT(key_names); i++)
+        if (key_names[i].key == key)
+            name = key_names[i].name;
+    if (sb_str_starts(sb_str_of(name), "keypad"))
+        name += strlen("key");
+    input_name input = {"key."};
+    for (size_t size = strlen(input.at); *name && size + 1 < sizeof input.at; name++)
+        if (*name != ' ')
+            input.at[size++] = sb_lower(*name);
+    return input;
+}
+
+bool model_takes_key(const player *p, SDL_Keycode key) {
+    return sb_instance_find(p->now.stage->run.instance, key_input(key).at) != SB_NONE;
+}
+
+void feed_key(player *p, SDL_Keycode key, bool down) {
+    stage_press(p->now.stage, key_input(key).at, down);
+}
+
+// ---- The mouse
+
+void feed_button(player *p, int button, bool down) {
+    static const char *const names[] = {"mouse.left", "mouse.middle", "mouse.right"};
+    if (button >= SDL_BUTTON_LEFT && button <= SDL_BUTTON_RIGHT)
+        stage_press(p->now.stage, names[button - SDL_BUTTON_LEFT], down);
+}
+
+void feed_wheel(player *p, int notches_up) {
+    const char *name = notches_up > 0 ? "mouse.wheelup" : "mouse.wheeldown";
+    stage_press(p->now.stage, name, notches_up != 0);
+    stage_press(p->now.stage, name, false);
+}
+
+// Only changes are set, so that a recording stays short and a drive keeps what the pointer has not touched.
+static void feed(stage *s, const char *input, double value) {
+    uint32_t slot = sb_instance_find(s->run.instance, input);
+    if (slot != SB_NONE && sb_instance_get(s->run.instance, slot) != value && (value != 0 || stage_holds(s, input)))
+        stage_set(s, input, value);
+}
+
+static bool is_within(const sb_model *model, uint32_t node, const char *name) {
+    for (; node != SB_NONE; node = sb_model_parent(model, node))
+        if (sb_str_is(sb_str_of(sb_model_node(model, node)->name), name))
+            return true;
+    return false;
+}
+
+void feed_pointer(player *p, double x, double y) {
+    stage *s = p->now.stage;
+    bool inside = x >= 0 && x < p->picture.width && y >= 0 && y < p->picture.height, must_pick = inside;
+    if (inside) {
+        feed(s, "mouse.x", round(x / p->picture.width * 1e4) / 1e4);
+        feed(s, "mouse.y", round(y / p->picture.height * 1e4) / 1e4);
+    }
+    uint32_t node = SB_NONE;
+    SB_EACH (const sb_input, input, s->model->inputs) {
+        if (!sb_str_starts(sb_str_of(input->name), "hover."))
+            continue;
+        if (must_pick)
+            node = player_pick(p, x, y, &(sb_vec3){0});
+        must_pick = false;
+        feed(s, input->name, is_within(s->model, node, input->name + strlen("hover.")));
+    }
+}

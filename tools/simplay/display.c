@@ -1,0 +1,86 @@
+#include "simplay/display.h"
+
+static void close_window(display *screen) {
+    if (screen->context)
+        SDL_GL_DeleteContext(screen->context);
+    if (screen->window)
+        SDL_DestroyWindow(screen->window);
+    *screen = (display){0};
+}
+
+static void close_display(void *screen) {
+    close_window(screen);
+    SDL_Quit();
+}
+
+static bool open_window(display *screen, const display_options *options, bool desktop) {
+    close_window(screen);
+    SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, desktop ? SDL_GL_CONTEXT_PROFILE_CORE : SDL_GL_CONTEXT_PROFILE_ES);
+    SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 3);
+    SDL_GL_SetAttribute(SDL_GL_CONTEXT_MINOR_VERSION, desktop ? 3 : 0);
+    SDL_GL_SetAttribute(SDL_GL_RED_SIZE, 8);
+    SDL_GL_SetAttribute(SDL_GL_GREEN_SIZE, 8);
+    SDL_GL_SetAttribute(SDL_GL_BLUE_SIZE, 8);
+    SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 0);
+
+    // A headless window is never drawn on: it only carries the context.
+    screen->window =
+        options->headless
+            ? SDL_CreateWindow("simplay", 0, 0, 1, 1, SDL_WINDOW_OPENGL | SDL_WINDOW_HIDDEN)
+            : SDL_CreateWindow("simplay", SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED, options->width,
+                               options->height, SDL_WINDOW_OPENGL | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
+    screen->context = screen->window ? SDL_GL_CreateContext(screen->window) : NULL;
+    if (!screen->context)
+        return false;
+    const char *missing = gl_load(&screen->gl, desktop);
+    if (missing)
+        SDL_SetError("the driver lacks %s", missing);
+    return !missing;
+}
+
+static bool open_either_gl(display *screen, const display_options *options) {
+    return (!options->desktop_gl && open_window(screen, options, false)) || open_window(screen, options, true);
+}
+
+// SDL's offscreen driver goes straight to EGL. Where there is no EGL, a hidden window serves.
+static bool open_headless(display *screen, const display_options *options) {
+    SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
+    if (SDL_VideoInit("offscreen") == 0 && open_either_gl(screen, options))
+        return true;
+    close_window(screen);
+    return SDL_VideoInit(NULL) == 0 && open_either_gl(screen, options);
+}
+
+// Finding no display, SDL falls back on drivers that show nothing.
+static bool find_display(void) {
+    SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
+    SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
+    SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
+    if (SDL_Init(SDL_INIT_VIDEO) != 0)
+        return false;
+    sb_str driver = sb_str_of(SDL_GetCurrentVideoDriver());
+    return !sb_str_is(driver, "offscreen") && !sb_str_is(driver, "dummy") && !sb_str_is(driver, "evdev");
+}
+
+display *display_open(sb_arena *arena, const display_options *options, sb_diags *diags) {
+    display *screen = SB_NEW(arena, display, 1);
+    sb_defer(arena, close_display, screen);
+    if (!options->headless && !find_display()) {
+        sb_fail(diags, SB_DIAG_NO_GRAPHICS, SB_NOWHERE,
+                "there is no display to open a window on; --screenshot FILE.png needs none");
+        return NULL;
+    }
+    if (!(options->headless ? open_headless(screen, options) : open_either_gl(screen, options))) {
+        sb_fail(diags, SB_DIAG_NO_GRAPHICS, SB_NOWHERE, "neither OpenGL ES 3 nor OpenGL 3.3 is available: %s",
+                SDL_GetError());
+        return NULL;
+    }
+    SDL_GL_SetSwapInterval(1);
+    return screen;
+}
+
+surface display_surface(const display *screen) {
+    surface whole = {0};
+    SDL_GL_GetDrawableSize(screen->window, &whole.width, &whole.height);
+    return whole;
+}

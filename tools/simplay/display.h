@@ -1,0 +1,24 @@
+// A window with an OpenGL context; or, headless, a context that needs no display.
+#pragma once
+
+#include "simplay/gl.h"
+
+#include <SDL.h>
+
+typedef struct display {
+    SDL_Window *window;
+    SDL_GLContext context;
+    opengl gl;
+} display;
+
+typedef struct display_options {
+    int width, height;
+    bool headless;
+    bool desktop_gl; // otherwise ES is tried first
+} display_options;
+
+// It closes when `arena` dies. Returns NULL with the reason in `diags`.
+display *display_open(sb_arena *arena, const display_options *options, sb_diags *diags);
+
+// The window's own pixels, of which a dense screen has more than its size says.
+surface display_surface(const display *screen);

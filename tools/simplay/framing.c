@@ -1,0 +1,228 @@
+#include "simplay/framing.h"
+
+#define FOV_RAD (32 * SB_DEGREE)
+#define PITCH_RAD (16 * SB_DEGREE)
+#define FILL 0.9 // of the picture's width or height
+
+// ---- What is to be framed
+
+typedef struct placed_part {
+    const sb_mesh *mesh;
+    const sb_part *part;
+    const sb_pose *pose;
+} placed_part;
+typedef SB_ARRAY(placed_part) subject;
+
+// Glows and stars reach far beyond the thing that a person wants to see, so they count only if there is nothing else.
+typedef enum standing { SOLID_AND_SHOWN, SHOWN, HIDDEN, STANDINGS } standing;
+
+static standing standing_of(const sb_model *model, const placed_part *placed) {
+    if (!placed->pose->visible)
+        return HIDDEN;
+    const sb_material *material = sb_model_material(model, placed->part->material);
+    bool light = placed->part->primitive == SB_POINTS || material->alpha_mode == SB_ALPHA_ADD ||
+                 material->glow_half_distance_m > 0;
+    return light ? SHOWN : SOLID_AND_SHOWN;
+}
+
+static subject subject_of(sb_arena *arena, sb_instance *instance, uint32_t root) {
+    const sb_model *model = sb_instance_model(instance);
+    subject found[STANDINGS] = {0};
+    bool *within = SB_NEW(arena, bool, model->node_count);
+    for (uint32_t node = 0; node < model->node_count; node++) {
+        uint32_t parent = sb_model_parent(model, node);
+        within[node] = root == SB_NONE || node == root || (parent != SB_NONE && within[parent]);
+        const sb_mesh *mesh = sb_model_mesh(model, sb_model_node(model, node)->mesh);
+        if (!within[node] || !mesh)
+            continue;
+        SB_EACH (const sb_part, part, mesh->parts) {
+            placed_part placed = {mesh, part, sb_instance_pose(instance, node)};
+            subject *list = &found[standing_of(model, &placed)];
+            SB_PUSH(arena, list, placed);
+        }
+    }
+    return found[SOLID_AND_SHOWN].count ? found[SOLID_AND_SHOWN] : found[SHOWN].count ? found[SHOWN] : found[HIDDEN];
+}
+
+static sb_vec3 corner_of(const placed_part *placed, uint32_t index) {
+    const sb_vertex *vertex = &placed->mesh->vertices.at[placed->mesh->indices.at[placed->part->first_index + index]];
+    return sb_affine_point(&placed->pose->world, sb_vec3_load(vertex->position));
+}
+
+// ---- From which side
+
+// Much content has faces only on the side that its simulator shows. The first of these, from which a train would come,
+// stands unless another sees clearly more.
+static double best_yaw(const sb_model *model, const subject *parts) {
+    static const double yaws_deg[] = {215, 145, 35, 325, 110, 250};
+    sb_vec3 backs[SB_COUNT(yaws_deg)];
+    double seen[SB_COUNT(yaws_deg)] = {0}, open[SB_COUNT(yaws_deg)] = {0};
+    for (size_t i = 0; i < SB_COUNT(yaws_deg); i++)
+        backs[i] = (sb_vec3){sin(yaws_deg[i] * SB_DEGREE), 0, cos(yaws_deg[i] * SB_DEGREE)};
+
+    SB_EACH (const placed_part, placed, *parts) {
+        bool both = sb_model_material(model, placed->part->material)->double_sided;
+        for (uint32_t k = 0; placed->part->primitive == SB_TRIANGLES && k < placed->part->index_count; k += 3) {
+            sb_vec3 a = corner_of(placed, k);
+            sb_vec3 area = sb_cross(sb_sub(corner_of(placed, k + 1), a), sb_sub(corner_of(placed, k + 2), a));
+            for (size_t i = 0; i < SB_COUNT(yaws_deg); i++) {
+                double facing = sb_dot(area, backs[i]) * (placed->pose->reversed ? -1 : 1);
+                seen[i] += both ? fabs(facing) : SB_MAX(facing, 0);
+                open[i] += fabs(facing);
+            }
+        }
+    }
+    // The share that faces the camera, not the area: a long train is still best seen from a corner.
+    size_t best = 0;
+    for (size_t i = 1; i < SB_COUNT(yaws_deg); i++)
+        if (seen[i] * open[best] > 1.3 * seen[best] * open[i])
+            best = i;
+    return yaws_deg[best] * SB_DEGREE;
+}
+
+// ---- How far
+
+// Each side of the view's pyramid is pushed in until it touches a corner. The eye is where opposite sides then meet.
+static void fit(camera *cam, sb_instance *instance, const subject *parts, double aspect) {
+    view seen = camera_view(cam, instance, aspect);
+    double slope_x = seen.right_edge * FILL, slope_y = seen.top_edge * FILL;
+    double left = -INFINITY, right = -INFINITY, bottom = -INFINITY, top = -INFINITY;
+    sb_box box = SB_BOX_EMPTY;
+    SB_EACH (const placed_part, placed, *parts) {
+        for (uint32_t k = 0; k < placed->part->index_count; k++) {
+            sb_vec3 p = view_vector(&seen, corner_of(placed, k));
+            sb_box_add(&box, p);
+            left = SB_MAX(left, slope_x * p.z - p.x);
+            right = SB_MAX(right, slope_x * p.z + p.x);
+            bottom = SB_MAX(bottom, slope_y * p.z - p.y);
+            top = SB_MAX(top, slope_y * p.z + p.y);
+        }
+    }
+    sb_vec3 middle = {(right - left) / 2, (top - bottom) / 2, (box.min.z + box.max.z) / 2};
+    double distance = SB_MAX((left + right) / (2 * slope_x), (bottom + top) / (2 * slope_y)) - middle.z;
+    if (!isfinite(distance + middle.x + middle.y))
+        return;
+    cam->target = sb_affine_vector(&(sb_affine){seen.right, seen.up, seen.back}, middle);
+    cam->distance_m = distance > 1e-6 ? distance : 5; // a lone point of light has no size
+}
+
+static void frame_subject(camera *cam, sb_instance *instance, const subject *parts, uint32_t node, double aspect) {
+    sb_vec3 origin = node == SB_NONE ? (sb_vec3){0} : sb_instance_pose(instance, node)->world.origin;
+    cam->anchor = SB_NONE;
+    cam->seated = false;
+    cam->target = origin;
+    cam->distance_m = 10;
+    fit(cam, instance, parts, aspect);
+    cam->anchor = node;
+    cam->target = sb_sub(cam->target, origin);
+}
+
+void frame_node(sb_arena *arena, camera *cam, sb_instance *instance, uint32_t node, double aspect) {
+    if (cam->seated) {
+        view seen = camera_view(cam, instance, aspect);
+        camera_look_at(cam, sb_add(seen.eye, seen.back), seen.eye);
+        cam->fov_y_rad = FOV_RAD;
+    }
+    sb_arena *scratch = sb_arena_child(arena);
+    subject parts = subject_of(scratch, instance, node);
+    frame_subject(cam, instance, &parts, node, aspect);
+    sb_arena_free(scratch);
+}
+
+// ---- Seats
+
+static const sb_view *find_seat(const sb_model *model, uint32_t index, uint32_t *node) {
+    SB_EACH (const sb_unit, unit, model->units) {
+        const sb_asset *asset = unit->program->asset;
+        if (index < asset->views.count) {
+            *node = unit->first_node + asset->views.at[index].node;
+            return &asset->views.at[index];
+        }
+        index -= asset->views.count;
+    }
+    return NULL;
+}
+
+bool take_seat(camera *cam, const sb_model *model, uint32_t index) {
+    uint32_t node = SB_NONE;
+    const sb_view *seat = find_seat(model, index, &node);
+    if (seat) {
+        double fov_y_rad = seat->fov_y_rad > 0 ? SB_MIN(seat->fov_y_rad, 170 * SB_DEGREE) : 45 * SB_DEGREE;
+        *cam = (camera){.fov_y_rad = fov_y_rad, .anchor = node, .seated = true};
+    }
+    return seat;
+}
+
+static bool take_named_seat(sb_arena *arena, camera *cam, const sb_model *model, const char *name, sb_diags *diags) {
+    sb_writer known = {.arena = arena};
+    const sb_view *seat;
+    for (uint32_t i = 0, node; (seat = find_seat(model, i, &node)); i++) {
+        if (sb_str_is(sb_str_of(seat->name), name))
+            return take_seat(cam, model, i);
+        if (i < 10)
+            sb_print(&known, ", '%s'", seat->name);
+    }
+    return sb_fail(diags, SB_DIAG_UNKNOWN_NAME, SB_NOWHERE, "there is no view '%s'; the asset has 'outside'%s", name,
+                   sb_writer_text(&known));
+}
+
+// ---- As the flags ask
+
+static void turn_as_asked(camera *cam, const camera_options *asked) {
+    if (asked->yaw_deg.given)
+        cam->yaw_rad = asked->yaw_deg.value * SB_DEGREE;
+    if (asked->pitch_deg.given)
+        cam->pitch_rad = asked->pitch_deg.value * SB_DEGREE;
+    if (asked->fov_deg > 0)
+        cam->fov_y_rad = asked->fov_deg * SB_DEGREE;
+}
+
+static void frame_outside(sb_arena *arena, camera *cam, sb_instance *instance, const camera_options *asked,
+                          uint32_t node, double aspect) {
+    subject parts = subject_of(arena, instance, node);
+    *cam = (camera){.pitch_rad = PITCH_RAD, .fov_y_rad = FOV_RAD, .anchor = SB_NONE};
+    if (!asked->yaw_deg.given)
+        cam->yaw_rad = best_yaw(sb_instance_model(instance), &parts);
+    turn_as_asked(cam, asked);
+    frame_subject(cam, instance, &parts, node, aspect);
+
+    if (asked->target.given) {
+        cam->target = asked->target.value;
+        cam->anchor = SB_NONE;
+    }
+    if (asked->distance_m > 0)
+        cam->distance_m = asked->distance_m;
+    if (asked->eye.given) {
+        view seen = camera_view(cam, instance, aspect);
+        camera_look_at(cam, asked->eye.value, sb_sub(seen.eye, sb_scale(seen.back, cam->distance_m)));
+    }
+}
+
+static bool frame(sb_arena *arena, camera *cam, sb_instance *instance, const camera_options *asked, double aspect,
+                  sb_diags *diags) {
+    const sb_model *model = sb_instance_model(instance);
+    uint32_t node = asked->focus ? sb_model_find_node(model, asked->focus) : SB_NONE;
+    if (asked->focus && node == SB_NONE)
+        return sb_fail(diags, SB_DIAG_UNKNOWN_NAME, SB_NOWHERE, "there is no part '%s' to focus on", asked->focus);
+
+    bool outside = asked->view ? sb_str_is(sb_str_of(asked->view), "outside")
+                               : asked->focus || asked->eye.given || asked->target.given || asked->distance_m > 0 ||
+                                     !model->units.at[0].program->asset->interior || !take_seat(cam, model, 0);
+    if (outside)
+        frame_outside(arena, cam, instance, asked, node, aspect);
+    else if (asked->view && !take_named_seat(arena, cam, model, asked->view, diags))
+        return false;
+    else
+        turn_as_asked(cam, asked);
+    if (asked->zoom > 0)
+        camera_zoom(cam, 1 / asked->zoom);
+    return true;
+}
+
+bool frame_as_asked(sb_arena *arena, camera *cam, sb_instance *instance, const camera_options *asked, double aspect,
+                    sb_diags *diags) {
+    sb_arena *scratch = sb_arena_child(arena);
+    bool done = frame(scratch, cam, instance, asked, aspect, diags);
+    sb_arena_free(scratch);
+    return done;
+}

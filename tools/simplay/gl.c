@@ -1,0 +1,155 @@
+#include "simplay/gl.h"
+
+#include <SDL.h>
+
+enum { DESKTOP_PROGRAM_POINT_SIZE = 0x8642 };
+
+static const struct {
+    const char *name;
+    size_t offset;
+} functions[] = {
+#define X(name, upper) {"gl" #name, offsetof(opengl, name)},
+    GL_FUNCTIONS(X)
+#undef X
+};
+
+static bool is_software(const opengl *gl) {
+    const char *renderer = (const char *)gl->GetString(GL_RENDERER);
+    return renderer && (strstr(renderer, "llvmpipe") || strstr(renderer, "softpipe"));
+}
+
+const char *gl_load(opengl *gl, bool desktop) {
+    for (size_t i = 0; i < SB_COUNT(functions); i++) {
+        void *address = SDL_GL_GetProcAddress(functions[i].name);
+        if (!address)
+            return functions[i].name;
+        memcpy((char *)gl + functions[i].offset, &address, sizeof address);
+    }
+    gl->desktop = desktop;
+    gl->has_s3tc = SDL_GL_ExtensionSupported("GL_EXT_texture_compression_s3tc");
+    gl->anisotropy = SDL_GL_ExtensionSupported("GL_EXT_texture_filter_anisotropic") && !is_software(gl) ? 8 : 1;
+    gl->GetIntegerv(GL_MAX_SAMPLES, &gl->samples);
+    gl->samples = SB_MIN(gl->samples, 4);
+    gl->GetIntegerv(GL_MAX_TEXTURE_SIZE, &gl->largest_texture);
+    gl->GetIntegerv(GL_MAX_RENDERBUFFER_SIZE, &gl->largest_target);
+    if (desktop)
+        gl->Enable(DESKTOP_PROGRAM_POINT_SIZE);
+    gl->Disable(GL_DITHER);
+    return NULL;
+}
+
+// ---- Objects
+
+typedef struct gl_object {
+    GLuint name;
+    PFNGLDELETEBUFFERSPROC delete_names;
+    PFNGLDELETEPROGRAMPROC delete_program;
+} gl_object;
+
+static void delete_object(void *context) {
+    const gl_object *object = context;
+    if (object->delete_names)
+        object->delete_names(1, &object->name);
+    else
+        object->delete_program(object->name);
+}
+
+GLuint gl_new(sb_arena *arena, const opengl *gl, gl_kind kind) {
+    const struct {
+        PFNGLGENBUFFERSPROC make;
+        PFNGLDELETEBUFFERSPROC delete_names;
+    } kinds[] = {
+        [A_BUFFER] = {gl->GenBuffers, gl->DeleteBuffers},
+        [A_TEXTURE] = {gl->GenTextures, gl->DeleteTextures},
+        [A_SAMPLER] = {gl->GenSamplers, gl->DeleteSamplers},
+        [A_VERTEX_ARRAY] = {gl->GenVertexArrays, gl->DeleteVertexArrays},
+        [A_FRAMEBUFFER] = {gl->GenFramebuffers, gl->DeleteFramebuffers},
+        [A_RENDERBUFFER] = {gl->GenRenderbuffers, gl->DeleteRenderbuffers},
+    };
+    gl_object *object = SB_NEW(arena, gl_object, 1);
+    object->delete_names = kinds[kind].delete_names;
+    kinds[kind].make(1, &object->name);
+    sb_defer(arena, delete_object, object);
+    return object->name;
+}
+
+// ---- Programs
+
+static bool add_stage(const opengl *gl, GLuint program, GLenum stage, const char *defines, const char *source,
+                      char *log, GLsizei log_size) {
+    const char *parts[] = {
+        gl->desktop ? "#version 330 core\n" : "#version 300 es\nprecision highp float;\nprecision highp int;\n",
+        stage == GL_VERTEX_SHADER ? "#define VERTEX\n#define VARYING out\n" : "#define VARYING in\n",
+        defines,
+        source,
+    };
+    GLuint shader = gl->CreateShader(stage);
+    gl->ShaderSource(shader, SB_COUNT(parts), parts, NULL);
+    gl->CompileShader(shader);
+    GLint compiled = 0;
+    gl->GetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    gl->GetShaderInfoLog(shader, log_size, NULL, log);
+    gl->AttachShader(program, shader);
+    gl->DeleteShader(shader);
+    return compiled;
+}
+
+GLuint gl_program(sb_arena *arena, const opengl *gl, const char *defines, const char *source, sb_diags *diags) {
+    gl_object *program = SB_NEW(arena, gl_object, 1);
+    *program = (gl_object){.name = gl->CreateProgram(), .delete_program = gl->DeleteProgram};
+    sb_defer(arena, delete_object, program);
+
+    char log[400] = "";
+    GLint linked = 0;
+    if (add_stage(gl, program->name, GL_VERTEX_SHADER, defines, source, log, sizeof log) &&
+        add_stage(gl, program->name, GL_FRAGMENT_SHADER, defines, source, log, sizeof log)) {
+        gl->LinkProgram(program->name);
+        gl->GetProgramiv(program->name, GL_LINK_STATUS, &linked);
+        gl->GetProgramInfoLog(program->name, sizeof log, NULL, log);
+    }
+    if (!linked)
+        sb_fail(diags, SB_DIAG_NO_GRAPHICS, SB_NOWHERE, "the OpenGL driver refuses a shader: %s", log);
+    return linked ? program->name : 0;
+}
+
+void gl_attribute(const opengl *gl, GLuint index, GLint size, GLenum type, size_t stride, size_t offset) {
+    gl->EnableVertexAttribArray(index);
+    gl->VertexAttribPointer(index, size, type, type == GL_UNSIGNED_BYTE, (GLsizei)stride, gl_offset(offset));
+}
+
+// ---- Surfaces
+
+static void attach(sb_arena *arena, const opengl *gl, const surface *target, GLenum where, GLenum format,
+                   GLint samples) {
+    GLuint buffer = gl_new(arena, gl, A_RENDERBUFFER);
+    gl->BindRenderbuffer(GL_RENDERBUFFER, buffer);
+    gl->RenderbufferStorageMultisample(GL_RENDERBUFFER, samples, format, target->width, target->height);
+    gl->FramebufferRenderbuffer(GL_FRAMEBUFFER, where, GL_RENDERBUFFER, buffer);
+}
+
+surface gl_surface(sb_arena *arena, const opengl *gl, int width, int height, GLenum format, GLint samples, bool depth) {
+    surface made = {gl_new(arena, gl, A_FRAMEBUFFER), width, height};
+    gl->BindFramebuffer(GL_FRAMEBUFFER, made.framebuffer);
+    attach(arena, gl, &made, GL_COLOR_ATTACHMENT0, format, samples);
+    if (depth)
+        attach(arena, gl, &made, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, samples);
+    if (gl->CheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
+        made.framebuffer = 0;
+    return made;
+}
+
+void gl_copy(const opengl *gl, const surface *from, const surface *to) {
+    gl->BindFramebuffer(GL_READ_FRAMEBUFFER, from->framebuffer);
+    gl->BindFramebuffer(GL_DRAW_FRAMEBUFFER, to->framebuffer);
+    gl->BlitFramebuffer(0, 0, from->width, from->height, to->width - from->width, 0, to->width, from->height,
+                        GL_COLOR_BUFFER_BIT, GL_NEAREST);
+}
+
+void gl_draw_on(const opengl *gl, const surface *target) {
+    gl->BindFramebuffer(GL_FRAMEBUFFER, target->framebuffer);
+    gl->Viewport(0, 0, target->width, target->height);
+}
+
+void gl_switch(const opengl *gl, GLenum capability, bool on) {
+    (on ? gl->Enable : gl->Disable)(capability);
+}

@@ -1,0 +1,137 @@
+#include "simplay/inspect.h"
+
+#include "base/number.h"
+
+enum { MOST_LINES = 16, MOST_CONTROLS = 6 };
+
+const char *readable(sb_arena *arena, double value) {
+    return sb_copy(arena, sb_number_digits(fabs(value) < 1e-9 ? 0 : value, fabs(value) < 1000 ? 4 : 7).at);
+}
+
+const char *clock_text(sb_arena *arena, double time_s) {
+    int seconds = (int)sb_clamp(time_s - 86400 * floor(time_s / 86400), 0, 86399);
+    return sb_sprintf(arena, "%02d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
+}
+
+// ---- One part
+
+typedef struct inspector {
+    sb_arena *arena;
+    sb_instance *instance;
+    const sb_model *model;
+    part_report report;
+} inspector;
+
+static void add_line(inspector *in, const char *line) {
+    if (in->report.lines.count < MOST_LINES)
+        SB_PUSH(in->arena, &in->report.lines, line);
+}
+
+static void add_control(inspector *in, const sb_unit *unit, uint32_t index) {
+    const sb_signal *signal = &unit->program->asset->signals.at[index];
+    uint32_t slot = unit->first_signal + index;
+    if (signal->kind != SB_SIGNAL_INPUT || signal->measure || in->report.controls.count == MOST_CONTROLS)
+        return;
+    SB_EACH (const sb_input, known, in->report.controls)
+        if (known->slot == slot)
+            return;
+    const char *name = signal->name;
+    for (; unit->placement; unit = &in->model->units.at[unit->parent])
+        name = sb_sprintf(in->arena, "%s/%s", unit->placement->name, name);
+    SB_PUSH(in->arena, &in->report.controls,
+            (sb_input){name, signal->unit ? signal->unit : "", slot, signal->control, signal->initial, signal->min,
+                       signal->max});
+}
+
+static const char *value_text(sb_arena *arena, sb_channel channel, double value) {
+    if (channel == SB_CHANNEL_TURN)
+        return sb_sprintf(arena, "%s (%s°)", readable(arena, value), readable(arena, value / SB_DEGREE));
+    return readable(arena, value);
+}
+
+static void add_driver(inspector *in, const sb_unit *unit, uint32_t index) {
+    const sb_driver *driver = &unit->program->asset->drivers.at[index];
+    double value = sb_instance_values(in->instance)[unit->first_driver + index];
+    const char *line = sb_sprintf(in->arena, "%s = %s", sb_channel_name(driver->channel),
+                                  value_text(in->arena, driver->channel, value));
+    if (driver->damper.frequency_rad_s > 0)
+        line = sb_sprintf(in->arena, "%s, damped to %s", line,
+                          readable(in->arena, sb_instance_shown(in->instance)[unit->first_driver + index]));
+    add_line(in, line);
+    if (driver->text)
+        add_line(in, sb_sprintf(in->arena, "    %s", driver->text));
+    SB_EACH (const sb_op, op, driver->formula)
+        if (op->code == SB_OP_SIGNAL || op->code == SB_OP_MEMBER)
+            add_control(in, unit, op->index);
+}
+
+static void add_node(inspector *in, uint32_t node) {
+    const sb_unit *unit = &in->model->units.at[sb_model_unit_of(in->model, node)];
+    const sb_node *source = sb_model_node(in->model, node);
+    if (source->far_m > 0)
+        add_line(in, sb_sprintf(in->arena, "shown from %s to %s m", readable(in->arena, source->near_m),
+                                readable(in->arena, source->far_m)));
+    else if (source->near_m > 0)
+        add_line(in, sb_sprintf(in->arena, "shown beyond %s m", readable(in->arena, source->near_m)));
+    const uint32_t *first = &unit->program->first_node_driver[node - unit->first_node];
+    for (uint32_t i = first[0]; i < first[1]; i++)
+        add_driver(in, unit, unit->program->node_drivers[i]);
+}
+
+part_report inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node) {
+    inspector in = {arena, instance, sb_instance_model(instance)};
+    char name[400];
+    sb_model_node_name(in.model, node, name, sizeof name);
+    in.report.name = sb_copy(arena, name);
+    const sb_mesh *mesh = sb_model_mesh(in.model, sb_model_node(in.model, node)->mesh);
+    if (mesh)
+        add_line(&in, sb_sprintf(arena, "%s: %llu triangles", mesh->name, (unsigned long long)sb_mesh_triangles(mesh)));
+    for (uint32_t at = node; at != SB_NONE; at = sb_model_parent(in.model, at))
+        add_node(&in, at);
+
+    const sb_unit *unit = &in.model->units.at[sb_model_unit_of(in.model, node)];
+    for (uint32_t i = 0; i < unit->program->asset->signals.count; i++) {
+        sb_control control = unit->program->asset->signals.at[i].control;
+        if (control == SB_CONTROL_STEPS || control == SB_CONTROL_TOGGLE)
+            add_control(&in, unit, i);
+    }
+    return in.report;
+}
+
+// ---- Levels of detail
+
+// A level is known by the one that ends where it begins, in the same asset.
+typedef struct range_end {
+    const sb_program *program;
+    double distance_m;
+} range_end;
+
+static range_end end_at(const sb_model *model, uint32_t node, double distance_m) {
+    return (range_end){model->units.at[sb_model_unit_of(model, node)].program, distance_m};
+}
+
+const sb_rgba *level_tints(sb_arena *arena, const sb_model *model) {
+    static const sb_rgba unranged = {200, 200, 200, 255};
+    static const sb_rgba levels[] = {
+        {70, 220, 90, 255}, {70, 150, 255, 255}, {250, 225, 60, 255}, {255, 140, 40, 255}, {245, 60, 60, 255}};
+    sb_map nodes_by_end = {.arena = arena};
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        range_end end = end_at(model, i, sb_model_node(model, i)->far_m);
+        if (end.distance_m > 0)
+            sb_map_put(&nodes_by_end, SB_KEY(end), i);
+    }
+
+    sb_rgba *tints = SB_NEW(arena, sb_rgba, model->node_count);
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        size_t level = 0;
+        for (uint32_t at = i; at != SB_NONE && sb_model_node(model, at)->near_m > 0 && level + 1 < SB_COUNT(levels);) {
+            range_end start = end_at(model, at, sb_model_node(model, at)->near_m);
+            at = sb_map_get(&nodes_by_end, SB_KEY(start));
+            level++;
+        }
+        uint32_t parent = sb_model_parent(model, i);
+        bool ranged = level || sb_model_node(model, i)->far_m > 0;
+        tints[i] = ranged ? levels[level] : parent != SB_NONE ? tints[parent] : unranged;
+    }
+    return tints;
+}

@@ -1,0 +1,36 @@
+// A model's meshes on the GPU: all in one buffer of vertices and one of indices.
+#pragma once
+
+#include "runtime/model.h"
+#include "simplay/gl.h"
+
+// The attributes of scene.glsl.
+enum { AT_POSITION, AT_NORMAL, AT_UV, AT_COLOR, AT_INSTANCE };
+
+// Consecutive triangles in one plane: what blending sorts.
+typedef struct face {
+    uint32_t first_index, index_count; // within the mesh
+    float corner[3], normal[3];
+} face;
+typedef SB_ARRAY(face) faces;
+
+typedef struct gpu_mesh {
+    uint32_t first_index; // in the common buffer
+    sb_vec3 centre, half_size;
+    faces *part_faces; // for each part; empty until they are asked for
+} gpu_mesh;
+
+typedef struct meshes {
+    sb_arena *arena;
+    const opengl *gl;
+    const sb_scene *scene;
+    gpu_mesh *at;
+    GLuint vertex_array, indices, edges;
+} meshes;
+
+meshes meshes_upload(sb_arena *arena, const opengl *gl, const sb_scene *scene);
+
+// With `edges`, the indices are those of each triangle's three lines, at twice the triangle's offset.
+void meshes_bind(meshes *all, bool edges);
+
+const faces *meshes_faces(meshes *all, uint32_t mesh, uint32_t part);

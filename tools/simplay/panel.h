@@ -1,0 +1,17 @@
+// All that is drawn beside and over the picture: the panel, a part's card, notices, figures and the list of keys.
+#pragma once
+
+#include "simplay/player.h"
+
+typedef struct panel panel;
+
+panel *panel_new(player *p, float pixels_per_point);
+
+// Draws on a surface that has the picture at its right-hand end.
+void panel_draw(panel *self, const surface *target);
+// Returns whether the event was meant for the panel, and so for nothing else.
+bool panel_handle(panel *self, const SDL_Event *event);
+// Whether the keyboard is filling in a number.
+bool panel_is_typing(const panel *self);
+// Whether it would look different later, even if nothing happened.
+bool panel_is_fading(const panel *self);

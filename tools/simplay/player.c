@@ -1,0 +1,351 @@
+#include "simplay/player.h"
+
+#include "base/number.h"
+#include "base/outputs.h"
+#include "base/unicode.h"
+#include "common/terminal.h"
+#include "image/image.h"
+#include "simplay/audio.h"
+#include "simplay/framing.h"
+#include "simplay/inspect.h"
+
+// ---- Telling the user
+
+static notice *new_notice(player *p, bool alarming) {
+    memmove(p->notices, p->notices + 1, sizeof p->notices - sizeof *p->notices);
+    notice *latest = &p->notices[SB_COUNT(p->notices) - 1];
+    *latest = (notice){.at_s = sb_os_now(), .alarming = alarming};
+    return latest;
+}
+
+void player_say(player *p, const char *format, ...) {
+    notice *latest = new_notice(p, false);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(latest->text, sizeof latest->text, format, args);
+    va_end(args);
+    sb_disarm_controls(latest->text);
+    if (!p->options->screenshot) {
+        puts(latest->text);
+        fflush(stdout);
+    }
+}
+
+static void tell(player *p, const sb_diags *diags, uint32_t *told) {
+    print_diags(diags, *told);
+    for (; *told < sb_diags_count(diags); ++*told) {
+        notice *latest = new_notice(p, true);
+        sb_diag_format(sb_diags_get(diags, *told), latest->text, sizeof latest->text);
+    }
+}
+
+void player_report(player *p) {
+    const sb_diags *diags = p->now.stage->diags;
+    for (uint32_t i = p->now.diags_told; i < sb_diags_count(diags); i++)
+        if (sb_diag_is(sb_diags_get(diags, i), SB_DIAG_NO_GRAPHICS))
+            p->done = p->failed = true;
+    tell(p, diags, &p->now.diags_told);
+}
+
+// ---- The camera
+
+double player_aspect(const player *p) {
+    return (double)p->picture.width / p->picture.height;
+}
+
+view player_view(const player *p) {
+    return camera_view(&p->camera, p->now.stage->run.instance, player_aspect(p));
+}
+
+static void show_camera_to_model(player *p) {
+    sb_instance_set_camera(p->now.stage->run.instance, player_view(p).eye);
+}
+
+bool player_frame(player *p, const camera_options *asked) {
+    return frame_as_asked(p->arena, &p->camera, p->now.stage->run.instance, asked, player_aspect(p),
+                          p->now.stage->diags);
+}
+
+void player_reset_camera(player *p) {
+    player_frame(p, p->now.first_camera);
+}
+
+// ---- Running
+
+void player_step(player *p) {
+    stage *s = p->now.stage;
+    if (s->measures && p->camera.fov_y_rad > 0)
+        show_camera_to_model(p);
+    stage_step(s);
+    const sb_event *event;
+    for (uint32_t i = 0; (event = sb_instance_event(s->run.instance, i)); i++) {
+        player_say(p, "%.2f s: %s %s%s%s%s%s", sb_run_time(&s->run), event->kind, event->name,
+                   *event->detail ? " " : "", event->detail, event->value != 0 ? " = " : "",
+                   event->value != 0 ? sb_number_digits(event->value, 6).at : "");
+        p->done |= strcmp(event->kind, "quit") == 0;
+    }
+}
+
+bool player_run_until(player *p, double t_s) {
+    const sb_run *run = &p->now.stage->run;
+    uint64_t steps = sb_run_steps_until(run, t_s);
+    while (run->steps < steps)
+        player_step(p);
+    return steps > 0;
+}
+
+void player_restart(player *p) {
+    stage_restart(p->now.stage);
+    player_step(p);
+}
+
+static const sb_drive *drive_for(const player *p, stage *s) {
+    return p->showcase ? stage_showcase(s) : p->play.drive;
+}
+
+void player_set_showcase(player *p, bool on) {
+    player_stop_recording(p);
+    p->showcase = on;
+    p->now.stage->play.drive = drive_for(p, p->now.stage);
+    player_restart(p);
+}
+
+// ---- Recording
+
+const char *unused_path(sb_arena *arena, const char *stem, const char *extension) {
+    for (unsigned number = 1;; number++) {
+        const char *path = sb_sprintf(arena, "%s-%u.%s", stem, number, extension);
+        if (sb_os_stat(path).kind == SB_FILE_MISSING)
+            return path;
+    }
+}
+
+void player_start_recording(player *p) {
+    p->now.stage->records = true;
+    player_restart(p);
+    player_say(p, "recording from the start");
+}
+
+bool player_stop_recording(player *p) {
+    stage *s = p->now.stage;
+    if (!s || !s->tape)
+        return true;
+    const char *path = p->options->record ? p->options->record : unused_path(s->run_arena, "drive", "csv");
+    bool saved =
+        sb_write_file(s->run_arena, path, recording_csv(s->tape, s->run_arena, sb_run_time(&s->run)), s->diags);
+    if (saved)
+        player_say(p, "saved the recording: --drive %s --clock %s", path,
+                   sb_number_digits(sb_instance_time(s->run.instance) - sb_run_time(&s->run), 10).at);
+    s->records = false;
+    s->tape = NULL;
+    player_report(p);
+    return saved;
+}
+
+// ---- Loading
+
+static void free_diags(void *diags) {
+    sb_diags_free(diags);
+}
+
+// Leaves the player as it is.
+static bool load(player *p, const char *asset, loaded *next) {
+    static const camera_options no_flags = {0};
+    *next = (loaded){.arena = sb_arena_child(p->arena), .first_camera = &no_flags};
+    p->file = sb_os_stat(p->path);
+    sb_diags *diags = sb_diags_new();
+    if (!diags)
+        sb_out_of_memory(p->arena);
+    sb_defer(next->arena, free_diags, diags);
+    next->stage = stage_open(next->arena, p->path, asset, diags);
+    if (!next->stage) {
+        tell(p, diags, &next->diags_told);
+        sb_arena_free(next->arena);
+        return false;
+    }
+    next->stage->play = p->play;
+    next->stage->play.drive = drive_for(p, next->stage);
+    return true;
+}
+
+static void replace(player *p, const loaded *next) {
+    player_stop_recording(p);
+    sb_arena_free(p->now.arena);
+    p->now = *next;
+    p->selected = SB_NONE;
+    stage *s = p->now.stage;
+    p->now.renderer = renderer_new(p->now.arena, &p->screen->gl, s->model, p->path, s->diags);
+    if (!p->options->screenshot)
+        p->now.audio = audio_open(p->now.arena, s->model, p->path, s->diags);
+    const char *title = sb_sprintf(p->now.arena, "%s - simplay", stage_name(s));
+    SDL_SetWindowTitle(p->screen->window, title);
+}
+
+// The camera frames the scene as it stands at `at_s`, but formulas may ask where the camera is. Those get a second run.
+static bool begin(player *p, double at_s) {
+    p->camera = (camera){.anchor = SB_NONE};
+    stage_restart(p->now.stage);
+    if (!player_run_until(p, at_s) || !player_frame(p, p->now.first_camera))
+        return false;
+    if (!p->now.stage->measures)
+        return true;
+    memset(p->notices, 0, sizeof p->notices);
+    stage_restart(p->now.stage);
+    return player_run_until(p, at_s);
+}
+
+static bool open_display(player *p) {
+    const player_options *options = p->options;
+    display_options wanted = {options->size.given ? (int)options->size.value.x : 1280,
+                              options->size.given ? (int)options->size.value.y : 720, options->screenshot,
+                              options->desktop_gl};
+    p->screen = display_open(p->arena, &wanted, p->now.stage->diags);
+    if (!p->screen)
+        return false;
+    p->screen->gl.has_s3tc &= !options->decode_textures;
+    return player_resize(p, wanted.width - (p->panel ? PANEL_WIDTH : 0), wanted.height);
+}
+
+bool player_start(player *p, const char *asset) {
+    loaded first;
+    if (!load(p, asset, &first))
+        return false;
+    first.first_camera = &p->options->camera;
+    p->now = first;
+    bool opened = open_display(p);
+    if (opened) {
+        p->now = (loaded){0};
+        replace(p, &first);
+        p->now.stage->records = p->options->record;
+    }
+    bool begun = opened && begin(p, p->options->play.at_s);
+    player_report(p);
+    return begun && !p->failed;
+}
+
+void player_open(player *p, uint32_t asset) {
+    loaded next;
+    if (!load(p, sb_package_asset_name(p->now.stage->package, asset), &next))
+        return;
+    if (stage_holds(p->now.stage, "darkness")) {
+        stage_restart(next.stage);
+        stage_set(next.stage, "darkness", stage_darkness(p->now.stage));
+    }
+    replace(p, &next);
+    begin(p, 0);
+    player_say(p, "opened %s", stage_name(p->now.stage));
+}
+
+// Nodes may have been renumbered; their names find them again.
+static uint32_t same_node(const sb_model *from, uint32_t node, const sb_model *to) {
+    if (node == SB_NONE)
+        return SB_NONE;
+    char name[400], other[400] = "";
+    sb_model_node_name(from, node, name, sizeof name);
+    if (node < to->node_count)
+        sb_model_node_name(to, node, other, sizeof other);
+    return strcmp(name, other) == 0 ? node : sb_model_find_node(to, name);
+}
+
+void player_reload(player *p) {
+    const stage *old = p->now.stage;
+    loaded next;
+    if (!load(p, sb_package_asset_count(old->package) > 1 ? stage_name(old) : NULL, &next))
+        return;
+    next.first_camera = p->now.first_camera;
+    stage_hold_as(next.stage, old);
+    next.stage->play.has_clock = true;
+    next.stage->play.clock_s = sb_instance_time(old->run.instance);
+
+    uint32_t anchor = same_node(old->model, p->camera.anchor, next.stage->model);
+    if (p->camera.anchor != SB_NONE && anchor == SB_NONE) {
+        view seen = player_view(p);
+        camera_look_at(&p->camera, seen.eye, sb_sub(seen.eye, sb_scale(seen.back, SB_MAX(p->camera.distance_m, 1))));
+    }
+    p->camera.anchor = anchor;
+    uint32_t selected = same_node(old->model, p->selected, next.stage->model);
+    replace(p, &next);
+    p->selected = selected;
+    player_restart(p);
+    player_say(p, "reloaded %s", stage_name(p->now.stage));
+}
+
+// ---- The picture
+
+bool player_resize(player *p, int width, int height) {
+    const opengl *gl = &p->screen->gl;
+    width = SB_MAX(width, 1);
+    height = SB_MAX(height, 1);
+    if (width == p->picture.width && height == p->picture.height)
+        return true;
+    sb_arena_free(p->surfaces);
+    p->surfaces = sb_arena_child(p->arena);
+    p->samples = gl_surface(p->surfaces, gl, width, height, GL_RGBA8, gl->samples, true);
+    p->picture = gl_surface(p->surfaces, gl, width, height, GL_RGBA8, 0, false);
+    return (p->samples.framebuffer && p->picture.framebuffer) ||
+           sb_fail(p->now.stage->diags, SB_DIAG_NO_GRAPHICS, SB_NOWHERE,
+                   "the GPU has no room for a picture of %d x %d pixels", width, height);
+}
+
+void player_draw(player *p) {
+    const stage *s = p->now.stage;
+    if (p->levels && !p->now.tints)
+        p->now.tints = level_tints(p->now.arena, s->model);
+    look style = {
+        .darkness = stage_darkness(s),
+        .background = p->options->background.given ? &p->options->background.value : NULL,
+        .tints = p->levels ? p->now.tints : NULL,
+        .selected = p->selected,
+        .wireframe = p->wireframe,
+    };
+    show_camera_to_model(p);
+    view seen = player_view(p);
+    p->counts = renderer_draw(p->now.renderer, s->run.instance, &seen, &style, &p->samples);
+    gl_copy(&p->screen->gl, &p->samples, &p->picture);
+}
+
+const char *counts_text(sb_arena *arena, const frame_counts *counts) {
+    return sb_sprintf(arena, "%llu triangles, %u meshes, %u culled, %u draw calls, %u textures, %u compressed",
+                      (unsigned long long)counts->triangles, counts->meshes, counts->culled, counts->draw_calls,
+                      counts->textures, counts->compressed_textures);
+}
+
+uint32_t player_pick(player *p, double x, double y, sb_vec3 *point) {
+    show_camera_to_model(p);
+    view whole = player_view(p);
+    double width = 1.0 / p->picture.width, height = 1.0 / p->picture.height;
+    view pixel = view_crop(&whole, floor(x) * width, floor(y) * height, width, height);
+    return renderer_pick(p->now.renderer, p->now.stage->run.instance, &pixel, stage_darkness(p->now.stage), point);
+}
+
+void player_select(player *p, uint32_t node) {
+    p->selected = node;
+    if (node == SB_NONE)
+        return;
+    sb_arena *scratch = sb_arena_child(p->arena);
+    part_report report = inspect_part(scratch, p->now.stage->run.instance, node);
+    printf("part %s\n", printable(scratch, report.name));
+    for (uint32_t i = 0; i < report.lines.count; i++)
+        printf("    %s\n", printable(scratch, report.lines.at[i]));
+    fflush(stdout);
+    sb_arena_free(scratch);
+}
+
+bool player_save_picture(player *p, const surface *picture, const char *path) {
+    sb_arena *scratch = sb_arena_child(p->arena);
+    size_t width = (size_t)picture->width, height = (size_t)picture->height;
+    sb_rgba *from_bottom = SB_NEW(scratch, sb_rgba, width * height);
+    p->screen->gl.BindFramebuffer(GL_FRAMEBUFFER, picture->framebuffer);
+    p->screen->gl.ReadPixels(0, 0, picture->width, picture->height, GL_RGBA, GL_UNSIGNED_BYTE, from_bottom);
+
+    sb_picture upright = {(uint32_t)width, (uint32_t)height, SB_NEW(scratch, sb_rgba, width * height)};
+    for (size_t y = 0; y < height; y++) {
+        for (size_t x = 0; x < width; x++) {
+            sb_rgba texel = from_bottom[(height - 1 - y) * width + x];
+            upright.texels[y * width + x] = (sb_rgba){texel.r, texel.g, texel.b, 255};
+        }
+    }
+    bool saved = sb_write_file(scratch, path, sb_png_encode(scratch, &upright), p->now.stage->diags);
+    sb_arena_free(scratch);
+    return saved;
+}

@@ -1,0 +1,93 @@
+// The player: a stage, a camera on it and a picture of it. window.c and capture.c are its two ways of running.
+#pragma once
+
+#include "base/os/os.h"
+#include "common/player_flags.h"
+#include "simplay/display.h"
+#include "simplay/renderer.h"
+#include "simplay/stage.h"
+
+enum { PANEL_WIDTH = 280 }; // in points
+
+// A line that shows over the picture for a few seconds.
+typedef struct notice {
+    char text[240];
+    double at_s; // by sb_os_now()
+    bool alarming;
+} notice;
+
+// What belongs to the asset that is open, and goes when it does.
+typedef struct loaded {
+    sb_arena *arena;
+    stage *stage;
+    renderer *renderer;
+    struct audio *audio;  // NULL if there is nothing to hear, or to hear it with
+    const sb_rgba *tints; // NULL until they are needed
+    const camera_options *first_camera;
+    uint32_t diags_told;
+} loaded;
+
+typedef struct player {
+    sb_arena *arena;
+    const player_options *options;
+    const char *path;
+    sb_file_info file; // when it was last read
+    sb_play play;      // as the flags ask
+    display *screen;
+    loaded now;
+
+    camera camera;
+    uint32_t selected; // a node, or SB_NONE
+    double speed;
+    bool paused, showcase, muted, wireframe, levels, stats, panel, help;
+    bool done, failed;
+
+    sb_arena *surfaces;
+    surface samples, picture; // the scene as it is drawn, and resolved
+    frame_counts counts;
+    double frame_s;
+    notice notices[8]; // the latest last
+} player;
+
+// Opens the asset, and plays it up to the flags' --at. Failures are told, here and below, on standard error and over
+// the picture.
+bool player_start(player *p, const char *asset);
+// Another asset of the file as it is now, from its start. On failure the old one plays on.
+void player_open(player *p, uint32_t asset);
+// The same asset, with the view, the clock and the inputs kept.
+void player_reload(player *p);
+
+void player_restart(player *p);
+void player_set_showcase(player *p, bool on);
+// Starts the run again, so that replaying the drive from its start gives what was seen.
+void player_start_recording(player *p);
+// Saves the drive, if one is being recorded.
+bool player_stop_recording(player *p);
+
+void player_step(player *p);
+// Steps up to that time of the run. Returns false if it is too far.
+bool player_run_until(player *p, double t_s);
+
+double player_aspect(const player *p);
+view player_view(const player *p);
+bool player_frame(player *p, const camera_options *asked);
+// Puts the camera where it was on opening.
+void player_reset_camera(player *p);
+
+// Sets the size of the scene's picture, in pixels. Returns false if the GPU has no room for it.
+bool player_resize(player *p, int width, int height);
+void player_draw(player *p);
+// The node at a pixel of the picture, or SB_NONE; and the point on it.
+uint32_t player_pick(player *p, double x, double y, sb_vec3 *point);
+// Selects the node, and prints what there is to say about it.
+void player_select(player *p, uint32_t node);
+bool player_save_picture(player *p, const surface *picture, const char *path);
+// `stem-1.extension` in the current folder, or the first after it that does not exist yet.
+const char *unused_path(sb_arena *arena, const char *stem, const char *extension);
+
+SB_NEVER_NULL const char *counts_text(sb_arena *arena, const frame_counts *counts);
+
+// A notice, which a window's player also prints.
+void player_say(player *p, const char *format, ...) SB_PRINTF(2, 3);
+// Tells of the diagnostics that have come since the last call.
+void player_report(player *p);

@@ -1,0 +1,310 @@
+#include "simplay/renderer.h"
+
+#include "simplay/queue.h"
+
+static const char scene_glsl[] = {
+#include "scene.glsl.inc"
+};
+static const char sky_glsl[] = {
+#include "sky.glsl.inc"
+};
+
+enum { TEXTURE_MAX_ANISOTROPY = 0x84FE };
+
+// A variant of scene.glsl is a coverage and some of these. Each is compiled when it is first needed.
+enum { WITH_IMAGE = 8, WITH_NIGHT_IMAGE = 16, FOR_POINTS = 32, FOR_EDGES = 64, FOR_PICK = 128, VARIANTS = 256 };
+
+typedef struct program {
+    bool tried;
+    GLuint name;
+    GLint frame, material; // uniforms
+} program;
+
+struct renderer {
+    sb_arena *arena;
+    const opengl *gl;
+    sb_diags *diags;
+    const sb_model *model;
+    meshes meshes;
+    texture *textures;
+    GLuint samplers[4]; // by clamp_u + 2 * clamp_v
+    GLuint instances, no_vertices;
+    surface pixel; // to pick on
+    program sky, variants[VARIANTS];
+};
+
+// One frame or pick in the making.
+typedef struct pass {
+    renderer *renderer;
+    sb_arena *scratch;
+    queue queue;
+    bool tinted;
+    float frame[5][4]; // as scene.glsl lays it out
+    uint32_t draw_calls;
+} pass;
+
+// ---- Setting up
+
+static GLuint new_sampler(sb_arena *arena, const opengl *gl, bool clamp_u, bool clamp_v) {
+    GLuint sampler = gl_new(arena, gl, A_SAMPLER);
+    gl->SamplerParameteri(sampler, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
+    gl->SamplerParameteri(sampler, GL_TEXTURE_WRAP_S, clamp_u ? GL_CLAMP_TO_EDGE : GL_REPEAT);
+    gl->SamplerParameteri(sampler, GL_TEXTURE_WRAP_T, clamp_v ? GL_CLAMP_TO_EDGE : GL_REPEAT);
+    if (gl->anisotropy > 1)
+        gl->SamplerParameteri(sampler, TEXTURE_MAX_ANISOTROPY, gl->anisotropy);
+    return sampler;
+}
+
+static program compile(renderer *r, const char *defines, const char *source) {
+    const opengl *gl = r->gl;
+    GLuint name = gl_program(r->arena, gl, defines, source, r->diags);
+    if (!name)
+        return (program){.tried = true};
+    gl->UseProgram(name);
+    gl->Uniform1i(gl->GetUniformLocation(name, "night_image"), 1);
+    return (program){true, name, gl->GetUniformLocation(name, "frame"), gl->GetUniformLocation(name, "material")};
+}
+
+static const program *variant(pass *p, unsigned which) {
+    static const char *const coverages[] = {"OPAQUE", "CUT_OUT", "OPAQUE_TEXELS", "SHEER_TEXELS", "SHEER", "ADDED"};
+    static const char *const features[] = {"IMAGE", "NIGHT_IMAGE", "POINTS", "EDGES", "PICK"};
+    program *found = &p->renderer->variants[which];
+    if (!found->tried) {
+        sb_writer defines = {.arena = p->scratch};
+        sb_print(&defines, "#define %s\n", coverages[which % WITH_IMAGE]);
+        for (size_t i = 0; i < SB_COUNT(features); i++)
+            if (which & (WITH_IMAGE << i))
+                sb_print(&defines, "#define %s\n", features[i]);
+        *found = compile(p->renderer, sb_writer_text(&defines), scene_glsl);
+    }
+    return found;
+}
+
+renderer *renderer_new(sb_arena *arena, const opengl *gl, const sb_model *model, const char *file, sb_diags *diags) {
+    renderer *r = SB_NEW(arena, renderer, 1);
+    *r = (renderer){.arena = arena, .gl = gl, .diags = diags, .model = model};
+    r->meshes = meshes_upload(arena, gl, model->scene);
+    for (GLuint i = 0; i < sizeof(gpu_instance) / sizeof(float[4]); i++)
+        gl->VertexAttribDivisor(AT_INSTANCE + i, 1);
+    r->textures = textures_upload(arena, gl, model->scene, file, diags);
+    for (int i = 0; i < 4; i++)
+        r->samplers[i] = new_sampler(arena, gl, i & 1, i & 2);
+    r->instances = gl_new(arena, gl, A_BUFFER);
+    r->no_vertices = gl_new(arena, gl, A_VERTEX_ARRAY);
+    r->pixel = gl_surface(arena, gl, 1, 1, GL_RGBA32UI, 0, true);
+    r->sky = compile(r, "", sky_glsl);
+    return r;
+}
+
+// ---- Drawing items
+
+static bool bind_image(const renderer *r, GLuint unit, uint32_t image, const sb_material *material) {
+    if (image == SB_NONE || !r->textures[image].name)
+        return false;
+    r->gl->ActiveTexture(GL_TEXTURE0 + unit);
+    r->gl->BindTexture(GL_TEXTURE_2D, r->textures[image].name);
+    r->gl->BindSampler(unit, r->samplers[material->clamp_u + 2 * material->clamp_v]);
+    return true;
+}
+
+static bool use_material(pass *p, const item *it, unsigned purpose) {
+    const renderer *r = p->renderer;
+    const opengl *gl = r->gl;
+    const sb_material *m = sb_model_material(r->model, it->material);
+    bool day = purpose != FOR_EDGES && bind_image(r, 0, m->image, m);
+    bool night = purpose != FOR_EDGES && m->night_image != m->image && bind_image(r, 1, m->night_image, m);
+    const program *shader =
+        variant(p, purpose | (purpose == FOR_EDGES ? OPAQUE : it->covers) | (day ? WITH_IMAGE : 0) |
+                       (night ? WITH_NIGHT_IMAGE : 0) | (it->primitive == SB_POINTS ? FOR_POINTS : 0));
+    if (!shader->name)
+        return false;
+
+    bool masked = m->alpha_mode == SB_ALPHA_MASK;
+    float uniforms[5][4] = {
+        {m->color[0], m->color[1], m->color[2], m->color[3]},
+        {m->emissive[0], m->emissive[1], m->emissive[2], masked ? m->alpha_cutoff : 0.5F},
+        {m->glow_half_distance_m, (float)m->glow_exponent, m->spot_cos_outer, m->spot_cos_inner},
+        {m->unlit, m->crossfade, m->spot, night || it->covers == ADDED ? 0 : 0.7F},
+        {day && r->textures[m->image].alpha == SB_ALPHA_MASK, m->alpha_mode == SB_ALPHA_OPAQUE, masked},
+    };
+    if (p->tinted)
+        uniforms[0][0] = uniforms[0][1] = uniforms[0][2] = 1;
+    gl->UseProgram(shader->name);
+    gl->Uniform4fv(shader->frame, SB_COUNT(p->frame), p->frame[0]);
+    gl->Uniform4fv(shader->material, SB_COUNT(uniforms), uniforms[0]);
+    gl_switch(gl, GL_CULL_FACE, !m->double_sided);
+    gl_switch(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, it->covers == CUT_OUT && !purpose);
+    gl->FrontFace(it->reversed ? GL_CW : GL_CCW);
+    gl->BlendFunc(GL_SRC_ALPHA, it->covers == ADDED && !purpose ? GL_ONE : GL_ONE_MINUS_SRC_ALPHA);
+    return true;
+}
+
+static bool same_state(const item *a, const item *b) {
+    return a->material == b->material && a->covers == b->covers && a->primitive == b->primitive &&
+           a->reversed == b->reversed;
+}
+
+// Items that one call draws: the same indices at several nodes.
+typedef struct batch {
+    item item;
+    uint32_t first_instance, instance_count;
+} batch;
+typedef SB_ARRAY(batch) batches;
+
+// Joins neighbours that can share a call, and hands their instances to the GPU.
+static batches make_batches(pass *p, const items *list) {
+    batches made = {0};
+    SB_ARRAY(gpu_instance) instances = {0};
+    for (uint32_t i = 0; i < list->count;) {
+        item it = list->at[i++];
+        for (; i < list->count && same_state(&it, &list->at[i]) && list->at[i].instance == it.instance &&
+               list->at[i].first_index == it.first_index + it.index_count;
+             i++)
+            it.index_count += list->at[i].index_count;
+
+        batch *last = made.count ? &SB_LAST(made) : NULL;
+        if (last && same_state(&last->item, &it) && last->item.first_index == it.first_index &&
+            last->item.index_count == it.index_count)
+            last->instance_count++;
+        else
+            SB_PUSH(p->scratch, &made, (batch){it, instances.count, 1});
+        SB_PUSH(p->scratch, &instances, p->queue.instances.at[it.instance]);
+    }
+    const opengl *gl = p->renderer->gl;
+    gl->BindBuffer(GL_ARRAY_BUFFER, p->renderer->instances);
+    gl->BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(instances.count * sizeof(gpu_instance)), instances.at, GL_STREAM_DRAW);
+    return made;
+}
+
+// `purpose` is 0, FOR_EDGES or FOR_PICK.
+static void draw_items(pass *p, const items *list, unsigned purpose) {
+    static const GLenum modes[] = {[SB_TRIANGLES] = GL_TRIANGLES, [SB_LINES] = GL_LINES, [SB_POINTS] = GL_POINTS};
+    const opengl *gl = p->renderer->gl;
+    bool edges = purpose == FOR_EDGES;
+    meshes_bind(&p->renderer->meshes, edges);
+    batches all = make_batches(p, list);
+    const item *in_use = NULL;
+    SB_EACH (const batch, next, all) {
+        const item *it = &next->item;
+        if (edges && (it->primitive != SB_TRIANGLES || it->covers == SHEER_TEXELS))
+            continue;
+        if (!(in_use && same_state(in_use, it)) && !use_material(p, it, purpose))
+            continue;
+        in_use = it;
+        for (GLuint i = 0; i < sizeof(gpu_instance) / sizeof(float[4]); i++)
+            gl_attribute(gl, AT_INSTANCE + i, 4, GL_FLOAT, sizeof(gpu_instance),
+                         next->first_instance * sizeof(gpu_instance) + i * sizeof(float[4]));
+        size_t scale = edges ? 2 : 1;
+        gl->DrawElementsInstanced(edges ? GL_LINES : modes[it->primitive], (GLsizei)(it->index_count * scale),
+                                  GL_UNSIGNED_INT, gl_offset(it->first_index * scale * sizeof(uint32_t)),
+                                  (GLsizei)next->instance_count);
+        p->draw_calls++;
+    }
+}
+
+// ---- Passes
+
+static void store(float out[4], sb_vec3 xyz, double w) {
+    sb_vec3_store(out, xyz);
+    out[3] = (float)w;
+}
+
+static pass begin_pass(renderer *r, sb_instance *instance, const view *seen, const look *style, const surface *target) {
+    static const sb_vec3 sun = {-0.36, 0.70, -0.62}, highlight = {1, 0.62, 0.1};
+    pass p = {.renderer = r, .scratch = sb_arena_child(r->arena), .tinted = style->tints};
+    p.queue = queue_gather(p.scratch, instance, &r->meshes, r->textures, seen);
+
+    double width = seen->right_edge - seen->left_edge, height = seen->top_edge - seen->bottom_edge;
+    store(p.frame[0], (sb_vec3){2 / width, (seen->right_edge + seen->left_edge) / width, 2 / height},
+          (seen->top_edge + seen->bottom_edge) / height);
+    store(p.frame[1], view_vector(seen, sun), p.queue.near_m);
+    store(p.frame[2], view_vector(seen, (sb_vec3){0, 1, 0}), style->darkness);
+    store(p.frame[3], (sb_vec3){target->height / 720.0, style->selected, p.tinted}, 0);
+    store(p.frame[4], highlight, 0.45);
+
+    const opengl *gl = r->gl;
+    gl_draw_on(gl, target);
+    gl->Disable(GL_BLEND);
+    gl->DepthMask(GL_TRUE);
+    gl->DepthFunc(GL_LEQUAL); // of two coplanar layers, the later shows
+    gl->Clear(GL_DEPTH_BUFFER_BIT);
+    return p;
+}
+
+static void end_pass(pass *p) {
+    static const GLenum used[] = {GL_DEPTH_TEST, GL_CULL_FACE, GL_SAMPLE_ALPHA_TO_COVERAGE, GL_POLYGON_OFFSET_FILL};
+    for (size_t i = 0; i < SB_COUNT(used); i++)
+        p->renderer->gl->Disable(used[i]);
+    sb_arena_free(p->scratch);
+}
+
+static void draw_sky(const renderer *r, const view *seen, const look *style) {
+    float uniforms[3][4] = {0};
+    store(uniforms[0], (sb_vec3){seen->left_edge, seen->bottom_edge, seen->right_edge}, seen->top_edge);
+    store(uniforms[1], view_vector(seen, (sb_vec3){0, 1, 0}), style->darkness);
+    if (style->background)
+        store(uniforms[2], *style->background, 1);
+    r->gl->UseProgram(r->sky.name);
+    r->gl->Uniform4fv(r->sky.frame, SB_COUNT(uniforms), uniforms[0]);
+    r->gl->BindVertexArray(r->no_vertices);
+    r->gl->DrawArrays(GL_TRIANGLES, 0, 3);
+}
+
+static void apply_tints(queue *frame, const sb_rgba *tints) {
+    SB_EACH (gpu_instance, instance, frame->instances) {
+        sb_rgba tint = tints[(uint32_t)instance->node];
+        sb_vec3_store(instance->color, sb_scale((sb_vec3){tint.r, tint.g, tint.b}, 1.0 / 255));
+    }
+}
+
+static frame_counts counts_of(const pass *p) {
+    frame_counts counts = {p->queue.triangles, p->queue.instances.count, p->queue.culled, p->draw_calls};
+    for (uint32_t i = 0; i < p->renderer->model->scene->images.count; i++) {
+        counts.textures += p->renderer->textures[i].name != 0;
+        counts.compressed_textures += p->renderer->textures[i].compressed;
+    }
+    return counts;
+}
+
+frame_counts renderer_draw(renderer *r, sb_instance *instance, const view *seen, const look *style,
+                           const surface *target) {
+    const opengl *gl = r->gl;
+    pass p = begin_pass(r, instance, seen, style, target);
+    if (style->tints)
+        apply_tints(&p.queue, style->tints);
+    draw_sky(r, seen, style);
+    gl->Enable(GL_DEPTH_TEST);
+    draw_items(&p, &p.queue.solid, 0);
+
+    gl->Enable(GL_BLEND);
+    gl->DepthMask(GL_FALSE);
+    gl->Enable(GL_POLYGON_OFFSET_FILL); // a decal that lies in its wall must not flicker
+    gl->PolygonOffset(-0.05F, -2);
+    draw_items(&p, &p.queue.blended, 0);
+    frame_counts counts = counts_of(&p);
+
+    if (style->wireframe) {
+        draw_items(&p, &p.queue.solid, FOR_EDGES);
+        draw_items(&p, &p.queue.blended, FOR_EDGES);
+    }
+    end_pass(&p);
+    return counts;
+}
+
+uint32_t renderer_pick(renderer *r, sb_instance *instance, const view *seen, double darkness, sb_vec3 *point) {
+    const opengl *gl = r->gl;
+    GLuint hit[4] = {0};
+    pass p = begin_pass(r, instance, seen, &(look){.darkness = darkness, .selected = SB_NONE}, &r->pixel);
+    gl->ClearBufferuiv(GL_COLOR, 0, hit);
+    gl->Enable(GL_DEPTH_TEST);
+    draw_items(&p, &p.queue.solid, FOR_PICK);
+    draw_items(&p, &p.queue.blended, FOR_PICK);
+    gl->ReadPixels(0, 0, 1, 1, GL_RGBA_INTEGER, GL_UNSIGNED_INT, hit);
+    end_pass(&p);
+
+    float depth_m;
+    memcpy(&depth_m, &hit[1], sizeof depth_m);
+    sb_vec3 ray = {(seen->left_edge + seen->right_edge) / 2, (seen->bottom_edge + seen->top_edge) / 2, -1};
+    *point = sb_affine_point(&(sb_affine){seen->right, seen->up, seen->back, seen->eye}, sb_scale(ray, depth_m));
+    return hit[0] - 1 < r->model->node_count ? hit[0] - 1 : SB_NONE;
+}

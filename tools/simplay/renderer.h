@@ -1,0 +1,33 @@
+// Draws an instance of a model. This, queue.c and scene.glsl are what a host needs in order to show a package.
+#pragma once
+
+#include "simplay/camera.h"
+#include "simplay/gl.h"
+
+typedef struct renderer renderer;
+
+typedef struct look {
+    double darkness;
+    const sb_vec3 *background; // NULL for the sky
+    const sb_rgba *tints;      // NULL, or for each node a colour to draw it in
+    uint32_t selected;         // a node to highlight, or SB_NONE
+    bool wireframe;
+} look;
+
+typedef struct frame_counts {
+    uint64_t triangles;
+    uint32_t meshes, culled, draw_calls;
+    uint32_t textures, compressed_textures;
+} frame_counts;
+
+// Puts the model on the GPU until `arena` dies. `diags` gets damaged images as warnings about `file`, and later any
+// shader that the driver refuses.
+renderer *renderer_new(sb_arena *arena, const opengl *gl, const sb_model *model, const char *file, sb_diags *diags);
+
+// `target` has a depth buffer.
+frame_counts renderer_draw(renderer *r, sb_instance *instance, const view *seen, const look *style,
+                           const surface *target);
+
+// The node in the middle of `seen`, which should be cropped to one pixel, and the point on it; or SB_NONE.
+// What is cut out or more than half clear is seen through.
+uint32_t renderer_pick(renderer *r, sb_instance *instance, const view *seen, double darkness, sb_vec3 *point);

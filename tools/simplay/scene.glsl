@@ -1,0 +1,181 @@
+// Draws a part of a mesh, shaded as sb_material describes. Everything is in the view's space, with the eye at 0.
+//
+// The renderer defines those of these that apply:
+//   IMAGE, NIGHT_IMAGE           the material has it
+//   POINTS                       the part is points of light
+//   CUT_OUT, OPAQUE_TEXELS, ...  how it covers what is behind it; see queue.h
+//   EDGES                        draw the wireframe's lines
+//   PICK                         write the node and its depth, in place of a colour
+
+uniform vec4 frame[5];
+#define PROJECTION frame[0] // scale and shift, of x and of y
+#define SUN frame[1].xyz
+#define NEAR frame[1].w
+#define UP frame[2].xyz
+#define DARKNESS frame[2].w
+#define PIXEL frame[3].x // the pixels that make one on a picture 720 high
+#define SELECTED frame[3].y
+#define TINTED (frame[3].z > 0.)
+#define HIGHLIGHT frame[4]
+
+uniform vec4 material[5];
+#define COLOR material[0]
+#define EMISSIVE material[1].rgb
+#define CUTOFF material[1].w
+#define GLOW_DISTANCE material[2].x
+#define GLOW_EXPONENT material[2].y
+#define SPOT_OUTER material[2].z
+#define SPOT_INNER material[2].w
+#define UNLIT (material[3].x > 0.)
+#define CROSSFADE (material[3].y > 0.)
+#define SPOT (material[3].z > 0.)
+#define DIMMING material[3].w // by night
+#define KEYED (material[4].x > 0.) // each texel is either clear or opaque
+#define NO_ALPHA (material[4].y > 0.)
+#define MASKED (material[4].z > 0.)
+
+VARYING vec3 position, normal;
+VARYING vec2 uv;
+VARYING vec4 color;
+flat VARYING vec4 state; // emission, node, fading, and whether it is selected
+
+#ifdef VERTEX
+
+layout(location = 0) in vec3 mesh_position;
+layout(location = 1) in vec3 mesh_normal;
+layout(location = 2) in vec2 mesh_uv;
+layout(location = 3) in vec4 mesh_color;
+layout(location = 4) in mat3x4 rows;
+layout(location = 7) in vec4 pose_color;
+layout(location = 8) in vec4 pose; // texture shift, emission and node
+
+invariant gl_Position;
+
+void main() {
+    position = vec4(mesh_position, 1) * rows;
+    mat3 axes = transpose(mat3(rows));
+    mat3 cofactors = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
+    normal = cofactors * mesh_normal * (dot(axes[0], cofactors[0]) < 0. ? -1. : 1.);
+    uv = mesh_uv + pose.xy;
+    color = COLOR * mesh_color * vec4(pose_color.rgb, 1);
+    state = vec4(pose.zw, pose_color.a, pose.w == SELECTED);
+
+    // The far plane is at infinity.
+    gl_Position = vec4(position.xy * PROJECTION.xz + position.z * PROJECTION.yw, -position.z - 2. * NEAR, -position.z);
+#ifdef EDGES
+    gl_Position.z -= NEAR * .002;
+#endif
+#ifdef POINTS
+    if (SPOT) {
+        float facing = dot(normalize(axes[2]), normalize(position));
+        state.z *= clamp((facing - SPOT_OUTER) / max(SPOT_INNER - SPOT_OUTER, 1e-6), 0., 1.);
+    }
+    gl_PointSize = SPOT ? max(36. * PIXEL, 18.) : max(3.5 * PIXEL, 3.);
+    gl_Position.z -= NEAR * .002; // a lamp's dot lies in its lens
+#endif
+}
+
+#else
+
+uniform sampler2D image, night_image;
+
+#ifdef PICK
+out uvec4 result;
+#else
+out vec4 result;
+#endif
+
+vec4 texel() {
+    vec4 day = vec4(1);
+#ifdef IMAGE
+    day = texture(image, uv);
+#endif
+#ifdef NIGHT_IMAGE
+    vec4 night = texture(night_image, uv);
+    night.a *= DARKNESS;
+#ifdef ADDED
+    day = vec4(day.rgb * day.a * (CROSSFADE ? 1. - DARKNESS : 1.) + night.rgb * night.a, 1);
+#else
+    day.a *= CROSSFADE ? 1. - DARKNESS : 1. - night.a;
+    day = vec4((day.rgb * day.a + night.rgb * night.a) / max(day.a + night.a, 1e-5), day.a + night.a);
+#endif
+#endif
+    return day;
+}
+
+// The sky from above, a little back from the ground, and the sun.
+float light() {
+    if (UNLIT)
+        return 1.;
+    float dimmed = EMISSIVE * state.x == vec3(0) ? 1. - DIMMING * DARKNESS : 1.;
+#ifdef POINTS
+    return dimmed;
+#else
+    vec3 n = normal * inversesqrt(max(dot(normal, normal), 1e-30)) * (gl_FrontFacing ? 1. : -1.);
+    return dimmed * min(.66 + .08 * dot(n, UP) + .42 * max(dot(n, SUN), 0.), 1.);
+#endif
+}
+
+float glow() {
+    return GLOW_DISTANCE > 0. ? 1. / (1. + pow(GLOW_DISTANCE / length(position), GLOW_EXPONENT)) : 1.;
+}
+
+// A star is a soft dot. A lamp has a glare round it too, which grows as night falls.
+float point_shape() {
+#ifdef POINTS
+    float radius = 2. * length(gl_PointCoord - .5);
+    if (!SPOT)
+        return smoothstep(0., .6, 1. - radius);
+    float glare = pow(max(1. - radius, 0.), 2.5) * mix(.25, .9, DARKNESS);
+    return max(1. - smoothstep(.12, .22, radius), glare);
+#else
+    return 1.;
+#endif
+}
+
+// The share of a pixel's samples that a cut-out covers: a crisp edge from near, and from afar the share of its texels
+// that are there, so that a fence thins out and does not vanish.
+float cut_out(float alpha) {
+    float edge = clamp((alpha - CUTOFF) / max(fwidth(alpha), 1e-4) + .5, 0., 1.);
+#ifdef IMAGE
+    vec2 texels = fwidth(uv) * vec2(textureSize(image, 0));
+    edge = mix(edge, alpha, KEYED ? clamp(max(texels.x, texels.y) - 1., 0., 1.) : 0.);
+#endif
+    return edge;
+}
+
+void main() {
+    vec4 surface = texel();
+    vec3 rgb = surface.rgb * min(EMISSIVE * state.x + color.rgb * light(), 1.);
+    float alpha = NO_ALPHA ? 1. : surface.a * color.a;
+#if defined(CUT_OUT)
+    alpha = cut_out(alpha);
+    if (alpha < .01)
+        discard;
+#elif defined(OPAQUE_TEXELS)
+    if (alpha < .995)
+        discard;
+#elif defined(SHEER_TEXELS)
+    if (alpha >= .995)
+        discard;
+#elif defined(SHEER) || defined(ADDED)
+    alpha = min((MASKED ? step(CUTOFF, alpha) : alpha) * state.z, 1.) * glow() * point_shape();
+#endif
+
+#if defined(PICK)
+    if (alpha < .5)
+        discard;
+    result = uvec4(uint(state.y) + 1u, floatBitsToUint(-position.z), 0, 0);
+#elif defined(EDGES)
+    result = vec4(mix(vec3(.05, .1, .2), vec3(.6, .8, 1), DARKNESS), .7);
+#else
+    if (TINTED)
+        rgb = color.rgb * light() * (.6 + .4 * surface.g);
+#ifndef ADDED
+    rgb = mix(rgb, HIGHLIGHT.rgb, HIGHLIGHT.a * state.w);
+#endif
+    result = vec4(rgb, alpha);
+#endif
+}
+
+#endif

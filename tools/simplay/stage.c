@@ -1,0 +1,237 @@
+#include "simplay/stage.h"
+
+#include "base/files.h"
+#include "runtime/package.h"
+#include "runtime/showcase.h"
+
+// Longer than a tick of any machine that has a rate of its own.
+#define SHORTEST_PRESS_S 0.04
+
+// ---- Opening
+
+static void close_package(void *package) {
+    sb_package_close(package);
+}
+
+static sb_package *read_package(sb_arena *arena, const char *path, sb_diags *diags) {
+    sb_files files = sb_files_on(arena, NULL);
+    sb_bytes bytes;
+    if (!sb_files_read(&files, arena, path, &bytes, diags, SB_ERROR, sb_in_file(path)))
+        return NULL;
+    sb_package *package = sb_package_open(bytes.at, bytes.count, path, diags);
+    if (package)
+        sb_defer(arena, close_package, package);
+    else if (!sb_str_ends(sb_str_of(path), ".sbpk"))
+        sb_note(diags, SB_DIAG_USAGE, sb_in_file(path), "simplay plays packages; for a source, use `simbake play`");
+    return package;
+}
+
+static uint32_t find_asset(const sb_package *package, const char *name, const char *path, sb_diags *diags) {
+    if (!sb_package_asset_count(package)) {
+        sb_fail(diags, SB_DIAG_NOT_AN_ASSET, sb_in_file(path), "the package holds no asset");
+        return SB_NONE;
+    }
+    uint32_t asset = name ? sb_package_find_asset(package, name) : 0;
+    if (asset != SB_NONE)
+        return asset;
+    sb_suggestion best = {0};
+    for (uint32_t i = 0; i < sb_package_asset_count(package); i++)
+        sb_suggest(&best, sb_str_of(name), sb_package_asset_name(package, i));
+    sb_fail(diags, SB_DIAG_UNKNOWN_NAME, sb_in_file(path), "the package has no asset '%s'; %s '%s'", name,
+            best.word ? "the nearest is" : "its first is", best.word ? best.word : sb_package_asset_name(package, 0));
+    return SB_NONE;
+}
+
+// Day and night apply to every asset. As one of its inputs, `darkness` is set, driven and recorded like the others.
+static void offer_darkness(sb_arena *arena, sb_asset *asset) {
+    SB_EACH (const sb_signal, signal, asset->signals)
+        if (sb_str_is(sb_str_of(signal->name), "darkness"))
+            return;
+    SB_UNSHARE(arena, &asset->signals);
+    SB_PUSH(arena, &asset->signals, (sb_signal){.name = "darkness", .max = 1, .family = SB_NONE});
+}
+
+stage *stage_open(sb_arena *arena, const char *path, const char *asset, sb_diags *diags) {
+    stage *s = SB_NEW(arena, stage, 1);
+    *s = (stage){.arena = arena, .diags = diags, .held_names = {.arena = arena, .ignore_case = true}};
+    s->package = read_package(arena, path, diags);
+    s->asset = s->package ? find_asset(s->package, asset, path, diags) : SB_NONE;
+    sb_scene *scene = s->asset != SB_NONE ? sb_package_unpack(arena, s->package, s->asset, diags) : NULL;
+    if (!scene)
+        return NULL;
+    offer_darkness(arena, &scene->assets.at[scene->entries.at[0].asset]);
+    s->model = sb_model_new(arena, scene, scene->entries.at[0].asset, diags);
+    if (!s->model)
+        return NULL;
+    SB_EACH (const sb_unit, unit, s->model->units)
+        s->measures |= unit->program->measures;
+    return s;
+}
+
+const char *stage_name(const stage *s) {
+    return sb_package_asset_name(s->package, s->asset);
+}
+
+static bool is_among_settings(const sb_play *play, const char *input) {
+    for (size_t i = 0; i < play->setting_count; i++)
+        if (sb_str_is(sb_str_of(play->settings[i].name), input))
+            return true;
+    return false;
+}
+
+const sb_drive *stage_showcase(stage *s) {
+    sb_drive *drive = &s->showcase;
+    if (drive->times.count)
+        return drive;
+    *drive = sb_showcase(s->arena, s->model, s->play.rate_hz > 0 ? s->play.rate_hz : SB_DEFAULT_RATE_HZ);
+    for (uint32_t column = 0; column < drive->columns.count; column++) {
+        const char *input = drive->columns.at[column];
+        if (sb_str_is(sb_str_of(input), "darkness") || is_among_settings(&s->play, input))
+            for (size_t row = 0; row < drive->times.count; row++)
+                drive->cells.at[row * drive->columns.count + column] = NAN;
+    }
+    return drive;
+}
+
+// ---- Inputs
+
+static void connect_drive(stage *s) {
+    const sb_drive *drive = s->run.drive;
+    for (uint32_t i = 0; drive && i < drive->columns.count; i++) {
+        const char *input = drive->columns.at[i];
+        s->run.slots[i] = stage_holds(s, input) ? SB_NONE : sb_instance_find(s->run.instance, input);
+    }
+}
+
+static void record(stage *s, const char *input, double value) {
+    if (s->tape && sb_instance_find(s->run.instance, input) != SB_NONE)
+        recording_add(s->tape, (double)s->run.steps / s->run.rate_hz, input, value);
+}
+
+static void apply(stage *s, const char *input, double value) {
+    sb_instance_set(s->run.instance, sb_instance_find(s->run.instance, input), value);
+    record(s, input, value);
+    s->inputs_moved = true;
+}
+
+static held_input *hold(stage *s, const char *input) {
+    uint32_t *index = sb_map_slot(&s->held_names, sb_str_of(input));
+    if (*index == SB_NONE)
+        *index = SB_PUSH(s->arena, &s->held, (held_input){sb_copy(s->arena, input), .released = true});
+    held_input *held = &s->held.at[*index];
+    if (held->released) {
+        held->released = false;
+        connect_drive(s);
+    }
+    return held;
+}
+
+bool stage_holds(const stage *s, const char *input) {
+    uint32_t index = sb_map_get(&s->held_names, sb_str_of(input));
+    return index != SB_NONE && !s->held.at[index].released;
+}
+
+void stage_set(stage *s, const char *input, double value) {
+    hold(s, input)->value = value;
+    apply(s, input, value);
+}
+
+void stage_release(stage *s, const char *input) {
+    if (!stage_holds(s, input))
+        return;
+    held_input *held = hold(s, input);
+    *held = (held_input){held->name, .released = true};
+    s->inputs_moved = true;
+    connect_drive(s);
+
+    // A drive cannot let go of an input, so while one is recorded the input goes back to its default and stays there.
+    sb_instance_release(s->run.instance, sb_instance_find(s->run.instance, input));
+    SB_EACH (const sb_input, offered, s->model->inputs)
+        if (s->tape && sb_str_is(sb_str_of(offered->name), input))
+            apply(s, input, offered->initial);
+    for (size_t i = 0; i < s->play.setting_count; i++)
+        if (sb_str_is(sb_str_of(s->play.settings[i].name), input))
+            apply(s, input, s->play.settings[i].value);
+}
+
+void stage_press(stage *s, const char *input, bool down) {
+    if (sb_instance_find(s->run.instance, input) == SB_NONE)
+        return;
+    held_input *held = hold(s, input);
+    bool will_be_down = (held->value != 0) != (held->flips % 2 == 1);
+    held->flips += down != will_be_down;
+}
+
+void stage_hold_as(stage *s, const stage *other) {
+    SB_EACH (const held_input, held, other->held)
+        if (!held->released && !held->flips)
+            hold(s, held->name)->value = held->value;
+}
+
+double stage_darkness(const stage *s) {
+    return sb_clamp(sb_instance_get(s->run.instance, s->darkness), 0, 1);
+}
+
+void stage_set_clock(stage *s, double time_s) {
+    sb_instance_set_time(s->run.instance, time_s);
+    s->play.has_clock = true;
+    s->play.clock_s = time_s;
+    s->inputs_moved = true;
+}
+
+// ---- Running
+
+void stage_restart(stage *s) {
+    sb_arena_free(s->run_arena);
+    s->run_arena = sb_arena_child(s->arena);
+    s->run = sb_run_start(s->run_arena, s->model, &s->play, s->diags);
+    s->darkness = sb_instance_find(s->run.instance, "darkness");
+    connect_drive(s);
+    s->tape = s->records ? recording_new(s->run_arena) : NULL;
+    for (size_t i = 0; i < s->play.setting_count; i++)
+        record(s, s->play.settings[i].name, s->play.settings[i].value);
+    SB_EACH (held_input, held, s->held) {
+        held->flip_step = 0;
+        if (!held->released)
+            apply(s, held->name, held->value);
+    }
+}
+
+static void flip_buttons(stage *s) {
+    SB_EACH (held_input, held, s->held) {
+        if (held->flips && s->run.steps >= held->flip_step) {
+            held->flips--;
+            held->flip_step = s->run.steps + (uint64_t)ceil(SHORTEST_PRESS_S * s->run.rate_hz);
+            held->value = held->value == 0;
+            apply(s, held->name, held->value);
+        }
+    }
+}
+
+static void record_rows(stage *s, uint32_t first, uint32_t end) {
+    const sb_drive *drive = s->run.drive;
+    for (size_t row = first; row < end; row++) {
+        for (uint32_t column = 0; column < drive->columns.count; column++) {
+            double cell = drive->cells.at[row * drive->columns.count + column];
+            if (!isnan(cell) && s->run.slots[column] != SB_NONE)
+                recording_add(s->tape, sb_run_time(&s->run), drive->columns.at[column], cell);
+        }
+    }
+}
+
+void stage_step(stage *s) {
+    flip_buttons(s);
+    uint32_t first_row = s->run.next_row;
+    sb_run_step(&s->run);
+    if (s->tape)
+        record_rows(s, first_row, s->run.next_row);
+    s->inputs_moved = false;
+}
+
+void stage_refresh(stage *s) {
+    if (s->tape)
+        return; // the replay would not have this step
+    sb_instance_settle(s->run.instance);
+    sb_instance_step_to(s->run.instance, sb_instance_elapsed(s->run.instance), 0);
+    s->inputs_moved = false;
+}

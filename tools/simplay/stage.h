@@ -1,0 +1,60 @@
+// The stage: one asset of a package being played, with the inputs that the user holds. It knows no window and no GPU.
+#pragma once
+
+#include "runtime/run.h"
+#include "simplay/recording.h"
+
+// An input that the user has touched. Its name carries it over a restart or a reload.
+typedef struct held_input {
+    const char *name;
+    double value;
+    bool released;
+    uint32_t flips;     // presses and releases of a button that the model has yet to see
+    uint64_t flip_step; // the earliest step for the next of them
+} held_input;
+
+typedef struct stage {
+    sb_arena *arena;
+    sb_diags *diags;
+    const sb_package *package;
+    uint32_t asset;
+    const sb_model *model;
+    uint32_t darkness; // the slot of that input, which every model is given
+    bool measures;     // some formula asks where the camera is
+    sb_drive showcase; // empty until it is asked for
+
+    sb_play play; // how the run starts
+    sb_arena *run_arena;
+    sb_run run;
+    SB_ARRAY(held_input) held;
+    sb_map held_names;
+    bool records;      // from the next restart on
+    recording *tape;   // of this run, or NULL
+    bool inputs_moved; // since the last step
+} stage;
+
+// Reads the package, and loads the asset of that name, or with NULL the first. No run has started.
+// Returns NULL with the reason in `diags`, which must outlive the stage.
+stage *stage_open(sb_arena *arena, const char *path, const char *asset, sb_diags *diags);
+const char *stage_name(const stage *s);
+
+// A drive that shows the asset off. It leaves alone `darkness`, and what the settings of `play` set.
+const sb_drive *stage_showcase(stage *s);
+
+// Begins a run of `play` with the inputs held as they are. It takes no step.
+void stage_restart(stage *s);
+void stage_step(stage *s);
+// Shows what the inputs and the camera now call for, while time stands still.
+void stage_refresh(stage *s);
+
+double stage_darkness(const stage *s);
+void stage_set_clock(stage *s, double time_s);
+
+// These ignore a name that the model has no use for. An input that is held no longer follows the drive.
+void stage_set(stage *s, const char *input, double value);
+// Gives the input back to the flags, or to whatever it follows.
+void stage_release(stage *s, const char *input);
+bool stage_holds(const stage *s, const char *input);
+// Each press and each release lasts long enough for the model to notice, however quickly they came.
+void stage_press(stage *s, const char *input, bool down);
+void stage_hold_as(stage *s, const stage *other);

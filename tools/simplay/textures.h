@@ -1,0 +1,14 @@
+// A model's images on the GPU, with mipmaps.
+#pragma once
+
+#include "runtime/content.h"
+#include "simplay/gl.h"
+
+typedef struct texture {
+    GLuint name;         // 0 if the image could not be decoded
+    sb_alpha_mode alpha; // what its texels demand
+    bool compressed;     // the GPU took its blocks as they are
+} texture;
+
+// One for each of the scene's images. A damaged one gets a warning about `file`, and its faces are drawn untextured.
+texture *textures_upload(sb_arena *arena, const opengl *gl, const sb_scene *scene, const char *file, sb_diags *diags);

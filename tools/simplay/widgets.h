@@ -1,0 +1,47 @@
+// Immediate-mode widgets. One pass over them both draws them and hands them one event; nothing is kept between passes
+// but which of them has the pointer or the keyboard.
+#pragma once
+
+#include "simplay/canvas.h"
+
+#include <SDL.h>
+
+#define INK ((sb_rgba){228, 232, 238, 255})
+#define FAINT_INK ((sb_rgba){148, 158, 172, 255})
+#define ACCENT ((sb_rgba){84, 164, 255, 255})
+#define ALARM ((sb_rgba){255, 140, 120, 255})
+#define PAPER ((sb_rgba){30, 34, 42, 255})
+
+typedef struct ui {
+    canvas *canvas;
+    const SDL_Event *event; // of this pass; NULL in one that only draws
+    float pointer_x, pointer_y;
+    float height;  // of the window: rows outside it are skipped
+    rect next;     // where the next row goes
+    uint64_t grip; // the widget that the pointer's button went down on, or 0
+    uint64_t typing;
+    char typed[32];
+} ui;
+
+// Takes a row off the top of the space that is left.
+rect ui_row(ui *u, float height);
+bool ui_shows(const ui *u, rect box);
+// One of `count` equal columns.
+rect ui_column(rect row, int index, int count);
+bool ui_points_at(const ui *u, rect box);
+// Whether this pass's event is that button going down within the box.
+bool ui_clicked(const ui *u, rect box, int button);
+
+// `name` tells a widget from all others, from one pass to the next. These return whether the user acted.
+
+bool ui_button(ui *u, rect box, const char *label, bool lit);
+bool ui_list_item(ui *u, rect box, const char *label, bool lit);
+// Yields 1 when it is pressed, 0 when it is let go, and otherwise -1.
+int ui_push_button(ui *u, rect box, const char *name, bool lit);
+bool ui_toggle(ui *u, rect box, bool on);
+// `share` runs from 0 to 1.
+bool ui_slider(ui *u, rect box, const char *name, double *share);
+// Shows `text` at the right of the box; after a click it takes typing. Returns what was typed on Enter, or NULL.
+const char *ui_field(ui *u, rect box, const char *name, const char *text, sb_rgba color);
+// A heading that folds what is below it. Returns whether that is open.
+bool ui_section(ui *u, const char *title, bool *folded);

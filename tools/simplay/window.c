@@ -1,0 +1,240 @@
+#include "simplay/modes.h"
+
+#include "base/os/os.h"
+#include "simplay/audio.h"
+#include "simplay/commands.h"
+#include "simplay/devices.h"
+#include "simplay/panel.h"
+
+#define SHORTEST_FRAME_S (1.0 / 250) // for a driver that does not wait for the screen
+#define LONGEST_FRAME_S 0.25         // after a longer one, the run does not catch up
+#define STEPPING_BUDGET_S 0.05       // of a frame: a run that cannot keep up slows down, and the window stays alive
+#define WATCH_INTERVAL_S 0.2
+#define CLICK_POINTS 4 // a press that moves no further is a click
+
+typedef struct window {
+    player *player;
+    panel *panel;
+    double scale; // pixels to the point
+
+    int dragging;     // the button that went down on the picture, or 0
+    int drag_points;  // how far it has moved since
+    bool has_pointer; // it has moved over the window, and not left
+    int pointer_x, pointer_y;
+
+    double owed_s; // to the run, less than a step of it
+    sb_vec3 eye;   // in the last frame
+    bool stale;    // the window must be drawn again, even if time stands still
+    double watched_s;
+    sb_file_info pending; // what the package's file looked like then
+} window;
+
+// ---- The pointer
+
+static double picture_x(const window *w, int x) {
+    return (x - (w->player->panel ? PANEL_WIDTH : 0)) * w->scale;
+}
+
+static void click(window *w, const SDL_MouseButtonEvent *event) {
+    player *p = w->player;
+    sb_vec3 point;
+    uint32_t node = player_pick(p, picture_x(w, event->x), event->y * w->scale, &point);
+    if (event->clicks < 2 || node != p->selected)
+        player_select(p, node);
+    else if (node != SB_NONE && !p->camera.seated)
+        camera_look_at(&p->camera, player_view(p).eye, point);
+}
+
+static void on_button(window *w, const SDL_MouseButtonEvent *event) {
+    bool down = event->type == SDL_MOUSEBUTTONDOWN;
+    feed_pointer(w->player, picture_x(w, event->x), event->y * w->scale);
+    feed_button(w->player, event->button, down);
+    if (down && !w->dragging) {
+        w->dragging = event->button;
+        w->drag_points = 0;
+        w->pointer_x = event->x;
+        w->pointer_y = event->y;
+    } else if (!down && w->dragging == event->button) {
+        w->dragging = 0;
+        // Where the model takes clicks itself, a card would only be in the way.
+        bool ours = sb_instance_find(w->player->now.stage->run.instance, "mouse.left") == SB_NONE ||
+                    SDL_GetModState() & KMOD_CTRL;
+        if (event->button == SDL_BUTTON_LEFT && w->drag_points <= CLICK_POINTS && ours)
+            click(w, event);
+    }
+}
+
+static void on_motion(window *w, const SDL_MouseMotionEvent *event) {
+    player *p = w->player;
+    int right = event->x - w->pointer_x, down = event->y - w->pointer_y;
+    w->has_pointer = true;
+    w->pointer_x = event->x;
+    w->pointer_y = event->y;
+    w->drag_points += w->dragging ? abs(right) + abs(down) : 0;
+    if (!w->dragging || w->drag_points <= CLICK_POINTS)
+        return;
+    double heights = w->scale / p->picture.height;
+    if (w->dragging == SDL_BUTTON_LEFT && !(SDL_GetModState() & KMOD_SHIFT))
+        camera_orbit(&p->camera, right * heights, down * heights);
+    else
+        camera_pan(&p->camera, p->now.stage->run.instance, right * heights, down * heights);
+}
+
+// ---- The keyboard
+
+// A key that the model listens to is the model's, unless Ctrl is down.
+static bool is_ours(const window *w, SDL_Keycode key) {
+    return SDL_GetModState() & KMOD_CTRL || !model_takes_key(w->player, key);
+}
+
+static void on_key(window *w, const SDL_KeyboardEvent *event) {
+    SDL_Keycode key = event->keysym.sym;
+    bool down = event->type == SDL_KEYDOWN, ours = is_ours(w, key);
+    if (!down || !ours)
+        feed_key(w->player, key, down);
+    // Each layout has `?` somewhere else, so it comes as text; on some, it is on a key that has a command.
+    bool may_be_question = key == SDLK_QUESTION || (event->keysym.mod & KMOD_SHIFT && key != SDLK_EQUALS);
+    if (down && ours && !may_be_question && (!event->repeat || command_repeats(key)))
+        run_command(w->player, key);
+}
+
+// 1 while only the first key is down, and -1 while only the second is.
+static double key_axis(const window *w, SDL_Scancode plus, SDL_Scancode minus) {
+    const Uint8 *down = SDL_GetKeyboardState(NULL);
+    return (down[plus] && is_ours(w, SDL_GetKeyFromScancode(plus))) -
+           (down[minus] && is_ours(w, SDL_GetKeyFromScancode(minus)));
+}
+
+static void move_camera(window *w, double frame_s) {
+    player *p = w->player;
+    if (!p->paused)
+        p->camera.yaw_rad += p->options->spin_deg_s.value * SB_DEGREE * frame_s;
+    if (panel_is_typing(w->panel))
+        return;
+    sb_vec3 flight = {key_axis(w, SDL_SCANCODE_D, SDL_SCANCODE_A), key_axis(w, SDL_SCANCODE_E, SDL_SCANCODE_Q),
+                      key_axis(w, SDL_SCANCODE_S, SDL_SCANCODE_W)};
+    double right = key_axis(w, SDL_SCANCODE_RIGHT, SDL_SCANCODE_LEFT);
+    double down = key_axis(w, SDL_SCANCODE_DOWN, SDL_SCANCODE_UP);
+    if (sb_length(flight) == 0 && right == 0 && down == 0)
+        return;
+    double seconds = frame_s * (SDL_GetModState() & KMOD_SHIFT ? 4 : 1);
+    camera_fly(&p->camera, p->now.stage->run.instance, flight, seconds);
+    camera_orbit(&p->camera, -right * seconds / 2, -down * seconds / 2);
+    w->stale = true;
+}
+
+// ---- Events
+
+static void on_event(window *w, const SDL_Event *event) {
+    player *p = w->player;
+    w->stale = true;
+    if (panel_handle(w->panel, event))
+        return;
+    switch (event->type) {
+    case SDL_QUIT: p->done = true; break;
+    case SDL_KEYDOWN:
+    case SDL_KEYUP: on_key(w, &event->key); break;
+    case SDL_MOUSEBUTTONDOWN:
+    case SDL_MOUSEBUTTONUP: on_button(w, &event->button); break;
+    case SDL_MOUSEMOTION: on_motion(w, &event->motion); break;
+    case SDL_MOUSEWHEEL:
+        feed_wheel(p, event->wheel.y);
+        camera_zoom(&p->camera, pow(0.87, event->wheel.y));
+        break;
+    case SDL_TEXTINPUT:
+        if (strcmp(event->text.text, "?") == 0)
+            run_command(p, SDLK_QUESTION);
+        break;
+    case SDL_WINDOWEVENT: w->has_pointer &= event->window.event != SDL_WINDOWEVENT_LEAVE; break;
+    default: break;
+    }
+}
+
+static bool same_file(sb_file_info a, sb_file_info b) {
+    return a.inode == b.inode && a.size == b.size && a.changed_ns == b.changed_ns;
+}
+
+// A file is reloaded once it has looked the same twice, since some programs write it bit by bit.
+static void watch_file(window *w) {
+    if (sb_os_now() < w->watched_s + WATCH_INTERVAL_S)
+        return;
+    w->watched_s = sb_os_now();
+    sb_file_info info = sb_os_stat(w->player->path);
+    if (info.kind == SB_FILE_PLAIN && !same_file(info, w->player->file) && same_file(info, w->pending)) {
+        player_reload(w->player);
+        w->stale = true;
+    }
+    w->pending = info;
+}
+
+// ---- Frames
+
+static void advance(window *w, double frame_s) {
+    player *p = w->player;
+    stage *s = p->now.stage;
+    feed_pointer(p, w->has_pointer ? picture_x(w, w->pointer_x) : -1, w->pointer_y * w->scale);
+    sb_vec3 eye = player_view(p).eye;
+    if (p->paused && (s->inputs_moved || (s->measures && sb_length(sb_sub(eye, w->eye)) > 0))) {
+        sb_instance_set_camera(s->run.instance, eye);
+        stage_refresh(s);
+    }
+    w->eye = eye;
+
+    double step_s = 1 / s->run.rate_hz, deadline_s = sb_os_now() + STEPPING_BUDGET_S;
+    w->owed_s += p->paused ? 0 : frame_s * p->speed;
+    while (w->owed_s >= step_s && !p->done && sb_os_now() < deadline_s) {
+        player_step(p);
+        w->owed_s -= step_s;
+    }
+    w->owed_s = fmod(w->owed_s, step_s);
+    if (p->showcase && !s->tape && sb_run_time(&s->run) > sb_drive_length(s->run.drive) && s->run.drive->columns.count)
+        player_restart(p);
+
+    view listener = player_view(p);
+    if (p->now.audio)
+        audio_update(p->now.audio, s->run.instance, &listener, !p->paused && !p->muted);
+}
+
+static bool draw(window *w) {
+    player *p = w->player;
+    surface whole = display_surface(p->screen);
+    if (!player_resize(p, whole.width - (int)(p->panel ? PANEL_WIDTH * w->scale : 0), whole.height))
+        return false;
+    player_draw(p);
+    gl_copy(&p->screen->gl, &p->picture, &whole);
+    panel_draw(w->panel, &whole);
+    SDL_GL_SwapWindow(p->screen->window);
+    w->stale = panel_is_fading(w->panel);
+    return true;
+}
+
+bool run_window(player *p) {
+    int points;
+    SDL_GetWindowSize(p->screen->window, &points, NULL);
+    window w = {.player = p, .scale = (double)display_surface(p->screen).width / points};
+    w.panel = panel_new(p, (float)w.scale);
+    if (!draw(&w))
+        return false;
+    player_say(p, "playing %s; ? shows the keys", stage_name(p->now.stage));
+
+    for (double last_s = sb_os_now(); !p->done;) {
+        bool idle = p->paused && !w.stale;
+        if (idle)
+            SDL_WaitEventTimeout(NULL, (int)(WATCH_INTERVAL_S * 1000));
+        else
+            SDL_Delay((Uint32)(1000 * sb_clamp(last_s + SHORTEST_FRAME_S - sb_os_now(), 0, 1)));
+        double frame_s = idle ? 0 : sb_os_now() - last_s;
+        last_s = sb_os_now();
+        p->frame_s += idle ? 0 : (frame_s - p->frame_s) / 8;
+
+        for (SDL_Event event; SDL_PollEvent(&event);)
+            on_event(&w, &event);
+        watch_file(&w);
+        move_camera(&w, SB_MIN(frame_s, LONGEST_FRAME_S));
+        advance(&w, SB_MIN(frame_s, LONGEST_FRAME_S));
+        player_report(p);
+        if ((!p->paused || w.stale) && !draw(&w))
+            return false;
+    }
+    return true;
+}
