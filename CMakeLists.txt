@@ -23,6 +23,9 @@ add_layer(lib/convert SEES formats bake)
 add_layer(tools/common SEES base)
 
 add_program(tools/simbake SEES convert common)
+if(SIMBAKE_PLAYER)
+    add_subdirectory(tools/simplay)
+endif()
 
 if(SIMBAKE_TESTS)
     enable_testing()
