@@ -17,11 +17,14 @@ static sb_mesh weld(sb_arena *arena, sb_arena *scratch, const sb_mesh *mesh, con
     if (tags)
         streams[stream_count++] = (struct meshopt_Stream){tags, sizeof *tags, sizeof *tags};
     uint32_t *remap = SB_NEW(scratch, uint32_t, mesh->vertices.count);
-    size_t count = meshopt_generateVertexRemapMulti(remap, mesh->indices.at, mesh->indices.count, mesh->vertices.count,
-                                                    streams, stream_count);
-
-    meshopt_remapIndexBuffer(SB_EXTEND(arena, &out.indices, mesh->indices.count), mesh->indices.at, mesh->indices.count,
-                             remap);
+    // It insists on whole triangles, which lines and points need not add up to.
+    sb_indices used = {.at = mesh->indices.at, .count = mesh->indices.count};
+    while (used.count % 3)
+        SB_PUSH(scratch, &used, mesh->indices.at[0]);
+    size_t count =
+        meshopt_generateVertexRemapMulti(remap, used.at, used.count, mesh->vertices.count, streams, stream_count);
+    meshopt_remapIndexBuffer(SB_EXTEND(arena, &out.indices, used.count), used.at, used.count, remap);
+    out.indices.count = mesh->indices.count;
     meshopt_remapVertexBuffer(SB_EXTEND(arena, &out.vertices, count), mesh->vertices.at, mesh->vertices.count,
                               sizeof(sb_vertex), remap);
     if (mesh->colors.count)
