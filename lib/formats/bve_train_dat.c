@@ -97,6 +97,16 @@ bool sb_train_dat_read(sb_importer *importer, const char *folder, sb_train_dat *
     return found;
 }
 
+void sb_train_dat_fit_handles(const sb_train_dat *dat, sb_asset *asset) {
+    SB_EACH (sb_signal, signal, asset->signals) {
+        sb_str name = sb_str_of(signal->name);
+        if (dat->power_notches && sb_str_starts(name, "powerNotch"))
+            signal->max = dat->power_notches;
+        if (dat->brake_notches && sb_str_starts(name, "brakeNotch")) // the linear ones count the emergency brake
+            signal->max = dat->brake_notches + sb_str_ends(name, "Linear");
+    }
+}
+
 void sb_add_driver_view(sb_builder *builder, uint32_t parent, sb_vec3 eye) {
     // The simulator starts level, and the driver then looks down at the desk. This shows both the desk and the line.
     const double down_rad = 12 * SB_DEGREE, fov_y_rad = 60 * SB_DEGREE;

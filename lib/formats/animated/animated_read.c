@@ -360,13 +360,6 @@ static sb_vec3 guess_eye(reader *r) {
     return sb_box_is_empty(&all) ? (sb_vec3){0} : sb_lerp(all.min, all.max, 0.5);
 }
 
-static void make_cab(reader *r, const char *path) {
-    sb_train_dat dat;
-    sb_train_dat_read(r->importer, sb_path_folder(r->scratch, path), &dat);
-    sb_add_driver_view(&r->builder, SB_NONE, dat.has_eye ? dat.eye : guess_eye(r));
-    r->builder.asset.interior = true;
-}
-
 uint32_t sb_animated_read(sb_importer *importer, const char *path) {
     sb_animated_source *source = sb_animated_load(importer, path);
     if (!source)
@@ -381,10 +374,15 @@ uint32_t sb_animated_read(sb_importer *importer, const char *path) {
     r->finished_meshes = (sb_map){.arena = r->scratch};
 
     add_source(r, SB_NONE, source);
-    if (sb_str_is(sb_str_of(sb_path_name(path)), "panel.animated"))
-        make_cab(r, path);
+    sb_train_dat dat = {0};
+    r->builder.asset.interior = sb_str_is(sb_str_of(sb_path_name(path)), "panel.animated");
+    if (r->builder.asset.interior) {
+        sb_train_dat_read(importer, sb_path_folder(r->scratch, path), &dat);
+        sb_add_driver_view(&r->builder, SB_NONE, dat.has_eye ? dat.eye : guess_eye(r));
+    }
     uint32_t asset = sb_builder_finish(&r->builder);
     sb_ranges_fit(importer->scene, asset);
+    sb_train_dat_fit_handles(&dat, &importer->scene->assets.at[asset]);
     sb_arena_free(r->scratch);
     return asset;
 }

@@ -178,16 +178,12 @@ void sb_wiring_connect(sb_builder *train, const sb_consist *consist, uint32_t pl
     }
 }
 
-static void set_notches(sb_signal *signal, const char *handle, const char *count, uint32_t notches) {
-    if (notches && (is_named(signal, handle) || is_named(signal, count)))
-        signal->max = notches;
-    if (notches && is_named(signal, count))
-        signal->initial = notches;
-}
-
 void sb_wiring_set_notches(sb_asset *train, const sb_train_dat *dat) {
+    sb_train_dat_fit_handles(dat, train);
     SB_EACH (sb_signal, signal, train->signals) {
-        set_notches(signal, "powerNotch", "powerNotches", dat->power_notches);
-        set_notches(signal, "brakeNotch", "brakeNotches", dat->brake_notches);
+        if (is_named(signal, "powerNotches"))
+            signal->initial = dat->power_notches;
+        if (is_named(signal, "brakeNotches"))
+            signal->initial = dat->brake_notches;
     }
 }
