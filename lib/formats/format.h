@@ -13,6 +13,7 @@ typedef struct sb_format_option {
 // How much of the baker a writer wants to have run.
 typedef enum sb_bake_level {
     SB_BAKE_STILL,    // it holds no behaviour, and gets a still
+    SB_BAKE_NOTHING,  // it wants the formulas as their author wrote them
     SB_BAKE_FORMULAS, // drivers are classified and baked; parts stay as they are
     SB_BAKE_PACKAGE,  // parts are merged and textures encoded too
 } sb_bake_level;

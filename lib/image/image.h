@@ -59,3 +59,5 @@ sb_alpha_mode sb_material_alpha(const sb_material *material, sb_alpha_mode of_te
 
 // Quickly, and with no more channels than the texels need.
 sb_bytes sb_png_encode(sb_arena *arena, const sb_picture *picture);
+// The same, but never with a palette, whose nearest entry a colour key would take for itself.
+sb_bytes sb_png_encode_unindexed(sb_arena *arena, const sb_picture *picture);

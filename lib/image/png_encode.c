@@ -125,12 +125,12 @@ static void put_palette(sb_writer *out, const palette *p) {
         put_chunk(out, "tRNS", sb_bytes_of(alphas, alpha_count));
 }
 
-sb_bytes sb_png_encode(sb_arena *arena, const sb_picture *picture) {
+static sb_bytes encode(sb_arena *arena, const sb_picture *picture, bool may_index) {
     sb_arena *scratch = sb_arena_child(arena);
     sb_writer rows = {.arena = scratch};
     palette colors = {0};
     uint8_t type = color_type_of(picture);
-    if (type != GREY && put_indexed_rows(&rows, picture, &colors)) {
+    if (may_index && type != GREY && put_indexed_rows(&rows, picture, &colors)) {
         type = INDEXED;
     } else {
         rows.bytes.count = 0;
@@ -147,4 +147,12 @@ sb_bytes sb_png_encode(sb_arena *arena, const sb_picture *picture) {
     put_chunk(&out, "IEND", (sb_bytes){0});
     sb_arena_free(scratch);
     return out.bytes;
+}
+
+sb_bytes sb_png_encode(sb_arena *arena, const sb_picture *picture) {
+    return encode(arena, picture, true);
+}
+
+sb_bytes sb_png_encode_unindexed(sb_arena *arena, const sb_picture *picture) {
+    return encode(arena, picture, false);
 }
