@@ -8,6 +8,7 @@ int command_convert(sb_arena *arena, sb_diags *diags, char **arguments);
 int command_eval(sb_arena *arena, sb_diags *diags, char **arguments);
 int command_formats(sb_arena *arena, sb_diags *diags, char **arguments);
 int command_info(sb_arena *arena, sb_diags *diags, char **arguments);
+int command_play(sb_arena *arena, sb_diags *diags, char **arguments);
 int command_trace(sb_arena *arena, sb_diags *diags, char **arguments);
 
 // Flags that several commands share. Their target is an sb_options.
