@@ -16,6 +16,7 @@
 typedef struct texture {
     sb_image image;   // the source, until a profile replaces it
     bool shows_clear; // some material ignores alpha, so the colour of transparent texels is seen
+    bool glows;       // some material adds it to the picture
     bool incomplete;
     const char *fault; // why it could not be decoded
 } texture;
@@ -159,10 +160,17 @@ static void convert_one(void *context, uint32_t index, sb_arena *arena) {
     texture *t = &p->textures[index];
     const uint8_t *source = t->image.data.at;
     sb_arena *scratch = sb_arena_child(arena);
-    t->fault = p->convert(scratch, t);
+    // A glow's black is its transparency: any loss there outlines the face at night, and layers add their errors up.
+    t->fault = t->glows ? make_lossless(scratch, t) : p->convert(scratch, t);
     if (t->image.data.at != source)
         t->image.data = sb_bytes_of(sb_clone(arena, t->image.data.at, t->image.data.count, 1), t->image.data.count);
     sb_arena_free(scratch);
+}
+
+static void note_use(texture *t, const sb_material *material) {
+    sb_alpha_mode mode = material->alpha_mode;
+    t->shows_clear |= mode == SB_ALPHA_OPAQUE || (mode == SB_ALPHA_MASK && material->alpha_cutoff <= 0);
+    t->glows |= mode == SB_ALPHA_ADD;
 }
 
 static texture *list_textures(sb_arena *arena, const sb_scene *scene) {
@@ -170,12 +178,10 @@ static texture *list_textures(sb_arena *arena, const sb_scene *scene) {
     for (uint32_t i = 0; i < scene->images.count; i++)
         textures[i].image = scene->images.at[i];
     SB_EACH (const sb_material, material, scene->materials) {
-        bool shows_clear = material->alpha_mode == SB_ALPHA_OPAQUE ||
-                           (material->alpha_mode == SB_ALPHA_MASK && material->alpha_cutoff <= 0);
         if (material->image != SB_NONE)
-            textures[material->image].shows_clear |= shows_clear;
+            note_use(&textures[material->image], material);
         if (material->night_image != SB_NONE)
-            textures[material->night_image].shows_clear |= shows_clear;
+            note_use(&textures[material->night_image], material);
     }
     return textures;
 }

@@ -142,6 +142,13 @@ static void lossy_profiles_leave_no_trace_of_the_key(void **state) {
     }
 }
 
+static void lossy_profiles_leave_glows_exact(void **state) {
+    sb_image source = image_of(*state, photograph);
+    for (sb_textures profile = SB_TEXTURES_SMALL; profile <= SB_TEXTURES_GPU; profile++)
+        assert_memory_equal(decode(*state, bake_for(*state, source, profile, SB_ALPHA_ADD)).texels,
+                            decode(*state, source).texels, sizeof(sb_rgba) * WIDTH * HEIGHT);
+}
+
 static void gpu_gives_blocks_with_every_mipmap(void **state) {
     static const struct {
         painter *texel_at;
@@ -232,6 +239,7 @@ int main(void) {
         TEST(small_holds_36_db_and_exact_alpha),
         TEST(small_keeps_hidden_colour_for_a_material_that_shows_it),
         TEST(lossy_profiles_leave_no_trace_of_the_key),
+        TEST(lossy_profiles_leave_glows_exact),
         TEST(gpu_gives_blocks_with_every_mipmap),
         TEST(gpu_does_not_compress_blocks_twice),
         TEST(gpu_turns_blocks_over_without_loss),
