@@ -114,6 +114,12 @@ static sb_bounds wave(sb_opcode code, sb_bounds a) {
                    SB_MAX(a.course, SB_COURSE_CURVED));
 }
 
+// Where a pole lies is known only to within rounding.
+static sb_bounds tangent(sb_bounds a) {
+    sb_bounds widened = {a.low - fabs(a.low) * 0x1p-49, a.high + fabs(a.high) * 0x1p-49};
+    return passes(widened, SB_PI / 2, SB_PI) ? WILD : ends(SB_OP_TAN, a, SB_COURSE_CURVED);
+}
+
 static sb_bounds compare(sb_opcode code, sb_bounds a, sb_bounds b) {
     if (is_wild(a) || is_wild(b))
         return TRUE_OR_FALSE;
@@ -160,7 +166,7 @@ static sb_bounds arithmetic(sb_opcode code, sb_bounds a, sb_bounds b) {
     case SB_OP_SQRT: return ends(code, a, a.low < 0 ? SB_COURSE_BROKEN : SB_COURSE_CURVED);
     case SB_OP_SIN:
     case SB_OP_COS: return wave(code, a);
-    case SB_OP_TAN: return passes(a, SB_PI / 2, SB_PI) ? WILD : ends(code, a, SB_COURSE_CURVED);
+    case SB_OP_TAN: return tangent(a);
     default: return WILD;
     }
 }

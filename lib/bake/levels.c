@@ -51,7 +51,11 @@ static void make_chain(leveller *l, uint32_t index, const char *node) {
         uint32_t added = SB_PUSH(scene->arena, &scene->meshes, coarse);
         SB_PUSH(l->scratch, &c->levels, (level){added, from});
     }
-    if (left > wanted * 1.25 && left > FEWEST_TRIANGLES)
+    if (left == all)
+        sb_lose(l->diags, SB_DIAG_APPROXIMATED, SB_NOWHERE, node, "levels of detail",
+                "'%s' gets no levels of detail: seams run between nearly all of its %.0f triangles, as in flat shading",
+                node, all);
+    else if (left > wanted * 1.25 && left > 2 * FEWEST_IN_LEVEL)
         sb_lose(l->diags, SB_DIAG_APPROXIMATED, SB_NOWHERE, node, "levels of detail",
                 "'%s' comes down only from %.0f to %.0f triangles, not to %.0f: seams in its texture, normals or "
                 "materials, or its shape, allow no fewer",

@@ -1,7 +1,10 @@
-// The one place that calls meshoptimizer.
+// Rounding, welding and simplifying a mesh. This is the one place that calls meshoptimizer.
 #pragma once
 
 #include "runtime/content.h"
+
+// Gives the mesh new vertices whose low bits are zero. None moves further than `slack`, in the mesh's units.
+void sb_mesh_round(sb_arena *arena, sb_mesh *mesh, double slack);
 
 // A copy with equal vertices made one and unused ones left out, in the order of their first use. Faces keep their
 // order.

@@ -5,10 +5,7 @@
 
 // Rounding a smaller mesh saves next to nothing, and such meshes are where decals lie a hair above a face.
 #define ROUNDED_FROM_VERTICES 256U
-#define POSITION_SHARE 0.25  // of the tolerance
-#define SIZE_SHARE 0x1p-14   // no coarser than this share of the mesh's own size
-#define NORMAL_GRID 0x1p-12F // a hundredth of a degree
-#define UV_GRID 0x1p-17F     // a sixty-fourth of a texel, either way, on an image 4096 across
+#define POSITION_SHARE 0.25 // of the tolerance
 
 // The index arrays are new; the vertices are borrowed.
 static sb_mesh group_parts(sb_arena *scratch, const sb_mesh *mesh, const bool *blended) {
@@ -45,27 +42,6 @@ static bool repeats_material(sb_arena *scratch, const sb_mesh *mesh) {
     return seen.count < mesh->parts.count;
 }
 
-// `grid` is a power of two, so the result is exact and rounding again changes nothing.
-static void round_to(float *numbers, int count, double grid) {
-    for (int i = 0; i < count; i++)
-        numbers[i] = (float)(nearbyint(numbers[i] / grid) * grid) + 0.0F;
-}
-
-// `slack` is how far a vertex may move, in the mesh's units.
-static void round_vertices(sb_arena *scratch, sb_mesh *mesh, double slack) {
-    sb_box box = sb_mesh_box(mesh);
-    double coarsest = fmin(slack * 2 / sqrt(3), sb_length(sb_sub(box.max, box.min)) * SIZE_SHARE);
-    if (!(coarsest > 1e-30))
-        return;
-    double grid = ldexp(1, ilogb(coarsest));
-    SB_UNSHARE(scratch, &mesh->vertices);
-    SB_EACH (sb_vertex, vertex, mesh->vertices) {
-        round_to(vertex->position, 3, grid);
-        round_to(vertex->normal, 3, NORMAL_GRID);
-        round_to(vertex->uv, 2, UV_GRID);
-    }
-}
-
 void sb_pack_meshes(sb_scene *scene, sb_reach *const *reach, double tolerance_m) {
     sb_arena *scratch = sb_arena_child(scene->arena);
     const bool *blended = sb_blended_materials(scratch, scene);
@@ -85,7 +61,7 @@ void sb_pack_meshes(sb_scene *scene, sb_reach *const *reach, double tolerance_m)
         if (repeats_material(own, &mesh))
             mesh = group_parts(own, &mesh, blended);
         if (mesh.vertices.count >= ROUNDED_FROM_VERTICES)
-            round_vertices(own, &mesh, tolerance_m * POSITION_SHARE / stretches[m]);
+            sb_mesh_round(own, &mesh, tolerance_m * POSITION_SHARE / stretches[m]);
         scene->meshes.at[m] = sb_mesh_weld(scene->arena, &mesh);
         sb_arena_free(own);
     }

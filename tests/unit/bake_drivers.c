@@ -369,6 +369,42 @@ static void a_baked_scene_plays_like_its_source(void **state) {
     assert_true(replaced >= 200);
 }
 
+// What writers are told must be what the formula gives, and a period must bring the same look.
+static void assert_described(const sb_asset *asset, const sb_driver *driver, dice *d) {
+    const sb_baked *baked = &driver->baked;
+    const sb_formula *source = baked->source.count ? &baked->source : &driver->formula;
+    double cycle = driver->channel == SB_CHANNEL_TURN ? 2 * SB_PI : driver->channel == SB_CHANNEL_TEXTURE_SHIFT;
+    for (int i = 0; i < 40; i++) {
+        double x = sb_random_unit(&d->state) * (i % 2 || baked->of == SB_OF_SIGNAL ? 20 : 3 * 86400);
+        sb_scope scope = {.signals = (double[]){x, x, x}, .time_s = x};
+        double value = sb_formula_eval(source, &scope), gap = described(asset, baked, x) - value;
+        scope.time_s += baked->period;
+        double drift = sb_formula_eval(source, &scope) - value;
+        gap = driver->channel == SB_CHANNEL_TEXTURE_SHIFT ? remainder(gap, 1) : gap;
+        if (fabs(gap) > TOLERANCE_M || fabs(cycle > 0 ? remainder(drift, cycle) : drift) > TOLERANCE_M)
+            fail_msg("%s: off by %g at %.17g, and by %g a period on", driver->text, gap, x, drift);
+    }
+}
+
+static void descriptions_give_what_the_formula_gives(void **state) {
+    static const sb_channel channels[] = {SB_CHANNEL_MOVE, SB_CHANNEL_TURN, SB_CHANNEL_TEXTURE_SHIFT};
+    static const char *const variables[][2] = {{"time", "time"}, {"time", "mod[time, 7]"}, {"speed", "speed"}};
+    fixture *f = *state;
+    uint32_t checked = 0;
+    for (uint64_t seed = 0; seed < 600; seed++) {
+        dice d = {f->arena, seed};
+        const char *const *names = ONE_OF(&d, variables);
+        const char *formula = expand(&d, "@", names, 1 + roll(&d, 3));
+        const sb_asset *asset = bake_one(f, ONE_OF(&d, channels), formula);
+        const sb_baked *baked = finding(asset);
+        if (baked->kind == SB_BAKED_LIVE || baked->kind == SB_BAKED_CONSTANT || baked->formula_only)
+            continue;
+        assert_described(asset, &asset->drivers.at[0], &d);
+        checked++;
+    }
+    assert_true(checked >= 300);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(clocks_are_found_however_they_are_spelled),
@@ -381,6 +417,7 @@ int main(void) {
         TEST(responses_have_their_curve),
         TEST(what_many_drivers_compute_is_computed_once),
         TEST(a_baked_scene_plays_like_its_source),
+        TEST(descriptions_give_what_the_formula_gives),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

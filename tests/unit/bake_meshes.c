@@ -45,14 +45,14 @@ static uint32_t add_plate(sb_builder *b, const char *name, uint32_t parent, uint
     return node;
 }
 
-// Of radius 1, with a seam in its texture, and each half in its own material. No two faces share a vertex.
+// Of radius 1, with a seam in its texture, two poles, and each half in its own material. No two faces share a vertex.
 static sb_mesh globe(sb_arena *arena, uint32_t rings, bool faceted) {
     static const uint32_t corners[6][2] = {{0, 0}, {0, 1}, {1, 0}, {1, 0}, {0, 1}, {1, 1}};
     sb_mesh mesh = {"globe"};
     for (uint32_t ring = 0; ring < rings; ring++) {
         for (uint32_t i = 0; i < 2 * rings * 6; i++) {
             uint32_t row = ring + corners[i % 6][0], column = i / 6 + corners[i % 6][1];
-            double down = SB_PI * (row + 1) / (rings + 2), round = SB_PI * (column % (2 * rings)) / rings;
+            double down = SB_PI * row / rings, round = SB_PI * (column % (2 * rings)) / rings;
             sb_vertex vertex = {.uv = {(float)column / (float)(2 * rings), (float)row / (float)rings}};
             sb_vec3_store(vertex.position, (sb_vec3){sin(down) * cos(round), cos(down), sin(down) * sin(round)});
             memcpy(vertex.normal, faceted && i % 6 ? SB_LAST(mesh.vertices).normal : vertex.position,
@@ -142,7 +142,7 @@ static void packing_welds_and_stays_within_the_tolerance_at_any_scale(void **sta
 static void three_levels_leave_a_hundredth_of_a_smooth_mesh(void **state) {
     fixture *f = *state;
     sb_builder b = begin(f);
-    add_mesh_node(&b, "globe", SB_NONE, globe(b.arena, 100, false));
+    add_mesh_node(&b, "globe", SB_NONE, globe(b.arena, 60, false));
     sb_scene *scene = baked(f, finish_scene(f, &b), (sb_bake_plan){.lod_levels = 3});
     assert_quiet(f);
 
@@ -152,7 +152,7 @@ static void three_levels_leave_a_hundredth_of_a_smooth_mesh(void **state) {
         assert_true(asset->nodes.at[n].far_m > asset->nodes.at[n].near_m &&
                     asset->nodes.at[n].far_m == asset->nodes.at[n + 1].near_m);
     const sb_mesh *last = mesh_of(scene, 4);
-    assert_in_range(sb_mesh_triangles(last), 100, sb_mesh_triangles(mesh_of(scene, 1)) / 100);
+    assert_in_range(sb_mesh_triangles(last), 50, sb_mesh_triangles(mesh_of(scene, 1)) / 100);
     assert_int_equal(last->parts.count, 2);
     for (uint32_t i = 0; i < last->indices.count; i++) {
         const sb_vertex *corner = &last->vertices.at[last->indices.at[i]];
@@ -167,7 +167,7 @@ static void seams_that_prevent_levels_are_reported(void **state) {
     sb_builder b = begin(f);
     add_mesh_node(&b, "gem", SB_NONE, globe(b.arena, 20, true));
     baked(f, finish_scene(f, &b), (sb_bake_plan){.lod_levels = 3});
-    assert_reported(f, "'gem' comes down only from 1600");
+    assert_reported(f, "'gem' gets no levels of detail");
     assert_reported(f, "seams");
 }
 
