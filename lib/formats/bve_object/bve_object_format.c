@@ -1,6 +1,15 @@
 #include "formats/bve_object/bve_object_format.h"
 
+#include "formats/bve_csv_print.h"
 #include "formats/bve_object/commands.h"
+
+static bool write_object(sb_exporter *exporter) {
+    sb_bve_output output = sb_bve_output_of(exporter);
+    sb_bve_pieces pieces = sb_bve_pieces_of_still(&output);
+    sb_bve_csv_style style = {.b3d = sb_has_extension(exporter->path, "b3d")};
+    sb_export_main(exporter, sb_bve_print_csv(&output, &pieces, style));
+    return true;
+}
 
 static const sb_format_option options[] = {
     {"bve-hacks", "off|on", "Repair objects made for BVE Trainsim, as OpenBVE does in a route"},
@@ -12,5 +21,7 @@ const sb_format sb_format_bve_object = {
     .title = "OpenBVE static object",
     .extensions = "csv b3d",
     .read = sb_csv_read,
+    .write = write_object,
+    .bake = SB_BAKE_STILL,
     .options = options,
 };
