@@ -1,5 +1,7 @@
 #include "formats/animated/animated_format.h"
 
+#include "formats/animated/animated_write.h"
+
 static const sb_format_option options[] = {
     {"timetable", "IMAGE", "the picture on parts with TextureOverride = Timetable"},
     {0},
@@ -10,5 +12,7 @@ const sb_format sb_format_animated = {
     .title = "OpenBVE animated object",
     .extensions = "animated",
     .read = sb_animated_read,
+    .write = sb_animated_write,
+    .bake = SB_BAKE_NOTHING,
     .options = options,
 };
