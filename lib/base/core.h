@@ -22,6 +22,7 @@
 #define SB_LIMIT_INCLUDE_DEPTH 64U
 #define SB_LIMIT_NODES 10000000U // after includes and placements are expanded
 #define SB_LIMIT_GENERATED_TRIANGLES 50000000U
+#define SB_LIMIT_KEYFRAMES 20000000U // made from one file, whose channels may all name the same keys
 #define SB_LIMIT_FORMULA_NESTING 1000U
 #define SB_LIMIT_IMAGE_SIDE 16384U
 #define SB_LIMIT_INSTANCE_BYTES 4294967295U // the changing state of one model

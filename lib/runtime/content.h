@@ -258,6 +258,8 @@ struct sb_scene {
 // Returns NULL, or the first broken invariant as text in `scratch`. A valid scene can be played, drawn and written
 // without further checks.
 const char *sb_scene_validate(sb_arena *scratch, const sb_scene *scene);
+// The same for one asset that is about to be added to `scene`: for a reader whose files describe assets outright.
+const char *sb_asset_validate(sb_arena *scratch, const sb_scene *scene, const sb_asset *asset);
 
 static inline bool sb_channel_moves(sb_channel channel) {
     return channel >= SB_CHANNEL_MOVE && channel <= SB_CHANNEL_QUAT_W;

@@ -303,3 +303,13 @@ const char *sb_scene_validate(sb_arena *scratch, const sb_scene *scene) {
     sb_arena_free(v.arena);
     return problem;
 }
+
+const char *sb_asset_validate(sb_arena *scratch, const sb_scene *scene, const sb_asset *asset) {
+    validator v = {.arena = sb_arena_child(scratch), .scene = scene};
+    v.depths = SB_NEW(v.arena, uint32_t, asset->placements.count ? (size_t)scene->assets.count + 1 : 0);
+    const char *problem = sb_unsound_field(&sb_asset_schema, asset) ? "a number is not finite"
+                                                                    : check_asset(&v, asset, scene->assets.count);
+    problem = problem ? sb_copy(scratch, problem) : NULL;
+    sb_arena_free(v.arena);
+    return problem;
+}
