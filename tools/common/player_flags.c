@@ -76,7 +76,7 @@ const flag player_camera_flags[] = {
     {"--view", 0, "NAME", "sit in one of the asset's views, or stay `outside`", flag_text, AT(camera.view)},
     {"--focus", 0, "PART", "frame this part and travel with it (default: frame all)", flag_text, AT(camera.focus)},
     {"--yaw", 0, "DEGREES", "0 looks from +Z, 90 from +X; in a seat, to the left", flag_number, AT(camera.yaw_deg)},
-    {"--pitch", 0, "DEGREES", "how steeply it looks down (default 16)", flag_number, AT(camera.pitch_deg)},
+    {"--pitch", 0, "DEGREES", "how steeply it looks down", flag_number, AT(camera.pitch_deg)},
     {"--zoom", 0, "FACTOR", "come this many times closer", flag_positive, AT(camera.zoom)},
     {"--distance", 0, "METRES", "from the target", flag_positive, AT(camera.distance_m)},
     {"--target", 0, "X,Y,Z", "the point to look at", flag_point, AT(camera.target)},

@@ -1,7 +1,6 @@
 #include "simplay/framing.h"
 
 #define FOV_RAD (32 * SB_DEGREE)
-#define PITCH_RAD (16 * SB_DEGREE)
 #define FILL 0.9 // of the picture's width or height
 
 // ---- What is to be framed
@@ -51,13 +50,34 @@ static sb_vec3 corner_of(const placed_part *placed, uint32_t index) {
 
 // ---- From which side
 
-// Much content has faces only on the side that its simulator shows. The first of these, from which a train would come,
-// stands unless another sees clearly more.
-static double best_yaw(const sb_model *model, const subject *parts) {
-    static const double yaws_deg[] = {215, 145, 35, 325, 110, 250};
-    sb_vec3 backs[SB_COUNT(yaws_deg)];
-    double seen[SB_COUNT(yaws_deg)] = {0}, open[SB_COUNT(yaws_deg)] = {0};
-    for (size_t i = 0; i < SB_COUNT(yaws_deg); i++)
+static sb_vec3 size_of(const subject *parts) {
+    sb_box box = SB_BOX_EMPTY;
+    SB_EACH (const placed_part, placed, *parts)
+        for (uint32_t k = 0; k < placed->part->index_count; k++)
+            sb_box_add(&box, corner_of(placed, k));
+    return sb_sub(box.max, box.min);
+}
+
+static bool is_like_a_train(sb_vec3 size) {
+    return size.z > 10 * SB_MAX(size.x, size.y) && size.y > size.x / 2;
+}
+
+// What is wide is seen from above, and what is tall from nearly level: a signal's hoods would hide its lamps.
+static double best_pitch(sb_vec3 size) {
+    return SB_DEGREE * (is_like_a_train(size) ? 6 : sb_clamp(8 * SB_MAX(size.x, size.z) / size.y, 3, 20));
+}
+
+// Scenery faces the trains that come from -Z; a train looks best from just beside its nose.
+enum { SIDES = 6 };
+static const double scenery_yaws_deg[SIDES] = {208, 152, 28, 332, 110, 250};
+static const double train_yaws_deg[SIDES] = {28, 332, 208, 152, 70, 290};
+
+// Much content has faces only on the side that its simulator shows, so the first yaw gives way to one that sees clearly
+// more of them.
+static double best_yaw(const sb_model *model, const subject *parts, const double *yaws_deg) {
+    sb_vec3 backs[SIDES];
+    double seen[SIDES] = {0}, open[SIDES] = {0};
+    for (size_t i = 0; i < SIDES; i++)
         backs[i] = (sb_vec3){sin(yaws_deg[i] * SB_DEGREE), 0, cos(yaws_deg[i] * SB_DEGREE)};
 
     SB_EACH (const placed_part, placed, *parts) {
@@ -65,7 +85,7 @@ static double best_yaw(const sb_model *model, const subject *parts) {
         for (uint32_t k = 0; placed->part->primitive == SB_TRIANGLES && k < placed->part->index_count; k += 3) {
             sb_vec3 a = corner_of(placed, k);
             sb_vec3 area = sb_cross(sb_sub(corner_of(placed, k + 1), a), sb_sub(corner_of(placed, k + 2), a));
-            for (size_t i = 0; i < SB_COUNT(yaws_deg); i++) {
+            for (size_t i = 0; i < SIDES; i++) {
                 double facing = sb_dot(area, backs[i]) * (placed->pose->reversed ? -1 : 1);
                 seen[i] += both ? fabs(facing) : SB_MAX(facing, 0);
                 open[i] += fabs(facing);
@@ -74,7 +94,7 @@ static double best_yaw(const sb_model *model, const subject *parts) {
     }
     // The share that faces the camera, not the area: a long train is still best seen from a corner.
     size_t best = 0;
-    for (size_t i = 1; i < SB_COUNT(yaws_deg); i++)
+    for (size_t i = 1; i < SIDES; i++)
         if (seen[i] * open[best] > 1.3 * seen[best] * open[i])
             best = i;
     return yaws_deg[best] * SB_DEGREE;
@@ -180,9 +200,11 @@ static void turn_as_asked(camera *cam, const camera_options *asked) {
 static void frame_outside(sb_arena *arena, camera *cam, sb_instance *instance, const camera_options *asked,
                           uint32_t node, double aspect) {
     subject parts = subject_of(arena, instance, node);
-    *cam = (camera){.pitch_rad = PITCH_RAD, .fov_y_rad = FOV_RAD, .anchor = SB_NONE};
+    sb_vec3 size = size_of(&parts);
+    *cam = (camera){.pitch_rad = best_pitch(size), .fov_y_rad = FOV_RAD, .anchor = SB_NONE};
     if (!asked->yaw_deg.given)
-        cam->yaw_rad = best_yaw(sb_instance_model(instance), &parts);
+        cam->yaw_rad =
+            best_yaw(sb_instance_model(instance), &parts, is_like_a_train(size) ? train_yaws_deg : scenery_yaws_deg);
     turn_as_asked(cam, asked);
     frame_subject(cam, instance, &parts, node, aspect);
 

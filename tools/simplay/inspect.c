@@ -60,9 +60,23 @@ static void add_driver(inspector *in, const sb_unit *unit, uint32_t index) {
     add_line(in, line);
     if (driver->text)
         add_line(in, sb_sprintf(in->arena, "    %s", driver->text));
+}
+
+static void mark_reads(const sb_driver *driver, bool *read) {
     SB_EACH (const sb_op, op, driver->formula)
         if (op->code == SB_OP_SIGNAL || op->code == SB_OP_MEMBER)
-            add_control(in, unit, op->index);
+            read[op->index] = true;
+}
+
+// A formula may read an input through variables, which earlier drivers compute.
+static void add_inputs_read(inspector *in, const sb_unit *unit, bool *read) {
+    const sb_asset *asset = unit->program->asset;
+    for (uint32_t i = asset->drivers.count; i-- > 0;)
+        if (asset->drivers.at[i].channel == SB_CHANNEL_SIGNAL && read[asset->drivers.at[i].signal])
+            mark_reads(&asset->drivers.at[i], read);
+    for (uint32_t i = 0; i < asset->signals.count; i++)
+        if (read[i])
+            add_control(in, unit, i);
 }
 
 static void add_node(inspector *in, uint32_t node) {
@@ -74,8 +88,14 @@ static void add_node(inspector *in, uint32_t node) {
     else if (source->near_m > 0)
         add_line(in, sb_sprintf(in->arena, "shown beyond %s m", readable(in->arena, source->near_m)));
     const uint32_t *first = &unit->program->first_node_driver[node - unit->first_node];
-    for (uint32_t i = first[0]; i < first[1]; i++)
+    if (first[0] == first[1])
+        return;
+    bool *read = SB_NEW(in->arena, bool, unit->program->asset->signals.count);
+    for (uint32_t i = first[0]; i < first[1]; i++) {
         add_driver(in, unit, unit->program->node_drivers[i]);
+        mark_reads(&unit->program->asset->drivers.at[unit->program->node_drivers[i]], read);
+    }
+    add_inputs_read(in, unit, read);
 }
 
 part_report inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node) {

@@ -140,7 +140,8 @@ static void show_signals(panel *self) {
     const sb_asset *asset = s->model->units.at[0].program->asset;
     bool any = false;
     for (uint32_t i = 0; i < asset->signals.count; i++) {
-        if (asset->signals.at[i].kind != SB_SIGNAL_VARIABLE)
+        bool bakers = sb_str_starts(sb_str_of(asset->signals.at[i].name), "simbake.");
+        if (asset->signals.at[i].kind != SB_SIGNAL_VARIABLE || bakers)
             continue;
         if (!any && !ui_section(&self->ui, "States and signals", &self->signals_folded))
             return;

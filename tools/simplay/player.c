@@ -187,6 +187,8 @@ static bool begin(player *p, double at_s) {
     stage_restart(p->now.stage);
     if (!player_run_until(p, at_s) || !player_frame(p, p->now.first_camera))
         return false;
+    sb_vec3 back = player_view(p).back;
+    p->sun_yaw_rad = atan2(back.x, back.z) - 50 * SB_DEGREE; // over the viewer's left shoulder, where it then stays
     if (!p->now.stage->measures)
         return true;
     memset(p->notices, 0, sizeof p->notices);
@@ -293,6 +295,7 @@ void player_draw(player *p) {
         p->now.tints = level_tints(p->now.arena, s->model);
     look style = {
         .darkness = stage_darkness(s),
+        .sun_yaw_rad = p->sun_yaw_rad,
         .background = p->options->background.given ? &p->options->background.value : NULL,
         .tints = p->levels ? p->now.tints : NULL,
         .selected = p->selected,

@@ -37,6 +37,7 @@ typedef struct player {
     loaded now;
 
     camera camera;
+    double sun_yaw_rad;
     uint32_t selected; // a node, or SB_NONE
     double speed;
     bool paused, showcase, muted, wireframe, levels, stats, panel, help;

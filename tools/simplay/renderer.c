@@ -209,15 +209,21 @@ static void store(float out[4], sb_vec3 xyz, double w) {
     out[3] = (float)w;
 }
 
+static sb_vec3 sun_of(const look *style) {
+    const double height_rad = 42 * SB_DEGREE;
+    return (sb_vec3){sin(style->sun_yaw_rad) * cos(height_rad), sin(height_rad),
+                     cos(style->sun_yaw_rad) * cos(height_rad)};
+}
+
 static pass begin_pass(renderer *r, sb_instance *instance, const view *seen, const look *style, const surface *target) {
-    static const sb_vec3 sun = {-0.36, 0.70, -0.62}, highlight = {1, 0.62, 0.1};
+    static const sb_vec3 highlight = {1, 0.62, 0.1};
     pass p = {.renderer = r, .scratch = sb_arena_child(r->arena), .tinted = style->tints};
     p.queue = queue_gather(p.scratch, instance, &r->meshes, r->textures, seen);
 
     double width = seen->right_edge - seen->left_edge, height = seen->top_edge - seen->bottom_edge;
     store(p.frame[0], (sb_vec3){2 / width, (seen->right_edge + seen->left_edge) / width, 2 / height},
           (seen->top_edge + seen->bottom_edge) / height);
-    store(p.frame[1], view_vector(seen, sun), p.queue.near_m);
+    store(p.frame[1], view_vector(seen, sun_of(style)), p.queue.near_m);
     store(p.frame[2], view_vector(seen, (sb_vec3){0, 1, 0}), style->darkness);
     store(p.frame[3], (sb_vec3){target->height / 720.0, style->selected, p.tinted}, 0);
     store(p.frame[4], highlight, 0.45);

@@ -8,6 +8,7 @@ typedef struct renderer renderer;
 
 typedef struct look {
     double darkness;
+    double sun_yaw_rad;        // which side the sun is on, as a camera's yaw
     const sb_vec3 *background; // NULL for the sky
     const sb_rgba *tints;      // NULL, or for each node a colour to draw it in
     uint32_t selected;         // a node to highlight, or SB_NONE
