@@ -9,7 +9,7 @@ fi
 bin=$1 out=$2
 station=$(dirname "$0")/content/station.animated
 clock=(--clock 10:08:30)
-camera=(--yaw 205 --pitch 17)
+camera=(--yaw 207 --pitch 15 --target -1.5,2.2,2 --distance 51)
 
 show() {
     echo "\$ $*"
