@@ -100,6 +100,21 @@ sb_location sb_text_locate(const char *file, sb_str text, const char *at) {
     return lines.number ? sb_lines_at(&lines, at) : (sb_location){file, 1, 1};
 }
 
+sb_str sb_text_trim(sb_str text) {
+    static const char *const wide_blanks[] = {"\xC2\xA0", "\xE3\x80\x80"};
+    for (size_t before = SIZE_MAX; text.size != before;) {
+        before = text.size;
+        text = sb_str_trim(text);
+        for (size_t i = 0; i < SB_COUNT(wide_blanks); i++) {
+            if (sb_str_starts(text, wide_blanks[i]))
+                text = sb_str_skip(text, strlen(wide_blanks[i]));
+            if (sb_str_ends(text, wide_blanks[i]))
+                text.size -= strlen(wide_blanks[i]);
+        }
+    }
+    return text;
+}
+
 bool sb_cell_take(sb_str *row, char separator, sb_str *cell) {
     sb_str whole = *row, inside, after;
     bool more = sb_str_cut(row, separator, cell);

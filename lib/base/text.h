@@ -32,6 +32,9 @@ static inline sb_location sb_lines_at(const sb_lines *lines, const char *at) {
 // The place of any byte of a text, by counting from its start: for readers that need it only when something is wrong.
 sb_location sb_text_locate(const char *file, sb_str text, const char *at);
 
+// Like sb_str_trim(), and also of the no-break and ideographic spaces that web pages and Japanese editors leave behind.
+sb_str sb_text_trim(sb_str text);
+
 // Takes the next cell off a row, trimmed and without the quotes round it; inside those, `separator` is ordinary text.
 // Returns whether another cell follows.
 bool sb_cell_take(sb_str *row, char separator, sb_str *cell);

@@ -62,24 +62,8 @@ typedef struct parser {
 
 // ---- Values
 
-// Editors for Japanese leave ideographic spaces behind, and web pages no-break ones. The simulator trims both.
-static sb_str trim(sb_str text) {
-    static const char *const wide_blanks[] = {"\xC2\xA0", "\xE3\x80\x80"};
-    for (size_t before = SIZE_MAX; text.size != before;) {
-        before = text.size;
-        text = sb_str_trim(text);
-        for (size_t i = 0; i < SB_COUNT(wide_blanks); i++) {
-            if (sb_str_starts(text, wide_blanks[i]))
-                text = sb_str_skip(text, strlen(wide_blanks[i]));
-            if (sb_str_ends(text, wide_blanks[i]))
-                text.size -= strlen(wide_blanks[i]);
-        }
-    }
-    return text;
-}
-
 static sb_excerpt part_of(sb_excerpt whole, sb_str part) {
-    part = trim(part);
+    part = sb_text_trim(part);
     whole.where.column += (uint32_t)(part.at - whole.text.at);
     return (sb_excerpt){part, whole.where};
 }
@@ -114,7 +98,7 @@ static sb_vec3 vector(parser *p, sb_excerpt value, unsigned size) {
         sb_warn(p->diags, SB_DIAG_SIMULATOR_DIFFERS, value.where,
                 "'%.*s' should be %u numbers; the rest are taken as 0, but OpenBVE refuses the file",
                 SB_FMT(value.text), size);
-    else if (trim(rest).size)
+    else if (sb_text_trim(rest).size)
         sb_warn(p->diags, SB_DIAG_EXTRA_ARGUMENTS, part_of(value, rest).where,
                 "only %u numbers belong here; the rest are ignored", size);
     return (sb_vec3){numbers[0], numbers[1], numbers[2]};
@@ -384,7 +368,7 @@ sb_sections sb_sections_parse(sb_arena *arena, const char *path, sb_str text, sb
     for (sb_lines lines = sb_lines_of(path, text); sb_lines_next(&lines);) {
         sb_str comment = lines.line, code;
         sb_str_cut(&comment, ';', &code);
-        code = trim(code);
+        code = sb_text_trim(code);
         if (!code.size)
             continue;
         sb_excerpt line = {code, sb_lines_at(&lines, code.at)};
