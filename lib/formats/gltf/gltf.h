@@ -35,7 +35,15 @@ static inline double gltf_to_srgb(double linear) {
     return linear <= 0.0031308 ? linear * 12.92 : 1.055 * pow(linear, 1 / 2.4) - 0.055;
 }
 
-// The nearest float that is finite, with room left for a viewer's arithmetic.
+// Finite as a float, with room left for arithmetic; and never -0.
+static inline double gltf_bounded(double value) {
+    return sb_clamp(value, -1e30, 1e30) + 0.0;
+}
 static inline float gltf_float(double value) {
-    return (float)(sb_clamp(value, -1e30, 1e30) + 0.0);
+    return (float)gltf_bounded(value);
+}
+
+// A matrix, which glTF stores column by column.
+static inline sb_affine gltf_affine(const double m[16]) {
+    return (sb_affine){{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}};
 }

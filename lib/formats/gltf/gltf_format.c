@@ -1,10 +1,12 @@
 #include "formats/gltf/gltf_format.h"
 
+#include "formats/gltf/reader.h"
 #include "formats/gltf/writer.h"
 
 static const sb_format_option options[] = {
     {"clips", "all|run|none", "write the run and a clip for each input, cycle and event; the run alone; or none"},
     {"variant", "day|night", "the textures that a viewer without KHR_materials_variants shows"},
+    {"extras", "on|off", "read the behaviour that simbake keeps in its own files; otherwise their keyframes"},
     {0},
 };
 
@@ -12,6 +14,7 @@ const sb_format sb_format_gltf = {
     .name = "gltf",
     .title = "glTF 2.0",
     .extensions = "glb gltf",
+    .read = sb_gltf_read,
     .write = sb_gltf_write,
     .bake = SB_BAKE_FORMULAS,
     .options = options,

@@ -117,9 +117,7 @@ static bool record(gltf_writer *w) {
         if (options->has_duration)
             plan.duration_s = options->duration_s;
     }
-    // A still has been played already, and has no inputs left to set.
-    if (options->still)
-        plan.play = (sb_play){0};
+
     w->recording = sb_record(w->arena, w->model, &plan, exporter->diags);
     if (!w->recording)
         return false;

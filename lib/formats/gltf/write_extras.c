@@ -75,7 +75,7 @@ static void put_node_views(sb_json *json, const sb_asset *asset, uint32_t node) 
         sb_json_end_array(json);
 }
 
-const char *sb_gltf_node_extras(gltf_writer *w, uint32_t unit, uint32_t node, const char *name, bool keep_rest) {
+const char *sb_gltf_node_extras(gltf_writer *w, uint32_t unit, uint32_t node, gltf_head head) {
     const sb_program *program = w->model->units.at[unit].program;
     const sb_asset *asset = program->asset;
     sb_node kept = asset->nodes.at[node];
@@ -88,17 +88,19 @@ const char *sb_gltf_node_extras(gltf_writer *w, uint32_t unit, uint32_t node, co
                          .far_m = kept.far_m,
                          .own_distance = kept.own_distance,
                          .facing = kept.facing};
-    } else if (strcmp(name, kept.name) == 0 && strlen(name) <= BLENDER_NAME_BYTES) {
+    } else if (strcmp(head.name, kept.name) == 0 && strlen(head.name) <= BLENDER_NAME_BYTES) {
         kept.name = NULL;
     }
     kept.parent = kept.mesh = SB_NONE;
-    if (!keep_rest)
+    if (!head.keep_rest || !w->units[unit].described)
         kept.rest = (sb_affine){0};
 
     extras e;
     sb_json *json = begin(&e, w->arena);
     sb_put_fields(json, sb_asset_item_schema("nodes"), &kept, asset);
     if (w->units[unit].described) {
+        if (head.switched)
+            sb_json_bool(json, "switched", true);
         if (asset->machines.count)
             sb_json_integer(json, "id", node);
         put_node_drivers(json, program, node);
@@ -134,6 +136,7 @@ static uint32_t source_curves(const sb_asset *asset) {
 static void put_asset(sb_json *json, const sb_asset *asset) {
     sb_asset kept = *asset;
     kept.curves.count = source_curves(asset);
+    kept.retired.count = 0;
     kept.nodes.count = kept.drivers.count = kept.emitters.count = kept.views.count = kept.placements.count = 0;
     sb_json_object(json, "asset");
     sb_put_fields(json, &sb_asset_schema, &kept, asset);
@@ -155,7 +158,7 @@ static void put_asset(sb_json *json, const sb_asset *asset) {
 
 static void put_placement(sb_json *json, const sb_model *model, const sb_unit *unit) {
     const sb_asset *parent = model->units.at[unit->parent].program->asset;
-    sb_placement kept = {.name = unit->placement->name, .bindings = unit->placement->bindings};
+    sb_placement kept = {unit->placement->name, SB_NONE, SB_NONE, .bindings = unit->placement->bindings};
     sb_json_object(json, "placement");
     sb_json_integer(json, "order", unit->placement - parent->placements.at);
     sb_put_fields(json, sb_asset_item_schema("placements"), &kept, parent);
@@ -225,5 +228,7 @@ const char *sb_gltf_material_extras(gltf_writer *w, const gltf_paint *paint) {
     sb_put_fields(json, &sb_material_schema, &kept, NULL);
     if (tinted)
         sb_json_bool(json, "tinted", true);
+    if (sb_gltf_shading(w, paint).shifted)
+        sb_json_bool(json, "shifted", true);
     return end(&e);
 }

@@ -112,7 +112,8 @@ static void put_alpha_mode(const gltf_writer *w, sb_json *json, const gltf_paint
     const gltf_picture *picture = picture_of(w, paint);
     double least = look_bound(w, paint, SB_LOOK_ALPHA, false);
     sb_alpha_mode of_texels = paint->vertex_alpha ? SB_ALPHA_BLEND : picture ? picture->alpha : SB_ALPHA_OPAQUE;
-    material.color[3] *= gltf_float(least);
+    if (least < 1 && material.alpha_mode != SB_ALPHA_ADD)
+        material.alpha_mode = SB_ALPHA_BLEND;
     sb_alpha_mode mode = sb_material_alpha(&material, of_texels);
     if (mode == SB_ALPHA_OPAQUE)
         return;

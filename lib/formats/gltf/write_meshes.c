@@ -120,8 +120,7 @@ static const geometry *geometry_of(mesher *m, uint32_t index, bool inside_out) {
     for (uint32_t i = 0; i < mesh->parts.count; i++) {
         const sb_part *part = &mesh->parts.at[i];
         geometry *g = &(*known)[i];
-        if (!part->index_count)
-            continue;
+
         renumber(m, mesh, part);
         g->position = put_vertices(m, mesh);
         g->color = mesh->colors.count ? put_colors(m, mesh, &g->has_alpha) : SB_NONE;
@@ -188,8 +187,7 @@ void sb_gltf_write_meshes(gltf_writer *w) {
         sb_json_string(json, "name", mesh->name);
         sb_json_array(json, "primitives");
         for (uint32_t i = 0; i < mesh->parts.count; i++)
-            if (mesh->parts.at[i].index_count)
-                put_primitive(w, json, surface, &mesh->parts.at[i], &parts[i]);
+            put_primitive(w, json, surface, &mesh->parts.at[i], &parts[i]);
         sb_json_end_array(json);
         sb_gltf_extras(json, inside_out ? "{\"v\":1,\"reversed\":true}" : NULL);
         sb_json_end_object(json);

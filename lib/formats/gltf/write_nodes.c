@@ -120,13 +120,6 @@ static uint32_t add_motion(layout *l, uint32_t head, uint32_t parent, const sb_s
 
 // ---- Meshes
 
-static bool has_faces(const sb_mesh *mesh) {
-    SB_EACH (const sb_part, part, mesh->parts)
-        if (part->index_count)
-            return true;
-    return false;
-}
-
 static bool switches_frames(const sb_subject *frame) {
     return frame->moves && !frame->too_many_frames;
 }
@@ -186,8 +179,7 @@ static void lay_out_node(layout *l, uint32_t unit_index, uint32_t local, socket 
             w->targets[i] = (gltf_target){.node = head, .scale = l->nodes.at[head].scale};
             l->nodes.at[head].hidden = subject->rest[0] == 0;
             l->nodes.at[head].switches = subject->moves || subject->rest[0] == 0;
-            collapses |= l->nodes.at[head].switches;
-            keep_rest |= l->nodes.at[head].switches;
+
         } else if (subject->aspect == SB_ASPECT_MOTION) {
             w->targets[i].node = tail = add_motion(l, head, tail, subject);
             collapses |= subject->driver->channel == SB_CHANNEL_SCALE;
@@ -197,10 +189,12 @@ static void lay_out_node(layout *l, uint32_t unit_index, uint32_t local, socket 
             look = i;
         }
     }
-    if (source->mesh != SB_NONE && has_faces(&w->scene->meshes.at[source->mesh]))
+    if (source->mesh != SB_NONE && w->scene->meshes.at[source->mesh].parts.count)
         add_mesh(l, node, source, head, tail, look);
-    l->nodes.at[head].extras = sb_gltf_node_extras(w, unit_index, local, l->nodes.at[head].name, keep_rest);
-    l->sockets[node] = (socket){tail, above.may_collapse || collapses};
+    out_node *out = &l->nodes.at[head];
+    out->extras =
+        sb_gltf_node_extras(w, unit_index, local, (gltf_head){out->name, keep_rest || out->switches, out->switches});
+    l->sockets[node] = (socket){tail, above.may_collapse || collapses || out->switches};
 }
 
 static void add_camera(layout *l, const sb_view *view, uint32_t parent) {
@@ -281,10 +275,10 @@ static void put_transform(sb_json *json, const out_node *node) {
     sb_vec3 t = node->translation, s = node->hidden ? (sb_vec3){0} : node->scale;
     sb_quat r = sb_quat_unit(node->rotation);
     if (t.x != 0 || t.y != 0 || t.z != 0) {
-        const double far[] = {t.x, t.y, t.z}; // a float is out by a millimetre at 20 km
+        const double exact[] = {t.x, t.y, t.z}; // a float is out by a millimetre at 20 km
         sb_json_array(json, "translation");
         for (size_t i = 0; i < 3; i++)
-            sb_json_number(json, NULL, sb_clamp(far[i], -1e30, 1e30) + 0.0);
+            sb_json_number(json, NULL, gltf_bounded(exact[i]));
         sb_json_end_array(json);
     }
     if (r.x != 0 || r.y != 0 || r.z != 0)

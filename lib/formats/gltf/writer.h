@@ -168,7 +168,12 @@ void sb_gltf_write_images(gltf_writer *w);
 // ---- write_extras.c: text for sb_gltf_extras()
 
 const char *sb_gltf_unit_extras(gltf_writer *w, uint32_t unit);
-// `name` is what the document calls the node. `keep_rest` is for where its own transform cannot be relied on.
-const char *sb_gltf_node_extras(gltf_writer *w, uint32_t unit, uint32_t node, const char *name, bool keep_rest);
+// How the document has one of the model's nodes.
+typedef struct gltf_head {
+    const char *name;
+    bool keep_rest; // its own transform is not all of the rest transform, or an editor may lose it
+    bool switched;  // its scale is used to hide it
+} gltf_head;
+const char *sb_gltf_node_extras(gltf_writer *w, uint32_t unit, uint32_t node, gltf_head head);
 const char *sb_gltf_material_extras(gltf_writer *w, const gltf_paint *paint);
 const char *sb_gltf_clip_extras(gltf_writer *w, uint32_t take);

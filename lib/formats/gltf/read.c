@@ -1,0 +1,254 @@
+// The container, the JSON and the buffers.
+#include "formats/gltf/reader.h"
+
+#include "base/path.h"
+#include "formats/gltf/base64.h"
+
+// ---- The JSON
+
+static void release_json(void *json) {
+    json_decref(json);
+}
+
+static const json_t *parse(gltf_reader *r, sb_str text, json_error_t *error) {
+    json_t *json = json_loadb(text.at, text.size, JSON_DECODE_INT_AS_REAL, error);
+    if (json)
+        sb_defer(r->arena, release_json, json);
+    else if (json_error_code(error) == json_error_out_of_memory)
+        sb_out_of_memory(r->arena);
+    return json;
+}
+
+const json_t *sb_gltf_at(const json_t *object, const char *path) {
+    sb_str rest = sb_str_of(path), key;
+    for (bool more = true; more && object;) {
+        more = sb_str_cut(&rest, '/', &key);
+        object = json_object_getn(object, key.at, key.size);
+    }
+    return object;
+}
+
+uint32_t sb_gltf_index(const json_t *value) {
+    double number = sb_gltf_number(value, -1);
+    return number >= 0 && number < SB_NONE && number == floor(number) ? (uint32_t)number : SB_NONE;
+}
+
+double sb_gltf_number(const json_t *value, double otherwise) {
+    return json_is_number(value) ? gltf_bounded(json_number_value(value)) : otherwise;
+}
+
+bool sb_gltf_numbers(const json_t *value, double *out, size_t count) {
+    if (json_array_size(value) != count)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!json_is_number(json_array_get(value, i)))
+            return false;
+    for (size_t i = 0; i < count; i++)
+        out[i] = sb_gltf_number(json_array_get(value, i), 0);
+    return true;
+}
+
+const json_t *sb_gltf_item(gltf_reader *r, const char *list, const json_t *index) {
+    const json_t *items = json_object_get(r->document, list), *item = json_array_get(items, sb_gltf_index(index));
+    if (json_is_object(item))
+        return item;
+    if (sb_gltf_index(index) != SB_NONE)
+        sb_warn(r->diags, SB_DIAG_BAD_INDEX, r->where, "there is no %s[%u]; what uses it is left out", list,
+                sb_gltf_index(index));
+    else if (index)
+        sb_warn(r->diags, SB_DIAG_BAD_INDEX, r->where,
+                "an index into '%s' is no whole number; what uses it is left out", list);
+    return NULL;
+}
+
+const char *sb_gltf_name(gltf_reader *r, const json_t *object, const char *kind, uint32_t index) {
+    const char *name = json_string_value(json_object_get(object, "name"));
+    return name && *name ? name : sb_sprintf(r->arena, "%s%u", kind, index);
+}
+
+const json_t *sb_gltf_ours(gltf_reader *r, const json_t *object) {
+    const json_t *text = sb_gltf_at(object, "extras/simbake");
+    if (!text || sb_option_is(r->importer->options, "extras", "off"))
+        return NULL;
+    json_error_t error;
+    const json_t *ours = NULL;
+    if (json_is_string(text))
+        ours = parse(r, (sb_str){json_string_value(text), json_string_length(text)}, &error);
+    double version = sb_gltf_number(json_object_get(ours, "v"), 0);
+    if (version == GLTF_EXTRAS_VERSION)
+        return ours;
+    const char *name = json_string_value(json_object_get(object, "name"));
+    if (version > GLTF_EXTRAS_VERSION)
+        sb_warn(r->diags, SB_DIAG_TOO_NEW, r->where, "extras.simbake is of version %g, and is ignored", version);
+    else
+        sb_warn(r->diags, SB_DIAG_DAMAGED, r->where,
+                "extras.simbake of '%s' is not as simbake wrote it, and is ignored", name ? name : "");
+    return NULL;
+}
+
+// ---- URIs
+
+bool sb_gltf_data_uri(gltf_reader *r, const char *uri, sb_bytes *bytes) {
+    sb_str rest = sb_str_of(uri), head;
+    return sb_str_starts(rest, "data:") && sb_str_cut(&rest, ',', &head) && sb_str_ends(head, ";base64") &&
+           sb_base64_decode(r->arena, rest, bytes);
+}
+
+static int hex_digit(char c) {
+    c = sb_lower(c);
+    return sb_is_digit(c) ? c - '0' : c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
+
+const char *sb_gltf_find_uri(gltf_reader *r, const char *uri) {
+    sb_writer name = {.arena = r->arena};
+    for (const char *c = uri; *c; c++) {
+        bool escaped = *c == '%' && hex_digit(c[1]) >= 0 && hex_digit(c[2]) >= 0 && (c[1] != '0' || c[2] != '0');
+        sb_put_u8(&name, (uint8_t)(escaped ? hex_digit(c[1]) * 16 + hex_digit(c[2]) : *c));
+        c += escaped ? 2 : 0;
+    }
+    const char *folder = sb_path_folder(r->arena, r->path);
+    const char *found = sb_files_find(r->importer->files, folder, sb_str_of_bytes(name.bytes));
+    return found ? found : sb_files_find(r->importer->files, folder, sb_str_of(uri)); // some exporters do not escape
+}
+
+// ---- The container
+
+static bool split_glb(gltf_reader *r, sb_bytes file, sb_str *text, sb_bytes *binary) {
+    sb_reader in = sb_reader_of(file);
+    sb_seek(&in, 4);
+    uint32_t version = sb_take_u32(&in), size = sb_take_u32(&in);
+    if (!in.failed && version != 2)
+        return sb_import_refuse(r->importer, SB_DIAG_UNSUPPORTED, sb_at_byte(r->path, 4),
+                                "this is binary glTF of version %u; only version 2 can be read", version);
+    if (in.failed || size > file.count)
+        return sb_import_refuse(r->importer, SB_DIAG_CUT_SHORT, sb_at_byte(r->path, file.count),
+                                "the file ends after %u bytes, before its header says that it does", file.count);
+    in.size = SB_MAX(size, in.offset);
+    *text = (sb_str){0};
+    while (sb_reader_left(&in)) {
+        size_t start = in.offset;
+        uint32_t length = sb_take_u32(&in), type = sb_take_u32(&in);
+        const uint8_t *data = sb_take(&in, length, 1);
+        if (in.failed)
+            return sb_import_refuse(r->importer, SB_DIAG_DAMAGED, sb_at_byte(r->path, start),
+                                    "a chunk runs past the end of the file");
+        if (type == GLB_JSON && !text->at)
+            *text = (sb_str){(const char *)data, length};
+        else if (type == GLB_BINARY && !binary->at)
+            *binary = sb_bytes_of(data, length);
+    }
+    return text->at || sb_import_refuse(r->importer, SB_DIAG_DAMAGED, r->where, "the file has no JSON chunk");
+}
+
+static bool parse_document(gltf_reader *r, sb_bytes file, sb_bytes *binary) {
+    sb_str text = sb_str_of_bytes(file);
+    bool glb = file.count >= 4 && memcmp(file.at, "glTF", 4) == 0;
+    if (glb && !split_glb(r, file, &text, binary))
+        return false;
+    if (sb_str_starts(text, "\xEF\xBB\xBF"))
+        text = sb_str_skip(text, 3);
+    while (text.size && !text.at[text.size - 1]) // some exporters pad with zeros
+        text.size--;
+
+    json_error_t error;
+    r->document = parse(r, text, &error);
+    if (!r->document) {
+        sb_location where = {r->path, (uint32_t)SB_MAX(error.line, 1), (uint32_t)SB_MAX(error.column, 1)};
+        if (glb)
+            where = sb_at_byte(r->path, (size_t)(text.at - (const char *)file.at) + (size_t)error.position);
+        return sb_import_refuse(r->importer, SB_DIAG_SYNTAX, where, "this is not valid JSON: %s", error.text);
+    }
+    const char *version = json_string_value(sb_gltf_at(r->document, "asset/version"));
+    if (!version)
+        return sb_import_refuse(r->importer, SB_DIAG_NOT_AN_ASSET, r->where,
+                                "this is not glTF: it has no asset.version");
+    return sb_str_starts(sb_str_of(version), "2.") ||
+           sb_import_refuse(r->importer, SB_DIAG_UNSUPPORTED, r->where, "this is glTF %.20s; only 2.0 can be read",
+                            version);
+}
+
+static bool is_known_extension(const char *name) {
+    static const char *const known[] = {
+        "EXT_texture_webp",      "KHR_animation_pointer",  "KHR_materials_emissive_strength",
+        "KHR_materials_unlit",   "KHR_materials_variants", "KHR_materials_pbrSpecularGlossiness",
+        "KHR_mesh_quantization", "KHR_node_visibility",    "KHR_texture_transform"};
+    for (size_t i = 0; i < SB_COUNT(known); i++)
+        if (strcmp(name, known[i]) == 0)
+            return true;
+    return false;
+}
+
+// A material's extension only refines its shading, whatever the file claims.
+static bool check_extensions(gltf_reader *r) {
+    const json_t *required = json_object_get(r->document, "extensionsRequired");
+    const json_t *used = json_object_get(r->document, "extensionsUsed");
+    for (size_t i = 0; i < json_array_size(required); i++) {
+        const char *name = json_string_value(json_array_get(required, i));
+        if (name && !is_known_extension(name) && !sb_str_starts(sb_str_of(name), "KHR_materials_") &&
+            strcmp(name, "KHR_lights_punctual") != 0)
+            return sb_import_refuse(r->importer, SB_DIAG_UNSUPPORTED, r->where,
+                                    "the file requires the extension '%.100s'; export it again without that", name);
+    }
+    for (size_t i = 0; i < json_array_size(used); i++) {
+        const char *name = json_string_value(json_array_get(used, i));
+        if (name && !is_known_extension(name))
+            sb_warn(r->diags, SB_DIAG_UNSUPPORTED, r->where, "the extension '%.100s' is ignored", name);
+    }
+    return true;
+}
+
+static bool load_buffer(gltf_reader *r, const json_t *buffer, size_t index, sb_bytes *bytes) {
+    const char *uri = json_string_value(json_object_get(buffer, "uri"));
+    if (uri && sb_str_starts(sb_str_of(uri), "data:")) {
+        if (!sb_gltf_data_uri(r, uri, bytes))
+            return sb_import_refuse(r->importer, SB_DIAG_DAMAGED, r->where, "the URI of buffers[%zu] is not Base64",
+                                    index);
+    } else if (uri) {
+        const char *path = sb_gltf_find_uri(r, uri);
+        if (!path)
+            return sb_import_refuse(r->importer, SB_DIAG_MISSING_FILE, r->where,
+                                    "cannot find '%.200s', which holds buffers[%zu]", uri, index);
+        if (!sb_import_bytes(r->importer, r->arena, path, bytes))
+            return false;
+    }
+    double length = sb_gltf_number(json_object_get(buffer, "byteLength"), 0);
+    return length <= bytes->count ||
+           sb_import_refuse(r->importer, SB_DIAG_CUT_SHORT, r->where, "buffers[%zu] has %u bytes, not %.0f", index,
+                            bytes->count, length);
+}
+
+static bool load_buffers(gltf_reader *r, sb_bytes binary) {
+    const json_t *buffers = json_object_get(r->document, "buffers");
+    r->buffers = SB_NEW(r->arena, sb_bytes, json_array_size(buffers) + 1);
+    r->buffers[0] = binary;
+    for (size_t i = 0; i < json_array_size(buffers); i++)
+        if (!load_buffer(r, json_array_get(buffers, i), i, &r->buffers[i]))
+            return false;
+    return true;
+}
+
+uint32_t sb_gltf_read(sb_importer *importer, const char *path) {
+    sb_arena *arena = sb_arena_child(importer->arena);
+    gltf_reader r = {.importer = importer,
+                     .arena = arena,
+                     .scene = importer->scene,
+                     .diags = importer->diags,
+                     .path = path,
+                     .where = sb_in_file(path),
+                     .images = {.arena = arena},
+                     .meshes = {.arena = arena},
+                     .kinds = {.arena = arena}};
+    sb_bytes file, binary = {0};
+    uint32_t asset = SB_NONE;
+    if (sb_import_bytes(importer, arena, path, &file) && parse_document(&r, file, &binary) && check_extensions(&r) &&
+        load_buffers(&r, binary)) {
+        r.arrays = SB_NEW(arena, const gltf_array *, json_array_size(json_object_get(r.document, "accessors")));
+        r.materials.count = (uint32_t)json_array_size(json_object_get(r.document, "materials"));
+        r.materials.at = SB_NEW(arena, gltf_material, r.materials.count);
+        sb_gltf_index_nodes(&r);
+        sb_gltf_index_clips(&r);
+        asset = sb_gltf_read_scene(&r);
+    }
+    sb_arena_free(arena);
+    return asset;
+}

@@ -1,0 +1,158 @@
+// Buffer views and accessors, checked once and then read in place.
+#include "formats/gltf/reader.h"
+
+static const gltf_array spoiled = {0};
+
+static size_t component_size(uint32_t component) {
+    switch (component) {
+    case GLTF_I8:
+    case GLTF_U8: return 1;
+    case GLTF_I16:
+    case GLTF_U16: return 2;
+    case GLTF_U32:
+    case GLTF_F32: return 4;
+    default: return 0;
+    }
+}
+
+static uint32_t type_width(const char *type) {
+    static const struct {
+        const char *name;
+        uint32_t width;
+    } types[] = {{"SCALAR", 1}, {"VEC2", 2}, {"VEC3", 3}, {"VEC4", 4}, {"MAT4", 16}};
+    for (size_t i = 0; type && i < SB_COUNT(types); i++)
+        if (strcmp(type, types[i].name) == 0)
+            return types[i].width;
+    return 0;
+}
+
+// An optional count of bytes. One that is wrong is too large for any buffer.
+static uint64_t byte_count(const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    return value ? sb_gltf_index(value) : 0;
+}
+
+bool sb_gltf_view_bytes(gltf_reader *r, const json_t *index, sb_bytes *bytes) {
+    const json_t *view = sb_gltf_item(r, "bufferViews", index), *buffer_index = json_object_get(view, "buffer");
+    if (!view)
+        return false;
+    uint64_t offset = byte_count(view, "byteOffset"), length = byte_count(view, "byteLength");
+    sb_bytes buffer =
+        sb_gltf_item(r, "buffers", buffer_index) ? r->buffers[sb_gltf_index(buffer_index)] : (sb_bytes){0};
+    if (!length || offset + length > buffer.count) {
+        sb_warn(r->diags, SB_DIAG_DAMAGED, r->where,
+                "bufferViews[%u] does not lie in its buffer; what uses it is left out", sb_gltf_index(index));
+        return false;
+    }
+    *bytes = sb_bytes_of(buffer.at + offset, length);
+    return true;
+}
+
+// Points `array`, whose shape is known, at the view that `owner` names. Returns false if it does not fit there.
+static bool locate(gltf_reader *r, const json_t *owner, gltf_array *array) {
+    const json_t *index = json_object_get(owner, "bufferView");
+    sb_bytes bytes;
+    if (!sb_gltf_view_bytes(r, index, &bytes))
+        return false;
+    uint64_t size = component_size(array->component) * array->width, offset = byte_count(owner, "byteOffset");
+    uint64_t stride = byte_count(sb_gltf_item(r, "bufferViews", index), "byteStride");
+    stride = stride ? stride : size;
+    if (!size || stride < size || stride > bytes.count + size ||
+        offset + stride * (array->count - 1) + size > bytes.count)
+        return false;
+    array->data = bytes.at + offset;
+    array->stride = stride;
+    return true;
+}
+
+bool sb_gltf_afford(gltf_reader *r, uint64_t elements) {
+    r->elements += elements;
+    if (!r->failed && r->elements > 3ULL * SB_LIMIT_GENERATED_TRIANGLES)
+        r->failed = !SB_REPORT_LIMIT(r->diags, r->where, SB_LIMIT_GENERATED_TRIANGLES, "triangles");
+    return !r->failed;
+}
+
+// Gives `array` a copy of its elements with the sparse ones put in.
+static bool patch(gltf_reader *r, const json_t *sparse, gltf_array *array) {
+    const json_t *index_json = json_object_get(sparse, "indices");
+    gltf_array values = *array, indices = {.width = 1, .count = sb_gltf_index(json_object_get(sparse, "count"))};
+    indices.component =
+        (gltf_component)SB_MIN(sb_gltf_index(json_object_get(index_json, "componentType")), GLTF_F32 + 1);
+    values.count = indices.count;
+    size_t size = component_size(array->component) * array->width;
+    if (!indices.count || indices.count > array->count || !locate(r, index_json, &indices) ||
+        !locate(r, json_object_get(sparse, "values"), &values) || !sb_gltf_afford(r, array->count * ((size + 11) / 12)))
+        return false;
+
+    uint8_t *copy = sb_alloc_raw(r->arena, array->count, size);
+    for (size_t i = 0; i < array->count; i++)
+        memcpy(copy + i * size, array->data + i * array->stride, size);
+    for (uint32_t i = 0; i < indices.count; i++) {
+        double place = 0;
+        sb_gltf_element(&indices, i, &place);
+        if (place < 0 || place >= array->count)
+            return false;
+        memcpy(copy + (size_t)place * size, values.data + i * values.stride, size);
+    }
+    array->data = copy;
+    array->stride = size;
+    return true;
+}
+
+static const char *check(gltf_reader *r, const json_t *accessor, gltf_array *array) {
+    static const uint8_t zeros[16 * sizeof(float)];
+    uint32_t component = sb_gltf_index(json_object_get(accessor, "componentType"));
+    *array = (gltf_array){.data = zeros,
+                          .count = sb_gltf_index(json_object_get(accessor, "count")),
+                          .width = type_width(json_string_value(json_object_get(accessor, "type"))),
+                          .normalized = json_is_true(json_object_get(accessor, "normalized"))};
+    if (!array->width || !component_size(component) || !array->count || array->count == SB_NONE)
+        return "has no valid type, componentType or count";
+    array->component = (gltf_component)component;
+    if (json_object_get(accessor, "bufferView") ? !locate(r, accessor, array) : !sb_gltf_afford(r, array->count))
+        return "does not lie in its buffer view";
+    const json_t *sparse = json_object_get(accessor, "sparse");
+    return !sparse || patch(r, sparse, array) ? NULL : "has sparse elements that do not fit it";
+}
+
+const gltf_array *sb_gltf_array(gltf_reader *r, const json_t *index) {
+    const json_t *accessor = sb_gltf_item(r, "accessors", index);
+    if (!accessor)
+        return NULL;
+    const gltf_array **known = &r->arrays[sb_gltf_index(index)];
+    if (!*known) {
+        gltf_array *array = SB_NEW(r->arena, gltf_array, 1);
+        const char *problem = check(r, accessor, array);
+        if (problem && !r->failed)
+            sb_warn(r->diags, SB_DIAG_DAMAGED, r->where, "accessors[%u] %s; what uses it is left out",
+                    sb_gltf_index(index), problem);
+        *known = problem ? &spoiled : array;
+    }
+    return *known == &spoiled ? NULL : *known;
+}
+
+static double component_at(const gltf_array *array, const uint8_t *at) {
+    union {
+        int8_t i8;
+        int16_t i16;
+        uint16_t u16;
+        uint32_t u32;
+        float f32;
+    } v;
+    switch (array->component) {
+    case GLTF_I8: memcpy(&v.i8, at, 1); return array->normalized ? fmax(v.i8 / 127.0, -1) : v.i8;
+    case GLTF_U8: return array->normalized ? *at / 255.0 : *at;
+    case GLTF_I16: memcpy(&v.i16, at, 2); return array->normalized ? fmax(v.i16 / 32767.0, -1) : v.i16;
+    case GLTF_U16: memcpy(&v.u16, at, 2); return array->normalized ? v.u16 / 65535.0 : v.u16;
+    case GLTF_U32: memcpy(&v.u32, at, 4); return v.u32;
+    case GLTF_F32: memcpy(&v.f32, at, 4); return isfinite(v.f32) ? v.f32 : 0;
+    }
+    return 0;
+}
+
+void sb_gltf_element(const gltf_array *array, uint32_t index, double *out) {
+    const uint8_t *at = array->data + index * array->stride;
+    size_t size = component_size(array->component);
+    for (uint32_t i = 0; i < array->width; i++)
+        out[i] = component_at(array, at + i * size);
+}

@@ -1,0 +1,226 @@
+// The hierarchy. A foreign file is one asset. In ours, each node with a "placement" in its extras stands for another:
+// the first of a kind describes it, and the nodes below the others are only copies.
+#include "formats/gltf/reader.h"
+
+#include "base/path.h"
+
+// ---- The tree
+
+static void read_transform(gltf_node *node) {
+    double m[16], t[3] = {0}, q[4] = {0, 0, 0, 1}, s[3] = {1, 1, 1};
+    if (sb_gltf_numbers(json_object_get(node->json, "matrix"), m, 16)) {
+        node->local = gltf_affine(m);
+        sb_affine_decompose(&node->local, &node->translation, &node->rotation, &node->scale);
+        return;
+    }
+    sb_gltf_numbers(json_object_get(node->json, "translation"), t, 3);
+    sb_gltf_numbers(json_object_get(node->json, "rotation"), q, 4);
+    sb_gltf_numbers(json_object_get(node->json, "scale"), s, 3);
+    node->translation = (sb_vec3){t[0], t[1], t[2]};
+    node->rotation = sb_quat_unit((sb_quat){q[0], q[1], q[2], q[3]});
+    node->scale = (sb_vec3){s[0], s[1], s[2]};
+    node->local = sb_affine_compose(node->translation, node->rotation, node->scale);
+}
+
+static bool is_root(const gltf_node *node) {
+    return json_object_get(node->ours, "asset") && !json_object_get(node->ours, "placement");
+}
+
+// Adds a node to the scene's tree and to `found`, unless it is there already, as it is in a cycle.
+static void adopt(gltf_reader *r, uint32_t index, uint32_t parent, sb_indices *found) {
+    gltf_node *node = &r->nodes.at[index], *above = parent == SB_NONE ? NULL : &r->nodes.at[parent];
+    if (node->in_scene) {
+        sb_warn(r->diags, SB_DIAG_DAMAGED, r->where, "nodes[%u] is in the hierarchy twice; the first place counts",
+                index);
+        return;
+    }
+    node->in_scene = true;
+    node->world = above ? sb_affine_mul(&above->world, &node->local) : node->local;
+    node->root = is_root(node) ? index : above ? above->root : SB_NONE;
+    if (json_object_get(node->ours, "asset") && json_object_get(node->ours, "placement")) {
+        uint32_t kind[] = {node->root, sb_gltf_index(json_object_get(node->ours, "kind"))};
+        sb_map_put(&r->kinds, SB_KEY(kind), index);
+    }
+    SB_PUSH(r->arena, above ? &above->children : &r->tops, index);
+    SB_PUSH(r->arena, found, index);
+}
+
+static void adopt_listed(gltf_reader *r, const json_t *list, uint32_t parent, sb_indices *found) {
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (sb_gltf_item(r, "nodes", json_array_get(list, i)))
+            adopt(r, sb_gltf_index(json_array_get(list, i)), parent, found);
+}
+
+// A file with no scene is a library, all of which is wanted.
+static void adopt_parentless(gltf_reader *r, sb_indices *found) {
+    bool *is_child = SB_NEW(r->arena, bool, r->nodes.count);
+    SB_EACH (const gltf_node, node, r->nodes) {
+        const json_t *children = json_object_get(node->json, "children");
+        for (size_t i = 0; i < json_array_size(children); i++)
+            if (sb_gltf_index(json_array_get(children, i)) < r->nodes.count)
+                is_child[sb_gltf_index(json_array_get(children, i))] = true;
+    }
+    for (uint32_t i = 0; i < r->nodes.count; i++)
+        if (!is_child[i])
+            adopt(r, i, SB_NONE, found);
+}
+
+void sb_gltf_index_nodes(gltf_reader *r) {
+    const json_t *nodes = json_object_get(r->document, "nodes"), *scenes = json_object_get(r->document, "scenes");
+    r->nodes.count = (uint32_t)json_array_size(nodes);
+    r->nodes.at = SB_NEW(r->arena, gltf_node, r->nodes.count);
+    for (uint32_t i = 0; i < r->nodes.count; i++) {
+        gltf_node *node = &r->nodes.at[i];
+        node->json = json_array_get(nodes, i);
+        node->ours = sb_gltf_ours(r, node->json);
+        node->asset = SB_NONE;
+        read_transform(node);
+        node->world = node->local;
+    }
+
+    sb_indices found = {0};
+    const json_t *scene = sb_gltf_item(r, "scenes", json_object_get(r->document, "scene"));
+    scene = scene ? scene : json_array_get(scenes, 0);
+    if (scene)
+        adopt_listed(r, json_object_get(scene, "nodes"), SB_NONE, &found);
+    else
+        adopt_parentless(r, &found);
+    for (uint32_t i = 0; i < found.count; i++)
+        adopt_listed(r, json_object_get(r->nodes.at[found.at[i]].json, "children"), found.at[i], &found);
+    if (json_array_size(scenes) > 1)
+        sb_warn(r->diags, SB_DIAG_UNSUPPORTED, r->where, "the file has %zu scenes; only its default one is read",
+                json_array_size(scenes));
+}
+
+// ---- One asset
+
+typedef struct visit {
+    uint32_t node;   // the document's
+    uint32_t parent; // the asset's
+} visit;
+typedef SB_ARRAY(visit) visits;
+
+static uint32_t read_asset(gltf_reader *r, gltf_node *top, uint32_t depth);
+
+static void plan_visits(gltf_reader *r, visits *stack, const sb_indices *nodes, uint32_t parent) {
+    for (uint32_t i = nodes->count; i-- > 0;)
+        SB_PUSH(r->arena, stack, (visit){nodes->at[i], parent});
+}
+
+static const char *name_of(gltf_reader *r, const gltf_node *node) {
+    return sb_gltf_name(r, node->json, "node", (uint32_t)(node - r->nodes.at));
+}
+
+// A material's drivers act on a node's whole mesh and on all below it, so such primitives get a child of their own.
+static void add_meshes(gltf_reader *r, sb_builder *builder, const gltf_node *node, uint32_t owner) {
+    const json_t *json = sb_gltf_item(r, "meshes", json_object_get(node->json, "mesh"));
+    const json_t *primitives = json_object_get(json, "primitives");
+    uint32_t mesh = json ? sb_gltf_mesh(r, node, SB_NONE) : SB_NONE, holder = owner;
+    if (mesh != SB_NONE && (owner == SB_NONE || builder->asset.nodes.at[owner].mesh != SB_NONE))
+        holder = sb_add_node(builder, name_of(r, node), owner);
+    if (mesh != SB_NONE)
+        builder->asset.nodes.at[holder].mesh = mesh;
+
+    for (size_t i = 0; r->materials_move && i < json_array_size(primitives) && sb_gltf_afford(r, 1); i++) {
+        uint32_t material = sb_gltf_animated_material(r, json_array_get(primitives, i));
+        if (material == SB_NONE || r->materials.at[material].last_user == node)
+            continue;
+        r->materials.at[material].last_user = node;
+        const char *name =
+            sb_sprintf(r->arena, "%s_%s", name_of(r, node), sb_gltf_material(r, material)->material.name);
+        uint32_t child = sb_add_node(builder, name, owner);
+        builder->asset.nodes.at[child].mesh = sb_gltf_mesh(r, node, material);
+        sb_gltf_animate_material(r, builder, material, child);
+    }
+}
+
+static void add_camera(gltf_reader *r, sb_builder *builder, const gltf_node *node, uint32_t owner) {
+    const json_t *camera = sb_gltf_item(r, "cameras", json_object_get(node->json, "camera"));
+    if (!camera)
+        return;
+    double fov_rad = sb_gltf_number(sb_gltf_at(camera, "perspective/yfov"), 0);
+    const char *name = builder->asset.nodes.at[owner].name;
+    SB_PUSH(builder->arena, &builder->asset.views, (sb_view){name, owner, sb_clamp(fov_rad, 0, 3.1)});
+}
+
+// Returns false if the asset that it is a copy of is no longer in the file; the copy is then read for what it shows.
+static bool place(gltf_reader *r, gltf_assembly *a, gltf_node *node, uint32_t parent, uint32_t depth) {
+    uint32_t kind[] = {node->root, sb_gltf_index(json_object_get(node->ours, "kind"))};
+    uint32_t first =
+        json_object_get(node->ours, "asset") ? (uint32_t)(node - r->nodes.at) : sb_map_get(&r->kinds, SB_KEY(kind));
+    if (first == SB_NONE || r->nodes.at[first].reading) {
+        sb_warn(r->diags, SB_DIAG_UNKNOWN_NAME, r->where,
+                "'%s' is a copy of a part that is no longer in the file, so it has lost its formulas",
+                name_of(r, node));
+        return false;
+    }
+    uint32_t asset = read_asset(r, &r->nodes.at[first], depth + 1);
+    if (asset == SB_NONE)
+        return true;
+    if (parent == SB_NONE || sb_gltf_was_moved(node, &SB_AFFINE_IDENTITY)) {
+        parent = sb_add_node(&a->builder, name_of(r, node), parent);
+        a->builder.asset.nodes.at[parent].rest = node->local;
+    }
+    sb_gltf_add_placement(r, a, is_root(node) ? NULL : node->ours, parent, asset);
+    return true;
+}
+
+static void read_visits(gltf_reader *r, gltf_assembly *a, visits *stack, uint32_t depth) {
+    while (stack->count && !r->failed) {
+        visit next = stack->at[--stack->count];
+        gltf_node *node = &r->nodes.at[next.node];
+        uint32_t owner = next.parent;
+        if (json_is_true(json_object_get(node->ours, "spare")))
+            continue;
+        if ((json_object_get(node->ours, "placement") || is_root(node)) && place(r, a, node, owner, depth))
+            continue;
+        if (!json_is_true(json_object_get(node->ours, "link"))) {
+            owner = sb_gltf_add_node(r, a, node, name_of(r, node), owner);
+            if (node->tracks.count)
+                sb_gltf_animate_node(r, &a->builder, node, owner);
+            add_camera(r, &a->builder, node, owner);
+        }
+        add_meshes(r, &a->builder, node, owner);
+        plan_visits(r, stack, &node->children, owner);
+    }
+}
+
+static uint32_t read_asset(gltf_reader *r, gltf_node *top, uint32_t depth) {
+    if (top->asset != SB_NONE || r->failed)
+        return top->asset;
+    if (depth >= SB_LIMIT_INCLUDE_DEPTH) {
+        r->failed = !SB_REPORT_LIMIT(r->diags, r->where, SB_LIMIT_INCLUDE_DEPTH, "placements, one inside another");
+        return SB_NONE;
+    }
+    top->reading = true;
+    gltf_assembly a = sb_gltf_begin_asset(r, name_of(r, top), top->ours);
+    visits stack = {0};
+    plan_visits(r, &stack, &top->children, SB_NONE);
+    read_visits(r, &a, &stack, depth);
+    top->reading = false;
+    return top->asset = sb_gltf_finish_asset(r, &a);
+}
+
+uint32_t sb_gltf_read_scene(gltf_reader *r) {
+    gltf_node *root = NULL;
+    uint32_t roots = 0;
+    SB_EACH (const uint32_t, top, r->tops) {
+        if (is_root(&r->nodes.at[*top]) && !roots++)
+            root = &r->nodes.at[*top];
+    }
+    // What somebody has put beside our one root belongs to the same asset.
+    if (roots == 1 && !sb_gltf_was_moved(root, &SB_AFFINE_IDENTITY)) {
+        SB_EACH (const uint32_t, top, r->tops)
+            if (&r->nodes.at[*top] != root)
+                SB_PUSH(r->arena, &root->children, *top);
+        return read_asset(r, root, 0);
+    }
+
+    gltf_assembly a = sb_gltf_begin_asset(r, sb_str_copy(r->arena, sb_path_stem(r->path)), NULL);
+    for (uint32_t clip = 0; !roots && clip < r->clips.count; clip++)
+        sb_gltf_declare_clip(r, &a.builder, clip);
+    visits stack = {0};
+    plan_visits(r, &stack, &r->tops, SB_NONE);
+    read_visits(r, &a, &stack, 0);
+    return sb_gltf_finish_asset(r, &a);
+}

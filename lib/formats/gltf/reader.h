@@ -1,0 +1,184 @@
+// The parts of the glTF reader.
+//
+//     read.c            the container, the JSON and the buffers
+//     read_accessors.c  typed views of those
+//     read_nodes.c      the hierarchy, as assets and placements
+//     read_behaviour.c  what our own writer left in `extras`
+//     read_clips.c      keyframes, as curves and drivers
+//     read_meshes.c, read_materials.c
+//
+// A fault in the container or a buffer refuses the file. Any other spoils only the part that has it.
+#pragma once
+
+#include "formats/format.h"
+#include "formats/gltf/gltf.h"
+
+#include <jansson.h>
+
+// What keyframes can change: of a node, and from GLTF_OFFSET on, of a material.
+typedef enum gltf_property {
+    GLTF_TRANSLATION,
+    GLTF_ROTATION,
+    GLTF_SCALE,
+    GLTF_VISIBLE,
+    GLTF_OFFSET,
+    GLTF_COLOR,
+    GLTF_EMISSIVE,
+} gltf_property;
+
+// Checked against its buffer: every element can be read.
+typedef struct gltf_array {
+    const uint8_t *data;
+    size_t stride;
+    uint32_t count, width;
+    gltf_component component;
+    bool normalized;
+} gltf_array;
+
+// One clip's keys for one property.
+typedef struct gltf_track {
+    uint32_t clip;
+    gltf_property property;
+    sb_interpolation interpolation;
+    const gltf_array *times, *values;
+} gltf_track;
+typedef SB_ARRAY(gltf_track) gltf_tracks;
+
+typedef struct gltf_clip {
+    const char *name;
+    double length_s;
+} gltf_clip;
+
+typedef struct gltf_node {
+    const json_t *json;
+    const json_t *ours; // the content of `extras.simbake`, or NULL
+    sb_indices children;
+    bool in_scene;
+    sb_vec3 translation, scale;
+    sb_quat rotation;
+    sb_affine local, world;
+    gltf_tracks tracks;
+
+    uint32_t root;  // the nearest ancestor that our writer made as the root of a file, or SB_NONE
+    uint32_t asset; // that it describes, once that is read
+    bool reading;
+} gltf_node;
+
+typedef struct gltf_material {
+    bool read;
+    sb_material material;
+    const json_t *texture; // the reference to the texture that `material.image` came from, or NULL
+    const json_t *ours;
+    gltf_tracks tracks;
+    const gltf_node *last_user; // to get drivers from those tracks
+} gltf_material;
+
+typedef struct gltf_reader {
+    sb_importer *importer;
+    sb_arena *arena; // dies with the file
+    sb_scene *scene;
+    sb_diags *diags;
+    const char *path;
+    sb_location where;
+    const json_t *document;
+    bool failed; // an error has been reported
+
+    sb_bytes *buffers;
+    const gltf_array **arrays; // for each accessor, once it is checked
+    SB_ARRAY(gltf_node) nodes;
+    sb_indices tops;
+    SB_ARRAY(gltf_material) materials;
+    bool materials_move;
+    SB_ARRAY(gltf_clip) clips;
+    sb_map images, meshes, kinds;
+    sb_indices places;            // scratch for read_meshes.c
+    uint64_t elements, keys, ids; // made so far; a small file can name the same data any number of times
+} gltf_reader;
+
+uint32_t sb_gltf_read(sb_importer *importer, const char *path);
+
+// ---- read.c: the JSON. All of these accept NULL, and values of the wrong kind.
+
+// The value at a path of keys such as "extensions/KHR_texture_transform/offset", or NULL.
+const json_t *sb_gltf_at(const json_t *object, const char *path);
+// A whole number that is not negative, or SB_NONE.
+uint32_t sb_gltf_index(const json_t *value);
+double sb_gltf_number(const json_t *value, double otherwise);
+// Leaves `out` alone, and returns false, unless the value is an array of that many numbers.
+bool sb_gltf_numbers(const json_t *value, double *out, size_t count);
+// The object of one of the document's lists that `index` names. If there is none, warns unless `index` is NULL.
+const json_t *sb_gltf_item(gltf_reader *r, const char *list, const json_t *index);
+// Its `name`, or else such as "node12".
+SB_NEVER_NULL const char *sb_gltf_name(gltf_reader *r, const json_t *object, const char *kind, uint32_t index);
+// What our writer left in an object's `extras`, or NULL.
+const json_t *sb_gltf_ours(gltf_reader *r, const json_t *object);
+// The bytes of a `data:` URI. Returns false if it is none, or is damaged.
+bool sb_gltf_data_uri(gltf_reader *r, const char *uri, sb_bytes *bytes);
+// The file that a relative URI names, or NULL.
+const char *sb_gltf_find_uri(gltf_reader *r, const char *uri);
+
+// ---- read_accessors.c
+
+// Both warn, and return false or NULL, about what does not exist or does not fit its buffer.
+bool sb_gltf_view_bytes(gltf_reader *r, const json_t *index, sb_bytes *bytes);
+const gltf_array *sb_gltf_array(gltf_reader *r, const json_t *index);
+// Fills in `array->width` numbers. Those that are not finite become 0.
+void sb_gltf_element(const gltf_array *array, uint32_t index, double *out);
+// Counts vertices and indices about to be made. Returns false, with an error, once there are too many.
+bool sb_gltf_afford(gltf_reader *r, uint64_t elements);
+
+// ---- The stages
+
+void sb_gltf_index_nodes(gltf_reader *r);
+void sb_gltf_index_clips(gltf_reader *r);
+// Returns the file's asset, or SB_NONE.
+uint32_t sb_gltf_read_scene(gltf_reader *r);
+
+// `index` is valid.
+const gltf_material *sb_gltf_material(gltf_reader *r, uint32_t index);
+// The scene's material for a primitive. `source` is the document's, or NULL for the default.
+uint32_t sb_gltf_primitive_material(gltf_reader *r, const json_t *primitive, const gltf_material **source);
+
+// The scene's mesh for those primitives of a node whose material is `animated`; with SB_NONE, for those whose material
+// has no tracks. Returns SB_NONE if there is nothing to draw.
+uint32_t sb_gltf_mesh(gltf_reader *r, const gltf_node *node, uint32_t animated);
+// The document's material that a primitive uses, if that has tracks; otherwise SB_NONE.
+uint32_t sb_gltf_animated_material(gltf_reader *r, const json_t *primitive);
+
+// Declares a clip and its input in an asset, unless it has them. Returns the input.
+uint32_t sb_gltf_declare_clip(gltf_reader *r, sb_builder *builder, uint32_t clip);
+// Both add drivers to `target`. The first also sets its rest transform, if the tracks move it.
+void sb_gltf_animate_node(gltf_reader *r, sb_builder *builder, const gltf_node *node, uint32_t target);
+void sb_gltf_animate_material(gltf_reader *r, sb_builder *builder, uint32_t material, uint32_t target);
+// The brightest emissive colour of a material's tracks, in linear light, if that is brighter than `color`.
+void sb_gltf_brightest(const gltf_tracks *tracks, double color[3]);
+
+// ---- read_behaviour.c
+
+// Where an item of an asset's list goes once they are all read: Blender sorts the nodes that carry them by name.
+typedef struct gltf_rank {
+    int64_t order;
+    uint32_t index;
+} gltf_rank;
+typedef SB_ARRAY(gltf_rank) gltf_ranks;
+
+// An asset being put together. Items without a rank are not ours, and go first.
+typedef struct gltf_assembly {
+    sb_builder builder;
+    gltf_ranks drivers, views, placements;
+    sb_map driver_orders; // that have been seen, to tell a node that was duplicated
+    uint32_t duplicates;
+    bool *id_taken;
+    uint32_t id_count; // the nodes that machines know by number, which exist from the start
+} gltf_assembly;
+
+// `ours` may be NULL, and otherwise has an "asset".
+gltf_assembly sb_gltf_begin_asset(gltf_reader *r, const char *name, const json_t *ours);
+// Adds the node with what `node->ours` says of it.
+uint32_t sb_gltf_add_node(gltf_reader *r, gltf_assembly *a, const gltf_node *node, const char *name, uint32_t parent);
+// Whether somebody has changed a transform that we wrote as `from`.
+bool sb_gltf_was_moved(const gltf_node *node, const sb_affine *from);
+// `ours` may be NULL, and otherwise has a "placement".
+void sb_gltf_add_placement(gltf_reader *r, gltf_assembly *a, const json_t *ours, uint32_t node, uint32_t asset);
+// Returns SB_NONE, with an error, if what the extras say does not hold together.
+uint32_t sb_gltf_finish_asset(gltf_reader *r, gltf_assembly *a);
