@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include "base/diag.h"
 #include "base/number.h"
 #include "base/unicode.h"
 
@@ -95,4 +96,30 @@ void sb_json_integer(sb_json *json, const char *key, int64_t value) {
 
 void sb_json_bool(sb_json *json, const char *key, bool value) {
     sb_json_raw(json, key, sb_str_of(value ? "true" : "false"));
+}
+
+static void put_diag(sb_json *json, const sb_diag *diag) {
+    sb_json_object(json, NULL);
+    sb_json_string(json, "severity", sb_severity_name(diag->severity));
+    sb_json_string(json, "code", diag->code);
+    if (diag->where.file)
+        sb_json_string(json, "file", diag->where.file);
+    if (diag->where.line)
+        sb_json_integer(json, "line", diag->where.line);
+    if (diag->where.column)
+        sb_json_integer(json, diag->where.line ? "column" : "byte", diag->where.column);
+    if (diag->node) {
+        sb_json_string(json, "node", diag->node);
+        sb_json_string(json, "feature", diag->feature);
+    }
+    sb_json_string(json, "message", diag->message);
+    sb_json_integer(json, "count", diag->count);
+    sb_json_end_object(json);
+}
+
+void sb_json_diags(sb_json *json, const char *key, const sb_diags *diags) {
+    sb_json_array(json, key);
+    for (uint32_t i = 0; i < sb_diags_count(diags); i++)
+        put_diag(json, sb_diags_get(diags, i));
+    sb_json_end_array(json);
 }

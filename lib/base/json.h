@@ -26,3 +26,6 @@ void sb_json_integer(sb_json *json, const char *key, int64_t value);
 void sb_json_bool(sb_json *json, const char *key, bool value);
 // A value that is JSON already.
 void sb_json_raw(sb_json *json, const char *key, sb_str value);
+
+// A list of diagnostics as an array of objects, with the fields of sb_diag. Those that do not apply are left out.
+void sb_json_diags(sb_json *json, const char *key, const sb_diags *diags);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/unicode.h"
 #include "compile/still.h"
+#include "convert/input_map.h"
 #include "scene/formula_build.h"
 
 sb_options sb_options_filled(const sb_options *options) {
@@ -32,6 +33,17 @@ sb_diags *sb_diags_in(sb_arena *arena) {
     return diags;
 }
 
+static sb_scene *with_map(sb_arena *arena, sb_files *files, sb_scene *scene, const sb_options *options,
+                          sb_diags *diags) {
+    if (!options->map_file && !options->map_count)
+        return scene;
+    sb_scene *mapped = sb_map_inputs(arena, files, scene, options, diags);
+    if (!mapped || !sb_check_scene(arena, mapped, scene->entries.at[0].name, "input map", diags))
+        return NULL;
+    sb_arena_move(scene->arena, mapped->arena);
+    return mapped;
+}
+
 sb_scene *sb_read(sb_arena *arena, sb_files *files, const char *path, const sb_options *options, sb_diags *diags) {
     sb_options filled = sb_options_filled(options);
     if (!sb_options_check(&filled, diags))
@@ -52,7 +64,7 @@ sb_scene *sb_read(sb_arena *arena, sb_files *files, const char *path, const sb_o
     sb_arena_free(scratch);
     if (!read)
         sb_scene_free(scene);
-    return read ? scene : NULL;
+    return read ? with_map(arena, files, scene, &filled, diags) : NULL;
 }
 
 bool sb_play_of(sb_arena *arena, sb_files *files, const sb_options *options, sb_play *play, sb_diags *diags) {

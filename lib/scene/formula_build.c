@@ -47,6 +47,20 @@ sb_formula sb_formula_if(sb_arena *arena, sb_formula condition, sb_formula then,
     return join(arena, (sb_formula[]){condition, then, otherwise}, 3, (sb_op){.code = SB_OP_IF});
 }
 
+sb_formula sb_formula_substitute(sb_arena *arena, const sb_formula *formula, const sb_formula *meanings,
+                                 uint32_t count) {
+    sb_formula result = {0};
+    bool replaced = false;
+    SB_EACH (const sb_op, op, *formula) {
+        bool replaces = op->code == SB_OP_SIGNAL && op->index < count && meanings[op->index].count;
+        sb_formula piece = replaces ? meanings[op->index] : (sb_formula){.at = (sb_op *)op, .count = 1};
+        memcpy(SB_EXTEND(arena, &result, piece.count), piece.at, piece.count * sizeof *op);
+        replaced |= replaces;
+    }
+    result.capacity = 0;
+    return replaced ? result : *formula;
+}
+
 uint32_t *sb_formula_starts(sb_arena *arena, const sb_formula *formula) {
     uint32_t *starts = SB_NEW(arena, uint32_t, formula->count);
     for (uint32_t i = 0; i < formula->count; i++) {

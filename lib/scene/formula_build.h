@@ -12,6 +12,11 @@ sb_formula sb_formula_unary(sb_arena *arena, sb_opcode code, sb_formula a);
 sb_formula sb_formula_binary(sb_arena *arena, sb_formula a, sb_opcode code, sb_formula b);
 sb_formula sb_formula_if(sb_arena *arena, sb_formula condition, sb_formula then, sb_formula otherwise);
 
+// The formula with each signal s below `count` replaced by meanings[s], unless that is empty. If nothing is replaced,
+// this is the same array.
+sb_formula sb_formula_substitute(sb_arena *arena, const sb_formula *formula, const sb_formula *meanings,
+                                 uint32_t count);
+
 // For each operation, where the subexpression that ends in it begins. The last operand of operation i ends at i - 1,
 // and the one before any operand ends just before that operand begins.
 uint32_t *sb_formula_starts(sb_arena *arena, const sb_formula *formula);

@@ -16,6 +16,15 @@ static const char *flag_option(sb_arena *arena, const char *text, void *field) {
     return NULL;
 }
 
+static const char *flag_map(sb_arena *arena, const char *text, void *field) {
+    sb_options *options = field;
+    sb_names all = {(const char **)options->maps, (uint32_t)options->map_count, 0};
+    SB_PUSH(arena, &all, text);
+    options->maps = all.at;
+    options->map_count = all.count;
+    return strchr(text, '=') ? NULL : "NAME=FORMULA";
+}
+
 static const char *flag_textures(sb_arena *arena, const char *text, void *field) {
     static const char *const names[] = {"keep", "lossless", "small", "gpu"};
     (void)arena;
@@ -30,10 +39,14 @@ static const char *flag_textures(sb_arena *arena, const char *text, void *field)
 
 const flag read_flags[] = {
     {"--asset", 0, "NAME", "which asset of a package (default: the first)", flag_text, offsetof(sb_options, asset)},
+    {"--map", 0, "NAME=FORMULA", "feed an input, or play clip.NAME from 0 to 1, by other inputs", flag_map, 0},
+    {"--map-file", 0, "FILE", "the same, a line each", flag_text, offsetof(sb_options, map_file)},
     {"--option", 0, "NAME=VALUE", "a reader's or writer's option; `simbake formats` lists them", flag_option, 0},
     {"--strict", 0, NULL, "fail on any warning or loss", flag_switch, offsetof(sb_options, strict)},
     {0},
 };
+
+const flag *const option_flags = &read_flags[3];
 
 const flag bake_flags[] = {
     {"--textures", 0, "PROFILE", "in packages: keep (default), lossless, small or gpu", flag_textures,

@@ -4,6 +4,7 @@
 #include "common/flags.h"
 #include "common/terminal.h"
 
+int command_bake(sb_arena *arena, sb_diags *diags, char **arguments);
 int command_convert(sb_arena *arena, sb_diags *diags, char **arguments);
 int command_eval(sb_arena *arena, sb_diags *diags, char **arguments);
 int command_formats(sb_arena *arena, sb_diags *diags, char **arguments);
@@ -12,7 +13,8 @@ int command_play(sb_arena *arena, sb_diags *diags, char **arguments);
 int command_trace(sb_arena *arena, sb_diags *diags, char **arguments);
 
 // Flags that several commands share. Their target is an sb_options.
-extern const flag read_flags[], bake_flags[];
+// `option_flags` are those of `read_flags` that make sense for many files at once.
+extern const flag read_flags[], *const option_flags, bake_flags[];
 
 // The exit status of a command that got as far as reading: --strict turns warnings into failure.
 int exit_status(bool done, const sb_options *options, sb_diags *diags);

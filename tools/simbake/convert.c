@@ -1,5 +1,6 @@
 #include "simbake/commands.h"
 
+#include "base/json.h"
 #include "convert/convert.h"
 
 static const flag moment_flags[] = {
@@ -8,8 +9,34 @@ static const flag moment_flags[] = {
     {0},
 };
 
+static const flag report_flags[] = {
+    {"--report", 0, "FILE.json", "also write every warning and loss, by node and feature, as JSON", flag_text, 0},
+    {0},
+};
+
+// `summary` is NULL if the conversion failed.
+static bool write_report(sb_arena *arena, const char *path, const sb_names *operands, const sb_summary *summary,
+                         sb_diags *diags) {
+    sb_writer out = {.arena = arena};
+    sb_json json = {.out = &out, .indent = true};
+    sb_json_object(&json, NULL);
+    sb_json_string(&json, "input", operands->at[0]);
+    sb_json_string(&json, "output", operands->at[1]);
+    sb_json_bool(&json, "done", summary != NULL);
+    if (summary) {
+        sb_json_integer(&json, "files", summary->files);
+        sb_json_integer(&json, "bytes", (int64_t)summary->bytes);
+    }
+    sb_json_diags(&json, "diagnostics", diags);
+    sb_json_end_object(&json);
+    sb_put_u8(&out, '\n');
+    sb_output report = {path, out.bytes};
+    return sb_outputs_commit(arena, &(sb_outputs){.at = &report, .count = 1}, operands, diags);
+}
+
 int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
     sb_options options = {0};
+    const char *report = NULL;
     const usage help = {
         .command = "simbake convert",
         .operands = "IN OUT",
@@ -25,6 +52,7 @@ int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
                                        {"Playing", play_flags, &options},
                                        {NULL, moment_flags, &options},
                                        {"Baking", bake_flags, &options},
+                                       {"Output", report_flags, &report},
                                        {0}},
     };
     sb_names operands;
@@ -41,5 +69,7 @@ int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
     bool done = sb_convert(from, to, &options, &summary, diags);
     if (done)
         print_summary(arena, to, &summary);
+    if (report)
+        done &= write_report(arena, report, &operands, done ? &summary : NULL, diags);
     return exit_status(done, &options, diags);
 }

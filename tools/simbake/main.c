@@ -6,6 +6,7 @@ static const struct {
 } commands[] = {
     {"convert", "convert a file, with its animation", command_convert},
     {"play", "open a file in the player, and follow edits to it", command_play},
+    {"bake", "pack many files and folders into one package", command_bake},
     {"info", "show what is in a file, and what baking makes of it", command_info},
     {"trace", "play a file, and print chosen values over time", command_trace},
     {"eval", "print the value of a formula", command_eval},

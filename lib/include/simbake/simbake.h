@@ -31,6 +31,11 @@ typedef struct sb_options {
     size_t option_count;
     const char *asset; // which asset of a package to read; by default the first
 
+    // The input map: lines such as "light[0] = section > 0", from a file and then from the list.
+    const char *map_file;
+    const char *const *maps;
+    size_t map_count;
+
     // How the scene is played, for a still or for the run that a glTF file records.
     const sb_setting *settings;
     size_t setting_count;

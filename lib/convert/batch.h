@@ -1,0 +1,20 @@
+// Many files as one scene, for a package of many assets.
+#pragma once
+
+#include "convert/convert.h"
+
+typedef struct sb_source {
+    const char *path;
+    const char *name; // of its entry
+    bool optional;    // it was only found in a folder: if it turns out to be no asset, it is passed over
+} sb_source;
+
+typedef SB_ARRAY(sb_source) sb_sources;
+
+// Adds a file under its own name, or every file below a folder under its path from there.
+void sb_sources_add(sb_arena *arena, sb_files *files, const char *path, sb_sources *sources);
+
+// Reads each source as an entry. What they share is read and stored once. `skipped` counts the files that are routes
+// or the like. Returns NULL, after reading them all, if any fails or none is an asset.
+sb_scene *sb_read_all(sb_arena *arena, sb_files *files, const sb_sources *sources, const sb_options *options,
+                      uint32_t *skipped, sb_diags *diags);

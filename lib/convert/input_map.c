@@ -1,0 +1,271 @@
+#include "convert/input_map.h"
+
+#include "base/text.h"
+#include "compile/clip_tracks.h"
+#include "formats/animated/variables.h"
+#include "runtime/model.h"
+#include "scene/formula_build.h"
+#include "scene/ranges.h"
+
+typedef struct rule {
+    sb_str name, text;
+    sb_location where, text_where;
+    uint32_t signal;     // the input that it feeds; or
+    const sb_clip *clip; // the clip that it plays, from 0 to 1; or
+    uint32_t placement;  // the placement whose input `name` it feeds
+    sb_formula formula;
+} rule;
+
+typedef struct mapper {
+    sb_arena *arena;
+    sb_diags *diags;
+    const sb_options *options;
+    const sb_scene *original;
+    sb_builder builder;
+    SB_ARRAY(rule) rules;
+    sb_formula *meanings; // for each of the original signals, what takes its place; or the empty formula
+    uint32_t signal_count;
+} mapper;
+
+// ---- Reading the rules
+
+static bool add_rule(mapper *m, const sb_lines *lines, sb_str line) {
+    rule r = {.where = sb_lines_at(lines, line.at), .signal = SB_NONE, .placement = SB_NONE};
+    if (!sb_str_cut(&line, '=', &r.name) || !(r.name = sb_str_trim(r.name)).size)
+        return sb_fail(m->diags, SB_DIAG_SYNTAX, r.where, "expected NAME = FORMULA, such as light[0] = section > 0");
+    r.text = line;
+    r.text_where = sb_lines_at(lines, line.at);
+    SB_PUSH(m->arena, &m->rules, r);
+    return true;
+}
+
+static bool add_rules(mapper *m, const char *file, sb_str text) {
+    bool read = true;
+    for (sb_lines lines = sb_lines_of(file, text); sb_lines_next(&lines);) {
+        sb_str rest = lines.line, line;
+        sb_str_cut(&rest, ';', &line);
+        rest = line;
+        sb_str_cut(&rest, '#', &line);
+        line = sb_str_trim(line);
+        read &= !line.size || add_rule(m, &lines, line);
+    }
+    return read;
+}
+
+static bool read_rules(mapper *m, sb_files *files) {
+    const sb_options *options = m->options;
+    sb_bytes bytes;
+    bool read = !options->map_file ||
+                (sb_files_read(files, m->arena, options->map_file, &bytes, m->diags, SB_ERROR, SB_NOWHERE) &&
+                 add_rules(m, options->map_file, sb_text_decode(m->arena, bytes)));
+    for (size_t i = 0; i < options->map_count; i++)
+        read &= add_rules(m, "--map", sb_str_of(options->maps[i]));
+    return read;
+}
+
+// ---- What each rule is about
+
+static uint32_t find_input(const mapper *m, sb_str name) {
+    uint32_t signal = sb_find_signal(&m->builder, name);
+    return signal != SB_NONE && m->builder.asset.signals.at[signal].kind <= SB_SIGNAL_SOCKET ? signal : SB_NONE;
+}
+
+static bool find_clip(const mapper *m, rule *r) {
+    SB_EACH (const sb_clip, clip, sb_scene_main(m->original)->clips)
+        if (sb_str_starts(r->name, "clip.") && sb_str_is(sb_str_skip(r->name, strlen("clip.")), clip->name))
+            r->clip = clip;
+    return r->clip != NULL;
+}
+
+static bool find_placement(const mapper *m, rule *r) {
+    sb_str inner = r->name, outer;
+    bool has_path = sb_str_cut(&inner, '/', &outer);
+    for (uint32_t i = 0; has_path && i < m->builder.asset.placements.count; i++) {
+        if (sb_str_is(outer, m->builder.asset.placements.at[i].name)) {
+            r->placement = i;
+            r->name = inner;
+            return true;
+        }
+    }
+    return false;
+}
+
+// One map may serve many assets, so a name that this one lacks is no error.
+static void warn_unused(const mapper *m, const rule *r) {
+    sb_suggestion likely = {0};
+    const sb_asset *asset = sb_scene_main(m->original);
+    SB_EACH (const sb_signal, signal, asset->signals)
+        if (signal->kind == SB_SIGNAL_INPUT)
+            sb_suggest(&likely, r->name, signal->name);
+    SB_EACH (const sb_clip, clip, asset->clips)
+        sb_suggest(&likely, r->name, sb_sprintf(m->arena, "clip.%s", clip->name));
+    sb_warn(m->diags, SB_DIAG_UNUSED_INPUT, r->where, "the scene has no input or clip '%.*s'%s", SB_FMT(r->name),
+            likely.word ? sb_sprintf(m->arena, "; did you mean '%s'?", likely.word) : "");
+}
+
+// ---- Formulas
+
+// A name that OpenBVE knows comes with its unit and range.
+static uint32_t any_variable(sb_builder *builder, sb_str name, bool indexed, const char **problem) {
+    uint32_t known = sb_find_signal(builder, name);
+    if (known == SB_NONE && sb_openbve_variable_named(name))
+        return sb_openbve_dialect.variable(builder, name, indexed, problem);
+    return sb_input_named(builder, name);
+}
+
+static bool parse_rule(mapper *m, rule *r) {
+    static const sb_dialect dialect = {.variable = any_variable};
+    static const sb_opcode with_memory[] = {SB_OP_VALUE, SB_OP_DELTA, SB_OP_STATE, SB_OP_UPDATES, SB_OP_RANDOM};
+    r->formula = sb_formula_parse(&m->builder, &dialect, r->text, m->diags, SB_ERROR, r->text_where);
+    for (size_t i = 0; i < SB_COUNT(with_memory); i++)
+        if (sb_formula_uses(&r->formula, with_memory[i]))
+            return sb_fail(m->diags, SB_DIAG_BAD_FORMULA, r->text_where,
+                           "a map has no memory: it may use inputs and the time, but not value, delta or random");
+    return r->formula.count != 0;
+}
+
+// A mapped name on the right means a new input, so `speed = speed * 2` works, and two inputs can be swapped.
+static void hide_name(mapper *m, uint32_t index) {
+    const sb_signal *signal = &m->builder.asset.signals.at[index];
+    sb_map_put(&m->builder.signal_names, sb_str_of(signal->name), SB_NONE);
+    if (signal->alias)
+        sb_map_put(&m->builder.signal_names, sb_str_of(signal->alias), SB_NONE);
+}
+
+static bool is_bound(const sb_placement *placement, const sb_asset *placed, const char *name) {
+    SB_EACH (const sb_binding, binding, placement->bindings)
+        if (sb_str_is(sb_str_of(name), placed->signals.at[binding->signal].name))
+            return true;
+    return false;
+}
+
+// Machines go on reading the old signal, which now follows the formula and is no longer the host's to set.
+static void feed_input(mapper *m, uint32_t index, sb_formula formula) {
+    sb_builder *builder = &m->builder;
+    sb_signal *signal = &builder->asset.signals.at[index];
+    for (uint32_t i = 0; i < builder->asset.placements.count && signal->kind == SB_SIGNAL_INPUT; i++) {
+        const sb_placement *placement = &builder->asset.placements.at[i];
+        if (!is_bound(placement, &builder->scene->assets.at[placement->asset], signal->name))
+            sb_bind(builder, i, signal->name, sb_formula_signal(builder->arena, index));
+    }
+    uint32_t namesake = sb_find_signal(builder, sb_str_of(signal->name));
+    if (namesake != SB_NONE && namesake != index)
+        signal->name = sb_sprintf(builder->arena, "mapped.%s", signal->name);
+    signal->alias = NULL;
+    signal->kind = SB_SIGNAL_SOCKET;
+    signal->measure = SB_MEASURE_NONE;
+    signal->follows = m->meanings[index] = formula;
+}
+
+// Clips that move the same part add up.
+static bool play_clip(mapper *m, const rule *r) {
+    sb_builder *builder = &m->builder;
+    sb_arena *arena = builder->arena;
+    sb_clip clip;
+    if (!sb_clip_as_tracks(builder, m->original, r->clip, m->options->rate_hz, m->options->tolerance_m / 100, &clip,
+                           m->diags))
+        return false;
+    if (!clip.tracks.count)
+        sb_warn(m->diags, SB_DIAG_UNUSED_INPUT, r->where, "the clip '%s' moves nothing", clip.name);
+    sb_formula seconds = sb_formula_binary(arena, r->formula, SB_OP_MULTIPLY, sb_formula_number(arena, clip.length_s));
+    SB_EACH (const sb_track, track, clip.tracks) {
+        sb_formula *meaning = &m->meanings[track->signal], motion = sb_formula_curve(arena, track->curve, seconds);
+        sb_formula start = sb_formula_number(arena, sb_curve_at(&builder->asset.curves.at[track->curve], 0));
+        *meaning = !meaning->count ? motion
+                                   : sb_formula_binary(arena, *meaning, SB_OP_ADD,
+                                                       sb_formula_binary(arena, motion, SB_OP_SUBTRACT, start));
+    }
+    return true;
+}
+
+static bool apply_rule(mapper *m, const rule *r) {
+    if (r->clip)
+        return play_clip(m, r);
+    if (r->signal != SB_NONE)
+        feed_input(m, r->signal, r->formula);
+    else if (!sb_bind(&m->builder, r->placement, sb_str_copy(m->arena, r->name), r->formula))
+        warn_unused(m, r);
+    return true;
+}
+
+// ---- Rewriting the asset
+
+static void substitute(const mapper *m, sb_formula *formula) {
+    *formula = sb_formula_substitute(m->builder.arena, formula, m->meanings, m->signal_count);
+}
+
+// The driver is as good as new: what an earlier bake found no longer holds.
+static void rewrite_driver(mapper *m, sb_driver *driver) {
+    sb_formula formula = driver->baked.source.count ? driver->baked.source : driver->formula;
+    const sb_op *before = formula.at;
+    substitute(m, &formula);
+    if (formula.at == before)
+        return;
+    driver->formula = formula;
+    driver->text = sb_formula_print(m->builder.arena, &m->builder.asset, &formula);
+    driver->baked = (sb_baked){.signal = SB_NONE, .curve = SB_NONE};
+}
+
+// Once formulas play a machine's clips, the machine has nothing left to do.
+static void retire_machines(mapper *m) {
+    sb_asset *asset = &m->builder.asset;
+    SB_EACH (const sb_machine, machine, asset->machines)
+        sb_lose(m->diags, SB_DIAG_DROPPED, sb_in_file(asset->name), machine->kind, "machine",
+                "the map plays its clips, so the machine is left out; what is not mapped stays at rest");
+    asset->machines.count = 0;
+    asset->clips.count = 0;
+}
+
+static bool rewrite(mapper *m) {
+    sb_asset *asset = &m->builder.asset;
+    bool plays_clips = false;
+    SB_EACH (const rule, r, m->rules) {
+        if (r->formula.count && !apply_rule(m, r))
+            return false;
+        plays_clips |= r->clip != NULL;
+    }
+    for (uint32_t s = 0; s < m->signal_count; s++) {
+        uint32_t family = asset->signals.at[s].family;
+        if (family != SB_NONE && m->meanings[family].count && !m->meanings[s].count &&
+            !asset->signals.at[s].follows.count)
+            feed_input(m, s, m->meanings[family]);
+    }
+    SB_EACH (sb_driver, driver, asset->drivers)
+        rewrite_driver(m, driver);
+    SB_EACH (sb_placement, placement, asset->placements) {
+        SB_UNSHARE(m->builder.arena, &placement->bindings);
+        SB_EACH (sb_binding, binding, placement->bindings)
+            substitute(m, &binding->formula);
+    }
+    if (plays_clips)
+        retire_machines(m);
+    return true;
+}
+
+static bool resolve(mapper *m) {
+    SB_EACH (rule, r, m->rules)
+        if ((r->signal = find_input(m, r->name)) == SB_NONE && !find_clip(m, r) && !find_placement(m, r))
+            warn_unused(m, r);
+    SB_EACH (const rule, r, m->rules)
+        if (r->signal != SB_NONE)
+            hide_name(m, r->signal);
+    bool parsed = true;
+    SB_EACH (rule, r, m->rules)
+        if (r->signal != SB_NONE || r->clip || r->placement != SB_NONE)
+            parsed &= parse_rule(m, r);
+    return parsed;
+}
+
+sb_scene *sb_map_inputs(sb_arena *arena, sb_files *files, const sb_scene *scene, const sb_options *options,
+                        sb_diags *diags) {
+    sb_scene *mapped = sb_scene_copy(arena, scene);
+    mapper m = {.arena = sb_arena_child(arena), .diags = diags, .options = options, .original = scene};
+    m.builder = sb_builder_edit(mapped, mapped->entries.at[0].asset);
+    m.signal_count = m.builder.asset.signals.count;
+    m.meanings = SB_NEW(m.arena, sb_formula, m.signal_count);
+    bool done = read_rules(&m, files) && resolve(&m) && rewrite(&m);
+    if (done)
+        sb_ranges_fit(mapped, sb_builder_finish(&m.builder));
+    sb_arena_free(m.arena);
+    return done ? mapped : NULL;
+}

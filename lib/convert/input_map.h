@@ -1,0 +1,10 @@
+// The input map: lines such as `light[0] = section > 0` that tie one simulator's inputs to another's.
+#pragma once
+
+#include "base/files.h"
+#include "scene/scene.h"
+
+// A scene in which the options' map is worked into the main asset's formulas, so that the baker and the writers see
+// only the new inputs. It borrows from `scene`, which is valid. Returns NULL with the reason in `diags`.
+sb_scene *sb_map_inputs(sb_arena *arena, sb_files *files, const sb_scene *scene, const sb_options *options,
+                        sb_diags *diags);

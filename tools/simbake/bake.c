@@ -1,0 +1,45 @@
+#include "simbake/commands.h"
+
+#include "convert/batch.h"
+
+int command_bake(sb_arena *arena, sb_diags *diags, char **arguments) {
+    static const flag output_flags[] = {{"--output", 'o', "PACK.sbpk", "the package to write", flag_text, 0}, {0}};
+    sb_options options = {0};
+    const char *output = NULL;
+    const usage help = {
+        .command = "simbake bake",
+        .operands = "PATH... -o PACK.sbpk",
+        .least = 1,
+        .most = SB_NONE,
+        .about =
+            "Packs files, and every asset below folders, into one package. Equal meshes and images are stored once.\n"
+            "An asset's name is its file's, or its path from the folder. Routes and the like are passed over.",
+        .examples = "  simbake bake Railway/Object -o objects.sbpk --textures lossless\n"
+                    "  simplay objects.sbpk signals/home.animated",
+        .groups = (const flag_group[]){{"Output", output_flags, &output},
+                                       {"Reading", option_flags, &options},
+                                       {"Baking", bake_flags, &options},
+                                       {0}},
+    };
+    sb_names operands;
+    int status;
+    if (!flags_parse(arena, &help, arguments, &operands, &status))
+        return status;
+    if (!output || !sb_has_extension(output, "sbpk"))
+        return usage_error(&help, "name the package with -o PACK.sbpk");
+
+    sb_files files = sb_files_on(arena, NULL);
+    sb_sources sources = {0};
+    for (uint32_t i = 0; i < operands.count; i++)
+        sb_sources_add(arena, &files, operands.at[i], &sources);
+    uint32_t skipped;
+    sb_summary summary;
+    const sb_scene *scene = sb_read_all(arena, &files, &sources, &options, &skipped, diags);
+    bool done = scene && sb_write(arena, &files, scene, output, &options, &summary, diags);
+    if (done) {
+        print_summary(arena, output, &summary);
+        printf("%s packed%s\n", counted(arena, scene->entries.count, "asset"),
+               skipped ? sb_sprintf(arena, "; passed over %s of other kinds", counted(arena, skipped, "file")) : "");
+    }
+    return exit_status(done, &options, diags);
+}
