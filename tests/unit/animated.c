@@ -38,7 +38,7 @@ static void copies_share_a_mesh_and_have_names_of_their_own(void **state) {
     add_file(f, "lamp_off.csv", BOX);
     add_file(f, "lamp_on.csv", BOX);
     add_file(f, "post.animated", "[Object]\nStates = lamp_off.csv, lamp_on.csv\nStateFunction = doors > 0 ; lit\n");
-    const sb_asset *asset = sb_scene_main(read_text(f, "[Include]\npost.animated\nPOST.animated\nbox.csv\n"));
+    const sb_asset *asset = sb_scene_main(read_text(f, "[Include]\npost.animated\nPOST.animated\n\"box.csv\"\n"));
     static const char *const names[] = {"post",   "lamp",       "lamp_off",  "lamp_on", "post_2",
                                         "lamp_2", "lamp_off_2", "lamp_on_2", "box"};
     assert_int_equal(asset->nodes.count, SB_COUNT(names));

@@ -31,7 +31,7 @@ static void cars_bogies_and_couplers_stand_in_line(void **state) {
     add_train(f, "[Car0]\nObject = box.csv\nLength = 10\nAxles = -3, 4\n"
                  "[Coupler0]\nDistances = 0.5, 1.5\nObject = box.csv\n"
                  "[Car1]\nObject = BOX.csv\nAxles = -5, 6\nReversed = True\n"
-                 "[Bogie2]\nObject = box.csv\n[Bogie3]\nObject = box.csv\n");
+                 "[Bogie2]\nObject =\xC2\xA0\"box.csv\"\n[Bogie3]\nObject = box.csv\n");
     sb_scene *scene = import_file(f, "emu/Extensions.cfg");
     sb_run run = start_run(f, scene);
     sb_run_step(&run);
@@ -117,12 +117,27 @@ static void a_folder_brings_its_cab_and_prefers_train_xml(void **state) {
     assert_quiet(f);
 }
 
+static void the_cab_takes_the_cars_place_only_from_the_seat(void **state) {
+    fixture *f = *state;
+    sb_run run = start_run(f, import_file(f, data_file(f, "openbve/train")));
+    sb_run_step(&run);
+    assert_true(get_pose(&run, "cab")->visible && get_pose(&run, "car0")->visible);
+    sb_instance_set_camera(run.instance, (sb_vec3){0.5, 2.4, -1});
+    sb_run_step(&run);
+    assert_true(get_pose(&run, "cab")->visible && !get_pose(&run, "car0")->visible);
+    sb_instance_set_camera(run.instance, (sb_vec3){5, 2, 5});
+    sb_run_step(&run);
+    assert_true(!get_pose(&run, "cab")->visible && get_pose(&run, "car0")->visible);
+}
+
 static void the_cab_option_seats_the_driver(void **state) {
     fixture *f = *state;
     add_train(f, "");
     f->options.options = &(sb_option){"cab", "BOX.csv"};
     f->options.option_count = 1;
-    sb_run run = start_run(f, import_file(f, "emu/Extensions.cfg"));
+    sb_scene *scene = import_file(f, "emu/Extensions.cfg");
+    assert_true(sb_scene_main(scene)->interior);
+    sb_run run = start_run(f, scene);
     sb_run_step(&run);
     assert_vec3(place_of(&run, "cab"), 0, 0, -50.6, 1e-9);
     assert_vec3(place_of(&run, "driver_eye"), -0.5, 2.4, -41.6, 1e-9);
@@ -152,6 +167,7 @@ int main(void) {
         TEST(the_notches_come_from_train_dat),
         TEST(a_reversed_cars_wheels_roll_forwards),
         TEST(a_folder_brings_its_cab_and_prefers_train_xml),
+        TEST(the_cab_takes_the_cars_place_only_from_the_seat),
         TEST(the_cab_option_seats_the_driver),
         TEST(a_broken_train_xml_gives_way_in_a_folder_only),
     };

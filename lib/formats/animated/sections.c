@@ -68,6 +68,13 @@ static sb_excerpt part_of(sb_excerpt whole, sb_str part) {
     return (sb_excerpt){part, whole.where};
 }
 
+// Windows puts quotes round a path that is copied.
+static sb_excerpt unquoted(sb_excerpt name) {
+    sb_str rest = name.text, inside;
+    sb_cell_take(&rest, '\n', &inside);
+    return part_of(name, inside);
+}
+
 static double number_or(parser *p, sb_excerpt value, double fallback) {
     double number = 0;
     if (sb_number_parse_loose(value.text, &number))
@@ -122,7 +129,7 @@ static void set_files(parser *p, sb_excerpt value) {
     sb_str rest = value.text, cell;
     p->section.files.count = 0;
     for (bool more = true; more;) {
-        more = sb_str_cut(&rest, ',', &cell);
+        more = sb_cell_take(&rest, ',', &cell);
         SB_PUSH(p->arena, &p->section.files, part_of(value, cell));
     }
 }
@@ -130,7 +137,7 @@ static void set_files(parser *p, sb_excerpt value) {
 static void set_sound(parser *p, sb_excerpt value) {
     p->section.files.count = 0;
     p->section.sound_per_state = false;
-    SB_PUSH(p->arena, &p->section.files, value);
+    SB_PUSH(p->arena, &p->section.files, unquoted(value));
 }
 
 static void set_sounds(parser *p, sb_excerpt value) {
@@ -356,7 +363,7 @@ static void read_line(parser *p, sb_excerpt line) {
     if (sb_str_cut(&value, '=', &key))
         read_key(p, part_of(line, key), part_of(line, value));
     else if (p->section.kind == SB_SECTION_INCLUDE)
-        SB_PUSH(p->arena, &p->section.files, line);
+        SB_PUSH(p->arena, &p->section.files, unquoted(line));
     else
         sb_warn(p->diags, SB_DIAG_SYNTAX, line.where, "'%.*s' is not of the form 'key = value'; it is skipped",
                 SB_FMT(line.text));

@@ -123,6 +123,8 @@ static sb_animated_source *read_source(loader *l, const char *path) {
                          "this is not the text of an animated object");
         return NULL;
     }
+    if (!text.size && importer->open_files.count == 1) // an included one is a placeholder
+        sb_warn(importer->diags, SB_DIAG_CUT_SHORT, sb_in_file(path), "the file is empty, and shows nothing");
     sb_animated_source *source = SB_NEW(importer->arena, sb_animated_source, 1);
     sb_sections sections = sb_sections_parse(importer->arena, sb_copy(importer->arena, path), text, importer->diags);
     for (uint32_t i = 0; i < sections.count && !l->failed; i++)

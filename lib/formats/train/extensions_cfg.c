@@ -76,12 +76,12 @@ static const struct {
 };
 
 static bool read_index(sb_str text, int64_t *index) {
-    text = sb_str_trim(text);
+    text = sb_text_trim(text);
     return text.size && sb_integer_scan(text, index) == text.size;
 }
 
 static void open_section(parser *p, sb_str line) {
-    sb_str name = sb_str_trim((sb_str){line.at + 1, line.size - 2});
+    sb_str name = sb_text_trim((sb_str){line.at + 1, line.size - 2});
     p->kind = sb_str_is(name, section_names[EXTERIOR]) ? EXTERIOR : SKIPPED;
     for (section_kind kind = CAR; kind < EXTERIOR; kind++) {
         int64_t index = 0;
@@ -98,7 +98,9 @@ static void open_section(parser *p, sb_str line) {
         sb_warn(p->diags, SB_DIAG_UNKNOWN_SECTION, place_of(p, line), "unknown section '%.*s'", SB_FMT(line));
 }
 
-static void read_key(parser *p, sb_str key, sb_str value) {
+static void read_key(parser *p, sb_str key, sb_str quoted) {
+    sb_str value;
+    sb_cell_take(&quoted, '\n', &value);
     int64_t index = 0;
     if (p->kind == EXTERIOR && read_index(key, &index)) {
         sb_car *car = sb_consist_car(p->consist, index, place_of(p, key));
@@ -125,14 +127,14 @@ bool sb_consist_read_extensions(sb_consist *consist, const char *path) {
     while (sb_lines_next(&p.lines)) {
         sb_str comment = p.lines.line, line, key;
         sb_str_cut(&comment, ';', &line);
-        line = sb_str_trim(line);
+        line = sb_text_trim(line);
         sb_str value = line;
         if (sb_str_starts(line, "[") && sb_str_ends(line, "]"))
             open_section(&p, line);
         else if (!line.size || p.kind == SKIPPED)
             continue;
         else if (sb_str_cut(&value, '=', &key))
-            read_key(&p, sb_str_trim(key), sb_str_trim(value));
+            read_key(&p, sb_text_trim(key), sb_text_trim(value));
         else
             sb_warn(p.diags, SB_DIAG_SYNTAX, place_of(&p, line),
                     "'%.*s' is not of the form 'key = value'; it is skipped", SB_FMT(line));

@@ -1,9 +1,11 @@
 // Lays a train out on straight track, with its nose at the origin and its cars towards -Z.
 #include "formats/train/train_format.h"
 
+#include "base/number.h"
 #include "base/path.h"
 #include "base/unicode.h"
 #include "formats/train/wiring.h"
+#include "scene/formula_text.h"
 #include "scene/mesh.h"
 
 typedef struct layout {
@@ -135,18 +137,35 @@ static uint32_t place(layout *l, const sb_car_object *object, const char *name, 
 }
 
 // The train's own files know best where the driver sits; a cab from elsewhere brings its own view.
-static void add_view(layout *l, const sb_car *car, uint32_t cab, double z) {
-    const sb_asset *asset = cab == SB_NONE ? NULL : &l->importer->scene->assets.at[cab];
-    sb_vec3 eye;
+static bool find_eye(const layout *l, const sb_car *car, uint32_t cab, sb_vec3 *eye) {
+    const sb_asset *asset = &l->importer->scene->assets.at[cab];
     if (car->has_eye)
-        eye = sb_add(car->eye, (sb_vec3){0, 0, car->length_m / 2});
+        *eye = sb_add(car->eye, (sb_vec3){0, 0, car->length_m / 2});
     else if (l->consist->dat.has_eye)
-        eye = l->consist->dat.eye;
-    else if (asset && asset->views.count)
-        eye = asset->nodes.at[asset->views.at[0].node].rest.origin;
+        *eye = l->consist->dat.eye;
+    else if (asset->views.count)
+        *eye = asset->nodes.at[asset->views.at[0].node].rest.origin;
     else
-        return;
-    sb_add_driver_view(&l->builder, SB_NONE, sb_add(eye, (sb_vec3){0, 0, z}));
+        return false;
+    return true;
+}
+
+// The simulator shows either a cab or the outside of its car, and authors let the two cut through each other. So does
+// a player, by whether its camera is at the driver's eye. With no camera all three distances are 0, and both show.
+static void show_one_at_a_time(sb_builder *train, uint32_t body, uint32_t cab, sb_vec3 eye) {
+    static const sb_signal camera[] = {
+        {.name = "cameraXDistance", .unit = "m", .min = -50, .max = 50, .measure = SB_MEASURE_RIGHT},
+        {.name = "cameraYDistance", .unit = "m", .min = -50, .max = 50, .measure = SB_MEASURE_UP},
+        {.name = "cameraZDistance", .unit = "m", .min = -50, .max = 50, .measure = SB_MEASURE_FORWARD},
+    };
+    for (size_t i = 0; i < SB_COUNT(camera); i++)
+        sb_declare(train, camera[i]);
+    const char *seated = sb_sprintf(
+        train->arena, "max[abs[cameraXDistance + %s], abs[cameraYDistance - %s], abs[cameraZDistance - %s]] < 0.3",
+        sb_number_digits(eye.x, 9).at, sb_number_digits(eye.y, 9).at, sb_number_digits(eye.z, 9).at);
+    sb_add_driver(train, body, SB_CHANNEL_VISIBLE, (sb_vec3){0}, sb_formula_of(train, "!(%s)", seated));
+    sb_add_driver(train, cab, SB_CHANNEL_VISIBLE, (sb_vec3){0},
+                  sb_formula_of(train, "%s | !(cameraXDistance | cameraYDistance | cameraZDistance)", seated));
 }
 
 static double front_axle_of(const sb_car *car) {
@@ -163,6 +182,7 @@ static const char *numbered(const layout *l, const char *name, uint32_t number) 
 
 static void add_car(layout *l, uint32_t index, double z) {
     const sb_car *car = &l->consist->cars.at[index];
+    uint32_t body = l->builder.asset.nodes.count;
     if (place(l, &car->body, numbered(l, "car", index), index, z) == SB_NONE)
         add_stand_in(l, car, numbered(l, "car", index), z);
     place(l, &car->bogies[0], numbered(l, "bogie", 2 * index), index, z + front_axle_of(car));
@@ -170,8 +190,12 @@ static void add_car(layout *l, uint32_t index, double z) {
 
     bool drives = index == l->consist->driver_car;
     uint32_t interior = place(l, &car->interior, drives ? "cab" : numbered(l, "interior", index), index, z);
-    if (drives && interior != SB_NONE)
-        add_view(l, car, interior, z);
+    sb_vec3 eye;
+    if (!drives || interior == SB_NONE || !find_eye(l, car, interior, &eye))
+        return;
+    eye.z += z;
+    show_one_at_a_time(&l->builder, body, SB_LAST(l->builder.asset.placements).node, eye);
+    sb_add_driver_view(&l->builder, SB_NONE, eye);
 }
 
 static uint32_t lay_out(const sb_consist *consist, const char *name) {
@@ -187,6 +211,8 @@ static uint32_t lay_out(const sb_consist *consist, const char *name) {
         z = next_z;
         add_car(&l, i, z);
     }
+    // Many trains are only a cab, and a row of stand-ins is nothing to look at.
+    l.builder.asset.interior = l.builder.asset.views.count && l.builder.asset.placements.count == 1;
     uint32_t train = sb_builder_finish(&l.builder);
     sb_wiring_set_notches(&importer->scene->assets.at[train], &consist->dat);
     return train;

@@ -97,6 +97,10 @@ static uint32_t copy_with_members(sb_scene *scene, uint32_t asset, int32_t cars)
 }
 
 uint32_t sb_wiring_adapt(sb_scene *scene, const sb_consist *consist, uint32_t asset, bool reversed) {
+    if (scene->assets.at[asset].views.count) {
+        asset = copy_asset(scene, asset);
+        scene->assets.at[asset].views.count = 0;
+    }
     return copy_with_members(scene, reversed ? reversed_copy(scene, asset) : asset, (int32_t)consist->cars.count);
 }
 

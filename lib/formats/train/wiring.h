@@ -6,8 +6,8 @@
 
 #include "formats/train/consist.h"
 
-// An asset as it goes onto this train: itself, or a copy that turns its parts as the simulator does in a reversed car
-// or that can look up any car.
+// An asset as it goes onto this train. It leaves views to the train, turns its parts as the simulator does if it is
+// reversed, and can look up any car. The asset itself is not changed.
 uint32_t sb_wiring_adapt(sb_scene *scene, const sb_consist *consist, uint32_t asset, bool reversed);
 
 // Binds the inputs of a placement that belongs to car number `car`.
