@@ -29,12 +29,22 @@ typedef struct troupe {
     uint32_t turns, buttons;
 } troupe;
 
+// An input that follows others is left to do so, and the first of them answers for it.
+static uint32_t leader_of(const troupe *cast, const sb_asset *asset, const sb_signal *signal) {
+    SB_EACH (const sb_op, op, signal->follows)
+        if (op->code == SB_OP_SIGNAL)
+            return sb_map_get(&cast->names, sb_str_of(asset->signals.at[op->index].name));
+    return SB_NONE;
+}
+
 static void hire(sb_arena *arena, troupe *cast, const sb_model *model) {
     const sb_asset *asset = model->units.at[0].program->asset;
     SB_EACH (const sb_input, input, model->inputs) {
         const sb_signal *signal = input->slot < asset->signals.count ? &asset->signals.at[input->slot] : NULL;
-        if (signal && (signal->measure != SB_MEASURE_NONE || signal->follows.count))
+        if (signal && (signal->measure != SB_MEASURE_NONE || signal->follows.count)) {
+            sb_map_put(&cast->names, sb_str_of(input->name), leader_of(cast, asset, signal));
             continue;
+        }
         sb_map_put(&cast->names, sb_str_of(input->name), SB_PUSH(arena, &cast->actors, (actor){input, .pace = 1}));
         cast->buttons += input->control == SB_CONTROL_BUTTON;
     }
