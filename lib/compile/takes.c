@@ -10,6 +10,7 @@
 #define MAX_CLIP_S 3600
 #define MAX_CUE_S 60  // for one that never comes to rest
 #define CUE_WAIT_S 10 // for one that has done nothing yet
+#define SHORTEST_RUN_S 2
 #define CUE_STILL_S 1 // of stillness ends one
 
 // Each named take steps the whole model. This bounds the drivers, placements and subjects stepped for all of them.
@@ -62,12 +63,37 @@ static bool record_run(const director *d) {
         if (subject->aspect == SB_ASPECT_FACING ? d->plan->face_viewer : camera_moves || !subject->range_only)
             sb_recorder_cast(&recorder, i);
     }
+    double affordable_s = fmax(floor(WORK_LIMIT / d->step_work / run.rate_hz), SHORTEST_RUN_S);
+    if (d->plan->may_shorten && recorder.cast.count && affordable_s < d->plan->duration_s) {
+        steps = sb_run_steps_until(&run, affordable_s);
+        sb_note(d->diags, SB_DIAG_APPROXIMATED, SB_NOWHERE,
+                "the scene is so large that the first clip lasts only %.0f s; --duration makes it longer",
+                affordable_s);
+    }
     while (recorder.cast.count && run.steps < steps) {
         sb_run_step(&run);
         sb_recorder_sample(&recorder, run.instance);
     }
     sb_recorder_finish(&recorder, (sb_footage){.kind = SB_TAKE_RUN, .name = "drive", .step_s = 1 / run.rate_hz});
     return steps > 0;
+}
+
+// Viewers play the first clip unasked. Where nothing changes in the run, it holds one node still, so that no sweep or
+// cycle takes its place.
+static void record_still_run(const director *d) {
+    sb_recording *recording = d->recording;
+    sb_recorder recorder = sb_recorder_begin(recording);
+    uint32_t node = recording->subjects.at[recording->takes.at[0].motions.at[0].subject].node;
+    recorder.keeps_all = true;
+    for (uint32_t i = recording->first_subject[node]; i < recording->first_subject[node + 1]; i++)
+        if (recording->subjects.at[i].moves)
+            sb_recorder_cast(&recorder, i);
+    sb_recorder_sample(&recorder, recording->rest);
+    sb_recorder_sample(&recorder, recording->rest);
+    sb_recorder_finish(&recorder, (sb_footage){.kind = SB_TAKE_RUN, .name = "drive", .step_s = d->plan->duration_s});
+    sb_footage run = SB_LAST(recording->takes);
+    memmove(recording->takes.at + 1, recording->takes.at, (recording->takes.count - 1) * sizeof run);
+    recording->takes.at[0] = run;
 }
 
 // ---- Sweeps: one second in which an input crosses its range, while time stands still and the dampers are settled
@@ -399,6 +425,8 @@ sb_recording *sb_record(sb_arena *arena, const sb_model *model, const sb_take_pl
         if (plan->named && recording->subjects.count)
             record_named(&d);
     }
+    if (plan->duration_s > 0 && recording->takes.count && recording->takes.at[0].kind != SB_TAKE_RUN)
+        record_still_run(&d);
     if (d.left_out)
         sb_lose(diags, SB_DIAG_DROPPED, SB_NOWHERE, model->units.at[0].program->asset->name, "named clips",
                 "the scene is too large to record a clip for every input, cycle and event; %u are left out",

@@ -111,7 +111,7 @@ static bool record(gltf_writer *w) {
         if (!plan.play.drive && !options->setting_count && !options->has_duration) {
             show = sb_showcase(w->arena, w->model, options->rate_hz);
             plan.play.drive = &show;
-            plan.play.settled = plan.face_viewer = true;
+            plan.play.settled = plan.face_viewer = plan.may_shorten = true;
         }
         plan.duration_s = plan.play.drive ? sb_drive_length(plan.play.drive) : SETTINGS_RUN_S;
         if (options->has_duration)
