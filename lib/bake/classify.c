@@ -1,6 +1,7 @@
 // Finds what each driver depends on, and hands it to the pass for that.
 #include "bake/passes.h"
 
+#include "base/bytes.h"
 #include "base/hash.h"
 #include "scene/formula_build.h"
 
@@ -128,30 +129,67 @@ static bool may_hide(sb_bounds states, const sb_group *group) {
     return !(sb_op_apply(SB_OP_ROUND, &states.low) >= 0 && sb_op_apply(SB_OP_ROUND, &states.high) < group->state_count);
 }
 
-static void classify(sb_baker *baker, sb_driver *driver) {
-    const sb_asset *asset = baker->asset;
-    sb_study study = {baker, sb_arena_child(baker->scratch), driver};
-    if (driver->baked.source.count)
-        driver->formula = driver->baked.source;
-    driver->baked = (sb_baked){.signal = SB_NONE, .curve = SB_NONE};
+// All that the outcome depends on. A train or a street repeats the same few formulas many times.
+static sb_digest case_of(sb_arena *scratch, const sb_study *study) {
+    const sb_driver *driver = study->driver;
+    uint32_t states =
+        driver->channel == SB_CHANNEL_STATE ? study->baker->asset->groups.at[driver->group].state_count : 0;
+    const double setting[] = {driver->channel, states, driver->damper.frequency_rad_s > 0, study->freezes,
+                              study->lever};
+    sb_writer key = {.arena = scratch};
+    sb_put(&key, setting, sizeof setting);
+    SB_EACH (const sb_op, op, driver->formula)
+        sb_put(&key, (const double[]){op->code, op->index, op->number}, 3 * sizeof(double));
+    return sb_digest_of(key.bytes.at, key.bytes.count);
+}
 
-    study.formula = sb_formula_simplify(study.scratch, asset, &driver->formula);
-    study.reads = sb_formula_reads(&study.formula);
-    study.values = sb_formula_bounds(study.scratch, asset, &study.formula, false);
-    study.lever = sb_driver_lever(driver, baker->reach);
-    study.slack = baker->plan->tolerance_m * DRIVER_SHARE / study.lever;
-    study.freezes = driver->group != SB_NONE && baker->freezes[driver->group];
-    dispatch(&study);
+static void study_anew(sb_study *study) {
+    sb_baker *baker = study->baker;
+    sb_driver *driver = study->driver;
+    study->scratch = sb_arena_child(baker->scratch);
+    study->formula = sb_formula_simplify(study->scratch, baker->asset, &driver->formula);
+    study->reads = sb_formula_reads(&study->formula);
+    study->values = sb_formula_bounds(study->scratch, baker->asset, &study->formula, false);
+    dispatch(study);
 
     if (driver->channel == SB_CHANNEL_STATE)
         baker->freezes[driver->group] =
-            driver->damper.frequency_rad_s > 0 || may_hide(study.values, &asset->groups.at[driver->group]);
-    if (!sb_formula_equal(&study.formula, &driver->formula)) {
+            driver->damper.frequency_rad_s > 0 || may_hide(study->values, &baker->asset->groups.at[driver->group]);
+    if (!sb_formula_equal(&study->formula, &driver->formula)) {
         driver->baked.source = driver->formula;
-        driver->formula = study.formula;
+        driver->formula = study->formula;
         SB_UNSHARE(baker->arena, &driver->formula);
     }
-    sb_arena_free(study.scratch);
+    sb_arena_free(study->scratch);
+}
+
+// By at most a sixteenth, so that parts of nearly one size are one case.
+static double rounded_up(double lever) {
+    int exponent = ilogb(lever) - 4;
+    return ldexp(ceil(ldexp(lever, -exponent)), exponent);
+}
+
+static void classify(sb_baker *baker, sb_map *cases, uint32_t index) {
+    sb_driver *driver = &baker->asset->drivers.at[index];
+    if (driver->baked.source.count)
+        driver->formula = driver->baked.source;
+    driver->baked = (sb_baked){.signal = SB_NONE, .curve = SB_NONE};
+    sb_study study = {baker, .driver = driver, .lever = rounded_up(sb_driver_lever(driver, baker->reach))};
+    study.slack = baker->plan->tolerance_m * DRIVER_SHARE / study.lever;
+    study.freezes = driver->group != SB_NONE && baker->freezes[driver->group];
+
+    sb_digest digest = case_of(baker->scratch, &study);
+    uint32_t earlier = sb_map_get(cases, SB_KEY(digest));
+    if (earlier == SB_NONE) {
+        sb_map_put(cases, SB_KEY(digest), index);
+        study_anew(&study);
+        return;
+    }
+    const sb_driver *like = &baker->asset->drivers.at[earlier];
+    driver->formula = like->formula;
+    driver->baked = like->baked;
+    if (driver->channel == SB_CHANNEL_STATE)
+        baker->freezes[driver->group] = baker->freezes[like->group];
 }
 
 void sb_classify_drivers(sb_baker *baker) {
@@ -160,6 +198,7 @@ void sb_classify_drivers(sb_baker *baker) {
     baker->curves = (sb_map){.arena = baker->scratch};
     for (uint32_t c = 0; c < asset->curves.count; c++)
         *curve_slot(baker, baker->scratch, &asset->curves.at[c]) = c;
-    SB_EACH (sb_driver, driver, asset->drivers)
-        classify(baker, driver);
+    sb_map cases = {.arena = baker->scratch};
+    for (uint32_t d = 0; d < asset->drivers.count; d++)
+        classify(baker, &cases, d);
 }

@@ -2,9 +2,11 @@
 // Every node stays, with its name and its place.
 #include "bake/layers.h"
 #include "bake/passes.h"
+#include "base/hash.h"
 
 // The triangles of one asset that are looked at, with a mesh counted as often as it is used.
 #define MOST_TRIANGLES 4000000U
+#define LARGE_MESH_VERTICES 64U
 
 // Nodes of one kin are rigid against each other, and are shown, tinted and shifted alike.
 typedef struct kin {
@@ -174,16 +176,33 @@ static void merge_asset(merger *m, sb_arena *scratch, sb_asset *asset, const sb_
     }
 }
 
-void sb_merge_nodes(sb_scene *scene, sb_reach *const *reach, double tolerance_m) {
-    sb_arena *scratch = sb_arena_child(scene->arena);
-    merger m = {scene, sb_blended_materials(scratch, scene), SB_NEW(scratch, uint32_t, scene->meshes.count),
-                tolerance_m};
+// A package stores equal vertices once, so a large mesh that another repeats counts as used twice.
+static uint32_t *count_uses(sb_arena *scratch, const sb_scene *scene) {
+    uint32_t *uses = SB_NEW(scratch, uint32_t, scene->meshes.count);
     SB_EACH (const sb_asset, asset, scene->assets) {
         SB_EACH (const sb_node, node, asset->nodes) {
             if (node->mesh != SB_NONE)
-                m.uses[node->mesh]++;
+                uses[node->mesh]++;
         }
     }
+    sb_map firsts = {.arena = scratch};
+    for (uint32_t m = 0; m < scene->meshes.count; m++) {
+        const sb_mesh *mesh = &scene->meshes.at[m];
+        if (mesh->vertices.count < LARGE_MESH_VERTICES)
+            continue;
+        sb_digest digest = sb_digest_of(mesh->vertices.at, mesh->vertices.count * sizeof(sb_vertex));
+        uint32_t *first = sb_map_slot(&firsts, SB_KEY(digest));
+        if (*first == SB_NONE)
+            *first = m;
+        else
+            uses[m] = uses[*first] = 2;
+    }
+    return uses;
+}
+
+void sb_merge_nodes(sb_scene *scene, sb_reach *const *reach, double tolerance_m) {
+    sb_arena *scratch = sb_arena_child(scene->arena);
+    merger m = {scene, sb_blended_materials(scratch, scene), count_uses(scratch, scene), tolerance_m};
     for (uint32_t a = 0; a < scene->assets.count; a++) {
         sb_arena *own = sb_arena_child(scratch);
         merge_asset(&m, own, &scene->assets.at[a], reach[a]);

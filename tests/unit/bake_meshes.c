@@ -118,6 +118,18 @@ static void what_differs_in_motion_range_or_blending_stays_apart(void **state) {
     assert_ptr_equal(mesh_of(scene, seat), mesh_of(scene, again));
 }
 
+static void copies_of_a_large_mesh_stay_equal_for_the_package_to_share(void **state) {
+    sb_builder b = begin(*state);
+    add_mesh_node(&b, "left", SB_NONE, globe(b.arena, 8, false));
+    add_mesh_node(&b, "right", SB_NONE, globe(b.arena, 8, false));
+    b.asset.nodes.at[1].rest.origin.x = 3;
+    sb_scene *scene = baked(*state, finish_scene(*state, &b), (sb_bake_plan){.merge = true});
+
+    const sb_mesh *left = mesh_of(scene, 0), *right = mesh_of(scene, 1);
+    assert_non_null(right);
+    assert_memory_equal(left->vertices.at, right->vertices.at, left->vertices.count * sizeof(sb_vertex));
+}
+
 static void packing_welds_and_stays_within_the_tolerance_at_any_scale(void **state) {
     for (int scale = 1; scale <= 1000; scale *= 10) {
         sb_builder b = begin(*state);
@@ -176,6 +188,7 @@ int main(void) {
         TEST(still_parts_merge_by_material_and_keep_their_names),
         TEST(layers_in_one_plane_keep_their_order),
         TEST(what_differs_in_motion_range_or_blending_stays_apart),
+        TEST(copies_of_a_large_mesh_stay_equal_for_the_package_to_share),
         TEST(packing_welds_and_stays_within_the_tolerance_at_any_scale),
         TEST(three_levels_leave_a_hundredth_of_a_smooth_mesh),
         TEST(seams_that_prevent_levels_are_reported),

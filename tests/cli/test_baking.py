@@ -1,0 +1,57 @@
+"""What `simbake info` says about baking, and that packages play like their sources."""
+
+import json
+
+from support import CliTest
+
+PLATE = "CreateMeshBuilder\nAddVertex,0,0,0\nAddVertex,1,0,0\nAddVertex,0,1,0\nAddFace,0,1,2\n"
+ONE_OF_EACH = """
+[Object]
+States = near.csv, far.csv
+StateFunction = cameraDistance > 100
+TranslateXFunction = 1 + 1
+RotateZFunction = value + 0.5 * delta
+TextureShiftXFunction = time / 8
+[Object]
+States = door.csv
+TranslateZFunction = min[doors * 2, 1]
+RotateXFunction = value + delta * speed
+"""
+COUNTS = {"constant": 1, "clock": 1, "lod": 1, "texture_shift": 1, "response": 1, "live": 1}
+
+
+class BakingTest(CliTest):
+    def setUp(self):
+        super().setUp()
+        for name in ("near", "far", "door"):
+            self.write(f"{name}.csv", PLATE)
+        self.write("a.animated", ONE_OF_EACH)
+
+    def info(self, *arguments):
+        return json.loads(self.simbake("info", "--json", *arguments).stdout)
+
+    def test_removed_drivers_are_still_counted_after_packing_twice(self):
+        self.simbake("convert", "a.animated", "once.sbpk")
+        self.simbake("convert", "once.sbpk", "twice.sbpk")
+        for name in ("a.animated", "once.sbpk", "twice.sbpk"):
+            info = self.info(name)
+            self.assertEqual(info["baked"], COUNTS)
+            self.assertEqual({d["became"] for d in info["drivers"] if not d["runs"]}, {"constant", "lod"})
+            self.assertLess(info["worst_error_m"], 1e-4)
+
+    def test_no_bake_leaves_every_driver_live(self):
+        self.assertEqual(self.info("a.animated", "--no-bake")["baked"], {**dict.fromkeys(COUNTS, 0), "live": 6})
+
+    def test_each_driver_is_explained(self):
+        text = self.simbake("info", "a.animated").stdout
+        self.assertIn("lod: it switches at 100 m from the camera, and is now a range of distance", text)
+        self.assertIn("texture_shift: it scrolls steadily, by 0.125 each second", text)
+        self.assertIn("live: it depends on speed and on its own past", text)
+
+    def test_a_package_switches_at_the_very_distance_that_its_source_does(self):
+        self.write("walk.csv", "t,cameraDistance\n0,99\n1,100\n2,100.0000001\n")
+        self.simbake("convert", "a.animated", "a.sbpk")
+        rows = self.simbake(
+            "trace", "a.sbpk", "--drive", "walk.csv", "--duration", 2, "--every", 1, "--watch", "far.visible"
+        ).stdout.split()
+        self.assertEqual([row.split(",")[1] for row in rows[1:]], ["0", "0", "1"])
