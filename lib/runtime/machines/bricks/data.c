@@ -1,0 +1,261 @@
+// The machine's data in a package: its schema, and the checks after which no frame can go astray.
+#include "runtime/machines/bricks/play.h"
+
+static const sb_schema literal_schema = SB_SCHEMA(sb_literal, SB_FIELD(sb_literal, type, U32),
+                                                  SB_FIELD(sb_literal, number, F64), SB_FIELD(sb_literal, text, TEXT));
+
+// clang-format off
+static const sb_schema property_schema = SB_SCHEMA(sb_property,
+    SB_RECORD(sb_property, initial, literal_schema), SB_FIELD(sb_property, timer, BOOL),
+    SB_FIELD(sb_property, signal, INDEX));
+
+static const sb_schema term_schema = SB_SCHEMA(sb_term,
+    SB_FIELD(sb_term, code, U32), SB_FIELD(sb_term, index, U32), SB_RECORD(sb_term, literal, literal_schema));
+
+static const sb_schema sensor_schema = SB_SCHEMA(sb_sensor,
+    SB_FIELD(sb_sensor, kind, U32), SB_FIELD(sb_sensor, true_pulse, BOOL), SB_FIELD(sb_sensor, false_pulse, BOOL),
+    SB_FIELD(sb_sensor, invert, BOOL), SB_FIELD(sb_sensor, level, BOOL), SB_FIELD(sb_sensor, tap, BOOL),
+    SB_FIELD(sb_sensor, skip, U32), SB_FIELD(sb_sensor, subject, U32), SB_FIELD(sb_sensor, other, U32),
+    SB_FIELD(sb_sensor, low, F64), SB_FIELD(sb_sensor, high, F64), SB_FIELD(sb_sensor, repeat, BOOL),
+    SB_FIELD(sb_sensor, text, TEXT), SB_RECORDS(sb_sensor, input, sb_op_schema));
+
+static const sb_schema controller_schema = SB_SCHEMA(sb_controller,
+    SB_FIELD(sb_controller, gate, U32), SB_FIELD(sb_controller, states, U32), SB_FIELD(sb_controller, priority, BOOL),
+    SB_LIST(sb_controller, sensors, U32), SB_LIST(sb_controller, actuators, U32),
+    SB_RECORDS(sb_controller, expression, term_schema));
+
+static const sb_schema actuator_schema = SB_SCHEMA(sb_actuator,
+    SB_FIELD(sb_actuator, kind, U32), SB_FIELD(sb_actuator, mode, U32), SB_FIELD(sb_actuator, flags, U32),
+    SB_FIELD(sb_actuator, refs, U32), SB_FIELD(sb_actuator, numbers, F64), SB_FIELD(sb_actuator, height, F64),
+    SB_RECORDS(sb_actuator, expression, term_schema), SB_FIELD(sb_actuator, event, TEXT),
+    SB_FIELD(sb_actuator, name, TEXT), SB_FIELD(sb_actuator, detail, TEXT), SB_FIELD(sb_actuator, ending, TEXT),
+    SB_FIELD(sb_actuator, node, INDEX));
+
+static const sb_schema key_schema = SB_SCHEMA(sb_action_key,
+    SB_FIELD(sb_action_key, left, F32), SB_FIELD(sb_action_key, at, F32), SB_FIELD(sb_action_key, right, F32),
+    SB_FIELD(sb_action_key, interpolation, U32));
+
+static const sb_schema curve_schema = SB_SCHEMA(sb_action_curve,
+    SB_FIELD(sb_action_curve, channel, U32), SB_RECORDS(sb_action_curve, keys, key_schema));
+
+static const sb_schema action_schema = SB_SCHEMA(sb_brick_action, SB_RECORDS(sb_brick_action, curves, curve_schema));
+
+static const sb_schema object_schema = SB_SCHEMA(sb_brick_object,
+    SB_FIELD(sb_brick_object, parent, INDEX), SB_FIELD(sb_brick_object, base, F64),
+    SB_FIELD(sb_brick_object, stance, F64), SB_FIELD(sb_brick_object, box, F64), SB_FIELD(sb_brick_object, states, U32),
+    SB_FIELD(sb_brick_object, hidden, BOOL), SB_FIELD(sb_brick_object, owns, U32),
+    SB_FIELD(sb_brick_object, pose_signal, INDEX), SB_FIELD(sb_brick_object, color_signal, INDEX),
+    SB_FIELD(sb_brick_object, shown_signal, INDEX), SB_FIELD(sb_brick_object, look_signal, INDEX),
+    SB_FIELD(sb_brick_object, states_signal, INDEX), SB_FIELD(sb_brick_object, nested, BOOL));
+
+static const sb_schema pool_schema = SB_SCHEMA(sb_pool,
+    SB_FIELD(sb_pool, first, U32), SB_FIELD(sb_pool, size, U32), SB_FIELD(sb_pool, copies, U32));
+
+static const sb_schema actor_schema = SB_SCHEMA(sb_actor,
+    SB_FIELD(sb_actor, object, U32), SB_FIELD(sb_actor, property, INDEX));
+
+static const sb_schema crowd_schema = SB_SCHEMA(sb_crowd, SB_RECORDS(sb_crowd, actors, actor_schema));
+
+static const sb_schema post_schema = SB_SCHEMA(sb_post,
+    SB_FIELD(sb_post, signal, U32), SB_FIELD(sb_post, mailboxes, U32));
+
+const sb_schema sb_bricks_schema = SB_SCHEMA(sb_bricks,
+    SB_FIELD(sb_bricks, rate_hz, F64), SB_FIELD(sb_bricks, action_rate_hz, F64), SB_FIELD(sb_bricks, up_axis, U32),
+    SB_RECORDS(sb_bricks, objects, object_schema), SB_RECORDS(sb_bricks, properties, property_schema),
+    SB_RECORDS(sb_bricks, sensors, sensor_schema), SB_RECORDS(sb_bricks, controllers, controller_schema),
+    SB_RECORDS(sb_bricks, actuators, actuator_schema), SB_RECORDS(sb_bricks, actions, action_schema),
+    SB_RECORDS(sb_bricks, pools, pool_schema), SB_RECORDS(sb_bricks, crowds, crowd_schema),
+    SB_RECORDS(sb_bricks, posts, post_schema), SB_LIST(sb_bricks, seeds, U32), SB_FIELD(sb_bricks, mailbox_count, U32),
+    SB_FIELD(sb_bricks, layer_count, U32));
+// clang-format on
+
+// What a brick's index may refer to. ANY is no index at all; MAYBE admits SB_NONE too.
+enum { ANY, OBJECT, PROPERTY, SENSOR, ACTUATOR, ACTION, POOL, CROWD, GENERATOR, MAILBOX, LAYER, AXIS, RANGES };
+enum { MAYBE = 128 };
+
+static const uint8_t sensor_refs[SB_SENSOR_KINDS][2] = {
+    [SB_SENSOR_ACTUATOR] = {ACTUATOR}, [SB_SENSOR_MESSAGE] = {MAILBOX, MAILBOX},
+    [SB_SENSOR_EQUAL] = {PROPERTY},    [SB_SENSOR_UNEQUAL] = {PROPERTY},
+    [SB_SENSOR_BETWEEN] = {PROPERTY},  [SB_SENSOR_CHANGED] = {PROPERTY, PROPERTY},
+    [SB_SENSOR_RANDOM] = {GENERATOR},  [SB_SENSOR_NEAR] = {CROWD},
+};
+
+static const uint8_t actuator_refs[SB_ACTUATOR_KINDS][4] = {
+    [SB_ACTUATOR_PROPERTY] = {PROPERTY},
+    [SB_ACTUATOR_RANDOM] = {PROPERTY, GENERATOR},
+    [SB_ACTUATOR_MESSAGE] = {MAILBOX, MAILBOX},
+    [SB_ACTUATOR_ADD] = {POOL},
+    [SB_ACTUATOR_PARENT] = {OBJECT | MAYBE},
+    [SB_ACTUATOR_TRACK] = {OBJECT, AXIS, AXIS},
+    [SB_ACTUATOR_CONFINE] = {ANY, AXIS},
+    [SB_ACTUATOR_ORIENT] = {ANY, AXIS},
+    [SB_ACTUATOR_CAMERA] = {OBJECT, AXIS},
+    [SB_ACTUATOR_STEER] = {OBJECT, AXIS},
+    [SB_ACTUATOR_ACTION] = {ACTION, LAYER, PROPERTY | MAYBE, PROPERTY | MAYBE},
+};
+
+typedef struct checker {
+    sb_bricks *data;
+    const sb_asset *asset;
+    uint32_t counts[RANGES];
+    uint64_t searches; // bricks that may look at every object
+    bool ok;
+} checker;
+
+static void check_ref(checker *c, uint32_t range, uint32_t index) {
+    c->ok &= range == ANY || (range & MAYBE && index == SB_NONE) || index < c->counts[range & ~MAYBE];
+}
+
+static void check_variables(checker *c, uint32_t first, uint32_t count) {
+    for (uint32_t i = 0; first != SB_NONE && i < count; i++)
+        c->ok &= sb_is_variable(c->asset, first + i);
+}
+
+static void check_expression(checker *c, const sb_expression *expression) {
+    uint32_t depth = 0;
+    SB_EACH (const sb_term, term, *expression) {
+        uint32_t operands = sb_term_operands(term->code);
+        c->ok &= (uint32_t)term->code <= SB_TERM_IF && (uint32_t)term->literal.type <= SB_VALUE_ERROR;
+        c->ok &= depth >= operands && depth - operands < SB_LIMIT_BRICKS_OPERANDS;
+        depth += 1 - operands;
+        check_ref(c,
+                  term->code == SB_TERM_PROPERTY ? PROPERTY
+                  : term->code == SB_TERM_SENSOR ? SENSOR
+                                                 : ANY,
+                  term->index);
+    }
+}
+
+// Also gives each brick its owner.
+static void check_objects(checker *c, sb_arena *arena) {
+    sb_bricks *data = c->data;
+    const uint32_t totals[] = {data->properties.count, data->sensors.count, data->controllers.count,
+                               data->actuators.count};
+    uint32_t next[SB_BRICK_LISTS] = {0}, *depths = SB_NEW(arena, uint32_t, data->objects.count);
+    for (uint32_t i = 0; i < data->objects.count && c->ok; i++) {
+        sb_brick_object *object = &data->objects.at[i];
+        depths[i] = object->parent < i ? depths[object->parent] + 1 : 0;
+        c->ok &= (object->parent < i || object->parent == SB_NONE) && depths[i] <= SB_LIMIT_BRICKS_DEPTH;
+        check_variables(c, object->pose_signal, SB_POSE_VARIABLES);
+        check_variables(c, object->color_signal, 4);
+        check_variables(c, object->shown_signal, 1);
+        check_variables(c, object->look_signal, 1);
+        check_variables(c, object->states_signal, 1);
+        for (uint32_t list = 0; list < SB_BRICK_LISTS; list++) {
+            c->ok &= object->owns[list] <= totals[list] - next[list];
+            object->first[list] = next[list];
+            next[list] += c->ok ? object->owns[list] : 0;
+        }
+        for (uint32_t n = object->first[SB_SENSORS]; n < next[SB_SENSORS]; n++)
+            data->sensors.at[n].owner = i;
+        for (uint32_t n = object->first[SB_CONTROLLERS]; n < next[SB_CONTROLLERS]; n++)
+            data->controllers.at[n].owner = i;
+        for (uint32_t n = object->first[SB_ACTUATORS]; n < next[SB_ACTUATORS]; n++)
+            data->actuators.at[n].owner = i;
+    }
+    c->ok &= memcmp(next, totals, sizeof next) == 0;
+}
+
+// Pools follow each other, and after the first spare object a parent is always of the same copy.
+static void check_pools(checker *c) {
+    sb_bricks *data = c->data;
+    uint64_t end = data->pools.count ? data->pools.at[0].first : data->objects.count;
+    SB_EACH (const sb_pool, pool, data->pools) {
+        c->ok &= pool->first == end && pool->size;
+        end += (uint64_t)pool->size * pool->copies;
+        c->ok &= end <= data->objects.count;
+        for (uint32_t i = pool->first; c->ok && i < end; i++) {
+            data->objects.at[i].spare = true;
+            c->ok &= data->objects.at[i].parent >= i - (i - pool->first) % pool->size;
+        }
+    }
+    c->ok &= end == data->objects.count;
+}
+
+static void check_sensors(checker *c) {
+    SB_EACH (const sb_sensor, sensor, c->data->sensors) {
+        c->ok &= (uint32_t)sensor->kind < SB_SENSOR_KINDS;
+        if (!c->ok)
+            return;
+        check_ref(c, sensor_refs[sensor->kind][0], sensor->subject);
+        check_ref(c, sensor_refs[sensor->kind][1], sensor->other);
+        c->ok &= !sensor->input.count || sb_formula_is_valid(&sensor->input, c->asset);
+        c->searches += sensor->kind == SB_SENSOR_NEAR;
+    }
+}
+
+// Also gives each sensor its controllers.
+static void check_controllers(checker *c, sb_arena *arena) {
+    for (uint32_t i = 0; i < c->data->controllers.count; i++) {
+        const sb_controller *controller = &c->data->controllers.at[i];
+        c->ok &= (uint32_t)controller->gate <= SB_INERT;
+        check_expression(c, &controller->expression);
+        SB_EACH (const uint32_t, actuator, controller->actuators)
+            check_ref(c, ACTUATOR, *actuator);
+        SB_EACH (const uint32_t, sensor, controller->sensors) {
+            check_ref(c, SENSOR, *sensor);
+            if (c->ok)
+                SB_PUSH(arena, &c->data->sensors.at[*sensor].controllers, i);
+        }
+    }
+}
+
+static void check_actuators(checker *c) {
+    SB_EACH (const sb_actuator, actuator, c->data->actuators) {
+        c->ok &= (uint32_t)actuator->kind < SB_ACTUATOR_KINDS;
+        if (!c->ok)
+            return;
+        for (uint32_t i = 0; i < SB_COUNT(actuator->refs); i++)
+            check_ref(c, actuator_refs[actuator->kind][i], actuator->refs[i]);
+        check_expression(c, &actuator->expression);
+        c->ok &= actuator->node == SB_NONE || actuator->node < c->asset->nodes.count;
+        c->ok &= actuator->kind != SB_ACTUATOR_SET || sb_is_variable(c->asset, actuator->signal);
+        c->searches += actuator->kind == SB_ACTUATOR_ADD || actuator->flags & SB_ACT_RECURSIVE;
+    }
+}
+
+static void check_shared(checker *c) {
+    const sb_bricks *data = c->data;
+    SB_EACH (const sb_property, property, data->properties) {
+        c->ok &= (uint32_t)property->initial.type <= SB_VALUE_STRING;
+        check_variables(c, property->signal, 1);
+    }
+    SB_EACH (const sb_brick_action, action, data->actions) {
+        c->ok &= action->curves.count <= SB_STANCE_SIZE;
+        SB_EACH (const sb_action_curve, curve, action->curves)
+            c->ok &= curve->channel < SB_STANCE_SIZE && curve->keys.count;
+    }
+    SB_EACH (const sb_crowd, crowd, data->crowds) {
+        c->ok &= crowd->actors.count <= data->objects.count;
+        SB_EACH (const sb_actor, actor, crowd->actors) {
+            check_ref(c, OBJECT, actor->object);
+            check_ref(c, PROPERTY | MAYBE, actor->property);
+        }
+    }
+    SB_EACH (const sb_post, post, data->posts) {
+        c->ok &= post->signal < c->asset->signals.count;
+        check_ref(c, MAILBOX, post->mailboxes[0]);
+        check_ref(c, MAILBOX, post->mailboxes[1]);
+    }
+}
+
+const char *sb_bricks_prepare(sb_arena *arena, void *bricks, const sb_asset *asset) {
+    sb_bricks *data = bricks;
+    checker c = {.data = data,
+                 .asset = asset,
+                 .counts = {0, data->objects.count, data->properties.count, data->sensors.count, data->actuators.count,
+                            data->actions.count, data->pools.count, data->crowds.count, data->seeds.count,
+                            data->mailbox_count, data->layer_count, 6}};
+    uint64_t users = (uint64_t)data->sensors.count + data->actuators.count + data->posts.count;
+    c.ok = data->rate_hz >= 1 && data->rate_hz <= SB_BRICKS_MAX_RATE_HZ && (data->up_axis == 1 || data->up_axis == 2) &&
+           data->layer_count <= users && data->seeds.count <= users && data->mailbox_count <= 2 * users;
+    check_objects(&c, arena);
+    check_pools(&c);
+    check_sensors(&c);
+    check_controllers(&c, arena);
+    check_actuators(&c);
+    check_shared(&c);
+    if (c.searches * data->objects.count > SB_LIMIT_BRICKS_SEARCH)
+        return "too many bricks search too many objects (SB_LIMIT_BRICKS_SEARCH)";
+    return c.ok ? NULL : "a brick has an impossible setting, or refers to something that is not there";
+}
