@@ -1,0 +1,148 @@
+// From a description of objects and bricks to an asset with a bricks machine, and what the files that do that share.
+#pragma once
+
+#include "formats/bricks/elements.h"
+#include "formats/import.h"
+#include "runtime/machines/bricks/bricks.h"
+
+#define SB_LIMIT_BRICK_OBJECTS 200000U // once groups and pools are expanded
+#define SB_LIMIT_BRICKS 2000000U       // likewise; properties and links count too
+
+// Facts: the description as text and the name of what a node shows, for the writer; and how many bricks the file has.
+#define SB_FACT_BRICK_FILE "bricks.file"
+#define SB_FACT_BRICK_LOOK "bricks.look"
+#define SB_FACT_BRICK_COUNTS                                                                                           \
+    { "bricks.sensors", "bricks.controllers", "bricks.actuators" }
+
+// What an object can show: a mesh in the description's own axes, or an asset. Both may be SB_NONE.
+typedef struct sb_look {
+    uint32_t mesh, asset;
+    sb_box box;
+} sb_look;
+
+// Looks by name. A name that is not here is a path.
+typedef struct sb_looks {
+    sb_map names;
+    SB_ARRAY(sb_look) list;
+} sb_looks;
+
+void sb_looks_add(sb_looks *looks, const sb_scene *scene, const char *name, uint32_t mesh, uint32_t asset);
+
+// `counts` are the file's sensors, controllers and actuators, or NULL to count those of the description.
+// `arena` is for working memory. Returns SB_NONE after saying why.
+uint32_t sb_bricks_build(sb_importer *importer, sb_arena *arena, const sb_xml *root, const char *path, sb_looks *looks,
+                         const uint32_t *counts);
+
+// ---- The rest is among build*.c
+
+// What bricks may do to an object.
+enum {
+    SB_MAY_MOVE = 1,
+    SB_MAY_REPARENT = 2,
+    SB_MAY_HIDE = 4,
+    SB_MAY_HIDE_BELOW = 8,
+    SB_MAY_END = 16,
+    SB_MAY_TINT = 32,
+    SB_MAY_CHANGE_STATE = 64,
+    SB_MAY_BE_POINTED_AT = 128,
+};
+
+typedef struct sb_model_property {
+    const char *name; // NULL for the memory of a sensor
+    sb_property data;
+} sb_model_property;
+
+// An <object>. Each is followed by all that lie below it.
+typedef struct sb_prototype {
+    const sb_xml *element;
+    const char *name;
+    uint32_t parent, end; // `end` is the one after its last descendant
+    bool is_template, is_added;
+    uint32_t may;
+    uint32_t object; // the machine's; SB_NONE for a template
+    uint32_t pool;   // or SB_NONE
+
+    const sb_xml *lists[SB_BRICK_LISTS]; // <sensors> and the like, or empty elements
+    sb_map names[SB_BRICK_LISTS];        // to a place in the list
+    SB_ARRAY(sb_model_property) properties;
+    uint32_t first_memory; // among the properties: one for each sensor that looks for a change
+    sb_names looks;        // the first is its own, and may be empty
+    sb_map look_numbers;
+} sb_prototype;
+
+// One of the machine's objects.
+typedef struct sb_copy_of {
+    const sb_prototype *prototype;
+    uint32_t root, first; // in a pool: the prototype at the top of its copy, and that one's object; otherwise SB_NONE
+    bool repeated;        // an earlier copy has had the warnings
+    bool unused;          // nothing adds it
+    uint32_t may;         // with what its ancestors pass down
+    bool world_moves;
+    const char *name;
+    sb_affine frame, world; // at rest
+    uint32_t node, placement;
+} sb_copy_of;
+
+typedef struct sb_action_use {
+    const sb_xml *element;
+    uint32_t may;       // what playing it does
+    double first, last; // its keys' frames
+    sb_indices players; // objects
+} sb_action_use;
+
+typedef struct sb_bricks_builder {
+    sb_importer *importer;
+    sb_arena *arena;
+    sb_diags *diags; // NULL while repeated copies are built
+    sb_builder builder;
+    sb_bricks data;
+    const sb_xml *root;
+    const char *folder;
+    sb_looks *looks;
+    bool z_up;
+
+    SB_ARRAY(sb_prototype) prototypes;
+    SB_ARRAY(sb_copy_of) copies; // beside `data.objects`
+    SB_ARRAY(sb_action_use) actions;
+    sb_map prototype_names, action_names, node_names, variable_names;
+    sb_map mailboxes, generators, crowds, bound; // each by whatever tells two apart
+    sb_map sent, posted;                         // subjects
+} sb_bricks_builder;
+
+// build.c
+// The prototype that an attribute names; or SB_NONE, after a warning.
+uint32_t sb_prototype_find(sb_bricks_builder *b, const sb_xml *element, sb_str name);
+// That prototype's object as `from` sees it: of the same copy if there is one. SB_NONE for a template outside it.
+uint32_t sb_object_seen_from(const sb_bricks_builder *b, uint32_t from, uint32_t prototype);
+// The machine's index for one of an object's properties or bricks, or SB_NONE.
+uint32_t sb_brick_find(const sb_bricks_builder *b, uint32_t object, sb_brick_list list, sb_str name);
+
+// build_nodes.c
+void sb_build_nodes(sb_bricks_builder *b);
+uint32_t sb_build_variable(sb_bricks_builder *b, const char *name, double initial);
+
+// build_signals.c
+// A formula in our dialect, where `object/signal` watches a placed asset. It is empty after a warning.
+sb_formula sb_build_formula(sb_bricks_builder *b, const sb_xml *element, const char *attribute);
+// The variable that feeds the input that a <set> names, or SB_NONE after a warning.
+uint32_t sb_build_setter(sb_bricks_builder *b, uint32_t object, const sb_xml *element);
+void sb_build_bindings(sb_bricks_builder *b, uint32_t object);
+sb_formula sb_build_input(sb_bricks_builder *b, const char *name, sb_control control);
+
+// build_sensors.c, build_actuators.c
+void sb_build_sensors(sb_bricks_builder *b, uint32_t object);
+void sb_build_controllers(sb_bricks_builder *b, uint32_t object);
+void sb_build_actuators(sb_bricks_builder *b, uint32_t object);
+uint32_t sb_build_mailbox(sb_bricks_builder *b, const char *address, const char *subject);
+// Copies of an object share a brick's generator.
+uint32_t sb_build_generator(sb_bricks_builder *b, const sb_xml *brick);
+
+// build_actions.c
+void sb_build_actions(sb_bricks_builder *b);
+void sb_build_clips(sb_bricks_builder *b);
+
+// build_expression.c
+// Names mean the linked `sensors`, which may be NULL, and then the object's properties. A fault gives a warning and an
+// expression whose value is an error.
+sb_expression sb_build_expression(sb_bricks_builder *b, uint32_t object, const sb_map *sensors, const sb_xml *element,
+                                  const char *text);

@@ -1,0 +1,246 @@
+// Nodes for the machine's objects, with variables and drivers for only what some brick can change.
+//
+// A node hides and tints all below it and can never change its parent; an object does neither, and can. So an object's
+// node lies below its parent's only where that makes no difference. Otherwise it lies below the root, and the machine
+// writes its world transform.
+#include "formats/bricks/build.h"
+
+#include "scene/formula_build.h"
+
+enum { ROOT_NODE };
+
+static const sb_vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+static const sb_affine z_up_to_y_up = {{1, 0, 0}, {0, 0, -1}, {0, 1, 0}},
+                       y_up_to_z_up = {{1, 0, 0}, {0, 0, 1}, {0, -1, 0}};
+
+uint32_t sb_build_variable(sb_bricks_builder *b, const char *name, double initial) {
+    const char *unique;
+    do
+        unique = sb_unique_name(b->arena, &b->variable_names, name);
+    while (sb_find_signal(&b->builder, sb_str_of(unique)) != SB_NONE);
+    return sb_variable_named(&b->builder, unique, initial);
+}
+
+static uint32_t add_variable(sb_bricks_builder *b, const sb_copy_of *copy, const char *suffix, double initial) {
+    return sb_build_variable(b, sb_sprintf(b->arena, "%s.%s", copy->name, suffix), initial);
+}
+
+static void drive(sb_bricks_builder *b, uint32_t node, sb_channel channel, sb_vec3 axis, uint32_t signal) {
+    sb_add_driver(&b->builder, node, channel, axis, sb_formula_signal(b->builder.arena, signal));
+}
+
+static uint32_t add_node(sb_bricks_builder *b, const char *name, uint32_t parent) {
+    return sb_add_node(&b->builder, sb_unique_name(b->arena, &b->node_names, name), parent);
+}
+
+static sb_node *node_at(sb_bricks_builder *b, uint32_t node) {
+    return &b->builder.asset.nodes.at[node];
+}
+
+// ---- Looks
+
+static sb_look find_look(sb_bricks_builder *b, const sb_xml *element, const char *name) {
+    if (sb_map_get(&b->looks->names, sb_str_of(name)) == SB_NONE) {
+        const char *path = *name ? sb_files_find(b->importer->files, b->folder, sb_str_of(name)) : NULL;
+        if (*name && !path)
+            sb_warn(b->diags, SB_DIAG_MISSING_FILE, element->where, "there is no '%.200s'; the object is kept, empty",
+                    name);
+        uint32_t asset = path ? sb_import_asset(b->importer, path, element->where) : SB_NONE;
+        sb_looks_add(b->looks, b->importer->scene, name, SB_NONE, asset);
+    }
+    return b->looks->list.at[sb_map_get(&b->looks->names, sb_str_of(name))];
+}
+
+static void show_look(sb_bricks_builder *b, sb_copy_of *copy, uint32_t node, const char *name) {
+    sb_look look = find_look(b, copy->prototype->element, name);
+    if (look.asset != SB_NONE && b->z_up) {
+        node = add_node(b, sb_sprintf(b->arena, "%s.upright", copy->name), node);
+        node_at(b, node)->rest = y_up_to_z_up;
+    }
+    node_at(b, node)->mesh = look.mesh;
+    if (look.asset != SB_NONE && copy->placement == SB_NONE)
+        copy->placement = sb_add_placement(&b->builder, copy->name, node, look.asset);
+    else if (look.asset != SB_NONE)
+        sb_add_placement(&b->builder, node_at(b, node)->name, node, look.asset);
+    if (look.asset != SB_NONE || look.mesh != SB_NONE)
+        sb_fact_add(b->builder.arena, &node_at(b, node)->facts, SB_FACT_BRICK_LOOK, name);
+}
+
+// `hidden` hides the looks for good, and not the objects below.
+static void add_looks(sb_bricks_builder *b, sb_copy_of *copy, sb_brick_object *object, bool hidden) {
+    const sb_names *looks = &copy->prototype->looks;
+    sb_box box = find_look(b, copy->prototype->element, looks->at[0]).box;
+    object->box = sb_box_is_empty(&box) ? (sb_box){0} : box;
+    if (looks->count == 1 && !hidden) {
+        show_look(b, copy, copy->node, looks->at[0]);
+        return;
+    }
+    if (looks->count > 1)
+        object->look_signal = add_variable(b, copy, "look", 0);
+    sb_arena *arena = b->builder.arena;
+    for (uint32_t i = *looks->at[0] ? 0 : 1; i < looks->count; i++) {
+        uint32_t node = add_node(b, sb_sprintf(b->arena, "%s.look%u", copy->name, i), copy->node);
+        node_at(b, node)->hidden = hidden;
+        if (looks->count > 1)
+            sb_add_driver(&b->builder, node, SB_CHANNEL_VISIBLE, (sb_vec3){0},
+                          sb_formula_binary(arena, sb_formula_signal(arena, object->look_signal), SB_OP_EQUAL,
+                                            sb_formula_number(arena, i)));
+        show_look(b, copy, node, looks->at[i]);
+    }
+}
+
+// ---- Drivers
+
+static void add_pose(sb_bricks_builder *b, const sb_copy_of *copy, sb_brick_object *object) {
+    static const char *const names[SB_POSE_VARIABLES] = {"pose.x",  "pose.y",  "pose.z",  "pose.qx", "pose.qy",
+                                                         "pose.qz", "pose.qw", "pose.sx", "pose.sy", "pose.sz"};
+    sb_vec3 p = object->stance.position, s = object->stance.scale;
+    sb_quat q = sb_quat_of_angles(object->stance.angles);
+    if (!object->nested)
+        sb_affine_decompose(&copy->world, &p, &q, &s);
+    const double initial[] = {p.x, p.y, p.z, q.x, q.y, q.z, q.w, s.x, s.y, s.z};
+    object->pose_signal = b->builder.asset.signals.count;
+    for (uint32_t i = 0; i < SB_POSE_VARIABLES; i++) {
+        uint32_t signal = add_variable(b, copy, names[i], initial[i]);
+        if (i < 3)
+            drive(b, copy->node, SB_CHANNEL_MOVE, axes[i], signal);
+        else if (i < 7)
+            drive(b, copy->node, (sb_channel)(SB_CHANNEL_QUAT_X + i - 3), (sb_vec3){0}, signal);
+        else
+            drive(b, copy->node, SB_CHANNEL_SCALE, axes[i - 7], signal);
+    }
+}
+
+static bool is_tinted(const sb_copy_of *copy, const sb_brick_object *object) {
+    const double *color = object->stance.color;
+    return copy->may & SB_MAY_TINT || color[0] != 1 || color[1] != 1 || color[2] != 1 || color[3] != 1;
+}
+
+static void add_color(sb_bricks_builder *b, const sb_copy_of *copy, sb_brick_object *object) {
+    static const char *const names[] = {"color.r", "color.g", "color.b", "color.a"};
+    if (copy->may & SB_MAY_TINT)
+        object->color_signal = b->builder.asset.signals.count;
+    for (uint32_t i = 0; i < SB_COUNT(names); i++) {
+        double initial = object->stance.color[i];
+        sb_formula formula = copy->may & SB_MAY_TINT
+                                 ? sb_formula_signal(b->builder.arena, add_variable(b, copy, names[i], initial))
+                                 : sb_formula_number(b->builder.arena, initial);
+        if (copy->may & SB_MAY_TINT || initial != 1)
+            sb_add_driver(&b->builder, copy->node, i < 3 ? SB_CHANNEL_COLOR : SB_CHANNEL_OPACITY,
+                          i < 3 ? axes[i] : (sb_vec3){0}, formula);
+    }
+}
+
+// ---- Objects
+
+static void add_properties(sb_bricks_builder *b, const sb_copy_of *copy) {
+    SB_EACH (const sb_model_property, from, copy->prototype->properties) {
+        sb_property property = from->data;
+        double initial = property.initial.type == SB_VALUE_STRING ? -1 : property.initial.number;
+        property.signal = from->name && !copy->unused ? add_variable(b, copy, from->name, initial) : SB_NONE;
+        SB_PUSH(b->arena, &b->data.properties, property);
+    }
+}
+
+static bool is_sound(const sb_affine *m) {
+    return sb_length(m->x) + sb_length(m->y) + sb_length(m->z) + sb_length(m->origin) < 1e30;
+}
+
+// Works out what can happen to an object by way of its ancestors, and whether its node can lie below its parent's.
+static void inherit(sb_bricks_builder *b, sb_copy_of *copy, sb_brick_object *object) {
+    const sb_copy_of *parent = object->parent == SB_NONE ? NULL : &b->copies.at[object->parent];
+    bool added = copy->root != SB_NONE && !parent;
+    copy->may = copy->prototype->may | (added ? SB_MAY_END : 0);
+    if (copy->may & SB_MAY_REPARENT || (parent && parent->may & SB_MAY_HIDE_BELOW))
+        copy->may |= SB_MAY_HIDE | SB_MAY_HIDE_BELOW | SB_MAY_END;
+    if (parent)
+        copy->may |= parent->may & SB_MAY_END;
+    object->nested = !added && !(copy->may & SB_MAY_REPARENT);
+    if (parent &&
+        (parent->may & (SB_MAY_HIDE | SB_MAY_BE_POINTED_AT) || is_tinted(parent, &b->data.objects.at[object->parent])))
+        object->nested = false;
+    copy->world_moves = added || copy->may & (SB_MAY_MOVE | SB_MAY_REPARENT) || (parent && parent->world_moves);
+
+    sb_affine stance =
+        sb_affine_compose(object->stance.position, sb_quat_of_angles(object->stance.angles), object->stance.scale);
+    copy->frame = parent ? sb_affine_mul(&parent->world, &object->base) : object->base;
+    copy->world = sb_affine_mul(&copy->frame, &stance);
+    if (!is_sound(&copy->frame) || !is_sound(&copy->world))
+        copy->frame = copy->world = SB_AFFINE_IDENTITY;
+    copy->node = add_node(b, copy->prototype->name, parent && object->nested ? parent->node : ROOT_NODE);
+    copy->name = node_at(b, copy->node)->name;
+    node_at(b, copy->node)->rest = object->nested ? sb_affine_mul(&object->base, &stance) : copy->world;
+}
+
+static void add_object_node(sb_bricks_builder *b, sb_copy_of *copy, sb_brick_object *object) {
+    inherit(b, copy, object);
+    object->pose_signal = object->color_signal = object->shown_signal = SB_NONE;
+    object->look_signal = object->states_signal = copy->placement = SB_NONE;
+    add_properties(b, copy);
+    if (copy->unused) {
+        node_at(b, copy->node)->hidden = true;
+        return;
+    }
+    if (copy->may & SB_MAY_CHANGE_STATE)
+        object->states_signal = add_variable(b, copy, "states", object->states);
+    if (object->nested ? copy->may & SB_MAY_MOVE : copy->world_moves) {
+        node_at(b, copy->node)->rest = object->nested ? object->base : SB_AFFINE_IDENTITY;
+        add_pose(b, copy, object);
+    }
+    if (is_tinted(copy, object))
+        add_color(b, copy, object);
+    bool ends_apart = copy->may & SB_MAY_END && (!object->nested || copy->prototype->may & SB_MAY_END);
+    if (copy->may & SB_MAY_HIDE || ends_apart) {
+        object->shown_signal = add_variable(b, copy, "shown", !object->hidden && copy->root == SB_NONE);
+        drive(b, copy->node, SB_CHANNEL_VISIBLE, (sb_vec3){0}, object->shown_signal);
+    }
+}
+
+// An object that nothing can show again need not be hidden as far as the machine knows: its nodes are.
+static bool hide_for_good(sb_bricks_builder *b, const sb_copy_of *copy, sb_brick_object *object) {
+    if (!object->hidden || copy->prototype->may & (SB_MAY_HIDE | SB_MAY_REPARENT) || copy->may & SB_MAY_HIDE)
+        return false;
+    object->hidden = false;
+    if (object->shown_signal != SB_NONE)
+        b->builder.asset.signals.at[object->shown_signal].initial = copy->root == SB_NONE;
+    if (copy->prototype->end > copy->prototype - b->prototypes.at + 1)
+        return true;
+    node_at(b, copy->node)->hidden = true;
+    return false;
+}
+
+static void add_views(sb_bricks_builder *b) {
+    const char *first = sb_xml_get(b->root, "camera");
+    uint32_t chosen = first ? sb_prototype_find(b, b->root, sb_str_of(first)) : SB_NONE;
+    sb_asset *asset = &b->builder.asset;
+    for (uint32_t pass = 0; pass < 2; pass++)
+        SB_EACH (const sb_copy_of, copy, b->copies) {
+            bool is_chosen = copy->prototype - b->prototypes.at == chosen;
+            if (copy->root != SB_NONE || is_chosen != (pass == 0) ||
+                (!is_chosen && !sb_xml_get(copy->prototype->element, "fov")))
+                continue;
+            double fov_deg = sb_clamp(sb_attribute_number(copy->prototype->element, "fov", 45), 1, 170);
+            SB_PUSH(b->builder.arena, &asset->views, (sb_view){copy->name, copy->node, fov_deg * SB_DEGREE});
+            asset->interior |= is_chosen;
+        }
+}
+
+void sb_build_nodes(sb_bricks_builder *b) {
+    // Objects have the first right to their names.
+    const char *name = b->builder.asset.name;
+    SB_EACH (const sb_prototype, p, b->prototypes)
+        if (sb_str_is(sb_str_of(p->name), name))
+            name = sb_sprintf(b->arena, "%s.root", name);
+    add_node(b, name, SB_NONE);
+    node_at(b, ROOT_NODE)->rest = b->z_up ? z_up_to_y_up : SB_AFFINE_IDENTITY;
+    for (uint32_t i = 0; i < b->copies.count; i++) {
+        sb_copy_of *copy = &b->copies.at[i];
+        sb_brick_object *object = &b->data.objects.at[i];
+        add_object_node(b, copy, object);
+        add_looks(b, copy, object, hide_for_good(b, copy, object));
+        if (copy->placement != SB_NONE && b->builder.asset.clock_s == 0)
+            b->builder.asset.clock_s =
+                b->importer->scene->assets.at[b->builder.asset.placements.at[copy->placement].asset].clock_s;
+    }
+    add_views(b);
+}

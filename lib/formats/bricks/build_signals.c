@@ -1,0 +1,130 @@
+// Where bricks meet the rest of a scene: the host's inputs, and the signals and inputs of placed assets.
+#include "formats/bricks/build.h"
+
+#include "scene/formula_build.h"
+#include "scene/formula_text.h"
+
+sb_formula sb_build_input(sb_bricks_builder *b, const char *name, sb_control control) {
+    sb_signal like = {.name = name, .kind = SB_SIGNAL_INPUT, .control = control, .max = 1};
+    return sb_formula_signal(b->builder.arena, sb_declare(&b->builder, like));
+}
+
+static const sb_signal *signal_named(const sb_asset *asset, sb_str name) {
+    SB_EACH (const sb_signal, signal, asset->signals)
+        if (sb_str_is(name, signal->name) || (signal->alias && sb_str_is(name, signal->alias)))
+            return signal;
+    return NULL;
+}
+
+// `name` is a signal of the asset, or `placement/name`.
+static bool has_signal(const sb_scene *scene, const sb_asset *asset, sb_str name) {
+    for (sb_str head; !signal_named(asset, name);) {
+        const sb_asset *inner = NULL;
+        if (!sb_str_cut(&name, '/', &head))
+            return false;
+        SB_EACH (const sb_placement, placement, asset->placements)
+            if (!inner && sb_str_is(head, placement->name))
+                inner = &scene->assets.at[placement->asset];
+        if (!inner)
+            return false;
+        asset = inner;
+    }
+    return true;
+}
+
+static uint32_t watch_or_input(sb_builder *builder, sb_str name, bool indexed, const char **problem) {
+    if (!memchr(name.at, '/', name.size) || sb_find_signal(builder, name) != SB_NONE)
+        return sb_native_dialect.variable(builder, name, indexed, problem);
+    if (!indexed && has_signal(builder->scene, &builder->asset, name))
+        return sb_declare(builder, (sb_signal){.name = sb_str_copy(builder->arena, name), .kind = SB_SIGNAL_WATCH});
+    *problem = indexed ? "the index of a placed asset's signal goes inside the quotes"
+                       : sb_sprintf(builder->arena, "no placed asset has the signal '%.*s'", SB_FMT(name));
+    return SB_NONE;
+}
+
+sb_formula sb_build_formula(sb_bricks_builder *b, const sb_xml *element, const char *attribute) {
+    static const sb_dialect dialect = {.variable = watch_or_input};
+    sb_str text = sb_str_of(sb_xml_get_or(element, attribute, ""));
+    return sb_formula_parse(&b->builder, &dialect, text, b->diags, SB_WARNING, element->where);
+}
+
+// ---- Bindings
+
+static const sb_asset *placed_asset(const sb_bricks_builder *b, uint32_t object) {
+    uint32_t placement = b->copies.at[object].placement;
+    return placement == SB_NONE ? NULL
+                                : &b->importer->scene->assets.at[b->builder.asset.placements.at[placement].asset];
+}
+
+static uint32_t *bound_slot(sb_bricks_builder *b, uint32_t object, const char *input) {
+    return sb_map_slot(&b->bound, sb_str_of(sb_sprintf(b->arena, "%u %s", object, input)));
+}
+
+// Returns NULL after a warning.
+static const sb_signal *find_input(sb_bricks_builder *b, uint32_t object, const sb_xml *element, sb_str name) {
+    const sb_asset *asset = placed_asset(b, object);
+    const sb_signal *signal = asset ? signal_named(asset, name) : NULL;
+    if (signal && signal->kind <= SB_SIGNAL_SOCKET)
+        return signal;
+    sb_suggestion best = {0};
+    for (uint32_t i = 0; asset && b->diags && i < asset->signals.count; i++)
+        if (asset->signals.at[i].kind <= SB_SIGNAL_SOCKET)
+            sb_suggest(&best, name, asset->signals.at[i].name);
+    sb_warn(b->diags, SB_DIAG_UNKNOWN_NAME, element->where, "'%.200s' has no input '%.*s'%s", b->copies.at[object].name,
+            SB_FMT(name), best.word ? sb_sprintf(b->arena, "; did you mean '%s'?", best.word) : "");
+    return NULL;
+}
+
+uint32_t sb_build_setter(sb_bricks_builder *b, uint32_t object, const sb_xml *element) {
+    sb_str name = sb_str_of(sb_xml_get_or(element, "input", "")), head;
+    if (sb_str_cut(&name, '/', &head))
+        object = sb_object_seen_from(b, object, sb_prototype_find(b, element, head));
+    else
+        name = head;
+    const sb_signal *input = object == SB_NONE ? NULL : find_input(b, object, element, name);
+    if (!input)
+        return SB_NONE;
+    if (*bound_slot(b, object, input->name) == SB_NONE) {
+        const sb_copy_of *copy = &b->copies.at[object];
+        uint32_t variable =
+            sb_build_variable(b, sb_sprintf(b->arena, "%s.%s", copy->name, input->name), input->initial);
+        sb_bind(&b->builder, copy->placement, input->name, sb_formula_signal(b->builder.arena, variable));
+        *bound_slot(b, object, input->name) = variable;
+    }
+    return *bound_slot(b, object, input->name);
+}
+
+// From outside, the nodes of a placed brick file have longer names, so the pointer's inputs need those too.
+static void forward_hovers(sb_bricks_builder *b, uint32_t object) {
+    const sb_copy_of *copy = &b->copies.at[object];
+    const sb_asset *asset = placed_asset(b, object);
+    for (uint32_t i = 0; asset && i < asset->signals.count; i++) {
+        const sb_signal *signal = &asset->signals.at[i];
+        if (signal->kind != SB_SIGNAL_INPUT || !sb_str_starts(sb_str_of(signal->name), "hover.") ||
+            *bound_slot(b, object, signal->name) != SB_NONE)
+            continue;
+        const char *outer = sb_sprintf(b->arena, "hover.%s/%s", copy->name, signal->name + strlen("hover."));
+        sb_bind(&b->builder, copy->placement, signal->name, sb_build_input(b, outer, SB_CONTROL_TOGGLE));
+    }
+}
+
+void sb_build_bindings(sb_bricks_builder *b, uint32_t object) {
+    const sb_copy_of *copy = &b->copies.at[object];
+    SB_EACH (const sb_xml, element, copy->prototype->element->children) {
+        sb_str name = sb_str_of(sb_xml_get_or(element, "name", ""));
+        const sb_signal *input = sb_xml_is(element, "input") ? find_input(b, object, element, name) : NULL;
+        if (!input)
+            continue;
+        if (*bound_slot(b, object, input->name) != SB_NONE) {
+            sb_warn(b->diags, SB_DIAG_DUPLICATE, element->where,
+                    "the input '%.*s' is fed already, by a <set> or another <input>; this one is ignored",
+                    SB_FMT(name));
+            continue;
+        }
+        *bound_slot(b, object, input->name) = 0;
+        sb_formula formula = sb_build_formula(b, element, "value");
+        if (formula.count)
+            sb_bind(&b->builder, copy->placement, input->name, formula);
+    }
+    forward_hovers(b, object);
+}

@@ -1,0 +1,53 @@
+// The one description of objects and bricks is the tree of a brick file, as pipelines/bricks.rng defines it. The brick
+// file's reader parses one, the .blend reader makes one, and build.h turns either into an asset.
+#pragma once
+
+#include "base/bytes.h"
+#include "base/geometry.h"
+#include "formats/xml.h"
+
+// ---- Reading attributes. An absent one gives the default, and no number is so large that products overflow.
+
+bool sb_attribute_flag(const sb_xml *element, const char *name, bool fallback);
+// Reads as many of `count` numbers as there are, and leaves the rest.
+void sb_attribute_numbers(const sb_xml *element, const char *name, double *numbers, size_t count);
+double sb_attribute_number(const sb_xml *element, const char *name, double fallback);
+uint32_t sb_attribute_count(const sb_xml *element, const char *name, uint32_t fallback);
+sb_vec3 sb_attribute_vector(const sb_xml *element, const char *name, sb_vec3 fallback);
+// The place of the value among `words`, which have spaces between them.
+uint32_t sb_attribute_choice(const sb_xml *element, const char *name, const char *words, uint32_t fallback);
+// A list of state numbers, from 1, as a mask.
+uint32_t sb_attribute_states(const sb_xml *element, const char *name, uint32_t fallback);
+
+// Takes the next word off a list. Returns false at its end.
+bool sb_word_take(sb_str *list, sb_str *word);
+// The place of `word` among `words`, or SB_NONE.
+uint32_t sb_word_find(const char *words, sb_str word);
+// A name as it stands in a list of links: with `_` for each blank.
+SB_NEVER_NULL char *sb_link_name(sb_arena *arena, sb_str name);
+
+#define SB_AXIS_WORDS "x y z -x -y -z"
+// In the order of an sb_stance.
+#define SB_CHANNEL_WORDS                                                                                               \
+    "position.x position.y position.z rotation.x rotation.y rotation.z scale.x scale.y scale.z color.r color.g "       \
+    "color.b color.a"
+
+// ---- Making a tree. Strings are borrowed.
+
+static inline sb_xml sb_element(const char *name, sb_location where) {
+    return (sb_xml){.name = name, .text = "", .where = where};
+}
+// Leaves out a NULL or empty value.
+void sb_element_set(sb_arena *arena, sb_xml *element, const char *name, const char *value);
+// With a float's precision.
+void sb_element_set_numbers(sb_arena *arena, sb_xml *element, const char *name, const double *numbers, size_t count);
+void sb_element_set_number(sb_arena *arena, sb_xml *element, const char *name, double number);
+// Leaves out a vector that equals `unless`.
+void sb_element_set_vector(sb_arena *arena, sb_xml *element, const char *name, sb_vec3 vector, sb_vec3 unless);
+void sb_element_set_states(sb_arena *arena, sb_xml *element, const char *name, uint32_t mask);
+// The word at that place of `words`. Returns false if there is none.
+bool sb_element_set_choice(sb_arena *arena, sb_xml *element, const char *name, const char *words, int64_t place);
+
+// Writes the tree as indented XML.
+void sb_element_print(sb_writer *out, const sb_xml *element, uint32_t depth);
+void sb_attribute_print(sb_writer *out, const char *name, const char *value);

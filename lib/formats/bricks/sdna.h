@@ -1,0 +1,83 @@
+// A .blend file as structs whose fields are found by name, through the catalogue (SDNA) that the file carries.
+//
+// Nothing here fails on what a field holds: a missing field reads as 0, and a pointer to nowhere gives the empty
+// record, every field of which is missing.
+#pragma once
+
+#include "base/diag.h"
+#include "base/map.h"
+
+typedef struct sb_sdna_file sb_sdna_file;
+typedef struct sb_sdna_struct sb_sdna_struct;
+
+// A struct in the file, with those that follow it in its block.
+typedef struct sb_record {
+    sb_sdna_file *file;
+    const sb_sdna_struct *type; // NULL in the empty record
+    const uint8_t *at;
+    uint32_t size; // up to the end of the block
+} sb_record;
+
+typedef SB_ARRAY(sb_record) sb_records;
+
+typedef struct sb_sdna_block {
+    char code[5];
+    uint32_t type;
+    const uint8_t *at;
+    uint32_t size;
+} sb_sdna_block;
+
+struct sb_sdna_file {
+    sb_arena *arena;
+    const char *path;
+    sb_bytes bytes; // unpacked
+    uint32_t pointer_size;
+    bool big_endian;
+    uint32_t version, subversion; // 279 for 2.79
+    sb_record globals;
+    SB_ARRAY(sb_sdna_block) blocks;
+    sb_map addresses; // to blocks
+    SB_ARRAY(sb_sdna_struct) structs;
+    uint64_t steps_left;
+    bool tangled; // they ran out, or a list is a ring
+};
+
+typedef struct sb_sdna_fault {
+    sb_code code;
+    size_t offset;
+    const char *message;
+} sb_sdna_fault;
+
+// Takes a plain or gzipped file of a Blender before 2.80. Returns NULL with the reason in `fault`.
+sb_sdna_file *sb_sdna_open(sb_arena *arena, const char *path, sb_bytes bytes, sb_sdna_fault *fault);
+
+// The first struct of each block with that code, such as "OB".
+sb_records sb_sdna_all(sb_sdna_file *file, const char *code);
+
+// Counts a step along a list or an array. In a damaged file everything may share one long list, so the steps are
+// limited in proportion to the file. Returns false once it is tangled.
+bool sb_sdna_step(sb_sdna_file *file);
+
+bool sb_record_is(sb_record record, const char *type);
+bool sb_record_has(sb_record record, const char *field);
+// Its place in the unpacked file.
+sb_location sb_record_place(sb_record record);
+// How many structs there are from this one to the end of the block, and one of them; empty past the last.
+uint32_t sb_record_count(sb_record record);
+sb_record sb_record_item(sb_record record, uint32_t index);
+
+// An element of a field of any numeric type; `char` is unsigned. What is not finite reads as 0.
+double sb_record_number_at(sb_record record, const char *field, uint32_t index);
+double sb_record_number(sb_record record, const char *field);
+int64_t sb_record_integer(sb_record record, const char *field);
+// A `char` array, or the block that a `char` pointer leads to, as UTF-8.
+SB_NEVER_NULL const char *sb_record_text(sb_record record, const char *field);
+// The bytes of the block that a pointer leads to.
+sb_bytes sb_record_bytes(sb_record record, const char *field);
+
+// A struct inside this one, or the one that a pointer leads to.
+sb_record sb_record_part(sb_record record, const char *field);
+// What an element of an array of pointers leads to, whether that array is the field or is pointed at by it.
+sb_record sb_record_pointee(sb_record record, const char *field, uint32_t index);
+// The elements of a ListBase.
+sb_records sb_record_list(sb_record record, const char *field);
