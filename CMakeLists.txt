@@ -9,6 +9,7 @@ option(SIMBAKE_WERROR "Treat warnings as errors" OFF)
 include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
+include(cmake/embed.cmake)
 
 # Each layer sees the layers that it lists, and those that they see.
 add_layer(lib/base LIBRARIES PkgConfig::xxhash Threads::Threads m)
@@ -18,6 +19,7 @@ add_layer(lib/image SEES base LIBRARIES PkgConfig::spng PkgConfig::jpeg PkgConfi
 add_layer(lib/scene SEES runtime)
 add_layer(lib/compile SEES scene)
 add_layer(lib/formats SEES compile image LIBRARIES PkgConfig::zstd PkgConfig::zlib PkgConfig::xml PkgConfig::jansson)
+embed_file(sb_formats bricks_schema pipelines/bricks.rng)
 add_layer(lib/bake SEES compile image LIBRARIES meshoptimizer::meshoptimizer PkgConfig::zstd)
 add_layer(lib/convert SEES formats bake)
 add_layer(tools/common SEES base)

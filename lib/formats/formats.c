@@ -2,6 +2,7 @@
 #include "formats/format.h"
 
 #include "formats/animated/animated_format.h"
+#include "formats/bricks/bricks_format.h"
 #include "formats/bve_object/bve_object_format.h"
 #include "formats/directx/directx_format.h"
 #include "formats/gltf/gltf_format.h"
@@ -19,5 +20,7 @@ const sb_format *const sb_formats[] = {
     &sb_format_t3d,
     &sb_format_e3d,
     &sb_format_scenery,
+    &sb_format_bricks,
+    &sb_format_blend,
     NULL,
 };

@@ -1,9 +1,11 @@
 // The kinds of machine that this build can run.
 #include "runtime/machine.h"
+#include "runtime/machines/bricks/bricks.h"
 #include "runtime/machines/events.h"
 
 static const sb_machine_type *const types[] = {
     &sb_events_machine,
+    &sb_bricks_machine,
     NULL,
 };
 
