@@ -42,7 +42,7 @@ typedef struct sb_schema {
 #define SB_MEMBER_SIZE(record, member) sizeof(((record *)0)->member)
 
 // Rows of a table. `type` is BOOL, F64 and so on, and covers sb_vec3 and sb_affine as runs of F64.
-// NOLINTBEGIN(bugprone-sizeof-expression): the size of a member that is a pointer is meant
+// NOLINTBEGIN(bugprone-macro-parentheses): the name of a member cannot be put in parentheses
 #define SB_FIELD(record, member, type)                                                                                 \
     { #member, offsetof(record, member), SB_MEMBER_SIZE(record, member), SB_FIELD_##type, SB_SHAPE_FIXED, NULL }
 #define SB_RECORD(record, member, schema)                                                                              \
@@ -53,7 +53,7 @@ typedef struct sb_schema {
     { #member, offsetof(record, member), 0, SB_FIELD_RECORD, SB_SHAPE_LIST, &(schema) }
 #define SB_BLOB(record, member)                                                                                        \
     { #member, offsetof(record, member), SB_MEMBER_SIZE(record, member.at[0]), SB_FIELD_U8, SB_SHAPE_BLOB, NULL }
-// NOLINTEND(bugprone-sizeof-expression)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // static const sb_schema key_schema = SB_SCHEMA(sb_key, SB_FIELD(sb_key, x, F64), ...);
 #define SB_SCHEMA(record, ...)                                                                                         \
