@@ -38,15 +38,19 @@ static void report_materials(const gltf_writer *w) {
 }
 
 // A look that also scrolls or fades has no frames to switch between.
-static void report_inside_out(const gltf_writer *w) {
+static void report_looks(const gltf_writer *w) {
+tally frozen = {0};
     SB_EACH (const gltf_surface, surface, w->surfaces) {
         const sb_subject *look = surface->subject == SB_NONE ? NULL : &w->recording->subjects.at[surface->subject];
-        if (look && look->low[SB_LOOK_INSIDE_OUT] != look->high[SB_LOOK_INSIDE_OUT]) {
-            const char *name = sb_model_node(w->model, look->node)->name;
+        if (!look)
+continue;
+const char *name = sb_model_node(w->model, look->node)->name;
+count_if(&frozen, !w->pointers, name);
+if (look->low[SB_LOOK_INSIDE_OUT] != look->high[SB_LOOK_INSIDE_OUT])
             sb_lose(w->exporter->diags, SB_DIAG_APPROXIMATED, sb_in_file(w->exporter->path), name, "inside out",
                     "'%s' does not turn inside out when its scale changes sign", name);
-        }
-    }
+}
+note(w, frozen, "without pointers, a texture does not scroll and a colour does not fade");
 }
 
 void sb_gltf_report_losses(const gltf_writer *w) {
@@ -69,5 +73,5 @@ void sb_gltf_report_losses(const gltf_writer *w) {
     note(w, facing, "a billboard does not follow the viewer's camera");
     note(w, ranged, "a distance range does not follow the viewer's camera");
     report_materials(w);
-    report_inside_out(w);
+    report_looks(w);
 }

@@ -301,7 +301,7 @@ static void put_node(const layout *l, const out_node *node) {
             sb_json_integer(json, NULL, child);
         sb_json_end_array(json);
     }
-    if (node->switches) {
+    if (node->switches && l->w->pointers) {
         sb_gltf_extension(l->w, json, GLTF_VISIBILITY);
         sb_json_bool(json, "visible", !node->hidden);
         sb_gltf_end_extension(json);
@@ -320,7 +320,7 @@ void sb_gltf_write_nodes(gltf_writer *w) {
     classify_units(w, arena);
 
     // Assimp takes a channel with a pointer for a translation of node 0.
-    if (needs_pointers(w->recording)) {
+    if (w->pointers && needs_pointers(w->recording)) {
         add_node(&l, "pointer_sink", SB_NONE);
         l.nodes.at[0].extras = LINK_EXTRAS(",\"spare\":true");
     }
