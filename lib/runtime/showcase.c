@@ -4,14 +4,16 @@
 #include "runtime/showcase.h"
 
 #define ACT_S 16.0
-#define IDLE_SHOW_S 30.0 // with no inputs there are still clocks and machines to watch
+#define MAX_SHOW_S 96.0 // slow dampers stretch the acts up to this
+#define MAX_ACT_S 48.0
+#define IDLE_SHOW_S 60.0 // with no inputs there are still clocks and machines to watch
 #define MAX_TURNS 3U
 #define MAX_CELLS 4000000.0 // beyond this the rows are spaced more widely
 
 // An excursion, in shares of an act: wait, go out, stay, come back, wait.
 #define SET_OFF 0.03
-#define TRAVEL 0.3
-#define STAY 0.22
+#define TRAVEL 0.25
+#define STAY 0.15
 
 #define MAX_SPIN_RAD_S 7.0 // faster than this, spokes and bolts seem to turn backwards
 #define MAX_SCROLL_S 2.0
@@ -27,6 +29,7 @@ typedef struct troupe {
     SB_ARRAY(actor) actors;
     sb_map names;
     uint32_t turns, buttons;
+    double act_s;
 } troupe;
 
 // An input that follows others is left to do so, and the first of them answers for it.
@@ -130,6 +133,15 @@ static void slow_down(const troupe *cast, const sb_asset *asset, const sb_driver
     }
 }
 
+// A part gets about a quarter of an act to arrive, which a barrier under a heavy damper would never do in a short one.
+static void allow_time(troupe *cast, const sb_asset *asset, const sb_driver *driver) {
+    double w = driver->damper.frequency_rad_s, z = driver->damper.ratio;
+    double settling_s = (1 + 3 * (z > 1 ? z + sqrt(z * z - 1) : 1)) / w;
+    SB_EACH (const sb_op, op, driver->formula)
+        if (actor_of(cast, asset, op))
+            cast->act_s = sb_clamp(4 * settling_s, cast->act_s, MAX_ACT_S);
+}
+
 static void study(sb_arena *arena, troupe *cast, const sb_asset *asset) {
     double *signals = SB_NEW(arena, double, asset->signals.count);
     for (uint32_t i = 0; i < asset->signals.count; i++)
@@ -138,6 +150,8 @@ static void study(sb_arena *arena, troupe *cast, const sb_asset *asset) {
     SB_EACH (const sb_driver, driver, asset->drivers) {
         if (driver->channel == SB_CHANNEL_TURN || driver->channel == SB_CHANNEL_TEXTURE_SHIFT)
             slow_down(cast, asset, driver, signals);
+        if (driver->damper.frequency_rad_s > 0)
+            allow_time(cast, asset, driver);
         if (driver == &SB_LAST(asset->drivers) || driver[1].node != driver->node) {
             separate(cast, asset, part, driver + 1);
             part = driver + 1;
@@ -168,7 +182,7 @@ static double value_in_act(const actor *a, double share) {
 }
 
 static void write_row(const troupe *cast, double *cells, double t_s, double length_s) {
-    uint32_t act = (uint32_t)(t_s / ACT_S), button = 0;
+    uint32_t act = (uint32_t)(t_s / cast->act_s), button = 0;
     double place = t_s / length_s * cast->buttons; // the buttons are pressed one after another, over the whole show
     SB_EACH (const actor, a, cast->actors) {
         if (a->input->control == SB_CONTROL_BUTTON) {
@@ -176,14 +190,14 @@ static void write_row(const troupe *cast, double *cells, double t_s, double leng
             *cells++ = since >= SET_OFF && since < 0.5;
         } else {
             bool moves = t_s < length_s && (act == 0 || act == a->turn || !a->turn);
-            *cells++ = moves ? value_in_act(a, t_s / ACT_S - act) : a->input->initial;
+            *cells++ = moves ? value_in_act(a, t_s / cast->act_s - act) : a->input->initial;
         }
     }
 }
 
 sb_drive sb_showcase(sb_arena *arena, const sb_model *model, double rate_hz) {
     sb_arena *scratch = sb_arena_child(arena);
-    troupe cast = {.names = {.arena = scratch, .ignore_case = true}};
+    troupe cast = {.names = {.arena = scratch, .ignore_case = true}, .act_s = ACT_S};
     hire(scratch, &cast, model);
     bool *studied = SB_NEW(scratch, bool, model->scene->assets.count);
     SB_EACH (const sb_unit, unit, model->units) {
@@ -193,11 +207,12 @@ sb_drive sb_showcase(sb_arena *arena, const sb_model *model, double rate_hz) {
         *done = true;
     }
     separate_unread(&cast);
+    cast.act_s = fmin(cast.act_s, MAX_SHOW_S / (1 + cast.turns));
 
     sb_drive drive = {0};
     SB_EACH (const actor, a, cast.actors)
         SB_PUSH(arena, &drive.columns, a->input->name);
-    double length_s = cast.actors.count ? ACT_S * (1 + cast.turns) : IDLE_SHOW_S;
+    double length_s = cast.actors.count ? cast.act_s * (1 + cast.turns) : IDLE_SHOW_S;
     double wanted = cast.actors.count ? fmin(length_s * rate_hz, MAX_CELLS / cast.actors.count) : 1;
     uint32_t rows = (uint32_t)fmax(wanted, 1);
     for (uint32_t row = 0; row <= rows; row++) {

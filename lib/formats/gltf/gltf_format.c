@@ -6,7 +6,7 @@
 static const sb_format_option options[] = {
     {"clips", "all|run|none", "write the run and a clip for each input, cycle and event; the run alone; or none"},
     {"pointers", "on|off", "off leaves out KHR_animation_pointer and KHR_node_visibility, which trouble Assimp"},
-{"variant", "day|night", "the textures that a viewer without KHR_materials_variants shows"},
+    {"variant", "day|night", "the textures that a viewer without KHR_materials_variants shows"},
     {"extras", "on|off", "read the behaviour that simbake keeps in its own files; otherwise their keyframes"},
     {0},
 };

@@ -211,7 +211,7 @@ bool sb_gltf_write(sb_exporter *exporter) {
                      .arena = arena,
                      .scene = exporter->scene,
                      .pointers = !sb_option_is(exporter->options, "pointers", "off"),
-.separate = sb_has_extension(exporter->path, "gltf"),
+                     .separate = sb_has_extension(exporter->path, "gltf"),
                      .stem = sb_path_safe_name(arena, sb_path_stem(exporter->path)),
                      .binary = {.arena = arena},
                      .known_surfaces = {.arena = arena},

@@ -104,8 +104,8 @@ static void put_switch(animator *a, const sb_keys *keys, double wanted, uint32_t
         SB_PUSH(a->arena, &flags, shown);
     }
     end_at_node(a, true, node, "scale");
-if (!a->w->pointers)
-return;
+    if (!a->w->pointers)
+        return;
     gltf_accessor accessor = {.count = flags.count, .width = 1, .component = GLTF_U8};
     end_at_pointer(a, accessor_of(a, flags.at, flags.count, accessor), true,
                    sb_sprintf(a->arena, "/nodes/%u/extensions/KHR_node_visibility/visible", node));
@@ -205,7 +205,7 @@ static void put_subject(animator *a, const sb_motion *motion) {
     const gltf_target *target = &a->w->targets[motion->subject];
     if (subject->aspect == SB_ASPECT_LOOK) {
         for (uint32_t i = 0; a->w->pointers && i < target->paints.count; i++)
-put_look(a, &motion->keys, target->paints.at[i]);
+            put_look(a, &motion->keys, target->paints.at[i]);
     } else if (target->node == SB_NONE) {
         return;
     } else if (subject->aspect == SB_ASPECT_SHOWN) {

@@ -78,8 +78,8 @@ typedef struct gltf_writer {
     const sb_model *model;
     const sb_recording *recording;
     const char **clip_names; // for each take
-    bool pointers; // and with them KHR_node_visibility
-bool separate;           // a .gltf, with files beside it
+    bool pointers;           // and with them KHR_node_visibility
+    bool separate;           // a .gltf, with files beside it
     const char *stem;        // of their names
 
     sb_writer binary;
