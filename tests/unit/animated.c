@@ -161,7 +161,7 @@ static void sounds_become_emitters(void **state) {
     set_input(&run, "doors", 1);
     sb_run_step(&run);
 
-    sb_voice click, hum;
+    sb_voice click = {0}, hum = {0};
     assert_true(sb_instance_voice(run.instance, 0, &click) && sb_instance_voice(run.instance, 1, &hum));
     assert_true(hum.loops && !click.loops);
     assert_int_equal(click.starts, 1);

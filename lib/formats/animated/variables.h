@@ -7,9 +7,9 @@ typedef enum sb_indexing { SB_INDEX_NEVER, SB_INDEX_OPTIONAL, SB_INDEX_ALWAYS } 
 
 typedef struct sb_openbve_variable {
     const char *name;
-    sb_control control;
     double min, max;  // what a typical train or route goes through; equal if there is no telling
     const char *unit; // optional
+    sb_control control;
     sb_indexing indexing;
     const char *alias; // optional
     sb_measure measure;

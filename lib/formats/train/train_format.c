@@ -153,10 +153,11 @@ static bool find_eye(const layout *l, const sb_car *car, uint32_t cab, sb_vec3 *
 // The simulator shows either a cab or the outside of its car, and authors let the two cut through each other. So does
 // a player, by whether its camera is at the driver's eye. With no camera all three distances are 0, and both show.
 static void show_one_at_a_time(sb_builder *train, uint32_t body, uint32_t cab, sb_vec3 eye) {
+    // They have no range, since a sweep through them would show nothing.
     static const sb_signal camera[] = {
-        {.name = "cameraXDistance", .unit = "m", .min = -50, .max = 50, .measure = SB_MEASURE_RIGHT},
-        {.name = "cameraYDistance", .unit = "m", .min = -50, .max = 50, .measure = SB_MEASURE_UP},
-        {.name = "cameraZDistance", .unit = "m", .min = -50, .max = 50, .measure = SB_MEASURE_FORWARD},
+        {.name = "cameraXDistance", .unit = "m", .measure = SB_MEASURE_RIGHT},
+        {.name = "cameraYDistance", .unit = "m", .measure = SB_MEASURE_UP},
+        {.name = "cameraZDistance", .unit = "m", .measure = SB_MEASURE_FORWARD},
     };
     for (size_t i = 0; i < SB_COUNT(camera); i++)
         sb_declare(train, camera[i]);
