@@ -56,6 +56,21 @@ static void print_position(writer *w, sb_vec3 position) {
         print_numbers(w, "Position", (double[]){-position.x, position.y, position.z}, 3);
 }
 
+static void report_stand_ins(writer *w, unsigned bits) {
+    static const struct {
+        const char *feature, *message;
+    } losses[SB_STAND_IN_COUNT] = {
+        [SB_FOR_MEMORY] = {"memory", "OpenBVE's formulas cannot share what they remember; a timer follows the clock "
+                                     "instead, a wheel the odometer, and anything else stays settled"},
+        [SB_FOR_STEPS] = {"fade", "OpenBVE cannot count steps; what would change gradually changes at once"},
+        [SB_FOR_ELAPSED] = {"elapsed time", "OpenBVE does not know when the motion began; it follows the time of day"},
+        [SB_FOR_DARKNESS] = {"input", "OpenBVE has no 'darkness'; it is taken to be dark from 19:00 to 05:00"},
+    };
+    for (size_t i = 0; i < SB_COUNT(losses); i++)
+        if (bits >> i & 1)
+            LOSE(w, SB_DIAG_APPROXIMATED, losses[i].feature, "%s", losses[i].message);
+}
+
 static void print_function(writer *w, const char *motion, uint32_t term) {
     if (sb_term_is_too_long(&w->terms, term)) {
         LOSE(w, SB_DIAG_DROPPED, "formula", "written out, its %sFunction has over %u operations; it stays at rest",
@@ -66,10 +81,7 @@ static void print_function(writer *w, const char *motion, uint32_t term) {
     sb_spelling spelling = {.group = w->group};
     sb_formula formula = sb_term_spell(&w->terms, scratch, term, &spelling);
     sb_print(&w->text, "%sFunction = %s\n", motion, sb_formula_print(scratch, &w->terms.asset, &formula));
-    if (spelling.forgotten.count)
-        LOSE(w, SB_DIAG_APPROXIMATED, "memory",
-             "OpenBVE's formulas cannot share what they remember; a timer follows the clock instead, a wheel the "
-             "odometer, and anything else stays settled");
+    report_stand_ins(w, spelling.stand_ins);
     sb_arena_free(scratch);
 }
 
@@ -186,23 +198,43 @@ static bool has_motion(const sb_terms *t, const sb_flat_object *object) {
            !sb_term_is(t, rig->scale[0], 1) || !sb_term_is(t, rig->scale[1], 1) || !sb_term_is(t, rig->scale[2], 1);
 }
 
-// Hiding an object freezes its functions, which a condition or a range must not; so one that moves gets an empty state.
+static bool remembers(const sb_terms *t, const sb_motion *motions, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (sb_motion_remembers(t, &motions[i]))
+            return true;
+    return false;
+}
+
+static bool would_freeze(const sb_terms *t, const sb_flat_object *object) {
+    const sb_rig *rig = &object->rig;
+    const sb_motion scales[] = {{.term = rig->scale[0]}, {.term = rig->scale[1]}, {.term = rig->scale[2]}};
+    return remembers(t, rig->moves, rig->move_count) || remembers(t, rig->turns, rig->turn_count) ||
+           remembers(t, scales, 3) || remembers(t, object->shifts, object->shift_count);
+}
+
+// Hiding an object freezes its functions, which a condition or a range must not: where that would show, the object
+// gets one more state, with nothing in it. Returns SB_NONE if it needs no state function.
+static uint32_t state_function(sb_terms *t, const sb_flat_object *object, uint32_t *state_count) {
+    uint32_t shown = condition_of(t, object), picker = object->picker, hidden = sb_term_number(t, -1);
+    *state_count = object->state_count;
+    if (sb_term_is(t, shown, 1))
+        return picker;
+    if (!would_freeze(t, object))
+        return sb_term_if(t, shown, picker == SB_NONE ? sb_term_number(t, 0) : picker, hidden);
+    uint32_t empty = sb_term_number(t, (*state_count)++);
+    if (picker == SB_NONE)
+        return sb_term_if(t, shown, sb_term_number(t, 0), empty);
+    uint32_t picks_empty = sb_term_binary(t, sb_term_unary(t, SB_OP_ROUND, picker), SB_OP_EQUAL, empty);
+    return sb_term_if(t, shown, sb_term_if(t, picks_empty, hidden, picker), empty);
+}
+
 static void print_object(writer *w, const sb_flat_object *object) {
-    sb_terms *t = &w->terms;
-    uint32_t shown = condition_of(t, object), picker = object->picker, count = object->state_count;
-    bool moves = has_motion(t, object), always = sb_term_is(t, shown, 1);
-    if (always && !moves && picker == SB_NONE) {
+    uint32_t count, picker = state_function(&w->terms, object, &count);
+    if (picker == SB_NONE && !has_motion(&w->terms, object)) {
         begin_section(w, "Include");
         print_states(w, object, 1);
         print_position(w, object->rig.position);
         return;
-    }
-    if (!always) {
-        if (picker != SB_NONE && moves)
-            picker = sb_term_if(t, sb_term_with(t, sb_term_unary(t, SB_OP_ROUND, picker), SB_OP_EQUAL, count),
-                                sb_term_number(t, -1), picker);
-        picker = sb_term_if(t, shown, picker == SB_NONE ? sb_term_number(t, 0) : picker,
-                            sb_term_number(t, moves ? (double)count++ : -1));
     }
     begin_section(w, "Object");
     sb_put_text(&w->text, "States = ");

@@ -69,7 +69,7 @@ static void tint(flattener *f, const sb_driver *driver, uint32_t term, double fi
         f->place.color[3] *= value;
     } else {
         require(f, &f->draft, sb_term_with(f->terms, term, SB_OP_GREATER_EQUAL, 0.5));
-        if (!is_fixed)
+        if (!is_fixed && !sb_term_is_truth(f->terms, term))
             LOSE(f, SB_DIAG_APPROXIMATED, "opacity",
                  "OpenBVE cannot fade a part; it is shown from half its opacity on");
     }
@@ -175,23 +175,23 @@ static void narrow_range(flattener *f) {
     const sb_node *node = f->node;
     sb_flat_object *draft = &f->draft;
     double far_m = node->far_m > 0 ? node->far_m : INFINITY;
-    bool is_elsewhere =
-        sb_length(node->own_distance ? sb_add(draft->rig.position, f->place.tail.origin) : (sb_vec3){0}) > 1 ||
-        (f->unit->placement && sb_length(draft->rig.position) > 1);
+    sb_vec3 origin = sb_add(draft->rig.position, f->place.tail.origin);
+    bool is_elsewhere = (node->own_distance || f->unit->placement) && sb_length(origin) > 1;
     if (is_elsewhere && (node->near_m > draft->near_m || far_m < draft->far_m))
         LOSE(f, SB_DIAG_APPROXIMATED, "distance range", "OpenBVE measures the distance to the whole file's origin");
     draft->near_m = SB_MAX(draft->near_m, node->near_m);
     draft->far_m = SB_MIN(draft->far_m, far_m);
 }
 
-static void report_rig(flattener *f) {
-    if (f->draft.rig.losses & SB_RIG_LOST_DAMPER)
-        LOSE(f, SB_DIAG_APPROXIMATED, "damper",
-             "it rides on a damped turn, which OpenBVE cannot pass on; it gets there early");
-    if (f->draft.rig.losses & SB_RIG_LOST_SHEAR)
-        LOSE(f, SB_DIAG_APPROXIMATED, "shear",
-             "it moves inside an uneven scale, which OpenBVE cannot do; it keeps its shape");
-    f->draft.rig.losses = 0;
+// A node's losses are those of all below it, so they are reported where there is something to see.
+static void finish_rig(flattener *f, sb_flat_object *object) {
+    sb_rig_finish(f->terms, &object->rig);
+    if (object->rig.losses & SB_RIG_LOST_DAMPER)
+        SB_BVE_LOSE(f->output, SB_DIAG_APPROXIMATED, object->name, "damper",
+                    "it rides on a damped turn, which OpenBVE cannot pass on; it gets there early");
+    if (object->rig.losses & SB_RIG_LOST_SHEAR)
+        SB_BVE_LOSE(f->output, SB_DIAG_APPROXIMATED, object->name, "shear",
+                    "it moves inside an uneven scale, which OpenBVE cannot do; it keeps its shape");
 }
 
 // ---- Objects
@@ -250,15 +250,11 @@ static void add_mesh(flattener *f) {
         add_piece(f, f->place.object, (float)sb_term_at_rest(t, f->emission));
         return;
     }
-    uint32_t code = t->all.at[f->emission].code;
-    bool is_switch = code >= SB_OP_EQUAL && code <= SB_OP_XOR;
-    if (!is_switch)
+    if (!sb_term_is_truth(t, f->emission))
         LOSE(f, SB_DIAG_APPROXIMATED, "emission", "OpenBVE cannot dim a glow; it is on from half its strength");
     for (int glows = 0; glows < 2; glows++) {
         sb_flat_object half = f->draft;
-        require(f, &half,
-                is_switch && glows ? f->emission
-                                   : sb_term_with(t, f->emission, glows ? SB_OP_GREATER_EQUAL : SB_OP_LESS, 0.5));
+        require(f, &half, sb_term_with(t, f->emission, glows ? SB_OP_GREATER_EQUAL : SB_OP_LESS, 0.5));
         add_piece(f, with_condition(f, f->place.object, &half), (float)glows);
     }
 }
@@ -305,14 +301,10 @@ static bool flatten_node(flattener *f, uint32_t index, const sb_flat_place *pare
 
     uint32_t picker = f->place.picker == SB_NONE ? SB_NONE : sb_inline_driver(f->inliner, f->unit, f->place.picker);
     bool picks = picker != SB_NONE && !sb_term_is_number(f->terms, picker);
-    if (picks || f->moved) { // so that copies in different places can share their files
-        sb_vec3 origin = f->place.tail.origin;
-        if (!f->draft.rig.turn_count && sb_length(origin) > 0) {
-            sb_rig_take_origin(f->terms, &f->draft.rig, &f->place.tail);
-            f->moved = true;
-        }
+    if ((picks || f->moved) && !f->draft.rig.turn_count && sb_length(f->place.tail.origin) > 0) {
+        sb_rig_take_origin(f->terms, &f->draft.rig, &f->place.tail); // so that copies can share their files
+        f->moved = true;
     }
-    report_rig(f);
     f->place.object = f->moved ? add_object(f, f->draft) : with_condition(f, f->place.object, &f->draft);
     if (picks)
         f->place.picked = add_picking_object(f, &asset_of(f)->drivers.at[f->place.picker], picker);
@@ -364,5 +356,8 @@ sb_flat_model sb_flatten(sb_inliner *inliner) {
             places[i] = f.place;
         }
     }
+    SB_EACH (sb_flat_object, object, f.flat.objects)
+        if (object->pieces.count)
+            finish_rig(&f, object);
     return f.flat;
 }

@@ -88,10 +88,17 @@ static uint32_t inline_random(sb_terms *terms, sb_opcode code, uint32_t low, uin
     return sb_term_binary(terms, low, SB_OP_ADD, sb_term_binary(terms, range, SB_OP_MULTIPLY, share));
 }
 
-static uint32_t clock_for(sb_inliner *in, const sb_unit *unit, const char *what) {
-    SB_BVE_LOSE(in->output, SB_DIAG_APPROXIMATED, asset_name(unit), what,
-                "OpenBVE does not count the %s since the start; the time of day is used", what);
-    return sb_term_leaf(in->terms, SB_OP_TIME);
+static uint32_t stand_in(sb_terms *terms, sb_stand_in what, uint32_t term) {
+    return sb_term_is_number(terms, term) ? term : sb_term_make(terms, SB_TERM_STAND_IN, what, 0, term, 0);
+}
+
+static uint32_t elapsed(sb_terms *terms) {
+    return stand_in(terms, SB_FOR_ELAPSED, sb_term_leaf(terms, SB_OP_TIME));
+}
+
+static uint32_t steps_taken(sb_inliner *in) {
+    double rate_hz = in->output->exporter->options->rate_hz;
+    return sb_term_unary(in->terms, SB_OP_FLOOR, sb_term_with(in->terms, elapsed(in->terms), SB_OP_MULTIPLY, rate_hz));
 }
 
 static uint32_t inline_op(sb_inliner *in, const sb_unit *unit, const sb_op *op, const uint32_t *x, const memory *m) {
@@ -100,12 +107,8 @@ static uint32_t inline_op(sb_inliner *in, const sb_unit *unit, const sb_op *op, 
     case SB_OP_NUMBER: return sb_term_number(terms, op->number);
     case SB_OP_SIGNAL: return op->index == m->variable ? m->value : sb_inline_signal(in, unit, op->index);
     case SB_OP_MEMBER: return inline_member(in, unit, op->index, x[0]);
-    case SB_OP_ELAPSED: return clock_for(in, unit, "seconds");
-    case SB_OP_UPDATES:
-        return m->updates != SB_NONE ? m->updates
-                                     : sb_term_unary(terms, SB_OP_FLOOR,
-                                                     sb_term_with(terms, clock_for(in, unit, "steps"), SB_OP_MULTIPLY,
-                                                                  in->output->exporter->options->rate_hz));
+    case SB_OP_ELAPSED: return elapsed(terms);
+    case SB_OP_UPDATES: return m->updates != SB_NONE ? m->updates : steps_taken(in);
     case SB_OP_VALUE: return m->value;
     case SB_OP_DELTA: return m->delta;
     case SB_OP_STATE: return m->state;
@@ -175,8 +178,7 @@ static bool has_memory(const sb_formula *formula, uint32_t variable) {
     return false;
 }
 
-static uint32_t inline_with_memory(sb_inliner *in, const sb_unit *unit, const sb_formula *formula, memory m,
-                                   uint32_t driver) {
+static uint32_t inline_with_memory(sb_inliner *in, const sb_unit *unit, const sb_formula *formula, memory m) {
     sb_terms *terms = in->terms;
     uint32_t zero = m.updates = sb_term_number(terms, 0);
     m.value = sb_term_leaf(terms, SB_OP_VALUE);
@@ -188,10 +190,9 @@ static uint32_t inline_with_memory(sb_inliner *in, const sb_unit *unit, const sb
     m.speed_is_travel = step == OF_TRAVEL;
     m.delta = step == OF_TIME ? sb_term_leaf(terms, SB_OP_TIME) : sb_term_number(terms, step == OF_TRAVEL);
     uint32_t settled = inline_formula(in, unit, formula, &m);
-    if (sb_formula_uses(formula, SB_OP_UPDATES) && !sb_term_is_number(terms, settled))
-        SB_BVE_LOSE(in->output, SB_DIAG_APPROXIMATED, asset_name(unit), "memory",
-                    "a formula counts its steps, which OpenBVE cannot; it always acts as at its first");
-    return exact == settled ? exact : sb_term_make(terms, SB_TERM_KEPT, unit->first_driver + driver, exact, settled, 0);
+    if (sb_formula_uses(formula, SB_OP_UPDATES))
+        return stand_in(terms, SB_FOR_STEPS, settled);
+    return exact == settled ? exact : sb_term_make(terms, SB_TERM_KEPT, SB_FOR_MEMORY, exact, settled, 0);
 }
 
 // ---- Drivers
@@ -218,7 +219,7 @@ uint32_t sb_inline_driver(sb_inliner *inliner, const sb_unit *unit, uint32_t dri
     memory m = {.updates = SB_NONE, .variable = d->signal};
     if (sb_formula_uses(formula, SB_OP_STATE))
         m.state = current_state(inliner, unit, driver);
-    return *term = has_memory(formula, d->signal) ? inline_with_memory(inliner, unit, formula, m, driver)
+    return *term = has_memory(formula, d->signal) ? inline_with_memory(inliner, unit, formula, m)
                                                   : inline_formula(inliner, unit, formula, &m);
 }
 
@@ -229,15 +230,12 @@ static uint32_t held(sb_inliner *in, const sb_unit *unit, uint32_t signal) {
 }
 
 // Dusk is from 18:00 to 19:00, and dawn from 05:00 to 06:00.
-static uint32_t darkness_by_the_clock(sb_inliner *in, const sb_unit *unit) {
-    sb_terms *terms = in->terms;
-    SB_BVE_LOSE(in->output, SB_DIAG_APPROXIMATED, asset_name(unit), "input",
-                "OpenBVE has no 'darkness'; it is taken to be dark from 19:00 to 05:00");
-    uint32_t hour =
-        sb_term_with(terms, sb_term_with(terms, sb_term_leaf(terms, SB_OP_TIME), SB_OP_DIVIDE, 3600), SB_OP_MOD, 24);
-    uint32_t from_noon = sb_term_unary(terms, SB_OP_ABS, sb_term_with(terms, hour, SB_OP_SUBTRACT, 12));
-    return sb_term_with(terms, sb_term_with(terms, sb_term_with(terms, from_noon, SB_OP_SUBTRACT, 6), SB_OP_MAX, 0),
-                        SB_OP_MIN, 1);
+static uint32_t darkness_by_the_clock(sb_terms *terms) {
+    uint32_t hours = sb_term_with(terms, sb_term_leaf(terms, SB_OP_TIME), SB_OP_DIVIDE, 3600);
+    uint32_t from_noon = sb_term_with(terms, sb_term_with(terms, hours, SB_OP_MOD, 24), SB_OP_SUBTRACT, 12);
+    uint32_t past_dusk = sb_term_with(terms, sb_term_unary(terms, SB_OP_ABS, from_noon), SB_OP_SUBTRACT, 6);
+    return stand_in(terms, SB_FOR_DARKNESS,
+                    sb_term_with(terms, sb_term_with(terms, past_dusk, SB_OP_MAX, 0), SB_OP_MIN, 1));
 }
 
 // The term for an input that comes from outside the model, or SB_NONE if OpenBVE has none.
@@ -283,7 +281,7 @@ static uint32_t inline_input(sb_inliner *in, const sb_unit *unit, uint32_t signa
     if (s->family != SB_NONE && !is_set && signal_of(unit, s->family)->follows.count)
         return sb_inline_signal(in, unit, s->family);
     if (sb_str_is(sb_str_of(s->name), "darkness") && !is_set)
-        return darkness_by_the_clock(in, unit);
+        return darkness_by_the_clock(in->terms);
     term = held(in, unit, signal);
     if (s->kind == SB_SIGNAL_INPUT && !is_set)
         SB_BVE_LOSE(in->output, SB_DIAG_DROPPED, asset_name(unit), "input",

@@ -1,7 +1,5 @@
 #include "formats/animated/rig.h"
 
-#include "scene/formula_build.h"
-
 #include <stdlib.h>
 
 #define NOISE 1e-9 // what rounding leaves of a zero
@@ -36,28 +34,20 @@ static vector constant(sb_terms *t, sb_vec3 v) {
     return result;
 }
 
-static vector times_matrix(sb_terms *t, const sb_affine *m, vector v) {
-    const sb_vec3 columns[3] = {m->x, m->y, m->z};
-    vector result = constant(t, (sb_vec3){0});
-    for (size_t row = 0; row < 3; row++)
-        for (size_t i = 0; i < 3; i++)
-            result.at[row] =
-                add(t, result.at[row], sb_term_with(t, v.at[i], SB_OP_MULTIPLY, component(columns[i], row)));
-    return result;
-}
-
-// Rodrigues: what lies along the axis stays, and the rest goes round.
+// Rodrigues: what lies along the axis stays, and the rest goes round. Each part of `v` is written once in each part of
+// the result, which keeps chains of turns short.
 static vector turned(sb_terms *t, const sb_motion *turn, vector v) {
-    sb_vec3 a = turn->axis;
-    sb_affine along = {sb_scale(a, a.x), sb_scale(a, a.y), sb_scale(a, a.z)};
-    sb_affine across = {sb_sub(unit_axes[0], along.x), sb_sub(unit_axes[1], along.y), sb_sub(unit_axes[2], along.z)};
-    sb_affine ahead = {sb_cross(a, unit_axes[0]), sb_cross(a, unit_axes[1]), sb_cross(a, unit_axes[2])};
-    vector result = times_matrix(t, &along, v), by_cos = times_matrix(t, &across, v),
-           by_sin = times_matrix(t, &ahead, v);
     uint32_t cosine = sb_term_unary(t, SB_OP_COS, turn->term), sine = sb_term_unary(t, SB_OP_SIN, turn->term);
-    for (size_t i = 0; i < 3; i++) {
-        result.at[i] = add(t, result.at[i], multiply(t, by_cos.at[i], cosine));
-        result.at[i] = add(t, result.at[i], multiply(t, by_sin.at[i], sine));
+    vector result = constant(t, (sb_vec3){0});
+    for (size_t from = 0; from < 3; from++) {
+        sb_vec3 along = sb_scale(turn->axis, sb_dot(turn->axis, unit_axes[from]));
+        vector stays = constant(t, along), across = constant(t, sb_sub(unit_axes[from], along));
+        vector ahead = constant(t, sb_cross(turn->axis, unit_axes[from]));
+        for (size_t i = 0; i < 3; i++) {
+            uint32_t share = add(t, stays.at[i], multiply(t, across.at[i], cosine));
+            share = add(t, share, multiply(t, ahead.at[i], sine));
+            result.at[i] = add(t, result.at[i], multiply(t, v.at[from], share));
+        }
     }
     return result;
 }
@@ -126,61 +116,87 @@ void sb_rig_take_origin(sb_terms *terms, sb_rig *rig, sb_affine *tail) {
 
 // ---- Turning
 
-// OpenBVE has only the one-argument arc tangent. The nudge settles which side of the y axis a zero is on.
-static uint32_t angle_of(sb_terms *t, uint32_t y, uint32_t x) {
-    x = sb_term_with(t, x, SB_OP_ADD, 1e-12);
-    uint32_t half_turn = sb_term_with(t, sb_term_with(t, x, SB_OP_LESS, 0), SB_OP_MULTIPLY, SB_PI);
-    return add(t, sb_term_unary(t, SB_OP_ARCTAN, sb_term_binary(t, y, SB_OP_DIVIDE, x)), half_turn);
-}
-
-// Turns about z, y and x that take the axes to these. The last is found from the first, so it also makes up for
-// whatever that came to where the two coincide.
-static void euler_turns(sb_terms *t, const vector axes[3], sb_motion turns[3]) {
-    const uint32_t *x = axes[0].at, *y = axes[1].at, *z = axes[2].at;
-    uint32_t about_z = angle_of(t, x[1], x[0]);
-    uint32_t level = sb_term_with(t, subtract(t, sb_term_number(t, 1), multiply(t, x[2], x[2])), SB_OP_MAX, 1e-24);
-    uint32_t slope =
-        sb_term_binary(t, sb_term_unary(t, SB_OP_NEGATE, x[2]), SB_OP_DIVIDE, sb_term_unary(t, SB_OP_SQRT, level));
-    uint32_t sine = sb_term_unary(t, SB_OP_SIN, about_z), cosine = sb_term_unary(t, SB_OP_COS, about_z);
-    uint32_t up = multiply(t, sine, z[0]), along = multiply(t, cosine, y[1]);
-    up = subtract(t, up, multiply(t, cosine, z[1]));
-    along = subtract(t, along, multiply(t, sine, y[0]));
-    turns[0] = (sb_motion){unit_axes[2], about_z};
-    turns[1] = (sb_motion){unit_axes[1], sb_term_unary(t, SB_OP_ARCTAN, slope)};
-    turns[2] = (sb_motion){unit_axes[0], angle_of(t, up, along)};
-}
-
-static void set_axes(sb_terms *t, sb_rig *rig, vector axes[3]) {
-    for (size_t i = 0; i < 3; i++)
-        axes[i] = turned_by_all(t, rig, axes[i]);
-    euler_turns(t, axes, rig->turns);
-    rig->turn_count = 3;
-}
-
 static bool is_damped(const sb_motion *motion) {
     return motion->damper.frequency_rad_s > 0;
 }
 
-static bool has_memory(const sb_terms *t, const sb_motion *motion) {
-    return is_damped(motion) || t->all.at[motion->term].code == SB_TERM_KEPT;
+// Two more axes that make a right-handed frame with `z`.
+static void complete_frame(sb_vec3 z, sb_vec3 *x, sb_vec3 *y) {
+    *y = sb_unit_or(sb_cross(z, fabs(z.x) < 0.9 ? unit_axes[0] : unit_axes[1]), unit_axes[2]);
+    *x = sb_cross(*y, z);
 }
 
-static void add_turn(sb_terms *t, sb_rig *rig, sb_motion turn) {
-    sb_motion *last = rig->turn_count ? &rig->turns[rig->turn_count - 1] : NULL;
-    bool is_full = rig->turn_count == 3;
-    if (last && sb_length(sb_cross(last->axis, turn.axis)) < NOISE &&
-        (is_full || !(has_memory(t, last) || has_memory(t, &turn)))) {
-        rig->losses |= is_damped(last) || is_damped(&turn) ? SB_RIG_LOST_DAMPER : 0;
-        *last = (sb_motion){last->axis, (sb_dot(last->axis, turn.axis) > 0 ? add : subtract)(t, last->term, turn.term)};
-    } else if (!is_full) {
-        rig->turns[rig->turn_count++] = turn;
-    } else {
-        vector axes[3];
-        for (size_t i = 0; i < 3; i++)
-            axes[i] = turned(t, &turn, constant(t, unit_axes[i]));
-        rig->losses |= is_damped(&turn) ? SB_RIG_LOST_DAMPER : 0;
-        set_axes(t, rig, axes);
+static uint32_t length_of(sb_terms *t, uint32_t a, uint32_t b) {
+    uint32_t square = sb_term_with(t, a, SB_OP_POWER, 2);
+    return sb_term_unary(t, SB_OP_SQRT, add(t, square, sb_term_with(t, b, SB_OP_POWER, 2)));
+}
+
+static uint32_t arctan_of(sb_terms *t, uint32_t above, uint32_t below) {
+    return sb_term_unary(t, SB_OP_ARCTAN, sb_term_binary(t, above, SB_OP_DIVIDE, below));
+}
+
+// The angles about z, y and z again of a quaternion of any length. z / w is the tangent of half the outer two's sum,
+// and -x / y of half their difference; where either is 0 / 0 it does not matter. The arc tangents lose the quadrants,
+// which the sign of the middle angle makes up for. The nudges keep a division from being by 0, which would give 0.
+static void euler_angles(sb_terms *t, const uint32_t q[4], uint32_t angles[3]) {
+    uint32_t y = sb_term_with(t, q[1], SB_OP_ADD, 1e-13), w = sb_term_with(t, q[3], SB_OP_ADD, 1e-9);
+    uint32_t sum = arctan_of(t, q[2], w), difference = arctan_of(t, q[0], y);
+    uint32_t across = length_of(t, q[0], y), half = arctan_of(t, across, length_of(t, q[2], w));
+    uint32_t sign = sb_term_unary(t, SB_OP_SIGN, multiply(t, y, w));
+    angles[0] = subtract(t, sum, difference);
+    angles[1] = multiply(t, sb_term_with(t, sign, SB_OP_MULTIPLY, 2), half);
+    angles[2] = add(t, sum, difference);
+}
+
+// Multiplies `q` from the right by a turn about `axis`.
+static void append_turn(sb_terms *t, uint32_t q[4], sb_vec3 axis, uint32_t angle) {
+    uint32_t half = sb_term_with(t, angle, SB_OP_DIVIDE, 2), product[4];
+    uint32_t cosine = sb_term_unary(t, SB_OP_COS, half), sine = sb_term_unary(t, SB_OP_SIN, half);
+    double x = component(axis, 0), y = component(axis, 1), z = component(axis, 2);
+    const double times_axis[4][4] = {{0, z, -y, x}, {-z, 0, x, y}, {y, -x, 0, z}, {-x, -y, -z, 0}};
+    for (size_t i = 0; i < 4; i++) {
+        uint32_t sum = sb_term_number(t, 0);
+        for (size_t j = 0; j < 4; j++)
+            sum = add(t, sum, sb_term_with(t, q[j], SB_OP_MULTIPLY, times_axis[i][j]));
+        product[i] = multiply(t, q[i], cosine);
+        product[i] = add(t, product[i], multiply(t, sum, sine));
     }
+    memcpy(q, product, sizeof product);
+}
+
+// With z along the outermost turn, that one only adds to the first of the three.
+void sb_rig_finish(sb_terms *terms, sb_rig *rig) {
+    if (rig->turn_count <= 3)
+        return;
+    sb_motion outermost = rig->turns[0];
+    sb_vec3 x, y, z = outermost.axis;
+    complete_frame(z, &x, &y);
+    uint32_t zero = sb_term_number(terms, 0), q[4] = {zero, zero, zero, sb_term_number(terms, 1)}, angles[3];
+    for (const sb_motion *turn = rig->turns; turn < rig->turns + rig->turn_count; turn++) {
+        rig->losses |= is_damped(turn) ? SB_RIG_LOST_DAMPER : 0;
+        if (turn > rig->turns)
+            append_turn(terms, q, (sb_vec3){sb_dot(turn->axis, x), sb_dot(turn->axis, y), sb_dot(turn->axis, z)},
+                        turn->term);
+    }
+    euler_angles(terms, q, angles);
+    rig->turns[0] = (sb_motion){z, add(terms, outermost.term, angles[0])};
+    rig->turns[1] = (sb_motion){y, angles[1]};
+    rig->turns[2] = (sb_motion){z, angles[2]};
+    rig->turn_count = 3;
+}
+
+// Turns about one axis add up, unless that would cost one its memory while there is room for both.
+static void add_turn(sb_terms *t, sb_rig *rig, sb_motion turn) {
+    if (rig->turn_count == SB_COUNT(rig->turns))
+        sb_rig_finish(t, rig);
+    sb_motion *last = rig->turn_count ? &rig->turns[rig->turn_count - 1] : NULL;
+    if (!last || sb_length(sb_cross(last->axis, turn.axis)) > NOISE ||
+        (rig->turn_count < 3 && (sb_motion_remembers(t, last) || sb_motion_remembers(t, &turn)))) {
+        rig->turns[rig->turn_count++] = turn;
+        return;
+    }
+    rig->losses |= is_damped(last) || is_damped(&turn) ? SB_RIG_LOST_DAMPER : 0;
+    *last = (sb_motion){last->axis, (sb_dot(last->axis, turn.axis) > 0 ? add : subtract)(t, last->term, turn.term)};
 }
 
 static bool is_uniform(const sb_rig *rig) {
@@ -189,8 +205,9 @@ static bool is_uniform(const sb_rig *rig) {
 
 // Whether a turn about `axis` before `m` is the same as one after it: the plane of the turn is scaled evenly.
 static bool keeps_turns_round(const sb_affine *m, sb_vec3 axis) {
-    sb_vec3 u = sb_unit_or(sb_cross(axis, fabs(axis.x) < 0.9 ? unit_axes[0] : unit_axes[1]), unit_axes[2]);
-    sb_vec3 a = sb_affine_vector(m, axis), b = sb_affine_vector(m, u), c = sb_affine_vector(m, sb_cross(axis, u));
+    sb_vec3 u, v;
+    complete_frame(axis, &u, &v);
+    sb_vec3 a = sb_affine_vector(m, axis), b = sb_affine_vector(m, u), c = sb_affine_vector(m, v);
     double skew = fabs(sb_dot(a, b)) + fabs(sb_dot(a, c)) + fabs(sb_dot(b, c)) + fabs(sb_dot(b, b) - sb_dot(c, c));
     return skew <= 1e-4 * sb_dot(b, b);
 }
@@ -294,7 +311,7 @@ static bool sample_track(const sb_terms *t, sb_arena *arena, const uint32_t quat
         if (!collect_keys(t, arena, &tr->formulas[i], tr))
             return false;
     }
-    if (spelling.arguments_differ || spelling.forgotten.count || !tr->keys.count)
+    if (spelling.arguments_differ || !tr->keys.count)
         return false;
     tr->argument = spelling.argument;
     qsort(tr->keys.at, tr->keys.count, sizeof *tr->keys.at, compare_numbers);
@@ -326,7 +343,8 @@ static sb_vec3 turns_from_first(track *tr) {
     return sb_unit_or(widest, unit_axes[0]);
 }
 
-// The angles about three axes at right angles, the outermost first, as euler_turns() finds them.
+// The angles about three axes at right angles, the outermost first. The last is found from the first, so that it
+// makes up for whatever that came to where the two coincide.
 static void angles_of(sb_quat q, const sb_vec3 axes[3], double angles[3]) {
     sb_vec3 v = axis_part(q);
     sb_quat within = {sb_dot(v, axes[2]), sb_dot(v, axes[1]), sb_dot(v, axes[0]), q.w};
@@ -351,8 +369,7 @@ static void turn_along_track(sb_terms *t, sb_rig *rig, sb_affine *tail, track *t
     sb_affine start = sb_affine_compose((sb_vec3){0}, tr->samples.at[0].q, (sb_vec3){1, 1, 1});
     *tail = sb_affine_mul(tail, &start);
     sb_vec3 axes[3] = {turns_from_first(tr)};
-    axes[1] = sb_unit_or(sb_cross(axes[0], fabs(axes[0].x) < 0.9 ? unit_axes[0] : unit_axes[1]), unit_axes[2]);
-    axes[2] = sb_cross(axes[1], axes[0]);
+    complete_frame(axes[0], &axes[2], &axes[1]);
     sb_curve curves[3] = {{.period = tr->period}, {.period = tr->period}, {.period = tr->period}};
     SB_EACH (const sample, s, tr->samples) {
         double angles[3];
@@ -367,39 +384,16 @@ static void turn_along_track(sb_terms *t, sb_rig *rig, sb_affine *tail, track *t
     }
 }
 
-// ---- Other quaternions
-
-// The images of the axes, which `q` gives through its products in pairs.
-static void axes_of(sb_terms *t, const uint32_t q[4], vector axes[3]) {
-    uint32_t norm = sb_term_number(t, 0), products[4][4];
-    for (size_t i = 0; i < 4; i++) {
-        for (size_t j = 0; j <= i; j++)
-            products[i][j] = products[j][i] = multiply(t, q[j], q[i]);
-        norm = add(t, norm, products[i][i]);
-    }
-    uint32_t half = sb_term_with(t, norm, SB_OP_DIVIDE, 2);
-    for (size_t i = 0; i < 3; i++) {
-        size_t j = (i + 1) % 3, k = (i + 2) % 3;
-        uint32_t lost = sb_term_binary(t, add(t, products[j][j], products[k][k]), SB_OP_DIVIDE, half);
-        axes[i].at[i] = subtract(t, sb_term_number(t, 1), lost);
-        axes[i].at[j] = sb_term_binary(t, add(t, products[i][j], products[k][3]), SB_OP_DIVIDE, half);
-        axes[i].at[k] = sb_term_binary(t, subtract(t, products[i][k], products[j][3]), SB_OP_DIVIDE, half);
-    }
-}
-
 void sb_rig_orient(sb_terms *terms, sb_rig *rig, sb_affine *tail, const uint32_t quaternion[4]) {
     sb_arena *scratch = sb_arena_child(terms->arena);
     track tr = {0};
     if (sample_track(terms, scratch, quaternion, &tr)) {
         turn_along_track(terms, rig, tail, &tr);
     } else {
-        vector axes[3];
-        sb_motion turns[3];
-        axes_of(terms, quaternion, axes);
-        euler_turns(terms, axes, turns);
+        uint32_t angles[3];
+        euler_angles(terms, quaternion, angles);
         for (size_t i = 0; i < 3; i++)
-            if (!sb_term_is(terms, turns[i].term, 0))
-                sb_rig_turn(terms, rig, tail, turns[i]);
+            sb_rig_turn(terms, rig, tail, (sb_motion){unit_axes[i == 1 ? 1 : 2], angles[i]});
     }
     sb_arena_free(scratch);
 }

@@ -13,12 +13,18 @@ typedef struct sb_motion {
     sb_damper damper;
 } sb_motion;
 
+// Whether it depends on its own past.
+static inline bool sb_motion_remembers(const sb_terms *terms, const sb_motion *motion) {
+    return motion->damper.frequency_rad_s > 0 || terms->all.at[motion->term].code == SB_TERM_KEPT;
+}
+
 // What a rig could not keep.
 enum { SB_RIG_LOST_DAMPER = 1, SB_RIG_LOST_SHEAR = 2 };
 
 typedef struct sb_rig {
     sb_vec3 position;
-    sb_motion moves[3], turns[3]; // the outermost turn first
+    sb_motion moves[3];
+    sb_motion turns[8]; // the outermost first; more than three only until the rig is finished
     uint32_t move_count, turn_count;
     uint32_t scale[3];
     unsigned losses;
@@ -35,3 +41,6 @@ void sb_rig_orient(sb_terms *terms, sb_rig *rig, sb_affine *tail, const uint32_t
 
 // Moves the origin of `tail` into the rig.
 void sb_rig_take_origin(sb_terms *terms, sb_rig *rig, sb_affine *tail);
+
+// Leaves three turns at most.
+void sb_rig_finish(sb_terms *terms, sb_rig *rig);

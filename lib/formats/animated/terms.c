@@ -27,13 +27,16 @@ uint32_t sb_term_variable(sb_terms *terms, const char *name, uint32_t index) {
 
 // ---- Folding
 
-static bool is_truth(const sb_terms *terms, uint32_t term) {
-    uint32_t code = terms->all.at[term].code;
-    return code >= SB_OP_EQUAL && code <= SB_OP_XOR;
+static uint32_t truth_of(sb_terms *terms, uint32_t term) {
+    return sb_term_with(terms, term, SB_OP_UNEQUAL, 0);
 }
 
-static uint32_t truth_of(sb_terms *terms, uint32_t term) {
-    return is_truth(terms, term) ? term : sb_term_with(terms, term, SB_OP_UNEQUAL, 0);
+// Comparing a truth with a number often gives that truth again.
+static bool repeats_truth(const sb_terms *terms, uint32_t code, uint32_t a, uint32_t b) {
+    double number = sb_term_at_rest(terms, b);
+    return code >= SB_OP_EQUAL && code <= SB_OP_GREATER_EQUAL && sb_term_is_truth(terms, a) &&
+           sb_term_is_number(terms, b) && sb_op_apply((sb_opcode)code, (double[]){0, number}) == 0 &&
+           sb_op_apply((sb_opcode)code, (double[]){1, number}) == 1;
 }
 
 // For an operation whose operands may change places, and where `number` is one of them.
@@ -52,6 +55,8 @@ static uint32_t fold_either_way(sb_terms *terms, uint32_t code, uint32_t other, 
 // A simpler term that means the same, or SB_NONE.
 static uint32_t fold(sb_terms *terms, uint32_t code, uint32_t a, uint32_t b, uint32_t c) {
     sb_term first = terms->all.at[a], second = terms->all.at[b];
+    if (repeats_truth(terms, code, a, b) || (code == SB_OP_MOD && first.code == SB_OP_MOD && first.operands[1] == b))
+        return a;
     switch (code) {
     case SB_OP_IF: return b == c ? b : first.code != SB_OP_NUMBER ? SB_NONE : first.number != 0 ? b : c;
     case SB_OP_NEGATE: return first.code == SB_OP_NEGATE ? first.operands[0] : SB_NONE;
@@ -167,9 +172,9 @@ uint32_t sb_term_curve(sb_terms *terms, const sb_curve *curve, uint32_t x) {
 
 // ---- Writing out
 
-static uint32_t choose(const sb_term *term, bool is_whole, sb_arena *arena, sb_spelling *spelling) {
-    if (term->code == SB_TERM_KEPT && !is_whole)
-        SB_PUSH(arena, &spelling->forgotten, term->index);
+static uint32_t choose(const sb_term *term, bool is_whole, sb_spelling *spelling) {
+    if ((term->code == SB_TERM_KEPT && !is_whole) || term->code == SB_TERM_STAND_IN)
+        spelling->stand_ins |= 1U << term->index;
     bool first = term->code == SB_TERM_KEPT ? is_whole : term->code == SB_TERM_STATE && term->index == spelling->group;
     return term->operands[first ? 0 : 1];
 }
@@ -187,7 +192,7 @@ sb_formula sb_term_spell(const sb_terms *terms, sb_arena *arena, uint32_t term, 
             SB_PUSH(arena, &formula, (sb_op){SB_OP_CURVE, t->index});
             SB_PUSH(arena, &formula, (sb_op){SB_OP_TIME});
         } else if (is_a_choice(t->code)) {
-            SB_PUSH(arena, &waiting, choose(t, is_whole, arena, spelling));
+            SB_PUSH(arena, &waiting, choose(t, is_whole, spelling));
         } else {
             SB_PUSH(arena, &formula, (sb_op){(sb_opcode)t->code, t->index, t->code == SB_OP_NUMBER ? t->number : 0});
             for (uint32_t i = 0; i < sb_op_operands((sb_opcode)t->code); i++)

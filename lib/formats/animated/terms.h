@@ -5,11 +5,21 @@
 #include "base/map.h"
 #include "runtime/content.h"
 
-// Two kinds of term beyond sb_opcode. Each is its first operand where that can be written, and otherwise its second.
+// Kinds of term beyond sb_opcode. Each is its first operand where that can be written, and otherwise its second.
 enum {
-    SB_TERM_KEPT = SB_OP_COUNT, // the first uses `value` or `delta`, which mean something only as a whole function
+    SB_TERM_KEPT = SB_OP_COUNT, // the first uses `value` or `delta`, so it must be a whole function
     SB_TERM_STATE,              // the first is `currentState`, which only the object of the group `index` has
+    SB_TERM_STAND_IN,           // the first never can; the second takes the place of the sb_stand_in `index`
 };
+
+// What OpenBVE lacks. It is a loss only if it is still there when the formula is written out.
+typedef enum sb_stand_in {
+    SB_FOR_MEMORY,
+    SB_FOR_STEPS,
+    SB_FOR_ELAPSED,
+    SB_FOR_DARKNESS,
+    SB_STAND_IN_COUNT
+} sb_stand_in;
 
 // OpenBVE has no names for parts of a formula, so shared terms are written out each time; this bounds the result.
 #define SB_TERM_MOST_OPERATIONS 12000U
@@ -56,6 +66,11 @@ static inline uint32_t sb_term_if(sb_terms *terms, uint32_t condition, uint32_t 
     return sb_term_make(terms, SB_OP_IF, 0, condition, then, otherwise);
 }
 
+static inline bool sb_term_is_truth(const sb_terms *terms, uint32_t term) {
+    const sb_term *t = &terms->all.at[term];
+    uint32_t code = t->code == SB_TERM_STAND_IN ? terms->all.at[t->operands[1]].code : t->code;
+    return code >= SB_OP_EQUAL && code <= SB_OP_XOR;
+}
 static inline bool sb_term_is_number(const sb_terms *terms, uint32_t term) {
     return terms->all.at[term].code == SB_OP_NUMBER;
 }
@@ -76,7 +91,7 @@ typedef struct sb_spelling {
     bool keeps_curves;
     uint32_t argument;
     bool arguments_differ;
-    sb_indices forgotten; // gets the `index` of each SB_TERM_KEPT that had to give way
+    unsigned stand_ins; // gets a bit for each sb_stand_in that is written
 } sb_spelling;
 
 // Writes out a term that is not too long, as a formula over `terms->asset`.

@@ -550,8 +550,10 @@ static const char *other_kind_of_file(sb_csv_scanner scanner) {
     while (sb_csv_next(&scanner)) {
         if (find_command(first_word(scanner.name)))
             return NULL;
-        if (is_route_command(scanner.name) || is_route_command(sb_str_trim(scanner.row.text)) ||
-            (scanner.arguments.count && is_route_command(scanner.arguments.at[0].text)))
+        if (sb_str_is(scanner.name, "[Object]") || sb_str_is(scanner.name, "[Include]"))
+            kind = "is an animated object, and must have the extension .animated";
+        else if (is_route_command(scanner.name) || is_route_command(sb_str_trim(scanner.row.text)) ||
+                 (scanner.arguments.count && is_route_command(scanner.arguments.at[0].text)))
             kind = "is a route, not an object";
         else if (!kind)
             kind = unknown;
