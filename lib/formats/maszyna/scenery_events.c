@@ -410,7 +410,7 @@ static void add_key_triggers(wirer *w, const sb_mz_launcher *launcher, sb_formul
         SB_UNSHARE(w->arena, &when);
         require(w, &when, key, SB_OP_UNEQUAL, 0);
         if (events[1] != SB_NONE)
-            require(w, &when, declare_button(w, "key", "shift"), shifted ? SB_OP_UNEQUAL : SB_OP_EQUAL, 0);
+            require(w, &when, declare_button(w, "key", "leftshift"), shifted ? SB_OP_UNEQUAL : SB_OP_EQUAL, 0);
         add_trigger(w, when, events[shifted], 0);
     }
 }
