@@ -25,27 +25,37 @@ typedef struct director {
     uint32_t distance;    // the slot of the camera's distance, or SB_NONE
     sb_indices *units_of; // for each asset
     double step_work, work_left;
+    sb_indices cued_units; // those that a clip can reach
+    double clip_step_work; // of stepping only them
     uint32_t left_out;
 } director;
 
-// An instance in the rest pose, which dies with the take.
-static sb_run start_at_rest(const director *d, sb_recorder *recorder) {
+// An instance before its first step, which dies with the take.
+static sb_run start_undriven(const director *d, sb_recorder *recorder) {
     sb_play play = d->plan->play;
     play.drive = NULL;
     play.settled = true;
-    sb_run run = sb_run_start(recorder->arena, d->model, &play, NULL);
+    return sb_run_start(recorder->arena, d->model, &play, NULL);
+}
+
+static sb_run start_at_rest(const director *d, sb_recorder *recorder) {
+    sb_run run = start_undriven(d, recorder);
     sb_run_step(&run);
     return run;
 }
 
-static bool afford(director *d, double steps) {
-    double work = (steps + 2) * d->step_work + d->model->node_count;
+static bool afford_work(director *d, double work) {
+    work += 2 * d->step_work + d->model->node_count;
     if (work > d->work_left) {
         d->left_out++;
         return false;
     }
     d->work_left -= work;
     return true;
+}
+
+static bool afford(director *d, double steps) {
+    return afford_work(d, steps * d->step_work);
 }
 
 // ---- The run
@@ -323,10 +333,54 @@ static void hold_tracks(const director *d, sb_instance *instance, uint32_t asset
     }
 }
 
+// In a scenery most placements only stand there or follow the clock, and need no stepping for any clip.
+static bool can_be_cued(const sb_unit *unit, const sb_asset *root, const bool *tracked) {
+    const sb_asset *asset = unit->program->asset;
+    if (unit->parent != 0 || unit->placement->bindings.count || asset->placements.count || asset->clips.count)
+        return true;
+    for (uint32_t i = 0; i < asset->signals.count; i++) {
+        uint32_t above = unit->links[i].parent_signal;
+        if (above != SB_NONE && (tracked[above] || root->signals.at[above].kind != SB_SIGNAL_INPUT ||
+                                 root->signals.at[above].follows.count))
+            return true;
+    }
+    return false;
+}
+
+static void find_cued_units(director *d) {
+    const sb_asset *root = d->model->units.at[0].program->asset;
+    bool *tracked = SB_NEW(d->arena, bool, root->signals.count);
+    SB_EACH (const sb_clip, clip, root->clips)
+        SB_EACH (const sb_track, track, clip->tracks)
+            tracked[track->signal] = true;
+    for (uint32_t i = 0; i < root->signals.count; i++)
+        tracked[i] |= root->signals.at[i].family != SB_NONE && tracked[root->signals.at[i].family];
+    for (uint32_t u = 0; u < d->model->units.count; u++) {
+        const sb_unit *unit = &d->model->units.at[u];
+        if (!can_be_cued(unit, root, tracked))
+            continue;
+        SB_PUSH(d->arena, &d->cued_units, u);
+        d->clip_step_work += 1.0 + unit->program->asset->signals.count + unit->program->asset->drivers.count;
+    }
+}
+
+static sb_run start_staged(const director *d, sb_recorder *recorder, uint32_t asset, const sb_clip *clip) {
+    const sb_asset *owner = &d->model->scene->assets.at[asset];
+    sb_run run = start_undriven(d, recorder);
+    sb_clip stage = {0};
+    SB_EACH (const sb_track, track, clip->tracks)
+        if (clip->cue && owner->signals.at[track->signal].kind == SB_SIGNAL_SOCKET)
+            SB_PUSH(recorder->arena, &stage.tracks, *track);
+    hold_tracks(d, run.instance, asset, &stage, 0);
+    sb_run_step(&run);
+    sb_instance_focus(run.instance, &d->cued_units);
+    return run;
+}
+
 // How long a cue keeps things moving. A second instance, left alone, tells its doing from what goes on anyway.
 static double cue_length(director *d, uint32_t asset, const sb_clip *clip) {
     sb_recorder rehearsal = sb_recorder_begin(d->recording);
-    sb_run cued = start_at_rest(d, &rehearsal), idle = start_at_rest(d, &rehearsal);
+    sb_run cued = start_staged(d, &rehearsal, asset, clip), idle = start_staged(d, &rehearsal, asset, clip);
     double *before = SB_NEW(rehearsal.arena, double, d->model->driver_count), last_change_s = 0;
     for (double t_s = 0; t_s < fmin(MAX_CUE_S, last_change_s > 0 ? last_change_s + CUE_STILL_S : CUE_WAIT_S);) {
         hold_tracks(d, cued.instance, asset, clip, t_s);
@@ -348,7 +402,8 @@ static double cue_length(director *d, uint32_t asset, const sb_clip *clip) {
 // Casts all but what changes by itself, such as a clock beside the part that the clip moves.
 static void cast_for_clip(director *d, sb_recorder *recorder, uint32_t asset, const sb_clip *clip, uint32_t steps,
                           double step_s) {
-    sb_instance *played = start_at_rest(d, recorder).instance, *idle = start_at_rest(d, recorder).instance;
+    sb_instance *played = start_staged(d, recorder, asset, clip).instance;
+    sb_instance *idle = start_staged(d, recorder, asset, clip).instance;
     bool *marked = SB_NEW(recorder->arena, bool, d->model->driver_count);
     if (!clip->cue) {
         sb_instance_stop_machines(played);
@@ -359,8 +414,11 @@ static void cast_for_clip(director *d, sb_recorder *recorder, uint32_t asset, co
         sb_instance_step_to(played, step * step_s, step ? step_s : 0);
         sb_instance_step_to(idle, step * step_s, step ? step_s : 0);
         const double *values = sb_instance_shown(played), *anyway = sb_instance_shown(idle);
-        for (uint32_t i = 0; i < d->model->driver_count; i++)
-            marked[i] |= values[i] != anyway[i];
+        SB_EACH (const uint32_t, index, d->cued_units) {
+            const sb_unit *unit = &d->model->units.at[*index];
+            for (uint32_t i = unit->first_driver; i < unit->first_driver + unit->program->asset->drivers.count; i++)
+                marked[i] |= values[i] != anyway[i];
+        }
     }
     cast_marked(d, recorder, marked);
 }
@@ -374,14 +432,14 @@ static void record_clip(director *d, uint32_t asset, const sb_clip *clip) {
         length_s = cue_length(d, asset, clip);
     }
     double whole_steps = ceil(length_s * rate_hz);
-    if (!(whole_steps > 0) || !afford(d, 3 * whole_steps))
+    if (!(whole_steps > 0) || !afford_work(d, 3 * whole_steps * d->clip_step_work + 4 * d->step_work))
         return;
 
     uint32_t steps = (uint32_t)whole_steps;
     double step_s = length_s / steps;
     sb_recorder recorder = sb_recorder_begin(d->recording);
     cast_for_clip(d, &recorder, asset, clip, steps, step_s);
-    sb_instance *instance = start_at_rest(d, &recorder).instance;
+    sb_instance *instance = start_staged(d, &recorder, asset, clip).instance;
     if (!clip->cue)
         sb_instance_stop_machines(instance);
     for (uint32_t step = 0; step <= steps; step++) {
@@ -416,6 +474,8 @@ sb_recording *sb_record(sb_arena *arena, const sb_model *model, const sb_take_pl
     d.units_of = SB_NEW(d.arena, sb_indices, model->scene->assets.count);
     for (uint32_t i = 0; i < model->units.count; i++)
         SB_PUSH(d.arena, &d.units_of[model->units.at[i].program->asset - model->scene->assets.at], i);
+    if (plan->named)
+        find_cued_units(&d);
 
     // The second round plays the same values, so it cannot go further than the first.
     for (int round = 0; round == 0 || (round == 1 && sb_recording_tighten(recording)); round++) {

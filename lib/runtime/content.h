@@ -172,6 +172,7 @@ typedef struct sb_clip {
     SB_ARRAY(sb_track) tracks;
     // A cue only prompts the machines, which make the motion: an event, a change of state. A length of 0 lasts until
     // everything is still. Other clips are the source's own keyframes, and play with the machines stopped.
+    // Tracks on sockets set the stage for a cue: they hold from before the first step.
     bool cue;
 } sb_clip;
 

@@ -153,6 +153,10 @@ void sb_instance_settle(sb_instance *instance) {
     instance->settling = true;
 }
 
+void sb_instance_focus(sb_instance *instance, const sb_indices *units) {
+    instance->focus = units;
+}
+
 void sb_instance_stop_machines(sb_instance *instance) {
     instance->machines_stopped = true;
 }

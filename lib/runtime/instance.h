@@ -34,6 +34,7 @@ struct sb_instance {
     double elapsed_carry_s; // what rounding has kept out of `elapsed_s` so far
     sb_vec3 camera;
     bool has_camera, settling, machines_stopped;
+    const sb_indices *focus; // NULL for every unit
 
     // Poses are made only when somebody asks.
     bool posed_once, posed_this_step, camera_moved;

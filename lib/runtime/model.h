@@ -113,3 +113,5 @@ bool sb_instance_is_set(const sb_instance *instance, uint32_t slot);
 // For playing a source's own clips: with the machines stopped, variables keep what they are given.
 void sb_instance_stop_machines(sb_instance *instance);
 void sb_instance_force(sb_instance *instance, uint32_t slot, double value);
+// From now on only these units are stepped, and the others freeze. They are in order, and borrowed.
+void sb_instance_focus(sb_instance *instance, const sb_indices *units);

@@ -194,7 +194,9 @@ static void step(sb_instance *instance, double delta_s) {
         instance->event_count = 0;
 
     sb_machine_io io, above = {.unit = SB_NONE};
-    for (uint32_t u = 0; u < model->units.count; u++) {
+    const sb_indices *focus = instance->focus;
+    for (uint32_t i = 0; i < (focus ? focus->count : model->units.count); i++) {
+        uint32_t u = focus ? focus->at[i] : i;
         const sb_unit *unit = &model->units.at[u];
         enter(&io, instance, u, delta_s);
         feed_inputs(&io, &above);
