@@ -26,17 +26,11 @@ bool sb_blend_is_before(sb_record record, uint32_t version, uint32_t subversion)
                            (record.file->version == version && record.file->subversion < subversion));
 }
 
-// A path from another machine is of no use here, but its file often lies beside the .blend.
+// Paths that start with two slashes are relative to the file. The others are of another machine.
 const char *sb_blend_find_file(sb_blend *blend, sb_record record, const char *path) {
-    sb_files *files = blend->importer->files;
-    const char *folder = sb_path_folder(blend->arena, record.file->path), *name = sb_path_name(path), *found = NULL;
-    if (sb_str_starts(sb_str_of(path), "//"))
-        found = sb_files_find(files, folder, sb_str_of(path + 2));
-    if (!found && *name)
-        found = sb_files_find(files, folder, sb_str_of(name));
-    if (!found && *name)
-        found = sb_files_find(files, folder, sb_str_of(sb_path_join(blend->arena, "textures", name)));
-    return found;
+    if (!sb_str_starts(sb_str_of(path), "//"))
+        return NULL;
+    return sb_files_find(blend->importer->files, sb_path_folder(blend->arena, record.file->path), sb_str_of(path + 2));
 }
 
 static sb_blend_library open_library(sb_blend *blend, const char *path, sb_location where) {

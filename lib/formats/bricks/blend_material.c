@@ -42,7 +42,11 @@ static uint32_t load_image(sb_blend *blend, sb_record image) {
         sb_image how = {*sb_path_name(name) ? sb_path_name(name) : sb_blend_name(image), bytes};
         return sb_import_embedded_image(blend->importer, how, where);
     }
+    // An image that is not where the file says often lies beside it.
+    static const char *const places[] = {"//", "//textures/"};
     const char *path = sb_blend_find_file(blend, image, name);
+    for (size_t i = 0; !path && i < SB_COUNT(places); i++)
+        path = sb_blend_find_file(blend, image, sb_sprintf(blend->arena, "%s%s", places[i], sb_path_name(name)));
     if (path)
         return sb_import_image(blend->importer, path, (sb_image){0}, where);
     sb_warn(blend->diags, SB_DIAG_MISSING_TEXTURE, where, "the image '%.200s' is neither packed nor at '%.200s'",

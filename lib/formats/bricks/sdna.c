@@ -6,7 +6,7 @@
 #include <math.h>
 #include <zlib.h>
 
-enum { HEADER_BYTES = 12, FIRST_WITHOUT_ENGINE = 280, CODE_PAGE = 1252 };
+enum { HEADER_BYTES = 12, FIRST_WITH_WHOLE_END = 230, FIRST_WITHOUT_ENGINE = 280, CODE_PAGE = 1252 };
 
 typedef enum scalar { OTHER, UNSIGNED, SIGNED, REAL, POINTER } scalar;
 
@@ -105,7 +105,7 @@ static bool read_blocks(sb_sdna_file *file, sb_sdna_fault *fault) {
         uint64_t address = take(file, &in, file->pointer_size);
         block.type = (uint32_t)take(file, &in, 4);
         take(file, &in, 4); // the count, which follows from the sizes
-        if (!in.failed && memcmp(code, "ENDB", 4) == 0)
+        if (code && memcmp(code, "ENDB", 4) == 0 && (!in.failed || file->version < FIRST_WITH_WHOLE_END))
             return true;
         block.at = sb_take(&in, block.size, 1);
         if (in.failed)
