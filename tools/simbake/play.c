@@ -49,6 +49,11 @@ static const char *watched_read(const sb_disk *disk, sb_arena *arena, const char
     return sb_os_read(arena, path, bytes);
 }
 
+static double watched_modified_s(const sb_disk *disk, const char *path) {
+    watch(disk, path);
+    return sb_os_disk.modified_s(&sb_os_disk, path);
+}
+
 // Whether anything has changed since the last call.
 static bool look_again(watcher *w) {
     bool changed = false;
@@ -88,7 +93,7 @@ static bool bake(baker *b) {
     b->watcher = (watcher){sb_arena_child(b->arena)};
     sb_arena *scratch = sb_arena_child(b->arena);
     sb_diags *diags = sb_diags_in(scratch);
-    watching_disk disk = {{watched_kind, watched_list, watched_read}, &b->watcher};
+    watching_disk disk = {{watched_kind, watched_list, watched_read, watched_modified_s}, &b->watcher};
     sb_files files = sb_files_on(scratch, &disk.disk);
 
     sb_outputs outputs;

@@ -75,8 +75,8 @@ static void feed(stage *s, const char *input, double value) {
 }
 
 static bool is_within(const sb_model *model, uint32_t node, const char *name) {
-    for (; node != SB_NONE; node = sb_model_parent(model, node))
-        if (sb_str_is(sb_str_of(sb_model_node(model, node)->name), name))
+    for (uint32_t wanted = sb_model_find_node(model, name); node != SB_NONE; node = sb_model_parent(model, node))
+        if (node == wanted)
             return true;
     return false;
 }

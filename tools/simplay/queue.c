@@ -76,6 +76,8 @@ static sb_alpha_mode alpha_of(const gatherer *g, const sb_material *material) {
         of_texels = SB_MAX(of_texels, g->textures[material->image].alpha);
     if (material->night_image != SB_NONE)
         of_texels = SB_MAX(of_texels, g->textures[material->night_image].alpha);
+    if (of_texels == SB_ALPHA_MASK && material->night_image != SB_NONE && material->night_image != material->image)
+        of_texels = SB_ALPHA_BLEND; // at dusk, where only one of the two has a hole
     return sb_material_alpha(material, of_texels);
 }
 

@@ -70,7 +70,7 @@ void main() {
         float facing = dot(normalize(axes[2]), normalize(position));
         state.z *= clamp((facing - SPOT_OUTER) / max(SPOT_INNER - SPOT_OUTER, 1e-6), 0., 1.);
     }
-    gl_PointSize = SPOT ? max(36. * PIXEL, 18.) : max(3.5 * PIXEL, 3.);
+    gl_PointSize = SPOT ? max(36. * PIXEL, 18.) : max(4. * PIXEL, 4.);
     gl_Position.z -= NEAR * .002; // a lamp's dot lies in its lens
 #endif
 }

@@ -1,0 +1,196 @@
+"""simplay without a window: the camera, time, picking, failures, and its size; and `simbake play`."""
+
+import shutil
+import subprocess
+
+import numpy
+
+from player_support import BLACK, GREEN, NO_DISPLAY, RED, WHITE, PlayerTest, facing, pixel, quad
+from support import BIN
+
+SLIDING = "[Object]\nStates=a.csv\nTranslateXFunction=doors\n"
+
+
+def lit_bounds(picture):
+    """Left, top, right and bottom, as shares of the picture."""
+    rows, columns = numpy.nonzero(picture.any(axis=2))
+    height, width = picture.shape[:2]
+    return columns.min() / width, rows.min() / height, (columns.max() + 1) / width, (rows.max() + 1) / height
+
+
+class Camera(PlayerTest):
+    def test_an_asset_of_any_size_anywhere_fills_the_picture(self):
+        for half, x in (0.01, 0), (500, 9000):
+            self.pack("a.csv", f"CreateMeshBuilder\nCube,{half},{half},{half}\nTranslate,{x},0,0")
+            left, top, right, bottom = lit_bounds(self.shoot(camera=[], size="200x100"))
+            self.assert_color((top, bottom, left + right), (0.05, 0.95, 1), tolerance=0.05)
+
+    def test_something_with_one_side_is_seen_from_that_side(self):
+        for degrees in 0, 90, 180, 270:
+            self.pack("a.csv", quad(f"Rotate,0,1,0,{degrees}"))
+            self.assert_color(pixel(self.shoot(camera=[]), 0, 0), WHITE)
+
+    def test_a_cab_opens_from_the_seat(self):
+        self.write("a.csv", quad(z=100, half=500, glowing=GREEN) + quad("Rotate,0,1,0,180", z=100, half=500, glowing=RED))
+        self.pack("panel.animated", "[Object]\nStates=a.csv")
+        self.assert_color(self.shoot(camera=[]), numpy.full((128, 128, 3), GREEN))
+        self.assert_color(pixel(self.shoot(camera=["--yaw", 180]), 0, 0), RED)
+        self.assert_color(self.shoot(camera=["--view", "outside"])[0, 0], BLACK)
+
+    def test_the_camera_travels_with_the_part_in_focus(self):
+        self.write("a.csv", quad())
+        self.pack("a.animated", "[Object]\nStates=a.csv\nTranslateXFunction=64*time")
+        self.simplay("scene.sbpk", "--focus", "a", "--frames", 2, "--size", "64x64", "--screenshot", "f.png")
+        self.assert_color(pixel(self.load("f-0002.png"), 0, 0), WHITE)
+        self.assert_color(self.load("f-0001.png"), self.load("f-0002.png"), tolerance=0)
+
+    def test_formulas_know_where_the_camera_is(self):
+        self.write("red.csv", quad(glowing=RED))
+        self.write("green.csv", quad(glowing=GREEN))
+        self.pack("a.animated", "[Object]\nStates=red.csv,green.csv\nStateFunction=cameraDistance>10", "--no-bake")
+        self.assert_color(pixel(self.shoot(camera=facing(9)), 0, 0), RED)
+        self.assert_color(pixel(self.shoot(camera=facing(11)), 0, 0), GREEN)
+
+
+class Time(PlayerTest):
+    def setUp(self):
+        super().setUp()
+        self.write("a.csv", quad(half=0.25))
+
+    def assert_at(self, picture, x):
+        left, _, right, _ = lit_bounds(picture)
+        self.assertAlmostEqual((left + right) * 2 - 2, x, delta=0.04)
+
+    def test_dampers_start_settled(self):
+        self.pack("a.animated", "[Object]\nStates=a.csv\nRotateZFunction=doors\nRotateZDamping=0.5,1")
+        damped = self.shoot("--set", "doors=0.7")
+        self.pack("a.animated", "[Object]\nStates=a.csv\nRotateZFunction=doors")
+        self.assertTrue((damped == self.shoot("--set", "doors=0.7")).all())
+        self.assertFalse((damped == self.shoot()).all())
+
+    def test_a_drive_plays_and_may_bring_the_night(self):
+        self.pack("a.animated", SLIDING)
+        self.write("drive.csv", "t,doors,darkness\n0,0,0\n1,1,1\n")
+        self.assert_at(self.shoot("--drive", "drive.csv", "--at", 0.99), 0)
+        self.assert_at(self.shoot("--drive", "drive.csv", "--at", 1), 1)
+        result = self.simplay("scene.sbpk", "--drive", "drive.csv", "--at", 1, "--size=32x32", "--screenshot=n.png")
+        self.assertEqual(result.stderr, "")
+        self.assertLess(self.load("n.png")[0, 0].max(), 60)
+
+    def test_the_showcase_moves_what_is_not_set(self):
+        self.pack("a.animated", SLIDING)
+        self.assert_at(self.shoot("--showcase", "--at", 7), 1)
+        self.assert_at(self.shoot("--showcase", "--at", 7, "--set", "doors=0.5"), 0.5)
+
+    def test_frames_are_numbered_and_the_same_on_every_run(self):
+        self.pack("a.animated", "[Object]\nStates=a.csv\nTranslateXFunction=time-60\nRotateZFunction=Random[0,1]")
+        flags = ["--clock", "0:01", "--frames", 3, "--fps", 2, "--size", "128x128", "--background", "000000", *facing()]
+        for folder in "one", "two":
+            self.simplay("scene.sbpk", *flags, "--screenshot", f"{folder}/f.png")
+        names = sorted(path.name for path in (self.folder / "one").iterdir())
+        self.assertEqual(names, ["f-0001.png", "f-0002.png", "f-0003.png"])
+        for number, name in enumerate(names):
+            self.assert_at(self.load(f"one/{name}"), number / 2)
+            self.assertEqual((self.folder / "one" / name).read_bytes(), (self.folder / "two" / name).read_bytes())
+
+
+class Parts(PlayerTest):
+    def test_picking_names_the_part_with_its_formula_and_sees_through_holes(self):
+        self.image("a.bmp", [[RED, BLACK]])
+        self.write("door.csv", quad("LoadTexture,a.bmp", "SetDecalTransparentColor,0,0,0"))
+        self.write("wall.csv", quad(z=1, half=1.5))
+        self.pack("a.animated", "[Object]\nStates=door.csv\nTranslateYFunction=doors / 4\n[Object]\nStates=wall.csv")
+        self.shoot("--set", "doors=0.5", "--pick", "48,64")
+        self.assertRegex(self.printed, r"(?s)^part door.*= 0\.125\n +doors / 4\n")
+        self.shoot("--pick", "80,64")
+        self.assertRegex(self.printed, "^part wall")
+        self.shoot("--pick", "2,2")
+        self.assertEqual(self.printed, "nothing is there\n")
+
+    def test_the_panel_has_a_glyph_for_each_letter_of_polish_russian_and_japanese(self):
+        titles = set()
+        letters = "łżжщ駅線の\U0010fffd"  # no font has the last, so a missing glyph would look like it
+        for letter in letters:
+            self.pack(f"{letter}.csv", quad())
+            titles.add(self.shoot("--panel", size="320x40")[:, :200].tobytes())
+        self.assertEqual(len(titles), len(letters))
+
+
+class Failures(PlayerTest):
+    def setUp(self):
+        super().setUp()
+        self.pack("a.csv", quad())
+
+    def assert_refused(self, *arguments, saying, status=1, **options):
+        result = self.simplay(*arguments, status=status, **options)
+        self.assertIn(saying, result.stderr)
+        self.assertFalse((self.folder / "shot.png").exists())
+
+    def test_a_damaged_package(self):
+        whole = (self.folder / "scene.sbpk").read_bytes()
+        flipped = whole[:-5] + bytes([whole[-5] ^ 1]) + whole[-4:]
+        for content in b"", whole[:20], whole[:-1], flipped:
+            self.write("bad.sbpk", content)
+            self.assert_refused("bad.sbpk", "--screenshot", "shot.png", saying="bad.sbpk")
+        self.assert_refused("absent.sbpk", saying="no such file")
+        self.assert_refused("a.csv", saying="simbake play")
+
+    def test_no_display(self):
+        self.assert_refused("scene.sbpk", saying="no display", env={"XDG_RUNTIME_DIR": str(self.folder)})
+
+    def test_no_opengl(self):
+        no_drivers = {"__EGL_VENDOR_LIBRARY_DIRS": str(self.folder), "XDG_RUNTIME_DIR": str(self.folder)}
+        self.assert_refused("scene.sbpk", "--screenshot", "shot.png", saying="OpenGL", env=no_drivers)
+
+    def test_names_that_are_not_there(self):
+        shot = ["--screenshot", "shot.png"]
+        self.assert_refused("scene.sbpk", "b.csv", *shot, saying="no asset 'b.csv'")
+        self.assert_refused("scene.sbpk", "--focus", "wheel", *shot, saying="no part 'wheel'")
+        self.assert_refused("scene.sbpk", "--view", "roof", *shot, saying="no view 'roof'")
+        self.assert_refused("scene.sbpk", "--at", "1e12", *shot, saying="SB_LIMIT_RUN_STEPS")
+
+    def test_wrong_usage(self):
+        for flags in ["--size", "0x5"], ["--eye", "1,2"], ["--frames", 2], ["--screenshot", "scene.sbpk"]:
+            self.assert_refused("scene.sbpk", *flags, saying=flags[0].strip("-"), status=2)
+
+
+class Play(PlayerTest):
+    def test_a_source_is_baked_and_shown_in_one_step_and_nothing_is_left(self):
+        self.write("a.csv", quad(half=0.25))
+        self.write("a.animated", SLIDING)
+        (self.folder / "tmp").mkdir()
+        flags = ["--set=doors=1", "--textures", "lossless", "--size", "128x128", "--screenshot", "shot.png", *facing()]
+        self.simbake("play", *flags, "a.animated", env={**NO_DISPLAY, "TMPDIR": str(self.folder / "tmp")})
+        self.assert_color(pixel(self.load("shot.png"), 1, 0), WHITE)
+        self.assertEqual(list((self.folder / "tmp").iterdir()), [])
+
+    def test_failures_pass_through(self):
+        self.write("a.csv", quad())
+        self.assertIn("absent.csv", self.simbake("play", "absent.csv", status=1).stderr)
+        result = self.simbake("play", "a.csv", "--focus", "wheel", "--screenshot", "shot.png", status=1, env=NO_DISPLAY)
+        self.assertIn("no part 'wheel'", result.stderr)
+
+
+def output_of(*command):
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+class Size(PlayerTest):
+    def setUp(self):
+        super().setUp()
+        if "CMAKE_BUILD_TYPE:STRING=Release" not in (BIN.parent / "CMakeCache.txt").read_text():
+            self.skipTest("the limits are for optimised builds")
+
+    def test_the_stripped_player_is_at_most_300_kb(self):
+        shutil.copy(BIN / "simplay", self.folder)
+        output_of("strip", self.folder / "simplay")
+        self.assertLessEqual((self.folder / "simplay").stat().st_size, 300_000)
+
+    def test_the_runtime_has_at_most_100_kb_of_code(self):
+        sections = [line.split() for line in output_of("size", "-A", BIN.parent / "libsb_runtime.a").splitlines()]
+        code = sum(int(words[1]) for words in sections if words and words[0].startswith(".text"))
+        self.assertTrue(10_000 < code <= 100_000, code)
+
+    def test_the_player_links_no_reader(self):
+        self.assertNotRegex(output_of("readelf", "--dynamic", BIN / "simplay"), "assimp|xml|jansson|archive|meshopt")
+        self.assertNotRegex(output_of("nm", BIN / "simplay"), r"sb_import|sb_format_|sb_builder_|sb_bake\b")
