@@ -78,18 +78,22 @@ double sb_channel_cycle(sb_channel channel) {
     return channel == SB_CHANNEL_TURN ? 2 * SB_PI : channel == SB_CHANNEL_TEXTURE_SHIFT ? 1 : 0;
 }
 
+static const char *name_of(const sb_asset *asset, uint32_t signal) {
+    return signal < asset->signals.count && asset->signals.at ? asset->signals.at[signal].name : NULL;
+}
+
 static void leave_live(sb_study *study) {
-    const sb_signal *signals = study->baker->asset->signals.at;
     sb_reads reads = study->reads;
-    const char *first = reads.signals[0] != SB_NONE ? signals[reads.signals[0]].name : NULL;
+    const char *first = name_of(study->baker->asset, reads.signals[0]);
+    const char *second = name_of(study->baker->asset, reads.signals[1]);
     if (reads.kinds & SB_READS(RANDOM))
         sb_study_conclude(study, SB_BAKED_LIVE, "it draws a new random number at every update");
     else if (reads.kinds & SB_READS(RANDOM_ONCE))
         sb_study_conclude(study, SB_BAKED_LIVE, "it draws a random number for each copy of the object");
     else if (reads.kinds & SB_READS(MEMBER))
         sb_study_conclude(study, SB_BAKED_LIVE, "it chooses while it plays which numbered input to read");
-    else if (reads.signals[1] != SB_NONE)
-        sb_study_conclude(study, SB_BAKED_LIVE, "it depends on both %s and %s", first, signals[reads.signals[1]].name);
+    else if (second)
+        sb_study_conclude(study, SB_BAKED_LIVE, "it depends on both %s and %s", first, second);
     else if (first && reads.kinds & MEMORY)
         sb_study_conclude(study, SB_BAKED_LIVE, "it depends on %s and on its own past", first);
     else if (first && reads.kinds & CLOCKS)

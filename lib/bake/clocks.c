@@ -35,7 +35,8 @@ static double look_period(const clock *c) {
         return rate == 0 ? period : isfinite(cycle / rate) ? cycle / rate : 0;
     double gain = rate * period / cycle, tolerance = c->study->baker->plan->tolerance_m / c->study->lever;
     double most = fmin(MOST_LOOK_CYCLES / fmin(gain, 1), 1e9);
-    return period * sb_least_multiple(gain, fmin(tolerance / cycle, gain / 64), most);
+    double loop = period * sb_least_multiple(gain, fmin(tolerance / cycle, gain / 64), most);
+    return isfinite(loop) ? loop : 0;
 }
 
 static bool tabulate(clock *c, double rate, double period) {
@@ -235,6 +236,7 @@ static bool describe_once(clock *c) {
     } else {
         return false;
     }
+    assert(c->table.curve.keys.at);
     sb_study_conclude(study, SB_BAKED_CLOCK, "it follows a table of %u keys once, and rests after %s %ss",
                       c->table.curve.keys.count, brief(SB_LAST(c->table.curve.keys).x).at, c->unit);
     return true;

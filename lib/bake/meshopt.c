@@ -168,6 +168,7 @@ sb_mesh sb_mesh_simplify(sb_arena *arena, const sb_mesh *mesh, double share, dou
     sb_mesh fine = *mesh;
     sb_mesh_round(scratch, &fine, INFINITY); // so that a seam whose sides differ in their last bits is seen to be one
     fine = separate_parts(scratch, &fine);
+    assert(fine.indices.at && fine.parts.at);
     uint32_t *part_of = SB_NEW(scratch, uint32_t, fine.vertices.count);
     for (uint32_t p = 0; p < fine.parts.count; p++) {
         for (uint32_t i = 0; i < fine.parts.at[p].index_count; i++)

@@ -10,7 +10,7 @@ void sb_mesh_round(sb_arena *arena, sb_mesh *mesh, double slack);
 // order.
 sb_mesh sb_mesh_weld(sb_arena *arena, const sb_mesh *mesh);
 
-// A welded copy with about `share` of the triangles; more where seams, open edges or the shape allow no fewer. Each
-// part keeps its material, and no texture is stretched across a seam. `error` gets how far the surface has moved, as
-// estimated, in the mesh's units.
+// A welded copy with about `share` of the triangles, of which there are some; more where seams, open edges or the shape
+// allow no fewer. Each part keeps its material, and no texture is stretched across a seam. `error` gets how far the
+// surface has moved, as estimated, in the mesh's units.
 sb_mesh sb_mesh_simplify(sb_arena *arena, const sb_mesh *mesh, double share, double *error);

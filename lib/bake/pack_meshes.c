@@ -10,7 +10,7 @@
 // The index arrays are new; the vertices are borrowed.
 static sb_mesh group_parts(sb_arena *scratch, const sb_mesh *mesh, const bool *blended) {
     sb_layers layers = sb_layers_begin(scratch);
-    sb_mesh out = {mesh->name, mesh->vertices, mesh->colors};
+    sb_mesh out = {mesh->name, mesh->vertices, mesh->colors, .parts.at = SB_NEW(scratch, sb_part, mesh->parts.count)};
     uint32_t *batches = SB_NEW(scratch, uint32_t, mesh->parts.count);
     for (uint32_t p = 0; p < mesh->parts.count; p++) {
         const sb_part *part = &mesh->parts.at[p];
@@ -18,7 +18,7 @@ static sb_mesh group_parts(sb_arena *scratch, const sb_mesh *mesh, const bool *b
         batches[p] = sb_layers_add(&layers, blended[part->material] ? SB_STR("") : SB_KEY(kind), mesh, part, 1,
                                    &SB_AFFINE_IDENTITY);
         if (batches[p] == out.parts.count)
-            SB_PUSH(scratch, &out.parts, (sb_part){part->primitive, part->material});
+            out.parts.at[out.parts.count++] = (sb_part){part->primitive, part->material};
         out.parts.at[batches[p]].index_count += part->index_count;
     }
     SB_EACH (sb_part, part, out.parts) {

@@ -30,7 +30,7 @@ static bool changes_nothing(const sb_driver *driver) {
     switch (driver->channel) {
     case SB_CHANNEL_MOVE:
     case SB_CHANNEL_TURN: return value == 0;
-    case SB_CHANNEL_TEXTURE_SHIFT: return value == 0 || (value == floor(value) && !driver->damper.frequency_rad_s);
+    case SB_CHANNEL_TEXTURE_SHIFT: return value == 0 || (value == floor(value) && driver->damper.frequency_rad_s == 0);
     default: return false;
     }
 }
@@ -99,7 +99,7 @@ static bool comes_back(const sb_curve *picks, double first, double last) {
 static const char *retire_switch(retirer *r, const sb_driver *driver) {
     node_notes *notes = &r->nodes[driver->node];
     bool is_state = driver->channel == SB_CHANNEL_STATE, ranged = driver->baked.kind == SB_BAKED_LOD;
-    const sb_group *group = driver->group != SB_NONE ? &r->asset->groups.at[driver->group] : NULL;
+    sb_group *group = driver->group != SB_NONE ? &r->asset->groups.at[driver->group] : NULL;
     sb_curve picks;
     if (!sb_distance_picks(r->baker->scratch, r->asset, driver, &picks))
         return "it switches too often";
@@ -113,16 +113,17 @@ static const char *retire_switch(retirer *r, const sb_driver *driver) {
         confine(&r->asset->nodes.at[driver->node], &picks, 1);
         return NULL;
     }
+    assert(group);
     if (r->groups[driver->group].state_matters)
         return "a sound or a formula depends on the state";
     if (r->baker->freezes[driver->group] && r->groups[driver->group].drivers > 1)
         return "hiding the object also pauses its other formulas";
-    if (comes_back(&picks, 0, r->asset->groups.at[driver->group].state_count - 1.0))
+    if (comes_back(&picks, 0, group->state_count - 1.0))
         return "one state shows at two separate distances";
     SB_EACH (sb_key, key, picks.keys)
-        key->y = key->y < r->asset->groups.at[driver->group].state_count ? key->y : -1;
+        key->y = key->y < group->state_count ? key->y : -1;
     notes->picks = picks;
-    r->asset->groups.at[driver->group].state_count = 0;
+    group->state_count = 0;
     return NULL;
 }
 

@@ -3,7 +3,6 @@
 
 #include "bake/analysis.h"
 #include "base/hash.h"
-#include "base/number.h"
 
 #define TOLERANCE_M 1e-4
 
@@ -65,30 +64,30 @@ static double described(const sb_asset *asset, const sb_baked *baked, double x) 
 static void clocks_are_found_however_they_are_spelled(void **state) {
     static const struct {
         sb_channel channel;
-        const char *formula;
         sb_timebase of;
+        const char *formula;
         double period, x, value;
     } cases[] = {
-        {SB_CHANNEL_TURN, "time/60*2*pi", SB_OF_TIME, 60, 15, SB_PI / 2},
-        {SB_CHANNEL_TURN, "-(pi - time*pi/30) + pi", SB_OF_TIME, 60, 15, SB_PI / 2},
-        {SB_CHANNEL_TURN, "floor[mod[time,60]]*0.10472", SB_OF_TIME, 60, 864003.5, 3 * 0.10472},
-        {SB_CHANNEL_TURN, "floor[time] * 0.10471975511966", SB_OF_TIME, 60, 75.5, 2.5 * SB_PI},
-        {SB_CHANNEL_TURN, "floor[time * 0.000277777777777778] * 0.523598775598298", SB_OF_TIME, 43200, 11000,
+        {SB_CHANNEL_TURN, SB_OF_TIME, "time/60*2*pi", 60, 15, SB_PI / 2},
+        {SB_CHANNEL_TURN, SB_OF_TIME, "-(pi - time*pi/30) + pi", 60, 15, SB_PI / 2},
+        {SB_CHANNEL_TURN, SB_OF_TIME, "floor[mod[time,60]]*0.10472", 60, 864003.5, 3 * 0.10472},
+        {SB_CHANNEL_TURN, SB_OF_TIME, "floor[time] * 0.10471975511966", 60, 75.5, 2.5 * SB_PI},
+        {SB_CHANNEL_TURN, SB_OF_TIME, "floor[time * 0.000277777777777778] * 0.523598775598298", 43200, 11000,
          SB_PI / 2},
-        {SB_CHANNEL_TURN, "(minute + second / 60) * pi / 30", SB_OF_TIME, 3600, 4530.5, 15.5 * SB_PI / 30},
-        {SB_CHANNEL_TURN, "value + delta*0.5", SB_OF_ELAPSED, 4 * SB_PI, 3, 1.5},
-        {SB_CHANNEL_TURN, "(2*value - delta) / 2", SB_OF_ELAPSED, 4 * SB_PI, 3, -1.5},
-        {SB_CHANNEL_MOVE, "mod[value + 2*delta, 5]", SB_OF_ELAPSED, 2.5, 3, 1},
-        {SB_CHANNEL_MOVE, "min[2, value + delta]", SB_OF_ELAPSED, 0, 7, 2},
-        {SB_CHANNEL_MOVE, "value + 0.05", SB_OF_UPDATES, 0, 9, 0.5},
-        {SB_CHANNEL_MOVE, "if[value < 0.5, value + 0.25, 0]", SB_OF_UPDATES, 3, 4, 0.5},
-        {SB_CHANNEL_MOVE, "time - floor[time]", SB_OF_TIME, 1, 7.25, 0.25},
-        {SB_CHANNEL_MOVE, "sin[time*2] + cos[time*3]", SB_OF_TIME, 2 * SB_PI, 1000 * SB_PI, 1},
-        {SB_CHANNEL_MOVE, "power[1 - abs[cos[time]], 2] * 2", SB_OF_TIME, 2 * SB_PI, SB_PI / 3, 0.5},
-        {SB_CHANNEL_MOVE, "time > 37800", SB_OF_TIME, 0, 37801, 1},
-        {SB_CHANNEL_STATE, "value == 0", SB_OF_UPDATES, 2, 10, 1},
-        {SB_CHANNEL_STATE, "if[currentState == 2, 0, currentState + 1]", SB_OF_UPDATES, 3, 4, 2},
-        {SB_CHANNEL_STATE, "sin[time * pi] > 0", SB_OF_TIME, 2, 2.5, 1},
+        {SB_CHANNEL_TURN, SB_OF_TIME, "(minute + second / 60) * pi / 30", 3600, 4530.5, 15.5 * SB_PI / 30},
+        {SB_CHANNEL_TURN, SB_OF_ELAPSED, "value + delta*0.5", 4 * SB_PI, 3, 1.5},
+        {SB_CHANNEL_TURN, SB_OF_ELAPSED, "(2*value - delta) / 2", 4 * SB_PI, 3, -1.5},
+        {SB_CHANNEL_MOVE, SB_OF_ELAPSED, "mod[value + 2*delta, 5]", 2.5, 3, 1},
+        {SB_CHANNEL_MOVE, SB_OF_ELAPSED, "min[2, value + delta]", 0, 7, 2},
+        {SB_CHANNEL_MOVE, SB_OF_UPDATES, "value + 0.05", 0, 9, 0.5},
+        {SB_CHANNEL_MOVE, SB_OF_UPDATES, "if[value < 0.5, value + 0.25, 0]", 3, 4, 0.5},
+        {SB_CHANNEL_MOVE, SB_OF_TIME, "time - floor[time]", 1, 7.25, 0.25},
+        {SB_CHANNEL_MOVE, SB_OF_TIME, "sin[time*2] + cos[time*3]", 2 * SB_PI, 1000 * SB_PI, 1},
+        {SB_CHANNEL_MOVE, SB_OF_TIME, "power[1 - abs[cos[time]], 2] * 2", 2 * SB_PI, SB_PI / 3, 0.5},
+        {SB_CHANNEL_MOVE, SB_OF_TIME, "time > 37800", 0, 37801, 1},
+        {SB_CHANNEL_STATE, SB_OF_UPDATES, "value == 0", 2, 10, 1},
+        {SB_CHANNEL_STATE, SB_OF_UPDATES, "if[currentState == 2, 0, currentState + 1]", 3, 4, 2},
+        {SB_CHANNEL_STATE, SB_OF_TIME, "sin[time * pi] > 0", 2, 2.5, 1},
     };
     for (size_t i = 0; i < SB_COUNT(cases); i++) {
         const sb_asset *asset = bake_one(*state, cases[i].channel, cases[i].formula);
@@ -129,14 +128,14 @@ static void texture_shifts_become_scrolls_and_frames(void **state) {
 static void a_table_is_played_only_where_it_is_cheaper(void **state) {
     static const struct {
         sb_channel channel;
-        const char *formula;
         bool replaced;
+        const char *formula;
     } cases[] = {
-        {SB_CHANNEL_STATE, "if[mod[time, 90] < 40, 0, if[mod[time, 90] <= 45, 1, 2]]", true},
-        {SB_CHANNEL_MOVE, "power[cos[time + 0.7], 8] * 0.1", true},
-        {SB_CHANNEL_TURN, "value + 0.8 * delta", true},
-        {SB_CHANNEL_TURN, "floor[time] * 0.1", false},
-        {SB_CHANNEL_STATE, "value == 0", false},
+        {SB_CHANNEL_STATE, true, "if[mod[time, 90] < 40, 0, if[mod[time, 90] <= 45, 1, 2]]"},
+        {SB_CHANNEL_MOVE, true, "power[cos[time + 0.7], 8] * 0.1"},
+        {SB_CHANNEL_TURN, true, "value + 0.8 * delta"},
+        {SB_CHANNEL_TURN, false, "floor[time] * 0.1"},
+        {SB_CHANNEL_STATE, false, "value == 0"},
     };
     for (size_t i = 0; i < SB_COUNT(cases); i++) {
         const sb_asset *asset = bake_one(*state, cases[i].channel, cases[i].formula);
@@ -405,6 +404,18 @@ static void descriptions_give_what_the_formula_gives(void **state) {
     assert_true(checked >= 300);
 }
 
+static void numbers_at_the_ends_of_the_range_leave_a_valid_scene(void **state) {
+    static const char *const variables[][2] = {{"time", "1e300"},  {"time", "1e-300"}, {"(time * 1e17)", "1e-17"},
+                                               {"speed", "1e300"}, {"value", "1e308"}, {"cameraDistance", "1e-320"}};
+    fixture *f = *state;
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        dice d = {f->arena, seed};
+        const char *const *names = ONE_OF(&d, variables);
+        const char *formula = expand(&d, "@", names, 3);
+        assert_non_null(finding(bake_one(f, (sb_channel)roll(&d, SB_CHANNEL_QUAT_X), formula))->why);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(clocks_are_found_however_they_are_spelled),
@@ -418,6 +429,7 @@ int main(void) {
         TEST(what_many_drivers_compute_is_computed_once),
         TEST(a_baked_scene_plays_like_its_source),
         TEST(descriptions_give_what_the_formula_gives),
+        TEST(numbers_at_the_ends_of_the_range_leave_a_valid_scene),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
