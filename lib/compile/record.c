@@ -4,6 +4,7 @@
 
 #define LOOK_TOLERANCE 1e-4       // a fifth of a texel in 2,048
 #define MAX_ANGLE_TOLERANCE 0.008 // so that quaternion keys stay within 15 degrees of each other
+#define MAX_TINTS 4               // among frames; more than that is a fade
 #define FIRST_MARGIN 0.75         // usually enough to spare a second recording
 #define LAST_MARGIN 0.95          // what is left is for rounding to floats
 
@@ -33,10 +34,14 @@ static uint32_t frame_of(sb_arena *arena, sb_subject *subject, sb_instance *inst
     if (subject->too_many_frames)
         return 0;
     sb_look look = sb_look_of(instance, subject->node);
-    for (uint32_t frame = 0; frame < subject->frames.count; frame++)
+    bool new_tint = true;
+    for (uint32_t frame = 0; frame < subject->frames.count; frame++) {
         if (same(subject->frames.at[frame].at, look.at, SB_LOOK_WIDTH))
             return frame;
-    subject->too_many_frames = subject->frames.count == SB_MAX_FRAMES;
+        new_tint &= !same(subject->frames.at[frame].at, look.at, SB_LOOK_U);
+    }
+    subject->tints += new_tint;
+    subject->too_many_frames = subject->frames.count == SB_MAX_FRAMES || subject->tints > MAX_TINTS;
     return subject->too_many_frames ? 0 : SB_PUSH(arena, &subject->frames, look);
 }
 

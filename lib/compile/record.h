@@ -48,6 +48,7 @@ typedef struct sb_subject {
     bool range_only; // nothing but the camera's distance changes it
 
     SB_ARRAY(sb_look) frames; // the first is the rest pose's
+    uint32_t tints;           // among them, leaving texture offsets aside
     bool too_many_frames;     // its keys mean nothing; use the look's
 } sb_subject;
 

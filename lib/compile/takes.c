@@ -488,7 +488,7 @@ sb_recording *sb_record(sb_arena *arena, const sb_model *model, const sb_take_pl
     if (plan->duration_s > 0 && recording->takes.count && recording->takes.at[0].kind != SB_TAKE_RUN)
         record_still_run(&d);
     if (d.left_out)
-        sb_lose(diags, SB_DIAG_DROPPED, SB_NOWHERE, model->units.at[0].program->asset->name, "named clips",
+        sb_note(diags, SB_DIAG_DROPPED, SB_NOWHERE,
                 "the scene is too large to record a clip for every input, cycle and event; %u are left out",
                 d.left_out);
     sb_arena_free(d.arena);

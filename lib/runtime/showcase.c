@@ -30,6 +30,7 @@ typedef struct troupe {
     sb_map names;
     uint32_t turns, buttons;
     double act_s;
+    double cycle_s; // the longest of those that fit into a show
 } troupe;
 
 // An input that follows others is left to do so, and the first of them answers for it.
@@ -152,6 +153,8 @@ static void study(sb_arena *arena, troupe *cast, const sb_asset *asset) {
             slow_down(cast, asset, driver, signals);
         if (driver->damper.frequency_rad_s > 0)
             allow_time(cast, asset, driver);
+        if (driver->baked.of <= SB_OF_ELAPSED && driver->baked.period <= IDLE_SHOW_S * 1.001)
+            cast->cycle_s = fmax(cast->cycle_s, driver->baked.period);
         if (driver == &SB_LAST(asset->drivers) || driver[1].node != driver->node) {
             separate(cast, asset, part, driver + 1);
             part = driver + 1;
@@ -182,7 +185,8 @@ static double value_in_act(const actor *a, double share) {
 }
 
 static void write_row(const troupe *cast, double *cells, double t_s, double length_s) {
-    uint32_t act = (uint32_t)(t_s / cast->act_s), button = 0;
+    double acts = t_s / cast->act_s;
+    uint32_t act = (uint32_t)acts % (1 + cast->turns), button = 0;
     double place = t_s / length_s * cast->buttons; // the buttons are pressed one after another, over the whole show
     SB_EACH (const actor, a, cast->actors) {
         if (a->input->control == SB_CONTROL_BUTTON) {
@@ -190,9 +194,16 @@ static void write_row(const troupe *cast, double *cells, double t_s, double leng
             *cells++ = since >= SET_OFF && since < 0.5;
         } else {
             bool moves = t_s < length_s && (act == 0 || act == a->turn || !a->turn);
-            *cells++ = moves ? value_in_act(a, t_s / cast->act_s - act) : a->input->initial;
+            *cells++ = moves ? value_in_act(a, acts - floor(acts)) : a->input->initial;
         }
     }
+}
+
+// Returns the length of the show. The acts are repeated until whatever runs by the clock has been round once.
+static double fit_acts(troupe *cast) {
+    double round_s = fmin(cast->act_s * (1 + cast->turns), MAX_SHOW_S), length_s = fmax(round_s, cast->cycle_s);
+    cast->act_s = length_s / (floor(length_s / round_s) * (1 + cast->turns));
+    return length_s;
 }
 
 sb_drive sb_showcase(sb_arena *arena, const sb_model *model, double rate_hz) {
@@ -207,12 +218,12 @@ sb_drive sb_showcase(sb_arena *arena, const sb_model *model, double rate_hz) {
         *done = true;
     }
     separate_unread(&cast);
-    cast.act_s = fmin(cast.act_s, MAX_SHOW_S / (1 + cast.turns));
+    double length_s = cast.actors.count ? fit_acts(&cast) : IDLE_SHOW_S;
 
     sb_drive drive = {0};
     SB_EACH (const actor, a, cast.actors)
         SB_PUSH(arena, &drive.columns, a->input->name);
-    double length_s = cast.actors.count ? cast.act_s * (1 + cast.turns) : IDLE_SHOW_S;
+
     double wanted = cast.actors.count ? fmin(length_s * rate_hz, MAX_CELLS / cast.actors.count) : 1;
     uint32_t rows = (uint32_t)fmax(wanted, 1);
     for (uint32_t row = 0; row <= rows; row++) {

@@ -34,7 +34,7 @@ static const char *pointer_of(gltf_reader *r, const json_t *target) {
 
 // What our writer's clips do to its links, its switched nodes and its materials, `extras` says better.
 static bool is_derived(const gltf_node *node) {
-    return json_object_get(node->ours, "link") || json_object_get(node->ours, "switched");
+    return node->in_copy || json_object_get(node->ours, "link") || json_object_get(node->ours, "switched");
 }
 
 // The list that a channel's keys belong in, or NULL if there is no use for them.

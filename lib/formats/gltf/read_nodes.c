@@ -35,6 +35,9 @@ static void adopt(gltf_reader *r, uint32_t index, uint32_t parent, sb_indices *f
         return;
     }
     node->in_scene = true;
+    bool places = above && json_object_get(above->ours, "placement");
+    node->in_copy = above && (above->in_copy || (places && !json_object_get(above->ours, "asset")));
+    node->ours = node->in_copy ? NULL : sb_gltf_ours(r, node->json);
     node->world = above ? sb_affine_mul(&above->world, &node->local) : node->local;
     node->root = is_root(node) ? index : above ? above->root : SB_NONE;
     if (json_object_get(node->ours, "asset") && json_object_get(node->ours, "placement")) {
@@ -72,7 +75,7 @@ void sb_gltf_index_nodes(gltf_reader *r) {
     for (uint32_t i = 0; i < r->nodes.count; i++) {
         gltf_node *node = &r->nodes.at[i];
         node->json = json_array_get(nodes, i);
-        node->ours = sb_gltf_ours(r, node->json);
+
         node->asset = SB_NONE;
         read_transform(node);
         node->world = node->local;

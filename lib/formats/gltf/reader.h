@@ -54,6 +54,7 @@ typedef struct gltf_node {
     const json_t *ours; // the content of `extras.simbake`, or NULL
     sb_indices children;
     bool in_scene;
+    bool in_copy; // of an asset that another node describes
     sb_vec3 translation, scale;
     sb_quat rotation;
     sb_affine local, world;
