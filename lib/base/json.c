@@ -6,12 +6,23 @@
 
 #include <math.h>
 
+static bool is_plain(char c) {
+    return c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '<';
+}
+
 static void put_string(sb_writer *out, const char *text) {
     sb_put_u8(out, '"');
     for (sb_str rest = sb_str_of(text); rest.size;) {
+        size_t plain = 0;
+        while (is_plain(rest.at[plain]))
+            plain++;
+        sb_put(out, rest.at, plain);
+        rest = sb_str_skip(rest, plain);
+        if (!rest.size)
+            break;
         uint32_t c = sb_utf8_take(&rest);
         if (c == '"' || c == '\\')
-            sb_print(out, "\\%c", (int)c);
+            sb_put_text(out, c == '"' ? "\\\"" : "\\\\");
         else if (c < 0x20 || (c >= 0x7F && c < 0xA0) || (c == '<' && rest.size && strchr("/!", rest.at[0])))
             sb_print(out, "\\u%04x", c);
         else
@@ -91,7 +102,10 @@ void sb_json_float(sb_json *json, const char *key, float value) {
 
 void sb_json_integer(sb_json *json, const char *key, int64_t value) {
     begin_item(json, key);
-    sb_print(json->out, "%lld", (long long)value);
+    if (value >= INT32_MIN && value <= UINT32_MAX)
+        sb_put_text(json->out, sb_number_text((double)value).at);
+    else
+        sb_print(json->out, "%lld", (long long)value);
 }
 
 void sb_json_bool(sb_json *json, const char *key, bool value) {

@@ -155,9 +155,42 @@ sb_digits sb_number_digits(double value, int digits) {
     return text;
 }
 
+static sb_digits fixed_point_text(bool negative, uint64_t digits, size_t decimals) {
+    char backwards[sizeof(sb_digits)];
+    size_t count = 0;
+    for (size_t place = 0; digits || place <= decimals; place++, digits /= 10) {
+        if (place && place == decimals)
+            backwards[count++] = '.';
+        backwards[count++] = (char)('0' + digits % 10);
+    }
+    sb_digits text = {{negative ? '-' : '\0'}};
+    for (size_t i = 0; i < count; i++)
+        text.at[negative + i] = backwards[count - 1 - i];
+    return text;
+}
+
+// Most numbers have few decimals, and printf is slow. This divides just as the reader will, so its text reads back.
+static bool try_fixed_point(double value, bool as_float, sb_digits *text) {
+    double size = fabs(value), most = as_float ? 1e9 : 1e15;
+    if (size != 0 && !(size >= 1e-4 && size < (as_float ? 1e6 : most))) // where "%g" has an exponent
+        return false;
+    for (size_t decimals = 0; size * powers_of_ten[decimals] < most; decimals++) {
+        uint64_t digits = (uint64_t)(size * powers_of_ten[decimals] + 0.5);
+        double back = (double)digits / powers_of_ten[decimals];
+        if ((as_float ? (float)back : back) == size) {
+            *text = fixed_point_text(value < 0, digits, decimals);
+            return true;
+        }
+    }
+    return false;
+}
+
 sb_digits sb_number_text(double value) {
+    sb_digits text;
+    if (try_fixed_point(value, false, &text))
+        return text;
     for (int digits = 15;; digits++) {
-        sb_digits text = sb_number_digits(value, digits);
+        text = sb_number_digits(value, digits);
         double back;
         if (digits == 17 || (sb_number_parse(sb_str_of(text.at), &back) && back == value))
             return text;
@@ -165,8 +198,11 @@ sb_digits sb_number_text(double value) {
 }
 
 sb_digits sb_float_text(float value) {
+    sb_digits text;
+    if (try_fixed_point(value, true, &text))
+        return text;
     for (int digits = 6;; digits++) {
-        sb_digits text = sb_number_digits(value, digits);
+        text = sb_number_digits(value, digits);
         double back;
         if (digits == 9 || (sb_number_parse(sb_str_of(text.at), &back) && (float)back == value))
             return text;
