@@ -29,6 +29,8 @@ if(SIMBAKE_PLAYER)
     add_subdirectory(tools/simplay)
 endif()
 
+include(cmake/size.cmake)
+
 if(SIMBAKE_TESTS)
     enable_testing()
     add_subdirectory(tests)
