@@ -31,7 +31,8 @@ class Camera(PlayerTest):
             self.assert_color(pixel(self.shoot(camera=[]), 0, 0), WHITE)
 
     def test_a_cab_opens_from_the_seat(self):
-        self.write("a.csv", quad(z=100, half=500, glowing=GREEN) + quad("Rotate,0,1,0,180", z=100, half=500, glowing=RED))
+        self.write("a.csv", quad(z=10, half=50, glowing=GREEN) + quad("Rotate,0,1,0,180", z=10, half=50, glowing=RED))
+        self.write("train.dat", "BVE2000000\n#CAR\n40\n1\n0\n0\n20\n#CAB\n0\n2000\n-9000\n")
         self.pack("panel.animated", "[Object]\nStates=a.csv")
         self.assert_color(self.shoot(camera=[]), numpy.full((128, 128, 3), GREEN))
         self.assert_color(pixel(self.shoot(camera=["--yaw", 180]), 0, 0), RED)

@@ -211,6 +211,13 @@ class Quality(PlayerTest):
         self.assert_color(pixel(direct, -0.5, -0.5), BLUE)
         self.assert_color(direct, decoded)
 
+    def test_shadows_fall_only_where_something_is_in_the_way(self):
+        self.pack("a.csv", quad(half=2, glowing=None) + quad(x=-1, y=1, z=-0.5, half=0.25))
+        for flags in [], ["--desktop-gl"]:
+            darkened = (self.shoot() - self.shoot("--shadows", *flags))[..., 0]
+            self.assertGreater(pixel(darkened, -0.4, 0.3), 40)
+            self.assertAlmostEqual((darkened > 20).mean(), 0.5**2 / 4**2, delta=0.003)
+
     def test_the_wireframe_shows_each_triangle(self):
         self.pack("a.csv", quad())
         darkened = (self.shoot() - self.shoot("--wireframe"))[40:88, 40:88, 0] > 30

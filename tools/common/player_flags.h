@@ -31,7 +31,7 @@ typedef struct player_options {
 
     optional_point size; // in x and y
     optional_point background;
-    bool wireframe, levels, stats, panel;
+    bool shadows, wireframe, levels, stats, panel;
     bool desktop_gl, decode_textures;
 
     const char *screenshot;

@@ -3,13 +3,10 @@
 #include "base/map.h"
 #include "base/os/process.h"
 #include "base/unicode.h"
+#include "embedded/canvas_glsl.h"
 
 #include <SDL_ttf.h>
 #include <math.h>
-
-static const char canvas_glsl[] = {
-#include "canvas.glsl.inc"
-};
 
 enum { FONT_POINTS = 13, ATLAS_SIDE = 1024, MOST_FONT_SEARCHES = 8 };
 
@@ -132,7 +129,7 @@ static glyph take_glyph(canvas *c, sb_str *text) {
 canvas *canvas_new(sb_arena *arena, const opengl *gl, float pixels_per_point, sb_diags *diags) {
     canvas *c = SB_NEW(arena, canvas, 1);
     *c = (canvas){.arena = arena, .gl = gl, .scale = pixels_per_point, .characters = {.arena = arena}};
-    c->program = gl_program(arena, gl, "", canvas_glsl, diags);
+    c->program = gl_program(arena, gl, "", GLSL(canvas_glsl), diags);
     c->vertex_array = gl_new(arena, gl, A_VERTEX_ARRAY);
     c->buffer = gl_new(arena, gl, A_BUFFER);
     gl->BindVertexArray(c->vertex_array);

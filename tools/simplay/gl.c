@@ -75,16 +75,16 @@ GLuint gl_new(sb_arena *arena, const opengl *gl, gl_kind kind) {
 
 // ---- Programs
 
-static bool add_stage(const opengl *gl, GLuint program, GLenum stage, const char *defines, const char *source,
-                      char *log, GLsizei log_size) {
+static bool add_stage(const opengl *gl, GLuint program, GLenum stage, const char *defines, sb_str source, char *log,
+                      GLsizei log_size) {
     const char *parts[] = {
         gl->desktop ? "#version 330 core\n" : "#version 300 es\nprecision highp float;\nprecision highp int;\n",
         stage == GL_VERTEX_SHADER ? "#define VERTEX\n#define VARYING out\n" : "#define VARYING in\n",
         defines,
-        source,
+        source.at,
     };
     GLuint shader = gl->CreateShader(stage);
-    gl->ShaderSource(shader, SB_COUNT(parts), parts, NULL);
+    gl->ShaderSource(shader, SB_COUNT(parts), parts, (const GLint[]){-1, -1, -1, (GLint)source.size});
     gl->CompileShader(shader);
     GLint compiled = 0;
     gl->GetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
@@ -94,7 +94,7 @@ static bool add_stage(const opengl *gl, GLuint program, GLenum stage, const char
     return compiled;
 }
 
-GLuint gl_program(sb_arena *arena, const opengl *gl, const char *defines, const char *source, sb_diags *diags) {
+GLuint gl_program(sb_arena *arena, const opengl *gl, const char *defines, sb_str source, sb_diags *diags) {
     gl_object *program = SB_NEW(arena, gl_object, 1);
     *program = (gl_object){.name = gl->CreateProgram(), .delete_program = gl->DeleteProgram};
     sb_defer(arena, delete_object, program);
@@ -135,6 +135,17 @@ surface gl_surface(sb_arena *arena, const opengl *gl, int width, int height, GLe
         attach(arena, gl, &made, GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT24, samples);
     if (gl->CheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE)
         made.framebuffer = 0;
+    return made;
+}
+
+surface gl_depth_surface(sb_arena *arena, const opengl *gl, int side, GLuint *depths) {
+    surface made = gl_surface(arena, gl, side, side, GL_R8UI, 0, false);
+    *depths = gl_new(arena, gl, A_TEXTURE);
+    gl->BindTexture(GL_TEXTURE_2D, *depths);
+    gl->TexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT24, side, side, 0, GL_DEPTH_COMPONENT, GL_UNSIGNED_INT, NULL);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
+    gl->FramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, *depths, 0);
     return made;
 }
 

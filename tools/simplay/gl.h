@@ -20,6 +20,7 @@
     X(DepthMask, DEPTHMASK) X(Disable, DISABLE) X(DrawArrays, DRAWARRAYS) \
     X(DrawArraysInstanced, DRAWARRAYSINSTANCED) X(DrawElementsInstanced, DRAWELEMENTSINSTANCED) X(Enable, ENABLE) \
     X(EnableVertexAttribArray, ENABLEVERTEXATTRIBARRAY) X(FramebufferRenderbuffer, FRAMEBUFFERRENDERBUFFER) \
+    X(FramebufferTexture2D, FRAMEBUFFERTEXTURE2D) \
     X(FrontFace, FRONTFACE) X(GenBuffers, GENBUFFERS) X(GenerateMipmap, GENERATEMIPMAP) \
     X(GenFramebuffers, GENFRAMEBUFFERS) X(GenRenderbuffers, GENRENDERBUFFERS) X(GenSamplers, GENSAMPLERS) \
     X(GenTextures, GENTEXTURES) X(GenVertexArrays, GENVERTEXARRAYS) X(GetIntegerv, GETINTEGERV) \
@@ -53,7 +54,8 @@ GLuint gl_new(sb_arena *arena, const opengl *gl, gl_kind kind);
 
 // Both stages come from one text, which sees `defines`, and VERTEX in the vertex stage. VARYING declares what passes
 // between them. Returns 0 with the reason in `diags`.
-GLuint gl_program(sb_arena *arena, const opengl *gl, const char *defines, const char *source, sb_diags *diags);
+GLuint gl_program(sb_arena *arena, const opengl *gl, const char *defines, sb_str source, sb_diags *diags);
+#define GLSL(embedded) ((sb_str){(const char *)(embedded), sizeof(embedded)})
 
 // Feeds an attribute from the bound buffer, with floats or with bytes that run from 0 to 1.
 void gl_attribute(const opengl *gl, GLuint index, GLint size, GLenum type, size_t stride, size_t offset);
@@ -71,6 +73,8 @@ typedef struct surface {
 
 // With `depth`, it has a depth buffer. Returns a framebuffer of 0 if the driver refuses.
 surface gl_surface(sb_arena *arena, const opengl *gl, int width, int height, GLenum format, GLint samples, bool depth);
+// One whose depth buffer is a texture, for a sampler2DShadow. Nothing else that is drawn on it is of use.
+surface gl_depth_surface(sb_arena *arena, const opengl *gl, int side, GLuint *depths);
 // Copies all of `from` to the right-hand end of `to`. Samples are resolved only between surfaces of one size.
 void gl_copy(const opengl *gl, const surface *from, const surface *to);
 void gl_draw_on(const opengl *gl, const surface *target);

@@ -24,6 +24,7 @@ static bool play(sb_arena *arena, const player_options *options, const sb_names 
         .paused = options->paused,
         .showcase = options->showcase,
         .muted = options->mute,
+        .shadows = options->shadows,
         .wireframe = options->wireframe,
         .levels = options->levels,
         .stats = options->stats,

@@ -293,16 +293,20 @@ void player_draw(player *p) {
     const stage *s = p->now.stage;
     if (p->levels && !p->now.tints)
         p->now.tints = level_tints(p->now.arena, s->model);
+    show_camera_to_model(p);
+    view seen = player_view(p);
     look style = {
         .darkness = stage_darkness(s),
         .sun_yaw_rad = p->sun_yaw_rad,
+        .shadow_centre = sb_sub(seen.eye, sb_scale(seen.back, p->camera.distance_m)),
+        .shadow_radius_m = !p->shadows        ? 0
+                           : p->camera.seated ? 4
+                                              : p->camera.distance_m,
         .background = p->options->background.given ? &p->options->background.value : NULL,
         .tints = p->levels ? p->now.tints : NULL,
         .selected = p->selected,
         .wireframe = p->wireframe,
     };
-    show_camera_to_model(p);
-    view seen = player_view(p);
     p->counts = renderer_draw(p->now.renderer, s->run.instance, &seen, &style, &p->samples);
     gl_copy(&p->screen->gl, &p->samples, &p->picture);
 }

@@ -40,7 +40,7 @@ typedef struct player {
     double sun_yaw_rad;
     uint32_t selected; // a node, or SB_NONE
     double speed;
-    bool paused, showcase, muted, wireframe, levels, stats, panel, help;
+    bool paused, showcase, muted, shadows, wireframe, levels, stats, panel, help;
     bool done, failed;
 
     sb_arena *surfaces;

@@ -1,18 +1,24 @@
 #include "simplay/renderer.h"
 
+#include "embedded/scene_glsl.h"
+#include "embedded/sky_glsl.h"
 #include "simplay/queue.h"
 
-static const char scene_glsl[] = {
-#include "scene.glsl.inc"
-};
-static const char sky_glsl[] = {
-#include "sky.glsl.inc"
-};
+#define SUN_HEIGHT_RAD (42 * SB_DEGREE)
 
+enum { SHADOW_SIDE = 2048, SHADOW_UNIT = 2 };
 enum { TEXTURE_MAX_ANISOTROPY = 0x84FE };
 
 // A variant of scene.glsl is a coverage and some of these. Each is compiled when it is first needed.
-enum { WITH_IMAGE = 8, WITH_NIGHT_IMAGE = 16, FOR_POINTS = 32, FOR_EDGES = 64, FOR_PICK = 128, VARIANTS = 256 };
+enum {
+    WITH_IMAGE = 1 << 3,
+    WITH_NIGHT_IMAGE = 1 << 4,
+    WITH_SHADOWS = 1 << 5,
+    FOR_POINTS = 1 << 6,
+    FOR_EDGES = 1 << 7,
+    FOR_PICK = 1 << 8,
+    VARIANTS = 1 << 9
+};
 
 typedef struct program {
     bool tried;
@@ -29,7 +35,9 @@ struct renderer {
     texture *textures;
     GLuint samplers[4]; // by clamp_u + 2 * clamp_v
     GLuint instances, no_vertices;
-    surface pixel; // to pick on
+    surface pixel;    // to pick on
+    surface from_sun; // made when shadows are first wanted
+    GLuint sun_depths;
     program sky, variants[VARIANTS];
 };
 
@@ -38,8 +46,8 @@ typedef struct pass {
     renderer *renderer;
     sb_arena *scratch;
     queue queue;
-    bool tinted;
-    float frame[5][4]; // as scene.glsl lays it out
+    bool tinted, shadowed, both_sides;
+    float frame[8][4]; // as scene.glsl lays it out
     uint32_t draw_calls;
 } pass;
 
@@ -55,19 +63,20 @@ static GLuint new_sampler(sb_arena *arena, const opengl *gl, bool clamp_u, bool 
     return sampler;
 }
 
-static program compile(renderer *r, const char *defines, const char *source) {
+static program compile(renderer *r, const char *defines, sb_str source) {
     const opengl *gl = r->gl;
     GLuint name = gl_program(r->arena, gl, defines, source, r->diags);
     if (!name)
         return (program){.tried = true};
     gl->UseProgram(name);
     gl->Uniform1i(gl->GetUniformLocation(name, "night_image"), 1);
+    gl->Uniform1i(gl->GetUniformLocation(name, "sun_depths"), SHADOW_UNIT);
     return (program){true, name, gl->GetUniformLocation(name, "frame"), gl->GetUniformLocation(name, "material")};
 }
 
 static const program *variant(pass *p, unsigned which) {
     static const char *const coverages[] = {"OPAQUE", "CUT_OUT", "OPAQUE_TEXELS", "SHEER_TEXELS", "SHEER", "ADDED"};
-    static const char *const features[] = {"IMAGE", "NIGHT_IMAGE", "POINTS", "EDGES", "PICK"};
+    static const char *const features[] = {"IMAGE", "NIGHT_IMAGE", "SHADOWS", "POINTS", "EDGES", "PICK"};
     program *found = &p->renderer->variants[which];
     if (!found->tried) {
         sb_writer defines = {.arena = p->scratch};
@@ -75,7 +84,7 @@ static const program *variant(pass *p, unsigned which) {
         for (size_t i = 0; i < SB_COUNT(features); i++)
             if (which & (WITH_IMAGE << i))
                 sb_print(&defines, "#define %s\n", features[i]);
-        *found = compile(p->renderer, sb_writer_text(&defines), scene_glsl);
+        *found = compile(p->renderer, sb_writer_text(&defines), GLSL(scene_glsl));
     }
     return found;
 }
@@ -92,7 +101,7 @@ renderer *renderer_new(sb_arena *arena, const opengl *gl, const sb_model *model,
     r->instances = gl_new(arena, gl, A_BUFFER);
     r->no_vertices = gl_new(arena, gl, A_VERTEX_ARRAY);
     r->pixel = gl_surface(arena, gl, 1, 1, GL_RGBA32UI, 0, true);
-    r->sky = compile(r, "", sky_glsl);
+    r->sky = compile(r, "", GLSL(sky_glsl));
     return r;
 }
 
@@ -111,11 +120,11 @@ static bool use_material(pass *p, const item *it, unsigned purpose) {
     const renderer *r = p->renderer;
     const opengl *gl = r->gl;
     const sb_material *m = sb_model_material(r->model, it->material);
-    bool day = purpose != FOR_EDGES && bind_image(r, 0, m->image, m);
-    bool night = purpose != FOR_EDGES && m->night_image != m->image && bind_image(r, 1, m->night_image, m);
-    const program *shader =
-        variant(p, purpose | (purpose == FOR_EDGES ? OPAQUE : it->covers) | (day ? WITH_IMAGE : 0) |
-                       (night ? WITH_NIGHT_IMAGE : 0) | (it->primitive == SB_POINTS ? FOR_POINTS : 0));
+    bool day = bind_image(r, 0, m->image, m);
+    bool night = m->night_image != m->image && bind_image(r, 1, m->night_image, m);
+    unsigned features = (day ? WITH_IMAGE : 0) | (night ? WITH_NIGHT_IMAGE : 0) |
+                        (it->primitive == SB_POINTS ? FOR_POINTS : 0) | (p->shadowed && !purpose ? WITH_SHADOWS : 0);
+    const program *shader = variant(p, purpose == FOR_EDGES ? FOR_EDGES : purpose | features | it->covers);
     if (!shader->name)
         return false;
 
@@ -132,7 +141,7 @@ static bool use_material(pass *p, const item *it, unsigned purpose) {
     gl->UseProgram(shader->name);
     gl->Uniform4fv(shader->frame, SB_COUNT(p->frame), p->frame[0]);
     gl->Uniform4fv(shader->material, SB_COUNT(uniforms), uniforms[0]);
-    gl_switch(gl, GL_CULL_FACE, !m->double_sided);
+    gl_switch(gl, GL_CULL_FACE, !m->double_sided && !p->both_sides);
     gl_switch(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, it->covers == CUT_OUT && !purpose);
     gl->FrontFace(it->reversed ? GL_CW : GL_CCW);
     gl->BlendFunc(GL_SRC_ALPHA, it->covers == ADDED && !purpose ? GL_ONE : GL_ONE_MINUS_SRC_ALPHA);
@@ -210,9 +219,8 @@ static void store(float out[4], sb_vec3 xyz, double w) {
 }
 
 static sb_vec3 sun_of(const look *style) {
-    const double height_rad = 42 * SB_DEGREE;
-    return (sb_vec3){sin(style->sun_yaw_rad) * cos(height_rad), sin(height_rad),
-                     cos(style->sun_yaw_rad) * cos(height_rad)};
+    return (sb_vec3){sin(style->sun_yaw_rad) * cos(SUN_HEIGHT_RAD), sin(SUN_HEIGHT_RAD),
+                     cos(style->sun_yaw_rad) * cos(SUN_HEIGHT_RAD)};
 }
 
 static pass begin_pass(renderer *r, sb_instance *instance, const view *seen, const look *style, const surface *target) {
@@ -226,7 +234,7 @@ static pass begin_pass(renderer *r, sb_instance *instance, const view *seen, con
     store(p.frame[1], view_vector(seen, sun_of(style)), p.queue.near_m);
     store(p.frame[2], view_vector(seen, (sb_vec3){0, 1, 0}), style->darkness);
     store(p.frame[3], (sb_vec3){target->height / 720.0, style->selected, p.tinted}, 0);
-    store(p.frame[4], highlight, 0.45);
+    store(p.frame[4], highlight, 0);
 
     const opengl *gl = r->gl;
     gl_draw_on(gl, target);
@@ -242,6 +250,37 @@ static void end_pass(pass *p) {
     for (size_t i = 0; i < SB_COUNT(used); i++)
         p->renderer->gl->Disable(used[i]);
     sb_arena_free(p->scratch);
+}
+
+// The sun is a camera a long way off. Much content has no back faces, so both sides cast shadows.
+static view draw_from_sun(renderer *r, sb_instance *instance, const look *style) {
+    const double radii_away = 50;
+    camera sun = {style->shadow_centre,     style->sun_yaw_rad,
+                  SUN_HEIGHT_RAD,           radii_away * style->shadow_radius_m,
+                  2 * atan(1 / radii_away), SB_NONE};
+    view seen = camera_view(&sun, instance, 1);
+    if (!r->sun_depths)
+        r->from_sun = gl_depth_surface(r->arena, r->gl, SHADOW_SIDE, &r->sun_depths);
+    pass p = begin_pass(r, instance, &seen, style, &r->from_sun);
+    p.both_sides = true;
+    r->gl->Enable(GL_DEPTH_TEST);
+    draw_items(&p, &p.queue.solid, FOR_PICK);
+    seen.nearest_m = p.queue.near_m;
+    end_pass(&p);
+    return seen;
+}
+
+// Gives the shader the way from the pass's view to the sun's, with x and y scaled to the sun's picture.
+static void receive_shadows(pass *p, const view *seen, const view *sun, double radius_m) {
+    sb_vec3 eye = sb_sub(seen->eye, sun->eye);
+    const sb_vec3 axes[] = {sb_scale(sun->right, 1 / sun->top_edge), sb_scale(sun->up, 1 / sun->top_edge), sun->back};
+    for (int i = 0; i < 3; i++)
+        store(p->frame[5 + i], view_vector(seen, axes[i]), sb_dot(axes[i], eye));
+    p->frame[3][3] = (float)sun->nearest_m;
+    p->frame[4][3] = (float)(2 * radius_m / SHADOW_SIDE);
+    p->shadowed = true;
+    p->renderer->gl->ActiveTexture(GL_TEXTURE0 + SHADOW_UNIT);
+    p->renderer->gl->BindTexture(GL_TEXTURE_2D, p->renderer->sun_depths);
 }
 
 static void draw_sky(const renderer *r, const view *seen, const look *style) {
@@ -275,7 +314,10 @@ static frame_counts counts_of(const pass *p) {
 frame_counts renderer_draw(renderer *r, sb_instance *instance, const view *seen, const look *style,
                            const surface *target) {
     const opengl *gl = r->gl;
+    view sun = style->shadow_radius_m > 0 ? draw_from_sun(r, instance, style) : *seen;
     pass p = begin_pass(r, instance, seen, style, target);
+    if (style->shadow_radius_m > 0)
+        receive_shadows(&p, seen, &sun, style->shadow_radius_m);
     if (style->tints)
         apply_tints(&p.queue, style->tints);
     draw_sky(r, seen, style);

@@ -9,6 +9,8 @@ typedef struct renderer renderer;
 typedef struct look {
     double darkness;
     double sun_yaw_rad;        // which side the sun is on, as a camera's yaw
+    sb_vec3 shadow_centre;     // of the ball within which the sun casts shadows
+    double shadow_radius_m;    // 0 for none
     const sb_vec3 *background; // NULL for the sky
     const sb_rgba *tints;      // NULL, or for each node a colour to draw it in
     uint32_t selected;         // a node to highlight, or SB_NONE

@@ -2,12 +2,13 @@
 //
 // The renderer defines those of these that apply:
 //   IMAGE, NIGHT_IMAGE           the material has it
+//   SHADOWS                      the sun casts them
 //   POINTS                       the part is points of light
 //   CUT_OUT, OPAQUE_TEXELS, ...  how it covers what is behind it; see queue.h
 //   EDGES                        draw the wireframe's lines
 //   PICK                         write the node and its depth, in place of a colour
 
-uniform vec4 frame[5];
+uniform vec4 frame[8];
 #define PROJECTION frame[0] // scale and shift, of x and of y
 #define SUN frame[1].xyz
 #define NEAR frame[1].w
@@ -16,7 +17,10 @@ uniform vec4 frame[5];
 #define PIXEL frame[3].x // the pixels that make one on a picture 720 high
 #define SELECTED frame[3].y
 #define TINTED (frame[3].z > 0.)
-#define HIGHLIGHT frame[4]
+#define SUN_NEAR frame[3].w
+#define HIGHLIGHT frame[4].rgb
+#define SHADOW_TEXEL frame[4].w // in metres
+#define TO_SUN mat3x4(frame[5], frame[6], frame[7])
 
 uniform vec4 material[5];
 #define COLOR material[0]
@@ -78,6 +82,7 @@ void main() {
 #else
 
 uniform sampler2D image, night_image;
+uniform highp sampler2DShadow sun_depths;
 
 #ifdef PICK
 out uvec4 result;
@@ -103,6 +108,20 @@ vec4 texel() {
     return day;
 }
 
+// How much of the sun reaches the surface. It is looked up a little above it, so that it does not shade itself.
+float sunshine(vec3 n) {
+#ifdef SHADOWS
+    vec3 seen = vec4(position + 2.5 * SHADOW_TEXEL * n, 1) * TO_SUN;
+    vec3 place = vec3(.5 - .5 * seen.xy / seen.z, 1. + SUN_NEAR / (seen.z + SHADOW_TEXEL));
+    vec2 spread = vec2(.8, -.8) / float(textureSize(sun_depths, 0).x);
+    float lit = texture(sun_depths, place + vec3(spread.xx, 0)) + texture(sun_depths, place + vec3(spread.xy, 0)) +
+                texture(sun_depths, place + vec3(spread.yx, 0)) + texture(sun_depths, place + vec3(spread.yy, 0));
+    return mix(lit / 4., 1., max(smoothstep(.45, .49, length(place.xy - .5)), DARKNESS));
+#else
+    return 1.;
+#endif
+}
+
 // The sky from above, a little back from the ground, and the sun.
 float light() {
     if (UNLIT)
@@ -112,7 +131,7 @@ float light() {
     return dimmed;
 #else
     vec3 n = normal * inversesqrt(max(dot(normal, normal), 1e-30)) * (gl_FrontFacing ? 1. : -1.);
-    return dimmed * min(.66 + .08 * dot(n, UP) + .42 * max(dot(n, SUN), 0.), 1.);
+    return dimmed * min(.66 + .08 * dot(n, UP) + .42 * max(dot(n, SUN), 0.) * sunshine(n), 1.);
 #endif
 }
 
@@ -172,7 +191,7 @@ void main() {
     if (TINTED)
         rgb = color.rgb * light() * (.6 + .4 * surface.g);
 #ifndef ADDED
-    rgb = mix(rgb, HIGHLIGHT.rgb, HIGHLIGHT.a * state.w);
+    rgb = mix(rgb, HIGHLIGHT, .45 * state.w);
 #endif
     result = vec4(rgb, alpha);
 #endif
