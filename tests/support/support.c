@@ -130,6 +130,34 @@ sb_run start_run(fixture *f, const sb_scene *scene) {
     return sb_run_start(f->arena, model, &play, f->diags);
 }
 
+static void read_damaged(fixture *f, const char *path) {
+    fixture trial = *f;
+    trial.arena = sb_arena_child(f->arena);
+    trial.diags = sb_diags_in(trial.arena);
+    const sb_scene *scene = try_import(&trial, path);
+    if (scene) {
+        sb_run run = start_run(&trial, scene);
+        sb_run_until(&run, 0.1);
+    }
+    REQUIRE(scene || sb_diags_tally(trial.diags, SB_ERROR), "the import failed without a word");
+    REQUIRE(!strstr(diags_text(&trial), "[internal]"), diags_text(&trial));
+    sb_arena_free(trial.arena);
+}
+
+void assert_survives_damage(fixture *f, const char *path, sb_bytes bytes) {
+    static const uint8_t values[] = {0xFF, '9', 0x7F, ' ', 0, '-', 0x80, '"', 1, 'e', ','};
+    add_binary_file(f, path, bytes);
+    sb_bytes *file = &SB_LAST(f->files).bytes;
+    for (uint32_t i = 0; i < bytes.count; i++) {
+        file->count = i;
+        read_damaged(f, path);
+        file->count = bytes.count;
+        file->at[i] = values[i % SB_COUNT(values)];
+        read_damaged(f, path);
+        file->at[i] = bytes.at[i];
+    }
+}
+
 static uint32_t known(uint32_t index, const char *name) {
     if (index == SB_NONE)
         print_error("%s: ", name);

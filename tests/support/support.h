@@ -44,6 +44,10 @@ void set_input(sb_run *run, const char *name, double value);
 double get_signal(sb_run *run, const char *name);
 const sb_pose *get_pose(sb_run *run, const char *node);
 
+// Reads the bytes as the file `path`: cut at every length, and with each byte changed in turn. Each time there must be
+// a valid scene that can be stepped, or an error that blames the file.
+void assert_survives_damage(fixture *f, const char *path, sb_bytes bytes);
+
 // The diagnostics so far as the command line prints them, a line each.
 const char *diags_text(fixture *f);
 
