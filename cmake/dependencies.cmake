@@ -28,6 +28,10 @@ if(SIMBAKE_LUA)
     add_compile_definitions(SB_WITH_LUA)
 endif()
 
+if(SIMBAKE_ASSIMP)
+    find_module(assimp assimp)
+endif()
+
 if(SIMBAKE_PLAYER)
     find_module(sdl sdl2)
     find_module(sdl_ttf SDL2_ttf)

@@ -53,6 +53,18 @@ void sb_diags_free(sb_diags *diags) {
         sb_arena_free(diags->arena);
 }
 
+static void free_diags(void *diags) {
+    sb_diags_free(diags);
+}
+
+sb_diags *sb_diags_in(sb_arena *arena) {
+    sb_diags *diags = sb_diags_new();
+    if (!diags)
+        sb_out_of_memory(arena);
+    sb_defer(arena, free_diags, diags);
+    return diags;
+}
+
 uint32_t sb_diags_count(const sb_diags *diags) {
     return diags ? diags->list.count + diags->exhausted : 0;
 }

@@ -21,18 +21,6 @@ bool sb_check_scene(sb_arena *arena, const sb_scene *scene, const char *file, co
 
 // ---- Reading
 
-static void free_diags(void *diags) {
-    sb_diags_free(diags);
-}
-
-sb_diags *sb_diags_in(sb_arena *arena) {
-    sb_diags *diags = sb_diags_new();
-    if (!diags)
-        sb_out_of_memory(arena);
-    sb_defer(arena, free_diags, diags);
-    return diags;
-}
-
 static sb_scene *with_map(sb_arena *arena, sb_files *files, sb_scene *scene, const sb_options *options,
                           sb_diags *diags) {
     if (!options->map_file && !options->map_count)

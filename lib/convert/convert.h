@@ -8,8 +8,6 @@
 // A copy with every default filled in. `options` may be NULL.
 sb_options sb_options_filled(const sb_options *options);
 
-// A list of diagnostics that dies with the arena.
-SB_NEVER_NULL sb_diags *sb_diags_in(sb_arena *arena);
 // Validates what `maker`, such as "reader", has made of `file`. A failure is our own fault, and is reported so.
 bool sb_check_scene(sb_arena *arena, const sb_scene *scene, const char *file, const char *maker, sb_diags *diags);
 // Fails, with an error, if the options are strict and there has been a warning.

@@ -16,6 +16,13 @@ bool sb_has_extension(const char *path, const char *extensions) {
     return is_listed(sb_str_of(sb_path_extension(path)), extensions, ' ');
 }
 
+const sb_format *sb_format_named(const char *name) {
+    const sb_format *const *format = sb_formats;
+    while (*format && strcmp((*format)->name, name) != 0)
+        format++;
+    return *format;
+}
+
 const sb_format *sb_format_to_read(sb_importer *importer, const char *path) {
     for (const sb_format *const *format = sb_formats; *format; format++)
         if ((*format)->read && (*format)->claims && (*format)->claims(importer, path))

@@ -38,7 +38,8 @@ typedef struct sb_format {
 // Ends at NULL.
 extern const sb_format *const sb_formats[];
 
-// Both return NULL if there is none.
+// These return NULL if there is none.
+const sb_format *sb_format_named(const char *name);
 const sb_format *sb_format_to_read(sb_importer *importer, const char *path);
 const sb_format *sb_format_to_write(const char *path);
 // Whether the path's extension is one of a list such as "csv b3d".

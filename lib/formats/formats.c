@@ -2,6 +2,7 @@
 #include "formats/format.h"
 
 #include "formats/animated/animated_format.h"
+#include "formats/assimp/assimp_format.h"
 #include "formats/bricks/bricks_format.h"
 #include "formats/bve_object/bve_object_format.h"
 #include "formats/directx/directx_format.h"
@@ -22,5 +23,10 @@ const sb_format *const sb_formats[] = {
     &sb_format_scenery,
     &sb_format_bricks,
     &sb_format_blend,
+    &sb_format_obj,
+    &sb_format_stl,
+    &sb_format_fbx,
+    &sb_format_collada,
+    &sb_format_assimp_others,
     NULL,
 };

@@ -75,7 +75,14 @@ class Commands(CliTest):
     def test_trace_prints_a_row_for_each_moment(self):
         self.write("drive.csv", "t,leftDoors\n0.5,0.25\n1,1\n")
         result = self.simbake(
-            "trace", "door.animated", "--drive", "drive.csv", "--every", "0.5", "--watch", "LEFTDOORS,leaf.z,leaf.visible"
+            "trace",
+            "door.animated",
+            "--drive",
+            "drive.csv",
+            "--every",
+            "0.5",
+            "--watch",
+            "LEFTDOORS,leaf.z,leaf.visible",
         )
         self.assertEqual(result.stdout, "t,LEFTDOORS,leaf.z,leaf.visible\n0,0,0,1\n0.5,0.25,0.5,1\n1,1,2,1\n")
 

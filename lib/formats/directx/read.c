@@ -4,6 +4,7 @@
 #include "base/unicode.h"
 #include "formats/bve_paths.h"
 #include "formats/directx/mesh.h"
+#include "formats/format.h"
 
 typedef struct frame {
     sb_str name;
@@ -29,6 +30,7 @@ typedef struct document {
     SB_ARRAY(use) uses;
     sb_map mesh_names;
     bool has_references;
+    sb_x_block animation; // the first set of keyframes, if there is one
 } document;
 
 // ---- Blocks
@@ -81,8 +83,7 @@ static void read_blocks(document *d) {
         } else if (sb_str_is(block.type, "Material")) {
             sb_x_read_material(reader, &block);
         } else if (sb_str_is(block.type, "AnimationSet")) {
-            sb_warn(reader->importer->diags, SB_DIAG_UNSUPPORTED, block.where,
-                    "the animation '%.*s' is not converted; OpenBVE does not play it either", SB_FMT(block.name));
+            d->animation = d->animation.type.size ? d->animation : block;
         } else if (!block.type.size) {
             refer_to_mesh(d, &block, current);
         }
@@ -195,6 +196,24 @@ static uint32_t follow_pointer(sb_importer *importer, const char *path, sb_str t
     return SB_NONE;
 }
 
+// Keyframes are for Assimp. OpenBVE does not play them, so neither does a file that another includes.
+static uint32_t read_with_keyframes(const document *d, const char *path) {
+    sb_importer *importer = d->reader.importer;
+    sb_diags *diags = importer->diags;
+    bool is_included = importer->open_files.count > 1;
+    importer->diags = sb_diags_in(d->reader.arena);
+    uint32_t asset = is_included ? SB_NONE : sb_format_named("assimp")->read(importer, path);
+    if (asset != SB_NONE)
+        sb_diags_merge(diags, importer->diags);
+    else
+        sb_warn(diags, SB_DIAG_UNSUPPORTED, d->animation.where, "the animation '%.*s' is not converted; %s",
+                SB_FMT(d->animation.name),
+                is_included ? "OpenBVE does not play it either"
+                            : sb_diags_get(importer->diags, sb_diags_count(importer->diags) - 1)->message);
+    importer->diags = diags;
+    return asset;
+}
+
 static uint32_t read_bytes(sb_importer *importer, sb_arena *scratch, const char *path, sb_bytes bytes) {
     sb_str data = sb_str_of_bytes(bytes);
     if (!sb_x_has_header(data))
@@ -211,6 +230,9 @@ static uint32_t read_bytes(sb_importer *importer, sb_arena *scratch, const char 
     read_blocks(&d);
     if (!check_ending(&d))
         return SB_NONE;
+    uint32_t animated = d.animation.type.size ? read_with_keyframes(&d, path) : SB_NONE;
+    if (animated != SB_NONE)
+        return animated;
     return has_hierarchy_worth_keeping(&d) ? add_as_hierarchy(&d, path) : add_as_one_node(&d, path);
 }
 

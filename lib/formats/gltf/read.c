@@ -171,7 +171,8 @@ static bool is_known_extension(const char *name) {
     static const char *const known[] = {
         "EXT_texture_webp",      "KHR_animation_pointer",  "KHR_materials_emissive_strength",
         "KHR_materials_unlit",   "KHR_materials_variants", "KHR_materials_pbrSpecularGlossiness",
-        "KHR_mesh_quantization", "KHR_node_visibility",    "KHR_texture_transform"};
+        "KHR_mesh_quantization", "KHR_node_visibility",    "KHR_texture_transform",
+        "FB_ngon_encoding"};
     for (size_t i = 0; i < SB_COUNT(known); i++)
         if (strcmp(name, known[i]) == 0)
             return true;

@@ -1,0 +1,24 @@
+// Running the helper.
+#pragma once
+
+#include "formats/format.h"
+
+// A temporary folder to trade files in.
+typedef struct sb_assimp_job {
+    sb_arena *arena; // the folder goes when this does
+    const sb_options *options;
+    const char *folder;
+    uint64_t bytes;      // given so far, which the time limit grows with
+    const char *problem; // after a failure
+    const char *wanted;  // the side file that the last run asked for, or NULL
+} sb_assimp_job;
+
+bool sb_assimp_begin(sb_assimp_job *job, sb_arena *parent, const sb_options *options);
+// Puts a file into the folder and returns its path, or NULL.
+const char *sb_assimp_give(sb_assimp_job *job, const char *name, sb_bytes bytes);
+// `arguments` come after the program's name. Returns true if the helper is done; otherwise see `wanted` and `problem`.
+bool sb_assimp_run(sb_assimp_job *job, const sb_names *arguments);
+
+uint32_t sb_assimp_read(sb_importer *importer, const char *path);
+// `format` is Assimp's name for it.
+bool sb_assimp_write(sb_exporter *exporter, const char *format);

@@ -1,0 +1,23 @@
+// The only code that sees Assimp; formats/assimp/helper.h says how this program is called.
+//
+// It edits Assimp's scenes in place with memory of its own, so it never hands one back to be freed: it ends soon
+// enough.
+#pragma once
+
+#include "base/bytes.h"
+
+#include <assimp/scene.h>
+
+// Each prints its reason on failure, and returns the exit status.
+int read_to_glb(sb_arena *arena, const char *in, const char *out, char **side_files);
+int write_from_glb(sb_arena *arena, const char *in, const char *out, const char *format);
+
+int fail(const char *reason);
+void set_string(struct aiString *string, const char *text);
+// The file name in a material's property, or NULL if it is not a texture's.
+const char *texture_name(const struct aiMaterialProperty *property);
+void set_text(sb_arena *arena, struct aiMaterialProperty *property, const char *name);
+
+void align_keys(sb_arena *arena, struct aiAnimation *animation);
+sb_bytes repair_fbx(sb_arena *arena, sb_bytes file);
+sb_bytes repair_collada(sb_arena *arena, sb_bytes file);

@@ -1,0 +1,83 @@
+#include "simbake-assimp/assimp.h"
+
+#include "base/bytes.h"
+#include "base/os/os.h"
+#include "base/outputs.h"
+#include "base/path.h"
+#include "formats/assimp/helper.h"
+
+#include <assimp/cexport.h>
+#include <assimp/cimport.h>
+#include <stdlib.h>
+
+// ---- Textures become files beside the output
+
+static const char *texture_file(sb_arena *arena, const struct aiScene *scene, const char *out, unsigned index) {
+    return sb_sprintf(arena, "%.*s_%u.%s", SB_FMT(sb_path_stem(out)), index, scene->mTextures[index]->achFormatHint);
+}
+
+static bool unpack_textures(sb_arena *arena, struct aiScene *scene, const char *out) {
+    bool *used = SB_NEW(arena, bool, scene->mNumTextures);
+    for (unsigned m = 0; m < scene->mNumMaterials; m++) {
+        for (unsigned i = 0; i < scene->mMaterials[m]->mNumProperties; i++) {
+            struct aiMaterialProperty *property = scene->mMaterials[m]->mProperties[i];
+            const char *name = texture_name(property);
+            unsigned long index = name && *name == '*' ? strtoul(name + 1, NULL, 10) : scene->mNumTextures;
+            if (index >= scene->mNumTextures)
+                continue;
+            set_text(arena, property, texture_file(arena, scene, out, (unsigned)index));
+            used[index] = true;
+        }
+    }
+    for (unsigned i = 0; i < scene->mNumTextures && !sb_str_ends(sb_str_of(out), ".stl"); i++) {
+        const char *path = sb_path_join(arena, sb_path_folder(arena, out), texture_file(arena, scene, out, i));
+        const struct aiTexture *texture = scene->mTextures[i]; // a file's bytes, with their count as the width
+        if (used[i] && !sb_write_file(arena, path, sb_bytes_of(texture->pcData, texture->mWidth), NULL))
+            return false;
+    }
+    scene->mNumTextures = 0;
+    return true;
+}
+
+// ---- The scene
+
+// Assimp's exporters stop on what its glTF reader makes of a node's extensions.
+static void drop_metadata(struct aiNode *node) {
+    node->mMetaData = NULL;
+    for (unsigned i = 0; i < node->mNumChildren; i++)
+        drop_metadata(node->mChildren[i]);
+}
+
+// FBX counts in centimetres unless it is told otherwise.
+static void state_metres(sb_arena *arena, struct aiScene *scene) {
+    static const double centimetres_in_a_unit = 100;
+    struct aiMetadata *facts = scene->mMetaData = SB_NEW(arena, struct aiMetadata, 1);
+    *facts = (struct aiMetadata){1, SB_NEW(arena, struct aiString, 1), SB_NEW(arena, struct aiMetadataEntry, 1)};
+    set_string(facts->mKeys, "UnitScaleFactor");
+    *facts->mValues = (struct aiMetadataEntry){AI_DOUBLE, sb_clone(arena, &centimetres_in_a_unit, 1, sizeof(double))};
+}
+
+static bool repair(sb_arena *arena, const char *path, const char *format) {
+    bool is_fbx = strcmp(format, "fbx") == 0;
+    sb_bytes file;
+    if (!is_fbx && strcmp(format, "collada") != 0)
+        return true;
+    return !sb_os_read(arena, path, &file) &&
+           sb_write_file(arena, path, (is_fbx ? repair_fbx : repair_collada)(arena, file), NULL);
+}
+
+int write_from_glb(sb_arena *arena, const char *in, const char *out, const char *format) {
+    struct aiScene *scene = (struct aiScene *)aiImportFile(in, 0);
+    if (!scene || !scene->mRootNode)
+        return fail(aiGetErrorString());
+    if (!scene->mNumMeshes)
+        return fail("the scene has no faces to write");
+    drop_metadata(scene->mRootNode);
+    state_metres(arena, scene);
+    for (unsigned i = 0; i < scene->mNumAnimations; i++)
+        align_keys(arena, scene->mAnimations[i]);
+    if (!unpack_textures(arena, scene, out))
+        return fail("its textures cannot be written");
+    bool written = aiExportScene(scene, format, out, 0) == aiReturn_SUCCESS && repair(arena, out, format);
+    return written ? SB_ASSIMP_DONE : fail("it cannot write this scene");
+}
