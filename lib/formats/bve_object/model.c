@@ -52,9 +52,13 @@ void sb_csv_add_cube(sb_csv_model *model, sb_vec3 half) {
     }
 }
 
-static sb_vec3 round_y(uint32_t side, uint32_t sides, double radius, double y) {
+static sb_vec3 spoke(uint32_t side, uint32_t sides) {
     double angle = 2 * SB_PI * side / sides;
-    return (sb_vec3){radius * cos(angle), y, radius * sin(angle)};
+    return (sb_vec3){cos(angle), 0, sin(angle)};
+}
+
+static sb_vec3 along(sb_vec3 direction, double radius, double y) {
+    return (sb_vec3){radius * direction.x, y, radius * direction.z};
 }
 
 static void add_cap(sb_csv_model *model, uint32_t first, uint32_t sides, bool top) {
@@ -68,11 +72,14 @@ void sb_csv_add_cylinder(sb_csv_model *model, uint32_t sides, double top_radius,
     double top = fabs(top_radius), bottom = fabs(bottom_radius);
     double slope = height != 0 ? atan((bottom - top) / height) : 0;
     double outward = height < 0 ? -cos(slope) : cos(slope), upward = sin(slope);
+    sb_vec3 next_spoke = spoke(0, sides);
     for (uint32_t i = 0; i < sides; i++) {
         uint32_t next = (i + 1) % sides;
-        sb_vec3 normal = round_y(i, sides, outward, upward), next_normal = round_y(next, sides, outward, upward);
-        sb_csv_add_vertex(model, round_y(i, sides, top, height / 2), (sb_vec3){0});
-        sb_csv_add_vertex(model, round_y(i, sides, bottom, -height / 2), (sb_vec3){0});
+        sb_vec3 this_spoke = next_spoke;
+        next_spoke = spoke(next, sides);
+        sb_vec3 normal = along(this_spoke, outward, upward), next_normal = along(next_spoke, outward, upward);
+        sb_csv_add_vertex(model, along(this_spoke, top, height / 2), (sb_vec3){0});
+        sb_csv_add_vertex(model, along(this_spoke, bottom, -height / 2), (sb_vec3){0});
         add_generated_corner(model, first + 2 * next, next_normal);
         add_generated_corner(model, first + 2 * next + 1, next_normal);
         add_generated_corner(model, first + 2 * i + 1, normal);
@@ -144,7 +151,7 @@ static void finish_face(sb_csv_model *model, uint32_t index, const effect *sum) 
     sb_bve_corner *corners = &model->polygons.corners.at[face->first_corner];
     for (uint32_t i = 0; i < face->corner_count; i++) {
         sb_vec3 normal = sb_affine_vector(&sum->transform.normals, sb_vec3_load(corners[i].normal));
-        sb_vec3_store(corners[i].normal, sb_unit_or(normal, (sb_vec3){0}));
+        sb_vec3_store(corners[i].normal, normal);
     }
     if (sum->transform.reverses)
         reverse(corners + look->generated, face->corner_count - look->generated);
