@@ -250,7 +250,7 @@ static void any_quaternion_becomes_three_angles(void **state) {
 
 static void formulas_avoid_what_openbve_misreads(void **state) {
     static const char *const rows[][2] = {
-        {"5 * !doors", "5*(doors == 0)"},
+        {"speed * !doors", "speed*(doors == 0)"},
         {"cars < speed", "speed > cars"},
         {"speed * -2", "speed*(-2)"},
         {"speed * 1e-7", "speed*0.0000001"},
@@ -265,6 +265,14 @@ static void formulas_avoid_what_openbve_misreads(void **state) {
         drive(&b, add_part(&b, "a", SB_NONE, no_axis), SB_CHANNEL_MOVE, y_axis, rows[i][0]);
         assert_contains(assert_plays_alike(f, &b, 1e-5), sb_sprintf(f->arena, "%s\n", rows[i][1]));
     }
+}
+
+static void arithmetic_on_a_switch_folds_to_a_choice(void **state) {
+    fixture *f = *state;
+    sb_builder b = begin(f);
+    sb_add_computed(&b, "mode", sb_formula_of(&b, "2.5 * (section > 1)"));
+    drive(&b, add_part(&b, "a", SB_NONE, no_axis), SB_CHANNEL_MOVE, y_axis, "if[mode > 2, floor[mode] + mode, 7]");
+    assert_contains(assert_plays_alike(f, &b, 1e-5), "TranslateYFunction = if[section > 1, 4.5, 7]\n");
 }
 
 static void shared_memory_follows_the_clock_or_the_odometer(void **state) {
@@ -370,6 +378,7 @@ int main(void) {
         TEST(a_keyframed_hinge_becomes_one_angle),
         TEST(any_quaternion_becomes_three_angles),
         TEST(formulas_avoid_what_openbve_misreads),
+        TEST(arithmetic_on_a_switch_folds_to_a_choice),
         TEST(shared_memory_follows_the_clock_or_the_odometer),
         TEST(foreign_inputs_are_held_or_replaced),
         TEST(a_billboard_turns_to_the_camera),

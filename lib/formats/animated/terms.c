@@ -31,12 +31,48 @@ static uint32_t truth_of(sb_terms *terms, uint32_t term) {
     return sb_term_with(terms, term, SB_OP_UNEQUAL, 0);
 }
 
-// Comparing a truth with a number often gives that truth again.
-static bool repeats_truth(const sb_terms *terms, uint32_t code, uint32_t a, uint32_t b) {
-    double number = sb_term_at_rest(terms, b);
-    return code >= SB_OP_EQUAL && code <= SB_OP_GREATER_EQUAL && sb_term_is_truth(terms, a) &&
-           sb_term_is_number(terms, b) && sb_op_apply((sb_opcode)code, (double[]){0, number}) == 0 &&
-           sb_op_apply((sb_opcode)code, (double[]){1, number}) == 1;
+// A term that has one number while `condition` holds and another while not. A plain number has no condition.
+typedef struct two_way {
+    uint32_t condition;
+    double numbers[2]; // if not, and if so
+} two_way;
+
+static bool as_two_way(const sb_terms *terms, uint32_t term, two_way *way) {
+    const sb_term *t = &terms->all.at[term];
+    if (t->code == SB_OP_NUMBER)
+        *way = (two_way){SB_NONE, {t->number, t->number}};
+    else if (t->code == SB_OP_IF && sb_term_is_number(terms, t->operands[1]) &&
+             sb_term_is_number(terms, t->operands[2]))
+        *way =
+            (two_way){t->operands[0], {sb_term_at_rest(terms, t->operands[2]), sb_term_at_rest(terms, t->operands[1])}};
+    else if (sb_term_is_truth(terms, term))
+        *way = (two_way){term, {0, 1}};
+    else
+        return false;
+    return true;
+}
+
+// Whatever is worked out from one switch is a choice between two numbers. So a lamp whose mode is `section > 0` sheds
+// the arithmetic for all its other modes.
+static uint32_t fold_switch(sb_terms *terms, const sb_term *term) {
+    uint32_t condition = SB_NONE;
+    double operands[2][3] = {{0}};
+    for (uint32_t i = 0; i < sb_op_operands((sb_opcode)term->code); i++) {
+        two_way way;
+        if (!as_two_way(terms, term->operands[i], &way) ||
+            (way.condition != SB_NONE && condition != SB_NONE && way.condition != condition))
+            return SB_NONE;
+        condition = SB_MIN(condition, way.condition);
+        operands[0][i] = way.numbers[0];
+        operands[1][i] = way.numbers[1];
+    }
+    uint32_t otherwise = sb_term_number(terms, sb_op_apply((sb_opcode)term->code, operands[0]));
+    uint32_t then = sb_term_number(terms, sb_op_apply((sb_opcode)term->code, operands[1]));
+    if (sb_term_is(terms, then, 1) && sb_term_is(terms, otherwise, 0) && sb_term_is_truth(terms, condition))
+        return condition;
+    bool is_that_already = term->code == SB_OP_IF && term->operands[0] == condition && term->operands[1] == then &&
+                           term->operands[2] == otherwise;
+    return is_that_already ? SB_NONE : sb_term_if(terms, condition, then, otherwise);
 }
 
 // For an operation whose operands may change places, and where `number` is one of them.
@@ -55,10 +91,12 @@ static uint32_t fold_either_way(sb_terms *terms, uint32_t code, uint32_t other, 
 // A simpler term that means the same, or SB_NONE.
 static uint32_t fold(sb_terms *terms, uint32_t code, uint32_t a, uint32_t b, uint32_t c) {
     sb_term first = terms->all.at[a], second = terms->all.at[b];
-    if (repeats_truth(terms, code, a, b) || (code == SB_OP_MOD && first.code == SB_OP_MOD && first.operands[1] == b))
-        return a;
     switch (code) {
-    case SB_OP_IF: return b == c ? b : first.code != SB_OP_NUMBER ? SB_NONE : first.number != 0 ? b : c;
+    case SB_OP_MOD: return first.code == SB_OP_MOD && first.operands[1] == b ? a : SB_NONE;
+    case SB_OP_IF:
+        if (first.code == SB_OP_NUMBER)
+            return first.number != 0 ? b : c;
+        return b == c ? b : SB_NONE;
     case SB_OP_NEGATE: return first.code == SB_OP_NEGATE ? first.operands[0] : SB_NONE;
     case SB_OP_NOT: // OpenBVE misreads `!` after another operator, and after itself
         return sb_term_with(terms, a, SB_OP_EQUAL, 0);
@@ -112,7 +150,9 @@ uint32_t sb_term_make(sb_terms *terms, uint32_t code, uint32_t index, uint32_t a
     term.number = sb_op_apply((sb_opcode)code, numbers);
     if (all_numbers)
         return sb_term_number(terms, term.number);
-    uint32_t simpler = fold(terms, code, term.operands[0], term.operands[1], term.operands[2]);
+    uint32_t simpler = fold_switch(terms, &term);
+    if (simpler == SB_NONE)
+        simpler = fold(terms, code, term.operands[0], term.operands[1], term.operands[2]);
     return simpler != SB_NONE ? simpler : intern(terms, term);
 }
 
