@@ -344,6 +344,16 @@ static void cycles_and_cut_files_are_errors(void **state) {
     assert_reported(f, "b.inc:3:1: error: the file ends inside the node that starts here");
 }
 
+static void includes_that_double_are_refused_early(void **state) {
+    fixture *f = *state;
+    for (int i = 0; i < 40; i++)
+        add_file(f, sb_sprintf(f->arena, "%d.inc", i),
+                 sb_sprintf(f->arena, "include %d.inc end include %d.inc end", i + 1, i + 1));
+    assert_null(try_import(f, "0.inc"));
+    assert_reported(f, "more than 10000000 includes");
+    assert_reported(f, "'40.inc'; it is left out (999");
+}
+
 static void damage_gives_a_valid_scene_or_an_error(void **state) {
     static const char *const files[] = {"events.scn", "placement.scn", "lights.scn", "turntable.scn", "train.scn"};
     fixture *f = *state;
@@ -375,6 +385,7 @@ int main(void) {
         TEST(the_machine_refuses_data_that_could_crash_or_hang),
         TEST(what_is_missing_is_counted_and_the_rest_converts),
         TEST(cycles_and_cut_files_are_errors),
+        TEST(includes_that_double_are_refused_early),
         TEST(damage_gives_a_valid_scene_or_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -374,6 +374,9 @@ static void skip_to_statement(sb_mz_reader *r) {
 static bool read_statements(sb_mz_reader *r) {
     bool any_known = false;
     for (uint32_t nodes = 0; sb_mz_next(&r->in);) {
+        if (!any_known && sb_mz_is(&r->in, "parent:"))
+            return sb_mz_fail(&r->in, SB_DIAG_NOT_AN_ASSET,
+                              "this is part of a model; convert the T3D that includes it");
         sb_mz_begin(&r->in, "the statement");
         const keyword *statement = find_keyword(r, statements, SB_COUNT(statements), "statement");
         any_known |= statement != NULL;
@@ -419,8 +422,12 @@ bool sb_mz_scenery_read(sb_mz_install *install, const char *path, sb_mz_scenery 
     bool opened = sb_mz_open(&r.in, importer, scratch, path, folder ? folder : install->input_folder);
     if (opened) {
         add_parameters(&r.in, sb_option_get(importer->options, "parameters"));
-        if (!read_statements(&r) && r.in.statement_where.file)
-            sb_mz_fail(&r.in, SB_DIAG_SYNTAX, "this is not a MaSzyna scenery: none of its words starts a statement");
+        bool any_known = read_statements(&r);
+        if (!any_known && r.in.statement_where.file)
+            sb_mz_fail(&r.in, SB_DIAG_NOT_AN_ASSET,
+                       "this is not a MaSzyna scenery: none of its words starts a statement");
+        else if (!any_known && !r.in.failed)
+            sb_warn(r.diags, SB_DIAG_MISSING_ARGUMENT, sb_in_file(path), "this scenery has no statements");
     }
     sb_arena_free(scratch);
     return opened && !r.in.failed;

@@ -145,6 +145,9 @@ static const char *read_mat(sb_mz_install *install, const char *path, sb_mz_surf
     sb_arena *arena = sb_arena_child(install->arena);
     if (sb_mz_open(&r.in, install->importer, arena, path, install->root))
         read_keys(&r);
+    if (!r.in.statement_where.file)
+        sb_warn(install->importer->diags, SB_DIAG_MISSING_ARGUMENT, sb_in_file(path),
+                "this material has no keys; its faces are left untextured");
     sb_arena_free(arena);
     sb_import_leave(install->importer);
     *where = r.texture_where;

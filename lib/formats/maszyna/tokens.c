@@ -4,7 +4,8 @@
 #include "base/unicode.h"
 
 enum { LONGEST_REPLACED_TOKEN = 65536 }; // an include that passes on `(p1)(p1)` doubles it at every level
-#define LARGEST_NUMBER 1e15              // products of a few such still fit a float
+enum { SUSPICIOUS_INCLUDES = 200000 };
+#define LARGEST_NUMBER 1e15 // products of a few such still fit a float
 
 static void push_source(sb_mz_tokens *in, const char *path, sb_str text, uint32_t first_parameter) {
     SB_PUSH(in->arena, &in->sources,
@@ -198,8 +199,43 @@ static sb_mz_included find_included(sb_mz_tokens *in, sb_str name, sb_location w
     return in->included.at[index];
 }
 
+static bool is_include(const sb_mz_tokens *in) {
+    return in->token.size == strlen("include") && sb_mz_is(in, "include");
+}
+
+// How many includes a file leads to, up to just past the limit. Each file is scanned once, and none is expanded.
+static uint32_t forecast(const sb_mz_tokens *in, sb_map *known, const char *path, unsigned depth) {
+    if (sb_map_get(known, sb_str_of(path)) != SB_NONE)
+        return sb_map_get(known, sb_str_of(path));
+    sb_map_put(known, sb_str_of(path), 0); // a cycle is reported when it is met
+    sb_mz_tokens file;
+    uint32_t count = 0;
+    sb_arena *scratch = sb_arena_child(in->arena);
+    bool readable = depth < SB_LIMIT_INCLUDE_DEPTH && sb_mz_open(&file, in->importer, scratch, path, NULL);
+    while (readable && count <= SB_LIMIT_NODES && scan(&file)) {
+        if (!is_include(&file) || !scan(&file))
+            continue;
+        uint32_t index = sb_map_get(&in->included_names, file.token);
+        const char *named = index != SB_NONE ? in->included.at[index].path
+                                             : sb_files_find(in->importer->files, in->include_folder, file.token);
+        count += 1 + (named ? forecast(in, known, named, depth + 1) : 0);
+    }
+    sb_arena_free(scratch);
+    count = SB_MIN(count, SB_LIMIT_NODES + 1);
+    sb_map_put(known, sb_str_of(path), count);
+    return count;
+}
+
+// A few files that each include the next twice would take seconds to reach the limit, so look ahead once on the way.
+static bool is_running_away(sb_mz_tokens *in) {
+    if (in->has_forecast || in->include_count < SUSPICIOUS_INCLUDES || in->sources.count == 1)
+        return false;
+    in->has_forecast = true;
+    return forecast(in, &(sb_map){.arena = in->arena}, in->sources.at[0].path, 0) > SB_LIMIT_NODES;
+}
+
 static bool within_limits(sb_mz_tokens *in, sb_location where) {
-    if (in->include_count > SB_LIMIT_NODES)
+    if (in->include_count > SB_LIMIT_NODES || is_running_away(in))
         return SB_REPORT_LIMIT(in->importer->diags, where, SB_LIMIT_NODES, "includes");
     if (in->expanded_bytes > SB_LIMIT_FILE_BYTES)
         return SB_REPORT_LIMIT(in->importer->diags, where, SB_LIMIT_FILE_BYTES, "bytes of included text");
@@ -239,7 +275,7 @@ bool sb_mz_next(sb_mz_tokens *in) {
     in->in_triple = false;
     while (!in->failed) {
         if (scan(in)) {
-            if (in->token.size != strlen("include") || !sb_mz_is(in, "include"))
+            if (!is_include(in))
                 return true;
             include(in);
         } else if (in->sources.count > 1) {

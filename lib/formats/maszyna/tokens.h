@@ -39,6 +39,7 @@ typedef struct sb_mz_tokens {
     sb_map included_names;
     SB_ARRAY(sb_mz_included) included;
     uint64_t include_count, expanded_bytes;
+    bool has_forecast;
 } sb_mz_tokens;
 
 // Starts on a file that the importer has entered. Returns false, after saying why, if it cannot be read.
