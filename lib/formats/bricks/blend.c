@@ -240,6 +240,23 @@ static double fov_of(const sb_blend *blend, sb_record camera) {
     return sb_clamp(2 * atan2(sensor_mm / 2, sb_record_number(camera, "lens")) / SB_DEGREE, 1, 170);
 }
 
+static void describe_color(sb_blend *blend, sb_record record, sb_record mesh, sb_xml *element) {
+    sb_record material = sb_blend_animated_material(blend, record, mesh);
+    if (!material.type && mesh.type && sb_blend_plays_material(blend, record))
+        report(blend, record, "plays curves for a material's colour, which need one material without an image");
+    if (!material.type && !sb_blend_shows_color(blend, record, mesh)) {
+        if (sb_xml_get(element, "action") || sb_record_list(record, "actuators").count)
+            sb_element_set(blend->arena, element, "tint", "false");
+        return;
+    }
+    static const char *const channels[] = {"r", "g", "b"};
+    double color[] = {0, 0, 0, material.type ? 1 : sb_clamp(sb_record_number_at(record, "col", 3), 0, 1)};
+    for (uint32_t i = 0; i < SB_COUNT(channels); i++)
+        color[i] = sb_blend_srgb(material.type ? sb_record_number(material, channels[i])
+                                               : sb_record_number_at(record, "col", i));
+    sb_element_set_numbers(blend->arena, element, "color", color, SB_COUNT(color));
+}
+
 static void describe_look(sb_blend *blend, sb_record record, sb_xml *element) {
     int64_t type = sb_record_integer(record, "type");
     sb_record mesh = type == MESH ? sb_blend_follow(blend, record, "data", "Mesh") : (sb_record){0};
@@ -250,14 +267,7 @@ static void describe_look(sb_blend *blend, sb_record record, sb_xml *element) {
     const char *action =
         sb_blend_action(blend, sb_blend_follow(blend, sb_record_part(record, "adt"), "action", "bAction"));
     sb_element_set(blend->arena, element, "action", action);
-    if (sb_blend_shows_color(blend, record, mesh)) {
-        sb_vec3 c = sb_blend_vector(record, "col");
-        const double color[] = {sb_blend_srgb(c.x), sb_blend_srgb(c.y), sb_blend_srgb(c.z),
-                                sb_clamp(sb_record_number_at(record, "col", 3), 0, 1)};
-        sb_element_set_numbers(blend->arena, element, "color", color, SB_COUNT(color));
-    } else if (action || sb_record_list(record, "actuators").count) {
-        sb_element_set(blend->arena, element, "tint", "false");
-    }
+    describe_color(blend, record, mesh, element);
     sb_element_set(blend->arena, element, "visible",
                    sb_record_integer(record, "restrictflag") & NOT_RENDERED ? "false" : NULL);
 }
@@ -379,6 +389,7 @@ static uint32_t read_file(sb_importer *importer, sb_arena *arena, const char *pa
                       .cutting_steps = CUTTING_STEPS,
                       .action_numbers = empty,
                       .action_names = empty,
+                      .material_actions = empty,
                       .bricks = empty,
                       .feeds = empty};
     if (!blend.file) {

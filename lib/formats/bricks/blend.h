@@ -43,6 +43,7 @@ typedef struct sb_blend {
 
     sb_map action_numbers, action_names; // the first by record, to `actions`
     SB_ARRAY(sb_xml) actions;
+    sb_map material_actions; // by record: those with curves for a material's colour
 
     sb_map bricks; // by record, to `brick_list`
     SB_ARRAY(struct sb_blend_brick) brick_list;
@@ -81,9 +82,12 @@ typedef struct sb_blend_surface {
     double uv_scale[2], uv_offset[2];
 } sb_blend_surface;
 // `face` holds a face's own image and mode, and may be empty like `material`.
-sb_blend_surface sb_blend_surface_of(sb_blend *blend, sb_record material, sb_record face, bool has_uvs,
-                                     bool has_colors);
+sb_blend_surface sb_blend_surface_of(sb_blend *blend, sb_record material, sb_record face, bool has_uvs, bool has_colors,
+                                     bool white);
 sb_record sb_blend_material_in(sb_blend *blend, sb_record object, sb_record mesh, uint32_t slot);
+// The object's one plain material, if its actions change that one's colour. The material is then white, and the
+// object has its colour.
+sb_record sb_blend_animated_material(sb_blend *blend, sb_record object, sb_record mesh);
 // Whether any of the object's materials shows its colour.
 bool sb_blend_shows_color(sb_blend *blend, sb_record object, sb_record mesh);
 double sb_blend_srgb(double linear);
@@ -91,6 +95,8 @@ double sb_blend_srgb(double linear);
 // blend_action.c
 // Describes an action if it is new, and returns its name; NULL for the empty record.
 const char *sb_blend_action(sb_blend *blend, sb_record action);
+// Whether an actuator of the object plays curves for a material's colour, which are described as the object's.
+bool sb_blend_plays_material(sb_blend *blend, sb_record object);
 
 // blend_bricks.c
 // Names every brick, and turns the links from sensors round. It comes before sb_blend_describe_logic().

@@ -4,7 +4,21 @@
 enum { CONSTANT, LINEAR, BEZIER }; // BezTriple.ipo; higher ones are easing presets
 enum { MUTED = 16 };               // FCurve.flag
 
+static const char material_color[] = "diffuse_color";
+
+bool sb_blend_plays_material(sb_blend *blend, sb_record object) {
+    sb_records actuators = sb_record_list(object, "actuators");
+    SB_EACH (const sb_record, actuator, actuators) {
+        sb_record action = sb_blend_follow(blend, sb_record_part(*actuator, "data"), "act", "bAction");
+        if (action.type && sb_blend_action(blend, action) &&
+            sb_map_get(&blend->material_actions, SB_KEY(action.at)) != SB_NONE)
+            return true;
+    }
+    return false;
+}
+
 static uint32_t channel_of(sb_record curve, const char *path) {
+    path = strcmp(path, material_color) == 0 ? "color" : path;
     uint32_t group = sb_word_find("location rotation_euler scale color", sb_str_of(path));
     int64_t index = sb_record_integer(curve, "array_index");
     return group == SB_NONE || index < 0 || index > (group == 3 ? 3 : 2) ? SB_NONE : group * 3 + (uint32_t)index;
@@ -53,6 +67,8 @@ static void describe_curve(sb_blend *blend, sb_record action, sb_record curve, s
                                                           : sb_sprintf(blend->arena, "curves for '%s'", path));
         return;
     }
+    if (strcmp(path, material_color) == 0)
+        sb_map_put(&blend->material_actions, SB_KEY(action.at), 1);
     sb_xml element = sb_element("curve", sb_record_place(curve));
     sb_element_set_choice(blend->arena, &element, "channel", SB_CHANNEL_WORDS, channel);
     sb_element_set(blend->arena, &element, "extend", sb_record_integer(curve, "extend") ? "linear" : NULL);

@@ -81,6 +81,13 @@ static sb_record color_slot(sb_blend *blend, sb_record material) {
     return chosen;
 }
 
+sb_record sb_blend_animated_material(sb_blend *blend, sb_record object, sb_record mesh) {
+    sb_record material = sb_blend_material_in(blend, object, mesh, 0);
+    bool plain = sb_record_integer(mesh, "totcol") == 1 && !sb_blend_shows_color(blend, object, mesh) &&
+                 !color_slot(blend, material).type;
+    return plain && sb_blend_plays_material(blend, object) ? material : (sb_record){0};
+}
+
 static void set_colors(sb_material *m, sb_record material, bool replaced) {
     static const char *const channels[] = {"r", "g", "b"};
     for (uint32_t i = 0; i < SB_COUNT(channels); i++) {
@@ -115,8 +122,8 @@ static void set_drawing(sb_blend *blend, sb_material *m, sb_record material, sb_
                      sb_blend_name(material));
 }
 
-sb_blend_surface sb_blend_surface_of(sb_blend *blend, sb_record material, sb_record face, bool has_uvs,
-                                     bool has_colors) {
+sb_blend_surface sb_blend_surface_of(sb_blend *blend, sb_record material, sb_record face, bool has_uvs, bool has_colors,
+                                     bool white) {
     int64_t mode = sb_record_integer(material, "mode");
     sb_record slot = color_slot(blend, material);
     sb_record image = sb_blend_follow(blend, sb_blend_follow(blend, slot, "tex", "Tex"), "ima", "Image");
@@ -133,7 +140,7 @@ sb_blend_surface sb_blend_surface_of(sb_blend *blend, sb_record material, sb_rec
     m.name = material.type ? sb_blend_name(material) : "default";
     m.image = has_uvs ? image_of(blend, image) : SB_NONE;
     m.unlit = mode & SHADELESS;
-    set_colors(&m, material, m.image != SB_NONE || surface.painted);
+    set_colors(&m, material, white || m.image != SB_NONE || surface.painted);
     set_drawing(blend, &m, material, face, slot);
     surface.material = sb_import_material(blend->importer, m);
     return surface;

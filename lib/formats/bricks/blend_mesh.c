@@ -23,7 +23,7 @@ typedef struct reader {
     sb_blend *blend;
     sb_arena *arena;
     sb_record object, source;
-    bool loops;
+    bool loops, white;
     sb_record points, faces, looks, corners, uvs, colors; // `looks` hold each face's image and mode
     sb_map batch_numbers, corner_numbers;
     SB_ARRAY(batch) batches;
@@ -43,7 +43,7 @@ static batch *batch_for(reader *r, sb_record face, sb_record look) {
     uint32_t *number = sb_map_slot(&r->batch_numbers, SB_KEY(key));
     if (*number == SB_NONE) {
         sb_record material = sb_blend_material_in(r->blend, r->object, r->source, (uint32_t)slot);
-        batch added = {sb_blend_surface_of(r->blend, material, look, r->uvs.type, r->colors.type)};
+        batch added = {sb_blend_surface_of(r->blend, material, look, r->uvs.type, r->colors.type, r->white)};
         *number = SB_PUSH(r->arena, &r->batches, added);
     }
     return &r->batches.at[*number];
@@ -139,7 +139,7 @@ static uint32_t finish(const reader *r, const char *name) {
 }
 
 // Returns SB_NONE if it has no faces.
-static uint32_t read_mesh(sb_blend *blend, sb_record object, sb_record source, const char *name) {
+static uint32_t read_mesh(sb_blend *blend, sb_record object, sb_record source, bool white, const char *name) {
     sb_arena *arena = sb_arena_child(blend->arena);
     bool loops = sb_record_integer(source, "totpoly") > 0;
     reader r = {blend,
@@ -147,6 +147,7 @@ static uint32_t read_mesh(sb_blend *blend, sb_record object, sb_record source, c
                 object,
                 source,
                 loops,
+                white,
                 .points = sb_record_part(source, "mvert"),
                 .faces = sb_record_part(source, loops ? "mpoly" : "mface"),
                 .looks = sb_record_part(source, loops ? "mtpoly" : "mtface"),
@@ -174,6 +175,8 @@ const char *sb_blend_look(sb_blend *blend, sb_record object, sb_record mesh) {
     if (!mesh.type)
         return NULL;
     sb_writer key = {.arena = blend->arena};
+    bool white = sb_blend_animated_material(blend, object, mesh).type;
+    sb_put_u8(&key, white);
     sb_put(&key, &mesh.at, sizeof mesh.at);
     for (uint32_t slot = 0; slot < SB_MIN(sb_record_integer(mesh, "totcol"), MAX_SLOTS); slot++) {
         sb_record material = sb_blend_material_in(blend, object, mesh, slot);
@@ -183,7 +186,7 @@ const char *sb_blend_look(sb_blend *blend, sb_record object, sb_record mesh) {
     if (*number == SB_NONE) {
         const char *name =
             sb_unique_name(blend->arena, &blend->mesh_names, sb_blend_plain_name(blend, sb_blend_name(mesh)));
-        uint32_t index = read_mesh(blend, object, mesh, name);
+        uint32_t index = read_mesh(blend, object, mesh, white, name);
         if (index != SB_NONE)
             sb_looks_add(&blend->looks, blend->importer->scene, name, index, SB_NONE);
         *number = SB_PUSH(blend->arena, &blend->look_names, index == SB_NONE ? NULL : name);

@@ -95,11 +95,24 @@ static bool write_parts(sb_exporter *exporter, const sb_scene *parts, const char
     return true;
 }
 
+// Baking a package merges what does not move, and the objects can then no longer be given their own looks.
+static bool has_its_parts(const sb_exporter *exporter) {
+    const sb_asset *asset = sb_scene_main(exporter->scene);
+    uint32_t bare = 0;
+    SB_EACH (const sb_node, node, asset->nodes)
+        bare += node->mesh == SB_NONE && sb_fact_get(&node->facts, SB_FACT_BRICK_LOOK);
+    return bare <= asset->placements.count ||
+           sb_fail(exporter->diags, SB_DIAG_UNSUPPORTED, sb_in_file(exporter->path),
+                   "the objects' meshes were merged for a package; write the brick file from that one's source");
+}
+
 static bool write_bricks(sb_exporter *exporter) {
     const char *text = sb_fact_get(&sb_scene_main(exporter->scene)->facts, SB_FACT_BRICK_FILE), *start = "<bricks";
     if (!text || !sb_str_starts(sb_str_of(text), start))
         return sb_fail(exporter->diags, SB_DIAG_UNSUPPORTED, sb_in_file(exporter->path),
                        "the scene has no bricks to write; only a .blend file or a brick file has");
+    if (!has_its_parts(exporter))
+        return false;
     sb_writer out = {.arena = exporter->arena};
     sb_print(&out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n%s", start);
     const sb_scene *parts = gather_parts(exporter);
