@@ -4,9 +4,13 @@ if(NOT CMAKE_BUILD_TYPE STREQUAL "Release" OR NOT CMAKE_C_COMPILER_ID MATCHES "G
 endif()
 
 # Code that runs once for each package or model is optimised for size. What every step runs is left alone.
-foreach(name drive model names package program run schema schema_encode showcase validate machines/bricks/data)
+foreach(name drive model names package program run schema schema_encode showcase validate)
     set_property(SOURCE lib/runtime/${name}.c APPEND PROPERTY COMPILE_OPTIONS -Os)
 endforeach()
+
+# So are bricks, whose many kinds each run seldom.
+file(GLOB brick_sources CONFIGURE_DEPENDS lib/runtime/machines/bricks/*.c)
+set_property(SOURCE ${brick_sources} APPEND PROPERTY COMPILE_OPTIONS -Os)
 
 if(TARGET simplay)
     target_compile_options(simplay PRIVATE -Os)

@@ -96,6 +96,22 @@ static void json_clips(sb_json *json, const sb_scene *scene) {
     sb_json_end_array(json);
 }
 
+// Readers of bricks count those of their file, whether or not they run.
+static const char *const brick_lists[] = {"sensors", "controllers", "actuators"};
+
+static int64_t bricks_in(const info *i, const char *list) {
+    const char *fact = sb_fact_get(&sb_scene_main(i->scene)->facts, sb_sprintf(i->arena, "bricks.%s", list));
+    int64_t count = 0;
+    return fact && sb_integer_scan(sb_str_of(fact), &count) ? count : 0;
+}
+
+static void json_bricks(sb_json *json, const info *i) {
+    sb_json_object(json, "bricks");
+    for (size_t n = 0; n < SB_COUNT(brick_lists); n++)
+        sb_json_integer(json, brick_lists[n], bricks_in(i, brick_lists[n]));
+    sb_json_end_object(json);
+}
+
 static void json_driver(sb_json *json, sb_arena *arena, const finding *f) {
     const sb_baked *baked = &f->driver->baked;
     const char *stand_in = stand_in_of(arena, f);
@@ -141,6 +157,7 @@ static void print_json(const info *i) {
     sb_json_integer(&json, "images", (int64_t)i->counts.images);
     json_inputs(&json, i->model);
     json_clips(&json, i->scene);
+    json_bricks(&json, i);
     json_baking(&json, i);
     sb_json_end_object(&json);
     puts(sb_writer_text(&out));
@@ -181,6 +198,10 @@ static void print_text(const info *i) {
     printf("%s: %s, %s, %s, %s\n", printable(arena, i->path), counted(arena, i->model->node_count, "node"),
            counted(arena, i->counts.triangles, "triangle"), counted(arena, i->counts.images, "image"),
            counted(arena, i->findings.count, "driver"));
+    if (bricks_in(i, "sensors") || bricks_in(i, "controllers") || bricks_in(i, "actuators"))
+        printf("\nBricks: %s, %s, %s\n", counted(arena, bricks_in(i, "sensors"), "sensor"),
+               counted(arena, bricks_in(i, "controllers"), "controller"),
+               counted(arena, bricks_in(i, "actuators"), "actuator"));
     for (uint32_t a = 0; i->package_assets.count > 1 && a < i->package_assets.count; a++)
         printf("%s  %s\n", a ? "" : "\nAssets in the package:\n", printable(arena, i->package_assets.at[a]));
     SB_EACH (const sb_input, input, i->model->inputs)

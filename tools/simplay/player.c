@@ -72,6 +72,14 @@ void player_reset_camera(player *p) {
 
 // ---- Running
 
+// The content may move a seated viewer to another of its views.
+static void change_seat(player *p, uint32_t node) {
+    camera seat;
+    for (uint32_t i = 0; take_seat(&seat, p->now.stage->model, i); i++)
+        if (seat.anchor == node)
+            p->camera = seat;
+}
+
 void player_step(player *p) {
     stage *s = p->now.stage;
     if (s->measures && p->camera.fov_y_rad > 0)
@@ -83,6 +91,8 @@ void player_step(player *p) {
                    *event->detail ? " " : "", event->detail, event->value != 0 ? " = " : "",
                    event->value != 0 ? sb_number_digits(event->value, 6).at : "");
         p->done |= strcmp(event->kind, "quit") == 0;
+        if (strcmp(event->kind, "view") == 0 && p->camera.seated)
+            change_seat(p, event->node);
     }
 }
 
