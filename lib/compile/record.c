@@ -297,7 +297,7 @@ void sb_recorder_finish(sb_recorder *recorder, sb_footage take) {
     SB_EACH (sb_role, role, recorder->cast) {
         sb_subject *subject = &recording->subjects.at[role->subject];
         bool differs = role->leaves_rest || (subject->aspect == SB_ASPECT_FACING && role->series.samples);
-        if (!recorder->keeps_all && !role->changes && !(take.kind == SB_TAKE_RUN && differs))
+        if (!role->changes && !(take.kind == SB_TAKE_RUN && differs))
             continue;
         subject->moves = true;
         sb_motion motion = {role->subject, sb_series_finish(&role->series, recording->arena, take.step_s)};

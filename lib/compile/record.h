@@ -94,7 +94,6 @@ typedef struct sb_recorder {
     sb_recording *recording;
     sb_arena *arena; // dies when the take is finished
     SB_ARRAY(struct sb_role) cast;
-    bool keeps_all; // even what never changes
 } sb_recorder;
 
 sb_recorder sb_recorder_begin(sb_recording *recording);

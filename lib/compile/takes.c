@@ -88,22 +88,12 @@ static bool record_run(const director *d) {
     return steps > 0;
 }
 
-// Viewers play the first clip unasked. Where nothing changes in the run, it holds one node still, so that no sweep or
-// cycle takes its place.
-static void record_still_run(const director *d) {
+// Viewers play the first clip unasked, so no sweep or cycle may take the place of a run in which nothing changes.
+static void add_empty_run(const director *d) {
     sb_recording *recording = d->recording;
-    sb_recorder recorder = sb_recorder_begin(recording);
-    uint32_t node = recording->subjects.at[recording->takes.at[0].motions.at[0].subject].node;
-    recorder.keeps_all = true;
-    for (uint32_t i = recording->first_subject[node]; i < recording->first_subject[node + 1]; i++)
-        if (recording->subjects.at[i].moves)
-            sb_recorder_cast(&recorder, i);
-    sb_recorder_sample(&recorder, recording->rest);
-    sb_recorder_sample(&recorder, recording->rest);
-    sb_recorder_finish(&recorder, (sb_footage){.kind = SB_TAKE_RUN, .name = "drive", .step_s = d->plan->duration_s});
-    sb_footage run = SB_LAST(recording->takes);
-    memmove(recording->takes.at + 1, recording->takes.at, (recording->takes.count - 1) * sizeof run);
-    recording->takes.at[0] = run;
+    SB_PUSH(recording->arena, &recording->takes, (sb_footage){0});
+    memmove(recording->takes.at + 1, recording->takes.at, (recording->takes.count - 1) * sizeof(sb_footage));
+    recording->takes.at[0] = (sb_footage){.kind = SB_TAKE_RUN, .name = "drive"};
 }
 
 // ---- Sweeps: one second in which an input crosses its range, while time stands still and the dampers are settled
@@ -486,7 +476,7 @@ sb_recording *sb_record(sb_arena *arena, const sb_model *model, const sb_take_pl
             record_named(&d);
     }
     if (plan->duration_s > 0 && recording->takes.count && recording->takes.at[0].kind != SB_TAKE_RUN)
-        record_still_run(&d);
+        add_empty_run(&d);
     if (d.left_out)
         sb_note(diags, SB_DIAG_DROPPED, SB_NOWHERE,
                 "the scene is too large to record a clip for every input, cycle and event; %u are left out",

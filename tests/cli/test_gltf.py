@@ -80,6 +80,12 @@ class Writing(GltfTest):
                 with self.subTest(name, at=at):
                     self.assert_alike(self.still(source, at, *JOURNEY), figures.of_soup(model.soup(at)), 4e-3)
 
+    def test_a_run_in_which_nothing_changes_is_still_the_first_clip(self):
+        source = ANIMATED / "texture-shift.animated"
+        model = self.convert(source, "--duration", 3)
+        self.assertEqual([animation["name"] for animation in model.doc["animations"]][:2], ["drive", "speed"])
+        self.assert_alike(self.still(source, 2), figures.of_soup(model.soup(2)))
+
     def test_with_no_flags_doors_open_and_close(self):
         model = self.convert(self.animated("TranslateYFunction = 2 * leftDoors"))
         heights = [figures.of_soup(model.soup(at))["min"][1] for at in np.arange(0, 16.5, 0.5)]

@@ -118,6 +118,7 @@ static bool record(gltf_writer *w) {
             plan.duration_s = options->duration_s;
     }
 
+    w->run_s = plan.duration_s;
     w->recording = sb_record(w->arena, w->model, &plan, exporter->diags);
     if (!w->recording)
         return false;

@@ -217,6 +217,14 @@ static void put_subject(animator *a, const sb_motion *motion) {
     }
 }
 
+// An animation must have a channel, so a run with nothing to show holds the root where it is.
+static void put_pause(animator *a) {
+    begin_channel(a);
+    add_key(a, 0, (double[3]){0}, 3);
+    add_key(a, a->w->run_s, (double[3]){0}, 3);
+    end_at_node(a, true, a->w->scene_nodes - 1, "translation");
+}
+
 static void put_take(animator *a, uint32_t index) {
     sb_writer samplers = {.arena = a->arena}, channels = {.arena = a->arena};
     sb_json sampler_json = {.out = &samplers, .depth = 1};
@@ -226,6 +234,8 @@ static void put_take(animator *a, uint32_t index) {
     a->sampler_count = 0;
     SB_EACH (const sb_motion, motion, a->take->motions)
         put_subject(a, motion);
+    if (!a->sampler_count && a->take->kind == SB_TAKE_RUN)
+        put_pause(a);
     if (!a->sampler_count)
         return;
 

@@ -77,6 +77,7 @@ typedef struct gltf_writer {
     const sb_scene *scene;
     const sb_model *model;
     const sb_recording *recording;
+    double run_s;
     const char **clip_names; // for each take
     bool pointers;           // and with them KHR_node_visibility
     bool separate;           // a .gltf, with files beside it
