@@ -7,7 +7,7 @@ if (($# != 2)); then
     exit 2
 fi
 bin=$1 out=$2
-station=$(dirname "$0")/content/station.animated
+station=$(dirname "$0")/content/station.bricks
 clock=(--clock 10:08:30)
 camera=(--yaw 207 --pitch 15 --target -1.5,2.2,2 --distance 51)
 
