@@ -120,7 +120,8 @@ def as_text(content, kind=None):
         text = f"{words[0]};{words[1]};\n{','.join(words[2:])};;\n"
     else:
         text = ", ".join(words) + ";;\n" if words else ""
-    return text + "".join(f"{item[0]} {{\n{as_text(item[1], item[0])}}}\n" for item in content if isinstance(item, tuple))
+    blocks = [item for item in content if isinstance(item, tuple)]
+    return text + "".join(f"{name} {{\n{as_text(inner, name)}}}\n" for name, inner in blocks)
 
 
 def as_binary(content, float_format):
