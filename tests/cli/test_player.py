@@ -30,6 +30,14 @@ class Camera(PlayerTest):
             self.pack("a.csv", quad(f"Rotate,0,1,0,{degrees}"))
             self.assert_color(pixel(self.shoot(camera=[]), 0, 0), WHITE)
 
+    def test_a_scenery_opens_where_most_is_to_be_seen(self):
+        lone = quad(x=-5000, glowing=RED)
+        village = [quad(x=5000 + i % 8, y=i // 8, half=0.6, glowing=GREEN) for i in range(64)]
+        self.pack("a.csv", lone + "".join(village))
+        picture = self.shoot(camera=[])
+        self.assert_color(pixel(picture, 0, 0), GREEN)
+        self.assertTrue(0.1 < picture.any(axis=2).mean() < 0.8)
+
     def test_a_cab_opens_from_the_seat(self):
         self.write("a.csv", quad(z=10, half=50, glowing=GREEN) + quad("Rotate,0,1,0,180", z=10, half=50, glowing=RED))
         self.write("train.dat", "BVE2000000\n#CAR\n40\n1\n0\n0\n20\n#CAB\n0\n2000\n-9000\n")

@@ -72,7 +72,7 @@ enum { SIDES = 6 };
 static const double scenery_yaws_deg[SIDES] = {208, 152, 28, 332, 110, 250};
 static const double train_yaws_deg[SIDES] = {28, 332, 208, 152, 70, 290};
 
-// Much content has faces only on the side that its simulator shows, so the first yaw gives way to one that sees clearly
+// Much content has faces only on the side that its simulator shows, so the first yaw gives way to one that sees far
 // more of them.
 static double best_yaw(const sb_model *model, const subject *parts, const double *yaws_deg) {
     sb_vec3 backs[SIDES];
@@ -95,7 +95,7 @@ static double best_yaw(const sb_model *model, const subject *parts, const double
     // The share that faces the camera, not the area: a long train is still best seen from a corner.
     size_t best = 0;
     for (size_t i = 1; i < SIDES; i++)
-        if (seen[i] * open[best] > 1.3 * seen[best] * open[i])
+        if (seen[i] * open[best] > 3 * seen[best] * open[i])
             best = i;
     return yaws_deg[best] * SB_DEGREE;
 }
@@ -147,6 +147,46 @@ void frame_node(sb_arena *arena, camera *cam, sb_instance *instance, uint32_t no
     subject parts = subject_of(scratch, instance, node);
     frame_subject(cam, instance, &parts, node, aspect);
     sb_arena_free(scratch);
+}
+
+// ---- Sceneries
+
+#define PLOT_M 50.0
+#define FEWEST_CORNERS 300 // of a plot that is worth a look
+
+// A square of the ground, and the corners of faces that stand on it.
+typedef struct plot {
+    double corners, squares;
+    sb_vec3 sum;
+} plot;
+
+// Seen whole, a scenery is a few specks, with most of it beyond its distance ranges.
+static bool is_like_a_scenery(sb_vec3 size) {
+    double length = SB_MAX(size.x, size.z);
+    return length > 300 && size.y < length / 10;
+}
+
+static void visit_busiest_plot(sb_arena *arena, camera *cam, const subject *parts) {
+    sb_map numbers = {.arena = arena};
+    SB_ARRAY(plot) plots = {0};
+    plot busiest = {0};
+    SB_EACH (const placed_part, placed, *parts) {
+        for (uint32_t k = 0; k < placed->part->index_count; k++) {
+            sb_vec3 p = corner_of(placed, k);
+            double place[] = {round(p.x / PLOT_M) + 0.0, round(p.z / PLOT_M) + 0.0}; // no -0 in a key
+            uint32_t *number = sb_map_slot(&numbers, SB_KEY(place));
+            if (*number == SB_NONE)
+                *number = SB_PUSH(arena, &plots, (plot){0});
+            plot *here = &plots.at[*number];
+            *here = (plot){here->corners + 1, here->squares + sb_dot(p, p), sb_add(here->sum, p)};
+            busiest = here->corners > busiest.corners ? *here : busiest;
+        }
+    }
+    if (busiest.corners < FEWEST_CORNERS)
+        return;
+    cam->target = sb_scale(busiest.sum, 1 / busiest.corners);
+    double spread_m = sqrt(busiest.squares / busiest.corners - sb_dot(cam->target, cam->target));
+    cam->distance_m = sb_clamp(2 * spread_m / tan(cam->fov_y_rad / 2), 20, 150);
 }
 
 // ---- Seats
@@ -207,6 +247,8 @@ static void frame_outside(sb_arena *arena, camera *cam, sb_instance *instance, c
             best_yaw(sb_instance_model(instance), &parts, is_like_a_train(size) ? train_yaws_deg : scenery_yaws_deg);
     turn_as_asked(cam, asked);
     frame_subject(cam, instance, &parts, node, aspect);
+    if (node == SB_NONE && is_like_a_scenery(size))
+        visit_busiest_plot(arena, cam, &parts);
 
     if (asked->target.given) {
         cam->target = asked->target.value;
