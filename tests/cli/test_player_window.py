@@ -19,6 +19,7 @@ PATIENCE_S = 180
 PANEL, SIDE = 280, 400  # the window is the panel, and beside it a square picture
 SLIDER_LEFT, SLIDER_RIGHT = 20, 260
 CLOCK_FIELD, CLOCK_SLIDER, FIRST_SLIDER = (240, 53), 73, 248  # the last comes after `darkness`
+FIRST_ASSET = 269  # where `darkness` is the only input
 SLIDING = "[Object]\nStates=door.csv\nTranslateXFunction=doors\n"
 
 
@@ -177,6 +178,18 @@ class Controls(WindowTest):
         self.xdotool("keydown", "s")
         self.wait_for(lambda: self.camera()[0][2] < -2, "a flight backwards")
         self.xdotool("keyup", "s")
+        self.quit()
+
+    def test_the_assets_of_a_package_are_a_click_or_a_key_away(self):
+        for name, color in ("a", RED), ("b", GREEN), ("c", BLUE):
+            self.write(f"set/{name}.csv", quad(glowing=color))
+        self.simbake("bake", "set", "-o", "scene.sbpk")
+        self.start(command=("simplay", "scene.sbpk", "b.csv"))
+        self.wait_for_color(0, 0, GREEN)
+        self.xdotool("key", "Next")
+        self.wait_for_color(0, 0, BLUE)
+        self.xdotool("mousemove", 100, FIRST_ASSET, "click", 1)
+        self.wait_for_color(0, 0, RED)
         self.quit()
 
     def test_a_recording_replays_what_was_done(self):

@@ -114,6 +114,8 @@ const char *player_options_conflict(const player_options *options) {
         return "a drive is a CSV file, so the name after --record must end in .csv";
     if (!options->screenshot && (options->frames || options->fps > 0 || options->pick.given))
         return "--frames, --fps and --pick need --screenshot";
+    if (options->record && options->play.drive && strcmp(options->record, options->play.drive) == 0)
+        return "--record would replace the file that --drive plays";
     if (options->showcase && options->play.drive)
         return "--showcase is a drive of its own, and cannot go with --drive";
     const camera_options *camera = &options->camera;

@@ -57,6 +57,15 @@ view player_view(const player *p) {
     return camera_view(&p->camera, p->now.stage->run.instance, player_aspect(p));
 }
 
+static bool has_camera(const player *p) {
+    return p->camera.fov_y_rad > 0;
+}
+
+// Whether the run asks where the camera is, or may move it to another seat.
+static bool minds_camera(const stage *s) {
+    return s->measures || (s->model->has_machines && s->model->units.at[0].program->asset->views.count > 1);
+}
+
 static void show_camera_to_model(player *p) {
     sb_instance_set_camera(p->now.stage->run.instance, player_view(p).eye);
 }
@@ -82,11 +91,12 @@ static void change_seat(player *p, uint32_t node) {
 
 void player_step(player *p) {
     stage *s = p->now.stage;
-    if (s->measures && p->camera.fov_y_rad > 0)
+    bool rehearsal = !has_camera(p) && minds_camera(s); // its events will come again; see begin()
+    if (s->measures && has_camera(p))
         show_camera_to_model(p);
     stage_step(s);
     const sb_event *event;
-    for (uint32_t i = 0; (event = sb_instance_event(s->run.instance, i)); i++) {
+    for (uint32_t i = 0; !rehearsal && (event = sb_instance_event(s->run.instance, i)); i++) {
         player_say(p, "%.2f s: %s %s%s%s%s%s", sb_run_time(&s->run), event->kind, event->name,
                    *event->detail ? " " : "", event->detail, event->value != 0 ? " = " : "",
                    event->value != 0 ? sb_number_digits(event->value, 6).at : "");
@@ -191,7 +201,7 @@ static void replace(player *p, const loaded *next) {
     SDL_SetWindowTitle(p->screen->window, title);
 }
 
-// The camera frames the scene as it stands at `at_s`, but formulas may ask where the camera is. Those get a second run.
+// The camera frames the scene as it stands at `at_s`, so a run that minds the camera is made a second time.
 static bool begin(player *p, double at_s) {
     p->camera = (camera){.anchor = SB_NONE};
     stage_restart(p->now.stage);
@@ -199,9 +209,8 @@ static bool begin(player *p, double at_s) {
         return false;
     sb_vec3 back = player_view(p).back;
     p->sun_yaw_rad = atan2(back.x, back.z) - 50 * SB_DEGREE; // over the viewer's left shoulder, where it then stays
-    if (!p->now.stage->measures)
+    if (!minds_camera(p->now.stage))
         return true;
-    memset(p->notices, 0, sizeof p->notices);
     stage_restart(p->now.stage);
     return player_run_until(p, at_s);
 }
@@ -305,13 +314,12 @@ void player_draw(player *p) {
         p->now.tints = level_tints(p->now.arena, s->model);
     show_camera_to_model(p);
     view seen = player_view(p);
+    double reach_m = p->camera.seated ? 4 : p->camera.distance_m;
     look style = {
         .darkness = stage_darkness(s),
         .sun_yaw_rad = p->sun_yaw_rad,
         .shadow_centre = sb_sub(seen.eye, sb_scale(seen.back, p->camera.distance_m)),
-        .shadow_radius_m = !p->shadows        ? 0
-                           : p->camera.seated ? 4
-                                              : p->camera.distance_m,
+        .shadow_radius_m = p->shadows ? reach_m : 0,
         .background = p->options->background.given ? &p->options->background.value : NULL,
         .tints = p->levels ? p->now.tints : NULL,
         .selected = p->selected,
