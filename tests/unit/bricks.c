@@ -564,6 +564,7 @@ static void the_button_turns_over_under_the_pointer_and_quits_on_a_click(void **
         set_input(&run, "hover.button", over % 2);
         press(&run, "00");
         assert_vec3(get_pose(&run, "button")->world.y, 0, over % 2 ? -1 : 1, 0, 1e-6);
+        assert_vec3(get_pose(&run, "button")->world.x, 1, 0, 0, 1e-6);
         assert_null(event_of(&run, "quit"));
     }
     set_input(&run, "mouse.left", 1);
