@@ -3,6 +3,7 @@
 import csv
 import json
 import math
+import os
 import re
 import struct
 
@@ -112,6 +113,25 @@ class BrickFileTest(BricksCase):
     def test_only_scenes_with_bricks_are_written(self):
         result = self.simbake("convert", DATA / "bricks" / "button.csv", "button.bricks", status=1)
         self.assertIn("no bricks to write", result.stderr)
+
+    def test_a_key_fires_a_maszyna_event(self):
+        scenery = ROOT / "pipelines" / "demo" / "content" / "maszyna" / "scenery" / "lineside.scn"
+        self.write(
+            "yard.bricks",
+            f"""<bricks version="1"><object name="yard" asset="{os.path.relpath(scenery, self.folder)}">
+                  <sensors><keyboard name="key" key="d"/></sensors>
+                  <controllers><and sensors="key" actuators="fire"/></controllers>
+                  <actuators><set name="fire" input="event.arm_down" mode="pulse"/></actuators>
+                </object></bricks>""",
+        )
+        self.write("key.csv", "t,key.d\n2,1\n")
+        self.write("event.csv", "t,event.arm_down\n2,1\n")
+        shown = []
+        for path, flags in (("yard.bricks", ["--drive", "key.csv"]), (scenery, ["--drive", "event.csv"]), (scenery, [])):
+            self.simbake("convert", path, "still.glb", "--at", 5, *flags)
+            shown.append(figures.of_soup(Gltf(self.folder / "still.glb").soup())["centroid"])
+        np.testing.assert_allclose(shown[0], shown[1], atol=1e-5)
+        self.assertFalse(np.allclose(shown[0], shown[2], atol=1e-4))
 
     def test_a_click_on_the_lever_works_the_demos_crossing(self):
         station = ROOT / "pipelines" / "demo" / "content" / "station.bricks"

@@ -589,13 +589,14 @@ static void a_placed_brick_file_is_pointed_at_by_its_longer_names(void **state) 
 static void meshes_are_replaced_and_sounds_reported(void **state) {
     fixture *f = *state;
     add_gate(f);
-    sb_run run =
-        start(f, keyed(f, "asset='arm.csv'", "",
-                       "<replace name='a' asset='gate.animated'/><sound name='b' sound='bell' mode='loop-stop'/>"));
+    sb_run run = start(
+        f,
+        keyed(f, "asset='arm.csv'", "",
+              "<replace name='a' asset='gate.animated'/><sound name='b' sound='bell' mode='loop-stop' pitch='-2'/>"));
     press(&run, "01");
     assert_false(get_pose(&run, "it.look0")->visible);
     assert_true(get_pose(&run, "it.look1")->visible);
-    assert_string_equal(event_of(&run, "sound")->detail, "loop");
+    assert_string_equal(event_of(&run, "sound")->detail, "loop pitch=-2");
     press(&run, "1");
     assert_null(event_of(&run, "sound"));
     press(&run, "0");

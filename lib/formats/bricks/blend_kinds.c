@@ -288,7 +288,7 @@ static const kind actuators[] = {
         {"max", "max", NUMBER}}, camera},
     {5, ANY, "sound", NULL, {{"sound", "sound", NAME},
         {"mode", "type", CHOICE, 0, "play-stop play-end loop-stop loop-end loop-end loop-stop"},
-        {"volume", "volume", NUMBER}}},
+        {"volume", "volume", NUMBER}, {"pitch", "pitch", NUMBER}}},
     {6, ANY, "property", NULL, {{"property", "name", TEXT}, {"mode", "type", CHOICE, 0, "assign add copy toggle level"},
         {"value", "value", TEXT}}, copied_property},
     {9, 0, "confine", NULL, {{"damping", "damp", COUNT}, {"frames", "time", COUNT}}, confine},

@@ -1,6 +1,8 @@
 // Actuators, from their elements.
 #include "formats/bricks/build.h"
 
+#include "base/number.h"
+
 #include <stdlib.h>
 
 typedef struct site {
@@ -105,6 +107,9 @@ static bool sound(const site *s, sb_actuator *a) {
     a->event = "sound";
     a->name = text_of(s, "sound");
     a->detail = mode >= LOOP_STOP ? "loop" : "play";
+    if (number_of(s, "pitch", 0) != 0)
+        a->detail =
+            sb_sprintf(s->b->arena, "%s pitch=%s", a->detail, sb_float_text((float)number_of(s, "pitch", 0)).at);
     a->ending = mode == LOOP_END ? "finish" : "stop";
     a->volume = number_of(s, "volume", 1);
     return true;

@@ -63,7 +63,8 @@ static bool takes_layer(sb_stage *stage, const sb_actuator *actuator, sb_live_ac
 
 static void begin(sb_stage *stage, const sb_actuator *actuator, sb_playback *play) {
     const sb_live_object *owner = sb_owner(stage, actuator);
-    double from = play->backward ? actuator->end : actuator->start, to = actuator->start + actuator->end - from;
+    double from = play->backward ? actuator->end : actuator->start,
+           to = play->backward ? actuator->start : actuator->end;
     bool resumes =
         actuator->mode == SB_PLAY_FLIPPER || (actuator->mode == SB_PLAY_LOOP_STOP && actuator->flags & SB_ACT_CONTINUE);
     if (actuator->mode == SB_PLAY_PROPERTY) {

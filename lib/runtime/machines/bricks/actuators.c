@@ -22,7 +22,8 @@ static void change_property(sb_stage *stage, const sb_actuator *actuator, sb_liv
     sb_value *property = &stage->properties[actuator->property];
     sb_value value = sb_expression_value(stage, &actuator->expression);
     if (actuator->mode == SB_ASSIGN_LEVEL || actuator->mode == SB_ASSIGN_TOGGLE) {
-        value = sb_value_of(SB_VALUE_INT, actuator->mode == SB_ASSIGN_LEVEL ? positive : !sb_value_number(property));
+        value =
+            sb_value_of(SB_VALUE_INT, actuator->mode == SB_ASSIGN_LEVEL ? positive : sb_value_number(property) == 0);
     } else if (actuator->mode == SB_ASSIGN_COPY) {
         if (value.type != SB_VALUE_ERROR)
             *property = value;

@@ -40,9 +40,13 @@ static sb_quat rotation_of(const sb_affine *m) {
     return q;
 }
 
+static sb_vec3 shifted(sb_vec3 point, sb_vec3 direction, double amount) {
+    return sb_add(point, sb_scale(direction, amount));
+}
+
 // `v` without its part along the unit vector `normal`.
 static sb_vec3 flattened(sb_vec3 v, sb_vec3 normal) {
-    return sb_sub(v, sb_scale(normal, sb_dot(v, normal)));
+    return shifted(v, normal, -sb_dot(v, normal));
 }
 
 // An object as the world sees it.
@@ -130,21 +134,21 @@ static void orient(const body *b, const sb_actuator *actuator) {
 static void follow(const body *b, const sb_actuator *actuator, const body *target, sb_vec3 up) {
     const double climb = 1.0 / 16, easing = 0.15;
     sb_vec3 at = b->position, ahead = turned(target->rotation, axis_vector(actuator->axis));
-    at = sb_add(at, sb_scale(up, (sb_dot(sb_sub(target->position, at), up) + actuator->height) * climb));
+    at = shifted(at, up, (sb_dot(sb_sub(target->position, at), up) + actuator->height) * climb);
 
     // It drifts back by how far it is from looking the way that the target faces, and sideways while it is in front.
     sb_vec3 view = sb_unit_or(flattened(sb_sub(target->position, at), up), ahead), side = sb_cross(up, ahead);
     double agreement = sb_dot(view, ahead), drift = (agreement - 1) * actuator->damping;
-    at = sb_add(at, sb_scale(ahead, drift));
+    at = shifted(at, ahead, drift);
     if (agreement < 0)
-        at = sb_add(at, sb_scale(side, sb_dot(side, view) > 0 ? drift : -drift));
+        at = shifted(at, side, sb_dot(side, view) > 0 ? drift : -drift);
 
     sb_vec3 gap = sb_sub(target->position, at);
     double square = sb_dot(gap, gap), near = actuator->min * actuator->min, far = actuator->max * actuator->max;
     if (square > far)
-        at = sb_add(at, sb_scale(gap, easing * (square - far) / square));
+        at = shifted(at, gap, easing * (square - far) / square);
     else if (square < near)
-        at = sb_sub(at, sb_scale(gap, easing * (near - square) / near));
+        at = shifted(at, gap, easing * (square - near) / near);
     move_to(b, at);
     turn_to(b, aimed(5, sb_sub(target->position, at), 1, up, b->rotation));
 }
@@ -156,7 +160,7 @@ static bool steer(const sb_bricks *data, const body *b, const sb_actuator *actua
     double distance = sb_length(flattened(way, up));
     if (flees ? distance >= actuator->distance : distance <= actuator->distance)
         return false;
-    move_to(b, sb_add(b->position, sb_scale(sb_unit_or(way, (sb_vec3){0}), actuator->speed / data->rate_hz)));
+    move_to(b, shifted(b->position, way, actuator->speed / data->rate_hz / SB_MAX(sb_length(way), 1e-9)));
     if (actuator->flags & SB_ACT_FACE)
         turn_to(b, aimed(actuator->axis, flattened(way, up), data->up_axis, up, b->rotation));
     return true;
