@@ -42,11 +42,32 @@ static sb_location place_of(const parser *p, const xmlNode *node) {
 
 // ---- The library
 
+// The library says "invalid attribute" of a wrong name and of a wrong value alike, and blames each ancestor in turn.
+// Returns false to leave the error in its words.
+static bool explain_misfit(parser *p, library_error error) {
+    const xmlNode *node = error->node;
+    if (!node || node->type != XML_ELEMENT_NODE)
+        return p->faults > 0;
+    sb_location where = place_of(p, node);
+    const char *tag = (const char *)node->name;
+    const xmlAttr *attribute = error->str1 ? xmlHasProp(node, (const xmlChar *)error->str1) : NULL;
+    if (error->code == XML_RELAXNG_ERR_INVALIDATTR && attribute)
+        fault(p, SB_DIAG_BAD_VALUE, where, "<%.200s> does not take %.200s=\"%.200s\"; check the name and the value",
+              tag, error->str1, attribute->children ? (const char *)attribute->children->content : "");
+    else if (error->code == XML_RELAXNG_ERR_ATTRVALID)
+        fault(p, SB_DIAG_BAD_VALUE, where, "an attribute that <%.200s> needs is missing, or has a wrong value", tag);
+    else
+        return p->faults && (error->code == XML_RELAXNG_ERR_INTEREXTRA || error->code == XML_RELAXNG_ERR_CONTENTVALID);
+    return true;
+}
+
 static void on_error(void *context, library_error error) {
     parser *p = context;
     p->out_of_memory |= error->code == XML_ERR_NO_MEMORY;
     // What follows the first fault of syntax is its echo.
     if (error->level < XML_ERR_ERROR || p->out_of_memory || (p->faults && !p->validating))
+        return;
+    if (p->validating && explain_misfit(p, error))
         return;
     sb_str rest = sb_str_of(error->message ? error->message : "the file is not XML"), message;
     sb_str_cut(&rest, '\n', &message);
