@@ -11,6 +11,15 @@ foreach(source ${unit_tests})
     add_test(NAME unit.${name} COMMAND test_${name})
 endforeach()
 
+add_executable(fuzz fuzz/target.c)
+target_link_libraries(fuzz PRIVATE sb_support)
+if(SIMBAKE_FUZZ)
+    target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+else()
+    target_sources(fuzz PRIVATE fuzz/replay.c)
+    add_test(NAME fuzz.replay COMMAND fuzz)
+endif()
+
 find_program(python python3 HINTS /usr/bin REQUIRED) # the system's own, which has Debian's numpy
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script ${cli_tests})
