@@ -21,7 +21,8 @@ def write_scenery(path, clock_every):
     with path.open("w") as scenery:
         for i in range(PLACEMENTS):
             model = "clock_jump.t3d" if clock_every and i % clock_every == 0 else "axes.t3d"
-            scenery.write(f"node -1 0 m{i} model {i % 316 * 7.3:.1f} 0 {i // 316 * 7.3:.1f} {i % 360} {model} none endmodel\n")
+            x, z = i % 316 * 7.3, i // 316 * 7.3
+            scenery.write(f"node -1 0 m{i} model {x:.1f} 0 {z:.1f} {i % 360} {model} none endmodel\n")
 
 
 def cpu_seconds(*command):
@@ -46,7 +47,8 @@ def measure(simbake, folder):
         read = cpu_seconds(simbake, "info", "--no-bake", source)
         write = cpu_seconds(simbake, "convert", source, out)
         back = cpu_seconds(simbake, "info", "--no-bake", out)
-        print(f"{name:28} {read:6.2f}s {write:7.2f}s {write / read:6.1f} {out.stat().st_size / 1e6:6.1f} MB {back:9.2f}s")
+        size = out.stat().st_size / 1e6
+        print(f"{name:28} {read:6.2f}s {write:7.2f}s {write / read:6.1f} {size:6.1f} MB {back:9.2f}s")
 
 
 def main():

@@ -39,6 +39,6 @@ def _dangling_pointers(path):
 def problems(paths):
     """Every error and warning, a line each."""
     paths = [str(path) for path in paths]
-    script = Path(__file__).with_name("khronos.js")
-    result = subprocess.run(["node", script], input="\n".join(paths), stdout=subprocess.PIPE, encoding="utf-8", check=True)
+    command = ["node", Path(__file__).with_name("khronos.js")]
+    result = subprocess.run(command, input="\n".join(paths), stdout=subprocess.PIPE, encoding="utf-8", check=True)
     return result.stdout.splitlines() or [line for path in paths for line in _dangling_pointers(path)]
