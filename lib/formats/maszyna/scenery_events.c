@@ -57,11 +57,11 @@ static uint32_t track_variable(wirer *w, sb_map *known, const char *track, const
 
 // How many texts sort before `key` or, with `or_equal`, not after it. Only what precedes a `*` in the key counts.
 static uint32_t count_texts(const wirer *w, const char *key, bool wildcard, bool or_equal) {
-    size_t size = wildcard && strchr(key, '*') ? strcspn(key, "*") : strlen(key) + 1;
+    const char *star = wildcard ? strchr(key, '*') : NULL;
     uint32_t low = 0, high = w->texts.count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        int order = strncmp(w->texts.at[middle], key, size);
+        int order = star ? strncmp(w->texts.at[middle], key, (size_t)(star - key)) : strcmp(w->texts.at[middle], key);
         if (order < 0 || (or_equal && order == 0))
             low = middle + 1;
         else

@@ -111,8 +111,8 @@ static uint32_t parse_tint(sb_str text) {
     uint32_t rgb = 0;
     text = sb_str_skip(text, sb_str_starts(text, "0x") ? 2 : 0);
     for (size_t i = 0; i < text.size; i++) {
-        const char *digits = "0123456789abcdef", *digit = memchr(digits, sb_lower(text.at[i]), 16);
-        if (!digit)
+        const char *digits = "0123456789abcdef", *digit = strchr(digits, sb_lower(text.at[i]));
+        if (!digit || !*digit)
             return SB_NONE;
         rgb = (rgb << 4 | (uint32_t)(digit - digits)) & 0xFFFFFF;
     }
