@@ -1,0 +1,28 @@
+// A ship made into an asset. build.c adds what can be seen and the clips, behaviour.c the machine that plays them.
+#pragma once
+
+#include "formats/homeworld/script.h"
+#include "runtime/machines/states/states.h"
+
+// Joint n of the ship is node n of the asset.
+typedef struct sb_hw_build {
+    sb_hw_ship *ship;
+    sb_builder builder;
+    sb_diags *diags;
+    const sb_hw_script *script;
+    const sb_hw_rules *rules; // NULL for the game's own
+    sb_str stems[2];          // of the model and of the script: what the handlers' prefix should be
+    sb_states_data machine;   // its maps of names are kept up as it is filled in
+    uint32_t known_states;    // so many come first that the game has, by its own rules or the mod's
+} sb_hw_build;
+
+// Fill in `ship`, `script`, `rules` and `stems` first. Returns the asset, or SB_NONE past a limit.
+uint32_t sb_hw_build_asset(sb_hw_build *build, const char *name);
+
+// behaviour.c. Returns false past a limit.
+bool sb_hw_add_behaviour(sb_hw_build *build);
+
+// rehearsal.c. Gives each state that is `handled` a cue, by playing it, and warns of what the script gets wrong.
+void sb_hw_rehearse(sb_hw_build *build, const bool *handled);
+// "; did you mean ...?" for a name of this kind, or nothing.
+const char *sb_hw_hint(const sb_hw_build *build, sb_hw_mention_kind kind, const char *name);

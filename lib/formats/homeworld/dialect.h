@@ -1,0 +1,28 @@
+// Lua 4.0, which the game embeds, rewritten as Lua 5.4 with every line where it was.
+#pragma once
+
+#include "base/bytes.h"
+
+typedef enum sb_lua_token_kind { SB_LUA_NAME, SB_LUA_STRING, SB_LUA_NUMBER, SB_LUA_SIGN, SB_LUA_END } sb_lua_token_kind;
+
+typedef struct sb_lua_token {
+    sb_lua_token_kind kind;
+    sb_str text; // of a string, its value
+    uint32_t line, column;
+} sb_lua_token;
+
+// Several of the kind SB_LUA_END follow the last, so that a reader can look ahead without counting.
+typedef SB_ARRAY(sb_lua_token) sb_lua_tokens;
+
+// Never fails: what is wrong is passed on, for Lua to name. In Lua 4 `--[[` comments out only the rest of its line,
+// which is so here unless `long_comments` is set.
+sb_lua_tokens sb_lua_scan(sb_arena *arena, sb_str text, bool long_comments);
+sb_bytes sb_lua_translate(sb_arena *arena, const sb_lua_tokens *tokens);
+
+// Whether the token is this keyword, name or sign.
+static inline bool sb_lua_is(const sb_lua_token *token, const char *text) {
+    return token->kind != SB_LUA_STRING && sb_str_equal(token->text, sb_str_of(text));
+}
+// Whether it is one of a list with spaces between.
+bool sb_lua_is_any(const sb_lua_token *token, const char *list);
+bool sb_lua_is_keyword(const sb_lua_token *token);

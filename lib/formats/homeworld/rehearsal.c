@@ -1,0 +1,155 @@
+// Plays each of a ship's transitions once, to learn how long it takes and what goes wrong in it; then reads the script
+// for what no transition reached.
+#include "formats/homeworld/build.h"
+
+#ifdef SB_WITH_LUA
+
+#include "runtime/run.h"
+
+#define LONGEST_TRANSITION_S 120
+enum { MOST_HANDLER_CALLS = 64, MOST_SUGGESTIONS = 4096 };
+
+typedef struct rehearsal {
+    sb_hw_build *build;
+    const sb_model *model;
+    void *memory; // of one instance
+    sb_map faulty_lines;
+} rehearsal;
+
+// ---- Names that mean nothing
+
+const char *sb_hw_hint(const sb_hw_build *b, sb_hw_mention_kind kind, const char *name) {
+    sb_suggestion likely = {0};
+    for (uint32_t i = 0; i < MOST_SUGGESTIONS; i++) {
+        if (kind == SB_HW_CLIP && i < b->machine.clips.count)
+            sb_suggest(&likely, sb_str_of(name), b->machine.clips.at[i].name);
+        else if (kind == SB_HW_JOINT && i < b->ship->joints.count)
+            sb_suggest(&likely, sb_str_of(name), b->ship->joints.at[i].name);
+        else if (kind == SB_HW_STATE && i < b->known_states)
+            sb_suggest(&likely, sb_str_of(name), b->machine.states.at[i].name);
+        else
+            break;
+    }
+    return likely.word ? sb_sprintf(b->ship->arena, "; did you mean '%s'?", likely.word) : "";
+}
+
+// Returns whether this is the first time.
+static bool note_once(sb_map *seen, sb_hw_mention_kind kind, const char *name) {
+    uint32_t count = seen->count;
+    sb_map_put(seen, sb_str_of(sb_sprintf(seen->arena, "%d %s", (int)kind, name)), 0);
+    return seen->count > count;
+}
+
+static void check_mention(const rehearsal *r, const sb_hw_mention *mention, sb_map *seen) {
+    const sb_hw_build *b = r->build;
+    sb_str name = sb_str_of(mention->name);
+    const char *lack = NULL;
+    if (mention->kind == SB_HW_CLIP && !b->machine.clips.count) {
+        if (note_once(seen, SB_HW_CLIP, ""))
+            sb_warn(b->diags, SB_DIAG_MISSING_FILE, mention->where,
+                    "the script uses clips such as '%.200s', but no .mad or .dae file gives the ship any", name.at);
+    } else if (mention->kind == SB_HW_CLIP && sb_map_get(&b->machine.clip_names, name) == SB_NONE) {
+        lack = "the ship has no clip";
+    } else if (mention->kind == SB_HW_JOINT && sb_map_get(&b->machine.joint_names, name) == SB_NONE) {
+        lack = "the model has no joint";
+    } else if (mention->kind == SB_HW_STATE && sb_map_get(&b->machine.state_names, name) >= b->known_states) {
+        lack = "the game is not known to have a state";
+    } else if (mention->kind == SB_HW_FUNCTION &&
+               sb_map_get(&r->faulty_lines, SB_KEY(mention->where.line)) == SB_NONE) {
+        lack = "there is no function";
+    }
+    if (lack && note_once(seen, mention->kind, name.at))
+        sb_warn(b->diags, SB_DIAG_UNKNOWN_NAME, mention->where, "%s '%.200s'%s", lack, name.at,
+                sb_hw_hint(b, mention->kind, name.at));
+}
+
+// ---- Playing
+
+static void note_missing(const rehearsal *r, const sb_event *event, sb_location where, sb_hw_script *found) {
+    static const char *const kinds[] = {[SB_HW_CLIP] = "clip", [SB_HW_STATE] = "state", [SB_HW_JOINT] = "joint"};
+    sb_arena *arena = r->build->ship->arena;
+    for (size_t kind = 0; kind < SB_COUNT(kinds); kind++)
+        if (strcmp(event->detail, kinds[kind]) == 0)
+            SB_PUSH(arena, &found->mentions,
+                    (sb_hw_mention){(sb_hw_mention_kind)kind, sb_copy(arena, event->name), where});
+    if (strcmp(event->detail, "file") == 0)
+        sb_warn(r->build->diags, SB_DIAG_UNSUPPORTED, where,
+                "the script goes on without the file '%s' that it includes", event->name);
+}
+
+// Returns how many handlers ran in the step.
+static uint32_t take_events(rehearsal *r, const sb_instance *instance, sb_hw_script *found) {
+    uint32_t calls = 0;
+    const sb_event *event;
+    for (uint32_t i = 0; (event = sb_instance_event(instance, i)); i++) {
+        sb_location where = {r->build->script->path, event->where.line, event->where.column};
+        calls += strcmp(event->kind, "handler") == 0 || strcmp(event->kind, "overflow") == 0;
+        if (strcmp(event->kind, "missing") == 0)
+            note_missing(r, event, where, found);
+        if (strcmp(event->kind, "fault") == 0 && sb_map_get(&r->faulty_lines, SB_KEY(where.line)) == SB_NONE) {
+            sb_map_put(&r->faulty_lines, SB_KEY(where.line), 0);
+            sb_warn_once(r->build->diags, SB_DIAG_SCRIPT_FAULT, where, "%s", event->name);
+        }
+    }
+    return calls;
+}
+
+// Returns how long clips move for.
+static double play_transition(rehearsal *r, uint32_t state, sb_hw_script *found) {
+    const sb_states_data *machine = &r->build->machine;
+    sb_instance *instance = sb_instance_init(r->memory, r->model, 0);
+    sb_instance_force(instance, machine->cue, state + 1);
+    for (uint32_t step = 0, calls = 0;; step++) {
+        double t_s = (double)step / SB_DEFAULT_RATE_HZ;
+        sb_instance_step_to(instance, t_s, step ? 1.0 / SB_DEFAULT_RATE_HZ : 0);
+        calls += take_events(r, instance, found);
+        if (sb_instance_get(instance, machine->moving) == 0 || t_s >= LONGEST_TRANSITION_S ||
+            calls > MOST_HANDLER_CALLS)
+            return t_s;
+    }
+}
+
+static void add_cue(sb_hw_build *b, uint32_t state, double length_s) {
+    sb_arena *arena = b->builder.arena;
+    const char *name = b->machine.states.at[state].name;
+    bool taken = sb_map_get(&b->machine.clip_names, sb_str_of(name)) != SB_NONE;
+    sb_clip cue = {sb_sprintf(arena, "%s%s", taken ? "state." : "", name), length_s, .cue = true};
+    sb_curve constant = {0};
+    SB_PUSH(arena, &constant.keys, (sb_key){0, state + 1});
+    uint32_t curve = SB_PUSH(arena, &b->builder.asset.curves, constant);
+    SB_PUSH(arena, &cue.tracks, (sb_track){b->machine.cue, curve});
+    SB_PUSH(arena, &b->builder.asset.clips, cue);
+}
+
+// The asset is not in the scene yet, so it plays in one of its own, with nothing but its machine.
+static const sb_model *model_of(sb_arena *arena, const sb_hw_build *b) {
+    sb_scene *scene = sb_scene_new(arena);
+    const sb_asset *whole = &b->builder.asset;
+    SB_PUSH(scene->arena, &scene->assets,
+            (sb_asset){whole->name, .signals = whole->signals, .curves = whole->curves, .machines = whole->machines});
+    return sb_model_new(arena, scene, 0, b->diags);
+}
+
+void sb_hw_rehearse(sb_hw_build *b, const bool *handled) {
+    sb_arena *arena = sb_arena_child(b->ship->arena);
+    rehearsal r = {b, model_of(arena, b), .faulty_lines = {.arena = arena}};
+    sb_hw_script found = {0};
+    double *lengths_s = SB_NEW(arena, double, b->machine.states.count);
+    if (r.model)
+        r.memory = sb_alloc_raw(arena, sb_instance_size(r.model), 1);
+    for (uint32_t state = 0; r.model && state < b->machine.states.count; state++)
+        if (handled[state] || !state) // the first also tries the script's top level
+            lengths_s[state] = play_transition(&r, state, &found);
+    for (uint32_t state = 0; state < b->machine.states.count; state++)
+        if (lengths_s[state] > 0)
+            add_cue(b, state, lengths_s[state]);
+
+    sb_map seen = {.arena = arena, .ignore_case = true};
+    SB_EACH (const sb_hw_mention, mention, b->script->mentions)
+        check_mention(&r, mention, &seen);
+    SB_EACH (const sb_hw_mention, mention, found.mentions)
+        check_mention(&r, mention, &seen);
+    sb_arena_free(arena);
+}
+
+#endif

@@ -1,0 +1,47 @@
+// A .madState script: its text in Lua 5.4, and what can be told from its words without running it.
+#pragma once
+
+#include "formats/homeworld/dialect.h"
+#include "formats/homeworld/ship.h"
+
+// A global function named PREFIX_STATE_OnEVENT.
+typedef struct sb_hw_handler {
+    const char *prefix, *state, *event;
+    sb_location where;
+    bool is_subroutine; // it takes more than the ship, or the script calls it
+} sb_hw_handler;
+
+typedef enum sb_hw_mention_kind {
+    SB_HW_CLIP,
+    SB_HW_STATE,
+    SB_HW_JOINT,
+    SB_HW_PARAMETER,
+    SB_HW_FUNCTION, // one that is called, and that nothing defines
+} sb_hw_mention_kind;
+
+// A name that the script spells out.
+typedef struct sb_hw_mention {
+    sb_hw_mention_kind kind;
+    const char *name;
+    sb_location where;
+} sb_hw_mention;
+
+typedef struct sb_hw_script {
+    const char *path; // NULL if the ship has no script that can be run
+    sb_bytes text;
+    SB_ARRAY(sb_hw_handler) handlers;
+    SB_ARRAY(sb_hw_mention) mentions;
+    bool computes_joints; // it names a joint by something other than a string
+    bool can_grow;        // it has loops, tables or other ways to use much memory
+} sb_hw_script;
+
+// Returns false, with an error, if the file cannot be read or does not compile. Compiled Lua is only a warning.
+bool sb_hw_read_script(sb_hw_ship *ship, const char *path, sb_hw_script *script);
+
+// Which states set and which clear each other: names, two at a time.
+typedef struct sb_hw_rules {
+    sb_names inclusive, exclusive;
+} sb_hw_rules;
+
+// Runs a mod's MeshAnimation.lua. Returns false, after saying why, if that is of no use.
+bool sb_hw_read_rules(sb_hw_ship *ship, const char *path, sb_hw_rules *rules);

@@ -1,0 +1,78 @@
+// A ship as its files describe it, whichever of them it came from. Its space is already the scene's.
+#pragma once
+
+#include "formats/import.h"
+
+// A joint's local transform is T(translate) Rz Ry Rx S(scale), with angles in radians.
+enum { SB_HW_TRANSLATE = 0, SB_HW_ROTATE = 3, SB_HW_SCALE = 6, SB_HW_CHANNELS = 9 };
+enum { SB_HW_LEVELS = 8 };
+
+extern const char sb_hw_channel_names[SB_HW_CHANNELS][11];
+
+typedef struct sb_hw_joint {
+    const char *name;
+    uint32_t parent; // earlier, or SB_NONE
+    double rest[SB_HW_CHANNELS];
+    double axis_rad[3]; // added to the rotation, whether or not a clip replaces that
+} sb_hw_joint;
+
+// A mesh at one level of detail. Parts of one name and joint take each other's place.
+typedef struct sb_hw_part {
+    const char *name;
+    uint32_t joint, mesh, level;
+    sb_affine transform;
+    bool close_up; // it goes with level 0, and nothing takes its place
+} sb_hw_part;
+
+typedef struct sb_hw_track {
+    const char *joint;
+    uint32_t channel;
+    sb_curve curve; // on the ship's one timeline
+} sb_hw_track;
+
+// A window on the timeline.
+typedef struct sb_hw_clip {
+    const char *name;
+    double start_s, end_s, loop_start_s, loop_end_s;
+    SB_ARRAY(sb_hw_track) tracks;
+    sb_location where;
+} sb_hw_clip;
+
+typedef struct sb_hw_ship {
+    sb_importer *importer;
+    sb_arena *arena; // dies with the reading; meshes are the scene's
+    SB_ARRAY(sb_hw_joint) joints;
+    sb_map joint_names; // to the first of each, letter case aside
+    SB_ARRAY(sb_hw_part) parts;
+    SB_ARRAY(sb_hw_clip) clips;
+    SB_ARRAY(double) level_ends_m; // from the .ship file; may be too few
+    bool has_model;
+    uint64_t key_count; // made so far
+} sb_hw_ship;
+
+// ---- Readers. Each reports as sb_import_refuse() does, and returns false, if the file is of no use.
+
+bool sb_hw_read_mad(sb_hw_ship *ship, const char *path, sb_bytes bytes);
+bool sb_hw_read_hod(sb_hw_ship *ship, const char *path, sb_bytes bytes);
+bool sb_hw_read_dae(sb_hw_ship *ship, const char *path, sb_bytes bytes);
+// Of a Remastered .hod only the joints can be read.
+bool sb_hw_hod_is_remastered(sb_bytes bytes);
+
+// ---- For them
+
+// At rest, with no transform.
+sb_hw_joint sb_hw_joint_named(const char *name, uint32_t parent);
+uint32_t sb_hw_add_joint(sb_hw_ship *ship, sb_hw_joint joint);
+// The first joint, which is added if there is none.
+uint32_t sb_hw_root(sb_hw_ship *ship);
+sb_affine sb_hw_joint_transform(const sb_hw_joint *joint);
+// Counts keys towards SB_LIMIT_KEYFRAMES. Returns false, with an error, past it.
+bool sb_hw_afford_keys(sb_hw_ship *ship, uint64_t count, sb_location where);
+// The keys from `from_s` to `to_s`, borrowed; there may be none.
+sb_curve sb_hw_keys_within(const sb_curve *curve, double from_s, double to_s);
+// Makes each cubic span that is straight into a linear one, which is exact and smaller.
+void sb_hw_straighten(sb_curve *curve);
+// Adds the mesh to the scene, with its vertices made sound. Returns SB_NONE if it has no faces.
+uint32_t sb_hw_add_mesh(sb_hw_ship *ship, sb_mesh mesh, sb_location where);
+// How a shader treats the alpha of its texture, which on solid hulls is a mask of another kind.
+sb_alpha_mode sb_hw_alpha_of(sb_str shader);

@@ -1,0 +1,62 @@
+// Lua 5.4 for scripts from strangers: a fixed heap, a budget for each call, and a short list of functions.
+//
+// A script has no way to catch an error, set a metatable or make a coroutine, so nothing of it runs once its budget is
+// spent. Whatever works outside the virtual machine (library functions, the allocator, the host) pays from that budget.
+#pragma once
+
+#include "base/bytes.h"
+#include "runtime/machines/states/heap.h"
+
+#define SB_LIMIT_SCRIPT_BYTES 1048576U
+#define SB_LIMIT_SCRIPT_INSTRUCTIONS 1000000U // in one call
+#define SB_LIMIT_SCRIPT_MEMORY 16777216U
+#define SB_LIMIT_SCRIPT_STRING 65536U
+
+// `a .. SB_SANDBOX_JOIN .. b` writes numbers as Lua 4 does, where 6 / 2 is "3".
+#define SB_SANDBOX_JOIN "_JOIN"
+
+struct lua_State;
+
+typedef struct sb_sandbox {
+    sb_heap heap;
+    struct lua_State *lua;
+    void *host;
+    int64_t budget;
+    size_t longest_string;
+    bool string_refused; // the last allocation to fail was of too long a string
+    uint64_t random;
+
+    // Of the last call that failed. The line is 0 if it is not known.
+    char fault[200];
+    uint32_t line;
+} sb_sandbox;
+
+// `box` and `memory`, of sb_heap_footprint(heap_bytes), start zeroed and may not move. There is nothing to close.
+// Those that return a bool return false with the reason in `fault`.
+bool sb_sandbox_open(sb_sandbox *box, void *memory, size_t heap_bytes);
+// Runs `work` with a fresh budget. It may raise Lua errors.
+bool sb_sandbox_call(sb_sandbox *box, int (*work)(struct lua_State *lua));
+// Both take source text only.
+bool sb_sandbox_compile(sb_sandbox *box, sb_bytes script);
+bool sb_sandbox_run(sb_sandbox *box, sb_bytes script);
+// A string of a global list, from 1, or NULL. It holds until the next call.
+const char *sb_sandbox_item(sb_sandbox *box, const char *list, uint32_t index);
+bool sb_sandbox_has_global(sb_sandbox *box, const char *name);
+
+// ---- For the functions that scripts call
+
+SB_NEVER_NULL sb_sandbox *sb_sandbox_of(struct lua_State *lua);
+// Raises an error if the budget does not cover so many instructions.
+void sb_sandbox_spend(struct lua_State *lua, size_t instructions);
+// The line of the script that is running, or 0.
+uint32_t sb_sandbox_line(struct lua_State *lua);
+// An argument that is a string, or a number, which it replaces by its text.
+sb_str sb_sandbox_text(struct lua_State *lua, int argument);
+// An argument that is a number, cut to a whole one.
+int32_t sb_sandbox_whole(struct lua_State *lua, int argument);
+
+// library.c and patterns.c
+int sb_sandbox_open_library(struct lua_State *lua);
+int sb_sandbox_tostring(struct lua_State *lua);
+int sb_sandbox_strfind(struct lua_State *lua);
+int sb_sandbox_gsub(struct lua_State *lua);
