@@ -7,6 +7,7 @@
 #include "formats/bve_object/bve_object_format.h"
 #include "formats/directx/directx_format.h"
 #include "formats/gltf/gltf_format.h"
+#include "formats/homeworld/homeworld_format.h"
 #include "formats/maszyna/maszyna_format.h"
 #include "formats/package/package_format.h"
 #include "formats/train/train_format.h"
@@ -23,6 +24,7 @@ const sb_format *const sb_formats[] = {
     &sb_format_scenery,
     &sb_format_bricks,
     &sb_format_blend,
+    &sb_format_homeworld,
     &sb_format_obj,
     &sb_format_stl,
     &sb_format_fbx,

@@ -19,6 +19,7 @@ static uint64_t lay_out(sb_instance *instance, char *memory, const sb_model *mod
     uint64_t spares = model->open_families.count ? SB_SPARE_MEMBERS : 0;
     instance->signals = place(&l, model->signal_count + spares, sizeof *instance->signals);
     instance->holds = place(&l, model->signal_count + spares, sizeof *instance->holds);
+    instance->change_numbers = place(&l, model->has_machines ? model->signal_count + spares : 0, sizeof(uint32_t));
     instance->values = place(&l, model->driver_count, sizeof *instance->values);
     instance->shown = place(&l, model->driver_count, sizeof *instance->shown);
     instance->groups = place(&l, model->group_count, sizeof *instance->groups);
@@ -109,6 +110,8 @@ double sb_instance_get(const sb_instance *instance, uint32_t slot) {
 void sb_instance_force(sb_instance *instance, uint32_t slot, double value) {
     if (!exists(instance, slot))
         return;
+    if (instance->model->has_machines && instance->signals[slot] != value)
+        instance->change_numbers[slot] = ++instance->change_count;
     instance->signals[slot] = isfinite(value) ? value : 0;
     instance->holds[slot] = SB_HOLD_HOST;
 }

@@ -42,6 +42,7 @@ struct sb_instance {
 
     double *signals; // the model's, then the spare members
     uint8_t *holds;
+    uint32_t *change_numbers, change_count; // only for machines
     double *values, *shown;
     sb_group_state *groups;
     sb_damper_state *dampers;

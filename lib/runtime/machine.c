@@ -34,6 +34,10 @@ bool sb_machine_is_set(const sb_machine_io *io, uint32_t signal) {
     return sb_instance_is_set(io->instance, unit_of(io)->first_signal + signal);
 }
 
+uint32_t sb_machine_change_number(const sb_machine_io *io, uint32_t signal) {
+    return io->instance->change_numbers[unit_of(io)->first_signal + signal];
+}
+
 // The last place says how many did not fit.
 void sb_machine_report(const sb_machine_io *io, sb_event event) {
     sb_instance *instance = io->instance;

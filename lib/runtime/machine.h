@@ -21,6 +21,8 @@ typedef struct sb_machine_io {
 const sb_pose *sb_machine_pose(const sb_machine_io *io, uint32_t node);
 // Whether the host or a binding gives this input its value.
 bool sb_machine_is_set(const sb_machine_io *io, uint32_t signal);
+// Of two inputs that the host has changed, the later has the higher number.
+uint32_t sb_machine_change_number(const sb_machine_io *io, uint32_t signal);
 // `event.node` is one of the asset's, or SB_NONE. The strings must hold until the next step.
 void sb_machine_report(const sb_machine_io *io, sb_event event);
 

@@ -77,7 +77,7 @@ void sb_run_step(sb_run *run) {
     const sb_event *event;
     for (uint32_t i = 0; (event = sb_instance_event(run->instance, i)); i++)
         if (strcmp(event->kind, "fault") == 0)
-            sb_warn(run->diags, SB_DIAG_SCRIPT_FAULT, event->where, "%s", event->name);
+            sb_warn_once(run->diags, SB_DIAG_SCRIPT_FAULT, event->where, "%s", event->name);
 }
 
 double sb_run_time(const sb_run *run) {

@@ -2,10 +2,14 @@
 #include "runtime/machine.h"
 #include "runtime/machines/bricks/bricks.h"
 #include "runtime/machines/events.h"
+#include "runtime/machines/states/states.h"
 
 static const sb_machine_type *const types[] = {
     &sb_events_machine,
     &sb_bricks_machine,
+#ifdef SB_WITH_LUA
+    &sb_states_machine,
+#endif
     NULL,
 };
 
