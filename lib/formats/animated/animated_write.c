@@ -90,8 +90,7 @@ static void print_function(writer *w, const char *motion, uint32_t term) {
 static const char axis_letters[] = "XYZ";
 
 static bool is_along(sb_vec3 direction, size_t axis) {
-    const double v[] = {direction.x, direction.y, direction.z};
-    return fabs(v[axis]) > (1 - 1e-12) * sb_length(direction);
+    return fabs(sb_dot(direction, (sb_vec3){axis == 0, axis == 1, axis == 2})) > (1 - 1e-12) * sb_length(direction);
 }
 
 // `direction` is in OpenBVE's space.
