@@ -1,6 +1,7 @@
 // The baker: passes from scene to scene. A baked scene plays like the unbaked one, at any step rate.
 #pragma once
 
+#include "base/memo.h"
 #include "scene/scene.h"
 
 typedef struct sb_bake_plan {
@@ -10,6 +11,7 @@ typedef struct sb_bake_plan {
     sb_textures textures;
     double tolerance_m; // above 0
     uint32_t threads;
+    const sb_memo *memo; // optional
 } sb_bake_plan;
 
 // Rewrites a valid scene, such as sb_scene_copy() makes, into a valid one. What it no longer uses may stay behind.

@@ -27,6 +27,7 @@ typedef const char *profile(sb_arena *scratch, texture *t);
 typedef struct pass {
     profile *convert;
     texture *textures;
+    const sb_bake_plan *plan;
 } pass;
 
 // What a file takes up in a package, which compresses it.
@@ -155,13 +156,51 @@ static const char *make_gpu(sb_arena *scratch, texture *t) {
 
 // ---- The pass
 
+// All of a texture but its name and bytes: eight bytes, as a memo's note is.
+typedef struct traits {
+    sb_rgba key;
+    uint8_t keyed, upside_down, incomplete, use;
+} traits;
+
+static uint64_t note_of(const texture *t) {
+    traits all = {t->image.key, t->image.keyed, t->image.upside_down, t->incomplete,
+                  (uint8_t)(t->shows_clear + 2 * t->glows)};
+    uint64_t note;
+    static_assert(sizeof all == sizeof note, "traits fill a note");
+    memcpy(&note, &all, sizeof note);
+    return note;
+}
+
+static bool recall(const sb_memo *memo, sb_arena *scratch, sb_digest key, texture *t) {
+    sb_memo_value value;
+    traits all;
+    if (!memo->get(memo, scratch, key, &value))
+        return false;
+    memcpy(&all, &value.note, sizeof all);
+    t->image = (sb_image){t->image.name, value.bytes, all.keyed, all.key, all.upside_down};
+    t->incomplete = all.incomplete;
+    return true;
+}
+
+static void encode(const pass *p, sb_arena *scratch, texture *t) {
+    const sb_memo *memo = p->plan->memo;
+    sb_digest source = memo ? sb_digest_of(t->image.data.at, t->image.data.count) : (sb_digest){0};
+    const uint64_t request[] = {source.low, source.high, note_of(t), p->plan->textures};
+    sb_digest key = sb_digest_of(request, sizeof request);
+    if (memo && recall(memo, scratch, key, t))
+        return;
+    // A glow's black is its transparency: any loss there outlines the face at night, and layers add their errors up.
+    t->fault = t->glows ? make_lossless(scratch, t) : p->convert(scratch, t);
+    if (memo && !t->fault)
+        memo->put(memo, scratch, key, (sb_memo_value){t->image.data, note_of(t)});
+}
+
 static void convert_one(void *context, uint32_t index, sb_arena *arena) {
     const pass *p = context;
     texture *t = &p->textures[index];
     const uint8_t *source = t->image.data.at;
     sb_arena *scratch = sb_arena_child(arena);
-    // A glow's black is its transparency: any loss there outlines the face at night, and layers add their errors up.
-    t->fault = t->glows ? make_lossless(scratch, t) : p->convert(scratch, t);
+    encode(p, scratch, t);
     if (t->image.data.at != source)
         t->image.data = sb_bytes_of(sb_clone(arena, t->image.data.at, t->image.data.count, 1), t->image.data.count);
     sb_arena_free(scratch);
@@ -191,7 +230,7 @@ void sb_bake_textures(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags
         [SB_TEXTURES_LOSSLESS] = make_lossless, [SB_TEXTURES_SMALL] = make_small, [SB_TEXTURES_GPU] = make_gpu};
     if ((size_t)plan->textures >= SB_COUNT(profiles) || !profiles[plan->textures])
         return;
-    pass p = {profiles[plan->textures], list_textures(scene->arena, scene)};
+    pass p = {profiles[plan->textures], list_textures(scene->arena, scene), plan};
     sb_run_jobs(scene->arena, scene->images.count, plan->threads, convert_one, &p);
     for (uint32_t i = 0; i < scene->images.count; i++) {
         const texture *t = &p.textures[i];

@@ -22,6 +22,9 @@
     X(NOT_AN_ASSET, "not-an-asset", "The file is a route, a table or the like. Convert the objects that it uses.") \
     X(WOULD_OVERWRITE, "would-overwrite", "An output would replace a source. Write to another folder or name.") \
     /* Files that name files */ \
+    X(OUTSIDE_ROOTS, "outside-roots", "If you trust the content, add the search root that the message names.") \
+    X(WINDOWS_PATH, "windows-path", "Write a relative path with / and the letter case that the file has.") \
+    X(UNUSED_FILE, "unused-file", "Leave the file out of the release, or mend the line that should name it.") \
     X(MISSING_FILE, "missing-file", "Mend the path, or put the file there.") \
     X(MISSING_TEXTURE, "missing-texture", "Mend the path, or put the image there. The faces are kept, untextured.") \
     X(BAD_PATH, "bad-path", "Use a path relative to the file that names it.") \

@@ -49,15 +49,22 @@ static void list_once(sb_files *files, const char *folder) {
     }
 }
 
+static const char *match(sb_files *files, const char *folder, const char *name) {
+    if (files->disk->match)
+        return files->disk->match(files->disk, folder, name);
+    list_once(files, folder);
+    uint32_t found = sb_map_get(&files->names, folded_key(files, folder, name));
+    return found == SB_NONE ? NULL : files->real_names.at[found];
+}
+
 static const char *find_part(sb_files *files, const char *folder, const char *part, sb_file_kind kind) {
     const char *path = sb_path_join(files->arena, folder, part);
     if (files->disk->kind(files->disk, path) == kind)
         return path;
-    list_once(files, folder);
-    uint32_t found = sb_map_get(&files->names, folded_key(files, folder, part));
-    if (found == SB_NONE)
+    const char *name = match(files, folder, part);
+    if (!name)
         return NULL;
-    path = sb_path_join(files->arena, folder, files->real_names.at[found]);
+    path = sb_path_join(files->arena, folder, name);
     return files->disk->kind(files->disk, path) == kind ? path : NULL;
 }
 

@@ -12,6 +12,8 @@ typedef struct sb_disk {
     const char *(*list)(const struct sb_disk *disk, sb_arena *arena, const char *folder, sb_names *names);
     const char *(*read)(const struct sb_disk *disk, sb_arena *arena, const char *path, sb_bytes *bytes);
     double (*modified_s)(const struct sb_disk *disk, const char *path); // optional; on any one clock
+    // Optional: the first name in `folder` that differs from `name` only in case, or NULL. It saves listing the folder.
+    const char *(*match)(const struct sb_disk *disk, const char *folder, const char *name);
 } sb_disk;
 
 extern const sb_disk sb_os_disk;

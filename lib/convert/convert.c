@@ -84,6 +84,7 @@ sb_scene *sb_baked_copy(sb_arena *arena, const sb_scene *scene, sb_bake_level le
         .textures = level == SB_BAKE_PACKAGE ? filled.textures : SB_TEXTURES_KEEP,
         .tolerance_m = filled.tolerance_m,
         .threads = filled.threads,
+        .memo = filled.memo,
     };
     sb_scene *baked = sb_scene_copy(arena, scene);
     sb_bake(baked, &plan, diags);
@@ -177,6 +178,16 @@ const sb_format *sb_writer_for(const char *path, sb_diags *diags) {
     return format;
 }
 
+static void count_baked(const sb_scene *scene, sb_summary *summary) {
+    static_assert(SB_COUNT(summary->baked) == SB_BAKED_COUNT, "a count for each kind");
+    SB_EACH (const sb_asset, asset, scene->assets) {
+        SB_EACH (const sb_driver, driver, asset->drivers)
+            summary->baked[driver->baked.kind] += !sb_driver_is_shared(asset, driver);
+        SB_EACH (const sb_driver, driver, asset->retired)
+            summary->baked[driver->baked.kind]++;
+    }
+}
+
 bool sb_render(sb_arena *arena, sb_files *files, const sb_scene *scene, const char *path, const sb_options *options,
                sb_outputs *outputs, sb_summary *summary, sb_diags *diags) {
     sb_options filled = sb_options_filled(options);
@@ -192,6 +203,7 @@ bool sb_render(sb_arena *arena, sb_files *files, const sb_scene *scene, const ch
     if (summary) {
         *summary = (sb_summary){.files = outputs->count};
         sb_scene_count(exporter.scene, summary);
+        count_baked(exporter.scene, summary);
         SB_EACH (const sb_output, output, *outputs)
             summary->bytes += output->bytes.count;
     }

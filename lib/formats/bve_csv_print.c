@@ -90,9 +90,7 @@ static void print_blending(printer *p, const sb_bve_patch *patch) {
 }
 
 static void print_path(printer *p, const char *file) {
-    if (!p->style.in_folder)
-        sb_print(&p->text, "%s/", p->output->folder);
-    sb_put_text(&p->text, file);
+    sb_put_text(&p->text, p->style.in_folder ? file : sb_bve_from_main(p->output, file));
 }
 
 static void print_texture(printer *p, const sb_bve_patch *patch) {

@@ -48,6 +48,10 @@ const char *sb_bve_put_file(sb_bve_output *output, const char *subfolder, const 
     return file;
 }
 
+const char *sb_bve_from_main(const sb_bve_output *output, const char *file) {
+    return sb_str_starts(sb_str_of(file), "../") ? file + 3 : sb_path_join(output->arena, output->folder, file);
+}
+
 // ---- Textures
 
 // How an image is to look. OpenBVE always goes by a texture's alpha, so other modes are worked into the texels.
@@ -124,6 +128,8 @@ static const char *put_texture(sb_bve_output *output, treatment how, const char 
     const char *error = encode(output, &how, &bytes, &extension);
     if (error)
         SB_BVE_LOSE(output, SB_DIAG_DROPPED, node, "texture", "the texture '%s' is left out: %s", name, error);
+    else if ((file = sb_export_shared_image(output->exporter, bytes, extension)))
+        file = sb_path_join(output->arena, "..", file);
     else
         file = sb_bve_put_file(output, output->subfolder, sb_str_copy(output->arena, sb_path_stem(name)), extension,
                                bytes);

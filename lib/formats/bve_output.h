@@ -20,8 +20,11 @@ sb_bve_output sb_bve_output_of(sb_exporter *exporter);
 SB_NEVER_NULL const char *sb_bve_put_file(sb_bve_output *output, const char *subfolder, const char *name,
                                           const char *extension, sb_bytes bytes);
 
+// The path from the main file's folder, of a file whose path from `folder` is given.
+SB_NEVER_NULL const char *sb_bve_from_main(const sb_bve_output *output, const char *file);
+
 typedef struct sb_bve_textures {
-    const char *day, *night; // within the folder; NULL for none
+    const char *day, *night; // from the folder; NULL for none
     const sb_rgba *key;      // optional: the colour that the object must declare transparent
 } sb_bve_textures;
 

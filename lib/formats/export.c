@@ -1,5 +1,6 @@
 #include "formats/export.h"
 
+#include "base/hash.h"
 #include "base/path.h"
 
 void sb_export_main(sb_exporter *exporter, sb_bytes bytes) {
@@ -12,4 +13,14 @@ void sb_export_main(sb_exporter *exporter, sb_bytes bytes) {
 void sb_export_beside(sb_exporter *exporter, const char *name, sb_bytes bytes) {
     const char *path = sb_path_join(exporter->arena, sb_path_folder(exporter->arena, exporter->path), name);
     SB_PUSH(exporter->arena, &exporter->outputs, (sb_output){path, bytes});
+}
+
+const char *sb_export_shared_image(sb_exporter *exporter, sb_bytes bytes, const char *extension) {
+    if (!exporter->options->texture_folder)
+        return NULL;
+    unsigned long long hash = sb_hash(bytes.at, bytes.count);
+    const char *name = sb_sprintf(exporter->arena, "%016llx.%s", hash, extension);
+    name = sb_path_join(exporter->arena, exporter->options->texture_folder, name);
+    sb_export_beside(exporter, name, bytes);
+    return name;
 }

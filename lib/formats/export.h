@@ -21,3 +21,6 @@ typedef struct sb_exporter {
 void sb_export_main(sb_exporter *exporter, sb_bytes bytes);
 // `name` is relative to the main file's folder. Make each of its parts with sb_path_safe_name().
 void sb_export_beside(sb_exporter *exporter, const char *name, sb_bytes bytes);
+// If the options name a texture folder, puts an image there and returns its path from the main file's folder. Its name
+// comes from its bytes, so equal images are one file whoever writes them. Otherwise returns NULL.
+const char *sb_export_shared_image(sb_exporter *exporter, sb_bytes bytes, const char *extension);

@@ -5,17 +5,10 @@
 
 #include <zstd.h>
 
-typedef struct chunk {
-    const uint8_t *tag;
-    uint16_t flags, item_size;
-    uint32_t size; // unpacked
-    sb_bytes stored;
-} chunk;
-
 struct sb_package {
     sb_arena *arena;
     const char *name;
-    SB_ARRAY(chunk) chunks;
+    sb_chunks chunks;
     sb_listing listing;
 };
 
@@ -27,7 +20,7 @@ static bool too_new(const sb_package *package, sb_diags *diags, const char *why)
     return sb_fail(diags, SB_DIAG_TOO_NEW, sb_in_file(package->name), "the package needs a later simbake: %s", why);
 }
 
-static bool has_tag(const chunk *c, const char *tag) {
+static bool has_tag(const sb_chunk *c, const char *tag) {
     return memcmp(c->tag, tag, 4) == 0;
 }
 
@@ -41,7 +34,7 @@ static void join_planes(uint8_t *items, const uint8_t *planes, size_t count, siz
     }
 }
 
-static bool unpack(sb_arena *arena, const chunk *c, sb_bytes *bytes) {
+bool sb_chunk_unpack(sb_arena *arena, const sb_chunk *c, sb_bytes *bytes) {
     bool compressed = c->flags & SB_CHUNK_ZSTD, in_planes = c->flags & SB_CHUNK_PLANES;
     if ((compressed ? ZSTD_getFrameContentSize(c->stored.at, c->stored.count) : c->stored.count) != c->size ||
         (in_planes && (!c->item_size || c->size % c->item_size)))
@@ -58,10 +51,14 @@ static bool unpack(sb_arena *arena, const chunk *c, sb_bytes *bytes) {
     return whole;
 }
 
+const sb_chunks *sb_package_chunks(const sb_package *package) {
+    return &package->chunks;
+}
+
 bool sb_package_chunk(sb_arena *arena, const sb_package *package, const char *tag, sb_bytes *bytes) {
-    SB_EACH (const chunk, c, package->chunks)
+    SB_EACH (const sb_chunk, c, package->chunks)
         if (has_tag(c, tag))
-            return unpack(arena, c, bytes);
+            return sb_chunk_unpack(arena, c, bytes);
     return false;
 }
 
@@ -116,7 +113,7 @@ static bool read_header(opening *o, sb_reader *table) {
 }
 
 static bool read_row(opening *o, sb_reader *table) {
-    chunk c = {.tag = sb_take(table, 4, 1)};
+    sb_chunk c = {.tag = (const char *)sb_take(table, 4, 1)};
     c.flags = sb_take_u16(table);
     c.item_size = sb_take_u16(table);
     c.stored.count = sb_take_u32(table);
@@ -214,7 +211,7 @@ static bool get_blob(sb_blob_store *store, uint64_t number, sb_bytes *bytes) {
         return true;
     }
     if (number >= package->chunks.count || !has_tag(&package->chunks.at[number], SB_TAG_BLOB) ||
-        !unpack(cache->arena, &package->chunks.at[number], bytes))
+        !sb_chunk_unpack(cache->arena, &package->chunks.at[number], bytes))
         return false;
     sb_map_put(&cache->known, SB_KEY(number), SB_PUSH(cache->scratch, &cache->blobs, *bytes));
     return true;
@@ -238,7 +235,7 @@ sb_scene *sb_package_unpack(sb_arena *arena, const sb_package *package, uint32_t
         .store.get = get_blob, .arena = arena, .scratch = scratch, .package = package, .known.arena = scratch};
     sb_bytes bytes;
     sb_decoded decoded = SB_DECODED_DAMAGED;
-    if (unpack(scratch, &package->chunks.at[package->listing.entries.at[asset].asset], &bytes))
+    if (sb_chunk_unpack(scratch, &package->chunks.at[package->listing.entries.at[asset].asset], &bytes))
         decoded = sb_decode(arena, bytes, &sb_scene_schema, scene, &cache.store);
     bool valid = check_decoded(package, diags, decoded) && check_scene(scratch, package, scene, diags);
     sb_arena_free(scratch);

@@ -23,6 +23,15 @@ enum {
 #define SB_TAG_SCENE "SCEN" // an sb_scene with one entry, whose blobs are the numbers of chunks
 #define SB_TAG_BLOB "BLOB"  // vertices, indices, an image file or a sound file
 
+// A chunk as it lies in the file.
+typedef struct sb_chunk {
+    const char *tag; // four characters
+    uint16_t flags, item_size;
+    uint32_t size; // unpacked
+    sb_bytes stored;
+} sb_chunk;
+typedef SB_ARRAY(sb_chunk) sb_chunks;
+
 // Here an entry's `asset` is the number of the chunk that holds its scene.
 typedef struct sb_listing {
     SB_ARRAY(sb_entry) entries;
@@ -38,3 +47,7 @@ sb_scene *sb_package_unpack(sb_arena *arena, const sb_package *package, uint32_t
 // The bytes of the first chunk with this tag, such as a skippable one. Returns false if there is none, or it is
 // damaged.
 bool sb_package_chunk(sb_arena *arena, const sb_package *package, const char *tag, sb_bytes *bytes);
+
+const sb_chunks *sb_package_chunks(const sb_package *package);
+// Returns false if the chunk is damaged.
+bool sb_chunk_unpack(sb_arena *arena, const sb_chunk *chunk, sb_bytes *bytes);

@@ -50,8 +50,8 @@ static void seal(sb_bytes package) {
 
 static void the_same_scene_gives_the_same_bytes_on_any_number_of_threads(void **state) {
     fixture *f = *state;
-    sb_bytes one = sb_package_build(f->arena, read_cases(f), NULL, 1),
-             four = sb_package_build(f->arena, read_cases(f), NULL, 4);
+    sb_bytes one = sb_package_build(f->arena, read_cases(f), NULL, &(sb_options){.threads = 1}),
+             four = sb_package_build(f->arena, read_cases(f), NULL, &(sb_options){.threads = 4});
     assert_int_equal(one.count, four.count);
     assert_memory_equal(one.at, four.at, one.count);
 }
@@ -59,7 +59,7 @@ static void the_same_scene_gives_the_same_bytes_on_any_number_of_threads(void **
 static void every_asset_comes_back_field_for_field(void **state) {
     fixture *f = *state;
     const sb_scene *scene = read_cases(f);
-    sb_bytes bytes = sb_package_build(f->arena, scene, NULL, 0);
+    sb_bytes bytes = sb_package_build(f->arena, scene, NULL, &(sb_options){0});
     sb_package *package = sb_package_open(bytes.at, bytes.count, "p", f->diags);
     assert_int_equal(sb_package_asset_count(package), scene->entries.count);
     SB_EACH (const sb_entry, entry, scene->entries) {
@@ -79,11 +79,11 @@ static void equal_meshes_and_images_are_stored_once(void **state) {
     fixture *f = *state;
     const char *path = data_file(f, "openbve/animated/texture-shift.animated");
     sb_scene *scene = import_file(f, path);
-    uint32_t chunks = chunk_count(sb_package_build(f->arena, scene, NULL, 1));
+    uint32_t chunks = chunk_count(sb_package_build(f->arena, scene, NULL, &(sb_options){0}));
     const sb_scene *twin = import_file(f, path);
     SB_PUSH(scene->arena, &scene->entries,
             (sb_entry){"twin", sb_scene_copy_asset(scene, twin, twin->entries.at[0].asset)});
-    assert_int_equal(chunk_count(sb_package_build(f->arena, scene, NULL, 1)), chunks + 1);
+    assert_int_equal(chunk_count(sb_package_build(f->arena, scene, NULL, &(sb_options){0})), chunks + 1);
 }
 
 static void cut_damaged_and_newer_packages_are_told_apart(void **state) {
@@ -104,7 +104,8 @@ static void cut_damaged_and_newer_packages_are_told_apart(void **state) {
 static void an_unknown_chunk_is_skipped_unless_it_is_required(void **state) {
     fixture *f = *state;
     sb_output extra = {"XTRA", sb_bytes_of("later", 5)};
-    sb_bytes bytes = sb_package_build(f->arena, read_cases(f), &(sb_outputs){.at = &extra, .count = 1}, 1);
+    sb_bytes bytes =
+        sb_package_build(f->arena, read_cases(f), &(sb_outputs){.at = &extra, .count = 1}, &(sb_options){0});
     assert_true(opens(bytes, NULL));
     row(bytes, chunk_count(bytes) - 1)[4] |= SB_CHUNK_REQUIRED;
     seal(bytes);
@@ -116,7 +117,7 @@ static void an_unknown_machine_or_field_is_too_new(void **state) {
     sb_scene *scene = import_file(f, data_file(f, "openbve/animated/blink.animated"));
     SB_PUSH(scene->arena, &scene->assets.at[scene->entries.at[0].asset].machines,
             (sb_machine){.kind = "teleporter", .version = 1});
-    sb_bytes bytes = sb_package_build(f->arena, scene, NULL, 1);
+    sb_bytes bytes = sb_package_build(f->arena, scene, NULL, &(sb_options){0});
     sb_package *package = sb_package_open(bytes.at, bytes.count, "p", f->diags);
     assert_null(sb_model_load(package, 0, f->diags));
     assert_reported(f, "needs a later simbake: this build lacks the machine 'teleporter', version 1 [too-new]");

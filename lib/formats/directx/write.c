@@ -57,7 +57,7 @@ static void print_material(printer *p, const sb_bve_patch *patch, const char *te
     sb_bve_put_vector(&p->text, sb_vec3_load(m->emissive), ";");
     sb_put_text(&p->text, ";;\n");
     if (texture)
-        sb_print(&p->text, "  TextureFilename {\n   \"%s/%s\";\n  }\n", p->output.folder, texture);
+        sb_print(&p->text, "  TextureFilename {\n   \"%s\";\n  }\n", sb_bve_from_main(&p->output, texture));
     sb_put_text(&p->text, " }\n }\n");
 }
 

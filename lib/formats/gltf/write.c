@@ -87,7 +87,7 @@ uint32_t sb_gltf_accessor(gltf_writer *w, gltf_accessor accessor) {
     return w->lists[GLTF_ACCESSORS].count - 1;
 }
 
-void sb_gltf_beside(gltf_writer *w, sb_json *json, const char *name, sb_bytes bytes) {
+void sb_gltf_uri(gltf_writer *w, sb_json *json, const char *name) {
     sb_writer uri = {.arena = w->arena};
     for (const char *c = name; *c; c++) {
         if (sb_is_letter(*c) || sb_is_digit(*c) || strchr("/-._~", *c))
@@ -96,6 +96,10 @@ void sb_gltf_beside(gltf_writer *w, sb_json *json, const char *name, sb_bytes by
             sb_print(&uri, "%%%02X", (uint8_t)*c);
     }
     sb_json_string(json, "uri", sb_writer_text(&uri));
+}
+
+void sb_gltf_beside(gltf_writer *w, sb_json *json, const char *name, sb_bytes bytes) {
+    sb_gltf_uri(w, json, name);
     sb_export_beside(w->exporter, name, bytes);
 }
 

@@ -90,7 +90,10 @@ static void convert(void *context, uint32_t index, sb_arena *arena) {
 static void put_image(gltf_writer *w, const conversion *c, sb_map *file_names) {
     sb_json *json = sb_gltf_begin(w, GLTF_IMAGES);
     sb_json_string(json, "name", c->image->name);
-    if (w->separate) {
+    const char *shared = sb_export_shared_image(w->exporter, c->bytes, c->jpeg ? "jpg" : "png");
+    if (shared) {
+        sb_gltf_uri(w, json, shared);
+    } else if (w->separate) {
         const char *name =
             sb_unique_name(w->arena, file_names, sb_path_safe_name(w->arena, sb_path_stem(c->image->name)));
         sb_gltf_beside(w, json, sb_sprintf(w->arena, "%s_images/%s.%s", w->stem, name, c->jpeg ? "jpg" : "png"),

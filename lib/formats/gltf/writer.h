@@ -113,6 +113,8 @@ void sb_gltf_extras(sb_json *json, const char *text);
 
 // Makes a file beside a .gltf, and writes its `uri`.
 void sb_gltf_beside(gltf_writer *w, sb_json *json, const char *name, sb_bytes bytes);
+// Only refers to the file.
+void sb_gltf_uri(gltf_writer *w, sb_json *json, const char *name);
 
 typedef enum gltf_usage { GLTF_DATA = 0, GLTF_VERTICES = 34962, GLTF_INDICES = 34963 } gltf_usage;
 // Copies bytes into the buffer, and returns their view. `stride` may be 0.

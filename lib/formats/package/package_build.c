@@ -2,17 +2,19 @@
 
 #include "base/hash.h"
 #include "base/jobs.h"
-#include "runtime/package.h"
+#include "base/memo.h"
 
 #include <zstd.h>
 
 // Up to this size a chunk is worth trying in two ways, and worth zstd's slowest levels.
 enum { SMALL_CHUNK_BYTES = 1 << 20, LEVEL_SMALL = 17, LEVEL_LARGE = 9 };
+// Compressing less is quicker than asking a memo.
+enum { REMEMBERED_FROM_BYTES = 16 << 10 };
 
 typedef struct chunk {
     const char *tag;
     uint16_t flags, item_size;
-    sb_bytes plain, stored;
+    sb_bytes plain, stored; // one that comes from another package is stored already, and has only the count of `plain`
 } chunk;
 
 typedef struct packer {
@@ -21,6 +23,8 @@ typedef struct packer {
     SB_ARRAY(chunk) chunks;
     sb_map by_address; // saves hashing an image again for each asset that uses it
     sb_map by_content;
+    const sb_memo *memo;    // optional
+    const sb_chunks *donor; // while linking: the package whose scene is being renumbered
 } packer;
 
 static uint32_t add_chunk(packer *p, const char *tag, sb_bytes bytes, size_t item_size) {
@@ -81,14 +85,32 @@ static void try_compressing(sb_arena *scratch, chunk *c, sb_bytes bytes, uint16_
     }
 }
 
-static void compress_chunk(void *context, uint32_t index, sb_arena *arena) {
-    chunk *c = &((packer *)context)->chunks.at[index];
-    sb_arena *scratch = sb_arena_child(arena);
+static void compress(sb_arena *scratch, chunk *c, const sb_memo *memo) {
+    sb_digest plain = memo ? sb_digest_of(c->plain.at, c->plain.count) : (sb_digest){0};
+    const uint64_t request[] = {plain.low, plain.high, (uint64_t)c->flags << 16 | c->item_size};
+    sb_digest key = sb_digest_of(request, sizeof request);
+    sb_memo_value known;
+    if (memo && memo->get(memo, scratch, key, &known)) {
+        c->flags = (uint16_t)known.note;
+        c->stored = c->flags & SB_CHUNK_ZSTD ? known.bytes : c->plain;
+        return;
+    }
     c->stored = c->plain;
     if (c->item_size == 1 || c->plain.count <= SMALL_CHUNK_BYTES)
         try_compressing(scratch, c, c->plain, 0);
     if (c->item_size > 1)
         try_compressing(scratch, c, split_planes(scratch, c->plain, c->item_size), SB_CHUNK_PLANES);
+    if (memo)
+        memo->put(memo, scratch, key, (sb_memo_value){c->stored, c->flags});
+}
+
+static void compress_chunk(void *context, uint32_t index, sb_arena *arena) {
+    const packer *p = context;
+    chunk *c = &p->chunks.at[index];
+    if (c->stored.at)
+        return;
+    sb_arena *scratch = sb_arena_child(arena);
+    compress(scratch, c, c->plain.count >= REMEMBERED_FROM_BYTES ? p->memo : NULL);
     if (c->flags & SB_CHUNK_ZSTD)
         SB_UNSHARE(arena, &c->stored);
     sb_arena_free(scratch);
@@ -123,18 +145,83 @@ static sb_bytes assemble(sb_arena *arena, const packer *p) {
     return out.bytes;
 }
 
-sb_bytes sb_package_build(sb_arena *arena, const sb_scene *scene, const sb_outputs *extra, uint32_t threads) {
+static packer packer_in(sb_arena *arena, const sb_options *options) {
     sb_arena *scratch = sb_arena_child(arena);
-    packer p = {.store.put = put_blob, .arena = scratch, .by_address.arena = scratch, .by_content.arena = scratch};
+    return (packer){.arena = scratch, .by_address.arena = scratch, .by_content.arena = scratch, .memo = options->memo};
+}
+
+static sb_bytes finish(sb_arena *arena, packer *p, const sb_listing *listing, const sb_outputs *extra,
+                       uint32_t threads) {
+    add_record(p, SB_TAG_LIST, &sb_listing_schema, listing);
+    for (uint32_t i = 0; extra && i < extra->count; i++)
+        SB_PUSH(p->arena, &p->chunks, (chunk){.tag = extra->at[i].path, .item_size = 1, .plain = extra->at[i].bytes});
+    sb_run_jobs(p->arena, p->chunks.count, threads, compress_chunk, p);
+    sb_bytes package = assemble(arena, p);
+    sb_arena_free(p->arena);
+    return package;
+}
+
+sb_bytes sb_package_build(sb_arena *arena, const sb_scene *scene, const sb_outputs *extra, const sb_options *options) {
+    packer p = packer_in(arena, options);
+    p.store.put = put_blob;
     sb_listing listing = {0};
     SB_EACH (const sb_entry, entry, scene->entries)
-        SB_PUSH(scratch, &listing.entries, add_entry(&p, scene, *entry));
-    add_record(&p, SB_TAG_LIST, &sb_listing_schema, &listing);
-    for (uint32_t i = 0; extra && i < extra->count; i++)
-        SB_PUSH(scratch, &p.chunks, (chunk){.tag = extra->at[i].path, .item_size = 1, .plain = extra->at[i].bytes});
+        SB_PUSH(p.arena, &listing.entries, add_entry(&p, scene, *entry));
+    return finish(arena, &p, &listing, extra, options->threads);
+}
 
-    sb_run_jobs(scratch, p.chunks.count, threads, compress_chunk, &p);
-    sb_bytes package = assemble(arena, &p);
+// ---- Linking
+//
+// A scene is decoded and encoded again only to renumber its blobs. Neither step looks into a blob, so the address of
+// its chunk stands in for its bytes, and nothing large is unpacked.
+
+static bool lend_blob(sb_blob_store *store, uint64_t number, sb_bytes *bytes) {
+    const sb_chunks *donor = ((packer *)store)->donor;
+    if (number >= donor->count || memcmp(donor->at[number].tag, SB_TAG_BLOB, 4) != 0)
+        return false;
+    *bytes = sb_bytes_of(&donor->at[number], donor->at[number].size);
+    return true;
+}
+
+static uint32_t adopt_blob(sb_blob_store *store, sb_bytes bytes, size_t item_size) {
+    (void)item_size;
+    packer *p = (packer *)store;
+    const sb_chunk *from = (const void *)bytes.at;
+    uintptr_t place[] = {(uintptr_t)from->stored.at, from->stored.count, from->flags, from->item_size};
+    uint32_t *known = sb_map_slot(&p->by_address, SB_KEY(place));
+    if (*known != SB_NONE)
+        return *known;
+    sb_digest digest = sb_digest_of(from->stored.at, from->stored.count);
+    uint64_t content[] = {digest.low, digest.high, from->flags, from->item_size};
+    uint32_t *equal = sb_map_slot(&p->by_content, SB_KEY(content));
+    chunk c = {SB_TAG_BLOB, from->flags, from->item_size, {.count = from->size}, from->stored};
+    return *known = *equal = *equal != SB_NONE ? *equal : SB_PUSH(p->arena, &p->chunks, c);
+}
+
+static bool link_scene(packer *p, const sb_chunk *stored, sb_listing *listing) {
+    sb_arena *scratch = sb_arena_child(p->arena);
+    sb_scene scene = {.arena = scratch};
+    sb_bytes bytes;
+    bool sound = sb_chunk_unpack(scratch, stored, &bytes) &&
+                 sb_decode(scratch, bytes, &sb_scene_schema, &scene, &p->store) == SB_DECODED &&
+                 scene.entries.count == 1 && scene.entries.at[0].name;
+    if (sound) {
+        sb_entry entry = {sb_copy(p->arena, scene.entries.at[0].name),
+                          add_record(p, SB_TAG_SCENE, &sb_scene_schema, &scene)};
+        SB_PUSH(p->arena, &listing->entries, entry);
+    }
     sb_arena_free(scratch);
-    return package;
+    return sound;
+}
+
+sb_bytes sb_package_link(sb_arena *arena, const sb_chunks *packages, uint32_t count, const sb_outputs *extra,
+                         const sb_options *options) {
+    packer p = packer_in(arena, options);
+    p.store = (sb_blob_store){adopt_blob, lend_blob};
+    sb_listing listing = {0};
+    for (p.donor = packages; p.donor < packages + count; p.donor++)
+        SB_EACH (const sb_chunk, c, *p.donor)
+            if (memcmp(c->tag, SB_TAG_SCENE, 4) == 0 && !link_scene(&p, c, &listing))
+                return (sb_bytes){0};
+    return finish(arena, &p, &listing, extra, options->threads);
 }

@@ -1,7 +1,5 @@
 #include "formats/package/package_format.h"
 
-#include "runtime/package.h"
-
 static void close_package(void *package) {
     sb_package_close(package);
 }
@@ -38,7 +36,7 @@ static uint32_t read_package(sb_importer *importer, const char *path) {
 }
 
 static bool write_package(sb_exporter *exporter) {
-    sb_export_main(exporter, sb_package_build(exporter->arena, exporter->scene, NULL, exporter->options->threads));
+    sb_export_main(exporter, sb_package_build(exporter->arena, exporter->scene, NULL, exporter->options));
     return true;
 }
 

@@ -56,12 +56,17 @@ typedef struct sb_options {
 
     bool strict;      // any warning is an error, and nothing is written
     uint32_t threads; // one a core
+
+    // For batches.
+    const char *texture_folder; // from the output's folder: where images go, named by content, for outputs to share
+    const struct sb_memo *memo; // simbake's own builds keep encoded textures here; others leave it NULL
 } sb_options;
 
 typedef struct sb_summary {
     uint32_t files;
     uint64_t bytes;
     uint64_t nodes, triangles, images, drivers; // each stored one counted once
+    uint32_t baked[6]; // drivers by what baking made of them: live, constant, clock, lod, texture shift, response
 } sb_summary;
 
 typedef struct sb_scene sb_scene;
