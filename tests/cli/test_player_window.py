@@ -278,7 +278,8 @@ class Sound(WindowTest):
         """What SDL's disk driver has been given, from the first sound on."""
         path = self.folder / "heard.raw"
         left = numpy.fromfile(path, numpy.float32)[::2] if path.exists() else numpy.zeros(0)
-        return numpy.trim_zeros(left, "f")
+        start = (left != 0).argmax() if left.any() else len(left)
+        return left[start:]
 
     def listen(self):
         self.start(env={"SDL_AUDIODRIVER": "disk", "SDL_DISKAUDIOFILE": "heard.raw"})
