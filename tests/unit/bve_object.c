@@ -100,7 +100,8 @@ static void solids_face_outward(void **state) {
 }
 
 static void coordinates_address_generated_vertices(void **state) {
-    SB_EACH (const sb_vertex, v, read_case(*state, "cylinder-open-textured.csv")->meshes.at[0].vertices)
+    const sb_scene *scene = read_case(*state, "cylinder-open-textured.csv");
+    SB_EACH (const sb_vertex, v, scene->meshes.at[0].vertices)
         assert_near(v->uv[1], v->position[1] > 0 ? 0 : 1, 0);
 }
 
