@@ -175,7 +175,7 @@ static void visit_busiest_plot(sb_arena *arena, camera *cam, const subject *part
             sb_vec3 p = corner_of(placed, k);
             double place[] = {round(p.x / PLOT_M) + 0.0, round(p.z / PLOT_M) + 0.0}; // no -0 in a key
             uint32_t *number = sb_map_slot(&numbers, SB_KEY(place));
-            if (*number == SB_NONE)
+            if (*number >= plots.count)
                 *number = SB_PUSH(arena, &plots, (plot){0});
             plot *here = &plots.at[*number];
             *here = (plot){here->corners + 1, here->squares + sb_dot(p, p), sb_add(here->sum, p)};
