@@ -35,7 +35,7 @@ static const char *const game_states[][3] = {
     {"Custom0"},
 };
 
-enum { NORMAL, MOST_BEFORE = 2 };
+enum { NORMAL };
 
 // ---- States and rules
 
@@ -148,6 +148,7 @@ static void add_state_signals(sb_hw_build *b, const bool *handled) {
         state->variable = add_own_signal(b, sb_sprintf(b->ship->arena, "state.%s", state->name), SB_SIGNAL_VARIABLE, 0);
     }
     b->machine.cue = add_own_signal(b, "states.cue", SB_SIGNAL_VARIABLE, 0);
+    b->machine.waits = add_own_signal(b, "states.waits", SB_SIGNAL_SOCKET, 0);
     b->machine.moving = add_own_signal(b, "states.moving", SB_SIGNAL_VARIABLE, 0);
 }
 
@@ -198,7 +199,7 @@ static void choose_before(sb_hw_build *b, const bool *handled) {
         sb_states_state *state = &b->machine.states.at[i];
         SB_EACH (const uint32_t, other, state->clears)
             if (handled[*other] && !at_start[*other] && (at_start[i] || *other < i) &&
-                state->before.count < MOST_BEFORE)
+                state->before.count < SB_STATES_MOST_BEFORE)
                 SB_PUSH(b->ship->arena, &state->before, *other);
     }
 }

@@ -227,6 +227,9 @@ bool sb_hw_hod_is_remastered(sb_bytes bytes) {
 static bool check_kind(const hod *h, sb_reader *file) {
     sb_importer *importer = h->ship->importer;
     sb_iff_chunk version, name;
+    if (sb_str_starts((sb_str){(const char *)file->data, file->size}, "version https://git-lfs"))
+        return sb_import_refuse(importer, SB_DIAG_CUT_SHORT, sb_in_file(h->path),
+                                "this is only a pointer to the model; fetch that with `git lfs pull`");
     if (!sb_iff_next(file, &version) || !sb_iff_is(&version, "VERS") || !sb_iff_next(file, &name) ||
         !sb_iff_is(&name, "NAME") || name.overruns)
         return sb_import_refuse(importer, SB_DIAG_DAMAGED, sb_in_file(h->path),
@@ -245,7 +248,7 @@ bool sb_hw_read_hod(sb_hw_ship *ship, const char *path, sb_bytes bytes) {
     if (!check_kind(&h, &file))
         return false;
     for (sb_iff_chunk form; sb_iff_next(&file, &form);) {
-        if (form.overruns)
+        if (form.overruns && !sb_iff_is(&form, "INFO")) // of which nothing is read, and which editors miscount
             warn_damaged(&h, &form);
         if (sb_iff_is(&form, "HVMD") || sb_iff_is(&form, "DTRM"))
             sort_chunks(&h, &form);

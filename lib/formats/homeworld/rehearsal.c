@@ -99,6 +99,7 @@ static double play_transition(rehearsal *r, uint32_t state, sb_hw_script *found)
     const sb_states_data *machine = &r->build->machine;
     sb_instance *instance = sb_instance_init(r->memory, r->model, 0);
     sb_instance_force(instance, machine->cue, state + 1);
+    sb_instance_force(instance, machine->waits, state == 0);
     for (uint32_t step = 0, calls = 0;; step++) {
         double t_s = (double)step / SB_DEFAULT_RATE_HZ;
         sb_instance_step_to(instance, t_s, step ? 1.0 / SB_DEFAULT_RATE_HZ : 0);
@@ -109,16 +110,22 @@ static double play_transition(rehearsal *r, uint32_t state, sb_hw_script *found)
     }
 }
 
+static void add_constant_track(sb_builder *builder, sb_clip *clip, uint32_t signal, double value) {
+    sb_curve constant = {0};
+    SB_PUSH(builder->arena, &constant.keys, (sb_key){0, value});
+    uint32_t curve = SB_PUSH(builder->arena, &builder->asset.curves, constant);
+    SB_PUSH(builder->arena, &clip->tracks, (sb_track){signal, curve});
+}
+
+// A ship enters its first state unasked, and a cue shows only what would not have happened anyway.
 static void add_cue(sb_hw_build *b, uint32_t state, double length_s) {
-    sb_arena *arena = b->builder.arena;
     const char *name = b->machine.states.at[state].name;
     bool taken = sb_map_get(&b->machine.clip_names, sb_str_of(name)) != SB_NONE;
-    sb_clip cue = {sb_sprintf(arena, "%s%s", taken ? "state." : "", name), length_s, .cue = true};
-    sb_curve constant = {0};
-    SB_PUSH(arena, &constant.keys, (sb_key){0, state + 1});
-    uint32_t curve = SB_PUSH(arena, &b->builder.asset.curves, constant);
-    SB_PUSH(arena, &cue.tracks, (sb_track){b->machine.cue, curve});
-    SB_PUSH(arena, &b->builder.asset.clips, cue);
+    sb_clip cue = {sb_sprintf(b->builder.arena, "%s%s", taken ? "state." : "", name), length_s, .cue = true};
+    add_constant_track(&b->builder, &cue, b->machine.cue, state + 1);
+    if (state == 0)
+        add_constant_track(&b->builder, &cue, b->machine.waits, 1);
+    SB_PUSH(b->builder.arena, &b->builder.asset.clips, cue);
 }
 
 // The asset is not in the scene yet, so it plays in one of its own, with nothing but its machine.

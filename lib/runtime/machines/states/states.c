@@ -6,7 +6,7 @@
 #define SLACK_S 1e-9
 #define ENDLESS_LOOPS 100 // scripts have no word for "for ever", only large counts
 #define SKIP_S 1000.0
-enum { SKIP_ROUNDS = 8, MOST_BEFORE = 4 };
+enum { SKIP_ROUNDS = 8 };
 
 // ---- Data
 
@@ -22,12 +22,12 @@ static const sb_schema clip_schema =
     SB_SCHEMA(sb_states_clip, SB_FIELD(sb_states_clip, name, TEXT), SB_FIELD(sb_states_clip, length_s, F64),
               SB_FIELD(sb_states_clip, loop_start_s, F64), SB_FIELD(sb_states_clip, loop_end_s, F64),
               SB_RECORDS(sb_states_clip, tracks, track_schema), SB_FIELD(sb_states_clip, button, INDEX));
-static const sb_schema data_schema =
-    SB_SCHEMA(sb_states_data, SB_FIELD(sb_states_data, file, TEXT), SB_FIELD(sb_states_data, prefix, TEXT),
-              SB_BLOB(sb_states_data, script), SB_FIELD(sb_states_data, heap_bytes, U32),
-              SB_RECORDS(sb_states_data, states, state_schema), SB_RECORDS(sb_states_data, clips, clip_schema),
-              SB_RECORDS(sb_states_data, joints, name_schema), SB_RECORDS(sb_states_data, parameters, name_schema),
-              SB_FIELD(sb_states_data, cue, U32), SB_FIELD(sb_states_data, moving, U32));
+static const sb_schema data_schema = SB_SCHEMA(
+    sb_states_data, SB_FIELD(sb_states_data, file, TEXT), SB_FIELD(sb_states_data, prefix, TEXT),
+    SB_BLOB(sb_states_data, script), SB_FIELD(sb_states_data, heap_bytes, U32),
+    SB_RECORDS(sb_states_data, states, state_schema), SB_RECORDS(sb_states_data, clips, clip_schema),
+    SB_RECORDS(sb_states_data, joints, name_schema), SB_RECORDS(sb_states_data, parameters, name_schema),
+    SB_FIELD(sb_states_data, cue, U32), SB_FIELD(sb_states_data, moving, U32), SB_FIELD(sb_states_data, waits, U32));
 
 static bool enter_name(sb_map *names, const char *name, size_t value) {
     if (name)
@@ -45,7 +45,7 @@ static bool are_below(const sb_indices *indices, uint32_t count) {
 static bool state_is_valid(const sb_states_state *state, uint32_t count, const sb_asset *asset) {
     return sb_is_variable(asset, state->variable) && state->request < asset->signals.count &&
            are_below(&state->sets, count) && are_below(&state->clears, count) && are_below(&state->before, count) &&
-           state->before.count <= MOST_BEFORE;
+           state->before.count <= SB_STATES_MOST_BEFORE;
 }
 
 static bool clip_is_valid(const sb_states_clip *clip, const sb_asset *asset) {
@@ -66,7 +66,8 @@ static const char *prepare(sb_arena *arena, void *untyped, const sb_asset *asset
 
     data->state_names = data->clip_names = data->joint_names = data->parameter_names =
         (sb_map){.arena = arena, .ignore_case = true};
-    bool valid = data->file && data->prefix && data->cue < asset->signals.count && sb_is_variable(asset, data->moving);
+    bool valid = data->file && data->prefix && SB_MAX(data->cue, data->waits) < asset->signals.count &&
+                 sb_is_variable(asset, data->moving);
     SB_EACH (const sb_states_state, state, data->states)
         valid &= enter_name(&data->state_names, state->name, state - data->states.at) &&
                  state_is_valid(state, data->states.count, asset);
@@ -304,7 +305,8 @@ static void step(void *memory, const void *data, const sb_machine_io *io) {
     if (!play->started) {
         play->started = true;
         sb_states_load_script(play);
-        request(play, 0);
+        if (io->signals[play->data->waits] == 0)
+            request(play, 0);
     } else if (io->scope.delta_s > 0) {
         advance_clips(play, io->scope.delta_s, 0);
     }
