@@ -131,7 +131,11 @@ static bool add(void *context) {
     diag.message = keep(diags, diag.message);
     diag.node = keep(diags, diag.node);
     diag.feature = keep(diags, diag.feature);
-    *index = SB_PUSH(diags->arena, &diags->list, diag);
+    uint32_t added = *index = SB_PUSH(diags->arena, &diags->list, diag);
+    // A merge forgets which entries hold anywhere, so any may be what sb_warn_once() repeats.
+    key = digest(diags, &diag, SB_NOWHERE, diag.message);
+    index = sb_map_slot(&diags->seen, SB_KEY(key));
+    *index = SB_MIN(*index, added);
     return true;
 }
 
