@@ -218,7 +218,8 @@ static void a_bad_container_is_refused_with_its_reason(void **state) {
 #define ASSET "{'asset':{'version':'2.0'},"
     static const char *const cases[][2] = {
         {"{\n'asset' 1}", "m.gltf:2:9: error: this is not valid JSON"},
-        {"[]", "it has no asset.version"},
+        {"", "the file is empty"},
+        {"\xEF\xBB\xBF[]", "it has no asset.version"},
         {"{'asset':{'version':'1.0'}}", "this is glTF 1.0"},
         {ASSET "'extensionsRequired':['KHR_draco_mesh_compression']}", "requires the extension 'KHR_draco"},
         {ASSET "'buffers':[{'uri':'gone.bin'}]}", "cannot find 'gone.bin'"},

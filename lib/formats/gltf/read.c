@@ -2,6 +2,7 @@
 #include "formats/gltf/reader.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "formats/gltf/base64.h"
 
 // ---- The JSON
@@ -124,7 +125,7 @@ static bool split_glb(gltf_reader *r, sb_bytes file, sb_str *text, sb_bytes *bin
         return sb_import_refuse(r->importer, SB_DIAG_CUT_SHORT, sb_at_byte(r->path, file.count),
                                 "the file ends after %u bytes, before its header says that it does", file.count);
     in.size = SB_MAX(size, in.offset);
-    *text = (sb_str){0};
+
     while (sb_reader_left(&in)) {
         size_t start = in.offset;
         uint32_t length = sb_take_u32(&in), type = sb_take_u32(&in);
@@ -132,23 +133,25 @@ static bool split_glb(gltf_reader *r, sb_bytes file, sb_str *text, sb_bytes *bin
         if (in.failed)
             return sb_import_refuse(r->importer, SB_DIAG_DAMAGED, sb_at_byte(r->path, start),
                                     "a chunk runs past the end of the file");
-        if (type == GLB_JSON && !text->at)
+        if (type == GLB_JSON && !text->size)
             *text = (sb_str){(const char *)data, length};
         else if (type == GLB_BINARY && !binary->at)
             *binary = sb_bytes_of(data, length);
     }
-    return text->at || sb_import_refuse(r->importer, SB_DIAG_DAMAGED, r->where, "the file has no JSON chunk");
+    return true;
 }
 
 static bool parse_document(gltf_reader *r, sb_bytes file, sb_bytes *binary) {
-    sb_str text = sb_str_of_bytes(file);
     bool glb = file.count >= 4 && memcmp(file.at, "glTF", 4) == 0;
+    sb_str text = glb ? SB_STR("") : sb_text_decode(r->arena, file);
     if (glb && !split_glb(r, file, &text, binary))
         return false;
-    if (sb_str_starts(text, "\xEF\xBB\xBF"))
-        text = sb_str_skip(text, 3);
+
     while (text.size && !text.at[text.size - 1]) // some exporters pad with zeros
         text.size--;
+    if (!text.size)
+        return sb_import_refuse(r->importer, SB_DIAG_CUT_SHORT, r->where, "the file %s",
+                                glb ? "has no JSON chunk" : "is empty");
 
     json_error_t error;
     r->document = parse(r, text, &error);

@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "scene/formula_build.h"
 
-#define MAX_CLIPS_A_PROPERTY (SB_LIMIT_FORMULA_NESTING / 2)
+#define MAX_CLIPS_A_PROPERTY 500U     // each nests its formula once more
 #define MAX_BLEND_RAD (4 * SB_DEGREE) // between quaternion keys, where blending components is slerp to 2e-6 rad
 #define OFF_AXIS 1e-5                 // a float's rounding, with room for an exporter's arithmetic
 #define UNCHANGED 1e-6
@@ -100,8 +100,11 @@ static void index_channel(gltf_reader *r, const json_t *animation, uint32_t clip
     const json_t *samplers = json_object_get(animation, "samplers");
     const char *problem =
         read_sampler(r, json_array_get(samplers, sb_gltf_index(json_object_get(channel, "sampler"))), &track);
-    if (!problem && tracks->count >= MAX_CLIPS_A_PROPERTY)
-        problem = "is for a node or material that has too many";
+    uint32_t rivals = 0;
+    SB_EACH (const gltf_track, other, *tracks)
+        rivals += other->property == track.property;
+    if (!problem && rivals >= MAX_CLIPS_A_PROPERTY)
+        problem = "is for a property that 500 clips animate already";
     if (problem) {
         if (!r->failed)
             sb_warn(r->diags, SB_DIAG_DAMAGED, r->where, "animations[%u].channels[%zu] %s, and is left out", clip,
