@@ -21,6 +21,10 @@ static const char *const clock_angles[SB_MZ_ANIM_TRUE + 1] = {
     [SB_MZ_ANIM_SKY] = "52 - time / 240",                       // from the default latitude
 };
 
+const char *sb_mz_clock_angle(sb_mz_anim anim) {
+    return clock_angles[anim];
+}
+
 // The digit on each drum of a `digiclk`, by the first character of its name.
 static const char *const drum_digits[] = {
     "floor[mod[time, 10]]",

@@ -16,11 +16,14 @@ enum {
     SB_E3D_VERTEX_COUNT = 28,
     SB_E3D_FIRST_VERTEX = 32,
     SB_E3D_MATERIAL = 36,
+    SB_E3D_VISIBLE = 40, // ignored; always 1
     SB_E3D_SELF_ILLUM = 44,
     SB_E3D_AMBIENT = 48,
     SB_E3D_DIFFUSE = 64,
     SB_E3D_SPECULAR = 80,
+    SB_E3D_EMISSION = 96,
     SB_E3D_GLOW = 108, // the alpha of the emission colour
+    SB_E3D_WIRE_SIZE = 112,
     SB_E3D_MAX_SQUARED = 116,
     SB_E3D_MIN_SQUARED = 120,
     SB_E3D_NEAR_START = 124,

@@ -2,6 +2,7 @@
 
 #include "formats/maszyna/model.h"
 #include "formats/maszyna/scenery.h"
+#include "formats/maszyna/write.h"
 
 // The model is this import's alone, so its skins can go straight into its meshes.
 static void wear_skins(sb_mz_install *install, const sb_mz_model *model, const char *names, const char *path) {
@@ -48,6 +49,8 @@ const sb_format sb_format_t3d = {
     .title = "MaSzyna model, as text",
     .extensions = "t3d",
     .read = read_model,
+    .write = sb_mz_write,
+    .bake = SB_BAKE_FORMULAS,
     .options =
         (const sb_format_option[]){
             {"skin", "NAME", "the textures for a model's replaceable skins: one name, or up to four joined by |"},
@@ -62,6 +65,8 @@ const sb_format sb_format_e3d = {
     .title = "MaSzyna model, binary",
     .extensions = "e3d",
     .read = read_model,
+    .write = sb_mz_write,
+    .bake = SB_BAKE_FORMULAS,
 };
 
 const sb_format sb_format_scenery = {

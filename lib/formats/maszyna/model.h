@@ -59,6 +59,9 @@ const char *sb_mz_channel_socket(sb_arena *arena, uint32_t submodel, uint32_t ch
 // `offsetX` to `angleZ`.
 const char *sb_mz_channel_name(uint32_t channel);
 
+// The formula, in degrees, by which an `Anim:` word turns its submodel; NULL if it does not.
+const char *sb_mz_clock_angle(sb_mz_anim anim);
+
 // ---- Within the model's own files
 
 // Gives a node the drivers that make it glow, or show, while the luminance is below `threshold`.

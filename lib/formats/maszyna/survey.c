@@ -1,0 +1,500 @@
+#include "formats/maszyna/survey.h"
+
+#include "base/hash.h"
+
+#define WATCH_S 20.0  // the longest that a situation is played
+#define QUIET_S 5.0   // with no change ends it sooner
+#define STARTUP_S 1.0 // a gate may take this long to find its state
+#define GLANCE_S 0.37 // between the steps of a glance; it falls in with no likely blinker
+#define STILL 1e-4    // radians or metres
+// A part that jumps with its input is given this long: one that follows a slider would have travelled with it.
+#define SLIDE_S 2.0
+#define JUMP_S 0.25
+// Each step plays the whole model. This bounds the drivers, signals and gates stepped in all.
+#define WORK_LIMIT 1e8
+
+enum { GLANCE_STEPS = 9, SLIDER_VALUES = 33, MOST_VALUES = 64, MOST_SITUATIONS = 16, DUSK_STEPS = 1000 };
+
+typedef struct surveyor {
+    sb_mz_survey survey;
+    sb_arena *arena;
+    sb_play play;
+    double step_s, step_work, work_left;
+    bool ran_out;
+} surveyor;
+
+static bool afford(surveyor *s, double steps) {
+    double work = steps * s->step_work + s->survey.model->node_count;
+    s->ran_out |= work > s->work_left;
+    s->work_left -= work > s->work_left ? 0 : work;
+    return !s->ran_out;
+}
+
+static sb_instance *start(const surveyor *s, sb_arena *arena, sb_diags *diags) {
+    sb_run run = sb_run_start(arena, s->survey.model, &s->play, diags);
+    sb_run_step(&run);
+    return run.instance;
+}
+
+// ---- Subjects
+
+bool sb_mz_is_timed(const sb_formula *formula) {
+    SB_EACH (const sb_op, op, *formula)
+        if (!sb_op_is_pure(op->code) && op->code != SB_OP_NUMBER && op->code != SB_OP_TIME &&
+            op->code != SB_OP_ELAPSED && op->code != SB_OP_CURVE)
+            return false;
+    return true;
+}
+
+static bool acts_on_gate(const sb_driver *driver, bool of_glow) {
+    if (sb_mz_is_settled(driver))
+        return false;
+    return of_glow ? driver->channel == SB_CHANNEL_EMISSION
+                   : driver->channel == SB_CHANNEL_VISIBLE || driver->channel == SB_CHANNEL_OPACITY;
+}
+
+// The group whose state picks the node, unless that is settled.
+static uint32_t picking_group(const sb_program *program, uint32_t local) {
+    const sb_node *node = &program->asset->nodes.at[local];
+    if (node->state == SB_NONE)
+        return SB_NONE;
+    for (uint32_t i = program->first_node_driver[node->parent]; i < program->first_node_driver[node->parent + 1]; i++) {
+        const sb_driver *driver = &program->asset->drivers.at[program->node_drivers[i]];
+        if (driver->channel == SB_CHANNEL_STATE && !sb_mz_is_settled(driver))
+            return driver->group;
+    }
+    return SB_NONE;
+}
+
+static bool is_open(const sb_mz_gate *gate, const sb_instance *instance) {
+    const sb_model *model = sb_instance_model(instance);
+    const sb_unit *unit = &model->units.at[sb_model_unit_of(model, gate->node)];
+    const sb_program *program = unit->program;
+    uint32_t local = gate->node - unit->first_node, group = gate->of_glow ? SB_NONE : picking_group(program, local);
+    if (group != SB_NONE &&
+        (uint32_t)sb_instance_state(instance, unit->first_group + group) != program->asset->nodes.at[local].state)
+        return false;
+    for (uint32_t i = program->first_node_driver[local]; i < program->first_node_driver[local + 1]; i++) {
+        const sb_driver *driver = &program->asset->drivers.at[program->node_drivers[i]];
+        double value = sb_instance_shown(instance)[unit->first_driver + program->node_drivers[i]];
+        if (acts_on_gate(driver, gate->of_glow) && (driver->channel == SB_CHANNEL_VISIBLE ? value == 0 : value <= 0))
+            return false;
+    }
+    return true;
+}
+
+static uint32_t add_gate(surveyor *s, uint32_t node, bool of_glow) {
+    sb_mz_gate gate = {.node = node, .of_glow = of_glow};
+    gate.at_rest = is_open(&gate, s->survey.rest);
+    return SB_PUSH(s->arena, &s->survey.gates, gate);
+}
+
+// The curves in a formula that no baker has touched are keyframes, over seconds.
+static double length_of_keys(const sb_asset *asset, const sb_driver *driver) {
+    double length_s = 0;
+    SB_EACH (const sb_op, op, driver->baked.source.count ? driver->baked.source : driver->formula)
+        if (op->code == SB_OP_CURVE)
+            length_s = fmax(length_s, SB_LAST(asset->curves.at[op->index].keys).x);
+    return length_s;
+}
+
+static bool is_joint(const sb_driver *driver) {
+    if (driver->channel == SB_CHANNEL_QUAT_X)
+        return true;
+    return (driver->channel == SB_CHANNEL_MOVE || driver->channel == SB_CHANNEL_TURN) && !sb_mz_is_settled(driver) &&
+           driver->baked.kind != SB_BAKED_CLOCK && !sb_mz_is_timed(&driver->formula);
+}
+
+static void add_joint(surveyor *s, const sb_unit *unit, uint32_t index) {
+    const sb_asset *asset = unit->program->asset;
+    const sb_driver *driver = &asset->drivers.at[index];
+    bool is_quat = driver->channel == SB_CHANNEL_QUAT_X;
+    sb_mz_joint joint = {driver, unit->first_driver + index, is_quat ? (sb_vec3){0, 0, 0} : driver->axis};
+    for (int i = 0; i < (is_quat ? 4 : 1); i++)
+        joint.keys_s = fmax(joint.keys_s, length_of_keys(asset, driver + i));
+    s->survey.joint_of[joint.slot] = SB_PUSH(s->arena, &s->survey.joints, joint);
+}
+
+static void find_subjects(surveyor *s, const sb_unit *unit) {
+    const sb_program *program = unit->program;
+    for (uint32_t local = 0; local < program->asset->nodes.count; local++) {
+        bool switches = picking_group(program, local) != SB_NONE, glows = false;
+        for (uint32_t i = program->first_node_driver[local]; i < program->first_node_driver[local + 1]; i++) {
+            const sb_driver *driver = &program->asset->drivers.at[program->node_drivers[i]];
+            switches |= acts_on_gate(driver, false);
+            glows |= acts_on_gate(driver, true);
+            if (is_joint(driver))
+                add_joint(s, unit, program->node_drivers[i]);
+        }
+        uint32_t node = unit->first_node + local;
+        s->survey.gate_of[node] = switches ? add_gate(s, node, false) : SB_NONE;
+        s->survey.glow_of[node] = glows ? add_gate(s, node, true) : SB_NONE;
+    }
+}
+
+// The turn from a quaternion's rest to `values`, the shorter way.
+static sb_quat turn_from_rest(const surveyor *s, const sb_mz_joint *joint, const double *values) {
+    const double *a = sb_instance_shown(s->survey.rest) + joint->slot, *b = values + joint->slot;
+    sb_quat q = sb_quat_mul(sb_quat_unit((sb_quat){-a[0], -a[1], -a[2], a[3]}),
+                            sb_quat_unit((sb_quat){b[0], b[1], b[2], b[3]}));
+    return q.w < 0 ? (sb_quat){-q.x, -q.y, -q.z, -q.w} : q;
+}
+
+// How far a joint is from its rest. A quaternion that has an axis already is measured about that.
+static double reach(const surveyor *s, const sb_mz_joint *joint, const double *values) {
+    if (joint->driver->channel != SB_CHANNEL_QUAT_X)
+        return values[joint->slot] - sb_instance_shown(s->survey.rest)[joint->slot];
+    sb_quat q = turn_from_rest(s, joint, values);
+    sb_vec3 sine = {q.x, q.y, q.z};
+    return 2 * atan2(sb_length(joint->axis) > 0 ? sb_dot(sine, joint->axis) : sb_length(sine), q.w);
+}
+
+// ---- Watching one situation
+
+typedef struct footage {
+    uint32_t steps;
+    sb_indices *edges;         // for each gate, the steps at which it changed
+    bool *open;                // and what it is now
+    SB_ARRAY(double) *courses; // for each joint, its reach at each step
+    double *aims;              // and where it is heading,
+    uint32_t *aimed_at;        // since which step
+} footage;
+
+// Returns whether anything changed.
+static bool film_step(const surveyor *s, sb_arena *arena, const sb_instance *instance, footage *f) {
+    bool changed = false;
+    for (uint32_t g = 0; g < s->survey.gates.count; g++) {
+        if (is_open(&s->survey.gates.at[g], instance) == f->open[g])
+            continue;
+        f->open[g] = !f->open[g];
+        SB_PUSH(arena, &f->edges[g], f->steps);
+        changed = true;
+    }
+    for (uint32_t j = 0; j < s->survey.joints.count; j++) {
+        const sb_mz_joint *joint = &s->survey.joints.at[j];
+        double now = reach(s, joint, sb_instance_shown(instance)), aim = reach(s, joint, sb_instance_values(instance));
+        SB_PUSH(arena, &f->courses[j], now);
+        if (fabs(aim - f->aims[j]) > STILL) {
+            f->aims[j] = aim;
+            f->aimed_at[j] = f->steps;
+        }
+        changed |= !joint->erratic && (f->aimed_at[j] == f->steps || fabs(now - aim) > fabs(aim) / 100 + STILL);
+    }
+    f->steps++;
+    return changed;
+}
+
+static footage film(const surveyor *s, sb_arena *arena, sb_instance *instance, bool may_end_early) {
+    uint32_t gates = s->survey.gates.count, joints = s->survey.joints.count;
+    footage f = {.edges = SB_NEW(arena, sb_indices, gates), .open = SB_NEW(arena, bool, gates)};
+    f.courses = sb_alloc(arena, joints, sizeof *f.courses);
+    f.aims = SB_NEW(arena, double, joints);
+    f.aimed_at = SB_NEW(arena, uint32_t, joints);
+    for (uint32_t g = 0; g < gates; g++)
+        f.open[g] = s->survey.gates.at[g].at_rest;
+    film_step(s, arena, instance, &f);
+    for (double quiet_s = 0; f.steps * s->step_s < WATCH_S && (quiet_s < QUIET_S || !may_end_early);) {
+        sb_instance_step(instance, s->step_s);
+        quiet_s = film_step(s, arena, instance, &f) ? 0 : quiet_s + s->step_s;
+    }
+    return f;
+}
+
+// A gate blinks if, its first two changes aside, it keeps time to the end.
+static sb_mz_glimpse glimpse_of(const surveyor *s, const footage *f, uint32_t gate) {
+    const sb_indices *edges = &f->edges[gate];
+    sb_mz_glimpse steady = {f->open[gate]};
+    if (edges->count < 5)
+        return steady;
+    uint32_t last = edges->count - 1, periods = (last - 2) / 2, first = last - 2 * periods;
+    double period = (double)(edges->at[last] - edges->at[first]) / periods, as_now = 0;
+    for (uint32_t i = first; i < last; i += 2) {
+        if (fabs(edges->at[i + 2] - edges->at[i] - period) > 2)
+            return steady;
+        as_now += (double)(edges->at[i + 1] - edges->at[i]) / periods;
+    }
+    if (f->steps - edges->at[last] > period)
+        return steady;
+    return (sb_mz_glimpse){true, period * s->step_s, (steady.open ? as_now : period - as_now) * s->step_s,
+                           edges->at[steady.open ? last : last - 1] * s->step_s};
+}
+
+static uint32_t step_past(const double *course, uint32_t count, double goal, double share) {
+    uint32_t step = 0;
+    while (step + 1 < count && (course[step] - course[0]) / (goal - course[0]) < share)
+        step++;
+    return step;
+}
+
+// Events move at one speed. It is the mean between a tenth and nine tenths of the way, which leaves out easing.
+static sb_mz_travel travel_of(const surveyor *s, const footage *f, uint32_t joint, const sb_input *input) {
+    const double *course = f->courses[joint].at;
+    sb_mz_travel travel = {.happens = (f->steps - f->aimed_at[joint]) * s->step_s > STARTUP_S, .goal = f->aims[joint]};
+    double way = fabs(travel.goal - course[0]), keys_s = s->survey.joints.at[joint].keys_s;
+    if (way <= STILL || !input)
+        return travel;
+    uint32_t from = step_past(course, f->steps, travel.goal, 0.1), to = step_past(course, f->steps, travel.goal, 0.9);
+    if (to > from + 1) {
+        travel.speed = fabs(course[to] - course[from]) / ((to - from) * s->step_s);
+        travel.delay_s =
+            travel.speed > 0 ? fmax(from * s->step_s - fabs(course[from] - course[0]) / travel.speed, 0) : 0;
+    } else {
+        travel.speed = way / (keys_s > 0 ? keys_s : input->control == SB_CONTROL_SLIDER ? SLIDE_S : JUMP_S);
+    }
+    return travel;
+}
+
+static void study_gates(surveyor *s, const footage *f, sb_mz_situation *situation) {
+    for (uint32_t g = 0; g < s->survey.gates.count; g++) {
+        sb_mz_gate *gate = &s->survey.gates.at[g];
+        const sb_indices *edges = &f->edges[g];
+        sb_mz_glimpse *glimpse = &situation->glimpses[g];
+        *glimpse = glimpse_of(s, f, g);
+        const uint64_t story[] = {gate->pattern,
+                                  edges->count ? sb_hash(edges->at, edges->count * sizeof(uint32_t)) : 0};
+        gate->pattern = sb_hash(story, sizeof story);
+        if (!situation->input && glimpse->period_s == 0 && edges->count)
+            gate->erratic = SB_LAST(*edges) * s->step_s > STARTUP_S;
+    }
+}
+
+static void study_joints(surveyor *s, const footage *f, const sb_instance *instance, sb_mz_situation *situation) {
+    for (uint32_t j = 0; j < s->survey.joints.count; j++) {
+        sb_mz_joint *joint = &s->survey.joints.at[j];
+        sb_mz_travel *travel = &situation->travels[j];
+        *travel = travel_of(s, f, j, situation->input);
+        joint->erratic |= !situation->input && !travel->happens;
+        if (joint->driver->channel == SB_CHANNEL_QUAT_X && sb_length(joint->axis) == 0 && travel->goal > STILL) {
+            sb_quat q = turn_from_rest(s, joint, sb_instance_values(instance));
+            joint->axis = sb_unit_or((sb_vec3){q.x, q.y, q.z}, (sb_vec3){0, 1, 0});
+        }
+    }
+}
+
+// Sets the input, unless it is NULL, and adds what comes of that.
+static void watch(surveyor *s, sb_instance *instance, const sb_input *input, double value) {
+    sb_mz_situation situation = {input, value, SB_NEW(s->arena, sb_mz_glimpse, s->survey.gates.count),
+                                 SB_NEW(s->arena, sb_mz_travel, s->survey.joints.count)};
+    sb_arena *scratch = sb_arena_child(s->arena);
+    sb_instance_set_time(instance, sb_instance_time(s->survey.rest));
+    if (input)
+        sb_instance_set(instance, input->slot, value);
+    footage f = film(s, scratch, instance, input != NULL);
+    study_gates(s, &f, &situation);
+    study_joints(s, &f, instance, &situation);
+    SB_PUSH(s->arena, &s->survey.situations, situation);
+    sb_arena_free(scratch);
+}
+
+// ---- Choosing an input's situations
+
+// What a few quick steps with one value show.
+typedef struct glance {
+    double value;
+    uint64_t gates, joints; // hashes
+    double reach;           // of all joints together
+} glance;
+
+static uint64_t mixed(uint64_t hash, double value) {
+    const double pair[] = {(double)(hash >> 11), value + 0.0};
+    return sb_hash(pair, sizeof pair);
+}
+
+static glance glance_at(const surveyor *s, const sb_input *input, double value) {
+    sb_arena *scratch = sb_arena_child(s->arena);
+    sb_instance *instance = start(s, scratch, NULL);
+    sb_instance_set(instance, input->slot, value);
+    glance seen = {value};
+    for (int step = 0; step < GLANCE_STEPS; step++) {
+        sb_instance_settle(instance);
+        sb_instance_step(instance, GLANCE_S);
+        SB_EACH (const sb_mz_gate, gate, s->survey.gates)
+            seen.gates = mixed(seen.gates, !gate->erratic && is_open(gate, instance));
+    }
+    SB_EACH (const sb_mz_joint, joint, s->survey.joints) {
+        double far = joint->erratic ? 0 : reach(s, joint, sb_instance_shown(instance));
+        seen.joints = mixed(seen.joints, rint(far / STILL));
+        seen.reach += fabs(far);
+    }
+    sb_arena_free(scratch);
+    return seen;
+}
+
+typedef struct choice {
+    glance at[MOST_SITUATIONS]; // the first is at rest
+    uint32_t count;
+} choice;
+
+static void consider(choice *chosen, const glance *seen, bool is_a_pose) {
+    for (uint32_t i = 0; i < chosen->count; i++)
+        if (chosen->at[i].gates == seen->gates && (!is_a_pose || chosen->at[i].joints == seen->joints))
+            return;
+    if (chosen->count < MOST_SITUATIONS)
+        chosen->at[chosen->count++] = *seen;
+}
+
+// A slider's poses are at its ends and wherever the parts dwell; failing those, where they are furthest from rest.
+static choice choose(surveyor *s, const sb_input *input) {
+    bool slides = input->control == SB_CONTROL_SLIDER;
+    double span = input->max > input->min ? input->max - input->min : 1;
+    uint32_t count = slides ? SLIDER_VALUES : (uint32_t)fmin(span + 1, MOST_VALUES);
+    choice chosen = {0};
+    if (!afford(s, (count + 1.0) * (GLANCE_STEPS + 2)))
+        return chosen;
+    chosen.at[chosen.count++] = glance_at(s, input, sb_instance_get(s->survey.rest, input->slot));
+    glance seen[MOST_VALUES], furthest = chosen.at[0];
+    for (uint32_t i = 0; i < count; i++)
+        seen[i] = glance_at(s, input, input->min + (slides ? span * i / (count - 1) : i));
+    if (slides) {
+        consider(&chosen, &seen[count - 1], true);
+        consider(&chosen, &seen[0], true);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        consider(&chosen, &seen[i], !slides || (i && seen[i].joints == seen[i - 1].joints));
+        furthest = seen[i].reach > furthest.reach ? seen[i] : furthest;
+    }
+    if (chosen.count == 1)
+        consider(&chosen, &furthest, true);
+    return chosen;
+}
+
+// An input has a say in a joint that comes to rest in all of its situations, and not always in one place. Where the
+// joint had no way to go, it gets the speed that it had elsewhere.
+static void compare_travels(surveyor *s, uint32_t joint, sb_mz_situation *first, const sb_mz_situation *end) {
+    bool rests = !s->survey.joints.at[joint].erratic, differs = false;
+    double speed = 0;
+    for (const sb_mz_situation *at = first; at < end; at++) {
+        rests &= at->travels[joint].happens;
+        differs |= fabs(at->travels[joint].goal - first->travels[joint].goal) > 10 * STILL;
+        speed = fmax(speed, at->travels[joint].speed);
+    }
+    for (sb_mz_situation *at = first; at < end; at++) {
+        sb_mz_travel *travel = &at->travels[joint];
+        travel->happens = rests && differs && speed > 0;
+        travel->speed = travel->speed > 0 ? travel->speed : speed;
+        s->survey.joints.at[joint].varies |= travel->happens;
+    }
+}
+
+// Letting go of a button undoes nothing, so there the way back is not watched.
+static void try_input(surveyor *s, const sb_input *input) {
+    choice chosen = choose(s, input);
+    if (chosen.count < 2 || !afford(s, chosen.count * WATCH_S / s->step_s))
+        return;
+    uint32_t first = s->survey.situations.count;
+    sb_arena *scratch = sb_arena_child(s->arena);
+    sb_instance *instance = NULL;
+    for (uint32_t i = 1; i < chosen.count; i++) {
+        instance = start(s, scratch, NULL);
+        watch(s, instance, input, chosen.at[i].value);
+    }
+    watch(s, input->control == SB_CONTROL_BUTTON ? start(s, scratch, NULL) : instance, input, chosen.at[0].value);
+    sb_arena_free(scratch);
+    sb_mz_situation *all = s->survey.situations.at;
+    for (uint32_t j = 0; j < s->survey.joints.count; j++)
+        compare_travels(s, j, all + first, all + s->survey.situations.count);
+}
+
+// The simulator has its own darkness, camera and light modes.
+static bool needs_events(const surveyor *s, const sb_input *input) {
+    sb_str name = sb_str_of(input->name);
+    return !sb_str_is(name, "darkness") && !sb_str_is(name, "light") && !sb_str_starts(name, "light[") &&
+           (input->slot >= s->survey.model->signal_count || !sb_model_signal(s->survey.model, input->slot)->measure);
+}
+
+// ---- Darkness
+
+// The samples lie between the thousandths, so a threshold of three decimals is found exactly.
+static void find_dusks(surveyor *s) {
+    if (sb_instance_find(s->survey.rest, "darkness") == SB_NONE || !s->survey.gates.count || !afford(s, DUSK_STEPS))
+        return;
+    sb_arena *scratch = sb_arena_child(s->arena);
+    sb_instance *instance = start(s, scratch, NULL);
+    uint32_t slot = sb_instance_find(instance, "darkness"), *changes = SB_NEW(scratch, uint32_t, s->survey.gates.count);
+    for (int step = 0; step <= DUSK_STEPS; step++) {
+        sb_instance_set(instance, slot, fmax(step - 0.5, 0) / DUSK_STEPS);
+        sb_instance_settle(instance);
+        sb_instance_step(instance, 0);
+        for (uint32_t g = 0; g < s->survey.gates.count; g++) {
+            sb_mz_gate *gate = &s->survey.gates.at[g];
+            bool open = is_open(gate, instance);
+            if (step && open != gate->by_night)
+                gate->dusk = changes[g]++ ? 0 : (DUSK_STEPS + 1.0 - step) / DUSK_STEPS;
+            gate->by_night = open;
+        }
+    }
+    sb_arena_free(scratch);
+}
+
+// ---- The whole
+
+bool sb_mz_glimpses_agree(const sb_mz_glimpse *a, const sb_mz_glimpse *b) {
+    double slack_s = a->period_s / 20;
+    return a->open == b->open && fabs(a->period_s - b->period_s) <= slack_s && fabs(a->open_s - b->open_s) <= slack_s;
+}
+
+// Three or more states that take turns are the frames of a film, which lights cannot keep in order.
+static void find_films(surveyor *s, const sb_mz_situation *situation, uint32_t *blinkers) {
+    enum { COUNT, JUDGE, CLEAR };
+    for (int pass = COUNT; pass <= CLEAR; pass++) {
+        for (uint32_t g = 0; g < s->survey.gates.count; g++) {
+            sb_mz_gate *gate = &s->survey.gates.at[g];
+            if (gate->of_glow || sb_model_node(s->survey.model, gate->node)->state == SB_NONE)
+                continue;
+            uint32_t *siblings = &blinkers[sb_model_parent(s->survey.model, gate->node)];
+            gate->erratic |= pass == JUDGE && *siblings > 2;
+            *siblings = pass == CLEAR ? 0 : *siblings + (pass == COUNT && situation->glimpses[g].period_s > 0);
+        }
+    }
+}
+
+static void judge_gates(surveyor *s) {
+    uint32_t *blinkers = SB_NEW(s->arena, uint32_t, s->survey.model->node_count);
+    SB_EACH (const sb_mz_situation, situation, s->survey.situations)
+        find_films(s, situation, blinkers);
+    for (uint32_t g = 0; g < s->survey.gates.count; g++) {
+        sb_mz_gate *gate = &s->survey.gates.at[g];
+        SB_EACH (const sb_mz_situation, situation, s->survey.situations)
+            gate->varies |= situation->glimpses[g].period_s > 0 || situation->glimpses[g].open != gate->at_rest;
+        gate->varies &= !gate->erratic;
+        gate->dusk = gate->varies || gate->erratic ? 0 : gate->dusk;
+        gate->pattern = mixed(gate->pattern, gate->dusk);
+    }
+}
+
+static void explore(surveyor *s) {
+    find_dusks(s);
+    if (!afford(s, WATCH_S / s->step_s))
+        return;
+    sb_arena *scratch = sb_arena_child(s->arena);
+    watch(s, start(s, scratch, NULL), NULL, 0);
+    sb_arena_free(scratch);
+    SB_EACH (const sb_input, input, s->survey.model->inputs)
+        if (needs_events(s, input))
+            try_input(s, input);
+}
+
+sb_mz_survey sb_mz_survey_of(sb_arena *arena, const sb_model *model, const sb_play *play, sb_diags *diags) {
+    surveyor s = {.survey.model = model, .arena = arena, .play = *play, .work_left = WORK_LIMIT};
+    s.play.drive = NULL;
+    s.play.settled = true;
+    s.step_s = 1.0 / SB_DEFAULT_RATE_HZ;
+    s.survey.rest = start(&s, arena, diags);
+    s.survey.gate_of = SB_NEW(arena, uint32_t, model->node_count);
+    s.survey.glow_of = SB_NEW(arena, uint32_t, model->node_count);
+    s.survey.joint_of = SB_NEW(arena, uint32_t, model->driver_count);
+    memset(s.survey.joint_of, 0xFF, model->driver_count * sizeof *s.survey.joint_of);
+    SB_EACH (const sb_unit, unit, model->units)
+        find_subjects(&s, unit);
+    if (!s.survey.gates.count && !s.survey.joints.count)
+        return s.survey;
+
+    s.step_work = (double)model->driver_count + model->signal_count + model->units.count + s.survey.gates.count +
+                  s.survey.joints.count;
+    explore(&s);
+    judge_gates(&s);
+    if (s.ran_out)
+        sb_note(diags, SB_DIAG_DROPPED, SB_NOWHERE,
+                "the scene is too large to try every input; convert its objects one by one to get all their events");
+    return s.survey;
+}
