@@ -121,6 +121,19 @@ static void a_call_that_passes_a_budget_is_abandoned_and_playback_goes_on(void *
     }
 }
 
+static void a_step_has_a_budget_too(void **state) {
+    fixture *f = *state;
+    sb_writer script = {.arena = f->arena};
+    for (int i = 0; i < 20; i++)
+        sb_print(&script, "function TST_SKIFF_S%d_OnSet() print('in %d') repeat until nil end\n", i, i);
+    sb_run run = start(f, sb_writer_text(&script));
+    for (int i = 0; i < 20; i++)
+        set_input(&run, sb_sprintf(f->arena, "S%d", i), 1);
+    const char *heard = heard_until(f, &run, 0);
+    assert_contains(heard, "SB_LIMIT_SCRIPT_STEP");
+    assert_true(strstr(heard, "in 15;") && !strstr(heard, "in 17;"));
+}
+
 static void honest_work_fits_the_budgets(void **state) {
     static const char *const cases[][2] = {
         {"local sum = 0 for i = 1, 400000 do sum = sum + i end print(sum)", "80000200000;"},
@@ -310,6 +323,7 @@ int main(void) {
         TEST(the_library_is_lua_4s),
         TEST(nothing_leads_out_of_the_sandbox),
         TEST(a_call_that_passes_a_budget_is_abandoned_and_playback_goes_on),
+        TEST(a_step_has_a_budget_too),
         TEST(honest_work_fits_the_budgets),
         TEST(garbage_is_collected_in_a_small_heap),
         TEST(the_heap_keeps_blocks_apart_and_joins_them_again),

@@ -132,6 +132,16 @@ static void add_parts(sb_hw_build *b) {
     }
 }
 
+static void fit_distance_range(sb_hw_build *b) {
+    double farthest_m = 0;
+    SB_EACH (const sb_node, node, b->builder.asset.nodes)
+        farthest_m = fmax(farthest_m, node->far_m);
+    if (farthest_m > 0) {
+        uint32_t distance = sb_input_named(&b->builder, SB_STR("cameraDistance"));
+        b->builder.asset.signals.at[distance].max = ceil(1.5 * farthest_m);
+    }
+}
+
 // ---- Clips
 
 // The keys that shape the curve within the clip, timed from its start.
@@ -218,5 +228,6 @@ uint32_t sb_hw_build_asset(sb_hw_build *b, const char *name) {
     if (can_move && !sb_hw_add_behaviour(b))
         return SB_NONE;
 #endif
+    fit_distance_range(b);
     return sb_builder_finish(&b->builder);
 }

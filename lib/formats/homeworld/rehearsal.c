@@ -7,13 +7,14 @@
 #include "runtime/run.h"
 
 #define LONGEST_TRANSITION_S 120
-enum { MOST_HANDLER_CALLS = 64, MOST_SUGGESTIONS = 4096 };
+enum { MOST_CALLS_EACH = 64, MOST_CALLS_IN_ALL = 2048, MOST_SUGGESTIONS = 4096 };
 
 typedef struct rehearsal {
     sb_hw_build *build;
     const sb_model *model;
     void *memory; // of one instance
     sb_map faulty_lines;
+    uint32_t calls; // of handlers, so far
 } rehearsal;
 
 // ---- Names that mean nothing
@@ -100,12 +101,12 @@ static double play_transition(rehearsal *r, uint32_t state, sb_hw_script *found)
     sb_instance *instance = sb_instance_init(r->memory, r->model, 0);
     sb_instance_force(instance, machine->cue, state + 1);
     sb_instance_force(instance, machine->waits, state == 0);
-    for (uint32_t step = 0, calls = 0;; step++) {
+    uint32_t most_calls = SB_MIN(r->calls + MOST_CALLS_EACH, MOST_CALLS_IN_ALL);
+    for (uint32_t step = 0;; step++) {
         double t_s = (double)step / SB_DEFAULT_RATE_HZ;
         sb_instance_step_to(instance, t_s, step ? 1.0 / SB_DEFAULT_RATE_HZ : 0);
-        calls += take_events(r, instance, found);
-        if (sb_instance_get(instance, machine->moving) == 0 || t_s >= LONGEST_TRANSITION_S ||
-            calls > MOST_HANDLER_CALLS)
+        r->calls += take_events(r, instance, found);
+        if (sb_instance_get(instance, machine->moving) == 0 || t_s >= LONGEST_TRANSITION_S || r->calls > most_calls)
             return t_s;
     }
 }

@@ -319,11 +319,17 @@ static int call_handler(lua_State *lua) {
 }
 
 void sb_states_run_handler(sb_states_play *play, uint32_t state, sb_states_event event) {
+    if (!play->has_handlers || play->spent > SB_LIMIT_SCRIPT_STEP)
+        return;
     play->state = state;
     play->event = event;
-    if (play->has_handlers && !sb_sandbox_call(&play->box, call_handler))
+    if (!sb_sandbox_call(&play->box, call_handler))
         report_fault(play);
     play->state = SB_NONE;
+    play->spent += SB_LIMIT_SCRIPT_INSTRUCTIONS - SB_MAX(play->box.budget, 0);
+    if (play->spent > SB_LIMIT_SCRIPT_STEP)
+        report_at(play, "fault",
+                  "too many instructions in one step (SB_LIMIT_SCRIPT_STEP); its other handlers are skipped", "", 0);
 }
 
 #endif

@@ -43,6 +43,7 @@ typedef struct sb_states_play {
 
     uint32_t state; // whose handler is running, or SB_NONE
     sb_states_event event;
+    int64_t spent; // instructions, in this step
     size_t text_size;
     char text[8192]; // of this step's events
 } sb_states_play;

@@ -302,6 +302,7 @@ static void step(void *memory, const void *data, const sb_machine_io *io) {
     sb_states_play *play = memory;
     play->io = io;
     play->text_size = 0;
+    play->spent = 0;
     if (!play->started) {
         play->started = true;
         sb_states_load_script(play);

@@ -10,6 +10,7 @@
 
 #define SB_LIMIT_SCRIPT_STATES 1024U
 #define SB_LIMIT_SCRIPT_CLIPS 4096U
+#define SB_LIMIT_SCRIPT_STEP 16000000U // instructions of all the calls in one step
 #define SB_SMALLEST_SCRIPT_HEAP 262144U
 #define SB_STATES_MOST_BEFORE 2U
 
