@@ -12,6 +12,10 @@ endforeach()
 file(GLOB brick_sources CONFIGURE_DEPENDS lib/runtime/machines/bricks/*.c)
 set_property(SOURCE ${brick_sources} APPEND PROPERTY COMPILE_OPTIONS -Os)
 
+# A script spends its time in Lua.
+file(GLOB state_sources CONFIGURE_DEPENDS lib/runtime/machines/states/*.c)
+set_property(SOURCE ${state_sources} APPEND PROPERTY COMPILE_OPTIONS -Os)
+
 if(TARGET simplay)
     target_compile_options(simplay PRIVATE -Os)
     # Nothing unwinds through C, and the tables for it would be a tenth of the program.
