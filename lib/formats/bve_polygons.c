@@ -114,7 +114,7 @@ static void add_fan(welder *w, const sb_bve_corner *corners, uint32_t count) {
 static bool fits_floats(const sb_bve_point *points, const sb_bve_corner *corners, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         const sb_bve_point *p = &points[corners[i].point];
-        if (!(fabs(p->position.x) + fabs(p->position.y) + fabs(p->position.z) + fabs(p->uv[0] + p->uv[1]) < FLT_MAX))
+        if (!(fabs(p->position.x) + fabs(p->position.y) + fabs(p->position.z) + fabsf(p->uv[0] + p->uv[1]) < FLT_MAX))
             return false;
     }
     return true;

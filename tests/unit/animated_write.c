@@ -41,7 +41,8 @@ static picture picture_of(const sb_scene *scene, sb_run *run) {
     picture p = {0};
     for (sb_draw draw = {0}; sb_instance_next_draw(run->instance, &draw);) {
         const sb_mesh *mesh = &scene->meshes.at[draw.mesh];
-        for (uint32_t i = 0; i < mesh->indices.count; i += 3, p.count++) {
+        for (uint32_t i = 0; i < mesh->indices.count; i += 3) {
+            p.count++;
             sb_vec3 c[3];
             for (uint32_t k = 0; k < 3; k++) {
                 c[k] = sb_affine_point(&draw.pose->world,

@@ -29,8 +29,8 @@ enum { ALL = 1, TWO_SIDED = 2, EMISSIVE = 4 };
 
 struct command {
     sb_str names[2]; // in CSV and in B3D
-    uint32_t most_arguments;
     void (*run)(parser *p);
+    uint32_t most_arguments;
     unsigned flags;
 };
 
@@ -405,41 +405,41 @@ static void disable_shadows(parser *p) {
 // clang-format off
 #define NAMES(csv, b3d) {{csv, sizeof(csv) - 1}, {b3d, sizeof(b3d) - 1}}
 static const command commands[] = {
-    {NAMES("AddVertex", "Vertex"),                     6,       add_vertex},
-    {NAMES("SetTextureCoordinates", "Coordinates"),    5,       set_coordinates},
-    {NAMES("AddFace", "Face"),                         SB_NONE, add_face},
-    {NAMES("AddFace2", "Face2"),                       SB_NONE, add_face, TWO_SIDED},
-    {NAMES("CreateMeshBuilder", "MeshBuilder"),        0,       begin_builder},
-    {NAMES("LoadTexture", "Load"),                     2,       load_texture},
-    {NAMES("SetColor", "Color"),                       4,       set_color},
-    {NAMES("SetDecalTransparentColor", "Transparent"), 3,       set_key},
-    {NAMES("GenerateNormals", "Texture"),              SB_NONE, do_nothing},
-    {NAMES("SetEmissiveColor", "EmissiveColor"),       4,       set_color, EMISSIVE},
-    {NAMES("Translate", "Translate"),                  3,       translate},
-    {NAMES("TranslateAll", "TranslateAll"),            3,       translate, ALL},
-    {NAMES("Rotate", "Rotate"),                        4,       rotate},
-    {NAMES("RotateAll", "RotateAll"),                  4,       rotate, ALL},
-    {NAMES("Scale", "Scale"),                          3,       scale},
-    {NAMES("ScaleAll", "ScaleAll"),                    3,       scale, ALL},
-    {NAMES("Cube", "Cube"),                            3,       add_cube},
-    {NAMES("Cylinder", "Cylinder"),                    4,       add_cylinder},
-    {NAMES("SetBlendMode", "BlendMode"),               3,       set_blend_mode},
-    {NAMES("SetBlendingMode", "BlendingMode"),         3,       set_blend_mode},
-    {NAMES("SetWrapMode", "WrapMode"),                 1,       set_wrap_mode},
-    {NAMES("EnableCrossfading", "Crossfading"),        1,       set_crossfading},
-    {NAMES("Shear", "Shear"),                          7,       shear},
-    {NAMES("ShearAll", "ShearAll"),                    7,       shear, ALL},
-    {NAMES("Mirror", "Mirror"),                        6,       mirror},
-    {NAMES("MirrorAll", "MirrorAll"),                  6,       mirror, ALL},
-    {NAMES("SetColorAll", "ColorAll"),                 4,       set_color, ALL},
-    {NAMES("SetEmissiveColorAll", "EmissiveColorAll"), 4,       set_color, EMISSIVE | ALL},
-    {NAMES("DisableShadowCasting", "DisableShadowCasting"), 1,  disable_shadows},
-    {NAMES("LoadLightMap", "LightMap"),                1,       report_unsupported},
-    {NAMES("SetText", "Text"),                         SB_NONE, report_unsupported},
-    {NAMES("SetFont", "Font"),                         1,       report_unsupported},
-    {NAMES("SetTextColor", "TextColor"),               4,       report_unsupported},
-    {NAMES("SetBackgroundColor", "BackgroundColor"),   4,       report_unsupported},
-    {NAMES("SetTextPadding", "TextPadding"),           2,       report_unsupported},
+    {NAMES("AddVertex", "Vertex"),                           add_vertex,         6},
+    {NAMES("SetTextureCoordinates", "Coordinates"),          set_coordinates,    5},
+    {NAMES("AddFace", "Face"),                               add_face,           SB_NONE},
+    {NAMES("AddFace2", "Face2"),                             add_face,           SB_NONE, TWO_SIDED},
+    {NAMES("CreateMeshBuilder", "MeshBuilder"),              begin_builder,      0},
+    {NAMES("LoadTexture", "Load"),                           load_texture,       2},
+    {NAMES("SetColor", "Color"),                             set_color,          4},
+    {NAMES("SetDecalTransparentColor", "Transparent"),       set_key,            3},
+    {NAMES("GenerateNormals", "Texture"),                    do_nothing,         SB_NONE},
+    {NAMES("SetEmissiveColor", "EmissiveColor"),             set_color,          4, EMISSIVE},
+    {NAMES("Translate", "Translate"),                        translate,          3},
+    {NAMES("TranslateAll", "TranslateAll"),                  translate,          3, ALL},
+    {NAMES("Rotate", "Rotate"),                              rotate,             4},
+    {NAMES("RotateAll", "RotateAll"),                        rotate,             4, ALL},
+    {NAMES("Scale", "Scale"),                                scale,              3},
+    {NAMES("ScaleAll", "ScaleAll"),                          scale,              3, ALL},
+    {NAMES("Cube", "Cube"),                                  add_cube,           3},
+    {NAMES("Cylinder", "Cylinder"),                          add_cylinder,       4},
+    {NAMES("SetBlendMode", "BlendMode"),                     set_blend_mode,     3},
+    {NAMES("SetBlendingMode", "BlendingMode"),               set_blend_mode,     3},
+    {NAMES("SetWrapMode", "WrapMode"),                       set_wrap_mode,      1},
+    {NAMES("EnableCrossfading", "Crossfading"),              set_crossfading,    1},
+    {NAMES("Shear", "Shear"),                                shear,              7},
+    {NAMES("ShearAll", "ShearAll"),                          shear,              7, ALL},
+    {NAMES("Mirror", "Mirror"),                              mirror,             6},
+    {NAMES("MirrorAll", "MirrorAll"),                        mirror,             6, ALL},
+    {NAMES("SetColorAll", "ColorAll"),                       set_color,          4, ALL},
+    {NAMES("SetEmissiveColorAll", "EmissiveColorAll"),       set_color,          4, EMISSIVE | ALL},
+    {NAMES("DisableShadowCasting", "DisableShadowCasting"),  disable_shadows,    1},
+    {NAMES("LoadLightMap", "LightMap"),                      report_unsupported, 1},
+    {NAMES("SetText", "Text"),                               report_unsupported, SB_NONE},
+    {NAMES("SetFont", "Font"),                               report_unsupported, 1},
+    {NAMES("SetTextColor", "TextColor"),                     report_unsupported, 4},
+    {NAMES("SetBackgroundColor", "BackgroundColor"),         report_unsupported, 4},
+    {NAMES("SetTextPadding", "TextPadding"),                 report_unsupported, 2},
 };
 // clang-format on
 

@@ -34,7 +34,7 @@ static void print_faces(printer *p, const sb_bve_patch *patch, double back_offse
     uint32_t fronts = patch->corners.count / 3, count = fronts * sides_of(patch);
     begin_list(p, count);
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t *c = &patch->corners.at[(size_t)(i % fronts) * 3];
+        const uint32_t *c = &patch->corners.at[(size_t)(i < fronts ? i : i - fronts) * 3];
         const double front[] = {c[0], c[1], c[2]},
                      back[] = {c[0] + back_offset, c[2] + back_offset, c[1] + back_offset};
         sb_put_text(&p->text, " 3;");
@@ -66,7 +66,7 @@ static void print_normals(printer *p, const sb_bve_patch *patch) {
     sb_put_text(&p->text, " MeshNormals {\n");
     begin_list(p, count);
     for (uint32_t i = 0; i < count; i++) {
-        sb_vec3 n = sb_scale(patch->vertices.at[i % fronts].normal, i < fronts ? 1 : -1);
+        sb_vec3 n = sb_scale(patch->vertices.at[i < fronts ? i : i - fronts].normal, i < fronts ? 1 : -1);
         print_item(p, (double[]){n.x, n.y, n.z}, 3, i, count);
     }
     print_faces(p, patch, fronts);
