@@ -154,7 +154,8 @@ def slab(w):
     material = w.named("Material", "MApaint", mtex=[w.one("MTex", texco=16, mapto=1, tex=texture, size=[1, 1, 1])])
     points = [(2, 1), (1, 1), (1, 2), (0, 2), (0, 0), (2, 0)]
     if w.version >= 263:
-        faces = {"totpoly": 1, "mpoly": w.one("MPoly", totloop=6), "mloop": w.array("MLoop", [{"v": v} for v in range(6)])}
+        faces = {"totpoly": 1, "mpoly": w.one("MPoly", totloop=6)}
+        faces["mloop"] = w.array("MLoop", [{"v": v} for v in range(6)])
         faces["mloopuv"] = w.array("MLoopUV", [{"uv": (x / 2, y / 2)} for x, y in points])
     else:
         quads = [(0, 1, 4, 5), (1, 2, 3, 4)]
@@ -165,7 +166,8 @@ def slab(w):
 
 
 def thing(w, name, **values):
-    return w.named("Object", "OB" + name, **{"size": [1, 1, 1], "rotmode": 1, "lay": 1, "parentinv": IDENTITY, **values})
+    defaults = {"size": [1, 1, 1], "rotmode": 1, "lay": 1, "parentinv": IDENTITY}
+    return w.named("Object", "OB" + name, **{**defaults, **values})
 
 
 def wired(w, key, actuators):
@@ -181,7 +183,8 @@ def wired(w, key, actuators):
 
 def yard(version=279, pointer_size=8, order="<"):
     """Home turns Gate, and Flag on it, by 2 degrees a frame. Space lifts Lift by 3 m in 30 frames, counts and adds a
-    Crate. Stack is an instance of a group with a Plank, which the key A moves, and another Plank is in the library far.blend."""
+    Crate. Stack is an instance of a group with a Plank, which the key A moves. Another Plank is in the library
+    far.blend."""
     w = Writer(version, pointer_size, order)
     mesh = slab(w)
     turn = w.one("bObjectActuator", flag=8, drot=[0, 0, math.radians(2)])
@@ -195,7 +198,8 @@ def yard(version=279, pointer_size=8, order="<"):
     play = w.one("bActionActuator", act=w.named("bAction", "ACRise", curves=w.chain("FCurve", curves)), sta=1, end=16)
     count = w.one("bPropertyActuator", type=1, name="count", value="count")
     logic = wired(w, 221, [(15, play), (6, count), (10, w.one("bEditObjectActuator", ob=crate))])
-    lift = thing(w, "Lift", loc=[0, 5, 0], prop=w.chain("bProperty", [{"name": "count", "type": 1, "data": 3}]), **logic)
+    properties = w.chain("bProperty", [{"name": "count", "type": 1, "data": 3}])
+    lift = thing(w, "Lift", loc=[0, 5, 0], prop=properties, **logic)
 
     slide = w.one("bObjectActuator", flag=4, dloc=[1, 0, 0])
     plank = thing(w, "Plank", type=1, data=mesh, loc=[1, 0, 1], **wired(w, ord("a"), [(0, slide)]))

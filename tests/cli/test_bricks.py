@@ -102,7 +102,8 @@ class BlendTest(BricksCase):
         ]
         for content, reason in cases:
             with self.subTest(reason):
-                self.assertIn(reason, self.simbake("convert", self.write("bad.blend", content), "bad.glb", status=1).stderr)
+                result = self.simbake("convert", self.write("bad.blend", content), "bad.glb", status=1)
+                self.assertIn(reason, result.stderr)
                 self.assertFalse((self.folder / "bad.glb").exists())
 
 
@@ -127,7 +128,7 @@ class BrickFileTest(BricksCase):
         self.write("key.csv", "t,key.d\n2,1\n")
         self.write("event.csv", "t,event.arm_down\n2,1\n")
         shown = []
-        for path, flags in (("yard.bricks", ["--drive", "key.csv"]), (scenery, ["--drive", "event.csv"]), (scenery, [])):
+        for path, *flags in (("yard.bricks", "--drive", "key.csv"), (scenery, "--drive", "event.csv"), (scenery,)):
             self.simbake("convert", path, "still.glb", "--at", 5, *flags)
             shown.append(figures.of_soup(Gltf(self.folder / "still.glb").soup())["centroid"])
         np.testing.assert_allclose(shown[0], shown[1], atol=1e-5)
