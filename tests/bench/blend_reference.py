@@ -26,6 +26,8 @@ IN_BLENDER = """
 import bpy, json, sys, numpy as np
 for path in sys.argv[sys.argv.index("--") + 1:]:
     bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
+    if bpy.context.mode == "EDIT_MESH":
+        bpy.ops.object.mode_set(mode="OBJECT")
     for thing in bpy.data.objects:
         thing.modifiers.clear()
         thing.constraints.clear()

@@ -108,7 +108,7 @@ static bool read_blocks(sb_sdna_file *file, sb_sdna_fault *fault) {
         if (code && memcmp(code, "ENDB", 4) == 0 && (!in.failed || file->version < FIRST_WITH_WHOLE_END))
             return true;
         block.at = sb_take(&in, block.size, 1);
-        if (in.failed)
+        if (in.failed || !code)
             return refuse(fault, SB_DIAG_CUT_SHORT, start, "the file ends within a block, or before its last one");
         memcpy(block.code, code, 4);
         uint32_t index = SB_PUSH(file->arena, &file->blocks, block);

@@ -59,7 +59,7 @@ sb_records sb_sdna_all(sb_sdna_file *file, const char *code);
 bool sb_sdna_step(sb_sdna_file *file);
 
 bool sb_record_is(sb_record record, const char *type);
-bool sb_record_has(sb_record record, const char *field);
+bool sb_record_has(sb_record record, const char *name);
 // Its place in the unpacked file.
 sb_location sb_record_place(sb_record record);
 // How many structs there are from this one to the end of the block, and one of them; empty past the last.
@@ -67,17 +67,17 @@ uint32_t sb_record_count(sb_record record);
 sb_record sb_record_item(sb_record record, uint32_t index);
 
 // An element of a field of any numeric type; `char` is unsigned. What is not finite reads as 0.
-double sb_record_number_at(sb_record record, const char *field, uint32_t index);
-double sb_record_number(sb_record record, const char *field);
-int64_t sb_record_integer(sb_record record, const char *field);
+double sb_record_number_at(sb_record record, const char *name, uint32_t index);
+double sb_record_number(sb_record record, const char *name);
+int64_t sb_record_integer(sb_record record, const char *name);
 // A `char` array, or the block that a `char` pointer leads to, as UTF-8.
-SB_NEVER_NULL const char *sb_record_text(sb_record record, const char *field);
+SB_NEVER_NULL const char *sb_record_text(sb_record record, const char *name);
 // The bytes of the block that a pointer leads to.
-sb_bytes sb_record_bytes(sb_record record, const char *field);
+sb_bytes sb_record_bytes(sb_record record, const char *name);
 
 // A struct inside this one, or the one that a pointer leads to.
-sb_record sb_record_part(sb_record record, const char *field);
+sb_record sb_record_part(sb_record record, const char *name);
 // What an element of an array of pointers leads to, whether that array is the field or is pointed at by it.
-sb_record sb_record_pointee(sb_record record, const char *field, uint32_t index);
+sb_record sb_record_pointee(sb_record record, const char *name, uint32_t index);
 // The elements of a ListBase.
-sb_records sb_record_list(sb_record record, const char *field);
+sb_records sb_record_list(sb_record record, const char *name);

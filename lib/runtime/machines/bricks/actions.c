@@ -12,8 +12,10 @@ static double bezier_span(const sb_action_key *a, const sb_action_key *b, double
     // Handles that reach past each other shrink together, so that each frame has one value.
     double out = (double)a->right[0] - a->at[0], in = (double)b->left[0] - b->at[0], reach = fabs(out) + fabs(in);
     double span = (double)b->at[0] - a->at[0], fit = reach > span ? span / reach : 1, t = 0.5, step = 0.25;
-    for (int i = 0; i < 32; i++, step /= 2)
+    for (int i = 0; i < 32; i++) {
         t += bezier(a->at[0], a->at[0] + out * fit, b->at[0] + in * fit, b->at[0], t) < frame ? step : -step;
+        step /= 2;
+    }
     return bezier(a->at[1], a->at[1] + ((double)a->right[1] - a->at[1]) * fit,
                   b->at[1] + ((double)b->left[1] - b->at[1]) * fit, b->at[1], t);
 }

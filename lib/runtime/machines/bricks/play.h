@@ -111,7 +111,7 @@ static inline sb_live_object *sb_owner(const sb_stage *stage, const sb_actuator 
 // ---- data.c
 
 extern const sb_schema sb_bricks_schema;
-const char *sb_bricks_prepare(sb_arena *arena, void *data, const sb_asset *asset);
+const char *sb_bricks_prepare(sb_arena *arena, void *bricks, const sb_asset *asset);
 
 // ---- objects.c
 
