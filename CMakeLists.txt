@@ -23,9 +23,11 @@ add_layer(lib/formats SEES compile image LIBRARIES PkgConfig::zstd PkgConfig::zl
 embed_file(sb_formats bricks_schema pipelines/bricks.rng)
 add_layer(lib/bake SEES compile image LIBRARIES meshoptimizer::meshoptimizer PkgConfig::zstd)
 add_layer(lib/convert SEES formats bake)
+add_layer(lib/pipeline SEES convert LIBRARIES PkgConfig::archive PkgConfig::jansson)
+embed_file(sb_pipeline pipeline_schema pipelines/pipeline.rng)
 add_layer(tools/common SEES base)
 
-add_program(tools/simbake SEES convert common)
+add_program(tools/simbake SEES pipeline common)
 if(SIMBAKE_ASSIMP)
     add_program(tools/simbake-assimp SEES formats common LIBRARIES PkgConfig::assimp)
     add_dependencies(simbake simbake-assimp)

@@ -17,6 +17,7 @@ find_module(gif libgif)
 find_module(webp libwebp)
 find_module(xml libxml-2.0)
 find_module(jansson jansson)
+find_module(archive libarchive)
 
 find_path(stb_folder stb_dxt.h PATH_SUFFIXES stb REQUIRED)
 add_library(stb_headers INTERFACE)

@@ -5,12 +5,17 @@
 #include "common/terminal.h"
 
 int command_bake(sb_arena *arena, sb_diags *diags, char **arguments);
+int command_build(sb_arena *arena, sb_diags *diags, char **arguments);
+int command_check(sb_arena *arena, sb_diags *diags, char **arguments);
 int command_convert(sb_arena *arena, sb_diags *diags, char **arguments);
 int command_eval(sb_arena *arena, sb_diags *diags, char **arguments);
 int command_formats(sb_arena *arena, sb_diags *diags, char **arguments);
 int command_info(sb_arena *arena, sb_diags *diags, char **arguments);
+int command_init(sb_arena *arena, sb_diags *diags, char **arguments);
 int command_play(sb_arena *arena, sb_diags *diags, char **arguments);
 int command_trace(sb_arena *arena, sb_diags *diags, char **arguments);
+int command_unpack(sb_arena *arena, sb_diags *diags, char **arguments);
+int command_verify(sb_arena *arena, sb_diags *diags, char **arguments);
 
 // Flags that several commands share. Their target is an sb_options.
 // `option_flags` are those of `read_flags` that make sense for many files at once.

@@ -1,7 +1,10 @@
 #include "simbake/commands.h"
 
 #include "base/json.h"
+#include "base/path.h"
 #include "convert/convert.h"
+#include "simbake/convert_folder.h"
+#include "simbake/depfile.h"
 
 static const flag moment_flags[] = {
     {"--at", 0, "SECONDS", "write a still of that moment, with no animation", flag_at, 0},
@@ -11,6 +14,11 @@ static const flag moment_flags[] = {
 
 static const flag report_flags[] = {
     {"--report", 0, "FILE.json", "also write every warning and loss, by node and feature, as JSON", flag_text, 0},
+    {0},
+};
+
+static const flag depfile_flags[] = {
+    {"--depfile", 0, "FILE.d", "also write what was read, for make, ninja or CMake", flag_text, 0},
     {0},
 };
 
@@ -36,7 +44,8 @@ static bool write_report(sb_arena *arena, const char *path, const sb_names *oper
 
 int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
     sb_options options = {0};
-    const char *report = NULL;
+    const char *report = NULL, *depfile = NULL;
+    folder_options folder = {0};
     const usage help = {
         .command = "simbake convert",
         .operands = "IN OUT",
@@ -47,12 +56,15 @@ int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
                  "run shows the object off: the clock runs, and every input goes through its range.",
         .examples = "  simbake convert crossing.animated crossing.glb\n"
                     "  simbake convert wagon.animated wagon.glb --set speed=5 --duration 10\n"
-                    "  simbake convert extensions.cfg train.sbpk --textures small",
+                    "  simbake convert extensions.cfg train.sbpk --textures small\n"
+                    "  simbake convert Railway/Object gltf --format glb",
         .groups = (const flag_group[]){{"Reading", read_flags, &options},
                                        {"Playing", play_flags, &options},
                                        {NULL, moment_flags, &options},
                                        {"Baking", bake_flags, &options},
                                        {"Output", report_flags, &report},
+                                       {NULL, depfile_flags, &depfile},
+                                       {"Many files", folder_flags, &folder},
                                        {0}},
     };
     sb_names operands;
@@ -61,12 +73,19 @@ int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
         return status;
     if (options.still && options.has_duration)
         return usage_error(&help, "a still has no duration: give --at or --duration, not both");
+    if (folder.format && (report || depfile))
+        return usage_error(&help, "--report and --depfile are for one file; a pipeline can report on many");
+    if (folder.format)
+        return convert_folder(arena, &help, &operands, &folder, &options);
+    if (folder.search.count || folder.shared_textures || !*sb_path_extension(operands.at[1]))
+        return usage_error(&help, "give OUT an extension, or convert a whole folder with --format");
     const char *from = operands.at[0], *to = operands.at[1];
     if (!sb_writer_for(to, diags))
         return EXIT_USAGE;
 
     sb_summary summary;
-    bool done = sb_convert(from, to, &options, &summary, diags);
+    bool done = depfile ? convert_with_depfile(arena, from, to, depfile, &options, &summary, diags)
+                        : sb_convert(from, to, &options, &summary, diags);
     if (done)
         print_summary(arena, to, &summary);
     if (report)

@@ -1,9 +1,9 @@
 // The container, the JSON and the buffers.
 #include "formats/gltf/reader.h"
 
+#include "base/base64.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "formats/gltf/base64.h"
 
 // ---- The JSON
 

@@ -1,6 +1,6 @@
 #include "formats/gltf/records.h"
 
-#include "formats/gltf/base64.h"
+#include "base/base64.h"
 #include "scene/formula_build.h"
 #include "scene/formula_text.h"
 

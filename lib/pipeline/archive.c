@@ -1,0 +1,154 @@
+#include "pipeline/archive.h"
+
+#include "base/os/building.h"
+#include "base/unicode.h"
+#include "formats/format.h"
+#include "pipeline/paths.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+
+bool sb_is_archive(const char *path) {
+    return sb_has_extension(path, "zip 7z tar tgz gz xz bz2 zst");
+}
+
+static void *own(sb_arena *arena, void (*release)(void *), void *object) {
+    if (!object)
+        sb_out_of_memory(arena);
+    sb_defer(arena, release, object);
+    return object;
+}
+
+static void free_archive(void *archive) {
+    archive_free(archive);
+}
+
+static void free_entry(void *entry) {
+    archive_entry_free(entry);
+}
+
+static const char *reason(struct archive *archive) {
+    const char *text = archive_error_string(archive);
+    return text ? text : "it is damaged";
+}
+
+// ---- Reading
+
+typedef struct reading {
+    sb_arena *arena, *scratch;
+    struct archive *archive;
+    const char *file;
+    sb_diags *diags;
+    sb_writer buffer;
+    uint64_t total;
+} reading;
+
+static bool damaged(const reading *r) {
+    return sb_fail(r->diags, SB_DIAG_DAMAGED, sb_in_file(r->file), "cannot unpack this archive: %s",
+                   reason(r->archive));
+}
+
+// A zip does not say which code page a name is in. Few other names pass for Shift-JIS, and all pass for DOS's.
+static const char *name_of(reading *r, struct archive_entry *entry) {
+    const char *raw = archive_entry_pathname(entry), *japanese;
+    sb_str name = sb_str_of(raw ? raw : "");
+    if (!sb_utf8_is_valid(name) && (japanese = sb_os_decode(r->scratch, name, 932)))
+        return japanese;
+    return sb_utf8_from(r->scratch, name, 850);
+}
+
+// The size that a header gives may be a lie, so room is made only for what comes.
+static bool read_member(reading *r, sb_bytes *bytes) {
+    enum { PIECE = 1 << 16 };
+    sb_bytes *buffer = &r->buffer.bytes;
+    buffer->count = 0;
+    for (la_ssize_t got = 1; got; buffer->count += (uint32_t)got) {
+        SB_RESERVE(r->scratch, buffer, PIECE);
+        if ((got = archive_read_data(r->archive, buffer->at + buffer->count, PIECE)) < 0)
+            return damaged(r);
+        if (buffer->count + (uint64_t)got > SB_LIMIT_FILE_BYTES)
+            return SB_REPORT_LIMIT(r->diags, sb_in_file(r->file), SB_LIMIT_FILE_BYTES, "bytes in one member");
+    }
+    if ((r->total += buffer->count) > SB_LIMIT_ARCHIVE_BYTES)
+        return SB_REPORT_LIMIT(r->diags, sb_in_file(r->file), SB_LIMIT_ARCHIVE_BYTES, "bytes in one archive");
+    *bytes = sb_bytes_of(sb_str_copy(r->arena, sb_str_of_bytes(*buffer)), buffer->count);
+    return true;
+}
+
+static bool read_members(reading *r, sb_outputs *members) {
+    struct archive_entry *entry;
+    for (int status; (status = archive_read_next_header(r->archive, &entry)) != ARCHIVE_EOF;) {
+        if (status < ARCHIVE_WARN)
+            return damaged(r);
+        if (archive_entry_filetype(entry) == AE_IFDIR)
+            continue;
+        const char *name = name_of(r, entry);
+        sb_output member = {sb_path_normal(r->arena, name)};
+        if (!sb_path_stays_inside(member.path))
+            sb_warn(r->diags, SB_DIAG_BAD_PATH, sb_in_file(r->file),
+                    "the member '%s' leads out of the archive, and is left out", name);
+        else if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry))
+            sb_warn(r->diags, SB_DIAG_BAD_PATH, sb_in_file(r->file),
+                    "the member '%s' is a link or a device, and is left out", name);
+        else if (archive_entry_size(entry) > SB_LIMIT_FILE_BYTES)
+            return SB_REPORT_LIMIT(r->diags, sb_in_file(r->file), SB_LIMIT_FILE_BYTES, "bytes in one member");
+        else if (read_member(r, &member.bytes))
+            SB_PUSH(r->arena, members, member);
+        else
+            return false;
+    }
+    return true;
+}
+
+bool sb_archive_read(sb_arena *arena, const char *file, sb_bytes bytes, sb_outputs *members, sb_diags *diags) {
+    static int (*const supports[])(struct archive *) = {
+        archive_read_support_format_zip, archive_read_support_format_7zip,  archive_read_support_format_tar,
+        archive_read_support_filter_xz,  archive_read_support_filter_bzip2, archive_read_support_filter_gzip,
+        archive_read_support_filter_zstd};
+    sb_arena *scratch = sb_arena_child(arena);
+    sb_os_speak_utf8(scratch);
+    reading r = {arena, scratch, own(scratch, free_archive, archive_read_new()), file, diags};
+    for (size_t i = 0; i < SB_COUNT(supports); i++)
+        supports[i](r.archive);
+    *members = (sb_outputs){0};
+    bool read = archive_read_open_memory(r.archive, bytes.at, bytes.count) ? damaged(&r) : read_members(&r, members);
+    sb_arena_free(scratch);
+    return read;
+}
+
+// ---- Writing
+
+// Deflate adds at most a few bytes in ten thousand, and a name is stored twice.
+static size_t zip_bound(const sb_outputs *members) {
+    size_t bound = 1024;
+    SB_EACH (const sb_output, member, *members)
+        bound += (size_t)member->bytes.count + member->bytes.count / 512 + 2 * strlen(member->path) + 512;
+    return bound;
+}
+
+// An entry with no time gets the first moment that zip has, in any time zone.
+static bool write_member(struct archive *zip, struct archive_entry *entry, const sb_output *member) {
+    archive_entry_clear(entry);
+    archive_entry_copy_pathname(entry, member->path);
+    archive_entry_set_mode(entry, AE_IFREG | 0644);
+    archive_entry_set_size(entry, member->bytes.count);
+    return archive_write_header(zip, entry) >= ARCHIVE_WARN &&
+           archive_write_data(zip, member->bytes.at, member->bytes.count) == (la_ssize_t)member->bytes.count;
+}
+
+bool sb_zip_write(sb_arena *arena, const char *file, const sb_outputs *members, sb_bytes *zip, sb_diags *diags) {
+    size_t room = SB_MIN(zip_bound(members), SB_NONE - 1), *size = SB_NEW(arena, size_t, 1);
+    void *bytes = sb_alloc_raw(arena, room, 1);
+    sb_arena *scratch = sb_arena_child(arena);
+    sb_os_speak_utf8(scratch);
+    struct archive *archive = own(scratch, free_archive, archive_write_new());
+    struct archive_entry *entry = own(scratch, free_entry, archive_entry_new());
+    bool written = !archive_write_set_format_zip(archive) && !archive_write_open_memory(archive, bytes, room, size);
+    SB_EACH (const sb_output, member, *members)
+        written = written && write_member(archive, entry, member);
+    if (!written || archive_write_close(archive))
+        written = sb_fail(diags, SB_DIAG_CANNOT_WRITE, sb_in_file(file), "cannot make this zip: %s", reason(archive));
+    *zip = sb_bytes_of(bytes, *size);
+    sb_arena_free(scratch);
+    return written;
+}

@@ -1,0 +1,17 @@
+// Archives, through libarchive: zip, 7z and tar are read, and zip is written.
+#pragma once
+
+#include "base/outputs.h"
+
+// All the members of one archive, which are unpacked in memory.
+#define SB_LIMIT_ARCHIVE_BYTES 8589934592U
+
+// Whether the name has an archive's extension.
+bool sb_is_archive(const char *path);
+
+// The files in an archive, with normal UTF-8 paths and a NUL after their bytes. Links, and members whose names lead
+// out of it, are left out with a warning. Returns false with the reason in `diags`.
+bool sb_archive_read(sb_arena *arena, const char *file, sb_bytes bytes, sb_outputs *members, sb_diags *diags);
+
+// A zip of these files in this order. The same files give the same bytes. Returns false with the reason in `diags`.
+bool sb_zip_write(sb_arena *arena, const char *file, const sb_outputs *members, sb_bytes *zip, sb_diags *diags);

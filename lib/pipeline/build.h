@@ -1,0 +1,48 @@
+// Builds a pipeline: only what has changed, and so that no interruption loses anything.
+#pragma once
+
+#include "pipeline/pipeline.h"
+#include "pipeline/tree.h"
+
+typedef enum sb_build_event_kind {
+    SB_BUILD_WAITING, // for another build of this pipeline
+    SB_BUILD_WOULD_MAKE,
+    SB_BUILD_MADE,
+    SB_BUILD_FETCHED,
+    SB_BUILD_SKIPPED,
+    SB_BUILD_FAILED,
+    SB_BUILD_WOULD_REMOVE,
+    SB_BUILD_REMOVED,
+} sb_build_event_kind;
+
+typedef struct sb_build_event {
+    sb_build_event_kind kind;
+    const char *what, *why;
+    uint32_t number, total; // 0 for what is no job
+} sb_build_event;
+
+// Zero means the default.
+typedef struct sb_build_request {
+    uint32_t threads;
+    bool dry_run, keep_going, strict;
+    uint32_t shard, shard_count; // from 1. A shard only fills the cache
+    const char *cache;           // instead of the pipeline's own
+    bool no_cache;               // only for a pipeline without packs and thumbnails
+    // Optional. It is called from any thread, and may use `scratch` meanwhile.
+    void (*tell)(void *context, sb_arena *scratch, const sb_build_event *event);
+    void *context;
+} sb_build_request;
+
+// Of jobs, unless a name says otherwise.
+typedef struct sb_build_result {
+    uint32_t built, fetched, fresh, failed, pending;
+    uint32_t skipped_files, removed_files, warnings;
+    sb_stamps stamps; // while these hold, another build would do the same
+} sb_build_result;
+
+// Returns false with the reasons in `diags`, which also gets the warnings of the jobs that were not fresh.
+bool sb_build(sb_arena *arena, const sb_pipeline *pipeline, const sb_build_request *request, sb_build_result *result,
+              sb_diags *diags);
+
+// NULL if the request wants none.
+const char *sb_build_cache_folder(sb_arena *arena, const sb_pipeline *pipeline, const sb_build_request *request);

@@ -1,0 +1,184 @@
+#include "pipeline/job.h"
+
+#include "base/os/process.h"
+#include "base/unicode.h"
+#include "convert/convert.h"
+#include "pipeline/parts.h"
+#include "pipeline/paths.h"
+
+#define THUMBNAIL_SIZE "160x120"
+#define THUMBNAIL_LIMIT_S 300
+
+bool sb_has_reader(sb_tree *tree, const char *path) {
+    sb_arena *scratch = sb_arena_child(tree->arena);
+    sb_files files = sb_files_on(scratch, &tree->disk);
+    sb_importer importer = sb_importer_for(sb_scene_new(scratch), scratch, &files, &(sb_options){0}, NULL);
+    bool has = sb_format_to_read(&importer, path) != NULL;
+    sb_arena_free(scratch);
+    return has;
+}
+
+// ---- The work
+
+typedef struct work {
+    sb_arena *arena;
+    const sb_job *job;
+    sb_files files;
+    sb_diags *diags;
+    sb_record *record;
+    sb_outputs *products;
+} work;
+
+static void add_product(work *w, const char *name, sb_bytes bytes) {
+    SB_PUSH(w->arena, w->products, (sb_output){name, bytes});
+}
+
+static bool convert(work *w, const sb_scene *scene) {
+    const char *path = sb_sprintf(w->arena, "%s.%s", w->job->name, w->job->format);
+    sb_outputs outputs;
+    if (!sb_render(w->arena, &w->files, scene, path, &w->job->options, &outputs, &w->record->summary, w->diags))
+        return false;
+    sb_map made = {.arena = w->arena};
+    SB_EACH (const sb_output, output, outputs) {
+        const char *name = sb_path_normal(w->arena, output->path);
+        if (!sb_path_stays_inside(name))
+            return sb_fail(w->diags, SB_DIAG_BAD_PATH, SB_NOWHERE, "'%s' would lie outside the output", output->path);
+        if (sb_map_get(&made, sb_str_of(name)) == SB_NONE)
+            add_product(w, name, output->bytes);
+        sb_map_put(&made, sb_str_of(name), 1);
+    }
+    return true;
+}
+
+static bool pack(work *w, sb_scene *scene, sb_bytes *package) {
+    sb_outputs outputs;
+    scene->entries.at[0].name = sb_utf8_repair(w->arena, sb_str_of(w->job->name));
+    if (!sb_render(w->arena, &w->files, scene, "asset.sbpk", &w->job->options, &outputs, &w->record->summary, w->diags))
+        return false;
+    *package = outputs.at[0].bytes;
+    return true;
+}
+
+static bool photograph(work *w, sb_bytes package) {
+    const char *folder;
+    if (sb_os_temporary_folder(w->arena, &folder))
+        return false;
+    const char *input = sb_path_join(w->arena, folder, "asset.sbpk"), *png = sb_path_join(w->arena, folder, "a.png");
+    const char *command[] = {w->job->player, input, "--at", "0", "--size", THUMBNAIL_SIZE, "--screenshot", png, NULL};
+    sb_process *player;
+    sb_bytes picture;
+    if (!sb_write_file(w->arena, input, package, NULL) ||
+        sb_os_start(w->arena, command, (sb_process_options){.capture_output = true, .hide_errors = true}, &player) ||
+        sb_os_wait(player, THUMBNAIL_LIMIT_S).state != SB_PROCESS_EXITED || sb_os_read(w->arena, png, &picture))
+        return false;
+    add_product(w, "thumbnail.png", picture);
+    return true;
+}
+
+static bool do_work(void *context) {
+    work *w = context;
+    sb_bytes package;
+    sb_scene *scene = sb_read(w->arena, &w->files, w->job->path, &w->job->options, w->diags);
+    if (!scene)
+        return false;
+    sb_scene_count(scene, &w->record->summary);
+    switch (w->job->kind) {
+    case SB_JOB_CONVERT: return convert(w, scene);
+    case SB_JOB_PART: return pack(w, scene, &package) && sb_part_split(w->arena, package, w->products, w->diags);
+    case SB_JOB_THUMBNAIL: return pack(w, scene, &package) && photograph(w, package);
+    default: return true;
+    }
+}
+
+static const sb_diag *says_not_an_asset(const sb_diags *diags) {
+    for (uint32_t i = 0; i < sb_diags_count(diags); i++)
+        if (sb_diags_get(diags, i)->severity == SB_ERROR && sb_diag_is(sb_diags_get(diags, i), SB_DIAG_NOT_AN_ASSET))
+            return sb_diags_get(diags, i);
+    return NULL;
+}
+
+bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_record *record, sb_outputs *products) {
+    *record = (sb_record){0};
+    *products = (sb_outputs){0};
+    sb_recorder *recorder = sb_recorder_new(arena, tree, record);
+    work w = {arena, job, sb_files_on(arena, &recorder->disk), sb_diags_in(arena), record, products};
+    bool done = sb_guard(arena, w.diags, job->path, do_work, &w);
+    record->skipped = !done && says_not_an_asset(w.diags);
+    // The job that converts an asset reports its faults, and a report can do without a picture.
+    if (record->skipped || job->kind == SB_JOB_THUMBNAIL) {
+        sb_job_conclude(job, recorder, products, NULL);
+        record->diags.count = 0;
+        return true;
+    }
+    return sb_job_conclude(job, recorder, products, w.diags) && done;
+}
+
+// ---- Concluding
+
+static bool tells_of_refusal(const sb_diag *diag) {
+    return sb_diag_is(diag, SB_DIAG_CANNOT_READ) && sb_str_ends(sb_str_of(diag->message), "roots");
+}
+
+static sb_location place_of_refusal(const sb_diags *diags, const char *path) {
+    for (uint32_t i = 0; i < sb_diags_count(diags); i++)
+        if (tells_of_refusal(sb_diags_get(diags, i)) && strstr(sb_diags_get(diags, i)->message, path))
+            return sb_diags_get(diags, i)->where;
+    return SB_NOWHERE;
+}
+
+// Among thousands of assets, every entry has to say which one it is about.
+static void keep_diag(const sb_job *job, sb_recorder *r, sb_diag diag) {
+    const char *file = diag.where.file;
+    if (!file || sb_map_get(&r->asked[SB_ASK_READ], sb_str_of(file)) == SB_NONE) {
+        if (file && !sb_str_starts(sb_str_of(sb_path_name(file)), sb_path_name(job->path)) && !diag.node)
+            diag.message = sb_sprintf(r->arena, "%s: %s", file, diag.message);
+        diag.where = sb_in_file(job->path);
+    }
+    SB_PUSH(r->arena, &r->record->diags, diag);
+}
+
+bool sb_job_conclude(const sb_job *job, sb_recorder *recorder, const sb_outputs *products, const sb_diags *diags) {
+    sb_arena *arena = recorder->arena;
+    sb_record *record = recorder->record;
+    SB_EACH (const sb_output, p, *products)
+        SB_PUSH(arena, &record->products, (sb_product){p->path, sb_digest_of_bytes(p->bytes), p->bytes.count});
+    sb_diags *refusals = sb_diags_in(arena);
+    SB_EACH (const sb_answer, answer, record->answers) {
+        bool opens = answer->question == SB_ASK_READ || answer->question == SB_ASK_LIST;
+        const char *root = opens ? sb_tree_missing_root(recorder->tree, answer->path) : NULL;
+        if (root)
+            sb_fail(refusals, SB_DIAG_OUTSIDE_ROOTS, place_of_refusal(diags, answer->path),
+                    "'%s' lies outside the roots, and is not read; to allow it, add <search root=\"%s\"/>",
+                    answer->path, root);
+    }
+    for (uint32_t i = 0; i < sb_diags_count(diags); i++)
+        if (!tells_of_refusal(sb_diags_get(diags, i)))
+            keep_diag(job, recorder, *sb_diags_get(diags, i));
+    for (uint32_t i = 0; i < sb_diags_count(refusals); i++)
+        keep_diag(job, recorder, *sb_diags_get(refusals, i));
+    return !sb_diags_count(refusals) && !sb_diags_tally(diags, SB_ERROR);
+}
+
+// ---- Telling
+
+sb_diag sb_diag_on_site(sb_arena *arena, const sb_site *site, const sb_diag *diag) {
+    sb_diag shown = *diag;
+    shown.where.file = sb_site_path(arena, site, diag->where.file);
+    return shown;
+}
+
+uint32_t sb_job_tell(const sb_job *job, const sb_site *site, sb_map *seen, sb_diags *diags) {
+    uint32_t warnings = 0;
+    SB_EACH (const sb_diag, diag, job->record.diags) {
+        sb_digest key = {diag->where.line, (uint64_t)diag->where.column << 8 | diag->severity};
+        key = sb_digest_add_text(sb_digest_add_text(key, diag->where.file), diag->message);
+        uint32_t *slot = sb_map_slot(seen, SB_KEY(key));
+        warnings += *slot == SB_NONE && diag->severity == SB_WARNING;
+        if (diags && *slot != true) {
+            sb_diag shown = sb_diag_on_site(seen->arena, site, diag);
+            sb_diags_add(diags, &shown);
+        }
+        *slot = diags || *slot == true;
+    }
+    return warnings;
+}

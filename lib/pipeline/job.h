@@ -1,0 +1,51 @@
+// A job makes one thing of one asset. It reads only through a tree, and its products stay in memory.
+#pragma once
+
+#include "base/outputs.h"
+#include "pipeline/record.h"
+
+typedef enum sb_job_kind {
+    SB_JOB_READ,      // only learns what the asset uses, and what is wrong with it
+    SB_JOB_CONVERT,   // the files of a format
+    SB_JOB_PART,      // a package of this asset alone, in pieces: see parts.h
+    SB_JOB_THUMBNAIL, // a PNG file, if the player can make one
+    SB_JOB_GATHER,    // a pack or a report, from the results of other jobs; sb_job_run() is not for this kind
+} sb_job_kind;
+
+typedef enum sb_job_state { SB_JOB_PENDING, SB_JOB_FRESH, SB_JOB_FETCHED, SB_JOB_BUILT, SB_JOB_FAILED } sb_job_state;
+
+typedef struct sb_job {
+    sb_job_kind kind;
+    const char *root, *name; // the asset's folder, and its path from there
+    const char *path;        // both together
+    const char *format;      // an extension
+    const char *player;      // for a thumbnail
+    sb_options options;
+
+    const char *to;     // what its step makes
+    const char *folder; // where its products go; NULL if they only go to the cache
+    sb_digest step, id; // these outlast any change of settings
+    sb_digest key;      // covers the settings and the tools
+
+    sb_job_state state;
+    const char *why; // it is pending
+    bool forced;     // the cache has lost its products, whatever the record there says
+    sb_bytes stored; // the record as bytes
+    sb_record record;
+    sb_file_info *installed; // by product, if this build put them in `folder`
+} sb_job;
+
+// Whether some format would try to read the file.
+bool sb_has_reader(sb_tree *tree, const char *path);
+
+// Does the work. Returns false if it fails; `record` tells why. A file that is no asset is skipped, and does not fail.
+bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_record *record, sb_outputs *products);
+// Completes a record with what the work made and said, and with an error for each file that the roots kept from it.
+// Returns whether there is no error.
+bool sb_job_conclude(const sb_job *job, sb_recorder *recorder, const sb_outputs *products, const sb_diags *diags);
+
+// An entry of a record, with its file's path as the user knows it.
+sb_diag sb_diag_on_site(sb_arena *arena, const sb_site *site, const sb_diag *diag);
+// Adds a record's entries to `diags`, which may be NULL, unless they are in `seen`: many jobs read one faulty file.
+// Returns how many new warnings there were.
+uint32_t sb_job_tell(const sb_job *job, const sb_site *site, sb_map *seen, sb_diags *diags);

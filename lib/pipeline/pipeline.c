@@ -1,0 +1,246 @@
+#include "pipeline/pipeline.h"
+
+#include "formats/format.h"
+#include "pipeline/grammar.h"
+#include "pipeline/paths.h"
+#include "pipeline/record.h"
+#include "pipeline/settings.h"
+
+typedef struct reader {
+    sb_arena *arena;
+    sb_pipeline *pipeline;
+    const sb_xml *root;
+    sb_diags *diags;
+    sb_map variables; // to an index into `values`
+    sb_names values;
+} reader;
+
+bool sb_selection_has(sb_arena *scratch, const sb_selection *selection, const char *name) {
+    return (!selection->include.count || sb_patterns_match(scratch, &selection->include, name)) &&
+           !sb_patterns_match(scratch, &selection->exclude, name);
+}
+
+// ---- Variables
+
+// Variables that repeat each other would otherwise double in length with every line.
+enum { LONGEST_VALUE = 1 << 16 };
+
+static const char *expand(reader *r, const char *text, sb_location where) {
+    sb_writer out = {.arena = r->arena};
+    for (const char *start; (start = strstr(text, "${"));) {
+        sb_str rest = sb_str_of(start + 2), name;
+        uint32_t value = sb_str_cut(&rest, '}', &name) ? sb_map_get(&r->variables, name) : SB_NONE;
+        sb_put_str(&out, sb_str_between(text, start));
+        text = rest.at;
+        if (value == SB_NONE)
+            sb_fail(r->diags, SB_DIAG_UNKNOWN_NAME, where, "there is no <variable name=\"%.*s\">", SB_FMT(name));
+        else if (out.bytes.count > LONGEST_VALUE)
+            sb_fail(r->diags, SB_DIAG_LIMIT, where, "a value grows to more than %d bytes", LONGEST_VALUE);
+        else
+            sb_put_text(&out, r->values.at[value]);
+    }
+    sb_put_text(&out, text);
+    return sb_writer_text(&out);
+}
+
+static void expand_all(reader *r, const sb_xml *element) {
+    SB_EACH (sb_xml_attribute, attribute, element->attributes)
+        attribute->value = expand(r, attribute->value, element->where);
+    SB_EACH (const sb_xml, child, element->children)
+        if (!sb_xml_is(child, "variable"))
+            expand_all(r, child);
+}
+
+// A path on the command line is from the current folder, as the shell has completed it.
+static const char *from_command_line(reader *r, const sb_xml *variable, const char *value) {
+    const char *here = sb_xml_get(variable, "type") && *r->pipeline->base ? sb_os_real_path(r->arena, "") : NULL;
+    return here ? sb_path_join(r->arena, here, value) : value;
+}
+
+static void read_variable(reader *r, const sb_xml *element, const sb_names *given) {
+    const char *name = sb_xml_get(element, "name"), *value = sb_xml_get(element, "default");
+    value = value ? expand(r, value, element->where) : NULL;
+    for (uint32_t i = 0; i < given->count; i++) {
+        sb_str rest = sb_str_of(given->at[i]), key;
+        if (sb_str_cut(&rest, '=', &key) && sb_str_equal(key, sb_str_of(name)))
+            value = from_command_line(r, element, rest.at);
+    }
+    if (!value)
+        sb_fail(r->diags, SB_DIAG_MISSING_ARGUMENT, element->where, "give this variable a value: --var %s=...", name);
+    sb_map_put(&r->variables, sb_str_of(name), SB_PUSH(r->arena, &r->values, value ? value : ""));
+    r->pipeline->digest = sb_digest_add_text(r->pipeline->digest, value);
+}
+
+static void read_variables(reader *r, const sb_names *given) {
+    SB_EACH (const sb_xml, child, r->root->children)
+        if (sb_xml_is(child, "variable"))
+            read_variable(r, child, given);
+    for (uint32_t i = 0; i < given->count; i++) {
+        sb_str name = {given->at[i], strcspn(given->at[i], "=")};
+        if (sb_map_get(&r->variables, name) == SB_NONE)
+            sb_fail(r->diags, SB_DIAG_USAGE, sb_in_file(r->pipeline->file), "this pipeline has no variable '%.*s'",
+                    SB_FMT(name));
+    }
+    expand_all(r, r->root);
+}
+
+// ---- Sources and profiles
+
+static const char *path_in(reader *r, const sb_xml *element, const char *name) {
+    return sb_path_normal(r->arena, sb_xml_get_or(element, name, ""));
+}
+
+static sb_selection selection_in(reader *r, const sb_xml *element) {
+    return (sb_selection){sb_patterns_parse(r->arena, sb_xml_get_or(element, "include", "")),
+                          sb_patterns_parse(r->arena, sb_xml_get_or(element, "exclude", ""))};
+}
+
+static void check_unique(reader *r, sb_map *ids, const sb_xml *element) {
+    const char *id = sb_xml_get(element, "id");
+    uint32_t *line = sb_map_slot(ids, sb_str_of(sb_sprintf(r->arena, "%s %s", element->name, id)));
+    if (*line != SB_NONE)
+        sb_fail(r->diags, SB_DIAG_DUPLICATE, element->where, "line %u has a %s '%s' too", *line, element->name, id);
+    *line = element->where.line;
+}
+
+static void read_definitions(reader *r) {
+    sb_pipeline *p = r->pipeline;
+    sb_map ids = {.arena = r->arena};
+    SB_EACH (const sb_xml, e, r->root->children) {
+        if (sb_xml_get(e, "id"))
+            check_unique(r, &ids, e);
+        sb_root root = {path_in(r, e, "root"), e->where};
+        if (sb_xml_is(e, "source"))
+            SB_PUSH(r->arena, &p->sources, (sb_pipeline_source){sb_xml_get(e, "id"), root, selection_in(r, e)});
+        else if (sb_xml_is(e, "search"))
+            SB_PUSH(r->arena, &p->search, root);
+        else if (sb_xml_is(e, "profile"))
+            SB_PUSH(r->arena, &p->profiles, e);
+    }
+    for (uint32_t i = 0; i < p->profiles.count; i++)
+        sb_settings_apply(r->arena, p, p->profiles.at[i], &(sb_options){0}, r->diags);
+    const sb_xml *m = sb_xml_child(r->root, "manifest");
+    p->manifest = (sb_manifest){sb_xml_get_or(m, "name", p->name), sb_xml_get(m, "version"), sb_xml_get(m, "author"),
+                                sb_xml_get(m, "licence"), sb_xml_get(m, "description")};
+}
+
+// ---- Steps
+
+static sb_indices sources_in(reader *r, const sb_xml *element) {
+    sb_indices indices = {0};
+    sb_str id = {0};
+    for (sb_str rest = sb_str_trim(sb_str_of(sb_xml_get(element, "from"))); rest.size; rest = sb_str_trim(rest)) {
+        sb_str_cut(&rest, ' ', &id);
+        sb_writer known = {.arena = r->arena};
+        uint32_t i = 0;
+        for (; i < r->pipeline->sources.count && !sb_str_equal(id, sb_str_of(r->pipeline->sources.at[i].id)); i++)
+            sb_print(&known, "%s%s", i ? " or " : "", r->pipeline->sources.at[i].id);
+        if (i < r->pipeline->sources.count)
+            SB_PUSH(r->arena, &indices, i);
+        else
+            sb_fail(r->diags, SB_DIAG_UNKNOWN_NAME, element->where, "there is no source '%.*s'; expected %s",
+                    SB_FMT(id), sb_writer_text(&known));
+    }
+    if (!id.at)
+        sb_fail(r->diags, SB_DIAG_BAD_VALUE, element->where, "from=\"\": expected the id of a source");
+    return indices;
+}
+
+static const char *format_in(reader *r, const sb_xml *element) {
+    const char *format = sb_xml_get(element, "format");
+    if (!format || (!strpbrk(format, "./\\") && sb_format_to_write(sb_sprintf(r->arena, "a.%s", format))))
+        return format ? sb_str_lower(r->arena, sb_str_of(format)) : NULL;
+    sb_writer known = {.arena = r->arena};
+    for (const sb_format *const *f = sb_formats; *f; f++)
+        if ((*f)->write)
+            sb_print(&known, " %s", (*f)->extensions);
+    sb_fail(r->diags, SB_DIAG_UNKNOWN_FORMAT, element->where, "format=\"%.200s\": expected one of%s", format,
+            sb_writer_text(&known));
+    return format;
+}
+
+static void add_overrides(reader *r, const sb_xml *parent, sb_step *step) {
+    SB_EACH (const sb_xml, child, parent->children) {
+        if (!sb_xml_is(child, "override"))
+            continue;
+        if (parent != r->root || !r->pipeline->steps.count)
+            sb_settings_apply(r->arena, r->pipeline, child, &(sb_options){0}, r->diags);
+        SB_PUSH(r->arena, &step->overrides,
+                (sb_override){sb_patterns_parse(r->arena, sb_xml_get(child, "match")), child});
+    }
+}
+
+static void read_pack(reader *r, const sb_xml *element, sb_step *step) {
+    step->kind = sb_has_extension(step->to, "zip") ? SB_STEP_ZIP : SB_STEP_PACKAGE;
+    const char *type = step->package_type = sb_xml_get(element, "package-type");
+    if (!sb_has_extension(step->to, "zip sbpk"))
+        sb_fail(r->diags, SB_DIAG_BAD_VALUE, element->where, "to=\"%s\": expected a .sbpk or .zip file", step->to);
+    else if (step->kind == SB_STEP_PACKAGE && (step->format || type))
+        sb_fail(r->diags, SB_DIAG_BAD_VALUE, element->where, "format and package-type are only for a .zip file");
+    if (type && strcmp(type, "Route") != 0 && strcmp(type, "Train") != 0 && strcmp(type, "Other") != 0)
+        sb_fail(r->diags, SB_DIAG_BAD_VALUE, element->where, "package-type=\"%s\": expected Route, Train or Other",
+                type);
+    step->format = step->kind == SB_STEP_PACKAGE ? "sbpk" : step->format;
+    SB_EACH (const sb_xml, child, element->children)
+        if (sb_xml_is(child, "files"))
+            SB_PUSH(r->arena, &step->files, selection_in(r, child));
+}
+
+static sb_step read_step(reader *r, const sb_xml *element) {
+    sb_step step = {.where = element->where, .to = path_in(r, element, "to"), .format = format_in(r, element)};
+    step.sources = sources_in(r, element);
+    sb_settings_apply(r->arena, r->pipeline, element, &step.options, r->diags);
+    add_overrides(r, r->root, &step);
+    add_overrides(r, element, &step);
+    if (sb_xml_get(element, "shared-textures") &&
+        !sb_path_stays_inside(step.shared_textures = path_in(r, element, "shared-textures")))
+        sb_fail(r->diags, SB_DIAG_BAD_PATH, element->where, "shared-textures: expected a folder inside the output");
+    if (sb_xml_is(element, "pack"))
+        read_pack(r, element, &step);
+    return step;
+}
+
+static sb_step read_report(reader *r, const sb_xml *element) {
+    sb_step step = {SB_STEP_REPORT, element->where, .to = path_in(r, element, "to")};
+    step.thumbnails = sb_settings_switch(element, "thumbnails", true, r->diags) && sb_has_extension(step.to, "html");
+    if (!sb_has_extension(step.to, "html json"))
+        sb_fail(r->diags, SB_DIAG_BAD_VALUE, element->where, "to=\"%s\": expected a .html or .json file", step.to);
+    return step;
+}
+
+// Reports come last, since they tell of the others.
+static void read_steps(reader *r) {
+    SB_EACH (const sb_xml, child, r->root->children) {
+        if (sb_xml_is(child, "convert") || sb_xml_is(child, "pack")) {
+            sb_step step = read_step(r, child);
+            SB_PUSH(r->arena, &r->pipeline->steps, step);
+        }
+    }
+    if (!r->pipeline->steps.count)
+        sb_fail(r->diags, SB_DIAG_MISSING_ARGUMENT, r->root->where, "<pipeline>: expected a <convert> or a <pack>");
+    SB_EACH (const sb_xml, child, r->root->children)
+        if (sb_xml_is(child, "report"))
+            SB_PUSH(r->arena, &r->pipeline->steps, read_report(r, child));
+}
+
+sb_pipeline *sb_pipeline_read(sb_arena *arena, const char *path, const sb_names *variables, sb_diags *diags) {
+    sb_files files = sb_files_on(arena, NULL);
+    sb_bytes bytes;
+    const sb_xml *root;
+    if (!sb_files_read(&files, arena, path, &bytes, diags, SB_ERROR, SB_NOWHERE) ||
+        !(root = sb_pipeline_parse(arena, path, bytes, diags)))
+        return NULL;
+    sb_pipeline *p = SB_NEW(arena, sb_pipeline, 1);
+    *p = (sb_pipeline){.file = path, .base = sb_path_folder(arena, path), .digest = sb_digest_of_bytes(bytes)};
+    p->base = strcmp(p->base, ".") == 0 ? "" : p->base;
+    reader r = {arena, p, root, sb_diags_in(arena), .variables.arena = arena};
+    read_variables(&r, variables);
+    if (!sb_diags_count(r.diags)) {
+        p->name = sb_xml_get_or(root, "name", sb_str_copy(arena, sb_path_stem(path)));
+        p->state = sb_path_normal(arena, sb_xml_get_or(root, "state", ".simbake"));
+        read_definitions(&r);
+        read_steps(&r);
+    }
+    sb_diags_merge(diags, r.diags);
+    return sb_diags_count(r.diags) ? NULL : p;
+}

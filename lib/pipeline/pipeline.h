@@ -1,0 +1,74 @@
+// A pipeline, as docs/pipelines.md describes its file: sources, and the steps that make outputs of them.
+// Every path in it is normal, and relative to `base`.
+#pragma once
+
+#include "base/diag.h"
+#include "base/hash.h"
+#include "simbake/simbake.h"
+
+typedef struct sb_selection {
+    sb_names include; // patterns; none means everything
+    sb_names exclude;
+} sb_selection;
+
+typedef struct sb_root {
+    const char *path;
+    sb_location where;
+} sb_root;
+
+typedef struct sb_pipeline_source {
+    const char *id;
+    sb_root root;
+    sb_selection selection;
+} sb_pipeline_source;
+
+// An element whose settings apply to some assets, on top of their step's.
+typedef struct sb_override {
+    sb_names match;
+    const struct sb_xml *element;
+} sb_override;
+
+typedef enum sb_step_kind { SB_STEP_CONVERT, SB_STEP_PACKAGE, SB_STEP_ZIP, SB_STEP_REPORT } sb_step_kind;
+
+typedef struct sb_step {
+    sb_step_kind kind;
+    sb_location where;
+    sb_indices sources;
+    const char *to;     // a folder for a conversion; otherwise a file
+    const char *format; // an extension; NULL in a zip of the sources themselves
+    sb_options options;
+    SB_ARRAY(sb_override) overrides;
+    const char *shared_textures; // optional: a folder within the output
+
+    SB_ARRAY(sb_selection) files; // what a pack holds beside its assets
+    const char *package_type;     // optional: OpenBVE's, for a Package.xml that has to be made
+    bool thumbnails;              // in a report
+} sb_step;
+
+// Each may be NULL.
+typedef struct sb_manifest {
+    const char *name, *version, *author, *licence, *description;
+} sb_manifest;
+
+typedef struct sb_pipeline {
+    const char *file; // NULL if it was made in memory
+    const char *base;
+    const char *name;
+    sb_digest digest;  // of all that it was made from
+    const char *state; // the folder of its ledger and, unless another is given, its cache
+    sb_manifest manifest;
+    SB_ARRAY(sb_pipeline_source) sources;
+    SB_ARRAY(sb_root) search;
+    SB_ARRAY(sb_step) steps;
+    SB_ARRAY(const struct sb_xml *) profiles;
+} sb_pipeline;
+
+// `variables` are NAME=VALUE. Returns NULL with the reasons in `diags`.
+sb_pipeline *sb_pipeline_read(sb_arena *arena, const char *path, const sb_names *variables, sb_diags *diags);
+
+// The options for one asset of a step, with its overrides.
+sb_options sb_step_options(sb_arena *arena, const sb_pipeline *pipeline, const sb_step *step, const char *name);
+// Of all in them that can change an output.
+sb_digest sb_options_digest(sb_arena *scratch, const sb_options *options);
+
+bool sb_selection_has(sb_arena *scratch, const sb_selection *selection, const char *name);

@@ -1,0 +1,189 @@
+#include "pipeline/plan.h"
+
+#include "base/os/process.h"
+#include "formats/format.h"
+#include "pipeline/paths.h"
+
+typedef struct planner {
+    sb_plan *plan;
+    sb_arena *arena;
+    sb_diags *diags;
+    sb_names *assets; // by source
+    sb_map targets;   // what is to be made, to the line that makes it
+} planner;
+
+// ---- The tools
+
+static const char *own_sibling(sb_arena *arena, const char *name) {
+    const char *own = sb_os_own_path(arena);
+    const char *path = own ? sb_path_join(arena, sb_path_folder(arena, own), name) : NULL;
+    return path && sb_os_stat(path).kind == SB_FILE_PLAIN ? path : NULL;
+}
+
+const char *sb_own_player(sb_arena *arena) {
+    return own_sibling(arena, "simplay");
+}
+
+// The programs' own bytes, so that even two builds of one version never take each other's results.
+static sb_digest digest_tools(sb_arena *arena, sb_tree *tree) {
+    const char *programs[] = {sb_os_own_path(arena), own_sibling(arena, "simbake-assimp")};
+    sb_digest digest = sb_digest_add_text((sb_digest){0}, SB_VERSION);
+    for (size_t i = 0; i < SB_COUNT(programs); i++)
+        digest = programs[i] ? sb_digest_join(digest, sb_tree_digest(tree, programs[i])) : digest;
+    return digest;
+}
+
+// ---- Sources
+
+static bool is_same_file(planner *p, const char *a, const char *b) {
+    sb_file_info x = sb_os_stat(sb_site_path(p->arena, &p->plan->site, a));
+    sb_file_info y = sb_os_stat(sb_site_path(p->arena, &p->plan->site, b));
+    return x.kind != SB_FILE_MISSING && x.kind == y.kind && x.device == y.device && x.inode == y.inode;
+}
+
+static void check_apart(planner *p, const sb_step *step) {
+    const sb_site *site = &p->plan->site;
+    bool clash = false;
+    SB_EACH (const sb_pipeline_source, source, p->plan->pipeline->sources)
+        clash |= is_same_file(p, step->to, source->root.path);
+    for (uint32_t i = 0; i < site->archives.count; i++)
+        clash |= is_same_file(p, step->to, site->archives.at[i]);
+    if (clash)
+        sb_fail(p->diags, SB_DIAG_WOULD_OVERWRITE, step->where, "'%s' is a source, and cannot be an output too",
+                *step->to ? step->to : ".");
+}
+
+static void add_roots(planner *p) {
+    sb_plan *plan = p->plan;
+    SB_EACH (const sb_pipeline_source, source, plan->pipeline->sources)
+        sb_site_add_root(&plan->site, plan->tree, source->root.path, source->root.where, p->diags);
+    SB_EACH (const sb_root, root, plan->pipeline->search)
+        sb_site_add_root(&plan->site, plan->tree, root->path, root->where, p->diags);
+    SB_EACH (const sb_step, step, plan->pipeline->steps)
+        check_apart(p, step);
+}
+
+static void find_assets(planner *p, uint32_t index) {
+    sb_plan *plan = p->plan;
+    const sb_pipeline_source *source = &plan->pipeline->sources.at[index];
+    sb_arena *scratch = sb_arena_child(p->arena);
+    sb_names outputs = {0}, *files = &plan->files[index];
+    SB_PUSH(scratch, &outputs, plan->pipeline->state);
+    SB_EACH (const sb_step, step, plan->pipeline->steps)
+        SB_PUSH(scratch, &outputs, step->to);
+    sb_tree_walk(plan->tree, source->root.path, &outputs, files, p->diags);
+    for (uint32_t i = 0; i < files->count; i++) {
+        if (!sb_selection_has(scratch, &source->selection, files->at[i]))
+            continue;
+        if (sb_has_reader(plan->tree, sb_path_join(scratch, source->root.path, files->at[i])))
+            SB_PUSH(p->arena, &p->assets[index], files->at[i]);
+        else
+            plan->passed_over += source->selection.include.count > 0;
+    }
+    if (!p->assets[index].count)
+        sb_warn(p->diags, SB_DIAG_NOT_AN_ASSET, source->root.where, "this source finds no asset in '%s'",
+                sb_site_path(scratch, &plan->site, *source->root.path ? source->root.path : "."));
+    sb_arena_free(scratch);
+}
+
+// ---- Jobs
+
+static void claim(planner *p, const sb_step *step, const char *target) {
+    uint32_t *slot = sb_map_slot(&p->targets, sb_str_of(target));
+    if (*slot != SB_NONE)
+        sb_fail(p->diags, SB_DIAG_DUPLICATE, step->where, "'%s' would be made twice: here, and by line %u", target,
+                *slot);
+    *slot = step->where.line;
+}
+
+// A key holds no more than the products depend on, so steps that do the same work share it in the cache.
+static void add_job(planner *p, sb_stage *stage, sb_job job, sb_digest tool) {
+    job.to = stage->step->to;
+    job.step = stage->id;
+    job.id = sb_digest_add_text(stage->id, job.path);
+    job.key = sb_digest_join(tool, sb_options_digest(p->arena, &job.options));
+    job.key = sb_digest_add_text(sb_digest_add_text(job.key, job.path), job.name);
+    job.key = sb_digest_add_text(sb_digest_join(job.key, (sb_digest){job.kind}), job.format);
+    SB_PUSH(p->arena, &p->plan->jobs, job);
+    stage->jobs.count++;
+}
+
+static void add_asset_jobs(planner *p, sb_stage *stage, uint32_t source) {
+    const sb_step *step = stage->step;
+    sb_job job = {.root = p->plan->pipeline->sources.at[source].root.path, .format = step->format};
+    job.kind = step->kind == SB_STEP_PACKAGE ? SB_JOB_PART : step->format ? SB_JOB_CONVERT : SB_JOB_READ;
+    job.folder = step->kind == SB_STEP_CONVERT ? step->to : NULL;
+    for (uint32_t i = 0; i < p->assets[source].count; i++) {
+        job.name = p->assets[source].at[i];
+        job.path = sb_path_join(p->arena, job.root, job.name);
+        job.options = sb_step_options(p->arena, p->plan->pipeline, step, job.name);
+        const char *target = sb_path_join(p->arena, step->to, job.name);
+        claim(p, step, job.kind == SB_JOB_CONVERT ? sb_sprintf(p->arena, "%s.%s", target, job.format) : target);
+        add_job(p, stage, job, p->plan->tool);
+    }
+}
+
+// An asset is pictured as the first step that has it reads it.
+static void add_thumbnail_jobs(planner *p, sb_stage *stage) {
+    const char *player = sb_own_player(p->arena);
+    if (!player)
+        return;
+    sb_digest tool = sb_digest_join(p->plan->tool, sb_tree_digest(p->plan->tree, player));
+    sb_map pictured = {.arena = p->arena};
+    for (uint32_t i = 0, count = p->plan->jobs.count; i < count; i++) {
+        sb_job from = p->plan->jobs.at[i];
+        uint32_t *slot = sb_map_slot(&pictured, sb_str_of(from.path));
+        sb_options options = {from.options.options, from.options.option_count};
+        if (*slot == SB_NONE)
+            add_job(p, stage, (sb_job){SB_JOB_THUMBNAIL, from.root, from.name, from.path, NULL, player, options}, tool);
+        *slot = i;
+    }
+}
+
+static void add_stage(planner *p, const sb_step *step) {
+    bool gathers = step->kind != SB_STEP_CONVERT;
+    sb_stage stage = {step, .folder = gathers ? sb_path_folder(p->arena, step->to) : step->to};
+    stage.id = sb_digest_add_text(sb_digest_add_text((sb_digest){step->kind}, step->to), step->format);
+    for (uint32_t i = 0; i < step->sources.count; i++)
+        stage.id = sb_digest_add_text(stage.id, p->plan->pipeline->sources.at[step->sources.at[i]].root.path);
+    for (uint32_t i = 0; i < step->sources.count; i++)
+        add_asset_jobs(p, &stage, step->sources.at[i]);
+    if (step->thumbnails)
+        add_thumbnail_jobs(p, &stage);
+    if (gathers) {
+        claim(p, step, step->to);
+        stage.gather = (sb_job){SB_JOB_GATHER,  .name = sb_path_name(step->to), .path = step->to,
+                                .to = step->to, .folder = stage.folder,         .step = stage.id,
+                                .id = stage.id};
+    }
+    SB_PUSH(p->arena, &p->plan->stages, stage);
+}
+
+static void add_stages(planner *p) {
+    SB_EACH (const sb_step, step, p->plan->pipeline->steps)
+        add_stage(p, step);
+    uint32_t first = 0;
+    SB_EACH (sb_stage, stage, p->plan->stages) {
+        stage->jobs.at = stage->jobs.count ? p->plan->jobs.at + first : NULL;
+        first += stage->jobs.count;
+    }
+}
+
+sb_plan *sb_plan_make(sb_arena *arena, const sb_pipeline *pipeline, sb_stamps known, sb_tree **tree, sb_diags *diags) {
+    uint32_t sources = pipeline->sources.count;
+    sb_plan *plan = SB_NEW(arena, sb_plan, 1);
+    *plan =
+        (sb_plan){arena, pipeline, sb_site_at(arena, pipeline->base, true), .files = SB_NEW(arena, sb_names, sources)};
+    sb_site_trust(&plan->site, known);
+    *tree = plan->tree = sb_tree_new(arena, &plan->site);
+    plan->tool = digest_tools(arena, plan->tree);
+
+    planner p = {plan, arena, sb_diags_in(arena), SB_NEW(arena, sb_names, sources), {.arena = arena}};
+    add_roots(&p);
+    for (uint32_t i = 0; i < sources && !sb_diags_tally(p.diags, SB_ERROR); i++)
+        find_assets(&p, i);
+    if (!sb_diags_tally(p.diags, SB_ERROR))
+        add_stages(&p);
+    sb_diags_merge(diags, p.diags);
+    return sb_diags_tally(p.diags, SB_ERROR) ? NULL : plan;
+}

@@ -1,0 +1,72 @@
+// A record: all that one job learnt of the files, and all that it made. It stands for the job while what it learnt
+// still holds.
+#pragma once
+
+#include "base/bytes.h"
+#include "pipeline/tree.h"
+#include "simbake/simbake.h"
+
+typedef enum sb_question { SB_ASK_KIND, SB_ASK_MATCH, SB_ASK_LIST, SB_ASK_READ, SB_ASK_COUNT } sb_question;
+
+// One call to an sb_disk, and a digest of its answer.
+typedef struct sb_answer {
+    sb_question question;
+    const char *path;
+    sb_digest digest;
+} sb_answer;
+
+typedef struct sb_product {
+    const char *name;
+    sb_digest digest;
+    uint32_t size;
+} sb_product;
+
+typedef struct sb_record {
+    SB_ARRAY(sb_answer) answers;
+    SB_ARRAY(sb_product) products; // the main one first
+    SB_ARRAY(sb_diag) diags;
+    bool skipped; // the file is no asset
+    uint64_t bytes_read;
+    sb_summary summary;
+} sb_record;
+
+// A disk that passes every call on to a tree, and notes each answer in `record`. In a build, which is confined, it
+// hides the files' times: no output may depend on those.
+typedef struct sb_recorder {
+    sb_disk disk;
+    sb_arena *arena;
+    sb_tree *tree;
+    sb_record *record;
+    sb_map asked[SB_ASK_COUNT];
+} sb_recorder;
+
+SB_NEVER_NULL sb_recorder *sb_recorder_new(sb_arena *arena, sb_tree *tree, sb_record *record);
+
+// The first answer that the tree would now give otherwise, or NULL. It asks every question, so that the tree's stamps
+// cover the record.
+const sb_answer *sb_record_outdated(const sb_record *record, sb_tree *tree);
+// Says what has happened to an outdated answer: "'a.png' has appeared".
+SB_NEVER_NULL const char *sb_answer_explain(sb_arena *arena, const sb_answer *answer, sb_tree *tree);
+
+void sb_record_write(sb_writer *out, const sb_record *record);
+// The record's text points into `bytes`. Returns false if they are damaged.
+bool sb_record_read(sb_arena *arena, sb_bytes bytes, sb_record *record);
+
+// ---- The fields of records and ledgers. What is taken points into the reader's bytes.
+
+void sb_put_digest(sb_writer *out, sb_digest digest);
+sb_digest sb_take_digest(sb_reader *in);
+void sb_put_sized(sb_writer *out, sb_bytes bytes);
+sb_bytes sb_take_sized(sb_reader *in);
+// NULL is written as "".
+void sb_put_terminated(sb_writer *out, const char *text);
+SB_NEVER_NULL const char *sb_take_terminated(sb_reader *in);
+
+static inline sb_digest sb_digest_of_bytes(sb_bytes bytes) {
+    return sb_digest_of(bytes.at ? bytes.at : (const uint8_t *)"", bytes.count);
+}
+// Both in one, in this order.
+sb_digest sb_digest_join(sb_digest a, sb_digest b);
+sb_digest sb_digest_add_text(sb_digest digest, const char *text);
+// As xxh128sum prints it.
+SB_NEVER_NULL const char *sb_digest_text(sb_arena *arena, sb_digest digest);

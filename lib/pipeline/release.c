@@ -1,0 +1,171 @@
+#include "pipeline/release.h"
+
+#include "base/json.h"
+#include "pipeline/archive.h"
+#include "pipeline/paths.h"
+#include "pipeline/record.h"
+
+#include <jansson.h>
+
+// ---- Writing
+
+sb_bytes sb_manifest_write(sb_arena *arena, const sb_manifest *manifest, const sb_names *assets,
+                           const sb_outputs *files) {
+    sb_writer out = {.arena = arena};
+    sb_json json = {.out = &out, .indent = true};
+    sb_json_object(&json, NULL);
+    sb_json_string(&json, "name", manifest->name);
+    sb_json_string(&json, "version", manifest->version);
+    sb_json_string(&json, "author", manifest->author);
+    sb_json_string(&json, "licence", manifest->licence);
+    sb_json_string(&json, "description", manifest->description);
+    sb_json_string(&json, "simbake", SB_VERSION);
+    sb_json_array(&json, "assets");
+    for (uint32_t i = 0; i < assets->count; i++)
+        sb_json_string(&json, NULL, assets->at[i]);
+    sb_json_end_array(&json);
+    sb_json_array(&json, "files");
+    SB_EACH (const sb_output, file, *files) {
+        sb_json_object(&json, NULL);
+        sb_json_string(&json, "path", file->path);
+        sb_json_integer(&json, "bytes", file->bytes.count);
+        sb_json_string(&json, "xxh128", sb_digest_text(arena, sb_digest_of_bytes(file->bytes)));
+        sb_json_end_object(&json);
+    }
+    sb_json_end_array(&json);
+    sb_json_end_object(&json);
+    sb_put_u8(&out, '\n');
+    return out.bytes;
+}
+
+sb_bytes sb_release_files_write(sb_arena *arena, const sb_outputs *files) {
+    sb_writer out = {.arena = arena};
+    SB_EACH (const sb_output, file, *files) {
+        sb_put_terminated(&out, file->path);
+        sb_put_sized(&out, file->bytes);
+    }
+    return out.bytes;
+}
+
+// ---- Opening
+
+typedef struct opener {
+    sb_arena *arena;
+    sb_location where;
+    sb_release *release;
+    sb_diags *diags;
+} opener;
+
+static void close_package(void *package) {
+    sb_package_close(package);
+}
+
+static bool read_files_chunk(opener *o, sb_bytes bytes) {
+    for (sb_reader in = sb_reader_of(bytes); sb_reader_left(&in);) {
+        sb_output file = {sb_take_terminated(&in)};
+        file.bytes = sb_take_sized(&in);
+        if (in.failed || !sb_path_stays_inside(file.path))
+            return sb_fail(o->diags, SB_DIAG_DAMAGED, o->where,
+                           "the file '%.200s' is cut short, or leads out of the package", file.path);
+        SB_PUSH(o->arena, &o->release->files, file);
+    }
+    return true;
+}
+
+static bool open_package(opener *o, sb_bytes bytes) {
+    sb_package *package = sb_package_open(bytes.at, bytes.count, o->where.file, o->diags);
+    if (!package)
+        return false;
+    sb_defer(o->arena, close_package, package);
+    o->release->package = package;
+    o->release->asset_count = sb_package_asset_count(package);
+    for (uint32_t i = 0; i < o->release->asset_count; i++) {
+        sb_arena *scratch = sb_arena_child(o->arena);
+        sb_package_unpack(scratch, package, i, o->diags);
+        sb_arena_free(scratch);
+    }
+    if (sb_package_chunk(o->arena, package, SB_TAG_MANIFEST, &bytes))
+        SB_PUSH(o->arena, &o->release->files, (sb_output){SB_MANIFEST_NAME, bytes});
+    return !sb_package_chunk(o->arena, package, SB_TAG_FILES, &bytes) || read_files_chunk(o, bytes);
+}
+
+// ---- Checking
+
+static void free_json(void *json) {
+    json_decref(json);
+}
+
+static const char *text_at(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
+static void check_files(opener *o, const json_t *listed) {
+    const sb_outputs *files = &o->release->files;
+    sb_map by_path = {.arena = o->arena};
+    bool *is_listed = SB_NEW(o->arena, bool, files->count);
+    for (uint32_t i = 0; i < files->count; i++)
+        sb_map_put(&by_path, sb_str_of(files->at[i].path), i);
+    is_listed[sb_map_get(&by_path, SB_STR(SB_MANIFEST_NAME))] = true;
+    for (size_t i = 0; i < json_array_size(listed); i++) {
+        const char *path = text_at(json_array_get(listed, i), "path"),
+                   *sum = text_at(json_array_get(listed, i), "xxh128");
+        uint32_t index = path ? sb_map_get(&by_path, sb_str_of(path)) : SB_NONE;
+        if (index == SB_NONE) {
+            sb_fail(o->diags, SB_DIAG_DAMAGED, o->where, "'%.200s' is in the manifest, and missing", path ? path : "");
+            continue;
+        }
+        is_listed[index] = true;
+        if (!sum || strcmp(sum, sb_digest_text(o->arena, sb_digest_of_bytes(files->at[index].bytes))) != 0)
+            sb_fail(o->diags, SB_DIAG_DAMAGED, o->where, "'%.200s' does not match its checksum", path);
+    }
+    for (uint32_t i = 0; i < files->count; i++)
+        if (!is_listed[i])
+            sb_fail(o->diags, SB_DIAG_DAMAGED, o->where, "'%.200s' is not in the manifest", files->at[i].path);
+}
+
+static void check_assets(opener *o, const json_t *listed) {
+    const sb_package *package = o->release->package;
+    if (!package) {
+        o->release->asset_count = (uint32_t)json_array_size(listed);
+        return;
+    }
+    bool same = json_array_size(listed) == o->release->asset_count;
+    for (uint32_t i = 0; same && i < o->release->asset_count; i++) {
+        const char *name = json_string_value(json_array_get(listed, i));
+        same = name && strcmp(name, sb_package_asset_name(package, i)) == 0;
+    }
+    if (!same)
+        sb_fail(o->diags, SB_DIAG_DAMAGED, o->where, "the package's assets are not those that its manifest lists");
+}
+
+static void check_manifest(opener *o, sb_bytes bytes) {
+    json_t *root = json_loadb(sb_str_of_bytes(bytes).at, bytes.count, 0, NULL);
+    sb_defer(o->arena, free_json, root);
+    if (!json_is_array(json_object_get(root, "files"))) {
+        sb_fail(o->diags, SB_DIAG_DAMAGED, o->where, "the manifest is not JSON with a list of files");
+        return;
+    }
+    o->release->has_manifest = true;
+    o->release->manifest = (sb_manifest){text_at(root, "name"), text_at(root, "version"), text_at(root, "author"),
+                                         text_at(root, "licence"), text_at(root, "description")};
+    check_files(o, json_object_get(root, "files"));
+    check_assets(o, json_object_get(root, "assets"));
+}
+
+bool sb_release_open(sb_arena *arena, const char *path, sb_release *release, sb_diags *diags) {
+    *release = (sb_release){0};
+    opener o = {arena, sb_in_file(path), release, sb_diags_in(arena)};
+    sb_files files = sb_files_on(arena, NULL);
+    sb_bytes bytes;
+    bool opened =
+        sb_files_read(&files, arena, path, &bytes, o.diags, SB_ERROR, SB_NOWHERE) &&
+        (sb_is_archive(path) ? sb_archive_read(arena, path, bytes, &release->files, o.diags) : open_package(&o, bytes));
+    for (uint32_t i = 0; opened && i < release->files.count; i++) {
+        if (strcmp(release->files.at[i].path, SB_MANIFEST_NAME) == 0) {
+            check_manifest(&o, release->files.at[i].bytes);
+            break;
+        }
+    }
+    sb_diags_merge(diags, o.diags);
+    return !sb_diags_tally(o.diags, SB_ERROR);
+}

@@ -1,0 +1,271 @@
+// The report of a build, as JSON or as one HTML page that needs nothing else and runs no script.
+#include "pipeline/gather.h"
+
+#include "base/base64.h"
+#include "base/json.h"
+#include "base/number.h"
+#include "base/path.h"
+#include "formats/format.h"
+#include "pipeline/markup.h"
+
+typedef struct asset {
+    SB_ARRAY(const sb_job *) jobs; // one for each step that has it
+    sb_bytes thumbnail;
+} asset;
+
+typedef struct reporter {
+    sb_gathering *g;
+    sb_arena *arena;
+    SB_ARRAY(asset) assets;
+    sb_names skipped;
+    sb_writer out;
+} reporter;
+
+static const char *status_of(const sb_job *job) {
+    return job->state == SB_JOB_FAILED ? "failed" : job->state == SB_JOB_PENDING ? "not built" : "done";
+}
+
+static bool is_pack(const sb_stage *stage) {
+    return stage->step->kind == SB_STEP_PACKAGE || stage->step->kind == SB_STEP_ZIP;
+}
+
+static sb_digest add_job_to_key(sb_digest key, const sb_job *job) {
+    key = sb_digest_add_text(sb_digest_join(key, job->id), status_of(job));
+    return sb_digest_join(key, sb_digest_of_bytes(job->stored));
+}
+
+sb_digest sb_report_key(const sb_plan *plan) {
+    sb_digest key = sb_digest_add_text(plan->tool, plan->pipeline->name);
+    SB_EACH (const sb_job, job, plan->jobs)
+        key = add_job_to_key(key, job);
+    SB_EACH (const sb_stage, stage, plan->stages)
+        key = is_pack(stage) ? add_job_to_key(key, &stage->gather) : key;
+    return key;
+}
+
+// ---- What there is to tell
+
+static void group_by_asset(reporter *r) {
+    sb_map by_path = {.arena = r->arena}, skipped = {.arena = r->arena};
+    SB_EACH (const sb_job, job, r->g->plan->jobs) {
+        if (job->kind == SB_JOB_THUMBNAIL)
+            continue;
+        uint32_t *index = sb_map_slot(job->record.skipped ? &skipped : &by_path, sb_str_of(job->path));
+        if (*index == SB_NONE)
+            *index = job->record.skipped ? SB_PUSH(r->arena, &r->skipped, job->path)
+                                         : SB_PUSH(r->arena, &r->assets, (asset){0});
+        if (!job->record.skipped)
+            SB_PUSH(r->arena, &r->assets.at[*index].jobs, job);
+    }
+    SB_EACH (sb_job, job, r->g->stage->jobs) {
+        uint32_t index = sb_map_get(&by_path, sb_str_of(job->path));
+        sb_outputs products;
+        if (index != SB_NONE && sb_gather_products(r->g, job, &products) && products.count)
+            r->assets.at[index].thumbnail = products.at[0].bytes;
+    }
+}
+
+static uint64_t bytes_after(const sb_job *job) {
+    uint64_t bytes = job->kind == SB_JOB_READ ? job->record.bytes_read : 0;
+    SB_EACH (const sb_product, product, job->record.products)
+        bytes += product->size;
+    return bytes;
+}
+
+static const char *output_of(reporter *r, const sb_job *job) {
+    if (!job->folder)
+        return job->to;
+    return sb_sprintf(r->arena, "%s.%s", sb_path_join(r->arena, job->folder, job->name), job->format);
+}
+
+// ---- JSON
+
+static void json_diags(reporter *r, sb_json *json, const char *key, const sb_job *job, bool losses) {
+    sb_arena *scratch = sb_arena_child(r->arena);
+    sb_diags *chosen = sb_diags_in(scratch);
+    SB_EACH (const sb_diag, diag, job->record.diags)
+        if ((diag->feature != NULL) == losses)
+            sb_diags_add(chosen, diag);
+    sb_json_diags(json, key, chosen);
+    sb_arena_free(scratch);
+}
+
+static void json_output(reporter *r, sb_json *json, const sb_job *job) {
+    const sb_summary *summary = &job->record.summary;
+    sb_json_object(json, NULL);
+    sb_json_string(json, "path", output_of(r, job));
+    sb_json_string(json, "status", status_of(job));
+    sb_json_integer(json, "bytes_before", (int64_t)job->record.bytes_read);
+    sb_json_integer(json, "bytes_after", (int64_t)bytes_after(job));
+    sb_json_integer(json, "nodes", (int64_t)summary->nodes);
+    sb_json_integer(json, "triangles", (int64_t)summary->triangles);
+    sb_json_integer(json, "images", (int64_t)summary->images);
+    sb_json_object(json, "baked");
+    for (sb_baked_kind kind = 0; kind < SB_BAKED_COUNT; kind++)
+        sb_json_integer(json, sb_baked_kind_name(kind), summary->baked[kind]);
+    sb_json_end_object(json);
+    json_diags(r, json, "lost", job, true);
+    json_diags(r, json, "diagnostics", job, false);
+    sb_json_end_object(json);
+}
+
+static void json_packs(reporter *r, sb_json *json) {
+    sb_json_array(json, "packs");
+    SB_EACH (const sb_stage, stage, r->g->plan->stages) {
+        if (!is_pack(stage))
+            continue;
+        sb_json_object(json, NULL);
+        sb_json_string(json, "path", stage->step->to);
+        sb_json_string(json, "status", status_of(&stage->gather));
+        sb_json_integer(json, "bytes", (int64_t)bytes_after(&stage->gather));
+        json_diags(r, json, "diagnostics", &stage->gather, false);
+        sb_json_end_object(json);
+    }
+    sb_json_end_array(json);
+}
+
+static void write_json(reporter *r) {
+    sb_json writer = {.out = &r->out, .indent = true}, *json = &writer;
+    sb_json_object(json, NULL);
+    sb_json_string(json, "pipeline", r->g->plan->pipeline->name);
+    sb_json_string(json, "simbake", SB_VERSION);
+    json_packs(r, json);
+    sb_json_array(json, "assets");
+    SB_EACH (const asset, a, r->assets) {
+        sb_json_object(json, NULL);
+        sb_json_string(json, "name", a->jobs.at[0]->name);
+        sb_json_string(json, "source", a->jobs.at[0]->path);
+        sb_json_array(json, "outputs");
+        for (uint32_t i = 0; i < a->jobs.count; i++)
+            json_output(r, json, a->jobs.at[i]);
+        sb_json_end_array(json);
+        sb_json_end_object(json);
+    }
+    sb_json_end_array(json);
+    sb_json_array(json, "skipped");
+    for (uint32_t i = 0; i < r->skipped.count; i++)
+        sb_json_string(json, NULL, r->skipped.at[i]);
+    sb_json_end_array(json);
+    sb_json_end_object(json);
+    sb_put_u8(&r->out, '\n');
+}
+
+// ---- HTML
+
+static const char head[] =
+    "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
+    "style-src 'unsafe-inline'\">\n"
+    "<style>\n"
+    ":root { color-scheme: light dark; font: 15px/1.4 system-ui, sans-serif }\n"
+    "body { max-width: 70rem; margin: 2rem auto; padding: 0 1rem }\n"
+    "article { display: flex; gap: 1rem; padding: .8rem 0; border-top: 1px solid #8884; align-items: start }\n"
+    "article > div { flex: 1; min-width: 0 }\n"
+    "img { border-radius: 4px }\n"
+    "h2 { font-size: 1rem; margin: 0 0 .3rem }\n"
+    "h2, td, li { overflow-wrap: anywhere }\n"
+    "table { border-collapse: collapse; width: 100%; table-layout: fixed }\n"
+    "th { font-weight: normal; opacity: .65 }\n"
+    "th, td { text-align: left; padding: 0 .8rem 0 0; vertical-align: top }\n"
+    ".number { text-align: right; width: 5.5rem }\n"
+    "summary { cursor: pointer; color: #b06000 }\n"
+    ".failed, .failed summary { color: #d22 }\n"
+    "</style>\n";
+
+static const char *text(reporter *r, const char *raw) {
+    return sb_markup_text(r->arena, raw);
+}
+
+static void html_diags(reporter *r, const sb_job *job, const char *output, bool losses) {
+    uint32_t count = 0;
+    SB_EACH (const sb_diag, diag, job->record.diags)
+        count += (diag->feature != NULL) == losses;
+    if (!count)
+        return;
+    sb_print(&r->out, "<details%s><summary>%s %s: %u</summary><ul>\n",
+             job->state == SB_JOB_FAILED ? " open class=\"failed\"" : "", losses ? "Lost in" : "Messages for",
+             text(r, sb_path_name(output)), count);
+    SB_EACH (const sb_diag, diag, job->record.diags) {
+        char line[2048];
+        sb_diag_format(diag, line, sizeof line);
+        if ((diag->feature != NULL) == losses)
+            sb_print(&r->out, "<li>%s</li>\n", text(r, line));
+    }
+    sb_put_text(&r->out, "</ul></details>\n");
+}
+
+static void html_output(reporter *r, const sb_job *job) {
+    sb_print(&r->out, "<tr><td>%s</td>", text(r, output_of(r, job)));
+    if (job->state == SB_JOB_FAILED || job->state == SB_JOB_PENDING) {
+        sb_print(&r->out, "<td class=\"failed\" colspan=\"4\">%s</td></tr>\n", status_of(job));
+        return;
+    }
+    const sb_summary *summary = &job->record.summary;
+    sb_print(&r->out, "<td class=\"number\">%s</td><td class=\"number\">%s</td><td class=\"number\">%llu</td><td>",
+             sb_size_text(job->record.bytes_read).at, sb_size_text(bytes_after(job)).at,
+             (unsigned long long)summary->triangles);
+    const char *separator = "";
+    for (sb_baked_kind kind = 0; kind < SB_BAKED_COUNT; kind++) {
+        if (summary->baked[kind]) {
+            sb_print(&r->out, "%s%u %s", separator, summary->baked[kind], sb_baked_kind_name(kind));
+            separator = ", ";
+        }
+    }
+    sb_put_text(&r->out, "</td></tr>\n");
+}
+
+static void html_asset(reporter *r, const asset *a) {
+    sb_put_text(&r->out, "<article>");
+    if (a->thumbnail.count)
+        sb_print(&r->out, "<img alt=\"\" src=\"data:image/png;base64,%s\">", sb_base64_encode(r->arena, a->thumbnail));
+    sb_print(&r->out,
+             "<div><h2>%s</h2>\n<table><tr><th>Output</th><th class=\"number\">Before</th><th class=\"number\">After"
+             "</th><th class=\"number\">Triangles</th><th>Drivers, as baked</th></tr>\n",
+             text(r, a->jobs.at[0]->name));
+    for (uint32_t i = 0; i < a->jobs.count; i++)
+        html_output(r, a->jobs.at[i]);
+    sb_put_text(&r->out, "</table>\n");
+    for (uint32_t i = 0; i < a->jobs.count; i++) {
+        html_diags(r, a->jobs.at[i], output_of(r, a->jobs.at[i]), true);
+        html_diags(r, a->jobs.at[i], output_of(r, a->jobs.at[i]), false);
+    }
+    sb_put_text(&r->out, "</div></article>\n");
+}
+
+static void write_html(reporter *r) {
+    const char *name = text(r, r->g->plan->pipeline->name);
+    uint32_t failed = 0;
+    SB_EACH (const sb_job, job, r->g->plan->jobs)
+        failed += job->state == SB_JOB_FAILED;
+    sb_print(&r->out, "%s<title>%s</title>\n<h1>%s</h1>\n", head, name, name);
+    sb_print(&r->out, "<p>Assets: %u. Failed jobs: %u. Built by simbake " SB_VERSION ".</p>\n", r->assets.count,
+             failed);
+    SB_EACH (const sb_stage, stage, r->g->plan->stages) {
+        if (!is_pack(stage))
+            continue;
+        const sb_job *pack = &stage->gather;
+        sb_print(&r->out, "<p><b>%s</b>: %s</p>\n", text(r, pack->path),
+                 pack->record.products.count ? sb_size_text(bytes_after(pack)).at : status_of(pack));
+        html_diags(r, pack, pack->path, false);
+    }
+    SB_EACH (const asset, a, r->assets)
+        html_asset(r, a);
+    if (r->skipped.count) {
+        sb_print(&r->out, "<details><summary>Skipped, as no assets: %u</summary><ul>\n", r->skipped.count);
+        for (uint32_t i = 0; i < r->skipped.count; i++)
+            sb_print(&r->out, "<li>%s</li>\n", text(r, r->skipped.at[i]));
+        sb_put_text(&r->out, "</ul></details>\n");
+    }
+    sb_put_text(&r->out, "</html>\n");
+}
+
+bool sb_report_make(sb_gathering *g, sb_bytes *bytes) {
+    reporter r = {g, g->arena, .out.arena = g->arena};
+    group_by_asset(&r);
+    if (g->lacking)
+        return false;
+    (sb_has_extension(g->stage->step->to, "html") ? write_html : write_json)(&r);
+    *bytes = r.out.bytes;
+    return true;
+}

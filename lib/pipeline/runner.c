@@ -1,0 +1,194 @@
+#include "pipeline/runner.h"
+
+#include "base/jobs.h"
+#include "base/os/building.h"
+#include "pipeline/ledger.h"
+#include "pipeline/paths.h"
+
+#include <stdatomic.h>
+
+bool sb_record_has_warning(const sb_record *record) {
+    SB_EACH (const sb_diag, diag, record->diags)
+        if (diag->severity == SB_WARNING)
+            return true;
+    return false;
+}
+
+// ---- Installing
+
+bool sb_leads_through_link(sb_arena *scratch, const char *folder, const char *name) {
+    while (*(name = sb_path_folder(scratch, name)))
+        if (sb_os_is_link(sb_path_join(scratch, folder, name)))
+            return true;
+    return false;
+}
+
+static bool is_there(sb_arena *scratch, const sb_output *output) {
+    sb_bytes bytes;
+    return sb_os_stat(output->path).size == output->bytes.count && !sb_os_is_link(output->path) &&
+           !sb_os_read(scratch, output->path, &bytes) &&
+           sb_str_equal(sb_str_of_bytes(bytes), sb_str_of_bytes(output->bytes));
+}
+
+static sb_names files_read(sb_arena *scratch, const sb_site *site, const sb_record *record) {
+    sb_names paths = {0};
+    SB_EACH (const sb_answer, answer, record->answers)
+        if (answer->question == SB_ASK_READ)
+            SB_PUSH(scratch, &paths, sb_site_path(scratch, site, answer->path));
+    return paths;
+}
+
+// A file that is right already keeps its time, so that whatever watches the outputs is left in peace.
+static bool install(sb_arena *scratch, const sb_runner *runner, const sb_job *job, const sb_record *record,
+                    const sb_outputs *products, sb_diags *diags) {
+    const char *folder = sb_site_path(scratch, runner->site, job->folder);
+    sb_holdings owned = {0};
+    sb_outputs changed = {0};
+    for (uint32_t i = 0; i < products->count; i++) {
+        const char *name = products->at[i].path;
+        sb_output output = {sb_path_join(scratch, folder, name), products->at[i].bytes};
+        if (sb_leads_through_link(scratch, folder, name))
+            return sb_fail(diags, SB_DIAG_CANNOT_WRITE, sb_in_file(output.path),
+                           "cannot write this file: a link leads out of the output folder");
+        SB_PUSH(scratch, &owned, (sb_owned){job->step, job->id, name, record->products.at[i].digest});
+        if (!is_there(scratch, &output))
+            SB_PUSH(scratch, &changed, output);
+    }
+    sb_names sources = files_read(scratch, runner->site, record);
+    return !changed.count || (sb_journal_add(scratch, runner->journal, &owned, diags) &&
+                              sb_outputs_commit(scratch, &changed, &sources, diags));
+}
+
+// These name paths as the system knows them, while a record's are from the pipeline's folder.
+static void add_failures(sb_arena *scratch, const sb_job *job, sb_record *record, const sb_diags *diags) {
+    for (uint32_t i = 0; i < sb_diags_count(diags); i++) {
+        sb_diag diag = *sb_diags_get(diags, i);
+        diag.message = sb_sprintf(scratch, "%s: %s", diag.where.file, diag.message);
+        diag.where = sb_in_file(job->path);
+        SB_PUSH(scratch, &record->diags, diag);
+    }
+}
+
+void sb_runner_finish(sb_arena *arena, sb_arena *scratch, const sb_runner *runner, sb_job *job, bool done,
+                      sb_record *record, const sb_outputs *products) {
+    done = done && !(runner->strict && sb_record_has_warning(record));
+    if (done && job->folder && runner->journal) {
+        sb_diags *diags = sb_diags_in(scratch);
+        done = install(scratch, runner, job, record, products, diags);
+        add_failures(scratch, job, record, diags);
+        job->installed = done ? SB_NEW(arena, sb_file_info, products->count) : NULL;
+        for (uint32_t i = 0; done && i < products->count; i++) {
+            const char *path = sb_path_join(scratch, job->folder, products->at[i].path);
+            job->installed[i] = sb_os_stat(sb_site_path(scratch, runner->site, path));
+        }
+    }
+    sb_writer out = {.arena = scratch};
+    sb_record_write(&out, record);
+    job->stored = sb_bytes_of(sb_clone(arena, out.bytes.at, out.bytes.count, 1), out.bytes.count);
+    sb_record_read(arena, job->stored, &job->record);
+    job->state = !done ? SB_JOB_FAILED : job->state == SB_JOB_FETCHED ? SB_JOB_FETCHED : SB_JOB_BUILT;
+    if (runner->ended)
+        runner->ended(runner->context, scratch, job);
+}
+
+// ---- One job
+
+static bool fetch(sb_arena *scratch, const sb_runner *runner, sb_tree *tree, const sb_job *job, sb_digest key,
+                  sb_record *record, sb_outputs *products) {
+    sb_bytes stored;
+    if (job->forced || !sb_cache_find_record(&runner->cache, scratch, key, tree, &stored) ||
+        !sb_record_read(scratch, stored, record))
+        return false;
+    bool whole = true;
+    // All are tried, since that removes the damaged ones. Products that stay in the cache are tried when they are used.
+    for (uint32_t i = 0; job->folder && i < record->products.count; i++) {
+        sb_output product = {record->products.at[i].name};
+        whole &= sb_cache_get(&runner->cache, scratch, record->products.at[i].digest, &product.bytes);
+        SB_PUSH(scratch, products, product);
+    }
+    return whole;
+}
+
+static bool store(sb_arena *scratch, const sb_cache *cache, const sb_job *job, sb_digest key, sb_record *record,
+                  const sb_outputs *products) {
+    // Another machine's player may do better.
+    if (job->kind == SB_JOB_THUMBNAIL && !products->count)
+        return true;
+    sb_diags *diags = sb_diags_in(scratch);
+    bool stored = true;
+    for (uint32_t i = 0; stored && i < products->count; i++)
+        stored = sb_cache_put(cache, scratch, record->products.at[i].digest, products->at[i].bytes, diags);
+    sb_writer out = {.arena = scratch};
+    sb_record_write(&out, record);
+    stored = stored && sb_cache_add_record(cache, scratch, key, out.bytes, diags);
+    add_failures(scratch, job, record, diags);
+    return stored;
+}
+
+static void run_job(const sb_runner *runner, sb_tree *tree, sb_job *job) {
+    sb_arena *scratch = sb_arena_child(tree->arena);
+    bool cached = runner->cache.folder && !sb_tree_missing_root(tree, job->path);
+    sb_digest key = cached ? sb_digest_join(job->key, sb_tree_digest(tree, job->path)) : job->key;
+    sb_record record;
+    sb_outputs products = {0};
+    bool done = true;
+    if (cached && fetch(scratch, runner, tree, job, key, &record, &products))
+        job->state = SB_JOB_FETCHED;
+    else
+        done = sb_job_run(scratch, tree, job, &record, &products) &&
+               (!cached || store(scratch, &runner->cache, job, key, &record, &products));
+    sb_runner_finish(tree->arena, scratch, runner, job, done, &record, &products);
+    sb_arena_free(scratch);
+}
+
+// ---- All of them
+
+typedef struct crew {
+    const sb_runner *runner;
+    SB_ARRAY(sb_job *) pending;
+    uint64_t stride;
+    atomic_uint next;
+    atomic_bool stopped;
+} crew;
+
+// Neighbours tend to share textures, and two threads that met one at once would both encode it. Steps of the golden
+// ratio keep them apart, and reach every job if they have no factor in common with the count.
+static uint64_t stride_for(uint32_t count) {
+    for (uint64_t stride = count * 618ULL / 1000;; stride++) {
+        uint64_t a = stride, b = count;
+        for (uint64_t rest; b; a = b, b = rest)
+            rest = a % b;
+        if (a == 1)
+            return stride;
+    }
+}
+
+static void work(void *context, uint32_t index, sb_arena *arena) {
+    (void)index;
+    crew *c = context;
+    sb_tree *tree = sb_tree_new(arena, c->runner->site);
+    for (uint32_t turn; !c->stopped && (turn = c->next++) < c->pending.count;) {
+        sb_job *job = c->pending.at[turn * c->stride % c->pending.count];
+        run_job(c->runner, tree, job);
+        if (job->state == SB_JOB_FAILED && !c->runner->keep_going)
+            c->stopped = true;
+    }
+}
+
+void sb_runner_run(sb_arena *arena, const sb_runner *runner, sb_job *jobs, uint32_t count) {
+    crew c = {.runner = runner};
+    for (sb_job *job = jobs; job < jobs + count; job++)
+        if (job->state == SB_JOB_PENDING)
+            SB_PUSH(arena, &c.pending, job);
+    if (!c.pending.count)
+        return;
+    uint32_t threads = runner->threads ? runner->threads : sb_os_core_count();
+    // With many jobs, each keeps to one thread; a few large ones may spread their textures over all.
+    for (uint32_t i = 0; i < c.pending.count; i++) {
+        c.pending.at[i]->options.threads = c.pending.count / 4 < threads ? threads : 1;
+        c.pending.at[i]->options.memo = runner->cache.folder ? &runner->cache.memo : NULL;
+    }
+    threads = SB_MIN(threads, c.pending.count);
+    c.stride = threads > 1 ? stride_for(c.pending.count) : 1;
+    sb_run_jobs(arena, threads, threads, work, &c);
+}

@@ -1,0 +1,28 @@
+// Takes pending jobs to their end on all cores: from the cache or by doing them, and then onto the disk.
+#pragma once
+
+#include "pipeline/cache.h"
+#include "pipeline/job.h"
+
+typedef struct sb_runner {
+    const sb_site *site;
+    sb_cache cache;
+    const char *journal; // NULL if nothing is to be installed
+    uint32_t threads;    // 0 for one a core
+    bool keep_going, strict;
+    // Optional. It is called for each job as it ends, from any thread.
+    void (*ended)(void *context, sb_arena *scratch, const sb_job *job);
+    void *context;
+} sb_runner;
+
+// Unless it keeps going, a failure leaves the jobs that have not begun pending.
+void sb_runner_run(sb_arena *arena, const sb_runner *runner, sb_job *jobs, uint32_t count);
+
+// Ends a job whose work is over, `done` or not: installs its products, and gives it the record and its last state.
+// What lasts goes in `arena`.
+void sb_runner_finish(sb_arena *arena, sb_arena *scratch, const sb_runner *runner, sb_job *job, bool done,
+                      sb_record *record, const sb_outputs *products);
+
+// Whether a link lies on the way from a folder to a file below it, so that writing there would write somewhere else.
+bool sb_leads_through_link(sb_arena *scratch, const char *folder, const char *name);
+bool sb_record_has_warning(const sb_record *record);

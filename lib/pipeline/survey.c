@@ -1,0 +1,50 @@
+#include "pipeline/survey.h"
+
+#include "pipeline/paths.h"
+#include "pipeline/runner.h"
+
+static void add_job(sb_survey *survey, sb_map *seen, const char *root, const char *name, const sb_options *options) {
+    const char *path = sb_path_join(survey->arena, root, name);
+    uint32_t *slot = sb_map_slot(seen, sb_str_of(path));
+    if (*slot == SB_NONE)
+        *slot = SB_PUSH(survey->arena, &survey->jobs, (sb_job){SB_JOB_READ, root, name, path, .options = *options});
+}
+
+// The walk is confined, so that a link to the top of the disk does not make a survey of all of it.
+static void add_folder(sb_survey *survey, sb_map *seen, const char *folder, const sb_options *options,
+                       sb_diags *diags) {
+    sb_names names = {0};
+    survey->site.confined = true;
+    sb_tree_walk(survey->tree, folder, NULL, &names, diags);
+    survey->site.confined = false;
+    for (uint32_t i = 0; i < names.count; i++) {
+        const char *path = sb_path_join(survey->arena, folder, names.at[i]);
+        if (sb_map_get(seen, sb_str_of(path)) != SB_NONE)
+            continue;
+        SB_PUSH(survey->arena, &survey->files, path);
+        if (sb_has_reader(survey->tree, path))
+            add_job(survey, seen, folder, names.at[i], options);
+        sb_map_put(seen, sb_str_of(path), 0);
+    }
+}
+
+bool sb_survey_make(sb_arena *arena, const sb_names *paths, const sb_options *options, sb_survey *survey,
+                    sb_diags *diags) {
+    *survey = (sb_survey){arena, sb_site_at(arena, "", false)};
+    sb_tree *tree = survey->tree = sb_tree_new(arena, &survey->site);
+    sb_map seen = {.arena = arena};
+    bool found = true;
+    for (uint32_t i = 0; i < paths->count; i++) {
+        const char *path = sb_path_normal(arena, paths->at[i]);
+        if (!sb_site_add_root(&survey->site, tree, path, SB_NOWHERE, diags))
+            found = false;
+        else if (tree->disk.kind(&tree->disk, path) == SB_FILE_FOLDER)
+            add_folder(survey, &seen, path, options, diags);
+        else
+            add_job(survey, &seen, sb_path_folder(arena, path), sb_path_name(path), options);
+    }
+    sb_runner runner = {&survey->site, .threads = options->threads, .keep_going = true};
+    if (survey->jobs.count)
+        sb_runner_run(arena, &runner, survey->jobs.at, survey->jobs.count);
+    return found;
+}

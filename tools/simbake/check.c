@@ -1,0 +1,101 @@
+#include "simbake/commands.h"
+
+#include "base/json.h"
+#include "convert/convert.h"
+#include "pipeline/check.h"
+
+typedef struct check_flags {
+    sb_options options;
+    bool json;
+    sb_names ignored;
+} check_flags;
+
+static const char *flag_code(sb_arena *arena, const char *text, void *field) {
+    static const char *const codes[] = {
+#define X(name, code, remedy) code,
+        SB_DIAG_CODES(X)
+#undef X
+    };
+    for (size_t i = 0; i < SB_COUNT(codes); i++)
+        if (strcmp(codes[i], text) == 0)
+            return flag_texts(arena, text, field);
+    return "the code at the end of a message, such as unused-file";
+}
+
+static const flag flags[] = {
+    {"--json", 0, NULL, "print the findings and the summary as JSON", flag_switch, offsetof(check_flags, json)},
+    {"--ignore", 0, "CODE", "leave out the warnings and notes with this code; may be repeated", flag_code,
+     offsetof(check_flags, ignored)},
+    {"--jobs", 'j', "N", "threads to use (default: one a core)", flag_count, offsetof(check_flags, options.threads)},
+    {0},
+};
+
+static sb_diags *without_ignored(sb_arena *arena, const sb_diags *all, const sb_names *ignored) {
+    sb_diags *kept = sb_diags_in(arena);
+    for (uint32_t i = 0; i < sb_diags_count(all); i++) {
+        const sb_diag *diag = sb_diags_get(all, i);
+        bool keeps = true;
+        for (uint32_t c = 0; c < ignored->count && diag->severity != SB_ERROR; c++)
+            keeps &= strcmp(diag->code, ignored->at[c]) != 0;
+        if (keeps)
+            sb_diags_add(kept, diag);
+    }
+    return kept;
+}
+
+static void print_findings(sb_arena *arena, const sb_survey *survey, const sb_diags *findings, bool as_json) {
+    uint32_t skipped = 0;
+    SB_EACH (const sb_job, job, survey->jobs)
+        skipped += job->record.skipped;
+    uint32_t assets = survey->jobs.count - skipped, errors = sb_diags_tally(findings, SB_ERROR),
+             warnings = sb_diags_tally(findings, SB_WARNING), notes = sb_diags_tally(findings, SB_NOTE);
+    if (!as_json) {
+        print_diags(findings, 0);
+        printf("checked %s%s: %s, %s, %s\n", counted(arena, assets, "asset"),
+               skipped ? sb_sprintf(arena, " (%u more skipped as no asset)", skipped) : "",
+               counted(arena, errors, "error"), counted(arena, warnings, "warning"), counted(arena, notes, "note"));
+        return;
+    }
+    sb_writer out = {.arena = arena};
+    sb_json json = {.out = &out, .indent = true};
+    sb_json_object(&json, NULL);
+    sb_json_integer(&json, "assets", assets);
+    sb_json_integer(&json, "skipped", skipped);
+    sb_json_integer(&json, "errors", errors);
+    sb_json_integer(&json, "warnings", warnings);
+    sb_json_integer(&json, "notes", notes);
+    sb_json_diags(&json, "diagnostics", findings);
+    sb_json_end_object(&json);
+    puts(sb_writer_text(&out));
+}
+
+int command_check(sb_arena *arena, sb_diags *diags, char **arguments) {
+    check_flags f = {0};
+    const usage help = {
+        .command = "simbake check",
+        .operands = "PATH...",
+        .least = 1,
+        .most = SB_NONE,
+        .about = "Reports every problem in files, folders and archives, and writes nothing: bad lines and formulas,\n"
+                 "missing files, forms that the simulator refuses, paths that work only on Windows, and unused or\n"
+                 "duplicate files. It exits with 1 on errors, and with --strict on warnings too.",
+        .examples = "  simbake check Railway/Object/station --strict --ignore unused-file\n"
+                    "  simbake check download.7z --json",
+        .groups = (const flag_group[]){{"Output", flags, &f}, {"Reading", option_flags, &f.options}, {0}},
+    };
+    sb_names operands;
+    int status;
+    if (!flags_parse(arena, &help, arguments, &operands, &status))
+        return status;
+    if (!sb_options_check(&f.options, diags))
+        return EXIT_USAGE;
+
+    sb_diags *findings = sb_diags_in(arena);
+    sb_survey survey;
+    sb_survey_make(arena, &operands, &f.options, &survey, findings);
+    sb_check(&survey, findings);
+    findings = without_ignored(arena, findings, &f.ignored);
+    sb_strictly_clean(&f.options, findings);
+    print_findings(arena, &survey, findings, f.json);
+    return sb_diags_tally(findings, SB_ERROR) ? EXIT_FAILED : EXIT_DONE;
+}

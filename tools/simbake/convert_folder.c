@@ -1,0 +1,69 @@
+#include "simbake/convert_folder.h"
+
+#include "common/terminal.h"
+#include "convert/convert.h"
+#include "pipeline/paths.h"
+#include "pipeline/record.h"
+#include "simbake/progress.h"
+
+const flag folder_flags[] = {
+    {"--format", 0, "EXTENSION", "convert every asset in the folder or archive IN into the folder OUT", flag_text,
+     offsetof(folder_options, format)},
+    {"--search", 0, "FOLDER", "let them read files there too; may be repeated", flag_texts,
+     offsetof(folder_options, search)},
+    {"--shared-textures", 0, "FOLDER", "put all their images in this folder of OUT, each once", flag_text,
+     offsetof(folder_options, shared_textures)},
+    {0},
+};
+
+static void add_root(sb_arena *arena, sb_pipeline *pipeline, const char *path) {
+    if (path)
+        SB_PUSH(arena, &pipeline->search, (sb_root){sb_path_normal(arena, path)});
+    pipeline->digest = sb_digest_add_text(pipeline->digest, path);
+}
+
+// A file that the user names on the command line may be read, wherever it is.
+static void add_roots(sb_arena *arena, sb_pipeline *pipeline, const sb_names *search, const sb_options *options) {
+    for (uint32_t i = 0; i < search->count; i++)
+        add_root(arena, pipeline, search->at[i]);
+    add_root(arena, pipeline, options->drive);
+    add_root(arena, pipeline, options->map_file);
+    for (size_t i = 0; i < options->option_count; i++)
+        if (sb_os_stat(options->options[i].value).kind == SB_FILE_PLAIN)
+            add_root(arena, pipeline, options->options[i].value);
+}
+
+int convert_folder(sb_arena *arena, const usage *help, const sb_names *operands, const folder_options *folder,
+                   const sb_options *options) {
+    const char *format = sb_str_lower(arena, sb_str_of(folder->format + (*folder->format == '.')));
+    const char *textures = folder->shared_textures ? sb_path_normal(arena, folder->shared_textures) : NULL;
+    sb_diags *faults = sb_diags_in(arena);
+    if (strpbrk(format, "./\\") || !sb_writer_for(sb_sprintf(arena, "asset.%s", format), NULL))
+        return usage_error(help, "no format that can be written has the extension '%s'", format);
+    if (textures && !sb_path_stays_inside(textures))
+        return usage_error(help, "--shared-textures takes a folder inside the output");
+    if (!sb_options_check(options, faults)) {
+        print_diags(faults, 0);
+        return EXIT_USAGE;
+    }
+
+    sb_pipeline_source source = {"folder", {sb_path_normal(arena, operands->at[0])}};
+    sb_step step = {SB_STEP_CONVERT,
+                    .sources = {&(uint32_t){0}, 1},
+                    .to = sb_path_normal(arena, operands->at[1]),
+                    .format = format,
+                    .options = *options,
+                    .shared_textures = textures};
+    sb_pipeline pipeline = {.base = "",
+                            .name = "convert",
+                            .digest = sb_options_digest(arena, options),
+                            .state = sb_path_join(arena, step.to, ".simbake"),
+                            .sources = {&source, 1},
+                            .steps = {&step, 1}};
+    const char *const words[] = {source.root.path, step.to, format, textures};
+    for (size_t i = 0; i < SB_COUNT(words); i++)
+        pipeline.digest = sb_digest_add_text(pipeline.digest, words[i]);
+    add_roots(arena, &pipeline, &folder->search, options);
+    sb_build_request request = {options->threads, .keep_going = true, .strict = options->strict, .no_cache = true};
+    return build_with_progress(arena, &pipeline, request, false, NULL) ? EXIT_DONE : EXIT_FAILED;
+}

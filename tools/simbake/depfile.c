@@ -1,0 +1,74 @@
+#include "simbake/depfile.h"
+
+#include "base/path.h"
+#include "convert/convert.h"
+#include "pipeline/record.h"
+
+static void put_escaped(sb_writer *out, const char *path) {
+    for (const char *c = *path ? path : "."; *c; c++) {
+        if (strchr(" #:$", *c))
+            sb_put_u8(out, *c == '$' ? '$' : '\\');
+        sb_put_u8(out, (uint8_t)*c);
+    }
+}
+
+static bool says_missing(const sb_diags *diags) {
+    for (uint32_t i = 0; i < sb_diags_count(diags); i++)
+        if (sb_diag_is(sb_diags_get(diags, i), SB_DIAG_MISSING_FILE) ||
+            sb_diag_is(sb_diags_get(diags, i), SB_DIAG_MISSING_TEXTURE))
+            return true;
+    return false;
+}
+
+// A file that does not exist cannot be named, or the job would always run. Its folder can, which changes when it comes;
+// unless the output goes there too.
+static sb_names dependencies(sb_arena *arena, const sb_record *record, const char *to, bool any_missing) {
+    sb_names paths = {0};
+    sb_map seen = {.arena = arena};
+    sb_file_info output = sb_os_stat(sb_path_folder(arena, to));
+    SB_EACH (const sb_answer, answer, record->answers) {
+        bool found = !sb_digest_equal(answer->digest, (sb_digest){0});
+        const char *path = answer->question == SB_ASK_READ && found ? answer->path : NULL;
+        if (answer->question == SB_ASK_MATCH && !found && any_missing) {
+            const char *folder = sb_path_folder(arena, answer->path);
+            sb_file_info info = sb_os_stat(folder);
+            path = info.device == output.device && info.inode == output.inode ? NULL : folder;
+        }
+        if (path && sb_map_get(&seen, sb_str_of(path)) == SB_NONE)
+            sb_map_put(&seen, sb_str_of(path), SB_PUSH(arena, &paths, path));
+    }
+    return paths;
+}
+
+// Each dependency is a target too, with no recipe, so that make does not stop when one is deleted.
+static sb_bytes write_rules(sb_arena *arena, const char *to, const sb_names *paths) {
+    sb_writer out = {.arena = arena};
+    put_escaped(&out, to);
+    sb_put_u8(&out, ':');
+    for (uint32_t i = 0; i < paths->count; i++) {
+        sb_put_text(&out, " \\\n  ");
+        put_escaped(&out, paths->at[i]);
+    }
+    sb_put_u8(&out, '\n');
+    for (uint32_t i = 0; i < paths->count; i++) {
+        put_escaped(&out, paths->at[i]);
+        sb_put_text(&out, ":\n");
+    }
+    return out.bytes;
+}
+
+bool convert_with_depfile(sb_arena *arena, const char *from, const char *to, const char *depfile,
+                          const sb_options *options, sb_summary *summary, sb_diags *diags) {
+    sb_site site = sb_site_at(arena, "", false);
+    sb_record record = {0};
+    sb_files files = sb_files_on(arena, &sb_recorder_new(arena, sb_tree_new(arena, &site), &record)->disk);
+    const sb_scene *scene = sb_read(arena, &files, from, options, diags);
+    sb_outputs outputs;
+    if (!scene || !sb_render(arena, &files, scene, to, options, &outputs, summary, diags) ||
+        !sb_strictly_clean(options, diags))
+        return false;
+    sb_names paths = dependencies(arena, &record, to, says_missing(diags));
+    outputs.capacity = 0;
+    SB_PUSH(arena, &outputs, (sb_output){depfile, write_rules(arena, to, &paths)});
+    return sb_outputs_commit(arena, &outputs, &files.read, diags);
+}

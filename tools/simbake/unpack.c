@@ -1,0 +1,77 @@
+#include "simbake/commands.h"
+
+#include "convert/convert.h"
+#include "pipeline/paths.h"
+#include "pipeline/release.h"
+#include "pipeline/runner.h"
+
+typedef struct unpacker {
+    const char *release, *folder, *format;
+    sb_diags *diags;
+    uint32_t files;
+} unpacker;
+
+static const flag flags[] = {
+    {"--output", 'o', "FOLDER", "the same as the second operand", flag_text, offsetof(unpacker, folder)},
+    {"--format", 0, "EXTENSION", "what a package's assets become (default glb)", flag_text, offsetof(unpacker, format)},
+    {0},
+};
+
+// The names are a stranger's.
+static bool put_files(unpacker *u, sb_arena *scratch, sb_outputs files) {
+    SB_EACH (sb_output, file, files) {
+        const char *name = sb_path_normal(scratch, file->path);
+        if (!sb_path_stays_inside(name) || sb_leads_through_link(scratch, u->folder, name))
+            return sb_fail(u->diags, SB_DIAG_BAD_PATH, sb_in_file(u->release),
+                           "'%.200s' would lie outside the folder, and is not written", file->path);
+        file->path = sb_path_join(scratch, u->folder, name);
+    }
+    bool written = sb_outputs_commit(scratch, &files, &(sb_names){&u->release, 1}, u->diags);
+    u->files += written ? files.count : 0;
+    return written;
+}
+
+static bool put_asset(unpacker *u, sb_arena *scratch, const sb_package *package, uint32_t asset) {
+    const char *name = sb_sprintf(scratch, "%s.%s", sb_package_asset_name(package, asset), u->format);
+    const sb_scene *scene = sb_package_unpack(scratch, package, asset, u->diags);
+    sb_files files = sb_files_on(scratch, NULL);
+    sb_outputs outputs;
+    return scene && sb_render(scratch, &files, scene, name, NULL, &outputs, NULL, u->diags) &&
+           put_files(u, scratch, outputs);
+}
+
+int command_unpack(sb_arena *arena, sb_diags *diags, char **arguments) {
+    unpacker u = {.format = "glb", .diags = diags};
+    const usage help = {
+        .command = "simbake unpack",
+        .operands = "RELEASE FOLDER",
+        .least = 1,
+        .most = 2,
+        .about =
+            "Checks a release as `simbake verify` does, and extracts it. An archive's files come out as they are;\n"
+            "a package's assets are converted, and its readmes and licences go beside them.",
+        .examples = "  simbake unpack station.sbpk station --format animated",
+        .groups = (const flag_group[]){{"Output", flags, &u}, {0}},
+    };
+    sb_names operands;
+    int status;
+    if (!flags_parse(arena, &help, arguments, &operands, &status))
+        return status;
+    u.release = operands.at[0];
+    if (!(u.folder = operands.count > 1 ? operands.at[1] : u.folder))
+        return usage_error(&help, "expected %s", help.operands);
+    if (!sb_writer_for(sb_sprintf(arena, "asset.%s", u.format), NULL))
+        return usage_error(&help, "no format that can be written has the extension '%s'", u.format);
+
+    sb_release release;
+    if (!sb_release_open(arena, u.release, &release, diags))
+        return EXIT_FAILED;
+    bool done = put_files(&u, arena, release.files);
+    for (uint32_t i = 0; release.package && i < release.asset_count; i++) {
+        sb_arena *scratch = sb_arena_child(arena);
+        done &= put_asset(&u, scratch, release.package, i);
+        sb_arena_free(scratch);
+    }
+    printf("%s: %s\n", printable(arena, u.folder), counted(arena, u.files, "file"));
+    return done ? EXIT_DONE : EXIT_FAILED;
+}
