@@ -258,7 +258,7 @@ static void cut_and_changed_files_give_a_scene_or_a_message(void **state) {
         for (uint32_t size = 0; size < bytes.count; size += 1 + bytes.count / 300)
             assert_survives(paths[p], sb_bytes_of(bytes.at, size), true);
         for (int round = 0; round < 1500; round++) {
-            uint8_t *byte = &bytes.at[sb_random_next(&seed) % bytes.count], was = *byte;
+            uint8_t *byte = &bytes.at[(size_t)(sb_random_unit(&seed) * bytes.count)], was = *byte;
             *byte = round % 2 ? 0xFF : (uint8_t)sb_random_next(&seed);
             assert_survives(paths[p], bytes, false);
             *byte = was;

@@ -41,10 +41,10 @@ static bool compiles(source *s, sb_str text, bool long_comments) {
 
 static bool load(source *s, sb_str text) {
     sb_diags *diags = s->ship->importer->diags;
-    if (text.size > SB_LIMIT_SCRIPT_BYTES)
-        return SB_REPORT_LIMIT(diags, sb_in_file(s->path), SB_LIMIT_SCRIPT_BYTES, "bytes of script");
     s->arena = sb_arena_child(s->ship->arena);
     s->box = SB_NEW(s->arena, sb_sandbox, 1);
+    if (text.size > SB_LIMIT_SCRIPT_BYTES)
+        return SB_REPORT_LIMIT(diags, sb_in_file(s->path), SB_LIMIT_SCRIPT_BYTES, "bytes of script");
     size_t heap_bytes = SB_SMALLEST_SCRIPT_HEAP;
     while (heap_bytes < SB_LIMIT_SCRIPT_MEMORY && heap_bytes < 256 * text.size)
         heap_bytes *= 2;

@@ -84,6 +84,7 @@ static bool zero_unless_finite(float *values, int count) {
 
 // A vertex with no normal gets the mean of its faces'.
 static void mend_normals(sb_arena *arena, sb_mesh *mesh) {
+    assert(mesh->vertices.at);
     sb_vec3 *sums = SB_NEW(arena, sb_vec3, mesh->vertices.count);
     for (uint32_t i = 0; i + 2 < mesh->indices.count; i += 3) {
         const uint32_t *corners = &mesh->indices.at[i];

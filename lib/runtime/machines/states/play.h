@@ -54,7 +54,7 @@ void sb_states_report(const sb_states_play *play, const char *kind, const char *
 size_t sb_states_assign(sb_states_play *play, uint32_t state, bool value);
 sb_clip_run *sb_states_start_clip(sb_states_play *play, uint32_t clip);
 // `how` is the detail of its event, or NULL for none.
-void sb_states_stop_clip(sb_states_play *play, uint32_t clip, const char *how);
+void sb_states_stop_clip(sb_states_play *play, uint32_t index, const char *how);
 
 // host.c
 void sb_states_load_script(sb_states_play *play);
