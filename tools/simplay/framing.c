@@ -160,10 +160,11 @@ typedef struct plot {
     sb_vec3 sum;
 } plot;
 
-// Seen whole, a scenery is a few specks, with most of it beyond its distance ranges.
-static bool is_like_a_scenery(sb_vec3 size) {
+// Seen whole, a scenery is a few specks, with most of it beyond its distance ranges. What has no placements may be
+// a ship, which is as flat and nearly as long.
+static bool is_like_a_scenery(const sb_model *model, sb_vec3 size) {
     double length = SB_MAX(size.x, size.z);
-    return length > 300 && size.y < length / 10;
+    return length > (model->units.count > 1 ? 300 : 2000) && size.y < length / 10;
 }
 
 static void visit_busiest_plot(sb_arena *arena, camera *cam, const subject *parts) {
@@ -247,7 +248,7 @@ static void frame_outside(sb_arena *arena, camera *cam, sb_instance *instance, c
             best_yaw(sb_instance_model(instance), &parts, is_like_a_train(size) ? train_yaws_deg : scenery_yaws_deg);
     turn_as_asked(cam, asked);
     frame_subject(cam, instance, &parts, node, aspect);
-    if (node == SB_NONE && is_like_a_scenery(size))
+    if (node == SB_NONE && is_like_a_scenery(sb_instance_model(instance), size))
         visit_busiest_plot(arena, cam, &parts);
 
     if (asked->target.given) {
