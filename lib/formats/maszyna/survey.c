@@ -1,6 +1,7 @@
 #include "formats/maszyna/survey.h"
 
 #include "base/hash.h"
+#include "formats/maszyna/model.h"
 
 #define WATCH_S 20.0  // the longest that a situation is played
 #define QUIET_S 5.0   // with no change ends it sooner
@@ -21,6 +22,7 @@ typedef struct surveyor {
     sb_play play;
     double step_s, step_work, work_left;
     bool ran_out;
+    uint32_t own_lights; // a bit for each
 } surveyor;
 
 static bool afford(surveyor *s, double steps) {
@@ -83,8 +85,24 @@ static bool is_open(const sb_mz_gate *gate, const sb_instance *instance) {
     return true;
 }
 
+// The light that a node of a MaSzyna source belongs to by its name, in either spelling; or SB_NONE.
+static uint32_t light_by_name(const char *name, int *half) {
+    static const char *const prefixes[] = {"light_off0", "light_on0", "lightoff_0", "lighton_0"};
+    for (size_t i = 0; i < SB_COUNT(prefixes); i++) {
+        if (!sb_str_starts(sb_str_of(name), prefixes[i]))
+            continue;
+        const char *digit = name + strlen(prefixes[i]);
+        *half = (int)(i % 2);
+        return *digit >= '0' && *digit <= '7' && !digit[1] ? (uint32_t)(*digit - '0') : SB_NONE;
+    }
+    return SB_NONE;
+}
+
 static uint32_t add_gate(surveyor *s, uint32_t node, bool of_glow) {
-    sb_mz_gate gate = {.node = node, .of_glow = of_glow};
+    sb_mz_gate gate = {.node = node, .of_glow = of_glow, .own_light = SB_NONE};
+    if (!of_glow && sb_model_unit_of(s->survey.model, node) == 0)
+        gate.own_light = light_by_name(sb_model_node(s->survey.model, node)->name, &gate.own_half);
+    s->own_lights |= gate.own_light == SB_NONE ? 0 : 1U << gate.own_light;
     gate.at_rest = is_open(&gate, s->survey.rest);
     return SB_PUSH(s->arena, &s->survey.gates, gate);
 }
@@ -151,13 +169,15 @@ static double reach(const surveyor *s, const sb_mz_joint *joint, const double *v
 
 // ---- Watching one situation
 
+typedef SB_ARRAY(double) course;
+
 typedef struct footage {
     uint32_t steps;
-    sb_indices *edges;         // for each gate, the steps at which it changed
-    bool *open;                // and what it is now
-    SB_ARRAY(double) *courses; // for each joint, its reach at each step
-    double *aims;              // and where it is heading,
-    uint32_t *aimed_at;        // since which step
+    sb_indices *edges;  // for each gate, the steps at which it changed
+    bool *open;         // and what it is now
+    course *courses;    // for each joint, its reach at each step
+    double *aims;       // and where it is heading,
+    uint32_t *aimed_at; // since which step
 } footage;
 
 // Returns whether anything changed.
@@ -187,7 +207,7 @@ static bool film_step(const surveyor *s, sb_arena *arena, const sb_instance *ins
 static footage film(const surveyor *s, sb_arena *arena, sb_instance *instance, bool may_end_early) {
     uint32_t gates = s->survey.gates.count, joints = s->survey.joints.count;
     footage f = {.edges = SB_NEW(arena, sb_indices, gates), .open = SB_NEW(arena, bool, gates)};
-    f.courses = sb_alloc(arena, joints, sizeof *f.courses);
+    f.courses = SB_NEW(arena, course, joints);
     f.aims = SB_NEW(arena, double, joints);
     f.aimed_at = SB_NEW(arena, uint32_t, joints);
     for (uint32_t g = 0; g < gates; g++)
@@ -219,25 +239,24 @@ static sb_mz_glimpse glimpse_of(const surveyor *s, const footage *f, uint32_t ga
                            edges->at[steady.open ? last : last - 1] * s->step_s};
 }
 
-static uint32_t step_past(const double *course, uint32_t count, double goal, double share) {
+static uint32_t step_past(const double *path, uint32_t count, double goal, double share) {
     uint32_t step = 0;
-    while (step + 1 < count && (course[step] - course[0]) / (goal - course[0]) < share)
+    while (step + 1 < count && (path[step] - path[0]) / (goal - path[0]) < share)
         step++;
     return step;
 }
 
 // Events move at one speed. It is the mean between a tenth and nine tenths of the way, which leaves out easing.
 static sb_mz_travel travel_of(const surveyor *s, const footage *f, uint32_t joint, const sb_input *input) {
-    const double *course = f->courses[joint].at;
+    const double *path = f->courses[joint].at;
     sb_mz_travel travel = {.happens = (f->steps - f->aimed_at[joint]) * s->step_s > STARTUP_S, .goal = f->aims[joint]};
-    double way = fabs(travel.goal - course[0]), keys_s = s->survey.joints.at[joint].keys_s;
+    double way = fabs(travel.goal - path[0]), keys_s = s->survey.joints.at[joint].keys_s;
     if (way <= STILL || !input)
         return travel;
-    uint32_t from = step_past(course, f->steps, travel.goal, 0.1), to = step_past(course, f->steps, travel.goal, 0.9);
+    uint32_t from = step_past(path, f->steps, travel.goal, 0.1), to = step_past(path, f->steps, travel.goal, 0.9);
     if (to > from + 1) {
-        travel.speed = fabs(course[to] - course[from]) / ((to - from) * s->step_s);
-        travel.delay_s =
-            travel.speed > 0 ? fmax(from * s->step_s - fabs(course[from] - course[0]) / travel.speed, 0) : 0;
+        travel.speed = fabs(path[to] - path[from]) / ((to - from) * s->step_s);
+        travel.delay_s = travel.speed > 0 ? fmax(from * s->step_s - fabs(path[from] - path[0]) / travel.speed, 0) : 0;
     } else {
         travel.speed = way / (keys_s > 0 ? keys_s : input->control == SB_CONTROL_SLIDER ? SLIDE_S : JUMP_S);
     }
@@ -395,11 +414,21 @@ static void try_input(surveyor *s, const sb_input *input) {
         compare_travels(s, j, all + first, all + s->survey.situations.count);
 }
 
+uint32_t sb_mz_light_of_input(const sb_input *input) {
+    sb_str family;
+    int32_t member;
+    bool is_light = sb_split_member(sb_str_of(input->name), &family, &member) && sb_str_is(family, "light");
+    return is_light && (uint32_t)member < SB_MZ_LIGHTS ? (uint32_t)member : SB_NONE;
+}
+
 // The simulator has its own darkness, camera and light modes.
 static bool needs_events(const surveyor *s, const sb_input *input) {
-    sb_str name = sb_str_of(input->name);
-    return !sb_str_is(name, "darkness") && !sb_str_is(name, "light") && !sb_str_starts(name, "light[") &&
-           (input->slot >= s->survey.model->signal_count || !sb_model_signal(s->survey.model, input->slot)->measure);
+    const sb_model *model = s->survey.model;
+    uint32_t light = sb_mz_light_of_input(input);
+    if (light != SB_NONE)
+        return !(s->own_lights >> light & 1);
+    return !sb_str_is(sb_str_of(input->name), "darkness") && !sb_str_is(sb_str_of(input->name), "light") &&
+           (input->slot >= model->signal_count || !sb_model_signal(model, input->slot)->measure);
 }
 
 // ---- Darkness

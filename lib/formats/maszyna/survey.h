@@ -6,10 +6,15 @@
 
 #include "runtime/run.h"
 
+// The halves of a light.
+enum { SB_MZ_OFF, SB_MZ_ON };
+
 // Something that is either on or off: whether a node shows, or whether it glows.
 typedef struct sb_mz_gate {
     uint32_t node; // the model's
     bool of_glow;
+    uint32_t own_light; // the light that a MaSzyna source has it in, or SB_NONE
+    int own_half;
     bool at_rest;
     bool erratic;     // it changes by itself, and not as a blinker does
     bool varies;      // it blinks, or differs between situations
@@ -63,6 +68,8 @@ typedef struct sb_mz_survey {
 
 sb_mz_survey sb_mz_survey_of(sb_arena *arena, const sb_model *model, const sb_play *play, sb_diags *diags);
 
+// The i of an input `light[i]`, or SB_NONE.
+uint32_t sb_mz_light_of_input(const sb_input *input);
 // Whether the two could be one mode of a light.
 bool sb_mz_glimpses_agree(const sb_mz_glimpse *a, const sb_mz_glimpse *b);
 // Whether nothing but the time of day, or that since the start, goes into the formula.

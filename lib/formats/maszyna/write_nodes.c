@@ -139,6 +139,13 @@ static uint32_t add_submodel(walker *k, sb_affine frame, sb_mz_anim anim, bool f
     return k->at.submodel;
 }
 
+static void add_mover(walker *k, sb_affine frame, sb_mz_mover mover) {
+    if (k->light_name) // which has capitals
+        add_submodel(k, SB_AFFINE_IDENTITY, SB_MZ_ANIM_FALSE, false);
+    mover.submodel = add_submodel(k, frame, SB_MZ_ANIM_TRUE, true);
+    SB_PUSH(k->writer->arena, &k->writer->movers, mover);
+}
+
 // A part that a MaSzyna source offers to events keeps its axes and their lengths.
 static void add_plain_submodel(walker *k) {
     bool offered = k->own_anim >= SB_MZ_ANIM_DIGITAL;
@@ -211,8 +218,7 @@ static bool turn_for_ever(walker *k, uint32_t index) {
         return false;
     hold_motion(k, index);
     sb_affine frame = turning_frame(&k->at.tail, sb_scale(driver->axis, baked->rate < 0 ? -1 : 1));
-    sb_mz_mover mover = {add_submodel(k, frame, SB_MZ_ANIM_TRUE, true), SB_NONE, true, fabs(baked->rate) / SB_DEGREE};
-    SB_PUSH(k->writer->arena, &k->writer->movers, mover);
+    add_mover(k, frame, (sb_mz_mover){.joint = SB_NONE, .turns = true, .scale = fabs(baked->rate) / SB_DEGREE});
     LOSE(k, SB_DIAG_APPROXIMATED, "spin", "an event in %s keeps it turning steadily, from where it is at the start",
          include_name(k));
     return true;
@@ -240,11 +246,8 @@ static bool move_by_events(walker *k, uint32_t index) {
     bool turns = joint->driver->channel != SB_CHANNEL_MOVE;
     sb_vec3 way = sb_affine_vector(&k->at.tail, joint->axis);
     sb_affine frame = turns ? turning_frame(&k->at.tail, joint->axis) : frame_about(&k->at.tail, way);
-    if (k->light_name) // events and lights each need their own name
-        add_submodel(k, SB_AFFINE_IDENTITY, SB_MZ_ANIM_FALSE, false);
-    sb_mz_mover mover = {add_submodel(k, frame, SB_MZ_ANIM_TRUE, true), number, turns,
-                         turns ? 1 / SB_DEGREE : sb_length(way)};
-    SB_PUSH(k->writer->arena, &k->writer->movers, mover);
+    add_mover(k, frame,
+              (sb_mz_mover){.joint = number, .turns = turns, .scale = turns ? 1 / SB_DEGREE : sb_length(way)});
     LOSE(k, SB_DIAG_APPROXIMATED, "motion", "MaSzyna has no inputs; events in %s %s it from pose to pose, at one speed",
          include_name(k), turns ? "turn" : "move");
     return true;
@@ -360,40 +363,32 @@ static const char *half_name(const walker *k, uint32_t light, int half) {
     return sb_sprintf(k->writer->arena, "Light_%s0%u", half == SB_MZ_ON ? "On" : "Off", light);
 }
 
-// The light that a node of a MaSzyna source belongs to by its name, in either spelling; or SB_NONE.
-static uint32_t light_by_name(const char *name, int *half) {
-    static const char *const prefixes[] = {"light_off0", "light_on0", "lightoff_0", "lighton_0"};
-    for (size_t i = 0; i < SB_COUNT(prefixes); i++) {
-        if (!sb_str_starts(sb_str_of(name), prefixes[i]))
-            continue;
-        const char *digit = name + strlen(prefixes[i]);
-        *half = (int)(i % 2);
-        return *digit >= '0' && *digit <= '7' && !digit[1] ? (uint32_t)(*digit - '0') : SB_NONE;
-    }
-    return SB_NONE;
-}
-
 // Sceneries know a model's lights by their numbers, so those are set aside before any is given out.
 static void reserve_lights(sb_mz_writer *w) {
     for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++)
         w->lamps[i] = (sb_mz_lamp){.gate = SB_NONE, .submodels = {SB_NONE, SB_NONE}};
-    const sb_asset *asset = w->model->units.at[0].program->asset;
-    for (uint32_t node = 0; node < asset->nodes.count; node++) {
-        int half;
-        uint32_t light = light_by_name(asset->nodes.at[node].name, &half), gate = w->survey.gate_of[node];
-        if (light != SB_NONE && gate != SB_NONE && w->lamps[light].gate == SB_NONE)
-            w->lamps[light] = (sb_mz_lamp){gate, half, true, {SB_NONE, SB_NONE}};
+    for (uint32_t i = 0; i < w->survey.gates.count; i++) {
+        const sb_mz_gate *gate = &w->survey.gates.at[i];
+        if (gate->own_light != SB_NONE && w->lamps[gate->own_light].gate == SB_NONE)
+            w->lamps[gate->own_light] = (sb_mz_lamp){i, gate->own_half, true, {SB_NONE, SB_NONE}};
     }
 }
 
-static bool keep_own_light(walker *k) {
-    int half;
-    uint32_t light = k->unit->placement ? SB_NONE : light_by_name(k->node->name, &half);
-    if (light == SB_NONE || !k->writer->lamps[light].own || k->writer->lamps[light].submodels[half] != SB_NONE)
+// The node's first submodel is the next to be added.
+static bool keep_own_light(walker *k, const sb_mz_gate *gate) {
+    if (gate->own_light == SB_NONE || k->writer->lamps[gate->own_light].submodels[gate->own_half] != SB_NONE)
         return false;
-    k->writer->lamps[light].submodels[half] = k->writer->submodels.list.count;
-    k->light_name = half_name(k, light, half);
+    k->writer->lamps[gate->own_light].submodels[gate->own_half] = k->writer->submodels.list.count;
+    k->light_name = half_name(k, gate->own_light, gate->own_half);
     return true;
+}
+
+// What an input map has tied to `light[i]` asks for that number.
+static uint32_t wished_light(const sb_mz_survey *survey, uint32_t gate) {
+    SB_EACH (const sb_mz_situation, at, survey->situations)
+        if (at->input && !sb_mz_glimpses_agree(&at->glimpses[gate], &survey->situations.at[0].glimpses[gate]))
+            return sb_mz_light_of_input(at->input);
+    return SB_NONE;
 }
 
 // Lights start off, so what shows at rest is the unlit half; of a blinker's two states, the first is.
@@ -420,14 +415,13 @@ static uint32_t find_light(walker *k, uint32_t number, int *half) {
         if (lamps[i].submodels[*half] == SB_NONE || submodel_at(k, lamps[i].submodels[*half])->parent == k->at.anchor)
             return i;
     }
-    for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++) {
-        if (lamps[i].gate == SB_NONE) {
-            lamps[i].gate = number;
-            *half = lamps[i].half = half_for(k, number);
-            return i;
-        }
-    }
-    return SB_NONE;
+    uint32_t light = wished_light(k->survey, number);
+    for (uint32_t i = 0; light == SB_NONE || lamps[light].gate != SB_NONE; light = i++)
+        if (i == SB_MZ_LIGHTS)
+            return SB_NONE;
+    lamps[light].gate = number;
+    *half = lamps[light].half = half_for(k, number);
+    return light;
 }
 
 static void join_light(walker *k, uint32_t light, int half) {
@@ -452,9 +446,11 @@ static bool shows_only_stars(const walker *k) {
 // Returns false if the node is left out.
 static bool pass_gate(walker *k) {
     uint32_t number = k->survey->gate_of[k->index];
-    if (number == SB_NONE || keep_own_light(k))
+    if (number == SB_NONE)
         return true;
     const sb_mz_gate *gate = &k->survey->gates.at[number];
+    if (keep_own_light(k, gate))
+        return true;
     if (gate->dusk > 0 && gate->by_night && shows_only_stars(k)) {
         k->threshold = gate->dusk;
         return true;

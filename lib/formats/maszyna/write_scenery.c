@@ -2,7 +2,6 @@
 #include "formats/maszyna/writer.h"
 
 #include "base/number.h"
-#include "base/path.h"
 #include "formats/bve_output.h"
 
 #define KEEP (-1.0) // in a `lights` event
@@ -60,6 +59,16 @@ static double own_mode(const sb_mz_writer *w, uint32_t light) {
     return is_input ? sb_instance_get(w->survey.rest, slot) : NAN;
 }
 
+static void report_rhythm(const sb_mz_writer *w, const sb_mz_lamp *lamp, const sb_mz_glimpse *lit, double mode) {
+    double kind, fraction = modf(fabs(mode), &kind);
+    double period_s = kind == 0 ? fraction : kind == 2 && fraction > 0 ? 1 / fraction : 1;
+    sb_mz_glimpse written = {true, period_s, kind == 1 ? fraction : period_s / 2};
+    if (lit->period_s > 0 && !sb_mz_glimpses_agree(lit, &written))
+        SB_MZ_LOSE(w, SB_DIAG_APPROXIMATED, sb_model_node(w->model, w->survey.gates.at[lamp->gate].node)->name, "blink",
+                   "its light is lit for %.2g s in %.2g, the nearest mode to %.2g s in %.2g", written.open_s,
+                   written.period_s, lit->open_s, lit->period_s);
+}
+
 // The simulator can put a light off by half a second and no other time, so lights that take turns blink once a second.
 static void find_modes(const script *s, const sb_mz_situation *situation, double modes[SB_MZ_LIGHTS]) {
     const sb_mz_writer *w = s->writer;
@@ -69,6 +78,9 @@ static void find_modes(const script *s, const sb_mz_situation *situation, double
         modes[i] = lamp->gate == SB_NONE ? 0 : own_mode(w, i);
         if (!isnan(modes[i]))
             continue;
+        if (lamp->own)
+            SB_MZ_LOSE(w, SB_DIAG_APPROXIMATED, sb_model_node(w->model, w->survey.gates.at[lamp->gate].node)->name,
+                       "state", "it is light %u again, whose modes are in %s.inc", i, w->layout.title);
         double dusk = w->survey.gates.at[lamp->gate].dusk;
         lit[i] = situation ? lit_glimpse(lamp, situation) : lit[i];
         modes[i] = dusk > 0 ? 3 + fmin(dusk, 0.999) : lit[i].period_s > 0 ? blink_mode(&lit[i]) : lit[i].open;
@@ -80,6 +92,7 @@ static void find_modes(const script *s, const sb_mz_situation *situation, double
                 modes[later] = -2;
             }
         }
+        report_rhythm(w, &w->lamps[i], &lit[i], modes[i]);
     }
 }
 

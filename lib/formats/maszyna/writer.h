@@ -13,8 +13,6 @@ typedef struct sb_mz_layout {
     const char *title; // of the folder in `textures`, and of the two files in `scenery`
 } sb_mz_layout;
 
-enum { SB_MZ_OFF, SB_MZ_ON };
-
 typedef struct sb_mz_lamp {
     uint32_t gate; // the first that it serves; SB_NONE while the light is free
     int half;      // which that one is in
