@@ -13,7 +13,7 @@ static void begin(printer *p, const char *csv, const char *b3d) {
 
 static void print_line(printer *p, const char *csv, const char *b3d, const double *numbers, size_t count) {
     begin(p, csv, b3d);
-    sb_bve_put_numbers(&p->text, numbers, count, ",");
+    sb_put_decimals(&p->text, numbers, count, ",");
     sb_put_u8(&p->text, '\n');
 }
 
@@ -124,7 +124,7 @@ static void print_patch(void *context, sb_bve_patch *patch) {
     if (patch->has_colors)
         mix_in_vertex_colors(p, patch);
     sb_print(&p->text, "%s; %s\n", p->text.bytes.count ? "\n" : "",
-             sb_bve_plain_name(p->output->arena, sb_str_of(patch->node)));
+             sb_plain_name(p->output->arena, sb_str_of(patch->node)));
     begin_builder(p);
     print_geometry(p, patch);
     print_colors(p, &patch->material);

@@ -1,38 +1,16 @@
 #include "formats/bve_output.h"
 
-#include "base/hash.h"
 #include "base/path.h"
 #include "image/image.h"
 
 // ---- Names and files
-
-const char *sb_bve_plain_name(sb_arena *arena, sb_str name) {
-    enum { LONGEST = 60 };
-    char *plain = sb_str_copy(arena, sb_str_first(name, LONGEST)), *end = plain;
-    for (const char *c = plain; *c; c++) {
-        if (sb_is_letter(*c) || sb_is_digit(*c) || *c == '-' || *c == '_')
-            *end++ = *c;
-        else if (end > plain && end[-1] != '_')
-            *end++ = '_';
-    }
-    return end > plain ? sb_path_safe_name(arena, sb_str_between(plain, end)) : "part";
-}
-
-// Two outputs in one folder must not share side files, even if their names have the same plain form.
-static const char *folder_for(sb_arena *arena, const char *path) {
-    sb_str stem = sb_path_stem(path);
-    const char *plain = sb_bve_plain_name(arena, stem);
-    if (!sb_str_equal(stem, sb_str_of(plain)))
-        plain = sb_sprintf(arena, "%s_%08x", plain, (unsigned)(sb_hash(stem.at, stem.size) & 0xFFFFFFFFU));
-    return sb_sprintf(arena, "%s_%s", plain, sb_str_lower(arena, sb_str_of(sb_path_extension(path))));
-}
 
 sb_bve_output sb_bve_output_of(sb_exporter *exporter) {
     sb_arena *arena = exporter->arena;
     return (sb_bve_output){
         .exporter = exporter,
         .arena = arena,
-        .folder = folder_for(arena, exporter->path),
+        .folder = sb_side_name(arena, exporter->path),
         .subfolder = "",
         .file_names = {.arena = arena, .ignore_case = true},
         .textures.arena = arena,
@@ -42,7 +20,7 @@ sb_bve_output sb_bve_output_of(sb_exporter *exporter) {
 const char *sb_bve_put_file(sb_bve_output *output, const char *subfolder, const char *name, const char *extension,
                             sb_bytes bytes) {
     sb_arena *arena = output->arena;
-    const char *stem = sb_sprintf(arena, "%s%s", subfolder, sb_bve_plain_name(arena, sb_str_of(name)));
+    const char *stem = sb_sprintf(arena, "%s%s", subfolder, sb_plain_name(arena, sb_str_of(name)));
     const char *file = sb_sprintf(arena, "%s.%s", sb_unique_name(arena, &output->file_names, stem), extension);
     sb_export_beside(output->exporter, sb_path_join(arena, output->folder, file), bytes);
     return file;
@@ -159,46 +137,4 @@ sb_bve_textures sb_bve_put_textures(sb_bve_output *output, const sb_material *ma
     how.image = night;
     textures.night = textures.day ? put_texture(output, how, node) : NULL;
     return textures;
-}
-
-// ---- Numbers
-
-enum { MOST_DECIMALS = 14 };
-
-// Prints digits / 10^decimals, which is not 0.
-static void put_fixed(sb_writer *out, bool negative, uint64_t digits, int decimals) {
-    char text[32], *end = text + sizeof text, *at = end;
-    for (; decimals > 0 && digits % 10 == 0; decimals--)
-        digits /= 10;
-    for (int place = 0; digits || place <= decimals; place++, digits /= 10) {
-        if (place == decimals && place)
-            *--at = '.';
-        *--at = (char)('0' + digits % 10);
-    }
-    if (negative)
-        *--at = '-';
-    sb_put(out, at, (size_t)(end - at));
-}
-
-void sb_bve_put_number(sb_writer *out, double value) {
-    double size = sb_clamp(fabs(value), 0, 1e18), scale = 1, digits = rint(size);
-    int decimals = 0;
-    bool is_float = size == (float)size;
-    while (decimals < MOST_DECIMALS && digits < 1e8 && !(is_float && (float)(digits / scale) == (float)size)) {
-        decimals++;
-        scale *= 10;
-        digits = rint(size * scale);
-    }
-    if (digits == 0)
-        sb_put_u8(out, '0');
-    else
-        put_fixed(out, value < 0, (uint64_t)digits, decimals);
-}
-
-void sb_bve_put_numbers(sb_writer *out, const double *values, size_t count, const char *separator) {
-    for (size_t i = 0; i < count; i++) {
-        if (i)
-            sb_put_text(out, separator);
-        sb_bve_put_number(out, values[i]);
-    }
 }

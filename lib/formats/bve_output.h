@@ -1,8 +1,8 @@
-// What the OpenBVE writers share: a folder of side files, the textures in it, and names and numbers that every version
-// of the simulator reads.
+// What the OpenBVE writers share: a folder of side files, and the textures in it.
 #pragma once
 
 #include "formats/export.h"
+#include "formats/spelling.h"
 
 typedef struct sb_bve_output {
     sb_exporter *exporter;
@@ -30,18 +30,6 @@ typedef struct sb_bve_textures {
 
 // Adds a material's textures, each once. They keep their bytes wherever OpenBVE then shows the same.
 sb_bve_textures sb_bve_put_textures(sb_bve_output *output, const sb_material *material, const char *node);
-
-// ASCII letters, digits, '-' and '_': nothing that is syntax, or that a code page could change.
-SB_NEVER_NULL const char *sb_bve_plain_name(sb_arena *arena, sb_str name);
-
-// Nine digits, or fewer if they give the same float; never with an exponent.
-void sb_bve_put_number(sb_writer *out, double value);
-// Each after the first follows `separator`.
-void sb_bve_put_numbers(sb_writer *out, const double *values, size_t count, const char *separator);
-
-static inline void sb_bve_put_vector(sb_writer *out, sb_vec3 v, const char *separator) {
-    sb_bve_put_numbers(out, (double[]){v.x, v.y, v.z}, 3, separator);
-}
 
 // Reports a loss at a node.
 #define SB_BVE_LOSE(output, code, node, feature, ...)                                                                  \

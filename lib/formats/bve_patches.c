@@ -14,7 +14,12 @@ sb_bve_pieces sb_bve_pieces_of_still(sb_bve_output *output) {
         if (node->mesh != SB_NONE)
             SB_PUSH(output->arena, &pieces,
                     (sb_bve_piece){node->name, node->mesh, NULL, world[i], node->inside_out, {1, 1, 1, 1}, 1});
+        if (node->facing)
+            SB_BVE_LOSE(output, SB_DIAG_DROPPED, node->name, "billboard",
+                        "only an animated object can face the camera");
     }
+    SB_EACH (const sb_view, view, asset->views)
+        SB_BVE_LOSE(output, SB_DIAG_DROPPED, asset->nodes.at[view->node].name, "view", "an object has no viewpoints");
     return pieces;
 }
 

@@ -88,7 +88,7 @@ def read_e3d(path):
     while at < len(data):
         tag, size = struct.unpack_from("<4sI", data, at)
         chunks[tag.decode()], at = data[at + 8 : at + size], at + size
-    names = chunks["NAM0"].decode().split("\0")
+    names = chunks["NAM0"].decode().lower().split("\0")
     rows = list(struct.iter_unpack("<5iI4i76x2f32x2i92x", chunks["SUB0"]))
     records = {}
     for number, (sibling, child, kind, name, anim, flags, _, vertices, first, _, far, near, _, _) in enumerate(rows):

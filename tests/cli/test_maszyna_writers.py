@@ -79,10 +79,8 @@ class RoundTripTest(WriterTest):
                 self.assertEqual(records, read_e3d(MODELS / "binary" / f"{name}.e3d")[1])
 
     def test_words_lights_and_thresholds_come_back(self):
-        def words(model):
-            return {name: (part["Type"], part["Anim"], part["SelfIllum"]) for name, part in model.parts.items()}
-
-        self.assertEqual(words(self.convert(MODELS / "sky.t3d"))["sky"][:2], ("Stars", "sky"))
+        heaven, stars = self.convert(MODELS / "sky.t3d", "--strict").parts.values()
+        self.assertEqual((heaven["Anim"], stars["Type"], stars["SelfIllum"]), ("sky", "Stars", "0.25"))
         for name, wanted in {
             "clock_hours_jump": {"hours_jump", "hours24_jump"},
             "clock_digital": {"digiclk"},
@@ -90,9 +88,9 @@ class RoundTripTest(WriterTest):
             "semaphore": {"true"},
         }.items():
             self.assertLessEqual(wanted, {part["Anim"] for part in self.convert(MODELS / f"{name}.t3d").parts.values()})
-        source = (MODELS / "windows.t3d").read_text()
-        written = {part["SelfIllum"] for part in self.convert(MODELS / "windows.t3d").parts.values()}
-        self.assertEqual(written, set(re.findall(r"SelfIllum: (\S+)", source)))
+        self.convert(self.write("pane.csv", HAND), output="pane.t3d")
+        pane = self.write("pane.t3d", (self.folder / "pane.t3d").read_text().replace("Illum: false", "Illum: 0.35"))
+        self.assertEqual(self.convert(pane, "--strict").parts["pane"]["SelfIllum"], "0.35")
         self.assertIn("Light_On00", self.convert(MODELS / "signal_old_names.t3d").parts)
 
     def test_a_lit_lamp_in_a_still_is_not_hidden_by_its_name(self):
@@ -251,7 +249,8 @@ class EventTest(WriterTest):
 
     def test_a_billboard_of_openbve(self):
         self.simbake("convert", MODELS / "billboard.t3d", "tree.animated")
-        (part,) = [part for part in self.convert("tree.animated").parts.values() if part["Anim"] == "billboard"]
+        holder, part = self.convert("tree.animated", "--strict").parts.values()
+        self.assertEqual((holder["Anim"], part["Transform"]), ("billboard", "1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1"))
         np.testing.assert_allclose(part["corners"][:, 3:6], [[0, 0, -1]] * len(part["corners"]), atol=1e-6)
 
 

@@ -62,7 +62,7 @@ static void numbers_have_nine_digits_and_no_exponent(void **state) {
     fixture *f = *state;
     sb_writer out = {.arena = f->arena};
     const double numbers[] = {0.1F, -0.0, 1e-7, -1e-20, 123456.789012, 1.0 / 3, 16777216, 1e12, 0.333333343F, -20000.5};
-    sb_bve_put_numbers(&out, numbers, SB_COUNT(numbers), " ");
+    sb_put_decimals(&out, numbers, SB_COUNT(numbers), " ");
     assert_string_equal(sb_writer_text(&out),
                         "0.1 0 0.0000001 0 123456.789 0.333333333 16777216 1000000000000 0.33333334 -20000.5");
 }

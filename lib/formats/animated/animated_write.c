@@ -41,13 +41,13 @@ typedef struct writer {
 // ---- Keys
 
 static void begin_section(writer *w, const char *section) {
-    sb_print(&w->text, "%s; %s\n[%s]\n", w->text.bytes.count ? "\n" : "",
-             sb_bve_plain_name(w->arena, sb_str_of(w->name)), section);
+    sb_print(&w->text, "%s; %s\n[%s]\n", w->text.bytes.count ? "\n" : "", sb_plain_name(w->arena, sb_str_of(w->name)),
+             section);
 }
 
 static void print_numbers(writer *w, const char *key, const double *numbers, size_t count) {
     sb_print(&w->text, "%s = ", key);
-    sb_bve_put_numbers(&w->text, numbers, count, ", ");
+    sb_put_decimals(&w->text, numbers, count, ", ");
     sb_put_u8(&w->text, '\n');
 }
 

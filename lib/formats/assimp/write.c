@@ -10,13 +10,14 @@ static void report_material(sb_exporter *exporter, const sb_material *material, 
         bool has;
         const char *feature, *outcome;
     } rows[] = {
-        {bare && (material->image != SB_NONE ||
+        {bare && (material->image != SB_NONE || sb_length(sb_vec3_load(material->emissive)) > 0 ||
                   material->color[0] + material->color[1] + material->color[2] + material->color[3] < 4),
          "material", "STL holds only the shape"},
         {!bare && material->night_image != SB_NONE, "night texture", "only the day texture is written"},
         {!bare && material->alpha_mode == SB_ALPHA_ADD, "additive blending",
          "the glow becomes an ordinary blended face"},
         {!bare && material->glow_half_distance_m > 0, "glow fading", "the glow no longer fades with distance"},
+        {material->spot, "light cones", "the point of light is seen from every side, if at all"},
         {material->double_sided, "two-sided faces", "whether backs are drawn is up to the program that opens the file"},
     };
     for (size_t i = 0; i < SB_COUNT(rows); i++)
@@ -46,6 +47,9 @@ static void report_losses(sb_exporter *exporter, bool bare) {
         SB_EACH (const sb_emitter, emitter, asset->emitters)
             sb_lose(exporter->diags, SB_DIAG_DROPPED, where, asset->nodes.at[emitter->node].name, "sound",
                     "the format holds no sound");
+        for (uint32_t i = 0; i < asset->views.count && sb_has_extension(exporter->path, "obj stl"); i++)
+            sb_lose(exporter->diags, SB_DIAG_DROPPED, where, asset->nodes.at[asset->views.at[i].node].name, "view",
+                    "the format holds no camera");
         SB_EACH (const sb_node, node, asset->nodes) {
             if (node->near_m > 0 || node->far_m > 0)
                 sb_lose(exporter->diags, SB_DIAG_DROPPED, where, node->name, "distance range",
@@ -53,6 +57,9 @@ static void report_losses(sb_exporter *exporter, bool bare) {
             if (node->facing)
                 sb_lose(exporter->diags, SB_DIAG_DROPPED, where, node->name, "billboard",
                         "it no longer faces the camera");
+            if (bare && node->mesh != SB_NONE && scene->meshes.at[node->mesh].colors.count)
+                sb_lose(exporter->diags, SB_DIAG_DROPPED, where, node->name, "vertex colours",
+                        "STL holds only the shape");
             for (uint32_t p = 0; node->mesh != SB_NONE && p < scene->meshes.at[node->mesh].parts.count; p++)
                 report_material(exporter, &scene->materials.at[scene->meshes.at[node->mesh].parts.at[p].material],
                                 node->name, bare);

@@ -21,7 +21,7 @@ static void end_item(printer *p, uint32_t index, uint32_t count) {
 
 static void print_item(printer *p, const double *numbers, size_t size, uint32_t index, uint32_t count) {
     sb_put_u8(&p->text, ' ');
-    sb_bve_put_numbers(&p->text, numbers, size, ";");
+    sb_put_decimals(&p->text, numbers, size, ";");
     end_item(p, index, count);
 }
 
@@ -38,7 +38,7 @@ static void print_faces(printer *p, const sb_bve_patch *patch, double back_offse
         const double front[] = {c[0], c[1], c[2]},
                      back[] = {c[0] + back_offset, c[2] + back_offset, c[1] + back_offset};
         sb_put_text(&p->text, " 3;");
-        sb_bve_put_numbers(&p->text, i < fronts ? front : back, 3, ",");
+        sb_put_decimals(&p->text, i < fronts ? front : back, 3, ",");
         end_item(p, i, count);
     }
 }
@@ -52,9 +52,9 @@ static void print_material(printer *p, const sb_bve_patch *patch, const char *te
     for (uint32_t i = 0; i < face_count; i++)
         sb_put_text(&p->text, i + 1 < face_count ? " 0,\n" : " 0;;\n");
     sb_put_text(&p->text, " Material {\n  ");
-    sb_bve_put_numbers(&p->text, (double[]){m->color[0], m->color[1], m->color[2], m->color[3]}, 4, ";");
+    sb_put_decimals(&p->text, (double[]){m->color[0], m->color[1], m->color[2], m->color[3]}, 4, ";");
     sb_put_text(&p->text, ";;\n  5;\n  0;0;0;;\n  ");
-    sb_bve_put_vector(&p->text, sb_vec3_load(m->emissive), ";");
+    sb_put_vector(&p->text, sb_vec3_load(m->emissive), ";");
     sb_put_text(&p->text, ";;\n");
     if (texture)
         sb_print(&p->text, "  TextureFilename {\n   \"%s\";\n  }\n", sb_bve_from_main(&p->output, texture));
@@ -144,7 +144,7 @@ static void print_patch(void *context, sb_bve_patch *patch) {
     if (texture)
         settle_wrap(p, patch);
 
-    const char *name = sb_bve_plain_name(arena, sb_str_of(patch->node));
+    const char *name = sb_plain_name(arena, sb_str_of(patch->node));
     name = sb_is_letter(name[0]) ? name : sb_sprintf(arena, "_%s", name);
     sb_print(&p->text, "\nMesh %s {\n", sb_unique_name(arena, &p->mesh_names, name));
     begin_list(p, patch->vertices.count);

@@ -1,7 +1,7 @@
 // Submodels as T3D, with every key that the simulator reads, in its order.
 #include "formats/maszyna/writer.h"
 
-#include "formats/bve_output.h"
+#include "formats/spelling.h"
 
 // The simulator drops longer triangles from a list, but not from the indexed form.
 #define LONGEST_EDGE_M 999.0
@@ -17,7 +17,7 @@ static sb_vec3 to_z_up(sb_vec3 v) {
 
 static void put_key(printer *p, const char *key, const double *values, size_t count) {
     sb_print(&p->out, "%s: ", key);
-    sb_bve_put_numbers(&p->out, values, count, " ");
+    sb_put_decimals(&p->out, values, count, " ");
     sb_put_text(&p->out, "\r\n");
 }
 
@@ -37,7 +37,7 @@ static void put_color(printer *p, const char *key, sb_vec3 c) {
 
 static void put_vector(printer *p, sb_vec3 v) {
     sb_put_text(&p->out, "  ");
-    sb_bve_put_vector(&p->out, p->turns_vertices ? to_z_up(v) : v, " ");
+    sb_put_vector(&p->out, p->turns_vertices ? to_z_up(v) : v, " ");
 }
 
 // ---- Geometry
@@ -46,7 +46,7 @@ static void put_vertex(printer *p, const sb_vertex *vertex) {
     put_vector(p, sb_vec3_load(vertex->position));
     put_vector(p, sb_vec3_load(vertex->normal));
     sb_put_text(&p->out, "  ");
-    sb_bve_put_numbers(&p->out, (const double[]){vertex->uv[0], 1 - vertex->uv[1]}, 2, " ");
+    sb_put_decimals(&p->out, (const double[]){vertex->uv[0], 1 - vertex->uv[1]}, 2, " ");
 }
 
 static bool fits_a_list(const sb_mz_submodel *part) {
@@ -143,7 +143,7 @@ static void put_transform(printer *p, const sb_affine *m, bool turned) {
     sb_put_text(&p->out, "Transform:\r\n");
     for (size_t i = 0; i < SB_COUNT(columns); i++) {
         sb_put_text(&p->out, "  ");
-        sb_bve_put_vector(&p->out, turned ? to_z_up(columns[i]) : columns[i], " ");
+        sb_put_vector(&p->out, turned ? to_z_up(columns[i]) : columns[i], " ");
         sb_put_text(&p->out, i == 3 ? " 1\r\n" : " 0\r\n");
     }
 }

@@ -1,15 +1,14 @@
 #include "formats/maszyna/write.h"
 
-#include "base/hash.h"
 #include "base/path.h"
-#include "formats/bve_output.h"
 #include "formats/format.h"
 #include "formats/maszyna/writer.h"
+#include "formats/spelling.h"
 
 // ---- Names
 
 const char *sb_mz_plain_name(sb_arena *arena, sb_str name) {
-    return sb_str_lower(arena, sb_str_of(sb_bve_plain_name(arena, name)));
+    return sb_str_lower(arena, sb_str_of(sb_plain_name(arena, name)));
 }
 
 static bool has_a_meaning(sb_str name) {
@@ -33,24 +32,16 @@ const char *sb_mz_claim_name(sb_mz_writer *writer, const char *name) {
 
 // ---- Folders
 
-// Two outputs must not share side files, even if their names have the same plain form.
-static const char *distinct_name(sb_arena *arena, sb_str name) {
-    const char *plain = sb_mz_plain_name(arena, name);
-    if (sb_str_is(name, plain))
-        return plain;
-    return sb_sprintf(arena, "%s_%08x", plain, (unsigned)(sb_hash(name.at, name.size) & 0xFFFFFFFFU));
-}
-
 // A model that goes into `models`, or a folder of that, is in an installation. Any other makes one of its own folder.
 static sb_mz_layout layout_for(sb_arena *arena, const char *path) {
-    const char *title = sb_sprintf(arena, "%s_%s", distinct_name(arena, sb_path_stem(path)),
-                                   sb_str_lower(arena, sb_str_of(sb_path_extension(path))));
+    const char *title = sb_str_lower(arena, sb_str_of(sb_side_name(arena, path)));
     const char *folder = sb_path_folder(arena, path), *own = sb_path_name(folder), *file = sb_path_name(path);
     if (sb_str_is(sb_str_of(own), "models"))
         return (sb_mz_layout){"../", file, title};
     if (*own != '.' && sb_str_is(sb_str_of(sb_path_name(sb_path_folder(arena, folder))), "models"))
-        return (sb_mz_layout){"../../", sb_path_join(arena, own, file),
-                              sb_sprintf(arena, "%s-%s", distinct_name(arena, sb_str_of(own)), title)};
+        return (sb_mz_layout){
+            "../../", sb_path_join(arena, own, file),
+            sb_sprintf(arena, "%s-%s", sb_distinct_name(arena, sb_str_of(sb_str_lower(arena, sb_str_of(own)))), title)};
     return (sb_mz_layout){"", file, title};
 }
 

@@ -2,7 +2,7 @@
 #include "formats/maszyna/writer.h"
 
 #include "base/number.h"
-#include "formats/bve_output.h"
+#include "formats/spelling.h"
 
 #define KEEP (-1.0) // in a `lights` event
 #define PAUSE_S 5.0 // in the sample, between a part's arrival and the next event
@@ -108,7 +108,7 @@ static const char *claim_event(script *s, const char *name) {
 
 static void put_numbers(script *s, const double *values, size_t count) {
     sb_put_u8(&s->out, ' ');
-    sb_bve_put_numbers(&s->out, values, count, " ");
+    sb_put_decimals(&s->out, values, count, " ");
 }
 
 // A positive speed would wrap a goal beyond a whole turn, and never reach it.
