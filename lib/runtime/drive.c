@@ -5,36 +5,62 @@
 #include "base/unicode.h"
 #include "runtime/run.h"
 
+// In place of a drive's column: a cell that is not one of its values.
+#define PASSED_OVER (SB_NONE - 1)
+
 typedef struct parser {
     sb_arena *arena;
     sb_diags *diags;
     sb_lines lines;
     sb_drive *drive;
     char separator;
-    size_t time_cell;  // empty cells may come before it
-    sb_indices column; // for each cell after that, the drive's column or SB_NONE
+    size_t time_cell;
+    sb_indices column; // for each cell, the drive's column, PASSED_OVER, or SB_NONE if it has no name
 } parser;
 
-// The header is the first line whose first cell with anything in it is `t`. Gives what follows that cell.
-static bool starts_header(parser *p, sb_str *rest) {
+// A spreadsheet saves a formula that failed as #DIV/0!, #NAME? or #N/A, in its own language.
+static bool is_failed_formula(sb_str cell) {
+    bool exclaims = sb_str_ends(cell, "!") || sb_str_ends(cell, "?");
+    return (exclaims && !memchr(cell.at, ' ', cell.size)) || sb_str_is(cell, "#N/A") || sb_str_is(cell, "#NV");
+}
+
+static bool is_blank(const parser *p) {
+    sb_str rest = sb_str_trim(p->lines.line), cell = {0};
+    while (!cell.size && sb_cell_take(&rest, p->separator, &cell))
+        continue;
+    return !cell.size || (cell.at[0] == '#' && !is_failed_formula(cell));
+}
+
+// The header is the first line with a cell `t`.
+static bool is_header(parser *p) {
     for (const char *separator = ",;\t"; *separator; separator++) {
-        sb_str cell;
-        *rest = p->lines.line;
-        for (p->time_cell = 0; sb_cell_take(rest, *separator, &cell) && !cell.size;)
-            p->time_cell++;
+        sb_str rest = p->lines.line, cell;
         p->separator = *separator;
-        if (sb_str_is(cell, "t"))
-            return true;
+        for (p->time_cell = 0; rest.size; p->time_cell++) {
+            sb_cell_take(&rest, p->separator, &cell);
+            if (sb_str_is(cell, "t"))
+                return !is_blank(p);
+        }
     }
     return false;
 }
 
-static void read_header(parser *p, sb_str rest) {
-    while (rest.size) {
-        sb_str name;
+static bool is_for_people(sb_str name) {
+    static const char *const names[] = {"note", "notes", "comment", "comments"};
+    for (size_t i = 0; i < SB_COUNT(names); i++)
+        if (sb_str_is(name, names[i]))
+            return true;
+    return false;
+}
+
+static void read_header(parser *p) {
+    for (sb_str rest = p->lines.line, name; rest.size;) {
         sb_cell_take(&rest, p->separator, &name);
-        uint32_t column =
-            name.size ? SB_PUSH(p->arena, &p->drive->columns, sb_utf8_from(p->arena, name, 1252)) : SB_NONE;
+        uint32_t column = SB_NONE;
+        if (p->column.count == p->time_cell || is_for_people(name))
+            column = PASSED_OVER;
+        else if (name.size)
+            column = SB_PUSH(p->arena, &p->drive->columns, sb_utf8_from(p->arena, name, 1252));
         SB_PUSH(p->arena, &p->column, column);
     }
 }
@@ -56,7 +82,8 @@ static bool read_cell(parser *p, sb_str cell, double *value) {
     return sb_number_parse(cell, value) || read_number(p, cell, value);
 }
 
-static bool read_values(parser *p, sb_str rest) {
+static bool read_values(parser *p) {
+    sb_str rest = p->lines.line;
     sb_drive *drive = p->drive;
     double *row = SB_EXTEND(p->arena, &drive->cells, drive->columns.count);
     for (uint32_t c = 0; c < drive->columns.count; c++)
@@ -67,17 +94,10 @@ static bool read_values(parser *p, sb_str rest) {
         if (cell.size && (i >= p->column.count || p->column.at[i] == SB_NONE))
             return sb_fail(p->diags, SB_DIAG_SEPARATOR, sb_lines_at(&p->lines, cell.at),
                            "'%.*s' stands under no name; is a decimal comma splitting a number?", SB_FMT(cell));
-        if (cell.size && !read_cell(p, cell, &row[p->column.at[i]]))
+        if (cell.size && p->column.at[i] != PASSED_OVER && !read_cell(p, cell, &row[p->column.at[i]]))
             return false;
     }
     return true;
-}
-
-static bool is_blank(const parser *p) {
-    sb_str rest = sb_str_trim(p->lines.line), cell = {0};
-    while (!cell.size && sb_cell_take(&rest, p->separator, &cell))
-        continue;
-    return !cell.size || cell.at[0] == '#';
 }
 
 static bool read_row(parser *p) {
@@ -94,20 +114,19 @@ static bool read_row(parser *p) {
         return sb_fail(p->diags, SB_DIAG_BAD_VALUE, where, "the time %.*s is %s", SB_FMT(cell),
                        t < 0 ? "negative" : "earlier than the row above; sort the rows by t");
     SB_PUSH(p->arena, &p->drive->times, t);
-    return read_values(p, rest);
+    return read_values(p);
 }
 
 bool sb_drive_parse(sb_arena *arena, const char *file, sb_bytes bytes, sb_drive *drive, sb_diags *diags) {
     *drive = (sb_drive){.file = file};
     parser p = {
         .arena = arena, .diags = diags, .lines = sb_lines_of(file, sb_text_decode(arena, bytes)), .drive = drive};
-    sb_str names;
     do {
         if (!sb_lines_next(&p.lines))
             return sb_fail(diags, SB_DIAG_SYNTAX, sb_in_file(file),
-                           "a drive needs a header whose first column is 't', such as 't,speed,doors'");
-    } while (!starts_header(&p, &names));
-    read_header(&p, names);
+                           "a drive needs a header with a column 't', such as 't,speed,doors'");
+    } while (!is_header(&p));
+    read_header(&p);
 
     bool whole = true;
     while (sb_lines_next(&p.lines))

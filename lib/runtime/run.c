@@ -16,6 +16,18 @@ static void warn_unused(const sb_run *run, const char *name) {
             likely.word ? "; did you mean '" : "", likely.word ? likely.word : "", likely.word ? "'?" : "");
 }
 
+// A column such as `left doors` or `speed (km/h)` was surely meant for an input.
+static void warn_if_nearly_named(sb_arena *arena, const sb_run *run, const char *column) {
+    char *name = sb_copy(arena, column), *end = name;
+    for (const char *c = column; *c && *c != '('; c++)
+        if (!sb_is_space(*c) && *c != '_')
+            *end++ = *c;
+    *end = '\0';
+    if (find_input(run->instance, name) != SB_NONE)
+        sb_warn(run->diags, SB_DIAG_UNUSED_INPUT, sb_in_file(run->drive->file),
+                "the scene has no input '%s'; did you mean '%s'?", column, name);
+}
+
 // One drive serves many objects, so columns that this one does not use are worth a word only if it uses none.
 static void connect_drive(sb_arena *arena, sb_run *run) {
     const sb_drive *drive = run->drive;
@@ -26,6 +38,8 @@ static void connect_drive(sb_arena *arena, sb_run *run) {
         int32_t member;
         run->slots[c] = find_input(run->instance, drive->columns.at[c]);
         any_used |= run->slots[c] != SB_NONE;
+        if (run->slots[c] == SB_NONE && drive->file)
+            warn_if_nearly_named(arena, run, drive->columns.at[c]);
         // A member with a column of its own no longer reads its bare name, even before its first cell.
         if (sb_split_member(sb_str_of(drive->columns.at[c]), &family, &member))
             sb_instance_set(run->instance, run->slots[c], sb_instance_get(run->instance, run->slots[c]));

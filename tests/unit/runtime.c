@@ -168,6 +168,7 @@ static void drives_are_read_as_spreadsheets_save_them(void **state) {
         "\xEF\xBB\xBFMy run;;\r\n;;\r\nT;A;B;\r\n0;1,5;;\r\n\r\n0,3;;2;\r\n",
         ",\"t\",\"a\",\"b\"\r,\"0\",\"1.5\",\"\"\r,\"0.3\",\"\",\"2\"",
         "t\tb\ta\n0\t\t1,5\n# two\n3e-1\t2\n",
+        "# a,t\na,Notes,t,b\n1.5,\"off, at last\",0\n,,0.3,2\n",
     };
     sb_builder builder = slider(sb_scene_new(f->arena), "a + 10 * b");
     const sb_scene *scene = finish_scene(f, &builder);
@@ -185,13 +186,24 @@ static void drives_are_read_as_spreadsheets_save_them(void **state) {
 static void a_bad_drive_names_every_cause(void **state) {
     fixture *f = *state;
     sb_drive drive;
-    sb_str text = SB_STR("t,a\n1,1,5\n0,1\n2,fast\n3,\"1,5\"\n,4\n");
+    sb_str text = SB_STR("t,a\n1,1,5\n0,1\n2,fast\n3,\"1,5\"\n,4\n#DIV/0!,5\n");
     assert_false(sb_drive_parse(f->arena, "d.csv", sb_bytes_of(text.at, text.size), &drive, f->diags));
     assert_reported(f, "d.csv:2:5: error: '5' stands under no name; is a decimal comma");
     assert_reported(f, "d.csv:3:1: error: the time 0 is earlier than the row above");
     assert_reported(f, "d.csv:4:3: error: 'fast' is not a number");
     assert_reported(f, "d.csv:5:4: error: '1,5' is not a number; write it with a decimal point");
     assert_reported(f, "d.csv:6:1: error: this row has no time");
+    assert_reported(f, "d.csv:7:1: error: '#DIV/0!' is not a number");
+}
+
+static void a_column_that_nearly_names_an_input_gets_a_warning(void **state) {
+    fixture *f = *state;
+    sb_builder builder = slider(sb_scene_new(f->arena), "a + leftDoors + speed");
+    f->options = (sb_options){.drive = "drive.csv"};
+    add_file(f, "drive.csv", "t,a,left doors,speed (km/h)\n0,1,1,1\n");
+    start_run(f, finish_scene(f, &builder));
+    assert_reported(f, "no input 'left doors'; did you mean 'leftdoors'?");
+    assert_reported(f, "no input 'speed (km/h)'; did you mean 'speed'?");
 }
 
 int main(void) {
@@ -207,6 +219,7 @@ int main(void) {
         TEST(curves_step_slide_and_repeat),
         TEST(drives_are_read_as_spreadsheets_save_them),
         TEST(a_bad_drive_names_every_cause),
+        TEST(a_column_that_nearly_names_an_input_gets_a_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
