@@ -143,6 +143,9 @@ static uint32_t add_image(sb_importer *importer, sb_image image, sb_location whe
         sb_warn_once(importer->diags, SB_DIAG_BAD_IMAGE, where, "cannot use the image '%s': %s", image.name, problem);
         return SB_NONE;
     }
+    if (info.has_more_frames)
+        sb_warn_once(importer->diags, SB_DIAG_UNSUPPORTED, where,
+                     "the image '%s' is animated; only its first frame is shown", image.name);
     image.name = sb_utf8_repair(importer->scene->arena, sb_str_of(image.name));
     return SB_PUSH(importer->scene->arena, &importer->scene->images, image);
 }

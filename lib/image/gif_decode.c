@@ -30,17 +30,30 @@ static bool read_extension(gif *g) {
     return true;
 }
 
-// The caller closes `g->file`, whatever the result.
-static bool open_first_frame(gif *g, sb_bytes data) {
-    *g = (gif){.in = sb_reader_of(data), .clear_index = NO_TRANSPARENT_COLOR};
-    g->file = DGifOpen(&g->in, read_bytes, NULL);
-    for (GifRecordType type; g->file && DGifGetRecordType(g->file, &type);) {
+static bool find_frame(gif *g) {
+    for (GifRecordType type; DGifGetRecordType(g->file, &type);) {
         if (type == IMAGE_DESC_RECORD_TYPE)
-            return DGifGetImageHeader(g->file);
+            return true;
         if (type != EXTENSION_RECORD_TYPE || !read_extension(g))
             break;
     }
     return false;
+}
+
+// The caller closes `g->file`, whatever the result.
+static bool open_first_frame(gif *g, sb_bytes data) {
+    *g = (gif){.in = sb_reader_of(data), .clear_index = NO_TRANSPARENT_COLOR};
+    g->file = DGifOpen(&g->in, read_bytes, NULL);
+    return g->file && find_frame(g) && DGifGetImageHeader(g->file);
+}
+
+static bool skip_texels(gif *g) {
+    GifByteType *block;
+    do {
+        if (!DGifGetCodeNext(g->file, &block))
+            return false;
+    } while (block);
+    return true;
 }
 
 static bool claims(sb_bytes data) {
@@ -57,6 +70,7 @@ static const char *inspect(sb_bytes data, sb_image_info *info) {
         info->height = (uint32_t)SB_MAX(g.file->SHeight, frame->Top + frame->Height);
         info->may_have_alpha = g.clear_index != NO_TRANSPARENT_COLOR || info->width != (uint32_t)frame->Width ||
                                info->height != (uint32_t)frame->Height;
+        info->has_more_frames = skip_texels(&g) && find_frame(&g);
     }
     DGifCloseFile(g.file, NULL);
     if (opened)

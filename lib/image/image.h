@@ -20,7 +20,8 @@ typedef enum sb_image_kind {
 typedef struct sb_image_info {
     sb_image_kind kind;
     uint32_t width, height;
-    bool may_have_alpha; // false only if the header shows that every texel is opaque
+    bool may_have_alpha;  // false only if the header shows that every texel is opaque
+    bool has_more_frames; // than the first, which is the one that is decoded
 } sb_image_info;
 
 // Reads the header alone. Refuses a side over SB_LIMIT_IMAGE_SIDE, and a size far beyond what the file could hold.
