@@ -26,6 +26,12 @@ static sb_digits brief(double value) {
     return sb_number_digits(value, 6);
 }
 
+// As in "1 key" and "2.5 seconds".
+static const char *amount(const clock *c, double number, const char *noun) {
+    sb_digits digits = brief(number);
+    return sb_sprintf(c->study->scratch, "%s %s%s", digits.at, noun, strcmp(digits.at, "1") == 0 ? "" : "s");
+}
+
 // A hand that gains a sixtieth of a turn in each period looks the same after sixty of them.
 static double look_period(const clock *c) {
     double cycle = sb_channel_cycle(c->study->driver->channel), rate = fabs(c->rhythm.rate), period = c->rhythm.period;
@@ -174,22 +180,24 @@ static bool play(const clock *c) {
 static void explain(const clock *c, bool plays_table) {
     sb_study *study = c->study;
     sb_channel channel = study->driver->channel;
-    const char *shape = !c->table.stepped ? "keys" : channel == SB_CHANNEL_TEXTURE_SHIFT ? "frames" : "steps";
+    const char *shape = !c->table.stepped ? "key" : channel == SB_CHANNEL_TEXTURE_SHIFT ? "frame" : "step";
     const char *moves = channel == SB_CHANNEL_TEXTURE_SHIFT ? "scrolls"
                         : channel == SB_CHANNEL_TURN        ? "turns"
                                                             : "grows";
     double period = study->driver->baked.period;
     const char *again =
-        period > 0 ? sb_sprintf(study->scratch, ", and repeats every %s %ss", brief(period).at, c->unit) : "";
-    if (c->table.curve.keys.count <= 1)
+        period > 0 ? sb_sprintf(study->scratch, ", and repeats every %s", amount(c, period, c->unit)) : "";
+    if (c->table.curve.keys.count <= 1 && c->rhythm.rate == 0)
+        sb_study_conclude(study, SB_BAKED_CLOCK, "it stands still, but for single instants");
+    else if (c->table.curve.keys.count <= 1)
         sb_study_conclude(study, SB_BAKED_CLOCK, "it %s steadily, by %s each %s%s", moves, brief(c->rhythm.rate).at,
                           c->unit, again);
     else if (c->rhythm.rate != 0)
         sb_study_conclude(study, SB_BAKED_CLOCK, "it %s by %s in each beat of %s s%s", moves,
                           brief(c->rhythm.rate * c->rhythm.period).at, brief(c->rhythm.period).at, again);
     else
-        sb_study_conclude(study, SB_BAKED_CLOCK, "it %s a table of %u %s%s", plays_table ? "plays" : "follows",
-                          c->table.curve.keys.count, shape, again);
+        sb_study_conclude(study, SB_BAKED_CLOCK, "it %s a table of %s%s", plays_table ? "plays" : "follows",
+                          amount(c, c->table.curve.keys.count, shape), again);
 }
 
 static void describe_rhythm(clock *c) {
@@ -211,8 +219,8 @@ static void describe_rhythm(clock *c) {
             sb_study_conclude(study, SB_BAKED_CLOCK,
                               "it joins cycles that never fall into step, so it has no one table");
         else
-            sb_study_conclude(study, SB_BAKED_CLOCK, "it keeps a beat of %s %ss, which no table of %u keys can hold",
-                              brief(c->rhythm.period).at, c->unit, SB_TABLE_KEYS);
+            sb_study_conclude(study, SB_BAKED_CLOCK, "it keeps a beat of %s, which no table of %u keys can hold",
+                              amount(c, c->rhythm.period, c->unit), SB_TABLE_KEYS);
         return;
     }
     sb_study_measured(study, error);
@@ -237,8 +245,8 @@ static bool describe_once(clock *c) {
         return false;
     }
     assert(c->table.curve.keys.at);
-    sb_study_conclude(study, SB_BAKED_CLOCK, "it follows a table of %u keys once, and rests after %s %ss",
-                      c->table.curve.keys.count, brief(SB_LAST(c->table.curve.keys).x).at, c->unit);
+    sb_study_conclude(study, SB_BAKED_CLOCK, "it follows a table of %s once, and rests after %s",
+                      amount(c, c->table.curve.keys.count, "key"), amount(c, SB_LAST(c->table.curve.keys).x, c->unit));
     return true;
 }
 

@@ -72,6 +72,19 @@ bool sb_distance_picks(sb_arena *arena, const sb_asset *asset, const sb_driver *
     return tabulate_steps(arena, asset, &shown, picks);
 }
 
+// To the millimetre, since a test such as `> 0` or `== 100` switches at the very next number.
+static const char *list_switches(sb_arena *arena, const sb_curve *steps) {
+    const char *list = NULL;
+    double listed_m = -1;
+    for (uint32_t k = 1; k < steps->keys.count; k++) {
+        double at_m = round(steps->keys.at[k].x * 1000) / 1000;
+        if (at_m != listed_m)
+            list = sb_sprintf(arena, "%s%s%s m", list ? list : "", list ? ", " : "", sb_number_digits(at_m, 6).at);
+        listed_m = at_m;
+    }
+    return list ? list : "no distance";
+}
+
 void sb_study_distance(sb_study *study) {
     sb_formula shown = as_shown(study->scratch, study->baker->asset, study->driver, study->formula);
     sb_curve steps;
@@ -83,11 +96,5 @@ void sb_study_distance(sb_study *study) {
     study->driver->baked.signal = study->reads.signals[0];
     sb_study_describe(study, &steps);
 
-    const char *places = "no distance";
-    for (uint32_t k = 1; k < steps.keys.count; k++) {
-        sb_digits at = sb_number_digits(steps.keys.at[k].x, 6);
-        places =
-            k == 1 ? sb_sprintf(study->scratch, "%s m", at.at) : sb_sprintf(study->scratch, "%s, %s m", places, at.at);
-    }
-    sb_study_conclude(study, SB_BAKED_LOD, "it switches at %s from the camera", places);
+    sb_study_conclude(study, SB_BAKED_LOD, "it switches at %s from the camera", list_switches(study->scratch, &steps));
 }

@@ -48,6 +48,16 @@ class BakingTest(CliTest):
         self.assertIn("texture_shift: it scrolls steadily, by 0.125 each second", text)
         self.assertIn("live: it depends on speed and on its own past", text)
 
+    def test_explanations_read_well_at_the_edges(self):
+        for formula, words in {
+            "time - floor[time]": "a table of 2 keys, and repeats every 1 second ",
+            "ceiling[time] - floor[time]": "it stands still, but for single instants",
+            "cameraDistance == 100": "it switches at 100 m from the camera",
+            "cameraDistance > 0": "it switches at 0 m from the camera",
+        }.items():
+            self.write("b.animated", f"[Object]\nStates = near.csv, far.csv\nStateFunction = {formula}\n")
+            self.assertIn(words, self.simbake("info", "b.animated").stdout)
+
     def test_a_package_switches_at_the_very_distance_that_its_source_does(self):
         self.write("walk.csv", "t,cameraDistance\n0,99\n1,100\n2,100.0000001\n")
         self.simbake("convert", "a.animated", "a.sbpk")
