@@ -57,6 +57,15 @@ static void faults_cost_only_their_line(void **state) {
     assert_reported(f, "7:1: warning: [Car] has no key 'Colour'");
 }
 
+static void of_two_equal_keys_the_first_counts(void **state) {
+    fixture *f = *state;
+    add_train(f, "[Car0]\nObject = box.csv\nLength = 10\nlength = 30\n");
+    sb_run run = start_run(f, import_file(f, "emu/Extensions.cfg"));
+    sb_run_step(&run);
+    assert_vec3(place_of(&run, "car0"), 0, 0, -5, 1e-9);
+    assert_reported(f, "4:1: warning: this section has set 'length' already");
+}
+
 static void a_bare_name_is_the_cars_own(void **state) {
     sb_run run = run_cars(*state, "TranslateYFunction = brakePipe + 100 * carNumber + 1000 * cars");
     set_input(&run, "brakePipe", 5);
@@ -160,6 +169,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(cars_bogies_and_couplers_stand_in_line),
         TEST(faults_cost_only_their_line),
+        TEST(of_two_equal_keys_the_first_counts),
         TEST(a_bare_name_is_the_cars_own),
         TEST(indices_count_from_either_end),
         TEST(computed_indices_resolve_too),

@@ -13,6 +13,7 @@ typedef struct parser {
     sb_lines lines;
     section_kind kind;
     uint32_t car, bogie;
+    uint32_t keys_seen; // in this section: a bit for each row of `keys`
 } parser;
 
 static sb_location place_of(const parser *p, sb_str text) {
@@ -82,6 +83,7 @@ static bool read_index(sb_str text, int64_t *index) {
 
 static void open_section(parser *p, sb_str line) {
     sb_str name = sb_text_trim((sb_str){line.at + 1, line.size - 2});
+    p->keys_seen = 0;
     p->kind = sb_str_is(name, section_names[EXTERIOR]) ? EXTERIOR : SKIPPED;
     for (section_kind kind = CAR; kind < EXTERIOR; kind++) {
         int64_t index = 0;
@@ -110,8 +112,12 @@ static void read_key(parser *p, sb_str key, sb_str quoted) {
     }
     for (size_t i = 0; i < SB_COUNT(keys); i++)
         if (keys[i].section == p->kind && sb_str_is(key, keys[i].name)) {
-            if (keys[i].set)
+            if (p->keys_seen >> i & 1)
+                sb_warn(p->diags, SB_DIAG_DUPLICATE, place_of(p, key),
+                        "this section has set '%.*s' already; the first one counts", SB_FMT(key));
+            else if (keys[i].set)
                 keys[i].set(p, value);
+            p->keys_seen |= 1U << i;
             return;
         }
     sb_warn(p->diags, SB_DIAG_UNKNOWN_KEY, place_of(p, key), "[%s] has no key '%.*s'", section_names[p->kind],
