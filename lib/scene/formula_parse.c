@@ -84,6 +84,20 @@ static bool accept(parser *p, char c) {
     return is_next(p, c) && take(p, 1).size;
 }
 
+// Takes what stands between two operands. If the first was a bare `time`, the second may be a time of day.
+static void take_separator(parser *p, size_t count) {
+    bool follows_time = p->rest.at == p->time_end;
+    take(p, count);
+    p->clock_from = follows_time ? p->rest.at : NULL;
+}
+
+static bool accept_comma(parser *p) {
+    if (!is_next(p, ','))
+        return false;
+    take_separator(p, 1);
+    return true;
+}
+
 static bool emit(parser *p, sb_op op) {
     SB_PUSH(p->builder->arena, &p->out, op);
     p->waiting = p->waiting - sb_op_operands(op.code) + 1;
@@ -172,7 +186,7 @@ static bool parse_arguments(parser *p, sb_str name, uint32_t wanted) {
     if (!open_arguments(p, name))
         return false;
     uint32_t count = 0;
-    for (bool more = !is_next(p, ']'); more; more = accept(p, ','), count++)
+    for (bool more = !is_next(p, ']'); more; more = accept_comma(p), count++)
         if (!parse_nested(p, SB_LEVEL_OR))
             return false;
     return close_arguments(p) && (count == wanted || fault(p, name.at, "'%.*s' takes %u argument%s, not %u",
@@ -183,7 +197,7 @@ static bool parse_variadic(parser *p, sb_str name, const sb_word *word) {
     if (!open_arguments(p, name))
         return false;
     uint32_t count = 0, waiting = p->waiting;
-    for (bool more = !is_next(p, ']'); more; more = accept(p, ','), count++)
+    for (bool more = !is_next(p, ']'); more; more = accept_comma(p), count++)
         if (!parse_nested(p, SB_LEVEL_OR) || (count && word->code != SB_OP_POWER && !emit_code(p, word->code)))
             return false;
     while (p->waiting > waiting + 1) // a tower of powers groups to the right
@@ -341,9 +355,7 @@ static const sb_operator *accept_operator(parser *p, sb_level level) {
         op++;
     if (!op->symbol || op->level != level)
         return NULL;
-    bool follows_time = p->rest.at == p->time_end;
-    take(p, strlen(op->symbol));
-    p->clock_from = follows_time ? p->rest.at : NULL;
+    take_separator(p, strlen(op->symbol));
     return op;
 }
 
