@@ -1,5 +1,7 @@
 #include "base/number.h"
 
+#include "base/text.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -115,11 +117,10 @@ bool sb_number_parse_loose(sb_str text, double *value) {
 
     // En dash, em dash, and the replacement character that one becomes in a wrongly decoded file.
     static const char *const dashes[] = {"\xE2\x80\x93", "\xE2\x80\x94", "\xEF\xBF\xBD", "\x96", "\x97"};
-    static const char *const wide_spaces[] = {"\xC2\xA0", "\xE3\x80\x80", "\x81\x40", "\xA0"};
     char packed[DECIDING_DIGITS];
     size_t count = 0;
     while (text.size && count < sizeof packed) {
-        size_t space = sb_is_space(text.at[0]) ? 1 : match_any(text, wide_spaces, SB_COUNT(wide_spaces));
+        size_t space = sb_text_blank(text);
         size_t dash = space || count ? 0 : match_any(text, dashes, SB_COUNT(dashes));
         if (!space)
             packed[count++] = (char)(dash ? '-' : text.at[0]);

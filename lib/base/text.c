@@ -100,18 +100,43 @@ sb_location sb_text_locate(const char *file, sb_str text, const char *at) {
     return lines.number ? sb_lines_at(&lines, at) : (sb_location){file, 1, 1};
 }
 
+// In UTF-8; then in Shift-JIS, GBK and CP949, Big5, and the European code pages.
+static const char *const wide_blanks[] = {"\xC2\xA0", "\xE3\x80\x80", "\x81\x40", "\xA1\xA1", "\xA1\x40", "\xA0"};
+enum { UTF8_BLANKS = 2 };
+
+size_t sb_text_blank(sb_str text) {
+    if (!text.size || (uint8_t)text.at[0] < 0x80)
+        return text.size && sb_is_space(text.at[0]);
+    for (size_t i = 0; i < SB_COUNT(wide_blanks); i++)
+        if (sb_str_starts(text, wide_blanks[i]))
+            return strlen(wide_blanks[i]);
+    return 0;
+}
+
+// The last bytes of a UTF-8 letter can look like a code page's blank.
+static bool ends_in_utf8(sb_str text) {
+    size_t first = text.size - 1;
+    while (first && text.size - first < 4 && ((uint8_t)text.at[first] & 0xC0) == 0x80)
+        first--;
+    return (uint8_t)text.at[first] >= 0xC0 && sb_utf8_is_valid(sb_str_skip(text, first));
+}
+
+static size_t last_blank(sb_str text) {
+    if (!text.size || sb_is_space(text.at[text.size - 1]))
+        return text.size != 0;
+    if ((uint8_t)text.at[text.size - 1] < 0x80 && text.at[text.size - 1] != '\x40')
+        return 0;
+    for (size_t i = 0; i < SB_COUNT(wide_blanks); i++)
+        if (sb_str_ends(text, wide_blanks[i]) && (i < UTF8_BLANKS || !ends_in_utf8(text)))
+            return strlen(wide_blanks[i]);
+    return 0;
+}
+
 sb_str sb_text_trim(sb_str text) {
-    static const char *const wide_blanks[] = {"\xC2\xA0", "\xE3\x80\x80"};
-    for (size_t before = SIZE_MAX; text.size != before;) {
-        before = text.size;
-        text = sb_str_trim(text);
-        for (size_t i = 0; i < SB_COUNT(wide_blanks); i++) {
-            if (sb_str_starts(text, wide_blanks[i]))
-                text = sb_str_skip(text, strlen(wide_blanks[i]));
-            if (sb_str_ends(text, wide_blanks[i]))
-                text.size -= strlen(wide_blanks[i]);
-        }
-    }
+    for (size_t size; (size = sb_text_blank(text));)
+        text = sb_str_skip(text, size);
+    for (size_t size; (size = last_blank(text));)
+        text.size -= size;
     return text;
 }
 

@@ -32,7 +32,10 @@ static inline sb_location sb_lines_at(const sb_lines *lines, const char *at) {
 // The place of any byte of a text, by counting from its start: for readers that need it only when something is wrong.
 sb_location sb_text_locate(const char *file, sb_str text, const char *at);
 
-// Like sb_str_trim(), and also of the no-break and ideographic spaces that web pages and Japanese editors leave behind.
+// The size of the blank that `text` starts with, or 0. The no-break and ideographic spaces that web pages and Asian
+// editors leave behind count too, in UTF-8 and in the code pages that have them.
+size_t sb_text_blank(sb_str text);
+// Like sb_str_trim(), with all of those blanks.
 sb_str sb_text_trim(sb_str text);
 
 // Takes the next cell off a row, trimmed and without the quotes round it; inside those, `separator` is ordinary text.

@@ -56,7 +56,7 @@ static void read_fields(sb_diags *diags, const char *path, sb_str text, double *
     for (sb_lines lines = sb_lines_of(path, text); sb_lines_next(&lines);) {
         sb_str line;
         sb_str_cut(&(sb_str){lines.line.at, lines.line.size}, ';', &line);
-        line = sb_str_trim(line);
+        line = sb_text_trim(line);
         if (sb_str_starts(line, "#")) {
             section = sb_str_is(line, "#cockpit") ? SB_STR("#cab") : line;
             place = 0;

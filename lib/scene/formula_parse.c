@@ -1,5 +1,6 @@
 // Recursive descent, one level of precedence at a time, straight into post-order.
 #include "base/number.h"
+#include "base/text.h"
 #include "scene/formula_build.h"
 #include "scene/formula_text.h"
 #include "scene/formula_words.h"
@@ -70,9 +71,9 @@ static bool expected(parser *p, const char *what) {
 // Takes `count` bytes and the blanks after them.
 static sb_str take(parser *p, size_t count) {
     sb_str taken = sb_str_first(p->rest, count);
-    while (count < p->rest.size && sb_is_space(p->rest.at[count]))
-        count++;
-    p->rest = sb_str_skip(p->rest, count);
+    do
+        p->rest = sb_str_skip(p->rest, count);
+    while ((count = sb_text_blank(p->rest)));
     return taken;
 }
 
@@ -310,9 +311,11 @@ static bool parse_shorthand(parser *p, const char *text) {
     return true;
 }
 
+// OpenBVE's names are ASCII, so there a wide blank ends one. Elsewhere its bytes may belong to a letter.
 static bool parse_name(parser *p) {
     size_t size = 0;
-    while (size < p->rest.size && sb_is_name_byte(p->rest.at[size], !size))
+    while (size < p->rest.size && sb_is_name_byte(p->rest.at[size], !size) &&
+           !(p->dialect->openbve && sb_text_blank(sb_str_skip(p->rest, size))))
         size++;
     sb_str name = take(p, size);
     const sb_word *word = sb_word_named(name);

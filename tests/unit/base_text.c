@@ -110,6 +110,13 @@ static void every_line_end_counts_once(void **state) {
     assert_int_equal(sb_text_locate("x", text, strchr(text.at, 'd')).line, 4);
 }
 
+static void trimming_takes_wide_blanks_but_no_part_of_a_letter(void **state) {
+    (void)state;
+    assert_true(sb_str_is(sb_text_trim(SB_STR("\x81\x40 x\xA1\xA1\t\xE3\x80\x80\xA0")), "x"));
+    assert_true(sb_str_is(sb_text_trim(SB_STR("citt\xC3\xA0\xC2\xA0")), "citt\xC3\xA0"));
+    assert_true(sb_str_is(sb_text_trim(SB_STR("\xE7\xA1\xA1")), "\xE7\xA1\xA1"));
+}
+
 static void quotes_protect_a_separator(void **state) {
     fixture *f = *state;
     sb_writer out = {.arena = f->arena};
@@ -137,6 +144,7 @@ int main(void) {
         TEST(every_unicode_encoding_becomes_utf8),
         TEST(names_are_decoded_and_folded),
         TEST(every_line_end_counts_once),
+        TEST(trimming_takes_wide_blanks_but_no_part_of_a_letter),
         TEST(quotes_protect_a_separator),
         TEST(text_from_a_file_stays_text),
     };

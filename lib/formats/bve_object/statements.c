@@ -101,28 +101,12 @@ static sb_str without_comments(sb_csv_scanner *s, sb_str line) {
 
 // ---- Cells
 
-// No-break and ideographic spaces, in UTF-8 and in the code pages that have them.
-static sb_str trim_wide(sb_str text) {
-    static const char *const spaces[] = {"\xC2\xA0", "\xE3\x80\x80", "\x81\x40", "\xA0"};
-    for (size_t i = 0; i < SB_COUNT(spaces);) {
-        size_t size = strlen(spaces[i]), before = text.size;
-        if (sb_str_starts(text, spaces[i]))
-            text = sb_str_skip(text, size);
-        else if (sb_str_ends(text, spaces[i]))
-            text.size -= size;
-        text = sb_str_trim(text);
-        i = text.size == before ? i + 1 : 0;
-    }
-    return text;
-}
-
 static sb_str take_text(sb_str *row) {
     sb_str cell;
     sb_cell_take(row, ',', &cell);
     if (cell.size == 1 && cell.at[0] == '"') // what is left of a comment that a spreadsheet quoted
         cell.size = 0;
-    bool may_be_wide = cell.size && ((cell.at[0] | cell.at[cell.size - 1]) & 0x80 || cell.at[cell.size - 1] == '\x40');
-    return may_be_wide ? trim_wide(cell) : cell;
+    return sb_text_trim(cell);
 }
 
 // Nearly every cell is a bare number, which is read in the same pass that finds its end.
@@ -146,14 +130,14 @@ static void take_cell(sb_str *row, sb_csv_cell *cell) {
 static sb_str take_b3d_name(sb_csv_scanner *s, sb_str *row) {
     *row = sb_str_trim(*row);
     if (row->size && (row->at[0] == '"' || row->at[0] & 0x80))
-        *row = trim_wide(sb_str_skip(*row, row->at[0] == '"'));
+        *row = sb_text_trim(sb_str_skip(*row, row->at[0] == '"'));
     size_t size = 0;
     while (size < row->size && row->at[size] != ',' && row->at[size] != '"' && !sb_is_space(row->at[size]))
         size++;
     sb_str name = sb_str_first(*row, size);
     s->comma_after_name = size < row->size && row->at[size] == ',';
     *row = sb_str_skip(*row, size + 1);
-    return name.size && name.at[name.size - 1] & 0x80 ? trim_wide(name) : name;
+    return sb_text_trim(name);
 }
 
 // Some authors write a second list of commands beside the first. It runs after the file's last line.
