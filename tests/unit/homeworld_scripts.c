@@ -251,6 +251,15 @@ static void names_may_be_computed(void **state) {
     assert_true(get_pose(&run, "Ram")->visible);
 }
 
+static void a_state_may_have_a_channels_name(void **state) {
+    fixture *f = *state;
+    sb_run run =
+        start(f, "function TST_SKIFF_Normal_OnSet(s) setState(s, 'Ram.translateZ', 1) startAnim(s, 'Pump') end");
+    sb_run_until(&run, 1);
+    assert_near(get_signal(&run, "state.Ram.translateZ"), 1, 0);
+    assert_vec3(get_pose(&run, "Ram")->world.origin, 0, 0, 5, 1e-6);
+}
+
 static void a_mods_own_rules_replace_the_defaults(void **state) {
     fixture *f = *state;
     add_file(f, "mod/scripts/meshanimation.lua",
@@ -333,6 +342,7 @@ int main(void) {
         TEST(a_long_step_makes_many_loops_and_any_rate_arrives_on_time),
         TEST(an_input_can_position_a_clip),
         TEST(names_may_be_computed),
+        TEST(a_state_may_have_a_channels_name),
         TEST(a_mods_own_rules_replace_the_defaults),
         TEST(what_mods_get_wrong_is_reported_with_its_line),
         TEST(a_lone_wrong_prefix_still_runs),

@@ -39,7 +39,7 @@ enum { NORMAL };
 
 // ---- States and rules
 
-// Past the limit states are still counted, for sb_hw_add_behaviour() to refuse.
+// Past the limit states are still counted, for sb_hw_add_states() to refuse.
 static uint32_t state_named(sb_hw_build *b, const char *name) {
     uint32_t *index = sb_map_slot(&b->machine.state_names, sb_str_of(name));
     if (*index == SB_NONE)
@@ -139,11 +139,11 @@ static uint32_t add_own_signal(sb_hw_build *b, const char *name, sb_signal_kind 
 }
 
 // Any state can be set, but a player shows only those that have a handler, or that clear one that has.
-static void add_state_signals(sb_hw_build *b, const bool *handled) {
+static void add_state_signals(sb_hw_build *b) {
     SB_EACH (sb_states_state, state, b->machine.states) {
-        bool offered = handled[state - b->machine.states.at];
+        bool offered = b->handled[state - b->machine.states.at];
         SB_EACH (const uint32_t, other, state->clears)
-            offered |= handled[*other];
+            offered |= b->handled[*other];
         state->request = add_button(b, state->name, offered);
         state->variable = add_own_signal(b, sb_sprintf(b->ship->arena, "state.%s", state->name), SB_SIGNAL_VARIABLE, 0);
     }
@@ -190,7 +190,7 @@ static void add_other_signals(sb_hw_build *b) {
 // ---- Transitions
 
 // Closing begins with the doors open, and the middle of three phases after the first.
-static void choose_before(sb_hw_build *b, const bool *handled) {
+static void choose_before(sb_hw_build *b) {
     bool *at_start = SB_NEW(b->ship->arena, bool, b->machine.states.count);
     at_start[NORMAL] = true;
     SB_EACH (const uint32_t, state, b->machine.states.at[NORMAL].sets)
@@ -198,7 +198,7 @@ static void choose_before(sb_hw_build *b, const bool *handled) {
     for (uint32_t i = NORMAL + 1; i < b->machine.states.count; i++) {
         sb_states_state *state = &b->machine.states.at[i];
         SB_EACH (const uint32_t, other, state->clears)
-            if (handled[*other] && !at_start[*other] && (at_start[i] || *other < i) &&
+            if (b->handled[*other] && !at_start[*other] && (at_start[i] || *other < i) &&
                 state->before.count < SB_STATES_MOST_BEFORE)
                 SB_PUSH(b->ship->arena, &state->before, *other);
     }
@@ -212,7 +212,7 @@ static uint32_t heap_bytes_for(const sb_hw_script *script) {
     return bytes;
 }
 
-bool sb_hw_add_behaviour(sb_hw_build *b) {
+bool sb_hw_add_states(sb_hw_build *b) {
     sb_arena *arena = b->ship->arena;
     sb_states_data *machine = &b->machine;
     const char *file = b->script->path ? b->script->path : "";
@@ -225,11 +225,11 @@ bool sb_hw_add_behaviour(sb_hw_build *b) {
     else
         state_named(b, "Normal");
 
-    bool *handled = SB_NEW(arena, bool, SB_LIMIT_SCRIPT_STATES);
+    b->handled = SB_NEW(arena, bool, SB_LIMIT_SCRIPT_STATES);
     SB_EACH (const sb_hw_handler, handler, b->script->handlers) {
         uint32_t state = accept_handler(b, handler);
         if (state < SB_LIMIT_SCRIPT_STATES)
-            handled[state] = true;
+            b->handled[state] = true;
     }
     SB_EACH (const sb_hw_mention, mention, b->script->mentions)
         if (mention->kind == SB_HW_STATE)
@@ -237,13 +237,27 @@ bool sb_hw_add_behaviour(sb_hw_build *b) {
     if (machine->states.count > SB_LIMIT_SCRIPT_STATES)
         return SB_REPORT_LIMIT(b->diags, sb_in_file(file), SB_LIMIT_SCRIPT_STATES, "states");
 
-    add_state_signals(b, handled);
-    add_other_signals(b);
-    choose_before(b, handled);
-    sb_add_machine(&b->builder, &sb_states_machine, machine);
-    if (b->script->path)
-        sb_hw_rehearse(b, handled);
+    add_state_signals(b);
+    choose_before(b);
     return true;
+}
+
+void sb_hw_add_machine(sb_hw_build *b) {
+    add_other_signals(b);
+    sb_add_machine(&b->builder, &sb_states_machine, &b->machine);
+    if (b->script->path)
+        sb_hw_rehearse(b);
+}
+
+#else
+
+bool sb_hw_add_states(sb_hw_build *b) {
+    (void)b;
+    return true;
+}
+
+void sb_hw_add_machine(sb_hw_build *b) {
+    (void)b;
 }
 
 #endif

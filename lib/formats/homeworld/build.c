@@ -33,7 +33,10 @@ static channels *add_joints(sb_hw_build *b, bool can_move) {
         b->builder.asset.nodes.at[j].rest = sb_hw_joint_transform(joint);
         for (int c = 0; can_move && c < SB_HW_CHANNELS; c++) {
             const char *name = sb_sprintf(ship->arena, "%s.%s", joint->name, sb_hw_channel_names[c]);
-            all[j].signals[c] = sb_variable_named(&b->builder, name, joint->rest[c]);
+            do { // a state's input may have taken the name
+                all[j].signals[c] = sb_variable_named(&b->builder, name, joint->rest[c]);
+                name = sb_sprintf(ship->arena, "%s_", name);
+            } while (!sb_is_variable(&b->builder.asset, all[j].signals[c]));
         }
     }
     return all;
@@ -217,6 +220,8 @@ uint32_t sb_hw_build_asset(sb_hw_build *b, const char *name) {
         make_up_joints(ship);
 
     bool can_move = ship->clips.count || b->script->path;
+    if (can_move && !sb_hw_add_states(b))
+        return SB_NONE;
     channels *all = add_joints(b, can_move);
     add_parts(b);
     SB_EACH (const sb_hw_clip, clip, ship->clips)
@@ -224,10 +229,8 @@ uint32_t sb_hw_build_asset(sb_hw_build *b, const char *name) {
             return SB_NONE;
     for (uint32_t j = 0; j < ship->joints.count; j++)
         drive_joint(b, j, &all[j]);
-#ifdef SB_WITH_LUA
-    if (can_move && !sb_hw_add_behaviour(b))
-        return SB_NONE;
-#endif
+    if (can_move)
+        sb_hw_add_machine(b);
     fit_distance_range(b);
     return sb_builder_finish(&b->builder);
 }

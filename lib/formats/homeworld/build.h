@@ -14,15 +14,17 @@ typedef struct sb_hw_build {
     sb_str stems[2];          // of the model and of the script: what the handlers' prefix should be
     sb_states_data machine;   // its maps of names are kept up as it is filled in
     uint32_t known_states;    // so many come first that the game has, by its own rules or the mod's
+    bool *handled;            // for each state, whether the script has a handler for it
 } sb_hw_build;
 
 // Fill in `ship`, `script`, `rules` and `stems` first. Returns the asset, or SB_NONE past a limit.
-uint32_t sb_hw_build_asset(sb_hw_build *build, const char *name);
+uint32_t sb_hw_build_asset(sb_hw_build *b, const char *name);
 
-// behaviour.c. Returns false past a limit.
-bool sb_hw_add_behaviour(sb_hw_build *build);
+// behaviour.c. The states come before any joint, so that they head every list of signals; false means past a limit.
+bool sb_hw_add_states(sb_hw_build *b);
+void sb_hw_add_machine(sb_hw_build *b);
 
 // rehearsal.c. Gives each state that is `handled` a cue, by playing it, and warns of what the script gets wrong.
-void sb_hw_rehearse(sb_hw_build *build, const bool *handled);
+void sb_hw_rehearse(sb_hw_build *b);
 // "; did you mean ...?" for a name of this kind, or nothing.
-const char *sb_hw_hint(const sb_hw_build *build, sb_hw_mention_kind kind, const char *name);
+const char *sb_hw_hint(const sb_hw_build *b, sb_hw_mention_kind kind, const char *name);

@@ -138,7 +138,7 @@ static const sb_model *model_of(sb_arena *arena, const sb_hw_build *b) {
     return sb_model_new(arena, scene, 0, b->diags);
 }
 
-void sb_hw_rehearse(sb_hw_build *b, const bool *handled) {
+void sb_hw_rehearse(sb_hw_build *b) {
     sb_arena *arena = sb_arena_child(b->ship->arena);
     rehearsal r = {b, model_of(arena, b), .faulty_lines = {.arena = arena}};
     sb_hw_script found = {0};
@@ -146,7 +146,7 @@ void sb_hw_rehearse(sb_hw_build *b, const bool *handled) {
     if (r.model)
         r.memory = sb_alloc_raw(arena, sb_instance_size(r.model), 1);
     for (uint32_t state = 0; r.model && state < b->machine.states.count; state++)
-        if (handled[state] || !state) // the first also tries the script's top level
+        if (b->handled[state] || !state) // the first also tries the script's top level
             lengths_s[state] = play_transition(&r, state, &found);
     for (uint32_t state = 0; state < b->machine.states.count; state++)
         if (lengths_s[state] > 0)

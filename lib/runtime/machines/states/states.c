@@ -119,7 +119,7 @@ void sb_states_report(const sb_states_play *play, const char *kind, const char *
 static void write_state(const sb_states_play *play, uint32_t index, bool value) {
     const sb_states_state *state = &play->data->states.at[index];
     if (play->io->signals[state->variable] != value)
-        sb_states_report(play, "state", state->name, "", value);
+        sb_states_report(play, "state", state->name, value ? "set" : "cleared", value);
     play->io->signals[state->variable] = value;
 }
 
