@@ -27,6 +27,10 @@ foreach(script ${cli_tests})
     string(REGEX REPLACE "^test_" "cli." name ${module})
     add_test(NAME ${name} COMMAND ${python} -B -m unittest ${module} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/cli)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT SIMBAKE_BIN=${PROJECT_BINARY_DIR}/bin)
+    # Only a build that is partial, or not optimised, has a reason to skip a test.
+    if(SIMBAKE_PLAYER AND CMAKE_BUILD_TYPE STREQUAL "Release")
+        set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "skipped=")
+    endif()
 endforeach()
 
 # The listings of docs/embedding.md, built as they stand, each against the library that its header belongs to.

@@ -3,10 +3,8 @@
 import json
 import random
 import re
-import shutil
 import struct
 import subprocess
-import unittest
 import zlib
 
 import figures
@@ -157,7 +155,6 @@ def compressed(data):
     return packed
 
 
-@unittest.skipUnless(shutil.which("assimp"), "needs the assimp command")
 class AssimpTest(CliTest):
     def assert_read_as_by_assimp(self, path):
         self.simbake("convert", path, "ours.glb")

@@ -1,12 +1,10 @@
 """The real window, on a display of its own, driven by xdotool. Every wait is for a condition, never for a time."""
 
 import os
-import shutil
 import struct
 import subprocess
 import tempfile
 import time
-import unittest
 import wave
 from pathlib import Path
 
@@ -23,7 +21,6 @@ FIRST_ASSET = 269  # where `darkness` is the only input
 SLIDING = "[Object]\nStates=door.csv\nTranslateXFunction=doors\n"
 
 
-@unittest.skipUnless(shutil.which("Xvfb") and shutil.which("xdotool"), "needs Xvfb and xdotool")
 class WindowTest(PlayerTest):
     @classmethod
     def setUpClass(cls):
