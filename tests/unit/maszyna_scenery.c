@@ -74,6 +74,18 @@ static void models_share_meshes_and_skins_and_have_no_needless_drivers(void **st
     assert_vec3(sb_vec3_load(sb_model_material(model, spot->parts.at[0].material)->color), 0, 0, 1, 0);
 }
 
+static void an_include_with_no_parameters_takes_the_outer_ones(void **state) {
+    fixture *f = *state;
+    add_file(f, case_path(f, "inner.inc"), "node -1 0 (p1)_inner model (p2) 0 0 0 semaphore none endmodel");
+    add_file(f, case_path(f, "outer.inc"),
+             "include inner.inc end include inner.inc b 7 end node -1 0 (p1) model 0 (p2) 0 0 semaphore none endmodel");
+    sb_run run = play_text(f, "include outer.inc a 5 end");
+    assert_vec3(point_of(&run, "a_inner", 0, 0, 0), 5, 0, 0, 0);
+    assert_vec3(point_of(&run, "b_inner", 0, 0, 0), 7, 0, 0, 0);
+    assert_vec3(point_of(&run, "a", 0, 0, 0), 0, 5, 0, 0);
+    assert_quiet(f);
+}
+
 static void an_include_converts_on_its_own_with_parameters(void **state) {
     fixture *f = *state;
     f->options.options = &(const sb_option){"parameters", "Lone 5 0 0 0"};
@@ -369,6 +381,7 @@ int main(void) {
         TEST(origins_add_up_and_angles_replace_the_heading),
         TEST(scales_multiply_and_old_triples_are_split),
         TEST(models_share_meshes_and_skins_and_have_no_needless_drivers),
+        TEST(an_include_with_no_parameters_takes_the_outer_ones),
         TEST(an_include_converts_on_its_own_with_parameters),
         TEST(tracks_and_vehicles_are_read_whole),
         TEST(lights_follow_their_modes),

@@ -7,10 +7,21 @@ enum { LONGEST_REPLACED_TOKEN = 65536 }; // an include that passes on `(p1)(p1)`
 enum { SUSPICIOUS_INCLUDES = 200000 };
 #define LARGEST_NUMBER 1e15 // products of a few such still fit a float
 
+// A file that is given no parameters leaves its `(pN)` to the file that includes it.
 static void push_source(sb_mz_tokens *in, const char *path, sb_str text, uint32_t first_parameter) {
-    SB_PUSH(in->arena, &in->sources,
-            (sb_mz_source){path, text.at, text.at + text.size, text.at, 1, first_parameter,
-                           in->parameter_ends.count - first_parameter});
+    sb_mz_source source = {path,
+                           text.at,
+                           text.at + text.size,
+                           text.at,
+                           .line = 1,
+                           .first_parameter = first_parameter,
+                           .parameter_count = in->parameter_ends.count - first_parameter,
+                           .parameters_before = first_parameter};
+    if (!source.parameter_count && in->sources.count) {
+        source.first_parameter = SB_LAST(in->sources).first_parameter;
+        source.parameter_count = SB_LAST(in->sources).parameter_count;
+    }
+    SB_PUSH(in->arena, &in->sources, source);
 }
 
 static void drop_parameters(sb_mz_tokens *in, uint32_t from) {
@@ -19,7 +30,7 @@ static void drop_parameters(sb_mz_tokens *in, uint32_t from) {
 }
 
 static void pop_include(sb_mz_tokens *in) {
-    drop_parameters(in, in->sources.at[--in->sources.count].first_parameter);
+    drop_parameters(in, in->sources.at[--in->sources.count].parameters_before);
     sb_import_leave(in->importer);
 }
 

@@ -10,7 +10,8 @@ typedef struct sb_mz_source {
     const char *path;
     const char *at, *end, *line_start;
     uint32_t line;
-    uint32_t first_parameter, parameter_count;
+    uint32_t first_parameter, parameter_count; // those that `(pN)` stands for, which may be an outer file's
+    uint32_t parameters_before;                // it was opened
 } sb_mz_source;
 
 typedef struct sb_mz_included {
