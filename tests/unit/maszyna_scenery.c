@@ -61,6 +61,13 @@ static void scales_multiply_and_old_triples_are_split(void **state) {
     assert_quiet(*state);
 }
 
+static void scales_that_are_not_positive_are_skipped(void **state) {
+    sb_run run = play_text(*state, "scale -1 2 2 node -1 0 s model 1 0 0 0 semaphore none "
+                                   "scale 2 1 1 scale 5 0 5 scale 3 1 1 endmodel endscale");
+    assert_vec3(point_of(&run, "s", 1, 1, 1), 7, 1, 1, 1e-9);
+    assert_reported(*state, "own.scn:1:1: warning: a scale must be above 0");
+}
+
 static void models_share_meshes_and_skins_and_have_no_needless_drivers(void **state) {
     sb_run run = play_text(*state, "node -1 0 a model 0 0 0 0 skin corners|demo/bottomup endmodel\n"
                                    "node -1 0 b model 0 0 0 0 models/skin.t3d corners|demo/bottomup endmodel\n"
@@ -380,6 +387,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(origins_add_up_and_angles_replace_the_heading),
         TEST(scales_multiply_and_old_triples_are_split),
+        TEST(scales_that_are_not_positive_are_skipped),
         TEST(models_share_meshes_and_skins_and_have_no_needless_drivers),
         TEST(an_include_with_no_parameters_takes_the_outer_ones),
         TEST(an_include_converts_on_its_own_with_parameters),

@@ -73,8 +73,17 @@ static void read_origin(sb_mz_reader *r) {
     SB_PUSH(r->arena, &r->origins, origin);
 }
 
+static sb_vec3 read_factors(sb_mz_reader *r) {
+    sb_location where = r->in.where;
+    sb_vec3 factors = sb_mz_vector(&r->in);
+    if (r->in.failed || (factors.x > 0 && factors.y > 0 && factors.z > 0))
+        return factors;
+    sb_warn(r->diags, SB_DIAG_BAD_VALUE, where, "a scale must be above 0; this one is skipped, as in the simulator");
+    return (sb_vec3){1, 1, 1};
+}
+
 static void read_scale(sb_mz_reader *r) {
-    sb_vec3 scale = times(SB_LAST(r->scales), sb_mz_vector(&r->in));
+    sb_vec3 scale = times(SB_LAST(r->scales), read_factors(r));
     SB_PUSH(r->arena, &r->scales, scale);
 }
 
@@ -131,7 +140,7 @@ static void read_model_options(sb_mz_reader *r, sb_mz_placed *model) {
         else if (sb_mz_is(&r->in, "angles"))
             model->angles_deg = sb_mz_vector(&r->in);
         else if (sb_mz_is(&r->in, "scale"))
-            model->scale = times(SB_LAST(r->scales), sb_mz_vector(&r->in));
+            model->scale = times(model->scale, read_factors(r));
         else if (sb_mz_is(&r->in, "notransition"))
             model->abrupt = true;
         else if (list == TINTS)
