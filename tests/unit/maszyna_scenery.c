@@ -68,6 +68,26 @@ static void scales_that_are_not_positive_are_skipped(void **state) {
     assert_reported(*state, "own.scn:1:1: warning: a scale must be above 0");
 }
 
+static void strips_and_fans_forget_a_point_that_makes_no_area(void **state) {
+    // The third point is in line with the first two, so the fourth is joined to those. Its place still sets the
+    // winding.
+    static const struct {
+        const char *kind;
+        double normal_z;
+    } shapes[] = {{"triangle_fan", 1}, {"triangle_strip", -1}};
+    fixture *f = *state;
+    for (size_t i = 0; i < SB_COUNT(shapes); i++) {
+        sb_run run = play_text(f, sb_sprintf(f->arena,
+                                             "node -1 0 t %s none 0 0 0 0 0 0 0 0 end 3 0 0 0 0 0 0 0 end "
+                                             "9 0 0 0 0 0 0 0 end 0 3 0 0 0 0 0 0 endtri",
+                                             shapes[i].kind));
+        const sb_mesh *mesh = sb_model_mesh(sb_instance_model(run.instance), 0);
+        assert_int_equal(mesh->indices.count, 3);
+        assert_vec3(point_of(&run, "t", 0, 0, 0), 1, 1, 0, 1e-9);
+        assert_vec3(sb_vec3_load(mesh->vertices.at[0].normal), 0, 0, shapes[i].normal_z, 0);
+    }
+}
+
 static void models_share_meshes_and_skins_and_have_no_needless_drivers(void **state) {
     sb_run run = play_text(*state, "node -1 0 a model 0 0 0 0 skin corners|demo/bottomup endmodel\n"
                                    "node -1 0 b model 0 0 0 0 models/skin.t3d corners|demo/bottomup endmodel\n"
@@ -388,6 +408,7 @@ int main(void) {
         TEST(origins_add_up_and_angles_replace_the_heading),
         TEST(scales_multiply_and_old_triples_are_split),
         TEST(scales_that_are_not_positive_are_skipped),
+        TEST(strips_and_fans_forget_a_point_that_makes_no_area),
         TEST(models_share_meshes_and_skins_and_have_no_needless_drivers),
         TEST(an_include_with_no_parameters_takes_the_outer_ones),
         TEST(an_include_converts_on_its_own_with_parameters),

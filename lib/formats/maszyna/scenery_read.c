@@ -193,38 +193,44 @@ static void read_points(sb_mz_reader *r) {
     }
 }
 
-// Returns false if the triangle has no area.
-static bool triangle_at(const sb_mz_reader *r, sb_mz_topology topology, uint32_t index, const sb_mz_point *points[3],
-                        sb_vec3 *normal) {
-    uint32_t corners[3];
-    sb_mz_triangle_corners(topology, index, corners);
-    for (int i = 0; i < 3; i++)
-        points[i] = &r->points.at[corners[i]];
-    *normal =
-        sb_cross(sb_sub(points[1]->position, points[0]->position), sb_sub(points[2]->position, points[0]->position));
-    *normal = sb_unit_or(*normal, (sb_vec3){0, 0, 0});
-    return sb_dot(*normal, *normal) > 0;
+// Zero if the triangle has no area.
+static sb_vec3 normal_of(const sb_mz_point *points, const uint32_t corners[3]) {
+    sb_vec3 a = points[corners[0]].position, b = points[corners[1]].position, c = points[corners[2]].position;
+    return sb_unit_or(sb_cross(sb_sub(b, a), sb_sub(c, a)), (sb_vec3){0, 0, 0});
 }
 
-static void add_corners(sb_mz_reader *r, sb_mz_topology topology, sb_mz_shape *shape) {
-    const sb_mz_point *points[3];
-    sb_vec3 normal, sum = {0, 0, 0};
-    uint32_t count = sb_mz_triangle_count(topology, r->points.count);
-    for (uint32_t i = 0; i < count; i++)
-        if (triangle_at(r, topology, i, points, &normal))
-            for (int k = 0; k < 3; k++, shape->corner_count++)
-                sum = sb_add(sum, points[k]->position);
-    shape->centre = sb_scale(sum, 1.0 / SB_MAX(shape->corner_count, 1));
-    shape->first_corner = r->scenery->corners.count;
-    for (uint32_t i = 0; i < count; i++) {
-        if (!triangle_at(r, topology, i, points, &normal))
-            continue;
-        for (int k = 0; k < 3; k++) {
-            sb_vertex corner = {.uv = {(float)points[k]->u, (float)(1 - points[k]->v)}};
-            sb_vec3_store(corner.position, sb_sub(points[k]->position, shape->centre));
-            sb_vec3_store(corner.normal, sb_unit_or(points[k]->normal, normal));
-            SB_PUSH(r->arena, &r->scenery->corners, corner);
+// Unlike OpenGL, a strip or a fan forgets a point that makes a triangle with no area.
+static void find_triangles(sb_mz_reader *r, sb_mz_topology topology) {
+    bool is_list = topology == SB_MZ_LIST;
+    r->corners.count = 0;
+    for (uint32_t a = 0, b = 1, c = 2; c < r->points.count; c += is_list ? 3 : 1) {
+        if (is_list) {
+            a = c - 2;
+            b = c - 1;
         }
+        bool flipped = topology == SB_MZ_STRIP && c % 2;
+        const uint32_t corners[] = {flipped ? b : a, flipped ? a : b, c};
+        if (sb_length(normal_of(r->points.at, corners)) == 0)
+            continue;
+        memcpy(SB_EXTEND(r->arena, &r->corners, 3), corners, sizeof corners);
+        a = topology == SB_MZ_FAN ? a : b;
+        b = c;
+    }
+}
+
+static void add_corners(sb_mz_reader *r, sb_mz_shape *shape) {
+    sb_vec3 sum = {0, 0, 0};
+    SB_EACH (const uint32_t, index, r->corners)
+        sum = sb_add(sum, r->points.at[*index].position);
+    shape->first_corner = r->scenery->corners.count;
+    shape->corner_count = r->corners.count;
+    shape->centre = sb_scale(sum, 1.0 / SB_MAX(shape->corner_count, 1));
+    for (uint32_t i = 0; i < r->corners.count; i++) {
+        const sb_mz_point *point = &r->points.at[r->corners.at[i]];
+        sb_vertex corner = {.uv = {(float)point->u, (float)(1 - point->v)}};
+        sb_vec3_store(corner.position, sb_sub(point->position, shape->centre));
+        sb_vec3_store(corner.normal, sb_unit_or(point->normal, normal_of(r->points.at, &r->corners.at[i - i % 3])));
+        SB_PUSH(r->arena, &r->scenery->corners, corner);
     }
 }
 
@@ -237,7 +243,8 @@ static void read_shape(sb_mz_reader *r, sb_mz_topology topology) {
     if (!r->in.failed && (topology == SB_MZ_LIST ? r->points.count % 3 : r->points.count < 3))
         sb_warn(r->diags, SB_DIAG_BAD_VALUE, r->head.where,
                 "%u vertices do not make whole triangles; those left over are dropped", r->points.count);
-    add_corners(r, topology, &shape);
+    find_triangles(r, topology);
+    add_corners(r, &shape);
     if (shape.corner_count)
         SB_PUSH(r->arena, &r->scenery->shapes, shape);
 }

@@ -23,6 +23,7 @@ typedef struct sb_mz_reader {
     sb_map file_names, shared_names;
     sb_names shared;
     SB_ARRAY(sb_mz_point) points; // of the shape being read
+    sb_indices corners;           // of its triangles, among those points
 } sb_mz_reader;
 
 // The next token as a name. Equal ones share their memory.
