@@ -88,6 +88,18 @@ static void strips_and_fans_forget_a_point_that_makes_no_area(void **state) {
     }
 }
 
+static void terrain_is_two_levels_of_plain_triangles(void **state) {
+    fixture *f = *state;
+    sb_run run = play_text(f, "node 10 -1 t model 5 0 0 90 axes none endmodel");
+    const sb_model *model = sb_instance_model(run.instance);
+    sb_instance_set_camera(run.instance, (sb_vec3){1e5, 0, 0});
+    assert_vec3(point_of(&run, "t#1/arm", 1, 2, 3), 1, 2, 3, 0);
+    assert_true(get_pose(&run, "t#1/arm")->visible);
+    assert_int_not_equal(sb_model_node(model, sb_model_find_node(model, "t#1/arm"))->mesh, SB_NONE);
+    assert_int_equal(sb_model_node(model, sb_model_find_node(model, "t#1/tip"))->mesh, SB_NONE);
+    assert_reported(f, "makes this model terrain");
+}
+
 static void models_share_meshes_and_skins_and_have_no_needless_drivers(void **state) {
     sb_run run = play_text(*state, "node -1 0 a model 0 0 0 0 skin corners|demo/bottomup endmodel\n"
                                    "node -1 0 b model 0 0 0 0 models/skin.t3d corners|demo/bottomup endmodel\n"
@@ -409,6 +421,7 @@ int main(void) {
         TEST(scales_multiply_and_old_triples_are_split),
         TEST(scales_that_are_not_positive_are_skipped),
         TEST(strips_and_fans_forget_a_point_that_makes_no_area),
+        TEST(terrain_is_two_levels_of_plain_triangles),
         TEST(models_share_meshes_and_skins_and_have_no_needless_drivers),
         TEST(an_include_with_no_parameters_takes_the_outer_ones),
         TEST(an_include_converts_on_its_own_with_parameters),

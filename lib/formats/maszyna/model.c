@@ -223,14 +223,27 @@ static void add_glows(sb_builder *builder, const sb_mz_model *model) {
     }
 }
 
+static void flatten(sb_builder *builder, const sb_mz_model *model) {
+    for (uint32_t i = 0; i < model->nodes.count; i++) {
+        const sb_mz_submodel *part = &model->submodels.list.at[i];
+        sb_node *node = &builder->asset.nodes.at[i];
+        *node = (sb_node){.name = node->name,
+                          .parent = node->parent,
+                          .mesh = part->depth <= 1 && part->primitive == SB_TRIANGLES ? node->mesh : SB_NONE,
+                          .rest = SB_AFFINE_IDENTITY,
+                          .state = SB_NONE};
+    }
+}
+
 uint32_t sb_mz_model_asset(sb_mz_install *install, const sb_mz_model *model, const sb_mz_use *use) {
     sb_builder builder = sb_builder_begin(install->importer->scene, model->name);
     builder.asset.nodes.at = model->nodes.at;
     builder.asset.nodes.count = model->nodes.count;
     SB_UNSHARE(builder.arena, &builder.asset.nodes);
-    if (use->terrain)
-        SB_EACH (sb_node, node, builder.asset.nodes)
-            node->near_m = node->far_m = 0;
+    if (use->terrain) {
+        flatten(&builder, model);
+        return sb_builder_finish(&builder);
+    }
     tint_spots(install, &builder, model, use);
     sb_mz_add_animations(&builder, model, use);
     sb_mz_add_lights(&builder, model, use);

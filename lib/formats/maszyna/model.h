@@ -40,7 +40,7 @@ typedef struct sb_mz_light {
 typedef struct sb_mz_use {
     sb_mz_light lights[SB_MZ_LIGHTS];
     bool abrupt;  // lights do not fade
-    bool terrain; // submodels have no ranges
+    bool terrain; // only the triangles of the roots and their children, untransformed and always shown
     SB_ARRAY(sb_mz_moved) moved;
 } sb_mz_use;
 

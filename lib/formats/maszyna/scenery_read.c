@@ -155,6 +155,15 @@ static void read_model_options(sb_mz_reader *r, sb_mz_placed *model) {
     }
 }
 
+// The simulator takes the triangles of terrain as they are in its file, and no event can find it.
+static void add_terrain(sb_mz_reader *r, const sb_mz_placed *model) {
+    sb_mz_placed terrain = {model->head, model->file, .scale = {1, 1, 1}};
+    if (sb_length(model->position) + sb_length(model->angles_deg) + sb_length(sb_sub(model->scale, terrain.scale)) > 0)
+        sb_warn(r->diags, SB_DIAG_BAD_VALUE, model->head.where,
+                "a negative minimum distance makes this model terrain, which is not moved, turned or scaled");
+    SB_PUSH(r->arena, &r->scenery->models, terrain);
+}
+
 static void read_model(sb_mz_reader *r) {
     sb_mz_placed model = {.head = r->head, .angles_deg = r->rotation_deg, .scale = SB_LAST(r->scales)};
     model.position = sb_mz_read_position(r);
@@ -164,7 +173,10 @@ static void read_model(sb_mz_reader *r) {
         model.skin = sb_mz_read_name(r);
         read_model_options(r, &model);
     }
-    sb_mz_register(r, &r->scenery->model_names, SB_PUSH(r->arena, &r->scenery->models, model));
+    if (model.head.min_m < 0)
+        add_terrain(r, &model);
+    else
+        sb_mz_register(r, &r->scenery->model_names, SB_PUSH(r->arena, &r->scenery->models, model));
 }
 
 // ---- Triangles
