@@ -287,6 +287,21 @@ static void conditions_pick_a_branch(void **state) {
     assert_quiet(f);
 }
 
+static void one_missing_target_turns_an_event_off(void **state) {
+    sb_run run = play_text(*state, SEMAPHORE CELLS COUNT
+                           "node -1 0 g model 0 0 0 0 gate none endmodel node -1 0 wire traction endtraction\n"
+                           "event a animation -0.1 s|g rotate arm 0 9 0 90 endevent\n"
+                           "event b visible -0.1 gone|s 0 endevent event c visible -0.1 wire|g 0 endevent\n"
+                           "event d updatevalues -0.1 c|gone * 7 * endevent\n"
+                           "event e multiple -0.1 c|gone count condition memcompare Go * * endevent");
+    assert_near(at(&run, 1, "s.arm.angleY"), 0, 0);
+    assert_near(get_signal(&run, "s.shown"), 1, 0);
+    assert_near(get_signal(&run, "g.shown"), 0, 0);
+    assert_near(get_signal(&run, "c.value1"), 1, 0);
+    assert_near(get_signal(&run, "n.value1"), 1, 0);
+    assert_reported(*state, "'a' cannot act on 'g'");
+}
+
 static void sums_are_never_lost_and_copies_obey_their_mask(void **state) {
     sb_run run = play_text(*state, CELLS COUNT "event later addvalues 0.1 n * * 1 endevent\n"
                                                "event onstart multiple 0 none count count later later copy endevent\n"
@@ -433,6 +448,7 @@ int main(void) {
         TEST(a_goal_past_a_turn_spins_for_ever_at_a_positive_speed),
         TEST(arrival_queues_the_done_event),
         TEST(conditions_pick_a_branch),
+        TEST(one_missing_target_turns_an_event_off),
         TEST(sums_are_never_lost_and_copies_obey_their_mask),
         TEST(events_run_by_due_time_and_then_by_queue_order),
         TEST(launchers_go_by_period_clock_key_and_distance),

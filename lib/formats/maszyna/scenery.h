@@ -170,6 +170,7 @@ typedef struct sb_mz_scenery {
     sb_mz_clauses sections; // `isolated`, `area`, `atmo` and the like
 
     sb_map model_names, cell_names, event_names, track_names; // each to the last that has the name
+    sb_map wire_names;                                        // of overhead wires, each to 0
 } sb_mz_scenery;
 
 // The rotation that a node's angles mean: about Z, then X, then Y.

@@ -53,6 +53,10 @@ static uint32_t track_variable(wirer *w, sb_map *known, const char *track, const
     return *slot;
 }
 
+static bool is_among(const sb_map *names, const char *name) {
+    return sb_map_get(names, sb_str_of(name)) != SB_NONE;
+}
+
 // ---- Memory cells
 
 // How many texts sort before `key` or, with `or_equal`, not after it. Only what precedes a `*` in the key counts.
@@ -191,8 +195,14 @@ static sb_formula condition_of(wirer *w, const sb_mz_event *event) {
     }
     if (event->condition.track_occupied || event->condition.track_free)
         require_tracks(w, &out, event);
-    SB_EACH (const char *const, name, event->targets)
+    uint32_t without_cells = out.count;
+    bool has_cells = true;
+    SB_EACH (const char *const, name, event->targets) {
         require_cell(w, &out, *name, &event->condition, event->where);
+        has_cells &= is_among(&w->scenery->cell_names, *name);
+    }
+    if (!has_cells) // as with tracks
+        out.count = without_cells;
     return out;
 }
 
@@ -267,7 +277,7 @@ static void add_lights(wirer *w, sb_timed_event *timed, const sb_mz_event *event
 
 static void act_on_model(wirer *w, sb_timed_event *timed, const sb_mz_event *event, const char *name) {
     if (event->kind == SB_MZ_SET_VISIBLE && sb_map_get(&w->scenery->model_names, sb_str_of(name)) == SB_NONE &&
-        sb_map_get(&w->scenery->track_names, sb_str_of(name)) != SB_NONE)
+        (is_among(&w->scenery->track_names, name) || is_among(&w->scenery->wire_names, name)))
         return;
     uint32_t placed = find(w, &w->scenery->model_names, name, "model", event->where);
     const sb_mz_model *model = placed == SB_NONE ? NULL : w->site->models[w->scenery->models.at[placed].file];
@@ -324,6 +334,26 @@ static void add_queues(wirer *w, sb_timed_event *timed, const sb_mz_event *event
     }
 }
 
+static bool has_submodel(const wirer *w, const char *model_name, const char *submodel) {
+    uint32_t placed = sb_map_get(&w->scenery->model_names, sb_str_of(model_name));
+    const sb_mz_model *model = placed == SB_NONE ? NULL : w->site->models[w->scenery->models.at[placed].file];
+    return model && sb_mz_submodel_find(&model->submodels, sb_str_of(submodel)) != SB_NONE;
+}
+
+static bool has_target(const wirer *w, const sb_mz_event *event, const char *name) {
+    const sb_mz_scenery *all = w->scenery;
+    switch (event->kind) {
+    case SB_MZ_ROTATE:
+    case SB_MZ_TRANSLATE: return has_submodel(w, name, event->subject);
+    case SB_MZ_SET_LIGHTS: return is_among(&all->model_names, name);
+    case SB_MZ_SET_VISIBLE:
+        return is_among(&all->model_names, name) || is_among(&all->track_names, name) ||
+               is_among(&all->wire_names, name);
+    case SB_MZ_SWITCH: return is_among(&all->track_names, name);
+    default: return is_among(&all->cell_names, name);
+    }
+}
+
 static void add_actions(wirer *w, sb_timed_event *timed, const sb_mz_event *event) {
     void (*act)(wirer *, sb_timed_event *, const sb_mz_event *, const char *) = act_on_model;
     switch (event->kind) {
@@ -340,8 +370,17 @@ static void add_actions(wirer *w, sb_timed_event *timed, const sb_mz_event *even
     case SB_MZ_SWITCH: act = act_on_switch; break;
     default: break;
     }
-    SB_EACH (const char *const, name, event->targets)
+    const char *missing = NULL;
+    SB_EACH (const char *const, name, event->targets) {
         act(w, timed, event, *name);
+        missing = has_target(w, event, *name) ? missing : *name;
+    }
+    if (missing && timed->actions.count) {
+        sb_warn(w->site->diags, SB_DIAG_UNKNOWN_NAME, event->where,
+                "'%s' cannot act on '%s', so it acts on none of its targets, as in the simulator", event->name,
+                missing);
+        timed->actions.count = 0;
+    }
 }
 
 // ---- Triggers

@@ -300,6 +300,13 @@ static const keyword *find_keyword(sb_mz_reader *r, const keyword *table, size_t
     return NULL;
 }
 
+// Only its name is kept, since an event may show or hide it together with models.
+static void read_wire(sb_mz_reader *r) {
+    sb_mz_register(r, &r->scenery->wire_names, 0);
+    while (sb_mz_within(r, "endtraction")) {
+    }
+}
+
 static const keyword node_types[] = {
     {"model", read_model},
     {"triangles", read_list},
@@ -309,7 +316,7 @@ static const keyword node_types[] = {
     {"dynamic", sb_mz_read_vehicle, .left_out = "vehicles"},
     {"memcell", sb_mz_read_cell},
     {"eventlauncher", sb_mz_read_launcher},
-    {"traction", NULL, "endtraction", "overhead wires"},
+    {"traction", read_wire, .left_out = "overhead wires"},
     {"tractionpowersource", NULL, "end"},
     {"lines", NULL, "endline", "lines"},
     {"line_strip", NULL, "endline", "lines"},
@@ -436,7 +443,8 @@ bool sb_mz_scenery_read(sb_mz_install *install, const char *path, sb_mz_scenery 
                                .model_names = names,
                                .cell_names = names,
                                .event_names = names,
-                               .track_names = names};
+                               .track_names = names,
+                               .wire_names = names};
     sb_mz_reader r = {.arena = install->arena,
                       .diags = importer->diags,
                       .scenery = scenery,
