@@ -302,6 +302,14 @@ static void one_missing_target_turns_an_event_off(void **state) {
     assert_reported(*state, "'a' cannot act on 'g'");
 }
 
+static void visible_takes_a_word_and_no_condition(void **state) {
+    sb_run run = play_text(*state, SEMAPHORE "event hide visible -1 s no condition probability 0 endevent\n"
+                                             "event show visible -2 s true endevent");
+    assert_near(at(&run, 1.5, "s.shown"), 0, 0);
+    assert_near(at(&run, 2.5, "s.shown"), 1, 0);
+    assert_reported(*state, "'condition' means nothing here");
+}
+
 static void sums_are_never_lost_and_copies_obey_their_mask(void **state) {
     sb_run run = play_text(*state, CELLS COUNT "event later addvalues 0.1 n * * 1 endevent\n"
                                                "event onstart multiple 0 none count count later later copy endevent\n"
@@ -325,6 +333,12 @@ static void events_run_by_due_time_and_then_by_queue_order(void **state) {
         assert_true(rank > last);
         last = rank;
     }
+}
+
+static void onstart_events_are_queued_first(void **state) {
+    sb_run run = play_text(*state, CELLS "event first updatevalues -1 n * 1 * endevent\n"
+                                         "event onstart updatevalues 1 n * 2 * endevent");
+    assert_near(at(&run, 2, "n.value1"), 1, 0);
 }
 
 static void launchers_go_by_period_clock_key_and_distance(void **state) {
@@ -449,8 +463,10 @@ int main(void) {
         TEST(arrival_queues_the_done_event),
         TEST(conditions_pick_a_branch),
         TEST(one_missing_target_turns_an_event_off),
+        TEST(visible_takes_a_word_and_no_condition),
         TEST(sums_are_never_lost_and_copies_obey_their_mask),
         TEST(events_run_by_due_time_and_then_by_queue_order),
+        TEST(onstart_events_are_queued_first),
         TEST(launchers_go_by_period_clock_key_and_distance),
         TEST(a_storm_runs_each_event_once_a_step),
         TEST(the_machine_refuses_data_that_could_crash_or_hang),

@@ -404,10 +404,9 @@ static void add_event(wirer *w, uint32_t index) {
                             .random_delay_s = event->random_delay_s,
                             .condition = condition_of(w, event)};
     add_actions(w, &timed, event);
-    timed.immediate = event->kind == SB_MZ_ADD_VALUES && timed.delay_s == 0 && timed.random_delay_s == 0 &&
-                      sb_event_can_be_immediate(&timed);
+    timed.immediate = event->kind == SB_MZ_ADD_VALUES && timed.delay_s == 0 && sb_event_can_be_immediate(&timed);
     SB_PUSH(w->arena, &w->machine->events, timed);
-    if (event->delay_s < 0 || strstr(event->name, "onstart"))
+    if (strstr(event->name, "onstart"))
         add_trigger(w, unless_cued(w), index, 0);
     add_trigger(w, sb_formula_signal(w->arena, w->site->first_input + index), index, 0);
 }
@@ -496,6 +495,9 @@ void sb_mz_wire_events(sb_mz_site *site) {
     declare_cells(&w);
     for (uint32_t i = 0; i < w.scenery->events.count; i++)
         add_event(&w, i);
+    for (uint32_t i = 0; i < w.scenery->events.count; i++) // in a tie, these follow every `onstart`
+        if (w.scenery->events.at[i].delay_s < 0)
+            add_trigger(&w, unless_cued(&w), i, 0);
     SB_EACH (const sb_mz_launcher, launcher, w.scenery->launchers)
         add_launcher(&w, launcher);
 }

@@ -113,6 +113,14 @@ static void read_animation(sb_mz_reader *r, sb_mz_event *event) {
     read_numbers(r, event);
 }
 
+static void read_shown(sb_mz_reader *r, sb_mz_event *event) {
+    if (!next_parameter(r))
+        return;
+    sb_mz_unread(&r->in, 0);
+    double shown = sb_mz_boolean(&r->in);
+    SB_PUSH(r->arena, &event->numbers, shown);
+}
+
 static void read_update(sb_mz_reader *r, sb_mz_event *event) {
     read_values(r, event->values);
 }
@@ -134,7 +142,7 @@ static const struct event_type {
 } event_types[] = {
     {"animation", SB_MZ_ROTATE, 4, read_animation},
     {"lights", SB_MZ_SET_LIGHTS, 0, read_numbers},
-    {"visible", SB_MZ_SET_VISIBLE, 1, read_numbers},
+    {"visible", SB_MZ_SET_VISIBLE, 1, read_shown},
     {"switch", SB_MZ_SWITCH, 1, read_numbers},
     {"multiple", SB_MZ_MULTIPLE, 0, read_words},
     {"updatevalues", SB_MZ_UPDATE_VALUES, 0, read_update},
@@ -158,9 +166,11 @@ static void read_parameters(sb_mz_reader *r, sb_mz_event *event) {
 }
 
 static void read_event_end(sb_mz_reader *r, sb_mz_event *event) {
+    bool may_test = event->kind == SB_MZ_MULTIPLE || event->kind == SB_MZ_UPDATE_VALUES ||
+                    event->kind == SB_MZ_ADD_VALUES || event->kind == SB_MZ_OTHER;
     bool testing = false;
     while (sb_mz_within(r, "endevent")) {
-        if (sb_mz_is(&r->in, "condition")) {
+        if (may_test && sb_mz_is(&r->in, "condition")) {
             testing = true;
         } else if (sb_mz_is(&r->in, "randomdelay")) {
             event->random_delay_s = fmax(sb_mz_number(&r->in), 0);
