@@ -52,7 +52,7 @@ static const char *title_of(sb_arena *scratch, const builder *b, const sb_job *j
     if (job->kind == SB_JOB_GATHER)
         return to;
     if (job->folder)
-        return sb_sprintf(scratch, "%s.%s", sb_path_join(scratch, to, job->name), job->format);
+        return sb_path_join(scratch, to, job->output);
     return sb_sprintf(scratch, "%s: %s", to, job->name);
 }
 
@@ -224,6 +224,7 @@ static bool enter_job(builder *b, const sb_job *job, sb_ledger *ledger) {
         SB_PUSH(b->arena, &ledger->jobs, (sb_ledger_job){job->id, job->key, job->stored});
     else if (earlier != SB_NONE)
         SB_PUSH(b->arena, &ledger->jobs, b->ledger.jobs.at[earlier]);
+    b->result->overtaken |= !holds;
     return holds && has_succeeded(job);
 }
 
@@ -286,8 +287,8 @@ const char *sb_build_cache_folder(sb_arena *arena, const sb_pipeline *pipeline, 
     return request->cache ? request->cache : sb_path_join(arena, state_folder(arena, pipeline), "cache");
 }
 
-// Each pipeline has a folder of its own, and holds its lock until the arena dies.
-static bool take_state(builder *b) {
+// Each pipeline has a folder of its own. Its lock is held until `holder` dies.
+static bool take_state(builder *b, sb_arena *holder) {
     const char *name = b->pipeline->file ? sb_path_name(b->pipeline->file) : b->pipeline->name;
     const char *folder =
         sb_path_join(b->arena, state_folder(b->arena, b->pipeline), sb_sprintf(b->arena, "%s.state", name));
@@ -296,7 +297,7 @@ static bool take_state(builder *b) {
     if (!writes_outputs(b))
         return true;
     const char *error = sb_os_make_folder(b->arena, folder);
-    if (error || (error = sb_os_lock(b->arena, sb_path_join(b->arena, folder, "lock"), tell_waiting, b)))
+    if (error || (error = sb_os_lock(holder, sb_path_join(b->arena, folder, "lock"), tell_waiting, b)))
         return sb_fail(b->diags, SB_DIAG_CANNOT_WRITE, sb_in_file(folder), "cannot keep the build's state here: %s",
                        error);
     sb_names names;
@@ -375,8 +376,10 @@ bool sb_build(sb_arena *arena, const sb_pipeline *pipeline, const sb_build_reque
               sb_diags *diags) {
     builder b = {arena, pipeline, request, result, sb_diags_in(arena), .earlier.arena = arena};
     *result = (sb_build_result){0};
-    if (take_state(&b))
+    sb_arena *holder = sb_arena_child(arena);
+    if (take_state(&b, holder))
         build(&b);
+    sb_arena_free(holder);
     uint32_t warnings = request->strict ? sb_diags_tally(b.diags, SB_WARNING) : 0;
     if (warnings)
         sb_fail(b.diags, SB_DIAG_STRICT, SB_NOWHERE, "%u warning%s, and --strict allows none", warnings,

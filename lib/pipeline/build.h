@@ -37,7 +37,8 @@ typedef struct sb_build_request {
 typedef struct sb_build_result {
     uint32_t built, fetched, fresh, failed, pending;
     uint32_t skipped_files, removed_files, warnings;
-    sb_stamps stamps; // while these hold, another build would do the same
+    bool overtaken;   // a file changed while a job was using it
+    sb_stamps stamps; // otherwise, while these hold, another build would do the same
 } sb_build_result;
 
 // Returns false with the reasons in `diags`, which also gets the warnings of the jobs that were not fresh.

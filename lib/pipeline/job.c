@@ -34,7 +34,7 @@ static void add_product(work *w, const char *name, sb_bytes bytes) {
 }
 
 static bool convert(work *w, const sb_scene *scene) {
-    const char *path = sb_sprintf(w->arena, "%s.%s", w->job->name, w->job->format);
+    const char *path = w->job->output;
     sb_outputs outputs;
     if (!sb_render(w->arena, &w->files, scene, path, &w->job->options, &outputs, &w->record->summary, w->diags))
         return false;

@@ -18,7 +18,7 @@ typedef struct sb_job {
     sb_job_kind kind;
     const char *root, *name; // the asset's folder, and its path from there
     const char *path;        // both together
-    const char *format;      // an extension
+    const char *output;      // of a conversion: its main file, from `folder`
     const char *player;      // for a thumbnail
     sb_options options;
 

@@ -20,6 +20,35 @@ bool sb_selection_has(sb_arena *scratch, const sb_selection *selection, const ch
            !sb_patterns_match(scratch, &selection->exclude, name);
 }
 
+// ---- Naming outputs
+
+static const char *flat(sb_arena *arena, const char *name) {
+    char *plain = sb_str_lower(arena, sb_str_of(name));
+    for (char *c = plain; (c = strpbrk(c, "/ ")); c++)
+        *c = *c == '/' ? '-' : '_';
+    return plain;
+}
+
+const char *sb_step_output(sb_arena *arena, const sb_step *step, const char *name) {
+    if (!step->rename)
+        return sb_sprintf(arena, "%s.%s", name, step->format);
+    const char *const fields[][2] = {{"{path}", name},
+                                     {"{folder}", sb_path_folder(arena, name)},
+                                     {"{stem}", sb_str_copy(arena, sb_path_stem(name))},
+                                     {"{flat}", flat(arena, name)}};
+    sb_writer out = {.arena = arena};
+    sb_put_text(&out, "./");
+    for (const char *c = step->rename; *c;) {
+        size_t i = 0;
+        while (i < SB_COUNT(fields) && !sb_str_starts(sb_str_of(c), fields[i][0]))
+            i++;
+        sb_put_str(&out, i < SB_COUNT(fields) ? sb_str_of(fields[i][1]) : (sb_str){c, 1});
+        c += i < SB_COUNT(fields) ? strlen(fields[i][0]) : 1;
+    }
+    sb_print(&out, ".%s", step->format);
+    return sb_path_normal(arena, sb_writer_text(&out));
+}
+
 // ---- Variables
 
 // Variables that repeat each other would otherwise double in length with every line.
@@ -195,6 +224,14 @@ static sb_step read_step(reader *r, const sb_xml *element) {
     if (sb_xml_get(element, "shared-textures") &&
         !sb_path_stays_inside(step.shared_textures = path_in(r, element, "shared-textures")))
         sb_fail(r->diags, SB_DIAG_BAD_PATH, element->where, "shared-textures: expected a folder inside the output");
+    step.rename = sb_xml_get(element, "rename");
+    const char *sample = step.rename && step.format ? sb_step_output(r->arena, &step, "a") : "a";
+    if (!sb_path_stays_inside(sample) || strchr(sample, '{'))
+        sb_fail(r->diags, SB_DIAG_BAD_PATH, element->where,
+                "rename=\"%.200s\": expected a name inside the output, with {path}, {folder}, {stem} or {flat}",
+                step.rename);
+    if (!step.format && (step.rename || step.shared_textures))
+        sb_fail(r->diags, SB_DIAG_BAD_VALUE, element->where, "rename and shared-textures need a format");
     if (sb_xml_is(element, "pack"))
         read_pack(r, element, &step);
     return step;

@@ -38,6 +38,7 @@ typedef struct sb_step {
     const char *format; // an extension; NULL in a zip of the sources themselves
     sb_options options;
     SB_ARRAY(sb_override) overrides;
+    const char *rename;          // optional: a template for the names of converted files
     const char *shared_textures; // optional: a folder within the output
 
     SB_ARRAY(sb_selection) files; // what a pack holds beside its assets
@@ -70,5 +71,7 @@ sb_pipeline *sb_pipeline_read(sb_arena *arena, const char *path, const sb_names 
 sb_options sb_step_options(sb_arena *arena, const sb_pipeline *pipeline, const sb_step *step, const char *name);
 // Of all in them that can change an output.
 sb_digest sb_options_digest(sb_arena *scratch, const sb_options *options);
+// The main file that a step with a format makes of an asset, from the step's folder.
+SB_NEVER_NULL const char *sb_step_output(sb_arena *arena, const sb_step *step, const char *name);
 
 bool sb_selection_has(sb_arena *scratch, const sb_selection *selection, const char *name);

@@ -103,22 +103,22 @@ static void add_job(planner *p, sb_stage *stage, sb_job job, sb_digest tool) {
     job.id = sb_digest_add_text(stage->id, job.path);
     job.key = sb_digest_join(tool, sb_options_digest(p->arena, &job.options));
     job.key = sb_digest_add_text(sb_digest_add_text(job.key, job.path), job.name);
-    job.key = sb_digest_add_text(sb_digest_join(job.key, (sb_digest){job.kind}), job.format);
+    job.key = sb_digest_add_text(sb_digest_join(job.key, (sb_digest){job.kind}), job.output);
     SB_PUSH(p->arena, &p->plan->jobs, job);
     stage->jobs.count++;
 }
 
 static void add_asset_jobs(planner *p, sb_stage *stage, uint32_t source) {
     const sb_step *step = stage->step;
-    sb_job job = {.root = p->plan->pipeline->sources.at[source].root.path, .format = step->format};
+    sb_job job = {.root = p->plan->pipeline->sources.at[source].root.path};
     job.kind = step->kind == SB_STEP_PACKAGE ? SB_JOB_PART : step->format ? SB_JOB_CONVERT : SB_JOB_READ;
     job.folder = step->kind == SB_STEP_CONVERT ? step->to : NULL;
     for (uint32_t i = 0; i < p->assets[source].count; i++) {
         job.name = p->assets[source].at[i];
         job.path = sb_path_join(p->arena, job.root, job.name);
         job.options = sb_step_options(p->arena, p->plan->pipeline, step, job.name);
-        const char *target = sb_path_join(p->arena, step->to, job.name);
-        claim(p, step, job.kind == SB_JOB_CONVERT ? sb_sprintf(p->arena, "%s.%s", target, job.format) : target);
+        job.output = job.kind == SB_JOB_CONVERT ? sb_step_output(p->arena, step, job.name) : NULL;
+        claim(p, step, sb_path_join(p->arena, step->to, job.output ? job.output : job.name));
         add_job(p, stage, job, p->plan->tool);
     }
 }

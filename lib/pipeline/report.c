@@ -73,9 +73,7 @@ static uint64_t bytes_after(const sb_job *job) {
 }
 
 static const char *output_of(reporter *r, const sb_job *job) {
-    if (!job->folder)
-        return job->to;
-    return sb_sprintf(r->arena, "%s.%s", sb_path_join(r->arena, job->folder, job->name), job->format);
+    return job->folder ? sb_path_join(r->arena, job->folder, job->output) : job->to;
 }
 
 // ---- JSON

@@ -184,9 +184,11 @@ sb_options sb_step_options(sb_arena *arena, const sb_pipeline *pipeline, const s
         options.drive = NULL;
         options.has_duration = false;
     }
-    if (step->shared_textures)
-        options.texture_folder = sb_path_between(arena, sb_sprintf(arena, "/%s", sb_path_folder(arena, name)),
-                                                 sb_sprintf(arena, "/%s", step->shared_textures));
+    if (step->shared_textures) {
+        const char *folder = sb_path_folder(arena, sb_step_output(arena, step, name));
+        options.texture_folder =
+            sb_path_between(arena, sb_path_join(arena, "/", folder), sb_path_join(arena, "/", step->shared_textures));
+    }
     return options;
 }
 

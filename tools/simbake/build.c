@@ -69,14 +69,8 @@ static const flag cache_flags[] = {
     {0},
 };
 
-// `stamps` gets those of the files that another build would depend on.
-static bool build_once(sb_arena *arena, const char *path, const build_flags *f, sb_stamps *stamps, const char **base,
-                       sb_diags *diags) {
-    const sb_pipeline *pipeline = sb_pipeline_read(arena, path, &f->variables, diags);
-    if (!pipeline)
-        return false;
-    *base = pipeline->base;
-    bool done = build_with_progress(arena, pipeline, f->request, f->explain, stamps);
+static bool build_once(sb_arena *arena, const sb_pipeline *pipeline, const build_flags *f, sb_build_result *result) {
+    bool done = build_with_progress(arena, pipeline, f->request, f->explain, result);
     if (f->prune.given && !f->request.dry_run) {
         uint64_t freed = sb_cache_prune(arena, sb_build_cache_folder(arena, pipeline, &f->request), f->prune.bytes);
         printf("pruned %s from the cache\n", sb_size_text(freed).at);
@@ -87,21 +81,19 @@ static bool build_once(sb_arena *arena, const char *path, const build_flags *f, 
 // Polling costs what a build with nothing to do costs, and works on every kind of disk.
 static _Noreturn void watch(sb_arena *arena, const char *path, const build_flags *f) {
     for (;;) {
-        sb_arena *round = sb_arena_child(arena), *building = sb_arena_child(round);
+        sb_arena *round = sb_arena_child(arena);
         sb_diags *diags = sb_diags_in(round);
-        sb_stamps own = {&(sb_stamp){path, sb_os_stat(path), .opened = true}, 1}, stamps = {0};
-        const char *base = "";
-        build_once(building, path, f, &stamps, &base, diags);
-        SB_UNSHARE(round, &stamps);
-        SB_EACH (sb_stamp, stamp, stamps)
-            stamp->path = sb_copy(round, stamp->path);
-        base = sb_copy(round, base);
-        sb_arena_free(building);
+        sb_stamps own = {&(sb_stamp){path, sb_os_stat(path), .opened = true}, 1};
+        sb_build_result result = {0};
+        const sb_pipeline *pipeline = sb_pipeline_read(round, path, &f->variables, diags);
+        if (pipeline)
+            build_once(round, pipeline, f, &result);
         print_diags(diags, 0);
         puts("watching for changes");
         fflush(stdout);
         for (bool unchanged = true; unchanged; sb_os_sleep(WATCH_INTERVAL_S))
-            unchanged = sb_stamps_hold(round, "", &own) && sb_stamps_hold(round, base, &stamps);
+            unchanged = !result.overtaken && sb_stamps_hold(round, "", &own) &&
+                        (!pipeline || sb_stamps_hold(round, pipeline->base, &result.stamps));
         sb_arena_free(round);
     }
 }
@@ -123,17 +115,15 @@ int command_build(sb_arena *arena, sb_diags *diags, char **arguments) {
     int status;
     if (!flags_parse(arena, &help, arguments, &operands, &status))
         return status;
-    const char *path = operands.count ? operands.at[0] : "pipeline.xml", *base;
+    const char *path = operands.count ? operands.at[0] : "pipeline.xml";
     if (!operands.count && sb_os_stat(path).kind == SB_FILE_MISSING)
         return usage_error(&help, "name a pipeline file; there is no pipeline.xml here");
     if (sb_os_stat(path).kind == SB_FILE_FOLDER)
         path = sb_path_join(arena, path, "pipeline.xml");
     if (f.watch)
         watch(arena, path, &f);
-    sb_stamps stamps;
-    if (build_once(arena, path, &f, &stamps, &base, diags))
-        return EXIT_DONE;
-    bool misused = sb_diags_count(diags) && sb_diag_is(sb_diags_get(diags, 0), SB_DIAG_USAGE) &&
-                   sb_diags_get(diags, 0)->severity == SB_ERROR;
-    return misused ? EXIT_USAGE : EXIT_FAILED;
+    const sb_pipeline *pipeline = sb_pipeline_read(arena, path, &f.variables, diags);
+    if (!pipeline)
+        return sb_diag_is(sb_diags_get(diags, 0), SB_DIAG_USAGE) ? EXIT_USAGE : EXIT_FAILED;
+    return build_once(arena, pipeline, &f, &(sb_build_result){0}) ? EXIT_DONE : EXIT_FAILED;
 }

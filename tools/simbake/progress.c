@@ -78,19 +78,16 @@ static void print_result(sb_arena *arena, const char *name, const sb_build_resul
 }
 
 bool build_with_progress(sb_arena *arena, const sb_pipeline *pipeline, sb_build_request request, bool explain,
-                         sb_stamps *stamps) {
+                         sb_build_result *result) {
     progress p = {sb_os_terminal_width(), explain};
     request.tell = show;
     request.context = &p;
-    sb_build_result result;
     sb_diags *diags = sb_diags_in(arena);
-    bool done = sb_build(arena, pipeline, &request, &result, diags);
+    bool done = sb_build(arena, pipeline, &request, result, diags);
     if (p.width)
         fputs(CLEAR_LINE, stdout);
     print_diags(diags, 0);
-    if (done || result.failed)
-        print_result(arena, pipeline->name, &result, request.dry_run);
-    if (stamps)
-        *stamps = result.stamps;
+    if (done || result->failed)
+        print_result(arena, pipeline->name, result, request.dry_run);
     return done;
 }

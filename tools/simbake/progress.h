@@ -3,6 +3,6 @@
 
 #include "pipeline/build.h"
 
-// As sb_build(), but it prints the diagnostics itself, above the summary. `stamps` may be NULL.
+// As sb_build(), but it prints the diagnostics itself, above the summary.
 bool build_with_progress(sb_arena *arena, const sb_pipeline *pipeline, sb_build_request request, bool explain,
-                         sb_stamps *stamps);
+                         sb_build_result *result);

@@ -2,6 +2,7 @@
 // alpha in a colour; so whatever else a material asks for is worked into the texels.
 #include "formats/maszyna/writer.h"
 
+#include "base/hash.h"
 #include "base/path.h"
 #include "image/image.h"
 
@@ -83,6 +84,17 @@ static const char *encode(sb_arena *arena, const sb_image *image, const sb_mater
     return error;
 }
 
+// A shared folder has to be in `textures` too, and to have a copy for each way of wrapping.
+static const char *name_texture(sb_mz_writer *w, const sb_image *image, sb_bytes bytes, const sb_material *material) {
+    const char *shared = w->exporter->options->texture_folder;
+    if (shared)
+        return sb_sprintf(w->arena, "%s/%016llx%s%s", sb_mz_plain_name(w->arena, sb_str_of(sb_path_name(shared))),
+                          (unsigned long long)sb_hash(bytes.at, bytes.count), material->clamp_u ? "s" : "",
+                          material->clamp_v ? "t" : "");
+    const char *stem = sb_mz_plain_name(w->arena, sb_path_stem(image->name));
+    return sb_sprintf(w->arena, "%s/%s", w->layout.title, sb_unique_name(w->arena, &w->texture_names, stem));
+}
+
 static sb_mz_texture add_texture(sb_mz_writer *w, const sb_material *material, const char *node) {
     static const char *const traits[] = {"", ":s", ":t", ":st"};
     const sb_image *image = &w->model->scene->images.at[material->image];
@@ -92,9 +104,7 @@ static sb_mz_texture add_texture(sb_mz_writer *w, const sb_material *material, c
         SB_MZ_LOSE(w, SB_DIAG_DROPPED, node, "texture", "the texture '%s' is left out: %s", image->name, error);
         return (sb_mz_texture){0};
     }
-    const char *stem = sb_mz_plain_name(w->arena, sb_path_stem(image->name));
-    const char *name =
-        sb_sprintf(w->arena, "%s/%s", w->layout.title, sb_unique_name(w->arena, &w->texture_names, stem));
+    const char *name = name_texture(w, image, file.bytes, material);
     sb_export_beside(w->exporter, sb_sprintf(w->arena, "%stextures/%s.%s", w->layout.root, name, file.extension),
                      file.bytes);
     return (sb_mz_texture){sb_sprintf(w->arena, "%s%s", name, traits[material->clamp_u + 2 * material->clamp_v]),

@@ -1,0 +1,63 @@
+"""`simbake check`."""
+
+import json
+import shutil
+
+from pipeline_support import PipelineTest, cube, picture
+
+
+class Check(PipelineTest):
+    def findings(self, *arguments, status=0):
+        report = json.loads(self.simbake("check", *arguments, "--json", status=status).stdout)
+        return [(d["file"], d.get("line"), d["severity"], d["code"]) for d in report["diagnostics"]]
+
+    def test_a_clean_add_on_has_no_finding_and_nothing_is_written(self):
+        self.add_on()
+        self.write("content/sky.png", picture(2))
+        self.write("content/route.csv", "With Texture\n.Background(0) sky.png\nWith Track\n0, .Rail 1;4;0\n")
+        before = sorted(self.folder.rglob("*"))
+        result = self.simbake("check", "content", "--strict")
+        self.assertEqual(
+            result.stdout, "checked 3 assets (1 more skipped as no asset): 0 errors, 0 warnings, 0 notes\n"
+        )
+        self.assertEqual((result.stderr, sorted(self.folder.rglob("*"))), ("", before))
+
+    def test_each_kind_of_fault_is_found_once_with_its_line(self):
+        self.write("c/Art/Wall.png", picture(1))
+        self.write("c/copy.png", picture(1))
+        self.write("c/roof.png", picture(2))
+        self.write(
+            "c/a.csv", cube(1, "art\\Wall.png") + "Cueb, 1\n" + cube(1, "lost.png") + cube(1, "C:\\me\\roof.png")
+        )
+        self.write("c/b.animated", "[Object]\nStates = A.csv\nRotateXFunction = 1 +\n")
+        self.write("c/loop.animated", "[Include]\nloop.animated\n")
+        expected = [
+            ("c/a.csv", 3, "warning", "windows-path"),
+            ("c/a.csv", 3, "note", "windows-path"),
+            ("c/a.csv", 5, "warning", "unknown-command"),
+            ("c/a.csv", 8, "warning", "missing-texture"),
+            ("c/a.csv", 12, "warning", "windows-path"),
+            ("c/b.animated", 2, "warning", "windows-path"),
+            ("c/b.animated", 3, "warning", "bad-formula"),
+            ("c/copy.png", None, "warning", "unused-file"),
+            ("c/copy.png", None, "warning", "duplicate"),
+            ("c/loop.animated", 2, "error", "include-cycle"),
+        ]
+        self.assertEqual(self.findings("c", status=1), expected)
+        shutil.make_archive(self.folder / "c", "zip", self.folder / "c")
+        self.assertEqual(self.findings("c.zip", status=1), [(f"c.zip{file[1:]}", *rest) for file, *rest in expected])
+
+    def test_warnings_fail_only_when_strict_and_not_ignored(self):
+        self.add_on()
+        self.write("content/spare.png", picture(2))
+        self.simbake("check", "content")
+        self.simbake("check", "content", "--strict", status=1)
+        self.simbake("check", "content", "--strict", "--ignore", "unused-file")
+        self.simbake("check", "content", "--ignore", "unused", status=2)
+
+    def test_a_bad_path_is_an_error_and_the_others_are_still_checked(self):
+        self.write("a.csv", cube(1, "lost.png"))
+        self.write("notes.txt", "words")
+        errors = self.simbake("check", "nowhere", "notes.txt", "a.csv", status=1).stderr
+        for code in ("missing-file", "unknown-format", "missing-texture"):
+            self.assertIn(f"[{code}]", errors)
