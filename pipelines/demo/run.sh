@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Converts the demo station to glTF and to a package, and plays the package; with no display, saves a picture of it.
+# Builds the demo station's release, and plays the package; with no display, saves a picture of it.
 set -euo pipefail
 
 if (($# != 2)); then
@@ -7,7 +7,6 @@ if (($# != 2)); then
     exit 2
 fi
 bin=$1 out=$2
-station=$(dirname "$0")/content/station.bricks
 clock=(--clock 10:08:30)
 camera=(--yaw 207 --pitch 15 --target -1.5,2.2,2 --distance 51)
 
@@ -16,9 +15,7 @@ show() {
     "$@"
 }
 
-mkdir -p "$out"
-show "$bin/simbake" convert "$station" "$out/station.glb" "${clock[@]}" --duration 30
-show "$bin/simbake" convert "$station" "$out/station.sbpk"
+show "$bin/simbake" build "$(dirname "$0")/release.xml" --var out="$out"
 if [[ -n ${DISPLAY-}${WAYLAND_DISPLAY-} ]]; then
     show "$bin/simplay" "$out/station.sbpk" "${clock[@]}" "${camera[@]}" && exit
     echo "No window could be opened, so here is a picture instead." >&2

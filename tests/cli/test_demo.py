@@ -28,4 +28,7 @@ class DemoTest(CliTest):
         environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
         self.run_program(DEMO / "run.sh", BIN, "out", env=environment)
         made = sorted(path.name for path in (self.folder / "out").iterdir())
-        self.assertEqual(made, ["station.glb", "station.png", "station.sbpk"])
+        self.assertEqual(
+            made, [".simbake", "report.html", "station-openbve.zip", "station.glb", "station.png", "station.sbpk"]
+        )
+        self.simbake("verify", "out/station.sbpk", "out/station-openbve.zip")
