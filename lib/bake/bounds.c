@@ -185,13 +185,48 @@ static sb_bounds pure(sb_opcode code, const sb_bounds *operands) {
     return is_wild(a) || is_wild(b) ? WILD : arithmetic(code, a, b);
 }
 
+// How many keys lie at or before `x`.
+static uint32_t keys_up_to(const sb_curve *curve, double x) {
+    uint32_t low = 0;
+    for (uint32_t high = curve->keys.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (curve->keys.at[middle].x <= x)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+// Every key may be a step or a corner, so only a stretch between two neighbours is known.
+static sb_bounds along(const sb_curve *curve, sb_bounds x) {
+    double first = sb_curve_at(curve, x.low), last = sb_curve_at(curve, x.high);
+    if (is_flat(x))
+        return sb_bounds_point(first);
+    double laps = curve->period > 0 ? floor(x.low / curve->period) : 0;
+    if (is_wild(x) || (curve->period > 0 && floor(x.high / curve->period) != laps))
+        return ANY;
+    uint32_t passed = keys_up_to(curve, x.low - curve->period * laps);
+    if (passed != keys_up_to(curve, x.high - curve->period * laps))
+        return ANY;
+    if (!passed || passed == curve->keys.count || curve->keys.at[passed - 1].interpolation != SB_CUBIC)
+        return between(first, last, x.course);
+
+    // A cubic's slope is a quadratic Bézier curve, which stays within its three control points.
+    const sb_key *to = &curve->keys.at[passed], *from = to - 1;
+    double middle = 3 * (to->y - from->y) / (to->x - from->x) - from->slope_out - to->slope_in;
+    double steepest = fmax(fabs(middle), fmax(fabs(from->slope_out), fabs(to->slope_in)));
+    double rounding = steepest > 0 ? (fabs(from->y) + steepest * (to->x - from->x)) * 0x1p-48 : 0;
+    double stray = steepest * (x.high - x.low) / 2 + rounding;
+    return between(fmin(first, last) - stray, fmax(first, last) + stray, SB_MAX(x.course, SB_COURSE_CURVED));
+}
+
 sb_bounds sb_bounds_apply(const sb_asset *asset, const sb_op *op, const sb_bounds *operands) {
     if (sb_op_is_pure(op->code))
         return pure(op->code, operands);
     switch (op->code) {
     case SB_OP_NUMBER: return sb_bounds_point(op->number);
-    case SB_OP_CURVE:
-        return is_flat(operands[0]) ? sb_bounds_point(sb_curve_at(&asset->curves.at[op->index], operands[0].low)) : ANY;
+    case SB_OP_CURVE: return along(&asset->curves.at[op->index], operands[0]);
     case SB_OP_RANDOM:
     case SB_OP_RANDOM_ONCE: return hull(operands[0], operands[1], SB_COURSE_BROKEN);
     default: return ANY;

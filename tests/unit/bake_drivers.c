@@ -197,6 +197,31 @@ static void responses_have_their_curve(void **state) {
     assert_contains(finding(bake_one(*state, SB_CHANNEL_MOVE, "speed * doors"))->why, "both speed and doors");
 }
 
+static void keyframes_keep_a_curve_whatever_runs_through_them(void **state) {
+    static const sb_key keys[] = {
+        {0, 0, SB_LINEAR}, {0.5, 1, SB_CUBIC, 0, 4}, {1, 0.5, SB_STEP, -3}, {1.5, 2, SB_LINEAR}, {2, -1}};
+    static const char *const operands[] = {"doors * 2", "2 - doors * 3", "min[doors * 2.5, 2]", "doors * doors * 2",
+                                           "doors * 7"};
+    fixture *f = *state;
+    for (size_t i = 0; i < 2 * SB_COUNT(operands); i++) {
+        sb_builder b = sb_builder_begin(sb_scene_new(f->arena), "test");
+        sb_curve curve = {.keys = {(sb_key *)keys, SB_COUNT(keys)}, .period = i % 2 ? 2.5 : 0};
+        SB_PUSH(b.arena, &b.asset.curves, curve);
+        add_driver(&b, sb_add_node(&b, "door", SB_NONE), SB_CHANNEL_MOVE, SB_NONE,
+                   sb_sprintf(b.arena, "curve[0, %s]", operands[i / 2]));
+        b.asset.signals.at[0].max = 1;
+        const sb_asset *asset = sb_scene_main(baked(f, finish_scene(f, &b), false));
+        const sb_baked *response = finding(asset);
+        assert_string_equal(response->why, "it follows doors along a curve");
+        for (int step = 0; step <= 997; step++) {
+            double doors = step / 997.0;
+            sb_scope scope = {.signals = &doors, .curves = asset->curves.at};
+            assert_near(described(asset, response, doors), sb_formula_eval(&asset->drivers.at[0].formula, &scope),
+                        TOLERANCE_M);
+        }
+    }
+}
+
 static void what_many_drivers_compute_is_computed_once(void **state) {
     fixture *f = *state;
     sb_builder b = sb_builder_begin(sb_scene_new(f->arena), "test");
@@ -426,6 +451,7 @@ int main(void) {
         TEST(constants_become_the_rest_pose),
         TEST(tests_on_distance_become_ranges_to_the_last_bit),
         TEST(responses_have_their_curve),
+        TEST(keyframes_keep_a_curve_whatever_runs_through_them),
         TEST(what_many_drivers_compute_is_computed_once),
         TEST(a_baked_scene_plays_like_its_source),
         TEST(descriptions_give_what_the_formula_gives),
