@@ -216,6 +216,21 @@ static void retire_machines(mapper *m) {
     asset->clips.count = 0;
 }
 
+// Formulas have taken the place of all that such a clip would hold, so it can move nothing any more.
+static void retire_mapped_clips(mapper *m) {
+    sb_asset *asset = &m->builder.asset;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < asset->clips.count; i++) {
+        const sb_clip *clip = &asset->clips.at[i];
+        uint32_t mapped = 0;
+        SB_EACH (const sb_track, track, clip->tracks)
+            mapped += track->signal < m->signal_count && m->meanings[track->signal].count;
+        if (clip->cue || !mapped || mapped < clip->tracks.count)
+            asset->clips.at[kept++] = *clip;
+    }
+    asset->clips.count = kept;
+}
+
 static bool rewrite(mapper *m) {
     sb_asset *asset = &m->builder.asset;
     bool plays_clips = false;
@@ -239,6 +254,7 @@ static bool rewrite(mapper *m) {
     }
     if (plays_clips)
         retire_machines(m);
+    retire_mapped_clips(m);
     return true;
 }
 

@@ -1,10 +1,8 @@
 """The glTF that simbake writes, as the Khronos validator and an independent player see it; and reading it back."""
 
 import json
-import shutil
 import struct
 import subprocess
-import unittest
 import zlib
 
 import figures
@@ -201,9 +199,8 @@ class ReadingBack(GltfTest):
 
 
 # Debian 12's Blender is older than its numpy.
+BLENDER_START = "import bpy, numpy; numpy.bool = bool"
 BLENDER_TRIP = """
-import bpy, numpy
-numpy.bool = bool
 for name in {names!r}:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=name)
@@ -215,19 +212,64 @@ for name in {names!r}:
     bpy.context.scene.frame_set(0)
     bpy.ops.export_scene.gltf(filepath="back_" + name, export_extras=True)
 """
+# A plug door: it steps out, and slides and swings as it eases through its keys. Its handle turns on it.
+BLENDER_DOOR = """
+import json
+bpy.ops.wm.read_factory_settings(use_empty=True)
+bpy.ops.mesh.primitive_cube_add(size=1)
+door = bpy.context.object
+for vertex in door.data.vertices:
+    vertex.co = (vertex.co.x * 0.05, (vertex.co.y + 0.5) * 0.8, (vertex.co.z + 0.5) * 2)
+bpy.ops.mesh.primitive_cone_add(vertices=3, radius1=0.05, depth=0.2, location=(0.1, 0.7, 1))
+handle = bpy.context.object
+handle.parent = door
+for frame, place, swing, turn in ((0, (1.4, 0, 1), 0, 0), (12, (1.5, 0, 1), 0, 1), (48, (1.5, 0.7, 1), 1.2, 0)):
+    door.location, door.rotation_euler.z, handle.rotation_euler.x = place, swing, turn
+    for thing, path in ((door, "location"), (door, "rotation_euler"), (handle, "rotation_euler")):
+        thing.keyframe_insert(path, frame=frame)
+for thing in (door, handle):
+    track = thing.animation_data.nla_tracks.new()
+    track.name = "DoorOpen"
+    track.strips.new("DoorOpen", 0, thing.animation_data.action)
+    thing.animation_data.action = None
+corners = {}
+for frame in (48, 30, 12, 6, 0):
+    bpy.context.scene.frame_set(frame)
+    points = [thing.matrix_world @ vertex.co for thing in (door, handle) for vertex in thing.data.vertices]
+    corners[frame / 48] = [(point.x, point.z, -point.y) for point in points]
+bpy.ops.export_scene.gltf(filepath="door.glb")
+json.dump(corners, open("corners.json", "w"))
+"""
 
 
-@unittest.skipUnless(shutil.which("blender"), "needs Blender")
 class ThroughBlender(GltfTest):
+    def blender(self, script):
+        command = ["blender", "--background", "--python-exit-code", "1", "--python-expr", BLENDER_START + script]
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, encoding="utf-8", check=False)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        return result.stdout
+
+    def test_a_door_keyframed_there_arrives_in_openbve_driven_by_left_doors(self):
+        self.blender(BLENDER_DOOR)
+        self.simbake("convert", "door.glb", "door.animated", "--map", "clip.DoorOpen=leftDoors", "--strict")
+        inputs = json.loads(self.simbake("info", "door.animated", "--json").stdout)["inputs"]
+        self.assertEqual([item["name"].lower() for item in inputs], ["leftdoors"])
+        poses = json.loads((self.folder / "corners.json").read_text())
+        self.assertGreater(np.abs(np.subtract(poses["1.0"], poses["0.0"])).max(), 0.5)
+        for share, corners in poses.items():
+            with self.subTest(leftDoors=share):
+                still = self.convert("door.animated", "--at", 0, "--set", f"leftDoors={share}")
+                points = np.concatenate([batch["positions"].reshape(-1, 3) for batch in still.soup()])
+                gaps = np.linalg.norm(points[:, None] - np.array(corners), axis=2)
+                self.assertLess(max(gaps.min(axis=0).max(), gaps.min(axis=1).max()), 5e-4)
+
     def test_parts_move_there_and_keep_their_formulas(self):
         names = ("wheel", "signal", "include-nested", "texture-shift", "scale")
         sources = [ANIMATED / f"{name}.animated" for name in names] + [MASZYNA / "scenery" / "events.scn"]
         for source in sources:
             self.convert(source, name=f"{source.stem}.glb")
-        script = BLENDER_TRIP.format(names=[f"{source.stem}.glb" for source in sources])
-        command = ["blender", "--background", "--python-exit-code", "1", "--python-expr", script]
-        result = subprocess.run(command, cwd=self.folder, capture_output=True, encoding="utf-8", check=True)
-        self.assertEqual([line for line in result.stdout.splitlines() if "MOVES" in line][:2], ["MOVES True"] * 2)
+        said = self.blender(BLENDER_TRIP.format(names=[f"{source.stem}.glb" for source in sources]))
+        self.assertEqual([line for line in said.splitlines() if "MOVES" in line][:2], ["MOVES True"] * 2)
         for source in sources:
             for at in (3.25, 27.5):
                 with self.subTest(source.name, at=at):
