@@ -187,6 +187,22 @@ static void properties_keep_their_types_and_later_actuators_see_earlier_ones(voi
     assert_quiet(f);
 }
 
+static void toggle_and_level_make_booleans(void **state) {
+    static const char *const rows[][3] = {{"toggle", "true", "001100"}, {"level", "false", "000101"}};
+    fixture *f = *state;
+    for (size_t i = 0; i < SB_COUNT(rows); i++) {
+        sb_run run =
+            start(f, sb_sprintf(f->arena,
+                                "<object name='it'>" COUNTER "<sensors><keyboard name='k' key='a' level='true'/>"
+                                "<property name='p' property='made' value='%s'/></sensors><controllers>"
+                                "<and sensors='k' actuators='a'/><and sensors='p' actuators='n'/></controllers>"
+                                "<actuators><property name='a' property='made' mode='%s'/>"
+                                "<property name='n' property='n' mode='level'/></actuators></object>",
+                                rows[i][1], rows[i][0]));
+        assert_string_equal(timeline(f, &run, "010100", "it.n"), rows[i][2]);
+    }
+}
+
 static void random_draws_are_the_engines(void **state) {
     fixture *f = *state;
     sb_run run = start(f, keyed(f, "", PROPERTIES, "<random name='a' property='f' seed='1'/>"));
@@ -345,6 +361,16 @@ static void a_playing_layer_refuses_a_larger_priority_number(void **state) {
                                            "<play name='a' action='ramp' start='1' end='3'/>"
                                            "<play name='b' action='ramp' start='7' end='9' priority='1'/>")));
     assert_string_equal(timeline(f, &run, "11111111", "it.pose.x"), "12337899");
+}
+
+static void a_playing_layer_does_not_restart_its_action_for_another_actuator(void **state) {
+    fixture *f = *state;
+    sb_run run = start(f, RAMP "<object name='it'><sensors><always name='first' tap='true'/>"
+                               "<keyboard name='k' key='a'/></sensors><controllers>"
+                               "<and sensors='first' actuators='a'/><and sensors='k' actuators='b'/></controllers>"
+                               "<actuators><play name='a' action='ramp' start='1' end='5'/>"
+                               "<play name='b' action='ramp' start='1' end='5'/></actuators></object>");
+    assert_string_equal(timeline(f, &run, "0010000100", "it.pose.x"), "1234555123");
 }
 
 static void bezier_spans_are_solved_for_the_frame(void **state) {
@@ -545,6 +571,15 @@ static void actuators_set_inputs_and_sensors_watch_them(void **state) {
     assert_quiet(f);
 }
 
+static void an_object_that_ends_lets_go_of_what_it_holds(void **state) {
+    fixture *f = *state;
+    add_gate(f);
+    sb_run run =
+        start(f, sb_sprintf(f->arena, "<object name='gate' asset='gate.animated'/>%s",
+                            keyed(f, "", "", "<set name='a' input='gate/doors' mode='hold'/><end name='b'/>")));
+    assert_string_equal(timeline(f, &run, "0111", "gate/doors"), "0100");
+}
+
 static void a_pulse_lasts_a_step_however_many_frames_that_has(void **state) {
     fixture *f = *state;
     add_gate(f);
@@ -680,6 +715,7 @@ int main(void) {
         TEST(a_linked_sensor_hides_a_property_of_its_name),
         TEST(property_tests_compare_as_the_engine_does),
         TEST(properties_keep_their_types_and_later_actuators_see_earlier_ones),
+        TEST(toggle_and_level_make_booleans),
         TEST(random_draws_are_the_engines),
         TEST(distributions_have_their_means),
         TEST(a_message_is_read_in_the_next_frame_by_those_it_is_for),
@@ -691,6 +727,7 @@ int main(void) {
         TEST(each_play_mode_has_its_timeline),
         TEST(a_second_activation_restarts_resumes_or_turns_back),
         TEST(a_playing_layer_refuses_a_larger_priority_number),
+        TEST(a_playing_layer_does_not_restart_its_action_for_another_actuator),
         TEST(bezier_spans_are_solved_for_the_frame),
         TEST(an_action_is_a_clip_too),
         TEST(motion_is_along_own_or_world_axes_and_carries_children),
@@ -705,6 +742,7 @@ int main(void) {
         TEST(steering_seeks_and_flees),
         TEST(near_feels_actors_and_lets_go_further_out),
         TEST(actuators_set_inputs_and_sensors_watch_them),
+        TEST(an_object_that_ends_lets_go_of_what_it_holds),
         TEST(a_pulse_lasts_a_step_however_many_frames_that_has),
         TEST(the_button_turns_over_under_the_pointer_and_quits_on_a_click),
         TEST(a_placed_brick_file_is_pointed_at_by_its_longer_names),

@@ -52,9 +52,9 @@ static bool takes_layer(sb_stage *stage, const sb_actuator *actuator, sb_live_ac
     sb_live_actuator *holder = stage->layers[actuator->layer];
     if (holder && holder != live && holder->playback.running) {
         const sb_actuator *other = data_of(stage, holder);
-        bool same = other->action == actuator->action && other->start == actuator->start && other->end == actuator->end;
-        if (actuator->rank > other->rank || (!insists && actuator->rank == other->rank) ||
-            (same && holder->playback.held))
+        bool same = other->action == actuator->action && other->start == actuator->start &&
+                    holder->playback.to == actuator->end;
+        if (actuator->rank > other->rank || (!insists && actuator->rank == other->rank) || same)
             return false;
         holder->playback.running = false;
         holder->playback.owed = holder->playback.held;

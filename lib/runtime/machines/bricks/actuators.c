@@ -23,7 +23,7 @@ static void change_property(sb_stage *stage, const sb_actuator *actuator, sb_liv
     sb_value value = sb_expression_value(stage, &actuator->expression);
     if (actuator->mode == SB_ASSIGN_LEVEL || actuator->mode == SB_ASSIGN_TOGGLE) {
         value =
-            sb_value_of(SB_VALUE_INT, actuator->mode == SB_ASSIGN_LEVEL ? positive : sb_value_number(property) == 0);
+            sb_value_of(SB_VALUE_BOOL, actuator->mode == SB_ASSIGN_LEVEL ? positive : sb_value_number(property) == 0);
     } else if (actuator->mode == SB_ASSIGN_COPY) {
         if (value.type != SB_VALUE_ERROR)
             *property = value;
@@ -126,7 +126,8 @@ bool sb_actuator_run(sb_stage *stage, uint32_t index) {
         return set_variable(stage, actuator, live, !negative);
     if (positive)
         act_once(stage, actuator, live);
-    else if (actuator->kind == SB_ACTUATOR_PROPERTY && actuator->mode == SB_ASSIGN_LEVEL)
+    else if (actuator->kind == SB_ACTUATOR_PROPERTY && actuator->mode == SB_ASSIGN_LEVEL &&
+             stage->properties[actuator->property].type)
         change_property(stage, actuator, live, false);
     return false;
 }

@@ -146,7 +146,9 @@ void sb_object_end(sb_stage *stage, uint32_t index) {
     }
     for (uint32_t n = 0, i = data->first[SB_ACTUATORS]; n < data->owns[SB_ACTUATORS]; n++, i++) {
         sb_live_actuator *live = &stage->actuators[i];
-        *live = (sb_live_actuator){.links = live->links, .complained = live->complained, .releasing = live->releasing};
+        bool holds = live->active && stage->data->actuators.at[i].kind == SB_ACTUATOR_SET;
+        *live = (sb_live_actuator){
+            .links = live->links, .complained = live->complained, .releasing = live->releasing || holds};
     }
     sb_ring_remove(&object->acting);
     attach(object, NULL);
