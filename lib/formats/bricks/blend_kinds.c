@@ -166,7 +166,7 @@ static void motion(const brick *b) {
 
 // The ipo actuator of 2.58 and before plays its owner's action.
 static void play(const brick *b) {
-    enum { FORCE = 1, PROPERTY_MODE = 6 };
+    enum { FORCE = 1, CHILDREN = 16, PROPERTY_MODE = 6 };
     sb_record owner = b->blend->objects.at[b->object].record;
     bool own = !sb_record_has(b->data, "act");
     sb_record action =
@@ -177,6 +177,8 @@ static void play(const brick *b) {
     set(b, "continue", integer(b, "end_reset") ? "false" : NULL);
     if (integer(b, "flag") & FORCE)
         warn(b, "plays its action as motion; as a force it needs physics");
+    if (integer(b, "flag") & CHILDREN)
+        warn(b, "plays its action on its owner alone; the children's own actions do not keep step with it");
 }
 
 static void camera(const brick *b) {
