@@ -5,6 +5,7 @@ import json
 import math
 import os
 import re
+import shutil
 import struct
 
 import blend_writer
@@ -133,6 +134,36 @@ class BrickFileTest(BricksCase):
             shown.append(figures.of_soup(Gltf(self.folder / "still.glb").soup())["centroid"])
         np.testing.assert_allclose(shown[0], shown[1], atol=1e-5)
         self.assertFalse(np.allclose(shown[0], shown[2], atol=1e-4))
+
+    def test_a_key_requests_a_ships_state_and_a_sensor_sees_it_arrive(self):
+        shutil.copy(DATA / "madstate" / "01_deploy_fire.madState", self.folder / "tst_skiff.madState")
+        shutil.copy(DATA / "madstate" / "tst_skiff.dae", self.folder)
+        self.write(
+            "dock.bricks",
+            """<bricks version="1">
+                 <object name="ship" asset="tst_skiff.madState"/>
+                 <object name="bridge">
+                   <property name="ready" type="bool"/>
+                   <sensors>
+                     <keyboard name="key" key="r"/><signal name="armed" when="'ship/state.CodeRed'"/>
+                   </sensors>
+                   <controllers>
+                     <and sensors="key" actuators="alarm"/><and sensors="armed" actuators="note"/>
+                   </controllers>
+                   <actuators>
+                     <set name="alarm" input="ship/CodeRed" mode="hold"/>
+                     <property name="note" property="ready" mode="level"/>
+                   </actuators>
+                 </object>
+               </bricks>""",
+        )
+        self.write("key.csv", "t,key.r\n0,0\n0.5,1\n3.5,0\n")
+        self.simbake("convert", "dock.bricks", "dock.sbpk", "--strict")
+        for path in ("dock.bricks", "dock.sbpk"):
+            watched = ["ship/DoorR.rotateZ", "bridge.ready"]
+            angles, ready = zip(*self.trace(path, watched, "--drive", "key.csv", "--duration", 4, "--every", 1))
+            np.testing.assert_allclose(np.degrees(angles[:4]), [0, 22.5, 67.5, 90], atol=1e-3)
+            self.assertEqual(ready, (0, 0, 0, 1, 0))  # the state reads 1 only once the doors are open
 
     def test_a_click_on_the_lever_works_the_demos_crossing(self):
         station = ROOT / "pipelines" / "demo" / "content" / "station.bricks"
