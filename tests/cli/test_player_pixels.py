@@ -135,6 +135,10 @@ class Maszyna(PlayerTest):
         self.assertEqual(pixel(self.shoot("--levels", camera=facing(9)), 0, 0).argmax(), 1)
         self.assertEqual(pixel(self.shoot("--levels", camera=facing(11)), 0, 0).argmax(), 2)
 
+    def test_the_camera_opens_far_enough_back_for_a_part_to_show(self):
+        self.pack("a.t3d", t3d_square("far", RED, near=20, far=100))
+        self.assert_color(self.shoot(camera=[])[64, 64], RED)
+
     def test_a_point_of_light_shows_within_its_cone_and_glares_by_night(self):
         self.pack(
             "a.t3d",

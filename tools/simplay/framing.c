@@ -9,38 +9,53 @@ typedef struct placed_part {
     const sb_mesh *mesh;
     const sb_part *part;
     const sb_pose *pose;
+    double near_m; // if it is out of sight: how far off its ranges want the camera
 } placed_part;
 typedef SB_ARRAY(placed_part) subject;
 
 // Glows and stars reach far beyond the thing that a person wants to see, so they count only if there is nothing else.
-typedef enum standing { SOLID_AND_SHOWN, SHOWN, HIDDEN, STANDINGS } standing;
+typedef enum standing { SOLID_AND_SHOWN, SOLID_FROM_AFAR, SHOWN, HIDDEN, STANDINGS } standing;
 
 static standing standing_of(const sb_model *model, const placed_part *placed) {
-    if (!placed->pose->visible)
-        return HIDDEN;
     const sb_material *material = sb_model_material(model, placed->part->material);
     bool light = placed->part->primitive == SB_POINTS || material->alpha_mode == SB_ALPHA_ADD ||
                  material->glow_half_distance_m > 0;
-    return light ? SHOWN : SOLID_AND_SHOWN;
+    if (placed->pose->visible)
+        return light ? SHOWN : SOLID_AND_SHOWN;
+    return light || placed->near_m == 0 ? HIDDEN : SOLID_FROM_AFAR;
 }
 
 static subject subject_of(sb_arena *arena, sb_instance *instance, uint32_t root) {
     const sb_model *model = sb_instance_model(instance);
     subject found[STANDINGS] = {0};
     bool *within = SB_NEW(arena, bool, model->node_count);
+    double *near_m = SB_NEW(arena, double, model->node_count);
     for (uint32_t node = 0; node < model->node_count; node++) {
         uint32_t parent = sb_model_parent(model, node);
         within[node] = root == SB_NONE || node == root || (parent != SB_NONE && within[parent]);
+        near_m[node] = SB_MAX(sb_model_node(model, node)->near_m, parent == SB_NONE ? 0 : near_m[parent]);
         const sb_mesh *mesh = sb_model_mesh(model, sb_model_node(model, node)->mesh);
         if (!within[node] || !mesh)
             continue;
         SB_EACH (const sb_part, part, mesh->parts) {
-            placed_part placed = {mesh, part, sb_instance_pose(instance, node)};
+            const sb_pose *pose = sb_instance_pose(instance, node);
+            placed_part placed = {mesh, part, pose, pose->visible ? 0 : near_m[node]};
             subject *list = &found[standing_of(model, &placed)];
             SB_PUSH(arena, list, placed);
         }
     }
-    return found[SOLID_AND_SHOWN].count ? found[SOLID_AND_SHOWN] : found[SHOWN].count ? found[SHOWN] : found[HIDDEN];
+    standing best = SOLID_AND_SHOWN;
+    while (best < HIDDEN && !found[best].count)
+        best++;
+    return found[best];
+}
+
+// How far back the camera must be for the first of the parts to show.
+static double nearest_range_m(const subject *parts) {
+    double near_m = parts->count ? parts->at[0].near_m : 0;
+    SB_EACH (const placed_part, placed, *parts)
+        near_m = SB_MIN(near_m, placed->near_m);
+    return near_m;
 }
 
 static sb_vec3 corner_of(const placed_part *placed, uint32_t index) {
@@ -133,6 +148,7 @@ static void frame_subject(camera *cam, sb_instance *instance, const subject *par
     cam->target = origin;
     cam->distance_m = 10;
     fit(cam, instance, parts, aspect);
+    cam->distance_m += nearest_range_m(parts);
     cam->anchor = node;
     cam->target = sb_sub(cam->target, origin);
 }
