@@ -88,6 +88,23 @@ static void strips_and_fans_forget_a_point_that_makes_no_area(void **state) {
     }
 }
 
+static void triangles_go_by_their_textures_name_and_a_squared_range(void **state) {
+    fixture *f = *state;
+    sb_bytes glass;
+    assert_null(sb_os_read(f->arena, data_file(f, "maszyna/textures/demo/glass.tga"), &glass));
+    add_binary_file(f, case_path(f, "@pane.tga"), glass);
+    add_file(f, case_path(f, "window.mat"), "texture1: @pane");
+    sb_run run =
+        play_text(f, "node 100 -2 t triangles window 0 0 0 0 0 1 0 0 end 1 0 0 0 0 1 0 0 end 0 1 0 0 0 1 0 0 endtri");
+    const sb_model *model = sb_instance_model(run.instance);
+    const sb_node *node = sb_model_node(model, sb_model_find_node(model, "t"));
+    assert_int_equal(sb_model_material(model, sb_model_mesh(model, node->mesh)->parts.at[0].material)->alpha_mode,
+                     SB_ALPHA_BLEND);
+    assert_near(node->near_m, 2, 0);
+    assert_near(node->far_m, 100, 0);
+    assert_quiet(f);
+}
+
 static void terrain_is_two_levels_of_plain_triangles(void **state) {
     fixture *f = *state;
     sb_run run = play_text(f, "node 10 -1 t model 5 0 0 90 axes none endmodel");
@@ -450,6 +467,7 @@ int main(void) {
         TEST(scales_multiply_and_old_triples_are_split),
         TEST(scales_that_are_not_positive_are_skipped),
         TEST(strips_and_fans_forget_a_point_that_makes_no_area),
+        TEST(triangles_go_by_their_textures_name_and_a_squared_range),
         TEST(terrain_is_two_levels_of_plain_triangles),
         TEST(models_share_meshes_and_skins_and_have_no_needless_drivers),
         TEST(an_include_with_no_parameters_takes_the_outer_ones),

@@ -203,7 +203,7 @@ static uint32_t material_for(sb_mz_site *site, const sb_mz_shape *shape) {
     if (shape->texture) {
         sb_mz_folders folders = {.last = site->install->input_folder};
         const sb_mz_surface *surface = sb_mz_surface_named(site->install, folders, shape->texture, shape->head.where);
-        sb_mz_cover(&material, surface, strchr(shape->texture, '@') ? SB_MZ_BLENDED : SB_MZ_CUT_OUT);
+        sb_mz_cover(&material, surface, surface->marked ? SB_MZ_BLENDED : SB_MZ_CUT_OUT);
         glow = surface->self_illum > 1;
     }
     sb_mz_paint(&material, shape->diffuse, glow);

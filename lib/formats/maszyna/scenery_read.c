@@ -248,6 +248,7 @@ static void add_corners(sb_mz_reader *r, sb_mz_shape *shape) {
 
 static void read_shape(sb_mz_reader *r, sb_mz_topology topology) {
     sb_mz_shape shape = {.head = r->head, .diffuse = {0.8, 0.8, 0.8}};
+    shape.head.min_m = fabs(shape.head.min_m); // the simulator squares it
     if (sb_mz_accept(&r->in, "material"))
         read_shape_material(r, &shape);
     shape.texture = sb_mz_read_name(r);

@@ -165,6 +165,7 @@ static bool load_texture(sb_mz_install *install, sb_mz_folders folders, const ch
         return false;
     surface->clamp_u = name.clamp_u;
     surface->clamp_v = name.clamp_v;
+    surface->marked = memchr(name.stem.at, '@', name.stem.size);
     sb_image how = {.upside_down = sb_has_extension(path, "dds")};
     surface->image = sb_import_image(install->importer, path, how, where);
     sb_image_info info;

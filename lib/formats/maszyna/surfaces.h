@@ -8,6 +8,7 @@ typedef struct sb_mz_surface {
     bool missing;   // no file has the name
     uint32_t image; // or SB_NONE
     bool clamp_u, clamp_v, has_alpha;
+    bool marked; // the texture has an `@` in its name, which blends it on a scenery's triangles
 
     // From a .mat; NaN where it does not say.
     double opacity;    // the alpha below which texels are cut out
