@@ -16,6 +16,10 @@ set_property(SOURCE ${brick_sources} APPEND PROPERTY COMPILE_OPTIONS -Os)
 file(GLOB state_sources CONFIGURE_DEPENDS lib/runtime/machines/states/*.c)
 set_property(SOURCE ${state_sources} APPEND PROPERTY COMPILE_OPTIONS -Os)
 
+# And traffic, whose time goes to the C library's trigonometry.
+file(GLOB traffic_sources CONFIGURE_DEPENDS lib/runtime/machines/traffic/*.c)
+set_property(SOURCE ${traffic_sources} APPEND PROPERTY COMPILE_OPTIONS -Os)
+
 if(TARGET simplay)
     target_compile_options(simplay PRIVATE -Os)
     # Nothing unwinds through C, and the tables for it would be a tenth of the program.

@@ -51,6 +51,12 @@
     X(DAMAGED, "damaged", "The file contradicts itself or its checksums. Get a fresh copy, or export it again.") \
     X(TOO_NEW, "too-new", "The file needs a later version of simbake.") \
     X(BAD_IMAGE, "bad-image", "Save the image again, as PNG.") \
+    /* Tracks */ \
+    X(FREE_END, "free-end", "A train stops or derails here. If the line should go on, make the ends meet.") \
+    X(NEAR_MISS, "near-miss", "Move one end on to the other. Two switches need a plain track between them.") \
+    X(GAUGE_CHANGE, "gauge-change", "Give both tracks the same kind and gauge, or part them.") \
+    X(LONG_SEGMENT, "long-segment", "simbake plays it, but MaSzyna asks for at most 500 m. Split it.") \
+    X(DEAD_WAY, "dead-way", "Lay track beyond this way of the switch, or remove the way.") \
     /* Meaning */ \
     X(SIMULATOR_DIFFERS, "simulator-differs", "The simulator reads this otherwise than it looks. Write it plainly.") \
     X(UNSUPPORTED, "unsupported", "simbake recognises this feature and does not act on it.") \

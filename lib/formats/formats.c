@@ -10,6 +10,7 @@
 #include "formats/homeworld/homeworld_format.h"
 #include "formats/maszyna/maszyna_format.h"
 #include "formats/package/package_format.h"
+#include "formats/paths/paths_format.h"
 #include "formats/train/train_format.h"
 
 const sb_format *const sb_formats[] = {
@@ -22,6 +23,7 @@ const sb_format *const sb_formats[] = {
     &sb_format_t3d,
     &sb_format_e3d,
     &sb_format_scenery,
+    &sb_format_paths,
     &sb_format_bricks,
     &sb_format_blend,
     &sb_format_homeworld,

@@ -171,6 +171,13 @@ bool sb_mz_model_has_light(const sb_mz_model *model, uint32_t light) {
     return lit[0] != SB_NONE || lit[1] != SB_NONE || unlit[0] != SB_NONE || unlit[1] != SB_NONE;
 }
 
+sb_affine sb_mz_model_rest(const sb_mz_model *model, uint32_t submodel) {
+    sb_affine rest = SB_AFFINE_IDENTITY;
+    for (uint32_t node = submodel; node != SB_NONE; node = model->nodes.at[node].parent)
+        rest = sb_affine_mul(&model->nodes.at[node].rest, &rest);
+    return rest;
+}
+
 sb_mz_model *sb_mz_model_read(sb_mz_install *install, const char *path, sb_mz_folders folders) {
     sb_mz_model *model = SB_NEW(install->arena, sb_mz_model, 1);
     model->name = sb_utf8_from(install->arena, sb_path_stem(path), SB_MZ_CODE_PAGE);

@@ -52,6 +52,8 @@ uint32_t sb_mz_model_asset(sb_mz_install *install, const sb_mz_model *model, con
 void sb_mz_model_dress(sb_mz_install *install, const sb_mz_model *model, const char *names, sb_location where,
                        sb_placement *placement);
 bool sb_mz_model_has_light(const sb_mz_model *model, uint32_t light);
+// Where a submodel rests, in the model's space.
+sb_affine sb_mz_model_rest(const sb_mz_model *model, uint32_t submodel);
 
 // The names of the sockets that a use adds.
 const char *sb_mz_light_socket(sb_arena *arena, uint32_t light);

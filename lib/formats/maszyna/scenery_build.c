@@ -39,13 +39,27 @@ static sb_mz_folders folders_for(sb_mz_install *install, const char *name, const
     return (sb_mz_folders){first ? first : sb_mz_texture_folder(install, path), sb_path_folder(install->arena, path)};
 }
 
+// What the simulator could not load, such as an OpenBVE object, is found by its own extension.
+static uint32_t import_foreign(sb_mz_install *install, const sb_mz_file *file) {
+    const char *const folders[] = {install->root, sb_mz_folder(install, "models"), install->input_folder};
+    for (size_t i = 0; i < SB_COUNT(folders); i++) {
+        const char *path =
+            folders[i] ? sb_files_find(install->importer->files, folders[i], sb_str_of(file->name)) : NULL;
+        if (path)
+            return sb_import_asset(install->importer, path, file->where);
+    }
+    return SB_NONE;
+}
+
 static void read_models(sb_mz_site *site) {
     sb_mz_install *install = site->install;
     sb_map read = {.arena = site->arena};
     site->models = SB_NEW(site->arena, const sb_mz_model *, site->scenery->files.count);
+    site->foreign = SB_NEW(site->arena, uint32_t, site->scenery->files.count);
     for (uint32_t i = 0; i < site->scenery->files.count; i++) {
         const sb_mz_file *file = &site->scenery->files.at[i];
         const char *path = sb_mz_find_model(install, sb_str_of(file->name));
+        site->foreign[i] = path ? SB_NONE : import_foreign(install, file);
         if (!path)
             continue;
         uint32_t *first = sb_map_slot(&read, sb_str_of(path));
@@ -143,27 +157,31 @@ static void connect(placer *p, const sb_mz_wiring *wiring, uint32_t placement, u
 }
 
 // Only the model that a name finds keeps it plain.
-static const char *name_for(const sb_mz_site *site, uint32_t index, const sb_mz_model *model) {
+static const char *name_for(const sb_mz_site *site, uint32_t index, const char *file) {
     const char *name = site->scenery->models.at[index].head.name;
     if (name && sb_map_get(&site->scenery->model_names, sb_str_of(name)) == index)
         return name;
-    return sb_sprintf(site->arena, "%s#%u", name ? name : model->name, index + 1);
+    return sb_sprintf(site->arena, "%s#%u", name ? name : file, index + 1);
+}
+
+static uint32_t place_asset(sb_mz_site *site, uint32_t index, uint32_t asset) {
+    const sb_mz_placed *placed = &site->scenery->models.at[index];
+    sb_affine turn = sb_mz_rotation(placed->angles_deg);
+    sb_affine rest = {sb_scale(turn.x, placed->scale.x), sb_scale(turn.y, placed->scale.y),
+                      sb_scale(turn.z, placed->scale.z), placed->position};
+    const char *name = name_for(site, index, site->builder.scene->assets.at[asset].name);
+    return sb_add_placement(&site->builder, name, add_ranged_node(site, name, &placed->head, rest), asset);
 }
 
 static void place_model(placer *p, uint32_t index, const sb_mz_model *model) {
     sb_mz_site *site = p->site;
     const sb_mz_placed *placed = &site->scenery->models.at[index];
-    sb_affine turn = sb_mz_rotation(placed->angles_deg);
-    sb_affine rest = {sb_scale(turn.x, placed->scale.x), sb_scale(turn.y, placed->scale.y),
-                      sb_scale(turn.z, placed->scale.z), placed->position};
-    const char *name = name_for(site, index, model);
-    uint32_t node = add_ranged_node(site, name, &placed->head, rest);
     describe_use(p, placed, model, site->wirings[index]);
-    uint32_t placement = sb_add_placement(&site->builder, name, node, asset_for_use(p, model));
+    uint32_t placement = place_asset(site, index, asset_for_use(p, model));
     if (placed->skin && model->skinned.count)
         dress(p, placed, model, placement);
     if (site->wirings[index])
-        connect(p, site->wirings[index], placement, node);
+        connect(p, site->wirings[index], placement, site->builder.asset.placements.at[placement].node);
 }
 
 static bool place_models(sb_mz_site *site) {
@@ -179,11 +197,23 @@ static bool place_models(sb_mz_site *site) {
             return SB_REPORT_LIMIT(site->diags, placed->head.where, SB_LIMIT_NODES, "nodes");
         if (model)
             place_model(&p, i, model);
-        else
+        else if (site->foreign[placed->file] == SB_NONE)
             sb_warn_once(site->diags, SB_DIAG_MISSING_FILE, placed->head.where,
                          "the model '%s' is missing or unusable; it is left out", scenery->files.at[placed->file].name);
     }
     return true;
+}
+
+// These come after the tracks, to whose trains they may listen.
+static void place_foreign_models(sb_mz_site *site) {
+    for (uint32_t i = 0; i < site->scenery->models.count; i++) {
+        uint32_t asset = site->foreign[site->scenery->models.at[i].file];
+        if (asset == SB_NONE)
+            continue;
+        uint32_t placement = place_asset(site, i, asset);
+        if (site->network.data.trains.count)
+            sb_network_add_post(&site->network, placement);
+    }
 }
 
 // ---- Triangles
@@ -259,15 +289,20 @@ uint32_t sb_mz_scenery_build(sb_mz_install *install, const char *path, const sb_
         .builder = sb_builder_begin(install->importer->scene,
                                     sb_utf8_from(install->arena, sb_path_stem(path), SB_MZ_CODE_PAGE)),
         .wirings = SB_NEW(install->arena, sb_mz_wiring *, scenery->models.count),
+        .cue = SB_NONE,
+        .track_variables.arena = install->arena,
     };
+    site.network = sb_network_begin(install->importer, site.arena, &site.builder);
     site.builder.asset.clock_s = scenery->clock_s;
     read_models(&site);
     sb_mz_wire_events(&site);
     sb_mz_add_event_clips(&site);
-    if (!place_models(&site))
+    if (!place_models(&site) || !sb_mz_lay_tracks(&site) || !sb_mz_add_trains(&site))
         return SB_NONE;
+    place_foreign_models(&site);
     add_shapes(&site);
     if (site.machine.events.count)
         sb_add_machine(&site.builder, &sb_events_machine, &site.machine);
+    sb_network_finish(&site.network);
     return sb_builder_finish(&site.builder);
 }

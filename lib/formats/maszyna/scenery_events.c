@@ -22,35 +22,38 @@ typedef struct wirer {
     // A cell's text is held as its place among all texts that a cell can get, so that comparing texts, even by their
     // beginnings, is comparing numbers.
     sb_names texts;
-    uint32_t *cells;  // for each, the variable of its first part; the others follow
-    sb_map movers;    // by mover_origin
-    sb_map wires;     // the variables that are wired
-    sb_map occupancy; // by track
-    sb_map switches;  // likewise
-    uint32_t beacon;  // an empty asset that measures the camera's distance, or SB_NONE
+    uint32_t *cells; // for each, the variable of its first part; the others follow
+    sb_map movers;   // by mover_origin
+    sb_map wires;    // the variables that are wired
+    uint32_t beacon; // an empty asset that measures the camera's distance, or SB_NONE
 } wirer;
 
 uint32_t sb_mz_new_variable(sb_mz_site *site, const char *owner, const char *what, double initial) {
-    const char *name = sb_sprintf(site->arena, "%s.%s", owner, what);
-    while (sb_find_signal(&site->builder, sb_str_of(name)) != SB_NONE)
-        name = sb_sprintf(site->arena, "%s#%u", name, site->builder.asset.signals.count);
-    return sb_variable_named(&site->builder, name, initial);
+    return sb_network_variable(&site->network, owner, what, initial);
+}
+
+uint32_t sb_mz_track_variable(sb_mz_site *site, const char *track, const char *what) {
+    uint32_t *slot = sb_map_slot(&site->track_variables, sb_str_of(sb_sprintf(site->arena, "%s.%s", track, what)));
+    if (*slot == SB_NONE)
+        *slot = sb_mz_new_variable(site, track, what, 0);
+    return *slot;
 }
 
 // Returns SB_NONE after a warning.
-static uint32_t find(wirer *w, const sb_map *names, const char *name, const char *what, sb_location where) {
+static uint32_t find(sb_mz_site *site, const sb_map *names, const char *name, const char *what, sb_location where) {
     sb_str text = sb_str_of(name);
     uint32_t index = sb_map_get(names, text);
     if (index == SB_NONE && !sb_str_is(text, "none") && !sb_str_starts(text, "none_"))
-        sb_warn_once(w->site->diags, SB_DIAG_UNKNOWN_NAME, where, "there is no %s named '%s'", what, name);
+        sb_warn_once(site->diags, SB_DIAG_UNKNOWN_NAME, where, "there is no %s named '%s'", what, name);
     return index;
 }
 
-static uint32_t track_variable(wirer *w, sb_map *known, const char *track, const char *what) {
-    uint32_t *slot = sb_map_slot(known, sb_str_of(track));
-    if (*slot == SB_NONE)
-        *slot = sb_mz_new_variable(w->site, track, what, 0);
-    return *slot;
+uint32_t sb_mz_find_event(sb_mz_site *site, const char *name, sb_location where) {
+    return find(site, &site->scenery->event_names, name, "event", where);
+}
+
+uint32_t sb_mz_find_track(sb_mz_site *site, const char *name, sb_location where) {
+    return find(site, &site->scenery->track_names, name, "track", where);
 }
 
 static bool is_among(const sb_map *names, const char *name) {
@@ -100,7 +103,7 @@ static void declare_cells(wirer *w) {
 
 // The cell's first variable, or SB_NONE.
 static uint32_t find_cell(wirer *w, const char *name, sb_location where) {
-    uint32_t cell = find(w, &w->scenery->cell_names, name, "memory cell", where);
+    uint32_t cell = find(w->site, &w->scenery->cell_names, name, "memory cell", where);
     return cell == SB_NONE ? SB_NONE : w->cells[cell];
 }
 
@@ -173,10 +176,10 @@ static void require_cell(wirer *w, sb_formula *out, const char *name, const sb_m
 // One track that does not exist turns the whole test off, as in the simulator.
 static void require_tracks(wirer *w, sb_formula *out, const sb_mz_event *event) {
     SB_EACH (const char *const, name, event->targets)
-        if (find(w, &w->scenery->track_names, *name, "track", event->where) == SB_NONE)
+        if (sb_mz_find_track(w->site, *name, event->where) == SB_NONE)
             return;
     SB_EACH (const char *const, name, event->targets) {
-        uint32_t occupied = track_variable(w, &w->occupancy, *name, "occupied");
+        uint32_t occupied = sb_mz_track_variable(w->site, *name, "occupied");
         if (event->condition.track_occupied)
             require(w, out, occupied, SB_OP_UNEQUAL, 0);
         if (event->condition.track_free)
@@ -279,7 +282,7 @@ static void act_on_model(wirer *w, sb_timed_event *timed, const sb_mz_event *eve
     if (event->kind == SB_MZ_SET_VISIBLE && sb_map_get(&w->scenery->model_names, sb_str_of(name)) == SB_NONE &&
         (is_among(&w->scenery->track_names, name) || is_among(&w->scenery->wire_names, name)))
         return;
-    uint32_t placed = find(w, &w->scenery->model_names, name, "model", event->where);
+    uint32_t placed = find(w->site, &w->scenery->model_names, name, "model", event->where);
     const sb_mz_model *model = placed == SB_NONE ? NULL : w->site->models[w->scenery->models.at[placed].file];
     if (!model)
         return;
@@ -316,15 +319,15 @@ static void act_on_cell(wirer *w, sb_timed_event *timed, const sb_mz_event *even
 }
 
 static void act_on_switch(wirer *w, sb_timed_event *timed, const sb_mz_event *event, const char *name) {
-    if (find(w, &w->scenery->track_names, name, "track", event->where) != SB_NONE)
-        add_set(w, timed, track_variable(w, &w->switches, name, "switch"),
+    if (sb_mz_find_track(w->site, name, event->where) != SB_NONE)
+        add_set(w, timed, sb_mz_track_variable(w->site, name, "switch"),
                 sb_formula_number(w->arena, event->numbers.at[0] != 0));
 }
 
 static void add_queues(wirer *w, sb_timed_event *timed, const sb_mz_event *event, bool otherwise) {
     const sb_names *names = otherwise ? &event->otherwise : &event->words;
     SB_EACH (const char *const, name, *names) {
-        uint32_t index = find(w, &w->scenery->event_names, *name, "event", event->where);
+        uint32_t index = sb_mz_find_event(w->site, *name, event->where);
         if (strcmp(*name, event->name) == 0 && fabs(event->delay_s) < LEAST_SELF_DELAY_S)
             sb_warn(w->site->diags, SB_DIAG_SIMULATOR_DIFFERS, event->where,
                     "'%s' does not repeat: an event may queue itself only with a delay of 5 s or more", *name);
@@ -391,6 +394,13 @@ static void add_trigger(wirer *w, sb_formula when, uint32_t event, double period
 }
 
 // While one event's clip is recorded, nothing starts by itself.
+sb_formula sb_mz_unless_cued(sb_mz_site *site, sb_formula formula) {
+    if (site->cue == SB_NONE)
+        return formula;
+    return sb_formula_if(site->arena, sb_formula_signal(site->arena, site->cue), sb_formula_number(site->arena, 0),
+                         formula);
+}
+
 static sb_formula unless_cued(wirer *w) {
     sb_formula when = {0};
     require(w, &when, w->site->cue, SB_OP_EQUAL, 0);
@@ -469,7 +479,7 @@ static void add_launcher(wirer *w, const sb_mz_launcher *launcher) {
     uint32_t events[2] = {SB_NONE, SB_NONE};
     for (int i = 0; i < 2; i++)
         if (launcher->events[i])
-            events[i] = find(w, &w->scenery->event_names, launcher->events[i], "event", launcher->head.where);
+            events[i] = sb_mz_find_event(w->site, launcher->events[i], launcher->head.where);
     sb_formula armed = unless_cued(w);
     if (launcher->cell)
         require_cell(w, &armed, launcher->cell, &launcher->condition, launcher->head.where);
@@ -485,8 +495,8 @@ static void add_launcher(wirer *w, const sb_mz_launcher *launcher) {
 
 void sb_mz_wire_events(sb_mz_site *site) {
     sb_map empty = {.arena = site->arena};
-    wirer w = {site,           site->arena,        &site->builder,    site->scenery,    &site->machine, .movers = empty,
-               .wires = empty, .occupancy = empty, .switches = empty, .beacon = SB_NONE};
+    wirer w = {site,           site->arena,     &site->builder, site->scenery,
+               &site->machine, .movers = empty, .wires = empty, .beacon = SB_NONE};
     if (w.scenery->events.count || w.scenery->launchers.count)
         site->cue = sb_declare(w.builder, (sb_signal){.name = "cue", .kind = SB_SIGNAL_SOCKET});
     site->first_input = w.builder->asset.signals.count;

@@ -3,14 +3,14 @@
 #include "runtime/machines/bricks/bricks.h"
 #include "runtime/machines/events.h"
 #include "runtime/machines/states/states.h"
+#include "runtime/machines/traffic/traffic.h"
 
 static const sb_machine_type *const types[] = {
-    &sb_events_machine,
-    &sb_bricks_machine,
+    &sb_events_machine,  &sb_bricks_machine,
 #ifdef SB_WITH_LUA
     &sb_states_machine,
 #endif
-    NULL,
+    &sb_traffic_machine, NULL,
 };
 
 const sb_machine_type *sb_machine_type_find(const char *kind) {

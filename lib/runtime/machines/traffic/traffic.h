@@ -1,0 +1,158 @@
+// The traffic machine: trains on a network of segments, switches and turntables. It is kinematics only.
+//
+// Segment s has the ends 2s and 2s + 1, so `end ^ 1` is the other one. A train remembers the segments that it lies on,
+// its trail, and only its leading end ever chooses a way: no switch can part it.
+#pragma once
+
+#include "runtime/machine.h"
+
+// ---- Geometry
+
+// The cubic Bezier curve through ends[0] + controls[0] and ends[1] + controls[1]; straight if both controls are zero.
+typedef struct sb_course {
+    sb_vec3 ends[2], controls[2];
+    double roll_rad[2]; // positive leans to the right, going from the first end to the second
+    double length_m;
+} sb_course;
+
+typedef struct sb_spot {
+    sb_vec3 position;
+    sb_vec3 forward; // of unit length; zero on a course that has no length
+    double roll_rad;
+} sb_spot;
+
+bool sb_course_is_straight(const sb_course *course);
+// These two take the curve's parameter, from 0 to 1.
+sb_spot sb_course_at(const sb_course *course, double t);
+double sb_course_length_to(const sb_course *course, double t);
+// By arc length from the first end. Beyond either end it goes straight on.
+sb_spot sb_course_along(const sb_course *course, double along_m);
+
+#define SB_JOIN_TOLERANCE_M 0.02
+// Whether two ends are within that tolerance on each axis.
+bool sb_ends_meet(sb_vec3 a, sb_vec3 b);
+
+// ---- The network
+
+enum { SB_CARRIES_TRAINS = 1, SB_CARRIES_CARS = 2, SB_CARRIES_BOATS = 4 };
+
+// What the trains on a segment do. A train with a driver also sets its bit times SB_MOTION_DRIVEN.
+enum { SB_MOTION_STANDS = 1, SB_MOTION_TO_FIRST = 2, SB_MOTION_TO_SECOND = 4, SB_MOTION_DRIVEN = 8 };
+
+// Variables, or SB_NONE, which several segments may share. They become 0 as the last train leaves.
+enum { SB_SENSED_OCCUPIED, SB_SENSED_SECTION, SB_SENSED_MOTION, SB_SENSED_COUNT };
+
+typedef struct sb_segment {
+    sb_course course;
+    uint32_t next[2]; // on leaving by each end, the end by which a train goes on; or SB_NONE
+    uint32_t carries;
+    double width_m;
+    uint32_t semaphores[2];            // signals, or SB_NONE: while one is not 0, no train sets off towards that end
+    uint32_t sensors[SB_SENSED_COUNT]; // the first two become 1, the last gets SB_MOTION_ bits
+    bool damaged;                      // whatever moves on it derails
+
+    // Derived; SB_NONE for none.
+    uint32_t switches[2]; // of which each end is a way
+    uint32_t table, first_mark;
+} sb_segment;
+
+// What a train does when it comes along a way that the switch is not set for.
+typedef enum sb_trailing { SB_TRAILING_RUNS, SB_TRAILING_WAITS, SB_TRAILING_THROWS } sb_trailing;
+
+// A train that would enter any of the ways enters the one that is set.
+typedef struct sb_switch {
+    sb_indices ways; // ends
+    uint32_t state;  // a variable, which others may write too: the way that is set, from 0
+    uint32_t input;  // on changing, it sets that way from 1; any other number restores the state's initial value
+    sb_trailing trailing;
+} sb_switch;
+
+// While it is unlocked, the segment joins nothing and follows the formulas. Locking joins it to the docks that it
+// meets.
+typedef struct sb_turntable {
+    uint32_t segment;
+    uint32_t unlocked; // a signal
+    uint32_t joined;   // a variable: 1 if the last locking joined the first end, plus 2 for the second; 0 if unlocked
+    sb_formula heading_rad, shift_x, shift_y, shift_z;
+    sb_indices docks; // ends
+} sb_turntable;
+
+// Something beside the track that wants to know of trains. Both variables read SB_NO_TRAIN_M while there is none.
+typedef struct sb_track_post {
+    sb_vec3 position;
+    uint32_t distance;       // to the middle of the nearest vehicle
+    uint32_t track_distance; // along the ways as they are set: positive before a train, 0 beside it, negative behind
+} sb_track_post;
+#define SB_NO_TRAIN_M 10000.0
+
+// Where a train passes a post.
+typedef struct sb_mark {
+    uint32_t post, segment;
+    double along_m;
+    uint32_t next; // derived: on the same segment
+} sb_mark;
+
+// ---- Trains
+
+// The variables of a vehicle, which are neighbours. Its node turns by the heading about Y, then by the pitch about X
+// and the roll about Z. Speed and odometer count towards its own front.
+enum {
+    SB_VEHICLE_X,
+    SB_VEHICLE_Y,
+    SB_VEHICLE_Z,
+    SB_VEHICLE_HEADING,
+    SB_VEHICLE_PITCH,
+    SB_VEHICLE_ROLL,
+    SB_VEHICLE_SPEED,
+    SB_VEHICLE_ODOMETER,
+    SB_VEHICLE_FRONT_SWIVEL,
+    SB_VEHICLE_REAR_SWIVEL,
+    SB_VEHICLE_DERAILED,
+    SB_VEHICLE_VARIABLES
+};
+
+typedef struct sb_vehicle {
+    uint32_t node, first_variable;
+    double back_m; // from the train's head to its middle
+    double length_m, bogie_spacing_m;
+    double shift_m; // to the train's right
+    bool turned;
+    uint32_t runs_on;         // SB_CARRIES_ bits; with none it never derails
+    double gauge_m, height_m; // 0 not to test the gauge, or the speed in curves
+} sb_vehicle;
+
+typedef enum sb_gait {
+    SB_GAIT_ROLLS,        // `speed` is in metres a second, and negative for backwards
+    SB_GAIT_STEPS,        // it is in segments a second, and each vehicle keeps one segment behind the last
+    SB_GAIT_STEPS_SPACED, // the same, but the vehicles keep to their `back_m`
+} sb_gait;
+
+#define SB_LIMIT_TRAIL 4096U // segments under one train
+
+typedef struct sb_train {
+    SB_ARRAY(sb_vehicle) vehicles;
+    sb_gait gait;
+    sb_formula speed;
+    uint32_t segment; // it starts facing the second end, with its head `along_m` from the first
+    double along_m;
+    double length_m; // from the head to the last bogie
+    uint32_t trail;  // the most segments that it remembers
+    uint32_t wagons; // a signal, or SB_NONE for all: posts see only so many vehicles after the first
+    bool driven;
+    bool runs_off; // a free end does not stop it
+} sb_train;
+
+typedef struct sb_traffic_data {
+    SB_ARRAY(sb_segment) segments;
+    SB_ARRAY(sb_switch) switches;
+    SB_ARRAY(sb_turntable) tables;
+    SB_ARRAY(sb_track_post) posts;
+    SB_ARRAY(sb_mark) marks;
+    SB_ARRAY(sb_train) trains;
+
+    // Signals, or SB_NONE.
+    uint32_t reset; // on rising, trains and switches are as at the start
+    uint32_t step;  // on rising, stepping trains without speed make one move
+} sb_traffic_data;
+
+extern const sb_machine_type sb_traffic_machine;
