@@ -78,8 +78,9 @@ size_t sb_number_scan(sb_str text, double *value) {
     at = scan_exponent(at, end, &exponent);
 
     // Clinger's fast path: one correctly rounded operation on two exact doubles.
+    const int64_t powers = SB_COUNT(powers_of_ten);
     double size;
-    if (digits <= EXACT_DIGITS && mantissa <= (uint64_t)1 << 53 && llabs(exponent) < (int)SB_COUNT(powers_of_ten))
+    if (digits <= EXACT_DIGITS && mantissa <= (uint64_t)1 << 53 && exponent > -powers && exponent < powers)
         size = exponent < 0 ? (double)mantissa / powers_of_ten[-exponent] : (double)mantissa * powers_of_ten[exponent];
     else if (isinf(size = convert_slowly(written, exponent)))
         return 0;
