@@ -10,6 +10,7 @@ foreach(source ${unit_tests})
     target_link_libraries(test_${name} PRIVATE sb_support)
     add_test(NAME unit.${name} COMMAND test_${name})
 endforeach()
+target_link_libraries(test_pipeline PRIVATE sb_pipeline)
 
 add_executable(fuzz fuzz/target.c)
 target_link_libraries(fuzz PRIVATE sb_support)

@@ -91,17 +91,18 @@ static const char *find_drive(sb_str line) {
     return NULL;
 }
 
-// Returns whether the line names a file that was read.
-static bool check_line(checker *c, const lookups *l, const sb_lines *lines, const name_list *names) {
+// Returns whether the line names a file that was read. A name that is `told` already is passed over.
+static bool check_line(checker *c, const lookups *l, const sb_lines *lines, const name_list *names, sb_map *told) {
     bool names_a_file = false;
     SB_EACH (const sb_str, name, *names)
         names_a_file |= sb_map_get(&l->read, *name) != SB_NONE;
     SB_EACH (const sb_str, name, *names) {
         uint32_t real = names_a_file ? sb_map_get(&l->misspelt, *name) : SB_NONE;
-        if (real != SB_NONE)
-            sb_warn(c->diags, SB_DIAG_WINDOWS_PATH, sb_lines_at(lines, name->at),
-                    "'%.*s' is '%s' on the disk; only Windows ignores letter case", SB_FMT(*name),
-                    l->real_names.at[real]);
+        if (real == SB_NONE || sb_map_get(told, *name) != SB_NONE)
+            continue;
+        sb_map_put(told, *name, 1);
+        sb_warn(c->diags, SB_DIAG_WINDOWS_PATH, sb_lines_at(lines, name->at),
+                "'%.*s' is '%s' on the disk; only Windows ignores letter case", SB_FMT(*name), l->real_names.at[real]);
     }
     const char *drive = names_a_file ? find_drive(lines->line) : NULL;
     if (drive)
@@ -116,13 +117,14 @@ static void check_paths_in(checker *c, sb_arena *scratch, const lookups *l, cons
     if (!read_text(c, scratch, path, &text))
         return;
     name_list names = {0};
+    sb_map told = {.arena = scratch};
     bool noted = false;
     for (sb_lines lines = sb_lines_of(path, text); sb_lines_next(&lines);) {
         sb_str line = sb_str_trim(lines.line);
         if (sb_str_starts(line, ";") || sb_str_starts(line, "//") || sb_str_starts(line, "#"))
             continue;
         find_names(scratch, line, &names);
-        const char *backslash = check_line(c, l, &lines, &names) ? memchr(line.at, '\\', line.size) : NULL;
+        const char *backslash = check_line(c, l, &lines, &names, &told) ? memchr(line.at, '\\', line.size) : NULL;
         if (backslash && !noted)
             sb_note(c->diags, SB_DIAG_WINDOWS_PATH, sb_lines_at(&lines, backslash),
                     "this file separates folders with '\\', as only Windows does; '/' works everywhere");

@@ -130,7 +130,9 @@ static sb_location place_of_refusal(const sb_diags *diags, const char *path) {
 static void keep_diag(const sb_job *job, sb_recorder *r, sb_diag diag) {
     const char *file = diag.where.file;
     if (!file || sb_map_get(&r->asked[SB_ASK_READ], sb_str_of(file)) == SB_NONE) {
-        if (file && !sb_str_starts(sb_str_of(sb_path_name(file)), sb_path_name(job->path)) && !diag.node)
+        bool is_own = !file || strcmp(sb_path_name(file), sb_path_name(job->path)) == 0 ||
+                      (job->output && strcmp(file, job->output) == 0);
+        if (!is_own && !diag.node)
             diag.message = sb_sprintf(r->arena, "%s: %s", file, diag.message);
         diag.where = sb_in_file(job->path);
     }
@@ -147,9 +149,10 @@ bool sb_job_conclude(const sb_job *job, sb_recorder *recorder, const sb_outputs 
         bool opens = answer->question == SB_ASK_READ || answer->question == SB_ASK_LIST;
         const char *root = opens ? sb_tree_missing_root(recorder->tree, answer->path) : NULL;
         if (root)
-            sb_fail(refusals, SB_DIAG_OUTSIDE_ROOTS, place_of_refusal(diags, answer->path),
-                    "'%s' lies outside the roots, and is not read; to allow it, add <search root=\"%s\"/>",
-                    answer->path, root);
+            sb_fail(
+                refusals, SB_DIAG_OUTSIDE_ROOTS, place_of_refusal(diags, answer->path),
+                "'%s' lies outside the roots, and is not read; to allow it, add %s", answer->path,
+                sb_sprintf(arena, recorder->tree->site->has_file ? "<search root=\"%s\"/>" : "--search '%s'", root));
     }
     for (uint32_t i = 0; i < sb_diags_count(diags); i++)
         if (!tells_of_refusal(sb_diags_get(diags, i)))

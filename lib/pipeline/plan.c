@@ -174,6 +174,7 @@ sb_plan *sb_plan_make(sb_arena *arena, const sb_pipeline *pipeline, sb_stamps kn
     sb_plan *plan = SB_NEW(arena, sb_plan, 1);
     *plan =
         (sb_plan){arena, pipeline, sb_site_at(arena, pipeline->base, true), .files = SB_NEW(arena, sb_names, sources)};
+    plan->site.has_file = pipeline->file != NULL;
     sb_site_trust(&plan->site, known);
     *tree = plan->tree = sb_tree_new(arena, &plan->site);
     plan->tool = digest_tools(arena, plan->tree);

@@ -4,9 +4,9 @@
 #include "base/base64.h"
 #include "base/json.h"
 #include "base/number.h"
-#include "base/path.h"
 #include "formats/format.h"
 #include "pipeline/markup.h"
+#include "pipeline/paths.h"
 
 typedef struct asset {
     SB_ARRAY(const sb_job *) jobs; // one for each step that has it
@@ -20,6 +20,10 @@ typedef struct reporter {
     sb_names skipped;
     sb_writer out;
 } reporter;
+
+static bool is_loss(const sb_diag *diag) {
+    return sb_diag_is(diag, SB_DIAG_DROPPED) || sb_diag_is(diag, SB_DIAG_APPROXIMATED);
+}
 
 static const char *status_of(const sb_job *job) {
     return job->state == SB_JOB_FAILED ? "failed" : job->state == SB_JOB_PENDING ? "not built" : "done";
@@ -72,8 +76,11 @@ static uint64_t bytes_after(const sb_job *job) {
     return bytes;
 }
 
+// From the report's folder if it lies there, as it mostly does: a report is passed on, and the builder's disk is not.
 static const char *output_of(reporter *r, const sb_job *job) {
-    return job->folder ? sb_path_join(r->arena, job->folder, job->output) : job->to;
+    const char *path = job->folder && job->output ? sb_path_join(r->arena, job->folder, job->output) : job->to;
+    const char *nearby = sb_path_below(r->g->stage->folder, path);
+    return nearby ? nearby : path;
 }
 
 // ---- JSON
@@ -82,7 +89,7 @@ static void json_diags(reporter *r, sb_json *json, const char *key, const sb_job
     sb_arena *scratch = sb_arena_child(r->arena);
     sb_diags *chosen = sb_diags_in(scratch);
     SB_EACH (const sb_diag, diag, job->record.diags)
-        if ((diag->feature != NULL) == losses)
+        if (is_loss(diag) == losses)
             sb_diags_add(chosen, diag);
     sb_json_diags(json, key, chosen);
     sb_arena_free(scratch);
@@ -113,7 +120,7 @@ static void json_packs(reporter *r, sb_json *json) {
         if (!is_pack(stage))
             continue;
         sb_json_object(json, NULL);
-        sb_json_string(json, "path", stage->step->to);
+        sb_json_string(json, "path", output_of(r, &stage->gather));
         sb_json_string(json, "status", status_of(&stage->gather));
         sb_json_integer(json, "bytes", (int64_t)bytes_after(&stage->gather));
         json_diags(r, json, "diagnostics", &stage->gather, false);
@@ -178,7 +185,7 @@ static const char *text(reporter *r, const char *raw) {
 static void html_diags(reporter *r, const sb_job *job, const char *output, bool losses) {
     uint32_t count = 0;
     SB_EACH (const sb_diag, diag, job->record.diags)
-        count += (diag->feature != NULL) == losses;
+        count += is_loss(diag) == losses;
     if (!count)
         return;
     sb_print(&r->out, "<details%s><summary>%s %s: %u</summary><ul>\n",
@@ -187,7 +194,7 @@ static void html_diags(reporter *r, const sb_job *job, const char *output, bool 
     SB_EACH (const sb_diag, diag, job->record.diags) {
         char line[2048];
         sb_diag_format(diag, line, sizeof line);
-        if ((diag->feature != NULL) == losses)
+        if (is_loss(diag) == losses)
             sb_print(&r->out, "<li>%s</li>\n", text(r, line));
     }
     sb_put_text(&r->out, "</ul></details>\n");
@@ -243,7 +250,7 @@ static void write_html(reporter *r) {
         if (!is_pack(stage))
             continue;
         const sb_job *pack = &stage->gather;
-        sb_print(&r->out, "<p><b>%s</b>: %s</p>\n", text(r, pack->path),
+        sb_print(&r->out, "<p><b>%s</b>: %s</p>\n", text(r, output_of(r, pack)),
                  pack->record.products.count ? sb_size_text(bytes_after(pack)).at : status_of(pack));
         html_diags(r, pack, pack->path, false);
     }

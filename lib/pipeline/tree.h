@@ -25,6 +25,7 @@ typedef struct sb_site {
     sb_arena *arena;
     const char *base; // the pipeline's folder
     bool confined;
+    bool has_file;  // its roots come from a pipeline file, and not from a command line
     sb_names roots; // as real paths
     sb_names archives;
     sb_node_table members; // of those

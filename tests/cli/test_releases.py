@@ -177,7 +177,9 @@ class Starting(PipelineTest):
         self.write("other/shed.csv", cube(1, "../content/wall.bmp"))
         self.simbake("convert", "content", "out", "--format", "glb")
         self.assertIn("nothing to do", self.simbake("convert", "content", "out", "--format", "glb").stdout)
-        self.assertIn("outside-roots", self.simbake("convert", "other", "out", "--format", "glb", status=1).stderr)
+        self.assertIn(
+            "add --search 'content'", self.simbake("convert", "other", "out", "--format", "glb", status=1).stderr
+        )
         self.simbake("convert", "other", "out", "--format", "glb", "--search", "content")
         self.assertEqual(
             sorted(self.files()), ["clock.animated.glb", "house.csv.glb", "parts/hand.csv.glb", "shed.csv.glb"]
