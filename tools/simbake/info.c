@@ -112,6 +112,23 @@ static void json_bricks(sb_json *json, const info *i) {
     sb_json_end_object(json);
 }
 
+// Readers of networks leave their totals as facts, such as `tracks.switch`. Returns what one counts, or NULL.
+static const char *track_total(const sb_fact *fact, double *total) {
+    bool is_total = sb_str_starts(sb_str_of(fact->key), "tracks.") && sb_number_parse(sb_str_of(fact->value), total);
+    return is_total ? fact->key + strlen("tracks.") : NULL;
+}
+
+static void json_tracks(sb_json *json, const info *i) {
+    sb_json_object(json, "tracks");
+    SB_EACH (const sb_fact, fact, sb_scene_main(i->scene)->facts) {
+        double total;
+        const char *what = track_total(fact, &total);
+        if (what)
+            sb_json_number(json, what, total);
+    }
+    sb_json_end_object(json);
+}
+
 static void json_driver(sb_json *json, sb_arena *arena, const finding *f) {
     const sb_baked *baked = &f->driver->baked;
     const char *stand_in = stand_in_of(arena, f);
@@ -158,6 +175,7 @@ static void print_json(const info *i) {
     json_inputs(&json, i->model);
     json_clips(&json, i->scene);
     json_bricks(&json, i);
+    json_tracks(&json, i);
     json_baking(&json, i);
     sb_json_end_object(&json);
     puts(sb_writer_text(&out));
@@ -193,6 +211,18 @@ static void print_baking(const info *i) {
            sb_number_digits(i->worst_error_m * 1000, 2).at);
 }
 
+static void print_tracks(const info *i) {
+    const char *title = "\nTracks:\n";
+    SB_EACH (const sb_fact, fact, sb_scene_main(i->scene)->facts) {
+        double total;
+        const char *what = track_total(fact, &total);
+        if (!what)
+            continue;
+        printf("%s  %-24s %s\n", title, printable(i->arena, what), sb_number_text(total).at);
+        title = "";
+    }
+}
+
 static void print_text(const info *i) {
     sb_arena *arena = i->arena;
     printf("%s: %s, %s, %s, %s\n", printable(arena, i->path), counted(arena, i->model->node_count, "node"),
@@ -202,6 +232,7 @@ static void print_text(const info *i) {
         printf("\nBricks: %s, %s, %s\n", counted(arena, bricks_in(i, "sensors"), "sensor"),
                counted(arena, bricks_in(i, "controllers"), "controller"),
                counted(arena, bricks_in(i, "actuators"), "actuator"));
+    print_tracks(i);
     for (uint32_t a = 0; i->package_assets.count > 1 && a < i->package_assets.count; a++)
         printf("%s  %s\n", a ? "" : "\nAssets in the package:\n", printable(arena, i->package_assets.at[a]));
     SB_EACH (const sb_input, input, i->model->inputs)

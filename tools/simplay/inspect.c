@@ -79,6 +79,26 @@ static void add_inputs_read(inspector *in, const sb_unit *unit, bool *read) {
             add_control(in, unit, i);
 }
 
+static uint32_t signal_in_fact(const sb_unit *unit, const sb_node *node, const char *key) {
+    const char *name = sb_fact_get(&node->facts, key);
+    return name ? sb_map_get(&unit->program->signal_names, sb_str_of(name)) : SB_NONE;
+}
+
+// The fact `click` names a toggle; or, with `click.way`, an input that counts from 1 the ways which that counts from 0.
+static void add_click(inspector *in, uint32_t node) {
+    const sb_unit *unit = &in->model->units.at[sb_model_unit_of(in->model, node)];
+    uint32_t input = signal_in_fact(unit, sb_model_node(in->model, node), "click");
+    uint32_t way = signal_in_fact(unit, sb_model_node(in->model, node), "click.way");
+    if (input != SB_NONE)
+        add_control(in, unit, input);
+    if (!in->report.controls.count)
+        return;
+    const sb_input *control = in->report.controls.at;
+    double now = sb_instance_get(in->instance, way == SB_NONE ? control->slot : unit->first_signal + way);
+    double next_way = now + 2 > control->max ? 1 : now + 2;
+    in->report.click = (sb_setting){control->name, way == SB_NONE ? now == 0 : next_way};
+}
+
 static void add_node(inspector *in, uint32_t node) {
     const sb_unit *unit = &in->model->units.at[sb_model_unit_of(in->model, node)];
     const sb_node *source = sb_model_node(in->model, node);
@@ -106,6 +126,8 @@ part_report inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node) 
     const sb_mesh *mesh = sb_model_mesh(in.model, sb_model_node(in.model, node)->mesh);
     if (mesh)
         add_line(&in, sb_sprintf(arena, "%s: %llu triangles", mesh->name, (unsigned long long)sb_mesh_triangles(mesh)));
+    for (uint32_t at = node; at != SB_NONE && !in.report.click.name; at = sb_model_parent(in.model, at))
+        add_click(&in, at);
     for (uint32_t at = node; at != SB_NONE; at = sb_model_parent(in.model, at))
         add_node(&in, at);
 

@@ -4,6 +4,7 @@
 #include "simplay/audio.h"
 #include "simplay/commands.h"
 #include "simplay/devices.h"
+#include "simplay/inspect.h"
 #include "simplay/panel.h"
 
 #define SHORTEST_FRAME_S (1.0 / 250) // for a driver that does not wait for the screen
@@ -35,10 +36,23 @@ static double picture_x(const window *w, int x) {
     return (x - (w->player->panel ? PANEL_WIDTH : 0)) * w->scale;
 }
 
+// Works the switch or the signal that the part belongs to, if it has one.
+static void work(player *p, uint32_t node) {
+    sb_arena *scratch = sb_arena_child(p->arena);
+    sb_setting click = inspect_part(scratch, p->now.stage->run.instance, node).click;
+    if (click.name) {
+        stage_set(p->now.stage, click.name, click.value);
+        player_say(p, "%s = %g", click.name, click.value);
+    }
+    sb_arena_free(scratch);
+}
+
 static void click(window *w, const SDL_MouseButtonEvent *event) {
     player *p = w->player;
     sb_vec3 point;
     uint32_t node = player_pick(p, picture_x(w, event->x), event->y * w->scale, &point);
+    if (node != SB_NONE)
+        work(p, node);
     if (event->clicks < 2 || node != p->selected)
         player_select(p, node);
     else if (node != SB_NONE && !p->camera.seated)
