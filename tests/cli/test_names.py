@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+from xml.etree import ElementTree
 
 import figures
 import numpy as np
@@ -10,7 +11,7 @@ from gltf_scene import Gltf
 from PIL import Image
 from support import CliTest
 
-NAMES = ["../../up", "/top/level", "a, b; c // d /* e", 'line\nv 9 9 9\r"<&>{#', "none", "NUL", "żó", "ŻÓ", "a" * 2000]
+NAMES = ["../../up", "/top/level", "a, b; c // d /* e", 'line\nv 9 9 9\r"<&>{#', "none", "NUL\1", "żó", "ŻÓ", "a" * 2000]
 WRITTEN = "animated csv b3d x t3d e3d glb gltf obj fbx dae".split()
 WIDTH = float(np.float32(1.00000012))  # which seven digits would round to 1
 
@@ -64,3 +65,29 @@ class EveryWriter(CliTest):
                 soup = Gltf(self.folder / "still.glb").soup()
                 self.assertAlmostEqual(max(batch["positions"][..., 0].max() for batch in soup), WIDTH, delta=1e-9)
                 self.assertEqual(json.loads(self.simbake("info", output, "--json").stdout)["images"], len(NAMES))
+
+    def test_assimps_text_formats_stay_well_formed(self):
+        self.write("source.gltf", awkward_scene())
+        for name in ("out.obj", "out.dae"):
+            self.simbake("convert", "source.gltf", name)
+        ElementTree.parse(self.folder / "out.dae")
+        lines = [line.split() for line in (self.folder / "out.obj").read_text(encoding="utf-8").splitlines()]
+        self.assertEqual(sum(words[:1] == ["v"] for words in lines), 3 * len(NAMES))
+        self.assertEqual({len(words) for words in lines if words[:1] in (["g"], ["usemtl"])}, {2})
+
+    def test_materials_of_one_name_stay_apart(self):
+        doc = json.loads(awkward_scene())
+        for material in doc["materials"]:
+            material["name"] = "paint"
+        self.write("source.gltf", json.dumps(doc))
+        for extension in ("obj", "dae", "fbx"):
+            self.simbake("convert", "source.gltf", f"out.{extension}")
+            info = json.loads(self.simbake("info", f"out.{extension}", "--json").stdout)
+            self.assertEqual(info["images"], len(NAMES), extension)
+
+    def test_outputs_in_one_folder_share_no_side_file(self):
+        self.write("source.gltf", awkward_scene())
+        for name in ("a b.obj", "a_b.obj", "a_b.dae", "a_b.x", "a b.x"):
+            before = set(self.folder.rglob("*.png"))
+            self.simbake("convert", "source.gltf", name)
+            self.assertEqual(len(set(self.folder.rglob("*.png")) - before), len(NAMES), name)

@@ -1,9 +1,11 @@
 #include "simbake-assimp/assimp.h"
 
 #include "base/bytes.h"
+#include "base/map.h"
 #include "base/os/os.h"
 #include "base/outputs.h"
 #include "base/path.h"
+#include "base/unicode.h"
 #include "formats/assimp/helper.h"
 
 #include <assimp/cexport.h>
@@ -13,7 +15,8 @@
 // ---- Textures become files beside the output
 
 static const char *texture_file(sb_arena *arena, const struct aiScene *scene, const char *out, unsigned index) {
-    return sb_sprintf(arena, "%.*s_%u.%s", SB_FMT(sb_path_stem(out)), index, scene->mTextures[index]->achFormatHint);
+    return sb_sprintf(arena, "%.*s_%s_%u.%s", SB_FMT(sb_path_stem(out)), sb_path_extension(out), index,
+                      scene->mTextures[index]->achFormatHint);
 }
 
 static bool unpack_textures(sb_arena *arena, struct aiScene *scene, const char *out) {
@@ -37,6 +40,51 @@ static bool unpack_textures(sb_arena *arena, struct aiScene *scene, const char *
     }
     scene->mNumTextures = 0;
     return true;
+}
+
+// ---- Names, which Assimp writes as they come
+
+// No format takes a control character; `syntax` is what else this one would misread.
+static void disarm(char *name, const char *syntax) {
+    for (char *c = name; *c; c++)
+        if ((unsigned char)*c < ' ' || strchr(syntax, *c))
+            *c = '_';
+}
+
+static void disarm_nodes(struct aiNode *node, const char *syntax) {
+    disarm(node->mName.data, syntax);
+    for (unsigned i = 0; i < node->mNumChildren; i++)
+        disarm_nodes(node->mChildren[i], syntax);
+}
+
+// An OBJ file finds its materials by name, so two of one name would become one.
+static void name_materials(sb_arena *arena, const struct aiScene *scene, const char *syntax) {
+    enum { LONGEST = 200 };
+    sb_map taken = {.arena = arena, .ignore_case = true};
+    for (unsigned m = 0; m < scene->mNumMaterials; m++) {
+        for (unsigned i = 0; i < scene->mMaterials[m]->mNumProperties; i++) {
+            struct aiMaterialProperty *property = scene->mMaterials[m]->mProperties[i];
+            if (strcmp(property->mKey.data, "?mat.name") != 0)
+                continue;
+            sb_str given = sb_str_of(property->mData + offsetof(struct aiString, data));
+            char *name = sb_utf8_repair(arena, sb_str_first(given, LONGEST));
+            disarm(name, syntax);
+            set_text(arena, property, sb_unique_name(arena, &taken, name));
+        }
+    }
+}
+
+static void settle_names(sb_arena *arena, struct aiScene *scene, const char *format) {
+    const char *syntax = strcmp(format, "obj") == 0 ? " #\\" : "";
+    disarm_nodes(scene->mRootNode, syntax);
+    name_materials(arena, scene, syntax);
+    for (unsigned i = 0; i < scene->mNumMeshes; i++)
+        disarm(scene->mMeshes[i]->mName.data, syntax);
+    for (unsigned i = 0; i < scene->mNumCameras; i++)
+        disarm(scene->mCameras[i]->mName.data, syntax);
+    for (unsigned i = 0; i < scene->mNumAnimations; i++)
+        for (unsigned c = 0; c < scene->mAnimations[i]->mNumChannels; c++)
+            disarm(scene->mAnimations[i]->mChannels[c]->mNodeName.data, syntax);
 }
 
 // ---- The scene
@@ -73,6 +121,7 @@ int write_from_glb(sb_arena *arena, const char *in, const char *out, const char 
     if (!scene->mNumMeshes)
         return fail("the scene has no faces to write");
     drop_metadata(scene->mRootNode);
+    settle_names(arena, scene, format);
     state_metres(arena, scene);
     for (unsigned i = 0; i < scene->mNumAnimations; i++)
         align_keys(arena, scene->mAnimations[i]);

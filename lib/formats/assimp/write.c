@@ -2,6 +2,7 @@
 #include "formats/assimp/run.h"
 
 #include "base/path.h"
+#include "formats/spelling.h"
 
 // ---- What does not survive
 
@@ -71,10 +72,8 @@ static void report_losses(sb_exporter *exporter, bool bare) {
 
 // Side files are named after the main one, and a space would split that name in an OBJ file.
 static const char *plain_name(sb_arena *arena, const char *path) {
-    char *name = sb_path_safe_name(arena, sb_str_of(sb_path_name(path)));
-    for (char *c = name; (c = strpbrk(c, " #%&'"));)
-        *c = '_';
-    return name;
+    return sb_sprintf(arena, "%s.%s", sb_distinct_name(arena, sb_path_stem(path)),
+                      sb_str_lower(arena, sb_str_of(sb_path_extension(path))));
 }
 
 static bool collect(sb_exporter *exporter, sb_assimp_job *job, const char *folder, const char *main_name) {
