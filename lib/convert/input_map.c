@@ -194,10 +194,32 @@ static void substitute(const mapper *m, sb_formula *formula) {
     *formula = sb_formula_substitute(m->builder.arena, formula, m->meanings, m->signal_count);
 }
 
+static bool reads_mapped_clip(const mapper *m, const sb_op *op) {
+    return op->code == SB_OP_SIGNAL && op->index < m->signal_count && m->meanings[op->index].count &&
+           sb_str_starts(sb_str_of(sb_scene_main(m->original)->signals.at[op->index].name), "clip.");
+}
+
+// Clips that share a part are tried in turn, each by `clip > 0`, and the last to be tried has it otherwise. That must
+// be a mapped one: a shut door is at the start of "Open", not at the start of "Close".
+static void fall_back_on_mapped_clip(const mapper *m, sb_formula *formula) {
+    uint32_t last = SB_NONE;
+    SB_EACH (const sb_op, op, *formula)
+        last = reads_mapped_clip(m, op) ? op->index : last;
+    for (uint32_t i = 0; last != SB_NONE && i + 2 < formula->count; i++) {
+        const sb_op *op = &formula->at[i];
+        if (op->code != SB_OP_SIGNAL || op->index != last || op[1].code != SB_OP_NUMBER || op[1].number != 0 ||
+            op[2].code != SB_OP_GREATER)
+            continue;
+        SB_UNSHARE(m->builder.arena, formula);
+        formula->at[i] = (sb_op){SB_OP_NUMBER, .number = 1};
+    }
+}
+
 // The driver is as good as new: what an earlier bake found no longer holds.
 static void rewrite_driver(mapper *m, sb_driver *driver) {
     sb_formula formula = driver->baked.source.count ? driver->baked.source : driver->formula;
     const sb_op *before = formula.at;
+    fall_back_on_mapped_clip(m, &formula);
     substitute(m, &formula);
     if (formula.at == before)
         return;
