@@ -390,6 +390,14 @@ static void a_storm_runs_each_event_once_a_step(void **state) {
     assert_reported(*state, "'a_onstart' does not repeat");
 }
 
+static void only_a_long_positive_delay_lets_an_event_repeat(void **state) {
+    sb_run run = play_text(*state, CELLS COUNT "event onstart multiple 5 none count onstart endevent");
+    assert_near(at(&run, 16, "n.value1"), 3, 0);
+    run = play_text(*state, CELLS COUNT "event loop multiple -5 none count loop endevent");
+    assert_near(at(&run, 16, "n.value1"), 1, 0);
+    assert_reported(*state, "'loop' does not repeat");
+}
+
 static void the_machine_refuses_data_that_could_crash_or_hang(void **state) {
     fixture *f = *state;
     sb_builder builder = sb_builder_begin(sb_scene_new(f->arena), "a");
@@ -487,6 +495,7 @@ int main(void) {
         TEST(onstart_events_are_queued_first),
         TEST(launchers_go_by_period_clock_key_and_distance),
         TEST(a_storm_runs_each_event_once_a_step),
+        TEST(only_a_long_positive_delay_lets_an_event_repeat),
         TEST(the_machine_refuses_data_that_could_crash_or_hang),
         TEST(what_is_missing_is_counted_and_the_rest_converts),
         TEST(cycles_and_cut_files_are_errors),

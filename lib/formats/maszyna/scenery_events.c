@@ -328,9 +328,9 @@ static void add_queues(wirer *w, sb_timed_event *timed, const sb_mz_event *event
     const sb_names *names = otherwise ? &event->otherwise : &event->words;
     SB_EACH (const char *const, name, *names) {
         uint32_t index = sb_mz_find_event(w->site, *name, event->where);
-        if (strcmp(*name, event->name) == 0 && fabs(event->delay_s) < LEAST_SELF_DELAY_S)
+        if (strcmp(*name, event->name) == 0 && event->delay_s < LEAST_SELF_DELAY_S)
             sb_warn(w->site->diags, SB_DIAG_SIMULATOR_DIFFERS, event->where,
-                    "'%s' does not repeat: an event may queue itself only with a delay of 5 s or more", *name);
+                    "'%s' does not repeat: an event may queue itself only with a delay of +5 s or more", *name);
         else if (index != SB_NONE)
             SB_PUSH(w->arena, &timed->actions,
                     (sb_action){.kind = SB_ACTION_QUEUE, .target = index, .otherwise = otherwise});
