@@ -61,9 +61,11 @@ static bool try_input(void *context) {
         play(f, model);
         write_some_format(f, scene, t->bytes.count);
     }
-    if (strstr(diags_text(f), "[internal]")) {
-        fputs(diags_text(f), stderr);
-        abort();
+    for (uint32_t i = 0; i < sb_diags_count(f->diags); i++) {
+        if (sb_diag_is(sb_diags_get(f->diags, i), SB_DIAG_INTERNAL)) {
+            fprintf(stderr, "internal: %s\n", sb_diags_get(f->diags, i)->message);
+            abort();
+        }
     }
     return true;
 }
