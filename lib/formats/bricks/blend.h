@@ -1,6 +1,7 @@
 // What the files of the .blend reader share. It describes one scene as a brick file's tree, and adds the meshes.
 #pragma once
 
+#include "base/color.h"
 #include "formats/bricks/build.h"
 #include "formats/bricks/sdna.h"
 
@@ -90,7 +91,6 @@ sb_record sb_blend_material_in(sb_blend *blend, sb_record object, sb_record mesh
 sb_record sb_blend_animated_material(sb_blend *blend, sb_record object, sb_record mesh);
 // Whether any of the object's materials shows its colour.
 bool sb_blend_shows_color(sb_blend *blend, sb_record object, sb_record mesh);
-double sb_blend_srgb(double linear);
 
 // blend_action.c
 // Describes an action if it is new, and returns its name; NULL for the empty record.

@@ -30,7 +30,7 @@ static void point_of(sb_record key, uint32_t which, uint32_t channel, double poi
     if (channel >= SB_STANCE_ANGLES && channel < SB_STANCE_SCALE)
         point[1] /= SB_DEGREE;
     else if (channel >= SB_STANCE_COLOR && channel < SB_STANCE_COLOR + 3)
-        point[1] = sb_blend_srgb(point[1]);
+        point[1] = sb_srgb_of_linear(point[1]);
 }
 
 static sb_xml describe_key(sb_blend *blend, sb_record key, uint32_t channel, bool after_bezier) {

@@ -10,11 +10,6 @@ enum { FACE_TWO_SIDED = 512, FACE_INVISIBLE = 1024 };                           
 enum { BLEND_ADD = 1, BLEND_ALPHA = 2, BLEND_CLIP = 4, BLEND_SORTED = 8 };
 enum { FROM_UV = 16, TO_COLOR = 1, TO_ALPHA = 128, IMAGE_TEXTURE = 8, TEXTURE_SLOTS = 18 };
 
-double sb_blend_srgb(double linear) {
-    linear = sb_clamp(linear, 0, 1);
-    return linear == 1 ? 1 : linear <= 0.0031308 ? linear * 12.92 : 1.055 * pow(linear, 1 / 2.4) - 0.055;
-}
-
 sb_record sb_blend_material_in(sb_blend *blend, sb_record object, sb_record mesh, uint32_t slot) {
     sb_bytes own = sb_record_bytes(object, "matbits");
     bool overrides = slot < own.count && own.at[slot] && slot < sb_record_number(object, "totcol");
@@ -92,8 +87,8 @@ static void set_colors(sb_material *m, sb_record material, bool replaced) {
     static const char *const channels[] = {"r", "g", "b"};
     for (uint32_t i = 0; i < SB_COUNT(channels); i++) {
         double linear = replaced ? 1 : material.type ? sb_record_number(material, channels[i]) : 0.8;
-        m->color[i] = (float)sb_blend_srgb(linear);
-        m->emissive[i] = (float)sb_blend_srgb(linear * sb_record_number(material, "emit"));
+        m->color[i] = (float)sb_srgb_of_linear(linear);
+        m->emissive[i] = (float)sb_srgb_of_linear(linear * sb_record_number(material, "emit"));
     }
 }
 

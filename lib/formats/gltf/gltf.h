@@ -1,6 +1,7 @@
 // What the reader and the writer both know of glTF.
 #pragma once
 
+#include "base/color.h"
 #include "base/geometry.h"
 
 enum {
@@ -24,16 +25,6 @@ enum { GLTF_REPEAT = 10497, GLTF_CLAMP = 33071, GLTF_MIRROR = 33648 };
 
 // The version of what we keep in `extras.simbake`.
 #define GLTF_EXTRAS_VERSION 1
-
-// glTF's colours are linear; the scene's are sRGB.
-static inline double gltf_to_linear(double srgb) {
-    srgb = sb_clamp(srgb, 0, 1);
-    return srgb <= 0.04045 ? srgb / 12.92 : pow((srgb + 0.055) / 1.055, 2.4);
-}
-static inline double gltf_to_srgb(double linear) {
-    linear = sb_clamp(linear, 0, 1);
-    return linear <= 0.0031308 ? linear * 12.92 : 1.055 * pow(linear, 1 / 2.4) - 0.055;
-}
 
 // Finite as a float, with room left for arithmetic; and never -0.
 static inline double gltf_bounded(double value) {

@@ -410,9 +410,9 @@ static void to_srgb(strips *all) {
     SB_EACH (strip, s, *all) {
         s->interpolation = SB_MIN(s->interpolation, SB_LINEAR);
         SB_EACH (frame, f, s->frames) {
-            *f =
-                (frame){f->time_s,
-                        {gltf_to_srgb(f->value[0]), gltf_to_srgb(f->value[1]), gltf_to_srgb(f->value[2]), f->value[3]}};
+            *f = (frame){f->time_s,
+                         {sb_srgb_of_linear(f->value[0]), sb_srgb_of_linear(f->value[1]),
+                          sb_srgb_of_linear(f->value[2]), f->value[3]}};
         }
     }
 }

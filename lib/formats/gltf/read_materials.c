@@ -84,7 +84,7 @@ static void read_emission(gltf_reader *r, gltf_material *out, const json_t *json
     double strength =
         sb_gltf_number(sb_gltf_at(json, "extensions/KHR_materials_emissive_strength/emissiveStrength"), 1);
     for (size_t i = 0; i < 3; i++)
-        out->material.emissive[i] = (float)gltf_to_srgb(emissive[i] * strength);
+        out->material.emissive[i] = (float)sb_srgb_of_linear(emissive[i] * strength);
 }
 
 static void read_standard(gltf_reader *r, gltf_material *out, const json_t *json) {
@@ -94,7 +94,7 @@ static void read_standard(gltf_reader *r, gltf_material *out, const json_t *json
     double color[4] = {1, 1, 1, 1};
     sb_gltf_numbers(old ? json_object_get(old, "diffuseFactor") : json_object_get(pbr, "baseColorFactor"), color, 4);
     for (size_t i = 0; i < 4; i++)
-        m->color[i] = (float)(i < 3 ? gltf_to_srgb(color[i]) : sb_clamp(color[i], 0, 1));
+        m->color[i] = (float)(i < 3 ? sb_srgb_of_linear(color[i]) : sb_clamp(color[i], 0, 1));
     const json_t *texture = old ? json_object_get(old, "diffuseTexture") : json_object_get(pbr, "baseColorTexture");
     if (texture)
         read_texture(r, out, texture);

@@ -162,8 +162,8 @@ static void skin(const mesher *m, uint32_t index, sb_vec3 *position, sb_vec3 *no
 static sb_rgba color_at(const gltf_array *colors, uint32_t index) {
     double c[4] = {1, 1, 1, 1};
     sb_gltf_element(colors, index, c);
-    return (sb_rgba){(uint8_t)lround(gltf_to_srgb(c[0]) * 255), (uint8_t)lround(gltf_to_srgb(c[1]) * 255),
-                     (uint8_t)lround(gltf_to_srgb(c[2]) * 255), (uint8_t)lround(sb_clamp(c[3], 0, 1) * 255)};
+    return (sb_rgba){(uint8_t)lround(sb_srgb_of_linear(c[0]) * 255), (uint8_t)lround(sb_srgb_of_linear(c[1]) * 255),
+                     (uint8_t)lround(sb_srgb_of_linear(c[2]) * 255), (uint8_t)lround(sb_clamp(c[3], 0, 1) * 255)};
 }
 
 // A mesh has a colour for every vertex, or none.

@@ -62,8 +62,9 @@ gltf_factors sb_gltf_factors(const gltf_writer *w, const gltf_paint *paint, cons
                             .offset = {look[SB_LOOK_U], look[SB_LOOK_V]}};
     for (size_t i = 0; i < 3; i++) {
         double color = m->color[i] * look[SB_LOOK_RED + i];
-        factors.color[i] = gltf_to_linear(color);
-        factors.emissive[i] = gltf_to_linear(m->emissive[i] * look[SB_LOOK_EMISSION] + (takes_no_light(m) ? color : 0));
+        factors.color[i] = sb_linear_of_srgb(color);
+        factors.emissive[i] =
+            sb_linear_of_srgb(m->emissive[i] * look[SB_LOOK_EMISSION] + (takes_no_light(m) ? color : 0));
     }
     return factors;
 }

@@ -177,7 +177,7 @@ void sb_gltf_write_meshes(gltf_writer *w) {
     mesher m = {.w = w, .arena = sb_arena_child(w->arena)};
     m.parts = SB_NEW(m.arena, geometry *, 2 * (size_t)w->scene->meshes.count);
     for (size_t i = 0; i < SB_COUNT(m.linear); i++)
-        m.linear[i] = (uint16_t)lround(gltf_to_linear((double)i / 255) * UINT16_MAX);
+        m.linear[i] = (uint16_t)lround(sb_linear_of_srgb((double)i / 255) * UINT16_MAX);
 
     SB_EACH (const gltf_surface, surface, w->surfaces) {
         const sb_mesh *mesh = &w->scene->meshes.at[surface->mesh];
