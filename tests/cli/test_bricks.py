@@ -165,6 +165,27 @@ class BrickFileTest(BricksCase):
             np.testing.assert_allclose(np.degrees(angles[:4]), [0, 22.5, 67.5, 90], atol=1e-3)
             self.assertEqual(ready, (0, 0, 0, 1, 0))  # the state reads 1 only once the doors are open
 
+    def test_the_manuals_brick_throws_a_switch_under_a_running_train(self):
+        self.write("line.pnt", "5\n0 0 0\n20 0 0\n40 0 0\n30 10 0\n40 20 0\n")
+        self.write("line.str", "2\n3\n1 2 3\n3\n2 4 5\n")
+        self.write("line.arr", "1\n2 1 3 4\n")
+        throw = re.search(r'<set name="throw".*?>', (ROOT / "docs" / "bricks.md").read_text())[0]
+        self.write(
+            "yard.bricks",
+            f"""<bricks version="1"><object name="line" asset="line.pnt">
+                  <sensors><keyboard name="key" key="s"/></sensors>
+                  <controllers><and sensors="key" actuators="throw"/></controllers>
+                  <actuators>{throw}</actuators>
+                </object></bricks>""",
+        )
+        self.simbake("convert", "yard.bricks", "yard.sbpk", "--strict")
+        for presses, aside in (("0,0", 0), ("0.1,1\n0.2,0", 20), ("0.1,1\n0.2,0\n0.3,1", 0)):
+            self.write("keys.csv", f"t,key.s\n{presses}\n")
+            for path in ("yard.bricks", "yard.sbpk"):
+                with self.subTest(presses=presses, path=path):
+                    rows = self.trace(path, ["line/loco.z"], "--drive", "keys.csv", "--duration", 60, "--every", 0.5)
+                    self.assertAlmostEqual(np.abs(rows).max(), aside, delta=1)
+
     def test_a_click_on_the_lever_works_the_demos_crossing(self):
         station = ROOT / "pipelines" / "demo" / "content" / "station.bricks"
         self.write("clicks.csv", "t,hover.crossing-lever,mouse.left\n0,0,1\n0.2,,0\n1,1,1\n1.1,,0\n4,,1\n4.1,,0\n")

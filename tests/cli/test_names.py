@@ -11,7 +11,7 @@ from gltf_scene import Gltf
 from PIL import Image
 from support import CliTest
 
-NAMES = ["../../up", "/top/level", "a, b; c // d /* e", 'line\nv 9 9 9\r"<&>{#', "none", "NUL\1", "żó", "ŻÓ", "a" * 2000]
+NAMES = ["../../up", "/top/level", "a, b; c // d /* e", 'line\nv 9 9 9\r"<&>{#', "none", "NUL\1", "ż", "Ż", "a" * 2000]
 WRITTEN = "animated csv b3d x t3d e3d glb gltf obj fbx dae".split()
 WIDTH = float(np.float32(1.00000012))  # which seven digits would round to 1
 
