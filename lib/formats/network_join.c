@@ -128,13 +128,16 @@ static void report_free_end(end_grid *grid, sb_arena *arena, uint32_t end) {
 static void check_joint(const sb_network *network, sb_arena *arena, uint32_t end, uint32_t next) {
     const sb_segment *a = &network->data.segments.at[end / 2], *b = &network->data.segments.at[next / 2];
     const sb_piece *piece = &network->pieces.at[end / 2], *other = &network->pieces.at[next / 2];
+    double change_m = fabs(a->width_m - b->width_m);
+    bool derails = change_m > SB_GAUGE_TOLERANCE * fmin(a->width_m, b->width_m);
     if (a->carries != b->carries)
         sb_warn(network->importer->diags, SB_DIAG_GAUGE_CHANGE, piece->where,
                 "%s joins %s, of line %u, which carries other vehicles", piece->name, other->name, other->where.line);
-    else if (a->carries == SB_CARRIES_TRAINS && fabs(a->width_m - b->width_m) > SAME_GAUGE_M)
-        sb_warn(network->importer->diags, SB_DIAG_GAUGE_CHANGE, piece->where,
-                "%s has a gauge of %s m, and joins %s, of line %u, with one of %s m", piece->name,
-                metres(arena, a->width_m), other->name, other->where.line, metres(arena, b->width_m));
+    else if (a->carries == SB_CARRIES_TRAINS && change_m > SAME_GAUGE_M)
+        (derails ? sb_warn : sb_note)(network->importer->diags, SB_DIAG_GAUGE_CHANGE, piece->where,
+                                      "%s has a gauge of %s m, and joins %s, of line %u, with one of %s m", piece->name,
+                                      metres(arena, a->width_m), other->name, other->where.line,
+                                      metres(arena, b->width_m));
 }
 
 static void check_ways(const sb_network *network) {
@@ -167,7 +170,7 @@ void sb_network_survey(sb_network *network) {
     }
     check_ways(network);
     sb_builder *builder = network->builder;
-    sb_fact_add(builder->arena, &builder->asset.facts, "traffic.length", metres(scratch, total_m));
-    sb_fact_add(builder->arena, &builder->asset.facts, "traffic.free-ends", sb_number_text(free_ends).at);
+    sb_fact_add(builder->arena, &builder->asset.facts, "tracks.metres", metres(scratch, total_m));
+    sb_fact_add(builder->arena, &builder->asset.facts, "tracks.free_ends", sb_number_text(free_ends).at);
     sb_arena_free(scratch);
 }

@@ -296,6 +296,7 @@ void sb_add_switch_stand(sb_paver *paver, const sb_switch *fork, const char *nam
     nodes[stand].mesh = paver->post_mesh - 1;
     nodes[pointer].mesh = paver->pointer_mesh - 1;
     sb_fact_add(builder->arena, &nodes[stand].facts, "click", builder->asset.signals.at[fork->input].name);
+    sb_fact_add(builder->arena, &nodes[stand].facts, "click.way", builder->asset.signals.at[fork->state].name);
     sb_add_driver(builder, pointer, SB_CHANNEL_TURN, (sb_vec3){0, 1, 0},
                   sb_formula_curve(builder->arena, add_pointer_curve(network, fork),
                                    sb_formula_signal(builder->arena, fork->state)));

@@ -353,8 +353,8 @@ static void note_counts(const layer *l) {
         counts[t->kind - kinds]++;
     for (size_t i = 0; i < SB_COUNT(kinds); i++)
         if (counts[i])
-            sb_fact_add(builder->arena, &builder->asset.facts,
-                        sb_sprintf(l->site->arena, "maszyna.tracks.%s", kinds[i].word), sb_number_text(counts[i]).at);
+            sb_fact_add(builder->arena, &builder->asset.facts, sb_sprintf(l->site->arena, "tracks.%s", kinds[i].word),
+                        sb_number_text(counts[i]).at);
 }
 
 bool sb_mz_lay_tracks(sb_mz_site *site) {
@@ -365,8 +365,8 @@ bool sb_mz_lay_tracks(sb_mz_site *site) {
     if (!l.tracks.count)
         return true;
     sb_network_join(l.network);
-    sb_network_survey(l.network);
     note_counts(&l);
+    sb_network_survey(l.network);
     SB_EACH (laid, t, l.tracks) {
         wire(&l, t);
         if (t->kind->shape == TABLE)

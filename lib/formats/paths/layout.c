@@ -205,7 +205,9 @@ static void read_switches(reader *r, sb_lines lines) {
         else if (numbers.count)
             add_switch(r, &taken, ++rows, numbers);
     }
-    if (promise.where.file && promise.point != rows)
+    if (!promise.where.file && !rows && !r->failed)
+        sb_warn(r->diags, SB_DIAG_CUT_SHORT, sb_in_file(lines.file), "this file is empty; there are no switches");
+    else if (promise.where.file && promise.point != rows)
         sb_warn(r->diags, SB_DIAG_BAD_VALUE, promise.where, "the count is %u, but %u switches follow; those are used",
                 promise.point, rows);
 }

@@ -28,8 +28,8 @@ typedef struct sb_table_state {
 typedef struct sb_traffic_state {
     sb_train_state *trains;
     sb_table_state *tables;
-    double *switch_inputs; // as they were at the last step
-    uint32_t *next;        // for each end; turntables change it
+    uint32_t *next; // for each end; turntables change it
+    bool *held;     // for each switch, whether its input held it at the last step
     uint32_t post_turn;
     bool started, reset_held, step_held;
 } sb_traffic_state;

@@ -18,21 +18,16 @@ uint32_t sb_traffic_beyond(const sb_traffic *t, uint32_t end) {
     return fork == SB_NONE ? next : sb_switch_way(t, &t->data->switches.at[fork]);
 }
 
-static void restore(const sb_traffic *t, uint32_t variable) {
-    t->signals[variable] = t->io->asset->signals.at[variable].initial;
-}
-
-static void set_switches(const sb_traffic *t) {
+static void set_switches(const sb_traffic *t, bool resets) {
     for (uint32_t i = 0; i < t->data->switches.count; i++) {
         const sb_switch *fork = &t->data->switches.at[i];
         double way = t->signals[fork->input];
-        if (way == t->state->switch_inputs[i])
-            continue;
-        t->state->switch_inputs[i] = way;
-        if (way >= 1 && way <= fork->ways.count && way == floor(way))
+        bool held = way >= 1 && way <= fork->ways.count && way == floor(way);
+        if (held)
             t->signals[fork->state] = way - 1;
-        else
-            restore(t, fork->state);
+        else if (resets || t->state->held[i])
+            t->signals[fork->state] = t->io->asset->signals.at[fork->state].initial;
+        t->state->held[i] = held;
     }
 }
 
@@ -127,7 +122,7 @@ static void press_sensors(const sb_traffic *t, bool pressed) {
 static size_t size(const void *untyped) {
     const sb_traffic_data *data = untyped;
     size_t bytes = sizeof(sb_traffic_state) + data->tables.count * sizeof(sb_table_state) +
-                   data->switches.count * sizeof(double) + data->segments.count * sizeof(uint32_t[2]);
+                   data->switches.count * sizeof(bool) + data->segments.count * sizeof(uint32_t[2]);
     SB_EACH (const sb_train, train, data->trains)
         bytes += sizeof(sb_train_state) + train->trail * sizeof(uint32_t);
     return bytes;
@@ -139,14 +134,14 @@ static void init(void *memory, const void *untyped, const sb_machine_io *io) {
     sb_traffic_state *state = memory;
     state->trains = (sb_train_state *)(state + 1);
     state->tables = (sb_table_state *)(state->trains + data->trains.count);
-    state->switch_inputs = (double *)(state->tables + data->tables.count);
-    uint32_t *ends = state->next = (uint32_t *)(state->switch_inputs + data->switches.count);
+    uint32_t *ends = state->next = (uint32_t *)(state->tables + data->tables.count);
     SB_EACH (const sb_segment, segment, data->segments) {
         *ends++ = segment->next[0];
         *ends++ = segment->next[1];
     }
     for (uint32_t i = 0; i < data->trains.count; ends += data->trains.at[i++].trail)
         state->trains[i].trail = ends;
+    state->held = (bool *)ends;
     for (uint32_t i = 0; i < data->tables.count; i++)
         state->tables[i].course = data->segments.at[data->tables.at[i].segment].course;
 }
@@ -164,9 +159,7 @@ static void step(void *memory, const void *data, const sb_machine_io *io) {
     bool steps = rises(&t, t.data->step, &t.state->step_held);
     t.state->started = true;
     press_sensors(&t, false);
-    for (uint32_t i = 0; resets && i < t.data->switches.count; i++)
-        restore(&t, t.data->switches.at[i].state);
-    set_switches(&t);
+    set_switches(&t, resets);
     turn_tables(&t);
     for (uint32_t i = 0; i < t.data->trains.count; i++) {
         sb_journey journey = journey_of(&t, i);

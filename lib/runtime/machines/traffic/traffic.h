@@ -63,7 +63,7 @@ typedef enum sb_trailing { SB_TRAILING_RUNS, SB_TRAILING_WAITS, SB_TRAILING_THRO
 typedef struct sb_switch {
     sb_indices ways; // ends
     uint32_t state;  // a variable, which others may write too: the way that is set, from 0
-    uint32_t input;  // on changing, it sets that way from 1; any other number restores the state's initial value
+    uint32_t input;  // holds it at that way, from 1; any other number lets it go back to the initial state
     sb_trailing trailing;
 } sb_switch;
 
@@ -110,6 +110,8 @@ enum {
     SB_VEHICLE_DERAILED,
     SB_VEHICLE_VARIABLES
 };
+
+#define SB_GAUGE_TOLERANCE 0.1 // the share of its gauge by which a vehicle's track may be off
 
 typedef struct sb_vehicle {
     uint32_t node, first_variable;

@@ -5,7 +5,6 @@ enum { MOST_HOPS = SB_LIMIT_TRAIL }; // segments entered in one step; the rest o
 #define GRAVITY 9.81
 #define FASTEST 10000.0
 #define WRECK_SHIFT_M 0.2
-#define GAUGE_TOLERANCE 0.1
 #define WHOLE_STEP (1 - 1e-9) // steps that add up to one but for rounding
 
 // ---- The trail
@@ -173,7 +172,7 @@ static const char *derailment(const sb_vehicle *vehicle, const bogie bogies[2], 
         if (speed != 0 && segment->damaged)
             return "damaged track";
         if (speed != 0 && vehicle->gauge_m > 0 && segment->carries == SB_CARRIES_TRAINS &&
-            fabs(segment->width_m - vehicle->gauge_m) > GAUGE_TOLERANCE * vehicle->gauge_m)
+            fabs(segment->width_m - vehicle->gauge_m) > SB_GAUGE_TOLERANCE * vehicle->gauge_m)
             return "wrong gauge";
     }
     if (speed == 0 || vehicle->gauge_m <= 0 || vehicle->bogie_spacing_m <= 0)
