@@ -1,4 +1,4 @@
-"""Reads T3D and E3D as strictly as the simulator does, and poses a model at its rates. It shares nothing with simbake."""
+"""Reads T3D and E3D as strictly as the simulator does, and poses a model at its rates, with no help from simbake."""
 
 import math
 import struct
@@ -6,7 +6,16 @@ import struct
 import numpy as np
 
 Z_UP_TO_Y_UP = np.array([[-1, 0, 0, 0], [0, 0, 1, 0], [0, 1, 0, 0], [0, 0, 0, 1]], float)
-MESH_KEYS = {"Ambient": 3, "Diffuse": 3, "Specular": 3, "SelfIllum": 1, "Wire": 1, "WireSize": 1, "Opacity": 1, "Map": 1}
+MESH_KEYS = {
+    "Ambient": 3,
+    "Diffuse": 3,
+    "Specular": 3,
+    "SelfIllum": 1,
+    "Wire": 1,
+    "WireSize": 1,
+    "Opacity": 1,
+    "Map": 1,
+}
 SPOT_KEYS = "NearAttenStart NearAttenEnd UseNearAtten FarAttenDecayType FarDecayRadius FalloffAngle HotspotAngle"
 PLAIN_KEYS = {"Diffuse": 3, "SelfIllum": 1}
 KEYS = {"Mesh": MESH_KEYS, "Point": MESH_KEYS, "FreeSpotLight": PLAIN_KEYS | dict.fromkeys(SPOT_KEYS.split(), 1)}

@@ -64,7 +64,14 @@ class WriterTest(CliTest):
 class RoundTripTest(WriterTest):
     def test_models_show_what_the_simulator_shows(self):
         for row in (row for row in ROWS if "/models/" in row["file"]):
-            flags = ["--at", row["at"], "--clock", row["clock"], "--set", f"cameraDistance={row['set']['cameraDistance']}"]
+            flags = [
+                "--at",
+                row["at"],
+                "--clock",
+                row["clock"],
+                "--set",
+                f"cameraDistance={row['set']['cameraDistance']}",
+            ]
             for output in ("text/model.t3d", "binary/model.e3d"):
                 with self.subTest(file=row["file"], output=output, flags=flags):
                     self.convert(DATA / row["file"], "--strict", output=output)
@@ -106,13 +113,17 @@ class RoundTripTest(WriterTest):
 
 class ClockTest(WriterTest):
     def hand(self, formula, more=""):
-        model = self.animated(f"[Object]\nStates = hand.csv\nRotateZDirection = 0,0,-1\nRotateZFunction = {formula}\n{more}")
+        model = self.animated(
+            f"[Object]\nStates = hand.csv\nRotateZDirection = 0,0,-1\nRotateZFunction = {formula}\n{more}"
+        )
         return model, model.parts["hand"]["Anim"]
 
     def assert_points_at(self, model, time, degrees):
         """Seen from -Z, the right is -X."""
         tip = model.points("hand", time)[np.linalg.norm(model.points("hand", time), axis=1).argmax()]
-        np.testing.assert_allclose(tip, [-math.sin(math.radians(degrees)), math.cos(math.radians(degrees)), 0], atol=1e-6)
+        np.testing.assert_allclose(
+            tip, [-math.sin(math.radians(degrees)), math.cos(math.radians(degrees)), 0], atol=1e-6
+        )
 
     def test_damped_hands_tell_the_time(self):
         time = 15 * 3600 + 40 * 60 + 7.5
@@ -138,7 +149,8 @@ class ClockTest(WriterTest):
 
     def test_a_hand_on_a_slanted_axis_inside_a_scale(self):
         self.animated(
-            "[Object]\nStates = hand.csv\nPosition = 1,2,3\nRotateYDirection = 1,2,2\nRotateYFunction = time * 0.10471975512\n"
+            "[Object]\nStates = hand.csv\nPosition = 1,2,3\nRotateYDirection = 1,2,2\n"
+            "RotateYFunction = time * 0.10471975512\n"
             "RotateZFunction = 0.5\nScaleXFunction = -2\nScaleYFunction = 3\n",
             "--strict",
         )
@@ -187,7 +199,26 @@ class EventTest(WriterTest):
         self.assertEqual(re.findall(r"lights 0 \(p1\) (.*) endevent", self.include()), ["1 1 0", "1 0 1", "0 0 0"])
         for aspect in range(3):
             source = self.still("source.animated", "--set", f"section={aspect}", "--at", 1)
-            self.assert_alike(source, self.after_event(f"section_{aspect}", 1))
+            self.assert_alike(source, self.after_event(f"section_{aspect}", 2))
+
+    def test_a_flashing_aspect_may_list_a_state_twice(self):
+        model = self.animated(
+            "[Object]\nStates = red.csv, dark.csv, amber.csv, dark.csv\n"
+            "StateFunction = if[section, 1 + floor[mod[time * 2, 3]], 0]\n"
+        )
+        self.assertEqual(sum(len(part["corners"]) > 0 for part in model.parts.values()), 3)
+        self.assertEqual(re.findall(r"lights 0 \(p1\) (.*) endevent", self.include()), ["1 2 -2", "0 0 0"])
+        self.assertIn(("amber", "blink"), self.losses)
+
+    def test_parts_that_keep_a_timetable_still_follow_their_input(self):
+        self.animated(
+            "[Object]\nStates = arm.csv\nRotateZFunction = max[mod[time, 12] > 6, section > 0]\n"
+            "[Object]\nStates = red.csv, green.csv\nStateFunction = max[mod[time, 30] > 9, section > 0]\n"
+        )
+        self.assertLessEqual({("arm", "timetable"), ("green", "timetable")}, self.losses)
+        for aspect in range(2):
+            source = self.still("source.animated", "--set", f"section={aspect}", "--at", 1)
+            self.assert_alike(source, self.after_event(f"section_{aspect}", 10))
 
     def test_a_limited_speed_is_kept_each_way(self):
         self.animated(
@@ -215,10 +246,16 @@ class EventTest(WriterTest):
         angle, speed = map(float, re.search(r"rotate door 0 (\S+) 0 (\S+)", self.include()).groups())
         self.assertAlmostEqual(angle, math.degrees(2 * math.acos(0.8)), places=3)
         self.assertAlmostEqual(angle / speed, 4, places=3)
-        self.assert_alike(self.still("door.gltf", "--set", "clip.Open=1", "--at", 0), self.after_event("leftdoors_1", 5))
+        self.assert_alike(
+            self.still("door.gltf", "--set", "clip.Open=1", "--at", 0), self.after_event("leftdoors_1", 5)
+        )
 
     def test_blinkers_keep_their_rhythm(self):
-        for formula, mode in (("mod[time, 0.5] < 0.25", 0.5), ("mod[time, 4] < 2", 2.25), ("mod[time, 1] < 0.25", 1.25)):
+        for formula, mode in (
+            ("mod[time, 0.5] < 0.25", 0.5),
+            ("mod[time, 4] < 2", 2.25),
+            ("mod[time, 1] < 0.25", 1.25),
+        ):
             model = self.animated(f"[Object]\nStates = off.csv, on.csv\nStateFunction = {formula}\n")
             self.assertEqual([model.parts[name]["Parent"] for name in ("off", "on")], ["Light_Off00", "Light_On00"])
             self.assertIn(f"lights {mode} ", self.include())
@@ -239,11 +276,14 @@ class EventTest(WriterTest):
         many = "".join(f"[Object]\nStates = lamp{i}.csv\nStateFunction = pluginState[{i}] - 1\n" for i in range(9))
         self.assertEqual(sum(name.startswith("Light_On") for name in self.animated(many).parts), 8)
         self.assertIn(("lamp8", "state"), self.losses)
+        self.assertEqual(
+            len(re.findall(r"pluginstate_\d_[01] multiple", self.include())), self.include().count("multiple")
+        )
 
     def test_levels_of_detail_are_ranges(self):
         for refresh in (0, 1):
-            levels = f"[Object]\nStates = near.csv, far.csv\nStateFunction = cameraDistance >= 80\nRefreshRate = {refresh}"
-            parts = self.animated(levels, "--strict").parts
+            levels = "[Object]\nStates = near.csv, far.csv\nStateFunction = cameraDistance >= 80\n"
+            parts = self.animated(f"{levels}RefreshRate = {refresh}", "--strict").parts
             ranges = [(parts[name]["MinDistance"], parts[name]["MaxDistance"]) for name in ("near", "far")]
             self.assertEqual(ranges, [("0", "80"), ("80", "15000")])
 
@@ -301,7 +341,20 @@ class NameTest(WriterTest):
     def test_names_cannot_break_the_syntax(self):
         self.convert(self.write("hand.csv", HAND), output="hand.gltf")
         scene = json.loads((self.folder / "hand.gltf").read_text())
-        names = ["none", "Include", "a b;c", "x//y/*z", '"(p1)', "Light_On00", "light on01", "../../up", "", "Żuraw", "A", "a"]
+        names = [
+            "none",
+            "Include",
+            "a b;c",
+            "x//y/*z",
+            '"(p1)',
+            "Light_On00",
+            "light on01",
+            "../../up",
+            "",
+            "Żuraw",
+            "A",
+            "a",
+        ]
         scene["nodes"] = [{"name": name, "mesh": 0, "children": [i + 1]} for i, name in enumerate(names)] + [{}]
         scene["scenes"] = [{"nodes": [0]}]
         scene.pop("extras", None)

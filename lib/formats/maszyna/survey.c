@@ -8,9 +8,10 @@
 #define STARTUP_S 1.0 // a gate may take this long to find its state
 #define GLANCE_S 0.37 // between the steps of a glance; it falls in with no likely blinker
 #define STILL 1e-4    // radians or metres
+#define HAIR_S 1e-9   // keeps rounding from taking a stopped clock back over midnight
 // A part that jumps with its input is given this long: one that follows a slider would have travelled with it.
 #define SLIDE_S 2.0
-#define JUMP_S 0.25
+#define JUMP_S 1.0
 // Each step plays the whole model. This bounds the drivers, signals and gates stepped in all.
 #define WORK_LIMIT 1e8
 
@@ -21,7 +22,8 @@ typedef struct surveyor {
     sb_arena *arena;
     sb_play play;
     double step_s, step_work, work_left;
-    bool ran_out;
+    bool ran_out, has_schedule;
+    uint32_t *next_twin; // by node; 0 after the last
     uint32_t own_lights; // a bit for each
 } surveyor;
 
@@ -36,6 +38,15 @@ static sb_instance *start(const surveyor *s, sb_arena *arena, sb_diags *diags) {
     sb_run run = sb_run_start(arena, s->survey.model, &s->play, diags);
     sb_run_step(&run);
     return run.instance;
+}
+
+// A family's members would follow its bare name, and so have all their events twice.
+static void set_alone(const surveyor *s, sb_instance *instance, const sb_input *input, double value) {
+    const sb_asset *asset = s->survey.model->units.at[0].program->asset;
+    for (uint32_t i = 0; i < asset->signals.count; i++)
+        if (asset->signals.at[i].family == input->slot && asset->signals.at[i].kind == SB_SIGNAL_INPUT)
+            sb_instance_set(instance, i, sb_instance_get(s->survey.rest, i));
+    sb_instance_set(instance, input->slot, value);
 }
 
 // ---- Subjects
@@ -68,13 +79,20 @@ static uint32_t picking_group(const sb_program *program, uint32_t local) {
     return SB_NONE;
 }
 
-static bool is_open(const sb_mz_gate *gate, const sb_instance *instance) {
-    const sb_model *model = sb_instance_model(instance);
+static bool is_picked(const surveyor *s, const sb_unit *unit, uint32_t node, int32_t state) {
+    do {
+        if (unit->program->asset->nodes.at[node - unit->first_node].state == (uint32_t)state)
+            return true;
+    } while ((node = s->next_twin[node]));
+    return false;
+}
+
+static bool is_open(const surveyor *s, const sb_mz_gate *gate, const sb_instance *instance) {
+    const sb_model *model = s->survey.model;
     const sb_unit *unit = &model->units.at[sb_model_unit_of(model, gate->node)];
     const sb_program *program = unit->program;
     uint32_t local = gate->node - unit->first_node, group = gate->of_glow ? SB_NONE : picking_group(program, local);
-    if (group != SB_NONE &&
-        (uint32_t)sb_instance_state(instance, unit->first_group + group) != program->asset->nodes.at[local].state)
+    if (group != SB_NONE && !is_picked(s, unit, gate->node, sb_instance_state(instance, unit->first_group + group)))
         return false;
     for (uint32_t i = program->first_node_driver[local]; i < program->first_node_driver[local + 1]; i++) {
         const sb_driver *driver = &program->asset->drivers.at[program->node_drivers[i]];
@@ -103,7 +121,7 @@ static uint32_t add_gate(surveyor *s, uint32_t node, bool of_glow) {
     if (!of_glow && sb_model_unit_of(s->survey.model, node) == 0)
         gate.own_light = light_by_name(sb_model_node(s->survey.model, node)->name, &gate.own_half);
     s->own_lights |= gate.own_light == SB_NONE ? 0 : 1U << gate.own_light;
-    gate.at_rest = is_open(&gate, s->survey.rest);
+    gate.at_rest = is_open(s, &gate, s->survey.rest);
     return SB_PUSH(s->arena, &s->survey.gates, gate);
 }
 
@@ -133,8 +151,36 @@ static void add_joint(surveyor *s, const sb_unit *unit, uint32_t index) {
     s->survey.joint_of[joint.slot] = SB_PUSH(s->arena, &s->survey.joints, joint);
 }
 
+// Signals list one mesh under several states, such as a dark head between two flashes.
+static void find_twins(surveyor *s, const sb_unit *unit) {
+    const sb_program *program = unit->program;
+    const sb_asset *asset = program->asset;
+    sb_map latest = {.arena = sb_arena_child(s->arena)};
+    bool *carries = SB_NEW(latest.arena, bool, asset->nodes.count);
+    SB_EACH (const sb_placement, placement, asset->placements)
+        carries[placement->node] = true;
+    for (uint32_t local = asset->nodes.count; local--;) {
+        const sb_node *node = &asset->nodes.at[local];
+        if (node->parent != SB_NONE)
+            carries[node->parent] = true;
+        if (carries[local] || picking_group(program, local) == SB_NONE || !sb_affine_is_identity(&node->rest) ||
+            program->first_node_driver[local] != program->first_node_driver[local + 1])
+            continue;
+        const double key[] = {node->parent, node->mesh, node->hidden, node->near_m, node->far_m, node->facing};
+        uint32_t *twin = sb_map_slot(&latest, SB_KEY(key));
+        if (*twin != SB_NONE) {
+            s->next_twin[unit->first_node + local] = *twin;
+            s->survey.is_twin[*twin] = true;
+        }
+        *twin = unit->first_node + local;
+    }
+    sb_arena_free(latest.arena);
+}
+
 static void find_subjects(surveyor *s, const sb_unit *unit) {
     const sb_program *program = unit->program;
+    if (program->asset->groups.count)
+        find_twins(s, unit);
     for (uint32_t local = 0; local < program->asset->nodes.count; local++) {
         bool switches = picking_group(program, local) != SB_NONE, glows = false;
         for (uint32_t i = program->first_node_driver[local]; i < program->first_node_driver[local + 1]; i++) {
@@ -145,7 +191,7 @@ static void find_subjects(surveyor *s, const sb_unit *unit) {
                 add_joint(s, unit, program->node_drivers[i]);
         }
         uint32_t node = unit->first_node + local;
-        s->survey.gate_of[node] = switches ? add_gate(s, node, false) : SB_NONE;
+        s->survey.gate_of[node] = switches && !s->survey.is_twin[node] ? add_gate(s, node, false) : SB_NONE;
         s->survey.glow_of[node] = glows ? add_gate(s, node, true) : SB_NONE;
     }
 }
@@ -172,6 +218,7 @@ static double reach(const surveyor *s, const sb_mz_joint *joint, const double *v
 typedef SB_ARRAY(double) course;
 
 typedef struct footage {
+    bool clock_stopped; // it is of the scheduled subjects, and otherwise of the rest
     uint32_t steps;
     sb_indices *edges;  // for each gate, the steps at which it changed
     bool *open;         // and what it is now
@@ -184,7 +231,7 @@ typedef struct footage {
 static bool film_step(const surveyor *s, sb_arena *arena, const sb_instance *instance, footage *f) {
     bool changed = false;
     for (uint32_t g = 0; g < s->survey.gates.count; g++) {
-        if (is_open(&s->survey.gates.at[g], instance) == f->open[g])
+        if (is_open(s, &s->survey.gates.at[g], instance) == f->open[g])
             continue;
         f->open[g] = !f->open[g];
         SB_PUSH(arena, &f->edges[g], f->steps);
@@ -198,15 +245,16 @@ static bool film_step(const surveyor *s, sb_arena *arena, const sb_instance *ins
             f->aims[j] = aim;
             f->aimed_at[j] = f->steps;
         }
-        changed |= !joint->erratic && (f->aimed_at[j] == f->steps || fabs(now - aim) > fabs(aim) / 100 + STILL);
+        changed |= !joint->erratic && joint->scheduled == f->clock_stopped &&
+                   (f->aimed_at[j] == f->steps || fabs(now - aim) > fabs(aim) / 100 + STILL);
     }
     f->steps++;
     return changed;
 }
 
-static footage film(const surveyor *s, sb_arena *arena, sb_instance *instance, bool may_end_early) {
+static footage film(const surveyor *s, sb_arena *arena, sb_instance *instance, bool clock_stopped, bool may_end_early) {
     uint32_t gates = s->survey.gates.count, joints = s->survey.joints.count;
-    footage f = {.edges = SB_NEW(arena, sb_indices, gates), .open = SB_NEW(arena, bool, gates)};
+    footage f = {clock_stopped, .edges = SB_NEW(arena, sb_indices, gates), .open = SB_NEW(arena, bool, gates)};
     f.courses = SB_NEW(arena, course, joints);
     f.aims = SB_NEW(arena, double, joints);
     f.aimed_at = SB_NEW(arena, uint32_t, joints);
@@ -214,6 +262,8 @@ static footage film(const surveyor *s, sb_arena *arena, sb_instance *instance, b
         f.open[g] = s->survey.gates.at[g].at_rest;
     film_step(s, arena, instance, &f);
     for (double quiet_s = 0; f.steps * s->step_s < WATCH_S && (quiet_s < QUIET_S || !may_end_early);) {
+        if (clock_stopped)
+            sb_instance_set_time(instance, sb_instance_time(s->survey.rest) + HAIR_S - s->step_s);
         sb_instance_step(instance, s->step_s);
         quiet_s = film_step(s, arena, instance, &f) ? 0 : quiet_s + s->step_s;
     }
@@ -268,6 +318,8 @@ static void study_gates(surveyor *s, const footage *f, sb_mz_situation *situatio
         sb_mz_gate *gate = &s->survey.gates.at[g];
         const sb_indices *edges = &f->edges[g];
         sb_mz_glimpse *glimpse = &situation->glimpses[g];
+        if (gate->scheduled != f->clock_stopped)
+            continue;
         *glimpse = glimpse_of(s, f, g);
         const uint64_t story[] = {gate->pattern,
                                   edges->count ? sb_hash(edges->at, edges->count * sizeof(uint32_t)) : 0};
@@ -281,27 +333,34 @@ static void study_joints(surveyor *s, const footage *f, const sb_instance *insta
     for (uint32_t j = 0; j < s->survey.joints.count; j++) {
         sb_mz_joint *joint = &s->survey.joints.at[j];
         sb_mz_travel *travel = &situation->travels[j];
+        if (joint->scheduled != f->clock_stopped)
+            continue;
         *travel = travel_of(s, f, j, situation->input);
-        joint->erratic |= !situation->input && !travel->happens;
-        if (joint->driver->channel == SB_CHANNEL_QUAT_X && sb_length(joint->axis) == 0 && travel->goal > STILL) {
+        joint->erratic |= !situation->input && f->aimed_at[j] > 0 && (!travel->happens || !f->clock_stopped);
+        if (joint->driver->channel == SB_CHANNEL_QUAT_X && sb_length(joint->axis) == 0 && situation->input &&
+            travel->goal > STILL) {
             sb_quat q = turn_from_rest(s, joint, sb_instance_values(instance));
             joint->axis = sb_unit_or((sb_vec3){q.x, q.y, q.z}, (sb_vec3){0, 1, 0});
         }
     }
 }
 
-// Sets the input, unless it is NULL, and adds what comes of that.
-static void watch(surveyor *s, sb_instance *instance, const sb_input *input, double value) {
+static sb_mz_situation *add_situation(surveyor *s, const sb_input *input, double value) {
     sb_mz_situation situation = {input, value, SB_NEW(s->arena, sb_mz_glimpse, s->survey.gates.count),
                                  SB_NEW(s->arena, sb_mz_travel, s->survey.joints.count)};
+    SB_PUSH(s->arena, &s->survey.situations, situation);
+    return &SB_LAST(s->survey.situations);
+}
+
+// Brings the situation about, and fills in what comes of it.
+static void watch(surveyor *s, sb_instance *instance, sb_mz_situation *situation, bool clock_stopped) {
     sb_arena *scratch = sb_arena_child(s->arena);
     sb_instance_set_time(instance, sb_instance_time(s->survey.rest));
-    if (input)
-        sb_instance_set(instance, input->slot, value);
-    footage f = film(s, scratch, instance, input != NULL);
-    study_gates(s, &f, &situation);
-    study_joints(s, &f, instance, &situation);
-    SB_PUSH(s->arena, &s->survey.situations, situation);
+    if (situation->input)
+        set_alone(s, instance, situation->input, situation->value);
+    footage f = film(s, scratch, instance, clock_stopped, situation->input != NULL);
+    study_gates(s, &f, situation);
+    study_joints(s, &f, instance, situation);
     sb_arena_free(scratch);
 }
 
@@ -322,13 +381,13 @@ static uint64_t mixed(uint64_t hash, double value) {
 static glance glance_at(const surveyor *s, const sb_input *input, double value) {
     sb_arena *scratch = sb_arena_child(s->arena);
     sb_instance *instance = start(s, scratch, NULL);
-    sb_instance_set(instance, input->slot, value);
+    set_alone(s, instance, input, value);
     glance seen = {value};
     for (int step = 0; step < GLANCE_STEPS; step++) {
         sb_instance_settle(instance);
         sb_instance_step(instance, GLANCE_S);
         SB_EACH (const sb_mz_gate, gate, s->survey.gates)
-            seen.gates = mixed(seen.gates, !gate->erratic && is_open(gate, instance));
+            seen.gates = mixed(seen.gates, !gate->erratic && is_open(s, gate, instance));
     }
     SB_EACH (const sb_mz_joint, joint, s->survey.joints) {
         double far = joint->erratic ? 0 : reach(s, joint, sb_instance_shown(instance));
@@ -395,23 +454,30 @@ static void compare_travels(surveyor *s, uint32_t joint, sb_mz_situation *first,
     }
 }
 
-// Letting go of a button undoes nothing, so there the way back is not watched.
-static void try_input(surveyor *s, const sb_input *input) {
-    choice chosen = choose(s, input);
-    if (chosen.count < 2 || !afford(s, chosen.count * WATCH_S / s->step_s))
-        return;
-    uint32_t first = s->survey.situations.count;
+// The way back to rest starts where the situation before it ends; but letting go of a button undoes nothing.
+static void watch_in_turn(surveyor *s, sb_mz_situation *first, const sb_mz_situation *end, bool clock_stopped) {
     sb_arena *scratch = sb_arena_child(s->arena);
     sb_instance *instance = NULL;
-    for (uint32_t i = 1; i < chosen.count; i++) {
-        instance = start(s, scratch, NULL);
-        watch(s, instance, input, chosen.at[i].value);
+    for (sb_mz_situation *at = first; at < end; at++) {
+        if (!instance || at + 1 < end || at->input->control == SB_CONTROL_BUTTON)
+            instance = start(s, scratch, NULL);
+        watch(s, instance, at, clock_stopped);
     }
-    watch(s, input->control == SB_CONTROL_BUTTON ? start(s, scratch, NULL) : instance, input, chosen.at[0].value);
     sb_arena_free(scratch);
-    sb_mz_situation *all = s->survey.situations.at;
+}
+
+static void try_input(surveyor *s, const sb_input *input) {
+    choice chosen = choose(s, input);
+    if (chosen.count < 2 || !afford(s, (1.0 + s->has_schedule) * chosen.count * WATCH_S / s->step_s))
+        return;
+    for (uint32_t i = 1; i <= chosen.count; i++)
+        add_situation(s, input, chosen.at[i % chosen.count].value);
+    sb_mz_situation *end = s->survey.situations.at + s->survey.situations.count, *first = end - chosen.count;
+    watch_in_turn(s, first, end, false);
+    if (s->has_schedule)
+        watch_in_turn(s, first, end, true);
     for (uint32_t j = 0; j < s->survey.joints.count; j++)
-        compare_travels(s, j, all + first, all + s->survey.situations.count);
+        compare_travels(s, j, first, end);
 }
 
 uint32_t sb_mz_light_of_input(const sb_input *input) {
@@ -427,7 +493,7 @@ static bool needs_events(const surveyor *s, const sb_input *input) {
     uint32_t light = sb_mz_light_of_input(input);
     if (light != SB_NONE)
         return !(s->own_lights >> light & 1);
-    return !sb_str_is(sb_str_of(input->name), "darkness") && !sb_str_is(sb_str_of(input->name), "light") &&
+    return !sb_str_is(sb_str_of(input->name), "darkness") &&
            (input->slot >= model->signal_count || !sb_model_signal(model, input->slot)->measure);
 }
 
@@ -446,7 +512,7 @@ static void find_dusks(surveyor *s) {
         sb_instance_step(instance, 0);
         for (uint32_t g = 0; g < s->survey.gates.count; g++) {
             sb_mz_gate *gate = &s->survey.gates.at[g];
-            bool open = is_open(gate, instance);
+            bool open = is_open(s, gate, instance);
             if (step && open != gate->by_night)
                 gate->dusk = changes[g]++ ? 0 : (DUSK_STEPS + 1.0 - step) / DUSK_STEPS;
             gate->by_night = open;
@@ -462,25 +528,30 @@ bool sb_mz_glimpses_agree(const sb_mz_glimpse *a, const sb_mz_glimpse *b) {
     return a->open == b->open && fabs(a->period_s - b->period_s) <= slack_s && fabs(a->open_s - b->open_s) <= slack_s;
 }
 
-// Three or more states that take turns are the frames of a film, which lights cannot keep in order.
-static void find_films(surveyor *s, const sb_mz_situation *situation, uint32_t *blinkers) {
-    enum { COUNT, JUDGE, CLEAR };
-    for (int pass = COUNT; pass <= CLEAR; pass++) {
+// The states of one object stand or fall together. Three or more that take turns in `situation` are the frames of a
+// film, which lights cannot keep in order.
+static void spread_erratic(surveyor *s, const sb_mz_situation *situation) {
+    enum { TOO_MANY = 3 };
+    sb_arena *scratch = sb_arena_child(s->arena);
+    uint32_t *faults = SB_NEW(scratch, uint32_t, s->survey.model->node_count);
+    for (int judging = 0; judging < 2; judging++) {
         for (uint32_t g = 0; g < s->survey.gates.count; g++) {
             sb_mz_gate *gate = &s->survey.gates.at[g];
             if (gate->of_glow || sb_model_node(s->survey.model, gate->node)->state == SB_NONE)
                 continue;
-            uint32_t *siblings = &blinkers[sb_model_parent(s->survey.model, gate->node)];
-            gate->erratic |= pass == JUDGE && *siblings > 2;
-            *siblings = pass == CLEAR ? 0 : *siblings + (pass == COUNT && situation->glimpses[g].period_s > 0);
+            uint32_t *siblings = &faults[sb_model_parent(s->survey.model, gate->node)];
+            if (judging)
+                gate->erratic = *siblings >= TOO_MANY;
+            else
+                *siblings += gate->erratic ? TOO_MANY : situation->glimpses[g].period_s > 0;
         }
     }
+    sb_arena_free(scratch);
 }
 
 static void judge_gates(surveyor *s) {
-    uint32_t *blinkers = SB_NEW(s->arena, uint32_t, s->survey.model->node_count);
     SB_EACH (const sb_mz_situation, situation, s->survey.situations)
-        find_films(s, situation, blinkers);
+        spread_erratic(s, situation);
     for (uint32_t g = 0; g < s->survey.gates.count; g++) {
         sb_mz_gate *gate = &s->survey.gates.at[g];
         SB_EACH (const sb_mz_situation, situation, s->survey.situations)
@@ -491,13 +562,29 @@ static void judge_gates(surveyor *s) {
     }
 }
 
+// Whatever does not keep still at rest gets a second chance, with the clock stopped.
+static void watch_rest(surveyor *s) {
+    sb_mz_situation *rest = add_situation(s, NULL, 0);
+    watch_in_turn(s, rest, rest + 1, false);
+    spread_erratic(s, rest);
+    SB_EACH (sb_mz_gate, gate, s->survey.gates) {
+        s->has_schedule |= gate->scheduled = gate->erratic;
+        gate->pattern = gate->scheduled ? 0 : gate->pattern;
+        gate->erratic = false;
+    }
+    SB_EACH (sb_mz_joint, joint, s->survey.joints) {
+        s->has_schedule |= joint->scheduled = joint->erratic;
+        joint->erratic = false;
+    }
+    if (s->has_schedule)
+        watch_in_turn(s, rest, rest + 1, true);
+}
+
 static void explore(surveyor *s) {
     find_dusks(s);
-    if (!afford(s, WATCH_S / s->step_s))
+    if (!afford(s, 2 * WATCH_S / s->step_s))
         return;
-    sb_arena *scratch = sb_arena_child(s->arena);
-    watch(s, start(s, scratch, NULL), NULL, 0);
-    sb_arena_free(scratch);
+    watch_rest(s);
     SB_EACH (const sb_input, input, s->survey.model->inputs)
         if (needs_events(s, input))
             try_input(s, input);
@@ -511,6 +598,8 @@ sb_mz_survey sb_mz_survey_of(sb_arena *arena, const sb_model *model, const sb_pl
     s.survey.rest = start(&s, arena, diags);
     s.survey.gate_of = SB_NEW(arena, uint32_t, model->node_count);
     s.survey.glow_of = SB_NEW(arena, uint32_t, model->node_count);
+    s.survey.is_twin = SB_NEW(arena, bool, model->node_count);
+    s.next_twin = SB_NEW(arena, uint32_t, model->node_count);
     s.survey.joint_of = SB_NEW(arena, uint32_t, model->driver_count);
     memset(s.survey.joint_of, 0xFF, model->driver_count * sizeof *s.survey.joint_of);
     SB_EACH (const sb_unit, unit, model->units)

@@ -1,7 +1,8 @@
 // What a model does, found by playing it: which parts show, blink and move as each input takes its values.
 //
 // MaSzyna has no inputs and no formulas, only lights and events that send parts to poses. So each input is tried with
-// the others at rest, and the few values that make a difference become situations.
+// the others at rest, and the few values that make a difference become situations. A part that also keeps a timetable
+// is tried with the clock stopped.
 #pragma once
 
 #include "runtime/run.h"
@@ -16,7 +17,8 @@ typedef struct sb_mz_gate {
     uint32_t own_light; // the light that a MaSzyna source has it in, or SB_NONE
     int own_half;
     bool at_rest;
-    bool erratic;     // it changes by itself, and not as a blinker does
+    bool scheduled;   // the time of day changes it, and not as it does a blinker
+    bool erratic;     // it changes by itself even with the clock stopped
     bool varies;      // it blinks, or differs between situations
     uint64_t pattern; // equal for gates that always change together
     double dusk;      // above 0: the luminance at which darkness alone changes it
@@ -36,9 +38,9 @@ typedef struct sb_mz_joint {
     const sb_driver *driver;
     uint32_t slot; // its number in the model
     sb_vec3 axis;
-    double keys_s; // how long its keyframes last, if it has any
-    bool erratic;  // it moves by itself
-    bool varies;   // some situation takes it elsewhere
+    double keys_s;           // how long its keyframes last, if it has any
+    bool scheduled, erratic; // as for a gate
+    bool varies;             // some situation takes it elsewhere
 } sb_mz_joint;
 
 // A joint in one situation, in the driver's unit.
@@ -62,6 +64,7 @@ typedef struct sb_mz_survey {
     SB_ARRAY(sb_mz_joint) joints;
     uint32_t *gate_of, *glow_of; // by node; SB_NONE where nothing varies
     uint32_t *joint_of;          // by driver
+    bool *is_twin; // by node: a state that shows just what an earlier one does, whose gate stands for both
     // The first is at rest. Those of one input are neighbours, and the last of them puts it back.
     SB_ARRAY(sb_mz_situation) situations;
 } sb_mz_survey;

@@ -52,6 +52,11 @@ static const char *include_name(const walker *k) {
     return sb_sprintf(k->writer->arena, "%s.inc", k->writer->layout.title);
 }
 
+static void report_schedule(const walker *k, bool scheduled) {
+    if (scheduled)
+        LOSE(k, SB_DIAG_DROPPED, "timetable", "what it does by the time of day is left out; it follows events alone");
+}
+
 // ---- Frames
 
 // Whether `m` keeps shapes, and if so by what it scales them.
@@ -242,6 +247,7 @@ static bool move_by_events(walker *k, uint32_t index) {
     if (number == SB_NONE || !k->survey->joints.at[number].varies)
         return false;
     const sb_mz_joint *joint = &k->survey->joints.at[number];
+    report_schedule(k, joint->scheduled);
     hold_motion(k, index);
     bool turns = joint->driver->channel != SB_CHANNEL_MOVE;
     sb_vec3 way = sb_affine_vector(&k->at.tail, joint->axis);
@@ -465,6 +471,7 @@ static bool pass_gate(walker *k) {
         return gate->at_rest;
     }
     join_light(k, light, half);
+    report_schedule(k, gate->scheduled);
     LOSE(k, SB_DIAG_APPROXIMATED, "state", "it is shown by %s, whose modes are in %s", half_name(k, light, half),
          include_name(k));
     return true;
@@ -496,8 +503,8 @@ static void finish_node(walker *k) {
 
 // Returns false if the node is left out. What has flown off to infinity is not seen either.
 static bool write_node(walker *k) {
-    if (k->at.left_out || k->node->hidden || !is_finite(&sb_instance_pose(k->survey->rest, k->index)->world) ||
-        !find_range(k) || !pass_gate(k))
+    if (k->at.left_out || k->node->hidden || k->survey->is_twin[k->index] ||
+        !is_finite(&sb_instance_pose(k->survey->rest, k->index)->world) || !find_range(k) || !pass_gate(k))
         return false;
     const char *word = sb_fact_get(&k->node->facts, "maszyna.anim");
     k->own_anim = word ? sb_mz_anim_named(sb_str_of(word)) : SB_MZ_ANIM_FALSE;

@@ -177,11 +177,11 @@ static void put_situation(script *s, const sb_mz_situation *at, const sb_mz_situ
         return;
 
     sb_digits value = sb_number_digits(at->value, 6);
-    const char *input = sb_mz_plain_name(arena, sb_str_of(at->input->name));
-    cue made = {
-        claim_event(s, sb_sprintf(arena, "%s%s%s", input, sb_str_ends(sb_str_of(input), "_") ? "" : "_", value.at))};
+    sb_str input = sb_str_of(sb_mz_plain_name(arena, sb_str_of(at->input->name)));
+    input.size -= sb_str_ends(input, "_"); // for the bracket after an index
+    cue made = {claim_event(s, sb_sprintf(arena, "%.*s_%s", SB_FMT(input), value.at))};
     sb_writer members = {.arena = arena};
-    sb_print(&s->out, "\r\n// %s = %s\r\n", input, value.at);
+    sb_print(&s->out, "\r\n// %.*s = %s\r\n", SB_FMT(input), value.at);
     if (lights) {
         const char *name = claim_event(s, sb_sprintf(arena, "%s_lights", made.name));
         put_lights(s, name, at, lights);
