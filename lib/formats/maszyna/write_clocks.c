@@ -11,21 +11,21 @@
 enum { SAMPLES = 96 };
 
 static const struct word {
-    sb_mz_anim anim;
     double period_s;
     double slack_degrees; // a hand may lag by one mark of the dial, as it does if it jumps and the word does not
-    bool only_if_own;     // the simulator turns these at the wrong rate, or by the scenery's latitude
+    sb_mz_anim anim;
+    bool only_if_own; // the simulator turns these at the wrong rate, or by the scenery's latitude
 } words[] = {
-    {SB_MZ_ANIM_SECONDS, 60, 6 + RATE_SLACK_DEGREES},
-    {SB_MZ_ANIM_SECONDS_JUMP, 60, 6 + RATE_SLACK_DEGREES},
-    {SB_MZ_ANIM_MINUTES, 3600, 6 + RATE_SLACK_DEGREES},
-    {SB_MZ_ANIM_MINUTES_JUMP, 3600, 6 + RATE_SLACK_DEGREES},
-    {SB_MZ_ANIM_HOURS, DAY_S / 2, 30 + RATE_SLACK_DEGREES},
-    {SB_MZ_ANIM_HOURS24, DAY_S, 15 + RATE_SLACK_DEGREES},
-    {SB_MZ_ANIM_WIND, 12, 0.5},
-    {SB_MZ_ANIM_HOURS_JUMP, DAY_S / 2, 1, true},
-    {SB_MZ_ANIM_HOURS24_JUMP, DAY_S, 1, true},
-    {SB_MZ_ANIM_SKY, DAY_S, 1, true},
+    {60, 6 + RATE_SLACK_DEGREES, SB_MZ_ANIM_SECONDS},
+    {60, 6 + RATE_SLACK_DEGREES, SB_MZ_ANIM_SECONDS_JUMP},
+    {3600, 6 + RATE_SLACK_DEGREES, SB_MZ_ANIM_MINUTES},
+    {3600, 6 + RATE_SLACK_DEGREES, SB_MZ_ANIM_MINUTES_JUMP},
+    {DAY_S / 2, 30 + RATE_SLACK_DEGREES, SB_MZ_ANIM_HOURS},
+    {DAY_S, 15 + RATE_SLACK_DEGREES, SB_MZ_ANIM_HOURS24},
+    {12, 0.5, SB_MZ_ANIM_WIND},
+    {DAY_S / 2, 1, SB_MZ_ANIM_HOURS_JUMP, true},
+    {DAY_S, 1, SB_MZ_ANIM_HOURS24_JUMP, true},
+    {DAY_S, 1, SB_MZ_ANIM_SKY, true},
 };
 
 typedef struct trial {

@@ -20,10 +20,11 @@ typedef struct mesher {
     const sb_mesh *mesh;
     sb_arena *scratch;
     bool moves, reversed;
-    bool has_room;      // the piece's own submodel is still empty
-    sb_vertex *placed;  // the mesh's vertices, in the submodel's space
-    uint32_t *numbers;  // by vertex of the mesh: 1 more than its number in the surface, or 0
-    sb_indices sources; // the reverse
+    bool has_room;     // the piece's own submodel is still empty
+    sb_vertex *placed; // the mesh's vertices, in the submodel's space
+    uint32_t *numbers; // by vertex of the mesh: 1 more than its number in the surface, or 0
+    uint32_t *sources; // the reverse
+    uint32_t source_count;
 } mesher;
 
 #define LOSE(m, code, feature, ...) SB_MZ_LOSE((m)->writer, code, (m)->node->name, feature, __VA_ARGS__)
@@ -60,7 +61,7 @@ static void place_vertices(mesher *m) {
 static void add_corner(mesher *m, sb_mesh *mesh, uint32_t index) {
     if (!m->numbers[index]) {
         m->numbers[index] = SB_PUSH(m->writer->arena, &mesh->vertices, m->placed[index]) + 1;
-        SB_PUSH(m->scratch, &m->sources, index);
+        m->sources[m->source_count++] = index;
     }
     SB_PUSH(m->writer->arena, &mesh->indices, m->numbers[index] - 1);
 }
@@ -78,9 +79,8 @@ static void add_triangles(mesher *m, sb_mesh *mesh, const sb_part *part) {
 }
 
 static sb_mesh gather(mesher *m, const surface *s) {
-    SB_EACH (const uint32_t, source, m->sources)
-        m->numbers[*source] = 0;
-    m->sources.count = 0;
+    while (m->source_count)
+        m->numbers[m->sources[--m->source_count]] = 0;
     sb_mesh mesh = {0};
     SB_EACH (const uint32_t, index, s->parts) {
         const sb_part *part = &m->mesh->parts.at[*index];
@@ -116,7 +116,7 @@ static double brightest(sb_vec3 color) {
 }
 
 static sb_rgba source_color(const mesher *m, uint32_t vertex) {
-    return m->mesh->colors.count ? m->mesh->colors.at[m->sources.at[vertex]] : (sb_rgba){255, 255, 255, 255};
+    return m->mesh->colors.count ? m->mesh->colors.at[m->sources[vertex]] : (sb_rgba){255, 255, 255, 255};
 }
 
 // The mean of the vertices' colours over the surface.
@@ -328,6 +328,7 @@ void sb_mz_write_mesh(sb_mz_writer *writer, const sb_mz_piece *piece) {
                 .reversed = sb_instance_pose(writer->survey.rest, piece->node)->reversed,
                 .has_room = true};
     m.numbers = SB_NEW(m.scratch, uint32_t, m.mesh->vertices.count);
+    m.sources = SB_NEW(m.scratch, uint32_t, m.mesh->vertices.count);
     place_vertices(&m);
 
     SB_ARRAY(surface) surfaces = {0};
