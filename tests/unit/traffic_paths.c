@@ -222,7 +222,7 @@ static void points_are_read_in_every_spelling(void **state) {
 }
 
 static void faults_are_located(void **state) {
-    fixture *f = *state;
+    fixture own = *(fixture *)*state, *f = &own;
     static const struct {
         const char *pnt, *str, *arr, *message;
     } cases[] = {
