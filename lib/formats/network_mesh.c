@@ -249,18 +249,15 @@ void sb_add_box(sb_importer *importer, sb_mesh *mesh, sb_vec3 middle, sb_vec3 ha
 
 // ---- Switch stands, drawn in gauges
 
-static void make_stand_meshes(sb_paver *paver) {
-    sb_importer *importer = paver->network->importer;
-    sb_scene *scene = importer->scene;
-    sb_mesh post = {.name = "stand"}, pointer = {.name = "pointer"};
+// All of it turns, so that baking leaves all of it apart from the track, to be clicked.
+static uint32_t stand_mesh(sb_importer *importer) {
+    sb_mesh mesh = {.name = "stand"};
     sb_vec3 iron = {0.2, 0.2, 0.22}, yellow = {0.95, 0.78, 0.15};
-    sb_add_box(importer, &post, (sb_vec3){0, -0.1, 0}, (sb_vec3){0.16, 0.14, 0.16}, iron);
-    sb_add_box(importer, &post, (sb_vec3){0, 0.3, 0}, (sb_vec3){0.03, 0.3, 0.03}, iron);
-    sb_add_box(importer, &pointer, (sb_vec3){0, 0.66, -0.08}, (sb_vec3){0.06, 0.06, 0.2}, yellow);
-    sb_add_prism(importer, &pointer, 3, (sb_affine){{0, 0, -0.1}, {-0.11, 0, 0}, {0, 0.06, 0}, {0, 0.66, 0.22}},
-                 yellow);
-    paver->post_mesh = 1 + SB_PUSH(scene->arena, &scene->meshes, post);
-    paver->pointer_mesh = 1 + SB_PUSH(scene->arena, &scene->meshes, pointer);
+    sb_add_prism(importer, &mesh, 12, (sb_affine){{0, 0, 0.16}, {0.16, 0, 0}, {0, 0.14, 0}, {0, -0.1, 0}}, iron);
+    sb_add_box(importer, &mesh, (sb_vec3){0, 0.3, 0}, (sb_vec3){0.03, 0.3, 0.03}, iron);
+    sb_add_box(importer, &mesh, (sb_vec3){0, 0.66, -0.08}, (sb_vec3){0.06, 0.06, 0.2}, yellow);
+    sb_add_prism(importer, &mesh, 3, (sb_affine){{0, 0, -0.1}, {-0.11, 0, 0}, {0, 0.06, 0}, {0, 0.66, 0.22}}, yellow);
+    return SB_PUSH(importer->scene->arena, &importer->scene->meshes, mesh);
 }
 
 static double heading_of_way(const sb_network *network, uint32_t way) {
@@ -283,21 +280,19 @@ static uint32_t add_pointer_curve(const sb_network *network, const sb_switch *fo
 void sb_add_switch_stand(sb_paver *paver, const sb_switch *fork, const char *name) {
     sb_network *network = paver->network;
     sb_builder *builder = network->builder;
-    if (!paver->post_mesh)
-        make_stand_meshes(paver);
+    if (!paver->stand)
+        paver->stand = 1 + stand_mesh(network->importer);
     uint32_t way = fork->ways.at[0], stand = sb_add_node(builder, name, SB_NONE);
-    uint32_t pointer = sb_add_node(builder, "pointer", stand);
     double gauge_m = network->data.segments.at[way / 2].width_m;
-    sb_node *nodes = builder->asset.nodes.at;
-    nodes[stand].rest = sb_affine_compose(sb_network_end(network, way),
-                                          sb_quat_rotation((sb_vec3){0, 1, 0}, heading_of_way(network, way)),
-                                          (sb_vec3){gauge_m, gauge_m, gauge_m});
-    nodes[stand].rest.origin = sb_affine_point(&nodes[stand].rest, (sb_vec3){1.6, 0, 0});
-    nodes[stand].mesh = paver->post_mesh - 1;
-    nodes[pointer].mesh = paver->pointer_mesh - 1;
-    sb_fact_add(builder->arena, &nodes[stand].facts, "click", builder->asset.signals.at[fork->input].name);
-    sb_fact_add(builder->arena, &nodes[stand].facts, "click.way", builder->asset.signals.at[fork->state].name);
-    sb_add_driver(builder, pointer, SB_CHANNEL_TURN, (sb_vec3){0, 1, 0},
+    sb_node *node = &builder->asset.nodes.at[stand];
+    node->rest = sb_affine_compose(sb_network_end(network, way),
+                                   sb_quat_rotation((sb_vec3){0, 1, 0}, heading_of_way(network, way)),
+                                   (sb_vec3){gauge_m, gauge_m, gauge_m});
+    node->rest.origin = sb_affine_point(&node->rest, (sb_vec3){1.6, 0, 0});
+    node->mesh = paver->stand - 1;
+    sb_fact_add(builder->arena, &node->facts, "click", builder->asset.signals.at[fork->input].name);
+    sb_fact_add(builder->arena, &node->facts, "click.way", builder->asset.signals.at[fork->state].name);
+    sb_add_driver(builder, stand, SB_CHANNEL_TURN, (sb_vec3){0, 1, 0},
                   sb_formula_curve(builder->arena, add_pointer_curve(network, fork),
                                    sb_formula_signal(builder->arena, fork->state)));
 }

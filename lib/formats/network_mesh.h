@@ -24,7 +24,7 @@ typedef struct sb_paver {
     sb_network *network;
     sb_map tiles;
     SB_ARRAY(struct sb_tile *) tile_list;
-    uint32_t plain[SB_COVERINGS], post_mesh, pointer_mesh; // one more than each that has been made
+    uint32_t plain[SB_COVERINGS], stand; // one more than each that has been made
     uint64_t triangles;
 } sb_paver;
 
