@@ -331,17 +331,18 @@ void sb_mz_write_mesh(sb_mz_writer *writer, const sb_mz_piece *piece) {
     m.sources = SB_NEW(m.scratch, uint32_t, m.mesh->vertices.count);
     place_vertices(&m);
 
-    SB_ARRAY(surface) surfaces = {0};
+    surface *surfaces = SB_NEW(m.scratch, surface, m.mesh->parts.count); // each at its first part
     sb_map known = {.arena = m.scratch};
     sb_draw draw = {.placement = sb_model_unit_of(model, piece->node)};
     for (uint32_t i = 0; i < m.mesh->parts.count; i++) {
         const uint32_t key[] = {sb_draw_material(model, &draw, &m.mesh->parts.at[i]), m.mesh->parts.at[i].primitive};
         uint32_t *index = sb_map_slot(&known, SB_KEY(key));
-        if (*index == SB_NONE)
-            *index = SB_PUSH(m.scratch, &surfaces, (surface){.material = key[0]});
-        SB_PUSH(m.scratch, &surfaces.at[*index].parts, i);
+        *index = SB_MIN(*index, i);
+        surfaces[*index].material = key[0];
+        SB_PUSH(m.scratch, &surfaces[*index].parts, i);
     }
-    SB_EACH (const surface, s, surfaces)
-        add_surface(&m, s);
+    for (uint32_t i = 0; i < m.mesh->parts.count; i++)
+        if (surfaces[i].parts.count)
+            add_surface(&m, &surfaces[i]);
     sb_arena_free(m.scratch);
 }
