@@ -16,6 +16,31 @@ static void describe_line(sb_study *study, const sb_function *function, double f
     sb_study_measured(study, fabs(baked->offset + baked->rate * to - sb_function_at(function, to)));
 }
 
+// Keyframes that the input runs through at a steady pace, as it does through a clip, need only be moved along x.
+static bool describe_keys(sb_study *study, sb_function pace) {
+    const sb_op *last = &pace.formula.at[--pace.formula.count];
+    if (last->code != SB_OP_CURVE || sb_function_over(&pace, -1e30, 1e30).course != SB_COURSE_STRAIGHT)
+        return false;
+    sb_curve curve = pace.asset->curves.at[last->index];
+    double start = sb_function_at(&pace, 0), rate = (sb_function_at(&pace, 0x1p20) - start) * 0x1p-20;
+    if (start == 0 && rate == 1) {
+        study->driver->baked.curve = last->index;
+        return true;
+    }
+    if (!(rate > 0) || curve.period > 0)
+        return false;
+    SB_UNSHARE(study->scratch, &curve.keys);
+    SB_EACH (sb_key, key, curve.keys) {
+        key->x = (key->x - start) / rate;
+        key->slope_in *= rate;
+        key->slope_out *= rate;
+        if (!isfinite(key->x + key->slope_in + key->slope_out))
+            return false;
+    }
+    sb_study_describe(study, &curve);
+    return true;
+}
+
 void sb_study_response(sb_study *study) {
     sb_baked *baked = &study->driver->baked;
     baked->of = SB_OF_SIGNAL;
@@ -30,8 +55,7 @@ void sb_study_response(sb_study *study) {
     if (sb_function_over(&function, fmin(plan.from, -1e30), fmax(plan.to, 1e30)).course == SB_COURSE_STRAIGHT) {
         describe_line(study, &function, plan.from, plan.to);
         sb_study_conclude(study, SB_BAKED_RESPONSE, "it follows %s in a straight line", input->name);
-    } else if (function.formula.count == 2 && function.formula.at[1].code == SB_OP_CURVE) {
-        baked->curve = function.formula.at[1].index;
+    } else if (describe_keys(study, function)) {
         sb_study_conclude(study, SB_BAKED_RESPONSE, "it follows %s along its own keys", input->name);
     } else if (sb_tabulate(study->scratch, &function, plan, &table)) {
         sb_study_describe(study, &table.curve);

@@ -201,7 +201,7 @@ static void keyframes_keep_a_curve_whatever_runs_through_them(void **state) {
     static const sb_key keys[] = {
         {0, 0, SB_LINEAR}, {0.5, 1, SB_CUBIC, 0, 4}, {1, 0.5, SB_STEP, -3}, {1.5, 2, SB_LINEAR}, {2, -1}};
     static const char *const operands[] = {"doors * 2", "2 - doors * 3", "min[doors * 2.5, 2]", "doors * doors * 2",
-                                           "doors * 7"};
+                                           "doors * 7 - 1"};
     fixture *f = *state;
     for (size_t i = 0; i < 2 * SB_COUNT(operands); i++) {
         sb_builder b = sb_builder_begin(sb_scene_new(f->arena), "test");
@@ -212,7 +212,7 @@ static void keyframes_keep_a_curve_whatever_runs_through_them(void **state) {
         b.asset.signals.at[0].max = 1;
         const sb_asset *asset = sb_scene_main(baked(f, finish_scene(f, &b), false));
         const sb_baked *response = finding(asset);
-        assert_string_equal(response->why, "it follows doors along a curve");
+        assert_contains(response->why, i ? "it follows doors along" : "along its own keys");
         for (int step = 0; step <= 997; step++) {
             double doors = step / 997.0;
             sb_scope scope = {.signals = &doors, .curves = asset->curves.at};
