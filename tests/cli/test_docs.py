@@ -92,8 +92,8 @@ class Docs(CliTest):
         page = (DOCS / "diagnostics.md").read_text()
         for code, remedy in re.findall(r'X\(\w+, "(.+?)", "(.+)"\)', (ROOT / "lib/base/diag.h").read_text()):
             self.assertIn(f"| `{code}` | {remedy} |", page)
-        for header in (ROOT / "lib").rglob("*.h"):
-            for limit in re.findall(r"#define (SB_LIMIT_\w+)", header.read_text()):
+        for source in (ROOT / "lib").rglob("*.[ch]"):
+            for limit in re.findall(r"#define (SB_LIMIT_\w+)", source.read_text()):
                 self.assertIn(limit, (DOCS / "limits.md").read_text())
 
     def test_the_embedding_listings_work(self):
