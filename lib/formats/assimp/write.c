@@ -111,7 +111,13 @@ bool sb_assimp_write(sb_exporter *exporter, const char *format) {
     sb_exporter as_glb = *exporter;
     as_glb.options = &options;
     as_glb.path = sb_sprintf(exporter->arena, "%s.glb", exporter->path);
-    if (!sb_format_named("gltf")->write(&as_glb))
+    as_glb.diags = sb_diags_in(exporter->arena);
+    bool made = sb_format_named("gltf")->write(&as_glb);
+    // Its notes are about a glTF file, which the user never sees.
+    for (uint32_t i = 0; i < sb_diags_count(as_glb.diags); i++)
+        if (sb_diags_get(as_glb.diags, i)->severity != SB_NOTE)
+            sb_diags_add(exporter->diags, sb_diags_get(as_glb.diags, i));
+    if (!made)
         return false;
     report_losses(exporter, sb_has_extension(exporter->path, "stl"));
 
