@@ -71,6 +71,12 @@ class Assimp(CliTest):
         self.write("b.obj", "mtllib none.mtl\n" + TRIANGLE)
         self.assertIn("cannot find 'none.mtl' [missing-file]", self.simbake("convert", "b.obj", "b.glb").stderr)
 
+    def test_each_missing_side_file_is_told_once_by_its_own_name(self):
+        for names in (["./none.mtl"], ["../lib/data.mtl", "a.mtl"], ["/home/me/none.mtl"], ["C:\\me\\none.mtl"]):
+            self.write("a.obj", "".join(f"mtllib {name}\n" for name in names) + TRIANGLE)
+            told = self.simbake("convert", "a.obj", "a.glb").stderr.splitlines()
+            self.assertEqual(told, [f"a.obj: warning: cannot find '{name}' [missing-file]" for name in names])
+
     def test_ply_and_3ds_are_read(self):
         header = "ply\nformat ascii 1.0\nelement vertex 3\n" + "".join(f"property float {axis}\n" for axis in "xyz")
         faces = "element face 1\nproperty list uchar int vertex_indices\nend_header\n"

@@ -15,15 +15,36 @@ static const char *find_side_file(sb_importer *importer, const char *path, const
     return found ? found : sb_files_find(importer->files, folder, sb_str_of(sb_path_name(name)));
 }
 
+static char *with_forward_slashes(char *path) {
+    for (char *c = path; (c = strchr(c, '\\'));)
+        *c = '/';
+    return path;
+}
+
+// After a name with a folder in it is missed, Assimp asks for it with other slashes, and for scraps of it and of the
+// temporary folder's name.
+static bool is_guess(const sb_assimp_job *job) {
+    if (!job->missed)
+        return false;
+    const char *wanted = with_forward_slashes(sb_copy(job->arena, job->wanted));
+    const char *missed = with_forward_slashes(sb_copy(job->arena, job->missed));
+    if (*wanted != '/' && *missed != '/')
+        return strcmp(wanted, missed) == 0;
+    return strstr(sb_sprintf(job->arena, "%s/%s", job->folder, missed), wanted + strspn(wanted, "/")) != NULL;
+}
+
 static bool add_side_file(sb_importer *importer, sb_assimp_job *job, const char *path, sb_names *arguments) {
-    const char *found = find_side_file(importer, path, job->wanted), *copy = "";
+    bool guessed = is_guess(job);
+    const char *found = guessed ? NULL : find_side_file(importer, path, job->wanted), *copy = "";
     sb_bytes bytes;
     // When a material library is missing, Assimp tries one named after the file that it was given.
-    if (!found && !sb_str_is(sb_path_stem(job->wanted), "source"))
+    if (!found && !guessed && !sb_str_is(sb_path_stem(job->wanted), "source"))
         sb_warn(importer->diags, SB_DIAG_MISSING_FILE, sb_in_file(path), "cannot find '%s'", job->wanted);
     if (found &&
         sb_files_read(importer->files, job->arena, found, &bytes, importer->diags, SB_WARNING, sb_in_file(path)))
         copy = sb_assimp_give(job, sb_sprintf(job->arena, "side%u", arguments->count), bytes);
+    if (copy && !*copy && !guessed)
+        job->missed = job->wanted;
     SB_PUSH(job->arena, arguments, job->wanted);
     SB_PUSH(job->arena, arguments, copy);
     return copy != NULL;

@@ -11,6 +11,7 @@ typedef struct sb_assimp_job {
     uint64_t bytes;      // given so far, which the time limit grows with
     const char *problem; // after a failure
     const char *wanted;  // the side file that the last run asked for, or NULL
+    const char *missed;  // the last one that could not be given, or NULL
 } sb_assimp_job;
 
 bool sb_assimp_begin(sb_assimp_job *job, sb_arena *parent, const sb_options *options);
