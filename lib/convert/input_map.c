@@ -228,6 +228,18 @@ static void rewrite_driver(mapper *m, sb_driver *driver) {
     driver->baked = (sb_baked){.signal = SB_NONE, .curve = SB_NONE};
 }
 
+// What only a machine would have written keeps its first value, and so the parts that read it are seen to be at rest.
+static void fix_unmapped_variables(mapper *m) {
+    const sb_asset *asset = &m->builder.asset;
+    bool *driven = SB_NEW(m->arena, bool, asset->signals.count);
+    SB_EACH (const sb_driver, driver, asset->drivers)
+        if (driver->channel == SB_CHANNEL_SIGNAL)
+            driven[driver->signal] = true;
+    for (uint32_t s = 0; s < m->signal_count; s++)
+        if (asset->signals.at[s].kind == SB_SIGNAL_VARIABLE && !driven[s] && !m->meanings[s].count)
+            m->meanings[s] = sb_formula_number(m->builder.arena, asset->signals.at[s].initial);
+}
+
 // Once formulas play a machine's clips, the machine has nothing left to do.
 static void retire_machines(mapper *m) {
     sb_asset *asset = &m->builder.asset;
@@ -267,6 +279,8 @@ static bool rewrite(mapper *m) {
             !asset->signals.at[s].follows.count)
             feed_input(m, s, m->meanings[family]);
     }
+    if (plays_clips && asset->machines.count)
+        fix_unmapped_variables(m);
     SB_EACH (sb_driver, driver, asset->drivers)
         rewrite_driver(m, driver);
     SB_EACH (sb_placement, placement, asset->placements) {

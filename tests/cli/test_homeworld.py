@@ -104,6 +104,14 @@ class Ships(CliTest):
                 value = float(self.simbake("eval", "--set", f"leftDoors={share}", "--", formula).stdout)
                 self.assertAlmostEqual(math.degrees(value), angle, delta=0.01)
 
+    def test_a_transition_drives_a_maszyna_model_and_idle_joints_lose_nothing(self):
+        mapped = ("--option", "model=tst_skiff.hod", "--map", "clip.CodeRed=leftDoors")
+        self.assertNotIn("Mast", self.simbake("convert", DOORS, "doors.t3d", *mapped).stderr)
+        events = (self.folder / "scenery/doors_t3d.inc").read_text()
+        turns = re.findall(r"leftdoors_(\d)_\w+ animation 0 \(p1\) rotate (\w+) 0 (\S+) 0 45 ", events)
+        wanted = [("1", "doorl", "-90"), ("1", "doorr", "90"), ("0", "doorl", "0"), ("0", "doorr", "0")]
+        self.assertEqual(turns, wanted)
+
     def test_a_fault_is_listed_once_with_its_place(self):
         script = CASES / "09_runtime_error.madState"
         play = ("--option", "model=tst_skiff.dae", "--set", "CodeRed=1", "--duration", 1, "--events")
