@@ -10,6 +10,8 @@ void sb_sources_add(sb_arena *arena, sb_files *files, const char *path, sb_sourc
     }
     sb_names below = {0};
     sb_files_walk(files, path, &below);
+    sb_importer importer = sb_importer_for(sb_scene_new(arena), arena, files, &(sb_options){0}, NULL);
+    below = sb_without_twins(&importer, arena, path, &below);
     for (uint32_t i = 0; i < below.count; i++)
         SB_PUSH(arena, sources, (sb_source){sb_path_join(arena, path, below.at[i]), below.at[i], true});
 }

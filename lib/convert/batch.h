@@ -11,7 +11,7 @@ typedef struct sb_source {
 
 typedef SB_ARRAY(sb_source) sb_sources;
 
-// Adds a file under its own name, or every file below a folder under its path from there.
+// Adds a file under its own name, or every file below a folder under its path from there, one for each asset.
 void sb_sources_add(sb_arena *arena, sb_files *files, const char *path, sb_sources *sources);
 
 // Reads each source as an entry. What they share is read and stored once. `skipped` counts the files that are routes

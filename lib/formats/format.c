@@ -33,6 +33,37 @@ const sb_format *sb_format_to_read(sb_importer *importer, const char *path) {
     return NULL;
 }
 
+// Where the file's extension stands in its format's list of twins, or NULL.
+static const char *place_among_twins(sb_importer *importer, const char *path) {
+    sb_str extension = sb_str_of(sb_path_extension(path)), word;
+    for (const sb_format *const *format = sb_formats; *format; format++) {
+        for (sb_str rest = sb_str_of((*format)->twins ? (*format)->twins : ""); rest.size;) {
+            sb_str_cut(&rest, ' ', &word);
+            if (sb_str_is(word, extension.at) && sb_format_to_read(importer, path) == *format)
+                return word.at;
+        }
+    }
+    return NULL;
+}
+
+sb_names sb_without_twins(sb_importer *importer, sb_arena *arena, const char *folder, const sb_names *names) {
+    sb_arena *scratch = sb_arena_child(arena);
+    const char **places = SB_NEW(scratch, const char *, names->count);
+    sb_map chosen = {.arena = scratch, .ignore_case = true};
+    for (uint32_t i = 0; i < names->count; i++) {
+        if (!(places[i] = place_among_twins(importer, sb_path_join(scratch, folder, names->at[i]))))
+            continue;
+        uint32_t *best = sb_map_slot(&chosen, sb_str_between(names->at[i], sb_path_extension(names->at[i])));
+        *best = *best == SB_NONE || places[i] < places[*best] ? i : *best;
+    }
+    sb_names kept = {0};
+    for (uint32_t i = 0; i < names->count; i++)
+        if (!places[i] || sb_map_get(&chosen, sb_str_between(names->at[i], sb_path_extension(names->at[i]))) == i)
+            SB_PUSH(arena, &kept, names->at[i]);
+    sb_arena_free(scratch);
+    return kept;
+}
+
 const sb_format *sb_format_to_write(const char *path) {
     for (const sb_format *const *format = sb_formats; *format; format++)
         if ((*format)->write && sb_has_extension(path, (*format)->extensions))

@@ -33,6 +33,8 @@ typedef struct sb_format {
     sb_bake_level bake;
 
     const sb_format_option *options; // optional; ends at a NULL name
+    // Optional. Files of one stem with these extensions are all one asset, which goes by the first that it has.
+    const char *twins;
 } sb_format;
 
 // Ends at NULL.
@@ -42,6 +44,8 @@ extern const sb_format *const sb_formats[];
 const sb_format *sb_format_named(const char *name);
 const sb_format *sb_format_to_read(sb_importer *importer, const char *path);
 const sb_format *sb_format_to_write(const char *path);
+// `names`, which are files below `folder`, with only one file of each asset that has several.
+sb_names sb_without_twins(sb_importer *importer, sb_arena *arena, const char *folder, const sb_names *names);
 // Whether the path's extension is one of a list such as "csv b3d".
 bool sb_has_extension(const char *path, const char *extensions);
 

@@ -108,13 +108,28 @@ static void add_job(planner *p, sb_stage *stage, sb_job job, sb_digest tool) {
     stage->jobs.count++;
 }
 
+// A zip of sources needs every file of an asset that has several. A package that no pattern asks for is most likely
+// an earlier version of this very pack.
+static sb_names assets_for(planner *p, const sb_step *step, uint32_t index) {
+    const sb_pipeline_source *source = &p->plan->pipeline->sources.at[index];
+    sb_names names = {0};
+    for (uint32_t i = 0; i < p->assets[index].count; i++)
+        if (step->kind == SB_STEP_CONVERT || source->selection.include.count ||
+            !sb_has_extension(p->assets[index].at[i], "sbpk"))
+            SB_PUSH(p->arena, &names, p->assets[index].at[i]);
+    sb_files files = sb_files_on(p->arena, &p->plan->tree->disk);
+    sb_importer importer = sb_importer_for(sb_scene_new(p->arena), p->arena, &files, &(sb_options){0}, NULL);
+    return step->format ? sb_without_twins(&importer, p->arena, source->root.path, &names) : names;
+}
+
 static void add_asset_jobs(planner *p, sb_stage *stage, uint32_t source) {
     const sb_step *step = stage->step;
     sb_job job = {.root = p->plan->pipeline->sources.at[source].root.path};
     job.kind = step->kind == SB_STEP_PACKAGE ? SB_JOB_PART : step->format ? SB_JOB_CONVERT : SB_JOB_READ;
     job.folder = step->kind == SB_STEP_CONVERT ? step->to : NULL;
-    for (uint32_t i = 0; i < p->assets[source].count; i++) {
-        job.name = p->assets[source].at[i];
+    sb_names names = assets_for(p, step, source);
+    for (uint32_t i = 0; i < names.count; i++) {
+        job.name = names.at[i];
         job.path = sb_path_join(p->arena, job.root, job.name);
         job.options = sb_step_options(p->arena, p->plan->pipeline, step, job.name);
         job.output = job.kind == SB_JOB_CONVERT ? sb_step_output(p->arena, step, job.name) : NULL;

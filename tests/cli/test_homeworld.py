@@ -80,6 +80,32 @@ class Ships(CliTest):
             self.assertEqual([item["name"] for item in info["inputs"]], ["CodeRed", "CodeGreen", "cameraDistance"])
             self.assertEqual(result.stderr, "")
 
+    def skiff(self, script):
+        self.write("ship/Tst_Skiff.madState", script)
+        for extension in ("hod", "dae", "mad"):
+            shutil.copy(CASES / f"tst_skiff.{extension}", self.folder / "ship")
+
+    def test_a_ship_in_a_folder_is_one_asset(self):
+        self.skiff(DOORS.read_text())
+        self.write("ship/tst_skiff.csv", "CreateMeshBuilder\nCube, 1\n")
+        self.assertIn("2 assets packed", self.simbake("bake", "ship", "-o", "all.sbpk").stdout)
+        for first in ("Tst_Skiff.madState", "tst_skiff.hod", "tst_skiff.dae", "tst_skiff.mad"):
+            self.simbake("convert", "ship", "out", "--format", "glb")
+            made = {path.name for path in self.folder.glob("out/*.glb")}
+            self.assertEqual(made, {f"{first}.glb", "tst_skiff.csv.glb"})
+            (self.folder / "ship" / first).unlink()
+
+    def test_check_finds_each_wrong_name_once(self):
+        self.skiff(
+            'TST_SKIFF_CodeRed_OnSet = function(ship)\n startAnim(ship, "Opn")\n setJointVisible(ship, "Pod3", 0)\n'
+            ' setState(ship, "DockPathClose", 1)\nend\nfunction TST_SKIF_Open_OnSet(ship) end\n'
+            "function TST_SKIFF_CodeGren_OnSet(ship) end\nfunction TST_SKIFF_Closed_OnUnset(ship) end\n"
+        )
+        report = json.loads(self.simbake("check", "ship", "--json").stdout)
+        found = [(d["line"], re.search("'(.*?)'", d["message"])[1]) for d in report["diagnostics"]]
+        wrong = [(2, "Opn"), (3, "Pod3"), (4, "DockPathClose"), (6, "TST_SKIF"), (7, "CodeGren"), (8, "OnUnset")]
+        self.assertEqual(found, wrong)
+
     def test_gltf_has_each_clip_and_transition(self):
         self.simbake("convert", DOORS, "doors.glb", "--option", "model=tst_skiff.hod")
         self.simbake("convert", CASES / "03_loops.madState", "loops.glb", "--option", "model=tst_skiff.dae")

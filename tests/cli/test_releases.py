@@ -41,6 +41,21 @@ class Packs(PipelineTest):
         sums = {name: xxhash.xxh3_128_hexdigest(data) for name, data in members.items()}
         self.assertEqual({entry["path"]: entry["xxh128"] for entry in manifest["files"]}, sums)
 
+    def test_a_zip_holds_the_pictures_and_sounds_that_its_routes_name(self):
+        self.write("content/Route/a.rw", "[Object]\n@Background(0) = Sky\\Day.png\n[Railway]\n0\n@Announce(hi.ogg)\n")
+        self.write("content/sky/day.png", picture(5))
+        self.build()
+        self.assertLessEqual({"sky/day.png"}, set(self.members()))
+        self.write("content/hi.ogg", "hello")
+        self.build()
+        self.assertEqual(set(self.members()) & {"hi.ogg", "unused.png"}, {"hi.ogg"})
+
+    def test_an_earlier_version_of_a_pack_does_not_go_into_the_next(self):
+        for version in (1, 2):
+            self.pipeline('<source id="all" root="content"/>', f'<pack from="all" to="content/v{version}.sbpk"/>')
+            self.build()
+        self.assertIn("3 assets", self.simbake("verify", "content/v2.sbpk").stdout)
+
     def test_openbve_gets_a_lasting_package_xml_or_the_authors_own(self):
         def field(name):
             return ElementTree.fromstring(self.members()["Package.xml"]).findtext(f"Package/{name}")

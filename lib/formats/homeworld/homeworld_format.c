@@ -178,6 +178,7 @@ const sb_format sb_format_homeworld = {
     .name = "homeworld",
     .title = "Homeworld 2 ship, with its clips and script",
     .extensions = "madstate mad hod dae",
+    .twins = "madstate hod dae mad",
     .claims = claims,
     .read = read_ship,
     .options =
