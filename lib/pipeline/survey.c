@@ -1,6 +1,7 @@
 #include "pipeline/survey.h"
 
 #include "pipeline/paths.h"
+#include "pipeline/pipeline.h"
 #include "pipeline/runner.h"
 
 static void add_job(sb_survey *survey, sb_map *seen, const char *root, const char *name, const sb_options *options) {
@@ -10,12 +11,27 @@ static void add_job(sb_survey *survey, sb_map *seen, const char *root, const cha
         *slot = SB_PUSH(survey->arena, &survey->jobs, (sb_job){SB_JOB_READ, root, name, path, .options = *options});
 }
 
+// What a folder's own pipeline makes is no part of the add-on.
+static sb_names outputs_in(sb_arena *arena, const char *folder) {
+    const char *file = sb_path_join(arena, folder, "pipeline.xml");
+    const sb_pipeline *pipeline = sb_os_stat(file).kind == SB_FILE_PLAIN
+                                      ? sb_pipeline_read(arena, file, &(sb_names){0}, sb_diags_in(arena))
+                                      : NULL;
+    sb_names outputs = {0};
+    for (uint32_t i = 0; pipeline && i < pipeline->steps.count; i++) {
+        const char *to = sb_path_normal(arena, sb_path_join(arena, folder, pipeline->steps.at[i].to));
+        if (strcmp(to, folder) != 0)
+            SB_PUSH(arena, &outputs, to);
+    }
+    return outputs;
+}
+
 // The walk is confined, so that a link to the top of the disk does not make a survey of all of it.
 static void add_folder(sb_survey *survey, sb_map *seen, const char *folder, const sb_options *options,
                        sb_diags *diags) {
-    sb_names names = {0};
+    sb_names names = {0}, outputs = outputs_in(survey->arena, folder);
     survey->site.confined = true;
-    sb_tree_walk(survey->tree, folder, NULL, &names, diags);
+    sb_tree_walk(survey->tree, folder, &outputs, &names, diags);
     survey->site.confined = false;
     for (uint32_t i = 0; i < names.count; i++) {
         const char *path = sb_path_join(survey->arena, folder, names.at[i]);

@@ -47,6 +47,13 @@ class Check(PipelineTest):
         shutil.make_archive(self.folder / "c", "zip", self.folder / "c")
         self.assertEqual(self.findings("c.zip", status=1), [(f"c.zip{file[1:]}", *rest) for file, *rest in expected])
 
+    def test_what_the_folders_own_pipeline_made_is_passed_over(self):
+        self.add_on()
+        before = self.simbake("check", "content", "--json").stdout
+        self.simbake("init", "content")
+        self.build(name="content")
+        self.assertEqual(self.simbake("check", "content", "--json").stdout, before)
+
     def test_warnings_fail_only_when_strict_and_not_ignored(self):
         self.add_on()
         self.write("content/spare.png", picture(2))
