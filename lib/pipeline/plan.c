@@ -138,6 +138,21 @@ static void add_asset_jobs(planner *p, sb_stage *stage, uint32_t source) {
     }
 }
 
+// An output folder may have a source in it, and then an output's name may lead there.
+static void check_outputs_apart(planner *p, const sb_stage *stage, const sb_root *root) {
+    const sb_plan *plan = p->plan;
+    const char *to = sb_os_real_path(p->arena, sb_site_path(p->arena, &plan->site, stage->folder));
+    const char *real = sb_os_real_path(p->arena, sb_site_path(p->arena, &plan->site, root->path));
+    const char *inside = to && real ? sb_path_below(to, real) : NULL;
+    for (uint32_t i = plan->jobs.count - stage->jobs.count; inside && i < plan->jobs.count; i++) {
+        if (sb_path_below(inside, plan->jobs.at[i].output)) {
+            sb_fail(p->diags, SB_DIAG_WOULD_OVERWRITE, stage->step->where,
+                    "the output '%s' would lie among the sources in '%s'", plan->jobs.at[i].output, root->path);
+            return;
+        }
+    }
+}
+
 // An asset is pictured as the first step that has it reads it.
 static void add_thumbnail_jobs(planner *p, sb_stage *stage) {
     const char *player = sb_own_player(p->arena);
@@ -163,6 +178,8 @@ static void add_stage(planner *p, const sb_step *step) {
         stage.id = sb_digest_add_text(stage.id, p->plan->pipeline->sources.at[step->sources.at[i]].root.path);
     for (uint32_t i = 0; i < step->sources.count; i++)
         add_asset_jobs(p, &stage, step->sources.at[i]);
+    for (uint32_t i = 0; !gathers && i < p->plan->pipeline->sources.count; i++)
+        check_outputs_apart(p, &stage, &p->plan->pipeline->sources.at[i].root);
     if (step->thumbnails)
         add_thumbnail_jobs(p, &stage);
     if (gathers) {

@@ -200,6 +200,21 @@ class Starting(PipelineTest):
             sorted(self.files()), ["clock.animated.glb", "house.csv.glb", "parts/hand.csv.glb", "shed.csv.glb"]
         )
 
+    def test_folders_of_one_name_do_not_remove_each_others_outputs(self):
+        for name in ("a", "b"):
+            self.write(f"{name}/{name}.csv", cube())
+            command = [BIN / "simbake", "convert", ".", "../out", "--format", "glb"]
+            subprocess.run(command, cwd=self.folder / name, capture_output=True, check=True)
+        self.assertEqual(sorted(self.files()), ["a.csv.glb", "b.csv.glb"])
+
+    def test_no_output_lands_in_a_source_inside_the_output_folder(self):
+        self.write("content/house.csv", cube(1))
+        self.write("content/content/house.csv", cube(2))
+        before = self.files("content")
+        self.pipeline(SOURCE, '<convert from="all" to="." format="csv" rename="{folder}/{stem}"/>')
+        self.assertRegex(self.build(status=1).stderr, r"p.xml:3:.* 'content/house.csv' .*would-overwrite")
+        self.assertEqual(self.files("content"), before)
+
     def test_ninja_follows_a_depfile(self):
         def ninja_works():
             return "no work" not in subprocess.check_output(["ninja"], cwd=self.folder, text=True)

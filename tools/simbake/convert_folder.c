@@ -33,6 +33,15 @@ static void add_roots(sb_arena *arena, sb_pipeline *pipeline, const sb_names *se
             add_root(arena, pipeline, options->options[i].value);
 }
 
+// Two folders may have one name, such as ".", from two places. Neither's outputs are stale for being the other's.
+static const char *state_for(sb_arena *arena, const char *in, const char *out) {
+    const char *here = sb_os_real_path(arena, "");
+    const char *from = sb_path_normal(arena, sb_path_join(arena, here ? here : "", out));
+    const char *way = sb_path_between(arena, from, sb_path_normal(arena, sb_path_join(arena, here ? here : "", in)));
+    const char *name = sb_digest_text(arena, sb_digest_of(way, strlen(way)));
+    return sb_path_join(arena, out, sb_sprintf(arena, ".simbake/%.16s", name));
+}
+
 int convert_folder(sb_arena *arena, const usage *help, const sb_names *operands, const folder_options *folder,
                    const sb_options *options) {
     const char *format = sb_str_lower(arena, sb_str_of(folder->format + (*folder->format == '.')));
@@ -57,7 +66,7 @@ int convert_folder(sb_arena *arena, const usage *help, const sb_names *operands,
     sb_pipeline pipeline = {.base = "",
                             .name = "convert",
                             .digest = sb_options_digest(arena, options),
-                            .state = sb_path_join(arena, step.to, ".simbake"),
+                            .state = state_for(arena, source.root.path, step.to),
                             .sources = {&source, 1},
                             .steps = {&step, 1}};
     const char *const words[] = {source.root.path, step.to, format, textures};
