@@ -5,11 +5,10 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "formats/format.h"
+#include "pipeline/mentions.h"
 #include "pipeline/paths.h"
 
 #include <stdlib.h>
-
-#define MEDIA "png jpg jpeg bmp gif tga dds webp wav ogg flac"
 
 typedef struct checker {
     sb_arena *arena;
@@ -19,46 +18,6 @@ typedef struct checker {
     sb_map used;      // the paths that assets have read
     sb_map mentioned; // the names in routes, panels and other text that is no asset
 } checker;
-
-// ---- Names in text
-
-static bool read_text(const checker *c, sb_arena *scratch, const char *path, sb_str *text) {
-    sb_bytes bytes;
-    if (sb_has_extension(path, MEDIA) || c->disk->read(c->disk, scratch, path, &bytes))
-        return false;
-    *text = sb_text_decode(scratch, bytes);
-    return !sb_text_is_binary(*text);
-}
-
-// Takes what lies before the next character that ends a part of a path, in any of the formats.
-static sb_str take_piece(sb_str *rest) {
-    size_t size = 0;
-    while (size < rest->size && !strchr("/\\,;\"=|<>:?\t", rest->at[size]))
-        size++;
-    sb_str piece = sb_str_trim(sb_str_first(*rest, size));
-    *rest = sb_str_skip(*rest, size + 1);
-    return piece;
-}
-
-typedef SB_ARRAY(sb_str) name_list;
-
-// A name may hold blanks, or be set off by them or by brackets, so the first few ways to cut each piece are all tried.
-static void find_names(sb_arena *scratch, sb_str line, name_list *names) {
-    enum { MOST_CUTS = 8 };
-    names->count = 0;
-    while (line.size) {
-        sb_str piece = take_piece(&line);
-        for (int cuts = 0; piece.size && cuts < MOST_CUTS; cuts++) {
-            size_t word = 0;
-            while (word < piece.size && !strchr(" ()", piece.at[word]))
-                word++;
-            SB_PUSH(scratch, names, piece);
-            if (word && word < piece.size)
-                SB_PUSH(scratch, names, sb_str_first(piece, word));
-            piece = sb_str_skip(piece, word + 1);
-        }
-    }
-}
 
 // ---- Paths that work only on Windows
 
@@ -92,7 +51,7 @@ static const char *find_drive(sb_str line) {
 }
 
 // Returns whether the line names a file that was read. A name that is `told` already is passed over.
-static bool check_line(checker *c, const lookups *l, const sb_lines *lines, const name_list *names, sb_map *told) {
+static bool check_line(checker *c, const lookups *l, const sb_lines *lines, const sb_mentions *names, sb_map *told) {
     bool names_a_file = false;
     SB_EACH (const sb_str, name, *names)
         names_a_file |= sb_map_get(&l->read, *name) != SB_NONE;
@@ -114,16 +73,16 @@ static bool check_line(checker *c, const lookups *l, const sb_lines *lines, cons
 // Simulators on other systems put up with backslashes, and most content is full of them: one note a file will do.
 static void check_paths_in(checker *c, sb_arena *scratch, const lookups *l, const char *path) {
     sb_str text;
-    if (!read_text(c, scratch, path, &text))
+    if (!sb_read_if_text(c->disk, scratch, path, &text))
         return;
-    name_list names = {0};
+    sb_mentions names = {0};
     sb_map told = {.arena = scratch};
     bool noted = false;
     for (sb_lines lines = sb_lines_of(path, text); sb_lines_next(&lines);) {
         sb_str line = sb_str_trim(lines.line);
         if (sb_str_starts(line, ";") || sb_str_starts(line, "//") || sb_str_starts(line, "#"))
             continue;
-        find_names(scratch, line, &names);
+        sb_mentions_in_line(scratch, line, &names);
         const char *backslash = check_line(c, l, &lines, &names, &told) ? memchr(line.at, '\\', line.size) : NULL;
         if (backslash && !noted)
             sb_note(c->diags, SB_DIAG_WINDOWS_PATH, sb_lines_at(&lines, backslash),
@@ -147,20 +106,6 @@ static void check_paths(checker *c, const sb_job *job) {
 
 // ---- Unused and duplicate files
 
-static void gather_mentions(checker *c, const char *path) {
-    sb_arena *scratch = sb_arena_child(c->arena);
-    sb_str text = {0};
-    name_list names = {0};
-    bool is_text = read_text(c, scratch, path, &text);
-    for (sb_lines lines = sb_lines_of(path, text); is_text && sb_lines_next(&lines);) {
-        find_names(scratch, lines.line, &names);
-        SB_EACH (const sb_str, name, names)
-            if (name->size && sb_is_letter(name->at[name->size - 1]))
-                sb_map_put(&c->mentioned, *name, 1);
-    }
-    sb_arena_free(scratch);
-}
-
 // OpenBVE takes some pictures and all of a train's sounds by their place, with no file naming them.
 static bool is_used_by_place(checker *c, const char *path) {
     const sb_disk *disk = c->disk;
@@ -172,12 +117,11 @@ static bool is_used_by_place(checker *c, const char *path) {
 static void check_unused(checker *c) {
     const sb_names *files = &c->survey->files;
     for (uint32_t i = 0; i < files->count; i++)
-        if (sb_map_get(&c->used, sb_str_of(files->at[i])) == SB_NONE &&
-            sb_has_extension(files->at[i], "csv rw cfg xml dat mat mmd inc scn html htm md"))
-            gather_mentions(c, files->at[i]);
+        if (sb_map_get(&c->used, sb_str_of(files->at[i])) == SB_NONE)
+            sb_mentions_add(&c->mentioned, c->disk, files->at[i]);
     for (uint32_t i = 0; i < files->count; i++) {
         const char *path = files->at[i];
-        if (sb_has_extension(path, MEDIA) && sb_map_get(&c->used, sb_str_of(path)) == SB_NONE &&
+        if (sb_has_extension(path, SB_MEDIA) && sb_map_get(&c->used, sb_str_of(path)) == SB_NONE &&
             sb_map_get(&c->mentioned, sb_str_of(sb_path_name(path))) == SB_NONE && !is_used_by_place(c, path))
             sb_warn(c->diags, SB_DIAG_UNUSED_FILE, sb_in_file(path), "nothing here uses this file");
     }
@@ -199,8 +143,8 @@ static void check_duplicates(checker *c) {
         sb_digest digest = sb_tree_digest(c->survey->tree, path);
         first = sb_map_slot(&by_content, SB_KEY(digest));
         if (*first != SB_NONE && !sb_digest_equal(digest, unreadable) && !sb_digest_equal(digest, empty))
-            (sb_has_extension(path, MEDIA) ? sb_warn : sb_note)(c->diags, SB_DIAG_DUPLICATE, sb_in_file(path),
-                                                                "this file is a duplicate of '%s'", files->at[*first]);
+            (sb_has_extension(path, SB_MEDIA) ? sb_warn : sb_note)(
+                c->diags, SB_DIAG_DUPLICATE, sb_in_file(path), "this file is a duplicate of '%s'", files->at[*first]);
         *first = SB_MIN(*first, i);
     }
 }

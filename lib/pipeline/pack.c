@@ -6,6 +6,7 @@
 #include "formats/package/package_format.h"
 #include "pipeline/archive.h"
 #include "pipeline/markup.h"
+#include "pipeline/mentions.h"
 #include "pipeline/parts.h"
 #include "pipeline/paths.h"
 #include "pipeline/release.h"
@@ -66,6 +67,13 @@ static bool is_named(sb_arena *arena, const sb_step *step, const char *name) {
     return is_package_file(step, name);
 }
 
+static bool is_excluded(sb_arena *arena, const sb_pipeline_source *source, const sb_step *step, const char *name) {
+    SB_EACH (const sb_selection, selection, step->files)
+        if (sb_patterns_match(arena, &selection->exclude, name))
+            return true;
+    return sb_patterns_match(arena, &source->selection.exclude, name);
+}
+
 // A document counts if something in its folder, or below, is in the pack.
 static member_list extra_files(sb_arena *arena, const sb_plan *plan, const sb_stage *stage) {
     member_list used = used_files(arena, stage), extras = {0};
@@ -86,6 +94,21 @@ static member_list extra_files(sb_arena *arena, const sb_plan *plan, const sb_st
     return extras;
 }
 
+// The images and sounds that a route or a panel in a zip of sources could name.
+static member_list media_files(sb_arena *arena, const sb_plan *plan, const sb_step *step) {
+    member_list media = {0};
+    for (uint32_t s = 0; !step->format && step->files.count && s < step->sources.count; s++) {
+        const sb_pipeline_source *source = &plan->pipeline->sources.at[step->sources.at[s]];
+        const sb_names *files = &plan->files[step->sources.at[s]];
+        for (uint32_t i = 0; i < files->count; i++) {
+            const char *name = files->at[i];
+            if (sb_has_extension(name, SB_MEDIA) && !is_excluded(arena, source, step, name))
+                SB_PUSH(arena, &media, (member){sb_path_join(arena, source->root.path, name), name});
+        }
+    }
+    return media;
+}
+
 sb_digest sb_pack_key(const sb_plan *plan, const sb_stage *stage) {
     const sb_manifest *m = &plan->pipeline->manifest;
     const char *const texts[] = {m->name, m->version, m->author, m->licence, m->description, stage->step->package_type};
@@ -95,9 +118,11 @@ sb_digest sb_pack_key(const sb_plan *plan, const sb_stage *stage) {
     SB_EACH (const sb_job, job, stage->jobs)
         key = sb_digest_join(key, sb_digest_of_bytes(job->stored));
     sb_arena *scratch = sb_arena_child(plan->arena);
-    member_list extras = extra_files(scratch, plan, stage);
+    member_list extras = extra_files(scratch, plan, stage), media = media_files(scratch, plan, stage->step);
     SB_EACH (const member, extra, extras)
         key = sb_digest_add_text(key, extra->path);
+    SB_EACH (const member, file, media)
+        key = sb_digest_add_text(sb_digest_add_text(key, NULL), file->path);
     sb_arena_free(scratch);
     return key;
 }
@@ -130,6 +155,18 @@ static void add_sources(packer *p, member_list members) {
         if (strcmp(m->name, SB_MANIFEST_NAME) != 0 &&
             sb_files_read(&g->files, g->arena, m->path, &bytes, g->diags, SB_ERROR, SB_NOWHERE))
             add_file(p, m->name, bytes);
+}
+
+static void add_mentioned_media(packer *p, member_list extras) {
+    sb_gathering *g = p->g;
+    member_list media = media_files(g->arena, g->plan, g->stage->step), wanted = {0};
+    sb_map mentioned = {.arena = g->arena, .ignore_case = true};
+    for (uint32_t i = 0; media.count && i < extras.count; i++)
+        sb_mentions_add(&mentioned, g->files.disk, extras.at[i].path);
+    SB_EACH (const member, file, media)
+        if (sb_map_get(&mentioned, sb_str_of(sb_path_name(file->name))) != SB_NONE)
+            SB_PUSH(g->arena, &wanted, *file);
+    add_sources(p, wanted);
 }
 
 static int by_path(const void *a, const void *b) {
@@ -225,6 +262,8 @@ static bool make_zip(packer *p, sb_bytes *bytes) {
 
 bool sb_pack_make(sb_gathering *g, sb_bytes *bytes) {
     packer p = {g, .by_name.arena = g->arena};
-    add_sources(&p, extra_files(g->arena, g->plan, g->stage));
+    member_list extras = extra_files(g->arena, g->plan, g->stage);
+    add_sources(&p, extras);
+    add_mentioned_media(&p, extras);
     return g->stage->step->kind == SB_STEP_ZIP ? make_zip(&p, bytes) : make_package(&p, bytes);
 }

@@ -121,7 +121,8 @@ sb_bytes sb_starter_write(sb_survey *survey, const char *root, const char *base,
     if (survey->tree->disk.match(&survey->tree->disk, s.root, "Package.xml"))
         sb_print(&s.out,
                  "  <pack from=\"content\" to=\"%s/%s.zip\">\n"
-                 "    <files include=\"**/Route **/Sound **/*.cfg **/*.dat **/*.wav\"/>\n"
+                 "    <files include=\"**/Route **/Sound **/*.cfg **/*.dat **/*.wav **/train.* **/panel*.xml "
+                 "**/sound.xml\"/>\n"
                  "  </pack>\n",
                  out, name);
     sb_print(&s.out, "  <report to=\"%s/report.html\" thumbnails=\"%s\"/>\n</pipeline>\n", out,

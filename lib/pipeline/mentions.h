@@ -1,0 +1,14 @@
+// The files that routes, panels and other text may name. No format is known here: every word is a candidate.
+#pragma once
+
+#include "base/files.h"
+
+#define SB_MEDIA "png jpg jpeg bmp gif tga dds webp wav ogg flac"
+
+typedef SB_ARRAY(sb_str) sb_mentions;
+
+bool sb_read_if_text(const sb_disk *disk, sb_arena *scratch, const char *path, sb_str *text);
+// Replaces `names` with what could be a file's name, or a folder's, in the line.
+void sb_mentions_in_line(sb_arena *scratch, sb_str line, sb_mentions *names);
+// Adds those of a whole file, if it is of a kind that names files.
+void sb_mentions_add(sb_map *mentioned, const sb_disk *disk, const char *path);
