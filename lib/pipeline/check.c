@@ -122,7 +122,7 @@ static void check_unused(checker *c) {
     for (uint32_t i = 0; i < files->count; i++) {
         const char *path = files->at[i];
         if (sb_has_extension(path, SB_MEDIA) && sb_map_get(&c->used, sb_str_of(path)) == SB_NONE &&
-            sb_map_get(&c->mentioned, sb_str_of(sb_path_name(path))) == SB_NONE && !is_used_by_place(c, path))
+            !sb_is_mentioned(&c->mentioned, c->disk, path) && !is_used_by_place(c, path))
             sb_warn(c->diags, SB_DIAG_UNUSED_FILE, sb_in_file(path), "nothing here uses this file");
     }
 }

@@ -164,7 +164,7 @@ static void add_mentioned_media(packer *p, member_list extras) {
     for (uint32_t i = 0; media.count && i < extras.count; i++)
         sb_mentions_add(&mentioned, g->files.disk, extras.at[i].path);
     SB_EACH (const member, file, media)
-        if (sb_map_get(&mentioned, sb_str_of(sb_path_name(file->name))) != SB_NONE)
+        if (sb_is_mentioned(&mentioned, g->files.disk, file->path))
             SB_PUSH(g->arena, &wanted, *file);
     add_sources(p, wanted);
 }

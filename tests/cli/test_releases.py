@@ -50,6 +50,17 @@ class Packs(PipelineTest):
         self.build()
         self.assertEqual(set(self.members()) & {"hi.ogg", "unused.png"}, {"hi.ogg"})
 
+    def test_a_signal_takes_the_numbered_textures_beside_its_object(self):
+        self.write("content/Route/a.rw", "[Signal]\n@Signal(1) = sig\\home4; other\n")
+        self.write("content/sig/home4.csv", cube())
+        for seed, name in enumerate(("home40", "home412", "home5", "other1")):
+            self.write(f"content/sig/{name}.png", picture(10 + seed))
+        self.build()
+        packed = [name for name in self.members() if name.startswith("sig/")]
+        self.assertEqual(packed, ["sig/home4.csv", "sig/home40.png", "sig/home412.png"])
+        told = self.simbake("check", "content").stderr
+        self.assertEqual([name in told for name in ("home40", "home412", "home5", "other1")], [0, 0, 1, 1])
+
     def test_an_earlier_version_of_a_pack_does_not_go_into_the_next(self):
         for version in (1, 2):
             self.pipeline('<source id="all" root="content"/>', f'<pack from="all" to="content/v{version}.sbpk"/>')
