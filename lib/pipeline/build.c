@@ -287,6 +287,29 @@ const char *sb_build_cache_folder(sb_arena *arena, const sb_pipeline *pipeline, 
     return request->cache ? request->cache : sb_path_join(arena, state_folder(arena, pipeline), "cache");
 }
 
+// The folder itself or something directly in it, or NULL.
+static const char *find_link(sb_arena *arena, const char *folder) {
+    sb_names names = {0};
+    if (sb_os_is_link(folder))
+        return folder;
+    sb_os_list(arena, folder, &names);
+    for (uint32_t i = 0; i < names.count; i++)
+        if (sb_os_is_link(sb_path_join(arena, folder, names.at[i])))
+            return sb_path_join(arena, folder, names.at[i]);
+    return NULL;
+}
+
+// No line of the pipeline file shows the default folder, and a downloaded add-on may bring one of its own.
+static bool check_default_state(const builder *b) {
+    if (strcmp(b->pipeline->state, SB_DEFAULT_STATE) != 0)
+        return true;
+    const char *folder = state_folder(b->arena, b->pipeline), *link = find_link(b->arena, folder);
+    link = link ? link : find_link(b->arena, sb_path_join(b->arena, folder, "cache"));
+    return !link || sb_fail(b->diags, SB_DIAG_CANNOT_WRITE, sb_in_file(link),
+                            "nothing is written through this link; remove it, and name a folder elsewhere with "
+                            "state=\"FOLDER\" or --cache");
+}
+
 // Each pipeline has a folder of its own. Its lock is held until `holder` dies.
 static bool take_state(builder *b, sb_arena *holder) {
     const char *name = b->pipeline->file ? sb_path_name(b->pipeline->file) : b->pipeline->name;
@@ -377,7 +400,7 @@ bool sb_build(sb_arena *arena, const sb_pipeline *pipeline, const sb_build_reque
     builder b = {arena, pipeline, request, result, sb_diags_in(arena), .earlier.arena = arena};
     *result = (sb_build_result){0};
     sb_arena *holder = sb_arena_child(arena);
-    if (take_state(&b, holder))
+    if (check_default_state(&b) && take_state(&b, holder))
         build(&b);
     sb_arena_free(holder);
     uint32_t warnings = request->strict ? sb_diags_tally(b.diags, SB_WARNING) : 0;

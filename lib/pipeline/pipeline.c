@@ -274,7 +274,7 @@ sb_pipeline *sb_pipeline_read(sb_arena *arena, const char *path, const sb_names 
     read_variables(&r, variables);
     if (!sb_diags_count(r.diags)) {
         p->name = sb_xml_get_or(root, "name", sb_str_copy(arena, sb_path_stem(path)));
-        p->state = sb_path_normal(arena, sb_xml_get_or(root, "state", ".simbake"));
+        p->state = sb_path_normal(arena, sb_xml_get_or(root, "state", SB_DEFAULT_STATE));
         read_definitions(&r);
         read_steps(&r);
     }

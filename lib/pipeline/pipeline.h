@@ -6,6 +6,8 @@
 #include "base/hash.h"
 #include "simbake/simbake.h"
 
+#define SB_DEFAULT_STATE ".simbake"
+
 typedef struct sb_selection {
     sb_names include; // patterns; none means everything
     sb_names exclude;

@@ -191,6 +191,18 @@ class Starting(PipelineTest):
         self.assertIn("nothing to do", self.build(name="content/pipeline.xml").stdout)
         self.assertEqual(len(self.files("content/out/gltf")), 4)
 
+    def test_a_state_folder_that_came_with_an_add_on_leads_nowhere_else(self):
+        self.add_on()
+        self.write("elsewhere/mine", "mine")
+        self.simbake("init", "content")
+        for name in (".simbake", ".simbake/pipeline.xml.state", ".simbake/cache", ".simbake/cache/3c"):
+            link = self.folder / "content" / name
+            link.parent.mkdir(exist_ok=True)
+            link.symlink_to(self.folder / "elsewhere")
+            self.assertIn(f"content/{name}: error", self.build(name="content", status=1).stderr)
+            self.assertEqual(os.listdir(self.folder / "elsewhere"), ["mine"])
+            link.unlink()
+
     def test_init_takes_an_archive(self):
         self.add_on()
         shutil.make_archive(self.folder / "Add On", "zip", self.folder / "content")
