@@ -3,8 +3,8 @@
 usage: traffic.py SIMBAKE
 
 The tracks are rings of 100 curves, listed in a shuffled order, with a train of two wagons running round each. Joining
-is a conversion to a package; stepping is ten seconds of play, less the loading. Exits 1 if ten times the tracks cost more
-than twenty times the processor time.
+is a conversion to a package; stepping is ten seconds of play, less the loading. Exits 1 if ten times the tracks cost
+more than twenty times the processor time.
 """
 
 import math
