@@ -76,9 +76,11 @@ class PipelineFile(PipelineTest):
         self.pipeline(
             '<variable name="seconds" default="2"/>',
             SOURCE,
-            '<profile id="short" duration="${seconds}" textures="gpu"/><profile id="web" profile="short" clock="1:00"/>',
+            '<profile id="short" duration="${seconds}" textures="gpu"/>',
+            '<profile id="web" profile="short" clock="1:00"/>',
             '<convert from="all" to="out" format="glb" profile="web">',
-            '<override match="door.*" drive="content/drive.txt"><map input="doors" formula="open"/></override></convert>',
+            '<override match="door.*" drive="content/drive.txt"><map input="doors" formula="open"/></override>',
+            "</convert>",
         )
         self.assertEqual(self.build("--var", "seconds=5").stderr, "")
         flags = ["--duration", 5, "--clock", "1:00"]
