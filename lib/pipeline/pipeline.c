@@ -61,7 +61,7 @@ static const char *expand(reader *r, const char *text, sb_location where) {
         uint32_t value = sb_str_cut(&rest, '}', &name) ? sb_map_get(&r->variables, name) : SB_NONE;
         sb_put_str(&out, sb_str_between(text, start));
         text = rest.at;
-        if (value == SB_NONE)
+        if (value >= r->values.count)
             sb_fail(r->diags, SB_DIAG_UNKNOWN_NAME, where, "there is no <variable name=\"%.*s\">", SB_FMT(name));
         else if (out.bytes.count > LONGEST_VALUE)
             sb_fail(r->diags, SB_DIAG_LIMIT, where, "a value grows to more than %d bytes", LONGEST_VALUE);

@@ -51,6 +51,7 @@ sb_digest sb_report_key(const sb_plan *plan) {
 
 static void group_by_asset(reporter *r) {
     sb_map by_path = {.arena = r->arena}, skipped = {.arena = r->arena};
+    SB_RESERVE(r->arena, &r->assets, r->g->plan->jobs.count);
     SB_EACH (const sb_job, job, r->g->plan->jobs) {
         if (job->kind == SB_JOB_THUMBNAIL)
             continue;
