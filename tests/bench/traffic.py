@@ -45,11 +45,10 @@ def statements(count):
 
 def measure(simbake, root, count):
     (root / "scenery" / "a.scn").write_text("\n".join(statements(count)))
-    drawing, _ = cost([simbake, "convert", "scenery/a.scn", "a.sbpk", "--strict"], root)
     joining, _ = cost([simbake, "convert", "scenery/a.scn", "a.sbpk", "--option", "track-mesh=off"], root)
     trace = [simbake, "trace", "a.sbpk", "--every", "10", "--watch", "w0_0.heading", "--duration"]
     stepping = cost([*trace, "10"], root)[0] - cost([*trace, "0"], root)[0]
-    return {"joining": joining, "with rails": drawing, "stepping": stepping}
+    return {"joining": joining, "stepping": stepping}
 
 
 def main():
