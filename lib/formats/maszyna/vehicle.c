@@ -94,7 +94,9 @@ static bool read_mmd(sb_mz_tokens *in, sb_arena *arena, rigging *rig) {
             rig->wheel_prefix = sb_mz_text(in, arena);
         }
     }
-    return !in->failed && (rig->model || sb_mz_fail(in, SB_DIAG_MISSING_ARGUMENT, "no 'models:' names a model"));
+    if (!in->failed && !rig->model)
+        sb_mz_fail(in, SB_DIAG_MISSING_ARGUMENT, "no 'models:' names a model");
+    return !in->failed && rig->model;
 }
 
 // ---- The asset

@@ -49,7 +49,7 @@ typedef struct sb_journey {
 } sb_journey;
 
 extern const sb_schema sb_traffic_schema;
-const char *sb_traffic_prepare(sb_arena *arena, void *data, const sb_asset *asset);
+const char *sb_traffic_prepare(sb_arena *arena, void *untyped, const sb_asset *asset);
 
 // The course of an end's segment, as it lies now.
 const sb_course *sb_traffic_course(const sb_traffic *traffic, uint32_t end);
