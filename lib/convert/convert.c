@@ -36,6 +36,10 @@ sb_scene *sb_read(sb_arena *arena, sb_files *files, const char *path, const sb_o
     sb_options filled = sb_options_filled(options);
     if (!sb_options_check(&filled, diags))
         return NULL;
+    if (filled.asset && !sb_has_extension(path, "sbpk")) {
+        sb_warn(diags, SB_DIAG_USAGE, sb_in_file(path), "this is no package, so --asset is ignored");
+        filled.asset = NULL;
+    }
     sb_scene *scene = sb_scene_new(arena);
     sb_arena *scratch = sb_arena_child(arena);
     // A list of its own tells whether this import reported an error, whatever `diags` holds already.

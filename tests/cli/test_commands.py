@@ -105,6 +105,9 @@ class Commands(CliTest):
         self.assertEqual(self.z_with("all.sbpk", "--asset", "DOOR.animated", "--set", "leftDoors=1"), 2)
         self.assertIn("no asset 'x'", self.simbake("info", "all.sbpk", "--asset", "x", status=1).stderr)
 
+    def test_asset_is_for_packages(self):
+        self.assertIn("--asset is ignored", self.simbake("info", "door.animated", "--asset", "x").stderr)
+
     def test_a_map_replaces_inputs(self):
         self.write("map.txt", "# from the signal\r\nleftDoors = section > 1\r\n\r\nspeed = 10 * speed ; swapped in\r\n")
         self.assertEqual(self.inputs("door.animated", "--map-file", "map.txt"), ["section", "speed"])
