@@ -300,6 +300,7 @@ static void record_cycles(director *d) {
             uint32_t *index = sb_map_slot(&known, SB_KEY(found.rhythm));
             if (*index == SB_NONE)
                 *index = SB_PUSH(d->arena, &cycles, found);
+            assert(*index < cycles.count);
             SB_PUSH(d->arena, &cycles.at[*index].members, (member){a, i});
         }
     }

@@ -95,6 +95,7 @@ static bool is_along(sb_vec3 direction, size_t axis) {
 
 // `direction` is in OpenBVE's space.
 static void print_motion(writer *w, const char *kind, size_t axis, const sb_motion *motion, sb_vec3 direction) {
+    assert(axis < 3);
     const char *key = sb_sprintf(w->arena, "%s%c", kind, axis_letters[axis]);
     double v[] = {direction.x, direction.y, direction.z};
     for (size_t i = 0; i < 3; i++)

@@ -147,10 +147,10 @@ uint32_t sb_gltf_mesh(gltf_reader *r, const gltf_node *node, uint32_t animated);
 uint32_t sb_gltf_animated_material(gltf_reader *r, const json_t *primitive);
 
 // Declares a clip and its input in an asset, unless it has them. Returns the input.
-uint32_t sb_gltf_declare_clip(gltf_reader *r, sb_builder *builder, uint32_t clip);
+uint32_t sb_gltf_declare_clip(gltf_reader *r, sb_builder *builder, uint32_t index);
 // Both add drivers to `target`. The first also sets its rest transform, if the tracks move it.
 void sb_gltf_animate_node(gltf_reader *r, sb_builder *builder, const gltf_node *node, uint32_t target);
-void sb_gltf_animate_material(gltf_reader *r, sb_builder *builder, uint32_t material, uint32_t target);
+void sb_gltf_animate_material(gltf_reader *r, sb_builder *builder, uint32_t index, uint32_t target);
 // The brightest emissive colour of a material's tracks, in linear light, if that is brighter than `color`.
 void sb_gltf_brightest(const gltf_tracks *tracks, double color[3]);
 

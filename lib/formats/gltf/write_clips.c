@@ -10,7 +10,7 @@ typedef struct animator {
     sb_arena *arena;
     sb_map accessors; // by content: equal parts have equal keys
     const sb_footage *take;
-    sb_json *samplers;
+    sb_json samplers;
     sb_json channels;
     uint32_t sampler_count;
 
@@ -59,12 +59,12 @@ static void open_channel(animator *a, uint32_t output, bool stepped) {
     gltf_accessor times = {.count = a->times.count, .width = 1, .component = GLTF_F32};
     times.min = &(double){a->times.at[0]};
     times.max = &(double){SB_LAST(a->times)};
-    sb_json_object(a->samplers, NULL);
-    sb_json_integer(a->samplers, "input", accessor_of(a, a->times.at, a->times.count * sizeof(float), times));
-    sb_json_integer(a->samplers, "output", output);
+    sb_json_object(&a->samplers, NULL);
+    sb_json_integer(&a->samplers, "input", accessor_of(a, a->times.at, a->times.count * sizeof(float), times));
+    sb_json_integer(&a->samplers, "output", output);
     if (stepped)
-        sb_json_string(a->samplers, "interpolation", "STEP");
-    sb_json_end_object(a->samplers);
+        sb_json_string(&a->samplers, "interpolation", "STEP");
+    sb_json_end_object(&a->samplers);
 
     sb_json_object(&a->channels, NULL);
     sb_json_integer(&a->channels, "sampler", a->sampler_count++);
@@ -129,6 +129,7 @@ uint32_t sb_gltf_link_value(const sb_subject *subject, const double *value, doub
         memcpy(out, (double[]){q.x, q.y, q.z, q.w}, 4 * sizeof *out);
         return 4;
     }
+    assert(subject->driver); // only a facing has none, and that is a quaternion
     sb_channel channel = subject->driver->channel;
     const double axis[] = {subject->driver->axis.x, subject->driver->axis.y, subject->driver->axis.z};
     double along = channel == SB_CHANNEL_TURN ? sin(*value / 2) : *value;
@@ -226,11 +227,11 @@ static void put_pause(animator *a) {
 }
 
 static void put_take(animator *a, uint32_t index) {
-    sb_writer samplers = {.arena = a->arena}, channels = {.arena = a->arena};
-    sb_json sampler_json = {.out = &samplers, .depth = 1};
+    sb_writer *samplers = SB_NEW(a->arena, sb_writer, 1), *channels = SB_NEW(a->arena, sb_writer, 1);
+    samplers->arena = channels->arena = a->arena;
     a->take = &a->w->recording->takes.at[index];
-    a->samplers = &sampler_json;
-    a->channels = (sb_json){.out = &channels, .depth = 1};
+    a->samplers = (sb_json){.out = samplers, .depth = 1};
+    a->channels = (sb_json){.out = channels, .depth = 1};
     a->sampler_count = 0;
     SB_EACH (const sb_motion, motion, a->take->motions)
         put_subject(a, motion);
@@ -242,10 +243,10 @@ static void put_take(animator *a, uint32_t index) {
     sb_json *json = sb_gltf_begin(a->w, GLTF_ANIMATIONS);
     sb_json_string(json, "name", a->w->clip_names[index]);
     sb_json_array(json, "channels");
-    sb_json_raw(json, NULL, sb_str_of_bytes(channels.bytes));
+    sb_json_raw(json, NULL, sb_str_of_bytes(channels->bytes));
     sb_json_end_array(json);
     sb_json_array(json, "samplers");
-    sb_json_raw(json, NULL, sb_str_of_bytes(samplers.bytes));
+    sb_json_raw(json, NULL, sb_str_of_bytes(samplers->bytes));
     sb_json_end_array(json);
     sb_gltf_extras(json, sb_gltf_clip_extras(a->w, index));
     sb_json_end_object(json);

@@ -171,7 +171,7 @@ void sb_gltf_write_images(gltf_writer *w);
 
 // ---- write_extras.c: text for sb_gltf_extras()
 
-const char *sb_gltf_unit_extras(gltf_writer *w, uint32_t unit);
+const char *sb_gltf_unit_extras(gltf_writer *w, uint32_t index);
 // How the document has one of the model's nodes.
 typedef struct gltf_head {
     const char *name;

@@ -96,7 +96,7 @@ static bool read_mmd(sb_mz_tokens *in, sb_arena *arena, rigging *rig) {
     }
     if (!in->failed && !rig->model)
         sb_mz_fail(in, SB_DIAG_MISSING_ARGUMENT, "no 'models:' names a model");
-    return !in->failed && rig->model;
+    return !in->failed;
 }
 
 // ---- The asset
@@ -183,5 +183,5 @@ bool sb_mz_vehicle_read(sb_mz_install *install, const char *folder, const char *
     read = read && read_mmd(&in, install->arena, &rig);
     sb_import_leave(importer);
     sb_arena_free(scratch);
-    return read && read_model(install, home, &rig, where, result);
+    return read && rig.model && read_model(install, home, &rig, where, result);
 }
