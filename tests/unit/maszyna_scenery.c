@@ -438,6 +438,14 @@ static void what_is_missing_is_counted_and_the_rest_converts(void **state) {
     assert_reported(f, "there is no model named 't'");
 }
 
+static void an_include_without_its_end_does_not_swallow_the_next(void **state) {
+    fixture *f = *state;
+    sb_run run = play_text(f, "include;first.inc;1;2end\n\ninclude;second.inc;3;end\n" SEMAPHORE);
+    assert_non_null(get_pose(&run, "s/arm"));
+    assert_reported(f, "own.scn:1:1: warning: this include has no 'end'; all up to the include of line 3 is");
+    assert_reported(f, "own.scn:3:1: warning: cannot find the include 'second.inc'");
+}
+
 static void cycles_and_cut_files_are_errors(void **state) {
     fixture *f = *state;
     add_file(f, "scenery/a.scn", "include b.inc end");
@@ -498,6 +506,7 @@ int main(void) {
         TEST(only_a_long_positive_delay_lets_an_event_repeat),
         TEST(the_machine_refuses_data_that_could_crash_or_hang),
         TEST(what_is_missing_is_counted_and_the_rest_converts),
+        TEST(an_include_without_its_end_does_not_swallow_the_next),
         TEST(cycles_and_cut_files_are_errors),
         TEST(includes_that_double_are_refused_early),
         TEST(damage_gives_a_valid_scene_or_an_error),

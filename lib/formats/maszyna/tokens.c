@@ -253,16 +253,33 @@ static bool within_limits(sb_mz_tokens *in, sb_location where) {
     return true;
 }
 
+// Returns false if the file ends first. Another include also ends them, and is left to be read next: the simulator
+// would take every later word of the file for a parameter.
+static bool read_parameters(sb_mz_tokens *in, sb_location where) {
+    while (!in->failed) {
+        sb_mz_source before = SB_LAST(in->sources);
+        if (!scan(in))
+            break;
+        if (sb_str_equal(in->token, SB_STR("end")))
+            return true;
+        if (sb_str_equal(in->token, SB_STR("include"))) {
+            sb_warn(in->importer->diags, SB_DIAG_SYNTAX, where,
+                    "this include has no 'end'; all up to the include of line %u is taken as its parameters",
+                    in->where.line);
+            SB_LAST(in->sources) = before;
+            return true;
+        }
+        push_parameter(in, in->token);
+    }
+    return false;
+}
+
 // include FILE p1 p2 ... end
 static void include(sb_mz_tokens *in) {
     sb_location where = in->where;
     uint32_t first = in->parameter_ends.count;
     sb_mz_included file = scan(in) ? find_included(in, in->token, where) : (sb_mz_included){0};
-    bool closed = false;
-    while (!closed && !in->failed && scan(in))
-        if (!(closed = sb_str_equal(in->token, SB_STR("end"))))
-            push_parameter(in, in->token);
-    if (!closed) {
+    if (!read_parameters(in, where)) {
         in->where = where;
         sb_mz_fail(in, SB_DIAG_CUT_SHORT, "the file ends before this include's 'end'");
         return;
