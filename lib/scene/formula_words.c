@@ -25,9 +25,9 @@ static const sb_word words[] = {
     {"elapsed", SB_OP_ELAPSED, .ours = true}, {"updates", SB_OP_UPDATES, .ours = true},
     {"curve", SB_OP_CURVE, .ours = true},
 
-    {"plus", SB_OP_ADD, true, 0}, {"times", SB_OP_MULTIPLY, true, 1}, {"power", SB_OP_POWER, true, 1},
-    {"and", SB_OP_AND, true, 1}, {"or", SB_OP_OR, true, 0}, {"xor", SB_OP_XOR, true, 0},
-    {"min", SB_OP_MIN, true, NAN}, {"max", SB_OP_MAX, true, NAN},
+    {"plus", SB_OP_ADD, true, false, 0}, {"times", SB_OP_MULTIPLY, true, false, 1}, {"power", SB_OP_POWER, true, false, 1},
+    {"and", SB_OP_AND, true, false, 1}, {"or", SB_OP_OR, true, false, 0}, {"xor", SB_OP_XOR, true, false, 0},
+    {"min", SB_OP_MIN, true, false, NAN}, {"max", SB_OP_MAX, true, false, NAN},
 
     {"subtract", SB_OP_SUBTRACT}, {"minus", SB_OP_NEGATE}, {"divide", SB_OP_DIVIDE}, {"quotient", SB_OP_QUOTIENT},
     {"mod", SB_OP_MOD}, {"abs", SB_OP_ABS}, {"sign", SB_OP_SIGN},

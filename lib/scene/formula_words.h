@@ -35,8 +35,8 @@ typedef struct sb_word {
     const char *name;
     sb_opcode code;
     bool variadic;
-    double of_none; // the result of a variadic function of no arguments; NaN if it needs one
     bool ours;      // OpenBVE lacks it
+    double of_none; // the result of a variadic function of no arguments; NaN if it needs one
 } sb_word;
 
 // Both return NULL if there is none.

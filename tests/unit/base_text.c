@@ -38,31 +38,14 @@ static void loose_numbers_forgive_what_authors_type(void **state) {
     static const struct {
         const char *text;
         double value;
-    } rows[] = {{"1.5m", 1.5},
-                {"0.1.25", 0.1},
-                {"- 0.5", -0.5},
-                {"1 2", 12},
-                {"+.5e1x", 5},
-                {"0x10", 0},
-                {"1d2", 1},
-                {"\xE2\x80\x93"
-                 "3",
-                 -3}};
+    } rows[] = {{"1.5m", 1.5}, {"0.1.25", 0.1}, {"- 0.5", -0.5}, {"1 2", 12},
+                {"+.5e1x", 5}, {"0x10", 0},     {"1d2", 1},      {"\u20133", -3}};
     double value;
     for (size_t i = 0; i < SB_COUNT(rows); i++) {
         assert_true(sb_number_parse_loose(sb_str_of(rows[i].text), &value));
         assert_near(value, rows[i].value, 0);
     }
-    static const char *const invalid[] = {"",
-                                          "--1",
-                                          "x",
-                                          "\"2\"",
-                                          "NaN",
-                                          "Infinity",
-                                          "1e999",
-                                          ".",
-                                          "\xE2\x88\x92"
-                                          "1"};
+    static const char *const invalid[] = {"", "--1", "x", "\"2\"", "NaN", "Infinity", "1e999", ".", "\u22121"};
     for (size_t i = 0; i < SB_COUNT(invalid); i++)
         assert_false(sb_number_parse_loose(sb_str_of(invalid[i]), &value));
 }

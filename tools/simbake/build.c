@@ -40,11 +40,12 @@ static const char *flag_size(sb_arena *arena, const char *text, void *field) {
     sb_str unit = sb_str_trim(sb_str_of(text + sb_number_scan(sb_str_of(text), &size)));
     (void)arena;
     unit.size -= sb_str_ends(unit, "b");
-    for (size_t i = 0; i < SB_COUNT(units) && size >= 0 && size < 1e18; i++, size *= 1000) {
-        if (sb_str_is(unit, units[i])) {
+    for (size_t i = 0; i < SB_COUNT(units); i++) {
+        if (sb_str_is(unit, units[i]) && size >= 0 && size < 1e18) {
             *(size_limit *)field = (size_limit){true, (uint64_t)size};
             return NULL;
         }
+        size *= 1000;
     }
     return "a size such as 500M or 2G";
 }
