@@ -1,6 +1,6 @@
 // Stands in for libFuzzer in ordinary builds.
 //
-//     fuzz                 runs every input that once found a fault, from tests/data/fuzz
+//     fuzz                 runs the inputs of tests/data/fuzz: hostile ones, and any that has found a fault
 //     fuzz FOLDER FILE...  writes seeds for a real run: these files of tests/data, and their scenes
 #include "target.h"
 
@@ -26,7 +26,7 @@ static void write_seeds(fixture *f, const char *folder, const char *name) {
     write_seed(f, sb_sprintf(f->arena, "%s/scene/%s", folder, flat), "scene", encoded.bytes);
 }
 
-static void past_finds_stay_mended(void **state) {
+static void kept_inputs_do_no_harm(void **state) {
     fixture *f = *state;
     sb_names names;
     assert_null(sb_os_list(f->arena, data_file(f, "fuzz"), &names));
@@ -39,7 +39,7 @@ static void past_finds_stay_mended(void **state) {
 }
 
 int main(int argc, char **argv) {
-    const struct CMUnitTest tests[] = {TEST(past_finds_stay_mended)};
+    const struct CMUnitTest tests[] = {TEST(kept_inputs_do_no_harm)};
     if (argc < 2)
         return cmocka_run_group_tests(tests, NULL, NULL);
     void *state;
