@@ -1,7 +1,7 @@
 // The CSV, B3D and .x writers: the exact forms that OpenBVE needs, textures, and what is reported.
 #include "support/support.h"
 
-#include "formats/bve_output.h"
+#include "formats/bve/output.h"
 #include "image/image.h"
 #include "scene/mesh.h"
 

@@ -7,7 +7,7 @@
 #include "formats/animated/postfix.h"
 #include "formats/animated/sources.h"
 #include "formats/animated/variables.h"
-#include "formats/bve_train_dat.h"
+#include "formats/bve/train_dat.h"
 #include "scene/formula_build.h"
 #include "scene/ranges.h"
 

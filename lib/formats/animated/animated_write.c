@@ -3,8 +3,8 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "formats/animated/flatten.h"
-#include "formats/bve_csv_print.h"
-#include "formats/bve_polygons.h"
+#include "formats/bve/csv_print.h"
+#include "formats/bve/polygons.h"
 #include "scene/formula_text.h"
 
 enum { MOST_STATE_SOUNDS = 4 }; // with a fifth, OpenBVE fails to load the file

@@ -4,7 +4,7 @@
 
 #include "formats/animated/inlining.h"
 #include "formats/animated/rig.h"
-#include "formats/bve_patches.h"
+#include "formats/bve/patches.h"
 
 typedef struct sb_flat_piece {
     sb_bve_piece piece;

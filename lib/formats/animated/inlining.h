@@ -3,7 +3,7 @@
 #pragma once
 
 #include "formats/animated/terms.h"
-#include "formats/bve_output.h"
+#include "formats/bve/output.h"
 
 typedef struct sb_inliner {
     sb_bve_output *output;

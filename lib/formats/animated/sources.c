@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "formats/bve_paths.h"
+#include "formats/bve/paths.h"
 #include "formats/format.h"
 
 typedef struct loader {

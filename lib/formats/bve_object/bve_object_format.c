@@ -1,6 +1,6 @@
 #include "formats/bve_object/bve_object_format.h"
 
-#include "formats/bve_csv_print.h"
+#include "formats/bve/csv_print.h"
 #include "formats/bve_object/commands.h"
 
 static bool write_object(sb_exporter *exporter) {

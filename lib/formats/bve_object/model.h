@@ -4,7 +4,7 @@
 // noted as an edit, and one walk backwards through the edits finishes every point and face.
 #pragma once
 
-#include "formats/bve_polygons.h"
+#include "formats/bve/polygons.h"
 
 typedef struct sb_csv_texture {
     const char *path; // NULL for none

@@ -1,7 +1,7 @@
 // The Mesh and Material blocks of a .x file, and all that they hold.
 #pragma once
 
-#include "formats/bve_polygons.h"
+#include "formats/bve/polygons.h"
 #include "formats/directx/stream.h"
 
 typedef struct sb_x_material {

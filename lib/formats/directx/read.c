@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "base/unicode.h"
-#include "formats/bve_paths.h"
+#include "formats/bve/paths.h"
 #include "formats/directx/mesh.h"
 #include "formats/format.h"
 

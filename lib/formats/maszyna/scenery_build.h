@@ -3,7 +3,7 @@
 
 #include "formats/maszyna/model.h"
 #include "formats/maszyna/scenery.h"
-#include "formats/network.h"
+#include "formats/network/network.h"
 #include "runtime/machines/events.h"
 
 // One channel of a placed model's submodel, and the variable that moves it.

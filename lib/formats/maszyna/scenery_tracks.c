@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "formats/format.h"
-#include "formats/network_mesh.h"
+#include "formats/network/mesh.h"
 #include "scene/formula_build.h"
 
 enum { DERAILING_DAMAGE = 128, TRAVERSE_SQUARES = 4 };

@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/maszyna/tokens.h"
-#include "formats/network.h"
+#include "formats/network/network.h"
 #include "scene/formula_build.h"
 
 #define LARGEST_M 1000.0

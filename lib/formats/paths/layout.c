@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/format.h"
-#include "formats/network.h"
+#include "formats/network/network.h"
 
 #define CLOSING_GAP_EDGES 1.5
 

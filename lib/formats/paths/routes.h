@@ -2,7 +2,7 @@
 // direction, so that the machine has only links and switches to follow.
 #pragma once
 
-#include "formats/network_mesh.h"
+#include "formats/network/mesh.h"
 #include "formats/paths/layout.h"
 
 typedef struct sb_routes {

@@ -1,7 +1,7 @@
 #include "formats/paths/stock.h"
 
 #include "base/number.h"
-#include "formats/network_mesh.h"
+#include "formats/network/mesh.h"
 #include "scene/formula_text.h"
 
 // Everything here is in gauges, with the rail heads at y = 0.

@@ -1,7 +1,7 @@
 #include "formats/train/consist.h"
 
 #include "base/number.h"
-#include "formats/bve_paths.h"
+#include "formats/bve/paths.h"
 
 static void grow(sb_consist *consist, uint32_t count) {
     const sb_train_dat *dat = &consist->dat;

@@ -1,7 +1,7 @@
 // A train as its files list it: which cars, how long, and with which objects.
 #pragma once
 
-#include "formats/bve_train_dat.h"
+#include "formats/bve/train_dat.h"
 
 #define SB_LIMIT_CARS 1000U
 

@@ -1,8 +1,8 @@
-#include "formats/bve_polygons.h"
+#include "formats/bve/polygons.h"
 
 #include "base/path.h"
 #include "base/unicode.h"
-#include "formats/bve_paths.h"
+#include "formats/bve/paths.h"
 #include "scene/mesh.h"
 
 #include <float.h>

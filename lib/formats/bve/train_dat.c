@@ -1,4 +1,4 @@
-#include "formats/bve_train_dat.h"
+#include "formats/bve/train_dat.h"
 
 #include "base/number.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "formats/bve_output.h"
+#include "formats/bve/output.h"
 
 #include "base/path.h"
 #include "image/image.h"

@@ -1,6 +1,6 @@
 // Joining a network's ends by where they lie, and reporting what looks wrong with it.
 #include "base/number.h"
-#include "formats/network.h"
+#include "formats/network/network.h"
 
 enum { MOST_TRIED = 64 }; // free ends in one cell, which keeps a search short however they are piled up
 #define NEAR_MISS_M 0.5

@@ -1,4 +1,4 @@
-#include "formats/network_mesh.h"
+#include "formats/network/mesh.h"
 
 #include "base/hash.h"
 #include "scene/formula_build.h"

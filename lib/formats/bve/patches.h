@@ -1,7 +1,7 @@
 // Meshes made ready for an OpenBVE object: in its space, with one material each, and few enough vertices.
 #pragma once
 
-#include "formats/bve_output.h"
+#include "formats/bve/output.h"
 
 // A mesh as it is to appear in an object file.
 typedef struct sb_bve_piece {

@@ -1,7 +1,7 @@
 // Printing meshes as a CSV or B3D object, in the forms that OpenBVE 1.13 and 1.14 read alike.
 #pragma once
 
-#include "formats/bve_patches.h"
+#include "formats/bve/patches.h"
 
 typedef struct sb_bve_csv_style {
     bool b3d;

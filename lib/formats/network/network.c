@@ -1,4 +1,4 @@
-#include "formats/network.h"
+#include "formats/network/network.h"
 
 #include "scene/formula_build.h"
 

@@ -1,4 +1,4 @@
-#include "formats/bve_paths.h"
+#include "formats/bve/paths.h"
 
 #include "base/path.h"
 

@@ -1,4 +1,4 @@
-#include "formats/bve_csv_print.h"
+#include "formats/bve/csv_print.h"
 
 typedef struct printer {
     sb_bve_output *output;

@@ -1,7 +1,7 @@
 // What a network looks like: rails, ballast and road surfaces swept along its segments, and the stands of switches.
 #pragma once
 
-#include "formats/network.h"
+#include "formats/network/network.h"
 
 #define SB_STANDARD_GAUGE_M 1.435
 #define SB_RAIL_HEIGHT_M 0.18 // at that gauge

@@ -1,6 +1,6 @@
-#include "formats/bve_patches.h"
+#include "formats/bve/patches.h"
 
-#include "formats/bve_polygons.h"
+#include "formats/bve/polygons.h"
 
 enum { MOST_VERTICES = 65536 }; // OpenBVE 1.13 refuses a larger index
 
