@@ -21,6 +21,8 @@ else()
     add_test(NAME fuzz.replay COMMAND fuzz)
 endif()
 
+add_subdirectory(bench)
+
 find_program(python python3 HINTS /usr/bin REQUIRED) # the system's own, which has Debian's numpy
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script ${cli_tests})

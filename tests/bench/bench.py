@@ -1,0 +1,106 @@
+"""Runs simbake beside its peers, checks that their outputs agree, and prints the table of docs/speed.md.
+
+The exit status is 1 if a command fails or outputs differ. A missed goal only shows in the table.
+"""
+
+import argparse
+import contextlib
+import importlib
+import os
+import platform
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import CORPUS, ROOT, ROWS, Bench, Failure, Line, duration, figure
+
+HEADINGS = ["Row", "Work", "Beside", "Time, ours / peer", "Peak MB", "Result", "Goal", "Holds"]
+
+
+def load_topics():
+    sys.path.append(str(ROOT / "tests" / "cli"))  # for its independent readers
+    for path in sorted(Path(__file__).parent.glob("rows_*.py")):
+        importlib.import_module(path.stem)
+    return dict(sorted(ROWS.items(), key=lambda item: item[1].order))
+
+
+def parse_arguments(rows):
+    def names(default):
+        return " ".join(name for name, row in rows.items() if row.default == default) or "none"
+
+    listing = f"Rows by default: {names(True)}. Only by name, or with `all`: {names(False)}."
+    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__, epilog=listing)
+    parser.add_argument("rows", nargs="*", metavar="ROW")
+    parser.add_argument("--cpu", action="store_true", help="compare CPU time, not wall time: for a busy machine")
+    parser.add_argument("--rounds", type=int, metavar="N", help="run each command N times")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave inputs and outputs there, for a profiler")
+    parser.add_argument("--build", type=Path, metavar="FOLDER", default=ROOT / "build", help="the programs to measure")
+    arguments = parser.parse_args()
+    for name in set(arguments.rows) - {"all", *rows}:
+        parser.error(f"there is no row '{name}'. {listing}")
+    if "all" in arguments.rows or not arguments.rows:
+        arguments.rows = [name for name, row in rows.items() if row.default or arguments.rows]
+    return arguments
+
+
+def machine():
+    processor = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.M)
+    system = platform.freedesktop_os_release()["PRETTY_NAME"]
+    return f"{processor[1] if processor else platform.machine()}, {len(os.sched_getaffinity(0))} cores, {system}"
+
+
+def print_cells(cells):
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def cells_of(name, line):
+    judged = [verdict for verdict in line.verdicts if verdict.goal]
+    return [
+        f"`{name}`",
+        line.work,
+        line.beside,
+        " / ".join(duration(cost.seconds) for cost in line.costs),
+        " / ".join(figure(cost.peak_mb) if cost.peak_mb else "–" for cost in line.costs),
+        ", ".join(verdict.measured for verdict in line.verdicts),
+        ", ".join(verdict.goal for verdict in judged),
+        "" if not judged else "yes" if all(verdict.holds for verdict in judged) else "**no**",
+    ]
+
+
+def measure(name, row, bench):
+    """Prints the row's lines, and returns what it has to say below the table."""
+    if row.corpus and not CORPUS.is_dir():
+        return [f"`{name}` is skipped: it needs the add-ons of ../shared/corpus."]
+    notes = []
+    for result in row.measure(bench):
+        if isinstance(result, Line):
+            print_cells(cells_of(name, result))
+        else:
+            notes.append(result)
+    return notes
+
+
+def main():
+    rows = load_topics()
+    arguments = parse_arguments(rows)
+    clock = "CPU time" if arguments.cpu else "Wall time"
+    notes, failed = [f"{clock} on {machine()}; load average {os.getloadavg()[0]:.1f} at the start."], False
+    print_cells(HEADINGS)
+    print_cells(["---"] * len(HEADINGS))
+    with contextlib.nullcontext(arguments.keep) if arguments.keep else tempfile.TemporaryDirectory() as scratch:
+        for name in arguments.rows:
+            folder = Path(scratch, rows[name].measure.__module__.removeprefix("rows_")).resolve()
+            folder.mkdir(parents=True, exist_ok=True)
+            bench = Bench(arguments.build.resolve(), folder, arguments.cpu, arguments.rounds)
+            try:
+                notes += measure(name, rows[name], bench)
+            except Failure as failure:
+                notes.append(f"`{name}` FAILED: {failure}")
+                failed = True
+    print("".join(f"\n{note}\n" for note in notes), end="")
+    return failed
+
+
+if __name__ == "__main__":
+    sys.exit(main())
