@@ -2,6 +2,9 @@
 //
 // Space is glTF's: right-handed, +Y up, +Z forward, in metres, with counter-clockwise faces. Text is UTF-8.
 // The library never prints, never exits and has no global state.
+//
+// A later release may add values to an enum, and fields to the end of a struct that it hands out singly, by pointer.
+// Structs that the caller holds, or that come in arrays, keep their size.
 #ifndef SIMBAKE_BASE_H
 #define SIMBAKE_BASE_H
 
@@ -13,7 +16,9 @@
 extern "C" {
 #endif
 
+// The release that these headers belong to; and that of the library in use, which may be later if it is a shared one.
 #define SB_VERSION "0.1.0"
+const char *sb_version(void);
 
 // The index of nothing.
 #define SB_NONE UINT32_MAX

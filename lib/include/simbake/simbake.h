@@ -7,7 +7,7 @@
 #ifndef SIMBAKE_SIMBAKE_H
 #define SIMBAKE_SIMBAKE_H
 
-#include "simbake/base.h"
+#include "simbake/runtime.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -60,6 +60,8 @@ typedef struct sb_options {
     // For batches.
     const char *texture_folder; // from the output's folder: where images go, named by content, for outputs to share
     const struct sb_memo *memo; // simbake's own builds keep encoded textures here; others leave it NULL
+
+    uint64_t reserved[16]; // room for later releases; leave it zero
 } sb_options;
 
 typedef struct sb_summary {
@@ -67,6 +69,7 @@ typedef struct sb_summary {
     uint64_t bytes;
     uint64_t nodes, triangles, images, drivers; // each stored one counted once
     uint32_t baked[6]; // drivers by what baking made of them: live, constant, clock, lod, texture shift, response
+    uint64_t reserved[8];
 } sb_summary;
 
 typedef struct sb_scene sb_scene;
@@ -82,6 +85,23 @@ bool sb_export_file(const sb_scene *scene, const char *path, const sb_options *o
 
 // Both in one, which also makes sure that no output replaces a source.
 bool sb_convert(const char *from, const char *to, const sb_options *options, sb_summary *summary, sb_diags *diags);
+
+// ---- Playing, with runtime.h
+
+// A model of a baked copy of the scene, as sb_model_load() would give it from a package, but with no file between. Only
+// the options on baking count. The scene must outlive the model; sb_model_free() frees it.
+// Returns NULL with the reason in `diags`.
+sb_model *sb_scene_model(const sb_scene *scene, const sb_options *options, sb_diags *diags);
+
+typedef struct sb_texels {
+    uint32_t width, height;
+    const sb_rgba *at; // row by row from the top
+} sb_texels;
+
+// Decodes any image of a model: the right way up, with its colour key applied. If the file is cut short, what it lacks
+// is filled in with a warning. Returns NULL with the reason in `diags`.
+sb_texels *sb_texels_decode(const sb_image *image, sb_diags *diags);
+void sb_texels_free(sb_texels *texels);
 
 #ifdef __cplusplus
 }
