@@ -1,33 +1,51 @@
 cmake_minimum_required(VERSION 3.22)
-project(simbake VERSION 0.1.0 LANGUAGES C)
 
-option(SIMBAKE_PLAYER "Build simplay" ON)
-option(SIMBAKE_ASSIMP "Build the helper for OBJ, FBX, COLLADA and the like" ON)
-option(SIMBAKE_TESTS "Build the tests" ON)
+file(STRINGS lib/include/simbake/base.h version_line REGEX "define SB_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(simbake VERSION ${version} LANGUAGES C
+        DESCRIPTION "Converts animated content between simulators, to glTF, and to packages")
+
+# Inside another project, the default is the libraries and `simbake` alone.
+include(CMakeDependentOption)
+option(SIMBAKE_TOOLKIT "Build more than the runtime" ON)
+cmake_dependent_option(SIMBAKE_PLAYER "Build simplay" ${PROJECT_IS_TOP_LEVEL} SIMBAKE_TOOLKIT OFF)
+cmake_dependent_option(SIMBAKE_ASSIMP "Build the helper for OBJ, FBX, COLLADA and the like" ${PROJECT_IS_TOP_LEVEL}
+                       SIMBAKE_TOOLKIT OFF)
+cmake_dependent_option(SIMBAKE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL} SIMBAKE_TOOLKIT OFF)
+option(SIMBAKE_INSTALL "Build what is installed, and the rules for it" ${PROJECT_IS_TOP_LEVEL})
 option(SIMBAKE_LUA "Build the machine that runs .madState scripts" ON)
 option(SIMBAKE_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/compiler.cmake)
+include(cmake/libraries.cmake)
+include(cmake/loading.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 include(cmake/embed.cmake)
 
 # Each layer sees the layers that it lists, and those that they see.
-add_layer(lib/base LIBRARIES PkgConfig::xxhash Threads::Threads m)
+add_layer(lib/base LIBRARIES PkgConfig::xxhash Threads::Threads m ${CMAKE_DL_LIBS})
 add_layer(lib/runtime SEES base LIBRARIES PkgConfig::zstd ${lua_library})
-add_layer(lib/image SEES base LIBRARIES PkgConfig::spng PkgConfig::jpeg PkgConfig::gif PkgConfig::webp
-                                        PkgConfig::deflate stb_headers)
-add_layer(lib/scene SEES runtime)
-add_layer(lib/compile SEES scene)
-add_layer(lib/formats SEES compile image LIBRARIES PkgConfig::zstd PkgConfig::zlib PkgConfig::xml PkgConfig::jansson)
-embed_file(sb_formats bricks_schema pipelines/bricks.rng)
-add_layer(lib/bake SEES compile image LIBRARIES meshoptimizer::meshoptimizer PkgConfig::zstd)
-add_layer(lib/convert SEES formats bake)
-add_layer(lib/pipeline SEES convert LIBRARIES PkgConfig::archive PkgConfig::jansson)
-embed_file(sb_pipeline pipeline_schema pipelines/pipeline.rng)
-add_layer(tools/common SEES base)
+add_public_library(runtime FILE simbake-runtime HEADERS base.h runtime.h LAYERS runtime base
+                   ABOUT "Plays simbake's packages")
 
-add_program(tools/simbake SEES pipeline common)
+if(SIMBAKE_TOOLKIT)
+    add_layer(lib/image SEES base LIBRARIES PkgConfig::spng PkgConfig::jpeg PkgConfig::gif PkgConfig::webp
+                                            PkgConfig::deflate stb_headers)
+    add_layer(lib/scene SEES runtime)
+    add_layer(lib/compile SEES scene)
+    add_layer(lib/formats SEES compile image LIBRARIES PkgConfig::zstd PkgConfig::zlib PkgConfig::jansson sb_lazy_xml)
+    embed_file(sb_formats bricks_schema pipelines/bricks.rng)
+    add_layer(lib/bake SEES compile image LIBRARIES PkgConfig::zstd sb_lazy_meshoptimizer)
+    add_layer(lib/convert SEES formats bake)
+    add_public_library(toolkit FILE simbake HEADERS simbake.h LAYERS convert bake formats compile scene image
+                       ABOVE runtime ABOUT "${PROJECT_DESCRIPTION}")
+
+    add_layer(lib/pipeline SEES convert LIBRARIES PkgConfig::jansson sb_lazy_archive)
+    embed_file(sb_pipeline pipeline_schema pipelines/pipeline.rng)
+    add_layer(tools/common SEES base)
+    add_program(tools/simbake SEES pipeline common)
+endif()
 if(SIMBAKE_ASSIMP)
     add_program(tools/simbake-assimp SEES formats common LIBRARIES PkgConfig::assimp)
     add_dependencies(simbake simbake-assimp)
@@ -37,6 +55,10 @@ if(SIMBAKE_PLAYER)
 endif()
 
 include(cmake/size.cmake)
+
+if(SIMBAKE_INSTALL)
+    include(cmake/install.cmake)
+endif()
 
 if(SIMBAKE_TESTS)
     enable_testing()

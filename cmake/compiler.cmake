@@ -3,7 +3,7 @@ set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release)
 endif()
 
@@ -19,6 +19,7 @@ endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_compile_definitions(_XOPEN_SOURCE=700)
+    add_compile_options(-fno-semantic-interposition) # so that code fit for a shared library is no slower
     # A program loads only the libraries that its own code reaches.
     add_link_options(LINKER:--gc-sections LINKER:--as-needed)
 endif()

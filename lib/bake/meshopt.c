@@ -1,6 +1,7 @@
 #include "bake/meshopt.h"
 
 #include "base/map.h"
+#include "base/os/library.h"
 
 #include <meshoptimizer.h>
 
@@ -12,6 +13,22 @@
 #define UV_GRID 0x1p-17     // a sixty-fourth of a texel, either way, on an image 4096 across
 
 enum { FEWEST_IN_POLE = 5, MOST_IN_POLE = 2048 };
+
+// clang-format off
+#define FUNCTIONS(X) \
+    X(meshopt_generateVertexRemapMulti) X(meshopt_remapIndexBuffer) X(meshopt_remapVertexBuffer) X(meshopt_simplify) \
+    X(meshopt_simplifyScale)
+// clang-format on
+#ifdef SB_MESHOPTIMIZER_FILE
+SB_LOADED_LIBRARY(sb_meshopt, SB_MESHOPTIMIZER_FILE, FUNCTIONS)
+#else
+SB_LINKED_LIBRARY(sb_meshopt, FUNCTIONS)
+#endif
+
+const sb_meshopt *sb_meshopt_open(sb_arena *arena, const char *file, sb_diags *diags) {
+    sb_meshopt *lib = SB_NEW(arena, sb_meshopt, 1);
+    return sb_meshopt_load(lib, file, diags) ? lib : NULL;
+}
 
 // `grid` is a power of two, so the result is exact and rounding again changes nothing. Adding 0 turns -0 into 0.
 static void round_to(float *numbers, int count, double grid) {
@@ -34,7 +51,8 @@ void sb_mesh_round(sb_arena *arena, sb_mesh *mesh, double slack) {
 }
 
 // Vertices with different `tags` stay apart.
-static sb_mesh weld(sb_arena *arena, sb_arena *scratch, const sb_mesh *mesh, const uint32_t *tags) {
+static sb_mesh weld(const sb_meshopt *lib, sb_arena *arena, sb_arena *scratch, const sb_mesh *mesh,
+                    const uint32_t *tags) {
     sb_mesh out = {mesh->name, .parts = mesh->parts};
     if (!mesh->indices.count)
         return out;
@@ -50,27 +68,27 @@ static sb_mesh weld(sb_arena *arena, sb_arena *scratch, const sb_mesh *mesh, con
     while (used.count % 3)
         SB_PUSH(scratch, &used, mesh->indices.at[0]);
     size_t count =
-        meshopt_generateVertexRemapMulti(remap, used.at, used.count, mesh->vertices.count, streams, stream_count);
-    meshopt_remapIndexBuffer(SB_EXTEND(arena, &out.indices, used.count), used.at, used.count, remap);
+        lib->meshopt_generateVertexRemapMulti(remap, used.at, used.count, mesh->vertices.count, streams, stream_count);
+    lib->meshopt_remapIndexBuffer(SB_EXTEND(arena, &out.indices, used.count), used.at, used.count, remap);
     out.indices.count = mesh->indices.count;
-    meshopt_remapVertexBuffer(SB_EXTEND(arena, &out.vertices, count), mesh->vertices.at, mesh->vertices.count,
-                              sizeof(sb_vertex), remap);
+    lib->meshopt_remapVertexBuffer(SB_EXTEND(arena, &out.vertices, count), mesh->vertices.at, mesh->vertices.count,
+                                   sizeof(sb_vertex), remap);
     if (mesh->colors.count)
-        meshopt_remapVertexBuffer(SB_EXTEND(arena, &out.colors, count), mesh->colors.at, mesh->vertices.count,
-                                  sizeof(sb_rgba), remap);
+        lib->meshopt_remapVertexBuffer(SB_EXTEND(arena, &out.colors, count), mesh->colors.at, mesh->vertices.count,
+                                       sizeof(sb_rgba), remap);
     return out;
 }
 
-sb_mesh sb_mesh_weld(sb_arena *arena, const sb_mesh *mesh) {
+sb_mesh sb_mesh_weld(const sb_meshopt *lib, sb_arena *arena, const sb_mesh *mesh) {
     sb_arena *scratch = sb_arena_child(arena);
-    sb_mesh out = weld(arena, scratch, mesh, NULL);
+    sb_mesh out = weld(lib, arena, scratch, mesh, NULL);
     SB_UNSHARE(arena, &out.parts);
     sb_arena_free(scratch);
     return out;
 }
 
 // A copy in which no two parts share a vertex. The simplifier then sees their borders as seams, which it keeps closed.
-static sb_mesh separate_parts(sb_arena *scratch, const sb_mesh *mesh) {
+static sb_mesh separate_parts(const sb_meshopt *lib, sb_arena *scratch, const sb_mesh *mesh) {
     sb_mesh apart = {mesh->name};
     sb_indices tags = {0};
     uint32_t *copies = SB_NEW(scratch, uint32_t, mesh->vertices.count); // each one's latest, plus 1
@@ -89,7 +107,7 @@ static sb_mesh separate_parts(sb_arena *scratch, const sb_mesh *mesh) {
             SB_PUSH(scratch, &apart.indices, copies[v] - 1);
         }
     }
-    return weld(scratch, scratch, &apart, tags.at);
+    return weld(lib, scratch, scratch, &apart, tags.at);
 }
 
 // At the pole of a globe every face has its own texture coordinate, which would make a seam of every edge there. So the
@@ -139,8 +157,8 @@ static void suit_to_face(const poles *p, const sb_vertex *vertices, uint32_t *fa
 }
 
 // The triangles that are left, in their old order and so part by part.
-static sb_indices thin_out(sb_arena *scratch, const sb_mesh *mesh, const uint32_t *part_of, double share,
-                           double *error) {
+static sb_indices thin_out(const sb_meshopt *lib, sb_arena *scratch, const sb_mesh *mesh, const uint32_t *part_of,
+                           double share, double *error) {
     poles p = find_poles(scratch, mesh, part_of);
     sb_indices all = {0};
     SB_EACH (const sb_part, part, mesh->parts) {
@@ -153,9 +171,9 @@ static sb_indices thin_out(sb_arena *scratch, const sb_mesh *mesh, const uint32_
     float relative = 0;
     sb_indices kept = {.at = SB_NEW(scratch, uint32_t, all.count)};
     kept.count =
-        (uint32_t)meshopt_simplify(kept.at, all.at, all.count, positions, mesh->vertices.count, sizeof(sb_vertex),
-                                   (size_t)(all.count * share / 3) * 3, MOST_ERROR, 0, &relative);
-    *error = (double)relative * meshopt_simplifyScale(positions, mesh->vertices.count, sizeof(sb_vertex));
+        (uint32_t)lib->meshopt_simplify(kept.at, all.at, all.count, positions, mesh->vertices.count, sizeof(sb_vertex),
+                                        (size_t)(all.count * share / 3) * 3, MOST_ERROR, 0, &relative);
+    *error = (double)relative * lib->meshopt_simplifyScale(positions, mesh->vertices.count, sizeof(sb_vertex));
     for (uint32_t i = 0; i < kept.count; i++) {
         if (is_pole(&p, kept.at[i]))
             suit_to_face(&p, mesh->vertices.at, &kept.at[i - i % 3], i % 3);
@@ -163,11 +181,11 @@ static sb_indices thin_out(sb_arena *scratch, const sb_mesh *mesh, const uint32_
     return kept;
 }
 
-sb_mesh sb_mesh_simplify(sb_arena *arena, const sb_mesh *mesh, double share, double *error) {
+sb_mesh sb_mesh_simplify(const sb_meshopt *lib, sb_arena *arena, const sb_mesh *mesh, double share, double *error) {
     sb_arena *scratch = sb_arena_child(arena);
     sb_mesh fine = *mesh;
     sb_mesh_round(scratch, &fine, INFINITY); // so that a seam whose sides differ in their last bits is seen to be one
-    fine = separate_parts(scratch, &fine);
+    fine = separate_parts(lib, scratch, &fine);
     assert(fine.indices.at && fine.parts.at);
     uint32_t *part_of = SB_NEW(scratch, uint32_t, fine.vertices.count);
     for (uint32_t p = 0; p < fine.parts.count; p++) {
@@ -175,7 +193,7 @@ sb_mesh sb_mesh_simplify(sb_arena *arena, const sb_mesh *mesh, double share, dou
             part_of[fine.indices.at[fine.parts.at[p].first_index + i]] = p;
     }
 
-    sb_indices kept = thin_out(scratch, &fine, part_of, share, error);
+    sb_indices kept = thin_out(lib, scratch, &fine, part_of, share, error);
     sb_mesh coarse = {mesh->name, fine.vertices, fine.colors};
     for (uint32_t p = 0, next = 0; p < fine.parts.count; p++) {
         sb_part part = fine.parts.at[p];
@@ -188,7 +206,7 @@ sb_mesh sb_mesh_simplify(sb_arena *arena, const sb_mesh *mesh, double share, dou
             SB_PUSH(scratch, &coarse.parts,
                     (sb_part){part.primitive, part.material, first, coarse.indices.count - first});
     }
-    coarse = sb_mesh_weld(arena, &coarse);
+    coarse = sb_mesh_weld(lib, arena, &coarse);
     sb_arena_free(scratch);
     return coarse;
 }

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/number.h"
+#include "base/os/library.h"
 
 #include <libxml/parser.h>
 #include <libxml/relaxng.h>
@@ -16,6 +17,30 @@ typedef xmlError *library_error;
 // Each level of the tree is a level of recursion, here and in readers.
 #define SB_LIMIT_XML_DEPTH 256U
 
+// clang-format off
+#define FUNCTIONS(X) \
+    X(xmlChildElementCount) X(xmlCtxtReadMemory) X(xmlDocGetRootElement) X(xmlFirstElementChild) X(xmlFreeDoc) \
+    X(xmlFreeParserCtxt) X(xmlGetLineNo) X(xmlHasProp) X(xmlInitParser) X(xmlNewParserCtxt) X(xmlNextElementSibling) \
+    X(xmlRelaxNGFree) X(xmlRelaxNGFreeParserCtxt) X(xmlRelaxNGFreeValidCtxt) X(xmlRelaxNGNewMemParserCtxt) \
+    X(xmlRelaxNGNewValidCtxt) X(xmlRelaxNGParse) X(xmlRelaxNGSetParserStructuredErrors) \
+    X(xmlRelaxNGSetValidStructuredErrors) X(xmlRelaxNGValidateDoc) X(xmlStopParser)
+// clang-format on
+#ifdef SB_XML_FILE
+SB_LOADED_LIBRARY(libxml, SB_XML_FILE, FUNCTIONS)
+#else
+SB_LINKED_LIBRARY(libxml, FUNCTIONS)
+#endif
+
+// What the library has made for one document. It frees a NULL without complaint.
+typedef struct objects {
+    libxml lib;
+    xmlParserCtxt *context;
+    xmlDoc *document;
+    xmlRelaxNGParserCtxt *schema_parser;
+    xmlRelaxNG *schema;
+    xmlRelaxNGValidCtxt *validator;
+} objects;
+
 typedef struct parser {
     sb_arena *arena;   // for the result
     sb_arena *scratch; // owns the library's objects
@@ -24,6 +49,8 @@ typedef struct parser {
     sb_severity severity;
     uint32_t faults;
     bool validating, out_of_memory;
+    objects *held;
+    const libxml *lib;
 } parser;
 
 SB_PRINTF(4, 5) static bool fault(parser *p, sb_code code, sb_location where, const char *format, ...) {
@@ -36,7 +63,7 @@ SB_PRINTF(4, 5) static bool fault(parser *p, sb_code code, sb_location where, co
 }
 
 static sb_location place_of(const parser *p, const xmlNode *node) {
-    long line = xmlGetLineNo(node);
+    long line = p->lib->xmlGetLineNo(node);
     return (sb_location){p->file, line > 0 ? (uint32_t)line : 1, 1};
 }
 
@@ -50,7 +77,7 @@ static bool explain_misfit(parser *p, library_error error) {
         return p->faults > 0;
     sb_location where = place_of(p, node);
     const char *tag = (const char *)node->name;
-    const xmlAttr *attribute = error->str1 ? xmlHasProp(node, (const xmlChar *)error->str1) : NULL;
+    const xmlAttr *attribute = error->str1 ? p->lib->xmlHasProp(node, (const xmlChar *)error->str1) : NULL;
     if (error->code == XML_RELAXNG_ERR_INVALIDATTR && attribute)
         fault(p, SB_DIAG_BAD_VALUE, where, "<%.200s> does not take %.200s=\"%.200s\"; check the name and the value",
               tag, error->str1, attribute->children ? (const char *)attribute->children->content : "");
@@ -93,30 +120,31 @@ static void on_entity(void *context, const xmlChar *name, int type, const xmlCha
     parser *p = library->_private;
     fault(p, SB_DIAG_UNSUPPORTED, (sb_location){p->file, (uint32_t)library->input->line, 1},
           "the file declares the entity '%.200s'; write its text out instead", (const char *)name);
-    xmlStopParser(library);
+    p->lib->xmlStopParser(library);
 }
 
-static void free_context(void *context) {
-    xmlFreeParserCtxt(context);
-}
-static void free_document(void *document) {
-    xmlFreeDoc(document);
-}
-static void free_schema_parser(void *context) {
-    xmlRelaxNGFreeParserCtxt(context);
-}
-static void free_schema(void *schema) {
-    xmlRelaxNGFree(schema);
-}
-static void free_validator(void *context) {
-    xmlRelaxNGFreeValidCtxt(context);
+static void free_objects(void *context) {
+    const objects *held = context;
+    held->lib.xmlRelaxNGFreeValidCtxt(held->validator);
+    held->lib.xmlRelaxNGFree(held->schema);
+    held->lib.xmlRelaxNGFreeParserCtxt(held->schema_parser);
+    held->lib.xmlFreeDoc(held->document);
+    held->lib.xmlFreeParserCtxt(held->context);
 }
 
-static void *own(parser *p, void (*release)(void *), void *object) {
+static void *or_give_up(const parser *p, void *object) {
     if (!object)
         sb_out_of_memory(p->scratch);
-    sb_defer(p->scratch, release, object);
     return object;
+}
+
+static bool load_library(parser *p) {
+    p->held = SB_NEW(p->scratch, objects, 1);
+    p->lib = &p->held->lib;
+    if (!libxml_load(&p->held->lib, p->file, p->diags))
+        return false;
+    sb_defer(p->scratch, free_objects, p->held);
+    return true;
 }
 
 static xmlDoc *read_document(parser *p, sb_bytes bytes) {
@@ -124,32 +152,32 @@ static xmlDoc *read_document(parser *p, sb_bytes bytes) {
         fault(p, SB_DIAG_SYNTAX, sb_in_file(p->file), "the file is %s", bytes.count ? "too large for XML" : "empty");
         return NULL;
     }
-    xmlInitParser();
-    xmlParserCtxt *library = own(p, free_context, xmlNewParserCtxt());
+    p->lib->xmlInitParser();
+    xmlParserCtxt *library = p->held->context = or_give_up(p, p->lib->xmlNewParserCtxt());
     library->_private = p;
     library->sax->serror = on_parse_error;
     library->sax->entityDecl = on_entity;
-    xmlDoc *document = xmlCtxtReadMemory(library, (const char *)bytes.at, (int)bytes.count, NULL, NULL,
-                                         XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_BIG_LINES | XML_PARSE_HUGE);
-    if (document)
-        own(p, free_document, document);
-    if (!p->faults && !p->out_of_memory && !xmlDocGetRootElement(document))
+    xmlDoc *document =
+        p->lib->xmlCtxtReadMemory(library, (const char *)bytes.at, (int)bytes.count, NULL, NULL,
+                                  XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_BIG_LINES | XML_PARSE_HUGE);
+    p->held->document = document;
+    if (!p->faults && !p->out_of_memory && !p->lib->xmlDocGetRootElement(document))
         fault(p, SB_DIAG_SYNTAX, sb_in_file(p->file), "the file is not XML");
     return p->faults || p->out_of_memory ? NULL : document;
 }
 
 static bool validate(parser *p, xmlDoc *document, sb_bytes schema_text) {
     p->validating = true;
-    xmlRelaxNGParserCtxt *schema_parser =
-        own(p, free_schema_parser, xmlRelaxNGNewMemParserCtxt((const char *)schema_text.at, (int)schema_text.count));
-    xmlRelaxNGSetParserStructuredErrors(schema_parser, on_error, p);
-    xmlRelaxNG *schema = xmlRelaxNGParse(schema_parser);
+    xmlRelaxNGParserCtxt *schema_parser = p->held->schema_parser =
+        or_give_up(p, p->lib->xmlRelaxNGNewMemParserCtxt((const char *)schema_text.at, (int)schema_text.count));
+    p->lib->xmlRelaxNGSetParserStructuredErrors(schema_parser, on_error, p);
+    xmlRelaxNG *schema = p->lib->xmlRelaxNGParse(schema_parser);
     if (!schema)
         return fault(p, SB_DIAG_INTERNAL, sb_in_file(p->file), "the schema for this file does not load");
-    own(p, free_schema, schema);
-    xmlRelaxNGValidCtxt *validator = own(p, free_validator, xmlRelaxNGNewValidCtxt(schema));
-    xmlRelaxNGSetValidStructuredErrors(validator, on_error, p);
-    if (xmlRelaxNGValidateDoc(validator, document) != 0 && !p->faults)
+    p->held->schema = schema;
+    xmlRelaxNGValidCtxt *validator = p->held->validator = or_give_up(p, p->lib->xmlRelaxNGNewValidCtxt(schema));
+    p->lib->xmlRelaxNGSetValidStructuredErrors(validator, on_error, p);
+    if (p->lib->xmlRelaxNGValidateDoc(validator, document) != 0 && !p->faults)
         fault(p, SB_DIAG_BAD_VALUE, sb_in_file(p->file), "the file does not fit its schema");
     return !p->faults;
 }
@@ -179,8 +207,8 @@ static bool copy_element(parser *p, xmlNode *node, uint32_t depth, sb_xml *eleme
         sb_xml_attribute attribute = {sb_copy(p->arena, (const char *)from->name), text_of(p, from->children).at};
         SB_PUSH(p->arena, &element->attributes, attribute);
     }
-    element->children.at = SB_NEW(p->arena, sb_xml, xmlChildElementCount(node));
-    for (xmlNode *child = xmlFirstElementChild(node); child; child = xmlNextElementSibling(child))
+    element->children.at = SB_NEW(p->arena, sb_xml, p->lib->xmlChildElementCount(node));
+    for (xmlNode *child = p->lib->xmlFirstElementChild(node); child; child = p->lib->xmlNextElementSibling(child))
         if (!copy_element(p, child, depth + 1, &element->children.at[element->children.count++]))
             return false;
     return true;
@@ -188,9 +216,9 @@ static bool copy_element(parser *p, xmlNode *node, uint32_t depth, sb_xml *eleme
 
 const sb_xml *sb_xml_parse(sb_arena *arena, const char *file, sb_bytes bytes, sb_xml_options options, sb_diags *diags) {
     parser p = {arena, sb_arena_child(arena), file, diags, options.warn_only ? SB_WARNING : SB_ERROR};
-    xmlDoc *document = read_document(&p, bytes);
+    xmlDoc *document = load_library(&p) ? read_document(&p, bytes) : NULL;
     sb_xml *root = SB_NEW(arena, sb_xml, 1);
-    bool good = document && copy_element(&p, xmlDocGetRootElement(document), 1, root) &&
+    bool good = document && copy_element(&p, p.lib->xmlDocGetRootElement(document), 1, root) &&
                 (!options.schema.count || validate(&p, document, options.schema));
     sb_arena_free(p.scratch);
     if (p.out_of_memory)

@@ -1,6 +1,7 @@
 #include "pipeline/archive.h"
 
 #include "base/os/building.h"
+#include "base/os/library.h"
 #include "base/unicode.h"
 #include "formats/format.h"
 #include "pipeline/paths.h"
@@ -12,23 +13,52 @@ bool sb_is_archive(const char *path) {
     return sb_has_extension(path, "zip 7z tar tgz gz xz bz2 zst");
 }
 
-static void *own(sb_arena *arena, void (*release)(void *), void *object) {
-    if (!object)
+// clang-format off
+#define FUNCTIONS(X) \
+    X(archive_entry_clear) X(archive_entry_copy_pathname) X(archive_entry_filetype) X(archive_entry_free) \
+    X(archive_entry_hardlink) X(archive_entry_new) X(archive_entry_pathname) X(archive_entry_set_mode) \
+    X(archive_entry_set_size) X(archive_entry_size) X(archive_error_string) X(archive_free) X(archive_read_data) \
+    X(archive_read_new) X(archive_read_next_header) X(archive_read_open_memory) X(archive_read_support_filter_bzip2) \
+    X(archive_read_support_filter_gzip) X(archive_read_support_filter_xz) X(archive_read_support_filter_zstd) \
+    X(archive_read_support_format_7zip) X(archive_read_support_format_tar) X(archive_read_support_format_zip) \
+    X(archive_write_close) X(archive_write_data) X(archive_write_header) X(archive_write_new) \
+    X(archive_write_open_memory) X(archive_write_set_format_zip)
+// clang-format on
+#ifdef SB_ARCHIVE_FILE
+SB_LOADED_LIBRARY(libarchive, SB_ARCHIVE_FILE, FUNCTIONS)
+#else
+SB_LINKED_LIBRARY(libarchive, FUNCTIONS)
+#endif
+
+// What the library has made for one archive. It frees a NULL without complaint.
+typedef struct objects {
+    libarchive lib;
+    struct archive *archive;
+    struct archive_entry *entry;
+} objects;
+
+static void free_objects(void *context) {
+    const objects *held = context;
+    held->lib.archive_entry_free(held->entry);
+    held->lib.archive_free(held->archive);
+}
+
+// The objects die with `arena`. Returns NULL with the reason in `diags`.
+static objects *begin(sb_arena *arena, bool writing, const char *file, sb_diags *diags) {
+    objects *held = SB_NEW(arena, objects, 1);
+    if (!libarchive_load(&held->lib, file, diags))
+        return NULL;
+    sb_os_speak_utf8(arena);
+    sb_defer(arena, free_objects, held);
+    held->archive = writing ? held->lib.archive_write_new() : held->lib.archive_read_new();
+    held->entry = held->lib.archive_entry_new();
+    if (!held->archive || !held->entry)
         sb_out_of_memory(arena);
-    sb_defer(arena, release, object);
-    return object;
+    return held;
 }
 
-static void free_archive(void *archive) {
-    archive_free(archive);
-}
-
-static void free_entry(void *entry) {
-    archive_entry_free(entry);
-}
-
-static const char *reason(struct archive *archive) {
-    const char *text = archive_error_string(archive);
+static const char *reason(const libarchive *lib, struct archive *archive) {
+    const char *text = lib->archive_error_string(archive);
     return text ? text : "it is damaged";
 }
 
@@ -36,6 +66,7 @@ static const char *reason(struct archive *archive) {
 
 typedef struct reading {
     sb_arena *arena, *scratch;
+    const libarchive *lib;
     struct archive *archive;
     const char *file;
     sb_diags *diags;
@@ -45,12 +76,12 @@ typedef struct reading {
 
 static bool damaged(const reading *r) {
     return sb_fail(r->diags, SB_DIAG_DAMAGED, sb_in_file(r->file), "cannot unpack this archive: %s",
-                   reason(r->archive));
+                   reason(r->lib, r->archive));
 }
 
 // A zip does not say which code page a name is in. Few other names pass for Shift-JIS, and all pass for DOS's.
 static const char *name_of(reading *r, struct archive_entry *entry) {
-    const char *raw = archive_entry_pathname(entry), *japanese;
+    const char *raw = r->lib->archive_entry_pathname(entry), *japanese;
     sb_str name = sb_str_of(raw ? raw : "");
     if (!sb_utf8_is_valid(name) && (japanese = sb_os_decode(r->scratch, name, 932)))
         return japanese;
@@ -64,7 +95,7 @@ static bool read_member(reading *r, sb_bytes *bytes) {
     buffer->count = 0;
     for (la_ssize_t got = 1; got; buffer->count += (uint32_t)got) {
         SB_RESERVE(r->scratch, buffer, PIECE);
-        if ((got = archive_read_data(r->archive, buffer->at + buffer->count, PIECE)) < 0)
+        if ((got = r->lib->archive_read_data(r->archive, buffer->at + buffer->count, PIECE)) < 0)
             return damaged(r);
         if (buffer->count + (uint64_t)got > SB_LIMIT_FILE_BYTES)
             return SB_REPORT_LIMIT(r->diags, sb_in_file(r->file), SB_LIMIT_FILE_BYTES, "bytes in one member");
@@ -77,20 +108,20 @@ static bool read_member(reading *r, sb_bytes *bytes) {
 
 static bool read_members(reading *r, sb_outputs *members) {
     struct archive_entry *entry;
-    for (int status; (status = archive_read_next_header(r->archive, &entry)) != ARCHIVE_EOF;) {
+    for (int status; (status = r->lib->archive_read_next_header(r->archive, &entry)) != ARCHIVE_EOF;) {
         if (status < ARCHIVE_WARN)
             return damaged(r);
-        if (archive_entry_filetype(entry) == AE_IFDIR)
+        if (r->lib->archive_entry_filetype(entry) == AE_IFDIR)
             continue;
         const char *name = name_of(r, entry);
         sb_output member = {sb_path_normal(r->arena, name)};
         if (!sb_path_stays_inside(member.path))
             sb_warn(r->diags, SB_DIAG_BAD_PATH, sb_in_file(r->file),
                     "the member '%s' leads out of the archive, and is left out", name);
-        else if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry))
+        else if (r->lib->archive_entry_filetype(entry) != AE_IFREG || r->lib->archive_entry_hardlink(entry))
             sb_warn(r->diags, SB_DIAG_BAD_PATH, sb_in_file(r->file),
                     "the member '%s' is a link or a device, and is left out", name);
-        else if (archive_entry_size(entry) > SB_LIMIT_FILE_BYTES)
+        else if (r->lib->archive_entry_size(entry) > SB_LIMIT_FILE_BYTES)
             return SB_REPORT_LIMIT(r->diags, sb_in_file(r->file), SB_LIMIT_FILE_BYTES, "bytes in one member");
         else if (read_member(r, &member.bytes))
             SB_PUSH(r->arena, members, member);
@@ -100,18 +131,27 @@ static bool read_members(reading *r, sb_outputs *members) {
     return true;
 }
 
-bool sb_archive_read(sb_arena *arena, const char *file, sb_bytes bytes, sb_outputs *members, sb_diags *diags) {
-    static int (*const supports[])(struct archive *) = {
-        archive_read_support_format_zip, archive_read_support_format_7zip,  archive_read_support_format_tar,
-        archive_read_support_filter_xz,  archive_read_support_filter_bzip2, archive_read_support_filter_gzip,
-        archive_read_support_filter_zstd};
-    sb_arena *scratch = sb_arena_child(arena);
-    sb_os_speak_utf8(scratch);
-    reading r = {arena, scratch, own(scratch, free_archive, archive_read_new()), file, diags};
+static bool open_archive(const reading *r, sb_bytes bytes) {
+    const libarchive *lib = r->lib;
+    int (*const supports[])(struct archive *) = {
+        lib->archive_read_support_format_zip,   lib->archive_read_support_format_7zip,
+        lib->archive_read_support_format_tar,   lib->archive_read_support_filter_xz,
+        lib->archive_read_support_filter_bzip2, lib->archive_read_support_filter_gzip,
+        lib->archive_read_support_filter_zstd};
     for (size_t i = 0; i < SB_COUNT(supports); i++)
-        supports[i](r.archive);
+        supports[i](r->archive);
+    return lib->archive_read_open_memory(r->archive, bytes.at, bytes.count) == ARCHIVE_OK || damaged(r);
+}
+
+bool sb_archive_read(sb_arena *arena, const char *file, sb_bytes bytes, sb_outputs *members, sb_diags *diags) {
     *members = (sb_outputs){0};
-    bool read = archive_read_open_memory(r.archive, bytes.at, bytes.count) ? damaged(&r) : read_members(&r, members);
+    sb_arena *scratch = sb_arena_child(arena);
+    const objects *held = begin(scratch, false, file, diags);
+    bool read = false;
+    if (held) {
+        reading r = {arena, scratch, &held->lib, held->archive, file, diags};
+        read = open_archive(&r, bytes) && read_members(&r, members);
+    }
     sb_arena_free(scratch);
     return read;
 }
@@ -127,27 +167,34 @@ static size_t zip_bound(const sb_outputs *members) {
 }
 
 // An entry with no time gets the first moment that zip has, in any time zone.
-static bool write_member(struct archive *zip, struct archive_entry *entry, const sb_output *member) {
-    archive_entry_clear(entry);
-    archive_entry_copy_pathname(entry, member->path);
-    archive_entry_set_mode(entry, AE_IFREG | 0644);
-    archive_entry_set_size(entry, member->bytes.count);
-    return archive_write_header(zip, entry) >= ARCHIVE_WARN &&
-           archive_write_data(zip, member->bytes.at, member->bytes.count) == (la_ssize_t)member->bytes.count;
+static bool write_member(const libarchive *lib, struct archive *zip, struct archive_entry *entry,
+                         const sb_output *member) {
+    lib->archive_entry_clear(entry);
+    lib->archive_entry_copy_pathname(entry, member->path);
+    lib->archive_entry_set_mode(entry, AE_IFREG | 0644);
+    lib->archive_entry_set_size(entry, member->bytes.count);
+    return lib->archive_write_header(zip, entry) >= ARCHIVE_WARN &&
+           lib->archive_write_data(zip, member->bytes.at, member->bytes.count) == (la_ssize_t)member->bytes.count;
+}
+
+static bool write_members(const objects *held, const sb_outputs *members, void *bytes, size_t room, size_t *size) {
+    const libarchive *lib = &held->lib;
+    bool written = !lib->archive_write_set_format_zip(held->archive) &&
+                   !lib->archive_write_open_memory(held->archive, bytes, room, size);
+    SB_EACH (const sb_output, member, *members)
+        written = written && write_member(lib, held->archive, held->entry, member);
+    return written && !lib->archive_write_close(held->archive);
 }
 
 bool sb_zip_write(sb_arena *arena, const char *file, const sb_outputs *members, sb_bytes *zip, sb_diags *diags) {
     size_t room = SB_MIN(zip_bound(members), SB_NONE - 1), *size = SB_NEW(arena, size_t, 1);
     void *bytes = sb_alloc_raw(arena, room, 1);
     sb_arena *scratch = sb_arena_child(arena);
-    sb_os_speak_utf8(scratch);
-    struct archive *archive = own(scratch, free_archive, archive_write_new());
-    struct archive_entry *entry = own(scratch, free_entry, archive_entry_new());
-    bool written = !archive_write_set_format_zip(archive) && !archive_write_open_memory(archive, bytes, room, size);
-    SB_EACH (const sb_output, member, *members)
-        written = written && write_member(archive, entry, member);
-    if (!written || archive_write_close(archive))
-        written = sb_fail(diags, SB_DIAG_CANNOT_WRITE, sb_in_file(file), "cannot make this zip: %s", reason(archive));
+    const objects *held = begin(scratch, true, file, diags);
+    bool written = held && write_members(held, members, bytes, room, size);
+    if (held && !written)
+        sb_fail(diags, SB_DIAG_CANNOT_WRITE, sb_in_file(file), "cannot make this zip: %s",
+                reason(&held->lib, held->archive));
     *zip = sb_bytes_of(bytes, *size);
     sb_arena_free(scratch);
     return written;

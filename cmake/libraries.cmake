@@ -1,0 +1,121 @@
+# The public libraries, made of the layers' objects: simbake::<name> is shared, and simbake::<name>_static is not.
+
+set(SIMBAKE_SOVERSION 0) # grows only if a program built against an earlier release would break
+
+# The files and bare names that linking to these targets puts on the command line, leaving out our own layers.
+function(files_to_link items result)
+    set(files "")
+    foreach(item ${items})
+        if(NOT TARGET ${item})
+            list(APPEND files ${item})
+            continue()
+        endif()
+        get_target_property(type ${item} TYPE)
+        get_target_property(imported ${item} IMPORTED)
+        if(type STREQUAL "INTERFACE_LIBRARY")
+            get_property(inner TARGET ${item} PROPERTY INTERFACE_LINK_LIBRARIES)
+            files_to_link("${inner}" inner)
+            list(APPEND files ${inner})
+        elseif(imported)
+            get_target_property(file ${item} LOCATION)
+            list(APPEND files ${file})
+        endif()
+    endforeach()
+    list(REMOVE_DUPLICATES files)
+    set(${result} ${files} PARENT_SCOPE)
+endfunction()
+
+# The same as names and unusual folders, which also hold on another machine.
+function(names_to_link items names_result folders_result)
+    files_to_link("${items}" files)
+    set(folders ${files})
+    list(FILTER folders INCLUDE REGEX "/")
+    list(TRANSFORM folders REPLACE "/[^/]*$" "")
+    list(REMOVE_DUPLICATES folders)
+    list(REMOVE_ITEM folders "" ${CMAKE_C_IMPLICIT_LINK_DIRECTORIES})
+    list(TRANSFORM files REPLACE "^.*/(lib)?([^/]*)\\.(so[.0-9]*|dylib|tbd|a|lib)$" "\\2")
+    list(TRANSFORM files REPLACE "^-l|\\.dll$" "")
+    set(${names_result} ${files} PARENT_SCOPE)
+    set(${folders_result} ${folders} PARENT_SCOPE)
+endfunction()
+
+# Exports the functions that these public headers declare, and nothing else.
+function(export_only target headers)
+    set(functions "")
+    foreach(header ${headers})
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+        file(READ ${header} text)
+        string(REGEX REPLACE "//[^\n]*" "" text "${text}")
+        string(REGEX MATCHALL "sb_[a-z0-9_]+\\(" found "${text}")
+        string(REPLACE "(" "" found "${found}")
+        list(APPEND functions ${found})
+    endforeach()
+
+    set(file ${PROJECT_BINARY_DIR}/exports/${target}.def)
+    if(WIN32)
+        list(JOIN functions "\n" lines)
+        file(CONFIGURE OUTPUT ${file} CONTENT "EXPORTS\n${lines}\n")
+        target_sources(${target} PRIVATE ${file})
+    elseif(APPLE)
+        list(JOIN functions "\n_" lines)
+        file(CONFIGURE OUTPUT ${file} CONTENT "_${lines}\n")
+        target_link_options(${target} PRIVATE LINKER:-exported_symbols_list,${file} LINKER:-dead_strip)
+    else()
+        list(JOIN functions ";\n" lines)
+        file(CONFIGURE OUTPUT ${file} CONTENT "{\nglobal:\n${lines};\nlocal: *;\n};\n")
+        target_link_options(${target} PRIVATE LINKER:--version-script=${file} LINKER:-Bsymbolic-functions)
+    endif()
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${file})
+endfunction()
+
+# add_public_library(NAME FILE name HEADERS header... LAYERS layer... [ABOVE library] ABOUT text)
+#
+# A library uses more of the one below than that exports, so its shared form holds a private copy of what it uses.
+# Objects pass between the copies safely, because no layer has global state or knows a table by its address.
+function(add_public_library name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "FILE;ABOVE;ABOUT" "HEADERS;LAYERS")
+    list(TRANSFORM arg_HEADERS PREPEND ${PROJECT_SOURCE_DIR}/lib/include/simbake/)
+    list(TRANSFORM arg_LAYERS PREPEND sb_)
+    set(objects "")
+    set(needs "")
+    foreach(layer ${arg_LAYERS})
+        get_property(libraries TARGET ${layer} PROPERTY LINK_LIBRARIES)
+        list(APPEND objects $<TARGET_OBJECTS:${layer}>)
+        list(APPEND needs ${libraries})
+    endforeach()
+    list(REMOVE_ITEM needs ${arg_LAYERS})
+    names_to_link("${needs}" names folders)
+
+    set(shared simbake_${name})
+    set(static simbake_${name}_static)
+    add_library(${shared} SHARED ${objects})
+    add_library(${static} STATIC ${objects})
+    export_only(${shared} "${arg_HEADERS}")
+    target_link_libraries(${shared} PRIVATE ${needs})
+    target_link_libraries(${static} INTERFACE ${names})
+    target_link_directories(${static} INTERFACE ${folders})
+    if(arg_ABOVE)
+        target_link_libraries(${shared} INTERFACE simbake_${arg_ABOVE})
+        target_link_libraries(${static} INTERFACE simbake_${arg_ABOVE}_static)
+        get_property(below TARGET simbake_${arg_ABOVE} PROPERTY OUTPUT_NAME)
+    endif()
+
+    foreach(target ${shared} ${static})
+        string(REPLACE simbake_ "" export_name ${target})
+        add_library(simbake::${export_name} ALIAS ${target})
+        add_dependencies(${target} ${arg_LAYERS})
+        target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib/include>)
+        set_target_properties(${target} PROPERTIES
+            EXPORT_NAME ${export_name} OUTPUT_NAME ${arg_FILE} LINKER_LANGUAGE C
+            EXCLUDE_FROM_ALL $<NOT:$<BOOL:${SIMBAKE_INSTALL}>>
+            LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    endforeach()
+    set_target_properties(${shared} PROPERTIES
+        VERSION ${PROJECT_VERSION} SOVERSION ${SIMBAKE_SOVERSION} PUBLIC_HEADER "${arg_HEADERS}"
+        SIMBAKE_ABOUT "${arg_ABOUT}" SIMBAKE_BELOW "${below}" SIMBAKE_NAMES "${names}" SIMBAKE_FOLDERS "${folders}")
+    if(MSVC) # where the shared library's stub has the plain name
+        set_property(TARGET ${static} PROPERTY OUTPUT_NAME ${arg_FILE}-static)
+    endif()
+    set(public_libraries ${public_libraries} ${shared} PARENT_SCOPE)
+endfunction()
