@@ -1,5 +1,6 @@
 #include "bake/meshopt.h"
 
+#include "bake/weld.h"
 #include "base/map.h"
 #include "base/os/library.h"
 
@@ -8,17 +9,9 @@
 // Of the mesh's size. Past this a level no longer looks like the thing, however far away it is.
 #define MOST_ERROR 0.25F
 
-#define SIZE_SHARE 0x1p-14  // positions are rounded no coarser than this share of the mesh's size
-#define NORMAL_GRID 0x1p-12 // a hundredth of a degree
-#define UV_GRID 0x1p-17     // a sixty-fourth of a texel, either way, on an image 4096 across
-
 enum { FEWEST_IN_POLE = 5, MOST_IN_POLE = 2048 };
 
-// clang-format off
-#define FUNCTIONS(X) \
-    X(meshopt_generateVertexRemapMulti) X(meshopt_remapIndexBuffer) X(meshopt_remapVertexBuffer) X(meshopt_simplify) \
-    X(meshopt_simplifyScale)
-// clang-format on
+#define FUNCTIONS(X) X(meshopt_simplify) X(meshopt_simplifyScale)
 #ifdef SB_MESHOPTIMIZER_FILE
 SB_LOADED_LIBRARY(sb_meshopt, SB_MESHOPTIMIZER_FILE, FUNCTIONS)
 #else
@@ -30,65 +23,8 @@ const sb_meshopt *sb_meshopt_open(sb_arena *arena, const char *file, sb_diags *d
     return sb_meshopt_load(lib, file, diags) ? lib : NULL;
 }
 
-// `grid` is a power of two, so the result is exact and rounding again changes nothing. Adding 0 turns -0 into 0.
-static void round_to(float *numbers, int count, double grid) {
-    for (int i = 0; i < count; i++)
-        numbers[i] = (float)(nearbyint(numbers[i] / grid) * grid) + 0.0F;
-}
-
-void sb_mesh_round(sb_arena *arena, sb_mesh *mesh, double slack) {
-    sb_box box = sb_mesh_box(mesh);
-    double size = sb_length(sb_sub(box.max, box.min)), coarsest = fmin(slack * 2 / sqrt(3), size * SIZE_SHARE);
-    if (!(coarsest > 1e-30 && size < 1e30))
-        return;
-    double grid = ldexp(1, ilogb(coarsest));
-    SB_UNSHARE(arena, &mesh->vertices);
-    SB_EACH (sb_vertex, vertex, mesh->vertices) {
-        round_to(vertex->position, 3, grid);
-        round_to(vertex->normal, 3, NORMAL_GRID);
-        round_to(vertex->uv, 2, UV_GRID);
-    }
-}
-
-// Vertices with different `tags` stay apart.
-static sb_mesh weld(const sb_meshopt *lib, sb_arena *arena, sb_arena *scratch, const sb_mesh *mesh,
-                    const uint32_t *tags) {
-    sb_mesh out = {mesh->name, .parts = mesh->parts};
-    if (!mesh->indices.count)
-        return out;
-    struct meshopt_Stream streams[3] = {{mesh->vertices.at, sizeof(sb_vertex), sizeof(sb_vertex)}};
-    size_t stream_count = 1;
-    if (mesh->colors.count)
-        streams[stream_count++] = (struct meshopt_Stream){mesh->colors.at, sizeof(sb_rgba), sizeof(sb_rgba)};
-    if (tags)
-        streams[stream_count++] = (struct meshopt_Stream){tags, sizeof *tags, sizeof *tags};
-    uint32_t *remap = SB_NEW(scratch, uint32_t, mesh->vertices.count);
-    // It insists on whole triangles, which lines and points need not add up to.
-    sb_indices used = {.at = mesh->indices.at, .count = mesh->indices.count};
-    while (used.count % 3)
-        SB_PUSH(scratch, &used, mesh->indices.at[0]);
-    size_t count =
-        lib->meshopt_generateVertexRemapMulti(remap, used.at, used.count, mesh->vertices.count, streams, stream_count);
-    lib->meshopt_remapIndexBuffer(SB_EXTEND(arena, &out.indices, used.count), used.at, used.count, remap);
-    out.indices.count = mesh->indices.count;
-    lib->meshopt_remapVertexBuffer(SB_EXTEND(arena, &out.vertices, count), mesh->vertices.at, mesh->vertices.count,
-                                   sizeof(sb_vertex), remap);
-    if (mesh->colors.count)
-        lib->meshopt_remapVertexBuffer(SB_EXTEND(arena, &out.colors, count), mesh->colors.at, mesh->vertices.count,
-                                       sizeof(sb_rgba), remap);
-    return out;
-}
-
-sb_mesh sb_mesh_weld(const sb_meshopt *lib, sb_arena *arena, const sb_mesh *mesh) {
-    sb_arena *scratch = sb_arena_child(arena);
-    sb_mesh out = weld(lib, arena, scratch, mesh, NULL);
-    SB_UNSHARE(arena, &out.parts);
-    sb_arena_free(scratch);
-    return out;
-}
-
 // A copy in which no two parts share a vertex. The simplifier then sees their borders as seams, which it keeps closed.
-static sb_mesh separate_parts(const sb_meshopt *lib, sb_arena *scratch, const sb_mesh *mesh) {
+static sb_mesh separate_parts(sb_arena *scratch, const sb_mesh *mesh) {
     sb_mesh apart = {mesh->name};
     sb_indices tags = {0};
     uint32_t *copies = SB_NEW(scratch, uint32_t, mesh->vertices.count); // each one's latest, plus 1
@@ -107,7 +43,7 @@ static sb_mesh separate_parts(const sb_meshopt *lib, sb_arena *scratch, const sb
             SB_PUSH(scratch, &apart.indices, copies[v] - 1);
         }
     }
-    return weld(lib, scratch, scratch, &apart, tags.at);
+    return sb_mesh_weld(scratch, &apart, tags.at);
 }
 
 // At the pole of a globe every face has its own texture coordinate, which would make a seam of every edge there. So the
@@ -185,7 +121,7 @@ sb_mesh sb_mesh_simplify(const sb_meshopt *lib, sb_arena *arena, const sb_mesh *
     sb_arena *scratch = sb_arena_child(arena);
     sb_mesh fine = *mesh;
     sb_mesh_round(scratch, &fine, INFINITY); // so that a seam whose sides differ in their last bits is seen to be one
-    fine = separate_parts(lib, scratch, &fine);
+    fine = separate_parts(scratch, &fine);
     assert(fine.indices.at && fine.parts.at);
     uint32_t *part_of = SB_NEW(scratch, uint32_t, fine.vertices.count);
     for (uint32_t p = 0; p < fine.parts.count; p++) {
@@ -206,7 +142,7 @@ sb_mesh sb_mesh_simplify(const sb_meshopt *lib, sb_arena *arena, const sb_mesh *
             SB_PUSH(scratch, &coarse.parts,
                     (sb_part){part.primitive, part.material, first, coarse.indices.count - first});
     }
-    coarse = sb_mesh_weld(lib, arena, &coarse);
+    coarse = sb_mesh_weld(arena, &coarse, NULL);
     sb_arena_free(scratch);
     return coarse;
 }

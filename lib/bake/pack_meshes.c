@@ -1,7 +1,7 @@
 // Meshes as a package wants them: few parts, no vertex twice, and numbers whose low bits are zero.
 #include "bake/layers.h"
-#include "bake/meshopt.h"
 #include "bake/passes.h"
+#include "bake/weld.h"
 
 // Rounding a smaller mesh saves next to nothing, and such meshes are where decals lie a hair above a face.
 #define ROUNDED_FROM_VERTICES 256U
@@ -42,7 +42,7 @@ static bool repeats_material(sb_arena *scratch, const sb_mesh *mesh) {
     return seen.count < mesh->parts.count;
 }
 
-void sb_pack_meshes(const sb_meshopt *lib, sb_scene *scene, sb_reach *const *reach, double tolerance_m) {
+void sb_pack_meshes(sb_scene *scene, sb_reach *const *reach, double tolerance_m) {
     sb_arena *scratch = sb_arena_child(scene->arena);
     const bool *blended = sb_blended_materials(scratch, scene);
     double *stretches = SB_NEW(scratch, double, scene->meshes.count);
@@ -62,7 +62,7 @@ void sb_pack_meshes(const sb_meshopt *lib, sb_scene *scene, sb_reach *const *rea
             mesh = group_parts(own, &mesh, blended);
         if (mesh.vertices.count >= ROUNDED_FROM_VERTICES)
             sb_mesh_round(own, &mesh, tolerance_m * POSITION_SHARE / stretches[m]);
-        scene->meshes.at[m] = sb_mesh_weld(lib, scene->arena, &mesh);
+        scene->meshes.at[m] = sb_mesh_weld(scene->arena, &mesh, NULL);
         sb_arena_free(own);
     }
     sb_arena_free(scratch);

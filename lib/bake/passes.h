@@ -73,6 +73,6 @@ bool sb_distance_picks(sb_arena *arena, const sb_asset *asset, const sb_driver *
 // Joins the meshes of nodes that never move against each other.
 void sb_merge_nodes(sb_scene *scene, sb_reach *const *reach, double tolerance_m);
 // Joins each mesh's parts by material, welds and orders its vertices, and rounds them for the compressor.
-void sb_pack_meshes(const sb_meshopt *lib, sb_scene *scene, sb_reach *const *reach, double tolerance_m);
+void sb_pack_meshes(sb_scene *scene, sb_reach *const *reach, double tolerance_m);
 void sb_generate_levels(const sb_meshopt *lib, sb_scene *scene, sb_reach *const *reach, uint32_t count,
                         sb_diags *diags);

@@ -24,19 +24,20 @@ class Loading(CliTest):
 
     def assert_each_is_named(self, reason):
         for library, command in (
-            ("libmeshoptimizer", ["convert", "cube.csv", "cube.sbpk"]),
+            ("libmeshoptimizer", ["convert", "cube.csv", "coarse.glb", "--lod", "1"]),
             ("libxml2", ["build", "pipeline.xml"]),
             ("libarchive", ["check", "cube.zip"]),
         ):
             result = self.simbake(*command, env=self.environment, status=1)
             expected = rf"{command[1]}: error: this needs the library {library}\.so.*{reason}.* \[missing-library\]"
             self.assertRegex(result.stdout + result.stderr, expected)
-        self.assertFalse((self.folder / "cube.sbpk").exists())
+        self.assertFalse((self.folder / "coarse.glb").exists())
 
     def test_a_plain_conversion_needs_none_of_them(self):
         for name in self.files:
             self.write(f"libraries/{name}", "")
-        self.simbake("convert", "cube.csv", "cube.glb", env=self.environment)
+        for output in "cube.glb", "cube.sbpk":
+            self.simbake("convert", "cube.csv", output, env=self.environment)
         self.assert_each_is_named("file too short")
 
     def test_a_library_that_lacks_a_function_is_refused(self):
