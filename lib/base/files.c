@@ -57,13 +57,13 @@ static const char *match(sb_files *files, const char *folder, const char *name) 
     return found == SB_NONE ? NULL : files->real_names.at[found];
 }
 
+// The path has the folder's own spelling even where any would do, so that every system gives the same result.
 static const char *find_part(sb_files *files, const char *folder, const char *part, sb_file_kind kind) {
     const char *path = sb_path_join(files->arena, folder, part);
-    if (files->disk->kind(files->disk, path) == kind)
-        return path;
-    const char *name = match(files, folder, part);
+    bool exists = files->disk->kind(files->disk, path) == kind;
+    const char *name = exists && !SB_OS_IGNORES_CASE ? NULL : match(files, folder, part);
     if (!name)
-        return NULL;
+        return exists ? path : NULL;
     path = sb_path_join(files->arena, folder, name);
     return files->disk->kind(files->disk, path) == kind ? path : NULL;
 }

@@ -12,7 +12,7 @@ const char *sb_path_name(const char *path) {
 
 const char *sb_path_folder(sb_arena *arena, const char *path) {
     sb_str folder = sb_str_between(path, sb_path_name(path));
-    while (folder.size > 1 && sb_is_slash(folder.at[folder.size - 1]) && folder.at[folder.size - 2] != ':')
+    for (size_t root = sb_path_root_size(path); folder.size > root && sb_is_slash(folder.at[folder.size - 1]);)
         folder.size--;
     return sb_str_copy(arena, folder);
 }
@@ -27,8 +27,19 @@ const char *sb_path_extension(const char *path) {
     return stem.at + stem.size + (stem.at[stem.size] == '.');
 }
 
+size_t sb_path_root_size(const char *path) {
+#ifdef _WIN32
+    if (sb_is_slash(path[0]) && sb_is_slash(path[1])) {
+        size_t server = strcspn(path + 2, "/\\"), share = path[2 + server] ? strcspn(path + 3 + server, "/\\") : 0;
+        if (server && share && path[3 + server + share])
+            return 4 + server + share;
+    }
+#endif
+    return sb_is_slash(path[0]) ? 1 : sb_is_letter(path[0]) && path[1] == ':' && sb_is_slash(path[2]) ? 3 : 0;
+}
+
 bool sb_path_is_absolute(const char *path) {
-    return sb_is_slash(path[0]) || (sb_is_letter(path[0]) && path[1] == ':' && sb_is_slash(path[2]));
+    return sb_path_root_size(path) != 0;
 }
 
 const char *sb_path_join(sb_arena *arena, const char *folder, const char *name) {

@@ -13,7 +13,8 @@ SB_NEVER_NULL const char *sb_path_name(const char *path);
 sb_str sb_path_stem(const char *path);
 SB_NEVER_NULL const char *sb_path_extension(const char *path);
 
-// Starts with a slash or a drive letter.
+// The length of what no ".." can climb out of: "/", "C:/", and on Windows "//server/share/". 0 for a relative path.
+size_t sb_path_root_size(const char *path);
 bool sb_path_is_absolute(const char *path);
 // `name` itself if it is absolute or `folder` is empty.
 SB_NEVER_NULL const char *sb_path_join(sb_arena *arena, const char *folder, const char *name);

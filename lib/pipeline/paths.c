@@ -79,10 +79,12 @@ bool sb_patterns_match(sb_arena *scratch, const sb_names *patterns, const char *
 // ---- Paths
 
 const char *sb_path_normal(sb_arena *arena, const char *path) {
+    if (sb_is_slash(path[0]) && sb_is_slash(path[1])) // a share's name is a root with or without its last slash
+        path = sb_path_join(arena, path, "");
     char *normal = sb_alloc(arena, strlen(path) + 2, 1), *end = normal;
-    bool absolute = sb_is_slash(*path);
-    if (absolute)
-        *end++ = '/';
+    bool absolute = sb_path_is_absolute(path);
+    for (const char *rest = path + sb_path_root_size(path); path < rest; path++)
+        *end++ = (char)(sb_is_slash(*path) ? '/' : *path);
     const char *start = end, *fixed = end; // nothing before `fixed` can be undone
     for (size_t size; *path; path += size + (path[size] != '\0')) {
         size = strcspn(path, "/\\");
@@ -112,7 +114,7 @@ const char *sb_path_below(const char *folder, const char *path) {
     if (size && folder[size - 1] != '/' && *rest && *rest++ != '/')
         return NULL;
     bool climbs = rest[0] == '.' && rest[1] == '.' && (!rest[2] || rest[2] == '/');
-    return climbs || *rest == '/' ? NULL : rest;
+    return climbs || *rest == '/' || (!size && sb_path_is_absolute(path)) ? NULL : rest;
 }
 
 const char *sb_path_between(sb_arena *arena, const char *folder, const char *path) {

@@ -14,19 +14,13 @@ typedef struct planner {
 
 // ---- The tools
 
-static const char *own_sibling(sb_arena *arena, const char *name) {
-    const char *own = sb_os_own_path(arena);
-    const char *path = own ? sb_path_join(arena, sb_path_folder(arena, own), name) : NULL;
-    return path && sb_os_stat(path).kind == SB_FILE_PLAIN ? path : NULL;
-}
-
 const char *sb_own_player(sb_arena *arena) {
-    return own_sibling(arena, "simplay");
+    return sb_os_program_beside(arena, "simplay");
 }
 
 // The programs' own bytes, so that even two builds of one version never take each other's results.
 static sb_digest digest_tools(sb_arena *arena, sb_tree *tree) {
-    const char *programs[] = {sb_os_own_path(arena), own_sibling(arena, "simbake-assimp")};
+    const char *programs[] = {sb_os_own_path(arena), sb_os_program_beside(arena, "simbake-assimp")};
     sb_digest digest = sb_digest_add_text((sb_digest){0}, SB_VERSION);
     for (size_t i = 0; i < SB_COUNT(programs); i++)
         digest = programs[i] ? sb_digest_join(digest, sb_tree_digest(tree, programs[i])) : digest;

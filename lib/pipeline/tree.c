@@ -74,12 +74,13 @@ static const char *list_node(sb_tree *tree, node *folder) {
 
 // ---- Confinement
 
-// Asking the system costs a call for each part of the path, so only links are left to it.
+// Asking the system costs a call for each part of the path, so only links are left to it, and all paths where a
+// name has many spellings.
 static const char *real_path(sb_tree *tree, node *n) {
     if (n->real)
         return n->real;
     const char *path = sb_site_path(tree->arena, tree->site, n->stamp.path), *name = sb_path_name(n->stamp.path);
-    if (name[strspn(name, ".")] && !strchr(n->stamp.path, '\\') && !sb_os_is_link(path)) {
+    if (!SB_OS_IGNORES_CASE && name[strspn(name, ".")] && !strchr(n->stamp.path, '\\') && !sb_os_is_link(path)) {
         const char *folder = real_path(tree, on_disk(tree, sb_path_folder(tree->arena, n->stamp.path)));
         return n->real = *folder ? sb_path_join(tree->arena, folder, name) : "";
     }

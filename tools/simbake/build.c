@@ -2,11 +2,10 @@
 
 #include "base/number.h"
 #include "base/os/building.h"
+#include "base/os/process.h"
 #include "base/path.h"
 #include "pipeline/cache.h"
 #include "simbake/progress.h"
-
-#include <stdlib.h>
 
 #define WATCH_INTERVAL_S 0.2
 
@@ -100,8 +99,7 @@ static _Noreturn void watch(sb_arena *arena, const char *path, const build_flags
 }
 
 int command_build(sb_arena *arena, sb_diags *diags, char **arguments) {
-    const char *shared_cache = getenv("SIMBAKE_CACHE");
-    build_flags f = {.request.cache = shared_cache && *shared_cache ? shared_cache : NULL};
+    build_flags f = {.request.cache = sb_os_variable(arena, "SIMBAKE_CACHE")};
     const usage help = {
         .command = "simbake build",
         .operands = "[PIPELINE.xml]",

@@ -138,9 +138,8 @@ static void hand_on(sb_arena *arena, char **arguments, const flag_group *groups,
 
 // The one that was built or installed with us; failing that, the one on the PATH.
 static const char *find_player(sb_arena *arena) {
-    const char *own = sb_os_own_path(arena);
-    const char *beside = own ? sb_path_join(arena, sb_path_folder(arena, own), "simplay") : NULL;
-    return beside && sb_os_stat(beside).kind == SB_FILE_PLAIN ? beside : "simplay";
+    const char *beside = sb_os_program_beside(arena, "simplay");
+    return beside ? beside : "simplay";
 }
 
 // `package` is NULL if there is nothing to bake.

@@ -8,6 +8,13 @@
 
 // ---- Files
 
+// Whether the system's usual disks find a file under any spelling of its letters' case.
+#if defined(_WIN32) || defined(__APPLE__)
+#define SB_OS_IGNORES_CASE true
+#else
+#define SB_OS_IGNORES_CASE false
+#endif
+
 typedef enum sb_file_kind { SB_FILE_MISSING, SB_FILE_PLAIN, SB_FILE_FOLDER, SB_FILE_SPECIAL } sb_file_kind;
 
 typedef struct sb_file_info {
@@ -23,7 +30,7 @@ sb_file_info sb_os_stat(const char *path);
 const char *sb_os_read(sb_arena *arena, const char *path, sb_bytes *bytes);
 // The names in a folder, sorted, without "." and "..".
 const char *sb_os_list(sb_arena *arena, const char *folder, sb_names *names);
-// The absolute path without links or dots, or NULL if the file does not exist.
+// The absolute path, with '/' and without links or dots, or NULL if the file does not exist.
 const char *sb_os_real_path(sb_arena *arena, const char *path);
 
 // Makes the folder and any missing ancestors.

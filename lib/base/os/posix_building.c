@@ -9,6 +9,13 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#include <xlocale.h>
+#define UTF8_LOCALE "UTF-8"
+#else
+#define UTF8_LOCALE "C.UTF-8"
+#endif
+
 static const char *cannot_open(void) {
     return errno == ENOSPC || errno == EDQUOT  ? "the disk is full"
            : errno == EACCES || errno == EROFS ? "permission denied"
@@ -76,7 +83,7 @@ static void restore_locale(void *earlier) {
 }
 
 void sb_os_speak_utf8(sb_arena *arena) {
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, UTF8_LOCALE, (locale_t)0);
     if (utf8)
         sb_defer(arena, restore_locale, uselocale(utf8));
 }

@@ -11,6 +11,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#define st_ctim st_ctimespec
+#endif
+
+// macOS refuses to read or write more than INT_MAX bytes in one call.
+enum { MOST_AT_ONCE = 1 << 30 };
+
 // Our own words, since strerror's follow the locale and are not safe across threads.
 static const char *last_error(void) {
     switch (errno) {
@@ -60,7 +68,7 @@ sb_file_info sb_os_stat(const char *path) {
 
 static const char *read_into(int file, sb_bytes *bytes, size_t size) {
     while (bytes->count < size) {
-        ssize_t got = read(file, bytes->at + bytes->count, size - bytes->count);
+        ssize_t got = read(file, bytes->at + bytes->count, SB_MIN(size - bytes->count, MOST_AT_ONCE));
         if (got == 0)
             break;
         if (got < 0 && errno != EINTR)
@@ -94,6 +102,14 @@ static void close_folder(void *folder) {
     closedir(folder);
 }
 
+// Only errno tells a folder that cannot be read to its end from one that has ended.
+static const struct dirent *next_entry(DIR *stream, const char **error) {
+    errno = 0;
+    const struct dirent *entry = readdir(stream);
+    *error = !entry && errno ? last_error() : NULL;
+    return entry;
+}
+
 const char *sb_os_list(sb_arena *arena, const char *folder, sb_names *names) {
     *names = (sb_names){0};
     sb_arena *scope = sb_arena_child(arena);
@@ -101,7 +117,7 @@ const char *sb_os_list(sb_arena *arena, const char *folder, sb_names *names) {
     const char *error = stream ? NULL : last_error();
     if (stream) {
         sb_defer(scope, close_folder, stream);
-        for (const struct dirent *entry; (entry = readdir(stream));)
+        for (const struct dirent *entry; (entry = next_entry(stream, &error));)
             if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
                 SB_PUSH(arena, names, sb_copy(arena, entry->d_name));
     }
@@ -128,7 +144,7 @@ const char *sb_os_make_folder(sb_arena *arena, const char *folder) {
 
 static const char *write_all(int file, sb_bytes bytes) {
     for (size_t done = 0; done < bytes.count;) {
-        ssize_t put = write(file, bytes.at + done, bytes.count - done);
+        ssize_t put = write(file, bytes.at + done, SB_MIN(bytes.count - done, MOST_AT_ONCE));
         if (put < 0 && errno != EINTR)
             return last_error();
         done += (size_t)SB_MAX(put, 0);

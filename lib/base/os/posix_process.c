@@ -1,22 +1,17 @@
+// Starting other programs, and waiting for them.
 #include "base/os/process.h"
 
 #include "base/os/os.h"
-#include "base/path.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 extern char **environ;
-
-// ---- Processes
 
 struct sb_process {
     sb_arena *arena;
@@ -141,59 +136,4 @@ sb_process_result sb_os_wait(sb_process *process, double limit_s) {
 void sb_os_interrupt(sb_process *process) {
     if (process->id > 0)
         kill(process->id, SIGTERM);
-}
-
-// ---- This process
-
-static sigset_t interrupts(void) {
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, SIGINT);
-    sigaddset(&set, SIGTERM);
-    sigaddset(&set, SIGHUP);
-    return set;
-}
-
-static void restore_mask(void *mask) {
-    sigprocmask(SIG_SETMASK, mask, NULL);
-}
-
-void sb_os_hold_interrupts(sb_arena *arena) {
-    sigset_t held = interrupts(), *before = SB_NEW(arena, sigset_t, 1);
-    sigprocmask(SIG_BLOCK, &held, before);
-    sb_defer(arena, restore_mask, before);
-}
-
-bool sb_os_interrupted(void) {
-    sigset_t held = interrupts(), pending;
-    sigpending(&pending);
-    int taken;
-    return (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) || sigismember(&pending, SIGHUP)) &&
-           sigwait(&held, &taken) == 0;
-}
-
-const char *sb_os_own_path(sb_arena *arena) {
-    return sb_os_real_path(arena, "/proc/self/exe");
-}
-
-// ---- Temporary folders
-
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place) {
-    (void)info, (void)kind, (void)place;
-    remove(path);
-    return 0;
-}
-
-static void remove_folder(void *folder) {
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
-const char *sb_os_temporary_folder(sb_arena *arena, const char **folder) {
-    const char *parent = getenv("TMPDIR");
-    char *path = sb_copy(arena, sb_path_join(arena, parent && *parent ? parent : "/tmp", "simbake-XXXXXX"));
-    if (!mkdtemp(path))
-        return "the folder for temporary files is missing, full or read-only";
-    sb_defer(arena, remove_folder, path);
-    *folder = path;
-    return NULL;
 }

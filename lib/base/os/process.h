@@ -1,4 +1,4 @@
-// Other programs, and what they need: starting and waiting, temporary folders, and the system's fonts.
+// This program and others: starting and waiting, arguments, temporary folders, and the system's fonts.
 //
 // As in os.h, a function that can fail returns NULL on success, and otherwise the reason as a constant phrase.
 #pragma once
@@ -6,6 +6,12 @@
 #include "base/str.h"
 
 // ---- Processes
+
+#ifdef _WIN32
+#define SB_PROGRAM_SUFFIX ".exe"
+#else
+#define SB_PROGRAM_SUFFIX ""
+#endif
 
 typedef struct sb_process sb_process;
 
@@ -18,7 +24,7 @@ typedef struct sb_process_options {
 typedef enum sb_process_state {
     SB_PROCESS_RUNNING,
     SB_PROCESS_EXITED,  // with `code` as its exit status
-    SB_PROCESS_CRASHED, // or was killed, with `code` as the signal
+    SB_PROCESS_CRASHED, // or was killed, with `code` as the signal, or Windows' exception
     SB_PROCESS_FLOODED, // it wrote more than SB_LIMIT_FILE_BYTES, and has been ended
 } sb_process_state;
 
@@ -37,6 +43,15 @@ sb_process_result sb_os_wait(sb_process *process, double limit_s);
 // Asks it to finish, as Ctrl+C would.
 void sb_os_interrupt(sb_process *process);
 
+// ---- This process
+
+// Those after the program's name, as UTF-8 and ending at a NULL. `argv` is main()'s.
+SB_NEVER_NULL char **sb_os_arguments(sb_arena *arena, char **argv);
+// From the environment; NULL if it is unset or empty.
+const char *sb_os_variable(sb_arena *arena, const char *name);
+// Until `arena` dies, standard output and error pass bytes unchanged, and a terminal takes them for UTF-8.
+void sb_os_prepare_output(sb_arena *arena);
+
 // Until `arena` dies, Ctrl+C and requests to terminate do not end this program, so that it can tidy up; it must ask
 // sb_os_interrupted() instead. Call this while no other thread runs.
 void sb_os_hold_interrupts(sb_arena *arena);
@@ -45,6 +60,8 @@ bool sb_os_interrupted(void);
 
 // The file of the running program, or NULL if the system does not tell.
 const char *sb_os_own_path(sb_arena *arena);
+// The file of the program of that name in the same folder, or NULL.
+const char *sb_os_program_beside(sb_arena *arena, const char *name);
 
 // ---- Temporary folders
 

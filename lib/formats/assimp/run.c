@@ -31,9 +31,8 @@ const char *sb_assimp_give(sb_assimp_job *job, const char *name, sb_bytes bytes)
 
 // Beside the running program, or else on the PATH.
 static const char *helper_path(sb_arena *arena) {
-    const char *own = sb_os_own_path(arena);
-    const char *beside = own ? sb_path_join(arena, sb_path_folder(arena, own), SB_ASSIMP_HELPER) : NULL;
-    return beside && sb_os_stat(beside).kind == SB_FILE_PLAIN ? beside : SB_ASSIMP_HELPER;
+    const char *beside = sb_os_program_beside(arena, SB_ASSIMP_HELPER);
+    return beside ? beside : SB_ASSIMP_HELPER;
 }
 
 static double time_limit_s(const sb_assimp_job *job) {

@@ -1,0 +1,91 @@
+// This process: its arguments, interrupts and temporary folders.
+#include "base/os/process.h"
+
+#include "base/os/os.h"
+#include "base/path.h"
+
+#include <ftw.h>
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
+
+char **sb_os_arguments(sb_arena *arena, char **argv) {
+    (void)arena;
+    return argv + (*argv != NULL);
+}
+
+const char *sb_os_variable(sb_arena *arena, const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? sb_copy(arena, value) : NULL;
+}
+
+void sb_os_prepare_output(sb_arena *arena) {
+    (void)arena;
+}
+
+const char *sb_os_own_path(sb_arena *arena) {
+#ifdef __APPLE__
+    char path[PATH_MAX];
+    uint32_t size = sizeof path;
+    return _NSGetExecutablePath(path, &size) == 0 ? sb_os_real_path(arena, path) : NULL;
+#else
+    return sb_os_real_path(arena, "/proc/self/exe");
+#endif
+}
+
+// ---- Interrupts
+
+static sigset_t interrupts(void) {
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGINT);
+    sigaddset(&set, SIGTERM);
+    sigaddset(&set, SIGHUP);
+    return set;
+}
+
+static void restore_mask(void *mask) {
+    sigprocmask(SIG_SETMASK, mask, NULL);
+}
+
+void sb_os_hold_interrupts(sb_arena *arena) {
+    sigset_t held = interrupts(), *before = SB_NEW(arena, sigset_t, 1);
+    sigprocmask(SIG_BLOCK, &held, before);
+    sb_defer(arena, restore_mask, before);
+}
+
+bool sb_os_interrupted(void) {
+    sigset_t held = interrupts(), pending;
+    sigpending(&pending);
+    int taken;
+    return (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) || sigismember(&pending, SIGHUP)) &&
+           sigwait(&held, &taken) == 0;
+}
+
+// ---- Temporary folders
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place) {
+    (void)info, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+static void remove_folder(void *folder) {
+    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+const char *sb_os_temporary_folder(sb_arena *arena, const char **folder) {
+    const char *parent = sb_os_variable(arena, "TMPDIR");
+    char *path = sb_copy(arena, sb_path_join(arena, parent ? parent : "/tmp", "simbake-XXXXXX"));
+    if (!mkdtemp(path))
+        return "the folder for temporary files is missing, full or read-only";
+    sb_defer(arena, remove_folder, path);
+    *folder = path;
+    return NULL;
+}
