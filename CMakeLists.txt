@@ -17,6 +17,7 @@ option(SIMBAKE_LUA "Build the machine that runs .madState scripts" ON)
 option(SIMBAKE_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/compiler.cmake)
+include(cmake/systems.cmake)
 include(cmake/libraries.cmake)
 include(cmake/loading.cmake)
 include(cmake/dependencies.cmake)
@@ -24,13 +25,13 @@ include(cmake/layers.cmake)
 include(cmake/embed.cmake)
 
 # Each layer sees the layers that it lists, and those that they see.
-add_layer(lib/base LIBRARIES PkgConfig::xxhash Threads::Threads m ${CMAKE_DL_LIBS})
+add_layer(lib/base LIBRARIES PkgConfig::xxhash ${system_libraries})
 add_layer(lib/runtime SEES base LIBRARIES PkgConfig::zstd ${lua_library})
 add_public_library(runtime FILE simbake-runtime HEADERS base.h runtime.h LAYERS runtime base
                    ABOUT "Plays simbake's packages")
 
 if(SIMBAKE_TOOLKIT)
-    add_layer(lib/image SEES base LIBRARIES PkgConfig::spng PkgConfig::jpeg PkgConfig::gif PkgConfig::webp
+    add_layer(lib/image SEES base LIBRARIES ${spng_library} PkgConfig::jpeg GIF::GIF PkgConfig::webp
                                             PkgConfig::deflate stb_headers)
     add_layer(lib/scene SEES runtime)
     add_layer(lib/compile SEES scene)

@@ -1,25 +1,40 @@
+# Each version has every call and file that we use. pkg-config finds those that both Debian and vcpkg give a
+# module of one name.
 find_package(PkgConfig REQUIRED)
-find_package(Threads REQUIRED)
 
 # Makes the target PkgConfig::<name>.
 macro(find_module name module)
     pkg_check_modules(${name} REQUIRED QUIET IMPORTED_TARGET ${module})
 endmacro()
 
-find_module(xxhash libxxhash)
-find_module(zstd libzstd)
+find_module(xxhash libxxhash>=0.8.0) # whose XXH3 gives the values that packages hold
+find_module(zstd libzstd>=1.4.0)
 
 if(SIMBAKE_TOOLKIT)
-    find_package(meshoptimizer REQUIRED)
-    find_module(zlib zlib)
-    find_module(deflate libdeflate)
-    find_module(spng spng)
-    find_module(jpeg libturbojpeg)
-    find_module(gif libgif)
-    find_module(webp libwebp)
-    find_module(xml libxml-2.0)
-    find_module(jansson jansson)
-    find_module(archive libarchive)
+    find_module(zlib zlib>=1.2.11)
+    find_module(deflate libdeflate>=1.9)
+    find_module(jpeg libturbojpeg>=2.1.0)
+    find_module(webp libwebp>=1.0.0)
+    find_module(xml libxml-2.0>=2.9.11)
+    find_module(jansson jansson>=2.14)
+    find_module(archive libarchive>=3.4.0)
+    find_package(GIF 5.1 REQUIRED)
+
+    # Only its Meson build, which Debian uses, has this module.
+    pkg_check_modules(spng QUIET IMPORTED_TARGET spng>=0.7.0)
+    set(spng_library PkgConfig::spng)
+    if(NOT spng_FOUND)
+        find_package(SPNG CONFIG REQUIRED)
+        set(spng_library spng::spng)
+        if(NOT TARGET spng::spng)
+            set(spng_library spng::spng_static)
+        endif()
+    endif()
+
+    find_package(meshoptimizer REQUIRED) # its package would take a version for an exact one
+    if(meshoptimizer_VERSION VERSION_LESS 0.18)
+        message(FATAL_ERROR "meshoptimizer 0.18 or later is needed, and this is ${meshoptimizer_VERSION}")
+    endif()
 
     find_path(stb_folder stb_dxt.h PATH_SUFFIXES stb REQUIRED)
     add_library(stb_headers INTERFACE)
@@ -28,23 +43,39 @@ if(SIMBAKE_TOOLKIT)
     add_lazy_library(xml PkgConfig::xml)
     add_lazy_library(archive PkgConfig::archive)
     add_lazy_library(meshoptimizer meshoptimizer::meshoptimizer)
+
+    # It is C++, whose own library a C program links only if told to.
+    get_target_property(kind meshoptimizer::meshoptimizer TYPE)
+    if(kind STREQUAL "STATIC_LIBRARY" AND APPLE)
+        target_link_libraries(sb_lazy_meshoptimizer INTERFACE c++)
+    elseif(kind STREQUAL "STATIC_LIBRARY" AND NOT MSVC)
+        target_link_libraries(sb_lazy_meshoptimizer INTERFACE stdc++)
+    endif()
 endif()
 
 if(SIMBAKE_LUA)
-    find_module(lua lua5.4)
-    set(lua_library PkgConfig::lua)
+    find_package(Lua 5.4 EXACT REQUIRED) # 5.5 changes both the calls and the language
+    set(lua_library sb_lua)
+    add_library(sb_lua INTERFACE)
+    target_include_directories(sb_lua SYSTEM INTERFACE ${LUA_INCLUDE_DIR})
+    target_link_libraries(sb_lua INTERFACE ${LUA_LIBRARIES})
     add_compile_definitions(SB_WITH_LUA)
 endif()
 
 if(SIMBAKE_ASSIMP)
-    find_module(assimp assimp)
+    find_module(assimp assimp>=5.2.0)
+    if(APPLE)
+        target_link_libraries(PkgConfig::assimp INTERFACE c++)
+    endif()
 endif()
 
+# SDL's modules would make a program with no console on Windows, so these are its CMake packages.
 if(SIMBAKE_PLAYER)
-    find_module(sdl sdl2)
-    find_module(sdl_ttf SDL2_ttf)
+    find_package(SDL2 2.24 CONFIG REQUIRED)
+    find_package(SDL2_ttf 2.20 CONFIG REQUIRED)
+    find_path(gles_folder GLES3/gl3.h REQUIRED)
 endif()
 
 if(SIMBAKE_TESTS)
-    find_module(cmocka cmocka)
+    find_module(cmocka cmocka>=1.1.0)
 endif()

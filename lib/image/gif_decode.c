@@ -44,7 +44,7 @@ static bool find_frame(gif *g) {
 static bool open_first_frame(gif *g, sb_bytes data) {
     *g = (gif){.in = sb_reader_of(data), .clear_index = NO_TRANSPARENT_COLOR};
     g->file = DGifOpen(&g->in, read_bytes, NULL);
-    return g->file && find_frame(g) && DGifGetImageHeader(g->file);
+    return g->file && find_frame(g) && DGifGetImageDesc(g->file);
 }
 
 static bool skip_texels(gif *g) {

@@ -74,6 +74,7 @@ static bool find_display(void) {
 display *display_open(sb_arena *arena, const display_options *options, sb_diags *diags) {
     display *screen = SB_NEW(arena, display, 1);
     sb_defer(arena, close_display, screen);
+    SDL_SetMainReady();
     if (!options->headless && !find_display()) {
         sb_fail(diags, SB_DIAG_NO_GRAPHICS, SB_NOWHERE,
                 "there is no display to open a window on; --screenshot FILE.png needs none");
