@@ -123,7 +123,8 @@ class Installed:
             (["c++", "-std=c++11"], "both.cpp", "simbake"),
         ):
             strict = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
-            run(*compiler, *strict, "-c", source, *shlex.split(run("pkg-config", "--cflags", module, **found)), cwd=project)
+            includes = shlex.split(run("pkg-config", "--cflags", module, **found))
+            run(*compiler, *strict, *includes, "-c", source, cwd=project)
             name = Path(source).stem
             shared = run("pkg-config", "--libs", module, **found)
             static = re.sub(r"-l(simbake\S*)", r"-l:lib\1.a", run("pkg-config", "--libs", "--static", module, **found))

@@ -18,7 +18,8 @@ class Api(unittest.TestCase):
 
     def test_a_static_library_takes_no_name_without_the_prefix(self):
         for library in LIBRARIES:
-            names = re.findall(r"^\w+ \w (\S+)$", run("nm", "-g", "--defined-only", BUILD / "lib" / f"{library}.a"), re.M)
+            symbols = run("nm", "--extern-only", "--defined-only", BUILD / "lib" / f"{library}.a")
+            names = re.findall(r"^\w+ \w (\S+)$", symbols, re.M)
             self.assertGreater(len(names), 100)
             self.assertEqual([name for name in names if not name.startswith("sb_")], [])
 

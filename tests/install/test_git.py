@@ -1,4 +1,4 @@
-"""Builds from a git URL, with CMake's own optimised flags and warnings as errors: by Clang, and inside other projects."""
+"""Builds from a git URL, with CMake's own optimised flags and warnings as errors: alone, and in other projects."""
 
 import os
 import shutil

@@ -79,7 +79,8 @@ class Fish(Completion, Workshop):
 class Zsh(Completion, Workshop):
     def offers(self, line):
         (self.home / ".zshrc").write_text(ZSH_START.format(folder=shlex.quote(str(SHELLS / "zsh/site-functions"))))
-        printed = run("timeout", 60, "zsh", "-f", "-c", ZSH, "-", line, cwd=self.folder, ZDOTDIR=self.home, TERM="xterm")
+        shell = ["timeout", 60, "zsh", "-f", "-c", ZSH, "-", line]
+        printed = run(*shell, cwd=self.folder, ZDOTDIR=self.home, TERM="xterm")
         return set(re.findall(r"<(.+?)>", printed))
 
     def test_files(self):
