@@ -157,10 +157,25 @@ static addition entry(sb_diags *diags, sb_severity severity, sb_code code, sb_lo
     return (addition){.diags = diags, .diag = {.severity = severity, .code = codes[code], .where = where, .count = 1}};
 }
 
+// A message that quotes a no-break space or a typographic minus would seem to complain of nothing.
+static void point_out_look_alike(char *message, size_t size) {
+    size_t used = strlen(message);
+    sb_look_alike odd = sb_first_look_alike((sb_str){message, used});
+    if (strstr(message, "; the text has U+")) // one message may quote another
+        return;
+    if (odd.meant)
+        snprintf(message + used, size - used, "; the text has U+%04X, which only looks like '%c'", odd.character,
+                 odd.meant);
+    else if (odd.character)
+        snprintf(message + used, size - used, "; the text has U+%04X, which cannot be seen", odd.character);
+}
+
 SB_PRINTF(2, 0) static void submit_formatted(addition a, const char *format, va_list args) {
     char message[MESSAGE_BYTES];
     int named = a.diag.node && *a.diag.node ? snprintf(message, sizeof message, "%.200s: ", a.diag.node) : 0;
     vsnprintf(message + named, sizeof message - (size_t)named, format, args);
+    if (!a.diag.node)
+        point_out_look_alike(message, sizeof message);
     a.diag.message = message;
     submit(a);
 }

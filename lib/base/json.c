@@ -23,7 +23,7 @@ static void put_string(sb_writer *out, const char *text) {
         uint32_t c = sb_utf8_take(&rest);
         if (c == '"' || c == '\\')
             sb_put_text(out, c == '"' ? "\\\"" : "\\\\");
-        else if (c < 0x20 || (c >= 0x7F && c < 0xA0) || (c == '<' && rest.size && strchr("/!", rest.at[0])))
+        else if (sb_is_control(c) || (c == '<' && rest.size && strchr("/!", rest.at[0])))
             sb_print(out, "\\u%04x", c);
         else
             sb_put_utf8(out, c == SB_NONE ? SB_REPLACEMENT_CHARACTER : c);

@@ -77,11 +77,36 @@ char *sb_utf8_fold(sb_arena *arena, sb_str text) {
     return sb_writer_text(&out);
 }
 
+bool sb_is_control(uint32_t c) {
+    return c < 0x20 || (c >= 0x7F && c < 0xA0) || c == 0x61C || c == 0x200E || c == 0x200F ||
+           (c >= 0x2028 && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+}
+
 void sb_disarm_controls(char *text) {
     for (sb_str rest = sb_str_of(text); rest.size;) {
         char *at = text + (rest.at - text);
         uint32_t character = sb_utf8_take(&rest);
-        if (character < 0x20 || (character >= 0x7F && character < 0xA0) || character == SB_NONE)
+        if (sb_is_control(character) || character == SB_NONE)
             memset(at, character == '\t' ? ' ' : '?', (size_t)(rest.at - at));
     }
+}
+
+sb_look_alike sb_first_look_alike(sb_str text) {
+    static const struct {
+        uint16_t first, last;
+        char meant;
+    } ranges[] = {
+        {0xA0, 0xA0, ' '},     {0xAD, 0xAD, 0},        {0x2000, 0x200A, ' '}, {0x200B, 0x200B, 0},
+        {0x2010, 0x2015, '-'}, {0x2018, 0x201B, '\''}, {0x201C, 0x201F, '"'}, {0x202F, 0x202F, ' '},
+        {0x2212, 0x2212, '-'}, {0x3000, 0x3000, ' '},  {0xFEFF, 0xFEFF, 0},
+    };
+    while (text.size) {
+        uint32_t c = sb_utf8_take(&text);
+        if (c >= 0xFF01 && c <= 0xFF5E) // ASCII at full width
+            return (sb_look_alike){c, (char)(c - 0xFF01 + '!')};
+        for (size_t i = 0; i < SB_COUNT(ranges) && c >= ranges[i].first; i++)
+            if (c <= ranges[i].last)
+                return (sb_look_alike){c, ranges[i].meant};
+    }
+    return (sb_look_alike){0};
 }

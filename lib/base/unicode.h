@@ -17,5 +17,14 @@ SB_NEVER_NULL char *sb_utf8_from(sb_arena *arena, sb_str text, unsigned code_pag
 // A copy in which names that Windows takes for the same file are equal: Latin, Greek and Cyrillic are lower-cased.
 SB_NEVER_NULL char *sb_utf8_fold(sb_arena *arena, sb_str text);
 
-// Overwrites with '?' whatever a terminal would act on.
+// Whether a terminal or a viewer would act on the character: a control, a line break or a change of direction.
+bool sb_is_control(uint32_t character);
+// Overwrites those, and stray bytes, with '?'. A tab becomes a space.
 void sb_disarm_controls(char *text);
+
+// A character that word processors, web pages and Asian keyboards leave where ASCII was meant.
+typedef struct sb_look_alike {
+    uint32_t character; // 0 if there is none
+    char meant;         // NUL for one that cannot be seen
+} sb_look_alike;
+sb_look_alike sb_first_look_alike(sb_str text);

@@ -31,8 +31,9 @@ typedef struct mapper {
 
 static bool add_rule(mapper *m, const sb_lines *lines, sb_str line) {
     rule r = {.where = sb_lines_at(lines, line.at), .signal = SB_NONE, .placement = SB_NONE};
-    if (!sb_str_cut(&line, '=', &r.name) || !(r.name = sb_str_trim(r.name)).size)
-        return sb_fail(m->diags, SB_DIAG_SYNTAX, r.where, "expected NAME = FORMULA, such as light[0] = section > 0");
+    if (!sb_str_cut(&line, '=', &r.name) || !(r.name = sb_text_trim(r.name)).size)
+        return sb_fail(m->diags, SB_DIAG_SYNTAX, r.where,
+                       "expected NAME = FORMULA, such as light[0] = section > 0, not '%.*s'", SB_FMT(lines->line));
     r.text = line;
     r.text_where = sb_lines_at(lines, line.at);
     SB_PUSH(m->arena, &m->rules, r);
@@ -46,7 +47,7 @@ static bool add_rules(mapper *m, const char *file, sb_str text) {
         sb_str_cut(&rest, ';', &line);
         rest = line;
         sb_str_cut(&rest, '#', &line);
-        line = sb_str_trim(line);
+        line = sb_text_trim(line);
         read &= !line.size || add_rule(m, &lines, line);
     }
     return read;

@@ -2,7 +2,10 @@
 
 #include "base/bytes.h"
 #include "base/number.h"
+#include "base/os/c_locale.h"
 #include "base/os/library.h"
+#include "base/text.h"
+#include "base/unicode.h"
 
 #include <libxml/parser.h>
 #include <libxml/relaxng.h>
@@ -48,6 +51,7 @@ typedef struct parser {
     sb_diags *diags;
     sb_severity severity;
     uint32_t faults;
+    sb_str text;
     bool validating, out_of_memory;
     objects *held;
     const libxml *lib;
@@ -88,6 +92,20 @@ static bool explain_misfit(parser *p, library_error error) {
     return true;
 }
 
+// The library's messages do not show the character that it stopped at. Returns false to leave the error in its words.
+static bool explain_character(parser *p, library_error error, sb_location where) {
+    sb_lines lines = sb_lines_of(p->file, p->text);
+    while (lines.number < where.line && sb_lines_next(&lines))
+        continue;
+    sb_str rest = lines.line;
+    if (error->code == XML_ERR_INVALID_CHAR && !sb_utf8_is_valid(p->text))
+        return !fault(p, SB_DIAG_ENCODING, where, "the file is not UTF-8, and declares no other encoding");
+    for (uint32_t column = 1; column < where.column && rest.size; column++)
+        sb_utf8_take(&rest);
+    return sb_first_look_alike(sb_str_first(rest, 3)).character &&
+           !fault(p, SB_DIAG_SYNTAX, where, "XML does not allow '%.*s' here", SB_FMT(rest));
+}
+
 static void on_error(void *context, library_error error) {
     parser *p = context;
     p->out_of_memory |= error->code == XML_ERR_NO_MEMORY;
@@ -102,6 +120,8 @@ static void on_error(void *context, library_error error) {
     sb_location where = {p->file, (uint32_t)SB_MAX(error->line, 1), (uint32_t)SB_MAX(error->int2, 1)};
     if (p->validating && error->node)
         where = place_of(p, error->node);
+    if (!p->validating && explain_character(p, error, where))
+        return;
     bool capital = message.size > 1 && message.at[1] == sb_lower(message.at[1]);
     fault(p, p->validating ? SB_DIAG_BAD_VALUE : SB_DIAG_SYNTAX, where, "%c%.*s",
           capital ? sb_lower(message.at[0]) : message.at[0], SB_FMT(sb_str_skip(message, 1)));
@@ -147,9 +167,12 @@ static bool load_library(parser *p) {
     return true;
 }
 
+// An editor that saves in another encoding leaves the declaration as it was, so that counts only for a code page.
 static xmlDoc *read_document(parser *p, sb_bytes bytes) {
-    if (!bytes.count || bytes.count > INT_MAX) {
-        fault(p, SB_DIAG_SYNTAX, sb_in_file(p->file), "the file is %s", bytes.count ? "too large for XML" : "empty");
+    sb_str text = p->text = sb_text_decode(p->scratch, bytes);
+    bool is_utf8 = sb_utf8_is_valid(text);
+    if (!text.size || text.size > INT_MAX) {
+        fault(p, SB_DIAG_SYNTAX, sb_in_file(p->file), "the file is %s", text.size ? "too large for XML" : "empty");
         return NULL;
     }
     p->lib->xmlInitParser();
@@ -157,9 +180,9 @@ static xmlDoc *read_document(parser *p, sb_bytes bytes) {
     library->_private = p;
     library->sax->serror = on_parse_error;
     library->sax->entityDecl = on_entity;
-    xmlDoc *document =
-        p->lib->xmlCtxtReadMemory(library, (const char *)bytes.at, (int)bytes.count, NULL, NULL,
-                                  XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_BIG_LINES | XML_PARSE_HUGE);
+    xmlDoc *document = p->lib->xmlCtxtReadMemory(library, text.at, (int)text.size, NULL, NULL,
+                                                 XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_BIG_LINES |
+                                                     XML_PARSE_HUGE | (is_utf8 ? XML_PARSE_IGNORE_ENC : 0));
     p->held->document = document;
     if (!p->faults && !p->out_of_memory && !p->lib->xmlDocGetRootElement(document))
         fault(p, SB_DIAG_SYNTAX, sb_in_file(p->file), "the file is not XML");
@@ -171,13 +194,18 @@ static bool validate(parser *p, xmlDoc *document, sb_bytes schema_text) {
     xmlRelaxNGParserCtxt *schema_parser = p->held->schema_parser =
         or_give_up(p, p->lib->xmlRelaxNGNewMemParserCtxt((const char *)schema_text.at, (int)schema_text.count));
     p->lib->xmlRelaxNGSetParserStructuredErrors(schema_parser, on_error, p);
+    sb_host_locale host = sb_os_enter_c_locale();
     xmlRelaxNG *schema = p->lib->xmlRelaxNGParse(schema_parser);
+    sb_os_leave_c_locale(host);
     if (!schema)
         return fault(p, SB_DIAG_INTERNAL, sb_in_file(p->file), "the schema for this file does not load");
     p->held->schema = schema;
     xmlRelaxNGValidCtxt *validator = p->held->validator = or_give_up(p, p->lib->xmlRelaxNGNewValidCtxt(schema));
     p->lib->xmlRelaxNGSetValidStructuredErrors(validator, on_error, p);
-    if (p->lib->xmlRelaxNGValidateDoc(validator, document) != 0 && !p->faults)
+    host = sb_os_enter_c_locale();
+    int status = p->lib->xmlRelaxNGValidateDoc(validator, document);
+    sb_os_leave_c_locale(host);
+    if (status != 0 && !p->faults)
         fault(p, SB_DIAG_BAD_VALUE, sb_in_file(p->file), "the file does not fit its schema");
     return !p->faults;
 }

@@ -37,14 +37,17 @@ static bool is_package_file(const sb_step *step, const char *name) {
            (sb_str_is(sb_str_of(name), "Package.xml") || sb_str_is(sb_str_of(name), "Package.png"));
 }
 
+static bool was_read(const sb_job *job, const sb_answer *answer) {
+    return !job->record.skipped && answer->question == SB_ASK_READ && !sb_digest_equal(answer->digest, (sb_digest){0});
+}
+
 // Every file that the assets read below their own roots.
 static member_list used_files(sb_arena *arena, const sb_stage *stage) {
     member_list used = {0};
     sb_map seen = {.arena = arena};
     SB_EACH (const sb_job, job, stage->jobs) {
         SB_EACH (const sb_answer, answer, job->record.answers) {
-            bool was_read = answer->question == SB_ASK_READ && !sb_digest_equal(answer->digest, (sb_digest){0});
-            const char *name = was_read && !job->record.skipped ? sb_path_below(job->root, answer->path) : NULL;
+            const char *name = was_read(job, answer) ? sb_path_below(job->root, answer->path) : NULL;
             if (name && sb_map_get(&seen, sb_str_of(answer->path)) == SB_NONE)
                 sb_map_put(&seen, sb_str_of(answer->path), SB_PUSH(arena, &used, (member){answer->path, name}));
         }
@@ -238,6 +241,23 @@ static bool has_package_xml(const packer *p) {
     return false;
 }
 
+// Such a file has no place in the zip, and whoever installs that will lack it.
+static void warn_of_files_outside(const sb_gathering *g) {
+    sb_map told = {.arena = g->arena};
+    SB_EACH (const sb_job, job, g->stage->jobs) {
+        SB_EACH (const sb_answer, answer, job->record.answers) {
+            sb_str path = sb_str_of(answer->path);
+            if (!was_read(job, answer) || sb_path_below(job->root, path.at) || sb_map_get(&told, path) != SB_NONE)
+                continue;
+            sb_map_put(&told, path, 1);
+            sb_warn(g->diags, SB_DIAG_MISSING_FILE, sb_in_file(g->stage->step->to),
+                    "'%s' uses '%s', which lies outside its source's root and is not in the zip; choose a root that "
+                    "holds both",
+                    job->name, path.at);
+        }
+    }
+}
+
 static bool make_zip(packer *p, sb_bytes *bytes) {
     sb_gathering *g = p->g;
     const sb_step *step = g->stage->step;
@@ -252,8 +272,10 @@ static bool make_zip(packer *p, sb_bytes *bytes) {
     }
     if (g->lacking)
         return false;
-    if (!step->format)
+    if (!step->format) {
         add_sources(p, used_files(g->arena, g->stage));
+        warn_of_files_outside(g);
+    }
     if (step->package_type && !has_package_xml(p))
         add_file(p, "Package.xml", describe_for_openbve(g->arena, &g->plan->pipeline->manifest, step->package_type));
     add_file(p, SB_MANIFEST_NAME, seal(p));

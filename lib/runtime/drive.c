@@ -13,7 +13,7 @@ typedef struct parser {
     sb_diags *diags;
     sb_lines lines;
     sb_drive *drive;
-    char separator;
+    char separator, decimal_mark; // the latter is NUL until a number has had one
     size_t time_cell;
     sb_indices column; // for each cell, the drive's column, PASSED_OVER, or SB_NONE if it has no name
 } parser;
@@ -24,9 +24,15 @@ static bool is_failed_formula(sb_str cell) {
     return (exclaims && !memchr(cell.at, ' ', cell.size)) || sb_str_is(cell, "#N/A") || sb_str_is(cell, "#NV");
 }
 
+static bool take_cell(const parser *p, sb_str *row, sb_str *cell) {
+    bool more = sb_cell_take(row, p->separator, cell);
+    *cell = sb_text_trim(*cell);
+    return more;
+}
+
 static bool is_blank(const parser *p) {
     sb_str rest = sb_str_trim(p->lines.line), cell = {0};
-    while (!cell.size && sb_cell_take(&rest, p->separator, &cell))
+    while (!cell.size && take_cell(p, &rest, &cell))
         continue;
     return !cell.size || (cell.at[0] == '#' && !is_failed_formula(cell));
 }
@@ -37,7 +43,7 @@ static bool is_header(parser *p) {
         sb_str rest = p->lines.line, cell;
         p->separator = *separator;
         for (p->time_cell = 0; rest.size; p->time_cell++) {
-            sb_cell_take(&rest, p->separator, &cell);
+            take_cell(p, &rest, &cell);
             if (sb_str_is(cell, "t"))
                 return !is_blank(p);
         }
@@ -55,7 +61,8 @@ static bool is_for_people(sb_str name) {
 
 static void read_header(parser *p) {
     for (sb_str rest = p->lines.line, name; rest.size;) {
-        sb_cell_take(&rest, p->separator, &name);
+        take_cell(p, &rest, &name);
+        name = sb_str_skip(name, sb_str_starts(name, "'")); // a spreadsheet's mark of text
         uint32_t column = SB_NONE;
         if (p->column.count == p->time_cell || is_for_people(name))
             column = PASSED_OVER;
@@ -73,13 +80,26 @@ static bool read_number(parser *p, sb_str cell, double *value) {
     char *text = sb_str_copy(p->arena, cell), *comma = strchr(text, ',');
     if (comma && p->separator != ',')
         *comma = '.';
+    const char *advice = sb_is_letter(*text) ? "; a column of text must be named 'notes'"
+                         : comma             ? "; write it with a decimal point and no thousands separator"
+                                             : "";
     return sb_number_parse((sb_str){text, cell.size}, value) ||
            sb_fail(p->diags, SB_DIAG_BAD_NUMBER, sb_lines_at(&p->lines, cell.at), "'%.*s' is not a number%s",
-                   SB_FMT(cell), comma ? "; write it with a decimal point and no thousands separator" : "");
+                   SB_FMT(cell), advice);
+}
+
+// Where 1.200 and 0,5 meet, one of the two marks stands between thousands.
+static bool has_the_same_mark(parser *p, sb_str cell) {
+    char mark = (char)(memchr(cell.at, '.', cell.size) ? '.' : memchr(cell.at, ',', cell.size) ? ',' : 0);
+    p->decimal_mark = (char)(p->decimal_mark ? p->decimal_mark : mark);
+    return !mark || mark == p->decimal_mark ||
+           sb_fail(p->diags, SB_DIAG_SEPARATOR, sb_lines_at(&p->lines, cell.at),
+                   "'%.*s' follows a number with '%c'; use one decimal mark, and no thousands separator", SB_FMT(cell),
+                   p->decimal_mark);
 }
 
 static bool read_cell(parser *p, sb_str cell, double *value) {
-    return sb_number_parse(cell, value) || read_number(p, cell, value);
+    return (sb_number_parse(cell, value) || read_number(p, cell, value)) && has_the_same_mark(p, cell);
 }
 
 static bool read_values(parser *p) {
@@ -90,7 +110,7 @@ static bool read_values(parser *p) {
         row[c] = NAN;
     for (uint32_t i = 0; rest.size; i++) {
         sb_str cell;
-        sb_cell_take(&rest, p->separator, &cell);
+        take_cell(p, &rest, &cell);
         if (cell.size && (i >= p->column.count || p->column.at[i] == SB_NONE))
             return sb_fail(p->diags, SB_DIAG_SEPARATOR, sb_lines_at(&p->lines, cell.at),
                            "'%.*s' stands under no name; is a decimal comma splitting a number?", SB_FMT(cell));
@@ -103,7 +123,7 @@ static bool read_values(parser *p) {
 static bool read_row(parser *p) {
     sb_str rest = p->lines.line, cell;
     for (size_t i = 0; i <= p->time_cell; i++)
-        sb_cell_take(&rest, p->separator, &cell);
+        take_cell(p, &rest, &cell);
     double t;
     sb_location where = sb_lines_at(&p->lines, cell.at);
     if (!cell.size)

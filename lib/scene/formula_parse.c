@@ -1,6 +1,7 @@
 // Recursive descent, one level of precedence at a time, straight into post-order.
 #include "base/number.h"
 #include "base/text.h"
+#include "base/unicode.h"
 #include "scene/formula_build.h"
 #include "scene/formula_text.h"
 #include "scene/formula_words.h"
@@ -311,13 +312,12 @@ static bool parse_shorthand(parser *p, const char *text) {
     return true;
 }
 
-// OpenBVE's names are ASCII, so there a wide blank ends one. Elsewhere its bytes may belong to a letter.
+// A name is taken by whole characters, since the last byte of a letter can look like a code page's blank.
 static bool parse_name(parser *p) {
-    size_t size = 0;
-    while (size < p->rest.size && sb_is_name_byte(p->rest.at[size], !size) &&
-           !(p->dialect->openbve && sb_text_blank(sb_str_skip(p->rest, size))))
-        size++;
-    sb_str name = take(p, size);
+    sb_str rest = p->rest;
+    while (rest.size && sb_is_name_byte(*rest.at, rest.size == p->rest.size) && !sb_text_blank(rest))
+        sb_utf8_take(&rest);
+    sb_str name = take(p, p->rest.size - rest.size);
     const sb_word *word = sb_word_named(name);
     if (word && !(word->ours && p->dialect->openbve))
         return parse_word(p, name, word);

@@ -1,5 +1,6 @@
 // Formulas may be very long, so the printer keeps a stack of its own in place of recursion.
 #include "base/number.h"
+#include "base/unicode.h"
 #include "scene/formula_build.h"
 #include "scene/formula_text.h"
 #include "scene/formula_words.h"
@@ -48,7 +49,7 @@ static void put_number(sb_writer *out, double number) {
 }
 
 static void put_name(sb_writer *out, const char *name) {
-    bool plain = *name && !sb_is_reserved(sb_str_of(name));
+    bool plain = *name && !sb_is_reserved(sb_str_of(name)) && !sb_first_look_alike(sb_str_of(name)).character;
     for (const char *c = name; *c; c++)
         plain &= sb_is_name_byte(*c, c == name);
     if (plain) {

@@ -18,6 +18,20 @@ const char *printable(sb_arena *arena, const char *text) {
     return copy;
 }
 
+const char *csv_cell(sb_arena *arena, const char *text) {
+    text = printable(arena, text);
+    char first = text[strspn(text, " ")];
+    bool runs = first && strchr("=+-@", first);
+    if (!runs && !strpbrk(text, ",;\""))
+        return text;
+    sb_writer out = {.arena = arena};
+    sb_put_text(&out, runs ? "\"'" : "\"");
+    for (; *text; text++)
+        sb_print(&out, *text == '"' ? "%c\"" : "%c", *text);
+    sb_put_u8(&out, '"');
+    return sb_writer_text(&out);
+}
+
 typedef struct program {
     int (*work)(sb_arena *arena, sb_diags *diags, char **arguments);
     sb_arena *arena;

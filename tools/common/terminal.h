@@ -8,6 +8,8 @@ void print_diags(const sb_diags *diags, uint32_t first);
 
 // Text from a file, made safe for a terminal.
 SB_NEVER_NULL const char *printable(sb_arena *arena, const char *text);
+// The same as a cell of CSV, which a spreadsheet will not take for a formula.
+SB_NEVER_NULL const char *csv_cell(sb_arena *arena, const char *text);
 
 // A program's main(): calls `work` under a guard with the arguments after the program's name, prints the diagnostics,
 // frees everything, and returns the exit status. Output that could not be written is a failure.

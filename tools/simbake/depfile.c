@@ -4,11 +4,14 @@
 #include "convert/convert.h"
 #include "pipeline/record.h"
 
+// No escape keeps make from taking a line end or a ';' for the start of a command, or '=' for an assignment. A '?' in
+// their place is a pattern that make finds the file by; ninja finds none, and runs the job every time.
 static void put_escaped(sb_writer *out, const char *path) {
     for (const char *c = *path ? path : "."; *c; c++) {
         if (strchr(" #:$", *c))
             sb_put_u8(out, *c == '$' ? '$' : '\\');
-        sb_put_u8(out, (uint8_t)*c);
+        bool escapes_next = *c == '\\' && strchr(" #:", c[1]);
+        sb_put_u8(out, (uint8_t)*c < ' ' || strchr(";=|", *c) || escapes_next ? '?' : (uint8_t)*c);
     }
 }
 

@@ -70,20 +70,10 @@ static double read_column(sb_instance *instance, const column *c) {
 
 // ---- Printing
 
-// A spreadsheet would run a cell that starts like a formula.
-static void print_text_cell(sb_arena *arena, const char *text) {
-    text = printable(arena, text);
-    bool runs = *text && strchr("=+-@", *text), quoted = runs || strpbrk(text, ",\"");
-    fputs(runs ? ",\"'" : quoted ? ",\"" : ",", stdout);
-    for (; *text; text++)
-        printf(*text == '"' ? "\"%c" : "%c", *text);
-    fputs(quoted ? "\"" : "", stdout);
-}
-
 static void print_rows(sb_arena *arena, sb_run *run, const columns *watched, double every_s, double duration_s) {
     fputs("t", stdout);
     SB_EACH (const column, c, *watched)
-        print_text_cell(arena, c->name);
+        printf(",%s", csv_cell(arena, c->name));
     putchar('\n');
     for (uint64_t row = 0; (double)row <= duration_s / every_s + 1e-9 && !ferror(stdout); row++) {
         double t = (double)row * every_s;
@@ -108,7 +98,7 @@ static void print_events(sb_arena *arena, sb_run *run, uint64_t steps) {
             fputs(sb_number_digits(sb_run_time(run), 15).at, stdout);
             const char *cells[] = {event->kind, event->name, event->detail, node};
             for (size_t c = 0; c < SB_COUNT(cells); c++)
-                print_text_cell(scratch, cells[c]);
+                printf(",%s", csv_cell(scratch, cells[c]));
             printf(",%s\n", sb_number_digits(event->value, 15).at);
             sb_arena_free(scratch);
         }

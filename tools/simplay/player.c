@@ -197,7 +197,7 @@ static void replace(player *p, const loaded *next) {
     p->now.renderer = renderer_new(p->now.arena, &p->screen->gl, s->model, p->path, s->diags);
     if (!p->options->screenshot)
         p->now.audio = audio_open(p->now.arena, s->model, p->path, s->diags);
-    const char *title = sb_sprintf(p->now.arena, "%s - simplay", stage_name(s));
+    const char *title = sb_sprintf(p->now.arena, "%s - simplay", printable(p->now.arena, stage_name(s)));
     SDL_SetWindowTitle(p->screen->window, title);
 }
 

@@ -1,6 +1,7 @@
 #include "simplay/recording.h"
 
 #include "base/number.h"
+#include "common/terminal.h"
 
 #include <math.h>
 
@@ -15,14 +16,6 @@ void recording_add(recording *tape, double t_s, const char *input, double value)
     if (*column == SB_NONE)
         *column = SB_PUSH(tape->arena, &tape->columns, sb_copy(tape->arena, input));
     SB_PUSH(tape->arena, &tape->changes, (change){t_s, value, *column});
-}
-
-static void put_name(sb_writer *out, const char *name) {
-    const char *quote = strpbrk(name, ",;\"\t\r\n") ? "\"" : "";
-    sb_print(out, ",%s", quote);
-    for (; *name; name++)
-        sb_print(out, *name == '"' ? "%c\"" : "%c", *name);
-    sb_put_text(out, quote);
 }
 
 // Takes the changes at `t_s` from `*next` on, and writes them as one row.
@@ -41,7 +34,7 @@ sb_bytes recording_csv(const recording *tape, sb_arena *arena, double length_s) 
     sb_writer out = {.arena = arena};
     sb_put_text(&out, "t");
     for (uint32_t i = 0; i < tape->columns.count; i++)
-        put_name(&out, tape->columns.at[i]);
+        sb_print(&out, ",%s", csv_cell(arena, tape->columns.at[i]));
     sb_put_text(&out, "\n");
 
     double *cells = SB_NEW(arena, double, tape->columns.count);

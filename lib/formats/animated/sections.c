@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "formats/bve/numbers.h"
 
 enum {
     IN_INCLUDE = 1 << SB_SECTION_INCLUDE,
@@ -77,7 +78,7 @@ static sb_excerpt unquoted(sb_excerpt name) {
 
 static double number_or(parser *p, sb_excerpt value, double fallback) {
     double number = 0;
-    if (sb_number_parse_loose(value.text, &number))
+    if (sb_bve_number(p->diags, value.where, value.text, &number))
         return number;
     sb_warn(p->diags, SB_DIAG_BAD_NUMBER, value.where, "'%.*s' is not a number; %s is used", SB_FMT(value.text),
             sb_number_text(fallback).at);
@@ -105,7 +106,7 @@ static sb_vec3 vector(parser *p, sb_excerpt value, unsigned size) {
         sb_warn(p->diags, SB_DIAG_SIMULATOR_DIFFERS, value.where,
                 "'%.*s' should be %u numbers; the rest are taken as 0, but OpenBVE refuses the file",
                 SB_FMT(value.text), size);
-    else if (sb_text_trim(rest).size)
+    else if (sb_text_trim(rest).size && !sb_bve_warn_of_split_numbers(p->diags, value.where, value.text, size))
         sb_warn(p->diags, SB_DIAG_EXTRA_ARGUMENTS, part_of(value, rest).where,
                 "only %u numbers belong here; the rest are ignored", size);
     return (sb_vec3){numbers[0], numbers[1], numbers[2]};

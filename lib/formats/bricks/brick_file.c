@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/bricks/build.h"
+#include "formats/grammar.h"
 
 #include "embedded/bricks_schema.h"
 
@@ -48,7 +49,7 @@ static uint32_t read_bricks(sb_importer *importer, const char *path) {
     sb_bytes bytes;
     uint32_t asset = SB_NONE;
     const sb_xml *root = sb_import_bytes(importer, arena, path, &bytes)
-                             ? sb_xml_parse(arena, path, bytes, options, importer->diags)
+                             ? sb_grammar_parse(arena, path, bytes, options, "a brick file", importer->diags)
                              : NULL;
     if (root) {
         read_parts(importer, arena, root, path, &looks);

@@ -2,6 +2,8 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "base/unicode.h"
+#include "formats/bve/numbers.h"
 
 // A line's meaning is its place under the latest `#SECTION`.
 typedef enum field {
@@ -40,7 +42,7 @@ static const struct {
 
 static void read_field(sb_diags *diags, field which, sb_str text, sb_location where, double *value) {
     double number = 0;
-    if (!sb_number_parse_loose(text, &number))
+    if (!sb_bve_number(diags, where, text, &number))
         sb_warn(diags, SB_DIAG_BAD_NUMBER, where, "the %s, '%.*s', is not a number; %s is used", fields[which].name,
                 SB_FMT(text), sb_number_text(*value).at);
     else if (number < fields[which].min || number > fields[which].max)
@@ -52,20 +54,31 @@ static void read_field(sb_diags *diags, field which, sb_str text, sb_location wh
 
 static void read_fields(sb_diags *diags, const char *path, sb_str text, double *values) {
     sb_str section = SB_STR("");
-    uint32_t place = 0;
+    uint32_t place = 0, empty_line = 0;
     for (sb_lines lines = sb_lines_of(path, text); sb_lines_next(&lines);) {
         sb_str line;
         sb_str_cut(&(sb_str){lines.line.at, lines.line.size}, ';', &line);
         line = sb_text_trim(line);
         if (sb_str_starts(line, "#")) {
             section = sb_str_is(line, "#cockpit") ? SB_STR("#cab") : line;
-            place = 0;
-            continue;
+            place = empty_line = 0;
+        } else {
+            place++;
+            empty_line = line.size ? empty_line : lines.number;
         }
-        place++;
-        for (field i = 0; line.size && i < FIELD_COUNT; i++)
-            if (fields[i].line == place && sb_str_is(section, fields[i].section))
-                read_field(diags, i, line, sb_lines_at(&lines, line.at), &values[i]);
+        if (memchr(line.at, '#', line.size) && sb_first_look_alike(line).character)
+            sb_warn(diags, SB_DIAG_UNKNOWN_SECTION, sb_lines_at(&lines, line.at), "unknown section '%.*s'",
+                    SB_FMT(line));
+        for (field i = 0; line.size && i < FIELD_COUNT; i++) {
+            if (fields[i].line != place || !sb_str_is(section, fields[i].section))
+                continue;
+            read_field(diags, i, line, sb_lines_at(&lines, line.at), &values[i]);
+            if (empty_line)
+                sb_warn(diags, SB_DIAG_SIMULATOR_DIFFERS, (sb_location){path, empty_line, 1},
+                        "a line with no value still takes a value's place, as in OpenBVE, so line %u is the %s",
+                        lines.number, fields[i].name);
+            empty_line = 0;
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 #include "formats/bve_object/commands.h"
 
 #include "base/number.h"
+#include "formats/bve/numbers.h"
 #include "formats/bve_object/model.h"
 #include "formats/bve_object/statements.h"
 #include "formats/format.h"
@@ -71,11 +72,7 @@ static bool read_odd_number(parser *p, uint32_t i, double *value) {
                      "OpenBVE");
         return true;
     }
-    if (!sb_number_parse_loose(text, value))
-        return false;
-    sb_note(p->diags, SB_DIAG_BAD_NUMBER, at_argument(p, i), "'%.*s' is read as %s", SB_FMT(text),
-            sb_number_text(*value).at);
-    return true;
+    return sb_bve_number(p->diags, at_argument(p, i), text, value);
 }
 
 static double odd_number(parser *p, uint32_t i, double if_invalid) {
@@ -163,6 +160,10 @@ static void expect_builder(parser *p) {
 
 static void add_vertex(parser *p) {
     expect_builder(p);
+    if (p->scanner.arguments.count > 3) { // the rest would pass for a normal
+        sb_str first = text_argument(p, 0), last = SB_LAST(p->scanner.arguments).text;
+        sb_bve_warn_of_split_numbers(p->diags, at_argument(p, 0), sb_str_between(first.at, last.at + last.size), 3);
+    }
     sb_vec3 position = vector(p, 0);
     sb_csv_add_vertex(&p->model, position, vector(p, 3));
 }

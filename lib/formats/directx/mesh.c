@@ -1,5 +1,6 @@
 #include "formats/directx/mesh.h"
 
+#include "base/unicode.h"
 #include "formats/format.h"
 
 // The mesh being read. Until it is finished, a face's material is an index into `materials`.
@@ -15,11 +16,21 @@ typedef struct mesh_reader {
 
 // ---- Numbers
 
-static bool report_short(sb_x_reader *reader, const sb_x_block *block) {
-    if (reader->stream.at != reader->stream.end) // the end of the file is reported once, for all open blocks
-        sb_warn(reader->importer->diags, SB_DIAG_SYNTAX, sb_x_here(&reader->stream),
+static void warn_of_no_number(const sb_x_reader *reader, const sb_x_block *block) {
+    const sb_x_stream *stream = &reader->stream;
+    sb_str next = sb_str_first(sb_str_between(stream->at, stream->end), 3);
+    if (!stream->binary && sb_first_look_alike(next).character)
+        sb_warn(reader->importer->diags, SB_DIAG_BAD_NUMBER, sb_x_here(stream),
+                "expected a number, not '%.*s'; the rest of this %.*s is left out", SB_FMT(next), SB_FMT(block->type));
+    else
+        sb_warn(reader->importer->diags, SB_DIAG_SYNTAX, sb_x_here(stream),
                 "a number is missing here, or a count before it is wrong; the rest of this %.*s is left out",
                 SB_FMT(block->type));
+}
+
+static inline bool report_short(sb_x_reader *reader, const sb_x_block *block) {
+    if (reader->stream.at != reader->stream.end) // the end of the file is reported once, for all open blocks
+        warn_of_no_number(reader, block);
     return false;
 }
 

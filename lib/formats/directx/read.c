@@ -1,5 +1,6 @@
 #include "formats/directx/read.h"
 
+#include "base/number.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "formats/bve/paths.h"
@@ -87,6 +88,34 @@ static void read_blocks(document *d) {
         } else if (!block.type.size) {
             refer_to_mesh(d, &block, current);
         }
+    }
+}
+
+static bool take_number_with_comma(sb_str *rest) {
+    int64_t part;
+    *rest = sb_str_trim(*rest);
+    size_t whole = sb_integer_scan(*rest, &part);
+    size_t fraction = whole && sb_str_starts(sb_str_skip(*rest, whole), ",")
+                          ? sb_integer_scan(sb_str_skip(*rest, whole + 1), &part)
+                          : 0;
+    *rest = sb_str_skip(*rest, whole + 1 + fraction);
+    return fraction && sb_str_starts(*rest, ";");
+}
+
+// Some exporters print `1,5;2,25;` where the decimal mark is a comma. Every later count is then wrong, so this is
+// looked for only in a file that has faults.
+static void suspect_decimal_commas(sb_diags *diags, const char *path, sb_str text) {
+    for (sb_str rest = text, before; sb_str_cut(&rest, ';', &before);) {
+        sb_str ahead = rest;
+        if (!take_number_with_comma(&ahead))
+            continue;
+        ahead = sb_str_skip(ahead, 1);
+        if (!take_number_with_comma(&ahead))
+            continue;
+        sb_str numbers = sb_str_trim(sb_str_between(rest.at, ahead.at));
+        sb_warn(diags, SB_DIAG_SEPARATOR, sb_text_locate(path, text, numbers.at),
+                "'%.*s' is read as four numbers; if it means two, the decimal mark must be a point", SB_FMT(numbers));
+        return;
     }
 }
 
@@ -227,7 +256,10 @@ static uint32_t read_bytes(sb_importer *importer, sb_arena *scratch, const char 
         sb_import_refuse(importer, SB_DIAG_DAMAGED, sb_in_file(path), "cannot read this DirectX object: %s", error);
         return SB_NONE;
     }
+    uint32_t reported = sb_diags_count(importer->diags);
     read_blocks(&d);
+    if (sb_diags_count(importer->diags) > reported && !d.reader.stream.binary)
+        suspect_decimal_commas(importer->diags, path, data);
     if (!check_ending(&d))
         return SB_NONE;
     uint32_t animated = d.animation.type.size ? read_with_keyframes(&d, path) : SB_NONE;

@@ -24,6 +24,13 @@ static const char *skip_to(const char *at, const char *end, char stop) {
     return at;
 }
 
+// The size of the no-break space, ideographic space or stray byte order mark at `at`, or 0.
+static size_t wide_blank(const char *at, const char *end) {
+    sb_str rest = sb_str_between(at, end);
+    uint32_t c = sb_utf8_take(&rest);
+    return c == 0xA0 || c == 0x3000 || c == 0xFEFF ? (size_t)(rest.at - at) : 0;
+}
+
 // Passes blanks, separators, comments and <GUIDs>.
 static inline void skip_filler(sb_x_stream *x) {
     const char *at = x->at, *end = x->end;
@@ -40,6 +47,8 @@ static inline void skip_filler(sb_x_stream *x) {
             at = skip_to(at, end, '\n');
         } else if (c == '<') {
             at = skip_to(at, end, '>');
+        } else if (c & 0x80 && wide_blank(at, end)) {
+            at += wide_blank(at, end);
         } else {
             break;
         }
@@ -56,6 +65,8 @@ static sb_str take_word(sb_x_stream *x) {
     const char *first = x->at;
     for (sb_str rest = sb_str_between(first, x->end); rest.size && !ends_word(*rest.at); x->at = rest.at) {
         uint8_t lead = (uint8_t)*rest.at;
+        if (lead & 0x80 && wide_blank(rest.at, x->end))
+            break;
         if (sb_utf8_take(&rest) == SB_NONE && lead < 0xA0 && rest.size && (uint8_t)*rest.at >= 0x40)
             rest = sb_str_skip(rest, 1);
     }

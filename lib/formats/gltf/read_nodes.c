@@ -6,16 +6,25 @@
 
 // ---- The tree
 
-static void read_transform(gltf_node *node) {
+static bool read_part(gltf_reader *r, const gltf_node *node, const char *key, double *out, size_t count) {
+    const json_t *value = json_object_get(node->json, key);
+    bool read = sb_gltf_numbers(value, out, count);
+    if (value && !read)
+        sb_warn(r->diags, SB_DIAG_BAD_VALUE, r->where, "nodes[%td].%s is not %zu numbers; it is ignored",
+                node - r->nodes.at, key, count);
+    return read;
+}
+
+static void read_transform(gltf_reader *r, gltf_node *node) {
     double m[16], t[3] = {0}, q[4] = {0, 0, 0, 1}, s[3] = {1, 1, 1};
-    if (sb_gltf_numbers(json_object_get(node->json, "matrix"), m, 16)) {
+    if (read_part(r, node, "matrix", m, 16)) {
         node->local = gltf_affine(m);
         sb_affine_decompose(&node->local, &node->translation, &node->rotation, &node->scale);
         return;
     }
-    sb_gltf_numbers(json_object_get(node->json, "translation"), t, 3);
-    sb_gltf_numbers(json_object_get(node->json, "rotation"), q, 4);
-    sb_gltf_numbers(json_object_get(node->json, "scale"), s, 3);
+    read_part(r, node, "translation", t, 3);
+    read_part(r, node, "rotation", q, 4);
+    read_part(r, node, "scale", s, 3);
     node->translation = (sb_vec3){t[0], t[1], t[2]};
     node->rotation = sb_quat_unit((sb_quat){q[0], q[1], q[2], q[3]});
     node->scale = (sb_vec3){s[0], s[1], s[2]};
@@ -77,7 +86,7 @@ void sb_gltf_index_nodes(gltf_reader *r) {
         node->json = json_array_get(nodes, i);
 
         node->asset = SB_NONE;
-        read_transform(node);
+        read_transform(r, node);
         node->world = node->local;
     }
 

@@ -9,12 +9,27 @@ sb_dae_item *sb_dae_find(const sb_dae *dae, const char *kind, const char *url) {
     return index == SB_NONE ? NULL : &dae->items.at[index];
 }
 
+// Some exporters print numbers in their user's locale.
+static bool read_decimal_comma(const sb_dae *dae, sb_location where, sb_str word, double *number) {
+    char text[64], *comma = word.size < sizeof text ? memchr(memcpy(text, word.at, word.size), ',', word.size) : NULL;
+    if (!comma)
+        return false;
+    *comma = '.';
+    if (!sb_number_parse((sb_str){text, word.size}, number))
+        return false;
+    sb_warn_once(dae->diags, SB_DIAG_SEPARATOR, where,
+                 "numbers have decimal commas; they are read here, but COLLADA allows only a point");
+    return true;
+}
+
 sb_dae_numbers sb_dae_numbers_of(const sb_dae *dae, const sb_xml *element) {
     sb_dae_numbers numbers = {0};
     for (const char *at = element ? element->text : ""; *at;) {
         sb_str word = {at, strcspn(at, " \t\r\n")};
         double number;
-        if (sb_number_scan(word, &number) != word.size || !(fabs(number) < 1e30)) {
+        bool read =
+            sb_number_scan(word, &number) == word.size || read_decimal_comma(dae, element->where, word, &number);
+        if (!read || !(fabs(number) < 1e30)) {
             sb_warn(dae->diags, SB_DIAG_BAD_NUMBER, element->where, "'%.*s' is not a number; 0 is used", SB_FMT(word));
             number = 0;
         }

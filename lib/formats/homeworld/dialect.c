@@ -21,6 +21,14 @@ bool sb_lua_is_keyword(const sb_lua_token *token) {
                                 "until while");
 }
 
+void sb_lua_check_last_number(sb_diags *diags, const char *path, const sb_lua_token *token) {
+    if (token->kind == SB_LUA_NUMBER && sb_lua_is(token + 1, ",") && token[2].kind == SB_LUA_NUMBER &&
+        token[2].text.at == token->text.at + token->text.size + 1)
+        sb_warn(diags, SB_DIAG_SEPARATOR, (sb_location){path, token->line, token->column},
+                "'%.*s,%.*s' is read as %.*s, as the game does: the decimal mark is a point", SB_FMT(token->text),
+                SB_FMT(token[2].text), SB_FMT(token->text));
+}
+
 // ---- Scanning
 
 typedef struct scanner {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/diag.h"
 
 typedef enum sb_lua_token_kind { SB_LUA_NAME, SB_LUA_STRING, SB_LUA_NUMBER, SB_LUA_SIGN, SB_LUA_END } sb_lua_token_kind;
 
@@ -26,3 +27,6 @@ static inline bool sb_lua_is(const sb_lua_token *token, const char *text) {
 // Whether it is one of a list with spaces between.
 bool sb_lua_is_any(const sb_lua_token *token, const char *list);
 bool sb_lua_is_keyword(const sb_lua_token *token);
+
+// Warns if a number that should end its list has a decimal comma, since Lua drops what follows and says nothing.
+void sb_lua_check_last_number(sb_diags *diags, const char *path, const sb_lua_token *token);

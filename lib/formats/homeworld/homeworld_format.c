@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "base/unicode.h"
 #include "formats/homeworld/build.h"
 
@@ -20,8 +21,11 @@ typedef struct finder {
     const char *given;
 } finder;
 
-static bool is_ship_dae(sb_bytes bytes) {
-    return bytes.count && strstr((const char *)bytes.at, "ROOT_LOD[");
+static bool is_ship_dae(sb_arena *arena, sb_bytes bytes) {
+    sb_arena *scratch = sb_arena_child(arena);
+    bool found = strstr(sb_str_copy(scratch, sb_text_decode(scratch, bytes)), "ROOT_LOD[");
+    sb_arena_free(scratch);
+    return found;
 }
 
 static bool claims(sb_importer *importer, const char *path) {
@@ -29,8 +33,8 @@ static bool claims(sb_importer *importer, const char *path) {
         return sb_has_extension(path, "madstate mad hod");
     sb_arena *scratch = sb_arena_child(importer->arena);
     sb_bytes bytes;
-    bool is_ship =
-        sb_files_read(importer->files, scratch, path, &bytes, NULL, SB_WARNING, SB_NOWHERE) && is_ship_dae(bytes);
+    bool is_ship = sb_files_read(importer->files, scratch, path, &bytes, NULL, SB_WARNING, SB_NOWHERE) &&
+                   is_ship_dae(scratch, bytes);
     sb_arena_free(scratch);
     return is_ship;
 }
@@ -71,7 +75,7 @@ static source choose_model(const finder *f, const char *named) {
     if (hod.path && !sb_hw_hod_is_remastered(hod.bytes))
         return hod;
     source dae = load(f, find_twin(f, named, "dae"));
-    return dae.path && (dae.path == named || is_ship_dae(dae.bytes)) ? dae : hod;
+    return dae.path && (dae.path == named || is_ship_dae(f->ship->arena, dae.bytes)) ? dae : hod;
 }
 
 static const char *find_rules(const finder *f, const char *script) {
@@ -105,11 +109,14 @@ static void read_distances(const finder *f, const char *path) {
     source s = load(f, path);
     if (!s.path || s.bytes.count > SB_LIMIT_SCRIPT_BYTES)
         return;
-    sb_lua_tokens tokens = sb_lua_scan(ship->arena, sb_str_of_bytes(s.bytes), false);
+    sb_lua_tokens tokens = sb_lua_scan(ship->arena, sb_text_decode(ship->arena, s.bytes), false);
     double distance_m;
-    SB_EACH (const sb_lua_token, token, tokens)
-        if (sb_lua_is(token, "upLOD") && sb_lua_is(token + 1, "=") && sb_number_parse(token[2].text, &distance_m))
-            SB_PUSH(ship->arena, &ship->level_ends_m, fmin(distance_m, 1e12));
+    SB_EACH (const sb_lua_token, token, tokens) {
+        if (!sb_lua_is(token, "upLOD") || !sb_lua_is(token + 1, "=") || !sb_number_parse(token[2].text, &distance_m))
+            continue;
+        SB_PUSH(ship->arena, &ship->level_ends_m, fmin(distance_m, 1e12));
+        sb_lua_check_last_number(f->importer->diags, path, token + 2);
+    }
 }
 
 static bool read_model_and_clips(const finder *f, const char *option, const char **model_path) {

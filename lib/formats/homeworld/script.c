@@ -39,6 +39,18 @@ static bool compiles(source *s, sb_str text, bool long_comments) {
     return sb_sandbox_compile(s->box, s->text);
 }
 
+// Lua shows only the first byte of a character that it does not know.
+static const char *fault_in(const source *s, sb_str text) {
+    SB_EACH (const sb_lua_token, token, s->tokens) {
+        if (token->kind != SB_LUA_SIGN || token->line != s->box->line)
+            continue;
+        sb_str sign = sb_str_first(sb_str_between(token->text.at, text.at + text.size), 3);
+        if (sb_first_look_alike(sign).character)
+            return sb_sprintf(s->ship->arena, "unexpected symbol '%.*s'", SB_FMT(sign));
+    }
+    return text_of(s, sb_str_of(s->box->fault));
+}
+
 static bool load(source *s, sb_str text) {
     sb_diags *diags = s->ship->importer->diags;
     s->arena = sb_arena_child(s->ship->arena);
@@ -52,7 +64,7 @@ static bool load(source *s, sb_str text) {
         sb_out_of_memory(s->arena);
 
     if (!compiles(s, text, false)) {
-        const char *fault = text_of(s, sb_str_of(s->box->fault));
+        const char *fault = fault_in(s, text);
         sb_location where = place_of_fault(s);
         if (!compiles(s, text, true))
             return sb_import_refuse(s->ship->importer, SB_DIAG_SYNTAX, where, "%s", fault);
@@ -121,6 +133,8 @@ static void note_arguments(const source *s, const sb_lua_token *call, sb_hw_scri
         script->computes_joints |= !mention(s, second, SB_HW_JOINT, script);
     if (sb_lua_is(call, "startParamAnim"))
         mention(s, second + 2, SB_HW_PARAMETER, script);
+    if (sb_lua_is_any(call, "setPauseTime setTime"))
+        sb_lua_check_last_number(s->ship->importer->diags, s->path, second + 2);
 }
 
 // A name that only ever stands before a bracket is given a value nowhere.

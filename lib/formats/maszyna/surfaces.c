@@ -122,6 +122,7 @@ static void read_slot(mat_reader *r, mat_slot slot) {
 // A key ends in a colon, so the values of those that do not matter here pass by unread.
 static void read_keys(mat_reader *r) {
     while (sb_mz_next(&r->in)) {
+        sb_mz_check_spelling(&r->in);
         r->depth -= r->depth && sb_mz_is(&r->in, "}");
         if (!sb_str_ends(r->in.token, ":"))
             continue;

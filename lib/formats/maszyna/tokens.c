@@ -1,6 +1,7 @@
 #include "formats/maszyna/tokens.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "base/unicode.h"
 
 enum { LONGEST_REPLACED_TOKEN = 65536 }; // an include that passes on `(p1)(p1)` doubles it at every level
@@ -269,6 +270,9 @@ static bool read_parameters(sb_mz_tokens *in, sb_location where) {
             SB_LAST(in->sources) = before;
             return true;
         }
+        if (sb_str_is(sb_text_trim(in->token), "end"))
+            sb_warn(in->importer->diags, SB_DIAG_SIMULATOR_DIFFERS, in->where,
+                    "'%.*s' is a parameter, as in the simulator: only 'end' ends an include", SB_FMT(in->token));
         push_parameter(in, in->token);
     }
     return false;
@@ -335,6 +339,12 @@ bool sb_mz_accept(sb_mz_tokens *in, const char *word) {
     return sb_mz_is(in, word);
 }
 
+void sb_mz_check_spelling(const sb_mz_tokens *in) {
+    if (sb_first_look_alike(in->token).character)
+        sb_warn(in->importer->diags, SB_DIAG_SIMULATOR_DIFFERS, in->where,
+                "'%.*s' does not mean to the simulator what it seems to", SB_FMT(in->token));
+}
+
 static double not_a_number(sb_mz_tokens *in) {
     sb_diags *diags = in->importer->diags;
     if (sb_str_ends(in->token, ":")) {
@@ -375,6 +385,8 @@ double sb_mz_number(sb_mz_tokens *in) {
         return not_a_number(in);
     if (size + 1 < in->token.size && in->token.at[size] == ',')
         after_comma(in, size);
+    else if (size < in->token.size)
+        sb_mz_check_spelling(in);
     return value;
 }
 

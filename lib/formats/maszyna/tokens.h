@@ -67,6 +67,9 @@ static inline void sb_mz_begin(sb_mz_tokens *in, const char *what) {
 // Gives up on the file, with a message at the current token. Returns false.
 bool sb_mz_fail(sb_mz_tokens *in, sb_code code, const char *format, ...) SB_PRINTF(3, 4);
 
+// For a token that would be passed over in silence: warns if it has a no-break space or the like.
+void sb_mz_check_spelling(const sb_mz_tokens *in);
+
 // For all that follow, the statement needs another token: the end of the file is a failure.
 
 bool sb_mz_need(sb_mz_tokens *in);

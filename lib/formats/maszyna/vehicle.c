@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "base/unicode.h"
 #include "formats/maszyna/tokens.h"
 #include "formats/network/network.h"
 #include "scene/formula_build.h"
@@ -42,6 +43,21 @@ static sb_str take_word(sb_str *rest) {
     return word;
 }
 
+static void read_size(sb_diags *diags, sb_location where, const char *key, sb_str value, void *field) {
+    double size_m;
+    size_t read = sb_number_scan(value, &size_m);
+    if (!read || size_m < 0 || size_m > LARGEST_M) {
+        sb_warn(diags, SB_DIAG_BAD_NUMBER, where, "%s is a size from 0 to 1000 m, not '%.*s'; it is ignored", key,
+                SB_FMT(value));
+        return;
+    }
+    memcpy(field, &size_m, sizeof size_m);
+    if (read + 1 < value.size && value.at[read] == ',')
+        sb_warn(diags, SB_DIAG_SEPARATOR, where,
+                "'%.*s' is read as %s, as the simulator does: the decimal mark is a point", SB_FMT(value),
+                sb_number_text(size_m).at);
+}
+
 static void read_setting(sb_diags *diags, const sb_lines *lines, sb_str section, sb_str value,
                          sb_mz_vehicle_type *type) {
     sb_str key;
@@ -50,14 +66,14 @@ static void read_setting(sb_diags *diags, const sb_lines *lines, sb_str section,
         if (sb_str_is(section, "Param.") && sb_str_is(key, "Category") && sb_str_is(value, categories[i].word))
             type->runs_on = categories[i].runs_on;
     for (size_t i = 0; i < SB_COUNT(sizes); i++) {
-        if (!sb_str_is(section, sizes[i].section) || !sb_str_equal(key, sb_str_of(sizes[i].key)))
+        if (!sb_str_is(section, sizes[i].section) || !sb_str_is(key, sizes[i].key))
             continue;
-        double size_m;
-        if (sb_number_scan(value, &size_m) && size_m >= 0 && size_m <= LARGEST_M)
-            memcpy((char *)type + sizes[i].offset, &size_m, sizeof size_m);
+        if (sb_str_equal(key, sb_str_of(sizes[i].key)))
+            read_size(diags, sb_lines_at(lines, key.at), sizes[i].key, value, (char *)type + sizes[i].offset);
         else
-            sb_warn(diags, SB_DIAG_BAD_NUMBER, sb_lines_at(lines, key.at),
-                    "%s is a size from 0 to 1000 m, not '%.*s'; it is ignored", sizes[i].key, SB_FMT(value));
+            sb_warn(diags, SB_DIAG_UNKNOWN_KEY, sb_lines_at(lines, key.at),
+                    "'%.*s' is ignored, as in the simulator, where letter case counts; write '%s'", SB_FMT(key),
+                    sizes[i].key);
     }
 }
 
@@ -68,6 +84,9 @@ static bool read_fiz(sb_mz_install *install, sb_arena *scratch, const char *path
     for (sb_lines lines = sb_lines_of(path, text); sb_lines_next(&lines);) {
         sb_str rest = lines.line, section = take_word(&rest);
         bool is_comment = rest.size && memchr(lines.line.at, '#', lines.line.size);
+        if (!is_comment && sb_first_look_alike(lines.line).character)
+            sb_warn(install->importer->diags, SB_DIAG_SIMULATOR_DIFFERS, sb_lines_at(&lines, section.at),
+                    "'%.*s' does not mean to the simulator what it seems to", SB_FMT(lines.line));
         while (rest.size && !is_comment)
             read_setting(install->importer->diags, &lines, section, take_word(&rest), type);
     }
@@ -93,6 +112,7 @@ static bool read_mmd(sb_mz_tokens *in, sb_arena *arena, rigging *rig) {
         } else if (sb_mz_is(in, "animwheelprefix:") && sb_mz_need(in)) {
             rig->wheel_prefix = sb_mz_text(in, arena);
         }
+        sb_mz_check_spelling(in);
     }
     if (!in->failed && !rig->model)
         sb_mz_fail(in, SB_DIAG_MISSING_ARGUMENT, "no 'models:' names a model");

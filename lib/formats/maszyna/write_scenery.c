@@ -65,8 +65,9 @@ static void report_rhythm(const sb_mz_writer *w, const sb_mz_lamp *lamp, const s
     sb_mz_glimpse written = {true, period_s, kind == 1 ? fraction : period_s / 2};
     if (lit->period_s > 0 && !sb_mz_glimpses_agree(lit, &written))
         SB_MZ_LOSE(w, SB_DIAG_APPROXIMATED, sb_model_node(w->model, w->survey.gates.at[lamp->gate].node)->name, "blink",
-                   "its light is lit for %.2g s in %.2g, the nearest mode to %.2g s in %.2g", written.open_s,
-                   written.period_s, lit->open_s, lit->period_s);
+                   "its light is lit for %s s in %s, the nearest mode to %s s in %s",
+                   sb_number_digits(written.open_s, 2).at, sb_number_digits(written.period_s, 2).at,
+                   sb_number_digits(lit->open_s, 2).at, sb_number_digits(lit->period_s, 2).at);
 }
 
 // The simulator can put a light off by half a second and no other time, so lights that take turns blink once a second.

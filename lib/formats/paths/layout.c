@@ -30,9 +30,7 @@ static sb_str without_comment(sb_str line) {
 
 // The length of the separator that the text begins with, or 0. Spreadsheets and web pages leave no-break spaces.
 static size_t separator_size(sb_str text, const char *separators) {
-    if (sb_str_starts(text, "\xC2\xA0"))
-        return 2;
-    return sb_is_space(text.at[0]) || (text.at[0] && strchr(separators, text.at[0]));
+    return text.at[0] && strchr(separators, text.at[0]) ? 1 : sb_text_blank(text);
 }
 
 static bool take_word(sb_str *rest, const char *separators, sb_str *word) {

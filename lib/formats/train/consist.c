@@ -1,6 +1,7 @@
 #include "formats/train/consist.h"
 
 #include "base/number.h"
+#include "formats/bve/numbers.h"
 #include "formats/bve/paths.h"
 
 static void grow(sb_consist *consist, uint32_t count) {
@@ -49,7 +50,7 @@ void sb_consist_set_object(sb_consist *consist, sb_car_object *object, sb_str na
 
 bool sb_consist_set_number(sb_consist *consist, double *number, sb_str text, sb_location where) {
     double given = 0;
-    bool good = sb_number_parse_loose(text, &given) && fabs(given) < 1e6;
+    bool good = sb_bve_number(consist->importer->diags, where, text, &given) && fabs(given) < 1e6;
     if (good)
         *number = given;
     else

@@ -3,6 +3,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "formats/bve/numbers.h"
 
 typedef enum section_kind { CAR, COUPLER, BOGIE, EXTERIOR, SKIPPED } section_kind;
 static const char *const section_names[] = {"Car", "Coupler", "Bogie", "Exterior"};
@@ -32,6 +33,7 @@ static sb_car_object *object_of(const parser *p) {
 static bool read_pair(parser *p, sb_str value, double *first, double *second) {
     sb_location where = place_of(p, value);
     sb_str rest = value, cell;
+    sb_bve_warn_of_split_numbers(p->diags, where, value, 2);
     if (sb_str_cut(&rest, ',', &cell))
         return sb_consist_set_number(p->consist, first, cell, where) &&
                sb_consist_set_number(p->consist, second, rest, where);
@@ -137,6 +139,9 @@ bool sb_consist_read_extensions(sb_consist *consist, const char *path) {
         sb_str value = line;
         if (sb_str_starts(line, "[") && sb_str_ends(line, "]"))
             open_section(&p, line);
+        else if (memchr(line.at, '[', line.size) && !memchr(line.at, '=', line.size))
+            sb_warn(p.diags, SB_DIAG_SYNTAX, place_of(&p, line), "'%.*s' is not of the form '[Section]'; it is skipped",
+                    SB_FMT(line));
         else if (!line.size || p.kind == SKIPPED)
             continue;
         else if (sb_str_cut(&value, '=', &key))

@@ -2,6 +2,7 @@
 #include "formats/train/consist.h"
 
 #include "base/number.h"
+#include "formats/bve/numbers.h"
 #include "formats/xml.h"
 
 static const sb_xml *read_document(sb_consist *consist, const char *path, bool optional) {
@@ -41,6 +42,7 @@ static void read_eye(sb_consist *consist, const sb_xml *element, sb_car *car) {
         return;
     double numbers[3] = {0};
     sb_str rest = sb_str_of(element->text), cell;
+    sb_bve_warn_of_split_numbers(consist->importer->diags, element->where, rest, SB_COUNT(numbers));
     for (size_t i = 0; i < SB_COUNT(numbers); i++) {
         sb_str_cut(&rest, ',', &cell);
         if (!sb_consist_set_number(consist, &numbers[i], cell, element->where))

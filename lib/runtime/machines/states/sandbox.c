@@ -4,6 +4,7 @@
 
 #include "base/geometry.h"
 #include "base/number.h"
+#include "base/os/c_locale.h"
 
 #include <lauxlib.h>
 #include <stdio.h>
@@ -96,7 +97,9 @@ static bool call_with(sb_sandbox *box, lua_CFunction work, void *argument) {
     lua_pushcfunction(lua, note_line);
     lua_pushcfunction(lua, work);
     lua_pushlightuserdata(lua, argument);
+    sb_host_locale host = sb_os_enter_c_locale();
     int status = lua_pcall(lua, 1, 1, 1);
+    sb_os_leave_c_locale(host);
     if (status == LUA_OK)
         return true;
     if (status == LUA_ERRMEM)
