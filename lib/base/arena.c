@@ -1,5 +1,7 @@
 #include "base/arena.h"
 
+#include "base/os/memory.h"
+
 #include <setjmp.h>
 #include <stdalign.h>
 #include <stdlib.h>
@@ -11,13 +13,17 @@
 #endif
 #endif
 
-// Requests this large get a block of their own, which realloc can grow. Under ASan all do, so that it sees overruns.
+// An array this large gets a block of its own, which realloc can grow. Anything else does only if it would take a good
+// share of a page. Under ASan everything does, so that it sees overruns.
 #if defined(UNDER_ASAN) || defined(__SANITIZE_ADDRESS__)
-enum { OWN_BLOCK_BYTES = 1 };
+enum { OWN_BLOCK_BYTES = 1, SHARES_OF_A_PAGE = 1 << 30 };
 #else
-enum { OWN_BLOCK_BYTES = 8 << 10 };
+enum { OWN_BLOCK_BYTES = 8 << 10, SHARES_OF_A_PAGE = 8 };
 #endif
-enum { FIRST_PAGE_BYTES = 8 << 10, LARGEST_PAGE_BYTES = 256 << 10, ALIGNMENT = alignof(max_align_t) };
+enum { FIRST_PAGE_BYTES = 8 << 10, ALIGNMENT = alignof(max_align_t) };
+
+// From this size on, a block is a whole number of the system's large pages, less room for its header and malloc's.
+enum { LARGE_BLOCK_BYTES = 2 * SB_OS_LARGE_PAGE_BYTES - 64 };
 
 // A ring, so that a block can be relinked when realloc moves it.
 typedef struct block {
@@ -155,26 +161,37 @@ static size_t total_bytes(sb_arena *arena, size_t count, size_t size) {
     return SB_MAX(count * size, 1);
 }
 
+static void link_block(sb_arena *arena, block *b) {
+    *b = (block){arena->blocks.next, &arena->blocks};
+    b->next->previous = b->previous->next = b;
+}
+
 // Makes a block, or resizes the one that holds `old`.
 static void *own_block(sb_arena *arena, void *old, size_t bytes) {
+    bool is_large = bytes >= LARGE_BLOCK_BYTES && OWN_BLOCK_BYTES > 1;
+    if (is_large)
+        bytes += (LARGE_BLOCK_BYTES - bytes) % SB_OS_LARGE_PAGE_BYTES;
     block *b = ask_system(arena, old ? (block *)old - 1 : NULL, sizeof *b + bytes);
     if (!b)
         sb_out_of_memory(arena);
-    if (!old)
-        *b = (block){arena->blocks.next, &arena->blocks};
-    b->next->previous = b->previous->next = b;
+    if (is_large)
+        sb_os_prefer_large_pages(b, sizeof *b + bytes);
+    if (old)
+        b->next->previous = b->previous->next = b;
+    else
+        link_block(arena, b);
     return b + 1;
 }
 
 void *sb_alloc_raw(sb_arena *arena, size_t count, size_t size) {
     size_t bytes = total_bytes(arena, count, size);
-    if (bytes >= OWN_BLOCK_BYTES)
+    if (bytes >= OWN_BLOCK_BYTES && bytes >= arena->page_bytes / SHARES_OF_A_PAGE)
         return own_block(arena, NULL, bytes);
     bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (bytes > arena->free_bytes) {
         arena->free_at = own_block(arena, NULL, arena->page_bytes);
         arena->free_bytes = arena->page_bytes;
-        arena->page_bytes = SB_MIN(arena->page_bytes * 2, LARGEST_PAGE_BYTES);
+        arena->page_bytes = SB_MIN(arena->page_bytes * 2, LARGE_BLOCK_BYTES);
     }
     arena->free_at += bytes;
     arena->free_bytes -= bytes;
@@ -199,9 +216,20 @@ void *sb_array_grow(sb_arena *arena, void *items, uint32_t count, uint32_t *capa
     size_t bytes = total_bytes(arena, (size_t)wanted, size);
 
     bool has_own_block = *capacity * size >= OWN_BLOCK_BYTES;
-    void *grown = has_own_block ? own_block(arena, items, bytes) : sb_alloc_raw(arena, bytes, 1);
+    void *grown =
+        bytes < OWN_BLOCK_BYTES ? sb_alloc_raw(arena, bytes, 1) : own_block(arena, has_own_block ? items : NULL, bytes);
     if (!has_own_block && count)
         memcpy(grown, items, count * size);
     *capacity = (uint32_t)wanted;
     return grown;
+}
+
+void *sb_array_hand_over(sb_arena *arena, void *items, uint32_t count, uint32_t capacity, size_t size) {
+    if (!capacity || count * size < OWN_BLOCK_BYTES)
+        return sb_clone(arena, items, count, size);
+    block *b = (block *)own_block(arena, items, count * size) - 1;
+    b->next->previous = b->previous;
+    b->previous->next = b->next;
+    link_block(arena, b);
+    return b + 1;
 }

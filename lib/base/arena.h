@@ -66,6 +66,13 @@ SB_NEVER_NULL void *sb_array_grow(sb_arena *arena, void *items, uint32_t count, 
 #define SB_UNSHARE(arena, array)                                                                                       \
     ((array)->at = sb_clone(arena, (array)->at, (array)->count, sizeof *(array)->at), (void)((array)->capacity = 0))
 
+SB_NEVER_NULL void *sb_array_hand_over(sb_arena *arena, void *items, uint32_t count, uint32_t capacity, size_t size);
+
+// The same for an array that has grown in another arena, which gives it up: so a large one moves without a copy.
+#define SB_HAND_OVER(arena, array)                                                                                     \
+    ((array)->at = sb_array_hand_over(arena, (array)->at, (array)->count, (array)->capacity, sizeof *(array)->at),     \
+     (void)((array)->capacity = 0))
+
 #define SB_LAST(array) ((array).at[(array).count - 1])
 
 // for each item of an array, by pointer:  SB_EACH(const sb_node, node, asset->nodes) ...
