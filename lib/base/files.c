@@ -26,10 +26,19 @@ static double os_modified_s(const sb_disk *disk, const char *path) {
 const sb_disk sb_os_disk = {os_kind, os_list, os_read, os_modified_s};
 
 sb_files sb_files_on(sb_arena *arena, const sb_disk *disk) {
-    return (sb_files){.arena = arena, .disk = disk ? disk : &sb_os_disk, .listed.arena = arena, .names.arena = arena};
+    sb_map empty = {.arena = arena};
+    return (sb_files){
+        .arena = arena, .disk = disk ? disk : &sb_os_disk, .kinds = empty, .listed = empty, .names = empty};
 }
 
 // ---- Lookup
+
+static sb_file_kind kind_once(sb_files *files, const char *path) {
+    uint32_t kind = sb_map_get(&files->kinds, sb_str_of(path));
+    if (kind == SB_NONE)
+        sb_map_put(&files->kinds, sb_str_of(path), kind = files->disk->kind(files->disk, path));
+    return (sb_file_kind)kind;
+}
 
 static sb_str folded_key(sb_files *files, const char *folder, const char *name) {
     return sb_str_of(sb_path_join(files->arena, folder, sb_utf8_fold(files->arena, sb_str_of(name))));
@@ -60,12 +69,12 @@ static const char *match(sb_files *files, const char *folder, const char *name) 
 // The path has the folder's own spelling even where any would do, so that every system gives the same result.
 static const char *find_part(sb_files *files, const char *folder, const char *part, sb_file_kind kind) {
     const char *path = sb_path_join(files->arena, folder, part);
-    bool exists = files->disk->kind(files->disk, path) == kind;
+    bool exists = kind_once(files, path) == kind;
     const char *name = exists && !SB_OS_IGNORES_CASE ? NULL : match(files, folder, part);
     if (!name)
         return exists ? path : NULL;
     path = sb_path_join(files->arena, folder, name);
-    return files->disk->kind(files->disk, path) == kind ? path : NULL;
+    return kind_once(files, path) == kind ? path : NULL;
 }
 
 // By the text alone, as Windows does, so that one file has one path.

@@ -18,10 +18,11 @@ typedef struct sb_disk {
 
 extern const sb_disk sb_os_disk;
 
-// A disk, with each folder listed at most once.
+// A disk, with each folder listed, and each path looked for, at most once.
 typedef struct sb_files {
     sb_arena *arena; // owns the paths that lookups return
     const sb_disk *disk;
+    sb_map kinds;  // a path to its sb_file_kind
     sb_map listed; // the folders whose names are in `names`
     sb_map names;  // "folder/folded name" to an index into `real_names`
     sb_names real_names;

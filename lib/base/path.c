@@ -3,10 +3,9 @@
 #include "base/unicode.h"
 
 const char *sb_path_name(const char *path) {
-    const char *name = path;
-    for (const char *c = path; *c; c++)
-        if (sb_is_slash(*c))
-            name = c + 1;
+    const char *name = path + strlen(path);
+    while (name > path && !sb_is_slash(name[-1]))
+        name--;
     return name;
 }
 
@@ -45,7 +44,13 @@ bool sb_path_is_absolute(const char *path) {
 const char *sb_path_join(sb_arena *arena, const char *folder, const char *name) {
     if (!*folder || sb_path_is_absolute(name))
         return sb_copy(arena, name);
-    return sb_sprintf(arena, "%s%s%s", folder, sb_is_slash(folder[strlen(folder) - 1]) ? "" : "/", name);
+    size_t folder_size = strlen(folder), name_size = strlen(name) + 1;
+    size_t name_at = folder_size + !sb_is_slash(folder[folder_size - 1]);
+    char *path = memcpy(sb_alloc_raw(arena, name_at + name_size, 1), folder, folder_size);
+    if (name_at > folder_size)
+        path[folder_size] = '/';
+    memcpy(path + name_at, name, name_size);
+    return path;
 }
 
 // Windows opens these in every folder, whatever extension follows.

@@ -20,7 +20,7 @@ static bool has_forbidden_character(sb_str name) {
 
 static sb_str take_alternative(sb_str *rest) {
     size_t size = 0;
-    while (size < rest->size && !sb_str_starts(sb_str_skip(*rest, size), "??"))
+    while (size < rest->size && !(rest->at[size] == '?' && sb_str_starts(sb_str_skip(*rest, size), "??")))
         size++;
     sb_str name = sb_str_trim(sb_str_first(*rest, size));
     *rest = sb_str_skip(*rest, size + 2);

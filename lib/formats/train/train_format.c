@@ -29,6 +29,8 @@ static bool is_named(const char *path, const char *name) {
 
 static bool claims(sb_importer *importer, const char *path) {
     static const char *const names[] = {"train.dat", "extensions.cfg", "train.xml"};
+    if (sb_has_extension(path, "csv b3d x animated")) // objects come in thousands; do not ask the disk about each
+        return false;
     bool is_folder = is_kind(importer, path, SB_FILE_FOLDER);
     for (size_t i = 0; i < SB_COUNT(names); i++)
         if (is_folder ? sb_files_find(importer->files, path, sb_str_of(names[i])) != NULL : is_named(path, names[i]))
