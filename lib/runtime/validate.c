@@ -61,9 +61,9 @@ static const char *check_mesh(validator *v, const sb_mesh *mesh, uint32_t index)
     REQUIRE(mesh->name, "it has no name");
     REQUIRE(!mesh->colors.count || mesh->colors.count == mesh->vertices.count, "colours do not match vertices");
     SB_EACH (const sb_vertex, vertex, mesh->vertices) {
-        sb_vec3 p = sb_vec3_load(vertex->position);
-        REQUIRE(isfinite(p.x + p.y + p.z + vertex->uv[0] + vertex->uv[1]), "a vertex is not finite");
-        REQUIRE(is_unit(sb_vec3_load(vertex->normal), 0.005), "a normal is not of unit length");
+        const float *p = vertex->position, *n = vertex->normal; // spelt out, since this file's calls are not inlined
+        REQUIRE(isfinite((double)p[0] + p[1] + p[2] + vertex->uv[0] + vertex->uv[1]), "a vertex is not finite");
+        REQUIRE(fabsf(n[0] * n[0] + n[1] * n[1] + n[2] * n[2] - 1) <= 0.01F, "a normal is not of unit length");
     }
     SB_EACH (const uint32_t, vertex, mesh->indices)
         REQUIRE(*vertex < mesh->vertices.count, "an index is past the last vertex");

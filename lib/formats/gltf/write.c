@@ -53,7 +53,7 @@ void sb_gltf_extras(sb_json *json, const char *text) {
     sb_json_end_object(json);
 }
 
-uint32_t sb_gltf_view(gltf_writer *w, const void *data, size_t size, gltf_usage usage, uint32_t stride) {
+uint32_t sb_gltf_blank_view(gltf_writer *w, void **data, size_t size, gltf_usage usage, uint32_t stride) {
     sb_json *json = sb_gltf_begin(w, GLTF_VIEWS);
     sb_json_integer(json, "buffer", 0);
     sb_json_integer(json, "byteOffset", w->binary.bytes.count);
@@ -63,9 +63,18 @@ uint32_t sb_gltf_view(gltf_writer *w, const void *data, size_t size, gltf_usage 
     if (usage != GLTF_DATA)
         sb_json_integer(json, "target", usage);
     sb_json_end_object(json);
-    sb_put(&w->binary, data, size);
-    sb_pad(&w->binary, 4, 0);
+    size_t padding = -size % 4;
+    uint8_t *bytes = SB_EXTEND(w->arena, &w->binary.bytes, size + padding);
+    memset(bytes + size, 0, padding);
+    *data = bytes;
     return w->lists[GLTF_VIEWS].count - 1;
+}
+
+uint32_t sb_gltf_view(gltf_writer *w, const void *data, size_t size, gltf_usage usage, uint32_t stride) {
+    void *blank;
+    uint32_t view = sb_gltf_blank_view(w, &blank, size, usage, stride);
+    memcpy(blank, data, size);
+    return view;
 }
 
 uint32_t sb_gltf_accessor(gltf_writer *w, gltf_accessor accessor) {
@@ -190,12 +199,17 @@ static void put_document(gltf_writer *w, sb_writer *out) {
     sb_json_end_object(&json);
 }
 
-static void put_glb(gltf_writer *w, sb_writer *out) {
-    size_t size = w->binary.bytes.count + 1024U;
-    for (size_t i = 0; i < GLTF_LIST_COUNT; i++)
-        size += w->lists[i].text.bytes.count;
-    SB_RESERVE(out->arena, &out->bytes, size);
+// The buffer moves up to make room, which costs far less than fresh memory for a second copy of it.
+static sb_bytes in_front_of_buffer(gltf_writer *w, sb_bytes head) {
+    sb_bytes *buffer = &w->binary.bytes;
+    SB_RESERVE(w->arena, buffer, head.count);
+    memmove(buffer->at + head.count, buffer->at, buffer->count);
+    memcpy(buffer->at, head.at, head.count);
+    buffer->count += head.count;
+    return *buffer;
+}
 
+static void put_glb(gltf_writer *w, sb_writer *out) {
     const uint32_t header[] = {GLB_MAGIC, 2, 0, 0, GLB_JSON};
     for (size_t i = 0; i < SB_COUNT(header); i++)
         sb_put_u32(out, header[i]);
@@ -205,7 +219,7 @@ static void put_glb(gltf_writer *w, sb_writer *out) {
     if (w->binary.bytes.count) {
         sb_put_u32(out, w->binary.bytes.count);
         sb_put_u32(out, GLB_BINARY);
-        sb_put(out, w->binary.bytes.at, w->binary.bytes.count);
+        out->bytes = in_front_of_buffer(w, out->bytes);
     }
     sb_patch_u32(out, 8, out->bytes.count);
 }

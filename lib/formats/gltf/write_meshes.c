@@ -17,8 +17,7 @@ typedef struct mesher {
 
     // Of the part in hand.
     sb_indices places; // for each of the mesh's vertices, its number in the part; SB_NONE between parts
-    sb_indices used, indices;
-    sb_bytes bytes;
+    sb_indices used;   // the other way round
 } mesher;
 
 uint32_t sb_gltf_surface(gltf_writer *w, gltf_surface surface) {
@@ -28,44 +27,47 @@ uint32_t sb_gltf_surface(gltf_writer *w, gltf_surface surface) {
     return *index;
 }
 
-static void *room_for(mesher *m, size_t count, size_t size) {
-    SB_RESERVE(m->arena, &m->bytes, count * size);
-    return m->bytes.at;
+static void renumber(mesher *m, const sb_mesh *mesh, const sb_part *part) {
+    size_t more = mesh->vertices.count - SB_MIN(m->places.count, mesh->vertices.count);
+    memset(SB_EXTEND(m->arena, &m->places, more), 0xFF, more * sizeof *m->places.at);
+    m->used.count = 0;
+    SB_RESERVE(m->arena, &m->used, SB_MIN(part->index_count, mesh->vertices.count));
+    uint32_t *places = m->places.at, *used = m->used.at, count = 0;
+    const uint32_t *index = mesh->indices.at + part->first_index;
+    for (const uint32_t *end = index + part->index_count; index < end; index++) {
+        if (places[*index] == SB_NONE) {
+            places[*index] = count;
+            used[count++] = *index;
+        }
+    }
+    m->used.count = count;
 }
 
-static void renumber(mesher *m, const sb_mesh *mesh, const sb_part *part) {
-    while (m->places.count < mesh->vertices.count)
-        SB_PUSH(m->arena, &m->places, SB_NONE);
-    m->used.count = m->indices.count = 0;
-    SB_RESERVE(m->arena, &m->used, SB_MIN(part->index_count, mesh->vertices.count) + 1U);
-    uint32_t *out = SB_EXTEND(m->arena, &m->indices, part->index_count);
-    for (uint32_t i = 0; i < part->index_count; i++) {
-        uint32_t vertex = mesh->indices.at[part->first_index + i];
-        if (m->places.at[vertex] == SB_NONE)
-            m->places.at[vertex] = SB_PUSH(m->arena, &m->used, vertex);
-        out[i] = m->places.at[vertex];
-    }
+static void forget_numbers(mesher *m) {
     SB_EACH (const uint32_t, vertex, m->used)
         m->places.at[*vertex] = SB_NONE;
 }
 
 static uint32_t put_vertices(mesher *m, const sb_mesh *mesh) {
-    sb_vertex *vertices = room_for(m, m->used.count, sizeof *vertices);
+    void *data;
+    gltf_accessor accessor = {.count = m->used.count, .width = 3, .component = GLTF_F32};
+    accessor.view =
+        sb_gltf_blank_view(m->w, &data, m->used.count * sizeof(sb_vertex), GLTF_VERTICES, sizeof(sb_vertex));
     sb_box box = SB_BOX_EMPTY;
     for (uint32_t i = 0; i < m->used.count; i++) {
-        sb_vertex *v = &vertices[i];
-        *v = mesh->vertices.at[m->used.at[i]];
-        sb_vec3 position = sb_vec3_load(v->position), normal = sb_vec3_load(v->normal);
-        if (fabs(position.x) + fabs(position.y) + fabs(position.z) > 1e30)
-            for (size_t k = 0; k < 3; k++)
-                v->position[k] = gltf_float(v->position[k]);
+        const sb_vertex *source = &mesh->vertices.at[m->used.at[i]];
+        sb_vertex *v = (sb_vertex *)data + i;
+        *v = *source;
+        sb_vec3 position = sb_vec3_load(source->position), normal = sb_vec3_load(source->normal);
+        if (fabs(position.x) + fabs(position.y) + fabs(position.z) > 1e30) {
+            position = (sb_vec3){gltf_float(position.x), gltf_float(position.y), gltf_float(position.z)};
+            sb_vec3_store(v->position, position);
+        }
         if (fabs(sb_dot(normal, normal) - 1) > 1e-4)
             sb_vec3_store(v->normal, sb_unit_or(normal, (sb_vec3){0, 1, 0}));
-        sb_box_add(&box, sb_vec3_load(v->position));
+        sb_box_add(&box, position);
     }
 
-    gltf_accessor accessor = {.count = m->used.count, .width = 3, .component = GLTF_F32};
-    accessor.view = sb_gltf_view(m->w, vertices, m->used.count * sizeof *vertices, GLTF_VERTICES, sizeof *vertices);
     gltf_accessor normal = accessor, uv = accessor;
     accessor.min = (double[]){box.min.x, box.min.y, box.min.z};
     accessor.max = (double[]){box.max.x, box.max.y, box.max.z};
@@ -80,35 +82,31 @@ static uint32_t put_vertices(mesher *m, const sb_mesh *mesh) {
 
 // Eight bits are too few for linear light.
 static uint32_t put_colors(mesher *m, const sb_mesh *mesh, bool *has_alpha) {
-    uint16_t(*colors)[4] = room_for(m, m->used.count, sizeof *colors);
+    void *data;
+    uint32_t view = sb_gltf_blank_view(m->w, &data, m->used.count * sizeof(uint16_t[4]), GLTF_VERTICES, 0);
+    uint16_t(*colors)[4] = data;
     for (uint32_t i = 0; i < m->used.count; i++) {
         sb_rgba c = mesh->colors.at[m->used.at[i]];
         memcpy(colors[i], (uint16_t[]){m->linear[c.r], m->linear[c.g], m->linear[c.b], (uint16_t)(c.a * 257)},
                sizeof *colors);
         *has_alpha |= c.a < 255;
     }
-    uint32_t view = sb_gltf_view(m->w, colors, m->used.count * sizeof *colors, GLTF_VERTICES, 0);
     return sb_gltf_accessor(m->w, (gltf_accessor){view, 0, m->used.count, 4, GLTF_U16, .normalized = true});
 }
 
-static uint32_t put_indices(mesher *m, bool reversed) {
-    uint32_t *wide = m->indices.at, count = m->indices.count;
-    for (uint32_t i = 0; reversed && i < count; i += 3) {
-        uint32_t second = wide[i + 1];
-        wide[i + 1] = wide[i + 2];
-        wide[i + 2] = second;
+static uint32_t put_indices(mesher *m, const uint32_t *indices, uint32_t count, bool reversed) {
+    static const int to_mirror_corner[] = {0, 1, -1};
+    bool wide = m->used.count > UINT16_MAX; // that index itself would restart the primitive
+    void *data;
+    uint32_t view = sb_gltf_blank_view(m->w, &data, (size_t)count * (wide ? 4 : 2), GLTF_INDICES, 0);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t place = m->places.at[indices[reversed ? i + to_mirror_corner[i % 3] : i]];
+        if (wide)
+            ((uint32_t *)data)[i] = place;
+        else
+            ((uint16_t *)data)[i] = (uint16_t)place;
     }
-    gltf_accessor accessor = {.count = count, .width = 1, .component = GLTF_U32};
-    if (m->used.count > UINT16_MAX) { // that index itself would restart the primitive
-        accessor.view = sb_gltf_view(m->w, wide, count * sizeof *wide, GLTF_INDICES, 0);
-    } else {
-        uint16_t *narrow = room_for(m, count, sizeof *narrow);
-        for (uint32_t i = 0; i < count; i++)
-            narrow[i] = (uint16_t)wide[i];
-        accessor.view = sb_gltf_view(m->w, narrow, count * sizeof *narrow, GLTF_INDICES, 0);
-        accessor.component = GLTF_U16;
-    }
-    return sb_gltf_accessor(m->w, accessor);
+    return sb_gltf_accessor(m->w, (gltf_accessor){view, 0, count, 1, wide ? GLTF_U32 : GLTF_U16});
 }
 
 static const geometry *geometry_of(mesher *m, uint32_t index, bool inside_out) {
@@ -124,7 +122,9 @@ static const geometry *geometry_of(mesher *m, uint32_t index, bool inside_out) {
         renumber(m, mesh, part);
         g->position = put_vertices(m, mesh);
         g->color = mesh->colors.count ? put_colors(m, mesh, &g->has_alpha) : SB_NONE;
-        g->indices = put_indices(m, inside_out && part->primitive == SB_TRIANGLES);
+        g->indices = put_indices(m, mesh->indices.at + part->first_index, part->index_count,
+                                 inside_out && part->primitive == SB_TRIANGLES);
+        forget_numbers(m);
     }
     return *known;
 }

@@ -119,6 +119,8 @@ void sb_gltf_uri(gltf_writer *w, sb_json *json, const char *name);
 typedef enum gltf_usage { GLTF_DATA = 0, GLTF_VERTICES = 34962, GLTF_INDICES = 34963 } gltf_usage;
 // Copies bytes into the buffer, and returns their view. `stride` may be 0.
 uint32_t sb_gltf_view(gltf_writer *w, const void *data, size_t size, gltf_usage usage, uint32_t stride);
+// The same, for bytes that the caller fills in at `*data` before the next view is made. They are aligned for floats.
+uint32_t sb_gltf_blank_view(gltf_writer *w, void **data, size_t size, gltf_usage usage, uint32_t stride);
 
 typedef struct gltf_accessor {
     uint32_t view, offset, count, width;
