@@ -255,8 +255,9 @@ static void add_batch(sb_mz_site *site, const batch *b) {
     const char *name = b->first->head.name ? b->first->head.name : "triangles";
     uint32_t index = add_ranged_node(site, name, &b->first->head, sb_affine_translation(b->first->centre));
     sb_node *node = &site->builder.asset.nodes.at[index];
-    sb_mesh mesh = sb_mz_weld(scene->arena, scratch, corners, b->corner_count);
-    mesh.name = node->name;
+    sb_mesh mesh = {.name = node->name, .vertices = {.at = corners, .count = b->corner_count}};
+    mesh.indices = sb_mz_weld(scene->arena, scratch, corners, &mesh.vertices.count);
+    SB_UNSHARE(scene->arena, &mesh.vertices);
     sb_mesh_close_part(scene->arena, &mesh, SB_TRIANGLES, b->material);
     node->mesh = SB_PUSH(scene->arena, &scene->meshes, mesh);
     sb_arena_free(scratch);

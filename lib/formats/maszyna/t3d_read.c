@@ -19,6 +19,7 @@ typedef struct t3d_reader {
     sb_mz_submodel part;
     bool has_matrix, has_vertices, has_user_data;
     sb_indices indices, masks;
+    uint32_t groups; // all of the masks together
     SB_ARRAY(sb_vertex) corners;
 } t3d_reader;
 
@@ -61,8 +62,11 @@ static void read_triangle(t3d_reader *r) {
     int64_t mask = (int64_t)sb_mz_number(&r->in);
     sb_location where = r->in.where;
     sb_vertex corners[3];
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 3; i++) {
         corners[i] = read_vertex(r, mask == -1);
+        for (int axis = 0; axis < 3; axis++)
+            corners[i].position[axis] += 0.0F; // -0 is the same place as 0
+    }
     sb_vec3 normal = sb_mz_face_normal(&corners[0], &corners[1], &corners[2]);
     if (r->in.failed || sb_dot(normal, normal) == 0)
         return;
@@ -71,8 +75,18 @@ static void read_triangle(t3d_reader *r) {
                      "a triangle has an edge of more than 1000 m; it is left out, as in the simulator");
         return;
     }
+    uint32_t groups = mask == -1 ? 0 : (uint32_t)mask;
+    if (!groups)
+        sb_mz_shade_flat(corners, normal);
+    r->groups |= groups;
+    SB_PUSH(r->in.arena, &r->masks, groups);
     memcpy(SB_EXTEND(r->in.arena, &r->corners, 3), corners, sizeof corners);
-    SB_PUSH(r->in.arena, &r->masks, mask == -1 ? 0 : (uint32_t)mask);
+}
+
+static void keep_corners(t3d_reader *r) {
+    SB_HAND_OVER(r->scene_arena, &r->corners);
+    r->part.mesh.vertices.at = r->corners.at;
+    r->part.mesh.vertices.count = r->corners.count;
 }
 
 static void read_list(t3d_reader *r, uint32_t count) {
@@ -83,17 +97,17 @@ static void read_list(t3d_reader *r, uint32_t count) {
     if (!r->masks.count)
         return;
     sb_arena *scratch = sb_arena_child(r->in.arena);
-    sb_mz_smooth(scratch, r->corners.at, r->masks.at, r->masks.count);
-    r->part.mesh = sb_mz_weld(r->scene_arena, scratch, r->corners.at, r->corners.count);
+    if (r->groups)
+        sb_mz_smooth(scratch, r->corners.at, r->masks.at, r->masks.count);
+    r->part.mesh = (sb_mesh){.indices = sb_mz_weld(r->scene_arena, scratch, r->corners.at, &r->corners.count)};
+    keep_corners(r);
     sb_arena_free(scratch);
 }
 
 static void keep_as_read(t3d_reader *r) {
     sb_mesh *mesh = &r->part.mesh;
-    mesh->vertices.at = r->corners.at;
-    mesh->vertices.count = r->corners.count;
+    keep_corners(r);
     mesh->indices = r->indices;
-    SB_UNSHARE(r->scene_arena, &mesh->vertices);
     SB_UNSHARE(r->scene_arena, &mesh->indices);
     sb_mz_mend_normals(mesh, r->part.primitive);
 }
@@ -343,7 +357,7 @@ static void begin_submodel(t3d_reader *r) {
     r->part = sb_mz_submodel_default();
     r->part.where = r->in.where;
     r->has_matrix = r->has_vertices = r->has_user_data = false;
-    r->indices.count = r->masks.count = r->corners.count = 0;
+    r->indices.count = r->masks.count = r->corners.count = r->groups = 0;
     if (!sb_mz_until(&r->in, "none"))
         return;
     const char *parent = sb_mz_text(&r->in, r->in.arena);

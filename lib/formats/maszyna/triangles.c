@@ -27,31 +27,88 @@ static bool has_normal(const sb_vertex *vertex) {
     return vertex->normal[0] != 0 || vertex->normal[1] != 0 || vertex->normal[2] != 0;
 }
 
-// For each vertex, the next one whose first `size` bytes are the same, or SB_NONE.
-static uint32_t *link_equals(sb_arena *scratch, const sb_vertex *vertices, uint32_t count, size_t size) {
-    size_t capacity = 16;
-    while (capacity < (size_t)count * 2)
-        capacity *= 2;
-    uint32_t *table = memset(sb_alloc_raw(scratch, capacity, sizeof *table), 0xFF, capacity * sizeof *table);
-    uint32_t *next = sb_alloc_raw(scratch, count, sizeof *next);
-    for (uint32_t i = count; i--;) {
-        size_t slot = sb_hash(&vertices[i], size) & (capacity - 1);
-        while (table[slot] != SB_NONE && memcmp(&vertices[table[slot]], &vertices[i], size) != 0)
-            slot = (slot + 1) & (capacity - 1);
-        next[i] = table[slot];
-        table[slot] = i;
+static void prefetch(const void *address) {
+#ifdef __GNUC__
+    __builtin_prefetch(address, 1);
+#else
+    (void)address;
+#endif
+}
+
+// A set of vertices, told apart by their first `key_bytes`. A large one misses the cache at every step, so a vertex's
+// hash is taken and its slot fetched some steps early, and the bits that an index leaves free hold more of the hash:
+// unequal vertices are seldom compared.
+enum { STEPS_EARLY = 16 };
+
+typedef struct vertex_set {
+    const sb_vertex *vertices;
+    uint32_t count;
+    size_t key_bytes;
+    uint32_t *slots; // an index plus one, or 0
+    size_t slot_mask;
+    uint32_t index_mask;
+    uint64_t hashes[STEPS_EARLY];
+} vertex_set;
+
+static inline void look_ahead(vertex_set *set, size_t index) {
+    if (index >= set->count)
+        return;
+    uint64_t hash = set->hashes[index % STEPS_EARLY] = sb_hash(&set->vertices[index], set->key_bytes);
+    prefetch(&set->slots[hash & set->slot_mask]);
+}
+
+static vertex_set empty_set(sb_arena *scratch, const sb_vertex *vertices, uint32_t count, size_t key_bytes) {
+    vertex_set set = {vertices, count, key_bytes, .slot_mask = 15};
+    while (set.slot_mask / 3 * 2 < count)
+        set.slot_mask = set.slot_mask * 2 + 1;
+    set.index_mask = (uint32_t)set.slot_mask;
+    set.slots = SB_NEW(scratch, uint32_t, set.slot_mask + 1);
+    for (size_t i = 0; i < STEPS_EARLY; i++)
+        look_ahead(&set, i);
+    return set;
+}
+
+// Must be called for each vertex in order. Returns the member that equals it; or `as`, where it will be from now on.
+static inline uint32_t find_or_add(vertex_set *set, uint32_t index, uint32_t as) {
+    uint64_t hash = set->hashes[index % STEPS_EARLY];
+    look_ahead(set, (size_t)index + STEPS_EARLY);
+    uint32_t tag = (uint32_t)(hash >> 32) & ~set->index_mask;
+    size_t slot = hash & set->slot_mask;
+    for (uint32_t found; (found = set->slots[slot]); slot = (slot + 1) & set->slot_mask) {
+        uint32_t member = (found & set->index_mask) - 1;
+        if ((found & ~set->index_mask) == tag && !memcmp(&set->vertices[member], &set->vertices[index], set->key_bytes))
+            return member;
+    }
+    set->slots[slot] = tag | (as + 1);
+    return as;
+}
+
+// For each corner, the next one at the same place, or SB_NONE.
+static uint32_t *link_places(sb_arena *scratch, const sb_vertex *corners, uint32_t count) {
+    vertex_set places = empty_set(scratch, corners, count, sizeof corners->position);
+    uint32_t *next = sb_alloc_raw(scratch, count, sizeof *next), *last = sb_alloc_raw(scratch, count, sizeof *last);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t first = find_or_add(&places, i, i);
+        if (first != i)
+            next[last[first]] = i;
+        last[first] = i;
+        next[i] = SB_NONE;
     }
     return next;
+}
+
+void sb_mz_shade_flat(sb_vertex corners[3], sb_vec3 face_normal) {
+    sb_vec3 once = sb_unit_or(face_normal, up), normal = sb_unit_or(once, once);
+    for (int i = 0; i < 3; i++)
+        if (!has_normal(&corners[i]))
+            sb_vec3_store(corners[i].normal, normal);
 }
 
 // A corner takes the sum over the later faces at its place that share a group with its own, and hands it to them. A
 // face that points against the sum stays out, so that the two sides of a sheet do not cancel.
 void sb_mz_smooth(sb_arena *scratch, sb_vertex *corners, const uint32_t *masks, uint32_t triangle_count) {
     uint32_t count = 3 * triangle_count;
-    for (uint32_t i = 0; i < count; i++)
-        for (int axis = 0; axis < 3; axis++)
-            corners[i].position[axis] += 0.0F; // -0 is the same place as 0
-    const uint32_t *next = link_equals(scratch, corners, count, sizeof corners->position);
+    const uint32_t *next = link_places(scratch, corners, count);
     sb_vec3 *faces = sb_alloc_raw(scratch, triangle_count, sizeof *faces);
     for (uint32_t i = 0; i < count; i += 3)
         faces[i / 3] = sb_unit_or(sb_mz_face_normal(&corners[i], &corners[i + 1], &corners[i + 2]), up);
@@ -63,7 +120,7 @@ void sb_mz_smooth(sb_arena *scratch, sb_vertex *corners, const uint32_t *masks, 
         uint32_t mask = masks[i / 3], sharer_count = 1;
         sb_vec3 sum = faces[i / 3];
         sharers[0] = i;
-        for (uint32_t other = mask ? next[i] : SB_NONE; other != SB_NONE; other = next[other]) {
+        for (uint32_t other = next[i]; other != SB_NONE; other = next[other]) {
             if (masks[other / 3] & mask && sb_dot(sum, faces[other / 3]) > -0.99) {
                 sum = sb_add(sum, faces[other / 3]);
                 sharers[sharer_count++] = other;
@@ -75,25 +132,17 @@ void sb_mz_smooth(sb_arena *scratch, sb_vertex *corners, const uint32_t *masks, 
     }
 }
 
-sb_mesh sb_mz_weld(sb_arena *arena, sb_arena *scratch, const sb_vertex *corners, uint32_t count) {
-    const uint32_t *next = link_equals(scratch, corners, count, sizeof *corners);
+sb_indices sb_mz_weld(sb_arena *arena, sb_arena *scratch, sb_vertex *corners, uint32_t *count) {
+    sb_indices indices = {.at = sb_alloc_raw(arena, *count, sizeof(uint32_t)), .count = *count};
+    vertex_set set = empty_set(scratch, corners, *count, sizeof *corners);
     uint32_t distinct = 0;
-    for (uint32_t i = 0; i < count; i++)
-        distinct += next[i] == SB_NONE;
-    sb_mesh mesh = {
-        .vertices.at = sb_alloc_raw(arena, distinct, sizeof(sb_vertex)),
-        .indices = {.at = sb_alloc_raw(arena, count, sizeof(uint32_t)), .count = count},
-    };
-    memset(mesh.indices.at, 0xFF, count * sizeof(uint32_t));
-    for (uint32_t i = 0; i < count; i++) {
-        if (mesh.indices.at[i] == SB_NONE) {
-            mesh.indices.at[i] = mesh.vertices.count;
-            mesh.vertices.at[mesh.vertices.count++] = corners[i];
-        }
-        if (next[i] != SB_NONE)
-            mesh.indices.at[next[i]] = mesh.indices.at[i];
+    for (uint32_t i = 0; i < indices.count; i++) {
+        indices.at[i] = find_or_add(&set, i, distinct);
+        if (indices.at[i] == distinct)
+            corners[distinct++] = corners[i];
     }
-    return mesh;
+    *count = distinct;
+    return indices;
 }
 
 void sb_mz_mend_normals(sb_mesh *mesh, sb_primitive primitive) {

@@ -13,9 +13,11 @@ void sb_mz_triangle_corners(sb_mz_topology topology, uint32_t triangle, uint32_t
 // Not of unit length, and zero if the three corners enclose no area.
 sb_vec3 sb_mz_face_normal(const sb_vertex *a, const sb_vertex *b, const sb_vertex *c);
 
-// Gives a normal to each corner that has none, as T3D's smoothing groups say. `masks` has one for each triangle.
+// These give a normal to each corner that has none: for a triangle in no smoothing group, and then for all the others.
+// `masks` has one for each triangle. No position may hold a negative zero.
+void sb_mz_shade_flat(sb_vertex corners[3], sb_vec3 face_normal);
 void sb_mz_smooth(sb_arena *scratch, sb_vertex *corners, const uint32_t *masks, uint32_t triangle_count);
-// A mesh in `arena`, without parts, of these corners with the equal ones joined.
-sb_mesh sb_mz_weld(sb_arena *arena, sb_arena *scratch, const sb_vertex *corners, uint32_t count);
+// Joins the equal ones of a list of corners, in place, and returns the vertex of each in `arena`.
+sb_indices sb_mz_weld(sb_arena *arena, sb_arena *scratch, sb_vertex *corners, uint32_t *count);
 // Brings normals to unit length. A vertex without one gets that of its first face, or else points up.
 void sb_mz_mend_normals(sb_mesh *mesh, sb_primitive primitive);
