@@ -24,6 +24,17 @@ static inline sb_lines sb_lines_of(const char *file, sb_str text) {
     return (sb_lines){.file = file, .rest = text};
 }
 bool sb_lines_next(sb_lines *lines);
+// The same, for a reader that has looked ahead and found no line end before `at`, which is not the text's last byte.
+static inline void sb_lines_next_through(sb_lines *lines, const char *at) {
+    const char *lf = at + (*at == '\r');
+    if (*lf != '\n') {
+        sb_lines_next(lines);
+        return;
+    }
+    lines->line = sb_str_between(lines->rest.at, at);
+    lines->rest = sb_str_between(lf + 1, lines->rest.at + lines->rest.size);
+    lines->number++;
+}
 // The place of a byte of the current line.
 static inline sb_location sb_lines_at(const sb_lines *lines, const char *at) {
     return (sb_location){lines->file, lines->number, (uint32_t)(at - lines->line.at) + 1};

@@ -1,6 +1,6 @@
 #include "formats/bve_object/statements.h"
 
-#include "base/number.h"
+#include "base/digits.h"
 
 // ---- Comments
 
@@ -184,9 +184,68 @@ static bool next_row(sb_csv_scanner *s) {
     return true;
 }
 
+// ---- A short cut for nearly every line: a name and plain numbers, read in the one pass that finds the line's end
+
+static const char *after_spaces(const char *at, const char *stop) {
+    while (*at == ' ' && at < stop)
+        at++;
+    return at;
+}
+
+// Returns the first byte that is no part of the cells, or NULL.
+static const char *take_plain_cells(sb_csv_scanner *s, const char *at, const char *stop) {
+    uint32_t filled = 0;
+    for (s->arguments.count = 0;; at++) {
+        if ((at = after_spaces(at, stop)) >= stop)
+            return NULL;
+        SB_RESERVE(s->arena, &s->arguments, 1);
+        sb_csv_cell *cell = &s->arguments.at[s->arguments.count++];
+        const char *end = (uint8_t)*at > ',' ? sb_digits_decimal(at, &cell->number) : NULL;
+        cell->is_number = end != NULL;
+        cell->text = sb_str_between(at, end ? end : at);
+        if (end) {
+            filled = s->arguments.count;
+            at = after_spaces(end, stop);
+        }
+        if (*at != ',')
+            break;
+    }
+    s->arguments.count = filled;
+    return at;
+}
+
+// Takes nothing, and returns false, if the next line is not of that kind.
+static bool take_plain_row(sb_csv_scanner *s) {
+    sb_str rest = s->lines.rest;
+    if (rest.size <= SB_DIGITS_WINDOW || s->open_comment.line)
+        return false;
+    const char *stop = rest.at + rest.size - SB_DIGITS_WINDOW, *name = after_spaces(rest.at, stop), *at = name;
+    while ((uint8_t)((*at | 0x20) - 'a') < 26 && at < stop)
+        at++;
+    s->name = sb_str_between(name, at);
+    s->arguments.count = 0;
+    bool has_cells = at > name && *at == (s->b3d ? ' ' : ',');
+    if (has_cells && !(at = take_plain_cells(s, at + 1, stop)))
+        return false;
+    if (*at != '\r' && *at != '\n' && !(*at == ';' && (has_cells || at == rest.at)))
+        return false;
+    sb_lines_next_through(&s->lines, at);
+    s->row = (sb_csv_row){sb_str_between(rest.at, at), s->lines.number, 1};
+    s->comma_after_name = false;
+    return true;
+}
+
+static bool take_row(sb_csv_scanner *s) {
+    if (take_plain_row(s))
+        return true;
+    if (!next_row(s))
+        return false;
+    split_row(s);
+    return true;
+}
+
 bool sb_csv_next(sb_csv_scanner *scanner) {
-    while (next_row(scanner)) {
-        split_row(scanner);
+    while (take_row(scanner)) {
         if (scanner->name.size)
             return true;
         SB_EACH (const sb_csv_cell, cell, scanner->arguments)
