@@ -18,12 +18,14 @@
 #endif
 
 // Report a breach with SB_REPORT_LIMIT, which names the constant. docs/limits.md lists them.
-#define SB_LIMIT_FILE_BYTES 2147483648U // one source file, unpacked chunk or archive member
+#define SB_LIMIT_FILE_BYTES 2147483648U    // one source file, unpacked chunk or archive member
+#define SB_LIMIT_ARCHIVE_BYTES 8589934592U // all the members of an archive, or chunks of a package, once unpacked
+#define SB_LIMIT_PARAMETER_BYTES 65536U    // a word with its parameters put in, which could double at every level
 #define SB_LIMIT_INCLUDE_DEPTH 64U
 #define SB_LIMIT_NODES 10000000U // after includes and placements are expanded
 #define SB_LIMIT_GENERATED_TRIANGLES 50000000U
 #define SB_LIMIT_KEYFRAMES 20000000U // made from one file, whose channels may all name the same keys
 #define SB_LIMIT_FORMULA_NESTING 1000U
 #define SB_LIMIT_IMAGE_SIDE 16384U
-#define SB_LIMIT_INSTANCE_BYTES 4294967295U // the changing state of one model
+#define SB_LIMIT_INSTANCE_BYTES 4294967295U // the changing state of one model, or its records
 #define SB_LIMIT_RUN_STEPS 100000000U       // of one conversion or trace

@@ -3,6 +3,24 @@
 #include "base/hash.h"
 #include "base/path.h"
 
+bool sb_export_afford(sb_exporter *exporter, double triangles) {
+    return (exporter->copied_triangles += triangles) <= SB_LIMIT_GENERATED_TRIANGLES ||
+           SB_REPORT_LIMIT(exporter->diags, sb_in_file(exporter->path), SB_LIMIT_GENERATED_TRIANGLES,
+                           "triangles once every copy is written out");
+}
+
+bool sb_export_afford_every_copy(sb_exporter *exporter) {
+    const sb_scene *scene = exporter->scene;
+    double *indices = SB_NEW(exporter->arena, double, scene->assets.count);
+    for (uint32_t a = 0; a < scene->assets.count; a++) {
+        SB_EACH (const sb_node, node, scene->assets.at[a].nodes)
+            indices[a] += node->mesh == SB_NONE ? 0 : scene->meshes.at[node->mesh].indices.count;
+        SB_EACH (const sb_placement, placement, scene->assets.at[a].placements)
+            indices[a] += indices[placement->asset];
+    }
+    return sb_export_afford(exporter, indices[scene->entries.at[0].asset] / 3);
+}
+
 void sb_export_main(sb_exporter *exporter, sb_bytes bytes) {
     sb_outputs *outputs = &exporter->outputs;
     SB_RESERVE(exporter->arena, outputs, 1);

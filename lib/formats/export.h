@@ -15,7 +15,13 @@ typedef struct sb_exporter {
     const sb_options *options; // never NULL; its rate and tolerance are filled in
     sb_play play;              // the options' settings, drive, clock and rate
     sb_outputs outputs;
+    double copied_triangles;
 } sb_exporter;
+
+// For formats that write a mesh out again for each node that shows it. These count its triangles first, and return
+// false, with an error, past SB_LIMIT_GENERATED_TRIANGLES.
+bool sb_export_afford(sb_exporter *exporter, double triangles);
+bool sb_export_afford_every_copy(sb_exporter *exporter);
 
 // The bytes must live as long as the exporter's arena. Side files may come before or after the main one.
 void sb_export_main(sb_exporter *exporter, sb_bytes bytes);

@@ -98,6 +98,31 @@ static uint32_t read_asset(sb_importer *importer, const char *path, sb_location 
     return SB_NONE;
 }
 
+// What an asset comes to with all that it places.
+typedef struct extent {
+    double nodes;
+    uint32_t depth;
+} extent;
+typedef SB_ARRAY(extent) extents;
+
+// Each file is read once, so a few that each place the next twice cost nothing here, and stand for billions of nodes.
+static bool fits_limits(sb_importer *importer, uint32_t asset, sb_location where) {
+    extents *known = sb_import_state(importer, "extents", sizeof *known);
+    while (known->count <= asset) {
+        const sb_asset *next = &importer->scene->assets.at[known->count];
+        extent whole = {next->nodes.count};
+        SB_EACH (const sb_placement, placement, next->placements) {
+            whole.nodes += SB_MAX(known->at[placement->asset].nodes, 1);
+            whole.depth = SB_MAX(whole.depth, known->at[placement->asset].depth + 1);
+        }
+        SB_PUSH(importer->arena, known, whole);
+    }
+    if (known->at[asset].nodes > SB_LIMIT_NODES)
+        return SB_REPORT_LIMIT(importer->diags, where, SB_LIMIT_NODES, "nodes once placements are expanded");
+    return known->at[asset].depth <= SB_LIMIT_INCLUDE_DEPTH ||
+           SB_REPORT_LIMIT(importer->diags, where, SB_LIMIT_INCLUDE_DEPTH, "placements, one inside another");
+}
+
 uint32_t sb_import_asset(sb_importer *importer, const char *path, sb_location where) {
     uint32_t asset = sb_map_get(&importer->assets, sb_str_of(path));
     // A part that failed was only warned about. If the user asks for that very file, it is an error.
@@ -107,6 +132,8 @@ uint32_t sb_import_asset(sb_importer *importer, const char *path, sb_location wh
         return SB_NONE;
     asset = read_asset(importer, path, where);
     sb_import_leave(importer);
+    if (asset != SB_NONE && !fits_limits(importer, asset, sb_in_file(path)))
+        asset = SB_NONE;
     sb_map_put(&importer->assets, sb_str_of(path), SB_MIN(asset, FAILED));
     return asset;
 }

@@ -22,7 +22,7 @@ bool sb_is_archive(const char *path) {
     X(archive_read_support_filter_gzip) X(archive_read_support_filter_xz) X(archive_read_support_filter_zstd) \
     X(archive_read_support_format_7zip) X(archive_read_support_format_tar) X(archive_read_support_format_zip) \
     X(archive_write_close) X(archive_write_data) X(archive_write_header) X(archive_write_new) \
-    X(archive_write_open_memory) X(archive_write_set_format_zip)
+    X(archive_write_open_memory) X(archive_write_set_format_zip) X(archive_entry_size_is_set)
 // clang-format on
 #ifdef SB_ARCHIVE_FILE
 SB_LOADED_LIBRARY(libarchive, SB_ARCHIVE_FILE, FUNCTIONS)
@@ -70,13 +70,57 @@ typedef struct reading {
     struct archive *archive;
     const char *file;
     sb_diags *diags;
+    sb_bytes packed;
     sb_writer buffer;
     uint64_t total;
+    bool surveyed;
 } reading;
 
 static bool damaged(const reading *r) {
     return sb_fail(r->diags, SB_DIAG_DAMAGED, sb_in_file(r->file), "cannot unpack this archive: %s",
                    reason(r->lib, r->archive));
+}
+
+static bool open_archive(const reading *r) {
+    const libarchive *lib = r->lib;
+    int (*const supports[])(struct archive *) = {
+        lib->archive_read_support_format_zip,   lib->archive_read_support_format_7zip,
+        lib->archive_read_support_format_tar,   lib->archive_read_support_filter_xz,
+        lib->archive_read_support_filter_bzip2, lib->archive_read_support_filter_gzip,
+        lib->archive_read_support_filter_zstd};
+    for (size_t i = 0; i < SB_COUNT(supports); i++)
+        supports[i](r->archive);
+    return lib->archive_read_open_memory(r->archive, r->packed.at, r->packed.count) == ARCHIVE_OK || damaged(r);
+}
+
+static bool within_limits(const reading *r, uint64_t member_bytes, uint64_t earlier_bytes) {
+    if (member_bytes > SB_LIMIT_FILE_BYTES)
+        return SB_REPORT_LIMIT(r->diags, sb_in_file(r->file), SB_LIMIT_FILE_BYTES, "bytes in one member");
+    return earlier_bytes + member_bytes <= SB_LIMIT_ARCHIVE_BYTES ||
+           SB_REPORT_LIMIT(r->diags, sb_in_file(r->file), SB_LIMIT_ARCHIVE_BYTES, "bytes in one archive");
+}
+
+// Adds up the sizes that all the members state. That means unpacking a tar once more, so it waits until the archive
+// grows as no add-on does.
+static bool survey_if_suspicious(reading *r, uint64_t next_bytes) {
+    enum { USUAL_GROWTH = 20 };
+    if (r->surveyed || r->total + next_bytes <= (uint64_t)r->packed.count * USUAL_GROWTH)
+        return true;
+    r->surveyed = true;
+    const objects *held = begin(r->scratch, false, r->file, r->diags);
+    reading ahead = *r;
+    ahead.archive = held ? held->archive : NULL;
+    bool fits = held && open_archive(&ahead);
+    struct archive_entry *entry;
+    for (uint64_t total = 0; fits;) {
+        int status = r->lib->archive_read_next_header(ahead.archive, &entry);
+        if (status == ARCHIVE_EOF || status < ARCHIVE_WARN) // damage is reported when it is met
+            break;
+        uint64_t size = (uint64_t)r->lib->archive_entry_size(entry);
+        fits = within_limits(r, size, total);
+        total += size;
+    }
+    return fits;
 }
 
 // A zip does not say which code page a name is in. Few other names pass for Shift-JIS, and all pass for DOS's.
@@ -89,19 +133,25 @@ static const char *name_of(reading *r, struct archive_entry *entry) {
 }
 
 // The size that a header gives may be a lie, so room is made only for what comes.
-static bool read_member(reading *r, sb_bytes *bytes) {
+static bool read_member(reading *r, struct archive_entry *entry, sb_bytes *bytes) {
     enum { PIECE = 1 << 16 };
+    uint64_t stated = (uint64_t)r->lib->archive_entry_size(entry);
+    if (!within_limits(r, stated, r->total) || !survey_if_suspicious(r, stated))
+        return false;
     sb_bytes *buffer = &r->buffer.bytes;
     buffer->count = 0;
     for (la_ssize_t got = 1; got; buffer->count += (uint32_t)got) {
         SB_RESERVE(r->scratch, buffer, PIECE);
         if ((got = r->lib->archive_read_data(r->archive, buffer->at + buffer->count, PIECE)) < 0)
             return damaged(r);
-        if (buffer->count + (uint64_t)got > SB_LIMIT_FILE_BYTES)
-            return SB_REPORT_LIMIT(r->diags, sb_in_file(r->file), SB_LIMIT_FILE_BYTES, "bytes in one member");
+        if (buffer->count + (uint64_t)got > stated && r->lib->archive_entry_size_is_set(entry))
+            return sb_fail(r->diags, SB_DIAG_DAMAGED, sb_in_file(r->file),
+                           "the member '%s' unpacks to more than the %llu bytes that it states", name_of(r, entry),
+                           (unsigned long long)stated);
+        if (!within_limits(r, buffer->count + (uint64_t)got, r->total))
+            return false;
     }
-    if ((r->total += buffer->count) > SB_LIMIT_ARCHIVE_BYTES)
-        return SB_REPORT_LIMIT(r->diags, sb_in_file(r->file), SB_LIMIT_ARCHIVE_BYTES, "bytes in one archive");
+    r->total += buffer->count;
     *bytes = sb_bytes_of(sb_str_copy(r->arena, sb_str_of_bytes(*buffer)), buffer->count);
     return true;
 }
@@ -121,26 +171,12 @@ static bool read_members(reading *r, sb_outputs *members) {
         else if (r->lib->archive_entry_filetype(entry) != AE_IFREG || r->lib->archive_entry_hardlink(entry))
             sb_warn(r->diags, SB_DIAG_BAD_PATH, sb_in_file(r->file),
                     "the member '%s' is a link or a device, and is left out", name);
-        else if (r->lib->archive_entry_size(entry) > SB_LIMIT_FILE_BYTES)
-            return SB_REPORT_LIMIT(r->diags, sb_in_file(r->file), SB_LIMIT_FILE_BYTES, "bytes in one member");
-        else if (read_member(r, &member.bytes))
+        else if (read_member(r, entry, &member.bytes))
             SB_PUSH(r->arena, members, member);
         else
             return false;
     }
     return true;
-}
-
-static bool open_archive(const reading *r, sb_bytes bytes) {
-    const libarchive *lib = r->lib;
-    int (*const supports[])(struct archive *) = {
-        lib->archive_read_support_format_zip,   lib->archive_read_support_format_7zip,
-        lib->archive_read_support_format_tar,   lib->archive_read_support_filter_xz,
-        lib->archive_read_support_filter_bzip2, lib->archive_read_support_filter_gzip,
-        lib->archive_read_support_filter_zstd};
-    for (size_t i = 0; i < SB_COUNT(supports); i++)
-        supports[i](r->archive);
-    return lib->archive_read_open_memory(r->archive, bytes.at, bytes.count) == ARCHIVE_OK || damaged(r);
 }
 
 bool sb_archive_read(sb_arena *arena, const char *file, sb_bytes bytes, sb_outputs *members, sb_diags *diags) {
@@ -149,8 +185,8 @@ bool sb_archive_read(sb_arena *arena, const char *file, sb_bytes bytes, sb_outpu
     const objects *held = begin(scratch, false, file, diags);
     bool read = false;
     if (held) {
-        reading r = {arena, scratch, &held->lib, held->archive, file, diags};
-        read = open_archive(&r, bytes) && read_members(&r, members);
+        reading r = {arena, scratch, &held->lib, held->archive, file, diags, bytes};
+        read = open_archive(&r) && read_members(&r, members);
     }
     sb_arena_free(scratch);
     return read;

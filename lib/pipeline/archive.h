@@ -3,9 +3,6 @@
 
 #include "base/outputs.h"
 
-// All the members of one archive, which are unpacked in memory.
-#define SB_LIMIT_ARCHIVE_BYTES 8589934592U
-
 // Whether the name has an archive's extension.
 bool sb_is_archive(const char *path);
 

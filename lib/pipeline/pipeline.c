@@ -51,9 +51,6 @@ const char *sb_step_output(sb_arena *arena, const sb_step *step, const char *nam
 
 // ---- Variables
 
-// Variables that repeat each other would otherwise double in length with every line.
-enum { LONGEST_VALUE = 1 << 16 };
-
 static const char *expand(reader *r, const char *text, sb_location where) {
     sb_writer out = {.arena = r->arena};
     for (const char *start; (start = strstr(text, "${"));) {
@@ -63,8 +60,8 @@ static const char *expand(reader *r, const char *text, sb_location where) {
         text = rest.at;
         if (value >= r->values.count)
             sb_fail(r->diags, SB_DIAG_UNKNOWN_NAME, where, "there is no <variable name=\"%.*s\">", SB_FMT(name));
-        else if (out.bytes.count > LONGEST_VALUE)
-            sb_fail(r->diags, SB_DIAG_LIMIT, where, "a value grows to more than %d bytes", LONGEST_VALUE);
+        else if (out.bytes.count > SB_LIMIT_PARAMETER_BYTES)
+            SB_REPORT_LIMIT(r->diags, where, SB_LIMIT_PARAMETER_BYTES, "bytes in one value");
         else
             sb_put_text(&out, r->values.at[value]);
     }

@@ -12,7 +12,7 @@ void *sb_machine_unpack(sb_arena *arena, const sb_machine *machine, const sb_ass
 
     if (decoded == SB_DECODED)
         *problem = type->prepare(arena, data, asset);
-    else if (decoded == SB_DECODED_DAMAGED)
+    else if (decoded != SB_DECODED_TOO_NEW)
         *problem = "its data does not decode";
     else
         *problem = sb_sprintf(arena, SB_NEEDS_LATER_MACHINE " '%.40s', version %u", kind, machine->version);

@@ -63,6 +63,8 @@ bool sb_package_chunk(sb_arena *arena, const sb_package *package, const char *ta
 }
 
 static bool check_decoded(const sb_package *package, sb_diags *diags, sb_decoded decoded) {
+    if (decoded == SB_DECODED_TOO_LARGE)
+        return SB_REPORT_LIMIT(diags, sb_in_file(package->name), SB_LIMIT_INSTANCE_BYTES, "bytes of records");
     if (decoded == SB_DECODED_TOO_NEW)
         return too_new(package, diags, "it uses fields that this version does not know");
     return decoded == SB_DECODED || damaged(package, diags, "a chunk does not decode");
@@ -76,6 +78,7 @@ typedef struct opening {
     const char *name;
     sb_diags *diags;
     sb_package *package;
+    uint64_t unpacked_bytes;
 } opening;
 
 uint64_t sb_package_table_checksum(const uint8_t *file, uint32_t chunk_count) {
@@ -124,6 +127,8 @@ static bool read_row(opening *o, sb_reader *table) {
                        sb_sprintf(o->arena, "chunk %u fails its checksum", o->package->chunks.count));
     if (c.size > SB_LIMIT_FILE_BYTES)
         return SB_REPORT_LIMIT(o->diags, sb_in_file(o->name), SB_LIMIT_FILE_BYTES, "bytes in one chunk");
+    if ((o->unpacked_bytes += c.size) > SB_LIMIT_ARCHIVE_BYTES)
+        return SB_REPORT_LIMIT(o->diags, sb_in_file(o->name), SB_LIMIT_ARCHIVE_BYTES, "bytes in all its chunks");
     bool known = has_tag(&c, SB_TAG_LIST) || has_tag(&c, SB_TAG_SCENE) || has_tag(&c, SB_TAG_BLOB);
     if ((c.flags & SB_CHUNK_REQUIRED) && (!known || (c.flags & ~SB_CHUNK_KNOWN_FLAGS)))
         return too_new(o->package, o->diags, sb_sprintf(o->arena, "it requires the chunk '%.4s'", c.tag));

@@ -52,11 +52,16 @@ typedef struct decoder {
     sb_arena *arena;
     sb_reader in;
     sb_blob_store *store;
-    uint64_t budget; // bytes of lists: one byte of input can stand for a large struct
-    bool too_new;
+    uint64_t budget;    // bytes of lists: one byte of input can stand for a large struct
+    sb_decoded failure; // what `in.failed` means
 } decoder;
 
 static void decode_fields(decoder *d, const sb_schema *schema, char *record, uint64_t present);
+
+static void give_up(decoder *d, sb_decoded why) {
+    d->failure = d->in.failed ? d->failure : why;
+    d->in.failed = true;
+}
 
 static uint32_t take_u32(decoder *d) {
     uint64_t value = sb_take_varint(&d->in);
@@ -107,7 +112,9 @@ static sb_any_array take_blob(decoder *d, size_t item_size) {
 
 static sb_any_array take_list(decoder *d, size_t item_size) {
     uint32_t count = take_u32(d);
-    d->in.failed |= count > sb_reader_left(&d->in) || (uint64_t)count * item_size > d->budget;
+    d->in.failed |= count > sb_reader_left(&d->in);
+    if ((uint64_t)count * item_size > d->budget)
+        give_up(d, SB_DECODED_TOO_LARGE);
     if (d->in.failed)
         return (sb_any_array){0};
     d->budget -= (uint64_t)count * item_size;
@@ -137,14 +144,14 @@ static void decode_field(decoder *d, const sb_field *field, char *record) {
 }
 
 static void decode_fields(decoder *d, const sb_schema *schema, char *record, uint64_t present) {
-    if (!d->in.failed && schema->field_count < 64 && present >> schema->field_count)
-        d->too_new = d->in.failed = true;
+    if (schema->field_count < 64 && present >> schema->field_count)
+        give_up(d, SB_DECODED_TOO_NEW);
     for (size_t i = 0; i < schema->field_count; i++)
         (present >> i & 1 ? decode_field : clear_field)(d, &schema->fields[i], record);
 }
 
 sb_decoded sb_decode(sb_arena *arena, sb_bytes bytes, const sb_schema *schema, void *record, sb_blob_store *store) {
-    decoder d = {.arena = arena, .in = sb_reader_of(bytes), .store = store, .budget = SB_LIMIT_INSTANCE_BYTES};
+    decoder d = {arena, sb_reader_of(bytes), store, SB_LIMIT_INSTANCE_BYTES, SB_DECODED_DAMAGED};
     decode_fields(&d, schema, record, sb_take_varint(&d.in));
-    return d.too_new ? SB_DECODED_TOO_NEW : d.in.failed || sb_reader_left(&d.in) ? SB_DECODED_DAMAGED : SB_DECODED;
+    return d.in.failed || sb_reader_left(&d.in) ? d.failure : SB_DECODED;
 }

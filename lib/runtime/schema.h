@@ -71,7 +71,7 @@ void sb_encode(sb_writer *out, const sb_schema *schema, const void *record, sb_b
 // The name of the first field that would not decode again, such as a NaN; or NULL.
 const char *sb_unsound_field(const sb_schema *schema, const void *record);
 
-typedef enum sb_decoded { SB_DECODED, SB_DECODED_DAMAGED, SB_DECODED_TOO_NEW } sb_decoded;
+typedef enum sb_decoded { SB_DECODED, SB_DECODED_DAMAGED, SB_DECODED_TOO_NEW, SB_DECODED_TOO_LARGE } sb_decoded;
 
 // Fills in every field of the table, from exactly these bytes, which are not needed afterwards.
 sb_decoded sb_decode(sb_arena *arena, sb_bytes bytes, const sb_schema *schema, void *record, sb_blob_store *store);

@@ -31,6 +31,7 @@ typedef struct writer {
     SB_ARRAY(voice) voices;
     sb_map voice_of_group;
     uint32_t state_sounds;
+    bool failed;
 
     const char *name; // of the section's node
     uint32_t group;   // whose state the section shows, or SB_NONE
@@ -154,12 +155,23 @@ static void describe_piece(writer *w, sb_writer *key, const sb_bve_piece *piece)
                w->output.exporter->scene->meshes.at[piece->mesh].parts.count * sizeof *piece->materials);
 }
 
+static bool afford_pieces(writer *w, const sb_bve_pieces *pieces) {
+    sb_exporter *exporter = w->output.exporter;
+    double indices = 0;
+    SB_EACH (const sb_bve_piece, piece, *pieces)
+        indices += exporter->scene->meshes.at[piece->mesh].indices.count;
+    w->failed = w->failed || !sb_export_afford(exporter, indices / 3);
+    return !w->failed;
+}
+
 static const char *mesh_file(writer *w, sb_arena *scratch, const sb_bve_pieces *pieces) {
     sb_writer key = {.arena = scratch};
     SB_EACH (const sb_bve_piece, piece, *pieces)
         describe_piece(w, &key, piece);
     uint32_t *known = sb_map_slot(&w->known_files, sb_str_of_bytes(key.bytes));
     if (*known == SB_NONE) {
+        if (!afford_pieces(w, pieces))
+            return "";
         sb_bytes text = sb_bve_print_csv(&w->output, pieces, (sb_bve_csv_style){.in_folder = true});
         const char *name = pieces->count == 1 ? pieces->at[0].node : w->name;
         *known = SB_PUSH(w->arena, &w->files, sb_bve_put_file(&w->output, "", name, "csv", text));
@@ -427,5 +439,5 @@ bool sb_animated_write(sb_exporter *exporter) {
     if (!w.text.bytes.count)
         sb_put_text(&w.text, "; nothing is shown\n");
     sb_export_main(exporter, w.text.bytes);
-    return true;
+    return !w.failed;
 }

@@ -100,6 +100,8 @@ static bool from_glb(sb_exporter *exporter, sb_assimp_job *job, sb_bytes glb, co
 }
 
 bool sb_assimp_write(sb_exporter *exporter, const char *format) {
+    if (sb_has_extension(exporter->path, "obj stl") && !sb_export_afford_every_copy(exporter))
+        return false;
     // Assimp misreads animation pointers, and runs several clips together.
     static const sb_option plain[] = {{"clips", "run"}, {"pointers", "off"}};
     sb_options options = *exporter->options;

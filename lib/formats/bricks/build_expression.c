@@ -3,8 +3,8 @@
 
 #include "base/number.h"
 
-// Each level can leave an operand waiting at each priority, and two for an if.
-enum { MAX_NESTING = 100, PREFIX_PRIORITY = 6 };
+#define SB_LIMIT_BRICKS_NESTING 100U
+enum { PREFIX_PRIORITY = 6 };
 
 typedef struct operator_row {
     const char *text;
@@ -161,8 +161,8 @@ static void parse_operand(parser *p, uint32_t nesting) {
 }
 
 static void parse(parser *p, uint32_t priority, uint32_t nesting) {
-    if (nesting > MAX_NESTING)
-        fail(p, "it is nested too deeply");
+    if (nesting > SB_LIMIT_BRICKS_NESTING)
+        fail(p, "it is nested too deeply (SB_LIMIT_BRICKS_NESTING)");
     if (p->problem)
         return;
     parse_operand(p, nesting + 1);

@@ -47,8 +47,26 @@ static void end_inflating(void *stream) {
     inflateEnd(stream);
 }
 
+enum { GZIP_WINDOW = 15 + 16, CHUNK = 1 << 20 };
+// Gzip states no size that can be trusted. Past this, the rest is measured before any more of it is kept.
+enum { SUSPICIOUS_BYTES = 128 * CHUNK };
+
+static bool would_pass_limit(sb_arena *arena, z_stream *stream) {
+    uint8_t *discarded = sb_alloc_raw(arena, CHUNK, 1);
+    z_stream ahead;
+    if (inflateCopy(&ahead, stream) != Z_OK)
+        sb_out_of_memory(arena);
+    inflateValidate(&ahead, false);
+    do {
+        ahead.next_out = discarded;
+        ahead.avail_out = CHUNK;
+    } while (inflate(&ahead, Z_NO_FLUSH) == Z_OK && ahead.total_out <= SB_LIMIT_FILE_BYTES);
+    bool passes = ahead.total_out > SB_LIMIT_FILE_BYTES;
+    inflateEnd(&ahead);
+    return passes;
+}
+
 static bool gunzip(sb_arena *arena, sb_bytes *bytes, sb_sdna_fault *fault) {
-    enum { GZIP_WINDOW = 15 + 16, CHUNK = 1 << 20 };
     z_stream *stream = SB_NEW(arena, z_stream, 1);
     if (inflateInit2(stream, GZIP_WINDOW) != Z_OK)
         sb_out_of_memory(arena);
@@ -58,7 +76,7 @@ static bool gunzip(sb_arena *arena, sb_bytes *bytes, sb_sdna_fault *fault) {
     sb_bytes out = {0};
     int status = Z_OK;
     while (status == Z_OK) {
-        if (out.count >= SB_LIMIT_FILE_BYTES)
+        if (out.count == SUSPICIOUS_BYTES && would_pass_limit(arena, stream))
             return refuse(fault, SB_DIAG_LIMIT, 0, "the file unpacks to more than 2 GiB (SB_LIMIT_FILE_BYTES)");
         if (out.count && memcmp(out.at, "BLENDER", SB_MIN(out.count, 7)) != 0)
             break; // the header's check has the message

@@ -4,6 +4,8 @@
 #include "formats/bve_object/commands.h"
 
 static bool write_object(sb_exporter *exporter) {
+    if (!sb_export_afford_every_copy(exporter))
+        return false;
     sb_bve_output output = sb_bve_output_of(exporter);
     sb_bve_pieces pieces = sb_bve_pieces_of_still(&output);
     sb_bve_csv_style style = {.b3d = sb_has_extension(exporter->path, "b3d")};

@@ -163,6 +163,8 @@ static void print_patch(void *context, sb_bve_patch *patch) {
 }
 
 bool sb_x_write(sb_exporter *exporter) {
+    if (!sb_export_afford_every_copy(exporter))
+        return false;
     printer p = {sb_bve_output_of(exporter), {.arena = exporter->arena}, {.arena = exporter->arena}};
     p.output.black_is_key = true;
     sb_bve_pieces pieces = sb_bve_pieces_of_still(&p.output);

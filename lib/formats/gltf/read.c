@@ -7,6 +7,8 @@
 
 // ---- The JSON
 
+#define SB_LIMIT_JSON_DEPTH JSON_PARSER_MAX_DEPTH
+
 static void release_json(void *json) {
     json_decref(json);
 }
@@ -159,6 +161,8 @@ static bool parse_document(gltf_reader *r, sb_bytes file, sb_bytes *binary) {
         sb_location where = {r->path, (uint32_t)SB_MAX(error.line, 1), (uint32_t)SB_MAX(error.column, 1)};
         if (glb)
             where = sb_at_byte(r->path, (size_t)(text.at - (const char *)file.at) + (size_t)error.position);
+        if (json_error_code(&error) == json_error_stack_overflow)
+            return SB_REPORT_LIMIT(r->diags, where, SB_LIMIT_JSON_DEPTH, "values inside each other");
         return sb_import_refuse(r->importer, SB_DIAG_SYNTAX, where, "this is not valid JSON: %s", error.text);
     }
     const char *version = json_string_value(sb_gltf_at(r->document, "asset/version"));

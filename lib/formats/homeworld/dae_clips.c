@@ -10,6 +10,7 @@ typedef struct channel {
 } channel;
 
 typedef SB_ARRAY(channel) channel_list;
+typedef SB_ARRAY(const sb_xml *) element_list;
 
 // ---- Curves
 
@@ -114,23 +115,37 @@ static bool read_channel(const sb_dae *dae, const sb_xml *element, channel_list 
     read_keys(dae, sampler->element, turns ? SB_DEGREE : 1, &c);
     if (c.written.keys.count)
         SB_PUSH(dae->arena, channels, c);
-    return sb_hw_afford_keys(dae->ship, c.track.curve.keys.count, element->where);
+    return sb_hw_afford_keys(dae->ship, c.track.curve.keys.count - c.written.keys.count, element->where);
 }
 
-static bool find_channels(const sb_dae *dae, const sb_xml *parent, channel_list *channels) {
+static uint32_t written_keys(const sb_dae *dae, const sb_xml *element) {
+    const sb_dae_item *sampler = sb_dae_find(dae, "sampler", sb_xml_get(element, "source"));
+    return sampler ? sb_dae_source_of(dae, sb_dae_input(sampler->element, "INPUT"), 1).count : 0;
+}
+
+// Any number of channels may name the same keys, so they are all counted before any is copied.
+static bool find_channels(const sb_dae *dae, const sb_xml *parent, element_list *found) {
     SB_EACH (const sb_xml, child, parent->children) {
         bool holds_more = sb_xml_is(child, "library_animations") || sb_xml_is(child, "animation");
-        if ((holds_more && !find_channels(dae, child, channels)) ||
-            (sb_xml_is(child, "channel") && !read_channel(dae, child, channels)))
+        if (holds_more && !find_channels(dae, child, found))
             return false;
+        if (!sb_xml_is(child, "channel"))
+            continue;
+        if (!sb_hw_afford_keys(dae->ship, written_keys(dae, child), child->where))
+            return false;
+        SB_PUSH(dae->arena, found, child);
     }
     return true;
 }
 
 bool sb_dae_read_channels(const sb_dae *dae, const sb_xml *root) {
+    element_list elements = {0};
     channel_list channels = {0};
-    if (!find_channels(dae, root, &channels))
+    if (!find_channels(dae, root, &elements))
         return false;
+    for (uint32_t i = 0; i < elements.count; i++)
+        if (!read_channel(dae, elements.at[i], &channels))
+            return false;
     SB_EACH (sb_hw_clip, clip, dae->ship->clips) {
         if (!sb_hw_afford_keys(dae->ship, channels.count, clip->where))
             return false;

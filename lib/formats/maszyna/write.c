@@ -47,16 +47,6 @@ static sb_mz_layout layout_for(sb_arena *arena, const char *path) {
 
 // ---- The whole
 
-static bool fits_limit(const sb_mz_writer *w) {
-    uint64_t triangles = 0;
-    SB_EACH (const sb_unit, unit, w->model->units)
-        SB_EACH (const sb_node, node, unit->program->asset->nodes)
-            triangles += node->mesh == SB_NONE ? 0 : w->model->scene->meshes.at[node->mesh].indices.count / 3;
-    return triangles <= SB_LIMIT_GENERATED_TRIANGLES ||
-           SB_REPORT_LIMIT(w->exporter->diags, sb_in_file(w->exporter->path), SB_LIMIT_GENERATED_TRIANGLES,
-                           "triangles once every placement is written out");
-}
-
 static void report_the_rest(sb_mz_writer *w) {
     const sb_scene *scene = w->model->scene;
     SB_EACH (const sb_asset, asset, scene->assets) {
@@ -88,7 +78,7 @@ bool sb_mz_write(sb_exporter *exporter) {
         .texture_keys.arena = arena,
         .texture_names.arena = arena,
     };
-    if (!w.model || !fits_limit(&w))
+    if (!w.model || !sb_export_afford_every_copy(exporter))
         return false;
     w.survey = sb_mz_survey_of(arena, w.model, &exporter->play, exporter->diags);
     sb_mz_write_nodes(&w);

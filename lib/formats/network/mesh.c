@@ -73,7 +73,7 @@ typedef struct slice {
 typedef struct sweep {
     sb_paver *paver;
     const sb_look *look;
-    slice slices[MOST_SLICES + 1];
+    const slice *slices; // NULL to count the triangles instead of making them
     int count;
 } sweep;
 
@@ -113,12 +113,15 @@ static void sweep_face(const sweep *s, sb_tile *tile, const corner edge[2], doub
             SB_PUSH(arena, &tile->mesh.vertices, vertex);
         }
     }
-    s->paver->triangles += 2 * (uint64_t)s->count;
 }
 
 static void sweep_section(const sweep *s, uint32_t material, const corner *corners, size_t count, double repeat_m) {
     if (material == SB_NONE)
         return;
+    if (!s->slices) {
+        s->paver->triangles += 2 * (count - 1) * (uint64_t)s->count;
+        return;
+    }
     sb_tile *tile = tile_for(s->paver, material, s->look->node, s->slices[0].frame.origin);
     for (size_t i = 0; i + 1 < count; i++)
         sweep_face(s, tile, corners + i, repeat_m);
@@ -177,22 +180,36 @@ static void pave_road(const sweep *s, double width_m) {
     sweep_section(s, look->bed, right, SB_COUNT(right), look->bed_m[1]);
 }
 
+typedef struct sb_stretch {
+    uint32_t segment;
+    sb_look look;
+} sb_stretch;
+
+static void pave(sb_paver *paver, const sb_stretch *stretch, bool counting) {
+    const sb_segment *segment = &paver->network->data.segments.at[stretch->segment];
+    slice slices[MOST_SLICES + 1];
+    sweep s = {paver, &stretch->look, counting ? NULL : slices, slices_for(segment)};
+    for (int i = 0; s.slices && i <= s.count; i++)
+        slices[i] = slice_at(&segment->course, (double)i / s.count,
+                             i == 0 || i == s.count ? s.look->mitres[i != 0] : (sb_vec3){0, 0, 0});
+    (segment->carries & SB_CARRIES_TRAINS ? pave_track : pave_road)(&s, segment->width_m);
+}
+
 bool sb_pave(sb_paver *paver, uint32_t index, const sb_look *look) {
     const sb_network *network = paver->network;
     const sb_segment *segment = &network->data.segments.at[index];
     if (segment->course.length_m <= 0 || segment->width_m <= 0)
         return true;
-    sweep s = {paver, look, .count = slices_for(segment)};
-    for (int i = 0; i <= s.count; i++)
-        s.slices[i] = slice_at(&segment->course, (double)i / s.count,
-                               i == 0 || i == s.count ? look->mitres[i != 0] : (sb_vec3){0, 0, 0});
-    (segment->carries & SB_CARRIES_TRAINS ? pave_track : pave_road)(&s, segment->width_m);
+    SB_PUSH(network->arena, &paver->stretches, (sb_stretch){index, *look});
+    pave(paver, &SB_LAST(paver->stretches), true);
     return paver->triangles <= SB_LIMIT_GENERATED_TRIANGLES ||
            SB_REPORT_LIMIT(network->importer->diags, network->pieces.at[index].where, SB_LIMIT_GENERATED_TRIANGLES,
                            "triangles of track");
 }
 
 void sb_paver_finish(sb_paver *paver) {
+    SB_EACH (const sb_stretch, stretch, paver->stretches)
+        pave(paver, stretch, false);
     sb_builder *builder = paver->network->builder;
     for (uint32_t i = 0; i < paver->tile_list.count; i++) {
         const sb_tile *tile = paver->tile_list.at[i];

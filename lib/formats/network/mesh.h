@@ -22,6 +22,7 @@ typedef struct sb_look {
 // Start from {network}.
 typedef struct sb_paver {
     sb_network *network;
+    SB_ARRAY(struct sb_stretch) stretches;
     sb_map tiles;
     SB_ARRAY(struct sb_tile *) tile_list;
     uint32_t plain[SB_COVERINGS], stand; // one more than each that has been made
@@ -32,9 +33,9 @@ typedef struct sb_paver {
 #define SB_BALLAST_GAUGES 3.0
 uint32_t sb_plain_covering(sb_paver *paver, sb_covering covering);
 
-// Returns false after reporting the limit on triangles.
+// Notes a segment, and only counts its triangles. Returns false after reporting the limit on them.
 bool sb_pave(sb_paver *paver, uint32_t segment, const sb_look *look);
-// Adds the meshes, which are gathered by material in squares.
+// Makes the meshes, which are gathered by material in squares.
 void sb_paver_finish(sb_paver *paver);
 
 // A stand whose pointer shows the way that is set. A click on it in the player changes the switch's input.

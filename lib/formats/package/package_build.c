@@ -119,9 +119,13 @@ static void compress_chunk(void *context, uint32_t index, sb_arena *arena) {
 // ---- The file
 
 static sb_bytes assemble(sb_arena *arena, const packer *p) {
-    uint64_t size = SB_PACKAGE_HEADER_BYTES;
-    SB_EACH (const chunk, c, p->chunks)
+    uint64_t size = SB_PACKAGE_HEADER_BYTES, unpacked_size = 0;
+    SB_EACH (const chunk, c, p->chunks) {
         size += SB_PACKAGE_ROW_BYTES + (uint64_t)c->stored.count;
+        unpacked_size += c->plain.count;
+    }
+    if (unpacked_size > SB_LIMIT_ARCHIVE_BYTES) // as for any output that is too large: nothing could open it
+        sb_out_of_memory(arena);
 
     sb_writer out = {.arena = arena};
     SB_RESERVE(arena, &out.bytes, size);
