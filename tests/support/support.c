@@ -1,5 +1,6 @@
 #include "support/support.h"
 
+#include "base/hash.h"
 #include "base/path.h"
 
 #include <stdlib.h>
@@ -67,7 +68,17 @@ int fixture_close(void **state) {
     return 0;
 }
 
+// The tests' inputs show every feature in a few lines, which makes them the fuzzer's best seeds.
+static void offer_as_seed(fixture *f, const char *path, sb_bytes bytes) {
+    const char *folder = getenv("SIMBAKE_SEEDS");
+    if (!folder || !bytes.count)
+        return;
+    unsigned long long hash = sb_hash(bytes.at, bytes.count);
+    sb_write_file(f->arena, sb_sprintf(f->arena, "%s/%llx.%s", folder, hash, sb_path_extension(path)), bytes, NULL);
+}
+
 void add_binary_file(fixture *f, const char *path, sb_bytes bytes) {
+    offer_as_seed(f, path, bytes);
     SB_UNSHARE(f->arena, &bytes);
     SB_PUSH(f->arena, &f->files, (sb_output){sb_copy(f->arena, path), bytes});
 }

@@ -1,0 +1,2 @@
+inclusive = {"Normal", "Idle", "Idle", "Dark"}
+exclusive = {"Open", "Closed", "Closed", "Open"}

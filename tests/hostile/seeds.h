@@ -1,0 +1,15 @@
+// Inputs of the kinds that simbake itself writes, made afresh so that they follow the code. See `target.make_seeds`.
+#pragma once
+
+#include "hostile/shelf.h"
+
+void make_gltf_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_outputs *seeds);
+// Encoded scenes, with their blobs inline.
+void make_scene_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_outputs *seeds);
+// Packages that are not compressed, so that a changed byte gets past zstd.
+void make_package_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_outputs *seeds);
+// A record, a ledger and a zip.
+void make_build_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_outputs *seeds);
+
+// Makes a package's size and checksums agree with whatever it holds.
+void seal_package(sb_bytes package);

@@ -1,0 +1,190 @@
+#include "hostile/trial.h"
+
+#include "base/os/process.h"
+#include "base/path.h"
+#include "pipeline/paths.h"
+#include "runtime/showcase.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+// Past these the time goes into honest work, and not into finding faults.
+enum { MOST_NODES = 2000, MOST_TRIANGLES = 20000, MOST_STATE_BYTES = 32 << 20, PLAYED_STEPS = 12 };
+
+void trial_abort(const trial *t, const char *why) {
+    for (uint32_t i = 0; i < sb_diags_count(t->diags); i++) {
+        char line[1024];
+        sb_diag_format(sb_diags_get(t->diags, i), line, sizeof line);
+        fprintf(stderr, "%s\n", line);
+    }
+    fprintf(stderr, "FAULT with %s: %s\n", t->input.path, why);
+    abort();
+}
+
+// ---- Playing
+
+static void look_at(trial *t, const sb_model *model, sb_instance *instance) {
+    for (sb_draw draw = {0}; sb_instance_next_draw(instance, &draw);) {
+        const sb_mesh *mesh = sb_model_mesh(model, draw.mesh);
+        if (!mesh)
+            trial_abort(t, "a draw names no mesh");
+        SB_EACH (const sb_part, part, mesh->parts)
+            if (!sb_model_material(model, sb_draw_material(model, &draw, part)))
+                trial_abort(t, "a draw names no material");
+    }
+    sb_voice voice;
+    for (uint32_t i = 0; sb_instance_voice(instance, i, &voice); i++)
+        if (!sb_model_sound(model, voice.sound))
+            trial_abort(t, "a voice names no sound");
+    const sb_event *event;
+    for (uint32_t i = 0; (event = sb_instance_event(instance, i)); i++)
+        if (!event->kind || !event->name || !event->detail ||
+            (event->node != SB_NONE && event->node >= sb_model_node_count(model)))
+            trial_abort(t, "an event is incomplete");
+}
+
+// A host may pass any number.
+static void abuse(trial *t, const sb_model *model, sb_instance *instance) {
+    static const double values[] = {1, -1e300, NAN, 3e9, INFINITY, 0}, steps_s[] = {0.02, 0, 5};
+    const sb_input *input;
+    for (size_t round = 0; round < SB_COUNT(steps_s); round++) {
+        for (uint32_t i = 0; (input = sb_model_input(model, i)); i++)
+            sb_instance_set(instance, input->slot, values[(t->input.bytes.count + round + i) % SB_COUNT(values)]);
+        sb_instance_step(instance, steps_s[round]);
+    }
+    look_at(t, model, instance);
+    if (sb_model_node_count(model)) {
+        char name[64];
+        sb_model_node_name(model, sb_model_node_count(model) - 1, name, sizeof name);
+        sb_model_find_node(model, name);
+        sb_instance_find(instance, name);
+    }
+}
+
+static bool is_small(const sb_model *model) {
+    return sb_model_node_count(model) <= MOST_NODES && sb_instance_size(model) <= MOST_STATE_BYTES;
+}
+
+void trial_play(trial *t, const sb_model *model) {
+    if (!is_small(model))
+        return;
+    sb_play play;
+    if (!sb_play_of(t->arena, &t->files, &t->options, &play, t->diags))
+        return;
+    sb_drive showcase = play.drive ? *play.drive : sb_showcase(t->arena, model, 1);
+    sb_run run = sb_run_start(t->arena, model, &(sb_play){.drive = &showcase, .rate_hz = 1}, t->diags);
+    sb_instance_set_camera(run.instance, (sb_vec3){1, 2, 3});
+    sb_run_until(&run, PLAYED_STEPS);
+    look_at(t, model, run.instance);
+    abuse(t, model, run.instance);
+}
+
+// ---- Writing
+
+static void write_as(trial *t, const sb_scene *scene, size_t writer) {
+    static const struct {
+        const char *path;
+        sb_textures textures;
+        uint32_t lod_levels;
+    } writers[WRITER_COUNT] = {
+        {"a.glb"}, {"a.sbpk"}, {"a.animated"}, {"a.csv"}, {"a.x"},
+        {"a.t3d"}, {"a.e3d"},  {"a.scn"},      {"a.b3d"}, {"a.sbpk", SB_TEXTURES_GPU, 2},
+    };
+    const sb_option one_clip = {"clips", "run"};
+    const sb_options options = {
+        .options = &one_clip,
+        .option_count = 1,
+        .has_duration = true,
+        .duration_s = 0.1,
+        .textures = writers[writer].textures,
+        .lod_levels = writers[writer].lod_levels,
+        .threads = 1,
+    };
+    sb_outputs written;
+    sb_arena *scratch = sb_arena_child(t->arena);
+    if (!sb_render(scratch, &t->files, scene, writers[writer].path, &options, &written, NULL, t->diags) &&
+        !sb_diags_tally(t->diags, SB_ERROR))
+        trial_abort(t, "a writer failed without a word");
+    sb_arena_free(scratch);
+}
+
+bool trial_use(trial *t, const sb_scene *scene) {
+    if (!scene || (!t->plan.play && !t->plan.writers))
+        return scene != NULL;
+    const sb_model *model = sb_model_new(t->arena, scene, scene->entries.at[0].asset, t->diags);
+    sb_summary size = {0};
+    sb_scene_count(scene, &size);
+    if (!model || !is_small(model) || size.triangles > MOST_TRIANGLES)
+        return true;
+    if (t->plan.play)
+        trial_play(t, model);
+    for (size_t i = 0; i < WRITER_COUNT; i++)
+        if (t->plan.writers >> i & 1)
+            write_as(t, scene, i);
+    return true;
+}
+
+// ---- Running
+
+bench bench_open(sb_arena *arena) {
+    bench b = {shelf_load(arena)};
+    if (sb_os_temporary_folder(arena, &b.folder))
+        abort();
+    return b;
+}
+
+const target *target_named(sb_str name) {
+    const target *found = targets;
+    while (found->name && !sb_str_is(name, found->name))
+        found++;
+    return found->name ? found : NULL;
+}
+
+sb_outputs target_seeds(sb_arena *arena, const bench *b, const target *of) {
+    sb_outputs seeds = {0};
+    sb_names folders = sb_patterns_parse(arena, of->folders);
+    SB_EACH (const sb_output, file, b->shelf->files)
+        if (sb_has_extension(file->path, of->extensions) && sb_patterns_match(arena, &folders, file->path))
+            SB_PUSH(arena, &seeds, *file);
+    if (of->make_seeds)
+        of->make_seeds(arena, b->shelf, b->folder, &seeds);
+    return seeds;
+}
+
+bool input_unpack(sb_arena *arena, const target *of, sb_bytes packed, sb_output *input) {
+    enum { LONGEST_PATH = 100 };
+    sb_str rest = sb_str_of_bytes(packed), path;
+    if (!sb_str_cut(&rest, '\n', &path) || path.size > LONGEST_PATH)
+        return false;
+    *input = (sb_output){sb_str_copy(arena, path), sb_bytes_of(rest.at, rest.size)};
+    return sb_has_extension(input->path, of->extensions);
+}
+
+typedef struct attempt {
+    trial trial;
+    const target *target;
+} attempt;
+
+static bool run_attempt(void *context) {
+    attempt *a = context;
+    return a->target->run(&a->trial);
+}
+
+sb_outcome trial_run(const bench *b, const target *of, sb_output input, trial_plan plan) {
+    shelf_disk disk = shelf_with(b->shelf, input);
+    sb_arena *arena = sb_arena_new();
+    attempt a = {{arena, sb_diags_new(), sb_files_on(arena, &disk.disk), input, plan, b->folder, {.threads = 1}}, of};
+    const trial *t = &a.trial;
+    sb_arena_fail_at(arena, plan.fail_at);
+    sb_outcome outcome = sb_try(arena, run_attempt, &a);
+    sb_arena_free(arena);
+    if (outcome == SB_FAILED && !sb_diags_tally(t->diags, SB_ERROR))
+        trial_abort(t, "the input was refused without a word");
+    if (outcome == SB_OUT_OF_MEMORY && !plan.fail_at)
+        trial_abort(t, "memory ran out");
+    for (uint32_t i = 0; i < sb_diags_count(t->diags); i++)
+        if (sb_diag_is(sb_diags_get(t->diags, i), SB_DIAG_INTERNAL))
+            trial_abort(t, sb_diags_get(t->diags, i)->message);
+    sb_diags_free(t->diags);
+    return outcome;
+}
