@@ -10,6 +10,8 @@
 enum { SMALL_CHUNK_BYTES = 1 << 20, LEVEL_SMALL = 17, LEVEL_LARGE = 9 };
 // Compressing less is quicker than asking a memo.
 enum { REMEMBERED_FROM_BYTES = 16 << 10 };
+// And compressing less than this is quicker than starting a thread.
+enum { THREADED_FROM_BYTES = 8 << 10 };
 
 typedef struct chunk {
     const char *tag;
@@ -159,7 +161,10 @@ static sb_bytes finish(sb_arena *arena, packer *p, const sb_listing *listing, co
     add_record(p, SB_TAG_LIST, &sb_listing_schema, listing);
     for (uint32_t i = 0; extra && i < extra->count; i++)
         SB_PUSH(p->arena, &p->chunks, (chunk){.tag = extra->at[i].path, .item_size = 1, .plain = extra->at[i].bytes});
-    sb_run_jobs(p->arena, p->chunks.count, threads, compress_chunk, p);
+    uint64_t bytes = 0;
+    SB_EACH (const chunk, c, p->chunks)
+        bytes += c->plain.count;
+    sb_run_jobs(p->arena, p->chunks.count, bytes < THREADED_FROM_BYTES ? 1 : threads, compress_chunk, p);
     sb_bytes package = assemble(arena, p);
     sb_arena_free(p->arena);
     return package;
