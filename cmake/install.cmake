@@ -2,6 +2,8 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
+add_custom_target(simbake_installable) # `all` without the tests
+
 # ---- Libraries
 
 # Writes and installs the pkg-config file of one of the `public_libraries`.
@@ -37,6 +39,7 @@ foreach(library ${public_libraries})
             PUBLIC_HEADER DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/simbake
             INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
     install_pkg_config(${library})
+    add_dependencies(simbake_installable ${library} ${library}_static)
 endforeach()
 
 # No public header shows a dependency, and the static libraries name theirs plainly, so the package finds nothing else.
@@ -62,6 +65,7 @@ install(FILES ${PROJECT_BINARY_DIR}/install/simbake-config.cmake
 foreach(program simbake simplay simbake-assimp)
     if(TARGET ${program})
         install(TARGETS ${program} EXPORT simbake)
+        add_dependencies(simbake_installable ${program})
         set_property(TARGET ${program} PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
     endif()
 endforeach()
@@ -90,6 +94,7 @@ if(Python3_FOUND AND NOT CMAKE_CROSSCOMPILING)
                                ${PROJECT_VERSION} ${programs}
                        DEPENDS ${programs} ${scripts} COMMENT "Writing man pages and shell completions" VERBATIM)
     add_custom_target(simbake_manual ALL DEPENDS ${manual}/man/man1/simbake.1)
+    add_dependencies(simbake_installable simbake_manual)
     install(DIRECTORY ${manual}/man/ TYPE MAN)
     install(DIRECTORY ${manual}/shells/ DESTINATION ${CMAKE_INSTALL_DATAROOTDIR})
 else()

@@ -41,6 +41,13 @@ foreach(script ${cli_tests})
     endif()
 endforeach()
 
+if(NOT loaded_files)
+    set_tests_properties(cli.loading PROPERTIES DISABLED ON)
+endif()
+if(SIMBAKE_INSTALL AND SIMBAKE_PLAYER AND SIMBAKE_ASSIMP AND CMAKE_BUILD_TYPE STREQUAL "Release" AND on_linux)
+    add_subdirectory(install)
+endif()
+
 # The listings of docs/embedding.md, built as they stand, each against the library that its header belongs to.
 set(page ${PROJECT_SOURCE_DIR}/docs/embedding.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
