@@ -7,53 +7,38 @@
 
 // ---- The JSON
 
-#define SB_LIMIT_JSON_DEPTH JSON_PARSER_MAX_DEPTH
-
-static void release_json(void *json) {
-    json_decref(json);
-}
-
-static const json_t *parse(gltf_reader *r, sb_str text, json_error_t *error) {
-    json_t *json = json_loadb(text.at, text.size, JSON_DECODE_INT_AS_REAL, error);
-    if (json)
-        sb_defer(r->arena, release_json, json);
-    else if (json_error_code(error) == json_error_out_of_memory)
-        sb_out_of_memory(r->arena);
-    return json;
-}
-
-const json_t *sb_gltf_at(const json_t *object, const char *path) {
+const sb_datum *sb_gltf_at(const sb_datum *object, const char *path) {
     sb_str rest = sb_str_of(path), key;
     for (bool more = true; more && object;) {
         more = sb_str_cut(&rest, '/', &key);
-        object = json_object_getn(object, key.at, key.size);
+        object = sb_datum_find(object, key);
     }
     return object;
 }
 
-uint32_t sb_gltf_index(const json_t *value) {
+uint32_t sb_gltf_index(const sb_datum *value) {
     double number = sb_gltf_number(value, -1);
     return number >= 0 && number < SB_NONE && number == floor(number) ? (uint32_t)number : SB_NONE;
 }
 
-double sb_gltf_number(const json_t *value, double otherwise) {
-    return json_is_number(value) ? gltf_bounded(json_number_value(value)) : otherwise;
+double sb_gltf_number(const sb_datum *value, double otherwise) {
+    return sb_datum_is(value, SB_JSON_NUMBER) ? gltf_bounded(sb_datum_number(value)) : otherwise;
 }
 
-bool sb_gltf_numbers(const json_t *value, double *out, size_t count) {
-    if (json_array_size(value) != count)
+bool sb_gltf_numbers(const sb_datum *value, double *out, size_t count) {
+    if (sb_datum_count(value) != count)
         return false;
     for (size_t i = 0; i < count; i++)
-        if (!json_is_number(json_array_get(value, i)))
+        if (!sb_datum_is(sb_datum_item(value, i), SB_JSON_NUMBER))
             return false;
     for (size_t i = 0; i < count; i++)
-        out[i] = sb_gltf_number(json_array_get(value, i), 0);
+        out[i] = sb_gltf_number(sb_datum_item(value, i), 0);
     return true;
 }
 
-const json_t *sb_gltf_item(gltf_reader *r, const char *list, const json_t *index) {
-    const json_t *items = json_object_get(r->document, list), *item = json_array_get(items, sb_gltf_index(index));
-    if (json_is_object(item))
+const sb_datum *sb_gltf_item(gltf_reader *r, const char *list, const sb_datum *index) {
+    const sb_datum *items = sb_datum_get(r->document, list), *item = sb_datum_item(items, sb_gltf_index(index));
+    if (sb_datum_is(item, SB_JSON_OBJECT))
         return item;
     if (sb_gltf_index(index) != SB_NONE)
         sb_warn(r->diags, SB_DIAG_BAD_INDEX, r->where, "there is no %s[%u]; what uses it is left out", list,
@@ -64,23 +49,22 @@ const json_t *sb_gltf_item(gltf_reader *r, const char *list, const json_t *index
     return NULL;
 }
 
-const char *sb_gltf_name(gltf_reader *r, const json_t *object, const char *kind, uint32_t index) {
-    const char *name = json_string_value(json_object_get(object, "name"));
+const char *sb_gltf_name(gltf_reader *r, const sb_datum *object, const char *kind, uint32_t index) {
+    const char *name = sb_datum_text(sb_datum_get(object, "name"));
     return name && *name ? name : sb_sprintf(r->arena, "%s%u", kind, index);
 }
 
-const json_t *sb_gltf_ours(gltf_reader *r, const json_t *object) {
-    const json_t *text = sb_gltf_at(object, "extras/simbake");
+const sb_datum *sb_gltf_ours(gltf_reader *r, const sb_datum *object) {
+    const sb_datum *text = sb_gltf_at(object, "extras/simbake");
     if (!text || sb_option_is(r->importer->options, "extras", "off"))
         return NULL;
-    json_error_t error;
-    const json_t *ours = NULL;
-    if (json_is_string(text))
-        ours = parse(r, (sb_str){json_string_value(text), json_string_length(text)}, &error);
-    double version = sb_gltf_number(json_object_get(ours, "v"), 0);
+    const sb_datum *ours = NULL;
+    if (sb_datum_is(text, SB_JSON_STRING))
+        ours = sb_json_parse(r->arena, (sb_str){text->text, text->count}, &(sb_json_fault){0});
+    double version = sb_gltf_number(sb_datum_get(ours, "v"), 0);
     if (version == GLTF_EXTRAS_VERSION)
         return ours;
-    const char *name = json_string_value(json_object_get(object, "name"));
+    const char *name = sb_datum_text(sb_datum_get(object, "name"));
     if (version > GLTF_EXTRAS_VERSION)
         sb_warn(r->diags, SB_DIAG_TOO_NEW, r->where, "extras.simbake is of version %g, and is ignored", version);
     else
@@ -155,17 +139,17 @@ static bool parse_document(gltf_reader *r, sb_bytes file, sb_bytes *binary) {
         return sb_import_refuse(r->importer, SB_DIAG_CUT_SHORT, r->where, "the file %s",
                                 glb ? "has no JSON chunk" : "is empty");
 
-    json_error_t error;
-    r->document = parse(r, text, &error);
+    sb_json_fault fault;
+    r->document = sb_json_parse(r->arena, text, &fault);
     if (!r->document) {
-        sb_location where = {r->path, (uint32_t)SB_MAX(error.line, 1), (uint32_t)SB_MAX(error.column, 1)};
+        sb_location where = {r->path, fault.line, fault.column};
         if (glb)
-            where = sb_at_byte(r->path, (size_t)(text.at - (const char *)file.at) + (size_t)error.position);
-        if (json_error_code(&error) == json_error_stack_overflow)
+            where = sb_at_byte(r->path, (size_t)(text.at - (const char *)file.at) + fault.offset);
+        if (fault.too_deep)
             return SB_REPORT_LIMIT(r->diags, where, SB_LIMIT_JSON_DEPTH, "values inside each other");
-        return sb_import_refuse(r->importer, SB_DIAG_SYNTAX, where, "this is not valid JSON: %s", error.text);
+        return sb_import_refuse(r->importer, SB_DIAG_SYNTAX, where, "this is not valid JSON: %s", fault.problem);
     }
-    const char *version = json_string_value(sb_gltf_at(r->document, "asset/version"));
+    const char *version = sb_datum_text(sb_gltf_at(r->document, "asset/version"));
     if (!version)
         return sb_import_refuse(r->importer, SB_DIAG_NOT_AN_ASSET, r->where,
                                 "this is not glTF: it has no asset.version");
@@ -188,25 +172,25 @@ static bool is_known_extension(const char *name) {
 
 // A material's extension only refines its shading, whatever the file claims.
 static bool check_extensions(gltf_reader *r) {
-    const json_t *required = json_object_get(r->document, "extensionsRequired");
-    const json_t *used = json_object_get(r->document, "extensionsUsed");
-    for (size_t i = 0; i < json_array_size(required); i++) {
-        const char *name = json_string_value(json_array_get(required, i));
+    const sb_datum *required = sb_datum_get(r->document, "extensionsRequired");
+    const sb_datum *used = sb_datum_get(r->document, "extensionsUsed");
+    for (size_t i = 0; i < sb_datum_count(required); i++) {
+        const char *name = sb_datum_text(sb_datum_item(required, i));
         if (name && !is_known_extension(name) && !sb_str_starts(sb_str_of(name), "KHR_materials_") &&
             strcmp(name, "KHR_lights_punctual") != 0)
             return sb_import_refuse(r->importer, SB_DIAG_UNSUPPORTED, r->where,
                                     "the file requires the extension '%.100s'; export it again without that", name);
     }
-    for (size_t i = 0; i < json_array_size(used); i++) {
-        const char *name = json_string_value(json_array_get(used, i));
+    for (size_t i = 0; i < sb_datum_count(used); i++) {
+        const char *name = sb_datum_text(sb_datum_item(used, i));
         if (name && !is_known_extension(name))
             sb_warn(r->diags, SB_DIAG_UNSUPPORTED, r->where, "the extension '%.100s' is ignored", name);
     }
     return true;
 }
 
-static bool load_buffer(gltf_reader *r, const json_t *buffer, size_t index, sb_bytes *bytes) {
-    const char *uri = json_string_value(json_object_get(buffer, "uri"));
+static bool load_buffer(gltf_reader *r, const sb_datum *buffer, size_t index, sb_bytes *bytes) {
+    const char *uri = sb_datum_text(sb_datum_get(buffer, "uri"));
     if (uri && sb_str_starts(sb_str_of(uri), "data:")) {
         if (!sb_gltf_data_uri(r, uri, bytes))
             return sb_import_refuse(r->importer, SB_DIAG_DAMAGED, r->where, "the URI of buffers[%zu] is not Base64",
@@ -219,18 +203,18 @@ static bool load_buffer(gltf_reader *r, const json_t *buffer, size_t index, sb_b
         if (!sb_import_bytes(r->importer, r->arena, path, bytes))
             return false;
     }
-    double length = sb_gltf_number(json_object_get(buffer, "byteLength"), 0);
+    double length = sb_gltf_number(sb_datum_get(buffer, "byteLength"), 0);
     return length <= bytes->count ||
            sb_import_refuse(r->importer, SB_DIAG_CUT_SHORT, r->where, "buffers[%zu] has %u bytes, not %.0f", index,
                             bytes->count, length);
 }
 
 static bool load_buffers(gltf_reader *r, sb_bytes binary) {
-    const json_t *buffers = json_object_get(r->document, "buffers");
-    r->buffers = SB_NEW(r->arena, sb_bytes, json_array_size(buffers) + 1);
+    const sb_datum *buffers = sb_datum_get(r->document, "buffers");
+    r->buffers = SB_NEW(r->arena, sb_bytes, sb_datum_count(buffers) + 1);
     r->buffers[0] = binary;
-    for (size_t i = 0; i < json_array_size(buffers); i++)
-        if (!load_buffer(r, json_array_get(buffers, i), i, &r->buffers[i]))
+    for (size_t i = 0; i < sb_datum_count(buffers); i++)
+        if (!load_buffer(r, sb_datum_item(buffers, i), i, &r->buffers[i]))
             return false;
     return true;
 }
@@ -250,8 +234,8 @@ uint32_t sb_gltf_read(sb_importer *importer, const char *path) {
     uint32_t asset = SB_NONE;
     if (sb_import_bytes(importer, arena, path, &file) && parse_document(&r, file, &binary) && check_extensions(&r) &&
         load_buffers(&r, binary)) {
-        r.arrays = SB_NEW(arena, const gltf_array *, json_array_size(json_object_get(r.document, "accessors")));
-        r.materials.count = (uint32_t)json_array_size(json_object_get(r.document, "materials"));
+        r.arrays = SB_NEW(arena, const gltf_array *, sb_datum_count(sb_datum_get(r.document, "accessors")));
+        r.materials.count = (uint32_t)sb_datum_count(sb_datum_get(r.document, "materials"));
         r.materials.at = SB_NEW(arena, gltf_material, r.materials.count);
         sb_gltf_index_nodes(&r);
         sb_gltf_index_clips(&r);

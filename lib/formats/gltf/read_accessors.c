@@ -27,13 +27,13 @@ static uint32_t type_width(const char *type) {
 }
 
 // An optional count of bytes. One that is wrong is too large for any buffer.
-static uint64_t byte_count(const json_t *object, const char *key) {
-    const json_t *value = json_object_get(object, key);
+static uint64_t byte_count(const sb_datum *object, const char *key) {
+    const sb_datum *value = sb_datum_get(object, key);
     return value ? sb_gltf_index(value) : 0;
 }
 
-bool sb_gltf_view_bytes(gltf_reader *r, const json_t *index, sb_bytes *bytes) {
-    const json_t *view = sb_gltf_item(r, "bufferViews", index), *buffer_index = json_object_get(view, "buffer");
+bool sb_gltf_view_bytes(gltf_reader *r, const sb_datum *index, sb_bytes *bytes) {
+    const sb_datum *view = sb_gltf_item(r, "bufferViews", index), *buffer_index = sb_datum_get(view, "buffer");
     if (!view)
         return false;
     uint64_t offset = byte_count(view, "byteOffset"), length = byte_count(view, "byteLength");
@@ -49,8 +49,8 @@ bool sb_gltf_view_bytes(gltf_reader *r, const json_t *index, sb_bytes *bytes) {
 }
 
 // Points `array`, whose shape is known, at the view that `owner` names. Returns false if it does not fit there.
-static bool locate(gltf_reader *r, const json_t *owner, gltf_array *array) {
-    const json_t *index = json_object_get(owner, "bufferView");
+static bool locate(gltf_reader *r, const sb_datum *owner, gltf_array *array) {
+    const sb_datum *index = sb_datum_get(owner, "bufferView");
     sb_bytes bytes;
     if (!sb_gltf_view_bytes(r, index, &bytes))
         return false;
@@ -73,15 +73,14 @@ bool sb_gltf_afford(gltf_reader *r, uint64_t elements) {
 }
 
 // Gives `array` a copy of its elements with the sparse ones put in.
-static bool patch(gltf_reader *r, const json_t *sparse, gltf_array *array) {
-    const json_t *index_json = json_object_get(sparse, "indices");
-    gltf_array values = *array, indices = {.width = 1, .count = sb_gltf_index(json_object_get(sparse, "count"))};
-    indices.component =
-        (gltf_component)SB_MIN(sb_gltf_index(json_object_get(index_json, "componentType")), GLTF_F32 + 1);
+static bool patch(gltf_reader *r, const sb_datum *sparse, gltf_array *array) {
+    const sb_datum *index_json = sb_datum_get(sparse, "indices");
+    gltf_array values = *array, indices = {.width = 1, .count = sb_gltf_index(sb_datum_get(sparse, "count"))};
+    indices.component = (gltf_component)SB_MIN(sb_gltf_index(sb_datum_get(index_json, "componentType")), GLTF_F32 + 1);
     values.count = indices.count;
     size_t size = component_size(array->component) * array->width;
     if (!indices.count || indices.count > array->count || !locate(r, index_json, &indices) ||
-        !locate(r, json_object_get(sparse, "values"), &values) || !sb_gltf_afford(r, array->count * ((size + 11) / 12)))
+        !locate(r, sb_datum_get(sparse, "values"), &values) || !sb_gltf_afford(r, array->count * ((size + 11) / 12)))
         return false;
 
     uint8_t *copy = sb_alloc_raw(r->arena, array->count, size);
@@ -99,24 +98,24 @@ static bool patch(gltf_reader *r, const json_t *sparse, gltf_array *array) {
     return true;
 }
 
-static const char *check(gltf_reader *r, const json_t *accessor, gltf_array *array) {
+static const char *check(gltf_reader *r, const sb_datum *accessor, gltf_array *array) {
     static const uint8_t zeros[16 * sizeof(float)];
-    uint32_t component = sb_gltf_index(json_object_get(accessor, "componentType"));
+    uint32_t component = sb_gltf_index(sb_datum_get(accessor, "componentType"));
     *array = (gltf_array){.data = zeros,
-                          .count = sb_gltf_index(json_object_get(accessor, "count")),
-                          .width = type_width(json_string_value(json_object_get(accessor, "type"))),
-                          .normalized = json_is_true(json_object_get(accessor, "normalized"))};
+                          .count = sb_gltf_index(sb_datum_get(accessor, "count")),
+                          .width = type_width(sb_datum_text(sb_datum_get(accessor, "type"))),
+                          .normalized = sb_datum_is(sb_datum_get(accessor, "normalized"), SB_JSON_TRUE)};
     if (!array->width || !component_size(component) || !array->count || array->count == SB_NONE)
         return "has no valid type, componentType or count";
     array->component = (gltf_component)component;
-    if (json_object_get(accessor, "bufferView") ? !locate(r, accessor, array) : !sb_gltf_afford(r, array->count))
+    if (sb_datum_get(accessor, "bufferView") ? !locate(r, accessor, array) : !sb_gltf_afford(r, array->count))
         return "does not lie in its buffer view";
-    const json_t *sparse = json_object_get(accessor, "sparse");
+    const sb_datum *sparse = sb_datum_get(accessor, "sparse");
     return !sparse || patch(r, sparse, array) ? NULL : "has sparse elements that do not fit it";
 }
 
-const gltf_array *sb_gltf_array(gltf_reader *r, const json_t *index) {
-    const json_t *accessor = sb_gltf_item(r, "accessors", index);
+const gltf_array *sb_gltf_array(gltf_reader *r, const sb_datum *index) {
+    const sb_datum *accessor = sb_gltf_item(r, "accessors", index);
     if (!accessor)
         return NULL;
     const gltf_array **known = &r->arrays[sb_gltf_index(index)];

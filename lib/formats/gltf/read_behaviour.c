@@ -17,7 +17,7 @@ static void refuse(gltf_reader *r, const char *owner, const char *problem) {
 }
 
 // With `with_formulas`, the asset's signals and curves are known.
-static void take(gltf_reader *r, gltf_assembly *a, const json_t *object, const sb_schema *schema, void *record,
+static void take(gltf_reader *r, gltf_assembly *a, const sb_datum *object, const sb_schema *schema, void *record,
                  bool with_formulas) {
     sb_field_reader reader = {r->scene->arena, with_formulas ? &a->builder : NULL, r->diags, r->where};
     sb_take_fields(&reader, object, schema, record);
@@ -27,10 +27,10 @@ static void take(gltf_reader *r, gltf_assembly *a, const json_t *object, const s
 
 // ---- Order
 
-static void rank(gltf_reader *r, gltf_ranks *ranks, uint32_t index, const json_t *item, uint32_t copy) {
+static void rank(gltf_reader *r, gltf_ranks *ranks, uint32_t index, const sb_datum *item, uint32_t copy) {
     while (ranks->count <= index)
         SB_PUSH(r->arena, ranks, (gltf_rank){-1, ranks->count});
-    ranks->at[index].order = (int64_t)copy << 32 | sb_gltf_index(json_object_get(item, "order"));
+    ranks->at[index].order = (int64_t)copy << 32 | sb_gltf_index(sb_datum_get(item, "order"));
 }
 
 static int compare_ranks(const void *left, const void *right) {
@@ -52,18 +52,18 @@ static void put_in_order(gltf_reader *r, gltf_ranks *ranks, void *items, uint32_
 
 // ---- Drivers and views
 
-static void add_drivers(gltf_reader *r, gltf_assembly *a, const json_t *drivers, uint32_t node) {
+static void add_drivers(gltf_reader *r, gltf_assembly *a, const sb_datum *drivers, uint32_t node) {
     sb_asset *asset = &a->builder.asset;
     // The drivers of a node that somebody duplicated go after all the others, in groups of their own.
-    uint32_t first_order = sb_gltf_index(json_object_get(json_array_get(drivers, 0), "order"));
+    uint32_t first_order = sb_gltf_index(sb_datum_get(sb_datum_item(drivers, 0), "order"));
     uint32_t copy = drivers && sb_map_get(&a->driver_orders, SB_KEY(first_order)) != SB_NONE ? ++a->duplicates : 0;
     uint32_t last_group = SB_NONE;
     if (drivers)
         sb_map_put(&a->driver_orders, SB_KEY(first_order), 0);
 
-    for (size_t i = 0; i < json_array_size(drivers); i++) {
+    for (size_t i = 0; i < sb_datum_count(drivers); i++) {
         sb_driver driver = {0};
-        take(r, a, json_array_get(drivers, i), sb_asset_item_schema("drivers"), &driver, true);
+        take(r, a, sb_datum_item(drivers, i), sb_asset_item_schema("drivers"), &driver, true);
         driver.node = node;
         if (copy && driver.group < asset->groups.count) {
             sb_group group = asset->groups.at[driver.group];
@@ -72,23 +72,23 @@ static void add_drivers(gltf_reader *r, gltf_assembly *a, const json_t *drivers,
             last_group = driver.group;
             driver.group = asset->groups.count - 1;
         }
-        rank(r, &a->drivers, SB_PUSH(a->builder.arena, &asset->drivers, driver), json_array_get(drivers, i), copy);
+        rank(r, &a->drivers, SB_PUSH(a->builder.arena, &asset->drivers, driver), sb_datum_item(drivers, i), copy);
     }
 }
 
-static void add_views(gltf_reader *r, gltf_assembly *a, const json_t *views, uint32_t node) {
-    for (size_t i = 0; i < json_array_size(views); i++) {
+static void add_views(gltf_reader *r, gltf_assembly *a, const sb_datum *views, uint32_t node) {
+    for (size_t i = 0; i < sb_datum_count(views); i++) {
         sb_view view = {0};
-        take(r, a, json_array_get(views, i), sb_asset_item_schema("views"), &view, false);
+        take(r, a, sb_datum_item(views, i), sb_asset_item_schema("views"), &view, false);
         view.node = node;
-        rank(r, &a->views, SB_PUSH(a->builder.arena, &a->builder.asset.views, view), json_array_get(views, i), 0);
+        rank(r, &a->views, SB_PUSH(a->builder.arena, &a->builder.asset.views, view), sb_datum_item(views, i), 0);
     }
 }
 
 // ---- Assets
 
 // Formulas name signals, and signals have formulas, so the asset is taken once without them and once with.
-static void take_asset(gltf_reader *r, gltf_assembly *a, const json_t *json) {
+static void take_asset(gltf_reader *r, gltf_assembly *a, const sb_datum *json) {
     sb_asset bare = {0}, whole = {0}, *asset = &a->builder.asset;
     take(r, a, json, &sb_asset_schema, &bare, false);
     asset->name = bare.name ? bare.name : asset->name;
@@ -113,14 +113,14 @@ static void take_asset(gltf_reader *r, gltf_assembly *a, const json_t *json) {
     *asset = whole;
 }
 
-gltf_assembly sb_gltf_begin_asset(gltf_reader *r, const char *name, const json_t *ours) {
+gltf_assembly sb_gltf_begin_asset(gltf_reader *r, const char *name, const sb_datum *ours) {
     gltf_assembly a = {.builder = sb_builder_begin(r->scene, name), .driver_orders = {.arena = r->arena}};
     if (!ours)
         return a;
-    take_asset(r, &a, json_object_get(ours, "asset"));
-    add_drivers(r, &a, json_object_get(ours, "drivers"), SB_NONE);
+    take_asset(r, &a, sb_datum_get(ours, "asset"));
+    add_drivers(r, &a, sb_datum_get(ours, "drivers"), SB_NONE);
 
-    const json_t *ids = json_object_get(ours, "ids");
+    const sb_datum *ids = sb_datum_get(ours, "ids");
     r->ids += ids ? sb_gltf_index(ids) : 0;
     if (r->ids > SB_LIMIT_NODES)
         refuse(r, name, "in 'ids'");
@@ -173,7 +173,7 @@ bool sb_gltf_was_moved(const gltf_node *node, const sb_affine *from) {
 
 // The place that machines know the node by, if it can still have that; otherwise a new one.
 static uint32_t claim_place(gltf_assembly *a, const gltf_node *node, const char *name, uint32_t parent) {
-    uint32_t id = sb_gltf_index(json_object_get(node->ours, "id")), added = sb_add_node(&a->builder, name, parent);
+    uint32_t id = sb_gltf_index(sb_datum_get(node->ours, "id")), added = sb_add_node(&a->builder, name, parent);
     if (id >= a->id_count || a->id_taken[id] || (parent != SB_NONE && parent >= id))
         return added;
     a->id_taken[id] = true;
@@ -185,7 +185,7 @@ uint32_t sb_gltf_add_node(gltf_reader *r, gltf_assembly *a, const gltf_node *nod
     uint32_t index = claim_place(a, node, name, parent);
     sb_node *added = &a->builder.asset.nodes.at[index], kept = {0};
     added->rest = node->local;
-    added->hidden = json_is_false(sb_gltf_at(node->json, "extensions/KHR_node_visibility/visible"));
+    added->hidden = sb_datum_is(sb_gltf_at(node->json, "extensions/KHR_node_visibility/visible"), SB_JSON_FALSE);
     if (!node->ours)
         return index;
 
@@ -194,19 +194,19 @@ uint32_t sb_gltf_add_node(gltf_reader *r, gltf_assembly *a, const gltf_node *nod
     sb_quat rotation;
     bool sheared =
         !sb_affine_decompose(&kept.rest, &translation, &rotation, &scale); // so the node has only a part of it
-    if (!json_object_get(node->ours, "rest") || (!sheared && sb_gltf_was_moved(node, &kept.rest)))
+    if (!sb_datum_get(node->ours, "rest") || (!sheared && sb_gltf_was_moved(node, &kept.rest)))
         kept.rest = node->local;
     kept.name = kept.name ? kept.name : added->name;
     kept.parent = parent;
     kept.mesh = SB_NONE;
     *added = kept;
-    add_drivers(r, a, json_object_get(node->ours, "drivers"), index);
-    add_views(r, a, json_object_get(node->ours, "views"), index);
+    add_drivers(r, a, sb_datum_get(node->ours, "drivers"), index);
+    add_views(r, a, sb_datum_get(node->ours, "views"), index);
     return index;
 }
 
-void sb_gltf_add_placement(gltf_reader *r, gltf_assembly *a, const json_t *ours, uint32_t node, uint32_t asset) {
-    const json_t *json = json_object_get(ours, "placement");
+void sb_gltf_add_placement(gltf_reader *r, gltf_assembly *a, const sb_datum *ours, uint32_t node, uint32_t asset) {
+    const sb_datum *json = sb_datum_get(ours, "placement");
     sb_placement kept = {0};
     take(r, a, json, sb_asset_item_schema("placements"), &kept, true);
     uint32_t index =

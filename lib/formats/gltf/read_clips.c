@@ -25,16 +25,16 @@ static const struct {
     [GLTF_EMISSIVE] = {"emissiveFactor", 3},
 };
 
-static const char *pointer_of(gltf_reader *r, const json_t *target) {
-    const char *pointer = json_string_value(sb_gltf_at(target, "extensions/KHR_animation_pointer/pointer"));
-    const char *path = json_string_value(json_object_get(target, "path"));
-    uint32_t node = sb_gltf_index(json_object_get(target, "node"));
+static const char *pointer_of(gltf_reader *r, const sb_datum *target) {
+    const char *pointer = sb_datum_text(sb_gltf_at(target, "extensions/KHR_animation_pointer/pointer"));
+    const char *path = sb_datum_text(sb_datum_get(target, "path"));
+    uint32_t node = sb_gltf_index(sb_datum_get(target, "node"));
     return pointer ? pointer : path && node != SB_NONE ? sb_sprintf(r->arena, "/nodes/%u/%s", node, path) : "";
 }
 
 // What our writer's clips do to its links, its switched nodes and its materials, `extras` says better.
 static bool is_derived(const gltf_node *node) {
-    return node->in_copy || json_object_get(node->ours, "link") || json_object_get(node->ours, "switched");
+    return node->in_copy || sb_datum_get(node->ours, "link") || sb_datum_get(node->ours, "switched");
 }
 
 // The list that a channel's keys belong in, or NULL if there is no use for them.
@@ -72,12 +72,12 @@ static bool afford_keys(gltf_reader *r, uint64_t keys) {
     return !r->failed;
 }
 
-static const char *read_sampler(gltf_reader *r, const json_t *sampler, gltf_track *track) {
-    const char *name = json_string_value(json_object_get(sampler, "interpolation"));
+static const char *read_sampler(gltf_reader *r, const sb_datum *sampler, gltf_track *track) {
+    const char *name = sb_datum_text(sb_datum_get(sampler, "interpolation"));
     sb_str word = sb_str_of(name ? name : "LINEAR");
     track->interpolation = sb_str_is(word, "STEP") ? SB_STEP : sb_str_is(word, "CUBICSPLINE") ? SB_CUBIC : SB_LINEAR;
-    track->times = sb_gltf_array(r, json_object_get(sampler, "input"));
-    track->values = sb_gltf_array(r, json_object_get(sampler, "output"));
+    track->times = sb_gltf_array(r, sb_datum_get(sampler, "input"));
+    track->values = sb_gltf_array(r, sb_datum_get(sampler, "output"));
     if (!track->times || !track->values)
         return "has no keys that can be read";
     if (track->times->width != 1 || track->values->width != properties[track->property].width ||
@@ -91,15 +91,15 @@ static const char *read_sampler(gltf_reader *r, const json_t *sampler, gltf_trac
     return NULL;
 }
 
-static void index_channel(gltf_reader *r, const json_t *animation, uint32_t clip, size_t index) {
-    const json_t *channel = json_array_get(json_object_get(animation, "channels"), index);
+static void index_channel(gltf_reader *r, const sb_datum *animation, uint32_t clip, size_t index) {
+    const sb_datum *channel = sb_datum_item(sb_datum_get(animation, "channels"), index);
     gltf_track track = {.clip = clip};
-    gltf_tracks *tracks = find_target(r, pointer_of(r, json_object_get(channel, "target")), clip, &track.property);
+    gltf_tracks *tracks = find_target(r, pointer_of(r, sb_datum_get(channel, "target")), clip, &track.property);
     if (!tracks)
         return;
-    const json_t *samplers = json_object_get(animation, "samplers");
+    const sb_datum *samplers = sb_datum_get(animation, "samplers");
     const char *problem =
-        read_sampler(r, json_array_get(samplers, sb_gltf_index(json_object_get(channel, "sampler"))), &track);
+        read_sampler(r, sb_datum_item(samplers, sb_gltf_index(sb_datum_get(channel, "sampler"))), &track);
     uint32_t rivals = 0;
     SB_EACH (const gltf_track, other, *tracks)
         rivals += other->property == track.property;
@@ -117,18 +117,18 @@ static void index_channel(gltf_reader *r, const json_t *animation, uint32_t clip
 }
 
 void sb_gltf_index_clips(gltf_reader *r) {
-    const json_t *animations = json_object_get(r->document, "animations");
+    const sb_datum *animations = sb_datum_get(r->document, "animations");
     for (uint32_t i = 0; i < r->materials.count; i++)
-        r->materials.at[i].ours = sb_gltf_ours(r, json_array_get(json_object_get(r->document, "materials"), i));
+        r->materials.at[i].ours = sb_gltf_ours(r, sb_datum_item(sb_datum_get(r->document, "materials"), i));
     sb_map taken = {.arena = r->arena, .ignore_case = true};
-    for (uint32_t clip = 0; clip < json_array_size(animations); clip++) {
-        const json_t *animation = json_array_get(animations, clip);
+    for (uint32_t clip = 0; clip < sb_datum_count(animations); clip++) {
+        const sb_datum *animation = sb_datum_item(animations, clip);
         // Such a name would be taken for a member of a family, or for something inside a placement.
         char *name = sb_copy(r->arena, sb_gltf_name(r, animation, "animation", clip));
         for (char *c = name; (c = strpbrk(c, "[]/'"));)
             *c = '_';
         SB_PUSH(r->arena, &r->clips, (gltf_clip){sb_unique_name(r->arena, &taken, name)});
-        for (size_t i = 0; i < json_array_size(json_object_get(animation, "channels")) && !r->failed; i++)
+        for (size_t i = 0; i < sb_datum_count(sb_datum_get(animation, "channels")) && !r->failed; i++)
             index_channel(r, animation, clip, i);
     }
 }

@@ -8,8 +8,8 @@
 
 // ---- Images
 
-static uint32_t load_image(gltf_reader *r, const json_t *image, uint32_t index) {
-    const char *uri = json_string_value(json_object_get(image, "uri"));
+static uint32_t load_image(gltf_reader *r, const sb_datum *image, uint32_t index) {
+    const char *uri = sb_datum_text(sb_datum_get(image, "uri"));
     if (uri && !sb_str_starts(sb_str_of(uri), "data:")) {
         const char *path = sb_gltf_find_uri(r, uri);
         if (path)
@@ -19,24 +19,23 @@ static uint32_t load_image(gltf_reader *r, const json_t *image, uint32_t index) 
     }
     const char *kind = sb_sprintf(r->arena, "%.*s_image", SB_FMT(sb_path_stem(r->path)));
     sb_image how = {.name = sb_gltf_name(r, image, kind, index)};
-    if (uri ? sb_gltf_data_uri(r, uri, &how.data)
-            : sb_gltf_view_bytes(r, json_object_get(image, "bufferView"), &how.data))
+    if (uri ? sb_gltf_data_uri(r, uri, &how.data) : sb_gltf_view_bytes(r, sb_datum_get(image, "bufferView"), &how.data))
         return sb_import_embedded_image(r->importer, how, r->where);
     sb_warn(r->diags, SB_DIAG_BAD_IMAGE, r->where, "images[%u] has no bytes that can be read", index);
     return SB_NONE;
 }
 
-static const json_t *texture_of(gltf_reader *r, const json_t *reference) {
-    return sb_gltf_item(r, "textures", json_object_get(reference, "index"));
+static const sb_datum *texture_of(gltf_reader *r, const sb_datum *reference) {
+    return sb_gltf_item(r, "textures", sb_datum_get(reference, "index"));
 }
 
-static const json_t *source_of(const json_t *texture) {
-    const json_t *source = json_object_get(texture, "source");
+static const sb_datum *source_of(const sb_datum *texture) {
+    const sb_datum *source = sb_datum_get(texture, "source");
     return source ? source : sb_gltf_at(texture, "extensions/EXT_texture_webp/source");
 }
 
-static uint32_t image_of(gltf_reader *r, const json_t *texture) {
-    const json_t *source = source_of(texture), *image = sb_gltf_item(r, "images", source);
+static uint32_t image_of(gltf_reader *r, const sb_datum *texture) {
+    const sb_datum *source = source_of(texture), *image = sb_gltf_item(r, "images", source);
     uint32_t index = sb_gltf_index(source);
     if (!image)
         return SB_NONE;
@@ -53,10 +52,10 @@ static void lose(gltf_reader *r, const sb_material *material, const char *featur
             what);
 }
 
-static void read_texture(gltf_reader *r, gltf_material *out, const json_t *reference) {
-    const json_t *texture = texture_of(r, reference);
-    const json_t *sampler = sb_gltf_item(r, "samplers", json_object_get(texture, "sampler"));
-    uint32_t u = sb_gltf_index(json_object_get(sampler, "wrapS")), v = sb_gltf_index(json_object_get(sampler, "wrapT"));
+static void read_texture(gltf_reader *r, gltf_material *out, const sb_datum *reference) {
+    const sb_datum *texture = texture_of(r, reference);
+    const sb_datum *sampler = sb_gltf_item(r, "samplers", sb_datum_get(texture, "sampler"));
+    uint32_t u = sb_gltf_index(sb_datum_get(sampler, "wrapS")), v = sb_gltf_index(sb_datum_get(sampler, "wrapT"));
     out->texture = reference;
     out->material.image = image_of(r, texture);
     out->material.clamp_u = u == GLTF_CLAMP;
@@ -65,18 +64,18 @@ static void read_texture(gltf_reader *r, gltf_material *out, const json_t *refer
         lose(r, &out->material, "mirrored repeat", "the texture repeats without mirroring");
 }
 
-static void read_emission(gltf_reader *r, gltf_material *out, const json_t *json) {
+static void read_emission(gltf_reader *r, gltf_material *out, const sb_datum *json) {
     double emissive[3] = {0};
-    sb_gltf_numbers(json_object_get(json, "emissiveFactor"), emissive, 3);
+    sb_gltf_numbers(sb_datum_get(json, "emissiveFactor"), emissive, 3);
     sb_gltf_brightest(&out->tracks, emissive);
     if (emissive[0] <= 0 && emissive[1] <= 0 && emissive[2] <= 0)
         return;
 
-    const json_t *reference = json_object_get(json, "emissiveTexture");
+    const sb_datum *reference = sb_datum_get(json, "emissiveTexture");
     if (reference && !out->texture)
         read_texture(r, out, reference);
     if (reference && !out->ours &&
-        !json_equal(source_of(texture_of(r, reference)), source_of(texture_of(r, out->texture)))) {
+        sb_gltf_index(source_of(texture_of(r, reference))) != sb_gltf_index(source_of(texture_of(r, out->texture)))) {
         lose(r, &out->material, "emissive texture",
              "it does not shine, since its emissive texture is not its base texture");
         return;
@@ -87,29 +86,29 @@ static void read_emission(gltf_reader *r, gltf_material *out, const json_t *json
         out->material.emissive[i] = (float)sb_srgb_of_linear(emissive[i] * strength);
 }
 
-static void read_standard(gltf_reader *r, gltf_material *out, const json_t *json) {
+static void read_standard(gltf_reader *r, gltf_material *out, const sb_datum *json) {
     sb_material *m = &out->material;
-    const json_t *pbr = json_object_get(json, "pbrMetallicRoughness");
-    const json_t *old = sb_gltf_at(json, "extensions/KHR_materials_pbrSpecularGlossiness");
+    const sb_datum *pbr = sb_datum_get(json, "pbrMetallicRoughness");
+    const sb_datum *old = sb_gltf_at(json, "extensions/KHR_materials_pbrSpecularGlossiness");
     double color[4] = {1, 1, 1, 1};
-    sb_gltf_numbers(old ? json_object_get(old, "diffuseFactor") : json_object_get(pbr, "baseColorFactor"), color, 4);
+    sb_gltf_numbers(old ? sb_datum_get(old, "diffuseFactor") : sb_datum_get(pbr, "baseColorFactor"), color, 4);
     for (size_t i = 0; i < 4; i++)
         m->color[i] = (float)(i < 3 ? sb_srgb_of_linear(color[i]) : sb_clamp(color[i], 0, 1));
-    const json_t *texture = old ? json_object_get(old, "diffuseTexture") : json_object_get(pbr, "baseColorTexture");
+    const sb_datum *texture = old ? sb_datum_get(old, "diffuseTexture") : sb_datum_get(pbr, "baseColorTexture");
     if (texture)
         read_texture(r, out, texture);
     read_emission(r, out, json);
 
-    const char *mode = json_string_value(json_object_get(json, "alphaMode"));
+    const char *mode = sb_datum_text(sb_datum_get(json, "alphaMode"));
     sb_str word = sb_str_of(mode ? mode : "");
     m->alpha_mode = sb_str_is(word, "blend")  ? SB_ALPHA_BLEND
                     : sb_str_is(word, "mask") ? SB_ALPHA_MASK
                                               : SB_ALPHA_OPAQUE;
-    m->alpha_cutoff = (float)sb_clamp(sb_gltf_number(json_object_get(json, "alphaCutoff"), 0.5), 0, 1);
-    m->double_sided = json_is_true(json_object_get(json, "doubleSided"));
+    m->alpha_cutoff = (float)sb_clamp(sb_gltf_number(sb_datum_get(json, "alphaCutoff"), 0.5), 0, 1);
+    m->double_sided = sb_datum_is(sb_datum_get(json, "doubleSided"), SB_JSON_TRUE);
     m->unlit = sb_gltf_at(json, "extensions/KHR_materials_unlit");
-    if (json_object_get(json, "normalTexture") || json_object_get(json, "occlusionTexture") ||
-        json_object_get(pbr, "metallicRoughnessTexture"))
+    if (sb_datum_get(json, "normalTexture") || sb_datum_get(json, "occlusionTexture") ||
+        sb_datum_get(pbr, "metallicRoughnessTexture"))
         lose(r, m, "shading maps", "its normal, occlusion and roughness maps are left out");
 }
 
@@ -127,7 +126,7 @@ static bool is_sound(const sb_material *m) {
 }
 
 // The source's own material, with the document's images and whatever somebody has plainly changed since.
-static void restore(gltf_reader *r, sb_material *material, const json_t *ours) {
+static void restore(gltf_reader *r, sb_material *material, const sb_datum *ours) {
     sb_material shown = *material, kept = sb_material_default();
     sb_field_reader reader = {.arena = r->arena};
     sb_take_fields(&reader, ours, &sb_material_schema, &kept);
@@ -136,7 +135,7 @@ static void restore(gltf_reader *r, sb_material *material, const json_t *ours) {
                 shown.name);
         return;
     }
-    if (!json_is_true(json_object_get(ours, "tinted"))) {
+    if (!sb_datum_is(sb_datum_get(ours, "tinted"), SB_JSON_TRUE)) {
         take_edit(kept.color, shown.color, shown.alpha_mode == SB_ALPHA_BLEND ? 4 : 3);
         if (!shown.unlit && !kept.unlit && kept.alpha_mode != SB_ALPHA_ADD)
             take_edit(kept.emissive, shown.emissive, 3);
@@ -151,7 +150,7 @@ const gltf_material *sb_gltf_material(gltf_reader *r, uint32_t index) {
     gltf_material *out = &r->materials.at[index];
     if (out->read)
         return out;
-    const json_t *json = json_array_get(json_object_get(r->document, "materials"), index);
+    const sb_datum *json = sb_datum_item(sb_datum_get(r->document, "materials"), index);
     out->read = true;
     out->material = sb_material_default();
     out->material.name = sb_gltf_name(r, json, "material", index);
@@ -168,36 +167,36 @@ const gltf_material *sb_gltf_material(gltf_reader *r, uint32_t index) {
 // ---- Day and night
 
 // The material that a primitive has in the variant of that name, or NULL.
-static const json_t *variant_material(const gltf_reader *r, const json_t *primitive, const char *name) {
-    const json_t *variants = sb_gltf_at(r->document, "extensions/KHR_materials_variants/variants");
-    const json_t *mappings = sb_gltf_at(primitive, "extensions/KHR_materials_variants/mappings");
-    for (size_t i = 0; i < json_array_size(mappings); i++) {
-        const json_t *mapping = json_array_get(mappings, i), *indices = json_object_get(mapping, "variants");
-        for (size_t k = 0; k < json_array_size(indices); k++) {
-            const json_t *variant = json_array_get(variants, sb_gltf_index(json_array_get(indices, k)));
-            const char *found = json_string_value(json_object_get(variant, "name"));
+static const sb_datum *variant_material(const gltf_reader *r, const sb_datum *primitive, const char *name) {
+    const sb_datum *variants = sb_gltf_at(r->document, "extensions/KHR_materials_variants/variants");
+    const sb_datum *mappings = sb_gltf_at(primitive, "extensions/KHR_materials_variants/mappings");
+    for (size_t i = 0; i < sb_datum_count(mappings); i++) {
+        const sb_datum *mapping = sb_datum_item(mappings, i), *indices = sb_datum_get(mapping, "variants");
+        for (size_t k = 0; k < sb_datum_count(indices); k++) {
+            const sb_datum *variant = sb_datum_item(variants, sb_gltf_index(sb_datum_item(indices, k)));
+            const char *found = sb_datum_text(sb_datum_get(variant, "name"));
             if (found && sb_str_is(sb_str_of(found), name))
-                return json_object_get(mapping, "material");
+                return sb_datum_get(mapping, "material");
         }
     }
     return NULL;
 }
 
-static const json_t *day_material(const gltf_reader *r, const json_t *primitive) {
-    const json_t *day = variant_material(r, primitive, "day");
-    return day ? day : json_object_get(primitive, "material");
+static const sb_datum *day_material(const gltf_reader *r, const sb_datum *primitive) {
+    const sb_datum *day = variant_material(r, primitive, "day");
+    return day ? day : sb_datum_get(primitive, "material");
 }
 
-uint32_t sb_gltf_animated_material(gltf_reader *r, const json_t *primitive) {
+uint32_t sb_gltf_animated_material(gltf_reader *r, const sb_datum *primitive) {
     uint32_t index = sb_gltf_index(day_material(r, primitive));
     return index < r->materials.count && r->materials.at[index].tracks.count ? index : SB_NONE;
 }
 
-uint32_t sb_gltf_primitive_material(gltf_reader *r, const json_t *primitive, const gltf_material **source) {
-    const json_t *day = day_material(r, primitive), *night = variant_material(r, primitive, "night");
+uint32_t sb_gltf_primitive_material(gltf_reader *r, const sb_datum *primitive, const gltf_material **source) {
+    const sb_datum *day = day_material(r, primitive), *night = variant_material(r, primitive, "night");
     *source = sb_gltf_item(r, "materials", day) ? sb_gltf_material(r, sb_gltf_index(day)) : NULL;
     sb_material material = *source ? (*source)->material : sb_material_default();
-    if (sb_gltf_item(r, "materials", night) && !json_equal(day, night))
+    if (sb_gltf_item(r, "materials", night) && sb_gltf_index(day) != sb_gltf_index(night))
         material.night_image = sb_gltf_material(r, sb_gltf_index(night))->material.image;
     return sb_import_material(r->importer, material);
 }

@@ -12,7 +12,7 @@ typedef struct mesher {
     gltf_reader *r;
     sb_arena *arena;
     sb_mesh mesh;
-    const json_t *weights;
+    const sb_datum *weights;
     SB_ARRAY(sb_affine) joints; // from a skinned mesh's space to its node's
     bool reversed;
 
@@ -32,9 +32,9 @@ static sb_vec3 vector_at(const gltf_array *array, uint32_t index) {
 
 // ---- A primitive's arrays
 
-static const gltf_array *attribute(mesher *m, const json_t *attributes, const char *name, uint32_t least,
+static const gltf_array *attribute(mesher *m, const sb_datum *attributes, const char *name, uint32_t least,
                                    uint32_t most) {
-    const gltf_array *array = sb_gltf_array(m->r, json_object_get(attributes, name));
+    const gltf_array *array = sb_gltf_array(m->r, sb_datum_get(attributes, name));
     if (!array ||
         (array->width >= least && array->width <= most && (!m->positions || array->count >= m->positions->count)))
         return array;
@@ -43,44 +43,43 @@ static const gltf_array *attribute(mesher *m, const json_t *attributes, const ch
     return NULL;
 }
 
-static void find_morphs(mesher *m, const json_t *targets) {
+static void find_morphs(mesher *m, const sb_datum *targets) {
     m->morphs.count = 0;
-    for (size_t i = 0; i < json_array_size(targets); i++) {
-        const json_t *target = json_array_get(targets, i);
-        double weight = sb_gltf_number(json_array_get(m->weights, i), 0);
+    for (size_t i = 0; i < sb_datum_count(targets); i++) {
+        const sb_datum *target = sb_datum_item(targets, i);
+        double weight = sb_gltf_number(sb_datum_item(m->weights, i), 0);
         if (weight == 0)
             continue;
         morph found = {attribute(m, target, "POSITION", 3, 3), attribute(m, target, "NORMAL", 3, 3), weight};
         SB_PUSH(m->arena, &m->morphs, found);
     }
-    if (json_array_size(targets))
+    if (sb_datum_count(targets))
         sb_lose(m->r->diags, SB_DIAG_APPROXIMATED, m->r->where, m->mesh.name, "morph targets",
                 "mesh '%s' is fixed at the default weights of its morph targets", m->mesh.name);
 }
 
 // The offset is left to the drivers, where there are any: ours, or those of the material's tracks.
-static void find_uvs(mesher *m, const json_t *attributes, const gltf_material *material) {
-    const json_t *texture = material ? material->texture : NULL;
-    const json_t *transform = sb_gltf_at(texture, "extensions/KHR_texture_transform");
-    const json_t *set = json_object_get(json_object_get(transform, "texCoord") ? transform : texture, "texCoord");
+static void find_uvs(mesher *m, const sb_datum *attributes, const gltf_material *material) {
+    const sb_datum *texture = material ? material->texture : NULL;
+    const sb_datum *transform = sb_gltf_at(texture, "extensions/KHR_texture_transform");
+    const sb_datum *set = sb_datum_get(sb_datum_get(transform, "texCoord") ? transform : texture, "texCoord");
     m->uvs = attribute(m, attributes, sb_sprintf(m->arena, "TEXCOORD_%u", set ? sb_gltf_index(set) : 0), 2, 2);
 
-    double offset[2] = {0}, scale[2] = {1, 1}, angle = sb_gltf_number(json_object_get(transform, "rotation"), 0);
-    sb_gltf_numbers(json_object_get(transform, "scale"), scale, 2);
-    bool driven = material && json_is_true(json_object_get(material->ours, "shifted"));
+    double offset[2] = {0}, scale[2] = {1, 1}, angle = sb_gltf_number(sb_datum_get(transform, "rotation"), 0);
+    sb_gltf_numbers(sb_datum_get(transform, "scale"), scale, 2);
+    bool driven = material && sb_datum_is(sb_datum_get(material->ours, "shifted"), SB_JSON_TRUE);
     for (uint32_t i = 0; material && i < material->tracks.count; i++)
         driven |= material->tracks.at[i].property == GLTF_OFFSET;
     if (!driven)
-        sb_gltf_numbers(json_object_get(transform, "offset"), offset, 2);
+        sb_gltf_numbers(sb_datum_get(transform, "offset"), offset, 2);
     m->uv_transform = (sb_affine){.x = {cos(angle) * scale[0], -sin(angle) * scale[0], 0},
                                   .y = {sin(angle) * scale[1], cos(angle) * scale[1], 0},
                                   .origin = {offset[0], offset[1], 0}};
 }
 
 // Returns false if the primitive cannot be drawn.
-static bool find_arrays(mesher *m, const json_t *primitive) {
-    const json_t *attributes = json_object_get(primitive, "attributes"),
-                 *indices = json_object_get(primitive, "indices");
+static bool find_arrays(mesher *m, const sb_datum *primitive) {
+    const sb_datum *attributes = sb_datum_get(primitive, "attributes"), *indices = sb_datum_get(primitive, "indices");
     m->positions = NULL;
     m->positions = attribute(m, attributes, "POSITION", 3, 3);
     m->indices = sb_gltf_array(m->r, indices);
@@ -90,7 +89,7 @@ static bool find_arrays(mesher *m, const json_t *primitive) {
     m->colors = attribute(m, attributes, "COLOR_0", 3, 4);
     m->joint_indices = m->joints.count ? attribute(m, attributes, "JOINTS_0", 4, 4) : NULL;
     m->joint_weights = m->joints.count ? attribute(m, attributes, "WEIGHTS_0", 4, 4) : NULL;
-    find_morphs(m, json_object_get(primitive, "targets"));
+    find_morphs(m, sb_datum_get(primitive, "targets"));
     return true;
 }
 
@@ -223,8 +222,8 @@ static void add_shared_vertices(mesher *m) {
         places->at[*corner] = SB_NONE;
 }
 
-static void add_primitive(mesher *m, const json_t *primitive) {
-    const json_t *mode_json = json_object_get(primitive, "mode");
+static void add_primitive(mesher *m, const sb_datum *primitive) {
+    const sb_datum *mode_json = sb_datum_get(primitive, "mode");
     uint32_t mode = mode_json ? sb_gltf_index(mode_json) : GLTF_TRIANGLES;
     if (mode > GLTF_FAN) {
         sb_warn(m->r->diags, SB_DIAG_BAD_VALUE, m->r->where,
@@ -237,7 +236,7 @@ static void add_primitive(mesher *m, const json_t *primitive) {
 
     const gltf_material *source;
     uint32_t material = sb_gltf_primitive_material(m->r, primitive, &source);
-    find_uvs(m, json_object_get(primitive, "attributes"), source);
+    find_uvs(m, sb_datum_get(primitive, "attributes"), source);
     if (kind == SB_TRIANGLES && !m->normals)
         add_flat_triangles(m);
     else
@@ -247,15 +246,15 @@ static void add_primitive(mesher *m, const json_t *primitive) {
 
 // ---- Meshes
 
-static void pose_joints(mesher *m, const gltf_node *node, const json_t *skin_json) {
+static void pose_joints(mesher *m, const gltf_node *node, const sb_datum *skin_json) {
     gltf_reader *r = m->r;
-    const json_t *joints = json_object_get(skin_json, "joints");
-    const gltf_array *binds = sb_gltf_array(r, json_object_get(skin_json, "inverseBindMatrices"));
+    const sb_datum *joints = sb_datum_get(skin_json, "joints");
+    const gltf_array *binds = sb_gltf_array(r, sb_datum_get(skin_json, "inverseBindMatrices"));
     sb_affine to_node;
     if (!sb_affine_invert(&node->world, &to_node))
         to_node = SB_AFFINE_IDENTITY;
-    for (uint32_t i = 0; i < json_array_size(joints) && sb_gltf_afford(r, 1); i++) {
-        const json_t *joint = json_array_get(joints, i);
+    for (uint32_t i = 0; i < sb_datum_count(joints) && sb_gltf_afford(r, 1); i++) {
+        const sb_datum *joint = sb_datum_item(joints, i);
         sb_affine world = sb_gltf_item(r, "nodes", joint) ? r->nodes.at[sb_gltf_index(joint)].world : node->world;
         if (binds && binds->width == 16 && i < binds->count) {
             double numbers[16];
@@ -269,21 +268,21 @@ static void pose_joints(mesher *m, const gltf_node *node, const json_t *skin_jso
             "mesh '%s' is fixed in the rest pose of its skin", m->mesh.name);
 }
 
-static uint32_t build_mesh(gltf_reader *r, const gltf_node *node, const json_t *json, uint32_t index,
+static uint32_t build_mesh(gltf_reader *r, const gltf_node *node, const sb_datum *json, uint32_t index,
                            uint32_t animated) {
-    mesher m = {.r = r, .arena = sb_arena_child(r->arena), .weights = json_object_get(node->json, "weights")};
+    mesher m = {.r = r, .arena = sb_arena_child(r->arena), .weights = sb_datum_get(node->json, "weights")};
     m.mesh.name = sb_copy(r->scene->arena, sb_gltf_name(r, json, "mesh", index));
-    m.reversed = json_is_true(json_object_get(sb_gltf_ours(r, json), "reversed"));
+    m.reversed = sb_datum_is(sb_datum_get(sb_gltf_ours(r, json), "reversed"), SB_JSON_TRUE);
     if (!m.weights)
-        m.weights = json_object_get(json, "weights");
-    const json_t *skin_json = sb_gltf_item(r, "skins", json_object_get(node->json, "skin"));
+        m.weights = sb_datum_get(json, "weights");
+    const sb_datum *skin_json = sb_gltf_item(r, "skins", sb_datum_get(node->json, "skin"));
     if (skin_json)
         pose_joints(&m, node, skin_json);
 
-    const json_t *primitives = json_object_get(json, "primitives");
-    for (size_t i = 0; i < json_array_size(primitives) && sb_gltf_afford(r, 1); i++)
-        if (sb_gltf_animated_material(r, json_array_get(primitives, i)) == animated)
-            add_primitive(&m, json_array_get(primitives, i));
+    const sb_datum *primitives = sb_datum_get(json, "primitives");
+    for (size_t i = 0; i < sb_datum_count(primitives) && sb_gltf_afford(r, 1); i++)
+        if (sb_gltf_animated_material(r, sb_datum_item(primitives, i)) == animated)
+            add_primitive(&m, sb_datum_item(primitives, i));
     if (m.mesh.colors.count)
         whiten_up_to(&m, m.mesh.vertices.count);
     sb_arena_free(m.arena);
@@ -291,10 +290,10 @@ static uint32_t build_mesh(gltf_reader *r, const gltf_node *node, const json_t *
 }
 
 uint32_t sb_gltf_mesh(gltf_reader *r, const gltf_node *node, uint32_t animated) {
-    const json_t *index = json_object_get(node->json, "mesh"), *json = sb_gltf_item(r, "meshes", index);
+    const sb_datum *index = sb_datum_get(node->json, "mesh"), *json = sb_gltf_item(r, "meshes", index);
     if (!json)
         return SB_NONE;
-    bool posed = json_object_get(node->json, "skin") || json_object_get(node->json, "weights");
+    bool posed = sb_datum_get(node->json, "skin") || sb_datum_get(node->json, "weights");
     uint32_t key[] = {sb_gltf_index(index), animated, posed ? (uint32_t)(node - r->nodes.at) : SB_NONE};
     // Stored one too high, so that an empty mesh is not tried again.
     if (sb_map_get(&r->meshes, SB_KEY(key)) == SB_NONE)

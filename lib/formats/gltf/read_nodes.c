@@ -7,7 +7,7 @@
 // ---- The tree
 
 static bool read_part(gltf_reader *r, const gltf_node *node, const char *key, double *out, size_t count) {
-    const json_t *value = json_object_get(node->json, key);
+    const sb_datum *value = sb_datum_get(node->json, key);
     bool read = sb_gltf_numbers(value, out, count);
     if (value && !read)
         sb_warn(r->diags, SB_DIAG_BAD_VALUE, r->where, "nodes[%td].%s is not %zu numbers; it is ignored",
@@ -32,7 +32,7 @@ static void read_transform(gltf_reader *r, gltf_node *node) {
 }
 
 static bool is_root(const gltf_node *node) {
-    return json_object_get(node->ours, "asset") && !json_object_get(node->ours, "placement");
+    return sb_datum_get(node->ours, "asset") && !sb_datum_get(node->ours, "placement");
 }
 
 // Adds a node to the scene's tree and to `found`, unless it is there already, as it is in a cycle.
@@ -44,33 +44,33 @@ static void adopt(gltf_reader *r, uint32_t index, uint32_t parent, sb_indices *f
         return;
     }
     node->in_scene = true;
-    bool places = above && json_object_get(above->ours, "placement");
-    node->in_copy = above && (above->in_copy || (places && !json_object_get(above->ours, "asset")));
+    bool places = above && sb_datum_get(above->ours, "placement");
+    node->in_copy = above && (above->in_copy || (places && !sb_datum_get(above->ours, "asset")));
     node->ours = node->in_copy ? NULL : sb_gltf_ours(r, node->json);
     node->world = above ? sb_affine_mul(&above->world, &node->local) : node->local;
     node->root = is_root(node) ? index : above ? above->root : SB_NONE;
-    if (json_object_get(node->ours, "asset") && json_object_get(node->ours, "placement")) {
-        uint32_t kind[] = {node->root, sb_gltf_index(json_object_get(node->ours, "kind"))};
+    if (sb_datum_get(node->ours, "asset") && sb_datum_get(node->ours, "placement")) {
+        uint32_t kind[] = {node->root, sb_gltf_index(sb_datum_get(node->ours, "kind"))};
         sb_map_put(&r->kinds, SB_KEY(kind), index);
     }
     SB_PUSH(r->arena, above ? &above->children : &r->tops, index);
     SB_PUSH(r->arena, found, index);
 }
 
-static void adopt_listed(gltf_reader *r, const json_t *list, uint32_t parent, sb_indices *found) {
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (sb_gltf_item(r, "nodes", json_array_get(list, i)))
-            adopt(r, sb_gltf_index(json_array_get(list, i)), parent, found);
+static void adopt_listed(gltf_reader *r, const sb_datum *list, uint32_t parent, sb_indices *found) {
+    for (size_t i = 0; i < sb_datum_count(list); i++)
+        if (sb_gltf_item(r, "nodes", sb_datum_item(list, i)))
+            adopt(r, sb_gltf_index(sb_datum_item(list, i)), parent, found);
 }
 
 // A file with no scene is a library, all of which is wanted.
 static void adopt_parentless(gltf_reader *r, sb_indices *found) {
     bool *is_child = SB_NEW(r->arena, bool, r->nodes.count);
     SB_EACH (const gltf_node, node, r->nodes) {
-        const json_t *children = json_object_get(node->json, "children");
-        for (size_t i = 0; i < json_array_size(children); i++)
-            if (sb_gltf_index(json_array_get(children, i)) < r->nodes.count)
-                is_child[sb_gltf_index(json_array_get(children, i))] = true;
+        const sb_datum *children = sb_datum_get(node->json, "children");
+        for (size_t i = 0; i < sb_datum_count(children); i++)
+            if (sb_gltf_index(sb_datum_item(children, i)) < r->nodes.count)
+                is_child[sb_gltf_index(sb_datum_item(children, i))] = true;
     }
     for (uint32_t i = 0; i < r->nodes.count; i++)
         if (!is_child[i])
@@ -78,12 +78,12 @@ static void adopt_parentless(gltf_reader *r, sb_indices *found) {
 }
 
 void sb_gltf_index_nodes(gltf_reader *r) {
-    const json_t *nodes = json_object_get(r->document, "nodes"), *scenes = json_object_get(r->document, "scenes");
-    r->nodes.count = (uint32_t)json_array_size(nodes);
+    const sb_datum *nodes = sb_datum_get(r->document, "nodes"), *scenes = sb_datum_get(r->document, "scenes");
+    r->nodes.count = (uint32_t)sb_datum_count(nodes);
     r->nodes.at = SB_NEW(r->arena, gltf_node, r->nodes.count);
     for (uint32_t i = 0; i < r->nodes.count; i++) {
         gltf_node *node = &r->nodes.at[i];
-        node->json = json_array_get(nodes, i);
+        node->json = sb_datum_item(nodes, i);
 
         node->asset = SB_NONE;
         read_transform(r, node);
@@ -91,17 +91,17 @@ void sb_gltf_index_nodes(gltf_reader *r) {
     }
 
     sb_indices found = {0};
-    const json_t *scene = sb_gltf_item(r, "scenes", json_object_get(r->document, "scene"));
-    scene = scene ? scene : json_array_get(scenes, 0);
+    const sb_datum *scene = sb_gltf_item(r, "scenes", sb_datum_get(r->document, "scene"));
+    scene = scene ? scene : sb_datum_item(scenes, 0);
     if (scene)
-        adopt_listed(r, json_object_get(scene, "nodes"), SB_NONE, &found);
+        adopt_listed(r, sb_datum_get(scene, "nodes"), SB_NONE, &found);
     else
         adopt_parentless(r, &found);
     for (uint32_t i = 0; i < found.count; i++)
-        adopt_listed(r, json_object_get(r->nodes.at[found.at[i]].json, "children"), found.at[i], &found);
-    if (json_array_size(scenes) > 1)
+        adopt_listed(r, sb_datum_get(r->nodes.at[found.at[i]].json, "children"), found.at[i], &found);
+    if (sb_datum_count(scenes) > 1)
         sb_warn(r->diags, SB_DIAG_UNSUPPORTED, r->where, "the file has %zu scenes; only its default one is read",
-                json_array_size(scenes));
+                sb_datum_count(scenes));
 }
 
 // ---- One asset
@@ -125,16 +125,16 @@ static const char *name_of(gltf_reader *r, const gltf_node *node) {
 
 // A material's drivers act on a node's whole mesh and on all below it, so such primitives get a child of their own.
 static void add_meshes(gltf_reader *r, sb_builder *builder, const gltf_node *node, uint32_t owner) {
-    const json_t *json = sb_gltf_item(r, "meshes", json_object_get(node->json, "mesh"));
-    const json_t *primitives = json_object_get(json, "primitives");
+    const sb_datum *json = sb_gltf_item(r, "meshes", sb_datum_get(node->json, "mesh"));
+    const sb_datum *primitives = sb_datum_get(json, "primitives");
     uint32_t mesh = json ? sb_gltf_mesh(r, node, SB_NONE) : SB_NONE, holder = owner;
     if (mesh != SB_NONE && (owner == SB_NONE || builder->asset.nodes.at[owner].mesh != SB_NONE))
         holder = sb_add_node(builder, name_of(r, node), owner);
     if (mesh != SB_NONE)
         builder->asset.nodes.at[holder].mesh = mesh;
 
-    for (size_t i = 0; r->materials_move && i < json_array_size(primitives) && sb_gltf_afford(r, 1); i++) {
-        uint32_t material = sb_gltf_animated_material(r, json_array_get(primitives, i));
+    for (size_t i = 0; r->materials_move && i < sb_datum_count(primitives) && sb_gltf_afford(r, 1); i++) {
+        uint32_t material = sb_gltf_animated_material(r, sb_datum_item(primitives, i));
         if (material == SB_NONE || r->materials.at[material].last_user == node)
             continue;
         r->materials.at[material].last_user = node;
@@ -147,7 +147,7 @@ static void add_meshes(gltf_reader *r, sb_builder *builder, const gltf_node *nod
 }
 
 static void add_camera(gltf_reader *r, sb_builder *builder, const gltf_node *node, uint32_t owner) {
-    const json_t *camera = sb_gltf_item(r, "cameras", json_object_get(node->json, "camera"));
+    const sb_datum *camera = sb_gltf_item(r, "cameras", sb_datum_get(node->json, "camera"));
     if (!camera)
         return;
     double fov_rad = sb_gltf_number(sb_gltf_at(camera, "perspective/yfov"), 0);
@@ -157,9 +157,9 @@ static void add_camera(gltf_reader *r, sb_builder *builder, const gltf_node *nod
 
 // Returns false if the asset that it is a copy of is no longer in the file; the copy is then read for what it shows.
 static bool place(gltf_reader *r, gltf_assembly *a, gltf_node *node, uint32_t parent, uint32_t depth) {
-    uint32_t kind[] = {node->root, sb_gltf_index(json_object_get(node->ours, "kind"))};
+    uint32_t kind[] = {node->root, sb_gltf_index(sb_datum_get(node->ours, "kind"))};
     uint32_t first =
-        json_object_get(node->ours, "asset") ? (uint32_t)(node - r->nodes.at) : sb_map_get(&r->kinds, SB_KEY(kind));
+        sb_datum_get(node->ours, "asset") ? (uint32_t)(node - r->nodes.at) : sb_map_get(&r->kinds, SB_KEY(kind));
     if (first == SB_NONE || r->nodes.at[first].reading) {
         sb_warn(r->diags, SB_DIAG_UNKNOWN_NAME, r->where,
                 "'%s' is a copy of a part that is no longer in the file, so it has lost its formulas",
@@ -182,11 +182,11 @@ static void read_visits(gltf_reader *r, gltf_assembly *a, visits *stack, uint32_
         visit next = stack->at[--stack->count];
         gltf_node *node = &r->nodes.at[next.node];
         uint32_t owner = next.parent;
-        if (json_is_true(json_object_get(node->ours, "spare")))
+        if (sb_datum_is(sb_datum_get(node->ours, "spare"), SB_JSON_TRUE))
             continue;
-        if ((json_object_get(node->ours, "placement") || is_root(node)) && place(r, a, node, owner, depth))
+        if ((sb_datum_get(node->ours, "placement") || is_root(node)) && place(r, a, node, owner, depth))
             continue;
-        if (!json_is_true(json_object_get(node->ours, "link"))) {
+        if (!sb_datum_is(sb_datum_get(node->ours, "link"), SB_JSON_TRUE)) {
             owner = sb_gltf_add_node(r, a, node, name_of(r, node), owner);
             if (node->tracks.count)
                 sb_gltf_animate_node(r, &a->builder, node, owner);

@@ -12,8 +12,7 @@
 
 #include "formats/format.h"
 #include "formats/gltf/gltf.h"
-
-#include <jansson.h>
+#include "formats/json_read.h"
 
 // What keyframes can change: of a node, and from GLTF_OFFSET on, of a material.
 typedef enum gltf_property {
@@ -50,8 +49,8 @@ typedef struct gltf_clip {
 } gltf_clip;
 
 typedef struct gltf_node {
-    const json_t *json;
-    const json_t *ours; // the content of `extras.simbake`, or NULL
+    const sb_datum *json;
+    const sb_datum *ours; // the content of `extras.simbake`, or NULL
     sb_indices children;
     bool in_scene;
     bool in_copy; // of an asset that another node describes
@@ -68,8 +67,8 @@ typedef struct gltf_node {
 typedef struct gltf_material {
     bool read;
     sb_material material;
-    const json_t *texture; // the reference to the texture that `material.image` came from, or NULL
-    const json_t *ours;
+    const sb_datum *texture; // the reference to the texture that `material.image` came from, or NULL
+    const sb_datum *ours;
     gltf_tracks tracks;
     const gltf_node *last_user; // to get drivers from those tracks
 } gltf_material;
@@ -81,7 +80,7 @@ typedef struct gltf_reader {
     sb_diags *diags;
     const char *path;
     sb_location where;
-    const json_t *document;
+    const sb_datum *document;
     bool failed; // an error has been reported
 
     sb_bytes *buffers;
@@ -101,18 +100,18 @@ uint32_t sb_gltf_read(sb_importer *importer, const char *path);
 // ---- read.c: the JSON. All of these accept NULL, and values of the wrong kind.
 
 // The value at a path of keys such as "extensions/KHR_texture_transform/offset", or NULL.
-const json_t *sb_gltf_at(const json_t *object, const char *path);
+const sb_datum *sb_gltf_at(const sb_datum *object, const char *path);
 // A whole number that is not negative, or SB_NONE.
-uint32_t sb_gltf_index(const json_t *value);
-double sb_gltf_number(const json_t *value, double otherwise);
+uint32_t sb_gltf_index(const sb_datum *value);
+double sb_gltf_number(const sb_datum *value, double otherwise);
 // Leaves `out` alone, and returns false, unless the value is an array of that many numbers.
-bool sb_gltf_numbers(const json_t *value, double *out, size_t count);
+bool sb_gltf_numbers(const sb_datum *value, double *out, size_t count);
 // The object of one of the document's lists that `index` names. If there is none, warns unless `index` is NULL.
-const json_t *sb_gltf_item(gltf_reader *r, const char *list, const json_t *index);
+const sb_datum *sb_gltf_item(gltf_reader *r, const char *list, const sb_datum *index);
 // Its `name`, or else such as "node12".
-SB_NEVER_NULL const char *sb_gltf_name(gltf_reader *r, const json_t *object, const char *kind, uint32_t index);
+SB_NEVER_NULL const char *sb_gltf_name(gltf_reader *r, const sb_datum *object, const char *kind, uint32_t index);
 // What our writer left in an object's `extras`, or NULL.
-const json_t *sb_gltf_ours(gltf_reader *r, const json_t *object);
+const sb_datum *sb_gltf_ours(gltf_reader *r, const sb_datum *object);
 // The bytes of a `data:` URI. Returns false if it is none, or is damaged.
 bool sb_gltf_data_uri(gltf_reader *r, const char *uri, sb_bytes *bytes);
 // The file that a relative URI names, or NULL.
@@ -121,8 +120,8 @@ const char *sb_gltf_find_uri(gltf_reader *r, const char *uri);
 // ---- read_accessors.c
 
 // Both warn, and return false or NULL, about what does not exist or does not fit its buffer.
-bool sb_gltf_view_bytes(gltf_reader *r, const json_t *index, sb_bytes *bytes);
-const gltf_array *sb_gltf_array(gltf_reader *r, const json_t *index);
+bool sb_gltf_view_bytes(gltf_reader *r, const sb_datum *index, sb_bytes *bytes);
+const gltf_array *sb_gltf_array(gltf_reader *r, const sb_datum *index);
 // Fills in `array->width` numbers. Those that are not finite become 0.
 void sb_gltf_element(const gltf_array *array, uint32_t index, double *out);
 // Counts vertices and indices about to be made. Returns false, with an error, once there are too many.
@@ -138,13 +137,13 @@ uint32_t sb_gltf_read_scene(gltf_reader *r);
 // `index` is valid.
 const gltf_material *sb_gltf_material(gltf_reader *r, uint32_t index);
 // The scene's material for a primitive. `source` is the document's, or NULL for the default.
-uint32_t sb_gltf_primitive_material(gltf_reader *r, const json_t *primitive, const gltf_material **source);
+uint32_t sb_gltf_primitive_material(gltf_reader *r, const sb_datum *primitive, const gltf_material **source);
 
 // The scene's mesh for those primitives of a node whose material is `animated`; with SB_NONE, for those whose material
 // has no tracks. Returns SB_NONE if there is nothing to draw.
 uint32_t sb_gltf_mesh(gltf_reader *r, const gltf_node *node, uint32_t animated);
 // The document's material that a primitive uses, if that has tracks; otherwise SB_NONE.
-uint32_t sb_gltf_animated_material(gltf_reader *r, const json_t *primitive);
+uint32_t sb_gltf_animated_material(gltf_reader *r, const sb_datum *primitive);
 
 // Declares a clip and its input in an asset, unless it has them. Returns the input.
 uint32_t sb_gltf_declare_clip(gltf_reader *r, sb_builder *builder, uint32_t index);
@@ -174,12 +173,12 @@ typedef struct gltf_assembly {
 } gltf_assembly;
 
 // `ours` may be NULL, and otherwise has an "asset".
-gltf_assembly sb_gltf_begin_asset(gltf_reader *r, const char *name, const json_t *ours);
+gltf_assembly sb_gltf_begin_asset(gltf_reader *r, const char *name, const sb_datum *ours);
 // Adds the node with what `node->ours` says of it.
 uint32_t sb_gltf_add_node(gltf_reader *r, gltf_assembly *a, const gltf_node *node, const char *name, uint32_t parent);
 // Whether somebody has changed a transform that we wrote as `from`.
 bool sb_gltf_was_moved(const gltf_node *node, const sb_affine *from);
 // `ours` may be NULL, and otherwise has a "placement".
-void sb_gltf_add_placement(gltf_reader *r, gltf_assembly *a, const json_t *ours, uint32_t node, uint32_t asset);
+void sb_gltf_add_placement(gltf_reader *r, gltf_assembly *a, const sb_datum *ours, uint32_t node, uint32_t asset);
 // Returns SB_NONE, with an error, if what the extras say does not hold together.
 uint32_t sb_gltf_finish_asset(gltf_reader *r, gltf_assembly *a);

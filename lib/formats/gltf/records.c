@@ -5,7 +5,6 @@
 #include "scene/formula_text.h"
 
 #include <float.h>
-#include <jansson.h>
 
 const sb_schema *sb_asset_item_schema(const char *list) {
     const sb_field *field = sb_asset_schema.fields;
@@ -102,28 +101,30 @@ void sb_put_fields(sb_json *json, const sb_schema *schema, const void *record, c
 
 // ---- Reading
 
-static bool take_whole(const json_t *value, double low, double high, double *number) {
-    *number = json_number_value(value);
-    if (json_is_number(value) && *number >= low && *number <= high && *number == floor(*number))
+static bool take_whole(const sb_datum *value, double low, double high, double *number) {
+    *number = sb_datum_number(value);
+    if (sb_datum_is(value, SB_JSON_NUMBER) && *number >= low && *number <= high && *number == floor(*number))
         return true;
     *number = 0;
     return false;
 }
 
-static bool take_channel(const json_t *value, sb_channel *channel) {
-    for (*channel = 0; json_is_string(value) && *channel < SB_CHANNEL_COUNT; ++*channel)
-        if (strcmp(sb_channel_name(*channel), json_string_value(value)) == 0)
+static bool take_channel(const sb_datum *value, sb_channel *channel) {
+    for (*channel = 0; sb_datum_is(value, SB_JSON_STRING) && *channel < SB_CHANNEL_COUNT; ++*channel)
+        if (strcmp(sb_channel_name(*channel), sb_datum_text(value)) == 0)
             return true;
     *channel = 0;
     return false;
 }
 
 // `value` may be NULL, for zero. Returns false if it is of the wrong kind.
-static bool take_item(sb_field_reader *reader, const json_t *value, const sb_field *field, void *item) {
-    double number = json_number_value(value);
+static bool take_item(sb_field_reader *reader, const sb_datum *value, const sb_field *field, void *item) {
+    double number = sb_datum_number(value);
     bool right = false;
     switch ((sb_field_type)field->type) {
-    case SB_FIELD_BOOL: *(bool *)item = json_is_true(value); return json_is_boolean(value);
+    case SB_FIELD_BOOL:
+        *(bool *)item = sb_datum_is(value, SB_JSON_TRUE);
+        return sb_datum_is(value, SB_JSON_TRUE) || sb_datum_is(value, SB_JSON_FALSE);
     case SB_FIELD_U8:
         right = take_whole(value, 0, UINT8_MAX, &number);
         *(uint8_t *)item = (uint8_t)number;
@@ -139,25 +140,27 @@ static bool take_item(sb_field_reader *reader, const json_t *value, const sb_fie
         right = take_whole(value, INT32_MIN, INT32_MAX, &number);
         *(int32_t *)item = (int32_t)number;
         return right;
-    case SB_FIELD_F32: *(float *)item = (float)sb_clamp(number, -FLT_MAX, FLT_MAX); return json_is_number(value);
-    case SB_FIELD_F64: *(double *)item = number; return json_is_number(value);
+    case SB_FIELD_F32:
+        *(float *)item = (float)sb_clamp(number, -FLT_MAX, FLT_MAX);
+        return sb_datum_is(value, SB_JSON_NUMBER);
+    case SB_FIELD_F64: *(double *)item = number; return sb_datum_is(value, SB_JSON_NUMBER);
     case SB_FIELD_TEXT:
-        *(const char **)item = json_is_string(value) ? sb_copy(reader->arena, json_string_value(value)) : NULL;
-        return json_is_string(value);
-    case SB_FIELD_RECORD: sb_take_fields(reader, value, field->record, item); return json_is_object(value);
+        *(const char **)item = sb_datum_is(value, SB_JSON_STRING) ? sb_copy(reader->arena, sb_datum_text(value)) : NULL;
+        return sb_datum_is(value, SB_JSON_STRING);
+    case SB_FIELD_RECORD: sb_take_fields(reader, value, field->record, item); return sb_datum_is(value, SB_JSON_OBJECT);
     }
     return false;
 }
 
-static bool take_items(sb_field_reader *reader, const json_t *array, const sb_field *field, sb_bytes items) {
-    bool right = json_is_array(array) && json_array_size(array) == items.count;
+static bool take_items(sb_field_reader *reader, const sb_datum *array, const sb_field *field, sb_bytes items) {
+    bool right = sb_datum_is(array, SB_JSON_ARRAY) && sb_datum_count(array) == items.count;
     for (size_t i = 0; i < items.count; i++)
-        right &= take_item(reader, json_array_get(array, i), field, items.at + i * item_size(field));
+        right &= take_item(reader, sb_datum_item(array, i), field, items.at + i * item_size(field));
     return right;
 }
 
-static bool take_list(sb_field_reader *reader, const json_t *value, const sb_field *field, sb_bytes *items) {
-    sb_str text = {json_string_value(value), json_string_length(value)};
+static bool take_list(sb_field_reader *reader, const sb_datum *value, const sb_field *field, sb_bytes *items) {
+    sb_str text = {sb_datum_text(value), sb_datum_is(value, SB_JSON_STRING) ? value->count : 0};
     if (field->shape == SB_SHAPE_BLOB) {
         bool right = text.at && sb_base64_decode(reader->arena, text, items);
         items->count /= field->size;
@@ -171,13 +174,13 @@ static bool take_list(sb_field_reader *reader, const json_t *value, const sb_fie
         *items = sb_bytes_of(formula.at, formula.count);
         return formula.count > 0;
     }
-    *items = sb_bytes_of(sb_alloc(reader->arena, json_array_size(value), item_size(field)), json_array_size(value));
+    *items = sb_bytes_of(sb_alloc(reader->arena, sb_datum_count(value), item_size(field)), sb_datum_count(value));
     return take_items(reader, value, field, *items);
 }
 
-void sb_take_fields(sb_field_reader *reader, const json_t *object, const sb_schema *schema, void *record) {
+void sb_take_fields(sb_field_reader *reader, const sb_datum *object, const sb_schema *schema, void *record) {
     for (const sb_field *field = schema->fields; field < schema->fields + schema->field_count; field++) {
-        const json_t *value = json_object_get(object, field->name);
+        const sb_datum *value = sb_datum_get(object, field->name);
         sb_bytes items = {0};
         bool right;
         if (field->shape == SB_SHAPE_FIXED) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "formats/json_read.h"
 #include "scene/builder.h"
 
 // The schema of the items of one of sb_asset's lists, such as "drivers".
@@ -21,6 +22,5 @@ typedef struct sb_field_reader {
     const char *fault; // the first field that was wrong
 } sb_field_reader;
 
-struct json_t;
 // Fills in every field; one that is absent or wrong is zero.
-void sb_take_fields(sb_field_reader *reader, const struct json_t *object, const sb_schema *schema, void *record);
+void sb_take_fields(sb_field_reader *reader, const sb_datum *object, const sb_schema *schema, void *record);
