@@ -6,8 +6,11 @@
 
 #include <zstd.h>
 
-// Up to this size a chunk is worth trying in two ways, and worth zstd's slowest levels.
-enum { SMALL_CHUNK_BYTES = 1 << 20, LEVEL_SMALL = 17, LEVEL_LARGE = 9 };
+// The slow level takes ten times as long. It saves a twentieth of a mesh or a scene, but an eighth of the block
+// textures that are most of a package.
+enum { USUAL_LEVEL = 9, SLOW_LEVEL = 17 };
+// Up to this size a chunk is worth trying in two ways.
+enum { SMALL_CHUNK_BYTES = 1 << 20 };
 // Compressing less is quicker than asking a memo.
 enum { REMEMBERED_FROM_BYTES = 16 << 10 };
 // And compressing less than this is quicker than starting a thread.
@@ -74,17 +77,21 @@ static sb_bytes split_planes(sb_arena *arena, sb_bytes items, size_t item_size) 
     return planes;
 }
 
-static void try_compressing(sb_arena *scratch, chunk *c, sb_bytes bytes, uint16_t flags) {
+static void try_compressing(sb_arena *scratch, chunk *c, sb_bytes bytes, uint16_t flags, int level) {
     size_t room = ZSTD_compressBound(bytes.count);
     uint8_t *packed = sb_alloc_raw(scratch, room, 1);
-    size_t size = ZSTD_compress(packed, room, bytes.at, bytes.count,
-                                bytes.count <= SMALL_CHUNK_BYTES ? LEVEL_SMALL : LEVEL_LARGE);
+    size_t size = ZSTD_compress(packed, room, bytes.at, bytes.count, level);
     if (ZSTD_isError(size))
         sb_out_of_memory(scratch);
     if (size < c->stored.count) {
         c->stored = sb_bytes_of(packed, size);
         c->flags = (uint16_t)((c->flags & SB_CHUNK_REQUIRED) | SB_CHUNK_ZSTD | flags);
     }
+}
+
+// An image or a sound that has shrunk at the first try, as a PNG does not.
+static bool is_loose_file(const chunk *c) {
+    return memcmp(c->tag, SB_TAG_BLOB, 4) == 0 && c->item_size == 1 && c->stored.count < c->plain.count / 8 * 7;
 }
 
 static void compress(sb_arena *scratch, chunk *c, const sb_memo *memo) {
@@ -99,9 +106,11 @@ static void compress(sb_arena *scratch, chunk *c, const sb_memo *memo) {
     }
     c->stored = c->plain;
     if (c->item_size == 1 || c->plain.count <= SMALL_CHUNK_BYTES)
-        try_compressing(scratch, c, c->plain, 0);
+        try_compressing(scratch, c, c->plain, 0, USUAL_LEVEL);
+    if (is_loose_file(c) && c->plain.count <= SMALL_CHUNK_BYTES)
+        try_compressing(scratch, c, c->plain, 0, SLOW_LEVEL);
     if (c->item_size > 1)
-        try_compressing(scratch, c, split_planes(scratch, c->plain, c->item_size), SB_CHUNK_PLANES);
+        try_compressing(scratch, c, split_planes(scratch, c->plain, c->item_size), SB_CHUNK_PLANES, USUAL_LEVEL);
     if (memo)
         memo->put(memo, scratch, key, (sb_memo_value){c->stored, c->flags});
 }
