@@ -63,21 +63,36 @@ void sb_block_decode(sb_block_format format, const uint8_t *block, sb_rgba texel
     }
 }
 
+// Of the texels of a block that lie within `columns` and `rows`.
+static sb_alpha_mode block_alpha(sb_block_format format, const uint8_t *block, uint32_t columns, uint32_t rows) {
+    uint8_t alpha[16];
+    decode_alpha(format, block, alpha);
+    sb_alpha_mode mode = SB_ALPHA_OPAQUE;
+    for (uint32_t i = 0; i < 16 && mode != SB_ALPHA_BLEND; i++)
+        if (alpha[i] != 255 && i % 4 < columns && i / 4 < rows)
+            mode = alpha[i] ? SB_ALPHA_BLEND : SB_ALPHA_MASK;
+    return mode;
+}
+
+// BC1 is transparent only where its ends are in rising order and a texel picks 3.
+static bool has_clear_pick(uint64_t bits) {
+    return ((uint16_t)bits <= (uint16_t)(bits >> 16)) & ((bits & bits >> 1 & 0x5555555500000000U) != 0);
+}
+
+// A player asks this of every texture that it opens, so few blocks are decoded: those of BC1 tell by their bits, and
+// the others' alpha mostly repeats that of the block before.
 sb_alpha_mode sb_blocks_alpha(const sb_blocks *blocks) {
     const sb_block_level *level = &blocks->levels[0];
     const uint8_t *block = level->bytes.at;
-    sb_alpha_mode mode = SB_ALPHA_OPAQUE;
-    for (uint32_t y = 0; y < level->height; y += 4)
+    bool is_bc1 = blocks->format == SB_BLOCKS_BC1;
+    sb_alpha_mode mode = SB_ALPHA_OPAQUE, most = is_bc1 ? SB_ALPHA_MASK : SB_ALPHA_BLEND;
+    for (uint32_t y = 0; y < level->height && mode != most; y += 4)
         for (uint32_t x = 0; x < level->width; x += 4, block += sb_block_size(blocks->format)) {
-            uint8_t alpha[16];
-            decode_alpha(blocks->format, block, alpha);
-            for (uint32_t i = 0; i < 16; i++) {
-                if (alpha[i] == 255 || x + i % 4 >= level->width || y + i / 4 >= level->height)
-                    continue;
-                if (alpha[i])
-                    return SB_ALPHA_BLEND;
-                mode = SB_ALPHA_MASK;
-            }
+            uint64_t bits = bits_at(block, 8);
+            if (is_bc1 ? !has_clear_pick(bits) : x && bits == bits_at(block - 16, 8))
+                continue;
+            sb_alpha_mode here = block_alpha(blocks->format, block, level->width - x, level->height - y);
+            mode = SB_MAX(mode, here);
         }
     return mode;
 }
