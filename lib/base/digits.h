@@ -30,8 +30,10 @@ static inline bool sb_continues_number(char c) {
 static inline const char *sb_digits_whole(const char *at, uint32_t *value) {
     uint64_t digits = 0;
     const char *end = sb_digits_run(at, 8, &digits);
+    if (end == at || sb_continues_number(*end))
+        return NULL;
     *value = (uint32_t)digits;
-    return end > at && !sb_continues_number(*end) ? end : NULL;
+    return end;
 }
 
 // Reads [-] digits [. digits] with no exponent, and returns its end. Seven digits and eight fit a double exactly, so
@@ -46,6 +48,8 @@ static inline const char *sb_digits_decimal(const char *at, double *value) {
         end = sb_digits_run(run = end + 1, 8, &digits);
         size = (double)(int64_t)digits / powers_of_ten[end - run];
     }
+    if (end == run || sb_continues_number(*end))
+        return NULL;
     *value = negative ? -size : size;
-    return end > run && !sb_continues_number(*end) ? end : NULL;
+    return end;
 }

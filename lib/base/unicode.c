@@ -26,6 +26,8 @@ void sb_put_utf8(sb_writer *out, uint32_t character) {
 }
 
 bool sb_utf8_is_valid(sb_str text) {
+    while (text.size && (uint8_t)*text.at < 0x80)
+        text = sb_str_skip(text, 1);
     while (text.size)
         if (sb_utf8_take(&text) == SB_NONE)
             return false;

@@ -231,16 +231,23 @@ uint32_t sb_import_sound(sb_importer *importer, const char *path, sb_location wh
 
 // ---- Materials
 
-uint32_t sb_import_material(sb_importer *importer, sb_material material) {
-    sb_writer *key = sb_import_state(importer, "material key", sizeof *key);
-    *key = (sb_writer){.arena = importer->arena, .bytes = {.at = key->bytes.at, .capacity = key->bytes.capacity}};
-    const char *name = material.name ? material.name : "";
-    material.name = NULL;
-    sb_encode(key, &sb_material_schema, &material, NULL);
+// The material's values, with its name and its padding as zeros.
+static void material_key(const sb_material *material, char key[sizeof(sb_material)]) {
+    memset(key, 0, sizeof *material);
+    for (size_t i = 0; i < sb_material_schema.field_count; i++) {
+        const sb_field *field = &sb_material_schema.fields[i];
+        assert(field->shape == SB_SHAPE_FIXED);
+        if (field->type != SB_FIELD_TEXT)
+            memcpy(key + field->offset, (const char *)material + field->offset, field->size);
+    }
+}
 
-    uint32_t *index = sb_map_slot(&importer->materials, sb_str_of_bytes(key->bytes));
+uint32_t sb_import_material(sb_importer *importer, sb_material material) {
+    char key[sizeof material];
+    material_key(&material, key);
+    uint32_t *index = sb_map_slot(&importer->materials, SB_KEY(key));
     if (*index == SB_NONE) {
-        material.name = sb_utf8_repair(importer->scene->arena, sb_str_of(name));
+        material.name = sb_utf8_repair(importer->scene->arena, sb_str_of(material.name ? material.name : ""));
         *index = SB_PUSH(importer->scene->arena, &importer->scene->materials, material);
     }
     return *index;

@@ -115,6 +115,38 @@ static void plain_lines_of_an_object_are_read_as_any_other(void **state) {
     }
 }
 
+// A control character parts numbers as a blank does, in both formats.
+static void put_numbers(twins *t, uint32_t count, const char *after_each) {
+    while (count--) {
+        put_each(t, " ", "\f");
+        put_both(t, any_number(t));
+        put_both(t, below(&t->seed, 5) ? after_each : any_line_end(t));
+    }
+}
+
+static void plain_numbers_of_an_x_file_are_read_as_any_other(void **state) {
+    twins t = new_twins(*state);
+    put_both(&t, "xof 0303txt 0032\nMesh { 12;");
+    put_numbers(&t, 12 * 3, ";");
+    put_both(&t, "500;");
+    for (uint32_t face = 0; face < 500; face++) {
+        put_both(&t, " 3;");
+        put_numbers(&t, 3, ",");
+    }
+    put_both(&t, "}");
+    assert_read_alike(*state, "a.x", &t);
+}
+
+static void plain_numbers_of_a_t3d_file_are_read_as_any_other(void **state) {
+    twins t = new_twins(*state);
+    put_both(&t, "Parent: none Type: Mesh Name: a Transform: 1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1 NumVerts: 1500");
+    for (uint32_t triangle = 0; triangle < 500; triangle++) {
+        put_both(&t, triangle % 2 ? " 0" : " 1");
+        put_numbers(&t, 3 * 5, triangle % 50 ? "" : "m");
+    }
+    assert_read_alike(*state, "a.t3d", &t);
+}
+
 // ---- Welding
 
 static void welding_keeps_the_first_of_equal_corners(void **state) {
@@ -155,10 +187,9 @@ static void an_array_outlives_the_arena_that_hands_it_over(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(short_numbers_are_those_of_the_general_scanner),
-        TEST(plain_lines_of_an_object_are_read_as_any_other),
-        TEST(welding_keeps_the_first_of_equal_corners),
-        TEST(an_array_outlives_the_arena_that_hands_it_over),
+        TEST(short_numbers_are_those_of_the_general_scanner),   TEST(plain_lines_of_an_object_are_read_as_any_other),
+        TEST(plain_numbers_of_an_x_file_are_read_as_any_other), TEST(plain_numbers_of_a_t3d_file_are_read_as_any_other),
+        TEST(welding_keeps_the_first_of_equal_corners),         TEST(an_array_outlives_the_arena_that_hands_it_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -10,25 +10,31 @@
 // ---- Materials
 
 void sb_bve_widen_wrap(const sb_bve_polygons *polygons, const sb_bve_face *face, sb_material *material) {
+    bool inside_u = true, inside_v = true;
     for (uint32_t i = 0; i < face->corner_count; i++) {
         const float *uv = polygons->points.at[polygons->corners.at[face->first_corner + i].point].uv;
-        material->clamp_u &= uv[0] >= 0 && uv[0] <= 1;
-        material->clamp_v &= uv[1] >= 0 && uv[1] <= 1;
+        inside_u &= uv[0] >= 0 && uv[0] <= 1;
+        inside_v &= uv[1] >= 0 && uv[1] <= 1;
     }
+    material->clamp_u &= inside_u;
+    material->clamp_v &= inside_v;
 }
 
-// An object names the same few textures over and over, and each search asks the disk.
+// The objects of a folder name the same few textures over and over.
 typedef struct texture_cache {
-    const char *file;
-    sb_map found; // a name in `file` to an index into `paths`
+    sb_map found; // a folder, a NUL and a name, to an index into `paths`
     sb_names paths;
+    sb_writer key;
 } texture_cache;
 
 static const char *find_cached(sb_importer *importer, const char *file, sb_str name) {
     texture_cache *cache = sb_import_state(importer, "bve.textures", sizeof *cache);
-    if (!cache->file || strcmp(cache->file, file) != 0)
-        *cache = (texture_cache){.file = sb_copy(importer->arena, file), .found.arena = importer->arena};
-    uint32_t *slot = sb_map_slot(&cache->found, name);
+    cache->found.arena = cache->key.arena = importer->arena;
+    cache->key.bytes.count = 0;
+    sb_put_str(&cache->key, sb_str_between(file, sb_path_name(file)));
+    sb_put_u8(&cache->key, 0);
+    sb_put_str(&cache->key, name);
+    uint32_t *slot = sb_map_slot(&cache->found, sb_str_of_bytes(cache->key.bytes));
     if (*slot == SB_NONE)
         *slot = SB_PUSH(importer->arena, &cache->paths, sb_bve_find(importer, file, name));
     return cache->paths.at[*slot];
@@ -55,20 +61,28 @@ uint32_t sb_bve_add_material(sb_importer *importer, sb_material material) {
 // ---- Meshes
 
 // Corners share a vertex if they have the same point and normal. Each point heads a chain of the vertices made of it.
+typedef struct chain {
+    uint32_t latest;
+    uint32_t normal; // the one that `latest` was made of; SB_NONE for a face's own
+} chain;
+
 typedef struct welder {
     const sb_bve_polygons *polygons;
     sb_mesh mesh;
     uint32_t first_point;
-    uint32_t *latest;  // by point, from `first_point`
+    bool all_fit;      // no point is too large for floats
+    chain *chains;     // by point, from `first_point`
     uint32_t *earlier; // by vertex
 } welder;
 
-static uint32_t weld(welder *w, uint32_t point, sb_vec3 normal) {
+// `normal` is the corner's, at unit length.
+static uint32_t weld(welder *w, sb_bve_corner corner, sb_vec3 normal) {
     enum { LONGEST_SEARCH = 8 }; // the tip of a cone has as many normals as the cone has sides
     sb_vertex vertex;
     sb_vec3_store(vertex.normal, sb_bve_flip(normal));
-    uint32_t *latest = &w->latest[point - w->first_point];
-    for (uint32_t v = *latest, tries = 0; v != SB_NONE && tries < LONGEST_SEARCH; v = w->earlier[v], tries++) {
+    uint32_t point = corner.point;
+    chain *made = &w->chains[point - w->first_point];
+    for (uint32_t v = made->latest, tries = 0; v != SB_NONE && tries < LONGEST_SEARCH; v = w->earlier[v], tries++) {
         const float *known = w->mesh.vertices.at[v].normal;
         if (known[0] == vertex.normal[0] && known[1] == vertex.normal[1] && known[2] == vertex.normal[2])
             return v;
@@ -82,8 +96,9 @@ static uint32_t weld(welder *w, uint32_t point, sb_vec3 normal) {
     if (w->mesh.colors.at)
         w->mesh.colors.at[w->mesh.colors.count++] =
             point < polygons->colors.count ? polygons->colors.at[point] : (sb_rgba){255, 255, 255, 255};
-    w->earlier[index] = *latest;
-    return *latest = index;
+    w->earlier[index] = made->latest;
+    *made = (chain){index, corner.normal};
+    return index;
 }
 
 static sb_vec3 face_normal(const sb_bve_point *points, const sb_bve_corner *corners) {
@@ -93,11 +108,26 @@ static sb_vec3 face_normal(const sb_bve_point *points, const sb_bve_corner *corn
         (sb_vec3){0, 1, 0});
 }
 
+// `flat` is the face's own normal, or zero until a corner needs it.
+static uint32_t vertex_of(welder *w, const sb_bve_corner *face, sb_bve_corner corner, sb_vec3 *flat) {
+    if (corner.normal != SB_NONE) {
+        const chain *made = &w->chains[corner.point - w->first_point];
+        if (made->normal == corner.normal)
+            return made->latest;
+        sb_vec3 normal = sb_unit_or(sb_vec3_load(w->polygons->normals.at[corner.normal].xyz), (sb_vec3){0});
+        if (sb_dot(normal, normal) > 0)
+            return weld(w, corner, normal);
+    }
+    if (sb_dot(*flat, *flat) == 0)
+        *flat = face_normal(w->polygons->points.at, face);
+    return weld(w, (sb_bve_corner){corner.point, SB_NONE}, *flat);
+}
+
 static void add_fan(welder *w, const sb_bve_corner *corners, uint32_t count) {
-    sb_vec3 flat = face_normal(w->polygons->points.at, corners);
+    sb_vec3 flat = {0};
     uint32_t first = 0, previous = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t vertex = weld(w, corners[i].point, sb_unit_or(sb_vec3_load(corners[i].normal), flat));
+        uint32_t vertex = vertex_of(w, corners, corners[i], &flat);
         if (i == 0)
             first = vertex;
         if (i >= 2) {
@@ -111,12 +141,14 @@ static void add_fan(welder *w, const sb_bve_corner *corners, uint32_t count) {
     }
 }
 
-static bool fits_floats(const sb_bve_point *points, const sb_bve_corner *corners, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++) {
-        const sb_bve_point *p = &points[corners[i].point];
-        if (!(fabs(p->position.x) + fabs(p->position.y) + fabs(p->position.z) + fabsf(p->uv[0] + p->uv[1]) < FLT_MAX))
+static bool point_fits_floats(const sb_bve_point *p) {
+    return fabs(p->position.x) + fabs(p->position.y) + fabs(p->position.z) + fabsf(p->uv[0] + p->uv[1]) < FLT_MAX;
+}
+
+static bool face_fits_floats(const welder *w, const sb_bve_corner *corners, uint32_t count) {
+    for (uint32_t i = 0; !w->all_fit && i < count; i++)
+        if (!point_fits_floats(&w->polygons->points.at[corners[i].point]))
             return false;
-    }
     return true;
 }
 
@@ -134,10 +166,14 @@ static welder begin_welding(sb_scene *scene, sb_arena *scratch, const sb_bve_pol
         }
     }
     size_t point_count = corner_count ? (size_t)high - low + 1 : 0;
-    welder w = {.polygons = polygons, .first_point = low};
-    w.latest = memset(sb_alloc_raw(scratch, point_count, sizeof *w.latest), 0xFF, point_count * sizeof *w.latest);
+    welder w = {.polygons = polygons, .first_point = low, .all_fit = true};
+    w.chains = sb_alloc_raw(scratch, point_count, sizeof *w.chains);
+    for (size_t i = 0; i < point_count; i++) {
+        w.chains[i] = (chain){SB_NONE, SB_NONE};
+        w.all_fit &= point_fits_floats(&polygons->points.at[low + i]);
+    }
     w.earlier = sb_alloc_raw(scratch, corner_count, sizeof *w.earlier);
-    w.mesh.vertices.at = sb_alloc_raw(scratch, corner_count, sizeof(sb_vertex));
+    SB_RESERVE(scratch, &w.mesh.vertices, corner_count);
     w.mesh.indices.at = sb_alloc_raw(scene->arena, triangle_count, 3 * sizeof(uint32_t));
     if (low < polygons->colors.count)
         w.mesh.colors.at = sb_alloc_raw(scratch, corner_count, sizeof(sb_rgba));
@@ -153,7 +189,7 @@ uint32_t sb_bve_add_mesh(sb_importer *importer, const sb_bve_polygons *polygons,
         if (face->corner_count < 3)
             continue;
         const sb_bve_corner *corners = &polygons->corners.at[face->first_corner];
-        if (!fits_floats(polygons->points.at, corners, face->corner_count)) {
+        if (!face_fits_floats(&w, corners, face->corner_count)) {
             sb_warn(importer->diags, SB_DIAG_BAD_VALUE, sb_in_file(path),
                     "a face has a coordinate too large to store; it is left out");
             continue;
@@ -168,7 +204,7 @@ uint32_t sb_bve_add_mesh(sb_importer *importer, const sb_bve_polygons *polygons,
     if (w.mesh.indices.count) {
         sb_mesh_close_part(scene->arena, &w.mesh, SB_TRIANGLES, material);
         w.mesh.name = sb_copy(scene->arena, name);
-        SB_UNSHARE(scene->arena, &w.mesh.vertices);
+        SB_HAND_OVER(scene->arena, &w.mesh.vertices);
         if (w.mesh.colors.at)
             SB_UNSHARE(scene->arena, &w.mesh.colors);
         mesh = SB_PUSH(scene->arena, &scene->meshes, w.mesh);

@@ -9,9 +9,14 @@ typedef struct sb_bve_point {
     float uv[2];
 } sb_bve_point;
 
+// Of any length.
+typedef struct sb_bve_normal {
+    float xyz[3];
+} sb_bve_normal;
+
 typedef struct sb_bve_corner {
     uint32_t point;
-    float normal[3]; // of any length; zero for the face's own
+    uint32_t normal; // SB_NONE, or one that is zero, stands for the face's own
 } sb_bve_corner;
 
 // A fan from its first corner. With fewer than three it is not drawn.
@@ -23,6 +28,7 @@ typedef struct sb_bve_face {
 typedef struct sb_bve_polygons {
     SB_ARRAY(sb_bve_point) points;
     SB_ARRAY(sb_rgba) colors; // of the first so many points; the others are white
+    SB_ARRAY(sb_bve_normal) normals;
     SB_ARRAY(sb_bve_corner) corners;
     SB_ARRAY(sb_bve_face) faces;
 } sb_bve_polygons;
@@ -30,6 +36,10 @@ typedef struct sb_bve_polygons {
 // Between this space and the scene's, in either direction.
 static inline sb_vec3 sb_bve_flip(sb_vec3 v) {
     return (sb_vec3){0 - v.x, v.y, v.z}; // a plain minus would make negative zeros
+}
+
+static inline uint32_t sb_bve_add_normal(sb_arena *arena, sb_bve_polygons *polygons, sb_vec3 normal) {
+    return SB_PUSH(arena, &polygons->normals, (sb_bve_normal){{(float)normal.x, (float)normal.y, (float)normal.z}});
 }
 
 // Stops `material` clamping each axis on which a texture coordinate of `face` lies outside the image.

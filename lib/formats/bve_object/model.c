@@ -14,8 +14,9 @@ void sb_csv_begin_builder(sb_csv_model *model) {
 }
 
 void sb_csv_add_vertex(sb_csv_model *model, sb_vec3 position, sb_vec3 normal) {
-    sb_bve_corner corner = {.point = SB_PUSH(model->arena, &model->polygons.points, (sb_bve_point){position})};
-    sb_vec3_store(corner.normal, sb_unit_or(normal, (sb_vec3){0}));
+    sb_bve_corner corner = {SB_PUSH(model->arena, &model->polygons.points, (sb_bve_point){position}), SB_NONE};
+    if (normal.x != 0 || normal.y != 0 || normal.z != 0)
+        corner.normal = sb_bve_add_normal(model->arena, &model->polygons, sb_unit_or(normal, (sb_vec3){0}));
     SB_PUSH(model->arena, &model->written, corner);
 }
 
@@ -25,10 +26,8 @@ void sb_csv_add_face(sb_csv_model *model, uint32_t corner_count, bool two_sided)
     SB_PUSH(model->arena, &model->looks, (sb_csv_look){SB_LAST(model->builders).paint, two_sided});
 }
 
-static void add_generated_corner(sb_csv_model *model, uint32_t point, sb_vec3 normal) {
-    sb_bve_corner corner = {point};
-    sb_vec3_store(corner.normal, normal);
-    SB_PUSH(model->arena, &model->polygons.corners, corner);
+static void add_generated_corner(sb_csv_model *model, uint32_t point, uint32_t normal) {
+    SB_PUSH(model->arena, &model->polygons.corners, (sb_bve_corner){point, normal});
 }
 
 static void add_generated_face(sb_csv_model *model, uint32_t corner_count) {
@@ -47,7 +46,7 @@ void sb_csv_add_cube(sb_csv_model *model, sb_vec3 half) {
         sb_csv_add_vertex(model, (sb_vec3){sign->x * half.x, sign->y * half.y, sign->z * half.z}, (sb_vec3){0});
     for (size_t quad = 0; quad < SB_COUNT(quads); quad++) {
         for (size_t i = 0; i < 4; i++)
-            add_generated_corner(model, first + quads[quad][i], (sb_vec3){0});
+            add_generated_corner(model, first + quads[quad][i], SB_NONE);
         add_generated_face(model, 4);
     }
 }
@@ -63,7 +62,7 @@ static sb_vec3 along(sb_vec3 direction, double radius, double y) {
 
 static void add_cap(sb_csv_model *model, uint32_t first, uint32_t sides, bool top) {
     for (uint32_t i = 0; i < sides; i++)
-        add_generated_corner(model, first + (top ? 2 * (sides - 1 - i) : 2 * i + 1), (sb_vec3){0});
+        add_generated_corner(model, first + (top ? 2 * (sides - 1 - i) : 2 * i + 1), SB_NONE);
     add_generated_face(model, sides);
 }
 
@@ -72,18 +71,17 @@ void sb_csv_add_cylinder(sb_csv_model *model, uint32_t sides, double top_radius,
     double top = fabs(top_radius), bottom = fabs(bottom_radius);
     double slope = height != 0 ? atan((bottom - top) / height) : 0;
     double outward = height < 0 ? -cos(slope) : cos(slope), upward = sin(slope);
-    sb_vec3 next_spoke = spoke(0, sides);
+    uint32_t normals = model->polygons.normals.count;
     for (uint32_t i = 0; i < sides; i++) {
         uint32_t next = (i + 1) % sides;
-        sb_vec3 this_spoke = next_spoke;
-        next_spoke = spoke(next, sides);
-        sb_vec3 normal = along(this_spoke, outward, upward), next_normal = along(next_spoke, outward, upward);
+        sb_vec3 this_spoke = spoke(i, sides);
+        sb_bve_add_normal(model->arena, &model->polygons, along(this_spoke, outward, upward));
         sb_csv_add_vertex(model, along(this_spoke, top, height / 2), (sb_vec3){0});
         sb_csv_add_vertex(model, along(this_spoke, bottom, -height / 2), (sb_vec3){0});
-        add_generated_corner(model, first + 2 * next, next_normal);
-        add_generated_corner(model, first + 2 * next + 1, next_normal);
-        add_generated_corner(model, first + 2 * i + 1, normal);
-        add_generated_corner(model, first + 2 * i, normal);
+        add_generated_corner(model, first + 2 * next, normals + next);
+        add_generated_corner(model, first + 2 * next + 1, normals + next);
+        add_generated_corner(model, first + 2 * i + 1, normals + i);
+        add_generated_corner(model, first + 2 * i, normals + i);
         add_generated_face(model, 4);
     }
     if (bottom_radius > 0)
@@ -141,6 +139,12 @@ static void reverse(sb_bve_corner *corners, uint32_t count) {
     }
 }
 
+// A new one, since a face that was added after the transform may share the old.
+static uint32_t turned_normal(sb_csv_model *model, uint32_t index, const sb_affine *turn) {
+    sb_vec3 normal = sb_affine_vector(turn, sb_vec3_load(model->polygons.normals.at[index].xyz));
+    return sb_bve_add_normal(model->arena, &model->polygons, normal);
+}
+
 static void finish_face(sb_csv_model *model, uint32_t index, const effect *sum) {
     sb_csv_look *look = &model->looks.at[index];
     look->paint.color = sum->color ? *sum->color : look->paint.color;
@@ -149,10 +153,9 @@ static void finish_face(sb_csv_model *model, uint32_t index, const effect *sum) 
         return;
     const sb_bve_face *face = &model->polygons.faces.at[index];
     sb_bve_corner *corners = &model->polygons.corners.at[face->first_corner];
-    for (uint32_t i = 0; i < face->corner_count; i++) {
-        sb_vec3 normal = sb_affine_vector(&sum->transform.normals, sb_vec3_load(corners[i].normal));
-        sb_vec3_store(corners[i].normal, normal);
-    }
+    for (uint32_t i = 0; i < face->corner_count; i++)
+        if (corners[i].normal != SB_NONE)
+            corners[i].normal = turned_normal(model, corners[i].normal, &sum->transform.normals);
     if (sum->transform.reverses)
         reverse(corners + look->generated, face->corner_count - look->generated);
 }

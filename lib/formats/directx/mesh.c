@@ -36,7 +36,7 @@ static inline bool report_short(sb_x_reader *reader, const sb_x_block *block) {
 
 bool sb_x_read_numbers(sb_x_reader *reader, const sb_x_block *block, double *values, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (!sb_x_number(&reader->stream, &values[i]))
+        if (!sb_x_plain_number(&reader->stream, &values[i]) && !sb_x_number(&reader->stream, &values[i]))
             return report_short(reader, block);
     return true;
 }
@@ -46,12 +46,16 @@ static bool read_numbers(mesh_reader *m, double *values, size_t count) {
 }
 
 // What is no index becomes SB_NONE, which is past the end of any list.
-static bool read_index(mesh_reader *m, uint32_t *index) {
+static bool read_any_index(mesh_reader *m, uint32_t *index) {
     double value;
     if (!sb_x_number(&m->file->stream, &value))
         return report_short(m->file, &m->block);
     *index = value >= 0 && value < SB_NONE ? (uint32_t)value : SB_NONE;
     return true;
+}
+
+static inline bool read_index(mesh_reader *m, uint32_t *index) {
+    return sb_x_plain_index(&m->file->stream, index) || read_any_index(m, index);
 }
 
 static float fraction(double value) {
@@ -154,15 +158,15 @@ static void read_texture_coordinates(mesh_reader *m) {
 }
 
 static void read_normals(mesh_reader *m) {
-    SB_ARRAY(sb_bve_corner) normals = {0};
-    uint32_t count, corner_count, index;
+    sb_bve_polygons *polygons = &m->file->polygons;
+    uint32_t first = polygons->normals.count, normal_count, count, corner_count, index;
     double n[3];
-    if (!read_index(m, &count))
+    if (!read_index(m, &normal_count))
         return;
-    while (normals.count < count) {
+    for (uint32_t i = 0; i < normal_count; i++) {
         if (!read_numbers(m, n, 3))
             return;
-        SB_PUSH(m->arena, &normals, (sb_bve_corner){.normal = {(float)n[0], (float)n[1], (float)n[2]}});
+        sb_bve_add_normal(m->file->arena, polygons, (sb_vec3){n[0], n[1], n[2]});
     }
     if (!read_index(m, &count))
         return;
@@ -171,11 +175,10 @@ static void read_normals(mesh_reader *m) {
         for (uint32_t i = 0; i < corner_count; i++) {
             if (!read_index(m, &index))
                 return;
-            if (index >= normals.count)
-                report_index(m, "normal", index, normals.count, "the face's own is used");
+            if (index >= normal_count)
+                report_index(m, "normal", index, normal_count, "the face's own is used");
             else if (i < face->corner_count)
-                memcpy(m->file->polygons.corners.at[face->first_corner + i].normal, normals.at[index].normal,
-                       sizeof normals.at->normal);
+                polygons->corners.at[face->first_corner + i].normal = first + index;
         }
     }
 }
@@ -253,17 +256,20 @@ static void read_declared_data(mesh_reader *m) {
     if (!elements.count || !read_index(m, &count))
         return;
 
-    sb_vec3 *normals = SB_NEW(m->arena, sb_vec3, m->point_count);
-    for (uint32_t point = 0; point < m->point_count; point++)
+    uint32_t *normals = SB_NEW(m->arena, uint32_t, m->point_count);
+    for (uint32_t point = 0; point < m->point_count; point++) {
+        sb_vec3 normal = {0};
         SB_EACH (const element, e, elements)
-            if (!read_element(m, e, point, &normals[point]))
+            if (!read_element(m, e, point, &normal))
                 return;
+        bool is_given = sb_dot(normal, normal) > 0;
+        normals[point] = is_given ? sb_bve_add_normal(m->file->arena, &m->file->polygons, normal) : SB_NONE;
+    }
     SB_EACH (const sb_bve_face, face, m->faces)
         for (uint32_t i = 0; i < face->corner_count; i++) {
             sb_bve_corner *corner = &m->file->polygons.corners.at[face->first_corner + i];
-            sb_vec3 normal = normals[corner->point - m->first_point];
-            if (sb_dot(normal, normal) > 0)
-                sb_vec3_store(corner->normal, normal);
+            if (normals[corner->point - m->first_point] != SB_NONE)
+                corner->normal = normals[corner->point - m->first_point];
         }
 }
 
@@ -296,7 +302,7 @@ static bool read_face(mesh_reader *m) {
         if (!read_index(m, &index))
             return false;
         if (index < m->point_count)
-            SB_PUSH(m->file->arena, &polygons->corners, (sb_bve_corner){m->first_point + index});
+            SB_PUSH(m->file->arena, &polygons->corners, (sb_bve_corner){m->first_point + index, SB_NONE});
         else
             report_index(m, "vertex", index, m->point_count, "the face is left out");
     }

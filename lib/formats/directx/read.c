@@ -15,7 +15,7 @@ typedef struct frame {
 
 typedef struct mesh {
     sb_str name;
-    uint32_t first_point, point_end, first_face, face_end;
+    uint32_t first_point, point_end, first_normal, normal_end, first_face, face_end;
     bool referred_to;
     uint32_t in_scene;
 } mesh;
@@ -45,9 +45,11 @@ static void read_matrix(document *d, const sb_x_block *block, uint32_t in_frame)
 
 static void read_mesh(document *d, const sb_x_block *block, uint32_t in_frame) {
     const sb_bve_polygons *polygons = &d->reader.polygons;
-    mesh read = {block->name, .first_point = polygons->points.count, .first_face = polygons->faces.count};
+    mesh read = {block->name, .first_point = polygons->points.count, .first_normal = polygons->normals.count,
+                 .first_face = polygons->faces.count};
     sb_x_read_mesh(&d->reader, block);
     read.point_end = polygons->points.count;
+    read.normal_end = polygons->normals.count;
     read.face_end = polygons->faces.count;
     uint32_t index = SB_PUSH(d->reader.arena, &d->meshes, read);
     sb_map_put(&d->mesh_names, block->name, index);
@@ -150,12 +152,9 @@ static bool has_hierarchy_worth_keeping(const document *d) {
 static void move_mesh(sb_bve_polygons *polygons, const mesh *m, const sb_affine *transform) {
     for (uint32_t i = m->first_point; i < m->point_end; i++)
         polygons->points.at[i].position = sb_affine_point(transform, polygons->points.at[i].position);
-    for (uint32_t f = m->first_face; f < m->face_end; f++) {
-        const sb_bve_face *face = &polygons->faces.at[f];
-        for (uint32_t i = 0; i < face->corner_count; i++) {
-            float *normal = polygons->corners.at[face->first_corner + i].normal;
-            sb_vec3_store(normal, sb_affine_normal(transform, sb_vec3_load(normal)));
-        }
+    for (uint32_t i = m->first_normal; i < m->normal_end; i++) {
+        float *normal = polygons->normals.at[i].xyz;
+        sb_vec3_store(normal, sb_affine_normal(transform, sb_vec3_load(normal)));
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/diag.h"
+#include "base/digits.h"
 
 typedef struct sb_x_stream {
     const char *file;
@@ -39,3 +40,32 @@ bool sb_x_number(sb_x_stream *stream, double *value);
 bool sb_x_string(sb_x_stream *stream, sb_str *text);
 
 sb_location sb_x_here(const sb_x_stream *stream);
+
+// ---- Short cuts to sb_x_number() for plain text. Where they return false, that is still to be tried.
+
+static inline bool sb_x_reach_plain_number(sb_x_stream *x) {
+    if (x->binary)
+        return false;
+    for (const char *at = x->at; x->end - at >= SB_DIGITS_WINDOW; at++) {
+        if (*at == ',' || *at == ';' || *at == ' ')
+            continue;
+        if (*at == '\n') {
+            x->line++;
+            x->at = x->line_start = at + 1;
+        } else if (*at != '\r' || at[1] != '\n') {
+            x->at = at;
+            return true;
+        }
+    }
+    return false;
+}
+
+static inline bool sb_x_plain_number(sb_x_stream *x, double *value) {
+    const char *end = sb_x_reach_plain_number(x) ? sb_digits_decimal(x->at, value) : NULL;
+    return end && (x->at = end);
+}
+
+static inline bool sb_x_plain_index(sb_x_stream *x, uint32_t *index) {
+    const char *end = sb_x_reach_plain_number(x) ? sb_digits_whole(x->at, index) : NULL;
+    return end && (x->at = end);
+}

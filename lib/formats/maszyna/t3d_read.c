@@ -38,14 +38,14 @@ static void skip_numbers(t3d_reader *r, uint64_t count) {
         sb_mz_number(&r->in);
 }
 
-static sb_vertex read_vertex(t3d_reader *r, bool with_normal) {
-    sb_vertex vertex = {0};
-    sb_vec3_store(vertex.position, sb_mz_vector(&r->in));
+static void read_vertex(t3d_reader *r, bool with_normal, sb_vertex *vertex) {
+    double n[8];
+    size_t count = with_normal ? 8 : 5;
+    sb_mz_read_numbers(&r->in, n, count);
+    *vertex =
+        (sb_vertex){{(float)n[0], (float)n[1], (float)n[2]}, .uv = {(float)n[count - 2], (float)(1 - n[count - 1])}};
     if (with_normal)
-        sb_vec3_store(vertex.normal, sb_unit_or(sb_mz_vector(&r->in), (sb_vec3){0, 0, 0}));
-    vertex.uv[0] = (float)sb_mz_number(&r->in);
-    vertex.uv[1] = (float)(1 - sb_mz_number(&r->in));
-    return vertex;
+        sb_vec3_store(vertex->normal, sb_unit_or((sb_vec3){n[3], n[4], n[5]}, (sb_vec3){0, 0, 0}));
 }
 
 static bool has_long_edge(const sb_vertex corners[3]) {
@@ -61,9 +61,10 @@ static bool has_long_edge(const sb_vertex corners[3]) {
 static void read_triangle(t3d_reader *r) {
     int64_t mask = (int64_t)sb_mz_number(&r->in);
     sb_location where = r->in.where;
-    sb_vertex corners[3];
+    SB_RESERVE(r->in.arena, &r->corners, 3);
+    sb_vertex *corners = r->corners.at + r->corners.count;
     for (int i = 0; i < 3; i++) {
-        corners[i] = read_vertex(r, mask == -1);
+        read_vertex(r, mask == -1, &corners[i]);
         for (int axis = 0; axis < 3; axis++)
             corners[i].position[axis] += 0.0F; // -0 is the same place as 0
     }
@@ -80,7 +81,7 @@ static void read_triangle(t3d_reader *r) {
         sb_mz_shade_flat(corners, normal);
     r->groups |= groups;
     SB_PUSH(r->in.arena, &r->masks, groups);
-    memcpy(SB_EXTEND(r->in.arena, &r->corners, 3), corners, sizeof corners);
+    r->corners.count += 3;
 }
 
 static void keep_corners(t3d_reader *r) {
@@ -117,8 +118,7 @@ static void read_indexed(t3d_reader *r, uint32_t count) {
         if (*index >= count)
             sb_mz_fail(&r->in, SB_DIAG_BAD_INDEX, "an index is %u, but there are only %u vertices", *index, count);
     for (uint32_t i = 0; i < count && !r->in.failed; i++) {
-        sb_vertex vertex = read_vertex(r, true);
-        SB_PUSH(r->in.arena, &r->corners, vertex);
+        read_vertex(r, true, SB_EXTEND(r->in.arena, &r->corners, 1));
         skip_numbers(r, 4); // the tangent
     }
     if (!r->in.failed)

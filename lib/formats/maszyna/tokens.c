@@ -1,6 +1,6 @@
 #include "formats/maszyna/tokens.h"
 
-#include "base/number.h"
+#include "base/digits.h"
 #include "base/text.h"
 #include "base/unicode.h"
 
@@ -376,7 +376,7 @@ static void after_comma(sb_mz_tokens *in, size_t comma) {
     }
 }
 
-double sb_mz_number(sb_mz_tokens *in) {
+static double any_number(sb_mz_tokens *in) {
     if (!sb_mz_need(in))
         return 0;
     double value = 0;
@@ -390,12 +390,52 @@ double sb_mz_number(sb_mz_tokens *in) {
     return value;
 }
 
+// A short cut for geometry: reads numbers for as long as they are plain and only blanks part them. Returns how many.
+static size_t plain_numbers(sb_mz_tokens *in, double *values, size_t count) {
+    if (in->failed || in->ahead.at)
+        return 0;
+    sb_mz_source *source = &SB_LAST(in->sources);
+    const char *at = source->at, *line_start = source->line_start;
+    uint32_t line = source->line;
+    size_t done = 0;
+    while (done < count && source->end - at >= SB_DIGITS_WINDOW) {
+        const char *end;
+        if (*at == ' ' || *at == '\t' || (*at == '\r' && at[1] == '\n')) {
+            at++;
+        } else if (*at == '\n') {
+            line++;
+            line_start = ++at;
+        } else if ((end = sb_digits_decimal(at, &values[done])) && is_separator(*end)) {
+            in->token = sb_str_between(at, end);
+            in->where = (sb_location){source->path, line, (uint32_t)(at - line_start) + 1};
+            in->in_triple = false;
+            at = end + (*end == ' ');
+            done++;
+        } else {
+            break;
+        }
+    }
+    source->at = at;
+    source->line = line;
+    source->line_start = line_start;
+    return done;
+}
+
+void sb_mz_read_numbers(sb_mz_tokens *in, double *values, size_t count) {
+    for (size_t done = 0; (done += plain_numbers(in, values + done, count - done)) < count;)
+        values[done++] = any_number(in);
+}
+
+double sb_mz_number(sb_mz_tokens *in) {
+    double value;
+    sb_mz_read_numbers(in, &value, 1);
+    return value;
+}
+
 sb_vec3 sb_mz_vector(sb_mz_tokens *in) {
-    sb_vec3 v;
-    v.x = sb_mz_number(in);
-    v.y = sb_mz_number(in);
-    v.z = sb_mz_number(in);
-    return v;
+    double v[3];
+    sb_mz_read_numbers(in, v, SB_COUNT(v));
+    return (sb_vec3){v[0], v[1], v[2]};
 }
 
 bool sb_mz_boolean(sb_mz_tokens *in) {

@@ -79,6 +79,7 @@ bool sb_mz_until(sb_mz_tokens *in, const char *end);
 bool sb_mz_accept(sb_mz_tokens *in, const char *word);
 // The longest numeric prefix. A token without one is 0, with a warning, and stays unread if it closes a statement.
 double sb_mz_number(sb_mz_tokens *in);
+void sb_mz_read_numbers(sb_mz_tokens *in, double *values, size_t count);
 sb_vec3 sb_mz_vector(sb_mz_tokens *in);
 bool sb_mz_boolean(sb_mz_tokens *in);
 

@@ -138,8 +138,8 @@ sb_indices sb_mz_weld(sb_arena *arena, sb_arena *scratch, sb_vertex *corners, ui
     uint32_t distinct = 0;
     for (uint32_t i = 0; i < indices.count; i++) {
         indices.at[i] = find_or_add(&set, i, distinct);
-        if (indices.at[i] == distinct)
-            corners[distinct++] = corners[i];
+        if (indices.at[i] == distinct && distinct++ != i)
+            corners[indices.at[i]] = corners[i];
     }
     *count = distinct;
     return indices;
