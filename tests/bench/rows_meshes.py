@@ -1,5 +1,8 @@
 """One large mesh, in each format, to GLB."""
 
+import functools
+import struct
+
 import figures
 import numpy as np
 from gltf_scene import Gltf
@@ -49,6 +52,14 @@ def as_csv(mesh):
     yield lines("SetTextureCoordinates, %d, %f, %f\n", np.arange(len(mesh.uvs)), mesh.uvs)
 
 
+def as_b3d(mesh):
+    names = {"CreateMeshBuilder": "[MeshBuilder]", "AddVertex,": "Vertex", "AddFace,": "Face", "LoadTexture,": "Load"}
+    for text in as_csv(mesh):
+        for csv_name, b3d_name in (names | {"SetTextureCoordinates,": "Coordinates"}).items():
+            text = text.replace(csv_name, b3d_name)
+        yield text
+
+
 def as_t3d(mesh):
     yield (
         "Parent: none\nType: Mesh\nName: hills\nAnim: false\nAmbient: 255 255 255\nDiffuse: 255 255 255\n"
@@ -71,26 +82,70 @@ def as_x(mesh):
     yield 'Material {\n1;1;1;1;;\n0;\n0;0;0;;\n0;0;0;;\nTextureFilename {\n"grass.png";\n}\n}\n}\n}\n'
 
 
+def as_binary_x(mesh):
+    def counted(code, data, count):
+        return struct.pack("<HI", code, count) + data
+
+    def block(name, *content):
+        return counted(1, name, len(name)) + b"\x0a\0" + b"".join(content) + b"\x0b\0"
+
+    def integers(*values):
+        values = np.concatenate([np.ravel(value) for value in values])
+        return counted(6, values.astype("<u4").tobytes(), len(values))
+
+    def floats(values):
+        return counted(7, np.asarray(values, "<f4").tobytes(), np.size(values))
+
+    def array(table):
+        return integers(len(table)) + floats(table)
+
+    faces = integers(len(mesh.faces), np.insert(mesh.faces[:, ::-1], 0, 3, axis=1))
+    texture = block(b"TextureFilename", counted(2, b"grass.png\x14\0", len("grass.png")))
+    material = block(b"Material", floats([1] * 4 + [0] * 7), texture)
+    yield b"xof 0303bin 0032" + block(
+        b"Mesh",
+        array(mesh.points * MIRROR_X) + faces,
+        block(b"MeshNormals", array(mesh.normals * MIRROR_X), faces),
+        block(b"MeshTextureCoords", array(mesh.uvs)),
+        block(b"MeshMaterialList", integers(1, len(mesh.faces), np.zeros(len(mesh.faces))), material),
+    )
+
+
+FORMS = {"obj": as_obj, "csv": as_csv, "b3d": as_b3d, "t3d": as_t3d, "x": as_x, "binary.x": as_binary_x}
+
+
 def write_hills(folder, *extensions):
     Image.new("RGB", (64, 64), "green").save(folder / "grass.png")
     (folder / "hills.mtl").write_text("newmtl grass\nKd 1 1 1\nmap_Kd grass.png\n")
     for extension in extensions:
         path = folder / f"hills.{extension}"
         if not path.exists():
-            with path.open("w") as file:
-                file.writelines({"obj": as_obj, "csv": as_csv, "t3d": as_t3d, "x": as_x}[extension](Hills()))
+            parts = FORMS[extension](Hills())
+            path.write_bytes(b"".join(part.encode() if isinstance(part, str) else part for part in parts))
 
 
 def figures_of(path, turn=1):
     return figures.of_soup([batch | {"positions": batch["positions"] * turn} for batch in Gltf(path).soup()])
 
 
-def race_to_glb(bench, source, peer, rounds=3, turn=1):
-    costs = bench.race([bench.simbake, "convert", source, "ours.glb"], peer, rounds=rounds)
+def afresh(bench, output, command):
+    """Replacing a large file costs more than writing one, and a different amount for each way of doing it."""
+    (bench.folder / output).unlink(missing_ok=True)
+    return bench.run(command)
+
+
+def race_to_glb(bench, source, peer, turn=1):
+    commands = {"ours.glb": [bench.simbake, "convert", source, "ours.glb"], "peer.glb": peer}
+    costs = bench.race(*(functools.partial(afresh, bench, *item) for item in commands.items()), rounds=5)
     ours, theirs = figures_of(bench.folder / "ours.glb"), figures_of(bench.folder / "peer.glb", turn)
     differences = figures.differences(theirs, ours, tolerance=1e-5)
     agree(not differences, "; ".join(f"{key} is {ours.get(key)}, not {theirs[key]}" for key in differences))
     return costs
+
+
+def race_with_assimp(bench, source):
+    assimp = ["assimp", "export", source, "peer.glb", "-fglb2"]
+    return race_to_glb(bench, source, assimp, turn=HALF_TURN)  # it mirrors z where we mirror x
 
 
 @row("csv", order=10)
@@ -110,6 +165,16 @@ def t3d(bench):
 @row("x", order=10)
 def x(bench):
     write_hills(bench.folder, "x")
-    assimp = ["assimp", "export", "hills.x", "peer.glb", "-fglb2"]
-    costs = race_to_glb(bench, "hills.x", assimp, rounds=2, turn=HALF_TURN)  # it mirrors z where we mirror x
+    costs = race_with_assimp(bench, "hills.x")
     yield Line("The same, from text `.x`", "`assimp export`", *costs, faster(10), memory_within(0.25))
+
+
+@row("forms", default=False, order=11)
+def forms(bench):
+    write_hills(bench.folder, "obj", "csv", "b3d", "binary.x")
+    bench.run([bench.simbake, "convert", "hills.csv", "models/hills.e3d"])
+    for title, source in ("B3D", "hills.b3d"), ("E3D", "models/hills.e3d"):
+        costs = race_to_glb(bench, source, GLTFPACK)
+        yield Line(f"The million triangles from {title}", "`gltfpack -noq`, from OBJ", *costs, faster())
+    costs = race_with_assimp(bench, "hills.binary.x")
+    yield Line("The same, from binary `.x`", "`assimp export`", *costs, faster(), memory_within())

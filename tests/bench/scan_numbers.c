@@ -1,12 +1,13 @@
-// scan_numbers FILE...: the least that reading text objects can cost, as a peer for read_objects.
+// scan_numbers FILE... [-- FILE...]: the least that reading text objects can cost, as a peer for read_objects.
 //
 // Each file is opened and read whole into one reused buffer. Every decimal number in it, wherever it stands, is turned
 // into a double: its digits are gathered in an integer and scaled by one power of ten. There is no strtod, no
-// allocation, no line, word or error handling, and nothing is kept but a sum.
+// allocation, no line, word or error handling, and nothing is kept but a sum. Files after -- are only read.
 #include <fcntl.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { LARGEST_FILE = 1 << 26, MOST_DECIMALS = 19 };
@@ -15,7 +16,7 @@ static const double powers_of_ten[MOST_DECIMALS + 1] = {1e0,  1e1,  1e2,  1e3,  
                                                         1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
 
 typedef struct totals {
-    size_t bytes, numbers;
+    size_t files, bytes, numbers;
     double sum;
 } totals;
 
@@ -31,6 +32,8 @@ static const char *gather_digits(const char *at, uint64_t *digits) {
 
 // One byte before the text can be read, and a NUL follows it.
 static void scan(const char *at, const char *end, totals *all) {
+    all->files++;
+    all->bytes += (size_t)(end - at);
     size_t numbers = 0;
     double sum = 0;
     while (at < end) {
@@ -55,7 +58,12 @@ int main(int argc, char **argv) {
     static char buffer[1 + LARGEST_FILE + 1];
     char *text = buffer + 1;
     totals all = {0};
+    bool scanning = true;
     for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i], "--") == 0) {
+            scanning = false;
+            continue;
+        }
         int file = open(argv[i], O_RDONLY);
         ssize_t size = file < 0 ? -1 : read(file, text, LARGEST_FILE);
         if (size < 0) {
@@ -64,9 +72,9 @@ int main(int argc, char **argv) {
         }
         close(file);
         text[size] = '\0';
-        all.bytes += (size_t)size;
-        scan(text, text + size, &all);
+        if (scanning)
+            scan(text, text + size, &all);
     }
-    printf("%d files, %zu bytes, %zu numbers, sum %g\n", argc - 1, all.bytes, all.numbers, all.sum);
+    printf("%zu files, %zu bytes, %zu numbers, sum %g\n", all.files, all.bytes, all.numbers, all.sum);
     return 0;
 }

@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Holds the .blend reader against Blender: the triangles and the bounds of what a scene shows before its logic runs.
 
-    blend_reference.py FILE.blend...
+    blend.py FILE.blend...
 
 Needs `blender` on the PATH. Modifiers, shape keys, constraints and animation are taken off in Blender, since the reader
 reports them and does not apply them. The logic is taken off by way of a brick file, so that is tried too.
