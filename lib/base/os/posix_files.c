@@ -19,6 +19,8 @@
 // macOS refuses to read or write more than INT_MAX bytes in one call.
 enum { MOST_AT_ONCE = 1 << 30 };
 
+static const char not_ordinary[] = "it is not an ordinary file";
+
 // Our own words, since strerror's follow the locale and are not safe across threads.
 static const char *last_error(void) {
     switch (errno) {
@@ -26,6 +28,7 @@ static const char *last_error(void) {
     case EACCES:
     case EPERM: return "permission denied";
     case EISDIR: return "it is a folder";
+    case ENXIO: return not_ordinary;
     case ENOTDIR:
     case EEXIST: return "a file stands where a folder should be";
     case ENOTEMPTY: return "the folder is not empty";
@@ -79,22 +82,31 @@ static const char *read_into(int file, sb_bytes *bytes, size_t size) {
     return NULL;
 }
 
-const char *sb_os_read(sb_arena *arena, const char *path, sb_bytes *bytes) {
-    // The memory comes first, so that running out of it leaks no descriptor.
-    sb_file_info info = sb_os_stat(path);
-    if (info.kind == SB_FILE_MISSING)
+static const char *read_all(sb_arena *arena, int file, sb_bytes *bytes) {
+    struct stat s;
+    if (fstat(file, &s) != 0)
         return last_error();
-    if (info.kind != SB_FILE_PLAIN)
-        return info.kind == SB_FILE_FOLDER ? "it is a folder" : "it is not an ordinary file";
-    if (info.size > SB_LIMIT_FILE_BYTES)
+    if (!S_ISREG(s.st_mode))
+        return S_ISDIR(s.st_mode) ? "it is a folder" : not_ordinary;
+    if ((uint64_t)s.st_size > SB_LIMIT_FILE_BYTES)
         return "it is larger than 2 GiB (SB_LIMIT_FILE_BYTES)";
-    *bytes = (sb_bytes){.at = sb_alloc_raw(arena, (size_t)info.size + 1, 1)};
+    *bytes = (sb_bytes){.at = sb_alloc_raw(arena, (size_t)s.st_size + 1, 1)};
+    return read_into(file, bytes, (size_t)s.st_size);
+}
 
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return last_error();
-    const char *error = read_into(file, bytes, (size_t)info.size);
-    close(file);
+static void close_file(void *file) {
+    close(*(const int *)file);
+}
+
+// The file is asked what it is once it is open, so that its path is walked only once.
+const char *sb_os_read(sb_arena *arena, const char *path, sb_bytes *bytes) {
+    sb_arena *scope = sb_arena_child(arena);
+    int *file = SB_NEW(scope, int, 1);
+    *file = open(or_here(path), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (*file >= 0)
+        sb_defer(scope, close_file, file);
+    const char *error = *file < 0 ? last_error() : read_all(arena, *file, bytes);
+    sb_arena_free(scope);
     return error;
 }
 
