@@ -122,19 +122,61 @@ uint32_t sb_add_machine(sb_builder *builder, const sb_machine_type *type, const 
     return SB_PUSH(builder->arena, &builder->asset.machines, (sb_machine){type->kind, type->version, out.bytes});
 }
 
+// ---- Looking into placed assets
+
+// The names of an asset, which catch up with it at each look-up.
+typedef struct sb_directory {
+    sb_map signals, placements;
+    uint32_t signal_count, placement_count;
+} sb_directory;
+
+static sb_directory *directory_of(sb_builder *builder, uint32_t asset) {
+    uint32_t *index = sb_map_slot(&builder->looked_into, SB_KEY(asset));
+    if (*index == SB_NONE) {
+        sb_map empty = {.arena = builder->arena, .ignore_case = true};
+        sb_directory *directory = sb_clone(builder->arena, &(sb_directory){empty, empty}, 1, sizeof *directory);
+        *index = SB_PUSH(builder->arena, &builder->directories, directory);
+    }
+    return builder->directories.at[*index];
+}
+
+static void note_first(sb_map *names, const char *name, uint32_t index) {
+    if (name && sb_map_get(names, sb_str_of(name)) == SB_NONE)
+        sb_map_put(names, sb_str_of(name), index);
+}
+
+const sb_signal *sb_signal_in(sb_builder *builder, uint32_t asset, sb_str name) {
+    if (asset == SB_NONE) {
+        uint32_t own = sb_find_signal(builder, name);
+        return own == SB_NONE ? NULL : &builder->asset.signals.at[own];
+    }
+    const sb_asset *placed = &builder->scene->assets.at[asset];
+    sb_directory *d = directory_of(builder, asset);
+    for (; d->signal_count < placed->signals.count; d->signal_count++) {
+        note_first(&d->signals, placed->signals.at[d->signal_count].name, d->signal_count);
+        note_first(&d->signals, placed->signals.at[d->signal_count].alias, d->signal_count);
+    }
+    uint32_t index = sb_map_get(&d->signals, name);
+    return index == SB_NONE ? NULL : &placed->signals.at[index];
+}
+
+const sb_placement *sb_placement_in(sb_builder *builder, uint32_t asset, sb_str name) {
+    const sb_asset *holder = asset == SB_NONE ? &builder->asset : &builder->scene->assets.at[asset];
+    sb_directory *d = directory_of(builder, asset);
+    for (; d->placement_count < holder->placements.count; d->placement_count++)
+        note_first(&d->placements, holder->placements.at[d->placement_count].name, d->placement_count);
+    uint32_t index = sb_map_get(&d->placements, name);
+    return index == SB_NONE ? NULL : &holder->placements.at[index];
+}
+
 bool sb_bind(sb_builder *builder, uint32_t placement, const char *name, sb_formula formula) {
     sb_placement *p = &builder->asset.placements.at[placement];
-    const sb_asset *placed = &builder->scene->assets.at[p->asset];
-    sb_str wanted = sb_str_of(name);
-    for (uint32_t i = 0; i < placed->signals.count; i++) {
-        const sb_signal *signal = &placed->signals.at[i];
-        if (signal->kind <= SB_SIGNAL_SOCKET &&
-            (sb_str_is(wanted, signal->name) || (signal->alias && sb_str_is(wanted, signal->alias)))) {
-            SB_PUSH(builder->arena, &p->bindings, (sb_binding){i, formula});
-            return true;
-        }
-    }
-    return false;
+    const sb_signal *signal = sb_signal_in(builder, p->asset, sb_str_of(name));
+    if (!signal || signal->kind > SB_SIGNAL_SOCKET)
+        return false;
+    uint32_t index = (uint32_t)(signal - builder->scene->assets.at[p->asset].signals.at);
+    SB_PUSH(builder->arena, &p->bindings, (sb_binding){index, formula});
+    return true;
 }
 
 // ---- Beginning and finishing
@@ -145,6 +187,7 @@ sb_builder sb_builder_begin(sb_scene *scene, const char *name) {
         .arena = scene->arena,
         .index = SB_NONE,
         .signal_names = {.arena = scene->arena, .ignore_case = true},
+        .looked_into.arena = scene->arena,
     };
     builder.asset.name = keep(&builder, name);
     return builder;

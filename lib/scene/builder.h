@@ -13,6 +13,9 @@ typedef struct sb_builder {
     uint32_t index;        // where it goes back to, if it is being edited
     sb_map signal_names;   // ignores letter case
     uint32_t random_sites; // the next `index` for SB_OP_RANDOM_ONCE
+
+    sb_map looked_into; // an asset's number, to an index into `directories`
+    SB_ARRAY(struct sb_directory *) directories;
 } sb_builder;
 
 sb_builder sb_builder_begin(sb_scene *scene, const char *name);
@@ -36,6 +39,11 @@ uint32_t sb_add_machine(sb_builder *builder, const sb_machine_type *type, const 
 
 // Feeds an input or socket of a placed asset. Returns false if that asset has none of this name.
 bool sb_bind(sb_builder *builder, uint32_t placement, const char *name, sb_formula formula);
+
+// Look-ups by name in one of the scene's assets, or with SB_NONE in the one being built. Each gives the first match,
+// letter case aside, or NULL.
+const sb_signal *sb_signal_in(sb_builder *builder, uint32_t asset, sb_str name);
+const sb_placement *sb_placement_in(sb_builder *builder, uint32_t asset, sb_str name);
 
 // ---- Signals
 

@@ -9,15 +9,6 @@ void sb_mesh_close_part(sb_arena *arena, sb_mesh *mesh, sb_primitive primitive, 
         SB_PUSH(arena, &mesh->parts, (sb_part){primitive, material, first, count});
 }
 
-sb_mesh sb_mesh_copy(sb_arena *arena, const sb_mesh *mesh) {
-    sb_mesh copy = *mesh;
-    SB_UNSHARE(arena, &copy.vertices);
-    SB_UNSHARE(arena, &copy.colors);
-    SB_UNSHARE(arena, &copy.indices);
-    SB_UNSHARE(arena, &copy.parts);
-    return copy;
-}
-
 void sb_mesh_transform(sb_mesh *mesh, const sb_affine *transform) {
     SB_EACH (sb_vertex, vertex, mesh->vertices) {
         sb_vec3_store(vertex->position, sb_affine_point(transform, sb_vec3_load(vertex->position)));

@@ -6,8 +6,6 @@
 // Makes the indices added since the last part into a part, or into more of that part if nothing tells them apart.
 void sb_mesh_close_part(sb_arena *arena, sb_mesh *mesh, sb_primitive primitive, uint32_t material);
 
-// A copy that owns its arrays.
-sb_mesh sb_mesh_copy(sb_arena *arena, const sb_mesh *mesh);
 // Moves the vertices, in place. The faces are left as they are.
 void sb_mesh_transform(sb_mesh *mesh, const sb_affine *transform);
 // Turns every triangle round, in place.

@@ -9,25 +9,14 @@ sb_formula sb_build_input(sb_bricks_builder *b, const char *name, sb_control con
     return sb_formula_signal(b->builder.arena, sb_declare(&b->builder, like));
 }
 
-static const sb_signal *signal_named(const sb_asset *asset, sb_str name) {
-    SB_EACH (const sb_signal, signal, asset->signals)
-        if (sb_str_is(name, signal->name) || (signal->alias && sb_str_is(name, signal->alias)))
-            return signal;
-    return NULL;
-}
-
-// `name` is a signal of the asset, or `placement/name`.
-static bool has_signal(const sb_scene *scene, const sb_asset *asset, sb_str name) {
-    for (sb_str head; !signal_named(asset, name);) {
-        const sb_asset *inner = NULL;
-        if (!sb_str_cut(&name, '/', &head))
-            return false;
-        SB_EACH (const sb_placement, placement, asset->placements)
-            if (!inner && sb_str_is(head, placement->name))
-                inner = &scene->assets.at[placement->asset];
+// `name` is a signal of the asset being built, or `placement/name`.
+static bool has_signal(sb_builder *builder, sb_str name) {
+    for (uint32_t asset = SB_NONE; !sb_signal_in(builder, asset, name);) {
+        sb_str head;
+        const sb_placement *inner = sb_str_cut(&name, '/', &head) ? sb_placement_in(builder, asset, head) : NULL;
         if (!inner)
             return false;
-        asset = inner;
+        asset = inner->asset;
     }
     return true;
 }
@@ -35,7 +24,7 @@ static bool has_signal(const sb_scene *scene, const sb_asset *asset, sb_str name
 static uint32_t watch_or_input(sb_builder *builder, sb_str name, bool indexed, const char **problem) {
     if (!memchr(name.at, '/', name.size) || sb_find_signal(builder, name) != SB_NONE)
         return sb_native_dialect.variable(builder, name, indexed, problem);
-    if (!indexed && has_signal(builder->scene, &builder->asset, name))
+    if (!indexed && has_signal(builder, name))
         return sb_declare(builder, (sb_signal){.name = sb_str_copy(builder->arena, name), .kind = SB_SIGNAL_WATCH});
     *problem = indexed ? "the index of a placed asset's signal goes inside the quotes"
                        : sb_sprintf(builder->arena, "no placed asset has the signal '%.*s'", SB_FMT(name));
@@ -63,7 +52,8 @@ static uint32_t *bound_slot(sb_bricks_builder *b, uint32_t object, const char *i
 // Returns NULL after a warning.
 static const sb_signal *find_input(sb_bricks_builder *b, uint32_t object, const sb_xml *element, sb_str name) {
     const sb_asset *asset = placed_asset(b, object);
-    const sb_signal *signal = asset ? signal_named(asset, name) : NULL;
+    const sb_signal *signal =
+        asset ? sb_signal_in(&b->builder, (uint32_t)(asset - b->importer->scene->assets.at), name) : NULL;
     if (signal && signal->kind <= SB_SIGNAL_SOCKET)
         return signal;
     sb_suggestion best = {0};

@@ -96,7 +96,7 @@ static sb_tile *tile_for(sb_paver *paver, uint32_t material, uint32_t parent, sb
 
 static void sweep_face(const sweep *s, sb_tile *tile, const corner edge[2], double repeat_m) {
     static const uint32_t quad[] = {0, 1, 2, 2, 1, 3};
-    sb_arena *arena = s->paver->network->arena;
+    sb_arena *arena = s->paver->network->builder->arena;
     sb_vec3 normal = {edge[1].up_m - edge[0].up_m, edge[0].left_m - edge[1].left_m, 0};
     if (normal.x == 0 && normal.y == 0)
         return;
@@ -220,7 +220,7 @@ void sb_paver_finish(sb_paver *paver) {
         node->rest.origin = tile->origin;
         if (tile->parent != SB_NONE)
             node->rest.origin = sb_sub(tile->origin, builder->asset.nodes.at[tile->parent].rest.origin);
-        sb_mesh mesh = sb_mesh_copy(builder->arena, &tile->mesh);
+        sb_mesh mesh = tile->mesh;
         mesh.name = node->name;
         sb_mesh_close_part(builder->arena, &mesh, SB_TRIANGLES, tile->material);
         node->mesh = SB_PUSH(builder->arena, &builder->scene->meshes, mesh);
