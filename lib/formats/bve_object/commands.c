@@ -17,6 +17,10 @@ typedef struct parser {
     sb_csv_model model;
     const command *command; // the one being run
     bool failed;
+    sb_csv_scanner from_start;
+    double generated; // triangles, by this file
+    bool only_counts; // them, to look ahead
+    bool has_looked_ahead;
     bool warned_of_no_builder, noted_other_dialect;
 
     bool hacks;
@@ -237,10 +241,21 @@ static void set_coordinates(parser *p) {
         p->model.polygons.points.at[point].uv[axis] = (float)number(p, 1 + axis, 0);
 }
 
+static double generated_by_whole_file(const parser *p);
+
+// Many cylinders would take gigabytes before they reached the limit, so a file that sets out that way is counted first.
 static bool may_generate(parser *p, double triangles) {
-    double *so_far = sb_import_state(p->importer, "bve.generated", sizeof *so_far);
+    enum { SUSPICIOUS_TRIANGLES = 200000 };
+    p->generated += triangles;
+    if (p->only_counts)
+        return false;
+    double *so_far = sb_import_state(p->importer, "bve.generated", sizeof *so_far), to_come = 0;
     *so_far += triangles;
-    if (*so_far <= SB_LIMIT_GENERATED_TRIANGLES)
+    if (p->generated > SUSPICIOUS_TRIANGLES && !p->has_looked_ahead) {
+        p->has_looked_ahead = true;
+        to_come = fmax(generated_by_whole_file(p) - p->generated, 0);
+    }
+    if (*so_far + to_come <= SB_LIMIT_GENERATED_TRIANGLES)
         return true;
     p->failed = true;
     return SB_REPORT_LIMIT(p->diags, at_name(p), SB_LIMIT_GENERATED_TRIANGLES, "generated triangles");
@@ -527,6 +542,17 @@ static void run_statement(parser *p) {
     c->run(p);
 }
 
+static double generated_by_whole_file(const parser *p) {
+    parser ahead = {.importer = p->importer, .scanner = p->from_start, .only_counts = true, .hacks = p->hacks};
+    ahead.scanner.diags = NULL;
+    while (sb_csv_next(&ahead.scanner)) {
+        const command *c = find_command(ahead.scanner.name);
+        if (c && (c->run == add_cube || c->run == add_cylinder))
+            run_statement(&ahead);
+    }
+    return ahead.generated;
+}
+
 // ---- Object or not
 
 static bool is_route_command(sb_str name) {
@@ -571,6 +597,7 @@ static uint32_t read_text(sb_importer *importer, sb_arena *scratch, const char *
         .hacks = sb_option_is(importer->options, "bve-hacks", "on"),
         .two_sided_faces.arena = scratch,
     };
+    p.from_start = p.scanner;
     const char *kind = other_kind_of_file(p.scanner);
     if (kind) {
         sb_import_refuse(importer, SB_DIAG_NOT_AN_ASSET, sb_in_file(path), "this file %s", kind);

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "base/unicode.h"
 
-enum { LONGEST_REPLACED_TOKEN = 65536 }; // an include that passes on `(p1)(p1)` doubles it at every level
 enum { SUSPICIOUS_INCLUDES = 200000 };
 #define LARGEST_NUMBER 1e15 // products of a few such still fit a float
 
@@ -160,9 +159,10 @@ static bool replace_parameters(sb_mz_tokens *in, const sb_mz_source *source) {
         size_t size = scan_parameter(rest, &number);
         sb_put_str(&in->replaced, size ? parameter(in, source, number) : sb_str_first(rest, 1));
         rest = sb_str_skip(rest, SB_MAX(size, 1));
-        if (in->replaced.bytes.count > LONGEST_REPLACED_TOKEN)
-            return sb_mz_fail(in, SB_DIAG_LIMIT, "parameters make this word longer than %d bytes",
-                              LONGEST_REPLACED_TOKEN);
+        if (in->replaced.bytes.count > SB_LIMIT_PARAMETER_BYTES)
+            return sb_mz_fail(in, SB_DIAG_LIMIT,
+                              "parameters make this word longer than %u bytes (SB_LIMIT_PARAMETER_BYTES)",
+                              SB_LIMIT_PARAMETER_BYTES);
     }
     in->expanded_bytes += in->replaced.bytes.count;
     in->token = sb_str_of_bytes(in->replaced.bytes);
