@@ -10,6 +10,7 @@ if(WIN32)
         add_link_options(LINKER:/STACK:${stack_bytes})
     else()
         add_compile_options(-funwind-tables) # longjmp unwinds here
+        add_compile_options(-Wno-float-conversion) # which MinGW's own isfinite() and isnan() set off
         add_link_options(LINKER:--stack,${stack_bytes})
     endif()
 else()

@@ -92,6 +92,15 @@ static void suit_to_face(const poles *p, const sb_vertex *vertices, uint32_t *fa
     }
 }
 
+// The library throws if memory runs out, which would end the process. So we first ask for what it is about to.
+static void check_room(sb_arena *arena, size_t vertex_count, size_t index_count) {
+    enum { BYTES_A_VERTEX = 128, BYTES_AN_INDEX = 32 };
+    sb_arena *trial = sb_arena_child(arena);
+    sb_alloc_raw(trial, vertex_count, BYTES_A_VERTEX);
+    sb_alloc_raw(trial, index_count, BYTES_AN_INDEX);
+    sb_arena_free(trial);
+}
+
 // The triangles that are left, in their old order and so part by part.
 static sb_indices thin_out(const sb_meshopt *lib, sb_arena *scratch, const sb_mesh *mesh, const uint32_t *part_of,
                            double share, double *error) {
@@ -106,6 +115,7 @@ static sb_indices thin_out(const sb_meshopt *lib, sb_arena *scratch, const sb_me
     const float *positions = mesh->vertices.at[0].position;
     float relative = 0;
     sb_indices kept = {.at = SB_NEW(scratch, uint32_t, all.count)};
+    check_room(scratch, mesh->vertices.count, all.count);
     kept.count =
         (uint32_t)lib->meshopt_simplify(kept.at, all.at, all.count, positions, mesh->vertices.count, sizeof(sb_vertex),
                                         (size_t)(all.count * share / 3) * 3, MOST_ERROR, 0, &relative);

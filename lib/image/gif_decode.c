@@ -7,6 +7,7 @@ typedef struct gif {
     sb_reader in;
     GifFileType *file;
     int clear_index; // or NO_TRANSPARENT_COLOR
+    int opening_error;
 } gif;
 
 static int read_bytes(GifFileType *file, GifByteType *to, int wanted) {
@@ -43,7 +44,7 @@ static bool find_frame(gif *g) {
 // The caller closes `g->file`, whatever the result.
 static bool open_first_frame(gif *g, sb_bytes data) {
     *g = (gif){.in = sb_reader_of(data), .clear_index = NO_TRANSPARENT_COLOR};
-    g->file = DGifOpen(&g->in, read_bytes, NULL);
+    g->file = DGifOpen(&g->in, read_bytes, &g->opening_error);
     return g->file && find_frame(g) && DGifGetImageDesc(g->file);
 }
 
@@ -115,7 +116,10 @@ static const char *decode(sb_decoding *job) {
         rows = read_rows(job, g.file, line);
         job->picture.incomplete = rows < frame->Height;
     }
+    int error = g.file ? g.file->Error : g.opening_error;
     DGifCloseFile(g.file, NULL);
+    if (error == D_GIF_ERR_NOT_ENOUGH_MEM && !rows)
+        sb_out_of_memory(job->scratch);
     return rows ? NULL : SB_IMAGE_BAD_TEXELS;
 }
 

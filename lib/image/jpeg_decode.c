@@ -80,7 +80,10 @@ static const char *decode(sb_decoding *job) {
                                (int)f.height, inks ? TJPF_CMYK : TJPF_RGBA, TJFLAG_ACCURATEDCT | TJFLAG_LIMITSCANS);
     bool failed = status != 0 && (tjGetErrorCode(jpeg) == TJERR_FATAL || !picture->texels[0].a);
     picture->incomplete = status != 0 && strstr(tjGetErrorStr2(jpeg), "remature end");
+    bool exhausted = status != 0 && strstr(tjGetErrorStr2(jpeg), "nsufficient memory");
     tjDestroy(jpeg);
+    if (exhausted)
+        sb_out_of_memory(job->scratch);
     if (inks)
         inks_to_light(picture);
     return failed ? SB_IMAGE_BAD_TEXELS : NULL;

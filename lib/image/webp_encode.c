@@ -6,9 +6,11 @@
 // Over 75 libwebp searches the whole picture for repeats, and textures are often tiled.
 #define LOSSLESS_EFFORT 80
 
+// A library of another major version fills in nothing, and then refuses what is left zero.
 static WebPConfig config_of(sb_webp_mode mode, int quality) {
-    WebPConfig config;
-    WebPConfigInit(&config);
+    WebPConfig config = {0};
+    if (!WebPConfigInit(&config))
+        return config;
     config.exact = true; // texture filtering blends in the colour of transparent texels
     if (mode == SB_WEBP_EXACT || mode == SB_WEBP_NEAR_EXACT) {
         config.lossless = true;
@@ -41,14 +43,15 @@ sb_bytes sb_webp_encode(sb_arena *arena, const sb_picture *picture, sb_webp_mode
     sb_defer(scratch, release, writer);
 
     WebPConfig config = config_of(mode, quality);
-    WebPPicture source;
-    WebPPictureInit(&source);
+    WebPPicture source = {0};
+    bool done = WebPPictureInit(&source);
     source.use_argb = true;
     source.width = (int)picture->width;
     source.height = (int)picture->height;
     source.writer = WebPMemoryWrite;
     source.custom_ptr = writer;
-    bool done = WebPPictureImportRGBA(&source, (const uint8_t *)picture->texels, source.width * (int)sizeof(sb_rgba));
+    done =
+        done && WebPPictureImportRGBA(&source, (const uint8_t *)picture->texels, source.width * (int)sizeof(sb_rgba));
     if (done && mode == SB_WEBP_NEAR_EXACT)
         round_colors(&source);
     done = done && WebPEncode(&config, &source);

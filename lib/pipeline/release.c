@@ -139,7 +139,10 @@ static void check_assets(opener *o, const json_t *listed) {
 }
 
 static void check_manifest(opener *o, sb_bytes bytes) {
-    json_t *root = json_loadb(sb_str_of_bytes(bytes).at, bytes.count, 0, NULL);
+    json_error_t error;
+    json_t *root = json_loadb(sb_str_of_bytes(bytes).at, bytes.count, 0, &error);
+    if (!root && !*error.text) // how Jansson says it
+        sb_out_of_memory(o->arena);
     sb_defer(o->arena, free_json, root);
     if (!json_is_array(json_object_get(root, "files"))) {
         sb_fail(o->diags, SB_DIAG_DAMAGED, o->where, "the manifest is not JSON with a list of files");

@@ -47,12 +47,18 @@ static enum aiReturn file_seek(struct aiFile *file, size_t offset, enum aiOrigin
     return aiReturn_SUCCESS;
 }
 
+// On Windows, Assimp puts a backslash after a folder.
+static bool is_in(sb_str folder, const char *name) {
+    size_t size = folder.size;
+    return size && strncmp(name, folder.at, size - 1) == 0 && sb_is_slash(name[size - 1]);
+}
+
 // Assimp tries a name both as written and from the main file's folder.
 static const char *real_file(const given_files *given, const char *name) {
     if (strcmp(name, given->main) == 0)
         return name;
     sb_str folder = sb_str_between(given->main, sb_path_name(given->main));
-    while (sb_str_equal(sb_str_first(sb_str_of(name), folder.size), folder))
+    while (is_in(folder, name))
         name += folder.size;
     for (char **side = given->sides; *side; side += 2)
         if (strcmp(side[0], name) == 0)

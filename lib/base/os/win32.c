@@ -90,8 +90,7 @@ const char *sb_win32_error(void) {
     case ERROR_ALREADY_EXISTS: return "a file stands where a folder should be";
     case ERROR_DIR_NOT_EMPTY: return "the folder is not empty";
     case ERROR_DISK_FULL:
-    case ERROR_HANDLE_DISK_FULL:
-    case ERROR_DISK_QUOTA_EXCEEDED: return "the disk is full";
+    case ERROR_HANDLE_DISK_FULL: return "the disk is full";
     case ERROR_FILE_TOO_LARGE: return "the file would be too large";
     case ERROR_WRITE_PROTECT: return "the disk is read-only";
     case ERROR_FILENAME_EXCED_RANGE: return "the name is too long";
