@@ -175,7 +175,9 @@ static xmlDoc *read_document(parser *p, sb_bytes bytes) {
         fault(p, SB_DIAG_SYNTAX, sb_in_file(p->file), "the file is %s", text.size ? "too large for XML" : "empty");
         return NULL;
     }
+    sb_os_begin_library_setup();
     p->lib->xmlInitParser();
+    sb_os_end_library_setup();
     xmlParserCtxt *library = p->held->context = or_give_up(p, p->lib->xmlNewParserCtxt());
     library->_private = p;
     library->sax->serror = on_parse_error;
@@ -195,7 +197,9 @@ static bool validate(parser *p, xmlDoc *document, sb_bytes schema_text) {
         or_give_up(p, p->lib->xmlRelaxNGNewMemParserCtxt((const char *)schema_text.at, (int)schema_text.count));
     p->lib->xmlRelaxNGSetParserStructuredErrors(schema_parser, on_error, p);
     sb_host_locale host = sb_os_enter_c_locale();
+    sb_os_begin_library_setup(); // the first schema builds the tables of types
     xmlRelaxNG *schema = p->lib->xmlRelaxNGParse(schema_parser);
+    sb_os_end_library_setup();
     sb_os_leave_c_locale(host);
     if (!schema)
         return fault(p, SB_DIAG_INTERNAL, sb_in_file(p->file), "the schema for this file does not load");

@@ -1,5 +1,6 @@
 #include "common/terminal.h"
 
+#include "base/os/process.h"
 #include "base/unicode.h"
 #include "common/flags.h"
 
@@ -36,18 +37,19 @@ typedef struct program {
     int (*work)(sb_arena *arena, sb_diags *diags, char **arguments);
     sb_arena *arena;
     sb_diags *diags;
-    char **arguments;
+    char **argv;
     int status;
 } program;
 
 static bool run(void *context) {
     program *p = context;
-    p->status = p->work(p->arena, p->diags, p->arguments);
+    sb_os_prepare_output(p->arena);
+    p->status = p->work(p->arena, p->diags, sb_os_arguments(p->arena, p->argv));
     return true;
 }
 
 int run_program(char **argv, int (*work)(sb_arena *arena, sb_diags *diags, char **arguments)) {
-    program p = {work, sb_arena_new(), sb_diags_new(), argv + (*argv != NULL), EXIT_FAILED};
+    program p = {work, sb_arena_new(), sb_diags_new(), argv, EXIT_FAILED};
     if (p.diags)
         sb_guard(p.arena, p.diags, NULL, run, &p);
     else

@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
+
 #ifdef _WIN32
 
 // The old msvcrt.dll has no locale for each thread, and there the host's is left alone.
