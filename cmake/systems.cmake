@@ -3,6 +3,7 @@ if(WIN32)
     set(other_half posix)
     set(system_libraries advapi32 shell32 user32)
     add_compile_definitions(_WIN32_WINNT=0x0A00 _CRT_SECURE_NO_WARNINGS)
+    add_compile_definitions(NOGDI) # libraries' headers include <windows.h>, whose SB_NONE would replace ours
     set(stack_bytes 8388608) # as on Linux, which the limits on nesting assume
     if(MSVC)
         # Without the last, some SDKs have a NAN that is no constant.

@@ -9,12 +9,22 @@
 #define SB_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define SB_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-#ifdef __GNUC__
+#if defined(__MINGW32__) && !defined(__clang__) // where `printf` means that of a C library from before C99
+#define SB_PRINTF(format_at, first_at) __attribute__((format(gnu_printf, format_at, first_at)))
+#elif defined(__GNUC__)
 #define SB_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
-#define SB_NEVER_NULL __attribute__((returns_nonnull))
 #else
 #define SB_PRINTF(format_at, first_at)
+#endif
+
+#ifdef __GNUC__
+#define SB_NEVER_NULL __attribute__((returns_nonnull))
+#else
 #define SB_NEVER_NULL
+#endif
+
+#if defined(_MSC_VER) && !defined(__clang__)
+typedef double max_align_t; // as its C++ has it; its C has none
 #endif
 
 // Report a breach with SB_REPORT_LIMIT, which names the constant. docs/limits.md lists them.

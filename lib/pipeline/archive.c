@@ -8,6 +8,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <errno.h>
 
 bool sb_is_archive(const char *path) {
     return sb_has_extension(path, "zip 7z tar tgz gz xz bz2 zst");
@@ -22,7 +23,8 @@ bool sb_is_archive(const char *path) {
     X(archive_read_support_filter_gzip) X(archive_read_support_filter_xz) X(archive_read_support_filter_zstd) \
     X(archive_read_support_format_7zip) X(archive_read_support_format_tar) X(archive_read_support_format_zip) \
     X(archive_write_close) X(archive_write_data) X(archive_write_header) X(archive_write_new) \
-    X(archive_write_open_memory) X(archive_write_set_format_zip) X(archive_entry_size_is_set)
+    X(archive_write_open_memory) X(archive_write_set_format_zip) X(archive_entry_size_is_set) X(archive_errno) \
+    X(archive_read_set_options) X(archive_write_set_options)
 // clang-format on
 #ifdef SB_ARCHIVE_FILE
 SB_LOADED_LIBRARY(libarchive, SB_ARCHIVE_FILE, FUNCTIONS)
@@ -77,6 +79,8 @@ typedef struct reading {
 } reading;
 
 static bool damaged(const reading *r) {
+    if (r->lib->archive_errno(r->archive) == ENOMEM)
+        sb_out_of_memory(r->scratch);
     return sb_fail(r->diags, SB_DIAG_DAMAGED, sb_in_file(r->file), "cannot unpack this archive: %s",
                    reason(r->lib, r->archive));
 }
@@ -90,7 +94,13 @@ static bool open_archive(const reading *r) {
         lib->archive_read_support_filter_zstd};
     for (size_t i = 0; i < SB_COUNT(supports); i++)
         supports[i](r->archive);
+    lib->archive_read_set_options(r->archive, "compat-2x"); // or on Windows it would guess the names' code page
     return lib->archive_read_open_memory(r->archive, r->packed.at, r->packed.count) == ARCHIVE_OK || damaged(r);
+}
+
+// ARCHIVE_RETRY ranks above a warning, but brings no header.
+static bool has_header(int status) {
+    return status == ARCHIVE_OK || status == ARCHIVE_WARN;
 }
 
 static bool within_limits(const reading *r, uint64_t member_bytes, uint64_t earlier_bytes) {
@@ -113,8 +123,7 @@ static bool survey_if_suspicious(reading *r, uint64_t next_bytes) {
     bool fits = held && open_archive(&ahead);
     struct archive_entry *entry;
     for (uint64_t total = 0; fits;) {
-        int status = r->lib->archive_read_next_header(ahead.archive, &entry);
-        if (status == ARCHIVE_EOF || status < ARCHIVE_WARN) // damage is reported when it is met
+        if (!has_header(r->lib->archive_read_next_header(ahead.archive, &entry))) // damage is reported when it is met
             break;
         uint64_t size = (uint64_t)r->lib->archive_entry_size(entry);
         fits = within_limits(r, size, total);
@@ -159,7 +168,7 @@ static bool read_member(reading *r, struct archive_entry *entry, sb_bytes *bytes
 static bool read_members(reading *r, sb_outputs *members) {
     struct archive_entry *entry;
     for (int status; (status = r->lib->archive_read_next_header(r->archive, &entry)) != ARCHIVE_EOF;) {
-        if (status < ARCHIVE_WARN)
+        if (!has_header(status))
             return damaged(r);
         if (r->lib->archive_entry_filetype(entry) == AE_IFDIR)
             continue;
@@ -215,7 +224,12 @@ static bool write_member(const libarchive *lib, struct archive *zip, struct arch
 
 static bool write_members(const objects *held, const sb_outputs *members, void *bytes, size_t room, size_t *size) {
     const libarchive *lib = &held->lib;
+    // On Windows the library marks names as UTF-8 only if it is told to.
+    bool in_utf8 = true;
+    SB_EACH (const sb_output, member, *members)
+        in_utf8 &= sb_utf8_is_valid(sb_str_of(member->path));
     bool written = !lib->archive_write_set_format_zip(held->archive) &&
+                   !(in_utf8 && lib->archive_write_set_options(held->archive, "hdrcharset=UTF-8")) &&
                    !lib->archive_write_open_memory(held->archive, bytes, room, size);
     SB_EACH (const sb_output, member, *members)
         written = written && write_member(lib, held->archive, held->entry, member);

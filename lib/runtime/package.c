@@ -4,6 +4,7 @@
 #include "runtime/model.h"
 
 #include <zstd.h>
+#include <zstd_errors.h>
 
 struct sb_package {
     sb_arena *arena;
@@ -42,7 +43,10 @@ bool sb_chunk_unpack(sb_arena *arena, const sb_chunk *c, sb_bytes *bytes) {
     *bytes = sb_bytes_of(sb_alloc_raw(arena, c->size, 1), c->size);
     sb_arena *scratch = in_planes ? sb_arena_child(arena) : NULL;
     uint8_t *plain = in_planes ? sb_alloc_raw(scratch, c->size, 1) : bytes->at;
-    bool whole = !compressed || ZSTD_decompress(plain, c->size, c->stored.at, c->stored.count) == c->size;
+    size_t size = compressed ? ZSTD_decompress(plain, c->size, c->stored.at, c->stored.count) : c->size;
+    if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation)
+        sb_out_of_memory(arena);
+    bool whole = size == c->size;
     if (!compressed)
         memcpy(plain, c->stored.at, c->size);
     if (whole && in_planes)

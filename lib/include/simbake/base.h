@@ -20,7 +20,8 @@ extern "C" {
 #define SB_VERSION "0.1.0"
 const char *sb_version(void);
 
-// The index of nothing.
+// The index of nothing. <windows.h> has a zero of the same name: include that first, or define NOGDI.
+#undef SB_NONE
 #define SB_NONE UINT32_MAX
 
 // `count` items at `at`. Only the array's owner looks at `capacity`.
