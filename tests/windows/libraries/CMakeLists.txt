@@ -1,0 +1,53 @@
+# The small libraries, built for Windows from Debian's source packages, which lie unpacked in SOURCES.
+cmake_minimum_required(VERSION 3.22)
+project(windows_libraries LANGUAGES C CXX)
+add_compile_options(-O1 -w)
+
+# library(MODULE SOURCE_PACKAGE SOURCES glob... HEADERS glob... [DEFINES name...] [CFLAGS flags] [LIBS flags]): a static
+# library with its pkg-config file, which gets the flags. The globs are from the package's top.
+function(library module package)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "CFLAGS;LIBS" "SOURCES;HEADERS;DEFINES")
+    file(GLOB top ${SOURCES}/${package}-*)
+    list(TRANSFORM arg_SOURCES PREPEND ${top}/)
+    list(TRANSFORM arg_HEADERS PREPEND ${top}/)
+    file(GLOB sources ${arg_SOURCES})
+    file(GLOB headers ${arg_HEADERS})
+    list(TRANSFORM headers REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
+    string(REGEX REPLACE "^lib" "" name ${module})
+    add_library(${name} STATIC ${sources})
+    target_include_directories(${name} PRIVATE ${folders} ${PROJECT_BINARY_DIR})
+    target_compile_definitions(${name} PRIVATE ${arg_DEFINES})
+
+    string(REGEX MATCH "[0-9.]+[^-]*$" version ${top})
+    file(WRITE ${PROJECT_BINARY_DIR}/${module}.pc "Name: ${module}\nDescription:\nVersion: ${version}\n"
+         "Cflags: -I\${pcfiledir}/../../include ${arg_CFLAGS}\nLibs: -L\${pcfiledir}/.. -l${name} ${arg_LIBS}\n")
+    install(TARGETS ${name})
+    install(FILES ${headers} TYPE INCLUDE)
+    install(FILES ${PROJECT_BINARY_DIR}/${module}.pc DESTINATION lib/pkgconfig)
+endfunction()
+
+library(libxxhash xxhash SOURCES xxhash.c HEADERS xxhash.h)
+library(libgif giflib SOURCES dgif_lib.c gifalloc.c gif_err.c openbsd-reallocarray.c HEADERS gif_lib.h)
+library(cmocka cmocka SOURCES src/cmocka.c HEADERS include/cmocka.h
+        DEFINES HAVE_SIGNAL_H HAVE_INTTYPES_H HAVE_MALLOC_H HAVE_GCC_THREAD_LOCAL_STORAGE HAVE_SNPRINTF HAVE_VSNPRINTF)
+library(jansson jansson SOURCES src/*.c HEADERS src/jansson.h android/jansson_config.h DEFINES HAVE_STDINT_H)
+file(TOUCH ${PROJECT_BINARY_DIR}/jansson_private_config.h)
+
+find_path(zlib_folder zlib.h REQUIRED)
+library(spng libspng SOURCES spng/spng.c HEADERS spng/spng.h
+        DEFINES SPNG_STATIC CFLAGS -DSPNG_STATIC LIBS "-L${zlib_folder}/../lib -lz")
+target_include_directories(spng PRIVATE ${zlib_folder})
+
+# Debian's patches have Lua include a header that its packaging makes.
+library(lua5.4 lua5.4 SOURCES src/l[^u]*.c src/lundump.c HEADERS src/lua*.h src/lauxlib.h)
+file(WRITE ${PROJECT_BINARY_DIR}/lua5.4-deb-multiarch.h "#define DEB_HOST_MULTIARCH \"\"\n")
+install(FILES ${PROJECT_BINARY_DIR}/lua5.4-deb-multiarch.h TYPE INCLUDE)
+
+file(GLOB meshoptimizer_top ${SOURCES}/meshoptimizer-*)
+add_subdirectory(${meshoptimizer_top} meshoptimizer)
+
+# Headers that are the same on every system. SDL's sources have its configuration for Windows.
+file(GLOB sdl_top ${SOURCES}/libsdl2-*)
+install(DIRECTORY /usr/include/stb /usr/include/GLES3 /usr/include/KHR /usr/include/assimp TYPE INCLUDE)
+install(DIRECTORY ${sdl_top}/include/ DESTINATION include/SDL2)
+install(FILES /usr/include/SDL2/SDL_ttf.h DESTINATION include/SDL2)

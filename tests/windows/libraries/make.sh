@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Gathers the libraries for Windows in a folder: the large ones from conda-forge, built by MSVC, and the small ones
+# built here from Debian's sources. Does nothing if that was done with these same scripts.
+set -euo pipefail
+here=$(realpath "$(dirname "$0")")
+folder=$(realpath -m "${1?name a folder}")
+toolchain=$here/../../../cmake/mingw.cmake
+
+stamp=$(cat "$here"/* "$toolchain" | sha256sum)
+[[ ! -f $folder/stamp || $(<"$folder/stamp") != "$stamp" ]] || exit 0
+if ! command -v micromamba >/dev/null; then
+    echo "The Windows test needs micromamba, to get zstd, libxml2 and others for Windows from conda-forge." >&2
+    echo "Debian does not package it. Install it, put it on the PATH, and run this again." >&2
+    exit 1
+fi
+rm -rf "$folder"
+mkdir -p "$folder"/{sources,apt/lists/partial}
+
+conda() {
+    CONDA_OVERRIDE_WIN=10 micromamba create --quiet --yes --prefix "$folder/$1" --platform win-64 \
+        --override-channels --channel conda-forge "${@:2}"
+}
+conda conda zstd zlib libdeflate libjpeg-turbo libwebp-base libarchive
+conda xml libxml2=2.13 # apart, since libarchive asks for a later one, whose package has no headers
+
+# The system's own mirrors, with lists of our own, so that its settings stay as they are.
+apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Origin: Debian' 'Component: main' |
+    sort -u >"$folder/apt/sources.list"
+apt=(apt-get -qq -o "Dir::Etc::SourceList=$folder/apt/sources.list" -o Dir::Etc::SourceParts=-
+    -o "Dir::State::Lists=$folder/apt/lists" -o "Dir::Cache=$folder/apt")
+"${apt[@]}" update
+sources=(cmocka giflib jansson libsdl2 libspng lua5.4 meshoptimizer xxhash)
+(cd "$folder/sources" && "${apt[@]}" source "${sources[@]}" >/dev/null)
+
+cmake -S "$here" -B "$folder/build" -G Ninja --log-level=WARNING --toolchain "$toolchain" -DSOURCES="$folder/sources" \
+    -DCMAKE_FIND_ROOT_PATH="$folder/conda/Library" --install-prefix "$folder/debian" >/dev/null
+cmake --build "$folder/build"
+cmake --install "$folder/build" >/dev/null
+rm -rf "${folder:?}"/{apt,build,sources}
+echo "$stamp" >"$folder/stamp"
