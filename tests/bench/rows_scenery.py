@@ -30,8 +30,8 @@ def statements(count):
             yield f"event m{i}_lower animation 0 m{i} rotate arm 0 0 0 60 endevent"
 
 
-def triangles(bench, path):
-    return json.loads(bench.run([bench.simbake, "info", "--json", path]).output)["triangles"]
+def nodes(bench, path):
+    return json.loads(bench.run([bench.simbake, "info", "--json", path]).output)["nodes"]
 
 
 @row("scenery", default=False, order=95)
@@ -46,5 +46,5 @@ def scenery(bench):
         small, large = bench.race(*commands, rounds=2)
         work = f"A scenery of {COUNTS[1]:,} models to {title}"
         yield Line(work, f"one of {COUNTS[0]:,}", large, small, time_within(12), memory_within(12))
-    few, many = (triangles(bench, f"{count}.sbpk") for count in COUNTS)
-    agree(few and many == 10 * few, f"the packages have {few} and {many} triangles")
+    few, many = (nodes(bench, f"{count}.sbpk") for count in COUNTS)
+    agree(few and many == 10 * few, f"the packages have {few} and {many} nodes")
