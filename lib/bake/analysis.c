@@ -35,10 +35,20 @@ static void keep_only(sb_formula *out, const operand *operands, uint32_t count, 
     out->count = operands[0].first + length;
 }
 
+uint32_t sb_formula_depth(const sb_formula *formula) {
+    uint32_t waiting = 0, most = 0;
+    SB_EACH (const sb_op, op, *formula) {
+        waiting += 1 - sb_op_operands(op->code);
+        most = SB_MAX(most, waiting);
+    }
+    return most;
+}
+
 sb_formula sb_formula_simplify(sb_arena *arena, const sb_asset *asset, const sb_formula *formula) {
     sb_formula out = {.at = SB_NEW(arena, sb_op, formula->count)};
-    operand *operands = SB_NEW(arena, operand, formula->count);
-    sb_bounds *bounds = SB_NEW(arena, sb_bounds, formula->count);
+    uint32_t depth = sb_formula_depth(formula);
+    operand *operands = SB_NEW(arena, operand, depth);
+    sb_bounds *bounds = SB_NEW(arena, sb_bounds, depth);
     SB_EACH (const sb_op, op, *formula) {
         uint32_t count = sb_op_operands(op->code);
         operands -= count;

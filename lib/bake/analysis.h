@@ -22,3 +22,6 @@ uint32_t sb_formula_cost(const sb_asset *asset, const sb_formula *formula);
 uint32_t sb_curve_cost(const sb_curve *curve);
 
 bool sb_formula_equal(const sb_formula *a, const sb_formula *b);
+
+// The most operands that wait at once: the room that a stack needs for a walk through the formula.
+uint32_t sb_formula_depth(const sb_formula *formula);

@@ -1,5 +1,7 @@
 #include "bake/bounds.h"
 
+#include "bake/analysis.h"
+
 // Beyond any input, yet three of them multiplied are still finite.
 #define FAR 1e100
 
@@ -239,7 +241,7 @@ static sb_bounds as_result(sb_bounds a) {
 }
 
 sb_bounds sb_formula_bounds(sb_arena *scratch, const sb_asset *asset, const sb_formula *formula, bool usual_inputs) {
-    sb_bounds *top = SB_NEW(scratch, sb_bounds, formula->count);
+    sb_bounds *top = SB_NEW(scratch, sb_bounds, sb_formula_depth(formula));
     SB_EACH (const sb_op, op, *formula) {
         top -= sb_op_operands(op->code);
         const sb_signal *signal = op->code == SB_OP_SIGNAL ? &asset->signals.at[op->index] : NULL;
@@ -255,7 +257,7 @@ sb_bounds sb_formula_bounds(sb_arena *scratch, const sb_asset *asset, const sb_f
 }
 
 sb_function sb_function_of(sb_arena *arena, const sb_asset *asset, const sb_formula *formula) {
-    sb_function function = {asset, *formula, SB_NEW(arena, sb_bounds, formula->count)};
+    sb_function function = {asset, *formula, SB_NEW(arena, sb_bounds, sb_formula_depth(formula))};
     SB_UNSHARE(arena, &function.formula);
     SB_EACH (sb_op, op, function.formula) {
         if (op->code != SB_OP_NUMBER && !sb_op_operands(op->code))

@@ -134,17 +134,17 @@ static bool may_hide(sb_bounds states, const sb_group *group) {
 }
 
 // All that the outcome depends on. A train or a street repeats the same few formulas many times.
-static sb_digest case_of(sb_arena *scratch, const sb_study *study) {
+static sb_digest case_of(sb_writer *key, const sb_study *study) {
     const sb_driver *driver = study->driver;
     uint32_t states =
         driver->channel == SB_CHANNEL_STATE ? study->baker->asset->groups.at[driver->group].state_count : 0;
     const double setting[] = {driver->channel, states, driver->damper.frequency_rad_s > 0, study->freezes,
                               study->lever};
-    sb_writer key = {.arena = scratch};
-    sb_put(&key, setting, sizeof setting);
+    key->bytes.count = 0;
+    sb_put(key, setting, sizeof setting);
     SB_EACH (const sb_op, op, driver->formula)
-        sb_put(&key, (const double[]){op->code, op->index, op->number}, 3 * sizeof(double));
-    return sb_digest_of(key.bytes.at, key.bytes.count);
+        sb_put(key, (const double[]){op->code, op->index, op->number}, 3 * sizeof(double));
+    return sb_digest_of(key->bytes.at, key->bytes.count);
 }
 
 static void study_anew(sb_study *study) {
@@ -173,7 +173,7 @@ static double rounded_up(double lever) {
     return ldexp(ceil(ldexp(lever, -exponent)), exponent);
 }
 
-static void classify(sb_baker *baker, sb_map *cases, uint32_t index) {
+static void classify(sb_baker *baker, sb_map *cases, sb_writer *key, uint32_t index) {
     sb_driver *driver = &baker->asset->drivers.at[index];
     if (driver->baked.source.count)
         driver->formula = driver->baked.source;
@@ -182,7 +182,7 @@ static void classify(sb_baker *baker, sb_map *cases, uint32_t index) {
     study.slack = baker->plan->tolerance_m * DRIVER_SHARE / study.lever;
     study.freezes = driver->group != SB_NONE && baker->freezes[driver->group];
 
-    sb_digest digest = case_of(baker->scratch, &study);
+    sb_digest digest = case_of(key, &study);
     uint32_t earlier = sb_map_get(cases, SB_KEY(digest));
     if (earlier == SB_NONE) {
         sb_map_put(cases, SB_KEY(digest), index);
@@ -203,6 +203,7 @@ void sb_classify_drivers(sb_baker *baker) {
     for (uint32_t c = 0; c < asset->curves.count; c++)
         *curve_slot(baker, baker->scratch, &asset->curves.at[c]) = c;
     sb_map cases = {.arena = baker->scratch};
+    sb_writer key = {.arena = baker->scratch};
     for (uint32_t d = 0; d < asset->drivers.count; d++)
-        classify(baker, &cases, d);
+        classify(baker, &cases, &key, d);
 }

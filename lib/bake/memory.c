@@ -63,7 +63,7 @@ static bool find_counter(const sb_study *study, counter *found) {
         sum = sb_formula_part(&sum, leads, sum.count - 3 + leads);
     }
 
-    line *top = SB_NEW(study->scratch, line, sum.count);
+    line *top = SB_NEW(study->scratch, line, sb_formula_depth(&sum));
     SB_EACH (const sb_op, op, sum) {
         top -= sb_op_operands(op->code);
         *top = line_apply(op, top);

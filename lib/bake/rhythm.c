@@ -1,5 +1,7 @@
 #include "bake/rhythm.h"
 
+#include "bake/analysis.h"
+
 // Authors write 1/60 to fifteen digits, so numbers this close, as a share of their size, are taken to be the same.
 #define SAME 1e-13
 // Two periods fall into step if they do so within this many of the longer. Any more, and all pairs would, by chance.
@@ -103,7 +105,7 @@ static term combine(const sb_asset *asset, const sb_op *op, const term *operands
 }
 
 bool sb_rhythm_of(sb_arena *scratch, const sb_function *function, sb_rhythm *rhythm) {
-    term *top = SB_NEW(scratch, term, function->formula.count);
+    term *top = SB_NEW(scratch, term, sb_formula_depth(&function->formula));
     SB_EACH (const sb_op, op, function->formula) {
         top -= sb_op_operands(op->code);
         *top = combine(function->asset, op, top);

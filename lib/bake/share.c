@@ -18,6 +18,12 @@ typedef struct expression {
     uint32_t signal; // once it has one
 } expression;
 
+// It has no padding.
+typedef struct expression_key {
+    double number;
+    uint32_t code, index, operands[4];
+} expression_key;
+
 typedef struct sharer {
     sb_baker *baker;
     sb_asset *asset;
@@ -27,6 +33,7 @@ typedef struct sharer {
     uint32_t **spelling;         // by driver, then by operation: the expression that ends there
     sb_indices spare;            // variables left from an earlier baking, the first last
     SB_ARRAY(sb_driver) drivers; // the new ones
+    sb_formula rewritten;        // room for one formula at a time
 } sharer;
 
 static bool is_shared_signal(const sb_signal *signal) {
@@ -59,8 +66,9 @@ static bool is_common(const sharer *s, const sb_op *op) {
 static uint32_t *spell(sharer *s, const sb_driver *driver) {
     sb_arena *scratch = s->baker->scratch;
     const sb_formula *formula = &driver->formula;
-    uint32_t *spelling = SB_NEW(scratch, uint32_t, formula->count), *top = SB_NEW(scratch, uint32_t, formula->count);
-    sb_bounds *bounds = SB_NEW(scratch, sb_bounds, formula->count);
+    uint32_t depth = sb_formula_depth(formula);
+    uint32_t *spelling = SB_NEW(scratch, uint32_t, formula->count), *top = SB_NEW(scratch, uint32_t, depth);
+    sb_bounds *bounds = SB_NEW(scratch, sb_bounds, depth);
     for (uint32_t i = 0; i < formula->count; i++) {
         const sb_op *op = &formula->at[i];
         uint32_t count = sb_op_operands(op->code), length = 1;
@@ -69,10 +77,10 @@ static uint32_t *spell(sharer *s, const sb_driver *driver) {
         *bounds = sb_bounds_apply(s->asset, op, bounds);
         expression made = {.cost = sb_op_cost(s->asset, op), .common = is_common(s, op), .signal = SB_NONE};
         made.finite = isfinite(bounds->low) && isfinite(bounds->high);
-        double key[6] = {op->code, op->index, op->number};
+        expression_key key = {op->number, op->code, op->index};
         for (uint32_t k = 0; k < count; k++) {
             const expression *operand = &s->expressions.at[top[k]];
-            key[3 + k] = top[k];
+            key.operands[k] = top[k];
             length += operand->formula.count;
             made.cost += operand->cost;
             made.common &= operand->common;
@@ -121,7 +129,8 @@ static uint32_t signal_for(sharer *s, expression *e) {
 
 static void rewrite(sharer *s, sb_driver *driver, const uint32_t *spelling) {
     sb_formula source = driver->formula;
-    sb_op *end = SB_NEW(s->baker->scratch, sb_op, source.count) + source.count, *first = end;
+    s->rewritten.count = 0;
+    sb_op *end = SB_EXTEND(s->baker->scratch, &s->rewritten, source.count) + source.count, *first = end;
     for (uint32_t left = source.count; left;) {
         expression *e = &s->expressions.at[spelling[left - 1]];
         bool shared = gains(e, e->picked);
