@@ -80,7 +80,7 @@ static const char *find_part(sb_files *files, const char *folder, const char *pa
 // By the text alone, as Windows does, so that one file has one path.
 static const char *climb(sb_files *files, const char *folder) {
     const char *name = sb_path_name(folder);
-    if (strcmp(name, ".") == 0 || (!*name && *folder && !sb_is_slash(folder[0])))
+    if (strcmp(name, ".") == 0 || (!*name && folder[sb_path_root_size(folder)]))
         return climb(files, sb_path_folder(files->arena, folder));
     if (!*folder || strcmp(name, "..") == 0)
         return sb_path_join(files->arena, folder, "..");

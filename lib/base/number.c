@@ -139,8 +139,10 @@ bool sb_clock_parse(sb_str text, double *seconds) {
     if (!sb_number_parse(hours_text, &h) || !sb_number_parse(minutes_text, &m) ||
         (has_seconds && !sb_number_parse(text, &s)))
         return false;
+    if (signbit(h) || !isfinite(h * 3600 + 3600) || m < 0 || m >= 60 || s < 0 || s >= 60)
+        return false;
     *seconds = h * 3600 + m * 60 + s;
-    return isfinite(*seconds) && !signbit(h) && m >= 0 && m < 60 && s >= 0 && s < 60;
+    return true;
 }
 
 sb_digits sb_number_digits(double value, int digits) {

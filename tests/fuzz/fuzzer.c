@@ -13,7 +13,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
 // One input in so many is played, and written: the time belongs to the parser.
-enum { PLAYED = 4, WRITTEN = 32 };
+enum { PLAYED = 8, WRITTEN = 64 };
 
 // libFuzzer passes no context.
 static struct {
@@ -41,7 +41,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) { // NOLINT(readability-non-co
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     uint64_t pick = sb_hash(data, size);
-    trial_plan plan = {.play = pick % PLAYED == 0};
+    trial_plan plan = {.other_options = pick >> 62 == 0, .play = pick % PLAYED == 0};
     plan.writers = pick % WRITTEN == 1 ? 1U << pick / WRITTEN % WRITER_COUNT : 0;
     sb_arena *arena = sb_arena_new();
     sb_output input;

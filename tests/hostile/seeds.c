@@ -36,7 +36,7 @@ static const char *const originals[] = {
 static const sb_options plain = {.has_duration = true, .duration_s = 0.1, .threads = 1};
 
 static const sb_scene *read_original(sb_arena *arena, const shelf *s, const char *path) {
-    shelf_disk disk = shelf_with(s, (sb_output){""});
+    shelf_disk disk = shelf_with(s, (sb_outputs){0});
     sb_files files = sb_files_on(arena, &disk.disk);
     const sb_scene *scene = sb_read(arena, &files, path, &plain, NULL);
     if (!scene)

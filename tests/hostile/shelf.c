@@ -31,8 +31,9 @@ const shelf *shelf_load(sb_arena *arena) {
 
 static const sb_output *find_file(const sb_disk *disk, const char *path) {
     const shelf_disk *d = (const shelf_disk *)disk;
-    if (strcmp(path, d->replaced.path) == 0)
-        return &d->replaced;
+    SB_EACH (const sb_output, file, d->replaced)
+        if (strcmp(path, file->path) == 0)
+            return file;
     uint32_t number = sb_map_get(&d->shelf->file_numbers, sb_str_of(path));
     return number == SB_NONE ? NULL : &d->shelf->files.at[number];
 }
@@ -72,6 +73,6 @@ static const char *shelf_match(const sb_disk *disk, const char *folder, const ch
     return found == SB_NONE ? NULL : sb_path_name(s->names.at[found]);
 }
 
-shelf_disk shelf_with(const shelf *s, sb_output replaced) {
+shelf_disk shelf_with(const shelf *s, sb_outputs replaced) {
     return (shelf_disk){{shelf_kind, shelf_list, shelf_read, .match = shelf_match}, s, replaced};
 }

@@ -1,4 +1,4 @@
-// All of tests/data in memory, as a disk on which one file is replaced. No name in an input can reach the real one.
+// All of tests/data in memory, as a disk on which some files are replaced. No name in an input can reach the real one.
 #pragma once
 
 #include "base/files.h"
@@ -18,7 +18,7 @@ SB_NEVER_NULL const shelf *shelf_load(sb_arena *arena);
 typedef struct shelf_disk {
     sb_disk disk;
     const shelf *shelf;
-    sb_output replaced; // need not be on the shelf
+    sb_outputs replaced; // need not be on the shelf
 } shelf_disk;
 
-shelf_disk shelf_with(const shelf *s, sb_output replaced);
+shelf_disk shelf_with(const shelf *s, sb_outputs replaced);

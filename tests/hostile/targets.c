@@ -23,6 +23,19 @@ static bool refuse(trial *t, const char *why) {
 // ---- Readers
 
 static bool read_file(trial *t, const char *path) {
+    static const sb_option others[] = {{"bve-hacks", "on"},
+                                       {"x-black-key", "off"},
+                                       {"season", "winter"},
+                                       {"weather", "snow"},
+                                       {"skin", "demo/wall|demo/glass"},
+                                       {"spacing", "5"},
+                                       {"closed-switch", "stop"},
+                                       {"extras", "off"},
+                                       {"copies", "2"}};
+    if (t->plan.other_options && !t->options.options) {
+        t->options.options = others;
+        t->options.option_count = SB_COUNT(others);
+    }
     return trial_use(t, sb_read(t->arena, &t->files, path, &t->options, t->diags));
 }
 
@@ -104,7 +117,8 @@ static bool run_formulas(trial *t) {
 
 static bool run_image(trial *t) {
     enum { MOST_TEXELS = 1 << 16 };
-    sb_image image = {"a", t->input.bytes, .keyed = t->plan.play, .key = {0, 0, 255}, .upside_down = t->plan.play};
+    sb_image image = {"a", t->input.bytes, .keyed = t->plan.other_options, .key = {0, 0, 255},
+                      .upside_down = t->plan.play};
     SB_UNSHARE(t->arena, &image.data);
     sb_image_info info;
     sb_picture picture, again;

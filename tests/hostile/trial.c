@@ -81,29 +81,46 @@ void trial_play(trial *t, const sb_model *model) {
 
 // ---- Writing
 
+static void read_back(trial *t, sb_arena *arena, sb_outputs written) {
+    shelf_disk disk = shelf_with(((const shelf_disk *)t->files.disk)->shelf, written);
+    sb_files files = sb_files_on(arena, &disk.disk);
+    if (!sb_read(arena, &files, written.at[0].path, NULL, t->diags))
+        trial_abort(t, sb_sprintf(arena, "%s does not read back", written.at[0].path));
+}
+
 static void write_as(trial *t, const sb_scene *scene, size_t writer) {
     static const struct {
         const char *path;
+        sb_option clips;
         sb_textures textures;
         uint32_t lod_levels;
     } writers[WRITER_COUNT] = {
-        {"a.glb"}, {"a.sbpk"}, {"a.animated"}, {"a.csv"}, {"a.x"},
-        {"a.t3d"}, {"a.e3d"},  {"a.scn"},      {"a.b3d"}, {"a.sbpk", SB_TEXTURES_GPU, 2},
+        {"a.glb", {"clips", "run"}},
+        {"a.gltf", {"clips", "all"}},
+        {"a.sbpk"},
+        {"a.animated"},
+        {"a.csv"},
+        {"a.x"},
+        {"a.t3d"},
+        {"a.e3d"},
+        {"a.b3d", .lod_levels = 1},
+        {"a.sbpk", {0}, SB_TEXTURES_GPU, 2},
     };
-    const sb_option one_clip = {"clips", "run"};
     const sb_options options = {
-        .options = &one_clip,
-        .option_count = 1,
+        .options = &writers[writer].clips,
+        .option_count = writers[writer].clips.name != NULL,
+        .rate_hz = 4,
         .has_duration = true,
-        .duration_s = 0.1,
+        .duration_s = 1,
         .textures = writers[writer].textures,
         .lod_levels = writers[writer].lod_levels,
         .threads = 1,
     };
     sb_outputs written;
     sb_arena *scratch = sb_arena_child(t->arena);
-    if (!sb_render(scratch, &t->files, scene, writers[writer].path, &options, &written, NULL, t->diags) &&
-        !sb_diags_tally(t->diags, SB_ERROR))
+    if (sb_render(scratch, &t->files, scene, writers[writer].path, &options, &written, NULL, t->diags))
+        read_back(t, scratch, written);
+    else if (!sb_diags_tally(t->diags, SB_ERROR))
         trial_abort(t, "a writer failed without a word");
     sb_arena_free(scratch);
 }
@@ -171,7 +188,7 @@ static bool run_attempt(void *context) {
 }
 
 sb_outcome trial_run(const bench *b, const target *of, sb_output input, trial_plan plan) {
-    shelf_disk disk = shelf_with(b->shelf, input);
+    shelf_disk disk = shelf_with(b->shelf, (sb_outputs){&input, 1});
     sb_arena *arena = sb_arena_new();
     attempt a = {{arena, sb_diags_new(), sb_files_on(arena, &disk.disk), input, plan, b->folder, {.threads = 1}}, of};
     const trial *t = &a.trial;

@@ -7,8 +7,9 @@
 
 enum { WRITER_COUNT = 10, EVERY_WRITER = (1 << WRITER_COUNT) - 1 };
 
-// What follows a successful reading, which takes far longer than that does.
+// How to read, and what to do then. Playing and writing take far longer than reading does.
 typedef struct trial_plan {
+    bool other_options; // than the readers' defaults
     bool play;
     uint32_t writers; // a bit for each
     uint32_t fail_at; // as for sb_arena_fail_at()

@@ -30,7 +30,8 @@ static uint32_t below(injector *in, uint32_t limit) {
 
 // Playing and writing take most of the time, so only some inputs go that far.
 static void try_damaged(injector *in, sb_output input) {
-    trial_plan plan = {.play = below(in, 4) == 0};
+    trial_plan plan = {.other_options = below(in, 4) == 0};
+    plan.play = below(in, 4) == 0;
     plan.writers = below(in, 8) == 0 ? 1U << below(in, WRITER_COUNT) : 0;
     trial_run(in->bench, in->target, input, plan);
     in->injected++;
@@ -126,7 +127,9 @@ static void nearly_every_seed_is_accepted(void **state) {
         sb_outputs seeds = target_seeds(f->arena, &b, of);
         uint32_t accepted = 0;
         SB_EACH (const sb_output, seed, seeds)
-            accepted += trial_run(&b, of, *seed, (trial_plan){.play = true}) == SB_DONE;
+            accepted +=
+                trial_run(&b, of, *seed,
+                          (trial_plan){.play = true, .writers = 1U << (seed - seeds.at) % WRITER_COUNT}) == SB_DONE;
         if (!accepted || accepted < seeds.count - seeds.count / 8)
             fail_msg("%s accepts %u of its %u seeds", of->name, accepted, seeds.count);
     }
