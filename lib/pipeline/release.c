@@ -1,11 +1,10 @@
 #include "pipeline/release.h"
 
 #include "base/json.h"
+#include "formats/json_read.h"
 #include "pipeline/archive.h"
 #include "pipeline/paths.h"
 #include "pipeline/record.h"
-
-#include <jansson.h>
 
 // ---- Writing
 
@@ -91,24 +90,20 @@ static bool open_package(opener *o, sb_bytes bytes) {
 
 // ---- Checking
 
-static void free_json(void *json) {
-    json_decref(json);
+static const char *text_at(const sb_datum *object, const char *key) {
+    return sb_datum_text(sb_datum_get(object, key));
 }
 
-static const char *text_at(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
-static void check_files(opener *o, const json_t *listed) {
+static void check_files(opener *o, const sb_datum *listed) {
     const sb_outputs *files = &o->release->files;
     sb_map by_path = {.arena = o->arena};
     bool *is_listed = SB_NEW(o->arena, bool, files->count);
     for (uint32_t i = 0; i < files->count; i++)
         sb_map_put(&by_path, sb_str_of(files->at[i].path), i);
     is_listed[sb_map_get(&by_path, SB_STR(SB_MANIFEST_NAME))] = true;
-    for (size_t i = 0; i < json_array_size(listed); i++) {
-        const char *path = text_at(json_array_get(listed, i), "path"),
-                   *sum = text_at(json_array_get(listed, i), "xxh128");
+    for (size_t i = 0; i < sb_datum_count(listed); i++) {
+        const char *path = text_at(sb_datum_item(listed, i), "path"),
+                   *sum = text_at(sb_datum_item(listed, i), "xxh128");
         uint32_t index = path ? sb_map_get(&by_path, sb_str_of(path)) : SB_NONE;
         if (index == SB_NONE) {
             sb_fail(o->diags, SB_DIAG_DAMAGED, o->where, "'%.200s' is in the manifest, and missing", path ? path : "");
@@ -123,15 +118,15 @@ static void check_files(opener *o, const json_t *listed) {
             sb_fail(o->diags, SB_DIAG_DAMAGED, o->where, "'%.200s' is not in the manifest", files->at[i].path);
 }
 
-static void check_assets(opener *o, const json_t *listed) {
+static void check_assets(opener *o, const sb_datum *listed) {
     const sb_package *package = o->release->package;
     if (!package) {
-        o->release->asset_count = (uint32_t)json_array_size(listed);
+        o->release->asset_count = (uint32_t)sb_datum_count(listed);
         return;
     }
-    bool same = json_array_size(listed) == o->release->asset_count;
+    bool same = sb_datum_count(listed) == o->release->asset_count;
     for (uint32_t i = 0; same && i < o->release->asset_count; i++) {
-        const char *name = json_string_value(json_array_get(listed, i));
+        const char *name = sb_datum_text(sb_datum_item(listed, i));
         same = name && strcmp(name, sb_package_asset_name(package, i)) == 0;
     }
     if (!same)
@@ -139,20 +134,16 @@ static void check_assets(opener *o, const json_t *listed) {
 }
 
 static void check_manifest(opener *o, sb_bytes bytes) {
-    json_error_t error;
-    json_t *root = json_loadb(sb_str_of_bytes(bytes).at, bytes.count, 0, &error);
-    if (!root && !*error.text) // how Jansson says it
-        sb_out_of_memory(o->arena);
-    sb_defer(o->arena, free_json, root);
-    if (!json_is_array(json_object_get(root, "files"))) {
+    const sb_datum *root = sb_json_parse(o->arena, sb_str_of_bytes(bytes), &(sb_json_fault){0});
+    if (!sb_datum_is(sb_datum_get(root, "files"), SB_JSON_ARRAY)) {
         sb_fail(o->diags, SB_DIAG_DAMAGED, o->where, "the manifest is not JSON with a list of files");
         return;
     }
     o->release->has_manifest = true;
     o->release->manifest = (sb_manifest){text_at(root, "name"), text_at(root, "version"), text_at(root, "author"),
                                          text_at(root, "licence"), text_at(root, "description")};
-    check_files(o, json_object_get(root, "files"));
-    check_assets(o, json_object_get(root, "assets"));
+    check_files(o, sb_datum_get(root, "files"));
+    check_assets(o, sb_datum_get(root, "assets"));
 }
 
 bool sb_release_open(sb_arena *arena, const char *path, sb_release *release, sb_diags *diags) {
