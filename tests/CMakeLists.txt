@@ -48,6 +48,9 @@ if(SIMBAKE_INSTALL AND SIMBAKE_PLAYER AND SIMBAKE_ASSIMP AND CMAKE_BUILD_TYPE ST
     add_subdirectory(install)
 endif()
 
+add_executable(localised hosts/localised.c)
+target_link_libraries(localised PRIVATE sb_convert)
+
 # The listings of docs/embedding.md, built as they stand, each against the library that its header belongs to.
 set(page ${PROJECT_SOURCE_DIR}/docs/embedding.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})

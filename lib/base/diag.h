@@ -13,7 +13,7 @@
     X(LIMIT, "limit", "The input passes one of the limits in limits.md. Split it, or mend the count that is wrong.") \
     X(INTERNAL, "internal", "This is a fault in simbake. Please report it with the input.") \
     X(NO_GRAPHICS, "no-graphics", "The player needs OpenGL ES 3 or OpenGL 3.3. Mesa provides both without a GPU.") \
-    X(MISSING_LIBRARY, "missing-library", "Install the library that the message names. Work that does not need it still runs.") \
+    X(MISSING_LIBRARY, "missing-library", "Install the library that the message names. Other work still runs.") \
     /* The request */ \
     X(USAGE, "usage", "See the command's --help.") \
     X(STRICT, "strict", "Mend what the warnings name, or leave out --strict.") \
@@ -33,8 +33,8 @@
     X(INCLUDE_CYCLE, "include-cycle", "A file includes itself, directly or through others. Remove one include.") \
     /* Text */ \
     X(ENCODING, "encoding", "Save the file as UTF-8.") \
-    X(SEPARATOR, "separator", "Save the file with commas between cells and a point as the decimal mark.") \
-    X(SYNTAX, "syntax", "Mend the text at the place given.") \
+    X(SEPARATOR, "separator", "Use a point as the decimal mark, and the separator that the message names.") \
+    X(SYNTAX, "syntax", "Mend the text at the place given; the format's page shows what belongs there.") \
     X(UNKNOWN_COMMAND, "unknown-command", "Check the spelling. The line is skipped.") \
     X(UNKNOWN_SECTION, "unknown-section", "Check the spelling. The section is skipped.") \
     X(UNKNOWN_KEY, "unknown-key", "Check the spelling, and that the key belongs in this section.") \
@@ -43,14 +43,14 @@
     X(MISSING_ARGUMENT, "missing-argument", "Add what the message asks for.") \
     X(EXTRA_ARGUMENTS, "extra-arguments", "Remove them; they are ignored.") \
     X(BAD_NUMBER, "bad-number", "Write a number, with a point as the decimal mark.") \
-    X(BAD_VALUE, "bad-value", "Use a value in the range that the message gives.") \
-    X(BAD_INDEX, "bad-index", "Refer only to things that exist.") \
+    X(BAD_VALUE, "bad-value", "Use one of the values that the message or the format's page gives.") \
+    X(BAD_INDEX, "bad-index", "Use a number in the range given. Vertices and cars count from 0.") \
     X(BAD_FORMULA, "bad-formula", "See formulas.md. The object loads without this formula.") \
     X(MISPLACED, "misplaced", "Move the line to where the message says.") \
     /* Binary files */ \
     X(CUT_SHORT, "cut-short", "The file ends too soon. Copy or download it again.") \
     X(DAMAGED, "damaged", "The file contradicts itself or its checksums. Get a fresh copy, or export it again.") \
-    X(TOO_NEW, "too-new", "The file needs a later version of simbake.") \
+    X(TOO_NEW, "too-new", "Use a later version of simbake.") \
     X(BAD_IMAGE, "bad-image", "Save the image again, as PNG.") \
     /* Tracks */ \
     X(FREE_END, "free-end", "A train stops or derails here. If the line should go on, make the ends meet.") \
@@ -59,11 +59,11 @@
     X(LONG_SEGMENT, "long-segment", "simbake plays it, but MaSzyna asks for at most 500 m. Split it.") \
     X(DEAD_WAY, "dead-way", "Lay track beyond this way of the switch, or remove the way.") \
     /* Meaning */ \
-    X(SIMULATOR_DIFFERS, "simulator-differs", "The simulator reads this otherwise than it looks. Write it plainly.") \
-    X(UNSUPPORTED, "unsupported", "simbake recognises this feature and does not act on it.") \
+    X(SIMULATOR_DIFFERS, "simulator-differs", "Rewrite it, so that the simulator reads it as it looks.") \
+    X(UNSUPPORTED, "unsupported", "The message says what is left out. If you need it, express it another way.") \
     X(SCRIPT_FAULT, "script-fault", "Mend the script at the line given. That call is abandoned; playback goes on.") \
-    X(APPROXIMATED, "approximated", "The output format holds only something like this feature.") \
-    X(DROPPED, "dropped", "The output format cannot hold this feature. A package can.")
+    X(APPROXIMATED, "approximated", "Look at the result. formats.md shows which formats keep the feature.") \
+    X(DROPPED, "dropped", "Try --map, --set or --at, or a format that keeps it (formats.md).")
 
 typedef enum sb_code {
 #define X(name, code, remedy) SB_DIAG_##name,

@@ -1,7 +1,8 @@
 #include "pipeline/pipeline.h"
 
+#include "embedded/pipeline_schema.h"
 #include "formats/format.h"
-#include "pipeline/grammar.h"
+#include "formats/grammar.h"
 #include "pipeline/paths.h"
 #include "pipeline/record.h"
 #include "pipeline/settings.h"
@@ -260,9 +261,10 @@ static void read_steps(reader *r) {
 sb_pipeline *sb_pipeline_read(sb_arena *arena, const char *path, const sb_names *variables, sb_diags *diags) {
     sb_files files = sb_files_on(arena, NULL);
     sb_bytes bytes;
+    sb_xml_options xml = {.schema = sb_bytes_of(pipeline_schema, sizeof pipeline_schema)};
     const sb_xml *root;
     if (!sb_files_read(&files, arena, path, &bytes, diags, SB_ERROR, SB_NOWHERE) ||
-        !(root = sb_pipeline_parse(arena, path, bytes, diags)))
+        !(root = sb_grammar_parse(arena, path, bytes, xml, "a pipeline file", diags)))
         return NULL;
     sb_pipeline *p = SB_NEW(arena, sb_pipeline, 1);
     *p = (sb_pipeline){.file = path, .base = sb_path_folder(arena, path), .digest = sb_digest_of_bytes(bytes)};

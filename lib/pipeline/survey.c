@@ -1,5 +1,6 @@
 #include "pipeline/survey.h"
 
+#include "formats/format.h"
 #include "pipeline/paths.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/runner.h"
@@ -63,4 +64,15 @@ bool sb_survey_make(sb_arena *arena, const sb_names *paths, const sb_options *op
     if (survey->jobs.count)
         sb_runner_run(arena, &runner, survey->jobs.at, survey->jobs.count);
     return found;
+}
+
+uint32_t sb_survey_count_assets(const sb_survey *survey, bool failed_too) {
+    sb_arena *arena = survey->arena;
+    sb_names paths = {0};
+    SB_EACH (const sb_job, job, survey->jobs)
+        if (!job->record.skipped && (failed_too || job->state != SB_JOB_FAILED))
+            SB_PUSH(arena, &paths, job->path);
+    sb_files files = sb_files_on(arena, &survey->tree->disk);
+    sb_importer importer = sb_importer_for(sb_scene_new(arena), arena, &files, &(sb_options){0}, NULL);
+    return sb_without_twins(&importer, arena, "", &paths).count;
 }

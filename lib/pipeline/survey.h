@@ -15,3 +15,6 @@ typedef struct sb_survey {
 // are all the same. What is wrong with an asset is in its job.
 bool sb_survey_make(sb_arena *arena, const sb_names *paths, const sb_options *options, sb_survey *survey,
                     sb_diags *diags);
+
+// Each file of a ship has a job, since each may have faults of its own, but together they count as one asset.
+uint32_t sb_survey_count_assets(const sb_survey *survey, bool failed_too);

@@ -4,6 +4,7 @@ import json
 import shutil
 
 from pipeline_support import PipelineTest, cube, picture
+from support import DATA
 
 
 class Check(PipelineTest):
@@ -68,3 +69,9 @@ class Check(PipelineTest):
         errors = self.simbake("check", "nowhere", "notes.txt", "a.csv", status=1).stderr
         for code in ("missing-file", "unknown-format", "missing-texture"):
             self.assertIn(f"[{code}]", errors)
+
+    def test_a_ship_is_one_asset(self):
+        for extension in ("hod", "dae", "mad"):
+            self.write(f"ship/skiff.{extension}", (DATA / f"madstate/tst_skiff.{extension}").read_bytes())
+        self.assertIn("checked 1 asset:", self.simbake("check", "ship").stdout)
+        self.assertIn(": 1 asset\n", self.simbake("init", "ship").stdout)

@@ -118,6 +118,19 @@ class Forms(Samples):
         result = self.simbake("trace", "door.animated", "--drive", "drive.csv", "--watch", "speed", status=1)
         self.assertIn("drive.csv:2:5: error: '1.200' follows a number with ','", result.stderr)
 
+    def test_a_fault_in_a_brick_file_has_its_line_and_what_was_expected(self):
+        self.copy_samples(self.folder)
+        for right, wrong, message in [
+            ("move=", "mvoe=", "5:1: error: <motion> has no attribute 'mvoe' (did you mean 'move'?)"),
+            ("0.25 0 0", "0.25 0", '5:1: error: move="0.25 0": expected 3 numbers'),
+            ("move=", 'move-axes="up" move=', '5:1: error: move-axes="up": expected own or world'),
+            ('name="ever"', 'name="ever" tap="yes"', '3:1: error: tap="yes": expected true or false'),
+            ('name="slide"', 'name="a b"', '5:1: error: name="a b": expected a name with no blank'),
+            ("<and ", '<and states="1 31" ', '4:1: error: states="1 31": expected at most 30'),
+        ]:
+            self.write("a.bricks", FILES["lever.bricks"].replace(right, wrong))
+            self.assertIn(f"a.bricks:{message}", self.simbake("info", "a.bricks", status=1).stderr)
+
 
 class Folders(Samples):
     AWKWARD = "Мои файлы/駅 (1) & Łódź's 100%"

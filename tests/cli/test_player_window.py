@@ -201,6 +201,14 @@ class Controls(WindowTest):
         self.assert_color(pixel(self.shoot("--drive", "tried.csv", "--at", moment), 1, 0), WHITE)
         self.simbake("convert", "a.animated", "a.glb", "--drive", "tried.csv", "--strict")
 
+    def test_a_recorded_name_is_no_formula_to_a_spreadsheet(self):
+        self.pack("a.animated", SLIDING, "--map", "doors='=cmd'")
+        self.start("--drive", self.write("given.csv", "t,=cmd\n0,1\n"), "--record", "tried.csv")
+        self.wait_for_color(1, 0, WHITE)
+        self.quit()
+        self.assertEqual((self.folder / "tried.csv").read_text().splitlines()[0], "t,\"'=cmd\"")
+        self.simbake("convert", "scene.sbpk", "a.glb", "--drive", "tried.csv", "--strict")
+
 
 class Following(WindowTest):
     def test_a_changed_package_is_reloaded_with_the_view_and_the_inputs_kept(self):

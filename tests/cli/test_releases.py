@@ -238,6 +238,12 @@ class Starting(PipelineTest):
         self.assertRegex(self.build(status=1).stderr, r"p.xml:3:.* 'content/house.csv' .*would-overwrite")
         self.assertEqual(self.files("content"), before)
 
+    def test_a_zip_of_sources_says_what_it_leaves_out(self):
+        self.write("common/brick.png", picture(1))
+        self.write("content/a.csv", cube(1, "../common/brick.png"))
+        self.pipeline(SOURCE, '<search root="common"/><pack from="all" to="a.zip"/>')
+        self.assertIn("a.zip: warning: 'a.csv' uses 'common/brick.png', which lies outside", self.build().stderr)
+
     def test_ninja_follows_a_depfile(self):
         def ninja_works():
             return "no work" not in subprocess.check_output(["ninja"], cwd=self.folder, text=True)

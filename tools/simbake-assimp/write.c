@@ -44,11 +44,14 @@ static bool unpack_textures(sb_arena *arena, struct aiScene *scene, const char *
 
 // ---- Names, which Assimp writes as they come
 
-// No format takes a control character; `syntax` is what else this one would misread.
+// No format takes a control character, nor XML U+FFFE and U+FFFF; `syntax` is what else this one would misread.
 static void disarm(char *name, const char *syntax) {
-    for (char *c = name; *c; c++)
-        if ((unsigned char)*c < ' ' || strchr(syntax, *c))
-            *c = '_';
+    for (sb_str rest = sb_str_of(name); rest.size;) {
+        char *at = name + (rest.at - name);
+        uint32_t c = sb_utf8_take(&rest);
+        if (sb_is_control(c) || c == 0xFFFE || c == 0xFFFF || strchr(syntax, *at))
+            memset(at, '_', (size_t)(rest.at - at));
+    }
 }
 
 static void disarm_nodes(struct aiNode *node, const char *syntax) {

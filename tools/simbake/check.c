@@ -2,7 +2,6 @@
 
 #include "base/json.h"
 #include "convert/convert.h"
-#include "formats/format.h"
 #include "pipeline/check.h"
 
 typedef struct check_flags {
@@ -44,22 +43,11 @@ static sb_diags *without_ignored(sb_arena *arena, const sb_diags *all, const sb_
     return kept;
 }
 
-// Each file of a ship is read, since each may have faults of its own, but together they are one asset.
-static uint32_t count_assets(sb_arena *arena, const sb_survey *survey) {
-    sb_names paths = {0};
-    SB_EACH (const sb_job, job, survey->jobs)
-        if (!job->record.skipped)
-            SB_PUSH(arena, &paths, job->path);
-    sb_files files = sb_files_on(arena, &survey->tree->disk);
-    sb_importer importer = sb_importer_for(sb_scene_new(arena), arena, &files, &(sb_options){0}, NULL);
-    return sb_without_twins(&importer, arena, "", &paths).count;
-}
-
 static void print_findings(sb_arena *arena, const sb_survey *survey, const sb_diags *findings, bool as_json) {
     uint32_t skipped = 0;
     SB_EACH (const sb_job, job, survey->jobs)
         skipped += job->record.skipped;
-    uint32_t assets = count_assets(arena, survey), errors = sb_diags_tally(findings, SB_ERROR),
+    uint32_t assets = sb_survey_count_assets(survey, true), errors = sb_diags_tally(findings, SB_ERROR),
              warnings = sb_diags_tally(findings, SB_WARNING), notes = sb_diags_tally(findings, SB_NOTE);
     if (!as_json) {
         print_diags(findings, 0);

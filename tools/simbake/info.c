@@ -223,6 +223,19 @@ static void print_tracks(const info *i) {
     }
 }
 
+// The bare name of a family comes before its first member, and has no range unless a formula reads it.
+static void print_inputs(const info *i) {
+    const char *title = "\nInputs:\n";
+    SB_EACH (const sb_input, input, i->model->inputs) {
+        if (input->min >= input->max && input != &SB_LAST(i->model->inputs) &&
+            sb_str_starts(sb_str_of(input[1].name), sb_sprintf(i->arena, "%s[", input->name)))
+            continue;
+        printf("%s  %-24s %s to %s%s%s\n", title, printable(i->arena, input->name), sb_number_digits(input->min, 6).at,
+               sb_number_digits(input->max, 6).at, *input->unit ? " " : "", printable(i->arena, input->unit));
+        title = "";
+    }
+}
+
 static void print_text(const info *i) {
     sb_arena *arena = i->arena;
     printf("%s: %s, %s, %s, %s\n", printable(arena, i->path), counted(arena, i->model->node_count, "node"),
@@ -235,10 +248,7 @@ static void print_text(const info *i) {
     print_tracks(i);
     for (uint32_t a = 0; i->package_assets.count > 1 && a < i->package_assets.count; a++)
         printf("%s  %s\n", a ? "" : "\nAssets in the package:\n", printable(arena, i->package_assets.at[a]));
-    SB_EACH (const sb_input, input, i->model->inputs)
-        printf("%s  %-24s %s to %s %s\n", input == i->model->inputs.at ? "\nInputs:\n" : "",
-               printable(arena, input->name), sb_number_digits(input->min, 6).at, sb_number_digits(input->max, 6).at,
-               printable(arena, input->unit));
+    print_inputs(i);
     const char *title = "\nClips:\n";
     SB_EACH (const sb_asset, asset, i->scene->assets) {
         SB_EACH (const sb_clip, clip, asset->clips) {

@@ -11,11 +11,9 @@ static const flag flags[] = {
 };
 
 static void print_advice(sb_arena *arena, const char *path, const sb_survey *survey, const sb_names *search) {
-    uint32_t assets = 0, failed = 0;
-    SB_EACH (const sb_job, job, survey->jobs) {
+    uint32_t assets = sb_survey_count_assets(survey, false), failed = 0;
+    SB_EACH (const sb_job, job, survey->jobs)
         failed += job->state == SB_JOB_FAILED;
-        assets += job->state != SB_JOB_FAILED && !job->record.skipped;
-    }
     printf("%s: %s\n", printable(arena, path), counted(arena, assets, "asset"));
     if (failed)
         printf("It excludes %s that cannot be read; `simbake check` says why.\n", counted(arena, failed, "file"));

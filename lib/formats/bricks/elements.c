@@ -1,6 +1,7 @@
 #include "formats/bricks/elements.h"
 
 #include "base/number.h"
+#include "base/unicode.h"
 
 #define LARGEST_NUMBER 1e15
 enum { STATE_COUNT = 30 };
@@ -131,14 +132,16 @@ bool sb_element_set_choice(sb_arena *arena, sb_xml *element, const char *name, c
 
 void sb_attribute_print(sb_writer *out, const char *name, const char *value) {
     sb_print(out, " %s=\"", name);
-    for (const char *c = value; *c; c++) {
-        const char *entity = *c == '&' ? "&amp;" : *c == '<' ? "&lt;" : *c == '"' ? "&quot;" : NULL;
-        if (entity)
-            sb_put_text(out, entity);
-        else if (*c == '\t' || *c == '\n' || *c == '\r')
-            sb_print(out, "&#%d;", *c);
+    for (sb_str rest = sb_str_of(value); rest.size;) {
+        uint32_t c = sb_utf8_take(&rest);
+        const char *entity = c == '&' ? "&amp;" : c == '<' ? "&lt;" : c == '"' ? "&quot;" : NULL;
+        bool is_forbidden = (c < ' ' && c != '\t' && c != '\n' && c != '\r') || c == 0xFFFE || c == 0xFFFF;
+        if (entity || is_forbidden || c == SB_NONE)
+            sb_put_text(out, entity ? entity : "?");
+        else if (sb_is_control(c))
+            sb_print(out, "&#%u;", c);
         else
-            sb_put_u8(out, (uint8_t)*c < ' ' ? '?' : (uint8_t)*c); // XML has no way to write the other controls
+            sb_put_utf8(out, c);
     }
     sb_put_u8(out, '"');
 }

@@ -2,6 +2,7 @@
 #include "formats/gltf/reader.h"
 
 #include "base/base64.h"
+#include "base/number.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -66,7 +67,8 @@ const sb_datum *sb_gltf_ours(gltf_reader *r, const sb_datum *object) {
         return ours;
     const char *name = sb_datum_text(sb_datum_get(object, "name"));
     if (version > GLTF_EXTRAS_VERSION)
-        sb_warn(r->diags, SB_DIAG_TOO_NEW, r->where, "extras.simbake is of version %g, and is ignored", version);
+        sb_warn(r->diags, SB_DIAG_TOO_NEW, r->where, "extras.simbake is of version %s, and is ignored",
+                sb_number_text(version).at);
     else
         sb_warn(r->diags, SB_DIAG_DAMAGED, r->where,
                 "extras.simbake of '%s' is not as simbake wrote it, and is ignored", name ? name : "");

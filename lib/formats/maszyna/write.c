@@ -1,6 +1,7 @@
 #include "formats/maszyna/write.h"
 
 #include "base/path.h"
+#include "base/unicode.h"
 #include "formats/format.h"
 #include "formats/maszyna/writer.h"
 #include "formats/spelling.h"
@@ -27,6 +28,7 @@ const char *sb_mz_claim_name(sb_mz_writer *writer, const char *name) {
     for (char *c = token; *c; c++)
         if ((unsigned char)*c <= ' ' || strchr("\"(),/:;[\\]|\x7F", *c))
             *c = '_';
+    sb_disarm_controls(token);
     return sb_unique_name(writer->arena, &writer->names, has_a_meaning(sb_str_of(token)) ? "part" : token);
 }
 
