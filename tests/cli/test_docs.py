@@ -96,6 +96,12 @@ class Docs(CliTest):
             for limit in re.findall(r"#define (SB_LIMIT_\w+)", source.read_text()):
                 self.assertIn(limit, (DOCS / "limits.md").read_text())
 
+    def test_every_word_of_the_schemas_is_documented(self):
+        for schema, name in (("pipeline.rng", "pipelines.md"), ("bricks.rng", "bricks.md")):
+            quoted = " ".join(re.findall(r"`+[^`]*`+", (DOCS / name).read_text()))
+            words = re.findall(r'<(?:element|attribute) name="([\w-]+)"', (ROOT / "pipelines" / schema).read_text())
+            self.assertEqual(set(words) - set(re.findall(r"[\w-]+", quoted)), set(), name)
+
     def test_the_embedding_listings_work(self):
         self.write("car.csv", "CreateMeshBuilder\nCube, 1\n")
         self.write("car.animated", "[Object]\nStates = car.csv\nTranslateZFunction = value + speed * delta\n")
