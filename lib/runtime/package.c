@@ -229,6 +229,11 @@ static bool get_blob(sb_blob_store *store, uint64_t number, sb_bytes *bytes) {
 static bool check_scene(sb_arena *scratch, const sb_package *package, const sb_scene *scene, sb_diags *diags) {
     const char *problem = sb_scene_validate(scratch, scene);
     const char *machine = problem ? strstr(problem, SB_NEEDS_LATER_MACHINE) : NULL;
+#ifndef SB_WITH_LUA
+    if (machine && sb_str_starts(sb_str_of(machine), SB_NEEDS_LATER_MACHINE " 'states'"))
+        return sb_fail(diags, SB_DIAG_UNSUPPORTED, sb_in_file(package->name),
+                       "the asset has a Homeworld script, and this build has no Lua; build with -DSIMBAKE_LUA=ON");
+#endif
     return machine ? too_new(package, diags, machine) : !problem || damaged(package, diags, problem);
 }
 

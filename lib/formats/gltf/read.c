@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 // ---- The JSON
 
@@ -149,7 +150,10 @@ static bool parse_document(gltf_reader *r, sb_bytes file, sb_bytes *binary) {
             where = sb_at_byte(r->path, (size_t)(text.at - (const char *)file.at) + fault.offset);
         if (fault.too_deep)
             return SB_REPORT_LIMIT(r->diags, where, SB_LIMIT_JSON_DEPTH, "values inside each other");
-        return sb_import_refuse(r->importer, SB_DIAG_SYNTAX, where, "this is not valid JSON: %s", fault.problem);
+        sb_str found = sb_str_first(sb_str_skip(text, fault.offset), 3);
+        found.size = sb_first_look_alike(found).character ? found.size : 0;
+        return sb_import_refuse(r->importer, SB_DIAG_SYNTAX, where, "this is not valid JSON: %s%s%.*s%s", fault.problem,
+                                found.size ? ", not '" : "", SB_FMT(found), found.size ? "'" : "");
     }
     const char *version = sb_datum_text(sb_gltf_at(r->document, "asset/version"));
     if (!version)
