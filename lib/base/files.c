@@ -23,7 +23,12 @@ static double os_modified_s(const sb_disk *disk, const char *path) {
     return (double)sb_os_stat(path).modified_ns / 1e9;
 }
 
-const sb_disk sb_os_disk = {os_kind, os_list, os_read, os_modified_s};
+static const char *os_real_path(const sb_disk *disk, sb_arena *arena, const char *path) {
+    (void)disk;
+    return sb_os_real_path(arena, path);
+}
+
+const sb_disk sb_os_disk = {os_kind, os_list, os_read, os_modified_s, .real_path = os_real_path};
 
 sb_files sb_files_on(sb_arena *arena, const sb_disk *disk) {
     sb_map empty = {.arena = arena};
@@ -166,24 +171,47 @@ bool sb_files_read(sb_files *files, sb_arena *arena, const char *path, sb_bytes 
     return !error;
 }
 
-// The system ends a loop of links after some forty rounds; the depth ends one on any other disk.
-static void walk(sb_files *files, const char *root, const char *below, unsigned depth, sb_names *paths) {
+typedef struct walker {
+    sb_files *files;
+    const char *root;
+    sb_map entered; // real paths: two links to a folder above would otherwise double the walk at every level
+    sb_names *paths, links;
+} walker;
+
+static const char *real_path(const walker *w, const char *path) {
+    const sb_disk *disk = w->files->disk;
+    const char *real = disk->real_path ? disk->real_path(disk, w->files->arena, path) : NULL;
+    return real ? real : path;
+}
+
+static void walk(walker *w, const char *below, unsigned depth) {
+    sb_files *files = w->files;
     sb_names names;
-    const char *folder = *below ? sb_path_join(files->arena, root, below) : root;
-    if (depth > SB_LIMIT_INCLUDE_DEPTH || files->disk->list(files->disk, files->arena, folder, &names))
+    const char *folder = *below ? sb_path_join(files->arena, w->root, below) : w->root, *real = real_path(w, folder);
+    if (sb_map_get(&w->entered, sb_str_of(real)) != SB_NONE || depth > SB_LIMIT_INCLUDE_DEPTH ||
+        files->disk->list(files->disk, files->arena, folder, &names))
         return;
+    sb_map_put(&w->entered, sb_str_of(real), 1);
     for (uint32_t i = 0; i < names.count; i++) {
         if (names.at[i][0] == '.')
             continue;
         const char *path = sb_path_join(files->arena, below, names.at[i]);
-        sb_file_kind kind = files->disk->kind(files->disk, sb_path_join(files->arena, root, path));
+        const char *whole = sb_path_join(files->arena, w->root, path);
+        sb_file_kind kind = files->disk->kind(files->disk, whole);
         if (kind == SB_FILE_PLAIN)
-            SB_PUSH(files->arena, paths, path);
+            SB_PUSH(files->arena, w->paths, path);
+        else if (kind == SB_FILE_FOLDER &&
+                 strcmp(real_path(w, whole), sb_path_join(files->arena, real, names.at[i])) != 0)
+            SB_PUSH(files->arena, &w->links, path);
         else if (kind == SB_FILE_FOLDER)
-            walk(files, root, path, depth + 1, paths);
+            walk(w, path, depth + 1);
     }
 }
 
+// Links come last, so that a folder with two names goes by its own.
 void sb_files_walk(sb_files *files, const char *folder, sb_names *paths) {
-    walk(files, folder, "", 0, paths);
+    walker w = {files, folder, {.arena = files->arena}, paths};
+    walk(&w, "", 0);
+    for (uint32_t i = 0; i < w.links.count; i++)
+        walk(&w, w.links.at[i], 1);
 }

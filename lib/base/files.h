@@ -14,6 +14,7 @@ typedef struct sb_disk {
     double (*modified_s)(const struct sb_disk *disk, const char *path); // optional; on any one clock
     // Optional: the first name in `folder` that differs from `name` only in case, or NULL. It saves listing the folder.
     const char *(*match)(const struct sb_disk *disk, const char *folder, const char *name);
+    const char *(*real_path)(const struct sb_disk *disk, sb_arena *arena, const char *path); // optional, without links
 } sb_disk;
 
 extern const sb_disk sb_os_disk;
@@ -41,5 +42,6 @@ const char *sb_files_find_folder(sb_files *files, const char *folder, sb_str nam
 bool sb_files_read(sb_files *files, sb_arena *arena, const char *path, sb_bytes *bytes, sb_diags *diags,
                    sb_severity severity, sb_location where);
 
-// Adds every file below `folder` to `paths`, relative to it and sorted. Hidden files and folders are passed over.
+// Adds every file below `folder` to `paths`, relative to it, in a fixed order. Hidden files and folders are passed
+// over, and so is a link to a folder that has been walked already.
 void sb_files_walk(sb_files *files, const char *folder, sb_names *paths);

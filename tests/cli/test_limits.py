@@ -106,6 +106,16 @@ class Includes(CappedTest):
             self.assert_says("SB_LIMIT_NODES", "trace", source, "--events")
         self.assert_refused("SB_LIMIT_BRICK_OBJECTS", "a.blend", bombs.blend_of_groups(12, 10))
 
+    def test_links_that_lead_back_into_their_folder(self):
+        self.write("in/parts/cube.csv", CUBE)
+        self.write("elsewhere/other.csv", CUBE)
+        for name, target in ("a", "."), ("b", "."), ("c", "parts"), ("linked", "../elsewhere"), ("parts/up", ".."):
+            (self.folder / "in" / name).symlink_to(target)
+        self.simbake("bake", "in", "-o", "out.sbpk")
+        assets = json.loads(self.simbake("info", "out.sbpk", "--json").stdout)["assets"]
+        self.assertEqual(assets, ["parts/cube.csv", "linked/other.csv"])
+        self.assertIn("checked 1 asset", self.simbake("check", "in").stdout)
+
     def test_many_copies_of_a_large_model(self):
         self.write("models/large.t3d", SUBMODEL.format(0) * 5000)
         placed = "node -1 0 none model 0 0 0 0 large.t3d none endmodel\n"
