@@ -136,6 +136,14 @@ class PipelineFile(PipelineTest):
         self.assertIn("cannot unpack this archive", self.build(status=1).stderr)
         self.assertEqual(self.files(), expected)
 
+    def test_a_damaged_header_inside_a_tar_is_an_error(self):
+        with tarfile.open(self.folder / "a.tar", "w", format=tarfile.GNU_FORMAT) as archive:
+            for name in ("first.csv", "other.csv"):
+                archive.add(self.write(name, cube()), name)
+        self.write("a.tar", (self.folder / "a.tar").read_bytes().replace(b"other.csv", b"OTHER.csv"))
+        self.pipeline(SOURCE.replace("content", "a.tar"), CONVERT)
+        self.assertIn("cannot unpack this archive", self.build(status=1).stderr)
+
 
 class Increments(PipelineTest):
     def setUp(self):

@@ -5,8 +5,8 @@ cd "$(dirname "$0")/../.."
 build=$PWD/build/windows libraries=$PWD/build/windows-libraries
 roots=("$libraries"/{debian,xml/Library,conda/Library})
 
-# The tests of tests/cli that need neither the player, nor Assimp, nor links, signals or modes of files.
-cli_tests=(test_released_packages test_threads)
+# Tests of tests/cli that ask the most of the system, and need neither the player nor what Wine hides, such as links.
+cli_tests=(test_released_packages test_threads test_build.Increments.test_an_edit_that_keeps_size_and_time_is_seen)
 
 joined() {
     local IFS=$1
@@ -32,7 +32,8 @@ check_other_programs() {
 
 # A Wine of our own, whose server outlives each program so that the next starts quickly.
 start_wine() {
-    export WINEPREFIX=$PWD/build/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
+    export WINEPREFIX=$PWD/build/wine WINEDEBUG=-all,err+virtual,err+module
+    export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
     export LC_ALL=C.UTF-8 WINEPATH
     WINEPATH=$(joined ';' "${roots[@]/%//bin}" "$(dirname "$(x86_64-w64-mingw32-g++ -print-file-name=libstdc++-6.dll)")")
     unset DISPLAY WAYLAND_DISPLAY
