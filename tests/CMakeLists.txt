@@ -12,6 +12,13 @@ foreach(source ${unit_tests})
 endforeach()
 target_link_libraries(test_pipeline PRIVATE sb_pipeline)
 
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux") # Apple's linker has no --wrap
+    add_executable(test_out_of_memory fuzz/out_of_memory.c)
+    target_link_libraries(test_out_of_memory PRIVATE sb_support)
+    target_link_options(test_out_of_memory PRIVATE LINKER:--wrap=malloc,--wrap=realloc)
+    add_test(NAME unit.out_of_memory COMMAND test_out_of_memory)
+endif()
+
 # The same trials of hostile input serve the fuzzer and a unit test.
 add_layer(tests/hostile SEES pipeline)
 target_compile_definitions(sb_hostile PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")

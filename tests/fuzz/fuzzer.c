@@ -13,7 +13,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
 // One input in so many is played, and written: the time belongs to the parser.
-enum { PLAYED = 8, WRITTEN = 64 };
+enum { PLAYED = 8, WRITTEN = 64, PATIENT = 8 };
 
 // libFuzzer passes no context.
 static struct {
@@ -43,6 +43,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     uint64_t pick = sb_hash(data, size);
     trial_plan plan = {.other_options = pick >> 62 == 0, .play = pick % PLAYED == 0};
     plan.writers = pick % WRITTEN == 1 ? 1U << pick / WRITTEN % WRITER_COUNT : 0;
+    plan.patient = (pick >> 32) % PATIENT == 0;
     sb_arena *arena = sb_arena_new();
     sb_output input;
     bool fits = input_unpack(arena, fuzzing.target, sb_bytes_of(data, size), &input);

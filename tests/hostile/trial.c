@@ -88,24 +88,34 @@ static void read_back(trial *t, sb_arena *arena, sb_outputs written) {
         trial_abort(t, sb_sprintf(arena, "%s does not read back", written.at[0].path));
 }
 
+static bool has_machines(const sb_scene *scene) {
+    SB_EACH (const sb_asset, asset, scene->assets)
+        if (asset->machines.count)
+            return true;
+    return false;
+}
+
 static void write_as(trial *t, const sb_scene *scene, size_t writer) {
     static const struct {
         const char *path;
         sb_option clips;
         sb_textures textures;
         uint32_t lod_levels;
+        bool surveys;
     } writers[WRITER_COUNT] = {
         {"a.glb", {"clips", "run"}},
-        {"a.gltf", {"clips", "all"}},
+        {"a.gltf", {"clips", "all"}, .surveys = true},
         {"a.sbpk"},
+        {"a.sbpk", .textures = SB_TEXTURES_GPU, .lod_levels = 2},
         {"a.animated"},
         {"a.csv"},
-        {"a.x"},
-        {"a.t3d"},
-        {"a.e3d"},
         {"a.b3d", .lod_levels = 1},
-        {"a.sbpk", {0}, SB_TEXTURES_GPU, 2},
+        {"a.x"},
+        {"a.t3d", .surveys = true},
+        {"a.e3d", .surveys = true},
     };
+    if (writers[writer].surveys && !t->plan.patient && has_machines(scene))
+        return;
     const sb_options options = {
         .options = &writers[writer].clips,
         .option_count = writers[writer].clips.name != NULL,

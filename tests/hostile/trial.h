@@ -12,6 +12,7 @@ typedef struct trial_plan {
     bool other_options; // than the readers' defaults
     bool play;
     uint32_t writers; // a bit for each
+    bool patient;     // otherwise the writers that try every input of a machine are left out
     uint32_t fail_at; // as for sb_arena_fail_at()
 } trial_plan;
 

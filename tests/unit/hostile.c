@@ -33,6 +33,7 @@ static void try_damaged(injector *in, sb_output input) {
     trial_plan plan = {.other_options = below(in, 4) == 0};
     plan.play = below(in, 4) == 0;
     plan.writers = below(in, 8) == 0 ? 1U << below(in, WRITER_COUNT) : 0;
+    plan.patient = below(in, 8) == 0;
     trial_run(in->bench, in->target, input, plan);
     in->injected++;
 }
@@ -147,7 +148,7 @@ static void what_once_found_a_fault_does_no_harm(void **state) {
         sb_output input = {0};
         print_message("%s\n", file->path);
         assert_true(of && input_unpack(f->arena, of, file->bytes, &input));
-        trial_run(&b, of, input, (trial_plan){.play = true, .writers = EVERY_WRITER});
+        trial_run(&b, of, input, (trial_plan){.play = true, .writers = EVERY_WRITER, .patient = true});
         count++;
     }
     assert_int_not_equal(count, 0);

@@ -1,14 +1,5 @@
 #include "simplay/display.h"
 
-// OpenGL drivers leak, and are unloaded before the leaks are counted, so that no suppression can name them. All of the
-// player's own memory is in one tree of arenas. Nothing calls this but LeakSanitizer.
-// NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
-int __lsan_is_turned_off(void);
-int __lsan_is_turned_off(void) {
-    return 1;
-}
-// NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
-
 static void close_window(display *screen) {
     if (screen->context)
         SDL_GL_DeleteContext(screen->context);
