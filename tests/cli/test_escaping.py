@@ -95,7 +95,8 @@ class Escaping(PipelineTest, PlayerTest):
         self.build("--explain", "--var", f"who={LOUD}")
         self.assertIn("author   =1+1?[31m", self.simbake("verify", "out/a.zip").stdout)
         with zipfile.ZipFile(self.folder / "out/a.zip") as archive:
-            self.assertTrue(ElementTree.fromstring(archive.read("Package.xml")).findtext("*/Author").endswith("<blink>&"))
+            author = ElementTree.fromstring(archive.read("Package.xml")).findtext("*/Author")
+        self.assertRegex(author, r"^=1\+1\?\[31m.*<blink>&$")
         page = (self.folder / "out/report.html").read_text()
         self.assertNotRegex(page, ACTS)
         self.assertIn("&lt;blink&gt;&amp;", page)

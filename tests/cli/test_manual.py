@@ -50,7 +50,8 @@ class Manual(PlayerTest):
                 (folder / name).write_text(content)
             for command, expected in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", session, re.M):
                 printed = self.shell(folder, command)
-                self.assertTrue(re.fullmatch(pattern_of(expected), SIZE.sub("SIZE", printed)), f"$ {command}\n{printed}")
+                agrees = re.fullmatch(pattern_of(expected), SIZE.sub("SIZE", printed))
+                self.assertTrue(agrees, f"$ {command}\n{printed}")
 
     def test_sessions_print_what_is_shown(self):
         followed = []

@@ -43,7 +43,8 @@ class ReleasedPackages(CliTest):
         for package in (DATA / "packages").glob("*.sbpk"):
             chunks = list(read_chunks(package.read_bytes()))
             scenes = [read_record(chunk, "scene", chunks) for tag, chunk in chunks if tag == b"SCEN"]
-            kinds = {each["kind"] for scene in scenes for asset in scene["assets"] for each in asset.get("machines", [])}
+            assets = [asset for scene in scenes for asset in scene["assets"]]
+            kinds = {machine["kind"] for asset in assets for machine in asset.get("machines", [])}
             if package == WHOLE:
                 self.assertEqual((len({tag for tag, _ in chunks}), len(kinds)), (5, 4))
             tags |= {tag.decode() for tag, _ in chunks}

@@ -57,3 +57,7 @@ class Fetched(Workshop):
         run(BUILD / "bin/simbake", "convert", "car.animated", "car.sbpk", cwd=self.folder)
         for form in "", "_static":
             self.assert_plays(programs / f"play{form}")
+        script = ROOT / "tests/data/madstate/01_deploy_fire.madState"
+        run(BUILD / "bin/simbake", "convert", script, "ship.sbpk", cwd=self.folder)
+        with open(self.folder / "ship.sbpk", "rb") as package:
+            self.assertIn("this build has no Lua", run(programs / "play", stdin=package, status=1))

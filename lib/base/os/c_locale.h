@@ -1,4 +1,4 @@
-// A host may have called setlocale(), and Lua, Jansson and libxml2 would then read numbers and letters its way.
+// A host may have called setlocale(), and Lua and libxml2 would then read numbers and letters its way.
 #pragma once
 
 typedef struct sb_host_locale {
