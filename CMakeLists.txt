@@ -33,13 +33,14 @@ add_public_library(runtime FILE simbake-runtime HEADERS base.h runtime.h LAYERS 
 if(SIMBAKE_TOOLKIT)
     add_layer(lib/image SEES base LIBRARIES ${spng_library} PkgConfig::jpeg GIF::GIF PkgConfig::webp
                                             PkgConfig::deflate stb_headers)
+    add_layer(lib/play SEES runtime)
     add_layer(lib/scene SEES runtime)
-    add_layer(lib/compile SEES scene)
+    add_layer(lib/compile SEES scene play)
     add_layer(lib/formats SEES compile image LIBRARIES PkgConfig::zstd PkgConfig::zlib PkgConfig::jansson sb_lazy_xml)
     embed_file(sb_formats bricks_schema pipelines/bricks.rng)
     add_layer(lib/bake SEES compile image LIBRARIES PkgConfig::zstd sb_lazy_meshoptimizer)
     add_layer(lib/convert SEES formats bake)
-    add_public_library(toolkit FILE simbake HEADERS simbake.h LAYERS convert bake formats compile scene image
+    add_public_library(toolkit FILE simbake HEADERS simbake.h LAYERS convert bake formats compile scene play image
                        ABOVE runtime ABOUT "${PROJECT_DESCRIPTION}")
 
     add_layer(lib/pipeline SEES convert LIBRARIES PkgConfig::jansson sb_lazy_archive)

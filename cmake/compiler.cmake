@@ -15,6 +15,9 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
         -ffp-contract=off # a fused multiply-add would give other results on other machines
         -fno-math-errno
         -ffunction-sections -fdata-sections)
+    # No result changes: these only let the marked loops, choices and rounding become vector instructions.
+    set_property(SOURCE lib/runtime/batch_run.c lib/runtime/pose.c lib/runtime/transform.c
+                 APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math -fopenmp-simd)
 endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")

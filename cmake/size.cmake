@@ -3,28 +3,22 @@ if(NOT CMAKE_BUILD_TYPE STREQUAL "Release" OR NOT CMAKE_C_COMPILER_ID MATCHES "G
     return()
 endif()
 
-# Code that runs once for each package or model is optimised for size. What every step runs is left alone.
-foreach(name drive model names package program run schema schema_encode showcase validate)
-    set_property(SOURCE lib/runtime/${name}.c APPEND PROPERTY COMPILE_OPTIONS -Os)
-endforeach()
-
-# So are bricks, whose many kinds each run seldom.
-file(GLOB brick_sources CONFIGURE_DEPENDS lib/runtime/machines/bricks/*.c)
-set_property(SOURCE ${brick_sources} APPEND PROPERTY COMPILE_OPTIONS -Os)
-
-# A script spends its time in Lua.
-file(GLOB state_sources CONFIGURE_DEPENDS lib/runtime/machines/states/*.c)
-set_property(SOURCE ${state_sources} APPEND PROPERTY COMPILE_OPTIONS -Os)
-
-# And traffic, whose time goes to the C library's trigonometry.
-file(GLOB traffic_sources CONFIGURE_DEPENDS lib/runtime/machines/traffic/*.c)
-set_property(SOURCE ${traffic_sources} APPEND PROPERTY COMPILE_OPTIONS -Os)
+# The files whose loops become vector instructions are optimised for speed, and the rest for size.
+file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS lib/runtime/*.c lib/play/*.c)
+list(FILTER cold_sources EXCLUDE REGEX "/runtime/(batch_run|transform)\\.c$")
+set_property(SOURCE ${cold_sources} APPEND PROPERTY COMPILE_OPTIONS -Os
+             $<$<C_COMPILER_ID:GNU>:-fno-inline-functions-called-once>)
+target_compile_options(sb_runtime PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-align-jumps -freorder-blocks-algorithm=simple>)
 
 if(TARGET simplay)
     target_compile_options(simplay PRIVATE -Os)
     # Nothing unwinds through C, and the tables for it would be a tenth of the program.
-    foreach(target simplay sb_base sb_runtime sb_image sb_common)
+    foreach(target simplay sb_base sb_runtime sb_play sb_image sb_common)
         target_compile_options(${target} PRIVATE -fno-asynchronous-unwind-tables)
+    endforeach()
+    # Most of these call a library's function from one place, where a stub for it costs more than it saves.
+    foreach(target simplay sb_base sb_image)
+        target_compile_options(${target} PRIVATE $<$<PLATFORM_ID:Linux>:-fno-plt>)
     endforeach()
 
     include(CheckLinkerFlag)

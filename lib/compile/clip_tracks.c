@@ -1,7 +1,7 @@
 #include "compile/clip_tracks.h"
 
 #include "compile/series.h"
-#include "runtime/run.h"
+#include "play/run.h"
 
 // A cue of no stated length is over when nothing has changed for a while; one that loops for ever is cut off.
 #define STILL_S 5.0

@@ -61,11 +61,10 @@ static void read_subject(sb_arena *arena, sb_subject *subject, sb_instance *inst
     switch (subject->aspect) {
     case SB_ASPECT_SHOWN: out[0] = sb_instance_shows(instance, subject->node); break;
     case SB_ASPECT_MOTION: {
-        const double *v = sb_instance_shown(instance) + subject->slot;
+        for (uint32_t i = 0; i < subject->width; i++)
+            out[i] = sb_instance_shown(instance, subject->unit, subject->index + i);
         if (subject->width == 4)
-            store_quat(out, (sb_quat){v[0], v[1], v[2], v[3]});
-        else
-            out[0] = v[0];
+            store_quat(out, (sb_quat){out[0], out[1], out[2], out[3]});
         break;
     }
     case SB_ASPECT_FACING: store_quat(out, turn_to_viewer(&sb_instance_pose(instance, subject->node)->world)); break;
@@ -124,7 +123,8 @@ static void add_motions(sb_recording *recording, const sb_unit *unit, uint32_t l
             add_subject(recording, (sb_subject){.aspect = SB_ASPECT_MOTION,
                                                 .node = unit->first_node + local,
                                                 .driver = driver,
-                                                .slot = unit->first_driver + d,
+                                                .unit = unit,
+                                                .index = d,
                                                 .width = driver->channel == SB_CHANNEL_QUAT_X ? 4 : 1,
                                                 .remembers = remembers[d]});
     }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compile/series.h"
-#include "runtime/run.h"
+#include "play/run.h"
 
 // A node has its subjects in this order.
 typedef enum sb_aspect {
@@ -38,7 +38,8 @@ typedef struct sb_subject {
     sb_aspect aspect;
     uint32_t node;           // the model's
     const sb_driver *driver; // of a motion; otherwise NULL
-    uint32_t slot;           // and its number in the model
+    const sb_unit *unit;     // which has that driver,
+    uint32_t index;          // by this number
     uint32_t width;
     double tolerance;
     double *rest, *low, *high; // the last two over the rest pose and every take

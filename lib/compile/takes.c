@@ -210,7 +210,7 @@ static reach reach_of(const sb_unit *unit, uint32_t local, const bool *marked) {
 
 static bool is_reached(const sb_subject *subject, reach here, const bool *marked) {
     if (subject->aspect == SB_ASPECT_MOTION)
-        return memchr(marked + subject->slot, true, subject->width);
+        return memchr(marked + subject->unit->first_driver + subject->index, true, subject->width);
     if (subject->aspect == SB_ASPECT_SHOWN)
         return here.shown;
     return subject->aspect != SB_ASPECT_FACING && (here.look || here.look_below);
@@ -378,11 +378,14 @@ static double cue_length(director *d, uint32_t asset, const sb_clip *clip) {
         sb_run_step(&cued);
         sb_run_step(&idle);
         t_s = sb_run_time(&cued);
-        const double *values = sb_instance_shown(cued.instance), *anyway = sb_instance_shown(idle.instance);
-        for (uint32_t i = 0; i < d->model->driver_count; i++) {
-            if (values[i] != anyway[i] && values[i] != before[i])
-                last_change_s = t_s;
-            before[i] = values[i];
+        SB_EACH (const uint32_t, index, d->cued_units) {
+            const sb_unit *unit = &d->model->units.at[*index];
+            for (uint32_t i = 0; i < unit->program->asset->drivers.count; i++) {
+                double value = sb_instance_shown(cued.instance, unit, i);
+                if (value != sb_instance_shown(idle.instance, unit, i) && value != before[unit->first_driver + i])
+                    last_change_s = t_s;
+                before[unit->first_driver + i] = value;
+            }
         }
         d->work_left -= 2 * d->step_work;
     }
@@ -404,11 +407,11 @@ static void cast_for_clip(director *d, sb_recorder *recorder, uint32_t asset, co
         hold_tracks(d, played, asset, clip, step * step_s);
         sb_instance_step_to(played, step * step_s, step ? step_s : 0);
         sb_instance_step_to(idle, step * step_s, step ? step_s : 0);
-        const double *values = sb_instance_shown(played), *anyway = sb_instance_shown(idle);
         SB_EACH (const uint32_t, index, d->cued_units) {
             const sb_unit *unit = &d->model->units.at[*index];
-            for (uint32_t i = unit->first_driver; i < unit->first_driver + unit->program->asset->drivers.count; i++)
-                marked[i] |= values[i] != anyway[i];
+            for (uint32_t i = 0; i < unit->program->asset->drivers.count; i++)
+                marked[unit->first_driver + i] |=
+                    sb_instance_shown(played, unit, i) != sb_instance_shown(idle, unit, i);
         }
     }
     cast_marked(d, recorder, marked);

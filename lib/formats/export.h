@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/outputs.h"
-#include "runtime/run.h"
+#include "play/run.h"
 #include "scene/scene.h"
 
 #define SB_DEFAULT_TOLERANCE_M 1e-4

@@ -14,5 +14,12 @@ static inline sb_damper_state sb_damper_settled(double input) {
     return (sb_damper_state){.start = input, .target = input, .output = input};
 }
 
-// Returns the new output.
-double sb_damper_step(sb_damper_state *state, const sb_damper *damper, double input, double delta_s);
+// The oscillator's two solutions at one moment. Copies of a damper mostly keep time, and can then share them.
+typedef struct sb_damper_memo {
+    double clock_s, even, odd;
+} sb_damper_memo;
+#define SB_DAMPER_MEMOS ((sb_damper_memo[2]){{NAN}, {NAN}})
+
+// Returns the new output. `memos` starts as SB_DAMPER_MEMOS, and serves one `damper` only.
+double sb_damper_step(sb_damper_state *state, const sb_damper *damper, double input, double delta_s,
+                      sb_damper_memo memos[2]);

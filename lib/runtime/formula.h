@@ -3,6 +3,9 @@
 
 #include "base/arena.h"
 
+#include <float.h>
+#include <math.h>
+
 // Name and operand count. The numbers go into packages: add at the end only.
 // Truth is "not 0", comparisons give 0 or 1, and every operand is always evaluated.
 // clang-format off
@@ -92,5 +95,14 @@ typedef struct sb_scope {
     const void *owner;
 } sb_scope;
 
-// The formula has passed the validator, and is not empty. A result that is infinite or NaN becomes 0.
-double sb_formula_eval(const sb_formula *formula, const sb_scope *scope);
+static inline double sb_finite_or_zero(double x) {
+    return fabs(x) <= DBL_MAX ? x : 0;
+}
+
+// The formula has passed the validator, and is not empty. The result may be infinite or NaN, as an operand may.
+double sb_formula_compute(const sb_formula *formula, const sb_scope *scope);
+
+// The same for a whole formula, where such a result becomes 0.
+static inline double sb_formula_eval(const sb_formula *formula, const sb_scope *scope) {
+    return sb_finite_or_zero(sb_formula_compute(formula, scope));
+}

@@ -14,18 +14,25 @@ static void *place(layout *l, uint64_t count, size_t size) {
     return at;
 }
 
+// So that no pack of cells, and no pose, takes more cache lines than it must.
+static void *place_on_line(layout *l, uint64_t count, size_t size) {
+    enum { LINE = 64 };
+    char *at = place(l, count * size + LINE, 1);
+    return at ? at + -(uintptr_t)at % LINE : NULL;
+}
+
 static uint64_t lay_out(sb_instance *instance, char *memory, const sb_model *model) {
     layout l = {memory, sb_aligned(sizeof *instance)};
     uint64_t spares = model->open_families.count ? SB_SPARE_MEMBERS : 0;
     instance->signals = place(&l, model->signal_count + spares, sizeof *instance->signals);
     instance->holds = place(&l, model->signal_count + spares, sizeof *instance->holds);
     instance->change_numbers = place(&l, model->has_machines ? model->signal_count + spares : 0, sizeof(uint32_t));
-    instance->values = place(&l, model->driver_count, sizeof *instance->values);
-    instance->shown = place(&l, model->driver_count, sizeof *instance->shown);
-    instance->groups = place(&l, model->group_count, sizeof *instance->groups);
+    instance->cells = place_on_line(&l, model->cell_count, sizeof *instance->cells);
     instance->dampers = place(&l, model->damper_count, sizeof *instance->dampers);
-    instance->starts = place(&l, model->emitter_count, sizeof *instance->starts);
-    instance->poses = place(&l, model->node_count, sizeof *instance->poses);
+    instance->emitters = place(&l, model->emitter_count, sizeof *instance->emitters);
+    instance->poses = place_on_line(&l, model->node_count + SB_POSES_AHEAD, sizeof *instance->poses);
+    instance->visible = place(&l, model->node_count, sizeof *instance->visible);
+    instance->draws = place(&l, model->node_count + SB_POSES_AHEAD, sizeof *instance->draws);
     instance->machines = place(&l, model->machine_bytes, 1);
     instance->spares = place(&l, spares, sizeof *instance->spares);
     instance->events = place(&l, model->has_machines ? SB_EVENTS_PER_STEP : 0, sizeof *instance->events);
@@ -36,12 +43,6 @@ size_t sb_instance_size(const sb_model *model) {
     sb_instance measured;
     uint64_t bytes = lay_out(&measured, NULL, model);
     return (size_t)SB_MIN(bytes, SB_LIMIT_INSTANCE_BYTES); // no model reaches this: sb_model_new() refuses it
-}
-
-// What leaves a node at rest.
-static double neutral_value(sb_channel channel) {
-    bool multiplies = channel >= SB_CHANNEL_COLOR && channel <= SB_CHANNEL_PITCH;
-    return multiplies || channel == SB_CHANNEL_VISIBLE || channel == SB_CHANNEL_SCALE || channel == SB_CHANNEL_QUAT_W;
 }
 
 sb_instance *sb_instance_init(void *memory, const sb_model *model, uint64_t seed) {
@@ -58,7 +59,8 @@ sb_instance *sb_instance_init(void *memory, const sb_model *model, uint64_t seed
                 asset->signals.at[i].kind > SB_SIGNAL_SOCKET ? SB_HOLD_FED : SB_HOLD_NONE;
         }
         for (uint32_t i = 0; i < asset->drivers.count; i++)
-            instance->shown[unit->first_driver + i] = neutral_value(asset->drivers.at[i].channel);
+            instance->cells[unit->program->driver_cells[i].shown + unit->copy] =
+                sb_channel_neutral(asset->drivers.at[i].channel);
     }
     sb_instance_start(instance);
     return instance;
@@ -95,8 +97,7 @@ static bool exists(const sb_instance *instance, uint32_t slot) {
 }
 
 bool sb_instance_is_input(const sb_instance *instance, uint32_t slot) {
-    return slot < instance->model->signal_count ? sb_model_signal(instance->model, slot)->kind <= SB_SIGNAL_SOCKET
-                                                : exists(instance, slot);
+    return slot < instance->model->signal_count ? instance->model->is_input[slot] : exists(instance, slot);
 }
 
 double sb_instance_get(const sb_instance *instance, uint32_t slot) {
@@ -112,7 +113,7 @@ void sb_instance_force(sb_instance *instance, uint32_t slot, double value) {
         return;
     if (instance->model->has_machines && instance->signals[slot] != value)
         instance->change_numbers[slot] = ++instance->change_count;
-    instance->signals[slot] = isfinite(value) ? value : 0;
+    instance->signals[slot] = sb_finite_or_zero(value);
     instance->holds[slot] = SB_HOLD_HOST;
 }
 
@@ -168,16 +169,16 @@ const sb_model *sb_instance_model(const sb_instance *instance) {
     return instance->model;
 }
 
-const double *sb_instance_values(const sb_instance *instance) {
-    return instance->values;
+double sb_instance_value(const sb_instance *instance, const sb_unit *unit, uint32_t driver) {
+    return instance->cells[unit->program->driver_cells[driver].value + unit->copy];
 }
 
-const double *sb_instance_shown(const sb_instance *instance) {
-    return instance->shown;
+double sb_instance_shown(const sb_instance *instance, const sb_unit *unit, uint32_t driver) {
+    return instance->cells[unit->program->driver_cells[driver].shown + unit->copy];
 }
 
-int32_t sb_instance_state(const sb_instance *instance, uint32_t group) {
-    return instance->groups[group].state;
+int32_t sb_instance_state(const sb_instance *instance, const sb_unit *unit, uint32_t group) {
+    return (int32_t)instance->cells[unit->program->group_cells[group].state + unit->copy];
 }
 
 const sb_event *sb_instance_event(const sb_instance *instance, uint32_t index) {

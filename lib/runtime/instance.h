@@ -7,6 +7,7 @@
 enum {
     SB_SPARE_MEMBERS = 1024, // that a host may set although no formula names them outright
     SB_EVENTS_PER_STEP = 256,
+    SB_POSES_AHEAD = 8, // how far a walk looks ahead; `poses` and `draws` have that many to spare
 };
 
 // Where a signal's value comes from.
@@ -16,10 +17,18 @@ typedef enum sb_hold {
     SB_HOLD_HOST,
 } sb_hold;
 
-typedef struct sb_group_state {
-    double waited_s, updates;
-    int32_t state, state_before; // after this step and the one before
-} sb_group_state;
+typedef struct sb_emitter_state {
+    uint32_t starts;
+    int32_t state; // of its group, after the last step
+} sb_emitter_state;
+
+// How much of the poses is up to date.
+typedef enum sb_posed { SB_POSED_NONE, SB_POSED_SHOWN, SB_POSED_ALL } sb_posed;
+
+// A mesh to draw.
+typedef struct sb_listed {
+    uint32_t node, mesh, pose, unit;
+} sb_listed;
 
 // A key of sb_program.members, and with the model's number for the family, a spare member.
 typedef struct sb_member_key {
@@ -36,22 +45,24 @@ struct sb_instance {
     bool has_camera, settling, machines_stopped;
     const sb_indices *focus; // NULL for every unit
 
-    // Poses are made only when somebody asks.
-    bool posed_once, posed_this_step, camera_moved;
-    bool machines_read_poses;
+    // Poses are made only when somebody asks, and those of hidden nodes only once somebody has asked for one.
+    sb_posed posed; // since the last step
+    bool posed_once, camera_moved;
+    bool wants_all_poses, machines_read_poses;
 
     double *signals; // the model's, then the spare members
     uint8_t *holds;
     uint32_t *change_numbers, change_count; // only for machines
-    double *values, *shown;
-    sb_group_state *groups;
+    double *cells;
     sb_damper_state *dampers;
-    uint32_t *starts; // of each emitter
-    sb_pose *poses;
+    sb_emitter_state *emitters;
+    sb_pose *poses; // each unit's begin at its `first_node`, in the order that its joints say
+    bool *visible;  // as in each pose, so that one that stays the same need not be fetched
+    sb_listed *draws;
     char *machines;
     sb_member_key *spares;
     sb_event *events;
-    uint32_t spare_count, event_count;
+    uint32_t draw_count, spare_count, event_count;
 };
 
 static inline uint64_t sb_aligned(uint64_t bytes) {
@@ -63,14 +74,29 @@ uint32_t sb_model_owner(const sb_model *model, size_t first_offset, uint32_t ite
 // sb_model_find_signal() among the unit's placements only.
 uint32_t sb_model_find_below(const sb_model *model, uint32_t unit, sb_str name);
 
+// Gives the tasks of the model's programs their cells and batches. Some of `programs` may be NULL.
+void sb_model_schedule(sb_model *model, sb_program **programs, uint32_t count);
+// Returns the first of them.
+uint32_t sb_model_add_cells(sb_model *model, uint32_t count);
+
 // The slot of a spare member, or SB_NONE.
 uint32_t sb_instance_spare(const sb_instance *instance, sb_member_key key);
 // Feeds every input once and starts the machines.
 void sb_instance_start(sb_instance *instance);
-// Brings `poses` up to date.
-void sb_instance_make_poses(sb_instance *instance);
+// Brings `draws` and that much of `poses` up to date.
+void sb_instance_make_poses(sb_instance *instance, sb_posed which);
+
+static inline bool sb_all_groups_due(const sb_instance *instance) {
+    return !instance->steps || instance->settling;
+}
+
+// The value of a driver that leaves its node at rest.
+static inline double sb_channel_neutral(sb_channel channel) {
+    bool multiplies = channel >= SB_CHANNEL_COLOR && channel <= SB_CHANNEL_PITCH;
+    return multiplies || channel == SB_CHANNEL_VISIBLE || channel == SB_CHANNEL_SCALE || channel == SB_CHANNEL_QUAT_W;
+}
 
 // Where a unit's origin was last posed.
 static inline sb_vec3 sb_unit_origin(const sb_instance *instance, const sb_unit *unit) {
-    return unit->anchor == SB_NONE ? (sb_vec3){0, 0, 0} : instance->poses[unit->anchor].world.origin;
+    return unit->anchor == SB_NONE ? (sb_vec3){0, 0, 0} : instance->poses[unit->anchor_pose].world.origin;
 }

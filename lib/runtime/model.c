@@ -1,4 +1,4 @@
-#include "runtime/instance.h"
+#include "runtime/joint.h"
 
 // ---- Sizing: before anything is expanded, so that a few nested placements cannot ask for the earth
 
@@ -14,7 +14,7 @@ static bool fits(sb_arena *scratch, const sb_scene *scene, uint32_t root, sb_dia
         e->nodes = asset->nodes.count;
         e->bytes =
             (double)(sizeof(sb_unit) + asset->signals.count * sizeof(sb_link) + asset->drivers.count * sizeof(double) +
-                     asset->groups.count * sizeof(sb_group_state) + asset->emitters.count * sizeof(uint32_t));
+                     asset->groups.count * 3 * sizeof(double) + asset->emitters.count * sizeof(sb_emitter_state));
         SB_EACH (const sb_placement, placement, asset->placements) {
             e->nodes += SB_MAX(extents[placement->asset].nodes, 1);
             e->bytes += extents[placement->asset].bytes;
@@ -35,7 +35,7 @@ static void note_open_families(sb_model *model, const sb_asset *asset, const sb_
             sb_map_put(&model->open_families, sb_str_of(asset->signals.at[op->index].name), 1);
 }
 
-static const sb_program *new_program(sb_model *model, uint32_t index) {
+static sb_program *new_program(sb_model *model, uint32_t index) {
     const sb_asset *asset = &model->scene->assets.at[index];
     SB_EACH (const sb_driver, driver, asset->drivers)
         note_open_families(model, asset, &driver->formula);
@@ -52,7 +52,7 @@ static uint32_t claim(uint32_t *total, uint32_t count) {
     return *total - count;
 }
 
-static void add_unit(sb_model *model, const sb_program **programs, uint32_t asset_index, sb_unit unit) {
+static void add_unit(sb_model *model, sb_program **programs, uint32_t asset_index, sb_unit unit) {
     if (!programs[asset_index])
         programs[asset_index] = new_program(model, asset_index);
     unit.program = programs[asset_index];
@@ -61,18 +61,16 @@ static void add_unit(sb_model *model, const sb_program **programs, uint32_t asse
     unit.first_signal = claim(&model->signal_count, asset->signals.count);
     unit.first_driver = claim(&model->driver_count, asset->drivers.count);
     unit.first_group = claim(&model->group_count, asset->groups.count);
-    unit.first_damper = claim(&model->damper_count, unit.program->damper_count);
     unit.first_emitter = claim(&model->emitter_count, asset->emitters.count);
     unit.machine_offset = model->machine_bytes;
     model->machine_bytes = SB_MIN(model->machine_bytes + unit.program->machine_bytes, SB_LIMIT_INSTANCE_BYTES);
     model->has_machines |= asset->machines.count != 0;
-    model->measures_moving |= unit.moves && unit.program->measures;
+    unit.copy = SB_PUSH(model->arena, &programs[asset_index]->copies, model->units.count);
     SB_PUSH(model->arena, &model->units, unit);
 }
 
 // Breadth first, so that the children of a unit are neighbours.
-static void expand(sb_model *model, uint32_t root) {
-    const sb_program **programs = SB_NEW(model->arena, const sb_program *, (size_t)root + 1);
+static void expand(sb_model *model, sb_program **programs, uint32_t root) {
     add_unit(model, programs, root, (sb_unit){.parent = SB_NONE, .anchor = SB_NONE});
     for (uint32_t u = 0; u < model->units.count; u++) {
         model->units.at[u].first_child = model->units.count;
@@ -83,10 +81,20 @@ static void expand(sb_model *model, uint32_t root) {
                      (sb_unit){.placement = placement,
                                .links = parent.program->links[p],
                                .parent = u,
-                               .anchor = parent.first_node + placement->node,
-                               .moves = parent.moves || parent.program->node_moves[placement->node]});
+                               .anchor = parent.first_node + placement->node});
         }
     }
+}
+
+// Parents first.
+static void anchor_unit(sb_model *model, sb_unit *unit) {
+    if (!unit->placement)
+        return;
+    const sb_unit *parent = &model->units.at[unit->parent];
+    const sb_joint *anchor = &parent->program->joints[unit->placement->node];
+    unit->anchor_pose = parent->first_node + anchor->pose;
+    unit->changes = parent->changes | anchor->changes;
+    model->measures_moving |= unit->changes & SB_CHANGES_PLACE && unit->program->measures;
 }
 
 static void resolve_watches(sb_model *model, uint32_t u) {
@@ -100,6 +108,11 @@ static void resolve_watches(sb_model *model, uint32_t u) {
 }
 
 static void list_inputs(sb_model *model) {
+    bool *is_input = model->is_input = SB_NEW(model->arena, bool, model->signal_count);
+    SB_EACH (const sb_unit, unit, model->units)
+        SB_EACH (const sb_signal, signal, unit->program->asset->signals)
+            *is_input++ = signal->kind <= SB_SIGNAL_SOCKET;
+
     const sb_asset *asset = model->units.at[0].program->asset;
     for (uint32_t i = 0; i < asset->signals.count; i++) {
         const sb_signal *s = &asset->signals.at[i];
@@ -109,15 +122,26 @@ static void list_inputs(sb_model *model) {
     }
 }
 
+static void build(sb_model *model, uint32_t root) {
+    sb_program **programs = SB_NEW(model->arena, sb_program *, (size_t)root + 1);
+    expand(model, programs, root);
+    sb_model_schedule(model, programs, root + 1);
+    for (uint32_t a = 0; a <= root; a++)
+        if (programs[a])
+            sb_program_add_joints(model->arena, programs[a]);
+    for (uint32_t u = 0; u < model->units.count; u++) {
+        anchor_unit(model, &model->units.at[u]);
+        resolve_watches(model, u);
+    }
+    list_inputs(model);
+}
+
 sb_model *sb_model_new(sb_arena *arena, const sb_scene *scene, uint32_t asset, sb_diags *diags) {
     arena = sb_arena_child(arena);
     sb_model *model = SB_NEW(arena, sb_model, 1);
     *model = (sb_model){.arena = arena, .scene = scene, .open_families = {.arena = arena, .ignore_case = true}};
     if (fits(arena, scene, asset, diags)) {
-        expand(model, asset);
-        for (uint32_t u = 0; u < model->units.count; u++)
-            resolve_watches(model, u);
-        list_inputs(model);
+        build(model, asset);
         if (sb_instance_size(model) < SB_LIMIT_INSTANCE_BYTES)
             return model;
         SB_REPORT_LIMIT(diags, sb_in_file(scene->assets.at[asset].name), SB_LIMIT_INSTANCE_BYTES, "bytes of state");

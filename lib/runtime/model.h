@@ -17,9 +17,29 @@ typedef struct sb_link {
     uint32_t parent_signal;    // or SB_NONE
 } sb_link;
 
-// What is worked out once for an asset, however often it is placed.
+// Drivers that run together: a group, or one driver that is in none.
+typedef struct sb_task {
+    uint32_t first, end;
+    uint32_t group;      // or SB_NONE
+    bool counts_updates; // some formula reads how many there were
+} sb_task;
+typedef SB_ARRAY(sb_task) sb_tasks;
+
+// What drivers and groups keep between steps lies in the instance's cells. These say where for an asset's first copy;
+// the cells of its other copies follow each directly.
+typedef struct sb_driver_cells {
+    uint32_t value, shown; // may be one
+    uint32_t damper;       // among the instance's dampers, or SB_NONE
+} sb_driver_cells;
+
+typedef struct sb_group_cells {
+    uint32_t waited_s, updates, state;
+} sb_group_cells;
+
+// What is worked out once for an asset, however often a model places it.
 typedef struct sb_program {
     const sb_asset *asset;
+    sb_indices copies; // the units that it is
     sb_map signal_names, node_names, placement_names;
     sb_indices inputs;  // inputs and sockets, each after those that it follows
     sb_indices watches; // signals of that kind
@@ -28,12 +48,14 @@ typedef struct sb_program {
 
     // The drivers of node n are node_drivers[i] for first_node_driver[n] <= i < first_node_driver[n + 1].
     uint32_t *first_node_driver, *node_drivers;
-    bool *node_moves;  // in the asset's space: it or an ancestor has a driver that moves it, or faces the camera
-    uint32_t *dampers; // for each driver, its number among the damped ones
-    uint32_t damper_count;
-    uint32_t *group_end; // for each group, the driver after its last
+    uint32_t *node_group;    // for each node, the group whose state driver is on it, or SB_NONE
+    struct sb_joint *joints; // for each node
+    sb_indices turn_cells;   // the angles of their turns about x, y or z, in order
 
-    uint32_t *node_group; // for each node, the group whose state driver is on it, or SB_NONE
+    sb_tasks tasks;
+    sb_tasks lone_tasks; // those that are in no batch
+    sb_driver_cells *driver_cells;
+    sb_group_cells *group_cells;
 
     sb_map members;        // a family and an index, to the signal
     const sb_link **links; // for each placement
@@ -52,11 +74,13 @@ typedef struct sb_unit {
     const sb_link *links;          // one for each signal
     const uint32_t *watched;       // for each of the program's watches, the model's signal or SB_NONE
     uint32_t parent;
+    uint32_t copy;        // its place among the program's
     uint32_t anchor;      // the model's node that it stands on, or SB_NONE
+    uint32_t anchor_pose; // and where the instance keeps that node's pose
     uint32_t first_child; // the unit of its placement 0; the others follow
-    uint32_t first_node, first_signal, first_driver, first_group, first_damper, first_emitter;
+    uint32_t first_node, first_signal, first_driver, first_group, first_emitter;
     size_t machine_offset;
-    bool moves; // its anchor does
+    uint8_t changes; // what drivers can do to its anchor, as for a joint
 } sb_unit;
 
 struct sb_model {
@@ -65,7 +89,11 @@ struct sb_model {
     SB_ARRAY(sb_unit) units; // parents first
     SB_ARRAY(sb_input) inputs;
     sb_map open_families; // by bare name: those whose members some formula picks at run time
-    uint32_t node_count, signal_count, driver_count, group_count, damper_count, emitter_count;
+    uint32_t node_count, signal_count, driver_count, group_count, emitter_count;
+    uint64_t cell_count, damper_count;
+    bool *is_input; // for each signal: an input or a socket
+    struct sb_batches *batches;
+    bool runs_batches; // there are some, and the processor can
     size_t machine_bytes;
     bool has_machines;
     bool measures_moving; // some input wants the camera's place from an origin that moves
@@ -89,18 +117,18 @@ uint32_t sb_model_find_signal(const sb_model *model, uint32_t unit, sb_str name)
 // Splits `speed[-1]` into its bare name and index. Returns false for any other form.
 bool sb_split_member(sb_str name, sb_str *family, int32_t *member);
 
-// ---- Looking inside an instance. Nodes, signals, drivers and groups are the model's.
+// ---- Looking inside an instance. Nodes and signals are the model's.
 
 const sb_model *sb_instance_model(const sb_instance *instance);
 // A step that also says what `elapsed` then is, so that no rounding builds up.
 void sb_instance_step_to(sb_instance *instance, double elapsed_s, double delta_s);
 double sb_instance_elapsed(const sb_instance *instance);
 
-// For each driver, its formula's last result; and the same as it acts on the node, after any damper.
-const double *sb_instance_values(const sb_instance *instance);
-const double *sb_instance_shown(const sb_instance *instance);
-// The state that a group shows, or -1.
-int32_t sb_instance_state(const sb_instance *instance, uint32_t group);
+// The last result of the formula of one of a unit's drivers; and the same as it acts on the node, after any damper.
+double sb_instance_value(const sb_instance *instance, const sb_unit *unit, uint32_t driver);
+double sb_instance_shown(const sb_instance *instance, const sb_unit *unit, uint32_t driver);
+// The state that one of a unit's groups shows, or -1.
+int32_t sb_instance_state(const sb_instance *instance, const sb_unit *unit, uint32_t group);
 // Whether a node's own state, drivers and range show it, whatever its ancestors do.
 bool sb_instance_shows(sb_instance *instance, uint32_t node);
 // A node's transform in its parent's space, before any facing.
@@ -113,5 +141,6 @@ bool sb_instance_is_set(const sb_instance *instance, uint32_t slot);
 // For playing a source's own clips: with the machines stopped, variables keep what they are given.
 void sb_instance_stop_machines(sb_instance *instance);
 void sb_instance_force(sb_instance *instance, uint32_t slot, double value);
-// From now on only these units are stepped, and the others freeze. They are in order, and borrowed.
+// From now on only these units are stepped, with no batches, and the others freeze.
+// They are in order, and borrowed.
 void sb_instance_focus(sb_instance *instance, const sb_indices *units);

@@ -1,54 +1,30 @@
-// From the drivers' values to what is seen and heard.
-#include "runtime/instance.h"
+// From the drivers' values to where each node is and how it looks, and the list of what to draw.
+#include "runtime/transform.h"
 
-// One node of one unit, with its drivers.
-typedef struct site {
+// One unit that is being posed.
+typedef struct poser {
+    const sb_instance *instance;
     const sb_unit *unit;
-    const sb_node *node;
-    const uint32_t *first, *end;
-    const sb_driver *drivers;
-    const double *shown;
-} site;
+    double distance_m; // for its ranges; NAN until one asks
+    sb_mover mover;
+} poser;
 
-static site site_in(const sb_instance *instance, const sb_unit *unit, uint32_t n) {
-    const sb_program *program = unit->program;
-    return (site){
-        .unit = unit,
-        .node = &program->asset->nodes.at[n],
-        .first = program->node_drivers + program->first_node_driver[n],
-        .end = program->node_drivers + program->first_node_driver[n + 1],
-        .drivers = program->asset->drivers.at,
-        .shown = instance->shown + unit->first_driver,
-    };
+static void begin(poser *p, const sb_instance *instance, const sb_unit *unit) {
+    p->instance = instance;
+    p->unit = unit;
+    p->distance_m = NAN;
+    sb_mover_begin(&p->mover, instance, unit);
 }
 
-static site site_of(const sb_instance *instance, uint32_t node) {
-    const sb_unit *unit = &instance->model->units.at[sb_model_unit_of(instance->model, node)];
-    return site_in(instance, unit, node - unit->first_node);
+// Poses are large and many, so each is asked for well before it is needed.
+static inline void fetch_ahead(const sb_pose *pose) {
+    SB_FETCH_AHEAD(pose);
+    SB_FETCH_AHEAD(&pose->visible);
 }
 
-// ---- Transforms
+// ---- One joint
 
-static sb_affine local_transform(const site *s) {
-    sb_affine local = s->node->rest;
-    for (const uint32_t *d = s->first; d < s->end; d++) {
-        const sb_driver *driver = &s->drivers[*d];
-        if (driver->channel == SB_CHANNEL_MOVE) {
-            local.origin = sb_affine_point(&local, sb_scale(driver->axis, s->shown[*d]));
-        } else if (sb_channel_moves(driver->channel) && driver->channel <= SB_CHANNEL_QUAT_X) {
-            sb_affine motion = sb_driver_transform(driver, &s->shown[*d]);
-            local = sb_affine_mul(&local, &motion);
-        }
-    }
-    return local;
-}
-
-sb_affine sb_instance_local(const sb_instance *instance, uint32_t node) {
-    site s = site_of(instance, node);
-    return local_transform(&s);
-}
-
-static void face(sb_affine *world, sb_facing facing, sb_vec3 camera) {
+static SB_SELDOM void face(sb_affine *world, sb_facing facing, sb_vec3 camera) {
     sb_vec3 away = sb_sub(world->origin, camera);
     if (facing == SB_FACING_UPRIGHT)
         away.y = 0;
@@ -57,129 +33,164 @@ static void face(sb_affine *world, sb_facing facing, sb_vec3 camera) {
     world->y = sb_cross(world->z, world->x);
 }
 
-static void place(const sb_instance *instance, const site *s, const sb_pose *parent, sb_pose *pose) {
-    sb_affine local = local_transform(s);
-    pose->world = sb_affine_mul(&parent->world, &local);
-    if (s->node->facing && instance->has_camera)
-        face(&pose->world, s->node->facing, instance->camera);
-    pose->reversed = !s->node->inside_out && sb_affine_determinant(&pose->world) < 0;
+static bool is_switched_on(const sb_joint *joint, const double *cells) {
+    for (const sb_act *act = joint->switches; act < joint->looks; act++)
+        if (cells[act->cell] == 0)
+            return false;
+    return !joint->node->hidden && (joint->state_cell == SB_NONE || cells[joint->state_cell] == joint->node->state);
 }
 
-// ---- Looks
+static SB_OUT_OF_LINE double distance_to(const poser *p, sb_vec3 point) {
+    uint32_t input = p->unit->program->distance, slot = input == SB_NONE ? SB_NONE : p->unit->first_signal + input;
+    if (p->instance->has_camera && !sb_instance_is_set(p->instance, slot))
+        return sb_length(sb_sub(p->instance->camera, point));
+    return sb_instance_get(p->instance, slot);
+}
 
-static bool is_in_range(const sb_instance *instance, const site *s, const sb_pose *pose) {
-    const sb_node *node = s->node;
-    if (node->near_m == 0 && node->far_m == 0)
-        return true;
-    uint32_t input = s->unit->program->distance;
-    uint32_t slot = input == SB_NONE ? SB_NONE : s->unit->first_signal + input;
-    double distance = sb_instance_get(instance, slot);
-    if (instance->has_camera && !sb_instance_is_set(instance, slot))
-        distance = sb_length(
-            sb_sub(instance->camera, node->own_distance ? pose->world.origin : sb_unit_origin(instance, s->unit)));
+static bool is_in_range(poser *p, const sb_node *node, const sb_pose *pose) {
+    if (isnan(p->distance_m))
+        p->distance_m = distance_to(p, sb_unit_origin(p->instance, p->unit));
+    double distance = node->own_distance ? distance_to(p, pose->world.origin) : p->distance_m;
     return (node->near_m == 0 || distance >= node->near_m) && (node->far_m == 0 || distance < node->far_m);
-}
-
-static bool shows(const sb_instance *instance, const site *s, const sb_pose *pose) {
-    const sb_node *node = s->node;
-    if (node->hidden)
-        return false;
-    if (node->state != SB_NONE) {
-        uint32_t group = s->unit->first_group + s->unit->program->node_group[node->parent];
-        if ((uint32_t)instance->groups[group].state != node->state)
-            return false;
-    }
-    for (const uint32_t *d = s->first; d < s->end; d++)
-        if (s->drivers[*d].channel == SB_CHANNEL_VISIBLE && s->shown[*d] == 0)
-            return false;
-    return is_in_range(instance, s, pose);
 }
 
 static float to_float(double value) {
     return (float)sb_clamp(value, -1e30, 1e30);
 }
 
-static void tint(float *factor, double by) {
+static SB_OUT_OF_LINE void tint(float *factor, double by) {
     *factor = to_float(*factor * SB_MAX(by, 0));
 }
 
-static void dress(const site *s, const sb_pose *parent, sb_pose *pose) {
+static void dress(const sb_joint *joint, const double *cells, const sb_pose *parent, sb_pose *pose) {
     memcpy(pose->color, parent->color, sizeof pose->color);
     memcpy(pose->uv_offset, parent->uv_offset, sizeof pose->uv_offset);
     pose->emission = 1;
-    for (const uint32_t *d = s->first; d < s->end; d++) {
-        const sb_driver *driver = &s->drivers[*d];
-        double value = s->shown[*d];
-        if (driver->channel == SB_CHANNEL_TEXTURE_SHIFT) {
-            pose->uv_offset[0] = to_float(pose->uv_offset[0] + (value - floor(value)) * driver->axis.x);
-            pose->uv_offset[1] = to_float(pose->uv_offset[1] + (value - floor(value)) * driver->axis.y);
-        } else if (driver->channel == SB_CHANNEL_COLOR) {
-            sb_vec3 factors = sb_driver_factors(driver, value);
-            tint(&pose->color[0], factors.x);
-            tint(&pose->color[1], factors.y);
-            tint(&pose->color[2], factors.z);
-        } else if (driver->channel == SB_CHANNEL_OPACITY) {
-            tint(&pose->color[3], value);
-        } else if (driver->channel == SB_CHANNEL_EMISSION) {
-            tint(&pose->emission, value);
+    for (const sb_act *act = joint->looks; act < joint->end; act++) {
+        double value = cells[act->cell];
+        if (act->channel == SB_CHANNEL_TEXTURE_SHIFT) {
+            double share = value - floor(value);
+            if (act->axis.x != 0)
+                pose->uv_offset[0] = to_float(pose->uv_offset[0] + share * act->axis.x);
+            if (act->axis.y != 0)
+                pose->uv_offset[1] = to_float(pose->uv_offset[1] + share * act->axis.y);
+        } else if (act->channel == SB_CHANNEL_COLOR) {
+            tint(&pose->color[0], act->axis.x != 0 ? value : 1);
+            tint(&pose->color[1], act->axis.y != 0 ? value : 1);
+            tint(&pose->color[2], act->axis.z != 0 ? value : 1);
+        } else {
+            tint(act->channel == SB_CHANNEL_OPACITY ? &pose->color[3] : &pose->emission, value);
         }
     }
 }
 
-// ---- Poses
+static SB_OUT_OF_LINE void pose_joint(poser *p, const sb_joint *joint, unsigned changes, const sb_pose *parent,
+                                      sb_pose *pose) {
+    fetch_ahead(pose + SB_POSES_AHEAD);
+    if (changes & SB_CHANGES_LOOK)
+        dress(joint, p->mover.cells, parent, pose);
+    if (changes & SB_CHANGES_PLACE)
+        sb_joint_place(&p->mover, joint, &parent->world, &pose->world);
+    if (changes & SB_CHANGES_HANDEDNESS) {
+        if (joint->node->facing && p->instance->has_camera)
+            face(&pose->world, joint->node->facing, p->instance->camera);
+        pose->reversed = !joint->node->inside_out && sb_affine_determinant(&pose->world) < 0;
+    }
+}
 
-void sb_instance_make_poses(sb_instance *instance) {
-    const sb_pose origin = {.world = SB_AFFINE_IDENTITY, .color = {1, 1, 1, 1}, .visible = true};
-    SB_EACH (const sb_unit, unit, instance->model->units) {
-        const sb_pose *anchor = unit->anchor == SB_NONE ? &origin : &instance->poses[unit->anchor];
-        sb_pose *poses = instance->poses + unit->first_node;
-        for (uint32_t n = 0; n < unit->program->asset->nodes.count; n++) {
-            site s = site_in(instance, unit, n);
-            const sb_pose *parent = s.node->parent == SB_NONE ? anchor : &poses[s.node->parent];
-            if (!instance->posed_once || unit->moves || unit->program->node_moves[n])
-                place(instance, &s, parent, &poses[n]);
-            poses[n].visible = parent->visible && shows(instance, &s, &poses[n]);
-            if (poses[n].visible || !instance->posed_once)
-                dress(&s, parent, &poses[n]);
+// ---- All of them
+
+// Unless `all` are wanted, it spares what is hidden and what borrows; of the former it still keeps `visible` false.
+// Returns the new end of the list of draws.
+static sb_listed *pose_unit(const sb_instance *instance, uint32_t u, bool all, sb_listed *draw) {
+    static const sb_pose origin = {.world = {.x.x = 1, .y.y = 1, .z.z = 1}, .color = {1, 1, 1, 1}};
+    const sb_unit *unit = &instance->model->units.at[u];
+    const sb_joint *joints = unit->program->joints;
+    const sb_pose *anchor = u ? &instance->poses[unit->anchor_pose] : &origin;
+    bool anchor_visible = !u || instance->visible[unit->anchor_pose];
+    uint32_t first = unit->first_node, count = unit->program->asset->nodes.count;
+    unsigned from_above = instance->posed_once ? unit->changes : SB_CHANGES_ALL;
+    sb_pose *poses = instance->poses + first;
+    bool *visible = instance->visible + first;
+    poser p;
+    begin(&p, instance, unit);
+
+    for (uint32_t n = 0; n < count; n++) {
+        const sb_joint *joint = &joints[n];
+        bool is_root = joint->parent_pose == SB_NONE, borrows = joint->borrows && !all;
+        bool shown = (is_root ? anchor_visible : visible[joint->parent_pose]) &&
+                     (!joint->gated || is_switched_on(joint, p.mover.cells));
+        uint32_t at = borrows ? joint->parent_pose : joint->pose;
+        if (joint->changes | from_above && (shown || all) && !borrows)
+            pose_joint(&p, joint, joint->changes | from_above, is_root ? anchor : &poses[joint->parent_pose],
+                       &poses[at]);
+        shown = shown && (!joint->ranged || is_in_range(&p, joint->node, &poses[at]));
+        if (shown && joint->mesh != SB_NONE)
+            *draw++ = (sb_listed){first + n, joint->mesh, first + at, u};
+
+        if (!borrows && visible[at] != shown) {
+            visible[at] = poses[at].visible = shown;
+        } else if (!shown && !all) { // all below it is hidden already
+            n = joint->after - 1;
+            continue;
+        }
+        if (joint->picks && !all) {
+            uint32_t state = (uint32_t)(int32_t)p.mover.cells[joint->picks_cell];
+            if (shown && state < joint->picks && joint[1 + state].mesh != SB_NONE)
+                *draw++ = (sb_listed){first + n + 1 + state, joint[1 + state].mesh, first + at, u};
+            n += joint->picks;
         }
     }
-    instance->posed_once = instance->posed_this_step = true;
+    return draw;
+}
+
+SB_OUT_OF_LINE void sb_instance_make_poses(sb_instance *instance, sb_posed which) {
+    sb_listed *end = instance->draws;
+    for (uint32_t u = 0; u < instance->model->units.count; u++)
+        end = pose_unit(instance, u, which == SB_POSED_ALL, end);
+    instance->draw_count = (uint32_t)(end - instance->draws);
+    instance->posed = which;
+    instance->posed_once = true;
     instance->camera_moved = false;
 }
 
-static const sb_pose *fresh_poses(sb_instance *instance) {
-    if (!instance->posed_this_step || instance->camera_moved)
-        sb_instance_make_poses(instance);
-    return instance->poses;
+static void refresh(sb_instance *instance) {
+    sb_posed wanted = instance->wants_all_poses ? SB_POSED_ALL : SB_POSED_SHOWN;
+    if (instance->posed < wanted || instance->camera_moved)
+        sb_instance_make_poses(instance, wanted);
 }
 
 const sb_pose *sb_instance_pose(sb_instance *instance, uint32_t node) {
     assert(node < instance->model->node_count);
-    return &fresh_poses(instance)[node];
+    const sb_unit *unit = &instance->model->units.at[sb_model_unit_of(instance->model, node)];
+    const sb_pose *pose = sb_pose_of(instance, unit, node - unit->first_node);
+    refresh(instance);
+    if (!pose->visible || unit->program->joints[node - unit->first_node].borrows) {
+        instance->wants_all_poses = true;
+        refresh(instance);
+    }
+    return pose;
 }
 
 bool sb_instance_shows(sb_instance *instance, uint32_t node) {
-    site s = site_of(instance, node);
-    return shows(instance, &s, instance->has_camera ? sb_instance_pose(instance, node) : &instance->poses[node]);
+    const sb_unit *unit = &instance->model->units.at[sb_model_unit_of(instance->model, node)];
+    const sb_joint *joint = &unit->program->joints[node - unit->first_node];
+    poser p;
+    begin(&p, instance, unit);
+    if (!is_switched_on(joint, p.mover.cells))
+        return false;
+    return !joint->ranged ||
+           is_in_range(&p, joint->node, instance->has_camera ? sb_instance_pose(instance, node) : instance->poses);
 }
 
-// ---- What to draw and to play
-
 bool sb_instance_next_draw(sb_instance *instance, sb_draw *draw) {
-    const sb_model *model = instance->model;
-    const sb_pose *poses = fresh_poses(instance);
-    for (uint32_t node = draw->next, u = draw->placement; node < model->node_count; node++) {
-        if (!poses[node].visible)
-            continue;
-        while (u + 1 < model->units.count && model->units.at[u + 1].first_node <= node)
-            u++;
-        uint32_t mesh = model->units.at[u].program->asset->nodes.at[node - model->units.at[u].first_node].mesh;
-        if (mesh != SB_NONE) {
-            *draw = (sb_draw){.node = node, .mesh = mesh, .pose = &poses[node], .placement = u, .next = node + 1};
-            return true;
-        }
-    }
-    return false;
+    refresh(instance);
+    if (draw->next >= instance->draw_count)
+        return false;
+    const sb_listed *listed = &instance->draws[draw->next];
+    fetch_ahead(&instance->poses[listed[SB_POSES_AHEAD].pose]);
+    *draw = (sb_draw){listed->node, listed->mesh, &instance->poses[listed->pose], listed->unit, draw->next + 1};
+    return true;
 }
 
 uint32_t sb_draw_material(const sb_model *model, const sb_draw *draw, const sb_part *part) {
@@ -191,27 +202,28 @@ uint32_t sb_draw_material(const sb_model *model, const sb_draw *draw, const sb_p
     return part->material;
 }
 
-bool sb_instance_voice(sb_instance *instance, uint32_t index, sb_voice *voice) {
+SB_SELDOM bool sb_instance_voice(sb_instance *instance, uint32_t index, sb_voice *voice) {
     const sb_model *model = instance->model;
     if (index >= model->emitter_count)
         return false;
     const sb_unit *unit = &model->units.at[sb_model_owner(model, offsetof(sb_unit, first_emitter), index)];
-    const sb_emitter *emitter = &unit->program->asset->emitters.at[index - unit->first_emitter];
+    const sb_program *program = unit->program;
+    const sb_emitter *emitter = &program->asset->emitters.at[index - unit->first_emitter];
     *voice = (sb_voice){
         .sound = emitter->sound,
-        .position = fresh_poses(instance)[unit->first_node + emitter->node].world.origin,
+        .position = sb_instance_pose(instance, unit->first_node + emitter->node)->world.origin,
         .radius_m = emitter->radius_m,
         .volume = emitter->volume,
         .pitch = emitter->pitch,
         .loops = emitter->group == SB_NONE,
-        .starts = instance->starts[index],
+        .starts = instance->emitters[index].starts,
     };
-    site s = site_in(instance, unit, emitter->node);
-    for (const uint32_t *d = s.first; d < s.end; d++) {
-        if (s.drivers[*d].channel == SB_CHANNEL_VOLUME)
-            tint(&voice->volume, s.shown[*d]);
-        else if (s.drivers[*d].channel == SB_CHANNEL_PITCH)
-            tint(&voice->pitch, s.shown[*d]);
+    for (uint32_t i = program->first_node_driver[emitter->node]; i < program->first_node_driver[emitter->node + 1];
+         i++) {
+        uint32_t d = program->node_drivers[i];
+        sb_channel channel = program->asset->drivers.at[d].channel;
+        if (channel == SB_CHANNEL_VOLUME || channel == SB_CHANNEL_PITCH)
+            tint(channel == SB_CHANNEL_VOLUME ? &voice->volume : &voice->pitch, sb_instance_shown(instance, unit, d));
     }
     return true;
 }

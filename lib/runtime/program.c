@@ -74,26 +74,20 @@ static void sort_drivers_by_node(sb_arena *arena, sb_program *program) {
     program->first_node_driver = first;
 }
 
-static void survey_drivers(sb_arena *arena, sb_program *program) {
+static void list_tasks(sb_arena *arena, sb_program *program) {
     const sb_asset *asset = program->asset;
-    program->node_moves = SB_NEW(arena, bool, asset->nodes.count);
     program->node_group = new_indices(arena, asset->nodes.count);
-    program->dampers = new_indices(arena, asset->drivers.count);
-    program->group_end = SB_NEW(arena, uint32_t, asset->groups.count);
+    program->driver_cells = SB_NEW(arena, sb_driver_cells, asset->drivers.count);
+    program->group_cells = SB_NEW(arena, sb_group_cells, asset->groups.count);
     for (uint32_t d = 0; d < asset->drivers.count; d++) {
         const sb_driver *driver = &asset->drivers.at[d];
-        if (sb_channel_moves(driver->channel))
-            program->node_moves[driver->node] = true;
         if (driver->channel == SB_CHANNEL_STATE)
             program->node_group[driver->node] = driver->group;
-        if (driver->damper.frequency_rad_s > 0)
-            program->dampers[d] = program->damper_count++;
-        if (driver->group != SB_NONE)
-            program->group_end[driver->group] = d + 1;
-    }
-    for (uint32_t n = 0; n < asset->nodes.count; n++) {
-        const sb_node *node = &asset->nodes.at[n];
-        program->node_moves[n] |= node->facing || (node->parent != SB_NONE && program->node_moves[node->parent]);
+        if (!d || driver->group == SB_NONE || driver->group != driver[-1].group)
+            SB_PUSH(arena, &program->tasks, (sb_task){.first = d, .group = driver->group});
+        SB_LAST(program->tasks).end = d + 1;
+        SB_EACH (const sb_op, op, driver->formula)
+            SB_LAST(program->tasks).counts_updates |= op->code == SB_OP_UPDATES;
     }
 }
 
@@ -150,7 +144,7 @@ sb_program *sb_program_new(sb_arena *arena, const sb_scene *scene, uint32_t asse
     index_names(arena, program);
     sort_signals(arena, program);
     sort_drivers_by_node(arena, program);
-    survey_drivers(arena, program);
+    list_tasks(arena, program);
     ready_machines(arena, program);
     link_placements(arena, program, scene);
     return program;

@@ -66,8 +66,6 @@ typedef struct sb_blob_store {
     bool (*get)(struct sb_blob_store *store, uint64_t number, sb_bytes *bytes);
 } sb_blob_store;
 
-void sb_encode(sb_writer *out, const sb_schema *schema, const void *record, sb_blob_store *store);
-
 // The name of the first field that would not decode again, such as a NaN; or NULL.
 const char *sb_unsound_field(const sb_schema *schema, const void *record);
 

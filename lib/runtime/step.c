@@ -1,5 +1,7 @@
-// A step: for each unit, parents first, its inputs, then its machines, then its drivers.
-#include "runtime/instance.h"
+// A step: for each unit, parents first, its inputs, then its machines, then its drivers. Those that are in batches
+// wait until the end, which makes no difference to them.
+#include "runtime/batch.h"
+#include "runtime/operations.h"
 
 // ---- What formulas read
 
@@ -21,24 +23,39 @@ static double read_member(const void *owner, uint32_t family, double index) {
     }
 }
 
-static void enter(sb_machine_io *io, sb_instance *instance, uint32_t u, double delta_s) {
-    const sb_unit *unit = &instance->model->units.at[u];
-    io->asset = unit->program->asset;
-    io->signals = instance->signals + unit->first_signal;
-    io->instance = instance;
+// The view from a unit is kept until another is wanted.
+static sb_machine_io *enter(sb_machine_io *io, uint32_t u) {
+    if (io->unit == u)
+        return io;
+    const sb_unit *unit = &io->instance->model->units.at[u];
     io->unit = u;
-    io->scope = (sb_scope){
-        .signals = io->signals,
-        .curves = io->asset->curves.at,
+    io->asset = unit->program->asset;
+    io->scope.signals = io->signals = io->instance->signals + unit->first_signal;
+    io->scope.curves = io->asset->curves.at;
+    io->scope.seed = io->instance->seed + u;
+    return io;
+}
+
+// The views from the unit whose turn it is, and from its parent.
+typedef struct stepper {
+    sb_instance *instance;
+    sb_machine_io own, above;
+} stepper;
+
+static void begin(stepper *s, sb_instance *instance, double delta_s) {
+    s->instance = instance;
+    s->own = (sb_machine_io){.instance = instance, .unit = SB_NONE};
+    s->own.scope = (sb_scope){
         .time_s = instance->clock_s + instance->elapsed_s,
         .elapsed_s = instance->elapsed_s,
         .delta_s = delta_s,
         .updates = (double)instance->steps,
-        .seed = instance->seed + u,
         .random = &instance->random,
         .member = read_member,
-        .owner = io,
+        .owner = &s->own,
     };
+    s->above = s->own;
+    s->above.scope.owner = &s->above;
 }
 
 // ---- Inputs
@@ -55,158 +72,153 @@ static double measure(const sb_instance *instance, const sb_unit *unit, sb_measu
     }
 }
 
-// `above` is the parent's view, and is not read in unit 0.
-static void feed_input(const sb_machine_io *io, const sb_machine_io *above, uint32_t index) {
-    const sb_instance *instance = io->instance;
-    const sb_unit *unit = &instance->model->units.at[io->unit];
-    const sb_signal *signal = &io->asset->signals.at[index];
-    uint8_t *hold = &instance->holds[unit->first_signal + index];
-    if (*hold == SB_HOLD_HOST)
-        return;
-
+// The host has not set it.
+static double feed_input(stepper *s, uint32_t u, uint32_t index) {
+    const sb_instance *instance = s->instance;
+    const sb_unit *units = instance->model->units.at, *unit = &units[u];
+    const sb_signal *signal = &unit->program->asset->signals.at[index];
     sb_link link = unit->links ? unit->links[index] : (sb_link){.parent_signal = SB_NONE};
-    const double *passed = link.parent_signal != SB_NONE ? &above->signals[link.parent_signal] : NULL;
-    *hold = link.binding || (passed && instance->holds[passed - instance->signals]) ? SB_HOLD_FED : SB_HOLD_NONE;
+    uint32_t passed = link.parent_signal == SB_NONE ? SB_NONE : units[unit->parent].first_signal + link.parent_signal;
+    bool fed = link.binding || (passed != SB_NONE && instance->holds[passed]);
+    instance->holds[unit->first_signal + index] = fed ? SB_HOLD_FED : SB_HOLD_NONE;
 
-    double *value = &io->signals[index];
     if (link.binding)
-        *value = sb_formula_eval(link.binding, &above->scope);
-    else if (!*hold && signal->measure && instance->has_camera)
-        *value = measure(instance, unit, signal->measure);
-    else if (!*hold && signal->follows.count)
-        *value = sb_formula_eval(&signal->follows, &io->scope);
-    else if (passed)
-        *value = *passed;
-    else
-        *value = signal->family != SB_NONE ? io->signals[signal->family] : signal->initial;
+        return sb_formula_eval(link.binding, &enter(&s->above, unit->parent)->scope);
+    if (!fed && signal->measure && instance->has_camera)
+        return measure(instance, unit, signal->measure);
+    if (!fed && signal->follows.count)
+        return sb_formula_eval(&signal->follows, &enter(&s->own, u)->scope);
+    if (passed != SB_NONE)
+        return instance->signals[passed];
+    return signal->family != SB_NONE ? instance->signals[unit->first_signal + signal->family] : signal->initial;
 }
 
-static void feed_inputs(const sb_machine_io *io, sb_machine_io *above) {
-    const sb_unit *unit = &io->instance->model->units.at[io->unit];
+static void feed_inputs(stepper *s, uint32_t u) {
+    const sb_unit *unit = &s->instance->model->units.at[u];
     const sb_program *program = unit->program;
-    if (unit->parent != SB_NONE && unit->parent != above->unit)
-        enter(above, io->instance, unit->parent, io->scope.delta_s);
+    double *signals = s->instance->signals + unit->first_signal;
+    const uint8_t *holds = s->instance->holds + unit->first_signal;
     for (uint32_t i = 0; i < program->watches.count; i++)
         if (unit->watched[i] != SB_NONE)
-            io->signals[program->watches.at[i]] = io->instance->signals[unit->watched[i]];
+            signals[program->watches.at[i]] = s->instance->signals[unit->watched[i]];
     for (uint32_t i = 0; i < program->inputs.count; i++)
-        feed_input(io, above, program->inputs.at[i]);
+        if (holds[program->inputs.at[i]] != SB_HOLD_HOST)
+            signals[program->inputs.at[i]] = feed_input(s, u, program->inputs.at[i]);
 }
 
 // ---- Drivers
 
-static void run_driver(const sb_machine_io *io, const sb_unit *unit, sb_scope *scope, uint32_t index) {
-    sb_instance *instance = io->instance;
-    const sb_driver *driver = &io->asset->drivers.at[index];
-    double *value = &instance->values[unit->first_driver + index];
-    scope->value = *value;
-    double shown = *value = sb_formula_eval(&driver->formula, scope);
-
-    if (driver->damper.frequency_rad_s > 0) {
-        sb_damper_state *damper = &instance->dampers[unit->first_damper + unit->program->dampers[index]];
-        if (instance->settling)
-            *damper = sb_damper_settled(shown);
-        shown = sb_damper_step(damper, &driver->damper, shown, scope->delta_s);
-    }
-    instance->shown[unit->first_driver + index] = shown;
-    if (driver->channel == SB_CHANNEL_SIGNAL)
-        io->signals[driver->signal] = shown;
+// Returns whether the group is due, and if so gives `scope` the group's own view of time.
+static bool run_timer(const sb_instance *instance, const sb_unit *unit, const sb_task *task, sb_scope *scope) {
+    const sb_group_cells *at = &unit->program->group_cells[task->group];
+    double *cells = instance->cells + unit->copy;
+    bool due =
+        cells[at->waited_s] >= unit->program->asset->groups.at[task->group].refresh_s || sb_all_groups_due(instance);
+    scope->delta_s += cells[at->waited_s];
+    scope->state = cells[at->state];
+    scope->updates = cells[at->updates];
+    cells[at->updates] += due && task->counts_updates;
+    cells[at->waited_s] = due ? 0 : scope->delta_s;
+    return due;
 }
 
-static void run_group(const sb_machine_io *io, const sb_unit *unit, uint32_t first, uint32_t end) {
-    sb_instance *instance = io->instance;
-    const sb_driver *leader = &io->asset->drivers.at[first];
-    const sb_group *group = &io->asset->groups.at[leader->group];
-    sb_group_state *now = &instance->groups[unit->first_group + leader->group];
-    bool due = now->waited_s >= group->refresh_s || !instance->steps || instance->settling;
-    now->state_before = now->state;
-    now->waited_s += io->scope.delta_s;
-    if (!due)
+// batch_compile.c mirrors this.
+static void run_task(const sb_machine_io *io, const sb_unit *unit, const sb_task *task) {
+    const sb_program *program = unit->program;
+    double *cells = io->instance->cells + unit->copy;
+    sb_scope scope = io->scope;
+    if (task->group != SB_NONE && !run_timer(io->instance, unit, task, &scope))
         return;
 
-    sb_scope scope = io->scope;
-    scope.delta_s = now->waited_s;
-    scope.updates = now->updates++;
-    scope.state = now->state;
-    now->waited_s = 0;
-    if (leader->channel == SB_CHANNEL_STATE) {
-        run_driver(io, unit, &scope, first);
-        double picked = rint(instance->shown[unit->first_driver + first++]);
-        scope.state = now->state = picked >= 0 && picked < group->state_count ? (int32_t)picked : -1;
-    }
-    for (; first < end && now->state >= 0; first++)
-        run_driver(io, unit, &scope, first);
-}
+    for (uint32_t d = task->first; d < task->end; d++) {
+        const sb_driver *driver = &io->asset->drivers.at[d];
+        const sb_driver_cells *at = &program->driver_cells[d];
+        scope.value = cells[at->value];
+        double shown = cells[at->value] = sb_formula_eval(&driver->formula, &scope);
+        if (at->damper != SB_NONE) {
+            sb_damper_state *damper = &io->instance->dampers[at->damper + unit->copy];
+            if (io->instance->settling)
+                *damper = sb_damper_settled(shown);
+            shown = sb_damper_step(damper, &driver->damper, shown, scope.delta_s, SB_DAMPER_MEMOS);
+        }
+        cells[at->shown] = shown;
 
-static void run_drivers(const sb_machine_io *io, const sb_unit *unit) {
-    sb_scope scope = io->scope;
-    for (uint32_t d = 0, end; d < io->asset->drivers.count; d = end) {
-        uint32_t group = io->asset->drivers.at[d].group;
-        end = group == SB_NONE ? d + 1 : unit->program->group_end[group];
-        if (group == SB_NONE)
-            run_driver(io, unit, &scope, d);
-        else
-            run_group(io, unit, d, end);
+        if (driver->channel == SB_CHANNEL_SIGNAL) {
+            io->signals[driver->signal] = shown;
+        } else if (driver->channel == SB_CHANNEL_STATE) {
+            scope.state = sb_picked_state(shown, io->asset->groups.at[task->group].state_count);
+            cells[program->group_cells[task->group].state] = scope.state;
+            if (scope.state < 0)
+                return;
+        }
     }
 }
 
 // The state that a group takes at step 0 is no change.
 static void start_sounds(sb_instance *instance, const sb_unit *unit) {
-    const sb_asset *asset = unit->program->asset;
-    for (uint32_t i = 0; i < asset->emitters.count && instance->steps; i++) {
-        const sb_emitter *emitter = &asset->emitters.at[i];
-        if (emitter->group == SB_NONE)
-            continue;
-        const sb_group_state *g = &instance->groups[unit->first_group + emitter->group];
-        instance->starts[unit->first_emitter + i] +=
-            g->state != g->state_before && (g->state >= 0 || emitter->on_hide) &&
-            (g->state_before >= 0 || emitter->on_show) &&
-            (emitter->state == SB_NONE || emitter->state == (uint32_t)g->state);
+    sb_emitter_state *before = &instance->emitters[unit->first_emitter];
+    SB_EACH (const sb_emitter, emitter, unit->program->asset->emitters) {
+        int32_t state = emitter->group == SB_NONE ? 0 : sb_instance_state(instance, unit, emitter->group);
+        before->starts += instance->steps && state != before->state && (state >= 0 || emitter->on_hide) &&
+                          (before->state >= 0 || emitter->on_show) &&
+                          (emitter->state == SB_NONE || emitter->state == (uint32_t)state);
+        before++->state = state;
     }
 }
 
 // ---- The whole
 
-static void run_machines(const sb_machine_io *io, const sb_unit *unit, bool starting) {
-    for (uint32_t i = 0; i < io->asset->machines.count; i++) {
+static void run_machines(stepper *s, uint32_t u, bool starting) {
+    const sb_unit *unit = &s->instance->model->units.at[u];
+    for (uint32_t i = 0; i < unit->program->asset->machines.count; i++) {
         const sb_ready_machine *machine = &unit->program->machines[i];
-        void *state = io->instance->machines + unit->machine_offset + machine->offset;
-        (starting ? machine->type->init : machine->type->step)(state, machine->data, io);
+        void *state = s->instance->machines + unit->machine_offset + machine->offset;
+        (starting ? machine->type->init : machine->type->step)(state, machine->data, enter(&s->own, u));
     }
 }
 
 void sb_instance_start(sb_instance *instance) {
-    sb_machine_io io, above = {.unit = SB_NONE};
-    sb_instance_make_poses(instance);
+    stepper s;
+    begin(&s, instance, 0);
+    sb_instance_make_poses(instance, SB_POSED_ALL);
     for (uint32_t u = 0; u < instance->model->units.count; u++) {
-        enter(&io, instance, u, 0);
-        feed_inputs(&io, &above);
-        run_machines(&io, &instance->model->units.at[u], true);
+        feed_inputs(&s, u);
+        run_machines(&s, u, true);
     }
 }
 
 static void step(sb_instance *instance, double delta_s) {
     const sb_model *model = instance->model;
     bool needs_poses = instance->machines_read_poses || (instance->has_camera && model->measures_moving);
-    if (needs_poses && !instance->posed_this_step)
-        sb_instance_make_poses(instance);
+    if (needs_poses && instance->posed != SB_POSED_ALL) {
+        instance->wants_all_poses = true;
+        sb_instance_make_poses(instance, SB_POSED_ALL);
+    }
     if (instance->steps) // what the machines reported on starting belongs to the first step
         instance->event_count = 0;
 
-    sb_machine_io io, above = {.unit = SB_NONE};
+    stepper s;
+    begin(&s, instance, delta_s);
     const sb_indices *focus = instance->focus;
-    for (uint32_t i = 0; i < (focus ? focus->count : model->units.count); i++) {
+    bool in_batches = model->runs_batches && !focus;
+    uint32_t count = focus ? focus->count : model->units.count;
+    for (uint32_t i = 0; i < count; i++) {
         uint32_t u = focus ? focus->at[i] : i;
         const sb_unit *unit = &model->units.at[u];
-        enter(&io, instance, u, delta_s);
-        feed_inputs(&io, &above);
-        if (!instance->machines_stopped)
-            run_machines(&io, unit, false);
-        run_drivers(&io, unit);
-        start_sounds(instance, unit);
+        feed_inputs(&s, u);
+        if (model->has_machines && !instance->machines_stopped)
+            run_machines(&s, u, false);
+        const sb_tasks *tasks = in_batches ? &unit->program->lone_tasks : &unit->program->tasks;
+        for (uint32_t t = 0; t < tasks->count; t++)
+            run_task(enter(&s.own, u), unit, &tasks->at[t]);
     }
+    if (in_batches)
+        sb_batches_run(instance, &s.own.scope);
+    for (uint32_t i = 0; i < count && model->emitter_count; i++)
+        start_sounds(instance, &model->units.at[focus ? focus->at[i] : i]);
     instance->steps++;
-    instance->settling = instance->posed_this_step = false;
+    instance->settling = false;
+    instance->posed = SB_POSED_NONE;
 }
 
 void sb_instance_step_to(sb_instance *instance, double elapsed_s, double delta_s) {

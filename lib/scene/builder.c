@@ -2,6 +2,7 @@
 
 #include "base/unicode.h"
 #include "runtime/model.h"
+#include "scene/encode.h"
 
 static const char *keep(sb_builder *builder, const char *name) {
     return name ? sb_utf8_repair(builder->arena, sb_str_of(name)) : NULL;

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "formats/format.h"
 #include "runtime/machine.h"
+#include "scene/encode.h"
 
 #include <float.h>
 

@@ -6,6 +6,7 @@
 #include "formats/package/package_format.h"
 #include "pipeline/archive.h"
 #include "pipeline/ledger.h"
+#include "scene/encode.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #include "base/os/process.h"
 #include "base/path.h"
 #include "pipeline/paths.h"
-#include "runtime/showcase.h"
+#include "play/showcase.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,6 +3,7 @@
 
 #include "formats/bve/output.h"
 #include "image/image.h"
+#include "scene/encode.h"
 #include "scene/mesh.h"
 
 static sb_scene *read_case(fixture *f, const char *name) {

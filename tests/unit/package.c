@@ -6,6 +6,7 @@
 #include "convert/batch.h"
 #include "formats/package/package_format.h"
 #include "runtime/package.h"
+#include "scene/encode.h"
 
 static sb_scene *read_cases(fixture *f) {
     sb_files files = sb_files_on(f->arena, &f->disk);
@@ -169,7 +170,7 @@ static void run_wheel(void *context, uint32_t index, sb_arena *arena) {
     sb_instance_set(instance, sb_instance_find(instance, "speedometer"), index);
     for (int step = 0; step < 6400; step++)
         sb_instances_step(&instance, 1, 1 / 64.0);
-    r->angles[index] = sb_instance_values(instance)[0];
+    r->angles[index] = sb_instance_value(instance, sb_instance_model(instance)->units.at, 0);
 }
 
 static void instances_share_a_model_across_threads(void **state) {

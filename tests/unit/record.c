@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "compile/takes.h"
-#include "runtime/showcase.h"
+#include "play/showcase.h"
 
 #define STEP_S (1.0 / 64)
 
@@ -186,7 +186,7 @@ static const seen *watch_show(fixture *f, const sb_model *model) {
     while (run.steps < sb_run_steps_until(&run, sb_drive_length(&drive))) {
         sb_run_step(&run);
         for (uint32_t i = 0; i < model->driver_count; i++) {
-            double value = sb_instance_shown(run.instance)[i];
+            double value = sb_instance_shown(run.instance, model->units.at, i);
             drivers[i] = (seen){fmin(drivers[i].low, value), fmax(drivers[i].high, value),
                                 fmax(drivers[i].fastest, fabs(value - last[i]) / STEP_S)};
             last[i] = value;

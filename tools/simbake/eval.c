@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "formats/animated/variables.h"
-#include "runtime/run.h"
+#include "play/run.h"
 #include "scene/formula_words.h"
 
 static const flag flags[] = {

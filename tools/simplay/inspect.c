@@ -51,12 +51,12 @@ static const char *value_text(sb_arena *arena, sb_channel channel, double value)
 
 static void add_driver(inspector *in, const sb_unit *unit, uint32_t index) {
     const sb_driver *driver = &unit->program->asset->drivers.at[index];
-    double value = sb_instance_values(in->instance)[unit->first_driver + index];
+    double value = sb_instance_value(in->instance, unit, index);
     const char *line = sb_sprintf(in->arena, "%s = %s", sb_channel_name(driver->channel),
                                   value_text(in->arena, driver->channel, value));
     if (driver->damper.frequency_rad_s > 0)
         line = sb_sprintf(in->arena, "%s, damped to %s", line,
-                          readable(in->arena, sb_instance_shown(in->instance)[unit->first_driver + index]));
+                          readable(in->arena, sb_instance_shown(in->instance, unit, index)));
     add_line(in, line);
     if (driver->text)
         add_line(in, sb_sprintf(in->arena, "    %s", driver->text));

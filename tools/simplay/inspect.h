@@ -1,8 +1,8 @@
 // What there is to say about a model's parts.
 #pragma once
 
+#include "play/run.h"
 #include "runtime/model.h"
-#include "runtime/run.h"
 
 typedef struct part_report {
     const char *name;

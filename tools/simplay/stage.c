@@ -1,8 +1,8 @@
 #include "simplay/stage.h"
 
 #include "base/files.h"
+#include "play/showcase.h"
 #include "runtime/package.h"
-#include "runtime/showcase.h"
 
 // Longer than a tick of any machine that has a rate of its own.
 #define SHORTEST_PRESS_S 0.04

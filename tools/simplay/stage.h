@@ -1,7 +1,7 @@
 // The stage: one asset of a package being played, with the inputs that the user holds. It knows no window and no GPU.
 #pragma once
 
-#include "runtime/run.h"
+#include "play/run.h"
 #include "simplay/recording.h"
 
 // An input that the user has touched. Its name carries it over a restart or a reload.

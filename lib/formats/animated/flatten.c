@@ -136,7 +136,7 @@ static void apply_driver(flattener *f, uint32_t index) {
     else if (driver->channel == SB_CHANNEL_EMISSION)
         f->emission = sb_term_binary(f->terms, f->emission, SB_OP_MULTIPLY, term);
     else if (!sb_channel_moves(driver->channel))
-        tint(f, driver, term, sb_instance_values(f->inliner->instance)[f->unit->first_driver + index]);
+        tint(f, driver, term, sb_instance_value(f->inliner->instance, f->unit, index));
     else if (driver->channel <= SB_CHANNEL_QUAT_X)
         transform(f, index);
 

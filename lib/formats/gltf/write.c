@@ -3,7 +3,7 @@
 
 #include "base/path.h"
 #include "compile/takes.h"
-#include "runtime/showcase.h"
+#include "play/showcase.h"
 
 #define SETTINGS_RUN_S 10 // of a run that has settings, and no drive or duration
 

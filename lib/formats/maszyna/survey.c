@@ -92,11 +92,11 @@ static bool is_open(const surveyor *s, const sb_mz_gate *gate, const sb_instance
     const sb_unit *unit = &model->units.at[sb_model_unit_of(model, gate->node)];
     const sb_program *program = unit->program;
     uint32_t local = gate->node - unit->first_node, group = gate->of_glow ? SB_NONE : picking_group(program, local);
-    if (group != SB_NONE && !is_picked(s, unit, gate->node, sb_instance_state(instance, unit->first_group + group)))
+    if (group != SB_NONE && !is_picked(s, unit, gate->node, sb_instance_state(instance, unit, group)))
         return false;
     for (uint32_t i = program->first_node_driver[local]; i < program->first_node_driver[local + 1]; i++) {
         const sb_driver *driver = &program->asset->drivers.at[program->node_drivers[i]];
-        double value = sb_instance_shown(instance)[unit->first_driver + program->node_drivers[i]];
+        double value = sb_instance_shown(instance, unit, program->node_drivers[i]);
         if (acts_on_gate(driver, gate->of_glow) && (driver->channel == SB_CHANNEL_VISIBLE ? value == 0 : value <= 0))
             return false;
     }
@@ -145,10 +145,10 @@ static void add_joint(surveyor *s, const sb_unit *unit, uint32_t index) {
     const sb_asset *asset = unit->program->asset;
     const sb_driver *driver = &asset->drivers.at[index];
     bool is_quat = driver->channel == SB_CHANNEL_QUAT_X;
-    sb_mz_joint joint = {driver, unit->first_driver + index, is_quat ? (sb_vec3){0, 0, 0} : driver->axis};
+    sb_mz_joint joint = {driver, unit, index, is_quat ? (sb_vec3){0, 0, 0} : driver->axis};
     for (int i = 0; i < (is_quat ? 4 : 1); i++)
         joint.keys_s = fmax(joint.keys_s, length_of_keys(asset, driver + i));
-    s->survey.joint_of[joint.slot] = SB_PUSH(s->arena, &s->survey.joints, joint);
+    s->survey.joint_of[unit->first_driver + index] = SB_PUSH(s->arena, &s->survey.joints, joint);
 }
 
 // Signals list one mesh under several states, such as a dark head between two flashes.
@@ -196,19 +196,28 @@ static void find_subjects(surveyor *s, const sb_unit *unit) {
     }
 }
 
-// The turn from a quaternion's rest to `values`, the shorter way.
-static sb_quat turn_from_rest(const surveyor *s, const sb_mz_joint *joint, const double *values) {
-    const double *a = sb_instance_shown(s->survey.rest) + joint->slot, *b = values + joint->slot;
-    sb_quat q = sb_quat_mul(sb_quat_unit((sb_quat){-a[0], -a[1], -a[2], a[3]}),
-                            sb_quat_unit((sb_quat){b[0], b[1], b[2], b[3]}));
+// Where a driver is, sb_instance_shown(); or where it is heading, sb_instance_value().
+typedef double reading(const sb_instance *instance, const sb_unit *unit, uint32_t driver);
+
+static sb_quat turn_of(const sb_mz_joint *joint, const sb_instance *instance, reading *read) {
+    double v[4];
+    for (uint32_t i = 0; i < 4; i++)
+        v[i] = read(instance, joint->unit, joint->index + i);
+    return sb_quat_unit((sb_quat){v[0], v[1], v[2], v[3]});
+}
+
+// A quaternion's turn from its rest, the shorter way.
+static sb_quat turn_from_rest(const surveyor *s, const sb_mz_joint *joint, const sb_instance *instance, reading *read) {
+    sb_quat rest = turn_of(joint, s->survey.rest, sb_instance_shown);
+    sb_quat q = sb_quat_mul((sb_quat){-rest.x, -rest.y, -rest.z, rest.w}, turn_of(joint, instance, read));
     return q.w < 0 ? (sb_quat){-q.x, -q.y, -q.z, -q.w} : q;
 }
 
 // How far a joint is from its rest. A quaternion that has an axis already is measured about that.
-static double reach(const surveyor *s, const sb_mz_joint *joint, const double *values) {
+static double reach(const surveyor *s, const sb_mz_joint *joint, const sb_instance *instance, reading *read) {
     if (joint->driver->channel != SB_CHANNEL_QUAT_X)
-        return values[joint->slot] - sb_instance_shown(s->survey.rest)[joint->slot];
-    sb_quat q = turn_from_rest(s, joint, values);
+        return read(instance, joint->unit, joint->index) - sb_instance_shown(s->survey.rest, joint->unit, joint->index);
+    sb_quat q = turn_from_rest(s, joint, instance, read);
     sb_vec3 sine = {q.x, q.y, q.z};
     return 2 * atan2(sb_length(joint->axis) > 0 ? sb_dot(sine, joint->axis) : sb_length(sine), q.w);
 }
@@ -239,7 +248,7 @@ static bool film_step(const surveyor *s, sb_arena *arena, const sb_instance *ins
     }
     for (uint32_t j = 0; j < s->survey.joints.count; j++) {
         const sb_mz_joint *joint = &s->survey.joints.at[j];
-        double now = reach(s, joint, sb_instance_shown(instance)), aim = reach(s, joint, sb_instance_values(instance));
+        double now = reach(s, joint, instance, sb_instance_shown), aim = reach(s, joint, instance, sb_instance_value);
         SB_PUSH(arena, &f->courses[j], now);
         if (fabs(aim - f->aims[j]) > STILL) {
             f->aims[j] = aim;
@@ -339,7 +348,7 @@ static void study_joints(surveyor *s, const footage *f, const sb_instance *insta
         joint->erratic |= !situation->input && f->aimed_at[j] > 0 && (!travel->happens || !f->clock_stopped);
         if (joint->driver->channel == SB_CHANNEL_QUAT_X && sb_length(joint->axis) == 0 && situation->input &&
             travel->goal > STILL) {
-            sb_quat q = turn_from_rest(s, joint, sb_instance_values(instance));
+            sb_quat q = turn_from_rest(s, joint, instance, sb_instance_value);
             joint->axis = sb_unit_or((sb_vec3){q.x, q.y, q.z}, (sb_vec3){0, 1, 0});
         }
     }
@@ -390,7 +399,7 @@ static glance glance_at(const surveyor *s, const sb_input *input, double value) 
             seen.gates = mixed(seen.gates, !gate->erratic && is_open(s, gate, instance));
     }
     SB_EACH (const sb_mz_joint, joint, s->survey.joints) {
-        double far = joint->erratic ? 0 : reach(s, joint, sb_instance_shown(instance));
+        double far = joint->erratic ? 0 : reach(s, joint, instance, sb_instance_shown);
         seen.joints = mixed(seen.joints, rint(far / STILL));
         seen.reach += fabs(far);
     }

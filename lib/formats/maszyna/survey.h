@@ -5,7 +5,7 @@
 // is tried with the clock stopped.
 #pragma once
 
-#include "runtime/run.h"
+#include "play/run.h"
 
 // The halves of a light.
 enum { SB_MZ_OFF, SB_MZ_ON };
@@ -36,7 +36,8 @@ typedef struct sb_mz_glimpse {
 // A driver that moves or turns a node and follows more than the time. A quaternion is a turn from its rest.
 typedef struct sb_mz_joint {
     const sb_driver *driver;
-    uint32_t slot; // its number in the model
+    const sb_unit *unit;
+    uint32_t index; // of the driver, in that unit
     sb_vec3 axis;
     double keys_s;           // how long its keyframes last, if it has any
     bool scheduled, erratic; // as for a gate

@@ -170,7 +170,7 @@ static void add_billboard(walker *k, sb_affine look) {
 static double held_value(const walker *k, uint32_t index) {
     const sb_driver *driver = &k->unit->program->asset->drivers.at[index];
     return driver->baked.kind == SB_BAKED_CONSTANT ? driver->baked.offset
-                                                   : sb_instance_shown(k->survey->rest)[k->unit->first_driver + index];
+                                                   : sb_instance_shown(k->survey->rest, k->unit, index);
 }
 
 static void hold_motion(walker *k, uint32_t index) {

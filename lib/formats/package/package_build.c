@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/jobs.h"
 #include "base/memo.h"
+#include "scene/encode.h"
 
 #include <zstd.h>
 

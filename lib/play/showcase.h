@@ -1,7 +1,7 @@
 // Showing a model off to somebody who has not said what it should do.
 #pragma once
 
-#include "runtime/run.h"
+#include "play/run.h"
 
 // A drive that takes each input through its range and back, so that it can loop. Play it with the dampers settled.
 // It has a row for each step at `rate_hz`, and leaves alone the inputs that measure the camera or follow others.

@@ -1,4 +1,4 @@
-#include "runtime/schema.h"
+#include "scene/encode.h"
 
 static uint64_t present_fields(const sb_schema *schema, const void *record);
 

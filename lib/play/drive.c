@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "runtime/run.h"
+#include "play/run.h"
 
 // In place of a drive's column: a cell that is not one of its values.
 #define PASSED_OVER (SB_NONE - 1)

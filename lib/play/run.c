@@ -1,4 +1,4 @@
-#include "runtime/run.h"
+#include "play/run.h"
 
 // A time such as 0.3 is rarely an exact multiple of the step; this much of a step's slack makes it count as one.
 #define STEP_SLACK 1e-6

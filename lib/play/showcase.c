@@ -1,7 +1,7 @@
 // The show is a few acts of equal length. In the first, every input makes its excursion together with the others, which
 // moves the parts that need two inputs at once. Inputs that meet in one part then take turns, which moves the parts
 // that need the other one at rest.
-#include "runtime/showcase.h"
+#include "play/showcase.h"
 
 #define ACT_S 16.0
 #define MAX_SHOW_S 96.0 // slow dampers stretch the acts up to this

@@ -1,0 +1,274 @@
+// Turns like tasks into the instructions of a batch. It mirrors run_task() of step.c.
+#include "runtime/batch.h"
+
+typedef struct compiler {
+    sb_batch_compiler *shared;
+    sb_model *model;
+    sb_like_tasks tasks;
+    const sb_program *program; // of the first task, which stands for all in what they have alike
+    sb_task task;
+    sb_batch batch;
+    uint32_t padded_lanes;
+    sb_operand mask, delta, updates, state;
+    bool own_delta; // the step's will not do
+} compiler;
+
+// Something that each task has its own of: one of the operations of its n-th driver, or its group.
+typedef struct site {
+    uint32_t driver, op;
+} site;
+
+static const sb_op *op_of(const sb_member_task *member, site at) {
+    return &member->program->asset->drivers.at[member->task.first + at.driver].formula.at[at.op];
+}
+
+static sb_operand in(sb_place place, uint32_t pack) {
+    return (sb_operand){place & 7, pack & 0x1FFFFFFF};
+}
+
+static sb_operand in_cells(uint32_t cell) {
+    return in(SB_IN_CELLS, cell / SB_PACK_LANES);
+}
+
+static sb_operand in_register(uint32_t number) {
+    return in(SB_IN_REGISTER, number * SB_STRETCH_PACKS);
+}
+
+// The instruction's pointer holds until the next is added.
+static sb_instruction *emit(compiler *c, uint32_t code, sb_operand out, sb_operand a, sb_operand b) {
+    SB_PUSH(c->model->arena, &c->batch.code, (sb_instruction){.code = code, .out = out, .a = a, .b = b});
+    return &SB_LAST(c->batch.code);
+}
+
+// ---- Columns
+
+// Fills a column with an item for each task, repeated for its copies. Item i of `items` is task i's.
+static void *fill_column(const compiler *c, void *column, const void *items, size_t size) {
+    for (uint32_t lane = 0, task = 0, copy = 0; lane < c->padded_lanes; lane++) {
+        memcpy((char *)column + lane * size, (const char *)items + task * size, size);
+        if (++copy == c->tasks.at[task].program->copies.count && task + 1 < c->tasks.count)
+            task++, copy = 0;
+    }
+    return column;
+}
+
+static sb_operand constant(compiler *c, double number) {
+    sb_batches *batches = c->model->batches;
+    uint32_t *pack = sb_map_slot(&c->shared->numbers, SB_KEY(number));
+    if (*pack == SB_NONE) {
+        *pack = SB_PUSH(c->model->arena, &batches->constants, (sb_pack){{0}});
+        for (int i = 0; i < SB_PACK_LANES; i++)
+            batches->constants.at[*pack].lane[i] = number;
+    }
+    return in(SB_IN_CONSTANT, *pack);
+}
+
+static bool are_alike(const compiler *c, const void *items, size_t size) {
+    return memcmp(items, (const char *)items + size, (c->tasks.count - 1) * size) == 0;
+}
+
+static sb_operand constants(compiler *c, const double *numbers) {
+    if (are_alike(c, numbers, sizeof *numbers))
+        return constant(c, numbers[0]);
+    sb_batches *batches = c->model->batches;
+    sb_operand column = in(SB_IN_CONSTANT_COLUMN, batches->constants.count);
+    fill_column(c, SB_EXTEND(c->model->arena, &batches->constants, c->padded_lanes / SB_PACK_LANES), numbers,
+                sizeof *numbers);
+    return column;
+}
+
+// `slots` has the signal that each task reads in its first copy.
+static sb_operand gathered(compiler *c, const uint32_t *slots) {
+    uint32_t *cell = sb_map_slot(&c->shared->gathers, (sb_str){(const char *)slots, c->tasks.count * sizeof *slots});
+    if (*cell != SB_NONE)
+        return in_cells(*cell);
+
+    sb_model *model = c->model;
+    sb_gather gather = { *cell = sb_model_add_cells(model, c->padded_lanes)};
+    uint32_t *lane = SB_EXTEND(model->arena, &gather.slots, c->batch.lanes);
+    for (uint32_t i = 0; i < c->tasks.count; i++) {
+        const sb_indices *copies = &c->tasks.at[i].program->copies;
+        uint32_t signal = slots[i] - model->units.at[copies->at[0]].first_signal;
+        SB_EACH (const uint32_t, unit, *copies)
+            *lane++ = model->units.at[*unit].first_signal + signal;
+    }
+    SB_PUSH(model->arena, &model->batches->gathers, gather);
+    return in_cells(*cell);
+}
+
+// ---- Formulas
+
+// An operand on the formula's stack. While it is the same in every lane, it is only a run of the first task's
+// operations, and gets no instructions of its own.
+typedef struct term {
+    bool uniform;
+    sb_formula ops;
+    sb_operand operand;
+} term;
+
+static sb_operand operand_of(compiler *c, const term *t, uint32_t depth) {
+    if (!t->uniform)
+        return t->operand;
+    if (t->ops.count == 1 && t->ops.at->code == SB_OP_NUMBER)
+        return constant(c, t->ops.at->number);
+    sb_operand uniform = in(SB_IN_UNIFORM, depth);
+    sb_instruction *made = emit(c, SB_DO_SPREAD, uniform, uniform, uniform);
+    made->ops = t->ops.at;
+    made->op_count = t->ops.count;
+    return uniform;
+}
+
+// What one operation names in each task.
+typedef struct named {
+    double *numbers;
+    uint32_t *slots;
+    const sb_curve **curves;
+} named;
+
+static void look_up(const compiler *c, site at, const named *names) {
+    for (uint32_t i = 0; i < c->tasks.count; i++) {
+        const sb_program *program = c->tasks.at[i].program;
+        const sb_op *op = op_of(&c->tasks.at[i], at);
+        names->numbers[i] = op->number;
+        names->slots[i] = c->model->units.at[program->copies.at[0]].first_signal + op->index;
+        names->curves[i] = op->code == SB_OP_CURVE ? &program->asset->curves.at[op->index] : NULL;
+    }
+}
+
+// Returns false if the leaf is the same in every lane.
+static bool varies(compiler *c, sb_opcode leaf, uint32_t driver, const named *names, sb_operand *operand) {
+    switch (leaf) {
+    case SB_OP_NUMBER: *operand = constants(c, names->numbers); return operand->place != SB_IN_CONSTANT;
+    case SB_OP_SIGNAL:
+        if (c->program->copies.count == 1 && are_alike(c, names->slots, sizeof *names->slots))
+            return false;
+        *operand = gathered(c, names->slots);
+        return true;
+    case SB_OP_VALUE: *operand = in_cells(c->program->driver_cells[driver].value); return true;
+    case SB_OP_DELTA: *operand = c->delta; return c->own_delta;
+    case SB_OP_STATE:
+        *operand = c->state;
+        return c->program->asset->drivers.at[c->task.first].channel == SB_CHANNEL_STATE;
+    case SB_OP_UPDATES: *operand = c->updates; return c->task.group != SB_NONE;
+    default: return false;
+    }
+}
+
+// Rarer operations are put as commoner ones, to keep the loops few.
+static sb_instruction *emit_operation(compiler *c, sb_opcode code, sb_operand out, const sb_operand *of) {
+    switch (code) {
+    case SB_OP_GREATER: return emit(c, SB_OP_LESS, out, of[1], of[0]);
+    case SB_OP_GREATER_EQUAL: return emit(c, SB_OP_LESS_EQUAL, out, of[1], of[0]);
+    case SB_OP_NOT: return emit(c, SB_OP_EQUAL, out, of[0], constant(c, 0));
+    default: return emit(c, code, out, of[0], of[1]);
+    }
+}
+
+static sb_operand compile_formula(compiler *c, uint32_t driver, const named *names) {
+    const sb_formula *formula = &c->program->asset->drivers.at[driver].formula;
+    term stack[SB_BATCH_DEPTH] = {0};
+    for (uint32_t i = 0, depth = 0; i < formula->count; i++, depth++) {
+        sb_op *op = &formula->at[i];
+        uint32_t count = sb_op_operands(op->code);
+        term *top = &stack[depth -= count], result = {.uniform = true, .ops = {count ? top->ops.at : op}};
+        result.ops.count = (uint32_t)(op + 1 - result.ops.at);
+        if (!sb_op_is_pure(op->code)) {
+            look_up(c, (site){driver - c->task.first, i}, names);
+            result.uniform = count ? are_alike(c, names->curves, sizeof(sb_curve *))
+                                   : !varies(c, op->code, driver, names, &result.operand);
+        }
+        for (uint32_t k = 0; k < count; k++)
+            result.uniform &= top[k].uniform;
+
+        if (count && !result.uniform) {
+            sb_operand of[3] = {0};
+            for (uint32_t k = 0; k < count; k++)
+                of[k] = operand_of(c, &top[k], depth + k);
+            sb_instruction *made = emit_operation(c, op->code, result.operand = in_register(depth), of);
+            made->c = of[2];
+            if (op->code == SB_OP_CURVE)
+                made->curves = fill_column(c, SB_NEW(c->model->arena, const sb_curve *, c->padded_lanes), names->curves,
+                                           sizeof(sb_curve *));
+        }
+        *top = result;
+    }
+    return operand_of(c, &stack[0], 0);
+}
+
+// ---- Tasks
+
+static sb_operand of_groups(compiler *c, double *numbers, bool state_counts) {
+    for (uint32_t i = 0; i < c->tasks.count; i++) {
+        const sb_group *group = &c->tasks.at[i].program->asset->groups.at[c->tasks.at[i].task.group];
+        numbers[i] = state_counts ? group->state_count : group->refresh_s;
+    }
+    return constants(c, numbers);
+}
+
+static void compile_timer(compiler *c, double *numbers) {
+    const sb_group_cells *cells = &c->program->group_cells[c->task.group];
+    sb_operand waited = in_cells(cells->waited_s), updates = in_cells(cells->updates), step_delta = c->delta;
+    c->state = in_cells(cells->state);
+    c->own_delta = c->program->asset->groups.at[c->task.group].refresh_s > 0;
+    if (c->own_delta) {
+        c->mask = in_register(SB_REGISTER_MASK);
+        c->delta = in_register(SB_REGISTER_DELTA);
+        emit(c, SB_OP_LESS_EQUAL, c->mask, of_groups(c, numbers, false), waited);
+        emit(c, SB_OP_OR, c->mask, c->mask, (sb_operand){SB_IN_UNIFORM, SB_UNIFORM_ALL_DUE});
+        emit(c, SB_OP_ADD, c->delta, waited, step_delta);
+        emit(c, SB_OP_IF, waited, c->mask, constant(c, 0))->c = c->delta;
+        emit(c, SB_DO_STOP_UNLESS, c->mask, c->mask, c->mask);
+    }
+    if (c->task.counts_updates) {
+        c->updates = in_register(SB_REGISTER_UPDATES);
+        emit(c, SB_OP_ADD, c->updates, updates, constant(c, 0));
+        emit(c, SB_OP_ADD, updates, updates, c->mask);
+    }
+}
+
+static void compile_driver(compiler *c, uint32_t index, const named *names) {
+    const sb_driver *driver = &c->program->asset->drivers.at[index];
+    const sb_driver_cells *cells = &c->program->driver_cells[index];
+    sb_operand value = in_cells(cells->value), shown = in_cells(cells->shown);
+    emit(c, SB_DO_KEEP, value, compile_formula(c, index, names), c->mask);
+    if (cells->shown != cells->value) {
+        sb_instruction *made = emit(c, cells->damper == SB_NONE ? SB_DO_KEEP : SB_DO_DAMP, shown, value, c->mask);
+        made->c = c->delta;
+        made->driver = index;
+    }
+    if (driver->channel != SB_CHANNEL_STATE)
+        return;
+
+    sb_operand state_counts = of_groups(c, names->numbers, true), mask = in_register(SB_REGISTER_MASK);
+    emit(c, SB_DO_PICK, c->state, shown, c->mask)->c = state_counts;
+    if (index + 1 == c->task.end)
+        return;
+    emit(c, SB_OP_LESS_EQUAL, c->own_delta ? in_register(0) : mask, constant(c, 0), c->state);
+    if (c->own_delta)
+        emit(c, SB_OP_AND, mask, mask, in_register(0));
+    c->mask = mask;
+    emit(c, SB_DO_STOP_UNLESS, mask, mask, mask);
+}
+
+void sb_batch_compile(sb_batch_compiler *shared, const sb_like_tasks *tasks, uint32_t lanes) {
+    sb_model *model = shared->model;
+    compiler c = {
+        .shared = shared,
+        .model = model,
+        .tasks = *tasks,
+        .program = tasks->at->program,
+        .task = tasks->at->task,
+        .batch = {.leader = &model->units.at[tasks->at->program->copies.at[0]], .lanes = lanes},
+        .padded_lanes = sb_whole_packs(lanes),
+        .delta = {SB_IN_UNIFORM, SB_UNIFORM_DELTA},
+    };
+    sb_arena *scratch = shared->numbers.arena;
+    named names = {SB_NEW(scratch, double, tasks->count), SB_NEW(scratch, uint32_t, tasks->count),
+                   SB_NEW(scratch, const sb_curve *, tasks->count)};
+    c.mask = constant(&c, 1);
+    if (c.task.group != SB_NONE)
+        compile_timer(&c, names.numbers);
+    for (uint32_t d = c.task.first; d < c.task.end; d++)
+        compile_driver(&c, d, &names);
+    SB_PUSH(model->arena, &model->batches->all, c.batch);
+}
