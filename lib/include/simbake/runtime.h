@@ -35,6 +35,11 @@ uint32_t sb_package_find_asset(const sb_package *package, const char *name);
 sb_model *sb_model_load(const sb_package *package, uint32_t asset, sb_diags *diags);
 void sb_model_free(sb_model *model);
 
+// A model of `count` copies of `model`, each at its place: a line's signals, say. Stepping it is several times quicker
+// than stepping as many instances. Its inputs reach every copy; those of one copy, like its nodes, are named as in
+// `17/speed`, from 0. `model` must outlive it. Returns NULL with the reason in `diags`.
+sb_model *sb_model_crowd(const sb_model *model, const sb_affine *places, uint32_t count, sb_diags *diags);
+
 // ---- What a model is made of
 
 typedef struct sb_vertex {
