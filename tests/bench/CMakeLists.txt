@@ -11,3 +11,4 @@ foreach(source ${programs})
 endforeach()
 
 target_link_libraries(bench_read_objects PRIVATE sb_convert)
+target_link_libraries(bench_crowd PRIVATE sb_convert)
