@@ -53,7 +53,8 @@ static void describe(sb_arena *arena, sb_program *program, sb_joint *joints) {
     for (uint32_t n = 0; n < asset->nodes.count; n++) {
         const sb_node *node = &asset->nodes.at[n];
         sb_joint *joint = &joints[n];
-        *joint = (sb_joint){.node = node, .motions = act, .mesh = node->mesh, .state_cell = SB_NONE, .after = n + 1};
+        *joint =
+            (sb_joint){.node = node, .motions = act, .index = n, .mesh = node->mesh, .state_cell = SB_NONE, .span = 1};
         joint->switches = act = add_acts(act, program, n, SB_CHANNEL_MOVE, SB_CHANNEL_QUAT_W);
         joint->looks = act = add_acts(act, program, n, SB_CHANNEL_VISIBLE, SB_CHANNEL_VISIBLE);
         joint->end = act = add_acts(act, program, n, SB_CHANNEL_TEXTURE_SHIFT, SB_CHANNEL_EMISSION);
@@ -78,17 +79,30 @@ static void describe(sb_arena *arena, sb_program *program, sb_joint *joints) {
         joints[placement->node].borrows = false;
 }
 
+// Whether the sibling `index` places after `first` is the next choice of its kind.
+static bool is_choice(const sb_joint *first, uint32_t index) {
+    const sb_joint *joint = first + index;
+    if (!joint->borrows || joint->node->hidden)
+        return false;
+    if (first->gated)
+        return !joint->ranged && joint->node->state == index;
+    return joint->ranged && !joint->gated && joint->node->own_distance == first->node->own_distance;
+}
+
 static void find_runs(sb_joint *joints, uint32_t count) {
     for (uint32_t n = count; n--;) {
         sb_joint *joint = &joints[n];
-        while (joint->after < count && joints[joint->after].node->parent == n)
-            joint->after = joints[joint->after].after;
-        for (const sb_joint *next = joint + 1; next < joints + joint->after; next++) {
-            if (!next->borrows || next->ranged || next->node->hidden || next->node->state != joint->picks)
-                break;
-            joint->picks++;
-            joint->picks_cell = next->state_cell;
+        while (n + joint->span < count && joint[joint->span].node->parent == n)
+            joint->span += joint[joint->span].span;
+        while (1 + joint->choices < joint->span && is_choice(joint + 1, joint->choices)) {
+            joint->choices++;
+            joint->choice_cell = joint[1].state_cell;
         }
+    }
+    // Hiding a parent does not skip a child that lies apart from it.
+    for (uint32_t n = 0; n < count; n++) {
+        uint32_t parent = joints[n].node->parent;
+        joints[n].gated |= parent != SB_NONE && n >= parent + joints[parent].span;
     }
 }
 

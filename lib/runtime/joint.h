@@ -22,17 +22,18 @@ typedef struct sb_joint {
     const sb_node *node;
     const sb_act *motions, *switches, *looks, *end; // four marks in one array; a switch can hide the node
     sb_vec3 shift;                                  // its rest, unless that is `turned`
-    uint32_t mesh;
+    uint32_t index, mesh;
     uint32_t pose, parent_pose; // among the unit's; a root's parent is SB_NONE
     uint32_t state_cell;        // of the group that must pick the node's state, or SB_NONE
-    uint32_t after;             // the nodes from here to that one are all below it
+    uint32_t span;              // 1, and as many of the next nodes as are all below it
 
-    // So many of the next nodes are its states, from 0 and in order, and are shown for that alone. They all borrow.
-    uint32_t picks, picks_cell;
+    // So many of the next nodes borrow from it, and are shown for one reason only. Either they are its states, from 0
+    // and in order, or with `choice_cell` SB_NONE they are levels of detail over one distance.
+    uint32_t choices, choice_cell;
 
     uint8_t changes; // within the asset
     bool turned;     // its rest is more than a translation
-    bool gated;      // something other than its parent and its range can hide it
+    bool gated;      // it may be hidden, its range aside, although the walk has reached it
     bool ranged;
     bool borrows; // it has nothing below it, and is drawn with its parent's pose, which is the same as its own
 } sb_joint;

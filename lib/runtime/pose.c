@@ -5,26 +5,41 @@
 typedef struct poser {
     const sb_instance *instance;
     const sb_unit *unit;
+    uint32_t index, first_node;
+    unsigned changes; // in every one of its poses
+    const sb_pose *anchor;
+    bool anchor_visible;
+    sb_pose *poses;
+    bool *visible;
     double distance_m; // for its ranges; NAN until one asks
     sb_mover mover;
 } poser;
 
-static void begin(poser *p, const sb_instance *instance, const sb_unit *unit) {
+static void begin(poser *p, const sb_instance *instance, uint32_t u) {
+    static const sb_pose origin = {.world = {.x.x = 1, .y.y = 1, .z.z = 1}, .color = {1, 1, 1, 1}};
+    const sb_unit *unit = &instance->model->units.at[u];
     p->instance = instance;
     p->unit = unit;
+    p->index = u;
+    p->first_node = unit->first_node;
+    p->changes = instance->posed_once ? unit->changes : SB_CHANGES_ALL;
+    p->anchor = u ? &instance->poses[unit->anchor_pose] : &origin;
+    p->anchor_visible = !u || instance->visible[unit->anchor_pose];
+    p->poses = instance->poses + unit->first_node;
+    p->visible = instance->visible + unit->first_node;
     p->distance_m = NAN;
     sb_mover_begin(&p->mover, instance, unit);
 }
 
 // Poses are large and many, so each is asked for well before it is needed.
-static inline void fetch_ahead(const sb_pose *pose) {
+static inline SB_ALWAYS_INLINE void fetch_ahead(const sb_pose *pose) {
     SB_FETCH_AHEAD(pose);
     SB_FETCH_AHEAD(&pose->visible);
 }
 
 // ---- One joint
 
-static SB_SELDOM void face(sb_affine *world, sb_facing facing, sb_vec3 camera) {
+static void face(sb_affine *world, sb_facing facing, sb_vec3 camera) {
     sb_vec3 away = sb_sub(world->origin, camera);
     if (facing == SB_FACING_UPRIGHT)
         away.y = 0;
@@ -47,14 +62,19 @@ static SB_OUT_OF_LINE double distance_to(const poser *p, sb_vec3 point) {
     return sb_instance_get(p->instance, slot);
 }
 
-static bool is_in_range(poser *p, const sb_node *node, const sb_pose *pose) {
+static double distance_of(poser *p, const sb_node *node, const sb_pose *pose) {
+    if (node->own_distance)
+        return distance_to(p, pose->world.origin);
     if (isnan(p->distance_m))
         p->distance_m = distance_to(p, sb_unit_origin(p->instance, p->unit));
-    double distance = node->own_distance ? distance_to(p, pose->world.origin) : p->distance_m;
-    return (node->near_m == 0 || distance >= node->near_m) && (node->far_m == 0 || distance < node->far_m);
+    return p->distance_m;
 }
 
-static float to_float(double value) {
+static inline SB_ALWAYS_INLINE bool is_in_range(const sb_node *node, double distance_m) {
+    return (distance_m >= node->near_m || node->near_m == 0) && (distance_m < node->far_m || node->far_m == 0);
+}
+
+static inline SB_ALWAYS_INLINE float to_float(double value) {
     return (float)sb_clamp(value, -1e30, 1e30);
 }
 
@@ -84,70 +104,123 @@ static void dress(const sb_joint *joint, const double *cells, const sb_pose *par
     }
 }
 
-static SB_OUT_OF_LINE void pose_joint(poser *p, const sb_joint *joint, unsigned changes, const sb_pose *parent,
-                                      sb_pose *pose) {
+static SB_OUT_OF_LINE void place_and_face(poser *p, const sb_joint *joint, const sb_pose *parent, sb_pose *pose) {
+    sb_joint_place(&p->mover, joint, &parent->world, &pose->world);
+    if (joint->node->facing && p->instance->has_camera)
+        face(&pose->world, joint->node->facing, p->instance->camera);
+    pose->reversed = !joint->node->inside_out && sb_affine_determinant(&pose->world) < 0;
+}
+
+static SB_OUT_OF_LINE void pose_joint(poser *p, const sb_joint *joint) {
+    unsigned changes = joint->changes | p->changes;
+    sb_pose *pose = &p->poses[joint->pose];
+    const sb_pose *parent = joint->parent_pose == SB_NONE ? p->anchor : &p->poses[joint->parent_pose];
     fetch_ahead(pose + SB_POSES_AHEAD);
+    if (changes & SB_CHANGES_HANDEDNESS)
+        place_and_face(p, joint, parent, pose);
+    else if (changes & SB_CHANGES_PLACE)
+        sb_joint_place(&p->mover, joint, &parent->world, &pose->world);
     if (changes & SB_CHANGES_LOOK)
         dress(joint, p->mover.cells, parent, pose);
-    if (changes & SB_CHANGES_PLACE)
-        sb_joint_place(&p->mover, joint, &parent->world, &pose->world);
-    if (changes & SB_CHANGES_HANDEDNESS) {
-        if (joint->node->facing && p->instance->has_camera)
-            face(&pose->world, joint->node->facing, p->instance->camera);
-        pose->reversed = !joint->node->inside_out && sb_affine_determinant(&pose->world) < 0;
-    }
 }
 
-// ---- All of them
+// ---- A unit
 
-// Unless `all` are wanted, it spares what is hidden and what borrows; of the former it still keeps `visible` false.
-// Returns the new end of the list of draws.
-static sb_listed *pose_unit(const sb_instance *instance, uint32_t u, bool all, sb_listed *draw) {
-    static const sb_pose origin = {.world = {.x.x = 1, .y.y = 1, .z.z = 1}, .color = {1, 1, 1, 1}};
-    const sb_unit *unit = &instance->model->units.at[u];
-    const sb_joint *joints = unit->program->joints;
-    const sb_pose *anchor = u ? &instance->poses[unit->anchor_pose] : &origin;
-    bool anchor_visible = !u || instance->visible[unit->anchor_pose];
-    uint32_t first = unit->first_node, count = unit->program->asset->nodes.count;
-    unsigned from_above = instance->posed_once ? unit->changes : SB_CHANGES_ALL;
-    sb_pose *poses = instance->poses + first;
-    bool *visible = instance->visible + first;
-    poser p;
-    begin(&p, instance, unit);
+static void set_visible(const poser *p, const sb_joint *joint, bool visible) {
+    if (p->visible[joint->pose] != visible)
+        p->visible[joint->pose] = p->poses[joint->pose].visible = visible;
+}
 
-    for (uint32_t n = 0; n < count; n++) {
-        const sb_joint *joint = &joints[n];
-        bool is_root = joint->parent_pose == SB_NONE, borrows = joint->borrows && !all;
-        bool shown = (is_root ? anchor_visible : visible[joint->parent_pose]) &&
-                     (!joint->gated || is_switched_on(joint, p.mover.cells));
-        uint32_t at = borrows ? joint->parent_pose : joint->pose;
-        if (joint->changes | from_above && (shown || all) && !borrows)
-            pose_joint(&p, joint, joint->changes | from_above, is_root ? anchor : &poses[joint->parent_pose],
-                       &poses[at]);
-        shown = shown && (!joint->ranged || is_in_range(&p, joint->node, &poses[at]));
-        if (shown && joint->mesh != SB_NONE)
-            *draw++ = (sb_listed){first + n, joint->mesh, first + at, u};
+static bool has_visible_parent(const poser *p, const sb_joint *joint) {
+    return joint->parent_pose == SB_NONE ? p->anchor_visible : p->visible[joint->parent_pose];
+}
 
-        if (!borrows && visible[at] != shown) {
-            visible[at] = poses[at].visible = shown;
-        } else if (!shown && !all) { // all below it is hidden already
-            n = joint->after - 1;
+static bool is_near_enough(poser *p, const sb_joint *joint, uint32_t pose) {
+    return !joint->ranged || is_in_range(joint->node, distance_of(p, joint->node, &p->poses[pose]));
+}
+
+// Returns the new end of the list, as the functions below do.
+static inline SB_ALWAYS_INLINE sb_listed *list(const poser *p, const sb_joint *joint, uint32_t pose, sb_listed *end) {
+    *end = (sb_listed){p->first_node + joint->index, joint->mesh, p->first_node + pose, p->index};
+    return end + (joint->mesh != SB_NONE);
+}
+
+static sb_listed *pose_all(poser *p, const sb_joint *joint, const sb_joint *last, sb_listed *end) {
+    for (; joint < last; joint++) {
+        if (joint->changes | p->changes)
+            pose_joint(p, joint);
+        bool visible = has_visible_parent(p, joint) && is_switched_on(joint, p->mover.cells) &&
+                       is_near_enough(p, joint, joint->pose);
+        set_visible(p, joint, visible);
+        end = visible ? list(p, joint, joint->pose, end) : end;
+    }
+    return end;
+}
+
+// Hides a joint with those that follow below it, and returns the next.
+static const sb_joint *hide(const poser *p, const sb_joint *joint) {
+    const sb_joint *next = joint + joint->span;
+    if (p->visible[joint->pose] && !joint->borrows)
+        for (; joint < next; joint++)
+            set_visible(p, joint, false);
+    return next;
+}
+
+static inline SB_ALWAYS_INLINE sb_listed *list_choices(poser *p, const sb_joint *joint, sb_listed *end) {
+    if (joint->choice_cell != SB_NONE) {
+        uint32_t state = (uint32_t)(int32_t)p->mover.cells[joint->choice_cell];
+        return state < joint->choices ? list(p, joint + 1 + state, joint->pose, end) : end;
+    }
+    double distance_m = distance_of(p, joint[1].node, &p->poses[joint->pose]);
+    for (const sb_joint *level = joint + 1; level <= joint + joint->choices; level++)
+        if (is_in_range(level->node, distance_m))
+            end = list(p, level, joint->pose, end);
+    return end;
+}
+
+// Spares what borrows and what is hidden, of which only `visible` is kept right.
+static SB_OUT_OF_LINE sb_listed *pose_shown(poser *p, const sb_joint *joint, const sb_joint *last, sb_listed *end) {
+    while (joint < last) {
+        if (joint->gated && !(has_visible_parent(p, joint) && is_switched_on(joint, p->mover.cells))) {
+            joint = hide(p, joint);
             continue;
         }
-        if (joint->picks && !all) {
-            uint32_t state = (uint32_t)(int32_t)p.mover.cells[joint->picks_cell];
-            if (shown && state < joint->picks && joint[1 + state].mesh != SB_NONE)
-                *draw++ = (sb_listed){first + n + 1 + state, joint[1 + state].mesh, first + at, u};
-            n += joint->picks;
+        if (joint->borrows) {
+            end = is_near_enough(p, joint, joint->parent_pose) ? list(p, joint, joint->parent_pose, end) : end;
+            joint++;
+            continue;
         }
+        if (joint->changes | p->changes)
+            pose_joint(p, joint);
+        if (joint->ranged && !is_near_enough(p, joint, joint->pose)) {
+            joint = hide(p, joint);
+            continue;
+        }
+        if (!p->visible[joint->pose])
+            set_visible(p, joint, true);
+        end = list(p, joint, joint->pose, end);
+        end = joint->choices ? list_choices(p, joint, end) : end;
+        joint += 1 + joint->choices;
     }
-    return draw;
+    return end;
 }
 
-SB_OUT_OF_LINE void sb_instance_make_poses(sb_instance *instance, sb_posed which) {
+// ---- The whole
+
+void sb_instance_make_poses(sb_instance *instance, sb_posed which) {
     sb_listed *end = instance->draws;
-    for (uint32_t u = 0; u < instance->model->units.count; u++)
-        end = pose_unit(instance, u, which == SB_POSED_ALL, end);
+    for (uint32_t u = 0; u < instance->model->units.count; u++) {
+        poser p;
+        begin(&p, instance, u);
+        const sb_joint *joint = p.unit->program->joints, *last = joint + p.unit->program->asset->nodes.count;
+        if (which == SB_POSED_ALL)
+            end = pose_all(&p, joint, last, end);
+        else if (p.anchor_visible)
+            end = pose_shown(&p, joint, last, end);
+        else
+            while (joint < last)
+                joint = hide(&p, joint);
+    }
     instance->draw_count = (uint32_t)(end - instance->draws);
     instance->posed = which;
     instance->posed_once = true;
@@ -173,23 +246,25 @@ const sb_pose *sb_instance_pose(sb_instance *instance, uint32_t node) {
 }
 
 bool sb_instance_shows(sb_instance *instance, uint32_t node) {
-    const sb_unit *unit = &instance->model->units.at[sb_model_unit_of(instance->model, node)];
-    const sb_joint *joint = &unit->program->joints[node - unit->first_node];
     poser p;
-    begin(&p, instance, unit);
-    if (!is_switched_on(joint, p.mover.cells))
-        return false;
-    return !joint->ranged ||
-           is_in_range(&p, joint->node, instance->has_camera ? sb_instance_pose(instance, node) : instance->poses);
+    begin(&p, instance, sb_model_unit_of(instance->model, node));
+    const sb_joint *joint = &p.unit->program->joints[node - p.unit->first_node];
+    if (joint->ranged && instance->has_camera)
+        sb_instance_pose(instance, node);
+    return is_switched_on(joint, p.mover.cells) && is_near_enough(&p, joint, joint->pose);
 }
 
 bool sb_instance_next_draw(sb_instance *instance, sb_draw *draw) {
-    refresh(instance);
+    if (!draw->next)
+        refresh(instance);
     if (draw->next >= instance->draw_count)
         return false;
-    const sb_listed *listed = &instance->draws[draw->next];
+    const sb_listed *listed = &instance->draws[draw->next++];
     fetch_ahead(&instance->poses[listed[SB_POSES_AHEAD].pose]);
-    *draw = (sb_draw){listed->node, listed->mesh, &instance->poses[listed->pose], listed->unit, draw->next + 1};
+    draw->node = listed->node;
+    draw->mesh = listed->mesh;
+    draw->pose = &instance->poses[listed->pose];
+    draw->placement = listed->unit;
     return true;
 }
 
@@ -202,7 +277,7 @@ uint32_t sb_draw_material(const sb_model *model, const sb_draw *draw, const sb_p
     return part->material;
 }
 
-SB_SELDOM bool sb_instance_voice(sb_instance *instance, uint32_t index, sb_voice *voice) {
+bool sb_instance_voice(sb_instance *instance, uint32_t index, sb_voice *voice) {
     const sb_model *model = instance->model;
     if (index >= model->emitter_count)
         return false;

@@ -6,6 +6,7 @@
 //   poses    with the dampers, and walking what to draw
 //   apart    the same, with an instance for each copy
 //   as-is    the same as `poses`, with each file's refresh intervals, and a camera that goes by
+//   steps    the same, but what to draw is walked only at the end
 #include "convert/convert.h"
 
 #include <stdio.h>
@@ -42,6 +43,10 @@ typedef struct bench {
 
 static bool is(const bench *b, const char *how) {
     return strcmp(b->how, how) == 0;
+}
+
+static bool is_as_is(const bench *b) {
+    return is(b, "as-is") || is(b, "steps");
 }
 
 static void add_input(sb_arena *arena, flock *f, uint32_t index) {
@@ -124,7 +129,7 @@ static bool load(const bench *b, const char *path, flock *f) {
     sb_asset *asset = &scene->assets.at[index];
     f->asset = asset;
     SB_EACH (sb_group, group, asset->groups)
-        group->refresh_s = is(b, "as-is") ? group->refresh_s : 0;
+        group->refresh_s = is_as_is(b) ? group->refresh_s : 0;
     SB_EACH (sb_driver, driver, asset->drivers) {
         driver->damper = is(b, "values") ? (sb_damper){0} : driver->damper;
         SB_EACH (const sb_op, op, driver->formula)
@@ -156,7 +161,7 @@ static double drawn(sb_instance *instance) {
 }
 
 static void step(const bench *b, flock *f, uint32_t number) {
-    bool draws = !is(b, "values"), looks = is(b, "as-is");
+    bool draws = !is(b, "values") && (!is(b, "steps") || number + 1 == b->steps), looks = is_as_is(b);
     set_inputs(f, number);
     f->drawn = 0;
     for (uint32_t i = 0; i < f->instances.count; i++) {
@@ -192,7 +197,7 @@ static bool run(void *context) {
     for (uint32_t number = 0; number < b->steps; number++)
         SB_EACH (flock, f, flocks)
             step(b, f, number);
-    printf("%.9f\n", (double)(clock() - start) / CLOCKS_PER_SEC / b->steps);
+    printf("%g\n", (double)(clock() - start) / CLOCKS_PER_SEC / b->steps);
     SB_EACH (const flock, f, flocks)
         printf("%.17g\n", is(b, "values") ? sum_of_values(f) : f->drawn);
     return true;

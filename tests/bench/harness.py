@@ -93,7 +93,8 @@ def figure(value):
 
 
 def duration(seconds):
-    return f"{figure(seconds)} s" if seconds >= 1 else f"{figure(seconds * 1000)} ms"
+    unit, size = ("s", 1) if seconds >= 1 else ("ms", 1e-3) if seconds >= 1e-4 else ("µs", 1e-6)
+    return f"{figure(seconds / size)} {unit}"
 
 
 def faster(times=None):

@@ -92,15 +92,17 @@ def write_lineside(path, functions):
 
 @row("baked", order=32)
 def baked(bench):
-    everything = [function for functions in PARTS.values() for function in functions]
-    for name, functions, copies, steps in [
-        ("clocks, ranges and scrolls", everything, OBJECTS // len(everything), 256),
-        ("the same, in one copy", everything, 1, 200_000),
+    functions = [function for functions in PARTS.values() for function in functions]
+    write_lineside(bench.folder / "lineside.animated", functions)
+    bench.run([bench.simbake, "convert", "lineside.animated", "baked.sbpk"])
+    bench.run([bench.simbake, "convert", "lineside.animated", "live.sbpk", "--no-bake"])
+    copies = OBJECTS // len(functions)
+    for work, how, count, steps in [
+        (f"A step of {len(functions)} baked clocks, ranges and scrolls", "steps", 1, 500_000),
+        (f"The same, in a crowd of {copies:,} copies", "steps", copies, 1024),
+        ("The same, with poses and the list to draw", "as-is", copies, 128),
     ]:
-        write_lineside(bench.folder / "lineside.animated", functions)
-        bench.run([bench.simbake, "convert", "lineside.animated", "baked.sbpk"])
-        bench.run([bench.simbake, "convert", "lineside.animated", "live.sbpk", "--no-bake"])
-        crowd = bench.program("crowd")
-        ours, peer = bench.race(*[self_timed(bench, crowd, "as-is", copies, steps, p) for p in ("baked.sbpk", "live.sbpk")])
+        command = [bench.program("crowd"), how, count, steps]
+        ours, peer = bench.race(*[self_timed(bench, *command, name) for name in ("baked.sbpk", "live.sbpk")])
         agree_on_sums(ours, peer, "the unbaked one", 1e-4)
-        yield Line(f"A step of {copies * len(functions):,} baked {name}", "`--no-bake`", ours, peer, faster(1))
+        yield Line(work, "`--no-bake`", ours, peer, faster(1 if how == "steps" else None))

@@ -85,6 +85,12 @@ static void add_object(maker *m, uint64_t shape) {
             asset->nodes.at[child].state = state;
         }
     }
+    for (uint32_t level = 0, own = below(&m->details, 2); level < 3 && kind == 1; level++) {
+        uint32_t child = add_node(m, node);
+        asset->nodes.at[child].near_m = 4.0 * level;
+        asset->nodes.at[child].far_m = level < 2 ? 4.0 * level + 5 : 0;
+        asset->nodes.at[child].own_distance |= own;
+    }
     for (uint32_t i = below(&shape, 4) + (kind < 2); i; i--)
         add_driver(m, &shape, node, channels[below(&shape, SB_COUNT(channels))], group);
     if (!below(&m->details, 12))
