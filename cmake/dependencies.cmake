@@ -16,7 +16,6 @@ if(SIMBAKE_TOOLKIT)
     find_module(jpeg libturbojpeg>=2.1.0)
     find_module(webp libwebp>=1.0.0)
     find_module(xml libxml-2.0>=2.9.11)
-    find_module(jansson jansson>=2.14)
     find_module(archive libarchive>=3.4.0)
     find_package(GIF 5.1 REQUIRED)
 

@@ -12,3 +12,4 @@ endforeach()
 
 target_link_libraries(bench_read_objects PRIVATE sb_convert)
 target_link_libraries(bench_crowd PRIVATE sb_convert)
+target_link_libraries(bench_open_asset PRIVATE sb_convert)

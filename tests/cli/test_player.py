@@ -201,5 +201,5 @@ class Size(PlayerTest):
         self.assertTrue(10_000 < code <= 100_000, code)
 
     def test_the_player_links_no_reader(self):
-        self.assertNotRegex(output_of("readelf", "--dynamic", BIN / "simplay"), "assimp|xml|jansson|archive|meshopt")
+        self.assertNotRegex(output_of("readelf", "--dynamic", BIN / "simplay"), "assimp|xml|archive|meshopt")
         self.assertNotRegex(output_of("nm", BIN / "simplay"), r"sb_import|sb_format_|sb_builder_|sb_bake\b")

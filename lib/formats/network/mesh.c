@@ -189,6 +189,7 @@ static void pave(sb_paver *paver, const sb_stretch *stretch, bool counting) {
     const sb_segment *segment = &paver->network->data.segments.at[stretch->segment];
     slice slices[MOST_SLICES + 1];
     sweep s = {paver, &stretch->look, counting ? NULL : slices, slices_for(segment)};
+    assert(s.count >= 1);
     for (int i = 0; s.slices && i <= s.count; i++)
         slices[i] = slice_at(&segment->course, (double)i / s.count,
                              i == 0 || i == s.count ? s.look->mitres[i != 0] : (sb_vec3){0, 0, 0});

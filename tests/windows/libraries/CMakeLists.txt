@@ -30,8 +30,6 @@ library(libxxhash xxhash SOURCES xxhash.c HEADERS xxhash.h)
 library(libgif giflib SOURCES dgif_lib.c gifalloc.c gif_err.c openbsd-reallocarray.c HEADERS gif_lib.h)
 library(cmocka cmocka SOURCES src/cmocka.c HEADERS include/cmocka.h
         DEFINES HAVE_SIGNAL_H HAVE_INTTYPES_H HAVE_MALLOC_H HAVE_GCC_THREAD_LOCAL_STORAGE HAVE_SNPRINTF HAVE_VSNPRINTF)
-library(jansson jansson SOURCES src/*.c HEADERS src/jansson.h android/jansson_config.h DEFINES HAVE_STDINT_H)
-file(TOUCH ${PROJECT_BINARY_DIR}/jansson_private_config.h)
 
 find_path(zlib_folder zlib.h REQUIRED)
 library(spng libspng SOURCES spng/spng.c HEADERS spng/spng.h

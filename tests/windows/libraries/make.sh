@@ -29,7 +29,7 @@ apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Origin: Deb
 apt=(apt-get -qq -o "Dir::Etc::SourceList=$folder/apt/sources.list" -o Dir::Etc::SourceParts=-
     -o "Dir::State::Lists=$folder/apt/lists" -o "Dir::Cache=$folder/apt")
 "${apt[@]}" update
-sources=(cmocka giflib jansson libsdl2 libspng lua5.4 meshoptimizer xxhash)
+sources=(cmocka giflib libsdl2 libspng lua5.4 meshoptimizer xxhash)
 (cd "$folder/sources" && "${apt[@]}" source "${sources[@]}" >/dev/null)
 
 cmake -S "$here" -B "$folder/build" -G Ninja --log-level=WARNING --toolchain "$toolchain" -DSOURCES="$folder/sources" \
