@@ -92,8 +92,10 @@ typedef SB_ARRAY(sb_member_task) sb_like_tasks;
 
 typedef struct sb_batch_compiler {
     sb_model *model;
-    sb_map numbers; // to the pack of constants that holds it
-    sb_map gathers; // from a signal of each task, to the cell where the column begins
+    sb_map numbers;          // to the pack of constants that holds it
+    sb_map gathers;          // from a signal of each task, to the cell where the column begins
+    sb_map results;          // from an operation on inputs, to its place in the array below
+    sb_indices result_cells; // where its column begins, once it has come up twice
 } sb_batch_compiler;
 
 // Adds a batch to the model. The tasks have their cells already, one after another in each column.

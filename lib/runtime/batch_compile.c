@@ -8,6 +8,7 @@ typedef struct compiler {
     const sb_program *program; // of the first task, which stands for all in what they have alike
     sb_task task;
     sb_batch batch;
+    sb_batch prelude; // works out what later batches will use too, whether or not this one is due
     uint32_t padded_lanes;
     sb_operand mask, delta, updates, state;
     bool own_delta; // the step's will not do
@@ -104,6 +105,8 @@ typedef struct term {
     bool uniform;
     sb_formula ops;
     sb_operand operand;
+    uint32_t first_instruction;
+    uint64_t identity; // if it follows from inputs and numbers alone, the same for equal terms; otherwise 0
 } term;
 
 static sb_operand operand_of(compiler *c, const term *t, uint32_t depth) {
@@ -164,6 +167,51 @@ static sb_instruction *emit_operation(compiler *c, sb_opcode code, sb_operand ou
     }
 }
 
+static uint64_t identity_of(uint32_t place, uint32_t pack) {
+    return (uint64_t)pack << 4 | 8 | place;
+}
+
+// Like parts often begin with the same sums on their inputs. The second time that one comes up, its instructions move
+// to the prelude, and its result to a column that all later ones read.
+static void share(compiler *c, term *t, const uint64_t key[4]) {
+    sb_batch_compiler *shared = c->shared;
+    uint32_t *index = sb_map_slot(&shared->results, (sb_str){(const char *)key, 4 * sizeof *key});
+    bool is_new = *index == SB_NONE;
+    if (is_new)
+        *index = SB_PUSH(shared->results.arena, &shared->result_cells, SB_NONE);
+    t->identity = identity_of(SB_PLACE_COUNT, *index);
+    if (is_new)
+        return;
+
+    uint32_t *cell = &shared->result_cells.at[*index];
+    if (*cell == SB_NONE) {
+        SB_LAST(c->batch.code).out = in_cells(*cell = sb_model_add_cells(c->model, c->padded_lanes));
+        for (uint32_t i = t->first_instruction; i < c->batch.code.count; i++)
+            SB_PUSH(c->model->arena, &c->prelude.code, c->batch.code.at[i]);
+    }
+    c->batch.code.count = t->first_instruction;
+    t->operand = in_cells(*cell);
+}
+
+// Of an operation whose operands are at `depth` and up.
+static void compile_operation(compiler *c, sb_opcode code, const term *operands, uint32_t depth, const named *names,
+                              term *result) {
+    sb_operand of[3] = {0};
+    uint64_t key[4] = {code};
+    bool of_inputs = code != SB_OP_CURVE;
+    for (uint32_t k = 0; k < sb_op_operands(code); k++) {
+        of[k] = operand_of(c, &operands[k], depth + k);
+        of_inputs &= (key[1 + k] = operands[k].identity) != 0;
+    }
+    sb_instruction *made = emit_operation(c, code, result->operand = in_register(depth), of);
+    made->c = of[2];
+    if (code == SB_OP_CURVE)
+        made->curves = fill_column(c, SB_NEW(c->model->arena, const sb_curve *, c->padded_lanes), names->curves,
+                                   sizeof(sb_curve *));
+    if (of_inputs)
+        share(c, result, key);
+}
+
 static sb_operand compile_formula(compiler *c, uint32_t driver, const named *names) {
     const sb_formula *formula = &c->program->asset->drivers.at[driver].formula;
     term stack[SB_BATCH_DEPTH] = {0};
@@ -172,24 +220,18 @@ static sb_operand compile_formula(compiler *c, uint32_t driver, const named *nam
         uint32_t count = sb_op_operands(op->code);
         term *top = &stack[depth -= count], result = {.uniform = true, .ops = {count ? top->ops.at : op}};
         result.ops.count = (uint32_t)(op + 1 - result.ops.at);
+        result.first_instruction = count ? top->first_instruction : c->batch.code.count;
         if (!sb_op_is_pure(op->code)) {
             look_up(c, (site){driver - c->task.first, i}, names);
             result.uniform = count ? are_alike(c, names->curves, sizeof(sb_curve *))
                                    : !varies(c, op->code, driver, names, &result.operand);
         }
+        if (op->code == SB_OP_NUMBER || (op->code == SB_OP_SIGNAL && !result.uniform))
+            result.identity = identity_of(result.operand.place, result.operand.pack);
         for (uint32_t k = 0; k < count; k++)
             result.uniform &= top[k].uniform;
-
-        if (count && !result.uniform) {
-            sb_operand of[3] = {0};
-            for (uint32_t k = 0; k < count; k++)
-                of[k] = operand_of(c, &top[k], depth + k);
-            sb_instruction *made = emit_operation(c, op->code, result.operand = in_register(depth), of);
-            made->c = of[2];
-            if (op->code == SB_OP_CURVE)
-                made->curves = fill_column(c, SB_NEW(c->model->arena, const sb_curve *, c->padded_lanes), names->curves,
-                                           sizeof(sb_curve *));
-        }
+        if (count && !result.uniform)
+            compile_operation(c, op->code, top, depth, names, &result);
         *top = result;
     }
     return operand_of(c, &stack[0], 0);
@@ -265,10 +307,13 @@ void sb_batch_compile(sb_batch_compiler *shared, const sb_like_tasks *tasks, uin
     sb_arena *scratch = shared->numbers.arena;
     named names = {SB_NEW(scratch, double, tasks->count), SB_NEW(scratch, uint32_t, tasks->count),
                    SB_NEW(scratch, const sb_curve *, tasks->count)};
+    c.prelude = c.batch;
     c.mask = constant(&c, 1);
     if (c.task.group != SB_NONE)
         compile_timer(&c, names.numbers);
     for (uint32_t d = c.task.first; d < c.task.end; d++)
         compile_driver(&c, d, &names);
+    if (c.prelude.code.count)
+        SB_PUSH(model->arena, &model->batches->all, c.prelude);
     SB_PUSH(model->arena, &model->batches->all, c.batch);
 }

@@ -40,7 +40,8 @@ typedef struct walk {
 } walk;
 
 static inline walk walk_of(const stretch *s, sb_operand operand) {
-    return (walk){s->places[operand.place] + operand.pack, operand.place >= SB_IN_CONSTANT_COLUMN};
+    static const uint8_t steps[] = {[SB_IN_CONSTANT_COLUMN] = 1, [SB_IN_CELLS] = 1, [SB_IN_REGISTER] = 1};
+    return (walk){s->places[operand.place] + operand.pack, steps[operand.place]};
 }
 
 static inline double *lane_of(walk w, uint32_t lane) {
@@ -124,8 +125,8 @@ VECTOR_CODE static void run_stretch(const stretch *s) {
             OPERATION(AND);
             OPERATION(OR);
             OPERATION(IF);
-        case SB_DO_KEEP: EACH_LANE(b != 0 ? sb_finite_or_zero(a) : was);
-        case SB_DO_PICK: EACH_LANE(b != 0 ? sb_picked_state(a, c) : was);
+        case SB_DO_KEEP: EACH_LANE(sb_operate(SB_OP_IF, b, sb_finite_or_zero(a), was));
+        case SB_DO_PICK: EACH_LANE(sb_operate(SB_OP_IF, b, sb_picked_state(a, c), was));
         case SB_DO_DAMP: damp(s, in); break;
         case SB_DO_SPREAD: spread(out, sb_formula_compute(&(sb_formula){in->ops, in->op_count}, &s->scope)); break;
         case SB_DO_STOP_UNLESS:

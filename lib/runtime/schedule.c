@@ -147,7 +147,7 @@ void sb_model_schedule(sb_model *model, sb_program **programs, uint32_t count) {
         if (programs[i])
             sort_tasks(&s, model, programs[i]);
 
-    sb_batch_compiler compiler = {.model = model, .numbers = {.arena = scratch}, .gathers = {.arena = scratch}};
+    sb_batch_compiler compiler = {model, {.arena = scratch}, {.arena = scratch}, {.arena = scratch}};
     model->batches = SB_NEW(model->arena, sb_batches, 1);
     SB_EACH (const family, f, s.families) {
         if (f->lanes < FEWEST_LANES) {
