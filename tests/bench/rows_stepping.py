@@ -1,6 +1,8 @@
 """Stepping: formulas, poses, and what baking saves."""
 
+import json
 import math
+from collections import Counter
 
 import formula_peers
 from harness import CORPUS, Cost, Line, agree, faster, row, time_within
@@ -25,9 +27,13 @@ def agree_on_sums(ours, peer, whose, tolerance=1e-9):
         agree(math.isclose(a, b, rel_tol=tolerance, abs_tol=tolerance), f"our sum is {a}, and {whose} {b}")
 
 
+def animated_files():
+    return sorted(path for path in CORPUS.rglob("*") if path.suffix.lower() == ".animated")
+
+
 def corpus_mix(bench):
     """Returns the paths, their formulas, and how many copies of each make the crowd, with its count of objects."""
-    paths = sorted(path for path in CORPUS.rglob("*") if path.suffix.lower() == ".animated")
+    paths = animated_files()
     files = formula_peers.parse(bench.run([bench.program("crowd"), "list", 0, 0, *paths]).output)
     objects = sum(len({group for group, _, _ in file.drivers}) for file in files)
     copies = math.ceil(OBJECTS / objects)
@@ -106,3 +112,12 @@ def baked(bench):
         ours, peer = bench.race(*[self_timed(bench, *command, name) for name in ("baked.sbpk", "live.sbpk")])
         agree_on_sums(ours, peer, "the unbaked one", 1e-4)
         yield Line(work, "`--no-bake`", ours, peer, faster(1 if how == "steps" else None))
+
+
+@row("classes", default=False, corpus=True, order=33)
+def classes(bench):
+    """What the drivers of real add-ons are baked into, for docs/baking.md."""
+    reports = [json.loads(bench.run([bench.simbake, "info", "--json", path]).output) for path in animated_files()]
+    drivers = [driver for report in reports for driver in report["drivers"]]
+    counts = ", ".join(f"{count} {kind}" for kind, count in Counter(d["became"] for d in drivers).most_common())
+    yield f"{len(reports)} files hold {counts}; the worst error is {max(d['error_m'] for d in drivers):.2g} m."
