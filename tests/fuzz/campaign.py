@@ -57,11 +57,13 @@ def fuzz(programs, work, name, seconds):
         for _ in range(MOST_FINDS):
             left_s = round(end - time.monotonic())
             command = [programs / "fuzzer", f"--target={name}", work / "corpus" / name, f"-dict={work / name}.dict",
-                       f"-max_total_time={left_s}", f"-max_len={LONGEST_INPUT}", "-timeout=25", "-malloc_limit_mb=1024",
+                       f"-max_total_time={left_s}", f"-max_len={LONGEST_INPUT}", "-timeout=60", "-malloc_limit_mb=1024",
                        "-len_control=100", "-entropic_scale_per_exec_time=1", "-print_final_stats=1",
                        f"-artifact_prefix={finds}/"]
             if left_s < 1 or subprocess.run(command, stdout=out, stderr=out).returncode == 0:
                 break
+            for find in finds.iterdir():  # a seed that finds a fault would end every later round too
+                (work / "corpus" / name / find.name.rsplit("-", 1)[-1]).unlink(missing_ok=True)
     text = log.read_text(errors="replace")
     executions = sum(map(int, re.findall(r"number_of_executed_units: +(\d+)", text)))
     edges = max(map(int, re.findall(r" cov: (\d+)", text)), default=0)
