@@ -122,6 +122,11 @@ static void on_error(void *context, library_error error) {
         where = place_of(p, error->node);
     if (!p->validating && explain_character(p, error, where))
         return;
+    if (sb_str_starts(message, "excessive depth")) { // later versions have a limit of their own, far beyond ours
+        SB_REPORT_LIMIT(p->diags, where, SB_LIMIT_XML_DEPTH, "elements inside each other");
+        p->faults++;
+        return;
+    }
     bool capital = message.size > 1 && message.at[1] == sb_lower(message.at[1]);
     fault(p, p->validating ? SB_DIAG_BAD_VALUE : SB_DIAG_SYNTAX, where, "%c%.*s",
           capital ? sb_lower(message.at[0]) : message.at[0], SB_FMT(sb_str_skip(message, 1)));

@@ -49,5 +49,7 @@ tests/windows/libraries/make.sh "$libraries"
 cross_compile
 check_other_programs
 start_wine
-ctest --test-dir "$build" --tests-regex '^unit' --no-tests=error --output-on-failure --parallel "$(nproc)"
+# The two that are left out read thousands of inputs, which takes minutes in Wine.
+ctest --test-dir "$build" --tests-regex '^unit' --exclude-regex 'hostile|short_cuts' --no-tests=error \
+    --output-on-failure --parallel "$(nproc)"
 SIMBAKE_BIN=$build/bin PYTHONPATH=tests/cli:tests/windows /usr/bin/python3 -B -m unittest test_same "${cli_tests[@]}"
