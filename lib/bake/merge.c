@@ -1,5 +1,5 @@
 // Nodes that never move against each other, and always show together, hand their meshes to the first of them.
-// Every node stays, with its name and its place.
+// Every node stays, with its name and its place, and the first says in the fact `joined` whose meshes it holds.
 #include "bake/layers.h"
 #include "bake/passes.h"
 #include "base/hash.h"
@@ -7,6 +7,7 @@
 // The triangles of one asset that are looked at, with a mesh counted as often as it is used.
 #define MOST_TRIANGLES 4000000U
 #define LARGE_MESH_VERTICES 64U
+#define MOST_GUESTS_NAMED 3U
 
 // Nodes of one kin are rigid against each other, and are shown, tinted and shifted alike.
 typedef struct kin {
@@ -18,12 +19,13 @@ typedef struct kin {
 typedef struct placed {
     kin kin;
     sb_affine in_anchor, at_rest;
-    bool driven, glows;
+    bool driven, glows, pointed_at;
 } placed;
 
 typedef struct batch {
     uint32_t host;
-    bool copied; // its mesh is now its own to add to
+    uint32_t guests; // once there is one, the host's mesh is its own to add to
+    const char *guest_names;
 } batch;
 
 typedef struct merger {
@@ -33,8 +35,19 @@ typedef struct merger {
     double tolerance_m;
 } merger;
 
+// The player feeds the input `hover.NODE` by whose mesh is under the pointer, so such a node shares none with others.
+static void find_pointed_at(sb_arena *scratch, const sb_asset *asset, placed *nodes) {
+    sb_map names = {.arena = scratch, .ignore_case = true};
+    SB_EACH (const sb_signal, signal, asset->signals)
+        if (sb_str_starts(sb_str_of(signal->name), "hover."))
+            sb_map_put(&names, sb_str_of(signal->name + strlen("hover.")), 1);
+    for (uint32_t n = 0; names.count && n < asset->nodes.count; n++)
+        nodes[n].pointed_at = sb_map_get(&names, sb_str_of(asset->nodes.at[n].name)) != SB_NONE;
+}
+
 static placed *place_nodes(sb_arena *scratch, const sb_asset *asset) {
     placed *nodes = SB_NEW(scratch, placed, asset->nodes.count);
+    find_pointed_at(scratch, asset, nodes);
     SB_EACH (const sb_driver, driver, asset->drivers) {
         if (driver->channel == SB_CHANNEL_EMISSION)
             nodes[driver->node].glows = true;
@@ -51,7 +64,8 @@ static placed *place_nodes(sb_arena *scratch, const sb_asset *asset) {
         p->kin = (kin){fmax(parent->kin.near_m, node->near_m),
                        fmin(parent->kin.far_m, node->far_m > 0 ? node->far_m : INFINITY), parent->kin.anchor,
                        node->inside_out};
-        if (p->driven || node->hidden || node->state != SB_NONE || node->own_distance || node->facing) {
+        if (p->driven || p->pointed_at || node->hidden || node->state != SB_NONE || node->own_distance ||
+            node->facing) {
             p->kin = (kin){0, INFINITY, n, node->inside_out};
             p->in_anchor = SB_AFFINE_IDENTITY;
         }
@@ -114,14 +128,24 @@ static bool way_to_host(const merger *m, const placed *node, const sb_mesh *mesh
 static void hand_over(merger *m, sb_asset *asset, batch *to, uint32_t node, const sb_affine *way) {
     sb_scene *scene = m->scene;
     sb_mesh *whole = &scene->meshes.at[asset->nodes.at[to->host].mesh];
-    if (!to->copied) {
+    if (!to->guests) {
         sb_mesh first = *whole;
         *whole = (sb_mesh){.name = first.name};
         append(scene->arena, whole, &first, &SB_AFFINE_IDENTITY);
-        to->copied = true;
     }
     append(scene->arena, whole, &scene->meshes.at[asset->nodes.at[node].mesh], way);
     asset->nodes.at[node].mesh = SB_NONE;
+    const char *name = asset->nodes.at[node].name;
+    if (++to->guests <= MOST_GUESTS_NAMED)
+        to->guest_names = to->guest_names ? sb_sprintf(scene->arena, "%s, %s", to->guest_names, name) : name;
+}
+
+static void note_guests(sb_arena *arena, sb_node *host, const batch *joined) {
+    const char *names = joined->guest_names;
+    if (joined->guests > MOST_GUESTS_NAMED)
+        names = sb_sprintf(arena, "%s and %u more", names, joined->guests - MOST_GUESTS_NAMED);
+    SB_UNSHARE(arena, &host->facts);
+    sb_fact_add(arena, &host->facts, "joined", names);
 }
 
 // The nodes from `first` to `last` are all that can merge or stand between two that do. Returns false if there are
@@ -174,6 +198,9 @@ static void merge_asset(merger *m, sb_arena *scratch, sb_asset *asset, const sb_
         }
         SB_PUSH(scratch, &batches, (batch){.host = n});
     }
+    SB_EACH (const batch, joined, batches)
+        if (joined->guests)
+            note_guests(m->scene->arena, &asset->nodes.at[joined->host], joined);
 }
 
 // A package stores equal vertices once, so a large mesh that another repeats counts as used twice.

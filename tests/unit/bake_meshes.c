@@ -78,6 +78,7 @@ static void still_parts_merge_by_material_and_keep_their_names(void **state) {
     sb_scene *scene = baked(*state, finish_scene(*state, &b), (sb_bake_plan){.merge = true});
 
     assert_string_equal(sb_scene_main(scene)->nodes.at[2].name, "c");
+    assert_string_equal(sb_fact_get(&sb_scene_main(scene)->nodes.at[0].facts, "joined"), "b, c");
     assert_int_equal(scene->meshes.count, 1);
     const sb_mesh *mesh = mesh_of(scene, 0);
     assert_int_equal(mesh->parts.count, 2);
@@ -116,6 +117,19 @@ static void what_differs_in_motion_range_or_blending_stays_apart(void **state) {
     assert_non_null(mesh_of(scene, far));
     assert_non_null(mesh_of(scene, glass));
     assert_ptr_equal(mesh_of(scene, seat), mesh_of(scene, again));
+}
+
+static void what_the_pointer_works_stays_apart(void **state) {
+    sb_builder b = begin(*state);
+    add_plate(&b, "desk", SB_NONE, RED, 0);
+    uint32_t button = add_plate(&b, "Button", 0, RED, 1);
+    add_plate(&b, "label", button, RED, 1);
+    add_plate(&b, "drawer", 0, RED, 3);
+    sb_input_named(&b, SB_STR("hover.button"));
+    sb_scene *scene = baked(*state, finish_scene(*state, &b), (sb_bake_plan){.merge = true});
+
+    assert_string_equal(sb_fact_get(&sb_scene_main(scene)->nodes.at[0].facts, "joined"), "drawer");
+    assert_int_equal(sb_mesh_triangles(mesh_of(scene, button)), 2);
 }
 
 static void copies_of_a_large_mesh_stay_equal_for_the_package_to_share(void **state) {
@@ -188,6 +202,7 @@ int main(void) {
         TEST(still_parts_merge_by_material_and_keep_their_names),
         TEST(layers_in_one_plane_keep_their_order),
         TEST(what_differs_in_motion_range_or_blending_stays_apart),
+        TEST(what_the_pointer_works_stays_apart),
         TEST(copies_of_a_large_mesh_stay_equal_for_the_package_to_share),
         TEST(packing_welds_and_stays_within_the_tolerance_at_any_scale),
         TEST(three_levels_leave_a_hundredth_of_a_smooth_mesh),

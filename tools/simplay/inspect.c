@@ -126,6 +126,9 @@ part_report inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node) 
     const sb_mesh *mesh = sb_model_mesh(in.model, sb_model_node(in.model, node)->mesh);
     if (mesh)
         add_line(&in, sb_sprintf(arena, "%s: %llu triangles", mesh->name, (unsigned long long)sb_mesh_triangles(mesh)));
+    const char *joined = sb_fact_get(&sb_model_node(in.model, node)->facts, "joined");
+    if (joined)
+        add_line(&in, sb_sprintf(arena, "joined with %s; --no-bake keeps them apart", joined));
     for (uint32_t at = node; at != SB_NONE && !in.report.click.name; at = sb_model_parent(in.model, at))
         add_click(&in, at);
     for (uint32_t at = node; at != SB_NONE; at = sb_model_parent(in.model, at))
