@@ -16,13 +16,6 @@ void sb_sources_add(sb_arena *arena, sb_files *files, const char *path, sb_sourc
         SB_PUSH(arena, sources, (sb_source){sb_path_join(arena, path, below.at[i]), below.at[i], true});
 }
 
-static bool says_not_an_asset(const sb_diags *diags) {
-    for (uint32_t i = 0; i < sb_diags_count(diags); i++)
-        if (sb_diags_get(diags, i)->severity == SB_ERROR && sb_diag_is(sb_diags_get(diags, i), SB_DIAG_NOT_AN_ASSET))
-            return true;
-    return false;
-}
-
 typedef struct batch {
     sb_importer importer;
     sb_map names;
@@ -49,7 +42,7 @@ static bool read_source(batch *b, const sb_source *source) {
     // A package in the folder is most likely this very pack's last build.
     if (!source->optional || (sb_format_to_read(importer, source->path) && !sb_has_extension(source->path, "sbpk"))) {
         uint32_t asset = sb_import_asset(importer, source->path, SB_NOWHERE);
-        if (source->optional && says_not_an_asset(importer->diags)) {
+        if (source->optional && sb_says_not_an_asset(importer->diags)) {
             b->skipped++;
         } else {
             sb_diags_merge(b->diags, importer->diags);

@@ -13,6 +13,17 @@ sb_options sb_options_filled(const sb_options *options) {
     return filled;
 }
 
+bool sb_textures_named(sb_str name, sb_textures *textures) {
+    static const char *const names[] = {"keep", "lossless", "small", "gpu"};
+    for (size_t i = 0; i < SB_COUNT(names); i++) {
+        if (sb_str_is(name, names[i])) {
+            *textures = (sb_textures)i;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool sb_check_scene(sb_arena *arena, const sb_scene *scene, const char *file, const char *maker, sb_diags *diags) {
     const char *problem = sb_scene_validate(arena, scene);
     return !problem ||
@@ -57,6 +68,13 @@ sb_scene *sb_read(sb_arena *arena, sb_files *files, const char *path, const sb_o
     if (!read)
         sb_scene_free(scene);
     return read ? with_map(arena, files, scene, &filled, diags) : NULL;
+}
+
+bool sb_says_not_an_asset(const sb_diags *diags) {
+    for (uint32_t i = 0; i < sb_diags_count(diags); i++)
+        if (sb_diags_get(diags, i)->severity == SB_ERROR && sb_diag_is(sb_diags_get(diags, i), SB_DIAG_NOT_AN_ASSET))
+            return true;
+    return false;
 }
 
 bool sb_play_of(sb_arena *arena, sb_files *files, const sb_options *options, sb_play *play, sb_diags *diags) {
@@ -131,7 +149,10 @@ static const sb_scene *take_still(sb_exporter *exporter, const sb_scene *scene) 
 static void set_defaults(sb_exporter *exporter, sb_scene *scene) {
     const sb_play *play = &exporter->play;
     if (play->drive || exporter->options->has_duration)
-        sb_warn(exporter->diags, SB_DIAG_USAGE, SB_NOWHERE, "a package records no run; give the drive to simplay");
+        sb_warn(exporter->diags, SB_DIAG_USAGE, SB_NOWHERE, "a package records no run; %s",
+                play->drive ? "give the drive to simplay" : "--duration is ignored");
+    if (!play->setting_count && !play->has_clock)
+        return;
     SB_EACH (const sb_entry, entry, scene->entries) {
         sb_builder builder = sb_builder_edit(scene, entry->asset);
         builder.asset.clock_s = play->has_clock ? play->clock_s : builder.asset.clock_s;
@@ -167,8 +188,7 @@ static const sb_scene *prepare(sb_exporter *exporter, const sb_scene *scene, con
         return sb_baked_copy(exporter->arena, scene, format->bake, &without_levels, exporter->diags);
     }
     sb_scene *baked = sb_baked_copy(exporter->arena, scene, format->bake, options, exporter->diags);
-    const sb_play *play = &exporter->play;
-    if (baked && format->bake == SB_BAKE_PACKAGE && (play->setting_count || play->has_clock || play->drive))
+    if (baked && format->bake == SB_BAKE_PACKAGE)
         set_defaults(exporter, baked);
     return baked;
 }

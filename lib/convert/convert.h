@@ -8,6 +8,10 @@
 // A copy with every default filled in. `options` may be NULL.
 sb_options sb_options_filled(const sb_options *options);
 
+#define SB_TEXTURES_NAMES "keep, lossless, small or gpu"
+// Returns false if `name` is none of those.
+bool sb_textures_named(sb_str name, sb_textures *textures);
+
 // Validates what `maker`, such as "reader", has made of `file`. A failure is our own fault, and is reported so.
 bool sb_check_scene(sb_arena *arena, const sb_scene *scene, const char *file, const char *maker, sb_diags *diags);
 // Fails, with an error, if the options are strict and there has been a warning.
@@ -17,6 +21,8 @@ const sb_format *sb_writer_for(const char *path, sb_diags *diags);
 
 // Reads a file or folder into a valid scene with one entry. Returns NULL with the reason in `diags`.
 sb_scene *sb_read(sb_arena *arena, sb_files *files, const char *path, const sb_options *options, sb_diags *diags);
+// Whether a reading failed because the file is a route, a table or the like, which a batch passes over.
+bool sb_says_not_an_asset(const sb_diags *diags);
 
 // How the options want a scene played; this reads their drive. Returns false with the reason in `diags`.
 bool sb_play_of(sb_arena *arena, sb_files *files, const sb_options *options, sb_play *play, sb_diags *diags);

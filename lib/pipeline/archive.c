@@ -75,7 +75,7 @@ typedef struct reading {
     sb_bytes packed;
     sb_writer buffer;
     uint64_t total;
-    bool surveyed;
+    bool looked_ahead;
 } reading;
 
 static bool damaged(const reading *r) {
@@ -112,11 +112,11 @@ static bool within_limits(const reading *r, uint64_t member_bytes, uint64_t earl
 
 // Adds up the sizes that all the members state. That means unpacking a tar once more, so it waits until the archive
 // grows as no add-on does.
-static bool survey_if_suspicious(reading *r, uint64_t next_bytes) {
+static bool look_ahead_if_suspicious(reading *r, uint64_t next_bytes) {
     enum { USUAL_GROWTH = 20 };
-    if (r->surveyed || r->total + next_bytes <= (uint64_t)r->packed.count * USUAL_GROWTH)
+    if (r->looked_ahead || r->total + next_bytes <= (uint64_t)r->packed.count * USUAL_GROWTH)
         return true;
-    r->surveyed = true;
+    r->looked_ahead = true;
     const objects *held = begin(r->scratch, false, r->file, r->diags);
     reading ahead = *r;
     ahead.archive = held ? held->archive : NULL;
@@ -145,7 +145,7 @@ static const char *name_of(reading *r, struct archive_entry *entry) {
 static bool read_member(reading *r, struct archive_entry *entry, sb_bytes *bytes) {
     enum { PIECE = 1 << 16 };
     uint64_t stated = (uint64_t)r->lib->archive_entry_size(entry);
-    if (!within_limits(r, stated, r->total) || !survey_if_suspicious(r, stated))
+    if (!within_limits(r, stated, r->total) || !look_ahead_if_suspicious(r, stated))
         return false;
     sb_bytes *buffer = &r->buffer.bytes;
     buffer->count = 0;

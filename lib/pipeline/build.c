@@ -2,6 +2,7 @@
 
 #include "base/os/building.h"
 #include "base/os/process.h"
+#include "convert/convert.h"
 #include "pipeline/gather.h"
 #include "pipeline/paths.h"
 #include "pipeline/runner.h"
@@ -64,7 +65,7 @@ static void tell_job(void *context, sb_arena *scratch, const sb_job *job) {
     builder *b = context;
     uint32_t number = ++b->ended;
     sb_build_event_kind kind = job->record.skipped ? SB_BUILD_SKIPPED : kinds[job->state];
-    tell(b, scratch, (sb_build_event){kind, title_of(scratch, b, job), job->why, number, SB_MAX(number, b->total)});
+    tell(b, scratch, (sb_build_event){kind, title_of(scratch, b, job), job->why, number, b->total});
 }
 
 // ---- Judging
@@ -116,6 +117,26 @@ static void keep_only_shard(builder *b) {
     b->plan->stages.count = 0;
 }
 
+static bool have_succeeded(sb_job_list jobs) {
+    SB_EACH (const sb_job, job, jobs)
+        if (!has_succeeded(job))
+            return false;
+    return true;
+}
+
+// A pack that lacked an asset would be a wrong release, so it waits for all. A report tells of failures too.
+// Returns whether the stage is ready to be gathered.
+static bool judge_gathering(builder *b, sb_stage *stage) {
+    bool is_report = stage->step->kind == SB_STEP_REPORT;
+    stage->gather.why = "what goes into it has changed";
+    if (!is_report && !have_succeeded(stage->jobs))
+        return false;
+    stage->gather.key = is_report ? sb_report_key(b->plan) : sb_pack_key(b->plan, stage);
+    judge(b, &stage->gather);
+    return true;
+}
+
+// A pack or a report that waits for other jobs counts as one to do, though they may turn out to change nothing.
 static void judge_all(builder *b) {
     for (uint32_t i = 0; i < b->ledger.jobs.count; i++)
         sb_map_put(&b->earlier, SB_KEY(b->ledger.jobs.at[i].id), i);
@@ -123,12 +144,12 @@ static void judge_all(builder *b) {
         judge(b, job);
         b->total += job->state == SB_JOB_PENDING;
     }
-    bool any = b->total > 0;
-    SB_EACH (const sb_stage, stage, b->plan->stages) {
-        bool affected = any && stage->step->kind == SB_STEP_REPORT;
-        SB_EACH (const sb_job, job, stage->jobs)
-            affected |= job->state == SB_JOB_PENDING;
-        b->total += affected && stage->step->kind != SB_STEP_CONVERT;
+    SB_EACH (sb_stage, stage, b->plan->stages) {
+        if (stage->step->kind == SB_STEP_CONVERT)
+            continue;
+        if (stage->step->kind != SB_STEP_REPORT || !b->total)
+            judge_gathering(b, stage);
+        b->total += stage->gather.state == SB_JOB_PENDING;
     }
 }
 
@@ -168,29 +189,17 @@ static bool try_gathering(builder *b, sb_stage *stage, bool last_try) {
     return !g.lacking;
 }
 
-static bool have_succeeded(sb_job_list jobs) {
-    SB_EACH (const sb_job, job, jobs)
-        if (!has_succeeded(job))
-            return false;
-    return true;
-}
-
-// A pack that lacked an asset would be a wrong release, so it waits for all. A report tells of failures too.
 static void gather(builder *b, sb_stage *stage) {
     enum { TRIES = 3 };
     sb_job *job = &stage->gather;
-    bool is_report = stage->step->kind == SB_STEP_REPORT;
-    for (int attempt = 1; attempt <= TRIES; attempt++) {
-        job->why = "what goes into it has changed";
-        bool ready = is_report || have_succeeded(stage->jobs);
-        if (ready) {
-            job->key = is_report ? sb_report_key(b->plan) : sb_pack_key(b->plan, stage);
-            judge(b, job);
-        }
+    for (int attempt = 1; attempt <= TRIES && job->state == SB_JOB_PENDING; attempt++) {
+        bool ready = judge_gathering(b, stage);
         if (b->request->dry_run && job->state == SB_JOB_PENDING)
             tell_job(b, b->arena, job);
         if (b->request->dry_run || !ready || job->state == SB_JOB_FRESH || try_gathering(b, stage, attempt == TRIES))
             return;
+        SB_EACH (const sb_job, sent_back, stage->jobs)
+            b->total += sent_back->state == SB_JOB_PENDING;
         run_jobs(b, stage->jobs);
     }
 }
@@ -403,10 +412,7 @@ bool sb_build(sb_arena *arena, const sb_pipeline *pipeline, const sb_build_reque
     if (check_default_state(&b) && take_state(&b, holder))
         build(&b);
     sb_arena_free(holder);
-    uint32_t warnings = request->strict ? sb_diags_tally(b.diags, SB_WARNING) : 0;
-    if (warnings)
-        sb_fail(b.diags, SB_DIAG_STRICT, SB_NOWHERE, "%u warning%s, and --strict allows none", warnings,
-                warnings == 1 ? "" : "s");
+    sb_strictly_clean(&(sb_options){.strict = request->strict}, b.diags);
     sb_diags_merge(diags, b.diags);
     return !result->failed && !sb_diags_tally(b.diags, SB_ERROR);
 }

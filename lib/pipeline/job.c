@@ -90,20 +90,13 @@ static bool do_work(void *context) {
     }
 }
 
-static const sb_diag *says_not_an_asset(const sb_diags *diags) {
-    for (uint32_t i = 0; i < sb_diags_count(diags); i++)
-        if (sb_diags_get(diags, i)->severity == SB_ERROR && sb_diag_is(sb_diags_get(diags, i), SB_DIAG_NOT_AN_ASSET))
-            return sb_diags_get(diags, i);
-    return NULL;
-}
-
 bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_record *record, sb_outputs *products) {
     *record = (sb_record){0};
     *products = (sb_outputs){0};
     sb_recorder *recorder = sb_recorder_new(arena, tree, record);
     work w = {arena, job, sb_files_on(arena, &recorder->disk), sb_diags_in(arena), record, products};
     bool done = sb_guard(arena, w.diags, job->path, do_work, &w);
-    record->skipped = !done && says_not_an_asset(w.diags);
+    record->skipped = !done && sb_says_not_an_asset(w.diags);
     // The job that converts an asset reports its faults, and a report can do without a picture.
     if (record->skipped || job->kind == SB_JOB_THUMBNAIL) {
         sb_job_conclude(job, recorder, products, NULL);
@@ -116,7 +109,7 @@ bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_record *re
 // ---- Concluding
 
 static bool tells_of_refusal(const sb_diag *diag) {
-    return sb_diag_is(diag, SB_DIAG_CANNOT_READ) && sb_str_ends(sb_str_of(diag->message), "roots");
+    return sb_diag_is(diag, SB_DIAG_CANNOT_READ) && sb_str_ends(sb_str_of(diag->message), SB_OUTSIDE_ROOTS);
 }
 
 static sb_location place_of_refusal(const sb_diags *diags, const char *path) {

@@ -1,18 +1,13 @@
 #include "pipeline/parts.h"
 
-#include "pipeline/record.h"
+#include "pipeline/fields.h"
 
 enum { OWN_PIECE_FROM_BYTES = 4096 };
 
-static void close_package(void *package) {
-    sb_package_close(package);
-}
-
 bool sb_part_split(sb_arena *arena, sb_bytes package, sb_outputs *pieces, sb_diags *diags) {
-    sb_package *opened = sb_package_open(package.at, package.count, NULL, diags);
+    const sb_package *opened = sb_package_in(arena, package, NULL, diags);
     if (!opened)
         return false;
-    sb_defer(arena, close_package, opened);
     sb_writer index = {.arena = arena};
     SB_PUSH(arena, pieces, (sb_output){"index"});
     SB_EACH (const sb_chunk, chunk, *sb_package_chunks(opened)) {

@@ -3,8 +3,8 @@
 #include "embedded/pipeline_schema.h"
 #include "formats/format.h"
 #include "formats/grammar.h"
+#include "pipeline/digests.h"
 #include "pipeline/paths.h"
-#include "pipeline/record.h"
 #include "pipeline/settings.h"
 
 typedef struct reader {

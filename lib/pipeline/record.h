@@ -2,7 +2,7 @@
 // still holds.
 #pragma once
 
-#include "base/bytes.h"
+#include "pipeline/fields.h"
 #include "pipeline/tree.h"
 #include "simbake/simbake.h"
 
@@ -48,25 +48,8 @@ const sb_answer *sb_record_outdated(const sb_record *record, sb_tree *tree);
 // Says what has happened to an outdated answer: "'a.png' has appeared".
 SB_NEVER_NULL const char *sb_answer_explain(sb_arena *arena, const sb_answer *answer, sb_tree *tree);
 
+bool sb_record_has_warning(const sb_record *record);
+
 void sb_record_write(sb_writer *out, const sb_record *record);
 // The record's text points into `bytes`. Returns false if they are damaged.
 bool sb_record_read(sb_arena *arena, sb_bytes bytes, sb_record *record);
-
-// ---- The fields of records and ledgers. What is taken points into the reader's bytes.
-
-void sb_put_digest(sb_writer *out, sb_digest digest);
-sb_digest sb_take_digest(sb_reader *in);
-void sb_put_sized(sb_writer *out, sb_bytes bytes);
-sb_bytes sb_take_sized(sb_reader *in);
-// NULL is written as "".
-void sb_put_terminated(sb_writer *out, const char *text);
-SB_NEVER_NULL const char *sb_take_terminated(sb_reader *in);
-
-static inline sb_digest sb_digest_of_bytes(sb_bytes bytes) {
-    return sb_digest_of(bytes.at ? bytes.at : (const uint8_t *)"", bytes.count);
-}
-// Both in one, in this order.
-sb_digest sb_digest_join(sb_digest a, sb_digest b);
-sb_digest sb_digest_add_text(sb_digest digest, const char *text);
-// As xxh128sum prints it.
-SB_NEVER_NULL const char *sb_digest_text(sb_arena *arena, sb_digest digest);

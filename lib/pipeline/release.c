@@ -1,10 +1,12 @@
 #include "pipeline/release.h"
 
+#include "base/files.h"
 #include "base/json.h"
 #include "formats/json_read.h"
 #include "pipeline/archive.h"
+#include "pipeline/digests.h"
+#include "pipeline/fields.h"
 #include "pipeline/paths.h"
-#include "pipeline/record.h"
 
 // ---- Writing
 
@@ -55,10 +57,6 @@ typedef struct opener {
     sb_diags *diags;
 } opener;
 
-static void close_package(void *package) {
-    sb_package_close(package);
-}
-
 static bool read_files_chunk(opener *o, sb_bytes bytes) {
     for (sb_reader in = sb_reader_of(bytes); sb_reader_left(&in);) {
         sb_output file = {sb_take_terminated(&in)};
@@ -72,10 +70,9 @@ static bool read_files_chunk(opener *o, sb_bytes bytes) {
 }
 
 static bool open_package(opener *o, sb_bytes bytes) {
-    sb_package *package = sb_package_open(bytes.at, bytes.count, o->where.file, o->diags);
+    const sb_package *package = sb_package_in(o->arena, bytes, o->where.file, o->diags);
     if (!package)
         return false;
-    sb_defer(o->arena, close_package, package);
     o->release->package = package;
     o->release->asset_count = sb_package_asset_count(package);
     for (uint32_t i = 0; i < o->release->asset_count; i++) {

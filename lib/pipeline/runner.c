@@ -7,21 +7,7 @@
 
 #include <stdatomic.h>
 
-bool sb_record_has_warning(const sb_record *record) {
-    SB_EACH (const sb_diag, diag, record->diags)
-        if (diag->severity == SB_WARNING)
-            return true;
-    return false;
-}
-
 // ---- Installing
-
-bool sb_leads_through_link(sb_arena *scratch, const char *folder, const char *name) {
-    while (*(name = sb_path_folder(scratch, name)))
-        if (sb_os_is_link(sb_path_join(scratch, folder, name)))
-            return true;
-    return false;
-}
 
 static bool is_there(sb_arena *scratch, const sb_output *output) {
     sb_bytes bytes;

@@ -22,7 +22,3 @@ void sb_runner_run(sb_arena *arena, const sb_runner *runner, sb_job *jobs, uint3
 // What lasts goes in `arena`.
 void sb_runner_finish(sb_arena *arena, sb_arena *scratch, const sb_runner *runner, sb_job *job, bool done,
                       sb_record *record, const sb_outputs *products);
-
-// Whether a link lies on the way from a folder to a file below it, so that writing there would write somewhere else.
-bool sb_leads_through_link(sb_arena *scratch, const char *folder, const char *name);
-bool sb_record_has_warning(const sb_record *record);

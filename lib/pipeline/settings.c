@@ -1,20 +1,16 @@
 #include "pipeline/settings.h"
 
 #include "base/number.h"
-#include "formats/format.h"
+#include "convert/convert.h"
+#include "pipeline/digests.h"
+#include "pipeline/fields.h"
 #include "pipeline/paths.h"
-#include "pipeline/record.h"
 
 // ---- Attributes. Each parser returns whether the text is what it expects.
 
 static bool parse_textures(sb_arena *arena, sb_str text, sb_options *options) {
-    static const char *const names[] = {"keep", "lossless", "small", "gpu"};
     (void)arena;
-    size_t i = 0;
-    while (i < SB_COUNT(names) && !sb_str_is(text, names[i]))
-        i++;
-    options->textures = (sb_textures)(i % SB_COUNT(names));
-    return i < SB_COUNT(names);
+    return sb_textures_named(text, &options->textures);
 }
 
 static bool parse_lod(sb_arena *arena, sb_str text, sb_options *options) {
@@ -69,7 +65,7 @@ static const struct {
     const char *name, *expected;
     bool (*parse)(sb_arena *arena, sb_str text, sb_options *options);
 } attributes[] = {
-    {"textures", "keep, lossless, small or gpu", parse_textures},
+    {"textures", SB_TEXTURES_NAMES, parse_textures},
     {"lod", "a whole number", parse_lod},
     {"tolerance", "metres above 0", parse_tolerance},
     {"rate", "a number above 0", parse_rate},

@@ -1,7 +1,6 @@
 #include "pipeline/sweep.h"
 
 #include "pipeline/paths.h"
-#include "pipeline/runner.h"
 
 // NULL if the step is gone. A ledger may have come from a stranger, so it never says where a step's folder is.
 static const sb_stage *stage_of(const sb_plan *plan, const sb_owned *owned) {

@@ -14,7 +14,7 @@ typedef struct sb_tree_node {
     sb_map by_folded_name;
 } node;
 
-static const char outside[] = "it lies outside the pipeline's roots";
+static const char outside[] = SB_OUTSIDE_ROOTS;
 
 // ---- Nodes
 
@@ -106,6 +106,13 @@ const char *sb_tree_missing_root(sb_tree *tree, const char *path) {
     if (!sb_path_is_absolute(path))
         folder = sb_path_between(tree->arena, real_path(tree, on_disk(tree, "")), folder);
     return *folder ? folder : ".";
+}
+
+bool sb_leads_through_link(sb_arena *scratch, const char *folder, const char *name) {
+    while (*(name = sb_path_folder(scratch, name)))
+        if (sb_os_is_link(sb_path_join(scratch, folder, name)))
+            return true;
+    return false;
 }
 
 // ---- The disk

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/files.h"
-#include "base/hash.h"
+#include "pipeline/digests.h"
 
 // What a file was like when it was looked at. While that holds, its digest is taken on trust.
 typedef struct sb_stamp {
@@ -49,6 +49,9 @@ bool sb_site_add_root(sb_site *site, sb_tree *tree, const char *root, sb_locatio
 // The path as the system and the user know it.
 SB_NEVER_NULL const char *sb_site_path(sb_arena *arena, const sb_site *site, const char *path);
 
+// The reason that a tree's disk gives for what it refuses.
+#define SB_OUTSIDE_ROOTS "it lies outside the pipeline's roots"
+
 // Its disk tells the kind and spelling of any path, so that a refusal can name what it refused, but reads and lists
 // only inside the roots.
 SB_NEVER_NULL sb_tree *sb_tree_new(sb_arena *arena, const sb_site *site);
@@ -69,6 +72,5 @@ sb_stamps sb_tree_stamps(const sb_tree *tree);
 // Whether the disk still agrees with every stamp.
 bool sb_stamps_hold(sb_arena *scratch, const char *base, const sb_stamps *stamps);
 
-static inline bool sb_digest_equal(sb_digest a, sb_digest b) {
-    return a.low == b.low && a.high == b.high;
-}
+// Whether a link lies on the way from a folder to a file below it, so that writing there would write somewhere else.
+bool sb_leads_through_link(sb_arena *scratch, const char *folder, const char *name);

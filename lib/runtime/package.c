@@ -176,6 +176,13 @@ sb_package *sb_package_open(const void *bytes, size_t size, const char *name, sb
     return NULL;
 }
 
+sb_package *sb_package_in(sb_arena *arena, sb_bytes bytes, const char *name, sb_diags *diags) {
+    sb_package *package = sb_package_open(bytes.at, bytes.count, name, diags);
+    if (package)
+        sb_arena_move(package->arena, arena);
+    return package;
+}
+
 void sb_package_close(sb_package *package) {
     if (package)
         sb_arena_free(package->arena);

@@ -217,6 +217,18 @@ class Increments(PipelineTest):
         self.assertIn("1 built, 5 from the cache", self.build().stdout)
         self.assertEqual(self.files(), expected)
 
+    def test_progress_counts_the_packs_and_reports_from_the_start(self):
+        def numbers():
+            return sorted(re.findall(r"^\[(\d+/\d+)\]", self.build().stdout, re.M))
+
+        self.pipeline(SOURCE, CONVERT, PACK, '<report to="out/report.json"/>')
+        self.assertEqual(numbers(), ["1/1"])
+        self.write("content/README.txt", "New.")
+        self.assertEqual(numbers(), ["1/2", "2/2"])
+        for name in ("gltf/house.csv.glb", "all.sbpk", "report.json"):
+            (self.folder / "out" / name).unlink()
+        self.assertEqual(numbers(), ["1/3", "2/3", "3/3"])
+
     def test_checkouts_share_a_cache_and_threads_change_no_byte(self):
         self.add_on(extra=12)
         for name in ("one", "far/away"):

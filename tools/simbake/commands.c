@@ -26,15 +26,8 @@ static const char *flag_map(sb_arena *arena, const char *text, void *field) {
 }
 
 static const char *flag_textures(sb_arena *arena, const char *text, void *field) {
-    static const char *const names[] = {"keep", "lossless", "small", "gpu"};
     (void)arena;
-    for (size_t i = 0; i < SB_COUNT(names); i++) {
-        if (sb_str_is(sb_str_of(text), names[i])) {
-            *(sb_textures *)field = (sb_textures)i;
-            return NULL;
-        }
-    }
-    return "keep, lossless, small or gpu";
+    return sb_textures_named(sb_str_of(text), field) ? NULL : SB_TEXTURES_NAMES;
 }
 
 const flag read_flags[] = {

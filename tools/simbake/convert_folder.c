@@ -2,8 +2,8 @@
 
 #include "common/terminal.h"
 #include "convert/convert.h"
+#include "pipeline/digests.h"
 #include "pipeline/paths.h"
-#include "pipeline/record.h"
 #include "simbake/progress.h"
 
 const flag folder_flags[] = {

@@ -263,17 +263,12 @@ static void print_text(const info *i) {
 
 // ---- The command
 
-static void close_package(void *package) {
-    sb_package_close(package);
-}
-
 static sb_names list_package(sb_arena *arena, sb_files *files, const char *path) {
     sb_names names = {0};
     sb_bytes bytes;
     if (!sb_has_extension(path, "sbpk") || !sb_files_read(files, arena, path, &bytes, NULL, SB_ERROR, SB_NOWHERE))
         return names;
-    sb_package *package = sb_package_open(bytes.at, bytes.count, path, NULL);
-    sb_defer(arena, close_package, package);
+    const sb_package *package = sb_package_in(arena, bytes, path, NULL);
     for (uint32_t a = 0; package && a < sb_package_asset_count(package); a++)
         SB_PUSH(arena, &names, sb_package_asset_name(package, a));
     return names;

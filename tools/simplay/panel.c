@@ -127,9 +127,10 @@ static void show_clock(panel *self) {
     if (typed && sb_clock_parse(sb_str_of(typed), &time_s))
         stage_set_clock(s, time_s);
 
+    bool slower = p->speed<1, faster = p->speed> 1;
     command_buttons(self, (const char *[]){p->paused ? "Play" : "Pause", "Step", "Slower", "Faster"},
                     (SDL_Keycode[]){SDLK_SPACE, SDLK_PERIOD, SDLK_MINUS, SDLK_PLUS},
-                    (bool[]){p->paused, false, p->speed<1, p->speed> 1}, 4);
+                    (bool[]){p->paused, false, slower, faster}, 4);
     command_buttons(self, (const char *[]){"Restart", "Showcase", s->tape ? "Save" : "Record"},
                     (SDL_Keycode[]){SDLK_BACKSPACE, SDLK_g, SDLK_r}, (bool[]){false, p->showcase, s->tape}, 3);
 }

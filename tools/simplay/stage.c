@@ -9,19 +9,13 @@
 
 // ---- Opening
 
-static void close_package(void *package) {
-    sb_package_close(package);
-}
-
 static sb_package *read_package(sb_arena *arena, const char *path, sb_diags *diags) {
     sb_files files = sb_files_on(arena, NULL);
     sb_bytes bytes;
     if (!sb_files_read(&files, arena, path, &bytes, diags, SB_ERROR, sb_in_file(path)))
         return NULL;
-    sb_package *package = sb_package_open(bytes.at, bytes.count, path, diags);
-    if (package)
-        sb_defer(arena, close_package, package);
-    else if (!sb_str_ends(sb_str_of(path), ".sbpk"))
+    sb_package *package = sb_package_in(arena, bytes, path, diags);
+    if (!package && !sb_str_ends(sb_str_of(path), ".sbpk"))
         sb_note(diags, SB_DIAG_USAGE, sb_in_file(path), "simplay plays packages; for a source, use `simbake play`");
     return package;
 }

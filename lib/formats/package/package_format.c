@@ -1,9 +1,5 @@
 #include "formats/package/package_format.h"
 
-static void close_package(void *package) {
-    sb_package_close(package);
-}
-
 // `--asset` is about the user's own file; a package that another file places gives its first asset.
 static uint32_t choose_asset(sb_importer *importer, const sb_package *package, const char *path) {
     bool is_users = importer->open_files.count == 1;
@@ -24,9 +20,8 @@ static uint32_t read_package(sb_importer *importer, const char *path) {
     sb_bytes bytes;
     sb_package *package = NULL;
     if (sb_import_bytes(importer, scratch, path, &bytes))
-        package = sb_package_open(bytes.at, bytes.count, path, importer->diags);
+        package = sb_package_in(scratch, bytes, path, importer->diags);
     if (package) {
-        sb_defer(scratch, close_package, package);
         uint32_t asset = choose_asset(importer, package, path);
         if (asset != SB_NONE)
             scene = sb_package_unpack(importer->scene->arena, package, asset, importer->diags);
