@@ -3,8 +3,9 @@
 import json
 import resource
 import signal
+import subprocess
 
-from support import DATA, CliTest
+from support import BIN, DATA, CliTest
 
 CUBE = "CreateMeshBuilder\nCube, 1\n"
 DOOR = "[Object]\nStates = leaf.csv\nTranslateZFunction = 2 * leftDoors + speed[1]\n"
@@ -94,6 +95,19 @@ class Commands(CliTest):
         self.simbake("convert", "door.animated", "a.sbpk", "--set", "speed[1]=3")
         self.assertEqual(self.z_with("a.sbpk"), 3)
         self.assertEqual(self.z_with("a.sbpk", "--set", "speed[1]=4"), 4)
+
+    def test_a_package_has_no_use_for_a_duration(self):
+        self.assertIn("--duration is ignored", self.simbake("convert", "leaf.csv", "a.sbpk", "--duration", 2).stderr)
+
+    def test_the_summary_comes_below_the_warnings(self):
+        self.write("leaf.csv", CUBE + "AddVertx\n")
+        for words, summary in [
+            (["convert", "leaf.csv", "a.glb"], "a.glb: "),
+            (["bake", "door.animated", "-o", "a.sbpk"], "a.sbpk: "),
+            (["unpack", "a.sbpk", "stills", "--format", "csv"], "stills: "),
+        ]:
+            both = subprocess.check_output([BIN / "simbake", *words], cwd=self.folder, stderr=subprocess.STDOUT)
+            self.assertRegex(both.decode(), f"^(.*: warning: .*\n)+{summary}")
 
     def test_bake_packs_folders_and_passes_over_routes(self):
         self.write("route.csv", (DATA / "openbve/objects/route-not-object.csv").read_bytes())

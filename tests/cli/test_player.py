@@ -116,6 +116,14 @@ class Parts(PlayerTest):
         self.shoot("--pick", "2,2")
         self.assertEqual(self.printed, "nothing is there\n")
 
+    def test_picking_one_of_several_joined_parts_names_them(self):
+        names = ["wall", "roof", "porch", "step", "bench"]
+        for i, name in enumerate(names):
+            self.write(f"{name}.csv", quad(x=i - 2, half=0.4))
+        self.pack("a.animated", "".join(f"[Object]\nStates={name}.csv\n" for name in names))
+        self.shoot("--pick", "64,64")
+        self.assertRegex(self.printed, r"(?s)^part wall.*joined with roof.*, porch.*, step.* and 1 more")
+
     def test_the_panel_has_a_glyph_for_each_letter_of_polish_russian_and_japanese(self):
         titles = set()
         letters = "łżжщ駅線の\U0010fffd"  # no font has the last, so a missing glyph would look like it
@@ -173,8 +181,16 @@ class Play(PlayerTest):
         self.assert_color(pixel(self.load("shot.png"), 1, 0), WHITE)
         self.assertEqual(list((self.folder / "tmp").iterdir()), [])
 
+    def test_a_map_applies_to_a_package(self):
+        self.write("a.csv", quad(half=0.25))
+        self.pack("a.animated", SLIDING)
+        flags = ["--map", "doors=speed/2", "--set", "speed=2", "--size", "128x128", "--screenshot", "shot.png"]
+        self.simbake("play", "scene.sbpk", *flags, *facing(), env=NO_DISPLAY)
+        self.assert_color(pixel(self.load("shot.png"), 1, 0), WHITE)
+
     def test_failures_pass_through(self):
         self.write("a.csv", quad())
+        self.assertIn("'clips'", self.simbake("play", "a.csv", "--option", "clip=run", status=2).stderr)
         self.assertIn("absent.csv", self.simbake("play", "absent.csv", status=1).stderr)
         result = self.simbake("play", "a.csv", "--focus", "wheel", "--screenshot", "shot.png", status=1, env=NO_DISPLAY)
         self.assertIn("no part 'wheel'", result.stderr)

@@ -2,7 +2,28 @@
 
 #include "convert/batch.h"
 
+static int bake(sb_arena *arena, const sb_names *paths, const char *output, const sb_options *options) {
+    sb_files files = sb_files_on(arena, NULL);
+    sb_sources sources = {0};
+    for (uint32_t i = 0; i < paths->count; i++)
+        sb_sources_add(arena, &files, paths->at[i], &sources);
+    sb_diags *diags = sb_diags_in(arena);
+    uint32_t skipped;
+    sb_summary summary;
+    const sb_scene *scene = sb_read_all(arena, &files, &sources, options, &skipped, diags);
+    bool done = scene && sb_write(arena, &files, scene, output, options, &summary, diags);
+    int status = exit_status(done, options, diags);
+    print_diags(diags, 0);
+    if (done) {
+        print_summary(arena, output, &summary);
+        printf("%s packed%s\n", counted(arena, scene->entries.count, "asset"),
+               skipped ? sb_sprintf(arena, "; passed over %s of other kinds", counted(arena, skipped, "file")) : "");
+    }
+    return status;
+}
+
 int command_bake(sb_arena *arena, sb_diags *diags, char **arguments) {
+    (void)diags;
     static const flag output_flags[] = {{"--output", 'o', "PACK.sbpk", "the package to write", flag_text, 0}, {0}};
     sb_options options = {0};
     const char *output = NULL;
@@ -27,19 +48,5 @@ int command_bake(sb_arena *arena, sb_diags *diags, char **arguments) {
         return status;
     if (!output || !sb_has_extension(output, "sbpk"))
         return usage_error(&help, "name the package with -o PACK.sbpk");
-
-    sb_files files = sb_files_on(arena, NULL);
-    sb_sources sources = {0};
-    for (uint32_t i = 0; i < operands.count; i++)
-        sb_sources_add(arena, &files, operands.at[i], &sources);
-    uint32_t skipped;
-    sb_summary summary;
-    const sb_scene *scene = sb_read_all(arena, &files, &sources, &options, &skipped, diags);
-    bool done = scene && sb_write(arena, &files, scene, output, &options, &summary, diags);
-    if (done) {
-        print_summary(arena, output, &summary);
-        printf("%s packed%s\n", counted(arena, scene->entries.count, "asset"),
-               skipped ? sb_sprintf(arena, "; passed over %s of other kinds", counted(arena, skipped, "file")) : "");
-    }
-    return exit_status(done, &options, diags);
+    return bake(arena, &operands, output, &options);
 }

@@ -1,4 +1,5 @@
 // The commands of simbake, one a file. Each gets the arguments after its name, and returns the exit status.
+// What it leaves in `diags` is printed afterwards; so one that ends with a summary keeps a list of its own.
 #pragma once
 
 #include "common/flags.h"

@@ -42,6 +42,22 @@ static bool write_report(sb_arena *arena, const char *path, const sb_names *oper
     return sb_outputs_commit(arena, &(sb_outputs){.at = &report, .count = 1}, operands, diags);
 }
 
+// `report` and `depfile` are optional.
+static int convert_file(sb_arena *arena, const sb_names *operands, const char *report, const char *depfile,
+                        const sb_options *options) {
+    const char *from = operands->at[0], *to = operands->at[1];
+    sb_diags *diags = sb_diags_in(arena);
+    sb_summary summary;
+    bool converted = depfile ? convert_with_depfile(arena, from, to, depfile, options, &summary, diags)
+                             : sb_convert(from, to, options, &summary, diags);
+    bool reported = !report || write_report(arena, report, operands, converted ? &summary : NULL, diags);
+    int status = exit_status(converted && reported, options, diags);
+    print_diags(diags, 0);
+    if (converted)
+        print_summary(arena, to, &summary);
+    return status;
+}
+
 int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
     sb_options options = {0};
     const char *report = NULL, *depfile = NULL;
@@ -79,16 +95,7 @@ int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
         return convert_folder(arena, &help, &operands, &folder, &options);
     if (folder.search.count || folder.shared_textures || !*sb_path_extension(operands.at[1]))
         return usage_error(&help, "give OUT an extension, or convert a whole folder with --format");
-    const char *from = operands.at[0], *to = operands.at[1];
-    if (!sb_writer_for(to, diags))
+    if (!sb_writer_for(operands.at[1], diags))
         return EXIT_USAGE;
-
-    sb_summary summary;
-    bool done = depfile ? convert_with_depfile(arena, from, to, depfile, &options, &summary, diags)
-                        : sb_convert(from, to, &options, &summary, diags);
-    if (done)
-        print_summary(arena, to, &summary);
-    if (report)
-        done &= write_report(arena, report, &operands, done ? &summary : NULL, diags);
-    return exit_status(done, &options, diags);
+    return convert_file(arena, &operands, report, depfile, &options);
 }

@@ -169,9 +169,13 @@ static bool write_package(baker *b, const char **package, sb_diags *diags) {
     return sb_write_file(b->arena, *package, b->package, diags);
 }
 
+static bool plays_as_it_is(const char *path, const sb_options *options) {
+    return sb_has_extension(path, "sbpk") && !options->textures && !options->lod_levels && !options->map_file &&
+           !options->map_count;
+}
+
 static int play(baker *b, sb_names *command, bool headless, sb_diags *diags) {
-    bool is_package =
-        sb_str_is(sb_str_of(sb_path_extension(b->from)), "sbpk") && !b->options.textures && !b->options.lod_levels;
+    bool is_package = plays_as_it_is(b->from, &b->options);
     if (!is_package && !bake(b))
         return EXIT_FAILED;
     sb_os_hold_interrupts(b->arena);
@@ -217,6 +221,8 @@ int command_play(sb_arena *arena, sb_diags *diags, char **arguments) {
     const char *conflict = player_options_conflict(&wishes);
     if (conflict)
         return usage_error(&help, "%s", conflict);
+    if (!sb_options_check(&b.options, diags))
+        return EXIT_USAGE;
 
     b.from = operands.at[0];
     SB_PUSH(arena, &command, find_player(arena));

@@ -3,7 +3,7 @@
 #include "convert/convert.h"
 #include "pipeline/paths.h"
 #include "pipeline/release.h"
-#include "pipeline/runner.h"
+#include "pipeline/tree.h"
 
 typedef struct unpacker {
     const char *release, *folder, *format;
@@ -40,8 +40,24 @@ static bool put_asset(unpacker *u, sb_arena *scratch, const sb_package *package,
            put_files(u, scratch, outputs);
 }
 
+static bool unpack(unpacker *u, sb_arena *arena) {
+    sb_release release;
+    bool opened = sb_release_open(arena, u->release, &release, u->diags);
+    bool done = opened && put_files(u, arena, release.files);
+    for (uint32_t i = 0; opened && release.package && i < release.asset_count; i++) {
+        sb_arena *scratch = sb_arena_child(arena);
+        done &= put_asset(u, scratch, release.package, i);
+        sb_arena_free(scratch);
+    }
+    print_diags(u->diags, 0);
+    if (opened)
+        printf("%s: %s\n", printable(arena, u->folder), counted(arena, u->files, "file"));
+    return done;
+}
+
 int command_unpack(sb_arena *arena, sb_diags *diags, char **arguments) {
-    unpacker u = {.format = "glb", .diags = diags};
+    (void)diags;
+    unpacker u = {.format = "glb", .diags = sb_diags_in(arena)};
     const usage help = {
         .command = "simbake unpack",
         .operands = "RELEASE FOLDER",
@@ -62,16 +78,5 @@ int command_unpack(sb_arena *arena, sb_diags *diags, char **arguments) {
         return usage_error(&help, "expected %s", help.operands);
     if (!sb_writer_for(sb_sprintf(arena, "asset.%s", u.format), NULL))
         return usage_error(&help, "no format that can be written has the extension '%s'", u.format);
-
-    sb_release release;
-    if (!sb_release_open(arena, u.release, &release, diags))
-        return EXIT_FAILED;
-    bool done = put_files(&u, arena, release.files);
-    for (uint32_t i = 0; release.package && i < release.asset_count; i++) {
-        sb_arena *scratch = sb_arena_child(arena);
-        done &= put_asset(&u, scratch, release.package, i);
-        sb_arena_free(scratch);
-    }
-    printf("%s: %s\n", printable(arena, u.folder), counted(arena, u.files, "file"));
-    return done ? EXIT_DONE : EXIT_FAILED;
+    return unpack(&u, arena) ? EXIT_DONE : EXIT_FAILED;
 }
