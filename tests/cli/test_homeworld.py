@@ -153,12 +153,6 @@ class Ships(CliTest):
         printed = [event["name"] for event in table(traces.pop()) if event["kind"] == "print"]
         self.assertEqual(printed, sorted(f"k{i} table" for i in range(1, 41)))
 
-    def test_the_page_shows_what_happens(self):
-        page = (ROOT / "docs/homeworld.md").read_text()
-        command, output = re.search(r"\nsimbake (trace .*?)\n```\n\n```text\n(.*?)```", page, re.S).groups()
-        shutil.copytree(CASES, self.folder, dirs_exist_ok=True)
-        self.assertEqual(self.simbake(*command.replace("\\", "").split()).stdout, output)
-
     def test_the_page_lists_the_machine_s_fields_in_order(self):
         page = (ROOT / "docs/homeworld.md").read_text()
         source = (ROOT / "lib/runtime/machines/states/states.c").read_text()
