@@ -16,8 +16,9 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
         -fno-math-errno
         -ffunction-sections -fdata-sections)
     # No result changes: these only let the marked loops, choices and rounding become vector instructions.
-    set_property(SOURCE lib/runtime/batch_run.c lib/runtime/pose.c lib/runtime/transform.c
-                 APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math -fopenmp-simd)
+    # Under a sanitizer they cannot, which Clang would warn of.
+    set_property(SOURCE lib/runtime/batch_run.c lib/runtime/transform.c APPEND PROPERTY COMPILE_OPTIONS
+                 -fno-trapping-math -fopenmp-simd $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
 endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")

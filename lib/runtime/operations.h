@@ -43,8 +43,8 @@ static inline SB_ALWAYS_INLINE double sb_operate(sb_opcode code, double a, doubl
     case SB_OP_LESS_EQUAL: return a <= b ? 1.0 : 0.0;
     case SB_OP_GREATER_EQUAL: return a >= b ? 1.0 : 0.0;
     case SB_OP_NOT: return a == 0 ? 1.0 : 0.0;
-    case SB_OP_AND: return (a != 0) & (b != 0) ? 1.0 : 0.0;
-    case SB_OP_OR: return (a != 0) | (b != 0) ? 1.0 : 0.0;
+    case SB_OP_AND: return ((a != 0) & (b != 0)) ? 1.0 : 0.0;
+    case SB_OP_OR: return ((a != 0) | (b != 0)) ? 1.0 : 0.0;
     case SB_OP_XOR: return (a != 0) != (b != 0) ? 1.0 : 0.0;
     default: return a != 0 ? b : c;
     }
@@ -53,5 +53,5 @@ static inline SB_ALWAYS_INLINE double sb_operate(sb_opcode code, double a, doubl
 // The state that a state driver's value picks, or -1.
 static inline double sb_picked_state(double value, double state_count) {
     double state = rint(value) + 0.0; // never -0
-    return (state >= 0) & (state < state_count) ? state : -1;
+    return ((state >= 0) & (state < state_count)) ? state : -1;
 }
