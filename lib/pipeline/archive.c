@@ -74,7 +74,7 @@ typedef struct reading {
     sb_diags *diags;
     sb_bytes packed;
     sb_writer buffer;
-    uint64_t total;
+    uint64_t total, path_bytes;
     bool looked_ahead;
 } reading;
 
@@ -110,6 +110,18 @@ static bool within_limits(const reading *r, uint64_t member_bytes, uint64_t earl
            SB_REPORT_LIMIT(r->diags, sb_in_file(r->file), SB_LIMIT_ARCHIVE_BYTES, "bytes in one archive");
 }
 
+// Empty members pack into nothing, and yet each takes memory, as does every folder that its path implies.
+static bool count_path(reading *r, struct archive_entry *entry) {
+    enum { LEAST_BYTES = 128 };
+    const char *path = r->lib->archive_entry_pathname(entry);
+    size_t size = 0;
+    for (; path && path[size]; size++)
+        r->path_bytes += sb_is_slash(path[size]) ? SB_MAX(size, LEAST_BYTES) : 0;
+    r->path_bytes += SB_MAX(size, LEAST_BYTES);
+    return r->path_bytes <= SB_LIMIT_ARCHIVE_PATH_BYTES ||
+           SB_REPORT_LIMIT(r->diags, sb_in_file(r->file), SB_LIMIT_ARCHIVE_PATH_BYTES, "bytes of paths in one archive");
+}
+
 // Adds up the sizes that all the members state. That means unpacking a tar once more, so it waits until the archive
 // grows as no add-on does.
 static bool look_ahead_if_suspicious(reading *r, uint64_t next_bytes) {
@@ -120,13 +132,14 @@ static bool look_ahead_if_suspicious(reading *r, uint64_t next_bytes) {
     const objects *held = begin(r->scratch, false, r->file, r->diags);
     reading ahead = *r;
     ahead.archive = held ? held->archive : NULL;
+    ahead.path_bytes = 0;
     bool fits = held && open_archive(&ahead);
     struct archive_entry *entry;
     for (uint64_t total = 0; fits;) {
         if (!has_header(r->lib->archive_read_next_header(ahead.archive, &entry))) // damage is reported when it is met
             break;
         uint64_t size = (uint64_t)r->lib->archive_entry_size(entry);
-        fits = within_limits(r, size, total);
+        fits = within_limits(r, size, total) && count_path(&ahead, entry);
         total += size;
     }
     return fits;
@@ -170,6 +183,8 @@ static bool read_members(reading *r, sb_outputs *members) {
     for (int status; (status = r->lib->archive_read_next_header(r->archive, &entry)) != ARCHIVE_EOF;) {
         if (!has_header(status))
             return damaged(r);
+        if (!count_path(r, entry))
+            return false;
         if (r->lib->archive_entry_filetype(entry) == AE_IFDIR)
             continue;
         const char *name = name_of(r, entry);

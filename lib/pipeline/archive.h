@@ -3,6 +3,9 @@
 
 #include "base/outputs.h"
 
+// Of the members' paths, with those of the folders above each: a tree keeps them all. A short one counts as 128.
+#define SB_LIMIT_ARCHIVE_PATH_BYTES 134217728U
+
 // Whether the name has an archive's extension.
 bool sb_is_archive(const char *path);
 

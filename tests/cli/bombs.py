@@ -72,6 +72,11 @@ def tar_zst_of(*sizes):
     return b"".join(frames) + zstd_zeros(MIB)
 
 
+def tar_zst_of_empty(names, repeats=1):
+    headers = b"".join(tarfile.TarInfo(name).tobuf() for name in names)
+    return zstandard.compress(headers) * repeats + zstd_zeros(MIB)
+
+
 # ---- Packages, by docs/package.md
 
 

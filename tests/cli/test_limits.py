@@ -241,6 +241,12 @@ class Sizes(CappedTest):
             self.assert_says("SB_LIMIT_FILE_BYTES", "check", self.write(name, archive_of(3 * GIB)))
             self.assert_says("SB_LIMIT_ARCHIVE_BYTES", "check", self.write(name, archive_of(*[2 * GIB] * 5)))
 
+    def test_archives_of_nothing_but_names(self):
+        many = bombs.tar_zst_of_empty(["a/b/c/d.csv"] * 1000, repeats=10_000)
+        deep = bombs.tar_zst_of_empty(f"{number}/{'a/' * 500}a.csv" for number in range(2000))
+        for archive in many, deep:
+            self.assert_says("SB_LIMIT_ARCHIVE_PATH_BYTES", "check", self.write("a.tar.zst", archive))
+
     def test_a_member_that_is_larger_than_it_says(self):
         self.assert_says("[damaged]", "check", self.write("a.zip", bombs.zip_of(3 * GIB, claimed=1000)))
 
