@@ -74,7 +74,7 @@ static void find_assets(planner *p, uint32_t index) {
         else
             plan->passed_over += source->selection.include.count > 0;
     }
-    if (!p->assets[index].count)
+    if (!p->assets[index].count && !sb_diags_tally(p->diags, SB_ERROR))
         sb_warn(p->diags, SB_DIAG_NOT_AN_ASSET, source->root.where, "this source finds no asset in '%s'",
                 sb_site_path(scratch, &plan->site, *source->root.path ? source->root.path : "."));
     sb_arena_free(scratch);

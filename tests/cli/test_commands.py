@@ -41,6 +41,8 @@ class Commands(CliTest):
             (["convert", "door.animated", "a.glb", "--set", "speed=1,5"], "NAME=NUMBER"),
             (["convert", "door.animated", "a.glb", "--option", "timetabel=a"], "did you mean 'timetable'?"),
             (["convert", "door.animated", "a.docx"], "'.docx'"),
+            (["convert", ".", "out", "--format", "docx"], "a format that can be written"),
+            (["unpack", "a.sbpk", "here", "-o", "there"], "name the folder once"),
             (["trace", "door.animated", "--watch", "nothing.x"], "no signal or node for 'nothing.x'"),
         ]:
             self.assertIn(words, self.simbake(*arguments, status=2).stderr)
@@ -63,6 +65,16 @@ class Commands(CliTest):
     def test_an_output_never_replaces_a_source(self):
         self.simbake("convert", "door.animated", "a.sbpk")
         self.assertIn("[would-overwrite]", self.simbake("convert", "a.sbpk", "./a.sbpk", status=1).stderr)
+
+    def test_nor_does_a_report(self):
+        result = self.simbake("convert", "door.animated", "a.glb", "--report", "leaf.csv", status=1)
+        self.assertIn("[would-overwrite]", result.stderr)
+        self.assertEqual((self.folder / "leaf.csv").read_text(), CUBE)
+
+    def test_unpack_takes_a_format_with_its_dot(self):
+        self.simbake("convert", "leaf.csv", "a.sbpk")
+        self.simbake("unpack", "a.sbpk", "parts", "--format", ".B3D")
+        self.assertEqual([path.name for path in (self.folder / "parts").iterdir()], ["leaf.csv.b3d"])
 
     def test_strict_turns_a_warning_into_failure_and_the_report_says_why(self):
         arguments = ["convert", "door.animated", "a.glb", "--set", "leftDoor=1", "--report", "report.json"]

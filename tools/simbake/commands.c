@@ -30,6 +30,12 @@ static const char *flag_textures(sb_arena *arena, const char *text, void *field)
     return sb_textures_named(sb_str_of(text), field) ? NULL : SB_TEXTURES_NAMES;
 }
 
+const char *flag_format(sb_arena *arena, const char *text, void *field) {
+    const char *format = *(const char **)field = sb_str_lower(arena, sb_str_of(text + (*text == '.')));
+    bool writable = !strpbrk(format, "./\\") && sb_format_to_write(sb_sprintf(arena, "asset.%s", format));
+    return writable ? NULL : "the extension of a format that can be written, such as glb";
+}
+
 const flag read_flags[] = {
     {"--asset", 0, "NAME", "which asset of a package (default: the first)", flag_text, offsetof(sb_options, asset)},
     {"--map", 0, "NAME=FORMULA", "feed an input, or play clip.NAME from 0 to 1, by other inputs", flag_map, 0},

@@ -18,6 +18,9 @@ int command_trace(sb_arena *arena, sb_diags *diags, char **arguments);
 int command_unpack(sb_arena *arena, sb_diags *diags, char **arguments);
 int command_verify(sb_arena *arena, sb_diags *diags, char **arguments);
 
+// Parses an extension, with or without its dot, into a const char *.
+const char *flag_format(sb_arena *arena, const char *text, void *field);
+
 // Flags that several commands share. Their target is an sb_options.
 // `option_flags` are those of `read_flags` that make sense for many files at once.
 extern const flag read_flags[], *const option_flags, bake_flags[];

@@ -22,45 +22,68 @@ static const flag depfile_flags[] = {
     {0},
 };
 
-// `summary` is NULL if the conversion failed.
-static bool write_report(sb_arena *arena, const char *path, const sb_names *operands, const sb_summary *summary,
-                         sb_diags *diags) {
-    sb_writer out = {.arena = arena};
-    sb_json json = {.out = &out, .indent = true};
-    sb_json_object(&json, NULL);
-    sb_json_string(&json, "input", operands->at[0]);
-    sb_json_string(&json, "output", operands->at[1]);
-    sb_json_bool(&json, "done", summary != NULL);
-    if (summary) {
-        sb_json_integer(&json, "files", summary->files);
-        sb_json_integer(&json, "bytes", (int64_t)summary->bytes);
+typedef struct conversion {
+    sb_arena *arena;
+    const char *from, *to;
+    const char *report, *depfile; // optional
+    sb_options options;
+
+    sb_diags *diags;
+    sb_files files;
+    sb_record record; // for the depfile
+    sb_summary summary;
+} conversion;
+
+static bool convert(void *context) {
+    conversion *c = context;
+    const sb_scene *scene = sb_read(c->arena, &c->files, c->from, &c->options, c->diags);
+    sb_outputs outputs;
+    if (!scene || !sb_render(c->arena, &c->files, scene, c->to, &c->options, &outputs, &c->summary, c->diags) ||
+        !sb_strictly_clean(&c->options, c->diags))
+        return false;
+    if (c->depfile) {
+        SB_UNSHARE(c->arena, &outputs);
+        SB_PUSH(c->arena, &outputs, (sb_output){c->depfile, depfile_rules(c->arena, &c->record, c->to, c->diags)});
     }
-    sb_json_diags(&json, "diagnostics", diags);
-    sb_json_end_object(&json);
-    sb_put_u8(&out, '\n');
-    sb_output report = {path, out.bytes};
-    return sb_outputs_commit(arena, &(sb_outputs){.at = &report, .count = 1}, operands, diags);
+    return sb_outputs_commit(c->arena, &outputs, &c->files.read, c->diags);
 }
 
-// `report` and `depfile` are optional.
-static int convert_file(sb_arena *arena, const sb_names *operands, const char *report, const char *depfile,
-                        const sb_options *options) {
-    const char *from = operands->at[0], *to = operands->at[1];
-    sb_diags *diags = sb_diags_in(arena);
-    sb_summary summary;
-    bool converted = depfile ? convert_with_depfile(arena, from, to, depfile, options, &summary, diags)
-                             : sb_convert(from, to, options, &summary, diags);
-    bool reported = !report || write_report(arena, report, operands, converted ? &summary : NULL, diags);
-    int status = exit_status(converted && reported, options, diags);
-    print_diags(diags, 0);
+static bool write_report(const conversion *c, bool done) {
+    sb_writer out = {.arena = c->arena};
+    sb_json json = {.out = &out, .indent = true};
+    sb_json_object(&json, NULL);
+    sb_json_string(&json, "input", c->from);
+    sb_json_string(&json, "output", c->to);
+    sb_json_bool(&json, "done", done);
+    if (done) {
+        sb_json_integer(&json, "files", c->summary.files);
+        sb_json_integer(&json, "bytes", (int64_t)c->summary.bytes);
+    }
+    sb_json_diags(&json, "diagnostics", c->diags);
+    sb_json_end_object(&json);
+    sb_put_u8(&out, '\n');
+
+    sb_names kept = {c->files.read.at, c->files.read.count};
+    SB_PUSH(c->arena, &kept, c->from);
+    SB_PUSH(c->arena, &kept, c->to);
+    return sb_outputs_commit(c->arena, &(sb_outputs){&(sb_output){c->report, out.bytes}, 1}, &kept, c->diags);
+}
+
+// It has a guard of its own, so that the report can tell of memory that ran out.
+static int convert_file(conversion *c) {
+    c->diags = sb_diags_in(c->arena);
+    c->files = sb_files_on(c->arena, c->depfile ? depfile_disk(c->arena, &c->record) : NULL);
+    bool converted = sb_guard(c->arena, c->diags, c->from, convert, c);
+    bool reported = !c->report || write_report(c, converted);
+    int status = exit_status(converted && reported, &c->options, c->diags);
+    print_diags(c->diags, 0);
     if (converted)
-        print_summary(arena, to, &summary);
+        print_summary(c->arena, c->to, &c->summary);
     return status;
 }
 
 int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
-    sb_options options = {0};
-    const char *report = NULL, *depfile = NULL;
+    conversion c = {arena};
     folder_options folder = {0};
     const usage help = {
         .command = "simbake convert",
@@ -74,12 +97,12 @@ int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
                     "  simbake convert wagon.animated wagon.glb --set speed=5 --duration 10\n"
                     "  simbake convert extensions.cfg train.sbpk --textures small\n"
                     "  simbake convert Railway/Object gltf --format glb",
-        .groups = (const flag_group[]){{"Reading", read_flags, &options},
-                                       {"Playing", play_flags, &options},
-                                       {NULL, moment_flags, &options},
-                                       {"Baking", bake_flags, &options},
-                                       {"Output", report_flags, &report},
-                                       {NULL, depfile_flags, &depfile},
+        .groups = (const flag_group[]){{"Reading", read_flags, &c.options},
+                                       {"Playing", play_flags, &c.options},
+                                       {NULL, moment_flags, &c.options},
+                                       {"Baking", bake_flags, &c.options},
+                                       {"Output", report_flags, &c.report},
+                                       {NULL, depfile_flags, &c.depfile},
                                        {"Many files", folder_flags, &folder},
                                        {0}},
     };
@@ -87,15 +110,15 @@ int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
     int status;
     if (!flags_parse(arena, &help, arguments, &operands, &status))
         return status;
-    if (options.still && options.has_duration)
+    if (c.options.still && c.options.has_duration)
         return usage_error(&help, "a still has no duration: give --at or --duration, not both");
-    if (folder.format && (report || depfile))
+    if (folder.format && (c.report || c.depfile))
         return usage_error(&help, "--report and --depfile are for one file; a pipeline can report on many");
     if (folder.format)
-        return convert_folder(arena, &help, &operands, &folder, &options);
+        return convert_folder(arena, &help, &operands, &folder, &c.options);
     if (folder.search.count || folder.shared_textures || !*sb_path_extension(operands.at[1]))
         return usage_error(&help, "give OUT an extension, or convert a whole folder with --format");
-    if (!sb_writer_for(operands.at[1], diags))
-        return EXIT_USAGE;
-    return convert_file(arena, &operands, report, depfile, &options);
+    c.from = operands.at[0];
+    c.to = operands.at[1];
+    return sb_writer_for(c.to, diags) ? convert_file(&c) : EXIT_USAGE;
 }

@@ -1,13 +1,13 @@
 #include "simbake/convert_folder.h"
 
-#include "common/terminal.h"
 #include "convert/convert.h"
 #include "pipeline/digests.h"
 #include "pipeline/paths.h"
+#include "simbake/commands.h"
 #include "simbake/progress.h"
 
 const flag folder_flags[] = {
-    {"--format", 0, "EXTENSION", "convert every asset in the folder or archive IN into the folder OUT", flag_text,
+    {"--format", 0, "EXTENSION", "convert every asset in the folder or archive IN into the folder OUT", flag_format,
      offsetof(folder_options, format)},
     {"--search", 0, "FOLDER", "let them read files there too; may be repeated", flag_texts,
      offsetof(folder_options, search)},
@@ -44,11 +44,8 @@ static const char *state_for(sb_arena *arena, const char *in, const char *out) {
 
 int convert_folder(sb_arena *arena, const usage *help, const sb_names *operands, const folder_options *folder,
                    const sb_options *options) {
-    const char *format = sb_str_lower(arena, sb_str_of(folder->format + (*folder->format == '.')));
     const char *textures = folder->shared_textures ? sb_path_normal(arena, folder->shared_textures) : NULL;
     sb_diags *faults = sb_diags_in(arena);
-    if (strpbrk(format, "./\\") || !sb_writer_for(sb_sprintf(arena, "asset.%s", format), NULL))
-        return usage_error(help, "no format that can be written has the extension '%s'", format);
     if (textures && !sb_path_stays_inside(textures))
         return usage_error(help, "--shared-textures takes a folder inside the output");
     if (!sb_options_check(options, faults)) {
@@ -60,7 +57,7 @@ int convert_folder(sb_arena *arena, const usage *help, const sb_names *operands,
     sb_step step = {SB_STEP_CONVERT,
                     .sources = {&(uint32_t){0}, 1},
                     .to = sb_path_normal(arena, operands->at[1]),
-                    .format = format,
+                    .format = folder->format,
                     .options = *options,
                     .shared_textures = textures};
     sb_pipeline pipeline = {.base = "",
@@ -69,7 +66,7 @@ int convert_folder(sb_arena *arena, const usage *help, const sb_names *operands,
                             .state = state_for(arena, source.root.path, step.to),
                             .sources = {&source, 1},
                             .steps = {&step, 1}};
-    const char *const words[] = {source.root.path, step.to, format, textures};
+    const char *const words[] = {source.root.path, step.to, step.format, textures};
     for (size_t i = 0; i < SB_COUNT(words); i++)
         pipeline.digest = sb_digest_add_text(pipeline.digest, words[i]);
     add_roots(arena, &pipeline, &folder->search, options);

@@ -1,8 +1,12 @@
 #include "simbake/depfile.h"
 
 #include "base/path.h"
-#include "convert/convert.h"
-#include "pipeline/record.h"
+
+const sb_disk *depfile_disk(sb_arena *arena, sb_record *record) {
+    sb_site *site = SB_NEW(arena, sb_site, 1);
+    *site = sb_site_at(arena, "", false);
+    return &sb_recorder_new(arena, sb_tree_new(arena, site), record)->disk;
+}
 
 // No escape keeps make from taking a line end or a ';' for the start of a command, or '=' for an assignment. A '?' in
 // their place is a pattern that make finds the file by; ninja finds none, and runs the job every time.
@@ -44,34 +48,19 @@ static sb_names dependencies(sb_arena *arena, const sb_record *record, const cha
 }
 
 // Each dependency is a target too, with no recipe, so that make does not stop when one is deleted.
-static sb_bytes write_rules(sb_arena *arena, const char *to, const sb_names *paths) {
+sb_bytes depfile_rules(sb_arena *arena, const sb_record *record, const char *to, const sb_diags *diags) {
+    sb_names paths = dependencies(arena, record, to, says_missing(diags));
     sb_writer out = {.arena = arena};
     put_escaped(&out, to);
     sb_put_u8(&out, ':');
-    for (uint32_t i = 0; i < paths->count; i++) {
+    for (uint32_t i = 0; i < paths.count; i++) {
         sb_put_text(&out, " \\\n  ");
-        put_escaped(&out, paths->at[i]);
+        put_escaped(&out, paths.at[i]);
     }
     sb_put_u8(&out, '\n');
-    for (uint32_t i = 0; i < paths->count; i++) {
-        put_escaped(&out, paths->at[i]);
+    for (uint32_t i = 0; i < paths.count; i++) {
+        put_escaped(&out, paths.at[i]);
         sb_put_text(&out, ":\n");
     }
     return out.bytes;
-}
-
-bool convert_with_depfile(sb_arena *arena, const char *from, const char *to, const char *depfile,
-                          const sb_options *options, sb_summary *summary, sb_diags *diags) {
-    sb_site site = sb_site_at(arena, "", false);
-    sb_record record = {0};
-    sb_files files = sb_files_on(arena, &sb_recorder_new(arena, sb_tree_new(arena, &site), &record)->disk);
-    const sb_scene *scene = sb_read(arena, &files, from, options, diags);
-    sb_outputs outputs;
-    if (!scene || !sb_render(arena, &files, scene, to, options, &outputs, summary, diags) ||
-        !sb_strictly_clean(options, diags))
-        return false;
-    sb_names paths = dependencies(arena, &record, to, says_missing(diags));
-    outputs.capacity = 0;
-    SB_PUSH(arena, &outputs, (sb_output){depfile, write_rules(arena, to, &paths)});
-    return sb_outputs_commit(arena, &outputs, &files.read, diags);
 }

@@ -1,9 +1,9 @@
-// A conversion that also tells make, ninja or CMake what it depends on.
+// `simbake convert --depfile`: tells make, ninja or CMake what a conversion read.
 #pragma once
 
-#include "base/diag.h"
-#include "simbake/simbake.h"
+#include "pipeline/record.h"
 
-// As sb_convert(). The depfile is written together with the outputs, or not at all.
-bool convert_with_depfile(sb_arena *arena, const char *from, const char *to, const char *depfile,
-                          const sb_options *options, sb_summary *summary, sb_diags *diags);
+// The real disk, with every answer noted in `record`.
+SB_NEVER_NULL const sb_disk *depfile_disk(sb_arena *arena, sb_record *record);
+// The rules for the output `to`. `diags` are the conversion's.
+sb_bytes depfile_rules(sb_arena *arena, const sb_record *record, const char *to, const sb_diags *diags);

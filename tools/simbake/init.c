@@ -21,7 +21,8 @@ static void print_advice(sb_arena *arena, const char *path, const sb_survey *sur
         puts("They use files elsewhere. Remove the <search> line of any folder that they have no business in:");
     for (uint32_t i = 0; i < search->count; i++)
         printf("  %s\n", printable(arena, search->at[i]));
-    printf("Next: simbake build %s\n", printable(arena, path));
+    const char *quote = strchr(path, ' ') ? "\"" : "";
+    printf("Next: simbake build %s%s%s\n", quote, printable(arena, path), quote);
 }
 
 int command_init(sb_arena *arena, sb_diags *diags, char **arguments) {

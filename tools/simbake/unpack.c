@@ -13,7 +13,8 @@ typedef struct unpacker {
 
 static const flag flags[] = {
     {"--output", 'o', "FOLDER", "the same as the second operand", flag_text, offsetof(unpacker, folder)},
-    {"--format", 0, "EXTENSION", "what a package's assets become (default glb)", flag_text, offsetof(unpacker, format)},
+    {"--format", 0, "EXTENSION", "what a package's assets become (default glb)", flag_format,
+     offsetof(unpacker, format)},
     {0},
 };
 
@@ -74,9 +75,9 @@ int command_unpack(sb_arena *arena, sb_diags *diags, char **arguments) {
     if (!flags_parse(arena, &help, arguments, &operands, &status))
         return status;
     u.release = operands.at[0];
+    if (u.folder && operands.count > 1)
+        return usage_error(&help, "name the folder once, with or without -o");
     if (!(u.folder = operands.count > 1 ? operands.at[1] : u.folder))
         return usage_error(&help, "expected %s", help.operands);
-    if (!sb_writer_for(sb_sprintf(arena, "asset.%s", u.format), NULL))
-        return usage_error(&help, "no format that can be written has the extension '%s'", u.format);
     return unpack(&u, arena) ? EXIT_DONE : EXIT_FAILED;
 }
