@@ -3,40 +3,35 @@
 
 // ---- Memory
 
-typedef struct layout {
-    char *memory; // NULL while only measuring
-    uint64_t bytes;
-} layout;
-
-static void *place(layout *l, uint64_t count, size_t size) {
-    void *at = l->memory ? l->memory + l->bytes : NULL;
-    l->bytes += sb_aligned(count * size);
+void *sb_carve(sb_carver *carver, uint64_t count, size_t size) {
+    void *at = carver->memory ? carver->memory + carver->bytes : NULL;
+    carver->bytes += sb_aligned(count * size);
     return at;
 }
 
 // So that no pack of cells, and no pose, takes more cache lines than it must.
-static void *place_on_line(layout *l, uint64_t count, size_t size) {
+static void *carve_on_line(sb_carver *c, uint64_t count, size_t size) {
     enum { LINE = 64 };
-    char *at = place(l, count * size + LINE, 1);
+    char *at = sb_carve(c, count * size + LINE, 1);
     return at ? at + -(uintptr_t)at % LINE : NULL;
 }
 
 static uint64_t lay_out(sb_instance *instance, char *memory, const sb_model *model) {
-    layout l = {memory, sb_aligned(sizeof *instance)};
+    sb_carver c = {memory, sb_aligned(sizeof *instance)};
     uint64_t spares = model->open_families.count ? SB_SPARE_MEMBERS : 0;
-    instance->signals = place(&l, model->signal_count + spares, sizeof *instance->signals);
-    instance->holds = place(&l, model->signal_count + spares, sizeof *instance->holds);
-    instance->change_numbers = place(&l, model->has_machines ? model->signal_count + spares : 0, sizeof(uint32_t));
-    instance->cells = place_on_line(&l, model->cell_count, sizeof *instance->cells);
-    instance->dampers = place(&l, model->damper_count, sizeof *instance->dampers);
-    instance->emitters = place(&l, model->emitter_count, sizeof *instance->emitters);
-    instance->poses = place_on_line(&l, model->node_count + SB_POSES_AHEAD, sizeof *instance->poses);
-    instance->visible = place(&l, model->node_count, sizeof *instance->visible);
-    instance->draws = place(&l, model->node_count + SB_POSES_AHEAD, sizeof *instance->draws);
-    instance->machines = place(&l, model->machine_bytes, 1);
-    instance->spares = place(&l, spares, sizeof *instance->spares);
-    instance->events = place(&l, model->has_machines ? SB_EVENTS_PER_STEP : 0, sizeof *instance->events);
-    return l.bytes;
+    instance->signals = sb_carve(&c, model->signal_count + spares, sizeof *instance->signals);
+    instance->holds = sb_carve(&c, model->signal_count + spares, sizeof *instance->holds);
+    instance->change_numbers = sb_carve(&c, model->has_machines ? model->signal_count + spares : 0, sizeof(uint32_t));
+    instance->cells = carve_on_line(&c, model->cell_count, sizeof *instance->cells);
+    instance->dampers = sb_carve(&c, model->damper_count, sizeof *instance->dampers);
+    instance->emitters = sb_carve(&c, model->emitter_count, sizeof *instance->emitters);
+    instance->poses = carve_on_line(&c, model->node_count + SB_POSES_AHEAD, sizeof *instance->poses);
+    instance->visible = sb_carve(&c, model->node_count, sizeof *instance->visible);
+    instance->draws = sb_carve(&c, model->node_count + SB_POSES_AHEAD, sizeof *instance->draws);
+    instance->machines = sb_carve(&c, model->machine_bytes, 1);
+    instance->spares = sb_carve(&c, spares, sizeof *instance->spares);
+    instance->events = sb_carve(&c, model->has_machines ? SB_EVENTS_PER_STEP : 0, sizeof *instance->events);
+    return c.bytes;
 }
 
 size_t sb_instance_size(const sb_model *model) {

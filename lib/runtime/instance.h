@@ -48,7 +48,7 @@ struct sb_instance {
     // Poses are made only when somebody asks, and those of hidden nodes only once somebody has asked for one.
     sb_posed posed; // since the last step
     bool posed_once, camera_moved;
-    bool wants_all_poses, machines_read_poses;
+    bool wants_all_poses;
 
     double *signals; // the model's, then the spare members
     uint8_t *holds;

@@ -1,6 +1,6 @@
 #include "runtime/machine.h"
 
-#include "runtime/joint.h"
+#include "runtime/instance.h"
 
 void *sb_machine_unpack(sb_arena *arena, const sb_machine *machine, const sb_asset *asset, const char **problem) {
     const char *kind = machine->kind ? machine->kind : "";
@@ -21,17 +21,6 @@ void *sb_machine_unpack(sb_arena *arena, const sb_machine *machine, const sb_ass
 
 static const sb_unit *unit_of(const sb_machine_io *io) {
     return &io->instance->model->units.at[io->unit];
-}
-
-const sb_pose *sb_machine_pose(const sb_machine_io *io, uint32_t node) {
-    io->instance->machines_read_poses = true;
-    if (io->instance->posed != SB_POSED_ALL)
-        sb_instance_make_poses(io->instance, SB_POSED_ALL);
-    return sb_pose_of(io->instance, unit_of(io), node);
-}
-
-bool sb_machine_is_set(const sb_machine_io *io, uint32_t signal) {
-    return sb_instance_is_set(io->instance, unit_of(io)->first_signal + signal);
 }
 
 uint32_t sb_machine_change_number(const sb_machine_io *io, uint32_t signal) {

@@ -1,5 +1,5 @@
-// Machines: logic with memory that a formula cannot hold. A machine reads signals and the last step's poses, writes
-// variables and reports events. It never touches a node: drivers read what it writes.
+// Machines: logic with memory that a formula cannot hold. A machine reads signals, writes variables and reports
+// events. It never touches a node: drivers read what it writes.
 //
 // A kind of machine is a struct of read-only data with a schema, and the functions below. A reader adds one with
 // sb_add_machine(); machines/machines.c lists the kinds.
@@ -17,14 +17,18 @@ typedef struct sb_machine_io {
     uint32_t unit;
 } sb_machine_io;
 
-// The pose of one of the asset's nodes after the last step, in the model's space.
-const sb_pose *sb_machine_pose(const sb_machine_io *io, uint32_t node);
-// Whether the host or a binding gives this input its value.
-bool sb_machine_is_set(const sb_machine_io *io, uint32_t signal);
 // Of two inputs that the host has changed, the later has the higher number.
 uint32_t sb_machine_change_number(const sb_machine_io *io, uint32_t signal);
 // `event.node` is one of the asset's, or SB_NONE. The strings must hold until the next step.
 void sb_machine_report(const sb_machine_io *io, sb_event event);
+
+// Cuts one block of memory into arrays, each aligned for any type.
+typedef struct sb_carver {
+    char *memory; // NULL while only measuring
+    uint64_t bytes;
+} sb_carver;
+
+void *sb_carve(sb_carver *carver, uint64_t count, size_t size);
 
 typedef struct sb_machine_type {
     const char *kind;

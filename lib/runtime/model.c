@@ -197,17 +197,13 @@ uint32_t sb_model_unit_of(const sb_model *model, uint32_t node) {
     return sb_model_owner(model, offsetof(sb_unit, first_node), node);
 }
 
-uint32_t sb_model_unit_of_signal(const sb_model *model, uint32_t signal) {
-    return sb_model_owner(model, offsetof(sb_unit, first_signal), signal);
-}
-
 const sb_node *sb_model_node(const sb_model *model, uint32_t node) {
     const sb_unit *unit = &model->units.at[sb_model_unit_of(model, node)];
     return &unit->program->asset->nodes.at[node - unit->first_node];
 }
 
 const sb_signal *sb_model_signal(const sb_model *model, uint32_t signal) {
-    const sb_unit *unit = &model->units.at[sb_model_unit_of_signal(model, signal)];
+    const sb_unit *unit = &model->units.at[sb_model_owner(model, offsetof(sb_unit, first_signal), signal)];
     return &unit->program->asset->signals.at[signal - unit->first_signal];
 }
 

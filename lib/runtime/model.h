@@ -103,8 +103,6 @@ struct sb_model {
 // Returns NULL, with the reason in `diags`, if the asset expands past a limit.
 sb_model *sb_model_new(sb_arena *arena, const sb_scene *scene, uint32_t asset, sb_diags *diags);
 
-// The unit that a signal of the model belongs to.
-uint32_t sb_model_unit_of_signal(const sb_model *model, uint32_t signal);
 const sb_signal *sb_model_signal(const sb_model *model, uint32_t signal);
 // The unit that a node of the model belongs to.
 uint32_t sb_model_unit_of(const sb_model *model, uint32_t node);

@@ -189,8 +189,7 @@ void sb_instance_start(sb_instance *instance) {
 
 static void step(sb_instance *instance, double delta_s) {
     const sb_model *model = instance->model;
-    bool needs_poses = instance->machines_read_poses || (instance->has_camera && model->measures_moving);
-    if (needs_poses && instance->posed != SB_POSED_ALL) {
+    if (instance->has_camera && model->measures_moving && instance->posed != SB_POSED_ALL) {
         instance->wants_all_poses = true;
         sb_instance_make_poses(instance, SB_POSED_ALL);
     }

@@ -24,9 +24,6 @@ sb_formula sb_formula_parse(sb_builder *builder, const sb_dialect *dialect, sb_s
 // For a reader's own formulas, in our dialect; the text must be right. Write numbers with sb_number_text().
 sb_formula sb_formula_of(sb_builder *builder, const char *format, ...) SB_PRINTF(2, 3);
 
-// The operation that a function or a variable of the runtime stands for, such as `mod`, `ceiling` or `delta`.
-bool sb_opcode_named(sb_str name, sb_opcode *code);
-
 // Text that our dialect reads back as the same operations. If they and the signals' names are all OpenBVE's, it does
 // too.
 SB_NEVER_NULL const char *sb_formula_print(sb_arena *arena, const sb_asset *asset, const sb_formula *formula);

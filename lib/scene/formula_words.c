@@ -1,7 +1,5 @@
 #include "scene/formula_words.h"
 
-#include "scene/formula_text.h"
-
 const sb_operator sb_operators[] = {
     {"|", SB_OP_OR, SB_LEVEL_OR},
     {"^", SB_OP_XOR, SB_LEVEL_XOR},
@@ -61,13 +59,6 @@ const sb_word *sb_word_for(sb_opcode code) {
         if (words[i].code == code)
             return &words[i];
     return NULL;
-}
-
-bool sb_opcode_named(sb_str name, sb_opcode *code) {
-    const sb_word *word = sb_word_named(name);
-    if (word && !word->ours)
-        *code = word->code;
-    return word && !word->ours;
 }
 
 const char *sb_shorthand(sb_str name) {

@@ -1,37 +1,24 @@
 // The machine as a whole: its memory, its clock, and the order of things in a logic frame.
 #include "runtime/machines/bricks/play.h"
 
-#include <stdalign.h>
-
 // A step that is longer loses the rest of its frames.
 enum { MAX_FRAMES_A_STEP = 65536 };
 
 // ---- Memory
 
-typedef struct carver {
-    char *memory; // NULL only to measure
-    size_t used;
-} carver;
-
-static void *carve(carver *c, size_t count, size_t size) {
-    void *items = c->memory ? c->memory + c->used : NULL;
-    c->used += (count * size + alignof(max_align_t) - 1) / alignof(max_align_t) * alignof(max_align_t);
-    return items;
-}
-
 static size_t lay_out(sb_stage *stage, const sb_bricks *data, void *memory) {
-    carver c = {memory, 0};
-    carve(&c, 1, sizeof *stage);
-    stage->objects = carve(&c, data->objects.count, sizeof *stage->objects);
-    stage->properties = carve(&c, data->properties.count, sizeof *stage->properties);
-    stage->sensors = carve(&c, data->sensors.count, sizeof *stage->sensors);
-    stage->controllers = carve(&c, data->controllers.count, sizeof *stage->controllers);
-    stage->actuators = carve(&c, data->actuators.count, sizeof *stage->actuators);
-    stage->generators = carve(&c, data->seeds.count, sizeof *stage->generators);
-    stage->mail = carve(&c, data->mailbox_count, sizeof *stage->mail);
-    stage->posted = carve(&c, data->posts.count, sizeof *stage->posted);
-    stage->layers = carve(&c, data->layer_count, sizeof *stage->layers);
-    return c.used;
+    sb_carver c = {memory, 0};
+    sb_carve(&c, 1, sizeof *stage);
+    stage->objects = sb_carve(&c, data->objects.count, sizeof *stage->objects);
+    stage->properties = sb_carve(&c, data->properties.count, sizeof *stage->properties);
+    stage->sensors = sb_carve(&c, data->sensors.count, sizeof *stage->sensors);
+    stage->controllers = sb_carve(&c, data->controllers.count, sizeof *stage->controllers);
+    stage->actuators = sb_carve(&c, data->actuators.count, sizeof *stage->actuators);
+    stage->generators = sb_carve(&c, data->seeds.count, sizeof *stage->generators);
+    stage->mail = sb_carve(&c, data->mailbox_count, sizeof *stage->mail);
+    stage->posted = sb_carve(&c, data->posts.count, sizeof *stage->posted);
+    stage->layers = sb_carve(&c, data->layer_count, sizeof *stage->layers);
+    return (size_t)SB_MIN(c.bytes, SB_LIMIT_INSTANCE_BYTES);
 }
 
 static size_t size(const void *data) {
