@@ -10,6 +10,17 @@ set_property(SOURCE ${cold_sources} APPEND PROPERTY COMPILE_OPTIONS -Os
              $<$<C_COMPILER_ID:GNU>:-fno-inline-functions-called-once>)
 target_compile_options(sb_runtime PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-align-jumps -freorder-blocks-algorithm=simple>)
 
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+    # What runs only as a model loads, or between the instructions of a script, can give up more.
+    set(coldest_sources ${cold_sources})
+    list(FILTER coldest_sources INCLUDE REGEX
+         "/lib/runtime/(.*/)?(batch_compile|crowd|data|joint|model|package|program|schedule|validate|states/.*)\\.c$")
+    set_property(SOURCE ${coldest_sources} APPEND PROPERTY COMPILE_OPTIONS -Oz -fno-move-loop-invariants -fno-tree-loop-im)
+    # Sums of vectors are shorter two numbers at a time.
+    set_property(SOURCE lib/runtime/machines/bricks/motion.c lib/runtime/machines/bricks/objects.c
+                 APPEND PROPERTY COMPILE_OPTIONS -ftree-slp-vectorize -fvect-cost-model=unlimited)
+endif()
+
 if(TARGET simplay)
     target_compile_options(simplay PRIVATE -Os)
     # Nothing unwinds through C, and the tables for it would be a tenth of the program.
