@@ -580,6 +580,22 @@ static void an_object_that_ends_lets_go_of_what_it_holds(void **state) {
     assert_string_equal(timeline(f, &run, "0111", "gate/doors"), "0100");
 }
 
+static void an_input_stays_held_until_the_last_actuator_lets_go(void **state) {
+    static const char *const steady = "<object name='steady'><sensors><always name='s'/></sensors><controllers>"
+                                      "<and sensors='s' actuators='a'/></controllers><actuators>"
+                                      "<set name='a' input='gate/doors' mode='hold'/></actuators></object>";
+    static const char *const modes[] = {"hold", "pulse"};
+    fixture *f = *state;
+    add_gate(f);
+    for (int i = 0; i < 4; i++) {
+        f->options.rate_hz = i < 2 ? 60 : 120; // at which every other step has no frame
+        const char *set = sb_sprintf(f->arena, "<set name='a' input='gate/doors' mode='%s'/>", modes[i % 2]);
+        sb_run run = start(
+            f, sb_sprintf(f->arena, "<object name='gate' asset='gate.animated'/>%s%s", steady, keyed(f, "", "", set)));
+        assert_string_equal(timeline(f, &run, "0011110000", "gate/doors"), "1111111111");
+    }
+}
+
 static void a_pulse_lasts_a_step_however_many_frames_that_has(void **state) {
     fixture *f = *state;
     add_gate(f);
@@ -743,6 +759,7 @@ int main(void) {
         TEST(near_feels_actors_and_lets_go_further_out),
         TEST(actuators_set_inputs_and_sensors_watch_them),
         TEST(an_object_that_ends_lets_go_of_what_it_holds),
+        TEST(an_input_stays_held_until_the_last_actuator_lets_go),
         TEST(a_pulse_lasts_a_step_however_many_frames_that_has),
         TEST(the_button_turns_over_under_the_pointer_and_quits_on_a_click),
         TEST(a_placed_brick_file_is_pointed_at_by_its_longer_names),

@@ -48,7 +48,7 @@ static bool set_variable(sb_stage *stage, const sb_actuator *actuator, sb_live_a
     if (positive) {
         sb_value value = sb_expression_value(stage, &actuator->expression);
         double number = sb_value_number(&value);
-        *signal = actuator->mode == SB_SET_TOGGLE && *signal == number ? 0 : number;
+        *signal = live->held = actuator->mode == SB_SET_TOGGLE && *signal == number ? 0 : number;
         live->fresh = true;
         live->releasing = actuator->mode == SB_SET_PULSE;
     } else if (actuator->mode == SB_SET_HOLD && live->fresh) {
@@ -60,6 +60,17 @@ static bool set_variable(sb_stage *stage, const sb_actuator *actuator, sb_live_a
     return positive && actuator->mode == SB_SET_HOLD;
 }
 
+void sb_actuators_keep_hold(sb_stage *stage) {
+    for (uint32_t i = 0; i < stage->data->actuators.count; i++) {
+        const sb_actuator *actuator = &stage->data->actuators.at[i];
+        if (actuator->kind != SB_ACTUATOR_SET || actuator->mode != SB_SET_HOLD || !stage->actuators[i].frames)
+            continue;
+        double *signal = &stage->io->signals[actuator->signal];
+        if (*signal == stage->io->asset->signals.at[actuator->signal].initial)
+            *signal = stage->actuators[i].held;
+    }
+}
+
 void sb_actuators_release(sb_stage *stage) {
     for (uint32_t i = 0; i < stage->data->actuators.count; i++) {
         sb_live_actuator *live = &stage->actuators[i];
@@ -68,6 +79,7 @@ void sb_actuators_release(sb_stage *stage) {
             stage->io->signals[signal] = stage->io->asset->signals.at[signal].initial;
         live->releasing = live->fresh = false;
     }
+    sb_actuators_keep_hold(stage);
 }
 
 static bool sound(const sb_stage *stage, const sb_actuator *actuator, sb_live_actuator *live, bool positive) {

@@ -191,6 +191,7 @@ static void run_frame(sb_stage *stage) {
         sb_ring_remove(stage->thinking.next);
     sb_sensors_sample_actuators(stage);
     run_actuators(stage);
+    sb_actuators_keep_hold(stage);
     remove_ended(stage);
     if (stage->restarting)
         restart(stage);

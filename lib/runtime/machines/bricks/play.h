@@ -67,6 +67,7 @@ typedef struct sb_live_actuator {
     bool active, positive, negative;
     bool complained;
     bool fresh, releasing; // a set actuator's variable: written in this step, and to go back before the next
+    double held;           // and what it was given
     uint32_t frames;
     sb_bits bits;
     sb_playback playback;
@@ -147,6 +148,8 @@ bool sb_action_run(sb_stage *stage, const sb_actuator *actuator, sb_live_actuato
 
 // Sets back the variables whose pulse the last step showed.
 void sb_actuators_release(sb_stage *stage);
+// Of several actuators on one variable, one that lets go must not take it from another that still holds it.
+void sb_actuators_keep_hold(sb_stage *stage);
 void sb_mail_send(sb_stage *stage, const uint32_t mailboxes[2]);
 // Poses the objects whose actions are playing.
 void sb_actions_show(sb_stage *stage);
