@@ -56,10 +56,11 @@ typedef struct sb_instruction {
     union {
         uint32_t op_count;
         uint32_t driver;
+        uint32_t curve_step; // 1 if each lane has its own curve, 0 if one serves for all
     };
     union {
         sb_op *ops;
-        const sb_curve **curves; // one for each lane
+        const sb_curve **curves;
     };
 } sb_instruction;
 
@@ -96,6 +97,7 @@ typedef struct sb_batch_compiler {
     sb_map gathers;          // from a signal of each task, to the cell where the column begins
     sb_map results;          // from an operation on inputs, to its place in the array below
     sb_indices result_cells; // where its column begins, once it has come up twice
+    uint64_t result_room;    // cells that such columns may still take, which keeps an instance in proportion
 } sb_batch_compiler;
 
 // Adds a batch to the model. The tasks have their cells already, one after another in each column.

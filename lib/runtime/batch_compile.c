@@ -44,13 +44,12 @@ static sb_instruction *emit(compiler *c, uint32_t code, sb_operand out, sb_opera
 // ---- Columns
 
 // Fills a column with an item for each task, repeated for its copies. Item i of `items` is task i's.
-static void *fill_column(const compiler *c, void *column, const void *items, size_t size) {
-    for (uint32_t lane = 0, task = 0, copy = 0; lane < c->padded_lanes; lane++) {
+static void fill_column(const compiler *c, void *column, uint32_t lanes, const void *items, size_t size) {
+    for (uint32_t lane = 0, task = 0, copy = 0; lane < lanes; lane++) {
         memcpy((char *)column + lane * size, (const char *)items + task * size, size);
         if (++copy == c->tasks.at[task].program->copies.count && task + 1 < c->tasks.count)
             task++, copy = 0;
     }
-    return column;
 }
 
 static sb_operand constant(compiler *c, double number) {
@@ -73,8 +72,8 @@ static sb_operand constants(compiler *c, const double *numbers) {
         return constant(c, numbers[0]);
     sb_batches *batches = c->model->batches;
     sb_operand column = in(SB_IN_CONSTANT_COLUMN, batches->constants.count);
-    fill_column(c, SB_EXTEND(c->model->arena, &batches->constants, c->padded_lanes / SB_PACK_LANES), numbers,
-                sizeof *numbers);
+    fill_column(c, SB_EXTEND(c->model->arena, &batches->constants, c->padded_lanes / SB_PACK_LANES), c->padded_lanes,
+                numbers, sizeof *numbers);
     return column;
 }
 
@@ -185,6 +184,9 @@ static void share(compiler *c, term *t, const uint64_t key[4]) {
 
     uint32_t *cell = &shared->result_cells.at[*index];
     if (*cell == SB_NONE) {
+        if (shared->result_room < c->padded_lanes)
+            return;
+        shared->result_room -= c->padded_lanes;
         SB_LAST(c->batch.code).out = in_cells(*cell = sb_model_add_cells(c->model, c->padded_lanes));
         for (uint32_t i = t->first_instruction; i < c->batch.code.count; i++)
             SB_PUSH(c->model->arena, &c->prelude.code, c->batch.code.at[i]);
@@ -205,9 +207,12 @@ static void compile_operation(compiler *c, sb_opcode code, const term *operands,
     }
     sb_instruction *made = emit_operation(c, code, result->operand = in_register(depth), of);
     made->c = of[2];
-    if (code == SB_OP_CURVE)
-        made->curves = fill_column(c, SB_NEW(c->model->arena, const sb_curve *, c->padded_lanes), names->curves,
-                                   sizeof(sb_curve *));
+    if (code == SB_OP_CURVE) {
+        made->curve_step = c->tasks.count > 1;
+        uint32_t lanes = made->curve_step ? c->padded_lanes : 1;
+        made->curves = SB_NEW(c->model->arena, const sb_curve *, lanes);
+        fill_column(c, made->curves, lanes, names->curves, sizeof(sb_curve *));
+    }
     if (of_inputs)
         share(c, result, key);
 }

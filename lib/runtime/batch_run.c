@@ -76,8 +76,9 @@ static SB_OUT_OF_LINE void run_lane_by_lane(const stretch *s, const sb_instructi
     walk out = walk_of(s, in->out), as = walk_of(s, in->a), bs = walk_of(s, in->b);
     for (uint32_t i = 0; i < s->packs * SB_PACK_LANES; i++) {
         double operands[] = {*lane_of(as, i), *lane_of(bs, i)};
-        *lane_of(out, i) = in->code == SB_OP_CURVE ? sb_curve_at(in->curves[s->first_lane + i], operands[0])
-                                                   : sb_op_apply((sb_opcode)in->code, operands);
+        *lane_of(out, i) = in->code == SB_OP_CURVE
+                               ? sb_curve_at(in->curves[(size_t)(s->first_lane + i) * in->curve_step], operands[0])
+                               : sb_op_apply((sb_opcode)in->code, operands);
     }
 }
 

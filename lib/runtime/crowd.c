@@ -39,6 +39,7 @@ sb_model *sb_model_crowd(const sb_model *model, const sb_affine *places, uint32_
         sb_arena_free(g.arena);
         return NULL;
     }
+    g.crowd->is_crowd = true;
     g.crowd->arena = g.arena; // so that freeing it frees its asset too
     return g.crowd;
 }

@@ -40,10 +40,7 @@ static bool is_turned(sb_affine rest) {
 // Whether it would borrow, if it had nothing below it.
 static bool is_like_its_parent(const sb_joint *joint, const sb_joint *parent) {
     const sb_node *node = joint->node;
-    for (const sb_act *look = parent->looks; look < parent->end; look++)
-        if (look->channel == SB_CHANNEL_EMISSION)
-            return false;
-    return joint->motions == joint->end && sb_affine_is_identity(&node->rest) && !node->facing &&
+    return joint->motions == joint->end && !parent->glows && sb_affine_is_identity(&node->rest) && !node->facing &&
            node->inside_out == parent->node->inside_out;
 }
 
@@ -57,7 +54,9 @@ static void describe(sb_arena *arena, sb_program *program, sb_joint *joints) {
             (sb_joint){.node = node, .motions = act, .index = n, .mesh = node->mesh, .state_cell = SB_NONE, .span = 1};
         joint->switches = act = add_acts(act, program, n, SB_CHANNEL_MOVE, SB_CHANNEL_QUAT_W);
         joint->looks = act = add_acts(act, program, n, SB_CHANNEL_VISIBLE, SB_CHANNEL_VISIBLE);
-        joint->end = act = add_acts(act, program, n, SB_CHANNEL_TEXTURE_SHIFT, SB_CHANNEL_EMISSION);
+        act = add_acts(act, program, n, SB_CHANNEL_TEXTURE_SHIFT, SB_CHANNEL_OPACITY);
+        joint->end = act = add_acts(act, program, n, SB_CHANNEL_EMISSION, SB_CHANNEL_EMISSION);
+        joint->glows = joint->looks < act && act[-1].channel == SB_CHANNEL_EMISSION;
         joint->changes = own_changes(joint);
         joint->turned = is_turned(node->rest);
         joint->shift = joint->turned ? (sb_vec3){0, 0, 0} : node->rest.origin;

@@ -35,6 +35,7 @@ typedef struct sb_joint {
     bool turned;     // its rest is more than a translation
     bool gated;      // it may be hidden, its range aside, although the walk has reached it
     bool ranged;
+    bool glows;   // its emission is driven, which does not pass to its children
     bool borrows; // it has nothing below it, and is drawn with its parent's pose, which is the same as its own
 } sb_joint;
 

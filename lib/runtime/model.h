@@ -96,6 +96,7 @@ struct sb_model {
     bool runs_batches; // there are some, and the processor can
     size_t machine_bytes;
     bool has_machines;
+    bool is_crowd;        // unit 0 passes down only what the host has set, so that each copy plays as it would alone
     bool measures_moving; // some input wants the camera's place from an origin that moves
 };
 

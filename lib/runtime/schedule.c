@@ -2,8 +2,9 @@
 #include "runtime/batch.h"
 
 enum {
-    FEWEST_LANES = 4,     // with fewer, tasks are quicker one by one
-    LANES_OF_ITS_OWN = 32 // a task with this many copies joins no other, so that its numbers are alike in all lanes
+    FEWEST_LANES = 4,       // with fewer, tasks are quicker one by one
+    RESULTS_PER_DRIVER = 4, // cells for what batches work out once for all
+    LANES_OF_ITS_OWN = 32   // a task with this many copies joins no other, so that its numbers are alike in all lanes
 };
 
 uint32_t sb_model_add_cells(sb_model *model, uint32_t count) {
@@ -148,6 +149,7 @@ void sb_model_schedule(sb_model *model, sb_program **programs, uint32_t count) {
             sort_tasks(&s, model, programs[i]);
 
     sb_batch_compiler compiler = {model, {.arena = scratch}, {.arena = scratch}, {.arena = scratch}};
+    compiler.result_room = (uint64_t)model->driver_count * RESULTS_PER_DRIVER;
     model->batches = SB_NEW(model->arena, sb_batches, 1);
     SB_EACH (const family, f, s.families) {
         if (f->lanes < FEWEST_LANES) {

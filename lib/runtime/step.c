@@ -5,11 +5,16 @@
 
 // ---- What formulas read
 
+static bool is_in_crowd(const sb_model *model, const sb_unit *unit) {
+    return model->is_crowd && unit->parent == 0;
+}
+
 // A computed index may mean a member that only an asset further up declares, or that only the host has named.
 static double read_member(const void *owner, uint32_t family, double index) {
     const sb_machine_io *io = owner;
     const sb_instance *instance = io->instance;
     const sb_unit *unit = &instance->model->units.at[io->unit];
+    uint32_t bare = unit->first_signal + family;
     for (sb_member_key key = {family, sb_member_index(index)};; unit = &instance->model->units.at[unit->parent]) {
         uint32_t declared = sb_map_get(&unit->program->members, SB_KEY(key));
         if (declared != SB_NONE)
@@ -18,8 +23,10 @@ static double read_member(const void *owner, uint32_t family, double index) {
         if (sb_instance_is_set(instance, spare))
             return instance->signals[spare];
         if (!unit->links || unit->links[key.family].parent_signal == SB_NONE)
-            return instance->signals[unit->first_signal + key.family];
+            return instance->signals[bare];
         key.family = unit->links[key.family].parent_signal;
+        if (!is_in_crowd(instance->model, unit))
+            bare = instance->model->units.at[unit->parent].first_signal + key.family;
     }
 }
 
@@ -88,7 +95,7 @@ static double feed_input(stepper *s, uint32_t u, uint32_t index) {
         return measure(instance, unit, signal->measure);
     if (!fed && signal->follows.count)
         return sb_formula_eval(&signal->follows, &enter(&s->own, u)->scope);
-    if (passed != SB_NONE)
+    if (passed != SB_NONE && (fed || !is_in_crowd(instance->model, unit)))
         return instance->signals[passed];
     return signal->family != SB_NONE ? instance->signals[unit->first_signal + signal->family] : signal->initial;
 }

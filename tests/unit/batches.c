@@ -282,12 +282,58 @@ static void a_crowd_shares_its_inputs_unless_a_copy_has_its_own(void **state) {
     assert_reported(f, "SB_LIMIT_NODES");
 }
 
+static void a_copy_in_a_crowd_reads_members_as_it_would_alone(void **state) {
+    fixture *f = *state;
+    const sb_model *one = model_of(f, "[Object]\nStates = a.csv\nTranslateYFunction = speed[1]\n"
+                                      "TranslateZFunction = speed[2 + doors]\n");
+    sb_model *crowd = sb_model_crowd(one, (sb_affine[]){SB_AFFINE_IDENTITY, SB_AFFINE_IDENTITY}, 2, f->diags);
+    sb_instance *instance = new_instance(f, crowd);
+    sb_instance_set(instance, sb_instance_find(instance, "speed"), 1);
+    sb_instance_set(instance, sb_instance_find(instance, "1/speed"), 4);
+    sb_instance_step(instance, 0);
+    assert_vec3(sb_instance_pose(instance, sb_model_find_node(crowd, "0/a"))->world.origin, 0, 1, 1, 0);
+    assert_vec3(sb_instance_pose(instance, sb_model_find_node(crowd, "1/a"))->world.origin, 0, 4, 4, 0);
+    sb_instance_set(instance, sb_instance_find(instance, "speed[1]"), 7);
+    sb_instance_set(instance, sb_instance_find(instance, "speed[2]"), 8);
+    sb_instance_step(instance, 0);
+    assert_vec3(sb_instance_pose(instance, sb_model_find_node(crowd, "1/a"))->world.origin, 0, 7, 8, 0);
+    sb_model_free(crowd);
+}
+
+static void a_long_formula_takes_no_room_in_each_copy(void **state) {
+    enum { COPIES = 1000, TERMS = 500 };
+    static sb_key keys[] = {{0, 0, SB_LINEAR}, {1, 2, SB_LINEAR}};
+    fixture *f = *state;
+    sb_scene *scene = sb_scene_new(f->arena);
+    sb_builder builder = sb_builder_begin(scene, "long");
+    SB_PUSH(scene->arena, &builder.asset.curves, (sb_curve){{keys, 2}});
+    sb_writer text = {.arena = f->arena};
+    for (int i = 0; i < TERMS; i++)
+        sb_print(&text, "curve[0, a*%d] + a*%d + ", i, i);
+    sb_add_driver(&builder, sb_add_node(&builder, "n", SB_NONE), SB_CHANNEL_MOVE, (sb_vec3){1, 0, 0},
+                  sb_formula_of(&builder, "%s0", sb_writer_text(&text)));
+    const sb_model *one = sb_model_new(f->arena, finish_scene(f, &builder), 0, f->diags);
+    sb_model *crowd = sb_model_crowd(one, SB_NEW(f->arena, sb_affine, COPIES), COPIES, f->diags);
+    assert_true(crowd->cell_count < (uint64_t)10 * COPIES);
+    SB_EACH (const sb_batch, batch, crowd->batches->all)
+        SB_EACH (const sb_instruction, in, batch->code)
+            assert_true(in->code != SB_OP_CURVE || in->curve_step == 0);
+
+    sb_instance *instance = new_instance(f, crowd);
+    sb_instance_set(instance, sb_instance_find(instance, "a"), 1);
+    sb_instance_step(instance, 0);
+    assert_near(sb_instance_value(instance, &SB_LAST(crowd->units), 0), (TERMS - 1) * (2 + TERMS / 2.0), 0);
+    sb_model_free(crowd);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(batches_give_what_tasks_give_one_by_one),
         TEST(what_is_drawn_is_every_visible_mesh_at_its_pose),
         TEST(turns_are_right_to_the_last_digits_at_any_angle),
         TEST(a_crowd_shares_its_inputs_unless_a_copy_has_its_own),
+        TEST(a_copy_in_a_crowd_reads_members_as_it_would_alone),
+        TEST(a_long_formula_takes_no_room_in_each_copy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
