@@ -3,6 +3,7 @@
 #include "bake/passes.h"
 
 #include "base/hash.h"
+#include "runtime/operations.h"
 #include "scene/formula_build.h"
 
 enum { REHEARSED_UPDATES = 64 };
@@ -127,10 +128,8 @@ static bool find_orbit(const sb_study *study, orbit *found) {
     *found = (orbit){0};
     while (found->values.count <= most) {
         scope.value = sb_formula_eval(&study->formula, &scope) + 0.0;
-        if (driver->channel == SB_CHANNEL_STATE) {
-            double state = sb_op_apply(SB_OP_ROUND, &scope.value);
-            scope.state = state >= 0 && state < asset->groups.at[driver->group].state_count ? state : -1;
-        }
+        if (driver->channel == SB_CHANNEL_STATE)
+            scope.state = sb_picked_state(scope.value, asset->groups.at[driver->group].state_count);
         uint32_t *first = sb_map_slot(&seen, SB_KEY(scope.value));
         if (*first != SB_NONE) {
             found->lead = *first;

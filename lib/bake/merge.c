@@ -3,6 +3,7 @@
 #include "bake/layers.h"
 #include "bake/passes.h"
 #include "base/hash.h"
+#include "scene/mesh.h"
 
 // The triangles of one asset that are looked at, with a mesh counted as often as it is used.
 #define MOST_TRIANGLES 4000000U

@@ -1,25 +1,11 @@
 #include "bake/reach.h"
 
 #include "bake/bounds.h"
+#include "scene/mesh.h"
 
 // What a driver is taken to do at most if its formula has no bounds.
 #define MOST_TRAVEL 1e4
 #define MOST_SCALE 1e2
-
-double sb_mesh_radius(const sb_mesh *mesh) {
-    double squared = 0;
-    SB_EACH (const sb_vertex, vertex, mesh->vertices) {
-        sb_vec3 p = sb_vec3_load(vertex->position);
-        squared = SB_MAX(squared, sb_dot(p, p));
-    }
-    return sqrt(squared);
-}
-
-// Gershgorin's bound, which is exact without shear.
-double sb_affine_stretch(const sb_affine *m) {
-    double xy = fabs(sb_dot(m->x, m->y)), yz = fabs(sb_dot(m->y, m->z)), zx = fabs(sb_dot(m->z, m->x));
-    return sqrt(fmax(sb_dot(m->x, m->x) + xy + zx, fmax(sb_dot(m->y, m->y) + xy + yz, sb_dot(m->z, m->z) + yz + zx)));
-}
 
 // What a node's drivers can do to it.
 typedef struct motion {

@@ -14,8 +14,3 @@ sb_reach **sb_scene_reach(sb_arena *arena, const sb_scene *scene);
 
 // The most metres that any point moves when the driver's value changes by 1. Values that move nothing count as metres.
 double sb_driver_lever(const sb_driver *driver, const sb_reach *nodes);
-
-// From the origin to the furthest vertex.
-double sb_mesh_radius(const sb_mesh *mesh);
-// The most that a transform lengthens anything.
-double sb_affine_stretch(const sb_affine *m);

@@ -1,6 +1,7 @@
 // Drivers that need not run at all: a constant becomes the rest pose, and a test on the camera's distance becomes its
 // nodes' ranges. One that stays says why.
 #include "bake/passes.h"
+#include "scene/mesh.h"
 
 typedef struct node_notes {
     bool pivots;          // a driver that stays turns or scales it, so what follows cannot go into the rest pose

@@ -1,5 +1,7 @@
 #include "compile/leverage.h"
 
+#include "scene/mesh.h"
+
 #define LEAST_REACH_M 0.1 // a node with nothing on it may still carry a camera or a coupling
 
 // What lies on one side of a node: above it, or below.
@@ -7,13 +9,6 @@ typedef struct chain {
     double size;      // above: how much lengths are magnified. Below: how far the geometry reaches
     uint32_t motions; // on the longest way
 } chain;
-
-// A bound on how much `m` lengthens any vector, which is exact without shear.
-static double stretch(const sb_affine *m) {
-    double xy = fabs(sb_dot(m->x, m->y)), xz = fabs(sb_dot(m->x, m->z)), yz = fabs(sb_dot(m->y, m->z));
-    double x = sb_dot(m->x, m->x) + xy + xz, y = sb_dot(m->y, m->y) + xy + yz, z = sb_dot(m->z, m->z) + xz + yz;
-    return sqrt(fmax(x, fmax(y, z)));
-}
 
 static double extent(const sb_subject *subject) {
     return fmax(fabs(subject->low[0]), fabs(subject->high[0]));
@@ -26,14 +21,8 @@ static double magnification(const sb_subject *subject) {
 static double mesh_reach(const sb_scene *scene, uint32_t mesh, double *known) {
     if (mesh == SB_NONE)
         return 0;
-    if (known[mesh] == 0) {
-        double most = LEAST_REACH_M * LEAST_REACH_M;
-        SB_EACH (const sb_vertex, vertex, scene->meshes.at[mesh].vertices) {
-            sb_vec3 p = sb_vec3_load(vertex->position);
-            most = SB_MAX(most, sb_dot(p, p));
-        }
-        known[mesh] = sqrt(most);
-    }
+    if (known[mesh] == 0)
+        known[mesh] = fmax(sb_mesh_radius(&scene->meshes.at[mesh]), LEAST_REACH_M);
     return known[mesh];
 }
 
@@ -44,7 +33,7 @@ static const chain *look_down(sb_arena *arena, const sb_recording *recording, do
     for (uint32_t node = 0; node < model->node_count; node++) {
         uint32_t parent = sb_model_parent(model, node);
         chain here = parent == SB_NONE ? (chain){.size = 1} : above[parent];
-        here.size *= stretch(&sb_model_node(model, node)->rest);
+        here.size *= sb_affine_stretch(&sb_model_node(model, node)->rest);
         for (uint32_t i = recording->first_subject[node]; i < recording->first_subject[node + 1]; i++) {
             if (recording->subjects.at[i].aspect != SB_ASPECT_MOTION)
                 continue;
@@ -81,7 +70,7 @@ const double *sb_leverage(sb_arena *arena, const sb_recording *recording) {
             here.motions++;
         }
         if (parent != SB_NONE) {
-            double reach = sb_length(source->rest.origin) + stretch(&source->rest) * here.size;
+            double reach = sb_length(source->rest.origin) + sb_affine_stretch(&source->rest) * here.size;
             below[parent] = (chain){fmax(below[parent].size, reach), SB_MAX(below[parent].motions, here.motions)};
         }
     }

@@ -23,22 +23,15 @@ sb_look sb_look_of(sb_instance *instance, uint32_t node) {
                       pose->uv_offset[0], pose->uv_offset[1], inside_out}};
 }
 
-static bool same(const double *a, const double *b, uint32_t width) {
-    for (uint32_t i = 0; i < width; i++)
-        if (a[i] != b[i])
-            return false;
-    return true;
-}
-
 static uint32_t frame_of(sb_arena *arena, sb_subject *subject, sb_instance *instance) {
     if (subject->too_many_frames)
         return 0;
     sb_look look = sb_look_of(instance, subject->node);
     bool new_tint = true;
     for (uint32_t frame = 0; frame < subject->frames.count; frame++) {
-        if (same(subject->frames.at[frame].at, look.at, SB_LOOK_WIDTH))
+        if (sb_samples_equal(subject->frames.at[frame].at, look.at, SB_LOOK_WIDTH))
             return frame;
-        new_tint &= !same(subject->frames.at[frame].at, look.at, SB_LOOK_U);
+        new_tint &= !sb_samples_equal(subject->frames.at[frame].at, look.at, SB_LOOK_U);
     }
     subject->tints += new_tint;
     subject->too_many_frames = subject->frames.count == SB_MAX_FRAMES || subject->tints > MAX_TINTS;
@@ -278,15 +271,15 @@ void sb_recorder_sample(sb_recorder *recorder, sb_instance *instance) {
         double value[SB_SERIES_MAX_WIDTH] = {0};
         read_subject(recording->arena, subject, instance, value);
         bool first = !role->series.samples;
-        if (first || !same(value, role->series.latest, subject->width)) {
-            role->leaves_rest |= !same(value, subject->rest, subject->width);
+        if (first || !sb_samples_equal(value, role->series.latest, subject->width)) {
+            role->leaves_rest |= !sb_samples_equal(value, subject->rest, subject->width);
             for (uint32_t i = 0; i < subject->width; i++) {
                 subject->low[i] = SB_MIN(subject->low[i], value[i]);
                 subject->high[i] = SB_MAX(subject->high[i], value[i]);
             }
             if (!first)
                 continue_rotation(subject, role->series.latest, value);
-            role->changes |= !first && !same(value, role->series.latest, subject->width);
+            role->changes |= !first && !sb_samples_equal(value, role->series.latest, subject->width);
         }
         sb_series_add(&role->series, value);
     }

@@ -13,13 +13,6 @@ static void add_key(sb_arena *arena, sb_keys *keys, double time, const double *v
     memcpy(SB_EXTEND(arena, &keys->values, keys->width), value, keys->width * sizeof *value);
 }
 
-static bool equal(const double *a, const double *b, uint32_t width) {
-    for (uint32_t i = 0; i < width; i++)
-        if (a[i] != b[i])
-            return false;
-    return true;
-}
-
 static void start_line(sb_series *series, uint32_t sample, const double *value) {
     add_key(series->arena, &series->keys, sample, value);
     for (uint32_t i = 0; i < series->keys.width; i++) {
@@ -55,7 +48,7 @@ sb_series sb_series_begin(sb_arena *arena, uint32_t width, double tolerance) {
 
 void sb_series_add(sb_series *series, const double *sample) {
     uint32_t number = series->samples++, width = series->keys.width;
-    if (number && series->level && equal(sample, series->latest, width))
+    if (number && series->level && sb_samples_equal(sample, series->latest, width))
         return;
     if (!number || series->keys.stepped) {
         start_line(series, number, sample);
@@ -63,8 +56,8 @@ void sb_series_add(sb_series *series, const double *sample) {
         double span = number - SB_LAST(series->keys.times);
         if (span > 1 && !extend_line(series, sample, span))
             start_line(series, number - 1, series->latest);
-        series->level = equal(sample, sb_keys_value(&series->keys, series->keys.times.count - 1), width) &&
-                        equal(sample, series->latest, width);
+        series->level = sb_samples_equal(sample, sb_keys_value(&series->keys, series->keys.times.count - 1), width) &&
+                        sb_samples_equal(sample, series->latest, width);
     }
     memcpy(series->latest, sample, width * sizeof *sample);
 }

@@ -33,3 +33,10 @@ sb_keys sb_series_finish(sb_series *series, sb_arena *arena, double step_s);
 static inline const double *sb_keys_value(const sb_keys *keys, uint32_t key) {
     return keys->values.at + (size_t)key * keys->width;
 }
+
+static inline bool sb_samples_equal(const double *a, const double *b, uint32_t width) {
+    for (uint32_t i = 0; i < width; i++)
+        if (a[i] != b[i])
+            return false;
+    return true;
+}

@@ -9,13 +9,6 @@ void sb_mesh_close_part(sb_arena *arena, sb_mesh *mesh, sb_primitive primitive, 
         SB_PUSH(arena, &mesh->parts, (sb_part){primitive, material, first, count});
 }
 
-void sb_mesh_transform(sb_mesh *mesh, const sb_affine *transform) {
-    SB_EACH (sb_vertex, vertex, mesh->vertices) {
-        sb_vec3_store(vertex->position, sb_affine_point(transform, sb_vec3_load(vertex->position)));
-        sb_vec3_store(vertex->normal, sb_affine_normal(transform, sb_vec3_load(vertex->normal)));
-    }
-}
-
 void sb_mesh_reverse(sb_mesh *mesh) {
     SB_EACH (const sb_part, part, mesh->parts) {
         uint32_t *corners = mesh->indices.at + part->first_index;
@@ -25,4 +18,19 @@ void sb_mesh_reverse(sb_mesh *mesh) {
             corners[i + 2] = second;
         }
     }
+}
+
+double sb_mesh_radius(const sb_mesh *mesh) {
+    double squared = 0;
+    SB_EACH (const sb_vertex, vertex, mesh->vertices) {
+        sb_vec3 p = sb_vec3_load(vertex->position);
+        squared = SB_MAX(squared, sb_dot(p, p));
+    }
+    return sqrt(squared);
+}
+
+// Gershgorin's bound, which is exact without shear.
+double sb_affine_stretch(const sb_affine *m) {
+    double xy = fabs(sb_dot(m->x, m->y)), yz = fabs(sb_dot(m->y, m->z)), zx = fabs(sb_dot(m->z, m->x));
+    return sqrt(fmax(sb_dot(m->x, m->x) + xy + zx, fmax(sb_dot(m->y, m->y) + xy + yz, sb_dot(m->z, m->z) + yz + zx)));
 }
