@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "base/path.h"
-#include "formats/maszyna/e3d.h"
+#include "formats/maszyna/model/e3d.h"
 #include "image/image.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // Sceneries and the events machine. The numbers for the files of tests/data/maszyna come from the simulator's own code.
 #include "support/support.h"
 
-#include "formats/maszyna/scenery.h"
+#include "formats/maszyna/scenery/scenery.h"
 #include "runtime/machines/events.h"
 #include "scene/formula_build.h"
 

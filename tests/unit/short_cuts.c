@@ -3,7 +3,7 @@
 
 #include "base/digits.h"
 #include "base/hash.h"
-#include "formats/maszyna/triangles.h"
+#include "formats/maszyna/model/triangles.h"
 
 static uint32_t below(uint64_t *seed, size_t limit) {
     return (uint32_t)(sb_random_next(seed) % limit);

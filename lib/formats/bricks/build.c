@@ -8,7 +8,7 @@
 enum { DEFAULT_COPIES = 32 };
 
 void sb_looks_add(sb_looks *looks, const sb_scene *scene, const char *name, uint32_t mesh, uint32_t asset) {
-    sb_look look = {mesh, asset, mesh == SB_NONE ? SB_BOX_EMPTY : sb_mesh_box(&scene->meshes.at[mesh])};
+    sb_brick_look look = {mesh, asset, mesh == SB_NONE ? SB_BOX_EMPTY : sb_mesh_box(&scene->meshes.at[mesh])};
     sb_map_put(&looks->names, sb_str_of(name), SB_PUSH(looks->names.arena, &looks->list, look));
 }
 
@@ -63,27 +63,27 @@ static sb_property property_of(sb_bricks_builder *b, const sb_xml *element) {
 static void imply_property(sb_bricks_builder *b, sb_prototype *p, const char *name) {
     uint32_t *slot = name ? sb_map_slot(&p->names[SB_PROPERTIES], sb_str_of(name)) : NULL;
     if (slot && *slot == SB_NONE)
-        *slot = SB_PUSH(b->arena, &p->properties, (sb_model_property){.name = name});
+        *slot = SB_PUSH(b->arena, &p->properties, (sb_named_property){.name = name});
 }
 
 static void collect_properties(sb_bricks_builder *b, sb_prototype *p) {
     SB_EACH (const sb_xml, child, p->element->children) {
         const char *name = sb_xml_get_or(child, "name", "");
         if (sb_xml_is(child, "property") && take_name(b, &p->names[SB_PROPERTIES], child, name, p->properties.count))
-            SB_PUSH(b->arena, &p->properties, (sb_model_property){name, property_of(b, child)});
+            SB_PUSH(b->arena, &p->properties, (sb_named_property){name, property_of(b, child)});
     }
     SB_EACH (const sb_xml, actuator, p->lists[SB_ACTUATORS]->children) {
-        if (sb_xml_is(actuator, "property") && sb_attribute_choice(actuator, "mode", "add", 1))
+        if (sb_xml_is(actuator, "property") && !sb_attribute_is(actuator, "mode", "add"))
             imply_property(b, p, sb_xml_get(actuator, "property"));
         imply_property(b, p, sb_xml_get(actuator, "frame-property"));
     }
     // What is named and never made has this one to read; then come the memories.
-    p->first_memory = SB_PUSH(b->arena, &p->properties, (sb_model_property){0}) + 1;
+    p->first_memory = SB_PUSH(b->arena, &p->properties, (sb_named_property){0}) + 1;
     SB_EACH (const sb_xml, sensor, p->lists[SB_SENSORS]->children) {
-        if (sb_attribute_choice(sensor, "test", "changed", 1))
+        if (!sb_attribute_is(sensor, "test", "changed"))
             continue;
         uint32_t watched = sb_map_get(&p->names[SB_PROPERTIES], sb_str_of(sb_xml_get_or(sensor, "property", "")));
-        sb_model_property memory = {.data.initial =
+        sb_named_property memory = {.data.initial =
                                         p->properties.at[SB_MIN(watched, p->first_memory - 1)].data.initial};
         SB_PUSH(b->arena, &p->properties, memory);
     }
@@ -306,7 +306,7 @@ uint32_t sb_bricks_build(sb_importer *importer, sb_arena *arena, const sb_xml *r
                            .root = root,
                            .folder = sb_path_folder(arena, path),
                            .looks = looks,
-                           .z_up = sb_attribute_choice(root, "up", "y z", 0),
+                           .z_up = sb_attribute_is(root, "up", "z"),
                            .prototype_names = exact,
                            .action_names = exact,
                            .node_names = loose,

@@ -15,15 +15,15 @@
     { "bricks.sensors", "bricks.controllers", "bricks.actuators" }
 
 // What an object can show: a mesh in the description's own axes, or an asset. Both may be SB_NONE.
-typedef struct sb_look {
+typedef struct sb_brick_look {
     uint32_t mesh, asset;
     sb_box box;
-} sb_look;
+} sb_brick_look;
 
 // Looks by name. A name that is not here is a path.
 typedef struct sb_looks {
     sb_map names;
-    SB_ARRAY(sb_look) list;
+    SB_ARRAY(sb_brick_look) list;
 } sb_looks;
 
 void sb_looks_add(sb_looks *looks, const sb_scene *scene, const char *name, uint32_t mesh, uint32_t asset);
@@ -47,10 +47,10 @@ enum {
     SB_MAY_BE_POINTED_AT = 128,
 };
 
-typedef struct sb_model_property {
+typedef struct sb_named_property {
     const char *name; // NULL for the memory of a sensor
     sb_property data;
-} sb_model_property;
+} sb_named_property;
 
 // An <object>. Each is followed by all that lie below it.
 typedef struct sb_prototype {
@@ -64,7 +64,7 @@ typedef struct sb_prototype {
 
     const sb_xml *lists[SB_BRICK_LISTS]; // <sensors> and the like, or empty elements
     sb_map names[SB_BRICK_LISTS];        // to a place in the list
-    SB_ARRAY(sb_model_property) properties;
+    SB_ARRAY(sb_named_property) properties;
     uint32_t first_memory; // among the properties: one for each sensor that looks for a change
     sb_names looks;        // the first is its own, and may be empty
     sb_map look_numbers;

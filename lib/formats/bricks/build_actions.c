@@ -63,7 +63,7 @@ static sb_action_curve curve_of(sb_bricks_builder *b, const sb_xml *element, sb_
         use->first = fmin(use->first, key.at[0]);
         use->last = fmax(use->last, key.at[0]);
     }
-    if (curve.keys.count && sb_attribute_choice(element, "extend", "hold linear", 0))
+    if (curve.keys.count && sb_attribute_is(element, "extend", "linear"))
         extend(b->arena, &curve);
     return curve;
 }

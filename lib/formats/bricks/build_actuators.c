@@ -179,8 +179,8 @@ static uint32_t axis_of(const site *s, const char *name) {
 static bool motion(const site *s, sb_actuator *a) {
     a->move = sb_attribute_vector(s->element, "move", (sb_vec3){0});
     a->turn = sb_scale(sb_attribute_vector(s->element, "turn", (sb_vec3){0}), SB_DEGREE);
-    a->flags = (sb_attribute_choice(s->element, "move-axes", "world own", 1) ? SB_ACT_LOCAL : 0) |
-               (sb_attribute_choice(s->element, "turn-axes", "world own", 1) ? SB_ACT_LOCAL_TURN : 0);
+    a->flags = (sb_attribute_is(s->element, "move-axes", "world") ? 0 : SB_ACT_LOCAL) |
+               (sb_attribute_is(s->element, "turn-axes", "world") ? 0 : SB_ACT_LOCAL_TURN);
     return true;
 }
 
@@ -216,7 +216,7 @@ static bool steer(const site *s, sb_actuator *a) {
     a->axis = axis_of(s, "face");
     a->distance = number_of(s, "distance", 1);
     a->speed = number_of(s, "speed", 1);
-    a->flags = (sb_attribute_choice(s->element, "mode", "seek flee", 0) ? SB_ACT_FLEE : 0) |
+    a->flags = (sb_attribute_is(s->element, "mode", "flee") ? SB_ACT_FLEE : 0) |
                flag_if(s, "stop", false, SB_ACT_STOP) | (sb_xml_get(s->element, "face") ? SB_ACT_FACE : 0);
     return find_target(s, "object", &a->target);
 }

@@ -39,7 +39,7 @@ static sb_node *node_at(sb_bricks_builder *b, uint32_t node) {
 
 // ---- Looks
 
-static sb_look find_look(sb_bricks_builder *b, const sb_xml *element, const char *name) {
+static sb_brick_look find_look(sb_bricks_builder *b, const sb_xml *element, const char *name) {
     if (sb_map_get(&b->looks->names, sb_str_of(name)) == SB_NONE) {
         const char *path = *name ? sb_files_find(b->importer->files, b->folder, sb_str_of(name)) : NULL;
         if (*name && !path)
@@ -52,7 +52,7 @@ static sb_look find_look(sb_bricks_builder *b, const sb_xml *element, const char
 }
 
 static void show_look(sb_bricks_builder *b, sb_copy_of *copy, uint32_t node, const char *name) {
-    sb_look look = find_look(b, copy->prototype->element, name);
+    sb_brick_look look = find_look(b, copy->prototype->element, name);
     if (look.asset != SB_NONE && b->z_up) {
         node = add_node(b, sb_sprintf(b->arena, "%s.upright", copy->name), node);
         node_at(b, node)->rest = y_up_to_z_up;
@@ -134,7 +134,7 @@ static void add_color(sb_bricks_builder *b, const sb_copy_of *copy, sb_brick_obj
 // ---- Objects
 
 static void add_properties(sb_bricks_builder *b, const sb_copy_of *copy) {
-    SB_EACH (const sb_model_property, from, copy->prototype->properties) {
+    SB_EACH (const sb_named_property, from, copy->prototype->properties) {
         sb_property property = from->data;
         double initial = property.initial.type == SB_VALUE_STRING ? -1 : property.initial.number;
         property.signal = from->name && !copy->unused ? add_variable(b, copy, from->name, initial) : SB_NONE;

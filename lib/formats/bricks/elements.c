@@ -69,6 +69,10 @@ uint32_t sb_attribute_choice(const sb_xml *element, const char *name, const char
     return place == SB_NONE ? fallback : place;
 }
 
+bool sb_attribute_is(const sb_xml *element, const char *name, const char *word) {
+    return sb_str_equal(value_of(element, name), sb_str_of(word));
+}
+
 uint32_t sb_attribute_states(const sb_xml *element, const char *name, uint32_t fallback) {
     uint32_t mask = sb_xml_get(element, name) ? 0 : fallback;
     double state;

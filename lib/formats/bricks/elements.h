@@ -1,5 +1,5 @@
-// The one description of objects and bricks is the tree of a brick file, as pipelines/bricks.rng defines it. The brick
-// file's reader parses one, the .blend reader makes one, and build.h turns either into an asset.
+// The one description of objects and bricks is the tree of a brick file, as pipelines/bricks.rng defines it. These read
+// such a tree, make one, and print it.
 #pragma once
 
 #include "base/bytes.h"
@@ -16,6 +16,8 @@ uint32_t sb_attribute_count(const sb_xml *element, const char *name, uint32_t fa
 sb_vec3 sb_attribute_vector(const sb_xml *element, const char *name, sb_vec3 fallback);
 // The place of the value among `words`, which have spaces between them.
 uint32_t sb_attribute_choice(const sb_xml *element, const char *name, const char *words, uint32_t fallback);
+// Whether the value is this one word.
+bool sb_attribute_is(const sb_xml *element, const char *name, const char *word);
 // A list of state numbers, from 1, as a mask.
 uint32_t sb_attribute_states(const sb_xml *element, const char *name, uint32_t fallback);
 

@@ -4,6 +4,8 @@
 #include "base/bytes.h"
 #include "formats/import.h"
 
+#define SB_MZ_CODE_PAGE 1250U // of names that are not Unicode
+
 // Lasts for the reading of one input, with all that it names.
 typedef struct sb_mz_install {
     sb_importer *importer;

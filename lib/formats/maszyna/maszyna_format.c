@@ -1,8 +1,8 @@
 #include "formats/maszyna/maszyna_format.h"
 
-#include "formats/maszyna/model.h"
-#include "formats/maszyna/scenery.h"
-#include "formats/maszyna/write.h"
+#include "formats/maszyna/model/model.h"
+#include "formats/maszyna/scenery/scenery.h"
+#include "formats/maszyna/write/writer.h"
 
 // The model is this import's alone, so its skins can go straight into its meshes.
 static void wear_skins(sb_mz_install *install, const sb_mz_model *model, const char *names, const char *path) {

@@ -1,7 +1,10 @@
 // MaSzyna: models as text (T3D) and in binary (E3D), and sceneries. docs/maszyna.md is the manual.
 //
-//     t3d_read, e3d_read -> submodels -> model -> an asset for each way in which the model is used
-//     scenery_read       -> scenery   -> scenery_build, which places those assets, and scenery_events
+//     model/    T3D and E3D to and from submodels.h; model.h makes an asset for each way in which a model is used
+//     scenery/  read*.c fill in scenery.h; build*.c make an asset of that, which places the models'
+//     write/    any scene to submodels.h, with textures and a scenery that works the model
+//
+// The last two use the first. All text is read through tokens.h, and all files are found through install.h.
 #pragma once
 
 #include "formats/format.h"

@@ -3,6 +3,7 @@
 #include "base/digits.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "formats/maszyna/install.h"
 
 enum { SUSPICIOUS_INCLUDES = 200000 };
 #define LARGEST_NUMBER 1e15 // products of a few such still fit a float

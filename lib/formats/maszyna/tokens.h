@@ -86,5 +86,3 @@ bool sb_mz_boolean(sb_mz_tokens *in);
 // The current token as UTF-8 in `arena`; and the same in lower case, as the simulator holds most names.
 SB_NEVER_NULL char *sb_mz_text(const sb_mz_tokens *in, sb_arena *arena);
 SB_NEVER_NULL char *sb_mz_name(const sb_mz_tokens *in, sb_arena *arena);
-
-#define SB_MZ_CODE_PAGE 1250U

@@ -72,7 +72,7 @@ typedef struct slice {
 
 typedef struct sweep {
     sb_paver *paver;
-    const sb_look *look;
+    const sb_paving *look;
     const slice *slices; // NULL to count the triangles instead of making them
     int count;
 } sweep;
@@ -150,7 +150,7 @@ static slice slice_at(const sb_course *course, double t, sb_vec3 mitre) {
 
 // The course runs at the height of the rail heads.
 static void pave_track(const sweep *s, double gauge_m) {
-    const sb_look *look = s->look;
+    const sb_paving *look = s->look;
     double scale = fmin(gauge_m / SB_STANDARD_GAUGE_M, 1), foot_m = -SB_RAIL_HEIGHT_M * scale;
     for (int side = -1; side <= 1; side += 2) {
         double head_m = 0.036 * scale, base_m = 0.06 * scale, middle_m = side * (gauge_m / 2 + head_m);
@@ -169,7 +169,7 @@ static void pave_track(const sweep *s, double gauge_m) {
 }
 
 static void pave_road(const sweep *s, double width_m) {
-    const sb_look *look = s->look;
+    const sb_paving *look = s->look;
     double edge_m = width_m / 2, margin_m = edge_m + look->side_m, toe_m = margin_m + look->slope_m;
     double kerb_m = fmax(-look->height_m, 0), ground_m = fmin(-look->height_m, 0);
     const corner surface[] = {{edge_m, 0, 0.5 - edge_m / look->top_m[0]}, {-edge_m, 0, 0.5 + edge_m / look->top_m[0]}};
@@ -182,7 +182,7 @@ static void pave_road(const sweep *s, double width_m) {
 
 typedef struct sb_stretch {
     uint32_t segment;
-    sb_look look;
+    sb_paving look;
 } sb_stretch;
 
 static void pave(sb_paver *paver, const sb_stretch *stretch, bool counting) {
@@ -196,7 +196,7 @@ static void pave(sb_paver *paver, const sb_stretch *stretch, bool counting) {
     (segment->carries & SB_CARRIES_TRAINS ? pave_track : pave_road)(&s, segment->width_m);
 }
 
-bool sb_pave(sb_paver *paver, uint32_t index, const sb_look *look) {
+bool sb_pave(sb_paver *paver, uint32_t index, const sb_paving *look) {
     const sb_network *network = paver->network;
     const sb_segment *segment = &network->data.segments.at[index];
     if (segment->course.length_m <= 0 || segment->width_m <= 0)

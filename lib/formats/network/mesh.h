@@ -9,7 +9,7 @@
 typedef enum sb_covering { SB_RAILS, SB_BALLAST, SB_ROAD, SB_VERGE, SB_WATER, SB_COVERINGS } sb_covering;
 
 // How one segment is drawn. A track has rails on ballast; a road or a river has a surface between verges.
-typedef struct sb_look {
+typedef struct sb_paving {
     uint32_t top, bed;         // materials; with SB_NONE that part is left out
     double top_m[2], bed_m[2]; // what each one's texture covers, across and along
     double height_m;           // of the bed; negative for a raised pavement
@@ -17,7 +17,7 @@ typedef struct sb_look {
     double sink_m;             // lowers it all, where two segments overlap
     sb_vec3 mitres[2];         // the directions to which the ends are cut square; zero for the segment's own
     uint32_t node;             // a node without a mesh, if it is to move with that; otherwise SB_NONE
-} sb_look;
+} sb_paving;
 
 // Start from {network}.
 typedef struct sb_paver {
@@ -34,7 +34,7 @@ typedef struct sb_paver {
 uint32_t sb_plain_covering(sb_paver *paver, sb_covering covering);
 
 // Notes a segment, and only counts its triangles. Returns false after reporting the limit on them.
-bool sb_pave(sb_paver *paver, uint32_t segment, const sb_look *look);
+bool sb_pave(sb_paver *paver, uint32_t segment, const sb_paving *look);
 // Makes the meshes, which are gathered by material in squares.
 void sb_paver_finish(sb_paver *paver);
 

@@ -184,8 +184,8 @@ static bool draw_track(const sb_routes *routes, sb_paver *paver) {
     const sb_layout *layout = routes->layout;
     double gauge_m = routes->gauge_m, texture_m = SB_BALLAST_GAUGES * gauge_m;
     uint32_t rails = sb_plain_covering(paver, SB_RAILS), ballast = sb_plain_covering(paver, SB_BALLAST);
-    sb_look look = {rails,          ballast,        {1, 1},        {texture_m, texture_m},
-                    0.15 * gauge_m, 0.55 * gauge_m, 0.3 * gauge_m, .node = SB_NONE};
+    sb_paving look = {rails,          ballast,        {1, 1},        {texture_m, texture_m},
+                      0.15 * gauge_m, 0.55 * gauge_m, 0.3 * gauge_m, .node = SB_NONE};
     uint32_t drawn = routes->start; // edges were numbered in this same order
     for (uint32_t n = 0; n < layout->lines.count; n++) {
         const sb_polyline *line = &layout->lines.at[n];

@@ -1,0 +1,70 @@
+// From a model file to assets. The file is read and its meshes are made once; each way of using it is a small asset
+// with only the drivers which that use needs, so a model that nothing changes costs its placement and no more.
+#pragma once
+
+#include "formats/maszyna/model/surfaces.h"
+
+typedef struct sb_mz_model {
+    const char *name;
+    sb_mz_folders folders;
+    sb_mz_submodels submodels;
+    SB_ARRAY(sb_node) nodes; // one for each submodel, as every use starts out
+    double *thresholds;      // for each, the luminance below which it glows
+    // The submodels of each light, in the simulator's spelling and in the older one; or SB_NONE.
+    uint32_t lit[SB_MZ_LIGHTS][2], unlit[SB_MZ_LIGHTS][2];
+    sb_indices skinned; // the submodels that show a skin
+} sb_mz_model;
+
+// The channels by which events move a submodel, in its own axes: offsets in metres, then angles in degrees.
+enum { SB_MZ_OFFSET = 0, SB_MZ_ANGLE = 3, SB_MZ_CHANNELS = 6 };
+
+typedef struct sb_mz_moved {
+    uint32_t submodel;
+    uint32_t channels; // a bit for each
+} sb_mz_moved;
+
+typedef enum sb_mz_supply {
+    SB_MZ_FIXED,  // by `mode`
+    SB_MZ_SOCKET, // by the socket sb_mz_light_socket()
+    SB_MZ_INPUT,  // by the input `light[i]`
+} sb_mz_supply;
+
+typedef struct sb_mz_light {
+    double mode;
+    sb_mz_supply supply;
+    uint32_t tint; // 0xRRGGBB for its spots, or SB_NONE
+} sb_mz_light;
+
+typedef struct sb_mz_use {
+    sb_mz_light lights[SB_MZ_LIGHTS];
+    bool abrupt;  // lights do not fade
+    bool terrain; // only the triangles of the roots and their children, untransformed and always shown
+    SB_ARRAY(sb_mz_moved) moved;
+} sb_mz_use;
+
+// Reads a T3D or an E3D that the importer has entered. Returns NULL after saying why.
+sb_mz_model *sb_mz_model_read(sb_mz_install *install, const char *path, sb_mz_folders folders);
+// Returns the finished asset.
+uint32_t sb_mz_model_asset(sb_mz_install *install, const sb_mz_model *model, const sb_mz_use *use);
+// Sets the skins of a placement of the model, from `a|b|c|d` or a single name.
+void sb_mz_model_dress(sb_mz_install *install, const sb_mz_model *model, const char *names, sb_location where,
+                       sb_placement *placement);
+bool sb_mz_model_has_light(const sb_mz_model *model, uint32_t light);
+// Where a submodel rests, in the model's space.
+sb_affine sb_mz_model_rest(const sb_mz_model *model, uint32_t submodel);
+
+// The names of the sockets that a use adds.
+const char *sb_mz_light_socket(sb_arena *arena, uint32_t light);
+const char *sb_mz_channel_socket(sb_arena *arena, uint32_t submodel, uint32_t channel);
+// `offsetX` to `angleZ`.
+const char *sb_mz_channel_name(uint32_t channel);
+
+// The formula, in degrees, by which an `Anim:` word turns its submodel; NULL if it does not.
+const char *sb_mz_clock_angle(sb_mz_anim anim);
+
+// ---- Within the model's own files
+
+// Gives a node the drivers that make it glow, or show, while the luminance is below `threshold`.
+void sb_mz_add_glow(sb_builder *builder, uint32_t node, sb_channel channel, double threshold);
+void sb_mz_add_lights(sb_builder *builder, const sb_mz_model *model, const sb_mz_use *use);
+void sb_mz_add_animations(sb_builder *builder, const sb_mz_model *model, const sb_mz_use *use);

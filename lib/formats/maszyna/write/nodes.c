@@ -1,0 +1,541 @@
+// A model's nodes, with every placement expanded, as a tree of submodels.
+//
+// A submodel moves in one way only, and about its own Y, so each driver that stays alive gets one, turned to suit.
+// What is left over of a node's transform, such as that turn undone or a scale, is its tail: it goes into the vertices
+// and the children's matrices.
+#include "formats/maszyna/write/writer.h"
+
+#include "base/number.h"
+
+#define UNIT_SLACK 1e-3 // an axis this near to unit length and square is left as its author wrote it
+#define EXACT_RAD 1e-4  // a hand that keeps this close for a day has lost nothing
+#define FAR_FROM_ORIGIN_M 1.0
+
+// Where a node has gone.
+typedef struct place {
+    bool left_out;
+    uint32_t submodel; // or SB_NONE above the roots
+    sb_affine tail;
+    // The nearest submodel that moves, switches or has a range, and where `submodel` stands in it. Whatever is below
+    // one anchor can be gathered under one light.
+    uint32_t anchor;
+    sb_affine in_anchor;
+    float color[4], uv_offset[2];
+} place;
+
+typedef struct walker {
+    sb_mz_writer *writer;
+    const sb_mz_survey *survey;
+
+    // The node under way.
+    const sb_unit *unit;
+    const sb_node *node;
+    uint32_t index; // the model's
+    place at;
+    sb_mz_anim own_anim;    // the word that a MaSzyna source had for it
+    const char *light_name; // or NULL
+    double near_m, far_m;
+    bool has_submodel;
+    float emission;
+    double threshold;
+} walker;
+
+#define LOSE(k, code, feature, ...) SB_MZ_LOSE((k)->writer, code, (k)->node->name, feature, __VA_ARGS__)
+
+static const sb_vec3 up = {0, 1, 0};
+
+static sb_mz_submodel *submodel_at(const walker *k, uint32_t index) {
+    return &k->writer->submodels.list.at[index];
+}
+
+static const char *include_name(const walker *k) {
+    return sb_sprintf(k->writer->arena, "%s.inc", k->writer->layout.title);
+}
+
+static void report_schedule(const walker *k, bool scheduled) {
+    if (scheduled)
+        LOSE(k, SB_DIAG_DROPPED, "timetable", "what it does by the time of day is left out; it follows events alone");
+}
+
+// ---- Frames
+
+// Whether `m` keeps shapes, and if so by what it scales them.
+static bool keeps_shape(const sb_affine *m, double *scale) {
+    *scale = sb_length(m->x);
+    double worst = fmax(fabs(sb_length(m->y) - *scale), fabs(sb_length(m->z) - *scale)) * *scale;
+    worst = fmax(worst, fmax(fabs(sb_dot(m->x, m->y)), fmax(fabs(sb_dot(m->y, m->z)), fabs(sb_dot(m->z, m->x)))));
+    return worst < UNIT_SLACK * *scale * *scale;
+}
+
+static bool is_rigid(const sb_affine *m) {
+    double scale;
+    return keeps_shape(m, &scale) && fabs(scale - 1) < UNIT_SLACK && sb_affine_determinant(m) > 0;
+}
+
+// A direction square to `axis`: that of `wish` if it can be, and otherwise that of `second`.
+static sb_vec3 square_to(sb_vec3 axis, sb_vec3 wish, sb_vec3 second) {
+    const sb_vec3 tries[] = {wish, second, {1, 0, 0}, {0, 1, 0}};
+    sb_vec3 side = {0};
+    for (size_t i = 0; i < SB_COUNT(tries) && sb_length(side) < 0.1; i++)
+        side = sb_cross(axis, sb_unit_or(tries[i], axis));
+    return sb_unit_or(sb_cross(side, axis), up);
+}
+
+sb_affine sb_mz_rigid(const sb_affine *m) {
+    if (is_rigid(m))
+        return *m;
+    sb_vec3 z = sb_unit_or(m->z, (sb_vec3){0, 0, 1}), y = square_to(z, m->y, up);
+    return (sb_affine){sb_cross(y, z), y, z, m->origin};
+}
+
+// A frame at the origin of `m` whose Y is `axis`. Where that is a dial's, its Z is twelve o'clock.
+static sb_affine frame_about(const sb_affine *m, sb_vec3 axis) {
+    sb_vec3 y = sb_unit_or(axis, up), z = square_to(y, m->z, m->y);
+    return (sb_affine){sb_cross(y, z), y, z, m->origin};
+}
+
+// The frame in which a turn about Y is the tail's about `axis`. Only an uneven scale has to stay outside it.
+static sb_affine turning_frame(const sb_affine *tail, sb_vec3 axis) {
+    double scale;
+    if (keeps_shape(tail, &scale))
+        return frame_about(tail, sb_scale(sb_affine_vector(tail, axis), sb_affine_determinant(tail) < 0 ? -1 : 1));
+    sb_affine inner = frame_about(&SB_AFFINE_IDENTITY, axis), frame = sb_affine_mul(tail, &inner), inverse;
+    return sb_affine_invert(&frame, &inverse) ? frame : frame_about(tail, sb_affine_vector(tail, axis));
+}
+
+// ---- Submodels
+
+static void extend_tail(walker *k, sb_affine inner) {
+    k->at.tail = sb_affine_mul(&k->at.tail, &inner);
+}
+
+static bool is_same(const sb_affine *a, const sb_affine *b) {
+    return sb_length(sb_sub(a->x, b->x)) + sb_length(sb_sub(a->y, b->y)) + sb_length(sb_sub(a->z, b->z)) +
+               sb_length(sb_sub(a->origin, b->origin)) ==
+           0;
+}
+
+static void make_anchor(walker *k) {
+    k->at.anchor = k->at.submodel;
+    k->at.in_anchor = SB_AFFINE_IDENTITY;
+}
+
+// The node's first submodel has its name and its range. The simulator loses track of a moved one that has a capital.
+static uint32_t add_submodel(walker *k, sb_affine frame, sb_mz_anim anim, bool for_events) {
+    sb_mz_writer *w = k->writer;
+    const char *name = for_events ? sb_str_lower(w->arena, sb_str_of(k->node->name)) : k->node->name;
+    sb_mz_submodel part = sb_mz_submodel_default();
+    part.name = k->light_name ? k->light_name : sb_mz_claim_name(w, name);
+    part.parent = k->at.submodel;
+    part.matrix = frame;
+    part.anim = anim;
+    part.min_m = k->has_submodel ? 0 : k->near_m;
+    part.max_m = isfinite(k->far_m) ? k->far_m : fmax(SB_MZ_FARTHEST_M, 2 * k->near_m);
+
+    sb_affine inverse;
+    bool takes_all = is_same(&frame, &k->at.tail) || !sb_affine_invert(&frame, &inverse);
+    k->at.tail = takes_all ? SB_AFFINE_IDENTITY : sb_affine_mul(&inverse, &k->at.tail);
+    k->at.in_anchor = sb_affine_mul(&k->at.in_anchor, &frame);
+    k->at.submodel = sb_mz_submodel_add(&w->submodels, part);
+    if (anim != SB_MZ_ANIM_FALSE || k->light_name || part.min_m > 0 || part.max_m < SB_MZ_FARTHEST_M)
+        make_anchor(k);
+    k->has_submodel = true;
+    k->light_name = NULL;
+    return k->at.submodel;
+}
+
+static void add_mover(walker *k, sb_affine frame, sb_mz_mover mover) {
+    if (k->light_name) // which has capitals
+        add_submodel(k, SB_AFFINE_IDENTITY, SB_MZ_ANIM_FALSE, false);
+    mover.submodel = add_submodel(k, frame, SB_MZ_ANIM_TRUE, true);
+    SB_PUSH(k->writer->arena, &k->writer->movers, mover);
+}
+
+// A part that a MaSzyna source offers to events keeps its axes and their lengths.
+static void add_plain_submodel(walker *k) {
+    bool offered = k->own_anim >= SB_MZ_ANIM_DIGITAL;
+    sb_mz_anim anim = k->own_anim == SB_MZ_ANIM_DIGICLK ? SB_MZ_ANIM_TRUE : k->own_anim; // until it has a drum
+    add_submodel(k, offered ? k->at.tail : sb_mz_rigid(&k->at.tail), offered ? anim : SB_MZ_ANIM_FALSE, false);
+}
+
+// A billboard keeps nothing of its frame but the origin, so `look` is all that is left for the tail.
+static void add_billboard(walker *k, sb_affine look) {
+    add_submodel(k, sb_mz_rigid(&k->at.tail), SB_MZ_ANIM_BILLBOARD, false);
+    k->at.tail = look;
+}
+
+// ---- Motions
+
+// A constant in a hidden group has yet to run.
+static double held_value(const walker *k, uint32_t index) {
+    const sb_driver *driver = &k->unit->program->asset->drivers.at[index];
+    return driver->baked.kind == SB_BAKED_CONSTANT ? driver->baked.offset
+                                                   : sb_instance_shown(k->survey->rest, k->unit, index);
+}
+
+static void hold_motion(walker *k, uint32_t index) {
+    const sb_driver *driver = &k->unit->program->asset->drivers.at[index];
+    double values[4];
+    for (uint32_t i = 0; i < (driver->channel == SB_CHANNEL_QUAT_X ? 4U : 1U); i++)
+        values[i] = held_value(k, index + i);
+    extend_tail(k, sb_driver_transform(driver, values));
+}
+
+static bool turn_as_drum(walker *k, const sb_driver *driver) {
+    const sb_node *parent = k->node->parent == SB_NONE ? NULL : &k->unit->program->asset->nodes.at[k->node->parent];
+    const char *word = parent ? sb_fact_get(&parent->facts, "maszyna.anim") : NULL;
+    if (!word || sb_mz_anim_named(sb_str_of(word)) != SB_MZ_ANIM_DIGICLK || k->has_submodel || k->node->name[0] < '0' ||
+        k->node->name[0] > '5' || !sb_mz_is_timed(&driver->formula) || k->at.submodel == SB_NONE ||
+        submodel_at(k, k->at.submodel)->anim < SB_MZ_ANIM_DIGICLK)
+        return false;
+    submodel_at(k, k->at.submodel)->anim = SB_MZ_ANIM_DIGICLK;
+    add_submodel(k, turning_frame(&k->at.tail, driver->axis), SB_MZ_ANIM_TRUE, false);
+    return true;
+}
+
+static bool turn_as_hand(walker *k, const sb_driver *driver) {
+    const sb_asset *asset = k->unit->program->asset;
+    sb_mz_hand hand = sb_mz_fit_hand(k->writer->arena, asset, driver, k->own_anim);
+    if (hand.anim == SB_MZ_ANIM_FALSE)
+        return false;
+    if (fabs(hand.offset_rad) > 1e-12)
+        extend_tail(k, sb_affine_rotation(driver->axis, hand.offset_rad));
+    add_submodel(k, turning_frame(&k->at.tail, sb_scale(driver->axis, hand.direction)), hand.anim, false);
+
+    const char *word = sb_mz_anim_word(hand.anim);
+    if (hand.error_rad > EXACT_RAD)
+        LOSE(k, SB_DIAG_APPROXIMATED, "clock", "it is snapped to 'Anim: %s', from which it differs by up to %s degrees",
+             word, sb_number_digits(hand.error_rad / SB_DEGREE, 2).at);
+    else if (driver->baked.kind == SB_BAKED_CLOCK && driver->baked.of == SB_OF_ELAPSED)
+        LOSE(k, SB_DIAG_APPROXIMATED, "clock", "as 'Anim: %s' it goes by the time of day, not from its start", word);
+    if (driver->damper.frequency_rad_s > 0)
+        LOSE(k, SB_DIAG_DROPPED, "damper", "MaSzyna has no dampers; as 'Anim: %s' the hand does not swing", word);
+    if (driver->group != SB_NONE && asset->groups.at[driver->group].refresh_s > 0)
+        LOSE(k, SB_DIAG_DROPPED, "refresh interval", "as 'Anim: %s' the hand moves in every frame", word);
+    return true;
+}
+
+// An event whose goal lies beyond a whole turn never gets there.
+static bool turn_for_ever(walker *k, uint32_t index) {
+    const sb_driver *driver = &k->unit->program->asset->drivers.at[index];
+    const sb_baked *baked = &driver->baked;
+    if (baked->kind != SB_BAKED_CLOCK || baked->of == SB_OF_UPDATES || baked->rate == 0)
+        return false;
+    hold_motion(k, index);
+    sb_affine frame = turning_frame(&k->at.tail, sb_scale(driver->axis, baked->rate < 0 ? -1 : 1));
+    add_mover(k, frame, (sb_mz_mover){.joint = SB_NONE, .turns = true, .scale = fabs(baked->rate) / SB_DEGREE});
+    LOSE(k, SB_DIAG_APPROXIMATED, "spin", "an event in %s keeps it turning steadily, from where it is at the start",
+         include_name(k));
+    return true;
+}
+
+// OpenBVE's way: a turn about the vertical by the camera's bearing. A quarter turn less points -Z at the camera.
+static bool turn_as_billboard(walker *k, const sb_driver *driver) {
+    const sb_baked *baked = &driver->baked;
+    if (baked->kind != SB_BAKED_RESPONSE || baked->curve != SB_NONE ||
+        k->unit->program->asset->signals.at[baked->signal].measure != SB_MEASURE_YAW ||
+        fabs(baked->rate * driver->axis.y + 1) > UNIT_SLACK)
+        return false;
+    sb_affine outer = k->at.tail, turn = sb_affine_rotation(up, baked->offset * driver->axis.y - SB_PI / 2);
+    outer.origin = (sb_vec3){0, 0, 0};
+    add_billboard(k, sb_affine_mul(&outer, &turn));
+    return true;
+}
+
+static bool move_by_events(walker *k, uint32_t index) {
+    uint32_t number = k->survey->joint_of[k->unit->first_driver + index];
+    if (number == SB_NONE || !k->survey->joints.at[number].varies)
+        return false;
+    const sb_mz_joint *joint = &k->survey->joints.at[number];
+    report_schedule(k, joint->scheduled);
+    hold_motion(k, index);
+    bool turns = joint->driver->channel != SB_CHANNEL_MOVE;
+    sb_vec3 way = sb_affine_vector(&k->at.tail, joint->axis);
+    sb_affine frame = turns ? turning_frame(&k->at.tail, joint->axis) : frame_about(&k->at.tail, way);
+    add_mover(k, frame,
+              (sb_mz_mover){.joint = number, .turns = turns, .scale = turns ? 1 / SB_DEGREE : sb_length(way)});
+    LOSE(k, SB_DIAG_APPROXIMATED, "motion", "MaSzyna has no inputs; events in %s %s it from pose to pose, at one speed",
+         include_name(k), turns ? "turn" : "move");
+    return true;
+}
+
+static bool is_constant(const sb_driver *driver) {
+    bool constant = true;
+    for (int i = 0; i < (driver->channel == SB_CHANNEL_QUAT_X ? 4 : 1); i++)
+        constant &= driver[i].baked.kind == SB_BAKED_CONSTANT;
+    return constant;
+}
+
+static void apply_motion(walker *k, uint32_t index) {
+    const sb_driver *driver = &k->unit->program->asset->drivers.at[index];
+    if (is_constant(driver)) {
+        hold_motion(k, index);
+        return;
+    }
+    if (driver->channel == SB_CHANNEL_TURN &&
+        (turn_as_drum(k, driver) || turn_as_hand(k, driver) || turn_as_billboard(k, driver) || turn_for_ever(k, index)))
+        return;
+    if (move_by_events(k, index))
+        return;
+    hold_motion(k, index);
+    if (driver->channel == SB_CHANNEL_SCALE)
+        LOSE(k, SB_DIAG_DROPPED, "scale", "MaSzyna cannot change a part's size; it stays as at the start");
+    else
+        LOSE(k, SB_DIAG_DROPPED, "motion", "it is no clock, spin or move between poses, so it stays as at the start");
+}
+
+// ---- Looks
+
+static void apply_look(walker *k, uint32_t index) {
+    const sb_driver *driver = &k->unit->program->asset->drivers.at[index];
+    double value = held_value(k, index);
+    if (driver->channel == SB_CHANNEL_TEXTURE_SHIFT) {
+        k->at.uv_offset[0] += (float)((value - floor(value)) * driver->axis.x);
+        k->at.uv_offset[1] += (float)((value - floor(value)) * driver->axis.y);
+        if (!is_constant(driver))
+            LOSE(k, SB_DIAG_DROPPED, "texture shift", "MaSzyna cannot shift a texture; it stays as at the start");
+    } else if (driver->channel == SB_CHANNEL_COLOR) {
+        sb_vec3 by = sb_driver_factors(driver, sb_clamp(value, 0, 1e3)), was = sb_vec3_load(k->at.color);
+        sb_vec3_store(k->at.color,
+                      (sb_vec3){fmin(was.x * by.x, 1e3), fmin(was.y * by.y, 1e3), fmin(was.z * by.z, 1e3)});
+        if (!is_constant(driver))
+            LOSE(k, SB_DIAG_DROPPED, "colour", "MaSzyna cannot change a colour; it stays as at the start");
+    } else if (driver->channel == SB_CHANNEL_OPACITY && (value > 0 || is_constant(driver))) {
+        k->at.color[3] *= (float)sb_clamp(value, 0, 1);
+    } else if (driver->channel == SB_CHANNEL_EMISSION) {
+        uint32_t gate = k->survey->glow_of[k->index];
+        if (gate != SB_NONE && k->survey->gates.at[gate].dusk > 0 && k->survey->gates.at[gate].by_night) {
+            k->threshold = k->survey->gates.at[gate].dusk;
+            return;
+        }
+        k->emission *= (float)sb_clamp(value, 0, 1e3);
+        if (!is_constant(driver))
+            LOSE(k, SB_DIAG_DROPPED, "emission", "only darkness switches a glow in MaSzyna; it stays as at the start");
+    }
+}
+
+// ---- Ranges
+
+// Narrows the range to where a level of detail that the baker had to leave a driver is `wanted`; -1 is any but 0.
+static void narrow_to_level(walker *k, const sb_driver *driver, double wanted) {
+    const sb_baked *baked = &driver->baked;
+    sb_key only = {0, baked->offset};
+    sb_curve steps = {.keys = {.at = &only, .count = 1}};
+    if (baked->kind == SB_BAKED_LOD && baked->curve != SB_NONE)
+        steps = k->unit->program->asset->curves.at[baked->curve];
+    double near_m = INFINITY, far_m = 0;
+    bool has_gap = false;
+    for (uint32_t i = 0; i < steps.keys.count; i++) {
+        const sb_key *key = &steps.keys.at[i];
+        if (wanted < 0 ? key->y == 0 : rint(key->y) != wanted)
+            continue;
+        has_gap |= isfinite(near_m) && far_m < key->x;
+        near_m = fmin(near_m, key->x);
+        far_m = i + 1 < steps.keys.count ? key[1].x : INFINITY;
+    }
+    if (has_gap)
+        LOSE(k, SB_DIAG_APPROXIMATED, "distance range", "a submodel has one range, so it also shows between its two");
+    k->near_m = fmax(k->near_m, near_m);
+    k->far_m = fmin(k->far_m, far_m);
+}
+
+static void narrow_by_drivers(walker *k, uint32_t local, sb_channel channel, double wanted) {
+    const sb_program *program = k->unit->program;
+    for (uint32_t i = program->first_node_driver[local]; i < program->first_node_driver[local + 1]; i++) {
+        const sb_driver *driver = &program->asset->drivers.at[program->node_drivers[i]];
+        if (driver->channel == channel && sb_mz_is_settled(driver))
+            narrow_to_level(k, driver, wanted);
+    }
+}
+
+// Returns false if the node is never shown.
+static bool find_range(walker *k) {
+    const sb_node *node = k->node;
+    k->near_m = node->near_m;
+    k->far_m = node->far_m > 0 ? node->far_m : INFINITY;
+    narrow_by_drivers(k, k->index - k->unit->first_node, SB_CHANNEL_VISIBLE, -1);
+    if (node->state != SB_NONE)
+        narrow_by_drivers(k, node->parent, SB_CHANNEL_STATE, node->state);
+    uint32_t centre = node->own_distance ? k->index : k->unit->anchor;
+    if (k->near_m < k->far_m && (k->near_m > 0 || k->far_m < SB_MZ_FARTHEST_M) && centre != SB_NONE &&
+        sb_length(sb_instance_pose(k->survey->rest, centre)->world.origin) > FAR_FROM_ORIGIN_M)
+        LOSE(k, SB_DIAG_APPROXIMATED, "distance range", "MaSzyna measures the distance to the whole model's origin");
+    return k->near_m < k->far_m;
+}
+
+// ---- Lights
+
+static const char *half_name(const walker *k, uint32_t light, int half) {
+    return sb_sprintf(k->writer->arena, "Light_%s0%u", half == SB_MZ_ON ? "On" : "Off", light);
+}
+
+// Sceneries know a model's lights by their numbers, so those are set aside before any is given out.
+static void reserve_lights(sb_mz_writer *w) {
+    for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++)
+        w->lamps[i] = (sb_mz_lamp){.gate = SB_NONE, .submodels = {SB_NONE, SB_NONE}};
+    for (uint32_t i = 0; i < w->survey.gates.count; i++) {
+        const sb_mz_gate *gate = &w->survey.gates.at[i];
+        if (gate->own_light != SB_NONE && w->lamps[gate->own_light].gate == SB_NONE)
+            w->lamps[gate->own_light] = (sb_mz_lamp){i, gate->own_half, true, {SB_NONE, SB_NONE}};
+    }
+}
+
+// The node's first submodel is the next to be added.
+static bool keep_own_light(walker *k, const sb_mz_gate *gate) {
+    if (gate->own_light == SB_NONE || k->writer->lamps[gate->own_light].submodels[gate->own_half] != SB_NONE)
+        return false;
+    k->writer->lamps[gate->own_light].submodels[gate->own_half] = k->writer->submodels.list.count;
+    k->light_name = half_name(k, gate->own_light, gate->own_half);
+    return true;
+}
+
+// What an input map has tied to `light[i]` asks for that number.
+static uint32_t wished_light(const sb_mz_survey *survey, uint32_t gate) {
+    SB_EACH (const sb_mz_situation, at, survey->situations)
+        if (at->input && !sb_mz_glimpses_agree(&at->glimpses[gate], &survey->situations.at[0].glimpses[gate]))
+            return sb_mz_light_of_input(at->input);
+    return SB_NONE;
+}
+
+// Lights start off, so what shows at rest is the unlit half; of a blinker's two states, the first is.
+static int half_for(const walker *k, uint32_t number) {
+    const sb_mz_gate *gate = &k->survey->gates.at[number];
+    if (gate->dusk > 0)
+        return gate->by_night ? SB_MZ_ON : SB_MZ_OFF;
+    if (k->survey->situations.at[0].glimpses[number].period_s == 0)
+        return gate->at_rest ? SB_MZ_OFF : SB_MZ_ON;
+    if (k->node->state != 0)
+        return SB_MZ_ON;
+    const sb_program *program = k->unit->program;
+    return program->asset->groups.at[program->node_group[k->node->parent]].state_count == 2 ? SB_MZ_OFF : SB_MZ_ON;
+}
+
+// A light that changes when the gate does and has room for it under this anchor; or a free one; or SB_NONE.
+static uint32_t find_light(walker *k, uint32_t number, int *half) {
+    const sb_mz_gate *gates = k->survey->gates.at;
+    sb_mz_lamp *lamps = k->writer->lamps;
+    for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++) {
+        if (lamps[i].gate == SB_NONE || lamps[i].own || gates[lamps[i].gate].pattern != gates[number].pattern)
+            continue;
+        *half = gates[lamps[i].gate].at_rest == gates[number].at_rest ? lamps[i].half : !lamps[i].half;
+        if (lamps[i].submodels[*half] == SB_NONE || submodel_at(k, lamps[i].submodels[*half])->parent == k->at.anchor)
+            return i;
+    }
+    uint32_t light = wished_light(k->survey, number);
+    for (uint32_t i = 0; light == SB_NONE || lamps[light].gate != SB_NONE; light = i++)
+        if (i == SB_MZ_LIGHTS)
+            return SB_NONE;
+    lamps[light].gate = number;
+    *half = lamps[light].half = half_for(k, number);
+    return light;
+}
+
+static void join_light(walker *k, uint32_t light, int half) {
+    uint32_t *holder = &k->writer->lamps[light].submodels[half];
+    if (*holder == SB_NONE) {
+        sb_mz_submodel part = sb_mz_submodel_default();
+        part.name = half_name(k, light, half);
+        part.parent = k->at.anchor;
+        *holder = sb_mz_submodel_add(&k->writer->submodels, part);
+    }
+    k->at.tail = sb_affine_mul(&k->at.in_anchor, &k->at.tail);
+    k->at.submodel = *holder;
+    make_anchor(k);
+}
+
+static bool shows_only_stars(const walker *k) {
+    const sb_scene *scene = k->writer->model->scene;
+    const sb_mesh *mesh = k->node->mesh == SB_NONE ? NULL : &scene->meshes.at[k->node->mesh];
+    return mesh && mesh->parts.count == 1 && sb_mz_is_stars(scene, &mesh->parts.at[0]);
+}
+
+// Returns false if the node is left out.
+static bool pass_gate(walker *k) {
+    uint32_t number = k->survey->gate_of[k->index];
+    if (number == SB_NONE)
+        return true;
+    const sb_mz_gate *gate = &k->survey->gates.at[number];
+    if (keep_own_light(k, gate))
+        return true;
+    if (gate->dusk > 0 && gate->by_night && shows_only_stars(k)) {
+        k->threshold = gate->dusk;
+        return true;
+    }
+    int half;
+    bool suits = gate->varies || gate->dusk > 0;
+    uint32_t light = suits ? find_light(k, number, &half) : SB_NONE;
+    if (light == SB_NONE) {
+        LOSE(k, SB_DIAG_DROPPED, "state", "%s, so it is %s",
+             suits ? "a model has only eight lights" : "no single input or steady blink switches it",
+             gate->at_rest ? "always shown" : "left out");
+        return gate->at_rest;
+    }
+    join_light(k, light, half);
+    report_schedule(k, gate->scheduled);
+    LOSE(k, SB_DIAG_APPROXIMATED, "state", "it is shown by %s, whose modes are in %s", half_name(k, light, half),
+         include_name(k));
+    return true;
+}
+
+// ---- The walk
+
+static bool is_finite(const sb_affine *m) {
+    return sb_length(m->x) + sb_length(m->y) + sb_length(m->z) + sb_length(m->origin) < 1e18;
+}
+
+static void finish_node(walker *k) {
+    if (k->node->facing == SB_FACING_FULL)
+        LOSE(k, SB_DIAG_APPROXIMATED, "billboard", "a MaSzyna billboard stays upright as it faces the camera");
+    if (k->node->facing)
+        add_billboard(k, SB_AFFINE_IDENTITY);
+    if (!k->has_submodel)
+        add_plain_submodel(k);
+    const char *type = sb_fact_get(&k->node->facts, "maszyna.type");
+    if (type && strcmp(type, "text") == 0)
+        submodel_at(k, k->at.submodel)->type = SB_MZ_TEXT;
+    if (k->node->mesh == SB_NONE)
+        return;
+    sb_mz_piece piece = {k->index, k->at.submodel, k->at.tail, .emission = k->emission, .threshold = k->threshold};
+    memcpy(piece.color, k->at.color, sizeof piece.color);
+    memcpy(piece.uv_offset, k->at.uv_offset, sizeof piece.uv_offset);
+    sb_mz_write_mesh(k->writer, &piece);
+}
+
+// Returns false if the node is left out. What has flown off to infinity is not seen either.
+static bool write_node(walker *k) {
+    if (k->at.left_out || k->node->hidden || k->survey->is_twin[k->index] ||
+        !is_finite(&sb_instance_pose(k->survey->rest, k->index)->world) || !find_range(k) || !pass_gate(k))
+        return false;
+    const char *word = sb_fact_get(&k->node->facts, "maszyna.anim");
+    k->own_anim = word ? sb_mz_anim_named(sb_str_of(word)) : SB_MZ_ANIM_FALSE;
+    extend_tail(k, k->node->rest);
+    const sb_program *program = k->unit->program;
+    uint32_t local = k->index - k->unit->first_node;
+    for (uint32_t i = program->first_node_driver[local]; i < program->first_node_driver[local + 1]; i++) {
+        sb_channel channel = program->asset->drivers.at[program->node_drivers[i]].channel;
+        if (!sb_channel_moves(channel))
+            apply_look(k, program->node_drivers[i]);
+        else if (channel <= SB_CHANNEL_QUAT_X)
+            apply_motion(k, program->node_drivers[i]);
+    }
+    finish_node(k);
+    return true;
+}
+
+void sb_mz_write_nodes(sb_mz_writer *writer) {
+    const sb_model *model = writer->model;
+    const place top = {false, SB_NONE, SB_AFFINE_IDENTITY, SB_NONE, SB_AFFINE_IDENTITY, {1, 1, 1, 1}};
+    place *places = SB_NEW(writer->arena, place, model->node_count);
+    reserve_lights(writer);
+    SB_EACH (const sb_unit, unit, model->units) {
+        for (uint32_t local = 0; local < unit->program->asset->nodes.count; local++) {
+            const sb_node *node = &unit->program->asset->nodes.at[local];
+            uint32_t parent = node->parent == SB_NONE ? unit->anchor : unit->first_node + node->parent;
+            walker k = {writer,        &writer->survey,          unit,
+                        node,          unit->first_node + local, parent == SB_NONE ? top : places[parent],
+                        .emission = 1, .threshold = SB_MZ_ALWAYS};
+            k.at.left_out = !write_node(&k);
+            places[k.index] = k.at;
+        }
+    }
+}

@@ -1,0 +1,285 @@
+// The include that places a model, with an event for each situation, and a scenery that fires them in turn.
+#include "formats/maszyna/write/writer.h"
+
+#include "base/number.h"
+#include "formats/spelling.h"
+
+#define KEEP (-1.0) // in a `lights` event
+#define PAUSE_S 5.0 // in the sample, between a part's arrival and the next event
+#define SAMPLE "sample"
+
+typedef struct cue {
+    const char *name; // after the placement's
+    double length_s;
+} cue;
+
+typedef struct script {
+    sb_mz_writer *writer;
+    sb_writer out;
+    uint32_t light_count;
+    sb_map names;
+    SB_ARRAY(cue) cues;
+} script;
+
+// ---- Modes
+
+// How the lit half of a light behaves.
+static sb_mz_glimpse lit_glimpse(const sb_mz_lamp *lamp, const sb_mz_situation *situation) {
+    sb_mz_glimpse seen = situation->glimpses[lamp->gate];
+    if (lamp->half == SB_MZ_ON)
+        return seen;
+    if (seen.period_s == 0)
+        return (sb_mz_glimpse){!seen.open};
+    return (sb_mz_glimpse){true, seen.period_s, seen.period_s - seen.open_s, seen.opens_at_s + seen.open_s};
+}
+
+static double thousandths(double value) {
+    return rint(value * 1000) / 1000;
+}
+
+// A mode sets either the period, with the lamp lit for half of it, or the share of one second for which it is lit.
+static double blink_mode(const sb_mz_glimpse *lit) {
+    double share = lit->open_s / lit->period_s, from_half = fabs(share - 0.5);
+    if (fabs(lit->period_s - 1) < 0.02 && from_half < 0.03)
+        return 2;
+    if (fabs(lit->period_s - 1) < 0.02 || (from_half > 0.2 && fabs(log2(lit->period_s)) <= 1))
+        return 1 + sb_clamp(rint(share * 100) / 100, 0.02, 0.98);
+    return thousandths(lit->period_s < 1 ? lit->period_s : 2 + 1 / lit->period_s);
+}
+
+static bool take_turns(const sb_mz_glimpse *a, const sb_mz_glimpse *b) {
+    return a->period_s > 0 && fabs(a->period_s - b->period_s) < a->period_s / 20 &&
+           fabs(remainder((a->opens_at_s - b->opens_at_s) / a->period_s, 1)) > 0.25;
+}
+
+// The mode that the source itself gives a light of this number, or NaN.
+static double own_mode(const sb_mz_writer *w, uint32_t light) {
+    uint32_t slot = sb_instance_find(w->survey.rest, sb_sprintf(w->arena, "light[%u]", light));
+    bool is_input = w->lamps[light].own && slot != SB_NONE && sb_instance_is_input(w->survey.rest, slot);
+    return is_input ? sb_instance_get(w->survey.rest, slot) : NAN;
+}
+
+static void report_rhythm(const sb_mz_writer *w, const sb_mz_lamp *lamp, const sb_mz_glimpse *lit, double mode) {
+    double kind, fraction = modf(fabs(mode), &kind);
+    double period_s = kind == 0 ? fraction : kind == 2 && fraction > 0 ? 1 / fraction : 1;
+    sb_mz_glimpse written = {true, period_s, kind == 1 ? fraction : period_s / 2};
+    if (lit->period_s > 0 && !sb_mz_glimpses_agree(lit, &written))
+        SB_MZ_LOSE(w, SB_DIAG_APPROXIMATED, sb_model_node(w->model, w->survey.gates.at[lamp->gate].node)->name, "blink",
+                   "its light is lit for %s s in %s, the nearest mode to %s s in %s",
+                   sb_number_digits(written.open_s, 2).at, sb_number_digits(written.period_s, 2).at,
+                   sb_number_digits(lit->open_s, 2).at, sb_number_digits(lit->period_s, 2).at);
+}
+
+// The simulator can put a light off by half a second and no other time, so lights that take turns blink once a second.
+static void find_modes(const script *s, const sb_mz_situation *situation, double modes[SB_MZ_LIGHTS]) {
+    const sb_mz_writer *w = s->writer;
+    sb_mz_glimpse lit[SB_MZ_LIGHTS] = {0};
+    for (uint32_t i = 0; i < s->light_count; i++) {
+        const sb_mz_lamp *lamp = &w->lamps[i];
+        modes[i] = lamp->gate == SB_NONE ? 0 : own_mode(w, i);
+        if (!isnan(modes[i]))
+            continue;
+        if (lamp->own)
+            SB_MZ_LOSE(w, SB_DIAG_APPROXIMATED, sb_model_node(w->model, w->survey.gates.at[lamp->gate].node)->name,
+                       "state", "it is light %u again, whose modes are in %s.inc", i, w->layout.title);
+        double dusk = w->survey.gates.at[lamp->gate].dusk;
+        lit[i] = situation ? lit_glimpse(lamp, situation) : lit[i];
+        modes[i] = dusk > 0 ? 3 + fmin(dusk, 0.999) : lit[i].period_s > 0 ? blink_mode(&lit[i]) : lit[i].open;
+    }
+    for (uint32_t i = 0; i < s->light_count; i++) {
+        for (uint32_t later = i + 1; modes[i] != -2 && later < s->light_count; later++) {
+            if (take_turns(&lit[i], &lit[later])) {
+                modes[i] = 2;
+                modes[later] = -2;
+            }
+        }
+        report_rhythm(w, &w->lamps[i], &lit[i], modes[i]);
+    }
+}
+
+// ---- Events
+
+// The simulator fires whatever has `onstart` in its name as it loads.
+static const char *claim_event(script *s, const char *name) {
+    char *plain = sb_copy(s->out.arena, sb_mz_plain_name(s->out.arena, sb_str_of(name)));
+    for (char *word = plain; (word = strstr(word, "onstart"));)
+        word[1] = '_';
+    return sb_unique_name(s->out.arena, &s->names, plain);
+}
+
+static void put_numbers(script *s, const double *values, size_t count) {
+    sb_put_u8(&s->out, ' ');
+    sb_put_decimals(&s->out, values, count, " ");
+}
+
+// A positive speed would wrap a goal beyond a whole turn, and never reach it.
+static void put_animation(script *s, const char *name, const sb_mz_mover *mover, const sb_mz_travel *travel) {
+    double goal = travel->goal * mover->scale, speed = (float)(travel->speed * mover->scale);
+    sb_print(&s->out, "event (p1)_%s animation", name);
+    put_numbers(s, (const double[]){rint(travel->delay_s * 10) / 10}, 1);
+    sb_print(&s->out, " (p1) %s %s", mover->turns ? "rotate" : "translate",
+             s->writer->submodels.list.at[mover->submodel].name);
+    put_numbers(s, (const double[]){0, goal, 0, mover->turns && fabs(goal) >= 360 ? -speed : speed}, 4);
+    sb_put_text(&s->out, " endevent\r\n");
+}
+
+static void put_spin(script *s, const sb_mz_mover *mover) {
+    const char *part = s->writer->submodels.list.at[mover->submodel].name;
+    sb_print(&s->out, "event (p1)_%s_onstart animation 0 (p1) rotate %s", claim_event(s, part), part);
+    put_numbers(s, (const double[]){0, 720, 0, mover->scale}, 4);
+    sb_put_text(&s->out, " endevent\r\n");
+}
+
+// A bit for each light that is not the same in all of one input's situations.
+static uint32_t lights_set_by(const script *s, const sb_mz_situation *first, const sb_mz_situation *end) {
+    uint32_t set = 0;
+    for (uint32_t i = 0; i < s->light_count; i++) {
+        uint32_t gate = s->writer->lamps[i].gate;
+        for (const sb_mz_situation *at = first; gate != SB_NONE && at < end; at++)
+            set |= (uint32_t)!sb_mz_glimpses_agree(&first->glimpses[gate], &at->glimpses[gate]) << i;
+    }
+    return set;
+}
+
+static void put_lights(script *s, const char *name, const sb_mz_situation *situation, uint32_t set) {
+    double modes[SB_MZ_LIGHTS];
+    find_modes(s, situation, modes);
+    uint32_t count = 0;
+    for (; set >> count; count++)
+        modes[count] = set >> count & 1 ? modes[count] : KEEP;
+    sb_print(&s->out, "event (p1)_%s lights 0 (p1)", name);
+    put_numbers(s, modes, count);
+    sb_put_text(&s->out, " endevent\r\n");
+}
+
+static bool moves(const sb_mz_mover *mover, const sb_mz_situation *situation) {
+    return mover->joint != SB_NONE && situation->travels[mover->joint].happens;
+}
+
+// How long a part may need to get there from any other of the input's poses.
+static double longest_trip_s(const sb_mz_situation *to, const sb_mz_situation *first, const sb_mz_situation *end,
+                             uint32_t joint) {
+    const sb_mz_travel *travel = &to->travels[joint];
+    double way = 0;
+    for (const sb_mz_situation *from = first; from < end; from++)
+        way = fmax(way, fabs(from->travels[joint].goal - travel->goal));
+    return travel->delay_s + way / travel->speed;
+}
+
+static void put_situation(script *s, const sb_mz_situation *at, const sb_mz_situation *first,
+                          const sb_mz_situation *end) {
+    const sb_mz_writer *w = s->writer;
+    sb_arena *arena = s->out.arena;
+    uint32_t lights = lights_set_by(s, first, end);
+    bool acts = lights != 0;
+    SB_EACH (const sb_mz_mover, mover, w->movers)
+        acts |= moves(mover, at);
+    if (!acts)
+        return;
+
+    sb_digits value = sb_number_digits(at->value, 6);
+    sb_str input = sb_str_of(sb_mz_plain_name(arena, sb_str_of(at->input->name)));
+    input.size -= sb_str_ends(input, "_"); // for the bracket after an index
+    cue made = {claim_event(s, sb_sprintf(arena, "%.*s_%s", SB_FMT(input), value.at))};
+    sb_writer members = {.arena = arena};
+    sb_print(&s->out, "\r\n// %.*s = %s\r\n", SB_FMT(input), value.at);
+    if (lights) {
+        const char *name = claim_event(s, sb_sprintf(arena, "%s_lights", made.name));
+        put_lights(s, name, at, lights);
+        sb_print(&members, " (p1)_%s", name);
+    }
+    SB_EACH (const sb_mz_mover, mover, w->movers) {
+        if (!moves(mover, at))
+            continue;
+        const char *part = w->submodels.list.at[mover->submodel].name;
+        const char *name = claim_event(s, sb_sprintf(arena, "%s_%s", made.name, part));
+        put_animation(s, name, mover, &at->travels[mover->joint]);
+        sb_print(&members, " (p1)_%s", name);
+        made.length_s = fmax(made.length_s, longest_trip_s(at, first, end, mover->joint));
+    }
+    sb_print(&s->out, "event (p1)_%s multiple 0 none%s endevent\r\n", made.name, sb_writer_text(&members));
+    SB_PUSH(arena, &s->cues, made);
+}
+
+static void put_events(script *s) {
+    const sb_mz_survey *survey = &s->writer->survey;
+    SB_EACH (const sb_mz_mover, mover, s->writer->movers)
+        if (mover->joint == SB_NONE)
+            put_spin(s, mover);
+    const sb_mz_situation *all = survey->situations.at;
+    for (uint32_t first = 1, end = 1; first < survey->situations.count; first = end) {
+        while (end < survey->situations.count && all[end].input == all[first].input)
+            end++;
+        for (uint32_t i = first; i < end; i++)
+            put_situation(s, &all[i], &all[first], &all[end]);
+    }
+}
+
+// ---- Files
+
+// The model's name is the user's. Quotes keep its separators, and its letter case with them.
+static void put_model_name(script *s) {
+    const char *name = sb_str_lower(s->out.arena, sb_str_of(s->writer->layout.model));
+    bool is_plain = true;
+    for (const char *c = name; *c; c++)
+        is_plain &= (unsigned char)*c > ' ' && !strchr(";\"*", *c);
+    sb_put_text(&s->out, is_plain ? "" : "\"");
+    for (const char *c = name; *c; c++)
+        sb_print(&s->out, "%s%c", *c == '"' ? "\\" : "", *c);
+    sb_put_text(&s->out, is_plain ? "" : "\"");
+}
+
+// Only a MaSzyna source's lights fade.
+static void put_node(script *s) {
+    const sb_mz_writer *w = s->writer;
+    sb_print(&s->out, "// include %s.inc NAME X Y Z HEADING end\r\n\r\n", w->layout.title);
+    sb_put_text(&s->out, "node -1 0 (p1) model (p2) (p3) (p4) (p5) ");
+    put_model_name(s);
+    sb_put_text(&s->out, " none");
+    if (s->light_count) {
+        double modes[SB_MZ_LIGHTS];
+        bool fades = false;
+        find_modes(s, w->survey.situations.at, modes);
+        sb_put_text(&s->out, " lights");
+        put_numbers(s, modes, s->light_count);
+        for (uint32_t i = 0; i < s->light_count; i++)
+            fades |= w->lamps[i].own;
+        sb_put_text(&s->out, fades ? "" : " notransition");
+    }
+    sb_put_text(&s->out, " endmodel\r\n");
+}
+
+// Each step waits for the parts that the one before set going.
+static sb_bytes sample_scenery(const script *s) {
+    sb_writer out = {.arena = s->out.arena};
+    sb_print(&out, "include %s.inc " SAMPLE " 0 0 0 0 end\r\n\r\n", s->writer->layout.title);
+    if (s->cues.count)
+        sb_put_text(&out, "event tour_onstart multiple 0 none tour_1 endevent\r\n");
+    for (uint32_t i = 0; i < s->cues.count; i++) {
+        uint32_t next = (i + 1) % s->cues.count;
+        double wait_s = ceil(fmin(s->cues.at[i].length_s, 3600)) + PAUSE_S;
+        sb_print(&out, "event tour_%u multiple 0 none " SAMPLE "_%s tour_%u_wait endevent\r\n", i + 1,
+                 s->cues.at[i].name, i + 1);
+        sb_print(&out, "event tour_%u_wait multiple %u none tour_%u endevent\r\n", i + 1, (unsigned)wait_s, next + 1);
+    }
+    sb_put_text(&out, "\r\nFirstInit\r\n");
+    return out.bytes;
+}
+
+void sb_mz_write_scenery(sb_mz_writer *writer) {
+    sb_arena *arena = writer->arena;
+    script s = {writer, .out.arena = arena, .names.arena = arena};
+    for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++)
+        s.light_count = writer->lamps[i].gate != SB_NONE ? i + 1 : s.light_count;
+    bool is_alive = s.light_count > 0;
+    SB_EACH (const sb_mz_submodel, part, writer->submodels.list)
+        is_alive |= part->anim != SB_MZ_ANIM_FALSE;
+    if (!is_alive)
+        return;
+    put_node(&s);
+    put_events(&s);
+    const sb_mz_layout *layout = &writer->layout;
+    sb_export_beside(writer->exporter, sb_sprintf(arena, "%sscenery/%s.inc", layout->root, layout->title), s.out.bytes);
+    sb_export_beside(writer->exporter, sb_sprintf(arena, "%sscenery/%s.scn", layout->root, layout->title),
+                     sample_scenery(&s));
+}

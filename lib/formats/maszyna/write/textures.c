@@ -1,0 +1,123 @@
+// Textures. The simulator either cuts a texture out at half its alpha or blends by it, and knows no colour key and no
+// alpha in a colour; so whatever else a material asks for is worked into the texels.
+#include "formats/maszyna/write/writer.h"
+
+#include "base/hash.h"
+#include "base/path.h"
+#include "image/image.h"
+
+// The simulator loads a file once, with the wrapping of its first use, so that is part of this too.
+typedef struct treatment {
+    uint32_t image, mode, clamp_u, clamp_v;
+    float alpha, cutoff;
+} treatment;
+
+// The simulator's decoders are stricter than ours, so only files that are known to suit them keep their bytes.
+static const char *extension_as_it_is(const sb_image *image, sb_image_kind kind) {
+    if (image->keyed)
+        return NULL;
+    if (kind == SB_IMAGE_DDS || image->upside_down)
+        return kind == SB_IMAGE_DDS && image->upside_down ? "dds" : NULL;
+    if (!sb_image_is_intact(image->data))
+        return NULL;
+    return kind == SB_IMAGE_PNG ? "png" : "jpg";
+}
+
+// Blended over a dark ground, this gives what adding the texel would.
+static sb_rgba as_glow(sb_rgba t, double alpha) {
+    int most = SB_MAX(SB_MAX(t.r, t.g), t.b);
+    if (!most)
+        return (sb_rgba){0};
+    return (sb_rgba){(uint8_t)(t.r * 255 / most), (uint8_t)(t.g * 255 / most), (uint8_t)(t.b * 255 / most),
+                     (uint8_t)lround(t.a * alpha * most / 255)};
+}
+
+static sb_rgba treated(sb_rgba t, const sb_material *material, sb_alpha_mode mode) {
+    if (mode == SB_ALPHA_ADD)
+        return as_glow(t, material->color[3]);
+    if (mode == SB_ALPHA_BLEND)
+        t.a = (uint8_t)lround(t.a * (double)material->color[3]);
+    else if (mode == SB_ALPHA_OPAQUE)
+        t.a = 255;
+    else if (material->alpha_mode == SB_ALPHA_MASK && material->alpha_cutoff != 0.5F)
+        t.a = t.a >= 255.0 * material->alpha_cutoff ? 255 : 0;
+    return t;
+}
+
+// Returns whether any texel changed.
+static bool treat(sb_arena *scratch, sb_picture *picture, const sb_material *material, sb_mz_pass *pass) {
+    sb_alpha_mode mode = sb_material_alpha(material, sb_picture_alpha(picture));
+    bool changed = false;
+    for (sb_rgba *t = picture->texels, *end = t + sb_picture_area(picture); t < end; t++) {
+        sb_rgba now = treated(*t, material, mode);
+        changed |= memcmp(&now, t, sizeof now) != 0;
+        *t = now;
+    }
+    if (mode == SB_ALPHA_ADD)
+        sb_picture_bleed(scratch, picture);
+    *pass = mode == SB_ALPHA_BLEND || mode == SB_ALPHA_ADD ? SB_MZ_BLENDED : SB_MZ_CUT_OUT;
+    return changed;
+}
+
+typedef struct encoded {
+    sb_bytes bytes;
+    const char *extension;
+    sb_mz_pass pass;
+} encoded;
+
+static const char *encode(sb_arena *arena, const sb_image *image, const sb_material *material, encoded *file) {
+    sb_image_info info;
+    const char *error = sb_image_inspect(image->data, &info);
+    if (error)
+        return error;
+    *file = (encoded){image->data, extension_as_it_is(image, info.kind), SB_MZ_CUT_OUT};
+    if (file->extension && !info.may_have_alpha && material->color[3] >= 1 && material->alpha_mode != SB_ALPHA_ADD)
+        return NULL;
+    sb_arena *scratch = sb_arena_child(arena);
+    sb_picture picture;
+    error = sb_image_decode(scratch, image, &picture);
+    if (!error && (treat(scratch, &picture, material, &file->pass) || !file->extension)) {
+        file->bytes = sb_png_encode(arena, &picture);
+        file->extension = "png";
+    }
+    sb_arena_free(scratch);
+    return error;
+}
+
+// A shared folder has to be in `textures` too, and to have a copy for each way of wrapping.
+static const char *name_texture(sb_mz_writer *w, const sb_image *image, sb_bytes bytes, const sb_material *material) {
+    const char *shared = w->exporter->options->texture_folder;
+    if (shared)
+        return sb_sprintf(w->arena, "%s/%016llx%s%s", sb_mz_plain_name(w->arena, sb_str_of(sb_path_name(shared))),
+                          (unsigned long long)sb_hash(bytes.at, bytes.count), material->clamp_u ? "s" : "",
+                          material->clamp_v ? "t" : "");
+    const char *stem = sb_mz_plain_name(w->arena, sb_path_stem(image->name));
+    return sb_sprintf(w->arena, "%s/%s", w->layout.title, sb_unique_name(w->arena, &w->texture_names, stem));
+}
+
+static sb_mz_texture add_texture(sb_mz_writer *w, const sb_material *material, const char *node) {
+    static const char *const traits[] = {"", ":s", ":t", ":st"};
+    const sb_image *image = &w->model->scene->images.at[material->image];
+    encoded file;
+    const char *error = encode(w->arena, image, material, &file);
+    if (error) {
+        SB_MZ_LOSE(w, SB_DIAG_DROPPED, node, "texture", "the texture '%s' is left out: %s", image->name, error);
+        return (sb_mz_texture){0};
+    }
+    const char *name = name_texture(w, image, file.bytes, material);
+    sb_export_beside(w->exporter, sb_sprintf(w->arena, "%stextures/%s.%s", w->layout.root, name, file.extension),
+                     file.bytes);
+    return (sb_mz_texture){sb_sprintf(w->arena, "%s%s", name, traits[material->clamp_u + 2 * material->clamp_v]),
+                           file.pass};
+}
+
+sb_mz_texture sb_mz_write_texture(sb_mz_writer *writer, const sb_material *material, const char *node) {
+    treatment how = {material->image,   material->alpha_mode, material->clamp_u,
+                     material->clamp_v, material->color[3],   material->alpha_cutoff};
+    uint32_t *known = sb_map_slot(&writer->texture_keys, SB_KEY(how));
+    if (*known == SB_NONE) {
+        sb_mz_texture texture = add_texture(writer, material, node);
+        *known = SB_PUSH(writer->arena, &writer->textures, texture);
+    }
+    return writer->textures.at[*known];
+}

@@ -1,0 +1,103 @@
+// The writer: a scene becomes the submodels that the readers know, and those become T3D or E3D. What a model file
+// cannot hold by itself, the modes of its lights and the events that move its parts, goes into an include.
+#pragma once
+
+#include "formats/export.h"
+#include "formats/maszyna/model/submodels.h"
+#include "formats/maszyna/write/survey.h"
+
+// Writes a T3D or an E3D, as the path's extension says, with its textures and the scenery that works it.
+bool sb_mz_write(sb_exporter *exporter);
+
+// ---- The rest is among this folder's files
+
+// Where things go. Names are as the simulator's files give them.
+typedef struct sb_mz_layout {
+    const char *root;  // of the installation, from the model's folder: empty, or some `../`
+    const char *model; // below `models`, or in the root
+    const char *title; // of the folder in `textures`, and of the two files in `scenery`
+} sb_mz_layout;
+
+typedef struct sb_mz_lamp {
+    uint32_t gate; // the first that it serves; SB_NONE while the light is free
+    int half;      // which that one is in
+    bool own;      // the source has this light under this number
+    uint32_t submodels[2];
+} sb_mz_lamp;
+
+// A submodel that events move along or about its own Y.
+typedef struct sb_mz_mover {
+    uint32_t submodel;
+    uint32_t joint; // SB_NONE for one that spins for ever
+    bool turns;
+    double scale; // from the joint's unit to degrees or metres; of a spin, its degrees a second
+} sb_mz_mover;
+
+typedef struct sb_mz_texture {
+    const char *map; // NULL if it could not be written
+    sb_mz_pass pass;
+} sb_mz_texture;
+
+typedef struct sb_mz_writer {
+    sb_exporter *exporter;
+    sb_arena *arena;
+    bool binary;
+    sb_mz_layout layout;
+    const sb_model *model;
+    sb_mz_survey survey;
+
+    sb_mz_submodels submodels;
+    sb_map names; // of submodels
+    sb_mz_lamp lamps[SB_MZ_LIGHTS];
+    SB_ARRAY(sb_mz_mover) movers;
+
+    sb_map texture_keys, texture_names;
+    SB_ARRAY(sb_mz_texture) textures;
+} sb_mz_writer;
+
+#define SB_MZ_LOSE(writer, code, node, feature, ...)                                                                   \
+    sb_lose((writer)->exporter->diags, code, sb_in_file((writer)->exporter->path), node, feature, __VA_ARGS__)
+
+// A name made of `name` that no other submodel has, and that means nothing to the simulator.
+SB_NEVER_NULL const char *sb_mz_claim_name(sb_mz_writer *writer, const char *name);
+// Lower-case letters, digits, '-' and '_', for a file or an event.
+SB_NEVER_NULL const char *sb_mz_plain_name(sb_arena *arena, sb_str name);
+
+// ---- nodes.c
+
+void sb_mz_write_nodes(sb_mz_writer *writer);
+// The nearest transform that only turns and moves, with its Z along that of `m`.
+sb_affine sb_mz_rigid(const sb_affine *m);
+
+// ---- meshes.c and textures.c
+
+// A node's mesh as it is to be drawn.
+typedef struct sb_mz_piece {
+    uint32_t node;     // the model's
+    uint32_t submodel; // which takes the first material; the others become its children
+    sb_affine tail;    // into that submodel's space
+    float color[4], emission, uv_offset[2];
+    double threshold; // the luminance below which it glows, or below which stars show
+} sb_mz_piece;
+
+void sb_mz_write_mesh(sb_mz_writer *writer, const sb_mz_piece *piece);
+bool sb_mz_is_stars(const sb_scene *scene, const sb_part *part);
+// Adds the material's texture, with its alpha as MaSzyna needs it, unless it is there already.
+sb_mz_texture sb_mz_write_texture(sb_mz_writer *writer, const sb_material *material, const char *node);
+
+// ---- clocks.c
+
+typedef struct sb_mz_hand {
+    sb_mz_anim anim;   // SB_MZ_ANIM_FALSE if no word fits
+    double direction;  // 1 or -1
+    double offset_rad; // the driver's value is this plus `direction` times the word's angle
+    double error_rad;  // the worst in a day
+} sb_mz_hand;
+
+// The `Anim:` word for a turn. `own` is the word that the source had, if any.
+sb_mz_hand sb_mz_fit_hand(sb_arena *arena, const sb_asset *asset, const sb_driver *driver, sb_mz_anim own);
+
+// ---- scenery.c
+
+// Adds the include that places the model and a scenery that shows it off, unless the model only stands there.
+void sb_mz_write_scenery(sb_mz_writer *writer);
