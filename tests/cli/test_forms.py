@@ -65,7 +65,7 @@ FORMS = [
     ("files joined, each with its mark", replacing(r"\n(?=.*\n\Z)", "\n\ufeff"), {"": r"U\+FEFF"}),
     ("typographic minus signs", replacing(r"-(?= ?\d)", "\u2212"), {"": r"U\+2212"}),
     ("typographic quotes", replacing('"(.*?)"', "\u201c\\1\u201d"), {".x": "not in quotes", "": r"U\+201C"}),
-    ("full-width points", replacing(r"(?<=\d)\.(?=\d)", "\uff0e"), {".ship": None, "": r"U\+FF0E"}),
+    ("full-width points", replacing(r"(?<=\d)\.(?=\d)", "\uff0e"), {"": r"U\+FF0E"}),
 ]
 
 

@@ -73,6 +73,23 @@ static void rotations_are_z_after_y_after_x(void **state) {
     assert_near(get_signal(&run, "Pod2.rotateX"), 10 * SB_DEGREE, 1e-6);
 }
 
+static void a_distance_that_is_no_plain_number_is_reported(void **state) {
+    static const char *const values[] = {"8\xEF\xBC\x8E"
+                                         "5",
+                                         "2 * 4", "far", "getShipNum(NewShipType, 'upLOD', 8)"};
+    fixture *f = *state;
+    add_binary_file(f, "a.hod", skiff_bytes(f, "hod"));
+    for (size_t i = 0; i < SB_COUNT(values); i++) {
+        f->files.count = 1;
+        add_file(f, "a.ship", sb_sprintf(f->arena, "NewShipType.upLOD = %s\nNewShipType.upLOD = 9000;", values[i]));
+        const sb_scene *scene = import_file(f, "a.hod");
+        assert_reported(f, sb_sprintf(f->arena, "a.ship:1:21: warning: 'upLOD = %s' gives no plain number", values[i]));
+        assert_int_equal(measure(f, scene, 20).triangles, 84);
+        assert_int_equal(measure(f, scene, 800).triangles, 78); // the second level has not moved up
+    }
+    assert_reported(f, "U+FF0E");
+}
+
 static void the_ship_file_gives_the_distances(void **state) {
     fixture *f = *state;
     add_binary_file(f, "a.hod", skiff_bytes(f, "hod"));
@@ -208,6 +225,24 @@ static void bezier_handles_may_be_in_frames_and_anywhere(void **state) {
     }
 }
 
+static void an_images_url_is_unescaped(void **state) {
+    fixture *f = *state;
+    sb_bytes png;
+    assert_null(sb_os_disk.read(&sb_os_disk, f->arena, data_file(f, "maszyna/textures/corners.png"), &png));
+    add_binary_file(f, "h\xC3\xBClle (1).png", png);
+    add_file(
+        f, "a.dae",
+        dae_with(f, "<node name='MULT[hull]'><instance_geometry url='#g'/></node>",
+                 "<image id='i'><init_from>file:///C:/art/h%C3%BClle%20%281%29.png</init_from></image>"
+                 "<effect id='e'><profile_COMMON><technique><phong><diffuse><texture texture='i'/></diffuse></phong>"
+                 "</technique></profile_COMMON></effect><material id='m'><instance_effect url='#e'/></material>"
+                 "<geometry id='g'><mesh><source id='p'><float_array>0 0 0 1 0 0 0 1 0</float_array></source>"
+                 "<triangles material='m'><input semantic='POSITION' source='#p'/><p>0 1 "
+                 "2</p></triangles></mesh></geometry>"));
+    assert_int_equal(import_file(f, "a.dae")->images.count, 1);
+    assert_quiet(f);
+}
+
 static void only_homeworlds_dae_is_claimed(void **state) {
     fixture *f = *state;
     add_file(f, "plain.dae", "<COLLADA/>");
@@ -284,6 +319,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(both_forms_of_the_skiff_agree_at_each_level),
         TEST(rotations_are_z_after_y_after_x),
+        TEST(a_distance_that_is_no_plain_number_is_reported),
         TEST(the_ship_file_gives_the_distances),
 #ifdef SB_WITH_LUA
         TEST(clips_alone_make_their_own_joints_and_can_be_played),
@@ -292,6 +328,7 @@ int main(void) {
         TEST(a_hulls_texture_loses_its_alpha_and_keeps_its_colours),
         TEST(joints_may_have_odd_names_matrices_and_plain_parents),
         TEST(bezier_handles_may_be_in_frames_and_anywhere),
+        TEST(an_images_url_is_unescaped),
         TEST(only_homeworlds_dae_is_claimed),
         TEST(damage_is_an_error_only_in_the_file_that_was_given),
         TEST(cut_and_changed_files_give_a_scene_or_a_message),

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "formats/url.h"
 
 // ---- The JSON
 
@@ -84,20 +85,9 @@ bool sb_gltf_data_uri(gltf_reader *r, const char *uri, sb_bytes *bytes) {
            sb_base64_decode(r->arena, rest, bytes);
 }
 
-static int hex_digit(char c) {
-    c = sb_lower(c);
-    return sb_is_digit(c) ? c - '0' : c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
-}
-
 const char *sb_gltf_find_uri(gltf_reader *r, const char *uri) {
-    sb_writer name = {.arena = r->arena};
-    for (const char *c = uri; *c; c++) {
-        bool escaped = *c == '%' && hex_digit(c[1]) >= 0 && hex_digit(c[2]) >= 0 && (c[1] != '0' || c[2] != '0');
-        sb_put_u8(&name, (uint8_t)(escaped ? hex_digit(c[1]) * 16 + hex_digit(c[2]) : *c));
-        c += escaped ? 2 : 0;
-    }
     const char *folder = sb_path_folder(r->arena, r->path);
-    const char *found = sb_files_find(r->importer->files, folder, sb_str_of_bytes(name.bytes));
+    const char *found = sb_files_find(r->importer->files, folder, sb_str_of(sb_url_unescape(r->arena, uri)));
     return found ? found : sb_files_find(r->importer->files, folder, sb_str_of(uri)); // some exporters do not escape
 }
 

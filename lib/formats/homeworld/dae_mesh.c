@@ -1,19 +1,13 @@
 // COLLADA geometry and materials.
 #include "base/path.h"
 #include "formats/homeworld/collada.h"
+#include "formats/url.h"
 #include "scene/mesh.h"
 
 // ---- Materials
 
-// Exporters write the artist's own absolute path, as a URL; the image itself lies beside the ship.
-static const char *find_image(const sb_dae *dae, const char *url) {
-    char *path = sb_copy(dae->arena, url), *out = path;
-    for (; *url; url++) {
-        bool is_space = strncmp(url, "%20", 3) == 0;
-        *out++ = (char)(is_space ? ' ' : *url);
-        url += is_space ? 2 : 0;
-    }
-    *out = '\0';
+// Exporters write the artist's own absolute path; the image itself lies beside the ship.
+static const char *find_image(const sb_dae *dae, const char *path) {
     const char *folder = sb_path_folder(dae->arena, dae->path);
     bool relative = !sb_path_is_absolute(path) && !strchr(path, ':');
     const char *found = relative ? sb_files_find(dae->ship->importer->files, folder, sb_str_of(path)) : NULL;
@@ -32,7 +26,9 @@ static uint32_t read_texture(const sb_dae *dae, const sb_xml *profile, const sb_
     }
     const sb_dae_item *image = sb_dae_find(dae, "image", id);
     const sb_xml *file = image ? sb_xml_child(image->element, "init_from") : NULL;
-    const char *path = file ? find_image(dae, file->text) : NULL;
+    const char *path = file ? find_image(dae, sb_url_unescape(dae->arena, file->text)) : NULL;
+    if (file && !path) // some exporters do not escape
+        path = find_image(dae, file->text);
     if (path)
         return sb_import_image(dae->ship->importer, path, (sb_image){0}, file->where);
     sb_warn_once(dae->diags, SB_DIAG_MISSING_TEXTURE, (file ? file : texture)->where, "cannot find the image '%.200s'",

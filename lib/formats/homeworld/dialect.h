@@ -15,6 +15,10 @@ typedef struct sb_lua_token {
 // Several of the kind SB_LUA_END follow the last, so that a reader can look ahead without counting.
 typedef SB_ARRAY(sb_lua_token) sb_lua_tokens;
 
+static inline bool sb_lua_is_compiled(sb_str text) {
+    return sb_str_starts(text, "\x1BLua");
+}
+
 // Never fails: what is wrong is passed on, for Lua to name. In Lua 4 `--[[` comments out only the rest of its line,
 // which is so here unless `long_comments` is set.
 sb_lua_tokens sb_lua_scan(sb_arena *arena, sb_str text, bool long_comments);

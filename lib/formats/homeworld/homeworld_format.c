@@ -103,20 +103,38 @@ static bool read_source(const finder *f, source s, bool required, bool *read) {
     return *read || !required;
 }
 
+// The file is not run, so only a number with nothing more to it will do. Any other level keeps its default.
+static double read_distance(const finder *f, const char *path, sb_str text, const sb_lua_token *equals) {
+    const sb_lua_token *value = equals + 1, *next = equals + 2;
+    bool goes_on = next->kind == SB_LUA_SIGN && next->line == value->line && !sb_lua_is_any(next, ", ; }");
+    double distance_m;
+    if (!goes_on && sb_number_parse(value->text, &distance_m)) {
+        sb_lua_check_last_number(f->importer->diags, path, value);
+        return fmin(distance_m, 1e12);
+    }
+    sb_lines rest = sb_lines_of(path, sb_str_between(equals->text.at, text.at + text.size));
+    sb_lines_next(&rest);
+    sb_warn(f->importer->diags, SB_DIAG_BAD_NUMBER, (sb_location){path, value->line, value->column},
+            "'upLOD %.*s' gives no plain number; that level ends at its default distance", SB_FMT(rest.line));
+    return 0;
+}
+
 // The statistics assign `upLOD` once for each level.
 static void read_distances(const finder *f, const char *path) {
     sb_hw_ship *ship = f->ship;
     source s = load(f, path);
-    if (!s.path || s.bytes.count > SB_LIMIT_SCRIPT_BYTES)
+    if (!s.path)
         return;
-    sb_lua_tokens tokens = sb_lua_scan(ship->arena, sb_text_decode(ship->arena, s.bytes), false);
-    double distance_m;
-    SB_EACH (const sb_lua_token, token, tokens) {
-        if (!sb_lua_is(token, "upLOD") || !sb_lua_is(token + 1, "=") || !sb_number_parse(token[2].text, &distance_m))
-            continue;
-        SB_PUSH(ship->arena, &ship->level_ends_m, fmin(distance_m, 1e12));
-        sb_lua_check_last_number(f->importer->diags, path, token + 2);
+    sb_str text = sb_text_decode(ship->arena, s.bytes);
+    if (sb_lua_is_compiled(text) || text.size > SB_LIMIT_SCRIPT_BYTES) {
+        sb_note(f->importer->diags, SB_DIAG_UNSUPPORTED, sb_in_file(path),
+                "this file is compiled Lua, or too large; the levels of detail end at their default distances");
+        return;
     }
+    sb_lua_tokens tokens = sb_lua_scan(ship->arena, text, false);
+    SB_EACH (const sb_lua_token, token, tokens)
+        if (sb_lua_is(token, "upLOD") && sb_lua_is(token + 1, "="))
+            SB_PUSH(ship->arena, &ship->level_ends_m, read_distance(f, path, text, token + 1));
 }
 
 static bool read_model_and_clips(const finder *f, const char *option, const char **model_path) {

@@ -31,10 +31,6 @@ static const char *text_of(const source *s, sb_str text) {
 
 // ---- Loading
 
-static bool is_compiled(sb_str text) {
-    return sb_str_starts(text, "\x1BLua");
-}
-
 static bool compiles(source *s, sb_str text, bool long_comments) {
     s->tokens = sb_lua_scan(s->ship->arena, text, long_comments);
     s->text = sb_lua_translate(s->ship->arena, &s->tokens);
@@ -167,7 +163,7 @@ bool sb_hw_read_script(sb_hw_ship *ship, const char *path, sb_hw_script *script)
     sb_str text;
     if (!sb_import_text(ship->importer, ship->arena, path, &text))
         return false;
-    if (is_compiled(text)) {
+    if (sb_lua_is_compiled(text)) {
         sb_warn(ship->importer->diags, SB_DIAG_UNSUPPORTED, sb_in_file(path),
                 "the script is compiled Lua%s, which cannot be run; put its source in its place. The ship is read "
                 "without it",
@@ -200,7 +196,7 @@ bool sb_hw_read_rules(sb_hw_ship *ship, const char *path, sb_hw_rules *rules) {
     sb_str text;
     if (!sb_import_text(ship->importer, ship->arena, path, &text))
         return false;
-    if (is_compiled(text)) {
+    if (sb_lua_is_compiled(text)) {
         sb_note(ship->importer->diags, SB_DIAG_UNSUPPORTED, sb_in_file(path),
                 "this file is compiled Lua, which cannot be run; the default rules are used");
         return false;

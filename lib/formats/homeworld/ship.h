@@ -45,7 +45,7 @@ typedef struct sb_hw_ship {
     sb_map joint_names; // to the first of each, letter case aside
     SB_ARRAY(sb_hw_part) parts;
     SB_ARRAY(sb_hw_clip) clips;
-    SB_ARRAY(double) level_ends_m; // from the .ship file; may be too few
+    SB_ARRAY(double) level_ends_m; // from the .ship file; may be too few, and 0 where it does not say
     bool has_model;
     uint64_t key_count; // made so far
 } sb_hw_ship;
