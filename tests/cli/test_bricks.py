@@ -203,3 +203,19 @@ class BrickFileTest(BricksCase):
             heights.append(points[(abs(points[:, 0] + 13.5) < 2) & (abs(points[:, 2] + 3.8) < 0.2), 1].max())
         self.assertGreater(heights[0], 3)
         self.assertLess(heights[1], 1.2)
+
+
+class NamesTest(BricksCase):
+    def test_a_property_does_not_stand_in_for_an_input_of_its_name(self):
+        self.write(
+            "a.bricks",
+            """<bricks version="1"><object name="mouse">
+            <property name="left" type="int" value="7"/><property name="clicks" type="int"/>
+            <sensors><mouse name="click" button="left"/></sensors>
+            <controllers><and sensors="click" actuators="count"/></controllers>
+            <actuators><property name="count" property="clicks" mode="add" value="1"/></actuators>
+            </object></bricks>""",
+        )
+        for down in (0, 1):
+            flags = ["--set", f"mouse.left={down}", "--duration", 1]
+            self.assertEqual(self.trace("a.bricks", ["mouse.clicks", "mouse.left_2"], *flags)[-1], [down, 7])

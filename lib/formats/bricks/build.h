@@ -119,15 +119,18 @@ uint32_t sb_brick_find(const sb_bricks_builder *b, uint32_t object, sb_brick_lis
 
 // build_nodes.c
 void sb_build_nodes(sb_bricks_builder *b);
-uint32_t sb_build_variable(sb_bricks_builder *b, const char *name, double initial);
 
 // build_signals.c
+// A new variable, whose name gets a suffix if it is taken.
+uint32_t sb_build_variable(sb_bricks_builder *b, const char *name, double initial);
+// The signal of that name that the host sets, added if it is new; and the same for an input from 0 to 1.
+uint32_t sb_build_host_signal(sb_bricks_builder *b, sb_signal like);
+sb_formula sb_build_input(sb_bricks_builder *b, const char *name, sb_control control);
 // A formula in our dialect, where `object/signal` watches a placed asset. It is empty after a warning.
 sb_formula sb_build_formula(sb_bricks_builder *b, const sb_xml *element, const char *attribute);
 // The variable that feeds the input that a <set> names, or SB_NONE after a warning.
 uint32_t sb_build_setter(sb_bricks_builder *b, uint32_t object, const sb_xml *element);
 void sb_build_bindings(sb_bricks_builder *b, uint32_t object);
-sb_formula sb_build_input(sb_bricks_builder *b, const char *name, sb_control control);
 
 // build_sensors.c, build_actuators.c
 void sb_build_sensors(sb_bricks_builder *b, uint32_t object);

@@ -13,14 +13,6 @@ static const sb_vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 static const sb_affine z_up_to_y_up = {{1, 0, 0}, {0, 0, -1}, {0, 1, 0}},
                        y_up_to_z_up = {{1, 0, 0}, {0, 0, 1}, {0, -1, 0}};
 
-uint32_t sb_build_variable(sb_bricks_builder *b, const char *name, double initial) {
-    const char *unique;
-    do
-        unique = sb_unique_name(b->arena, &b->variable_names, name);
-    while (sb_find_signal(&b->builder, sb_str_of(unique)) != SB_NONE);
-    return sb_variable_named(&b->builder, unique, initial);
-}
-
 static uint32_t add_variable(sb_bricks_builder *b, const sb_copy_of *copy, const char *suffix, double initial) {
     return sb_build_variable(b, sb_sprintf(b->arena, "%s.%s", copy->name, suffix), initial);
 }

@@ -119,7 +119,7 @@ static void add_post(sb_bricks_builder *b, const char *subject) {
                       .kind = internal || !*subject ? SB_SIGNAL_SOCKET : SB_SIGNAL_INPUT,
                       .control = SB_CONTROL_BUTTON,
                       .max = 1};
-    sb_post post = {sb_declare(&b->builder, like), {sb_build_mailbox(b, "", subject), sb_build_mailbox(b, "", NULL)}};
+    sb_post post = {sb_build_host_signal(b, like), {sb_build_mailbox(b, "", subject), sb_build_mailbox(b, "", NULL)}};
     SB_PUSH(b->arena, &b->data.posts, post);
 }
 

@@ -4,9 +4,37 @@
 #include "scene/formula_build.h"
 #include "scene/formula_text.h"
 
+static const char *free_name(sb_bricks_builder *b, const char *name) {
+    const char *unique;
+    do
+        unique = sb_unique_name(b->arena, &b->variable_names, name);
+    while (sb_find_signal(&b->builder, sb_str_of(unique)) != SB_NONE);
+    return unique;
+}
+
+uint32_t sb_build_variable(sb_bricks_builder *b, const char *name, double initial) {
+    return sb_variable_named(&b->builder, free_name(b, name), initial);
+}
+
+// An object called `mouse` may have a property `left`. The host knows its own by name, so the variable gives way.
+uint32_t sb_build_host_signal(sb_bricks_builder *b, sb_signal like) {
+    sb_builder *builder = &b->builder;
+    uint32_t taken = sb_find_signal(builder, sb_str_of(like.name));
+    if (taken != SB_NONE && sb_is_variable(&builder->asset, taken)) {
+        sb_signal *variable = &builder->asset.signals.at[taken];
+        variable->name = sb_copy(builder->arena, free_name(b, variable->name));
+        sb_map_put(&builder->signal_names, sb_str_of(variable->name), taken);
+        sb_map_put(&builder->signal_names, sb_str_of(like.name), SB_NONE);
+        sb_note(b->diags, SB_DIAG_DUPLICATE, b->root->where,
+                "'%.200s' is an input, so the object's signal of that name is called '%.200s'", like.name,
+                variable->name);
+    }
+    return sb_declare(builder, like);
+}
+
 sb_formula sb_build_input(sb_bricks_builder *b, const char *name, sb_control control) {
     sb_signal like = {.name = name, .kind = SB_SIGNAL_INPUT, .control = control, .max = 1};
-    return sb_formula_signal(b->builder.arena, sb_declare(&b->builder, like));
+    return sb_formula_signal(b->builder.arena, sb_build_host_signal(b, like));
 }
 
 // `name` is a signal of the asset being built, or `placement/name`.
