@@ -89,6 +89,13 @@ class FilesTest(CliTest):
         for source in (scenery, binary):
             self.assertRegex(self.simbake("convert", source, "out.sbpk").stderr, r"m\.e3d: warning: .*\[stale-file\]")
 
+    def test_textures_are_found_from_any_working_folder(self):
+        self.write("models/town/hall/axes.t3d", (CASES / "models/axes.t3d").read_bytes())
+        self.write("textures/town/hall/corners.png", (CASES / "textures/corners.png").read_bytes())
+        model = self.folder / "models/town/hall/axes.t3d"
+        for self.folder in model.parents[:4]:
+            self.assertIn(" 1 image,", self.simbake("info", model.relative_to(self.folder)).stdout)
+
     def test_the_demo_signals_follow_the_semaphore(self):
         watched = "semaphore.arm.angleY,signal/Light_On00.visible,signal/Light_On01.visible"
         lines = self.simbake("trace", LINESIDE, "--duration", 40, "--every", 10, "--watch", watched).stdout.split()
