@@ -319,6 +319,16 @@ static void one_missing_target_turns_an_event_off(void **state) {
     assert_reported(*state, "'a' cannot act on 'g'");
 }
 
+static void the_last_event_of_a_name_counts_but_the_first_of_a_signs(void **state) {
+    sb_run run =
+        play_text(*state, CELLS "event e addvalues -1 n * 1 * endevent event e addvalues -1 n * 2 * endevent\n"
+                                "event a_shp addvalues -1 n * * 1 endevent event a_shp addvalues -1 n * * 2 endevent");
+    assert_near(at(&run, 2, "n.value1"), 2, 0);
+    assert_near(get_signal(&run, "n.value2"), 1, 0);
+    assert_reported(*state, "the event 'e' is defined again");
+    assert_null(strstr(diags_text(*state), "a_shp"));
+}
+
 static void visible_takes_a_word_and_no_condition(void **state) {
     sb_run run = play_text(*state, SEMAPHORE "event hide visible -1 s no condition probability 0 endevent\n"
                                              "event show visible -2 s true endevent");
@@ -497,6 +507,7 @@ int main(void) {
         TEST(arrival_queues_the_done_event),
         TEST(conditions_pick_a_branch),
         TEST(one_missing_target_turns_an_event_off),
+        TEST(the_last_event_of_a_name_counts_but_the_first_of_a_signs),
         TEST(visible_takes_a_word_and_no_condition),
         TEST(sums_are_never_lost_and_copies_obey_their_mask),
         TEST(events_run_by_due_time_and_then_by_queue_order),

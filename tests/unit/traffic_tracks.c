@@ -155,6 +155,36 @@ static void a_trainset_rolls(void **state) {
     assert_near(signal_at(&run, 14, "a.occupied"), 0, 0);
 }
 
+static void a_standing_train_is_moved_up_to_reach_an_event0(void **state) {
+    static const struct {
+        const char *rest; // after the second track's path
+        double middle_m;
+    } cases[] = {
+        {"event0 e endtrack " WAGON("b", "2", "0"), 23},
+        {"endtrack event b:event0 multiple 0 none endevent " WAGON("b", "0", "0"), 23},
+        {"event0 e endtrack " WAGON("b", "9", "0"), 24},
+        {"event0 e endtrack " WAGON("b", "-1", "0"), 14},
+        {"event0 e endtrack " WAGON("b", "2", "5"), 17},
+        {"event1 e endtrack " WAGON("b", "2", "0"), 17},
+    };
+    fixture *f = *state;
+    const char *start = "event e multiple 0 none endevent " PLAIN("a", "0", "20") STRAIGHT("b", "1.435", "20", "60");
+    for (size_t i = 0; i < SB_COUNT(cases); i++) {
+        sb_run run = play(f, sb_sprintf(f->arena, "%s%s", start, cases[i].rest));
+        assert_near(at(&run, 0, "w")->origin.z, cases[i].middle_m, 1e-9);
+    }
+}
+
+static void what_tracks_cannot_do_is_reported(void **state) {
+    import_text(*state, STRAIGHT("a", "1.435", "0", "20") "isolated s isolated t endtrack area all s t endarea\n"
+                                                          "event hide visible 0 a 0 endevent node -1 0 l eventlauncher "
+                                                          "0 0 0 9 none -1 hide traintriggered end");
+    assert_reported(*state, "a train on it counts only in the last, 't'");
+    assert_reported(*state, "areas of isolated sections are not converted");
+    assert_reported(*state, "tracks stay as they are");
+    assert_reported(*state, "is measured to the camera");
+}
+
 static void trains_set_off_the_events_of_tracks_and_sections(void **state) {
     sb_run run = play(
         *state,
@@ -265,6 +295,8 @@ int main(void) {
         TEST(a_turntable_carries_a_wagon_to_another_track),
         TEST(cars_keep_to_their_lanes),
         TEST(a_trainset_rolls),
+        TEST(a_standing_train_is_moved_up_to_reach_an_event0),
+        TEST(what_tracks_cannot_do_is_reported),
         TEST(trains_set_off_the_events_of_tracks_and_sections),
         TEST(derailments_are_reported),
         TEST(an_object_of_another_format_hears_the_train_come),

@@ -52,6 +52,11 @@ uint32_t sb_mz_find_event(sb_mz_site *site, const char *name, sb_location where)
     return find(site, &site->scenery->event_names, name, "event", where);
 }
 
+uint32_t sb_mz_event_of(const sb_mz_site *site, const char *owner, const char *what) {
+    const sb_map *names = &site->scenery->event_names;
+    return names->count ? sb_map_get(names, sb_str_of(sb_sprintf(site->arena, "%s:%s", owner, what))) : SB_NONE;
+}
+
 uint32_t sb_mz_find_track(sb_mz_site *site, const char *name, sb_location where) {
     return find(site, &site->scenery->track_names, name, "track", where);
 }
@@ -230,8 +235,7 @@ static uint32_t mover_for(wirer *w, mover_origin origin, const char *submodel) {
     if (*slot != SB_NONE)
         return *slot;
     const char *part = sb_sprintf(w->arena, "%s.%s", w->scenery->models.at[origin.model].head.name, submodel);
-    sb_mover mover = {.angles = origin.first_channel == SB_MZ_ANGLE,
-                      .done = sb_map_get(&w->scenery->event_names, sb_str_of(sb_sprintf(w->arena, "%s:done", part)))};
+    sb_mover mover = {.angles = origin.first_channel == SB_MZ_ANGLE, .done = sb_mz_event_of(w->site, part, "done")};
     for (uint32_t axis = 0; axis < 3; axis++)
         mover.variables[axis] = sb_mz_new_variable(w->site, part, sb_mz_channel_name(origin.first_channel + axis), 0);
     return *slot = SB_PUSH(w->arena, &w->machine->movers, mover);
@@ -279,9 +283,14 @@ static void add_lights(wirer *w, sb_timed_event *timed, const sb_mz_event *event
 }
 
 static void act_on_model(wirer *w, sb_timed_event *timed, const sb_mz_event *event, const char *name) {
-    if (event->kind == SB_MZ_SET_VISIBLE && sb_map_get(&w->scenery->model_names, sb_str_of(name)) == SB_NONE &&
-        (is_among(&w->scenery->track_names, name) || is_among(&w->scenery->wire_names, name)))
-        return;
+    if (event->kind == SB_MZ_SET_VISIBLE && !is_among(&w->scenery->model_names, name)) {
+        bool is_track = is_among(&w->scenery->track_names, name);
+        if (is_track)
+            sb_warn_once(w->site->diags, SB_DIAG_UNSUPPORTED, event->where,
+                         "'visible' events show and hide models, but tracks stay as they are");
+        if (is_track || is_among(&w->scenery->wire_names, name))
+            return;
+    }
     uint32_t placed = find(w->site, &w->scenery->model_names, name, "model", event->where);
     const sb_mz_model *model = placed == SB_NONE ? NULL : w->site->models[w->scenery->models.at[placed].file];
     if (!model)
@@ -483,6 +492,10 @@ static void add_launcher(wirer *w, const sb_mz_launcher *launcher) {
     sb_formula armed = unless_cued(w);
     if (launcher->cell)
         require_cell(w, &armed, launcher->cell, &launcher->condition, launcher->head.where);
+    if (launcher->by_train)
+        sb_warn_once(
+            w->site->diags, SB_DIAG_UNSUPPORTED, launcher->head.where,
+            "no train is the player's, so the radius of a 'traintriggered' launcher is measured to the camera");
     if (launcher->radius_m >= 0)
         require(w, &armed, distance_to(w, launcher->position), SB_OP_LESS, launcher->radius_m);
     if (launcher->key)

@@ -46,11 +46,6 @@ static sb_segment *segment_of(const layer *l, const laid *t, uint32_t path) {
     return &l->network->data.segments.at[t->segment + path];
 }
 
-static uint32_t event_named(const layer *l, const char *owner, const char *what) {
-    const sb_map *names = &l->site->scenery->event_names;
-    return names->count ? sb_map_get(names, sb_str_of(sb_sprintf(l->site->arena, "%s:%s", owner, what))) : SB_NONE;
-}
-
 // ---- Segments and switches
 
 // The file gives the foot of the rail, and the lower rail of a canted track.
@@ -145,7 +140,7 @@ static void add_motion_trigger(const layer *l, const laid *t, uint32_t bit, uint
 static void wire_motions(const layer *l, const laid *t) {
     static const char *const keywords[] = {"eventall0", "eventall1", "eventall2", "event0", "event1", "event2"};
     for (uint32_t i = 0; i < SB_COUNT(keywords); i++) { // in the order of the SB_MOTION_ bits
-        add_motion_trigger(l, t, 1U << i, event_named(l, t->name, keywords[i]));
+        add_motion_trigger(l, t, 1U << i, sb_mz_event_of(l->site, t->name, keywords[i]));
         SB_EACH (const sb_mz_clause, option, t->track->options)
             if (option->words.count && strcmp(option->keyword, keywords[i]) == 0)
                 add_motion_trigger(l, t, 1U << i, sb_mz_find_event(l->site, option->words.at[0], option->where));
@@ -158,9 +153,13 @@ static void wire_section(layer *l, const laid *t, const char *name) {
     if (*variable == SB_NONE) {
         *variable = sb_mz_new_variable(l->site, name, "busy", -1);
         sb_formula busy = sb_formula_signal(l->site->arena, *variable);
-        add_trigger(l, compared(l, busy, SB_OP_EQUAL, 1), event_named(l, name, "busy"));
-        add_trigger(l, compared(l, busy, SB_OP_EQUAL, 0), event_named(l, name, "free"));
+        add_trigger(l, compared(l, busy, SB_OP_EQUAL, 1), sb_mz_event_of(l->site, name, "busy"));
+        add_trigger(l, compared(l, busy, SB_OP_EQUAL, 0), sb_mz_event_of(l->site, name, "free"));
     }
+    uint32_t before = segment_of(l, t, 0)->sensors[SB_SENSED_SECTION];
+    if (before != SB_NONE && before != *variable)
+        sb_warn(l->site->diags, SB_DIAG_UNSUPPORTED, t->track->head.where,
+                "this track is in several isolated sections; a train on it counts only in the last, '%s'", name);
     for (uint32_t i = 0; i < t->track->path_count; i++)
         segment_of(l, t, i)->sensors[SB_SENSED_SECTION] = *variable;
 }
@@ -261,7 +260,7 @@ static void add_table(const layer *l, laid *t) {
         for (int k = -TRAVERSE_SQUARES; k <= TRAVERSE_SQUARES && sb_length(b.slides[i]) > 0; k++)
             find_docks(l, &table, sb_add(middle, sb_scale(b.slides[i], k * SB_NEAR_M)));
     SB_PUSH(l->network->arena, &l->network->data.tables, table);
-    add_trigger(l, sb_formula_signal(l->site->arena, table.joined), event_named(l, t->name, "joined"));
+    add_trigger(l, sb_formula_signal(l->site->arena, table.joined), sb_mz_event_of(l->site, t->name, "joined"));
 
     t->node = sb_add_node(builder, sb_sprintf(l->site->arena, "%s.track", t->name), SB_NONE);
     builder->asset.nodes.at[t->node].rest.origin = middle;

@@ -9,6 +9,8 @@
 #define NARROW_ROAD_M 3.5
 #define KM_H (1 / 3.6)
 #define USUAL_KM_H 60.0
+#define STANDING_KM_H 1.0
+#define LEAST_REACH_M 8.0
 
 typedef struct yard {
     sb_mz_site *site;
@@ -114,6 +116,21 @@ static void dispatch(const yard *y, consist *c) {
     SB_PUSH(arena, &site->network.data.trains, *train);
 }
 
+static bool has_event0(const sb_mz_site *site, const sb_mz_track *track) {
+    SB_EACH (const sb_mz_clause, option, track->options)
+        if (strcmp(option->keyword, "event0") == 0)
+            return true;
+    return sb_mz_event_of(site, track->head.name, "event0") != SB_NONE;
+}
+
+// The simulator moves a standing train up on to a track that has an `event0`, so that a bogie sets that off.
+static double front_of(const sb_mz_site *site, const sb_mz_trainset *set, const sb_mz_track *track) {
+    bool falls_short = set->offset_m >= 0 && set->offset_m < LEAST_REACH_M;
+    if (falls_short && fabs(set->speed_km_h) <= STANDING_KM_H && has_event0(site, track))
+        return LEAST_REACH_M;
+    return sb_clamp(set->offset_m, -SB_FARTHEST_TRACK_M, SB_FARTHEST_TRACK_M);
+}
+
 static bool add_train(yard *y, const sb_mz_vehicle *first, const sb_mz_vehicle *end) {
     sb_mz_site *site = y->site;
     sb_mz_trainset set = {first->head.where, .track = first->track, .speed_km_h = first->speed_km_h};
@@ -125,10 +142,9 @@ static bool add_train(yard *y, const sb_mz_vehicle *first, const sb_mz_vehicle *
                 "there is no track named '%s'; what stands on it is left out", set.track ? set.track : "none");
         return true;
     }
-    consist c = {{.segment = site->segments[track], .wagons = SB_NONE},
-                 &site->scenery->tracks.at[track],
-                 set.speed_km_h,
-                 sb_clamp(set.offset_m, -SB_FARTHEST_TRACK_M, SB_FARTHEST_TRACK_M)};
+    consist c = {
+        {.segment = site->segments[track], .wagons = SB_NONE}, &site->scenery->tracks.at[track], set.speed_km_h};
+    c.offset_m = front_of(site, &set, c.track);
     for (const sb_mz_vehicle *vehicle = first; vehicle < end; vehicle++)
         if (!couple(y, &c, vehicle))
             return false;

@@ -371,7 +371,7 @@ static const keyword statements[] = {
     {"group"},
     {"endgroup"},
     {"lua", skip_word, .left_out = "Lua scripts"},
-    {"area", NULL, "endarea"},
+    {"area", NULL, "endarea", "areas of isolated sections"},
     {"assignment", NULL, "endassignment"},
     {"atmo", NULL, "endatmo"},
     {"camera", NULL, "endcamera"},
