@@ -74,9 +74,7 @@ static void rotations_are_z_after_y_after_x(void **state) {
 }
 
 static void a_distance_that_is_no_plain_number_is_reported(void **state) {
-    static const char *const values[] = {"8\xEF\xBC\x8E"
-                                         "5",
-                                         "2 * 4", "far", "getShipNum(NewShipType, 'upLOD', 8)"};
+    static const char *const values[] = {"8\357\274\2165", "2 * 4", "far", "getShipNum(NewShipType, 'upLOD', 8)"};
     fixture *f = *state;
     add_binary_file(f, "a.hod", skiff_bytes(f, "hod"));
     for (size_t i = 0; i < SB_COUNT(values); i++) {
