@@ -50,6 +50,14 @@ class Assimp(CliTest):
                 wrong = set(figures.differences(expected, self.figures_of(output)))
                 self.assertLessEqual(wrong, {"textured", "uv", "uv_moment", "image"} if extension == "stl" else set())
 
+    def test_textures_stay_beside_the_output_when_others_share_theirs(self):
+        (self.folder / "signs").mkdir()
+        for name in ("sign.csv", "quarters.png"):
+            shutil.copy(self.folder / name, self.folder / "signs")
+        self.simbake("convert", "signs", "out", "--format", "obj", "--shared-textures", "textures")
+        (output,) = (self.folder / "out").glob("*.obj")
+        self.assertEqual(list(figures.differences(self.figures_of("sign.csv"), self.figures_of(output))), [])
+
     def test_fbx_and_collada_keep_the_run(self):
         for extension in ("fbx", "dae"):
             with self.subTest(extension):

@@ -109,6 +109,7 @@ bool sb_assimp_write(sb_exporter *exporter, const char *format) {
     memcpy(SB_EXTEND(exporter->arena, &all, SB_COUNT(plain)), plain, sizeof plain);
     options.options = all.at;
     options.option_count = all.count;
+    options.texture_folder = NULL; // the helper gets only the one file, so the images must be inside it
 
     sb_exporter as_glb = *exporter;
     as_glb.options = &options;
