@@ -395,6 +395,14 @@ static void a_huge_cylinder_is_refused_by_its_limit(void **state) {
     assert_reported(f, "a.csv:2:1: error: more than 50000000 generated triangles (SB_LIMIT_GENERATED_TRIANGLES)");
 }
 
+static void a_normal_of_whole_numbers_is_not_taken_for_decimal_commas(void **state) {
+    fixture *f = *state;
+    read_csv(f, TRIANGLE "AddVertex,1,0,-1,0,-1,0\nAddFace,0,1,3\n");
+    assert_quiet(f);
+    read_as(f, "b.csv", TRIANGLE "AddVertex,1,5,-1,5,-2,5\nAddFace,0,1,3\n");
+    assert_reported(f, "if it means 3, the decimal mark must be a point");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(an_object_is_one_node_with_one_mesh),
@@ -419,6 +427,7 @@ int main(void) {
         TEST(the_hacks_are_an_option),
         TEST(other_files_are_refused_by_kind),
         TEST(a_huge_cylinder_is_refused_by_its_limit),
+        TEST(a_normal_of_whole_numbers_is_not_taken_for_decimal_commas),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -162,14 +162,16 @@ static void expect_builder(parser *p) {
             SB_FMT(p->scanner.name), p->scanner.b3d ? "[MeshBuilder]" : "CreateMeshBuilder");
 }
 
+// Decimal commas would make a vertex's last numbers pass for a normal. But `1,0,-1,0,-1,0` may well have one.
 static void add_vertex(parser *p) {
     expect_builder(p);
-    if (p->scanner.arguments.count > 3) { // the rest would pass for a normal
+    sb_vec3 position = vector(p, 0), normal = vector(p, 3);
+    uint32_t count = p->scanner.arguments.count;
+    if (count > 3 && !(count == 6 && fabs(sb_dot(normal, normal) - 1) < 0.01)) {
         sb_str first = text_argument(p, 0), last = SB_LAST(p->scanner.arguments).text;
         sb_bve_warn_of_split_numbers(p->diags, at_argument(p, 0), sb_str_between(first.at, last.at + last.size), 3);
     }
-    sb_vec3 position = vector(p, 0);
-    sb_csv_add_vertex(&p->model, position, vector(p, 3));
+    sb_csv_add_vertex(&p->model, position, normal);
 }
 
 static bool read_face_index(parser *p, uint32_t i, double *index) {

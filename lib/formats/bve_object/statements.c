@@ -222,6 +222,7 @@ static bool take_plain_row(sb_csv_scanner *s) {
     const char *stop = rest.at + rest.size - SB_DIGITS_WINDOW, *name = after_spaces(rest.at, stop), *at = name;
     while ((uint8_t)((*at | 0x20) - 'a') < 26 && at < stop)
         at++;
+    at += at > name && *at == '2'; // AddFace2
     s->name = sb_str_between(name, at);
     s->arguments.count = 0;
     bool has_cells = at > name && *at == (s->b3d ? ' ' : ',');
