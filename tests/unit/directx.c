@@ -173,6 +173,17 @@ static void a_damaged_file_gives_a_valid_scene_or_an_error(void **state) {
     }
 }
 
+static void blank_lines_count_with_every_line_end(void **state) {
+    fixture *f = *state;
+    static const char *const ends[] = {"\n", "\r\n", "\r\r\n", "\r"};
+    for (size_t i = 0; i < SB_COUNT(ends); i++) {
+        const char *path = sb_sprintf(f->arena, "%zu.x", i), *end = ends[i];
+        add_file(f, path, sb_sprintf(f->arena, "xof 0303txt 0032%s%s%s{ absent }", end, end, end));
+        import_file(f, path);
+        assert_reported(f, sb_sprintf(f->arena, "%s:4:", path));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(templates_comments_and_odd_names_are_passed_over),
@@ -185,6 +196,7 @@ int main(void) {
         TEST(faults_lose_only_what_they_spoil),
         TEST(other_files_are_refused),
         TEST(a_damaged_file_gives_a_valid_scene_or_an_error),
+        TEST(blank_lines_count_with_every_line_end),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

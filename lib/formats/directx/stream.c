@@ -18,6 +18,12 @@ static bool is_line_end(char c) {
     return c == '\n' || c == '\r';
 }
 
+// CR LF and CR CR LF end their line at the LF.
+static bool is_lone_cr(const char *at, const char *end) {
+    sb_str rest = sb_str_between(at, end);
+    return *at == '\r' && !sb_str_starts(rest, "\r\n") && !sb_str_starts(rest, "\r\r\n");
+}
+
 static const char *skip_to(const char *at, const char *end, char stop) {
     while (at < end && *at != stop && !is_line_end(*at))
         at++;
@@ -38,7 +44,7 @@ static inline void skip_filler(sb_x_stream *x) {
         char c = *at;
         if (sb_is_digit(c) || c == '-')
             break;
-        if (c == '\n' || (c == '\r' && (at + 1 == end || !is_line_end(at[1])))) {
+        if (c == '\n' || is_lone_cr(at, end)) {
             x->line++;
             x->line_start = ++at;
         } else if (c == ';' || c == ',' || (uint8_t)c <= ' ' || c == '>') {
