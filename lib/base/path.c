@@ -22,8 +22,11 @@ sb_str sb_path_stem(const char *path) {
 }
 
 const char *sb_path_extension(const char *path) {
-    sb_str stem = sb_path_stem(path);
-    return stem.at + stem.size + (stem.at[stem.size] == '.');
+    const char *end = path + strlen(path);
+    for (const char *at = end; at > path && !sb_is_slash(at[-1]); at--)
+        if (at[-1] == '.')
+            return at;
+    return end;
 }
 
 size_t sb_path_root_size(const char *path) {

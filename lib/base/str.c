@@ -11,6 +11,13 @@ bool sb_str_cut(sb_str *rest, char separator, sb_str *before) {
     return found != NULL;
 }
 
+bool sb_str_is_ascii(sb_str text) {
+    uint8_t bits = 0;
+    for (size_t i = 0; i < text.size; i++)
+        bits |= (uint8_t)text.at[i];
+    return bits < 0x80;
+}
+
 bool sb_str_equal(sb_str a, sb_str b) {
     return a.size == b.size && (!a.size || memcmp(a.at, b.at, a.size) == 0);
 }
@@ -38,6 +45,17 @@ bool sb_str_starts(sb_str text, const char *prefix) {
 bool sb_str_ends(sb_str text, const char *suffix) {
     size_t size = strlen(suffix);
     return size <= text.size && sb_str_is(sb_str_skip(text, text.size - size), suffix);
+}
+
+bool sb_str_is_among(sb_str text, const char *list, char separator) {
+    for (const char *at = list; *at; at += *at == separator) {
+        const char *word = at;
+        while (*at && *at != separator)
+            at++;
+        if (sb_str_alike(text, sb_str_between(word, at)))
+            return true;
+    }
+    return false;
 }
 
 void sb_suggest(sb_suggestion *best, sb_str misspelt, const char *candidate) {

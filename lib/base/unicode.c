@@ -26,8 +26,8 @@ void sb_put_utf8(sb_writer *out, uint32_t character) {
 }
 
 bool sb_utf8_is_valid(sb_str text) {
-    while (text.size && (uint8_t)*text.at < 0x80)
-        text = sb_str_skip(text, 1);
+    if (sb_str_is_ascii(text))
+        return true;
     while (text.size)
         if (sb_utf8_take(&text) == SB_NONE)
             return false;
@@ -67,6 +67,8 @@ static uint32_t fold(uint32_t c) {
 }
 
 char *sb_utf8_fold(sb_arena *arena, sb_str text) {
+    if (sb_str_is_ascii(text))
+        return sb_str_lower(arena, text);
     sb_writer out = {.arena = arena};
     while (text.size) {
         char first = text.at[0];

@@ -2,18 +2,8 @@
 
 #include "base/path.h"
 
-static bool is_listed(sb_str word, const char *list, char separator) {
-    sb_str item;
-    for (sb_str rest = sb_str_of(list); rest.size;) {
-        sb_str_cut(&rest, separator, &item);
-        if (sb_str_alike(item, word))
-            return true;
-    }
-    return false;
-}
-
 bool sb_has_extension(const char *path, const char *extensions) {
-    return is_listed(sb_str_of(sb_path_extension(path)), extensions, ' ');
+    return sb_str_is_among(sb_str_of(sb_path_extension(path)), extensions, ' ');
 }
 
 const sb_format *sb_format_named(const char *name) {
@@ -79,7 +69,7 @@ static bool check_option(const sb_option *given, sb_diags *diags) {
         for (const sb_format_option *option = (*format)->options; option && option->name; option++) {
             sb_suggest(&likely, sb_str_of(given->name), option->name);
             if (sb_str_is(sb_str_of(given->name), option->name))
-                return !strchr(option->values, '|') || is_listed(sb_str_of(given->value), option->values, '|') ||
+                return !strchr(option->values, '|') || sb_str_is_among(sb_str_of(given->value), option->values, '|') ||
                        sb_fail(diags, SB_DIAG_UNKNOWN_OPTION, SB_NOWHERE, "the option '%s' takes %s, not '%s'",
                                option->name, option->values, given->value);
         }

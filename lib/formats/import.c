@@ -10,10 +10,19 @@
 // In a cache: tried before, in vain.
 #define FAILED (SB_NONE - 1)
 
+static void mask_material_values(uint8_t mask[sizeof(sb_material)]) {
+    for (size_t i = 0; i < sb_material_schema.field_count; i++) {
+        const sb_field *field = &sb_material_schema.fields[i];
+        assert(field->shape == SB_SHAPE_FIXED);
+        if (field->type != SB_FIELD_TEXT)
+            memset(mask + field->offset, 0xFF, field->size);
+    }
+}
+
 sb_importer sb_importer_for(sb_scene *scene, sb_arena *arena, sb_files *files, const sb_options *options,
                             sb_diags *diags) {
     sb_map empty = {.arena = arena};
-    return (sb_importer){
+    sb_importer importer = {
         .scene = scene,
         .arena = arena,
         .files = files,
@@ -26,6 +35,8 @@ sb_importer sb_importer_for(sb_scene *scene, sb_arena *arena, sb_files *files, c
         .contents = empty,
         .states = empty,
     };
+    mask_material_values(importer.material_mask);
+    return importer;
 }
 
 void *sb_import_state(sb_importer *importer, const char *name, size_t size) {
@@ -231,20 +242,11 @@ uint32_t sb_import_sound(sb_importer *importer, const char *path, sb_location wh
 
 // ---- Materials
 
-// The material's values, with its name and its padding as zeros.
-static void material_key(const sb_material *material, char key[sizeof(sb_material)]) {
-    memset(key, 0, sizeof *material);
-    for (size_t i = 0; i < sb_material_schema.field_count; i++) {
-        const sb_field *field = &sb_material_schema.fields[i];
-        assert(field->shape == SB_SHAPE_FIXED);
-        if (field->type != SB_FIELD_TEXT)
-            memcpy(key + field->offset, (const char *)material + field->offset, field->size);
-    }
-}
-
 uint32_t sb_import_material(sb_importer *importer, sb_material material) {
-    char key[sizeof material];
-    material_key(&material, key);
+    uint8_t key[sizeof material];
+    memcpy(key, &material, sizeof key);
+    for (size_t i = 0; i < sizeof key; i++)
+        key[i] &= importer->material_mask[i];
     uint32_t *index = sb_map_slot(&importer->materials, SB_KEY(key));
     if (*index == SB_NONE) {
         material.name = sb_utf8_repair(importer->scene->arena, sb_str_of(material.name ? material.name : ""));

@@ -17,6 +17,7 @@ typedef struct sb_importer {
     sb_map assets, images, sounds, materials, contents, states;
     SB_ARRAY(sb_bytes) loaded;
     SB_ARRAY(void *) state_list;
+    uint8_t material_mask[sizeof(sb_material)]; // set for the bytes that tell materials apart: not the name or padding
 } sb_importer;
 
 sb_importer sb_importer_for(sb_scene *scene, sb_arena *arena, sb_files *files, const sb_options *options,

@@ -43,16 +43,6 @@ typedef struct rewriter {
     size_t size, most_size; // of all the text on the stack
 } rewriter;
 
-static bool is_listed(sb_str name, const char *list) {
-    sb_str rest = sb_str_of(list), listed;
-    while (rest.size) {
-        sb_str_cut(&rest, ' ', &listed);
-        if (sb_str_alike(name, listed))
-            return true;
-    }
-    return false;
-}
-
 // Finds what a token does, and cuts it down to the name that $0 stands for.
 static bool look_up(sb_str *token, word *found) {
     for (size_t i = 0; i < SB_COUNT(words); i++)
@@ -61,7 +51,7 @@ static bool look_up(sb_str *token, word *found) {
             return true;
         }
     for (uint32_t i = 0; i < SB_COUNT(names); i++)
-        if (is_listed(*token, names[i])) {
+        if (sb_str_is_among(*token, names[i], ' ')) {
             *found = (word){.operands = i, .forms = {calls[i]}};
             return true;
         }
