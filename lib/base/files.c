@@ -28,12 +28,72 @@ static const char *os_real_path(const sb_disk *disk, sb_arena *arena, const char
     return sb_os_real_path(arena, path);
 }
 
-const sb_disk sb_os_disk = {os_kind, os_list, os_read, os_modified_s, .real_path = os_real_path};
+static const char *os_survey(const sb_disk *disk, sb_arena *arena, const char *folder, sb_folder_entries *entries) {
+    (void)disk;
+    return sb_os_survey(arena, folder, entries);
+}
+
+const sb_disk sb_os_disk = {os_kind, os_list, os_read, os_modified_s, .real_path = os_real_path, .survey = os_survey};
 
 sb_files sb_files_on(sb_arena *arena, const sb_disk *disk) {
-    sb_map empty = {.arena = arena};
-    return (sb_files){
-        .arena = arena, .disk = disk ? disk : &sb_os_disk, .kinds = empty, .listed = empty, .names = empty};
+    return (sb_files){.arena = arena, .disk = disk ? disk : &sb_os_disk, .kinds.arena = arena, .listed.arena = arena};
+}
+
+// ---- Listings
+
+typedef struct sb_folder_listing {
+    sb_folder_entries entries;
+    sb_map by_name; // in any case, to the entry whose name sorts first
+} listing;
+
+// The map itself ignores the case of ASCII letters.
+static sb_str name_key(sb_files *files, const char *name) {
+    sb_str key = sb_str_of(name);
+    return sb_str_is_ascii(key) ? key : sb_str_of(sb_utf8_fold(files->arena, key));
+}
+
+// None if the folder cannot be listed.
+static sb_folder_entries entries_of(sb_files *files, const char *folder) {
+    const sb_disk *disk = files->disk;
+    sb_folder_entries entries = {0};
+    if (disk->survey)
+        return disk->survey(disk, files->arena, folder, &entries) ? (sb_folder_entries){0} : entries;
+    sb_names names;
+    if (disk->list(disk, files->arena, folder, &names))
+        return entries;
+    for (uint32_t i = 0; i < names.count; i++)
+        SB_PUSH(files->arena, &entries, (sb_folder_entry){names.at[i], SB_FILE_MISSING});
+    return entries;
+}
+
+static const listing *list_folder(sb_files *files, const char *folder) {
+    listing *l = SB_NEW(files->arena, listing, 1);
+    *l = (listing){entries_of(files, folder), {.arena = files->arena, .ignore_case = true}};
+    for (uint32_t i = 0; i < l->entries.count; i++) {
+        sb_folder_entry *entry = &l->entries.at[i];
+        uint32_t *slot = sb_map_slot(&l->by_name, name_key(files, entry->name));
+        if (*slot == SB_NONE) {
+            *slot = i;
+            continue;
+        }
+        // Names that differ only in case leave their kind open, so that the disk is asked for the exact one first.
+        sb_folder_entry *twin = &l->entries.at[*slot];
+        *twin = (sb_folder_entry){strcmp(entry->name, twin->name) < 0 ? entry->name : twin->name, SB_FILE_MISSING};
+    }
+    sb_map_put(&files->listed, sb_str_of(folder), SB_PUSH(files->arena, &files->listings, l));
+    return l;
+}
+
+// NULL until the folder has been listed.
+static const listing *known_listing(const sb_files *files, const char *folder) {
+    uint32_t index = sb_map_get(&files->listed, sb_str_of(folder));
+    return index == SB_NONE ? NULL : files->listings.at[index];
+}
+
+// Has no name if there is none.
+static sb_folder_entry entry_in(sb_files *files, const listing *l, const char *name) {
+    uint32_t index = sb_map_get(&l->by_name, name_key(files, name));
+    return index == SB_NONE ? (sb_folder_entry){0} : l->entries.at[index];
 }
 
 // ---- Lookup
@@ -45,41 +105,25 @@ static sb_file_kind kind_once(sb_files *files, const char *path) {
     return (sb_file_kind)kind;
 }
 
-static sb_str folded_key(sb_files *files, const char *folder, const char *name) {
-    return sb_str_of(sb_path_join(files->arena, folder, sb_utf8_fold(files->arena, sb_str_of(name))));
-}
-
-static void list_once(sb_files *files, const char *folder) {
-    sb_names names;
-    if (sb_map_get(&files->listed, sb_str_of(folder)) != SB_NONE)
-        return;
-    sb_map_put(&files->listed, sb_str_of(folder), 1);
-    if (files->disk->list(files->disk, files->arena, folder, &names))
-        return;
-    for (uint32_t i = 0; i < names.count; i++) {
-        uint32_t *slot = sb_map_slot(&files->names, folded_key(files, folder, names.at[i]));
-        if (*slot == SB_NONE)
-            *slot = SB_PUSH(files->arena, &files->real_names, names.at[i]);
-    }
-}
-
-static const char *match(sb_files *files, const char *folder, const char *name) {
-    if (files->disk->match)
-        return files->disk->match(files->disk, folder, name);
-    list_once(files, folder);
-    uint32_t found = sb_map_get(&files->names, folded_key(files, folder, name));
-    return found == SB_NONE ? NULL : files->real_names.at[found];
-}
-
 // The path has the folder's own spelling even where any would do, so that every system gives the same result.
+// A folder is listed only when a name is not there as it is written; from then on the listing mostly has the answer.
 static const char *find_part(sb_files *files, const char *folder, const char *part, sb_file_kind kind) {
-    const char *path = sb_path_join(files->arena, folder, part);
-    bool exists = kind_once(files, path) == kind;
-    const char *name = exists && !SB_OS_IGNORES_CASE ? NULL : match(files, folder, part);
-    if (!name)
-        return exists ? path : NULL;
-    path = sb_path_join(files->arena, folder, name);
-    return kind_once(files, path) == kind ? path : NULL;
+    const listing *l = known_listing(files, folder);
+    sb_folder_entry entry = l ? entry_in(files, l, part) : (sb_folder_entry){0};
+    if (entry.kind == SB_FILE_MISSING) {
+        const char *as_written = sb_path_join(files->arena, folder, part);
+        bool exists = kind_once(files, as_written) == kind;
+        if (exists && !SB_OS_IGNORES_CASE)
+            return as_written;
+        if (files->disk->match)
+            entry.name = files->disk->match(files->disk, folder, part);
+        else if (!l)
+            entry = entry_in(files, list_folder(files, folder), part);
+        if (!entry.name)
+            return exists ? as_written : NULL;
+    }
+    const char *path = sb_path_join(files->arena, folder, entry.name);
+    return (entry.kind == SB_FILE_MISSING ? kind_once(files, path) : entry.kind) == kind ? path : NULL;
 }
 
 // By the text alone, as Windows does, so that one file has one path.
@@ -117,9 +161,9 @@ static part_list split(sb_arena *arena, char *name, size_t *climbs) {
     return parts;
 }
 
-static const char *find_decoded(sb_files *files, const char *folder, const char *name, sb_file_kind kind) {
+static const char *find_decoded(sb_files *files, const char *folder, sb_str name, sb_file_kind kind) {
     size_t climbs = 0;
-    part_list parts = split(files->arena, sb_copy(files->arena, name), &climbs);
+    part_list parts = split(files->arena, sb_str_copy(files->arena, name), &climbs);
     while (climbs--)
         folder = climb(files, folder);
     if (!parts.count)
@@ -136,13 +180,10 @@ static const char *find(sb_files *files, const char *folder, sb_str name, sb_fil
     enum { LONGEST_NAME = 1024 };
     if (name.size > LONGEST_NAME || (name.size && memchr(name.at, 0, name.size)))
         return NULL;
-    const char *found = find_decoded(files, folder, sb_str_copy(files->arena, name), kind);
-    bool is_ascii = true;
-    for (size_t i = 0; i < name.size; i++)
-        is_ascii &= (uint8_t)name.at[i] < 0x80;
-    for (size_t i = 0; !found && !is_ascii && i < SB_COUNT(code_pages); i++) {
+    const char *found = find_decoded(files, folder, name, kind);
+    for (size_t i = 0; !found && !sb_str_is_ascii(name) && i < SB_COUNT(code_pages); i++) {
         const char *decoded = sb_os_decode(files->arena, name, code_pages[i]);
-        found = decoded ? find_decoded(files, folder, decoded, kind) : NULL;
+        found = decoded ? find_decoded(files, folder, sb_str_of(decoded), kind) : NULL;
     }
     return found;
 }

@@ -15,6 +15,8 @@ typedef struct sb_disk {
     // Optional: the first name in `folder` that differs from `name` only in case, or NULL. It saves listing the folder.
     const char *(*match)(const struct sb_disk *disk, const char *folder, const char *name);
     const char *(*real_path)(const struct sb_disk *disk, sb_arena *arena, const char *path); // optional, without links
+    // Optional, in place of `list`. It saves asking for the kind of each file that is then looked for in the folder.
+    const char *(*survey)(const struct sb_disk *disk, sb_arena *arena, const char *folder, sb_folder_entries *entries);
 } sb_disk;
 
 extern const sb_disk sb_os_disk;
@@ -24,9 +26,8 @@ typedef struct sb_files {
     sb_arena *arena; // owns the paths that lookups return
     const sb_disk *disk;
     sb_map kinds;  // a path to its sb_file_kind
-    sb_map listed; // the folders whose names are in `names`
-    sb_map names;  // "folder/folded name" to an index into `real_names`
-    sb_names real_names;
+    sb_map listed; // a folder to an index into `listings`
+    SB_ARRAY(struct sb_folder_listing *) listings;
     sb_names read; // every file read so far
 } sb_files;
 

@@ -135,6 +135,22 @@ static void lookup_gives_the_spelling_on_the_disk(void **state) {
     assert_string_equal(sb_files_find(&files, folder, SB_STR("łÓDŹ\\tile.png")), path);
 }
 
+static void lookup_finds_the_same_once_the_folder_is_listed(void **state) {
+    fixture *f = *state;
+    const char *folder = new_folder(f), *inner = put(f, folder, "Sub/a.png", "");
+    const char *upper = put(f, folder, "B.png", ""), *lower = SB_OS_IGNORES_CASE ? upper : put(f, folder, "b.png", "");
+    sb_files files = sb_files_on(f->arena, NULL);
+    for (int round = 0; round < 2; round++) {
+        assert_string_equal(sb_files_find(&files, folder, SB_STR("b.png")), lower);
+        assert_string_equal(sb_files_find(&files, folder, SB_STR("B.png")), upper);
+        assert_string_equal(sb_files_find(&files, folder, SB_STR("b.PNG")), upper);
+        assert_string_equal(sb_files_find(&files, folder, SB_STR("sub/A.png")), inner);
+        assert_null(sb_files_find(&files, folder, SB_STR("Sub")));
+        assert_null(sb_files_find_folder(&files, folder, SB_STR("sub/a.png")));
+        assert_null(sb_files_find(&files, folder, SB_STR("c.png")));
+    }
+}
+
 static void roots_are_not_climbed_out_of(void **state) {
     fixture *f = *state;
     assert_string_equal(sb_path_folder(f->arena, "C:\\a"), "C:\\");
@@ -313,6 +329,7 @@ int main(int argc, char **argv) {
         TEST(devices_are_not_read),
         TEST(files_are_stamped_by_the_clock),
         TEST(lookup_gives_the_spelling_on_the_disk),
+        TEST(lookup_finds_the_same_once_the_folder_is_listed),
         TEST(roots_are_not_climbed_out_of),
         TEST(code_pages_are_decoded_strictly),
         TEST(threads_append_without_mingling),

@@ -25,10 +25,18 @@ typedef struct sb_file_info {
     int64_t changed_ns; // of any change at all: unlike `modified_ns`, a program cannot set it back
 } sb_file_info;
 
+typedef struct sb_folder_entry {
+    const char *name;
+    sb_file_kind kind; // SB_FILE_MISSING where only sb_os_stat() can tell, as for a link
+} sb_folder_entry;
+typedef SB_ARRAY(sb_folder_entry) sb_folder_entries;
+
 sb_file_info sb_os_stat(const char *path);
 // Refuses devices and pipes, which could block for ever, and files over SB_LIMIT_FILE_BYTES. A NUL follows the bytes.
 const char *sb_os_read(sb_arena *arena, const char *path, sb_bytes *bytes);
-// The names in a folder, sorted, without "." and "..".
+// What a folder holds, in any order, without "." and "..".
+const char *sb_os_survey(sb_arena *arena, const char *folder, sb_folder_entries *entries);
+// Its names alone, sorted.
 const char *sb_os_list(sb_arena *arena, const char *folder, sb_names *names);
 // The absolute path, with '/' and without links or dots, or NULL if the file does not exist.
 const char *sb_os_real_path(sb_arena *arena, const char *path);

@@ -1,3 +1,7 @@
+// For the types in a folder's entries.
+#define _DEFAULT_SOURCE  // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+#define _DARWIN_C_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
 #include "base/os/os.h"
 
 #include "base/path.h"
@@ -122,8 +126,12 @@ static const struct dirent *next_entry(DIR *stream, const char **error) {
     return entry;
 }
 
-const char *sb_os_list(sb_arena *arena, const char *folder, sb_names *names) {
-    *names = (sb_names){0};
+static sb_file_kind listed_kind(const struct dirent *entry) {
+    return entry->d_type == DT_REG ? SB_FILE_PLAIN : entry->d_type == DT_DIR ? SB_FILE_FOLDER : SB_FILE_MISSING;
+}
+
+const char *sb_os_survey(sb_arena *arena, const char *folder, sb_folder_entries *entries) {
+    *entries = (sb_folder_entries){0};
     sb_arena *scope = sb_arena_child(arena);
     DIR *stream = opendir(or_here(folder));
     const char *error = stream ? NULL : last_error();
@@ -131,10 +139,9 @@ const char *sb_os_list(sb_arena *arena, const char *folder, sb_names *names) {
         sb_defer(scope, close_folder, stream);
         for (const struct dirent *entry; (entry = next_entry(stream, &error));)
             if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-                SB_PUSH(arena, names, sb_copy(arena, entry->d_name));
+                SB_PUSH(arena, entries, (sb_folder_entry){sb_copy(arena, entry->d_name), listed_kind(entry)});
     }
     sb_arena_free(scope);
-    sb_names_sort(names);
     return error;
 }
 

@@ -82,7 +82,13 @@ static void close_search(void *search) {
     FindClose(search);
 }
 
-static const char *list_into(sb_arena *arena, sb_arena *scope, const char *folder, sb_names *names) {
+static sb_file_kind listed_kind(const WIN32_FIND_DATAW *entry) {
+    if (entry->dwFileAttributes & (FILE_ATTRIBUTE_REPARSE_POINT | FILE_ATTRIBUTE_DEVICE))
+        return SB_FILE_MISSING;
+    return entry->dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY ? SB_FILE_FOLDER : SB_FILE_PLAIN;
+}
+
+static const char *list_into(sb_arena *arena, sb_arena *scope, const char *folder, sb_folder_entries *entries) {
     sb_wide_path pattern;
     WIN32_FIND_DATAW entry;
     if (!sb_win32_path(sb_path_join(scope, folder, "*"), &pattern))
@@ -94,17 +100,16 @@ static const char *list_into(sb_arena *arena, sb_arena *scope, const char *folde
     sb_defer(scope, close_search, search);
     do {
         if (wcscmp(entry.cFileName, L".") != 0 && wcscmp(entry.cFileName, L"..") != 0)
-            SB_PUSH(arena, names, sb_win32_narrow(arena, entry.cFileName));
+            SB_PUSH(arena, entries, (sb_folder_entry){sb_win32_narrow(arena, entry.cFileName), listed_kind(&entry)});
     } while (FindNextFileW(search, &entry));
     return GetLastError() == ERROR_NO_MORE_FILES ? NULL : sb_win32_error();
 }
 
-const char *sb_os_list(sb_arena *arena, const char *folder, sb_names *names) {
-    *names = (sb_names){0};
+const char *sb_os_survey(sb_arena *arena, const char *folder, sb_folder_entries *entries) {
+    *entries = (sb_folder_entries){0};
     sb_arena *scope = sb_arena_child(arena);
-    const char *error = list_into(arena, scope, folder, names);
+    const char *error = list_into(arena, scope, folder, entries);
     sb_arena_free(scope);
-    sb_names_sort(names);
     return error;
 }
 

@@ -1,0 +1,11 @@
+#include "base/os/os.h"
+
+const char *sb_os_list(sb_arena *arena, const char *folder, sb_names *names) {
+    sb_folder_entries entries;
+    const char *error = sb_os_survey(arena, folder, &entries);
+    *names = (sb_names){0};
+    SB_EACH (const sb_folder_entry, entry, entries)
+        SB_PUSH(arena, names, entry->name);
+    sb_names_sort(names);
+    return error;
+}
