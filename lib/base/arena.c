@@ -23,7 +23,10 @@ enum { OWN_BLOCK_BYTES = 8 << 10, SHARES_OF_A_PAGE = 8 };
 enum { FIRST_PAGE_BYTES = 8 << 10, ALIGNMENT = alignof(max_align_t) };
 
 // From this size on, a block is a whole number of the system's large pages, less room for its header and malloc's.
-enum { LARGE_BLOCK_BYTES = 2 * SB_OS_LARGE_PAGE_BYTES - 64 };
+enum { LARGE_PAGES = 2, LARGE_BLOCK_BYTES = LARGE_PAGES * SB_OS_LARGE_PAGE_BYTES - 64 };
+// An arena's pages double up to this size, and then are large blocks: one fault for a large page costs less than those
+// for a quarter of it in small ones.
+enum { LAST_SMALL_PAGE_BYTES = 256 << 10 };
 
 // A ring, so that a block can be relinked when realloc moves it.
 typedef struct block {
@@ -73,13 +76,17 @@ void sb_arena_fail_at(sb_arena *root, uint32_t n) {
     root->fail_in = n;
 }
 
-static void *ask_system(sb_arena *arena, void *old, size_t bytes) {
+static bool is_made_to_fail(sb_arena *arena) {
     while (arena->parent)
         arena = arena->parent;
     if (arena->fail_in == 1)
-        return NULL;
+        return true;
     arena->fail_in -= arena->fail_in != 0;
-    return realloc(old, bytes);
+    return false;
+}
+
+static void *ask_system(sb_arena *arena, void *old, size_t bytes) {
+    return is_made_to_fail(arena) ? NULL : realloc(old, bytes);
 }
 
 // ---- The tree
@@ -183,15 +190,26 @@ static void *own_block(sb_arena *arena, void *old, size_t bytes) {
     return b + 1;
 }
 
+// A page is never resized, so a large one can lie just where the system's large pages do.
+static void *new_page(sb_arena *arena) {
+    if (arena->page_bytes < LARGE_BLOCK_BYTES)
+        return own_block(arena, NULL, arena->page_bytes);
+    block *b = is_made_to_fail(arena) ? NULL : sb_os_large_pages(LARGE_PAGES);
+    if (!b)
+        sb_out_of_memory(arena);
+    link_block(arena, b);
+    return b + 1;
+}
+
 void *sb_alloc_raw(sb_arena *arena, size_t count, size_t size) {
     size_t bytes = total_bytes(arena, count, size);
     if (bytes >= OWN_BLOCK_BYTES && bytes >= arena->page_bytes / SHARES_OF_A_PAGE)
         return own_block(arena, NULL, bytes);
     bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     if (bytes > arena->free_bytes) {
-        arena->free_at = own_block(arena, NULL, arena->page_bytes);
+        arena->free_at = new_page(arena);
         arena->free_bytes = arena->page_bytes;
-        arena->page_bytes = SB_MIN(arena->page_bytes * 2, LARGE_BLOCK_BYTES);
+        arena->page_bytes = arena->page_bytes < LAST_SMALL_PAGE_BYTES ? arena->page_bytes * 2 : LARGE_BLOCK_BYTES;
     }
     arena->free_at += bytes;
     arena->free_bytes -= bytes;

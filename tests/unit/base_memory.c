@@ -108,6 +108,26 @@ static void transforms_come_apart_and_together(void **state) {
     }
 }
 
+static void small_allocations_stay_apart_as_pages_grow_large(void **state) {
+    fixture *f = *state;
+    enum { COUNT = 3000, WORDS = 1000 };
+    uint32_t **all = SB_NEW(f->arena, uint32_t *, COUNT);
+    for (uint32_t i = 0; i < COUNT; i++) {
+        all[i] = SB_NEW(f->arena, uint32_t, WORDS);
+        all[i][0] = all[i][WORDS - 1] = i;
+    }
+    for (uint32_t i = 0; i < COUNT; i++)
+        assert_true(all[i][0] == i && all[i][WORDS - 1] == i);
+}
+
+static void an_extension_belongs_to_the_last_part(void **state) {
+    (void)state;
+    assert_string_equal(sb_path_extension("a.b/c.d.e"), "e");
+    assert_string_equal(sb_path_extension(".x"), "x");
+    assert_string_equal(sb_path_extension("a.b\\c"), "");
+    assert_string_equal(sb_path_extension("a."), "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(running_out_of_memory_returns_to_the_guard_and_releases_everything),
@@ -117,6 +137,8 @@ int main(void) {
         TEST(files_are_found_as_windows_would),
         TEST(safe_names_stay_in_their_folder),
         TEST(transforms_come_apart_and_together),
+        TEST(small_allocations_stay_apart_as_pages_grow_large),
+        TEST(an_extension_belongs_to_the_last_part),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

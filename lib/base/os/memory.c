@@ -2,6 +2,8 @@
 
 #include "base/os/memory.h"
 
+#include <stdlib.h>
+
 #ifdef __linux__
 
 #include <stdint.h>
@@ -14,11 +16,23 @@ void sb_os_prefer_large_pages(void *block, size_t bytes) {
     madvise((char *)block - before, before + bytes, MADV_HUGEPAGE);
 }
 
+// Once malloc has written its header into a large page, all of that is made of small ones. Here the header lies before.
+void *sb_os_large_pages(size_t count) {
+    void *pages = aligned_alloc(SB_OS_LARGE_PAGE_BYTES, count * SB_OS_LARGE_PAGE_BYTES);
+    if (pages)
+        sb_os_prefer_large_pages(pages, count * SB_OS_LARGE_PAGE_BYTES);
+    return pages;
+}
+
 #else
 
 void sb_os_prefer_large_pages(void *block, size_t bytes) {
     (void)block;
     (void)bytes;
+}
+
+void *sb_os_large_pages(size_t count) {
+    return malloc(count * SB_OS_LARGE_PAGE_BYTES);
 }
 
 #endif
