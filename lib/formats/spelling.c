@@ -49,7 +49,7 @@ static void put_fixed(sb_writer *out, bool negative, uint64_t digits, int decima
     sb_put(out, at, (size_t)(end - at));
 }
 
-void sb_put_decimal(sb_writer *out, double value) {
+static void put_decimal(sb_writer *out, double value) {
     double size = sb_clamp(fabs(value), 0, 1e18), scale = 1, digits = rint(size);
     int decimals = 0;
     bool is_float = size == (float)size;
@@ -68,6 +68,6 @@ void sb_put_decimals(sb_writer *out, const double *values, size_t count, const c
     for (size_t i = 0; i < count; i++) {
         if (i)
             sb_put_text(out, separator);
-        sb_put_decimal(out, values[i]);
+        put_decimal(out, values[i]);
     }
 }

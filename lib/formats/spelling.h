@@ -10,9 +10,7 @@ SB_NEVER_NULL const char *sb_distinct_name(sb_arena *arena, sb_str name);
 // What an output's side files are called after: `door_csv` for `door.csv`.
 SB_NEVER_NULL const char *sb_side_name(sb_arena *arena, const char *path);
 
-// Nine digits, or fewer if they give the same float; never with an exponent.
-void sb_put_decimal(sb_writer *out, double value);
-// Each after the first follows `separator`.
+// Nine digits, or fewer if they give the same float; never with an exponent. Each after the first follows `separator`.
 void sb_put_decimals(sb_writer *out, const double *values, size_t count, const char *separator);
 
 static inline void sb_put_vector(sb_writer *out, sb_vec3 v, const char *separator) {

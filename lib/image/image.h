@@ -33,8 +33,7 @@ bool sb_image_is_intact(sb_bytes data);
 typedef struct sb_picture {
     uint32_t width, height;
     sb_rgba *texels; // row by row from the top
-    bool
-        incomplete; // the file was cut short or damaged part of the way through; the texels that it lacks are filled in
+    bool incomplete; // the file was cut short or damaged; the texels that it lacks are filled in
 } sb_picture;
 
 // Decodes an image, turns it the right way up, and applies its colour key. Keyed texels take the colour of their

@@ -95,7 +95,7 @@ static bool is_along(sb_vec3 direction, size_t axis) {
 }
 
 // `direction` is in OpenBVE's space.
-static void print_motion(writer *w, const char *kind, size_t axis, const sb_motion *motion, sb_vec3 direction) {
+static void print_motion(writer *w, const char *kind, size_t axis, const sb_movement *motion, sb_vec3 direction) {
     assert(axis < 3);
     const char *key = sb_sprintf(w->arena, "%s%c", kind, axis_letters[axis]);
     double v[] = {direction.x, direction.y, direction.z};
@@ -210,16 +210,16 @@ static bool has_motion(const sb_terms *t, const sb_flat_object *object) {
            !sb_term_is(t, rig->scale[0], 1) || !sb_term_is(t, rig->scale[1], 1) || !sb_term_is(t, rig->scale[2], 1);
 }
 
-static bool remembers(const sb_terms *t, const sb_motion *motions, size_t count) {
+static bool remembers(const sb_terms *t, const sb_movement *motions, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (sb_motion_remembers(t, &motions[i]))
+        if (sb_movement_remembers(t, &motions[i]))
             return true;
     return false;
 }
 
 static bool would_freeze(const sb_terms *t, const sb_flat_object *object) {
     const sb_rig *rig = &object->rig;
-    const sb_motion scales[] = {{.term = rig->scale[0]}, {.term = rig->scale[1]}, {.term = rig->scale[2]}};
+    const sb_movement scales[] = {{.term = rig->scale[0]}, {.term = rig->scale[1]}, {.term = rig->scale[2]}};
     return remembers(t, rig->moves, rig->move_count) || remembers(t, rig->turns, rig->turn_count) ||
            remembers(t, scales, 3) || remembers(t, object->shifts, object->shift_count);
 }

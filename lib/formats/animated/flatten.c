@@ -43,7 +43,7 @@ static void note_refresh(flattener *f, sb_flat_object *object, const sb_driver *
 
 // ---- Drivers
 
-static void shift_texture(flattener *f, sb_motion shift) {
+static void shift_texture(flattener *f, sb_movement shift) {
     if (sb_term_is_number(f->terms, shift.term)) {
         double amount = sb_term_at_rest(f->terms, shift.term);
         f->place.uv_offset[0] += (float)((amount - floor(amount)) * shift.axis.x);
@@ -103,7 +103,7 @@ static void transform(flattener *f, uint32_t index) {
         values[i] = sb_term_at_rest(f->terms, terms[i]);
         is_fixed &= sb_term_is_number(f->terms, terms[i]);
     }
-    sb_motion motion = {driver->axis, terms[0], driver->damper};
+    sb_movement motion = {driver->axis, terms[0], driver->damper};
     sb_rig *rig = &f->draft.rig;
     if (driver->channel == SB_CHANNEL_MOVE && follow_track(f, driver, terms[0])) {
         sb_rig_take_origin(f->terms, rig, &f->place.tail);
@@ -132,7 +132,7 @@ static void apply_driver(flattener *f, uint32_t index) {
     if (driver->channel == SB_CHANNEL_VISIBLE)
         require(f, &f->draft, term);
     else if (driver->channel == SB_CHANNEL_TEXTURE_SHIFT)
-        shift_texture(f, (sb_motion){driver->axis, term});
+        shift_texture(f, (sb_movement){driver->axis, term});
     else if (driver->channel == SB_CHANNEL_EMISSION)
         f->emission = sb_term_binary(f->terms, f->emission, SB_OP_MULTIPLY, term);
     else if (!sb_channel_moves(driver->channel))
@@ -159,13 +159,13 @@ static void face_camera(flattener *f) {
     rig->turn_count = 0;
     f->place.tail = SB_AFFINE_IDENTITY;
     uint32_t yaw = sb_term_with(t, sb_term_variable(t, "billboardY", SB_NONE), SB_OP_SUBTRACT, SB_PI / 2);
-    sb_rig_turn(t, rig, &f->place.tail, (sb_motion){{0, -1, 0}, yaw});
+    sb_rig_turn(t, rig, &f->place.tail, (sb_movement){{0, -1, 0}, yaw});
     if (f->node->facing == SB_FACING_FULL) {
         uint32_t x = sb_term_with(t, sb_term_variable(t, "cameraXDistance", SB_NONE), SB_OP_POWER, 2);
         uint32_t z = sb_term_with(t, sb_term_variable(t, "cameraZDistance", SB_NONE), SB_OP_POWER, 2);
         uint32_t level = sb_term_unary(t, SB_OP_SQRT, sb_term_binary(t, x, SB_OP_ADD, z));
         uint32_t slope = sb_term_binary(t, sb_term_variable(t, "cameraYDistance", SB_NONE), SB_OP_DIVIDE, level);
-        sb_rig_turn(t, rig, &f->place.tail, (sb_motion){{1, 0, 0}, sb_term_unary(t, SB_OP_ARCTAN, slope)});
+        sb_rig_turn(t, rig, &f->place.tail, (sb_movement){{1, 0, 0}, sb_term_unary(t, SB_OP_ARCTAN, slope)});
     }
     f->moved = true;
     LOSE(f, SB_DIAG_APPROXIMATED, "billboard", "it faces the camera only where the object is placed without a turn");

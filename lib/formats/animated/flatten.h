@@ -14,7 +14,7 @@ typedef struct sb_flat_piece {
 typedef struct sb_flat_object {
     const char *name;
     sb_rig rig;
-    sb_motion shifts[2]; // of the texture
+    sb_movement shifts[2]; // of the texture
     uint32_t shift_count;
     uint32_t follower; // the term for its way along the track, or SB_NONE
     const char *axles; // with a follower

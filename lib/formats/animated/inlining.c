@@ -47,6 +47,8 @@ static const sb_signal *signal_of(const sb_unit *unit, uint32_t signal) {
     return &unit->program->asset->signals.at[signal];
 }
 
+static uint32_t inline_signal(sb_inliner *inliner, const sb_unit *unit, uint32_t signal);
+
 // ---- Formulas
 
 // What a formula's memory reads.
@@ -61,11 +63,11 @@ static uint32_t inline_member(sb_inliner *in, const sb_unit *unit, uint32_t fami
     const sb_openbve_variable *known = sb_openbve_variable_named(sb_str_of(signal_of(unit, family)->name));
     if (known && known->indexing != SB_INDEX_NEVER)
         return sb_term_variable(terms, known->name, index);
-    uint32_t result = sb_inline_signal(in, unit, family), whole = sb_term_unary(terms, SB_OP_ROUND, index);
+    uint32_t result = inline_signal(in, unit, family), whole = sb_term_unary(terms, SB_OP_ROUND, index);
     for (uint32_t i = family + 1; i < unit->program->asset->signals.count; i++)
         if (signal_of(unit, i)->family == family)
             result = sb_term_if(terms, sb_term_with(terms, whole, SB_OP_EQUAL, signal_of(unit, i)->member),
-                                sb_inline_signal(in, unit, i), result);
+                                inline_signal(in, unit, i), result);
     return result;
 }
 
@@ -105,7 +107,7 @@ static uint32_t inline_op(sb_inliner *in, const sb_unit *unit, const sb_op *op, 
     sb_terms *terms = in->terms;
     switch (op->code) {
     case SB_OP_NUMBER: return sb_term_number(terms, op->number);
-    case SB_OP_SIGNAL: return op->index == m->variable ? m->value : sb_inline_signal(in, unit, op->index);
+    case SB_OP_SIGNAL: return op->index == m->variable ? m->value : inline_signal(in, unit, op->index);
     case SB_OP_MEMBER: return inline_member(in, unit, op->index, x[0]);
     case SB_OP_ELAPSED: return elapsed(terms);
     case SB_OP_UPDATES: return m->updates != SB_NONE ? m->updates : steps_taken(in);
@@ -270,7 +272,7 @@ static uint32_t inline_input(sb_inliner *in, const sb_unit *unit, uint32_t signa
         return inline_without_memory(in, parent, unit->links[signal].binding);
     uint32_t above = parent_signal(unit, signal);
     if (above != SB_NONE && (!s->follows.count || s->measure || is_fed(in->model, parent, above)))
-        return sb_inline_signal(in, parent, above);
+        return inline_signal(in, parent, above);
     if (s->follows.count && !s->measure)
         return inline_without_memory(in, unit, &s->follows);
 
@@ -279,7 +281,7 @@ static uint32_t inline_input(sb_inliner *in, const sb_unit *unit, uint32_t signa
         return term;
     bool is_set = sb_instance_is_set(in->instance, unit->first_signal + signal);
     if (s->family != SB_NONE && !is_set && signal_of(unit, s->family)->follows.count)
-        return sb_inline_signal(in, unit, s->family);
+        return inline_signal(in, unit, s->family);
     if (sb_str_is(sb_str_of(s->name), "darkness") && !is_set)
         return darkness_by_the_clock(in->terms);
     term = held(in, unit, signal);
@@ -302,11 +304,11 @@ static uint32_t inline_watch(sb_inliner *in, const sb_unit *unit, uint32_t signa
         else
             high = middle - 1;
     }
-    return watched == SB_NONE ? held(in, unit, signal) : sb_inline_signal(in, low, watched - low->first_signal);
+    return watched == SB_NONE ? held(in, unit, signal) : inline_signal(in, low, watched - low->first_signal);
 }
 
 // A machine's variable is held; the machine is reported.
-uint32_t sb_inline_signal(sb_inliner *inliner, const sb_unit *unit, uint32_t signal) {
+static uint32_t inline_signal(sb_inliner *inliner, const sb_unit *unit, uint32_t signal) {
     uint32_t *term = &inliner->of_signal[unit->first_signal + signal];
     const sb_signal *s = signal_of(unit, signal);
     if (*term == UNDER_WAY || (*term == NOT_YET && inliner->depth == DEEPEST_CHAIN)) {

@@ -18,6 +18,5 @@ typedef struct sb_inliner {
 
 sb_inliner sb_inliner_for(sb_bve_output *output, sb_terms *terms, const sb_instance *instance);
 
-// `driver` and `signal` are numbered within the unit's asset.
+// `driver` is numbered within the unit's asset.
 uint32_t sb_inline_driver(sb_inliner *inliner, const sb_unit *unit, uint32_t driver);
-uint32_t sb_inline_signal(sb_inliner *inliner, const sb_unit *unit, uint32_t signal);

@@ -36,7 +36,7 @@ static vector constant(sb_terms *t, sb_vec3 v) {
 
 // Rodrigues: what lies along the axis stays, and the rest goes round. Each part of `v` is written once in each part of
 // the result, which keeps chains of turns short.
-static vector turned(sb_terms *t, const sb_motion *turn, vector v) {
+static vector turned(sb_terms *t, const sb_movement *turn, vector v) {
     uint32_t cosine = sb_term_unary(t, SB_OP_COS, turn->term), sine = sb_term_unary(t, SB_OP_SIN, turn->term);
     vector result = constant(t, (sb_vec3){0});
     for (size_t from = 0; from < 3; from++) {
@@ -71,7 +71,7 @@ sb_rig sb_rig_at_rest(sb_terms *terms) {
 }
 
 // Three moves along the axes can hold any number of others.
-static void add_move(sb_terms *t, sb_rig *rig, sb_motion move) {
+static void add_move(sb_terms *t, sb_rig *rig, sb_movement move) {
     if (sb_term_is_number(t, move.term)) {
         rig->position = sb_add(rig->position, sb_scale(move.axis, sb_term_at_rest(t, move.term)));
         return;
@@ -80,13 +80,13 @@ static void add_move(sb_terms *t, sb_rig *rig, sb_motion move) {
         rig->moves[rig->move_count++] = move;
         return;
     }
-    const sb_motion all[] = {rig->moves[0], rig->moves[1], rig->moves[2], move};
+    const sb_movement all[] = {rig->moves[0], rig->moves[1], rig->moves[2], move};
     rig->move_count = 0;
     for (size_t axis = 0; axis < 3; axis++) {
         uint32_t sum = sb_term_number(t, 0);
         for (size_t i = 0; i < SB_COUNT(all); i++)
             sum = add(t, sum, sb_term_with(t, all[i].term, SB_OP_MULTIPLY, component(all[i].axis, axis)));
-        add_move(t, rig, (sb_motion){unit_axes[axis], sum});
+        add_move(t, rig, (sb_movement){unit_axes[axis], sum});
     }
 }
 
@@ -98,14 +98,14 @@ static void move_within(sb_terms *t, sb_rig *rig, sb_vec3 direction, uint32_t am
     v = turned_by_all(t, rig, v);
     if (sb_term_is_number(t, v.at[0]) && sb_term_is_number(t, v.at[1]) && sb_term_is_number(t, v.at[2])) {
         sb_vec3 fixed = {sb_term_at_rest(t, v.at[0]), sb_term_at_rest(t, v.at[1]), sb_term_at_rest(t, v.at[2])};
-        add_move(t, rig, (sb_motion){fixed, amount});
+        add_move(t, rig, (sb_movement){fixed, amount});
         return;
     }
     for (size_t i = 0; i < 3; i++)
-        add_move(t, rig, (sb_motion){unit_axes[i], multiply(t, v.at[i], amount)});
+        add_move(t, rig, (sb_movement){unit_axes[i], multiply(t, v.at[i], amount)});
 }
 
-void sb_rig_move(sb_terms *terms, sb_rig *rig, const sb_affine *tail, sb_motion motion) {
+void sb_rig_move(sb_terms *terms, sb_rig *rig, const sb_affine *tail, sb_movement motion) {
     move_within(terms, rig, sb_affine_vector(tail, motion.axis), motion.term);
 }
 
@@ -116,7 +116,7 @@ void sb_rig_take_origin(sb_terms *terms, sb_rig *rig, sb_affine *tail) {
 
 // ---- Turning
 
-static bool is_damped(const sb_motion *motion) {
+static bool is_damped(const sb_movement *motion) {
     return motion->damper.frequency_rad_s > 0;
 }
 
@@ -168,35 +168,35 @@ static void append_turn(sb_terms *t, uint32_t q[4], sb_vec3 axis, uint32_t angle
 void sb_rig_finish(sb_terms *terms, sb_rig *rig) {
     if (rig->turn_count <= 3)
         return;
-    sb_motion outermost = rig->turns[0];
+    sb_movement outermost = rig->turns[0];
     sb_vec3 x, y, z = outermost.axis;
     complete_frame(z, &x, &y);
     uint32_t zero = sb_term_number(terms, 0), q[4] = {zero, zero, zero, sb_term_number(terms, 1)}, angles[3];
-    for (const sb_motion *turn = rig->turns; turn < rig->turns + rig->turn_count; turn++) {
+    for (const sb_movement *turn = rig->turns; turn < rig->turns + rig->turn_count; turn++) {
         rig->losses |= is_damped(turn) ? SB_RIG_LOST_DAMPER : 0;
         if (turn > rig->turns)
             append_turn(terms, q, (sb_vec3){sb_dot(turn->axis, x), sb_dot(turn->axis, y), sb_dot(turn->axis, z)},
                         turn->term);
     }
     euler_angles(terms, q, angles);
-    rig->turns[0] = (sb_motion){z, add(terms, outermost.term, angles[0])};
-    rig->turns[1] = (sb_motion){y, angles[1]};
-    rig->turns[2] = (sb_motion){z, angles[2]};
+    rig->turns[0] = (sb_movement){z, add(terms, outermost.term, angles[0])};
+    rig->turns[1] = (sb_movement){y, angles[1]};
+    rig->turns[2] = (sb_movement){z, angles[2]};
     rig->turn_count = 3;
 }
 
 // Turns about one axis add up, unless that would cost one its memory while there is room for both.
-static void add_turn(sb_terms *t, sb_rig *rig, sb_motion turn) {
+static void add_turn(sb_terms *t, sb_rig *rig, sb_movement turn) {
     if (rig->turn_count == SB_COUNT(rig->turns))
         sb_rig_finish(t, rig);
-    sb_motion *last = rig->turn_count ? &rig->turns[rig->turn_count - 1] : NULL;
+    sb_movement *last = rig->turn_count ? &rig->turns[rig->turn_count - 1] : NULL;
     if (!last || sb_length(sb_cross(last->axis, turn.axis)) > NOISE ||
-        (rig->turn_count < 3 && (sb_motion_remembers(t, last) || sb_motion_remembers(t, &turn)))) {
+        (rig->turn_count < 3 && (sb_movement_remembers(t, last) || sb_movement_remembers(t, &turn)))) {
         rig->turns[rig->turn_count++] = turn;
         return;
     }
     rig->losses |= is_damped(last) || is_damped(&turn) ? SB_RIG_LOST_DAMPER : 0;
-    *last = (sb_motion){last->axis, (sb_dot(last->axis, turn.axis) > 0 ? add : subtract)(t, last->term, turn.term)};
+    *last = (sb_movement){last->axis, (sb_dot(last->axis, turn.axis) > 0 ? add : subtract)(t, last->term, turn.term)};
 }
 
 static bool is_uniform(const sb_rig *rig) {
@@ -212,7 +212,7 @@ static bool keeps_turns_round(const sb_affine *m, sb_vec3 axis) {
     return skew <= 1e-4 * sb_dot(b, b);
 }
 
-void sb_rig_turn(sb_terms *terms, sb_rig *rig, sb_affine *tail, sb_motion motion) {
+void sb_rig_turn(sb_terms *terms, sb_rig *rig, sb_affine *tail, sb_movement motion) {
     sb_rig_take_origin(terms, rig, tail);
     if (!is_uniform(rig) || !keeps_turns_round(tail, motion.axis))
         rig->losses |= SB_RIG_LOST_SHEAR;
@@ -238,11 +238,11 @@ static void take_rotation(sb_terms *t, sb_rig *rig, sb_affine *tail) {
     if (!sb_affine_decompose(tail, &origin, &q, &scale) || !is_uniform(rig))
         rig->losses |= SB_RIG_LOST_SHEAR;
     sb_vec3 axis = {q.x, q.y, q.z};
-    add_turn(t, rig, (sb_motion){sb_unit_or(axis, unit_axes[0]), sb_term_number(t, 2 * atan2(sb_length(axis), q.w))});
+    add_turn(t, rig, (sb_movement){sb_unit_or(axis, unit_axes[0]), sb_term_number(t, 2 * atan2(sb_length(axis), q.w))});
     *tail = sb_affine_compose(origin, SB_QUAT_IDENTITY, scale);
 }
 
-void sb_rig_scale(sb_terms *terms, sb_rig *rig, sb_affine *tail, sb_motion motion) {
+void sb_rig_scale(sb_terms *terms, sb_rig *rig, sb_affine *tail, sb_movement motion) {
     sb_rig_take_origin(terms, rig, tail);
     bool even = motion.axis.x != 0 && motion.axis.y != 0 && motion.axis.z != 0;
     if (!even && (axis_along(tail->x) == 3 || axis_along(tail->y) == 3 || axis_along(tail->z) == 3))
@@ -380,7 +380,7 @@ static void turn_along_track(sb_terms *t, sb_rig *rig, sb_affine *tail, track *t
     for (size_t i = 0; i < 3; i++) {
         uint32_t angle = sb_term_curve(t, &curves[i], tr->argument);
         if (!sb_term_is(t, angle, 0))
-            sb_rig_turn(t, rig, tail, (sb_motion){axes[i], angle});
+            sb_rig_turn(t, rig, tail, (sb_movement){axes[i], angle});
     }
 }
 
@@ -393,7 +393,7 @@ void sb_rig_orient(sb_terms *terms, sb_rig *rig, sb_affine *tail, const uint32_t
         uint32_t angles[3];
         euler_angles(terms, quaternion, angles);
         for (size_t i = 0; i < 3; i++)
-            sb_rig_turn(terms, rig, tail, (sb_motion){unit_axes[i == 1 ? 1 : 2], angles[i]});
+            sb_rig_turn(terms, rig, tail, (sb_movement){unit_axes[i == 1 ? 1 : 2], angles[i]});
     }
     sb_arena_free(scratch);
 }

@@ -7,14 +7,14 @@
 
 #include "formats/animated/terms.h"
 
-typedef struct sb_motion {
+typedef struct sb_movement {
     sb_vec3 axis;
     uint32_t term;
     sb_damper damper;
-} sb_motion;
+} sb_movement;
 
 // Whether it depends on its own past.
-static inline bool sb_motion_remembers(const sb_terms *terms, const sb_motion *motion) {
+static inline bool sb_movement_remembers(const sb_terms *terms, const sb_movement *motion) {
     return motion->damper.frequency_rad_s > 0 || terms->all.at[motion->term].code == SB_TERM_KEPT;
 }
 
@@ -23,8 +23,8 @@ enum { SB_RIG_LOST_DAMPER = 1, SB_RIG_LOST_SHEAR = 2 };
 
 typedef struct sb_rig {
     sb_vec3 position;
-    sb_motion moves[3];
-    sb_motion turns[8]; // the outermost first; more than three only until the rig is finished
+    sb_movement moves[3];
+    sb_movement turns[8]; // the outermost first; more than three only until the rig is finished
     uint32_t move_count, turn_count;
     uint32_t scale[3];
     unsigned losses;
@@ -33,9 +33,9 @@ typedef struct sb_rig {
 sb_rig sb_rig_at_rest(sb_terms *terms);
 
 // Each of these adds an innermost transform, after `tail`, and leaves in `tail` what remains of that.
-void sb_rig_move(sb_terms *terms, sb_rig *rig, const sb_affine *tail, sb_motion motion);
-void sb_rig_turn(sb_terms *terms, sb_rig *rig, sb_affine *tail, sb_motion motion);
-void sb_rig_scale(sb_terms *terms, sb_rig *rig, sb_affine *tail, sb_motion motion);
+void sb_rig_move(sb_terms *terms, sb_rig *rig, const sb_affine *tail, sb_movement motion);
+void sb_rig_turn(sb_terms *terms, sb_rig *rig, sb_affine *tail, sb_movement motion);
+void sb_rig_scale(sb_terms *terms, sb_rig *rig, sb_affine *tail, sb_movement motion);
 // `quaternion` is x, y, z and w, of any length.
 void sb_rig_orient(sb_terms *terms, sb_rig *rig, sb_affine *tail, const uint32_t quaternion[4]);
 

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "formats/bve/numbers.h"
+#include "formats/bve/polygons.h"
 
 enum {
     IN_INCLUDE = 1 << SB_SECTION_INCLUDE,
@@ -112,10 +113,6 @@ static sb_vec3 vector(parser *p, sb_excerpt value, unsigned size) {
     return (sb_vec3){numbers[0], numbers[1], numbers[2]};
 }
 
-static sb_vec3 mirrored(sb_vec3 v) {
-    return (sb_vec3){0 - v.x, v.y, v.z};
-}
-
 static bool is_on(sb_excerpt value) {
     return sb_str_is(value.text, "1") || sb_str_is(value.text, "true");
 }
@@ -123,7 +120,7 @@ static bool is_on(sb_excerpt value) {
 // ---- Keys that stand alone
 
 static void set_position(parser *p, sb_excerpt value) {
-    p->section.position = mirrored(vector(p, value, 3));
+    p->section.position = sb_bve_flip(vector(p, value, 3));
 }
 
 static void set_files(parser *p, sb_excerpt value) {
@@ -221,7 +218,7 @@ static sb_damper damper_of(parser *p, sb_excerpt value) {
 static bool find_axis(parser *p, const motion *row, sb_excerpt given, sb_vec3 *axis) {
     *axis = given.text.at ? vector(p, given, row->channel == SB_CHANNEL_TEXTURE_SHIFT ? 2 : 3) : row->direction;
     if (row->channel == SB_CHANNEL_MOVE)
-        *axis = mirrored(*axis);
+        *axis = sb_bve_flip(*axis);
     if (row->channel != SB_CHANNEL_TURN)
         return true;
     // A mirror also reverses the sense of a turn.

@@ -22,14 +22,10 @@ sb_json *sb_gltf_begin(gltf_writer *w, gltf_list_name list) {
     return &w->lists[list].json;
 }
 
-const char *sb_gltf_use(gltf_writer *w, gltf_extension extension) {
-    w->uses[extension] = true;
-    return extension_names[extension];
-}
-
 void sb_gltf_extension(gltf_writer *w, sb_json *json, gltf_extension extension) {
+    w->uses[extension] = true;
     sb_json_object(json, "extensions");
-    sb_json_object(json, sb_gltf_use(w, extension));
+    sb_json_object(json, extension_names[extension]);
 }
 
 void sb_gltf_end_extension(sb_json *json) {

@@ -102,9 +102,7 @@ bool sb_gltf_write(sb_exporter *exporter);
 
 // Opens the next object of a list, for the caller to fill in and end. Its index is the list's count before the call.
 sb_json *sb_gltf_begin(gltf_writer *w, gltf_list_name list);
-// The name of an extension, which now counts as used.
-const char *sb_gltf_use(gltf_writer *w, gltf_extension extension);
-// Opens `extensions` and this one in it; end both with sb_gltf_end_extension().
+// Opens `extensions` and this one, which now counts as used; end both with sb_gltf_end_extension().
 void sb_gltf_extension(gltf_writer *w, sb_json *json, gltf_extension extension);
 void sb_gltf_end_extension(sb_json *json);
 void sb_gltf_floats(sb_json *json, const char *key, const double *values, size_t count);
