@@ -1,6 +1,7 @@
 """The manual's examples work as they stand, and print what it says."""
 
 import re
+import shlex
 import shutil
 import subprocess
 
@@ -53,6 +54,15 @@ class Manual(PlayerTest):
                 agrees = re.fullmatch(pattern_of(expected), SIZE.sub("SIZE", printed))
                 self.assertTrue(agrees, f"$ {command}\n{printed}")
 
+    def test_the_readmes_commands_work(self):
+        (self.folder / "pipelines").symlink_to(ROOT / "pipelines")
+        commands = re.findall(r"^sim(?:bake|play) .*", PAGES[0].read_text(), re.M)
+        self.assertGreater(len(commands), 3)
+        for command in commands:
+            self.assertNotIn("unused-input", self.run_program(*shlex.split(command, comments=True)).stderr)
+        self.assertIn("Anim: hours", (self.folder / "clock.t3d").read_text())
+        self.assertTrue((self.folder / "signal.png").read_bytes().startswith(b"\x89PNG"))
+
     def test_sessions_print_what_is_shown(self):
         followed = []
         for page in PAGES:
@@ -80,8 +90,10 @@ class Manual(PlayerTest):
         self.assertEqual([flag for flag in sorted(flags - {"--version"}) if flag not in manual], [])
         self.assertEqual([name for name in sorted(options) if not re.search(rf"[` ]{name}[=`]", manual)], [])
 
-    def test_links_lead_to_headings(self):
+    def test_links_lead_to_files_and_headings(self):
         for page in PAGES:
+            for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+                self.assertTrue((page.parent / target).exists(), f"{page.name} links to {target}")
             for target, anchor in re.findall(r"\]\(([\w./-]*)#([^)]+)\)", page.read_text()):
                 headings = re.findall(r"^#+ (.*)", (page.parent / target if target else page).read_text(), re.M)
                 anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
