@@ -68,27 +68,27 @@ const char *sb_mz_find_model(sb_mz_install *install, sb_str name) {
     return path;
 }
 
-// The start of a folder's path, up to the last `models` or `dynamic` in it; or NULL.
-static const char *find_home(sb_arena *arena, const char *folder) {
+// The length of a folder's path up to the last `models` or `dynamic` in it; or 0.
+static size_t home_size(sb_arena *arena, const char *folder) {
     for (; *sb_path_name(folder); folder = sb_path_folder(arena, folder)) {
         sb_str name = sb_str_of(sb_path_name(folder));
         if (sb_str_is(name, "models") || sb_str_is(name, "dynamic"))
-            return folder;
+            return strlen(folder);
     }
-    return NULL;
+    return 0;
 }
 
 // A path given from inside `models` does not name it, so then the disk is asked where that leads.
 const char *sb_mz_texture_folder(sb_mz_install *install, const char *model_path) {
+    sb_arena *arena = install->arena;
     const sb_disk *disk = install->importer->files->disk;
-    const char *own = sb_path_folder(install->arena, model_path), *whole = own, *home = find_home(install->arena, own);
-    const char *real = !home && disk->real_path ? disk->real_path(disk, install->arena, own) : NULL;
-    if (real && (home = find_home(install->arena, real)))
-        whole = real;
-    if (home && sb_str_is(sb_str_of(sb_path_name(home)), "dynamic"))
+    const char *own = sb_path_folder(arena, model_path);
+    const char *real = !home_size(arena, own) && disk->real_path ? disk->real_path(disk, arena, own) : NULL;
+    const char *whole = real && home_size(arena, real) ? real : own;
+    sb_str home = {whole, home_size(arena, whole)};
+    if (sb_str_ends(home, "dynamic"))
         return own;
-    const char *below = whole + (home ? strlen(home) : 0);
-    return install->textures ? folder_in(install->importer->files, install->textures, below) : NULL;
+    return install->textures ? folder_in(install->importer->files, install->textures, whole + home.size) : NULL;
 }
 
 void sb_mz_check_age(sb_mz_install *install, const char *model_path) {

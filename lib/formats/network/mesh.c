@@ -189,10 +189,12 @@ static void pave(sb_paver *paver, const sb_stretch *stretch, bool counting) {
     const sb_segment *segment = &paver->network->data.segments.at[stretch->segment];
     slice slices[MOST_SLICES + 1];
     sweep s = {paver, &stretch->look, counting ? NULL : slices, slices_for(segment)};
-    assert(s.count >= 1);
-    for (int i = 0; s.slices && i <= s.count; i++)
-        slices[i] = slice_at(&segment->course, (double)i / s.count,
-                             i == 0 || i == s.count ? s.look->mitres[i != 0] : (sb_vec3){0, 0, 0});
+    if (!counting) {
+        slices[0] = slice_at(&segment->course, 0, s.look->mitres[0]);
+        for (int i = 1; i < s.count; i++)
+            slices[i] = slice_at(&segment->course, (double)i / s.count, (sb_vec3){0, 0, 0});
+        slices[s.count] = slice_at(&segment->course, 1, s.look->mitres[1]);
+    }
     (segment->carries & SB_CARRIES_TRAINS ? pave_track : pave_road)(&s, segment->width_m);
 }
 
