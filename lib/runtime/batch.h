@@ -101,7 +101,7 @@ typedef struct sb_batch_compiler {
 } sb_batch_compiler;
 
 // Adds a batch to the model. The tasks have their cells already, one after another in each column.
-void sb_batch_compile(sb_batch_compiler *compiler, const sb_like_tasks *tasks, uint32_t lanes);
+void sb_batch_compile(sb_batch_compiler *shared, const sb_like_tasks *tasks, uint32_t lanes);
 
 // ---- Running them
 

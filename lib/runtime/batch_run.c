@@ -53,8 +53,8 @@ static void spread(sb_pack *pack, double value) {
         pack->lane[i] = value;
 }
 
-// The analyser cannot know that a register is written before it is read.
-// NOLINTBEGIN(clang-analyzer-core.*)
+// The analyser cannot know that a register is written before it is read, and takes all `omp simd` loops to be alike.
+// NOLINTBEGIN(clang-analyzer-core.*,bugprone-branch-clone)
 
 static SB_SELDOM void damp(const stretch *s, const sb_instruction *in) {
     const sb_program *program = s->batch->leader->program;
@@ -138,7 +138,7 @@ VECTOR_CODE static void run_stretch(const stretch *s) {
         }
     }
 }
-// NOLINTEND(clang-analyzer-core.*)
+// NOLINTEND(clang-analyzer-core.*,bugprone-branch-clone)
 
 void sb_batches_run(sb_instance *instance, const sb_scope *scope) {
     const sb_batches *batches = instance->model->batches;
