@@ -100,7 +100,9 @@ static bool load(const job *j, sb_diags *diags) {
     bool done = package != NULL;
     for (uint32_t i = 0; done && i < sb_package_asset_count(package); i++) {
         sb_model *model = sb_model_load(package, i, diags);
-        done = model != NULL;
+        sb_model *crowd = model ? sb_model_crowd(model, &SB_AFFINE_IDENTITY, 1, diags) : NULL;
+        done = crowd != NULL;
+        sb_model_free(crowd);
         sb_model_free(model);
     }
     sb_package_close(package);

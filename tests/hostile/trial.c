@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 // Past these the time goes into honest work, and not into finding faults.
-enum { MOST_NODES = 2000, MOST_TRIANGLES = 20000, MOST_STATE_BYTES = 32 << 20, PLAYED_STEPS = 12 };
+enum { MOST_NODES = 2000, MOST_TRIANGLES = 20000, MOST_STATE_BYTES = 32 << 20, PLAYED_STEPS = 12, CROWD_SIZE = 9 };
 
 void trial_abort(const trial *t, const char *why) {
     for (uint32_t i = 0; i < sb_diags_count(t->diags); i++) {
@@ -65,6 +65,22 @@ static bool is_small(const sb_model *model) {
     return sb_model_node_count(model) <= MOST_NODES && sb_instance_size(model) <= MOST_STATE_BYTES;
 }
 
+static void free_model(void *model) {
+    sb_model_free(model);
+}
+
+// Like copies are stepped side by side, by code of its own.
+static void play_crowd(trial *t, const sb_model *one) {
+    sb_affine places[CROWD_SIZE];
+    for (size_t i = 0; i < CROWD_SIZE; i++)
+        places[i] = SB_AFFINE_IDENTITY;
+    sb_model *crowd = sb_model_crowd(one, places, CROWD_SIZE, t->diags);
+    if (!crowd)
+        return;
+    sb_defer(t->arena, free_model, crowd);
+    abuse(t, crowd, sb_instance_init(sb_alloc_raw(t->arena, sb_instance_size(crowd), 1), crowd, 1));
+}
+
 void trial_play(trial *t, const sb_model *model) {
     if (!is_small(model))
         return;
@@ -77,6 +93,8 @@ void trial_play(trial *t, const sb_model *model) {
     sb_run_until(&run, PLAYED_STEPS);
     look_at(t, model, run.instance);
     abuse(t, model, run.instance);
+    if (!model->has_machines)
+        play_crowd(t, model);
 }
 
 // ---- Writing
