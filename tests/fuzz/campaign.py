@@ -35,6 +35,9 @@ def adopt(corpus, extensions, strays):
 def write_dictionary(path, sources):
     """A parser's keywords are the short strings in its source."""
     words = {"1e308", "-1e308", "1e39", "1e-320", "4294967295", "2147483648", "nan", "inf"}
+    for pattern in sources:
+        if not any((ROOT / "lib").glob(pattern)):
+            sys.exit(f"run: tests/hostile/targets.c names lib/{pattern}, which is not there")
     for file in (file for pattern in sources for file in (ROOT / "lib").glob(pattern) if file.suffix == ".c"):
         text = re.sub(r"#include.*", "", file.read_text())
         strings = re.findall(r'"((?:[^"\\\n]|\\.)*)"', text)

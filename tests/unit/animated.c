@@ -170,6 +170,24 @@ static void sounds_become_emitters(void **state) {
     assert_near(hum.radius_m, 10, 0);
 }
 
+static void a_state_sound_has_its_levels_and_may_ignore_appearing(void **state) {
+    fixture *f = *state;
+    add_copy(f, "click.wav", "click.wav");
+    sb_run run =
+        first_step(f, read_text(f, "[Object]\nStates = box.csv\nStateFunction = doors - 1\n[StateChangeSound]\n"
+                                   "FileName = click.wav\nVolume = 0.25\nPitch = 2\nPlayOnShow = 0\n"));
+    sb_voice click = {0};
+    for (int doors = 1; doors >= 0; doors--) {
+        set_input(&run, "doors", doors);
+        sb_run_step(&run);
+        assert_true(sb_instance_voice(run.instance, 0, &click));
+        assert_int_equal(click.starts, !doors);
+    }
+    assert_near(click.volume, 0.25, 0);
+    assert_near(click.pitch, 2, 0);
+    assert_quiet(f);
+}
+
 static void a_missing_sound_is_one_counted_warning(void **state) {
     fixture *f = *state;
     read_text(f, "[Sound]\nFileName = hum.wav\n[Sound]\nFileName = hum.wav\n");
@@ -243,6 +261,7 @@ int main(void) {
         TEST(postfix_has_every_kind_of_word),
         TEST(faulty_postfix_is_left_out),
         TEST(sounds_become_emitters),
+        TEST(a_state_sound_has_its_levels_and_may_ignore_appearing),
         TEST(a_missing_sound_is_one_counted_warning),
         TEST(a_track_follower_stands_on_its_front_axle),
         TEST(a_negative_scale_leaves_the_mesh_inside_out),

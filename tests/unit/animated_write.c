@@ -168,6 +168,38 @@ static void states_ranges_and_conditions_nest(void **state) {
     assert_quiet(f);
 }
 
+static void a_computed_member_becomes_a_choice_among_the_declared(void **state) {
+    fixture *f = *state;
+    sb_builder b = begin(f);
+    drive(&b, add_part(&b, "arm", SB_NONE, no_axis), SB_CHANNEL_MOVE, x_axis, "lamp[1] - lamp[2] + 3 * lamp[section]");
+    sb_formula first = sb_formula_of(&b, "doors"), second = sb_formula_of(&b, "speed");
+    b.asset.signals.at[sb_find_signal(&b, SB_STR("lamp[1]"))].follows = first;
+    b.asset.signals.at[sb_find_signal(&b, SB_STR("lamp[2]"))].follows = second;
+    const char *text = written(f, finish_scene(f, &b));
+    sb_run run = start_run(f, import_file(f, "out.animated"));
+    assert_null(strstr(text, "lamp"));
+    set_input(&run, "doors", 1);
+    set_input(&run, "speed", 10);
+    for (int section = 0; section < 3; section++) {
+        set_input(&run, "section", section);
+        sb_run_step(&run);
+        assert_vec3(picture_of(sb_instance_model(run.instance)->scene, &run).corners,
+                    3 * (-9 + 3 * (section == 1) + 30 * (section == 2)) - 2.1, 1.2, 0.8, 1e-5);
+    }
+}
+
+static void a_watched_signal_is_worked_out_in_place(void **state) {
+    fixture *f = *state;
+    sb_builder door = begin(f);
+    sb_add_computed(&door, "travel", sb_formula_of(&door, "doors * doors"));
+    uint32_t asset = sb_builder_finish(&door);
+    sb_builder b = sb_builder_begin(door.scene, "car");
+    sb_add_placement(&b, "front", sb_add_node(&b, "frame", SB_NONE), asset);
+    sb_declare(&b, (sb_signal){"front/travel", .kind = SB_SIGNAL_WATCH, .family = SB_NONE});
+    drive(&b, add_part(&b, "step", SB_NONE, no_axis), SB_CHANNEL_MOVE, y_axis, "'front/travel'");
+    assert_contains(written(f, finish_scene(f, &b)), "TranslateYFunction = doors*doors\n");
+}
+
 static void placements_are_expanded_with_their_bindings(void **state) {
     fixture *f = *state;
     sb_builder door = begin(f);
@@ -374,6 +406,8 @@ int main(void) {
         TEST(any_chain_of_moves_and_turns_is_composed),
         TEST(a_scale_on_a_turned_node_keeps_its_axis),
         TEST(states_ranges_and_conditions_nest),
+        TEST(a_computed_member_becomes_a_choice_among_the_declared),
+        TEST(a_watched_signal_is_worked_out_in_place),
         TEST(placements_are_expanded_with_their_bindings),
         TEST(curves_become_arithmetic),
         TEST(a_keyframed_hinge_becomes_one_angle),

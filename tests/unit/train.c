@@ -139,6 +139,23 @@ static void the_cab_takes_the_cars_place_only_from_the_seat(void **state) {
     assert_true(!get_pose(&run, "cab")->visible && get_pose(&run, "car0")->visible);
 }
 
+static void train_xml_names_the_drivers_car(void **state) {
+    fixture *f = *state;
+    add_file(f, "emu/box.csv", BOX);
+    f->options.options = &(sb_option){"cab", "box.csv"};
+    f->options.option_count = 1;
+    for (int driver = 1; driver <= 2; driver++) {
+        static const char car[] = "<Car><Length>10</Length><Object>box.csv</Object></Car>";
+        add_file(
+            f, "emu/train.xml",
+            sb_sprintf(f->arena, "<openBVE><Train>%s%s<DriverCar>%d</DriverCar></Train></openBVE>", car, car, driver));
+        sb_run run = start_run(f, import_file(f, "emu/train.xml"));
+        sb_run_step(&run);
+        assert_near(place_of(&run, "cab").z, place_of(&run, driver == 1 ? "car1" : "car0").z, 1e-9);
+    }
+    assert_reported(f, "there is no car '2' to drive from");
+}
+
 static void the_cab_option_seats_the_driver(void **state) {
     fixture *f = *state;
     add_train(f, "");
@@ -178,6 +195,7 @@ int main(void) {
         TEST(a_reversed_cars_wheels_roll_forwards),
         TEST(a_folder_brings_its_cab_and_prefers_train_xml),
         TEST(the_cab_takes_the_cars_place_only_from_the_seat),
+        TEST(train_xml_names_the_drivers_car),
         TEST(the_cab_option_seats_the_driver),
         TEST(a_broken_train_xml_gives_way_in_a_folder_only),
     };
