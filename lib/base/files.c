@@ -93,7 +93,7 @@ static const listing *known_listing(const sb_files *files, const char *folder) {
 // Has no name if there is none.
 static sb_folder_entry entry_in(sb_files *files, const listing *l, const char *name) {
     uint32_t index = sb_map_get(&l->by_name, name_key(files, name));
-    return index == SB_NONE ? (sb_folder_entry){0} : l->entries.at[index];
+    return index < l->entries.count ? l->entries.at[index] : (sb_folder_entry){0};
 }
 
 // ---- Lookup
@@ -178,6 +178,7 @@ static const char *find_decoded(sb_files *files, const char *folder, sb_str name
 static const char *find(sb_files *files, const char *folder, sb_str name, sb_file_kind kind) {
     static const unsigned code_pages[] = {932, 1252, 1250, 936, 950, 949, 1251};
     enum { LONGEST_NAME = 1024 };
+    assert(folder);
     if (name.size > LONGEST_NAME || (name.size && memchr(name.at, 0, name.size)))
         return NULL;
     const char *found = find_decoded(files, folder, name, kind);
