@@ -3,9 +3,9 @@ if(NOT CMAKE_BUILD_TYPE STREQUAL "Release" OR NOT CMAKE_C_COMPILER_ID MATCHES "G
     return()
 endif()
 
-# The files whose loops become vector instructions are optimised for speed, and the rest for size.
+# The evaluators and the vector loops are optimised for speed, and the rest for size.
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS lib/runtime/*.c lib/play/*.c)
-list(FILTER cold_sources EXCLUDE REGEX "/runtime/(batch_run|transform)\\.c$")
+list(FILTER cold_sources EXCLUDE REGEX "/runtime/(batch_run|formula|transform)\\.c$")
 set_property(SOURCE ${cold_sources} APPEND PROPERTY COMPILE_OPTIONS -Os
              $<$<C_COMPILER_ID:GNU>:-fno-inline-functions-called-once>)
 target_compile_options(sb_runtime PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-align-jumps -freorder-blocks-algorithm=simple>)

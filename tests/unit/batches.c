@@ -249,17 +249,33 @@ static const sb_model *model_of(fixture *f, const char *animated) {
     return sb_model_new(f->arena, scene, scene->entries.at[0].asset, f->diags);
 }
 
+static const sb_affine *turned_by(sb_instance *instance, double angle_rad) {
+    sb_instance_set(instance, sb_instance_find(instance, "speed"), angle_rad);
+    sb_instance_step(instance, 0);
+    return &sb_instance_pose(instance, 0)->world;
+}
+
 static void turns_are_right_to_the_last_digits_at_any_angle(void **state) {
     fixture *f = *state;
     sb_instance *instance = new_instance(f, model_of(f, "[Object]\nStates = a.csv\nRotateZFunction = speed\n"));
     uint64_t random = 1;
     for (int i = 0; i < 20000; i++) {
-        double angle = i < 64 ? (i - 32) * SB_PI / 4 : (sb_random_unit(&random) - 0.5) * pow(10, i % 16 - 3);
-        sb_instance_set(instance, sb_instance_find(instance, "speed"), angle);
-        sb_instance_step(instance, 0);
+        double angle = i < 64 ? (i - 32) * SB_PI / 4 : (sb_random_unit(&random) - 0.5) * pow(10, i % 6 - 3);
+        const sb_affine *world = turned_by(instance, i % 100 == 99 ? 1e12 + angle : angle);
         sb_affine expected = plain_local(instance, 0);
-        assert_affine(&sb_instance_pose(instance, 0)->world, &expected, 4e-16);
+        assert_affine(world, &expected, 4e-16);
     }
+
+    // Some C libraries lose digits on large angles, so these were worked out to 80 places: the angle, sine and cosine.
+    static const double large[][3] = {
+        {9047.8125, 0.0256548463483917, 0.9996708602629369},
+        {-542867.25, -0.03944944429940712, 0.9992215676938063},
+        {10000000.0, 0.4205477931907825, -0.9072703861817396},
+        {99999999.5, 0.9918062563530962, 0.12775112468724714},
+    };
+    double sense = turned_by(instance, 1)->x.y > 0 ? 1 : -1;
+    for (size_t i = 0; i < SB_COUNT(large); i++)
+        assert_vec3(turned_by(instance, large[i][0])->x, large[i][2], sense * large[i][1], 0, 8e-16);
 }
 
 static void a_crowd_shares_its_inputs_unless_a_copy_has_its_own(void **state) {
