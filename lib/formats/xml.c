@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/number.h"
+#include "base/os/building.h"
 #include "base/os/c_locale.h"
 #include "base/os/library.h"
 #include "base/text.h"
@@ -10,6 +11,7 @@
 #include <libxml/parser.h>
 #include <libxml/relaxng.h>
 #include <limits.h>
+#include <stdatomic.h>
 
 #if LIBXML_VERSION >= 21200
 typedef const xmlError *library_error;
@@ -172,6 +174,19 @@ static bool load_library(parser *p) {
     return true;
 }
 
+// libxml2 sets up its globals with no lock of its own, so one thread at a time passes between the next two functions.
+// Nothing between them may allocate from an arena.
+static atomic_flag in_setup = ATOMIC_FLAG_INIT; // NOLINT(*-avoid-non-const-global-variables): it guards the process's
+
+static void begin_setup(void) {
+    while (atomic_flag_test_and_set(&in_setup))
+        sb_os_sleep(0.0001);
+}
+
+static void end_setup(void) {
+    atomic_flag_clear(&in_setup);
+}
+
 // An editor that saves in another encoding leaves the declaration as it was, so that counts only for a code page.
 static xmlDoc *read_document(parser *p, sb_bytes bytes) {
     sb_str text = p->text = sb_text_decode(p->scratch, bytes);
@@ -180,9 +195,9 @@ static xmlDoc *read_document(parser *p, sb_bytes bytes) {
         fault(p, SB_DIAG_SYNTAX, sb_in_file(p->file), "the file is %s", text.size ? "too large for XML" : "empty");
         return NULL;
     }
-    sb_os_begin_library_setup();
+    begin_setup();
     p->lib->xmlInitParser();
-    sb_os_end_library_setup();
+    end_setup();
     xmlParserCtxt *library = p->held->context = or_give_up(p, p->lib->xmlNewParserCtxt());
     library->_private = p;
     library->sax->serror = on_parse_error;
@@ -202,9 +217,9 @@ static bool validate(parser *p, xmlDoc *document, sb_bytes schema_text) {
         or_give_up(p, p->lib->xmlRelaxNGNewMemParserCtxt((const char *)schema_text.at, (int)schema_text.count));
     p->lib->xmlRelaxNGSetParserStructuredErrors(schema_parser, on_error, p);
     sb_host_locale host = sb_os_enter_c_locale();
-    sb_os_begin_library_setup(); // the first schema builds the tables of types
+    begin_setup(); // the first schema builds the tables of types
     xmlRelaxNG *schema = p->lib->xmlRelaxNGParse(schema_parser);
-    sb_os_end_library_setup();
+    end_setup();
     sb_os_leave_c_locale(host);
     if (!schema)
         return fault(p, SB_DIAG_INTERNAL, sb_in_file(p->file), "the schema for this file does not load");

@@ -17,11 +17,6 @@
 // `names`, which end at a NULL. Returns false with the reason in `diags`.
 bool sb_os_load_library(const char *library, const char *const *names, void *table, const char *file, sb_diags *diags);
 
-// One thread at a time passes between these two: for calls in which a library sets up its globals with no lock of its
-// own. Nothing between them may allocate from an arena.
-void sb_os_begin_library_setup(void);
-void sb_os_end_library_setup(void);
-
 // NOLINTBEGIN(bugprone-macro-parentheses): types and declarators cannot be put in parentheses
 #define SB_LIBRARY_FIELD(function) __typeof__(function) *function;
 #define SB_LIBRARY_NAME(function) #function,

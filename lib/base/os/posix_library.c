@@ -1,18 +1,6 @@
 #include "base/os/library.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
-
-// What it guards is the whole process's.
-static pthread_mutex_t setup_lock = PTHREAD_MUTEX_INITIALIZER; // NOLINT(*-avoid-non-const-global-variables)
-
-void sb_os_begin_library_setup(void) {
-    pthread_mutex_lock(&setup_lock);
-}
-
-void sb_os_end_library_setup(void) {
-    pthread_mutex_unlock(&setup_lock);
-}
 
 static bool cannot_load(const char *library, const char *file, sb_diags *diags) {
     const char *reason = dlerror();

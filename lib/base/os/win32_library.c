@@ -2,17 +2,6 @@
 
 #include "base/os/win32.h"
 
-// What it guards is the whole process's.
-static SRWLOCK setup_lock = SRWLOCK_INIT; // NOLINT(*-avoid-non-const-global-variables)
-
-void sb_os_begin_library_setup(void) {
-    AcquireSRWLockExclusive(&setup_lock);
-}
-
-void sb_os_end_library_setup(void) {
-    ReleaseSRWLockExclusive(&setup_lock);
-}
-
 static bool cannot_load(const char *library, const char *reason, const char *file, sb_diags *diags) {
     return sb_fail(diags, SB_DIAG_MISSING_LIBRARY, sb_in_file(file),
                    "this needs the library %s, which does not load: %s", library, reason);
