@@ -30,7 +30,7 @@ static uint64_t lay_out(sb_instance *instance, char *memory, const sb_model *mod
     instance->draws = sb_carve(&c, model->node_count + SB_POSES_AHEAD, sizeof *instance->draws);
     instance->machines = sb_carve(&c, model->machine_bytes, 1);
     instance->spares = sb_carve(&c, spares, sizeof *instance->spares);
-    instance->events = sb_carve(&c, model->has_machines ? SB_EVENTS_PER_STEP : 0, sizeof *instance->events);
+    instance->events = sb_carve(&c, model->has_machines ? SB_LIMIT_STEP_EVENTS : 0, sizeof *instance->events);
     return c.bytes;
 }
 

@@ -4,10 +4,11 @@
 #include "runtime/damper.h"
 #include "runtime/model.h"
 
+#define SB_LIMIT_STEP_EVENTS 256U // that one step lists
+
 enum {
     SB_SPARE_MEMBERS = 1024, // that a host may set although no formula names them outright
-    SB_EVENTS_PER_STEP = 256,
-    SB_POSES_AHEAD = 8, // how far a walk looks ahead; `poses` and `draws` have that many to spare
+    SB_POSES_AHEAD = 8,      // how far a walk looks ahead; `poses` and `draws` have that many to spare
 };
 
 // Where a signal's value comes from.

@@ -30,12 +30,13 @@ uint32_t sb_machine_change_number(const sb_machine_io *io, uint32_t signal) {
 // The last place says how many did not fit.
 void sb_machine_report(const sb_machine_io *io, sb_event event) {
     sb_instance *instance = io->instance;
-    if (instance->event_count == SB_EVENTS_PER_STEP) {
-        instance->events[SB_EVENTS_PER_STEP - 1].value++;
+    if (instance->event_count == SB_LIMIT_STEP_EVENTS) {
+        instance->events[SB_LIMIT_STEP_EVENTS - 1].value++;
         return;
     }
-    if (instance->event_count == SB_EVENTS_PER_STEP - 1)
-        event = (sb_event){.kind = "overflow", .name = "more events than can be listed", .value = 1, .node = SB_NONE};
+    if (instance->event_count == SB_LIMIT_STEP_EVENTS - 1)
+        event = (sb_event){
+            .kind = "overflow", .name = "more events than SB_LIMIT_STEP_EVENTS", .value = 1, .node = SB_NONE};
     event.name = event.name ? event.name : "";
     event.detail = event.detail ? event.detail : "";
     event.node = event.node < io->asset->nodes.count ? unit_of(io)->first_node + event.node : SB_NONE;

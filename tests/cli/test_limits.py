@@ -385,6 +385,7 @@ class Storms(CappedTest):
         rows = self.simbake("trace", self.write(name, content), "--events", "--duration", 1, *flags).stdout.split("\n")
         last = [row.split(",") for row in rows if ",overflow," in row][-1]
         self.assertEqual(sum(row.startswith(last[0] + ",") for row in rows), 256)
+        self.assertIn("SB_LIMIT_STEP_EVENTS", last[2])
         return 255 + int(last[-1])
 
     def test_events_that_each_queue_all_the_others(self):
