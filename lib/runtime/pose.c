@@ -12,7 +12,7 @@ typedef struct poser {
     sb_pose *poses;
     bool *visible;
     double distance_m; // for its ranges; NAN until one asks
-    sb_mover mover;
+    sb_placer placer;
 } poser;
 
 static void begin(poser *p, const sb_instance *instance, uint32_t u) {
@@ -28,7 +28,7 @@ static void begin(poser *p, const sb_instance *instance, uint32_t u) {
     p->poses = instance->poses + unit->first_node;
     p->visible = instance->visible + unit->first_node;
     p->distance_m = NAN;
-    sb_mover_begin(&p->mover, instance, unit);
+    sb_placer_begin(&p->placer, instance, unit);
 }
 
 // Poses are large and many, so each is asked for well before it is needed.
@@ -105,7 +105,7 @@ static void dress(const sb_joint *joint, const double *cells, const sb_pose *par
 }
 
 static SB_OUT_OF_LINE void place_and_face(poser *p, const sb_joint *joint, const sb_pose *parent, sb_pose *pose) {
-    sb_joint_place(&p->mover, joint, &parent->world, &pose->world);
+    sb_joint_place(&p->placer, joint, &parent->world, &pose->world);
     if (joint->node->facing && p->instance->has_camera)
         face(&pose->world, joint->node->facing, p->instance->camera);
     pose->reversed = !joint->node->inside_out && sb_affine_determinant(&pose->world) < 0;
@@ -119,9 +119,9 @@ static SB_OUT_OF_LINE void pose_joint(poser *p, const sb_joint *joint) {
     if (changes & SB_CHANGES_HANDEDNESS)
         place_and_face(p, joint, parent, pose);
     else if (changes & SB_CHANGES_PLACE)
-        sb_joint_place(&p->mover, joint, &parent->world, &pose->world);
+        sb_joint_place(&p->placer, joint, &parent->world, &pose->world);
     if (changes & SB_CHANGES_LOOK)
-        dress(joint, p->mover.cells, parent, pose);
+        dress(joint, p->placer.cells, parent, pose);
 }
 
 // ---- A unit
@@ -149,7 +149,7 @@ static sb_listed *pose_all(poser *p, const sb_joint *joint, const sb_joint *last
     for (; joint < last; joint++) {
         if (joint->changes | p->changes)
             pose_joint(p, joint);
-        bool visible = has_visible_parent(p, joint) && is_switched_on(joint, p->mover.cells) &&
+        bool visible = has_visible_parent(p, joint) && is_switched_on(joint, p->placer.cells) &&
                        is_near_enough(p, joint, joint->pose);
         set_visible(p, joint, visible);
         end = visible ? list(p, joint, joint->pose, end) : end;
@@ -168,7 +168,7 @@ static const sb_joint *hide(const poser *p, const sb_joint *joint) {
 
 static inline SB_ALWAYS_INLINE sb_listed *list_choices(poser *p, const sb_joint *joint, sb_listed *end) {
     if (joint->choice_cell != SB_NONE) {
-        uint32_t state = (uint32_t)(int32_t)p->mover.cells[joint->choice_cell];
+        uint32_t state = (uint32_t)(int32_t)p->placer.cells[joint->choice_cell];
         return state < joint->choices ? list(p, joint + 1 + state, joint->pose, end) : end;
     }
     double distance_m = distance_of(p, joint[1].node, &p->poses[joint->pose]);
@@ -181,7 +181,7 @@ static inline SB_ALWAYS_INLINE sb_listed *list_choices(poser *p, const sb_joint 
 // Spares what borrows and what is hidden, of which only `visible` is kept right.
 static SB_OUT_OF_LINE sb_listed *pose_shown(poser *p, const sb_joint *joint, const sb_joint *last, sb_listed *end) {
     while (joint < last) {
-        if (joint->gated && !(has_visible_parent(p, joint) && is_switched_on(joint, p->mover.cells))) {
+        if (joint->gated && !(has_visible_parent(p, joint) && is_switched_on(joint, p->placer.cells))) {
             joint = hide(p, joint);
             continue;
         }
@@ -251,7 +251,7 @@ bool sb_instance_shows(sb_instance *instance, uint32_t node) {
     const sb_joint *joint = &p.unit->program->joints[node - p.unit->first_node];
     if (joint->ranged && instance->has_camera)
         sb_instance_pose(instance, node);
-    return is_switched_on(joint, p.mover.cells) && is_near_enough(&p, joint, joint->pose);
+    return is_switched_on(joint, p.placer.cells) && is_near_enough(&p, joint, joint->pose);
 }
 
 bool sb_instance_next_draw(sb_instance *instance, sb_draw *draw) {

@@ -32,34 +32,34 @@ static inline void sine_and_cosine(double angle_rad, double *sine, double *cosin
     *cosine = sign * (1 + x * x * series(even, x * x));
 }
 
-static SB_OUT_OF_LINE void work_out_turns(sb_mover *m, uint32_t first) {
-    uint32_t count = SB_MIN(m->turn_cells->count - first, SB_TURNS_AT_ONCE);
+static SB_OUT_OF_LINE void work_out_turns(sb_placer *p, uint32_t first) {
+    uint32_t count = SB_MIN(p->turn_cells->count - first, SB_TURNS_AT_ONCE);
     double angles[SB_TURNS_AT_ONCE + 1], largest = 0;
     for (uint32_t i = 0; i < count; i++) {
-        angles[i] = m->cells[m->turn_cells->at[first + i]];
+        angles[i] = p->cells[p->turn_cells->at[first + i]];
         largest = SB_MAX(largest, fabs(angles[i]));
     }
     angles[count] = 0;
 #pragma omp simd
     for (size_t i = 0; i < (count + 1) / 2 * 2; i++)
-        sine_and_cosine(angles[i], &m->sines[i], &m->cosines[i]);
+        sine_and_cosine(angles[i], &p->sines[i], &p->cosines[i]);
     for (uint32_t i = 0; i < count && largest > LARGEST_ANGLE; i++) {
         if (fabs(angles[i]) <= LARGEST_ANGLE)
             continue;
-        m->sines[i] = sin(angles[i]);
-        m->cosines[i] = cos(angles[i]);
+        p->sines[i] = sin(angles[i]);
+        p->cosines[i] = cos(angles[i]);
     }
-    m->first_turn = first;
-    m->turn_count = count;
+    p->first_turn = first;
+    p->turn_count = count;
 }
 
 // ---- Motions
 
 // A turn about one of the axes moves only the other two.
-static inline void turn(sb_mover *m, const sb_act *act, const sb_affine *from, sb_affine *to) {
-    if (act->turn - m->first_turn >= m->turn_count)
-        work_out_turns(m, act->turn);
-    double sine = m->sines[act->turn - m->first_turn], cosine = m->cosines[act->turn - m->first_turn];
+static inline void turn(sb_placer *p, const sb_act *act, const sb_affine *from, sb_affine *to) {
+    if (act->turn - p->first_turn >= p->turn_count)
+        work_out_turns(p, act->turn);
+    double sine = p->sines[act->turn - p->first_turn], cosine = p->cosines[act->turn - p->first_turn];
     sb_vec3 a = *(const sb_vec3 *)((const char *)from + act->plane[0]);
     sb_vec3 b = *(const sb_vec3 *)((const char *)from + act->plane[1]);
     *(sb_vec3 *)((char *)to + act->plane[0]) = sb_add(sb_scale(a, cosine), sb_scale(b, sine));
@@ -71,46 +71,46 @@ static SB_OUT_OF_LINE void multiply(sb_affine *product, const sb_affine *outer, 
 }
 
 // Any motions, one after another.
-static SB_OUT_OF_LINE void follow(sb_mover *m, const sb_act *act, const sb_act *end, sb_affine *world) {
+static SB_OUT_OF_LINE void follow(sb_placer *p, const sb_act *act, const sb_act *end, sb_affine *world) {
     for (; act < end; act++) {
         if (act->turn != SB_NONE) {
-            turn(m, act, world, world);
+            turn(p, act, world, world);
             continue;
         }
-        double values[4] = {m->cells[act->cell]};
+        double values[4] = {p->cells[act->cell]};
         sb_driver driver = {.channel = act->channel, .axis = act->axis};
         for (int i = 1; i < 4 && driver.channel == SB_CHANNEL_QUAT_X; i++)
-            values[i] = m->cells[(++act)->cell];
+            values[i] = p->cells[(++act)->cell];
         sb_affine motion = sb_driver_transform(&driver, values);
         multiply(world, world, &motion);
     }
 }
 
 // Most joints only move, and then perhaps turn about one of their axes.
-void sb_joint_place(sb_mover *mover, const sb_joint *joint, const sb_affine *parent, sb_affine *world) {
+void sb_joint_place(sb_placer *placer, const sb_joint *joint, const sb_affine *parent, sb_affine *world) {
     if (joint->turned) {
         multiply(world, parent, &joint->node->rest);
-        follow(mover, joint->motions, joint->switches, world);
+        follow(placer, joint->motions, joint->switches, world);
         return;
     }
     const sb_act *act = joint->motions, *end = joint->switches;
     sb_vec3 shift = joint->shift;
     for (; act < end && act->channel == SB_CHANNEL_MOVE; act++)
-        shift = sb_add(shift, sb_scale(act->axis, mover->cells[act->cell]));
+        shift = sb_add(shift, sb_scale(act->axis, placer->cells[act->cell]));
     sb_vec3 origin = sb_affine_point(parent, shift);
     memcpy(world, parent, offsetof(sb_affine, origin));
     world->origin = origin;
     if (act < end && act->turn != SB_NONE)
-        turn(mover, act++, parent, world);
+        turn(placer, act++, parent, world);
     if (act < end)
-        follow(mover, act, end, world);
+        follow(placer, act, end, world);
 }
 
 sb_affine sb_instance_local(const sb_instance *instance, uint32_t node) {
     const sb_unit *unit = &instance->model->units.at[sb_model_unit_of(instance->model, node)];
-    sb_mover mover;
+    sb_placer placer;
     sb_affine local;
-    sb_mover_begin(&mover, instance, unit);
-    sb_joint_place(&mover, &unit->program->joints[node - unit->first_node], &SB_AFFINE_IDENTITY, &local);
+    sb_placer_begin(&placer, instance, unit);
+    sb_joint_place(&placer, &unit->program->joints[node - unit->first_node], &SB_AFFINE_IDENTITY, &local);
     return local;
 }

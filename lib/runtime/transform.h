@@ -7,18 +7,18 @@ enum { SB_TURNS_AT_ONCE = 32 };
 
 // One unit's drivers, as they are read in the order of their joints. The sines of its turns are worked out a run at a
 // time: side by side they cost a third as much, and nothing has to wait for them.
-typedef struct sb_mover {
+typedef struct sb_placer {
     const double *cells;
     const sb_indices *turn_cells;
     uint32_t first_turn, turn_count;
     double sines[SB_TURNS_AT_ONCE], cosines[SB_TURNS_AT_ONCE];
-} sb_mover;
+} sb_placer;
 
-static inline void sb_mover_begin(sb_mover *mover, const sb_instance *instance, const sb_unit *unit) {
-    mover->cells = instance->cells + unit->copy;
-    mover->turn_cells = &unit->program->turn_cells;
-    mover->first_turn = mover->turn_count = 0;
+static inline void sb_placer_begin(sb_placer *placer, const sb_instance *instance, const sb_unit *unit) {
+    placer->cells = instance->cells + unit->copy;
+    placer->turn_cells = &unit->program->turn_cells;
+    placer->first_turn = placer->turn_count = 0;
 }
 
 // world = parent * the joint's rest * its motions.
-void sb_joint_place(sb_mover *mover, const sb_joint *joint, const sb_affine *parent, sb_affine *world);
+void sb_joint_place(sb_placer *placer, const sb_joint *joint, const sb_affine *parent, sb_affine *world);
