@@ -140,8 +140,8 @@ static bool is_machine(const sb_schema *schema) {
 }
 
 static void change_record(const mutator *m, const sb_schema *schema, void *record) {
-    sb_machine *machine = is_machine(schema) ? record : NULL;
-    const sb_machine_type *type = machine && machine->kind ? sb_machine_type_find(machine->kind) : NULL;
+    sb_machine *machine = record;
+    const sb_machine_type *type = is_machine(schema) && machine->kind ? sb_machine_type_find(machine->kind) : NULL;
     if (type) {
         machine->data = change_encoded(m, type->schema, machine->data);
         return;
