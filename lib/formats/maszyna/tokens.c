@@ -346,11 +346,14 @@ void sb_mz_check_spelling(const sb_mz_tokens *in) {
                 "'%.*s' does not mean to the simulator what it seems to", SB_FMT(in->token));
 }
 
+// A closing word stays unread, so it would stand in for as many numbers as a count in the file asks for.
 static double not_a_number(sb_mz_tokens *in) {
+    enum { MOST_MISSING = 256 };
     sb_diags *diags = in->importer->diags;
-    if (sb_str_ends(in->token, ":")) {
+    bool closes = sb_str_starts(in->token, "end");
+    if (sb_str_ends(in->token, ":") || (closes && ++in->numbers_missing > MOST_MISSING)) {
         sb_mz_fail(in, SB_DIAG_BAD_NUMBER, "expected a number, not '%.*s'", SB_FMT(in->token));
-    } else if (sb_str_starts(in->token, "end")) {
+    } else if (closes) {
         sb_warn(diags, SB_DIAG_MISSING_ARGUMENT, in->where, "a number is missing before '%.*s'; 0 is used",
                 SB_FMT(in->token));
         sb_mz_unread(in, 0);

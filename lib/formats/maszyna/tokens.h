@@ -30,6 +30,7 @@ typedef struct sb_mz_tokens {
     const char *include_folder;
     const char *statement; // what is being read, and from where: for the message if the file ends in it
     sb_location statement_where;
+    uint32_t numbers_missing; // in this statement
 
     sb_str ahead;   // to be read before anything else, if `at` is set
     bool in_triple; // `ahead` is the rest of a token such as 1,2,3
@@ -61,6 +62,7 @@ static inline bool sb_mz_is(const sb_mz_tokens *in, const char *word) {
 
 // A statement starts at the current token. `what` is a phrase that outlives it, such as "a model node".
 static inline void sb_mz_begin(sb_mz_tokens *in, const char *what) {
+    in->numbers_missing = 0;
     in->statement = what;
     in->statement_where = in->where;
 }
