@@ -50,6 +50,7 @@ def formulas(bench):
         self_timed(bench, bench.program("crowd"), "values", copies, 256, *paths),
         self_timed(bench, "lua5.4", "peer.lua", copies, 256),
         self_timed(bench, "./peer", copies, 256),
+        rounds=5,
     )
     agree_on_sums(ours, lua, "Lua's")
     agree_on_sums(ours, c, "C's")
@@ -62,7 +63,7 @@ def formulas(bench):
 def poses(bench):
     paths, _, copies, objects = corpus_mix(bench)
     runners = [self_timed(bench, bench.program("crowd"), how, copies, 128, *paths) for how in ("poses", "apart")]
-    crowd, apart = bench.race(*runners)
+    crowd, apart = bench.race(*runners, rounds=5)
     agree_on_sums(crowd, apart, "that of separate instances")
     openbve = Cost(objects / OPENBVE_UPDATES_A_SECOND)
     yield Line("The same, with dampers, poses and the list to draw", "OpenBVE, stated", crowd, openbve, faster(15))
@@ -109,7 +110,7 @@ def baked(bench):
         ("The same, with poses and the list to draw", "as-is", copies, 128),
     ]:
         command = [bench.program("crowd"), how, count, steps]
-        ours, peer = bench.race(*[self_timed(bench, *command, name) for name in ("baked.sbpk", "live.sbpk")])
+        ours, peer = bench.race(*[self_timed(bench, *command, name) for name in ("baked.sbpk", "live.sbpk")], rounds=7)
         agree_on_sums(ours, peer, "the unbaked one", 1e-4)
         yield Line(work, "`--no-bake`", ours, peer, faster(1 if how == "steps" else None))
 
