@@ -4,28 +4,18 @@
 #include "runtime/model.h"
 
 typedef struct modelling {
-    sb_arena *arena;
     const sb_scene *scene;
     const sb_options *options;
-    sb_diags *diags;
-    sb_model *model;
 } modelling;
 
-static bool make_model(void *context) {
-    modelling *m = context;
-    const sb_scene *baked = sb_baked_copy(m->arena, m->scene, SB_BAKE_PACKAGE, m->options, m->diags);
-    m->model = baked ? sb_model_new(m->arena, baked, baked->entries.at[0].asset, m->diags) : NULL;
-    return m->model != NULL;
+static sb_model *make_model(sb_arena *arena, const void *context, sb_diags *diags) {
+    const modelling *m = context;
+    const sb_scene *baked = sb_baked_copy(arena, m->scene, SB_BAKE_PACKAGE, m->options, diags);
+    return baked ? sb_model_new(arena, baked, baked->entries.at[0].asset, diags) : NULL;
 }
 
 sb_model *sb_scene_model(const sb_scene *scene, const sb_options *options, sb_diags *diags) {
-    modelling m = {sb_arena_new(), scene, options, diags};
-    if (!sb_guard(m.arena, diags, scene->entries.at[0].name, make_model, &m)) {
-        sb_arena_free(m.arena);
-        return NULL;
-    }
-    m.model->arena = m.arena;
-    return m.model;
+    return sb_model_make(make_model, &(modelling){scene, options}, scene->entries.at[0].name, diags);
 }
 
 typedef struct owned_texels {

@@ -150,6 +150,30 @@ sb_model *sb_model_new(sb_arena *arena, const sb_scene *scene, uint32_t asset, s
     return NULL;
 }
 
+typedef struct making {
+    sb_arena *arena;
+    sb_model_maker *make;
+    const void *context;
+    sb_diags *diags;
+    sb_model *model;
+} making;
+
+static bool run_maker(void *context) {
+    making *m = context;
+    m->model = m->make(m->arena, m->context, m->diags);
+    return m->model != NULL;
+}
+
+sb_model *sb_model_make(sb_model_maker *make, const void *context, const char *file, sb_diags *diags) {
+    making m = {sb_arena_new(), make, context, diags};
+    if (!sb_guard(m.arena, diags, file, run_maker, &m)) {
+        sb_arena_free(m.arena);
+        return NULL;
+    }
+    m.model->arena = m.arena;
+    return m.model;
+}
+
 void sb_model_free(sb_model *model) {
     if (model)
         sb_arena_free(model->arena);

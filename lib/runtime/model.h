@@ -104,6 +104,10 @@ struct sb_model {
 // Returns NULL, with the reason in `diags`, if the asset expands past a limit.
 sb_model *sb_model_new(sb_arena *arena, const sb_scene *scene, uint32_t asset, sb_diags *diags);
 
+// For the library's entries: runs `make` under sb_guard() in a new arena, which the model then owns with its scene.
+typedef sb_model *sb_model_maker(sb_arena *arena, const void *context, sb_diags *diags);
+sb_model *sb_model_make(sb_model_maker *make, const void *context, const char *file, sb_diags *diags);
+
 const sb_signal *sb_model_signal(const sb_model *model, uint32_t signal);
 // The unit that a node of the model belongs to.
 uint32_t sb_model_unit_of(const sb_model *model, uint32_t node);

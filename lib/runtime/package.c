@@ -264,26 +264,16 @@ sb_scene *sb_package_unpack(sb_arena *arena, const sb_package *package, uint32_t
 }
 
 typedef struct loading {
-    sb_arena *arena;
     const sb_package *package;
     uint32_t asset;
-    sb_diags *diags;
-    sb_model *model;
 } loading;
 
-static bool load_model(void *context) {
-    loading *l = context;
-    const sb_scene *scene = sb_package_unpack(l->arena, l->package, l->asset, l->diags);
-    l->model = scene ? sb_model_new(l->arena, scene, scene->entries.at[0].asset, l->diags) : NULL;
-    return l->model != NULL;
+static sb_model *load_model(sb_arena *arena, const void *context, sb_diags *diags) {
+    const loading *l = context;
+    const sb_scene *scene = sb_package_unpack(arena, l->package, l->asset, diags);
+    return scene ? sb_model_new(arena, scene, scene->entries.at[0].asset, diags) : NULL;
 }
 
 sb_model *sb_model_load(const sb_package *package, uint32_t asset, sb_diags *diags) {
-    loading l = {.arena = sb_arena_new(), .package = package, .asset = asset, .diags = diags};
-    if (!sb_guard(l.arena, diags, package->name, load_model, &l)) {
-        sb_arena_free(l.arena);
-        return NULL;
-    }
-    l.model->arena = l.arena; // so that freeing the model frees its scene too
-    return l.model;
+    return sb_model_make(load_model, &(loading){package, asset}, package->name, diags);
 }
