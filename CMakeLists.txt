@@ -26,21 +26,25 @@ include(cmake/embed.cmake)
 
 # Each layer sees the layers that it lists, and those that they see.
 add_layer(lib/base LIBRARIES PkgConfig::xxhash ${system_libraries})
-add_layer(lib/runtime SEES base LIBRARIES PkgConfig::zstd ${lua_library})
-add_public_library(runtime FILE simbake-runtime HEADERS base.h runtime.h LAYERS runtime base
+add_layer(lib/scene SEES base)
+add_layer(lib/runtime SEES scene LIBRARIES PkgConfig::zstd ${lua_library})
+add_public_library(runtime FILE simbake-runtime HEADERS base.h runtime.h LAYERS runtime scene base
                    ABOUT "Plays simbake's packages")
 
 if(SIMBAKE_TOOLKIT)
     add_layer(lib/image SEES base LIBRARIES ${spng_library} PkgConfig::jpeg GIF::GIF PkgConfig::webp
                                             PkgConfig::deflate stb_headers)
-    add_layer(lib/play SEES runtime)
-    add_layer(lib/scene SEES runtime)
-    add_layer(lib/compile SEES scene play)
-    add_layer(lib/formats SEES compile image LIBRARIES PkgConfig::zstd PkgConfig::zlib sb_lazy_xml)
+    add_layer(lib/io SEES base LIBRARIES sb_lazy_xml)
+    add_layer(lib/builder SEES runtime)
+    add_layer(lib/analysis SEES builder)
+    add_layer(lib/play SEES analysis)
+    add_layer(lib/sample SEES play)
+    add_layer(lib/bake SEES analysis image LIBRARIES PkgConfig::zstd sb_lazy_meshoptimizer)
+    add_layer(lib/formats SEES sample image io LIBRARIES PkgConfig::zstd PkgConfig::zlib)
     embed_file(sb_formats bricks_schema pipelines/bricks.rng)
-    add_layer(lib/bake SEES compile image LIBRARIES PkgConfig::zstd sb_lazy_meshoptimizer)
     add_layer(lib/convert SEES formats bake)
-    add_public_library(toolkit FILE simbake HEADERS simbake.h LAYERS convert bake formats compile scene play image
+    add_public_library(toolkit FILE simbake HEADERS simbake.h
+                       LAYERS convert formats bake sample play analysis builder io image
                        ABOVE runtime ABOUT "${PROJECT_DESCRIPTION}")
 
     add_layer(lib/pipeline SEES convert LIBRARIES sb_lazy_archive)

@@ -10,7 +10,7 @@ static void bake_drivers(sb_scene *scene, const sb_bake_plan *plan, sb_arena *sc
     for (uint32_t a = 0; a < scene->assets.count; a++) {
         sb_baker baker = {plan, scene->arena, sb_arena_child(scratch), &scene->assets.at[a], reach[a]};
         sb_classify_drivers(&baker);
-        sb_retire_drivers(&baker);
+        sb_fold_drivers(&baker);
         if (plan->merge)
             sb_share_subexpressions(&baker);
         sb_arena_free(baker.scratch);

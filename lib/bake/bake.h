@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/memo.h"
-#include "scene/scene.h"
+#include "builder/scene_build.h"
 
 typedef struct sb_bake_plan {
     bool formulas; // classify and bake every driver

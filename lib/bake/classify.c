@@ -3,7 +3,7 @@
 
 #include "base/bytes.h"
 #include "base/hash.h"
-#include "scene/formula_build.h"
+#include "builder/formula_build.h"
 
 // The share of the tolerance that one driver may use: a part can hang from many.
 #define DRIVER_SHARE (1.0 / 16)
@@ -122,14 +122,14 @@ static void dispatch(sb_study *study) {
         sb_study_memory(study);
     } else if (signal && signal->measure == SB_MEASURE_DISTANCE) {
         sb_study_distance(study);
-    } else if (signal && (signal->kind == SB_SIGNAL_INPUT || signal->kind == SB_SIGNAL_SOCKET)) {
+    } else if (signal && (signal->kind == SB_SIGNAL_INPUT || signal->kind == SB_SIGNAL_PARAMETER)) {
         sb_study_response(study);
     } else {
         leave_live(study);
     }
 }
 
-static bool may_hide(sb_bounds states, const sb_group *group) {
+static bool may_hide(sb_interval states, const sb_group *group) {
     return !(sb_op_apply(SB_OP_ROUND, &states.low) >= 0 && sb_op_apply(SB_OP_ROUND, &states.high) < group->state_count);
 }
 
@@ -153,7 +153,7 @@ static void study_anew(sb_study *study) {
     study->scratch = sb_arena_child(baker->scratch);
     study->formula = sb_formula_simplify(study->scratch, baker->asset, &driver->formula);
     study->reads = sb_formula_reads(&study->formula);
-    study->values = sb_formula_bounds(study->scratch, baker->asset, &study->formula, false);
+    study->values = sb_formula_interval(study->scratch, baker->asset, &study->formula, false);
     dispatch(study);
 
     if (driver->channel == SB_CHANNEL_STATE)

@@ -1,10 +1,10 @@
 // Functions of time: a rate, a table that repeats, or both. On a texture these are a scroll and a table of frames.
 #include "bake/passes.h"
 
-#include "bake/rhythm.h"
+#include "analysis/periodicity.h"
 #include "base/hash.h"
 #include "base/number.h"
-#include "scene/formula_build.h"
+#include "builder/formula_build.h"
 
 #define DAY_S 86400.0
 #define FOR_EVER 1e10 // seconds or updates: three centuries
@@ -18,7 +18,7 @@ typedef struct clock {
     sb_function function;
     const char *unit;
     double offset;
-    sb_rhythm rhythm;
+    sb_periodicity rhythm;
     sb_table table; // of what is left without the offset and the rate; it may have no keys
 } clock;
 
@@ -65,7 +65,7 @@ static bool tabulate(clock *c, double rate, double period) {
 static bool tabulate_texture(clock *c) {
     double loop = look_period(c), gain = loop * c->rhythm.rate;
     if (loop > 0 && fabs(gain - round(gain)) <= 1e-13 * fabs(gain) && tabulate(c, 0, loop) && c->table.stepped) {
-        c->rhythm = (sb_rhythm){0, loop};
+        c->rhythm = (sb_periodicity){0, loop};
         return true;
     }
     if (!tabulate(c, c->rhythm.rate, c->rhythm.period))
@@ -76,7 +76,7 @@ static bool tabulate_texture(clock *c) {
     double rise = keys[1].y - keys[0].y;
     if (fabs(rise - round(rise)) < 1e-9 && keys[1].x > c->rhythm.period * (1 - 1e-9)) {
         c->offset = keys[0].y;
-        c->rhythm = (sb_rhythm){round(rise) / c->rhythm.period, 0};
+        c->rhythm = (sb_periodicity){round(rise) / c->rhythm.period, 0};
         c->table = (sb_table){0};
     }
     return true;
@@ -97,7 +97,7 @@ static double measure(const clock *c) {
         double gap = described - sb_function_at(&c->function, x);
         gap = fabs(shifts ? remainder(gap, 1) : gap);
         if (!(gap <= worst) &&
-            sb_function_over(&c->function, x * (1 - 1e-12), x * (1 + 1e-12)).course != SB_COURSE_BROKEN)
+            sb_function_over(&c->function, x * (1 - 1e-12), x * (1 + 1e-12)).continuity != SB_CONTINUITY_BROKEN)
             worst = isnan(gap) ? INFINITY : gap;
     }
     return worst;
@@ -237,7 +237,7 @@ static bool describe_once(clock *c) {
     if (formula->count == 2 && formula->at[1].code == SB_OP_CURVE) {
         study->driver->baked.curve = formula->at[1].index;
         c->table.curve = c->function.asset->curves.at[formula->at[1].index];
-    } else if (sb_function_over(&c->function, FOR_EVER / 2, FOR_EVER).course == SB_COURSE_FLAT &&
+    } else if (sb_function_over(&c->function, FOR_EVER / 2, FOR_EVER).continuity == SB_CONTINUITY_FLAT &&
                sb_tabulate(study->scratch, &c->function, (sb_table_plan){0, FOR_EVER, study->slack}, &c->table)) {
         sb_study_describe(study, &c->table.curve);
         sb_study_measured(study, c->table.error);
@@ -254,7 +254,7 @@ bool sb_describe_clock(sb_study *study, const sb_formula *formula, sb_timebase o
     clock c = {study, sb_function_of(study->scratch, study->baker->asset, formula),
                of == SB_OF_UPDATES ? "update" : "second"};
     study->driver->baked.of = of;
-    if (!sb_rhythm_of(study->scratch, &c.function, &c.rhythm))
+    if (!sb_periodicity_of(study->scratch, &c.function, &c.rhythm))
         return describe_once(&c);
     describe_rhythm(&c);
     return true;

@@ -1,7 +1,7 @@
 // Generated levels of detail, for meshes whose authors made none.
 #include "bake/passes.h"
-#include "scene/builder.h"
-#include "scene/mesh.h"
+#include "builder/builder.h"
+#include "builder/mesh.h"
 
 #define LEVEL_SHARE 0.2      // of the triangles of the level before
 #define WORTH_SHARE 0.8      // a level that keeps more is not worth its bytes

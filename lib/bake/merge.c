@@ -1,9 +1,9 @@
 // Nodes that never move against each other, and always show together, hand their meshes to the first of them.
-// Every node stays, with its name and its place, and the first says in the fact `joined` whose meshes it holds.
-#include "bake/layers.h"
+// Every node stays, with its name and its place, and the first says in the metadata `joined` whose meshes it holds.
+#include "bake/draw_batches.h"
 #include "bake/passes.h"
 #include "base/hash.h"
-#include "scene/mesh.h"
+#include "builder/mesh.h"
 
 // The triangles of one asset that are looked at, with a mesh counted as often as it is used.
 #define MOST_TRIANGLES 4000000U
@@ -40,7 +40,7 @@ typedef struct merger {
 static void find_pointed_at(sb_arena *scratch, const sb_asset *asset, placed *nodes) {
     sb_map names = {.arena = scratch, .ignore_case = true};
     SB_EACH (const sb_signal, signal, asset->signals)
-        if (sb_str_starts(sb_str_of(signal->name), "hover."))
+        if (sb_str_starts_nocase(sb_str_of(signal->name), "hover."))
             sb_map_put(&names, sb_str_of(signal->name + strlen("hover.")), 1);
     for (uint32_t n = 0; names.count && n < asset->nodes.count; n++)
         nodes[n].pointed_at = sb_map_get(&names, sb_str_of(asset->nodes.at[n].name)) != SB_NONE;
@@ -145,8 +145,8 @@ static void note_guests(sb_arena *arena, sb_node *host, const batch *joined) {
     const char *names = joined->guest_names;
     if (joined->guests > MOST_GUESTS_NAMED)
         names = sb_sprintf(arena, "%s and %u more", names, joined->guests - MOST_GUESTS_NAMED);
-    SB_UNSHARE(arena, &host->facts);
-    sb_fact_add(arena, &host->facts, "joined", names);
+    SB_UNSHARE(arena, &host->metadata);
+    sb_metadata_add(arena, &host->metadata, "joined", names);
 }
 
 // The nodes from `first` to `last` are all that can merge or stand between two that do. Returns false if there are
@@ -178,7 +178,7 @@ static void merge_asset(merger *m, sb_arena *scratch, sb_asset *asset, const sb_
     if (!find_span(scratch, mergeable, nodes, asset->nodes.count, &first, &last))
         return;
 
-    sb_layers layers = sb_layers_begin(scratch);
+    sb_draw_batches layers = sb_draw_batches_begin(scratch);
     SB_ARRAY(batch) batches = {0};
     uint64_t triangles = 0;
     for (uint32_t n = first; n <= last && triangles < MOST_TRIANGLES; n++) {
@@ -187,7 +187,7 @@ static void merge_asset(merger *m, sb_arena *scratch, sb_asset *asset, const sb_
         const sb_mesh *mesh = &m->scene->meshes.at[asset->nodes.at[n].mesh];
         triangles += mesh->parts.count + mesh->indices.count / 3;
         sb_str kind = mergeable[n] ? SB_KEY(nodes[n].kin) : SB_STR("");
-        uint32_t b = sb_layers_add(&layers, kind, mesh, mesh->parts.at, mesh->parts.count, &nodes[n].at_rest);
+        uint32_t b = sb_draw_batches_add(&layers, kind, mesh, mesh->parts.at, mesh->parts.count, &nodes[n].at_rest);
         sb_affine way;
         if (b < batches.count) {
             uint32_t host = batches.at[b].host;
@@ -195,7 +195,7 @@ static void merge_asset(merger *m, sb_arena *scratch, sb_asset *asset, const sb_
                 hand_over(m, asset, &batches.at[b], n, &way);
                 continue;
             }
-            sb_layers_add(&layers, SB_STR(""), mesh, mesh->parts.at, mesh->parts.count, &nodes[n].at_rest);
+            sb_draw_batches_add(&layers, SB_STR(""), mesh, mesh->parts.at, mesh->parts.count, &nodes[n].at_rest);
         }
         SB_PUSH(scratch, &batches, (batch){.host = n});
     }

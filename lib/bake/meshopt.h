@@ -1,7 +1,7 @@
 // Simplifying a mesh. This is the one place that calls meshoptimizer.
 #pragma once
 
-#include "runtime/content.h"
+#include "scene/scene.h"
 
 typedef struct sb_meshopt sb_meshopt;
 

@@ -1,5 +1,5 @@
 // Meshes as a package wants them: few parts, no vertex twice, and numbers whose low bits are zero.
-#include "bake/layers.h"
+#include "bake/draw_batches.h"
 #include "bake/passes.h"
 #include "bake/weld.h"
 
@@ -9,14 +9,14 @@
 
 // The index arrays are new; the vertices are borrowed.
 static sb_mesh group_parts(sb_arena *scratch, const sb_mesh *mesh, const bool *blended) {
-    sb_layers layers = sb_layers_begin(scratch);
+    sb_draw_batches layers = sb_draw_batches_begin(scratch);
     sb_mesh out = {mesh->name, mesh->vertices, mesh->colors, .parts.at = SB_NEW(scratch, sb_part, mesh->parts.count)};
     uint32_t *batches = SB_NEW(scratch, uint32_t, mesh->parts.count);
     for (uint32_t p = 0; p < mesh->parts.count; p++) {
         const sb_part *part = &mesh->parts.at[p];
         const uint32_t kind[] = {part->primitive, part->material};
-        batches[p] = sb_layers_add(&layers, blended[part->material] ? SB_STR("") : SB_KEY(kind), mesh, part, 1,
-                                   &SB_AFFINE_IDENTITY);
+        batches[p] = sb_draw_batches_add(&layers, blended[part->material] ? SB_STR("") : SB_KEY(kind), mesh, part, 1,
+                                         &SB_AFFINE_IDENTITY);
         if (batches[p] == out.parts.count)
             out.parts.at[out.parts.count++] = (sb_part){part->primitive, part->material};
         out.parts.at[batches[p]].index_count += part->index_count;

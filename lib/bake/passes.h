@@ -1,11 +1,11 @@
 // The passes that sb_bake() runs, and what those on drivers share. docs/baking.md describes each.
 #pragma once
 
-#include "bake/analysis.h"
+#include "analysis/dependencies.h"
+#include "analysis/error_bounds.h"
+#include "analysis/table.h"
 #include "bake/bake.h"
 #include "bake/meshopt.h"
-#include "bake/reach.h"
-#include "bake/table.h"
 #include "base/map.h"
 
 // ---- On an asset's drivers
@@ -23,7 +23,7 @@ typedef struct sb_baker {
 // Simplifies each formula and fills in its `baked`, and then `freezes`.
 void sb_classify_drivers(sb_baker *baker);
 // Takes out the constants and tests on distance that the nodes themselves can hold.
-void sb_retire_drivers(sb_baker *baker);
+void sb_fold_drivers(sb_baker *baker);
 // Computes once what many drivers would each work out at every step; and takes that back.
 void sb_share_subexpressions(sb_baker *baker);
 void sb_unshare_subexpressions(sb_asset *asset);
@@ -35,10 +35,10 @@ typedef struct sb_study {
     sb_driver *driver;  // whose `baked` is filled in, and whose formula is still the source
     sb_formula formula; // the cheapest that is known to play the same
     sb_reads reads;
-    sb_bounds values; // all that it can give
-    double lever;     // sb_driver_lever()
-    double slack;     // how far its value may be off
-    bool freezes;     // its group may update without it
+    sb_interval values; // all that it can give
+    double lever;       // sb_driver_lever()
+    double slack;       // how far its value may be off
+    bool freezes;       // its group may update without it
 } sb_study;
 
 // Each takes a formula that reads only what its name says. If it cannot bake that, it says why and leaves it live.

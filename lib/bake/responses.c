@@ -3,7 +3,7 @@
 #include "bake/passes.h"
 
 #include "base/number.h"
-#include "scene/formula_build.h"
+#include "builder/formula_build.h"
 
 #define UNKNOWN_RANGE 1024.0 // either side of 0, for an input that has none
 #define FURTHEST_M 1e9
@@ -19,7 +19,7 @@ static void describe_line(sb_study *study, const sb_function *function, double f
 // Keyframes that the input runs through at a steady pace, as it does through a clip, need only be moved along x.
 static bool describe_keys(sb_study *study, sb_function pace) {
     const sb_op *last = &pace.formula.at[--pace.formula.count];
-    if (last->code != SB_OP_CURVE || sb_function_over(&pace, -1e30, 1e30).course != SB_COURSE_STRAIGHT)
+    if (last->code != SB_OP_CURVE || sb_function_over(&pace, -1e30, 1e30).continuity != SB_CONTINUITY_STRAIGHT)
         return false;
     sb_curve curve = pace.asset->curves.at[last->index];
     double start = sb_function_at(&pace, 0), rate = (sb_function_at(&pace, 0x1p20) - start) * 0x1p-20;
@@ -52,7 +52,7 @@ void sb_study_response(sb_study *study) {
         plan = (sb_table_plan){input->min, input->max, study->slack};
 
     sb_table table;
-    if (sb_function_over(&function, fmin(plan.from, -1e30), fmax(plan.to, 1e30)).course == SB_COURSE_STRAIGHT) {
+    if (sb_function_over(&function, fmin(plan.from, -1e30), fmax(plan.to, 1e30)).continuity == SB_CONTINUITY_STRAIGHT) {
         describe_line(study, &function, plan.from, plan.to);
         sb_study_conclude(study, SB_BAKED_RESPONSE, "it follows %s in a straight line", input->name);
     } else if (describe_keys(study, function)) {
@@ -84,7 +84,7 @@ static sb_formula as_shown(sb_arena *arena, const sb_asset *asset, const sb_driv
 static bool tabulate_steps(sb_arena *arena, const sb_asset *asset, const sb_formula *formula, sb_curve *steps) {
     sb_function function = sb_function_of(arena, asset, formula);
     sb_table table;
-    if (sb_function_over(&function, FURTHEST_M / 2, FURTHEST_M).course != SB_COURSE_FLAT ||
+    if (sb_function_over(&function, FURTHEST_M / 2, FURTHEST_M).continuity != SB_CONTINUITY_FLAT ||
         !sb_tabulate(arena, &function, (sb_table_plan){0, FURTHEST_M, INFINITY}, &table))
         return false;
     *steps = table.curve;

@@ -1,7 +1,7 @@
 // Subexpressions that many drivers have in common become variables, which one driver each computes first.
 #include "bake/passes.h"
 
-#include "scene/formula_build.h"
+#include "builder/formula_build.h"
 
 #define PREFIX "simbake.shared."
 
@@ -37,7 +37,7 @@ typedef struct sharer {
 } sharer;
 
 static bool is_shared_signal(const sb_signal *signal) {
-    return signal->kind == SB_SIGNAL_VARIABLE && sb_str_starts(sb_str_of(signal->name), PREFIX);
+    return signal->kind == SB_SIGNAL_VARIABLE && sb_str_starts_nocase(sb_str_of(signal->name), PREFIX);
 }
 
 bool sb_driver_is_shared(const sb_asset *asset, const sb_driver *driver) {
@@ -68,13 +68,13 @@ static uint32_t *spell(sharer *s, const sb_driver *driver) {
     const sb_formula *formula = &driver->formula;
     uint32_t depth = sb_formula_depth(formula);
     uint32_t *spelling = SB_NEW(scratch, uint32_t, formula->count), *top = SB_NEW(scratch, uint32_t, depth);
-    sb_bounds *bounds = SB_NEW(scratch, sb_bounds, depth);
+    sb_interval *bounds = SB_NEW(scratch, sb_interval, depth);
     for (uint32_t i = 0; i < formula->count; i++) {
         const sb_op *op = &formula->at[i];
         uint32_t count = sb_op_operands(op->code), length = 1;
         top -= count;
         bounds -= count;
-        *bounds = sb_bounds_apply(s->asset, op, bounds);
+        *bounds = sb_interval_apply(s->asset, op, bounds);
         expression made = {.cost = sb_op_cost(s->asset, op), .common = is_common(s, op), .signal = SB_NONE};
         made.finite = isfinite(bounds->low) && isfinite(bounds->high);
         expression_key key = {op->number, op->code, op->index};

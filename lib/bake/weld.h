@@ -1,7 +1,7 @@
 // Rounding and welding a mesh. meshoptimizer can weld too, but takes longer to load than a small package does to make.
 #pragma once
 
-#include "runtime/content.h"
+#include "scene/scene.h"
 
 // Gives the mesh new vertices whose low bits are zero. None moves further than `slack`, in the mesh's units.
 void sb_mesh_round(sb_arena *arena, sb_mesh *mesh, double slack);

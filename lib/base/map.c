@@ -20,7 +20,7 @@ static uint32_t hash_key(const sb_map *map, sb_str key) {
 static entry *probe(const sb_map *map, sb_str key, uint32_t hash) {
     for (uint32_t i = hash;; i++) {
         entry *e = &map->entries[i & (map->capacity - 1)];
-        if (!e->key.at || (e->hash == hash && (map->ignore_case ? sb_str_alike : sb_str_equal)(e->key, key)))
+        if (!e->key.at || (e->hash == hash && (map->ignore_case ? sb_str_equal_nocase : sb_str_equal)(e->key, key)))
             return e;
     }
 }

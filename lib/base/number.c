@@ -107,7 +107,7 @@ bool sb_number_parse(sb_str text, double *value) {
 // The length of the one of `marks` that `text` starts with, or 0.
 static size_t match_any(sb_str text, const char *const *marks, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (sb_str_starts(text, marks[i]))
+        if (sb_str_starts_nocase(text, marks[i]))
             return strlen(marks[i]);
     return 0;
 }

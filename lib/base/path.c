@@ -61,8 +61,9 @@ static bool names_a_device(sb_str name) {
     sb_str stem;
     sb_str_cut(&name, '.', &stem);
     if (stem.size == 4 && sb_is_digit(stem.at[3]))
-        return sb_str_starts(stem, "com") || sb_str_starts(stem, "lpt");
-    return sb_str_is(stem, "con") || sb_str_is(stem, "prn") || sb_str_is(stem, "aux") || sb_str_is(stem, "nul");
+        return sb_str_starts_nocase(stem, "com") || sb_str_starts_nocase(stem, "lpt");
+    return sb_str_is_nocase(stem, "con") || sb_str_is_nocase(stem, "prn") || sb_str_is_nocase(stem, "aux") ||
+           sb_str_is_nocase(stem, "nul");
 }
 
 char *sb_path_safe_name(sb_arena *arena, sb_str name) {

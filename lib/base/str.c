@@ -22,7 +22,7 @@ bool sb_str_equal(sb_str a, sb_str b) {
     return a.size == b.size && (!a.size || memcmp(a.at, b.at, a.size) == 0);
 }
 
-bool sb_str_alike(sb_str a, sb_str b) {
+bool sb_str_equal_nocase(sb_str a, sb_str b) {
     if (a.size != b.size)
         return false;
     for (size_t i = 0; i < a.size; i++)
@@ -31,28 +31,28 @@ bool sb_str_alike(sb_str a, sb_str b) {
     return true;
 }
 
-bool sb_str_is(sb_str text, const char *word) {
+bool sb_str_is_nocase(sb_str text, const char *word) {
     for (size_t i = 0; i < text.size; i++)
         if (!word[i] || sb_lower(text.at[i]) != sb_lower(word[i]))
             return false;
     return !word[text.size];
 }
 
-bool sb_str_starts(sb_str text, const char *prefix) {
-    return sb_str_is(sb_str_first(text, strlen(prefix)), prefix);
+bool sb_str_starts_nocase(sb_str text, const char *prefix) {
+    return sb_str_is_nocase(sb_str_first(text, strlen(prefix)), prefix);
 }
 
-bool sb_str_ends(sb_str text, const char *suffix) {
+bool sb_str_ends_nocase(sb_str text, const char *suffix) {
     size_t size = strlen(suffix);
-    return size <= text.size && sb_str_is(sb_str_skip(text, text.size - size), suffix);
+    return size <= text.size && sb_str_is_nocase(sb_str_skip(text, text.size - size), suffix);
 }
 
-bool sb_str_is_among(sb_str text, const char *list, char separator) {
+bool sb_str_among_nocase(sb_str text, const char *list, char separator) {
     for (const char *at = list; *at; at += *at == separator) {
         const char *word = at;
         while (*at && *at != separator)
             at++;
-        if (sb_str_alike(text, sb_str_between(word, at)))
+        if (sb_str_equal_nocase(text, sb_str_between(word, at)))
             return true;
     }
     return false;

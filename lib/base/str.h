@@ -64,12 +64,12 @@ bool sb_str_is_ascii(sb_str text);
 
 bool sb_str_equal(sb_str a, sb_str b);
 // These ignore the case of ASCII letters.
-bool sb_str_alike(sb_str a, sb_str b);
-bool sb_str_is(sb_str text, const char *word);
-bool sb_str_starts(sb_str text, const char *prefix);
-bool sb_str_ends(sb_str text, const char *suffix);
+bool sb_str_equal_nocase(sb_str a, sb_str b);
+bool sb_str_is_nocase(sb_str text, const char *word);
+bool sb_str_starts_nocase(sb_str text, const char *prefix);
+bool sb_str_ends_nocase(sb_str text, const char *suffix);
 // Whether it is one of the words of a list such as "csv b3d".
-bool sb_str_is_among(sb_str text, const char *list, char separator);
+bool sb_str_among_nocase(sb_str text, const char *list, char separator);
 
 // Keeps, in `best`, the candidate that is the likeliest meaning of a misspelt word. Start from {0}; `word` stays NULL
 // if none comes close.

@@ -64,7 +64,7 @@ sb_str sb_text_decode(sb_arena *arena, sb_bytes bytes) {
     text = sb_str_skip(text, e.mark_bytes);
     if (e.unit_bytes > 1)
         text = from_wide(arena, text, e);
-    while (sb_str_starts(text, "\xEF\xBB\xBF")) // an editor that took the first mark for text
+    while (sb_str_starts_nocase(text, "\xEF\xBB\xBF")) // an editor that took the first mark for text
         text = sb_str_skip(text, 3);
     while (text.size && (text.at[text.size - 1] == '\x1A' || !text.at[text.size - 1])) // DOS's end of file; padding
         text.size--;
@@ -108,7 +108,7 @@ size_t sb_text_blank(sb_str text) {
     if (!text.size || (uint8_t)text.at[0] < 0x80)
         return text.size && sb_is_space(text.at[0]);
     for (size_t i = 0; i < SB_COUNT(wide_blanks); i++)
-        if (sb_str_starts(text, wide_blanks[i]))
+        if (sb_str_starts_nocase(text, wide_blanks[i]))
             return strlen(wide_blanks[i]);
     return 0;
 }
@@ -127,7 +127,7 @@ static size_t last_blank(sb_str text) {
     if ((uint8_t)text.at[text.size - 1] < 0x80 && text.at[text.size - 1] != '\x40')
         return 0;
     for (size_t i = 0; i < SB_COUNT(wide_blanks); i++)
-        if (sb_str_ends(text, wide_blanks[i]) && (i < UTF8_BLANKS || !ends_in_utf8(text)))
+        if (sb_str_ends_nocase(text, wide_blanks[i]) && (i < UTF8_BLANKS || !ends_in_utf8(text)))
             return strlen(wide_blanks[i]);
     return 0;
 }

@@ -2,9 +2,9 @@
 
 #include "base/path.h"
 #include "base/unicode.h"
-#include "compile/still.h"
+#include "builder/formula_build.h"
 #include "convert/input_map.h"
-#include "scene/formula_build.h"
+#include "sample/still.h"
 
 sb_options sb_options_filled(const sb_options *options) {
     sb_options filled = options ? *options : (sb_options){0};
@@ -16,7 +16,7 @@ sb_options sb_options_filled(const sb_options *options) {
 bool sb_textures_named(sb_str name, sb_textures *textures) {
     static const char *const names[] = {"keep", "lossless", "small", "gpu"};
     for (size_t i = 0; i < SB_COUNT(names); i++) {
-        if (sb_str_is(name, names[i])) {
+        if (sb_str_is_nocase(name, names[i])) {
             *textures = (sb_textures)i;
             return true;
         }
@@ -206,13 +206,13 @@ static void count_baked(const sb_scene *scene, sb_summary *summary) {
     SB_EACH (const sb_asset, asset, scene->assets) {
         SB_EACH (const sb_driver, driver, asset->drivers)
             summary->baked[driver->baked.kind] += !sb_driver_is_shared(asset, driver);
-        SB_EACH (const sb_driver, driver, asset->retired)
+        SB_EACH (const sb_driver, driver, asset->folded)
             summary->baked[driver->baked.kind]++;
     }
 }
 
-bool sb_render(sb_arena *arena, sb_files *files, const sb_scene *scene, const char *path, const sb_options *options,
-               sb_outputs *outputs, sb_summary *summary, sb_diags *diags) {
+bool sb_export_scene(sb_arena *arena, sb_files *files, const sb_scene *scene, const char *path,
+                     const sb_options *options, sb_outputs *outputs, sb_summary *summary, sb_diags *diags) {
     sb_options filled = sb_options_filled(options);
     sb_exporter exporter = {.path = path, .arena = arena, .diags = diags, .options = &filled};
     const sb_format *format = sb_writer_for(path, diags);
@@ -242,6 +242,6 @@ bool sb_strictly_clean(const sb_options *options, sb_diags *diags) {
 bool sb_write(sb_arena *arena, sb_files *files, const sb_scene *scene, const char *path, const sb_options *options,
               sb_summary *summary, sb_diags *diags) {
     sb_outputs outputs;
-    return sb_render(arena, files, scene, path, options, &outputs, summary, diags) &&
+    return sb_export_scene(arena, files, scene, path, options, &outputs, summary, diags) &&
            sb_strictly_clean(options, diags) && sb_outputs_commit(arena, &outputs, &files->read, diags);
 }

@@ -1,11 +1,11 @@
 #include "convert/input_map.h"
 
+#include "analysis/ranges.h"
 #include "base/text.h"
-#include "compile/clip_tracks.h"
-#include "formats/animated/variables.h"
+#include "builder/formula_build.h"
+#include "formats/openbve/animated/variables.h"
 #include "runtime/model.h"
-#include "scene/formula_build.h"
-#include "scene/ranges.h"
+#include "sample/clip_tracks.h"
 
 typedef struct rule {
     sb_str name, text;
@@ -68,12 +68,13 @@ static bool read_rules(mapper *m, sb_files *files) {
 
 static uint32_t find_input(const mapper *m, sb_str name) {
     uint32_t signal = sb_find_signal(&m->builder, name);
-    return signal != SB_NONE && m->builder.asset.signals.at[signal].kind <= SB_SIGNAL_SOCKET ? signal : SB_NONE;
+    return signal != SB_NONE && m->builder.asset.signals.at[signal].kind <= SB_SIGNAL_PARAMETER ? signal : SB_NONE;
 }
 
 static bool find_clip(const mapper *m, rule *r) {
     SB_EACH (const sb_clip, clip, sb_scene_main(m->original)->clips)
-        if (sb_str_starts(r->name, "clip.") && sb_str_is(sb_str_skip(r->name, strlen("clip.")), clip->name))
+        if (sb_str_starts_nocase(r->name, "clip.") &&
+            sb_str_is_nocase(sb_str_skip(r->name, strlen("clip.")), clip->name))
             r->clip = clip;
     return r->clip != NULL;
 }
@@ -82,7 +83,7 @@ static bool find_placement(const mapper *m, rule *r) {
     sb_str inner = r->name, outer;
     bool has_path = sb_str_cut(&inner, '/', &outer);
     for (uint32_t i = 0; has_path && i < m->builder.asset.placements.count; i++) {
-        if (sb_str_is(outer, m->builder.asset.placements.at[i].name)) {
+        if (sb_str_is_nocase(outer, m->builder.asset.placements.at[i].name)) {
             r->placement = i;
             r->name = inner;
             return true;
@@ -135,7 +136,7 @@ static void hide_name(mapper *m, uint32_t index) {
 
 static bool is_bound(const sb_placement *placement, const sb_asset *placed, const char *name) {
     SB_EACH (const sb_binding, binding, placement->bindings)
-        if (sb_str_is(sb_str_of(name), placed->signals.at[binding->signal].name))
+        if (sb_str_is_nocase(sb_str_of(name), placed->signals.at[binding->signal].name))
             return true;
     return false;
 }
@@ -153,7 +154,7 @@ static void feed_input(mapper *m, uint32_t index, sb_formula formula) {
     if (namesake != SB_NONE && namesake != index)
         signal->name = sb_sprintf(builder->arena, "mapped.%s", signal->name);
     signal->alias = NULL;
-    signal->kind = SB_SIGNAL_SOCKET;
+    signal->kind = SB_SIGNAL_PARAMETER;
     signal->measure = SB_MEASURE_NONE;
     signal->follows = m->meanings[index] = formula;
 }
@@ -197,7 +198,7 @@ static void substitute(const mapper *m, sb_formula *formula) {
 
 static bool reads_mapped_clip(const mapper *m, const sb_op *op) {
     return op->code == SB_OP_SIGNAL && op->index < m->signal_count && m->meanings[op->index].count &&
-           sb_str_starts(sb_str_of(sb_scene_main(m->original)->signals.at[op->index].name), "clip.");
+           sb_str_starts_nocase(sb_str_of(sb_scene_main(m->original)->signals.at[op->index].name), "clip.");
 }
 
 // Clips that share a part are tried in turn, each by `clip > 0`, and the last to be tried has it otherwise. That must

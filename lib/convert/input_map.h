@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/files.h"
-#include "scene/scene.h"
+#include "builder/scene_build.h"
 
 // A scene in which the options' map is worked into the main asset's formulas, so that the baker and the writers see
 // only the new inputs. It borrows from `scene`, which is valid. Returns NULL with the reason in `diags`.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/outputs.h"
+#include "builder/scene_build.h"
 #include "play/run.h"
-#include "scene/scene.h"
 
 #define SB_DEFAULT_TOLERANCE_M 1e-4
 

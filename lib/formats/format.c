@@ -3,7 +3,7 @@
 #include "base/path.h"
 
 bool sb_has_extension(const char *path, const char *extensions) {
-    return sb_str_is_among(sb_str_of(sb_path_extension(path)), extensions, ' ');
+    return sb_str_among_nocase(sb_str_of(sb_path_extension(path)), extensions, ' ');
 }
 
 const sb_format *sb_format_named(const char *name) {
@@ -29,7 +29,7 @@ static const char *place_among_twins(sb_importer *importer, const char *path) {
     for (const sb_format *const *format = sb_formats; *format; format++) {
         for (sb_str rest = sb_str_of((*format)->twins ? (*format)->twins : ""); rest.size;) {
             sb_str_cut(&rest, ' ', &word);
-            if (sb_str_is(word, extension.at) && sb_format_to_read(importer, path) == *format)
+            if (sb_str_is_nocase(word, extension.at) && sb_format_to_read(importer, path) == *format)
                 return word.at;
         }
     }
@@ -68,8 +68,9 @@ static bool check_option(const sb_option *given, sb_diags *diags) {
     for (const sb_format *const *format = sb_formats; *format; format++) {
         for (const sb_format_option *option = (*format)->options; option && option->name; option++) {
             sb_suggest(&likely, sb_str_of(given->name), option->name);
-            if (sb_str_is(sb_str_of(given->name), option->name))
-                return !strchr(option->values, '|') || sb_str_is_among(sb_str_of(given->value), option->values, '|') ||
+            if (sb_str_is_nocase(sb_str_of(given->name), option->name))
+                return !strchr(option->values, '|') ||
+                       sb_str_among_nocase(sb_str_of(given->value), option->values, '|') ||
                        sb_fail(diags, SB_DIAG_UNKNOWN_OPTION, SB_NOWHERE, "the option '%s' takes %s, not '%s'",
                                option->name, option->values, given->value);
         }
@@ -89,12 +90,12 @@ bool sb_options_check(const sb_options *options, sb_diags *diags) {
 
 const char *sb_option_get(const sb_options *options, const char *name) {
     for (size_t i = options->option_count; i--;)
-        if (sb_str_is(sb_str_of(options->options[i].name), name))
+        if (sb_str_is_nocase(sb_str_of(options->options[i].name), name))
             return options->options[i].value;
     return NULL;
 }
 
 bool sb_option_is(const sb_options *options, const char *name, const char *value) {
     const char *given = sb_option_get(options, name);
-    return given && sb_str_is(sb_str_of(given), value);
+    return given && sb_str_is_nocase(sb_str_of(given), value);
 }

@@ -1,17 +1,17 @@
 // Every format.
 #include "formats/format.h"
 
-#include "formats/animated/animated_format.h"
 #include "formats/assimp/assimp_format.h"
 #include "formats/bricks/bricks_format.h"
-#include "formats/bve_object/bve_object_format.h"
 #include "formats/directx/directx_format.h"
 #include "formats/gltf/gltf_format.h"
 #include "formats/homeworld/homeworld_format.h"
 #include "formats/maszyna/maszyna_format.h"
+#include "formats/openbve/animated/animated_format.h"
+#include "formats/openbve/csv/csv_format.h"
+#include "formats/openbve/train/train_format.h"
 #include "formats/package/package_format.h"
 #include "formats/paths/paths_format.h"
-#include "formats/train/train_format.h"
 
 const sb_format *const sb_formats[] = {
     &sb_format_package,

@@ -227,7 +227,7 @@ uint32_t sb_import_sound(sb_importer *importer, const char *path, sb_location wh
     if (file == FAILED)
         return SB_NONE;
     sb_sound sound = {.data = importer->loaded.at[file]};
-    if (!sb_str_starts(sb_str_of_bytes(sound.data), "RIFF")) {
+    if (!sb_str_starts_nocase(sb_str_of_bytes(sound.data), "RIFF")) {
         sb_warn_once(importer->diags, SB_DIAG_UNSUPPORTED, where, "'%s' is not a WAV file, and is left out",
                      sb_path_name(path));
         return SB_NONE;

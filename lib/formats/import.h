@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/files.h"
-#include "scene/builder.h"
+#include "builder/builder.h"
 
 typedef struct sb_importer {
     sb_scene *scene;

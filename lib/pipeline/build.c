@@ -335,7 +335,8 @@ static bool take_state(builder *b, sb_arena *holder) {
     sb_names names;
     sb_os_list(b->arena, folder, &names);
     for (uint32_t i = 0; i < names.count; i++)
-        if (sb_str_starts(sb_str_of(names.at[i]), "ledger.") && sb_str_ends(sb_str_of(names.at[i]), ".part"))
+        if (sb_str_starts_nocase(sb_str_of(names.at[i]), "ledger.") &&
+            sb_str_ends_nocase(sb_str_of(names.at[i]), ".part"))
             sb_os_remove(sb_path_join(b->arena, folder, names.at[i]));
     return true;
 }

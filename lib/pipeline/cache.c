@@ -124,7 +124,8 @@ static int newest_first(const void *a, const void *b) {
 
 // What a killed build left half-written counts too.
 static bool is_ours(const char *name, size_t digits) {
-    return strspn(name, "0123456789abcdef") == digits && (!name[digits] || sb_str_ends(sb_str_of(name), ".part"));
+    return strspn(name, "0123456789abcdef") == digits &&
+           (!name[digits] || sb_str_ends_nocase(sb_str_of(name), ".part"));
 }
 
 uint64_t sb_cache_prune(sb_arena *arena, const char *folder, uint64_t most_bytes) {

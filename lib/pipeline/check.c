@@ -80,7 +80,7 @@ static void check_paths_in(checker *c, sb_arena *scratch, const lookups *l, cons
     bool noted = false;
     for (sb_lines lines = sb_lines_of(path, text); sb_lines_next(&lines);) {
         sb_str line = sb_str_trim(lines.line);
-        if (sb_str_starts(line, ";") || sb_str_starts(line, "//") || sb_str_starts(line, "#"))
+        if (sb_str_starts_nocase(line, ";") || sb_str_starts_nocase(line, "//") || sb_str_starts_nocase(line, "#"))
             continue;
         sb_mentions_in_line(scratch, line, &names);
         const char *backslash = check_line(c, l, &lines, &names, &told) ? memchr(line.at, '\\', line.size) : NULL;
@@ -110,8 +110,8 @@ static void check_paths(checker *c, const sb_job *job) {
 static bool is_used_by_place(checker *c, const char *path) {
     const sb_disk *disk = c->disk;
     const char *folder = sb_path_folder(c->arena, path);
-    bool by_name = sb_str_is(sb_path_stem(path), "train") || sb_has_extension(path, "wav");
-    return sb_str_is(sb_path_stem(path), "Package") || (by_name && disk->match(disk, folder, "train.dat"));
+    bool by_name = sb_str_is_nocase(sb_path_stem(path), "train") || sb_has_extension(path, "wav");
+    return sb_str_is_nocase(sb_path_stem(path), "Package") || (by_name && disk->match(disk, folder, "train.dat"));
 }
 
 static void check_unused(checker *c) {

@@ -36,7 +36,7 @@ static void add_product(work *w, const char *name, sb_bytes bytes) {
 static bool convert(work *w, const sb_scene *scene) {
     const char *path = w->job->output;
     sb_outputs outputs;
-    if (!sb_render(w->arena, &w->files, scene, path, &w->job->options, &outputs, &w->record->summary, w->diags))
+    if (!sb_export_scene(w->arena, &w->files, scene, path, &w->job->options, &outputs, &w->record->summary, w->diags))
         return false;
     sb_map made = {.arena = w->arena};
     SB_EACH (const sb_output, output, outputs) {
@@ -53,7 +53,8 @@ static bool convert(work *w, const sb_scene *scene) {
 static bool pack(work *w, sb_scene *scene, sb_bytes *package) {
     sb_outputs outputs;
     scene->entries.at[0].name = sb_utf8_repair(w->arena, sb_str_of(w->job->name));
-    if (!sb_render(w->arena, &w->files, scene, "asset.sbpk", &w->job->options, &outputs, &w->record->summary, w->diags))
+    if (!sb_export_scene(w->arena, &w->files, scene, "asset.sbpk", &w->job->options, &outputs, &w->record->summary,
+                         w->diags))
         return false;
     *package = outputs.at[0].bytes;
     return true;
@@ -109,7 +110,7 @@ bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_record *re
 // ---- Concluding
 
 static bool tells_of_refusal(const sb_diag *diag) {
-    return sb_diag_is(diag, SB_DIAG_CANNOT_READ) && sb_str_ends(sb_str_of(diag->message), SB_OUTSIDE_ROOTS);
+    return sb_diag_is(diag, SB_DIAG_CANNOT_READ) && sb_str_ends_nocase(sb_str_of(diag->message), SB_OUTSIDE_ROOTS);
 }
 
 static sb_location place_of_refusal(const sb_diags *diags, const char *path) {

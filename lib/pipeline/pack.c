@@ -27,14 +27,14 @@ static bool is_document(const char *name) {
     if (*sb_path_extension(file) && !sb_has_extension(file, "txt md htm html pdf rtf rst doc docx odt 1st"))
         return false;
     for (size_t i = 0; i < SB_COUNT(starts); i++)
-        if (sb_str_starts(sb_str_of(file), starts[i]))
+        if (sb_str_starts_nocase(sb_str_of(file), starts[i]))
             return true;
     return false;
 }
 
 static bool is_package_file(const sb_step *step, const char *name) {
     return step->kind == SB_STEP_ZIP && (!step->format || step->package_type) &&
-           (sb_str_is(sb_str_of(name), "Package.xml") || sb_str_is(sb_str_of(name), "Package.png"));
+           (sb_str_is_nocase(sb_str_of(name), "Package.xml") || sb_str_is_nocase(sb_str_of(name), "Package.png"));
 }
 
 static bool was_read(const sb_job *job, const sb_answer *answer) {
@@ -236,7 +236,7 @@ static sb_bytes describe_for_openbve(sb_arena *arena, const sb_manifest *m, cons
 
 static bool has_package_xml(const packer *p) {
     SB_EACH (const sb_output, file, p->files)
-        if (sb_str_is(sb_str_of(file->path), "Package.xml"))
+        if (sb_str_is_nocase(sb_str_of(file->path), "Package.xml"))
             return true;
     return false;
 }

@@ -49,7 +49,7 @@ static bool path_matches(sb_str pattern, sb_str path) {
     sb_str after_stars = {0}, retry = {0}, wanted, part;
     while (pattern.size) {
         sb_str_cut(&pattern, '/', &wanted);
-        if (sb_str_is(wanted, "**")) {
+        if (sb_str_is_nocase(wanted, "**")) {
             after_stars = pattern;
             retry = path;
             continue;

@@ -2,7 +2,7 @@
 
 #include "embedded/pipeline_schema.h"
 #include "formats/format.h"
-#include "formats/grammar.h"
+#include "io/grammar.h"
 #include "pipeline/digests.h"
 #include "pipeline/paths.h"
 #include "pipeline/settings.h"
@@ -41,7 +41,7 @@ const char *sb_step_output(sb_arena *arena, const sb_step *step, const char *nam
     sb_put_text(&out, "./");
     for (const char *c = step->rename; *c;) {
         size_t i = 0;
-        while (i < SB_COUNT(fields) && !sb_str_starts(sb_str_of(c), fields[i][0]))
+        while (i < SB_COUNT(fields) && !sb_str_starts_nocase(sb_str_of(c), fields[i][0]))
             i++;
         sb_put_str(&out, i < SB_COUNT(fields) ? sb_str_of(fields[i][1]) : (sb_str){c, 1});
         c += i < SB_COUNT(fields) ? strlen(fields[i][0]) : 1;
@@ -74,7 +74,7 @@ static void expand_all(reader *r, const sb_xml *element) {
     SB_EACH (sb_xml_attribute, attribute, element->attributes)
         attribute->value = expand(r, attribute->value, element->where);
     SB_EACH (const sb_xml, child, element->children)
-        if (!sb_xml_is(child, "variable"))
+        if (!sb_xml_is_nocase(child, "variable"))
             expand_all(r, child);
 }
 
@@ -100,7 +100,7 @@ static void read_variable(reader *r, const sb_xml *element, const sb_names *give
 
 static void read_variables(reader *r, const sb_names *given) {
     SB_EACH (const sb_xml, child, r->root->children)
-        if (sb_xml_is(child, "variable"))
+        if (sb_xml_is_nocase(child, "variable"))
             read_variable(r, child, given);
     for (uint32_t i = 0; i < given->count; i++) {
         sb_str name = {given->at[i], strcspn(given->at[i], "=")};
@@ -137,11 +137,11 @@ static void read_definitions(reader *r) {
         if (sb_xml_get(e, "id"))
             check_unique(r, &ids, e);
         sb_root root = {path_in(r, e, "root"), e->where};
-        if (sb_xml_is(e, "source"))
+        if (sb_xml_is_nocase(e, "source"))
             SB_PUSH(r->arena, &p->sources, (sb_pipeline_source){sb_xml_get(e, "id"), root, selection_in(r, e)});
-        else if (sb_xml_is(e, "search"))
+        else if (sb_xml_is_nocase(e, "search"))
             SB_PUSH(r->arena, &p->search, root);
-        else if (sb_xml_is(e, "profile"))
+        else if (sb_xml_is_nocase(e, "profile"))
             SB_PUSH(r->arena, &p->profiles, e);
     }
     for (uint32_t i = 0; i < p->profiles.count; i++)
@@ -188,7 +188,7 @@ static const char *format_in(reader *r, const sb_xml *element) {
 
 static void add_overrides(reader *r, const sb_xml *parent, sb_step *step) {
     SB_EACH (const sb_xml, child, parent->children) {
-        if (!sb_xml_is(child, "override"))
+        if (!sb_xml_is_nocase(child, "override"))
             continue;
         if (parent != r->root || !r->pipeline->steps.count)
             sb_settings_apply(r->arena, r->pipeline, child, &(sb_options){0}, r->diags);
@@ -209,7 +209,7 @@ static void read_pack(reader *r, const sb_xml *element, sb_step *step) {
                 type);
     step->format = step->kind == SB_STEP_PACKAGE ? "sbpk" : step->format;
     SB_EACH (const sb_xml, child, element->children)
-        if (sb_xml_is(child, "files"))
+        if (sb_xml_is_nocase(child, "files"))
             SB_PUSH(r->arena, &step->files, selection_in(r, child));
 }
 
@@ -230,7 +230,7 @@ static sb_step read_step(reader *r, const sb_xml *element) {
                 step.rename);
     if (!step.format && (step.rename || step.shared_textures))
         sb_fail(r->diags, SB_DIAG_BAD_VALUE, element->where, "rename and shared-textures need a format");
-    if (sb_xml_is(element, "pack"))
+    if (sb_xml_is_nocase(element, "pack"))
         read_pack(r, element, &step);
     return step;
 }
@@ -246,7 +246,7 @@ static sb_step read_report(reader *r, const sb_xml *element) {
 // Reports come last, since they tell of the others.
 static void read_steps(reader *r) {
     SB_EACH (const sb_xml, child, r->root->children) {
-        if (sb_xml_is(child, "convert") || sb_xml_is(child, "pack")) {
+        if (sb_xml_is_nocase(child, "convert") || sb_xml_is_nocase(child, "pack")) {
             sb_step step = read_step(r, child);
             SB_PUSH(r->arena, &r->pipeline->steps, step);
         }
@@ -254,7 +254,7 @@ static void read_steps(reader *r) {
     if (!r->pipeline->steps.count)
         sb_fail(r->diags, SB_DIAG_MISSING_ARGUMENT, r->root->where, "<pipeline>: expected a <convert> or a <pack>");
     SB_EACH (const sb_xml, child, r->root->children)
-        if (sb_xml_is(child, "report"))
+        if (sb_xml_is_nocase(child, "report"))
             SB_PUSH(r->arena, &r->pipeline->steps, read_report(r, child));
 }
 

@@ -1,8 +1,8 @@
 #include "pipeline/release.h"
 
 #include "base/files.h"
-#include "base/json.h"
-#include "formats/json_read.h"
+#include "io/json_read.h"
+#include "io/json_write.h"
 #include "pipeline/archive.h"
 #include "pipeline/digests.h"
 #include "pipeline/fields.h"

@@ -1,10 +1,10 @@
 // The report of a build, as JSON or as one HTML page that needs nothing else and runs no script.
 #include "pipeline/gather.h"
 
-#include "base/base64.h"
-#include "base/json.h"
 #include "base/number.h"
 #include "formats/format.h"
+#include "io/base64.h"
+#include "io/json_write.h"
 #include "pipeline/markup.h"
 #include "pipeline/paths.h"
 

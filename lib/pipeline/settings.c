@@ -83,9 +83,9 @@ static void expected(const sb_xml *element, const char *name, const char *what, 
 
 bool sb_settings_switch(const sb_xml *element, const char *name, bool fallback, sb_diags *diags) {
     sb_str text = sb_str_of(sb_xml_get_or(element, name, fallback ? "on" : "off"));
-    if (!sb_str_is(text, "on") && !sb_str_is(text, "off"))
+    if (!sb_str_is_nocase(text, "on") && !sb_str_is_nocase(text, "off"))
         expected(element, name, "on or off", diags);
-    return sb_str_is(text, "on");
+    return sb_str_is_nocase(text, "on");
 }
 
 // ---- Children. The lists are shared with the options that these were copied from, so each addition copies.
@@ -146,11 +146,11 @@ static void apply_own(sb_arena *arena, const sb_xml *element, sb_options *option
     }
     options->no_bake = !sb_settings_switch(element, "bake", !options->no_bake, diags);
     SB_EACH (const sb_xml, child, element->children) {
-        if (sb_xml_is(child, "set"))
+        if (sb_xml_is_nocase(child, "set"))
             add_input(arena, child, options, diags);
-        else if (sb_xml_is(child, "option"))
+        else if (sb_xml_is_nocase(child, "option"))
             add_option(arena, child, options, diags);
-        else if (sb_xml_is(child, "map"))
+        else if (sb_xml_is_nocase(child, "map"))
             add_map(arena, child, options);
     }
 }

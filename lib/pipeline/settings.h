@@ -1,7 +1,7 @@
 // The settings that profiles, steps and overrides share, from an element to sb_options.
 #pragma once
 
-#include "formats/xml.h"
+#include "io/xml.h"
 #include "pipeline/pipeline.h"
 
 // Applies the profile that the element names, and then its own settings. Faults go to `diags`.

@@ -23,7 +23,7 @@ static bool is_in_reach(const sb_plan *plan, const sb_stage *stage, const char *
 
 static sb_str without_temporary_suffix(const char *path) {
     sb_str name = sb_str_of(path);
-    if (!sb_str_ends(name, ".part"))
+    if (!sb_str_ends_nocase(name, ".part"))
         return SB_STR("");
     name.size -= strlen(".part");
     while (name.size && (sb_is_digit(name.at[name.size - 1]) || name.at[name.size - 1] == '-'))

@@ -20,8 +20,9 @@ typedef struct parser {
 
 // A spreadsheet saves a formula that failed as #DIV/0!, #NAME? or #N/A, in its own language.
 static bool is_failed_formula(sb_str cell) {
-    bool exclaims = sb_str_ends(cell, "!") || sb_str_ends(cell, "?");
-    return (exclaims && !memchr(cell.at, ' ', cell.size)) || sb_str_is(cell, "#N/A") || sb_str_is(cell, "#NV");
+    bool exclaims = sb_str_ends_nocase(cell, "!") || sb_str_ends_nocase(cell, "?");
+    return (exclaims && !memchr(cell.at, ' ', cell.size)) || sb_str_is_nocase(cell, "#N/A") ||
+           sb_str_is_nocase(cell, "#NV");
 }
 
 static bool take_cell(const parser *p, sb_str *row, sb_str *cell) {
@@ -44,7 +45,7 @@ static bool is_header(parser *p) {
         p->separator = *separator;
         for (p->time_cell = 0; rest.size; p->time_cell++) {
             take_cell(p, &rest, &cell);
-            if (sb_str_is(cell, "t"))
+            if (sb_str_is_nocase(cell, "t"))
                 return !is_blank(p);
         }
     }
@@ -54,7 +55,7 @@ static bool is_header(parser *p) {
 static bool is_for_people(sb_str name) {
     static const char *const names[] = {"note", "notes", "comment", "comments"};
     for (size_t i = 0; i < SB_COUNT(names); i++)
-        if (sb_str_is(name, names[i]))
+        if (sb_str_is_nocase(name, names[i]))
             return true;
     return false;
 }
@@ -62,7 +63,7 @@ static bool is_for_people(sb_str name) {
 static void read_header(parser *p) {
     for (sb_str rest = p->lines.line, name; rest.size;) {
         take_cell(p, &rest, &name);
-        name = sb_str_skip(name, sb_str_starts(name, "'")); // a spreadsheet's mark of text
+        name = sb_str_skip(name, sb_str_starts_nocase(name, "'")); // a spreadsheet's mark of text
         uint32_t column = SB_NONE;
         if (p->column.count == p->time_cell || is_for_people(name))
             column = PASSED_OVER;
@@ -73,8 +74,8 @@ static void read_header(parser *p) {
 }
 
 static bool read_number(parser *p, sb_str cell, double *value) {
-    if (sb_str_is(cell, "true") || sb_str_is(cell, "false")) {
-        *value = sb_str_is(cell, "true");
+    if (sb_str_is_nocase(cell, "true") || sb_str_is_nocase(cell, "false")) {
+        *value = sb_str_is_nocase(cell, "true");
         return true;
     }
     char *text = sb_str_copy(p->arena, cell), *comma = strchr(text, ',');

@@ -1,6 +1,6 @@
 // Runs batches. The loops are plain C, which the compiler turns into vector instructions.
 #include "runtime/batch.h"
-#include "runtime/operations.h"
+#include "scene/operations.h"
 
 // The base x86-64 cannot round a vector, so there the loops need AVX2. On Windows GCC misaligns the stack for it.
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(__MINGW32__)
@@ -56,7 +56,7 @@ static void spread(sb_pack *pack, double value) {
 // The analyser cannot know that a register is written before it is read, and takes all `omp simd` loops to be alike.
 // NOLINTBEGIN(clang-analyzer-core.*,bugprone-branch-clone)
 
-static SB_SELDOM void damp(const stretch *s, const sb_instruction *in) {
+static SB_COLD void damp(const stretch *s, const sb_instruction *in) {
     const sb_program *program = s->batch->leader->program;
     const sb_damper *damper = &program->asset->drivers.at[in->driver].damper;
     sb_damper_state *states = &s->instance->dampers[program->driver_cells[in->driver].damper + s->first_lane];
@@ -72,7 +72,7 @@ static SB_SELDOM void damp(const stretch *s, const sb_instruction *in) {
 }
 
 // What no vector instruction does.
-static SB_OUT_OF_LINE void run_lane_by_lane(const stretch *s, const sb_instruction *in) {
+static SB_NOINLINE void run_lane_by_lane(const stretch *s, const sb_instruction *in) {
     walk out = walk_of(s, in->out), as = walk_of(s, in->a), bs = walk_of(s, in->b);
     for (uint32_t i = 0; i < s->packs * SB_PACK_LANES; i++) {
         double operands[] = {*lane_of(as, i), *lane_of(bs, i)};

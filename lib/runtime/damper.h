@@ -2,7 +2,7 @@
 // follows the step response of an oscillator in closed form.
 #pragma once
 
-#include "runtime/content.h"
+#include "scene/scene.h"
 
 typedef struct sb_damper_state {
     double start, target, output;

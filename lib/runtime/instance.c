@@ -51,7 +51,7 @@ sb_instance *sb_instance_init(void *memory, const sb_model *model, uint64_t seed
         for (uint32_t i = 0; i < asset->signals.count; i++) {
             instance->signals[unit->first_signal + i] = asset->signals.at[i].initial;
             instance->holds[unit->first_signal + i] =
-                asset->signals.at[i].kind > SB_SIGNAL_SOCKET ? SB_HOLD_FED : SB_HOLD_NONE;
+                asset->signals.at[i].kind > SB_SIGNAL_PARAMETER ? SB_HOLD_FED : SB_HOLD_NONE;
         }
         for (uint32_t i = 0; i < asset->drivers.count; i++)
             instance->cells[unit->program->driver_cells[i].shown + unit->copy] =

@@ -1,7 +1,7 @@
 // Joints: what posing needs of each node, worked out once and packed close.
 #pragma once
 
-#include "runtime/hints.h"
+#include "base/hints.h"
 #include "runtime/instance.h"
 
 // A driver, as it acts on its node.

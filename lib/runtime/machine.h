@@ -5,8 +5,8 @@
 // sb_add_machine(); machines/machines.c lists the kinds.
 #pragma once
 
-#include "runtime/content.h"
-#include "runtime/schema.h"
+#include "scene/scene.h"
+#include "scene/schema.h"
 
 // One placement's view of the instance, during init or a step.
 typedef struct sb_machine_io {

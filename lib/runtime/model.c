@@ -111,7 +111,7 @@ static void list_inputs(sb_model *model) {
     bool *is_input = model->is_input = SB_NEW(model->arena, bool, model->signal_count);
     SB_EACH (const sb_unit, unit, model->units)
         SB_EACH (const sb_signal, signal, unit->program->asset->signals)
-            *is_input++ = signal->kind <= SB_SIGNAL_SOCKET;
+            *is_input++ = signal->kind <= SB_SIGNAL_PARAMETER;
 
     const sb_asset *asset = model->units.at[0].program->asset;
     for (uint32_t i = 0; i < asset->signals.count; i++) {

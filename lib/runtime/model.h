@@ -41,7 +41,7 @@ typedef struct sb_program {
     const sb_asset *asset;
     sb_indices copies; // the units that it is
     sb_map signal_names, node_names, placement_names;
-    sb_indices inputs;  // inputs and sockets, each after those that it follows
+    sb_indices inputs;  // inputs and parameters, each after those that it follows
     sb_indices watches; // signals of that kind
     uint32_t distance;  // the input that measures the camera's distance, or SB_NONE
     bool measures;      // some input has a measure
@@ -91,7 +91,7 @@ struct sb_model {
     sb_map open_families; // by bare name: those whose members some formula picks at run time
     uint32_t node_count, signal_count, driver_count, group_count, emitter_count;
     uint64_t cell_count, damper_count;
-    bool *is_input; // for each signal: an input or a socket
+    bool *is_input; // for each signal: an input or a parameter
     struct sb_batches *batches;
     bool runs_batches; // there are some, and the processor can
     size_t machine_bytes;

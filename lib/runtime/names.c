@@ -28,7 +28,7 @@ static uint32_t find(const sb_model *model, uint32_t unit, sb_str name, finder *
 
 bool sb_split_member(sb_str name, sb_str *family, int32_t *member) {
     int64_t index;
-    if (!sb_str_cut(&name, '[', family) || !family->size || !sb_str_ends(name, "]"))
+    if (!sb_str_cut(&name, '[', family) || !family->size || !sb_str_ends_nocase(name, "]"))
         return false;
     name = sb_str_trim(sb_str_first(name, name.size - 1));
     if (!name.size || sb_integer_scan(name, &index) != name.size || index < INT32_MIN || index > INT32_MAX)

@@ -3,6 +3,8 @@
 #include "base/hash.h"
 #include "runtime/model.h"
 
+const sb_schema sb_listing_schema = SB_SCHEMA(sb_listing, SB_RECORDS("entries", sb_listing, entries, sb_entry_schema));
+
 #include <zstd.h>
 #include <zstd_errors.h>
 
@@ -201,7 +203,7 @@ uint32_t sb_package_find_asset(const sb_package *package, const char *name) {
     uint32_t found = SB_NONE;
     for (uint32_t i = 0; i < package->listing.entries.count; i++) {
         const char *candidate = package->listing.entries.at[i].name;
-        if (found == SB_NONE ? sb_str_is(sb_str_of(name), candidate) : strcmp(name, candidate) == 0)
+        if (found == SB_NONE ? sb_str_is_nocase(sb_str_of(name), candidate) : strcmp(name, candidate) == 0)
             found = i;
     }
     return found;
@@ -237,7 +239,7 @@ static bool check_scene(sb_arena *scratch, const sb_package *package, const sb_s
     const char *problem = sb_scene_validate(scratch, scene);
     const char *machine = problem ? strstr(problem, SB_NEEDS_LATER_MACHINE) : NULL;
 #ifndef SB_WITH_LUA
-    if (machine && sb_str_starts(sb_str_of(machine), SB_NEEDS_LATER_MACHINE " 'states'"))
+    if (machine && sb_str_starts_nocase(sb_str_of(machine), SB_NEEDS_LATER_MACHINE " 'states'"))
         return sb_fail(diags, SB_DIAG_UNSUPPORTED, sb_in_file(package->name),
                        "the asset has a Homeworld script, and this build has no Lua; build with -DSIMBAKE_LUA=ON");
 #endif

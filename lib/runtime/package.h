@@ -1,8 +1,8 @@
 // The package container, as docs/package.md describes it: a header, a table of chunks, and the chunks.
 #pragma once
 
-#include "runtime/content.h"
-#include "runtime/schema.h"
+#include "scene/scene.h"
+#include "scene/schema.h"
 
 #define SB_PACKAGE_MAGIC "SBPK\r\n\x1A\n"
 

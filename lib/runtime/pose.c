@@ -33,8 +33,8 @@ static void begin(poser *p, const sb_instance *instance, uint32_t u) {
 
 // Poses are large and many, so each is asked for well before it is needed.
 static inline SB_ALWAYS_INLINE void fetch_ahead(const sb_pose *pose) {
-    SB_FETCH_AHEAD(pose);
-    SB_FETCH_AHEAD(&pose->visible);
+    SB_PREFETCH(pose);
+    SB_PREFETCH(&pose->visible);
 }
 
 // ---- One joint
@@ -55,7 +55,7 @@ static bool is_switched_on(const sb_joint *joint, const double *cells) {
     return !joint->node->hidden && (joint->state_cell == SB_NONE || cells[joint->state_cell] == joint->node->state);
 }
 
-static SB_OUT_OF_LINE double distance_to(const poser *p, sb_vec3 point) {
+static SB_NOINLINE double distance_to(const poser *p, sb_vec3 point) {
     uint32_t input = p->unit->program->distance, slot = input == SB_NONE ? SB_NONE : p->unit->first_signal + input;
     if (p->instance->has_camera && !sb_instance_is_set(p->instance, slot))
         return sb_length(sb_sub(p->instance->camera, point));
@@ -78,7 +78,7 @@ static inline SB_ALWAYS_INLINE float to_float(double value) {
     return (float)sb_clamp(value, -1e30, 1e30);
 }
 
-static SB_OUT_OF_LINE void tint(float *factor, double by) {
+static SB_NOINLINE void tint(float *factor, double by) {
     *factor = to_float(*factor * SB_MAX(by, 0));
 }
 
@@ -104,14 +104,14 @@ static void dress(const sb_joint *joint, const double *cells, const sb_pose *par
     }
 }
 
-static SB_OUT_OF_LINE void place_and_face(poser *p, const sb_joint *joint, const sb_pose *parent, sb_pose *pose) {
+static SB_NOINLINE void place_and_face(poser *p, const sb_joint *joint, const sb_pose *parent, sb_pose *pose) {
     sb_joint_place(&p->placer, joint, &parent->world, &pose->world);
     if (joint->node->facing && p->instance->has_camera)
         face(&pose->world, joint->node->facing, p->instance->camera);
     pose->reversed = !joint->node->inside_out && sb_affine_determinant(&pose->world) < 0;
 }
 
-static SB_OUT_OF_LINE void pose_joint(poser *p, const sb_joint *joint) {
+static SB_NOINLINE void pose_joint(poser *p, const sb_joint *joint) {
     unsigned changes = joint->changes | p->changes;
     sb_pose *pose = &p->poses[joint->pose];
     const sb_pose *parent = joint->parent_pose == SB_NONE ? p->anchor : &p->poses[joint->parent_pose];
@@ -179,7 +179,7 @@ static inline SB_ALWAYS_INLINE sb_listed *list_choices(poser *p, const sb_joint 
 }
 
 // Spares what borrows and what is hidden, of which only `visible` is kept right.
-static SB_OUT_OF_LINE sb_listed *pose_shown(poser *p, const sb_joint *joint, const sb_joint *last, sb_listed *end) {
+static SB_NOINLINE sb_listed *pose_shown(poser *p, const sb_joint *joint, const sb_joint *last, sb_listed *end) {
     while (joint < last) {
         if (joint->gated && !(has_visible_parent(p, joint) && is_switched_on(joint, p->placer.cells))) {
             joint = hide(p, joint);
@@ -271,9 +271,9 @@ bool sb_instance_next_draw(sb_instance *instance, sb_draw *draw) {
 uint32_t sb_draw_material(const sb_model *model, const sb_draw *draw, const sb_part *part) {
     for (const sb_unit *unit = &model->units.at[draw->placement]; unit->placement;
          unit = &model->units.at[unit->parent])
-        SB_EACH (const sb_skin, skin, unit->placement->skins)
-            if (skin->material == part->material)
-                return skin->replacement;
+        SB_EACH (const sb_material_override, override, unit->placement->overrides)
+            if (override->material == part->material)
+                return override->replacement;
     return part->material;
 }
 

@@ -33,7 +33,7 @@ static void index_names(sb_arena *arena, sb_program *program) {
 // Depth first. In a cycle, or a chain longer than anyone means, an input reads the last step's value.
 static void order_input(sb_arena *arena, sb_program *program, bool *seen, uint32_t index, uint32_t depth) {
     const sb_signal *signal = &program->asset->signals.at[index];
-    if (seen[index] || signal->kind > SB_SIGNAL_SOCKET || depth > SB_LIMIT_FORMULA_NESTING)
+    if (seen[index] || signal->kind > SB_SIGNAL_PARAMETER || depth > SB_LIMIT_FORMULA_NESTING)
         return;
     seen[index] = true;
     if (signal->family != SB_NONE)

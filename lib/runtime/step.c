@@ -1,7 +1,7 @@
 // A step: for each unit, parents first, its inputs, then its machines, then its drivers. Those that are in batches
 // wait until the end, which makes no difference to them.
 #include "runtime/batch.h"
-#include "runtime/operations.h"
+#include "scene/operations.h"
 
 // ---- What formulas read
 

@@ -32,7 +32,7 @@ static inline void sine_and_cosine(double angle_rad, double *sine, double *cosin
     *cosine = sign * (1 + x * x * series(even, x * x));
 }
 
-static SB_OUT_OF_LINE void work_out_turns(sb_placer *p, uint32_t first) {
+static SB_NOINLINE void work_out_turns(sb_placer *p, uint32_t first) {
     uint32_t count = SB_MIN(p->turn_cells->count - first, SB_TURNS_AT_ONCE);
     double angles[SB_TURNS_AT_ONCE + 1], largest = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -66,12 +66,12 @@ static inline void turn(sb_placer *p, const sb_act *act, const sb_affine *from, 
     *(sb_vec3 *)((char *)to + act->plane[1]) = sb_sub(sb_scale(b, cosine), sb_scale(a, sine));
 }
 
-static SB_OUT_OF_LINE void multiply(sb_affine *product, const sb_affine *outer, const sb_affine *inner) {
+static SB_NOINLINE void multiply(sb_affine *product, const sb_affine *outer, const sb_affine *inner) {
     *product = sb_affine_mul(outer, inner);
 }
 
 // Any motions, one after another.
-static SB_OUT_OF_LINE void follow(sb_placer *p, const sb_act *act, const sb_act *end, sb_affine *world) {
+static SB_NOINLINE void follow(sb_placer *p, const sb_act *act, const sb_act *end, sb_affine *world) {
     for (; act < end; act++) {
         if (act->turn != SB_NONE) {
             turn(p, act, world, world);

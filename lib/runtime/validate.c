@@ -1,4 +1,4 @@
-// The invariants of content.h. Each check returns NULL, or what is wrong with one item.
+// The invariants of scene.h. Each check returns NULL, or what is wrong with one item.
 #include "base/map.h"
 #include "runtime/machine.h"
 
@@ -47,9 +47,9 @@ static bool are_shares(const float *values, size_t count) {
     return true;
 }
 
-static bool facts_are_whole(const sb_facts *facts) {
-    SB_EACH (const sb_fact, fact, *facts)
-        if (!fact->key || !fact->value)
+static bool metadata_is_whole(const sb_metadata *metadata) {
+    SB_EACH (const sb_metadata_item, item, *metadata)
+        if (!item->key || !item->value)
             return false;
     return true;
 }
@@ -194,7 +194,7 @@ static const char *check_retired(validator *v, const sb_driver *driver, uint32_t
 }
 
 static const char *check_node(validator *v, const sb_node *node, uint32_t index) {
-    REQUIRE(node->name && facts_are_whole(&node->facts), "it or a fact has no name");
+    REQUIRE(node->name && metadata_is_whole(&node->metadata), "it or an item of its metadata has no name");
     REQUIRE(is_optional(node->parent, index), "it comes before its parent");
     REQUIRE(is_optional(node->mesh, v->scene->meshes.count), "no such mesh");
     REQUIRE(node->state == SB_NONE || (node->parent != SB_NONE && v->picks_state[node->parent]),
@@ -242,12 +242,14 @@ static const char *check_placement(validator *v, const sb_placement *placement, 
 
     const sb_asset *placed = &v->scene->assets.at[placement->asset];
     SB_EACH (const sb_binding, binding, placement->bindings) {
-        REQUIRE(binding->signal < placed->signals.count && placed->signals.at[binding->signal].kind <= SB_SIGNAL_SOCKET,
+        REQUIRE(binding->signal < placed->signals.count &&
+                    placed->signals.at[binding->signal].kind <= SB_SIGNAL_PARAMETER,
                 "a binding feeds no input");
         REQUIRE(sb_formula_is_valid(&binding->formula, v->asset), "a binding has a bad formula");
     }
-    SB_EACH (const sb_skin, skin, placement->skins)
-        REQUIRE(SB_MAX(skin->material, skin->replacement) < v->scene->materials.count, "a skin has no material");
+    SB_EACH (const sb_material_override, override, placement->overrides)
+        REQUIRE(SB_MAX(override->material, override->replacement) < v->scene->materials.count,
+                "a override has no material");
     return NULL;
 }
 
@@ -259,7 +261,7 @@ static const char *check_machine(validator *v, const sb_machine *machine, uint32
 }
 
 static const char *check_asset(validator *v, const sb_asset *asset, uint32_t index) {
-    REQUIRE(asset->name && facts_are_whole(&asset->facts), "it or a fact has no name");
+    REQUIRE(asset->name && metadata_is_whole(&asset->metadata), "it or an item of its metadata has no name");
     v->asset = asset;
     v->asset_index = index;
     v->signal_names = (sb_map){.arena = v->arena, .ignore_case = true};
@@ -269,7 +271,7 @@ static const char *check_asset(validator *v, const sb_asset *asset, uint32_t ind
     REQUIRE_EACH(v, asset->signals, "signal", check_signal)
     REQUIRE_EACH(v, asset->groups, "group", check_group)
     REQUIRE_EACH(v, asset->drivers, "driver", check_driver)
-    REQUIRE_EACH(v, asset->retired, "retired driver", check_retired)
+    REQUIRE_EACH(v, asset->folded, "retired driver", check_retired)
     REQUIRE_EACH(v, asset->nodes, "node", check_node)
     REQUIRE_EACH(v, asset->clips, "clip", check_clip)
     REQUIRE_EACH(v, asset->emitters, "emitter", check_emitter)

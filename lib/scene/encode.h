@@ -1,6 +1,6 @@
 // Records to bytes, by their schema: the reverse of sb_decode(). A player has no need of it.
 #pragma once
 
-#include "runtime/schema.h"
+#include "scene/schema.h"
 
 void sb_encode(sb_writer *out, const sb_schema *schema, const void *record, sb_blob_store *store);

@@ -1,28 +1,281 @@
-// Making scenes, and adding what assets share: meshes, materials, images and sounds.
+// The one description of animated content. Readers make it, passes rewrite it, packages store it and the runtime plays
+// it. Everything is flat arrays and 32-bit indices; sb_scene_validate() states the invariants.
+//
+//     inputs -> machines -> signals -> formulas -> drivers -> the pose of each node
+//
+// Enumerations go into packages as numbers, and fields in the order of scene_schema.c: add at the end only.
+// A string may be NULL only where a comment says that it is optional.
 #pragma once
 
-#include "runtime/content.h"
-#include "simbake/simbake.h"
+#include "base/diag.h"
+#include "base/geometry.h"
+#include "scene/formula.h"
+#include "simbake/runtime.h"
 
-// An empty scene in a child of `parent`. sb_scene_free() ends it sooner.
-SB_NEVER_NULL sb_scene *sb_scene_new(sb_arena *parent);
+// What a reader knows of the source that changes nothing in playback, kept for writers: {"maszyna.anim", "hours_jump"}.
+typedef struct sb_metadata_item {
+    const char *key, *value;
+} sb_metadata_item;
+typedef SB_ARRAY(sb_metadata_item) sb_metadata;
 
-// White, untextured and opaque: where every material starts.
-sb_material sb_material_default(void);
+// ---- Nodes
 
-// Adds an asset of another scene with all that it uses, and nothing else, and returns its new index. Bulk data is
-// borrowed: `from` must outlive `to`. Every array of the copied assets belongs to `to`, so passes may edit its items;
-// they must replace, not edit, what those point to, such as a formula or a mesh's vertices.
-uint32_t sb_scene_copy_asset(sb_scene *to, const sb_scene *from, uint32_t asset);
-// A new scene with every entry copied so, which also leaves behind whatever none of them uses.
-SB_NEVER_NULL sb_scene *sb_scene_copy(sb_arena *parent, const sb_scene *from);
+// Where the camera is known, a facing node keeps only its origin, and turns its -Z to the camera.
+typedef enum sb_facing { SB_FACING_NONE, SB_FACING_UPRIGHT, SB_FACING_FULL } sb_facing;
 
-static inline const sb_asset *sb_scene_main(const sb_scene *scene) {
-    return &scene->assets.at[scene->entries.at[0].asset];
+// local = rest * the transforms of the node's drivers, the first of them outermost.
+// A node that is not shown hides all below it, placements included.
+typedef struct sb_node {
+    const char *name;
+    uint32_t parent; // SB_NONE, or below this node's own index: one forward pass gives world transforms
+    uint32_t mesh;   // or SB_NONE
+    sb_affine rest;
+    bool hidden;    // for good
+    uint32_t state; // shown only while the state driver on its parent picks this number; SB_NONE for always
+
+    // Shown while near_m <= distance < far_m, where a `far_m` of 0 is no limit. The distance runs from the camera to
+    // the asset's origin, or with `own_distance` to the node's; the input `cameraDistance`, once set, overrides both.
+    double near_m, far_m;
+    bool own_distance;
+
+    sb_facing facing;
+    bool inside_out; // a mirroring transform leaves this mesh inside out; otherwise its faces are turned back
+    sb_metadata metadata;
+} sb_node;
+
+// ---- Signals
+
+typedef enum sb_signal_kind {
+    SB_SIGNAL_INPUT,     // set by the host or a binding, or passed down from the parent's signal of the same name
+    SB_SIGNAL_PARAMETER, // the same, but never passed down and not offered to the host: it is there to be bound
+    SB_SIGNAL_VARIABLE,  // written by a machine or a driver
+    SB_SIGNAL_WATCH,     // named `placement/name`: what that signal was after the last step
+} sb_signal_kind;
+
+// What an input that nobody sets reads once the camera is known: the camera's place from the asset's origin.
+typedef enum sb_measure {
+    SB_MEASURE_NONE,
+    SB_MEASURE_DISTANCE,
+    SB_MEASURE_RIGHT,   // -x
+    SB_MEASURE_UP,      // y
+    SB_MEASURE_FORWARD, // z
+    SB_MEASURE_PITCH,   // atan2(up, -forward)
+    SB_MEASURE_YAW,     // atan2(-forward, right)
+} sb_measure;
+
+// An input reads the first of these that it has: the host's value; a binding; the parent's signal, if that is set,
+// bound or variable; its measure; its `follows`; the parent's signal; its family's bare name; `initial`.
+typedef struct sb_signal {
+    const char *name;  // unique in its asset, letter case aside
+    const char *alias; // optional: a second spelling
+    sb_signal_kind kind;
+    double initial;
+
+    const char *unit; // optional
+    sb_control control;
+    double min, max; // equal if nobody knows
+
+    uint32_t family; // for `speed[2]`, the signal `speed`, which comes earlier; otherwise SB_NONE
+    int32_t member;  // and the 2
+    sb_measure measure;
+    sb_formula follows; // optional; it has no memory, so `value` is 0
+} sb_signal;
+
+// ---- Drivers
+
+// What a driver does with its value v.
+typedef enum sb_channel {
+    SB_CHANNEL_STATE,   // picks the child whose `state` is v, rounded; only as the first driver of a group
+    SB_CHANNEL_VISIBLE, // shows the node while v is not 0
+    SB_CHANNEL_MOVE,    // by v * axis
+    SB_CHANNEL_TURN,    // by v radians about `axis`, which is of unit length
+    SB_CHANNEL_SCALE,   // by v where `axis` has a 1, and by 1 where it has a 0
+    SB_CHANNEL_QUAT_X,  // these four come together and in this order, and are normalised
+    SB_CHANNEL_QUAT_Y,
+    SB_CHANNEL_QUAT_Z,
+    SB_CHANNEL_QUAT_W,
+    SB_CHANNEL_TEXTURE_SHIFT, // adds (v - floor(v)) * axis.xy to texture coordinates, here and below
+    SB_CHANNEL_COLOR,         // multiplies red, green and blue as SCALE does x, y and z, here and below
+    SB_CHANNEL_OPACITY,       // multiplies alpha, here and below
+    SB_CHANNEL_EMISSION,      // multiplies the emissive colour, of this node only
+    SB_CHANNEL_VOLUME,        // multiplies that of this node's emitters
+    SB_CHANNEL_PITCH,
+    SB_CHANNEL_SIGNAL, // writes the variable `signal`, for later drivers to read; `node` is optional
+    SB_CHANNEL_COUNT
+} sb_channel;
+
+// OpenBVE's: it samples its input about every 1 / frequency seconds, and follows a step response in between.
+typedef struct sb_damper {
+    double frequency_rad_s; // 0 for no damper
+    double ratio;
+} sb_damper;
+
+typedef enum sb_baked_kind {
+    SB_BAKED_LIVE,
+    SB_BAKED_CONSTANT,
+    SB_BAKED_CLOCK,
+    SB_BAKED_LOD,
+    SB_BAKED_TEXTURE_SHIFT,
+    SB_BAKED_RESPONSE,
+    SB_BAKED_COUNT
+} sb_baked_kind;
+
+// What a baked driver is a function of.
+typedef enum sb_timebase { SB_OF_TIME, SB_OF_ELAPSED, SB_OF_UPDATES, SB_OF_SIGNAL } sb_timebase;
+
+// What the baker found, for writers and for people. The runtime plays `formula` alone.
+// With x the quantity `of`, the driver's value is  offset + rate * x + curve(x); on a texture, but for whole tiles.
+typedef struct sb_baked {
+    sb_baked_kind kind;
+    sb_timebase of;
+    uint32_t signal; // with SB_OF_SIGNAL; otherwise SB_NONE
+    uint32_t curve;  // or SB_NONE
+    double offset, rate;
+    double period; // of x, after which the part looks the same again; 0 if it never does
+    double error_m;
+    const char *why;   // optional
+    sb_formula source; // the formula before baking, if it was replaced
+    bool formula_only; // no curve is kept, so only `formula` gives the value; `rate` and `period` still hold
+} sb_baked;
+
+typedef struct sb_driver {
+    uint32_t node;
+    sb_channel channel;
+    sb_vec3 axis;
+    uint32_t signal; // with SB_CHANNEL_SIGNAL; otherwise SB_NONE
+    uint32_t group;  // SB_NONE to update at every step. A group's drivers are neighbours
+    sb_formula formula;
+    const char *text; // optional: the formula as its author wrote it
+    sb_damper damper;
+    sb_baked baked;
+} sb_driver;
+
+// Drivers that update together. Once the timer has reached `refresh_s` they run at the next step, with `delta` the
+// whole time since their last update. While a state driver picks none of the states, the others and their dampers
+// freeze.
+typedef struct sb_group {
+    double refresh_s;
+    uint32_t state_count;
+} sb_group;
+
+// ---- Clips, machines, sounds and views
+
+typedef struct sb_track {
+    uint32_t signal;
+    uint32_t curve; // over seconds
+} sb_track;
+
+// A motion with a name. It is played from the rest pose by holding each track's signal to its curve.
+typedef struct sb_clip {
+    const char *name;
+    double length_s;
+    SB_ARRAY(sb_track) tracks;
+    // A cue only prompts the machines, which make the motion: an event, a change of state. A length of 0 lasts until
+    // everything is still. Other clips are the source's own keyframes, and play with the machines stopped.
+    // Tracks on parameters set the stage for a cue: they hold from before the first step.
+    bool cue;
+} sb_clip;
+
+// Logic with memory; see machine.h.
+typedef struct sb_machine {
+    const char *kind;
+    uint32_t version;
+    sb_bytes data; // encoded by the kind's schema
+} sb_machine;
+
+// A source of sound at a node. With no group it loops; otherwise it plays once when the group changes state.
+typedef struct sb_emitter {
+    uint32_t node, sound;
+    float radius_m, volume, pitch;
+    uint32_t group;
+    uint32_t state;        // only on entering this state; SB_NONE for any change
+    bool on_show, on_hide; // whether changes from and to the hidden state count
+} sb_emitter;
+
+// A place to look from, along its node's -Z: a driver's seat.
+typedef struct sb_view {
+    const char *name;
+    uint32_t node;
+    double fov_y_rad;
+} sb_view;
+
+// ---- Assets and placements
+
+typedef struct sb_binding {
+    uint32_t signal;    // an input or parameter of the placed asset
+    sb_formula formula; // over the parent's signals; it has no memory
+} sb_binding;
+
+typedef struct sb_material_override {
+    uint32_t material, replacement;
+} sb_material_override;
+
+// An asset put on a node. Meshes and code are shared; state is per placement.
+typedef struct sb_placement {
+    const char *name;
+    uint32_t node;
+    uint32_t asset; // earlier in the scene than the asset that places it
+    SB_ARRAY(sb_binding) bindings;
+    SB_ARRAY(sb_material_override) overrides;
+} sb_placement;
+
+// A step runs an asset's inputs, machines and drivers, each in order, and then its placements.
+// Machines refer to nodes, signals and curves by index, so no pass may renumber those three.
+typedef struct sb_asset {
+    const char *name;
+    SB_ARRAY(sb_node) nodes;
+    SB_ARRAY(sb_signal) signals;
+    SB_ARRAY(sb_curve) curves;
+    SB_ARRAY(sb_group) groups;
+    SB_ARRAY(sb_driver) drivers;
+    SB_ARRAY(sb_clip) clips;
+    SB_ARRAY(sb_machine) machines;
+    SB_ARRAY(sb_emitter) emitters;
+    SB_ARRAY(sb_view) views;
+    SB_ARRAY(sb_placement) placements;
+    double clock_s; // the time of day at which it starts
+    bool interior;  // it is meant to be seen from its first view
+    sb_metadata metadata;
+    SB_ARRAY(sb_driver) folded; // those that baking made into rest poses and ranges; only for people to read
+} sb_asset;
+
+// An asset that the scene offers by name.
+typedef struct sb_entry {
+    const char *name;
+    uint32_t asset;
+} sb_entry;
+
+typedef struct sb_scene sb_scene;
+struct sb_scene {
+    sb_arena *arena; // what is added goes here; a scene may also borrow from one that outlives it
+    SB_ARRAY(sb_asset) assets;
+    SB_ARRAY(sb_mesh) meshes;
+    SB_ARRAY(sb_material) materials;
+    SB_ARRAY(sb_image) images;
+    SB_ARRAY(sb_sound) sounds;
+    SB_ARRAY(sb_entry) entries; // the first is the main one
+};
+
+// Returns NULL, or the first broken invariant as text in `scratch`. A valid scene can be played, drawn and written
+// without further checks.
+const char *sb_scene_validate(sb_arena *scratch, const sb_scene *scene);
+// The same for one asset that is about to be added to `scene`: for a reader whose files describe assets outright.
+const char *sb_asset_validate(sb_arena *scratch, const sb_scene *scene, const sb_asset *asset);
+
+static inline bool sb_channel_moves(sb_channel channel) {
+    return channel >= SB_CHANNEL_MOVE && channel <= SB_CHANNEL_QUAT_W;
 }
+const char *sb_channel_name(sb_channel channel);
+const char *sb_baked_kind_name(sb_baked_kind kind);
 
-// Fills in the counts of nodes, triangles, images and drivers.
-void sb_scene_count(const sb_scene *scene, sb_summary *summary);
+// The transform of a move, turn or scale driver at `values[0]`, or of a SB_CHANNEL_QUAT_X driver at all four.
+sb_affine sb_driver_transform(const sb_driver *driver, const double *values);
+// The three factors of a scale or colour driver.
+sb_vec3 sb_driver_factors(const sb_driver *driver, double value);
 
-// Copies both strings.
-void sb_fact_add(sb_arena *arena, sb_facts *facts, const char *key, const char *value);
+// Returns NULL if there is no such key.
+const char *sb_metadata_get(const sb_metadata *metadata, const char *key);
+
+// The size of a mesh.
+uint64_t sb_mesh_triangles(const sb_mesh *mesh);
+sb_box sb_mesh_box(const sb_mesh *mesh);

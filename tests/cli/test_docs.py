@@ -84,9 +84,9 @@ class Docs(CliTest):
         self.assertIn("speedometer", [signal["name"] for signal in scenes["wheel.animated"]["assets"][0]["signals"]])
 
     def test_the_page_lists_every_field_in_order(self):
-        source = (ROOT / "lib/runtime/content_schema.c").read_text()
+        source = (ROOT / "lib/scene/scene_schema.c").read_text()
         for name, rows in re.findall(r"SB_SCHEMA\(sb_(\w+),(.*?);", source, re.S):
-            self.assertEqual([field for field, _ in RECORDS[name]], re.findall(r"\(sb_\w+, (\w+)", rows), name)
+            self.assertEqual([field for field, _ in RECORDS[name]], re.findall(r'\("(\w+)"', rows), name)
 
     def test_every_code_and_limit_is_documented(self):
         page = (DOCS / "diagnostics.md").read_text()

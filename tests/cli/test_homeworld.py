@@ -158,4 +158,4 @@ class Ships(CliTest):
         source = (ROOT / "lib/runtime/machines/states/states.c").read_text()
         for name, rows in re.findall(r"SB_SCHEMA\(\s*sb_(?:states_)?(\w+),(.*?);", source, re.S):
             listed = re.search(rf"^\| {name} \| (.*) \|$", page, re.M)[1]
-            self.assertEqual(re.findall(r"`(\w+) ", listed), re.findall(r"\(sb_\w+, (\w+)", rows))
+            self.assertEqual(re.findall(r"`(\w+) ", listed), re.findall(r'\("(\w+)"', rows))

@@ -28,7 +28,7 @@ static void finish(void) {
 
 int LLVMFuzzerInitialize(int *argc, char ***argv) { // NOLINT(readability-non-const-parameter): libFuzzer's signature
     static const char flag[] = "--target=";
-    if (*argc > 1 && sb_str_starts(sb_str_of((*argv)[1]), flag))
+    if (*argc > 1 && sb_str_starts_nocase(sb_str_of((*argv)[1]), flag))
         fuzzing.target = target_named(sb_str_of((*argv)[1] + strlen(flag)));
     if (!fuzzing.target) {
         fputs("the first argument is --target=NAME; `./run fuzz` is the easy way\n", stderr);

@@ -126,7 +126,7 @@ static const sb_field *pick_field(const mutator *m, const sb_schema *schema, con
     size_t total = 0;
     for (const sb_field *field = schema->fields; field < schema->fields + schema->field_count; field++) {
         size_t weight = field->shape == SB_SHAPE_LIST && sb_field_items(field, record).count ? 6 : 1;
-        weight *= weight > 1 && (strcmp(field->name, "assets") == 0 || strcmp(field->name, "machines") == 0) ? 6 : 1;
+        weight *= weight > 1 && (strcmp(field->key, "assets") == 0 || strcmp(field->key, "machines") == 0) ? 6 : 1;
         picked = below(m, total += weight) < weight ? field : picked;
     }
     return picked;

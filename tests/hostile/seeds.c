@@ -1,9 +1,9 @@
 #include "hostile/seeds.h"
 
-#include "base/base64.h"
 #include "base/path.h"
 #include "convert/convert.h"
 #include "formats/package/package_format.h"
+#include "io/base64.h"
 #include "pipeline/archive.h"
 #include "pipeline/ledger.h"
 #include "scene/encode.h"
@@ -78,7 +78,8 @@ void make_gltf_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_out
     options.option_count = 1;
     for (size_t i = 0; i < SB_COUNT(originals); i++) {
         sb_outputs written;
-        if (!sb_render(arena, NULL, read_original(arena, s, originals[i]), "a.glb", &options, &written, NULL, NULL))
+        if (!sb_export_scene(arena, NULL, read_original(arena, s, originals[i]), "a.glb", &options, &written, NULL,
+                             NULL))
             abort();
         sb_bytes glb = written.at[0].bytes;
         if (glb.count <= MOST_BYTES)

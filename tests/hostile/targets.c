@@ -4,8 +4,8 @@
 #include "base/os/building.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "formats/animated/postfix.h"
-#include "formats/animated/variables.h"
+#include "formats/openbve/animated/postfix.h"
+#include "formats/openbve/animated/variables.h"
 #include "hostile/seeds.h"
 #include "image/image.h"
 #include "pipeline/archive.h"
@@ -48,7 +48,7 @@ static bool run_reader(trial *t) {
         {".lua", "fuzz/seeds/ship/skiff.madState"},
     };
     for (size_t i = 0; i < SB_COUNT(ways); i++)
-        if (sb_str_ends(sb_str_of(t->input.path), ways[i][0]))
+        if (sb_str_ends_nocase(sb_str_of(t->input.path), ways[i][0]))
             return read_file(t, ways[i][1]);
     return read_file(t, t->input.path);
 }
@@ -257,12 +257,12 @@ static bool run_build_file(trial *t) {
 
 // clang-format off
 const target targets[] = {
-    {"csv", "csv b3d", "openbve", "formats/bve_object/* formats/bve/polygons.c", run_reader},
+    {"csv", "csv b3d", "openbve", "formats/openbve/csv/* formats/openbve/common/polygons.c", run_reader},
     {"x", "x", "openbve fuzz/seeds", "formats/directx/[mrs]*", run_reader},
-    {"animated", "animated", "openbve", "formats/animated/animated_read.c formats/animated/sections.c", run_reader},
+    {"animated", "animated", "openbve", "formats/openbve/animated/animated_read.c formats/openbve/animated/sections.c", run_reader},
     {"formula", "formulas", "fuzz/seeds",
-     "scene/formula_[pw]* formats/animated/postfix.c formats/animated/variables.c", run_formulas},
-    {"train", "dat cfg xml", "openbve/train", "formats/train/*", run_reader},
+     "builder/formula_[pw]* formats/openbve/animated/postfix.c formats/openbve/animated/variables.c", run_formulas},
+    {"train", "dat cfg xml", "openbve/train", "formats/openbve/train/*", run_reader},
     {"t3d", "t3d", "maszyna", "formats/maszyna/model/t3d_read.c formats/maszyna/model/animations.c", run_reader},
     {"e3d", "e3d", "maszyna", "formats/maszyna/model/e3d_read.c", run_reader},
     {"scenery", "scn inc mat fiz mmd", "maszyna",
@@ -275,16 +275,16 @@ const target targets[] = {
     {"paths", "pnt str arr", "paths", "formats/paths/*", run_reader},
     {"bricks", "bricks", "bricks", "formats/bricks/build* formats/bricks/brick_file.c formats/bricks/elements.c",
      run_reader},
-    {"blend", "blend", "bricks", "formats/bricks/blend/*", run_reader},
-    {"gltf", "gltf glb", "fuzz/seeds", "formats/gltf/re* formats/json_read.c", run_reader, make_gltf_seeds},
+    {"blend", "blend", "bricks", "formats/blend/*", run_reader},
+    {"gltf", "gltf glb", "fuzz/seeds", "formats/gltf/re* io/json_read.c", run_reader, make_gltf_seeds},
     {"image", "bmp tga dds png jpg gif webp", "images", "image/*_decode.c image/i*.c", run_image},
-    {"package", "sbpk", "packages", "runtime/package.c runtime/schema.c", run_package, make_package_seeds},
+    {"package", "sbpk", "packages", "runtime/package.c scene/schema.c", run_package, make_package_seeds},
     {"scene", "scene", "", "runtime/validate.c runtime/step.c runtime/pose.c runtime/machines/**/*", run_scene,
      make_scene_seeds},
     {"drive", "csv map", "drives madstate/*.drive.csv fuzz/seeds", "play/drive.c convert/input_map.c",
      run_drive_or_map},
     {"pipeline", "xml ledger record zip rw", "fuzz/seeds",
-     "pipeline/pipeline.c pipeline/settings.c formats/grammar.c pipeline/ledger.c pipeline/mentions.c",
+     "pipeline/pipeline.c pipeline/settings.c io/grammar.c pipeline/ledger.c pipeline/mentions.c",
      run_build_file, make_build_seeds},
     {NULL},
 };

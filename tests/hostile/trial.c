@@ -146,7 +146,7 @@ static void write_as(trial *t, const sb_scene *scene, size_t writer) {
     };
     sb_outputs written;
     sb_arena *scratch = sb_arena_child(t->arena);
-    if (sb_render(scratch, &t->files, scene, writers[writer].path, &options, &written, NULL, t->diags))
+    if (sb_export_scene(scratch, &t->files, scene, writers[writer].path, &options, &written, NULL, t->diags))
         read_back(t, scratch, written);
     else if (!sb_diags_tally(t->diags, SB_ERROR))
         trial_abort(t, "a writer failed without a word");
@@ -180,7 +180,7 @@ bench bench_open(sb_arena *arena) {
 
 const target *target_named(sb_str name) {
     const target *found = targets;
-    while (found->name && !sb_str_is(name, found->name))
+    while (found->name && !sb_str_is_nocase(name, found->name))
         found++;
     return found->name ? found : NULL;
 }

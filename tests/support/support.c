@@ -124,7 +124,7 @@ sb_scene *finish_scene(fixture *f, sb_builder *builder) {
 sb_bytes export_file(fixture *f, const sb_scene *scene, const char *path) {
     sb_outputs outputs;
     sb_files files = sb_files_on(f->arena, &f->disk);
-    REQUIRE(sb_render(f->arena, &files, scene, path, &f->options, &outputs, NULL, f->diags), diags_text(f));
+    REQUIRE(sb_export_scene(f->arena, &files, scene, path, &f->options, &outputs, NULL, f->diags), diags_text(f));
     SB_EACH (const sb_output, output, outputs)
         add_binary_file(f, output->path, output->bytes);
     REQUIRE(outputs.at, "nothing was written");

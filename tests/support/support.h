@@ -8,8 +8,8 @@
 
 #include <cmocka.h>
 
+#include "builder/formula_text.h"
 #include "convert/convert.h"
-#include "scene/formula_text.h"
 
 // Each test gets a fresh one:  static void a_test(void **state) { fixture *f = *state; ... }
 typedef struct fixture {

@@ -200,7 +200,7 @@ static void a_track_follower_stands_on_its_front_axle(void **state) {
     sb_scene *scene = read_text(f, "[Object]\nStates = box.csv\nTrackFollowerFunction = 5\nAxles = 2, -3\n");
     sb_run run = first_step(f, scene);
     assert_vec3(get_pose(&run, "box")->world.origin, 0, 0, 7, 1e-12);
-    assert_string_equal(sb_fact_get(&sb_scene_main(scene)->nodes.at[0].facts, "openbve.axles"), "2, -3");
+    assert_string_equal(sb_metadata_get(&sb_scene_main(scene)->nodes.at[0].metadata, "openbve.axles"), "2, -3");
 }
 
 static void a_negative_scale_leaves_the_mesh_inside_out(void **state) {

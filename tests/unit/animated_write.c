@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "base/hash.h"
-#include "scene/formula_build.h"
+#include "builder/formula_build.h"
 
 static const sb_vec3 x_axis = {1, 0, 0}, y_axis = {0, 1, 0}, z_axis = {0, 0, 1}, no_axis = {0, 0, 0};
 

@@ -1,7 +1,7 @@
 // What each kind of formula becomes, and that a baked scene plays like its source.
 #include "support/support.h"
 
-#include "bake/analysis.h"
+#include "analysis/dependencies.h"
 #include "base/hash.h"
 
 #define TOLERANCE_M 1e-4
@@ -53,7 +53,7 @@ static const sb_asset *bake_one(fixture *f, sb_channel channel, const char *form
 }
 
 static const sb_baked *finding(const sb_asset *asset) {
-    return asset->drivers.count ? &SB_LAST(asset->drivers).baked : &SB_LAST(asset->retired).baked;
+    return asset->drivers.count ? &SB_LAST(asset->drivers).baked : &SB_LAST(asset->folded).baked;
 }
 
 static double described(const sb_asset *asset, const sb_baked *baked, double x) {
@@ -380,9 +380,9 @@ static void a_baked_scene_plays_like_its_source(void **state) {
             counts[driver->baked.kind]++;
             replaced += driver->baked.source.count > 0;
         }
-        SB_EACH (const sb_driver, driver, asset->retired)
+        SB_EACH (const sb_driver, driver, asset->folded)
             counts[driver->baked.kind]++;
-        assert_int_equal(sb_scene_main(twice)->retired.count, asset->retired.count);
+        assert_int_equal(sb_scene_main(twice)->folded.count, asset->folded.count);
         for (size_t r = 0; r < SB_COUNT(rates_hz); r++) {
             f->options = (sb_options){.rate_hz = rates_hz[r], .has_clock = true, .clock_s = ONE_OF(&d, clocks_s)};
             play_both(f, &d, scene, r % 2 ? twice : once);

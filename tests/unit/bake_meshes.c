@@ -1,7 +1,7 @@
 // Merging, packing and generated levels of detail.
 #include "support/support.h"
 
-#include "scene/mesh.h"
+#include "builder/mesh.h"
 
 #define TOLERANCE_M 1e-4
 
@@ -78,7 +78,7 @@ static void still_parts_merge_by_material_and_keep_their_names(void **state) {
     sb_scene *scene = baked(*state, finish_scene(*state, &b), (sb_bake_plan){.merge = true});
 
     assert_string_equal(sb_scene_main(scene)->nodes.at[2].name, "c");
-    assert_string_equal(sb_fact_get(&sb_scene_main(scene)->nodes.at[0].facts, "joined"), "b, c");
+    assert_string_equal(sb_metadata_get(&sb_scene_main(scene)->nodes.at[0].metadata, "joined"), "b, c");
     assert_int_equal(scene->meshes.count, 1);
     const sb_mesh *mesh = mesh_of(scene, 0);
     assert_int_equal(mesh->parts.count, 2);
@@ -128,7 +128,7 @@ static void what_the_pointer_works_stays_apart(void **state) {
     sb_input_named(&b, SB_STR("hover.button"));
     sb_scene *scene = baked(*state, finish_scene(*state, &b), (sb_bake_plan){.merge = true});
 
-    assert_string_equal(sb_fact_get(&sb_scene_main(scene)->nodes.at[0].facts, "joined"), "drawer");
+    assert_string_equal(sb_metadata_get(&sb_scene_main(scene)->nodes.at[0].metadata, "joined"), "drawer");
     assert_int_equal(sb_mesh_triangles(mesh_of(scene, button)), 2);
 }
 

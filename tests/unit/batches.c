@@ -179,7 +179,7 @@ static void batches_give_what_tasks_give_one_by_one(void **state) {
 
 // ---- Poses
 
-// The rule of content.h, a matrix at a time.
+// The rule of scene.h, a matrix at a time.
 static sb_affine plain_local(const sb_instance *instance, uint32_t node) {
     const sb_model *model = sb_instance_model(instance);
     const sb_unit *unit = &model->units.at[sb_model_unit_of(model, node)];

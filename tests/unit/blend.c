@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "base/hash.h"
-#include "formats/bricks/blend/polygon.h"
+#include "formats/blend/polygon.h"
 
 static const char *const samples[] = {"bricks/yard-279.blend", "bricks/yard-256.blend"};
 

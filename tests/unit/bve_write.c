@@ -1,10 +1,10 @@
 // The CSV, B3D and .x writers: the exact forms that OpenBVE needs, textures, and what is reported.
 #include "support/support.h"
 
-#include "formats/bve/output.h"
+#include "builder/mesh.h"
+#include "formats/openbve/common/output.h"
 #include "image/image.h"
 #include "scene/encode.h"
-#include "scene/mesh.h"
 
 static sb_scene *read_case(fixture *f, const char *name) {
     return import_file(f, data_file(f, sb_sprintf(f->arena, "openbve/objects/%s", name)));

@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "base/hash.h"
-#include "scene/formula_build.h"
+#include "builder/formula_build.h"
 
 static sb_formula parse(fixture *f, sb_builder *builder, const char *text) {
     return sb_formula_parse(builder, &sb_native_dialect, sb_str_of(text), f->diags, SB_ERROR, (sb_location){"f", 1, 1});

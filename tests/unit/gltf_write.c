@@ -2,8 +2,8 @@
 #include "support/support.h"
 
 #include "base/hash.h"
+#include "builder/mesh.h"
 #include "image/image.h"
-#include "scene/mesh.h"
 
 #define RUN_S 4
 
@@ -90,7 +90,7 @@ static sb_scene *everything(fixture *f) {
     for (uint32_t i = 0; i < 3; i++)
         sb_add_placement(&b, sb_sprintf(b.arena, "lamp%u", i), i ? 4 : 0, lamp);
     sb_bind(&b, 1, "speed", sb_formula_of(&b, "phase + random[0, 1, 1]"));
-    SB_PUSH(b.arena, &b.asset.placements.at[2].skins, (sb_skin){0, 1});
+    SB_PUSH(b.arena, &b.asset.placements.at[2].overrides, (sb_material_override){0, 1});
     return finish_scene(f, &b);
 }
 

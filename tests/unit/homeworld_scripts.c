@@ -115,9 +115,9 @@ static void a_call_that_passes_a_budget_is_abandoned_and_playback_goes_on(void *
                                          "setPauseTime(ship, 'Open', 0.1) %s print('never') end",
                                          cases[i][0]));
         const char *heard = heard_until(f, &run, 0.2);
-        assert_true(sb_str_starts(sb_str_of(heard), "line 2: "));
+        assert_true(sb_str_starts_nocase(sb_str_of(heard), "line 2: "));
         assert_contains(heard, cases[i][1]);
-        assert_true(sb_str_ends(sb_str_of(heard), ", in TST_SKIFF_Normal_OnSet;alive1;"));
+        assert_true(sb_str_ends_nocase(sb_str_of(heard), ", in TST_SKIFF_Normal_OnSet;alive1;"));
     }
 }
 

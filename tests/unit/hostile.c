@@ -142,7 +142,7 @@ static void what_once_found_a_fault_does_no_harm(void **state) {
     bench b = bench_open(f->arena);
     uint32_t count = 0;
     SB_EACH (const sb_output, file, b.shelf->files) {
-        if (!sb_str_starts(sb_str_of(file->path), finds))
+        if (!sb_str_starts_nocase(sb_str_of(file->path), finds))
             continue;
         const target *of = target_named(sb_str_of(sb_path_folder(f->arena, file->path + strlen(finds))));
         sb_output input = {0};

@@ -1,7 +1,7 @@
 #include "support/support.h"
 
-#include "base/json.h"
-#include "formats/json_read.h"
+#include "io/json_read.h"
+#include "io/json_write.h"
 
 static const sb_datum *parse(fixture *f, const char *text) {
     return sb_json_parse(f->arena, sb_str_of(text), &(sb_json_fault){0});

@@ -253,7 +253,7 @@ static void clocks_tell_the_time(void **state) {
         assert_near(turn_deg(&p, hands[i].hand), hands[i].degrees, 1e-3);
         assert_near(tip.x, hands[i].tip_x, 1e-3);
         assert_near(tip.y, hands[i].tip_y, 1e-3);
-        assert_string_equal(sb_fact_get(&node_of(&p, hands[i].hand)->facts, "maszyna.anim"), hands[i].hand);
+        assert_string_equal(sb_metadata_get(&node_of(&p, hands[i].hand)->metadata, "maszyna.anim"), hands[i].hand);
     }
 }
 

@@ -1,9 +1,9 @@
 // Sceneries and the events machine. The numbers for the files of tests/data/maszyna come from the simulator's own code.
 #include "support/support.h"
 
+#include "builder/formula_build.h"
 #include "formats/maszyna/scenery/scenery.h"
 #include "runtime/machines/events.h"
-#include "scene/formula_build.h"
 
 #include <stdlib.h>
 
@@ -124,7 +124,7 @@ static void models_share_meshes_and_skins_and_have_no_needless_drivers(void **st
     const sb_model *model = sb_instance_model(run.instance);
     const sb_placement *placements = sb_scene_main(model->scene)->placements.at;
     assert_int_equal(placements[0].asset, placements[1].asset);
-    assert_int_equal(placements[1].skins.count, 2);
+    assert_int_equal(placements[1].overrides.count, 2);
     assert_int_equal(model->driver_count, 0);
     const sb_mesh *spot = sb_model_mesh(model, sb_model_node(model, sb_model_find_node(model, "c/glow"))->mesh);
     assert_vec3(sb_vec3_load(sb_model_material(model, spot->parts.at[0].material)->color), 0, 0, 1, 0);

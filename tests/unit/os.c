@@ -215,13 +215,13 @@ static void crash(void) {
 static int be_the_child(sb_arena *arena, char **words) {
     sb_os_prepare_output(arena);
     sb_str job = sb_str_of(*words++);
-    if (sb_str_is(job, "crash"))
+    if (sb_str_is_nocase(job, "crash"))
         crash();
-    if (sb_str_is(job, "lock"))
+    if (sb_str_is_nocase(job, "lock"))
         return sb_os_lock(arena, *words, say_waiting, NULL) != NULL;
-    if (sb_str_is(job, "hang"))
+    if (sb_str_is_nocase(job, "hang"))
         say_waiting(NULL), sb_os_sleep(10 * PATIENCE_S);
-    for (int i = 0; sb_str_is(job, "flood") && i < 300000; i++)
+    for (int i = 0; sb_str_is_nocase(job, "flood") && i < 300000; i++)
         fputs("0123456789", stdout);
     for (; *words; words++)
         printf("%s\n", *words);
@@ -241,7 +241,7 @@ static void await_its_waiting(sb_process *child) {
     for (double end_s = sb_os_now() + PATIENCE_S; !result.output.count && !result.state && sb_os_now() < end_s;)
         result = sb_os_wait(child, 0.02);
     assert_int_equal(result.state, SB_PROCESS_RUNNING);
-    assert_true(sb_str_is(sb_str_of_bytes(result.output), "waiting|"));
+    assert_true(sb_str_is_nocase(sb_str_of_bytes(result.output), "waiting|"));
 }
 
 static void arguments_and_output_pass_unchanged(void **state) {

@@ -200,8 +200,8 @@ static bool convert_in_memory(void *context) {
     const sb_options options = {.threads = 1};
     const sb_scene *scene =
         sb_read(a->arena, &files, TEST_DATA "/openbve/animated/texture-shift.animated", &options, NULL);
-    return scene && sb_render(a->arena, &files, scene, "a.sbpk", &options, &outputs, NULL, NULL) &&
-           sb_render(a->arena, &files, scene, "a.glb", &options, &outputs, NULL, NULL);
+    return scene && sb_export_scene(a->arena, &files, scene, "a.sbpk", &options, &outputs, NULL, NULL) &&
+           sb_export_scene(a->arena, &files, scene, "a.glb", &options, &outputs, NULL, NULL);
 }
 
 static void a_conversion_survives_each_allocation_failing(void **state) {

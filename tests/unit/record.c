@@ -2,8 +2,8 @@
 #include "support/support.h"
 
 #include "base/hash.h"
-#include "compile/takes.h"
 #include "play/showcase.h"
+#include "sample/takes.h"
 
 #define STEP_S (1.0 / 64)
 

@@ -1,7 +1,7 @@
 // Stepping: inputs, groups, placements, poses and drives.
 #include "support/support.h"
 
-#include "scene/formula_build.h"
+#include "builder/formula_build.h"
 
 static const sb_vec3 along_x = {1, 0, 0};
 

@@ -75,10 +75,11 @@ static void assert_run(played *p, const char *points, change later) {
 static void a_the_defaults(void **state) {
     played p = island(*state);
     assert_vec3(p.layout.points.at[5], 19, 20.5, -4, 1e-12);
-    assert_near(strtod(sb_fact_get(&sb_scene_main(import_file(*state, data_file(*state, "paths/island.str")))->facts,
-                                   "tracks.metres"),
-                       NULL),
-                52.1 + 13.434 + 13.434 + 8.717, 2e-3);
+    assert_near(
+        strtod(sb_metadata_get(&sb_scene_main(import_file(*state, data_file(*state, "paths/island.str")))->metadata,
+                               "tracks.metres"),
+               NULL),
+        52.1 + 13.434 + 13.434 + 8.717, 2e-3);
     assert_run(&p, "1 2 3 4 5 6 7 8 15 16 11 12 1 2 3 4", (change){0});
 }
 

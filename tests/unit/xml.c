@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-#include "formats/xml.h"
+#include "io/xml.h"
 
 static const char schema[] = "<element name='a' xmlns='http://relaxng.org/ns/structure/1.0'>"
                              "<zeroOrMore><element name='b'><empty/></element></zeroOrMore></element>";

@@ -108,9 +108,9 @@ const flag player_headless_flags[] = {
 };
 
 const char *player_options_conflict(const player_options *options) {
-    if (options->screenshot && !sb_str_ends(sb_str_of(options->screenshot), ".png"))
+    if (options->screenshot && !sb_str_ends_nocase(sb_str_of(options->screenshot), ".png"))
         return "a screenshot is a PNG file, so its name must end in .png";
-    if (options->record && !sb_str_ends(sb_str_of(options->record), ".csv"))
+    if (options->record && !sb_str_ends_nocase(sb_str_of(options->record), ".csv"))
         return "a drive is a CSV file, so the name after --record must end in .csv";
     if (!options->screenshot && (options->frames || options->fps > 0 || options->pick.given))
         return "--frames, --fps and --pick need --screenshot";

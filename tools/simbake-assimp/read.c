@@ -150,10 +150,10 @@ static void tidy(sb_arena *arena, struct aiScene *scene) {
 }
 
 static bool is_z_up(const struct aiScene *scene) {
-    const struct aiMetadata *facts = scene->mMetaData;
-    for (unsigned i = 0; facts && i < facts->mNumProperties; i++)
-        if (strcmp(facts->mKeys[i].data, "UpAxis") == 0 && facts->mValues[i].mType == AI_INT32)
-            return *(const int32_t *)facts->mValues[i].mData == 2;
+    const struct aiMetadata *metadata = scene->mMetaData;
+    for (unsigned i = 0; metadata && i < metadata->mNumProperties; i++)
+        if (strcmp(metadata->mKeys[i].data, "UpAxis") == 0 && metadata->mValues[i].mType == AI_INT32)
+            return *(const int32_t *)metadata->mValues[i].mData == 2;
     return false;
 }
 
@@ -189,7 +189,7 @@ int read_to_glb(sb_arena *arena, const char *in, const char *out, char **side_fi
     if (!scene || !scene->mRootNode)
         return fail(aiGetErrorString());
     tidy(arena, scene);
-    bool is_directx = sb_str_ends(sb_str_of(in), ".x");
+    bool is_directx = sb_str_ends_nocase(sb_str_of(in), ".x");
     for (unsigned i = 0; is_directx && i < scene->mNumMaterials; i++)
         mend_directx_colors(scene->mMaterials[i]);
     // Assimp leaves DirectX's left-handed space by negating z, and we by negating x.

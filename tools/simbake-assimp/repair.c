@@ -82,17 +82,20 @@ static bool copy_nodes(sb_reader *in, size_t end, bool is_date, fbx *f) {
             break;
         }
         sb_put(out, in->data + start, in->offset - start);
-        if (sb_str_is(name, "KeyValueFloat") && property_bytes >= FBX_ARRAY_HEADER_BYTES) {
+        if (sb_str_is_nocase(name, "KeyValueFloat") && property_bytes >= FBX_ARRAY_HEADER_BYTES) {
             size_t size = property_bytes - FBX_ARRAY_HEADER_BYTES;
             SB_PUSH(out->arena, &f->curves, (curve){out->bytes.count - size, size / sizeof(float)});
         }
-        if (sb_str_is(name, "C"))
+        if (sb_str_is_nocase(name, "C"))
             rename_scale(out, copy_start, property_bytes);
-        if (is_date && property_bytes == 5 && !sb_str_is(name, "Version"))
+        if (is_date && property_bytes == 5 && !sb_str_is_nocase(name, "Version"))
             sb_patch_u32(out, out->bytes.count - 4,
-                         sb_str_is(name, "Year") ? 1970 : sb_str_is(name, "Month") || sb_str_is(name, "Day"));
-        bool has_children = copy_nodes(in, node_end, sb_str_is(name, "CreationTimeStamp"), f);
-        if (has_children || !properties || sb_str_is(name, "AnimationStack") || sb_str_is(name, "AnimationLayer"))
+                         sb_str_is_nocase(name, "Year")
+                             ? 1970
+                             : sb_str_is_nocase(name, "Month") || sb_str_is_nocase(name, "Day"));
+        bool has_children = copy_nodes(in, node_end, sb_str_is_nocase(name, "CreationTimeStamp"), f);
+        if (has_children || !properties || sb_str_is_nocase(name, "AnimationStack") ||
+            sb_str_is_nocase(name, "AnimationLayer"))
             put_zeros(out, FBX_EMPTY_RECORD_BYTES);
         sb_patch_u32(out, copy_start, out->bytes.count);
         sb_seek(in, node_end);

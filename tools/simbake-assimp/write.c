@@ -32,7 +32,7 @@ static bool unpack_textures(sb_arena *arena, struct aiScene *scene, const char *
             used[index] = true;
         }
     }
-    for (unsigned i = 0; i < scene->mNumTextures && !sb_str_ends(sb_str_of(out), ".stl"); i++) {
+    for (unsigned i = 0; i < scene->mNumTextures && !sb_str_ends_nocase(sb_str_of(out), ".stl"); i++) {
         const char *path = sb_path_join(arena, sb_path_folder(arena, out), texture_file(arena, scene, out, i));
         const struct aiTexture *texture = scene->mTextures[i]; // a file's bytes, with their count as the width
         if (used[i] && !sb_write_file(arena, path, sb_bytes_of(texture->pcData, texture->mWidth), NULL))
@@ -102,10 +102,11 @@ static void drop_metadata(struct aiNode *node) {
 // FBX counts in centimetres unless it is told otherwise.
 static void state_metres(sb_arena *arena, struct aiScene *scene) {
     static const double centimetres_in_a_unit = 100;
-    struct aiMetadata *facts = scene->mMetaData = SB_NEW(arena, struct aiMetadata, 1);
-    *facts = (struct aiMetadata){1, SB_NEW(arena, struct aiString, 1), SB_NEW(arena, struct aiMetadataEntry, 1)};
-    set_string(facts->mKeys, "UnitScaleFactor");
-    *facts->mValues = (struct aiMetadataEntry){AI_DOUBLE, sb_clone(arena, &centimetres_in_a_unit, 1, sizeof(double))};
+    struct aiMetadata *metadata = scene->mMetaData = SB_NEW(arena, struct aiMetadata, 1);
+    *metadata = (struct aiMetadata){1, SB_NEW(arena, struct aiString, 1), SB_NEW(arena, struct aiMetadataEntry, 1)};
+    set_string(metadata->mKeys, "UnitScaleFactor");
+    *metadata->mValues =
+        (struct aiMetadataEntry){AI_DOUBLE, sb_clone(arena, &centimetres_in_a_unit, 1, sizeof(double))};
 }
 
 static bool repair(sb_arena *arena, const char *path, const char *format) {

@@ -38,9 +38,9 @@ static const char *flag_size(sb_arena *arena, const char *text, void *field) {
     double size = -1;
     sb_str unit = sb_str_trim(sb_str_of(text + sb_number_scan(sb_str_of(text), &size)));
     (void)arena;
-    unit.size -= sb_str_ends(unit, "b");
+    unit.size -= sb_str_ends_nocase(unit, "b");
     for (size_t i = 0; i < SB_COUNT(units); i++) {
-        if (sb_str_is(unit, units[i]) && size >= 0 && size < 1e18) {
+        if (sb_str_is_nocase(unit, units[i]) && size >= 0 && size < 1e18) {
             *(size_limit *)field = (size_limit){true, (uint64_t)size};
             return NULL;
         }

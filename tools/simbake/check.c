@@ -1,7 +1,7 @@
 #include "simbake/commands.h"
 
-#include "base/json.h"
 #include "convert/convert.h"
+#include "io/json_write.h"
 #include "pipeline/check.h"
 
 typedef struct check_flags {

@@ -1,8 +1,8 @@
 #include "simbake/commands.h"
 
-#include "base/json.h"
 #include "base/path.h"
 #include "convert/convert.h"
+#include "io/json_write.h"
 #include "simbake/convert_folder.h"
 #include "simbake/depfile.h"
 
@@ -38,7 +38,7 @@ static bool convert(void *context) {
     conversion *c = context;
     const sb_scene *scene = sb_read(c->arena, &c->files, c->from, &c->options, c->diags);
     sb_outputs outputs;
-    if (!scene || !sb_render(c->arena, &c->files, scene, c->to, &c->options, &outputs, &c->summary, c->diags) ||
+    if (!scene || !sb_export_scene(c->arena, &c->files, scene, c->to, &c->options, &outputs, &c->summary, c->diags) ||
         !sb_strictly_clean(&c->options, c->diags))
         return false;
     if (c->depfile) {

@@ -1,9 +1,9 @@
 #include "simbake/commands.h"
 
 #include "base/number.h"
-#include "formats/animated/variables.h"
+#include "builder/formula_words.h"
+#include "formats/openbve/animated/variables.h"
 #include "play/run.h"
-#include "scene/formula_words.h"
 
 static const flag flags[] = {
     {"--set", 0, "NAME=VALUE", "set an input, or time, value, delta or currentState (default 0)", flag_set, 0},

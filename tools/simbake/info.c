@@ -1,10 +1,10 @@
 #include "simbake/commands.h"
 
-#include "base/json.h"
 #include "base/number.h"
+#include "builder/formula_text.h"
 #include "convert/convert.h"
+#include "io/json_write.h"
 #include "runtime/package.h"
-#include "scene/formula_text.h"
 
 // One of the author's drivers, whether or not it still runs.
 typedef struct finding {
@@ -33,7 +33,7 @@ static void gather_findings(info *i) {
         SB_EACH (const sb_driver, driver, asset->drivers)
             if (!sb_driver_is_shared(asset, driver))
                 SB_PUSH(i->arena, &i->findings, (finding){asset, driver, true});
-        SB_EACH (const sb_driver, driver, asset->retired)
+        SB_EACH (const sb_driver, driver, asset->folded)
             SB_PUSH(i->arena, &i->findings, (finding){asset, driver, false});
     }
     SB_EACH (const finding, f, i->findings) {
@@ -100,9 +100,9 @@ static void json_clips(sb_json *json, const sb_scene *scene) {
 static const char *const brick_lists[] = {"sensors", "controllers", "actuators"};
 
 static int64_t bricks_in(const info *i, const char *list) {
-    const char *fact = sb_fact_get(&sb_scene_main(i->scene)->facts, sb_sprintf(i->arena, "bricks.%s", list));
+    const char *text = sb_metadata_get(&sb_scene_main(i->scene)->metadata, sb_sprintf(i->arena, "bricks.%s", list));
     int64_t count = 0;
-    return fact && sb_integer_scan(sb_str_of(fact), &count) ? count : 0;
+    return text && sb_integer_scan(sb_str_of(text), &count) ? count : 0;
 }
 
 static void json_bricks(sb_json *json, const info *i) {
@@ -112,17 +112,18 @@ static void json_bricks(sb_json *json, const info *i) {
     sb_json_end_object(json);
 }
 
-// Readers of networks leave their totals as facts, such as `tracks.switch`. Returns what one counts, or NULL.
-static const char *track_total(const sb_fact *fact, double *total) {
-    bool is_total = sb_str_starts(sb_str_of(fact->key), "tracks.") && sb_number_parse(sb_str_of(fact->value), total);
-    return is_total ? fact->key + strlen("tracks.") : NULL;
+// Readers of networks leave their totals as metadata, such as `tracks.switch`. Returns what one counts, or NULL.
+static const char *track_total(const sb_metadata_item *item, double *total) {
+    bool is_total =
+        sb_str_starts_nocase(sb_str_of(item->key), "tracks.") && sb_number_parse(sb_str_of(item->value), total);
+    return is_total ? item->key + strlen("tracks.") : NULL;
 }
 
 static void json_tracks(sb_json *json, const info *i) {
     sb_json_object(json, "tracks");
-    SB_EACH (const sb_fact, fact, sb_scene_main(i->scene)->facts) {
+    SB_EACH (const sb_metadata_item, item, sb_scene_main(i->scene)->metadata) {
         double total;
-        const char *what = track_total(fact, &total);
+        const char *what = track_total(item, &total);
         if (what)
             sb_json_number(json, what, total);
     }
@@ -213,9 +214,9 @@ static void print_baking(const info *i) {
 
 static void print_tracks(const info *i) {
     const char *title = "\nTracks:\n";
-    SB_EACH (const sb_fact, fact, sb_scene_main(i->scene)->facts) {
+    SB_EACH (const sb_metadata_item, item, sb_scene_main(i->scene)->metadata) {
         double total;
-        const char *what = track_total(fact, &total);
+        const char *what = track_total(item, &total);
         if (!what)
             continue;
         printf("%s  %-24s %s\n", title, printable(i->arena, what), sb_number_text(total).at);
@@ -228,7 +229,7 @@ static void print_inputs(const info *i) {
     const char *title = "\nInputs:\n";
     SB_EACH (const sb_input, input, i->model->inputs) {
         if (input->min >= input->max && input != &SB_LAST(i->model->inputs) &&
-            sb_str_starts(sb_str_of(input[1].name), sb_sprintf(i->arena, "%s[", input->name)))
+            sb_str_starts_nocase(sb_str_of(input[1].name), sb_sprintf(i->arena, "%s[", input->name)))
             continue;
         printf("%s  %-24s %s to %s%s%s\n", title, printable(i->arena, input->name), sb_number_digits(input->min, 6).at,
                sb_number_digits(input->max, 6).at, *input->unit ? " " : "", printable(i->arena, input->unit));

@@ -98,7 +98,7 @@ static bool bake(baker *b) {
 
     sb_outputs outputs;
     const sb_scene *scene = sb_read(scratch, &files, b->from, &b->options, diags);
-    bool baked = scene && sb_render(scratch, &files, scene, "play.sbpk", &b->options, &outputs, NULL, diags) &&
+    bool baked = scene && sb_export_scene(scratch, &files, scene, "play.sbpk", &b->options, &outputs, NULL, diags) &&
                  sb_strictly_clean(&b->options, diags);
     b->package = baked ? outputs.at[0].bytes : (sb_bytes){0};
     SB_UNSHARE(b->watcher.arena, &b->package);

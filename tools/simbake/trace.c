@@ -41,7 +41,7 @@ static column find_column(sb_arena *arena, sb_instance *instance, const char *na
         [NODE_X] = ".x", [NODE_Y] = ".y", [NODE_Z] = ".z", [NODE_VISIBLE] = ".visible"};
     column found = {name, SIGNAL, sb_instance_find(instance, name)};
     for (quantity q = NODE_X; q < SIGNAL && found.index == SB_NONE; q++) {
-        if (!sb_str_ends(sb_str_of(name), suffixes[q]))
+        if (!sb_str_ends_nocase(sb_str_of(name), suffixes[q]))
             continue;
         const char *node = sb_str_copy(arena, (sb_str){name, strlen(name) - strlen(suffixes[q])});
         found = (column){name, q, sb_model_find_node(sb_instance_model(instance), node)};

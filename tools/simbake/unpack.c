@@ -37,7 +37,7 @@ static bool put_asset(unpacker *u, sb_arena *scratch, const sb_package *package,
     const sb_scene *scene = sb_package_unpack(scratch, package, asset, u->diags);
     sb_files files = sb_files_on(scratch, NULL);
     sb_outputs outputs;
-    return scene && sb_render(scratch, &files, scene, name, NULL, &outputs, NULL, u->diags) &&
+    return scene && sb_export_scene(scratch, &files, scene, name, NULL, &outputs, NULL, u->diags) &&
            put_files(u, scratch, outputs);
 }
 

@@ -36,7 +36,7 @@ static input_name key_input(SDL_Keycode key) {
     for (size_t i = 0; i < SB_COUNT(key_names); i++)
         if (key_names[i].key == key)
             name = key_names[i].name;
-    if (sb_str_starts(sb_str_of(name), "keypad"))
+    if (sb_str_starts_nocase(sb_str_of(name), "keypad"))
         name += strlen("key");
     input_name input = {"key."};
     for (size_t size = strlen(input.at); *name && size + 1 < sizeof input.at; name++)
@@ -90,7 +90,7 @@ void feed_pointer(player *p, double x, double y) {
     }
     uint32_t node = SB_NONE;
     SB_EACH (const sb_input, input, s->model->inputs) {
-        if (!sb_str_starts(sb_str_of(input->name), "hover."))
+        if (!sb_str_starts_nocase(sb_str_of(input->name), "hover."))
             continue;
         if (must_pick)
             node = player_pick(p, x, y, &(sb_vec3){0});

@@ -59,7 +59,8 @@ static bool find_display(void) {
     if (SDL_Init(SDL_INIT_VIDEO) != 0)
         return false;
     sb_str driver = sb_str_of(SDL_GetCurrentVideoDriver());
-    return !sb_str_is(driver, "offscreen") && !sb_str_is(driver, "dummy") && !sb_str_is(driver, "evdev");
+    return !sb_str_is_nocase(driver, "offscreen") && !sb_str_is_nocase(driver, "dummy") &&
+           !sb_str_is_nocase(driver, "evdev");
 }
 
 display *display_open(sb_arena *arena, const display_options *options, sb_diags *diags) {

@@ -234,7 +234,7 @@ static bool take_named_seat(sb_arena *arena, camera *cam, const sb_model *model,
     sb_writer known = {.arena = arena};
     const sb_view *seat;
     for (uint32_t i = 0, node; (seat = find_seat(model, i, &node)); i++) {
-        if (sb_str_is(sb_str_of(seat->name), name))
+        if (sb_str_is_nocase(sb_str_of(seat->name), name))
             return take_seat(cam, model, i);
         if (i < 10)
             sb_print(&known, ", '%s'", seat->name);
@@ -286,7 +286,7 @@ static bool frame(sb_arena *arena, camera *cam, sb_instance *instance, const cam
     if (asked->focus && node == SB_NONE)
         return sb_fail(diags, SB_DIAG_UNKNOWN_NAME, SB_NOWHERE, "there is no part '%s' to focus on", asked->focus);
 
-    bool outside = asked->view ? sb_str_is(sb_str_of(asked->view), "outside")
+    bool outside = asked->view ? sb_str_is_nocase(sb_str_of(asked->view), "outside")
                                : asked->focus || asked->eye.given || asked->target.given || asked->distance_m > 0 ||
                                      !model->units.at[0].program->asset->interior || !take_seat(cam, model, 0);
     if (outside)

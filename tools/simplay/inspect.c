@@ -80,7 +80,7 @@ static void add_inputs_read(inspector *in, const sb_unit *unit, bool *read) {
 }
 
 static uint32_t signal_in_fact(const sb_unit *unit, const sb_node *node, const char *key) {
-    const char *name = sb_fact_get(&node->facts, key);
+    const char *name = sb_metadata_get(&node->metadata, key);
     return name ? sb_map_get(&unit->program->signal_names, sb_str_of(name)) : SB_NONE;
 }
 
@@ -126,7 +126,7 @@ part_report inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node) 
     const sb_mesh *mesh = sb_model_mesh(in.model, sb_model_node(in.model, node)->mesh);
     if (mesh)
         add_line(&in, sb_sprintf(arena, "%s: %llu triangles", mesh->name, (unsigned long long)sb_mesh_triangles(mesh)));
-    const char *joined = sb_fact_get(&sb_model_node(in.model, node)->facts, "joined");
+    const char *joined = sb_metadata_get(&sb_model_node(in.model, node)->metadata, "joined");
     if (joined)
         add_line(&in, sb_sprintf(arena, "joined with %s; --no-bake keeps them apart", joined));
     for (uint32_t at = node; at != SB_NONE && !in.report.click.name; at = sb_model_parent(in.model, at))

@@ -97,7 +97,7 @@ static void show_inputs(panel *self) {
     show_input(self, &(sb_input){"darkness", "", s->darkness, .max = 1});
     SB_EACH (const sb_input, input, s->model->inputs) {
         sb_str name = sb_str_of(input->name);
-        bool from_pointer = sb_str_starts(name, "mouse.") || sb_str_starts(name, "hover.");
+        bool from_pointer = sb_str_starts_nocase(name, "mouse.") || sb_str_starts_nocase(name, "hover.");
         if (input->slot != s->darkness && !from_pointer)
             show_input(self, input);
     }
@@ -141,7 +141,7 @@ static void show_signals(panel *self) {
     const sb_asset *asset = s->model->units.at[0].program->asset;
     bool any = false;
     for (uint32_t i = 0; i < asset->signals.count; i++) {
-        bool bakers = sb_str_starts(sb_str_of(asset->signals.at[i].name), "simbake.");
+        bool bakers = sb_str_starts_nocase(sb_str_of(asset->signals.at[i].name), "simbake.");
         if (asset->signals.at[i].kind != SB_SIGNAL_VARIABLE || bakers)
             continue;
         if (!any && !ui_section(&self->ui, "States and signals", &self->signals_folded))

@@ -86,9 +86,9 @@ static coverage coverage_of(const gatherer *g, const sb_material *material, cons
     if (mode == SB_ALPHA_ADD)
         return ADDED;
     if (kind == SB_POINTS || pose->color[3] < 1 || material->glow_half_distance_m > 0)
-        return SHEER;
+        return TRANSLUCENT;
     if (mode == SB_ALPHA_BLEND)
-        return material->color[3] < 1 ? SHEER : SHEER_TEXELS;
+        return material->color[3] < 1 ? TRANSLUCENT : TRANSLUCENT_TEXELS;
     return mode == SB_ALPHA_MASK ? CUT_OUT : OPAQUE;
 }
 
@@ -127,9 +127,9 @@ static void add_part(gatherer *g, const placed_mesh *placed, const sb_part *part
     whole.covers = coverage_of(g, sb_model_material(g->model, whole.material), draw->pose, part->primitive);
     if (part->primitive == SB_TRIANGLES)
         g->queue.triangles += part->index_count / 3;
-    if (whole.covers >= SHEER_TEXELS)
+    if (whole.covers >= TRANSLUCENT_TEXELS)
         add_blended(g, placed, number, whole);
-    if (whole.covers <= SHEER_TEXELS) {
+    if (whole.covers <= TRANSLUCENT_TEXELS) {
         whole.covers = SB_MIN(whole.covers, OPAQUE_TEXELS);
         whole.order[0] = g->first_use[draw->mesh];
         whole.order[1] = number * 0x1p26 + whole.material * 2.0 + whole.reversed;

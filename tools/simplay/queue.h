@@ -7,7 +7,7 @@
 
 // How an item covers what is behind it. A blended surface is drawn twice: its fully opaque texels with the solid
 // things, where the depth buffer orders them exactly, and the rest sorted.
-typedef enum coverage { OPAQUE, CUT_OUT, OPAQUE_TEXELS, SHEER_TEXELS, SHEER, ADDED } coverage;
+typedef enum coverage { OPAQUE, CUT_OUT, OPAQUE_TEXELS, TRANSLUCENT_TEXELS, TRANSLUCENT, ADDED } coverage;
 
 // A node's pose as scene.glsl takes it.
 typedef struct gpu_instance {

@@ -75,7 +75,8 @@ static program compile(renderer *r, const char *defines, sb_str source) {
 }
 
 static const program *variant(pass *p, unsigned which) {
-    static const char *const coverages[] = {"OPAQUE", "CUT_OUT", "OPAQUE_TEXELS", "SHEER_TEXELS", "SHEER", "ADDED"};
+    static const char *const coverages[] = {"OPAQUE",      "CUT_OUT", "OPAQUE_TEXELS", "TRANSLUCENT_TEXELS",
+                                            "TRANSLUCENT", "ADDED"};
     static const char *const features[] = {"IMAGE", "NIGHT_IMAGE", "SHADOWS", "POINTS", "EDGES", "PICK"};
     program *found = &p->renderer->variants[which];
     if (!found->tried) {
@@ -195,7 +196,7 @@ static void draw_items(pass *p, const items *list, unsigned purpose) {
     const item *in_use = NULL;
     SB_EACH (const batch, next, all) {
         const item *it = &next->item;
-        if (edges && (it->primitive != SB_TRIANGLES || it->covers == SHEER_TEXELS))
+        if (edges && (it->primitive != SB_TRIANGLES || it->covers == TRANSLUCENT_TEXELS))
             continue;
         if (!(in_use && same_state(in_use, it)) && !use_material(p, it, purpose))
             continue;

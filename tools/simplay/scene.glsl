@@ -174,10 +174,10 @@ void main() {
 #elif defined(OPAQUE_TEXELS)
     if (alpha < .995)
         discard;
-#elif defined(SHEER_TEXELS)
+#elif defined(TRANSLUCENT_TEXELS)
     if (alpha >= .995)
         discard;
-#elif defined(SHEER) || defined(ADDED)
+#elif defined(TRANSLUCENT) || defined(ADDED)
     alpha = min((MASKED ? step(CUTOFF, alpha) : alpha) * state.z, 1.) * glow() * point_shape();
 #endif
 

@@ -15,7 +15,7 @@ static sb_package *read_package(sb_arena *arena, const char *path, sb_diags *dia
     if (!sb_files_read(&files, arena, path, &bytes, diags, SB_ERROR, sb_in_file(path)))
         return NULL;
     sb_package *package = sb_package_in(arena, bytes, path, diags);
-    if (!package && !sb_str_ends(sb_str_of(path), ".sbpk"))
+    if (!package && !sb_str_ends_nocase(sb_str_of(path), ".sbpk"))
         sb_note(diags, SB_DIAG_USAGE, sb_in_file(path), "simplay plays packages; for a source, use `simbake play`");
     return package;
 }
@@ -39,7 +39,7 @@ static uint32_t find_asset(const sb_package *package, const char *name, const ch
 // Day and night apply to every asset. As one of its inputs, `darkness` is set, driven and recorded like the others.
 static void offer_darkness(sb_arena *arena, sb_asset *asset) {
     SB_EACH (const sb_signal, signal, asset->signals)
-        if (sb_str_is(sb_str_of(signal->name), "darkness"))
+        if (sb_str_is_nocase(sb_str_of(signal->name), "darkness"))
             return;
     SB_UNSHARE(arena, &asset->signals);
     SB_PUSH(arena, &asset->signals, (sb_signal){.name = "darkness", .max = 1, .family = SB_NONE});
@@ -68,7 +68,7 @@ const char *stage_name(const stage *s) {
 
 static bool is_among_settings(const sb_play *play, const char *input) {
     for (size_t i = 0; i < play->setting_count; i++)
-        if (sb_str_is(sb_str_of(play->settings[i].name), input))
+        if (sb_str_is_nocase(sb_str_of(play->settings[i].name), input))
             return true;
     return false;
 }
@@ -80,7 +80,7 @@ const sb_drive *stage_showcase(stage *s) {
     *drive = sb_showcase(s->arena, s->model, s->play.rate_hz > 0 ? s->play.rate_hz : SB_DEFAULT_RATE_HZ);
     for (uint32_t column = 0; column < drive->columns.count; column++) {
         const char *input = drive->columns.at[column];
-        if (sb_str_is(sb_str_of(input), "darkness") || is_among_settings(&s->play, input))
+        if (sb_str_is_nocase(sb_str_of(input), "darkness") || is_among_settings(&s->play, input))
             for (size_t row = 0; row < drive->times.count; row++)
                 drive->cells.at[row * drive->columns.count + column] = NAN;
     }
@@ -141,10 +141,10 @@ void stage_release(stage *s, const char *input) {
     // A drive cannot let go of an input, so while one is recorded the input goes back to its default and stays there.
     sb_instance_release(s->run.instance, sb_instance_find(s->run.instance, input));
     SB_EACH (const sb_input, offered, s->model->inputs)
-        if (s->tape && sb_str_is(sb_str_of(offered->name), input))
+        if (s->tape && sb_str_is_nocase(sb_str_of(offered->name), input))
             apply(s, input, offered->initial);
     for (size_t i = 0; i < s->play.setting_count; i++)
-        if (sb_str_is(sb_str_of(s->play.settings[i].name), input))
+        if (sb_str_is_nocase(sb_str_of(s->play.settings[i].name), input))
             apply(s, input, s->play.settings[i].value);
 }
 

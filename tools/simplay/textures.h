@@ -1,7 +1,7 @@
 // A model's images on the GPU, with mipmaps.
 #pragma once
 
-#include "runtime/content.h"
+#include "scene/scene.h"
 #include "simplay/gl.h"
 
 typedef struct texture {

@@ -56,9 +56,9 @@ const char *sb_win32_plain_path(sb_arena *arena, const wchar_t *wide) {
     char *path = sb_win32_narrow(arena, wide);
     for (char *c = path; (c = strchr(c, '\\'));)
         *c = '/';
-    if (!sb_str_starts(sb_str_of(path), "//?/"))
+    if (!sb_str_starts_nocase(sb_str_of(path), "//?/"))
         return path;
-    if (!sb_str_starts(sb_str_of(path), "//?/UNC/"))
+    if (!sb_str_starts_nocase(sb_str_of(path), "//?/UNC/"))
         return path[5] == ':' ? path + strlen("//?/") : path; // a volume with no letter has no other name
     path += strlen("//?/UN");
     *path = '/';

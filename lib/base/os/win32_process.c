@@ -53,7 +53,7 @@ static wchar_t *command_line(sb_arena *arena, const char *const *arguments) {
 
 // Left to itself, Windows would look in the current folder, which may be an add-on's, and give scripts to a shell.
 static bool find_program(sb_arena *arena, const char *name, sb_wide_path *path) {
-    if (!sb_str_ends(sb_str_of(name), SB_PROGRAM_SUFFIX))
+    if (!sb_str_ends_nocase(sb_str_of(name), SB_PROGRAM_SUFFIX))
         name = sb_sprintf(arena, "%s" SB_PROGRAM_SUFFIX, name);
     const char *folders = sb_os_variable(arena, "PATH");
     const wchar_t *wide = sb_win32_widen(arena, name);

@@ -38,7 +38,7 @@ static bool add_side_file(sb_importer *importer, sb_assimp_job *job, const char 
     const char *found = guessed ? NULL : find_side_file(importer, path, job->wanted), *copy = "";
     sb_bytes bytes;
     // When a material library is missing, Assimp tries one named after the file that it was given.
-    if (!found && !guessed && !sb_str_is(sb_path_stem(job->wanted), "source"))
+    if (!found && !guessed && !sb_str_is_nocase(sb_path_stem(job->wanted), "source"))
         sb_warn(importer->diags, SB_DIAG_MISSING_FILE, sb_in_file(path), "cannot find '%s'", job->wanted);
     if (found &&
         sb_files_read(importer->files, job->arena, found, &bytes, importer->diags, SB_WARNING, sb_in_file(path)))
@@ -105,7 +105,7 @@ static uint32_t read_as_gltf(sb_importer *importer, const char *path, sb_bytes g
     importer->files->disk = o->under;
     // The extensions that Assimp saw fit to use say nothing about the user's file.
     for (uint32_t i = 0; i < sb_diags_count(importer->diags); i++)
-        if (!sb_str_starts(sb_str_of(sb_diags_get(importer->diags, i)->message), "the extension"))
+        if (!sb_str_starts_nocase(sb_str_of(sb_diags_get(importer->diags, i)->message), "the extension"))
             sb_diags_add(diags, sb_diags_get(importer->diags, i));
     importer->diags = diags;
     return asset;

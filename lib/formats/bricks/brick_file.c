@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/bricks/build.h"
-#include "formats/grammar.h"
+#include "io/grammar.h"
 
 #include "embedded/bricks_schema.h"
 
@@ -20,7 +20,7 @@ static bool claims(sb_importer *importer, const char *path) {
     sb_str rest = disk->read(disk, arena, path, &bytes) ? SB_STR("") : sb_text_decode(arena, bytes);
     bool found = false;
     for (sb_str before; !found && sb_str_cut(&rest, '<', &before);)
-        found = sb_str_starts(rest, "bricks") && rest.size > 6 && sb_is_space(rest.at[6]);
+        found = sb_str_starts_nocase(rest, "bricks") && rest.size > 6 && sb_is_space(rest.at[6]);
     sb_arena_free(arena);
     return found;
 }
@@ -72,7 +72,7 @@ static const sb_scene *gather_parts(const sb_exporter *exporter) {
     sb_builder parts = sb_builder_begin(scene, "parts");
     sb_map seen = {.arena = exporter->arena};
     for (uint32_t i = 0; i < source.nodes.count; i++) {
-        const char *name = sb_fact_get(&source.nodes.at[i].facts, SB_FACT_BRICK_LOOK);
+        const char *name = sb_metadata_get(&source.nodes.at[i].metadata, SB_FACT_BRICK_LOOK);
         if (!name || sb_map_get(&seen, sb_str_of(name)) != SB_NONE)
             continue;
         uint32_t node = sb_add_node(&parts, name, SB_NONE);
@@ -101,15 +101,16 @@ static bool has_its_parts(const sb_exporter *exporter) {
     const sb_asset *asset = sb_scene_main(exporter->scene);
     uint32_t bare = 0;
     SB_EACH (const sb_node, node, asset->nodes)
-        bare += node->mesh == SB_NONE && sb_fact_get(&node->facts, SB_FACT_BRICK_LOOK);
+        bare += node->mesh == SB_NONE && sb_metadata_get(&node->metadata, SB_FACT_BRICK_LOOK);
     return bare <= asset->placements.count ||
            sb_fail(exporter->diags, SB_DIAG_UNSUPPORTED, sb_in_file(exporter->path),
                    "the objects' meshes were merged for a package; write the brick file from that one's source");
 }
 
 static bool write_bricks(sb_exporter *exporter) {
-    const char *text = sb_fact_get(&sb_scene_main(exporter->scene)->facts, SB_FACT_BRICK_FILE), *start = "<bricks";
-    if (!text || !sb_str_starts(sb_str_of(text), start))
+    const char *text = sb_metadata_get(&sb_scene_main(exporter->scene)->metadata, SB_FACT_BRICK_FILE),
+               *start = "<bricks";
+    if (!text || !sb_str_starts_nocase(sb_str_of(text), start))
         return sb_fail(exporter->diags, SB_DIAG_UNSUPPORTED, sb_in_file(exporter->path),
                        "the scene has no bricks to write; only a .blend file or a brick file has");
     if (!has_its_parts(exporter))

@@ -69,11 +69,12 @@ static void imply_property(sb_bricks_builder *b, sb_prototype *p, const char *na
 static void collect_properties(sb_bricks_builder *b, sb_prototype *p) {
     SB_EACH (const sb_xml, child, p->element->children) {
         const char *name = sb_xml_get_or(child, "name", "");
-        if (sb_xml_is(child, "property") && take_name(b, &p->names[SB_PROPERTIES], child, name, p->properties.count))
+        if (sb_xml_is_nocase(child, "property") &&
+            take_name(b, &p->names[SB_PROPERTIES], child, name, p->properties.count))
             SB_PUSH(b->arena, &p->properties, (sb_named_property){name, property_of(b, child)});
     }
     SB_EACH (const sb_xml, actuator, p->lists[SB_ACTUATORS]->children) {
-        if (sb_xml_is(actuator, "property") && !sb_attribute_is(actuator, "mode", "add"))
+        if (sb_xml_is_nocase(actuator, "property") && !sb_attribute_is(actuator, "mode", "add"))
             imply_property(b, p, sb_xml_get(actuator, "property"));
         imply_property(b, p, sb_xml_get(actuator, "frame-property"));
     }
@@ -103,12 +104,12 @@ static uint32_t effect_of_action(const sb_bricks_builder *b, const sb_xml *eleme
 static uint32_t effect_of(const sb_bricks_builder *b, const sb_xml *actuator) {
     if (sb_word_find("motion track confine orient camera steer", sb_str_of(actuator->name)) != SB_NONE)
         return SB_MAY_MOVE;
-    if (sb_xml_is(actuator, "visibility"))
+    if (sb_xml_is_nocase(actuator, "visibility"))
         return SB_MAY_HIDE | (sb_attribute_flag(actuator, "recursive", false) ? SB_MAY_HIDE_BELOW : 0);
-    return sb_xml_is(actuator, "parent")  ? SB_MAY_REPARENT
-           : sb_xml_is(actuator, "end")   ? SB_MAY_END
-           : sb_xml_is(actuator, "state") ? SB_MAY_CHANGE_STATE
-                                          : effect_of_action(b, actuator);
+    return sb_xml_is_nocase(actuator, "parent")  ? SB_MAY_REPARENT
+           : sb_xml_is_nocase(actuator, "end")   ? SB_MAY_END
+           : sb_xml_is_nocase(actuator, "state") ? SB_MAY_CHANGE_STATE
+                                                 : effect_of_action(b, actuator);
 }
 
 static void survey_bricks(sb_bricks_builder *b, sb_prototype *p) {
@@ -126,13 +127,13 @@ static void survey_bricks(sb_bricks_builder *b, sb_prototype *p) {
     add_look(b, p, sb_xml_get_or(p->element, "asset", ""));
     p->may = effect_of_action(b, p->element);
     SB_EACH (const sb_xml, sensor, p->lists[SB_SENSORS]->children)
-        if (sb_xml_is(sensor, "hover") && sb_attribute_flag(sensor, "alone", false))
+        if (sb_xml_is_nocase(sensor, "hover") && sb_attribute_flag(sensor, "alone", false))
             p->may |= SB_MAY_BE_POINTED_AT;
     SB_EACH (const sb_xml, actuator, p->lists[SB_ACTUATORS]->children) {
         p->may |= effect_of(b, actuator);
-        if (sb_xml_is(actuator, "replace"))
+        if (sb_xml_is_nocase(actuator, "replace"))
             add_look(b, p, sb_xml_get_or(actuator, "asset", ""));
-        if (sb_xml_is(actuator, "message"))
+        if (sb_xml_is_nocase(actuator, "message"))
             sb_map_put(&b->sent, sb_str_of(sb_xml_get_or(actuator, "subject", "")), 1);
     }
     if (!sb_attribute_flag(p->element, "tint", true))
@@ -141,7 +142,7 @@ static void survey_bricks(sb_bricks_builder *b, sb_prototype *p) {
 
 static bool collect(sb_bricks_builder *b, const sb_xml *holder, uint32_t parent, uint32_t depth) {
     SB_EACH (const sb_xml, element, holder->children) {
-        if (!sb_xml_is(element, "object"))
+        if (!sb_xml_is_nocase(element, "object"))
             continue;
         if (depth > SB_LIMIT_BRICKS_DEPTH)
             return SB_REPORT_LIMIT(b->diags, element->where, SB_LIMIT_BRICKS_DEPTH, "objects inside each other");
@@ -164,7 +165,7 @@ static bool collect(sb_bricks_builder *b, const sb_xml *holder, uint32_t parent,
 static void mark_added(sb_bricks_builder *b) {
     SB_EACH (const sb_prototype, p, b->prototypes)
         SB_EACH (const sb_xml, actuator, p->lists[SB_ACTUATORS]->children) {
-            const char *name = sb_xml_is(actuator, "add") ? sb_xml_get(actuator, "object") : NULL;
+            const char *name = sb_xml_is_nocase(actuator, "add") ? sb_xml_get(actuator, "object") : NULL;
             uint32_t target = name ? sb_prototype_find(b, actuator, sb_str_of(name)) : SB_NONE;
             if (target != SB_NONE)
                 b->prototypes.at[target].is_added = true;
@@ -277,14 +278,14 @@ static bool add_machine(sb_bricks_builder *b) {
            sb_fail(b->diags, SB_DIAG_LIMIT, b->root->where, "%s", problem);
 }
 
-static void add_facts(sb_bricks_builder *b, const uint32_t *counts) {
+static void add_metadata(sb_bricks_builder *b, const uint32_t *counts) {
     static const char *const keys[] = SB_FACT_BRICK_COUNTS;
-    sb_facts *facts = &b->builder.asset.facts;
+    sb_metadata *metadata = &b->builder.asset.metadata;
     for (uint32_t i = 0; i < SB_COUNT(keys); i++) {
         uint32_t described = 0;
         SB_EACH (const sb_prototype, p, b->prototypes)
             described += p->lists[SB_SENSORS + i]->children.count;
-        sb_fact_add(b->builder.arena, facts, keys[i], sb_number_text(counts ? counts[i] : described).at);
+        sb_metadata_add(b->builder.arena, metadata, keys[i], sb_number_text(counts ? counts[i] : described).at);
     }
     // The writer gives the root its own `parts`.
     sb_xml root = *b->root;
@@ -294,7 +295,7 @@ static void add_facts(sb_bricks_builder *b, const uint32_t *counts) {
             sb_element_set(b->arena, &root, attribute->name, attribute->value);
     sb_writer text = {.arena = b->arena};
     sb_element_print(&text, &root, 0);
-    sb_fact_add(b->builder.arena, facts, SB_FACT_BRICK_FILE, sb_writer_text(&text));
+    sb_metadata_add(b->builder.arena, metadata, SB_FACT_BRICK_FILE, sb_writer_text(&text));
 }
 
 uint32_t sb_bricks_build(sb_importer *importer, sb_arena *arena, const sb_xml *root, const char *path, sb_looks *looks,
@@ -332,6 +333,6 @@ uint32_t sb_bricks_build(sb_importer *importer, sb_arena *arena, const sb_xml *r
     sb_build_nodes(&b);
     add_bricks(&b);
     sb_build_clips(&b);
-    add_facts(&b, counts);
+    add_metadata(&b, counts);
     return add_machine(&b) ? sb_builder_finish(&b.builder) : SB_NONE;
 }

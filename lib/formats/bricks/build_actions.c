@@ -94,7 +94,7 @@ static void add_action(sb_bricks_builder *b, const sb_xml *element) {
 
 void sb_build_actions(sb_bricks_builder *b) {
     SB_EACH (const sb_xml, element, b->root->children)
-        if (sb_xml_is(element, "action"))
+        if (sb_xml_is_nocase(element, "action"))
             add_action(b, element);
 }
 
@@ -152,7 +152,7 @@ static void add_tracks(sb_bricks_builder *b, sb_clip *clip, uint32_t action, uin
 static void note_player(sb_bricks_builder *b, uint32_t object, const sb_xml *element) {
     const char *name = sb_xml_get(element, "action");
     uint32_t action = name ? sb_map_get(&b->action_names, sb_str_of(name)) : SB_NONE;
-    if (action == SB_NONE && name && sb_xml_is(element, "object"))
+    if (action == SB_NONE && name && sb_xml_is_nocase(element, "object"))
         sb_warn(b->diags, SB_DIAG_UNKNOWN_NAME, element->where, "there is no action '%.200s'", name);
     sb_indices *players = action == SB_NONE ? NULL : &b->actions.at[action].players;
     if (players && (!players->count || SB_LAST(*players) != object))

@@ -118,12 +118,12 @@ static bool sound(const site *s, sb_actuator *a) {
 // Scenes and games.
 static bool request(const site *s, sb_actuator *a) {
     sb_str what = sb_str_trim(sb_str_of(text_of(s, "do")));
-    a->event = sb_str_is(what, "quit") ? "quit" : s->element->name;
+    a->event = sb_str_is_nocase(what, "quit") ? "quit" : s->element->name;
     a->name = sb_str_copy(s->b->arena, what);
     a->detail = sb_xml_get_or(s->element, "scene", text_of(s, "file"));
-    if (sb_str_is(what, "restart"))
+    if (sb_str_is_nocase(what, "restart"))
         a->kind = SB_ACTUATOR_RESTART;
-    if (sb_str_is(what, "camera")) {
+    if (sb_str_is_nocase(what, "camera")) {
         uint32_t camera = s->object;
         if (sb_xml_get(s->element, "camera") && !find_target(s, "camera", &camera))
             return false;
@@ -294,7 +294,7 @@ void sb_build_actuators(sb_bricks_builder *b, uint32_t object) {
     uint32_t first = b->data.actuators.count;
     SB_EACH (const sb_xml, element, copy->prototype->lists[SB_ACTUATORS]->children) {
         size_t row = 0;
-        while (row + 1 < SB_COUNT(kinds) && !sb_xml_is(element, kinds[row].tag))
+        while (row + 1 < SB_COUNT(kinds) && !sb_xml_is_nocase(element, kinds[row].tag))
             row++;
         sb_actuator actuator = {.kind = kinds[row].kind, .node = copy->node};
         if (kinds[row].read && !kinds[row].read(&(site){b, object, copy->prototype, element}, &actuator))

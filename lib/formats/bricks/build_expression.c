@@ -68,7 +68,7 @@ static sb_str next_name(const parser *p) {
 static const operator_row *next_operator(const parser *p) {
     sb_str name = next_name(p);
     for (const operator_row *row = operators; row < operators + SB_COUNT(operators); row++)
-        if (name.size ? sb_str_is(name, row->text) : sb_str_starts(p->rest, row->text))
+        if (name.size ? sb_str_is_nocase(name, row->text) : sb_str_starts_nocase(p->rest, row->text))
             return row;
     return NULL;
 }
@@ -127,9 +127,9 @@ static void parse_name(parser *p, sb_str name, uint32_t nesting) {
     skip(p, name.size);
     uint32_t sensor = p->sensors ? sb_map_get(p->sensors, name) : SB_NONE;
     uint32_t property = sb_brick_find(p->b, p->object, SB_PROPERTIES, name);
-    if (sb_str_is(name, "true") || sb_str_is(name, "false"))
-        emit(p, (sb_term){.literal = {SB_VALUE_BOOL, sb_str_is(name, "true")}});
-    else if (sb_str_is(name, "if"))
+    if (sb_str_is_nocase(name, "true") || sb_str_is_nocase(name, "false"))
+        emit(p, (sb_term){.literal = {SB_VALUE_BOOL, sb_str_is_nocase(name, "true")}});
+    else if (sb_str_is_nocase(name, "if"))
         parse_if(p, nesting);
     else if (sensor != SB_NONE)
         emit(p, (sb_term){SB_TERM_SENSOR, sensor});
@@ -153,7 +153,7 @@ static void parse_operand(parser *p, uint32_t nesting) {
         takes(p, ')'); // the engine forgives a missing one
     } else if (next_name(p).size) {
         parse_name(p, next_name(p), nesting);
-    } else if (sb_str_starts(p->rest, "\"")) {
+    } else if (sb_str_starts_nocase(p->rest, "\"")) {
         parse_string(p);
     } else {
         parse_number(p);

@@ -5,7 +5,7 @@
 // writes its world transform.
 #include "formats/bricks/build.h"
 
-#include "scene/formula_build.h"
+#include "builder/formula_build.h"
 
 enum { ROOT_NODE };
 
@@ -55,7 +55,7 @@ static void show_look(sb_bricks_builder *b, sb_copy_of *copy, uint32_t node, con
     else if (look.asset != SB_NONE)
         sb_add_placement(&b->builder, node_at(b, node)->name, node, look.asset);
     if (look.asset != SB_NONE || look.mesh != SB_NONE)
-        sb_fact_add(b->builder.arena, &node_at(b, node)->facts, SB_FACT_BRICK_LOOK, name);
+        sb_metadata_add(b->builder.arena, &node_at(b, node)->metadata, SB_FACT_BRICK_LOOK, name);
 }
 
 // `hidden` hides the looks for good, and not the objects below.
@@ -221,7 +221,7 @@ void sb_build_nodes(sb_bricks_builder *b) {
     // Objects have the first right to their names.
     const char *name = b->builder.asset.name;
     SB_EACH (const sb_prototype, p, b->prototypes)
-        if (sb_str_is(sb_str_of(p->name), name))
+        if (sb_str_is_nocase(sb_str_of(p->name), name))
             name = sb_sprintf(b->arena, "%s.root", name);
     add_node(b, name, SB_NONE);
     node_at(b, ROOT_NODE)->rest = b->z_up ? z_up_to_y_up : SB_AFFINE_IDENTITY;

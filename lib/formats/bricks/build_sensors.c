@@ -2,8 +2,8 @@
 #include "formats/bricks/build.h"
 
 #include "base/number.h"
+#include "builder/formula_build.h"
 #include "formats/bricks/keys.h"
-#include "scene/formula_build.h"
 
 #include <float.h>
 
@@ -44,7 +44,7 @@ static sb_formula host_input(const site *s, const char *prefix, sb_str name) {
 static sb_formula key_input(const site *s, sb_str name) {
     sb_suggestion best = {0};
     for (const sb_key_name *key = sb_key_names; key->name; key++) {
-        if (sb_str_is(name, key->name))
+        if (sb_str_is_nocase(name, key->name))
             return host_input(s, "key", sb_str_of(key->name));
         sb_suggest(&best, name, key->name);
     }
@@ -71,7 +71,7 @@ static void keyboard(site *s, sb_sensor *sensor) {
     sb_str key = sb_str_of(sb_xml_get_or(s->element, "key", ""));
     if (!key.size)
         return;
-    sensor->input = sb_str_is(key, "any") ? any_key(s) : key_input(s, key);
+    sensor->input = sb_str_is_nocase(key, "any") ? any_key(s) : key_input(s, key);
     sb_str list = sb_str_of(sb_xml_get_or(s->element, "with", ""));
     for (uint32_t count = 0; count < 2 && sb_word_take(&list, &key); count++)
         sensor->input = sb_formula_binary(s->b->arena, sensor->input, SB_OP_AND, key_input(s, key));
@@ -116,7 +116,7 @@ static void add_post(sb_bricks_builder *b, const char *subject) {
     *slot = 1;
     bool internal = sb_map_get(&b->sent, sb_str_of(subject)) != SB_NONE;
     sb_signal like = {.name = *subject ? sb_sprintf(b->arena, "message.%s", subject) : "message",
-                      .kind = internal || !*subject ? SB_SIGNAL_SOCKET : SB_SIGNAL_INPUT,
+                      .kind = internal || !*subject ? SB_SIGNAL_PARAMETER : SB_SIGNAL_INPUT,
                       .control = SB_CONTROL_BUTTON,
                       .max = 1};
     sb_post post = {sb_build_host_signal(b, like), {sb_build_mailbox(b, "", subject), sb_build_mailbox(b, "", NULL)}};
@@ -228,7 +228,7 @@ void sb_build_sensors(sb_bricks_builder *b, uint32_t object) {
     site s = {b, object, copy, .next_memory = copy->prototype->first_memory};
     SB_EACH (const sb_xml, element, copy->prototype->lists[SB_SENSORS]->children) {
         size_t row = 0;
-        while (row + 1 < SB_COUNT(sensor_kinds) && !sb_xml_is(element, sensor_kinds[row].tag))
+        while (row + 1 < SB_COUNT(sensor_kinds) && !sb_xml_is_nocase(element, sensor_kinds[row].tag))
             row++;
         sb_sensor sensor = {.kind = sensor_kinds[row].kind,
                             .true_pulse = sb_attribute_flag(element, "true-pulse", false),

@@ -1,8 +1,8 @@
 // Where bricks meet the rest of a scene: the host's inputs, and the signals and inputs of placed assets.
 #include "formats/bricks/build.h"
 
-#include "scene/formula_build.h"
-#include "scene/formula_text.h"
+#include "builder/formula_build.h"
+#include "builder/formula_text.h"
 
 static const char *free_name(sb_bricks_builder *b, const char *name) {
     const char *unique;
@@ -82,11 +82,11 @@ static const sb_signal *find_input(sb_bricks_builder *b, uint32_t object, const 
     const sb_asset *asset = placed_asset(b, object);
     const sb_signal *signal =
         asset ? sb_signal_in(&b->builder, (uint32_t)(asset - b->importer->scene->assets.at), name) : NULL;
-    if (signal && signal->kind <= SB_SIGNAL_SOCKET)
+    if (signal && signal->kind <= SB_SIGNAL_PARAMETER)
         return signal;
     sb_suggestion best = {0};
     for (uint32_t i = 0; asset && b->diags && i < asset->signals.count; i++)
-        if (asset->signals.at[i].kind <= SB_SIGNAL_SOCKET)
+        if (asset->signals.at[i].kind <= SB_SIGNAL_PARAMETER)
             sb_suggest(&best, name, asset->signals.at[i].name);
     sb_warn(b->diags, SB_DIAG_UNKNOWN_NAME, element->where, "'%.200s' has no input '%.*s'%s", b->copies.at[object].name,
             SB_FMT(name), best.word ? sb_sprintf(b->arena, "; did you mean '%s'?", best.word) : "");
@@ -118,7 +118,7 @@ static void forward_hovers(sb_bricks_builder *b, uint32_t object) {
     const sb_asset *asset = placed_asset(b, object);
     for (uint32_t i = 0; asset && i < asset->signals.count; i++) {
         const sb_signal *signal = &asset->signals.at[i];
-        if (signal->kind != SB_SIGNAL_INPUT || !sb_str_starts(sb_str_of(signal->name), "hover.") ||
+        if (signal->kind != SB_SIGNAL_INPUT || !sb_str_starts_nocase(sb_str_of(signal->name), "hover.") ||
             *bound_slot(b, object, signal->name) != SB_NONE)
             continue;
         const char *outer = sb_sprintf(b->arena, "hover.%s/%s", copy->name, signal->name + strlen("hover."));
@@ -130,7 +130,7 @@ void sb_build_bindings(sb_bricks_builder *b, uint32_t object) {
     const sb_copy_of *copy = &b->copies.at[object];
     SB_EACH (const sb_xml, element, copy->prototype->element->children) {
         sb_str name = sb_str_of(sb_xml_get_or(element, "name", ""));
-        const sb_signal *input = sb_xml_is(element, "input") ? find_input(b, object, element, name) : NULL;
+        const sb_signal *input = sb_xml_is_nocase(element, "input") ? find_input(b, object, element, name) : NULL;
         if (!input)
             continue;
         if (*bound_slot(b, object, input->name) != SB_NONE) {

@@ -4,7 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/geometry.h"
-#include "formats/xml.h"
+#include "io/xml.h"
 
 // ---- Reading attributes. An absent one gives the default, and no number is so large that products overflow.
 

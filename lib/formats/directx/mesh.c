@@ -81,7 +81,7 @@ uint32_t sb_x_read_material(sb_x_reader *reader, const sb_x_block *block) {
         read.material.emissive[i] = fraction(numbers[EMISSIVE + i]);
 
     for (sb_x_block inner; sb_x_next_block(&reader->stream, depth, &inner);) {
-        if (!sb_str_is(inner.type, "TextureFilename") || read.texture.size)
+        if (!sb_str_is_nocase(inner.type, "TextureFilename") || read.texture.size)
             continue;
         read.texture_at = inner.where;
         if (!sb_x_string(&reader->stream, &read.texture)) {
@@ -120,7 +120,7 @@ static void read_material_list(mesh_reader *m) {
     for (sb_x_block inner; sb_x_next_block(&m->file->stream, depth, &inner);) {
         if (!inner.type.size)
             SB_PUSH(m->arena, &m->materials, find_material(m, &inner));
-        else if (sb_str_is(inner.type, "Material"))
+        else if (sb_str_is_nocase(inner.type, "Material"))
             SB_PUSH(m->arena, &m->materials, sb_x_read_material(m->file, &inner));
     }
 }
@@ -368,7 +368,7 @@ void sb_x_read_mesh(sb_x_reader *reader, const sb_x_block *block) {
         continue;
     while (m.faces.count && sb_x_next_block(&reader->stream, depth, &m.block))
         for (size_t i = 0; i < SB_COUNT(contents); i++)
-            if (sb_str_is(m.block.type, contents[i].type))
+            if (sb_str_is_nocase(m.block.type, contents[i].type))
                 contents[i].read(&m);
     add_faces_by_material(&m, block);
     sb_arena_free(m.arena);

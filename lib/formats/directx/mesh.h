@@ -1,8 +1,8 @@
 // The Mesh and Material blocks of a .x file, and all that they hold.
 #pragma once
 
-#include "formats/bve/polygons.h"
 #include "formats/directx/stream.h"
+#include "formats/openbve/common/polygons.h"
 
 typedef struct sb_x_material {
     sb_material material; // without its image, which is loaded only if a face needs it

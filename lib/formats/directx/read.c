@@ -3,9 +3,9 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "formats/bve/paths.h"
 #include "formats/directx/mesh.h"
 #include "formats/format.h"
+#include "formats/openbve/common/paths.h"
 
 typedef struct frame {
     sb_str name;
@@ -76,16 +76,16 @@ static void read_blocks(document *d) {
         if (!sb_x_next_block(&reader->stream, depth, &block)) {
             current = d->frames.at[current].parent;
             depth -= depth != 0;
-        } else if (sb_str_is(block.type, "Frame")) {
+        } else if (sb_str_is_nocase(block.type, "Frame")) {
             current = SB_PUSH(reader->arena, &d->frames, (frame){block.name, current, SB_AFFINE_IDENTITY});
             depth++;
-        } else if (sb_str_is(block.type, "FrameTransformMatrix")) {
+        } else if (sb_str_is_nocase(block.type, "FrameTransformMatrix")) {
             read_matrix(d, &block, current);
-        } else if (sb_str_is(block.type, "Mesh")) {
+        } else if (sb_str_is_nocase(block.type, "Mesh")) {
             read_mesh(d, &block, current);
-        } else if (sb_str_is(block.type, "Material")) {
+        } else if (sb_str_is_nocase(block.type, "Material")) {
             sb_x_read_material(reader, &block);
-        } else if (sb_str_is(block.type, "AnimationSet")) {
+        } else if (sb_str_is_nocase(block.type, "AnimationSet")) {
             d->animation = d->animation.type.size ? d->animation : block;
         } else if (!block.type.size) {
             refer_to_mesh(d, &block, current);
@@ -97,11 +97,11 @@ static bool take_number_with_comma(sb_str *rest) {
     int64_t part;
     *rest = sb_str_trim(*rest);
     size_t whole = sb_integer_scan(*rest, &part);
-    size_t fraction = whole && sb_str_starts(sb_str_skip(*rest, whole), ",")
+    size_t fraction = whole && sb_str_starts_nocase(sb_str_skip(*rest, whole), ",")
                           ? sb_integer_scan(sb_str_skip(*rest, whole + 1), &part)
                           : 0;
     *rest = sb_str_skip(*rest, whole + 1 + fraction);
-    return fraction && sb_str_starts(*rest, ";");
+    return fraction && sb_str_starts_nocase(*rest, ";");
 }
 
 // Some exporters print `1,5;2,25;` where the decimal mark is a comma. Every later count is then wrong, so this is
@@ -210,7 +210,7 @@ static uint32_t add_as_hierarchy(document *d, const char *path) {
 // A symbolic link that went through an archive becomes a file that holds its target's path.
 static uint32_t follow_pointer(sb_importer *importer, const char *path, sb_str text) {
     sb_str name = sb_str_trim(text);
-    bool is_path = name.size && !memchr(name.at, '\n', name.size) && sb_str_ends(name, ".x");
+    bool is_path = name.size && !memchr(name.at, '\n', name.size) && sb_str_ends_nocase(name, ".x");
     const char *target = is_path ? sb_bve_find(importer, path, name) : NULL;
     sb_location where = {path, 1, 1};
     if (target)

@@ -21,7 +21,7 @@ static bool is_line_end(char c) {
 // CR LF and CR CR LF end their line at the LF.
 static bool is_lone_cr(const char *at, const char *end) {
     sb_str rest = sb_str_between(at, end);
-    return *at == '\r' && !sb_str_starts(rest, "\r\n") && !sb_str_starts(rest, "\r\r\n");
+    return *at == '\r' && !sb_str_starts_nocase(rest, "\r\n") && !sb_str_starts_nocase(rest, "\r\r\n");
 }
 
 static const char *skip_to(const char *at, const char *end, char stop) {
@@ -99,7 +99,8 @@ static token text_token(sb_x_stream *x, sb_str *text) {
 static bool take_not_a_number(sb_x_stream *x, size_t digits, double *value) {
     sb_x_stream after = *x;
     sb_str word = take_word(&after), letters = sb_str_skip(word, word.size && *word.at == '-');
-    if (!digits && !sb_str_is(letters, "nan") && !sb_str_is(letters, "nan(ind)") && !sb_str_is(letters, "inf"))
+    if (!digits && !sb_str_is_nocase(letters, "nan") && !sb_str_is_nocase(letters, "nan(ind)") &&
+        !sb_str_is_nocase(letters, "inf"))
         return false;
     *x = after;
     *value = 0;
@@ -350,18 +351,18 @@ static const char *unpack(sb_arena *arena, sb_str *data) {
 // ---- The header: "xof ", a version, the form, and the bits in a float
 
 bool sb_x_has_header(sb_str data) {
-    return sb_str_starts(data, "xof ");
+    return sb_str_starts_nocase(data, "xof ");
 }
 
 const char *sb_x_open(sb_arena *arena, const char *file, sb_str data, sb_x_stream *stream) {
     if (data.size < HEADER_BYTES)
         return "it ends inside its header";
     sb_str form = {data.at + 8, 4}, float_bits = {data.at + 12, 4};
-    bool packed = sb_str_is(form, "tzip") || sb_str_is(form, "bzip");
-    bool binary = sb_str_is(form, "bin ") || sb_str_is(form, "bzip");
-    if (!packed && !binary && !sb_str_is(form, "txt "))
+    bool packed = sb_str_is_nocase(form, "tzip") || sb_str_is_nocase(form, "bzip");
+    bool binary = sb_str_is_nocase(form, "bin ") || sb_str_is_nocase(form, "bzip");
+    if (!packed && !binary && !sb_str_is_nocase(form, "txt "))
         return "its header names none of the forms txt, bin, tzip and bzip";
-    if (binary && !sb_str_is(float_bits, "0032") && !sb_str_is(float_bits, "0064"))
+    if (binary && !sb_str_is_nocase(float_bits, "0032") && !sb_str_is_nocase(float_bits, "0064"))
         return "its header gives floats neither 32 nor 64 bits";
     const char *error = packed ? unpack(arena, &data) : NULL;
     *stream = (sb_x_stream){
@@ -372,7 +373,7 @@ const char *sb_x_open(sb_arena *arena, const char *file, sb_str data, sb_x_strea
         .binary = binary,
         .line = 1,
         .line_start = data.at,
-        .float_bytes = sb_str_is(float_bits, "0064") ? 8 : 4,
+        .float_bytes = sb_str_is_nocase(float_bits, "0064") ? 8 : 4,
     };
     return error;
 }

@@ -1,7 +1,7 @@
 // Each patch is a mesh of its own, in the object's space: OpenBVE misplaces the second of two sibling frames.
 #include "formats/directx/write.h"
 
-#include "formats/bve/patches.h"
+#include "formats/openbve/common/patches.h"
 
 typedef struct printer {
     sb_bve_output output;

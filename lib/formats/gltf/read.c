@@ -1,12 +1,12 @@
 // The container, the JSON and the buffers.
 #include "formats/gltf/reader.h"
 
-#include "base/base64.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "formats/url.h"
+#include "io/base64.h"
+#include "io/url.h"
 
 // ---- The JSON
 
@@ -81,8 +81,8 @@ const sb_datum *sb_gltf_ours(gltf_reader *r, const sb_datum *object) {
 
 bool sb_gltf_data_uri(gltf_reader *r, const char *uri, sb_bytes *bytes) {
     sb_str rest = sb_str_of(uri), head;
-    return sb_str_starts(rest, "data:") && sb_str_cut(&rest, ',', &head) && sb_str_ends(head, ";base64") &&
-           sb_base64_decode(r->arena, rest, bytes);
+    return sb_str_starts_nocase(rest, "data:") && sb_str_cut(&rest, ',', &head) &&
+           sb_str_ends_nocase(head, ";base64") && sb_base64_decode(r->arena, rest, bytes);
 }
 
 const char *sb_gltf_find_uri(gltf_reader *r, const char *uri) {
@@ -149,7 +149,7 @@ static bool parse_document(gltf_reader *r, sb_bytes file, sb_bytes *binary) {
     if (!version)
         return sb_import_refuse(r->importer, SB_DIAG_NOT_AN_ASSET, r->where,
                                 "this is not glTF: it has no asset.version");
-    return sb_str_starts(sb_str_of(version), "2.") ||
+    return sb_str_starts_nocase(sb_str_of(version), "2.") ||
            sb_import_refuse(r->importer, SB_DIAG_UNSUPPORTED, r->where, "this is glTF %.20s; only 2.0 can be read",
                             version);
 }
@@ -172,7 +172,7 @@ static bool check_extensions(gltf_reader *r) {
     const sb_datum *used = sb_datum_get(r->document, "extensionsUsed");
     for (size_t i = 0; i < sb_datum_count(required); i++) {
         const char *name = sb_datum_text(sb_datum_item(required, i));
-        if (name && !is_known_extension(name) && !sb_str_starts(sb_str_of(name), "KHR_materials_") &&
+        if (name && !is_known_extension(name) && !sb_str_starts_nocase(sb_str_of(name), "KHR_materials_") &&
             strcmp(name, "KHR_lights_punctual") != 0)
             return sb_import_refuse(r->importer, SB_DIAG_UNSUPPORTED, r->where,
                                     "the file requires the extension '%.100s'; export it again without that", name);
@@ -187,7 +187,7 @@ static bool check_extensions(gltf_reader *r) {
 
 static bool load_buffer(gltf_reader *r, const sb_datum *buffer, size_t index, sb_bytes *bytes) {
     const char *uri = sb_datum_text(sb_datum_get(buffer, "uri"));
-    if (uri && sb_str_starts(sb_str_of(uri), "data:")) {
+    if (uri && sb_str_starts_nocase(sb_str_of(uri), "data:")) {
         if (!sb_gltf_data_uri(r, uri, bytes))
             return sb_import_refuse(r->importer, SB_DIAG_DAMAGED, r->where, "the URI of buffers[%zu] is not Base64",
                                     index);

@@ -3,7 +3,7 @@
 #include "formats/gltf/reader.h"
 
 #include "base/number.h"
-#include "scene/formula_build.h"
+#include "builder/formula_build.h"
 
 #define MAX_CLIPS_A_PROPERTY 500U     // each nests its formula once more
 #define MAX_BLEND_RAD (4 * SB_DEGREE) // between quaternion keys, where blending components is slerp to 2e-6 rad
@@ -43,17 +43,17 @@ static gltf_tracks *find_target(gltf_reader *r, const char *pointer, uint32_t cl
     int64_t index = -1;
     if (sb_str_cut(&rest, '/', &list) && sb_str_cut(&rest, '/', &number))
         sb_integer_scan(number, &index);
-    bool node = sb_str_is(list, "nodes") && index >= 0 && index < r->nodes.count;
-    bool material = sb_str_is(list, "materials") && index >= 0 && index < r->materials.count;
+    bool node = sb_str_is_nocase(list, "nodes") && index >= 0 && index < r->nodes.count;
+    bool material = sb_str_is_nocase(list, "materials") && index >= 0 && index < r->materials.count;
     if ((node && is_derived(&r->nodes.at[index])) || (material && r->materials.at[index].ours))
         return NULL;
     for (size_t i = 0; i < SB_COUNT(properties); i++) {
         *property = (gltf_property)i;
-        if ((i < GLTF_OFFSET ? node : material) && sb_str_is(rest, properties[i].path))
+        if ((i < GLTF_OFFSET ? node : material) && sb_str_is_nocase(rest, properties[i].path))
             return node ? &r->nodes.at[index].tracks : &r->materials.at[index].tracks;
     }
     // Emission shines through the base texture, and so shifts with it.
-    if (!material || !sb_str_starts(rest, "emissiveTexture/"))
+    if (!material || !sb_str_starts_nocase(rest, "emissiveTexture/"))
         sb_lose(r->diags, SB_DIAG_DROPPED, r->where, r->clips.at[clip].name, "animated property",
                 "clip '%s' animates '%.200s', which stays at rest", r->clips.at[clip].name, pointer);
     return NULL;
@@ -75,7 +75,9 @@ static bool afford_keys(gltf_reader *r, uint64_t keys) {
 static const char *read_sampler(gltf_reader *r, const sb_datum *sampler, gltf_track *track) {
     const char *name = sb_datum_text(sb_datum_get(sampler, "interpolation"));
     sb_str word = sb_str_of(name ? name : "LINEAR");
-    track->interpolation = sb_str_is(word, "STEP") ? SB_STEP : sb_str_is(word, "CUBICSPLINE") ? SB_CUBIC : SB_LINEAR;
+    track->interpolation = sb_str_is_nocase(word, "STEP")          ? SB_STEP
+                           : sb_str_is_nocase(word, "CUBICSPLINE") ? SB_CUBIC
+                                                                   : SB_LINEAR;
     track->times = sb_gltf_array(r, sb_datum_get(sampler, "input"));
     track->values = sb_gltf_array(r, sb_datum_get(sampler, "output"));
     if (!track->times || !track->values)

@@ -10,7 +10,7 @@
 
 static uint32_t load_image(gltf_reader *r, const sb_datum *image, uint32_t index) {
     const char *uri = sb_datum_text(sb_datum_get(image, "uri"));
-    if (uri && !sb_str_starts(sb_str_of(uri), "data:")) {
+    if (uri && !sb_str_starts_nocase(sb_str_of(uri), "data:")) {
         const char *path = sb_gltf_find_uri(r, uri);
         if (path)
             return sb_import_image(r->importer, path, (sb_image){0}, r->where);
@@ -101,9 +101,9 @@ static void read_standard(gltf_reader *r, gltf_material *out, const sb_datum *js
 
     const char *mode = sb_datum_text(sb_datum_get(json, "alphaMode"));
     sb_str word = sb_str_of(mode ? mode : "");
-    m->alpha_mode = sb_str_is(word, "blend")  ? SB_ALPHA_BLEND
-                    : sb_str_is(word, "mask") ? SB_ALPHA_MASK
-                                              : SB_ALPHA_OPAQUE;
+    m->alpha_mode = sb_str_is_nocase(word, "blend")  ? SB_ALPHA_BLEND
+                    : sb_str_is_nocase(word, "mask") ? SB_ALPHA_MASK
+                                                     : SB_ALPHA_OPAQUE;
     m->alpha_cutoff = (float)sb_clamp(sb_gltf_number(sb_datum_get(json, "alphaCutoff"), 0.5), 0, 1);
     m->double_sided = sb_datum_is(sb_datum_get(json, "doubleSided"), SB_JSON_TRUE);
     m->unlit = sb_gltf_at(json, "extensions/KHR_materials_unlit");
@@ -175,7 +175,7 @@ static const sb_datum *variant_material(const gltf_reader *r, const sb_datum *pr
         for (size_t k = 0; k < sb_datum_count(indices); k++) {
             const sb_datum *variant = sb_datum_item(variants, sb_gltf_index(sb_datum_item(indices, k)));
             const char *found = sb_datum_text(sb_datum_get(variant, "name"));
-            if (found && sb_str_is(sb_str_of(found), name))
+            if (found && sb_str_is_nocase(sb_str_of(found), name))
                 return sb_datum_get(mapping, "material");
         }
     }

@@ -1,7 +1,7 @@
 // A mesh's primitives become the parts of one mesh. Skins and morph targets are worked into the vertices, at rest.
 #include "formats/gltf/reader.h"
 
-#include "scene/mesh.h"
+#include "builder/mesh.h"
 
 typedef struct morph {
     const gltf_array *positions, *normals; // either may be NULL

@@ -12,7 +12,7 @@
 
 #include "formats/format.h"
 #include "formats/gltf/gltf.h"
-#include "formats/json_read.h"
+#include "io/json_read.h"
 
 // What keyframes can change: of a node, and from GLTF_OFFSET on, of a material.
 typedef enum gltf_property {

@@ -1,14 +1,14 @@
 #include "formats/gltf/records.h"
 
-#include "base/base64.h"
-#include "scene/formula_build.h"
-#include "scene/formula_text.h"
+#include "builder/formula_build.h"
+#include "builder/formula_text.h"
+#include "io/base64.h"
 
 #include <float.h>
 
 const sb_schema *sb_asset_item_schema(const char *list) {
     const sb_field *field = sb_asset_schema.fields;
-    while (strcmp(field->name, list) != 0)
+    while (strcmp(field->key, list) != 0)
         field++;
     return field->record;
 }
@@ -30,7 +30,7 @@ static sb_bytes items_of(const sb_field *field, const void *record) {
 }
 
 static bool is_channel(const sb_field *field) {
-    return field->type == SB_FIELD_U32 && strcmp(field->name, "channel") == 0;
+    return field->type == SB_FIELD_U32 && strcmp(field->key, "channel") == 0;
 }
 
 // ---- Writing
@@ -84,14 +84,14 @@ void sb_put_fields(sb_json *json, const sb_schema *schema, const void *record, c
         const sb_formula formula = {.at = (sb_op *)(void *)items.at, .count = items.count};
         if (field->shape == SB_SHAPE_BLOB) {
             items.count *= field->size;
-            sb_json_string(json, field->name, sb_base64_encode(arena, items));
+            sb_json_string(json, field->key, sb_base64_encode(arena, items));
         } else if (field->record == &sb_op_schema && !sb_formula_uses(&formula, SB_OP_RANDOM_ONCE)) {
             // Text would not say which draw a number that is drawn once is.
-            sb_json_string(json, field->name, sb_formula_print(arena, asset, &formula));
+            sb_json_string(json, field->key, sb_formula_print(arena, asset, &formula));
         } else if (field->shape == SB_SHAPE_FIXED && items.count == 1) {
-            put_item(json, field->name, field, items.at, asset);
+            put_item(json, field->key, field, items.at, asset);
         } else {
-            sb_json_array(json, field->name);
+            sb_json_array(json, field->key);
             for (size_t i = 0; i < items.count; i++)
                 put_item(json, NULL, field, items.at + i * item_size(field), asset);
             sb_json_end_array(json);
@@ -180,7 +180,7 @@ static bool take_list(sb_field_reader *reader, const sb_datum *value, const sb_f
 
 void sb_take_fields(sb_field_reader *reader, const sb_datum *object, const sb_schema *schema, void *record) {
     for (const sb_field *field = schema->fields; field < schema->fields + schema->field_count; field++) {
-        const sb_datum *value = sb_datum_get(object, field->name);
+        const sb_datum *value = sb_datum_get(object, field->key);
         sb_bytes items = {0};
         bool right;
         if (field->shape == SB_SHAPE_FIXED) {
@@ -192,6 +192,6 @@ void sb_take_fields(sb_field_reader *reader, const sb_datum *object, const sb_sc
             memcpy((uint8_t *)record + field->offset, &items, sizeof items);
         }
         if (value && !right && !reader->fault)
-            reader->fault = field->name;
+            reader->fault = field->key;
     }
 }

@@ -1,12 +1,12 @@
-// The structs of content.h as JSON, by their schemas, so that `extras` keeps up with whatever they gain.
+// The structs of scene.h as JSON, by their schemas, so that `extras` keeps up with whatever they gain.
 //
 // A record is an object without the fields that are zero. A formula is text, a blob is Base64, and a driver's channel
 // goes by its name.
 #pragma once
 
-#include "base/json.h"
-#include "formats/json_read.h"
-#include "scene/builder.h"
+#include "builder/builder.h"
+#include "io/json_read.h"
+#include "io/json_write.h"
 
 // The schema of the items of one of sb_asset's lists, such as "drivers".
 SB_NEVER_NULL const sb_schema *sb_asset_item_schema(const char *list);

@@ -2,8 +2,8 @@
 #include "formats/gltf/writer.h"
 
 #include "base/path.h"
-#include "compile/takes.h"
 #include "play/showcase.h"
+#include "sample/takes.h"
 
 #define SETTINGS_RUN_S 10 // of a run that has settings, and no drive or duration
 

@@ -20,17 +20,17 @@ typedef struct out_node {
 } out_node;
 
 // What a node of the model hands on to its children.
-typedef struct socket {
+typedef struct parameter {
     uint32_t node;
     bool may_collapse; // to a scale of 0, below which editors lose transforms
-} socket;
+} parameter;
 
 typedef struct layout {
     gltf_writer *w;
     sb_arena *arena;
     SB_ARRAY(out_node) nodes;
     sb_map names;
-    socket *sockets;       // for each node of the model
+    parameter *parameters; // for each node of the model
     const char **prefixes; // for each unit: `placement/`
     const gltf_unit *unit; // being laid out
 } layout;
@@ -161,7 +161,7 @@ static void add_mesh(layout *l, uint32_t node, const sb_node *source, uint32_t h
 
 // ---- Nodes and units
 
-static void lay_out_node(layout *l, uint32_t unit_index, uint32_t local, socket above) {
+static void lay_out_node(layout *l, uint32_t unit_index, uint32_t local, parameter above) {
     gltf_writer *w = l->w;
     const sb_unit *unit = &w->model->units.at[unit_index];
     const sb_node *source = &unit->program->asset->nodes.at[local];
@@ -194,7 +194,7 @@ static void lay_out_node(layout *l, uint32_t unit_index, uint32_t local, socket 
     out_node *out = &l->nodes.at[head];
     out->extras =
         sb_gltf_node_extras(w, unit_index, local, (gltf_head){out->name, keep_rest || out->switches, out->switches});
-    l->sockets[node] = (socket){tail, above.may_collapse || collapses || out->switches};
+    l->parameters[node] = (parameter){tail, above.may_collapse || collapses || out->switches};
 }
 
 static void add_camera(layout *l, const sb_view *view, uint32_t parent) {
@@ -214,7 +214,7 @@ static void add_camera(layout *l, const sb_view *view, uint32_t parent) {
 static void lay_out_unit(layout *l, uint32_t index) {
     const sb_unit *unit = &l->w->model->units.at[index];
     const sb_asset *asset = unit->program->asset;
-    socket top = index ? l->sockets[unit->anchor] : (socket){.node = SB_NONE};
+    parameter top = index ? l->parameters[unit->anchor] : (parameter){.node = SB_NONE};
     const char *name = *asset->name ? asset->name : "model";
     l->unit = &l->w->units[index];
     l->prefixes[index] = "";
@@ -230,10 +230,10 @@ static void lay_out_unit(layout *l, uint32_t index) {
 
     for (uint32_t local = 0; local < asset->nodes.count; local++) {
         uint32_t parent = asset->nodes.at[local].parent;
-        lay_out_node(l, index, local, parent == SB_NONE ? top : l->sockets[unit->first_node + parent]);
+        lay_out_node(l, index, local, parent == SB_NONE ? top : l->parameters[unit->first_node + parent]);
     }
     SB_EACH (const sb_view, view, asset->views)
-        add_camera(l, view, l->sockets[unit->first_node + view->node].node);
+        add_camera(l, view, l->parameters[unit->first_node + view->node].node);
 }
 
 static void classify_units(gltf_writer *w, sb_arena *scratch) {
@@ -245,10 +245,11 @@ static void classify_units(gltf_writer *w, sb_arena *scratch) {
         const sb_unit *unit = &w->model->units.at[i];
         gltf_unit *out = &w->units[i];
         out->skinned_like = w->units[unit->parent].skinned_like;
-        if (unit->placement->skins.count) {
+        if (unit->placement->overrides.count) {
             key.bytes.count = 0;
             sb_put_u32(&key, out->skinned_like);
-            sb_put(&key, unit->placement->skins.at, unit->placement->skins.count * sizeof(sb_skin));
+            sb_put(&key, unit->placement->overrides.at,
+                   unit->placement->overrides.count * sizeof(sb_material_override));
             uint32_t *first = sb_map_slot(&skins, sb_str_of_bytes(key.bytes));
             out->skinned_like = *first = SB_MIN(*first, i);
         }
@@ -313,7 +314,7 @@ static void put_node(const layout *l, const out_node *node) {
 void sb_gltf_write_nodes(gltf_writer *w) {
     sb_arena *arena = sb_arena_child(w->arena);
     layout l = {.w = w, .arena = arena, .names = {.arena = arena}};
-    l.sockets = SB_NEW(arena, socket, w->model->node_count);
+    l.parameters = SB_NEW(arena, parameter, w->model->node_count);
     l.prefixes = SB_NEW(arena, const char *, w->model->units.count);
     SB_RESERVE(arena, &l.nodes,
                (size_t)w->model->node_count + w->model->units.count + w->recording->subjects.count + 1);

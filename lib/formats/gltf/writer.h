@@ -1,16 +1,16 @@
 // The parts of the glTF writer. It works in this order:
 //
-//     record   the runtime plays the model, and says what changes        compile/takes.h
+//     record   the runtime plays the model, and says what changes        sample/takes.h
 //     nodes    a chain for each node, which asks for surfaces            write_nodes.c, write_extras.c
 //     meshes   each surface, which asks for paints                       write_meshes.c
 //     paints   each as a material, once its images are converted         write_materials.c, write_images.c
 //     clips    the takes, aimed at those nodes and materials             write_clips.c
 #pragma once
 
-#include "base/json.h"
-#include "compile/record.h"
 #include "formats/format.h"
 #include "formats/gltf/gltf.h"
+#include "io/json_write.h"
+#include "sample/record.h"
 
 // clang-format off
 #define GLTF_EXTENSIONS(X) \

@@ -5,7 +5,7 @@
 
 #include "base/path.h"
 #include "base/unicode.h"
-#include "scene/formula_build.h"
+#include "builder/formula_build.h"
 
 // The game's states, in the order in which a ship goes through them. Those of one row exclude each other, and Normal
 // sets those with a star.
@@ -84,15 +84,15 @@ static void add_known_states(sb_hw_build *b) {
 
 static const char *choose_prefix(const sb_hw_build *b) {
     SB_EACH (const sb_hw_handler, handler, b->script->handlers)
-        if (sb_str_is(b->stems[0], handler->prefix))
+        if (sb_str_is_nocase(b->stems[0], handler->prefix))
             return handler->prefix;
     const sb_hw_handler *first = NULL;
     bool only_one = true;
     SB_EACH (const sb_hw_handler, handler, b->script->handlers) {
-        first = first && !sb_str_is(b->stems[1], handler->prefix) ? first : handler;
-        only_one &= sb_str_is(sb_str_of(handler->prefix), b->script->handlers.at[0].prefix);
+        first = first && !sb_str_is_nocase(b->stems[1], handler->prefix) ? first : handler;
+        only_one &= sb_str_is_nocase(sb_str_of(handler->prefix), b->script->handlers.at[0].prefix);
     }
-    if (!first || (!only_one && !sb_str_is(b->stems[1], first->prefix)))
+    if (!first || (!only_one && !sb_str_is_nocase(b->stems[1], first->prefix)))
         return sb_utf8_repair(b->ship->arena, b->stems[0]);
     sb_warn(b->diags, SB_DIAG_SIMULATOR_DIFFERS, first->where,
             "the handlers are named for '%s', but the ship is '%.*s'; they run here, and the game would not find them",
@@ -104,14 +104,14 @@ static const char *choose_prefix(const sb_hw_build *b) {
 static uint32_t accept_handler(sb_hw_build *b, const sb_hw_handler *handler) {
     sb_str event = sb_str_of(handler->event);
     bool is_known = sb_map_get(&b->machine.state_names, sb_str_of(handler->state)) < b->known_states;
-    if (!sb_str_is(sb_str_of(handler->prefix), b->machine.prefix)) {
+    if (!sb_str_is_nocase(sb_str_of(handler->prefix), b->machine.prefix)) {
         if (!handler->is_subroutine)
             sb_warn_once(b->diags, SB_DIAG_UNKNOWN_NAME, handler->where,
                          "handlers named for '%s' never run, since the ship is '%s'", handler->prefix,
                          b->machine.prefix);
         return SB_NONE;
     }
-    if (!sb_str_is(event, "OnSet") && !sb_str_is(event, "OnPause") && !sb_str_is(event, "OnEnd")) {
+    if (!sb_str_is_nocase(event, "OnSet") && !sb_str_is_nocase(event, "OnPause") && !sb_str_is_nocase(event, "OnEnd")) {
         if (!handler->is_subroutine)
             sb_warn(b->diags, SB_DIAG_UNKNOWN_NAME, handler->where,
                     "'%s' is no event, so this handler never runs; the events are OnSet, OnPause and OnEnd",
@@ -127,7 +127,7 @@ static uint32_t accept_handler(sb_hw_build *b, const sb_hw_handler *handler) {
 // ---- Signals
 
 static uint32_t add_button(sb_hw_build *b, const char *name, bool offered) {
-    return sb_declare(&b->builder, (sb_signal){name, .kind = offered ? SB_SIGNAL_INPUT : SB_SIGNAL_SOCKET,
+    return sb_declare(&b->builder, (sb_signal){name, .kind = offered ? SB_SIGNAL_INPUT : SB_SIGNAL_PARAMETER,
                                                .control = SB_CONTROL_BUTTON, .max = 1});
 }
 
@@ -148,7 +148,7 @@ static void add_state_signals(sb_hw_build *b) {
         state->variable = add_own_signal(b, sb_sprintf(b->ship->arena, "state.%s", state->name), SB_SIGNAL_VARIABLE, 0);
     }
     b->machine.cue = add_own_signal(b, "states.cue", SB_SIGNAL_VARIABLE, 0);
-    b->machine.waits = add_own_signal(b, "states.waits", SB_SIGNAL_SOCKET, 0);
+    b->machine.waits = add_own_signal(b, "states.waits", SB_SIGNAL_PARAMETER, 0);
     b->machine.moving = add_own_signal(b, "states.moving", SB_SIGNAL_VARIABLE, 0);
 }
 

@@ -1,7 +1,7 @@
 #include "formats/homeworld/build.h"
 
 #include "base/unicode.h"
-#include "scene/formula_build.h"
+#include "builder/formula_build.h"
 
 // With no .ship file to say, the finest level ends at so many radii, and each later one at twice the distance.
 #define FIRST_LEVEL_RADII 16

@@ -42,7 +42,7 @@ sb_dae_numbers sb_dae_numbers_of(const sb_dae *dae, const sb_xml *element) {
 const sb_xml *sb_dae_input(const sb_xml *parent, const char *semantic) {
     for (uint32_t i = 0; parent && i < parent->children.count; i++) {
         const sb_xml *input = &parent->children.at[i];
-        if (sb_xml_is(input, "input") && strcmp(sb_xml_get_or(input, "semantic", ""), semantic) == 0)
+        if (sb_xml_is_nocase(input, "input") && strcmp(sb_xml_get_or(input, "semantic", ""), semantic) == 0)
             return input;
     }
     return NULL;
@@ -76,7 +76,7 @@ const char *sb_dae_field(sb_arena *arena, const char *name, const char *key) {
             close++;
         bool last = !*close;
         close = last ? strrchr(open, ']') : close;
-        if (close && sb_str_is(sb_str_between(name, open), key))
+        if (close && sb_str_is_nocase(sb_str_between(name, open), key))
             return sb_str_copy(arena, sb_str_between(open + 1, close));
         if (last)
             break;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/homeworld/ship.h"
-#include "formats/xml.h"
+#include "io/xml.h"
 
 typedef SB_ARRAY(double) sb_dae_numbers;
 

@@ -27,7 +27,8 @@ static void index_ids(sb_dae *dae, const sb_xml *element) {
         *first = SB_MIN(*first, index);
     }
     double rate_hz;
-    if (sb_xml_is(element, "frame_rate") && sb_number_parse(sb_str_of(element->text), &rate_hz) && rate_hz > 1e-3)
+    if (sb_xml_is_nocase(element, "frame_rate") && sb_number_parse(sb_str_of(element->text), &rate_hz) &&
+        rate_hz > 1e-3)
         dae->frame_rate_hz = rate_hz;
     SB_EACH (const sb_xml, child, element->children)
         index_ids(dae, child);
@@ -43,7 +44,7 @@ static const char *name_of(const sb_xml *node) {
 static const char *field_of(const sb_dae *dae, const sb_xml *node, const char *key) {
     const char *value = sb_dae_field(dae->arena, name_of(node), key);
     SB_EACH (const sb_xml, child, node->children)
-        if (sb_str_starts(sb_str_of(name_of(child)), "SUB_PARAMS"))
+        if (sb_str_starts_nocase(sb_str_of(name_of(child)), "SUB_PARAMS"))
             SB_EACH (const sb_xml, parameter, child->children)
                 value = value ? value : sb_dae_field(dae->arena, name_of(parameter), key);
     return value;
@@ -74,11 +75,11 @@ static int apply_element(const sb_xml *element, const double *n, uint32_t count,
     sb_affine step = SB_AFFINE_IDENTITY;
     sb_vec3 v = count >= 3 ? (sb_vec3){n[0], n[1], n[2]} : (sb_vec3){0, 0, 0};
     int rank = 0;
-    if (sb_xml_is(element, "translate") && count == 3) {
+    if (sb_xml_is_nocase(element, "translate") && count == 3) {
         step.origin = v;
         set_channels(joint->rest + SB_HW_TRANSLATE, v);
         rank = 1;
-    } else if (sb_xml_is(element, "rotate") && count == 4) {
+    } else if (sb_xml_is_nocase(element, "rotate") && count == 4) {
         step = sb_affine_rotation(sb_unit_or(v, (sb_vec3){0, 0, 1}), n[3] * SB_DEGREE);
         for (int axis = 0; axis < 3; axis++) {
             if (n[axis] == 1 && sb_dot(v, v) == 1) {
@@ -86,7 +87,7 @@ static int apply_element(const sb_xml *element, const double *n, uint32_t count,
                 rank = 4 - axis;
             }
         }
-    } else if (sb_xml_is(element, "scale") && count == 3) {
+    } else if (sb_xml_is_nocase(element, "scale") && count == 3) {
         step = sb_affine_compose((sb_vec3){0, 0, 0}, SB_QUAT_IDENTITY, v);
         set_channels(joint->rest + SB_HW_SCALE, v);
         rank = 5;
@@ -104,8 +105,8 @@ static bool read_transform(const sb_dae *dae, const sb_xml *node, sb_affine *tra
     int last_rank = 0;
     *transform = SB_AFFINE_IDENTITY;
     SB_EACH (const sb_xml, child, node->children) {
-        if (!sb_xml_is(child, "translate") && !sb_xml_is(child, "rotate") && !sb_xml_is(child, "scale") &&
-            !sb_xml_is(child, "matrix"))
+        if (!sb_xml_is_nocase(child, "translate") && !sb_xml_is_nocase(child, "rotate") &&
+            !sb_xml_is_nocase(child, "scale") && !sb_xml_is_nocase(child, "matrix"))
             continue;
         sb_dae_numbers numbers = sb_dae_numbers_of(dae, child);
         int rank = apply_element(child, numbers.at, numbers.count, transform, joint);
@@ -158,7 +159,7 @@ static void add_part(reader *r, const sb_xml *node, const char *name, const plac
     if (part.level == 0 && part.joint != SB_NONE)
         sb_map_put(&r->finest, sb_str_of(name), part.joint);
     SB_EACH (const sb_xml, child, node->children) {
-        if (sb_xml_is(child, "instance_geometry")) {
+        if (sb_xml_is_nocase(child, "instance_geometry")) {
             part.mesh = sb_dae_mesh(&r->dae, child, name);
             SB_PUSH(r->dae.arena, &r->dae.ship->parts, part);
         }
@@ -186,7 +187,7 @@ static void read_node(reader *r, const sb_xml *node, place at) {
         add_part(r, node, mesh, &at);
     }
     SB_EACH (const sb_xml, child, node->children)
-        if (sb_xml_is(child, "node"))
+        if (sb_xml_is_nocase(child, "node"))
             read_node(r, child, at);
 }
 
@@ -202,7 +203,7 @@ static void find_roots(reader *r, const sb_xml *node, bool in_root) {
         at.joint = at.level ? SB_NONE : sb_hw_root(r->dae.ship);
     }
     SB_EACH (const sb_xml, child, node->children) {
-        if (!sb_xml_is(child, "node"))
+        if (!sb_xml_is_nocase(child, "node"))
             continue;
         if (is_root)
             read_node(r, child, at);

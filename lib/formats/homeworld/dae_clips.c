@@ -44,7 +44,7 @@ static void add_bezier(sb_arena *arena, sb_curve *curve, sb_key *to, const doubl
 static sb_interpolation take_interpolation(const char **words) {
     sb_str word = {*words, strcspn(*words, " \t\r\n")};
     *words += word.size + strspn(*words + word.size, " \t\r\n");
-    return sb_str_is(word, "STEP") ? SB_STEP : sb_str_is(word, "BEZIER") ? SB_CUBIC : SB_LINEAR;
+    return sb_str_is_nocase(word, "STEP") ? SB_STEP : sb_str_is_nocase(word, "BEZIER") ? SB_CUBIC : SB_LINEAR;
 }
 
 static void read_keys(const sb_dae *dae, const sb_xml *sampler, double unit, channel *c) {
@@ -88,7 +88,7 @@ static uint32_t channel_named(sb_str member) {
                                                         "rotateX.ANGLE", "rotateY.ANGLE", "rotateZ.ANGLE",
                                                         "scale.X",       "scale.Y",       "scale.Z"};
     for (uint32_t c = 0; c < SB_HW_CHANNELS; c++)
-        if (sb_str_is(member, members[c]))
+        if (sb_str_is_nocase(member, members[c]))
             return c;
     return SB_NONE;
 }
@@ -126,10 +126,10 @@ static uint32_t written_keys(const sb_dae *dae, const sb_xml *element) {
 // Any number of channels may name the same keys, so they are all counted before any is copied.
 static bool find_channels(const sb_dae *dae, const sb_xml *parent, element_list *found) {
     SB_EACH (const sb_xml, child, parent->children) {
-        bool holds_more = sb_xml_is(child, "library_animations") || sb_xml_is(child, "animation");
+        bool holds_more = sb_xml_is_nocase(child, "library_animations") || sb_xml_is_nocase(child, "animation");
         if (holds_more && !find_channels(dae, child, found))
             return false;
-        if (!sb_xml_is(child, "channel"))
+        if (!sb_xml_is_nocase(child, "channel"))
             continue;
         if (!sb_hw_afford_keys(dae->ship, written_keys(dae, child), child->where))
             return false;

@@ -1,8 +1,8 @@
 // COLLADA geometry and materials.
 #include "base/path.h"
+#include "builder/mesh.h"
 #include "formats/homeworld/collada.h"
-#include "formats/url.h"
-#include "scene/mesh.h"
+#include "io/url.h"
 
 // ---- Materials
 
@@ -146,7 +146,7 @@ static void add_polygon(faces *f, const double *corners, size_t count) {
 static void add_list(faces *f, const sb_xml *element, const sb_xml *list) {
     sb_dae_numbers indices = sb_dae_numbers_of(f->dae, list);
     size_t corners = indices.count / f->stride, used = 0;
-    if (sb_xml_is(element, "polygons")) {
+    if (sb_xml_is_nocase(element, "polygons")) {
         add_polygon(f, indices.at, corners);
         return;
     }
@@ -172,10 +172,10 @@ static void read_faces(const sb_dae *dae, const sb_xml *instance, const sb_xml *
     faces f = {dae, mesh, .vertices = {.arena = sb_arena_child(dae->arena)}};
     find_sources(&f, element);
     SB_EACH (const sb_xml, list, element->children) {
-        if (!sb_xml_is(list, "p"))
+        if (!sb_xml_is_nocase(list, "p"))
             continue;
         add_list(&f, element, list);
-        if (!sb_xml_is(element, "polygons"))
+        if (!sb_xml_is_nocase(element, "polygons"))
             break;
     }
     if (f.out_of_range)
@@ -197,7 +197,8 @@ uint32_t sb_dae_mesh(const sb_dae *dae, const sb_xml *instance, const char *name
         return item->made;
     sb_mesh mesh = {.name = name};
     SB_EACH (const sb_xml, element, source->children) {
-        if (sb_xml_is(element, "triangles") || sb_xml_is(element, "polylist") || sb_xml_is(element, "polygons"))
+        if (sb_xml_is_nocase(element, "triangles") || sb_xml_is_nocase(element, "polylist") ||
+            sb_xml_is_nocase(element, "polygons"))
             read_faces(dae, instance, element, &mesh);
         else if (sb_xml_child(element, "p"))
             sb_warn(dae->diags, SB_DIAG_UNSUPPORTED, element->where, "<%s> is left out; a ship is made of triangles",

@@ -16,7 +16,7 @@ typedef struct sb_lua_token {
 typedef SB_ARRAY(sb_lua_token) sb_lua_tokens;
 
 static inline bool sb_lua_is_compiled(sb_str text) {
-    return sb_str_starts(text, "\x1BLua");
+    return sb_str_starts_nocase(text, "\x1BLua");
 }
 
 // Never fails: what is wrong is passed on, for Lua to name. In Lua 4 `--[[` comments out only the rest of its line,

@@ -1,8 +1,8 @@
 // .hod: joints, and in the classic kind also materials, textures and meshes.
 // Real files have chunks that overrun their parents, so what lies before any damage is kept.
+#include "builder/mesh.h"
 #include "formats/homeworld/hod_texture.h"
 #include "formats/homeworld/iff.h"
-#include "scene/mesh.h"
 
 enum { BACKGROUND_VERSION = 1000, MORE_UVS_VERSION = 1401 };
 enum { PARAMETER_COLOR = 4, PARAMETER_TEXTURE = 5 };
@@ -93,7 +93,7 @@ static uint32_t read_material(const hod *h, sb_iff_chunk *chunk) {
         sb_reader value = *in;
         sb_take(in, size, 1);
         sb_str name = sb_str_of(chunk->wrapped ? sb_iff_text(h->arena, in) : base == SB_NONE ? "$diffuse" : "");
-        bool is_base = sb_str_is(name, "$diffuse") || sb_str_is(name, "$diffuseOff");
+        bool is_base = sb_str_is_nocase(name, "$diffuse") || sb_str_is_nocase(name, "$diffuseOff");
         if (type == PARAMETER_TEXTURE && is_base && size >= 4)
             base = sb_take_u32(&value);
         for (int i = 0; type == PARAMETER_COLOR && is_base && chunk->wrapped && size >= 12 && i < 3; i++)
@@ -227,7 +227,7 @@ bool sb_hw_hod_is_remastered(sb_bytes bytes) {
 static bool check_kind(const hod *h, sb_reader *file) {
     sb_importer *importer = h->ship->importer;
     sb_iff_chunk version, name;
-    if (sb_str_starts((sb_str){(const char *)file->data, file->size}, "version https://git-lfs"))
+    if (sb_str_starts_nocase((sb_str){(const char *)file->data, file->size}, "version https://git-lfs"))
         return sb_import_refuse(importer, SB_DIAG_CUT_SHORT, sb_in_file(h->path),
                                 "this is only a pointer to the model; fetch that with `git lfs pull`");
     if (!sb_iff_next(file, &version) || !sb_iff_is(&version, "VERS") || !sb_iff_next(file, &name) ||
@@ -237,7 +237,7 @@ static bool check_kind(const hod *h, sb_reader *file) {
     sb_str kind = {(const char *)name.in.data + name.in.offset, sb_reader_left(&name.in)};
     if (sb_take_u32(&version.in) == BACKGROUND_VERSION)
         return sb_import_refuse(importer, SB_DIAG_NOT_AN_ASSET, sb_in_file(h->path), "this .hod is a sky, not a ship");
-    return sb_str_starts(kind, "Homeworld2 Multi Mesh") ||
+    return sb_str_starts_nocase(kind, "Homeworld2 Multi Mesh") ||
            sb_import_refuse(importer, SB_DIAG_NOT_AN_ASSET, sb_in_file(h->path), "this .hod is a '%.*s', not a ship",
                             SB_FMT(kind));
 }

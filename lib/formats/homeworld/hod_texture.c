@@ -75,7 +75,7 @@ uint32_t sb_hw_read_texture(sb_hw_ship *ship, sb_reader in, bool opaque, sb_loca
         format[i] = (char)sb_take_u8(&in);
     uint32_t levels = sb_take_u32(&in), image = SB_NONE;
     bool is_plain = strcmp(format, "8888") == 0;
-    bool has_blocks = sb_str_starts(sb_str_of(format), "DXT") && format[3] && strchr("135", format[3]);
+    bool has_blocks = sb_str_starts_nocase(sb_str_of(format), "DXT") && format[3] && strchr("135", format[3]);
 
     sb_image how = {.name = sb_sprintf(arena, "%.*s.%s", SB_FMT(stem), is_plain ? "png" : "dds")};
     if (levels && is_plain)

@@ -61,7 +61,7 @@ static void read_curve(mad *m, sb_reader *in) {
     const char *name = take_name(m, in), *last = strrchr(name, '_');
     mad_curve curve = {last ? last + 1 : name, SB_NONE};
     for (uint32_t c = 0; c < SB_HW_CHANNELS; c++)
-        if (sb_str_is(sb_str_of(curve.attribute), sb_hw_channel_names[c]))
+        if (sb_str_is_nocase(sb_str_of(curve.attribute), sb_hw_channel_names[c]))
             curve.channel = c;
     read_keys(m, in, &curve.curve);
     if (sb_take_u64(in) && curve.channel != SB_NONE)
@@ -125,7 +125,7 @@ static bool read_chunks(mad *m, sb_reader *form) {
 bool sb_hw_read_mad(sb_hw_ship *ship, const char *path, sb_bytes bytes) {
     sb_reader file = sb_reader_of(bytes);
     sb_iff_chunk form;
-    if (sb_str_starts(sb_str_of_bytes(bytes), "Mellonn"))
+    if (sb_str_starts_nocase(sb_str_of_bytes(bytes), "Mellonn"))
         return sb_import_refuse(ship->importer, SB_DIAG_UNSUPPORTED, sb_in_file(path),
                                 "this .mad file is of the first Homeworld; only those of Homeworld 2 can be read");
     if (!sb_iff_next(&file, &form) || !sb_iff_is(&form, "MAD "))

@@ -111,7 +111,7 @@ static void note_handler(const source *s, const sb_lua_token *token, const sb_ma
     handler.state = take_last_part(s, &rest);
     handler.prefix = text_of(s, rest);
     handler.is_subroutine = sb_lua_is(parameters + 2, ",") || sb_map_get(called, name->text) != SB_NONE;
-    if (rest.size && *handler.state && sb_str_starts(sb_str_of(handler.event), "On"))
+    if (rest.size && *handler.state && sb_str_starts_nocase(sb_str_of(handler.event), "On"))
         SB_PUSH(s->ship->arena, &script->handlers, handler);
 }
 

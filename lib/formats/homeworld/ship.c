@@ -120,5 +120,5 @@ uint32_t sb_hw_add_mesh(sb_hw_ship *ship, sb_mesh mesh, sb_location where) {
 }
 
 sb_alpha_mode sb_hw_alpha_of(sb_str shader) {
-    return sb_str_starts(shader, "matteAlpha") ? SB_ALPHA_AUTO : SB_ALPHA_OPAQUE;
+    return sb_str_starts_nocase(shader, "matteAlpha") ? SB_ALPHA_AUTO : SB_ALPHA_OPAQUE;
 }

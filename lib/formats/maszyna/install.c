@@ -72,7 +72,7 @@ const char *sb_mz_find_model(sb_mz_install *install, sb_str name) {
 static size_t home_size(sb_arena *arena, const char *folder) {
     for (; *sb_path_name(folder); folder = sb_path_folder(arena, folder)) {
         sb_str name = sb_str_of(sb_path_name(folder));
-        if (sb_str_is(name, "models") || sb_str_is(name, "dynamic"))
+        if (sb_str_is_nocase(name, "models") || sb_str_is_nocase(name, "dynamic"))
             return strlen(folder);
     }
     return 0;
@@ -86,7 +86,7 @@ const char *sb_mz_texture_folder(sb_mz_install *install, const char *model_path)
     const char *real = !home_size(arena, own) && disk->real_path ? disk->real_path(disk, arena, own) : NULL;
     const char *whole = real && home_size(arena, real) ? real : own;
     sb_str home = {whole, home_size(arena, whole)};
-    if (sb_str_ends(home, "dynamic"))
+    if (sb_str_ends_nocase(home, "dynamic"))
         return own;
     return install->textures ? folder_in(install->importer->files, install->textures, whole + home.size) : NULL;
 }

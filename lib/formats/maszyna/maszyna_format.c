@@ -10,7 +10,7 @@ static void wear_skins(sb_mz_install *install, const sb_mz_model *model, const c
     sb_placement dressed = {0};
     sb_mz_model_dress(install, model, names, sb_in_file(path), &dressed);
     uint32_t *worn = SB_NEW(install->arena, uint32_t, scene->materials.count); // one more than the replacement
-    SB_EACH (const sb_skin, skin, dressed.skins)
+    SB_EACH (const sb_material_override, skin, dressed.overrides)
         worn[skin->material] = skin->replacement + 1;
     SB_EACH (const uint32_t, submodel, model->skinned) {
         uint32_t *material = &scene->meshes.at[model->nodes.at[*submodel].mesh].parts.at[0].material;

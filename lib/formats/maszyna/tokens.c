@@ -139,7 +139,7 @@ static void scan_quoted(sb_mz_tokens *in, sb_mz_source *source, const char *at) 
 
 // The length of the `(pN)` that `text` starts with, or 0.
 static size_t scan_parameter(sb_str text, int64_t *number) {
-    if (text.size < 4 || !sb_str_starts(text, "(p") || !sb_is_digit(text.at[2]))
+    if (text.size < 4 || !sb_str_starts_nocase(text, "(p") || !sb_is_digit(text.at[2]))
         return 0;
     size_t end = 2 + sb_integer_scan(sb_str_skip(text, 2), number);
     return end > 2 && end < text.size && text.at[end] == ')' ? end + 1 : 0;
@@ -271,7 +271,7 @@ static bool read_parameters(sb_mz_tokens *in, sb_location where) {
             SB_LAST(in->sources) = before;
             return true;
         }
-        if (sb_str_is(sb_text_trim(in->token), "end"))
+        if (sb_str_is_nocase(sb_text_trim(in->token), "end"))
             sb_warn(in->importer->diags, SB_DIAG_SIMULATOR_DIFFERS, in->where,
                     "'%.*s' is a parameter, as in the simulator: only 'end' ends an include", SB_FMT(in->token));
         push_parameter(in, in->token);
@@ -350,8 +350,8 @@ void sb_mz_check_spelling(const sb_mz_tokens *in) {
 static double not_a_number(sb_mz_tokens *in) {
     enum { MOST_MISSING = 256 };
     sb_diags *diags = in->importer->diags;
-    bool closes = sb_str_starts(in->token, "end");
-    if (sb_str_ends(in->token, ":") || (closes && ++in->numbers_missing > MOST_MISSING)) {
+    bool closes = sb_str_starts_nocase(in->token, "end");
+    if (sb_str_ends_nocase(in->token, ":") || (closes && ++in->numbers_missing > MOST_MISSING)) {
         sb_mz_fail(in, SB_DIAG_BAD_NUMBER, "expected a number, not '%.*s'", SB_FMT(in->token));
     } else if (closes) {
         sb_warn(diags, SB_DIAG_MISSING_ARGUMENT, in->where, "a number is missing before '%.*s'; 0 is used",

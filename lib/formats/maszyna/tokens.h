@@ -57,7 +57,7 @@ static inline void sb_mz_unread(sb_mz_tokens *in, size_t skip) {
     in->in_triple = false;
 }
 static inline bool sb_mz_is(const sb_mz_tokens *in, const char *word) {
-    return sb_str_is(in->token, word);
+    return sb_str_is_nocase(in->token, word);
 }
 
 // A statement starts at the current token. `what` is a phrase that outlives it, such as "a model node".

@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/format.h"
-#include "formats/network/network.h"
+#include "formats/track_network/network.h"
 
 #define CLOSING_GAP_EDGES 1.5
 

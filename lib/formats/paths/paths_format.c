@@ -4,9 +4,9 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/unicode.h"
+#include "builder/formula_text.h"
 #include "formats/paths/routes.h"
 #include "formats/paths/stock.h"
-#include "scene/formula_text.h"
 
 #include <stdlib.h>
 

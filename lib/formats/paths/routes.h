@@ -2,8 +2,8 @@
 // direction, so that the machine has only links and switches to follow.
 #pragma once
 
-#include "formats/network/mesh.h"
 #include "formats/paths/layout.h"
+#include "formats/track_network/mesh.h"
 
 typedef struct sb_routes {
     sb_network *network;

@@ -1,8 +1,8 @@
 #include "formats/paths/stock.h"
 
 #include "base/number.h"
-#include "formats/network/mesh.h"
-#include "scene/formula_text.h"
+#include "builder/formula_text.h"
+#include "formats/track_network/mesh.h"
 
 // Everything here is in gauges, with the rail heads at y = 0.
 #define WHEEL_RADIUS 0.32

@@ -7,21 +7,26 @@ enum { MOST_IMMEDIATE_OPS = 256 };
 
 // ---- Data
 
-static const sb_schema action_schema = SB_SCHEMA(
-    sb_action, SB_FIELD(sb_action, kind, U32), SB_FIELD(sb_action, target, U32), SB_FIELD(sb_action, otherwise, BOOL),
-    SB_RECORDS(sb_action, value, sb_op_schema), SB_FIELD(sb_action, goal, F64), SB_FIELD(sb_action, speed, F64));
-static const sb_schema event_schema =
-    SB_SCHEMA(sb_timed_event, SB_FIELD(sb_timed_event, name, TEXT), SB_FIELD(sb_timed_event, delay_s, F64),
-              SB_FIELD(sb_timed_event, random_delay_s, F64), SB_FIELD(sb_timed_event, immediate, BOOL),
-              SB_RECORDS(sb_timed_event, condition, sb_op_schema), SB_RECORDS(sb_timed_event, actions, action_schema));
-static const sb_schema mover_schema = SB_SCHEMA(sb_mover, SB_FIELD(sb_mover, variables, U32),
-                                                SB_FIELD(sb_mover, angles, BOOL), SB_FIELD(sb_mover, done, INDEX));
+static const sb_schema action_schema =
+    SB_SCHEMA(sb_action, SB_FIELD("kind", sb_action, kind, U32), SB_FIELD("target", sb_action, target, U32),
+              SB_FIELD("otherwise", sb_action, otherwise, BOOL), SB_RECORDS("value", sb_action, value, sb_op_schema),
+              SB_FIELD("goal", sb_action, goal, F64), SB_FIELD("speed", sb_action, speed, F64));
+static const sb_schema event_schema = SB_SCHEMA(sb_timed_event, SB_FIELD("name", sb_timed_event, name, TEXT),
+                                                SB_FIELD("delay_s", sb_timed_event, delay_s, F64),
+                                                SB_FIELD("random_delay_s", sb_timed_event, random_delay_s, F64),
+                                                SB_FIELD("immediate", sb_timed_event, immediate, BOOL),
+                                                SB_RECORDS("condition", sb_timed_event, condition, sb_op_schema),
+                                                SB_RECORDS("actions", sb_timed_event, actions, action_schema));
+static const sb_schema mover_schema =
+    SB_SCHEMA(sb_mover, SB_FIELD("variables", sb_mover, variables, U32), SB_FIELD("angles", sb_mover, angles, BOOL),
+              SB_FIELD("done", sb_mover, done, INDEX));
 static const sb_schema trigger_schema =
-    SB_SCHEMA(sb_trigger, SB_RECORDS(sb_trigger, when, sb_op_schema), SB_FIELD(sb_trigger, event, U32),
-              SB_FIELD(sb_trigger, period_s, F64));
+    SB_SCHEMA(sb_trigger, SB_RECORDS("when", sb_trigger, when, sb_op_schema), SB_FIELD("event", sb_trigger, event, U32),
+              SB_FIELD("period_s", sb_trigger, period_s, F64));
 static const sb_schema data_schema =
-    SB_SCHEMA(sb_events_data, SB_RECORDS(sb_events_data, events, event_schema),
-              SB_RECORDS(sb_events_data, movers, mover_schema), SB_RECORDS(sb_events_data, triggers, trigger_schema));
+    SB_SCHEMA(sb_events_data, SB_RECORDS("events", sb_events_data, events, event_schema),
+              SB_RECORDS("movers", sb_events_data, movers, mover_schema),
+              SB_RECORDS("triggers", sb_events_data, triggers, trigger_schema));
 
 bool sb_event_can_be_immediate(const sb_timed_event *event) {
     size_t ops = event->condition.count;

@@ -1,8 +1,8 @@
 // A model's moving parts as drivers: those that follow the clock, and those that a scenery's events move.
 #include "formats/maszyna/model/model.h"
 
-#include "scene/formula_build.h"
-#include "scene/formula_text.h"
+#include "builder/formula_build.h"
+#include "builder/formula_text.h"
 
 static const sb_vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 
@@ -57,18 +57,18 @@ const char *sb_mz_channel_name(uint32_t channel) {
     return names[channel];
 }
 
-const char *sb_mz_channel_socket(sb_arena *arena, uint32_t submodel, uint32_t channel) {
+const char *sb_mz_channel_parameter(sb_arena *arena, uint32_t submodel, uint32_t channel) {
     return sb_sprintf(arena, "submodel%u.%s", submodel, sb_mz_channel_name(channel));
 }
 
 // The offset is outermost, and then the angles in the order X, Y, Z.
-static void add_sockets(sb_builder *builder, sb_mz_moved moved) {
+static void add_parameters(sb_builder *builder, sb_mz_moved moved) {
     for (uint32_t channel = 0; channel < SB_MZ_CHANNELS; channel++) {
         if (!(moved.channels >> channel & 1))
             continue;
-        sb_signal socket = {.name = sb_mz_channel_socket(builder->arena, moved.submodel, channel),
-                            .kind = SB_SIGNAL_SOCKET};
-        sb_formula amount = sb_formula_signal(builder->arena, sb_declare(builder, socket));
+        sb_signal parameter = {.name = sb_mz_channel_parameter(builder->arena, moved.submodel, channel),
+                               .kind = SB_SIGNAL_PARAMETER};
+        sb_formula amount = sb_formula_signal(builder->arena, sb_declare(builder, parameter));
         if (channel < SB_MZ_ANGLE)
             sb_add_driver(builder, moved.submodel, SB_CHANNEL_MOVE, axes[channel], amount);
         else
@@ -78,7 +78,7 @@ static void add_sockets(sb_builder *builder, sb_mz_moved moved) {
 
 void sb_mz_add_animations(sb_builder *builder, const sb_mz_model *model, const sb_mz_use *use) {
     SB_EACH (const sb_mz_moved, moved, use->moved)
-        add_sockets(builder, *moved);
+        add_parameters(builder, *moved);
     for (uint32_t node = 0; node < model->nodes.count; node++)
         add_clock(builder, model->submodels.list.at, node);
 }

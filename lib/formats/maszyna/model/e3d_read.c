@@ -324,7 +324,7 @@ static bool read_material(e3d_reader *r, sb_mz_submodel *part) {
     if (!is_within(r, SB_E3D_MATERIAL, index, r->materials.count, "material"))
         return false;
     const char *name = r->materials.at[index];
-    if (part->type == SB_MZ_MESH && *name && !sb_str_is(sb_str_of(name), "colored"))
+    if (part->type == SB_MZ_MESH && *name && !sb_str_is_nocase(sb_str_of(name), "colored"))
         part->map = name;
     return true;
 }

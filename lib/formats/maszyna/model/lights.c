@@ -12,8 +12,8 @@
 #include "formats/maszyna/model/model.h"
 
 #include "base/number.h"
-#include "scene/formula_build.h"
-#include "scene/formula_text.h"
+#include "builder/formula_build.h"
+#include "builder/formula_text.h"
 
 #define DUSK "0.325"
 #define LEAST_FRACTION 0.01
@@ -48,7 +48,7 @@ void sb_mz_add_glow(sb_builder *builder, uint32_t node, sb_channel channel, doub
         builder->asset.nodes.at[node].hidden = true;
 }
 
-const char *sb_mz_light_socket(sb_arena *arena, uint32_t light) {
+const char *sb_mz_light_parameter(sb_arena *arena, uint32_t light) {
     return sb_sprintf(arena, "light%u.mode", light);
 }
 
@@ -57,8 +57,8 @@ static const char *declare_mode(sb_builder *builder, sb_arena *scratch, uint32_t
     if (light->supply == SB_MZ_FIXED)
         return sb_sprintf(scratch, "(%s)", sb_number_text(light->mode).at);
     if (light->supply == SB_MZ_SOCKET) {
-        const char *name = sb_mz_light_socket(scratch, index);
-        sb_declare(builder, (sb_signal){.name = name, .kind = SB_SIGNAL_SOCKET});
+        const char *name = sb_mz_light_parameter(scratch, index);
+        sb_declare(builder, (sb_signal){.name = name, .kind = SB_SIGNAL_PARAMETER});
         return name;
     }
     uint32_t family = sb_declare(builder, (sb_signal){.name = "light", .control = SB_CONTROL_STEPS, .max = 3});

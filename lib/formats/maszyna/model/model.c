@@ -3,8 +3,8 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "base/unicode.h"
+#include "builder/mesh.h"
 #include "formats/format.h"
-#include "scene/mesh.h"
 
 // ---- Meshes
 
@@ -61,30 +61,31 @@ static const char *color_text(sb_arena *arena, sb_vec3 color) {
 }
 
 // What a writer of T3D needs and the scene has no field for, where it is not the usual.
-static void add_facts(sb_mz_install *install, const sb_mz_submodel *part, sb_facts *facts) {
+static void add_metadata(sb_mz_install *install, const sb_mz_submodel *part, sb_metadata *metadata) {
     sb_arena *arena = install->importer->scene->arena, *scratch = install->arena;
     const sb_mz_spot *spot = &part->spot;
     bool is_surface = part->type == SB_MZ_MESH && part->mesh.indices.count;
     if (part->anim != SB_MZ_ANIM_FALSE)
-        sb_fact_add(arena, facts, "maszyna.anim", sb_mz_anim_word(part->anim));
+        sb_metadata_add(arena, metadata, "maszyna.anim", sb_mz_anim_word(part->anim));
     if (part->type == SB_MZ_TEXT || part->type == SB_MZ_STARS)
-        sb_fact_add(arena, facts, "maszyna.type", part->type == SB_MZ_TEXT ? "text" : "stars");
+        sb_metadata_add(arena, metadata, "maszyna.type", part->type == SB_MZ_TEXT ? "text" : "stars");
     if (part->self_illum != SB_MZ_NEVER)
-        sb_fact_add(arena, facts, "maszyna.selfillum", sb_float_text((float)part->self_illum).at);
+        sb_metadata_add(arena, metadata, "maszyna.selfillum", sb_float_text((float)part->self_illum).at);
     if (part->map)
-        sb_fact_add(arena, facts, "maszyna.map", part->map);
+        sb_metadata_add(arena, metadata, "maszyna.map", part->map);
     if ((part->map || part->skin) && part->pass == SB_MZ_BLENDED)
-        sb_fact_add(arena, facts, "maszyna.opacity", "0");
+        sb_metadata_add(arena, metadata, "maszyna.opacity", "0");
     if (is_surface && sb_length(sb_sub(part->ambient, part->diffuse)) > 0)
-        sb_fact_add(arena, facts, "maszyna.ambient", color_text(scratch, part->ambient));
+        sb_metadata_add(arena, metadata, "maszyna.ambient", color_text(scratch, part->ambient));
     if (is_surface && sb_length(part->specular) > 0)
-        sb_fact_add(arena, facts, "maszyna.specular", color_text(scratch, part->specular));
+        sb_metadata_add(arena, metadata, "maszyna.specular", color_text(scratch, part->specular));
     if (part->type == SB_MZ_SPOT)
-        sb_fact_add(arena, facts, "maszyna.attenuation",
-                    sb_sprintf(scratch, "%s %s %d %s %s %s", sb_number_digits(spot->near_start_m, 6).at,
-                               sb_number_digits(spot->near_end_m, 6).at, spot->use_near,
-                               sb_number_digits(spot->decay_type, 6).at, sb_number_digits(spot->decay_radius_m, 6).at,
-                               sb_number_digits(100 * spot->power, 6).at));
+        sb_metadata_add(arena, metadata, "maszyna.attenuation",
+                        sb_sprintf(scratch, "%s %s %d %s %s %s", sb_number_digits(spot->near_start_m, 6).at,
+                                   sb_number_digits(spot->near_end_m, 6).at, spot->use_near,
+                                   sb_number_digits(spot->decay_type, 6).at,
+                                   sb_number_digits(spot->decay_radius_m, 6).at,
+                                   sb_number_digits(100 * spot->power, 6).at));
 }
 
 static bool is_out_of_season(const sb_options *options, const char *name) {
@@ -92,7 +93,8 @@ static bool is_out_of_season(const sb_options *options, const char *name) {
     const char *season = sb_option_get(options, "season");
     sb_str text = sb_str_of(name);
     for (size_t i = 0; season && strcmp(season, "none") != 0 && i < SB_COUNT(seasons); i++)
-        if (sb_str_starts(text, seasons[i]) && sb_str_is(sb_str_skip(text, strlen(seasons[i])), "_variant"))
+        if (sb_str_starts_nocase(text, seasons[i]) &&
+            sb_str_is_nocase(sb_str_skip(text, strlen(seasons[i])), "_variant"))
             return strcmp(season, seasons[i]) != 0;
     return false;
 }
@@ -121,8 +123,8 @@ static sb_node node_for(sb_mz_install *install, sb_mz_model *model, uint32_t ind
     if (part->type == SB_MZ_TEXT)
         sb_warn_once(importer->diags, SB_DIAG_UNSUPPORTED, part->where,
                      "a text submodel is not typeset; its glyphs stay where they are");
-    add_facts(install, part, &node.facts);
-    node.facts.capacity = 0; // every use of the model borrows them
+    add_metadata(install, part, &node.metadata);
+    node.metadata.capacity = 0; // every use of the model borrows them
     return node;
 }
 
@@ -272,7 +274,7 @@ void sb_mz_model_dress(sb_mz_install *install, const sb_mz_model *model, const c
         sb_map_put(&done, SB_KEY(bare), 1);
         sb_material material = scene->materials.at[bare];
         sb_mz_cover(&material, skins[part->skin - 1], part->pass);
-        sb_skin skin = {bare, sb_import_material(install->importer, material)};
-        SB_PUSH(scene->arena, &placement->skins, skin);
+        sb_material_override skin = {bare, sb_import_material(install->importer, material)};
+        SB_PUSH(scene->arena, &placement->overrides, skin);
     }
 }

@@ -25,7 +25,7 @@ typedef struct sb_mz_moved {
 
 typedef enum sb_mz_supply {
     SB_MZ_FIXED,  // by `mode`
-    SB_MZ_SOCKET, // by the socket sb_mz_light_socket()
+    SB_MZ_SOCKET, // by the parameter sb_mz_light_parameter()
     SB_MZ_INPUT,  // by the input `light[i]`
 } sb_mz_supply;
 
@@ -53,9 +53,9 @@ bool sb_mz_model_has_light(const sb_mz_model *model, uint32_t light);
 // Where a submodel rests, in the model's space.
 sb_affine sb_mz_model_rest(const sb_mz_model *model, uint32_t submodel);
 
-// The names of the sockets that a use adds.
-const char *sb_mz_light_socket(sb_arena *arena, uint32_t light);
-const char *sb_mz_channel_socket(sb_arena *arena, uint32_t submodel, uint32_t channel);
+// The names of the parameters that a use adds.
+const char *sb_mz_light_parameter(sb_arena *arena, uint32_t light);
+const char *sb_mz_channel_parameter(sb_arena *arena, uint32_t submodel, uint32_t channel);
 // `offsetX` to `angleZ`.
 const char *sb_mz_channel_name(uint32_t channel);
 

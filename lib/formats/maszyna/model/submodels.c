@@ -24,7 +24,7 @@ const char *sb_mz_anim_word(sb_mz_anim anim) {
 
 sb_mz_anim sb_mz_anim_named(sb_str word) {
     for (size_t i = 0; i < SB_COUNT(anim_words); i++)
-        if (anim_words[i] && sb_str_is(word, anim_words[i]))
+        if (anim_words[i] && sb_str_is_nocase(word, anim_words[i]))
             return (sb_mz_anim)i;
     return SB_MZ_ANIM_TRUE;
 }

@@ -76,9 +76,9 @@ static mat_slot slot_of(sb_str key) {
                 {"selfillum:", SELF_ILLUM},
                 {"size:", SIZE}};
     for (size_t i = 0; i < SB_COUNT(keys); i++)
-        if (sb_str_is(key, keys[i].key))
+        if (sb_str_is_nocase(key, keys[i].key))
             return keys[i].slot;
-    return sb_str_starts(key, "texture") ? SHADING : SLOT_COUNT;
+    return sb_str_starts_nocase(key, "texture") ? SHADING : SLOT_COUNT;
 }
 
 // How much a block under this key outranks what is round it; 0 if it is not for the season or weather asked for.
@@ -86,7 +86,7 @@ static unsigned block_rank(const mat_reader *r, sb_str key) {
     const char *season = sb_option_get(r->install->importer->options, "season");
     const char *weather = sb_option_get(r->install->importer->options, "weather");
     key.size--;
-    return sb_str_is(key, weather ? weather : "cloudy") ? 2 : season && sb_str_is(key, season);
+    return sb_str_is_nocase(key, weather ? weather : "cloudy") ? 2 : season && sb_str_is_nocase(key, season);
 }
 
 static void enter_block(mat_reader *r, unsigned rank) {
@@ -124,7 +124,7 @@ static void read_keys(mat_reader *r) {
     while (sb_mz_next(&r->in)) {
         sb_mz_check_spelling(&r->in);
         r->depth -= r->depth && sb_mz_is(&r->in, "}");
-        if (!sb_str_ends(r->in.token, ":"))
+        if (!sb_str_ends_nocase(r->in.token, ":"))
             continue;
         sb_mz_begin(&r->in, "the key");
         mat_slot slot = slot_of(r->in.token);
@@ -177,7 +177,7 @@ static bool load_texture(sb_mz_install *install, sb_mz_folders folders, const ch
 
 static void report_missing(sb_mz_install *install, const char *name, sb_location where) {
     sb_diags *diags = install->importer->diags;
-    if (sb_str_starts(sb_str_of(name), "make:") || sb_str_starts(sb_str_of(name), "internal_src:"))
+    if (sb_str_starts_nocase(sb_str_of(name), "make:") || sb_str_starts_nocase(sb_str_of(name), "internal_src:"))
         sb_warn_once(diags, SB_DIAG_UNSUPPORTED, where, "textures that the simulator draws as it runs are left out");
     else
         sb_warn_once(diags, SB_DIAG_MISSING_TEXTURE, where, "cannot find the texture '%.*s'",
@@ -239,7 +239,7 @@ void sb_mz_skins_named(sb_mz_install *install, sb_mz_folders folders, const char
             skins[i] = numbered ? surface : NULL;
         }
         sb_str_cut(&rest, '|', &name);
-        if (!skins[i] && name.size && !sb_str_is(name, "none"))
+        if (!skins[i] && name.size && !sb_str_is_nocase(name, "none"))
             skins[i] = sb_mz_surface_named(install, folders, sb_str_copy(install->arena, name), where);
     }
 }

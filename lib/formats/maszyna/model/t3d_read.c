@@ -304,7 +304,7 @@ static void read_value(t3d_reader *r, const t3d_key *key) {
 static bool take_label(t3d_reader *r, const char *label) {
     size_t size = strlen(label);
     sb_str token = r->in.token;
-    if (!sb_str_starts(token, label) || (token.size > size && token.at[size] != ':'))
+    if (!sb_str_starts_nocase(token, label) || (token.size > size && token.at[size] != ':'))
         return false;
     if (token.size > size + 1) {
         sb_warn_once(r->diags, SB_DIAG_SIMULATOR_DIFFERS, r->in.where, "the simulator needs a space after '%s:'",
@@ -321,7 +321,7 @@ static const t3d_key *take_key(t3d_reader *r, size_t next) {
             return &keys[(next + i) % SB_COUNT(keys)];
     while (next < SB_COUNT(keys) && !(keys[next].required & 1U << r->part.type))
         next++;
-    if (next == SB_COUNT(keys) || !sb_str_ends(r->in.token, ":")) {
+    if (next == SB_COUNT(keys) || !sb_str_ends_nocase(r->in.token, ":")) {
         sb_mz_fail(&r->in, SB_DIAG_SYNTAX, "expected '%s:', not '%.*s'",
                    next < SB_COUNT(keys) ? keys[next].label : "Parent", SB_FMT(r->in.token));
         return NULL;

@@ -1,7 +1,7 @@
 // What the simulator does to triangles as it loads them, and what it expects to find done.
 #pragma once
 
-#include "runtime/content.h"
+#include "scene/scene.h"
 
 // The numbers are OpenGL's, and so E3D's.
 typedef enum sb_mz_topology { SB_MZ_LIST = 4, SB_MZ_STRIP, SB_MZ_FAN } sb_mz_topology;

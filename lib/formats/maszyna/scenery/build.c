@@ -3,9 +3,9 @@
 
 #include "base/path.h"
 #include "base/unicode.h"
+#include "builder/formula_build.h"
+#include "builder/mesh.h"
 #include "formats/maszyna/model/triangles.h"
-#include "scene/formula_build.h"
-#include "scene/mesh.h"
 
 #include <stdlib.h>
 
@@ -135,9 +135,9 @@ static void dress(placer *p, const sb_mz_placed *placed, const sb_mz_model *mode
     if (*first == SB_NONE) {
         *first = placement;
         sb_mz_model_dress(p->site->install, model, placed->skin, placed->head.where, &placements[placement]);
-        placements[placement].skins.capacity = 0; // the others borrow them
+        placements[placement].overrides.capacity = 0; // the others borrow them
     }
-    placements[placement].skins = placements[*first].skins;
+    placements[placement].overrides = placements[*first].overrides;
 }
 
 static void connect(placer *p, const sb_mz_wiring *wiring, uint32_t placement, uint32_t node) {
@@ -148,10 +148,10 @@ static void connect(placer *p, const sb_mz_wiring *wiring, uint32_t placement, u
                       sb_formula_signal(builder->arena, wiring->shown));
     for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++)
         if (wiring->lights[i] != SB_NONE)
-            sb_bind(builder, placement, sb_mz_light_socket(arena, i),
+            sb_bind(builder, placement, sb_mz_light_parameter(arena, i),
                     sb_formula_signal(builder->arena, wiring->lights[i]));
     SB_EACH (const sb_mz_wire, wire, wiring->wires)
-        sb_bind(builder, placement, sb_mz_channel_socket(arena, wire->submodel, wire->channel),
+        sb_bind(builder, placement, sb_mz_channel_parameter(arena, wire->submodel, wire->channel),
                 sb_formula_signal(builder->arena, wire->variable));
 }
 

@@ -3,7 +3,7 @@
 
 #include "formats/maszyna/model/model.h"
 #include "formats/maszyna/scenery/scenery.h"
-#include "formats/network/network.h"
+#include "formats/track_network/network.h"
 #include "runtime/machines/events.h"
 
 // One channel of a placed model's submodel, and the variable that moves it.
@@ -28,7 +28,7 @@ typedef struct sb_mz_site {
     uint32_t *foreign;          // for each of them, its asset if it is of another format; or SB_NONE
     sb_mz_wiring **wirings;     // for each placed model; NULL if no event touches it
     sb_events_data machine;     // its first events are the scenery's, in order
-    uint32_t cue;               // a socket that is 0 except while the clip of an event is recorded; or SB_NONE
+    uint32_t cue;               // a parameter that is 0 except while the clip of an event is recorded; or SB_NONE
     uint32_t first_input;       // `event.NAME` of the first event; the others follow
 
     sb_network network;

@@ -4,7 +4,7 @@
 // starts where another event would have left it: `lower` begins with the arm raised.
 #include "formats/maszyna/scenery/build.h"
 
-#include "scene/formula_build.h"
+#include "builder/formula_build.h"
 
 enum { MOST_FOLLOWED = 64 }; // actions looked at for one clip, which keeps the whole linear
 #define LONGEST_S 600.0

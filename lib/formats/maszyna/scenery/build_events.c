@@ -2,7 +2,7 @@
 #include "formats/maszyna/scenery/build.h"
 
 #include "base/number.h"
-#include "scene/formula_build.h"
+#include "builder/formula_build.h"
 
 #define KEEP_LIGHT (-1.0)
 #define LEAST_SELF_DELAY_S 5.0
@@ -43,7 +43,7 @@ uint32_t sb_mz_track_variable(sb_mz_site *site, const char *track, const char *w
 static uint32_t find(sb_mz_site *site, const sb_map *names, const char *name, const char *what, sb_location where) {
     sb_str text = sb_str_of(name);
     uint32_t index = sb_map_get(names, text);
-    if (index == SB_NONE && !sb_str_is(text, "none") && !sb_str_starts(text, "none_"))
+    if (index == SB_NONE && !sb_str_is_nocase(text, "none") && !sb_str_starts_nocase(text, "none_"))
         sb_warn_once(site->diags, SB_DIAG_UNKNOWN_NAME, where, "there is no %s named '%s'", what, name);
     return index;
 }
@@ -511,7 +511,7 @@ void sb_mz_wire_events(sb_mz_site *site) {
     wirer w = {site,           site->arena,     &site->builder, site->scenery,
                &site->machine, .movers = empty, .wires = empty, .beacon = SB_NONE};
     if (w.scenery->events.count || w.scenery->launchers.count)
-        site->cue = sb_declare(w.builder, (sb_signal){.name = "cue", .kind = SB_SIGNAL_SOCKET});
+        site->cue = sb_declare(w.builder, (sb_signal){.name = "cue", .kind = SB_SIGNAL_PARAMETER});
     site->first_input = w.builder->asset.signals.count;
     SB_EACH (const sb_mz_event, event, w.scenery->events)
         declare_button(&w, "event", event->name);

@@ -2,9 +2,9 @@
 #include "formats/maszyna/scenery/build.h"
 
 #include "base/number.h"
+#include "builder/formula_build.h"
 #include "formats/format.h"
-#include "formats/network/mesh.h"
-#include "scene/formula_build.h"
+#include "formats/track_network/mesh.h"
 
 enum { DERAILING_DAMAGE = 128, TRAVERSE_SQUARES = 4 };
 #define CANT_RAISE_M 0.75
@@ -352,8 +352,8 @@ static void note_counts(const layer *l) {
         counts[t->kind - kinds]++;
     for (size_t i = 0; i < SB_COUNT(kinds); i++)
         if (counts[i])
-            sb_fact_add(builder->arena, &builder->asset.facts, sb_sprintf(l->site->arena, "tracks.%s", kinds[i].word),
-                        sb_number_text(counts[i]).at);
+            sb_metadata_add(builder->arena, &builder->asset.metadata,
+                            sb_sprintf(l->site->arena, "tracks.%s", kinds[i].word), sb_number_text(counts[i]).at);
 }
 
 bool sb_mz_lay_tracks(sb_mz_site *site) {

@@ -1,8 +1,8 @@
 // A scenery's trainsets and lone vehicles as trains.
 #include "formats/maszyna/scenery/build.h"
 
+#include "builder/formula_build.h"
 #include "formats/maszyna/scenery/vehicle.h"
-#include "scene/formula_build.h"
 
 #define TURNED_ROUND (-1.0) // in place of a gap
 #define LEAST_OVERHANG_M 0.2
@@ -80,7 +80,7 @@ static bool couple(yard *y, consist *c, const sb_mz_vehicle *vehicle) {
     if (type->model && strcmp(vehicle->skin, "none") != 0)
         sb_mz_model_dress(site->install, type->model, vehicle->skin, vehicle->head.where,
                           &site->builder.asset.placements.at[placement]);
-    c->train.driven |= sb_str_ends(sb_str_of(vehicle->driver), "driver");
+    c->train.driven |= sb_str_ends_nocase(sb_str_of(vehicle->driver), "driver");
     c->offset_m -= type->length_m;
     return true;
 }

@@ -118,7 +118,7 @@ static uint32_t read_file_name(sb_mz_reader *r) {
 
 static uint32_t parse_tint(sb_str text) {
     uint32_t rgb = 0;
-    text = sb_str_skip(text, sb_str_starts(text, "0x") ? 2 : 0);
+    text = sb_str_skip(text, sb_str_starts_nocase(text, "0x") ? 2 : 0);
     for (size_t i = 0; i < text.size; i++) {
         const char *digits = "0123456789abcdef", *digit = strchr(digits, sb_lower(text.at[i]));
         if (!digit || !*digit)
@@ -147,7 +147,7 @@ static void read_model_options(sb_mz_reader *r, sb_mz_placed *model) {
             SB_PUSH(r->arena, &model->tints, parse_tint(r->in.token));
         else if (list == LIGHTS) {
             sb_mz_unread(&r->in, 0);
-            mode = sb_str_starts(r->in.token, "end") && sb_mz_next(&r->in) ? 0 : sb_mz_number(&r->in);
+            mode = sb_str_starts_nocase(r->in.token, "end") && sb_mz_next(&r->in) ? 0 : sb_mz_number(&r->in);
             SB_PUSH(r->arena, &model->lights, mode);
         } else
             sb_warn_once(r->diags, SB_DIAG_UNKNOWN_KEY, r->in.where, "a model has no option '%s'; it is skipped",
@@ -193,7 +193,7 @@ static void read_points(sb_mz_reader *r) {
     turn.origin = SB_LAST(r->origins);
     r->points.count = 0;
     while (sb_mz_within(r, "endtri")) {
-        if (sb_str_starts(r->in.token, "end"))
+        if (sb_str_starts_nocase(r->in.token, "end"))
             continue;
         sb_mz_unread(&r->in, 0);
         sb_mz_point point;
@@ -335,7 +335,7 @@ static void read_node(sb_mz_reader *r) {
     if (type && type->read)
         type->read(r);
     else
-        while (type ? sb_mz_within(r, type->end) : sb_mz_need(&r->in) && !sb_str_starts(r->in.token, "end")) {
+        while (type ? sb_mz_within(r, type->end) : sb_mz_need(&r->in) && !sb_str_starts_nocase(r->in.token, "end")) {
         }
 }
 

@@ -81,7 +81,7 @@ static bool next_parameter(sb_mz_reader *r) {
 }
 
 static void read_numbers(sb_mz_reader *r, sb_mz_event *event) {
-    while (next_parameter(r) && !sb_str_starts(r->in.token, "end")) {
+    while (next_parameter(r) && !sb_str_starts_nocase(r->in.token, "end")) {
         sb_mz_unread(&r->in, 0);
         double number = sb_mz_number(&r->in);
         SB_PUSH(r->arena, &event->numbers, number);
@@ -189,7 +189,7 @@ static sb_names read_targets(sb_mz_reader *r) {
     for (const char *list = sb_mz_read_word(r); *(list += strspn(list, "|,"));) {
         sb_str name = {list, strcspn(list, "|,")};
         const char *copy = list[name.size] ? sb_str_copy(r->arena, name) : list;
-        if (!sb_str_is(name, "none"))
+        if (!sb_str_is_nocase(name, "none"))
             SB_PUSH(r->arena, &targets, copy);
         list += name.size;
     }
@@ -198,8 +198,8 @@ static sb_names read_targets(sb_mz_reader *r) {
 
 // Common includes define such events afresh for every sign they place; the simulator quietly keeps the first.
 static bool may_repeat(sb_str name) {
-    return sb_str_starts(name, "#") || sb_str_ends(name, "lineinfo:") || sb_str_ends(name, "_warning") ||
-           sb_str_ends(name, "_shp");
+    return sb_str_starts_nocase(name, "#") || sb_str_ends_nocase(name, "lineinfo:") ||
+           sb_str_ends_nocase(name, "_warning") || sb_str_ends_nocase(name, "_shp");
 }
 
 void sb_mz_read_event(sb_mz_reader *r) {
@@ -213,7 +213,7 @@ void sb_mz_read_event(sb_mz_reader *r) {
     read_event_end(r, &event);
 
     sb_str name = sb_str_of(event.name);
-    if (r->in.failed || sb_str_starts(name, "none_")) // those of an include whose name was not given
+    if (r->in.failed || sb_str_starts_nocase(name, "none_")) // those of an include whose name was not given
         return;
     uint32_t *slot = sb_map_slot(&r->scenery->event_names, name);
     if (*slot == SB_NONE) {

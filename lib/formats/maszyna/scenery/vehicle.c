@@ -3,9 +3,9 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "builder/formula_build.h"
 #include "formats/maszyna/tokens.h"
-#include "formats/network/network.h"
-#include "scene/formula_build.h"
+#include "formats/track_network/network.h"
 
 #define LARGEST_M 1000.0
 
@@ -63,10 +63,11 @@ static void read_setting(sb_diags *diags, const sb_lines *lines, sb_str section,
     sb_str key;
     sb_str_cut(&value, '=', &key);
     for (size_t i = 0; i < SB_COUNT(categories); i++)
-        if (sb_str_is(section, "Param.") && sb_str_is(key, "Category") && sb_str_is(value, categories[i].word))
+        if (sb_str_is_nocase(section, "Param.") && sb_str_is_nocase(key, "Category") &&
+            sb_str_is_nocase(value, categories[i].word))
             type->runs_on = categories[i].runs_on;
     for (size_t i = 0; i < SB_COUNT(sizes); i++) {
-        if (!sb_str_is(section, sizes[i].section) || !sb_str_is(key, sizes[i].key))
+        if (!sb_str_is_nocase(section, sizes[i].section) || !sb_str_is_nocase(key, sizes[i].key))
             continue;
         if (sb_str_equal(key, sb_str_of(sizes[i].key)))
             read_size(diags, sb_lines_at(lines, key.at), sizes[i].key, value, (char *)type + sizes[i].offset);
@@ -105,7 +106,7 @@ static bool read_mmd(sb_mz_tokens *in, sb_arena *arena, rigging *rig) {
     while (sb_mz_next(in) && !sb_mz_is(in, "endmodels")) {
         sb_mz_begin(in, "the models section");
         if (sb_mz_is(in, "models:") && sb_mz_need(in)) {
-            in->token.size -= sb_str_ends(in->token, "#");
+            in->token.size -= sb_str_ends_nocase(in->token, "#");
             rig->model = sb_mz_text(in, arena);
         } else if (sb_mz_is(in, "animations:")) {
             rig->wheels = sb_mz_number(in);
@@ -121,22 +122,23 @@ static bool read_mmd(sb_mz_tokens *in, sb_arena *arena, rigging *rig) {
 
 // ---- The asset
 
-static void add_turn(sb_builder *builder, uint32_t node, sb_vec3 axis, const char *socket, double factor) {
-    uint32_t signal = sb_declare(builder, (sb_signal){.name = socket, .kind = SB_SIGNAL_SOCKET});
+static void add_turn(sb_builder *builder, uint32_t node, sb_vec3 axis, const char *parameter, double factor) {
+    uint32_t signal = sb_declare(builder, (sb_signal){.name = parameter, .kind = SB_SIGNAL_PARAMETER});
     sb_add_driver(builder, node, SB_CHANNEL_TURN, axis,
                   sb_formula_binary(builder->arena, sb_formula_signal(builder->arena, signal), SB_OP_MULTIPLY,
                                     sb_formula_number(builder->arena, factor)));
 }
 
 // A bogie swivels about the vehicle's upright, whichever of its own axes that is.
-static void add_bogie(sb_builder *builder, const sb_mz_model *model, const char *const names[2], const char *socket) {
+static void add_bogie(sb_builder *builder, const sb_mz_model *model, const char *const names[2],
+                      const char *parameter) {
     uint32_t node = sb_mz_submodel_find(&model->submodels, sb_str_of(names[0]));
     node = node != SB_NONE ? node : sb_mz_submodel_find(&model->submodels, sb_str_of(names[1]));
     if (node == SB_NONE)
         return;
     sb_affine rest = sb_mz_model_rest(model, node), inverse;
     if (sb_affine_invert(&rest, &inverse))
-        add_turn(builder, node, sb_unit_or(inverse.y, (sb_vec3){0, 1, 0}), socket, 1);
+        add_turn(builder, node, sb_unit_or(inverse.y, (sb_vec3){0, 1, 0}), parameter, 1);
 }
 
 static uint32_t rigged_asset(sb_mz_install *install, const sb_mz_vehicle_type *type, const rigging *rig) {
@@ -146,7 +148,7 @@ static uint32_t rigged_asset(sb_mz_install *install, const sb_mz_vehicle_type *t
         use.lights[i].tint = SB_NONE;
     sb_builder builder = sb_builder_edit(install->importer->scene, sb_mz_model_asset(install, model, &use));
     SB_EACH (sb_node, node, builder.asset.nodes) // lamps, which are all out
-        node->hidden |= sb_str_ends(sb_str_of(node->name), "_on");
+        node->hidden |= sb_str_ends_nocase(sb_str_of(node->name), "_on");
     for (uint32_t i = 1; rig->wheel_prefix && type->wheel_m > 1e-3 && i <= fmin(rig->wheels, model->nodes.count); i++) {
         uint32_t wheel =
             sb_mz_submodel_find(&model->submodels, sb_str_of(sb_sprintf(install->arena, "%s%u", rig->wheel_prefix, i)));

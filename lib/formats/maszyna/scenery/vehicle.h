@@ -8,7 +8,7 @@ typedef struct sb_mz_vehicle_type {
     uint32_t runs_on; // SB_CARRIES_ bits
     double length_m, height_m, width_m;
     double wheel_m, gauge_m, axle_spacing_m, bogie_spacing_m;
-    uint32_t asset;           // whose wheels and bogies follow the sockets that the traffic machine binds
+    uint32_t asset;           // whose wheels and bogies follow the parameters that the traffic machine binds
     const sb_mz_model *model; // NULL if the model is of another format
 } sb_mz_vehicle_type;
 

@@ -2,8 +2,8 @@
 #include "formats/maszyna/write/writer.h"
 
 #include "base/hash.h"
+#include "builder/formula_text.h"
 #include "formats/maszyna/model/model.h"
-#include "scene/formula_text.h"
 
 #define DAY_S 86400.0
 // A rate this far from a word's is snapped to it: 2% of a turn in each turn.

@@ -165,10 +165,10 @@ static void set_glow(mesher *m, const sb_material *material, sb_mz_submodel *par
     part->self_illum = self_lit ? SB_MZ_ALWAYS : m->piece->threshold;
 }
 
-// Fills in as many of the numbers as the fact has.
+// Fills in as many of the numbers as the metadata has.
 static void read_fact(const mesher *m, const char *key, double *numbers, size_t count) {
-    const char *fact = sb_fact_get(&m->node->facts, key);
-    sb_str rest = sb_str_of(fact ? fact : ""), word;
+    const char *text = sb_metadata_get(&m->node->metadata, key);
+    sb_str rest = sb_str_of(text ? text : ""), word;
     for (double value; count-- && (sb_str_cut(&rest, ' ', &word), sb_number_parse(word, &value));)
         *numbers++ = sb_clamp(value, -1e9, 1e9);
 }
@@ -183,8 +183,8 @@ static sb_vec3 color_fact(const mesher *m, const char *key, sb_vec3 otherwise) {
 
 // A texture that a MaSzyna source names and we did not find may yet be where the model is going.
 static const char *missing_map(const mesher *m) {
-    const char *map = sb_fact_get(&m->node->facts, "maszyna.map");
-    if (!map || !*map || strstr(map, "//") || strstr(map, "/*") || sb_str_is(sb_str_of(map), "include"))
+    const char *map = sb_metadata_get(&m->node->metadata, "maszyna.map");
+    if (!map || !*map || strstr(map, "//") || strstr(map, "/*") || sb_str_is_nocase(sb_str_of(map), "include"))
         return NULL;
     for (const char *c = map; *c; c++)
         if ((unsigned char)*c <= ' ' || *c == ';' || *c == '"')
@@ -200,7 +200,7 @@ static void cover(mesher *m, const sb_material *material, sb_mz_submodel *part) 
     } else {
         part->skin = material->skin <= SB_MZ_SKINS ? material->skin : 0;
         part->map = part->skin ? NULL : missing_map(m);
-        if ((part->map || part->skin) && sb_fact_get(&m->node->facts, "maszyna.opacity"))
+        if ((part->map || part->skin) && sb_metadata_get(&m->node->metadata, "maszyna.opacity"))
             part->pass = SB_MZ_BLENDED;
     }
 }

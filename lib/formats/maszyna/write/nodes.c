@@ -183,7 +183,7 @@ static void hold_motion(walker *k, uint32_t index) {
 
 static bool turn_as_drum(walker *k, const sb_driver *driver) {
     const sb_node *parent = k->node->parent == SB_NONE ? NULL : &k->unit->program->asset->nodes.at[k->node->parent];
-    const char *word = parent ? sb_fact_get(&parent->facts, "maszyna.anim") : NULL;
+    const char *word = parent ? sb_metadata_get(&parent->metadata, "maszyna.anim") : NULL;
     if (!word || sb_mz_anim_named(sb_str_of(word)) != SB_MZ_ANIM_DIGICLK || k->has_submodel || k->node->name[0] < '0' ||
         k->node->name[0] > '5' || !sb_mz_is_timed(&driver->formula) || k->at.submodel == SB_NONE ||
         submodel_at(k, k->at.submodel)->anim < SB_MZ_ANIM_DIGICLK)
@@ -490,7 +490,7 @@ static void finish_node(walker *k) {
         add_billboard(k, SB_AFFINE_IDENTITY);
     if (!k->has_submodel)
         add_plain_submodel(k);
-    const char *type = sb_fact_get(&k->node->facts, "maszyna.type");
+    const char *type = sb_metadata_get(&k->node->metadata, "maszyna.type");
     if (type && strcmp(type, "text") == 0)
         submodel_at(k, k->at.submodel)->type = SB_MZ_TEXT;
     if (k->node->mesh == SB_NONE)
@@ -506,7 +506,7 @@ static bool write_node(walker *k) {
     if (k->at.left_out || k->node->hidden || k->survey->is_twin[k->index] ||
         !is_finite(&sb_instance_pose(k->survey->rest, k->index)->world) || !find_range(k) || !pass_gate(k))
         return false;
-    const char *word = sb_fact_get(&k->node->facts, "maszyna.anim");
+    const char *word = sb_metadata_get(&k->node->metadata, "maszyna.anim");
     k->own_anim = word ? sb_mz_anim_named(sb_str_of(word)) : SB_MZ_ANIM_FALSE;
     extend_tail(k, k->node->rest);
     const sb_program *program = k->unit->program;

@@ -179,7 +179,7 @@ static void put_situation(script *s, const sb_mz_situation *at, const sb_mz_situ
 
     sb_digits value = sb_number_digits(at->value, 6);
     sb_str input = sb_str_of(sb_mz_plain_name(arena, sb_str_of(at->input->name)));
-    input.size -= sb_str_ends(input, "_"); // for the bracket after an index
+    input.size -= sb_str_ends_nocase(input, "_"); // for the bracket after an index
     cue made = {claim_event(s, sb_sprintf(arena, "%.*s_%s", SB_FMT(input), value.at))};
     sb_writer members = {.arena = arena};
     sb_print(&s->out, "\r\n// %.*s = %s\r\n", SB_FMT(input), value.at);

@@ -107,7 +107,7 @@ static bool is_open(const surveyor *s, const sb_mz_gate *gate, const sb_instance
 static uint32_t light_by_name(const char *name, int *half) {
     static const char *const prefixes[] = {"light_off0", "light_on0", "lightoff_0", "lighton_0"};
     for (size_t i = 0; i < SB_COUNT(prefixes); i++) {
-        if (!sb_str_starts(sb_str_of(name), prefixes[i]))
+        if (!sb_str_starts_nocase(sb_str_of(name), prefixes[i]))
             continue;
         const char *digit = name + strlen(prefixes[i]);
         *half = (int)(i % 2);
@@ -492,7 +492,7 @@ static void try_input(surveyor *s, const sb_input *input) {
 uint32_t sb_mz_light_of_input(const sb_input *input) {
     sb_str family;
     int32_t member;
-    bool is_light = sb_split_member(sb_str_of(input->name), &family, &member) && sb_str_is(family, "light");
+    bool is_light = sb_split_member(sb_str_of(input->name), &family, &member) && sb_str_is_nocase(family, "light");
     return is_light && (uint32_t)member < SB_MZ_LIGHTS ? (uint32_t)member : SB_NONE;
 }
 
@@ -502,7 +502,7 @@ static bool needs_events(const surveyor *s, const sb_input *input) {
     uint32_t light = sb_mz_light_of_input(input);
     if (light != SB_NONE)
         return !(s->own_lights >> light & 1);
-    return !sb_str_is(sb_str_of(input->name), "darkness") &&
+    return !sb_str_is_nocase(sb_str_of(input->name), "darkness") &&
            (input->slot >= model->signal_count || !sb_model_signal(model, input->slot)->measure);
 }
 

@@ -16,9 +16,9 @@ static bool has_a_meaning(sb_str name) {
     static const char *const prefixes[] = {"light_on", "light_off0", "lighton_0", "lightoff_0"};
     bool found = false;
     for (size_t i = 0; i < SB_COUNT(words); i++)
-        found |= sb_str_is(name, words[i]);
+        found |= sb_str_is_nocase(name, words[i]);
     for (size_t i = 0; i < SB_COUNT(prefixes); i++)
-        found |= sb_str_starts(name, prefixes[i]);
+        found |= sb_str_starts_nocase(name, prefixes[i]);
     return found;
 }
 
@@ -37,9 +37,9 @@ const char *sb_mz_claim_name(sb_mz_writer *writer, const char *name) {
 static sb_mz_layout layout_for(sb_arena *arena, const char *path) {
     const char *title = sb_str_lower(arena, sb_str_of(sb_side_name(arena, path)));
     const char *folder = sb_path_folder(arena, path), *own = sb_path_name(folder), *file = sb_path_name(path);
-    if (sb_str_is(sb_str_of(own), "models"))
+    if (sb_str_is_nocase(sb_str_of(own), "models"))
         return (sb_mz_layout){"../", file, title};
-    if (*own != '.' && sb_str_is(sb_str_of(sb_path_name(sb_path_folder(arena, folder))), "models"))
+    if (*own != '.' && sb_str_is_nocase(sb_str_of(sb_path_name(sb_path_folder(arena, folder))), "models"))
         return (sb_mz_layout){
             "../../", sb_path_join(arena, own, file),
             sb_sprintf(arena, "%s-%s", sb_distinct_name(arena, sb_str_of(sb_str_lower(arena, sb_str_of(own)))), title)};

@@ -1,72 +1,73 @@
 // The machine's data in a package: its schema, and the checks after which no frame can go astray.
 #include "runtime/machines/bricks/play.h"
 
-static const sb_schema literal_schema = SB_SCHEMA(sb_literal, SB_FIELD(sb_literal, type, U32),
-                                                  SB_FIELD(sb_literal, number, F64), SB_FIELD(sb_literal, text, TEXT));
+static const sb_schema literal_schema =
+    SB_SCHEMA(sb_literal, SB_FIELD("type", sb_literal, type, U32), SB_FIELD("number", sb_literal, number, F64),
+              SB_FIELD("text", sb_literal, text, TEXT));
 
 // clang-format off
 static const sb_schema property_schema = SB_SCHEMA(sb_property,
-    SB_RECORD(sb_property, initial, literal_schema), SB_FIELD(sb_property, timer, BOOL),
-    SB_FIELD(sb_property, signal, INDEX));
+    SB_RECORD("initial", sb_property, initial, literal_schema), SB_FIELD("timer", sb_property, timer, BOOL),
+    SB_FIELD("signal", sb_property, signal, INDEX));
 
 static const sb_schema term_schema = SB_SCHEMA(sb_term,
-    SB_FIELD(sb_term, code, U32), SB_FIELD(sb_term, index, U32), SB_RECORD(sb_term, literal, literal_schema));
+    SB_FIELD("code", sb_term, code, U32), SB_FIELD("index", sb_term, index, U32), SB_RECORD("literal", sb_term, literal, literal_schema));
 
 static const sb_schema sensor_schema = SB_SCHEMA(sb_sensor,
-    SB_FIELD(sb_sensor, kind, U32), SB_FIELD(sb_sensor, true_pulse, BOOL), SB_FIELD(sb_sensor, false_pulse, BOOL),
-    SB_FIELD(sb_sensor, invert, BOOL), SB_FIELD(sb_sensor, level, BOOL), SB_FIELD(sb_sensor, tap, BOOL),
-    SB_FIELD(sb_sensor, skip, U32), SB_FIELD(sb_sensor, subject, U32), SB_FIELD(sb_sensor, other, U32),
-    SB_FIELD(sb_sensor, low, F64), SB_FIELD(sb_sensor, high, F64), SB_FIELD(sb_sensor, repeat, BOOL),
-    SB_FIELD(sb_sensor, text, TEXT), SB_RECORDS(sb_sensor, input, sb_op_schema));
+    SB_FIELD("kind", sb_sensor, kind, U32), SB_FIELD("true_pulse", sb_sensor, true_pulse, BOOL), SB_FIELD("false_pulse", sb_sensor, false_pulse, BOOL),
+    SB_FIELD("invert", sb_sensor, invert, BOOL), SB_FIELD("level", sb_sensor, level, BOOL), SB_FIELD("tap", sb_sensor, tap, BOOL),
+    SB_FIELD("skip", sb_sensor, skip, U32), SB_FIELD("subject", sb_sensor, subject, U32), SB_FIELD("other", sb_sensor, other, U32),
+    SB_FIELD("low", sb_sensor, low, F64), SB_FIELD("high", sb_sensor, high, F64), SB_FIELD("repeat", sb_sensor, repeat, BOOL),
+    SB_FIELD("text", sb_sensor, text, TEXT), SB_RECORDS("input", sb_sensor, input, sb_op_schema));
 
 static const sb_schema controller_schema = SB_SCHEMA(sb_controller,
-    SB_FIELD(sb_controller, gate, U32), SB_FIELD(sb_controller, states, U32), SB_FIELD(sb_controller, priority, BOOL),
-    SB_LIST(sb_controller, sensors, U32), SB_LIST(sb_controller, actuators, U32),
-    SB_RECORDS(sb_controller, expression, term_schema));
+    SB_FIELD("gate", sb_controller, gate, U32), SB_FIELD("states", sb_controller, states, U32), SB_FIELD("priority", sb_controller, priority, BOOL),
+    SB_LIST("sensors", sb_controller, sensors, U32), SB_LIST("actuators", sb_controller, actuators, U32),
+    SB_RECORDS("expression", sb_controller, expression, term_schema));
 
 static const sb_schema actuator_schema = SB_SCHEMA(sb_actuator,
-    SB_FIELD(sb_actuator, kind, U32), SB_FIELD(sb_actuator, mode, U32), SB_FIELD(sb_actuator, flags, U32),
-    SB_FIELD(sb_actuator, refs, U32), SB_FIELD(sb_actuator, numbers, F64), SB_FIELD(sb_actuator, height, F64),
-    SB_RECORDS(sb_actuator, expression, term_schema), SB_FIELD(sb_actuator, event, TEXT),
-    SB_FIELD(sb_actuator, name, TEXT), SB_FIELD(sb_actuator, detail, TEXT), SB_FIELD(sb_actuator, ending, TEXT),
-    SB_FIELD(sb_actuator, node, INDEX));
+    SB_FIELD("kind", sb_actuator, kind, U32), SB_FIELD("mode", sb_actuator, mode, U32), SB_FIELD("flags", sb_actuator, flags, U32),
+    SB_FIELD("refs", sb_actuator, refs, U32), SB_FIELD("numbers", sb_actuator, numbers, F64), SB_FIELD("height", sb_actuator, height, F64),
+    SB_RECORDS("expression", sb_actuator, expression, term_schema), SB_FIELD("event", sb_actuator, event, TEXT),
+    SB_FIELD("name", sb_actuator, name, TEXT), SB_FIELD("detail", sb_actuator, detail, TEXT), SB_FIELD("ending", sb_actuator, ending, TEXT),
+    SB_FIELD("node", sb_actuator, node, INDEX));
 
 static const sb_schema key_schema = SB_SCHEMA(sb_action_key,
-    SB_FIELD(sb_action_key, left, F32), SB_FIELD(sb_action_key, at, F32), SB_FIELD(sb_action_key, right, F32),
-    SB_FIELD(sb_action_key, interpolation, U32));
+    SB_FIELD("left", sb_action_key, left, F32), SB_FIELD("at", sb_action_key, at, F32), SB_FIELD("right", sb_action_key, right, F32),
+    SB_FIELD("interpolation", sb_action_key, interpolation, U32));
 
 static const sb_schema curve_schema = SB_SCHEMA(sb_action_curve,
-    SB_FIELD(sb_action_curve, channel, U32), SB_RECORDS(sb_action_curve, keys, key_schema));
+    SB_FIELD("channel", sb_action_curve, channel, U32), SB_RECORDS("keys", sb_action_curve, keys, key_schema));
 
-static const sb_schema action_schema = SB_SCHEMA(sb_brick_action, SB_RECORDS(sb_brick_action, curves, curve_schema));
+static const sb_schema action_schema = SB_SCHEMA(sb_brick_action, SB_RECORDS("curves", sb_brick_action, curves, curve_schema));
 
 static const sb_schema object_schema = SB_SCHEMA(sb_brick_object,
-    SB_FIELD(sb_brick_object, parent, INDEX), SB_FIELD(sb_brick_object, base, F64),
-    SB_FIELD(sb_brick_object, stance, F64), SB_FIELD(sb_brick_object, box, F64), SB_FIELD(sb_brick_object, states, U32),
-    SB_FIELD(sb_brick_object, hidden, BOOL), SB_FIELD(sb_brick_object, owns, U32),
-    SB_FIELD(sb_brick_object, pose_signal, INDEX), SB_FIELD(sb_brick_object, color_signal, INDEX),
-    SB_FIELD(sb_brick_object, shown_signal, INDEX), SB_FIELD(sb_brick_object, look_signal, INDEX),
-    SB_FIELD(sb_brick_object, states_signal, INDEX), SB_FIELD(sb_brick_object, nested, BOOL));
+    SB_FIELD("parent", sb_brick_object, parent, INDEX), SB_FIELD("base", sb_brick_object, base, F64),
+    SB_FIELD("stance", sb_brick_object, stance, F64), SB_FIELD("box", sb_brick_object, box, F64), SB_FIELD("states", sb_brick_object, states, U32),
+    SB_FIELD("hidden", sb_brick_object, hidden, BOOL), SB_FIELD("owns", sb_brick_object, owns, U32),
+    SB_FIELD("pose_signal", sb_brick_object, pose_signal, INDEX), SB_FIELD("color_signal", sb_brick_object, color_signal, INDEX),
+    SB_FIELD("shown_signal", sb_brick_object, shown_signal, INDEX), SB_FIELD("look_signal", sb_brick_object, look_signal, INDEX),
+    SB_FIELD("states_signal", sb_brick_object, states_signal, INDEX), SB_FIELD("nested", sb_brick_object, nested, BOOL));
 
 static const sb_schema pool_schema = SB_SCHEMA(sb_pool,
-    SB_FIELD(sb_pool, first, U32), SB_FIELD(sb_pool, size, U32), SB_FIELD(sb_pool, copies, U32));
+    SB_FIELD("first", sb_pool, first, U32), SB_FIELD("size", sb_pool, size, U32), SB_FIELD("copies", sb_pool, copies, U32));
 
 static const sb_schema actor_schema = SB_SCHEMA(sb_actor,
-    SB_FIELD(sb_actor, object, U32), SB_FIELD(sb_actor, property, INDEX));
+    SB_FIELD("object", sb_actor, object, U32), SB_FIELD("property", sb_actor, property, INDEX));
 
-static const sb_schema crowd_schema = SB_SCHEMA(sb_crowd, SB_RECORDS(sb_crowd, actors, actor_schema));
+static const sb_schema crowd_schema = SB_SCHEMA(sb_crowd, SB_RECORDS("actors", sb_crowd, actors, actor_schema));
 
 static const sb_schema post_schema = SB_SCHEMA(sb_post,
-    SB_FIELD(sb_post, signal, U32), SB_FIELD(sb_post, mailboxes, U32));
+    SB_FIELD("signal", sb_post, signal, U32), SB_FIELD("mailboxes", sb_post, mailboxes, U32));
 
 const sb_schema sb_bricks_schema = SB_SCHEMA(sb_bricks,
-    SB_FIELD(sb_bricks, rate_hz, F64), SB_FIELD(sb_bricks, action_rate_hz, F64), SB_FIELD(sb_bricks, up_axis, U32),
-    SB_RECORDS(sb_bricks, objects, object_schema), SB_RECORDS(sb_bricks, properties, property_schema),
-    SB_RECORDS(sb_bricks, sensors, sensor_schema), SB_RECORDS(sb_bricks, controllers, controller_schema),
-    SB_RECORDS(sb_bricks, actuators, actuator_schema), SB_RECORDS(sb_bricks, actions, action_schema),
-    SB_RECORDS(sb_bricks, pools, pool_schema), SB_RECORDS(sb_bricks, crowds, crowd_schema),
-    SB_RECORDS(sb_bricks, posts, post_schema), SB_LIST(sb_bricks, seeds, U32), SB_FIELD(sb_bricks, mailbox_count, U32),
-    SB_FIELD(sb_bricks, layer_count, U32));
+    SB_FIELD("rate_hz", sb_bricks, rate_hz, F64), SB_FIELD("action_rate_hz", sb_bricks, action_rate_hz, F64), SB_FIELD("up_axis", sb_bricks, up_axis, U32),
+    SB_RECORDS("objects", sb_bricks, objects, object_schema), SB_RECORDS("properties", sb_bricks, properties, property_schema),
+    SB_RECORDS("sensors", sb_bricks, sensors, sensor_schema), SB_RECORDS("controllers", sb_bricks, controllers, controller_schema),
+    SB_RECORDS("actuators", sb_bricks, actuators, actuator_schema), SB_RECORDS("actions", sb_bricks, actions, action_schema),
+    SB_RECORDS("pools", sb_bricks, pools, pool_schema), SB_RECORDS("crowds", sb_bricks, crowds, crowd_schema),
+    SB_RECORDS("posts", sb_bricks, posts, post_schema), SB_LIST("seeds", sb_bricks, seeds, U32), SB_FIELD("mailbox_count", sb_bricks, mailbox_count, U32),
+    SB_FIELD("layer_count", sb_bricks, layer_count, U32));
 // clang-format on
 
 // What a brick's index may refer to. ANY is no index at all; MAYBE admits SB_NONE too.

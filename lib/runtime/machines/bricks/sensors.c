@@ -48,7 +48,7 @@ static bool delay_is_over(const sb_sensor *sensor, sb_live_sensor *live) {
 static bool property_equals(sb_value *value, const sb_sensor *sensor) {
     const char *operand = sensor->text ? sensor->text : "";
     if (value->type == SB_VALUE_BOOL)
-        return sb_str_is(sb_str_of(operand), sb_value_text(value));
+        return sb_str_is_nocase(sb_str_of(operand), sb_value_text(value));
     if (value->type == SB_VALUE_FLOAT && value->real == sensor->low)
         return true;
     return value->type && strcmp(sb_value_text(value), operand) == 0;

@@ -254,12 +254,12 @@ static lua_Integer slot_of(uint32_t state, sb_states_event event) {
 // 0 if the name is no handler's.
 static lua_Integer slot_named(const sb_states_data *data, sb_str name) {
     sb_str rest = sb_str_skip(name, strlen(data->prefix)), gap, state;
-    if (!sb_str_starts(name, data->prefix) || !sb_str_cut(&rest, '_', &gap) || gap.size)
+    if (!sb_str_starts_nocase(name, data->prefix) || !sb_str_cut(&rest, '_', &gap) || gap.size)
         return 0;
     sb_str_cut(&rest, '_', &state);
     uint32_t index = sb_map_get(&data->state_names, state);
     for (sb_states_event event = SB_ON_SET; event < SB_ON_COUNT && index != SB_NONE; event++)
-        if (sb_str_is(rest, event_names[event]))
+        if (sb_str_is_nocase(rest, event_names[event]))
             return slot_of(index, event);
     return 0;
 }

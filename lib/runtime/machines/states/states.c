@@ -10,24 +10,27 @@ enum { SKIP_ROUNDS = 8 };
 
 // ---- Data
 
-static const sb_schema name_schema =
-    SB_SCHEMA(sb_states_name, SB_FIELD(sb_states_name, name, TEXT), SB_FIELD(sb_states_name, signal, U32));
+static const sb_schema name_schema = SB_SCHEMA(sb_states_name, SB_FIELD("name", sb_states_name, name, TEXT),
+                                               SB_FIELD("signal", sb_states_name, signal, U32));
 static const sb_schema state_schema =
-    SB_SCHEMA(sb_states_state, SB_FIELD(sb_states_state, name, TEXT), SB_FIELD(sb_states_state, variable, U32),
-              SB_FIELD(sb_states_state, request, U32), SB_LIST(sb_states_state, sets, U32),
-              SB_LIST(sb_states_state, clears, U32), SB_LIST(sb_states_state, before, U32));
+    SB_SCHEMA(sb_states_state, SB_FIELD("name", sb_states_state, name, TEXT),
+              SB_FIELD("variable", sb_states_state, variable, U32), SB_FIELD("request", sb_states_state, request, U32),
+              SB_LIST("sets", sb_states_state, sets, U32), SB_LIST("clears", sb_states_state, clears, U32),
+              SB_LIST("before", sb_states_state, before, U32));
 static const sb_schema track_schema =
-    SB_SCHEMA(sb_track, SB_FIELD(sb_track, signal, U32), SB_FIELD(sb_track, curve, U32));
-static const sb_schema clip_schema =
-    SB_SCHEMA(sb_states_clip, SB_FIELD(sb_states_clip, name, TEXT), SB_FIELD(sb_states_clip, length_s, F64),
-              SB_FIELD(sb_states_clip, loop_start_s, F64), SB_FIELD(sb_states_clip, loop_end_s, F64),
-              SB_RECORDS(sb_states_clip, tracks, track_schema), SB_FIELD(sb_states_clip, button, INDEX));
+    SB_SCHEMA(sb_track, SB_FIELD("signal", sb_track, signal, U32), SB_FIELD("curve", sb_track, curve, U32));
+static const sb_schema clip_schema = SB_SCHEMA(
+    sb_states_clip, SB_FIELD("name", sb_states_clip, name, TEXT), SB_FIELD("length_s", sb_states_clip, length_s, F64),
+    SB_FIELD("loop_start_s", sb_states_clip, loop_start_s, F64),
+    SB_FIELD("loop_end_s", sb_states_clip, loop_end_s, F64), SB_RECORDS("tracks", sb_states_clip, tracks, track_schema),
+    SB_FIELD("button", sb_states_clip, button, INDEX));
 static const sb_schema data_schema = SB_SCHEMA(
-    sb_states_data, SB_FIELD(sb_states_data, file, TEXT), SB_FIELD(sb_states_data, prefix, TEXT),
-    SB_BLOB(sb_states_data, script), SB_FIELD(sb_states_data, heap_bytes, U32),
-    SB_RECORDS(sb_states_data, states, state_schema), SB_RECORDS(sb_states_data, clips, clip_schema),
-    SB_RECORDS(sb_states_data, joints, name_schema), SB_RECORDS(sb_states_data, parameters, name_schema),
-    SB_FIELD(sb_states_data, cue, U32), SB_FIELD(sb_states_data, moving, U32), SB_FIELD(sb_states_data, waits, U32));
+    sb_states_data, SB_FIELD("file", sb_states_data, file, TEXT), SB_FIELD("prefix", sb_states_data, prefix, TEXT),
+    SB_BLOB("script", sb_states_data, script), SB_FIELD("heap_bytes", sb_states_data, heap_bytes, U32),
+    SB_RECORDS("states", sb_states_data, states, state_schema), SB_RECORDS("clips", sb_states_data, clips, clip_schema),
+    SB_RECORDS("joints", sb_states_data, joints, name_schema),
+    SB_RECORDS("parameters", sb_states_data, parameters, name_schema), SB_FIELD("cue", sb_states_data, cue, U32),
+    SB_FIELD("moving", sb_states_data, moving, U32), SB_FIELD("waits", sb_states_data, waits, U32));
 
 static bool enter_name(sb_map *names, const char *name, size_t value) {
     if (name)

@@ -47,7 +47,7 @@ typedef struct sb_states_data {
     SB_ARRAY(sb_states_name) parameters; // inputs from -1 to 1, which can position a clip
     uint32_t cue;                        // a variable for cues: becoming n + 1 plays the transition to state n
     uint32_t moving;                     // a variable: how many clips the latest request still has under way
-    uint32_t waits;                      // a socket for cues: unless it is 0, step 0 requests nothing
+    uint32_t waits;                      // a parameter for cues: unless it is 0, step 0 requests nothing
 
     sb_map state_names, clip_names, joint_names, parameter_names; // derived
 } sb_states_data;

@@ -2,41 +2,47 @@
 #include "runtime/machines/traffic/play.h"
 
 static const sb_schema course_schema =
-    SB_SCHEMA(sb_course, SB_FIELD(sb_course, ends, F64), SB_FIELD(sb_course, controls, F64),
-              SB_FIELD(sb_course, roll_rad, F64), SB_FIELD(sb_course, length_m, F64));
-static const sb_schema segment_schema = SB_SCHEMA(
-    sb_segment, SB_RECORD(sb_segment, course, course_schema), SB_FIELD(sb_segment, next, INDEX),
-    SB_FIELD(sb_segment, carries, U32), SB_FIELD(sb_segment, width_m, F64), SB_FIELD(sb_segment, semaphores, INDEX),
-    SB_FIELD(sb_segment, sensors, INDEX), SB_FIELD(sb_segment, damaged, BOOL));
+    SB_SCHEMA(sb_course, SB_FIELD("ends", sb_course, ends, F64), SB_FIELD("controls", sb_course, controls, F64),
+              SB_FIELD("roll_rad", sb_course, roll_rad, F64), SB_FIELD("length_m", sb_course, length_m, F64));
+static const sb_schema segment_schema =
+    SB_SCHEMA(sb_segment, SB_RECORD("course", sb_segment, course, course_schema),
+              SB_FIELD("next", sb_segment, next, INDEX), SB_FIELD("carries", sb_segment, carries, U32),
+              SB_FIELD("width_m", sb_segment, width_m, F64), SB_FIELD("semaphores", sb_segment, semaphores, INDEX),
+              SB_FIELD("sensors", sb_segment, sensors, INDEX), SB_FIELD("damaged", sb_segment, damaged, BOOL));
 static const sb_schema switch_schema =
-    SB_SCHEMA(sb_switch, SB_LIST(sb_switch, ways, U32), SB_FIELD(sb_switch, state, U32),
-              SB_FIELD(sb_switch, input, U32), SB_FIELD(sb_switch, trailing, U32));
-static const sb_schema table_schema =
-    SB_SCHEMA(sb_turntable, SB_FIELD(sb_turntable, segment, U32), SB_FIELD(sb_turntable, unlocked, U32),
-              SB_FIELD(sb_turntable, joined, U32), SB_RECORDS(sb_turntable, heading_rad, sb_op_schema),
-              SB_RECORDS(sb_turntable, shift_x, sb_op_schema), SB_RECORDS(sb_turntable, shift_y, sb_op_schema),
-              SB_RECORDS(sb_turntable, shift_z, sb_op_schema), SB_LIST(sb_turntable, docks, U32));
-static const sb_schema post_schema =
-    SB_SCHEMA(sb_track_post, SB_FIELD(sb_track_post, position, F64), SB_FIELD(sb_track_post, distance, U32),
-              SB_FIELD(sb_track_post, track_distance, U32));
+    SB_SCHEMA(sb_switch, SB_LIST("ways", sb_switch, ways, U32), SB_FIELD("state", sb_switch, state, U32),
+              SB_FIELD("input", sb_switch, input, U32), SB_FIELD("trailing", sb_switch, trailing, U32));
+static const sb_schema table_schema = SB_SCHEMA(
+    sb_turntable, SB_FIELD("segment", sb_turntable, segment, U32), SB_FIELD("unlocked", sb_turntable, unlocked, U32),
+    SB_FIELD("joined", sb_turntable, joined, U32), SB_RECORDS("heading_rad", sb_turntable, heading_rad, sb_op_schema),
+    SB_RECORDS("shift_x", sb_turntable, shift_x, sb_op_schema),
+    SB_RECORDS("shift_y", sb_turntable, shift_y, sb_op_schema),
+    SB_RECORDS("shift_z", sb_turntable, shift_z, sb_op_schema), SB_LIST("docks", sb_turntable, docks, U32));
+static const sb_schema post_schema = SB_SCHEMA(sb_track_post, SB_FIELD("position", sb_track_post, position, F64),
+                                               SB_FIELD("distance", sb_track_post, distance, U32),
+                                               SB_FIELD("track_distance", sb_track_post, track_distance, U32));
 static const sb_schema mark_schema =
-    SB_SCHEMA(sb_mark, SB_FIELD(sb_mark, post, U32), SB_FIELD(sb_mark, segment, U32), SB_FIELD(sb_mark, along_m, F64));
+    SB_SCHEMA(sb_mark, SB_FIELD("post", sb_mark, post, U32), SB_FIELD("segment", sb_mark, segment, U32),
+              SB_FIELD("along_m", sb_mark, along_m, F64));
 static const sb_schema vehicle_schema = SB_SCHEMA(
-    sb_vehicle, SB_FIELD(sb_vehicle, node, U32), SB_FIELD(sb_vehicle, first_variable, U32),
-    SB_FIELD(sb_vehicle, back_m, F64), SB_FIELD(sb_vehicle, length_m, F64), SB_FIELD(sb_vehicle, bogie_spacing_m, F64),
-    SB_FIELD(sb_vehicle, shift_m, F64), SB_FIELD(sb_vehicle, turned, BOOL), SB_FIELD(sb_vehicle, runs_on, U32),
-    SB_FIELD(sb_vehicle, gauge_m, F64), SB_FIELD(sb_vehicle, height_m, F64));
-static const sb_schema train_schema =
-    SB_SCHEMA(sb_train, SB_RECORDS(sb_train, vehicles, vehicle_schema), SB_FIELD(sb_train, gait, U32),
-              SB_RECORDS(sb_train, speed, sb_op_schema), SB_FIELD(sb_train, segment, U32),
-              SB_FIELD(sb_train, along_m, F64), SB_FIELD(sb_train, length_m, F64), SB_FIELD(sb_train, trail, U32),
-              SB_FIELD(sb_train, wagons, INDEX), SB_FIELD(sb_train, driven, BOOL), SB_FIELD(sb_train, runs_off, BOOL));
-const sb_schema sb_traffic_schema =
-    SB_SCHEMA(sb_traffic_data, SB_RECORDS(sb_traffic_data, segments, segment_schema),
-              SB_RECORDS(sb_traffic_data, switches, switch_schema), SB_RECORDS(sb_traffic_data, tables, table_schema),
-              SB_RECORDS(sb_traffic_data, posts, post_schema), SB_RECORDS(sb_traffic_data, marks, mark_schema),
-              SB_RECORDS(sb_traffic_data, trains, train_schema), SB_FIELD(sb_traffic_data, reset, INDEX),
-              SB_FIELD(sb_traffic_data, step, INDEX));
+    sb_vehicle, SB_FIELD("node", sb_vehicle, node, U32), SB_FIELD("first_variable", sb_vehicle, first_variable, U32),
+    SB_FIELD("back_m", sb_vehicle, back_m, F64), SB_FIELD("length_m", sb_vehicle, length_m, F64),
+    SB_FIELD("bogie_spacing_m", sb_vehicle, bogie_spacing_m, F64), SB_FIELD("shift_m", sb_vehicle, shift_m, F64),
+    SB_FIELD("turned", sb_vehicle, turned, BOOL), SB_FIELD("runs_on", sb_vehicle, runs_on, U32),
+    SB_FIELD("gauge_m", sb_vehicle, gauge_m, F64), SB_FIELD("height_m", sb_vehicle, height_m, F64));
+static const sb_schema train_schema = SB_SCHEMA(
+    sb_train, SB_RECORDS("vehicles", sb_train, vehicles, vehicle_schema), SB_FIELD("gait", sb_train, gait, U32),
+    SB_RECORDS("speed", sb_train, speed, sb_op_schema), SB_FIELD("segment", sb_train, segment, U32),
+    SB_FIELD("along_m", sb_train, along_m, F64), SB_FIELD("length_m", sb_train, length_m, F64),
+    SB_FIELD("trail", sb_train, trail, U32), SB_FIELD("wagons", sb_train, wagons, INDEX),
+    SB_FIELD("driven", sb_train, driven, BOOL), SB_FIELD("runs_off", sb_train, runs_off, BOOL));
+const sb_schema sb_traffic_schema = SB_SCHEMA(
+    sb_traffic_data, SB_RECORDS("segments", sb_traffic_data, segments, segment_schema),
+    SB_RECORDS("switches", sb_traffic_data, switches, switch_schema),
+    SB_RECORDS("tables", sb_traffic_data, tables, table_schema),
+    SB_RECORDS("posts", sb_traffic_data, posts, post_schema), SB_RECORDS("marks", sb_traffic_data, marks, mark_schema),
+    SB_RECORDS("trains", sb_traffic_data, trains, train_schema), SB_FIELD("reset", sb_traffic_data, reset, INDEX),
+    SB_FIELD("step", sb_traffic_data, step, INDEX));
 
 static bool is_signal_or_none(const sb_asset *asset, uint32_t signal) {
     return signal == SB_NONE || signal < asset->signals.count;

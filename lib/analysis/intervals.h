@@ -1,0 +1,43 @@
+// Interval arithmetic on formulas: what one can give over a whole stretch of its input, and how it runs there.
+//
+// Rounding never reverses an order, so ends worked out with the runtime's own arithmetic enclose exactly what the
+// runtime computes. That makes these bounds a proof, good to the last bit of where a step lies.
+#pragma once
+
+#include "scene/scene.h"
+
+// From the simplest to the least known.
+typedef enum sb_continuity {
+    SB_CONTINUITY_FLAT,
+    SB_CONTINUITY_STRAIGHT,
+    SB_CONTINUITY_CURVED,
+    SB_CONTINUITY_BROKEN, // it may have a step or a corner
+} sb_continuity;
+
+// The ends are infinite if the value may be infinite or NaN.
+typedef struct sb_interval {
+    double low, high;
+    sb_continuity continuity;
+} sb_interval;
+
+static inline sb_interval sb_interval_point(double value) {
+    return (sb_interval){value, value, SB_CONTINUITY_FLAT};
+}
+
+// Of an operation over operands within these. A leaf other than a number may be anything finite.
+sb_interval sb_interval_apply(const sb_asset *asset, const sb_op *op, const sb_interval *operands);
+
+// All that a formula can give. With `usual_inputs`, signals are taken to stay within their ranges.
+sb_interval sb_formula_interval(sb_arena *scratch, const sb_asset *asset, const sb_formula *formula, bool usual_inputs);
+
+// A formula of one variable, x, which it spells SB_OP_TIME.
+typedef struct sb_function {
+    const sb_asset *asset;
+    sb_formula formula;
+    sb_interval *stack;
+} sb_function;
+
+// Takes every leaf but the numbers to be x.
+sb_function sb_function_of(sb_arena *arena, const sb_asset *asset, const sb_formula *formula);
+double sb_function_at(const sb_function *function, double x);
+sb_interval sb_function_over(const sb_function *function, double from, double to);

@@ -1,0 +1,29 @@
+// Formulas as text, in OpenBVE's grammar: `value + delta * speed / 0.43`, `if[section == 0, 1, mod[time, 2]]`.
+// docs/formulas.md describes it. A dialect says which variables there are.
+#pragma once
+
+#include "builder/builder.h"
+
+typedef struct sb_dialect {
+    // The signal that a variable's bare name means, declared on first use. `indexed` tells whether `[...]` follows.
+    // Returns SB_NONE, with the reason in `problem`, if there is none. `time`, `value` and their kin never get here.
+    uint32_t (*variable)(sb_builder *builder, sb_str name, bool indexed, const char **problem);
+    // Accept only what OpenBVE does. Otherwise there are also signed operands and exponents (`a*-b`, `1e-3`), dots and
+    // underscores in names, 'any name' in single quotes, `elapsed`, `updates` and `curve[number, x]`.
+    bool openbve;
+} sb_dialect;
+
+// Ours: a name that the asset lacks becomes an input.
+extern const sb_dialect sb_native_dialect;
+
+// `where` is the place of the text's first byte. A fault is reported with `severity`, and gives the empty formula and
+// declares nothing; forms that OpenBVE reads otherwise than they look get a warning.
+sb_formula sb_formula_parse(sb_builder *builder, const sb_dialect *dialect, sb_str text, sb_diags *diags,
+                            sb_severity severity, sb_location where);
+
+// For a reader's own formulas, in our dialect; the text must be right. Write numbers with sb_number_text().
+sb_formula sb_formula_of(sb_builder *builder, const char *format, ...) SB_PRINTF(2, 3);
+
+// Text that our dialect reads back as the same operations. If they and the signals' names are all OpenBVE's, it does
+// too.
+SB_NEVER_NULL const char *sb_formula_print(sb_arena *arena, const sb_asset *asset, const sb_formula *formula);

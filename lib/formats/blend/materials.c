@@ -1,0 +1,142 @@
+// The materials and images of a .blend file, as the game engine drew them.
+#include "formats/blend/blend.h"
+
+#include "base/path.h"
+
+enum { SHADELESS = 4, VERTEX_PAINT = 0x80, FACE_TEXTURE = 0x800, TRANSPARENT = 0x10000 }; // Material.mode
+enum { OBJECT_COLOR = 2 };                                                                // Material.shade_flag
+enum { CULL = 16, INVISIBLE = 256 };                                                      // Material.game.flag
+enum { FACE_TWO_SIDED = 512, FACE_INVISIBLE = 1024 };                                     // MTFace.mode
+enum { BLEND_ADD = 1, BLEND_ALPHA = 2, BLEND_CLIP = 4, BLEND_SORTED = 8 };
+enum { FROM_UV = 16, TO_COLOR = 1, TO_ALPHA = 128, IMAGE_TEXTURE = 8, TEXTURE_SLOTS = 18 };
+
+sb_record sb_blend_material_in(sb_blend *blend, sb_record object, sb_record mesh, uint32_t slot) {
+    sb_bytes own = sb_record_bytes(object, "matbits");
+    bool overrides = slot < own.count && own.at[slot] && slot < sb_record_number(object, "totcol");
+    return sb_blend_resolve(blend, sb_record_pointee(overrides ? object : mesh, "mat", slot), "Material");
+}
+
+bool sb_blend_shows_color(sb_blend *blend, sb_record object, sb_record mesh) {
+    for (uint32_t slot = 0; slot < SB_MIN(sb_record_integer(mesh, "totcol"), INT16_MAX); slot++)
+        if (sb_record_integer(sb_blend_material_in(blend, object, mesh, slot), "shade_flag") & OBJECT_COLOR)
+            return true;
+    return false;
+}
+
+static uint32_t load_image(sb_blend *blend, sb_record image) {
+    const char *name = sb_record_text(image, "name");
+    sb_location where = sb_record_place(image);
+    sb_record packed = sb_record_part(image, "packedfile");
+    if (!packed.type) {
+        sb_records views = sb_record_list(image, "packedfiles"); // from 2.75
+        packed = views.count ? sb_record_part(views.at[0], "packedfile") : packed;
+    }
+    sb_bytes bytes = sb_record_bytes(packed, "data");
+    bytes.count = (uint32_t)sb_clamp(sb_record_number(packed, "size"), 0, bytes.count); // blocks are padded
+    if (bytes.count) {
+        sb_image how = {*sb_path_name(name) ? sb_path_name(name) : sb_blend_name(image), bytes};
+        return sb_import_embedded_image(blend->importer, how, where);
+    }
+    // An image that is not where the file says often lies beside it.
+    static const char *const places[] = {"//", "//textures/"};
+    const char *path = sb_blend_find_file(blend, image, name);
+    for (size_t i = 0; !path && i < SB_COUNT(places); i++)
+        path = sb_blend_find_file(blend, image, sb_sprintf(blend->arena, "%s%s", places[i], sb_path_name(name)));
+    if (path)
+        return sb_import_image(blend->importer, path, (sb_image){0}, where);
+    sb_warn(blend->diags, SB_DIAG_MISSING_TEXTURE, where, "the image '%.200s' is neither packed nor at '%.200s'",
+            sb_blend_name(image), name);
+    return SB_NONE;
+}
+
+static uint32_t image_of(sb_blend *blend, sb_record image) {
+    if (!image.type)
+        return SB_NONE;
+    if (sb_map_get(&blend->images, SB_KEY(image.at)) == SB_NONE)
+        sb_map_put(&blend->images, SB_KEY(image.at), load_image(blend, image) + 1);
+    return sb_map_get(&blend->images, SB_KEY(image.at)) - 1;
+}
+
+// The first texture slot that lays an image over the colour by the mesh's coordinates, or the empty record.
+static sb_record color_slot(sb_blend *blend, sb_record material) {
+    sb_record chosen = {0};
+    for (uint32_t i = 0; i < TEXTURE_SLOTS; i++) {
+        sb_record slot = sb_record_pointee(material, "mtex", i), texture = sb_blend_follow(blend, slot, "tex", "Tex");
+        if (!sb_record_integer(texture, "type") || sb_record_integer(material, "septex") >> i & 1)
+            continue;
+        if (!chosen.type && sb_record_integer(texture, "type") == IMAGE_TEXTURE &&
+            sb_record_integer(slot, "mapto") & TO_COLOR && sb_record_integer(slot, "texco") == FROM_UV)
+            chosen = slot;
+        else
+            sb_warn_once(
+                blend->diags, SB_DIAG_UNSUPPORTED, sb_record_place(material),
+                "the material '%.200s' loses the texture '%.200s': only one colour image, mapped by UV, is kept",
+                sb_blend_name(material), sb_blend_name(texture));
+    }
+    return chosen;
+}
+
+sb_record sb_blend_animated_material(sb_blend *blend, sb_record object, sb_record mesh) {
+    sb_record material = sb_blend_material_in(blend, object, mesh, 0);
+    bool plain = sb_record_integer(mesh, "totcol") == 1 && !sb_blend_shows_color(blend, object, mesh) &&
+                 !color_slot(blend, material).type;
+    return plain && sb_blend_plays_material(blend, object) ? material : (sb_record){0};
+}
+
+static void set_colors(sb_material *m, sb_record material, bool replaced) {
+    static const char *const channels[] = {"r", "g", "b"};
+    for (uint32_t i = 0; i < SB_COUNT(channels); i++) {
+        double linear = replaced ? 1 : material.type ? sb_record_number(material, channels[i]) : 0.8;
+        m->color[i] = (float)sb_srgb_of_linear(linear);
+        m->emissive[i] = (float)sb_srgb_of_linear(linear * sb_record_number(material, "emit"));
+    }
+}
+
+// Before 2.60 the settings for games were each face's.
+static void set_drawing(sb_blend *blend, sb_material *m, sb_record material, sb_record face, sb_record slot) {
+    sb_record game = sb_record_part(material, "game");
+    int64_t flag = sb_record_integer(game, "flag"), mode = sb_record_integer(face, "mode");
+    int64_t blending = game.type ? sb_record_integer(game, "alpha_blend") : sb_record_integer(face, "transp");
+    bool transparent = sb_record_integer(material, "mode") & TRANSPARENT;
+    m->double_sided = game.type ? !(flag & CULL) : (mode & FACE_TWO_SIDED) != 0;
+    m->alpha_mode = blending == BLEND_ADD     ? SB_ALPHA_ADD
+                    : blending == BLEND_CLIP  ? SB_ALPHA_MASK
+                    : blending || transparent ? SB_ALPHA_AUTO
+                                              : SB_ALPHA_OPAQUE;
+    m->alpha_cutoff = 0.5F;
+    if (transparent && !(sb_record_integer(slot, "mapto") & TO_ALPHA))
+        m->color[3] = (float)sb_clamp(sb_record_number(material, "alpha"), 0, 1);
+    if (game.type ? flag & INVISIBLE
+                  : mode & FACE_INVISIBLE) { // the faces stay, for whoever wants to collide with them
+        m->color[3] = 0;
+        m->alpha_mode = SB_ALPHA_MASK;
+    }
+    if (sb_record_integer(game, "face_orientation"))
+        sb_warn_once(blend->diags, SB_DIAG_UNSUPPORTED, sb_record_place(material),
+                     "the material '%.200s' is a halo, billboard or shadow; its faces stay as they are modelled",
+                     sb_blend_name(material));
+}
+
+sb_blend_surface sb_blend_surface_of(sb_blend *blend, sb_record material, sb_record face, bool has_uvs, bool has_colors,
+                                     bool white) {
+    int64_t mode = sb_record_integer(material, "mode");
+    sb_record slot = color_slot(blend, material);
+    sb_record image = sb_blend_follow(blend, sb_blend_follow(blend, slot, "tex", "Tex"), "ima", "Image");
+    if (!image.type || (mode & FACE_TEXTURE && sb_record_part(face, "tpage").type)) {
+        image = sb_blend_follow(blend, face, "tpage", "Image");
+        slot = (sb_record){0};
+    }
+    sb_blend_surface surface = {.painted = has_colors && (!material.type || mode & VERTEX_PAINT), .uv_scale = {1, 1}};
+    for (uint32_t i = 0; slot.type && i < 2; i++) { // a slot scales about the middle of its image
+        surface.uv_scale[i] = sb_record_number_at(slot, "size", i);
+        surface.uv_offset[i] = sb_record_number_at(slot, "ofs", i) + (1 - surface.uv_scale[i]) / 2;
+    }
+    sb_material m = sb_material_default();
+    m.name = material.type ? sb_blend_name(material) : "default";
+    m.image = has_uvs ? image_of(blend, image) : SB_NONE;
+    m.unlit = mode & SHADELESS;
+    set_colors(&m, material, white || m.image != SB_NONE || surface.painted);
+    set_drawing(blend, &m, material, face, slot);
+    surface.material = sb_import_material(blend->importer, m);
+    return surface;
+}

@@ -1,0 +1,67 @@
+#include "formats/blend/polygon.h"
+
+#include <string.h>
+
+sb_vec3 sb_polygon_normal(const sb_vec3 *corners, uint32_t count) {
+    sb_vec3 sum = {0};
+    for (uint32_t i = 2; i < count; i++)
+        sum = sb_add(sum, sb_cross(sb_sub(corners[i - 1], corners[0]), sb_sub(corners[i], corners[0])));
+    return sb_unit_or(sum, (sb_vec3){0, 0, 1});
+}
+
+// Positive if the way from a through b to c bends left, seen from the front.
+static double bend(sb_vec3 a, sb_vec3 b, sb_vec3 c, sb_vec3 normal) {
+    return sb_dot(sb_cross(sb_sub(b, a), sb_sub(c, b)), normal);
+}
+
+static bool is_convex(const sb_vec3 *corners, uint32_t count, sb_vec3 normal) {
+    for (uint32_t i = 0; i < count; i++)
+        if (bend(corners[i], corners[(i + 1) % count], corners[(i + 2) % count], normal) < 0)
+            return false;
+    return true;
+}
+
+static bool coincide(sb_vec3 a, sb_vec3 b) {
+    return a.x == b.x && a.y == b.y && a.z == b.z;
+}
+
+// Whether the corner after `first` can be cut off: it is convex, and no other corner lies in its triangle.
+static bool is_ear(const sb_vec3 *corners, const uint32_t *next, uint32_t first, sb_vec3 normal) {
+    uint32_t last = next[next[first]];
+    sb_vec3 a = corners[first], b = corners[next[first]], c = corners[last];
+    if (bend(a, b, c, normal) <= 0)
+        return false;
+    for (uint32_t i = next[last]; i != first; i = next[i]) {
+        sb_vec3 p = corners[i];
+        if (bend(a, b, p, normal) >= 0 && bend(b, c, p, normal) >= 0 && bend(c, a, p, normal) >= 0 && !coincide(p, a) &&
+            !coincide(p, b) && !coincide(p, c))
+            return false;
+    }
+    return true;
+}
+
+static void add_triangle(sb_arena *arena, sb_indices *triangles, uint32_t a, uint32_t b, uint32_t c) {
+    memcpy(SB_EXTEND(arena, triangles, 3), (uint32_t[]){a, b, c}, 3 * sizeof a);
+}
+
+void sb_polygon_cut(sb_arena *arena, const sb_vec3 *corners, uint32_t count, uint64_t *steps, sb_indices *triangles) {
+    sb_vec3 normal = count > 3 ? sb_polygon_normal(corners, count) : (sb_vec3){0};
+    if (is_convex(corners, count, normal)) {
+        for (uint32_t i = 2; i < count; i++)
+            add_triangle(arena, triangles, 0, i - 1, i);
+        return;
+    }
+    uint32_t *next = SB_NEW(arena, uint32_t, count), at = 0;
+    for (uint32_t i = 0; i < count; i++)
+        next[i] = (i + 1) % count;
+    for (uint32_t left = count; left > 2; left--) {
+        // A polygon that crosses itself may have no ear; after a whole round, any corner goes.
+        for (uint32_t tries = 0; tries < left && *steps; tries++, at = next[at]) {
+            *steps -= SB_MIN(*steps, left);
+            if (is_ear(corners, next, at, normal))
+                break;
+        }
+        add_triangle(arena, triangles, at, next[at], next[next[at]]);
+        next[at] = next[next[at]];
+    }
+}

@@ -1,0 +1,443 @@
+#include "formats/openbve/animated/animated_write.h"
+
+#include "base/number.h"
+#include "base/path.h"
+#include "builder/formula_text.h"
+#include "formats/openbve/animated/flatten.h"
+#include "formats/openbve/common/csv_print.h"
+#include "formats/openbve/common/polygons.h"
+
+enum { MOST_STATE_SOUNDS = 4 }; // with a fifth, OpenBVE fails to load the file
+
+// The emitters of one node and group, which make one section.
+typedef struct voice {
+    const sb_unit *unit;
+    const sb_emitter *first;
+    uint32_t count;
+    bool done;
+} voice;
+
+typedef struct writer {
+    sb_bve_output output;
+    sb_arena *arena;
+    sb_terms terms;
+    sb_inliner inliner;
+    sb_flat_model flat;
+    sb_writer text;
+
+    sb_map known_files; // what a mesh file holds, to an index into `files`
+    sb_names files;
+    const char **sound_files; // by sound of the scene
+    SB_ARRAY(voice) voices;
+    sb_map voice_of_group;
+    uint32_t state_sounds;
+    bool failed;
+
+    const char *name; // of the section's node
+    uint32_t group;   // whose state the section shows, or SB_NONE
+} writer;
+
+#define LOSE(w, code, feature, ...) SB_BVE_LOSE(&(w)->output, code, (w)->name, feature, __VA_ARGS__)
+
+// ---- Keys
+
+static void begin_section(writer *w, const char *section) {
+    sb_print(&w->text, "%s; %s\n[%s]\n", w->text.bytes.count ? "\n" : "", sb_plain_name(w->arena, sb_str_of(w->name)),
+             section);
+}
+
+static void print_numbers(writer *w, const char *key, const double *numbers, size_t count) {
+    sb_print(&w->text, "%s = ", key);
+    sb_put_decimals(&w->text, numbers, count, ", ");
+    sb_put_u8(&w->text, '\n');
+}
+
+static void print_position(writer *w, sb_vec3 position) {
+    if (sb_length(position) > 0)
+        print_numbers(w, "Position", (double[]){-position.x, position.y, position.z}, 3);
+}
+
+static void report_stand_ins(writer *w, unsigned bits) {
+    static const struct {
+        const char *feature, *message;
+    } losses[SB_STAND_IN_COUNT] = {
+        [SB_FOR_MEMORY] = {"memory", "OpenBVE's formulas cannot share what they remember; a timer follows the clock "
+                                     "instead, a wheel the odometer, and anything else stays settled"},
+        [SB_FOR_STEPS] = {"fade", "OpenBVE cannot count steps; what would change gradually changes at once"},
+        [SB_FOR_ELAPSED] = {"elapsed time", "OpenBVE does not know when the motion began; it follows the time of day"},
+        [SB_FOR_DARKNESS] = {"input", "OpenBVE has no 'darkness'; it is taken to be dark from 19:00 to 05:00"},
+    };
+    for (size_t i = 0; i < SB_COUNT(losses); i++)
+        if (bits >> i & 1)
+            LOSE(w, SB_DIAG_APPROXIMATED, losses[i].feature, "%s", losses[i].message);
+}
+
+static void print_function(writer *w, const char *motion, uint32_t term) {
+    if (sb_term_is_too_long(&w->terms, term)) {
+        LOSE(w, SB_DIAG_DROPPED, "formula", "written out, its %sFunction has over %u operations; it stays at rest",
+             motion, SB_TERM_MOST_OPERATIONS);
+        term = sb_term_number(&w->terms, sb_term_at_rest(&w->terms, term));
+    }
+    sb_arena *scratch = sb_arena_child(w->arena);
+    sb_spelling spelling = {.group = w->group};
+    sb_formula formula = sb_term_spell(&w->terms, scratch, term, &spelling);
+    sb_print(&w->text, "%sFunction = %s\n", motion, sb_formula_print(scratch, &w->terms.asset, &formula));
+    report_stand_ins(w, spelling.stand_ins);
+    sb_arena_free(scratch);
+}
+
+// ---- Motions
+
+static const char axis_letters[] = "XYZ";
+
+static bool is_along(sb_vec3 direction, size_t axis) {
+    return fabs(sb_dot(direction, (sb_vec3){axis == 0, axis == 1, axis == 2})) > (1 - 1e-12) * sb_length(direction);
+}
+
+// `direction` is in OpenBVE's space.
+static void print_motion(writer *w, const char *kind, size_t axis, const sb_movement *motion, sb_vec3 direction) {
+    assert(axis < 3);
+    const char *key = sb_sprintf(w->arena, "%s%c", kind, axis_letters[axis]);
+    double v[] = {direction.x, direction.y, direction.z};
+    for (size_t i = 0; i < 3; i++)
+        v[i] = rint(v[i] * 1e12) / 1e12;
+    if (!is_along(direction, axis) || v[axis] != 1)
+        print_numbers(w, sb_sprintf(w->arena, "%sDirection", key), v, strcmp(kind, "TextureShift") == 0 ? 2 : 3);
+    print_function(w, key, motion->term);
+    if (motion->damper.frequency_rad_s > 0)
+        print_numbers(w, sb_sprintf(w->arena, "%sDamping", key),
+                      (double[]){motion->damper.frequency_rad_s, motion->damper.ratio}, 2);
+}
+
+// Motions keep their order. Each takes the key of the axis that it lies along, if that leaves keys for the rest.
+static size_t key_for(sb_vec3 direction, size_t first_free, size_t still_to_come, bool descending) {
+    for (size_t slot = first_free; slot + still_to_come < 3; slot++)
+        if (is_along(direction, descending ? 2 - slot : slot))
+            return slot;
+    return first_free;
+}
+
+static void print_motions(writer *w, const sb_flat_object *object) {
+    const sb_rig *rig = &object->rig;
+    if (object->follower != SB_NONE) {
+        print_function(w, "TrackFollower", object->follower);
+        sb_print(&w->text, "Axles = %s\n", object->axles);
+    }
+    for (size_t i = 0, slot = 0; i < rig->move_count; i++, slot++) {
+        slot = key_for(rig->moves[i].axis, slot, rig->move_count - 1 - i, false);
+        print_motion(w, "Translate", slot, &rig->moves[i], sb_bve_flip(rig->moves[i].axis));
+    }
+    for (size_t i = 0, slot = 0; i < rig->turn_count; i++, slot++) { // a mirror reverses the sense of a turn
+        slot = key_for(rig->turns[i].axis, slot, rig->turn_count - 1 - i, true);
+        print_motion(w, "Rotate", 2 - slot, &rig->turns[i], sb_scale(sb_bve_flip(rig->turns[i].axis), -1));
+    }
+    for (size_t i = 0; i < 3; i++)
+        if (!sb_term_is(&w->terms, rig->scale[i], 1))
+            print_function(w, sb_sprintf(w->arena, "Scale%c", axis_letters[i]), rig->scale[i]);
+    for (size_t i = 0; i < object->shift_count; i++) {
+        size_t slot = object->shift_count == 1 && is_along(object->shifts[i].axis, 1) ? 1 : i;
+        print_motion(w, "TextureShift", slot, &object->shifts[i], object->shifts[i].axis);
+    }
+}
+
+// ---- States
+
+static void describe_piece(writer *w, sb_writer *key, const sb_bve_piece *piece) {
+    sb_put_u32(key, piece->mesh);
+    sb_put(key, &piece->transform, sizeof piece->transform);
+    sb_put_u8(key, (uint8_t)((sb_affine_determinant(&piece->transform) < 0 && piece->inside_out) |
+                             (piece->materials ? 2 : 0)));
+    sb_put(key, piece->color, sizeof piece->color);
+    sb_put_f32(key, piece->emission);
+    sb_put(key, piece->uv_offset, sizeof piece->uv_offset);
+    if (piece->materials)
+        sb_put(key, piece->materials,
+               w->output.exporter->scene->meshes.at[piece->mesh].parts.count * sizeof *piece->materials);
+}
+
+static bool afford_pieces(writer *w, const sb_bve_pieces *pieces) {
+    sb_exporter *exporter = w->output.exporter;
+    double indices = 0;
+    SB_EACH (const sb_bve_piece, piece, *pieces)
+        indices += exporter->scene->meshes.at[piece->mesh].indices.count;
+    w->failed = w->failed || !sb_export_afford(exporter, indices / 3);
+    return !w->failed;
+}
+
+static const char *mesh_file(writer *w, sb_arena *scratch, const sb_bve_pieces *pieces) {
+    sb_writer key = {.arena = scratch};
+    SB_EACH (const sb_bve_piece, piece, *pieces)
+        describe_piece(w, &key, piece);
+    uint32_t *known = sb_map_slot(&w->known_files, sb_str_of_bytes(key.bytes));
+    if (*known == SB_NONE) {
+        if (!afford_pieces(w, pieces))
+            return "";
+        sb_bytes text = sb_bve_print_csv(&w->output, pieces, (sb_bve_csv_style){.in_folder = true});
+        const char *name = pieces->count == 1 ? pieces->at[0].node : w->name;
+        *known = SB_PUSH(w->arena, &w->files, sb_bve_put_file(&w->output, "", name, "csv", text));
+    }
+    return w->files.at[*known];
+}
+
+// OpenBVE shows nothing for `null`, and lets the object's other functions run on.
+static void print_states(writer *w, const sb_flat_object *object, uint32_t count) {
+    sb_arena *scratch = sb_arena_child(w->arena);
+    sb_bve_pieces *states = SB_NEW(scratch, sb_bve_pieces, count);
+    SB_EACH (const sb_flat_piece, flat, object->pieces)
+        SB_PUSH(scratch, &states[flat->state], flat->piece);
+    for (uint32_t i = 0; i < count; i++) {
+        if (states[i].count)
+            sb_print(&w->text, "%s%s/%s", i ? ", " : "", w->output.folder, mesh_file(w, scratch, &states[i]));
+        else
+            sb_put_text(&w->text, i ? ", null" : "null");
+    }
+    sb_put_u8(&w->text, '\n');
+    sb_arena_free(scratch);
+}
+
+static uint32_t condition_of(sb_terms *t, const sb_flat_object *object) {
+    uint32_t shown = object->shown, distance = sb_term_variable(t, "cameraDistance", SB_NONE);
+    if (object->near_m > 0)
+        shown = sb_term_binary(t, shown, SB_OP_AND, sb_term_with(t, distance, SB_OP_GREATER_EQUAL, object->near_m));
+    if (isfinite(object->far_m))
+        shown = sb_term_binary(t, shown, SB_OP_AND, sb_term_with(t, distance, SB_OP_LESS, object->far_m));
+    return shown;
+}
+
+static bool has_motion(const sb_terms *t, const sb_flat_object *object) {
+    const sb_rig *rig = &object->rig;
+    return rig->move_count || rig->turn_count || object->shift_count || object->follower != SB_NONE ||
+           !sb_term_is(t, rig->scale[0], 1) || !sb_term_is(t, rig->scale[1], 1) || !sb_term_is(t, rig->scale[2], 1);
+}
+
+static bool remembers(const sb_terms *t, const sb_movement *motions, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (sb_movement_remembers(t, &motions[i]))
+            return true;
+    return false;
+}
+
+static bool would_freeze(const sb_terms *t, const sb_flat_object *object) {
+    const sb_rig *rig = &object->rig;
+    const sb_movement scales[] = {{.term = rig->scale[0]}, {.term = rig->scale[1]}, {.term = rig->scale[2]}};
+    return remembers(t, rig->moves, rig->move_count) || remembers(t, rig->turns, rig->turn_count) ||
+           remembers(t, scales, 3) || remembers(t, object->shifts, object->shift_count);
+}
+
+// Hiding an object freezes its functions, which a condition or a range must not: where that would show, the object
+// gets one more state, with nothing in it. Returns SB_NONE if it needs no state function.
+static uint32_t state_function(sb_terms *t, const sb_flat_object *object, uint32_t *state_count) {
+    uint32_t shown = condition_of(t, object), picker = object->picker, hidden = sb_term_number(t, -1);
+    *state_count = object->state_count;
+    if (sb_term_is(t, shown, 1))
+        return picker;
+    if (!would_freeze(t, object))
+        return sb_term_if(t, shown, picker == SB_NONE ? sb_term_number(t, 0) : picker, hidden);
+    uint32_t empty = sb_term_number(t, (*state_count)++);
+    if (picker == SB_NONE)
+        return sb_term_if(t, shown, sb_term_number(t, 0), empty);
+    uint32_t picks_empty = sb_term_binary(t, sb_term_unary(t, SB_OP_ROUND, picker), SB_OP_EQUAL, empty);
+    return sb_term_if(t, shown, sb_term_if(t, picks_empty, hidden, picker), empty);
+}
+
+static void print_object(writer *w, const sb_flat_object *object) {
+    uint32_t count, picker = state_function(&w->terms, object, &count);
+    if (picker == SB_NONE && !has_motion(&w->terms, object)) {
+        begin_section(w, "Include");
+        print_states(w, object, 1);
+        print_position(w, object->rig.position);
+        return;
+    }
+    begin_section(w, "Object");
+    sb_put_text(&w->text, "States = ");
+    print_states(w, object, count);
+    print_position(w, object->rig.position);
+    if (object->timetable)
+        sb_put_text(&w->text, "TextureOverride = Timetable\n");
+    else if (picker != SB_NONE)
+        print_function(w, "State", picker);
+    print_motions(w, object);
+    if (object->refresh_s > 0 && isfinite(object->refresh_s))
+        sb_print(&w->text, "RefreshRate = %s\n", sb_number_text(object->refresh_s).at);
+    if (object->refresh_varies)
+        LOSE(w, SB_DIAG_APPROXIMATED, "refresh rate",
+             "an object has one refresh rate; the quickest of its motions' is used");
+}
+
+// ---- Sounds
+
+static void collect_voices(writer *w) {
+    const sb_model *model = w->inliner.model;
+    w->sound_files = SB_NEW(w->arena, const char *, model->scene->sounds.count);
+    SB_EACH (const sb_unit, unit, model->units)
+        SB_EACH (const sb_emitter, e, unit->program->asset->emitters) {
+            bool continues = e > unit->program->asset->emitters.at && e->group != SB_NONE && e->group == e[-1].group &&
+                             e->node == e[-1].node && e[-1].state < e->state && e->state != SB_NONE;
+            if (continues) {
+                SB_LAST(w->voices).count++;
+                continue;
+            }
+            uint32_t index = SB_PUSH(w->arena, &w->voices, (voice){unit, e, 1}), group = unit->first_group + e->group;
+            if (e->group != SB_NONE && sb_map_get(&w->voice_of_group, SB_KEY(group)) == SB_NONE)
+                sb_map_put(&w->voice_of_group, SB_KEY(group), index);
+        }
+}
+
+static void print_sound_file(writer *w, uint32_t index) {
+    const sb_sound *sound = &w->inliner.model->scene->sounds.at[index];
+    if (!w->sound_files[index])
+        w->sound_files[index] = sb_bve_put_file(&w->output, "sounds/", sb_str_copy(w->arena, sb_path_stem(sound->name)),
+                                                "wav", sound->data);
+    sb_print(&w->text, "%s/%s", w->output.folder, w->sound_files[index]);
+}
+
+// A function takes the place of the plain number, and only a looping sound may have one.
+static void print_level(writer *w, const voice *v, const char *key, sb_channel channel, float plain) {
+    const sb_program *program = v->unit->program;
+    uint32_t term = sb_term_number(&w->terms, plain), node = v->first->node;
+    for (uint32_t i = program->first_node_driver[node]; i < program->first_node_driver[node + 1]; i++)
+        if (program->asset->drivers.at[program->node_drivers[i]].channel == channel)
+            term = sb_term_binary(&w->terms, term, SB_OP_MULTIPLY,
+                                  sb_inline_driver(&w->inliner, v->unit, program->node_drivers[i]));
+    bool varies = !sb_term_is_number(&w->terms, term);
+    if (varies && v->first->group == SB_NONE)
+        print_function(w, key, term);
+    else
+        print_numbers(w, key, (double[]){varies ? plain : sb_term_at_rest(&w->terms, term)}, 1);
+    if (varies && v->first->group != SB_NONE)
+        LOSE(w, SB_DIAG_DROPPED, "sound", "a state's sound cannot change its %s in OpenBVE", sb_channel_name(channel));
+}
+
+static const sb_flat_place *place_of_voice(writer *w, const voice *v) {
+    w->name = v->unit->program->asset->nodes.at[v->first->node].name;
+    w->group = SB_NONE;
+    return &w->flat.places[v->unit->first_node + v->first->node];
+}
+
+// `origin` is what the section's position counts from.
+static void print_voice(writer *w, voice *v, sb_vec3 origin) {
+    const sb_flat_place *place = place_of_voice(w, v);
+    const sb_emitter *e = v->first;
+    v->done = true;
+    if (place->object == SB_NONE)
+        return;
+    const sb_flat_object *object = &w->flat.objects.at[place->object];
+    begin_section(w, e->group == SB_NONE ? "Sound" : "StateChangeSound");
+    sb_put_text(&w->text, e->state == SB_NONE ? "FileName = " : "FileNames = ");
+    for (uint32_t i = 0, state = 0; i < v->count; i++) {
+        for (; e[i].state != SB_NONE && state < e[i].state; state++)
+            sb_put_text(&w->text, ", ");
+        print_sound_file(w, e[i].sound);
+    }
+    sb_put_u8(&w->text, '\n');
+    sb_vec3 position = sb_sub(sb_add(object->rig.position, place->tail.origin), origin);
+    bool follows = object->follower != SB_NONE && e->group == SB_NONE;
+    double front_axle_m = 0;
+    if (follows)
+        sb_number_scan(sb_str_of(object->axles), &front_axle_m);
+    print_position(w, sb_add(position, (sb_vec3){0, 0, front_axle_m}));
+    print_numbers(w, "Radius", (double[]){e->radius_m}, 1);
+    print_level(w, v, "Volume", SB_CHANNEL_VOLUME, e->volume);
+    print_level(w, v, "Pitch", SB_CHANNEL_PITCH, e->pitch);
+    if (follows)
+        print_function(w, "TrackFollower", object->follower);
+    if (e->group != SB_NONE)
+        sb_print(&w->text, "PlayOnShow = %d\nPlayOnHide = %d\n", e->on_show, e->on_hide);
+    if (object->rig.move_count || object->rig.turn_count)
+        LOSE(w, SB_DIAG_APPROXIMATED, "sound", "OpenBVE cannot move a sound with a part; it stays in one place");
+}
+
+// A [StateChangeSound] belongs to the object before it.
+static void print_state_sound(writer *w, const sb_flat_object *object) {
+    uint32_t index = sb_map_get(&w->voice_of_group, SB_KEY(object->group));
+    if (index == SB_NONE || w->voices.at[index].done || w->state_sounds == MOST_STATE_SOUNDS)
+        return;
+    w->state_sounds++;
+    print_voice(w, &w->voices.at[index], object->rig.position);
+}
+
+static void print_other_sounds(writer *w) {
+    SB_EACH (voice, v, w->voices) {
+        if (v->first->group == SB_NONE)
+            print_voice(w, v, (sb_vec3){0});
+        else if (!v->done && place_of_voice(w, v)->object != SB_NONE)
+            LOSE(w, SB_DIAG_DROPPED, "sound",
+                 "the sound of a change of state is left out: OpenBVE takes %d in a file, each on an object that "
+                 "changes",
+                 MOST_STATE_SOUNDS);
+    }
+}
+
+// ---- What has no place in the format
+
+static bool plays(writer *w, const sb_unit *unit, const sb_clip *clip) {
+    SB_EACH (const sb_track, track, clip->tracks) {
+        uint32_t term = w->inliner.of_signal[unit->first_signal + track->signal];
+        if (term != SB_NONE && !sb_term_is_number(&w->terms, term))
+            return true;
+    }
+    return false;
+}
+
+static void report_the_rest(writer *w, const sb_unit *unit) {
+    const sb_asset *asset = unit->program->asset;
+    w->name = asset->name;
+    SB_EACH (const sb_machine, machine, asset->machines)
+        LOSE(w, SB_DIAG_DROPPED, "machine", "OpenBVE cannot run the %s machine; what it moves stays as at the start",
+             machine->kind);
+    SB_EACH (const sb_clip, clip, asset->clips)
+        if (!clip->cue && !plays(w, unit, clip))
+            LOSE(w, SB_DIAG_DROPPED, "clip",
+                 "nothing plays the clip '%s'; tie it to a variable, as with --map 'clip.%s=leftDoors'", clip->name,
+                 clip->name);
+    if (asset->views.count && !asset->interior) // a cab's eye is in the train's own files
+        LOSE(w, SB_DIAG_DROPPED, "view", "an animated object has no viewpoints");
+}
+
+// ---- The file
+
+// A curve may be an angle, and its error grows with the size of what it turns.
+static double curve_tolerance(const sb_exporter *exporter) {
+    double reach_m = 1;
+    SB_EACH (const sb_mesh, mesh, exporter->scene->meshes) {
+        sb_box box = sb_mesh_box(mesh);
+        if (!sb_box_is_empty(&box))
+            reach_m = fmax(reach_m, fmax(sb_length(box.min), sb_length(box.max)));
+    }
+    return exporter->options->tolerance_m / reach_m;
+}
+
+bool sb_animated_write(sb_exporter *exporter) {
+    sb_arena *arena = exporter->arena;
+    const sb_model *model = sb_model_new(arena, exporter->scene, exporter->scene->entries.at[0].asset, exporter->diags);
+    if (!model)
+        return false;
+    sb_run run = sb_run_start(arena, model, &exporter->play, exporter->diags);
+    sb_run_step(&run);
+
+    writer w = {sb_bve_output_of(exporter),
+                arena,
+                sb_terms_begin(arena, curve_tolerance(exporter)),
+                .text.arena = arena,
+                .known_files.arena = arena,
+                .voice_of_group.arena = arena};
+    w.output.subfolder = "textures/";
+    w.inliner = sb_inliner_for(&w.output, &w.terms, run.instance);
+    w.flat = sb_flatten(&w.inliner);
+    collect_voices(&w);
+    SB_EACH (const sb_flat_object, object, w.flat.objects) {
+        if (!object->pieces.count)
+            continue;
+        w.name = object->name;
+        w.group = object->group;
+        print_object(&w, object);
+        print_state_sound(&w, object);
+    }
+    print_other_sounds(&w);
+    SB_EACH (const sb_unit, unit, model->units)
+        report_the_rest(&w, unit);
+    if (!w.text.bytes.count)
+        sb_put_text(&w.text, "; nothing is shown\n");
+    sb_export_main(exporter, w.text.bytes);
+    return !w.failed;
+}

@@ -1,0 +1,363 @@
+#include "formats/openbve/animated/flatten.h"
+
+#include "base/number.h"
+
+typedef struct flattener {
+    sb_inliner *inliner;
+    sb_terms *terms;
+    sb_bve_output *output;
+    sb_arena *arena;
+    sb_flat_model flat;
+    sb_map alike; // an object with a further condition or range, to the one made for that before
+
+    // The node under way. Its object is a draft until it is known whether it differs from its parent's.
+    const sb_unit *unit;
+    const sb_node *node;
+    sb_flat_place place;
+    sb_flat_object draft;
+    bool moved;
+    uint32_t emission; // a term
+} flattener;
+
+#define LOSE(f, code, feature, ...) SB_BVE_LOSE((f)->output, code, (f)->node->name, feature, __VA_ARGS__)
+
+static const sb_asset *asset_of(const flattener *f) {
+    return f->unit->program->asset;
+}
+
+static uint32_t add_object(flattener *f, sb_flat_object object) {
+    object.pieces.at = NULL;
+    object.pieces.count = object.pieces.capacity = 0;
+    return SB_PUSH(f->arena, &f->flat.objects, object);
+}
+
+static void require(flattener *f, sb_flat_object *object, uint32_t condition) {
+    object->shown = sb_term_binary(f->terms, object->shown, SB_OP_AND, condition);
+}
+
+static void note_refresh(flattener *f, sb_flat_object *object, const sb_driver *driver) {
+    double refresh_s = driver->group == SB_NONE ? 0 : asset_of(f)->groups.at[driver->group].refresh_s;
+    object->refresh_varies |= isfinite(object->refresh_s) && object->refresh_s != refresh_s;
+    object->refresh_s = SB_MIN(object->refresh_s, refresh_s);
+}
+
+// ---- Drivers
+
+static void shift_texture(flattener *f, sb_movement shift) {
+    if (sb_term_is_number(f->terms, shift.term)) {
+        double amount = sb_term_at_rest(f->terms, shift.term);
+        f->place.uv_offset[0] += (float)((amount - floor(amount)) * shift.axis.x);
+        f->place.uv_offset[1] += (float)((amount - floor(amount)) * shift.axis.y);
+    } else if (f->draft.shift_count < SB_COUNT(f->draft.shifts)) {
+        f->draft.shifts[f->draft.shift_count++] = shift;
+        f->moved = true;
+    } else {
+        LOSE(f, SB_DIAG_DROPPED, "texture shift", "an object has two texture shifts at most; a third is left out");
+    }
+}
+
+static void tint(flattener *f, const sb_driver *driver, uint32_t term, double first_value) {
+    bool is_fixed = sb_term_is_number(f->terms, term);
+    float value = (float)(is_fixed ? sb_term_at_rest(f->terms, term) : first_value);
+    if (driver->channel == SB_CHANNEL_COLOR) {
+        f->place.color[0] *= driver->axis.x != 0 ? value : 1;
+        f->place.color[1] *= driver->axis.y != 0 ? value : 1;
+        f->place.color[2] *= driver->axis.z != 0 ? value : 1;
+        if (!is_fixed)
+            LOSE(f, SB_DIAG_DROPPED, "colour", "OpenBVE cannot change a colour; it stays as at the start");
+    } else if (is_fixed && value > 0) {
+        f->place.color[3] *= value;
+    } else {
+        require(f, &f->draft, sb_term_with(f->terms, term, SB_OP_GREATER_EQUAL, 0.5));
+        if (!is_fixed && !sb_term_is_truth(f->terms, term))
+            LOSE(f, SB_DIAG_APPROXIMATED, "opacity",
+                 "OpenBVE cannot fade a part; it is shown from half its opacity on");
+    }
+}
+
+// The reader has put a track follower's origin on its front axle, and made its way the node's first move.
+static bool follow_track(flattener *f, const sb_driver *driver, uint32_t term) {
+    const char *axles = sb_metadata_get(&f->node->metadata, "openbve.axles");
+    sb_affine linear = f->place.tail;
+    linear.origin = (sb_vec3){0};
+    double front, rear;
+    sb_str rest = sb_str_of(axles ? axles : ""), first;
+    sb_str_cut(&rest, ',', &first);
+    if (!sb_number_parse(first, &front) || !sb_number_parse(rest, &rear) || driver->axis.z != 1 || f->moved ||
+        f->draft.follower != SB_NONE || f->draft.rig.turn_count || !sb_affine_is_identity(&linear))
+        return false;
+    f->draft.follower = term;
+    f->draft.axles = axles;
+    f->draft.rig.position.z -= front;
+    return true;
+}
+
+// `index` is that of a move, a turn, a scale, or the first of a quaternion's four.
+static void transform(flattener *f, uint32_t index) {
+    const sb_driver *driver = &asset_of(f)->drivers.at[index];
+    uint32_t terms[4];
+    double values[4];
+    bool is_fixed = driver->damper.frequency_rad_s == 0;
+    for (uint32_t i = 0; i < (driver->channel == SB_CHANNEL_QUAT_X ? 4 : 1); i++) {
+        terms[i] = sb_inline_driver(f->inliner, f->unit, index + i);
+        values[i] = sb_term_at_rest(f->terms, terms[i]);
+        is_fixed &= sb_term_is_number(f->terms, terms[i]);
+    }
+    sb_movement motion = {driver->axis, terms[0], driver->damper};
+    sb_rig *rig = &f->draft.rig;
+    if (driver->channel == SB_CHANNEL_MOVE && follow_track(f, driver, terms[0])) {
+        sb_rig_take_origin(f->terms, rig, &f->place.tail);
+    } else if (is_fixed) {
+        sb_affine fixed = sb_driver_transform(driver, values);
+        f->place.tail = sb_affine_mul(&f->place.tail, &fixed);
+        return;
+    } else if (driver->channel == SB_CHANNEL_MOVE) {
+        sb_rig_take_origin(f->terms, rig, &f->place.tail);
+        sb_rig_move(f->terms, rig, &f->place.tail, motion);
+    } else if (driver->channel == SB_CHANNEL_QUAT_X) {
+        sb_rig_orient(f->terms, rig, &f->place.tail, terms);
+    } else {
+        (driver->channel == SB_CHANNEL_TURN ? sb_rig_turn : sb_rig_scale)(f->terms, rig, &f->place.tail, motion);
+    }
+    f->moved = true;
+}
+
+static void apply_driver(flattener *f, uint32_t index) {
+    const sb_driver *driver = &asset_of(f)->drivers.at[index];
+    if (driver->channel == SB_CHANNEL_STATE)
+        f->place.picker = index;
+    if (driver->channel == SB_CHANNEL_STATE || driver->channel > SB_CHANNEL_EMISSION)
+        return;
+    uint32_t term = sb_inline_driver(f->inliner, f->unit, index);
+    if (driver->channel == SB_CHANNEL_VISIBLE)
+        require(f, &f->draft, term);
+    else if (driver->channel == SB_CHANNEL_TEXTURE_SHIFT)
+        shift_texture(f, (sb_movement){driver->axis, term});
+    else if (driver->channel == SB_CHANNEL_EMISSION)
+        f->emission = sb_term_binary(f->terms, f->emission, SB_OP_MULTIPLY, term);
+    else if (!sb_channel_moves(driver->channel))
+        tint(f, driver, term, sb_instance_value(f->inliner->instance, f->unit, index));
+    else if (driver->channel <= SB_CHANNEL_QUAT_X)
+        transform(f, index);
+
+    bool is_damped = driver->damper.frequency_rad_s > 0;
+    if (is_damped || !sb_term_is_number(f->terms, term))
+        note_refresh(f, &f->draft, driver);
+    if (is_damped && driver->channel != SB_CHANNEL_TURN)
+        LOSE(f, SB_DIAG_DROPPED, "damper", "OpenBVE damps only turns; the %s follows its formula at once",
+             sb_channel_name(driver->channel));
+}
+
+// ---- What a node does by itself
+
+// `billboardY` is the camera's bearing; a quarter turn less points -z at it.
+static void face_camera(flattener *f) {
+    sb_terms *t = f->terms;
+    sb_rig *rig = &f->draft.rig;
+    sb_rig_take_origin(t, rig, &f->place.tail);
+    memcpy(rig->scale, sb_rig_at_rest(t).scale, sizeof rig->scale);
+    rig->turn_count = 0;
+    f->place.tail = SB_AFFINE_IDENTITY;
+    uint32_t yaw = sb_term_with(t, sb_term_variable(t, "billboardY", SB_NONE), SB_OP_SUBTRACT, SB_PI / 2);
+    sb_rig_turn(t, rig, &f->place.tail, (sb_movement){{0, -1, 0}, yaw});
+    if (f->node->facing == SB_FACING_FULL) {
+        uint32_t x = sb_term_with(t, sb_term_variable(t, "cameraXDistance", SB_NONE), SB_OP_POWER, 2);
+        uint32_t z = sb_term_with(t, sb_term_variable(t, "cameraZDistance", SB_NONE), SB_OP_POWER, 2);
+        uint32_t level = sb_term_unary(t, SB_OP_SQRT, sb_term_binary(t, x, SB_OP_ADD, z));
+        uint32_t slope = sb_term_binary(t, sb_term_variable(t, "cameraYDistance", SB_NONE), SB_OP_DIVIDE, level);
+        sb_rig_turn(t, rig, &f->place.tail, (sb_movement){{1, 0, 0}, sb_term_unary(t, SB_OP_ARCTAN, slope)});
+    }
+    f->moved = true;
+    LOSE(f, SB_DIAG_APPROXIMATED, "billboard", "it faces the camera only where the object is placed without a turn");
+}
+
+static void narrow_range(flattener *f) {
+    const sb_node *node = f->node;
+    sb_flat_object *draft = &f->draft;
+    double far_m = node->far_m > 0 ? node->far_m : INFINITY;
+    sb_vec3 origin = sb_add(draft->rig.position, f->place.tail.origin);
+    bool is_elsewhere = (node->own_distance || f->unit->placement) && sb_length(origin) > 1;
+    if (is_elsewhere && (node->near_m > draft->near_m || far_m < draft->far_m))
+        LOSE(f, SB_DIAG_APPROXIMATED, "distance range", "OpenBVE measures the distance to the whole file's origin");
+    draft->near_m = SB_MAX(draft->near_m, node->near_m);
+    draft->far_m = SB_MIN(draft->far_m, far_m);
+}
+
+// A node's losses are those of all below it, so they are reported where there is something to see.
+static void finish_rig(flattener *f, sb_flat_object *object) {
+    sb_rig_finish(f->terms, &object->rig);
+    if (object->rig.losses & SB_RIG_LOST_DAMPER)
+        SB_BVE_LOSE(f->output, SB_DIAG_APPROXIMATED, object->name, "damper",
+                    "it rides on a damped turn, which OpenBVE cannot pass on; it gets there early");
+    if (object->rig.losses & SB_RIG_LOST_SHEAR)
+        SB_BVE_LOSE(f->output, SB_DIAG_APPROXIMATED, object->name, "shear",
+                    "it moves inside an uneven scale, which OpenBVE cannot do; it keeps its shape");
+}
+
+// ---- Objects
+
+// The object that is `base`, but shown as the draft is. Siblings with one range end up together.
+static uint32_t with_condition(flattener *f, uint32_t base, const sb_flat_object *draft) {
+    const sb_flat_object *old = &f->flat.objects.at[base];
+    if (draft->shown == old->shown && draft->near_m == old->near_m && draft->far_m == old->far_m)
+        return base;
+    const double key[] = {base, draft->shown, draft->near_m, draft->far_m, draft->refresh_s};
+    uint32_t *known = sb_map_slot(&f->alike, SB_KEY(key));
+    if (*known == SB_NONE)
+        *known = add_object(f, *draft);
+    return *known;
+}
+
+// An object has one state function, so a state of the parent's becomes a condition.
+static uint32_t add_picking_object(flattener *f, const sb_driver *driver, uint32_t picker) {
+    sb_flat_object object = f->draft;
+    if (object.picker != SB_NONE)
+        require(
+            f, &object,
+            sb_term_with(f->terms, sb_term_unary(f->terms, SB_OP_ROUND, object.picker), SB_OP_EQUAL, f->place.state));
+    object.picker = picker;
+    object.state_count = asset_of(f)->groups.at[driver->group].state_count;
+    object.group = f->unit->first_group + driver->group;
+    object.timetable = sb_metadata_get(&f->node->metadata, "openbve.texture_override") != NULL;
+    note_refresh(f, &object, driver);
+    return add_object(f, object);
+}
+
+static const uint32_t *skinned_materials(flattener *f, const sb_mesh *mesh) {
+    if (!f->unit->placement)
+        return NULL;
+    const sb_model *model = f->inliner->model;
+    sb_draw draw = {.placement = (uint32_t)(f->unit - model->units.at)};
+    uint32_t *materials = SB_NEW(f->arena, uint32_t, mesh->parts.count);
+    for (uint32_t i = 0; i < mesh->parts.count; i++)
+        materials[i] = sb_draw_material(model, &draw, &mesh->parts.at[i]);
+    return materials;
+}
+
+static void add_piece(flattener *f, uint32_t object, float emission) {
+    const sb_node *node = f->node;
+    const uint32_t *materials = skinned_materials(f, &f->inliner->model->scene->meshes.at[node->mesh]);
+    sb_bve_piece piece = {node->name, node->mesh, materials, f->place.tail, node->inside_out, .emission = emission};
+    memcpy(piece.color, f->place.color, sizeof piece.color);
+    memcpy(piece.uv_offset, f->place.uv_offset, sizeof piece.uv_offset);
+    SB_PUSH(f->arena, &f->flat.objects.at[object].pieces, (sb_flat_piece){piece, f->place.state});
+}
+
+// A mesh whose emission changes is written twice, dark and glowing.
+static void add_mesh(flattener *f) {
+    sb_terms *t = f->terms;
+    if (sb_term_is_number(t, f->emission)) {
+        add_piece(f, f->place.object, (float)sb_term_at_rest(t, f->emission));
+        return;
+    }
+    if (!sb_term_is_truth(t, f->emission))
+        LOSE(f, SB_DIAG_APPROXIMATED, "emission", "OpenBVE cannot dim a glow; it is on from half its strength");
+    for (int glows = 0; glows < 2; glows++) {
+        sb_flat_object half = f->draft;
+        require(f, &half, sb_term_with(t, f->emission, glows ? SB_OP_GREATER_EQUAL : SB_OP_LESS, 0.5));
+        add_piece(f, with_condition(f, f->place.object, &half), (float)glows);
+    }
+}
+
+// ---- The walk
+
+// Where a node starts from. Returns false if its parent never shows it.
+static bool enter(flattener *f, const sb_flat_place *parent) {
+    f->place = *parent;
+    f->place.picker = f->place.picked = SB_NONE;
+    if (parent->object == SB_NONE || f->node->hidden)
+        return false;
+    if (f->node->state != SB_NONE && parent->picked != SB_NONE) {
+        f->place.object = parent->picked;
+        f->place.state = f->node->state;
+        if (f->place.state >= f->flat.objects.at[parent->picked].state_count)
+            return false;
+    } else if (f->node->state != SB_NONE && parent->picker != SB_NONE) {
+        uint32_t fixed = sb_inline_driver(f->inliner, f->unit, parent->picker);
+        if (rint(sb_term_at_rest(f->terms, fixed)) != f->node->state)
+            return false;
+    }
+    f->draft = f->flat.objects.at[f->place.object];
+    f->draft.name = f->node->name;
+    f->place.tail = sb_affine_mul(&f->place.tail, &f->node->rest);
+    f->moved = false;
+    f->emission = sb_term_number(f->terms, 1);
+    return true;
+}
+
+// Returns false if the node is never shown.
+static bool flatten_node(flattener *f, uint32_t index, const sb_flat_place *parent) {
+    const sb_program *program = f->unit->program;
+    f->node = &asset_of(f)->nodes.at[index];
+    if (!enter(f, parent))
+        return false;
+    narrow_range(f);
+    for (uint32_t i = program->first_node_driver[index]; i < program->first_node_driver[index + 1]; i++)
+        apply_driver(f, program->node_drivers[i]);
+    if (sb_term_is(f->terms, f->draft.shown, 0) || f->draft.near_m >= f->draft.far_m)
+        return false;
+    if (f->node->facing)
+        face_camera(f);
+
+    uint32_t picker = f->place.picker == SB_NONE ? SB_NONE : sb_inline_driver(f->inliner, f->unit, f->place.picker);
+    bool picks = picker != SB_NONE && !sb_term_is_number(f->terms, picker);
+    if ((picks || f->moved) && !f->draft.rig.turn_count && sb_length(f->place.tail.origin) > 0) {
+        sb_rig_take_origin(f->terms, &f->draft.rig, &f->place.tail); // so that copies can share their files
+        f->moved = true;
+    }
+    f->place.object = f->moved ? add_object(f, f->draft) : with_condition(f, f->place.object, &f->draft);
+    if (picks)
+        f->place.picked = add_picking_object(f, &asset_of(f)->drivers.at[f->place.picker], picker);
+    if (f->node->mesh != SB_NONE)
+        add_mesh(f);
+    return true;
+}
+
+// Each placement is an object of its own, at its own origin.
+static sb_flat_place place_of_unit(flattener *f, const sb_flat_place *origin) {
+    sb_flat_place place = f->unit->anchor == SB_NONE ? *origin : f->flat.places[f->unit->anchor];
+    place.picker = place.picked = SB_NONE;
+    if (!f->unit->placement || place.object == SB_NONE)
+        return place;
+    sb_flat_object object = f->flat.objects.at[place.object];
+    object.name = f->unit->placement->name;
+    if (!object.rig.turn_count)
+        sb_rig_take_origin(f->terms, &object.rig, &place.tail);
+    place.object = add_object(f, object);
+    return place;
+}
+
+sb_flat_model sb_flatten(sb_inliner *inliner) {
+    const sb_model *model = inliner->model;
+    sb_arena *arena = inliner->terms->arena;
+    flattener f = {inliner, inliner->terms, inliner->output, arena, .alike.arena = arena};
+    f.flat.places = SB_NEW(arena, sb_flat_place, model->node_count);
+    sb_flat_object root = {
+        .name = model->units.at[0].program->asset->name,
+        .rig = sb_rig_at_rest(f.terms),
+        .follower = SB_NONE,
+        .shown = sb_term_number(f.terms, 1),
+        .far_m = INFINITY,
+        .picker = SB_NONE,
+        .state_count = 1,
+        .group = SB_NONE,
+        .refresh_s = INFINITY,
+    };
+    sb_flat_place *unit_places = SB_NEW(arena, sb_flat_place, model->units.count);
+    unit_places[0] = (sb_flat_place){add_object(&f, root), .tail = SB_AFFINE_IDENTITY, .color = {1, 1, 1, 1}};
+    for (uint32_t u = 0; u < model->units.count; u++) {
+        f.unit = &model->units.at[u];
+        unit_places[u] = place_of_unit(&f, &unit_places[u ? f.unit->parent : 0]);
+        sb_flat_place *places = f.flat.places + f.unit->first_node;
+        for (uint32_t i = 0; i < asset_of(&f)->nodes.count; i++) {
+            uint32_t parent = asset_of(&f)->nodes.at[i].parent;
+            if (!flatten_node(&f, i, parent == SB_NONE ? &unit_places[u] : &places[parent]))
+                f.place.object = SB_NONE;
+            places[i] = f.place;
+        }
+    }
+    SB_EACH (sb_flat_object, object, f.flat.objects)
+        if (object->pieces.count)
+            finish_rig(&f, object);
+    return f.flat;
+}

@@ -1,0 +1,330 @@
+#include "formats/openbve/animated/inlining.h"
+
+#include "base/number.h"
+#include "builder/formula_build.h"
+#include "formats/openbve/animated/variables.h"
+
+// Marks in `of_signal` and `of_driver`.
+#define NOT_YET SB_NONE
+#define UNDER_WAY (SB_NONE - 1)
+
+enum { DEEPEST_CHAIN = 200 }; // of variables that read variables
+
+static uint32_t *filled_with_none(sb_arena *arena, size_t count) {
+    return memset(SB_NEW(arena, uint32_t, count), 0xFF, count * sizeof(uint32_t));
+}
+
+sb_inliner sb_inliner_for(sb_bve_output *output, sb_terms *terms, const sb_instance *instance) {
+    const sb_model *model = sb_instance_model(instance);
+    sb_inliner in = {
+        .output = output,
+        .terms = terms,
+        .model = model,
+        .instance = instance,
+        .of_signal = filled_with_none(terms->arena, model->signal_count),
+        .of_driver = filled_with_none(terms->arena, model->driver_count),
+        .writers = filled_with_none(terms->arena, model->signal_count),
+        .pickers = filled_with_none(terms->arena, model->group_count),
+    };
+    SB_EACH (const sb_unit, unit, model->units) {
+        const sb_asset *asset = unit->program->asset;
+        for (uint32_t i = 0; i < asset->drivers.count; i++) {
+            const sb_driver *driver = &asset->drivers.at[i];
+            if (driver->channel == SB_CHANNEL_SIGNAL)
+                in.writers[unit->first_signal + driver->signal] = i;
+            else if (driver->channel == SB_CHANNEL_STATE && driver->group != SB_NONE)
+                in.pickers[unit->first_group + driver->group] = i;
+        }
+    }
+    return in;
+}
+
+static const char *asset_name(const sb_unit *unit) {
+    return unit->program->asset->name;
+}
+
+static const sb_signal *signal_of(const sb_unit *unit, uint32_t signal) {
+    return &unit->program->asset->signals.at[signal];
+}
+
+static uint32_t inline_signal(sb_inliner *inliner, const sb_unit *unit, uint32_t signal);
+
+// ---- Formulas
+
+// What a formula's memory reads.
+typedef struct memory {
+    uint32_t value, delta, updates, state;
+    uint32_t variable;    // optional: the one that it computes, which is then its `value` too
+    bool speed_is_travel; // each `speed` is to read the odometer
+} memory;
+
+static uint32_t inline_member(sb_inliner *in, const sb_unit *unit, uint32_t family, uint32_t index) {
+    sb_terms *terms = in->terms;
+    const sb_openbve_variable *known = sb_openbve_variable_named(sb_str_of(signal_of(unit, family)->name));
+    if (known && known->indexing != SB_INDEX_NEVER)
+        return sb_term_variable(terms, known->name, index);
+    uint32_t result = inline_signal(in, unit, family), whole = sb_term_unary(terms, SB_OP_ROUND, index);
+    for (uint32_t i = family + 1; i < unit->program->asset->signals.count; i++)
+        if (signal_of(unit, i)->family == family)
+            result = sb_term_if(terms, sb_term_with(terms, whole, SB_OP_EQUAL, signal_of(unit, i)->member),
+                                inline_signal(in, unit, i), result);
+    return result;
+}
+
+static uint32_t as_travel(sb_terms *terms, uint32_t term) {
+    sb_term t = terms->all.at[term];
+    const char *name = t.code == SB_OP_SIGNAL || t.code == SB_OP_MEMBER ? terms->asset.signals.at[t.index].name : "";
+    if (strcmp(name, "speed") != 0 && strcmp(name, "speedometer") != 0)
+        return term;
+    return sb_term_variable(terms, "odometer", t.code == SB_OP_MEMBER ? t.operands[0] : SB_NONE);
+}
+
+// OpenBVE draws once only between two plain numbers. The index keeps one draw from being taken for another.
+static uint32_t inline_random(sb_terms *terms, sb_opcode code, uint32_t low, uint32_t high) {
+    bool is_plain =
+        sb_term_is_number(terms, low) && sb_term_is_number(terms, high) && sb_term_at_rest(terms, high) >= 0;
+    if (code == SB_OP_RANDOM || is_plain)
+        return sb_term_make(terms, code, terms->all.count, low, high, 0);
+    uint32_t share = inline_random(terms, code, sb_term_number(terms, 0), sb_term_number(terms, 1));
+    uint32_t range = sb_term_binary(terms, high, SB_OP_SUBTRACT, low);
+    return sb_term_binary(terms, low, SB_OP_ADD, sb_term_binary(terms, range, SB_OP_MULTIPLY, share));
+}
+
+static uint32_t stand_in(sb_terms *terms, sb_stand_in what, uint32_t term) {
+    return sb_term_is_number(terms, term) ? term : sb_term_make(terms, SB_TERM_STAND_IN, what, 0, term, 0);
+}
+
+static uint32_t elapsed(sb_terms *terms) {
+    return stand_in(terms, SB_FOR_ELAPSED, sb_term_leaf(terms, SB_OP_TIME));
+}
+
+static uint32_t steps_taken(sb_inliner *in) {
+    double rate_hz = in->output->exporter->options->rate_hz;
+    return sb_term_unary(in->terms, SB_OP_FLOOR, sb_term_with(in->terms, elapsed(in->terms), SB_OP_MULTIPLY, rate_hz));
+}
+
+static uint32_t inline_op(sb_inliner *in, const sb_unit *unit, const sb_op *op, const uint32_t *x, const memory *m) {
+    sb_terms *terms = in->terms;
+    switch (op->code) {
+    case SB_OP_NUMBER: return sb_term_number(terms, op->number);
+    case SB_OP_SIGNAL: return op->index == m->variable ? m->value : inline_signal(in, unit, op->index);
+    case SB_OP_MEMBER: return inline_member(in, unit, op->index, x[0]);
+    case SB_OP_ELAPSED: return elapsed(terms);
+    case SB_OP_UPDATES: return m->updates != SB_NONE ? m->updates : steps_taken(in);
+    case SB_OP_VALUE: return m->value;
+    case SB_OP_DELTA: return m->delta;
+    case SB_OP_STATE: return m->state;
+    case SB_OP_CURVE: return sb_term_curve(terms, &unit->program->asset->curves.at[op->index], x[0]);
+    case SB_OP_RANDOM:
+    case SB_OP_RANDOM_ONCE: return inline_random(terms, op->code, x[0], x[1]);
+    default: return sb_term_make(terms, op->code, 0, x[0], x[1], x[2]);
+    }
+}
+
+static uint32_t inline_formula(sb_inliner *in, const sb_unit *unit, const sb_formula *formula, const memory *m) {
+    uint32_t *stack = SB_NEW(in->terms->arena, uint32_t, SB_MIN(formula->count, SB_FORMULA_STACK) + 3), top = 0;
+    SB_EACH (const sb_op, op, *formula) {
+        top -= sb_op_operands(op->code);
+        uint32_t term = inline_op(in, unit, op, &stack[top], m);
+        stack[top++] = m->speed_is_travel ? as_travel(in->terms, term) : term;
+    }
+    return stack[0];
+}
+
+static uint32_t inline_without_memory(sb_inliner *in, const sb_unit *unit, const sb_formula *formula) {
+    uint32_t zero = sb_term_number(in->terms, 0);
+    return inline_formula(in, unit, formula, &(memory){zero, zero, SB_NONE, zero, SB_NONE, false});
+}
+
+// ---- Memory
+//
+// Inside another formula, `value` and `delta` would be that one's. But what a timer, a fade or a wheel has come to is
+// what one long step from rest would make of it: a step as long as the day so far, or as the way travelled.
+
+// One step of a formula with memory, with the speed given and every other variable at 1.
+static double try_step(const sb_terms *terms, const sb_formula *formula, double *signals, const double step[3]) {
+    for (uint32_t i = 0; i < terms->asset.signals.count; i++)
+        signals[i] = sb_str_starts_nocase(sb_str_of(terms->asset.signals.at[i].name), "speed") ? step[2] : 1;
+    uint64_t random = 0;
+    return sb_formula_eval(formula,
+                           &(sb_scope){.signals = signals, .value = step[0], .delta_s = step[1], .random = &random});
+}
+
+static bool are_close(double a, double b) {
+    return fabs(a - b) <= 1e-9 * (1 + fabs(a));
+}
+
+typedef enum long_step { OF_NO_USE, OF_TIME, OF_TRAVEL } long_step;
+
+static long_step long_step_for(const sb_terms *terms, uint32_t exact) {
+    const double span = 37.1;
+    if (sb_term_is_too_long(terms, exact))
+        return OF_NO_USE;
+    sb_arena *scratch = sb_arena_child(terms->arena);
+    sb_formula f = sb_term_spell(terms, scratch, exact, &(sb_spelling){.group = SB_NONE});
+    double *signals = SB_NEW(scratch, double, terms->asset.signals.count);
+    double one = try_step(terms, &f, signals, (double[]){0, span, 1});
+    double two = try_step(terms, &f, signals, (double[]){one, span, 1});
+    double twice_as_long = try_step(terms, &f, signals, (double[]){0, 2 * span, 1});
+    double twice_as_fast = try_step(terms, &f, signals, (double[]){0, span, 2});
+    sb_arena_free(scratch);
+    if (!are_close(two, twice_as_long))
+        return OF_NO_USE;
+    return are_close(twice_as_fast, two) && !are_close(twice_as_fast, one) ? OF_TRAVEL : OF_TIME;
+}
+
+static bool has_memory(const sb_formula *formula, uint32_t variable) {
+    SB_EACH (const sb_op, op, *formula)
+        if (op->code == SB_OP_VALUE || op->code == SB_OP_DELTA || (op->code == SB_OP_SIGNAL && op->index == variable))
+            return true;
+    return false;
+}
+
+static uint32_t inline_with_memory(sb_inliner *in, const sb_unit *unit, const sb_formula *formula, memory m) {
+    sb_terms *terms = in->terms;
+    uint32_t zero = m.updates = sb_term_number(terms, 0);
+    m.value = sb_term_leaf(terms, SB_OP_VALUE);
+    m.delta = sb_term_leaf(terms, SB_OP_DELTA);
+    uint32_t exact = inline_formula(in, unit, formula, &m);
+
+    long_step step = long_step_for(terms, exact);
+    m.value = zero;
+    m.speed_is_travel = step == OF_TRAVEL;
+    m.delta = step == OF_TIME ? sb_term_leaf(terms, SB_OP_TIME) : sb_term_number(terms, step == OF_TRAVEL);
+    uint32_t settled = inline_formula(in, unit, formula, &m);
+    if (sb_formula_uses(formula, SB_OP_UPDATES))
+        return stand_in(terms, SB_FOR_STEPS, settled);
+    return exact == settled ? exact : sb_term_make(terms, SB_TERM_KEPT, SB_FOR_MEMORY, exact, settled, 0);
+}
+
+// ---- Drivers
+
+static uint32_t current_state(sb_inliner *in, const sb_unit *unit, uint32_t driver) {
+    sb_terms *terms = in->terms;
+    uint32_t group = unit->program->asset->drivers.at[driver].group, shown = sb_term_number(terms, 0);
+    uint32_t picker = group == SB_NONE ? SB_NONE : in->pickers[unit->first_group + group];
+    if (picker == SB_NONE)
+        return shown;
+    if (picker != driver)
+        shown = sb_term_unary(terms, SB_OP_ROUND, sb_inline_driver(in, unit, picker));
+    if (picker != driver && sb_term_is_number(terms, shown))
+        return shown;
+    return sb_term_make(terms, SB_TERM_STATE, unit->first_group + group, sb_term_leaf(terms, SB_OP_STATE), shown, 0);
+}
+
+uint32_t sb_inline_driver(sb_inliner *inliner, const sb_unit *unit, uint32_t driver) {
+    uint32_t *term = &inliner->of_driver[unit->first_driver + driver];
+    if (*term != NOT_YET)
+        return *term;
+    const sb_driver *d = &unit->program->asset->drivers.at[driver];
+    const sb_formula *formula = d->baked.source.count ? &d->baked.source : &d->formula;
+    memory m = {.updates = SB_NONE, .variable = d->signal};
+    if (sb_formula_uses(formula, SB_OP_STATE))
+        m.state = current_state(inliner, unit, driver);
+    return *term = has_memory(formula, d->signal) ? inline_with_memory(inliner, unit, formula, m)
+                                                  : inline_formula(inliner, unit, formula, &m);
+}
+
+// ---- Signals
+
+static uint32_t held(sb_inliner *in, const sb_unit *unit, uint32_t signal) {
+    return sb_term_number(in->terms, sb_instance_get(in->instance, unit->first_signal + signal));
+}
+
+// Dusk is from 18:00 to 19:00, and dawn from 05:00 to 06:00.
+static uint32_t darkness_by_the_clock(sb_terms *terms) {
+    uint32_t hours = sb_term_with(terms, sb_term_leaf(terms, SB_OP_TIME), SB_OP_DIVIDE, 3600);
+    uint32_t from_noon = sb_term_with(terms, sb_term_with(terms, hours, SB_OP_MOD, 24), SB_OP_SUBTRACT, 12);
+    uint32_t past_dusk = sb_term_with(terms, sb_term_unary(terms, SB_OP_ABS, from_noon), SB_OP_SUBTRACT, 6);
+    return stand_in(terms, SB_FOR_DARKNESS,
+                    sb_term_with(terms, sb_term_with(terms, past_dusk, SB_OP_MAX, 0), SB_OP_MIN, 1));
+}
+
+// The term for an input that comes from outside the model, or SB_NONE if OpenBVE has none.
+static uint32_t openbve_variable(sb_terms *terms, const sb_unit *unit, const sb_signal *s) {
+    bool is_member = s->family != SB_NONE;
+    const sb_openbve_variable *known =
+        sb_openbve_variable_named(sb_str_of((is_member ? signal_of(unit, s->family) : s)->name));
+    if (!known || s->kind != SB_SIGNAL_INPUT || (is_member && known->indexing == SB_INDEX_NEVER))
+        return SB_NONE;
+    bool has_index = is_member || known->needs_index || known->indexing == SB_INDEX_ALWAYS;
+    return sb_term_variable(terms, known->name, has_index ? sb_term_number(terms, is_member ? s->member : 0) : SB_NONE);
+}
+
+static uint32_t parent_signal(const sb_unit *unit, uint32_t signal) {
+    return unit->links ? unit->links[signal].parent_signal : SB_NONE;
+}
+
+// Whether it is bound or computed, here or above.
+static bool is_fed(const sb_model *model, const sb_unit *unit, uint32_t signal) {
+    for (; signal != SB_NONE;
+         signal = parent_signal(unit, signal), unit = &model->units.at[unit->links ? unit->parent : 0])
+        if (signal_of(unit, signal)->kind == SB_SIGNAL_VARIABLE || (unit->links && unit->links[signal].binding))
+            return true;
+    return false;
+}
+
+// In the order that scene.h gives.
+static uint32_t inline_input(sb_inliner *in, const sb_unit *unit, uint32_t signal) {
+    const sb_signal *s = signal_of(unit, signal);
+    const sb_unit *parent = unit->links ? &in->model->units.at[unit->parent] : NULL;
+    if (parent && unit->links[signal].binding)
+        return inline_without_memory(in, parent, unit->links[signal].binding);
+    uint32_t above = parent_signal(unit, signal);
+    if (above != SB_NONE && (!s->follows.count || s->measure || is_fed(in->model, parent, above)))
+        return inline_signal(in, parent, above);
+    if (s->follows.count && !s->measure)
+        return inline_without_memory(in, unit, &s->follows);
+
+    uint32_t term = openbve_variable(in->terms, unit, s);
+    if (term != SB_NONE)
+        return term;
+    bool is_set = sb_instance_is_set(in->instance, unit->first_signal + signal);
+    if (s->family != SB_NONE && !is_set && signal_of(unit, s->family)->follows.count)
+        return inline_signal(in, unit, s->family);
+    if (sb_str_is_nocase(sb_str_of(s->name), "darkness") && !is_set)
+        return darkness_by_the_clock(in->terms);
+    term = held(in, unit, signal);
+    if (s->kind == SB_SIGNAL_INPUT && !is_set)
+        SB_BVE_LOSE(in->output, SB_DIAG_DROPPED, asset_name(unit), "input",
+                    "OpenBVE has no '%s', so it stays at %s; choose a value with --set, or a formula with --map",
+                    s->name, sb_number_text(sb_term_at_rest(in->terms, term)).at);
+    return term;
+}
+
+static uint32_t inline_watch(sb_inliner *in, const sb_unit *unit, uint32_t signal) {
+    uint32_t watched = SB_NONE;
+    for (uint32_t i = 0; i < unit->program->watches.count; i++)
+        watched = unit->program->watches.at[i] == signal ? unit->watched[i] : watched;
+    const sb_unit *low = in->model->units.at, *high = &SB_LAST(in->model->units);
+    while (low < high) {
+        const sb_unit *middle = high - (high - low) / 2;
+        if (middle->first_signal <= watched)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return watched == SB_NONE ? held(in, unit, signal) : inline_signal(in, low, watched - low->first_signal);
+}
+
+// A machine's variable is held; the machine is reported.
+static uint32_t inline_signal(sb_inliner *inliner, const sb_unit *unit, uint32_t signal) {
+    uint32_t *term = &inliner->of_signal[unit->first_signal + signal];
+    const sb_signal *s = signal_of(unit, signal);
+    if (*term == UNDER_WAY || (*term == NOT_YET && inliner->depth == DEEPEST_CHAIN)) {
+        SB_BVE_LOSE(inliner->output, SB_DIAG_DROPPED, asset_name(unit), "variable",
+                    "'%s' depends on itself or on too many others; it is read as it was at the start", s->name);
+        return held(inliner, unit, signal);
+    }
+    if (*term != NOT_YET)
+        return *term;
+    *term = UNDER_WAY;
+    inliner->depth++;
+    uint32_t writer = inliner->writers[unit->first_signal + signal];
+    if (s->kind == SB_SIGNAL_VARIABLE)
+        *term = writer == SB_NONE ? held(inliner, unit, signal) : sb_inline_driver(inliner, unit, writer);
+    else
+        *term = (s->kind == SB_SIGNAL_WATCH ? inline_watch : inline_input)(inliner, unit, signal);
+    inliner->depth--;
+    return *term;
+}

@@ -1,0 +1,22 @@
+// A model's drivers as terms over OpenBVE's variables: bindings and computed variables are written in place, and what
+// OpenBVE lacks is replaced by the nearest thing that it has.
+#pragma once
+
+#include "formats/openbve/animated/terms.h"
+#include "formats/openbve/common/output.h"
+
+typedef struct sb_inliner {
+    sb_bve_output *output;
+    sb_terms *terms;
+    const sb_model *model;
+    const sb_instance *instance; // after its first step: it gives the values that are held
+    uint32_t *of_signal, *of_driver;
+    uint32_t *writers; // by signal: the driver that computes it, or SB_NONE
+    uint32_t *pickers; // by group: its state driver, or SB_NONE
+    uint32_t depth;
+} sb_inliner;
+
+sb_inliner sb_inliner_for(sb_bve_output *output, sb_terms *terms, const sb_instance *instance);
+
+// `driver` is numbered within the unit's asset.
+uint32_t sb_inline_driver(sb_inliner *inliner, const sb_unit *unit, uint32_t driver);

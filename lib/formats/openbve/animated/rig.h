@@ -1,0 +1,46 @@
+// Any chain of moving nodes, folded into the one form that an [Object] has:
+//
+//     move by `position` and `moves`  *  three turns  *  scale  *  `tail`, which is worked into the mesh
+//
+// Motions keep their own formulas while they fit; what does not fit is multiplied out. Space is the scene's.
+#pragma once
+
+#include "formats/openbve/animated/terms.h"
+
+typedef struct sb_movement {
+    sb_vec3 axis;
+    uint32_t term;
+    sb_damper damper;
+} sb_movement;
+
+// Whether it depends on its own past.
+static inline bool sb_movement_remembers(const sb_terms *terms, const sb_movement *motion) {
+    return motion->damper.frequency_rad_s > 0 || terms->all.at[motion->term].code == SB_TERM_KEPT;
+}
+
+// What a rig could not keep.
+enum { SB_RIG_LOST_DAMPER = 1, SB_RIG_LOST_SHEAR = 2 };
+
+typedef struct sb_rig {
+    sb_vec3 position;
+    sb_movement moves[3];
+    sb_movement turns[8]; // the outermost first; more than three only until the rig is finished
+    uint32_t move_count, turn_count;
+    uint32_t scale[3];
+    unsigned losses;
+} sb_rig;
+
+sb_rig sb_rig_at_rest(sb_terms *terms);
+
+// Each of these adds an innermost transform, after `tail`, and leaves in `tail` what remains of that.
+void sb_rig_move(sb_terms *terms, sb_rig *rig, const sb_affine *tail, sb_movement motion);
+void sb_rig_turn(sb_terms *terms, sb_rig *rig, sb_affine *tail, sb_movement motion);
+void sb_rig_scale(sb_terms *terms, sb_rig *rig, sb_affine *tail, sb_movement motion);
+// `quaternion` is x, y, z and w, of any length.
+void sb_rig_orient(sb_terms *terms, sb_rig *rig, sb_affine *tail, const uint32_t quaternion[4]);
+
+// Moves the origin of `tail` into the rig.
+void sb_rig_take_origin(sb_terms *terms, sb_rig *rig, sb_affine *tail);
+
+// Leaves three turns at most.
+void sb_rig_finish(sb_terms *terms, sb_rig *rig);

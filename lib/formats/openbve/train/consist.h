@@ -1,0 +1,54 @@
+// A train as its files list it: which cars, how long, and with which objects.
+#pragma once
+
+#include "formats/openbve/common/train_dat.h"
+
+#define SB_LIMIT_CARS 1000U
+
+typedef struct sb_car_object {
+    const char *path; // NULL if there is none
+    sb_location where;
+    bool reversed;
+} sb_car_object;
+
+typedef struct sb_car {
+    sb_car_object body, interior;
+    sb_car_object bogies[2]; // front and rear
+    double length_m, width_m, height_m;
+    double front_axle_m, rear_axle_m; // ahead of the middle, before the car is reversed
+
+    // Between this car and the next.
+    sb_car_object coupler;
+    double least_gap_m, most_gap_m;
+
+    bool has_eye;
+    sb_vec3 eye; // in our space, from the car's front end
+} sb_car;
+
+typedef struct sb_consist {
+    sb_importer *importer;
+    sb_train_dat dat;
+    SB_ARRAY(sb_car) cars;
+    uint32_t driver_car;
+} sb_consist;
+
+// The cars of the folder's `train.dat`, without objects.
+sb_consist sb_consist_begin(sb_importer *importer, const char *folder);
+
+// Both return false, after saying why, if the file is of no use. An `optional` one is then only warned about.
+bool sb_consist_read_extensions(sb_consist *consist, const char *path);
+bool sb_consist_read_xml(sb_consist *consist, const char *path, bool optional);
+
+// ---- For those two. Each warns at `where` of what is wrong, and then changes nothing.
+
+// NULL if `train.dat` has no such car. Where that file gives no number, the train grows to hold it.
+sb_car *sb_consist_car(sb_consist *consist, int64_t index, sb_location where);
+void sb_consist_set_object(sb_consist *consist, sb_car_object *object, sb_str name, sb_location where);
+bool sb_consist_set_number(sb_consist *consist, double *number, sb_str text, sb_location where);
+void sb_consist_set_size(sb_consist *consist, double *size_m, sb_str text, sb_location where);
+void sb_consist_set_axles(sb_consist *consist, sb_car *car, double rear_m, double front_m, sb_location where);
+void sb_consist_set_gap(sb_consist *consist, sb_car *car, double least_m, double most_m, sb_location where);
+
+static inline bool sb_consist_is_true(sb_str text) {
+    return sb_str_is_nocase(text, "true") || sb_str_is_nocase(text, "1");
+}

@@ -1,0 +1,193 @@
+#include "formats/openbve/train/wiring.h"
+
+#include "builder/formula_build.h"
+
+static const char *const of_one_car[] = {
+    "speed",
+    "speedometer",
+    "acceleration",
+    "accelerationMotor",
+    "odometer",
+    "distance",
+    "trackDistance",
+    "doors",
+    "leftDoors",
+    "rightDoors",
+    "leftDoorsTarget",
+    "rightDoorsTarget",
+    "mainReservoir",
+    "equalizingReservoir",
+    "brakePipe",
+    "brakeCylinder",
+    "straightAirPipe",
+    "curveRadius",
+    "frontAxleCurveRadius",
+    "rearAxleCurveRadius",
+    "curveCant",
+    "pitch",
+    "brightness",
+    "engineRunning",
+    "engineRPM",
+    "enginePower",
+    "fuelLevel",
+    "pantographState",
+    "cylinderCocksState",
+};
+
+// Until it is set, an input is the greatest of its kin.
+typedef struct kinship {
+    const char *name;
+    const char *kin[2];
+} kinship;
+
+static const kinship kinships[] = {
+    {"speedometer", {"speed"}},
+    {"doors", {"leftDoors", "rightDoors"}},
+};
+
+static bool is_named(const sb_signal *signal, const char *name) {
+    return sb_str_is_nocase(sb_str_of(signal->name), name);
+}
+
+static bool is_of_one_car(const sb_signal *signal) {
+    for (size_t i = 0; i < SB_COUNT(of_one_car); i++)
+        if (is_named(signal, of_one_car[i]))
+            return true;
+    return false;
+}
+
+// ---- Cars
+
+static uint32_t copy_asset(sb_scene *scene, uint32_t asset) {
+    sb_asset copy = scene->assets.at[asset];
+    SB_UNSHARE(scene->arena, &copy.signals);
+    SB_UNSHARE(scene->arena, &copy.drivers);
+    return SB_PUSH(scene->arena, &scene->assets, copy);
+}
+
+// The simulator turns a reversed car's meshes and positions but not its axes of rotation, so that its wheels still roll
+// forwards. Under a node with a half turn, that takes axes with a half turn of their own.
+static uint32_t reversed_copy(sb_scene *scene, uint32_t asset) {
+    uint32_t copy = SB_NONE;
+    for (uint32_t i = 0; i < scene->assets.at[asset].drivers.count; i++) {
+        if (scene->assets.at[asset].drivers.at[i].channel != SB_CHANNEL_TURN)
+            continue;
+        copy = copy == SB_NONE ? copy_asset(scene, asset) : copy;
+        sb_vec3 *axis = &scene->assets.at[copy].drivers.at[i].axis;
+        *axis = (sb_vec3){0 - axis->x, axis->y, 0 - axis->z};
+    }
+    return copy == SB_NONE ? asset : copy;
+}
+
+// A formula that computes its index, as `doors[cars - 1]` does, needs a member for every car to be bound.
+static uint32_t copy_with_members(sb_scene *scene, uint32_t asset, int32_t cars) {
+    const sb_asset original = scene->assets.at[asset];
+    sb_builder copy = {0};
+    SB_EACH (const sb_driver, driver, original.drivers) {
+        SB_EACH (const sb_op, op, driver->formula) {
+            if (op->code != SB_OP_MEMBER || !is_of_one_car(&original.signals.at[op->index]))
+                continue;
+            if (!copy.scene)
+                copy = sb_builder_edit(scene, copy_asset(scene, asset));
+            for (int32_t car = -cars - 1; car <= cars; car++)
+                sb_member(&copy, op->index, car);
+        }
+    }
+    return copy.scene ? sb_builder_finish(&copy) : asset;
+}
+
+uint32_t sb_wiring_adapt(sb_scene *scene, const sb_consist *consist, uint32_t asset, bool reversed) {
+    if (scene->assets.at[asset].views.count) {
+        asset = copy_asset(scene, asset);
+        scene->assets.at[asset].views.count = 0;
+    }
+    return copy_with_members(scene, reversed ? reversed_copy(scene, asset) : asset, (int32_t)consist->cars.count);
+}
+
+// ---- The train
+
+typedef struct wiring {
+    sb_builder *train;
+    int32_t cars;
+} wiring;
+
+// What stands for the bare name where a car's number is expected.
+#define EVERY_CAR (-1)
+
+static uint32_t train_input(const wiring *w, sb_signal like, int32_t car);
+
+static sb_formula kin_of(const wiring *w, sb_signal like, int32_t car) {
+    sb_arena *arena = w->train->arena;
+    sb_formula result = {0};
+    for (const kinship *row = kinships; row < kinships + SB_COUNT(kinships); row++)
+        for (size_t i = 0; is_named(&like, row->name) && i < SB_COUNT(row->kin) && row->kin[i]; i++) {
+            sb_signal relative = like;
+            relative.name = row->kin[i];
+            sb_formula kin = sb_formula_signal(arena, train_input(w, relative, car));
+            result = i ? sb_formula_binary(arena, result, SB_OP_MAX, kin) : kin;
+        }
+    return result;
+}
+
+// The train's input for one car, declared after all that it follows.
+static uint32_t train_input(const wiring *w, sb_signal like, int32_t car) {
+    sb_arena *arena = w->train->arena;
+    like.follows = kin_of(w, like, EVERY_CAR);
+    uint32_t bare = sb_declare(w->train, like);
+    if (car == EVERY_CAR)
+        return bare;
+
+    sb_formula own_kin = kin_of(w, like, car);
+    uint32_t member = sb_member(w->train, bare, car);
+    sb_signal *signal = &w->train->asset.signals.at[member];
+    signal->alias = sb_sprintf(arena, "%s[%d]", like.name, car - w->cars);
+    signal->follows = sb_formula_signal(arena, bare);
+    // A car whose kin are the train's has no reason to differ from the bare name, which may have been set.
+    if (own_kin.count)
+        signal->follows = sb_formula_if(arena, sb_formula_binary(arena, own_kin, SB_OP_EQUAL, like.follows),
+                                        signal->follows, own_kin);
+    return member;
+}
+
+// The empty formula for an input that is simply passed down.
+static sb_formula feed_of(const wiring *w, const sb_asset *placed, const sb_signal *signal, int32_t car,
+                          double length_m) {
+    sb_arena *arena = w->train->arena;
+    if (is_named(signal, "carNumber"))
+        return sb_formula_number(arena, car);
+    if (is_named(signal, "length"))
+        return sb_formula_number(arena, length_m);
+
+    const sb_signal *bare = signal->family == SB_NONE ? signal : &placed->signals.at[signal->family];
+    if (!is_of_one_car(bare))
+        return (sb_formula){0};
+    if (bare != signal)
+        car = signal->member < 0 ? signal->member + w->cars : signal->member;
+    if (car < 0 || car >= w->cars)
+        return sb_formula_number(arena, 0);
+    return sb_formula_signal(arena, train_input(w, *bare, car));
+}
+
+void sb_wiring_connect(sb_builder *train, const sb_consist *consist, uint32_t placement, uint32_t car) {
+    wiring w = {train, (int32_t)consist->cars.count};
+    sb_variable_named(train, "cars", w.cars);
+    sb_placement *placed = &train->asset.placements.at[placement];
+    const sb_asset *asset = &train->scene->assets.at[placed->asset];
+    for (uint32_t i = 0; i < asset->signals.count; i++) {
+        if (asset->signals.at[i].kind != SB_SIGNAL_INPUT)
+            continue;
+        sb_formula feed = feed_of(&w, asset, &asset->signals.at[i], (int32_t)car, consist->cars.at[car].length_m);
+        if (feed.count)
+            SB_PUSH(train->arena, &placed->bindings, (sb_binding){i, feed});
+    }
+}
+
+void sb_wiring_set_notches(sb_asset *train, const sb_train_dat *dat) {
+    sb_train_dat_fit_handles(dat, train);
+    SB_EACH (sb_signal, signal, train->signals) {
+        if (is_named(signal, "powerNotches"))
+            signal->initial = dat->power_notches;
+        if (is_named(signal, "brakeNotches"))
+            signal->initial = dat->brake_notches;
+    }
+}

@@ -1,0 +1,17 @@
+// How a train's inputs reach its cars.
+//
+// To a car, `speed` is its own and `speed[k]` that of car k. To the train, `speed[k]` is that of car k and `speed` that
+// of every car which has none of its own.
+#pragma once
+
+#include "formats/openbve/train/consist.h"
+
+// An asset as it goes onto this train. It leaves views to the train, turns its parts as the simulator does if it is
+// reversed, and can look up any car. The asset itself is not changed.
+uint32_t sb_wiring_adapt(sb_scene *scene, const sb_consist *consist, uint32_t asset, bool reversed);
+
+// Binds the inputs of a placement that belongs to car number `car`.
+void sb_wiring_connect(sb_builder *train, const sb_consist *consist, uint32_t placement, uint32_t car);
+
+// Gives the finished train what `train.dat` says of its handles.
+void sb_wiring_set_notches(sb_asset *train, const sb_train_dat *dat);

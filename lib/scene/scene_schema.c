@@ -1,0 +1,204 @@
+// The structs of scene.h as tables. The order of the rows is the package format: add at the end only.
+#include "scene/scene.h"
+#include "scene/schema.h"
+
+// clang-format off
+static const sb_schema metadata_item = SB_SCHEMA(sb_metadata_item,
+    SB_FIELD("key", sb_metadata_item, key, TEXT),
+    SB_FIELD("value", sb_metadata_item, value, TEXT));
+
+const sb_schema sb_op_schema = SB_SCHEMA(sb_op,
+    SB_FIELD("code", sb_op, code, U32),
+    SB_FIELD("index", sb_op, index, U32),
+    SB_FIELD("number", sb_op, number, F64));
+
+static const sb_schema key = SB_SCHEMA(sb_key,
+    SB_FIELD("x", sb_key, x, F64),
+    SB_FIELD("y", sb_key, y, F64),
+    SB_FIELD("interpolation", sb_key, interpolation, U32),
+    SB_FIELD("slope_in", sb_key, slope_in, F64),
+    SB_FIELD("slope_out", sb_key, slope_out, F64));
+
+static const sb_schema curve = SB_SCHEMA(sb_curve,
+    SB_RECORDS("keys", sb_curve, keys, key),
+    SB_FIELD("period", sb_curve, period, F64));
+
+static const sb_schema node = SB_SCHEMA(sb_node,
+    SB_FIELD("name", sb_node, name, TEXT),
+    SB_FIELD("parent", sb_node, parent, INDEX),
+    SB_FIELD("mesh", sb_node, mesh, INDEX),
+    SB_FIELD("rest", sb_node, rest, F64),
+    SB_FIELD("hidden", sb_node, hidden, BOOL),
+    SB_FIELD("state", sb_node, state, INDEX),
+    SB_FIELD("near_m", sb_node, near_m, F64),
+    SB_FIELD("far_m", sb_node, far_m, F64),
+    SB_FIELD("own_distance", sb_node, own_distance, BOOL),
+    SB_FIELD("facing", sb_node, facing, U32),
+    SB_FIELD("inside_out", sb_node, inside_out, BOOL),
+    SB_RECORDS("facts", sb_node, metadata, metadata_item));
+
+static const sb_schema signal = SB_SCHEMA(sb_signal,
+    SB_FIELD("name", sb_signal, name, TEXT),
+    SB_FIELD("alias", sb_signal, alias, TEXT),
+    SB_FIELD("kind", sb_signal, kind, U32),
+    SB_FIELD("initial", sb_signal, initial, F64),
+    SB_FIELD("unit", sb_signal, unit, TEXT),
+    SB_FIELD("control", sb_signal, control, U32),
+    SB_FIELD("min", sb_signal, min, F64),
+    SB_FIELD("max", sb_signal, max, F64),
+    SB_FIELD("family", sb_signal, family, INDEX),
+    SB_FIELD("member", sb_signal, member, I32),
+    SB_FIELD("measure", sb_signal, measure, U32),
+    SB_RECORDS("follows", sb_signal, follows, sb_op_schema));
+
+static const sb_schema damper = SB_SCHEMA(sb_damper,
+    SB_FIELD("frequency_rad_s", sb_damper, frequency_rad_s, F64),
+    SB_FIELD("ratio", sb_damper, ratio, F64));
+
+static const sb_schema baked = SB_SCHEMA(sb_baked,
+    SB_FIELD("kind", sb_baked, kind, U32),
+    SB_FIELD("of", sb_baked, of, U32),
+    SB_FIELD("signal", sb_baked, signal, INDEX),
+    SB_FIELD("curve", sb_baked, curve, INDEX),
+    SB_FIELD("offset", sb_baked, offset, F64),
+    SB_FIELD("rate", sb_baked, rate, F64),
+    SB_FIELD("period", sb_baked, period, F64),
+    SB_FIELD("error_m", sb_baked, error_m, F64),
+    SB_FIELD("why", sb_baked, why, TEXT),
+    SB_RECORDS("source", sb_baked, source, sb_op_schema),
+    SB_FIELD("formula_only", sb_baked, formula_only, BOOL));
+
+static const sb_schema driver = SB_SCHEMA(sb_driver,
+    SB_FIELD("node", sb_driver, node, INDEX),
+    SB_FIELD("channel", sb_driver, channel, U32),
+    SB_FIELD("axis", sb_driver, axis, F64),
+    SB_FIELD("signal", sb_driver, signal, INDEX),
+    SB_FIELD("group", sb_driver, group, INDEX),
+    SB_RECORDS("formula", sb_driver, formula, sb_op_schema),
+    SB_FIELD("text", sb_driver, text, TEXT),
+    SB_RECORD("damper", sb_driver, damper, damper),
+    SB_RECORD("baked", sb_driver, baked, baked));
+
+static const sb_schema group = SB_SCHEMA(sb_group,
+    SB_FIELD("refresh_s", sb_group, refresh_s, F64),
+    SB_FIELD("state_count", sb_group, state_count, U32));
+
+static const sb_schema track = SB_SCHEMA(sb_track,
+    SB_FIELD("signal", sb_track, signal, INDEX),
+    SB_FIELD("curve", sb_track, curve, INDEX));
+
+static const sb_schema clip = SB_SCHEMA(sb_clip,
+    SB_FIELD("name", sb_clip, name, TEXT),
+    SB_FIELD("length_s", sb_clip, length_s, F64),
+    SB_RECORDS("tracks", sb_clip, tracks, track),
+    SB_FIELD("cue", sb_clip, cue, BOOL));
+
+static const sb_schema machine = SB_SCHEMA(sb_machine,
+    SB_FIELD("kind", sb_machine, kind, TEXT),
+    SB_FIELD("version", sb_machine, version, U32),
+    SB_BLOB("data", sb_machine, data));
+
+static const sb_schema emitter = SB_SCHEMA(sb_emitter,
+    SB_FIELD("node", sb_emitter, node, INDEX),
+    SB_FIELD("sound", sb_emitter, sound, INDEX),
+    SB_FIELD("radius_m", sb_emitter, radius_m, F32),
+    SB_FIELD("volume", sb_emitter, volume, F32),
+    SB_FIELD("pitch", sb_emitter, pitch, F32),
+    SB_FIELD("group", sb_emitter, group, INDEX),
+    SB_FIELD("state", sb_emitter, state, INDEX),
+    SB_FIELD("on_show", sb_emitter, on_show, BOOL),
+    SB_FIELD("on_hide", sb_emitter, on_hide, BOOL));
+
+static const sb_schema view = SB_SCHEMA(sb_view,
+    SB_FIELD("name", sb_view, name, TEXT),
+    SB_FIELD("node", sb_view, node, INDEX),
+    SB_FIELD("fov_y_rad", sb_view, fov_y_rad, F64));
+
+static const sb_schema binding = SB_SCHEMA(sb_binding,
+    SB_FIELD("signal", sb_binding, signal, INDEX),
+    SB_RECORDS("formula", sb_binding, formula, sb_op_schema));
+
+static const sb_schema material_override = SB_SCHEMA(sb_material_override,
+    SB_FIELD("material", sb_material_override, material, INDEX),
+    SB_FIELD("replacement", sb_material_override, replacement, INDEX));
+
+static const sb_schema placement = SB_SCHEMA(sb_placement,
+    SB_FIELD("name", sb_placement, name, TEXT),
+    SB_FIELD("node", sb_placement, node, INDEX),
+    SB_FIELD("asset", sb_placement, asset, INDEX),
+    SB_RECORDS("bindings", sb_placement, bindings, binding),
+    SB_RECORDS("skins", sb_placement, overrides, material_override));
+
+const sb_schema sb_asset_schema = SB_SCHEMA(sb_asset,
+    SB_FIELD("name", sb_asset, name, TEXT),
+    SB_RECORDS("nodes", sb_asset, nodes, node),
+    SB_RECORDS("signals", sb_asset, signals, signal),
+    SB_RECORDS("curves", sb_asset, curves, curve),
+    SB_RECORDS("groups", sb_asset, groups, group),
+    SB_RECORDS("drivers", sb_asset, drivers, driver),
+    SB_RECORDS("clips", sb_asset, clips, clip),
+    SB_RECORDS("machines", sb_asset, machines, machine),
+    SB_RECORDS("emitters", sb_asset, emitters, emitter),
+    SB_RECORDS("views", sb_asset, views, view),
+    SB_RECORDS("placements", sb_asset, placements, placement),
+    SB_FIELD("clock_s", sb_asset, clock_s, F64),
+    SB_FIELD("interior", sb_asset, interior, BOOL),
+    SB_RECORDS("facts", sb_asset, metadata, metadata_item),
+    SB_RECORDS("retired", sb_asset, folded, driver));
+
+static const sb_schema part = SB_SCHEMA(sb_part,
+    SB_FIELD("primitive", sb_part, primitive, U32),
+    SB_FIELD("material", sb_part, material, INDEX),
+    SB_FIELD("first_index", sb_part, first_index, U32),
+    SB_FIELD("index_count", sb_part, index_count, U32));
+
+static const sb_schema mesh = SB_SCHEMA(sb_mesh,
+    SB_FIELD("name", sb_mesh, name, TEXT),
+    SB_BLOB("vertices", sb_mesh, vertices),
+    SB_BLOB("colors", sb_mesh, colors),
+    SB_BLOB("indices", sb_mesh, indices),
+    SB_RECORDS("parts", sb_mesh, parts, part));
+
+const sb_schema sb_material_schema = SB_SCHEMA(sb_material,
+    SB_FIELD("name", sb_material, name, TEXT),
+    SB_FIELD("color", sb_material, color, F32),
+    SB_FIELD("emissive", sb_material, emissive, F32),
+    SB_FIELD("image", sb_material, image, INDEX),
+    SB_FIELD("night_image", sb_material, night_image, INDEX),
+    SB_FIELD("alpha_mode", sb_material, alpha_mode, U32),
+    SB_FIELD("alpha_cutoff", sb_material, alpha_cutoff, F32),
+    SB_FIELD("clamp_u", sb_material, clamp_u, BOOL),
+    SB_FIELD("clamp_v", sb_material, clamp_v, BOOL),
+    SB_FIELD("double_sided", sb_material, double_sided, BOOL),
+    SB_FIELD("unlit", sb_material, unlit, BOOL),
+    SB_FIELD("crossfade", sb_material, crossfade, BOOL),
+    SB_FIELD("glow_half_distance_m", sb_material, glow_half_distance_m, F32),
+    SB_FIELD("glow_exponent", sb_material, glow_exponent, U32),
+    SB_FIELD("spot", sb_material, spot, BOOL),
+    SB_FIELD("spot_cos_inner", sb_material, spot_cos_inner, F32),
+    SB_FIELD("spot_cos_outer", sb_material, spot_cos_outer, F32),
+    SB_FIELD("skin", sb_material, skin, U32));
+
+static const sb_schema image = SB_SCHEMA(sb_image,
+    SB_FIELD("name", sb_image, name, TEXT),
+    SB_BLOB("data", sb_image, data),
+    SB_FIELD("keyed", sb_image, keyed, BOOL),
+    SB_FIELD("key", sb_image, key, U8),
+    SB_FIELD("upside_down", sb_image, upside_down, BOOL));
+
+static const sb_schema sound = SB_SCHEMA(sb_sound,
+    SB_FIELD("name", sb_sound, name, TEXT),
+    SB_BLOB("data", sb_sound, data));
+
+const sb_schema sb_entry_schema = SB_SCHEMA(sb_entry,
+    SB_FIELD("name", sb_entry, name, TEXT),
+    SB_FIELD("asset", sb_entry, asset, INDEX));
+
+const sb_schema sb_scene_schema = SB_SCHEMA(sb_scene,
+    SB_RECORDS("assets", sb_scene, assets, sb_asset_schema),
+    SB_RECORDS("meshes", sb_scene, meshes, mesh),
+    SB_RECORDS("materials", sb_scene, materials, sb_material_schema),
+    SB_RECORDS("images", sb_scene, images, image),
+    SB_RECORDS("sounds", sb_scene, sounds, sound),
+    SB_RECORDS("entries", sb_scene, entries, sb_entry_schema));
+// clang-format on
