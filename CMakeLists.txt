@@ -19,13 +19,12 @@ option(SIMBAKE_WERROR "Treat warnings as errors" OFF)
 include(cmake/compiler.cmake)
 include(cmake/systems.cmake)
 include(cmake/libraries.cmake)
-include(cmake/loading.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layers.cmake)
 include(cmake/embed.cmake)
 
 # Each layer sees the layers that it lists, and those that they see.
-add_layer(lib/base LIBRARIES PkgConfig::xxhash ${system_libraries})
+add_layer(lib/base LIBRARIES PkgConfig::xxhash PkgConfig::utf8proc ${system_libraries})
 add_layer(lib/scene SEES base)
 add_layer(lib/runtime SEES scene LIBRARIES PkgConfig::zstd ${lua_library})
 add_public_library(runtime FILE simbake-runtime HEADERS base.h runtime.h LAYERS runtime scene base
@@ -34,12 +33,12 @@ add_public_library(runtime FILE simbake-runtime HEADERS base.h runtime.h LAYERS 
 if(SIMBAKE_TOOLKIT)
     add_layer(lib/image SEES base LIBRARIES ${spng_library} PkgConfig::jpeg GIF::GIF PkgConfig::webp
                                             PkgConfig::deflate stb_headers)
-    add_layer(lib/io SEES base LIBRARIES sb_lazy_xml)
+    add_layer(lib/io SEES base LIBRARIES PkgConfig::xml)
     add_layer(lib/builder SEES runtime)
     add_layer(lib/analysis SEES builder)
     add_layer(lib/play SEES analysis)
     add_layer(lib/sample SEES play)
-    add_layer(lib/bake SEES analysis image LIBRARIES PkgConfig::zstd sb_lazy_meshoptimizer)
+    add_layer(lib/bake SEES analysis image LIBRARIES PkgConfig::zstd ${meshoptimizer_library})
     add_layer(lib/formats SEES sample image io LIBRARIES PkgConfig::zstd PkgConfig::zlib)
     embed_file(sb_formats bricks_schema pipelines/bricks.rng)
     add_layer(lib/convert SEES formats bake)
@@ -47,7 +46,7 @@ if(SIMBAKE_TOOLKIT)
                        LAYERS convert formats bake sample play analysis builder io image
                        ABOVE runtime ABOUT "${PROJECT_DESCRIPTION}")
 
-    add_layer(lib/pipeline SEES convert LIBRARIES sb_lazy_archive)
+    add_layer(lib/pipeline SEES convert LIBRARIES PkgConfig::archive)
     embed_file(sb_pipeline pipeline_schema pipelines/pipeline.rng)
     add_layer(tools/common SEES base)
     add_program(tools/simbake SEES pipeline common)

@@ -9,12 +9,15 @@ endmacro()
 
 find_module(xxhash libxxhash>=0.8.0) # whose XXH3 gives the values that packages hold
 find_module(zstd libzstd>=1.4.0)
+find_module(utf8proc libutf8proc>=2.4.0)
 
 if(SIMBAKE_TOOLKIT)
     find_module(zlib zlib>=1.2.11)
     find_module(deflate libdeflate>=1.9)
     find_module(jpeg libturbojpeg>=2.1.0)
     find_module(webp libwebp>=1.0.0)
+    find_module(tiff libtiff-4>=4.5.0)
+    find_module(sndfile sndfile>=1.1.0)
     find_module(xml libxml-2.0>=2.9.11)
     find_module(archive libarchive>=3.4.0)
     find_package(GIF 5.1 REQUIRED)
@@ -34,22 +37,19 @@ if(SIMBAKE_TOOLKIT)
     if(meshoptimizer_VERSION VERSION_LESS 0.18)
         message(FATAL_ERROR "meshoptimizer 0.18 or later is needed, and this is ${meshoptimizer_VERSION}")
     endif()
+    set(meshoptimizer_library meshoptimizer::meshoptimizer)
+    get_target_property(kind meshoptimizer::meshoptimizer TYPE)
+    if(kind STREQUAL "STATIC_LIBRARY" AND NOT MSVC) # it is C++, whose own library a C program links only if told to
+        if(APPLE)
+            list(APPEND meshoptimizer_library c++)
+        else()
+            list(APPEND meshoptimizer_library stdc++)
+        endif()
+    endif()
 
     find_path(stb_folder stb_dxt.h PATH_SUFFIXES stb REQUIRED)
     add_library(stb_headers INTERFACE)
     target_include_directories(stb_headers SYSTEM INTERFACE ${stb_folder})
-
-    add_lazy_library(xml PkgConfig::xml)
-    add_lazy_library(archive PkgConfig::archive)
-    add_lazy_library(meshoptimizer meshoptimizer::meshoptimizer)
-
-    # It is C++, whose own library a C program links only if told to.
-    get_target_property(kind meshoptimizer::meshoptimizer TYPE)
-    if(kind STREQUAL "STATIC_LIBRARY" AND APPLE)
-        target_link_libraries(sb_lazy_meshoptimizer INTERFACE c++)
-    elseif(kind STREQUAL "STATIC_LIBRARY" AND NOT MSVC)
-        target_link_libraries(sb_lazy_meshoptimizer INTERFACE stdc++)
-    endif()
 endif()
 
 if(SIMBAKE_LUA)

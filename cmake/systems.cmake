@@ -17,7 +17,7 @@ if(WIN32)
 else()
     set(other_half win32)
     find_package(Threads REQUIRED)
-    set(system_libraries Threads::Threads m ${CMAKE_DL_LIBS})
+    set(system_libraries Threads::Threads m)
 endif()
 
 if(APPLE)

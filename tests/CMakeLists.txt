@@ -48,10 +48,8 @@ foreach(script ${cli_tests})
     endif()
 endforeach()
 
-if(NOT loaded_files)
-    set_tests_properties(cli.loading PROPERTIES DISABLED ON)
-endif()
-if(SIMBAKE_INSTALL AND SIMBAKE_PLAYER AND SIMBAKE_ASSIMP AND CMAKE_BUILD_TYPE STREQUAL "Release" AND on_linux)
+if(SIMBAKE_INSTALL AND SIMBAKE_PLAYER AND SIMBAKE_ASSIMP AND CMAKE_BUILD_TYPE STREQUAL "Release"
+   AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_subdirectory(install)
 endif()
 

@@ -18,20 +18,16 @@ static void bake_drivers(sb_scene *scene, const sb_bake_plan *plan, sb_arena *sc
 }
 
 // Each pass changes what the next must measure, so each is given the scene's reach anew.
-bool sb_bake(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags) {
-    const sb_meshopt *lib = NULL;
-    if (plan->lod_levels && !(lib = sb_meshopt_open(scene->arena, scene->entries.at[0].name, diags)))
-        return false;
+void sb_bake(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags) {
     sb_arena *scratch = sb_arena_child(scene->arena);
     if (plan->formulas)
         bake_drivers(scene, plan, scratch);
     if (plan->merge)
         sb_merge_nodes(scene, sb_scene_reach(scratch, scene), plan->tolerance_m);
     if (plan->lod_levels)
-        sb_generate_levels(lib, scene, sb_scene_reach(scratch, scene), plan->lod_levels, diags);
+        sb_generate_levels(scene, sb_scene_reach(scratch, scene), plan->lod_levels, diags);
     if (plan->merge)
         sb_pack_meshes(scene, sb_scene_reach(scratch, scene), plan->tolerance_m);
     sb_arena_free(scratch);
     sb_bake_textures(scene, plan, diags);
-    return true;
 }

@@ -15,8 +15,7 @@ typedef struct sb_bake_plan {
 } sb_bake_plan;
 
 // Rewrites a valid scene, such as sb_scene_copy() makes, into a valid one. What it no longer uses may stay behind.
-// Returns false, with the reason in `diags`, if a library that the plan needs is missing.
-bool sb_bake(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags);
+void sb_bake(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags);
 
 // Whether the baker added this driver, to compute what others have in common. It is none of the author's.
 bool sb_driver_is_shared(const sb_asset *asset, const sb_driver *driver);

@@ -1,4 +1,5 @@
 // Generated levels of detail, for meshes whose authors made none.
+#include "bake/meshopt.h"
 #include "bake/passes.h"
 #include "builder/builder.h"
 #include "builder/mesh.h"
@@ -20,7 +21,6 @@ typedef struct chain {
 } chain;
 
 typedef struct leveller {
-    const sb_meshopt *lib;
     sb_scene *scene;
     sb_arena *scratch;
     sb_diags *diags;
@@ -42,7 +42,7 @@ static void make_chain(leveller *l, uint32_t index, const char *node) {
     while (c->levels.count <= l->count && wanted > FEWEST_IN_LEVEL) {
         wanted = fmax(wanted * LEVEL_SHARE, FEWEST_IN_LEVEL);
         double error;
-        sb_mesh coarse = sb_mesh_simplify(l->lib, scene->arena, &mesh, wanted / all, &error);
+        sb_mesh coarse = sb_mesh_simplify(scene->arena, &mesh, wanted / all, &error);
         double triangles = (double)sb_mesh_triangles(&coarse);
         if (triangles == 0 || triangles > left * WORTH_SHARE)
             break;
@@ -108,11 +108,9 @@ static bool *find_levelled(const leveller *l, uint32_t a) {
     return levelled;
 }
 
-void sb_generate_levels(const sb_meshopt *lib, sb_scene *scene, sb_reach *const *reach, uint32_t count,
-                        sb_diags *diags) {
+void sb_generate_levels(sb_scene *scene, sb_reach *const *reach, uint32_t count, sb_diags *diags) {
     sb_arena *scratch = sb_arena_child(scene->arena);
-    leveller l = {lib,
-                  scene,
+    leveller l = {scene,
                   scratch,
                   diags,
                   count,

@@ -2,7 +2,6 @@
 
 #include "bake/weld.h"
 #include "base/map.h"
-#include "base/os/library.h"
 
 #include <meshoptimizer.h>
 
@@ -10,18 +9,6 @@
 #define MOST_ERROR 0.25F
 
 enum { FEWEST_IN_POLE = 5, MOST_IN_POLE = 2048 };
-
-#define FUNCTIONS(X) X(meshopt_simplify) X(meshopt_simplifyScale)
-#ifdef SB_MESHOPTIMIZER_FILE
-SB_LOADED_LIBRARY(sb_meshopt, SB_MESHOPTIMIZER_FILE, FUNCTIONS)
-#else
-SB_LINKED_LIBRARY(sb_meshopt, FUNCTIONS)
-#endif
-
-const sb_meshopt *sb_meshopt_open(sb_arena *arena, const char *file, sb_diags *diags) {
-    sb_meshopt *lib = SB_NEW(arena, sb_meshopt, 1);
-    return sb_meshopt_load(lib, file, diags) ? lib : NULL;
-}
 
 // A copy in which no two parts share a vertex. The simplifier then sees their borders as seams, which it keeps closed.
 static sb_mesh separate_parts(sb_arena *scratch, const sb_mesh *mesh) {
@@ -102,8 +89,8 @@ static void check_room(sb_arena *arena, size_t vertex_count, size_t index_count)
 }
 
 // The triangles that are left, in their old order and so part by part.
-static sb_indices thin_out(const sb_meshopt *lib, sb_arena *scratch, const sb_mesh *mesh, const uint32_t *part_of,
-                           double share, double *error) {
+static sb_indices thin_out(sb_arena *scratch, const sb_mesh *mesh, const uint32_t *part_of, double share,
+                           double *error) {
     poles p = find_poles(scratch, mesh, part_of);
     sb_indices all = {0};
     SB_EACH (const sb_part, part, mesh->parts) {
@@ -117,9 +104,9 @@ static sb_indices thin_out(const sb_meshopt *lib, sb_arena *scratch, const sb_me
     sb_indices kept = {.at = SB_NEW(scratch, uint32_t, all.count)};
     check_room(scratch, mesh->vertices.count, all.count);
     kept.count =
-        (uint32_t)lib->meshopt_simplify(kept.at, all.at, all.count, positions, mesh->vertices.count, sizeof(sb_vertex),
-                                        (size_t)(all.count * share / 3) * 3, MOST_ERROR, 0, &relative);
-    *error = (double)relative * lib->meshopt_simplifyScale(positions, mesh->vertices.count, sizeof(sb_vertex));
+        (uint32_t)meshopt_simplify(kept.at, all.at, all.count, positions, mesh->vertices.count, sizeof(sb_vertex),
+                                   (size_t)(all.count * share / 3) * 3, MOST_ERROR, 0, &relative);
+    *error = (double)relative * meshopt_simplifyScale(positions, mesh->vertices.count, sizeof(sb_vertex));
     for (uint32_t i = 0; i < kept.count; i++) {
         if (is_pole(&p, kept.at[i]))
             suit_to_face(&p, mesh->vertices.at, &kept.at[i - i % 3], i % 3);
@@ -127,7 +114,7 @@ static sb_indices thin_out(const sb_meshopt *lib, sb_arena *scratch, const sb_me
     return kept;
 }
 
-sb_mesh sb_mesh_simplify(const sb_meshopt *lib, sb_arena *arena, const sb_mesh *mesh, double share, double *error) {
+sb_mesh sb_mesh_simplify(sb_arena *arena, const sb_mesh *mesh, double share, double *error) {
     sb_arena *scratch = sb_arena_child(arena);
     sb_mesh fine = *mesh;
     sb_mesh_round(scratch, &fine, INFINITY); // so that a seam whose sides differ in their last bits is seen to be one
@@ -139,7 +126,7 @@ sb_mesh sb_mesh_simplify(const sb_meshopt *lib, sb_arena *arena, const sb_mesh *
             part_of[fine.indices.at[fine.parts.at[p].first_index + i]] = p;
     }
 
-    sb_indices kept = thin_out(lib, scratch, &fine, part_of, share, error);
+    sb_indices kept = thin_out(scratch, &fine, part_of, share, error);
     sb_mesh coarse = {mesh->name, fine.vertices, fine.colors};
     for (uint32_t p = 0, next = 0; p < fine.parts.count; p++) {
         sb_part part = fine.parts.at[p];

@@ -3,12 +3,7 @@
 
 #include "scene/scene.h"
 
-typedef struct sb_meshopt sb_meshopt;
-
-// Loads the library. Returns NULL with the reason, about `file`, in `diags`.
-const sb_meshopt *sb_meshopt_open(sb_arena *arena, const char *file, sb_diags *diags);
-
 // A welded copy with about `share` of the triangles, of which there are some; more where seams, open edges or the shape
 // allow no fewer. Each part keeps its material, and no texture is stretched across a seam. `error` gets how far the
 // surface has moved, as estimated, in the mesh's units.
-sb_mesh sb_mesh_simplify(const sb_meshopt *lib, sb_arena *arena, const sb_mesh *mesh, double share, double *error);
+sb_mesh sb_mesh_simplify(sb_arena *arena, const sb_mesh *mesh, double share, double *error);

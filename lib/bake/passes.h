@@ -5,7 +5,6 @@
 #include "analysis/error_bounds.h"
 #include "analysis/table.h"
 #include "bake/bake.h"
-#include "bake/meshopt.h"
 #include "base/map.h"
 
 // ---- On an asset's drivers
@@ -74,5 +73,4 @@ bool sb_distance_picks(sb_arena *arena, const sb_asset *asset, const sb_driver *
 void sb_merge_nodes(sb_scene *scene, sb_reach *const *reach, double tolerance_m);
 // Joins each mesh's parts by material, welds and orders its vertices, and rounds them for the compressor.
 void sb_pack_meshes(sb_scene *scene, sb_reach *const *reach, double tolerance_m);
-void sb_generate_levels(const sb_meshopt *lib, sb_scene *scene, sb_reach *const *reach, uint32_t count,
-                        sb_diags *diags);
+void sb_generate_levels(sb_scene *scene, sb_reach *const *reach, uint32_t count, sb_diags *diags);

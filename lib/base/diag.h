@@ -13,7 +13,6 @@
     X(LIMIT, "limit", "The input passes one of the limits in limits.md. Split it, or mend the count that is wrong.") \
     X(INTERNAL, "internal", "This is a fault in simbake. Please report it with the input.") \
     X(NO_GRAPHICS, "no-graphics", "The player needs OpenGL ES 3 or OpenGL 3.3. Mesa provides both without a GPU.") \
-    X(MISSING_LIBRARY, "missing-library", "Install the library that the message names. Other work still runs.") \
     /* The request */ \
     X(USAGE, "usage", "See the command's --help.") \
     X(STRICT, "strict", "Mend what the warnings name, or leave out --strict.") \

@@ -109,7 +109,8 @@ sb_scene *sb_baked_copy(sb_arena *arena, const sb_scene *scene, sb_bake_level le
         .memo = filled.memo,
     };
     sb_scene *baked = sb_scene_copy(arena, scene);
-    if (!sb_bake(baked, &plan, diags) || !sb_check_scene(arena, baked, scene->entries.at[0].name, "baker", diags))
+    sb_bake(baked, &plan, diags);
+    if (!sb_check_scene(arena, baked, scene->entries.at[0].name, "baker", diags))
         return NULL;
     sb_scene *pruned = sb_scene_copy(arena, baked);
     sb_arena_move(baked->arena, pruned->arena);

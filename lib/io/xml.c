@@ -4,7 +4,6 @@
 #include "base/number.h"
 #include "base/os/building.h"
 #include "base/os/c_locale.h"
-#include "base/os/library.h"
 #include "base/text.h"
 #include "base/unicode.h"
 
@@ -22,23 +21,8 @@ typedef xmlError *library_error;
 // Each level of the tree is a level of recursion, here and in readers.
 #define SB_LIMIT_XML_DEPTH 256U
 
-// clang-format off
-#define FUNCTIONS(X) \
-    X(xmlChildElementCount) X(xmlCtxtReadMemory) X(xmlDocGetRootElement) X(xmlFirstElementChild) X(xmlFreeDoc) \
-    X(xmlFreeParserCtxt) X(xmlGetLineNo) X(xmlHasProp) X(xmlInitParser) X(xmlNewParserCtxt) X(xmlNextElementSibling) \
-    X(xmlRelaxNGFree) X(xmlRelaxNGFreeParserCtxt) X(xmlRelaxNGFreeValidCtxt) X(xmlRelaxNGNewMemParserCtxt) \
-    X(xmlRelaxNGNewValidCtxt) X(xmlRelaxNGParse) X(xmlRelaxNGSetParserStructuredErrors) \
-    X(xmlRelaxNGSetValidStructuredErrors) X(xmlRelaxNGValidateDoc) X(xmlStopParser)
-// clang-format on
-#ifdef SB_XML_FILE
-SB_LOADED_LIBRARY(libxml, SB_XML_FILE, FUNCTIONS)
-#else
-SB_LINKED_LIBRARY(libxml, FUNCTIONS)
-#endif
-
 // What the library has made for one document. It frees a NULL without complaint.
 typedef struct objects {
-    libxml lib;
     xmlParserCtxt *context;
     xmlDoc *document;
     xmlRelaxNGParserCtxt *schema_parser;
@@ -56,7 +40,6 @@ typedef struct parser {
     sb_str text;
     bool validating, out_of_memory;
     objects *held;
-    const libxml *lib;
 } parser;
 
 SB_PRINTF(4, 5) static bool fault(parser *p, sb_code code, sb_location where, const char *format, ...) {
@@ -69,7 +52,7 @@ SB_PRINTF(4, 5) static bool fault(parser *p, sb_code code, sb_location where, co
 }
 
 static sb_location place_of(const parser *p, const xmlNode *node) {
-    long line = p->lib->xmlGetLineNo(node);
+    long line = xmlGetLineNo(node);
     return (sb_location){p->file, line > 0 ? (uint32_t)line : 1, 1};
 }
 
@@ -83,7 +66,7 @@ static bool explain_misfit(parser *p, library_error error) {
         return p->faults > 0;
     sb_location where = place_of(p, node);
     const char *tag = (const char *)node->name;
-    const xmlAttr *attribute = error->str1 ? p->lib->xmlHasProp(node, (const xmlChar *)error->str1) : NULL;
+    const xmlAttr *attribute = error->str1 ? xmlHasProp(node, (const xmlChar *)error->str1) : NULL;
     if (error->code == XML_RELAXNG_ERR_INVALIDATTR && attribute)
         fault(p, SB_DIAG_BAD_VALUE, where, "<%.200s> does not take %.200s=\"%.200s\"; check the name and the value",
               tag, error->str1, attribute->children ? (const char *)attribute->children->content : "");
@@ -147,31 +130,22 @@ static void on_entity(void *context, const xmlChar *name, int type, const xmlCha
     parser *p = library->_private;
     fault(p, SB_DIAG_UNSUPPORTED, (sb_location){p->file, (uint32_t)library->input->line, 1},
           "the file declares the entity '%.200s'; write its text out instead", (const char *)name);
-    p->lib->xmlStopParser(library);
+    xmlStopParser(library);
 }
 
 static void free_objects(void *context) {
     const objects *held = context;
-    held->lib.xmlRelaxNGFreeValidCtxt(held->validator);
-    held->lib.xmlRelaxNGFree(held->schema);
-    held->lib.xmlRelaxNGFreeParserCtxt(held->schema_parser);
-    held->lib.xmlFreeDoc(held->document);
-    held->lib.xmlFreeParserCtxt(held->context);
+    xmlRelaxNGFreeValidCtxt(held->validator);
+    xmlRelaxNGFree(held->schema);
+    xmlRelaxNGFreeParserCtxt(held->schema_parser);
+    xmlFreeDoc(held->document);
+    xmlFreeParserCtxt(held->context);
 }
 
 static void *or_give_up(const parser *p, void *object) {
     if (!object)
         sb_out_of_memory(p->scratch);
     return object;
-}
-
-static bool load_library(parser *p) {
-    p->held = SB_NEW(p->scratch, objects, 1);
-    p->lib = &p->held->lib;
-    if (!libxml_load(&p->held->lib, p->file, p->diags))
-        return false;
-    sb_defer(p->scratch, free_objects, p->held);
-    return true;
 }
 
 // libxml2 sets up its globals with no lock of its own, so one thread at a time passes between the next two functions.
@@ -196,17 +170,17 @@ static xmlDoc *read_document(parser *p, sb_bytes bytes) {
         return NULL;
     }
     begin_setup();
-    p->lib->xmlInitParser();
+    xmlInitParser();
     end_setup();
-    xmlParserCtxt *library = p->held->context = or_give_up(p, p->lib->xmlNewParserCtxt());
+    xmlParserCtxt *library = p->held->context = or_give_up(p, xmlNewParserCtxt());
     library->_private = p;
     library->sax->serror = on_parse_error;
     library->sax->entityDecl = on_entity;
-    xmlDoc *document = p->lib->xmlCtxtReadMemory(library, text.at, (int)text.size, NULL, NULL,
-                                                 XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_BIG_LINES |
-                                                     XML_PARSE_HUGE | (is_utf8 ? XML_PARSE_IGNORE_ENC : 0));
+    xmlDoc *document = xmlCtxtReadMemory(library, text.at, (int)text.size, NULL, NULL,
+                                         XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_BIG_LINES | XML_PARSE_HUGE |
+                                             (is_utf8 ? XML_PARSE_IGNORE_ENC : 0));
     p->held->document = document;
-    if (!p->faults && !p->out_of_memory && !p->lib->xmlDocGetRootElement(document))
+    if (!p->faults && !p->out_of_memory && !xmlDocGetRootElement(document))
         fault(p, SB_DIAG_SYNTAX, sb_in_file(p->file), "the file is not XML");
     return p->faults || p->out_of_memory ? NULL : document;
 }
@@ -214,20 +188,20 @@ static xmlDoc *read_document(parser *p, sb_bytes bytes) {
 static bool validate(parser *p, xmlDoc *document, sb_bytes schema_text) {
     p->validating = true;
     xmlRelaxNGParserCtxt *schema_parser = p->held->schema_parser =
-        or_give_up(p, p->lib->xmlRelaxNGNewMemParserCtxt((const char *)schema_text.at, (int)schema_text.count));
-    p->lib->xmlRelaxNGSetParserStructuredErrors(schema_parser, on_error, p);
+        or_give_up(p, xmlRelaxNGNewMemParserCtxt((const char *)schema_text.at, (int)schema_text.count));
+    xmlRelaxNGSetParserStructuredErrors(schema_parser, on_error, p);
     sb_host_locale host = sb_os_enter_c_locale();
     begin_setup(); // the first schema builds the tables of types
-    xmlRelaxNG *schema = p->lib->xmlRelaxNGParse(schema_parser);
+    xmlRelaxNG *schema = xmlRelaxNGParse(schema_parser);
     end_setup();
     sb_os_leave_c_locale(host);
     if (!schema)
         return fault(p, SB_DIAG_INTERNAL, sb_in_file(p->file), "the schema for this file does not load");
     p->held->schema = schema;
-    xmlRelaxNGValidCtxt *validator = p->held->validator = or_give_up(p, p->lib->xmlRelaxNGNewValidCtxt(schema));
-    p->lib->xmlRelaxNGSetValidStructuredErrors(validator, on_error, p);
+    xmlRelaxNGValidCtxt *validator = p->held->validator = or_give_up(p, xmlRelaxNGNewValidCtxt(schema));
+    xmlRelaxNGSetValidStructuredErrors(validator, on_error, p);
     host = sb_os_enter_c_locale();
-    int status = p->lib->xmlRelaxNGValidateDoc(validator, document);
+    int status = xmlRelaxNGValidateDoc(validator, document);
     sb_os_leave_c_locale(host);
     if (status != 0 && !p->faults)
         fault(p, SB_DIAG_BAD_VALUE, sb_in_file(p->file), "the file does not fit its schema");
@@ -259,8 +233,8 @@ static bool copy_element(parser *p, xmlNode *node, uint32_t depth, sb_xml *eleme
         sb_xml_attribute attribute = {sb_copy(p->arena, (const char *)from->name), text_of(p, from->children).at};
         SB_PUSH(p->arena, &element->attributes, attribute);
     }
-    element->children.at = SB_NEW(p->arena, sb_xml, p->lib->xmlChildElementCount(node));
-    for (xmlNode *child = p->lib->xmlFirstElementChild(node); child; child = p->lib->xmlNextElementSibling(child))
+    element->children.at = SB_NEW(p->arena, sb_xml, xmlChildElementCount(node));
+    for (xmlNode *child = xmlFirstElementChild(node); child; child = xmlNextElementSibling(child))
         if (!copy_element(p, child, depth + 1, &element->children.at[element->children.count++]))
             return false;
     return true;
@@ -268,9 +242,11 @@ static bool copy_element(parser *p, xmlNode *node, uint32_t depth, sb_xml *eleme
 
 const sb_xml *sb_xml_parse(sb_arena *arena, const char *file, sb_bytes bytes, sb_xml_options options, sb_diags *diags) {
     parser p = {arena, sb_arena_child(arena), file, diags, options.warn_only ? SB_WARNING : SB_ERROR};
-    xmlDoc *document = load_library(&p) ? read_document(&p, bytes) : NULL;
+    p.held = SB_NEW(p.scratch, objects, 1);
+    sb_defer(p.scratch, free_objects, p.held);
+    xmlDoc *document = read_document(&p, bytes);
     sb_xml *root = SB_NEW(arena, sb_xml, 1);
-    bool good = document && copy_element(&p, p.lib->xmlDocGetRootElement(document), 1, root) &&
+    bool good = document && copy_element(&p, xmlDocGetRootElement(document), 1, root) &&
                 (!options.schema.count || validate(&p, document, options.schema));
     sb_arena_free(p.scratch);
     if (p.out_of_memory)

@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from installation import BUILD, ROOT, Installed, Workshop, needed, run
+from installation import BUILD, ROOT, Installed, Workshop, run
 
 STRICT = ["-DCMAKE_BUILD_TYPE=Release", "-DSIMBAKE_WERROR=ON"]
 
@@ -19,20 +19,17 @@ def publish(folder):
 
 
 class ClonedForClang(Installed, Workshop):
-    """The whole tree, tests too. This is also the build that links every library, and loads none."""
+    """The whole tree, tests too."""
 
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
         cls.prefix, clone = cls.home / "prefix", cls.home / "clone"
         run("git", "clone", publish(cls.home / "origin"), clone)
-        run("cmake", "-G", "Ninja", "-B", "build", *STRICT, "-DSIMBAKE_LOAD_LIBRARIES=OFF", cwd=clone, CC="clang")
+        run("cmake", "-G", "Ninja", "-B", "build", *STRICT, cwd=clone, CC="clang")
         run("cmake", "--build", "build", "--parallel", os.cpu_count(), "--", "-k0", "--quiet", cwd=clone)
         run("cmake", "--install", "build", "--prefix", cls.prefix, cwd=clone)
         shutil.rmtree(clone)
-
-    def test_it_links_what_others_load(self):
-        self.assertTrue(any("xml2" in name for name in needed(self.prefix / "bin/simbake")))
 
 
 class Fetched(Workshop):

@@ -3,7 +3,6 @@
 
 #include "base/jobs.h"
 #include "base/os/building.h"
-#include "base/os/library.h"
 #include "base/os/process.h"
 #include "base/path.h"
 
@@ -297,23 +296,6 @@ static void programs_and_variables_are_found_or_missed(void **state) {
     assert_false(sb_os_interrupted());
 }
 
-static void libraries_are_loaded_or_named(void **state) {
-#if defined(_WIN32)
-    const char *library = "ucrtbase.dll";
-#elif defined(__APPLE__)
-    const char *library = "libSystem.dylib";
-#else
-    const char *library = "libm.so.6";
-#endif
-    fixture *f = *state;
-    double (*root)(double) = NULL;
-    assert_true(sb_os_load_library(library, (const char *[]){"sqrt", NULL}, (void *)&root, "a", f->diags));
-    assert_near(root ? root(9) : 0, 3, 0);
-    assert_false(sb_os_load_library(library, (const char *[]){"absent", NULL}, (void *)&root, "a", f->diags));
-    assert_false(sb_os_load_library("simbake-absent", (const char *[]){NULL}, (void *)&root, "b", f->diags));
-    assert_reported(f, "b: error: this needs the library simbake-absent, which does not load");
-}
-
 int main(int argc, char **argv) {
     if (argc > 1) {
         sb_arena *arena = sb_arena_new();
@@ -338,7 +320,6 @@ int main(int argc, char **argv) {
         TEST(a_process_that_hangs_can_be_ended),
         TEST(a_lock_holds_another_process_back),
         TEST(programs_and_variables_are_found_or_missed),
-        TEST(libraries_are_loaded_or_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
