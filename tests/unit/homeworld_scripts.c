@@ -56,6 +56,49 @@ static void lua_4_syntax_is_translated(void **state) {
     assert_prints(*state, cases, SB_COUNT(cases));
 }
 
+static const char *repeated(fixture *f, const char *text, int count) {
+    sb_writer out = {.arena = f->arena};
+    while (count--)
+        sb_put_text(&out, text);
+    return sb_writer_text(&out);
+}
+
+static void joins_bind_and_nest_as_in_lua_4(void **state) {
+    static const char *const cases[][2] = {
+        {"print(1 + 2 .. 3 * 4, 'a' .. 'b' == 'ab', -1 .. 2 ^ 2, nil or 'a' .. 1, '1' .. '2')", "312 1 -14 a1 12;"},
+        {"function f(x) return '<' .. x .. '>' end print(f(1) .. f(f(2) .. 3) .. f(4))", "<1><<2>3><4>;"},
+        {"print('.._JOIN..' .. '\"' .. \"'\" .. '--' .. 1)", ".._JOIN..\"'--1;"},
+        {"x = {} .. 'a'", "line 1: attempt to concatenate a table value, outside any handler;"},
+        {"x = 1 & _JOIN", "line 1: attempt to concatenate a userdata value, outside any handler;"},
+        {"x = _JOIN | 1", "line 1: attempt to concatenate a userdata value, outside any handler;"},
+    };
+    assert_prints(*state, cases, SB_COUNT(cases));
+}
+
+// With each further local the join comes one slot nearer to the stack's end, so some of these grow the stack.
+static void a_join_may_grow_the_stack(void **state) {
+    fixture *f = *state;
+    for (int locals = 0; locals < 100; locals++) {
+        sb_run run = start(f, sb_sprintf(f->arena, "%s print('door' .. 2 / 2 .. 'open', '2' + 1)",
+                                         repeated(f, "local a = 1 ", locals)));
+        assert_string_equal(heard_until(f, &run, 0), "door1open 3;");
+    }
+    sb_run run = start(f, "function f(n) if n == 0 then return '' end local s = n .. '' return f(n - 1) .. s end\n"
+                          "print(strlen(f(300)))");
+    assert_string_equal(heard_until(f, &run, 0), "792;");
+}
+
+// Lua compiles whole numbers beside a bitwise operator in another way once a function has 256 constants.
+static void joins_hold_in_a_function_with_many_constants(void **state) {
+    fixture *f = *state;
+    sb_writer script = {.arena = f->arena};
+    for (int i = 0; i < 300; i++)
+        sb_print(&script, "x = %d.5 ", i);
+    sb_print(&script, "print(1 .. 2, 3 .. (nil or 4), (x and 5) .. 6 .. 7.25)");
+    sb_run run = start(f, sb_writer_text(&script));
+    assert_string_equal(heard_until(f, &run, 0), "12 34 567.25;");
+}
+
 static void the_library_is_lua_4s(void **state) {
     static const char *const cases[][2] = {
         {"print(sin(90), atan2(1, 1), mod(-7, 2), floor(2.5), min(3, 1, 2), log10(100))", "1 45 -1 2 1 2;"},
@@ -173,13 +216,38 @@ static void the_heap_keeps_blocks_apart_and_joins_them_again(void **state) {
     assert_non_null(sb_heap_resize(&heap, NULL, 0, BYTES));
 }
 
+static sb_sandbox *open_sandbox(fixture *f) {
+    sb_sandbox *box = SB_NEW(f->arena, sb_sandbox, 1);
+    void *memory = sb_alloc(f->arena, sb_heap_footprint(SB_SMALLEST_SCRIPT_HEAP), 1);
+    assert_true(sb_sandbox_open(box, memory, SB_SMALLEST_SCRIPT_HEAP));
+    return box;
+}
+
+// A package's text has not been through the translator, so it may use all of Lua 5.4's strings and comments.
+static void a_chain_of_fields_has_a_limit(void **state) {
+    static const char *const links[] = {".b",      "['b']",         "[\"\\\"]\"]",     "[ [=[]]x]=] ]",
+                                        "--x\n.b", "--[[ x ]] . b", "[f(1, {x = 2})]", "[t.k]"};
+    fixture *f = *state;
+    sb_sandbox *box = open_sandbox(f);
+    for (size_t i = 0; i < SB_COUNT(links); i++) {
+        const char *chain = sb_sprintf(f->arena, "x = t%s\n", repeated(f, links[i], 90));
+        const char *within = repeated(f, chain, 3);
+        const char *beyond = sb_sprintf(f->arena, "x = ((t%s)%s)%s", repeated(f, links[i], 90),
+                                        repeated(f, links[i], 90), repeated(f, links[i], 90));
+        assert_true(sb_sandbox_compile(box, sb_bytes_of(within, strlen(within))));
+        assert_false(sb_sandbox_compile(box, sb_bytes_of(beyond, strlen(beyond))));
+        assert_contains(box->fault, "SB_LIMIT_SCRIPT_NESTING");
+    }
+    add_file(f, "long.madstate", sb_sprintf(f->arena, "t = {} t.b = t\nx = t%s.c.d", repeated(f, ".b", 100000)));
+    assert_null(try_import(f, "long.madstate"));
+    assert_reported(f, "long.madstate:2:1: error: more than 200 levels");
+}
+
 static void binary_chunks_never_reach_lua(void **state) {
     fixture *f = *state;
     start(f, "\x1BLua@\x01\x04");
     assert_reported(f, "tst_skiff.madState: warning: the script is compiled Lua 4.0");
-    sb_sandbox *box = SB_NEW(f->arena, sb_sandbox, 1);
-    void *memory = sb_alloc(f->arena, sb_heap_footprint(SB_SMALLEST_SCRIPT_HEAP), 1);
-    assert_true(sb_sandbox_open(box, memory, SB_SMALLEST_SCRIPT_HEAP));
+    sb_sandbox *box = open_sandbox(f);
     assert_false(sb_sandbox_run(box, sb_bytes_of("\x1BLuaT", 5)));
     assert_contains(box->fault, "binary chunk");
 }
@@ -324,11 +392,17 @@ static void only_a_script_that_does_not_compile_fails(void **state) {
     assert_reported(f, "block.madstate:2:1: warning: in the game's Lua 4.0 '--[[' comments out one line only");
     assert_null(try_import(f, "bad.madstate"));
     assert_reported(f, "bad.madstate:2:1: error: 'then' expected near '!' [syntax]");
+    add_file(f, "join.madstate", "x = .. 'a'");
+    assert_null(try_import(f, "join.madstate"));
+    assert_reported(f, "join.madstate:1:1: error: unexpected symbol near '..' [syntax]");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(lua_4_syntax_is_translated),
+        TEST(joins_bind_and_nest_as_in_lua_4),
+        TEST(a_join_may_grow_the_stack),
+        TEST(joins_hold_in_a_function_with_many_constants),
         TEST(the_library_is_lua_4s),
         TEST(nothing_leads_out_of_the_sandbox),
         TEST(a_call_that_passes_a_budget_is_abandoned_and_playback_goes_on),
@@ -336,6 +410,7 @@ int main(void) {
         TEST(honest_work_fits_the_budgets),
         TEST(garbage_is_collected_in_a_small_heap),
         TEST(the_heap_keeps_blocks_apart_and_joins_them_again),
+        TEST(a_chain_of_fields_has_a_limit),
         TEST(binary_chunks_never_reach_lua),
         TEST(damaged_machine_data_is_refused_or_plays),
         TEST(requests_run_in_the_order_in_which_they_were_made),

@@ -255,7 +255,7 @@ static void translate_token(translator *t, uint32_t index) {
     } else if (sb_lua_is(token, "goto")) {
         e->instead = name_in_5_4(t, token);
     } else if (sb_lua_is(token, "..")) {
-        e->after = SB_SANDBOX_JOIN "..";
+        e->instead = SB_SANDBOX_CONCAT;
     } else if (sb_lua_is(token, "...") && sb_lua_is(token + 1, ")") && sb_lua_is_any(token - (index > 0), "( ,")) {
         e[1].after = " local arg = {...}; arg.n = getn(arg);";
     } else if (is_outer_name(t, index)) {

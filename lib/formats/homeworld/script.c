@@ -6,8 +6,6 @@
 
 #ifdef SB_WITH_LUA
 
-#define SB_LIMIT_SCRIPT_NESTING 200U // Lua's own, which it calls a C stack overflow
-
 typedef struct source {
     sb_hw_ship *ship;
     const char *path;
@@ -64,7 +62,7 @@ static bool load(source *s, sb_str text) {
     if (!compiles(s, text, false)) {
         const char *fault = fault_in(s, text);
         sb_location where = place_of_fault(s);
-        if (strstr(fault, "C stack overflow"))
+        if (strstr(fault, "C stack overflow") || strstr(fault, "SB_LIMIT_SCRIPT_NESTING"))
             return SB_REPORT_LIMIT(diags, where, SB_LIMIT_SCRIPT_NESTING, "levels in a script");
         if (!compiles(s, text, true))
             return sb_import_refuse(s->ship->importer, SB_DIAG_SYNTAX, where, "%s", fault);

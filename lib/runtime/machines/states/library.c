@@ -47,20 +47,35 @@ int sb_sandbox_tostring(lua_State *lua) {
     return 1;
 }
 
-// `..` groups to the right: the joiner first meets what follows it, and keeps that until it meets what goes before.
-static int join(lua_State *lua) {
-    bool keeping = lua_isuserdata(lua, 1);
-    int operand = keeping ? 2 : 1;
+static void convert_operand(lua_State *lua, int operand) {
     if (!lua_isstring(lua, operand))
-        return luaL_error(lua, "attempt to concatenate a %s value", luaL_typename(lua, operand));
+        luaL_error(lua, "attempt to concatenate a %s value", luaL_typename(lua, operand));
     sb_sandbox_text(lua, operand);
-    if (keeping) {
-        lua_replace(lua, lua_upvalueindex(1));
-    } else {
-        lua_copy(lua, lua_upvalueindex(1), 2);
-        lua_concat(lua, 2);
-    }
+}
+
+// A join runs as `a | (joiner & b)`. The joiner keeps `b` as its user value, and nothing runs before it meets `a`.
+static int keep_right_operand(lua_State *lua) {
+    convert_operand(lua, 2);
+    lua_setiuservalue(lua, 1, 1);
     return 1;
+}
+
+static int join_left_operand(lua_State *lua) {
+    convert_operand(lua, 1);
+    lua_getiuservalue(lua, 2, 1);
+    lua_replace(lua, 2);
+    lua_concat(lua, 2);
+    return 1;
+}
+
+// Lua calls these with the joiner as one operand, so once the other has passed as text, the joiner's place is known.
+static void add_joiner(lua_State *lua) {
+    static const luaL_Reg metamethods[] = {{"__band", keep_right_operand}, {"__bor", join_left_operand}, {NULL, NULL}};
+    lua_newuserdatauv(lua, 0, 1);
+    lua_newtable(lua);
+    luaL_setfuncs(lua, metamethods, 0);
+    lua_setmetatable(lua, -2);
+    lua_setglobal(lua, SB_SANDBOX_JOIN);
 }
 
 // ---- Lua's own functions, behind a check of their arguments
@@ -408,13 +423,7 @@ int sb_sandbox_open_library(lua_State *lua) {
     lua_pushnil(lua);
     lua_setfield(lua, -2, "__index");
 
-    lua_newuserdatauv(lua, 0, 0);
-    lua_newtable(lua);
-    lua_pushnil(lua);
-    lua_pushcclosure(lua, join, 1);
-    lua_setfield(lua, -2, "__concat");
-    lua_setmetatable(lua, -2);
-    lua_setglobal(lua, SB_SANDBOX_JOIN);
+    add_joiner(lua);
     return 0;
 }
 

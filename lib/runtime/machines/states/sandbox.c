@@ -122,8 +122,7 @@ bool sb_sandbox_open(sb_sandbox *box, void *memory, size_t heap_bytes) {
 }
 
 static int compile(lua_State *lua) {
-    sb_str script = sb_str_of_bytes(*(const sb_bytes *)lua_touserdata(lua, 1));
-    return luaL_loadbufferx(lua, script.at, script.size, "=", "t") == LUA_OK ? 1 : lua_error(lua);
+    return sb_sandbox_load(lua, sb_str_of_bytes(*(const sb_bytes *)lua_touserdata(lua, 1)));
 }
 
 static int run(lua_State *lua) {

@@ -10,9 +10,11 @@
 #define SB_LIMIT_SCRIPT_BYTES 1048576U
 #define SB_LIMIT_SCRIPT_INSTRUCTIONS 1000000U // in one call
 #define SB_LIMIT_SCRIPT_MEMORY 16777216U
+#define SB_LIMIT_SCRIPT_NESTING 200U // Lua's own, which it calls a C stack overflow
 #define SB_LIMIT_SCRIPT_STRING 65536U
 
-// `a .. SB_SANDBOX_JOIN .. b` writes numbers as Lua 4 does, where 6 / 2 is "3".
+// The operator that joins as Lua 4's `..` does, where 6 / 2 is "3", and the global that does its work.
+#define SB_SANDBOX_CONCAT ".." SB_SANDBOX_JOIN ".."
 #define SB_SANDBOX_JOIN "_JOIN"
 
 struct lua_State;
@@ -54,6 +56,9 @@ uint32_t sb_sandbox_line(struct lua_State *lua);
 sb_str sb_sandbox_text(struct lua_State *lua, int argument);
 // An argument that is a number, cut to a whole one.
 int32_t sb_sandbox_whole(struct lua_State *lua, int argument);
+
+// Pushes the compiled script, or raises an error.
+int sb_sandbox_load(struct lua_State *lua, sb_str script);
 
 // library.c and patterns.c
 int sb_sandbox_open_library(struct lua_State *lua);
