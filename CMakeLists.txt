@@ -33,7 +33,7 @@ add_public_library(runtime FILE simbake-runtime HEADERS base.h runtime.h LAYERS 
 if(SIMBAKE_TOOLKIT)
     add_layer(lib/image SEES base LIBRARIES ${spng_library} PkgConfig::jpeg GIF::GIF PkgConfig::webp
                                             PkgConfig::deflate stb_headers)
-    add_layer(lib/io SEES base LIBRARIES PkgConfig::xml)
+    add_layer(lib/io SEES base LIBRARIES PkgConfig::xml PkgConfig::archive)
     add_layer(lib/builder SEES runtime)
     add_layer(lib/analysis SEES builder)
     add_layer(lib/play SEES analysis)
@@ -46,7 +46,7 @@ if(SIMBAKE_TOOLKIT)
                        LAYERS convert formats bake sample play analysis builder io image
                        ABOVE runtime ABOUT "${PROJECT_DESCRIPTION}")
 
-    add_layer(lib/pipeline SEES convert LIBRARIES PkgConfig::archive)
+    add_layer(lib/pipeline SEES convert)
     embed_file(sb_pipeline pipeline_schema pipelines/pipeline.rng)
     add_layer(tools/common SEES base)
     add_program(tools/simbake SEES pipeline common)

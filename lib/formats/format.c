@@ -2,10 +2,6 @@
 
 #include "base/path.h"
 
-bool sb_has_extension(const char *path, const char *extensions) {
-    return sb_str_among_nocase(sb_str_of(sb_path_extension(path)), extensions, ' ');
-}
-
 const sb_format *sb_format_named(const char *name) {
     const sb_format *const *format = sb_formats;
     while (*format && strcmp((*format)->name, name) != 0)

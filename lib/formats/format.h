@@ -1,6 +1,7 @@
 // What a format is. Each has a folder with its reader and writer, and a row in formats.c; none knows another.
 #pragma once
 
+#include "base/path.h"
 #include "formats/export.h"
 #include "formats/import.h"
 
@@ -35,6 +36,12 @@ typedef struct sb_format {
     const sb_format_option *options; // optional; ends at a NULL name
     // Optional. Files of one stem with these extensions are all one asset, which goes by the first that it has.
     const char *twins;
+
+    // Optional. Whether a file or folder that the format reads is a main asset of an add-on, such as a train, a route,
+    // a scenery or a ship, and not a part of one.
+    bool (*is_main)(sb_importer *importer, const char *path);
+    // Optional, with spaces between: the names of an add-on's root folder, and what such a folder holds. `a+b` is both.
+    const char *root_names, *root_contents;
 } sb_format;
 
 // Ends at NULL.
@@ -46,8 +53,6 @@ const sb_format *sb_format_to_read(sb_importer *importer, const char *path);
 const sb_format *sb_format_to_write(const char *path);
 // `names`, which are files below `folder`, with only one file of each asset that has several.
 sb_names sb_without_twins(sb_importer *importer, sb_arena *arena, const char *folder, const sb_names *names);
-// Whether the path's extension is one of a list such as "csv b3d".
-bool sb_has_extension(const char *path, const char *extensions);
 
 // Reports each option that no format has, or whose value is not one of its list.
 bool sb_options_check(const sb_options *options, sb_diags *diags);

@@ -47,9 +47,9 @@ static void tell_waiting(void *context) {
 }
 
 static const char *title_of(sb_arena *scratch, const builder *b, const sb_job *job) {
-    const char *to = sb_site_path(scratch, &b->plan->site, job->to);
+    const char *to = sb_workspace_path(scratch, &b->plan->workspace, job->to);
     if (job->record.skipped)
-        return sb_site_path(scratch, &b->plan->site, job->path);
+        return sb_workspace_path(scratch, &b->plan->workspace, job->path);
     if (job->kind == SB_JOB_GATHER)
         return to;
     if (job->folder)
@@ -75,7 +75,7 @@ static const char *missing_output(builder *b, const sb_job *job, const sb_record
         const char *path = sb_path_join(b->arena, job->folder, record->products.at[i].name);
         if (!sb_digest_equal(sb_tree_digest(b->plan->tree, path), record->products.at[i].digest))
             return sb_sprintf(b->arena, "the output '%s' is missing, or was edited",
-                              sb_site_path(b->arena, &b->plan->site, path));
+                              sb_workspace_path(b->arena, &b->plan->workspace, path));
     }
     return NULL;
 }
@@ -217,7 +217,7 @@ static void count_job(builder *b, const sb_job *job, sb_map *told, sb_map *skipp
         sb_map_put(skipped, sb_str_of(job->path), 1);
     else
         ++*counts[job->state];
-    r->warnings += sb_job_tell(job, &b->plan->site, told, job->state == SB_JOB_FRESH ? NULL : b->diags);
+    r->warnings += sb_job_tell(job, &b->plan->workspace, told, job->state == SB_JOB_FRESH ? NULL : b->diags);
 }
 
 // The workers' answers are asked again of the main tree, whose stamps then cover them. Returns whether they hold.
@@ -246,7 +246,8 @@ static void sweep(builder *b, sb_ledger *ledger) {
         b->result->removed_files++;
         tell(b, b->arena,
              (sb_build_event){b->request->dry_run ? SB_BUILD_WOULD_REMOVE : SB_BUILD_REMOVED,
-                              sb_site_path(b->arena, &b->plan->site, stale.at[i]), "nothing makes it any more"});
+                              sb_workspace_path(b->arena, &b->plan->workspace, stale.at[i]),
+                              "nothing makes it any more"});
     }
 }
 
@@ -389,7 +390,7 @@ static void build(builder *b) {
         keep_only_shard(b);
     else
         recover(b);
-    b->runner = (sb_runner){&b->plan->site,
+    b->runner = (sb_runner){&b->plan->workspace,
                             sb_cache_at(sb_build_cache_folder(b->arena, b->pipeline, r), b->plan->tool),
                             writes_outputs(b) ? b->journal_path : NULL,
                             r->threads,

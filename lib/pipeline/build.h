@@ -1,8 +1,8 @@
 // Builds a pipeline: only what has changed, and so that no interruption loses anything.
 #pragma once
 
+#include "io/tree.h"
 #include "pipeline/pipeline.h"
-#include "pipeline/tree.h"
 
 typedef enum sb_build_event_kind {
     SB_BUILD_WAITING, // for another build of this pipeline

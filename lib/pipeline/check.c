@@ -183,7 +183,7 @@ void sb_check(const sb_survey *survey, sb_diags *diags) {
                  .mentioned = {.arena = arena, .ignore_case = true}};
     sb_map told = {.arena = arena};
     SB_EACH (const sb_job, job, survey->jobs) {
-        sb_job_tell(job, &survey->site, &told, c.diags);
+        sb_job_tell(job, &survey->workspace, &told, c.diags);
         if (!job->record.skipped)
             check_paths(&c, job);
     }

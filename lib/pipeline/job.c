@@ -143,10 +143,10 @@ bool sb_job_conclude(const sb_job *job, sb_recorder *recorder, const sb_outputs 
         bool opens = answer->question == SB_ASK_READ || answer->question == SB_ASK_LIST;
         const char *root = opens ? sb_tree_missing_root(recorder->tree, answer->path) : NULL;
         if (root)
-            sb_fail(
-                refusals, SB_DIAG_OUTSIDE_ROOTS, place_of_refusal(diags, answer->path),
-                "'%s' lies outside the roots, and is not read; to allow it, add %s", answer->path,
-                sb_sprintf(arena, recorder->tree->site->has_file ? "<search root=\"%s\"/>" : "--search '%s'", root));
+            sb_fail(refusals, SB_DIAG_OUTSIDE_ROOTS, place_of_refusal(diags, answer->path),
+                    "'%s' lies outside the roots, and is not read; to allow it, add %s", answer->path,
+                    sb_sprintf(arena, recorder->tree->workspace->has_file ? "<search root=\"%s\"/>" : "--search '%s'",
+                               root));
     }
     for (uint32_t i = 0; i < sb_diags_count(diags); i++)
         if (!tells_of_refusal(sb_diags_get(diags, i)))
@@ -158,13 +158,13 @@ bool sb_job_conclude(const sb_job *job, sb_recorder *recorder, const sb_outputs 
 
 // ---- Telling
 
-sb_diag sb_diag_on_site(sb_arena *arena, const sb_site *site, const sb_diag *diag) {
+sb_diag sb_diag_in_workspace(sb_arena *arena, const sb_workspace *workspace, const sb_diag *diag) {
     sb_diag shown = *diag;
-    shown.where.file = sb_site_path(arena, site, diag->where.file);
+    shown.where.file = sb_workspace_path(arena, workspace, diag->where.file);
     return shown;
 }
 
-uint32_t sb_job_tell(const sb_job *job, const sb_site *site, sb_map *seen, sb_diags *diags) {
+uint32_t sb_job_tell(const sb_job *job, const sb_workspace *workspace, sb_map *seen, sb_diags *diags) {
     uint32_t warnings = 0;
     SB_EACH (const sb_diag, diag, job->record.diags) {
         sb_digest key = {diag->where.line, (uint64_t)diag->where.column << 8 | diag->severity};
@@ -172,7 +172,7 @@ uint32_t sb_job_tell(const sb_job *job, const sb_site *site, sb_map *seen, sb_di
         uint32_t *slot = sb_map_slot(seen, SB_KEY(key));
         warnings += *slot == SB_NONE && diag->severity == SB_WARNING;
         if (diags && *slot != true) {
-            sb_diag shown = sb_diag_on_site(seen->arena, site, diag);
+            sb_diag shown = sb_diag_in_workspace(seen->arena, workspace, diag);
             sb_diags_add(diags, &shown);
         }
         *slot = diags || *slot == true;

@@ -45,7 +45,7 @@ bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_record *re
 bool sb_job_conclude(const sb_job *job, sb_recorder *recorder, const sb_outputs *products, const sb_diags *diags);
 
 // An entry of a record, with its file's path as the user knows it.
-sb_diag sb_diag_on_site(sb_arena *arena, const sb_site *site, const sb_diag *diag);
+sb_diag sb_diag_in_workspace(sb_arena *arena, const sb_workspace *workspace, const sb_diag *diag);
 // Adds a record's entries to `diags`, which may be NULL, unless they are in `seen`: many jobs read one faulty file.
 // Returns how many new warnings there were.
-uint32_t sb_job_tell(const sb_job *job, const sb_site *site, sb_map *seen, sb_diags *diags);
+uint32_t sb_job_tell(const sb_job *job, const sb_workspace *workspace, sb_map *seen, sb_diags *diags);

@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "base/unicode.h"
 #include "formats/package/package_format.h"
-#include "pipeline/archive.h"
+#include "io/archive.h"
 #include "pipeline/markup.h"
 #include "pipeline/mentions.h"
 #include "pipeline/parts.h"

@@ -2,8 +2,6 @@
 
 #include "base/unicode.h"
 
-// ---- Patterns
-
 sb_names sb_patterns_parse(sb_arena *arena, const char *list) {
     sb_names patterns = {0};
     for (sb_str rest = sb_str_trim(sb_str_of(list)), word; rest.size; rest = sb_str_trim(rest)) {
@@ -74,66 +72,4 @@ bool sb_patterns_match(sb_arena *scratch, const sb_names *patterns, const char *
         if (path_matches(sb_str_of(patterns->at[i]), folded))
             return true;
     return false;
-}
-
-// ---- Paths
-
-const char *sb_path_normal(sb_arena *arena, const char *path) {
-    if (sb_is_slash(path[0]) && sb_is_slash(path[1])) // a share's name is a root with or without its last slash
-        path = sb_path_join(arena, path, "");
-    char *normal = sb_alloc(arena, strlen(path) + 2, 1), *end = normal;
-    bool absolute = sb_path_is_absolute(path);
-    for (const char *rest = path + sb_path_root_size(path); path < rest; path++)
-        *end++ = (char)(sb_is_slash(*path) ? '/' : *path);
-    const char *start = end, *fixed = end; // nothing before `fixed` can be undone
-    for (size_t size; *path; path += size + (path[size] != '\0')) {
-        size = strcspn(path, "/\\");
-        bool climbs = size == 2 && path[0] == '.' && path[1] == '.';
-        if (!size || (size == 1 && *path == '.'))
-            continue;
-        if (climbs && (end > fixed || absolute)) {
-            while (end > fixed && *--end != '/') {
-            }
-            continue;
-        }
-        if (end > start)
-            *end++ = '/';
-        memcpy(end, path, size);
-        end += size;
-        fixed = climbs ? end : fixed;
-    }
-    *end = '\0';
-    return normal;
-}
-
-const char *sb_path_below(const char *folder, const char *path) {
-    size_t size = strlen(folder);
-    if (strncmp(folder, path, size) != 0)
-        return NULL;
-    const char *rest = path + size;
-    if (size && folder[size - 1] != '/' && *rest && *rest++ != '/')
-        return NULL;
-    bool climbs = rest[0] == '.' && rest[1] == '.' && (!rest[2] || rest[2] == '/');
-    return climbs || *rest == '/' || (!size && sb_path_is_absolute(path)) ? NULL : rest;
-}
-
-const char *sb_path_between(sb_arena *arena, const char *folder, const char *path) {
-    const char *up = "", *rest;
-    for (; !(rest = sb_path_below(folder, path)); folder = sb_path_folder(arena, folder)) {
-        if (!*sb_path_name(folder))
-            return path;
-        up = sb_path_join(arena, up, "..");
-    }
-    return *rest ? sb_path_join(arena, up, rest) : up;
-}
-
-bool sb_path_stays_inside(const char *path) {
-    if (!*path || sb_is_slash(*path) || (sb_is_letter(path[0]) && path[1] == ':'))
-        return false;
-    for (size_t size; *path; path += size + (path[size] != '\0')) {
-        size = strcspn(path, "/\\");
-        if (size > 1 && strspn(path, ". ") == size)
-            return false;
-    }
-    return true;
 }

@@ -1,9 +1,9 @@
 #include "pipeline/pipeline.h"
 
+#include "base/digests.h"
 #include "embedded/pipeline_schema.h"
 #include "formats/format.h"
 #include "io/grammar.h"
-#include "pipeline/digests.h"
 #include "pipeline/paths.h"
 #include "pipeline/settings.h"
 

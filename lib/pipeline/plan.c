@@ -30,18 +30,18 @@ static sb_digest digest_tools(sb_arena *arena, sb_tree *tree) {
 // ---- Sources
 
 static bool is_same_file(planner *p, const char *a, const char *b) {
-    sb_file_info x = sb_os_stat(sb_site_path(p->arena, &p->plan->site, a));
-    sb_file_info y = sb_os_stat(sb_site_path(p->arena, &p->plan->site, b));
+    sb_file_info x = sb_os_stat(sb_workspace_path(p->arena, &p->plan->workspace, a));
+    sb_file_info y = sb_os_stat(sb_workspace_path(p->arena, &p->plan->workspace, b));
     return x.kind != SB_FILE_MISSING && x.kind == y.kind && x.device == y.device && x.inode == y.inode;
 }
 
 static void check_apart(planner *p, const sb_step *step) {
-    const sb_site *site = &p->plan->site;
+    const sb_workspace *workspace = &p->plan->workspace;
     bool clash = false;
     SB_EACH (const sb_pipeline_source, source, p->plan->pipeline->sources)
         clash |= is_same_file(p, step->to, source->root.path);
-    for (uint32_t i = 0; i < site->archives.count; i++)
-        clash |= is_same_file(p, step->to, site->archives.at[i]);
+    for (uint32_t i = 0; i < workspace->archives.count; i++)
+        clash |= is_same_file(p, step->to, workspace->archives.at[i]);
     if (clash)
         sb_fail(p->diags, SB_DIAG_WOULD_OVERWRITE, step->where, "'%s' is a source, and cannot be an output too",
                 *step->to ? step->to : ".");
@@ -50,9 +50,9 @@ static void check_apart(planner *p, const sb_step *step) {
 static void add_roots(planner *p) {
     sb_plan *plan = p->plan;
     SB_EACH (const sb_pipeline_source, source, plan->pipeline->sources)
-        sb_site_add_root(&plan->site, plan->tree, source->root.path, source->root.where, p->diags);
+        sb_workspace_add_root(&plan->workspace, plan->tree, source->root.path, source->root.where, p->diags);
     SB_EACH (const sb_root, root, plan->pipeline->search)
-        sb_site_add_root(&plan->site, plan->tree, root->path, root->where, p->diags);
+        sb_workspace_add_root(&plan->workspace, plan->tree, root->path, root->where, p->diags);
     SB_EACH (const sb_step, step, plan->pipeline->steps)
         check_apart(p, step);
 }
@@ -76,7 +76,7 @@ static void find_assets(planner *p, uint32_t index) {
     }
     if (!p->assets[index].count && !sb_diags_tally(p->diags, SB_ERROR))
         sb_warn(p->diags, SB_DIAG_NOT_AN_ASSET, source->root.where, "this source finds no asset in '%s'",
-                sb_site_path(scratch, &plan->site, *source->root.path ? source->root.path : "."));
+                sb_workspace_path(scratch, &plan->workspace, *source->root.path ? source->root.path : "."));
     sb_arena_free(scratch);
 }
 
@@ -135,8 +135,8 @@ static void add_asset_jobs(planner *p, sb_stage *stage, uint32_t source) {
 // An output folder may have a source in it, and then an output's name may lead there.
 static void check_outputs_apart(planner *p, const sb_stage *stage, const sb_root *root) {
     const sb_plan *plan = p->plan;
-    const char *to = sb_os_real_path(p->arena, sb_site_path(p->arena, &plan->site, stage->folder));
-    const char *real = sb_os_real_path(p->arena, sb_site_path(p->arena, &plan->site, root->path));
+    const char *to = sb_os_real_path(p->arena, sb_workspace_path(p->arena, &plan->workspace, stage->folder));
+    const char *real = sb_os_real_path(p->arena, sb_workspace_path(p->arena, &plan->workspace, root->path));
     const char *inside = to && real ? sb_path_below(to, real) : NULL;
     for (uint32_t i = plan->jobs.count - stage->jobs.count; inside && i < plan->jobs.count; i++) {
         if (sb_path_below(inside, plan->jobs.at[i].output)) {
@@ -198,11 +198,11 @@ static void add_stages(planner *p) {
 sb_plan *sb_plan_make(sb_arena *arena, const sb_pipeline *pipeline, sb_stamps known, sb_tree **tree, sb_diags *diags) {
     uint32_t sources = pipeline->sources.count;
     sb_plan *plan = SB_NEW(arena, sb_plan, 1);
-    *plan =
-        (sb_plan){arena, pipeline, sb_site_at(arena, pipeline->base, true), .files = SB_NEW(arena, sb_names, sources)};
-    plan->site.has_file = pipeline->file != NULL;
-    sb_site_trust(&plan->site, known);
-    *tree = plan->tree = sb_tree_new(arena, &plan->site);
+    *plan = (sb_plan){arena, pipeline, sb_workspace_at(arena, pipeline->base, true),
+                      .files = SB_NEW(arena, sb_names, sources)};
+    plan->workspace.has_file = pipeline->file != NULL;
+    sb_workspace_trust(&plan->workspace, known);
+    *tree = plan->tree = sb_tree_new(arena, &plan->workspace);
     plan->tool = digest_tools(arena, plan->tree);
 
     planner p = {plan, arena, sb_diags_in(arena), SB_NEW(arena, sb_names, sources), {.arena = arena}};

@@ -54,7 +54,7 @@ const char *sb_answer_explain(sb_arena *arena, const sb_answer *answer, sb_tree 
         change = "has appeared";
     else if (sb_digest_equal(ask_again(tree, answer), nothing))
         change = sb_tree_missing_root(tree, answer->path) ? "is now outside the roots" : "is gone";
-    return sb_sprintf(arena, "'%s' %s", sb_site_path(arena, tree->site, answer->path), change);
+    return sb_sprintf(arena, "'%s' %s", sb_workspace_path(arena, tree->workspace, answer->path), change);
 }
 
 // ---- Recording
@@ -101,13 +101,13 @@ static const char *recorded_match(const sb_disk *disk, const char *folder, const
 
 static double recorded_modified_s(const sb_disk *disk, const char *path) {
     const sb_recorder *r = (const sb_recorder *)disk;
-    return sb_os_disk.modified_s(&sb_os_disk, sb_site_path(r->arena, r->tree->site, path));
+    return sb_os_disk.modified_s(&sb_os_disk, sb_workspace_path(r->arena, r->tree->workspace, path));
 }
 
 sb_recorder *sb_recorder_new(sb_arena *arena, sb_tree *tree, sb_record *record) {
     sb_recorder *r = SB_NEW(arena, sb_recorder, 1);
     *r = (sb_recorder){{recorded_kind, recorded_list, recorded_read, .match = recorded_match}, arena, tree, record};
-    r->disk.modified_s = tree->site->confined ? NULL : recorded_modified_s;
+    r->disk.modified_s = tree->workspace->confined ? NULL : recorded_modified_s;
     for (size_t i = 0; i < SB_ASK_COUNT; i++)
         r->asked[i].arena = arena;
     return r;

@@ -2,8 +2,8 @@
 // still holds.
 #pragma once
 
+#include "io/tree.h"
 #include "pipeline/fields.h"
-#include "pipeline/tree.h"
 #include "simbake/simbake.h"
 
 typedef enum sb_question { SB_ASK_KIND, SB_ASK_MATCH, SB_ASK_LIST, SB_ASK_READ, SB_ASK_COUNT } sb_question;

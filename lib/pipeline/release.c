@@ -1,10 +1,10 @@
 #include "pipeline/release.h"
 
+#include "base/digests.h"
 #include "base/files.h"
+#include "io/archive.h"
 #include "io/json_read.h"
 #include "io/json_write.h"
-#include "pipeline/archive.h"
-#include "pipeline/digests.h"
 #include "pipeline/fields.h"
 #include "pipeline/paths.h"
 

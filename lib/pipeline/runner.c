@@ -16,18 +16,18 @@ static bool is_there(sb_arena *scratch, const sb_output *output) {
            sb_str_equal(sb_str_of_bytes(bytes), sb_str_of_bytes(output->bytes));
 }
 
-static sb_names files_read(sb_arena *scratch, const sb_site *site, const sb_record *record) {
+static sb_names files_read(sb_arena *scratch, const sb_workspace *workspace, const sb_record *record) {
     sb_names paths = {0};
     SB_EACH (const sb_answer, answer, record->answers)
         if (answer->question == SB_ASK_READ)
-            SB_PUSH(scratch, &paths, sb_site_path(scratch, site, answer->path));
+            SB_PUSH(scratch, &paths, sb_workspace_path(scratch, workspace, answer->path));
     return paths;
 }
 
 // A file that is right already keeps its time, so that whatever watches the outputs is left in peace.
 static bool install(sb_arena *scratch, const sb_runner *runner, const sb_job *job, const sb_record *record,
                     const sb_outputs *products, sb_diags *diags) {
-    const char *folder = sb_site_path(scratch, runner->site, job->folder);
+    const char *folder = sb_workspace_path(scratch, runner->workspace, job->folder);
     sb_holdings owned = {0};
     sb_outputs changed = {0};
     for (uint32_t i = 0; i < products->count; i++) {
@@ -40,7 +40,7 @@ static bool install(sb_arena *scratch, const sb_runner *runner, const sb_job *jo
         if (!is_there(scratch, &output))
             SB_PUSH(scratch, &changed, output);
     }
-    sb_names sources = files_read(scratch, runner->site, record);
+    sb_names sources = files_read(scratch, runner->workspace, record);
     return !changed.count || (sb_journal_add(scratch, runner->journal, &owned, diags) &&
                               sb_outputs_commit(scratch, &changed, &sources, diags));
 }
@@ -65,7 +65,7 @@ void sb_runner_finish(sb_arena *arena, sb_arena *scratch, const sb_runner *runne
         job->installed = done ? SB_NEW(arena, sb_file_info, products->count) : NULL;
         for (uint32_t i = 0; done && i < products->count; i++) {
             const char *path = sb_path_join(scratch, job->folder, products->at[i].path);
-            job->installed[i] = sb_os_stat(sb_site_path(scratch, runner->site, path));
+            job->installed[i] = sb_os_stat(sb_workspace_path(scratch, runner->workspace, path));
         }
     }
     sb_writer out = {.arena = scratch};
@@ -152,7 +152,7 @@ static uint64_t stride_for(uint32_t count) {
 static void work(void *context, uint32_t index, sb_arena *arena) {
     (void)index;
     crew *c = context;
-    sb_tree *tree = sb_tree_new(arena, c->runner->site);
+    sb_tree *tree = sb_tree_new(arena, c->runner->workspace);
     for (uint32_t turn; !c->stopped && (turn = c->next++) < c->pending.count;) {
         sb_job *job = c->pending.at[turn * c->stride % c->pending.count];
         run_job(c->runner, tree, job);

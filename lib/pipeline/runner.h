@@ -5,7 +5,7 @@
 #include "pipeline/job.h"
 
 typedef struct sb_runner {
-    const sb_site *site;
+    const sb_workspace *workspace;
     sb_cache cache;
     const char *journal; // NULL if nothing is to be installed
     uint32_t threads;    // 0 for one a core

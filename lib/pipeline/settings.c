@@ -1,8 +1,8 @@
 #include "pipeline/settings.h"
 
+#include "base/digests.h"
 #include "base/number.h"
 #include "convert/convert.h"
-#include "pipeline/digests.h"
 #include "pipeline/fields.h"
 #include "pipeline/paths.h"
 

@@ -27,7 +27,7 @@ static const char *from_base(const starter *s, const char *path) {
 
 static sb_names find_search_roots(starter *s) {
     sb_names all = {0}, roots = {0};
-    s->survey->site.confined = true;
+    s->survey->workspace.confined = true;
     SB_EACH (const sb_job, job, s->survey->jobs) {
         SB_EACH (const sb_answer, answer, job->record.answers) {
             bool opens = answer->question == SB_ASK_READ || answer->question == SB_ASK_LIST;
@@ -36,7 +36,7 @@ static sb_names find_search_roots(starter *s) {
                 SB_PUSH(s->arena, &all, sb_path_join(s->arena, root, ""));
         }
     }
-    s->survey->site.confined = false;
+    s->survey->workspace.confined = false;
     // Each ends in a slash, so whatever lies below one comes straight after it.
     sb_names_sort(&all);
     for (uint32_t i = 0, last = 0; i < all.count; i++) {

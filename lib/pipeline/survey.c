@@ -31,9 +31,9 @@ static sb_names outputs_in(sb_arena *arena, const char *folder) {
 static void add_folder(sb_survey *survey, sb_map *seen, const char *folder, const sb_options *options,
                        sb_diags *diags) {
     sb_names names = {0}, outputs = outputs_in(survey->arena, folder);
-    survey->site.confined = true;
+    survey->workspace.confined = true;
     sb_tree_walk(survey->tree, folder, &outputs, &names, diags);
-    survey->site.confined = false;
+    survey->workspace.confined = false;
     for (uint32_t i = 0; i < names.count; i++) {
         const char *path = sb_path_join(survey->arena, folder, names.at[i]);
         if (sb_map_get(seen, sb_str_of(path)) != SB_NONE)
@@ -47,20 +47,20 @@ static void add_folder(sb_survey *survey, sb_map *seen, const char *folder, cons
 
 bool sb_survey_make(sb_arena *arena, const sb_names *paths, const sb_options *options, sb_survey *survey,
                     sb_diags *diags) {
-    *survey = (sb_survey){arena, sb_site_at(arena, "", false)};
-    sb_tree *tree = survey->tree = sb_tree_new(arena, &survey->site);
+    *survey = (sb_survey){arena, sb_workspace_at(arena, "", false)};
+    sb_tree *tree = survey->tree = sb_tree_new(arena, &survey->workspace);
     sb_map seen = {.arena = arena};
     bool found = true;
     for (uint32_t i = 0; i < paths->count; i++) {
         const char *path = sb_path_normal(arena, paths->at[i]);
-        if (!sb_site_add_root(&survey->site, tree, path, SB_NOWHERE, diags))
+        if (!sb_workspace_add_root(&survey->workspace, tree, path, SB_NOWHERE, diags))
             found = false;
         else if (tree->disk.kind(&tree->disk, path) == SB_FILE_FOLDER)
             add_folder(survey, &seen, path, options, diags);
         else
             add_job(survey, &seen, sb_path_folder(arena, path), sb_path_name(path), options);
     }
-    sb_runner runner = {&survey->site, .threads = options->threads, .keep_going = true};
+    sb_runner runner = {&survey->workspace, .threads = options->threads, .keep_going = true};
     if (survey->jobs.count)
         sb_runner_run(arena, &runner, survey->jobs.at, survey->jobs.count);
     return found;

@@ -5,7 +5,7 @@
 
 typedef struct sb_survey {
     sb_arena *arena;
-    sb_site site;
+    sb_workspace workspace;
     sb_tree *tree;
     sb_names files;        // all that lies in the folders and archives
     SB_ARRAY(sb_job) jobs; // one for each file that has a reader, or was named outright

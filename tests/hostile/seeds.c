@@ -3,8 +3,8 @@
 #include "base/path.h"
 #include "convert/convert.h"
 #include "formats/package/package_format.h"
+#include "io/archive.h"
 #include "io/base64.h"
-#include "pipeline/archive.h"
 #include "pipeline/ledger.h"
 #include "scene/encode.h"
 

@@ -8,7 +8,7 @@
 #include "formats/openbve/animated/variables.h"
 #include "hostile/seeds.h"
 #include "image/image.h"
-#include "pipeline/archive.h"
+#include "io/archive.h"
 #include "pipeline/cache.h"
 #include "pipeline/ledger.h"
 #include "pipeline/mentions.h"

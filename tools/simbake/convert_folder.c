@@ -1,7 +1,7 @@
 #include "simbake/convert_folder.h"
 
+#include "base/digests.h"
 #include "convert/convert.h"
-#include "pipeline/digests.h"
 #include "pipeline/paths.h"
 #include "simbake/commands.h"
 #include "simbake/progress.h"

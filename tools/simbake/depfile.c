@@ -3,9 +3,9 @@
 #include "base/path.h"
 
 const sb_disk *depfile_disk(sb_arena *arena, sb_record *record) {
-    sb_site *site = SB_NEW(arena, sb_site, 1);
-    *site = sb_site_at(arena, "", false);
-    return &sb_recorder_new(arena, sb_tree_new(arena, site), record)->disk;
+    sb_workspace *workspace = SB_NEW(arena, sb_workspace, 1);
+    *workspace = sb_workspace_at(arena, "", false);
+    return &sb_recorder_new(arena, sb_tree_new(arena, workspace), record)->disk;
 }
 
 // No escape keeps make from taking a line end or a ';' for the start of a command, or '=' for an assignment. A '?' in

@@ -1,7 +1,7 @@
 #include "simbake/commands.h"
 
 #include "base/path.h"
-#include "pipeline/archive.h"
+#include "io/archive.h"
 #include "pipeline/starter.h"
 
 static const flag flags[] = {

@@ -1,9 +1,9 @@
 #include "simbake/commands.h"
 
 #include "convert/convert.h"
+#include "io/tree.h"
 #include "pipeline/paths.h"
 #include "pipeline/release.h"
-#include "pipeline/tree.h"
 
 typedef struct unpacker {
     const char *release, *folder, *format;

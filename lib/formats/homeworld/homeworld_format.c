@@ -39,6 +39,11 @@ static bool claims(sb_importer *importer, const char *path) {
     return is_ship;
 }
 
+static bool is_ship(sb_importer *importer, const char *path) {
+    (void)importer;
+    return !sb_has_extension(path, "mad");
+}
+
 // ---- Finding the files
 
 // The file beside `path` with its stem and this extension, or NULL.
@@ -206,6 +211,8 @@ const sb_format sb_format_homeworld = {
     .twins = "madstate hod dae mad",
     .claims = claims,
     .read = read_ship,
+    .is_main = is_ship,
+    .root_contents = "ship+scripts",
     .options =
         (const sb_format_option[]){
             {"model", "FILE", "the ship's .hod or .dae, when its stem is not the script's"},

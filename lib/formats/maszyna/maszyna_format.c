@@ -44,6 +44,12 @@ static uint32_t read_scenery(sb_importer *importer, const char *path) {
     return asset;
 }
 
+// The other extensions are those of includes.
+static bool is_whole_scenery(sb_importer *importer, const char *path) {
+    (void)importer;
+    return sb_has_extension(path, "scn");
+}
+
 const sb_format sb_format_t3d = {
     .name = "t3d",
     .title = "MaSzyna model, as text",
@@ -74,6 +80,8 @@ const sb_format sb_format_scenery = {
     .title = "MaSzyna scenery",
     .extensions = "scn scm inc",
     .read = read_scenery,
+    .is_main = is_whole_scenery,
+    .root_contents = "models scenery",
     .options =
         (const sb_format_option[]){
             {"track-mesh", "on|off", "whether rails, ballast and road surfaces are generated"},

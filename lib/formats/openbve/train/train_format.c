@@ -38,6 +38,10 @@ static bool claims(sb_importer *importer, const char *path) {
     return false;
 }
 
+static bool is_main(sb_importer *importer, const char *path) {
+    return is_kind(importer, path, SB_FILE_FOLDER);
+}
+
 static bool read_folder(sb_consist *consist, const char *folder) {
     sb_files *files = consist->importer->files;
     const char *xml = sb_files_find(files, folder, SB_STR("train.xml"));
@@ -261,4 +265,7 @@ const sb_format sb_format_train = {
     .claims = claims,
     .read = read_train,
     .options = options,
+    .is_main = is_main,
+    .root_names = "Railway Train Object Objects Structures",
+    .root_contents = "Railway Train train.dat Package.xml Route+Object",
 };

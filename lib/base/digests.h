@@ -1,4 +1,4 @@
-// Comparing, combining and printing the digests that a build names everything by.
+// Comparing, combining and printing the digests that stand for the content of files.
 #pragma once
 
 #include "base/hash.h"

@@ -1,9 +1,9 @@
-#include "pipeline/tree.h"
+#include "io/tree.h"
 
 #include "base/os/building.h"
+#include "base/path.h"
 #include "base/unicode.h"
-#include "pipeline/archive.h"
-#include "pipeline/paths.h"
+#include "io/archive.h"
 
 typedef struct sb_tree_node {
     sb_stamp stamp;
@@ -49,7 +49,7 @@ static node *on_disk(sb_tree *tree, const char *path) {
     node *n = find_node(&tree->seen, path);
     if (!n) {
         n = add_node(&tree->seen, path);
-        n->stamp.info = sb_os_stat(sb_site_path(tree->arena, tree->site, path));
+        n->stamp.info = sb_os_stat(sb_workspace_path(tree->arena, tree->workspace, path));
         n->stamp.recent = is_recent(n->stamp.info);
     }
     return n;
@@ -57,14 +57,14 @@ static node *on_disk(sb_tree *tree, const char *path) {
 
 // Members are complete from the start, so threads can share them. What an archive lacks is missing on the disk too.
 static node *look_up(sb_tree *tree, const char *path) {
-    node *member = find_node(&tree->site->members, path);
+    node *member = find_node(&tree->workspace->members, path);
     return member ? member : on_disk(tree, path);
 }
 
 static const char *list_node(sb_tree *tree, node *folder) {
     if (folder->is_listed)
         return NULL;
-    const char *path = sb_site_path(tree->arena, tree->site, folder->stamp.path);
+    const char *path = sb_workspace_path(tree->arena, tree->workspace, folder->stamp.path);
     const char *error = sb_os_list(tree->arena, path, &folder->names);
     folder->stamp.opened = true;
     if (!error)
@@ -79,7 +79,8 @@ static const char *list_node(sb_tree *tree, node *folder) {
 static const char *real_path(sb_tree *tree, node *n) {
     if (n->real)
         return n->real;
-    const char *path = sb_site_path(tree->arena, tree->site, n->stamp.path), *name = sb_path_name(n->stamp.path);
+    const char *path = sb_workspace_path(tree->arena, tree->workspace, n->stamp.path),
+               *name = sb_path_name(n->stamp.path);
     if (!SB_OS_IGNORES_CASE && name[strspn(name, ".")] && !strchr(n->stamp.path, '\\') && !sb_os_is_link(path)) {
         const char *folder = real_path(tree, on_disk(tree, sb_path_folder(tree->arena, n->stamp.path)));
         return n->real = *folder ? sb_path_join(tree->arena, folder, name) : "";
@@ -89,10 +90,10 @@ static const char *real_path(sb_tree *tree, node *n) {
 }
 
 static bool is_refused(sb_tree *tree, node *n) {
-    if (!tree->site->confined || n->is_member || n->stamp.info.kind == SB_FILE_MISSING)
+    if (!tree->workspace->confined || n->is_member || n->stamp.info.kind == SB_FILE_MISSING)
         return false;
-    for (uint32_t i = 0; i < tree->site->roots.count; i++)
-        if (sb_path_below(tree->site->roots.at[i], real_path(tree, n)))
+    for (uint32_t i = 0; i < tree->workspace->roots.count; i++)
+        if (sb_path_below(tree->workspace->roots.at[i], real_path(tree, n)))
             return false;
     return true;
 }
@@ -136,7 +137,8 @@ static const char *tree_read(const sb_disk *disk, sb_arena *arena, const char *p
     if (n->stamp.info.kind == SB_FILE_MISSING)
         return "no such file or folder";
     if (!n->is_member)
-        return is_refused(tree, n) ? outside : sb_os_read(arena, sb_site_path(arena, tree->site, path), bytes);
+        return is_refused(tree, n) ? outside
+                                   : sb_os_read(arena, sb_workspace_path(arena, tree->workspace, path), bytes);
     *bytes = sb_bytes_of(sb_str_copy(arena, sb_str_of_bytes(n->bytes)), n->bytes.count);
     return n->is_listed ? "it is a folder" : NULL;
 }
@@ -150,97 +152,99 @@ static const char *tree_match(const sb_disk *disk, const char *folder, const cha
     return found == SB_NONE ? NULL : n->names.at[found];
 }
 
-sb_tree *sb_tree_new(sb_arena *arena, const sb_site *site) {
+sb_tree *sb_tree_new(sb_arena *arena, const sb_workspace *workspace) {
     sb_tree *tree = SB_NEW(arena, sb_tree, 1);
-    *tree = (sb_tree){{tree_kind, tree_list, tree_read, .match = tree_match}, arena, site, {.by_path.arena = arena}};
+    *tree =
+        (sb_tree){{tree_kind, tree_list, tree_read, .match = tree_match}, arena, workspace, {.by_path.arena = arena}};
     return tree;
 }
 
 // ---- Sites
 
-sb_site sb_site_at(sb_arena *arena, const char *base, bool confined) {
-    return (sb_site){arena, base, confined, .members.by_path.arena = arena, .known_by_path.arena = arena};
+sb_workspace sb_workspace_at(sb_arena *arena, const char *base, bool confined) {
+    return (sb_workspace){arena, base, confined, .members.by_path.arena = arena, .known_by_path.arena = arena};
 }
 
-void sb_site_trust(sb_site *site, sb_stamps known) {
-    site->known = known;
+void sb_workspace_trust(sb_workspace *workspace, sb_stamps known) {
+    workspace->known = known;
     for (uint32_t i = 0; i < known.count; i++)
         if (known.at[i].opened && !known.at[i].recent)
-            sb_map_put(&site->known_by_path, sb_str_of(known.at[i].path), i);
+            sb_map_put(&workspace->known_by_path, sb_str_of(known.at[i].path), i);
 }
 
-const char *sb_site_path(sb_arena *arena, const sb_site *site, const char *path) {
-    return !*site->base ? path : *path ? sb_path_join(arena, site->base, path) : site->base;
+const char *sb_workspace_path(sb_arena *arena, const sb_workspace *workspace, const char *path) {
+    return !*workspace->base ? path : *path ? sb_path_join(arena, workspace->base, path) : workspace->base;
 }
 
-static node *add_member(sb_site *site, const char *path, sb_file_kind kind) {
-    node *n = add_node(&site->members, path);
+static node *add_member(sb_workspace *workspace, const char *path, sb_file_kind kind) {
+    node *n = add_node(&workspace->members, path);
     n->is_member = n->has_digest = true;
     n->stamp.info.kind = kind;
     return n;
 }
 
 // Returns false if a file and a folder, or two files, have one name.
-static bool mount_member(sb_site *site, node *folder, const sb_output *member) {
+static bool mount_member(sb_workspace *workspace, node *folder, const sb_output *member) {
     sb_str part;
     for (sb_str rest = sb_str_of(member->path); rest.size;) {
         bool is_folder = sb_str_cut(&rest, '/', &part);
-        const char *name = sb_str_copy(site->arena, part);
-        const char *path = sb_sprintf(site->arena, "%s/%s", folder->stamp.path, name);
-        node *n = find_node(&site->members, path);
+        const char *name = sb_str_copy(workspace->arena, part);
+        const char *path = sb_sprintf(workspace->arena, "%s/%s", folder->stamp.path, name);
+        node *n = find_node(&workspace->members, path);
         if (n && (!is_folder || n->stamp.info.kind != SB_FILE_FOLDER))
             return false;
         if (!n)
-            SB_PUSH(site->arena, &folder->names, name);
-        folder = n ? n : add_member(site, path, is_folder ? SB_FILE_FOLDER : SB_FILE_PLAIN);
+            SB_PUSH(workspace->arena, &folder->names, name);
+        folder = n ? n : add_member(workspace, path, is_folder ? SB_FILE_FOLDER : SB_FILE_PLAIN);
     }
     folder->bytes = member->bytes;
     folder->stamp.digest = sb_digest_of(member->bytes.at, member->bytes.count);
     return true;
 }
 
-static bool mount(sb_site *site, sb_tree *tree, const char *path, sb_diags *diags) {
+static bool mount(sb_workspace *workspace, sb_tree *tree, const char *path, sb_diags *diags) {
     enum { LONGEST_PATH = 1024 };
-    sb_arena *scratch = sb_arena_child(site->arena);
-    const char *file = sb_site_path(site->arena, site, path);
+    sb_arena *scratch = sb_arena_child(workspace->arena);
+    const char *file = sb_workspace_path(workspace->arena, workspace, path);
     sb_files files = sb_files_on(scratch, NULL);
     sb_bytes bytes;
     sb_outputs members;
     sb_tree_digest(tree, path);
     if (!sb_files_read(&files, scratch, file, &bytes, diags, SB_ERROR, SB_NOWHERE) ||
-        !sb_archive_read(site->arena, file, bytes, &members, diags))
+        !sb_archive_read(workspace->arena, file, bytes, &members, diags))
         return false;
     sb_arena_free(scratch);
 
-    uint32_t first = site->members.nodes.count;
-    node *top = add_member(site, path, SB_FILE_FOLDER);
+    uint32_t first = workspace->members.nodes.count;
+    node *top = add_member(workspace, path, SB_FILE_FOLDER);
     SB_EACH (const sb_output, member, members)
-        if (strlen(member->path) > LONGEST_PATH || !mount_member(site, top, member))
+        if (strlen(member->path) > LONGEST_PATH || !mount_member(workspace, top, member))
             sb_warn(diags, SB_DIAG_BAD_PATH, sb_in_file(file),
                     "the member '%.200s' is left out: its name is taken, or too long", member->path);
-    for (uint32_t i = first; i < site->members.nodes.count; i++) {
-        node *n = site->members.nodes.at[i];
+    for (uint32_t i = first; i < workspace->members.nodes.count; i++) {
+        node *n = workspace->members.nodes.at[i];
         sb_names_sort(&n->names);
         if (n->stamp.info.kind == SB_FILE_FOLDER)
             index_names(n);
     }
-    SB_PUSH(site->arena, &site->archives, path);
+    SB_PUSH(workspace->arena, &workspace->archives, path);
     return true;
 }
 
-bool sb_site_add_root(sb_site *site, sb_tree *tree, const char *root, sb_location where, sb_diags *diags) {
+bool sb_workspace_add_root(sb_workspace *workspace, sb_tree *tree, const char *root, sb_location where,
+                           sb_diags *diags) {
     const char *existing = root;
     while (*sb_path_name(existing) && tree_kind(&tree->disk, existing) == SB_FILE_MISSING)
-        existing = sb_path_folder(site->arena, existing);
+        existing = sb_path_folder(workspace->arena, existing);
     if (sb_is_archive(existing) && tree_kind(&tree->disk, existing) == SB_FILE_PLAIN &&
-        !mount(site, tree, existing, diags))
+        !mount(workspace, tree, existing, diags))
         return false;
     node *n = look_up(tree, root);
     if (n->stamp.info.kind == SB_FILE_MISSING)
         return sb_fail(diags, SB_DIAG_MISSING_FILE, where, "there is no file, folder or archive '%s'",
-                       sb_site_path(site->arena, site, root));
+                       sb_workspace_path(workspace->arena, workspace, root));
     if (!n->is_member && *real_path(tree, n))
-        SB_PUSH(site->arena, &site->roots, n->real);
+        SB_PUSH(workspace->arena, &workspace->roots, n->real);
     return true;
 }
 
@@ -266,7 +270,7 @@ static void walk(walker *w, const char *below) {
     if (!first_visit(w, look_up(tree, folder)))
         return;
     const char *error = tree_list(&tree->disk, tree->arena, folder, &names);
-    sb_location where = sb_in_file(sb_site_path(tree->arena, tree->site, folder));
+    sb_location where = sb_in_file(sb_workspace_path(tree->arena, tree->workspace, folder));
     if (error == outside)
         sb_warn(w->diags, SB_DIAG_OUTSIDE_ROOTS, where, "this link is not followed; that needs the search root '%s'",
                 sb_tree_missing_root(tree, folder));
@@ -282,7 +286,8 @@ static void walk(walker *w, const char *below) {
         n = n ? n : look_up(tree, path);
         if (n->stamp.info.kind == SB_FILE_PLAIN)
             SB_PUSH(tree->arena, w->paths, name);
-        else if (n->stamp.info.kind == SB_FILE_FOLDER && sb_os_is_link(sb_site_path(tree->arena, tree->site, path)))
+        else if (n->stamp.info.kind == SB_FILE_FOLDER &&
+                 sb_os_is_link(sb_workspace_path(tree->arena, tree->workspace, path)))
             SB_PUSH(tree->arena, &w->links, name);
         else if (n->stamp.info.kind == SB_FILE_FOLDER)
             walk(w, name);
@@ -295,7 +300,7 @@ void sb_tree_walk(sb_tree *tree, const char *folder, const sb_names *avoid, sb_n
     walker w = {tree, folder, {.arena = tree->arena}, &found, .diags = diags};
     sb_map avoided = {.arena = tree->arena};
     for (uint32_t i = 0; avoid && i < avoid->count; i++) {
-        const char *real = sb_os_real_path(tree->arena, sb_site_path(tree->arena, tree->site, avoid->at[i]));
+        const char *real = sb_os_real_path(tree->arena, sb_workspace_path(tree->arena, tree->workspace, avoid->at[i]));
         if (real)
             sb_map_put(&w.passed, sb_str_of(real), 1);
         sb_map_put(&avoided, sb_str_of(avoid->at[i]), 1);
@@ -321,14 +326,14 @@ sb_digest sb_tree_digest(sb_tree *tree, const char *path) {
     if (n->has_digest || n->stamp.info.kind != SB_FILE_PLAIN)
         return n->stamp.digest;
     n->has_digest = n->stamp.opened = true;
-    uint32_t known = sb_map_get(&tree->site->known_by_path, sb_str_of(path));
-    if (known != SB_NONE && is_same_file(tree->site->known.at[known].info, n->stamp.info)) {
+    uint32_t known = sb_map_get(&tree->workspace->known_by_path, sb_str_of(path));
+    if (known != SB_NONE && is_same_file(tree->workspace->known.at[known].info, n->stamp.info)) {
         n->stamp.recent = false;
-        return n->stamp.digest = tree->site->known.at[known].digest;
+        return n->stamp.digest = tree->workspace->known.at[known].digest;
     }
     sb_arena *scratch = sb_arena_child(tree->arena);
     sb_bytes bytes;
-    if (sb_os_read(scratch, sb_site_path(scratch, tree->site, path), &bytes))
+    if (sb_os_read(scratch, sb_workspace_path(scratch, tree->workspace, path), &bytes))
         n->stamp.recent = true;
     else
         n->stamp.digest = sb_digest_of(bytes.at, bytes.count);

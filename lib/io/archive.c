@@ -1,9 +1,9 @@
-#include "pipeline/archive.h"
+#include "io/archive.h"
 
 #include "base/os/building.h"
+#include "base/os/os.h"
+#include "base/path.h"
 #include "base/unicode.h"
-#include "formats/format.h"
-#include "pipeline/paths.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -2,8 +2,8 @@
 // remembered. Paths are from the pipeline's own folder, so that nothing depends on where that is.
 #pragma once
 
+#include "base/digests.h"
 #include "base/files.h"
-#include "pipeline/digests.h"
 
 // What a file was like when it was looked at. While that holds, its digest is taken on trust.
 typedef struct sb_stamp {
@@ -21,7 +21,7 @@ typedef struct sb_node_table {
 } sb_node_table;
 
 // What all the trees of a build share. It does not change once they are in use.
-typedef struct sb_site {
+typedef struct sb_workspace {
     sb_arena *arena;
     const char *base; // the pipeline's folder
     bool confined;
@@ -31,30 +31,31 @@ typedef struct sb_site {
     sb_node_table members; // of those
     sb_stamps known;       // from the last build
     sb_map known_by_path;
-} sb_site;
+} sb_workspace;
 
 // One for each thread.
 typedef struct sb_tree {
     sb_disk disk;
     sb_arena *arena;
-    const sb_site *site;
+    const sb_workspace *workspace;
     sb_node_table seen;
 } sb_tree;
 
-sb_site sb_site_at(sb_arena *arena, const char *base, bool confined);
-void sb_site_trust(sb_site *site, sb_stamps known);
-// Lets the tree's site read a file, a folder, an archive or a folder in one. `root` is normal. Returns false with the
-// reason at `where`.
-bool sb_site_add_root(sb_site *site, sb_tree *tree, const char *root, sb_location where, sb_diags *diags);
+sb_workspace sb_workspace_at(sb_arena *arena, const char *base, bool confined);
+void sb_workspace_trust(sb_workspace *workspace, sb_stamps known);
+// Lets the tree's workspace read a file, a folder, an archive or a folder in one. `root` is normal. Returns false with
+// the reason at `where`.
+bool sb_workspace_add_root(sb_workspace *workspace, sb_tree *tree, const char *root, sb_location where,
+                           sb_diags *diags);
 // The path as the system and the user know it.
-SB_NEVER_NULL const char *sb_site_path(sb_arena *arena, const sb_site *site, const char *path);
+SB_NEVER_NULL const char *sb_workspace_path(sb_arena *arena, const sb_workspace *workspace, const char *path);
 
 // The reason that a tree's disk gives for what it refuses.
 #define SB_OUTSIDE_ROOTS "it lies outside the pipeline's roots"
 
 // Its disk tells the kind and spelling of any path, so that a refusal can name what it refused, but reads and lists
 // only inside the roots.
-SB_NEVER_NULL sb_tree *sb_tree_new(sb_arena *arena, const sb_site *site);
+SB_NEVER_NULL sb_tree *sb_tree_new(sb_arena *arena, const sb_workspace *workspace);
 // The root that would have to be added for `path` to be read, or NULL if there is no need.
 const char *sb_tree_missing_root(sb_tree *tree, const char *path);
 

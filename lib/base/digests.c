@@ -1,4 +1,4 @@
-#include "pipeline/digests.h"
+#include "base/digests.h"
 
 sb_digest sb_digest_join(sb_digest a, sb_digest b) {
     const sb_digest both[] = {a, b};
