@@ -1,9 +1,11 @@
 # Code says #include "base/arena.h", but lib/ is on no include path. Each layer gets a folder of one-line headers that
 # forward to its own, and only those who may see the layer get that folder. So a wrong include fails to build.
+# Headers in a layer's private/ folder are forwarded to nobody: the layer includes them by their relative path.
 function(expose_headers target folder scope)
     get_filename_component(name ${folder} NAME)
     set(forwards ${PROJECT_BINARY_DIR}/layers/${name})
     file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.h)
+    list(FILTER headers EXCLUDE REGEX "^private/")
     foreach(header ${headers})
         file(CONFIGURE OUTPUT ${forwards}/${name}/${header} CONTENT "#include \"${folder}/${header}\"\n")
     endforeach()

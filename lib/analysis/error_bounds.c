@@ -24,7 +24,7 @@ static motion *motions_of(sb_arena *scratch, const sb_asset *asset) {
     SB_EACH (const sb_driver, driver, asset->drivers) {
         if (driver->channel != SB_CHANNEL_MOVE && driver->channel != SB_CHANNEL_SCALE)
             continue;
-        const sb_formula *formula = driver->baked.source.count ? &driver->baked.source : &driver->formula;
+        const sb_formula *formula = sb_driver_source(driver);
         sb_interval bounds = sb_formula_interval(scratch, asset, formula, true);
         double most = fmax(-bounds.low, bounds.high), factor = sb_clamp(most, 1, MOST_SCALE);
         motion *m = &motions[driver->node];
@@ -94,7 +94,7 @@ double sb_driver_lever(const sb_driver *driver, const sb_reach *nodes) {
     double radius_m = reach.radius > 0 ? reach.radius * reach.stretch : 1;
     double lever = driver->channel == SB_CHANNEL_MOVE ? sb_length(driver->axis) * reach.stretch
                    : shifts                           ? sb_length(driver->axis) * 2 * radius_m // a tile across it all
-                   : driver->channel >= SB_CHANNEL_QUAT_X ? 2 * radius_m
-                                                          : radius_m;
+                   : sb_channels[driver->channel].width > 1 ? 2 * radius_m
+                                                            : radius_m;
     return sb_clamp(lever, 1e-3, 1e12);
 }

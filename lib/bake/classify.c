@@ -67,7 +67,7 @@ void sb_study_conclude(sb_study *study, sb_baked_kind kind, const char *format, 
 bool sb_study_is_touchy(const sb_study *study) {
     sb_channel channel = study->driver->channel;
     return channel == SB_CHANNEL_STATE || channel == SB_CHANNEL_VISIBLE || channel == SB_CHANNEL_TEXTURE_SHIFT ||
-           channel == SB_CHANNEL_SIGNAL || (channel >= SB_CHANNEL_QUAT_X && channel <= SB_CHANNEL_QUAT_W);
+           channel == SB_CHANNEL_SIGNAL || sb_channels[channel].width > 1;
 }
 
 void sb_study_measured(sb_study *study, double error) {

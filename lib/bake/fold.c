@@ -201,7 +201,7 @@ void sb_fold_drivers(sb_baker *baker) {
     uint32_t kept = 0;
     for (uint32_t d = 0, count; d < asset->drivers.count; d += count) {
         sb_driver *driver = &asset->drivers.at[d];
-        count = driver->channel == SB_CHANNEL_QUAT_X ? 4 : 1;
+        count = sb_channels[driver->channel].width - sb_channels[driver->channel].component;
         if (consider(&r, driver, count))
             continue;
         memmove(&asset->drivers.at[kept], driver, count * sizeof *driver);

@@ -4,6 +4,7 @@
 #include "bake/passes.h"
 #include "base/hash.h"
 #include "builder/mesh.h"
+#include "scene/roles.h"
 
 // The triangles of one asset that are looked at, with a mesh counted as often as it is used.
 #define MOST_TRIANGLES 4000000U
@@ -20,7 +21,7 @@ typedef struct kin {
 typedef struct placed {
     kin kin;
     sb_affine in_anchor, at_rest;
-    bool driven, glows, pointed_at;
+    bool driven, mesh_driven, pointed_at;
 } placed;
 
 typedef struct batch {
@@ -40,8 +41,8 @@ typedef struct merger {
 static void find_pointed_at(sb_arena *scratch, const sb_asset *asset, placed *nodes) {
     sb_map names = {.arena = scratch, .ignore_case = true};
     SB_EACH (const sb_signal, signal, asset->signals)
-        if (sb_str_starts_nocase(sb_str_of(signal->name), "hover."))
-            sb_map_put(&names, sb_str_of(signal->name + strlen("hover.")), 1);
+        if (signal->role == SB_ROLE_HOVER)
+            sb_map_put(&names, sb_role_target(sb_str_of(signal->name)), 1);
     for (uint32_t n = 0; names.count && n < asset->nodes.count; n++)
         nodes[n].pointed_at = sb_map_get(&names, sb_str_of(asset->nodes.at[n].name)) != SB_NONE;
 }
@@ -50,10 +51,11 @@ static placed *place_nodes(sb_arena *scratch, const sb_asset *asset) {
     placed *nodes = SB_NEW(scratch, placed, asset->nodes.count);
     find_pointed_at(scratch, asset, nodes);
     SB_EACH (const sb_driver, driver, asset->drivers) {
-        if (driver->channel == SB_CHANNEL_EMISSION)
-            nodes[driver->node].glows = true;
-        else if (driver->channel < SB_CHANNEL_EMISSION)
+        const sb_channel_info *channel = &sb_channels[driver->channel];
+        if (channel->inherited)
             nodes[driver->node].driven = true;
+        else if (channel->kind != SB_AFFECTS_SOUND && channel->kind != SB_AFFECTS_SIGNAL)
+            nodes[driver->node].mesh_driven = true;
     }
     const placed root = {{.far_m = INFINITY, .anchor = SB_NONE}, SB_AFFINE_IDENTITY, SB_AFFINE_IDENTITY};
     for (uint32_t n = 0; n < asset->nodes.count; n++) {
@@ -76,7 +78,7 @@ static placed *place_nodes(sb_arena *scratch, const sb_asset *asset) {
 
 // A mesh that is used twice is smaller apart, and what is blended is sorted by its own place.
 static bool may_merge(const merger *m, const sb_node *node, const placed *p) {
-    if (node->mesh == SB_NONE || m->uses[node->mesh] > 1 || p->glows)
+    if (node->mesh == SB_NONE || m->uses[node->mesh] > 1 || p->mesh_driven)
         return false;
     const sb_mesh *mesh = &m->scene->meshes.at[node->mesh];
     SB_EACH (const sb_part, part, mesh->parts) {

@@ -2,8 +2,7 @@
 #include "bake/passes.h"
 
 #include "builder/formula_build.h"
-
-#define PREFIX "simbake.shared."
+#include "scene/roles.h"
 
 enum { DRIVER_COST = 8 }; // of running one, beside its formula
 
@@ -37,7 +36,7 @@ typedef struct sharer {
 } sharer;
 
 static bool is_shared_signal(const sb_signal *signal) {
-    return signal->kind == SB_SIGNAL_VARIABLE && sb_str_starts_nocase(sb_str_of(signal->name), PREFIX);
+    return signal->kind == SB_SIGNAL_VARIABLE && signal->role == SB_ROLE_SUBEXPRESSION;
 }
 
 bool sb_driver_is_shared(const sb_asset *asset, const sb_driver *driver) {
@@ -117,7 +116,10 @@ static uint32_t signal_for(sharer *s, expression *e) {
     if (s->spare.count) {
         e->signal = s->spare.at[--s->spare.count];
     } else {
-        sb_signal variable = {sb_sprintf(arena, PREFIX "%u", s->asset->signals.count), .kind = SB_SIGNAL_VARIABLE,
+        const char *number = sb_sprintf(arena, "%u", s->asset->signals.count);
+        sb_signal variable = {.name = sb_role_name(arena, SB_ROLE_SUBEXPRESSION, number),
+                              .role = SB_ROLE_SUBEXPRESSION,
+                              .kind = SB_SIGNAL_VARIABLE,
                               .family = SB_NONE};
         e->signal = SB_PUSH(arena, &s->asset->signals, variable);
     }

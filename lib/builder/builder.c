@@ -1,8 +1,9 @@
 #include "builder/builder.h"
 
 #include "base/unicode.h"
-#include "runtime/model.h"
+#include "runtime/expanded.h"
 #include "scene/encode.h"
+#include "scene/roles.h"
 
 static const char *keep(sb_builder *builder, const char *name) {
     return name ? sb_utf8_repair(builder->arena, sb_str_of(name)) : NULL;
@@ -29,6 +30,7 @@ static uint32_t declare(sb_builder *builder, sb_signal signal) {
     index = sb_find_signal(builder, sb_str_of(signal.name)); // mending the name may have made it a known one
     if (index != SB_NONE)
         return index;
+    signal.role = sb_role_of_name(sb_str_of(signal.name));
     signal.alias = keep(builder, signal.alias);
     signal.unit = keep(builder, signal.unit);
     index = SB_PUSH(builder->arena, &builder->asset.signals, signal);

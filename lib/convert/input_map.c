@@ -4,8 +4,9 @@
 #include "base/text.h"
 #include "builder/formula_build.h"
 #include "formats/openbve/animated/variables.h"
-#include "runtime/model.h"
+#include "runtime/expanded.h"
 #include "sample/clip_tracks.h"
+#include "scene/roles.h"
 
 typedef struct rule {
     sb_str name, text;
@@ -73,8 +74,7 @@ static uint32_t find_input(const mapper *m, sb_str name) {
 
 static bool find_clip(const mapper *m, rule *r) {
     SB_EACH (const sb_clip, clip, sb_scene_main(m->original)->clips)
-        if (sb_str_starts_nocase(r->name, "clip.") &&
-            sb_str_is_nocase(sb_str_skip(r->name, strlen("clip.")), clip->name))
+        if (sb_role_of_name(r->name) == SB_ROLE_CLIP && sb_str_is_nocase(sb_role_target(r->name), clip->name))
             r->clip = clip;
     return r->clip != NULL;
 }
@@ -100,7 +100,7 @@ static void warn_unused(const mapper *m, const rule *r) {
         if (signal->kind == SB_SIGNAL_INPUT)
             sb_suggest(&likely, r->name, signal->name);
     SB_EACH (const sb_clip, clip, asset->clips)
-        sb_suggest(&likely, r->name, sb_sprintf(m->arena, "clip.%s", clip->name));
+        sb_suggest(&likely, r->name, sb_role_name(m->arena, SB_ROLE_CLIP, clip->name));
     sb_warn(m->diags, SB_DIAG_UNUSED_INPUT, r->where, "the scene has no input or clip '%.*s'%s", SB_FMT(r->name),
             likely.word ? sb_sprintf(m->arena, "; did you mean '%s'?", likely.word) : "");
 }
@@ -153,6 +153,7 @@ static void feed_input(mapper *m, uint32_t index, sb_formula formula) {
     uint32_t namesake = sb_find_signal(builder, sb_str_of(signal->name));
     if (namesake != SB_NONE && namesake != index)
         signal->name = sb_sprintf(builder->arena, "mapped.%s", signal->name);
+    signal->role = sb_role_of_name(sb_str_of(signal->name));
     signal->alias = NULL;
     signal->kind = SB_SIGNAL_PARAMETER;
     signal->measure = SB_MEASURE_NONE;
@@ -198,7 +199,7 @@ static void substitute(const mapper *m, sb_formula *formula) {
 
 static bool reads_mapped_clip(const mapper *m, const sb_op *op) {
     return op->code == SB_OP_SIGNAL && op->index < m->signal_count && m->meanings[op->index].count &&
-           sb_str_starts_nocase(sb_str_of(sb_scene_main(m->original)->signals.at[op->index].name), "clip.");
+           sb_scene_main(m->original)->signals.at[op->index].role == SB_ROLE_CLIP;
 }
 
 // Clips that share a part are tried in turn, each by `clip > 0`, and the last to be tried has it otherwise. That must
@@ -219,7 +220,7 @@ static void fall_back_on_mapped_clip(const mapper *m, sb_formula *formula) {
 
 // The driver is as good as new: what an earlier bake found no longer holds.
 static void rewrite_driver(mapper *m, sb_driver *driver) {
-    sb_formula formula = driver->baked.source.count ? driver->baked.source : driver->formula;
+    sb_formula formula = *sb_driver_source(driver);
     const sb_op *before = formula.at;
     fall_back_on_mapped_clip(m, &formula);
     substitute(m, &formula);

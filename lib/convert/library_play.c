@@ -1,7 +1,7 @@
 // The entries of simbake.h that serve a host of the runtime. Each result owns the arena that it was made in.
 #include "convert/convert.h"
 #include "image/image.h"
-#include "runtime/model.h"
+#include "runtime/expanded.h"
 
 typedef struct modelling {
     const sb_scene *scene;

@@ -10,7 +10,7 @@ static uint32_t find_input(sb_instance *instance, const char *name) {
 
 static void warn_unused(const sb_run *run, const char *name) {
     sb_suggestion likely = {0};
-    SB_EACH (const sb_input, input, sb_instance_model(run->instance)->inputs)
+    SB_EACH (const sb_input, input, *sb_model_inputs(sb_instance_model(run->instance)))
         sb_suggest(&likely, sb_str_of(name), input->name);
     sb_warn(run->diags, SB_DIAG_UNUSED_INPUT, SB_NOWHERE, "the scene has no input '%s'%s%s%s", name,
             likely.word ? "; did you mean '" : "", likely.word ? likely.word : "", likely.word ? "'?" : "");
@@ -44,7 +44,7 @@ static void connect_drive(sb_arena *arena, sb_run *run) {
         if (sb_split_member(sb_str_of(drive->columns.at[c]), &family, &member))
             sb_instance_set(run->instance, run->slots[c], sb_instance_get(run->instance, run->slots[c]));
     }
-    if (!any_used && drive->file && sb_instance_model(run->instance)->inputs.count)
+    if (!any_used && drive->file && sb_model_inputs(sb_instance_model(run->instance))->count)
         sb_warn(run->diags, SB_DIAG_UNUSED_INPUT, sb_in_file(drive->file),
                 "the scene uses none of this drive's columns");
 }

@@ -2,7 +2,7 @@
 // use this, so they agree.
 #pragma once
 
-#include "runtime/model.h"
+#include "runtime/expanded.h"
 
 #define SB_DEFAULT_RATE_HZ 64
 

@@ -42,8 +42,8 @@ static uint32_t leader_of(const troupe *cast, const sb_asset *asset, const sb_si
 }
 
 static void hire(sb_arena *arena, troupe *cast, const sb_model *model) {
-    const sb_asset *asset = model->units.at[0].program->asset;
-    SB_EACH (const sb_input, input, model->inputs) {
+    const sb_asset *asset = sb_model_asset(model);
+    SB_EACH (const sb_input, input, *sb_model_inputs(model)) {
         const sb_signal *signal = input->slot < asset->signals.count ? &asset->signals.at[input->slot] : NULL;
         if (signal && (signal->measure != SB_MEASURE_NONE || signal->follows.count)) {
             sb_map_put(&cast->names, sb_str_of(input->name), leader_of(cast, asset, signal));
@@ -210,11 +210,11 @@ sb_drive sb_showcase(sb_arena *arena, const sb_model *model, double rate_hz) {
     sb_arena *scratch = sb_arena_child(arena);
     troupe cast = {.names = {.arena = scratch, .ignore_case = true}, .act_s = ACT_S};
     hire(scratch, &cast, model);
-    bool *studied = SB_NEW(scratch, bool, model->scene->assets.count);
-    SB_EACH (const sb_unit, unit, model->units) {
-        bool *done = &studied[unit->program->asset - model->scene->assets.at];
+    bool *studied = SB_NEW(scratch, bool, sb_model_scene(model)->assets.count);
+    for (sb_placed_asset placed = {0}; sb_model_next_asset(model, &placed);) {
+        bool *done = &studied[placed.asset - sb_model_scene(model)->assets.at];
         if (!*done)
-            study(scratch, &cast, unit->program->asset);
+            study(scratch, &cast, placed.asset);
         *done = true;
     }
     separate_unread(&cast);

@@ -1,5 +1,5 @@
 // Turns like tasks into the instructions of a batch. It mirrors run_task() of step.c.
-#include "runtime/batch.h"
+#include "private/batch.h"
 
 typedef struct compiler {
     sb_batch_compiler *shared;

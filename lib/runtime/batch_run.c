@@ -1,5 +1,5 @@
 // Runs batches. The loops are plain C, which the compiler turns into vector instructions.
-#include "runtime/batch.h"
+#include "private/batch.h"
 #include "scene/operations.h"
 
 // The base x86-64 cannot round a vector, so there the loops need AVX2. On Windows GCC misaligns the stack for it.

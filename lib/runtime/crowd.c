@@ -1,5 +1,5 @@
 // A crowd is a model like any other: its own asset only places another many times.
-#include "runtime/model.h"
+#include "private/model.h"
 
 typedef struct gathering {
     const sb_model *one;

@@ -1,4 +1,4 @@
-#include "runtime/damper.h"
+#include "private/damper.h"
 
 static void solve(const sb_damper *damper, double t, sb_damper_memo *memo) {
     if (memo->clock_s == t)

@@ -1,5 +1,5 @@
 // An instance's memory, and what a host sets and reads.
-#include "runtime/instance.h"
+#include "private/instance.h"
 
 // ---- Memory
 
@@ -55,7 +55,7 @@ sb_instance *sb_instance_init(void *memory, const sb_model *model, uint64_t seed
         }
         for (uint32_t i = 0; i < asset->drivers.count; i++)
             instance->cells[unit->program->driver_cells[i].shown + unit->copy] =
-                sb_channel_neutral(asset->drivers.at[i].channel);
+                sb_channels[asset->drivers.at[i].channel].neutral;
     }
     sb_instance_start(instance);
     return instance;
@@ -162,18 +162,6 @@ void sb_instance_stop_machines(sb_instance *instance) {
 
 const sb_model *sb_instance_model(const sb_instance *instance) {
     return instance->model;
-}
-
-double sb_instance_value(const sb_instance *instance, const sb_unit *unit, uint32_t driver) {
-    return instance->cells[unit->program->driver_cells[driver].value + unit->copy];
-}
-
-double sb_instance_shown(const sb_instance *instance, const sb_unit *unit, uint32_t driver) {
-    return instance->cells[unit->program->driver_cells[driver].shown + unit->copy];
-}
-
-int32_t sb_instance_state(const sb_instance *instance, const sb_unit *unit, uint32_t group) {
-    return (int32_t)instance->cells[unit->program->group_cells[group].state + unit->copy];
 }
 
 const sb_event *sb_instance_event(const sb_instance *instance, uint32_t index) {

@@ -1,12 +1,15 @@
-#include "runtime/joint.h"
+#include "private/joint.h"
 
-// Adds those of the node's drivers whose channel is from `first` to `last`. Returns the end of them.
-static sb_act *add_acts(sb_act *act, const sb_program *program, uint32_t node, sb_channel first, sb_channel last) {
-    for (uint32_t i = program->first_node_driver[node]; i < program->first_node_driver[node + 1]; i++) {
-        uint32_t d = program->node_drivers[i];
+// Adds those of the node's drivers whose channel is of this kind. Returns the end of them.
+static sb_act *add_acts(sb_act *act, const sb_program *program, uint32_t node, sb_channel_kind kind) {
+    for (uint32_t d = program->node_driver[node]; d != SB_NONE; d = program->next_driver[d]) {
         const sb_driver *driver = &program->asset->drivers.at[d];
-        if (driver->channel >= first && driver->channel <= last)
-            *act++ = (sb_act){driver->channel, program->driver_cells[d].shown, driver->axis, .turn = SB_NONE};
+        // A state driver acts through the `state_cell` of the node's children.
+        if (sb_channels[driver->channel].kind == kind && driver->channel != SB_CHANNEL_STATE)
+            *act++ = (sb_act){.channel = driver->channel,
+                              .cell = program->driver_cells[d].shown,
+                              .axis = driver->axis,
+                              .turn = SB_NONE};
     }
     return act;
 }
@@ -52,11 +55,11 @@ static void describe(sb_arena *arena, sb_program *program, sb_joint *joints) {
         sb_joint *joint = &joints[n];
         *joint =
             (sb_joint){.node = node, .motions = act, .index = n, .mesh = node->mesh, .state_cell = SB_NONE, .span = 1};
-        joint->switches = act = add_acts(act, program, n, SB_CHANNEL_MOVE, SB_CHANNEL_QUAT_W);
-        joint->looks = act = add_acts(act, program, n, SB_CHANNEL_VISIBLE, SB_CHANNEL_VISIBLE);
-        act = add_acts(act, program, n, SB_CHANNEL_TEXTURE_SHIFT, SB_CHANNEL_OPACITY);
-        joint->end = act = add_acts(act, program, n, SB_CHANNEL_EMISSION, SB_CHANNEL_EMISSION);
-        joint->glows = joint->looks < act && act[-1].channel == SB_CHANNEL_EMISSION;
+        joint->switches = act = add_acts(act, program, n, SB_AFFECTS_TRANSFORM);
+        joint->looks = act = add_acts(act, program, n, SB_AFFECTS_VISIBILITY);
+        joint->end = act = add_acts(act, program, n, SB_AFFECTS_MATERIAL);
+        for (const sb_act *look = joint->looks; look < joint->end; look++)
+            joint->glows |= !sb_channels[look->channel].inherited;
         joint->changes = own_changes(joint);
         joint->turned = is_turned(node->rest);
         joint->shift = joint->turned ? (sb_vec3){0, 0, 0} : node->rest.origin;

@@ -1,8 +1,8 @@
 #include "runtime/machine.h"
 
-#include "runtime/instance.h"
+#include "private/instance.h"
 
-void *sb_machine_unpack(sb_arena *arena, const sb_machine *machine, const sb_asset *asset, const char **problem) {
+void *sb_machine_unpack(sb_arena *arena, const sb_machine *machine, const sb_asset *asset, sb_problem *problem) {
     const char *kind = machine->kind ? machine->kind : "";
     const sb_machine_type *type = sb_machine_type_find(kind);
     void *data = type ? sb_alloc(arena, 1, type->schema->size) : NULL;
@@ -10,13 +10,21 @@ void *sb_machine_unpack(sb_arena *arena, const sb_machine *machine, const sb_ass
     if (type && machine->version <= type->version)
         decoded = sb_decode(arena, machine->data, type->schema, data, NULL);
 
-    if (decoded == SB_DECODED)
-        *problem = type->prepare(arena, data, asset);
-    else if (decoded != SB_DECODED_TOO_NEW)
-        *problem = "its data does not decode";
-    else
-        *problem = sb_sprintf(arena, SB_NEEDS_LATER_MACHINE " '%.40s', version %u", kind, machine->version);
-    return *problem ? NULL : data;
+    if (decoded == SB_DECODED_TOO_NEW) {
+        const char *text =
+            sb_sprintf(arena, "this build lacks the machine '%.40s', version %u", kind, machine->version);
+        *problem = (sb_problem){.code = SB_UNKNOWN_MACHINE, .text = text, .machine = machine};
+        return NULL;
+    }
+    const char *fault = decoded == SB_DECODED ? type->prepare(arena, data, asset) : "its data does not decode";
+    *problem = fault ? (sb_problem){.code = SB_INVALID, .text = fault, .machine = machine} : (sb_problem){0};
+    return fault ? NULL : data;
+}
+
+sb_problem sb_machine_check(sb_arena *scratch, const sb_machine *machine, const sb_asset *asset) {
+    sb_problem problem;
+    sb_machine_unpack(scratch, machine, asset, &problem);
+    return problem;
 }
 
 static const sb_unit *unit_of(const sb_machine_io *io) {

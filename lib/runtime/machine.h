@@ -5,8 +5,8 @@
 // sb_add_machine(); machines/machines.c lists the kinds.
 #pragma once
 
-#include "scene/scene.h"
 #include "scene/schema.h"
+#include "scene/validate.h"
 
 // One placement's view of the instance, during init or a step.
 typedef struct sb_machine_io {
@@ -47,13 +47,16 @@ typedef struct sb_machine_type {
 // NULL if this build has no such kind.
 const sb_machine_type *sb_machine_type_find(const char *kind);
 
-// Part of the problem with a machine that is not damaged, only unknown to this build.
-#define SB_NEEDS_LATER_MACHINE "this build lacks the machine"
-
 // Decodes and prepares a machine's data. Returns NULL, with the reason in `problem`, if that fails.
-void *sb_machine_unpack(sb_arena *arena, const sb_machine *machine, const sb_asset *asset, const char **problem);
+void *sb_machine_unpack(sb_arena *arena, const sb_machine *machine, const sb_asset *asset, sb_problem *problem);
+// The validator's sb_machine_checker for the kinds that this build has.
+sb_problem sb_machine_check(sb_arena *scratch, const sb_machine *machine, const sb_asset *asset);
 
-// For prepare(): whether a formula is well formed and refers only to what the asset has. The empty one is not.
-bool sb_formula_is_valid(const sb_formula *formula, const sb_asset *asset);
-// For prepare(): whether `signal` is a variable of the asset.
-bool sb_is_variable(const sb_asset *asset, uint32_t signal);
+// sb_scene_check() and sb_asset_check() with that checker. They return NULL, or the text of the problem.
+static inline const char *sb_scene_validate(sb_arena *scratch, const sb_scene *scene) {
+    return sb_scene_check(scratch, scene, sb_machine_check).text;
+}
+
+static inline const char *sb_asset_validate(sb_arena *scratch, const sb_scene *scene, const sb_asset *asset) {
+    return sb_asset_check(scratch, scene, asset, sb_machine_check).text;
+}

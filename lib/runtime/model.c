@@ -1,4 +1,4 @@
-#include "runtime/joint.h"
+#include "private/joint.h"
 
 // ---- Sizing: before anything is expanded, so that a few nested placements cannot ask for the earth
 
@@ -64,6 +64,7 @@ static void add_unit(sb_model *model, sb_program **programs, uint32_t asset_inde
     unit.first_emitter = claim(&model->emitter_count, asset->emitters.count);
     unit.machine_offset = model->machine_bytes;
     model->machine_bytes = SB_MIN(model->machine_bytes + unit.program->machine_bytes, SB_LIMIT_INSTANCE_BYTES);
+    model->measures |= unit.program->measures;
     model->has_machines |= asset->machines.count != 0;
     unit.copy = SB_PUSH(model->arena, &programs[asset_index]->copies, model->units.count);
     SB_PUSH(model->arena, &model->units, unit);
@@ -219,20 +220,4 @@ uint32_t sb_model_owner(const sb_model *model, size_t first_offset, uint32_t ite
 
 uint32_t sb_model_unit_of(const sb_model *model, uint32_t node) {
     return sb_model_owner(model, offsetof(sb_unit, first_node), node);
-}
-
-const sb_node *sb_model_node(const sb_model *model, uint32_t node) {
-    const sb_unit *unit = &model->units.at[sb_model_unit_of(model, node)];
-    return &unit->program->asset->nodes.at[node - unit->first_node];
-}
-
-const sb_signal *sb_model_signal(const sb_model *model, uint32_t signal) {
-    const sb_unit *unit = &model->units.at[sb_model_owner(model, offsetof(sb_unit, first_signal), signal)];
-    return &unit->program->asset->signals.at[signal - unit->first_signal];
-}
-
-uint32_t sb_model_parent(const sb_model *model, uint32_t node) {
-    const sb_unit *unit = &model->units.at[sb_model_unit_of(model, node)];
-    uint32_t parent = unit->program->asset->nodes.at[node - unit->first_node].parent;
-    return parent == SB_NONE ? unit->anchor : unit->first_node + parent;
 }

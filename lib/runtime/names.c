@@ -1,6 +1,6 @@
 // Names from outside: `placement/placement/name`.
 #include "base/number.h"
-#include "runtime/instance.h"
+#include "private/instance.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,8 @@
 #include "runtime/package.h"
 
 #include "base/hash.h"
-#include "runtime/model.h"
+#include "private/model.h"
+#include "scene/stored.h"
 
 const sb_schema sb_listing_schema = SB_SCHEMA(sb_listing, SB_RECORDS("entries", sb_listing, entries, sb_entry_schema));
 
@@ -235,15 +236,18 @@ static bool get_blob(sb_blob_store *store, uint64_t number, sb_bytes *bytes) {
     return true;
 }
 
-static bool check_scene(sb_arena *scratch, const sb_package *package, const sb_scene *scene, sb_diags *diags) {
-    const char *problem = sb_scene_validate(scratch, scene);
-    const char *machine = problem ? strstr(problem, SB_NEEDS_LATER_MACHINE) : NULL;
+static bool accept_scene(sb_arena *scratch, const sb_package *package, sb_scene *scene, sb_diags *diags) {
+    SB_EACH (sb_asset, asset, scene->assets)
+        sb_asset_from_stored(asset);
+    sb_problem problem = sb_scene_check(scratch, scene, sb_machine_check);
+    if (problem.code != SB_UNKNOWN_MACHINE)
+        return problem.code == SB_VALID || damaged(package, diags, problem.text);
 #ifndef SB_WITH_LUA
-    if (machine && sb_str_starts_nocase(sb_str_of(machine), SB_NEEDS_LATER_MACHINE " 'states'"))
+    if (problem.machine->kind && strcmp(problem.machine->kind, "states") == 0)
         return sb_fail(diags, SB_DIAG_UNSUPPORTED, sb_in_file(package->name),
                        "the asset has a Homeworld script, and this build has no Lua; build with -DSIMBAKE_LUA=ON");
 #endif
-    return machine ? too_new(package, diags, machine) : !problem || damaged(package, diags, problem);
+    return too_new(package, diags, problem.text);
 }
 
 sb_scene *sb_package_unpack(sb_arena *arena, const sb_package *package, uint32_t asset, sb_diags *diags) {
@@ -260,7 +264,7 @@ sb_scene *sb_package_unpack(sb_arena *arena, const sb_package *package, uint32_t
     sb_decoded decoded = SB_DECODED_DAMAGED;
     if (sb_chunk_unpack(scratch, &package->chunks.at[package->listing.entries.at[asset].asset], &bytes))
         decoded = sb_decode(arena, bytes, &sb_scene_schema, scene, &cache.store);
-    bool valid = check_decoded(package, diags, decoded) && check_scene(scratch, package, scene, diags);
+    bool valid = check_decoded(package, diags, decoded) && accept_scene(scratch, package, scene, diags);
     sb_arena_free(scratch);
     return valid ? scene : NULL;
 }

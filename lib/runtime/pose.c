@@ -1,5 +1,5 @@
 // From the drivers' values to where each node is and how it looks, and the list of what to draw.
-#include "runtime/transform.h"
+#include "private/transform.h"
 
 // One unit that is being posed.
 typedef struct poser {
@@ -293,12 +293,10 @@ bool sb_instance_voice(sb_instance *instance, uint32_t index, sb_voice *voice) {
         .loops = emitter->group == SB_NONE,
         .starts = instance->emitters[index].starts,
     };
-    for (uint32_t i = program->first_node_driver[emitter->node]; i < program->first_node_driver[emitter->node + 1];
-         i++) {
-        uint32_t d = program->node_drivers[i];
+    for (uint32_t d = program->node_driver[emitter->node]; d != SB_NONE; d = program->next_driver[d]) {
         sb_channel channel = program->asset->drivers.at[d].channel;
         if (channel == SB_CHANNEL_VOLUME || channel == SB_CHANNEL_PITCH)
-            tint(channel == SB_CHANNEL_VOLUME ? &voice->volume : &voice->pitch, sb_instance_shown(instance, unit, d));
+            tint(channel == SB_CHANNEL_VOLUME ? &voice->volume : &voice->pitch, sb_unit_shown(instance, unit, d));
     }
     return true;
 }

@@ -1,5 +1,5 @@
 // What is worked out once for an asset.
-#include "runtime/instance.h"
+#include "private/instance.h"
 
 static uint32_t *new_indices(sb_arena *arena, size_t count) {
     return memset(sb_alloc_raw(arena, count, sizeof(uint32_t)), 0xFF, count * sizeof(uint32_t));
@@ -58,20 +58,18 @@ static void sort_signals(sb_arena *arena, sb_program *program) {
     }
 }
 
-// A counting sort, which keeps the drivers of a node in their order.
-static void sort_drivers_by_node(sb_arena *arena, sb_program *program) {
+// Going backwards leaves each node's list in the asset's order.
+static void link_drivers_by_node(sb_arena *arena, sb_program *program) {
     const sb_asset *asset = program->asset;
-    uint32_t *first = SB_NEW(arena, uint32_t, (size_t)asset->nodes.count + 2);
-    SB_EACH (const sb_driver, driver, asset->drivers)
-        if (driver->node != SB_NONE)
-            first[driver->node + 2]++;
-    for (uint32_t n = 0; n < asset->nodes.count; n++)
-        first[n + 2] += first[n + 1];
-    program->node_drivers = SB_NEW(arena, uint32_t, asset->drivers.count);
-    for (uint32_t d = 0; d < asset->drivers.count; d++)
-        if (asset->drivers.at[d].node != SB_NONE)
-            program->node_drivers[first[asset->drivers.at[d].node + 1]++] = d;
-    program->first_node_driver = first;
+    program->node_driver = new_indices(arena, asset->nodes.count);
+    program->next_driver = new_indices(arena, asset->drivers.count);
+    for (uint32_t d = asset->drivers.count; d-- > 0;) {
+        uint32_t node = asset->drivers.at[d].node;
+        if (node == SB_NONE)
+            continue;
+        program->next_driver[d] = program->node_driver[node];
+        program->node_driver[node] = d;
+    }
 }
 
 static void list_tasks(sb_arena *arena, sb_program *program) {
@@ -95,7 +93,7 @@ static void ready_machines(sb_arena *arena, sb_program *program) {
     const sb_asset *asset = program->asset;
     program->machines = SB_NEW(arena, sb_ready_machine, asset->machines.count);
     for (uint32_t i = 0; i < asset->machines.count; i++) {
-        const char *problem;
+        sb_problem problem;
         sb_ready_machine *ready = &program->machines[i];
         ready->type = sb_machine_type_find(asset->machines.at[i].kind);
         ready->data = sb_machine_unpack(arena, &asset->machines.at[i], asset, &problem);
@@ -143,7 +141,7 @@ sb_program *sb_program_new(sb_arena *arena, const sb_scene *scene, uint32_t asse
     program->asset = &scene->assets.at[asset];
     index_names(arena, program);
     sort_signals(arena, program);
-    sort_drivers_by_node(arena, program);
+    link_drivers_by_node(arena, program);
     list_tasks(arena, program);
     ready_machines(arena, program);
     link_placements(arena, program, scene);

@@ -1,5 +1,5 @@
 // Decides which tasks run in batches, and gives every task its cells.
-#include "runtime/batch.h"
+#include "private/batch.h"
 
 enum {
     FEWEST_LANES = 4,       // with fewer, tasks are quicker one by one
@@ -31,7 +31,7 @@ static bool is_damped(const sb_driver *driver) {
 
 // Otherwise what acts on the node is always the formula's last result, and one cell holds both.
 static bool shows_another_value(const sb_driver *driver) {
-    return is_damped(driver) || sb_channel_neutral(driver->channel) != 0;
+    return is_damped(driver) || sb_channels[driver->channel].neutral != 0;
 }
 
 // In the order of their use, with no gaps, so that a batch reads memory straight through. Returns where they end.

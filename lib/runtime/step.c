@@ -1,6 +1,6 @@
 // A step: for each unit, parents first, its inputs, then its machines, then its drivers. Those that are in batches
 // wait until the end, which makes no difference to them.
-#include "runtime/batch.h"
+#include "private/batch.h"
 #include "scene/operations.h"
 
 // ---- What formulas read
@@ -165,7 +165,7 @@ static void run_task(const sb_machine_io *io, const sb_unit *unit, const sb_task
 static void start_sounds(sb_instance *instance, const sb_unit *unit) {
     sb_emitter_state *before = &instance->emitters[unit->first_emitter];
     SB_EACH (const sb_emitter, emitter, unit->program->asset->emitters) {
-        int32_t state = emitter->group == SB_NONE ? 0 : sb_instance_state(instance, unit, emitter->group);
+        int32_t state = emitter->group == SB_NONE ? 0 : sb_unit_state(instance, unit, emitter->group);
         before->starts += instance->steps && state != before->state && (state >= 0 || emitter->on_hide) &&
                           (before->state >= 0 || emitter->on_show) &&
                           (emitter->state == SB_NONE || emitter->state == (uint32_t)state);

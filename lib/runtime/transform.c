@@ -1,4 +1,4 @@
-#include "runtime/transform.h"
+#include "private/transform.h"
 
 // ---- Sines
 
@@ -79,7 +79,7 @@ static SB_NOINLINE void follow(sb_placer *p, const sb_act *act, const sb_act *en
         }
         double values[4] = {p->cells[act->cell]};
         sb_driver driver = {.channel = act->channel, .axis = act->axis};
-        for (int i = 1; i < 4 && driver.channel == SB_CHANNEL_QUAT_X; i++)
+        for (int i = 1; i < sb_channels[driver.channel].width; i++)
             values[i] = p->cells[(++act)->cell];
         sb_affine motion = sb_driver_transform(&driver, values);
         multiply(world, world, &motion);

@@ -29,8 +29,8 @@ static double mesh_reach(const sb_scene *scene, uint32_t mesh, double *known) {
 // Starts each motion's leverage as the magnification above it, and returns the chain above each node's children.
 static const chain *look_down(sb_arena *arena, const sb_recording *recording, double *leverage) {
     const sb_model *model = recording->model;
-    chain *above = SB_NEW(arena, chain, model->node_count);
-    for (uint32_t node = 0; node < model->node_count; node++) {
+    chain *above = SB_NEW(arena, chain, sb_model_node_count(model));
+    for (uint32_t node = 0; node < sb_model_node_count(model); node++) {
         uint32_t parent = sb_model_parent(model, node);
         chain here = parent == SB_NONE ? (chain){.size = 1} : above[parent];
         here.size *= sb_affine_stretch(&sb_model_node(model, node)->rest);
@@ -49,17 +49,17 @@ static const chain *look_down(sb_arena *arena, const sb_recording *recording, do
 const double *sb_leverage(sb_arena *arena, const sb_recording *recording) {
     const sb_model *model = recording->model;
     double *leverage = SB_NEW(arena, double, recording->subjects.count);
-    double *mesh_reaches = SB_NEW(arena, double, model->scene->meshes.count);
+    double *mesh_reaches = SB_NEW(arena, double, sb_model_scene(model)->meshes.count);
     const chain *above = look_down(arena, recording, leverage);
-    chain *below = SB_NEW(arena, chain, model->node_count);
+    chain *below = SB_NEW(arena, chain, sb_model_node_count(model));
 
-    for (uint32_t node = model->node_count; node-- > 0;) {
+    for (uint32_t node = sb_model_node_count(model); node-- > 0;) {
         if (!above[node].motions)
             continue;
         const sb_node *source = sb_model_node(model, node);
         chain here = below[node];
         uint32_t sharers = above[node].motions + here.motions, parent = sb_model_parent(model, node);
-        here.size = fmax(fmax(here.size, LEAST_REACH_M), mesh_reach(model->scene, source->mesh, mesh_reaches));
+        here.size = fmax(fmax(here.size, LEAST_REACH_M), mesh_reach(sb_model_scene(model), source->mesh, mesh_reaches));
         for (uint32_t i = recording->first_subject[node + 1]; i-- > recording->first_subject[node];) {
             const sb_subject *subject = &recording->subjects.at[i];
             if (subject->aspect != SB_ASPECT_MOTION)

@@ -55,7 +55,7 @@ static void read_subject(sb_arena *arena, sb_subject *subject, sb_instance *inst
     case SB_ASPECT_SHOWN: out[0] = sb_instance_shows(instance, subject->node); break;
     case SB_ASPECT_MOTION: {
         for (uint32_t i = 0; i < subject->width; i++)
-            out[i] = sb_instance_shown(instance, subject->unit, subject->index + i);
+            out[i] = sb_instance_shown(instance, &subject->owner, subject->driver + i);
         if (subject->width == 4)
             store_quat(out, (sb_quat){out[0], out[1], out[2], out[3]});
         break;
@@ -107,37 +107,31 @@ static void add_subject(sb_recording *recording, sb_subject subject) {
     SB_PUSH(recording->arena, &recording->subjects, subject);
 }
 
-static void add_motions(sb_recording *recording, const sb_unit *unit, uint32_t local, const bool *remembers) {
-    const sb_program *program = unit->program;
-    for (uint32_t i = program->first_node_driver[local]; i < program->first_node_driver[local + 1]; i++) {
-        uint32_t d = program->node_drivers[i];
-        const sb_driver *driver = &program->asset->drivers.at[d];
-        if (sb_channel_moves(driver->channel) && driver->channel <= SB_CHANNEL_QUAT_X)
+static void add_motions(sb_recording *recording, const sb_placed_node *at, const bool *remembers) {
+    for (const sb_driver *driver = NULL; sb_node_next_driver(at, &driver);)
+        if (sb_channel_begins_motion(driver->channel))
             add_subject(recording, (sb_subject){.aspect = SB_ASPECT_MOTION,
-                                                .node = unit->first_node + local,
+                                                .node = at->id,
                                                 .driver = driver,
-                                                .unit = unit,
-                                                .index = d,
-                                                .width = driver->channel == SB_CHANNEL_QUAT_X ? 4 : 1,
-                                                .remembers = remembers[d]});
-    }
+                                                .owner = at->owner,
+                                                .width = sb_channels[driver->channel].width,
+                                                .remembers = remembers[driver - at->owner.asset->drivers.at]});
 }
 
 // Adds one node's subjects, and returns what it passes on to its children.
-static influence add_subjects(sb_recording *recording, const sb_unit *unit, uint32_t local, influence above,
+static influence add_subjects(sb_recording *recording, const sb_placed_node *at, influence above,
                               const bool *remembers) {
-    const sb_program *program = unit->program;
-    const sb_node *node = &program->asset->nodes.at[local];
+    const sb_node *node = at->node;
     influence here = {.look = above.look, .look_remembers = above.look_remembers, .scaled = above.scaled};
-    sb_subject shown = {.aspect = SB_ASPECT_SHOWN, .node = unit->first_node + local, .width = 1};
+    sb_subject shown = {.aspect = SB_ASPECT_SHOWN, .node = at->id, .width = 1};
     sb_subject look = {.aspect = SB_ASPECT_LOOK, .node = shown.node, .width = SB_LOOK_WIDTH};
     bool switched = node->state != SB_NONE, emits = false;
     shown.remembers = switched && above.state_remembers;
 
-    for (uint32_t i = program->first_node_driver[local]; i < program->first_node_driver[local + 1]; i++) {
-        uint32_t d = program->node_drivers[i];
-        sb_channel channel = program->asset->drivers.at[d].channel;
-        bool passed_down = channel >= SB_CHANNEL_TEXTURE_SHIFT && channel <= SB_CHANNEL_OPACITY;
+    for (const sb_driver *driver = NULL; sb_node_next_driver(at, &driver);) {
+        ptrdiff_t d = driver - at->owner.asset->drivers.at;
+        sb_channel channel = driver->channel;
+        bool passed_down = sb_channels[channel].kind == SB_AFFECTS_MATERIAL && sb_channels[channel].inherited;
         here.look |= passed_down;
         here.scaled |= channel == SB_CHANNEL_SCALE;
         switched |= channel == SB_CHANNEL_VISIBLE;
@@ -151,7 +145,7 @@ static influence add_subjects(sb_recording *recording, const sb_unit *unit, uint
     shown.range_only = !switched;
     if (switched || node->hidden || node->near_m > 0 || node->far_m > 0)
         add_subject(recording, shown);
-    add_motions(recording, unit, local, remembers);
+    add_motions(recording, at, remembers);
     if (node->facing != SB_FACING_NONE)
         add_subject(recording, (sb_subject){.aspect = SB_ASPECT_FACING, .node = shown.node, .width = 4});
     if (node->mesh != SB_NONE && (here.look || emits || (here.scaled && node->inside_out))) {
@@ -167,21 +161,16 @@ static influence add_subjects(sb_recording *recording, const sb_unit *unit, uint
 static void find_subjects(sb_recording *recording) {
     const sb_model *model = recording->model;
     sb_arena *scratch = sb_arena_child(recording->arena);
-    influence *influences = SB_NEW(scratch, influence, model->node_count);
-    const bool **remembers = SB_NEW(scratch, const bool *, model->scene->assets.count);
+    influence *influences = SB_NEW(scratch, influence, sb_model_node_count(model));
+    const bool **remembers = SB_NEW(scratch, const bool *, sb_model_scene(model)->assets.count);
 
-    SB_EACH (const sb_unit, unit, model->units) {
-        const sb_asset *asset = unit->program->asset;
-        const bool **own = &remembers[asset - model->scene->assets.at];
+    for (sb_placed_node at = {0}; sb_model_next_node(model, &at);) {
+        const bool **own = &remembers[at.owner.asset - sb_model_scene(model)->assets.at];
         if (!*own)
-            *own = drivers_that_remember(scratch, asset);
-        for (uint32_t local = 0; local < asset->nodes.count; local++) {
-            uint32_t node = unit->first_node + local, parent = asset->nodes.at[local].parent;
-            parent = parent == SB_NONE ? unit->anchor : unit->first_node + parent;
-            influence above = parent == SB_NONE ? (influence){0} : influences[parent];
-            influences[node] = add_subjects(recording, unit, local, above, *own);
-            recording->first_subject[node + 1] = recording->subjects.count;
-        }
+            *own = drivers_that_remember(scratch, at.owner.asset);
+        influence above = at.parent == SB_NONE ? (influence){0} : influences[at.parent];
+        influences[at.id] = add_subjects(recording, &at, above, *own);
+        recording->first_subject[at.id + 1] = recording->subjects.count;
     }
     sb_arena_free(scratch);
 }
@@ -226,7 +215,7 @@ sb_recording *sb_recording_new(sb_arena *arena, const sb_model *model, const sb_
 
     sb_recording *recording = SB_NEW(arena, sb_recording, 1);
     *recording = (sb_recording){.arena = arena, .model = model, .rest = run.instance, .tolerance_m = tolerance_m};
-    recording->first_subject = SB_NEW(arena, uint32_t, (size_t)model->node_count + 1);
+    recording->first_subject = SB_NEW(arena, uint32_t, (size_t)sb_model_node_count(model) + 1);
     find_subjects(recording);
     if (recording->subjects.count)
         set_tolerances(recording, FIRST_MARGIN);

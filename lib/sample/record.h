@@ -38,8 +38,7 @@ typedef struct sb_subject {
     sb_aspect aspect;
     uint32_t node;           // the model's
     const sb_driver *driver; // of a motion; otherwise NULL
-    const sb_unit *unit;     // which has that driver,
-    uint32_t index;          // by this number
+    sb_placed_asset owner;   // of that driver
     uint32_t width;
     double tolerance;
     double *rest, *low, *high; // the last two over the rest pose and every take

@@ -76,7 +76,7 @@ static uint32_t frozen_mesh(freezer *f, const sb_draw *draw) {
     // The key is the look, and then the material of each part.
     f->key.bytes.count = 0;
     sb_put(&f->key, &how, sizeof how);
-    SB_EACH (const sb_part, part, f->model->scene->meshes.at[draw->mesh].parts)
+    SB_EACH (const sb_part, part, sb_model_scene(f->model)->meshes.at[draw->mesh].parts)
         sb_put_u32(&f->key, frozen_material(f, sb_draw_material(f->model, draw, part), &how));
     uint32_t *variant = sb_map_slot(&f->meshes, sb_str_of_bytes(f->key.bytes));
     if (*variant == SB_NONE)
@@ -90,18 +90,16 @@ static bool is_finite(const sb_affine *m) {
 
 // Returns, for each of the model's nodes, the still's or SB_NONE.
 static const uint32_t *freeze_nodes(freezer *f, sb_builder *builder) {
-    uint32_t *copies = SB_NEW(builder->arena, uint32_t, f->model->node_count);
-    for (uint32_t n = 0; n < f->model->node_count; n++) {
-        const sb_pose *pose = sb_instance_pose(f->instance, n);
-        copies[n] = SB_NONE;
+    uint32_t *copies = SB_NEW(builder->arena, uint32_t, sb_model_node_count(f->model));
+    for (sb_placed_node at = {0}; sb_model_next_node(f->model, &at);) {
+        const sb_pose *pose = sb_instance_pose(f->instance, at.id);
+        copies[at.id] = SB_NONE;
         if (!pose->visible || !is_finite(&pose->world)) // what has flown off to infinity is not seen either
             continue;
-        const sb_node *node = sb_model_node(f->model, n);
-        uint32_t parent = sb_model_parent(f->model, n);
-        copies[n] = sb_add_node(builder, node->name, parent == SB_NONE ? SB_NONE : copies[parent]);
-        sb_node *copy = &builder->asset.nodes.at[copies[n]];
-        copy->rest = sb_instance_local(f->instance, n);
-        copy->facing = node->facing;
+        copies[at.id] = sb_add_node(builder, at.node->name, at.parent == SB_NONE ? SB_NONE : copies[at.parent]);
+        sb_node *copy = &builder->asset.nodes.at[copies[at.id]];
+        copy->rest = sb_instance_local(f->instance, at.id);
+        copy->facing = at.node->facing;
     }
     for (sb_draw draw = {0}; sb_instance_next_draw(f->instance, &draw);)
         if (copies[draw.node] != SB_NONE)
@@ -111,25 +109,25 @@ static const uint32_t *freeze_nodes(freezer *f, sb_builder *builder) {
 
 sb_scene *sb_scene_still(sb_arena *parent, sb_instance *instance) {
     const sb_model *model = sb_instance_model(instance);
-    const sb_asset *source = model->units.at[0].program->asset;
+    const sb_asset *source = sb_model_asset(model);
     sb_scene *scene = sb_scene_new(parent);
-    scene->meshes = model->scene->meshes;
-    scene->materials = model->scene->materials;
-    scene->images = model->scene->images;
+    scene->meshes = sb_model_scene(model)->meshes;
+    scene->materials = sb_model_scene(model)->materials;
+    scene->images = sb_model_scene(model)->images;
     scene->meshes.capacity = scene->materials.capacity = scene->images.capacity = 0;
 
     sb_arena *arena = scene->arena;
     freezer f = {instance, model, scene, {.arena = arena}, {.arena = arena}, {.arena = arena}};
     sb_builder builder = sb_builder_begin(scene, source->name);
     const uint32_t *copies = freeze_nodes(&f, &builder);
-    SB_EACH (const sb_unit, unit, model->units)
-        SB_EACH (const sb_view, view, unit->program->asset->views)
-            if (copies[unit->first_node + view->node] != SB_NONE)
+    for (sb_placed_asset placed = {0}; sb_model_next_asset(model, &placed);)
+        SB_EACH (const sb_view, view, placed.asset->views)
+            if (copies[sb_node_id(&placed, view->node)] != SB_NONE)
                 SB_PUSH(arena, &builder.asset.views,
-                        (sb_view){view->name, copies[unit->first_node + view->node], view->fov_y_rad});
+                        (sb_view){view->name, copies[sb_node_id(&placed, view->node)], view->fov_y_rad});
     builder.asset.interior = source->interior;
     builder.asset.clock_s = sb_instance_time(instance);
-    SB_PUSH(arena, &scene->entries, (sb_entry){model->scene->entries.at[0].name, sb_builder_finish(&builder)});
+    SB_PUSH(arena, &scene->entries, (sb_entry){sb_model_scene(model)->entries.at[0].name, sb_builder_finish(&builder)});
 
     sb_scene *still = sb_scene_copy(parent, scene);
     sb_arena_move(scene->arena, still->arena);

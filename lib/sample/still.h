@@ -1,7 +1,7 @@
 // A moment of a run, as a scene with no behaviour.
 #pragma once
 
-#include "runtime/model.h"
+#include "runtime/expanded.h"
 
 // One asset, with every placement expanded, names and hierarchy kept, and whatever is not shown left out. Texture
 // shifts, colours and skins are worked into copies of the meshes and materials. It borrows from the instance's scene.

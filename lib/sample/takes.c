@@ -22,10 +22,10 @@ typedef struct director {
     const sb_take_plan *plan;
     sb_arena *arena;
     sb_diags *diags;
-    uint32_t distance;    // the slot of the camera's distance, or SB_NONE
-    sb_indices *units_of; // for each asset
+    uint32_t distance;     // the slot of the camera's distance, or SB_NONE
+    sb_indices *placed_of; // for each asset, the ids of its placed assets
     double step_work, work_left;
-    sb_indices cued_units; // those that a clip can reach
+    sb_indices cued;       // the placed assets that a clip can reach
     double clip_step_work; // of stepping only them
     uint32_t left_out;
 } director;
@@ -45,7 +45,7 @@ static sb_run start_at_rest(const director *d, sb_recorder *recorder) {
 }
 
 static bool afford_work(director *d, double work) {
-    work += 2 * d->step_work + d->model->node_count;
+    work += 2 * d->step_work + sb_model_node_count(d->model);
     if (work > d->work_left) {
         d->left_out++;
         return false;
@@ -192,25 +192,27 @@ typedef struct reach {
     bool shown, children, look, look_below;
 } reach;
 
-static reach reach_of(const sb_unit *unit, uint32_t local, const bool *marked) {
-    const sb_program *program = unit->program;
+static reach reach_of(const sb_placed_node *at, const bool *marked) {
     reach found = {0};
-    for (uint32_t i = program->first_node_driver[local]; i < program->first_node_driver[local + 1]; i++) {
-        uint32_t driver = program->node_drivers[i];
-        sb_channel channel = program->asset->drivers.at[driver].channel;
-        if (!marked[unit->first_driver + driver])
+    for (const sb_driver *driver = NULL; sb_node_next_driver(at, &driver);) {
+        sb_channel channel = driver->channel;
+        if (!marked[sb_driver_id(&at->owner, driver)])
             continue;
         found.shown |= channel == SB_CHANNEL_VISIBLE;
         found.children |= channel == SB_CHANNEL_STATE;
         found.look |= channel == SB_CHANNEL_EMISSION;
-        found.look_below |= channel >= SB_CHANNEL_TEXTURE_SHIFT && channel <= SB_CHANNEL_OPACITY;
+        found.look_below |= sb_channels[channel].kind == SB_AFFECTS_MATERIAL && sb_channels[channel].inherited;
     }
     return found;
 }
 
 static bool is_reached(const sb_subject *subject, reach here, const bool *marked) {
-    if (subject->aspect == SB_ASPECT_MOTION)
-        return memchr(marked + subject->unit->first_driver + subject->index, true, subject->width);
+    if (subject->aspect == SB_ASPECT_MOTION) {
+        bool any = false;
+        for (uint32_t i = 0; i < subject->width; i++)
+            any |= marked[sb_driver_id(&subject->owner, subject->driver + i)];
+        return any;
+    }
     if (subject->aspect == SB_ASPECT_SHOWN)
         return here.shown;
     return subject->aspect != SB_ASPECT_FACING && (here.look || here.look_below);
@@ -218,39 +220,36 @@ static bool is_reached(const sb_subject *subject, reach here, const bool *marked
 
 static void cast_marked(const director *d, sb_recorder *recorder, const bool *marked) {
     const sb_recording *recording = d->recording;
-    reach *reaches = SB_NEW(recorder->arena, reach, d->model->node_count);
-    SB_EACH (const sb_unit, unit, d->model->units) {
-        const sb_asset *asset = unit->program->asset;
-        for (uint32_t local = 0; local < asset->nodes.count; local++) {
-            uint32_t node = unit->first_node + local, parent = sb_model_parent(d->model, node);
-            reach *here = &reaches[node], above = parent == SB_NONE ? (reach){0} : reaches[parent];
-            *here = reach_of(unit, local, marked);
-            here->look_below |= above.look_below;
-            here->shown |= above.children && asset->nodes.at[local].state != SB_NONE;
-            for (uint32_t i = recording->first_subject[node]; i < recording->first_subject[node + 1]; i++)
-                if (is_reached(&recording->subjects.at[i], *here, marked))
-                    sb_recorder_cast(recorder, i);
-        }
+    reach *reaches = SB_NEW(recorder->arena, reach, sb_model_node_count(d->model));
+    for (sb_placed_node at = {0}; sb_model_next_node(d->model, &at);) {
+        reach *here = &reaches[at.id], above = at.parent == SB_NONE ? (reach){0} : reaches[at.parent];
+        *here = reach_of(&at, marked);
+        here->look_below |= above.look_below;
+        here->shown |= above.children && at.node->state != SB_NONE;
+        for (uint32_t i = recording->first_subject[at.id]; i < recording->first_subject[at.id + 1]; i++)
+            if (is_reached(&recording->subjects.at[i], *here, marked))
+                sb_recorder_cast(recorder, i);
     }
 }
 
-static void set_going(sb_instance *instance, const sb_unit *unit, const sb_formula *formula) {
+static void set_going(sb_instance *instance, const sb_placed_asset *placed, const sb_formula *formula) {
     SB_EACH (const sb_op, op, *formula)
         if (op->code == SB_OP_SIGNAL || op->code == SB_OP_MEMBER)
-            sb_instance_set(instance, unit->first_signal + op->index,
-                            going_value(&unit->program->asset->signals.at[op->index]));
+            sb_instance_set(instance, sb_signal_slot(placed, op->index),
+                            going_value(&placed->asset->signals.at[op->index]));
 }
 
 // Casts the members of a cycle in every placement, and returns an instance that is ready to play it.
 static sb_instance *start_cycle(const director *d, sb_recorder *recorder, const cycle *c) {
     sb_instance *instance = start_at_rest(d, recorder).instance;
-    bool *marked = SB_NEW(recorder->arena, bool, d->model->driver_count);
+    bool *marked = SB_NEW(recorder->arena, bool, sb_model_count(d->model).drivers);
     SB_EACH (const member, m, c->members) {
-        SB_EACH (const uint32_t, index, d->units_of[m->asset]) {
-            const sb_unit *unit = &d->model->units.at[*index];
-            marked[unit->first_driver + m->driver] = true;
+        SB_EACH (const uint32_t, index, d->placed_of[m->asset]) {
+            sb_placed_asset placed = sb_model_placed_asset(d->model, *index);
+            const sb_driver *driver = &placed.asset->drivers.at[m->driver];
+            marked[sb_driver_id(&placed, driver)] = true;
             if (c->rhythm.kind == CYCLE_DRIVEN)
-                set_going(instance, unit, &unit->program->asset->drivers.at[m->driver].formula);
+                set_going(instance, &placed, &driver->formula);
         }
     }
     cast_marked(d, recorder, marked);
@@ -277,7 +276,7 @@ static void record_cycle(director *d, const cycle *c) {
         }
         sb_recorder_sample(&recorder, instance);
     }
-    const sb_asset *asset = &d->model->scene->assets.at[c->members.at[0].asset];
+    const sb_asset *asset = &sb_model_scene(d->model)->assets.at[c->members.at[0].asset];
     const char *part = asset->nodes.at[asset->drivers.at[c->members.at[0].driver].node].name;
     sb_recorder_finish(&recorder, (sb_footage){.kind = SB_TAKE_CYCLE,
                                                .name = sb_sprintf(d->recording->arena, "%s_cycle", part),
@@ -288,12 +287,12 @@ static void record_cycle(director *d, const cycle *c) {
 static void record_cycles(director *d) {
     SB_ARRAY(cycle) cycles = {0};
     sb_map known = {.arena = d->arena};
-    for (uint32_t a = 0; a < d->model->scene->assets.count; a++) {
-        const sb_asset *asset = &d->model->scene->assets.at[a];
+    for (uint32_t a = 0; a < sb_model_scene(d->model)->assets.count; a++) {
+        const sb_asset *asset = &sb_model_scene(d->model)->assets.at[a];
         double *going = SB_NEW(d->arena, double, asset->signals.count);
         for (uint32_t i = 0; i < asset->signals.count; i++)
             going[i] = going_value(&asset->signals.at[i]);
-        for (uint32_t i = 0; d->units_of[a].count && i < asset->drivers.count; i++) {
+        for (uint32_t i = 0; d->placed_of[a].count && i < asset->drivers.count; i++) {
             cycle found = cycle_of(d, asset, &asset->drivers.at[i], going);
             if (found.rhythm.kind == CYCLE_NONE || asset->drivers.at[i].node == SB_NONE)
                 continue;
@@ -311,11 +310,12 @@ static void record_cycles(director *d) {
 // ---- The source's own clips, played in every placement of their asset at once
 
 static void hold_tracks(const director *d, sb_instance *instance, uint32_t asset, const sb_clip *clip, double t_s) {
-    const sb_asset *owner = &d->model->scene->assets.at[asset];
+    const sb_asset *owner = &sb_model_scene(d->model)->assets.at[asset];
     SB_EACH (const sb_track, track, clip->tracks) {
         double value = sb_curve_at(&owner->curves.at[track->curve], t_s);
-        SB_EACH (const uint32_t, unit, d->units_of[asset]) {
-            uint32_t slot = d->model->units.at[*unit].first_signal + track->signal;
+        SB_EACH (const uint32_t, id, d->placed_of[asset]) {
+            sb_placed_asset placed = sb_model_placed_asset(d->model, *id);
+            uint32_t slot = sb_signal_slot(&placed, track->signal);
             if (owner->signals.at[track->signal].kind == SB_SIGNAL_VARIABLE)
                 sb_instance_force(instance, slot, value);
             else
@@ -325,12 +325,12 @@ static void hold_tracks(const director *d, sb_instance *instance, uint32_t asset
 }
 
 // In a scenery most placements only stand there or follow the clock, and need no stepping for any clip.
-static bool can_be_cued(const sb_unit *unit, const sb_asset *root, const bool *tracked) {
-    const sb_asset *asset = unit->program->asset;
-    if (unit->parent != 0 || unit->placement->bindings.count || asset->placements.count || asset->clips.count)
+static bool can_be_cued(const sb_placed_asset *placed, const sb_asset *root, const bool *tracked) {
+    const sb_asset *asset = placed->asset;
+    if (placed->parent != 0 || placed->placement->bindings.count || asset->placements.count || asset->clips.count)
         return true;
     for (uint32_t i = 0; i < asset->signals.count; i++) {
-        uint32_t above = unit->links[i].parent_signal;
+        uint32_t above = sb_signal_source_of(placed, i).parent_signal;
         if (above != SB_NONE && (tracked[above] || root->signals.at[above].kind != SB_SIGNAL_INPUT ||
                                  root->signals.at[above].follows.count))
             return true;
@@ -338,25 +338,24 @@ static bool can_be_cued(const sb_unit *unit, const sb_asset *root, const bool *t
     return false;
 }
 
-static void find_cued_units(director *d) {
-    const sb_asset *root = d->model->units.at[0].program->asset;
+static void find_cued_assets(director *d) {
+    const sb_asset *root = sb_model_asset(d->model);
     bool *tracked = SB_NEW(d->arena, bool, root->signals.count);
     SB_EACH (const sb_clip, clip, root->clips)
         SB_EACH (const sb_track, track, clip->tracks)
             tracked[track->signal] = true;
     for (uint32_t i = 0; i < root->signals.count; i++)
         tracked[i] |= root->signals.at[i].family != SB_NONE && tracked[root->signals.at[i].family];
-    for (uint32_t u = 0; u < d->model->units.count; u++) {
-        const sb_unit *unit = &d->model->units.at[u];
-        if (!can_be_cued(unit, root, tracked))
+    for (sb_placed_asset placed = {0}; sb_model_next_asset(d->model, &placed);) {
+        if (!can_be_cued(&placed, root, tracked))
             continue;
-        SB_PUSH(d->arena, &d->cued_units, u);
-        d->clip_step_work += 1.0 + unit->program->asset->signals.count + unit->program->asset->drivers.count;
+        SB_PUSH(d->arena, &d->cued, placed.id);
+        d->clip_step_work += 1.0 + placed.asset->signals.count + placed.asset->drivers.count;
     }
 }
 
 static sb_run start_staged(const director *d, sb_recorder *recorder, uint32_t asset, const sb_clip *clip) {
-    const sb_asset *owner = &d->model->scene->assets.at[asset];
+    const sb_asset *owner = &sb_model_scene(d->model)->assets.at[asset];
     sb_run run = start_undriven(d, recorder);
     sb_clip stage = {0};
     SB_EACH (const sb_track, track, clip->tracks)
@@ -364,7 +363,7 @@ static sb_run start_staged(const director *d, sb_recorder *recorder, uint32_t as
             SB_PUSH(recorder->arena, &stage.tracks, *track);
     hold_tracks(d, run.instance, asset, &stage, 0);
     sb_run_step(&run);
-    sb_instance_focus(run.instance, &d->cued_units);
+    sb_instance_focus(run.instance, &d->cued);
     return run;
 }
 
@@ -372,19 +371,20 @@ static sb_run start_staged(const director *d, sb_recorder *recorder, uint32_t as
 static double cue_length(director *d, uint32_t asset, const sb_clip *clip) {
     sb_recorder rehearsal = sb_recorder_begin(d->recording);
     sb_run cued = start_staged(d, &rehearsal, asset, clip), idle = start_staged(d, &rehearsal, asset, clip);
-    double *before = SB_NEW(rehearsal.arena, double, d->model->driver_count), last_change_s = 0;
+    double *before = SB_NEW(rehearsal.arena, double, sb_model_count(d->model).drivers), last_change_s = 0;
     for (double t_s = 0; t_s < fmin(MAX_CUE_S, last_change_s > 0 ? last_change_s + CUE_STILL_S : CUE_WAIT_S);) {
         hold_tracks(d, cued.instance, asset, clip, t_s);
         sb_run_step(&cued);
         sb_run_step(&idle);
         t_s = sb_run_time(&cued);
-        SB_EACH (const uint32_t, index, d->cued_units) {
-            const sb_unit *unit = &d->model->units.at[*index];
-            for (uint32_t i = 0; i < unit->program->asset->drivers.count; i++) {
-                double value = sb_instance_shown(cued.instance, unit, i);
-                if (value != sb_instance_shown(idle.instance, unit, i) && value != before[unit->first_driver + i])
+        SB_EACH (const uint32_t, index, d->cued) {
+            sb_placed_asset placed = sb_model_placed_asset(d->model, *index);
+            SB_EACH (const sb_driver, driver, placed.asset->drivers) {
+                double value = sb_instance_shown(cued.instance, &placed, driver);
+                if (value != sb_instance_shown(idle.instance, &placed, driver) &&
+                    value != before[sb_driver_id(&placed, driver)])
                     last_change_s = t_s;
-                before[unit->first_driver + i] = value;
+                before[sb_driver_id(&placed, driver)] = value;
             }
         }
         d->work_left -= 2 * d->step_work;
@@ -398,7 +398,7 @@ static void cast_for_clip(director *d, sb_recorder *recorder, uint32_t asset, co
                           double step_s) {
     sb_instance *played = start_staged(d, recorder, asset, clip).instance;
     sb_instance *idle = start_staged(d, recorder, asset, clip).instance;
-    bool *marked = SB_NEW(recorder->arena, bool, d->model->driver_count);
+    bool *marked = SB_NEW(recorder->arena, bool, sb_model_count(d->model).drivers);
     if (!clip->cue) {
         sb_instance_stop_machines(played);
         sb_instance_stop_machines(idle);
@@ -407,11 +407,11 @@ static void cast_for_clip(director *d, sb_recorder *recorder, uint32_t asset, co
         hold_tracks(d, played, asset, clip, step * step_s);
         sb_instance_step_to(played, step * step_s, step ? step_s : 0);
         sb_instance_step_to(idle, step * step_s, step ? step_s : 0);
-        SB_EACH (const uint32_t, index, d->cued_units) {
-            const sb_unit *unit = &d->model->units.at[*index];
-            for (uint32_t i = 0; i < unit->program->asset->drivers.count; i++)
-                marked[unit->first_driver + i] |=
-                    sb_instance_shown(played, unit, i) != sb_instance_shown(idle, unit, i);
+        SB_EACH (const uint32_t, index, d->cued) {
+            sb_placed_asset placed = sb_model_placed_asset(d->model, *index);
+            SB_EACH (const sb_driver, driver, placed.asset->drivers)
+                marked[sb_driver_id(&placed, driver)] |=
+                    sb_instance_shown(played, &placed, driver) != sb_instance_shown(idle, &placed, driver);
         }
     }
     cast_marked(d, recorder, marked);
@@ -447,15 +447,15 @@ static void record_clip(director *d, uint32_t asset, const sb_clip *clip) {
 // ---- All of them
 
 static void record_named(director *d) {
-    const sb_scene *scene = d->model->scene;
+    const sb_scene *scene = sb_model_scene(d->model);
     d->work_left = WORK_LIMIT;
     d->left_out = 0;
     for (uint32_t a = scene->assets.count; a-- > 0;)
-        for (uint32_t i = 0; d->units_of[a].count && i < scene->assets.at[a].clips.count; i++)
+        for (uint32_t i = 0; d->placed_of[a].count && i < scene->assets.at[a].clips.count; i++)
             record_clip(d, a, &scene->assets.at[a].clips.at[i]);
     // An input `clip.NAME` only plays a clip that has just been recorded at its proper length.
-    SB_EACH (const sb_input, input, d->model->inputs)
-        if (!sb_str_starts_nocase(sb_str_of(input->name), "clip."))
+    SB_EACH (const sb_input, input, *sb_model_inputs(d->model))
+        if (sb_model_signal(d->model, input->slot)->role != SB_ROLE_CLIP)
             record_sweep(d, input);
     record_cycles(d);
 }
@@ -463,13 +463,14 @@ static void record_named(director *d) {
 sb_recording *sb_record(sb_arena *arena, const sb_model *model, const sb_take_plan *plan, sb_diags *diags) {
     sb_recording *recording = sb_recording_new(arena, model, &plan->play, plan->tolerance_m);
     director d = {.recording = recording, .model = model, .plan = plan, .arena = sb_arena_child(arena), .diags = diags};
-    d.distance = model->units.at[0].program->distance;
-    d.step_work = (double)model->driver_count + model->units.count + model->signal_count + recording->subjects.count;
-    d.units_of = SB_NEW(d.arena, sb_indices, model->scene->assets.count);
-    for (uint32_t i = 0; i < model->units.count; i++)
-        SB_PUSH(d.arena, &d.units_of[model->units.at[i].program->asset - model->scene->assets.at], i);
+    d.distance = sb_model_distance_slot(model);
+    sb_model_counts counts = sb_model_count(model);
+    d.step_work = (double)counts.drivers + counts.placed_assets + counts.signals + recording->subjects.count;
+    d.placed_of = SB_NEW(d.arena, sb_indices, sb_model_scene(model)->assets.count);
+    for (sb_placed_asset placed = {0}; sb_model_next_asset(model, &placed);)
+        SB_PUSH(d.arena, &d.placed_of[placed.asset - sb_model_scene(model)->assets.at], placed.id);
     if (plan->named)
-        find_cued_units(&d);
+        find_cued_assets(&d);
 
     // The second round plays the same values, so it cannot go further than the first.
     for (int round = 0; round == 0 || (round == 1 && sb_recording_tighten(recording)); round++) {

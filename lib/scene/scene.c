@@ -1,14 +1,5 @@
 #include "scene/scene.h"
 
-const char *sb_channel_name(sb_channel channel) {
-    static const char *const names[SB_CHANNEL_COUNT] = {
-        "state",        "visible",      "move",         "turn",          "scale",  "quaternion x",
-        "quaternion y", "quaternion z", "quaternion w", "texture shift", "colour", "opacity",
-        "emission",     "volume",       "pitch",        "signal",
-    };
-    return names[channel];
-}
-
 const char *sb_baked_kind_name(sb_baked_kind kind) {
     static const char *const names[SB_BAKED_COUNT] = {"live", "constant", "clock", "lod", "texture_shift", "response"};
     return names[kind];

@@ -1,5 +1,5 @@
 // The one description of animated content. Readers make it, passes rewrite it, packages store it and the runtime plays
-// it. Everything is flat arrays and 32-bit indices; sb_scene_validate() states the invariants.
+// it. Everything is flat arrays and 32-bit indices; validate.h states the invariants.
 //
 //     inputs -> machines -> signals -> formulas -> drivers -> the pose of each node
 //
@@ -9,6 +9,7 @@
 
 #include "base/diag.h"
 #include "base/geometry.h"
+#include "scene/channel.h"
 #include "scene/formula.h"
 #include "simbake/runtime.h"
 
@@ -30,7 +31,7 @@ typedef struct sb_node {
     uint32_t parent; // SB_NONE, or below this node's own index: one forward pass gives world transforms
     uint32_t mesh;   // or SB_NONE
     sb_affine rest;
-    bool hidden;    // for good
+    bool hidden;    // always, whatever its drivers do
     uint32_t state; // shown only while the state driver on its parent picks this number; SB_NONE for always
 
     // Shown while near_m <= distance < far_m, where a `far_m` of 0 is no limit. The distance runs from the camera to
@@ -63,6 +64,16 @@ typedef enum sb_measure {
     SB_MEASURE_YAW,     // atan2(-forward, right)
 } sb_measure;
 
+// What a signal means to the tools, beyond its value. Each role has reserved names; see roles.h.
+typedef enum sb_signal_role {
+    SB_ROLE_NONE,
+    SB_ROLE_DARKNESS,      // 0 by day and 1 by night
+    SB_ROLE_CLIP,          // plays one of the asset's clips as it goes from 0 to 1
+    SB_ROLE_HOVER,         // 1 while the pointer is over a node
+    SB_ROLE_SUBEXPRESSION, // the baker's variable for what several formulas have in common
+    SB_ROLE_COUNT
+} sb_signal_role;
+
 // An input reads the first of these that it has: the host's value; a binding; the parent's signal, if that is set,
 // bound or variable; its measure; its `follows`; the parent's signal; its family's bare name; `initial`.
 typedef struct sb_signal {
@@ -78,31 +89,11 @@ typedef struct sb_signal {
     uint32_t family; // for `speed[2]`, the signal `speed`, which comes earlier; otherwise SB_NONE
     int32_t member;  // and the 2
     sb_measure measure;
-    sb_formula follows; // optional; it has no memory, so `value` is 0
+    sb_formula follows;  // optional; it has no memory, so `value` is 0
+    sb_signal_role role; // the one that its name is reserved for; the builder fills it in
 } sb_signal;
 
 // ---- Drivers
-
-// What a driver does with its value v.
-typedef enum sb_channel {
-    SB_CHANNEL_STATE,   // picks the child whose `state` is v, rounded; only as the first driver of a group
-    SB_CHANNEL_VISIBLE, // shows the node while v is not 0
-    SB_CHANNEL_MOVE,    // by v * axis
-    SB_CHANNEL_TURN,    // by v radians about `axis`, which is of unit length
-    SB_CHANNEL_SCALE,   // by v where `axis` has a 1, and by 1 where it has a 0
-    SB_CHANNEL_QUAT_X,  // these four come together and in this order, and are normalised
-    SB_CHANNEL_QUAT_Y,
-    SB_CHANNEL_QUAT_Z,
-    SB_CHANNEL_QUAT_W,
-    SB_CHANNEL_TEXTURE_SHIFT, // adds (v - floor(v)) * axis.xy to texture coordinates, here and below
-    SB_CHANNEL_COLOR,         // multiplies red, green and blue as SCALE does x, y and z, here and below
-    SB_CHANNEL_OPACITY,       // multiplies alpha, here and below
-    SB_CHANNEL_EMISSION,      // multiplies the emissive colour, of this node only
-    SB_CHANNEL_VOLUME,        // multiplies that of this node's emitters
-    SB_CHANNEL_PITCH,
-    SB_CHANNEL_SIGNAL, // writes the variable `signal`, for later drivers to read; `node` is optional
-    SB_CHANNEL_COUNT
-} sb_channel;
 
 // OpenBVE's: it samples its input about every 1 / frequency seconds, and follows a step response in between.
 typedef struct sb_damper {
@@ -256,18 +247,12 @@ struct sb_scene {
     SB_ARRAY(sb_entry) entries; // the first is the main one
 };
 
-// Returns NULL, or the first broken invariant as text in `scratch`. A valid scene can be played, drawn and written
-// without further checks.
-const char *sb_scene_validate(sb_arena *scratch, const sb_scene *scene);
-// The same for one asset that is about to be added to `scene`: for a reader whose files describe assets outright.
-const char *sb_asset_validate(sb_arena *scratch, const sb_scene *scene, const sb_asset *asset);
-
-static inline bool sb_channel_moves(sb_channel channel) {
-    return channel >= SB_CHANNEL_MOVE && channel <= SB_CHANNEL_QUAT_W;
-}
-const char *sb_channel_name(sb_channel channel);
 const char *sb_baked_kind_name(sb_baked_kind kind);
 
+// The driver's formula as the source had it, before any baking.
+static inline const sb_formula *sb_driver_source(const sb_driver *driver) {
+    return driver->baked.source.count ? &driver->baked.source : &driver->formula;
+}
 // The transform of a move, turn or scale driver at `values[0]`, or of a SB_CHANNEL_QUAT_X driver at all four.
 sb_affine sb_driver_transform(const sb_driver *driver, const double *values);
 // The three factors of a scale or colour driver.

@@ -22,8 +22,8 @@ typedef struct input {
 
 typedef struct copy {
     sb_instance *instance;
-    const sb_unit *unit;
-    uint32_t first_signal;
+    sb_placed_asset placed;
+    const uint32_t *slots; // for each of the flock's inputs
 } copy;
 
 typedef struct flock {
@@ -97,11 +97,18 @@ static sb_instance *add_instance(const bench *b, flock *f, const sb_model *model
     return instance;
 }
 
+static void add_copy(const bench *b, flock *f, sb_instance *instance, sb_placed_asset placed) {
+    uint32_t *slots = SB_NEW(b->arena, uint32_t, f->inputs.count);
+    for (uint32_t i = 0; i < f->inputs.count; i++)
+        slots[i] = sb_signal_slot(&placed, f->inputs.at[i].signal);
+    SB_PUSH(b->arena, &f->copies, (copy){.instance = instance, .placed = placed, .slots = slots});
+}
+
 // The copies stand along z, which the sum leaves out.
 static bool add_copies(const bench *b, flock *f, const sb_model *one) {
     if (is(b, "apart")) {
         for (uint32_t i = 0; i < b->copies; i++)
-            SB_PUSH(b->arena, &f->copies, (copy){add_instance(b, f, one), one->units.at});
+            add_copy(b, f, add_instance(b, f, one), sb_model_placed_asset(one, 0));
         return true;
     }
     sb_affine *places = SB_NEW(b->arena, sb_affine, b->copies);
@@ -112,8 +119,9 @@ static bool add_copies(const bench *b, flock *f, const sb_model *one) {
         return false;
     sb_defer(b->arena, free_model, crowd);
     sb_instance *instance = add_instance(b, f, crowd);
-    for (uint32_t i = 0; i < b->copies; i++)
-        SB_PUSH(b->arena, &f->copies, (copy){instance, &crowd->units.at[1 + i], crowd->units.at[1 + i].first_signal});
+    for (sb_placed_asset placed = {0}; sb_model_next_asset(crowd, &placed);)
+        if (placed.parent == 0)
+            add_copy(b, f, instance, placed);
     return true;
 }
 
@@ -148,8 +156,7 @@ static void set_inputs(const flock *f, uint32_t step) {
     for (uint32_t c = 0; c < f->copies.count; c++) {
         const copy *to = &f->copies.at[c];
         for (uint32_t i = 0; i < f->inputs.count; i++)
-            sb_instance_set(to->instance, to->first_signal + f->inputs.at[i].signal,
-                            f->inputs.at[i].settings[(step + c + 3 * i) % SETTINGS]);
+            sb_instance_set(to->instance, to->slots[i], f->inputs.at[i].settings[(step + c + 3 * i) % SETTINGS]);
     }
 }
 
@@ -176,8 +183,8 @@ static void step(const bench *b, flock *f, uint32_t number) {
 static double sum_of_values(const flock *f) {
     double sum = 0;
     SB_EACH (const copy, c, f->copies)
-        for (uint32_t d = 0; d < f->asset->drivers.count; d++)
-            sum += sb_instance_value(c->instance, c->unit, d);
+        SB_EACH (const sb_driver, driver, c->placed.asset->drivers)
+            sum += sb_instance_value(c->instance, &c->placed, driver);
     return sum;
 }
 

@@ -93,7 +93,7 @@ void trial_play(trial *t, const sb_model *model) {
     sb_run_until(&run, PLAYED_STEPS);
     look_at(t, model, run.instance);
     abuse(t, model, run.instance);
-    if (!model->has_machines)
+    if (!sb_model_has_machines(model))
         play_crowd(t, model);
 }
 

@@ -183,7 +183,7 @@ static void a_computed_member_becomes_a_choice_among_the_declared(void **state) 
     for (int section = 0; section < 3; section++) {
         set_input(&run, "section", section);
         sb_run_step(&run);
-        assert_vec3(picture_of(sb_instance_model(run.instance)->scene, &run).corners,
+        assert_vec3(picture_of(sb_model_scene(sb_instance_model(run.instance)), &run).corners,
                     3 * (-9 + 3 * (section == 1) + 30 * (section == 2)) - 2.1, 1.2, 0.8, 1e-5);
     }
 }

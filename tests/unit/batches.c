@@ -1,6 +1,6 @@
 // Batches and the quick way to poses, each held to the plain way over random scenes.
+#include "../../lib/runtime/private/batch.h" // only this test sees the batches themselves
 #include "base/hash.h"
-#include "runtime/batch.h"
 #include "support/support.h"
 
 enum { INPUTS = 3, SHAPES = 4, STEPS = 24 };
@@ -133,8 +133,8 @@ static sb_instance *new_instance(fixture *f, const sb_model *model) {
 
 static void step_at_random(sb_instance *instance, uint64_t random) {
     const sb_model *model = sb_instance_model(instance);
-    for (uint32_t i = 0; i < model->units.count; i++)
-        sb_instance_set(instance, below(&random, model->signal_count), some_number(&random));
+    for (uint32_t i = 0; i < sb_model_count(model).placed_assets; i++)
+        sb_instance_set(instance, below(&random, sb_model_count(model).signals), some_number(&random));
     if (!below(&random, 10))
         sb_instance_settle(instance);
     sb_instance_set_camera(instance, (sb_vec3){sb_random_unit(&random) * 14, 0, 0});
@@ -144,24 +144,27 @@ static void step_at_random(sb_instance *instance, uint64_t random) {
 #define assert_same_bits(a, b) assert_memory_equal(&(double){a}, &(double){b}, sizeof(double))
 
 static void assert_same_values(const sb_instance *a, const sb_instance *b) {
-    SB_EACH (const sb_unit, unit, sb_instance_model(a)->units) {
-        for (uint32_t d = 0; d < unit->program->asset->drivers.count; d++) {
-            assert_same_bits(sb_instance_value(a, unit, d), sb_instance_value(b, unit, d));
-            assert_same_bits(sb_instance_shown(a, unit, d), sb_instance_shown(b, unit, d));
+    for (sb_placed_asset placed = {0}; sb_model_next_asset(sb_instance_model(a), &placed);) {
+        SB_EACH (const sb_driver, driver, placed.asset->drivers) {
+            assert_same_bits(sb_instance_value(a, &placed, driver), sb_instance_value(b, &placed, driver));
+            assert_same_bits(sb_instance_shown(a, &placed, driver), sb_instance_shown(b, &placed, driver));
         }
-        for (uint32_t g = 0; g < unit->program->asset->groups.count; g++)
-            assert_int_equal(sb_instance_state(a, unit, g), sb_instance_state(b, unit, g));
+        for (uint32_t g = 0; g < placed.asset->groups.count; g++)
+            assert_int_equal(sb_instance_state(a, &placed, g), sb_instance_state(b, &placed, g));
     }
 }
 
 static void batches_give_what_tasks_give_one_by_one(void **state) {
     fixture *f = *state;
+    if (!sb_batches_can_run())
+        skip();
     bool used[SB_DO_STOP_UNLESS + 1] = {0};
     for (uint64_t seed = 0; seed < 150; seed++) {
         const sb_model *model = random_model(f, seed);
+        assert_true(model->runs_batches);
         sb_instance *batched = new_instance(f, model), *plain = new_instance(f, model);
         sb_indices every_unit = {0};
-        for (uint32_t u = 0; u < model->units.count; u++)
+        for (uint32_t u = 0; u < sb_model_count(model).placed_assets; u++)
             SB_PUSH(f->arena, &every_unit, u);
         sb_instance_focus(plain, &every_unit);
         for (uint64_t step = 0; step < STEPS; step++) {
@@ -181,13 +184,11 @@ static void batches_give_what_tasks_give_one_by_one(void **state) {
 
 // The rule of scene.h, a matrix at a time.
 static sb_affine plain_local(const sb_instance *instance, uint32_t node) {
-    const sb_model *model = sb_instance_model(instance);
-    const sb_unit *unit = &model->units.at[sb_model_unit_of(model, node)];
-    sb_affine local = sb_model_node(model, node)->rest;
-    for (uint32_t d = 0; d < unit->program->asset->drivers.count; d++) {
-        const sb_driver *driver = &unit->program->asset->drivers.at[d];
-        sb_affine motion = sb_driver_transform(driver, &(double){sb_instance_shown(instance, unit, d)});
-        if (driver->node == node - unit->first_node)
+    sb_placed_node at = sb_model_placed_node(sb_instance_model(instance), node);
+    sb_affine local = at.node->rest;
+    SB_EACH (const sb_driver, driver, at.owner.asset->drivers) {
+        sb_affine motion = sb_driver_transform(driver, &(double){sb_instance_shown(instance, &at.owner, driver)});
+        if (driver->node == at.index)
             local = sb_affine_mul(&local, &motion);
     }
     return local;
@@ -222,13 +223,13 @@ static void what_is_drawn_is_every_visible_mesh_at_its_pose(void **state) {
             step_at_random(only_drawn, seed * STEPS + step);
             step_at_random(posed, seed * STEPS + step);
             sb_draw draw = {0};
-            for (uint32_t node = 0; node < model->node_count; node++) {
+            for (uint32_t node = 0; node < sb_model_node_count(model); node++) {
                 assert_follows_from_its_parent(posed, node);
                 const sb_pose *pose = sb_instance_pose(posed, node);
                 if (!pose->visible || sb_model_node(model, node)->mesh == SB_NONE)
                     continue;
                 assert_true(sb_instance_next_draw(only_drawn, &draw) && draw.node == node && draw.pose->visible);
-                assert_int_equal(draw.placement, sb_model_unit_of(model, node));
+                assert_int_equal(draw.placement, sb_model_placed_node(model, node).owner.id);
                 assert_affine(&draw.pose->world, &pose->world, 0);
                 assert_memory_equal(draw.pose->color, pose->color, offsetof(sb_pose, visible) - sizeof pose->world);
                 assert_int_equal(draw.pose->reversed, pose->reversed);
@@ -236,7 +237,7 @@ static void what_is_drawn_is_every_visible_mesh_at_its_pose(void **state) {
             }
             assert_false(sb_instance_next_draw(only_drawn, &draw));
         }
-        uint32_t last = model->node_count - 1; // first asked for now, whether it is shown or not
+        uint32_t last = sb_model_node_count(model) - 1; // first asked for now, whether it is shown or not
         assert_affine(&sb_instance_pose(only_drawn, last)->world, &sb_instance_pose(posed, last)->world, 0);
     }
     assert_true(drawn > 20000);
@@ -338,7 +339,8 @@ static void a_long_formula_takes_no_room_in_each_copy(void **state) {
     sb_instance *instance = new_instance(f, crowd);
     sb_instance_set(instance, sb_instance_find(instance, "a"), 1);
     sb_instance_step(instance, 0);
-    assert_near(sb_instance_value(instance, &SB_LAST(crowd->units), 0), (TERMS - 1) * (2 + TERMS / 2.0), 0);
+    sb_placed_asset last = sb_model_placed_asset(crowd, COPIES);
+    assert_near(sb_instance_value(instance, &last, last.asset->drivers.at), (TERMS - 1) * (2 + TERMS / 2.0), 0);
     sb_model_free(crowd);
 }
 

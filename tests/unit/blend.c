@@ -23,7 +23,7 @@ static bool plays(fixture *f, sb_bytes bytes) {
     assert_null(strstr(diags_text(&inner), "[internal]"));
     if (scene) {
         sb_run run = start_run(&inner, scene);
-        SB_EACH (const sb_input, input, sb_instance_model(run.instance)->inputs)
+        SB_EACH (const sb_input, input, *sb_model_inputs(sb_instance_model(run.instance)))
             sb_instance_set(run.instance, input->slot, 1);
         sb_run_until(&run, 0.1);
     }

@@ -387,7 +387,7 @@ static void bezier_spans_are_solved_for_the_frame(void **state) {
 static void an_action_is_a_clip_too(void **state) {
     fixture *f = *state;
     sb_run run = start_action(f, "");
-    const sb_asset *asset = sb_scene_main(sb_instance_model(run.instance)->scene);
+    const sb_asset *asset = sb_scene_main(sb_model_scene(sb_instance_model(run.instance)));
     assert_int_equal(asset->clips.count, 1);
     assert_near(asset->clips.at[0].length_s, 9.0 / 60, 1e-12);
     assert_near(sb_curve_at(&asset->curves.at[asset->clips.at[0].tracks.at[0].curve], 0.1), 6, 1e-9);
@@ -402,7 +402,7 @@ static void motion_is_along_own_or_world_axes_and_carries_children(void **state)
     press(&run, "110");
     assert_vec3(ORIGIN(&run, "it"), 1, 0, 1, 1e-9);
     assert_vec3(ORIGIN(&run, "child"), 1, 0, -1, 1e-9);
-    assert_int_equal(sb_scene_main(sb_instance_model(run.instance)->scene)->drivers.count, SB_POSE_VARIABLES);
+    assert_int_equal(sb_scene_main(sb_model_scene(sb_instance_model(run.instance)))->drivers.count, SB_POSE_VARIABLES);
 
     const char *inner = keyed(f, "", "", "<motion name='a' move='0 0 1' move-axes='world'/>");
     run = start(f, sb_sprintf(f->arena, "<object name='turned' rotation='0 90 0'>%s</object>", inner));
@@ -661,7 +661,7 @@ static void a_written_file_plays_the_same_without_its_sources(void **state) {
     add_gate(f);
     sb_run run = start(f, keyed(f, "asset='gate.animated'", "", "<set name='a' input='doors' mode='hold'/>"));
     f->files.count = 0;
-    export_file(f, sb_instance_model(run.instance)->scene, "out/copy.xml");
+    export_file(f, sb_model_scene(sb_instance_model(run.instance)), "out/copy.xml");
     run = start_run(f, import_file(f, "out/copy.xml"));
     assert_string_equal(timeline(f, &run, "0110", "it/doors"), "0110");
     assert_quiet(f);

@@ -255,7 +255,7 @@ static void binary_chunks_never_reach_lua(void **state) {
 static void damaged_machine_data_is_refused_or_plays(void **state) {
     fixture *f = *state;
     sb_run run = start(f, "function TST_SKIFF_Normal_OnSet(s) startAnim(s, 'Pump') setLoopCount(s, 'Pump', 9) end");
-    const sb_scene *scene = sb_instance_model(run.instance)->scene;
+    const sb_scene *scene = sb_model_scene(sb_instance_model(run.instance));
     sb_bytes data = sb_scene_main(scene)->machines.at[0].data;
     uint32_t refused = 0;
     for (uint64_t round = 0, seed = 1; round < 1000; round++) {

@@ -221,13 +221,11 @@ static void one_skin_name_finds_its_numbered_files(void **state) {
 // ---- Behaviour
 
 static double turn_deg(const played *p, const char *name) {
-    const sb_asset *asset = sb_scene_main(p->scene);
+    sb_placed_asset root = sb_model_placed_asset(sb_instance_model(p->run.instance), 0);
+    const sb_asset *asset = root.asset;
     SB_EACH (const sb_driver, driver, asset->drivers)
         if (driver->channel == SB_CHANNEL_TURN && &asset->nodes.at[driver->node] == node_of(p, name))
-            return fmod(sb_instance_shown(p->run.instance, sb_instance_model(p->run.instance)->units.at,
-                                          (uint32_t)(driver - asset->drivers.at)) /
-                            SB_DEGREE,
-                        360);
+            return fmod(sb_instance_shown(p->run.instance, &root, driver) / SB_DEGREE, 360);
     return NAN;
 }
 

@@ -122,10 +122,10 @@ static void models_share_meshes_and_skins_and_have_no_needless_drivers(void **st
                                    "node -1 0 b model 0 0 0 0 models/skin.t3d corners|demo/bottomup endmodel\n"
                                    "node -1 0 c model 0 0 0 0 signal none lights 0 1 lightcolors -1 0000ff endmodel");
     const sb_model *model = sb_instance_model(run.instance);
-    const sb_placement *placements = sb_scene_main(model->scene)->placements.at;
+    const sb_placement *placements = sb_scene_main(sb_model_scene(model))->placements.at;
     assert_int_equal(placements[0].asset, placements[1].asset);
     assert_int_equal(placements[1].overrides.count, 2);
-    assert_int_equal(model->driver_count, 0);
+    assert_int_equal(sb_model_count(model).drivers, 0);
     const sb_mesh *spot = sb_model_mesh(model, sb_model_node(model, sb_model_find_node(model, "c/glow"))->mesh);
     assert_vec3(sb_vec3_load(sb_model_material(model, spot->parts.at[0].material)->color), 0, 0, 1, 0);
 }

@@ -170,7 +170,8 @@ static void run_wheel(void *context, uint32_t index, sb_arena *arena) {
     sb_instance_set(instance, sb_instance_find(instance, "speedometer"), index);
     for (int step = 0; step < 6400; step++)
         sb_instances_step(&instance, 1, 1 / 64.0);
-    r->angles[index] = sb_instance_value(instance, sb_instance_model(instance)->units.at, 0);
+    sb_placed_asset root = sb_model_placed_asset(sb_instance_model(instance), 0);
+    r->angles[index] = sb_instance_value(instance, &root, root.asset->drivers.at);
 }
 
 static void instances_share_a_model_across_threads(void **state) {

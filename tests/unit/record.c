@@ -181,18 +181,19 @@ typedef struct seen {
 static const seen *watch_show(fixture *f, const sb_model *model) {
     sb_drive drive = sb_showcase(f->arena, model, 64);
     sb_run run = sb_run_start(f->arena, model, &(sb_play){.drive = &drive, .settled = true}, f->diags);
-    seen *drivers = SB_NEW(f->arena, seen, model->driver_count);
-    double *last = SB_NEW(f->arena, double, model->driver_count);
+    sb_placed_asset root = sb_model_placed_asset(model, 0);
+    seen *drivers = SB_NEW(f->arena, seen, sb_model_count(model).drivers);
+    double *last = SB_NEW(f->arena, double, sb_model_count(model).drivers);
     while (run.steps < sb_run_steps_until(&run, sb_drive_length(&drive))) {
         sb_run_step(&run);
-        for (uint32_t i = 0; i < model->driver_count; i++) {
-            double value = sb_instance_shown(run.instance, model->units.at, i);
+        for (uint32_t i = 0; i < sb_model_count(model).drivers; i++) {
+            double value = sb_instance_shown(run.instance, &root, &root.asset->drivers.at[i]);
             drivers[i] = (seen){fmin(drivers[i].low, value), fmax(drivers[i].high, value),
                                 fmax(drivers[i].fastest, fabs(value - last[i]) / STEP_S)};
             last[i] = value;
         }
     }
-    SB_EACH (const sb_input, input, model->inputs)
+    SB_EACH (const sb_input, input, *sb_model_inputs(model))
         assert_near(sb_instance_get(run.instance, input->slot), input->initial, 0);
     return drivers;
 }

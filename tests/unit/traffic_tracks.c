@@ -32,7 +32,7 @@ static sb_run play(fixture *f, const char *text) {
 }
 
 static sb_traffic_data *traffic_of(fixture *f, const sb_scene *scene) {
-    const char *problem;
+    sb_problem problem;
     const sb_asset *asset = sb_scene_main(scene);
     sb_traffic_data *data = sb_machine_unpack(f->arena, &SB_LAST(asset->machines), asset, &problem);
     assert_non_null(data);

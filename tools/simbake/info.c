@@ -52,7 +52,7 @@ static const char *source_of(sb_arena *arena, const finding *f) {
     const sb_driver *driver = f->driver;
     if (driver->text)
         return driver->text;
-    return sb_formula_print(arena, f->asset, driver->baked.source.count ? &driver->baked.source : &driver->formula);
+    return sb_formula_print(arena, f->asset, sb_driver_source(driver));
 }
 
 // NULL unless another formula runs in the source's place.
@@ -68,7 +68,7 @@ static const char *why_of(const finding *f) {
 
 static void json_inputs(sb_json *json, const sb_model *model) {
     sb_json_array(json, "inputs");
-    SB_EACH (const sb_input, input, model->inputs) {
+    SB_EACH (const sb_input, input, *sb_model_inputs(model)) {
         sb_json_object(json, NULL);
         sb_json_string(json, "name", input->name);
         sb_json_string(json, "unit", input->unit);
@@ -170,7 +170,7 @@ static void print_json(const info *i) {
     for (uint32_t a = 0; a < i->package_assets.count; a++)
         sb_json_string(&json, NULL, i->package_assets.at[a]);
     sb_json_end_array(&json);
-    sb_json_integer(&json, "nodes", i->model->node_count);
+    sb_json_integer(&json, "nodes", sb_model_node_count(i->model));
     sb_json_integer(&json, "triangles", (int64_t)i->counts.triangles);
     sb_json_integer(&json, "images", (int64_t)i->counts.images);
     json_inputs(&json, i->model);
@@ -227,8 +227,8 @@ static void print_tracks(const info *i) {
 // The bare name of a family comes before its first member, and has no range unless a formula reads it.
 static void print_inputs(const info *i) {
     const char *title = "\nInputs:\n";
-    SB_EACH (const sb_input, input, i->model->inputs) {
-        if (input->min >= input->max && input != &SB_LAST(i->model->inputs) &&
+    SB_EACH (const sb_input, input, *sb_model_inputs(i->model)) {
+        if (input->min >= input->max && input != &SB_LAST(*sb_model_inputs(i->model)) &&
             sb_str_starts_nocase(sb_str_of(input[1].name), sb_sprintf(i->arena, "%s[", input->name)))
             continue;
         printf("%s  %-24s %s to %s%s%s\n", title, printable(i->arena, input->name), sb_number_digits(input->min, 6).at,
@@ -239,7 +239,7 @@ static void print_inputs(const info *i) {
 
 static void print_text(const info *i) {
     sb_arena *arena = i->arena;
-    printf("%s: %s, %s, %s, %s\n", printable(arena, i->path), counted(arena, i->model->node_count, "node"),
+    printf("%s: %s, %s, %s, %s\n", printable(arena, i->path), counted(arena, sb_model_node_count(i->model), "node"),
            counted(arena, i->counts.triangles, "triangle"), counted(arena, i->counts.images, "image"),
            counted(arena, i->findings.count, "driver"));
     if (bricks_in(i, "sensors") || bricks_in(i, "controllers") || bricks_in(i, "actuators"))

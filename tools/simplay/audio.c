@@ -130,12 +130,12 @@ static void close_device(void *context) {
 }
 
 audio *audio_open(sb_arena *arena, const sb_model *model, const char *file, sb_diags *diags) {
-    if (!model->emitter_count || (!SDL_WasInit(SDL_INIT_AUDIO) && SDL_InitSubSystem(SDL_INIT_AUDIO) != 0))
+    if (!sb_model_count(model).emitters || (!SDL_WasInit(SDL_INIT_AUDIO) && SDL_InitSubSystem(SDL_INIT_AUDIO) != 0))
         return NULL;
     audio *mixer = SB_NEW(arena, audio, 1);
-    mixer->waves = SB_NEW(arena, wave, model->scene->sounds.count);
-    mixer->channels = SB_NEW(arena, channel, model->emitter_count);
-    mixer->channel_count = model->emitter_count;
+    mixer->waves = SB_NEW(arena, wave, sb_model_scene(model)->sounds.count);
+    mixer->channels = SB_NEW(arena, channel, sb_model_count(model).emitters);
+    mixer->channel_count = sb_model_count(model).emitters;
     const sb_sound *sound;
     for (uint32_t i = 0; (sound = sb_model_sound(model, i)); i++)
         if (!decode(arena, sound, &mixer->waves[i]))

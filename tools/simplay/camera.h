@@ -1,7 +1,7 @@
 // The camera: it circles a target, or at a distance of 0 looks round from a seat.
 #pragma once
 
-#include "runtime/model.h"
+#include "runtime/expanded.h"
 
 typedef struct camera {
     sb_vec3 target;

@@ -1,5 +1,7 @@
 #include "simplay/devices.h"
 
+#include "scene/roles.h"
+
 // ---- Keys
 
 // SDL's name in lower case without spaces serves for all the others: `a`, `pageup`, `leftshift`, `f5`.
@@ -89,12 +91,12 @@ void feed_pointer(player *p, double x, double y) {
         feed(s, "mouse.y", round(y / p->picture.height * 1e4) / 1e4);
     }
     uint32_t node = SB_NONE;
-    SB_EACH (const sb_input, input, s->model->inputs) {
-        if (!sb_str_starts_nocase(sb_str_of(input->name), "hover."))
+    SB_EACH (const sb_input, input, *sb_model_inputs(s->model)) {
+        if (sb_model_signal(s->model, input->slot)->role != SB_ROLE_HOVER)
             continue;
         if (must_pick)
             node = player_pick(p, x, y, &(sb_vec3){0});
         must_pick = false;
-        feed(s, input->name, is_within(s->model, node, input->name + strlen("hover.")));
+        feed(s, input->name, is_within(s->model, node, sb_role_target(sb_str_of(input->name)).at));
     }
 }

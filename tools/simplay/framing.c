@@ -28,9 +28,9 @@ static standing standing_of(const sb_model *model, const placed_part *placed) {
 static subject subject_of(sb_arena *arena, sb_instance *instance, uint32_t root) {
     const sb_model *model = sb_instance_model(instance);
     subject found[STANDINGS] = {0};
-    bool *within = SB_NEW(arena, bool, model->node_count);
-    double *near_m = SB_NEW(arena, double, model->node_count);
-    for (uint32_t node = 0; node < model->node_count; node++) {
+    bool *within = SB_NEW(arena, bool, sb_model_node_count(model));
+    double *near_m = SB_NEW(arena, double, sb_model_node_count(model));
+    for (uint32_t node = 0; node < sb_model_node_count(model); node++) {
         uint32_t parent = sb_model_parent(model, node);
         within[node] = root == SB_NONE || node == root || (parent != SB_NONE && within[parent]);
         near_m[node] = SB_MAX(sb_model_node(model, node)->near_m, parent == SB_NONE ? 0 : near_m[parent]);
@@ -180,7 +180,7 @@ typedef struct plot {
 // a ship, which is as flat and nearly as long.
 static bool is_like_a_scenery(const sb_model *model, sb_vec3 size) {
     double length = SB_MAX(size.x, size.z);
-    return length > (model->units.count > 1 ? 300 : 2000) && size.y < length / 10;
+    return length > (sb_model_count(model).placed_assets > 1 ? 300 : 2000) && size.y < length / 10;
 }
 
 static void visit_busiest_plot(sb_arena *arena, camera *cam, const subject *parts) {
@@ -209,10 +209,10 @@ static void visit_busiest_plot(sb_arena *arena, camera *cam, const subject *part
 // ---- Seats
 
 static const sb_view *find_seat(const sb_model *model, uint32_t index, uint32_t *node) {
-    SB_EACH (const sb_unit, unit, model->units) {
-        const sb_asset *asset = unit->program->asset;
+    for (sb_placed_asset placed = {0}; sb_model_next_asset(model, &placed);) {
+        const sb_asset *asset = placed.asset;
         if (index < asset->views.count) {
-            *node = unit->first_node + asset->views.at[index].node;
+            *node = sb_node_id(&placed, asset->views.at[index].node);
             return &asset->views.at[index];
         }
         index -= asset->views.count;
@@ -288,7 +288,7 @@ static bool frame(sb_arena *arena, camera *cam, sb_instance *instance, const cam
 
     bool outside = asked->view ? sb_str_is_nocase(sb_str_of(asked->view), "outside")
                                : asked->focus || asked->eye.given || asked->target.given || asked->distance_m > 0 ||
-                                     !model->units.at[0].program->asset->interior || !take_seat(cam, model, 0);
+                                     !sb_model_asset(model)->interior || !take_seat(cam, model, 0);
     if (outside)
         frame_outside(arena, cam, instance, asked, node, aspect);
     else if (asked->view && !take_named_seat(arena, cam, model, asked->view, diags))

@@ -27,17 +27,17 @@ static void add_line(inspector *in, const char *line) {
         SB_PUSH(in->arena, &in->report.lines, line);
 }
 
-static void add_control(inspector *in, const sb_unit *unit, uint32_t index) {
-    const sb_signal *signal = &unit->program->asset->signals.at[index];
-    uint32_t slot = unit->first_signal + index;
+static void add_control(inspector *in, const sb_placed_asset *placed, uint32_t index) {
+    const sb_signal *signal = &placed->asset->signals.at[index];
+    uint32_t slot = sb_signal_slot(placed, index);
     if (signal->kind != SB_SIGNAL_INPUT || signal->measure || in->report.controls.count == MOST_CONTROLS)
         return;
     SB_EACH (const sb_input, known, in->report.controls)
         if (known->slot == slot)
             return;
     const char *name = signal->name;
-    for (; unit->placement; unit = &in->model->units.at[unit->parent])
-        name = sb_sprintf(in->arena, "%s/%s", unit->placement->name, name);
+    for (sb_placed_asset at = *placed; at.placement; at = sb_model_placed_asset(in->model, at.parent))
+        name = sb_sprintf(in->arena, "%s/%s", at.placement->name, name);
     SB_PUSH(in->arena, &in->report.controls,
             (sb_input){name, signal->unit ? signal->unit : "", slot, signal->control, signal->initial, signal->min,
                        signal->max});
@@ -49,14 +49,13 @@ static const char *value_text(sb_arena *arena, sb_channel channel, double value)
     return readable(arena, value);
 }
 
-static void add_driver(inspector *in, const sb_unit *unit, uint32_t index) {
-    const sb_driver *driver = &unit->program->asset->drivers.at[index];
-    double value = sb_instance_value(in->instance, unit, index);
+static void add_driver(inspector *in, const sb_placed_asset *placed, const sb_driver *driver) {
+    double value = sb_instance_value(in->instance, placed, driver);
     const char *line = sb_sprintf(in->arena, "%s = %s", sb_channel_name(driver->channel),
                                   value_text(in->arena, driver->channel, value));
     if (driver->damper.frequency_rad_s > 0)
         line = sb_sprintf(in->arena, "%s, damped to %s", line,
-                          readable(in->arena, sb_instance_shown(in->instance, unit, index)));
+                          readable(in->arena, sb_instance_shown(in->instance, placed, driver)));
     add_line(in, line);
     if (driver->text)
         add_line(in, sb_sprintf(in->arena, "    %s", driver->text));
@@ -69,53 +68,52 @@ static void mark_reads(const sb_driver *driver, bool *read) {
 }
 
 // A formula may read an input through variables, which earlier drivers compute.
-static void add_inputs_read(inspector *in, const sb_unit *unit, bool *read) {
-    const sb_asset *asset = unit->program->asset;
+static void add_inputs_read(inspector *in, const sb_placed_asset *placed, bool *read) {
+    const sb_asset *asset = placed->asset;
     for (uint32_t i = asset->drivers.count; i-- > 0;)
         if (asset->drivers.at[i].channel == SB_CHANNEL_SIGNAL && read[asset->drivers.at[i].signal])
             mark_reads(&asset->drivers.at[i], read);
     for (uint32_t i = 0; i < asset->signals.count; i++)
         if (read[i])
-            add_control(in, unit, i);
+            add_control(in, placed, i);
 }
 
-static uint32_t signal_in_fact(const sb_unit *unit, const sb_node *node, const char *key) {
+static uint32_t signal_in_fact(const sb_placed_asset *placed, const sb_node *node, const char *key) {
     const char *name = sb_metadata_get(&node->metadata, key);
-    return name ? sb_map_get(&unit->program->signal_names, sb_str_of(name)) : SB_NONE;
+    return name ? sb_asset_find_signal(placed, name) : SB_NONE;
 }
 
 // The fact `click` names a toggle; or, with `click.way`, an input that counts from 1 the ways which that counts from 0.
 static void add_click(inspector *in, uint32_t node) {
-    const sb_unit *unit = &in->model->units.at[sb_model_unit_of(in->model, node)];
-    uint32_t input = signal_in_fact(unit, sb_model_node(in->model, node), "click");
-    uint32_t way = signal_in_fact(unit, sb_model_node(in->model, node), "click.way");
+    sb_placed_node at = sb_model_placed_node(in->model, node);
+    const sb_placed_asset *placed = &at.owner;
+    uint32_t input = signal_in_fact(placed, sb_model_node(in->model, node), "click");
+    uint32_t way = signal_in_fact(placed, sb_model_node(in->model, node), "click.way");
     if (input != SB_NONE)
-        add_control(in, unit, input);
+        add_control(in, placed, input);
     if (!in->report.controls.count)
         return;
     const sb_input *control = in->report.controls.at;
-    double now = sb_instance_get(in->instance, way == SB_NONE ? control->slot : unit->first_signal + way);
+    double now = sb_instance_get(in->instance, way == SB_NONE ? control->slot : sb_signal_slot(placed, way));
     double next_way = now + 2 > control->max ? 1 : now + 2;
     in->report.click = (sb_setting){control->name, way == SB_NONE ? now == 0 : next_way};
 }
 
 static void add_node(inspector *in, uint32_t node) {
-    const sb_unit *unit = &in->model->units.at[sb_model_unit_of(in->model, node)];
-    const sb_node *source = sb_model_node(in->model, node);
+    sb_placed_node at = sb_model_placed_node(in->model, node);
+    const sb_placed_asset *placed = &at.owner;
+    const sb_node *source = at.node;
     if (source->far_m > 0)
         add_line(in, sb_sprintf(in->arena, "shown from %s to %s m", readable(in->arena, source->near_m),
                                 readable(in->arena, source->far_m)));
     else if (source->near_m > 0)
         add_line(in, sb_sprintf(in->arena, "shown beyond %s m", readable(in->arena, source->near_m)));
-    const uint32_t *first = &unit->program->first_node_driver[node - unit->first_node];
-    if (first[0] == first[1])
-        return;
-    bool *read = SB_NEW(in->arena, bool, unit->program->asset->signals.count);
-    for (uint32_t i = first[0]; i < first[1]; i++) {
-        add_driver(in, unit, unit->program->node_drivers[i]);
-        mark_reads(&unit->program->asset->drivers.at[unit->program->node_drivers[i]], read);
+    bool *read = SB_NEW(in->arena, bool, placed->asset->signals.count);
+    for (const sb_driver *driver = NULL; sb_node_next_driver(&at, &driver);) {
+        add_driver(in, placed, driver);
+        mark_reads(driver, read);
     }
-    add_inputs_read(in, unit, read);
+    add_inputs_read(in, placed, read);
 }
 
 part_report inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node) {
@@ -134,11 +132,11 @@ part_report inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node) 
     for (uint32_t at = node; at != SB_NONE; at = sb_model_parent(in.model, at))
         add_node(&in, at);
 
-    const sb_unit *unit = &in.model->units.at[sb_model_unit_of(in.model, node)];
-    for (uint32_t i = 0; i < unit->program->asset->signals.count; i++) {
-        sb_control control = unit->program->asset->signals.at[i].control;
+    sb_placed_asset owner = sb_model_placed_node(in.model, node).owner;
+    for (uint32_t i = 0; i < owner.asset->signals.count; i++) {
+        sb_control control = owner.asset->signals.at[i].control;
         if (control == SB_CONTROL_STEPS || control == SB_CONTROL_TOGGLE)
-            add_control(&in, unit, i);
+            add_control(&in, &owner, i);
     }
     return in.report;
 }
@@ -147,12 +145,12 @@ part_report inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node) 
 
 // A level is known by the one that ends where it begins, in the same asset.
 typedef struct range_end {
-    const sb_program *program;
+    const sb_asset *asset;
     double distance_m;
 } range_end;
 
 static range_end end_at(const sb_model *model, uint32_t node, double distance_m) {
-    return (range_end){model->units.at[sb_model_unit_of(model, node)].program, distance_m};
+    return (range_end){.asset = sb_model_placed_node(model, node).owner.asset, .distance_m = distance_m};
 }
 
 const sb_rgba *level_tints(sb_arena *arena, const sb_model *model) {
@@ -160,14 +158,14 @@ const sb_rgba *level_tints(sb_arena *arena, const sb_model *model) {
     static const sb_rgba levels[] = {
         {70, 220, 90, 255}, {70, 150, 255, 255}, {250, 225, 60, 255}, {255, 140, 40, 255}, {245, 60, 60, 255}};
     sb_map nodes_by_end = {.arena = arena};
-    for (uint32_t i = 0; i < model->node_count; i++) {
+    for (uint32_t i = 0; i < sb_model_node_count(model); i++) {
         range_end end = end_at(model, i, sb_model_node(model, i)->far_m);
         if (end.distance_m > 0)
             sb_map_put(&nodes_by_end, SB_KEY(end), i);
     }
 
-    sb_rgba *tints = SB_NEW(arena, sb_rgba, model->node_count);
-    for (uint32_t i = 0; i < model->node_count; i++) {
+    sb_rgba *tints = SB_NEW(arena, sb_rgba, sb_model_node_count(model));
+    for (uint32_t i = 0; i < sb_model_node_count(model); i++) {
         size_t level = 0;
         for (uint32_t at = i; at != SB_NONE && sb_model_node(model, at)->near_m > 0 && level + 1 < SB_COUNT(levels);) {
             range_end start = end_at(model, at, sb_model_node(model, at)->near_m);

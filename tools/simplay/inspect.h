@@ -2,7 +2,7 @@
 #pragma once
 
 #include "play/run.h"
-#include "runtime/model.h"
+#include "runtime/expanded.h"
 
 typedef struct part_report {
     const char *name;

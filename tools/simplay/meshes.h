@@ -1,7 +1,7 @@
 // A model's meshes on the GPU: all in one buffer of vertices and one of indices.
 #pragma once
 
-#include "runtime/model.h"
+#include "runtime/expanded.h"
 #include "simplay/gl.h"
 
 // The attributes of scene.glsl.

@@ -95,9 +95,10 @@ static void show_inputs(panel *self) {
     if (!ui_section(&self->ui, "Inputs", &self->inputs_folded))
         return;
     show_input(self, &(sb_input){"darkness", "", s->darkness, .max = 1});
-    SB_EACH (const sb_input, input, s->model->inputs) {
+    SB_EACH (const sb_input, input, *sb_model_inputs(s->model)) {
         sb_str name = sb_str_of(input->name);
-        bool from_pointer = sb_str_starts_nocase(name, "mouse.") || sb_str_starts_nocase(name, "hover.");
+        bool from_pointer =
+            sb_str_starts_nocase(name, "mouse.") || sb_model_signal(s->model, input->slot)->role == SB_ROLE_HOVER;
         if (input->slot != s->darkness && !from_pointer)
             show_input(self, input);
     }
@@ -138,7 +139,7 @@ static void show_clock(panel *self) {
 // What the asset's machines and drivers write: states, properties and the like.
 static void show_signals(panel *self) {
     const stage *s = self->player->now.stage;
-    const sb_asset *asset = s->model->units.at[0].program->asset;
+    const sb_asset *asset = sb_model_asset(s->model);
     bool any = false;
     for (uint32_t i = 0; i < asset->signals.count; i++) {
         bool bakers = sb_str_starts_nocase(sb_str_of(asset->signals.at[i].name), "simbake.");

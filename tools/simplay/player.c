@@ -63,7 +63,7 @@ static bool has_camera(const player *p) {
 
 // Whether the run asks where the camera is, or may move it to another seat.
 static bool minds_camera(const stage *s) {
-    return s->measures || (s->model->has_machines && s->model->units.at[0].program->asset->views.count > 1);
+    return s->measures || (sb_model_has_machines(s->model) && sb_model_asset(s->model)->views.count > 1);
 }
 
 static void show_camera_to_model(player *p) {
@@ -263,7 +263,7 @@ static uint32_t same_node(const sb_model *from, uint32_t node, const sb_model *t
         return SB_NONE;
     char name[400], other[400] = "";
     sb_model_node_name(from, node, name, sizeof name);
-    if (node < to->node_count)
+    if (node < sb_model_node_count(to))
         sb_model_node_name(to, node, other, sizeof other);
     return strcmp(name, other) == 0 ? node : sb_model_find_node(to, name);
 }

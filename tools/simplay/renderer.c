@@ -93,10 +93,10 @@ static const program *variant(pass *p, unsigned which) {
 renderer *renderer_new(sb_arena *arena, const opengl *gl, const sb_model *model, const char *file, sb_diags *diags) {
     renderer *r = SB_NEW(arena, renderer, 1);
     *r = (renderer){.arena = arena, .gl = gl, .diags = diags, .model = model};
-    r->meshes = meshes_upload(arena, gl, model->scene);
+    r->meshes = meshes_upload(arena, gl, sb_model_scene(model));
     for (GLuint i = 0; i < sizeof(gpu_instance) / sizeof(float[4]); i++)
         gl->VertexAttribDivisor(AT_INSTANCE + i, 1);
-    r->textures = textures_upload(arena, gl, model->scene, file, diags);
+    r->textures = textures_upload(arena, gl, sb_model_scene(model), file, diags);
     for (int i = 0; i < 4; i++)
         r->samplers[i] = new_sampler(arena, gl, i & 1, i & 2);
     r->instances = gl_new(arena, gl, A_BUFFER);
@@ -305,7 +305,7 @@ static void apply_tints(queue *frame, const sb_rgba *tints) {
 
 static frame_counts counts_of(const pass *p) {
     frame_counts counts = {p->queue.triangles, p->queue.instances.count, p->queue.culled, p->draw_calls};
-    for (uint32_t i = 0; i < p->renderer->model->scene->images.count; i++) {
+    for (uint32_t i = 0; i < sb_model_scene(p->renderer->model)->images.count; i++) {
         counts.textures += p->renderer->textures[i].name != 0;
         counts.compressed_textures += p->renderer->textures[i].compressed;
     }
@@ -355,5 +355,5 @@ uint32_t renderer_pick(renderer *r, sb_instance *instance, const view *seen, dou
     memcpy(&depth_m, &hit[1], sizeof depth_m);
     sb_vec3 ray = {(seen->left_edge + seen->right_edge) / 2, (seen->bottom_edge + seen->top_edge) / 2, -1};
     *point = sb_affine_point(&(sb_affine){seen->right, seen->up, seen->back, seen->eye}, sb_scale(ray, depth_m));
-    return hit[0] - 1 < r->model->node_count ? hit[0] - 1 : SB_NONE;
+    return hit[0] - 1 < sb_model_node_count(r->model) ? hit[0] - 1 : SB_NONE;
 }

@@ -39,10 +39,11 @@ static uint32_t find_asset(const sb_package *package, const char *name, const ch
 // Day and night apply to every asset. As one of its inputs, `darkness` is set, driven and recorded like the others.
 static void offer_darkness(sb_arena *arena, sb_asset *asset) {
     SB_EACH (const sb_signal, signal, asset->signals)
-        if (sb_str_is_nocase(sb_str_of(signal->name), "darkness"))
+        if (signal->role == SB_ROLE_DARKNESS)
             return;
     SB_UNSHARE(arena, &asset->signals);
-    SB_PUSH(arena, &asset->signals, (sb_signal){.name = "darkness", .max = 1, .family = SB_NONE});
+    SB_PUSH(arena, &asset->signals,
+            (sb_signal){.name = "darkness", .role = SB_ROLE_DARKNESS, .max = 1, .family = SB_NONE});
 }
 
 stage *stage_open(sb_arena *arena, const char *path, const char *asset, sb_diags *diags) {
@@ -57,8 +58,7 @@ stage *stage_open(sb_arena *arena, const char *path, const char *asset, sb_diags
     s->model = sb_model_new(arena, scene, scene->entries.at[0].asset, diags);
     if (!s->model)
         return NULL;
-    SB_EACH (const sb_unit, unit, s->model->units)
-        s->measures |= unit->program->measures;
+    s->measures = sb_model_measures_camera(s->model);
     return s;
 }
 
@@ -140,7 +140,7 @@ void stage_release(stage *s, const char *input) {
 
     // A drive cannot let go of an input, so while one is recorded the input goes back to its default and stays there.
     sb_instance_release(s->run.instance, sb_instance_find(s->run.instance, input));
-    SB_EACH (const sb_input, offered, s->model->inputs)
+    SB_EACH (const sb_input, offered, *sb_model_inputs(s->model))
         if (s->tape && sb_str_is_nocase(sb_str_of(offered->name), input))
             apply(s, input, offered->initial);
     for (size_t i = 0; i < s->play.setting_count; i++)

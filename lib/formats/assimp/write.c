@@ -31,7 +31,7 @@ static void report_driver(sb_exporter *exporter, const sb_asset *asset, const sb
     if (driver->node == SB_NONE)
         return;
     const char *node = asset->nodes.at[driver->node].name, *channel = sb_channel_name(driver->channel);
-    if (driver->channel <= SB_CHANNEL_QUAT_W)
+    if (sb_channel_moves(driver->channel) || sb_channels[driver->channel].kind == SB_AFFECTS_VISIBILITY)
         sb_lose(exporter->diags, SB_DIAG_APPROXIMATED, sb_in_file(exporter->path), node, "formula",
                 "the file holds keyframes of a run, and not the formulas");
     else

@@ -273,9 +273,9 @@ static bool add_machine(sb_bricks_builder *b) {
     if (!data->controllers.count && !timers)
         return true;
     uint32_t index = sb_add_machine(&b->builder, &sb_bricks_machine, data);
-    const char *problem;
+    sb_problem problem;
     return sb_machine_unpack(b->arena, &b->builder.asset.machines.at[index], &b->builder.asset, &problem) ||
-           sb_fail(b->diags, SB_DIAG_LIMIT, b->root->where, "%s", problem);
+           sb_fail(b->diags, SB_DIAG_LIMIT, b->root->where, "%s", problem.text);
 }
 
 static void add_metadata(sb_bricks_builder *b, const uint32_t *counts) {

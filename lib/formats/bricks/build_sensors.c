@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "builder/formula_build.h"
 #include "formats/bricks/keys.h"
+#include "scene/roles.h"
 
 #include <float.h>
 
@@ -92,7 +93,7 @@ static void movement(site *s, sb_sensor *sensor) {
 static void hover(site *s, sb_sensor *sensor) {
     const char *node = sb_attribute_flag(s->element, "any", false) ? s->b->builder.asset.nodes.at[0].name
                                                                    : sb_xml_get_or(s->element, "node", s->copy->name);
-    sensor->input = sb_build_input(s->b, sb_sprintf(s->b->arena, "hover.%s", node), SB_CONTROL_TOGGLE);
+    sensor->input = sb_build_input(s->b, sb_role_name(s->b->arena, SB_ROLE_HOVER, node), SB_CONTROL_TOGGLE);
 }
 
 static void signal_sensor(site *s, sb_sensor *sensor) {

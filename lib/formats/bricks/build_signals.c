@@ -3,6 +3,7 @@
 
 #include "builder/formula_build.h"
 #include "builder/formula_text.h"
+#include "scene/roles.h"
 
 static const char *free_name(sb_bricks_builder *b, const char *name) {
     const char *unique;
@@ -118,10 +119,12 @@ static void forward_hovers(sb_bricks_builder *b, uint32_t object) {
     const sb_asset *asset = placed_asset(b, object);
     for (uint32_t i = 0; asset && i < asset->signals.count; i++) {
         const sb_signal *signal = &asset->signals.at[i];
-        if (signal->kind != SB_SIGNAL_INPUT || !sb_str_starts_nocase(sb_str_of(signal->name), "hover.") ||
+        if (signal->kind != SB_SIGNAL_INPUT || signal->role != SB_ROLE_HOVER ||
             *bound_slot(b, object, signal->name) != SB_NONE)
             continue;
-        const char *outer = sb_sprintf(b->arena, "hover.%s/%s", copy->name, signal->name + strlen("hover."));
+        sb_str node = sb_role_target(sb_str_of(signal->name));
+        const char *outer =
+            sb_role_name(b->arena, SB_ROLE_HOVER, sb_sprintf(b->arena, "%s/%.*s", copy->name, SB_FMT(node)));
         sb_bind(&b->builder, copy->placement, signal->name, sb_build_input(b, outer, SB_CONTROL_TOGGLE));
     }
 }

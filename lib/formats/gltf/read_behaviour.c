@@ -3,6 +3,7 @@
 #include "formats/gltf/reader.h"
 
 #include "formats/gltf/records.h"
+#include "scene/stored.h"
 
 #include <stdlib.h>
 
@@ -152,6 +153,7 @@ uint32_t sb_gltf_finish_asset(gltf_reader *r, gltf_assembly *a) {
     release_strays(r, asset);
     asset->interior &= asset->views.count > 0;
 
+    sb_asset_from_stored(asset);
     const char *problem = sb_asset_validate(r->arena, r->scene, asset);
     if (problem)
         refuse(r, asset->name, problem);

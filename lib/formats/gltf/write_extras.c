@@ -28,15 +28,11 @@ static const char *end(extras *e) {
 
 // ---- Drivers and nodes
 
-// The formula that the baker started from: what it found, it will find again.
-static const sb_formula *source_formula(const sb_driver *driver) {
-    return driver->baked.source.count ? &driver->baked.source : &driver->formula;
-}
-
+// The formula is the source's: what the baker found, it will find again.
 static void put_driver(sb_json *json, const sb_asset *asset, uint32_t index) {
     sb_driver driver = asset->drivers.at[index];
     driver.node = SB_NONE;
-    driver.formula = *source_formula(&driver);
+    driver.formula = *sb_driver_source(&driver);
     driver.baked = (sb_baked){.signal = SB_NONE, .curve = SB_NONE};
     sb_json_object(json, NULL);
     sb_json_integer(json, "order", index);
@@ -44,14 +40,15 @@ static void put_driver(sb_json *json, const sb_asset *asset, uint32_t index) {
     sb_json_end_object(json);
 }
 
-static void put_node_drivers(sb_json *json, const sb_program *program, uint32_t node) {
+static void put_node_drivers(sb_json *json, const sb_placed_node *at) {
+    const sb_asset *asset = at->owner.asset;
     uint32_t count = 0;
-    for (uint32_t i = program->first_node_driver[node]; i < program->first_node_driver[node + 1]; i++) {
-        if (program->asset->drivers.at[program->node_drivers[i]].channel == SB_CHANNEL_SIGNAL)
+    for (const sb_driver *driver = NULL; sb_node_next_driver(at, &driver);) {
+        if (driver->channel == SB_CHANNEL_SIGNAL)
             continue;
         if (!count++)
             sb_json_array(json, "drivers");
-        put_driver(json, program->asset, program->node_drivers[i]);
+        put_driver(json, asset, (uint32_t)(driver - asset->drivers.at));
     }
     if (count)
         sb_json_end_array(json);
@@ -75,11 +72,11 @@ static void put_node_views(sb_json *json, const sb_asset *asset, uint32_t node) 
         sb_json_end_array(json);
 }
 
-const char *sb_gltf_node_extras(gltf_writer *w, uint32_t unit, uint32_t node, gltf_head head) {
-    const sb_program *program = w->model->units.at[unit].program;
-    const sb_asset *asset = program->asset;
-    sb_node kept = asset->nodes.at[node];
-    if (!w->units[unit].described) {
+const char *sb_gltf_node_extras(gltf_writer *w, const sb_placed_node *at, gltf_head head) {
+    const sb_asset *asset = at->owner.asset;
+    bool described = w->placed[at->owner.id].described;
+    sb_node kept = *at->node;
+    if (!described) {
         // A game still wants to know of every copy when to show it, and how to turn it.
         if (kept.facing == SB_FACING_NONE && kept.near_m == 0 && kept.far_m == 0)
             return NULL;
@@ -92,19 +89,19 @@ const char *sb_gltf_node_extras(gltf_writer *w, uint32_t unit, uint32_t node, gl
         kept.name = NULL;
     }
     kept.parent = kept.mesh = SB_NONE;
-    if (!head.keep_rest || !w->units[unit].described)
+    if (!head.keep_rest || !described)
         kept.rest = (sb_affine){0};
 
     extras e;
     sb_json *json = begin(&e, w->arena);
     sb_put_fields(json, sb_asset_item_schema("nodes"), &kept, asset);
-    if (w->units[unit].described) {
+    if (described) {
         if (head.switched)
             sb_json_bool(json, "switched", true);
         if (asset->machines.count)
-            sb_json_integer(json, "id", node);
-        put_node_drivers(json, program, node);
-        put_node_views(json, asset, node);
+            sb_json_integer(json, "id", at->index);
+        put_node_drivers(json, at);
+        put_node_views(json, asset, at->index);
     }
     return end(&e);
 }
@@ -121,7 +118,7 @@ static void count_curves(const sb_formula *formula, uint32_t *count) {
 static uint32_t source_curves(const sb_asset *asset) {
     uint32_t count = asset->machines.count ? asset->curves.count : 0;
     SB_EACH (const sb_driver, driver, asset->drivers)
-        count_curves(source_formula(driver), &count);
+        count_curves(sb_driver_source(driver), &count);
     SB_EACH (const sb_signal, signal, asset->signals)
         count_curves(&signal->follows, &count);
     SB_EACH (const sb_clip, clip, asset->clips)
@@ -156,11 +153,12 @@ static void put_asset(sb_json *json, const sb_asset *asset) {
         sb_json_end_array(json);
 }
 
-static void put_placement(sb_json *json, const sb_model *model, const sb_unit *unit) {
-    const sb_asset *parent = model->units.at[unit->parent].program->asset;
-    sb_placement kept = {unit->placement->name, SB_NONE, SB_NONE, .bindings = unit->placement->bindings};
+static void put_placement(sb_json *json, const sb_placed_asset *placed) {
+    const sb_asset *parent = sb_model_placed_asset(placed->model, placed->parent).asset;
+    sb_placement kept = {
+        .name = placed->placement->name, .node = SB_NONE, .asset = SB_NONE, .bindings = placed->placement->bindings};
     sb_json_object(json, "placement");
-    sb_json_integer(json, "order", unit->placement - parent->placements.at);
+    sb_json_integer(json, "order", placed->placement - parent->placements.at);
     sb_put_fields(json, sb_asset_item_schema("placements"), &kept, parent);
     sb_json_end_object(json);
 }
@@ -189,20 +187,20 @@ const char *sb_gltf_clip_extras(gltf_writer *w, uint32_t take) {
     return end(&e);
 }
 
-const char *sb_gltf_unit_extras(gltf_writer *w, uint32_t index) {
-    const sb_unit *unit = &w->model->units.at[index];
-    if (index && !w->units[index].placed)
+const char *sb_gltf_asset_extras(gltf_writer *w, const sb_placed_asset *placed) {
+    const gltf_placed *out = &w->placed[placed->id];
+    if (placed->placement && !out->placed)
         return NULL;
     extras e;
     sb_json *json = begin(&e, w->arena);
-    if (index) {
-        sb_json_integer(json, "kind", w->units[index].kind);
-        put_placement(json, w->model, unit);
+    if (placed->placement) {
+        sb_json_integer(json, "kind", out->kind);
+        put_placement(json, placed);
     }
-    if (w->units[index].described)
-        put_asset(json, unit->program->asset);
+    if (out->described)
+        put_asset(json, placed->asset);
     // Blender and gltfpack drop the extras of an animation, so the root repeats them.
-    if (!index && w->recording->takes.count) {
+    if (!placed->placement && w->recording->takes.count) {
         sb_json_array(json, "animations");
         for (uint32_t take = 0; take < w->recording->takes.count; take++) {
             sb_json_object(json, NULL);

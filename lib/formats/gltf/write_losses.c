@@ -42,10 +42,10 @@ static void check_asset(const gltf_writer *w, const sb_asset *asset, bool *has) 
 
 void sb_gltf_report_losses(const gltf_writer *w) {
     bool has[FEATURE_COUNT] = {0}, *seen = SB_NEW(w->arena, bool, w->scene->assets.count);
-    SB_EACH (const sb_unit, unit, w->model->units) {
-        bool *checked = &seen[unit->program->asset - w->scene->assets.at];
+    for (sb_placed_asset placed = {0}; sb_model_next_asset(w->model, &placed);) {
+        bool *checked = &seen[placed.asset - w->scene->assets.at];
         if (!*checked)
-            check_asset(w, unit->program->asset, has);
+            check_asset(w, placed.asset, has);
         *checked = true;
     }
     check_materials(w, has);

@@ -164,7 +164,7 @@ static void put_primitive(gltf_writer *w, sb_json *json, const gltf_surface *sur
     if (part->primitive != SB_TRIANGLES)
         sb_json_integer(json, "mode", part->primitive == SB_LINES ? GLTF_LINES : GLTF_POINTS);
 
-    gltf_paint paint = {.material = sb_draw_material(w->model, &(sb_draw){.placement = surface->unit}, part),
+    gltf_paint paint = {.material = sb_draw_material(w->model, &(sb_draw){.placement = surface->placed}, part),
                         .subject = surface->subject,
                         .vertex_alpha = g->has_alpha,
                         .look = surface->look};

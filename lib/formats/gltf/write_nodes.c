@@ -30,9 +30,9 @@ typedef struct layout {
     sb_arena *arena;
     SB_ARRAY(out_node) nodes;
     sb_map names;
-    parameter *parameters; // for each node of the model
-    const char **prefixes; // for each unit: `placement/`
-    const gltf_unit *unit; // being laid out
+    parameter *parameters;     // for each node of the model
+    const char **prefixes;     // for each placed asset: `placement/`
+    const gltf_placed *placed; // being laid out
 } layout;
 
 static uint32_t add_node(layout *l, const char *name, uint32_t parent) {
@@ -48,7 +48,7 @@ static uint32_t add_node(layout *l, const char *name, uint32_t parent) {
 // A node that stands for nothing of its own: the reader passes through it.
 static uint32_t add_link(layout *l, uint32_t owner, const char *suffix, uint32_t parent) {
     uint32_t link = add_node(l, sb_sprintf(l->arena, "%s_%s", l->nodes.at[owner].name, suffix), parent);
-    l->nodes.at[link].extras = l->unit->described ? LINK_EXTRAS("") : NULL;
+    l->nodes.at[link].extras = l->placed->described ? LINK_EXTRAS("") : NULL;
     return link;
 }
 
@@ -143,7 +143,7 @@ static void add_frames(layout *l, uint32_t head, uint32_t tail, uint32_t subject
 // `look` is the node's subject of that aspect, or SB_NONE.
 static void add_mesh(layout *l, uint32_t node, const sb_node *source, uint32_t head, uint32_t tail, uint32_t look) {
     gltf_writer *w = l->w;
-    gltf_surface surface = {source->mesh, l->unit->skinned_like, SB_NONE, .look = SB_PLAIN_LOOK};
+    gltf_surface surface = {source->mesh, l->placed->skinned_like, SB_NONE, .look = SB_PLAIN_LOOK};
     if (look != SB_NONE || source->inside_out)
         surface.look = sb_look_of(w->recording->rest, node);
     if (look != SB_NONE && switches_frames(&w->recording->subjects.at[look + 1])) {
@@ -159,16 +159,15 @@ static void add_mesh(layout *l, uint32_t node, const sb_node *source, uint32_t h
     l->nodes.at[tail].mesh = sb_gltf_surface(w, surface);
 }
 
-// ---- Nodes and units
+// ---- Nodes and placed assets
 
-static void lay_out_node(layout *l, uint32_t unit_index, uint32_t local, parameter above) {
+static void lay_out_node(layout *l, const sb_placed_node *at, parameter above) {
     gltf_writer *w = l->w;
-    const sb_unit *unit = &w->model->units.at[unit_index];
-    const sb_node *source = &unit->program->asset->nodes.at[local];
+    const sb_node *source = at->node;
     const char *name = *source->name ? source->name : "node";
-    uint32_t node = unit->first_node + local, look = SB_NONE;
-    uint32_t head =
-        add_node(l, unit_index ? sb_sprintf(l->arena, "%s%s", l->prefixes[unit_index], name) : name, above.node);
+    uint32_t node = at->id, look = SB_NONE;
+    uint32_t head = add_node(
+        l, at->owner.placement ? sb_sprintf(l->arena, "%s%s", l->prefixes[at->owner.id], name) : name, above.node);
     uint32_t tail = set_rest(l, head, source->rest);
     bool keep_rest = above.may_collapse || tail != head, collapses = fabs(sb_affine_determinant(&source->rest)) < 1e-12;
 
@@ -192,8 +191,7 @@ static void lay_out_node(layout *l, uint32_t unit_index, uint32_t local, paramet
     if (source->mesh != SB_NONE && w->scene->meshes.at[source->mesh].parts.count)
         add_mesh(l, node, source, head, tail, look);
     out_node *out = &l->nodes.at[head];
-    out->extras =
-        sb_gltf_node_extras(w, unit_index, local, (gltf_head){out->name, keep_rest || out->switches, out->switches});
+    out->extras = sb_gltf_node_extras(w, at, (gltf_head){out->name, keep_rest || out->switches, out->switches});
     l->parameters[node] = (parameter){tail, above.may_collapse || collapses || out->switches};
 }
 
@@ -211,51 +209,58 @@ static void add_camera(layout *l, const sb_view *view, uint32_t parent) {
     sb_json_end_object(json);
 }
 
-static void lay_out_unit(layout *l, uint32_t index) {
-    const sb_unit *unit = &l->w->model->units.at[index];
-    const sb_asset *asset = unit->program->asset;
-    parameter top = index ? l->parameters[unit->anchor] : (parameter){.node = SB_NONE};
+static bool has_node_named(const sb_asset *asset, const char *name) {
+    SB_EACH (const sb_node, node, asset->nodes)
+        if (sb_str_is_nocase(sb_str_of(node->name), name))
+            return true;
+    return false;
+}
+
+static void lay_out_asset(layout *l, const sb_placed_asset *placed) {
+    const sb_asset *asset = placed->asset;
+    uint32_t index = placed->id;
+    parameter top = index ? l->parameters[placed->anchor] : (parameter){.node = SB_NONE};
     const char *name = *asset->name ? asset->name : "model";
-    l->unit = &l->w->units[index];
+    l->placed = &l->w->placed[index];
     l->prefixes[index] = "";
     if (index) {
-        l->prefixes[index] = sb_sprintf(l->arena, "%s%s/", l->prefixes[unit->parent], unit->placement->name);
+        l->prefixes[index] = sb_sprintf(l->arena, "%s%s/", l->prefixes[placed->parent], placed->placement->name);
         name = l->prefixes[index];
     }
     // A part keeps its name if the asset has the same one.
-    if (!index && sb_map_get(&unit->program->node_names, sb_str_of(name)) != SB_NONE)
+    if (!index && has_node_named(asset, name))
         name = sb_sprintf(l->arena, "%s/", name);
     top.node = add_node(l, name, top.node);
-    l->nodes.at[top.node].extras = sb_gltf_unit_extras(l->w, index);
+    l->nodes.at[top.node].extras = sb_gltf_asset_extras(l->w, placed);
 
     for (uint32_t local = 0; local < asset->nodes.count; local++) {
-        uint32_t parent = asset->nodes.at[local].parent;
-        lay_out_node(l, index, local, parent == SB_NONE ? top : l->parameters[unit->first_node + parent]);
+        sb_placed_node at = sb_asset_placed_node(placed, local);
+        lay_out_node(l, &at, at.node->parent == SB_NONE ? top : l->parameters[at.parent]);
     }
     SB_EACH (const sb_view, view, asset->views)
-        add_camera(l, view, l->parameters[unit->first_node + view->node].node);
+        add_camera(l, view, l->parameters[sb_node_id(placed, view->node)].node);
 }
 
-static void classify_units(gltf_writer *w, sb_arena *scratch) {
+static void classify_placed_assets(gltf_writer *w, sb_arena *scratch) {
     sb_map skins = {.arena = scratch}, kinds = {.arena = scratch};
     sb_writer key = {.arena = scratch};
-    w->units = SB_NEW(w->arena, gltf_unit, w->model->units.count);
-    w->units[0].described = true;
-    for (uint32_t i = 1; i < w->model->units.count; i++) {
-        const sb_unit *unit = &w->model->units.at[i];
-        gltf_unit *out = &w->units[i];
-        out->skinned_like = w->units[unit->parent].skinned_like;
-        if (unit->placement->overrides.count) {
+    w->placed = SB_NEW(w->arena, gltf_placed, sb_model_count(w->model).placed_assets);
+    w->placed[0].described = true;
+    for (uint32_t i = 1; i < sb_model_count(w->model).placed_assets; i++) {
+        sb_placed_asset placed = sb_model_placed_asset(w->model, i);
+        gltf_placed *out = &w->placed[i];
+        out->skinned_like = w->placed[placed.parent].skinned_like;
+        if (placed.placement->overrides.count) {
             key.bytes.count = 0;
             sb_put_u32(&key, out->skinned_like);
-            sb_put(&key, unit->placement->overrides.at,
-                   unit->placement->overrides.count * sizeof(sb_material_override));
+            sb_put(&key, placed.placement->overrides.at,
+                   placed.placement->overrides.count * sizeof(sb_material_override));
             uint32_t *first = sb_map_slot(&skins, sb_str_of_bytes(key.bytes));
             out->skinned_like = *first = SB_MIN(*first, i);
         }
-        out->placed = w->units[unit->parent].described;
+        out->placed = w->placed[placed.parent].described;
         if (out->placed) {
-            uint32_t kind[] = {unit->placement->asset, out->skinned_like};
+            uint32_t kind[] = {placed.placement->asset, out->skinned_like};
             uint32_t *first = sb_map_slot(&kinds, SB_KEY(kind));
             out->kind = *first = SB_MIN(*first, i);
             out->described = out->kind == i;
@@ -314,11 +319,12 @@ static void put_node(const layout *l, const out_node *node) {
 void sb_gltf_write_nodes(gltf_writer *w) {
     sb_arena *arena = sb_arena_child(w->arena);
     layout l = {.w = w, .arena = arena, .names = {.arena = arena}};
-    l.parameters = SB_NEW(arena, parameter, w->model->node_count);
-    l.prefixes = SB_NEW(arena, const char *, w->model->units.count);
+    l.parameters = SB_NEW(arena, parameter, sb_model_node_count(w->model));
+    l.prefixes = SB_NEW(arena, const char *, sb_model_count(w->model).placed_assets);
     SB_RESERVE(arena, &l.nodes,
-               (size_t)w->model->node_count + w->model->units.count + w->recording->subjects.count + 1);
-    classify_units(w, arena);
+               (size_t)sb_model_node_count(w->model) + sb_model_count(w->model).placed_assets +
+                   w->recording->subjects.count + 1);
+    classify_placed_assets(w, arena);
 
     // Assimp takes a channel with a pointer for a translation of node 0.
     if (w->pointers && needs_pointers(w->recording)) {
@@ -326,8 +332,8 @@ void sb_gltf_write_nodes(gltf_writer *w) {
         l.nodes.at[0].extras = LINK_EXTRAS(",\"spare\":true");
     }
     w->scene_nodes = l.nodes.count + 1;
-    for (uint32_t unit = 0; unit < w->model->units.count; unit++)
-        lay_out_unit(&l, unit);
+    for (sb_placed_asset placed = {0}; sb_model_next_asset(w->model, &placed);)
+        lay_out_asset(&l, &placed);
 
     for (uint32_t i = l.nodes.count; i-- > w->scene_nodes;) {
         out_node *parent = &l.nodes.at[l.nodes.at[i].parent];

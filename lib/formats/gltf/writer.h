@@ -41,7 +41,7 @@ typedef struct gltf_list {
 // A mesh as some node draws it. These two are keys of maps, so they have no padding.
 typedef struct gltf_surface {
     uint32_t mesh;
-    uint32_t unit;    // the first with the same skins
+    uint32_t placed;  // the first placed asset with the same skins
     uint32_t subject; // the look that animates its materials, or SB_NONE
     uint32_t unused;
     sb_look look;
@@ -63,13 +63,13 @@ typedef struct gltf_target {
     sb_indices paints; // for a look
 } gltf_target;
 
-// A unit is described in `extras` only if it is the first of its kind: of its asset with its skins.
-typedef struct gltf_unit {
-    uint32_t skinned_like; // the first unit with the same skins
+// A placed asset is described in `extras` only if it is the first of its kind: of its asset with its skins.
+typedef struct gltf_placed {
+    uint32_t skinned_like; // the first placed asset with the same skins
     uint32_t kind;         // the first with the same asset too
     bool placed;           // its parent is described, so its placement is
     bool described;
-} gltf_unit;
+} gltf_placed;
 
 typedef struct gltf_writer {
     sb_exporter *exporter;
@@ -88,7 +88,7 @@ typedef struct gltf_writer {
     bool uses[GLTF_EXTENSION_COUNT];
     uint32_t scene_nodes; // the first so many nodes are the scene's
 
-    gltf_unit *units;
+    gltf_placed *placed;           // by id
     gltf_target *targets;          // for each subject
     struct gltf_picture *pictures; // two for each image of the scene; the second is the additive one
     SB_ARRAY(gltf_surface) surfaces;
@@ -171,13 +171,13 @@ void sb_gltf_write_images(gltf_writer *w);
 
 // ---- write_extras.c: text for sb_gltf_extras()
 
-const char *sb_gltf_unit_extras(gltf_writer *w, uint32_t index);
+const char *sb_gltf_asset_extras(gltf_writer *w, const sb_placed_asset *placed);
 // How the document has one of the model's nodes.
 typedef struct gltf_head {
     const char *name;
     bool keep_rest; // its own transform is not all of the rest transform, or an editor may lose it
     bool switched;  // its scale is used to hide it
 } gltf_head;
-const char *sb_gltf_node_extras(gltf_writer *w, uint32_t unit, uint32_t node, gltf_head head);
+const char *sb_gltf_node_extras(gltf_writer *w, const sb_placed_node *at, gltf_head head);
 const char *sb_gltf_material_extras(gltf_writer *w, const gltf_paint *paint);
 const char *sb_gltf_clip_extras(gltf_writer *w, uint32_t take);

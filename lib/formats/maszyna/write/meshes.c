@@ -290,7 +290,7 @@ static void add_stars(mesher *m, sb_mz_submodel part) {
 }
 
 static void add_surface(mesher *m, const surface *s) {
-    const sb_scene *scene = m->writer->model->scene;
+    const sb_scene *scene = sb_model_scene(m->writer->model);
     const sb_material *material = &scene->materials.at[s->material];
     const sb_part *first = &m->mesh->parts.at[s->parts.at[0]];
     if (first->primitive == SB_LINES) {
@@ -322,7 +322,7 @@ void sb_mz_write_mesh(sb_mz_writer *writer, const sb_mz_piece *piece) {
     mesher m = {writer,
                 piece,
                 node,
-                &model->scene->meshes.at[node->mesh],
+                &sb_model_scene(model)->meshes.at[node->mesh],
                 sb_arena_child(writer->arena),
                 .moves = !sb_affine_is_identity(&piece->tail),
                 .reversed = sb_instance_pose(writer->survey.rest, piece->node)->reversed,
@@ -333,7 +333,7 @@ void sb_mz_write_mesh(sb_mz_writer *writer, const sb_mz_piece *piece) {
 
     surface *surfaces = SB_NEW(m.scratch, surface, m.mesh->parts.count); // each at its first part
     sb_map known = {.arena = m.scratch};
-    sb_draw draw = {.placement = sb_model_unit_of(model, piece->node)};
+    sb_draw draw = {.placement = sb_model_placed_node(model, piece->node).owner.id};
     for (uint32_t i = 0; i < m.mesh->parts.count; i++) {
         const uint32_t key[] = {sb_draw_material(model, &draw, &m.mesh->parts.at[i]), m.mesh->parts.at[i].primitive};
         uint32_t *index = sb_map_slot(&known, SB_KEY(key));

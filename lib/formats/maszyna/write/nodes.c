@@ -28,9 +28,8 @@ typedef struct walker {
     const sb_mz_survey *survey;
 
     // The node under way.
-    const sb_unit *unit;
+    sb_placed_node placed;
     const sb_node *node;
-    uint32_t index; // the model's
     place at;
     sb_mz_anim own_anim;    // the word that a MaSzyna source had for it
     const char *light_name; // or NULL
@@ -167,22 +166,20 @@ static void add_billboard(walker *k, sb_affine look) {
 // ---- Motions
 
 // A constant in a hidden group has yet to run.
-static double held_value(const walker *k, uint32_t index) {
-    const sb_driver *driver = &k->unit->program->asset->drivers.at[index];
+static double held_value(const walker *k, const sb_driver *driver) {
     return driver->baked.kind == SB_BAKED_CONSTANT ? driver->baked.offset
-                                                   : sb_instance_shown(k->survey->rest, k->unit, index);
+                                                   : sb_instance_shown(k->survey->rest, &k->placed.owner, driver);
 }
 
-static void hold_motion(walker *k, uint32_t index) {
-    const sb_driver *driver = &k->unit->program->asset->drivers.at[index];
+static void hold_motion(walker *k, const sb_driver *driver) {
     double values[4];
-    for (uint32_t i = 0; i < (driver->channel == SB_CHANNEL_QUAT_X ? 4U : 1U); i++)
-        values[i] = held_value(k, index + i);
+    for (uint32_t i = 0; i < sb_channels[driver->channel].width; i++)
+        values[i] = held_value(k, driver + i);
     extend_tail(k, sb_driver_transform(driver, values));
 }
 
 static bool turn_as_drum(walker *k, const sb_driver *driver) {
-    const sb_node *parent = k->node->parent == SB_NONE ? NULL : &k->unit->program->asset->nodes.at[k->node->parent];
+    const sb_node *parent = k->node->parent == SB_NONE ? NULL : &k->placed.owner.asset->nodes.at[k->node->parent];
     const char *word = parent ? sb_metadata_get(&parent->metadata, "maszyna.anim") : NULL;
     if (!word || sb_mz_anim_named(sb_str_of(word)) != SB_MZ_ANIM_DIGICLK || k->has_submodel || k->node->name[0] < '0' ||
         k->node->name[0] > '5' || !sb_mz_is_timed(&driver->formula) || k->at.submodel == SB_NONE ||
@@ -194,7 +191,7 @@ static bool turn_as_drum(walker *k, const sb_driver *driver) {
 }
 
 static bool turn_as_hand(walker *k, const sb_driver *driver) {
-    const sb_asset *asset = k->unit->program->asset;
+    const sb_asset *asset = k->placed.owner.asset;
     sb_mz_hand hand = sb_mz_fit_hand(k->writer->arena, asset, driver, k->own_anim);
     if (hand.anim == SB_MZ_ANIM_FALSE)
         return false;
@@ -216,12 +213,11 @@ static bool turn_as_hand(walker *k, const sb_driver *driver) {
 }
 
 // An event whose goal lies beyond a whole turn never gets there.
-static bool turn_for_ever(walker *k, uint32_t index) {
-    const sb_driver *driver = &k->unit->program->asset->drivers.at[index];
+static bool turn_for_ever(walker *k, const sb_driver *driver) {
     const sb_baked *baked = &driver->baked;
     if (baked->kind != SB_BAKED_CLOCK || baked->of == SB_OF_UPDATES || baked->rate == 0)
         return false;
-    hold_motion(k, index);
+    hold_motion(k, driver);
     sb_affine frame = turning_frame(&k->at.tail, sb_scale(driver->axis, baked->rate < 0 ? -1 : 1));
     add_mover(k, frame, (sb_mz_mover){.joint = SB_NONE, .turns = true, .scale = fabs(baked->rate) / SB_DEGREE});
     LOSE(k, SB_DIAG_APPROXIMATED, "spin", "an event in %s keeps it turning steadily, from where it is at the start",
@@ -233,7 +229,7 @@ static bool turn_for_ever(walker *k, uint32_t index) {
 static bool turn_as_billboard(walker *k, const sb_driver *driver) {
     const sb_baked *baked = &driver->baked;
     if (baked->kind != SB_BAKED_RESPONSE || baked->curve != SB_NONE ||
-        k->unit->program->asset->signals.at[baked->signal].measure != SB_MEASURE_YAW ||
+        k->placed.owner.asset->signals.at[baked->signal].measure != SB_MEASURE_YAW ||
         fabs(baked->rate * driver->axis.y + 1) > UNIT_SLACK)
         return false;
     sb_affine outer = k->at.tail, turn = sb_affine_rotation(up, baked->offset * driver->axis.y - SB_PI / 2);
@@ -242,13 +238,13 @@ static bool turn_as_billboard(walker *k, const sb_driver *driver) {
     return true;
 }
 
-static bool move_by_events(walker *k, uint32_t index) {
-    uint32_t number = k->survey->joint_of[k->unit->first_driver + index];
+static bool move_by_events(walker *k, const sb_driver *driver) {
+    uint32_t number = k->survey->joint_of[sb_driver_id(&k->placed.owner, driver)];
     if (number == SB_NONE || !k->survey->joints.at[number].varies)
         return false;
     const sb_mz_joint *joint = &k->survey->joints.at[number];
     report_schedule(k, joint->scheduled);
-    hold_motion(k, index);
+    hold_motion(k, driver);
     bool turns = joint->driver->channel != SB_CHANNEL_MOVE;
     sb_vec3 way = sb_affine_vector(&k->at.tail, joint->axis);
     sb_affine frame = turns ? turning_frame(&k->at.tail, joint->axis) : frame_about(&k->at.tail, way);
@@ -261,23 +257,22 @@ static bool move_by_events(walker *k, uint32_t index) {
 
 static bool is_constant(const sb_driver *driver) {
     bool constant = true;
-    for (int i = 0; i < (driver->channel == SB_CHANNEL_QUAT_X ? 4 : 1); i++)
+    for (int i = 0; i < sb_channels[driver->channel].width; i++)
         constant &= driver[i].baked.kind == SB_BAKED_CONSTANT;
     return constant;
 }
 
-static void apply_motion(walker *k, uint32_t index) {
-    const sb_driver *driver = &k->unit->program->asset->drivers.at[index];
+static void apply_motion(walker *k, const sb_driver *driver) {
     if (is_constant(driver)) {
-        hold_motion(k, index);
+        hold_motion(k, driver);
         return;
     }
-    if (driver->channel == SB_CHANNEL_TURN &&
-        (turn_as_drum(k, driver) || turn_as_hand(k, driver) || turn_as_billboard(k, driver) || turn_for_ever(k, index)))
+    if (driver->channel == SB_CHANNEL_TURN && (turn_as_drum(k, driver) || turn_as_hand(k, driver) ||
+                                               turn_as_billboard(k, driver) || turn_for_ever(k, driver)))
         return;
-    if (move_by_events(k, index))
+    if (move_by_events(k, driver))
         return;
-    hold_motion(k, index);
+    hold_motion(k, driver);
     if (driver->channel == SB_CHANNEL_SCALE)
         LOSE(k, SB_DIAG_DROPPED, "scale", "MaSzyna cannot change a part's size; it stays as at the start");
     else
@@ -286,9 +281,8 @@ static void apply_motion(walker *k, uint32_t index) {
 
 // ---- Looks
 
-static void apply_look(walker *k, uint32_t index) {
-    const sb_driver *driver = &k->unit->program->asset->drivers.at[index];
-    double value = held_value(k, index);
+static void apply_look(walker *k, const sb_driver *driver) {
+    double value = held_value(k, driver);
     if (driver->channel == SB_CHANNEL_TEXTURE_SHIFT) {
         k->at.uv_offset[0] += (float)((value - floor(value)) * driver->axis.x);
         k->at.uv_offset[1] += (float)((value - floor(value)) * driver->axis.y);
@@ -303,7 +297,7 @@ static void apply_look(walker *k, uint32_t index) {
     } else if (driver->channel == SB_CHANNEL_OPACITY && (value > 0 || is_constant(driver))) {
         k->at.color[3] *= (float)sb_clamp(value, 0, 1);
     } else if (driver->channel == SB_CHANNEL_EMISSION) {
-        uint32_t gate = k->survey->glow_of[k->index];
+        uint32_t gate = k->survey->glow_of[k->placed.id];
         if (gate != SB_NONE && k->survey->gates.at[gate].dusk > 0 && k->survey->gates.at[gate].by_night) {
             k->threshold = k->survey->gates.at[gate].dusk;
             return;
@@ -322,7 +316,7 @@ static void narrow_to_level(walker *k, const sb_driver *driver, double wanted) {
     sb_key only = {0, baked->offset};
     sb_curve steps = {.keys = {.at = &only, .count = 1}};
     if (baked->kind == SB_BAKED_LOD && baked->curve != SB_NONE)
-        steps = k->unit->program->asset->curves.at[baked->curve];
+        steps = k->placed.owner.asset->curves.at[baked->curve];
     double near_m = INFINITY, far_m = 0;
     bool has_gap = false;
     for (uint32_t i = 0; i < steps.keys.count; i++) {
@@ -340,12 +334,10 @@ static void narrow_to_level(walker *k, const sb_driver *driver, double wanted) {
 }
 
 static void narrow_by_drivers(walker *k, uint32_t local, sb_channel channel, double wanted) {
-    const sb_program *program = k->unit->program;
-    for (uint32_t i = program->first_node_driver[local]; i < program->first_node_driver[local + 1]; i++) {
-        const sb_driver *driver = &program->asset->drivers.at[program->node_drivers[i]];
+    sb_placed_node at = sb_asset_placed_node(&k->placed.owner, local);
+    for (const sb_driver *driver = NULL; sb_node_next_driver(&at, &driver);)
         if (driver->channel == channel && sb_mz_is_settled(driver))
             narrow_to_level(k, driver, wanted);
-    }
 }
 
 // Returns false if the node is never shown.
@@ -353,10 +345,10 @@ static bool find_range(walker *k) {
     const sb_node *node = k->node;
     k->near_m = node->near_m;
     k->far_m = node->far_m > 0 ? node->far_m : INFINITY;
-    narrow_by_drivers(k, k->index - k->unit->first_node, SB_CHANNEL_VISIBLE, -1);
+    narrow_by_drivers(k, k->placed.index, SB_CHANNEL_VISIBLE, -1);
     if (node->state != SB_NONE)
         narrow_by_drivers(k, node->parent, SB_CHANNEL_STATE, node->state);
-    uint32_t centre = node->own_distance ? k->index : k->unit->anchor;
+    uint32_t centre = node->own_distance ? k->placed.id : k->placed.owner.anchor;
     if (k->near_m < k->far_m && (k->near_m > 0 || k->far_m < SB_MZ_FARTHEST_M) && centre != SB_NONE &&
         sb_length(sb_instance_pose(k->survey->rest, centre)->world.origin) > FAR_FROM_ORIGIN_M)
         LOSE(k, SB_DIAG_APPROXIMATED, "distance range", "MaSzyna measures the distance to the whole model's origin");
@@ -406,8 +398,10 @@ static int half_for(const walker *k, uint32_t number) {
         return gate->at_rest ? SB_MZ_OFF : SB_MZ_ON;
     if (k->node->state != 0)
         return SB_MZ_ON;
-    const sb_program *program = k->unit->program;
-    return program->asset->groups.at[program->node_group[k->node->parent]].state_count == 2 ? SB_MZ_OFF : SB_MZ_ON;
+    sb_placed_node parent = sb_asset_placed_node(&k->placed.owner, k->node->parent);
+    return parent.owner.asset->groups.at[sb_node_find_driver(&parent, SB_CHANNEL_STATE)->group].state_count == 2
+               ? SB_MZ_OFF
+               : SB_MZ_ON;
 }
 
 // A light that changes when the gate does and has room for it under this anchor; or a free one; or SB_NONE.
@@ -444,14 +438,14 @@ static void join_light(walker *k, uint32_t light, int half) {
 }
 
 static bool shows_only_stars(const walker *k) {
-    const sb_scene *scene = k->writer->model->scene;
+    const sb_scene *scene = sb_model_scene(k->writer->model);
     const sb_mesh *mesh = k->node->mesh == SB_NONE ? NULL : &scene->meshes.at[k->node->mesh];
     return mesh && mesh->parts.count == 1 && sb_mz_is_stars(scene, &mesh->parts.at[0]);
 }
 
 // Returns false if the node is left out.
 static bool pass_gate(walker *k) {
-    uint32_t number = k->survey->gate_of[k->index];
+    uint32_t number = k->survey->gate_of[k->placed.id];
     if (number == SB_NONE)
         return true;
     const sb_mz_gate *gate = &k->survey->gates.at[number];
@@ -495,7 +489,7 @@ static void finish_node(walker *k) {
         submodel_at(k, k->at.submodel)->type = SB_MZ_TEXT;
     if (k->node->mesh == SB_NONE)
         return;
-    sb_mz_piece piece = {k->index, k->at.submodel, k->at.tail, .emission = k->emission, .threshold = k->threshold};
+    sb_mz_piece piece = {k->placed.id, k->at.submodel, k->at.tail, .emission = k->emission, .threshold = k->threshold};
     memcpy(piece.color, k->at.color, sizeof piece.color);
     memcpy(piece.uv_offset, k->at.uv_offset, sizeof piece.uv_offset);
     sb_mz_write_mesh(k->writer, &piece);
@@ -503,20 +497,17 @@ static void finish_node(walker *k) {
 
 // Returns false if the node is left out. What has flown off to infinity is not seen either.
 static bool write_node(walker *k) {
-    if (k->at.left_out || k->node->hidden || k->survey->is_twin[k->index] ||
-        !is_finite(&sb_instance_pose(k->survey->rest, k->index)->world) || !find_range(k) || !pass_gate(k))
+    if (k->at.left_out || k->node->hidden || k->survey->is_twin[k->placed.id] ||
+        !is_finite(&sb_instance_pose(k->survey->rest, k->placed.id)->world) || !find_range(k) || !pass_gate(k))
         return false;
     const char *word = sb_metadata_get(&k->node->metadata, "maszyna.anim");
     k->own_anim = word ? sb_mz_anim_named(sb_str_of(word)) : SB_MZ_ANIM_FALSE;
     extend_tail(k, k->node->rest);
-    const sb_program *program = k->unit->program;
-    uint32_t local = k->index - k->unit->first_node;
-    for (uint32_t i = program->first_node_driver[local]; i < program->first_node_driver[local + 1]; i++) {
-        sb_channel channel = program->asset->drivers.at[program->node_drivers[i]].channel;
-        if (!sb_channel_moves(channel))
-            apply_look(k, program->node_drivers[i]);
-        else if (channel <= SB_CHANNEL_QUAT_X)
-            apply_motion(k, program->node_drivers[i]);
+    for (const sb_driver *driver = NULL; sb_node_next_driver(&k->placed, &driver);) {
+        if (!sb_channel_moves(driver->channel))
+            apply_look(k, driver);
+        else if (sb_channel_begins_motion(driver->channel))
+            apply_motion(k, driver);
     }
     finish_node(k);
     return true;
@@ -525,17 +516,17 @@ static bool write_node(walker *k) {
 void sb_mz_write_nodes(sb_mz_writer *writer) {
     const sb_model *model = writer->model;
     const place top = {false, SB_NONE, SB_AFFINE_IDENTITY, SB_NONE, SB_AFFINE_IDENTITY, {1, 1, 1, 1}};
-    place *places = SB_NEW(writer->arena, place, model->node_count);
+    place *places = SB_NEW(writer->arena, place, sb_model_node_count(model));
     reserve_lights(writer);
-    SB_EACH (const sb_unit, unit, model->units) {
-        for (uint32_t local = 0; local < unit->program->asset->nodes.count; local++) {
-            const sb_node *node = &unit->program->asset->nodes.at[local];
-            uint32_t parent = node->parent == SB_NONE ? unit->anchor : unit->first_node + node->parent;
-            walker k = {writer,        &writer->survey,          unit,
-                        node,          unit->first_node + local, parent == SB_NONE ? top : places[parent],
-                        .emission = 1, .threshold = SB_MZ_ALWAYS};
-            k.at.left_out = !write_node(&k);
-            places[k.index] = k.at;
-        }
+    for (sb_placed_node at = {0}; sb_model_next_node(model, &at);) {
+        walker k = {.writer = writer,
+                    .survey = &writer->survey,
+                    .placed = at,
+                    .node = at.node,
+                    .at = at.parent == SB_NONE ? top : places[at.parent],
+                    .emission = 1,
+                    .threshold = SB_MZ_ALWAYS};
+        k.at.left_out = !write_node(&k);
+        places[at.id] = k.at;
     }
 }

@@ -28,7 +28,7 @@ typedef struct surveyor {
 } surveyor;
 
 static bool afford(surveyor *s, double steps) {
-    double work = steps * s->step_work + s->survey.model->node_count;
+    double work = steps * s->step_work + sb_model_node_count(s->survey.model);
     s->ran_out |= work > s->work_left;
     s->work_left -= work > s->work_left ? 0 : work;
     return !s->ran_out;
@@ -42,7 +42,7 @@ static sb_instance *start(const surveyor *s, sb_arena *arena, sb_diags *diags) {
 
 // A family's members would follow its bare name, and so have all their events twice.
 static void set_alone(const surveyor *s, sb_instance *instance, const sb_input *input, double value) {
-    const sb_asset *asset = s->survey.model->units.at[0].program->asset;
+    const sb_asset *asset = sb_model_asset(s->survey.model);
     for (uint32_t i = 0; i < asset->signals.count; i++)
         if (asset->signals.at[i].family == input->slot && asset->signals.at[i].kind == SB_SIGNAL_INPUT)
             sb_instance_set(instance, i, sb_instance_get(s->survey.rest, i));
@@ -67,36 +67,28 @@ static bool acts_on_gate(const sb_driver *driver, bool of_glow) {
 }
 
 // The group whose state picks the node, unless that is settled.
-static uint32_t picking_group(const sb_program *program, uint32_t local) {
-    const sb_node *node = &program->asset->nodes.at[local];
-    if (node->state == SB_NONE)
+static uint32_t picking_group(const sb_placed_node *at) {
+    if (at->node->state == SB_NONE)
         return SB_NONE;
-    for (uint32_t i = program->first_node_driver[node->parent]; i < program->first_node_driver[node->parent + 1]; i++) {
-        const sb_driver *driver = &program->asset->drivers.at[program->node_drivers[i]];
-        if (driver->channel == SB_CHANNEL_STATE && !sb_mz_is_settled(driver))
-            return driver->group;
-    }
-    return SB_NONE;
+    sb_placed_node parent = sb_asset_placed_node(&at->owner, at->node->parent);
+    const sb_driver *driver = sb_node_find_driver(&parent, SB_CHANNEL_STATE);
+    return sb_mz_is_settled(driver) ? SB_NONE : driver->group;
 }
 
-static bool is_picked(const surveyor *s, const sb_unit *unit, uint32_t node, int32_t state) {
-    do {
-        if (unit->program->asset->nodes.at[node - unit->first_node].state == (uint32_t)state)
-            return true;
-    } while ((node = s->next_twin[node]));
-    return false;
+static bool is_picked(const surveyor *s, const sb_placed_node *at, int32_t state) {
+    bool picked = at->node->state == (uint32_t)state;
+    for (uint32_t twin = s->next_twin[at->id]; twin && !picked; twin = s->next_twin[twin])
+        picked = sb_model_node(s->survey.model, twin)->state == (uint32_t)state;
+    return picked;
 }
 
 static bool is_open(const surveyor *s, const sb_mz_gate *gate, const sb_instance *instance) {
-    const sb_model *model = s->survey.model;
-    const sb_unit *unit = &model->units.at[sb_model_unit_of(model, gate->node)];
-    const sb_program *program = unit->program;
-    uint32_t local = gate->node - unit->first_node, group = gate->of_glow ? SB_NONE : picking_group(program, local);
-    if (group != SB_NONE && !is_picked(s, unit, gate->node, sb_instance_state(instance, unit, group)))
+    sb_placed_node at = sb_model_placed_node(s->survey.model, gate->node);
+    uint32_t group = gate->of_glow ? SB_NONE : picking_group(&at);
+    if (group != SB_NONE && !is_picked(s, &at, sb_instance_state(instance, &at.owner, group)))
         return false;
-    for (uint32_t i = program->first_node_driver[local]; i < program->first_node_driver[local + 1]; i++) {
-        const sb_driver *driver = &program->asset->drivers.at[program->node_drivers[i]];
-        double value = sb_instance_shown(instance, unit, program->node_drivers[i]);
+    for (const sb_driver *driver = NULL; sb_node_next_driver(&at, &driver);) {
+        double value = sb_instance_shown(instance, &at.owner, driver);
         if (acts_on_gate(driver, gate->of_glow) && (driver->channel == SB_CHANNEL_VISIBLE ? value == 0 : value <= 0))
             return false;
     }
@@ -118,7 +110,7 @@ static uint32_t light_by_name(const char *name, int *half) {
 
 static uint32_t add_gate(surveyor *s, uint32_t node, bool of_glow) {
     sb_mz_gate gate = {.node = node, .of_glow = of_glow, .own_light = SB_NONE};
-    if (!of_glow && sb_model_unit_of(s->survey.model, node) == 0)
+    if (!of_glow && !sb_model_placed_node(s->survey.model, node).owner.placement)
         gate.own_light = light_by_name(sb_model_node(s->survey.model, node)->name, &gate.own_half);
     s->own_lights |= gate.own_light == SB_NONE ? 0 : 1U << gate.own_light;
     gate.at_rest = is_open(s, &gate, s->survey.rest);
@@ -128,7 +120,7 @@ static uint32_t add_gate(surveyor *s, uint32_t node, bool of_glow) {
 // The curves in a formula that no baker has touched are keyframes, over seconds.
 static double length_of_keys(const sb_asset *asset, const sb_driver *driver) {
     double length_s = 0;
-    SB_EACH (const sb_op, op, driver->baked.source.count ? driver->baked.source : driver->formula)
+    SB_EACH (const sb_op, op, *sb_driver_source(driver))
         if (op->code == SB_OP_CURVE)
             length_s = fmax(length_s, SB_LAST(asset->curves.at[op->index].keys).x);
     return length_s;
@@ -141,68 +133,60 @@ static bool is_joint(const sb_driver *driver) {
            driver->baked.kind != SB_BAKED_CLOCK && !sb_mz_is_timed(&driver->formula);
 }
 
-static void add_joint(surveyor *s, const sb_unit *unit, uint32_t index) {
-    const sb_asset *asset = unit->program->asset;
-    const sb_driver *driver = &asset->drivers.at[index];
-    bool is_quat = driver->channel == SB_CHANNEL_QUAT_X;
-    sb_mz_joint joint = {driver, unit, index, is_quat ? (sb_vec3){0, 0, 0} : driver->axis};
-    for (int i = 0; i < (is_quat ? 4 : 1); i++)
-        joint.keys_s = fmax(joint.keys_s, length_of_keys(asset, driver + i));
-    s->survey.joint_of[unit->first_driver + index] = SB_PUSH(s->arena, &s->survey.joints, joint);
+static void add_joint(surveyor *s, const sb_placed_asset *owner, const sb_driver *driver) {
+    uint32_t width = sb_channels[driver->channel].width;
+    sb_mz_joint joint = {.driver = driver, .owner = *owner, .axis = width > 1 ? (sb_vec3){0, 0, 0} : driver->axis};
+    for (uint32_t i = 0; i < width; i++)
+        joint.keys_s = fmax(joint.keys_s, length_of_keys(owner->asset, driver + i));
+    s->survey.joint_of[sb_driver_id(owner, driver)] = SB_PUSH(s->arena, &s->survey.joints, joint);
 }
 
 // Signals list one mesh under several states, such as a dark head between two flashes.
-static void find_twins(surveyor *s, const sb_unit *unit) {
-    const sb_program *program = unit->program;
-    const sb_asset *asset = program->asset;
+static void find_twins(surveyor *s, const sb_placed_asset *placed) {
+    const sb_asset *asset = placed->asset;
     sb_map latest = {.arena = sb_arena_child(s->arena)};
     bool *carries = SB_NEW(latest.arena, bool, asset->nodes.count);
     SB_EACH (const sb_placement, placement, asset->placements)
         carries[placement->node] = true;
     for (uint32_t local = asset->nodes.count; local--;) {
-        const sb_node *node = &asset->nodes.at[local];
+        sb_placed_node at = sb_asset_placed_node(placed, local);
+        const sb_node *node = at.node;
+        const sb_driver *driver = NULL;
         if (node->parent != SB_NONE)
             carries[node->parent] = true;
-        if (carries[local] || picking_group(program, local) == SB_NONE || !sb_affine_is_identity(&node->rest) ||
-            program->first_node_driver[local] != program->first_node_driver[local + 1])
+        if (carries[local] || picking_group(&at) == SB_NONE || !sb_affine_is_identity(&node->rest) ||
+            sb_node_next_driver(&at, &driver))
             continue;
         const double key[] = {node->parent, node->mesh, node->hidden, node->near_m, node->far_m, node->facing};
         uint32_t *twin = sb_map_slot(&latest, SB_KEY(key));
         if (*twin != SB_NONE) {
-            s->next_twin[unit->first_node + local] = *twin;
+            s->next_twin[at.id] = *twin;
             s->survey.is_twin[*twin] = true;
         }
-        *twin = unit->first_node + local;
+        *twin = at.id;
     }
     sb_arena_free(latest.arena);
 }
 
-static void find_subjects(surveyor *s, const sb_unit *unit) {
-    const sb_program *program = unit->program;
-    if (program->asset->groups.count)
-        find_twins(s, unit);
-    for (uint32_t local = 0; local < program->asset->nodes.count; local++) {
-        bool switches = picking_group(program, local) != SB_NONE, glows = false;
-        for (uint32_t i = program->first_node_driver[local]; i < program->first_node_driver[local + 1]; i++) {
-            const sb_driver *driver = &program->asset->drivers.at[program->node_drivers[i]];
-            switches |= acts_on_gate(driver, false);
-            glows |= acts_on_gate(driver, true);
-            if (is_joint(driver))
-                add_joint(s, unit, program->node_drivers[i]);
-        }
-        uint32_t node = unit->first_node + local;
-        s->survey.gate_of[node] = switches && !s->survey.is_twin[node] ? add_gate(s, node, false) : SB_NONE;
-        s->survey.glow_of[node] = glows ? add_gate(s, node, true) : SB_NONE;
+static void find_subjects(surveyor *s, const sb_placed_node *at) {
+    bool switches = picking_group(at) != SB_NONE, glows = false;
+    for (const sb_driver *driver = NULL; sb_node_next_driver(at, &driver);) {
+        switches |= acts_on_gate(driver, false);
+        glows |= acts_on_gate(driver, true);
+        if (is_joint(driver))
+            add_joint(s, &at->owner, driver);
     }
+    s->survey.gate_of[at->id] = switches && !s->survey.is_twin[at->id] ? add_gate(s, at->id, false) : SB_NONE;
+    s->survey.glow_of[at->id] = glows ? add_gate(s, at->id, true) : SB_NONE;
 }
 
 // Where a driver is, sb_instance_shown(); or where it is heading, sb_instance_value().
-typedef double reading(const sb_instance *instance, const sb_unit *unit, uint32_t driver);
+typedef double reading(const sb_instance *instance, const sb_placed_asset *placed, const sb_driver *driver);
 
 static sb_quat turn_of(const sb_mz_joint *joint, const sb_instance *instance, reading *read) {
     double v[4];
     for (uint32_t i = 0; i < 4; i++)
-        v[i] = read(instance, joint->unit, joint->index + i);
+        v[i] = read(instance, &joint->owner, joint->driver + i);
     return sb_quat_unit((sb_quat){v[0], v[1], v[2], v[3]});
 }
 
@@ -216,7 +200,8 @@ static sb_quat turn_from_rest(const surveyor *s, const sb_mz_joint *joint, const
 // How far a joint is from its rest. A quaternion that has an axis already is measured about that.
 static double reach(const surveyor *s, const sb_mz_joint *joint, const sb_instance *instance, reading *read) {
     if (joint->driver->channel != SB_CHANNEL_QUAT_X)
-        return read(instance, joint->unit, joint->index) - sb_instance_shown(s->survey.rest, joint->unit, joint->index);
+        return read(instance, &joint->owner, joint->driver) -
+               sb_instance_shown(s->survey.rest, &joint->owner, joint->driver);
     sb_quat q = turn_from_rest(s, joint, instance, read);
     sb_vec3 sine = {q.x, q.y, q.z};
     return 2 * atan2(sb_length(joint->axis) > 0 ? sb_dot(sine, joint->axis) : sb_length(sine), q.w);
@@ -502,8 +487,8 @@ static bool needs_events(const surveyor *s, const sb_input *input) {
     uint32_t light = sb_mz_light_of_input(input);
     if (light != SB_NONE)
         return !(s->own_lights >> light & 1);
-    return !sb_str_is_nocase(sb_str_of(input->name), "darkness") &&
-           (input->slot >= model->signal_count || !sb_model_signal(model, input->slot)->measure);
+    const sb_signal *signal = sb_model_signal(model, input->slot);
+    return signal->role != SB_ROLE_DARKNESS && !signal->measure;
 }
 
 // ---- Darkness
@@ -542,7 +527,7 @@ bool sb_mz_glimpses_agree(const sb_mz_glimpse *a, const sb_mz_glimpse *b) {
 static void spread_erratic(surveyor *s, const sb_mz_situation *situation) {
     enum { TOO_MANY = 3 };
     sb_arena *scratch = sb_arena_child(s->arena);
-    uint32_t *faults = SB_NEW(scratch, uint32_t, s->survey.model->node_count);
+    uint32_t *faults = SB_NEW(scratch, uint32_t, sb_model_node_count(s->survey.model));
     for (int judging = 0; judging < 2; judging++) {
         for (uint32_t g = 0; g < s->survey.gates.count; g++) {
             sb_mz_gate *gate = &s->survey.gates.at[g];
@@ -594,7 +579,7 @@ static void explore(surveyor *s) {
     if (!afford(s, 2 * WATCH_S / s->step_s))
         return;
     watch_rest(s);
-    SB_EACH (const sb_input, input, s->survey.model->inputs)
+    SB_EACH (const sb_input, input, *sb_model_inputs(s->survey.model))
         if (needs_events(s, input))
             try_input(s, input);
 }
@@ -605,19 +590,23 @@ sb_mz_survey sb_mz_survey_of(sb_arena *arena, const sb_model *model, const sb_pl
     s.play.settled = true;
     s.step_s = 1.0 / SB_DEFAULT_RATE_HZ;
     s.survey.rest = start(&s, arena, diags);
-    s.survey.gate_of = SB_NEW(arena, uint32_t, model->node_count);
-    s.survey.glow_of = SB_NEW(arena, uint32_t, model->node_count);
-    s.survey.is_twin = SB_NEW(arena, bool, model->node_count);
-    s.next_twin = SB_NEW(arena, uint32_t, model->node_count);
-    s.survey.joint_of = SB_NEW(arena, uint32_t, model->driver_count);
-    memset(s.survey.joint_of, 0xFF, model->driver_count * sizeof *s.survey.joint_of);
-    SB_EACH (const sb_unit, unit, model->units)
-        find_subjects(&s, unit);
+    s.survey.gate_of = SB_NEW(arena, uint32_t, sb_model_node_count(model));
+    s.survey.glow_of = SB_NEW(arena, uint32_t, sb_model_node_count(model));
+    s.survey.is_twin = SB_NEW(arena, bool, sb_model_node_count(model));
+    s.next_twin = SB_NEW(arena, uint32_t, sb_model_node_count(model));
+    s.survey.joint_of = SB_NEW(arena, uint32_t, sb_model_count(model).drivers);
+    memset(s.survey.joint_of, 0xFF, sb_model_count(model).drivers * sizeof *s.survey.joint_of);
+    for (sb_placed_asset placed = {0}; sb_model_next_asset(model, &placed);)
+        if (placed.asset->groups.count)
+            find_twins(&s, &placed);
+    for (sb_placed_node at = {0}; sb_model_next_node(model, &at);)
+        find_subjects(&s, &at);
     if (!s.survey.gates.count && !s.survey.joints.count)
         return s.survey;
 
-    s.step_work = (double)model->driver_count + model->signal_count + model->units.count + s.survey.gates.count +
-                  s.survey.joints.count;
+    sb_model_counts counts = sb_model_count(model);
+    s.step_work =
+        (double)counts.drivers + counts.signals + counts.placed_assets + s.survey.gates.count + s.survey.joints.count;
     explore(&s);
     judge_gates(&s);
     if (s.ran_out)

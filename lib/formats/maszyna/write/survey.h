@@ -36,8 +36,7 @@ typedef struct sb_mz_glimpse {
 // A driver that moves or turns a node and follows more than the time. A quaternion is a turn from its rest.
 typedef struct sb_mz_joint {
     const sb_driver *driver;
-    const sb_unit *unit;
-    uint32_t index; // of the driver, in that unit
+    sb_placed_asset owner; // of that driver
     sb_vec3 axis;
     double keys_s;           // how long its keyframes last, if it has any
     bool scheduled, erratic; // as for a gate

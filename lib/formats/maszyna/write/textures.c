@@ -97,7 +97,7 @@ static const char *name_texture(sb_mz_writer *w, const sb_image *image, sb_bytes
 
 static sb_mz_texture add_texture(sb_mz_writer *w, const sb_material *material, const char *node) {
     static const char *const traits[] = {"", ":s", ":t", ":st"};
-    const sb_image *image = &w->model->scene->images.at[material->image];
+    const sb_image *image = &sb_model_scene(w->model)->images.at[material->image];
     encoded file;
     const char *error = encode(w->arena, image, material, &file);
     if (error) {

@@ -49,7 +49,7 @@ static sb_mz_layout layout_for(sb_arena *arena, const char *path) {
 // ---- The whole
 
 static void report_the_rest(sb_mz_writer *w) {
-    const sb_scene *scene = w->model->scene;
+    const sb_scene *scene = sb_model_scene(w->model);
     SB_EACH (const sb_asset, asset, scene->assets) {
         SB_EACH (const sb_emitter, emitter, asset->emitters)
             SB_MZ_LOSE(w, SB_DIAG_DROPPED, asset->nodes.at[emitter->node].name, "sound",

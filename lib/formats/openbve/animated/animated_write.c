@@ -11,7 +11,7 @@ enum { MOST_STATE_SOUNDS = 4 }; // with a fifth, OpenBVE fails to load the file
 
 // The emitters of one node and group, which make one section.
 typedef struct voice {
-    const sb_unit *unit;
+    sb_placed_asset owner;
     const sb_emitter *first;
     uint32_t count;
     bool done;
@@ -268,23 +268,24 @@ static void print_object(writer *w, const sb_flat_object *object) {
 
 static void collect_voices(writer *w) {
     const sb_model *model = w->inliner.model;
-    w->sound_files = SB_NEW(w->arena, const char *, model->scene->sounds.count);
-    SB_EACH (const sb_unit, unit, model->units)
-        SB_EACH (const sb_emitter, e, unit->program->asset->emitters) {
-            bool continues = e > unit->program->asset->emitters.at && e->group != SB_NONE && e->group == e[-1].group &&
+    w->sound_files = SB_NEW(w->arena, const char *, sb_model_scene(model)->sounds.count);
+    for (sb_placed_asset placed = {0}; sb_model_next_asset(model, &placed);)
+        SB_EACH (const sb_emitter, e, placed.asset->emitters) {
+            bool continues = e > placed.asset->emitters.at && e->group != SB_NONE && e->group == e[-1].group &&
                              e->node == e[-1].node && e[-1].state < e->state && e->state != SB_NONE;
             if (continues) {
                 SB_LAST(w->voices).count++;
                 continue;
             }
-            uint32_t index = SB_PUSH(w->arena, &w->voices, (voice){unit, e, 1}), group = unit->first_group + e->group;
-            if (e->group != SB_NONE && sb_map_get(&w->voice_of_group, SB_KEY(group)) == SB_NONE)
+            uint32_t index = SB_PUSH(w->arena, &w->voices, (voice){.owner = placed, .first = e, .count = 1});
+            uint32_t group = e->group == SB_NONE ? SB_NONE : sb_group_id(&placed, e->group);
+            if (group != SB_NONE && sb_map_get(&w->voice_of_group, SB_KEY(group)) == SB_NONE)
                 sb_map_put(&w->voice_of_group, SB_KEY(group), index);
         }
 }
 
 static void print_sound_file(writer *w, uint32_t index) {
-    const sb_sound *sound = &w->inliner.model->scene->sounds.at[index];
+    const sb_sound *sound = &sb_model_scene(w->inliner.model)->sounds.at[index];
     if (!w->sound_files[index])
         w->sound_files[index] = sb_bve_put_file(&w->output, "sounds/", sb_str_copy(w->arena, sb_path_stem(sound->name)),
                                                 "wav", sound->data);
@@ -293,12 +294,11 @@ static void print_sound_file(writer *w, uint32_t index) {
 
 // A function takes the place of the plain number, and only a looping sound may have one.
 static void print_level(writer *w, const voice *v, const char *key, sb_channel channel, float plain) {
-    const sb_program *program = v->unit->program;
-    uint32_t term = sb_term_number(&w->terms, plain), node = v->first->node;
-    for (uint32_t i = program->first_node_driver[node]; i < program->first_node_driver[node + 1]; i++)
-        if (program->asset->drivers.at[program->node_drivers[i]].channel == channel)
-            term = sb_term_binary(&w->terms, term, SB_OP_MULTIPLY,
-                                  sb_inline_driver(&w->inliner, v->unit, program->node_drivers[i]));
+    sb_placed_node at = sb_asset_placed_node(&v->owner, v->first->node);
+    uint32_t term = sb_term_number(&w->terms, plain);
+    for (const sb_driver *driver = NULL; sb_node_next_driver(&at, &driver);)
+        if (driver->channel == channel)
+            term = sb_term_binary(&w->terms, term, SB_OP_MULTIPLY, sb_inline_driver(&w->inliner, &v->owner, driver));
     bool varies = !sb_term_is_number(&w->terms, term);
     if (varies && v->first->group == SB_NONE)
         print_function(w, key, term);
@@ -309,9 +309,9 @@ static void print_level(writer *w, const voice *v, const char *key, sb_channel c
 }
 
 static const sb_flat_place *place_of_voice(writer *w, const voice *v) {
-    w->name = v->unit->program->asset->nodes.at[v->first->node].name;
+    w->name = v->owner.asset->nodes.at[v->first->node].name;
     w->group = SB_NONE;
-    return &w->flat.places[v->unit->first_node + v->first->node];
+    return &w->flat.places[sb_node_id(&v->owner, v->first->node)];
 }
 
 // `origin` is what the section's position counts from.
@@ -370,23 +370,23 @@ static void print_other_sounds(writer *w) {
 
 // ---- What has no place in the format
 
-static bool plays(writer *w, const sb_unit *unit, const sb_clip *clip) {
+static bool plays(writer *w, const sb_placed_asset *placed, const sb_clip *clip) {
     SB_EACH (const sb_track, track, clip->tracks) {
-        uint32_t term = w->inliner.of_signal[unit->first_signal + track->signal];
+        uint32_t term = w->inliner.of_signal[sb_signal_slot(placed, track->signal)];
         if (term != SB_NONE && !sb_term_is_number(&w->terms, term))
             return true;
     }
     return false;
 }
 
-static void report_the_rest(writer *w, const sb_unit *unit) {
-    const sb_asset *asset = unit->program->asset;
+static void report_the_rest(writer *w, const sb_placed_asset *placed) {
+    const sb_asset *asset = placed->asset;
     w->name = asset->name;
     SB_EACH (const sb_machine, machine, asset->machines)
         LOSE(w, SB_DIAG_DROPPED, "machine", "OpenBVE cannot run the %s machine; what it moves stays as at the start",
              machine->kind);
     SB_EACH (const sb_clip, clip, asset->clips)
-        if (!clip->cue && !plays(w, unit, clip))
+        if (!clip->cue && !plays(w, placed, clip))
             LOSE(w, SB_DIAG_DROPPED, "clip",
                  "nothing plays the clip '%s'; tie it to a variable, as with --map 'clip.%s=leftDoors'", clip->name,
                  clip->name);
@@ -434,8 +434,8 @@ bool sb_animated_write(sb_exporter *exporter) {
         print_state_sound(&w, object);
     }
     print_other_sounds(&w);
-    SB_EACH (const sb_unit, unit, model->units)
-        report_the_rest(&w, unit);
+    for (sb_placed_asset placed = {0}; sb_model_next_asset(model, &placed);)
+        report_the_rest(&w, &placed);
     if (!w.text.bytes.count)
         sb_put_text(&w.text, "; nothing is shown\n");
     sb_export_main(exporter, w.text.bytes);

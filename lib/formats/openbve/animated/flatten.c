@@ -11,7 +11,7 @@ typedef struct flattener {
     sb_map alike; // an object with a further condition or range, to the one made for that before
 
     // The node under way. Its object is a draft until it is known whether it differs from its parent's.
-    const sb_unit *unit;
+    sb_placed_asset owner;
     const sb_node *node;
     sb_flat_place place;
     sb_flat_object draft;
@@ -22,7 +22,7 @@ typedef struct flattener {
 #define LOSE(f, code, feature, ...) SB_BVE_LOSE((f)->output, code, (f)->node->name, feature, __VA_ARGS__)
 
 static const sb_asset *asset_of(const flattener *f) {
-    return f->unit->program->asset;
+    return f->owner.asset;
 }
 
 static uint32_t add_object(flattener *f, sb_flat_object object) {
@@ -92,14 +92,13 @@ static bool follow_track(flattener *f, const sb_driver *driver, uint32_t term) {
     return true;
 }
 
-// `index` is that of a move, a turn, a scale, or the first of a quaternion's four.
-static void transform(flattener *f, uint32_t index) {
-    const sb_driver *driver = &asset_of(f)->drivers.at[index];
+// `driver` is a move, a turn, a scale, or the first of a quaternion's four.
+static void transform(flattener *f, const sb_driver *driver) {
     uint32_t terms[4];
     double values[4];
     bool is_fixed = driver->damper.frequency_rad_s == 0;
-    for (uint32_t i = 0; i < (driver->channel == SB_CHANNEL_QUAT_X ? 4 : 1); i++) {
-        terms[i] = sb_inline_driver(f->inliner, f->unit, index + i);
+    for (uint32_t i = 0; i < sb_channels[driver->channel].width; i++) {
+        terms[i] = sb_inline_driver(f->inliner, &f->owner, driver + i);
         values[i] = sb_term_at_rest(f->terms, terms[i]);
         is_fixed &= sb_term_is_number(f->terms, terms[i]);
     }
@@ -122,23 +121,23 @@ static void transform(flattener *f, uint32_t index) {
     f->moved = true;
 }
 
-static void apply_driver(flattener *f, uint32_t index) {
-    const sb_driver *driver = &asset_of(f)->drivers.at[index];
+static void apply_driver(flattener *f, const sb_driver *driver) {
     if (driver->channel == SB_CHANNEL_STATE)
-        f->place.picker = index;
-    if (driver->channel == SB_CHANNEL_STATE || driver->channel > SB_CHANNEL_EMISSION)
+        f->place.picker = driver;
+    sb_channel_kind kind = sb_channels[driver->channel].kind;
+    if (driver->channel == SB_CHANNEL_STATE || kind == SB_AFFECTS_SOUND || kind == SB_AFFECTS_SIGNAL)
         return;
-    uint32_t term = sb_inline_driver(f->inliner, f->unit, index);
+    uint32_t term = sb_inline_driver(f->inliner, &f->owner, driver);
     if (driver->channel == SB_CHANNEL_VISIBLE)
         require(f, &f->draft, term);
     else if (driver->channel == SB_CHANNEL_TEXTURE_SHIFT)
         shift_texture(f, (sb_movement){driver->axis, term});
     else if (driver->channel == SB_CHANNEL_EMISSION)
         f->emission = sb_term_binary(f->terms, f->emission, SB_OP_MULTIPLY, term);
-    else if (!sb_channel_moves(driver->channel))
-        tint(f, driver, term, sb_instance_value(f->inliner->instance, f->unit, index));
-    else if (driver->channel <= SB_CHANNEL_QUAT_X)
-        transform(f, index);
+    else if (kind == SB_AFFECTS_MATERIAL)
+        tint(f, driver, term, sb_instance_value(f->inliner->instance, &f->owner, driver));
+    else if (sb_channel_begins_motion(driver->channel))
+        transform(f, driver);
 
     bool is_damped = driver->damper.frequency_rad_s > 0;
     if (is_damped || !sb_term_is_number(f->terms, term))
@@ -176,7 +175,7 @@ static void narrow_range(flattener *f) {
     sb_flat_object *draft = &f->draft;
     double far_m = node->far_m > 0 ? node->far_m : INFINITY;
     sb_vec3 origin = sb_add(draft->rig.position, f->place.tail.origin);
-    bool is_elsewhere = (node->own_distance || f->unit->placement) && sb_length(origin) > 1;
+    bool is_elsewhere = (node->own_distance || f->owner.placement) && sb_length(origin) > 1;
     if (is_elsewhere && (node->near_m > draft->near_m || far_m < draft->far_m))
         LOSE(f, SB_DIAG_APPROXIMATED, "distance range", "OpenBVE measures the distance to the whole file's origin");
     draft->near_m = SB_MAX(draft->near_m, node->near_m);
@@ -217,17 +216,17 @@ static uint32_t add_picking_object(flattener *f, const sb_driver *driver, uint32
             sb_term_with(f->terms, sb_term_unary(f->terms, SB_OP_ROUND, object.picker), SB_OP_EQUAL, f->place.state));
     object.picker = picker;
     object.state_count = asset_of(f)->groups.at[driver->group].state_count;
-    object.group = f->unit->first_group + driver->group;
+    object.group = sb_group_id(&f->owner, driver->group);
     object.timetable = sb_metadata_get(&f->node->metadata, "openbve.texture_override") != NULL;
     note_refresh(f, &object, driver);
     return add_object(f, object);
 }
 
 static const uint32_t *skinned_materials(flattener *f, const sb_mesh *mesh) {
-    if (!f->unit->placement)
+    if (!f->owner.placement)
         return NULL;
     const sb_model *model = f->inliner->model;
-    sb_draw draw = {.placement = (uint32_t)(f->unit - model->units.at)};
+    sb_draw draw = {.placement = f->owner.id};
     uint32_t *materials = SB_NEW(f->arena, uint32_t, mesh->parts.count);
     for (uint32_t i = 0; i < mesh->parts.count; i++)
         materials[i] = sb_draw_material(model, &draw, &mesh->parts.at[i]);
@@ -236,7 +235,7 @@ static const uint32_t *skinned_materials(flattener *f, const sb_mesh *mesh) {
 
 static void add_piece(flattener *f, uint32_t object, float emission) {
     const sb_node *node = f->node;
-    const uint32_t *materials = skinned_materials(f, &f->inliner->model->scene->meshes.at[node->mesh]);
+    const uint32_t *materials = skinned_materials(f, &sb_model_scene(f->inliner->model)->meshes.at[node->mesh]);
     sb_bve_piece piece = {node->name, node->mesh, materials, f->place.tail, node->inside_out, .emission = emission};
     memcpy(piece.color, f->place.color, sizeof piece.color);
     memcpy(piece.uv_offset, f->place.uv_offset, sizeof piece.uv_offset);
@@ -264,7 +263,8 @@ static void add_mesh(flattener *f) {
 // Where a node starts from. Returns false if its parent never shows it.
 static bool enter(flattener *f, const sb_flat_place *parent) {
     f->place = *parent;
-    f->place.picker = f->place.picked = SB_NONE;
+    f->place.picker = NULL;
+    f->place.picked = SB_NONE;
     if (parent->object == SB_NONE || f->node->hidden)
         return false;
     if (f->node->state != SB_NONE && parent->picked != SB_NONE) {
@@ -272,8 +272,8 @@ static bool enter(flattener *f, const sb_flat_place *parent) {
         f->place.state = f->node->state;
         if (f->place.state >= f->flat.objects.at[parent->picked].state_count)
             return false;
-    } else if (f->node->state != SB_NONE && parent->picker != SB_NONE) {
-        uint32_t fixed = sb_inline_driver(f->inliner, f->unit, parent->picker);
+    } else if (f->node->state != SB_NONE && parent->picker) {
+        uint32_t fixed = sb_inline_driver(f->inliner, &f->owner, parent->picker);
         if (rint(sb_term_at_rest(f->terms, fixed)) != f->node->state)
             return false;
     }
@@ -286,20 +286,19 @@ static bool enter(flattener *f, const sb_flat_place *parent) {
 }
 
 // Returns false if the node is never shown.
-static bool flatten_node(flattener *f, uint32_t index, const sb_flat_place *parent) {
-    const sb_program *program = f->unit->program;
-    f->node = &asset_of(f)->nodes.at[index];
+static bool flatten_node(flattener *f, const sb_placed_node *at, const sb_flat_place *parent) {
+    f->node = at->node;
     if (!enter(f, parent))
         return false;
     narrow_range(f);
-    for (uint32_t i = program->first_node_driver[index]; i < program->first_node_driver[index + 1]; i++)
-        apply_driver(f, program->node_drivers[i]);
+    for (const sb_driver *driver = NULL; sb_node_next_driver(at, &driver);)
+        apply_driver(f, driver);
     if (sb_term_is(f->terms, f->draft.shown, 0) || f->draft.near_m >= f->draft.far_m)
         return false;
     if (f->node->facing)
         face_camera(f);
 
-    uint32_t picker = f->place.picker == SB_NONE ? SB_NONE : sb_inline_driver(f->inliner, f->unit, f->place.picker);
+    uint32_t picker = f->place.picker ? sb_inline_driver(f->inliner, &f->owner, f->place.picker) : SB_NONE;
     bool picks = picker != SB_NONE && !sb_term_is_number(f->terms, picker);
     if ((picks || f->moved) && !f->draft.rig.turn_count && sb_length(f->place.tail.origin) > 0) {
         sb_rig_take_origin(f->terms, &f->draft.rig, &f->place.tail); // so that copies can share their files
@@ -307,20 +306,21 @@ static bool flatten_node(flattener *f, uint32_t index, const sb_flat_place *pare
     }
     f->place.object = f->moved ? add_object(f, f->draft) : with_condition(f, f->place.object, &f->draft);
     if (picks)
-        f->place.picked = add_picking_object(f, &asset_of(f)->drivers.at[f->place.picker], picker);
+        f->place.picked = add_picking_object(f, f->place.picker, picker);
     if (f->node->mesh != SB_NONE)
         add_mesh(f);
     return true;
 }
 
 // Each placement is an object of its own, at its own origin.
-static sb_flat_place place_of_unit(flattener *f, const sb_flat_place *origin) {
-    sb_flat_place place = f->unit->anchor == SB_NONE ? *origin : f->flat.places[f->unit->anchor];
-    place.picker = place.picked = SB_NONE;
-    if (!f->unit->placement || place.object == SB_NONE)
+static sb_flat_place place_of_asset(flattener *f, const sb_flat_place *origin) {
+    sb_flat_place place = f->owner.anchor == SB_NONE ? *origin : f->flat.places[f->owner.anchor];
+    place.picker = NULL;
+    place.picked = SB_NONE;
+    if (!f->owner.placement || place.object == SB_NONE)
         return place;
     sb_flat_object object = f->flat.objects.at[place.object];
-    object.name = f->unit->placement->name;
+    object.name = f->owner.placement->name;
     if (!object.rig.turn_count)
         sb_rig_take_origin(f->terms, &object.rig, &place.tail);
     place.object = add_object(f, object);
@@ -331,9 +331,9 @@ sb_flat_model sb_flatten(sb_inliner *inliner) {
     const sb_model *model = inliner->model;
     sb_arena *arena = inliner->terms->arena;
     flattener f = {inliner, inliner->terms, inliner->output, arena, .alike.arena = arena};
-    f.flat.places = SB_NEW(arena, sb_flat_place, model->node_count);
+    f.flat.places = SB_NEW(arena, sb_flat_place, sb_model_node_count(model));
     sb_flat_object root = {
-        .name = model->units.at[0].program->asset->name,
+        .name = sb_model_asset(model)->name,
         .rig = sb_rig_at_rest(f.terms),
         .follower = SB_NONE,
         .shown = sb_term_number(f.terms, 1),
@@ -343,17 +343,14 @@ sb_flat_model sb_flatten(sb_inliner *inliner) {
         .group = SB_NONE,
         .refresh_s = INFINITY,
     };
-    sb_flat_place *unit_places = SB_NEW(arena, sb_flat_place, model->units.count);
-    unit_places[0] = (sb_flat_place){add_object(&f, root), .tail = SB_AFFINE_IDENTITY, .color = {1, 1, 1, 1}};
-    for (uint32_t u = 0; u < model->units.count; u++) {
-        f.unit = &model->units.at[u];
-        unit_places[u] = place_of_unit(&f, &unit_places[u ? f.unit->parent : 0]);
-        sb_flat_place *places = f.flat.places + f.unit->first_node;
-        for (uint32_t i = 0; i < asset_of(&f)->nodes.count; i++) {
-            uint32_t parent = asset_of(&f)->nodes.at[i].parent;
-            if (!flatten_node(&f, i, parent == SB_NONE ? &unit_places[u] : &places[parent]))
+    const sb_flat_place top = {.object = add_object(&f, root), .tail = SB_AFFINE_IDENTITY, .color = {1, 1, 1, 1}};
+    while (sb_model_next_asset(model, &f.owner)) {
+        sb_flat_place origin = place_of_asset(&f, &top);
+        for (uint32_t i = 0; i < f.owner.asset->nodes.count; i++) {
+            sb_placed_node at = sb_asset_placed_node(&f.owner, i);
+            if (!flatten_node(&f, &at, at.node->parent == SB_NONE ? &origin : &f.flat.places[at.parent]))
                 f.place.object = SB_NONE;
-            places[i] = f.place;
+            f.flat.places[at.id] = f.place;
         }
     }
     SB_EACH (sb_flat_object, object, f.flat.objects)

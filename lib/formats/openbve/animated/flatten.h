@@ -38,8 +38,8 @@ typedef struct sb_flat_place {
     sb_affine tail;
     float color[4];
     float uv_offset[2];
-    uint32_t picker; // its own state driver, in its asset, or SB_NONE
-    uint32_t picked; // the object for the children that the driver picks among
+    const sb_driver *picker; // its own state driver, or NULL
+    uint32_t picked;         // the object for the children that the driver picks among
 } sb_flat_place;
 
 typedef struct sb_flat_model {

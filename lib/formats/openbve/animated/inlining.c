@@ -21,33 +21,33 @@ sb_inliner sb_inliner_for(sb_bve_output *output, sb_terms *terms, const sb_insta
         .terms = terms,
         .model = model,
         .instance = instance,
-        .of_signal = filled_with_none(terms->arena, model->signal_count),
-        .of_driver = filled_with_none(terms->arena, model->driver_count),
-        .writers = filled_with_none(terms->arena, model->signal_count),
-        .pickers = filled_with_none(terms->arena, model->group_count),
+        .of_signal = filled_with_none(terms->arena, sb_model_count(model).signals),
+        .of_driver = filled_with_none(terms->arena, sb_model_count(model).drivers),
+        .writers = filled_with_none(terms->arena, sb_model_count(model).signals),
+        .pickers = filled_with_none(terms->arena, sb_model_count(model).groups),
     };
-    SB_EACH (const sb_unit, unit, model->units) {
-        const sb_asset *asset = unit->program->asset;
+    for (sb_placed_asset placed = {0}; sb_model_next_asset(model, &placed);) {
+        const sb_asset *asset = placed.asset;
         for (uint32_t i = 0; i < asset->drivers.count; i++) {
             const sb_driver *driver = &asset->drivers.at[i];
             if (driver->channel == SB_CHANNEL_SIGNAL)
-                in.writers[unit->first_signal + driver->signal] = i;
+                in.writers[sb_signal_slot(&placed, driver->signal)] = i;
             else if (driver->channel == SB_CHANNEL_STATE && driver->group != SB_NONE)
-                in.pickers[unit->first_group + driver->group] = i;
+                in.pickers[sb_group_id(&placed, driver->group)] = i;
         }
     }
     return in;
 }
 
-static const char *asset_name(const sb_unit *unit) {
-    return unit->program->asset->name;
+static const char *asset_name(const sb_placed_asset *placed) {
+    return placed->asset->name;
 }
 
-static const sb_signal *signal_of(const sb_unit *unit, uint32_t signal) {
-    return &unit->program->asset->signals.at[signal];
+static const sb_signal *signal_of(const sb_placed_asset *placed, uint32_t signal) {
+    return &placed->asset->signals.at[signal];
 }
 
-static uint32_t inline_signal(sb_inliner *inliner, const sb_unit *unit, uint32_t signal);
+static uint32_t inline_signal(sb_inliner *inliner, const sb_placed_asset *placed, uint32_t signal);
 
 // ---- Formulas
 
@@ -58,16 +58,16 @@ typedef struct memory {
     bool speed_is_travel; // each `speed` is to read the odometer
 } memory;
 
-static uint32_t inline_member(sb_inliner *in, const sb_unit *unit, uint32_t family, uint32_t index) {
+static uint32_t inline_member(sb_inliner *in, const sb_placed_asset *placed, uint32_t family, uint32_t index) {
     sb_terms *terms = in->terms;
-    const sb_openbve_variable *known = sb_openbve_variable_named(sb_str_of(signal_of(unit, family)->name));
+    const sb_openbve_variable *known = sb_openbve_variable_named(sb_str_of(signal_of(placed, family)->name));
     if (known && known->indexing != SB_INDEX_NEVER)
         return sb_term_variable(terms, known->name, index);
-    uint32_t result = inline_signal(in, unit, family), whole = sb_term_unary(terms, SB_OP_ROUND, index);
-    for (uint32_t i = family + 1; i < unit->program->asset->signals.count; i++)
-        if (signal_of(unit, i)->family == family)
-            result = sb_term_if(terms, sb_term_with(terms, whole, SB_OP_EQUAL, signal_of(unit, i)->member),
-                                inline_signal(in, unit, i), result);
+    uint32_t result = inline_signal(in, placed, family), whole = sb_term_unary(terms, SB_OP_ROUND, index);
+    for (uint32_t i = family + 1; i < placed->asset->signals.count; i++)
+        if (signal_of(placed, i)->family == family)
+            result = sb_term_if(terms, sb_term_with(terms, whole, SB_OP_EQUAL, signal_of(placed, i)->member),
+                                inline_signal(in, placed, i), result);
     return result;
 }
 
@@ -103,37 +103,39 @@ static uint32_t steps_taken(sb_inliner *in) {
     return sb_term_unary(in->terms, SB_OP_FLOOR, sb_term_with(in->terms, elapsed(in->terms), SB_OP_MULTIPLY, rate_hz));
 }
 
-static uint32_t inline_op(sb_inliner *in, const sb_unit *unit, const sb_op *op, const uint32_t *x, const memory *m) {
+static uint32_t inline_op(sb_inliner *in, const sb_placed_asset *placed, const sb_op *op, const uint32_t *x,
+                          const memory *m) {
     sb_terms *terms = in->terms;
     switch (op->code) {
     case SB_OP_NUMBER: return sb_term_number(terms, op->number);
-    case SB_OP_SIGNAL: return op->index == m->variable ? m->value : inline_signal(in, unit, op->index);
-    case SB_OP_MEMBER: return inline_member(in, unit, op->index, x[0]);
+    case SB_OP_SIGNAL: return op->index == m->variable ? m->value : inline_signal(in, placed, op->index);
+    case SB_OP_MEMBER: return inline_member(in, placed, op->index, x[0]);
     case SB_OP_ELAPSED: return elapsed(terms);
     case SB_OP_UPDATES: return m->updates != SB_NONE ? m->updates : steps_taken(in);
     case SB_OP_VALUE: return m->value;
     case SB_OP_DELTA: return m->delta;
     case SB_OP_STATE: return m->state;
-    case SB_OP_CURVE: return sb_term_curve(terms, &unit->program->asset->curves.at[op->index], x[0]);
+    case SB_OP_CURVE: return sb_term_curve(terms, &placed->asset->curves.at[op->index], x[0]);
     case SB_OP_RANDOM:
     case SB_OP_RANDOM_ONCE: return inline_random(terms, op->code, x[0], x[1]);
     default: return sb_term_make(terms, op->code, 0, x[0], x[1], x[2]);
     }
 }
 
-static uint32_t inline_formula(sb_inliner *in, const sb_unit *unit, const sb_formula *formula, const memory *m) {
+static uint32_t inline_formula(sb_inliner *in, const sb_placed_asset *placed, const sb_formula *formula,
+                               const memory *m) {
     uint32_t *stack = SB_NEW(in->terms->arena, uint32_t, SB_MIN(formula->count, SB_FORMULA_STACK) + 3), top = 0;
     SB_EACH (const sb_op, op, *formula) {
         top -= sb_op_operands(op->code);
-        uint32_t term = inline_op(in, unit, op, &stack[top], m);
+        uint32_t term = inline_op(in, placed, op, &stack[top], m);
         stack[top++] = m->speed_is_travel ? as_travel(in->terms, term) : term;
     }
     return stack[0];
 }
 
-static uint32_t inline_without_memory(sb_inliner *in, const sb_unit *unit, const sb_formula *formula) {
+static uint32_t inline_without_memory(sb_inliner *in, const sb_placed_asset *placed, const sb_formula *formula) {
     uint32_t zero = sb_term_number(in->terms, 0);
-    return inline_formula(in, unit, formula, &(memory){zero, zero, SB_NONE, zero, SB_NONE, false});
+    return inline_formula(in, placed, formula, &(memory){zero, zero, SB_NONE, zero, SB_NONE, false});
 }
 
 // ---- Memory
@@ -180,18 +182,18 @@ static bool has_memory(const sb_formula *formula, uint32_t variable) {
     return false;
 }
 
-static uint32_t inline_with_memory(sb_inliner *in, const sb_unit *unit, const sb_formula *formula, memory m) {
+static uint32_t inline_with_memory(sb_inliner *in, const sb_placed_asset *placed, const sb_formula *formula, memory m) {
     sb_terms *terms = in->terms;
     uint32_t zero = m.updates = sb_term_number(terms, 0);
     m.value = sb_term_leaf(terms, SB_OP_VALUE);
     m.delta = sb_term_leaf(terms, SB_OP_DELTA);
-    uint32_t exact = inline_formula(in, unit, formula, &m);
+    uint32_t exact = inline_formula(in, placed, formula, &m);
 
     long_step step = long_step_for(terms, exact);
     m.value = zero;
     m.speed_is_travel = step == OF_TRAVEL;
     m.delta = step == OF_TIME ? sb_term_leaf(terms, SB_OP_TIME) : sb_term_number(terms, step == OF_TRAVEL);
-    uint32_t settled = inline_formula(in, unit, formula, &m);
+    uint32_t settled = inline_formula(in, placed, formula, &m);
     if (sb_formula_uses(formula, SB_OP_UPDATES))
         return stand_in(terms, SB_FOR_STEPS, settled);
     return exact == settled ? exact : sb_term_make(terms, SB_TERM_KEPT, SB_FOR_MEMORY, exact, settled, 0);
@@ -199,36 +201,36 @@ static uint32_t inline_with_memory(sb_inliner *in, const sb_unit *unit, const sb
 
 // ---- Drivers
 
-static uint32_t current_state(sb_inliner *in, const sb_unit *unit, uint32_t driver) {
+static uint32_t current_state(sb_inliner *in, const sb_placed_asset *placed, const sb_driver *driver) {
     sb_terms *terms = in->terms;
-    uint32_t group = unit->program->asset->drivers.at[driver].group, shown = sb_term_number(terms, 0);
-    uint32_t picker = group == SB_NONE ? SB_NONE : in->pickers[unit->first_group + group];
+    uint32_t group = driver->group, shown = sb_term_number(terms, 0);
+    uint32_t picker = group == SB_NONE ? SB_NONE : in->pickers[sb_group_id(placed, group)];
     if (picker == SB_NONE)
         return shown;
-    if (picker != driver)
-        shown = sb_term_unary(terms, SB_OP_ROUND, sb_inline_driver(in, unit, picker));
-    if (picker != driver && sb_term_is_number(terms, shown))
+    const sb_driver *picking = &placed->asset->drivers.at[picker];
+    if (picking != driver)
+        shown = sb_term_unary(terms, SB_OP_ROUND, sb_inline_driver(in, placed, picking));
+    if (picking != driver && sb_term_is_number(terms, shown))
         return shown;
-    return sb_term_make(terms, SB_TERM_STATE, unit->first_group + group, sb_term_leaf(terms, SB_OP_STATE), shown, 0);
+    return sb_term_make(terms, SB_TERM_STATE, sb_group_id(placed, group), sb_term_leaf(terms, SB_OP_STATE), shown, 0);
 }
 
-uint32_t sb_inline_driver(sb_inliner *inliner, const sb_unit *unit, uint32_t driver) {
-    uint32_t *term = &inliner->of_driver[unit->first_driver + driver];
+uint32_t sb_inline_driver(sb_inliner *inliner, const sb_placed_asset *placed, const sb_driver *driver) {
+    uint32_t *term = &inliner->of_driver[sb_driver_id(placed, driver)];
     if (*term != NOT_YET)
         return *term;
-    const sb_driver *d = &unit->program->asset->drivers.at[driver];
-    const sb_formula *formula = d->baked.source.count ? &d->baked.source : &d->formula;
-    memory m = {.updates = SB_NONE, .variable = d->signal};
+    const sb_formula *formula = sb_driver_source(driver);
+    memory m = {.updates = SB_NONE, .variable = driver->signal};
     if (sb_formula_uses(formula, SB_OP_STATE))
-        m.state = current_state(inliner, unit, driver);
-    return *term = has_memory(formula, d->signal) ? inline_with_memory(inliner, unit, formula, m)
-                                                  : inline_formula(inliner, unit, formula, &m);
+        m.state = current_state(inliner, placed, driver);
+    return *term = has_memory(formula, driver->signal) ? inline_with_memory(inliner, placed, formula, m)
+                                                       : inline_formula(inliner, placed, formula, &m);
 }
 
 // ---- Signals
 
-static uint32_t held(sb_inliner *in, const sb_unit *unit, uint32_t signal) {
-    return sb_term_number(in->terms, sb_instance_get(in->instance, unit->first_signal + signal));
+static uint32_t held(sb_inliner *in, const sb_placed_asset *placed, uint32_t signal) {
+    return sb_term_number(in->terms, sb_instance_get(in->instance, sb_signal_slot(placed, signal)));
 }
 
 // Dusk is from 18:00 to 19:00, and dawn from 05:00 to 06:00.
@@ -241,90 +243,85 @@ static uint32_t darkness_by_the_clock(sb_terms *terms) {
 }
 
 // The term for an input that comes from outside the model, or SB_NONE if OpenBVE has none.
-static uint32_t openbve_variable(sb_terms *terms, const sb_unit *unit, const sb_signal *s) {
+static uint32_t openbve_variable(sb_terms *terms, const sb_placed_asset *placed, const sb_signal *s) {
     bool is_member = s->family != SB_NONE;
     const sb_openbve_variable *known =
-        sb_openbve_variable_named(sb_str_of((is_member ? signal_of(unit, s->family) : s)->name));
+        sb_openbve_variable_named(sb_str_of((is_member ? signal_of(placed, s->family) : s)->name));
     if (!known || s->kind != SB_SIGNAL_INPUT || (is_member && known->indexing == SB_INDEX_NEVER))
         return SB_NONE;
     bool has_index = is_member || known->needs_index || known->indexing == SB_INDEX_ALWAYS;
     return sb_term_variable(terms, known->name, has_index ? sb_term_number(terms, is_member ? s->member : 0) : SB_NONE);
 }
 
-static uint32_t parent_signal(const sb_unit *unit, uint32_t signal) {
-    return unit->links ? unit->links[signal].parent_signal : SB_NONE;
-}
-
-// Whether it is bound or computed, here or above.
-static bool is_fed(const sb_model *model, const sb_unit *unit, uint32_t signal) {
-    for (; signal != SB_NONE;
-         signal = parent_signal(unit, signal), unit = &model->units.at[unit->links ? unit->parent : 0])
-        if (signal_of(unit, signal)->kind == SB_SIGNAL_VARIABLE || (unit->links && unit->links[signal].binding))
-            return true;
-    return false;
+// Whether the signal is bound or computed, here or above.
+static bool is_fed(const sb_placed_asset *placed, uint32_t signal) {
+    sb_signal_source source = sb_signal_source_of(placed, signal);
+    if (signal_of(placed, signal)->kind == SB_SIGNAL_VARIABLE || source.binding)
+        return true;
+    if (source.parent_signal == SB_NONE)
+        return false;
+    sb_placed_asset parent = sb_model_placed_asset(placed->model, placed->parent);
+    return is_fed(&parent, source.parent_signal);
 }
 
 // In the order that scene.h gives.
-static uint32_t inline_input(sb_inliner *in, const sb_unit *unit, uint32_t signal) {
-    const sb_signal *s = signal_of(unit, signal);
-    const sb_unit *parent = unit->links ? &in->model->units.at[unit->parent] : NULL;
-    if (parent && unit->links[signal].binding)
-        return inline_without_memory(in, parent, unit->links[signal].binding);
-    uint32_t above = parent_signal(unit, signal);
-    if (above != SB_NONE && (!s->follows.count || s->measure || is_fed(in->model, parent, above)))
-        return inline_signal(in, parent, above);
+static uint32_t inline_input(sb_inliner *in, const sb_placed_asset *placed, uint32_t signal) {
+    const sb_signal *s = signal_of(placed, signal);
+    if (placed->placement) {
+        sb_placed_asset parent = sb_model_placed_asset(in->model, placed->parent);
+        sb_signal_source source = sb_signal_source_of(placed, signal);
+        if (source.binding)
+            return inline_without_memory(in, &parent, source.binding);
+        uint32_t above = source.parent_signal;
+        if (above != SB_NONE && (!s->follows.count || s->measure || is_fed(&parent, above)))
+            return inline_signal(in, &parent, above);
+    }
     if (s->follows.count && !s->measure)
-        return inline_without_memory(in, unit, &s->follows);
+        return inline_without_memory(in, placed, &s->follows);
 
-    uint32_t term = openbve_variable(in->terms, unit, s);
+    uint32_t term = openbve_variable(in->terms, placed, s);
     if (term != SB_NONE)
         return term;
-    bool is_set = sb_instance_is_set(in->instance, unit->first_signal + signal);
-    if (s->family != SB_NONE && !is_set && signal_of(unit, s->family)->follows.count)
-        return inline_signal(in, unit, s->family);
-    if (sb_str_is_nocase(sb_str_of(s->name), "darkness") && !is_set)
+    bool is_set = sb_instance_is_set(in->instance, sb_signal_slot(placed, signal));
+    if (s->family != SB_NONE && !is_set && signal_of(placed, s->family)->follows.count)
+        return inline_signal(in, placed, s->family);
+    if (s->role == SB_ROLE_DARKNESS && !is_set)
         return darkness_by_the_clock(in->terms);
-    term = held(in, unit, signal);
+    term = held(in, placed, signal);
     if (s->kind == SB_SIGNAL_INPUT && !is_set)
-        SB_BVE_LOSE(in->output, SB_DIAG_DROPPED, asset_name(unit), "input",
+        SB_BVE_LOSE(in->output, SB_DIAG_DROPPED, asset_name(placed), "input",
                     "OpenBVE has no '%s', so it stays at %s; choose a value with --set, or a formula with --map",
                     s->name, sb_number_text(sb_term_at_rest(in->terms, term)).at);
     return term;
 }
 
-static uint32_t inline_watch(sb_inliner *in, const sb_unit *unit, uint32_t signal) {
-    uint32_t watched = SB_NONE;
-    for (uint32_t i = 0; i < unit->program->watches.count; i++)
-        watched = unit->program->watches.at[i] == signal ? unit->watched[i] : watched;
-    const sb_unit *low = in->model->units.at, *high = &SB_LAST(in->model->units);
-    while (low < high) {
-        const sb_unit *middle = high - (high - low) / 2;
-        if (middle->first_signal <= watched)
-            low = middle;
-        else
-            high = middle - 1;
-    }
-    return watched == SB_NONE ? held(in, unit, signal) : inline_signal(in, low, watched - low->first_signal);
+static uint32_t inline_watch(sb_inliner *in, const sb_placed_asset *placed, uint32_t signal) {
+    uint32_t slot = sb_signal_source_of(placed, signal).watched_slot, index;
+    if (slot == SB_NONE)
+        return held(in, placed, signal);
+    sb_placed_asset owner = sb_model_signal_owner(in->model, slot, &index);
+    return inline_signal(in, &owner, index);
 }
 
 // A machine's variable is held; the machine is reported.
-static uint32_t inline_signal(sb_inliner *inliner, const sb_unit *unit, uint32_t signal) {
-    uint32_t *term = &inliner->of_signal[unit->first_signal + signal];
-    const sb_signal *s = signal_of(unit, signal);
+static uint32_t inline_signal(sb_inliner *inliner, const sb_placed_asset *placed, uint32_t signal) {
+    uint32_t *term = &inliner->of_signal[sb_signal_slot(placed, signal)];
+    const sb_signal *s = signal_of(placed, signal);
     if (*term == UNDER_WAY || (*term == NOT_YET && inliner->depth == DEEPEST_CHAIN)) {
-        SB_BVE_LOSE(inliner->output, SB_DIAG_DROPPED, asset_name(unit), "variable",
+        SB_BVE_LOSE(inliner->output, SB_DIAG_DROPPED, asset_name(placed), "variable",
                     "'%s' depends on itself or on too many others; it is read as it was at the start", s->name);
-        return held(inliner, unit, signal);
+        return held(inliner, placed, signal);
     }
     if (*term != NOT_YET)
         return *term;
     *term = UNDER_WAY;
     inliner->depth++;
-    uint32_t writer = inliner->writers[unit->first_signal + signal];
+    uint32_t writer = inliner->writers[sb_signal_slot(placed, signal)];
     if (s->kind == SB_SIGNAL_VARIABLE)
-        *term = writer == SB_NONE ? held(inliner, unit, signal) : sb_inline_driver(inliner, unit, writer);
+        *term = writer == SB_NONE ? held(inliner, placed, signal)
+                                  : sb_inline_driver(inliner, placed, &placed->asset->drivers.at[writer]);
     else
-        *term = (s->kind == SB_SIGNAL_WATCH ? inline_watch : inline_input)(inliner, unit, signal);
+        *term = (s->kind == SB_SIGNAL_WATCH ? inline_watch : inline_input)(inliner, placed, signal);
     inliner->depth--;
     return *term;
 }

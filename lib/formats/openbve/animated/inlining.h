@@ -18,5 +18,4 @@ typedef struct sb_inliner {
 
 sb_inliner sb_inliner_for(sb_bve_output *output, sb_terms *terms, const sb_instance *instance);
 
-// `driver` is numbered within the unit's asset.
-uint32_t sb_inline_driver(sb_inliner *inliner, const sb_unit *unit, uint32_t driver);
+uint32_t sb_inline_driver(sb_inliner *inliner, const sb_placed_asset *placed, const sb_driver *driver);

@@ -1,7 +1,7 @@
 // A joint's transform, from the values of its drivers.
 #pragma once
 
-#include "runtime/joint.h"
+#include "joint.h"
 
 enum { SB_TURNS_AT_ONCE = 32 };
 

@@ -1,6 +1,9 @@
-// The invariants of scene.h. Each check returns NULL, or what is wrong with one item.
+// Each check returns NULL, or what is wrong with one item.
+#include "scene/validate.h"
+
 #include "base/map.h"
-#include "runtime/machine.h"
+#include "scene/roles.h"
+#include "scene/schema.h"
 
 #define REQUIRE(condition, problem)                                                                                    \
     do {                                                                                                               \
@@ -19,6 +22,8 @@ typedef struct validator {
     sb_arena *arena;
     const sb_scene *scene;
     uint32_t *depths; // of each asset's placements
+    sb_machine_checker *check_machine;
+    sb_problem of_machine; // from the last machine that was checked
 
     // Of the asset being checked:
     const sb_asset *asset;
@@ -61,7 +66,7 @@ static const char *check_mesh(validator *v, const sb_mesh *mesh, uint32_t index)
     REQUIRE(mesh->name, "it has no name");
     REQUIRE(!mesh->colors.count || mesh->colors.count == mesh->vertices.count, "colours do not match vertices");
     SB_EACH (const sb_vertex, vertex, mesh->vertices) {
-        const float *p = vertex->position, *n = vertex->normal; // spelt out, since this file's calls are not inlined
+        const float *p = vertex->position, *n = vertex->normal;
         REQUIRE(isfinite((double)p[0] + p[1] + p[2] + vertex->uv[0] + vertex->uv[1]), "a vertex is not finite");
         REQUIRE(fabsf(n[0] * n[0] + n[1] * n[1] + n[2] * n[2] - 1) <= 0.01F, "a normal is not of unit length");
     }
@@ -130,21 +135,23 @@ static const char *check_signal(validator *v, const sb_signal *signal, uint32_t 
     REQUIRE((uint32_t)signal->kind <= SB_SIGNAL_WATCH && (uint32_t)signal->control <= SB_CONTROL_BUTTON &&
                 (uint32_t)signal->measure <= SB_MEASURE_YAW,
             "it is of an unknown kind");
+    REQUIRE(signal->role == sb_role_of_name(sb_str_of(signal->name)), "its role does not match its name");
     REQUIRE(signal->min <= signal->max, "its range is reversed");
     REQUIRE(is_optional(signal->family, index), "it comes before its family");
     REQUIRE(is_optional_formula(v, &signal->follows), "bad formula");
     return NULL;
 }
 
-static const char *check_quaternion(const validator *v, const sb_driver *driver, uint32_t index) {
-    uint32_t component = driver->channel - SB_CHANNEL_QUAT_X;
-    REQUIRE(index >= component && index - component + 4 <= v->asset->drivers.count, "its quaternion is not whole");
-    for (uint32_t i = 0; i < 4; i++) {
-        const sb_driver *other = driver - component + i;
-        REQUIRE((uint32_t)other->channel == SB_CHANNEL_QUAT_X + i && other->node == driver->node,
-                "its quaternion is not whole");
-    }
-    return NULL;
+// The components of one value are neighbouring drivers of one node, on neighbouring channels.
+static bool has_all_components(const validator *v, const sb_driver *driver, uint32_t index) {
+    uint32_t component = sb_channels[driver->channel].component, width = sb_channels[driver->channel].width;
+    if (index < component || index - component + width > v->asset->drivers.count)
+        return false;
+    const sb_driver *first = driver - component;
+    for (uint32_t i = 0; i < width; i++)
+        if ((uint32_t)first[i].channel != driver->channel - component + i || first[i].node != driver->node)
+            return false;
+    return true;
 }
 
 static const char *check_baked(const validator *v, const sb_baked *baked) {
@@ -180,14 +187,14 @@ static const char *check_driver(validator *v, const sb_driver *driver, uint32_t 
         REQUIRE(begins_group && !v->picks_state[driver->node], "a state driver must begin a group, one to a node");
         v->picks_state[driver->node] = true;
     }
-    bool is_quaternion = driver->channel >= SB_CHANNEL_QUAT_X && driver->channel <= SB_CHANNEL_QUAT_W;
-    const char *problem = is_quaternion ? check_quaternion(v, driver, index) : NULL;
-    return problem ? problem : check_baked(v, &driver->baked);
+    REQUIRE(has_all_components(v, driver, index), "its quaternion is not whole");
+    return check_baked(v, &driver->baked);
 }
 
-static const char *check_retired(validator *v, const sb_driver *driver, uint32_t index) {
+static const char *check_folded(validator *v, const sb_driver *driver, uint32_t index) {
     (void)index;
-    REQUIRE((uint32_t)driver->channel < SB_CHANNEL_SIGNAL && driver->node < v->asset->nodes.count,
+    REQUIRE((uint32_t)driver->channel < SB_CHANNEL_COUNT && driver->channel != SB_CHANNEL_SIGNAL &&
+                driver->node < v->asset->nodes.count,
             "no such channel or node");
     REQUIRE(sb_formula_is_valid(&driver->formula, v->asset), "bad formula");
     return check_baked(v, &driver->baked);
@@ -249,15 +256,14 @@ static const char *check_placement(validator *v, const sb_placement *placement, 
     }
     SB_EACH (const sb_material_override, override, placement->overrides)
         REQUIRE(SB_MAX(override->material, override->replacement) < v->scene->materials.count,
-                "a override has no material");
+                "an override has no material");
     return NULL;
 }
 
-static const char *check_machine(validator *v, const sb_machine *machine, uint32_t index) {
+static const char *check_machine_data(validator *v, const sb_machine *machine, uint32_t index) {
     (void)index;
-    const char *problem = NULL;
-    sb_machine_unpack(v->arena, machine, v->asset, &problem);
-    return problem;
+    v->of_machine = v->check_machine(v->arena, machine, v->asset);
+    return v->of_machine.text;
 }
 
 static const char *check_asset(validator *v, const sb_asset *asset, uint32_t index) {
@@ -271,13 +277,13 @@ static const char *check_asset(validator *v, const sb_asset *asset, uint32_t ind
     REQUIRE_EACH(v, asset->signals, "signal", check_signal)
     REQUIRE_EACH(v, asset->groups, "group", check_group)
     REQUIRE_EACH(v, asset->drivers, "driver", check_driver)
-    REQUIRE_EACH(v, asset->folded, "retired driver", check_retired)
+    REQUIRE_EACH(v, asset->folded, "folded driver", check_folded)
     REQUIRE_EACH(v, asset->nodes, "node", check_node)
     REQUIRE_EACH(v, asset->clips, "clip", check_clip)
     REQUIRE_EACH(v, asset->emitters, "emitter", check_emitter)
     REQUIRE_EACH(v, asset->views, "view", check_view)
     REQUIRE_EACH(v, asset->placements, "placement", check_placement)
-    REQUIRE_EACH(v, asset->machines, "machine", check_machine)
+    REQUIRE_EACH(v, asset->machines, "machine", check_machine_data)
     return NULL;
 }
 
@@ -297,21 +303,28 @@ static const char *check_scene(validator *v, const sb_scene *scene) {
     return NULL;
 }
 
-const char *sb_scene_validate(sb_arena *scratch, const sb_scene *scene) {
-    validator v = {.arena = sb_arena_child(scratch), .scene = scene};
-    v.depths = SB_NEW(v.arena, uint32_t, scene->assets.count);
-    const char *problem = check_scene(&v, scene);
-    problem = problem ? sb_copy(scratch, problem) : NULL;
-    sb_arena_free(v.arena);
+// Ends a validation that found `text`, or NULL.
+static sb_problem conclude(const validator *v, sb_arena *scratch, const char *text) {
+    sb_problem problem = v->of_machine;
+    if (text) {
+        problem.code = problem.machine ? problem.code : SB_INVALID;
+        problem.text = sb_copy(scratch, problem.code == SB_UNKNOWN_MACHINE ? problem.text : text);
+    }
+    sb_arena_free(v->arena);
     return problem;
 }
 
-const char *sb_asset_validate(sb_arena *scratch, const sb_scene *scene, const sb_asset *asset) {
-    validator v = {.arena = sb_arena_child(scratch), .scene = scene};
+sb_problem sb_scene_check(sb_arena *scratch, const sb_scene *scene, sb_machine_checker *check_machine) {
+    validator v = {.arena = sb_arena_child(scratch), .scene = scene, .check_machine = check_machine};
+    v.depths = SB_NEW(v.arena, uint32_t, scene->assets.count);
+    return conclude(&v, scratch, check_scene(&v, scene));
+}
+
+sb_problem sb_asset_check(sb_arena *scratch, const sb_scene *scene, const sb_asset *asset,
+                          sb_machine_checker *check_machine) {
+    validator v = {.arena = sb_arena_child(scratch), .scene = scene, .check_machine = check_machine};
+    if (sb_unsound_field(&sb_asset_schema, asset))
+        return conclude(&v, scratch, "a number is not finite");
     v.depths = SB_NEW(v.arena, uint32_t, asset->placements.count ? (size_t)scene->assets.count + 1 : 0);
-    const char *problem = sb_unsound_field(&sb_asset_schema, asset) ? "a number is not finite"
-                                                                    : check_asset(&v, asset, scene->assets.count);
-    problem = problem ? sb_copy(scratch, problem) : NULL;
-    sb_arena_free(v.arena);
-    return problem;
+    return conclude(&v, scratch, check_asset(&v, asset, scene->assets.count));
 }

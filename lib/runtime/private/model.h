@@ -1,8 +1,8 @@
 // A model: one asset of a valid scene with its placements expanded, names turned into slots, and state laid out.
-// This is what the toolkit and the player see beyond simbake/runtime.h.
 #pragma once
 
 #include "base/map.h"
+#include "runtime/expanded.h"
 #include "runtime/machine.h"
 
 typedef struct sb_ready_machine {
@@ -46,8 +46,8 @@ typedef struct sb_program {
     uint32_t distance;  // the input that measures the camera's distance, or SB_NONE
     bool measures;      // some input has a measure
 
-    // The drivers of node n are node_drivers[i] for first_node_driver[n] <= i < first_node_driver[n + 1].
-    uint32_t *first_node_driver, *node_drivers;
+    // Each node's drivers as a linked list, in the asset's order. SB_NONE ends it.
+    uint32_t *node_driver, *next_driver;
     uint32_t *node_group;    // for each node, the group whose state driver is on it, or SB_NONE
     struct sb_joint *joints; // for each node
     sb_indices turn_cells;   // the angles of their turns about x, y or z, in order
@@ -87,7 +87,7 @@ struct sb_model {
     sb_arena *arena;
     const sb_scene *scene;
     SB_ARRAY(sb_unit) units; // parents first
-    SB_ARRAY(sb_input) inputs;
+    sb_inputs inputs;
     sb_map open_families; // by bare name: those whose members some formula picks at run time
     uint32_t node_count, signal_count, driver_count, group_count, emitter_count;
     uint64_t cell_count, damper_count;
@@ -97,53 +97,11 @@ struct sb_model {
     size_t machine_bytes;
     bool has_machines;
     bool is_crowd;        // unit 0 passes down only what the host has set, so that each copy plays as it would alone
+    bool measures;        // some input wants the camera's place
     bool measures_moving; // some input wants the camera's place from an origin that moves
 };
 
-// The model lives in a child of `arena`, and borrows `scene`, which is valid and may not change meanwhile.
-// Returns NULL, with the reason in `diags`, if the asset expands past a limit.
-sb_model *sb_model_new(sb_arena *arena, const sb_scene *scene, uint32_t asset, sb_diags *diags);
-
-// For the library's entries: runs `make` under sb_guard() in a new arena, which the model then owns with its scene.
-typedef sb_model *sb_model_maker(sb_arena *arena, const void *context, sb_diags *diags);
-sb_model *sb_model_make(sb_model_maker *make, const void *context, const char *file, sb_diags *diags);
-
-const sb_signal *sb_model_signal(const sb_model *model, uint32_t signal);
 // The unit that a node of the model belongs to.
 uint32_t sb_model_unit_of(const sb_model *model, uint32_t node);
-const sb_node *sb_model_node(const sb_model *model, uint32_t node);
-// Its parent, across placements; or SB_NONE.
-uint32_t sb_model_parent(const sb_model *model, uint32_t node);
 // The model's number for a signal that some asset declares, named from within `unit`; or SB_NONE.
 uint32_t sb_model_find_signal(const sb_model *model, uint32_t unit, sb_str name);
-
-// Splits `speed[-1]` into its bare name and index. Returns false for any other form.
-bool sb_split_member(sb_str name, sb_str *family, int32_t *member);
-
-// ---- Looking inside an instance. Nodes and signals are the model's.
-
-const sb_model *sb_instance_model(const sb_instance *instance);
-// A step that also says what `elapsed` then is, so that no rounding builds up.
-void sb_instance_step_to(sb_instance *instance, double elapsed_s, double delta_s);
-double sb_instance_elapsed(const sb_instance *instance);
-
-// The last result of the formula of one of a unit's drivers; and the same as it acts on the node, after any damper.
-double sb_instance_value(const sb_instance *instance, const sb_unit *unit, uint32_t driver);
-double sb_instance_shown(const sb_instance *instance, const sb_unit *unit, uint32_t driver);
-// The state that one of a unit's groups shows, or -1.
-int32_t sb_instance_state(const sb_instance *instance, const sb_unit *unit, uint32_t group);
-// Whether a node's own state, drivers and range show it, whatever its ancestors do.
-bool sb_instance_shows(sb_instance *instance, uint32_t node);
-// A node's transform in its parent's space, before any facing.
-sb_affine sb_instance_local(const sb_instance *instance, uint32_t node);
-// Whether sb_instance_set() would take this slot.
-bool sb_instance_is_input(const sb_instance *instance, uint32_t slot);
-// Whether the host or a binding gives this signal its value.
-bool sb_instance_is_set(const sb_instance *instance, uint32_t slot);
-
-// For playing a source's own clips: with the machines stopped, variables keep what they are given.
-void sb_instance_stop_machines(sb_instance *instance);
-void sb_instance_force(sb_instance *instance, uint32_t slot, double value);
-// From now on only these units are stepped, with no batches, and the others freeze.
-// They are in order, and borrowed.
-void sb_instance_focus(sb_instance *instance, const sb_indices *units);

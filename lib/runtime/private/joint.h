@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/hints.h"
-#include "runtime/instance.h"
+#include "instance.h"
 
 // A driver, as it acts on its node.
 typedef struct sb_act {

@@ -1,8 +1,8 @@
 // The inside of an instance, which instance.c lays out, step.c advances and pose.c turns into transforms.
 #pragma once
 
-#include "runtime/damper.h"
-#include "runtime/model.h"
+#include "damper.h"
+#include "model.h"
 
 #define SB_LIMIT_STEP_EVENTS 256U // that one step lists
 
@@ -91,10 +91,14 @@ static inline bool sb_all_groups_due(const sb_instance *instance) {
     return !instance->steps || instance->settling;
 }
 
-// The value of a driver that leaves its node at rest.
-static inline double sb_channel_neutral(sb_channel channel) {
-    bool multiplies = channel >= SB_CHANNEL_COLOR && channel <= SB_CHANNEL_PITCH;
-    return multiplies || channel == SB_CHANNEL_VISIBLE || channel == SB_CHANNEL_SCALE || channel == SB_CHANNEL_QUAT_W;
+// A driver's value as it acts on its node.
+static inline double sb_unit_shown(const sb_instance *instance, const sb_unit *unit, uint32_t driver) {
+    return instance->cells[unit->program->driver_cells[driver].shown + unit->copy];
+}
+
+// The state that a group shows, or -1.
+static inline int32_t sb_unit_state(const sb_instance *instance, const sb_unit *unit, uint32_t group) {
+    return (int32_t)instance->cells[unit->program->group_cells[group].state + unit->copy];
 }
 
 // Where a unit's origin was last posed.

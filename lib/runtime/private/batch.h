@@ -5,7 +5,7 @@
 // own over the same cells, with the same result to the last bit.
 #pragma once
 
-#include "runtime/instance.h"
+#include "instance.h"
 
 enum {
     SB_PACK_LANES = 8,

@@ -1,0 +1,183 @@
+// The view of expanded.h, over the model's private layout.
+#include "private/instance.h"
+
+// ---- The model
+
+const sb_scene *sb_model_scene(const sb_model *model) {
+    return model->scene;
+}
+
+const sb_asset *sb_model_asset(const sb_model *model) {
+    return model->units.at[0].program->asset;
+}
+
+sb_model_counts sb_model_count(const sb_model *model) {
+    return (sb_model_counts){
+        .placed_assets = model->units.count,
+        .nodes = model->node_count,
+        .signals = model->signal_count,
+        .drivers = model->driver_count,
+        .groups = model->group_count,
+        .emitters = model->emitter_count,
+    };
+}
+
+const sb_inputs *sb_model_inputs(const sb_model *model) {
+    return &model->inputs;
+}
+
+uint32_t sb_model_distance_slot(const sb_model *model) {
+    return model->units.at[0].program->distance;
+}
+
+bool sb_model_has_machines(const sb_model *model) {
+    return model->has_machines;
+}
+
+bool sb_model_measures_camera(const sb_model *model) {
+    return model->measures;
+}
+
+// ---- Placed assets
+
+static const sb_unit *unit_of(const sb_placed_asset *placed) {
+    return &placed->model->units.at[placed->id];
+}
+
+static uint32_t driver_index(const sb_placed_asset *placed, const sb_driver *driver) {
+    size_t index = (size_t)(driver - placed->asset->drivers.at);
+    assert(index < placed->asset->drivers.count);
+    return (uint32_t)index;
+}
+
+sb_placed_asset sb_model_placed_asset(const sb_model *model, uint32_t id) {
+    const sb_unit *unit = &model->units.at[id];
+    return (sb_placed_asset){
+        .model = model,
+        .asset = unit->program->asset,
+        .placement = unit->placement,
+        .id = id,
+        .parent = unit->parent,
+        .anchor = unit->anchor,
+    };
+}
+
+bool sb_model_next_asset(const sb_model *model, sb_placed_asset *placed) {
+    uint32_t id = placed->model ? placed->id + 1 : 0;
+    if (id == model->units.count)
+        return false;
+    *placed = sb_model_placed_asset(model, id);
+    return true;
+}
+
+uint32_t sb_node_id(const sb_placed_asset *placed, uint32_t node) {
+    return unit_of(placed)->first_node + node;
+}
+
+uint32_t sb_group_id(const sb_placed_asset *placed, uint32_t group) {
+    return unit_of(placed)->first_group + group;
+}
+
+uint32_t sb_driver_id(const sb_placed_asset *placed, const sb_driver *driver) {
+    return unit_of(placed)->first_driver + driver_index(placed, driver);
+}
+
+uint32_t sb_signal_slot(const sb_placed_asset *placed, uint32_t signal) {
+    return unit_of(placed)->first_signal + signal;
+}
+
+// ---- Nodes and their drivers
+
+sb_placed_node sb_asset_placed_node(const sb_placed_asset *owner, uint32_t index) {
+    const sb_node *node = &owner->asset->nodes.at[index];
+    return (sb_placed_node){
+        .owner = *owner,
+        .node = node,
+        .index = index,
+        .id = sb_node_id(owner, index),
+        .parent = node->parent == SB_NONE ? owner->anchor : sb_node_id(owner, node->parent),
+    };
+}
+
+sb_placed_node sb_model_placed_node(const sb_model *model, uint32_t id) {
+    sb_placed_asset owner = sb_model_placed_asset(model, sb_model_unit_of(model, id));
+    return sb_asset_placed_node(&owner, id - unit_of(&owner)->first_node);
+}
+
+const sb_node *sb_model_node(const sb_model *model, uint32_t id) {
+    return sb_model_placed_node(model, id).node;
+}
+
+uint32_t sb_model_parent(const sb_model *model, uint32_t id) {
+    return sb_model_placed_node(model, id).parent;
+}
+
+bool sb_model_next_node(const sb_model *model, sb_placed_node *at) {
+    sb_placed_asset owner = at->owner;
+    uint32_t index = at->index + 1;
+    for (; !owner.asset || index == owner.asset->nodes.count; index = 0)
+        if (!sb_model_next_asset(model, &owner))
+            return false;
+    *at = sb_asset_placed_node(&owner, index);
+    return true;
+}
+
+bool sb_node_next_driver(const sb_placed_node *at, const sb_driver **driver) {
+    const sb_program *program = unit_of(&at->owner)->program;
+    uint32_t next = *driver ? program->next_driver[driver_index(&at->owner, *driver)] : program->node_driver[at->index];
+    if (next == SB_NONE)
+        return false;
+    *driver = &program->asset->drivers.at[next];
+    return true;
+}
+
+const sb_driver *sb_node_find_driver(const sb_placed_node *at, sb_channel channel) {
+    for (const sb_driver *driver = NULL; sb_node_next_driver(at, &driver);)
+        if (driver->channel == channel)
+            return driver;
+    return NULL;
+}
+
+// ---- Signals
+
+sb_signal_source sb_signal_source_of(const sb_placed_asset *placed, uint32_t signal) {
+    const sb_unit *unit = unit_of(placed);
+    sb_link link = unit->links ? unit->links[signal] : (sb_link){.parent_signal = SB_NONE};
+    sb_signal_source source = {.binding = link.binding, .parent_signal = link.parent_signal, .watched_slot = SB_NONE};
+    for (uint32_t i = 0; placed->asset->signals.at[signal].kind == SB_SIGNAL_WATCH && i < unit->program->watches.count;
+         i++)
+        if (unit->program->watches.at[i] == signal)
+            source.watched_slot = unit->watched[i];
+    return source;
+}
+
+sb_placed_asset sb_model_signal_owner(const sb_model *model, uint32_t slot, uint32_t *index) {
+    sb_placed_asset owner = sb_model_placed_asset(model, sb_model_owner(model, offsetof(sb_unit, first_signal), slot));
+    *index = slot - unit_of(&owner)->first_signal;
+    return owner;
+}
+
+const sb_signal *sb_model_signal(const sb_model *model, uint32_t slot) {
+    uint32_t index;
+    const sb_asset *asset = sb_model_signal_owner(model, slot, &index).asset;
+    return &asset->signals.at[index];
+}
+
+uint32_t sb_asset_find_signal(const sb_placed_asset *placed, const char *name) {
+    return sb_map_get(&unit_of(placed)->program->signal_names, sb_str_of(name));
+}
+
+// ---- Values in an instance
+
+double sb_instance_value(const sb_instance *instance, const sb_placed_asset *placed, const sb_driver *driver) {
+    const sb_unit *unit = unit_of(placed);
+    return instance->cells[unit->program->driver_cells[driver_index(placed, driver)].value + unit->copy];
+}
+
+double sb_instance_shown(const sb_instance *instance, const sb_placed_asset *placed, const sb_driver *driver) {
+    return sb_unit_shown(instance, unit_of(placed), driver_index(placed, driver));
+}
+
+int32_t sb_instance_state(const sb_instance *instance, const sb_placed_asset *placed, uint32_t group) {
+    return sb_unit_state(instance, unit_of(placed), group);
+}
