@@ -413,8 +413,8 @@ static void the_machine_refuses_data_that_could_crash_or_hang(void **state) {
     sb_builder builder = sb_builder_begin(sb_scene_new(f->arena), "a");
     uint32_t input = sb_input_named(&builder, SB_STR("x"));
     sb_formula one = sb_formula_number(f->arena, 1);
-    sb_action loop = {SB_ACTION_QUEUE}, wild = {SB_ACTION_QUEUE, 1}, move = {SB_ACTION_MOVE}, unknown = {7};
-    sb_action set = {SB_ACTION_SET, input, .value = one};
+    sb_event_action loop = {SB_EVENT_QUEUE}, wild = {SB_EVENT_QUEUE, 1}, move = {SB_EVENT_MOVE}, unknown = {7};
+    sb_event_action set = {SB_EVENT_SET, input, .value = one};
     sb_timed_event events[] = {{.actions = {&loop, 1}},   {.immediate = true, .actions = {&loop, 1}},
                                {.delay_s = -1},           {.actions = {&wild, 1}},
                                {.actions = {&move, 1}},   {.actions = {&set, 1}},
@@ -423,8 +423,8 @@ static void the_machine_refuses_data_that_could_crash_or_hang(void **state) {
         sb_events_data data = {.events = {&events[i], 1}};
         assert_int_equal(sb_events_machine.prepare(f->arena, &data, &builder.asset) == NULL, i == 0);
     }
-    sb_events_data movers = {.movers = {&(sb_mover){.done = SB_NONE}, 1}};
-    sb_events_data triggers = {.triggers = {&(sb_trigger){one}, 1}};
+    sb_events_data movers = {.movers = {&(sb_event_mover){.done = SB_NONE}, 1}};
+    sb_events_data triggers = {.triggers = {&(sb_event_trigger){one}, 1}};
     assert_non_null(sb_events_machine.prepare(f->arena, &movers, &builder.asset));
     assert_non_null(sb_events_machine.prepare(f->arena, &triggers, &builder.asset));
 }

@@ -53,13 +53,13 @@ static double signal_at(sb_run *run, double t_s, const char *signal) {
 
 static void ends_join_within_two_centimetres(void **state) {
     fixture *f = *state;
-    const sb_segment *s = traffic_of(f, import_text(f, WITH("switch.scn")))->segments.at;
+    const sb_traffic_segment *s = traffic_of(f, import_text(f, WITH("switch.scn")))->segments.at;
     const uint32_t next[][2] = {{SB_NONE, 2}, {1, 6}, {1, 9}, {3, SB_NONE}, {SB_NONE, 5}, {SB_NONE, SB_NONE}};
     for (size_t i = 0; i < SB_COUNT(next); i++)
         assert_memory_equal(s[i].next, next[i], sizeof next[i]);
     assert_near(s[1].course.length_m, 30, 1e-9);
     assert_near(s[2].course.length_m, 30.013, 1e-3);
-    assert_vec3(sb_course_along(&s[2].course, s[2].course.length_m / 2).position, 0.563, 0.18, 14.992, 2e-3);
+    assert_vec3(sb_traffic_course_along(&s[2].course, s[2].course.length_m / 2).position, 0.563, 0.18, 14.992, 2e-3);
     assert_reported(f, "switch.scn:39:1: warning: the track 'gap' ends 0.03 m from the track 'ahead', of line 23");
     assert_reported(f, "switch.scn:2:1: note: the first end of the track 'entry' joins nothing");
 }
@@ -67,12 +67,12 @@ static void ends_join_within_two_centimetres(void **state) {
 static void curves_are_canted_and_travelled_by_arc_length(void **state) {
     fixture *f = *state;
     const sb_scene *scene = import_text(f, WITH("curve.scn") WAGON("arc", "20", "0"));
-    const sb_segment *s = traffic_of(f, scene)->segments.at;
+    const sb_traffic_segment *s = traffic_of(f, scene)->segments.at;
     assert_true(s[0].next[1] == 2 && s[1].next[1] == 4);
     assert_near(s[1].course.length_m, 157.102, 1e-3);
-    assert_vec3(sb_course_along(&s[1].course, 157.102 / 2).position, 29.289, 1.2323, 70.711, 1e-3);
-    assert_vec3(sb_course_at(&s[0].course, 0.5).position, 0, 1.2062, -15, 1e-4);
-    assert_near(sb_course_at(&s[0].course, 0.5).roll_rad, -2 * SB_DEGREE, 1e-12);
+    assert_vec3(sb_traffic_course_along(&s[1].course, 157.102 / 2).position, 29.289, 1.2323, 70.711, 1e-3);
+    assert_vec3(sb_traffic_course_at(&s[0].course, 0.5).position, 0, 1.2062, -15, 1e-4);
+    assert_near(sb_traffic_course_at(&s[0].course, 0.5).roll_rad, -2 * SB_DEGREE, 1e-12);
     assert_vec3(s[2].course.ends[1], 130, 1.48, 100, 1e-9);
 
     sb_run run = start_run(f, scene);

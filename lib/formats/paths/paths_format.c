@@ -75,14 +75,14 @@ static uint32_t vehicle_asset(site *s, bool locomotive) {
 }
 
 // Until it first moves, it faces along the first edge.
-static void add_vehicle(site *s, sb_train *train, uint32_t asset, double spacing_m) {
+static void add_vehicle(site *s, sb_traffic_train *train, uint32_t asset, double spacing_m) {
     uint32_t number = train->vehicles.count;
-    sb_vehicle vehicle = {.back_m = number * spacing_m, .length_m = SB_STOCK_GAUGES * s->routes.gauge_m};
+    sb_traffic_vehicle vehicle = {.back_m = number * spacing_m, .length_m = SB_STOCK_GAUGES * s->routes.gauge_m};
     sb_network_add_vehicle(&s->network, train, number ? sb_sprintf(s->arena, "wagon%u", number) : "loco", asset,
                            vehicle);
     vehicle = SB_LAST(train->vehicles);
-    sb_vec3 first = sb_course_at(&s->network.data.segments.at[s->routes.start + 1].course, 0).forward;
-    s->builder.asset.signals.at[vehicle.first_variable + SB_VEHICLE_HEADING].initial = atan2(first.x, first.z);
+    sb_vec3 first = sb_traffic_course_at(&s->network.data.segments.at[s->routes.start + 1].course, 0).forward;
+    s->builder.asset.signals.at[vehicle.first_variable + SB_TRAFFIC_VEHICLE_HEADING].initial = atan2(first.x, first.z);
     if (number)
         sb_add_driver(&s->builder, vehicle.node, SB_CHANNEL_VISIBLE, (sb_vec3){0},
                       sb_formula_of(&s->builder, "wagons >= %u", number));
@@ -95,9 +95,9 @@ static void add_train(site *s) {
     uint32_t locomotive = vehicle_asset(s, true), wagon = wagons > 0 ? vehicle_asset(s, false) : SB_NONE;
     if (s->failed)
         return;
-    sb_train train = {.gait = spacing_m > 0 ? SB_GAIT_STEPS_SPACED : SB_GAIT_STEPS,
-                      .segment = s->routes.start,
-                      .trail = SB_LIMIT_TRAIL};
+    sb_traffic_train train = {.movement = spacing_m > 0 ? SB_TRAFFIC_STEPS_SPACED : SB_TRAFFIC_STEPS,
+                              .segment = s->routes.start,
+                              .trail = SB_LIMIT_TRAIL};
     sb_network_control(network, (sb_signal){.name = "pace", .initial = 1, .max = 4});
     train.speed = sb_formula_of(&s->builder, "pace / %s", sb_number_text(step_s).at);
     train.wagons = sb_network_control(network, (sb_signal){.name = "wagons",
@@ -149,7 +149,8 @@ static uint32_t build(site *s, const sb_layout *layout) {
     s->builder = sb_builder_begin(s->importer->scene, sb_utf8_repair(s->arena, sb_path_stem(s->path)));
     s->network = sb_network_begin(s->importer, s->arena, &s->builder);
     s->routes = (sb_routes){&s->network, layout, number_option(s, "gauge", 0.001, 100, fitting_gauge(s, layout)),
-                            sb_option_is(options, "closed-switch", "stop") ? SB_TRAILING_WAITS : SB_TRAILING_RUNS};
+                            sb_option_is(options, "closed-switch", "stop") ? SB_TRAFFIC_TRAILING_WAITS
+                                                                           : SB_TRAFFIC_TRAILING_RUNS};
     sb_routes_build(&s->routes);
     sb_network_survey(&s->network);
     add_train(s);

@@ -19,10 +19,10 @@ static uint32_t arrival(const sb_routes *routes, uint32_t from, uint32_t to) {
 static uint32_t add_segment(sb_routes *routes, uint32_t from, sb_point_use to) {
     sb_network *network = routes->network;
     const sb_layout *layout = routes->layout;
-    sb_piece piece = {
+    sb_network_piece piece = {
         sb_sprintf(network->arena, "the edge from %u to %u", from + layout->base, to.point + layout->base), to.where};
-    sb_course course = {{layout->points.at[from], layout->points.at[to.point]}};
-    uint32_t segment = sb_network_add(network, course, SB_CARRIES_TRAINS, routes->gauge_m, piece);
+    sb_traffic_course course = {{layout->points.at[from], layout->points.at[to.point]}};
+    uint32_t segment = sb_network_add(network, course, SB_TRAFFIC_CARRIES_TRAINS, routes->gauge_m, piece);
     network->data.segments.at[segment].semaphores[0] = routes->semaphores + from;
     network->data.segments.at[segment].semaphores[1] = routes->semaphores + to.point;
     return segment;
@@ -77,7 +77,8 @@ static void declare_switches(sb_routes *routes) {
     SB_EACH (const sb_path_switch, source, routes->layout->switches) {
         uint32_t family =
             sb_network_control(network, (sb_signal){.name = "switch", .control = SB_CONTROL_STEPS, .max = 2});
-        sb_switch fork = {.input = sb_member(builder, family, (int32_t)source->row), .trailing = routes->trailing};
+        sb_traffic_switch fork = {.input = sb_member(builder, family, (int32_t)source->row),
+                                  .trailing = routes->trailing};
         builder->asset.signals.at[fork.input].max = source->ways.count;
         fork.state =
             sb_network_variable(network, sb_sprintf(network->arena, "switch%u", source->row), "way", source->initial);
@@ -85,7 +86,7 @@ static void declare_switches(sb_routes *routes) {
     }
 }
 
-static void add_ways(sb_routes *routes, const sb_path_switch *source, sb_switch *fork) {
+static void add_ways(sb_routes *routes, const sb_path_switch *source, sb_traffic_switch *fork) {
     sb_network *network = routes->network;
     uint32_t base = routes->layout->base;
     SB_EACH (const sb_point_use, way, source->ways) {

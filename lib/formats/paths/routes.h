@@ -9,7 +9,7 @@ typedef struct sb_routes {
     sb_network *network;
     const sb_layout *layout;
     double gauge_m;
-    sb_trailing trailing;
+    sb_traffic_trailing trailing;
 
     // Filled in by sb_routes_build().
     uint32_t start;      // a segment of no length on the first point, for the train to stand on

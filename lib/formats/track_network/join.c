@@ -17,7 +17,7 @@ typedef struct end_grid {
     uint32_t *further; // for each end, the next in its cell
 } end_grid;
 
-static sb_end_role role_of(const sb_network *network, uint32_t end) {
+static sb_network_end_role role_of(const sb_network *network, uint32_t end) {
     return network->pieces.at[end / 2].roles[end & 1];
 }
 
@@ -67,7 +67,7 @@ static void search_cell(end_grid *grid, sb_vec3 cell, search *s) {
         }
         sb_vec3 there = sb_network_end(grid->network, *link);
         double gap_m = sb_length(sb_sub(there, here));
-        if (*link / 2 != s->end / 2 && gap_m < s->best_m && (!s->must_meet || sb_ends_meet(here, there)))
+        if (*link / 2 != s->end / 2 && gap_m < s->best_m && (!s->must_meet || sb_traffic_ends_meet(here, there)))
             *s = (search){s->end, s->must_meet, *link, gap_m};
         link = &grid->further[*link];
         tried++;
@@ -76,7 +76,7 @@ static void search_cell(end_grid *grid, sb_vec3 cell, search *s) {
 
 // The nearest free end of another segment that this one meets, or else that it nearly does; or SB_NONE.
 static search nearest_free(end_grid *grid, uint32_t end, bool must_meet) {
-    double reach_m = must_meet ? 2 * SB_JOIN_TOLERANCE_M : NEAR_MISS_M;
+    double reach_m = must_meet ? 2 * SB_TRAFFIC_JOIN_TOLERANCE_M : NEAR_MISS_M;
     search s = {end, must_meet, SB_NONE, reach_m};
     sb_vec3 here = sb_network_end(grid->network, end), reach = {reach_m, reach_m, reach_m};
     sb_vec3 low = cell_of(sb_sub(here, reach)), high = cell_of(sb_add(here, reach));
@@ -98,7 +98,7 @@ void sb_network_join(sb_network *network) {
         if (other != SB_NONE)
             *sb_network_next(network, other) = end;
     }
-    SB_EACH (const sb_switch, fork, network->data.switches)
+    SB_EACH (const sb_traffic_switch, fork, network->data.switches)
         SB_EACH (const uint32_t, way, fork->ways)
             *sb_network_next(network, *way) = *sb_network_next(network, fork->ways.at[0]);
     sb_arena_free(scratch);
@@ -112,13 +112,13 @@ static const char *metres(sb_arena *arena, double value) {
 
 static void report_free_end(end_grid *grid, sb_arena *arena, uint32_t end) {
     const sb_network *network = grid->network;
-    const sb_piece *piece = &network->pieces.at[end / 2];
+    const sb_network_piece *piece = &network->pieces.at[end / 2];
     sb_note(network->importer->diags, SB_DIAG_FREE_END, piece->where, "the %s end of %s joins nothing",
             end & 1 ? "second" : "first", piece->name);
     search near = nearest_free(grid, end, false);
     if (near.best == SB_NONE || near.best > end)
         return;
-    const sb_piece *other = &network->pieces.at[near.best / 2];
+    const sb_network_piece *other = &network->pieces.at[near.best / 2];
     bool both_wait = role_of(network, end) == SB_END_WAITS && role_of(network, near.best) == SB_END_WAITS;
     sb_warn(network->importer->diags, SB_DIAG_NEAR_MISS, piece->where, "%s ends %s m from %s, of line %u, %s",
             piece->name, metres(arena, near.best_m), other->name, other->where.line,
@@ -126,14 +126,14 @@ static void report_free_end(end_grid *grid, sb_arena *arena, uint32_t end) {
 }
 
 static void check_joint(const sb_network *network, sb_arena *arena, uint32_t end, uint32_t next) {
-    const sb_segment *a = &network->data.segments.at[end / 2], *b = &network->data.segments.at[next / 2];
-    const sb_piece *piece = &network->pieces.at[end / 2], *other = &network->pieces.at[next / 2];
+    const sb_traffic_segment *a = &network->data.segments.at[end / 2], *b = &network->data.segments.at[next / 2];
+    const sb_network_piece *piece = &network->pieces.at[end / 2], *other = &network->pieces.at[next / 2];
     double change_m = fabs(a->width_m - b->width_m);
-    bool derails = change_m > SB_GAUGE_TOLERANCE * fmin(a->width_m, b->width_m);
+    bool derails = change_m > SB_TRAFFIC_GAUGE_TOLERANCE * fmin(a->width_m, b->width_m);
     if (a->carries != b->carries)
         sb_warn(network->importer->diags, SB_DIAG_GAUGE_CHANGE, piece->where,
                 "%s joins %s, of line %u, which carries other vehicles", piece->name, other->name, other->where.line);
-    else if (a->carries == SB_CARRIES_TRAINS && change_m > SAME_GAUGE_M)
+    else if (a->carries == SB_TRAFFIC_CARRIES_TRAINS && change_m > SAME_GAUGE_M)
         (derails ? sb_warn : sb_note)(network->importer->diags, SB_DIAG_GAUGE_CHANGE, piece->where,
                                       "%s has a gauge of %s m, and joins %s, of line %u, with one of %s m", piece->name,
                                       metres(arena, a->width_m), other->name, other->where.line,
@@ -141,7 +141,7 @@ static void check_joint(const sb_network *network, sb_arena *arena, uint32_t end
 }
 
 static void check_ways(const sb_network *network) {
-    SB_EACH (const sb_switch, fork, network->data.switches)
+    SB_EACH (const sb_traffic_switch, fork, network->data.switches)
         for (uint32_t i = 0; i < fork->ways.count; i++)
             if (*sb_network_next(network, fork->ways.at[i] ^ 1) == SB_NONE)
                 sb_note(network->importer->diags, SB_DIAG_DEAD_WAY, network->pieces.at[fork->ways.at[i] / 2].where,
@@ -154,8 +154,8 @@ void sb_network_survey(sb_network *network) {
     uint32_t free_ends = 0;
     double total_m = 0;
     for (uint32_t i = 0; i < network->data.segments.count; i++) {
-        const sb_segment *segment = &network->data.segments.at[i];
-        const sb_piece *piece = &network->pieces.at[i];
+        const sb_traffic_segment *segment = &network->data.segments.at[i];
+        const sb_network_piece *piece = &network->pieces.at[i];
         total_m += segment->course.length_m;
         if (segment->course.length_m > LONGEST_M)
             sb_note(network->importer->diags, SB_DIAG_LONG_SEGMENT, piece->where, "%s is %s m long, which is over 500",

@@ -128,24 +128,24 @@ static void sweep_section(const sweep *s, uint32_t material, const corner *corne
 }
 
 // The second differences of a Bezier curve's points bound how far it strays from its chords.
-static int slices_for(const sb_segment *segment) {
-    const sb_course *course = &segment->course;
+static int slices_for(const sb_traffic_segment *segment) {
+    const sb_traffic_course *course = &segment->course;
     sb_vec3 middle = sb_sub(sb_add(course->ends[1], course->controls[1]), sb_add(course->ends[0], course->controls[0]));
     double bend_m =
         fmax(sb_length(sb_sub(middle, course->controls[0])), sb_length(sb_add(middle, course->controls[1])));
-    double for_bend = sb_course_is_straight(course) ? 1 : sqrt(0.75 * bend_m / (SAG_GAUGES * segment->width_m));
+    double for_bend = sb_traffic_course_is_straight(course) ? 1 : sqrt(0.75 * bend_m / (SAG_GAUGES * segment->width_m));
     double for_twist = fabs(course->roll_rad[1] - course->roll_rad[0]) / TWIST_RAD;
     return (int)sb_clamp(ceil(fmax(for_bend, for_twist)), 1, MOST_SLICES);
 }
 
-static slice slice_at(const sb_course *course, double t, sb_vec3 mitre) {
-    sb_spot spot = sb_course_at(course, t);
+static slice slice_at(const sb_traffic_course *course, double t, sb_vec3 mitre) {
+    sb_traffic_point spot = sb_traffic_course_at(course, t);
     sb_vec3 forward = sb_unit_or(mitre, spot.forward);
     sb_vec3 left = sb_unit_or(sb_cross((sb_vec3){0, 1, 0}, forward), (sb_vec3){1, 0, 0});
     double widening = 1 / sb_clamp(sb_dot(forward, spot.forward), 0.5, 1);
     sb_affine level = {sb_scale(left, widening), sb_cross(forward, left), forward, spot.position};
     sb_affine roll = sb_affine_rotation((sb_vec3){0, 0, 1}, spot.roll_rad);
-    return (slice){sb_affine_mul(&level, &roll), sb_course_length_to(course, t)};
+    return (slice){sb_affine_mul(&level, &roll), sb_traffic_course_length_to(course, t)};
 }
 
 // The course runs at the height of the rail heads.
@@ -186,7 +186,7 @@ typedef struct sb_stretch {
 } sb_stretch;
 
 static void pave(sb_paver *paver, const sb_stretch *stretch, bool counting) {
-    const sb_segment *segment = &paver->network->data.segments.at[stretch->segment];
+    const sb_traffic_segment *segment = &paver->network->data.segments.at[stretch->segment];
     slice slices[MOST_SLICES + 1];
     sweep s = {paver, &stretch->look, counting ? NULL : slices, slices_for(segment)};
     if (!counting) {
@@ -195,12 +195,12 @@ static void pave(sb_paver *paver, const sb_stretch *stretch, bool counting) {
             slices[i] = slice_at(&segment->course, (double)i / s.count, (sb_vec3){0, 0, 0});
         slices[s.count] = slice_at(&segment->course, 1, s.look->mitres[1]);
     }
-    (segment->carries & SB_CARRIES_TRAINS ? pave_track : pave_road)(&s, segment->width_m);
+    (segment->carries & SB_TRAFFIC_CARRIES_TRAINS ? pave_track : pave_road)(&s, segment->width_m);
 }
 
 bool sb_pave(sb_paver *paver, uint32_t index, const sb_paving *look) {
     const sb_network *network = paver->network;
-    const sb_segment *segment = &network->data.segments.at[index];
+    const sb_traffic_segment *segment = &network->data.segments.at[index];
     if (segment->course.length_m <= 0 || segment->width_m <= 0)
         return true;
     SB_PUSH(network->arena, &paver->stretches, (sb_stretch){index, *look});
@@ -286,7 +286,7 @@ static double heading_of_way(const sb_network *network, uint32_t way) {
 }
 
 // Real switches part by a few degrees, so the pointer overstates small angles.
-static uint32_t add_pointer_curve(const sb_network *network, const sb_switch *fork) {
+static uint32_t add_pointer_curve(const sb_network *network, const sb_traffic_switch *fork) {
     sb_builder *builder = network->builder;
     sb_curve curve = {0};
     for (uint32_t i = 0; i < fork->ways.count; i++) {
@@ -297,7 +297,7 @@ static uint32_t add_pointer_curve(const sb_network *network, const sb_switch *fo
     return SB_PUSH(builder->arena, &builder->asset.curves, curve);
 }
 
-void sb_add_switch_stand(sb_paver *paver, const sb_switch *fork, const char *name) {
+void sb_add_switch_stand(sb_paver *paver, const sb_traffic_switch *fork, const char *name) {
     sb_network *network = paver->network;
     sb_builder *builder = network->builder;
     if (!paver->stand)

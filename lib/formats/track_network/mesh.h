@@ -39,7 +39,7 @@ bool sb_pave(sb_paver *paver, uint32_t segment, const sb_paving *look);
 void sb_paver_finish(sb_paver *paver);
 
 // A stand whose pointer shows the way that is set. A click on it in the player changes the switch's input.
-void sb_add_switch_stand(sb_paver *paver, const sb_switch *fork, const char *name);
+void sb_add_switch_stand(sb_paver *paver, const sb_traffic_switch *fork, const char *name);
 
 // ---- Plain shapes
 

@@ -14,11 +14,12 @@ sb_network sb_network_begin(sb_importer *importer, sb_arena *arena, sb_builder *
     return (sb_network){importer, arena, builder, {.reset = SB_NONE, .step = SB_NONE}, .squares.arena = arena};
 }
 
-uint32_t sb_network_add(sb_network *network, sb_course course, uint32_t carries, double width_m, sb_piece piece) {
-    course.length_m = sb_course_length_to(&course, 1);
+uint32_t sb_network_add(sb_network *network, sb_traffic_course course, uint32_t carries, double width_m,
+                        sb_network_piece piece) {
+    course.length_m = sb_traffic_course_length_to(&course, 1);
     SB_PUSH(network->arena, &network->pieces, piece);
-    sb_segment segment = {course,  {SB_NONE, SB_NONE}, carries,
-                          width_m, {SB_NONE, SB_NONE}, {SB_NONE, SB_NONE, SB_NONE}};
+    sb_traffic_segment segment = {course,  {SB_NONE, SB_NONE}, carries,
+                                  width_m, {SB_NONE, SB_NONE}, {SB_NONE, SB_NONE, SB_NONE}};
     return SB_PUSH(network->arena, &network->data.segments, segment);
 }
 
@@ -47,10 +48,10 @@ static square square_at(sb_vec3 point, int east, int north) {
 }
 
 static void file_segment(sb_network *network, uint32_t segment) {
-    const sb_course *course = &network->data.segments.at[segment].course;
+    const sb_traffic_course *course = &network->data.segments.at[segment].course;
     int samples = (int)sb_clamp(ceil(course->length_m / SAMPLE_M), 1, MOST_SAMPLES);
     for (int i = 0; i <= samples; i++) {
-        square key = square_at(sb_course_along(course, course->length_m * i / samples).position, 0, 0);
+        square key = square_at(sb_traffic_course_along(course, course->length_m * i / samples).position, 0, 0);
         uint32_t *slot = sb_map_slot(&network->squares, SB_KEY(key));
         if (*slot == SB_NONE)
             *slot = SB_PUSH(network->arena, &network->square_segments, (sb_indices){0});
@@ -81,12 +82,12 @@ static void bind_variable(sb_builder *builder, uint32_t placement, const char *i
     sb_bind(builder, placement, input, sb_formula_signal(builder->arena, variable));
 }
 
-uint32_t sb_network_add_vehicle(sb_network *network, sb_train *train, const char *name, uint32_t asset,
-                                sb_vehicle vehicle) {
+uint32_t sb_network_add_vehicle(sb_network *network, sb_traffic_train *train, const char *name, uint32_t asset,
+                                sb_traffic_vehicle vehicle) {
     static const struct {
         const char *name;
         sb_vec3 axis;
-    } variables[SB_VEHICLE_VARIABLES] = {
+    } variables[SB_TRAFFIC_VEHICLE_VARIABLES] = {
         {"position.x", {1, 0, 0}},
         {"position.y", {0, 1, 0}},
         {"position.z", {0, 0, 1}},
@@ -102,18 +103,18 @@ uint32_t sb_network_add_vehicle(sb_network *network, sb_train *train, const char
     sb_builder *builder = network->builder;
     vehicle.node = sb_add_node(builder, name, SB_NONE);
     vehicle.first_variable = builder->asset.signals.count;
-    for (uint32_t i = 0; i < SB_VEHICLE_VARIABLES; i++) {
+    for (uint32_t i = 0; i < SB_TRAFFIC_VEHICLE_VARIABLES; i++) {
         uint32_t variable = sb_network_variable(network, name, variables[i].name, 0);
-        if (i <= SB_VEHICLE_ROLL)
-            sb_add_driver(builder, vehicle.node, i <= SB_VEHICLE_Z ? SB_CHANNEL_MOVE : SB_CHANNEL_TURN,
+        if (i <= SB_TRAFFIC_VEHICLE_ROLL)
+            sb_add_driver(builder, vehicle.node, i <= SB_TRAFFIC_VEHICLE_Z ? SB_CHANNEL_MOVE : SB_CHANNEL_TURN,
                           variables[i].axis, sb_formula_signal(builder->arena, variable));
     }
     SB_PUSH(network->arena, &train->vehicles, vehicle);
 
     uint32_t placement = sb_add_placement(builder, name, vehicle.node, asset);
-    for (uint32_t i = SB_VEHICLE_SPEED; i <= SB_VEHICLE_REAR_SWIVEL; i++)
+    for (uint32_t i = SB_TRAFFIC_VEHICLE_SPEED; i <= SB_TRAFFIC_VEHICLE_REAR_SWIVEL; i++)
         bind_variable(builder, placement, variables[i].name, vehicle.first_variable + i);
-    bind_variable(builder, placement, "speedometer", vehicle.first_variable + SB_VEHICLE_SPEED);
+    bind_variable(builder, placement, "speedometer", vehicle.first_variable + SB_TRAFFIC_VEHICLE_SPEED);
     return placement;
 }
 
@@ -138,10 +139,10 @@ static bool wants_trains(const sb_asset *asset) {
 }
 
 // Slides along the tangent to the foot of the perpendicular, or to an end.
-static double nearest_along(const sb_course *course, sb_vec3 point) {
+static double nearest_along(const sb_traffic_course *course, sb_vec3 point) {
     double along_m = course->length_m / 2;
     for (int i = 0; i < 8; i++) {
-        sb_spot spot = sb_course_along(course, along_m);
+        sb_traffic_point spot = sb_traffic_course_along(course, along_m);
         along_m = sb_clamp(along_m + sb_dot(sb_sub(point, spot.position), spot.forward), 0, course->length_m);
     }
     return along_m;
@@ -153,18 +154,18 @@ static void mark_tracks(sb_network *network, uint32_t post, sb_vec3 position) {
     double *alongs = SB_NEW(network->arena, double, near.count), *gaps = SB_NEW(network->arena, double, near.count);
     double nearest_m = SB_NEAR_M;
     for (uint32_t i = 0; i < near.count; i++) {
-        const sb_segment *segment = &network->data.segments.at[near.at[i]];
+        const sb_traffic_segment *segment = &network->data.segments.at[near.at[i]];
         alongs[i] = nearest_along(&segment->course, position);
-        gaps[i] = sb_length(sb_sub(position, sb_course_along(&segment->course, alongs[i]).position));
-        gaps[i] = segment->carries & SB_CARRIES_TRAINS ? gaps[i] : INFINITY;
+        gaps[i] = sb_length(sb_sub(position, sb_traffic_course_along(&segment->course, alongs[i]).position));
+        gaps[i] = segment->carries & SB_TRAFFIC_CARRIES_TRAINS ? gaps[i] : INFINITY;
         nearest_m = fmin(nearest_m, gaps[i]);
     }
     sb_map marked = {.arena = network->arena};
     for (uint32_t i = 0; i < near.count; i++) {
         bool abreast = alongs[i] > 0 && alongs[i] < network->data.segments.at[near.at[i]].course.length_m;
         uint32_t *mark = sb_map_slot(&marked, SB_KEY(near.at[i]));
-        if (*mark == SB_NONE && gaps[i] <= nearest_m + (abreast ? PARALLEL_TRACKS_M : SB_JOIN_TOLERANCE_M))
-            *mark = SB_PUSH(network->arena, &network->data.marks, (sb_mark){post, near.at[i], alongs[i]});
+        if (*mark == SB_NONE && gaps[i] <= nearest_m + (abreast ? PARALLEL_TRACKS_M : SB_TRAFFIC_JOIN_TOLERANCE_M))
+            *mark = SB_PUSH(network->arena, &network->data.marks, (sb_traffic_mark){post, near.at[i], alongs[i]});
     }
 }
 
@@ -173,9 +174,9 @@ void sb_network_add_post(sb_network *network, uint32_t placement) {
     const sb_placement *placed = &builder->asset.placements.at[placement];
     if (!wants_trains(&builder->scene->assets.at[placed->asset]))
         return;
-    sb_track_post post = {builder->asset.nodes.at[placed->node].rest.origin};
-    post.distance = sb_network_variable(network, placed->name, "distance", SB_NO_TRAIN_M);
-    post.track_distance = sb_network_variable(network, placed->name, "trackDistance", SB_NO_TRAIN_M);
+    sb_traffic_post post = {builder->asset.nodes.at[placed->node].rest.origin};
+    post.distance = sb_network_variable(network, placed->name, "distance", SB_TRAFFIC_NO_TRAIN_M);
+    post.track_distance = sb_network_variable(network, placed->name, "trackDistance", SB_TRAFFIC_NO_TRAIN_M);
     for (size_t i = 0; i < SB_COUNT(post_inputs); i++)
         bind_variable(builder, placement, post_inputs[i], i % 2 ? post.track_distance : post.distance);
     mark_tracks(network, SB_PUSH(network->arena, &network->data.posts, post), post.position);

@@ -8,25 +8,25 @@
 #define SB_FARTHEST_TRACK_M 1e9
 
 // How an end takes part in sb_network_join().
-typedef enum sb_end_role {
+typedef enum sb_network_end_role {
     SB_END_SEEKS, // it joins any free end that it meets
     SB_END_WAITS, // it joins only one that seeks
     SB_END_INNER, // it is not an end of the network: it joins nothing, and is never called free
-} sb_end_role;
+} sb_network_end_role;
 
 // What messages need to know of a segment.
-typedef struct sb_piece {
+typedef struct sb_network_piece {
     const char *name; // a phrase, such as "the track 'a1'"
     sb_location where;
-    sb_end_role roles[2];
-} sb_piece;
+    sb_network_end_role roles[2];
+} sb_network_piece;
 
 typedef struct sb_network {
     sb_importer *importer;
     sb_arena *arena; // working memory
     sb_builder *builder;
     sb_traffic_data data;
-    SB_ARRAY(sb_piece) pieces; // one for each segment
+    SB_ARRAY(sb_network_piece) pieces; // one for each segment
 
     sb_map squares; // of the ground, to `square_segments`; made when first asked for
     SB_ARRAY(sb_indices) square_segments;
@@ -37,7 +37,8 @@ sb_network sb_network_begin(sb_importer *importer, sb_arena *arena, sb_builder *
 void sb_network_finish(sb_network *network);
 
 // Measures the course, and returns the new segment, which joins nothing.
-uint32_t sb_network_add(sb_network *network, sb_course course, uint32_t carries, double width_m, sb_piece piece);
+uint32_t sb_network_add(sb_network *network, sb_traffic_course course, uint32_t carries, double width_m,
+                        sb_network_piece piece);
 static inline uint32_t *sb_network_next(const sb_network *network, uint32_t end) {
     return &network->data.segments.at[end / 2].next[end & 1];
 }
@@ -64,7 +65,7 @@ uint32_t sb_network_control(sb_network *network, sb_signal like);
 
 // Adds a node that follows the vehicle, with the asset placed on it and `speed` and the like bound. The vehicle's node
 // and variables are filled in here. Returns the placement.
-uint32_t sb_network_add_vehicle(sb_network *network, sb_train *train, const char *name, uint32_t asset,
-                                sb_vehicle vehicle);
+uint32_t sb_network_add_vehicle(sb_network *network, sb_traffic_train *train, const char *name, uint32_t asset,
+                                sb_traffic_vehicle vehicle);
 // Binds a placement's `distance` and `trackDistance`, if it has either. It stands on a root node.
 void sb_network_add_post(sb_network *network, uint32_t placement);

@@ -7,10 +7,10 @@ enum { MOST_IMMEDIATE_OPS = 256 };
 
 // ---- Data
 
-static const sb_schema action_schema =
-    SB_SCHEMA(sb_action, SB_FIELD("kind", sb_action, kind, U32), SB_FIELD("target", sb_action, target, U32),
-              SB_FIELD("otherwise", sb_action, otherwise, BOOL), SB_RECORDS("value", sb_action, value, sb_op_schema),
-              SB_FIELD("goal", sb_action, goal, F64), SB_FIELD("speed", sb_action, speed, F64));
+static const sb_schema action_schema = SB_SCHEMA(
+    sb_event_action, SB_FIELD("kind", sb_event_action, kind, U32), SB_FIELD("target", sb_event_action, target, U32),
+    SB_FIELD("otherwise", sb_event_action, otherwise, BOOL), SB_RECORDS("value", sb_event_action, value, sb_op_schema),
+    SB_FIELD("goal", sb_event_action, goal, F64), SB_FIELD("speed", sb_event_action, speed, F64));
 static const sb_schema event_schema = SB_SCHEMA(sb_timed_event, SB_FIELD("name", sb_timed_event, name, TEXT),
                                                 SB_FIELD("delay_s", sb_timed_event, delay_s, F64),
                                                 SB_FIELD("random_delay_s", sb_timed_event, random_delay_s, F64),
@@ -18,11 +18,11 @@ static const sb_schema event_schema = SB_SCHEMA(sb_timed_event, SB_FIELD("name",
                                                 SB_RECORDS("condition", sb_timed_event, condition, sb_op_schema),
                                                 SB_RECORDS("actions", sb_timed_event, actions, action_schema));
 static const sb_schema mover_schema =
-    SB_SCHEMA(sb_mover, SB_FIELD("variables", sb_mover, variables, U32), SB_FIELD("angles", sb_mover, angles, BOOL),
-              SB_FIELD("done", sb_mover, done, INDEX));
+    SB_SCHEMA(sb_event_mover, SB_FIELD("variables", sb_event_mover, variables, U32),
+              SB_FIELD("angles", sb_event_mover, angles, BOOL), SB_FIELD("done", sb_event_mover, done, INDEX));
 static const sb_schema trigger_schema =
-    SB_SCHEMA(sb_trigger, SB_RECORDS("when", sb_trigger, when, sb_op_schema), SB_FIELD("event", sb_trigger, event, U32),
-              SB_FIELD("period_s", sb_trigger, period_s, F64));
+    SB_SCHEMA(sb_event_trigger, SB_RECORDS("when", sb_event_trigger, when, sb_op_schema),
+              SB_FIELD("event", sb_event_trigger, event, U32), SB_FIELD("period_s", sb_event_trigger, period_s, F64));
 static const sb_schema data_schema =
     SB_SCHEMA(sb_events_data, SB_RECORDS("events", sb_events_data, events, event_schema),
               SB_RECORDS("movers", sb_events_data, movers, mover_schema),
@@ -30,16 +30,16 @@ static const sb_schema data_schema =
 
 bool sb_event_can_be_immediate(const sb_timed_event *event) {
     size_t ops = event->condition.count;
-    SB_EACH (const sb_action, action, event->actions)
-        ops += action->kind == SB_ACTION_SET ? action->value.count : MOST_IMMEDIATE_OPS;
+    SB_EACH (const sb_event_action, action, event->actions)
+        ops += action->kind == SB_EVENT_SET ? action->value.count : MOST_IMMEDIATE_OPS;
     return ops < MOST_IMMEDIATE_OPS;
 }
 
-static bool action_is_valid(const sb_action *action, const sb_events_data *data, const sb_asset *asset) {
+static bool action_is_valid(const sb_event_action *action, const sb_events_data *data, const sb_asset *asset) {
     switch (action->kind) {
-    case SB_ACTION_QUEUE: return action->target < data->events.count;
-    case SB_ACTION_SET: return sb_is_variable(asset, action->target) && sb_formula_is_valid(&action->value, asset);
-    case SB_ACTION_MOVE: return action->target < data->movers.count;
+    case SB_EVENT_QUEUE: return action->target < data->events.count;
+    case SB_EVENT_SET: return sb_is_variable(asset, action->target) && sb_formula_is_valid(&action->value, asset);
+    case SB_EVENT_MOVE: return action->target < data->movers.count;
     }
     return false;
 }
@@ -52,16 +52,16 @@ static const char *prepare(sb_arena *arena, void *untyped, const sb_asset *asset
             return "an event could run without end";
         if (event->condition.count && !sb_formula_is_valid(&event->condition, asset))
             return "an event has a bad condition";
-        SB_EACH (const sb_action, action, event->actions)
+        SB_EACH (const sb_event_action, action, event->actions)
             if (!action_is_valid(action, data, asset))
                 return "an event has a bad action";
     }
-    SB_EACH (const sb_mover, mover, data->movers)
+    SB_EACH (const sb_event_mover, mover, data->movers)
         for (int axis = 0; axis < 3; axis++)
             if (!sb_is_variable(asset, mover->variables[axis]) ||
                 (mover->done != SB_NONE && mover->done >= data->events.count))
                 return "a mover has a bad variable or event";
-    SB_EACH (const sb_trigger, trigger, data->triggers)
+    SB_EACH (const sb_event_trigger, trigger, data->triggers)
         if (trigger->event >= data->events.count || !sb_formula_is_valid(&trigger->when, asset))
             return "a trigger has a bad formula or event";
     return NULL;
@@ -161,12 +161,12 @@ static void run(const stepper *s, uint32_t index) {
     if (event->name)
         sb_machine_report(
             s->io, (sb_event){.kind = "event", .name = event->name, .detail = "", .value = holds, .node = SB_NONE});
-    SB_EACH (const sb_action, action, event->actions) {
+    SB_EACH (const sb_event_action, action, event->actions) {
         if (action->otherwise == holds)
             continue;
-        if (action->kind == SB_ACTION_QUEUE)
+        if (action->kind == SB_EVENT_QUEUE)
             enqueue(s, action->target);
-        else if (action->kind == SB_ACTION_SET)
+        else if (action->kind == SB_EVENT_SET)
             s->io->signals[action->target] = sb_formula_eval(&action->value, &s->io->scope);
         else
             s->state->motions[action->target] = (motion){action->goal, action->speed};
@@ -175,7 +175,7 @@ static void run(const stepper *s, uint32_t index) {
 
 static void fire_triggers(const stepper *s) {
     for (uint32_t i = 0; i < s->data->triggers.count; i++) {
-        const sb_trigger *trigger = &s->data->triggers.at[i];
+        const sb_event_trigger *trigger = &s->data->triggers.at[i];
         double *held = &s->state->held[i];
         bool holds = sb_formula_eval(&trigger->when, &s->io->scope) != 0;
         if (holds && (trigger->period_s > 0 ? *held > trigger->period_s : *held == 0)) {
@@ -206,7 +206,7 @@ static bool slide(sb_vec3 *place, sb_vec3 goal, double stride) {
     return left < SNAP_M;
 }
 
-static void advance(const stepper *s, const sb_mover *mover, motion *m) {
+static void advance(const stepper *s, const sb_event_mover *mover, motion *m) {
     double *x = &s->io->signals[mover->variables[0]], *y = &s->io->signals[mover->variables[1]],
            *z = &s->io->signals[mover->variables[2]];
     double stride = fabs(m->speed * s->io->scope.delta_s);

@@ -7,49 +7,49 @@
 
 #include "runtime/machine.h"
 
-typedef enum sb_action_kind {
-    SB_ACTION_QUEUE, // the event `target`
-    SB_ACTION_SET,   // the variable `target` to `value`
-    SB_ACTION_MOVE,  // the mover `target` to `goal`, from wherever it is. A `speed` of 0 stops it
-} sb_action_kind;
+typedef enum sb_event_action_kind {
+    SB_EVENT_QUEUE, // the event `target`
+    SB_EVENT_SET,   // the variable `target` to `value`
+    SB_EVENT_MOVE,  // the mover `target` to `goal`, from wherever it is. A `speed` of 0 stops it
+} sb_event_action_kind;
 
-typedef struct sb_action {
-    sb_action_kind kind;
+typedef struct sb_event_action {
+    sb_event_action_kind kind;
     uint32_t target;
     bool otherwise; // it is taken when the event's condition fails, not when it holds
     sb_formula value;
     sb_vec3 goal;
     double speed; // per second
-} sb_action;
+} sb_event_action;
 
 typedef struct sb_timed_event {
     const char *name; // optional; a named event is reported to the host as it runs
     double delay_s, random_delay_s;
     bool immediate;       // it runs as it is queued, so that no call is lost; see sb_event_can_be_immediate()
     sb_formula condition; // optional; tested as it runs
-    SB_ARRAY(sb_action) actions;
+    SB_ARRAY(sb_event_action) actions;
 } sb_timed_event;
 
 // Three variables that travel to a goal: together along a straight line, or as angles in degrees, each at the full
 // speed. At a positive speed angles wrap at a whole turn, so that a goal beyond it is never reached.
-typedef struct sb_mover {
+typedef struct sb_event_mover {
     uint32_t variables[3];
     bool angles;
     uint32_t done; // the event to queue on arrival, or SB_NONE
-} sb_mover;
+} sb_event_mover;
 
 // Queues an event when `when` rises from 0, as it may in the first step; or, with a period, each time that it has held
 // for that long.
-typedef struct sb_trigger {
+typedef struct sb_event_trigger {
     sb_formula when;
     uint32_t event;
     double period_s;
-} sb_trigger;
+} sb_event_trigger;
 
 typedef struct sb_events_data {
     SB_ARRAY(sb_timed_event) events;
-    SB_ARRAY(sb_mover) movers;
-    SB_ARRAY(sb_trigger) triggers;
+    SB_ARRAY(sb_event_mover) movers;
+    SB_ARRAY(sb_event_trigger) triggers;
 } sb_events_data;
 
 extern const sb_machine_type sb_events_machine;

@@ -30,8 +30,8 @@ static bool is_rest(sb_vec3 goal) {
 
 static void find_away_goals(clipper *c) {
     SB_EACH (const sb_timed_event, event, c->machine->events)
-        SB_EACH (const sb_action, action, event->actions)
-            if (action->kind == SB_ACTION_MOVE && action->speed != 0 && is_rest(c->parts[action->target].away))
+        SB_EACH (const sb_event_action, action, event->actions)
+            if (action->kind == SB_EVENT_MOVE && action->speed != 0 && is_rest(c->parts[action->target].away))
                 c->parts[action->target].away = action->goal;
 }
 
@@ -42,10 +42,10 @@ static bool *find_moving(const clipper *c) {
     bool *moves = SB_NEW(arena, bool, count);
     sb_indices *callers = SB_NEW(arena, sb_indices, count), pending = {0};
     for (uint32_t i = 0; i < count; i++) {
-        SB_EACH (const sb_action, action, c->machine->events.at[i].actions) {
-            if (action->kind == SB_ACTION_QUEUE)
+        SB_EACH (const sb_event_action, action, c->machine->events.at[i].actions) {
+            if (action->kind == SB_EVENT_QUEUE)
                 SB_PUSH(arena, &callers[action->target], i);
-            else if (action->kind == SB_ACTION_MOVE && action->speed != 0 && !is_rest(c->parts[action->target].away))
+            else if (action->kind == SB_EVENT_MOVE && action->speed != 0 && !is_rest(c->parts[action->target].away))
                 SB_PUSH(arena, &pending, i);
         }
     }
@@ -65,9 +65,9 @@ static uint32_t preset_for(clipper *c, uint32_t mover) {
     const double goal[] = {c->parts[mover].away.x, c->parts[mover].away.y, c->parts[mover].away.z};
     sb_timed_event preset = {.immediate = true};
     for (int axis = 0; axis < 3; axis++) {
-        sb_action set = {.kind = SB_ACTION_SET,
-                         .target = c->machine->movers.at[mover].variables[axis],
-                         .value = sb_formula_number(arena, goal[axis])};
+        sb_event_action set = {.kind = SB_EVENT_SET,
+                               .target = c->machine->movers.at[mover].variables[axis],
+                               .value = sb_formula_number(arena, goal[axis])};
         SB_PUSH(arena, &preset.actions, set);
     }
     return c->parts[mover].preset = SB_PUSH(arena, &c->machine->events, preset);
@@ -96,7 +96,7 @@ static void follow(chain *k, uint32_t event, double queued_s) {
 }
 
 // A part that spins for ever gets one turn.
-static double travel_s(const sb_mover *mover, sb_vec3 from, const sb_action *move) {
+static double travel_s(const sb_event_mover *mover, sb_vec3 from, const sb_event_action *move) {
     sb_vec3 way = sb_sub(move->goal, from);
     if (move->speed == 0)
         return 0;
@@ -110,14 +110,14 @@ static double travel_s(const sb_mover *mover, sb_vec3 from, const sb_action *mov
 static void start_away(clipper *c, chain *k, uint32_t mover) {
     sb_arena *arena = c->site->arena;
     sb_formula cue = sb_formula_signal(arena, c->site->cue);
-    sb_trigger trigger = {sb_formula_binary(arena, cue, SB_OP_EQUAL, sb_formula_number(arena, k->cue)),
-                          preset_for(c, mover)};
+    sb_event_trigger trigger = {sb_formula_binary(arena, cue, SB_OP_EQUAL, sb_formula_number(arena, k->cue)),
+                                preset_for(c, mover)};
     SB_PUSH(arena, &c->machine->triggers, trigger);
     c->parts[mover].place = c->parts[mover].away;
     k->has_presets = true;
 }
 
-static void follow_move(clipper *c, chain *k, const sb_action *move, double start_s) {
+static void follow_move(clipper *c, chain *k, const sb_event_action *move, double start_s) {
     part *moved = &c->parts[move->target];
     if (moved->seen_by != k->cue) {
         moved->seen_by = k->cue;
@@ -125,7 +125,7 @@ static void follow_move(clipper *c, chain *k, const sb_action *move, double star
         if (is_rest(move->goal))
             start_away(c, k, move->target);
     }
-    const sb_mover *mover = &c->machine->movers.at[move->target];
+    const sb_event_mover *mover = &c->machine->movers.at[move->target];
     double end_s = start_s + travel_s(mover, moved->place, move) + LINK_S;
     moved->place = move->goal;
     k->length_s = fmax(k->length_s, end_s);
@@ -138,14 +138,14 @@ static void follow_chain(clipper *c, chain *k) {
     for (uint32_t next = 0, followed = 0; next < k->call_count; next++) {
         sb_timed_event event = c->machine->events.at[k->calls[next].event];
         double runs_s = k->calls[next].queued_s + event.delay_s + event.random_delay_s + LINK_S;
-        SB_EACH (const sb_action, action, event.actions) {
+        SB_EACH (const sb_event_action, action, event.actions) {
             if (followed++ == MOST_FOLLOWED) {
                 k->length_s = 0;
                 return;
             }
-            if (action->kind == SB_ACTION_QUEUE)
+            if (action->kind == SB_EVENT_QUEUE)
                 follow(k, action->target, runs_s);
-            else if (action->kind == SB_ACTION_MOVE)
+            else if (action->kind == SB_EVENT_MOVE)
                 follow_move(c, k, action, runs_s);
         }
     }

@@ -217,7 +217,7 @@ static sb_formula condition_of(wirer *w, const sb_mz_event *event) {
 // ---- Actions on models
 
 static void add_set(wirer *w, sb_timed_event *timed, uint32_t variable, sb_formula value) {
-    SB_PUSH(w->arena, &timed->actions, (sb_action){.kind = SB_ACTION_SET, .target = variable, .value = value});
+    SB_PUSH(w->arena, &timed->actions, (sb_event_action){.kind = SB_EVENT_SET, .target = variable, .value = value});
 }
 
 static sb_mz_wiring *wiring_of(wirer *w, uint32_t placed) {
@@ -235,7 +235,8 @@ static uint32_t mover_for(wirer *w, mover_origin origin, const char *submodel) {
     if (*slot != SB_NONE)
         return *slot;
     const char *part = sb_sprintf(w->arena, "%s.%s", w->scenery->models.at[origin.model].head.name, submodel);
-    sb_mover mover = {.angles = origin.first_channel == SB_MZ_ANGLE, .done = sb_mz_event_of(w->site, part, "done")};
+    sb_event_mover mover = {.angles = origin.first_channel == SB_MZ_ANGLE,
+                            .done = sb_mz_event_of(w->site, part, "done")};
     for (uint32_t axis = 0; axis < 3; axis++)
         mover.variables[axis] = sb_mz_new_variable(w->site, part, sb_mz_channel_name(origin.first_channel + axis), 0);
     return *slot = SB_PUSH(w->arena, &w->machine->movers, mover);
@@ -252,10 +253,10 @@ static void add_move(wirer *w, sb_timed_event *timed, const sb_mz_event *event, 
         return;
     }
     const double *numbers = event->numbers.at;
-    sb_action move = {.kind = SB_ACTION_MOVE,
-                      .target = mover_for(w, origin, event->subject),
-                      .goal = {numbers[0], numbers[1], numbers[2]},
-                      .speed = numbers[3]};
+    sb_event_action move = {.kind = SB_EVENT_MOVE,
+                            .target = mover_for(w, origin, event->subject),
+                            .goal = {numbers[0], numbers[1], numbers[2]},
+                            .speed = numbers[3]};
     SB_PUSH(w->arena, &timed->actions, move);
     for (uint32_t axis = 0; axis < 3; axis++) {
         sb_mz_wire wire = {origin.submodel, origin.first_channel + axis,
@@ -342,7 +343,7 @@ static void add_queues(wirer *w, sb_timed_event *timed, const sb_mz_event *event
                     "'%s' does not repeat: an event may queue itself only with a delay of +5 s or more", *name);
         else if (index != SB_NONE)
             SB_PUSH(w->arena, &timed->actions,
-                    (sb_action){.kind = SB_ACTION_QUEUE, .target = index, .otherwise = otherwise});
+                    (sb_event_action){.kind = SB_EVENT_QUEUE, .target = index, .otherwise = otherwise});
     }
 }
 
@@ -399,7 +400,7 @@ static void add_actions(wirer *w, sb_timed_event *timed, const sb_mz_event *even
 
 static void add_trigger(wirer *w, sb_formula when, uint32_t event, double period_s) {
     if (event != SB_NONE)
-        SB_PUSH(w->arena, &w->machine->triggers, (sb_trigger){when, event, period_s});
+        SB_PUSH(w->arena, &w->machine->triggers, (sb_event_trigger){when, event, period_s});
 }
 
 // While one event's clip is recorded, nothing starts by itself.

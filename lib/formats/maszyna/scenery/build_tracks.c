@@ -19,10 +19,10 @@ typedef struct track_kind {
 } track_kind;
 
 static const track_kind kinds[] = {
-    {"normal", "track", SB_CARRIES_TRAINS, PLAIN},   {"switch", "switch", SB_CARRIES_TRAINS, FORK},
-    {"turn", "turntable", SB_CARRIES_TRAINS, TABLE}, {"table", "turntable", SB_CARRIES_TRAINS, TABLE},
-    {"road", "road", SB_CARRIES_CARS, PLAIN},        {"cross", "junction", SB_CARRIES_CARS, CROSSING},
-    {"river", "river", SB_CARRIES_BOATS, PLAIN},     {"tributary", "tributary", SB_CARRIES_BOATS, FORK},
+    {"normal", "track", SB_TRAFFIC_CARRIES_TRAINS, PLAIN},   {"switch", "switch", SB_TRAFFIC_CARRIES_TRAINS, FORK},
+    {"turn", "turntable", SB_TRAFFIC_CARRIES_TRAINS, TABLE}, {"table", "turntable", SB_TRAFFIC_CARRIES_TRAINS, TABLE},
+    {"road", "road", SB_TRAFFIC_CARRIES_CARS, PLAIN},        {"cross", "junction", SB_TRAFFIC_CARRIES_CARS, CROSSING},
+    {"river", "river", SB_TRAFFIC_CARRIES_BOATS, PLAIN},     {"tributary", "tributary", SB_TRAFFIC_CARRIES_BOATS, FORK},
 };
 
 // What has been made of a track.
@@ -42,20 +42,20 @@ typedef struct layer {
     sb_map sections; // by name, to their variables
 } layer;
 
-static sb_segment *segment_of(const layer *l, const laid *t, uint32_t path) {
+static sb_traffic_segment *segment_of(const layer *l, const laid *t, uint32_t path) {
     return &l->network->data.segments.at[t->segment + path];
 }
 
 // ---- Segments and switches
 
 // The file gives the foot of the rail, and the lower rail of a canted track.
-static sb_course course_of(const sb_mz_path *path, const track_kind *kind) {
-    sb_course course = {0};
+static sb_traffic_course course_of(const sb_mz_path *path, const track_kind *kind) {
+    sb_traffic_course course = {0};
     for (int i = 0; i < 2; i++) {
         course.roll_rad[i] = path->roll_deg[i] * SB_DEGREE;
         course.ends[i] = path->ends[i];
         course.ends[i].y += CANT_RAISE_M * fabs(sin(course.roll_rad[i]));
-        course.ends[i].y += kind->carries == SB_CARRIES_TRAINS ? SB_RAIL_HEIGHT_M : 0;
+        course.ends[i].y += kind->carries == SB_TRAFFIC_CARRIES_TRAINS ? SB_RAIL_HEIGHT_M : 0;
     }
     sb_vec3 third = sb_scale(sb_sub(path->ends[1], path->ends[0]), 1.0 / 3);
     if (kind->shape != TABLE && sb_length(sb_sub(path->controls[0], third)) >= STRAIGHT_ENOUGH_M)
@@ -86,9 +86,9 @@ static const track_kind *kind_of(const layer *l, const sb_mz_track *track) {
 static void add_fork(layer *l, laid *t) {
     sb_network *network = l->network;
     sb_signal input = {sb_sprintf(network->arena, "switch.%s", t->name), .control = SB_CONTROL_STEPS, .max = 2};
-    sb_switch fork = {.state = sb_mz_track_variable(l->site, t->name, "switch"),
-                      .input = sb_declare(network->builder, input),
-                      .trailing = SB_TRAILING_THROWS};
+    sb_traffic_switch fork = {.state = sb_mz_track_variable(l->site, t->name, "switch"),
+                              .input = sb_declare(network->builder, input),
+                              .trailing = SB_TRAFFIC_TRAILING_THROWS};
     for (uint32_t path = 0; path < 2; path++)
         SB_PUSH(network->arena, &fork.ways, 2 * (t->segment + path));
     network->pieces.at[t->segment + 1].roles[0] = SB_END_INNER;
@@ -106,14 +106,15 @@ static void lay(layer *l, uint32_t index) {
         return;
     if (!name || sb_map_get(&site->scenery->track_names, sb_str_of(name)) != index)
         t.name = sb_sprintf(site->arena, "%s#%u", name ? name : t.kind->noun, index + 1);
-    sb_end_role role = track->path_count == 1 ? SB_END_SEEKS : SB_END_WAITS;
-    sb_piece piece = {sb_sprintf(site->arena, "the %s '%s'", t.kind->noun, t.name), track->head.where, {role, role}};
+    sb_network_end_role role = track->path_count == 1 ? SB_END_SEEKS : SB_END_WAITS;
+    sb_network_piece piece = {
+        sb_sprintf(site->arena, "the %s '%s'", t.kind->noun, t.name), track->head.where, {role, role}};
     for (uint32_t i = 0; i < track->path_count; i++) {
         sb_network_add(l->network, course_of(&track->paths[i], t.kind), t.kind->carries, track->width_m, piece);
         segment_of(l, &t, i)->damaged = (uint32_t)sb_clamp(track->damage, 0, 1e9) & DERAILING_DAMAGE;
     }
     if (t.kind->shape == FORK ||
-        (t.kind->shape == CROSSING && sb_ends_meet(track->paths[0].ends[0], track->paths[1].ends[0])))
+        (t.kind->shape == CROSSING && sb_traffic_ends_meet(track->paths[0].ends[0], track->paths[1].ends[0])))
         add_fork(l, &t);
     SB_PUSH(site->arena, &l->tracks, t);
 }
@@ -126,13 +127,15 @@ static sb_formula compared(const layer *l, sb_formula value, sb_opcode code, dou
 
 static void add_trigger(const layer *l, sb_formula when, uint32_t event) {
     if (event != SB_NONE)
-        SB_PUSH(l->site->arena, &l->site->machine.triggers, (sb_trigger){sb_mz_unless_cued(l->site, when), event});
+        SB_PUSH(l->site->arena, &l->site->machine.triggers,
+                (sb_event_trigger){sb_mz_unless_cued(l->site, when), event});
 }
 
 static void add_motion_trigger(const layer *l, const laid *t, uint32_t bit, uint32_t event) {
     if (event == SB_NONE)
         return;
-    uint32_t motion = segment_of(l, t, 0)->sensors[SB_SENSED_MOTION] = sb_mz_track_variable(l->site, t->name, "motion");
+    uint32_t motion = segment_of(l, t, 0)->sensors[SB_TRAFFIC_SENSED_MOTION] =
+        sb_mz_track_variable(l->site, t->name, "motion");
     sb_formula shifted = compared(l, sb_formula_signal(l->site->arena, motion), SB_OP_QUOTIENT, bit);
     add_trigger(l, compared(l, shifted, SB_OP_MOD, 2), event);
 }
@@ -156,24 +159,24 @@ static void wire_section(layer *l, const laid *t, const char *name) {
         add_trigger(l, compared(l, busy, SB_OP_EQUAL, 1), sb_mz_event_of(l->site, name, "busy"));
         add_trigger(l, compared(l, busy, SB_OP_EQUAL, 0), sb_mz_event_of(l->site, name, "free"));
     }
-    uint32_t before = segment_of(l, t, 0)->sensors[SB_SENSED_SECTION];
+    uint32_t before = segment_of(l, t, 0)->sensors[SB_TRAFFIC_SENSED_SECTION];
     if (before != SB_NONE && before != *variable)
         sb_warn(l->site->diags, SB_DIAG_UNSUPPORTED, t->track->head.where,
                 "this track is in several isolated sections; a train on it counts only in the last, '%s'", name);
     for (uint32_t i = 0; i < t->track->path_count; i++)
-        segment_of(l, t, i)->sensors[SB_SENSED_SECTION] = *variable;
+        segment_of(l, t, i)->sensors[SB_TRAFFIC_SENSED_SECTION] = *variable;
 }
 
 static void wire(layer *l, const laid *t) {
     uint32_t *sensors = segment_of(l, t, 0)->sensors;
     if (t->name == t->track->head.name)
-        sensors[SB_SENSED_OCCUPIED] = sb_mz_track_variable(l->site, t->name, "occupied");
+        sensors[SB_TRAFFIC_SENSED_OCCUPIED] = sb_mz_track_variable(l->site, t->name, "occupied");
     wire_motions(l, t);
     SB_EACH (const sb_mz_clause, option, t->track->options)
         if (option->words.count && strcmp(option->keyword, "isolated") == 0)
             wire_section(l, t, option->words.at[0]);
     if (t->track->path_count == 2)
-        memcpy(segment_of(l, t, 1)->sensors, sensors, sizeof(uint32_t[SB_SENSED_COUNT]));
+        memcpy(segment_of(l, t, 1)->sensors, sensors, sizeof(uint32_t[SB_TRAFFIC_SENSED_COUNT]));
 }
 
 // `isolated NAME TRACK... endisolated` says the same as the option of each track.
@@ -207,7 +210,7 @@ static void add_term(sb_arena *arena, sb_formula *sum, uint32_t variable, double
 static bridge bridge_of(const layer *l, const laid *t) {
     const sb_mz_site *site = l->site;
     sb_arena *arena = site->builder.arena;
-    sb_vec3 along = sb_course_at(&segment_of(l, t, 0)->course, 0).forward;
+    sb_vec3 along = sb_traffic_course_at(&segment_of(l, t, 0)->course, 0).forward;
     sb_formula zero = sb_formula_number(arena, 0);
     bridge b = {atan2(along.x, along.z), zero, {zero, zero, zero}};
     uint32_t index = sb_map_get(&site->scenery->model_names, sb_str_of(t->name));
@@ -230,7 +233,7 @@ static bridge bridge_of(const layer *l, const laid *t) {
     return b;
 }
 
-static void find_docks(const layer *l, sb_turntable *table, sb_vec3 around) {
+static void find_docks(const layer *l, sb_traffic_turntable *table, sb_vec3 around) {
     sb_network *network = l->network;
     sb_indices near = sb_network_near(network, around);
     SB_EACH (const uint32_t, segment, near) {
@@ -247,14 +250,14 @@ static void add_table(const layer *l, laid *t) {
     static const sb_vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     sb_builder *builder = &l->site->builder;
     bridge b = bridge_of(l, t);
-    sb_turntable table = {t->segment,
-                          sb_mz_track_variable(l->site, t->name, "switch"),
-                          sb_mz_track_variable(l->site, t->name, "joined"),
-                          compared(l, b.turn_rad, SB_OP_ADD, b.heading_rad),
-                          b.shifts[0],
-                          b.shifts[1],
-                          b.shifts[2]};
-    sb_vec3 middle = sb_course_at(&segment_of(l, t, 0)->course, 0.5).position;
+    sb_traffic_turntable table = {t->segment,
+                                  sb_mz_track_variable(l->site, t->name, "switch"),
+                                  sb_mz_track_variable(l->site, t->name, "joined"),
+                                  compared(l, b.turn_rad, SB_OP_ADD, b.heading_rad),
+                                  b.shifts[0],
+                                  b.shifts[1],
+                                  b.shifts[2]};
+    sb_vec3 middle = sb_traffic_course_at(&segment_of(l, t, 0)->course, 0.5).position;
     find_docks(l, &table, middle);
     for (int i = 0; i < 3; i++)
         for (int k = -TRAVERSE_SQUARES; k <= TRAVERSE_SQUARES && sb_length(b.slides[i]) > 0; k++)
@@ -305,14 +308,14 @@ static const sb_mz_track *bed_of(const layer *l, const laid *t, const laid *cons
 
 static bool draw(const layer *l, sb_paver *paver, const laid *t, const sb_mz_track *bed) {
     const sb_mz_track *track = t->track;
-    bool rails = t->kind->carries == SB_CARRIES_TRAINS;
+    bool rails = t->kind->carries == SB_TRAFFIC_CARRIES_TRAINS;
     double repeat_m = track->repeat_m > 0.01 ? track->repeat_m : 4;
     sb_paving look = {
         .bed = SB_NONE, .top_m = {track->width_m, repeat_m}, .bed_m = {repeat_m, repeat_m}, .node = t->node};
     look.top = material_for(l, paver, t, track->textures[0],
-                            rails                                 ? SB_RAILS
-                            : t->kind->carries == SB_CARRIES_CARS ? SB_ROAD
-                                                                  : SB_WATER,
+                            rails                                         ? SB_RAILS
+                            : t->kind->carries == SB_TRAFFIC_CARRIES_CARS ? SB_ROAD
+                                                                          : SB_WATER,
                             look.top_m);
     if (bed && bed->textures[1] && t->kind->shape != CROSSING) {
         look.bed = material_for(l, paver, t, bed->textures[1], rails ? SB_BALLAST : SB_VERGE, look.bed_m);

@@ -22,7 +22,7 @@ typedef struct yard {
 
 // A train in the making.
 typedef struct consist {
-    sb_train train;
+    sb_traffic_train train;
     const sb_mz_track *track;
     double speed_km_h;
     double offset_m; // of the next vehicle's front, before its gap
@@ -51,18 +51,18 @@ static double lane_of(const consist *c, double vehicle_m) {
 }
 
 // `back_m` is for now its place along the track.
-static sb_vehicle vehicle_for(const yard *y, const consist *c, const sb_mz_vehicle_type *type, double gap_m) {
-    bool on_road = y->site->network.data.segments.at[c->train.segment].carries == SB_CARRIES_CARS;
+static sb_traffic_vehicle vehicle_for(const yard *y, const consist *c, const sb_mz_vehicle_type *type, double gap_m) {
+    bool on_road = y->site->network.data.segments.at[c->train.segment].carries == SB_TRAFFIC_CARRIES_CARS;
     double spacing_m = fmin(fmax(type->axle_spacing_m, type->bogie_spacing_m), type->length_m - LEAST_OVERHANG_M);
-    return (sb_vehicle){
+    return (sb_traffic_vehicle){
         .back_m = c->offset_m - (gap_m == TURNED_ROUND ? 0 : gap_m) - type->length_m / 2,
         .length_m = type->length_m,
         .bogie_spacing_m = fmax(spacing_m, LEAST_OVERHANG_M),
         .shift_m = on_road ? lane_of(c, type->width_m) : 0,
         .turned = gap_m == TURNED_ROUND,
         .runs_on = type->runs_on,
-        .gauge_m = type->runs_on & SB_CARRIES_TRAINS ? type->gauge_m : 0,
-        .height_m = type->runs_on == SB_CARRIES_TRAINS ? type->height_m : 0,
+        .gauge_m = type->runs_on & SB_TRAFFIC_CARRIES_TRAINS ? type->gauge_m : 0,
+        .height_m = type->runs_on == SB_TRAFFIC_CARRIES_TRAINS ? type->height_m : 0,
     };
 }
 
@@ -86,13 +86,13 @@ static bool couple(yard *y, consist *c, const sb_mz_vehicle *vehicle) {
 }
 
 // A train reaches from its first bogie to its last: the bodies may hang over the end of a track.
-static void measure(sb_train *train) {
+static void measure(sb_traffic_train *train) {
     double head_m = -INFINITY, tail_m = INFINITY;
-    SB_EACH (const sb_vehicle, vehicle, train->vehicles) {
+    SB_EACH (const sb_traffic_vehicle, vehicle, train->vehicles) {
         head_m = fmax(head_m, vehicle->back_m + vehicle->bogie_spacing_m / 2);
         tail_m = fmin(tail_m, vehicle->back_m - vehicle->bogie_spacing_m / 2);
     }
-    SB_EACH (sb_vehicle, vehicle, train->vehicles)
+    SB_EACH (sb_traffic_vehicle, vehicle, train->vehicles)
         vehicle->back_m = head_m - vehicle->back_m;
     train->along_m = head_m;
     train->length_m = head_m - tail_m;
@@ -102,7 +102,7 @@ static void measure(sb_train *train) {
 static void dispatch(const yard *y, consist *c) {
     sb_mz_site *site = y->site;
     sb_arena *arena = site->arena;
-    sb_train *train = &c->train;
+    sb_traffic_train *train = &c->train;
     const char *name = site->builder.asset.nodes.at[train->vehicles.at[0].node].name;
     double speed_km_h = sb_clamp(c->speed_km_h, -1e4, 1e4),
            most_km_h = speed_km_h != 0 ? 2 * fabs(speed_km_h) : USUAL_KM_H;
@@ -111,7 +111,7 @@ static void dispatch(const yard *y, consist *c) {
                                                        .unit = "km/h", .min = -most_km_h, .max = most_km_h});
     train->speed = sb_mz_unless_cued(site, sb_formula_binary(arena, sb_formula_signal(arena, input), SB_OP_MULTIPLY,
                                                              sb_formula_number(arena, KM_H)));
-    train->runs_off = site->network.data.segments.at[train->segment].carries == SB_CARRIES_TRAINS;
+    train->runs_off = site->network.data.segments.at[train->segment].carries == SB_TRAFFIC_CARRIES_TRAINS;
     measure(train);
     SB_PUSH(arena, &site->network.data.trains, *train);
 }

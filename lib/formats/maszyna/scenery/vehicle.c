@@ -28,10 +28,10 @@ static const struct {
     const char *word;
     uint32_t runs_on;
 } categories[] = {
-    {"train", SB_CARRIES_TRAINS},
-    {"road", SB_CARRIES_CARS},
-    {"unimog", SB_CARRIES_TRAINS | SB_CARRIES_CARS},
-    {"ship", SB_CARRIES_BOATS},
+    {"train", SB_TRAFFIC_CARRIES_TRAINS},
+    {"road", SB_TRAFFIC_CARRIES_CARS},
+    {"unimog", SB_TRAFFIC_CARRIES_TRAINS | SB_TRAFFIC_CARRIES_CARS},
+    {"ship", SB_TRAFFIC_CARRIES_BOATS},
 };
 
 static sb_str take_word(sb_str *rest) {
@@ -186,7 +186,7 @@ sb_mz_vehicle_type sb_mz_vehicle_read(sb_mz_install *install, const sb_mz_vehicl
     const char *home = dynamic ? sb_files_find_folder(importer->files, dynamic, sb_str_of(vehicle->folder)) : NULL;
     const char *fiz = sb_mz_find(install, home, sb_str_of(vehicle->type), "fiz");
     const char *mmd = sb_mz_find(install, home, sb_str_of(vehicle->type), "mmd");
-    sb_mz_vehicle_type type = {.runs_on = SB_CARRIES_TRAINS, .asset = SB_NONE};
+    sb_mz_vehicle_type type = {.runs_on = SB_TRAFFIC_CARRIES_TRAINS, .asset = SB_NONE};
     if (!fiz || !mmd) {
         sb_warn_once(importer->diags, SB_DIAG_MISSING_FILE, where,
                      "'dynamic/%s/%s.%s' is missing; its vehicles are left out", vehicle->folder, vehicle->type,

@@ -3,9 +3,9 @@
 
 #include "runtime/machines/traffic/traffic.h"
 
-enum { SB_FRONT, SB_REAR };
+enum { SB_TRAFFIC_FRONT, SB_TRAFFIC_REAR };
 
-typedef struct sb_train_state {
+typedef struct sb_traffic_train_state {
     uint32_t *trail; // a ring of segments from the head backwards, each by its end towards the train's front
     uint32_t head, count;
     double room_m[2]; // from each end of the train to that of its trail; negative where it overhangs
@@ -17,17 +17,17 @@ typedef struct sb_train_state {
     // Of a train that steps.
     double phase; // how much of the present step has passed
     bool begun, waiting, single;
-} sb_train_state;
+} sb_traffic_train_state;
 
-typedef struct sb_table_state {
-    sb_course course;
+typedef struct sb_traffic_table_state {
+    sb_traffic_course course;
     bool unlocked;
-} sb_table_state;
+} sb_traffic_table_state;
 
 // The arrays follow this in the same block.
 typedef struct sb_traffic_state {
-    sb_train_state *trains;
-    sb_table_state *tables;
+    sb_traffic_train_state *trains;
+    sb_traffic_table_state *tables;
     uint32_t *next; // for each end; turntables change it
     bool *held;     // for each switch, whether its input held it at the last step
     uint32_t post_turn;
@@ -41,30 +41,30 @@ typedef struct sb_traffic {
     double *signals;
 } sb_traffic;
 
-// A train in play.
-typedef struct sb_journey {
+// A train's data and its changing state, with the machine that it runs in.
+typedef struct sb_traffic_journey {
     const sb_traffic *traffic;
-    const sb_train *train;
-    sb_train_state *now;
-} sb_journey;
+    const sb_traffic_train *train;
+    sb_traffic_train_state *now;
+} sb_traffic_journey;
 
 extern const sb_schema sb_traffic_schema;
 const char *sb_traffic_prepare(sb_arena *arena, void *untyped, const sb_asset *asset);
 
 // The course of an end's segment, as it lies now.
-const sb_course *sb_traffic_course(const sb_traffic *traffic, uint32_t end);
+const sb_traffic_course *sb_traffic_course_of(const sb_traffic *traffic, uint32_t end);
 // The way that is set.
-uint32_t sb_switch_way(const sb_traffic *traffic, const sb_switch *fork);
+uint32_t sb_traffic_switch_way(const sb_traffic *traffic, const sb_traffic_switch *fork);
 // The end that a train enters on leaving by this one, as the switches stand; or SB_NONE.
 uint32_t sb_traffic_beyond(const sb_traffic *traffic, uint32_t end);
 
 // The front end of the trail's segment `index`, counted from the head.
-uint32_t sb_journey_trail(const sb_journey *journey, uint32_t index);
-void sb_journey_start(const sb_journey *journey);
-void sb_journey_advance(const sb_journey *journey, double delta_s);
+uint32_t sb_traffic_journey_trail(const sb_traffic_journey *journey, uint32_t index);
+void sb_traffic_journey_start(const sb_traffic_journey *journey);
+void sb_traffic_journey_advance(const sb_traffic_journey *journey, double delta_s);
 
-static inline sb_vec3 sb_vehicle_position(const double *variables) {
-    return (sb_vec3){variables[SB_VEHICLE_X], variables[SB_VEHICLE_Y], variables[SB_VEHICLE_Z]};
+static inline sb_vec3 sb_traffic_vehicle_position(const double *variables) {
+    return (sb_vec3){variables[SB_TRAFFIC_VEHICLE_X], variables[SB_TRAFFIC_VEHICLE_Y], variables[SB_TRAFFIC_VEHICLE_Z]};
 }
 
 // Writes the variables of every post.
