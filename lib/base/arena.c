@@ -13,8 +13,8 @@
 #endif
 #endif
 
-// An array this large gets a block of its own, which realloc can grow. Anything else does only if it would take a good
-// share of a page. Under ASan everything does, so that it sees overruns.
+// An array this large gets a block of its own, which realloc can grow. Other allocations get one only if they would
+// fill much of a page. Under ASan every allocation gets one, so that ASan sees overruns.
 #if defined(UNDER_ASAN) || defined(__SANITIZE_ADDRESS__)
 enum { OWN_BLOCK_BYTES = 1, SHARES_OF_A_PAGE = 1 << 30 };
 #else
@@ -28,7 +28,7 @@ enum { LARGE_PAGES = 2, LARGE_BLOCK_BYTES = LARGE_PAGES * SB_OS_LARGE_PAGE_BYTES
 // for a quarter of it in small ones.
 enum { LAST_SMALL_PAGE_BYTES = 256 << 10 };
 
-// A ring, so that a block can be relinked when realloc moves it.
+// Blocks form a circular list, so that a block can be relinked when realloc moves it.
 typedef struct block {
     alignas(max_align_t) struct block *next;
     struct block *previous;
@@ -190,7 +190,7 @@ static void *own_block(sb_arena *arena, void *old, size_t bytes) {
     return b + 1;
 }
 
-// A page is never resized, so a large one can lie just where the system's large pages do.
+// A page is never resized, so a large one can be aligned to the system's large pages.
 static void *new_page(sb_arena *arena) {
     if (arena->page_bytes < LARGE_BLOCK_BYTES)
         return own_block(arena, NULL, arena->page_bytes);

@@ -23,12 +23,12 @@ typedef enum sb_outcome { SB_DONE, SB_FAILED, SB_OUT_OF_MEMORY } sb_outcome;
 
 // Calls `work`, which returns false if it fails. Calls may nest.
 sb_outcome sb_try(sb_arena *arena, bool (*work)(void *context), void *context);
-// Gives up as a failed allocation does: for when a library reports that it has run out.
+// Jumps to sb_try() as a failed allocation does. Call it when a library reports that it is out of memory.
 _Noreturn void sb_out_of_memory(sb_arena *arena);
-// Makes the tree's n-th request to the system, from 1, and all later ones fail. For tests.
+// For tests: makes the tree's n-th call of malloc, counting from 1, and all later ones fail.
 void sb_arena_fail_at(sb_arena *root, uint32_t n);
 
-// Calls `release` when the arena dies, latest first; or at once, if there is no memory to note it in.
+// Calls `release` when the arena is freed, in reverse order of registration. If memory runs out here, calls it at once.
 void sb_defer(sb_arena *arena, void (*release)(void *object), void *object);
 
 // Zeroed memory for `count` items, aligned for any type.
@@ -62,19 +62,19 @@ SB_NEVER_NULL void *sb_array_grow(sb_arena *arena, void *items, uint32_t count, 
 #define SB_EXTEND(arena, array, more)                                                                                  \
     (SB_RESERVE(arena, array, more), (array)->count += (uint32_t)(more), (array)->at + (array)->count - (more))
 
-// Gives the array a copy of its items to own.
+// Copies the array's items into `arena`, so that the array owns them.
 #define SB_UNSHARE(arena, array)                                                                                       \
     ((array)->at = sb_clone(arena, (array)->at, (array)->count, sizeof *(array)->at), (void)((array)->capacity = 0))
 
 SB_NEVER_NULL void *sb_array_hand_over(sb_arena *arena, void *items, uint32_t count, uint32_t capacity, size_t size);
 
-// The same for an array that has grown in another arena, which gives it up: so a large one moves without a copy.
+// The same for an array that has grown in another arena, which loses it. A large array is moved and not copied.
 #define SB_HAND_OVER(arena, array)                                                                                     \
     ((array)->at = sb_array_hand_over(arena, (array)->at, (array)->count, (array)->capacity, sizeof *(array)->at),     \
      (void)((array)->capacity = 0))
 
 #define SB_LAST(array) ((array).at[(array).count - 1])
 
-// for each item of an array, by pointer:  SB_EACH(const sb_node, node, asset->nodes) ...
+// Loops over each item of an array, by pointer:  SB_EACH(const sb_node, node, asset->nodes) ...
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a type and a declarator cannot be put in parentheses
 #define SB_EACH(type, item, array) for (type *item = (array).at; item && item < (array).at + (array).count; item++)

@@ -25,7 +25,7 @@ void sb_put_u32(sb_writer *out, uint32_t value);
 void sb_put_u64(sb_writer *out, uint64_t value);
 void sb_put_f32(sb_writer *out, float value);
 void sb_put_f64(sb_writer *out, double value);
-// Seven bits a byte, lowest first; the top bit says that more follow.
+// LEB128: seven bits a byte, lowest first, with the top bit set if more follow.
 void sb_put_varint(sb_writer *out, uint64_t value);
 // Adds `fill` until the size is a multiple of `alignment`.
 void sb_pad(sb_writer *out, size_t alignment, uint8_t fill);
@@ -33,7 +33,7 @@ void sb_patch_u32(sb_writer *out, size_t offset, uint32_t value);
 
 void sb_print(sb_writer *out, const char *format, ...) SB_PRINTF(2, 3);
 void sb_vprint(sb_writer *out, const char *format, va_list args) SB_PRINTF(2, 0);
-// What has been written, terminated. It holds until the next write.
+// What has been written, with a NUL after it. The pointer is valid until the next write.
 SB_NEVER_NULL char *sb_writer_text(sb_writer *out);
 
 // ---- Reading

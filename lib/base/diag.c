@@ -132,7 +132,7 @@ static bool add(void *context) {
     diag.node = keep(diags, diag.node);
     diag.feature = keep(diags, diag.feature);
     uint32_t added = *index = SB_PUSH(diags->arena, &diags->list, diag);
-    // A merge forgets which entries hold anywhere, so any may be what sb_warn_once() repeats.
+    // Merging lists loses which entries came from sb_warn_once(), so each is also indexed without its location.
     key = digest(diags, &diag, SB_NOWHERE, diag.message);
     index = sb_map_slot(&diags->seen, SB_KEY(key));
     *index = SB_MIN(*index, added);
@@ -157,7 +157,7 @@ static addition entry(sb_diags *diags, sb_severity severity, sb_code code, sb_lo
     return (addition){.diags = diags, .diag = {.severity = severity, .code = codes[code], .where = where, .count = 1}};
 }
 
-// A message that quotes a no-break space or a typographic minus would seem to complain of nothing.
+// A message that quotes a no-break space or a typographic minus would look like a complaint about correct text.
 static void point_out_look_alike(char *message, size_t size) {
     size_t used = strlen(message);
     sb_look_alike odd = sb_first_look_alike((sb_str){message, used});

@@ -43,7 +43,7 @@ static sb_vec3 perpendicular(sb_vec3 v) {
 }
 
 bool sb_affine_decompose(const sb_affine *m, sb_vec3 *translation, sb_quat *rotation, sb_vec3 *scale) {
-    // An axis that is scaled to nothing takes whatever direction the others leave it.
+    // An axis that is scaled to nothing is given the direction perpendicular to the other two.
     sb_vec3 x = sb_scale(m->x, sb_affine_determinant(m) < 0 ? -1 : 1);
     x = sb_unit_or(x, sb_unit_or(sb_cross(m->y, m->z), perpendicular(sb_add(m->y, m->z))));
     sb_vec3 z = sb_unit_or(sb_cross(x, m->y), sb_unit_or(sb_cross(x, sb_cross(m->z, x)), perpendicular(x)));
@@ -81,6 +81,10 @@ sb_vec3 sb_affine_normal(const sb_affine *m, sb_vec3 normal) {
 
 static bool is(sb_vec3 v, double x, double y, double z) {
     return v.x == x && v.y == y && v.z == z;
+}
+
+bool sb_affine_is_bounded(const sb_affine *m) {
+    return sb_length(m->x) + sb_length(m->y) + sb_length(m->z) + sb_length(m->origin) < 1e18;
 }
 
 bool sb_affine_is_identity(const sb_affine *m) {

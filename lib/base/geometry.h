@@ -60,7 +60,7 @@ static inline sb_vec3 sb_affine_vector(const sb_affine *m, sb_vec3 v) {
 static inline sb_vec3 sb_affine_point(const sb_affine *m, sb_vec3 p) {
     return sb_add(sb_affine_vector(m, p), m->origin);
 }
-// First `inner`, then `outer`.
+// The product that applies `inner` first, and then `outer`.
 static inline sb_affine sb_affine_mul(const sb_affine *outer, const sb_affine *inner) {
     return (sb_affine){sb_affine_vector(outer, inner->x), sb_affine_vector(outer, inner->y),
                        sb_affine_vector(outer, inner->z), sb_affine_point(outer, inner->origin)};
@@ -74,20 +74,23 @@ sb_affine sb_affine_translation(sb_vec3 offset);
 sb_affine sb_affine_rotation(sb_vec3 axis, double angle_rad);
 // Scales, then rotates, then translates.
 sb_affine sb_affine_compose(sb_vec3 translation, sb_quat rotation, sb_vec3 scale);
-// The reverse. A mirror becomes a negative x scale. Returns false, with the nearest fit, if `m` has shear.
+// The inverse of sb_affine_compose(). A mirror becomes a negative x scale. Returns false, with the nearest fit, if `m`
+// has shear.
 bool sb_affine_decompose(const sb_affine *m, sb_vec3 *translation, sb_quat *rotation, sb_vec3 *scale);
-// Returns false if `m` flattens space.
+// Returns false if `m` is singular.
 bool sb_affine_invert(const sb_affine *m, sb_affine *inverse);
 // Carries a surface's normal through `m`; the result is of unit length.
 sb_vec3 sb_affine_normal(const sb_affine *m, sb_vec3 normal);
 bool sb_affine_is_identity(const sb_affine *m);
+// Whether `m` has no NaN and is so far from overflow that the squares of its numbers fit in floats.
+bool sb_affine_is_bounded(const sb_affine *m);
 
 sb_quat sb_quat_rotation(sb_vec3 axis, double angle_rad);
-// First `inner`, then `outer`.
+// The product that applies `inner` first, and then `outer`.
 sb_quat sb_quat_mul(sb_quat outer, sb_quat inner);
-// The identity if `q` has no length.
+// `q` normalised, or the identity if its length is 0.
 sb_quat sb_quat_unit(sb_quat q);
-// The shorter way round.
+// Interpolates along the shorter arc.
 sb_quat sb_quat_slerp(sb_quat a, sb_quat b, double share);
 
 // An axis-aligned box. The empty one has `min` above `max`.
@@ -103,5 +106,5 @@ static inline void sb_box_add(sb_box *box, sb_vec3 p) {
     box->min = (sb_vec3){SB_MIN(box->min.x, p.x), SB_MIN(box->min.y, p.y), SB_MIN(box->min.z, p.z)};
     box->max = (sb_vec3){SB_MAX(box->max.x, p.x), SB_MAX(box->max.y, p.y), SB_MAX(box->max.z, p.z)};
 }
-// Grows `box` to hold `other` as `m` places it.
+// Grows `box` to hold `other`, transformed by `m`.
 void sb_box_add_box(sb_box *box, const sb_box *other, const sb_affine *m);

@@ -5,7 +5,7 @@
 
 uint64_t sb_hash(const void *data, size_t size);
 
-// Wide enough to stand for the content.
+// A 128-bit hash, which is wide enough to identify content.
 typedef struct sb_digest {
     uint64_t low, high;
 } sb_digest;
@@ -19,7 +19,7 @@ static inline uint64_t sb_random_next(uint64_t *state) {
     return z ^ (z >> 31);
 }
 
-// In [0, 1).
+// A uniform random number in [0, 1).
 static inline double sb_random_unit(uint64_t *state) {
     return (double)(sb_random_next(state) >> 11) * 0x1p-53;
 }

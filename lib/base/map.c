@@ -10,7 +10,7 @@ typedef struct sb_map_entry {
 static uint32_t hash_key(const sb_map *map, sb_str key) {
     if (!map->ignore_case)
         return (uint32_t)sb_hash(key.at, key.size);
-    uint64_t hash = 0xCBF29CE484222325U; // FNV-1a, which can fold as it goes
+    uint64_t hash = 0xCBF29CE484222325U; // FNV-1a, which lets us fold case byte by byte
     for (size_t i = 0; i < key.size; i++)
         hash = (hash ^ (uint8_t)sb_lower(key.at[i])) * 0x100000001B3U;
     return (uint32_t)(hash ^ (hash >> 32));
@@ -61,7 +61,7 @@ void sb_map_put(sb_map *map, sb_str key, uint32_t value) {
     *sb_map_slot(map, key) = value;
 }
 
-// A name's value in `taken` is the last suffix tried for it, so that many equal names stay linear.
+// A name's value in `taken` is the last suffix tried for it, so that many equal names take linear time.
 const char *sb_unique_name(sb_arena *arena, sb_map *taken, const char *name) {
     uint32_t suffix = sb_map_get(taken, sb_str_of(name));
     const char *unique = name;

@@ -1,4 +1,4 @@
-// A hash table from bytes to an index. It cannot be walked, so hash order never reaches an output.
+// A hash table from bytes to an index. It cannot be iterated, so hash order never reaches an output.
 #pragma once
 
 #include "base/str.h"
@@ -16,7 +16,7 @@ typedef struct sb_map {
 
 // Returns SB_NONE if the key is absent.
 uint32_t sb_map_get(const sb_map *map, sb_str key);
-// The key's value, which is SB_NONE if the key is new. The pointer holds until the next key is added.
+// The key's value, which is SB_NONE if the key is new. The pointer is valid until the next key is added.
 SB_NEVER_NULL uint32_t *sb_map_slot(sb_map *map, sb_str key);
 void sb_map_put(sb_map *map, sb_str key, uint32_t value);
 

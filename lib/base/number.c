@@ -159,7 +159,9 @@ sb_digits sb_number_digits(double value, int digits) {
     return text;
 }
 
-static sb_digits fixed_point_text(bool negative, uint64_t digits, size_t decimals) {
+sb_digits sb_fixed_point_text(bool negative, uint64_t digits, size_t decimals) {
+    for (; decimals && digits % 10 == 0; decimals--)
+        digits /= 10;
     char backwards[sizeof(sb_digits)];
     size_t count = 0;
     for (size_t place = 0; digits || place <= decimals; place++, digits /= 10) {
@@ -182,7 +184,7 @@ static bool try_fixed_point(double value, bool as_float, sb_digits *text) {
         uint64_t digits = (uint64_t)(size * powers_of_ten[decimals] + 0.5);
         double back = (double)digits / powers_of_ten[decimals];
         if ((as_float ? (float)back : back) == size) {
-            *text = fixed_point_text(value < 0, digits, decimals);
+            *text = sb_fixed_point_text(value < 0, digits, decimals);
             return true;
         }
     }

@@ -26,7 +26,7 @@ static inline sb_str sb_str_between(const char *from, const char *to) {
 static inline sb_str sb_str_of_bytes(sb_bytes bytes) {
     return (sb_str){bytes.at ? (const char *)bytes.at : "", bytes.count};
 }
-// Both stop at the end of the text.
+// The first `count` bytes, and what follows them. A count past the end is clamped.
 static inline sb_str sb_str_first(sb_str text, size_t count) {
     return (sb_str){text.at, SB_MIN(count, text.size)};
 }
@@ -35,7 +35,7 @@ static inline sb_str sb_str_skip(sb_str text, size_t count) {
     return (sb_str){text.at + count, text.size - count};
 }
 
-// ASCII only, whatever the locale.
+// These character classes are ASCII's, whatever the locale.
 static inline bool sb_is_space(char c) {
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
@@ -44,6 +44,11 @@ static inline bool sb_is_digit(char c) {
 }
 static inline char sb_lower(char c) {
     return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
+}
+// The value of a hexadecimal digit in either case, or -1.
+static inline int sb_hex_value(char c) {
+    c = sb_lower(c);
+    return sb_is_digit(c) ? c - '0' : c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
 }
 static inline bool sb_is_letter(char c) {
     return sb_lower(c) >= 'a' && sb_lower(c) <= 'z';
@@ -57,7 +62,8 @@ static inline sb_str sb_str_trim(sb_str text) {
     return text;
 }
 
-// Takes what stands before the first `separator` off `rest`, or all of it. Returns whether there was a separator.
+// Splits `rest` at its first `separator` into `before` and the new `rest`. With no separator, `before` gets all of it
+// and the result is false.
 bool sb_str_cut(sb_str *rest, char separator, sb_str *before);
 
 bool sb_str_is_ascii(sb_str text);
@@ -68,7 +74,7 @@ bool sb_str_equal_nocase(sb_str a, sb_str b);
 bool sb_str_is_nocase(sb_str text, const char *word);
 bool sb_str_starts_nocase(sb_str text, const char *prefix);
 bool sb_str_ends_nocase(sb_str text, const char *suffix);
-// Whether it is one of the words of a list such as "csv b3d".
+// Whether `text` is one of the words of a list such as "csv b3d".
 bool sb_str_among_nocase(sb_str text, const char *list, char separator);
 
 // Keeps, in `best`, the candidate that is the likeliest meaning of a misspelt word. Start from {0}; `word` stays NULL
@@ -79,7 +85,7 @@ typedef struct sb_suggestion {
 } sb_suggestion;
 void sb_suggest(sb_suggestion *best, sb_str misspelt, const char *candidate);
 
-// Terminated copies.
+// These make NUL-terminated copies.
 SB_NEVER_NULL char *sb_str_copy(sb_arena *arena, sb_str text);
 SB_NEVER_NULL char *sb_copy(sb_arena *arena, const char *text);
 SB_NEVER_NULL char *sb_str_lower(sb_arena *arena, sb_str text);
@@ -87,5 +93,5 @@ SB_NEVER_NULL char *sb_str_lower(sb_arena *arena, sb_str text);
 SB_NEVER_NULL char *sb_sprintf(sb_arena *arena, const char *format, ...) SB_PRINTF(2, 3);
 SB_NEVER_NULL char *sb_vsprintf(sb_arena *arena, const char *format, va_list args) SB_PRINTF(2, 0);
 
-// In byte order.
+// Sorts in byte order.
 void sb_names_sort(sb_names *names);

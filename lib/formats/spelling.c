@@ -2,6 +2,7 @@
 
 #include "base/geometry.h"
 #include "base/hash.h"
+#include "base/number.h"
 #include "base/path.h"
 
 // ---- Names
@@ -34,34 +35,16 @@ const char *sb_side_name(sb_arena *arena, const char *path) {
 
 enum { MOST_DECIMALS = 14 };
 
-// Prints digits / 10^decimals, which is not 0.
-static void put_fixed(sb_writer *out, bool negative, uint64_t digits, int decimals) {
-    char text[32], *end = text + sizeof text, *at = end;
-    for (; decimals > 0 && digits % 10 == 0; decimals--)
-        digits /= 10;
-    for (int place = 0; digits || place <= decimals; place++, digits /= 10) {
-        if (place == decimals && place)
-            *--at = '.';
-        *--at = (char)('0' + digits % 10);
-    }
-    if (negative)
-        *--at = '-';
-    sb_put(out, at, (size_t)(end - at));
-}
-
 static void put_decimal(sb_writer *out, double value) {
     double size = sb_clamp(fabs(value), 0, 1e18), scale = 1, digits = rint(size);
-    int decimals = 0;
+    size_t decimals = 0;
     bool is_float = size == (float)size;
     while (decimals < MOST_DECIMALS && digits < 1e8 && !(is_float && (float)(digits / scale) == (float)size)) {
         decimals++;
         scale *= 10;
         digits = rint(size * scale);
     }
-    if (digits == 0)
-        sb_put_u8(out, '0');
-    else
-        put_fixed(out, value < 0, (uint64_t)digits, decimals);
+    sb_put_text(out, sb_fixed_point_text(value < 0 && digits > 0, (uint64_t)digits, decimals).at);
 }
 
 void sb_put_decimals(sb_writer *out, const double *values, size_t count, const char *separator) {

@@ -33,43 +33,6 @@ typedef struct encoder {
     uint32_t recent_count;
 } encoder;
 
-// ---- Mipmaps
-
-// The share of `index` in the texel that covers from 2 * `at`. An odd side spreads over three, so nothing is skipped.
-static uint32_t share_of(uint32_t side, uint32_t at, uint32_t index) {
-    uint32_t half = side / 2;
-    if (side == 1 || side % 2 == 0)
-        return index < SB_MIN(side, 2);
-    return index == 0 ? half - at : index == 1 ? half : at + 1;
-}
-
-static sb_rgba average_at(const sb_picture *from, uint32_t x, uint32_t y) {
-    uint64_t r = 0, g = 0, b = 0, a = 0, total = 0;
-    for (uint32_t down = 0; down < 3 && share_of(from->height, y, down); down++)
-        for (uint32_t across = 0; across < 3 && share_of(from->width, x, across); across++) {
-            uint64_t share = (uint64_t)share_of(from->height, y, down) * share_of(from->width, x, across);
-            sb_rgba texel = from->texels[(size_t)(2 * y + down) * from->width + (size_t)2 * x + across];
-            r += share * texel.r;
-            g += share * texel.g;
-            b += share * texel.b;
-            a += share * texel.a;
-            total += share;
-        }
-    total = SB_MAX(total, 1);
-    uint64_t half = total / 2;
-    return (sb_rgba){(uint8_t)((r + half) / total), (uint8_t)((g + half) / total), (uint8_t)((b + half) / total),
-                     (uint8_t)((a + half) / total)};
-}
-
-sb_picture sb_picture_halve(sb_arena *arena, const sb_picture *picture) {
-    sb_picture half = {.width = SB_MAX(picture->width / 2, 1), .height = SB_MAX(picture->height / 2, 1)};
-    sb_rgba *to = half.texels = sb_alloc_raw(arena, sb_picture_area(&half), sizeof(sb_rgba));
-    for (uint32_t y = 0; y < half.height; y++)
-        for (uint32_t x = 0; x < half.width; x++)
-            *to++ = average_at(picture, x, y);
-    return half;
-}
-
 // ---- The colours of one block. Alpha is 255 in all texels here.
 
 static int error_of(const sb_rgba a[16], const sb_rgba b[16]) {

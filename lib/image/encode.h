@@ -16,6 +16,3 @@ sb_bytes sb_webp_encode(sb_arena *arena, const sb_picture *picture, sb_webp_mode
 // A DDS file with every mipmap: BC1 if the picture is opaque, else BC3, which keeps alphas of 0 and 255 exact.
 // `source` is what the picture was decoded from: if it has blocks of that format they are reused, with no further loss.
 sb_bytes sb_dds_encode(sb_arena *arena, const sb_picture *picture, const sb_image *source);
-
-// The next mipmap: each side is halved and rounded down, to no less than 1.
-sb_picture sb_picture_halve(sb_arena *arena, const sb_picture *picture);

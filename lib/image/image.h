@@ -47,6 +47,9 @@ const char *sb_image_decode_plain(sb_arena *arena, sb_bytes data, sb_rgba *key, 
 // Gives wholly transparent texels the colour of the visible ones near them, or the mean colour if none is near.
 void sb_picture_bleed(sb_arena *arena, sb_picture *picture);
 
+// The next mipmap: each side is halved and rounded down, to no less than 1.
+sb_picture sb_picture_halve(sb_arena *arena, const sb_picture *picture);
+
 static inline size_t sb_picture_area(const sb_picture *picture) {
     return (size_t)picture->width * picture->height;
 }

@@ -1,4 +1,5 @@
 // Writing PNG, for speed first: a palette where the colours allow one, else one cheap filter, and libdeflate.
+// libspng's encoder can only use zlib, which is slower and packs worse: see docs/systems.md.
 #include "image/image.h"
 
 #include <libdeflate.h>

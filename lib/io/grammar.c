@@ -111,7 +111,7 @@ static const char *misfit(const explainer *e, const sb_xml *attribute, const cha
 
 // ---- Names
 
-// The rule for `name`, or NULL after saying what would have done.
+// Returns the rule for `name`. If there is none, reports the names that are allowed and returns NULL.
 static const sb_xml *rule_for(const explainer *e, const rules *all, const char *kind, const char *name,
                               const char *owner, sb_location where) {
     sb_writer names = {.arena = e->arena};

@@ -5,10 +5,10 @@
 
 #include <stdlib.h>
 
-// An object with more members than this has them sorted, and is searched by halves.
+// An object with more members than this has them sorted, for a binary search.
 enum { FEW_MEMBERS = 16 };
 
-// It works on a terminated copy of the text, in which each string is decoded where it stands.
+// The parser works on a terminated copy of the text, and decodes each string in place.
 typedef struct parser {
     sb_arena *arena, *scratch;
     char *at, *end;
@@ -36,22 +36,22 @@ static bool accept(parser *p, char c) {
 
 // ---- Strings
 
-// `\uXXXX`, or SB_NONE.
+// Reads a `\uXXXX` escape. Returns SB_NONE if there is none.
 static uint32_t take_code_unit(parser *p) {
     if (p->at[0] != '\\' || p->at[1] != 'u')
         return SB_NONE;
     uint32_t unit = 0;
     for (int i = 2; i < 6; i++) {
-        char c = sb_lower(p->at[i]);
-        if (!sb_is_digit(c) && (c < 'a' || c > 'f'))
+        int digit = sb_hex_value(p->at[i]);
+        if (digit < 0)
             return SB_NONE;
-        unit = unit * 16 + (uint32_t)(sb_is_digit(c) ? c - '0' : c - 'a' + 10);
+        unit = unit * 16 + (uint32_t)digit;
     }
     p->at += 6;
     return unit;
 }
 
-// Returns 0 for a wrong escape, as for the NUL that no terminated text can hold.
+// Returns the character that an escape stands for. 0 means an invalid escape, or a NUL, which a C string cannot hold.
 static uint32_t take_escape(parser *p) {
     static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
     const char *letter = memchr(letters, p->at[1], sizeof letters - 1);
@@ -85,7 +85,7 @@ static bool move_character(parser *p, char **out) {
     return true;
 }
 
-// After the opening quote.
+// Starts after the opening quote.
 static bool parse_string(parser *p, sb_datum *string) {
     char *start = p->at, *out = start;
     for (;;) {
@@ -150,7 +150,7 @@ static bool parse_item(parser *p, uint32_t depth, bool has_key) {
     return true;
 }
 
-// At the opening bracket.
+// Parses an array or an object, starting at its opening bracket.
 static bool parse_items(parser *p, uint32_t depth, sb_datum *holder) {
     if ((p->fault->too_deep = depth > SB_LIMIT_JSON_DEPTH))
         return fail(p, "it is nested too deeply");

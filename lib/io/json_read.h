@@ -53,7 +53,7 @@ static inline const sb_datum *sb_datum_item(const sb_datum *array, size_t index)
     return index < sb_datum_count(array) ? &array->items[index] : NULL;
 }
 
-// Of members with one key, the last counts.
+// If several members have the key, this finds the last.
 const sb_datum *sb_datum_find(const sb_datum *object, sb_str key);
 static inline const sb_datum *sb_datum_get(const sb_datum *object, const char *key) {
     return sb_datum_find(object, sb_str_of(key));

@@ -3,5 +3,5 @@
 
 #include "base/str.h"
 
-// With the byte that each `%XX` stands for in its place, unless that is a NUL.
+// Decodes each `%XX` escape but `%00`.
 SB_NEVER_NULL const char *sb_url_unescape(sb_arena *arena, const char *url);

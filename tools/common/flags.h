@@ -27,10 +27,10 @@ typedef struct flag_group {
 typedef struct usage {
     const char *command;  // such as "simbake convert"
     const char *operands; // such as "IN OUT"
-    uint32_t least, most; // how many
+    uint32_t least, most; // how many operands
     const char *about;
     const char *examples;     // optional
-    const flag_group *groups; // ends at NULL flags
+    const flag_group *groups; // ends at a group whose `flags` is NULL
 } usage;
 
 // Parses the arguments after the command's name. Returns true to go on. Otherwise it has printed the help or an error,

@@ -19,16 +19,6 @@ typedef struct batch {
     decoded results[BATCH];
 } batch;
 
-// For a GPU that takes nothing so large: every other texel, in place.
-static void halve(sb_picture *picture) {
-    uint32_t width = (picture->width + 1) / 2, height = (picture->height + 1) / 2;
-    for (size_t y = 0; y < height; y++)
-        for (size_t x = 0; x < width; x++)
-            picture->texels[y * width + x] = picture->texels[2 * y * picture->width + 2 * x];
-    picture->width = width;
-    picture->height = height;
-}
-
 // Without a chain of mipmaps it is better decoded, since not every GPU can make one of blocks.
 static bool takes_blocks(const opengl *gl, const sb_image *image, sb_blocks *blocks) {
     if (!gl->has_s3tc || !sb_image_blocks(image, blocks))
@@ -50,7 +40,7 @@ static void decode(void *context, uint32_t index, sb_arena *arena) {
         return;
     result->alpha = sb_picture_alpha(&result->picture);
     while (SB_MAX(result->picture.width, result->picture.height) > (uint32_t)work->gl->largest_texture)
-        halve(&result->picture);
+        result->picture = sb_picture_halve(arena, &result->picture);
 }
 
 static void upload_blocks(const opengl *gl, const sb_blocks *blocks) {

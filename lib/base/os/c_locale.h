@@ -1,4 +1,4 @@
-// A host may have called setlocale(), and Lua and libxml2 would then read numbers and letters its way.
+// A host may have called setlocale(), which would change how Lua and libxml2 read numbers and letters.
 #pragma once
 
 typedef struct sb_host_locale {
@@ -6,6 +6,6 @@ typedef struct sb_host_locale {
     int threading;
 } sb_host_locale;
 
-// Gives this thread alone the "C" locale, until the result is handed back. Nothing may jump out in between.
+// Sets this thread's locale to "C" until sb_os_leave_c_locale() gets the result. No longjmp may cross the two calls.
 sb_host_locale sb_os_enter_c_locale(void);
 void sb_os_leave_c_locale(sb_host_locale host);

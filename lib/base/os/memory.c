@@ -10,13 +10,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-// The advice covers malloc's whole mapping. On a part it would split the mapping, which realloc then could not move.
+// The advice covers malloc's whole mapping. Advice on a part would split it, which realloc then could not move.
 void sb_os_prefer_large_pages(void *block, size_t bytes) {
     size_t before = (uintptr_t)block % (uintptr_t)sysconf(_SC_PAGESIZE);
     madvise((char *)block - before, before + bytes, MADV_HUGEPAGE);
 }
 
-// Once malloc has written its header into a large page, all of that is made of small ones. Here the header lies before.
+// Writing malloc's header would fault in small pages for a whole large one, so the block is aligned to start after it.
 void *sb_os_large_pages(size_t count) {
     void *pages = aligned_alloc(SB_OS_LARGE_PAGE_BYTES, count * SB_OS_LARGE_PAGE_BYTES);
     if (pages)

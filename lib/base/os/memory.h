@@ -1,4 +1,4 @@
-// Large pages, which change nothing but speed.
+// Transparent huge pages, which affect only speed.
 #pragma once
 
 #include <stddef.h>

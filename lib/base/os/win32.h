@@ -16,15 +16,15 @@ typedef struct sb_wide_path {
     wchar_t at[SB_WIDE_PATH_UNITS];
 } sb_wide_path;
 
-// The absolute path in the `\\?\` form, which is not held to 260 characters. Returns false, with the reason in
+// The absolute path in the `\\?\` form, which is not limited to 260 characters. Returns false, with the reason in
 // GetLastError(), for a path that names a device or a file's stream.
 bool sb_win32_path(const char *path, sb_wide_path *wide);
-// The path that such a form stands for, with '/'.
+// The reverse of sb_win32_path(): a UTF-8 path with '/'.
 const char *sb_win32_plain_path(sb_arena *arena, const wchar_t *wide);
-// CreateFileW(), shared with all.
+// CreateFileW() with SB_SHARE_ALL.
 HANDLE sb_win32_open(const char *path, DWORD access, DWORD disposition, DWORD flags);
 
-// NULL if the text is not UTF-8.
+// Converts UTF-8 to UTF-16. Returns NULL if the text is not valid.
 wchar_t *sb_win32_widen(sb_arena *arena, const char *text);
 SB_NEVER_NULL char *sb_win32_narrow(sb_arena *arena, const wchar_t *text);
 

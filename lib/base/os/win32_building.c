@@ -29,7 +29,7 @@ static const char *open_state(const char *path, DWORD access, HANDLE *file) {
     return *file == INVALID_HANDLE_VALUE ? sb_win32_error() : NULL;
 }
 
-// Closing the file would release the lock too, but only when the system finds the time.
+// Closing the file would release the lock too, but after an unspecified delay.
 static void unlock(void *file) {
     UnlockFileEx(file, 0, 1, 0, &(OVERLAPPED){0});
     CloseHandle(file);
@@ -47,7 +47,7 @@ const char *sb_os_lock(sb_arena *arena, const char *path, void (*waiting)(void *
     return LockFileEx(file, LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &(OVERLAPPED){0}) ? NULL : "the disk has no locks";
 }
 
-// With no right but to append, each write goes to the end in one step.
+// A handle with only the right to append makes each write an atomic append.
 const char *sb_os_append(const char *path, sb_bytes bytes) {
     HANDLE file;
     const char *error = open_state(path, FILE_APPEND_DATA, &file);
@@ -78,7 +78,7 @@ void sb_os_sleep(double seconds) {
     Sleep((DWORD)(seconds * 1000));
 }
 
-// A console that would print escape sequences as they are does not count.
+// A console that does not interpret escape sequences is not treated as a terminal.
 uint32_t sb_os_terminal_width(void) {
     HANDLE output = GetStdHandle(STD_OUTPUT_HANDLE);
     DWORD mode;

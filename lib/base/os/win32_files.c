@@ -6,12 +6,12 @@
 
 #include <wchar.h>
 
-// A handle that can only be asked about its file or folder.
+// Opens a file or folder only to query its attributes.
 static HANDLE open_to_ask(const char *path) {
     return sb_win32_open(path, FILE_READ_ATTRIBUTES, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
 }
 
-// Some network disks number no files. There the name must serve.
+// Some network disks give files no index, so there the path is hashed instead.
 static uint64_t file_number(HANDLE file, const BY_HANDLE_FILE_INFORMATION *about) {
     uint64_t number = (uint64_t)about->nFileIndexHigh << 32 | about->nFileIndexLow;
     if (number && number != UINT64_MAX)
@@ -132,7 +132,7 @@ static bool is_folder(const sb_wide_path *path) {
     return attributes != INVALID_FILE_ATTRIBUTES && attributes & FILE_ATTRIBUTE_DIRECTORY;
 }
 
-// Cuts the path short for each ancestor, and mends it again.
+// Makes the ancestors first, by truncating the path in place and then restoring it.
 static const char *make_folder(sb_wide_path *folder) {
     if (is_folder(folder) || CreateDirectoryW(folder->at, NULL))
         return NULL;

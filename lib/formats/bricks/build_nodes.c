@@ -134,10 +134,6 @@ static void add_properties(sb_bricks_builder *b, const sb_copy_of *copy) {
     }
 }
 
-static bool is_sound(const sb_affine *m) {
-    return sb_length(m->x) + sb_length(m->y) + sb_length(m->z) + sb_length(m->origin) < 1e30;
-}
-
 // Works out what can happen to an object by way of its ancestors, and whether its node can lie below its parent's.
 static void inherit(sb_bricks_builder *b, sb_copy_of *copy, sb_brick_object *object) {
     const sb_copy_of *parent = object->parent == SB_NONE ? NULL : &b->copies.at[object->parent];
@@ -157,7 +153,7 @@ static void inherit(sb_bricks_builder *b, sb_copy_of *copy, sb_brick_object *obj
         sb_affine_compose(object->stance.position, sb_quat_of_angles(object->stance.angles), object->stance.scale);
     copy->frame = parent ? sb_affine_mul(&parent->world, &object->base) : object->base;
     copy->world = sb_affine_mul(&copy->frame, &stance);
-    if (!is_sound(&copy->frame) || !is_sound(&copy->world))
+    if (!sb_affine_is_bounded(&copy->frame) || !sb_affine_is_bounded(&copy->world))
         copy->frame = copy->world = SB_AFFINE_IDENTITY;
     copy->node = add_node(b, copy->prototype->name, parent && object->nested ? parent->node : ROOT_NODE);
     copy->name = node_at(b, copy->node)->name;

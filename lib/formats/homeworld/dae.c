@@ -128,10 +128,6 @@ static void fit_channels(const sb_affine *transform, sb_hw_joint *joint) {
     set_channels(joint->rest + SB_HW_SCALE, scale);
 }
 
-static bool is_moderate(const sb_affine *m) {
-    return sb_length(m->x) + sb_length(m->y) + sb_length(m->z) + sb_length(m->origin) < 1e30;
-}
-
 // ---- Nodes
 
 static void add_clip(const sb_dae *dae, const sb_xml *node, const char *name) {
@@ -174,7 +170,7 @@ static void read_node(reader *r, const sb_xml *node, place at) {
     bool regular = read_transform(dae, node, &local, &joint) && sb_affine_is_identity(&at.in_joint);
     at.in_joint = sb_affine_mul(&at.in_joint, &local);
     at.in_ship = sb_affine_mul(&at.in_ship, &local);
-    if (!is_moderate(&at.in_joint) || !is_moderate(&at.in_ship)) {
+    if (!sb_affine_is_bounded(&at.in_joint) || !sb_affine_is_bounded(&at.in_ship)) {
         sb_warn(dae->diags, SB_DIAG_BAD_VALUE, node->where, "the transform of '%.200s' is too large; it is left out",
                 name);
         return;
@@ -218,7 +214,7 @@ static void attach_coarser_levels(const reader *r) {
         sb_affine inverse;
         part->joint = sb_map_get(&r->finest, sb_str_of(part->name));
         if (part->joint != SB_NONE && sb_affine_invert(&r->joints_in_ship.at[part->joint], &inverse) &&
-            is_moderate(&inverse))
+            sb_affine_is_bounded(&inverse))
             part->transform = sb_affine_mul(&inverse, &part->transform);
         else
             part->joint = sb_hw_root(r->dae.ship);

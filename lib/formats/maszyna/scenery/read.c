@@ -120,10 +120,10 @@ static uint32_t parse_tint(sb_str text) {
     uint32_t rgb = 0;
     text = sb_str_skip(text, sb_str_starts_nocase(text, "0x") ? 2 : 0);
     for (size_t i = 0; i < text.size; i++) {
-        const char *digits = "0123456789abcdef", *digit = strchr(digits, sb_lower(text.at[i]));
-        if (!digit || !*digit)
+        int digit = sb_hex_value(text.at[i]);
+        if (digit < 0)
             return SB_NONE;
-        rgb = (rgb << 4 | (uint32_t)(digit - digits)) & 0xFFFFFF;
+        rgb = (rgb << 4 | (uint32_t)digit) & 0xFFFFFF;
     }
     return rgb;
 }
