@@ -3,26 +3,31 @@ cmake_minimum_required(VERSION 3.22)
 project(windows_libraries LANGUAGES C CXX)
 add_compile_options(-O1 -w)
 
-# library(MODULE SOURCE_PACKAGE SOURCES glob... HEADERS glob... [DEFINES name...] [CFLAGS flags] [LIBS flags]): a static
-# library with its pkg-config file, which gets the flags. The globs are from the package's top.
+# library(MODULE SOURCE_PACKAGE SOURCES glob... HEADERS glob... [EXCEPT regex] [INCLUDES folder...] [DEFINES name...]
+#         [HEADER_FOLDER name] [CFLAGS flags] [LIBS flags]):
+# a static library with its pkg-config file, which gets the flags. Globs and folders are from the package's top.
 function(library module package)
-    cmake_parse_arguments(PARSE_ARGV 2 arg "" "CFLAGS;LIBS" "SOURCES;HEADERS;DEFINES")
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "EXCEPT;HEADER_FOLDER;CFLAGS;LIBS" "SOURCES;HEADERS;INCLUDES;DEFINES")
     file(GLOB top ${SOURCES}/${package}-*)
     list(TRANSFORM arg_SOURCES PREPEND ${top}/)
     list(TRANSFORM arg_HEADERS PREPEND ${top}/)
+    list(TRANSFORM arg_INCLUDES PREPEND ${top}/)
     file(GLOB sources ${arg_SOURCES})
+    if(arg_EXCEPT)
+        list(FILTER sources EXCLUDE REGEX ${arg_EXCEPT})
+    endif()
     file(GLOB headers ${arg_HEADERS})
     list(TRANSFORM headers REPLACE "/[^/]*$" "" OUTPUT_VARIABLE folders)
     string(REGEX REPLACE "^lib" "" name ${module})
     add_library(${name} STATIC ${sources})
-    target_include_directories(${name} PRIVATE ${folders} ${PROJECT_BINARY_DIR})
+    target_include_directories(${name} PRIVATE ${folders} ${arg_INCLUDES} ${PROJECT_BINARY_DIR})
     target_compile_definitions(${name} PRIVATE ${arg_DEFINES})
 
     string(REGEX MATCH "[0-9.]+[^-]*$" version ${top})
     file(WRITE ${PROJECT_BINARY_DIR}/${module}.pc "Name: ${module}\nDescription:\nVersion: ${version}\n"
          "Cflags: -I\${pcfiledir}/../../include ${arg_CFLAGS}\nLibs: -L\${pcfiledir}/.. -l${name} ${arg_LIBS}\n")
     install(TARGETS ${name})
-    install(FILES ${headers} TYPE INCLUDE)
+    install(FILES ${headers} DESTINATION include/${arg_HEADER_FOLDER})
     install(FILES ${PROJECT_BINARY_DIR}/${module}.pc DESTINATION lib/pkgconfig)
 endfunction()
 
@@ -30,6 +35,7 @@ library(libxxhash xxhash SOURCES xxhash.c HEADERS xxhash.h)
 library(libgif giflib SOURCES dgif_lib.c gifalloc.c gif_err.c openbsd-reallocarray.c HEADERS gif_lib.h)
 library(cmocka cmocka SOURCES src/cmocka.c HEADERS include/cmocka.h
         DEFINES HAVE_SIGNAL_H HAVE_INTTYPES_H HAVE_MALLOC_H HAVE_GCC_THREAD_LOCAL_STORAGE HAVE_SNPRINTF HAVE_VSNPRINTF)
+library(libutf8proc utf8proc SOURCES utf8proc.c HEADERS utf8proc.h DEFINES UTF8PROC_STATIC CFLAGS -DUTF8PROC_STATIC)
 
 find_path(zlib_folder zlib.h REQUIRED)
 library(spng libspng SOURCES spng/spng.c HEADERS spng/spng.h
@@ -40,6 +46,12 @@ target_include_directories(spng PRIVATE ${zlib_folder})
 library(lua5.4 lua5.4 SOURCES src/l[^u]*.c src/lundump.c HEADERS src/lua*.h src/lauxlib.h)
 file(WRITE ${PROJECT_BINARY_DIR}/lua5.4-deb-multiarch.h "#define DEB_HOST_MULTIARCH \"\"\n")
 install(FILES ${PROJECT_BINARY_DIR}/lua5.4-deb-multiarch.h TYPE INCLUDE)
+
+# The two of libsndfile's codecs that have no CMake build that works.
+library(opus opus SOURCES src/*.c celt/*.c silk/*.c silk/float/*.c EXCEPT "_(demo|compare)[.]c$"
+        HEADERS include/*.h HEADER_FOLDER opus INCLUDES celt silk silk/float DEFINES OPUS_BUILD VAR_ARRAYS)
+library(libmp3lame lame SOURCES libmp3lame/*.c HEADERS include/lame.h HEADER_FOLDER lame
+        DEFINES STDC_HEADERS HAVE_STDINT_H HAVE_LIMITS_H ieee754_float32_t=float)
 
 file(GLOB meshoptimizer_top ${SOURCES}/meshoptimizer-*)
 add_subdirectory(${meshoptimizer_top} meshoptimizer)
