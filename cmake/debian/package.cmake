@@ -18,7 +18,7 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 if(SIMBAKE_PLAYER)
     set(CPACK_DEBIAN_PACKAGE_DEPENDS libegl1 libgles2) # SDL loads them
-    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libgl1-mesa-dri, libgl1, fonts-dejavu-core, fonts-droid-fallback, fontconfig")
+    set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libgl1-mesa-dri, libgl1, fonts-dejavu-core, fonts-droid-fallback")
 endif()
 
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/policy.cmake)

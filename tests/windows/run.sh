@@ -27,7 +27,8 @@ cross_compile() {
 check_other_programs() {
     local flags=(-std=c11 -D_UCRT -DNOGDI -DSDL_MAIN_HANDLED -fsyntax-only -Wall -Wextra -Wno-missing-field-initializers -Werror
         -Ilib -Ilib/include -Itools -Ibuild/embedded/simplay -isystem "${roots[0]}/include" -isystem "${roots[0]}/include/SDL2")
-    printf '%s\n' tools/{simplay,simbake-assimp}/*.c | xargs -n 4 -P "$(nproc)" x86_64-w64-mingw32-gcc "${flags[@]}"
+    printf '%s\n' tools/{simplay,simbake-assimp}/*.c tools/simplay/os/win32*.c |
+        xargs -n 4 -P "$(nproc)" x86_64-w64-mingw32-gcc "${flags[@]}"
 }
 
 # A Wine of our own, whose server outlives each program so that the next starts quickly.

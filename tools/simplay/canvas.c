@@ -1,14 +1,14 @@
 #include "simplay/canvas.h"
 
 #include "base/map.h"
-#include "base/os/process.h"
 #include "base/unicode.h"
 #include "embedded/canvas_glsl.h"
+#include "simplay/os/fonts.h"
 
 #include <SDL_ttf.h>
 #include <math.h>
 
-enum { FONT_POINTS = 13, ATLAS_SIDE = 1024, MOST_FONT_SEARCHES = 8 };
+enum { FONT_POINTS = 13, ATLAS_SIDE = 1024, MOST_FONTS = 32 };
 
 typedef struct glyph {
     int x, y, width, height; // in the atlas
@@ -31,7 +31,8 @@ struct canvas {
     SB_ARRAY(quad) quads;
 
     SB_ARRAY(TTF_Font *) fonts; // best first
-    uint32_t font_searches;
+    sb_map font_files;          // those that have been tried
+    font_finder *finder;
     sb_map characters; // to glyphs
     SB_ARRAY(glyph) glyphs;
     int shelf_x, shelf_y, shelf_height; // where the atlas takes its next glyph
@@ -48,8 +49,12 @@ static void quit_fonts(void *unused) {
     TTF_Quit();
 }
 
+// Returns NULL if the file does not open, or has been tried before.
 static TTF_Font *open_font(canvas *c, const char *path) {
-    TTF_Font *font = path ? TTF_OpenFont(path, (int)lroundf(FONT_POINTS * c->scale)) : NULL;
+    if (c->fonts.count == MOST_FONTS || sb_map_get(&c->font_files, sb_str_of(path)) != SB_NONE)
+        return NULL;
+    sb_map_put(&c->font_files, sb_str_of(path), 0);
+    TTF_Font *font = TTF_OpenFont(path, (int)lroundf(FONT_POINTS * c->scale));
     if (font) {
         sb_defer(c->arena, close_font, font);
         TTF_SetFontHinting(font, TTF_HINTING_LIGHT);
@@ -62,11 +67,13 @@ static TTF_Font *font_with(canvas *c, uint32_t character) {
     for (uint32_t i = 0; i < c->fonts.count; i++)
         if (TTF_GlyphIsProvided32(c->fonts.at[i], character))
             return c->fonts.at[i];
-    if (c->font_searches == MOST_FONT_SEARCHES)
-        return NULL;
-    c->font_searches++;
-    TTF_Font *found = open_font(c, sb_os_font_with(c->arena, character));
-    return found && TTF_GlyphIsProvided32(found, character) ? found : NULL;
+    sb_names files = font_finder_files(c->arena, c->finder, character);
+    for (uint32_t i = 0; i < files.count; i++) {
+        TTF_Font *font = open_font(c, files.at[i]);
+        if (font && TTF_GlyphIsProvided32(font, character))
+            return font;
+    }
+    return NULL;
 }
 
 // ---- The atlas
@@ -147,9 +154,8 @@ canvas *canvas_new(sb_arena *arena, const opengl *gl, float pixels_per_point, sb
 
     TTF_Init();
     sb_defer(arena, quit_fonts, NULL);
-    sb_names fonts = sb_os_common_fonts(arena);
-    for (uint32_t i = 0; i < fonts.count; i++)
-        open_font(c, fonts.at[i]);
+    c->font_files = (sb_map){.arena = arena};
+    c->finder = font_finder_new(arena);
     if (!font_with(c, 'a'))
         sb_warn(diags, SB_DIAG_MISSING_FILE, SB_NOWHERE,
                 "the panel has no text, for want of a font such as DejaVu Sans");

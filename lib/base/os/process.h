@@ -1,4 +1,4 @@
-// This program and others: starting and waiting, arguments, temporary folders, and the system's fonts.
+// This program and others: starting and waiting, arguments, and temporary folders.
 //
 // As in os.h, a function that can fail returns NULL on success, and otherwise the reason as a constant phrase.
 #pragma once
@@ -38,16 +38,16 @@ typedef struct sb_process_result {
 // sees them, and the process reads no input. If it still runs when `arena` dies, it is killed.
 const char *sb_os_start(sb_arena *arena, const char *const *arguments, sb_process_options options,
                         sb_process **process);
-// Waits for its end, but no longer than `limit_s`.
+// Waits for the process to end, but no longer than `limit_s`.
 sb_process_result sb_os_wait(sb_process *process, double limit_s);
-// Asks it to finish, as Ctrl+C would.
+// Asks the process to finish, as Ctrl+C would.
 void sb_os_interrupt(sb_process *process);
 
 // ---- This process
 
-// Those after the program's name, as UTF-8 and ending at a NULL. `argv` is main()'s.
+// The arguments after the program's name, as UTF-8 and ending at a NULL. `argv` is main()'s.
 SB_NEVER_NULL char **sb_os_arguments(sb_arena *arena, char **argv);
-// From the environment; NULL if it is unset or empty.
+// An environment variable's value, or NULL if it is unset or empty.
 const char *sb_os_variable(sb_arena *arena, const char *name);
 // Until `arena` dies, standard output and error pass bytes unchanged, and a terminal takes them for UTF-8.
 void sb_os_prepare_output(sb_arena *arena);
@@ -55,7 +55,7 @@ void sb_os_prepare_output(sb_arena *arena);
 // Until `arena` dies, Ctrl+C and requests to terminate do not end this program, so that it can tidy up; it must ask
 // sb_os_interrupted() instead. Call this while no other thread runs.
 void sb_os_hold_interrupts(sb_arena *arena);
-// Whether one has come since the last call.
+// Whether an interrupt has come since the last call.
 bool sb_os_interrupted(void);
 
 // The file of the running program, or NULL if the system does not tell.
@@ -67,11 +67,3 @@ const char *sb_os_program_beside(sb_arena *arena, const char *name);
 
 // A new folder that only this user can read. It goes, with everything in it, when `arena` dies.
 const char *sb_os_temporary_folder(sb_arena *arena, const char **folder);
-
-// ---- Fonts
-
-// Files of sans-serif fonts that are installed, best first. Between them they should cover Latin, Greek, Cyrillic and
-// Japanese.
-sb_names sb_os_common_fonts(sb_arena *arena);
-// The file of some font that has this character, or NULL. This is slow, since it may ask another program.
-const char *sb_os_font_with(sb_arena *arena, uint32_t character);

@@ -473,10 +473,6 @@ static bool pass_gate(walker *k) {
 
 // ---- The walk
 
-static bool is_finite(const sb_affine *m) {
-    return sb_length(m->x) + sb_length(m->y) + sb_length(m->z) + sb_length(m->origin) < 1e18;
-}
-
 static void finish_node(walker *k) {
     if (k->node->facing == SB_FACING_FULL)
         LOSE(k, SB_DIAG_APPROXIMATED, "billboard", "a MaSzyna billboard stays upright as it faces the camera");
@@ -498,7 +494,8 @@ static void finish_node(walker *k) {
 // Returns false if the node is left out. What has flown off to infinity is not seen either.
 static bool write_node(walker *k) {
     if (k->at.left_out || k->node->hidden || k->survey->is_twin[k->placed.id] ||
-        !is_finite(&sb_instance_pose(k->survey->rest, k->placed.id)->world) || !find_range(k) || !pass_gate(k))
+        !sb_affine_is_bounded(&sb_instance_pose(k->survey->rest, k->placed.id)->world) || !find_range(k) ||
+        !pass_gate(k))
         return false;
     const char *word = sb_metadata_get(&k->node->metadata, "maszyna.anim");
     k->own_anim = word ? sb_mz_anim_named(sb_str_of(word)) : SB_MZ_ANIM_FALSE;
