@@ -40,6 +40,11 @@ typedef struct sb_format {
     // Optional. Whether a file or folder that the format reads is a main asset of an add-on, such as a train, a route,
     // a scenery or a ship, and not a part of one.
     bool (*is_main)(sb_importer *importer, const char *path);
+    // Optional. Adds the paths of the add-on's files that belong to the asset though reading it does not open them,
+    // such as a train's plugin, and warns of those that are missing. The list is in the importer's arena.
+    void (*side_files)(sb_importer *importer, const char *path, sb_names *paths);
+    // Other programs look for the files that this format names exactly as they are spelt. A simulator does not.
+    bool has_exact_paths;
     // Optional, with spaces between: the names of an add-on's root folder, and what such a folder holds. `a+b` is both.
     const char *root_names, *root_contents;
 } sb_format;

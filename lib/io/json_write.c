@@ -131,9 +131,25 @@ static void put_diag(sb_json *json, const sb_diag *diag) {
     sb_json_end_object(json);
 }
 
-void sb_json_diags(sb_json *json, const char *key, const sb_diags *diags) {
+void sb_json_findings(sb_json *json, const char *key, sb_findings findings) {
     sb_json_array(json, key);
-    for (uint32_t i = 0; i < sb_diags_count(diags); i++)
-        put_diag(json, sb_diags_get(diags, i));
+    SB_EACH (const sb_diag, diag, findings)
+        put_diag(json, diag);
+    sb_json_end_array(json);
+}
+
+void sb_json_diags(sb_json *json, const char *key, const sb_diags *diags) {
+    sb_json_findings(json, key, sb_findings_of(json->out->arena, diags, 0));
+}
+
+void sb_json_code_counts(sb_json *json, const char *key, sb_code_counts counts) {
+    sb_json_array(json, key);
+    SB_EACH (const sb_code_count, row, counts) {
+        sb_json_object(json, NULL);
+        sb_json_string(json, "severity", sb_severity_name(row->severity));
+        sb_json_string(json, "code", row->code);
+        sb_json_integer(json, "count", row->count);
+        sb_json_end_object(json);
+    }
     sb_json_end_array(json);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/findings.h"
 
 // Start from {.out = &writer}.
 typedef struct sb_json {
@@ -29,3 +30,6 @@ void sb_json_raw(sb_json *json, const char *key, sb_str value);
 
 // A list of diagnostics as an array of objects, with the fields of sb_diag. Those that do not apply are left out.
 void sb_json_diags(sb_json *json, const char *key, const sb_diags *diags);
+void sb_json_findings(sb_json *json, const char *key, sb_findings findings);
+// An array of objects with `severity`, `code` and `count`.
+void sb_json_code_counts(sb_json *json, const char *key, sb_code_counts counts);

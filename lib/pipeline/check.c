@@ -2,21 +2,22 @@
 // those names tells where.
 #include "pipeline/check.h"
 
+#include "base/findings.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "formats/format.h"
 #include "pipeline/mentions.h"
 #include "pipeline/paths.h"
 
-#include <stdlib.h>
-
 typedef struct checker {
     sb_arena *arena;
     const sb_survey *survey;
     const sb_disk *disk;
     sb_diags *diags;
-    sb_map used;      // the paths that assets have read
-    sb_map mentioned; // the names in routes, panels and other text that is no asset
+    sb_importer importer; // for asking the formats about files
+    sb_map read;          // the paths that assets have read
+    sb_map side_files;    // the paths that belong to assets without being read
+    sb_diags *forgiven;   // names in another letter case, where the simulator does not mind
 } checker;
 
 // ---- Paths that work only on Windows
@@ -25,7 +26,8 @@ typedef struct checker {
 typedef struct lookups {
     sb_map misspelt; // a name as written, to an index into `real_names`
     sb_names real_names;
-    sb_map read; // the names of the files that it read
+    sb_map read;   // the names of the files that it read
+    bool is_exact; // letter case and backslashes matter in the asset's format
 } lookups;
 
 static lookups lookups_of(const checker *c, sb_arena *scratch, const sb_job *job) {
@@ -50,7 +52,7 @@ static const char *find_drive(sb_str line) {
     return NULL;
 }
 
-// Returns whether the line names a file that was read. A name that is `told` already is passed over.
+// Returns whether the line names a file that was read. A name that is in `told` is not reported again.
 static bool check_line(checker *c, const lookups *l, const sb_lines *lines, const sb_mentions *names, sb_map *told) {
     bool names_a_file = false;
     SB_EACH (const sb_str, name, *names)
@@ -60,8 +62,15 @@ static bool check_line(checker *c, const lookups *l, const sb_lines *lines, cons
         if (real == SB_NONE || sb_map_get(told, *name) != SB_NONE)
             continue;
         sb_map_put(told, *name, 1);
-        sb_warn(c->diags, SB_DIAG_WINDOWS_PATH, sb_lines_at(lines, name->at),
-                "'%.*s' is '%s' on the disk; only Windows ignores letter case", SB_FMT(*name), l->real_names.at[real]);
+        sb_location where = sb_lines_at(lines, name->at);
+        if (l->is_exact)
+            sb_warn(c->diags, SB_DIAG_WINDOWS_PATH, where,
+                    "'%.*s' is '%s' on the disk; only Windows ignores letter case", SB_FMT(*name),
+                    l->real_names.at[real]);
+        else
+            sb_note(c->forgiven, SB_DIAG_WINDOWS_PATH, where,
+                    "'%.*s' is '%s' on the disk; the simulator ignores letter case", SB_FMT(*name),
+                    l->real_names.at[real]);
     }
     const char *drive = names_a_file ? find_drive(lines->line) : NULL;
     if (drive)
@@ -70,7 +79,6 @@ static bool check_line(checker *c, const lookups *l, const sb_lines *lines, cons
     return names_a_file;
 }
 
-// Simulators on other systems put up with backslashes, and most content is full of them: one note a file will do.
 static void check_paths_in(checker *c, sb_arena *scratch, const lookups *l, const char *path) {
     sb_str text;
     if (!sb_read_if_text(c->disk, scratch, path, &text))
@@ -84,50 +92,70 @@ static void check_paths_in(checker *c, sb_arena *scratch, const lookups *l, cons
             continue;
         sb_mentions_in_line(scratch, line, &names);
         const char *backslash = check_line(c, l, &lines, &names, &told) ? memchr(line.at, '\\', line.size) : NULL;
-        if (backslash && !noted)
+        if (backslash && l->is_exact && !noted)
             sb_note(c->diags, SB_DIAG_WINDOWS_PATH, sb_lines_at(&lines, backslash),
                     "this file separates folders with '\\', as only Windows does; '/' works everywhere");
         noted |= backslash != NULL;
     }
 }
 
-static void check_paths(checker *c, const sb_job *job) {
+static void check_paths(checker *c, const sb_job *job, const sb_format *format) {
     sb_arena *scratch = sb_arena_child(c->arena);
     lookups l = lookups_of(c, scratch, job);
+    l.is_exact = format->has_exact_paths;
     SB_EACH (const sb_answer, answer, job->record.answers) {
-        if (answer->question != SB_ASK_READ || sb_map_get(&c->used, sb_str_of(answer->path)) != SB_NONE)
+        if (answer->question != SB_ASK_READ || sb_map_get(&c->read, sb_str_of(answer->path)) != SB_NONE)
             continue;
-        sb_map_put(&c->used, sb_str_of(answer->path), 1);
+        sb_map_put(&c->read, sb_str_of(answer->path), 1);
         if (l.read.count > 1)
             check_paths_in(c, scratch, &l, answer->path);
     }
     sb_arena_free(scratch);
 }
 
+static void note_forgiven(const checker *c, bool each) {
+    sb_findings all = sb_findings_ranked(c->arena, sb_findings_of(c->arena, c->forgiven, 0));
+    if (!each && all.count > 1) {
+        all.at[0].message = sb_sprintf(c->arena, "%s, here and in %u more", all.at[0].message, all.count - 1);
+        all.count = 1;
+    }
+    SB_EACH (const sb_diag, diag, all)
+        sb_diags_add(c->diags, diag);
+}
+
 // ---- Unused and duplicate files
 
-// OpenBVE takes some pictures and all of a train's sounds by their place, with no file naming them.
-static bool is_used_by_place(checker *c, const char *path) {
-    const sb_disk *disk = c->disk;
-    const char *folder = sb_path_folder(c->arena, path);
-    bool by_name = sb_str_is_nocase(sb_path_stem(path), "train") || sb_has_extension(path, "wav");
-    return sb_str_is_nocase(sb_path_stem(path), "Package") || (by_name && disk->match(disk, folder, "train.dat"));
+// Several files of one asset may each have a job, so the same warning can come more than once.
+static void find_side_files(checker *c, const sb_job *job, const sb_format *format, sb_map *told) {
+    sb_names paths = {0};
+    c->importer.diags = sb_diags_in(c->arena);
+    format->side_files(&c->importer, job->path, &paths);
+    for (uint32_t i = 0; i < paths.count; i++)
+        sb_map_put(&c->side_files, sb_str_of(sb_path_normal(c->arena, paths.at[i])), 1);
+    sb_findings found = sb_findings_of(c->arena, c->importer.diags, 0);
+    SB_EACH (const sb_diag, diag, found) {
+        uint32_t *slot = sb_map_slot(told, sb_str_of(sb_sprintf(c->arena, "%s: %s", diag->where.file, diag->message)));
+        if (*slot == SB_NONE)
+            sb_diags_add(c->diags, diag);
+        *slot = 1;
+    }
 }
 
 static void check_unused(checker *c) {
     const sb_names *files = &c->survey->files;
+    sb_map mentioned = {.arena = c->arena, .ignore_case = true};
     for (uint32_t i = 0; i < files->count; i++)
-        if (sb_map_get(&c->used, sb_str_of(files->at[i])) == SB_NONE)
-            sb_mentions_add(&c->mentioned, c->disk, files->at[i]);
+        if (sb_map_get(&c->read, sb_str_of(files->at[i])) == SB_NONE)
+            sb_mentions_add(&mentioned, c->disk, files->at[i]);
     for (uint32_t i = 0; i < files->count; i++) {
         const char *path = files->at[i];
-        if (sb_has_extension(path, SB_MEDIA) && sb_map_get(&c->used, sb_str_of(path)) == SB_NONE &&
-            !sb_is_mentioned(&c->mentioned, c->disk, path) && !is_used_by_place(c, path))
-            sb_warn(c->diags, SB_DIAG_UNUSED_FILE, sb_in_file(path), "nothing here uses this file");
+        if (sb_has_extension(path, SB_MEDIA) && sb_map_get(&c->read, sb_str_of(path)) == SB_NONE &&
+            sb_map_get(&c->side_files, sb_str_of(path)) == SB_NONE && !sb_is_mentioned(&mentioned, c->disk, path) &&
+            !sb_str_is_nocase(sb_path_stem(path), "Package"))
+            sb_note(c->diags, SB_DIAG_UNUSED_FILE, sb_in_file(path), "no asset here uses this file");
     }
 }
 
-// Two equal objects may well differ by the textures beside them, so of those there is only a note.
 static void check_duplicates(checker *c) {
     const sb_names *files = &c->survey->files;
     const sb_digest unreadable = {0}, empty = sb_digest_of("", 0);
@@ -143,52 +171,40 @@ static void check_duplicates(checker *c) {
         sb_digest digest = sb_tree_digest(c->survey->tree, path);
         first = sb_map_slot(&by_content, SB_KEY(digest));
         if (*first != SB_NONE && !sb_digest_equal(digest, unreadable) && !sb_digest_equal(digest, empty))
-            (sb_has_extension(path, SB_MEDIA) ? sb_warn : sb_note)(
-                c->diags, SB_DIAG_DUPLICATE, sb_in_file(path), "this file is a duplicate of '%s'", files->at[*first]);
+            sb_note(c->diags, SB_DIAG_DUPLICATE, sb_in_file(path), "this file is a duplicate of '%s'",
+                    files->at[*first]);
         *first = SB_MIN(*first, i);
     }
 }
 
 // ---- All together
 
-static int by_place(const void *a, const void *b) {
-    const sb_diag *x = *(const sb_diag *const *)a, *y = *(const sb_diag *const *)b;
-    int order = strcmp(x->where.file, y->where.file);
-    order = order ? order : (x->where.line > y->where.line) - (x->where.line < y->where.line);
-    return order ? order : (x > y) - (x < y);
+static void check_asset(checker *c, const sb_job *job, sb_map *told) {
+    sb_job_tell(job, &c->survey->workspace, told, c->diags);
+    const sb_format *format = job->record.skipped ? NULL : sb_format_to_read(&c->importer, job->path);
+    if (format)
+        check_paths(c, job, format);
+    if (format && format->side_files)
+        find_side_files(c, job, format, told);
 }
 
-static void add_sorted(const checker *c, sb_diags *diags) {
-    SB_ARRAY(const sb_diag *) all = {0};
-    for (uint32_t i = 0; i < sb_diags_count(c->diags); i++) {
-        const sb_diag *diag = sb_diags_get(c->diags, i);
-        if (diag->where.file)
-            SB_PUSH(c->arena, &all, diag);
-        else
-            sb_diags_add(diags, diag);
-    }
-    if (all.count)
-        qsort(all.at, all.count, sizeof *all.at, by_place);
-    for (uint32_t i = 0; i < all.count; i++)
-        sb_diags_add(diags, all.at[i]);
-}
-
-void sb_check(const sb_survey *survey, sb_diags *diags) {
+void sb_check(const sb_survey *survey, bool lists_forgiven, sb_diags *diags) {
     sb_arena *arena = sb_arena_child(survey->arena);
-    checker c = {arena,
-                 survey,
-                 &survey->tree->disk,
-                 sb_diags_in(arena),
-                 .used.arena = arena,
-                 .mentioned = {.arena = arena, .ignore_case = true}};
+    sb_files files = sb_files_on(arena, &survey->tree->disk);
+    sb_options options = {0};
+    checker c = {.arena = arena,
+                 .survey = survey,
+                 .disk = files.disk,
+                 .diags = diags,
+                 .importer = sb_importer_for(sb_scene_new(arena), arena, &files, &options, NULL),
+                 .read.arena = arena,
+                 .side_files.arena = arena,
+                 .forgiven = sb_diags_in(arena)};
     sb_map told = {.arena = arena};
-    SB_EACH (const sb_job, job, survey->jobs) {
-        sb_job_tell(job, &survey->workspace, &told, c.diags);
-        if (!job->record.skipped)
-            check_paths(&c, job);
-    }
+    SB_EACH (const sb_job, job, survey->jobs)
+        check_asset(&c, job, &told);
+    note_forgiven(&c, lists_forgiven);
     check_unused(&c);
     check_duplicates(&c);
-    add_sorted(&c, diags);
     sb_arena_free(arena);
 }

@@ -3,5 +3,6 @@
 
 #include "pipeline/survey.h"
 
-// Adds every finding to `diags`, sorted by file and line.
-void sb_check(const sb_survey *survey, sb_diags *diags);
+// Adds every finding to `diags`. Names that the simulator finds in spite of their letter case share one note, unless
+// `lists_forgiven`.
+void sb_check(const sb_survey *survey, bool lists_forgiven, sb_diags *diags);

@@ -44,8 +44,7 @@ void sb_mentions_add(sb_map *mentioned, const sb_disk *disk, const char *path) {
     sb_arena *scratch = sb_arena_child(mentioned->arena);
     sb_str text = {0};
     sb_mentions names = {0};
-    bool is_text = sb_has_extension(path, "csv rw cfg xml dat mat mmd inc scn html htm md") &&
-                   sb_read_if_text(disk, scratch, path, &text);
+    bool is_text = sb_read_if_text(disk, scratch, path, &text);
     for (sb_lines lines = sb_lines_of(path, text); is_text && sb_lines_next(&lines);) {
         sb_mentions_in_line(scratch, lines.line, &names);
         SB_EACH (const sb_str, name, names)

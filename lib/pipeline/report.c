@@ -6,7 +6,7 @@
 #include "io/base64.h"
 #include "io/json_write.h"
 #include "pipeline/markup.h"
-#include "pipeline/paths.h"
+#include "pipeline/public_text.h"
 
 typedef struct asset {
     SB_ARRAY(const sb_job *) jobs; // one for each step that has it
@@ -18,6 +18,7 @@ typedef struct reporter {
     sb_arena *arena;
     SB_ARRAY(asset) assets;
     sb_names skipped;
+    sb_private_folders private_folders;
     sb_writer out;
 } reporter;
 
@@ -47,7 +48,7 @@ sb_digest sb_report_key(const sb_plan *plan) {
     return key;
 }
 
-// ---- What there is to tell
+// ---- The contents
 
 static void group_by_asset(reporter *r) {
     sb_map by_path = {.arena = r->arena}, skipped = {.arena = r->arena};
@@ -57,8 +58,9 @@ static void group_by_asset(reporter *r) {
             continue;
         uint32_t *index = sb_map_slot(job->record.skipped ? &skipped : &by_path, sb_str_of(job->path));
         if (*index == SB_NONE)
-            *index = job->record.skipped ? SB_PUSH(r->arena, &r->skipped, job->path)
-                                         : SB_PUSH(r->arena, &r->assets, (asset){0});
+            *index = job->record.skipped
+                         ? SB_PUSH(r->arena, &r->skipped, sb_public_path(&r->private_folders, job->path))
+                         : SB_PUSH(r->arena, &r->assets, (asset){0});
         if (!job->record.skipped)
             SB_PUSH(r->arena, &r->assets.at[*index].jobs, job);
     }
@@ -77,24 +79,40 @@ static uint64_t bytes_after(const sb_job *job) {
     return bytes;
 }
 
-// From the report's folder if it lies there, as it mostly does: a report is passed on, and the builder's disk is not.
+// An output below the report's folder is named from there.
 static const char *output_of(reporter *r, const sb_job *job) {
     const char *path = job->folder && job->output ? sb_path_join(r->arena, job->folder, job->output) : job->to;
     const char *nearby = sb_path_below(r->g->stage->folder, path);
-    return nearby ? nearby : path;
+    return nearby ? nearby : sb_public_path(&r->private_folders, path);
+}
+
+// The job's losses, or its other diagnostics.
+static sb_findings findings_of(reporter *r, const sb_job *job, bool losses) {
+    sb_findings findings = {0};
+    SB_EACH (const sb_diag, diag, job->record.diags)
+        if (is_loss(diag) == losses)
+            SB_PUSH(r->arena, &findings, sb_public_diag(&r->private_folders, diag));
+    return findings;
+}
+
+// Those of the whole build, ranked, and each once however many jobs met it.
+static sb_findings all_findings(reporter *r) {
+    const sb_plan *plan = r->g->plan;
+    sb_workspace from_pipeline = {.base = ""};
+    sb_diags *diags = sb_diags_in(r->arena);
+    sb_map seen = {.arena = r->arena};
+    SB_EACH (const sb_job, job, plan->jobs)
+        sb_job_tell(job, &from_pipeline, &seen, diags);
+    SB_EACH (const sb_stage, stage, plan->stages)
+        if (is_pack(stage))
+            sb_job_tell(&stage->gather, &from_pipeline, &seen, diags);
+    sb_findings findings = sb_findings_of(r->arena, diags, 0);
+    SB_EACH (sb_diag, diag, findings)
+        *diag = sb_public_diag(&r->private_folders, diag);
+    return sb_findings_ranked(r->arena, findings);
 }
 
 // ---- JSON
-
-static void json_diags(reporter *r, sb_json *json, const char *key, const sb_job *job, bool losses) {
-    sb_arena *scratch = sb_arena_child(r->arena);
-    sb_diags *chosen = sb_diags_in(scratch);
-    SB_EACH (const sb_diag, diag, job->record.diags)
-        if (is_loss(diag) == losses)
-            sb_diags_add(chosen, diag);
-    sb_json_diags(json, key, chosen);
-    sb_arena_free(scratch);
-}
 
 static void json_output(reporter *r, sb_json *json, const sb_job *job) {
     const sb_summary *summary = &job->record.summary;
@@ -110,8 +128,8 @@ static void json_output(reporter *r, sb_json *json, const sb_job *job) {
     for (sb_baked_kind kind = 0; kind < SB_BAKED_COUNT; kind++)
         sb_json_integer(json, sb_baked_kind_name(kind), summary->baked[kind]);
     sb_json_end_object(json);
-    json_diags(r, json, "lost", job, true);
-    json_diags(r, json, "diagnostics", job, false);
+    sb_json_findings(json, "lost", findings_of(r, job, true));
+    sb_json_findings(json, "diagnostics", findings_of(r, job, false));
     sb_json_end_object(json);
 }
 
@@ -124,7 +142,7 @@ static void json_packs(reporter *r, sb_json *json) {
         sb_json_string(json, "path", output_of(r, &stage->gather));
         sb_json_string(json, "status", status_of(&stage->gather));
         sb_json_integer(json, "bytes", (int64_t)bytes_after(&stage->gather));
-        json_diags(r, json, "diagnostics", &stage->gather, false);
+        sb_json_findings(json, "diagnostics", findings_of(r, &stage->gather, false));
         sb_json_end_object(json);
     }
     sb_json_end_array(json);
@@ -135,12 +153,13 @@ static void write_json(reporter *r) {
     sb_json_object(json, NULL);
     sb_json_string(json, "pipeline", r->g->plan->pipeline->name);
     sb_json_string(json, "simbake", SB_VERSION);
+    sb_json_code_counts(json, "codes", sb_findings_count(r->arena, all_findings(r)));
     json_packs(r, json);
     sb_json_array(json, "assets");
     SB_EACH (const asset, a, r->assets) {
         sb_json_object(json, NULL);
         sb_json_string(json, "name", a->jobs.at[0]->name);
-        sb_json_string(json, "source", a->jobs.at[0]->path);
+        sb_json_string(json, "source", sb_public_path(&r->private_folders, a->jobs.at[0]->path));
         sb_json_array(json, "outputs");
         for (uint32_t i = 0; i < a->jobs.count; i++)
             json_output(r, json, a->jobs.at[i]);
@@ -175,6 +194,7 @@ static const char head[] =
     "th { font-weight: normal; opacity: .65 }\n"
     "th, td { text-align: left; padding: 0 .8rem 0 0; vertical-align: top }\n"
     ".number { text-align: right; width: 5.5rem }\n"
+    ".codes { table-layout: auto } .codes td:not(:last-child) { white-space: nowrap }\n"
     "summary { cursor: pointer; color: #b06000 }\n"
     ".failed, .failed summary { color: #d22 }\n"
     "</style>\n";
@@ -183,22 +203,43 @@ static const char *text(reporter *r, const char *raw) {
     return sb_markup_text(r->arena, raw);
 }
 
-static void html_diags(reporter *r, const sb_job *job, const char *output, bool losses) {
-    uint32_t count = 0;
-    SB_EACH (const sb_diag, diag, job->record.diags)
-        count += is_loss(diag) == losses;
-    if (!count)
-        return;
-    sb_print(&r->out, "<details%s><summary>%s %s: %u</summary><ul>\n",
-             job->state == SB_JOB_FAILED ? " open class=\"failed\"" : "", losses ? "Lost in" : "Messages for",
-             text(r, sb_path_name(output)), count);
-    SB_EACH (const sb_diag, diag, job->record.diags) {
+static void html_findings(reporter *r, sb_findings findings) {
+    sb_findings folded = sb_findings_folded(r->arena, findings);
+    sb_put_text(&r->out, "<ul>\n");
+    SB_EACH (const sb_diag, diag, folded) {
         char line[2048];
         sb_diag_format(diag, line, sizeof line);
-        if (is_loss(diag) == losses)
-            sb_print(&r->out, "<li>%s</li>\n", text(r, line));
+        sb_print(&r->out, "<li>%s</li>\n", text(r, line));
     }
-    sb_put_text(&r->out, "</ul></details>\n");
+    sb_put_text(&r->out, "</ul>\n");
+}
+
+static void html_summary(reporter *r) {
+    sb_findings findings = all_findings(r);
+    if (!findings.count) {
+        sb_put_text(&r->out, "<p>There are no errors, warnings or notes.</p>\n");
+        return;
+    }
+    sb_code_counts counts = sb_findings_count(r->arena, findings);
+    sb_put_text(&r->out, "<table class=\"codes\"><tr><th class=\"number\">Count</th><th>Severity</th><th>Code</th>"
+                         "<th>Remedy</th></tr>\n");
+    SB_EACH (const sb_code_count, row, counts)
+        sb_print(&r->out, "<tr%s><td class=\"number\">%u</td><td>%s</td><td>%s</td><td>%s</td></tr>\n",
+                 row->severity == SB_ERROR ? " class=\"failed\"" : "", row->count, sb_severity_name(row->severity),
+                 text(r, row->code), text(r, row->remedy));
+    sb_put_text(&r->out, "</table>\n");
+    html_findings(r, findings);
+}
+
+static void html_diags(reporter *r, const sb_job *job, const char *output, bool losses) {
+    sb_findings findings = findings_of(r, job, losses);
+    if (!findings.count)
+        return;
+    sb_print(&r->out, "<details%s><summary>%s %s: %u</summary>",
+             job->state == SB_JOB_FAILED ? " open class=\"failed\"" : "", losses ? "Lost in" : "Messages for",
+             text(r, sb_path_name(output)), findings.count);
+    html_findings(r, sb_findings_ranked(r->arena, findings));
+    sb_put_text(&r->out, "</details>\n");
 }
 
 static void html_output(reporter *r, const sb_job *job) {
@@ -247,6 +288,7 @@ static void write_html(reporter *r) {
     sb_print(&r->out, "%s<title>%s</title>\n<h1>%s</h1>\n", head, name, name);
     sb_print(&r->out, "<p>Assets: %u. Failed jobs: %u. Built by simbake " SB_VERSION ".</p>\n", r->assets.count,
              failed);
+    html_summary(r);
     SB_EACH (const sb_stage, stage, r->g->plan->stages) {
         if (!is_pack(stage))
             continue;
@@ -267,7 +309,10 @@ static void write_html(reporter *r) {
 }
 
 bool sb_report_make(sb_gathering *g, sb_bytes *bytes) {
-    reporter r = {g, g->arena, .out.arena = g->arena};
+    reporter r = {.g = g,
+                  .arena = g->arena,
+                  .private_folders = sb_private_folders_of(g->arena, g->plan->pipeline),
+                  .out.arena = g->arena};
     group_by_asset(&r);
     if (g->lacking)
         return false;

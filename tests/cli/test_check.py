@@ -33,16 +33,14 @@ class Check(PipelineTest):
         self.write("c/b.animated", "[Object]\nStates = A.csv\nRotateXFunction = 1 +\n")
         self.write("c/loop.animated", "[Include]\nloop.animated\n")
         expected = [
-            ("c/a.csv", 3, "warning", "windows-path"),
-            ("c/a.csv", 3, "note", "windows-path"),
+            ("c/loop.animated", 2, "error", "include-cycle"),
             ("c/a.csv", 5, "warning", "unknown-command"),
             ("c/a.csv", 8, "warning", "missing-texture"),
             ("c/a.csv", 12, "warning", "windows-path"),
-            ("c/b.animated", 2, "warning", "windows-path"),
             ("c/b.animated", 3, "warning", "bad-formula"),
-            ("c/copy.png", None, "warning", "unused-file"),
-            ("c/copy.png", None, "warning", "duplicate"),
-            ("c/loop.animated", 2, "error", "include-cycle"),
+            ("c/a.csv", 3, "note", "windows-path"),
+            ("c/copy.png", None, "note", "unused-file"),
+            ("c/copy.png", None, "note", "duplicate"),
         ]
         self.assertEqual(self.findings("c", status=1), expected)
         shutil.make_archive(self.folder / "c", "zip", self.folder / "c")
@@ -58,9 +56,11 @@ class Check(PipelineTest):
     def test_warnings_fail_only_when_strict_and_not_ignored(self):
         self.add_on()
         self.write("content/spare.png", picture(2))
+        self.simbake("check", "content", "--strict")
+        self.write("content/shed.csv", cube(3, "lost.png"))
         self.simbake("check", "content")
         self.simbake("check", "content", "--strict", status=1)
-        self.simbake("check", "content", "--strict", "--ignore", "unused-file")
+        self.simbake("check", "content", "--strict", "--ignore", "missing-texture")
         self.simbake("check", "content", "--ignore", "unused", status=2)
 
     def test_a_bad_path_is_an_error_and_the_others_are_still_checked(self):
@@ -69,6 +69,18 @@ class Check(PipelineTest):
         errors = self.simbake("check", "nowhere", "notes.txt", "a.csv", status=1).stderr
         for code in ("missing-file", "unknown-format", "missing-texture"):
             self.assertIn(f"[{code}]", errors)
+
+    def test_a_trains_plugin_is_looked_for_and_its_files_count_as_used(self):
+        self.write("Tram/train.dat", "OPENBVE\n#CAR\n40\n1\n30\n0\n20\n")
+        self.write("Tram/extensions.cfg", "[Car0]\nObject = car.csv\n")
+        self.write("Tram/car.csv", cube())
+        self.write("Tram/ats.cfg", "\r\nplugin\\ATS.dll ; the safety systems\r\n")
+        self.write("Tram/train.png", picture(1))
+        self.write("Tram/Plugin/art/lamp.png", picture(2))
+        expected = [("Tram/ats.cfg", 2, "warning", "missing-file"), ("Tram/Plugin/art/lamp.png", None, "note", "unused-file")]
+        self.assertEqual(self.findings("Tram"), expected)
+        self.write("Tram/Plugin/ats.dll", "MZ")
+        self.assertEqual(self.findings("Tram"), [])
 
     def test_a_ship_is_one_asset(self):
         for extension in ("hod", "dae", "mad"):

@@ -156,6 +156,23 @@ static void a_remastered_hod_gives_joints_and_asks_for_the_dae(void **state) {
     assert_int_equal(measure(f, import_file(f, "b.hod"), 0).triangles, 84);
 }
 
+static void a_sky_and_its_lighting_are_no_ships(void **state) {
+    fixture *f = *state;
+    sb_writer sky = {.arena = f->arena}, lights = sky, lighting = sky;
+    put_form(&sky, "VERS", sb_bytes_of("\350\3\0", 4));
+    put_form(&sky, "BGMS", sb_bytes_of("", 1));
+    put_form(&lights, "LITE", sb_bytes_of("", 1));
+    put_form(&lighting, "VERS", sb_bytes_of("\0\2\0", 4));
+    put_form(&lighting, "NAME", sb_bytes_of("Homeworld2 Multi Mesh File", 26));
+    put_form(&lighting, "HVMD", lights.bytes);
+    add_binary_file(f, "sky.hod", sky.bytes);
+    add_binary_file(f, "sky_light.hod", lighting.bytes);
+    assert_null(try_import(f, "sky.hod"));
+    assert_reported(f, "is a sky, not a ship [not-an-asset]");
+    assert_null(try_import(f, "sky_light.hod"));
+    assert_reported(f, "is the lighting of a sky, not a ship [not-an-asset]");
+}
+
 static void a_hulls_texture_loses_its_alpha_and_keeps_its_colours(void **state) {
     fixture *f = *state;
     sb_writer chunk = {.arena = f->arena};
@@ -323,6 +340,7 @@ int main(void) {
         TEST(clips_alone_make_their_own_joints_and_can_be_played),
 #endif
         TEST(a_remastered_hod_gives_joints_and_asks_for_the_dae),
+        TEST(a_sky_and_its_lighting_are_no_ships),
         TEST(a_hulls_texture_loses_its_alpha_and_keeps_its_colours),
         TEST(joints_may_have_odd_names_matrices_and_plain_parents),
         TEST(bezier_handles_may_be_in_frames_and_anywhere),

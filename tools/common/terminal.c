@@ -4,13 +4,39 @@
 #include "base/unicode.h"
 #include "common/flags.h"
 
-void print_diags(const sb_diags *diags, uint32_t first) {
+static void print_diag(const sb_diag *diag) {
+    char line[4096];
+    sb_diag_format(diag, line, sizeof line);
+    fprintf(stderr, "%s\n", line);
+}
+
+void print_findings(sb_findings findings) {
     fflush(stdout);
-    for (uint32_t i = first; i < sb_diags_count(diags); i++) {
-        char line[4096];
-        sb_diag_format(sb_diags_get(diags, i), line, sizeof line);
-        fprintf(stderr, "%s\n", line);
-    }
+    SB_EACH (const sb_diag, diag, findings)
+        print_diag(diag);
+}
+
+typedef struct listing {
+    sb_arena *arena;
+    const sb_diags *diags;
+    uint32_t first;
+} listing;
+
+static bool print_folded(void *context) {
+    const listing *l = context;
+    print_findings(sb_findings_folded(l->arena, sb_findings_of(l->arena, l->diags, l->first)));
+    return true;
+}
+
+// Folding takes memory, and the entries may be telling that there is none.
+void print_diags(const sb_diags *diags, uint32_t first) {
+    if (first >= sb_diags_count(diags))
+        return;
+    listing l = {.arena = sb_arena_new(), .diags = diags, .first = first};
+    if (!sb_guard(l.arena, NULL, NULL, print_folded, &l))
+        for (uint32_t i = first; i < sb_diags_count(diags); i++)
+            print_diag(sb_diags_get(diags, i));
+    sb_arena_free(l.arena);
 }
 
 const char *printable(sb_arena *arena, const char *text) {

@@ -1,9 +1,11 @@
 // What the programs print.
 #pragma once
 
-#include "base/diag.h"
+#include "base/findings.h"
 
-// Each entry as a line on standard error, from the `first` on.
+// Each finding as a line on standard error.
+void print_findings(sb_findings findings);
+// The same for the entries from `first` on, with repeats folded.
 void print_diags(const sb_diags *diags, uint32_t first);
 
 // Text from a file, made safe for a terminal.

@@ -6,7 +6,7 @@
 
 typedef struct check_flags {
     sb_options options;
-    bool json;
+    bool json, all;
     sb_names ignored;
 } check_flags;
 
@@ -24,6 +24,7 @@ static const char *flag_code(sb_arena *arena, const char *text, void *field) {
 
 static const flag flags[] = {
     {"--json", 0, NULL, "print the findings and the summary as JSON", flag_switch, offsetof(check_flags, json)},
+    {"--all", 0, NULL, "list every finding, with no repeats folded", flag_switch, offsetof(check_flags, all)},
     {"--ignore", 0, "CODE", "leave out the warnings and notes with this code; may be repeated", flag_code,
      offsetof(check_flags, ignored)},
     {"--jobs", 'j', "N", "threads to use (default: one a core)", flag_count, offsetof(check_flags, options.threads)},
@@ -43,28 +44,47 @@ static sb_diags *without_ignored(sb_arena *arena, const sb_diags *all, const sb_
     return kept;
 }
 
-static void print_findings(sb_arena *arena, const sb_survey *survey, const sb_diags *findings, bool as_json) {
-    uint32_t skipped = 0;
+typedef struct outcome {
+    uint32_t assets, skipped, errors, warnings, notes;
+    sb_findings findings; // ranked
+} outcome;
+
+static outcome outcome_of(sb_arena *arena, const sb_survey *survey, const sb_diags *diags) {
+    outcome o = {
+        .assets = sb_survey_count_assets(survey, true),
+        .errors = sb_diags_tally(diags, SB_ERROR),
+        .warnings = sb_diags_tally(diags, SB_WARNING),
+        .notes = sb_diags_tally(diags, SB_NOTE),
+        .findings = sb_findings_ranked(arena, sb_findings_of(arena, diags, 0)),
+    };
     SB_EACH (const sb_job, job, survey->jobs)
-        skipped += job->record.skipped;
-    uint32_t assets = sb_survey_count_assets(survey, true), errors = sb_diags_tally(findings, SB_ERROR),
-             warnings = sb_diags_tally(findings, SB_WARNING), notes = sb_diags_tally(findings, SB_NOTE);
-    if (!as_json) {
-        print_diags(findings, 0);
-        printf("checked %s%s: %s, %s, %s\n", counted(arena, assets, "asset"),
-               skipped ? sb_sprintf(arena, " (%u more skipped as no asset)", skipped) : "",
-               counted(arena, errors, "error"), counted(arena, warnings, "warning"), counted(arena, notes, "note"));
-        return;
-    }
+        o.skipped += job->record.skipped;
+    return o;
+}
+
+static void print_text(sb_arena *arena, const outcome *o, bool all) {
+    sb_findings shown = all ? o->findings : sb_findings_folded(arena, o->findings);
+    print_findings(shown);
+    printf("checked %s%s: %s, %s, %s%s\n", counted(arena, o->assets, "asset"),
+           o->skipped ? sb_sprintf(arena, " (%u more skipped as no asset)", o->skipped) : "",
+           counted(arena, o->errors, "error"), counted(arena, o->warnings, "warning"), counted(arena, o->notes, "note"),
+           shown.count < o->findings.count ? "; --all lists each" : "");
+    sb_code_counts counts = sb_findings_count(arena, o->findings);
+    SB_EACH (const sb_code_count, row, counts)
+        printf("%7u  %-7s  %s\n", row->count, sb_severity_name(row->severity), row->code);
+}
+
+static void print_json(sb_arena *arena, const outcome *o) {
     sb_writer out = {.arena = arena};
     sb_json json = {.out = &out, .indent = true};
     sb_json_object(&json, NULL);
-    sb_json_integer(&json, "assets", assets);
-    sb_json_integer(&json, "skipped", skipped);
-    sb_json_integer(&json, "errors", errors);
-    sb_json_integer(&json, "warnings", warnings);
-    sb_json_integer(&json, "notes", notes);
-    sb_json_diags(&json, "diagnostics", findings);
+    sb_json_integer(&json, "assets", o->assets);
+    sb_json_integer(&json, "skipped", o->skipped);
+    sb_json_integer(&json, "errors", o->errors);
+    sb_json_integer(&json, "warnings", o->warnings);
+    sb_json_integer(&json, "notes", o->notes);
+    sb_json_code_counts(&json, "codes", sb_findings_count(arena, o->findings));
+    sb_json_findings(&json, "diagnostics", o->findings);
     sb_json_end_object(&json);
     puts(sb_writer_text(&out));
 }
@@ -77,9 +97,9 @@ int command_check(sb_arena *arena, sb_diags *diags, char **arguments) {
         .least = 1,
         .most = SB_NONE,
         .about = "Reports every problem in files, folders and archives, and writes nothing: bad lines and formulas,\n"
-                 "missing files, forms that the simulator refuses, paths that work only on Windows, and unused or\n"
-                 "duplicate files. It exits with 1 on errors, and with --strict on warnings too.",
-        .examples = "  simbake check Railway/Object/station --strict --ignore unused-file\n"
+                 "missing files, forms that the simulator refuses, and unused or duplicate files. What breaks the\n"
+                 "add-on comes first. It exits with 1 on errors, and with --strict on warnings too.",
+        .examples = "  simbake check Railway/Object/station --strict --ignore unsupported\n"
                     "  simbake check download.7z --json",
         .groups = (const flag_group[]){{"Output", flags, &f}, {"Reading", option_flags, &f.options}, {0}},
     };
@@ -93,9 +113,13 @@ int command_check(sb_arena *arena, sb_diags *diags, char **arguments) {
     sb_diags *findings = sb_diags_in(arena);
     sb_survey survey;
     sb_survey_make(arena, &operands, &f.options, &survey, findings);
-    sb_check(&survey, findings);
+    sb_check(&survey, f.all, findings);
     findings = without_ignored(arena, findings, &f.ignored);
     sb_strictly_clean(&f.options, findings);
-    print_findings(arena, &survey, findings, f.json);
+    outcome o = outcome_of(arena, &survey, findings);
+    if (f.json)
+        print_json(arena, &o);
+    else
+        print_text(arena, &o, f.all);
     return sb_diags_tally(findings, SB_ERROR) ? EXIT_FAILED : EXIT_DONE;
 }

@@ -86,7 +86,7 @@ bool build_with_progress(sb_arena *arena, const sb_pipeline *pipeline, sb_build_
     bool done = sb_build(arena, pipeline, &request, result, diags);
     if (p.width)
         fputs(CLEAR_LINE, stdout);
-    print_diags(diags, 0);
+    print_findings(sb_findings_folded(arena, sb_findings_ranked(arena, sb_findings_of(arena, diags, 0))));
     if (done || result->failed)
         print_result(arena, pipeline->name, result, request.dry_run);
     return done;

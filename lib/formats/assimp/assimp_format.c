@@ -28,6 +28,7 @@ const sb_format sb_format_obj = {
     .title = "Wavefront OBJ, through Assimp",
     .extensions = "obj",
     .read = sb_assimp_read,
+    .has_exact_paths = true,
     .write = write_obj,
     .bake = SB_BAKE_STILL,
 };
@@ -46,6 +47,7 @@ const sb_format sb_format_fbx = {
     .title = "Autodesk FBX, through Assimp",
     .extensions = "fbx",
     .read = sb_assimp_read,
+    .has_exact_paths = true,
     .write = write_fbx,
     .bake = SB_BAKE_FORMULAS,
 };
@@ -55,6 +57,7 @@ const sb_format sb_format_collada = {
     .title = "COLLADA, through Assimp",
     .extensions = "dae",
     .read = sb_assimp_read,
+    .has_exact_paths = true,
     .write = write_collada,
     .bake = SB_BAKE_FORMULAS,
 };

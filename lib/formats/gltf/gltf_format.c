@@ -16,6 +16,7 @@ const sb_format sb_format_gltf = {
     .title = "glTF 2.0",
     .extensions = "glb gltf",
     .read = sb_gltf_read,
+    .has_exact_paths = true,
     .write = sb_gltf_write,
     .bake = SB_BAKE_FORMULAS,
     .options = options,

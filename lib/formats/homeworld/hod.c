@@ -33,6 +33,7 @@ typedef struct hod {
     chunk_list material_chunks, mesh_chunks, joint_chunks;
     SB_ARRAY(texture) textures;
     sb_indices materials;
+    bool has_lights;
 } hod;
 
 static void warn_damaged(const hod *h, const sb_iff_chunk *chunk) {
@@ -213,6 +214,7 @@ static void sort_chunks(hod *h, sb_iff_chunk *form) {
             SB_PUSH(h->arena, &h->mesh_chunks, chunk);
         else if (sb_iff_is(&chunk, "HIER"))
             SB_PUSH(h->arena, &h->joint_chunks, chunk);
+        h->has_lights |= sb_iff_is(&chunk, "LITE");
     }
 }
 
@@ -230,13 +232,13 @@ static bool check_kind(const hod *h, sb_reader *file) {
     if (sb_str_starts_nocase((sb_str){(const char *)file->data, file->size}, "version https://git-lfs"))
         return sb_import_refuse(importer, SB_DIAG_CUT_SHORT, sb_in_file(h->path),
                                 "this is only a pointer to the model; fetch that with `git lfs pull`");
-    if (!sb_iff_next(file, &version) || !sb_iff_is(&version, "VERS") || !sb_iff_next(file, &name) ||
-        !sb_iff_is(&name, "NAME") || name.overruns)
+    bool has_version = sb_iff_next(file, &version) && sb_iff_is(&version, "VERS");
+    if (has_version && sb_take_u32(&version.in) == BACKGROUND_VERSION)
+        return sb_import_refuse(importer, SB_DIAG_NOT_AN_ASSET, sb_in_file(h->path), "this .hod is a sky, not a ship");
+    if (!has_version || !sb_iff_next(file, &name) || !sb_iff_is(&name, "NAME") || name.overruns)
         return sb_import_refuse(importer, SB_DIAG_DAMAGED, sb_in_file(h->path),
                                 "this is not a .hod file of Homeworld 2");
     sb_str kind = {(const char *)name.in.data + name.in.offset, sb_reader_left(&name.in)};
-    if (sb_take_u32(&version.in) == BACKGROUND_VERSION)
-        return sb_import_refuse(importer, SB_DIAG_NOT_AN_ASSET, sb_in_file(h->path), "this .hod is a sky, not a ship");
     return sb_str_starts_nocase(kind, "Homeworld2 Multi Mesh") ||
            sb_import_refuse(importer, SB_DIAG_NOT_AN_ASSET, sb_in_file(h->path), "this .hod is a '%.*s', not a ship",
                             SB_FMT(kind));
@@ -268,6 +270,9 @@ bool sb_hw_read_hod(sb_hw_ship *ship, const char *path, sb_bytes bytes) {
     sb_map names = {.arena = h.arena, .ignore_case = true};
     SB_EACH (sb_iff_chunk, chunk, h.mesh_chunks)
         read_mesh(&h, chunk, &names);
+    if (!ship->joints.count && h.has_lights)
+        return sb_import_refuse(ship->importer, SB_DIAG_NOT_AN_ASSET, sb_in_file(path),
+                                "this .hod is the lighting of a sky, not a ship");
     return ship->joints.count ||
            sb_import_refuse(ship->importer, SB_DIAG_CUT_SHORT, sb_in_file(path), "the file has no joint and no mesh");
 }

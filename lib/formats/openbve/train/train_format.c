@@ -6,6 +6,7 @@
 #include "base/unicode.h"
 #include "builder/formula_text.h"
 #include "builder/mesh.h"
+#include "formats/openbve/train/side_files.h"
 #include "formats/openbve/train/wiring.h"
 
 typedef struct layout {
@@ -253,6 +254,11 @@ static uint32_t read_train(sb_importer *importer, const char *path) {
     return lay_out(&consist, name_of(importer->arena, folder));
 }
 
+static void side_files(sb_importer *importer, const char *path, sb_names *paths) {
+    bool is_folder = is_kind(importer, path, SB_FILE_FOLDER);
+    sb_train_side_files(importer, is_folder ? path : sb_path_folder(importer->arena, path), paths);
+}
+
 static const sb_format_option options[] = {
     {"cab", "FILE", "the 3D cab for the driver's car, or none; a folder brings its panel.animated"},
     {0},
@@ -266,6 +272,7 @@ const sb_format sb_format_train = {
     .read = read_train,
     .options = options,
     .is_main = is_main,
+    .side_files = side_files,
     .root_names = "Railway Train Object Objects Structures",
     .root_contents = "Railway Train train.dat Package.xml Route+Object",
 };
