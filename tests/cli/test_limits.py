@@ -7,7 +7,6 @@ import json
 import re
 import resource
 import struct
-from pathlib import Path
 
 import bombs
 from bombs import BILLION, GIB, MIB
@@ -17,6 +16,7 @@ MILLION = 10**6
 # A sanitizer reserves terabytes of addresses, so there only the time has a cap.
 SANITIZED = re.search(rb"__[at]san_init", (BIN / "simbake").read_bytes())
 CAP_BYTES, CAP_SECONDS = 768 * MIB, 300 if SANITIZED else 30
+REACHED = set()  # the limits that the programs have reported
 CUBE = "CreateMeshBuilder\nCube, 1\n"
 SUBMODEL = "Parent: none Type: Mesh Name: a Map: none Transform: 1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1 NumVerts: {} "
 
@@ -40,6 +40,7 @@ class CappedTest(CliTest):
     def run_program(self, program, *arguments, **options):
         result = super().run_program(program, *arguments, preexec_fn=set_caps, **options)
         self.assertNotRegex(result.stderr, r"\[(out-of-memory|internal)]")
+        REACHED.update(re.findall(r"SB_LIMIT_\w+", result.stdout + result.stderr))
         return result
 
     def assert_says(self, words, *arguments, status=1):
@@ -55,9 +56,13 @@ class CappedTest(CliTest):
 
 
 class Coverage(CliTest):
-    def test_every_limit_has_a_case(self):
-        limits = set(re.findall(r"SB_LIMIT_\w+", (ROOT / "docs/limits.md").read_text()))
-        self.assertEqual(set(re.findall(r'"(SB_LIMIT_\w+)"', Path(__file__).read_text())), limits)
+    def test_every_limit_has_been_reached(self):
+        self.assertEqual(REACHED, set(re.findall(r"SB_LIMIT_\w+", (ROOT / "docs/limits.md").read_text())))
+
+
+def load_tests(loader, suites, pattern):
+    """Coverage judges what the other tests have seen, so it runs last."""
+    return loader.suiteClass(sorted(suites, key=lambda suite: any(isinstance(test, Coverage) for test in suite)))
 
 
 class Includes(CappedTest):
@@ -413,9 +418,10 @@ class Storms(CappedTest):
 
     def test_a_train_at_any_speed(self):
         page = (ROOT / "docs/limits.md").read_text()
-        trail = int(re.search("SB_LIMIT_TRAIL" + r"` \| ([\d,]+)", page)[1].replace(",", ""))
+        trail = int(re.search(r"SB_LIMIT_TRAIL` \| ([\d,]+)", page)[1].replace(",", ""))
         self.write("line.pnt", "".join(f"{x} 0 0\n" for x in range(3 * trail)))
         self.write("line.str", "".join(f"{n}\n" for n in (1, 3 * trail, *range(1, 3 * trail + 1))))
         flags = "--set", "pace=1e300", "--rate", 1, "--duration", 1, "--watch", "loco.x"
         place = self.simbake("trace", "line.pnt", *flags).stdout.split(",")[-1]
         self.assertAlmostEqual(abs(float(place)), trail, delta=2)
+        REACHED.add("SB_LIMIT_TRAIL")  # which holds the train back, with no message
