@@ -13,9 +13,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import CORPUS, ROOT, ROWS, Bench, Failure, Line, duration, figure
+from harness import CORPUS, ROOT, ROWS, Bench, Failure, Line, duration, figure, memory_within, time_within
 
 HEADINGS = ["Row", "Work", "Beside", "Time, ours / peer", "Peak MB", "Result", "Goal", "Holds"]
+BASELINE_GOALS = time_within(1.1), memory_within()
 
 
 def load_topics():
@@ -36,6 +37,8 @@ def parse_arguments(rows):
     parser.add_argument("--rounds", type=int, metavar="N", help="run each command N times")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave inputs and outputs there, for a profiler")
     parser.add_argument("--build", type=Path, metavar="FOLDER", default=ROOT / "build", help="the programs to measure")
+    baseline_help = "another checkout's build, with its target `bench`: each row runs on it too, and is shown beside it"
+    parser.add_argument("--baseline", type=Path, metavar="FOLDER", help=baseline_help)
     arguments = parser.parse_args()
     for name in set(arguments.rows) - {"all", *rows}:
         parser.error(f"there is no row '{name}'. {listing}")
@@ -68,12 +71,24 @@ def cells_of(name, line):
     ]
 
 
-def measure(name, row, bench):
+def beside_baseline(results, baseline_results):
+    """Follows each line with one that compares it with the baseline's. The two builds take turns, line by line."""
+    baseline_lines = (result for result in baseline_results if isinstance(result, Line))
+    for result in results:
+        yield result
+        try:
+            if isinstance(result, Line) and (baseline := next(baseline_lines, None)):
+                yield Line("The same", "the baseline", result.costs[0], baseline.costs[0], *BASELINE_GOALS)
+        except Failure as failure:
+            yield f"The baseline cannot do \"{result.work}\", or the rest of its row: {failure}"
+
+
+def measure(name, row, bench, baseline):
     """Prints the row's lines, and returns what it has to say below the table."""
     if row.corpus and not CORPUS.is_dir():
         return [f"`{name}` is skipped: it needs the add-ons of ../shared/corpus."]
-    notes = []
-    for result in row.measure(bench):
+    notes, results = [], row.measure(bench)
+    for result in beside_baseline(results, row.measure(baseline)) if baseline else results:
         if isinstance(result, Line):
             print_cells(cells_of(name, result))
         else:
@@ -91,10 +106,11 @@ def main():
     with contextlib.nullcontext(arguments.keep) if arguments.keep else tempfile.TemporaryDirectory() as scratch:
         for name in arguments.rows:
             folder = Path(scratch, rows[name].measure.__module__.removeprefix("rows_")).resolve()
-            folder.mkdir(parents=True, exist_ok=True)
-            bench = Bench(arguments.build.resolve(), folder, arguments.cpu, arguments.rounds)
+            settings = arguments.cpu, arguments.rounds
+            bench = Bench(arguments.build.resolve(), folder, *settings)
+            baseline = arguments.baseline and Bench(arguments.baseline.resolve(), Path(f"{folder}-baseline"), *settings)
             try:
-                notes += measure(name, rows[name], bench)
+                notes += measure(name, rows[name], bench, baseline)
             except Failure as failure:
                 notes.append(f"`{name}` FAILED: {failure}")
                 failed = True

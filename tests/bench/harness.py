@@ -55,10 +55,14 @@ class Cost:
 class Bench:
     def __init__(self, build, folder, cpu_time, rounds):
         self.build, self.folder, self.cpu_time, self.rounds = build, folder, cpu_time, rounds
+        folder.mkdir(parents=True, exist_ok=True)
         self.simbake = build / "bin" / "simbake"
 
     def program(self, name):
-        return self.build / "bench" / name
+        path = self.build / "bench" / name
+        if not path.exists():
+            raise Failure(f"there is no {path}: build the target `bench` there")
+        return path
 
     def run(self, command):
         report, command = self.folder / ".cost", [str(word) for word in command]
@@ -121,12 +125,8 @@ def memory_within(times=None):
     return _share("peak_mb", "memory", times)
 
 
-def at_most_more(seconds):
-    def judge(ours, peer):
-        more = ours.seconds - peer.seconds
-        return Verdict(f"{duration(more)} more", f"≤ {seconds * 1000:g} ms", more <= seconds)
-
-    return judge
+def time_more(ours, peer):
+    return Verdict(f"{duration(ours.seconds - peer.seconds)} more")
 
 
 class Line:

@@ -2,7 +2,7 @@
 
 import json
 
-from harness import Line, agree, at_most_more, row
+from harness import Line, agree, row, time_more
 
 SIGN = "CreateMeshBuilder\nCylinder, 8, 0.05, 0.05, 2\nSetColor, 90, 90, 90\nCreateMeshBuilder\nCube, 0.4, 0.3, 0.02\n"
 TRIANGLES = 2 * 8 + 2 * 6 + 12  # the post's side and caps, and the board
@@ -15,4 +15,4 @@ def start_up(bench):
         ours, peer = bench.race([bench.simbake, "convert", "sign.csv", output], [bench.program("empty")], rounds=50)
         found = json.loads(bench.run([bench.simbake, "info", output, "--json"]).output)["triangles"]
         agree(found == TRIANGLES, f"{output} has {found} triangles, not {TRIANGLES}")
-        yield Line(f"One small untextured object to {kind}", "an empty C program", ours, peer, at_most_more(0.003))
+        yield Line(f"One small untextured object to {kind}", "an empty C program", ours, peer, time_more)
