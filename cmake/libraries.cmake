@@ -71,7 +71,7 @@ endfunction()
 # add_public_library(NAME FILE name HEADERS header... LAYERS layer... [ABOVE library] ABOUT text)
 #
 # A library uses more of the one below than that exports, so its shared form holds a private copy of what it uses.
-# Objects pass between the copies safely, because no layer has global state or knows a table by its address.
+# Objects pass between the copies safely, because the runtime has no global state and knows no table by its address.
 function(add_public_library name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "FILE;ABOVE;ABOUT" "HEADERS;LAYERS")
     list(TRANSFORM arg_HEADERS PREPEND ${PROJECT_SOURCE_DIR}/lib/include/simbake/)
