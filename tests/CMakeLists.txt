@@ -48,6 +48,9 @@ foreach(script ${cli_tests})
     endif()
 endforeach()
 
+# The longest start first, so that no core waits for them at the end.
+set_tests_properties(cli.limits unit.hostile PROPERTIES COST 100)
+
 if(SIMBAKE_INSTALL AND SIMBAKE_PLAYER AND SIMBAKE_ASSIMP AND CMAKE_BUILD_TYPE STREQUAL "Release"
    AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_subdirectory(install)

@@ -19,14 +19,14 @@ def publish(folder):
 
 
 class ClonedForClang(Installed, Workshop):
-    """The whole tree, tests too."""
+    """All but the tests, which the sanitizers' builds compile with Clang."""
 
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
         cls.prefix, clone = cls.home / "prefix", cls.home / "clone"
         run("git", "clone", publish(cls.home / "origin"), clone)
-        run("cmake", "-G", "Ninja", "-B", "build", *STRICT, cwd=clone, CC="clang")
+        run("cmake", "-G", "Ninja", "-B", "build", *STRICT, "-DSIMBAKE_TESTS=OFF", cwd=clone, CC="clang")
         run("cmake", "--build", "build", "--parallel", os.cpu_count(), "--", "-k0", "--quiet", cwd=clone)
         run("cmake", "--install", "build", "--prefix", cls.prefix, cwd=clone)
         shutil.rmtree(clone)
