@@ -23,32 +23,33 @@ bool sb_batches_can_run(void) {
 }
 #endif
 
-enum { STRETCH_LANES = SB_STRETCH_PACKS * SB_PACK_LANES };
+enum { STRIP_LANES = SB_STRIP_PACKS * SB_PACK_LANES };
 
-typedef struct stretch {
+// The lanes of a batch that are being run: few enough for the registers to stay in the cache.
+typedef struct strip {
     sb_instance *instance;
     const sb_batch *batch;
     sb_scope scope; // the leader's
     uint32_t first_lane, lanes, packs;
-    sb_pack *places[SB_PLACE_COUNT];
-} stretch;
+    sb_pack *spaces[SB_SPACE_COUNT];
+} strip;
 
-// A walk along an operand.
-typedef struct walk {
+// A position in an operand's packs. `step` is 0 where one pack serves for all lanes.
+typedef struct cursor {
     sb_pack *at;
     size_t step;
-} walk;
+} cursor;
 
-static inline walk walk_of(const stretch *s, sb_operand operand) {
-    static const uint8_t steps[] = {[SB_IN_CONSTANT_COLUMN] = 1, [SB_IN_CELLS] = 1, [SB_IN_REGISTER] = 1};
-    return (walk){s->places[operand.place] + operand.pack, steps[operand.place]};
+static inline cursor cursor_of(const strip *s, sb_operand operand) {
+    static const uint8_t steps[] = {[SB_IN_CONSTANT_COLUMN] = 1, [SB_IN_STATE] = 1, [SB_IN_REGISTER] = 1};
+    return (cursor){s->spaces[operand.space] + operand.pack, steps[operand.space]};
 }
 
-static inline double *lane_of(walk w, uint32_t lane) {
+static inline double *lane_of(cursor w, uint32_t lane) {
     return (double *)w.at + lane * w.step;
 }
 
-static void spread(sb_pack *pack, double value) {
+static void broadcast(sb_pack *pack, double value) {
     for (int i = 0; i < SB_PACK_LANES; i++)
         pack->lane[i] = value;
 }
@@ -56,12 +57,13 @@ static void spread(sb_pack *pack, double value) {
 // The analyser cannot know that a register is written before it is read, and takes all `omp simd` loops to be alike.
 // NOLINTBEGIN(clang-analyzer-core.*,bugprone-branch-clone)
 
-static SB_COLD void damp(const stretch *s, const sb_instruction *in) {
-    const sb_program *program = s->batch->leader->program;
-    const sb_damper *damper = &program->asset->drivers.at[in->driver].damper;
-    sb_damper_state *states = &s->instance->dampers[program->driver_cells[in->driver].damper + s->first_lane];
+static SB_COLD void damp(const strip *s, const sb_instruction *in) {
+    const sb_compiled_asset *compiled = s->batch->leader->compiled;
+    const sb_damper *damper = &compiled->asset->drivers.at[in->driver].damper;
+    sb_damper_state *states = &s->instance->dampers[compiled->driver_slots[in->driver].damper + s->first_lane];
     sb_damper_memo *memos = SB_DAMPER_MEMOS;
-    walk out = walk_of(s, in->out), values = walk_of(s, in->a), mask = walk_of(s, in->b), deltas = walk_of(s, in->c);
+    cursor out = cursor_of(s, in->out), values = cursor_of(s, in->a), mask = cursor_of(s, in->b),
+           deltas = cursor_of(s, in->c);
     for (uint32_t i = 0; i < s->lanes; i++) {
         if (*lane_of(mask, i) == 0)
             continue;
@@ -71,9 +73,9 @@ static SB_COLD void damp(const stretch *s, const sb_instruction *in) {
     }
 }
 
-// What no vector instruction does.
-static SB_NOINLINE void run_lane_by_lane(const stretch *s, const sb_instruction *in) {
-    walk out = walk_of(s, in->out), as = walk_of(s, in->a), bs = walk_of(s, in->b);
+// Runs an operation that has no vector instruction.
+static SB_NOINLINE void run_lane_by_lane(const strip *s, const sb_instruction *in) {
+    cursor out = cursor_of(s, in->out), as = cursor_of(s, in->a), bs = cursor_of(s, in->b);
     for (uint32_t i = 0; i < s->packs * SB_PACK_LANES; i++) {
         double operands[] = {*lane_of(as, i), *lane_of(bs, i)};
         *lane_of(out, i) = in->code == SB_OP_CURVE
@@ -82,7 +84,7 @@ static SB_NOINLINE void run_lane_by_lane(const stretch *s, const sb_instruction 
     }
 }
 
-static bool any_lane(const stretch *s, walk mask) {
+static bool any_lane(const strip *s, cursor mask) {
     for (uint32_t i = 0; i < s->lanes; i++)
         if (*lane_of(mask, i) != 0)
             return true;
@@ -103,10 +105,10 @@ static bool any_lane(const stretch *s, walk mask) {
 #define OPERATION(name)                                                                                                \
     case SB_OP_##name: EACH_LANE(sb_operate(SB_OP_##name, a, b, c))
 
-VECTOR_CODE static void run_stretch(const stretch *s) {
+VECTOR_CODE static void run_strip(const strip *s) {
     SB_EACH (const sb_instruction, in, s->batch->code) {
-        sb_pack *out = walk_of(s, in->out).at, *end = out + s->packs;
-        walk as = walk_of(s, in->a), bs = walk_of(s, in->b), cs = walk_of(s, in->c);
+        sb_pack *out = cursor_of(s, in->out).at, *end = out + s->packs;
+        cursor as = cursor_of(s, in->a), bs = cursor_of(s, in->b), cs = cursor_of(s, in->c);
         switch (in->code) {
             OPERATION(ADD);
             OPERATION(SUBTRACT);
@@ -126,10 +128,12 @@ VECTOR_CODE static void run_stretch(const stretch *s) {
             OPERATION(AND);
             OPERATION(OR);
             OPERATION(IF);
-        case SB_DO_KEEP: EACH_LANE(sb_operate(SB_OP_IF, b, sb_finite_or_zero(a), was));
+        case SB_DO_STORE: EACH_LANE(sb_operate(SB_OP_IF, b, sb_finite_or_zero(a), was));
         case SB_DO_PICK: EACH_LANE(sb_operate(SB_OP_IF, b, sb_picked_state(a, c), was));
         case SB_DO_DAMP: damp(s, in); break;
-        case SB_DO_SPREAD: spread(out, sb_formula_compute(&(sb_formula){in->ops, in->op_count}, &s->scope)); break;
+        case SB_DO_BROADCAST:
+            broadcast(out, sb_formula_compute(&(sb_formula){in->ops, in->op_count}, &s->scope));
+            break;
         case SB_DO_STOP_UNLESS:
             if (!any_lane(s, as))
                 return;
@@ -144,25 +148,25 @@ void sb_batches_run(sb_instance *instance, const sb_scope *scope) {
     const sb_batches *batches = instance->model->batches;
     SB_EACH (const sb_gather, gather, batches->gathers)
         for (uint32_t i = 0; i < gather->slots.count; i++)
-            instance->cells[gather->cell + i] = instance->signals[gather->slots.at[i]];
+            instance->state_slots[gather->state_slot + i] = instance->signals[gather->slots.at[i]];
 
-    _Alignas(sizeof(sb_pack)) sb_pack registers[SB_REGISTER_COUNT * SB_STRETCH_PACKS], uniforms[SB_UNIFORM_COUNT];
-    spread(&uniforms[SB_UNIFORM_DELTA], scope->delta_s);
-    spread(&uniforms[SB_UNIFORM_ALL_DUE], sb_all_groups_due(instance));
-    stretch s = {.instance = instance, .scope = *scope};
-    s.places[SB_IN_CONSTANT] = batches->constants.at;
-    s.places[SB_IN_UNIFORM] = uniforms;
-    s.places[SB_IN_REGISTER] = registers;
+    _Alignas(sizeof(sb_pack)) sb_pack registers[SB_REGISTER_COUNT * SB_STRIP_PACKS], uniforms[SB_UNIFORM_COUNT];
+    broadcast(&uniforms[SB_UNIFORM_DELTA], scope->delta_s);
+    broadcast(&uniforms[SB_UNIFORM_ALL_DUE], sb_all_groups_due(instance));
+    strip s = {.instance = instance, .scope = *scope};
+    s.spaces[SB_IN_CONSTANT] = batches->constants.at;
+    s.spaces[SB_IN_UNIFORM] = uniforms;
+    s.spaces[SB_IN_REGISTER] = registers;
     SB_EACH (const sb_batch, batch, batches->all) {
         s.batch = batch;
         s.scope.signals = instance->signals + batch->leader->first_signal;
-        s.scope.curves = batch->leader->program->asset->curves.at;
-        for (s.first_lane = 0; s.first_lane < batch->lanes; s.first_lane += STRETCH_LANES) {
-            s.lanes = SB_MIN(batch->lanes - s.first_lane, STRETCH_LANES);
+        s.scope.curves = batch->leader->compiled->asset->curves.at;
+        for (s.first_lane = 0; s.first_lane < batch->lanes; s.first_lane += STRIP_LANES) {
+            s.lanes = SB_MIN(batch->lanes - s.first_lane, STRIP_LANES);
             s.packs = (s.lanes + SB_PACK_LANES - 1) / SB_PACK_LANES;
-            s.places[SB_IN_CONSTANT_COLUMN] = batches->constants.at + s.first_lane / SB_PACK_LANES;
-            s.places[SB_IN_CELLS] = (sb_pack *)&instance->cells[s.first_lane];
-            run_stretch(&s);
+            s.spaces[SB_IN_CONSTANT_COLUMN] = batches->constants.at + s.first_lane / SB_PACK_LANES;
+            s.spaces[SB_IN_STATE] = (sb_pack *)&instance->state_slots[s.first_lane];
+            run_strip(&s);
         }
     }
 }

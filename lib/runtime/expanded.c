@@ -8,12 +8,12 @@ const sb_scene *sb_model_scene(const sb_model *model) {
 }
 
 const sb_asset *sb_model_asset(const sb_model *model) {
-    return model->units.at[0].program->asset;
+    return model->placed.at[0].compiled->asset;
 }
 
 sb_model_counts sb_model_count(const sb_model *model) {
     return (sb_model_counts){
-        .placed_assets = model->units.count,
+        .placed_assets = model->placed.count,
         .nodes = model->node_count,
         .signals = model->signal_count,
         .drivers = model->driver_count,
@@ -27,7 +27,7 @@ const sb_inputs *sb_model_inputs(const sb_model *model) {
 }
 
 uint32_t sb_model_distance_slot(const sb_model *model) {
-    return model->units.at[0].program->distance;
+    return model->placed.at[0].compiled->distance;
 }
 
 bool sb_model_has_machines(const sb_model *model) {
@@ -40,8 +40,8 @@ bool sb_model_measures_camera(const sb_model *model) {
 
 // ---- Placed assets
 
-static const sb_unit *unit_of(const sb_placed_asset *placed) {
-    return &placed->model->units.at[placed->id];
+static const sb_asset_instance *layout_of(const sb_placed_asset *placed) {
+    return &placed->model->placed.at[placed->id];
 }
 
 static uint32_t driver_index(const sb_placed_asset *placed, const sb_driver *driver) {
@@ -51,39 +51,39 @@ static uint32_t driver_index(const sb_placed_asset *placed, const sb_driver *dri
 }
 
 sb_placed_asset sb_model_placed_asset(const sb_model *model, uint32_t id) {
-    const sb_unit *unit = &model->units.at[id];
+    const sb_asset_instance *own = &model->placed.at[id];
     return (sb_placed_asset){
         .model = model,
-        .asset = unit->program->asset,
-        .placement = unit->placement,
+        .asset = own->compiled->asset,
+        .placement = own->placement,
         .id = id,
-        .parent = unit->parent,
-        .anchor = unit->anchor,
+        .parent = own->parent,
+        .anchor = own->anchor,
     };
 }
 
 bool sb_model_next_asset(const sb_model *model, sb_placed_asset *placed) {
     uint32_t id = placed->model ? placed->id + 1 : 0;
-    if (id == model->units.count)
+    if (id == model->placed.count)
         return false;
     *placed = sb_model_placed_asset(model, id);
     return true;
 }
 
 uint32_t sb_node_id(const sb_placed_asset *placed, uint32_t node) {
-    return unit_of(placed)->first_node + node;
+    return layout_of(placed)->first_node + node;
 }
 
 uint32_t sb_group_id(const sb_placed_asset *placed, uint32_t group) {
-    return unit_of(placed)->first_group + group;
+    return layout_of(placed)->first_group + group;
 }
 
 uint32_t sb_driver_id(const sb_placed_asset *placed, const sb_driver *driver) {
-    return unit_of(placed)->first_driver + driver_index(placed, driver);
+    return layout_of(placed)->first_driver + driver_index(placed, driver);
 }
 
 uint32_t sb_signal_slot(const sb_placed_asset *placed, uint32_t signal) {
-    return unit_of(placed)->first_signal + signal;
+    return layout_of(placed)->first_signal + signal;
 }
 
 // ---- Nodes and their drivers
@@ -100,8 +100,8 @@ sb_placed_node sb_asset_placed_node(const sb_placed_asset *owner, uint32_t index
 }
 
 sb_placed_node sb_model_placed_node(const sb_model *model, uint32_t id) {
-    sb_placed_asset owner = sb_model_placed_asset(model, sb_model_unit_of(model, id));
-    return sb_asset_placed_node(&owner, id - unit_of(&owner)->first_node);
+    sb_placed_asset owner = sb_model_placed_asset(model, sb_model_node_owner(model, id));
+    return sb_asset_placed_node(&owner, id - layout_of(&owner)->first_node);
 }
 
 const sb_node *sb_model_node(const sb_model *model, uint32_t id) {
@@ -123,11 +123,12 @@ bool sb_model_next_node(const sb_model *model, sb_placed_node *at) {
 }
 
 bool sb_node_next_driver(const sb_placed_node *at, const sb_driver **driver) {
-    const sb_program *program = unit_of(&at->owner)->program;
-    uint32_t next = *driver ? program->next_driver[driver_index(&at->owner, *driver)] : program->node_driver[at->index];
+    const sb_compiled_asset *compiled = layout_of(&at->owner)->compiled;
+    uint32_t next =
+        *driver ? compiled->next_driver[driver_index(&at->owner, *driver)] : compiled->node_driver[at->index];
     if (next == SB_NONE)
         return false;
-    *driver = &program->asset->drivers.at[next];
+    *driver = &compiled->asset->drivers.at[next];
     return true;
 }
 
@@ -141,19 +142,20 @@ const sb_driver *sb_node_find_driver(const sb_placed_node *at, sb_channel channe
 // ---- Signals
 
 sb_signal_source sb_signal_source_of(const sb_placed_asset *placed, uint32_t signal) {
-    const sb_unit *unit = unit_of(placed);
-    sb_link link = unit->links ? unit->links[signal] : (sb_link){.parent_signal = SB_NONE};
+    const sb_asset_instance *own = layout_of(placed);
+    sb_link link = own->links ? own->links[signal] : (sb_link){.parent_signal = SB_NONE};
     sb_signal_source source = {.binding = link.binding, .parent_signal = link.parent_signal, .watched_slot = SB_NONE};
-    for (uint32_t i = 0; placed->asset->signals.at[signal].kind == SB_SIGNAL_WATCH && i < unit->program->watches.count;
+    for (uint32_t i = 0; placed->asset->signals.at[signal].kind == SB_SIGNAL_WATCH && i < own->compiled->watches.count;
          i++)
-        if (unit->program->watches.at[i] == signal)
-            source.watched_slot = unit->watched[i];
+        if (own->compiled->watches.at[i] == signal)
+            source.watched_slot = own->watched[i];
     return source;
 }
 
 sb_placed_asset sb_model_signal_owner(const sb_model *model, uint32_t slot, uint32_t *index) {
-    sb_placed_asset owner = sb_model_placed_asset(model, sb_model_owner(model, offsetof(sb_unit, first_signal), slot));
-    *index = slot - unit_of(&owner)->first_signal;
+    sb_placed_asset owner =
+        sb_model_placed_asset(model, sb_model_owner(model, offsetof(sb_asset_instance, first_signal), slot));
+    *index = slot - layout_of(&owner)->first_signal;
     return owner;
 }
 
@@ -164,20 +166,20 @@ const sb_signal *sb_model_signal(const sb_model *model, uint32_t slot) {
 }
 
 uint32_t sb_asset_find_signal(const sb_placed_asset *placed, const char *name) {
-    return sb_map_get(&unit_of(placed)->program->signal_names, sb_str_of(name));
+    return sb_map_get(&layout_of(placed)->compiled->signal_names, sb_str_of(name));
 }
 
 // ---- Values in an instance
 
 double sb_instance_value(const sb_instance *instance, const sb_placed_asset *placed, const sb_driver *driver) {
-    const sb_unit *unit = unit_of(placed);
-    return instance->cells[unit->program->driver_cells[driver_index(placed, driver)].value + unit->copy];
+    const sb_asset_instance *own = layout_of(placed);
+    return instance->state_slots[own->compiled->driver_slots[driver_index(placed, driver)].value + own->copy];
 }
 
 double sb_instance_shown(const sb_instance *instance, const sb_placed_asset *placed, const sb_driver *driver) {
-    return sb_unit_shown(instance, unit_of(placed), driver_index(placed, driver));
+    return sb_placed_shown(instance, layout_of(placed), driver_index(placed, driver));
 }
 
 int32_t sb_instance_state(const sb_instance *instance, const sb_placed_asset *placed, uint32_t group) {
-    return sb_unit_state(instance, unit_of(placed), group);
+    return sb_placed_state(instance, layout_of(placed), group);
 }

@@ -9,7 +9,7 @@ void *sb_carve(sb_carver *carver, uint64_t count, size_t size) {
     return at;
 }
 
-// So that no pack of cells, and no pose, takes more cache lines than it must.
+// Aligns the array to a cache line, so that no pack of state slots and no pose straddles more lines than it must.
 static void *carve_on_line(sb_carver *c, uint64_t count, size_t size) {
     enum { LINE = 64 };
     char *at = sb_carve(c, count * size + LINE, 1);
@@ -20,9 +20,9 @@ static uint64_t lay_out(sb_instance *instance, char *memory, const sb_model *mod
     sb_carver c = {memory, sb_aligned(sizeof *instance)};
     uint64_t spares = model->open_families.count ? SB_SPARE_MEMBERS : 0;
     instance->signals = sb_carve(&c, model->signal_count + spares, sizeof *instance->signals);
-    instance->holds = sb_carve(&c, model->signal_count + spares, sizeof *instance->holds);
+    instance->origins = sb_carve(&c, model->signal_count + spares, sizeof *instance->origins);
     instance->change_numbers = sb_carve(&c, model->has_machines ? model->signal_count + spares : 0, sizeof(uint32_t));
-    instance->cells = carve_on_line(&c, model->cell_count, sizeof *instance->cells);
+    instance->state_slots = carve_on_line(&c, model->state_slot_count, sizeof *instance->state_slots);
     instance->dampers = sb_carve(&c, model->damper_count, sizeof *instance->dampers);
     instance->emitters = sb_carve(&c, model->emitter_count, sizeof *instance->emitters);
     instance->poses = carve_on_line(&c, model->node_count + SB_POSES_AHEAD, sizeof *instance->poses);
@@ -45,16 +45,16 @@ sb_instance *sb_instance_init(void *memory, const sb_model *model, uint64_t seed
     lay_out(instance, memory, model);
     instance->model = model;
     instance->seed = instance->random = seed;
-    instance->clock_s = model->units.at[0].program->asset->clock_s;
-    SB_EACH (const sb_unit, unit, model->units) {
-        const sb_asset *asset = unit->program->asset;
+    instance->clock_s = model->placed.at[0].compiled->asset->clock_s;
+    SB_EACH (const sb_asset_instance, placed, model->placed) {
+        const sb_asset *asset = placed->compiled->asset;
         for (uint32_t i = 0; i < asset->signals.count; i++) {
-            instance->signals[unit->first_signal + i] = asset->signals.at[i].initial;
-            instance->holds[unit->first_signal + i] =
-                asset->signals.at[i].kind > SB_SIGNAL_PARAMETER ? SB_HOLD_FED : SB_HOLD_NONE;
+            instance->signals[placed->first_signal + i] = asset->signals.at[i].initial;
+            instance->origins[placed->first_signal + i] =
+                asset->signals.at[i].kind > SB_SIGNAL_PARAMETER ? SB_FROM_MODEL : SB_FROM_DEFAULT;
         }
         for (uint32_t i = 0; i < asset->drivers.count; i++)
-            instance->cells[unit->program->driver_cells[i].shown + unit->copy] =
+            instance->state_slots[placed->compiled->driver_slots[i].shown + placed->copy] =
                 sb_channels[asset->drivers.at[i].channel].neutral;
     }
     sb_instance_start(instance);
@@ -100,7 +100,7 @@ double sb_instance_get(const sb_instance *instance, uint32_t slot) {
         return 0;
     uint32_t declared = instance->model->signal_count;
     return instance
-        ->signals[slot < declared || instance->holds[slot] ? slot : instance->spares[slot - declared].family];
+        ->signals[slot < declared || instance->origins[slot] ? slot : instance->spares[slot - declared].family];
 }
 
 void sb_instance_force(sb_instance *instance, uint32_t slot, double value) {
@@ -109,7 +109,7 @@ void sb_instance_force(sb_instance *instance, uint32_t slot, double value) {
     if (instance->model->has_machines && instance->signals[slot] != value)
         instance->change_numbers[slot] = ++instance->change_count;
     instance->signals[slot] = sb_finite_or_zero(value);
-    instance->holds[slot] = SB_HOLD_HOST;
+    instance->origins[slot] = SB_FROM_HOST;
 }
 
 void sb_instance_set(sb_instance *instance, uint32_t slot, double value) {
@@ -119,11 +119,11 @@ void sb_instance_set(sb_instance *instance, uint32_t slot, double value) {
 
 void sb_instance_release(sb_instance *instance, uint32_t slot) {
     if (sb_instance_is_input(instance, slot))
-        instance->holds[slot] = SB_HOLD_NONE;
+        instance->origins[slot] = SB_FROM_DEFAULT;
 }
 
 bool sb_instance_is_set(const sb_instance *instance, uint32_t slot) {
-    return exists(instance, slot) && instance->holds[slot] != SB_HOLD_NONE;
+    return exists(instance, slot) && instance->origins[slot] != SB_FROM_DEFAULT;
 }
 
 // ---- Time, the camera and the rest
@@ -152,8 +152,8 @@ void sb_instance_settle(sb_instance *instance) {
     instance->settling = true;
 }
 
-void sb_instance_focus(sb_instance *instance, const sb_indices *units) {
-    instance->focus = units;
+void sb_instance_focus(sb_instance *instance, const sb_indices *placed) {
+    instance->focus = placed;
 }
 
 void sb_instance_stop_machines(sb_instance *instance) {

@@ -27,15 +27,15 @@ sb_problem sb_machine_check(sb_arena *scratch, const sb_machine *machine, const 
     return problem;
 }
 
-static const sb_unit *unit_of(const sb_machine_io *io) {
-    return &io->instance->model->units.at[io->unit];
+static const sb_asset_instance *placed_of(const sb_machine_io *io) {
+    return &io->instance->model->placed.at[io->placed];
 }
 
 uint32_t sb_machine_change_number(const sb_machine_io *io, uint32_t signal) {
-    return io->instance->change_numbers[unit_of(io)->first_signal + signal];
+    return io->instance->change_numbers[placed_of(io)->first_signal + signal];
 }
 
-// The last place says how many did not fit.
+// When the list of events is full, its last entry counts those that did not fit.
 void sb_machine_report(const sb_machine_io *io, sb_event event) {
     sb_instance *instance = io->instance;
     if (instance->event_count == SB_LIMIT_STEP_EVENTS) {
@@ -47,6 +47,6 @@ void sb_machine_report(const sb_machine_io *io, sb_event event) {
             .kind = "overflow", .name = "more events than SB_LIMIT_STEP_EVENTS", .value = 1, .node = SB_NONE};
     event.name = event.name ? event.name : "";
     event.detail = event.detail ? event.detail : "";
-    event.node = event.node < io->asset->nodes.count ? unit_of(io)->first_node + event.node : SB_NONE;
+    event.node = event.node < io->asset->nodes.count ? placed_of(io)->first_node + event.node : SB_NONE;
     instance->events[instance->event_count++] = event;
 }

@@ -14,7 +14,7 @@ typedef struct sb_machine_io {
     double *signals; // the asset's own, by index; write only variables
     sb_scope scope;  // the time, the step's `delta_s` and the random generator; also for evaluating formulas
     sb_instance *instance;
-    uint32_t unit;
+    uint32_t placed;
 } sb_machine_io;
 
 // Of two inputs that the host has changed, the later has the higher number.

@@ -1,6 +1,6 @@
-#include "private/joint.h"
+#include "private/node.h"
 
-// ---- Sizing: before anything is expanded, so that a few nested placements cannot ask for the earth
+// ---- Sizing: before anything is expanded, so that a few nested placements cannot exhaust memory
 
 typedef struct extent {
     double nodes, bytes;
@@ -12,9 +12,9 @@ static bool fits(sb_arena *scratch, const sb_scene *scene, uint32_t root, sb_dia
         const sb_asset *asset = &scene->assets.at[a];
         extent *e = &extents[a];
         e->nodes = asset->nodes.count;
-        e->bytes =
-            (double)(sizeof(sb_unit) + asset->signals.count * sizeof(sb_link) + asset->drivers.count * sizeof(double) +
-                     asset->groups.count * 3 * sizeof(double) + asset->emitters.count * sizeof(sb_emitter_state));
+        e->bytes = (double)(sizeof(sb_asset_instance) + asset->signals.count * sizeof(sb_link) +
+                            asset->drivers.count * sizeof(double) + asset->groups.count * 3 * sizeof(double) +
+                            asset->emitters.count * sizeof(sb_emitter_state));
         SB_EACH (const sb_placement, placement, asset->placements) {
             e->nodes += SB_MAX(extents[placement->asset].nodes, 1);
             e->bytes += extents[placement->asset].bytes;
@@ -35,7 +35,7 @@ static void note_open_families(sb_model *model, const sb_asset *asset, const sb_
             sb_map_put(&model->open_families, sb_str_of(asset->signals.at[op->index].name), 1);
 }
 
-static sb_program *new_program(sb_model *model, uint32_t index) {
+static sb_compiled_asset *compile_asset(sb_model *model, uint32_t index) {
     const sb_asset *asset = &model->scene->assets.at[index];
     SB_EACH (const sb_driver, driver, asset->drivers)
         note_open_families(model, asset, &driver->formula);
@@ -44,7 +44,7 @@ static sb_program *new_program(sb_model *model, uint32_t index) {
     SB_EACH (const sb_placement, placement, asset->placements)
         SB_EACH (const sb_binding, binding, placement->bindings)
             note_open_families(model, asset, &binding->formula);
-    return sb_program_new(model->arena, model->scene, index);
+    return sb_compile_asset(model->arena, model->scene, index);
 }
 
 static uint32_t claim(uint32_t *total, uint32_t count) {
@@ -52,87 +52,95 @@ static uint32_t claim(uint32_t *total, uint32_t count) {
     return *total - count;
 }
 
-static void add_unit(sb_model *model, sb_program **programs, uint32_t asset_index, sb_unit unit) {
-    if (!programs[asset_index])
-        programs[asset_index] = new_program(model, asset_index);
-    unit.program = programs[asset_index];
-    const sb_asset *asset = unit.program->asset;
-    unit.first_node = claim(&model->node_count, asset->nodes.count);
-    unit.first_signal = claim(&model->signal_count, asset->signals.count);
-    unit.first_driver = claim(&model->driver_count, asset->drivers.count);
-    unit.first_group = claim(&model->group_count, asset->groups.count);
-    unit.first_emitter = claim(&model->emitter_count, asset->emitters.count);
-    unit.machine_offset = model->machine_bytes;
-    model->machine_bytes = SB_MIN(model->machine_bytes + unit.program->machine_bytes, SB_LIMIT_INSTANCE_BYTES);
-    model->measures |= unit.program->measures;
+static void add_placed(sb_model *model, sb_compiled_asset **compiled_assets, uint32_t asset_index,
+                       sb_asset_instance placed) {
+    if (!compiled_assets[asset_index])
+        compiled_assets[asset_index] = compile_asset(model, asset_index);
+    placed.compiled = compiled_assets[asset_index];
+    const sb_asset *asset = placed.compiled->asset;
+    placed.first_node = claim(&model->node_count, asset->nodes.count);
+    placed.first_signal = claim(&model->signal_count, asset->signals.count);
+    placed.first_driver = claim(&model->driver_count, asset->drivers.count);
+    placed.first_group = claim(&model->group_count, asset->groups.count);
+    placed.first_emitter = claim(&model->emitter_count, asset->emitters.count);
+    placed.machine_offset = model->machine_bytes;
+    model->machine_bytes = SB_MIN(model->machine_bytes + placed.compiled->machine_bytes, SB_LIMIT_INSTANCE_BYTES);
+    model->measures |= placed.compiled->measures;
     model->has_machines |= asset->machines.count != 0;
-    unit.copy = SB_PUSH(model->arena, &programs[asset_index]->copies, model->units.count);
-    SB_PUSH(model->arena, &model->units, unit);
+    placed.copy = SB_PUSH(model->arena, &compiled_assets[asset_index]->copies, model->placed.count);
+    SB_PUSH(model->arena, &model->placed, placed);
 }
 
-// Breadth first, so that the children of a unit are neighbours.
-static void expand(sb_model *model, sb_program **programs, uint32_t root) {
-    add_unit(model, programs, root, (sb_unit){.parent = SB_NONE, .anchor = SB_NONE});
-    for (uint32_t u = 0; u < model->units.count; u++) {
-        model->units.at[u].first_child = model->units.count;
-        const sb_unit parent = model->units.at[u];
-        for (uint32_t p = 0; p < parent.program->asset->placements.count; p++) {
-            const sb_placement *placement = &parent.program->asset->placements.at[p];
-            add_unit(model, programs, placement->asset,
-                     (sb_unit){.placement = placement,
-                               .links = parent.program->links[p],
-                               .parent = u,
-                               .anchor = parent.first_node + placement->node});
+// Breadth first, so that the children of an asset instance are neighbours.
+static void expand(sb_model *model, sb_compiled_asset **compiled_assets, uint32_t root) {
+    add_placed(model, compiled_assets, root, (sb_asset_instance){.parent = SB_NONE, .anchor = SB_NONE});
+    for (uint32_t id = 0; id < model->placed.count; id++) {
+        model->placed.at[id].first_child = model->placed.count;
+        const sb_asset_instance parent = model->placed.at[id];
+        for (uint32_t p = 0; p < parent.compiled->asset->placements.count; p++) {
+            const sb_placement *placement = &parent.compiled->asset->placements.at[p];
+            add_placed(model, compiled_assets, placement->asset,
+                       (sb_asset_instance){.placement = placement,
+                                           .links = parent.compiled->links[p],
+                                           .parent = id,
+                                           .anchor = parent.first_node + placement->node});
         }
     }
 }
 
-// Parents first.
-static void anchor_unit(sb_model *model, sb_unit *unit) {
-    if (!unit->placement)
+// Finds the pose that an asset instance stands on. Its parent has been done already.
+static void find_anchor(sb_model *model, sb_asset_instance *placed) {
+    if (!placed->placement)
         return;
-    const sb_unit *parent = &model->units.at[unit->parent];
-    const sb_joint *anchor = &parent->program->joints[unit->placement->node];
-    unit->anchor_pose = parent->first_node + anchor->pose;
-    unit->changes = parent->changes | anchor->changes;
-    model->measures_moving |= unit->changes & SB_CHANGES_PLACE && unit->program->measures;
+    const sb_asset_instance *parent = &model->placed.at[placed->parent];
+    const sb_runtime_node *anchor = &parent->compiled->nodes[placed->placement->node];
+    placed->anchor_pose = parent->first_node + anchor->pose;
+    placed->changes = parent->changes | anchor->changes;
+    model->measures_moving |= placed->changes & SB_CHANGES_TRANSFORM && placed->compiled->measures;
 }
 
-static void resolve_watches(sb_model *model, uint32_t u) {
-    const sb_program *program = model->units.at[u].program;
-    if (!program->watches.count)
+static void resolve_watches(sb_model *model, uint32_t id) {
+    const sb_compiled_asset *compiled = model->placed.at[id].compiled;
+    if (!compiled->watches.count)
         return;
-    uint32_t *watched = SB_NEW(model->arena, uint32_t, program->watches.count);
-    for (uint32_t i = 0; i < program->watches.count; i++)
-        watched[i] = sb_model_find_below(model, u, sb_str_of(program->asset->signals.at[program->watches.at[i]].name));
-    model->units.at[u].watched = watched;
+    uint32_t *watched = SB_NEW(model->arena, uint32_t, compiled->watches.count);
+    for (uint32_t i = 0; i < compiled->watches.count; i++)
+        watched[i] =
+            sb_model_find_below(model, id, sb_str_of(compiled->asset->signals.at[compiled->watches.at[i]].name));
+    model->placed.at[id].watched = watched;
 }
 
 static void list_inputs(sb_model *model) {
     bool *is_input = model->is_input = SB_NEW(model->arena, bool, model->signal_count);
-    SB_EACH (const sb_unit, unit, model->units)
-        SB_EACH (const sb_signal, signal, unit->program->asset->signals)
+    SB_EACH (const sb_asset_instance, placed, model->placed)
+        SB_EACH (const sb_signal, signal, placed->compiled->asset->signals)
             *is_input++ = signal->kind <= SB_SIGNAL_PARAMETER;
 
-    const sb_asset *asset = model->units.at[0].program->asset;
+    const sb_asset *asset = model->placed.at[0].compiled->asset;
     for (uint32_t i = 0; i < asset->signals.count; i++) {
         const sb_signal *s = &asset->signals.at[i];
         if (s->kind == SB_SIGNAL_INPUT)
             SB_PUSH(model->arena, &model->inputs,
-                    (sb_input){s->name, s->unit ? s->unit : "", i, s->control, s->initial, s->min, s->max});
+                    (sb_input){.name = s->name,
+                               .unit = s->unit ? s->unit : "",
+                               .slot = i,
+                               .control = s->control,
+                               .initial = s->initial,
+                               .min = s->min,
+                               .max = s->max});
     }
 }
 
 static void build(sb_model *model, uint32_t root) {
-    sb_program **programs = SB_NEW(model->arena, sb_program *, (size_t)root + 1);
-    expand(model, programs, root);
-    sb_model_schedule(model, programs, root + 1);
+    sb_compiled_asset **compiled_assets = SB_NEW(model->arena, sb_compiled_asset *, (size_t)root + 1);
+    expand(model, compiled_assets, root);
+    sb_model_schedule(model, compiled_assets, root + 1);
     for (uint32_t a = 0; a <= root; a++)
-        if (programs[a])
-            sb_program_add_joints(model->arena, programs[a]);
-    for (uint32_t u = 0; u < model->units.count; u++) {
-        anchor_unit(model, &model->units.at[u]);
-        resolve_watches(model, u);
+        if (compiled_assets[a])
+            sb_compile_nodes(model->arena, compiled_assets[a]);
+    for (uint32_t id = 0; id < model->placed.count; id++) {
+        find_anchor(model, &model->placed.at[id]);
+        resolve_watches(model, id);
     }
     list_inputs(model);
 }
@@ -166,7 +174,7 @@ static bool run_maker(void *context) {
 }
 
 sb_model *sb_model_make(sb_model_maker *make, const void *context, const char *file, sb_diags *diags) {
-    making m = {sb_arena_new(), make, context, diags};
+    making m = {.arena = sb_arena_new(), .make = make, .context = context, .diags = diags};
     if (!sb_guard(m.arena, diags, file, run_maker, &m)) {
         sb_arena_free(m.arena);
         return NULL;
@@ -209,15 +217,15 @@ uint32_t sb_model_node_count(const sb_model *model) {
 }
 
 uint32_t sb_model_owner(const sb_model *model, size_t first_offset, uint32_t item) {
-    uint32_t unit = 0;
-    for (uint32_t count = model->units.count; count > 1; count -= count / 2) {
+    uint32_t placed = 0;
+    for (uint32_t count = model->placed.count; count > 1; count -= count / 2) {
         uint32_t first;
-        memcpy(&first, (const char *)&model->units.at[unit + count / 2] + first_offset, sizeof first);
-        unit += first <= item ? count / 2 : 0;
+        memcpy(&first, (const char *)&model->placed.at[placed + count / 2] + first_offset, sizeof first);
+        placed += first <= item ? count / 2 : 0;
     }
-    return unit;
+    return placed;
 }
 
-uint32_t sb_model_unit_of(const sb_model *model, uint32_t node) {
-    return sb_model_owner(model, offsetof(sb_unit, first_node), node);
+uint32_t sb_model_node_owner(const sb_model *model, uint32_t node) {
+    return sb_model_owner(model, offsetof(sb_asset_instance, first_node), node);
 }

@@ -1,49 +1,49 @@
-// A step: for each unit, parents first, its inputs, then its machines, then its drivers. Those that are in batches
-// wait until the end, which makes no difference to them.
+// A step: for each asset instance, parents first, its inputs, then its machines, then its drivers. Those that are in
+// batches wait until the end, which makes no difference to them.
 #include "private/batch.h"
 #include "scene/operations.h"
 
 // ---- What formulas read
 
-static bool is_in_crowd(const sb_model *model, const sb_unit *unit) {
-    return model->is_crowd && unit->parent == 0;
+static bool is_in_crowd(const sb_model *model, const sb_asset_instance *placed) {
+    return model->is_crowd && placed->parent == 0;
 }
 
 // A computed index may mean a member that only an asset further up declares, or that only the host has named.
 static double read_member(const void *owner, uint32_t family, double index) {
     const sb_machine_io *io = owner;
     const sb_instance *instance = io->instance;
-    const sb_unit *unit = &instance->model->units.at[io->unit];
-    uint32_t bare = unit->first_signal + family;
-    for (sb_member_key key = {family, sb_member_index(index)};; unit = &instance->model->units.at[unit->parent]) {
-        uint32_t declared = sb_map_get(&unit->program->members, SB_KEY(key));
+    const sb_asset_instance *placed = &instance->model->placed.at[io->placed];
+    uint32_t bare = placed->first_signal + family;
+    for (sb_member_key key = {family, sb_member_index(index)};; placed = &instance->model->placed.at[placed->parent]) {
+        uint32_t declared = sb_map_get(&placed->compiled->members, SB_KEY(key));
         if (declared != SB_NONE)
-            return instance->signals[unit->first_signal + declared];
-        uint32_t spare = sb_instance_spare(instance, (sb_member_key){unit->first_signal + key.family, key.member});
+            return instance->signals[placed->first_signal + declared];
+        uint32_t spare = sb_instance_spare(instance, (sb_member_key){placed->first_signal + key.family, key.member});
         if (sb_instance_is_set(instance, spare))
             return instance->signals[spare];
-        if (!unit->links || unit->links[key.family].parent_signal == SB_NONE)
+        if (!placed->links || placed->links[key.family].parent_signal == SB_NONE)
             return instance->signals[bare];
-        key.family = unit->links[key.family].parent_signal;
-        if (!is_in_crowd(instance->model, unit))
-            bare = instance->model->units.at[unit->parent].first_signal + key.family;
+        key.family = placed->links[key.family].parent_signal;
+        if (!is_in_crowd(instance->model, placed))
+            bare = instance->model->placed.at[placed->parent].first_signal + key.family;
     }
 }
 
-// The view from a unit is kept until another is wanted.
-static sb_machine_io *enter(sb_machine_io *io, uint32_t u) {
-    if (io->unit == u)
+// Points a formula scope at one asset instance's signals and curves, unless it is there already.
+static sb_machine_io *enter(sb_machine_io *io, uint32_t id) {
+    if (io->placed == id)
         return io;
-    const sb_unit *unit = &io->instance->model->units.at[u];
-    io->unit = u;
-    io->asset = unit->program->asset;
-    io->scope.signals = io->signals = io->instance->signals + unit->first_signal;
+    const sb_asset_instance *placed = &io->instance->model->placed.at[id];
+    io->placed = id;
+    io->asset = placed->compiled->asset;
+    io->scope.signals = io->signals = io->instance->signals + placed->first_signal;
     io->scope.curves = io->asset->curves.at;
-    io->scope.seed = io->instance->seed + u;
+    io->scope.seed = io->instance->seed + id;
     return io;
 }
 
-// The views from the unit whose turn it is, and from its parent.
+// The scopes of the asset instance that is being stepped, and of its parent, in which bindings are evaluated.
 typedef struct stepper {
     sb_instance *instance;
     sb_machine_io own, above;
@@ -51,7 +51,7 @@ typedef struct stepper {
 
 static void begin(stepper *s, sb_instance *instance, double delta_s) {
     s->instance = instance;
-    s->own = (sb_machine_io){.instance = instance, .unit = SB_NONE};
+    s->own = (sb_machine_io){.instance = instance, .placed = SB_NONE};
     s->own.scope = (sb_scope){
         .time_s = instance->clock_s + instance->elapsed_s,
         .elapsed_s = instance->elapsed_s,
@@ -67,8 +67,8 @@ static void begin(stepper *s, sb_instance *instance, double delta_s) {
 
 // ---- Inputs
 
-static double measure(const sb_instance *instance, const sb_unit *unit, sb_measure what) {
-    sb_vec3 to = sb_sub(instance->camera, sb_unit_origin(instance, unit));
+static double measure(const sb_instance *instance, const sb_asset_instance *placed, sb_measure what) {
+    sb_vec3 to = sb_sub(instance->camera, sb_placed_origin(instance, placed));
     switch (what) {
     case SB_MEASURE_RIGHT: return -to.x;
     case SB_MEASURE_UP: return to.y;
@@ -79,93 +79,94 @@ static double measure(const sb_instance *instance, const sb_unit *unit, sb_measu
     }
 }
 
-// The host has not set it.
-static double feed_input(stepper *s, uint32_t u, uint32_t index) {
+// Returns the value of an input that the host has not set, by the order of precedence that scene.h gives.
+static double feed_input(stepper *s, uint32_t id, uint32_t index) {
     const sb_instance *instance = s->instance;
-    const sb_unit *units = instance->model->units.at, *unit = &units[u];
-    const sb_signal *signal = &unit->program->asset->signals.at[index];
-    sb_link link = unit->links ? unit->links[index] : (sb_link){.parent_signal = SB_NONE};
-    uint32_t passed = link.parent_signal == SB_NONE ? SB_NONE : units[unit->parent].first_signal + link.parent_signal;
-    bool fed = link.binding || (passed != SB_NONE && instance->holds[passed]);
-    instance->holds[unit->first_signal + index] = fed ? SB_HOLD_FED : SB_HOLD_NONE;
+    const sb_asset_instance *all = instance->model->placed.at, *placed = &all[id];
+    const sb_signal *signal = &placed->compiled->asset->signals.at[index];
+    sb_link link = placed->links ? placed->links[index] : (sb_link){.parent_signal = SB_NONE};
+    uint32_t passed = link.parent_signal == SB_NONE ? SB_NONE : all[placed->parent].first_signal + link.parent_signal;
+    bool fed = link.binding || (passed != SB_NONE && instance->origins[passed]);
+    instance->origins[placed->first_signal + index] = fed ? SB_FROM_MODEL : SB_FROM_DEFAULT;
 
     if (link.binding)
-        return sb_formula_eval(link.binding, &enter(&s->above, unit->parent)->scope);
+        return sb_formula_eval(link.binding, &enter(&s->above, placed->parent)->scope);
     if (!fed && signal->measure && instance->has_camera)
-        return measure(instance, unit, signal->measure);
+        return measure(instance, placed, signal->measure);
     if (!fed && signal->follows.count)
-        return sb_formula_eval(&signal->follows, &enter(&s->own, u)->scope);
-    if (passed != SB_NONE && (fed || !is_in_crowd(instance->model, unit)))
+        return sb_formula_eval(&signal->follows, &enter(&s->own, id)->scope);
+    if (passed != SB_NONE && (fed || !is_in_crowd(instance->model, placed)))
         return instance->signals[passed];
-    return signal->family != SB_NONE ? instance->signals[unit->first_signal + signal->family] : signal->initial;
+    return signal->family != SB_NONE ? instance->signals[placed->first_signal + signal->family] : signal->initial;
 }
 
-static void feed_inputs(stepper *s, uint32_t u) {
-    const sb_unit *unit = &s->instance->model->units.at[u];
-    const sb_program *program = unit->program;
-    double *signals = s->instance->signals + unit->first_signal;
-    const uint8_t *holds = s->instance->holds + unit->first_signal;
-    for (uint32_t i = 0; i < program->watches.count; i++)
-        if (unit->watched[i] != SB_NONE)
-            signals[program->watches.at[i]] = s->instance->signals[unit->watched[i]];
-    for (uint32_t i = 0; i < program->inputs.count; i++)
-        if (holds[program->inputs.at[i]] != SB_HOLD_HOST)
-            signals[program->inputs.at[i]] = feed_input(s, u, program->inputs.at[i]);
+static void feed_inputs(stepper *s, uint32_t id) {
+    const sb_asset_instance *placed = &s->instance->model->placed.at[id];
+    const sb_compiled_asset *compiled = placed->compiled;
+    double *signals = s->instance->signals + placed->first_signal;
+    const uint8_t *origins = s->instance->origins + placed->first_signal;
+    for (uint32_t i = 0; i < compiled->watches.count; i++)
+        if (placed->watched[i] != SB_NONE)
+            signals[compiled->watches.at[i]] = s->instance->signals[placed->watched[i]];
+    for (uint32_t i = 0; i < compiled->inputs.count; i++)
+        if (origins[compiled->inputs.at[i]] != SB_FROM_HOST)
+            signals[compiled->inputs.at[i]] = feed_input(s, id, compiled->inputs.at[i]);
 }
 
 // ---- Drivers
 
 // Returns whether the group is due, and if so gives `scope` the group's own view of time.
-static bool run_timer(const sb_instance *instance, const sb_unit *unit, const sb_task *task, sb_scope *scope) {
-    const sb_group_cells *at = &unit->program->group_cells[task->group];
-    double *cells = instance->cells + unit->copy;
-    bool due =
-        cells[at->waited_s] >= unit->program->asset->groups.at[task->group].refresh_s || sb_all_groups_due(instance);
-    scope->delta_s += cells[at->waited_s];
-    scope->state = cells[at->state];
-    scope->updates = cells[at->updates];
-    cells[at->updates] += due && task->counts_updates;
-    cells[at->waited_s] = due ? 0 : scope->delta_s;
+static bool run_timer(const sb_instance *instance, const sb_asset_instance *placed, const sb_driver_block *block,
+                      sb_scope *scope) {
+    const sb_group_slots *at = &placed->compiled->group_slots[block->group];
+    double *state_slots = instance->state_slots + placed->copy;
+    bool due = state_slots[at->waited_s] >= placed->compiled->asset->groups.at[block->group].refresh_s ||
+               sb_all_groups_due(instance);
+    scope->delta_s += state_slots[at->waited_s];
+    scope->state = state_slots[at->state];
+    scope->updates = state_slots[at->updates];
+    state_slots[at->updates] += due && block->counts_updates;
+    state_slots[at->waited_s] = due ? 0 : scope->delta_s;
     return due;
 }
 
-// batch_compile.c mirrors this.
-static void run_task(const sb_machine_io *io, const sb_unit *unit, const sb_task *task) {
-    const sb_program *program = unit->program;
-    double *cells = io->instance->cells + unit->copy;
+// Runs one block of drivers for one asset instance. batch_compile.c mirrors this.
+static void run_block(const sb_machine_io *io, const sb_asset_instance *placed, const sb_driver_block *block) {
+    const sb_compiled_asset *compiled = placed->compiled;
+    double *state_slots = io->instance->state_slots + placed->copy;
     sb_scope scope = io->scope;
-    if (task->group != SB_NONE && !run_timer(io->instance, unit, task, &scope))
+    if (block->group != SB_NONE && !run_timer(io->instance, placed, block, &scope))
         return;
 
-    for (uint32_t d = task->first; d < task->end; d++) {
+    for (uint32_t d = block->first; d < block->end; d++) {
         const sb_driver *driver = &io->asset->drivers.at[d];
-        const sb_driver_cells *at = &program->driver_cells[d];
-        scope.value = cells[at->value];
-        double shown = cells[at->value] = sb_formula_eval(&driver->formula, &scope);
+        const sb_driver_slots *at = &compiled->driver_slots[d];
+        scope.value = state_slots[at->value];
+        double shown = state_slots[at->value] = sb_formula_eval(&driver->formula, &scope);
         if (at->damper != SB_NONE) {
-            sb_damper_state *damper = &io->instance->dampers[at->damper + unit->copy];
+            sb_damper_state *damper = &io->instance->dampers[at->damper + placed->copy];
             if (io->instance->settling)
                 *damper = sb_damper_settled(shown);
             shown = sb_damper_step(damper, &driver->damper, shown, scope.delta_s, SB_DAMPER_MEMOS);
         }
-        cells[at->shown] = shown;
+        state_slots[at->shown] = shown;
 
         if (driver->channel == SB_CHANNEL_SIGNAL) {
             io->signals[driver->signal] = shown;
         } else if (driver->channel == SB_CHANNEL_STATE) {
-            scope.state = sb_picked_state(shown, io->asset->groups.at[task->group].state_count);
-            cells[program->group_cells[task->group].state] = scope.state;
+            scope.state = sb_picked_state(shown, io->asset->groups.at[block->group].state_count);
+            state_slots[compiled->group_slots[block->group].state] = scope.state;
             if (scope.state < 0)
                 return;
         }
     }
 }
 
-// The state that a group takes at step 0 is no change.
-static void start_sounds(sb_instance *instance, const sb_unit *unit) {
-    sb_emitter_state *before = &instance->emitters[unit->first_emitter];
-    SB_EACH (const sb_emitter, emitter, unit->program->asset->emitters) {
-        int32_t state = emitter->group == SB_NONE ? 0 : sb_unit_state(instance, unit, emitter->group);
+// Counts a start for each emitter whose group has changed state. The state taken at step 0 is no change.
+static void start_sounds(sb_instance *instance, const sb_asset_instance *placed) {
+    sb_emitter_state *before = &instance->emitters[placed->first_emitter];
+    SB_EACH (const sb_emitter, emitter, placed->compiled->asset->emitters) {
+        int32_t state = emitter->group == SB_NONE ? 0 : sb_placed_state(instance, placed, emitter->group);
         before->starts += instance->steps && state != before->state && (state >= 0 || emitter->on_hide) &&
                           (before->state >= 0 || emitter->on_show) &&
                           (emitter->state == SB_NONE || emitter->state == (uint32_t)state);
@@ -175,12 +176,12 @@ static void start_sounds(sb_instance *instance, const sb_unit *unit) {
 
 // ---- The whole
 
-static void run_machines(stepper *s, uint32_t u, bool starting) {
-    const sb_unit *unit = &s->instance->model->units.at[u];
-    for (uint32_t i = 0; i < unit->program->asset->machines.count; i++) {
-        const sb_ready_machine *machine = &unit->program->machines[i];
-        void *state = s->instance->machines + unit->machine_offset + machine->offset;
-        (starting ? machine->type->init : machine->type->step)(state, machine->data, enter(&s->own, u));
+static void run_machines(stepper *s, uint32_t id, bool starting) {
+    const sb_asset_instance *placed = &s->instance->model->placed.at[id];
+    for (uint32_t i = 0; i < placed->compiled->asset->machines.count; i++) {
+        const sb_prepared_machine *machine = &placed->compiled->machines[i];
+        void *state = s->instance->machines + placed->machine_offset + machine->offset;
+        (starting ? machine->type->init : machine->type->step)(state, machine->data, enter(&s->own, id));
     }
 }
 
@@ -188,9 +189,9 @@ void sb_instance_start(sb_instance *instance) {
     stepper s;
     begin(&s, instance, 0);
     sb_instance_make_poses(instance, SB_POSED_ALL);
-    for (uint32_t u = 0; u < instance->model->units.count; u++) {
-        feed_inputs(&s, u);
-        run_machines(&s, u, true);
+    for (uint32_t id = 0; id < instance->model->placed.count; id++) {
+        feed_inputs(&s, id);
+        run_machines(&s, id, true);
     }
 }
 
@@ -207,21 +208,21 @@ static void step(sb_instance *instance, double delta_s) {
     begin(&s, instance, delta_s);
     const sb_indices *focus = instance->focus;
     bool in_batches = model->runs_batches && !focus;
-    uint32_t count = focus ? focus->count : model->units.count;
+    uint32_t count = focus ? focus->count : model->placed.count;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t u = focus ? focus->at[i] : i;
-        const sb_unit *unit = &model->units.at[u];
-        feed_inputs(&s, u);
+        uint32_t id = focus ? focus->at[i] : i;
+        const sb_asset_instance *placed = &model->placed.at[id];
+        feed_inputs(&s, id);
         if (model->has_machines && !instance->machines_stopped)
-            run_machines(&s, u, false);
-        const sb_tasks *tasks = in_batches ? &unit->program->lone_tasks : &unit->program->tasks;
-        for (uint32_t t = 0; t < tasks->count; t++)
-            run_task(enter(&s.own, u), unit, &tasks->at[t]);
+            run_machines(&s, id, false);
+        const sb_driver_blocks *blocks = in_batches ? &placed->compiled->unbatched_blocks : &placed->compiled->blocks;
+        for (uint32_t t = 0; t < blocks->count; t++)
+            run_block(enter(&s.own, id), placed, &blocks->at[t]);
     }
     if (in_batches)
         sb_batches_run(instance, &s.own.scope);
     for (uint32_t i = 0; i < count && model->emitter_count; i++)
-        start_sounds(instance, &model->units.at[focus ? focus->at[i] : i]);
+        start_sounds(instance, &model->placed.at[focus ? focus->at[i] : i]);
     instance->steps++;
     instance->settling = false;
     instance->posed = SB_POSED_NONE;

@@ -8,7 +8,7 @@ enum { INPUTS = 3, SHAPES = 4, STEPS = 24 };
 typedef struct maker {
     fixture *f;
     sb_builder builder;
-    uint64_t details; // draws what may differ between like tasks
+    uint64_t details; // draws what may differ between like blocks
     uint32_t mesh;
 } maker;
 
@@ -109,7 +109,7 @@ static void begin_asset(maker *m, sb_scene *scene, uint64_t seed, uint32_t objec
         add_object(m, seed * SHAPES + below(&m->details, SHAPES));
 }
 
-// One asset has a few copies, and another enough for batches of its own; now and then, of several stretches.
+// One asset has a few copies, and another enough for batches of its own; now and then, of several strips.
 static const sb_model *random_model(fixture *f, uint64_t seed) {
     sb_scene *scene = sb_scene_new(f->arena);
     maker m = {.f = f, .details = ~seed, .mesh = SB_PUSH(scene->arena, &scene->meshes, (sb_mesh){"mesh"})};
@@ -154,7 +154,7 @@ static void assert_same_values(const sb_instance *a, const sb_instance *b) {
     }
 }
 
-static void batches_give_what_tasks_give_one_by_one(void **state) {
+static void batches_give_what_blocks_give_one_by_one(void **state) {
     fixture *f = *state;
     if (!sb_batches_can_run())
         skip();
@@ -163,10 +163,10 @@ static void batches_give_what_tasks_give_one_by_one(void **state) {
         const sb_model *model = random_model(f, seed);
         assert_true(model->runs_batches);
         sb_instance *batched = new_instance(f, model), *plain = new_instance(f, model);
-        sb_indices every_unit = {0};
+        sb_indices every_asset = {0};
         for (uint32_t u = 0; u < sb_model_count(model).placed_assets; u++)
-            SB_PUSH(f->arena, &every_unit, u);
-        sb_instance_focus(plain, &every_unit);
+            SB_PUSH(f->arena, &every_asset, u);
+        sb_instance_focus(plain, &every_asset);
         for (uint64_t step = 0; step < STEPS; step++) {
             step_at_random(batched, seed * STEPS + step);
             step_at_random(plain, seed * STEPS + step);
@@ -331,7 +331,7 @@ static void a_long_formula_takes_no_room_in_each_copy(void **state) {
                   sb_formula_of(&builder, "%s0", sb_writer_text(&text)));
     const sb_model *one = sb_model_new(f->arena, finish_scene(f, &builder), 0, f->diags);
     sb_model *crowd = sb_model_crowd(one, SB_NEW(f->arena, sb_affine, COPIES), COPIES, f->diags);
-    assert_true(crowd->cell_count < (uint64_t)10 * COPIES);
+    assert_true(crowd->state_slot_count < (uint64_t)10 * COPIES);
     SB_EACH (const sb_batch, batch, crowd->batches->all)
         SB_EACH (const sb_instruction, in, batch->code)
             assert_true(in->code != SB_OP_CURVE || in->curve_step == 0);
@@ -346,7 +346,7 @@ static void a_long_formula_takes_no_room_in_each_copy(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(batches_give_what_tasks_give_one_by_one),
+        TEST(batches_give_what_blocks_give_one_by_one),
         TEST(what_is_drawn_is_every_visible_mesh_at_its_pose),
         TEST(turns_are_right_to_the_last_digits_at_any_angle),
         TEST(a_crowd_shares_its_inputs_unless_a_copy_has_its_own),

@@ -7,16 +7,16 @@
 #define SB_LIMIT_STEP_EVENTS 256U // that one step lists
 
 enum {
-    SB_SPARE_MEMBERS = 1024, // that a host may set although no formula names them outright
-    SB_POSES_AHEAD = 8,      // how far a walk looks ahead; `poses` and `draws` have that many to spare
+    SB_SPARE_MEMBERS = 1024, // members of families that a host may set although no asset declares them
+    SB_POSES_AHEAD = 8,      // how far ahead poses are prefetched; `poses` and `draws` have that many to spare
 };
 
 // Where a signal's value comes from.
-typedef enum sb_hold {
-    SB_HOLD_NONE,
-    SB_HOLD_FED, // a binding, a variable, or a parent's signal that is held
-    SB_HOLD_HOST,
-} sb_hold;
+typedef enum sb_value_origin {
+    SB_FROM_DEFAULT, // nobody sets it: its measure, its `follows` or its initial value
+    SB_FROM_MODEL,   // a binding, a variable, or a parent's signal that is set
+    SB_FROM_HOST,
+} sb_value_origin;
 
 typedef struct sb_emitter_state {
     uint32_t starts;
@@ -27,11 +27,11 @@ typedef struct sb_emitter_state {
 typedef enum sb_posed { SB_POSED_NONE, SB_POSED_SHOWN, SB_POSED_ALL } sb_posed;
 
 // A mesh to draw.
-typedef struct sb_listed {
-    uint32_t node, mesh, pose, unit;
-} sb_listed;
+typedef struct sb_draw_entry {
+    uint32_t node, mesh, pose, placed;
+} sb_draw_entry;
 
-// A key of sb_program.members, and with the model's number for the family, a spare member.
+// A key of sb_compiled_asset.members, and with the model's number for the family, a spare member.
 typedef struct sb_member_key {
     uint32_t family;
     int32_t member;
@@ -44,22 +44,22 @@ struct sb_instance {
     double elapsed_carry_s; // what rounding has kept out of `elapsed_s` so far
     sb_vec3 camera;
     bool has_camera, settling, machines_stopped;
-    const sb_indices *focus; // NULL for every unit
+    const sb_indices *focus; // NULL for every asset instance
 
     // Poses are made only when somebody asks, and those of hidden nodes only once somebody has asked for one.
     sb_posed posed; // since the last step
     bool posed_once, camera_moved;
     bool wants_all_poses;
 
-    double *signals; // the model's, then the spare members
-    uint8_t *holds;
-    uint32_t *change_numbers, change_count; // only for machines
-    double *cells;
+    double *signals;                        // the model's, then the spare members
+    uint8_t *origins;                       // for each signal, an sb_value_origin
+    uint32_t *change_numbers, change_count; // see sb_machine_change_number()
+    double *state_slots;
     sb_damper_state *dampers;
     sb_emitter_state *emitters;
-    sb_pose *poses; // each unit's begin at its `first_node`, in the order that its joints say
+    sb_pose *poses; // each asset instance's begin at its `first_node`, in the order that its nodes say
     bool *visible;  // as in each pose, so that one that stays the same need not be fetched
-    sb_listed *draws;
+    sb_draw_entry *draws;
     char *machines;
     sb_member_key *spares;
     sb_event *events;
@@ -70,15 +70,16 @@ static inline uint64_t sb_aligned(uint64_t bytes) {
     return (bytes + _Alignof(max_align_t) - 1) / _Alignof(max_align_t) * _Alignof(max_align_t);
 }
 
-// The unit that owns one of the model's items, given the offset of `first_node` or its like in sb_unit.
+// The asset instance that owns one of the model's items, given the offset of `first_node` or its like in
+// sb_asset_instance.
 uint32_t sb_model_owner(const sb_model *model, size_t first_offset, uint32_t item);
-// sb_model_find_signal() among the unit's placements only.
-uint32_t sb_model_find_below(const sb_model *model, uint32_t unit, sb_str name);
+// sb_model_find_signal() among the asset instance's placements only.
+uint32_t sb_model_find_below(const sb_model *model, uint32_t placed, sb_str name);
 
-// Gives the tasks of the model's programs their cells and batches. Some of `programs` may be NULL.
-void sb_model_schedule(sb_model *model, sb_program **programs, uint32_t count);
-// Returns the first of them.
-uint32_t sb_model_add_cells(sb_model *model, uint32_t count);
+// Gives the blocks of the model's compiled assets their state slots and batches. Some of `compiled_assets` may be NULL.
+void sb_model_schedule(sb_model *model, sb_compiled_asset **compiled_assets, uint32_t count);
+// Adds state slots to the model's layout, and returns the first.
+uint32_t sb_model_add_state_slots(sb_model *model, uint32_t count);
 
 // The slot of a spare member, or SB_NONE.
 uint32_t sb_instance_spare(const sb_instance *instance, sb_member_key key);
@@ -92,16 +93,16 @@ static inline bool sb_all_groups_due(const sb_instance *instance) {
 }
 
 // A driver's value as it acts on its node.
-static inline double sb_unit_shown(const sb_instance *instance, const sb_unit *unit, uint32_t driver) {
-    return instance->cells[unit->program->driver_cells[driver].shown + unit->copy];
+static inline double sb_placed_shown(const sb_instance *instance, const sb_asset_instance *placed, uint32_t driver) {
+    return instance->state_slots[placed->compiled->driver_slots[driver].shown + placed->copy];
 }
 
 // The state that a group shows, or -1.
-static inline int32_t sb_unit_state(const sb_instance *instance, const sb_unit *unit, uint32_t group) {
-    return (int32_t)instance->cells[unit->program->group_cells[group].state + unit->copy];
+static inline int32_t sb_placed_state(const sb_instance *instance, const sb_asset_instance *placed, uint32_t group) {
+    return (int32_t)instance->state_slots[placed->compiled->group_slots[group].state + placed->copy];
 }
 
-// Where a unit's origin was last posed.
-static inline sb_vec3 sb_unit_origin(const sb_instance *instance, const sb_unit *unit) {
-    return unit->anchor == SB_NONE ? (sb_vec3){0, 0, 0} : instance->poses[unit->anchor_pose].world.origin;
+// Where an asset instance's origin was last posed.
+static inline sb_vec3 sb_placed_origin(const sb_instance *instance, const sb_asset_instance *placed) {
+    return placed->anchor == SB_NONE ? (sb_vec3){0, 0, 0} : instance->poses[placed->anchor_pose].world.origin;
 }
