@@ -1,6 +1,6 @@
 // Generated levels of detail, for meshes whose authors made none.
-#include "bake/meshopt.h"
 #include "bake/passes.h"
+#include "bake/simplify.h"
 #include "builder/builder.h"
 #include "builder/mesh.h"
 

@@ -1,7 +1,11 @@
-// Meshes as a package wants them: few parts, no vertex twice, and numbers whose low bits are zero.
+// Meshes as a package wants them: few parts, no vertex twice, faces in the order of the vertex cache, and numbers whose
+// low bits are zero.
 #include "bake/draw_batches.h"
+#include "bake/face_order.h"
 #include "bake/passes.h"
-#include "bake/weld.h"
+#include "bake/round.h"
+#include "builder/meshopt.h"
+#include "builder/vertices.h"
 
 // Rounding a smaller mesh saves next to nothing, and such meshes are where decals lie a hair above a face.
 #define ROUNDED_FROM_VERTICES 256U
@@ -9,13 +13,15 @@
 
 // The index arrays are new; the vertices are borrowed.
 static sb_mesh group_parts(sb_arena *scratch, const sb_mesh *mesh, const bool *blended) {
-    sb_draw_batches layers = sb_draw_batches_begin(scratch);
-    sb_mesh out = {mesh->name, mesh->vertices, mesh->colors, .parts.at = SB_NEW(scratch, sb_part, mesh->parts.count)};
+    sb_draw_batches order = sb_draw_batches_begin(scratch);
+    sb_mesh out = sb_mesh_borrow(scratch, mesh);
+    out.indices = (sb_indices){0};
+    out.parts.count = 0;
     uint32_t *batches = SB_NEW(scratch, uint32_t, mesh->parts.count);
     for (uint32_t p = 0; p < mesh->parts.count; p++) {
         const sb_part *part = &mesh->parts.at[p];
         const uint32_t kind[] = {part->primitive, part->material};
-        batches[p] = sb_draw_batches_add(&layers, blended[part->material] ? SB_STR("") : SB_KEY(kind), mesh, part, 1,
+        batches[p] = sb_draw_batches_add(&order, blended[part->material] ? SB_STR("") : SB_KEY(kind), mesh, part, 1,
                                          &SB_AFFINE_IDENTITY);
         if (batches[p] == out.parts.count)
             out.parts.at[out.parts.count++] = (sb_part){part->primitive, part->material};
@@ -42,9 +48,36 @@ static bool repeats_material(sb_arena *scratch, const sb_mesh *mesh) {
     return seen.count < mesh->parts.count;
 }
 
+// For each mesh, whether it is in an asset that has an opacity driver, or that lies below one that has.
+static const bool *find_fading(sb_arena *scratch, const sb_scene *scene) {
+    bool *assets = SB_NEW(scratch, bool, scene->assets.count), *meshes = SB_NEW(scratch, bool, scene->meshes.count);
+    for (uint32_t a = scene->assets.count; a--;) {
+        const sb_asset *asset = &scene->assets.at[a];
+        SB_EACH (const sb_driver, driver, asset->drivers)
+            assets[a] |= driver->channel == SB_CHANNEL_OPACITY;
+        SB_EACH (const sb_placement, placement, asset->placements)
+            assets[placement->asset] |= assets[a];
+        SB_EACH (const sb_node, node, asset->nodes)
+            if (node->mesh != SB_NONE)
+                meshes[node->mesh] |= assets[a];
+    }
+    return meshes;
+}
+
+// Faces can be ordered only once they share vertices; welding again then puts those in the order of their first use.
+static sb_mesh weld_and_order(sb_arena *arena, sb_arena *scratch, const sb_mesh *mesh, const bool *blended,
+                              bool fades) {
+    sb_mesh welded = sb_mesh_weld(scratch, mesh, NULL);
+    bool reordered = false;
+    if (!fades && !sb_mesh_has_vertex_alpha(&welded))
+        SB_EACH (const sb_part, part, welded.parts)
+            reordered |= !blended[part->material] && sb_order_faces(scratch, &welded, part);
+    return reordered ? sb_mesh_weld(arena, &welded, NULL) : sb_mesh_clone(arena, &welded);
+}
+
 void sb_pack_meshes(sb_scene *scene, sb_reach *const *reach, double tolerance_m) {
     sb_arena *scratch = sb_arena_child(scene->arena);
-    const bool *blended = sb_blended_materials(scratch, scene);
+    const bool *blended = sb_blended_materials(scratch, scene), *fading = find_fading(scratch, scene);
     double *stretches = SB_NEW(scratch, double, scene->meshes.count);
     for (uint32_t a = 0; a < scene->assets.count; a++) {
         for (uint32_t n = 0; n < scene->assets.at[a].nodes.count; n++) {
@@ -62,7 +95,7 @@ void sb_pack_meshes(sb_scene *scene, sb_reach *const *reach, double tolerance_m)
             mesh = group_parts(own, &mesh, blended);
         if (mesh.vertices.count >= ROUNDED_FROM_VERTICES)
             sb_mesh_round(own, &mesh, tolerance_m * POSITION_SHARE / stretches[m]);
-        scene->meshes.at[m] = sb_mesh_weld(scene->arena, &mesh, NULL);
+        scene->meshes.at[m] = weld_and_order(scene->arena, own, &mesh, blended, fading[m]);
         sb_arena_free(own);
     }
     sb_arena_free(scratch);

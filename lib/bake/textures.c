@@ -3,6 +3,7 @@
 #include "base/diag.h"
 #include "base/jobs.h"
 #include "image/encode.h"
+#include "scene/slots.h"
 
 #include <zstd.h>
 
@@ -16,7 +17,7 @@
 typedef struct texture {
     sb_image image;   // the source, until a profile replaces it
     bool shows_clear; // some material ignores alpha, so the colour of transparent texels is seen
-    bool glows;       // some material adds it to the picture
+    bool exact;       // it is a map of numbers, or some material adds it to the picture
     bool incomplete;
     const char *fault; // why it could not be decoded
 } texture;
@@ -164,7 +165,7 @@ typedef struct traits {
 
 static uint64_t note_of(const texture *t) {
     traits all = {t->image.key, t->image.keyed, t->image.upside_down, t->incomplete,
-                  (uint8_t)(t->shows_clear + 2 * t->glows)};
+                  (uint8_t)(t->shows_clear + 2 * t->exact)};
     uint64_t note;
     static_assert(sizeof all == sizeof note, "traits fill a note");
     memcpy(&note, &all, sizeof note);
@@ -190,7 +191,7 @@ static void encode(const pass *p, sb_arena *scratch, texture *t) {
     if (memo && recall(memo, scratch, key, t))
         return;
     // A glow's black is its transparency: any loss there outlines the face at night, and layers add their errors up.
-    t->fault = t->glows ? make_lossless(scratch, t) : p->convert(scratch, t);
+    t->fault = t->exact ? make_lossless(scratch, t) : p->convert(scratch, t);
     if (memo && !t->fault)
         memo->put(memo, scratch, key, (sb_memo_value){t->image.data, note_of(t)});
 }
@@ -206,10 +207,11 @@ static void convert_one(void *context, uint32_t index, sb_arena *arena) {
     sb_arena_free(scratch);
 }
 
-static void note_use(texture *t, const sb_material *material) {
+static void note_use(texture *t, const sb_material *material, sb_slot slot) {
     sb_alpha_mode mode = material->alpha_mode;
-    t->shows_clear |= mode == SB_ALPHA_OPAQUE || (mode == SB_ALPHA_MASK && material->alpha_cutoff <= 0);
-    t->glows |= mode == SB_ALPHA_ADD;
+    t->shows_clear |=
+        slot == SB_SLOT_EMISSIVE || mode == SB_ALPHA_OPAQUE || (mode == SB_ALPHA_MASK && material->alpha_cutoff <= 0);
+    t->exact |= mode == SB_ALPHA_ADD || !sb_slot_holds_color(slot);
 }
 
 static texture *list_textures(sb_arena *arena, const sb_scene *scene) {
@@ -217,10 +219,11 @@ static texture *list_textures(sb_arena *arena, const sb_scene *scene) {
     for (uint32_t i = 0; i < scene->images.count; i++)
         textures[i].image = scene->images.at[i];
     SB_EACH (const sb_material, material, scene->materials) {
-        if (material->image != SB_NONE)
-            note_use(&textures[material->image], material);
-        if (material->night_image != SB_NONE)
-            note_use(&textures[material->night_image], material);
+        for (sb_slot slot = 0; slot < SB_SLOT_COUNT; slot++) {
+            uint32_t image = sb_material_texture(material, slot).image;
+            if (image != SB_NONE)
+                note_use(&textures[image], material, slot);
+        }
     }
     return textures;
 }

@@ -2,7 +2,9 @@
 
 #include "base/map.h"
 #include "base/unicode.h"
+#include "builder/vertices.h"
 #include "scene/schema.h"
+#include "scene/slots.h"
 
 sb_scene *sb_scene_new(sb_arena *parent) {
     sb_arena *arena = sb_arena_child(parent);
@@ -65,30 +67,6 @@ static void follow(copier *c, sb_map *known, uint32_t *index, uint32_t (*add)(co
     *index = copy;
 }
 
-static uint32_t add_image(copier *c, uint32_t index) {
-    return SB_PUSH(c->to->arena, &c->to->images, c->from->images.at[index]);
-}
-
-static uint32_t add_sound(copier *c, uint32_t index) {
-    return SB_PUSH(c->to->arena, &c->to->sounds, c->from->sounds.at[index]);
-}
-
-static uint32_t add_material(copier *c, uint32_t index) {
-    sb_material material = c->from->materials.at[index];
-    follow(c, &c->images, &material.image, add_image);
-    follow(c, &c->images, &material.night_image, add_image);
-    return SB_PUSH(c->to->arena, &c->to->materials, material);
-}
-
-static uint32_t add_mesh(copier *c, uint32_t index) {
-    sb_mesh mesh = c->from->meshes.at[index];
-    mesh.vertices.capacity = mesh.colors.capacity = mesh.indices.capacity = 0;
-    SB_UNSHARE(c->to->arena, &mesh.parts);
-    SB_EACH (sb_part, part, mesh.parts)
-        follow(c, &c->materials, &part->material, add_material);
-    return SB_PUSH(c->to->arena, &c->to->meshes, mesh);
-}
-
 // Gives a record copies of its lists, to the given depth. Deeper ones are borrowed, and so lose their capacity.
 static void unshare_lists(sb_arena *arena, const sb_schema *schema, char *record, unsigned depth) {
     for (const sb_field *field = schema->fields; field < schema->fields + schema->field_count; field++) {
@@ -105,6 +83,34 @@ static void unshare_lists(sb_arena *arena, const sb_schema *schema, char *record
         for (size_t i = 0; field->record && (copies || field->shape == SB_SHAPE_FIXED) && i < items.count; i++)
             unshare_lists(arena, field->record, items.at + i * size, depth - copies);
     }
+}
+
+static uint32_t add_image(copier *c, uint32_t index) {
+    return SB_PUSH(c->to->arena, &c->to->images, c->from->images.at[index]);
+}
+
+static uint32_t add_sound(copier *c, uint32_t index) {
+    return SB_PUSH(c->to->arena, &c->to->sounds, c->from->sounds.at[index]);
+}
+
+static uint32_t add_material(copier *c, uint32_t index) {
+    sb_material material = c->from->materials.at[index];
+    unshare_lists(c->to->arena, &sb_material_schema, (char *)&material, 1);
+    for (sb_slot slot = 0; slot < SB_SLOT_COUNT; slot++) {
+        uint32_t *image = sb_material_image(&material, slot);
+        if (image)
+            follow(c, &c->images, image, add_image);
+    }
+    SB_EACH (sb_variant, variant, material.variants)
+        follow(c, &c->materials, &variant->material, add_material);
+    return SB_PUSH(c->to->arena, &c->to->materials, material);
+}
+
+static uint32_t add_mesh(copier *c, uint32_t index) {
+    sb_mesh mesh = sb_mesh_borrow(c->to->arena, &c->from->meshes.at[index]);
+    SB_EACH (sb_part, part, mesh.parts)
+        follow(c, &c->materials, &part->material, add_material);
+    return SB_PUSH(c->to->arena, &c->to->meshes, mesh);
 }
 
 static uint32_t add_asset(copier *c, uint32_t index) {

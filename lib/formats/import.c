@@ -13,9 +13,9 @@
 static void mask_material_values(uint8_t mask[sizeof(sb_material)]) {
     for (size_t i = 0; i < sb_material_schema.field_count; i++) {
         const sb_field *field = &sb_material_schema.fields[i];
-        assert(field->shape == SB_SHAPE_FIXED);
+        // A list counts by its address, so materials with maps are one only if they share theirs.
         if (field->type != SB_FIELD_TEXT)
-            memset(mask + field->offset, 0xFF, field->size);
+            memset(mask + field->offset, 0xFF, field->shape == SB_SHAPE_FIXED ? field->size : sizeof(sb_any_array));
     }
 }
 

@@ -122,9 +122,11 @@ sb_scene *sb_scene_still(sb_arena *parent, sb_instance *instance) {
     const uint32_t *copies = freeze_nodes(&f, &builder);
     for (sb_placed_asset placed = {0}; sb_model_next_asset(model, &placed);)
         SB_EACH (const sb_view, view, placed.asset->views)
-            if (copies[sb_node_id(&placed, view->node)] != SB_NONE)
-                SB_PUSH(arena, &builder.asset.views,
-                        (sb_view){view->name, copies[sb_node_id(&placed, view->node)], view->fov_y_rad});
+            if (copies[sb_node_id(&placed, view->node)] != SB_NONE) {
+                sb_view copy = *view;
+                copy.node = copies[sb_node_id(&placed, view->node)];
+                SB_PUSH(arena, &builder.asset.views, copy);
+            }
     builder.asset.interior = source->interior;
     builder.asset.clock_s = sb_instance_time(instance);
     SB_PUSH(arena, &scene->entries, (sb_entry){sb_model_scene(model)->entries.at[0].name, sb_builder_finish(&builder)});

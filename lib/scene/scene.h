@@ -188,6 +188,7 @@ typedef struct sb_view {
     const char *name;
     uint32_t node;
     double fov_y_rad;
+    double half_width_m, half_height_m; // above 0 for an orthographic view
 } sb_view;
 
 // ---- Assets and placements

@@ -112,7 +112,9 @@ static const sb_schema emitter = SB_SCHEMA(sb_emitter,
 static const sb_schema view = SB_SCHEMA(sb_view,
     SB_FIELD("name", sb_view, name, TEXT),
     SB_FIELD("node", sb_view, node, INDEX),
-    SB_FIELD("fov_y_rad", sb_view, fov_y_rad, F64));
+    SB_FIELD("fov_y_rad", sb_view, fov_y_rad, F64),
+    SB_FIELD("half_width_m", sb_view, half_width_m, F64),
+    SB_FIELD("half_height_m", sb_view, half_height_m, F64));
 
 static const sb_schema binding = SB_SCHEMA(sb_binding,
     SB_FIELD("signal", sb_binding, signal, INDEX),
@@ -152,12 +154,39 @@ static const sb_schema part = SB_SCHEMA(sb_part,
     SB_FIELD("first_index", sb_part, first_index, U32),
     SB_FIELD("index_count", sb_part, index_count, U32));
 
+static const sb_schema stream = SB_SCHEMA(sb_stream,
+    SB_FIELD("attribute", sb_stream, attribute, U32),
+    SB_FIELD("set", sb_stream, set, U32),
+    SB_BLOB("values", sb_stream, values));
+
 static const sb_schema mesh = SB_SCHEMA(sb_mesh,
     SB_FIELD("name", sb_mesh, name, TEXT),
     SB_BLOB("vertices", sb_mesh, vertices),
     SB_BLOB("colors", sb_mesh, colors),
     SB_BLOB("indices", sb_mesh, indices),
-    SB_RECORDS("parts", sb_mesh, parts, part));
+    SB_RECORDS("parts", sb_mesh, parts, part),
+    SB_RECORDS("streams", sb_mesh, streams, stream));
+
+static const sb_schema sampling = SB_SCHEMA(sb_sampling,
+    SB_FIELD("mirror_u", sb_sampling, mirror_u, BOOL),
+    SB_FIELD("mirror_v", sb_sampling, mirror_v, BOOL),
+    SB_FIELD("nearest_magnified", sb_sampling, nearest_magnified, BOOL),
+    SB_FIELD("nearest_minified", sb_sampling, nearest_minified, BOOL),
+    SB_FIELD("nearest_mipmap", sb_sampling, nearest_mipmap, BOOL),
+    SB_FIELD("no_mipmaps", sb_sampling, no_mipmaps, BOOL));
+
+static const sb_schema texture = SB_SCHEMA(sb_texture,
+    SB_FIELD("slot", sb_texture, slot, U32),
+    SB_FIELD("image", sb_texture, image, INDEX),
+    SB_FIELD("uv_set", sb_texture, uv_set, U32),
+    SB_FIELD("strength", sb_texture, strength, F32),
+    SB_FIELD("clamp_u", sb_texture, clamp_u, BOOL),
+    SB_FIELD("clamp_v", sb_texture, clamp_v, BOOL),
+    SB_RECORD("sampling", sb_texture, sampling, sampling));
+
+static const sb_schema variant = SB_SCHEMA(sb_variant,
+    SB_FIELD("name", sb_variant, name, TEXT),
+    SB_FIELD("material", sb_variant, material, INDEX));
 
 const sb_schema sb_material_schema = SB_SCHEMA(sb_material,
     SB_FIELD("name", sb_material, name, TEXT),
@@ -177,7 +206,17 @@ const sb_schema sb_material_schema = SB_SCHEMA(sb_material,
     SB_FIELD("spot", sb_material, spot, BOOL),
     SB_FIELD("spot_cos_inner", sb_material, spot_cos_inner, F32),
     SB_FIELD("spot_cos_outer", sb_material, spot_cos_outer, F32),
-    SB_FIELD("skin", sb_material, skin, U32));
+    SB_FIELD("skin", sb_material, skin, U32),
+    SB_RECORD("sampling", sb_material, sampling, sampling),
+    SB_RECORDS("textures", sb_material, textures, texture),
+    SB_RECORDS("variants", sb_material, variants, variant),
+    SB_FIELD("emission_adds", sb_material, emission_adds, BOOL),
+    SB_FIELD("emissive_strength", sb_material, emissive_strength, F32),
+    SB_FIELD("pbr", sb_material, pbr, BOOL),
+    SB_FIELD("metallic", sb_material, metallic, F32),
+    SB_FIELD("roughness", sb_material, roughness, F32),
+    SB_FIELD("transmission", sb_material, transmission, F32),
+    SB_FIELD("ior", sb_material, ior, F32));
 
 static const sb_schema image = SB_SCHEMA(sb_image,
     SB_FIELD("name", sb_image, name, TEXT),

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "scene/roles.h"
 #include "scene/schema.h"
+#include "scene/streams.h"
 
 #define REQUIRE(condition, problem)                                                                                    \
     do {                                                                                                               \
@@ -61,6 +62,16 @@ static bool metadata_is_whole(const sb_metadata *metadata) {
 
 // ---- What assets share
 
+static const char *check_stream(const sb_mesh *mesh, const sb_stream *stream) {
+    REQUIRE((uint32_t)stream->attribute < SB_ATTRIBUTE_COUNT, "a stream is of an unknown attribute");
+    REQUIRE(stream == sb_mesh_stream(mesh, stream->attribute, stream->set), "a stream is there twice");
+    REQUIRE(stream->values.count == (uint64_t)mesh->vertices.count * sb_attributes[stream->attribute].width,
+            "a stream does not match the vertices");
+    SB_EACH (const float, value, stream->values)
+        REQUIRE(isfinite(*value), "a stream is not finite");
+    return NULL;
+}
+
 static const char *check_mesh(validator *v, const sb_mesh *mesh, uint32_t index) {
     (void)index;
     REQUIRE(mesh->name, "it has no name");
@@ -78,6 +89,25 @@ static const char *check_mesh(validator *v, const sb_mesh *mesh, uint32_t index)
         REQUIRE((uint64_t)part->first_index + part->index_count <= mesh->indices.count, "a part passes the last index");
         REQUIRE(part->index_count && part->index_count % (3 - part->primitive) == 0, "a part is empty or ragged");
     }
+    REQUIRE(mesh->streams.count <= SB_MOST_STREAMS, "it has too many streams");
+    SB_EACH (const sb_stream, stream, mesh->streams) {
+        const char *problem = check_stream(mesh, stream);
+        REQUIRE(!problem, problem);
+    }
+    return NULL;
+}
+
+static const char *check_maps(const validator *v, const sb_material *material) {
+    bool filled[SB_SLOT_COUNT] = {[SB_SLOT_BASE] = true, [SB_SLOT_NIGHT] = true};
+    SB_EACH (const sb_texture, map, material->textures) {
+        REQUIRE((uint32_t)map->slot < SB_SLOT_COUNT && !filled[map->slot], "a map's slot is unknown or taken");
+        REQUIRE(map->image < v->scene->images.count && map->uv_set < SB_SLOT_COUNT, "a map has no image or a bad set");
+        filled[map->slot] = true;
+    }
+    SB_EACH (const sb_variant, variant, material->variants)
+        REQUIRE(variant->name && variant->material < v->scene->materials.count &&
+                    !v->scene->materials.at[variant->material].variants.count,
+                "a variant has no name or no material, or has variants");
     return NULL;
 }
 
@@ -89,7 +119,12 @@ static const char *check_material(validator *v, const sb_material *material, uin
     REQUIRE(are_shares(material->color, 4) && are_shares(material->emissive, 3), "a colour is not within 0 and 1");
     REQUIRE((uint32_t)material->alpha_mode <= SB_ALPHA_ADD && are_shares(&material->alpha_cutoff, 1), "bad alpha mode");
     REQUIRE(material->glow_half_distance_m >= 0 && material->glow_exponent <= 16, "bad glow");
-    return NULL;
+    REQUIRE(are_shares((const float[]){material->metallic, material->roughness, material->transmission}, 3),
+            "a factor is not within 0 and 1");
+    REQUIRE((material->emissive_strength == 0 || material->emissive_strength > 1) &&
+                (material->ior == 0 || material->ior >= 1),
+            "bad emissive strength or index of refraction");
+    return check_maps(v, material);
 }
 
 // ---- Formulas
@@ -236,6 +271,7 @@ static const char *check_view(validator *v, const sb_view *view, uint32_t index)
     (void)index;
     REQUIRE(view->name && view->node < v->asset->nodes.count, "it has no name or node");
     REQUIRE(view->fov_y_rad >= 0 && view->fov_y_rad < SB_PI, "bad field of view");
+    REQUIRE(view->half_width_m >= 0 && view->half_height_m >= 0, "its size is negative");
     return NULL;
 }
 

@@ -2,6 +2,8 @@
 #include "support/support.h"
 
 #include "builder/mesh.h"
+#include "builder/meshopt.h"
+#include "builder/vertices.h"
 
 #define TOLERANCE_M 1e-4
 
@@ -148,6 +150,7 @@ static void packing_welds_and_stays_within_the_tolerance_at_any_scale(void **sta
     for (int scale = 1; scale <= 1000; scale *= 10) {
         sb_builder b = begin(*state);
         sb_mesh source = globe(b.arena, 16, false);
+        source.parts.at[0].material = source.parts.at[1].material = GLASS; // whose faces keep their order
         add_mesh_node(&b, "globe", SB_NONE, source);
         b.asset.nodes.at[0].rest = sb_affine_compose((sb_vec3){0}, SB_QUAT_IDENTITY, (sb_vec3){scale, scale, scale});
         sb_scene *once = baked(*state, finish_scene(*state, &b), (sb_bake_plan){.merge = true});
@@ -163,6 +166,62 @@ static void packing_welds_and_stays_within_the_tolerance_at_any_scale(void **sta
             assert_near(was->uv[0], is->uv[0], 1e-5);
         }
     }
+}
+
+// A flat grid of squares in a scattered order, which every seventh square then covers again with other coordinates.
+static sb_mesh scattered_grid(sb_arena *arena, uint32_t material) {
+    static const uint32_t corners[6][2] = {{0, 0}, {1, 0}, {0, 1}, {0, 1}, {1, 0}, {1, 1}};
+    enum { SIDE = 20, SQUARES = SIDE * SIDE };
+    sb_mesh mesh = {.name = "grid"};
+    for (uint32_t layer = 0; layer < 2; layer++) {
+        for (uint32_t i = 0; i < SQUARES; i += layer ? 7 : 1) {
+            for (uint32_t k = 0, square = i * 173 % SQUARES; k < 6; k++) {
+                uint32_t x = square % SIDE + corners[k][0], y = square / SIDE + corners[k][1];
+                sb_vertex vertex = {.position = {(float)x, (float)y}, .normal = {0, 0, 1}, .uv = {(float)layer}};
+                uint32_t added = SB_PUSH(arena, &mesh.vertices, vertex);
+                SB_PUSH(arena, &mesh.indices, added);
+            }
+        }
+    }
+    sb_mesh_close_part(arena, &mesh, SB_TRIANGLES, material);
+    return mesh;
+}
+
+static const sb_mesh *packed(fixture *f, sb_mesh mesh) {
+    sb_builder b = begin(f);
+    add_mesh_node(&b, "part", SB_NONE, mesh);
+    return mesh_of(baked(f, finish_scene(f, &b), (sb_bake_plan){.merge = true}), 0);
+}
+
+static double cache_misses(fixture *f, const sb_mesh *mesh) {
+    return sb_cache_misses(f->arena, mesh->indices.at, mesh->indices.count, mesh->vertices.count);
+}
+
+static void faces_are_ordered_for_the_cache_but_decals_stay_on_top(void **state) {
+    fixture *f = *state;
+    sb_mesh source = scattered_grid(f->arena, RED);
+    const sb_mesh *mesh = packed(f, source), *glass = packed(f, scattered_grid(f->arena, GLASS));
+    assert_int_equal(mesh->indices.count, source.indices.count);
+    assert_true(cache_misses(f, mesh) < 0.75 * cache_misses(f, glass));
+    for (uint32_t i = 0; i < source.indices.count; i++) {
+        assert_memory_equal(&glass->vertices.at[glass->indices.at[i]], &source.vertices.at[i], sizeof(sb_vertex));
+        assert_true(mesh->vertices.at[mesh->indices.at[i]].uv[0] == source.vertices.at[i].uv[0]);
+    }
+}
+
+static void streams_follow_their_vertices_through_merging_and_welding(void **state) {
+    enum { SETS = 20 }; // more than the library compares at once
+    sb_builder b = begin(*state);
+    add_plate(&b, "bare", SB_NONE, RED, 0);
+    add_plate(&b, "mapped", SB_NONE, RED, 0);
+    for (uint32_t set = 1; set <= SETS; set++) {
+        sb_stream *stream = sb_mesh_add_stream(b.arena, &b.scene->meshes.at[1], SB_ATTRIBUTE_UV, set);
+        sb_mesh_pad(b.arena, &b.scene->meshes.at[1]);
+        stream->values.at[5] = set == SETS ? 0.5F : 0;
+    }
+    const sb_mesh *mesh = mesh_of(baked(*state, finish_scene(*state, &b), (sb_bake_plan){.merge = true}), 0);
+    assert_memory_equal(mesh->indices.at, ((uint32_t[]){0, 1, 2, 0, 1, 3}), 6 * sizeof(uint32_t));
+    assert_memory_equal(sb_mesh_stream(mesh, SB_ATTRIBUTE_UV, SETS)->values.at, ((float[8]){[7] = 0.5F}), 32);
 }
 
 static void three_levels_leave_a_hundredth_of_a_smooth_mesh(void **state) {
@@ -205,6 +264,8 @@ int main(void) {
         TEST(what_the_pointer_works_stays_apart),
         TEST(copies_of_a_large_mesh_stay_equal_for_the_package_to_share),
         TEST(packing_welds_and_stays_within_the_tolerance_at_any_scale),
+        TEST(faces_are_ordered_for_the_cache_but_decals_stay_on_top),
+        TEST(streams_follow_their_vertices_through_merging_and_welding),
         TEST(three_levels_leave_a_hundredth_of_a_smooth_mesh),
         TEST(seams_that_prevent_levels_are_reported),
     };

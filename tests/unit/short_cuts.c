@@ -3,6 +3,7 @@
 
 #include "base/digits.h"
 #include "base/hash.h"
+#include "builder/meshopt.h"
 #include "formats/maszyna/model/triangles.h"
 
 static uint32_t below(uint64_t *seed, size_t limit) {
@@ -153,13 +154,13 @@ static void plain_numbers_of_a_t3d_file_are_read_as_any_other(void **state) {
 static void welding_keeps_the_first_of_equal_corners(void **state) {
     fixture *f = *state;
     uint64_t seed = 1;
-    for (uint32_t count = 0; count < 3000; count = count * 2 + 1) {
+    for (uint32_t count = 0; count < 3000; count = count * 2 + 3) {
         sb_vertex *corners = SB_NEW(f->arena, sb_vertex, count);
         for (uint32_t i = 0; i < count; i++)
             corners[i] = (sb_vertex){.position[0] = (float)below(&seed, 40), .uv[1] = (float)below(&seed, 30)};
         sb_vertex *vertices = sb_clone(f->arena, corners, count, sizeof *corners);
         uint32_t vertex_count = count, distinct = 0;
-        sb_indices indices = sb_mz_weld(f->arena, f->arena, vertices, &vertex_count);
+        sb_indices indices = sb_weld_corners(f->arena, vertices, &vertex_count);
         for (uint32_t i = 0; i < count; i++) {
             uint32_t first = 0;
             while (corners[first].position[0] != corners[i].position[0] || corners[first].uv[1] != corners[i].uv[1])

@@ -3,6 +3,7 @@
 
 #include "base/color.h"
 #include "base/geometry.h"
+#include "simbake/runtime.h"
 
 enum {
     GLB_MAGIC = 0x46546C67,
@@ -22,6 +23,24 @@ typedef enum gltf_component {
 
 enum { GLTF_POINTS, GLTF_LINES, GLTF_LINE_LOOP, GLTF_LINE_STRIP, GLTF_TRIANGLES, GLTF_STRIP, GLTF_FAN };
 enum { GLTF_REPEAT = 10497, GLTF_CLAMP = 33071, GLTF_MIRROR = 33648 };
+enum {
+    GLTF_NEAREST = 9728,
+    GLTF_LINEAR,
+    GLTF_NEAREST_MIPMAP_NEAREST = 9984,
+    GLTF_LINEAR_MIPMAP_NEAREST,
+    GLTF_NEAREST_MIPMAP_LINEAR,
+    GLTF_LINEAR_MIPMAP_LINEAR,
+};
+
+// Where a material refers to the texture in each slot.
+typedef struct gltf_slot {
+    const char *path;
+    const char *strength_key; // optional
+} gltf_slot;
+extern const gltf_slot sb_gltf_slots[SB_SLOT_COUNT];
+
+// Copies the fields that glTF holds exactly, and that `extras` therefore leaves out.
+void sb_gltf_copy_native_fields(sb_material *to, const sb_material *from);
 
 // The version of what we keep in `extras.simbake`.
 #define GLTF_EXTRAS_VERSION 1

@@ -149,6 +149,10 @@ static bool parse_document(gltf_reader *r, sb_bytes file, sb_bytes *binary) {
     if (!version)
         return sb_import_refuse(r->importer, SB_DIAG_NOT_AN_ASSET, r->where,
                                 "this is not glTF: it has no asset.version");
+    const char *least = sb_datum_text(sb_gltf_at(r->document, "asset/minVersion"));
+    if (least && strcmp(least, "2.0") > 0)
+        return sb_import_refuse(r->importer, SB_DIAG_UNSUPPORTED, r->where,
+                                "the file needs a reader of glTF %.20s; only 2.0 can be read", least);
     return sb_str_starts_nocase(sb_str_of(version), "2.") ||
            sb_import_refuse(r->importer, SB_DIAG_UNSUPPORTED, r->where, "this is glTF %.20s; only 2.0 can be read",
                             version);
@@ -156,10 +160,23 @@ static bool parse_document(gltf_reader *r, sb_bytes file, sb_bytes *binary) {
 
 static bool is_known_extension(const char *name) {
     static const char *const known[] = {
-        "EXT_texture_webp",      "KHR_animation_pointer",  "KHR_materials_emissive_strength",
-        "KHR_materials_unlit",   "KHR_materials_variants", "KHR_materials_pbrSpecularGlossiness",
-        "KHR_mesh_quantization", "KHR_node_visibility",    "KHR_texture_transform",
-        "FB_ngon_encoding"};
+        "EXT_mesh_gpu_instancing",
+        "EXT_meshopt_compression",
+        "EXT_texture_avif",
+        "EXT_texture_webp",
+        "FB_ngon_encoding",
+        "KHR_animation_pointer",
+        "KHR_materials_emissive_strength",
+        "KHR_materials_ior",
+        "KHR_materials_pbrSpecularGlossiness",
+        "KHR_materials_transmission",
+        "KHR_materials_unlit",
+        "KHR_materials_variants",
+        "KHR_mesh_quantization",
+        "KHR_node_visibility",
+        "KHR_texture_basisu",
+        "KHR_texture_transform",
+    };
     for (size_t i = 0; i < SB_COUNT(known); i++)
         if (strcmp(name, known[i]) == 0)
             return true;
@@ -186,6 +203,8 @@ static bool check_extensions(gltf_reader *r) {
 }
 
 static bool load_buffer(gltf_reader *r, const sb_datum *buffer, size_t index, sb_bytes *bytes) {
+    if (sb_datum_is(sb_gltf_at(buffer, "extensions/EXT_meshopt_compression/fallback"), SB_JSON_TRUE))
+        return true; // only for readers that cannot decode the views
     const char *uri = sb_datum_text(sb_datum_get(buffer, "uri"));
     if (uri && sb_str_starts_nocase(sb_str_of(uri), "data:")) {
         if (!sb_gltf_data_uri(r, uri, bytes))
@@ -225,7 +244,8 @@ uint32_t sb_gltf_read(sb_importer *importer, const char *path) {
                      .where = sb_in_file(path),
                      .images = {.arena = arena},
                      .meshes = {.arena = arena},
-                     .kinds = {.arena = arena}};
+                     .kinds = {.arena = arena},
+                     .varied_materials = {.arena = arena}};
     sb_bytes file, binary = {0};
     uint32_t asset = SB_NONE;
     if (sb_import_bytes(importer, arena, path, &file) && parse_document(&r, file, &binary) && check_extensions(&r) &&
@@ -233,6 +253,8 @@ uint32_t sb_gltf_read(sb_importer *importer, const char *path) {
         r.arrays = SB_NEW(arena, const gltf_array *, sb_datum_count(sb_datum_get(r.document, "accessors")));
         r.materials.count = (uint32_t)sb_datum_count(sb_datum_get(r.document, "materials"));
         r.materials.at = SB_NEW(arena, gltf_material, r.materials.count);
+        r.unpacked_views = SB_NEW(arena, sb_bytes, sb_datum_count(sb_datum_get(r.document, "bufferViews")));
+        sb_gltf_check_livery(&r);
         sb_gltf_index_nodes(&r);
         sb_gltf_index_clips(&r);
         asset = sb_gltf_read_scene(&r);

@@ -1,6 +1,8 @@
 // Buffer views and accessors, checked once and then read in place.
 #include "formats/gltf/reader.h"
 
+#include "builder/meshopt.h"
+
 static const gltf_array spoiled = {0};
 
 static size_t component_size(uint32_t component) {
@@ -32,20 +34,53 @@ static uint64_t byte_count(const sb_datum *object, const char *key) {
     return value ? sb_gltf_index(value) : 0;
 }
 
-bool sb_gltf_view_bytes(gltf_reader *r, const sb_datum *index, sb_bytes *bytes) {
-    const sb_datum *view = sb_gltf_item(r, "bufferViews", index), *buffer_index = sb_datum_get(view, "buffer");
-    if (!view)
+// `range` is a buffer view, or its compressed form. Returns false if it does not lie in its buffer.
+static bool slice_buffer(gltf_reader *r, const sb_datum *range, sb_bytes *bytes) {
+    const sb_datum *index = sb_datum_get(range, "buffer");
+    uint64_t offset = byte_count(range, "byteOffset"), length = byte_count(range, "byteLength");
+    sb_bytes buffer = sb_gltf_item(r, "buffers", index) ? r->buffers[sb_gltf_index(index)] : (sb_bytes){0};
+    if (!length || offset + length > buffer.count)
         return false;
-    uint64_t offset = byte_count(view, "byteOffset"), length = byte_count(view, "byteLength");
-    sb_bytes buffer =
-        sb_gltf_item(r, "buffers", buffer_index) ? r->buffers[sb_gltf_index(buffer_index)] : (sb_bytes){0};
-    if (!length || offset + length > buffer.count) {
-        sb_warn(r->diags, SB_DIAG_DAMAGED, r->where,
-                "bufferViews[%u] does not lie in its buffer; what uses it is left out", sb_gltf_index(index));
-        return false;
-    }
     *bytes = sb_bytes_of(buffer.at + offset, length);
     return true;
+}
+
+// The place of the value in a list of words, or the list's length; an absent value is the first.
+static uint32_t word_number(const sb_datum *value, const char *const *words, uint32_t count) {
+    uint32_t number = 0;
+    while (value && number < count && !(sb_datum_text(value) && strcmp(sb_datum_text(value), words[number]) == 0))
+        number++;
+    return number;
+}
+
+static bool unpack_view(gltf_reader *r, const sb_datum *packing, sb_bytes *bytes) {
+    static const char *const modes[] = {"ATTRIBUTES", "TRIANGLES", "INDICES"};
+    static const char *const filters[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL"};
+    sb_meshopt_layout layout = {.mode = word_number(sb_datum_get(packing, "mode"), modes, SB_COUNT(modes)),
+                                .filter = word_number(sb_datum_get(packing, "filter"), filters, SB_COUNT(filters)),
+                                .count = (uint32_t)byte_count(packing, "count"),
+                                .stride = (uint32_t)byte_count(packing, "byteStride")};
+    sb_bytes packed;
+    return slice_buffer(r, packing, &packed) && sb_meshopt_fits(&layout, packed.count) &&
+           sb_gltf_afford(r, (uint64_t)layout.count * layout.stride / 12) &&
+           sb_meshopt_decode(r->arena, &layout, packed, bytes);
+}
+
+bool sb_gltf_view_bytes(gltf_reader *r, const sb_datum *index, sb_bytes *bytes) {
+    const sb_datum *view = sb_gltf_item(r, "bufferViews", index);
+    const sb_datum *packing = sb_gltf_at(view, "extensions/EXT_meshopt_compression");
+    if (!view)
+        return false;
+    sb_bytes *unpacked = &r->unpacked_views[sb_gltf_index(index)];
+    if (packing && (unpacked->count || unpack_view(r, packing, unpacked))) {
+        *bytes = *unpacked;
+        return true;
+    }
+    if (!packing && slice_buffer(r, view, bytes))
+        return true;
+    sb_warn(r->diags, SB_DIAG_DAMAGED, r->where, "bufferViews[%u] %s; what uses it is left out", sb_gltf_index(index),
+            packing ? "has meshopt data that does not decode" : "does not lie in its buffer");
+    return false;
 }
 
 // Points `array`, whose shape is known, at the view that `owner` names. Returns false if it does not fit there.

@@ -395,16 +395,19 @@ static double brightness(const double color[3]) {
     return fmax(color[0], fmax(color[1], color[2]));
 }
 
-void sb_gltf_brightest(const gltf_tracks *tracks, double color[3]) {
+bool sb_gltf_brightest(const gltf_tracks *tracks, double color[3]) {
+    bool found = false;
     SB_EACH (const gltf_track, track, *tracks) {
         bool cubic = track->interpolation == SB_CUBIC;
         for (uint32_t key = 0; track->property == GLTF_EMISSIVE && key < track->times->count; key++) {
             double value[3];
             sb_gltf_element(track->values, cubic ? 3 * key + 1 : key, value);
-            if (brightness(value) > brightness(color))
+            if (!found || brightness(value) > brightness(color))
                 memcpy(color, value, sizeof value);
+            found = true;
         }
     }
+    return found;
 }
 
 // A spline's slopes would not survive the change of colour space, so straight lines stand in for it.

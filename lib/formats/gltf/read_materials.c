@@ -1,92 +1,51 @@
-// Materials and images. The scene has one image for a surface, and its emission shines through that image.
+// Materials. A texture's transform is worked into the vertices, so each different one takes a set of coordinates.
 #include "formats/gltf/reader.h"
 
-#include "base/path.h"
 #include "formats/gltf/records.h"
+#include "scene/slots.h"
 
 #define EDITED_COLOR (0.4 / 255) // more than a trip through an editor changes one
 
-// ---- Images
+// ---- Textures
 
-static uint32_t load_image(gltf_reader *r, const sb_datum *image, uint32_t index) {
-    const char *uri = sb_datum_text(sb_datum_get(image, "uri"));
-    if (uri && !sb_str_starts_nocase(sb_str_of(uri), "data:")) {
-        const char *path = sb_gltf_find_uri(r, uri);
-        if (path)
-            return sb_import_image(r->importer, path, (sb_image){0}, r->where);
-        sb_warn(r->diags, SB_DIAG_MISSING_TEXTURE, r->where, "cannot find the image '%.200s'", uri);
-        return SB_NONE;
-    }
-    const char *kind = sb_sprintf(r->arena, "%.*s_image", SB_FMT(sb_path_stem(r->path)));
-    sb_image how = {.name = sb_gltf_name(r, image, kind, index)};
-    if (uri ? sb_gltf_data_uri(r, uri, &how.data) : sb_gltf_view_bytes(r, sb_datum_get(image, "bufferView"), &how.data))
-        return sb_import_embedded_image(r->importer, how, r->where);
-    sb_warn(r->diags, SB_DIAG_BAD_IMAGE, r->where, "images[%u] has no bytes that can be read", index);
-    return SB_NONE;
+// Whether drivers shift a texture: ours, or those of the material's tracks. They shift set 0, which the first takes.
+static bool is_shifted(const gltf_material *material, const sb_datum *reference, sb_slot slot) {
+    bool has_transform = sb_gltf_at(reference, "extensions/KHR_texture_transform");
+    if (sb_datum_is(sb_datum_get(material->ours, "shifted"), SB_JSON_TRUE))
+        return has_transform || !material->mappings.count;
+    SB_EACH (const gltf_track, track, material->tracks)
+        if (track->property == GLTF_OFFSET)
+            return !material->mappings.count || (slot == SB_SLOT_EMISSIVE && has_transform);
+    return false;
 }
 
-static const sb_datum *texture_of(gltf_reader *r, const sb_datum *reference) {
-    return sb_gltf_item(r, "textures", sb_datum_get(reference, "index"));
+static uint32_t uv_set_for(gltf_material *material, const sb_datum *reference, sb_slot slot) {
+    gltf_mapping mapping = sb_gltf_mapping(reference, is_shifted(material, reference, slot));
+    gltf_mappings *all = &material->mappings;
+    uint32_t set = 0;
+    while (set < all->count && !sb_gltf_same_mapping(&all->at[set], &mapping))
+        set++;
+    if (set == all->count)
+        all->at[all->count++] = mapping;
+    return set;
 }
 
-static const sb_datum *source_of(const sb_datum *texture) {
-    const sb_datum *source = sb_datum_get(texture, "source");
-    return source ? source : sb_gltf_at(texture, "extensions/EXT_texture_webp/source");
+// Its image is SB_NONE if there is no reference, or none that can be read.
+static sb_texture read_texture(gltf_reader *r, gltf_material *out, const sb_datum *reference, sb_slot slot) {
+    sb_texture texture = sb_gltf_texture(r, reference, slot);
+    if (reference)
+        texture.uv_set = uv_set_for(out, reference, slot);
+    return texture;
 }
 
-static uint32_t image_of(gltf_reader *r, const sb_datum *texture) {
-    const sb_datum *source = source_of(texture), *image = sb_gltf_item(r, "images", source);
-    uint32_t index = sb_gltf_index(source);
-    if (!image)
-        return SB_NONE;
-    // Stored one too high, so that an image that failed is not tried again.
-    if (sb_map_get(&r->images, SB_KEY(index)) == SB_NONE)
-        sb_map_put(&r->images, SB_KEY(index), load_image(r, image, index) + 1);
-    return sb_map_get(&r->images, SB_KEY(index)) - 1;
+static void add_map(gltf_reader *r, gltf_material *out, sb_texture map) {
+    if (map.image != SB_NONE)
+        SB_PUSH(r->scene->arena, &out->material.textures, map);
 }
 
-// ---- Materials
+// ---- The standard fields
 
-static void lose(gltf_reader *r, const sb_material *material, const char *feature, const char *what) {
-    sb_lose(r->diags, SB_DIAG_APPROXIMATED, r->where, material->name, feature, "material '%s': %s", material->name,
-            what);
-}
-
-static void read_texture(gltf_reader *r, gltf_material *out, const sb_datum *reference) {
-    const sb_datum *texture = texture_of(r, reference);
-    const sb_datum *sampler = sb_gltf_item(r, "samplers", sb_datum_get(texture, "sampler"));
-    uint32_t u = sb_gltf_index(sb_datum_get(sampler, "wrapS")), v = sb_gltf_index(sb_datum_get(sampler, "wrapT"));
-    out->texture = reference;
-    out->material.image = image_of(r, texture);
-    out->material.clamp_u = u == GLTF_CLAMP;
-    out->material.clamp_v = v == GLTF_CLAMP;
-    if (u == GLTF_MIRROR || v == GLTF_MIRROR)
-        lose(r, &out->material, "mirrored repeat", "the texture repeats without mirroring");
-}
-
-static void read_emission(gltf_reader *r, gltf_material *out, const sb_datum *json) {
-    double emissive[3] = {0};
-    sb_gltf_numbers(sb_datum_get(json, "emissiveFactor"), emissive, 3);
-    sb_gltf_brightest(&out->tracks, emissive);
-    if (emissive[0] <= 0 && emissive[1] <= 0 && emissive[2] <= 0)
-        return;
-
-    const sb_datum *reference = sb_datum_get(json, "emissiveTexture");
-    if (reference && !out->texture)
-        read_texture(r, out, reference);
-    if (reference && !out->ours &&
-        sb_gltf_index(source_of(texture_of(r, reference))) != sb_gltf_index(source_of(texture_of(r, out->texture)))) {
-        lose(r, &out->material, "emissive texture",
-             "it does not shine, since its emissive texture is not its base texture");
-        return;
-    }
-    double strength =
-        sb_gltf_number(sb_gltf_at(json, "extensions/KHR_materials_emissive_strength/emissiveStrength"), 1);
-    for (size_t i = 0; i < 3; i++)
-        out->material.emissive[i] = (float)sb_srgb_of_linear(emissive[i] * strength);
-}
-
-static void read_standard(gltf_reader *r, gltf_material *out, const sb_datum *json) {
+static void read_base(gltf_reader *r, gltf_material *out, const sb_datum *json) {
     sb_material *m = &out->material;
     const sb_datum *pbr = sb_datum_get(json, "pbrMetallicRoughness");
     const sb_datum *old = sb_gltf_at(json, "extensions/KHR_materials_pbrSpecularGlossiness");
@@ -94,10 +53,12 @@ static void read_standard(gltf_reader *r, gltf_material *out, const sb_datum *js
     sb_gltf_numbers(old ? sb_datum_get(old, "diffuseFactor") : sb_datum_get(pbr, "baseColorFactor"), color, 4);
     for (size_t i = 0; i < 4; i++)
         m->color[i] = (float)(i < 3 ? sb_srgb_of_linear(color[i]) : sb_clamp(color[i], 0, 1));
-    const sb_datum *texture = old ? sb_datum_get(old, "diffuseTexture") : sb_datum_get(pbr, "baseColorTexture");
-    if (texture)
-        read_texture(r, out, texture);
-    read_emission(r, out, json);
+    const sb_datum *reference = old ? sb_datum_get(old, "diffuseTexture") : sb_datum_get(pbr, "baseColorTexture");
+    sb_texture base = read_texture(r, out, reference, SB_SLOT_BASE);
+    m->image = base.image;
+    m->clamp_u = base.clamp_u;
+    m->clamp_v = base.clamp_v;
+    m->sampling = base.sampling;
 
     const char *mode = sb_datum_text(sb_datum_get(json, "alphaMode"));
     sb_str word = sb_str_of(mode ? mode : "");
@@ -107,10 +68,64 @@ static void read_standard(gltf_reader *r, gltf_material *out, const sb_datum *js
     m->alpha_cutoff = (float)sb_clamp(sb_gltf_number(sb_datum_get(json, "alphaCutoff"), 0.5), 0, 1);
     m->double_sided = sb_datum_is(sb_datum_get(json, "doubleSided"), SB_JSON_TRUE);
     m->unlit = sb_gltf_at(json, "extensions/KHR_materials_unlit");
-    if (sb_datum_get(json, "normalTexture") || sb_datum_get(json, "occlusionTexture") ||
-        sb_datum_get(pbr, "metallicRoughnessTexture"))
-        lose(r, m, "shading maps", "its normal, occlusion and roughness maps are left out");
 }
+
+// We write the simulators' emission with the base texture as its map, of which an editor may have made a copy.
+static bool shines_through_base(const gltf_material *material, const sb_texture *map) {
+    if (map->image == material->material.image && map->uv_set == 0)
+        return true;
+    return map->image != SB_NONE && material->material.image != SB_NONE && sb_datum_get(material->ours, "emissive") &&
+           !sb_datum_get(material->ours, "emission_adds");
+}
+
+static void read_emission(gltf_reader *r, gltf_material *out, const sb_datum *json) {
+    sb_material *m = &out->material;
+    double emissive[3] = {0};
+    sb_gltf_numbers(sb_datum_get(json, "emissiveFactor"), emissive, 3);
+    out->emissive_strength =
+        sb_gltf_number(sb_gltf_at(json, "extensions/KHR_materials_emissive_strength/emissiveStrength"), 1);
+    bool animated = sb_gltf_brightest(&out->tracks, emissive);
+    double brightest = fmax(emissive[0], fmax(emissive[1], emissive[2])) * out->emissive_strength;
+    if (!(brightest > 0 && out->emissive_strength > 0))
+        return;
+
+    const sb_datum *reference = sb_datum_get(json, "emissiveTexture");
+    sb_texture map = read_texture(r, out, reference, SB_SLOT_EMISSIVE);
+    if (reference && map.image == SB_NONE) // without its map the whole surface would shine
+        return;
+    for (size_t i = 0; i < 3; i++)
+        m->emissive[i] = (float)sb_srgb_of_linear(emissive[i] * out->emissive_strength / fmax(brightest, 1));
+    m->emissive_strength = gltf_float(brightest) > 1 && !animated ? gltf_float(brightest) : 0;
+    m->emission_adds = !shines_through_base(out, &map);
+    if (m->emission_adds)
+        add_map(r, out, map);
+}
+
+static float factor_at(const sb_datum *json, const char *path, double otherwise) {
+    return (float)sb_clamp(sb_gltf_number(sb_gltf_at(json, path), otherwise), 0, 1);
+}
+
+static void read_physical(gltf_reader *r, gltf_material *out, const sb_datum *json) {
+    sb_material *m = &out->material;
+    const sb_datum *old = sb_gltf_at(json, "extensions/KHR_materials_pbrSpecularGlossiness");
+    float metallic = old ? 0 : factor_at(json, "pbrMetallicRoughness/metallicFactor", 1);
+    float roughness =
+        old ? 1 - factor_at(old, "glossinessFactor", 1) : factor_at(json, "pbrMetallicRoughness/roughnessFactor", 1);
+    float ior = (float)sb_gltf_number(sb_gltf_at(json, "extensions/KHR_materials_ior/ior"), 0);
+    m->transmission = factor_at(json, "extensions/KHR_materials_transmission/transmissionFactor", 0);
+    m->ior = ior >= 1 ? ior : 0;
+    for (sb_slot slot = SB_SLOT_NORMAL; slot < SB_SLOT_COUNT; slot++)
+        add_map(r, out, read_texture(r, out, sb_gltf_at(json, sb_gltf_slots[slot].path), slot));
+    m->pbr = metallic > 0 || roughness < 1 || m->transmission > 0 || m->ior > 0 ||
+             sb_material_texture(m, SB_SLOT_METALLIC_ROUGHNESS).image != SB_NONE;
+    m->metallic = metallic;
+    m->roughness = m->pbr ? roughness : 0;
+    if (sb_datum_get(old, "specularGlossinessTexture"))
+        sb_lose(r->diags, SB_DIAG_DROPPED, r->where, m->name, "specular map",
+                "material '%s': its specular and glossiness map is left out", m->name);
+}
+
+// ---- What our writer left in `extras`
 
 static void take_edit(float *kept, const float *shown, size_t count) {
     for (size_t i = 0; i < count; i++)
@@ -125,7 +140,7 @@ static bool is_sound(const sb_material *m) {
     return sound && m->glow_half_distance_m >= 0 && m->glow_exponent <= 16;
 }
 
-// The source's own material, with the document's images and whatever somebody has plainly changed since.
+// The source's own material, with what glTF holds exactly, and whatever else somebody has plainly changed since.
 static void restore(gltf_reader *r, sb_material *material, const sb_datum *ours) {
     sb_material shown = *material, kept = sb_material_default();
     sb_field_reader reader = {.arena = r->arena};
@@ -140,9 +155,9 @@ static void restore(gltf_reader *r, sb_material *material, const sb_datum *ours)
         if (!shown.unlit && !kept.unlit && kept.alpha_mode != SB_ALPHA_ADD)
             take_edit(kept.emissive, shown.emissive, 3);
     }
-    kept.image = shown.image;
-    kept.night_image = SB_NONE;
+    sb_gltf_copy_native_fields(&kept, &shown);
     kept.double_sided = shown.double_sided;
+    kept.emission_adds = shown.emission_adds;
     *material = kept;
 }
 
@@ -154,7 +169,11 @@ const gltf_material *sb_gltf_material(gltf_reader *r, uint32_t index) {
     out->read = true;
     out->material = sb_material_default();
     out->material.name = sb_gltf_name(r, json, "material", index);
-    read_standard(r, out, json);
+    read_base(r, out, json);
+    if (!out->material.unlit) {
+        read_emission(r, out, json);
+        read_physical(r, out, json);
+    }
     if (out->ours)
         restore(r, &out->material, out->ours);
     // Drivers multiply a colour, so they get a white one.
@@ -162,41 +181,4 @@ const gltf_material *sb_gltf_material(gltf_reader *r, uint32_t index) {
         for (size_t i = 0; i < 4 && track->property == GLTF_COLOR; i++)
             out->material.color[i] = 1;
     return out;
-}
-
-// ---- Day and night
-
-// The material that a primitive has in the variant of that name, or NULL.
-static const sb_datum *variant_material(const gltf_reader *r, const sb_datum *primitive, const char *name) {
-    const sb_datum *variants = sb_gltf_at(r->document, "extensions/KHR_materials_variants/variants");
-    const sb_datum *mappings = sb_gltf_at(primitive, "extensions/KHR_materials_variants/mappings");
-    for (size_t i = 0; i < sb_datum_count(mappings); i++) {
-        const sb_datum *mapping = sb_datum_item(mappings, i), *indices = sb_datum_get(mapping, "variants");
-        for (size_t k = 0; k < sb_datum_count(indices); k++) {
-            const sb_datum *variant = sb_datum_item(variants, sb_gltf_index(sb_datum_item(indices, k)));
-            const char *found = sb_datum_text(sb_datum_get(variant, "name"));
-            if (found && sb_str_is_nocase(sb_str_of(found), name))
-                return sb_datum_get(mapping, "material");
-        }
-    }
-    return NULL;
-}
-
-static const sb_datum *day_material(const gltf_reader *r, const sb_datum *primitive) {
-    const sb_datum *day = variant_material(r, primitive, "day");
-    return day ? day : sb_datum_get(primitive, "material");
-}
-
-uint32_t sb_gltf_animated_material(gltf_reader *r, const sb_datum *primitive) {
-    uint32_t index = sb_gltf_index(day_material(r, primitive));
-    return index < r->materials.count && r->materials.at[index].tracks.count ? index : SB_NONE;
-}
-
-uint32_t sb_gltf_primitive_material(gltf_reader *r, const sb_datum *primitive, const gltf_material **source) {
-    const sb_datum *day = day_material(r, primitive), *night = variant_material(r, primitive, "night");
-    *source = sb_gltf_item(r, "materials", day) ? sb_gltf_material(r, sb_gltf_index(day)) : NULL;
-    sb_material material = *source ? (*source)->material : sb_material_default();
-    if (sb_gltf_item(r, "materials", night) && sb_gltf_index(day) != sb_gltf_index(night))
-        material.night_image = sb_gltf_material(r, sb_gltf_index(night))->material.image;
-    return sb_import_material(r->importer, material);
 }

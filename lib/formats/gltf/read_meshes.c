@@ -2,6 +2,8 @@
 #include "formats/gltf/reader.h"
 
 #include "builder/mesh.h"
+#include "builder/vertices.h"
+#include "scene/slots.h"
 
 typedef struct morph {
     const gltf_array *positions, *normals; // either may be NULL
@@ -17,10 +19,11 @@ typedef struct mesher {
     bool reversed;
 
     // Of the primitive in hand. All but the positions may be NULL.
-    const gltf_array *positions, *normals, *uvs, *colors, *joint_indices, *joint_weights, *indices;
+    const gltf_array *positions, *normals, *tangents, *colors, *joint_indices, *joint_weights, *indices;
     SB_ARRAY(morph) morphs;
-    sb_affine uv_transform;
-    sb_indices corners; // of whole triangles, lines or points
+    gltf_mappings mappings;
+    const gltf_array *uvs[SB_SLOT_COUNT]; // for each mapping
+    sb_indices corners;                   // of whole triangles, lines or points
 } mesher;
 
 static sb_vec3 vector_at(const gltf_array *array, uint32_t index) {
@@ -58,23 +61,15 @@ static void find_morphs(mesher *m, const sb_datum *targets) {
                 "mesh '%s' is fixed at the default weights of its morph targets", m->mesh.name);
 }
 
-// The offset is left to the drivers, where there are any: ours, or those of the material's tracks.
-static void find_uvs(mesher *m, const sb_datum *attributes, const gltf_material *material) {
-    const sb_datum *texture = material ? material->texture : NULL;
-    const sb_datum *transform = sb_gltf_at(texture, "extensions/KHR_texture_transform");
-    const sb_datum *set = sb_datum_get(sb_datum_get(transform, "texCoord") ? transform : texture, "texCoord");
-    m->uvs = attribute(m, attributes, sb_sprintf(m->arena, "TEXCOORD_%u", set ? sb_gltf_index(set) : 0), 2, 2);
-
-    double offset[2] = {0}, scale[2] = {1, 1}, angle = sb_gltf_number(sb_datum_get(transform, "rotation"), 0);
-    sb_gltf_numbers(sb_datum_get(transform, "scale"), scale, 2);
-    bool driven = material && sb_datum_is(sb_datum_get(material->ours, "shifted"), SB_JSON_TRUE);
-    for (uint32_t i = 0; material && i < material->tracks.count; i++)
-        driven |= material->tracks.at[i].property == GLTF_OFFSET;
-    if (!driven)
-        sb_gltf_numbers(sb_datum_get(transform, "offset"), offset, 2);
-    m->uv_transform = (sb_affine){.x = {cos(angle) * scale[0], -sin(angle) * scale[0], 0},
-                                  .y = {sin(angle) * scale[1], cos(angle) * scale[1], 0},
-                                  .origin = {offset[0], offset[1], 0}};
+// Tangents serve only a normal map, and would not follow a skin or a morph target into its rest pose.
+static void find_mapped_arrays(mesher *m, const sb_datum *attributes, const sb_material *material) {
+    if (!m->mappings.count)
+        m->mappings.at[m->mappings.count++] = sb_gltf_mapping(NULL, false);
+    for (uint32_t set = 0; set < m->mappings.count; set++)
+        m->uvs[set] = attribute(m, attributes, sb_sprintf(m->arena, "TEXCOORD_%u", m->mappings.at[set].texcoord), 2, 2);
+    bool wants_tangents = sb_material_texture(material, SB_SLOT_NORMAL).image != SB_NONE && m->normals &&
+                          !m->joints.count && !m->morphs.count;
+    m->tangents = wants_tangents ? attribute(m, attributes, "TANGENT", 4, 4) : NULL;
 }
 
 // Returns false if the primitive cannot be drawn.
@@ -165,15 +160,29 @@ static sb_rgba color_at(const gltf_array *colors, uint32_t index) {
                      (uint8_t)lround(sb_srgb_of_linear(c[2]) * 255), (uint8_t)lround(sb_clamp(c[3], 0, 1) * 255)};
 }
 
-// A mesh has a colour for every vertex, or none.
-static void whiten_up_to(mesher *m, uint32_t count) {
-    while (m->mesh.colors.count < count)
-        SB_PUSH(m->r->scene->arena, &m->mesh.colors, (sb_rgba){255, 255, 255, 255});
+static sb_vec3 uv_at(const mesher *m, uint32_t set, uint32_t index) {
+    return sb_affine_point(&m->mappings.at[set].transform, vector_at(m->uvs[set], index));
+}
+
+// Gives the value to the vertex that is about to be added.
+static void add_to_stream(mesher *m, sb_attribute attribute, uint32_t set, const double *value) {
+    sb_arena *arena = m->r->scene->arena;
+    sb_stream *stream = sb_mesh_add_stream(arena, &m->mesh, attribute, set);
+    sb_mesh_pad(arena, &m->mesh);
+    for (uint32_t i = 0; i < sb_attributes[attribute].width; i++)
+        SB_PUSH(arena, &stream->values, gltf_float(value[i]));
+}
+
+static void add_tangent(mesher *m, uint32_t index) {
+    double t[4];
+    sb_gltf_element(m->tangents, index, t);
+    sb_vec3 unit = sb_unit_or((sb_vec3){t[0], t[1], t[2]}, (sb_vec3){1, 0, 0});
+    add_to_stream(m, SB_ATTRIBUTE_TANGENT, 0, (double[]){unit.x, unit.y, unit.z, t[3] < 0 ? -1 : 1});
 }
 
 static uint32_t add_vertex(mesher *m, uint32_t index) {
     sb_vec3 position = vector_at(m->positions, index), normal = vector_at(m->normals, index);
-    sb_vec3 uv = sb_affine_point(&m->uv_transform, vector_at(m->uvs, index));
+    sb_vec3 uv = uv_at(m, 0, index);
     SB_EACH (const morph, target, m->morphs) {
         position = sb_add(position, sb_scale(vector_at(target->positions, index), target->weight));
         normal = sb_add(normal, sb_scale(vector_at(target->normals, index), target->weight));
@@ -185,9 +194,15 @@ static uint32_t add_vertex(mesher *m, uint32_t index) {
                         .uv = {gltf_float(uv.x), gltf_float(uv.y)}};
     sb_vec3_store(vertex.normal, sb_unit_or(normal, (sb_vec3){0, 1, 0}));
     if (m->colors) {
-        whiten_up_to(m, m->mesh.vertices.count);
+        sb_mesh_pad_colors(m->r->scene->arena, &m->mesh);
         SB_PUSH(m->r->scene->arena, &m->mesh.colors, color_at(m->colors, index));
     }
+    for (uint32_t set = 1; set < m->mappings.count; set++) {
+        sb_vec3 other = uv_at(m, set, index);
+        add_to_stream(m, SB_ATTRIBUTE_UV, set, (double[]){other.x, other.y});
+    }
+    if (m->tangents)
+        add_tangent(m, index);
     return SB_PUSH(m->r->scene->arena, &m->mesh.vertices, vertex);
 }
 
@@ -234,9 +249,8 @@ static void add_primitive(mesher *m, const sb_datum *primitive) {
     if (!find_arrays(m, primitive) || !list_corners(m, mode, 3 - (uint32_t)kind) || !m->corners.count)
         return;
 
-    const gltf_material *source;
-    uint32_t material = sb_gltf_primitive_material(m->r, primitive, &source);
-    find_uvs(m, sb_datum_get(primitive, "attributes"), source);
+    uint32_t material = sb_gltf_primitive_material(m->r, primitive, &m->mappings);
+    find_mapped_arrays(m, sb_datum_get(primitive, "attributes"), &m->r->scene->materials.at[material]);
     if (kind == SB_TRIANGLES && !m->normals)
         add_flat_triangles(m);
     else
@@ -283,8 +297,7 @@ static uint32_t build_mesh(gltf_reader *r, const gltf_node *node, const sb_datum
     for (size_t i = 0; i < sb_datum_count(primitives) && sb_gltf_afford(r, 1); i++)
         if (sb_gltf_animated_material(r, sb_datum_item(primitives, i)) == animated)
             add_primitive(&m, sb_datum_item(primitives, i));
-    if (m.mesh.colors.count)
-        whiten_up_to(&m, m.mesh.vertices.count);
+    sb_mesh_pad(r->scene->arena, &m.mesh);
     sb_arena_free(m.arena);
     return m.mesh.parts.count ? SB_PUSH(r->scene->arena, &r->scene->meshes, m.mesh) : SB_NONE;
 }

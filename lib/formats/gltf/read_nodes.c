@@ -133,11 +133,12 @@ static void add_meshes(gltf_reader *r, sb_builder *builder, const gltf_node *nod
     if (mesh != SB_NONE)
         builder->asset.nodes.at[holder].mesh = mesh;
 
+    r->mesh_uses++;
     for (size_t i = 0; r->materials_move && i < sb_datum_count(primitives) && sb_gltf_afford(r, 1); i++) {
         uint32_t material = sb_gltf_animated_material(r, sb_datum_item(primitives, i));
-        if (material == SB_NONE || r->materials.at[material].last_user == node)
+        if (material == SB_NONE || r->materials.at[material].last_use == r->mesh_uses)
             continue;
-        r->materials.at[material].last_user = node;
+        r->materials.at[material].last_use = r->mesh_uses;
         const char *name =
             sb_sprintf(r->arena, "%s_%s", name_of(r, node), sb_gltf_material(r, material)->material.name);
         uint32_t child = sb_add_node(builder, name, owner);
@@ -146,13 +147,54 @@ static void add_meshes(gltf_reader *r, sb_builder *builder, const gltf_node *nod
     }
 }
 
+// One attribute of EXT_mesh_gpu_instancing, or NULL. `count` becomes the length of the shortest so far.
+static const gltf_array *instance_array(gltf_reader *r, const sb_datum *attributes, const char *name, uint32_t width,
+                                        uint32_t *count) {
+    const gltf_array *array = sb_gltf_array(r, sb_datum_get(attributes, name));
+    if (array && array->width != width) {
+        sb_warn(r->diags, SB_DIAG_DAMAGED, r->where, "%s of some instances has the wrong type, and is left out", name);
+        return NULL;
+    }
+    *count = array ? SB_MIN(*count, array->count) : *count;
+    return array;
+}
+
+// Each instance of a node's mesh becomes a child. Returns false if the node has none.
+static bool add_instances(gltf_reader *r, sb_builder *builder, const gltf_node *node, uint32_t owner) {
+    const sb_datum *attributes = sb_gltf_at(node->json, "extensions/EXT_mesh_gpu_instancing/attributes");
+    uint32_t count = SB_NONE;
+    const gltf_array *arrays[3];
+    arrays[0] = instance_array(r, attributes, "TRANSLATION", 3, &count);
+    arrays[1] = instance_array(r, attributes, "ROTATION", 4, &count);
+    arrays[2] = instance_array(r, attributes, "SCALE", 3, &count);
+    if (count == SB_NONE)
+        return false;
+    if ((r->instances += count) > SB_LIMIT_NODES && !r->failed)
+        r->failed = !SB_REPORT_LIMIT(r->diags, r->where, SB_LIMIT_NODES, "nodes");
+    for (uint32_t i = 0; i < count && !r->failed; i++) {
+        double parts[3][4] = {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
+        for (size_t k = 0; k < SB_COUNT(arrays); k++)
+            if (arrays[k])
+                sb_gltf_element(arrays[k], i, parts[k]);
+        const double *t = parts[0], *q = parts[1], *s = parts[2];
+        uint32_t child = sb_add_node(builder, sb_sprintf(r->arena, "%s_%u", name_of(r, node), i), owner);
+        builder->asset.nodes.at[child].rest = sb_affine_compose(
+            (sb_vec3){t[0], t[1], t[2]}, sb_quat_unit((sb_quat){q[0], q[1], q[2], q[3]}), (sb_vec3){s[0], s[1], s[2]});
+        add_meshes(r, builder, node, child);
+    }
+    return true;
+}
+
 static void add_camera(gltf_reader *r, sb_builder *builder, const gltf_node *node, uint32_t owner) {
     const sb_datum *camera = sb_gltf_item(r, "cameras", sb_datum_get(node->json, "camera"));
     if (!camera)
         return;
-    double fov_rad = sb_gltf_number(sb_gltf_at(camera, "perspective/yfov"), 0);
-    const char *name = builder->asset.nodes.at[owner].name;
-    SB_PUSH(builder->arena, &builder->asset.views, (sb_view){name, owner, sb_clamp(fov_rad, 0, 3.1)});
+    sb_view view = {.name = builder->asset.nodes.at[owner].name,
+                    .node = owner,
+                    .fov_y_rad = sb_clamp(sb_gltf_number(sb_gltf_at(camera, "perspective/yfov"), 0), 0, 3.1),
+                    .half_width_m = fabs(sb_gltf_number(sb_gltf_at(camera, "orthographic/xmag"), 0)),
+                    .half_height_m = fabs(sb_gltf_number(sb_gltf_at(camera, "orthographic/ymag"), 0))};
+    SB_PUSH(builder->arena, &builder->asset.views, view);
 }
 
 // Returns false if the asset that it is a copy of is no longer in the file; the copy is then read for what it shows.
@@ -192,7 +234,8 @@ static void read_visits(gltf_reader *r, gltf_assembly *a, visits *stack, uint32_
                 sb_gltf_animate_node(r, &a->builder, node, owner);
             add_camera(r, &a->builder, node, owner);
         }
-        add_meshes(r, &a->builder, node, owner);
+        if (!add_instances(r, &a->builder, node, owner))
+            add_meshes(r, &a->builder, node, owner);
         plan_visits(r, stack, &node->children, owner);
     }
 }

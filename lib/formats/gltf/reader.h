@@ -5,7 +5,7 @@
 //     read_nodes.c      the hierarchy, as assets and placements
 //     read_behaviour.c  what our own writer left in `extras`
 //     read_clips.c      keyframes, as curves and drivers
-//     read_meshes.c, read_materials.c
+//     read_meshes.c, read_materials.c, read_textures.c, read_variants.c
 //
 // A fault in the container or a buffer refuses the file. Any other spoils only the part that has it.
 #pragma once
@@ -64,13 +64,26 @@ typedef struct gltf_node {
     bool reading;
 } gltf_node;
 
+// How a set of the scene's texture coordinates is made from a primitive's.
+typedef struct gltf_mapping {
+    uint32_t texcoord;
+    bool shifted; // by drivers, to which the offset is left
+    sb_affine transform;
+} gltf_mapping;
+
+typedef struct gltf_mappings {
+    gltf_mapping at[SB_SLOT_COUNT];
+    uint32_t count;
+} gltf_mappings;
+
 typedef struct gltf_material {
     bool read;
     sb_material material;
-    const sb_datum *texture; // the reference to the texture that `material.image` came from, or NULL
+    gltf_mappings mappings;
+    double emissive_strength; // as in the file
     const sb_datum *ours;
     gltf_tracks tracks;
-    const gltf_node *last_user; // to get drivers from those tracks
+    uint64_t last_use; // the reader's `mesh_uses` when those tracks last gave drivers
 } gltf_material;
 
 typedef struct gltf_reader {
@@ -90,9 +103,11 @@ typedef struct gltf_reader {
     SB_ARRAY(gltf_material) materials;
     bool materials_move;
     SB_ARRAY(gltf_clip) clips;
-    sb_map images, meshes, kinds;
-    sb_indices places;            // scratch for read_meshes.c
-    uint64_t elements, keys, ids; // made so far; a small file can name the same data any number of times
+    sb_map images, meshes, kinds, varied_materials;
+    sb_bytes *unpacked_views; // for each buffer view that is compressed, once it is decoded
+    sb_indices places;        // scratch for read_meshes.c
+    uint64_t mesh_uses;
+    uint64_t elements, keys, ids, instances; // made so far; a small file can name the same data any number of times
 } gltf_reader;
 
 uint32_t sb_gltf_read(sb_importer *importer, const char *path);
@@ -136,8 +151,15 @@ uint32_t sb_gltf_read_scene(gltf_reader *r);
 
 // `index` is valid.
 const gltf_material *sb_gltf_material(gltf_reader *r, uint32_t index);
-// The scene's material for a primitive. `source` is the document's, or NULL for the default.
-uint32_t sb_gltf_primitive_material(gltf_reader *r, const sb_datum *primitive, const gltf_material **source);
+// The scene's material for a primitive, with its variants, and the texture coordinates that they need.
+uint32_t sb_gltf_primitive_material(gltf_reader *r, const sb_datum *primitive, gltf_mappings *mappings);
+// Warns if the option `livery` names no variant.
+void sb_gltf_check_livery(gltf_reader *r);
+
+// `reference` is a material's reference to a texture, or NULL. The result has no `uv_set` yet.
+sb_texture sb_gltf_texture(gltf_reader *r, const sb_datum *reference, sb_slot slot);
+gltf_mapping sb_gltf_mapping(const sb_datum *reference, bool shifted);
+bool sb_gltf_same_mapping(const gltf_mapping *a, const gltf_mapping *b);
 
 // The scene's mesh for those primitives of a node whose material is `animated`; with SB_NONE, for those whose material
 // has no tracks. Returns SB_NONE if there is nothing to draw.
@@ -150,8 +172,8 @@ uint32_t sb_gltf_declare_clip(gltf_reader *r, sb_builder *builder, uint32_t inde
 // Both add drivers to `target`. The first also sets its rest transform, if the tracks move it.
 void sb_gltf_animate_node(gltf_reader *r, sb_builder *builder, const gltf_node *node, uint32_t target);
 void sb_gltf_animate_material(gltf_reader *r, sb_builder *builder, uint32_t index, uint32_t target);
-// The brightest emissive colour of a material's tracks, in linear light, if that is brighter than `color`.
-void sb_gltf_brightest(const gltf_tracks *tracks, double color[3]);
+// Sets `color` to the brightest emissive factor of a material's tracks. Returns false if they have none.
+bool sb_gltf_brightest(const gltf_tracks *tracks, double color[3]);
 
 // ---- read_behaviour.c
 

@@ -22,10 +22,14 @@ sb_json *sb_gltf_begin(gltf_writer *w, gltf_list_name list) {
     return &w->lists[list].json;
 }
 
-void sb_gltf_extension(gltf_writer *w, sb_json *json, gltf_extension extension) {
+void sb_gltf_another_extension(gltf_writer *w, sb_json *json, gltf_extension extension) {
     w->uses[extension] = true;
-    sb_json_object(json, "extensions");
     sb_json_object(json, extension_names[extension]);
+}
+
+void sb_gltf_extension(gltf_writer *w, sb_json *json, gltf_extension extension) {
+    sb_json_object(json, "extensions");
+    sb_gltf_another_extension(w, json, extension);
 }
 
 void sb_gltf_end_extension(sb_json *json) {
@@ -153,7 +157,13 @@ static void put_extensions(const gltf_writer *w, sb_json *json) {
     if (w->uses[GLTF_VARIANTS]) {
         sb_json_object(json, "extensions");
         sb_json_object(json, extension_names[GLTF_VARIANTS]);
-        sb_json_raw(json, "variants", SB_STR("[{\"name\":\"day\"},{\"name\":\"night\"}]"));
+        sb_json_array(json, "variants");
+        for (uint32_t i = 0; i < w->variants.count; i++) {
+            sb_json_object(json, NULL);
+            sb_json_string(json, "name", w->variants.at[i]);
+            sb_json_end_object(json);
+        }
+        sb_json_end_array(json);
         sb_gltf_end_extension(json);
     }
 }
@@ -229,8 +239,11 @@ bool sb_gltf_write(sb_exporter *exporter) {
                      .separate = sb_has_extension(exporter->path, "gltf"),
                      .stem = sb_path_safe_name(arena, sb_path_stem(exporter->path)),
                      .binary = {.arena = arena},
-                     .known_surfaces = {.arena = arena},
-                     .known_paints = {.arena = arena}};
+                     .known_meshes = {.arena = arena},
+                     .known_materials = {.arena = arena},
+                     .known_textures = {.arena = arena},
+                     .known_samplers = {.arena = arena},
+                     .known_variants = {.arena = arena, .ignore_case = true}};
     for (size_t i = 0; i < GLTF_LIST_COUNT; i++)
         w.lists[i] = (gltf_list){.text = {.arena = arena}, .json = {.out = &w.lists[i].text, .depth = 1}};
 

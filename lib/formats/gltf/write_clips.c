@@ -171,12 +171,12 @@ static void put_motion(animator *a, const sb_subject *subject, const sb_keys *ke
 // Animates `width` of a material's factors, from `offset` on, unless they stay as they are at rest.
 static void put_factor(animator *a, const sb_keys *keys, uint32_t index, const char *path, size_t offset,
                        uint32_t width) {
-    const gltf_paint *paint = &a->w->paints.at[index];
-    gltf_factors rest = sb_gltf_factors(a->w, paint, paint->look.at);
+    const gltf_material_instance *instance = &a->w->materials.at[index];
+    gltf_factors rest = sb_gltf_factors(a->w, instance, instance->look.at);
     bool differs = false;
     begin_channel(a);
     for (uint32_t key = 0; key < keys->times.count; key++) {
-        gltf_factors factors = sb_gltf_factors(a->w, paint, sb_keys_value(keys, key));
+        gltf_factors factors = sb_gltf_factors(a->w, instance, sb_keys_value(keys, key));
         double value[4];
         memcpy(value, (const char *)&factors + offset, width * sizeof *value);
         differs |= memcmp(value, (const char *)&rest + offset, width * sizeof *value) != 0;
@@ -186,17 +186,21 @@ static void put_factor(animator *a, const sb_keys *keys, uint32_t index, const c
         end_at_pointer(a, float_output(a), keys->stepped, sb_sprintf(a->arena, "/materials/%u/%s", index, path));
 }
 
-static void put_look(animator *a, const sb_keys *keys, uint32_t paint) {
-#define OFFSET "/extensions/KHR_texture_transform/offset"
-    gltf_shading shading = sb_gltf_shading(a->w, &a->w->paints.at[paint]);
-    put_factor(a, keys, paint, "pbrMetallicRoughness/baseColorFactor", offsetof(gltf_factors, color), 4);
+static void put_look(animator *a, const sb_keys *keys, uint32_t instance) {
+    gltf_shading shading = sb_gltf_shading(a->w, &a->w->materials.at[instance]);
+    put_factor(a, keys, instance, "pbrMetallicRoughness/baseColorFactor", offsetof(gltf_factors, color), 4);
     if (shading.emissive)
-        put_factor(a, keys, paint, "emissiveFactor", offsetof(gltf_factors, emissive), 3);
-    if (shading.shifted)
-        put_factor(a, keys, paint, "pbrMetallicRoughness/baseColorTexture" OFFSET, offsetof(gltf_factors, offset), 2);
-    if (shading.shifted && shading.emissive)
-        put_factor(a, keys, paint, "emissiveTexture" OFFSET, offsetof(gltf_factors, offset), 2);
-#undef OFFSET
+        put_factor(a, keys, instance, "emissiveFactor", offsetof(gltf_factors, emissive), 3);
+    const sb_material *material = &a->w->scene->materials.at[a->w->materials.at[instance].material];
+    for (sb_slot slot = 0; shading.shifted && slot < SB_SLOT_COUNT; slot++) {
+        bool written =
+            slot == SB_SLOT_EMISSIVE ? shading.emissive : slot != SB_SLOT_TRANSMISSION || material->transmission > 0;
+        if (written && sb_gltf_instance_image(a->w, &a->w->materials.at[instance], slot) &&
+            !sb_gltf_instance_texture(a->w, &a->w->materials.at[instance], slot).uv_set)
+            put_factor(a, keys, instance,
+                       sb_sprintf(a->arena, "%s/extensions/KHR_texture_transform/offset", sb_gltf_slots[slot].path),
+                       offsetof(gltf_factors, offset), 2);
+    }
 }
 
 // ---- Takes
@@ -205,8 +209,8 @@ static void put_subject(animator *a, const sb_motion *motion) {
     const sb_subject *subject = &a->w->recording->subjects.at[motion->subject];
     const gltf_target *target = &a->w->targets[motion->subject];
     if (subject->aspect == SB_ASPECT_LOOK) {
-        for (uint32_t i = 0; a->w->pointers && i < target->paints.count; i++)
-            put_look(a, &motion->keys, target->paints.at[i]);
+        for (uint32_t i = 0; a->w->pointers && i < target->materials.count; i++)
+            put_look(a, &motion->keys, target->materials.at[i]);
     } else if (target->node == SB_NONE) {
         return;
     } else if (subject->aspect == SB_ASPECT_SHOWN) {

@@ -66,6 +66,10 @@ static void put_node_views(sb_json *json, const sb_asset *asset, uint32_t node) 
         sb_json_integer(json, "order", i);
         sb_json_string(json, "name", view.name);
         sb_json_number(json, "fov_y_rad", view.fov_y_rad);
+        if (view.half_height_m > 0) {
+            sb_json_number(json, "half_width_m", view.half_width_m);
+            sb_json_number(json, "half_height_m", view.half_height_m);
+        }
         sb_json_end_object(json);
     }
     if (count)
@@ -214,19 +218,20 @@ const char *sb_gltf_asset_extras(gltf_writer *w, const sb_placed_asset *placed) 
 
 // ---- Materials
 
-const char *sb_gltf_material_extras(gltf_writer *w, const gltf_paint *paint) {
-    sb_material kept = w->scene->materials.at[paint->material];
-    kept.image = kept.night_image = SB_NONE;
-    bool tinted = paint->subject != SB_NONE;
+const char *sb_gltf_material_extras(gltf_writer *w, const gltf_material_instance *instance) {
+    sb_material kept = w->scene->materials.at[instance->material];
+    const sb_material blank = sb_material_default();
+    sb_gltf_copy_native_fields(&kept, &blank);
+    bool tinted = instance->subject != SB_NONE;
     for (size_t i = 0; i <= SB_LOOK_EMISSION; i++)
-        tinted |= paint->look.at[i] != 1;
+        tinted |= instance->look.at[i] != 1;
 
     extras e;
     sb_json *json = begin(&e, w->arena);
     sb_put_fields(json, &sb_material_schema, &kept, NULL);
     if (tinted)
         sb_json_bool(json, "tinted", true);
-    if (sb_gltf_shading(w, paint).shifted)
+    if (sb_gltf_shading(w, instance).shifted)
         sb_json_bool(json, "shifted", true);
     return end(&e);
 }

@@ -9,7 +9,7 @@
 typedef struct conversion {
     const sb_image *image;
     bool additive;
-    gltf_picture *picture;
+    gltf_image *result;
 
     const char *problem;
     sb_bytes bytes;
@@ -58,9 +58,9 @@ static void decode(conversion *c, sb_arena *arena, bool passes) {
     if (!c->problem) {
         if (c->additive)
             make_additive(&picture);
-        c->picture->alpha = sb_picture_alpha(&picture);
+        c->result->alpha = sb_picture_alpha(&picture);
         c->incomplete = picture.incomplete;
-        if (!passes || c->incomplete || (c->image->keyed && c->picture->alpha != SB_ALPHA_OPAQUE)) {
+        if (!passes || c->incomplete || (c->image->keyed && c->result->alpha != SB_ALPHA_OPAQUE)) {
             c->bytes = sb_png_encode(scratch, &picture);
             SB_UNSHARE(arena, &c->bytes);
         }
@@ -71,7 +71,7 @@ static void decode(conversion *c, sb_arena *arena, bool passes) {
 static void convert(void *context, uint32_t index, sb_arena *arena) {
     conversion *c = (conversion *)context + index;
     sb_image_info info;
-    c->picture->alpha = SB_ALPHA_OPAQUE;
+    c->result->alpha = SB_ALPHA_OPAQUE;
     c->problem = sb_image_inspect(c->image->data, &info);
     if (c->problem)
         return;
@@ -108,13 +108,13 @@ static void put_image(gltf_writer *w, const conversion *c, sb_map *file_names) {
 void sb_gltf_write_images(gltf_writer *w) {
     SB_ARRAY(conversion) conversions = {0};
     for (size_t i = 0; i < 2 * (size_t)w->scene->images.count; i++)
-        if (w->pictures[i].wanted)
-            SB_PUSH(w->arena, &conversions, (conversion){&w->scene->images.at[i / 2], i % 2, &w->pictures[i]});
+        if (w->images[i].wanted)
+            SB_PUSH(w->arena, &conversions, (conversion){&w->scene->images.at[i / 2], i % 2, &w->images[i]});
     sb_run_jobs(w->arena, conversions.count, w->exporter->options->threads, convert, conversions.at);
 
     sb_map written = {.arena = w->arena}, file_names = {.arena = w->arena, .ignore_case = true};
     SB_EACH (const conversion, c, conversions) {
-        c->picture->index = SB_NONE;
+        c->result->index = SB_NONE;
         if (c->problem) {
             sb_warn(w->exporter->diags, SB_DIAG_BAD_IMAGE, sb_in_file(c->image->name),
                     "cannot decode the image: %s; its faces are written untextured", c->problem);
@@ -128,6 +128,6 @@ void sb_gltf_write_images(gltf_writer *w) {
             *index = w->lists[GLTF_IMAGES].count;
             put_image(w, c, &file_names);
         }
-        c->picture->index = *index;
+        c->result->index = *index;
     }
 }

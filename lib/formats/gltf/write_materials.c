@@ -1,35 +1,23 @@
-// The scene draws  texel * clamp(emissive + color * light);  a rough, non-metallic material is the nearest to that.
+// Materials. The simulators' shading,  texel * clamp(emissive + color * light),  is nearest to a rough non-metal.
 #include "formats/gltf/writer.h"
 
 #include "image/image.h"
 
-typedef struct painter {
-    gltf_writer *w;
-    sb_map textures;
-    uint32_t samplers[4]; // by clamp_u + 2 * clamp_v; one more than the index
-} painter;
-
-uint32_t sb_gltf_paint(gltf_writer *w, gltf_paint paint) {
-    uint32_t *index = sb_map_slot(&w->known_paints, SB_KEY(paint));
+uint32_t sb_gltf_material_index(gltf_writer *w, gltf_material_instance instance) {
+    uint32_t *index = sb_map_slot(&w->known_materials, SB_KEY(instance));
     if (*index == SB_NONE) {
-        *index = SB_PUSH(w->arena, &w->paints, paint);
-        if (paint.subject != SB_NONE)
-            SB_PUSH(w->arena, &w->targets[paint.subject].paints, *index);
+        *index = SB_PUSH(w->arena, &w->materials, instance);
+        if (instance.subject != SB_NONE)
+            SB_PUSH(w->arena, &w->targets[instance.subject].materials, *index);
     }
     return *index;
 }
 
-static gltf_picture *picture_of(const gltf_writer *w, const gltf_paint *paint) {
-    const sb_material *material = &w->scene->materials.at[paint->material];
-    uint32_t image = paint->night ? material->night_image : material->image;
-    return image == SB_NONE ? NULL : &w->pictures[2 * (size_t)image + (material->alpha_mode == SB_ALPHA_ADD)];
-}
-
-// The least or greatest that a number of a paint's look ever is.
-static double look_bound(const gltf_writer *w, const gltf_paint *paint, size_t number, bool high) {
-    if (paint->subject == SB_NONE)
-        return paint->look.at[number];
-    const sb_subject *subject = &w->recording->subjects.at[paint->subject];
+// The least or greatest that a number of an instance's look ever is.
+static double look_bound(const gltf_writer *w, const gltf_material_instance *instance, size_t number, bool high) {
+    if (instance->subject == SB_NONE)
+        return instance->look.at[number];
+    const sb_subject *subject = &w->recording->subjects.at[instance->subject];
     return (high ? subject->high : subject->low)[number];
 }
 
@@ -37,27 +25,29 @@ static bool takes_no_light(const sb_material *material) {
     return material->unlit || material->alpha_mode == SB_ALPHA_ADD;
 }
 
-gltf_shading sb_gltf_shading(const gltf_writer *w, const gltf_paint *paint) {
-    const sb_material *m = &w->scene->materials.at[paint->material];
-    const gltf_picture *picture = picture_of(w, paint);
-    bool emits = false, saturated = true, brighter_than_color = false;
+gltf_shading sb_gltf_shading(const gltf_writer *w, const gltf_material_instance *instance) {
+    const sb_material *m = &w->scene->materials.at[instance->material];
+    bool emits = false, saturated = !m->pbr && !m->emission_adds && !m->textures.count && !(m->emissive_strength > 0),
+         brighter_than_color = false;
     for (size_t i = 0; i < 3; i++) {
-        double most = m->emissive[i] * look_bound(w, paint, SB_LOOK_EMISSION, true);
+        double most = m->emissive[i] * look_bound(w, instance, SB_LOOK_EMISSION, true);
         emits |= most > 0;
-        saturated &= m->emissive[i] * look_bound(w, paint, SB_LOOK_EMISSION, false) >= 1;
+        saturated &= m->emissive[i] * look_bound(w, instance, SB_LOOK_EMISSION, false) >= 1;
         brighter_than_color |= most > 0 && m->color[i] < 1;
     }
-    gltf_shading shading = {.unlit = (takes_no_light(m) || saturated) && !brighter_than_color,
-                            .textured = picture && picture->index != SB_NONE};
+    gltf_shading shading = {.unlit = (takes_no_light(m) || saturated) && !brighter_than_color};
+    bool textured = false;
+    for (sb_slot slot = 0; slot < SB_SLOT_COUNT; slot++)
+        textured |= sb_gltf_instance_image(w, instance, slot) != NULL;
     shading.emissive = emits && !shading.unlit;
     for (size_t i = SB_LOOK_U; i <= SB_LOOK_V; i++)
         shading.shifted |=
-            shading.textured && (look_bound(w, paint, i, false) != 0 || look_bound(w, paint, i, true) != 0);
+            textured && (look_bound(w, instance, i, false) != 0 || look_bound(w, instance, i, true) != 0);
     return shading;
 }
 
-gltf_factors sb_gltf_factors(const gltf_writer *w, const gltf_paint *paint, const double *look) {
-    const sb_material *m = &w->scene->materials.at[paint->material];
+gltf_factors sb_gltf_factors(const gltf_writer *w, const gltf_material_instance *instance, const double *look) {
+    const sb_material *m = &w->scene->materials.at[instance->material];
     gltf_factors factors = {.color[3] = sb_clamp(m->color[3] * look[SB_LOOK_ALPHA], 0, 1),
                             .offset = {look[SB_LOOK_U], look[SB_LOOK_V]}};
     for (size_t i = 0; i < 3; i++) {
@@ -69,50 +59,11 @@ gltf_factors sb_gltf_factors(const gltf_writer *w, const gltf_paint *paint, cons
     return factors;
 }
 
-static uint32_t sampler_of(painter *p, const sb_material *material) {
-    uint32_t *known = &p->samplers[material->clamp_u + 2 * material->clamp_v];
-    if (!*known) {
-        enum { LINEAR = 9729, LINEAR_MIPMAP_LINEAR = 9987 };
-        sb_json *json = sb_gltf_begin(p->w, GLTF_SAMPLERS);
-        sb_json_integer(json, "magFilter", LINEAR);
-        sb_json_integer(json, "minFilter", LINEAR_MIPMAP_LINEAR);
-        sb_json_integer(json, "wrapS", material->clamp_u ? GLTF_CLAMP : GLTF_REPEAT);
-        sb_json_integer(json, "wrapT", material->clamp_v ? GLTF_CLAMP : GLTF_REPEAT);
-        sb_json_end_object(json);
-        *known = p->w->lists[GLTF_SAMPLERS].count;
-    }
-    return *known - 1;
-}
-
-static uint32_t texture_of(painter *p, const gltf_paint *paint) {
-    uint32_t key[] = {picture_of(p->w, paint)->index, sampler_of(p, &p->w->scene->materials.at[paint->material])};
-    uint32_t *index = sb_map_slot(&p->textures, SB_KEY(key));
-    if (*index == SB_NONE) {
-        *index = p->w->lists[GLTF_TEXTURES].count;
-        sb_json *json = sb_gltf_begin(p->w, GLTF_TEXTURES);
-        sb_json_integer(json, "source", key[0]);
-        sb_json_integer(json, "sampler", key[1]);
-        sb_json_end_object(json);
-    }
-    return *index;
-}
-
-static void put_texture(painter *p, sb_json *json, const char *key, const gltf_paint *paint, bool shifted) {
-    sb_json_object(json, key);
-    sb_json_integer(json, "index", texture_of(p, paint));
-    if (shifted) {
-        sb_gltf_extension(p->w, json, GLTF_TRANSFORM);
-        sb_gltf_floats(json, "offset", &paint->look.at[SB_LOOK_U], 2);
-        sb_gltf_end_extension(json);
-    }
-    sb_json_end_object(json);
-}
-
-static void put_alpha_mode(const gltf_writer *w, sb_json *json, const gltf_paint *paint) {
-    sb_material material = w->scene->materials.at[paint->material];
-    const gltf_picture *picture = picture_of(w, paint);
-    double least = look_bound(w, paint, SB_LOOK_ALPHA, false);
-    sb_alpha_mode of_texels = paint->vertex_alpha ? SB_ALPHA_BLEND : picture ? picture->alpha : SB_ALPHA_OPAQUE;
+static void put_alpha_mode(const gltf_writer *w, sb_json *json, const gltf_material_instance *instance) {
+    sb_material material = w->scene->materials.at[instance->material];
+    const gltf_image *image = sb_gltf_instance_image(w, instance, SB_SLOT_BASE);
+    double least = look_bound(w, instance, SB_LOOK_ALPHA, false);
+    sb_alpha_mode of_texels = instance->vertex_alpha ? SB_ALPHA_BLEND : image ? image->alpha : SB_ALPHA_OPAQUE;
     if (least < 1 && material.alpha_mode != SB_ALPHA_ADD)
         material.alpha_mode = SB_ALPHA_BLEND;
     sb_alpha_mode mode = sb_material_alpha(&material, of_texels);
@@ -123,45 +74,68 @@ static void put_alpha_mode(const gltf_writer *w, sb_json *json, const gltf_paint
         sb_json_float(json, "alphaCutoff", fmaxf(material.alpha_cutoff, 0));
 }
 
-static void put_material(painter *p, const gltf_paint *paint) {
-    gltf_writer *w = p->w;
-    const sb_material *material = &w->scene->materials.at[paint->material];
-    gltf_shading shading = sb_gltf_shading(w, paint);
-    gltf_factors factors = sb_gltf_factors(w, paint, paint->look.at);
+static void put_extensions(gltf_writer *w, sb_json *json, const gltf_material_instance *instance,
+                           gltf_shading shading) {
+    const sb_material *material = &w->scene->materials.at[instance->material];
+    const struct {
+        gltf_extension extension;
+        const char *key;
+        float value; // the extension is written if this is above 0
+    } rows[] = {
+        {GLTF_UNLIT, NULL, shading.unlit},
+        {GLTF_EMISSIVE_STRENGTH, "emissiveStrength", shading.emissive ? material->emissive_strength : 0},
+        {GLTF_IOR, "ior", shading.unlit ? 0 : material->ior},
+        {GLTF_TRANSMISSION, "transmissionFactor", shading.unlit ? 0 : material->transmission},
+    };
+    bool open = false;
+    for (size_t i = 0; i < SB_COUNT(rows); i++) {
+        if (!(rows[i].value > 0))
+            continue;
+        if (!open)
+            sb_json_object(json, "extensions");
+        open = true;
+        sb_gltf_another_extension(w, json, rows[i].extension);
+        if (rows[i].key)
+            sb_json_float(json, rows[i].key, rows[i].value);
+        if (rows[i].extension == GLTF_TRANSMISSION)
+            sb_gltf_put_texture(w, json, instance, SB_SLOT_TRANSMISSION);
+        sb_json_end_object(json);
+    }
+    if (open)
+        sb_json_end_object(json);
+}
+
+static void put_material(gltf_writer *w, const gltf_material_instance *instance) {
+    const sb_material *material = &w->scene->materials.at[instance->material];
+    gltf_shading shading = sb_gltf_shading(w, instance);
+    gltf_factors factors = sb_gltf_factors(w, instance, instance->look.at);
 
     sb_json *json = sb_gltf_begin(w, GLTF_MATERIALS);
-    sb_json_string(json, "name", paint->night ? sb_sprintf(w->arena, "%s_night", material->name) : material->name);
+    sb_json_string(json, "name", instance->night ? sb_sprintf(w->arena, "%s_night", material->name) : material->name);
     sb_json_object(json, "pbrMetallicRoughness");
     sb_gltf_floats(json, "baseColorFactor", factors.color, 4);
-    if (shading.textured)
-        put_texture(p, json, "baseColorTexture", paint, shading.shifted);
-    sb_json_integer(json, "metallicFactor", 0);
+    sb_gltf_put_texture(w, json, instance, SB_SLOT_BASE);
+    sb_json_float(json, "metallicFactor", material->pbr ? material->metallic : 0);
+    if (material->pbr)
+        sb_json_float(json, "roughnessFactor", material->roughness);
+    sb_gltf_put_texture(w, json, instance, SB_SLOT_METALLIC_ROUGHNESS);
     sb_json_end_object(json);
-    if (shading.emissive)
+    sb_gltf_put_texture(w, json, instance, SB_SLOT_NORMAL);
+    sb_gltf_put_texture(w, json, instance, SB_SLOT_OCCLUSION);
+    if (shading.emissive) {
         sb_gltf_floats(json, "emissiveFactor", factors.emissive, 3);
-    if (shading.emissive && shading.textured)
-        put_texture(p, json, "emissiveTexture", paint, shading.shifted);
-    put_alpha_mode(w, json, paint);
+        sb_gltf_put_texture(w, json, instance, SB_SLOT_EMISSIVE);
+    }
+    put_alpha_mode(w, json, instance);
     if (material->double_sided)
         sb_json_bool(json, "doubleSided", true);
-    if (shading.unlit) {
-        sb_gltf_extension(w, json, GLTF_UNLIT);
-        sb_gltf_end_extension(json);
-    }
-    sb_gltf_extras(json, sb_gltf_material_extras(w, paint));
+    put_extensions(w, json, instance, shading);
+    sb_gltf_extras(json, sb_gltf_material_extras(w, instance));
     sb_json_end_object(json);
 }
 
 void sb_gltf_write_materials(gltf_writer *w) {
-    w->pictures = SB_NEW(w->arena, gltf_picture, 2 * (size_t)w->scene->images.count);
-    SB_EACH (const gltf_paint, paint, w->paints) {
-        gltf_picture *picture = picture_of(w, paint);
-        if (picture)
-            picture->wanted = true;
-    }
-    sb_gltf_write_images(w);
-
-    painter p = {.w = w, .textures = {.arena = w->arena}};
-    SB_EACH (const gltf_paint, paint, w->paints)
-        put_material(&p, paint);
+    sb_gltf_prepare_textures(w);
+    SB_EACH (const gltf_material_instance, instance, w->materials)
+        put_material(w, instance);
 }

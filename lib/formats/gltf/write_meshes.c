@@ -1,10 +1,14 @@
-// A primitive for each part, with only the vertices that it uses. Surfaces of one mesh share them.
+// A primitive for each part, with only the vertices that it uses. Instances of one mesh share them.
 #include "formats/gltf/writer.h"
+
+#include "scene/streams.h"
 
 // The accessors of a part.
 typedef struct geometry {
-    uint32_t position; // the normals and the texture coordinates are the next two
-    uint32_t color;    // or SB_NONE
+    uint32_t position;           // the normals and set 0 of the texture coordinates are the next two
+    uint32_t color, tangent;     // or SB_NONE
+    uint32_t uvs[SB_SLOT_COUNT]; // for each set
+    uint16_t uv_sets;
     uint32_t indices;
     bool has_alpha;
 } geometry;
@@ -20,10 +24,10 @@ typedef struct mesher {
     sb_indices used;   // the other way round
 } mesher;
 
-uint32_t sb_gltf_surface(gltf_writer *w, gltf_surface surface) {
-    uint32_t *index = sb_map_slot(&w->known_surfaces, SB_KEY(surface));
+uint32_t sb_gltf_mesh_index(gltf_writer *w, gltf_mesh_instance shown) {
+    uint32_t *index = sb_map_slot(&w->known_meshes, SB_KEY(shown));
     if (*index == SB_NONE)
-        *index = SB_PUSH(w->arena, &w->surfaces, surface);
+        *index = SB_PUSH(w->arena, &w->meshes, shown);
     return *index;
 }
 
@@ -91,7 +95,38 @@ static uint32_t put_colors(mesher *m, const sb_mesh *mesh, bool *has_alpha) {
                sizeof *colors);
         *has_alpha |= c.a < 255;
     }
-    return sb_gltf_accessor(m->w, (gltf_accessor){view, 0, m->used.count, 4, GLTF_U16, .normalized = true});
+    return sb_gltf_accessor(
+        m->w,
+        (gltf_accessor){.view = view, .count = m->used.count, .width = 4, .component = GLTF_U16, .normalized = true});
+}
+
+static uint32_t put_stream(mesher *m, const sb_stream *stream) {
+    uint32_t width = sb_attributes[stream->attribute].width;
+    size_t size = width * sizeof(float);
+    void *data;
+    gltf_accessor accessor = {.count = m->used.count, .width = width, .component = GLTF_F32};
+    accessor.view = sb_gltf_blank_view(m->w, &data, m->used.count * size, GLTF_VERTICES, 0);
+    for (size_t i = 0; i < m->used.count; i++)
+        memcpy((uint8_t *)data + i * size, stream->values.at + (size_t)m->used.at[i] * width, size);
+    return sb_gltf_accessor(m->w, accessor);
+}
+
+// A merged mesh has tangents only in the parts that came with them.
+static bool has_tangents(const mesher *m, const sb_stream *tangents) {
+    SB_EACH (const uint32_t, vertex, m->used) {
+        const float *t = tangents->values.at + (size_t)*vertex * 4;
+        if (fabsf(t[3]) != 1 || fabs(sb_length(sb_vec3_load(t)) - 1) > 1e-4)
+            return false;
+    }
+    return true;
+}
+
+static void put_streams(mesher *m, const sb_mesh *mesh, geometry *g) {
+    const sb_stream *stream = sb_mesh_stream(mesh, SB_ATTRIBUTE_TANGENT, 0);
+    g->tangent = stream && has_tangents(m, stream) ? put_stream(m, stream) : SB_NONE;
+    g->uvs[g->uv_sets++] = g->position + 2;
+    while (g->uv_sets < SB_COUNT(g->uvs) && (stream = sb_mesh_stream(mesh, SB_ATTRIBUTE_UV, g->uv_sets)))
+        g->uvs[g->uv_sets++] = put_stream(m, stream);
 }
 
 static uint32_t put_indices(mesher *m, const uint32_t *indices, uint32_t count, bool reversed) {
@@ -106,7 +141,8 @@ static uint32_t put_indices(mesher *m, const uint32_t *indices, uint32_t count, 
         else
             ((uint16_t *)data)[i] = (uint16_t)place;
     }
-    return sb_gltf_accessor(m->w, (gltf_accessor){view, 0, count, 1, wide ? GLTF_U32 : GLTF_U16});
+    return sb_gltf_accessor(
+        m->w, (gltf_accessor){.view = view, .count = count, .width = 1, .component = wide ? GLTF_U32 : GLTF_U16});
 }
 
 static const geometry *geometry_of(mesher *m, uint32_t index, bool inside_out) {
@@ -122,6 +158,7 @@ static const geometry *geometry_of(mesher *m, uint32_t index, bool inside_out) {
         renumber(m, mesh, part);
         g->position = put_vertices(m, mesh);
         g->color = mesh->colors.count ? put_colors(m, mesh, &g->has_alpha) : SB_NONE;
+        put_streams(m, mesh, g);
         g->indices = put_indices(m, mesh->indices.at + part->first_index, part->index_count,
                                  inside_out && part->primitive == SB_TRIANGLES);
         forget_numbers(m);
@@ -129,34 +166,79 @@ static const geometry *geometry_of(mesher *m, uint32_t index, bool inside_out) {
     return *known;
 }
 
-static void put_material(gltf_writer *w, sb_json *json, gltf_paint paint) {
-    uint32_t variants[2] = {sb_gltf_paint(w, paint)};
-    if (w->scene->materials.at[paint.material].night_image == SB_NONE) {
-        sb_json_integer(json, "material", variants[0]);
+// ---- Materials and their variants
+
+// Instances that differ only in sets that they do not use are one.
+static uint32_t material_index(gltf_writer *w, gltf_material_instance instance, uint32_t material, bool night) {
+    uint16_t used = 1;
+    SB_EACH (const sb_texture, map, w->scene->materials.at[material].textures)
+        used = map->uv_set < instance.uv_sets ? SB_MAX(used, (uint16_t)(map->uv_set + 1)) : used;
+    instance.material = material;
+    instance.night = night;
+    instance.uv_sets = used;
+    return sb_gltf_material_index(w, instance);
+}
+
+// A primitive may map a variant only once; `mapped` has those that it has.
+static void put_mapping(gltf_writer *w, sb_json *json, sb_map *mapped, const char *name, uint32_t material) {
+    uint32_t *variant = sb_map_slot(&w->known_variants, sb_str_of(name));
+    if (*variant == SB_NONE)
+        *variant = SB_PUSH(w->arena, &w->variants, name);
+    if (sb_map_get(mapped, SB_KEY(*variant)) != SB_NONE)
         return;
-    }
-    paint.night = 1;
-    variants[1] = sb_gltf_paint(w, paint);
-    sb_json_integer(json, "material", variants[sb_option_is(w->exporter->options, "variant", "night")]);
+    sb_map_put(mapped, SB_KEY(*variant), material);
+    sb_json_object(json, NULL);
+    sb_json_integer(json, "material", material);
+    sb_json_array(json, "variants");
+    sb_json_integer(json, NULL, *variant);
+    sb_json_end_array(json);
+    sb_json_end_object(json);
+}
+
+// The document's material by night, or SB_NONE if it is the same as by day.
+static uint32_t night_index(gltf_writer *w, gltf_material_instance instance) {
+    const sb_material *material = &w->scene->materials.at[instance.material];
+    SB_EACH (const sb_variant, variant, material->variants)
+        if (sb_str_is_nocase(sb_str_of(variant->name), "night"))
+            return material_index(w, instance, variant->material, false);
+    return material->night_image == SB_NONE ? SB_NONE : material_index(w, instance, instance.material, true);
+}
+
+static void put_material(gltf_writer *w, sb_json *json, gltf_material_instance instance) {
+    const sb_material *material = &w->scene->materials.at[instance.material];
+    uint32_t day = material_index(w, instance, instance.material, false), night = night_index(w, instance);
+    sb_json_integer(json, "material",
+                    night != SB_NONE && sb_option_is(w->exporter->options, "variant", "night") ? night : day);
+    if (night == SB_NONE && !material->variants.count)
+        return;
+    sb_map mapped = {.arena = w->arena};
     sb_gltf_extension(w, json, GLTF_VARIANTS);
     sb_json_array(json, "mappings");
-    for (size_t i = 0; i < 2; i++) {
-        sb_json_object(json, NULL);
-        sb_json_integer(json, "material", variants[i]);
-        sb_json_raw(json, "variants", i ? SB_STR("[1]") : SB_STR("[0]"));
-        sb_json_end_object(json);
+    if (night != SB_NONE) {
+        put_mapping(w, json, &mapped, "day", day);
+        put_mapping(w, json, &mapped, "night", night);
     }
+    SB_EACH (const sb_variant, variant, material->variants)
+        put_mapping(w, json, &mapped, variant->name, material_index(w, instance, variant->material, false));
     sb_json_end_array(json);
     sb_gltf_end_extension(json);
 }
 
-static void put_primitive(gltf_writer *w, sb_json *json, const gltf_surface *surface, const sb_part *part,
+// ---- Primitives
+
+static void put_primitive(gltf_writer *w, sb_json *json, const gltf_mesh_instance *shown, const sb_part *part,
                           const geometry *g) {
     sb_json_object(json, NULL);
     sb_json_object(json, "attributes");
     sb_json_integer(json, "POSITION", g->position);
     sb_json_integer(json, "NORMAL", g->position + 1);
-    sb_json_integer(json, "TEXCOORD_0", g->position + 2);
+    if (g->tangent != SB_NONE)
+        sb_json_integer(json, "TANGENT", g->tangent);
+    for (uint16_t set = 0; set < g->uv_sets; set++) {
+        char key[] = "TEXCOORD_0";
+        key[sizeof key - 2] = (char)('0' + set);
+        sb_json_integer(json, key, g->uvs[set]);
+    }
     if (g->color != SB_NONE)
         sb_json_integer(json, "COLOR_0", g->color);
     sb_json_end_object(json);
@@ -164,12 +246,14 @@ static void put_primitive(gltf_writer *w, sb_json *json, const gltf_surface *sur
     if (part->primitive != SB_TRIANGLES)
         sb_json_integer(json, "mode", part->primitive == SB_LINES ? GLTF_LINES : GLTF_POINTS);
 
-    gltf_paint paint = {.material = sb_draw_material(w->model, &(sb_draw){.placement = surface->placed}, part),
-                        .subject = surface->subject,
-                        .vertex_alpha = g->has_alpha,
-                        .look = surface->look};
-    paint.look.at[SB_LOOK_INSIDE_OUT] = 0;
-    put_material(w, json, paint);
+    gltf_material_instance instance = {.material =
+                                           sb_draw_material(w->model, &(sb_draw){.placement = shown->placed}, part),
+                                       .subject = shown->subject,
+                                       .uv_sets = g->uv_sets,
+                                       .vertex_alpha = g->has_alpha,
+                                       .look = shown->look};
+    instance.look.at[SB_LOOK_INSIDE_OUT] = 0;
+    put_material(w, json, instance);
     sb_json_end_object(json);
 }
 
@@ -179,15 +263,15 @@ void sb_gltf_write_meshes(gltf_writer *w) {
     for (size_t i = 0; i < SB_COUNT(m.linear); i++)
         m.linear[i] = (uint16_t)lround(sb_linear_of_srgb((double)i / 255) * UINT16_MAX);
 
-    SB_EACH (const gltf_surface, surface, w->surfaces) {
-        const sb_mesh *mesh = &w->scene->meshes.at[surface->mesh];
-        bool inside_out = surface->look.at[SB_LOOK_INSIDE_OUT] != 0;
-        const geometry *parts = geometry_of(&m, surface->mesh, inside_out);
+    SB_EACH (const gltf_mesh_instance, shown, w->meshes) {
+        const sb_mesh *mesh = &w->scene->meshes.at[shown->mesh];
+        bool inside_out = shown->look.at[SB_LOOK_INSIDE_OUT] != 0;
+        const geometry *parts = geometry_of(&m, shown->mesh, inside_out);
         sb_json *json = sb_gltf_begin(w, GLTF_MESHES);
         sb_json_string(json, "name", mesh->name);
         sb_json_array(json, "primitives");
         for (uint32_t i = 0; i < mesh->parts.count; i++)
-            put_primitive(w, json, surface, &mesh->parts.at[i], &parts[i]);
+            put_primitive(w, json, shown, &mesh->parts.at[i], &parts[i]);
         sb_json_end_array(json);
         sb_gltf_extras(json, inside_out ? "{\"v\":1,\"reversed\":true}" : NULL);
         sb_json_end_object(json);

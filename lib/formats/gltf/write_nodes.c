@@ -125,14 +125,14 @@ static bool switches_frames(const sb_subject *frame) {
 }
 
 // A look that takes few values is a copy of the mesh for each, shown in turn, which needs no extension to play.
-static void add_frames(layout *l, uint32_t head, uint32_t tail, uint32_t subject, gltf_surface surface) {
+static void add_frames(layout *l, uint32_t head, uint32_t tail, uint32_t subject, gltf_mesh_instance mesh_instance) {
     const sb_subject *frame = &l->w->recording->subjects.at[subject];
     l->w->targets[subject] = (gltf_target){.node = l->nodes.count, .scale = {1, 1, 1}};
     for (uint32_t i = 0; i < frame->frames.count; i++) {
         uint32_t link = add_link(l, head, sb_sprintf(l->arena, "f%u", i), tail);
         out_node *node = &l->nodes.at[link];
-        surface.look = frame->frames.at[i];
-        node->mesh = sb_gltf_surface(l->w, surface);
+        mesh_instance.look = frame->frames.at[i];
+        node->mesh = sb_gltf_mesh_index(l->w, mesh_instance);
         node->switches = true;
         node->hidden = i > 0;
         if (node->extras && i > 0)
@@ -143,20 +143,20 @@ static void add_frames(layout *l, uint32_t head, uint32_t tail, uint32_t subject
 // `look` is the node's subject of that aspect, or SB_NONE.
 static void add_mesh(layout *l, uint32_t node, const sb_node *source, uint32_t head, uint32_t tail, uint32_t look) {
     gltf_writer *w = l->w;
-    gltf_surface surface = {source->mesh, l->placed->skinned_like, SB_NONE, .look = SB_PLAIN_LOOK};
+    gltf_mesh_instance mesh_instance = {source->mesh, l->placed->skinned_like, SB_NONE, .look = SB_PLAIN_LOOK};
     if (look != SB_NONE || source->inside_out)
-        surface.look = sb_look_of(w->recording->rest, node);
+        mesh_instance.look = sb_look_of(w->recording->rest, node);
     if (look != SB_NONE && switches_frames(&w->recording->subjects.at[look + 1])) {
-        add_frames(l, head, tail, look + 1, surface);
+        add_frames(l, head, tail, look + 1, mesh_instance);
         return;
     }
     if (look != SB_NONE && w->recording->subjects.at[look].moves) {
-        surface.subject = look;
+        mesh_instance.subject = look;
         // A lamp that fades in is at its brightest for viewers that can switch it on, but not fade it.
         if (!sb_instance_pose(w->recording->rest, node)->visible)
-            surface.look.at[SB_LOOK_ALPHA] = w->recording->subjects.at[look].high[SB_LOOK_ALPHA];
+            mesh_instance.look.at[SB_LOOK_ALPHA] = w->recording->subjects.at[look].high[SB_LOOK_ALPHA];
     }
-    l->nodes.at[tail].mesh = sb_gltf_surface(w, surface);
+    l->nodes.at[tail].mesh = sb_gltf_mesh_index(w, mesh_instance);
 }
 
 // ---- Nodes and placed assets
@@ -201,9 +201,16 @@ static void add_camera(layout *l, const sb_view *view, uint32_t parent) {
     l->nodes.at[node].camera = l->w->lists[GLTF_CAMERAS].count;
     sb_json *json = sb_gltf_begin(l->w, GLTF_CAMERAS);
     sb_json_string(json, "name", view->name);
-    sb_json_string(json, "type", "perspective");
-    sb_json_object(json, "perspective");
-    sb_json_float(json, "yfov", (float)sb_clamp(view->fov_y_rad, 0.01, 3.1));
+    const char *type = view->half_height_m > 0 ? "orthographic" : "perspective";
+    sb_json_string(json, "type", type);
+    sb_json_object(json, type);
+    if (view->half_height_m > 0) {
+        sb_json_float(json, "xmag", (float)sb_clamp(view->half_width_m, 1e-6, 1e30));
+        sb_json_float(json, "ymag", (float)sb_clamp(view->half_height_m, 1e-6, 1e30));
+        sb_json_float(json, "zfar", 10000);
+    } else {
+        sb_json_float(json, "yfov", (float)sb_clamp(view->fov_y_rad, 0.01, 3.1));
+    }
     sb_json_float(json, "znear", 0.05F);
     sb_json_end_object(json);
     sb_json_end_object(json);

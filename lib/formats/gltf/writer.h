@@ -1,10 +1,10 @@
 // The parts of the glTF writer. It works in this order:
 //
-//     record   the runtime plays the model, and says what changes        sample/takes.h
-//     nodes    a chain for each node, which asks for surfaces            write_nodes.c, write_extras.c
-//     meshes   each surface, which asks for paints                       write_meshes.c
-//     paints   each as a material, once its images are converted         write_materials.c, write_images.c
-//     clips    the takes, aimed at those nodes and materials             write_clips.c
+//     record     the runtime plays the model, and says what changes    sample/takes.h
+//     nodes      a chain for each node, which asks for mesh instances  write_nodes.c, write_extras.c
+//     meshes     each of those, which asks for material instances      write_meshes.c
+//     materials  each of those, once its images are converted          write_materials.c, write_textures.c
+//     clips      the takes, aimed at those nodes and materials         write_clips.c
 #pragma once
 
 #include "formats/format.h"
@@ -15,6 +15,9 @@
 // clang-format off
 #define GLTF_EXTENSIONS(X) \
     X(POINTER, "KHR_animation_pointer") \
+    X(EMISSIVE_STRENGTH, "KHR_materials_emissive_strength") \
+    X(IOR, "KHR_materials_ior") \
+    X(TRANSMISSION, "KHR_materials_transmission") \
     X(UNLIT, "KHR_materials_unlit") \
     X(VARIANTS, "KHR_materials_variants") \
     X(VISIBILITY, "KHR_node_visibility") \
@@ -39,28 +42,29 @@ typedef struct gltf_list {
 } gltf_list;
 
 // A mesh as some node draws it. These two are keys of maps, so they have no padding.
-typedef struct gltf_surface {
+typedef struct gltf_mesh_instance {
     uint32_t mesh;
     uint32_t placed;  // the first placed asset with the same skins
     uint32_t subject; // the look that animates its materials, or SB_NONE
     uint32_t unused;
     sb_look look;
-} gltf_surface;
+} gltf_mesh_instance;
 
-// A material as some surface uses it.
-typedef struct gltf_paint {
+// A material as some mesh instance uses it.
+typedef struct gltf_material_instance {
     uint32_t material;
     uint32_t subject;
-    uint32_t night;        // 1 for the variant with the night image
+    uint16_t uv_sets;      // how many sets of texture coordinates it uses, of those that the mesh has
+    uint16_t night;        // 1 for the variant with the night image
     uint32_t vertex_alpha; // 1 if the vertices' colours are not all opaque
     sb_look look;
-} gltf_paint;
+} gltf_material_instance;
 
 // Where a subject's keys go.
 typedef struct gltf_target {
-    uint32_t node;     // for a frame, the first of neighbours; SB_NONE if the keys are not used
-    sb_vec3 scale;     // of that node while it is shown
-    sb_indices paints; // for a look
+    uint32_t node;        // for a frame, the first of neighbours; SB_NONE if the keys are not used
+    sb_vec3 scale;        // of that node while it is shown
+    sb_indices materials; // for a look
 } gltf_target;
 
 // A placed asset is described in `extras` only if it is the first of its kind: of its asset with its skins.
@@ -88,12 +92,14 @@ typedef struct gltf_writer {
     bool uses[GLTF_EXTENSION_COUNT];
     uint32_t scene_nodes; // the first so many nodes are the scene's
 
-    gltf_placed *placed;           // by id
-    gltf_target *targets;          // for each subject
-    struct gltf_picture *pictures; // two for each image of the scene; the second is the additive one
-    SB_ARRAY(gltf_surface) surfaces;
-    SB_ARRAY(gltf_paint) paints;
-    sb_map known_surfaces, known_paints;
+    gltf_placed *placed;       // by id
+    gltf_target *targets;      // for each subject
+    struct gltf_image *images; // two for each image of the scene; the second is the additive one
+    SB_ARRAY(gltf_mesh_instance) meshes;
+    SB_ARRAY(gltf_material_instance) materials;
+    sb_map known_meshes, known_materials, known_textures, known_samplers;
+    sb_names variants; // of KHR_materials_variants
+    sb_map known_variants;
 } gltf_writer;
 
 bool sb_gltf_write(sb_exporter *exporter);
@@ -105,6 +111,8 @@ sb_json *sb_gltf_begin(gltf_writer *w, gltf_list_name list);
 // Opens `extensions` and this one, which now counts as used; end both with sb_gltf_end_extension().
 void sb_gltf_extension(gltf_writer *w, sb_json *json, gltf_extension extension);
 void sb_gltf_end_extension(sb_json *json);
+// Opens one of several, inside an `extensions` that is open already.
+void sb_gltf_another_extension(gltf_writer *w, sb_json *json, gltf_extension extension);
 void sb_gltf_floats(sb_json *json, const char *key, const double *values, size_t count);
 // Writes `extras` with JSON text of ours in it, unless that is NULL.
 void sb_gltf_extras(sb_json *json, const char *text);
@@ -137,36 +145,49 @@ void sb_gltf_write_clips(gltf_writer *w);
 void sb_gltf_report_losses(const gltf_writer *w);
 
 // Each returns the index that the mesh or material will have.
-uint32_t sb_gltf_surface(gltf_writer *w, gltf_surface surface);
-uint32_t sb_gltf_paint(gltf_writer *w, gltf_paint paint);
+uint32_t sb_gltf_mesh_index(gltf_writer *w, gltf_mesh_instance shown);
+uint32_t sb_gltf_material_index(gltf_writer *w, gltf_material_instance instance);
 
 // The translation, rotation or scale of a motion's link at one of the subject's values. Returns how many numbers it
 // has.
 uint32_t sb_gltf_link_value(const sb_subject *subject, const double *value, double out[4]);
 
-// What a paint's material holds at some look.
+// What a material instance holds at some look.
 typedef struct gltf_factors {
     double color[4], emissive[3], offset[2];
 } gltf_factors;
-gltf_factors sb_gltf_factors(const gltf_writer *w, const gltf_paint *paint, const double *look);
+gltf_factors sb_gltf_factors(const gltf_writer *w, const gltf_material_instance *instance, const double *look);
 
 typedef struct gltf_shading {
     bool unlit, emissive; // never both
-    bool textured, shifted;
+    bool shifted;         // set 0 of the texture coordinates has an offset
 } gltf_shading;
 // Valid once the materials are written.
-gltf_shading sb_gltf_shading(const gltf_writer *w, const gltf_paint *paint);
+gltf_shading sb_gltf_shading(const gltf_writer *w, const gltf_material_instance *instance);
+
+// ---- write_textures.c
+
+// The texture that the document's material has in a slot; its image is SB_NONE if it has none. The base slot of a night
+// instance has the night image, and the emissive slot has the base's unless emission adds.
+sb_texture sb_gltf_instance_texture(const gltf_writer *w, const gltf_material_instance *instance, sb_slot slot);
+// Converts and writes the images of every material instance.
+void sb_gltf_prepare_textures(gltf_writer *w);
+// The document's image for a slot. Returns NULL if there is none, or it cannot be decoded.
+const struct gltf_image *sb_gltf_instance_image(const gltf_writer *w, const gltf_material_instance *instance,
+                                                sb_slot slot);
+// Writes the reference to a slot's texture, if it has one, into the object that is open.
+void sb_gltf_put_texture(gltf_writer *w, sb_json *json, const gltf_material_instance *instance, sb_slot slot);
 
 // ---- write_images.c
 
 // One of the scene's images, as it is or made fit for additive blending.
-typedef struct gltf_picture {
+typedef struct gltf_image {
     bool wanted;
     uint32_t index; // in the document; SB_NONE if it cannot be decoded
     sb_alpha_mode alpha;
-} gltf_picture;
+} gltf_image;
 
-// Fills in those of the writer's pictures that are wanted.
+// Fills in those of the writer's images that are wanted.
 void sb_gltf_write_images(gltf_writer *w);
 
 // ---- write_extras.c: text for sb_gltf_extras()
@@ -179,5 +200,5 @@ typedef struct gltf_head {
     bool switched;  // its scale is used to hide it
 } gltf_head;
 const char *sb_gltf_node_extras(gltf_writer *w, const sb_placed_node *at, gltf_head head);
-const char *sb_gltf_material_extras(gltf_writer *w, const gltf_paint *paint);
+const char *sb_gltf_material_extras(gltf_writer *w, const gltf_material_instance *instance);
 const char *sb_gltf_clip_extras(gltf_writer *w, uint32_t take);

@@ -61,12 +61,26 @@ typedef struct sb_part {
     uint32_t first_index, index_count;
 } sb_part;
 
+typedef enum sb_attribute {
+    SB_ATTRIBUTE_UV,      // 2 floats: more texture coordinates. Sets count from 1, since set 0 is the vertex's own
+    SB_ATTRIBUTE_TANGENT, // 4 floats, as in glTF: a unit vector and 1 or -1. All are 0 for a vertex that has none
+    SB_ATTRIBUTE_COUNT    // grows in later versions; pass over what you do not know
+} sb_attribute;
+
+// One more attribute of every vertex of a mesh.
+typedef struct sb_stream {
+    sb_attribute attribute;
+    uint32_t set; // tells apart a mesh's streams of one attribute
+    SB_ARRAY(float) values;
+} sb_stream;
+
 typedef struct sb_mesh {
     const char *name;
     SB_ARRAY(sb_vertex) vertices;
     SB_ARRAY(sb_rgba) colors; // none, or one for each vertex; they multiply the material's colour
     sb_indices indices;
     SB_ARRAY(sb_part) parts;
+    SB_ARRAY(sb_stream) streams;
 } sb_mesh;
 
 typedef enum sb_alpha_mode {
@@ -76,6 +90,40 @@ typedef enum sb_alpha_mode {
     SB_ALPHA_BLEND,
     SB_ALPHA_ADD, // picture += colour * alpha
 } sb_alpha_mode;
+
+// What an image is for. The maps hold what glTF's of the same names do.
+typedef enum sb_slot {
+    SB_SLOT_BASE,  // a material's `image`
+    SB_SLOT_NIGHT, // its `night_image`
+    SB_SLOT_EMISSIVE,
+    SB_SLOT_NORMAL,
+    SB_SLOT_OCCLUSION,
+    SB_SLOT_METALLIC_ROUGHNESS,
+    SB_SLOT_TRANSMISSION,
+    SB_SLOT_COUNT // grows in later versions; pass over what you do not know
+} sb_slot;
+
+// All false is trilinear filtering of an image that repeats.
+typedef struct sb_sampling {
+    bool mirror_u, mirror_v; // every other repeat is mirrored
+    bool nearest_magnified, nearest_minified, nearest_mipmap;
+    bool no_mipmaps;
+} sb_sampling;
+
+typedef struct sb_texture {
+    sb_slot slot;
+    uint32_t image;
+    uint32_t uv_set; // a mesh that has no such stream uses set 0
+    float strength;  // of a normal or occlusion map; otherwise 1
+    bool clamp_u, clamp_v;
+    sb_sampling sampling;
+} sb_texture;
+
+// The material that takes another's place under a name such as a livery's. It has no variants of its own.
+typedef struct sb_variant {
+    const char *name;
+    uint32_t material;
+} sb_variant;
 
 // pixel = texel * clamp(emissive + color * light); alpha = texel alpha * color alpha * glow. All in sRGB, from 0 to 1.
 typedef struct sb_material {
@@ -100,6 +148,19 @@ typedef struct sb_material {
     float spot_cos_inner, spot_cos_outer;
 
     uint32_t skin; // which of its source's replaceable skins this is, from 1; 0 for an ordinary material
+
+    // A host that ignores the rest draws a fair likeness.
+    sb_sampling sampling;          // of `image` and `night_image`
+    SB_ARRAY(sb_texture) textures; // the maps: at most one for each slot after those two
+    SB_ARRAY(sb_variant) variants;
+
+    // With this, pixel = texel * color * light + emissive * the emissive map's texel, which is white if there is none.
+    bool emission_adds;
+    float emissive_strength; // 0, or above 1: it multiplies emission, in linear light
+
+    bool pbr; // these hold as in glTF; otherwise the surface is rough, not metallic, and lets no light through
+    float metallic, roughness, transmission;
+    float ior; // 0 for the usual 1.5
 } sb_material;
 
 // An image file of any supported kind, told by its first bytes, and what to do to its texels after decoding.

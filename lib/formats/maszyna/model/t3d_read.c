@@ -2,6 +2,7 @@
 //
 // The simulator takes the keys in a fixed order and skips most labels unread. Here a label that is known counts
 // wherever it stands, and any other stands for the key that the simulator would have read in its place.
+#include "builder/meshopt.h"
 #include "formats/maszyna/model/submodels.h"
 #include "formats/maszyna/model/triangles.h"
 #include "formats/maszyna/tokens.h"
@@ -100,7 +101,7 @@ static void read_list(t3d_reader *r, uint32_t count) {
     sb_arena *scratch = sb_arena_child(r->in.arena);
     if (r->groups)
         sb_mz_smooth(scratch, r->corners.at, r->masks.at, r->masks.count);
-    r->part.mesh = (sb_mesh){.indices = sb_mz_weld(r->scene_arena, scratch, r->corners.at, &r->corners.count)};
+    r->part.mesh = (sb_mesh){.indices = sb_weld_corners(r->scene_arena, r->corners.at, &r->corners.count)};
     keep_corners(r);
     sb_arena_free(scratch);
 }

@@ -1,6 +1,6 @@
 #include "formats/maszyna/model/triangles.h"
 
-#include "base/hash.h"
+#include "builder/meshopt.h"
 
 #include <string.h>
 
@@ -27,74 +27,17 @@ static bool has_normal(const sb_vertex *vertex) {
     return vertex->normal[0] != 0 || vertex->normal[1] != 0 || vertex->normal[2] != 0;
 }
 
-static void prefetch(const void *address) {
-#ifdef __GNUC__
-    __builtin_prefetch(address, 1);
-#else
-    (void)address;
-#endif
-}
-
-// A set of vertices, told apart by their first `key_bytes`. A large one misses the cache at every step, so a vertex's
-// hash is taken and its slot fetched some steps early, and the bits that an index leaves free hold more of the hash:
-// unequal vertices are seldom compared.
-enum { STEPS_EARLY = 16 };
-
-typedef struct vertex_set {
-    const sb_vertex *vertices;
-    uint32_t count;
-    size_t key_bytes;
-    uint32_t *slots; // an index plus one, or 0
-    size_t slot_mask;
-    uint32_t index_mask;
-    uint64_t hashes[STEPS_EARLY];
-} vertex_set;
-
-static inline void look_ahead(vertex_set *set, size_t index) {
-    if (index >= set->count)
-        return;
-    uint64_t hash = set->hashes[index % STEPS_EARLY] = sb_hash(&set->vertices[index], set->key_bytes);
-    prefetch(&set->slots[hash & set->slot_mask]);
-}
-
-static vertex_set empty_set(sb_arena *scratch, const sb_vertex *vertices, uint32_t count, size_t key_bytes) {
-    vertex_set set = {vertices, count, key_bytes, .slot_mask = 15};
-    while (set.slot_mask / 3 * 2 < count)
-        set.slot_mask = set.slot_mask * 2 + 1;
-    set.index_mask = (uint32_t)set.slot_mask;
-    set.slots = SB_NEW(scratch, uint32_t, set.slot_mask + 1);
-    for (size_t i = 0; i < STEPS_EARLY; i++)
-        look_ahead(&set, i);
-    return set;
-}
-
-// Must be called for each vertex in order. Returns the member that equals it; or `as`, where it will be from now on.
-static inline uint32_t find_or_add(vertex_set *set, uint32_t index, uint32_t as) {
-    uint64_t hash = set->hashes[index % STEPS_EARLY];
-    look_ahead(set, (size_t)index + STEPS_EARLY);
-    uint32_t tag = (uint32_t)(hash >> 32) & ~set->index_mask;
-    size_t slot = hash & set->slot_mask;
-    for (uint32_t found; (found = set->slots[slot]); slot = (slot + 1) & set->slot_mask) {
-        uint32_t member = (found & set->index_mask) - 1;
-        if ((found & ~set->index_mask) == tag && !memcmp(&set->vertices[member], &set->vertices[index], set->key_bytes))
-            return member;
-    }
-    set->slots[slot] = tag | (as + 1);
-    return as;
-}
-
 // For each corner, the next one at the same place, or SB_NONE.
 static uint32_t *link_places(sb_arena *scratch, const sb_vertex *corners, uint32_t count) {
-    vertex_set places = empty_set(scratch, corners, count, sizeof corners->position);
-    uint32_t *next = sb_alloc_raw(scratch, count, sizeof *next), *last = sb_alloc_raw(scratch, count, sizeof *last);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t first = find_or_add(&places, i, i);
-        if (first != i)
-            next[last[first]] = i;
-        last[first] = i;
-        next[i] = SB_NONE;
+    uint32_t *links = sb_alloc_raw(scratch, count, sizeof *links);
+    uint32_t place_count = sb_number_corners(scratch, corners, count, sizeof corners->position, links);
+    uint32_t *firsts = memset(sb_alloc_raw(scratch, place_count, sizeof *firsts), 0xFF, place_count * sizeof *firsts);
+    for (uint32_t i = count; i--;) {
+        uint32_t place = links[i];
+        links[i] = firsts[place];
+        firsts[place] = i;
     }
-    return next;
+    return links;
 }
 
 void sb_mz_shade_flat(sb_vertex corners[3], sb_vec3 face_normal) {
@@ -130,19 +73,6 @@ void sb_mz_smooth(sb_arena *scratch, sb_vertex *corners, const uint32_t *masks, 
         while (sharer_count--)
             sb_vec3_store(corners[sharers[sharer_count]].normal, sum);
     }
-}
-
-sb_indices sb_mz_weld(sb_arena *arena, sb_arena *scratch, sb_vertex *corners, uint32_t *count) {
-    sb_indices indices = {.at = sb_alloc_raw(arena, *count, sizeof(uint32_t)), .count = *count};
-    vertex_set set = empty_set(scratch, corners, *count, sizeof *corners);
-    uint32_t distinct = 0;
-    for (uint32_t i = 0; i < indices.count; i++) {
-        indices.at[i] = find_or_add(&set, i, distinct);
-        if (indices.at[i] == distinct && distinct++ != i)
-            corners[indices.at[i]] = corners[i];
-    }
-    *count = distinct;
-    return indices;
 }
 
 void sb_mz_mend_normals(sb_mesh *mesh, sb_primitive primitive) {

@@ -17,8 +17,6 @@ sb_vec3 sb_mz_face_normal(const sb_vertex *a, const sb_vertex *b, const sb_verte
 // `masks` has one for each triangle. No position may hold a negative zero.
 void sb_mz_shade_flat(sb_vertex corners[3], sb_vec3 face_normal);
 void sb_mz_smooth(sb_arena *scratch, sb_vertex *corners, const uint32_t *masks, uint32_t triangle_count);
-// Joins the equal ones of a list of corners, in place, and returns the vertex of each in `arena`.
-sb_indices sb_mz_weld(sb_arena *arena, sb_arena *scratch, sb_vertex *corners, uint32_t *count);
 // Brings normals to unit length. A vertex without one gets that of its first face, or else points up.
 void sb_mz_mend_normals(sb_mesh *mesh, sb_primitive primitive);
 

@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/unicode.h"
 #include "builder/formula_build.h"
+#include "builder/vertices.h"
 #include "formats/openbve/animated/postfix.h"
 #include "formats/openbve/animated/sources.h"
 #include "formats/openbve/animated/variables.h"
@@ -68,9 +69,7 @@ static uint32_t finish_mesh(reader *r, uint32_t index, finish how) {
         return *finished;
 
     sb_scene *scene = r->importer->scene;
-    sb_mesh mesh = scene->meshes.at[index];
-    mesh.vertices.capacity = mesh.colors.capacity = mesh.indices.capacity = 0;
-    SB_UNSHARE(scene->arena, &mesh.parts);
+    sb_mesh mesh = sb_mesh_borrow(scene->arena, &scene->meshes.at[index]);
     bool changed = false;
     SB_EACH (sb_part, part, mesh.parts) {
         uint32_t material = finish_material(r, part->material, how);

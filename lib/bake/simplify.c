@@ -1,9 +1,9 @@
-#include "bake/meshopt.h"
+#include "bake/simplify.h"
 
-#include "bake/weld.h"
+#include "bake/round.h"
 #include "base/map.h"
-
-#include <meshoptimizer.h>
+#include "builder/meshopt.h"
+#include "builder/vertices.h"
 
 // Of the mesh's size. Past this a level no longer looks like the thing, however far away it is.
 #define MOST_ERROR 0.25F
@@ -12,24 +12,25 @@ enum { FEWEST_IN_POLE = 5, MOST_IN_POLE = 2048 };
 
 // A copy in which no two parts share a vertex. The simplifier then sees their borders as seams, which it keeps closed.
 static sb_mesh separate_parts(sb_arena *scratch, const sb_mesh *mesh) {
-    sb_mesh apart = {mesh->name};
-    sb_indices tags = {0};
+    sb_mesh faces = {0};
+    sb_indices sources = {0}, tags = {0};
     uint32_t *copies = SB_NEW(scratch, uint32_t, mesh->vertices.count); // each one's latest, plus 1
     for (uint32_t p = 0; p < mesh->parts.count; p++) {
         sb_part part = mesh->parts.at[p];
-        uint32_t first_vertex = apart.vertices.count;
-        SB_PUSH(scratch, &apart.parts, (sb_part){part.primitive, part.material, apart.indices.count, part.index_count});
+        uint32_t first_vertex = sources.count;
+        SB_PUSH(scratch, &faces.parts, (sb_part){part.primitive, part.material, faces.indices.count, part.index_count});
         for (uint32_t i = 0; i < part.index_count; i++) {
             uint32_t v = mesh->indices.at[part.first_index + i];
             if (copies[v] <= first_vertex) {
-                copies[v] = SB_PUSH(scratch, &apart.vertices, mesh->vertices.at[v]) + 1;
+                copies[v] = SB_PUSH(scratch, &sources, v) + 1;
                 SB_PUSH(scratch, &tags, p);
-                if (mesh->colors.count)
-                    SB_PUSH(scratch, &apart.colors, mesh->colors.at[v]);
             }
-            SB_PUSH(scratch, &apart.indices, copies[v] - 1);
+            SB_PUSH(scratch, &faces.indices, copies[v] - 1);
         }
     }
+    sb_mesh apart = sb_mesh_gather(scratch, mesh, sources.at, sources.count);
+    apart.indices = faces.indices;
+    apart.parts = faces.parts;
     return sb_mesh_weld(scratch, &apart, tags.at);
 }
 
@@ -49,7 +50,7 @@ static poles find_poles(sb_arena *scratch, const sb_mesh *mesh, const uint32_t *
             sb_vertex vertex;
             uint32_t part;
             sb_rgba color;
-        } key = {mesh->vertices.at[v], part_of[v], mesh->colors.count ? mesh->colors.at[v] : (sb_rgba){0}};
+        } key = {mesh->vertices.at[v], part_of[v], sb_vertex_color(mesh, v)};
         key.vertex.uv[0] = key.vertex.uv[1] = 0;
         uint32_t *first = sb_map_slot(&places, SB_KEY(key));
         p.next[v] = *first == SB_NONE ? SB_NONE : p.next[*first];
@@ -79,15 +80,6 @@ static void suit_to_face(const poles *p, const sb_vertex *vertices, uint32_t *fa
     }
 }
 
-// The library throws if memory runs out, which would end the process. So we first ask for what it is about to.
-static void check_room(sb_arena *arena, size_t vertex_count, size_t index_count) {
-    enum { BYTES_A_VERTEX = 128, BYTES_AN_INDEX = 32 };
-    sb_arena *trial = sb_arena_child(arena);
-    sb_alloc_raw(trial, vertex_count, BYTES_A_VERTEX);
-    sb_alloc_raw(trial, index_count, BYTES_AN_INDEX);
-    sb_arena_free(trial);
-}
-
 // The triangles that are left, in their old order and so part by part.
 static sb_indices thin_out(sb_arena *scratch, const sb_mesh *mesh, const uint32_t *part_of, double share,
                            double *error) {
@@ -99,14 +91,7 @@ static sb_indices thin_out(sb_arena *scratch, const sb_mesh *mesh, const uint32_
             SB_PUSH(scratch, &all, is_pole(&p, v) ? p.first[v] : v);
         }
     }
-    const float *positions = mesh->vertices.at[0].position;
-    float relative = 0;
-    sb_indices kept = {.at = SB_NEW(scratch, uint32_t, all.count)};
-    check_room(scratch, mesh->vertices.count, all.count);
-    kept.count =
-        (uint32_t)meshopt_simplify(kept.at, all.at, all.count, positions, mesh->vertices.count, sizeof(sb_vertex),
-                                   (size_t)(all.count * share / 3) * 3, MOST_ERROR, 0, &relative);
-    *error = (double)relative * meshopt_simplifyScale(positions, mesh->vertices.count, sizeof(sb_vertex));
+    sb_indices kept = sb_simplify_triangles(scratch, mesh, all, share, MOST_ERROR, error);
     for (uint32_t i = 0; i < kept.count; i++) {
         if (is_pole(&p, kept.at[i]))
             suit_to_face(&p, mesh->vertices.at, &kept.at[i - i % 3], i % 3);
@@ -127,7 +112,9 @@ sb_mesh sb_mesh_simplify(sb_arena *arena, const sb_mesh *mesh, double share, dou
     }
 
     sb_indices kept = thin_out(scratch, &fine, part_of, share, error);
-    sb_mesh coarse = {mesh->name, fine.vertices, fine.colors};
+    sb_mesh coarse = fine;
+    coarse.indices = (sb_indices){0};
+    memset(&coarse.parts, 0, sizeof coarse.parts);
     for (uint32_t p = 0, next = 0; p < fine.parts.count; p++) {
         sb_part part = fine.parts.at[p];
         uint32_t first = coarse.indices.count;

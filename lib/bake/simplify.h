@@ -1,4 +1,4 @@
-// Simplifying a mesh. This is the one place that calls meshoptimizer.
+// Simplifying a mesh.
 #pragma once
 
 #include "scene/scene.h"

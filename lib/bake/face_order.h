@@ -1,0 +1,8 @@
+// Ordering an opaque part's triangles for the GPU's vertex cache, without changing the picture.
+#pragma once
+
+#include "scene/scene.h"
+
+// Works in place. Of two coplanar faces that overlap the later is seen, so all such faces go last, in their old order.
+// A part that is small, or well ordered already, stays as it is. Returns whether the order changed.
+bool sb_order_faces(sb_arena *arena, sb_mesh *mesh, const sb_part *part);

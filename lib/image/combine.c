@@ -1,0 +1,41 @@
+#include "image/combine.h"
+
+#include "base/color.h"
+
+sb_picture sb_picture_filled(sb_arena *arena, sb_rgba color) {
+    enum { SIDE = 4 }; // one block, for a simulator that compresses its textures
+    sb_picture picture = {.width = SIDE, .height = SIDE, .texels = SB_NEW(arena, sb_rgba, (size_t)SIDE * SIDE)};
+    for (size_t i = 0; i < sb_picture_area(&picture); i++)
+        picture.texels[i] = color;
+    return picture;
+}
+
+void sb_picture_emit(sb_picture *picture, const float color[3], double strength) {
+    uint8_t lit[3][256];
+    for (size_t c = 0; c < 3; c++)
+        for (size_t value = 0; value < 256; value++)
+            lit[c][value] = (uint8_t)lround(255 * sb_srgb_of_linear(sb_linear_of_srgb((double)value / 255) *
+                                                                    sb_linear_of_srgb(color[c]) * strength));
+    for (sb_rgba *t = picture->texels, *end = t + sb_picture_area(picture); t < end; t++)
+        *t = (sb_rgba){lit[0][t->r], lit[1][t->g], lit[2][t->b], 255};
+}
+
+// The texel that covers texel (x, y) of `whole`, which is at least as large.
+static sb_rgba texel_under(const sb_picture *picture, const sb_picture *whole, size_t x, size_t y) {
+    return picture->texels[y * picture->height / whole->height * picture->width + x * picture->width / whole->width];
+}
+
+sb_picture sb_picture_with_alpha(sb_arena *arena, const sb_picture *colors, const sb_picture *mask,
+                                 bool grey_is_alpha) {
+    sb_picture out = {.width = SB_MAX(colors->width, mask->width), .height = SB_MAX(colors->height, mask->height)};
+    out.texels = sb_alloc_raw(arena, sb_picture_area(&out), sizeof *out.texels);
+    bool by_brightness = grey_is_alpha && sb_picture_alpha(mask) == SB_ALPHA_OPAQUE;
+    for (size_t y = 0; y < out.height; y++) {
+        for (size_t x = 0; x < out.width; x++) {
+            sb_rgba texel = texel_under(colors, &out, x, y), cover = texel_under(mask, &out, x, y);
+            texel.a = by_brightness ? (uint8_t)((cover.r + cover.g + cover.b + 1) / 3) : cover.a;
+            out.texels[y * out.width + x] = texel;
+        }
+    }
+    return out;
+}

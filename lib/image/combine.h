@@ -1,0 +1,14 @@
+// Making one picture out of a material's several.
+#pragma once
+
+#include "image/image.h"
+
+// A small picture of one colour.
+sb_picture sb_picture_filled(sb_arena *arena, sb_rgba color);
+
+// Multiplies each texel, in linear light, by an sRGB colour and by `strength`, and makes it opaque.
+void sb_picture_emit(sb_picture *picture, const float color[3], double strength);
+
+// The colours of one picture with the alpha of another, at the larger width and height of the two. With
+// `grey_is_alpha`, a mask that is wholly opaque gives its brightness instead.
+sb_picture sb_picture_with_alpha(sb_arena *arena, const sb_picture *colors, const sb_picture *mask, bool grey_is_alpha);
