@@ -11,6 +11,7 @@
 #include "base/geometry.h"
 #include "scene/channel.h"
 #include "scene/formula.h"
+#include "scene/line.h"
 #include "simbake/runtime.h"
 
 // What a reader knows of the source that changes nothing in playback, kept for writers: {"maszyna.anim", "hours_jump"}.
@@ -229,6 +230,7 @@ typedef struct sb_asset {
     bool interior;  // it is meant to be seen from its first view
     sb_metadata metadata;
     SB_ARRAY(sb_driver) folded; // those that baking made into rest poses and ranges; only for people to read
+    sb_line line;               // empty unless the asset is a railway line
 } sb_asset;
 
 // An asset that the scene offers by name.

@@ -146,7 +146,8 @@ const sb_schema sb_asset_schema = SB_SCHEMA(sb_asset,
     SB_FIELD("clock_s", sb_asset, clock_s, F64),
     SB_FIELD("interior", sb_asset, interior, BOOL),
     SB_RECORDS("facts", sb_asset, metadata, metadata_item),
-    SB_RECORDS("retired", sb_asset, folded, driver));
+    SB_RECORDS("retired", sb_asset, folded, driver),
+    SB_RECORD("line", sb_asset, line, sb_line_schema));
 
 static const sb_schema part = SB_SCHEMA(sb_part,
     SB_FIELD("primitive", sb_part, primitive, U32),

@@ -319,6 +319,7 @@ static const char *check_asset(validator *v, const sb_asset *asset, uint32_t ind
     REQUIRE_EACH(v, asset->emitters, "emitter", check_emitter)
     REQUIRE_EACH(v, asset->views, "view", check_view)
     REQUIRE_EACH(v, asset->placements, "placement", check_placement)
+    REQUIRE(!sb_line_problem(&asset->line), sb_line_problem(&asset->line));
     REQUIRE_EACH(v, asset->machines, "machine", check_machine_data)
     return NULL;
 }

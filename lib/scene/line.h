@@ -1,0 +1,68 @@
+// A railway line's operating data: where trains stop, how fast they may go, and what its signals protect.
+// Everything stands at a track position, in metres along the line, and each list is in order of position.
+#pragma once
+
+#include "base/core.h"
+
+#define SB_NO_TIME (-1.0)
+#define SB_NO_LIMIT (-1.0)
+
+// Where the front of a train halts.
+typedef struct sb_stop {
+    double position_m;
+    uint32_t cars; // it is for trains of at most so many; 0 for any
+} sb_stop;
+
+typedef struct sb_station {
+    const char *name;
+    double position_m; // where it begins
+    SB_ARRAY(sb_stop) stops;
+    double arrival_s, departure_s; // times of day, or SB_NO_TIME
+    double dwell_s;                // the least time for which a train stands there
+    bool left_doors, right_doors;
+    bool passed;       // the line's own train does not stop
+    bool terminus;     // it goes no further
+    bool holds_signal; // the first section after the stop is at danger until the train is about to leave
+} sb_station;
+
+// It holds until the next one.
+typedef struct sb_speed_limit {
+    double position_m;
+    double speed_m_s; // or SB_NO_LIMIT
+} sb_speed_limit;
+
+// A stretch of line that signals protect, up to the next one. Aspects are numbers, and a higher one is less
+// restrictive.
+typedef struct sb_block_section {
+    double position_m;
+    // At least one. The first is shown while the section is occupied, and entry k while the k-th section after it is.
+    sb_indices aspects;
+    // In place of that count: the aspects ascend, and a free section shows the least that exceeds the next section's.
+    bool value_based;
+} sb_block_section;
+
+// The speed that an aspect allows throughout its section. An aspect that has no entry sets no limit.
+typedef struct sb_aspect_limit {
+    uint32_t aspect;
+    double speed_m_s;
+} sb_aspect_limit;
+
+typedef struct sb_line {
+    SB_ARRAY(sb_station) stations;
+    SB_ARRAY(sb_speed_limit) limits;
+    SB_ARRAY(sb_block_section) sections;
+    SB_ARRAY(sb_aspect_limit) aspect_limits;
+} sb_line;
+
+extern const struct sb_schema sb_line_schema;
+
+// For the validator: NULL, or what is wrong.
+const char *sb_line_problem(const sb_line *line);
+
+// Where a train of so many cars halts at a station that has a stop: at the first that is long enough, or else the last.
+static inline double sb_station_stop(const sb_station *station, uint32_t cars) {
+    const sb_stop *stop = station->stops.at;
+    while (stop + 1 < station->stops.at + station->stops.count && stop->cars && stop->cars < cars)
+        stop++;
+    return stop->position_m;
+}
