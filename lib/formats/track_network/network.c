@@ -82,39 +82,47 @@ static void bind_variable(sb_builder *builder, uint32_t placement, const char *i
     sb_bind(builder, placement, input, sb_formula_signal(builder->arena, variable));
 }
 
-uint32_t sb_network_add_vehicle(sb_network *network, sb_traffic_train *train, const char *name, uint32_t asset,
+static const struct {
+    const char *name;
+    sb_vec3 axis;
+} vehicle_variables[SB_TRAFFIC_VEHICLE_VARIABLES] = {
+    {"position.x", {1, 0, 0}},
+    {"position.y", {0, 1, 0}},
+    {"position.z", {0, 0, 1}},
+    {"heading", {0, 1, 0}},
+    {"pitch", {1, 0, 0}},
+    {"roll", {0, 0, 1}},
+    {"speed"},
+    {"odometer"},
+    {"frontSwivel"},
+    {"rearSwivel"},
+    {"derailed"},
+};
+
+uint32_t sb_network_add_carrier(sb_network *network, sb_traffic_train *train, const char *name,
                                 sb_traffic_vehicle vehicle) {
-    static const struct {
-        const char *name;
-        sb_vec3 axis;
-    } variables[SB_TRAFFIC_VEHICLE_VARIABLES] = {
-        {"position.x", {1, 0, 0}},
-        {"position.y", {0, 1, 0}},
-        {"position.z", {0, 0, 1}},
-        {"heading", {0, 1, 0}},
-        {"pitch", {1, 0, 0}},
-        {"roll", {0, 0, 1}},
-        {"speed"},
-        {"odometer"},
-        {"frontSwivel"},
-        {"rearSwivel"},
-        {"derailed"},
-    };
     sb_builder *builder = network->builder;
     vehicle.node = sb_add_node(builder, name, SB_NONE);
     vehicle.first_variable = builder->asset.signals.count;
     for (uint32_t i = 0; i < SB_TRAFFIC_VEHICLE_VARIABLES; i++) {
-        uint32_t variable = sb_network_variable(network, name, variables[i].name, 0);
+        uint32_t variable = sb_network_variable(network, name, vehicle_variables[i].name, 0);
         if (i <= SB_TRAFFIC_VEHICLE_ROLL)
             sb_add_driver(builder, vehicle.node, i <= SB_TRAFFIC_VEHICLE_Z ? SB_CHANNEL_MOVE : SB_CHANNEL_TURN,
-                          variables[i].axis, sb_formula_signal(builder->arena, variable));
+                          vehicle_variables[i].axis, sb_formula_signal(builder->arena, variable));
     }
     SB_PUSH(network->arena, &train->vehicles, vehicle);
+    return vehicle.node;
+}
 
-    uint32_t placement = sb_add_placement(builder, name, vehicle.node, asset);
+uint32_t sb_network_add_vehicle(sb_network *network, sb_traffic_train *train, const char *name, uint32_t asset,
+                                sb_traffic_vehicle vehicle) {
+    sb_builder *builder = network->builder;
+    uint32_t node = sb_network_add_carrier(network, train, name, vehicle);
+    uint32_t first = SB_LAST(train->vehicles).first_variable;
+    uint32_t placement = sb_add_placement(builder, name, node, asset);
     for (uint32_t i = SB_TRAFFIC_VEHICLE_SPEED; i <= SB_TRAFFIC_VEHICLE_REAR_SWIVEL; i++)
-        bind_variable(builder, placement, variables[i].name, vehicle.first_variable + i);
-    bind_variable(builder, placement, "speedometer", vehicle.first_variable + SB_TRAFFIC_VEHICLE_SPEED);
+        bind_variable(builder, placement, vehicle_variables[i].name, first + i);
+    bind_variable(builder, placement, "speedometer", first + SB_TRAFFIC_VEHICLE_SPEED);
     return placement;
 }
 

@@ -63,8 +63,10 @@ uint32_t sb_network_variable(sb_network *network, const char *owner, const char 
 // An input that holds its initial value while clip 0 shows off, where sweeping it would only spoil the run.
 uint32_t sb_network_control(sb_network *network, sb_signal like);
 
-// Adds a node that follows the vehicle, with the asset placed on it and `speed` and the like bound. The vehicle's node
-// and variables are filled in here. Returns the placement.
+// Adds the vehicle to the train, and returns a new node that follows it. Its node and variables are filled in here.
+uint32_t sb_network_add_carrier(sb_network *network, sb_traffic_train *train, const char *name,
+                                sb_traffic_vehicle vehicle);
+// The same, with the asset placed on the node and `speed` and the like bound. Returns the placement.
 uint32_t sb_network_add_vehicle(sb_network *network, sb_traffic_train *train, const char *name, uint32_t asset,
                                 sb_traffic_vehicle vehicle);
 // Binds a placement's `distance` and `trackDistance`, if it has either. It stands on a root node.

@@ -2,6 +2,7 @@
 #include "runtime/machine.h"
 #include "runtime/machines/bricks/bricks.h"
 #include "runtime/machines/events.h"
+#include "runtime/machines/line/line.h"
 #include "runtime/machines/states/states.h"
 #include "runtime/machines/traffic/traffic.h"
 
@@ -10,7 +11,7 @@ static const sb_machine_type *const types[] = {
 #ifdef SB_WITH_LUA
     &sb_states_machine,
 #endif
-    &sb_traffic_machine, NULL,
+    &sb_traffic_machine, &sb_line_machine,   NULL,
 };
 
 const sb_machine_type *sb_machine_type_find(const char *kind) {

@@ -219,10 +219,33 @@ const char *sb_bve_object_name(sb_arena *arena, const char *path) {
     return sb_utf8_repair(arena, sb_path_stem(path));
 }
 
+typedef struct first_points {
+    bool known;
+    sb_vec3 at[4];
+} first_points;
+typedef SB_ARRAY(first_points) first_points_by_asset;
+
+static void note_first_points(sb_importer *importer, uint32_t asset, const sb_bve_polygons *polygons) {
+    first_points_by_asset *all = sb_import_state(importer, "bve.first_points", sizeof *all);
+    while (all->count <= asset)
+        SB_PUSH(importer->arena, all, (first_points){0});
+    first_points *points = &all->at[asset];
+    points->known = polygons->points.count >= SB_COUNT(points->at);
+    for (size_t i = 0; points->known && i < SB_COUNT(points->at); i++)
+        points->at[i] = polygons->points.at[i].position;
+}
+
+const sb_vec3 *sb_bve_first_points(sb_importer *importer, uint32_t asset) {
+    const first_points_by_asset *all = sb_import_state(importer, "bve.first_points", sizeof *all);
+    return asset < all->count && all->at[asset].known ? all->at[asset].at : NULL;
+}
+
 uint32_t sb_bve_add_object(sb_importer *importer, const sb_bve_polygons *polygons, const char *path) {
     const char *name = sb_bve_object_name(importer->arena, path);
     sb_builder builder = sb_builder_begin(importer->scene, name);
     uint32_t node = sb_add_node(&builder, name, SB_NONE);
     builder.asset.nodes.at[node].mesh = sb_bve_add_mesh(importer, polygons, name, path);
-    return sb_builder_finish(&builder);
+    uint32_t asset = sb_builder_finish(&builder);
+    note_first_points(importer, asset, polygons);
+    return asset;
 }

@@ -60,3 +60,6 @@ SB_NEVER_NULL const char *sb_bve_object_name(sb_arena *arena, const char *path);
 
 // Adds an asset of one node that shows all the polygons.
 uint32_t sb_bve_add_object(sb_importer *importer, const sb_bve_polygons *polygons, const char *path);
+// The first four points of such an asset, in its file's order and space, which is what a route stretches it by.
+// Returns NULL if it has fewer, or is of another kind.
+const sb_vec3 *sb_bve_first_points(sb_importer *importer, uint32_t asset);

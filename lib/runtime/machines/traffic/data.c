@@ -42,7 +42,7 @@ static const sb_schema train_schema = SB_SCHEMA(
     SB_FIELD("segment", sb_traffic_train, segment, U32), SB_FIELD("along_m", sb_traffic_train, along_m, F64),
     SB_FIELD("length_m", sb_traffic_train, length_m, F64), SB_FIELD("trail", sb_traffic_train, trail, U32),
     SB_FIELD("wagons", sb_traffic_train, wagons, INDEX), SB_FIELD("driven", sb_traffic_train, driven, BOOL),
-    SB_FIELD("runs_off", sb_traffic_train, runs_off, BOOL));
+    SB_FIELD("runs_off", sb_traffic_train, runs_off, BOOL), SB_RECORDS("place", sb_traffic_train, place, sb_op_schema));
 const sb_schema sb_traffic_schema = SB_SCHEMA(
     sb_traffic_data, SB_RECORDS("segments", sb_traffic_data, segments, segment_schema),
     SB_RECORDS("switches", sb_traffic_data, switches, switch_schema),
@@ -122,7 +122,8 @@ static bool train_is_valid(const sb_traffic_train *train, const sb_traffic_data 
                 return false;
     return train->vehicles.count && train->movement <= SB_TRAFFIC_STEPS_SPACED &&
            train->segment < data->segments.count && train->trail >= 2 && train->trail <= SB_LIMIT_TRAIL &&
-           is_signal_or_none(asset, train->wagons) && sb_formula_is_valid(&train->speed, asset);
+           is_signal_or_none(asset, train->wagons) && sb_formula_is_valid(&train->speed, asset) &&
+           (!train->place.count || sb_formula_is_valid(&train->place, asset));
 }
 
 // No number needs a check: every loop of a step is bounded by a count, whatever the geometry.

@@ -10,6 +10,7 @@ typedef struct sb_traffic_train_state {
     uint32_t head, count;
     double room_m[2]; // from each end of the train to that of its trail; negative where it overhangs
     double speed;
+    double place; // that it started from
     bool derailed;
     uint32_t shown; // vehicles
     double tail_m;  // from the head to the end of the last of those
@@ -60,6 +61,8 @@ uint32_t sb_traffic_beyond(const sb_traffic *traffic, uint32_t end);
 
 // The front end of the trail's segment `index`, counted from the head.
 uint32_t sb_traffic_journey_trail(const sb_traffic_journey *journey, uint32_t index);
+// The value of the train's `place`, or 0 if it has none.
+double sb_traffic_journey_place(const sb_traffic_journey *journey);
 void sb_traffic_journey_start(const sb_traffic_journey *journey);
 void sb_traffic_journey_advance(const sb_traffic_journey *journey, double delta_s);
 

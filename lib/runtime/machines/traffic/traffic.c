@@ -164,10 +164,11 @@ static void step(void *memory, const void *data, const sb_machine_io *io) {
     turn_tables(&t);
     for (uint32_t i = 0; i < t.data->trains.count; i++) {
         sb_traffic_journey journey = journey_of(&t, i);
-        if (starts)
+        bool moved = sb_traffic_journey_place(&journey) != journey.now->place;
+        if (starts || moved)
             sb_traffic_journey_start(&journey);
         journey.now->single |= steps;
-        sb_traffic_journey_advance(&journey, resets ? 0 : io->scope.delta_s);
+        sb_traffic_journey_advance(&journey, resets || moved ? 0 : io->scope.delta_s);
     }
     press_sensors(&t, true);
     sb_traffic_tell_posts(&t);

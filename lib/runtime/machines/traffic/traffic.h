@@ -153,6 +153,9 @@ typedef struct sb_traffic_train {
     uint32_t wagons; // a signal, or SB_NONE for all: posts see only so many vehicles after the first
     bool driven;
     bool runs_off; // a free end does not stop it
+    // Optional, in place of `segment` and `along_m`: the number of a segment, plus the share of its length. Whenever
+    // the value changes, the train starts again from there.
+    sb_formula place;
 } sb_traffic_train;
 
 typedef struct sb_traffic_data {

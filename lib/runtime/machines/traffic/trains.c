@@ -257,13 +257,20 @@ static void stand_vehicles(const sb_traffic_journey *j, double way_m, double del
 
 // ---- The whole
 
+double sb_traffic_journey_place(const sb_traffic_journey *j) {
+    return j->train->place.count ? sb_formula_eval(&j->train->place, &j->traffic->io->scope) : 0;
+}
+
 void sb_traffic_journey_start(const sb_traffic_journey *j) {
     const sb_traffic_train *train = j->train;
     sb_traffic_train_state *now = j->now;
-    *now = (sb_traffic_train_state){now->trail, .count = 1, .phase = 1};
-    now->trail[0] = 2 * train->segment + 1;
-    now->room_m[SB_TRAFFIC_FRONT] = trail_length(j, 0) - train->along_m;
-    now->room_m[SB_TRAFFIC_REAR] = train->along_m - train->length_m;
+    *now = (sb_traffic_train_state){now->trail, .count = 1, .place = sb_traffic_journey_place(j), .phase = 1};
+    uint32_t segment =
+        train->place.count ? (uint32_t)sb_clamp(now->place, 0, j->traffic->data->segments.count - 1) : train->segment;
+    now->trail[0] = 2 * segment + 1;
+    double along_m = train->place.count ? sb_clamp(now->place - segment, 0, 1) * trail_length(j, 0) : train->along_m;
+    now->room_m[SB_TRAFFIC_FRONT] = trail_length(j, 0) - along_m;
+    now->room_m[SB_TRAFFIC_REAR] = along_m - train->length_m;
     for (int side = 0; side < 2 && train->movement == SB_TRAFFIC_ROLLS; side++)
         roll_towards(j, side, 0);
     SB_EACH (const sb_traffic_vehicle, vehicle, train->vehicles)
