@@ -1,27 +1,27 @@
-// What a formula depends on, however it is spelled, and what it costs.
+// What a formula or a driver depends on. The baker, the writers and the player all ask here.
 #pragma once
 
 #include "scene/scene.h"
 
-// The same formula to the last bit, with whatever cannot vary worked out, and without branches that are never taken or
-// operations that change nothing. Random numbers are still drawn as often, since all formulas share one generator.
-sb_formula sb_formula_simplify(sb_arena *arena, const sb_asset *asset, const sb_formula *formula);
-
+// A set of sources of change has one bit for each kind of leaf: SIGNAL, TIME, VALUE, RANDOM and so on.
 #define SB_READS(name) (1U << SB_OP_##name)
+#define SB_READS_CLOCK (SB_READS(TIME) | SB_READS(ELAPSED))
+// With any of these, a value depends on the steps before, and not only on the inputs and the clock.
+#define SB_READS_HISTORY (SB_READS(VALUE) | SB_READS(DELTA) | SB_READS(STATE) | SB_READS(UPDATES) | SB_READS(RANDOM))
+// Only from sb_driver_sources(): a variable that a machine writes, or a signal of a placed asset.
+#define SB_READS_MACHINE (1U << 31)
 
-typedef struct sb_reads {
-    uint32_t kinds;      // SB_READS() of each source of change in it: SIGNAL, TIME, VALUE, RANDOM and so on
-    uint32_t signals[2]; // the first two that differ, or SB_NONE
-} sb_reads;
+// The sources that the formula names itself.
+uint32_t sb_formula_sources(const sb_formula *formula);
+// The signals that the formula names itself, each once, in the order of first use. A computed member counts as its
+// family's bare name.
+sb_indices sb_formula_signals(sb_arena *arena, const sb_formula *formula);
 
-sb_reads sb_formula_reads(const sb_formula *formula);
+// For each of the asset's drivers, its own sources and those of the variables that it reads.
+SB_NEVER_NULL const uint32_t *sb_driver_sources(sb_arena *arena, const sb_asset *asset);
 
-// Roughly the time that one evaluation takes, counted in additions.
-uint32_t sb_op_cost(const sb_asset *asset, const sb_op *op);
-uint32_t sb_formula_cost(const sb_asset *asset, const sb_formula *formula);
-uint32_t sb_curve_cost(const sb_curve *curve);
-
-bool sb_formula_equal(const sb_formula *a, const sb_formula *b);
-
-// The most operands that wait at once: the room that a stack needs for a walk through the formula.
-uint32_t sb_formula_depth(const sb_formula *formula);
+// For each of the asset's signals, the last driver that computes it, or SB_NONE.
+SB_NEVER_NULL const uint32_t *sb_signal_writers(sb_arena *arena, const sb_asset *asset);
+// The signals that these drivers read, directly or through the variables that other drivers compute. Each comes once,
+// and those that are read directly come first.
+sb_indices sb_driver_signals(sb_arena *arena, const sb_asset *asset, const sb_indices *drivers);

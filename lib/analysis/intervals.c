@@ -1,11 +1,11 @@
 #include "analysis/intervals.h"
 
-#include "analysis/dependencies.h"
+#include "analysis/expressions.h"
 
-// Beyond any input, yet three of them multiplied are still finite.
+// A number beyond any input, whose cube is still finite.
 #define FAR 1e100
 
-#define WILD ((sb_interval){-INFINITY, INFINITY, SB_CONTINUITY_BROKEN})
+#define UNBOUNDED ((sb_interval){-INFINITY, INFINITY, SB_CONTINUITY_BROKEN})
 #define ANY ((sb_interval){-FAR, FAR, SB_CONTINUITY_BROKEN})
 #define TRUE_OR_FALSE ((sb_interval){0, 1, SB_CONTINUITY_BROKEN})
 
@@ -13,7 +13,7 @@ static bool is_flat(sb_interval a) {
     return a.continuity == SB_CONTINUITY_FLAT;
 }
 
-static bool is_wild(sb_interval a) {
+static bool is_unbounded(sb_interval a) {
     return !isfinite(a.low) || !isfinite(a.high);
 }
 
@@ -23,24 +23,25 @@ static bool holds_zero(sb_interval a) {
 
 static sb_interval between(double a, double b, sb_continuity continuity) {
     if (!isfinite(a) || !isfinite(b))
-        return WILD;
+        return UNBOUNDED;
     return a == b ? sb_interval_point(a) : (sb_interval){SB_MIN(a, b), SB_MAX(a, b), continuity};
 }
 
 static sb_interval hull(sb_interval a, sb_interval b, sb_continuity continuity) {
-    return is_wild(a) || is_wild(b) ? WILD : between(SB_MIN(a.low, b.low), SB_MAX(a.high, b.high), continuity);
+    return is_unbounded(a) || is_unbounded(b) ? UNBOUNDED
+                                              : between(SB_MIN(a.low, b.low), SB_MAX(a.high, b.high), continuity);
 }
 
 static double apply(sb_opcode code, double a, double b) {
     return sb_op_apply(code, (const double[]){a, b, 0});
 }
 
-// For an operation that only rises or only falls.
+// The result of a monotonic operation.
 static sb_interval ends(sb_opcode code, sb_interval a, sb_continuity at_least) {
     return between(apply(code, a.low, 0), apply(code, a.high, 0), SB_MAX(a.continuity, at_least));
 }
 
-// For one that does so in each operand.
+// The result of an operation that is monotonic in each operand.
 static sb_interval corners(sb_opcode code, sb_interval a, sb_interval b, sb_continuity at_least) {
     sb_continuity continuity = SB_MAX(a.continuity, b.continuity);
     continuity = SB_MAX(continuity, at_least);
@@ -57,7 +58,7 @@ static sb_interval multiply(sb_interval a, sb_interval b) {
 static sb_interval divide(sb_interval a, sb_interval b) {
     if (is_flat(b))
         return corners(SB_OP_DIVIDE, a, b, SB_CONTINUITY_FLAT);
-    return holds_zero(b) ? WILD : corners(SB_OP_DIVIDE, a, b, SB_CONTINUITY_CURVED);
+    return holds_zero(b) ? UNBOUNDED : corners(SB_OP_DIVIDE, a, b, SB_CONTINUITY_CURVED);
 }
 
 static sb_interval quotient(sb_interval a, sb_interval b) {
@@ -70,8 +71,8 @@ static sb_interval modulo(sb_interval a, sb_interval b) {
     sb_interval wraps = quotient(a, b);
     if (is_flat(wraps))
         return corners(SB_OP_SUBTRACT, a, multiply(b, wraps), SB_CONTINUITY_FLAT);
-    if (is_wild(wraps))
-        return WILD;
+    if (is_unbounded(wraps))
+        return UNBOUNDED;
     // Only by a whole number is the remainder exact. Otherwise rounding can carry it just past either end.
     if (is_flat(b) && b.low > 0 && b.low == floor(b.low))
         return between(0, a.low >= 0 ? nextafter(b.low, 0) : b.low, SB_CONTINUITY_BROKEN);
@@ -83,7 +84,7 @@ static sb_interval power(sb_interval base, sb_interval exponent) {
     if (exponent.high < 0)
         return sb_interval_point(0);
     if (!is_flat(exponent) && (base.low <= 0 || exponent.low < 0))
-        return WILD;
+        return UNBOUNDED;
     sb_interval result = corners(SB_OP_POWER, base, exponent, SB_CONTINUITY_CURVED);
     if (!holds_zero(base))
         return result;
@@ -120,11 +121,11 @@ static sb_interval wave(sb_opcode code, sb_interval a) {
 // Where a pole lies is known only to within rounding.
 static sb_interval tangent(sb_interval a) {
     sb_interval widened = {a.low - fabs(a.low) * 0x1p-49, a.high + fabs(a.high) * 0x1p-49};
-    return passes(widened, SB_PI / 2, SB_PI) ? WILD : ends(SB_OP_TAN, a, SB_CONTINUITY_CURVED);
+    return passes(widened, SB_PI / 2, SB_PI) ? UNBOUNDED : ends(SB_OP_TAN, a, SB_CONTINUITY_CURVED);
 }
 
 static sb_interval compare(sb_opcode code, sb_interval a, sb_interval b) {
-    if (is_wild(a) || is_wild(b))
+    if (is_unbounded(a) || is_unbounded(b))
         return TRUE_OR_FALSE;
     bool overlap = a.low <= b.high && b.low <= a.high;
     if (overlap && (code == SB_OP_EQUAL || code == SB_OP_UNEQUAL))
@@ -165,12 +166,12 @@ static sb_interval arithmetic(sb_opcode code, sb_interval a, sb_interval b) {
     case SB_OP_ROUND: return ends(code, a, SB_CONTINUITY_BROKEN);
     case SB_OP_EXP:
     case SB_OP_ARCTAN: return ends(code, a, SB_CONTINUITY_CURVED);
-    case SB_OP_LOG: return a.low <= 0 && a.high > 0 ? WILD : ends(code, a, SB_CONTINUITY_CURVED);
+    case SB_OP_LOG: return a.low <= 0 && a.high > 0 ? UNBOUNDED : ends(code, a, SB_CONTINUITY_CURVED);
     case SB_OP_SQRT: return ends(code, a, a.low < 0 ? SB_CONTINUITY_BROKEN : SB_CONTINUITY_CURVED);
     case SB_OP_SIN:
     case SB_OP_COS: return wave(code, a);
     case SB_OP_TAN: return tangent(a);
-    default: return WILD;
+    default: return UNBOUNDED;
     }
 }
 
@@ -185,7 +186,7 @@ static sb_interval pure(sb_opcode code, const sb_interval *operands) {
         return corners(code, truth(a), truth(b), SB_CONTINUITY_BROKEN);
     if (code == SB_OP_IF)
         return choose(a, b, c);
-    return is_wild(a) || is_wild(b) ? WILD : arithmetic(code, a, b);
+    return is_unbounded(a) || is_unbounded(b) ? UNBOUNDED : arithmetic(code, a, b);
 }
 
 // How many keys lie at or before `x`.
@@ -207,7 +208,7 @@ static sb_interval along(const sb_curve *curve, sb_interval x) {
     if (is_flat(x))
         return sb_interval_point(first);
     double laps = curve->period > 0 ? floor(x.low / curve->period) : 0;
-    if (is_wild(x) || (curve->period > 0 && floor(x.high / curve->period) != laps))
+    if (is_unbounded(x) || (curve->period > 0 && floor(x.high / curve->period) != laps))
         return ANY;
     uint32_t passed = keys_up_to(curve, x.low - curve->period * laps);
     if (passed != keys_up_to(curve, x.high - curve->period * laps))
@@ -220,8 +221,9 @@ static sb_interval along(const sb_curve *curve, sb_interval x) {
     double middle = 3 * (to->y - from->y) / (to->x - from->x) - from->slope_out - to->slope_in;
     double steepest = fmax(fabs(middle), fmax(fabs(from->slope_out), fabs(to->slope_in)));
     double rounding = steepest > 0 ? (fabs(from->y) + steepest * (to->x - from->x)) * 0x1p-48 : 0;
-    double stray = steepest * (x.high - x.low) / 2 + rounding;
-    return between(fmin(first, last) - stray, fmax(first, last) + stray, SB_MAX(x.continuity, SB_CONTINUITY_CURVED));
+    double overshoot = steepest * (x.high - x.low) / 2 + rounding;
+    return between(fmin(first, last) - overshoot, fmax(first, last) + overshoot,
+                   SB_MAX(x.continuity, SB_CONTINUITY_CURVED));
 }
 
 sb_interval sb_interval_apply(const sb_asset *asset, const sb_op *op, const sb_interval *operands) {
@@ -238,7 +240,7 @@ sb_interval sb_interval_apply(const sb_asset *asset, const sb_op *op, const sb_i
 
 // The runtime turns a result that is not finite into 0.
 static sb_interval as_result(sb_interval a) {
-    return is_flat(a) && is_wild(a) ? sb_interval_point(0) : a;
+    return is_flat(a) && is_unbounded(a) ? sb_interval_point(0) : a;
 }
 
 sb_interval sb_formula_interval(sb_arena *scratch, const sb_asset *asset, const sb_formula *formula,
@@ -259,7 +261,8 @@ sb_interval sb_formula_interval(sb_arena *scratch, const sb_asset *asset, const 
 }
 
 sb_function sb_function_of(sb_arena *arena, const sb_asset *asset, const sb_formula *formula) {
-    sb_function function = {asset, *formula, SB_NEW(arena, sb_interval, sb_formula_depth(formula))};
+    sb_function function = {
+        .asset = asset, .formula = *formula, .stack = SB_NEW(arena, sb_interval, sb_formula_depth(formula))};
     SB_UNSHARE(arena, &function.formula);
     SB_EACH (sb_op, op, function.formula) {
         if (op->code != SB_OP_NUMBER && !sb_op_operands(op->code))

@@ -1,4 +1,4 @@
-// Interval arithmetic on formulas: what one can give over a whole stretch of its input, and how it runs there.
+// Interval arithmetic on formulas: what one can give over a whole stretch of its input, and how smooth it is there.
 //
 // Rounding never reverses an order, so ends worked out with the runtime's own arithmetic enclose exactly what the
 // runtime computes. That makes these bounds a proof, good to the last bit of where a step lies.
@@ -6,7 +6,7 @@
 
 #include "scene/scene.h"
 
-// From the simplest to the least known.
+// In order, from the smoothest to the least smooth.
 typedef enum sb_continuity {
     SB_CONTINUITY_FLAT,
     SB_CONTINUITY_STRAIGHT,
@@ -21,10 +21,11 @@ typedef struct sb_interval {
 } sb_interval;
 
 static inline sb_interval sb_interval_point(double value) {
-    return (sb_interval){value, value, SB_CONTINUITY_FLAT};
+    return (sb_interval){.low = value, .high = value, .continuity = SB_CONTINUITY_FLAT};
 }
 
-// Of an operation over operands within these. A leaf other than a number may be anything finite.
+// The result of an operation whose operands lie within these intervals. A leaf other than a number may be anything
+// finite.
 sb_interval sb_interval_apply(const sb_asset *asset, const sb_op *op, const sb_interval *operands);
 
 // All that a formula can give. With `usual_inputs`, signals are taken to stay within their ranges.

@@ -1,19 +1,19 @@
 #include "analysis/periodicity.h"
 
-#include "analysis/dependencies.h"
+#include "analysis/expressions.h"
 
 // Authors write 1/60 to fifteen digits, so numbers this close, as a share of their size, are taken to be the same.
 #define SAME 1e-13
 // Two periods fall into step if they do so within this many of the longer. Any more, and all pairs would, by chance.
 #define MOST_REPEATS 10000
 
-typedef struct term {
-    sb_periodicity rhythm;
+typedef struct subexpression {
+    sb_periodicity periodicity;
     bool constant;
-    double number; // if it is
-} term;
+    double number; // its value, if it is constant
+} subexpression;
 
-// By continued fractions, whose convergents are the only candidates.
+// The only candidates are the denominators of the ratio's continued fraction.
 double sb_least_multiple(double ratio, double slack, double most) {
     double before = 0, n = 1, rest = ratio - floor(ratio);
     while (n <= most) {
@@ -43,7 +43,7 @@ static double add_rates(double a, double b) {
 }
 
 // How much its first operand must grow for an operation to repeat itself; 0 if it never does.
-static double cycle_of(const sb_asset *asset, const sb_op *op, const term *operands) {
+static double cycle_of(const sb_asset *asset, const sb_op *op, const subexpression *operands) {
     switch (op->code) {
     case SB_OP_FLOOR:
     case SB_OP_CEILING:
@@ -59,10 +59,10 @@ static double cycle_of(const sb_asset *asset, const sb_op *op, const term *opera
 }
 
 // The rate of an operation with an operand that grows; NaN if it has no steady one.
-static double rate_of(const sb_op *op, const term *operands) {
-    const term *a = &operands[0], *b = &operands[sb_op_operands(op->code) > 1];
-    double first = a->rhythm.rate, second = b->rhythm.rate;
-    bool abreast = add_rates(first, -second) == 0;
+static double rate_of(const sb_op *op, const subexpression *operands) {
+    const subexpression *a = &operands[0], *b = &operands[sb_op_operands(op->code) > 1];
+    double first = a->periodicity.rate, second = b->periodicity.rate;
+    bool same_rate = add_rates(first, -second) == 0;
     switch (op->code) {
     case SB_OP_ADD: return add_rates(first, second);
     case SB_OP_SUBTRACT: return add_rates(first, -second);
@@ -74,44 +74,44 @@ static double rate_of(const sb_op *op, const term *operands) {
     case SB_OP_CEILING:
     case SB_OP_ROUND: return first;
     case SB_OP_MIN:
-    case SB_OP_MAX: return abreast ? first : NAN;
-    case SB_OP_IF: return first == 0 && add_rates(second, -operands[2].rhythm.rate) == 0 ? second : NAN;
-    default: return op->code >= SB_OP_EQUAL && op->code <= SB_OP_GREATER_EQUAL && abreast ? 0 : NAN;
+    case SB_OP_MAX: return same_rate ? first : NAN;
+    case SB_OP_IF: return first == 0 && add_rates(second, -operands[2].periodicity.rate) == 0 ? second : NAN;
+    default: return op->code >= SB_OP_EQUAL && op->code <= SB_OP_GREATER_EQUAL && same_rate ? 0 : NAN;
     }
 }
 
-static term combine(const sb_asset *asset, const sb_op *op, const term *operands) {
+static subexpression combine(const sb_asset *asset, const sb_op *op, const subexpression *operands) {
     if (op->code == SB_OP_NUMBER)
-        return (term){.constant = true, .number = op->number};
+        return (subexpression){.constant = true, .number = op->number};
     if (op->code == SB_OP_TIME)
-        return (term){.rhythm.rate = 1};
+        return (subexpression){.periodicity.rate = 1};
 
     sb_periodicity result = {0};
     bool grows = false;
     for (uint32_t i = 0; i < sb_op_operands(op->code); i++) {
-        result.period = common_period(result.period, operands[i].rhythm.period);
-        grows |= operands[i].rhythm.rate != 0;
+        result.period = common_period(result.period, operands[i].periodicity.period);
+        grows |= operands[i].periodicity.rate != 0;
     }
     if (!grows)
-        return (term){result};
+        return (subexpression){.periodicity = result};
 
     result.rate = rate_of(op, operands);
     double cycle = cycle_of(asset, op, operands);
     if (cycle > 0) {
-        result.period = common_period(result.period, cycle / fabs(operands[0].rhythm.rate));
+        result.period = common_period(result.period, cycle / fabs(operands[0].periodicity.rate));
         result.rate = isnan(result.rate) ? 0 : result.rate;
     }
-    return (term){result};
+    return (subexpression){.periodicity = result};
 }
 
-bool sb_periodicity_of(sb_arena *scratch, const sb_function *function, sb_periodicity *rhythm) {
-    term *top = SB_NEW(scratch, term, sb_formula_depth(&function->formula));
+bool sb_periodicity_of(sb_arena *scratch, const sb_function *function, sb_periodicity *periodicity) {
+    subexpression *top = SB_NEW(scratch, subexpression, sb_formula_depth(&function->formula));
     SB_EACH (const sb_op, op, function->formula) {
         top -= sb_op_operands(op->code);
         *top = combine(function->asset, op, top);
-        if (!isfinite(top++->rhythm.rate))
+        if (!isfinite(top++->periodicity.rate))
             return false;
     }
-    *rhythm = top[-1].rhythm;
+    *periodicity = top[-1].periodicity;
     return true;
 }

@@ -10,7 +10,7 @@ typedef struct sb_periodicity {
 } sb_periodicity;
 
 // Returns false if the function has none that can be shown.
-bool sb_periodicity_of(sb_arena *scratch, const sb_function *function, sb_periodicity *rhythm);
+bool sb_periodicity_of(sb_arena *scratch, const sb_function *function, sb_periodicity *periodicity);
 
 // The least whole n for which n * `ratio` lies within `slack` of a whole number other than 0; or 0 if it passes `most`.
 double sb_least_multiple(double ratio, double slack, double most);

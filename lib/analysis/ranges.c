@@ -8,9 +8,9 @@ typedef enum demand_kind {
     ANY,    // every value gives another result, and there is no telling how far they should go
     MARKS,  // thresholds from `low` to `high`; nothing changes beyond them
     STATES, // the same, but the author may not expect all to be reached: the hundreds of a speedometer
-    NEEDLE, // these three are only a width, `high`: a dial's,
-    SLIDE,  // a gauge's,
-    PERIOD, // or that after which the result repeats
+    NEEDLE, // `high` is the sweep of a dial
+    SLIDE,  // `high` is the travel of a gauge
+    PERIOD, // the result repeats after `high`
 } demand_kind;
 
 typedef struct demand {
@@ -33,7 +33,7 @@ typedef struct evidence {
 typedef struct fitter {
     sb_arena *arena;
     const sb_asset *asset;
-    evidence *evidence; // for each signal
+    evidence *evidence; // by signal
 } fitter;
 
 // A threshold lies in the middle of a slider's travel, so that a sweep shows both sides for as long.
@@ -88,7 +88,7 @@ static void note(fitter *f, uint32_t index, demand d) {
         e->width = fmax(e->width, is_whole(signal) ? steps_within(d) : d.high);
 }
 
-// To three digits, away from 0, so that a slider's ends can be read.
+// Rounds to three digits, away from 0, so that a slider's ends can be read.
 static double rounded_out(double x) {
     if (fabs(x) < 1e-9)
         return 0;
@@ -190,43 +190,43 @@ static demand on_operand(const fitter *f, const sb_op *op, demand d, uint32_t wh
     }
 }
 
-typedef struct term {
+typedef struct subexpression {
     uint32_t operands[3];
     double constant; // NaN if it varies
     demand demand;
-} term;
+} subexpression;
 
-static term *terms_of(sb_arena *arena, const sb_formula *formula) {
-    term *terms = SB_NEW(arena, term, formula->count);
+static subexpression *subexpressions_of(sb_arena *arena, const sb_formula *formula) {
+    subexpression *parts = SB_NEW(arena, subexpression, formula->count);
     const uint32_t *starts = sb_formula_starts(arena, formula);
     for (uint32_t i = 0; i < formula->count; i++) {
         const sb_op *op = &formula->at[i];
         double values[3] = {0};
         bool constant = sb_op_is_pure(op->code);
         for (uint32_t k = sb_op_operands(op->code), end = i; k-- > 0; end = starts[end - 1]) {
-            terms[i].operands[k] = end - 1;
-            values[k] = terms[end - 1].constant;
+            parts[i].operands[k] = end - 1;
+            values[k] = parts[end - 1].constant;
             constant &= !isnan(values[k]);
         }
-        terms[i].constant = op->code == SB_OP_NUMBER ? op->number : constant ? sb_op_apply(op->code, values) : NAN;
+        parts[i].constant = op->code == SB_OP_NUMBER ? op->number : constant ? sb_op_apply(op->code, values) : NAN;
     }
-    return terms;
+    return parts;
 }
 
 static void note_formula(fitter *f, const sb_formula *formula, demand result) {
     if (!formula->count)
         return;
     sb_arena *scratch = sb_arena_child(f->arena);
-    term *terms = terms_of(scratch, formula);
-    terms[formula->count - 1].demand = result;
+    subexpression *parts = subexpressions_of(scratch, formula);
+    parts[formula->count - 1].demand = result;
     for (uint32_t i = formula->count; i-- > 0;) {
         const sb_op *op = &formula->at[i];
         if (op->code == SB_OP_SIGNAL || op->code == SB_OP_MEMBER)
-            note(f, op->index, terms[i].demand);
+            note(f, op->index, parts[i].demand);
         uint32_t count = sb_op_operands(op->code);
         for (uint32_t k = 0; k < count; k++) {
-            double other = count == 2 ? terms[terms[i].operands[1 - k]].constant : NAN;
-            terms[terms[i].operands[k]].demand = on_operand(f, op, terms[i].demand, k, other);
+            double other = count == 2 ? parts[parts[i].operands[1 - k]].constant : NAN;
+            parts[parts[i].operands[k]].demand = on_operand(f, op, parts[i].demand, k, other);
         }
     }
     sb_arena_free(scratch);
@@ -234,7 +234,7 @@ static void note_formula(fitter *f, const sb_formula *formula, demand result) {
 
 static demand demand_of(const sb_asset *asset, const sb_driver *driver) {
     switch (driver->channel) {
-    case SB_CHANNEL_STATE: // a lone state is there to be hidden
+    case SB_CHANNEL_STATE: // a driver with a single state can only be meant to hide it
         return (demand){STATES, 0, fmax(asset->groups.at[driver->group].state_count - 1.0, 1)};
     case SB_CHANNEL_VISIBLE: return truth;
     case SB_CHANNEL_TURN: return (demand){NEEDLE, 0, 270 * SB_DEGREE};

@@ -1,10 +1,10 @@
 #include "analysis/table.h"
 
 enum {
-    MOST_CRAWLS = 256,   // pieces in a row that get nowhere, as at a pole
-    MOST_WORK = 1 << 23, // operations bounded or evaluated for one table
-    PROBES = 8,          // of a fitted span
-    SEARCH_DEPTH = 8,    // halvings of a piece in search of a peak between the probes
+    MAX_TINY_PIECES = 256, // in a row, as at a pole
+    MOST_WORK = 1 << 23,   // operations bounded or evaluated for one table
+    PROBES = 8,            // of a fitted span
+    SEARCH_DEPTH = 8,      // halvings of a piece in search of a peak between the probes
     MOST_DEPTH = 48,
 };
 
@@ -17,7 +17,7 @@ typedef struct tabulator {
     uint64_t work;
 } tabulator;
 
-// Doubles, numbered in order.
+// Numbers the doubles in rising order, so that a search can halve down to neighbouring ones.
 static uint64_t rank_of(double x) {
     uint64_t bits;
     memcpy(&bits, &x, sizeof bits);
@@ -135,9 +135,9 @@ static void add_piece(tabulator *t, double from, double to) {
 }
 
 bool sb_tabulate(sb_arena *arena, const sb_function *function, sb_table_plan plan, sb_table *table) {
-    tabulator t = {arena, function, plan, .table.stepped = true};
+    tabulator t = {.arena = arena, .function = function, .plan = plan, .table.stepped = true};
     double from = plan.from, width = 0;
-    for (uint32_t crawls = 0; crawls < MOST_CRAWLS && within_limits(&t);) {
+    for (uint32_t tiny_pieces = 0; tiny_pieces < MAX_TINY_PIECES && within_limits(&t);) {
         double to = piece_end(&t, from, from + width);
         if (to - from >= plan.sliver)
             add_piece(&t, from, to);
@@ -145,9 +145,9 @@ bool sb_tabulate(sb_arena *arena, const sb_function *function, sb_table_plan pla
             *table = t.table;
             return within_limits(&t) && t.table.curve.keys.count && t.table.error <= plan.slack;
         }
-        bool crawled = to - from <= 1e-12 * (1 + fabs(from));
-        crawls = crawled ? crawls + 1 : 0;
-        width = crawled ? width : to - from;
+        bool is_tiny = to - from <= 1e-12 * (1 + fabs(from));
+        tiny_pieces = is_tiny ? tiny_pieces + 1 : 0;
+        width = is_tiny ? width : to - from;
         from = nextafter(to, plan.to);
     }
     return false;

@@ -5,24 +5,24 @@
 
 typedef struct node_notes {
     bool pivots;          // a driver that stays turns or scales it, so what follows cannot go into the rest pose
-    bool slides;          // one moves it, which only another move can pass
+    bool slides;          // a driver that stays moves it, so only a later move can go into the rest pose
     bool own_range;       // it has a range that is measured to the node, not to the asset
-    bool own_range_below; // so has one of its states
-    sb_curve picks;       // of the one that has been retired; otherwise it has no keys
+    bool own_range_below; // one of its states has such a range
+    sb_curve picks;       // the states by distance, if its state driver has been folded; otherwise it has no keys
 } node_notes;
 
 typedef struct group_notes {
-    uint32_t drivers;   // that do anything
-    bool state_matters; // to a sound or a formula
+    uint32_t drivers;   // how many of them have an effect
+    bool state_matters; // a sound or a formula reads its state
 } group_notes;
 
-typedef struct retirer {
+typedef struct folder {
     sb_baker *baker;
     sb_asset *asset;
     node_notes *nodes;
     group_notes *groups;
     uint32_t distance; // the signal that ranges go by
-} retirer;
+} folder;
 
 static bool changes_nothing(const sb_driver *driver) {
     if (driver->baked.kind != SB_BAKED_CONSTANT)
@@ -36,33 +36,33 @@ static bool changes_nothing(const sb_driver *driver) {
     }
 }
 
-static void take_notes(retirer *r) {
-    const sb_asset *asset = r->asset;
+static void take_notes(folder *f) {
+    const sb_asset *asset = f->asset;
     for (uint32_t n = 0; n < asset->nodes.count; n++) {
         const sb_node *node = &asset->nodes.at[n];
-        r->nodes[n].own_range = node->own_distance;
+        f->nodes[n].own_range = node->own_distance;
         if (node->own_distance && node->state != SB_NONE && node->parent != SB_NONE)
-            r->nodes[node->parent].own_range_below = true;
+            f->nodes[node->parent].own_range_below = true;
     }
     SB_EACH (const sb_driver, driver, asset->drivers) {
         if (driver->group == SB_NONE)
             continue;
-        r->groups[driver->group].drivers += !changes_nothing(driver);
-        if (driver->channel != SB_CHANNEL_STATE && sb_formula_reads(&driver->formula).kinds & SB_READS(STATE))
-            r->groups[driver->group].state_matters = true;
+        f->groups[driver->group].drivers += !changes_nothing(driver);
+        if (driver->channel != SB_CHANNEL_STATE && sb_formula_sources(&driver->formula) & SB_READS(STATE))
+            f->groups[driver->group].state_matters = true;
     }
     SB_EACH (const sb_emitter, emitter, asset->emitters) {
         if (emitter->group != SB_NONE)
-            r->groups[emitter->group].state_matters = true;
+            f->groups[emitter->group].state_matters = true;
     }
     for (uint32_t s = asset->signals.count; s--;) {
         if (asset->signals.at[s].measure == SB_MEASURE_DISTANCE)
-            r->distance = s;
+            f->distance = s;
     }
 }
 
-static bool freezes(const retirer *r, const sb_driver *driver) {
-    return driver->group != SB_NONE && driver->channel != SB_CHANNEL_STATE && r->baker->freezes[driver->group];
+static bool freezes(const folder *f, const sb_driver *driver) {
+    return driver->group != SB_NONE && driver->channel != SB_CHANNEL_STATE && f->baker->freezes[driver->group];
 }
 
 // Shows a node only where `picks` has this value, which is at most one stretch.
@@ -85,7 +85,8 @@ static void confine(sb_node *node, const sb_curve *picks, double pick) {
     node->far_m = isinf(far_m) ? 0 : far_m;
 }
 
-static bool comes_back(const sb_curve *picks, double first, double last) {
+// Whether a pick between `first` and `last` is made over two separate stretches of distance.
+static bool is_picked_twice(const sb_curve *picks, double first, double last) {
     for (uint32_t i = 0; i < picks->keys.count; i++) {
         for (uint32_t j = 0; j < i && picks->keys.at[i].y >= first && picks->keys.at[i].y <= last; j++) {
             if (picks->keys.at[i].y == picks->keys.at[j].y)
@@ -95,31 +96,31 @@ static bool comes_back(const sb_curve *picks, double first, double last) {
     return false;
 }
 
-// Each of the functions below retires a driver and returns NULL, or returns why it must stay.
+// Each of the functions below folds a driver and returns NULL, or returns why it must stay.
 
-static const char *retire_switch(retirer *r, const sb_driver *driver) {
-    node_notes *notes = &r->nodes[driver->node];
+static const char *fold_switch(folder *f, const sb_driver *driver) {
+    node_notes *notes = &f->nodes[driver->node];
     bool is_state = driver->channel == SB_CHANNEL_STATE, ranged = driver->baked.kind == SB_BAKED_LOD;
-    sb_group *group = driver->group != SB_NONE ? &r->asset->groups.at[driver->group] : NULL;
+    sb_group *group = driver->group != SB_NONE ? &f->asset->groups.at[driver->group] : NULL;
     sb_curve picks;
-    if (!sb_distance_picks(r->baker->scratch, r->asset, driver, &picks))
+    if (!sb_distance_picks(f->baker->scratch, f->asset, driver, &picks))
         return "it switches too often";
     if (ranged && group && group->refresh_s > 0)
         return "it switches only when its object is refreshed";
-    if (ranged && (driver->baked.signal != r->distance || (is_state ? notes->own_range_below : notes->own_range)))
+    if (ranged && (driver->baked.signal != f->distance || (is_state ? notes->own_range_below : notes->own_range)))
         return "the part has a range that is measured otherwise";
     if (!is_state) {
-        if (comes_back(&picks, 1, 1))
+        if (is_picked_twice(&picks, 1, 1))
             return "the part shows at two separate distances";
-        confine(&r->asset->nodes.at[driver->node], &picks, 1);
+        confine(&f->asset->nodes.at[driver->node], &picks, 1);
         return NULL;
     }
     assert(group);
-    if (r->groups[driver->group].state_matters)
+    if (f->groups[driver->group].state_matters)
         return "a sound or a formula depends on the state";
-    if (r->baker->freezes[driver->group] && r->groups[driver->group].drivers > 1)
+    if (f->baker->freezes[driver->group] && f->groups[driver->group].drivers > 1)
         return "hiding the object also pauses its other formulas";
-    if (comes_back(&picks, 0, group->state_count - 1.0))
+    if (is_picked_twice(&picks, 0, group->state_count - 1.0))
         return "one state shows at two separate distances";
     SB_EACH (sb_key, key, picks.keys)
         key->y = key->y < group->state_count ? key->y : -1;
@@ -129,18 +130,18 @@ static const char *retire_switch(retirer *r, const sb_driver *driver) {
 }
 
 // `count` is 4 for a quaternion.
-static const char *retire_motion(retirer *r, const sb_driver *driver, uint32_t count) {
+static const char *fold_motion(folder *f, const sb_driver *driver, uint32_t count) {
     double values[4];
     for (uint32_t i = 0; i < count; i++) {
         if (driver[i].baked.kind != SB_BAKED_CONSTANT || driver[i].damper.frequency_rad_s > 0)
             return "another part of its rotation changes";
         values[i] = driver[i].baked.offset;
     }
-    const node_notes *notes = &r->nodes[driver->node];
+    const node_notes *notes = &f->nodes[driver->node];
     if (notes->pivots || (notes->slides && driver->channel != SB_CHANNEL_MOVE))
         return "it acts inside a motion that changes";
 
-    sb_node *node = &r->asset->nodes.at[driver->node];
+    sb_node *node = &f->asset->nodes.at[driver->node];
     sb_affine motion = sb_driver_transform(driver, values), rest = sb_affine_mul(&node->rest, &motion);
     sb_vec3 translation, scale;
     sb_quat rotation;
@@ -152,26 +153,26 @@ static const char *retire_motion(retirer *r, const sb_driver *driver, uint32_t c
     return NULL;
 }
 
-static const char *retire(retirer *r, const sb_driver *driver, uint32_t count) {
+static const char *fold(folder *f, const sb_driver *driver, uint32_t count) {
     bool constant = driver->baked.kind == SB_BAKED_CONSTANT;
     if (changes_nothing(driver))
         return NULL;
     if (driver->damper.frequency_rad_s > 0)
         return "its damper has to swing there";
-    if (freezes(r, driver))
+    if (freezes(f, driver))
         return "it takes effect only while its object is shown";
     if (driver->channel == SB_CHANNEL_STATE || driver->channel == SB_CHANNEL_VISIBLE)
-        return retire_switch(r, driver);
+        return fold_switch(f, driver);
     if (constant && sb_channel_moves(driver->channel))
-        return retire_motion(r, driver, count);
+        return fold_motion(f, driver, count);
     return constant ? "a rest pose cannot hold this" : "a range can only show or hide";
 }
 
 // Returns whether the driver, with the rest of its quaternion, is gone.
-static bool consider(retirer *r, sb_driver *driver, uint32_t count) {
-    sb_arena *arena = r->baker->arena;
+static bool try_to_fold(folder *f, sb_driver *driver, uint32_t count) {
+    sb_arena *arena = f->baker->arena;
     bool candidate = driver->baked.kind == SB_BAKED_CONSTANT || driver->baked.kind == SB_BAKED_LOD;
-    const char *stays = candidate ? retire(r, driver, count) : "";
+    const char *stays = candidate ? fold(f, driver, count) : "";
     if (!stays) {
         for (uint32_t i = 0; i < count; i++) {
             const char *into =
@@ -179,30 +180,33 @@ static bool consider(retirer *r, sb_driver *driver, uint32_t count) {
             sb_driver gone = driver[i];
             gone.group = SB_NONE;
             gone.baked.why = sb_sprintf(arena, "%s, and %s", gone.baked.why, into);
-            SB_PUSH(arena, &r->asset->folded, gone);
+            SB_PUSH(arena, &f->asset->folded, gone);
         }
         return true;
     }
     if (candidate)
         driver->baked.why = sb_sprintf(arena, "%s; it still runs, since %s", driver->baked.why, stays);
     if (driver->channel == SB_CHANNEL_MOVE)
-        r->nodes[driver->node].slides = true;
+        f->nodes[driver->node].slides = true;
     else if (sb_channel_moves(driver->channel))
-        r->nodes[driver->node].pivots = true;
+        f->nodes[driver->node].pivots = true;
     return false;
 }
 
 void sb_fold_drivers(sb_baker *baker) {
     sb_asset *asset = baker->asset;
-    retirer r = {baker, asset, SB_NEW(baker->scratch, node_notes, asset->nodes.count),
-                 SB_NEW(baker->scratch, group_notes, asset->groups.count), SB_NONE};
-    take_notes(&r);
+    folder f = {.baker = baker,
+                .asset = asset,
+                .nodes = SB_NEW(baker->scratch, node_notes, asset->nodes.count),
+                .groups = SB_NEW(baker->scratch, group_notes, asset->groups.count),
+                .distance = SB_NONE};
+    take_notes(&f);
 
     uint32_t kept = 0;
     for (uint32_t d = 0, count; d < asset->drivers.count; d += count) {
         sb_driver *driver = &asset->drivers.at[d];
         count = sb_channels[driver->channel].width - sb_channels[driver->channel].component;
-        if (consider(&r, driver, count))
+        if (try_to_fold(&f, driver, count))
             continue;
         memmove(&asset->drivers.at[kept], driver, count * sizeof *driver);
         kept += count;
@@ -210,8 +214,8 @@ void sb_fold_drivers(sb_baker *baker) {
     asset->drivers.count = kept;
 
     SB_EACH (sb_node, node, asset->nodes) {
-        if (node->state != SB_NONE && node->parent != SB_NONE && r.nodes[node->parent].picks.keys.count) {
-            confine(node, &r.nodes[node->parent].picks, node->state);
+        if (node->state != SB_NONE && node->parent != SB_NONE && f.nodes[node->parent].picks.keys.count) {
+            confine(node, &f.nodes[node->parent].picks, node->state);
             node->state = SB_NONE;
         }
     }

@@ -3,6 +3,8 @@
 
 #include "analysis/dependencies.h"
 #include "analysis/error_bounds.h"
+#include "analysis/expressions.h"
+#include "analysis/outcome.h"
 #include "analysis/table.h"
 #include "bake/bake.h"
 #include "base/map.h"
@@ -16,50 +18,50 @@ typedef struct sb_baker {
     sb_asset *asset;
     const sb_reach *reach; // by node
     sb_map curves;         // the asset's, by content
-    bool *freezes;         // by group: its state may hide it
+    bool *freezes;         // by group: its state driver may hide it, which pauses its other drivers
 } sb_baker;
 
 // Simplifies each formula and fills in its `baked`, and then `freezes`.
 void sb_classify_drivers(sb_baker *baker);
-// Takes out the constants and tests on distance that the nodes themselves can hold.
+// Constant folding: removes the constants and the tests on distance that a rest pose or a range can hold.
 void sb_fold_drivers(sb_baker *baker);
-// Computes once what many drivers would each work out at every step; and takes that back.
+// Common subexpression elimination across drivers; and its inverse, for baking a baked scene again.
 void sb_share_subexpressions(sb_baker *baker);
 void sb_unshare_subexpressions(sb_asset *asset);
 
-// One driver on its way through sb_classify_drivers().
-typedef struct sb_study {
+// What sb_classify_drivers() knows of the driver in hand.
+typedef struct sb_driver_analysis {
     sb_baker *baker;
     sb_arena *scratch;  // lasts as long as this
     sb_driver *driver;  // whose `baked` is filled in, and whose formula is still the source
     sb_formula formula; // the cheapest that is known to play the same
-    sb_reads reads;
+    uint32_t sources;   // of the simplified formula: sb_formula_sources()
+    sb_indices signals; // and sb_formula_signals()
     sb_interval values; // all that it can give
-    double lever;       // sb_driver_lever()
+    double error_scale; // sb_driver_error_scale()
     double slack;       // how far its value may be off
     bool freezes;       // its group may update without it
-} sb_study;
+} sb_driver_analysis;
 
-// Each takes a formula that reads only what its name says. If it cannot bake that, it says why and leaves it live.
-void sb_study_clock(sb_study *study);    // `time`, `elapsed` or `updates`
-void sb_study_memory(sb_study *study);   // `value`, `currentState` and `delta`
-void sb_study_distance(sb_study *study); // the camera's
-void sb_study_response(sb_study *study); // one input
+// Each takes a formula that reads only what its comment says. If it cannot bake that, it says why and leaves it live.
+void sb_classify_clock(sb_driver_analysis *analysis);      // `time`, `elapsed` or `updates`
+void sb_classify_recurrence(sb_driver_analysis *analysis); // `value`, `currentState` and `delta`
+void sb_classify_distance(sb_driver_analysis *analysis);   // the camera's distance
+void sb_classify_response(sb_driver_analysis *analysis);   // one input
 
-// A clock that `formula`, a function of `of`, describes. Returns false if it is none.
-bool sb_describe_clock(sb_study *study, const sb_formula *formula, sb_timebase of);
+// Classifies the driver as the clock that `formula`, a function of `of`, describes. Returns false if it is no clock.
+bool sb_describe_clock(sb_driver_analysis *analysis, const sb_formula *formula, sb_timebase of);
 
-void sb_study_conclude(sb_study *study, sb_baked_kind kind, const char *format, ...) SB_PRINTF(3, 4);
-// Makes `curve` that of the driver's description.
-void sb_study_describe(sb_study *study, const sb_curve *curve);
+// Sets the driver's class, with the reason for people to read.
+void sb_set_class(sb_driver_analysis *analysis, sb_baked_kind kind, const char *format, ...) SB_PRINTF(3, 4);
+// Sets the curve of the driver's description.
+void sb_set_baked_curve(sb_driver_analysis *analysis, const sb_curve *curve);
 // Plays `curve` at `x` in place of the formula, if that is cheaper. Returns whether it does.
-bool sb_study_play_curve(sb_study *study, const sb_curve *curve, sb_formula x);
-// Whether the least change in the value may change the picture outright, so that only an exact stand-in will do.
-bool sb_study_is_touchy(const sb_study *study);
-// Notes that the baked value was measured to be off by so much.
-void sb_study_measured(sb_study *study, double error);
-// The growth in value after which the part looks the same: a turn, or a tile of its texture. Otherwise 0.
-double sb_channel_cycle(sb_channel channel);
+bool sb_play_curve_if_cheaper(sb_driver_analysis *analysis, const sb_curve *curve, sb_formula x);
+// Whether the least change in the value may change the picture outright, so that only an exact replacement will do.
+bool sb_is_discontinuous(const sb_driver_analysis *analysis);
+// Records an error that was measured in the baked value.
+void sb_add_measured_error(sb_driver_analysis *analysis, double error);
 
 // The most stretches of distance that one driver is split into.
 #define SB_MOST_RANGES 64U

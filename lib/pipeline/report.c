@@ -125,7 +125,7 @@ static void json_output(reporter *r, sb_json *json, const sb_job *job) {
     sb_json_integer(json, "triangles", (int64_t)summary->triangles);
     sb_json_integer(json, "images", (int64_t)summary->images);
     sb_json_object(json, "baked");
-    for (sb_baked_kind kind = 0; kind < SB_BAKED_COUNT; kind++)
+    for (sb_baked_kind kind = 0; kind < SB_COUNT(summary->baked); kind++)
         sb_json_integer(json, sb_baked_kind_name(kind), summary->baked[kind]);
     sb_json_end_object(json);
     sb_json_findings(json, "lost", findings_of(r, job, true));
@@ -253,7 +253,7 @@ static void html_output(reporter *r, const sb_job *job) {
              sb_size_text(job->record.bytes_read).at, sb_size_text(bytes_after(job)).at,
              (unsigned long long)summary->triangles);
     const char *separator = "";
-    for (sb_baked_kind kind = 0; kind < SB_BAKED_COUNT; kind++) {
+    for (sb_baked_kind kind = 0; kind < SB_COUNT(summary->baked); kind++) {
         if (summary->baked[kind]) {
             sb_print(&r->out, "%s%u %s", separator, summary->baked[kind], sb_baked_kind_name(kind));
             separator = ", ";

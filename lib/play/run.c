@@ -28,7 +28,7 @@ static void warn_if_nearly_named(sb_arena *arena, const sb_run *run, const char 
                 "the scene has no input '%s'; did you mean '%s'?", column, name);
 }
 
-// One drive serves many objects, so columns that this one does not use are worth a word only if it uses none.
+// One drive serves many objects, so unused columns get a warning only if the model uses none of them.
 static void connect_drive(sb_arena *arena, sb_run *run) {
     const sb_drive *drive = run->drive;
     bool any_used = false;

@@ -1,5 +1,5 @@
-// Keys are samples. A line from the last key grows while some slope still passes within the tolerance of all that it
-// spans, so each sample is checked against the very line that will stand for it, in constant time and memory.
+// Every key is one of the samples. Each of a sample's numbers has its own cone of slopes, and all share the keys'
+// times.
 #include "sample/series.h"
 
 #include <math.h>
@@ -15,20 +15,17 @@ static void add_key(sb_arena *arena, sb_keys *keys, double time, const double *v
 
 static void start_line(sb_series *series, uint32_t sample, const double *value) {
     add_key(series->arena, &series->keys, sample, value);
-    for (uint32_t i = 0; i < series->keys.width; i++) {
-        series->low[i] = -INFINITY;
-        series->high[i] = INFINITY;
-    }
+    for (uint32_t i = 0; i < series->keys.width; i++)
+        series->cones[i] = SB_OPEN_CONE;
 }
 
 // Whether the line can end at `sample`, `span` steps from its start, and so pass over the latest one.
 static bool extend_line(sb_series *series, const double *sample, double span) {
     const double *start = sb_keys_value(&series->keys, series->keys.times.count - 1);
     for (uint32_t i = 0; i < series->keys.width; i++) {
-        double rise = series->latest[i] - start[i], slope = (sample[i] - start[i]) / span;
-        series->low[i] = fmax(series->low[i], (rise - series->tolerance) / (span - 1));
-        series->high[i] = fmin(series->high[i], (rise + series->tolerance) / (span - 1));
-        if (slope < series->low[i] || slope > series->high[i])
+        sb_key_offset skipped = {.run = span - 1, .rise = series->latest[i] - start[i]};
+        sb_key_offset end = {.run = span, .rise = sample[i] - start[i]};
+        if (!sb_cone_extend(&series->cones[i], skipped, end, series->tolerance))
             return false;
     }
     return true;
@@ -36,14 +33,12 @@ static bool extend_line(sb_series *series, const double *sample, double span) {
 
 sb_series sb_series_begin(sb_arena *arena, uint32_t width, double tolerance) {
     assert(width <= SB_SERIES_MAX_WIDTH);
-    double *memory = SB_NEW(arena, double, 3 * (size_t)width);
     return (sb_series){.arena = arena,
                        .keys = {.width = width, .stepped = tolerance == 0},
                        .tolerance = tolerance,
                        .level = true,
-                       .latest = memory,
-                       .low = memory + width,
-                       .high = memory + 2 * (size_t)width};
+                       .latest = SB_NEW(arena, double, width),
+                       .cones = SB_NEW(arena, sb_slope_cone, width)};
 }
 
 void sb_series_add(sb_series *series, const double *sample) {
@@ -85,7 +80,7 @@ static bool only_jumps(const sb_keys *keys) {
 }
 
 // The line before a jump runs on until just before it.
-static void add_take_off(sb_arena *arena, sb_keys *out, const sb_keys *keys, uint32_t landing, double step_s) {
+static void add_key_before_jump(sb_arena *arena, sb_keys *out, const sb_keys *keys, uint32_t landing, double step_s) {
     double gap_s = fmin(JUMP_GAP_S, step_s / 4), value[SB_SERIES_MAX_WIDTH];
     uint32_t last = landing - 1, before = last ? last - 1 : 0;
     double share = last ? (1 - gap_s / step_s) / (keys->times.at[last] - keys->times.at[before]) : 0;
@@ -104,7 +99,7 @@ sb_keys sb_series_finish(sb_series *series, sb_arena *arena, double step_s) {
         if (out.stepped && key && key + 1 < keys->times.count && steepness(keys, key) == 0)
             continue;
         if (!out.stepped && jumps_to(keys, key))
-            add_take_off(arena, &out, keys, key, step_s);
+            add_key_before_jump(arena, &out, keys, key, step_s);
         add_key(arena, &out, keys->times.at[key] * step_s, sb_keys_value(keys, key));
     }
     return out;

@@ -1,7 +1,7 @@
 // Evenly spaced samples, reduced to keys as they arrive.
 #pragma once
 
-#include "base/arena.h"
+#include "analysis/key_reduction.h"
 
 #define SB_SERIES_MAX_WIDTH 8U
 
@@ -18,9 +18,9 @@ typedef struct sb_series {
     sb_keys keys; // with the numbers of samples for times
     double tolerance;
     uint32_t samples;
-    bool level;         // no sample since the last key has differed from it
-    double *latest;     // the last sample
-    double *low, *high; // the slopes from the last key that pass close enough to every sample before `latest`
+    bool level;           // no sample since the last key has differed from it
+    double *latest;       // the last sample
+    sb_slope_cone *cones; // for each number, from the last key past every sample before `latest`
 } sb_series;
 
 // Every number of every sample will lie within `tolerance` of the keys. With 0 they are exact, and stepped.

@@ -1,7 +1,9 @@
 // What each kind of formula becomes, and that a baked scene plays like its source.
 #include "support/support.h"
 
+#include "analysis/cost.h"
 #include "analysis/dependencies.h"
+#include "analysis/expressions.h"
 #include "base/hash.h"
 
 #define TOLERANCE_M 1e-4

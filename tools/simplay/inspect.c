@@ -1,5 +1,6 @@
 #include "simplay/inspect.h"
 
+#include "analysis/dependencies.h"
 #include "base/number.h"
 
 enum { MOST_LINES = 16, MOST_CONTROLS = 6 };
@@ -61,21 +62,10 @@ static void add_driver(inspector *in, const sb_placed_asset *placed, const sb_dr
         add_line(in, sb_sprintf(in->arena, "    %s", driver->text));
 }
 
-static void mark_reads(const sb_driver *driver, bool *read) {
-    SB_EACH (const sb_op, op, driver->formula)
-        if (op->code == SB_OP_SIGNAL || op->code == SB_OP_MEMBER)
-            read[op->index] = true;
-}
-
-// A formula may read an input through variables, which earlier drivers compute.
-static void add_inputs_read(inspector *in, const sb_placed_asset *placed, bool *read) {
-    const sb_asset *asset = placed->asset;
-    for (uint32_t i = asset->drivers.count; i-- > 0;)
-        if (asset->drivers.at[i].channel == SB_CHANNEL_SIGNAL && read[asset->drivers.at[i].signal])
-            mark_reads(&asset->drivers.at[i], read);
-    for (uint32_t i = 0; i < asset->signals.count; i++)
-        if (read[i])
-            add_control(in, placed, i);
+static void add_inputs_read(inspector *in, const sb_placed_asset *placed, const sb_indices *drivers) {
+    sb_indices signals = sb_driver_signals(in->arena, placed->asset, drivers);
+    SB_EACH (const uint32_t, signal, signals)
+        add_control(in, placed, *signal);
 }
 
 static uint32_t signal_in_fact(const sb_placed_asset *placed, const sb_node *node, const char *key) {
@@ -108,12 +98,13 @@ static void add_node(inspector *in, uint32_t node) {
                                 readable(in->arena, source->far_m)));
     else if (source->near_m > 0)
         add_line(in, sb_sprintf(in->arena, "shown beyond %s m", readable(in->arena, source->near_m)));
-    bool *read = SB_NEW(in->arena, bool, placed->asset->signals.count);
+    sb_indices drivers = {0};
     for (const sb_driver *driver = NULL; sb_node_next_driver(&at, &driver);) {
         add_driver(in, placed, driver);
-        mark_reads(driver, read);
+        SB_PUSH(in->arena, &drivers, (uint32_t)(driver - placed->asset->drivers.at));
     }
-    add_inputs_read(in, placed, read);
+    if (drivers.count)
+        add_inputs_read(in, placed, &drivers);
 }
 
 part_report inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node) {

@@ -1,5 +1,7 @@
 #include "formats/openbve/animated/inlining.h"
 
+#include "analysis/dependencies.h"
+#include "analysis/recurrence.h"
 #include "base/number.h"
 #include "builder/formula_build.h"
 #include "formats/openbve/animated/variables.h"
@@ -51,10 +53,10 @@ static uint32_t inline_signal(sb_inliner *inliner, const sb_placed_asset *placed
 
 // ---- Formulas
 
-// What a formula's memory reads.
+// The terms that stand for a formula's `value`, `delta`, `currentState` and `updates`.
 typedef struct memory {
     uint32_t value, delta, updates, state;
-    uint32_t variable;    // optional: the one that it computes, which is then its `value` too
+    uint32_t variable;    // the variable that the formula writes, which reads as its `value`; or SB_NONE
     bool speed_is_travel; // each `speed` is to read the odometer
 } memory;
 
@@ -72,7 +74,7 @@ static uint32_t inline_member(sb_inliner *in, const sb_placed_asset *placed, uin
 }
 
 static uint32_t as_travel(sb_terms *terms, uint32_t term) {
-    sb_term t = terms->all.at[term];
+    sb_expression t = terms->graph.list.at[term];
     const char *name = t.code == SB_OP_SIGNAL || t.code == SB_OP_MEMBER ? terms->asset.signals.at[t.index].name : "";
     if (strcmp(name, "speed") != 0 && strcmp(name, "speedometer") != 0)
         return term;
@@ -84,7 +86,7 @@ static uint32_t inline_random(sb_terms *terms, sb_opcode code, uint32_t low, uin
     bool is_plain =
         sb_term_is_number(terms, low) && sb_term_is_number(terms, high) && sb_term_at_rest(terms, high) >= 0;
     if (code == SB_OP_RANDOM || is_plain)
-        return sb_term_make(terms, code, terms->all.count, low, high, 0);
+        return sb_term_make(terms, code, terms->graph.list.count, low, high, 0);
     uint32_t share = inline_random(terms, code, sb_term_number(terms, 0), sb_term_number(terms, 1));
     uint32_t range = sb_term_binary(terms, high, SB_OP_SUBTRACT, low);
     return sb_term_binary(terms, low, SB_OP_ADD, sb_term_binary(terms, range, SB_OP_MULTIPLY, share));
@@ -140,46 +142,43 @@ static uint32_t inline_without_memory(sb_inliner *in, const sb_placed_asset *pla
 
 // ---- Memory
 //
-// Inside another formula, `value` and `delta` would be that one's. But what a timer, a fade or a wheel has come to is
-// what one long step from rest would make of it: a step as long as the day so far, or as the way travelled.
+// A formula that is inlined into another cannot keep its `value` and `delta`, which would then be the outer formula's.
+// A timer, a fade or a wheel is therefore written as one long step from rest: a step as long as the time of day, or as
+// the distance travelled.
 
-// One step of a formula with memory, with the speed given and every other variable at 1.
-static double try_step(const sb_terms *terms, const sb_formula *formula, double *signals, const double step[3]) {
+// What the recurrence does at the given speed, with every other variable at 1.
+static sb_recurrence recurrence_at_speed(const sb_terms *terms, const sb_formula *formula, double *signals,
+                                         double speed) {
     for (uint32_t i = 0; i < terms->asset.signals.count; i++)
-        signals[i] = sb_str_starts_nocase(sb_str_of(terms->asset.signals.at[i].name), "speed") ? step[2] : 1;
-    uint64_t random = 0;
-    return sb_formula_eval(formula,
-                           &(sb_scope){.signals = signals, .value = step[0], .delta_s = step[1], .random = &random});
-}
-
-static bool are_close(double a, double b) {
-    return fabs(a - b) <= 1e-9 * (1 + fabs(a));
+        signals[i] = sb_str_starts_nocase(sb_str_of(terms->asset.signals.at[i].name), "speed") ? speed : 1;
+    return sb_recurrence_at(formula, &(sb_scope){.signals = signals});
 }
 
 typedef enum long_step { OF_NO_USE, OF_TIME, OF_TRAVEL } long_step;
 
+// One long step equals many short ones only if the value grows in proportion to `delta`.
 static long_step long_step_for(const sb_terms *terms, uint32_t exact) {
-    const double span = 37.1;
     if (sb_term_is_too_long(terms, exact))
         return OF_NO_USE;
     sb_arena *scratch = sb_arena_child(terms->arena);
-    sb_formula f = sb_term_spell(terms, scratch, exact, &(sb_spelling){.group = SB_NONE});
+    sb_formula formula = sb_term_spell(terms, scratch, exact, &(sb_spelling){.group = SB_NONE});
     double *signals = SB_NEW(scratch, double, terms->asset.signals.count);
-    double one = try_step(terms, &f, signals, (double[]){0, span, 1});
-    double two = try_step(terms, &f, signals, (double[]){one, span, 1});
-    double twice_as_long = try_step(terms, &f, signals, (double[]){0, 2 * span, 1});
-    double twice_as_fast = try_step(terms, &f, signals, (double[]){0, span, 2});
+    sb_recurrence slow = recurrence_at_speed(terms, &formula, signals, 1);
+    sb_recurrence fast = recurrence_at_speed(terms, &formula, signals, 2);
     sb_arena_free(scratch);
-    if (!are_close(two, twice_as_long))
+    if (slow.kind == SB_RECURRENCE_OTHER || slow.exponential || slow.per_update != 0)
         return OF_NO_USE;
-    return are_close(twice_as_fast, two) && !are_close(twice_as_fast, one) ? OF_TRAVEL : OF_TIME;
+    bool follows_speed = slow.per_second != 0 && fabs(fast.per_second / slow.per_second - 2) < 1e-9;
+    return follows_speed ? OF_TRAVEL : OF_TIME;
 }
 
-static bool has_memory(const sb_formula *formula, uint32_t variable) {
-    SB_EACH (const sb_op, op, *formula)
-        if (op->code == SB_OP_VALUE || op->code == SB_OP_DELTA || (op->code == SB_OP_SIGNAL && op->index == variable))
-            return true;
-    return false;
+// A driver may also remember its last value by reading the variable that it writes.
+static bool has_memory(sb_arena *arena, const sb_formula *formula, uint32_t variable) {
+    bool found = sb_formula_sources(formula) & (SB_READS(VALUE) | SB_READS(DELTA));
+    sb_indices signals = variable == SB_NONE ? (sb_indices){0} : sb_formula_signals(arena, formula);
+    SB_EACH (const uint32_t, signal, signals)
+        found |= *signal == variable;
+    return found;
 }
 
 static uint32_t inline_with_memory(sb_inliner *in, const sb_placed_asset *placed, const sb_formula *formula, memory m) {
@@ -194,7 +193,7 @@ static uint32_t inline_with_memory(sb_inliner *in, const sb_placed_asset *placed
     m.speed_is_travel = step == OF_TRAVEL;
     m.delta = step == OF_TIME ? sb_term_leaf(terms, SB_OP_TIME) : sb_term_number(terms, step == OF_TRAVEL);
     uint32_t settled = inline_formula(in, placed, formula, &m);
-    if (sb_formula_uses(formula, SB_OP_UPDATES))
+    if (sb_formula_sources(formula) & SB_READS(UPDATES))
         return stand_in(terms, SB_FOR_STEPS, settled);
     return exact == settled ? exact : sb_term_make(terms, SB_TERM_KEPT, SB_FOR_MEMORY, exact, settled, 0);
 }
@@ -221,10 +220,11 @@ uint32_t sb_inline_driver(sb_inliner *inliner, const sb_placed_asset *placed, co
         return *term;
     const sb_formula *formula = sb_driver_source(driver);
     memory m = {.updates = SB_NONE, .variable = driver->signal};
-    if (sb_formula_uses(formula, SB_OP_STATE))
+    if (sb_formula_sources(formula) & SB_READS(STATE))
         m.state = current_state(inliner, placed, driver);
-    return *term = has_memory(formula, driver->signal) ? inline_with_memory(inliner, placed, formula, m)
-                                                       : inline_formula(inliner, placed, formula, &m);
+    return *term = has_memory(inliner->terms->arena, formula, driver->signal)
+                       ? inline_with_memory(inliner, placed, formula, m)
+                       : inline_formula(inliner, placed, formula, &m);
 }
 
 // ---- Signals
@@ -264,7 +264,7 @@ static bool is_fed(const sb_placed_asset *placed, uint32_t signal) {
     return is_fed(&parent, source.parent_signal);
 }
 
-// In the order that scene.h gives.
+// Tries an input's sources in the order that scene.h gives.
 static uint32_t inline_input(sb_inliner *in, const sb_placed_asset *placed, uint32_t signal) {
     const sb_signal *s = signal_of(placed, signal);
     if (placed->placement) {
@@ -303,7 +303,7 @@ static uint32_t inline_watch(sb_inliner *in, const sb_placed_asset *placed, uint
     return inline_signal(in, &owner, index);
 }
 
-// A machine's variable is held; the machine is reported.
+// A machine's variable keeps its first value. The loss of the machine is reported elsewhere.
 static uint32_t inline_signal(sb_inliner *inliner, const sb_placed_asset *placed, uint32_t signal) {
     uint32_t *term = &inliner->of_signal[sb_signal_slot(placed, signal)];
     const sb_signal *s = signal_of(placed, signal);

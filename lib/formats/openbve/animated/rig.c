@@ -305,7 +305,7 @@ static bool sample_track(const sb_terms *t, sb_arena *arena, const uint32_t quat
     enum { SAMPLES_PER_SPAN = 64 };
     sb_spelling spelling = {.group = SB_NONE, .keeps_curves = true, .argument = SB_NONE};
     for (size_t i = 0; i < 4; i++) {
-        if (sb_term_is_too_long(t, quaternion[i]) && t->all.at[quaternion[i]].code != SB_OP_CURVE)
+        if (sb_term_is_too_long(t, quaternion[i]) && t->graph.list.at[quaternion[i]].code != SB_OP_CURVE)
             return false;
         tr->formulas[i] = sb_term_spell(t, arena, quaternion[i], &spelling);
         if (!collect_keys(t, arena, &tr->formulas[i], tr))

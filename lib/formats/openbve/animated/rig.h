@@ -15,7 +15,7 @@ typedef struct sb_movement {
 
 // Whether it depends on its own past.
 static inline bool sb_movement_remembers(const sb_terms *terms, const sb_movement *motion) {
-    return motion->damper.frequency_rad_s > 0 || terms->all.at[motion->term].code == SB_TERM_KEPT;
+    return motion->damper.frequency_rad_s > 0 || terms->graph.list.at[motion->term].code == SB_TERM_KEPT;
 }
 
 // What a rig could not keep.

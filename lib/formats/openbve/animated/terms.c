@@ -1,21 +1,21 @@
 #include "formats/openbve/animated/terms.h"
 
+#include "analysis/key_reduction.h"
+
 sb_terms sb_terms_begin(sb_arena *arena, double tolerance) {
-    sb_terms terms = {.arena = arena, .known.arena = arena, .variables.arena = arena, .tolerance = tolerance};
+    sb_terms terms = {
+        .arena = arena, .graph = sb_expressions_new(arena), .variables.arena = arena, .tolerance = tolerance};
     sb_term_number(&terms, 0); // so that an unused operand names a term
     return terms;
 }
 
-static uint32_t intern(sb_terms *terms, sb_term term) {
-    term.number = isfinite(term.number) && term.number != 0 ? term.number : 0;
-    uint32_t *known = sb_map_slot(&terms->known, SB_KEY(term));
-    if (*known == SB_NONE)
-        *known = SB_PUSH(terms->arena, &terms->all, term);
-    return *known;
+static uint32_t intern(sb_terms *terms, sb_expression term) {
+    term.number = sb_finite_or_zero(term.number);
+    return sb_expression_intern(&terms->graph, term);
 }
 
 uint32_t sb_term_number(sb_terms *terms, double number) {
-    return intern(terms, (sb_term){.code = SB_OP_NUMBER, .size = 1, .number = number});
+    return intern(terms, (sb_expression){.code = SB_OP_NUMBER, .size = 1, .number = number});
 }
 
 uint32_t sb_term_variable(sb_terms *terms, const char *name, uint32_t index) {
@@ -38,7 +38,7 @@ typedef struct two_way {
 } two_way;
 
 static bool as_two_way(const sb_terms *terms, uint32_t term, two_way *way) {
-    const sb_term *t = &terms->all.at[term];
+    const sb_expression *t = &terms->graph.list.at[term];
     if (t->code == SB_OP_NUMBER)
         *way = (two_way){SB_NONE, {t->number, t->number}};
     else if (t->code == SB_OP_IF && sb_term_is_number(terms, t->operands[1]) &&
@@ -54,7 +54,7 @@ static bool as_two_way(const sb_terms *terms, uint32_t term, two_way *way) {
 
 // Whatever is worked out from one switch is a choice between two numbers. So a lamp whose mode is `section > 0` sheds
 // the arithmetic for all its other modes.
-static uint32_t fold_switch(sb_terms *terms, const sb_term *term) {
+static uint32_t fold_switch(sb_terms *terms, const sb_expression *term) {
     uint32_t condition = SB_NONE;
     double operands[2][3] = {{0}};
     for (uint32_t i = 0; i < sb_op_operands((sb_opcode)term->code); i++) {
@@ -90,7 +90,7 @@ static uint32_t fold_either_way(sb_terms *terms, uint32_t code, uint32_t other, 
 
 // A simpler term that means the same, or SB_NONE.
 static uint32_t fold(sb_terms *terms, uint32_t code, uint32_t a, uint32_t b, uint32_t c) {
-    sb_term first = terms->all.at[a], second = terms->all.at[b];
+    sb_expression first = terms->graph.list.at[a], second = terms->graph.list.at[b];
     switch (code) {
     case SB_OP_MOD: return first.code == SB_OP_MOD && first.operands[1] == b ? a : SB_NONE;
     case SB_OP_IF:
@@ -133,11 +133,12 @@ static bool is_a_choice(uint32_t code) {
 
 uint32_t sb_term_make(sb_terms *terms, uint32_t code, uint32_t index, uint32_t a, uint32_t b, uint32_t c) {
     uint32_t count = is_a_choice(code) ? 2 : sb_op_operands((sb_opcode)code);
-    sb_term term = {code, index, {count > 0 ? a : 0, count > 1 ? b : 0, count > 2 ? c : 0}, .size = 1};
+    sb_expression term = {
+        .code = code, .index = index, .operands = {count > 0 ? a : 0, count > 1 ? b : 0, count > 2 ? c : 0}, .size = 1};
     double numbers[3] = {0};
     bool all_numbers = true;
     for (uint32_t i = 0; i < count; i++) {
-        const sb_term *operand = &terms->all.at[term.operands[i]];
+        const sb_expression *operand = &terms->graph.list.at[term.operands[i]];
         numbers[i] = operand->number;
         all_numbers &= operand->code == SB_OP_NUMBER;
         term.size = is_a_choice(code) ? SB_MAX(term.size, operand->size) : term.size + operand->size;
@@ -178,22 +179,6 @@ static uint32_t span_term(sb_terms *terms, uint32_t x, const sb_key *from, const
     return sb_term_binary(terms, sum, SB_OP_MULTIPLY, t);
 }
 
-// The last key that one straight span from `from` can reach, with those between within the tolerance.
-static const sb_key *span_end(const sb_key *from, const sb_key *last, double tolerance) {
-    double lowest = -INFINITY, highest = INFINITY; // the slopes that suit the keys passed so far
-    const sb_key *to = from + 1;
-    for (; to < last && to[-1].interpolation == SB_LINEAR && to->interpolation == SB_LINEAR; to++) {
-        if (to->x <= from->x || to[1].x <= to->x)
-            break;
-        lowest = fmax(lowest, (to->y - tolerance - from->y) / (to->x - from->x));
-        highest = fmin(highest, (to->y + tolerance - from->y) / (to->x - from->x));
-        double slope = (to[1].y - from->y) / (to[1].x - from->x);
-        if (slope < lowest || slope > highest)
-            break;
-    }
-    return to;
-}
-
 uint32_t sb_term_curve(sb_terms *terms, const sb_curve *curve, uint32_t x) {
     if (sb_term_is_number(terms, x))
         return sb_term_number(terms, sb_curve_at(curve, sb_term_at_rest(terms, x)));
@@ -201,7 +186,7 @@ uint32_t sb_term_curve(sb_terms *terms, const sb_curve *curve, uint32_t x) {
     const sb_key *from = curve->keys.at, *last = &SB_LAST(curve->keys);
     uint32_t sum = sb_term_number(terms, from->y);
     while (from < last && !sb_term_is_too_long(terms, sum)) {
-        const sb_key *to = span_end(from, last, terms->tolerance);
+        const sb_key *to = sb_keys_span_end(from, last, terms->tolerance);
         sum = sb_term_binary(terms, sum, SB_OP_ADD, span_term(terms, within, from, to));
         from = to;
     }
@@ -212,7 +197,7 @@ uint32_t sb_term_curve(sb_terms *terms, const sb_curve *curve, uint32_t x) {
 
 // ---- Writing out
 
-static uint32_t choose(const sb_term *term, bool is_whole, sb_spelling *spelling) {
+static uint32_t choose(const sb_expression *term, bool is_whole, sb_spelling *spelling) {
     if ((term->code == SB_TERM_KEPT && !is_whole) || term->code == SB_TERM_STAND_IN)
         spelling->stand_ins |= 1U << term->index;
     bool first = term->code == SB_TERM_KEPT ? is_whole : term->code == SB_TERM_STATE && term->index == spelling->group;
@@ -225,7 +210,7 @@ sb_formula sb_term_spell(const sb_terms *terms, sb_arena *arena, uint32_t term, 
     sb_indices waiting = {0};
     SB_PUSH(arena, &waiting, term);
     for (bool is_whole = true; waiting.count; is_whole = false) {
-        const sb_term *t = &terms->all.at[waiting.at[--waiting.count]];
+        const sb_expression *t = &terms->graph.list.at[waiting.at[--waiting.count]];
         if (t->code == SB_OP_CURVE && spelling->keeps_curves) {
             spelling->arguments_differ |= spelling->argument != SB_NONE && spelling->argument != t->operands[0];
             spelling->argument = t->operands[0];

@@ -2,7 +2,7 @@
 // A term is an index. Terms hold only OpenBVE's variables and operations.
 #pragma once
 
-#include "base/map.h"
+#include "analysis/expressions.h"
 #include "scene/scene.h"
 
 // Kinds of term beyond sb_opcode. Each is its first operand where that can be written, and otherwise its second.
@@ -24,17 +24,10 @@ typedef enum sb_stand_in {
 // OpenBVE has no names for parts of a formula, so shared terms are written out each time; this bounds the result.
 #define SB_TERM_MOST_OPERATIONS 12000U
 
-typedef struct sb_term {
-    uint32_t code, index;
-    uint32_t operands[3];
-    uint32_t size; // in operations when written out; it stops growing past the most
-    double number; // its value while all variables are 0
-} sb_term;
-
+// In the graph, `number` is a term's value while all variables are 0, and `size` stops growing past the most.
 typedef struct sb_terms {
     sb_arena *arena;
-    SB_ARRAY(sb_term) all;
-    sb_map known;
+    sb_expressions graph;
     sb_asset asset; // holds the variables and curves
     sb_map variables;
     double tolerance; // for curves, in their own unit
@@ -67,21 +60,21 @@ static inline uint32_t sb_term_if(sb_terms *terms, uint32_t condition, uint32_t 
 }
 
 static inline bool sb_term_is_truth(const sb_terms *terms, uint32_t term) {
-    const sb_term *t = &terms->all.at[term];
-    uint32_t code = t->code == SB_TERM_STAND_IN ? terms->all.at[t->operands[1]].code : t->code;
+    const sb_expression *t = &terms->graph.list.at[term];
+    uint32_t code = t->code == SB_TERM_STAND_IN ? terms->graph.list.at[t->operands[1]].code : t->code;
     return code >= SB_OP_EQUAL && code <= SB_OP_XOR;
 }
 static inline bool sb_term_is_number(const sb_terms *terms, uint32_t term) {
-    return terms->all.at[term].code == SB_OP_NUMBER;
+    return terms->graph.list.at[term].code == SB_OP_NUMBER;
 }
 static inline double sb_term_at_rest(const sb_terms *terms, uint32_t term) {
-    return terms->all.at[term].number;
+    return terms->graph.list.at[term].number;
 }
 static inline bool sb_term_is(const sb_terms *terms, uint32_t term, double number) {
     return sb_term_is_number(terms, term) && sb_term_at_rest(terms, term) == number;
 }
 static inline bool sb_term_is_too_long(const sb_terms *terms, uint32_t term) {
-    return terms->all.at[term].size > SB_TERM_MOST_OPERATIONS;
+    return terms->graph.list.at[term].size > SB_TERM_MOST_OPERATIONS;
 }
 
 typedef struct sb_spelling {

@@ -1,0 +1,15 @@
+// What a channel makes of its driver's value.
+#pragma once
+
+#include "scene/scene.h"
+
+// `formula`, which stands for the driver's value, reduced to what a switch makes of it: the state that it picks, with
+// -1 and the number of states for all that hide; or whether the node shows or glows at all. For any other channel it
+// is `formula` itself.
+sb_formula sb_formula_outcome(sb_arena *arena, const sb_asset *asset, const sb_driver *driver, sb_formula formula);
+
+// The growth in value after which the part looks the same: a turn, or a tile of its texture. Otherwise 0.
+double sb_channel_cycle(sb_channel channel);
+
+// How many times a second a driver is updated in a run of `rate_hz` steps a second.
+double sb_driver_update_hz(const sb_asset *asset, const sb_driver *driver, double rate_hz);
