@@ -1,6 +1,6 @@
 #include "base/outputs.h"
 
-#include "base/map.h"
+#include "base/interrupts.h"
 #include "base/os/os.h"
 #include "base/path.h"
 
@@ -8,25 +8,51 @@ static bool cannot_write(sb_diags *diags, const char *path, const char *reason) 
     return sb_fail(diags, SB_DIAG_CANNOT_WRITE, sb_in_file(path), "cannot write this file: %s", reason);
 }
 
-// Finds now what a rename would find too late.
-static bool check_targets(sb_arena *arena, const sb_outputs *outputs, const sb_names *sources, sb_diags *diags) {
-    sb_map existing = {.arena = arena};
-    for (uint32_t i = 0; i < outputs->count; i++) {
-        sb_file_info info = sb_os_stat(outputs->at[i].path);
-        if (info.kind == SB_FILE_FOLDER || info.kind == SB_FILE_SPECIAL)
-            return cannot_write(diags, outputs->at[i].path, "a folder or device has that name");
+const char *sb_absolute_path(sb_arena *arena, const char *path) {
+    const char *real = sb_os_real_path(arena, path), *folder = sb_path_folder(arena, path);
+    if (real || strcmp(folder, path) == 0)
+        return real ? real : path;
+    return sb_path_normal(arena, sb_path_join(arena, sb_absolute_path(arena, folder), sb_path_name(path)));
+}
+
+sb_file_set sb_file_set_of(sb_arena *arena, const sb_names *paths) {
+    sb_file_set set = {.identities.arena = arena};
+    for (uint32_t i = 0; i < paths->count; i++) {
+        sb_file_info info = sb_os_stat(paths->at[i]);
         uint64_t identity[] = {info.device, info.inode};
         if (info.kind == SB_FILE_PLAIN)
-            sb_map_put(&existing, SB_KEY(identity), i);
+            sb_map_put(&set.identities, SB_KEY(identity), i);
     }
-    for (uint32_t i = 0; existing.count && sources && i < sources->count; i++) {
-        sb_file_info info = sb_os_stat(sources->at[i]);
-        uint64_t identity[] = {info.device, info.inode};
-        uint32_t output = sb_map_get(&existing, SB_KEY(identity));
-        if (output != SB_NONE)
-            return sb_fail(diags, SB_DIAG_WOULD_OVERWRITE, sb_in_file(outputs->at[output].path),
-                           "this output would replace one of its own sources");
+    return set;
+}
+
+bool sb_file_set_has(const sb_file_set *set, const char *path) {
+    sb_file_info info = sb_os_stat(path);
+    uint64_t identity[] = {info.device, info.inode};
+    return info.kind == SB_FILE_PLAIN && sb_map_get(&set->identities, SB_KEY(identity)) != SB_NONE;
+}
+
+bool sb_refuse_source(sb_diags *diags, const char *path) {
+    return sb_fail(diags, SB_DIAG_WOULD_OVERWRITE, sb_in_file(path),
+                   "this output would replace one of its own sources; --force allows that");
+}
+
+// Finds now what a rename would find too late.
+static bool check_targets(sb_arena *arena, const sb_outputs *outputs, const sb_names *sources, sb_diags *diags) {
+    sb_names existing = {0};
+    SB_EACH (const sb_output, output, *outputs) {
+        sb_file_kind kind = sb_os_stat(output->path).kind;
+        if (kind == SB_FILE_FOLDER || kind == SB_FILE_SPECIAL)
+            return cannot_write(diags, output->path, "a folder or device has that name");
+        if (kind == SB_FILE_PLAIN)
+            SB_PUSH(arena, &existing, output->path);
     }
+    if (!existing.count || !sources)
+        return true;
+    sb_file_set read = sb_file_set_of(arena, sources);
+    for (uint32_t i = 0; i < existing.count; i++)
+        if (sb_file_set_has(&read, existing.at[i]))
+            return sb_refuse_source(diags, existing.at[i]);
     return true;
 }
 
@@ -44,10 +70,12 @@ static void remove_temporaries(void *context) {
 static bool commit(sb_arena *arena, const sb_outputs *outputs, sb_diags *diags) {
     staging *staged = SB_NEW(arena, staging, 1);
     staged->temporaries = SB_NEW(arena, const char *, outputs->count);
+    sb_interrupts_hold(arena);
     sb_defer(arena, remove_temporaries, staged);
 
     SB_EACH (const sb_output, output, *outputs) {
-        const char *error = sb_os_make_folder(arena, sb_path_folder(arena, output->path));
+        const char *error =
+            sb_interrupted() ? "interrupted" : sb_os_make_folder(arena, sb_path_folder(arena, output->path));
         if (error ||
             (error = sb_os_write_beside(arena, output->path, output->bytes, &staged->temporaries[staged->count])))
             return cannot_write(diags, output->path, error);
@@ -70,6 +98,6 @@ bool sb_outputs_commit(sb_arena *arena, const sb_outputs *outputs, const sb_name
 }
 
 bool sb_write_file(sb_arena *arena, const char *path, sb_bytes bytes, sb_diags *diags) {
-    sb_output output = {path, bytes};
+    sb_output output = {.path = path, .bytes = bytes};
     return sb_outputs_commit(arena, &(sb_outputs){.at = &output, .count = 1}, NULL, diags);
 }

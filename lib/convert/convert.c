@@ -212,37 +212,36 @@ static void count_baked(const sb_scene *scene, sb_summary *summary) {
     }
 }
 
+bool sb_export(sb_exporter *exporter, sb_files *files, const sb_scene *scene, sb_summary *summary) {
+    const sb_format *format = sb_writer_for(exporter->path, exporter->diags);
+    if (!format || !sb_options_check(exporter->options, exporter->diags) ||
+        !sb_play_of(exporter->arena, files, exporter->options, &exporter->play, exporter->diags))
+        return false;
+    exporter->scene = prepare(exporter, scene, format);
+    if (!exporter->scene || !format->write(exporter))
+        return false;
+
+    if (summary) {
+        *summary = (sb_summary){.files = exporter->outputs.count};
+        sb_scene_count(exporter->scene, summary);
+        count_baked(exporter->scene, summary);
+        SB_EACH (const sb_output, output, exporter->outputs)
+            summary->bytes += output->bytes.count;
+    }
+    return true;
+}
+
 bool sb_export_scene(sb_arena *arena, sb_files *files, const sb_scene *scene, const char *path,
                      const sb_options *options, sb_outputs *outputs, sb_summary *summary, sb_diags *diags) {
     sb_options filled = sb_options_filled(options);
     sb_exporter exporter = {.path = path, .arena = arena, .diags = diags, .options = &filled};
-    const sb_format *format = sb_writer_for(path, diags);
-    if (!format || !sb_options_check(&filled, diags) || !sb_play_of(arena, files, &filled, &exporter.play, diags))
-        return false;
-    exporter.scene = prepare(&exporter, scene, format);
-    if (!exporter.scene || !format->write(&exporter))
-        return false;
-
+    bool made = sb_export(&exporter, files, scene, summary);
     *outputs = exporter.outputs;
-    if (summary) {
-        *summary = (sb_summary){.files = outputs->count};
-        sb_scene_count(exporter.scene, summary);
-        count_baked(exporter.scene, summary);
-        SB_EACH (const sb_output, output, *outputs)
-            summary->bytes += output->bytes.count;
-    }
-    return true;
+    return made;
 }
 
 bool sb_strictly_clean(const sb_options *options, sb_diags *diags) {
     uint32_t warnings = options && options->strict ? sb_diags_tally(diags, SB_WARNING) : 0;
     return !warnings || sb_fail(diags, SB_DIAG_STRICT, SB_NOWHERE, "%u warning%s, and --strict allows none", warnings,
                                 warnings == 1 ? "" : "s");
-}
-
-bool sb_write(sb_arena *arena, sb_files *files, const sb_scene *scene, const char *path, const sb_options *options,
-              sb_summary *summary, sb_diags *diags) {
-    sb_outputs outputs;
-    return sb_export_scene(arena, files, scene, path, options, &outputs, summary, diags) &&
-           sb_strictly_clean(options, diags) && sb_outputs_commit(arena, &outputs, &files->read, diags);
 }

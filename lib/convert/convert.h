@@ -34,7 +34,5 @@ sb_scene *sb_baked_copy(sb_arena *arena, const sb_scene *scene, sb_bake_level le
 // Bakes a copy, and makes the files of the format that `path` names, in memory. `summary` may be NULL.
 bool sb_export_scene(sb_arena *arena, sb_files *files, const sb_scene *scene, const char *path,
                      const sb_options *options, sb_outputs *outputs, sb_summary *summary, sb_diags *diags);
-
-// The same, and puts them on the disk unless that would replace one of the files read, or strictness forbids it.
-bool sb_write(sb_arena *arena, sb_files *files, const sb_scene *scene, const char *path, const sb_options *options,
-              sb_summary *summary, sb_diags *diags);
+// The same, by an exporter that has its path, arena, diagnostics and options. save.h puts the files on the disk.
+bool sb_export(sb_exporter *exporter, sb_files *files, const sb_scene *scene, sb_summary *summary);

@@ -1,5 +1,5 @@
 // The entries of simbake.h: each makes an arena, and runs the steps of convert.h under a guard.
-#include "convert/convert.h"
+#include "convert/save.h"
 
 typedef struct call {
     sb_arena *arena;

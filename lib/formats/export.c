@@ -21,16 +21,28 @@ bool sb_export_afford_every_copy(sb_exporter *exporter) {
     return sb_export_afford(exporter, indices[scene->entries.at[0].asset] / 3);
 }
 
+const char *sb_export_namesake(const sb_exporter *exporter) {
+    const char *path = exporter->path, *extension = sb_path_extension(path);
+    if (exporter->variant <= 1)
+        return path;
+    return sb_sprintf(exporter->arena, "%.*s_%u.%s", (int)(extension - 1 - path), path, exporter->variant, extension);
+}
+
 void sb_export_main(sb_exporter *exporter, sb_bytes bytes) {
     sb_outputs *outputs = &exporter->outputs;
     SB_RESERVE(exporter->arena, outputs, 1);
     memmove(outputs->at + 1, outputs->at, outputs->count++ * sizeof *outputs->at);
-    outputs->at[0] = (sb_output){exporter->path, bytes};
+    outputs->at[0] = (sb_output){.path = exporter->path, .bytes = bytes};
 }
 
 void sb_export_beside(sb_exporter *exporter, const char *name, sb_bytes bytes) {
     const char *path = sb_path_join(exporter->arena, sb_path_folder(exporter->arena, exporter->path), name);
-    SB_PUSH(exporter->arena, &exporter->outputs, (sb_output){path, bytes});
+    SB_PUSH(exporter->arena, &exporter->outputs, (sb_output){.path = path, .bytes = bytes});
+}
+
+void sb_export_shared(sb_exporter *exporter, const char *name, sb_bytes bytes) {
+    sb_export_beside(exporter, name, bytes);
+    SB_LAST(exporter->outputs).shared = true;
 }
 
 const char *sb_export_shared_image(sb_exporter *exporter, sb_bytes bytes, const char *extension) {
@@ -39,6 +51,6 @@ const char *sb_export_shared_image(sb_exporter *exporter, sb_bytes bytes, const 
     unsigned long long hash = sb_hash(bytes.at, bytes.count);
     const char *name = sb_sprintf(exporter->arena, "%016llx.%s", hash, extension);
     name = sb_path_join(exporter->arena, exporter->options->texture_folder, name);
-    sb_export_beside(exporter, name, bytes);
+    sb_export_shared(exporter, name, bytes);
     return name;
 }

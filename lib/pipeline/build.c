@@ -399,6 +399,9 @@ static void build(builder *b) {
                             tell_job,
                             b};
     judge_all(b);
+    b->runner.force = r->force;
+    if (b->total)
+        b->runner.replaceable = sb_ownership_of(b->arena, &b->ledger.owned);
     run_jobs(b, b->plan->jobs);
     SB_EACH (sb_stage, stage, b->plan->stages)
         if (stage->step->kind != SB_STEP_CONVERT)

@@ -25,6 +25,7 @@ typedef struct sb_build_event {
 typedef struct sb_build_request {
     uint32_t threads;
     bool dry_run, keep_going, strict;
+    bool force;                  // outputs replace files that no build wrote, or that were edited since
     uint32_t shard, shard_count; // from 1. A shard only fills the cache
     const char *cache;           // instead of the pipeline's own
     bool no_cache;               // only for a pipeline without packs and thumbnails

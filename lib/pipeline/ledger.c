@@ -86,6 +86,13 @@ static void take_holdings(sb_arena *arena, sb_reader *in, sb_holdings *all) {
     }
 }
 
+sb_ownership sb_ownership_of(sb_arena *arena, const sb_holdings *holdings) {
+    sb_ownership ownership = sb_ownership_in(arena);
+    SB_EACH (const sb_owned, owned, *holdings)
+        sb_ownership_add(&ownership, owned->name, owned->digest);
+    return ownership;
+}
+
 // ---- The ledger
 
 sb_ledger sb_ledger_read(sb_arena *arena, const char *path) {

@@ -2,6 +2,7 @@
 // are written, so that even a build that was killed leaves none unaccounted for.
 #pragma once
 
+#include "base/ownership.h"
 #include "pipeline/record.h"
 
 typedef struct sb_ledger_job {
@@ -17,6 +18,8 @@ typedef struct sb_owned {
     sb_digest digest;
 } sb_owned;
 typedef SB_ARRAY(sb_owned) sb_holdings;
+
+sb_ownership sb_ownership_of(sb_arena *arena, const sb_holdings *holdings);
 
 typedef struct sb_ledger {
     sb_digest settled; // of the request that needs nothing done while the stamps hold; otherwise zeros

@@ -24,6 +24,16 @@ static sb_names files_read(sb_arena *scratch, const sb_workspace *workspace, con
     return paths;
 }
 
+// The journal has what other jobs of this build have written. The sweep reports two jobs that make one file.
+static bool may_replace(sb_arena *scratch, const sb_runner *runner, const char *name, const sb_output *output) {
+    if (runner->force || sb_occupant_of(scratch, &runner->replaceable, name, output) != SB_OCCUPANT_FOREIGN)
+        return true;
+    sb_holdings journal = {0};
+    sb_journal_read(scratch, runner->journal, &journal);
+    sb_ownership written = sb_ownership_of(scratch, &journal);
+    return sb_occupant_of(scratch, &written, name, output) != SB_OCCUPANT_FOREIGN;
+}
+
 // A file that is right already keeps its time, so that whatever watches the outputs is left in peace.
 static bool install(sb_arena *scratch, const sb_runner *runner, const sb_job *job, const sb_record *record,
                     const sb_outputs *products, sb_diags *diags) {
@@ -37,10 +47,13 @@ static bool install(sb_arena *scratch, const sb_runner *runner, const sb_job *jo
             return sb_fail(diags, SB_DIAG_CANNOT_WRITE, sb_in_file(output.path),
                            "cannot write this file: a link leads out of the output folder");
         SB_PUSH(scratch, &owned, (sb_owned){job->step, job->id, name, record->products.at[i].digest});
-        if (!is_there(scratch, &output))
-            SB_PUSH(scratch, &changed, output);
+        if (is_there(scratch, &output))
+            continue;
+        if (!may_replace(scratch, runner, name, &output))
+            return sb_refuse_foreign(diags, output.path);
+        SB_PUSH(scratch, &changed, output);
     }
-    sb_names sources = files_read(scratch, runner->workspace, record);
+    sb_names sources = runner->force ? (sb_names){0} : files_read(scratch, runner->workspace, record);
     return !changed.count || (sb_journal_add(scratch, runner->journal, &owned, diags) &&
                               sb_outputs_commit(scratch, &changed, &sources, diags));
 }

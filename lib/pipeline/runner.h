@@ -1,6 +1,7 @@
 // Takes pending jobs to their end on all cores: from the cache or by doing them, and then onto the disk.
 #pragma once
 
+#include "base/ownership.h"
 #include "pipeline/cache.h"
 #include "pipeline/job.h"
 
@@ -13,6 +14,8 @@ typedef struct sb_runner {
     // Optional. It is called for each job as it ends, from any thread.
     void (*ended)(void *context, sb_arena *scratch, const sb_job *job);
     void *context;
+    sb_ownership replaceable; // what earlier builds wrote
+    bool force;               // any file may be replaced
 } sb_runner;
 
 // Unless it keeps going, a failure leaves the jobs that have not begun pending.

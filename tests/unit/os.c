@@ -292,8 +292,6 @@ static void programs_and_variables_are_found_or_missed(void **state) {
         "no such program");
     assert_non_null(sb_os_variable(f->arena, "PATH"));
     assert_null(sb_os_variable(f->arena, "SIMBAKE_ABSENT"));
-    sb_os_hold_interrupts(f->arena);
-    assert_false(sb_os_interrupted());
 }
 
 int main(int argc, char **argv) {

@@ -1,6 +1,7 @@
 #include "common/player_flags.h"
 
 #include "base/number.h"
+#include "base/outputs.h"
 
 #include <math.h>
 
@@ -67,6 +68,7 @@ const flag player_run_flags[] = {
     {"--at", 0, "SECONDS", "start this far into the run (default 0)", flag_at, AT(play)},
     {"--showcase", 0, NULL, "take every input through its range, in place of a drive", flag_switch, AT(showcase)},
     {"--record", 0, "FILE.csv", "save what is done to the inputs as a drive", flag_text, AT(record)},
+    {"--force", 0, NULL, "let a recording, a screenshot or frames replace any file", flag_switch, AT(force)},
     {"--paused", 0, NULL, "start with the clock stopped", flag_switch, AT(paused)},
     {"--mute", 0, NULL, "start without sound", flag_switch, AT(mute)},
     {0},
@@ -114,12 +116,19 @@ const char *player_options_conflict(const player_options *options) {
         return "a drive is a CSV file, so the name after --record must end in .csv";
     if (!options->screenshot && (options->frames || options->fps > 0 || options->pick.given))
         return "--frames, --fps and --pick need --screenshot";
-    if (options->record && options->play.drive && strcmp(options->record, options->play.drive) == 0)
-        return "--record would replace the file that --drive plays";
     if (options->showcase && options->play.drive)
         return "--showcase is a drive of its own, and cannot go with --drive";
     const camera_options *camera = &options->camera;
     if (camera->eye.given && (camera->yaw_deg.given || camera->pitch_deg.given || camera->distance_m > 0))
         return "--eye says where the camera is, and cannot go with --yaw, --pitch or --distance";
     return NULL;
+}
+
+bool player_outputs_spare(sb_arena *arena, const player_options *options, const sb_names *sources, sb_diags *diags) {
+    const char *outputs[] = {options->frames ? NULL : options->screenshot, options->record};
+    sb_file_set read = sb_file_set_of(arena, sources);
+    for (size_t i = 0; i < SB_COUNT(outputs) && !options->force; i++)
+        if (outputs[i] && sb_file_set_has(&read, outputs[i]))
+            return sb_refuse_source(diags, outputs[i]);
+    return true;
 }

@@ -25,6 +25,7 @@ typedef struct player_options {
     sb_options play; // the target of play_flags
     bool showcase, paused, mute;
     const char *record;
+    bool force;
 
     camera_options camera;
     optional_number spin_deg_s;
@@ -55,3 +56,5 @@ extern const flag player_run_flags[], player_camera_flags[], player_picture_flag
 
 // Returns NULL, or which flags do not go together.
 const char *player_options_conflict(const player_options *options);
+// Returns false, with an error, if the screenshot or the recording would replace one of the sources.
+bool player_outputs_spare(sb_arena *arena, const player_options *options, const sb_names *sources, sb_diags *diags);

@@ -1,6 +1,7 @@
 #include "simbake/commands.h"
 
 #include "convert/batch.h"
+#include "convert/save.h"
 
 static int bake(sb_arena *arena, const sb_names *paths, const char *output, const sb_options *options) {
     sb_files files = sb_files_on(arena, NULL);
@@ -38,6 +39,7 @@ int command_bake(sb_arena *arena, sb_diags *diags, char **arguments) {
         .examples = "  simbake bake Railway/Object -o objects.sbpk --textures lossless\n"
                     "  simplay objects.sbpk signals/home.animated",
         .groups = (const flag_group[]){{"Output", output_flags, &output},
+                                       {NULL, force_flags, &options.force},
                                        {"Reading", option_flags, &options},
                                        {"Baking", bake_flags, &options},
                                        {0}},

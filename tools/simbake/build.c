@@ -108,7 +108,9 @@ int command_build(sb_arena *arena, sb_diags *diags, char **arguments) {
                  "The default file is pipeline.xml, which `simbake init` writes.",
         .examples = "  simbake build release.xml --var version=1.2 --keep-going\n"
                     "  parallel simbake build release.xml --shard {}/4 ::: 1 2 3 4 && simbake build release.xml",
-        .groups = (const flag_group[]){{"Building", flags, &f}, {"The cache", cache_flags, &f}, {0}},
+        .groups =
+            (const flag_group[]){
+                {"Building", flags, &f}, {NULL, force_flags, &f.request.force}, {"The cache", cache_flags, &f}, {0}},
     };
     sb_names operands;
     int status;

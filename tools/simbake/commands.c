@@ -59,6 +59,11 @@ const flag bake_flags[] = {
     {0},
 };
 
+const flag force_flags[] = {
+    {"--force", 0, NULL, "replace even files that simbake did not write, or that were edited since", flag_switch, 0},
+    {0},
+};
+
 int exit_status(bool done, const sb_options *options, sb_diags *diags) {
     if (done && sb_strictly_clean(options, diags))
         return EXIT_DONE;

@@ -24,6 +24,8 @@ const char *flag_format(sb_arena *arena, const char *text, void *field);
 // Flags that several commands share. Their target is an sb_options.
 // `option_flags` are those of `read_flags` that make sense for many files at once.
 extern const flag read_flags[], *const option_flags, bake_flags[];
+// --force. Its target is a bool.
+extern const flag force_flags[];
 
 // The exit status of a command that got as far as reading: --strict turns warnings into failure.
 int exit_status(bool done, const sb_options *options, sb_diags *diags);

@@ -1,7 +1,7 @@
 #include "simbake/commands.h"
 
 #include "base/path.h"
-#include "convert/convert.h"
+#include "convert/save.h"
 #include "io/json_write.h"
 #include "simbake/convert_folder.h"
 #include "simbake/depfile.h"
@@ -31,21 +31,32 @@ typedef struct conversion {
     sb_diags *diags;
     sb_files files;
     sb_record record; // for the depfile
+    sb_saving saving;
     sb_summary summary;
 } conversion;
+
+// The report and the depfile may replace anything but a source or another output.
+static bool is_free_for(const conversion *c, const char *path, const char *what) {
+    sb_str place = sb_str_of(sb_absolute_path(c->arena, path));
+    bool taken = sb_str_equal_nocase(place, sb_str_of(sb_absolute_path(c->arena, c->to)));
+    SB_EACH (const sb_output, output, c->saving.outputs)
+        taken |= sb_str_equal_nocase(place, sb_str_of(sb_absolute_path(c->arena, output->path)));
+    return !taken || sb_fail(c->diags, SB_DIAG_WOULD_OVERWRITE, sb_in_file(path),
+                             "the %s would replace another output; give it a name of its own", what);
+}
 
 static bool convert(void *context) {
     conversion *c = context;
     const sb_scene *scene = sb_read(c->arena, &c->files, c->from, &c->options, c->diags);
-    sb_outputs outputs;
-    if (!scene || !sb_export_scene(c->arena, &c->files, scene, c->to, &c->options, &outputs, &c->summary, c->diags) ||
-        !sb_strictly_clean(&c->options, c->diags))
+    if (!scene || !sb_save_prepare(c->arena, &c->files, scene, c->to, &c->options, &c->saving, &c->summary, c->diags))
         return false;
     if (c->depfile) {
-        SB_UNSHARE(c->arena, &outputs);
-        SB_PUSH(c->arena, &outputs, (sb_output){c->depfile, depfile_rules(c->arena, &c->record, c->to, c->diags)});
+        if (!is_free_for(c, c->depfile, "depfile"))
+            return false;
+        sb_bytes rules = depfile_rules(c->arena, &c->record, c->to, c->diags);
+        SB_PUSH(c->arena, &c->saving.outputs, (sb_output){.path = c->depfile, .bytes = rules});
     }
-    return sb_outputs_commit(c->arena, &outputs, &c->files.read, c->diags);
+    return sb_save_commit(c->arena, &c->files, &c->saving, &c->options, c->diags);
 }
 
 static bool write_report(const conversion *c, bool done) {
@@ -63,10 +74,11 @@ static bool write_report(const conversion *c, bool done) {
     sb_json_end_object(&json);
     sb_put_u8(&out, '\n');
 
-    sb_names kept = {c->files.read.at, c->files.read.count};
-    SB_PUSH(c->arena, &kept, c->from);
-    SB_PUSH(c->arena, &kept, c->to);
-    return sb_outputs_commit(c->arena, &(sb_outputs){&(sb_output){c->report, out.bytes}, 1}, &kept, c->diags);
+    sb_names sources = {.at = c->files.read.at, .count = c->files.read.count};
+    SB_PUSH(c->arena, &sources, c->from);
+    sb_outputs report = {.at = &(sb_output){.path = c->report, .bytes = out.bytes}, .count = 1};
+    return is_free_for(c, c->report, "report") &&
+           sb_outputs_commit(c->arena, &report, c->options.force ? NULL : &sources, c->diags);
 }
 
 // It has a guard of its own, so that the report can tell of memory that ran out.
@@ -103,6 +115,7 @@ int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
                                        {"Baking", bake_flags, &c.options},
                                        {"Output", report_flags, &c.report},
                                        {NULL, depfile_flags, &c.depfile},
+                                       {NULL, force_flags, &c.options.force},
                                        {"Many files", folder_flags, &folder},
                                        {0}},
     };

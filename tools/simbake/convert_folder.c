@@ -70,6 +70,7 @@ int convert_folder(sb_arena *arena, const usage *help, const sb_names *operands,
     for (size_t i = 0; i < SB_COUNT(words); i++)
         pipeline.digest = sb_digest_add_text(pipeline.digest, words[i]);
     add_roots(arena, &pipeline, &folder->search, options);
-    sb_build_request request = {options->threads, .keep_going = true, .strict = options->strict, .no_cache = true};
+    sb_build_request request = {options->threads, .keep_going = true, .strict = options->strict,
+                                .force = options->force, .no_cache = true};
     return build_with_progress(arena, &pipeline, request, false, &(sb_build_result){0}) ? EXIT_DONE : EXIT_FAILED;
 }

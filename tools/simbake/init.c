@@ -1,5 +1,6 @@
 #include "simbake/commands.h"
 
+#include "base/os/building.h"
 #include "base/path.h"
 #include "io/archive.h"
 #include "pipeline/starter.h"
@@ -27,6 +28,7 @@ static void print_advice(sb_arena *arena, const char *path, const sb_survey *sur
 
 int command_init(sb_arena *arena, sb_diags *diags, char **arguments) {
     const char *path = NULL;
+    bool force = false;
     const usage help = {
         .command = "simbake init",
         .operands = "FOLDER",
@@ -35,7 +37,7 @@ int command_init(sb_arena *arena, sb_diags *diags, char **arguments) {
         .about = "Writes a pipeline file for the assets in a folder or an archive, with a search root for each folder\n"
                  "outside it that they use.",
         .examples = "  simbake init MyTrain && simbake build MyTrain/pipeline.xml",
-        .groups = (const flag_group[]){{"Output", flags, &path}, {0}},
+        .groups = (const flag_group[]){{"Output", flags, &path}, {NULL, force_flags, &force}, {0}},
     };
     sb_names operands, search;
     int status;
@@ -46,9 +48,9 @@ int command_init(sb_arena *arena, sb_diags *diags, char **arguments) {
     if (is_file && !sb_is_archive(root))
         return usage_error(&help, "'%s' is neither a folder nor an archive", root);
     path = path ? path : sb_path_join(arena, is_file ? sb_path_folder(arena, root) : root, "pipeline.xml");
-    if (sb_os_stat(path).kind != SB_FILE_MISSING) {
+    if (!force && (sb_os_stat(path).kind != SB_FILE_MISSING || sb_os_is_link(path))) {
         sb_fail(diags, SB_DIAG_WOULD_OVERWRITE, sb_in_file(path),
-                "this file exists; remove it, or name another with -o");
+                "this file exists; name another with -o, or replace it with --force");
         return EXIT_FAILED;
     }
 

@@ -1,5 +1,7 @@
 #include "simbake/commands.h"
 
+#include "base/interrupts.h"
+
 static const struct {
     const char *name, *summary;
     int (*run)(sb_arena *arena, sb_diags *diags, char **arguments);
@@ -57,5 +59,6 @@ static int dispatch(sb_arena *arena, sb_diags *diags, char **arguments) {
 
 int main(int argc, char **argv) {
     (void)argc;
+    sb_interrupts_catch();
     return run_program(argv, dispatch);
 }

@@ -3,6 +3,7 @@
 #include "simbake/commands.h"
 
 #include "base/hash.h"
+#include "base/interrupts.h"
 #include "base/os/process.h"
 #include "base/path.h"
 #include "common/player_flags.h"
@@ -71,6 +72,7 @@ typedef struct baker {
     sb_arena *arena;
     const char *from;
     sb_options options;
+    const player_options *wishes;
     watcher watcher;  // its arena holds all that the latest bake left
     sb_bytes package; // empty if that failed
     uint64_t package_hash, diags_hash;
@@ -99,7 +101,7 @@ static bool bake(baker *b) {
     sb_outputs outputs;
     const sb_scene *scene = sb_read(scratch, &files, b->from, &b->options, diags);
     bool baked = scene && sb_export_scene(scratch, &files, scene, "play.sbpk", &b->options, &outputs, NULL, diags) &&
-                 sb_strictly_clean(&b->options, diags);
+                 sb_strictly_clean(&b->options, diags) && player_outputs_spare(scratch, b->wishes, &files.read, diags);
     b->package = baked ? outputs.at[0].bytes : (sb_bytes){0};
     SB_UNSHARE(b->watcher.arena, &b->package);
     print_news(b, diags);
@@ -147,7 +149,7 @@ static int follow(baker *b, const char *package, sb_process *player, sb_diags *d
     sb_process_result result;
     bool edited = false;
     while ((result = sb_os_wait(player, WATCH_INTERVAL_S)).state == SB_PROCESS_RUNNING) {
-        if (sb_os_interrupted())
+        if (sb_interrupts_take())
             sb_os_interrupt(player);
         // An editor may save in several steps, so the bake waits for a quiet moment.
         bool changing = package && look_again(&b->watcher);
@@ -178,7 +180,7 @@ static int play(baker *b, sb_names *command, bool headless, sb_diags *diags) {
     bool is_package = plays_as_it_is(b->from, &b->options);
     if (!is_package && !bake(b))
         return EXIT_FAILED;
-    sb_os_hold_interrupts(b->arena);
+    sb_interrupts_hold(b->arena);
     const char *package = NULL;
     if (!is_package && !write_package(b, &package, diags))
         return EXIT_FAILED;
@@ -196,8 +198,8 @@ static int play(baker *b, sb_names *command, bool headless, sb_diags *diags) {
 }
 
 int command_play(sb_arena *arena, sb_diags *diags, char **arguments) {
-    baker b = {.arena = arena};
     player_options wishes = {0};
+    baker b = {.arena = arena, .wishes = &wishes};
     const usage help = {
         .command = "simbake play",
         .operands = "FILE",

@@ -1,5 +1,6 @@
 #include "simbake/commands.h"
 
+#include "base/ownership.h"
 #include "convert/convert.h"
 #include "io/tree.h"
 #include "pipeline/paths.h"
@@ -7,7 +8,9 @@
 
 typedef struct unpacker {
     const char *release, *folder, *format;
+    bool force;
     sb_diags *diags;
+    sb_destination destination;
     uint32_t files;
 } unpacker;
 
@@ -25,9 +28,9 @@ static bool put_files(unpacker *u, sb_arena *scratch, sb_outputs files) {
         if (!sb_path_stays_inside(name) || sb_leads_through_link(scratch, u->folder, name))
             return sb_fail(u->diags, SB_DIAG_BAD_PATH, sb_in_file(u->release),
                            "'%.200s' would lie outside the folder, and is not written", file->path);
-        file->path = sb_path_join(scratch, u->folder, name);
+        file->path = name;
     }
-    bool written = sb_outputs_commit(scratch, &files, &(sb_names){&u->release, 1}, u->diags);
+    bool written = sb_destination_put(&u->destination, &files, u->diags);
     u->files += written ? files.count : 0;
     return written;
 }
@@ -44,12 +47,15 @@ static bool put_asset(unpacker *u, sb_arena *scratch, const sb_package *package,
 static bool unpack(unpacker *u, sb_arena *arena) {
     sb_release release;
     bool opened = sb_release_open(arena, u->release, &release, u->diags);
+    sb_names sources = {.at = &u->release, .count = 1};
+    u->destination = sb_destination_open(arena, u->folder, "unpacked", u->force ? NULL : &sources, u->force);
     bool done = opened && put_files(u, arena, release.files);
     for (uint32_t i = 0; opened && release.package && i < release.asset_count; i++) {
         sb_arena *scratch = sb_arena_child(arena);
         done &= put_asset(u, scratch, release.package, i);
         sb_arena_free(scratch);
     }
+    done &= sb_destination_close(&u->destination, u->diags);
     print_diags(u->diags, 0);
     if (opened)
         printf("%s: %s\n", printable(arena, u->folder), counted(arena, u->files, "file"));
@@ -68,7 +74,7 @@ int command_unpack(sb_arena *arena, sb_diags *diags, char **arguments) {
             "Checks a release as `simbake verify` does, and extracts it. An archive's files come out as they are;\n"
             "a package's assets are converted, and its readmes and licences go beside them.",
         .examples = "  simbake unpack station.sbpk station --format animated",
-        .groups = (const flag_group[]){{"Output", flags, &u}, {0}},
+        .groups = (const flag_group[]){{"Output", flags, &u}, {NULL, force_flags, &u.force}, {0}},
     };
     sb_names operands;
     int status;

@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "base/interrupts.h"
 #include "common/terminal.h"
 #include "simplay/modes.h"
 
@@ -63,6 +64,11 @@ static int simplay(sb_arena *arena, sb_diags *diags, char **arguments) {
     const char *conflict = player_options_conflict(options);
     if (conflict)
         return usage_error(&help, "%s", conflict);
+    const char *read[] = {operands.at[0], options->play.drive};
+    if (!player_outputs_spare(arena, options, &(sb_names){.at = read, .count = read[1] ? 2 : 1}, diags))
+        return EXIT_FAILED;
+    if (options->screenshot) // a window leaves that to SDL, which closes it in the usual way
+        sb_interrupts_catch();
     return play(arena, options, &operands, diags) ? EXIT_DONE : EXIT_FAILED;
 }
 

@@ -1,6 +1,7 @@
 // Starting other programs, and waiting for them.
 #include "base/os/process.h"
 
+#include "base/interrupts.h"
 #include "base/os/os.h"
 
 #include <errno.h>
@@ -45,7 +46,7 @@ static int spawn(const char *const *arguments, int output, bool hide_errors, pid
         return ENOMEM;
     int error = posix_spawnattr_init(&attributes);
     if (!error) {
-        sigset_t none; // the child must not inherit our held interrupts
+        sigset_t none; // a host of the library may have blocked some
         sigemptyset(&none);
         bool ready =
             !posix_spawnattr_setsigmask(&attributes, &none) &&
@@ -127,7 +128,7 @@ sb_process_result sb_os_wait(sb_process *process, double limit_s) {
             pause_ms = 0;
         if (process->id)
             look_for_end(process);
-        if (sb_os_now() >= deadline)
+        if (sb_os_now() >= deadline || sb_interrupted())
             break;
     }
     return process->result;

@@ -1,12 +1,12 @@
-// This process: its arguments, interrupts and temporary folders.
+// This process: its arguments and temporary folders.
 #include "base/os/process.h"
 
+#include "base/interrupts.h"
 #include "base/os/os.h"
 #include "base/path.h"
 
 #include <ftw.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -39,35 +39,6 @@ const char *sb_os_own_path(sb_arena *arena) {
 #endif
 }
 
-// ---- Interrupts
-
-static sigset_t interrupts(void) {
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, SIGINT);
-    sigaddset(&set, SIGTERM);
-    sigaddset(&set, SIGHUP);
-    return set;
-}
-
-static void restore_mask(void *mask) {
-    sigprocmask(SIG_SETMASK, mask, NULL);
-}
-
-void sb_os_hold_interrupts(sb_arena *arena) {
-    sigset_t held = interrupts(), *before = SB_NEW(arena, sigset_t, 1);
-    sigprocmask(SIG_BLOCK, &held, before);
-    sb_defer(arena, restore_mask, before);
-}
-
-bool sb_os_interrupted(void) {
-    sigset_t held = interrupts(), pending;
-    sigpending(&pending);
-    int taken;
-    return (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) || sigismember(&pending, SIGHUP)) &&
-           sigwait(&held, &taken) == 0;
-}
-
 // ---- Temporary folders
 
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place) {
@@ -83,7 +54,8 @@ static void remove_folder(void *folder) {
 const char *sb_os_temporary_folder(sb_arena *arena, const char **folder) {
     const char *parent = sb_os_variable(arena, "TMPDIR");
     char *path = sb_copy(arena, sb_path_join(arena, parent ? parent : "/tmp", "simbake-XXXXXX"));
-    if (!mkdtemp(path))
+    sb_interrupts_hold(arena);
+    if (sb_interrupted() || !mkdtemp(path))
         return "the folder for temporary files is missing, full or read-only";
     sb_defer(arena, remove_folder, path);
     *folder = path;

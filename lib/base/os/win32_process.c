@@ -2,6 +2,7 @@
 #include "base/os/process.h"
 
 #include "base/bytes.h"
+#include "base/interrupts.h"
 #include "base/os/os.h"
 #include "base/os/win32.h"
 
@@ -185,7 +186,7 @@ sb_process_result sb_os_wait(sb_process *process, double limit_s) {
             pause_ms = 0;
         if (process->handle && WaitForSingleObject(process->handle, pause_ms) != WAIT_TIMEOUT)
             note_end(process);
-        if (sb_os_now() >= deadline)
+        if (sb_os_now() >= deadline || sb_interrupted())
             break;
     }
     return process->result;

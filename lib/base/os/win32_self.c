@@ -1,6 +1,7 @@
-// This process: its arguments, console, interrupts and temporary folders.
+// This process: its arguments, console and temporary folders.
 #include "base/os/process.h"
 
+#include "base/interrupts.h"
 #include "base/os/building.h"
 #include "base/os/os.h"
 #include "base/os/win32.h"
@@ -77,34 +78,6 @@ void sb_os_prepare_output(sb_arena *arena) {
             _setmode(_fileno(streams[i]), _O_BINARY);
 }
 
-// ---- Interrupts
-
-// Windows gives a handler no context, so this stands where POSIX has the process's set of pending signals.
-static volatile LONG pending; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
-
-// This runs on a thread of its own. If the console is closing, the process ends as soon as it returns.
-static BOOL WINAPI note_interrupt(DWORD kind) {
-    enum { TIME_TO_TIDY_MS = 4000 };
-    InterlockedExchange(&pending, 1);
-    if (kind != CTRL_C_EVENT && kind != CTRL_BREAK_EVENT)
-        Sleep(TIME_TO_TIDY_MS);
-    return TRUE;
-}
-
-static void release_interrupts(void *unused) {
-    (void)unused;
-    SetConsoleCtrlHandler(note_interrupt, FALSE);
-}
-
-void sb_os_hold_interrupts(sb_arena *arena) {
-    SetConsoleCtrlHandler(note_interrupt, TRUE);
-    sb_defer(arena, release_interrupts, NULL);
-}
-
-bool sb_os_interrupted(void) {
-    return InterlockedExchange(&pending, 0);
-}
-
 // ---- Temporary folders
 
 // This runs as an arena dies, so it allocates nothing: each name is added to the one path in turn.
@@ -151,7 +124,8 @@ const char *sb_os_temporary_folder(sb_arena *arena, const char **folder) {
     wchar_t parent[MAX_PATH + 2];
     sb_wide_path *path = SB_NEW(arena, sb_wide_path, 1);
     DWORD units = GetTempPathW(SB_COUNT(parent), parent);
-    DWORD error = units && units < SB_COUNT(parent) ? ERROR_ALREADY_EXISTS : ERROR_PATH_NOT_FOUND;
+    sb_interrupts_hold(arena);
+    DWORD error = units && units < SB_COUNT(parent) && !sb_interrupted() ? ERROR_ALREADY_EXISTS : ERROR_PATH_NOT_FOUND;
     for (uint32_t number = (uint32_t)(sb_os_time_ns() / 100); error == ERROR_ALREADY_EXISTS; number++) {
         *folder = sb_path_join(arena, sb_win32_plain_path(arena, parent),
                                sb_sprintf(arena, "simbake-%lx-%x", GetCurrentThreadId(), number));

@@ -120,7 +120,7 @@ static bool write_bricks(sb_exporter *exporter) {
     const sb_scene *parts = gather_parts(exporter);
     if (parts) {
         const char *name = sb_sprintf(exporter->arena, "%s.parts.sbpk",
-                                      sb_path_safe_name(exporter->arena, sb_path_stem(exporter->path)));
+                                      sb_path_safe_name(exporter->arena, sb_path_stem(sb_export_namesake(exporter))));
         if (!write_parts(exporter, parts, name))
             return false;
         sb_attribute_print(&out, "parts", name);

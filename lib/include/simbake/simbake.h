@@ -61,7 +61,9 @@ typedef struct sb_options {
     const char *texture_folder; // from the output's folder: where images go, named by content, for outputs to share
     const struct sb_memo *memo; // simbake's own builds keep encoded textures here; others leave it NULL
 
-    uint64_t reserved[16]; // room for later releases; leave it zero
+    bool force; // an output may replace a source, and side files those that simbake did not write
+
+    uint64_t reserved[15]; // room for later releases; leave it zero
 } sb_options;
 
 typedef struct sb_summary {
@@ -79,7 +81,8 @@ sb_scene *sb_import_file(const char *path, const sb_options *options, sb_diags *
 void sb_scene_free(sb_scene *scene);
 
 // Bakes a copy of the scene as the format needs, and writes it. The format follows from the extension, and side files
-// go beside `path`. Outputs appear whole or not at all. `summary` may be NULL.
+// go beside `path`, under other names if theirs are taken by files that simbake did not write; a list of them goes into
+// the folder `.simbake` there. Outputs appear whole or not at all. `summary` may be NULL.
 bool sb_export_file(const sb_scene *scene, const char *path, const sb_options *options, sb_summary *summary,
                     sb_diags *diags);
 

@@ -10,7 +10,7 @@ sb_bve_output sb_bve_output_of(sb_exporter *exporter) {
     return (sb_bve_output){
         .exporter = exporter,
         .arena = arena,
-        .folder = sb_side_name(arena, exporter->path),
+        .folder = sb_side_name(arena, sb_export_namesake(exporter)),
         .subfolder = "",
         .file_names = {.arena = arena, .ignore_case = true},
         .textures.arena = arena,
