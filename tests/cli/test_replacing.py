@@ -65,7 +65,17 @@ class SideFiles(ReplacingTest):
                 self.assertNotIn("would-overwrite", self.simbake("convert", source, out).stderr)
                 self.simbake("convert", source, f"{fresh}/door.{extension}")
                 self.assertEqual(self.files(extension), self.files(fresh))
-                self.assertEqual(self.image_of(out), [b"BLUE"])
+                for name in self.files(fresh):
+                    self.assertEqual(self.read(f"{extension}/{name}"), self.read(f"{fresh}/{name}"))
+
+    def test_they_take_a_free_name(self):
+        for out, mine in ("door.obj", "door.mtl"), ("door.csv", "door_csv/wall.png"):
+            with self.subTest(out):
+                self.write(mine, "MINE")
+                self.simbake("convert", self.textured(), out, "--strict")
+                self.assertEqual(self.read(mine), b"MINE")
+                self.simbake("convert", out, "look.glb", "--strict")
+                self.assertIn(b"PNG", self.read("look.glb"))
 
     def test_folders_that_are_left_empty_go(self):
         self.simbake("convert", self.textured(), "game/models/door.t3d")
@@ -107,6 +117,36 @@ class SideFiles(ReplacingTest):
         self.write("out/.simbake/door.csv.files", "".join(f"{digest}  {name}\n" for name in names))
         self.simbake("convert", self.write("cube.csv", CUBE), "out/door.csv")
         self.assertEqual(self.files("mine"), ["wall.png"])
+
+
+class MaSzyna(ReplacingTest):
+    def test_one_model_never_changes_anothers_texture(self):
+        first, second = "game/models/town-hall.t3d", "game/models/town/hall.t3d"
+        self.simbake("convert", self.textured(), first)
+        self.simbake("convert", self.textured(), second)
+        self.simbake("convert", self.textured(mark=b"BLUE"), first)
+        self.assertEqual((self.image_of(first), self.image_of(second)), ([b"BLUE"], [b"RED"]))
+
+    def test_a_folder_of_other_textures_is_not_shared(self):
+        self.write("game/textures/door_t3d/wall.dds", "MINE")
+        self.simbake("convert", self.textured(), "game/models/door.t3d")
+        self.assertEqual(self.files("game/textures"), ["door_2_t3d/wall.png", "door_t3d/wall.dds"])
+
+    def test_textures_go_where_the_simulator_looks(self):
+        source = self.folder / self.textured()
+        for name in "game/scenery/a.scn", "game/models/town/north/a.txt", "mine/models/work/a.txt":
+            self.write(name, "")
+        for folder, root in ("game/models", "game"), ("game/models/town/north", "game"), ("mine/models/work",) * 2:
+            subprocess.run([BIN / "simbake", "convert", source, "x.t3d"], cwd=self.folder / folder, check=True,
+                           capture_output=True)
+            self.assertTrue(self.files(f"{root}/textures"))
+            self.assertEqual(self.image_of(f"{folder}/x.t3d"), [b"RED"])
+        self.assertEqual(len(self.files("game/textures")), 2)
+
+    def test_an_e3d_that_hides_the_new_model_is_reported(self):
+        self.simbake("convert", self.textured(), "game/models/door.e3d")
+        result = self.simbake("convert", "src/a.csv", "game/models/door.t3d")
+        self.assertIn("door.e3d: warning: the simulator will load this file instead", result.stderr)
 
 
 class NamedOutputs(ReplacingTest):

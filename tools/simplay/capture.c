@@ -1,5 +1,7 @@
 #include "simplay/modes.h"
 
+#include "base/ownership.h"
+#include "base/path.h"
 #include "simplay/panel.h"
 
 #define DEFAULT_FPS 25
@@ -8,6 +10,16 @@
 static const char *frame_path(sb_arena *arena, const char *path, uint32_t frame) {
     int stem = (int)(strlen(path) - strlen(".png"));
     return sb_sprintf(arena, "%.*s-%04u%s", stem, path, frame + 1, path + stem);
+}
+
+// The user named none of these files, so each replaces only an earlier frame.
+static bool save_frame(player *p, const surface *picture, sb_destination *frames, uint32_t frame) {
+    sb_arena *scratch = sb_arena_child(p->arena);
+    sb_output file = {.path = frame_path(scratch, sb_path_name(p->options->screenshot), frame),
+                      .bytes = player_picture_png(p, scratch, picture)};
+    bool saved = sb_destination_put(frames, &(sb_outputs){.at = &file, .count = 1}, p->now.stage->diags);
+    sb_arena_free(scratch);
+    return saved;
 }
 
 static void pick(player *p, sb_vec3 pixel) {
@@ -19,7 +31,8 @@ static void pick(player *p, sb_vec3 pixel) {
         puts("nothing is there");
 }
 
-bool run_capture(player *p) {
+// `frames` is NULL for a single screenshot.
+static bool capture(player *p, sb_destination *frames) {
     const player_options *options = p->options;
     double fps = options->fps > 0 ? options->fps : DEFAULT_FPS, first_yaw_rad = p->camera.yaw_rad;
     panel *side = p->panel ? panel_new(p, 1) : NULL;
@@ -39,11 +52,21 @@ bool run_capture(player *p) {
             panel_draw(side, &whole);
         }
         player_report(p);
-        const char *path = options->frames ? frame_path(p->arena, options->screenshot, frame) : options->screenshot;
-        if (p->failed || !player_save_picture(p, &whole, path))
+        if (p->failed ||
+            !(frames ? save_frame(p, &whole, frames, frame) : player_save_picture(p, &whole, options->screenshot)))
             return false;
         if (p->stats)
             puts(counts_text(p->arena, &p->counts));
     }
     return true;
+}
+
+bool run_capture(player *p) {
+    const char *path = p->options->screenshot;
+    if (!p->options->frames)
+        return capture(p, NULL);
+    sb_destination frames =
+        sb_destination_open(p->arena, sb_path_folder(p->arena, path), sb_path_name(path), NULL, p->options->force);
+    bool captured = capture(p, &frames);
+    return sb_destination_close(&frames, p->now.stage->diags) && captured;
 }

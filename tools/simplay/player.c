@@ -356,8 +356,7 @@ void player_select(player *p, uint32_t node) {
     sb_arena_free(scratch);
 }
 
-bool player_save_picture(player *p, const surface *picture, const char *path) {
-    sb_arena *scratch = sb_arena_child(p->arena);
+sb_bytes player_picture_png(player *p, sb_arena *scratch, const surface *picture) {
     size_t width = (size_t)picture->width, height = (size_t)picture->height;
     sb_rgba *from_bottom = SB_NEW(scratch, sb_rgba, width * height);
     p->screen->gl.BindFramebuffer(GL_FRAMEBUFFER, picture->framebuffer);
@@ -370,7 +369,12 @@ bool player_save_picture(player *p, const surface *picture, const char *path) {
             upright.texels[y * width + x] = (sb_rgba){texel.r, texel.g, texel.b, 255};
         }
     }
-    bool saved = sb_write_file(scratch, path, sb_png_encode(scratch, &upright), p->now.stage->diags);
+    return sb_png_encode(scratch, &upright);
+}
+
+bool player_save_picture(player *p, const surface *picture, const char *path) {
+    sb_arena *scratch = sb_arena_child(p->arena);
+    bool saved = sb_write_file(scratch, path, player_picture_png(p, scratch, picture), p->now.stage->diags);
     sb_arena_free(scratch);
     return saved;
 }

@@ -82,6 +82,7 @@ void player_draw(player *p);
 uint32_t player_pick(player *p, double x, double y, sb_vec3 *point);
 // Selects the node, and prints what there is to say about it.
 void player_select(player *p, uint32_t node);
+sb_bytes player_picture_png(player *p, sb_arena *scratch, const surface *picture);
 bool player_save_picture(player *p, const surface *picture, const char *path);
 // `stem-1.extension` in the current folder, or the first after it that does not exist yet.
 const char *unused_path(sb_arena *arena, const char *stem, const char *extension);

@@ -91,7 +91,8 @@ static bool collect(sb_exporter *exporter, sb_assimp_job *job, const char *folde
 }
 
 static bool from_glb(sb_exporter *exporter, sb_assimp_job *job, sb_bytes glb, const char *format) {
-    const char *folder = sb_path_join(job->arena, job->folder, "out"), *name = plain_name(job->arena, exporter->path);
+    const char *folder = sb_path_join(job->arena, job->folder, "out"),
+               *name = plain_name(job->arena, sb_export_namesake(exporter));
     const char *words[] = {"write", sb_assimp_give(job, "source.glb", glb), sb_path_join(job->arena, folder, name),
                            format};
     return words[1] && !(job->problem = sb_os_make_folder(job->arena, folder)) &&

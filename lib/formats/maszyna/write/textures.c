@@ -105,8 +105,8 @@ static sb_mz_texture add_texture(sb_mz_writer *w, const sb_material *material, c
         return (sb_mz_texture){0};
     }
     const char *name = name_texture(w, image, file.bytes, material);
-    sb_export_beside(w->exporter, sb_sprintf(w->arena, "%stextures/%s.%s", w->layout.root, name, file.extension),
-                     file.bytes);
+    const char *path = sb_sprintf(w->arena, "%stextures/%s.%s", w->layout.root, name, file.extension);
+    (w->exporter->options->texture_folder ? sb_export_shared : sb_export_beside)(w->exporter, path, file.bytes);
     return (sb_mz_texture){sb_sprintf(w->arena, "%s%s", name, traits[material->clamp_u + 2 * material->clamp_v]),
                            file.pass};
 }

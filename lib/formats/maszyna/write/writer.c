@@ -33,17 +33,64 @@ const char *sb_mz_claim_name(sb_mz_writer *writer, const char *name) {
 
 // ---- Folders
 
-// A model that goes into `models`, or a folder of that, is in an installation. Any other makes one of its own folder.
-static sb_mz_layout layout_for(sb_arena *arena, const char *path) {
-    const char *title = sb_str_lower(arena, sb_str_of(sb_side_name(arena, path)));
-    const char *folder = sb_path_folder(arena, path), *own = sb_path_name(folder), *file = sb_path_name(path);
-    if (sb_str_is_nocase(sb_str_of(own), "models"))
-        return (sb_mz_layout){"../", file, title};
-    if (*own != '.' && sb_str_is_nocase(sb_str_of(sb_path_name(sb_path_folder(arena, folder))), "models"))
-        return (sb_mz_layout){
-            "../../", sb_path_join(arena, own, file),
-            sb_sprintf(arena, "%s-%s", sb_distinct_name(arena, sb_str_of(sb_str_lower(arena, sb_str_of(own)))), title)};
-    return (sb_mz_layout){"", file, title};
+// The way down from the last `models` in a normal path: "town/north" for "game/models/town/north". NULL if there is
+// none.
+static const char *below_models(sb_arena *arena, const char *folder) {
+    for (const char *part = folder; *sb_path_name(part); part = sb_path_folder(arena, part))
+        if (sb_str_is_nocase(sb_str_of(sb_path_name(part)), "models"))
+            return sb_path_below(part, folder);
+    return NULL;
+}
+
+static const char *way_to_root(sb_arena *arena, const char *below) {
+    const char *way = "../";
+    for (; *below; below = sb_path_folder(arena, below))
+        way = sb_sprintf(arena, "../%s", way);
+    return way;
+}
+
+static bool is_installation(sb_arena *arena, const char *root) {
+    sb_files files = sb_files_on(arena, NULL);
+    return sb_files_find_folder(&files, root, SB_STR("scenery")) ||
+           sb_files_find_folder(&files, root, SB_STR("textures")) ||
+           sb_files_find_folder(&files, root, SB_STR("dynamic"));
+}
+
+// People call other folders `models` too. So one that the user did not type, or that lies far up in an absolute path,
+// counts only if the model goes straight into it or the simulator's other folders are beside it.
+static const char *place_in_models(const sb_exporter *exporter) {
+    sb_arena *arena = exporter->arena;
+    const char *typed = below_models(arena, sb_path_normal(arena, sb_path_folder(arena, exporter->path)));
+    if (typed && (!sb_path_is_absolute(exporter->path) || !strchr(typed, '/')))
+        return typed;
+    const char *real = exporter->place ? below_models(arena, exporter->place) : NULL;
+    if (!real || !*real)
+        return real;
+    const char *root = sb_path_normal(arena, sb_path_join(arena, exporter->place, way_to_root(arena, real)));
+    return is_installation(arena, root) ? real : NULL;
+}
+
+// A model that goes below `models` is in an installation. Any other makes one of its own folder.
+static sb_mz_layout layout_for(const sb_exporter *exporter) {
+    sb_arena *arena = exporter->arena;
+    const char *title = sb_str_lower(arena, sb_str_of(sb_side_name(arena, sb_export_namesake(exporter))));
+    const char *below = place_in_models(exporter), *file = sb_path_name(exporter->path);
+    if (!below)
+        return (sb_mz_layout){.root = "", .model = file, .title = title};
+    if (*below)
+        title = sb_sprintf(arena, "%s-%s", sb_distinct_name(arena, sb_str_of(sb_str_lower(arena, sb_str_of(below)))),
+                           title);
+    return (sb_mz_layout){.root = way_to_root(arena, below), .model = sb_path_join(arena, below, file), .title = title};
+}
+
+static void report_hiding_e3d(const sb_mz_writer *w) {
+    sb_files files = sb_files_on(w->arena, NULL);
+    const char *path = w->exporter->path, *name = sb_sprintf(w->arena, "%.*s.e3d", SB_FMT(sb_path_stem(path)));
+    const char *binary = sb_files_find(&files, sb_path_folder(w->arena, path), sb_str_of(name));
+    if (binary)
+        sb_warn(w->exporter->diags, SB_DIAG_STALE_FILE, sb_in_file(binary),
+                "the simulator will load this file instead of the new '%s'; delete it, or convert to it",
+                sb_path_name(path));
 }
 
 // ---- The whole
@@ -72,7 +119,7 @@ bool sb_mz_write(sb_exporter *exporter) {
         .exporter = exporter,
         .arena = arena,
         .binary = sb_has_extension(exporter->path, "e3d"),
-        .layout = layout_for(arena, exporter->path),
+        .layout = layout_for(exporter),
         .model = sb_model_new(arena, exporter->scene, exporter->scene->entries.at[0].asset, exporter->diags),
         .submodels = sb_mz_submodels_new(arena),
         .names = {.arena = arena, .ignore_case = true},
@@ -81,6 +128,11 @@ bool sb_mz_write(sb_exporter *exporter) {
     };
     if (!w.model || !sb_export_afford_every_copy(exporter))
         return false;
+    exporter->root = w.layout.root;
+    // The simulator finds a texture by its stem, so another model's `wall.dds` would hide our `wall.png`.
+    exporter->own_folder = sb_sprintf(arena, "%stextures/%s", w.layout.root, w.layout.title);
+    if (exporter->place && !w.binary)
+        report_hiding_e3d(&w);
     w.survey = sb_mz_survey_of(arena, w.model, &exporter->play, exporter->diags);
     sb_mz_write_nodes(&w);
     if (!w.submodels.list.count) { // the simulator refuses an empty model
