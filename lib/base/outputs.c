@@ -15,6 +15,12 @@ const char *sb_absolute_path(sb_arena *arena, const char *path) {
     return sb_path_normal(arena, sb_path_join(arena, sb_absolute_path(arena, folder), sb_path_name(path)));
 }
 
+const char *sb_target_path(sb_arena *arena, const char *path) {
+    if (!strstr(path, ".."))
+        return path;
+    return sb_path_join(arena, sb_absolute_path(arena, sb_path_folder(arena, path)), sb_path_name(path));
+}
+
 sb_file_set sb_file_set_of(sb_arena *arena, const sb_names *paths) {
     sb_file_set set = {.identities.arena = arena};
     for (uint32_t i = 0; i < paths->count; i++) {
@@ -27,7 +33,7 @@ sb_file_set sb_file_set_of(sb_arena *arena, const sb_names *paths) {
 }
 
 bool sb_file_set_has(const sb_file_set *set, const char *path) {
-    sb_file_info info = sb_os_stat(path);
+    sb_file_info info = sb_os_stat(sb_target_path(set->identities.arena, path));
     uint64_t identity[] = {info.device, info.inode};
     return info.kind == SB_FILE_PLAIN && sb_map_get(&set->identities, SB_KEY(identity)) != SB_NONE;
 }
@@ -41,7 +47,7 @@ bool sb_refuse_source(sb_diags *diags, const char *path) {
 static bool check_targets(sb_arena *arena, const sb_outputs *outputs, const sb_names *sources, sb_diags *diags) {
     sb_names existing = {0};
     SB_EACH (const sb_output, output, *outputs) {
-        sb_file_kind kind = sb_os_stat(output->path).kind;
+        sb_file_kind kind = sb_os_stat(sb_target_path(arena, output->path)).kind;
         if (kind == SB_FILE_FOLDER || kind == SB_FILE_SPECIAL)
             return cannot_write(diags, output->path, "a folder or device has that name");
         if (kind == SB_FILE_PLAIN)

@@ -22,6 +22,8 @@ bool sb_write_file(sb_arena *arena, const char *path, sb_bytes bytes, sb_diags *
 
 // Where an output will be, as sb_os_real_path() would say once it exists.
 SB_NEVER_NULL const char *sb_absolute_path(sb_arena *arena, const char *path);
+// The path under which to look for what an output would replace: `new/../a` is `a` only once `new` has been made.
+SB_NEVER_NULL const char *sb_target_path(sb_arena *arena, const char *path);
 
 // Files by their identity on the disk, under whatever name.
 typedef struct sb_file_set {

@@ -15,10 +15,15 @@ void sb_ownership_add(sb_ownership *owned, const char *name, sb_digest digest) {
         *slot = SB_PUSH(owned->arena, &owned->files, (sb_owned_file){sb_copy(owned->arena, name), digest});
 }
 
-static sb_occupant occupant_by_content(sb_arena *scratch, const sb_ownership *owned, const char *name,
-                                       const sb_output *output) {
+static sb_occupant find_occupant(sb_arena *scratch, const sb_ownership *owned, const char *name,
+                                 const sb_output *output) {
+    const char *path = sb_target_path(scratch, output->path);
     sb_bytes bytes;
-    if (sb_os_read(scratch, output->path, &bytes))
+    if (sb_os_is_link(path))
+        return SB_OCCUPANT_FOREIGN;
+    if (sb_os_stat(path).kind == SB_FILE_MISSING)
+        return SB_OCCUPANT_NONE;
+    if (sb_os_read(scratch, path, &bytes))
         return SB_OCCUPANT_FOREIGN;
     sb_digest key = sb_digest_add_text(sb_digest_of_bytes(bytes), name);
     if (sb_map_get(&owned->index, SB_KEY(key)) != SB_NONE)
@@ -28,12 +33,8 @@ static sb_occupant occupant_by_content(sb_arena *scratch, const sb_ownership *ow
 }
 
 sb_occupant sb_occupant_of(sb_arena *scratch, const sb_ownership *owned, const char *name, const sb_output *output) {
-    if (sb_os_is_link(output->path))
-        return SB_OCCUPANT_FOREIGN;
-    if (sb_os_stat(output->path).kind == SB_FILE_MISSING)
-        return SB_OCCUPANT_NONE;
     sb_arena *scope = sb_arena_child(scratch);
-    sb_occupant occupant = occupant_by_content(scope, owned, name, output);
+    sb_occupant occupant = find_occupant(scope, owned, name, output);
     sb_arena_free(scope);
     return occupant;
 }

@@ -16,8 +16,9 @@ typedef struct saver {
     sb_file_set sources;
 } saver;
 
-static const char *name_of(const saver *s, const sb_output *side_file) {
-    return side_file->path + strlen(sb_path_join(s->arena, s->folder, ""));
+static const char *name_of(const saver *s, const sb_output *output) {
+    const char *name = output->path + strlen(s->folder);
+    return name + strspn(name, "/\\");
 }
 
 // ---- Finding free names
@@ -39,17 +40,23 @@ static bool lies_in(const char *name, const char *folder) {
 // This is asked once no side file is taken, so any of them that is there already is ours.
 static bool is_own_folder_taken(const saver *s, const sb_exporter *exporter) {
     sb_names names = {0};
-    if (s->force || !exporter->own_folder ||
-        sb_os_list(s->arena, sb_path_join(s->arena, s->folder, exporter->own_folder), &names) || !names.count)
+    if (s->force || !exporter->own_folder)
+        return false;
+    const char *folder = sb_target_path(s->arena, sb_path_join(s->arena, s->folder, exporter->own_folder));
+    if (sb_os_list(s->arena, folder, &names) || !names.count)
         return false;
     SB_EACH (const sb_owned_file, file, s->earlier.files)
         if (lies_in(file->name, exporter->own_folder))
             return false;
-    for (uint32_t i = 1; i < exporter->outputs.count; i++)
-        if (lies_in(name_of(s, &exporter->outputs.at[i]), exporter->own_folder) &&
-            sb_os_stat(exporter->outputs.at[i].path).kind != SB_FILE_MISSING)
+    bool is_used = false;
+    SB_EACH (const sb_output, output, exporter->outputs) {
+        if (!lies_in(name_of(s, output), exporter->own_folder))
+            continue;
+        if (sb_os_stat(output->path).kind != SB_FILE_MISSING)
             return false;
-    return true;
+        is_used = true;
+    }
+    return is_used;
 }
 
 // The path of a side file or folder that is somebody else's, or NULL.

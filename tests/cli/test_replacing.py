@@ -152,6 +152,7 @@ class MaSzyna(ReplacingTest):
 class NamedOutputs(ReplacingTest):
     def test_one_that_was_read_needs_force(self):
         self.refused("src/a.csv", "convert", self.textured(), "src/a.csv")
+        self.refused("src/a.csv", "convert", self.textured(), "new/../src/a.csv")
         self.refused("src/wall.png", "convert", self.textured(), "a.glb", "--report", "src/wall.png")
         self.refused("src/wall.png", "convert", self.textured(), "a.glb", "--depfile", "src/wall.png")
         self.simbake("convert", self.textured(), "a.sbpk")
