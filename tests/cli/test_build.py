@@ -214,7 +214,7 @@ class Increments(PipelineTest):
         self.build()
         self.write("content/parts/hand.csv", cube(1))
         self.write("out/gltf/house.csv.glb", "scribble")
-        self.assertIn("1 built, 5 from the cache", self.build().stdout)
+        self.assertIn("1 built, 5 from the cache", self.build("--force").stdout)
         self.assertEqual(self.files(), expected)
 
     def test_progress_counts_the_packs_and_reports_from_the_start(self):

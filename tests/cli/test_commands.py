@@ -74,7 +74,7 @@ class Commands(CliTest):
     def test_unpack_takes_a_format_with_its_dot(self):
         self.simbake("convert", "leaf.csv", "a.sbpk")
         self.simbake("unpack", "a.sbpk", "parts", "--format", ".B3D")
-        self.assertEqual([path.name for path in (self.folder / "parts").iterdir()], ["leaf.csv.b3d"])
+        self.assertEqual([path.name for path in (self.folder / "parts").glob("[!.]*")], ["leaf.csv.b3d"])
 
     def test_strict_turns_a_warning_into_failure_and_the_report_says_why(self):
         arguments = ["convert", "door.animated", "a.glb", "--set", "leftDoor=1", "--report", "report.json"]

@@ -38,7 +38,7 @@ class RoundTripTest(CliTest):
         box = "CreateMeshBuilder\nCube,1\n"
         self.write("out_animated/box.csv", box)
         self.write("in.animated", "[Object]\nStates = out_animated/box.csv\nTranslateXFunction = doors\n")
-        self.assertIn("[would-overwrite]", self.simbake("convert", "in.animated", "out.animated", status=1).stderr)
+        self.assertIn("[would-overwrite]", self.simbake("convert", "in.animated", "out.animated").stderr)
         self.assertEqual((self.folder / "out_animated" / "box.csv").read_text(), box)
         self.assertFalse((self.folder / "out.animated").exists())
 

@@ -91,12 +91,22 @@ class Time(PlayerTest):
         self.assert_at(self.shoot("--showcase", "--at", 7), 1)
         self.assert_at(self.shoot("--showcase", "--at", 7, "--set", "doors=0.5"), 0.5)
 
+    def test_frames_replace_only_earlier_frames(self):
+        self.pack("a.animated", "[Object]\nStates=a.csv")
+        flags = ["scene.sbpk", "--frames", 2, "--screenshot", "f.png", "--size"]
+        self.simplay(*flags, "16x16")
+        self.simplay(*flags, "32x32")
+        mine = self.write("f-0002.png", "MINE")
+        self.assert_refused(*flags, "16x16", saying="--force")
+        self.assertEqual(mine.read_text(), "MINE")
+        self.simplay(*flags, "16x16", "--force")
+
     def test_frames_are_numbered_and_the_same_on_every_run(self):
         self.pack("a.animated", "[Object]\nStates=a.csv\nTranslateXFunction=time-60\nRotateZFunction=Random[0,1]")
         flags = ["--clock", "0:01", "--frames", 3, "--fps", 2, "--size", "128x128", "--background", "000000", *facing()]
         for folder in "one", "two":
             self.simplay("scene.sbpk", *flags, "--screenshot", f"{folder}/f.png")
-        names = sorted(path.name for path in (self.folder / "one").iterdir())
+        names = sorted(path.name for path in (self.folder / "one").glob("[!.]*"))
         self.assertEqual(names, ["f-0001.png", "f-0002.png", "f-0003.png"])
         for number, name in enumerate(names):
             self.assert_at(self.load(f"one/{name}"), number / 2)

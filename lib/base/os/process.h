@@ -52,12 +52,6 @@ const char *sb_os_variable(sb_arena *arena, const char *name);
 // Until `arena` dies, standard output and error pass bytes unchanged, and a terminal takes them for UTF-8.
 void sb_os_prepare_output(sb_arena *arena);
 
-// Until `arena` dies, Ctrl+C and requests to terminate do not end this program, so that it can tidy up; it must ask
-// sb_os_interrupted() instead. Call this while no other thread runs.
-void sb_os_hold_interrupts(sb_arena *arena);
-// Whether an interrupt has come since the last call.
-bool sb_os_interrupted(void);
-
 // The file of the running program, or NULL if the system does not tell.
 const char *sb_os_own_path(sb_arena *arena);
 // The file of the program of that name in the same folder, or NULL.
@@ -66,4 +60,5 @@ const char *sb_os_program_beside(sb_arena *arena, const char *name);
 // ---- Temporary folders
 
 // A new folder that only this user can read. It goes, with everything in it, when `arena` dies.
+// Ctrl+C waits for that (see interrupts.h), so keep it briefly, or ask sb_interrupted() meanwhile.
 const char *sb_os_temporary_folder(sb_arena *arena, const char **folder);
