@@ -40,7 +40,7 @@ class RoundTripTest(CliTest):
         self.write("in.animated", "[Object]\nStates = out_animated/box.csv\nTranslateXFunction = doors\n")
         self.assertIn("[would-overwrite]", self.simbake("convert", "in.animated", "out.animated").stderr)
         self.assertEqual((self.folder / "out_animated" / "box.csv").read_text(), box)
-        self.assertFalse((self.folder / "out.animated").exists())
+        self.assertIn("out_2_animated", (self.folder / "out.animated").read_text())
 
 
 class MappedClips(CliTest):

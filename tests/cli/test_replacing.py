@@ -69,7 +69,7 @@ class SideFiles(ReplacingTest):
                     self.assertEqual(self.read(f"{extension}/{name}"), self.read(f"{fresh}/{name}"))
 
     def test_they_take_a_free_name(self):
-        for out, mine in ("door.obj", "door.mtl"), ("door.csv", "door_csv/wall.png"):
+        for out, mine in ("door.gltf", "door.bin"), ("door.obj", "door.mtl"), ("door.csv", "door_csv/wall.png"):
             with self.subTest(out):
                 self.write(mine, "MINE")
                 self.simbake("convert", self.textured(), out, "--strict")

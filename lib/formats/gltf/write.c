@@ -237,7 +237,7 @@ bool sb_gltf_write(sb_exporter *exporter) {
                      .scene = exporter->scene,
                      .pointers = !sb_option_is(exporter->options, "pointers", "off"),
                      .separate = sb_has_extension(exporter->path, "gltf"),
-                     .stem = sb_path_safe_name(arena, sb_path_stem(exporter->path)),
+                     .stem = sb_path_safe_name(arena, sb_path_stem(sb_export_namesake(exporter))),
                      .binary = {.arena = arena},
                      .known_meshes = {.arena = arena},
                      .known_materials = {.arena = arena},
