@@ -50,7 +50,8 @@ cross_compile libogg-*/
 cross_compile libvorbis-*/
 cross_compile flac-*/ -DBUILD_CXXLIBS=OFF -DWITH_{ASM,FORTIFY_SOURCE,STACK_PROTECTOR}=OFF
 cross_compile mpg123-*/ports/cmake -DBUILD_LIBOUT123=OFF
-cross_compile libsndfile-*/ -DBUILD_SHARED_LIBS=ON
+cross_compile libsndfile-*/ -DBUILD_SHARED_LIBS=ON -DCMAKE_C_FLAGS_RELEASE="-O1 -w -DFLAC__NO_DLL" \
+    -DCMAKE_C_STANDARD_LIBRARIES=-lshlwapi # which mpg123 calls
 cd "$folder"
 rm -rf "${folder:?}"/{apt,build,sources}
 echo "$stamp" >"$folder/stamp"
