@@ -20,12 +20,12 @@ void sb_json_end_array(sb_json *json);
 
 // Whatever the bytes, the result is valid, and safe inside an HTML script element. NULL is null.
 void sb_json_string(sb_json *json, const char *key, const char *text);
-// As short as reads back exactly. NaN and infinity are null.
+// Writes the shortest text that reads back exactly. NaN and infinity are null.
 void sb_json_number(sb_json *json, const char *key, double value);
 void sb_json_float(sb_json *json, const char *key, float value);
 void sb_json_integer(sb_json *json, const char *key, int64_t value);
 void sb_json_bool(sb_json *json, const char *key, bool value);
-// A value that is JSON already.
+// Writes `value`, which is JSON already, as it is.
 void sb_json_raw(sb_json *json, const char *key, sb_str value);
 
 // A list of diagnostics as an array of objects, with the fields of sb_diag. Those that do not apply are left out.

@@ -84,17 +84,13 @@ static uint32_t frozen_mesh(freezer *f, const sb_draw *draw) {
     return *variant;
 }
 
-static bool is_finite(const sb_affine *m) {
-    return isfinite(sb_length(m->x) + sb_length(m->y) + sb_length(m->z) + sb_length(m->origin));
-}
-
 // Returns, for each of the model's nodes, the still's or SB_NONE.
 static const uint32_t *freeze_nodes(freezer *f, sb_builder *builder) {
     uint32_t *copies = SB_NEW(builder->arena, uint32_t, sb_model_node_count(f->model));
     for (sb_placed_node at = {0}; sb_model_next_node(f->model, &at);) {
         const sb_pose *pose = sb_instance_pose(f->instance, at.id);
         copies[at.id] = SB_NONE;
-        if (!pose->visible || !is_finite(&pose->world)) // what has flown off to infinity is not seen either
+        if (!pose->visible || !sb_affine_is_bounded(&pose->world)) // what has flown off to infinity is not seen either
             continue;
         copies[at.id] = sb_add_node(builder, at.node->name, at.parent == SB_NONE ? SB_NONE : copies[at.parent]);
         sb_node *copy = &builder->asset.nodes.at[copies[at.id]];
