@@ -41,9 +41,9 @@ static bool too_deep(parser *p) {
     return SB_REPORT_LIMIT(p->diags, locate(p, p->rest.at), SB_LIMIT_FORMULA_NESTING, "levels in a formula");
 }
 
-static void differs(parser *p, const char *at, const char *how) {
-    if (p->dialect->openbve)
-        sb_warn(p->diags, SB_DIAG_SIMULATOR_DIFFERS, locate(p, at), "%s", how);
+static void report_quirk(parser *p, const char *at, sb_quirk quirk) {
+    if (p->dialect->quirks[quirk])
+        sb_warn(p->diags, SB_DIAG_SIMULATOR_DIFFERS, locate(p, at), "%s", p->dialect->quirks[quirk]);
 }
 
 static bool expected(parser *p, const char *what) {
@@ -162,15 +162,16 @@ static bool parse_time_of_day(parser *p, size_t hour_digits) {
 static bool parse_number(parser *p) {
     size_t digits = count_digits(p->rest);
     if (digits && sb_str_starts_nocase(sb_str_skip(p->rest, digits), ":") &&
-        (p->rest.at == p->clock_from || !p->dialect->openbve))
+        (p->rest.at == p->clock_from || !p->dialect->strict))
         return parse_time_of_day(p, digits);
 
     double number;
     sb_str text = take(p, sb_number_scan(p->rest, &number));
     if (!text.size)
         return expected(p, "a finite number");
-    if (p->dialect->openbve && (memchr(text.at, '-', text.size) || memchr(text.at, '+', text.size)))
-        return fault(p, text.at, "OpenBVE takes no sign in an exponent; write '%.*s' out in full", SB_FMT(text));
+    const char *refusal = p->dialect->quirks[SB_QUIRK_SIGNED_EXPONENT];
+    if (refusal && (memchr(text.at, '-', text.size) || memchr(text.at, '+', text.size)))
+        return fault(p, text.at, "%s; write '%.*s' out in full", refusal, SB_FMT(text));
     return emit_number(p, number);
 }
 
@@ -210,9 +211,9 @@ static bool parse_variadic(parser *p, sb_str name, const sb_word *word) {
     if (count < 2 && isnan(word->of_none))
         return fault(p, name.at, "'%.*s' needs two arguments or more", SB_FMT(name));
     if (count > 2 && isnan(word->of_none))
-        differs(p, name.at, "OpenBVE refuses Min and Max unless they have two arguments");
+        report_quirk(p, name.at, SB_QUIRK_MANY_EXTREMES);
     if (count > 2 && word->code >= SB_OP_AND)
-        differs(p, name.at, "OpenBVE adds the first two of three or more arguments to And, Or and Xor");
+        report_quirk(p, name.at, SB_QUIRK_MANY_TRUTHS);
     return count || emit_number(p, word->of_none);
 }
 
@@ -275,7 +276,7 @@ static bool parse_variable(parser *p, sb_str name, const char *at) {
         if (sb_str_is_nocase(name, "cars") && is_next(p, '<') && !sb_str_starts_nocase(p->rest, "<=")) {
             sb_str other = sb_str_trim(sb_str_skip(p->rest, 1));
             if (other.size && !sb_is_digit(other.at[0]) && other.at[0] != '.')
-                differs(p, at, "OpenBVE refuses 'cars<' before anything but a plain number");
+                report_quirk(p, at, SB_QUIRK_CARS_LESS);
         }
         return emit(p, (sb_op){.code = SB_OP_SIGNAL, .index = signal});
     }
@@ -319,7 +320,7 @@ static bool parse_name(parser *p) {
         sb_utf8_take(&rest);
     sb_str name = take(p, p->rest.size - rest.size);
     const sb_word *word = sb_word_named(name);
-    if (word && !(word->ours && p->dialect->openbve))
+    if (word && !(word->ours && p->dialect->strict))
         return parse_word(p, name, word);
     if (sb_shorthand(name))
         return parse_shorthand(p, sb_shorthand(name));
@@ -342,12 +343,12 @@ static bool parse_operand(parser *p) {
     if (sb_is_name_byte(next, true))
         return parse_name(p);
     if (next == '!') {
-        differs(p, at, "OpenBVE drops what stands before this '!'; put the '!' and its operand in parentheses");
+        report_quirk(p, at, SB_QUIRK_INNER_NOT);
         return parse_nested(p, SB_LEVEL_NOT);
     }
-    if (!p->dialect->openbve && next == '\'')
+    if (!p->dialect->strict && next == '\'')
         return parse_quoted(p);
-    if (!p->dialect->openbve && (accept(p, '-') || accept(p, '+')))
+    if (!p->dialect->strict && (accept(p, '-') || accept(p, '+')))
         return parse_nested(p, SB_LEVEL_OPERAND) && (next == '+' || emit_code(p, SB_OP_NEGATE));
     return expected(p, "a number, a name or '('");
 }
@@ -366,7 +367,7 @@ static bool parse_not(parser *p) {
     if (!accept(p, '!'))
         return parse_level(p, SB_LEVEL_COMPARE);
     if (is_next(p, '!'))
-        differs(p, p->rest.at, "OpenBVE reads '!!x' as x itself, not as 0 or 1");
+        report_quirk(p, p->rest.at, SB_QUIRK_DOUBLE_NOT);
     return parse_nested(p, SB_LEVEL_NOT) && emit_code(p, SB_OP_NOT);
 }
 

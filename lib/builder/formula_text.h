@@ -4,20 +4,32 @@
 
 #include "builder/builder.h"
 
+// Forms that a simulator may read otherwise than they look, or refuse.
+typedef enum sb_quirk {
+    SB_QUIRK_SIGNED_EXPONENT, // 1e-3; this one is a fault, and the others are warnings
+    SB_QUIRK_MANY_EXTREMES,   // min[a, b, c]
+    SB_QUIRK_MANY_TRUTHS,     // and[a, b, c]
+    SB_QUIRK_CARS_LESS,       // cars < x
+    SB_QUIRK_INNER_NOT,       // a + !b
+    SB_QUIRK_DOUBLE_NOT,      // !!a
+    SB_QUIRK_COUNT
+} sb_quirk;
+
 typedef struct sb_dialect {
     // The signal that a variable's bare name means, declared on first use. `indexed` tells whether `[...]` follows.
     // Returns SB_NONE, with the reason in `problem`, if there is none. `time`, `value` and their kin never get here.
     uint32_t (*variable)(sb_builder *builder, sb_str name, bool indexed, const char **problem);
-    // Accept only what OpenBVE does. Otherwise there are also signed operands and exponents (`a*-b`, `1e-3`), dots and
+    // Accept only the base grammar. Otherwise there are also signed operands and exponents (`a*-b`, `1e-3`), dots and
     // underscores in names, 'any name' in single quotes, `elapsed`, `updates` and `curve[number, x]`.
-    bool openbve;
+    bool strict;
+    const char *quirks[SB_QUIRK_COUNT]; // what to tell the user about each; NULL where the form means what it says
 } sb_dialect;
 
 // Ours: a name that the asset lacks becomes an input.
 extern const sb_dialect sb_native_dialect;
 
 // `where` is the place of the text's first byte. A fault is reported with `severity`, and gives the empty formula and
-// declares nothing; forms that OpenBVE reads otherwise than they look get a warning.
+// declares nothing; the dialect's quirks get a warning.
 sb_formula sb_formula_parse(sb_builder *builder, const sb_dialect *dialect, sb_str text, sb_diags *diags,
                             sb_severity severity, sb_location where);
 

@@ -246,7 +246,7 @@ void sb_hw_add_machine(sb_hw_build *b) {
     add_other_signals(b);
     sb_add_machine(&b->builder, &sb_states_machine, &b->machine);
     if (b->script->path)
-        sb_hw_rehearse(b);
+        sb_hw_dry_run(b);
 }
 
 #else

@@ -24,7 +24,7 @@ uint32_t sb_hw_build_asset(sb_hw_build *b, const char *name);
 bool sb_hw_add_states(sb_hw_build *b);
 void sb_hw_add_machine(sb_hw_build *b);
 
-// rehearsal.c. Gives each state that is `handled` a cue, by playing it, and warns of what the script gets wrong.
-void sb_hw_rehearse(sb_hw_build *b);
+// dry_run.c. Gives each state that is `handled` a cue, by playing it, and warns of what the script gets wrong.
+void sb_hw_dry_run(sb_hw_build *b);
 // "; did you mean ...?" for a name of this kind, or nothing.
 const char *sb_hw_hint(const sb_hw_build *b, sb_hw_mention_kind kind, const char *name);

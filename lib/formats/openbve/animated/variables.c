@@ -173,4 +173,17 @@ static uint32_t declare_variable(sb_builder *builder, sb_str name, bool indexed,
                                            .measure = row->measure});
 }
 
-const sb_dialect sb_openbve_dialect = {.variable = declare_variable, .openbve = true};
+const sb_dialect sb_openbve_dialect = {
+    .variable = declare_variable,
+    .strict = true,
+    .quirks =
+        {
+            [SB_QUIRK_SIGNED_EXPONENT] = "OpenBVE takes no sign in an exponent",
+            [SB_QUIRK_MANY_EXTREMES] = "OpenBVE refuses Min and Max unless they have two arguments",
+            [SB_QUIRK_MANY_TRUTHS] = "OpenBVE adds the first two of three or more arguments to And, Or and Xor",
+            [SB_QUIRK_CARS_LESS] = "OpenBVE refuses 'cars<' before anything but a plain number",
+            [SB_QUIRK_INNER_NOT] =
+                "OpenBVE drops what stands before this '!'; put the '!' and its operand in parentheses",
+            [SB_QUIRK_DOUBLE_NOT] = "OpenBVE reads '!!x' as x itself, not as 0 or 1",
+        },
+};

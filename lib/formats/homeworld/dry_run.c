@@ -9,15 +9,15 @@
 #define LONGEST_TRANSITION_S 120
 enum { MOST_CALLS_EACH = 64, MOST_CALLS_IN_ALL = 2048, MOST_SUGGESTIONS = 4096 };
 
-typedef struct rehearsal {
+typedef struct dry_run {
     sb_hw_build *build;
     const sb_model *model;
     void *memory; // of one instance
     sb_map faulty_lines;
     uint32_t calls; // of handlers, so far
-} rehearsal;
+} dry_run;
 
-// ---- Names that mean nothing
+// ---- Names that the ship does not have
 
 const char *sb_hw_hint(const sb_hw_build *b, sb_hw_mention_kind kind, const char *name) {
     sb_suggestion likely = {0};
@@ -41,7 +41,7 @@ static bool note_once(sb_map *seen, sb_hw_mention_kind kind, const char *name) {
     return seen->count > count;
 }
 
-static void check_mention(const rehearsal *r, const sb_hw_mention *mention, sb_map *seen) {
+static void check_mention(const dry_run *r, const sb_hw_mention *mention, sb_map *seen) {
     const sb_hw_build *b = r->build;
     sb_str name = sb_str_of(mention->name);
     const char *lack = NULL;
@@ -66,7 +66,7 @@ static void check_mention(const rehearsal *r, const sb_hw_mention *mention, sb_m
 
 // ---- Playing
 
-static void note_missing(const rehearsal *r, const sb_event *event, sb_location where, sb_hw_script *found) {
+static void note_missing(const dry_run *r, const sb_event *event, sb_location where, sb_hw_script *found) {
     static const char *const kinds[] = {[SB_HW_CLIP] = "clip", [SB_HW_STATE] = "state", [SB_HW_JOINT] = "joint"};
     sb_arena *arena = r->build->ship->arena;
     for (size_t kind = 0; kind < SB_COUNT(kinds); kind++)
@@ -79,7 +79,7 @@ static void note_missing(const rehearsal *r, const sb_event *event, sb_location 
 }
 
 // Returns how many handlers ran in the step.
-static uint32_t take_events(rehearsal *r, const sb_instance *instance, sb_hw_script *found) {
+static uint32_t take_events(dry_run *r, const sb_instance *instance, sb_hw_script *found) {
     uint32_t calls = 0;
     const sb_event *event;
     for (uint32_t i = 0; (event = sb_instance_event(instance, i)); i++) {
@@ -96,7 +96,7 @@ static uint32_t take_events(rehearsal *r, const sb_instance *instance, sb_hw_scr
 }
 
 // Returns how long clips move for.
-static double play_transition(rehearsal *r, uint32_t state, sb_hw_script *found) {
+static double play_transition(dry_run *r, uint32_t state, sb_hw_script *found) {
     const sb_states_data *machine = &r->build->machine;
     sb_instance *instance = sb_instance_init(r->memory, r->model, 0);
     sb_instance_force(instance, machine->cue, state + 1);
@@ -138,9 +138,9 @@ static const sb_model *model_of(sb_arena *arena, const sb_hw_build *b) {
     return sb_model_new(arena, scene, 0, b->diags);
 }
 
-void sb_hw_rehearse(sb_hw_build *b) {
+void sb_hw_dry_run(sb_hw_build *b) {
     sb_arena *arena = sb_arena_child(b->ship->arena);
-    rehearsal r = {b, model_of(arena, b), .faulty_lines = {.arena = arena}};
+    dry_run r = {.build = b, .model = model_of(arena, b), .faulty_lines = {.arena = arena}};
     sb_hw_script found = {0};
     double *lengths_s = SB_NEW(arena, double, b->machine.states.count);
     if (r.model)
