@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-// Exactly `count` numbers, up to three, with `separator` between them.
+// Reads exactly `count` numbers, up to three, with `separator` between them.
 static bool read_point(const char *text, char separator, int count, optional_point *point) {
     double numbers[3] = {0};
     sb_str rest = sb_str_of(text), word;
@@ -51,13 +51,14 @@ static const char *flag_fov(sb_arena *arena, const char *text, void *field) {
 }
 
 static const char *flag_color(sb_arena *arena, const char *text, void *field) {
-    static const char digits[] = "0123456789abcdef";
-    const char *hex = sb_str_lower(arena, sb_str_of(text + (*text == '#')));
-    if (strlen(hex) != 6 || strspn(hex, digits) != 6)
-        return "six hexadecimal digits, such as 87ceeb";
+    (void)arena;
+    const char *hex = text + (*text == '#');
     double channels[3] = {0};
-    for (int i = 0; i < 6; i++)
-        channels[i / 2] = channels[i / 2] * 16 + (double)(strchr(digits, hex[i]) - digits) / 255;
+    int count = 0;
+    for (; count < 6 && sb_hex_value(hex[count]) >= 0; count++)
+        channels[count / 2] = channels[count / 2] * 16 + sb_hex_value(hex[count]) / 255.0;
+    if (count < 6 || hex[count])
+        return "six hexadecimal digits, such as 87ceeb";
     *(optional_point *)field = (optional_point){true, {channels[0], channels[1], channels[2]}};
     return NULL;
 }

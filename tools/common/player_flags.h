@@ -41,10 +41,10 @@ typedef struct player_options {
     optional_point pick; // in x and y
 } player_options;
 
-// Their target is a player_options.
+// The target of each of these tables is a player_options.
 extern const flag player_run_flags[], player_camera_flags[], player_picture_flags[], player_headless_flags[];
 
-// The rows of a usage's groups for all that the player takes.
+// The rows of `usage.groups` for all of the player's flags.
 // clang-format off
 #define PLAYER_FLAG_GROUPS(options) \
     {"Inputs and time", play_flags, &(options).play}, \

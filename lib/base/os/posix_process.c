@@ -89,7 +89,7 @@ const char *sb_os_start(sb_arena *arena, const char *const *arguments, sb_proces
     }
 }
 
-// Returns whether anything came within that time. With no pipe, it only sleeps.
+// Returns whether any output arrived within `limit_ms`. If the output is not captured, this only sleeps.
 static bool read_output(sb_process *process, int limit_ms) {
     enum { PIECE = 65536 };
     struct pollfd pipe_end = {.fd = process->output, .events = POLLIN};
@@ -120,7 +120,7 @@ static void look_for_end(sb_process *process) {
         continue;
 }
 
-// POSIX cannot wait for a process with a time limit, so this looks again and again, soon at first.
+// POSIX cannot wait for a process with a time limit, so this polls, at growing intervals.
 sb_process_result sb_os_wait(sb_process *process, double limit_s) {
     double deadline = sb_os_now() + limit_s;
     for (int pause_ms = 0; process->id; pause_ms = SB_MIN(pause_ms + 1, 20)) {

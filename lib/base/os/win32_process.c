@@ -33,7 +33,7 @@ static void end_process(void *context) {
 
 // ---- Starting
 
-// As the C library splits a command line: backslashes are doubled only where a quote follows them.
+// Quotes a word for the C library's parser: backslashes are doubled only where a quote follows them.
 static void put_quoted(sb_writer *line, const char *word) {
     sb_put_text(line, line->bytes.count ? " \"" : "\"");
     for (const char *c = word; *c; c++) {
@@ -66,7 +66,7 @@ static bool find_program(sb_arena *arena, const char *name, sb_wide_path *path) 
     return units && units < SB_COUNT(path->at);
 }
 
-// A copy that a child can inherit, or else one that leads nowhere.
+// A duplicate of the handle that a child can inherit, or else a handle to NUL.
 static HANDLE inheritable(HANDLE handle) {
     HANDLE copy, self = GetCurrentProcess();
     if (handle && handle != INVALID_HANDLE_VALUE &&
@@ -76,7 +76,7 @@ static HANDLE inheritable(HANDLE handle) {
     return CreateFileW(L"NUL", GENERIC_READ | GENERIC_WRITE, SB_SHARE_ALL, &inherit, OPEN_EXISTING, 0, NULL);
 }
 
-// With no box that asks the user about a crash.
+// A job object that kills its processes when it is closed, and shows no dialog if they crash.
 static HANDLE new_job(void) {
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {0};
     limits.BasicLimitInformation.LimitFlags =
@@ -178,7 +178,7 @@ static void note_end(sb_process *process) {
         continue;
 }
 
-// A plain pipe cannot be waited for, so this looks again and again, soon at first.
+// A plain pipe cannot be waited for, so this polls, at growing intervals.
 sb_process_result sb_os_wait(sb_process *process, double limit_s) {
     double deadline = sb_os_now() + limit_s;
     for (DWORD pause_ms = 0; process->handle; pause_ms = SB_MIN(pause_ms + 1, 20)) {
@@ -206,7 +206,7 @@ static BOOL CALLBACK ask_to_close(HWND window, LPARAM context) {
     return TRUE;
 }
 
-// Ctrl+C can be sent only to a whole console, so a process without a window is ended as that would end it.
+// Ctrl+C can be sent only to a whole console, so a process without a window is terminated instead.
 void sb_os_interrupt(sb_process *process) {
     if (!process->handle)
         return;

@@ -18,7 +18,7 @@ static void free_local(void *memory) {
     LocalFree(memory);
 }
 
-// main() gets them in the system's code page, which has lost the letters that it lacks.
+// main()'s arguments are in the system's code page, which cannot hold every letter, so this reads the wide ones.
 char **sb_os_arguments(sb_arena *arena, char **argv) {
     (void)argv;
     int count;
