@@ -50,7 +50,7 @@ uint32_t sb_member(sb_builder *builder, uint32_t family, int32_t member) {
     signal.alias = signal.alias ? sb_sprintf(builder->arena, "%s[%d]", signal.alias, member) : NULL;
     signal.family = family;
     signal.member = member;
-    signal.follows = (sb_formula){0};
+    signal.follows = signal.tie = (sb_formula){0};
     return declare(builder, signal);
 }
 
@@ -213,7 +213,7 @@ sb_builder sb_builder_edit(sb_scene *scene, uint32_t asset) {
 static uint32_t pass_up(sb_builder *builder, const sb_asset *placed, uint32_t index) {
     sb_signal like = placed->signals.at[index];
     like.kind = SB_SIGNAL_INPUT;
-    like.follows = (sb_formula){0};
+    like.follows = like.tie = (sb_formula){0};
     uint32_t twin = sb_find_signal(builder, sb_str_of(like.name));
     if (twin == SB_NONE) {
         if (like.family != SB_NONE)

@@ -41,6 +41,10 @@ static void order_input(sb_arena *arena, sb_compiled_asset *compiled, bool *seen
     SB_EACH (const sb_op, op, signal->follows)
         if (op->code == SB_OP_SIGNAL || op->code == SB_OP_MEMBER)
             order_input(arena, compiled, seen, op->index, depth + 1);
+    SB_EACH (const sb_op, op, signal->tie)
+        if (op->code == SB_OP_SIGNAL &&
+            (op->index < index || !sb_signal_is_tied(&compiled->asset->signals.at[op->index])))
+            order_input(arena, compiled, seen, op->index, depth + 1);
     SB_PUSH(arena, &compiled->inputs, index);
 }
 

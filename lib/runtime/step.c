@@ -79,6 +79,16 @@ static double measure(const sb_instance *instance, const sb_asset_instance *plac
     }
 }
 
+// A later input that has only its own tie would hand back this one's last value, and the two would hold each other.
+static bool tie_counts(const sb_instance *instance, const sb_asset_instance *placed, uint32_t index) {
+    const sb_signal *signals = placed->compiled->asset->signals.at;
+    SB_EACH (const sb_op, op, signals[index].tie)
+        if (op->code == SB_OP_SIGNAL && op->index > index && sb_signal_is_tied(&signals[op->index]) &&
+            instance->origins[placed->first_signal + op->index] == SB_FROM_DEFAULT)
+            return false;
+    return true;
+}
+
 // Returns the value of an input that the host has not set, by the order of precedence that scene.h gives.
 static double feed_input(stepper *s, uint32_t id, uint32_t index) {
     const sb_instance *instance = s->instance;
@@ -95,6 +105,8 @@ static double feed_input(stepper *s, uint32_t id, uint32_t index) {
         return measure(instance, placed, signal->measure);
     if (!fed && signal->follows.count)
         return sb_formula_eval(&signal->follows, &enter(&s->own, id)->scope);
+    if (!fed && signal->tie.count && tie_counts(instance, placed, index))
+        return sb_formula_eval(&signal->tie, &enter(&s->own, id)->scope);
     if (passed != SB_NONE && (fed || !is_in_crowd(instance->model, placed)))
         return instance->signals[passed];
     return signal->family != SB_NONE ? instance->signals[placed->first_signal + signal->family] : signal->initial;

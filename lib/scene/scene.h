@@ -76,7 +76,7 @@ typedef enum sb_signal_role {
 } sb_signal_role;
 
 // An input reads the first of these that it has: the host's value; a binding; the parent's signal, if that is set,
-// bound or variable; its measure; its `follows`; the parent's signal; its family's bare name; `initial`.
+// bound or variable; its measure; its `follows`; its `tie`; the parent's signal; its family's bare name; `initial`.
 typedef struct sb_signal {
     const char *name;  // unique in its asset, letter case aside
     const char *alias; // optional: a second spelling
@@ -92,7 +92,15 @@ typedef struct sb_signal {
     sb_measure measure;
     sb_formula follows;  // optional; it has no memory, so `value` is 0
     sb_signal_role role; // the one that its name is reserved for; the builder fills it in
+
+    // Optional. It plays like `follows`, but to the baker and the writers the input stays a free one. Two inputs may be
+    // tied to each other: the earlier one's tie then counts only while the later one is set or fed.
+    sb_formula tie;
 } sb_signal;
+
+static inline bool sb_signal_is_tied(const sb_signal *signal) {
+    return signal->tie.count && !signal->follows.count;
+}
 
 // ---- Drivers
 

@@ -49,7 +49,8 @@ static const sb_schema signal = SB_SCHEMA(sb_signal,
     SB_FIELD("family", sb_signal, family, INDEX),
     SB_FIELD("member", sb_signal, member, I32),
     SB_FIELD("measure", sb_signal, measure, U32),
-    SB_RECORDS("follows", sb_signal, follows, sb_op_schema));
+    SB_RECORDS("follows", sb_signal, follows, sb_op_schema),
+    SB_RECORDS("tie", sb_signal, tie, sb_op_schema));
 
 static const sb_schema damper = SB_SCHEMA(sb_damper,
     SB_FIELD("frequency_rad_s", sb_damper, frequency_rad_s, F64),

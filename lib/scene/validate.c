@@ -173,7 +173,7 @@ static const char *check_signal(validator *v, const sb_signal *signal, uint32_t 
     REQUIRE(signal->role == sb_role_of_name(sb_str_of(signal->name)), "its role does not match its name");
     REQUIRE(signal->min <= signal->max, "its range is reversed");
     REQUIRE(is_optional(signal->family, index), "it comes before its family");
-    REQUIRE(is_optional_formula(v, &signal->follows), "bad formula");
+    REQUIRE(is_optional_formula(v, &signal->follows) && is_optional_formula(v, &signal->tie), "bad formula");
     return NULL;
 }
 

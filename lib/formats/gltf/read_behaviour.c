@@ -105,8 +105,10 @@ static void take_asset(gltf_reader *r, gltf_assembly *a, const sb_datum *json) {
     if (r->failed)
         return;
     take(r, a, json, &sb_asset_schema, &whole, true);
-    for (uint32_t i = 0; i < whole.signals.count; i++)
+    for (uint32_t i = 0; i < whole.signals.count; i++) {
         asset->signals.at[i].follows = whole.signals.at[i].follows;
+        asset->signals.at[i].tie = whole.signals.at[i].tie;
+    }
 
     whole.name = asset->name;
     whole.signals = asset->signals;

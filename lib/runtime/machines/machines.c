@@ -1,6 +1,7 @@
 // The kinds of machine that this build can run.
 #include "runtime/machine.h"
 #include "runtime/machines/bricks/bricks.h"
+#include "runtime/machines/driving.h"
 #include "runtime/machines/events.h"
 #include "runtime/machines/line/line.h"
 #include "runtime/machines/states/states.h"
@@ -11,7 +12,7 @@ static const sb_machine_type *const types[] = {
 #ifdef SB_WITH_LUA
     &sb_states_machine,
 #endif
-    &sb_traffic_machine, &sb_line_machine,   NULL,
+    &sb_traffic_machine, &sb_line_machine,   &sb_driving_machine, NULL,
 };
 
 const sb_machine_type *sb_machine_type_find(const char *kind) {
