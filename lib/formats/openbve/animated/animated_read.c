@@ -10,6 +10,7 @@
 #include "formats/openbve/animated/postfix.h"
 #include "formats/openbve/animated/sources.h"
 #include "formats/openbve/animated/variables.h"
+#include "formats/openbve/common/timetable.h"
 #include "formats/openbve/common/train_dat.h"
 
 // How an object changes the meshes of its states.
@@ -114,23 +115,9 @@ static void attach(reader *r, uint32_t node, uint32_t index, finish how) {
     }
 }
 
-static uint32_t timetable_image(reader *r, sb_location where) {
-    const char *given = sb_option_get(r->importer->options, "timetable");
-    if (!given) {
-        sb_note(r->importer->diags, SB_DIAG_UNSUPPORTED, where,
-                "a route's timetable goes on this object; give one with --option timetable=IMAGE");
-        return SB_NONE;
-    }
-    const sb_disk *disk = r->importer->files->disk;
-    if (disk->kind(disk, given) == SB_FILE_PLAIN)
-        return sb_import_image(r->importer, given, (sb_image){0}, where);
-    sb_fail(r->importer->diags, SB_DIAG_MISSING_FILE, sb_in_file(given), "cannot find the timetable's image");
-    return SB_NONE;
-}
-
 static finish finish_of(reader *r, const sb_animated_part *part) {
     const sb_section *section = part->section;
-    finish how = {.image = section->timetable ? timetable_image(r, section->where) : SB_NONE};
+    finish how = {.image = section->timetable ? sb_bve_timetable_image(r->importer, section->where) : SB_NONE};
     for (uint32_t i = 0; i < section->functions.count; i++) {
         const sb_section_function *function = &section->functions.at[i];
         double scale = 0;

@@ -6,7 +6,8 @@
 
 static void grow(sb_consist *consist, uint32_t count) {
     const sb_train_dat *dat = &consist->dat;
-    sb_car car = {.length_m = dat->length_m,
+    sb_car car = {.interior_asset = SB_NONE,
+                  .length_m = dat->length_m,
                   .width_m = dat->width_m,
                   .height_m = dat->height_m,
                   .front_axle_m = 0.4 * dat->length_m,

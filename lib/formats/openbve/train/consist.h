@@ -13,6 +13,7 @@ typedef struct sb_car_object {
 
 typedef struct sb_car {
     sb_car_object body, interior;
+    uint32_t interior_asset; // SB_NONE until it has been read
     sb_car_object bogies[2]; // front and rear
     double length_m, width_m, height_m;
     double front_axle_m, rear_axle_m; // ahead of the middle, before the car is reversed
@@ -30,6 +31,7 @@ typedef struct sb_consist {
     sb_train_dat dat;
     SB_ARRAY(sb_car) cars;
     uint32_t driver_car;
+    bool has_unread_xml; // which has been reported
 } sb_consist;
 
 // The cars of the folder's `train.dat`, without objects.

@@ -2,7 +2,7 @@
 #include "formats/openbve/train/consist.h"
 
 #include "base/number.h"
-#include "base/text.h"
+#include "formats/openbve/common/cfg.h"
 #include "formats/openbve/common/numbers.h"
 
 typedef enum section_kind { CAR, COUPLER, BOGIE, EXTERIOR, SKIPPED } section_kind;
@@ -11,15 +11,11 @@ static const char *const section_names[] = {"Car", "Coupler", "Bogie", "Exterior
 typedef struct parser {
     sb_consist *consist;
     sb_diags *diags;
-    sb_lines lines;
+    sb_location where; // of the value being read
     section_kind kind;
     uint32_t car, bogie;
     uint32_t keys_seen; // in this section: a bit for each row of `keys`
 } parser;
-
-static sb_location place_of(const parser *p, sb_str text) {
-    return sb_lines_at(&p->lines, text.at);
-}
 
 static sb_car *car_of(const parser *p) {
     return &p->consist->cars.at[p->car];
@@ -31,7 +27,7 @@ static sb_car_object *object_of(const parser *p) {
 }
 
 static bool read_pair(parser *p, sb_str value, double *first, double *second) {
-    sb_location where = place_of(p, value);
+    sb_location where = p->where;
     sb_str rest = value, cell;
     sb_bve_warn_of_split_numbers(p->diags, where, value, 2);
     if (sb_str_cut(&rest, ',', &cell))
@@ -42,7 +38,7 @@ static bool read_pair(parser *p, sb_str value, double *first, double *second) {
 }
 
 static void set_object(parser *p, sb_str value) {
-    sb_consist_set_object(p->consist, object_of(p), value, place_of(p, value));
+    sb_consist_set_object(p->consist, object_of(p), value, p->where);
 }
 
 static void set_reversed(parser *p, sb_str value) {
@@ -50,19 +46,19 @@ static void set_reversed(parser *p, sb_str value) {
 }
 
 static void set_length(parser *p, sb_str value) {
-    sb_consist_set_size(p->consist, &car_of(p)->length_m, value, place_of(p, value));
+    sb_consist_set_size(p->consist, &car_of(p)->length_m, value, p->where);
 }
 
 static void set_axles(parser *p, sb_str value) {
     double rear = 0, front = 0;
     if (read_pair(p, value, &rear, &front))
-        sb_consist_set_axles(p->consist, car_of(p), rear, front, place_of(p, value));
+        sb_consist_set_axles(p->consist, car_of(p), rear, front, p->where);
 }
 
 static void set_distances(parser *p, sb_str value) {
     double least = 0, most = 0;
     if (read_pair(p, value, &least, &most))
-        sb_consist_set_gap(p->consist, car_of(p), least, most, place_of(p, value));
+        sb_consist_set_gap(p->consist, car_of(p), least, most, p->where);
 }
 
 static const struct {
@@ -79,12 +75,11 @@ static const struct {
 };
 
 static bool read_index(sb_str text, int64_t *index) {
-    text = sb_text_trim(text);
     return text.size && sb_integer_scan(text, index) == text.size;
 }
 
-static void open_section(parser *p, sb_str line) {
-    sb_str name = sb_text_trim((sb_str){line.at + 1, line.size - 2});
+static void open_section(parser *p, const sb_cfg *section) {
+    sb_str name = section->name;
     p->keys_seen = 0;
     p->kind = sb_str_is_nocase(name, section_names[EXTERIOR]) ? EXTERIOR : SKIPPED;
     for (section_kind kind = CAR; kind < EXTERIOR; kind++) {
@@ -93,62 +88,47 @@ static void open_section(parser *p, sb_str line) {
             !read_index(sb_str_skip(name, strlen(section_names[kind])), &index))
             continue;
         int64_t car = kind == BOGIE && index > 0 ? index / 2 : index;
-        p->kind = sb_consist_car(p->consist, car, place_of(p, line)) ? kind : SKIPPED;
+        p->kind = sb_consist_car(p->consist, car, section->where) ? kind : SKIPPED;
         p->car = (uint32_t)car;
         p->bogie = (uint32_t)index % 2;
         return;
     }
     if (p->kind == SKIPPED)
-        sb_warn(p->diags, SB_DIAG_UNKNOWN_SECTION, place_of(p, line), "unknown section '%.*s'", SB_FMT(line));
+        sb_warn(p->diags, SB_DIAG_UNKNOWN_SECTION, section->where, "unknown section '[%.*s]'", SB_FMT(name));
 }
 
-static void read_key(parser *p, sb_str key, sb_str quoted) {
-    sb_str value;
-    sb_cell_take(&quoted, '\n', &value);
+static void read_key(parser *p, const sb_cfg *entry) {
+    sb_str key = entry->name, value = entry->value;
+    p->where = entry->value_where;
     int64_t index = 0;
     if (p->kind == EXTERIOR && read_index(key, &index)) {
-        sb_car *car = sb_consist_car(p->consist, index, place_of(p, key));
+        sb_car *car = sb_consist_car(p->consist, index, entry->where);
         if (car)
-            sb_consist_set_object(p->consist, &car->body, value, place_of(p, value));
+            sb_consist_set_object(p->consist, &car->body, value, p->where);
         return;
     }
     for (size_t i = 0; i < SB_COUNT(keys); i++)
         if (keys[i].section == p->kind && sb_str_is_nocase(key, keys[i].name)) {
             if (p->keys_seen >> i & 1)
-                sb_warn(p->diags, SB_DIAG_DUPLICATE, place_of(p, key),
+                sb_warn(p->diags, SB_DIAG_DUPLICATE, entry->where,
                         "this section has set '%.*s' already; the first one counts", SB_FMT(key));
             else if (keys[i].set)
                 keys[i].set(p, value);
             p->keys_seen |= 1U << i;
             return;
         }
-    sb_warn(p->diags, SB_DIAG_UNKNOWN_KEY, place_of(p, key), "[%s] has no key '%.*s'", section_names[p->kind],
-            SB_FMT(key));
+    sb_warn(p->diags, SB_DIAG_UNKNOWN_KEY, entry->where, "[%s] has no key '%.*s'", section_names[p->kind], SB_FMT(key));
 }
 
 bool sb_consist_read_extensions(sb_consist *consist, const char *path) {
-    sb_importer *importer = consist->importer;
-    sb_str text;
-    if (!sb_import_text(importer, importer->arena, path, &text))
+    sb_cfg file;
+    if (!sb_cfg_read(consist->importer, path, &file))
         return false;
-    parser p = {.consist = consist, .diags = importer->diags, .lines = sb_lines_of(path, text), .kind = SKIPPED};
-    while (sb_lines_next(&p.lines)) {
-        sb_str comment = p.lines.line, line, key;
-        sb_str_cut(&comment, ';', &line);
-        line = sb_text_trim(line);
-        sb_str value = line;
-        if (sb_str_starts_nocase(line, "[") && sb_str_ends_nocase(line, "]"))
-            open_section(&p, line);
-        else if (memchr(line.at, '[', line.size) && !memchr(line.at, '=', line.size))
-            sb_warn(p.diags, SB_DIAG_SYNTAX, place_of(&p, line), "'%.*s' is not of the form '[Section]'; it is skipped",
-                    SB_FMT(line));
-        else if (!line.size || p.kind == SKIPPED)
-            continue;
-        else if (sb_str_cut(&value, '=', &key))
-            read_key(&p, sb_text_trim(key), sb_text_trim(value));
-        else
-            sb_warn(p.diags, SB_DIAG_SYNTAX, place_of(&p, line),
-                    "'%.*s' is not of the form 'key = value'; it is skipped", SB_FMT(line));
+    parser p = {.consist = consist, .diags = consist->importer->diags};
+    SB_EACH (const sb_cfg, section, file.children) {
+        open_section(&p, section);
+        for (uint32_t i = 0; p.kind != SKIPPED && i < section->children.count; i++)
+            read_key(&p, &section->children.at[i]);
     }
     return true;
 }

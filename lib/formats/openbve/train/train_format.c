@@ -1,21 +1,11 @@
-// Lays a train out on straight track, with its nose at the origin and its cars towards -Z.
+// Finds a train's files, and has each read.
 #include "formats/openbve/train/train_format.h"
 
-#include "base/number.h"
-#include "base/path.h"
 #include "base/unicode.h"
-#include "builder/formula_text.h"
-#include "builder/mesh.h"
+#include "formats/openbve/train/cab.h"
+#include "formats/openbve/train/layout.h"
+#include "formats/openbve/train/performance.h"
 #include "formats/openbve/train/side_files.h"
-#include "formats/openbve/train/wiring.h"
-
-typedef struct layout {
-    sb_importer *importer;
-    const sb_consist *consist;
-    sb_builder builder;
-    sb_map adapted;    // an asset, and whether it is reversed, to the asset that is placed
-    uint32_t stand_in; // a mesh, or SB_NONE until one is needed
-} layout;
 
 // ---- Finding the files
 
@@ -28,6 +18,13 @@ static bool is_named(const char *path, const char *name) {
     return sb_str_is_nocase(sb_str_of(sb_path_name(path)), name);
 }
 
+static bool is_panel(const char *path) {
+    for (const char *const *name = sb_cab_names; *name; name++)
+        if (is_named(path, *name))
+            return !sb_has_extension(path, "animated");
+    return false;
+}
+
 static bool claims(sb_importer *importer, const char *path) {
     static const char *const names[] = {"train.dat", "extensions.cfg", "train.xml"};
     if (sb_has_extension(path, "csv b3d x animated")) // objects come in thousands; do not ask the disk about each
@@ -36,7 +33,7 @@ static bool claims(sb_importer *importer, const char *path) {
     for (size_t i = 0; i < SB_COUNT(names); i++)
         if (is_folder ? sb_files_find(importer->files, path, sb_str_of(names[i])) != NULL : is_named(path, names[i]))
             return true;
-    return false;
+    return !is_folder && is_panel(path);
 }
 
 static bool is_main(sb_importer *importer, const char *path) {
@@ -52,179 +49,52 @@ static bool read_folder(sb_consist *consist, const char *folder) {
     return !extensions || sb_consist_read_extensions(consist, extensions);
 }
 
-// Leaves each car the interior that is to be shown. Returns false after saying why.
-static bool choose_interiors(sb_consist *consist, const char *folder, bool whole_folder) {
+// ---- Interiors
+
+// A cab that is of no use gives way to the next.
+static uint32_t read_usual_cab(sb_importer *importer, const char *folder) {
+    uint32_t cab = SB_NONE;
+    for (const char *const *name = sb_cab_names; *name && cab == SB_NONE; name++) {
+        const char *path = sb_files_find(importer->files, folder, sb_str_of(*name));
+        cab = path ? sb_cab_import(importer, folder, path, sb_in_file(path)) : SB_NONE;
+    }
+    return cab;
+}
+
+// Returns false after saying why.
+static bool read_given_cab(sb_importer *importer, const char *folder, const char *given, uint32_t *cab) {
+    bool as_given = is_kind(importer, given, SB_FILE_PLAIN);
+    const char *path = as_given ? given : sb_files_find(importer->files, folder, sb_str_of(given));
+    if (!path)
+        return sb_fail(importer->diags, SB_DIAG_MISSING_FILE, sb_in_file(given),
+                       "cannot find this cab, here or in the train's folder");
+    *cab = sb_cab_import(importer, as_given ? sb_path_folder(importer->arena, path) : folder, path, sb_in_file(path));
+    return true;
+}
+
+static bool read_interiors(sb_consist *consist, const char *folder, bool whole_folder) {
     sb_importer *importer = consist->importer;
     const char *given = sb_option_get(importer->options, "cab");
-    bool none = given && sb_str_is_nocase(sb_str_of(given), "none");
+    if (given && sb_str_is_nocase(sb_str_of(given), "none"))
+        return true;
+    sb_car *driven = &consist->cars.at[consist->driver_car];
     SB_EACH (sb_car, car, consist->cars) {
-        if (!car->interior.path || (whole_folder && !none && sb_has_extension(car->interior.path, "animated")))
+        if (!car->interior.path || (given && car == driven))
             continue;
-        if (!given)
-            sb_note(importer->diags, SB_DIAG_UNSUPPORTED, car->interior.where, "this interior is left out: %s",
-                    whole_folder ? "only .animated ones are read" : "convert the train's folder to have it");
-        car->interior.path = NULL;
+        if (whole_folder)
+            car->interior_asset = sb_cab_import(importer, folder, car->interior.path, car->interior.where);
+        else if (!given)
+            sb_note(importer->diags, SB_DIAG_UNSUPPORTED, car->interior.where,
+                    "this interior is left out: convert the train's folder to have it");
     }
-
-    sb_car_object *cab = &consist->cars.at[consist->driver_car].interior;
-    if (given && !none) {
-        bool as_given = is_kind(importer, given, SB_FILE_PLAIN);
-        *cab = (sb_car_object){as_given ? given : sb_files_find(importer->files, folder, sb_str_of(given))};
-        return cab->path || sb_fail(importer->diags, SB_DIAG_MISSING_FILE, sb_in_file(given),
-                                    "cannot find this cab, here or in the train's folder");
-    }
-    if (whole_folder && !none && !cab->path)
-        cab->path = sb_files_find(importer->files, folder, SB_STR("panel.animated"));
+    if (given)
+        return read_given_cab(importer, folder, given, &driven->interior_asset);
+    if (whole_folder && driven->interior_asset == SB_NONE)
+        driven->interior_asset = read_usual_cab(importer, folder);
     return true;
 }
 
-// ---- Laying out
-
-static void add_face(sb_arena *arena, sb_mesh *mesh, sb_vec3 normal, sb_vec3 across) {
-    static const double corners[4][2] = {{-1, -1}, {1, -1}, {1, 1}, {-1, 1}};
-    static const uint32_t triangles[] = {0, 1, 2, 0, 2, 3};
-    for (size_t i = 0; i < SB_COUNT(triangles); i++)
-        SB_PUSH(arena, &mesh->indices, mesh->vertices.count + triangles[i]);
-    for (size_t i = 0; i < SB_COUNT(corners); i++) {
-        sb_vertex vertex = {0};
-        sb_vec3 offset = sb_add(sb_scale(across, corners[i][0]), sb_scale(sb_cross(normal, across), corners[i][1]));
-        sb_vec3_store(vertex.position, sb_scale(sb_add(normal, offset), 0.5));
-        sb_vec3_store(vertex.normal, normal);
-        SB_PUSH(arena, &mesh->vertices, vertex);
-    }
-}
-
-// A grey cube of one metre.
-static uint32_t add_cube(sb_importer *importer) {
-    static const sb_vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-    sb_scene *scene = importer->scene;
-    sb_mesh mesh = {.name = "stand_in"};
-    for (size_t i = 0; i < SB_COUNT(axes); i++) {
-        add_face(scene->arena, &mesh, axes[i], axes[(i + 1) % 3]);
-        add_face(scene->arena, &mesh, sb_scale(axes[i], -1), axes[(i + 1) % 3]);
-    }
-    sb_material grey = sb_material_default();
-    grey.name = "stand_in";
-    grey.color[0] = grey.color[1] = grey.color[2] = 0.6F;
-    sb_mesh_close_part(scene->arena, &mesh, SB_TRIANGLES, sb_import_material(importer, grey));
-    return SB_PUSH(scene->arena, &scene->meshes, mesh);
-}
-
-static uint32_t add_node_at(layout *l, const char *name, uint32_t parent, double z) {
-    uint32_t node = sb_add_node(&l->builder, name, parent);
-    l->builder.asset.nodes.at[node].rest.origin.z = z;
-    return node;
-}
-
-static void add_stand_in(layout *l, const sb_car *car, const char *name, double z) {
-    if (l->stand_in == SB_NONE)
-        l->stand_in = add_cube(l->importer);
-    uint32_t index = add_node_at(l, name, SB_NONE, z);
-    sb_node *node = &l->builder.asset.nodes.at[index];
-    node->mesh = l->stand_in;
-    node->rest = sb_affine_compose((sb_vec3){0, car->height_m / 2, z}, SB_QUAT_IDENTITY,
-                                   (sb_vec3){car->width_m, car->height_m, car->length_m});
-}
-
-// Returns the asset as it was read, or SB_NONE if there is nothing to place.
-static uint32_t place(layout *l, const sb_car_object *object, const char *name, uint32_t car, double z) {
-    sb_location where = object->where.file ? object->where : sb_in_file(object->path);
-    uint32_t key[] = {object->path ? sb_import_asset(l->importer, object->path, where) : SB_NONE, object->reversed};
-    if (key[0] == SB_NONE)
-        return SB_NONE;
-    uint32_t *adapted = sb_map_slot(&l->adapted, SB_KEY(key));
-    if (*adapted == SB_NONE)
-        *adapted = sb_wiring_adapt(l->importer->scene, l->consist, key[0], object->reversed);
-
-    uint32_t node = add_node_at(l, name, SB_NONE, z);
-    sb_affine *rest = &l->builder.asset.nodes.at[node].rest;
-    rest->x.x = rest->z.z = object->reversed ? -1 : 1;
-    sb_wiring_connect(&l->builder, l->consist, sb_add_placement(&l->builder, name, node, *adapted), car);
-    return key[0];
-}
-
-// The train's own files know best where the driver sits; a cab from elsewhere brings its own view.
-static bool find_eye(const layout *l, const sb_car *car, uint32_t cab, sb_vec3 *eye) {
-    const sb_asset *asset = &l->importer->scene->assets.at[cab];
-    if (car->has_eye)
-        *eye = sb_add(car->eye, (sb_vec3){0, 0, car->length_m / 2});
-    else if (l->consist->dat.has_eye)
-        *eye = l->consist->dat.eye;
-    else if (asset->views.count)
-        *eye = asset->nodes.at[asset->views.at[0].node].rest.origin;
-    else
-        return false;
-    return true;
-}
-
-// The simulator shows either a cab or the outside of its car, and authors let the two cut through each other. So does
-// a player, by whether its camera is at the driver's eye. With no camera all three distances are 0, and both show.
-static void show_one_at_a_time(sb_builder *train, uint32_t body, uint32_t cab, sb_vec3 eye) {
-    // They have no range, since a sweep through them would show nothing.
-    static const sb_signal camera[] = {
-        {.name = "cameraXDistance", .unit = "m", .measure = SB_MEASURE_RIGHT},
-        {.name = "cameraYDistance", .unit = "m", .measure = SB_MEASURE_UP},
-        {.name = "cameraZDistance", .unit = "m", .measure = SB_MEASURE_FORWARD},
-    };
-    for (size_t i = 0; i < SB_COUNT(camera); i++)
-        sb_declare(train, camera[i]);
-    const char *seated = sb_sprintf(
-        train->arena, "max[abs[cameraXDistance + %s], abs[cameraYDistance - %s], abs[cameraZDistance - %s]] < 0.3",
-        sb_number_digits(eye.x, 9).at, sb_number_digits(eye.y, 9).at, sb_number_digits(eye.z, 9).at);
-    sb_add_driver(train, body, SB_CHANNEL_VISIBLE, (sb_vec3){0}, sb_formula_of(train, "!(%s)", seated));
-    sb_add_driver(train, cab, SB_CHANNEL_VISIBLE, (sb_vec3){0},
-                  sb_formula_of(train, "%s | !(cameraXDistance | cameraYDistance | cameraZDistance)", seated));
-}
-
-static double front_axle_of(const sb_car *car) {
-    return car->body.reversed ? -car->rear_axle_m : car->front_axle_m;
-}
-
-static double rear_axle_of(const sb_car *car) {
-    return car->body.reversed ? -car->front_axle_m : car->rear_axle_m;
-}
-
-static const char *numbered(const layout *l, const char *name, uint32_t number) {
-    return sb_sprintf(l->importer->arena, "%s%u", name, number);
-}
-
-static void add_car(layout *l, uint32_t index, double z) {
-    const sb_car *car = &l->consist->cars.at[index];
-    uint32_t body = l->builder.asset.nodes.count;
-    if (place(l, &car->body, numbered(l, "car", index), index, z) == SB_NONE)
-        add_stand_in(l, car, numbered(l, "car", index), z);
-    place(l, &car->bogies[0], numbered(l, "bogie", 2 * index), index, z + front_axle_of(car));
-    place(l, &car->bogies[1], numbered(l, "bogie", 2 * index + 1), index, z + rear_axle_of(car));
-
-    bool drives = index == l->consist->driver_car;
-    uint32_t interior = place(l, &car->interior, drives ? "cab" : numbered(l, "interior", index), index, z);
-    sb_vec3 eye;
-    if (!drives || interior == SB_NONE || !find_eye(l, car, interior, &eye))
-        return;
-    eye.z += z;
-    show_one_at_a_time(&l->builder, body, SB_LAST(l->builder.asset.placements).node, eye);
-    sb_add_driver_view(&l->builder, SB_NONE, eye);
-}
-
-static uint32_t lay_out(const sb_consist *consist, const char *name) {
-    sb_importer *importer = consist->importer;
-    layout l = {importer, consist, sb_builder_begin(importer->scene, name), {.arena = importer->arena}, SB_NONE};
-    double z = -consist->cars.at[0].length_m / 2;
-    add_car(&l, 0, z);
-    for (uint32_t i = 1; i < consist->cars.count; i++) {
-        const sb_car *ahead = &consist->cars.at[i - 1], *car = ahead + 1;
-        double next_z = z - (ahead->length_m + ahead->least_gap_m + ahead->most_gap_m + car->length_m) / 2;
-        place(&l, &ahead->coupler, numbered(&l, "coupler", i - 1), i - 1,
-              (z + rear_axle_of(ahead) + next_z + front_axle_of(car)) / 2);
-        z = next_z;
-        add_car(&l, i, z);
-    }
-    // Many trains are only a cab, and a row of stand-ins is nothing to look at.
-    l.builder.asset.interior = l.builder.asset.views.count && l.builder.asset.placements.count == 1;
-    uint32_t train = sb_builder_finish(&l.builder);
-    sb_wiring_set_notches(&importer->scene->assets.at[train], &consist->dat);
-    return train;
-}
+// ---- The whole train
 
 static const char *name_of(sb_arena *arena, const char *folder) {
     sb_str path = sb_str_of(folder);
@@ -234,9 +104,43 @@ static const char *name_of(sb_arena *arena, const char *folder) {
     return name[strspn(name, ".")] ? name : "train";
 }
 
+static void report_unread(sb_importer *importer, const char *folder, const sb_asset *train) {
+    const char *plugin = sb_files_find(importer->files, folder, SB_STR("ats.cfg"));
+    bool shows_plugin = false;
+    SB_EACH (const sb_signal, signal, train->signals)
+        shows_plugin |= strcmp(signal->name, "pluginState") == 0;
+    if (plugin)
+        sb_lose(importer->diags, SB_DIAG_DROPPED, sb_in_file(plugin), "train", "plugin",
+                "the train's plugin is not run%s",
+                shows_plugin ? "; what it would move follows the inputs pluginState[N]" : "");
+    else if (shows_plugin)
+        sb_note(importer->diags, SB_DIAG_UNSUPPORTED, sb_in_file(folder),
+                "no safety system is run; what one would move follows the inputs pluginState[N]");
+    const char *sounds = sb_files_find(importer->files, folder, SB_STR("sound.xml"));
+    if (sounds)
+        sb_lose(importer->diags, SB_DIAG_DROPPED, sb_in_file(sounds), "train", "sound",
+                "this file is not read; the sounds are those of sound.cfg, or of the default names");
+}
+
+static uint32_t build(const sb_consist *consist, const char *folder, bool whole_folder) {
+    sb_importer *importer = consist->importer;
+    sb_performance performance = sb_performance_read(importer, &consist->dat);
+    sb_train_sounds sounds;
+    bool has_sounds = whole_folder && !sb_option_is(importer->options, "sounds", "off");
+    if (has_sounds)
+        sounds = sb_train_sounds_read(importer, folder, &consist->dat, &performance);
+    uint32_t train =
+        sb_train_lay_out(consist, name_of(importer->arena, folder), &performance, has_sounds ? &sounds : NULL);
+    if (whole_folder)
+        report_unread(importer, folder, &importer->scene->assets.at[train]);
+    return train;
+}
+
 static uint32_t read_train(sb_importer *importer, const char *path) {
     bool is_folder = is_kind(importer, path, SB_FILE_FOLDER), whole_folder = is_folder || is_named(path, "train.dat");
     const char *folder = is_folder ? path : sb_path_folder(importer->arena, path);
+    if (!is_folder && is_panel(path))
+        return sb_cab_read_panel(importer, folder, path);
     sb_consist consist = sb_consist_begin(importer, folder);
     bool read = whole_folder                  ? read_folder(&consist, folder)
                 : is_named(path, "train.xml") ? sb_consist_read_xml(&consist, path, false)
@@ -249,9 +153,9 @@ static uint32_t read_train(sb_importer *importer, const char *path) {
                 "train.dat seats the driver in car %u, which the train lacks; car 0 is used", consist.driver_car);
         consist.driver_car = 0;
     }
-    if (!read || !choose_interiors(&consist, folder, whole_folder))
+    if (!read || !read_interiors(&consist, folder, whole_folder))
         return SB_NONE;
-    return lay_out(&consist, name_of(importer->arena, folder));
+    return build(&consist, folder, whole_folder);
 }
 
 static void side_files(sb_importer *importer, const char *path, sb_names *paths) {
@@ -260,13 +164,14 @@ static void side_files(sb_importer *importer, const char *path, sb_names *paths)
 }
 
 static const sb_format_option options[] = {
-    {"cab", "FILE", "the 3D cab for the driver's car, or none; a folder brings its panel.animated"},
+    {"cab", "FILE", "the cab for the driver's car, or none; a folder brings its own"},
+    {"sounds", "on|off", "whether a train's folder brings its sounds"},
     {0},
 };
 
 const sb_format sb_format_train = {
     .name = "train",
-    .title = "OpenBVE train: a folder, extensions.cfg or train.xml",
+    .title = "OpenBVE train: a folder, extensions.cfg or train.xml; or its panel",
     .extensions = "",
     .claims = claims,
     .read = read_train,

@@ -1,4 +1,4 @@
-// `train.xml`: cars and couplers from front to rear. Most of its elements are physics and sound, and are passed over.
+// `train.xml`: cars and couplers from front to rear. Its physics and sounds are not read.
 #include "formats/openbve/train/consist.h"
 
 #include "base/number.h"
@@ -66,9 +66,20 @@ static const sb_xml *description_of(sb_consist *consist, const sb_xml *element) 
     return car;
 }
 
+static void report_physics(sb_consist *consist, const sb_xml *element) {
+    SB_EACH (const sb_xml, child, element->children)
+        if (!consist->has_unread_xml &&
+            sb_str_among_nocase(sb_str_of(child->name), "Power Brake Doors Sounds SoundTable Plugin", ' ')) {
+            consist->has_unread_xml = true;
+            sb_lose(consist->importer->diags, SB_DIAG_DROPPED, child->where, "train", "train.xml",
+                    "the physics, sounds and plugin of train.xml are not read; train.dat and sound.cfg are used");
+        }
+}
+
 static void read_car(sb_consist *consist, const sb_xml *element, sb_car *car) {
     if (!element)
         return;
+    report_physics(consist, element);
     read_model(consist, element, &car->body);
     read_model(consist, sb_xml_child(element, "FrontBogie"), &car->bogies[0]);
     read_model(consist, sb_xml_child(element, "RearBogie"), &car->bogies[1]);
@@ -111,6 +122,7 @@ bool sb_consist_read_xml(sb_consist *consist, const char *path, bool optional) {
         return false;
     }
 
+    report_physics(consist, train);
     int64_t cars = 0;
     SB_EACH (const sb_xml, element, train->children) {
         sb_car *car = sb_xml_is_nocase(element, "Car") ? sb_consist_car(consist, cars++, element->where) : NULL;

@@ -1,6 +1,8 @@
 #include "formats/openbve/train/wiring.h"
 
 #include "builder/formula_build.h"
+#include "formats/driving.h"
+#include "formats/openbve/train/formulas.h"
 
 static const char *const of_one_car[] = {
     "speed",
@@ -96,11 +98,16 @@ static uint32_t copy_with_members(sb_scene *scene, uint32_t asset, int32_t cars)
     return copy.scene ? sb_builder_finish(&copy) : asset;
 }
 
-uint32_t sb_wiring_adapt(sb_scene *scene, const sb_consist *consist, uint32_t asset, bool reversed) {
+uint32_t sb_without_views(sb_scene *scene, uint32_t asset) {
     if (scene->assets.at[asset].views.count) {
         asset = copy_asset(scene, asset);
         scene->assets.at[asset].views.count = 0;
     }
+    return asset;
+}
+
+uint32_t sb_wiring_adapt(sb_scene *scene, const sb_consist *consist, uint32_t asset, bool reversed) {
+    asset = sb_without_views(scene, asset);
     return copy_with_members(scene, reversed ? reversed_copy(scene, asset) : asset, (int32_t)consist->cars.count);
 }
 
@@ -130,8 +137,9 @@ static sb_formula kin_of(const wiring *w, sb_signal like, int32_t car) {
 }
 
 // The train's input for one car, declared after all that it follows.
-static uint32_t train_input(const wiring *w, sb_signal like, int32_t car) {
+static uint32_t declare_input(const wiring *w, sb_signal like, int32_t car) {
     sb_arena *arena = w->train->arena;
+    like.tie = (sb_formula){0};
     like.follows = kin_of(w, like, EVERY_CAR);
     uint32_t bare = sb_declare(w->train, like);
     if (car == EVERY_CAR)
@@ -140,6 +148,8 @@ static uint32_t train_input(const wiring *w, sb_signal like, int32_t car) {
     sb_formula own_kin = kin_of(w, like, car);
     uint32_t member = sb_member(w->train, bare, car);
     sb_signal *signal = &w->train->asset.signals.at[member];
+    if (signal->tie.count)
+        return member;
     signal->alias = sb_sprintf(arena, "%s[%d]", like.name, car - w->cars);
     signal->follows = sb_formula_signal(arena, bare);
     // A car whose kin are the train's has no reason to differ from the bare name, which may have been set.
@@ -147,6 +157,35 @@ static uint32_t train_input(const wiring *w, sb_signal like, int32_t car) {
         signal->follows = sb_formula_if(arena, sb_formula_binary(arena, own_kin, SB_OP_EQUAL, like.follows),
                                         signal->follows, own_kin);
     return member;
+}
+
+// One side's doors and their target come as a pair. A car's doors are the train's, unless it has a target of its own.
+static void declare_doors(const wiring *w, const char *side, int32_t car) {
+    sb_builder *train = w->train;
+    sb_signal doors = {.name = sb_sprintf(train->arena, "%sDoors", side), .max = 1};
+    sb_signal target = {
+        .name = sb_sprintf(train->arena, "%sDoorsTarget", side), .control = SB_CONTROL_TOGGLE, .max = 1};
+    uint32_t target_index = declare_input(w, target, car), doors_index = declare_input(w, doors, car);
+    if (train->asset.signals.at[doors_index].tie.count)
+        return;
+    sb_tie_doors(train, doors_index, target_index);
+    if (car != EVERY_CAR) {
+        train->asset.signals.at[doors_index].follows = train->asset.signals.at[target_index].follows = (sb_formula){0};
+        const char *own = train->asset.signals.at[target_index].name;
+        sb_formula tie = sb_train_formula(train, "if[%s == %s, %s, %s]", own, target.name, doors.name, own);
+        train->asset.signals.at[doors_index].tie = tie;
+    }
+}
+
+static uint32_t train_input(const wiring *w, sb_signal like, int32_t car) {
+    static const char *const sides[][2] = {{"left", "leftDoors leftDoorsTarget"},
+                                           {"right", "rightDoors rightDoorsTarget"}};
+    for (size_t i = 0; i < SB_COUNT(sides); i++)
+        if (sb_str_among_nocase(sb_str_of(like.name), sides[i][1], ' ')) {
+            declare_doors(w, sides[i][0], EVERY_CAR);
+            declare_doors(w, sides[i][0], car);
+        }
+    return declare_input(w, like, car);
 }
 
 // The empty formula for an input that is simply passed down.
@@ -182,12 +221,31 @@ void sb_wiring_connect(sb_builder *train, const sb_consist *consist, uint32_t pl
     }
 }
 
-void sb_wiring_set_notches(sb_asset *train, const sb_train_dat *dat) {
-    sb_train_dat_fit_handles(dat, train);
-    SB_EACH (sb_signal, signal, train->signals) {
-        if (is_named(signal, "powerNotches"))
-            signal->initial = dat->power_notches;
-        if (is_named(signal, "brakeNotches"))
-            signal->initial = dat->brake_notches;
+// The brake's positions in a row: release, the hold brake if there is one, the notches, and the emergency brake.
+static void tie_linear_brake(sb_builder *train, const sb_train_dat *dat, uint32_t positions) {
+    uint32_t linear = sb_find_signal(train, SB_STR("brakeNotchLinear"));
+    if (linear == SB_NONE)
+        return;
+    sb_formula tie = sb_train_formula(train, "if[emergencyBrake, %u, %s]", positions,
+                                      dat->has_hold_brake ? "if[brakeNotch, brakeNotch + 1, holdBrake]" : "brakeNotch");
+    train->asset.signals.at[linear].tie = tie;
+}
+
+void sb_wiring_set_handles(sb_scene *scene, uint32_t train, const sb_train_dat *dat) {
+    uint32_t positions = (dat->brake_notches ? dat->brake_notches : SB_USUAL_NOTCHES) + dat->has_hold_brake + 1;
+    const struct {
+        const char *name;
+        double value;
+    } known[] = {
+        {"powerNotches", dat->power_notches}, {"brakeNotches", dat->brake_notches},  {"brakeNotchesLinear", positions},
+        {"hasAirBrake", dat->has_air_brake},  {"hasHoldBrake", dat->has_hold_brake},
+    };
+    sb_builder builder = sb_builder_edit(scene, train);
+    tie_linear_brake(&builder, dat, positions);
+    for (size_t i = 0; i < SB_COUNT(known); i++) {
+        uint32_t signal = sb_find_signal(&builder, sb_str_of(known[i].name));
+        if (signal != SB_NONE)
+            builder.asset.signals.at[signal].initial = known[i].value;
     }
+    sb_train_dat_fit_handles(dat, &scene->assets.at[sb_builder_finish(&builder)]);
 }

@@ -6,6 +6,9 @@
 
 #include "formats/openbve/train/consist.h"
 
+// The asset, or if it has views a copy that has none.
+uint32_t sb_without_views(sb_scene *scene, uint32_t asset);
+
 // An asset as it goes onto this train. It leaves views to the train, turns its parts as the simulator does if it is
 // reversed, and can look up any car. The asset itself is not changed.
 uint32_t sb_wiring_adapt(sb_scene *scene, const sb_consist *consist, uint32_t asset, bool reversed);
@@ -13,5 +16,5 @@ uint32_t sb_wiring_adapt(sb_scene *scene, const sb_consist *consist, uint32_t as
 // Binds the inputs of a placement that belongs to car number `car`.
 void sb_wiring_connect(sb_builder *train, const sb_consist *consist, uint32_t placement, uint32_t car);
 
-// Gives the finished train what `train.dat` says of its handles.
-void sb_wiring_set_notches(sb_asset *train, const sb_train_dat *dat);
+// Gives the finished train what `train.dat` says of its handles, and ties `brakeNotchLinear` to them.
+void sb_wiring_set_handles(sb_scene *scene, uint32_t train, const sb_train_dat *dat);

@@ -1,0 +1,110 @@
+#include "formats/openbve/train/cab.h"
+
+#include "base/path.h"
+#include "formats/openbve/common/paths.h"
+#include "formats/openbve/common/train_dat.h"
+#include "formats/openbve/train/formulas.h"
+#include "formats/openbve/train/panel.h"
+#include "formats/openbve/train/wiring.h"
+
+const char *const sb_cab_names[] = {"panel.xml",  "panel.animated.xml", "panel.animated",
+                                    "panel2.cfg", "panel.cfg",          NULL};
+
+// ---- <PanelAnimated>: a 3D cab, of animated objects
+
+typedef struct cab_reader {
+    sb_importer *importer;
+    const char *folder;
+    sb_builder builder;
+    sb_map names;
+} cab_reader;
+
+static void add_include(cab_reader *r, uint32_t parent, const sb_cfg *include) {
+    sb_importer *importer = r->importer;
+    sb_str name = sb_cfg_text(include, "FileName");
+    const char *path = sb_bve_find(importer, sb_path_join(importer->arena, r->folder, "train.dat"), name);
+    if (!path)
+        sb_warn(importer->diags, SB_DIAG_MISSING_FILE, include->where, "cannot find '%.*s'; it is left out",
+                SB_FMT(name));
+    uint32_t asset = path ? sb_import_asset(importer, path, include->where) : SB_NONE;
+    if (asset == SB_NONE)
+        return;
+    const char *part = sb_unique_name(importer->arena, &r->names, importer->scene->assets.at[asset].name);
+    sb_add_placement(&r->builder, part, sb_add_node(&r->builder, part, parent),
+                     sb_without_views(importer->scene, asset));
+}
+
+static void add_parts(cab_reader *r, uint32_t parent, const sb_cfg *element) {
+    sb_diags *diags = r->importer->diags;
+    SB_EACH (const sb_cfg, child, element->children) {
+        if (sb_cfg_is(child, "Include"))
+            add_include(r, parent, child);
+        else if (sb_cfg_is(child, "Group") && parent == SB_NONE)
+            add_parts(r, sb_train_add_screen(&r->builder, parent, sb_cfg_number(diags, child, "Number", 0)), child);
+        else if (!sb_cfg_is(child, "Number"))
+            sb_warn(diags, SB_DIAG_UNKNOWN_SECTION, child->where, "unknown element <%.*s>", SB_FMT(child->name));
+    }
+}
+
+static uint32_t read_animated_panel(sb_importer *importer, const char *folder, const sb_cfg *panel) {
+    cab_reader r = {.importer = importer,
+                    .folder = folder,
+                    .builder = sb_builder_begin(importer->scene, "panel"),
+                    .names = {.arena = importer->arena, .ignore_case = true}};
+    add_parts(&r, SB_NONE, panel);
+    if (!r.builder.asset.placements.count) {
+        sb_import_refuse(importer, SB_DIAG_NOT_AN_ASSET, panel->where, "this panel shows nothing");
+        return SB_NONE;
+    }
+    sb_train_dat dat;
+    sb_train_dat_read(importer, folder, &dat);
+    sb_add_driver_view(&r.builder, SB_NONE, dat.eye);
+    r.builder.asset.interior = true;
+    return sb_builder_finish(&r.builder);
+}
+
+// ---- Files
+
+static uint32_t read_xml(sb_importer *importer, const char *folder, const char *path) {
+    sb_bytes bytes;
+    if (!sb_import_bytes(importer, importer->arena, path, &bytes))
+        return SB_NONE;
+    sb_xml_options options = {.warn_only = importer->open_files.count > 1};
+    const sb_xml *root = sb_xml_parse(importer->arena, path, bytes, options, importer->diags);
+    if (!root)
+        return SB_NONE;
+    sb_cfg file = sb_cfg_of_xml(importer->arena, root);
+    const sb_cfg *animated = sb_cfg_child(&file, "PanelAnimated"), *flat = sb_cfg_child(&file, "Panel");
+    if (animated)
+        return read_animated_panel(importer, folder, animated);
+    if (flat)
+        return sb_panel2_read(importer, folder, flat);
+    sb_import_refuse(importer, SB_DIAG_NOT_AN_ASSET, root->where,
+                     "there is no <Panel> or <PanelAnimated> in this file");
+    return SB_NONE;
+}
+
+uint32_t sb_cab_read_panel(sb_importer *importer, const char *folder, const char *path) {
+    if (sb_has_extension(path, "xml"))
+        return read_xml(importer, folder, path);
+    sb_cfg file;
+    if (!sb_cfg_read(importer, path, &file))
+        return SB_NONE;
+    bool is_bve2 = sb_str_is_nocase(sb_str_of(sb_path_name(path)), "panel.cfg") && !sb_cfg_child(&file, "This");
+    return (is_bve2 ? sb_panel_cfg_read : sb_panel2_read)(importer, folder, &file);
+}
+
+uint32_t sb_cab_import(sb_importer *importer, const char *folder, const char *path, sb_location where) {
+    if (!sb_has_extension(path, "cfg xml"))
+        return sb_import_asset(importer, path, where);
+    sb_map *known = sb_import_state(importer, "panels", sizeof *known); // a path, to its asset plus 1; 0 if it failed
+    known->arena = importer->arena;
+    if (sb_map_get(known, sb_str_of(path)) == SB_NONE) {
+        if (!sb_import_enter(importer, path, where))
+            return SB_NONE;
+        uint32_t asset = sb_cab_read_panel(importer, folder, path);
+        sb_import_leave(importer);
+        sb_map_put(known, sb_str_of(path), asset + 1);
+    }
+    return sb_map_get(known, sb_str_of(path)) - 1;
+}
