@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-#define MOVED 1e-4 // in metres, and in shares of a length: more than an editor's floats are out by
-
 static void refuse(gltf_reader *r, const char *owner, const char *problem) {
     if (!r->failed)
         sb_import_refuse(r->importer, SB_DIAG_DAMAGED, r->where,
@@ -164,17 +162,6 @@ uint32_t sb_gltf_finish_asset(gltf_reader *r, gltf_assembly *a) {
 
 // ---- Nodes and placements
 
-bool sb_gltf_was_moved(const gltf_node *node, const sb_affine *from) {
-    // Blender works a node's transform out from its parent's and its own in the world, which a scale of 0 defeats.
-    if (!(fabs(sb_affine_determinant(&node->world)) > 1e-12))
-        return false;
-    const sb_affine *to = &node->local;
-    double turned =
-        sb_length(sb_sub(to->x, from->x)) + sb_length(sb_sub(to->y, from->y)) + sb_length(sb_sub(to->z, from->z));
-    double slack_m = MOVED + 1e-6 * sb_length(node->world.origin);
-    return turned > MOVED * sb_length(from->x) || sb_length(sb_sub(to->origin, from->origin)) > slack_m;
-}
-
 // The place that machines know the node by, if it can still have that; otherwise a new one.
 static uint32_t claim_place(gltf_assembly *a, const gltf_node *node, const char *name, uint32_t parent) {
     uint32_t id = sb_gltf_index(sb_datum_get(node->ours, "id")), added = sb_add_node(&a->builder, name, parent);
@@ -194,12 +181,7 @@ uint32_t sb_gltf_add_node(gltf_reader *r, gltf_assembly *a, const gltf_node *nod
         return index;
 
     take(r, a, node->ours, sb_asset_item_schema("nodes"), &kept, false);
-    sb_vec3 translation, scale;
-    sb_quat rotation;
-    bool sheared =
-        !sb_affine_decompose(&kept.rest, &translation, &rotation, &scale); // so the node has only a part of it
-    if (!sb_datum_get(node->ours, "rest") || (!sheared && sb_gltf_was_moved(node, &kept.rest)))
-        kept.rest = node->local;
+    kept.rest = sb_gltf_rest(r, node);
     kept.name = kept.name ? kept.name : added->name;
     kept.parent = parent;
     kept.mesh = SB_NONE;

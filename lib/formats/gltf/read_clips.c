@@ -33,8 +33,20 @@ static const char *pointer_of(gltf_reader *r, const sb_datum *target) {
 }
 
 // What our writer's clips do to its links, its switched nodes and its materials, `extras` says better.
-static bool is_derived(const gltf_node *node) {
-    return node->in_copy || sb_datum_get(node->ours, "link") || sb_datum_get(node->ours, "switched");
+static bool is_derived(const gltf_reader *r, const gltf_node *node) {
+    return (node->in_copy && !r->numbers_parts) || sb_datum_get(node->extras, "link") ||
+           sb_datum_get(node->extras, "switched");
+}
+
+static void note_link_keys(gltf_reader *r, const sb_datum *target, const sb_datum *sampler) {
+    uint32_t node = sb_gltf_index(sb_datum_get(target, "node"));
+    const char *path = sb_datum_text(sb_datum_get(target, "path"));
+    if (!path || node >= r->nodes.count || !sb_datum_get(r->nodes.at[node].extras, "link"))
+        return;
+    for (gltf_property property = GLTF_TRANSLATION; property <= GLTF_SCALE; property++)
+        if (strcmp(path, properties[property].path) == 0)
+            SB_PUSH(r->arena, &r->nodes.at[node].link_keys,
+                    (gltf_link_keys){property, sb_datum_get(sampler, "output")});
 }
 
 // The list that a channel's keys belong in, or NULL if there is no use for them.
@@ -45,7 +57,7 @@ static gltf_tracks *find_target(gltf_reader *r, const char *pointer, uint32_t cl
         sb_integer_scan(number, &index);
     bool node = sb_str_is_nocase(list, "nodes") && index >= 0 && index < r->nodes.count;
     bool material = sb_str_is_nocase(list, "materials") && index >= 0 && index < r->materials.count;
-    if ((node && is_derived(&r->nodes.at[index])) || (material && r->materials.at[index].ours))
+    if ((node && is_derived(r, &r->nodes.at[index])) || (material && r->materials.at[index].ours))
         return NULL;
     for (size_t i = 0; i < SB_COUNT(properties); i++) {
         *property = (gltf_property)i;
@@ -97,11 +109,13 @@ static void index_channel(gltf_reader *r, const sb_datum *animation, uint32_t cl
     const sb_datum *channel = sb_datum_item(sb_datum_get(animation, "channels"), index);
     gltf_track track = {.clip = clip};
     gltf_tracks *tracks = find_target(r, pointer_of(r, sb_datum_get(channel, "target")), clip, &track.property);
-    if (!tracks)
+    const sb_datum *sampler =
+        sb_datum_item(sb_datum_get(animation, "samplers"), sb_gltf_index(sb_datum_get(channel, "sampler")));
+    if (!tracks) {
+        note_link_keys(r, sb_datum_get(channel, "target"), sampler);
         return;
-    const sb_datum *samplers = sb_datum_get(animation, "samplers");
-    const char *problem =
-        read_sampler(r, sb_datum_item(samplers, sb_gltf_index(sb_datum_get(channel, "sampler"))), &track);
+    }
+    const char *problem = read_sampler(r, sampler, &track);
     uint32_t rivals = 0;
     SB_EACH (const gltf_track, other, *tracks)
         rivals += other->property == track.property;

@@ -1,5 +1,6 @@
 // The hierarchy. A foreign file is one asset. In ours, each node with a "placement" in its extras stands for another:
-// the first of a kind describes it, and the nodes below the others are only copies.
+// the first of a kind describes it, and the others are copies. A copy that an editor has made to differ is read as an
+// asset of its own, with the extras of the first.
 #include "formats/gltf/reader.h"
 
 #include "base/path.h"
@@ -35,6 +36,16 @@ static bool is_root(const gltf_node *node) {
     return sb_datum_get(node->ours, "asset") && !sb_datum_get(node->ours, "placement");
 }
 
+static void note_part(gltf_reader *r, uint32_t index) {
+    const gltf_node *node = &r->nodes.at[index];
+    uint32_t part[] = {node->placement, sb_gltf_index(sb_datum_get(node->ours, "part"))};
+    if (part[1] == SB_NONE)
+        return;
+    r->numbers_parts = true;
+    uint32_t *first = sb_map_slot(&r->parts, SB_KEY(part));
+    *first = SB_MIN(*first, index);
+}
+
 // Adds a node to the scene's tree and to `found`, unless it is there already, as it is in a cycle.
 static void adopt(gltf_reader *r, uint32_t index, uint32_t parent, sb_indices *found) {
     gltf_node *node = &r->nodes.at[index], *above = parent == SB_NONE ? NULL : &r->nodes.at[parent];
@@ -46,7 +57,11 @@ static void adopt(gltf_reader *r, uint32_t index, uint32_t parent, sb_indices *f
     node->in_scene = true;
     bool places = above && sb_datum_get(above->ours, "placement");
     node->in_copy = above && (above->in_copy || (places && !sb_datum_get(above->ours, "asset")));
-    node->ours = node->in_copy ? NULL : sb_gltf_ours(r, node->json);
+    node->extras = sb_gltf_ours(r, node->json);
+    node->ours = node->in_copy ? NULL : node->extras;
+    node->parent = parent;
+    node->placement = places ? parent : above ? above->placement : SB_NONE;
+    note_part(r, index);
     node->world = above ? sb_affine_mul(&above->world, &node->local) : node->local;
     node->root = is_root(node) ? index : above ? above->root : SB_NONE;
     if (sb_datum_get(node->ours, "asset") && sb_datum_get(node->ours, "placement")) {
@@ -79,13 +94,13 @@ static void adopt_parentless(gltf_reader *r, sb_indices *found) {
 
 void sb_gltf_index_nodes(gltf_reader *r) {
     const sb_datum *nodes = sb_datum_get(r->document, "nodes"), *scenes = sb_datum_get(r->document, "scenes");
+    r->parts = r->edited_copies = (sb_map){.arena = r->arena};
     r->nodes.count = (uint32_t)sb_datum_count(nodes);
     r->nodes.at = SB_NEW(r->arena, gltf_node, r->nodes.count);
     for (uint32_t i = 0; i < r->nodes.count; i++) {
         gltf_node *node = &r->nodes.at[i];
         node->json = sb_datum_item(nodes, i);
-
-        node->asset = SB_NONE;
+        node->parent = node->placement = node->asset = SB_NONE;
         read_transform(r, node);
         node->world = node->local;
     }
@@ -99,6 +114,7 @@ void sb_gltf_index_nodes(gltf_reader *r) {
         adopt_parentless(r, &found);
     for (uint32_t i = 0; i < found.count; i++)
         adopt_listed(r, sb_datum_get(r->nodes.at[found.at[i]].json, "children"), found.at[i], &found);
+    r->tree_order = found;
     if (sb_datum_count(scenes) > 1)
         sb_warn(r->diags, SB_DIAG_UNSUPPORTED, r->where, "the file has %zu scenes; only its default one is read",
                 sb_datum_count(scenes));
@@ -112,7 +128,7 @@ typedef struct visit {
 } visit;
 typedef SB_ARRAY(visit) visits;
 
-static uint32_t read_asset(gltf_reader *r, gltf_node *top, uint32_t depth);
+static uint32_t read_asset(gltf_reader *r, gltf_node *top, const gltf_node *first, uint32_t depth);
 
 static void plan_visits(gltf_reader *r, visits *stack, const sb_indices *nodes, uint32_t parent) {
     for (uint32_t i = nodes->count; i-- > 0;)
@@ -197,18 +213,39 @@ static void add_camera(gltf_reader *r, sb_builder *builder, const gltf_node *nod
     SB_PUSH(builder->arena, &builder->asset.views, view);
 }
 
+static uint32_t read_copy(gltf_reader *r, gltf_node *node, gltf_node *first, uint32_t depth) {
+    if (node->content == first->content || !sb_datum_get(first->extras, "part"))
+        return read_asset(r, first, first, depth);
+    uint64_t key[] = {(uint64_t)(first - r->nodes.at), node->content};
+    uint32_t asset = sb_map_get(&r->edited_copies, SB_KEY(key));
+    if (asset == SB_NONE)
+        sb_map_put(&r->edited_copies, SB_KEY(key), asset = read_asset(r, node, first, depth));
+    return asset;
+}
+
+// Gives a node of a copy the extras of the same part in `first`.
+static void borrow_extras(gltf_reader *r, gltf_node *node, const gltf_node *first) {
+    uint32_t part[] = {(uint32_t)(first - r->nodes.at), sb_gltf_index(sb_datum_get(node->extras, "part"))};
+    uint32_t original = sb_map_get(&r->parts, SB_KEY(part));
+    node->ours = original == SB_NONE ? node->extras : r->nodes.at[original].extras;
+    if (original == SB_NONE && part[1] != SB_NONE)
+        sb_warn(r->diags, SB_DIAG_UNKNOWN_NAME, r->where,
+                "'%s' is a copy of a part that is no longer in the file, so it has lost its formulas",
+                name_of(r, node));
+}
+
 // Returns false if the asset that it is a copy of is no longer in the file; the copy is then read for what it shows.
 static bool place(gltf_reader *r, gltf_assembly *a, gltf_node *node, uint32_t parent, uint32_t depth) {
     uint32_t kind[] = {node->root, sb_gltf_index(sb_datum_get(node->ours, "kind"))};
-    uint32_t first =
-        sb_datum_get(node->ours, "asset") ? (uint32_t)(node - r->nodes.at) : sb_map_get(&r->kinds, SB_KEY(kind));
+    bool describes = !node->in_copy && sb_datum_get(node->ours, "asset");
+    uint32_t first = describes ? (uint32_t)(node - r->nodes.at) : sb_map_get(&r->kinds, SB_KEY(kind));
     if (first == SB_NONE || r->nodes.at[first].reading) {
         sb_warn(r->diags, SB_DIAG_UNKNOWN_NAME, r->where,
                 "'%s' is a copy of a part that is no longer in the file, so it has lost its formulas",
                 name_of(r, node));
         return false;
     }
-    uint32_t asset = read_asset(r, &r->nodes.at[first], depth + 1);
+    uint32_t asset = read_copy(r, node, &r->nodes.at[first], depth + 1);
     if (asset == SB_NONE)
         return true;
     if (parent == SB_NONE || sb_gltf_was_moved(node, &SB_AFFINE_IDENTITY)) {
@@ -219,16 +256,21 @@ static bool place(gltf_reader *r, gltf_assembly *a, gltf_node *node, uint32_t pa
     return true;
 }
 
-static void read_visits(gltf_reader *r, gltf_assembly *a, visits *stack, uint32_t depth) {
+// `original` is what these nodes are an edited copy of, or NULL.
+static void read_visits(gltf_reader *r, gltf_assembly *a, visits *stack, const gltf_node *original, uint32_t depth) {
     while (stack->count && !r->failed) {
         visit next = stack->at[--stack->count];
         gltf_node *node = &r->nodes.at[next.node];
         uint32_t owner = next.parent;
+        if (original)
+            borrow_extras(r, node, original);
         if (sb_datum_is(sb_datum_get(node->ours, "spare"), SB_JSON_TRUE))
             continue;
         if ((sb_datum_get(node->ours, "placement") || is_root(node)) && place(r, a, node, owner, depth))
             continue;
-        if (!sb_datum_is(sb_datum_get(node->ours, "link"), SB_JSON_TRUE)) {
+        if (sb_datum_is(sb_datum_get(node->ours, "link"), SB_JSON_TRUE)) {
+            owner = sb_gltf_follow_link(r, a, node, owner);
+        } else {
             owner = sb_gltf_add_node(r, a, node, name_of(r, node), owner);
             if (node->tracks.count)
                 sb_gltf_animate_node(r, &a->builder, node, owner);
@@ -240,7 +282,8 @@ static void read_visits(gltf_reader *r, gltf_assembly *a, visits *stack, uint32_
     }
 }
 
-static uint32_t read_asset(gltf_reader *r, gltf_node *top, uint32_t depth) {
+// `first` describes the asset: it is `top`, unless that is an edited copy.
+static uint32_t read_asset(gltf_reader *r, gltf_node *top, const gltf_node *first, uint32_t depth) {
     if (top->asset != SB_NONE || r->failed)
         return top->asset;
     if (depth >= SB_LIMIT_INCLUDE_DEPTH) {
@@ -248,15 +291,16 @@ static uint32_t read_asset(gltf_reader *r, gltf_node *top, uint32_t depth) {
         return SB_NONE;
     }
     top->reading = true;
-    gltf_assembly a = sb_gltf_begin_asset(r, name_of(r, top), top->ours);
+    gltf_assembly a = sb_gltf_begin_asset(r, name_of(r, top), first->ours);
     visits stack = {0};
     plan_visits(r, &stack, &top->children, SB_NONE);
-    read_visits(r, &a, &stack, depth);
+    read_visits(r, &a, &stack, top == first ? NULL : first, depth);
     top->reading = false;
     return top->asset = sb_gltf_finish_asset(r, &a);
 }
 
 uint32_t sb_gltf_read_scene(gltf_reader *r) {
+    sb_gltf_compare_copies(r);
     gltf_node *root = NULL;
     uint32_t roots = 0;
     SB_EACH (const uint32_t, top, r->tops) {
@@ -268,7 +312,7 @@ uint32_t sb_gltf_read_scene(gltf_reader *r) {
         SB_EACH (const uint32_t, top, r->tops)
             if (&r->nodes.at[*top] != root)
                 SB_PUSH(r->arena, &root->children, *top);
-        return read_asset(r, root, 0);
+        return read_asset(r, root, root, 0);
     }
 
     gltf_assembly a = sb_gltf_begin_asset(r, sb_str_copy(r->arena, sb_path_stem(r->path)), NULL);
@@ -276,6 +320,6 @@ uint32_t sb_gltf_read_scene(gltf_reader *r) {
         sb_gltf_declare_clip(r, &a.builder, clip);
     visits stack = {0};
     plan_visits(r, &stack, &r->tops, SB_NONE);
-    read_visits(r, &a, &stack, 0);
+    read_visits(r, &a, &stack, NULL, 0);
     return sb_gltf_finish_asset(r, &a);
 }

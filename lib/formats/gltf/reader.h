@@ -4,6 +4,7 @@
 //     read_accessors.c  typed views of those
 //     read_nodes.c      the hierarchy, as assets and placements
 //     read_behaviour.c  what our own writer left in `extras`
+//     read_edits.c      what an editor has changed since
 //     read_clips.c      keyframes, as curves and drivers
 //     read_meshes.c, read_materials.c, read_textures.c, read_variants.c
 //
@@ -48,9 +49,17 @@ typedef struct gltf_clip {
     double length_s;
 } gltf_clip;
 
+// A sampler's values for a link. Its driver says what they do, so they only tell an edit from a pose.
+typedef struct gltf_link_keys {
+    gltf_property property;
+    const sb_datum *values;
+} gltf_link_keys;
+
 typedef struct gltf_node {
     const sb_datum *json;
-    const sb_datum *ours; // the content of `extras.simbake`, or NULL
+    const sb_datum *extras; // the content of `extras.simbake`, or NULL
+    const sb_datum *ours;   // the same; but in a copy that of the part it is a copy of, once that is looked up
+    uint32_t parent;        // or SB_NONE
     sb_indices children;
     bool in_scene;
     bool in_copy; // of an asset that another node describes
@@ -58,9 +67,12 @@ typedef struct gltf_node {
     sb_quat rotation;
     sb_affine local, world;
     gltf_tracks tracks;
+    SB_ARRAY(gltf_link_keys) link_keys;
 
-    uint32_t root;  // the nearest ancestor that our writer made as the root of a file, or SB_NONE
-    uint32_t asset; // that it describes, once that is read
+    uint32_t placement; // the nearest ancestor that stands for one, or SB_NONE
+    uint64_t content;   // within a placement, a hash of all below the node: equal for two copies that are still alike
+    uint32_t root;      // the nearest ancestor that our writer made as the root of a file, or SB_NONE
+    uint32_t asset;     // that it describes, once that is read
     bool reading;
 } gltf_node;
 
@@ -99,7 +111,9 @@ typedef struct gltf_reader {
     sb_bytes *buffers;
     const gltf_array **arrays; // for each accessor, once it is checked
     SB_ARRAY(gltf_node) nodes;
-    sb_indices tops;
+    sb_indices tops, tree_order; // the latter has every node of the scene, after its parent
+    bool numbers_parts;          // so that copies can be told from each other; release 0.1.0 did not
+    sb_map parts, edited_copies; // a placement and a part's number to its node; a kind and a content to an asset
     SB_ARRAY(gltf_material) materials;
     bool materials_move;
     SB_ARRAY(gltf_clip) clips;
@@ -198,9 +212,18 @@ typedef struct gltf_assembly {
 gltf_assembly sb_gltf_begin_asset(gltf_reader *r, const char *name, const sb_datum *ours);
 // Adds the node with what `node->ours` says of it.
 uint32_t sb_gltf_add_node(gltf_reader *r, gltf_assembly *a, const gltf_node *node, const char *name, uint32_t parent);
-// Whether somebody has changed a transform that we wrote as `from`.
-bool sb_gltf_was_moved(const gltf_node *node, const sb_affine *from);
 // `ours` may be NULL, and otherwise has a "placement".
 void sb_gltf_add_placement(gltf_reader *r, gltf_assembly *a, const sb_datum *ours, uint32_t node, uint32_t asset);
 // Returns SB_NONE, with an error, if what the extras say does not hold together.
 uint32_t sb_gltf_finish_asset(gltf_reader *r, gltf_assembly *a);
+
+// ---- read_edits.c
+
+// Whether somebody has changed a transform that we wrote as `from`.
+bool sb_gltf_was_moved(const gltf_node *node, const sb_affine *from);
+// A part's rest transform: the exact one in its extras, if it has one and has not been moved.
+sb_affine sb_gltf_rest(const gltf_reader *r, const gltf_node *node);
+// Works an edit to a link into the part `owner`. Returns the node that takes the link's mesh and children.
+uint32_t sb_gltf_follow_link(gltf_reader *r, gltf_assembly *a, const gltf_node *link, uint32_t owner);
+// Fills in the nodes' `content`, once their tracks are known.
+void sb_gltf_compare_copies(gltf_reader *r);
