@@ -16,16 +16,35 @@ static void warn_unused(const sb_run *run, const char *name) {
             likely.word ? "; did you mean '" : "", likely.word ? likely.word : "", likely.word ? "'?" : "");
 }
 
-// A column such as `left doors` or `speed (km/h)` was surely meant for an input.
+static bool has_column(const sb_drive *drive, const char *name) {
+    for (uint32_t c = 0; c < drive->columns.count; c++)
+        if (sb_str_is_nocase(sb_str_of(drive->columns.at[c]), name))
+            return true;
+    return false;
+}
+
+// An input that the drive leaves alone, and of which `name` is a slip of one letter, or two in a long word; or NULL.
+// Numbered names are all that close to each other.
+static const char *find_misspelt(const sb_run *run, const char *name) {
+    sb_suggestion likely = {0};
+    SB_EACH (const sb_input, input, *sb_model_inputs(sb_instance_model(run->instance)))
+        if (!strpbrk(input->name, "0123456789") && !has_column(run->drive, input->name))
+            sb_suggest(&likely, sb_str_of(name), input->name);
+    return likely.edits <= (strlen(name) < 9 ? 1U : 2U) ? likely.word : NULL;
+}
+
+// One drive may serve many scenes, so a column that this one lacks is no fault. But one such as `left doors`,
+// `speed (km/h)` or `leftDors` was surely meant for an input.
 static void warn_if_nearly_named(sb_arena *arena, const sb_run *run, const char *column) {
     char *name = sb_copy(arena, column), *end = name;
     for (const char *c = column; *c && *c != '('; c++)
         if (!sb_is_space(*c) && *c != '_')
             *end++ = *c;
     *end = '\0';
-    if (find_input(run->instance, name) != SB_NONE)
+    const char *meant = find_input(run->instance, name) != SB_NONE ? name : find_misspelt(run, name);
+    if (meant)
         sb_warn(run->diags, SB_DIAG_UNUSED_INPUT, sb_in_file(run->drive->file),
-                "the scene has no input '%s'; did you mean '%s'?", column, name);
+                "the scene has no input '%s'; did you mean '%s'?", column, meant);
 }
 
 // One drive serves many objects, so unused columns get a warning only if the model uses none of them.
