@@ -2,7 +2,7 @@
 //
 // Diagnostics are gathered and not printed, and no texture is decoded. The modes are:
 //     all      textures are found, read and inspected
-//     list     the same, and the objects and their textures are named
+//     list     the same, and the objects, the files that were read as objects, and their textures are named
 //     objects  textures are found, but only the first is read, and stands in for the rest
 #include "convert/convert.h"
 
@@ -36,8 +36,7 @@ static void print_files(const sb_scene *scene, const sb_files *files) {
     SB_EACH (const sb_entry, entry, scene->entries)
         printf("object %s\n", entry->name);
     for (uint32_t i = 0; i < files->read.count; i++)
-        if (!is_object(files->read.at[i]))
-            printf("texture %s\n", files->read.at[i]);
+        printf("%s %s\n", is_object(files->read.at[i]) ? "part" : "texture", files->read.at[i]);
 }
 
 static bool read_all(void *context) {

@@ -155,6 +155,32 @@ class Includes(CappedTest):
         self.assert_says("SB_LIMIT_CARS", "info", "other/extensions.cfg", status=0)
 
 
+class Routes(CappedTest):
+    def assert_route_refused(self, words, text):
+        self.assert_refused(words, "Railway/Route/a.csv", f"With Track\n0, .Curve 0\n{text}")
+
+    def test_text_that_doubles(self):
+        self.assert_route_refused("SB_LIMIT_ROUTE_TEXT_BYTES", "$Sub(0) = x\n" + "$Sub(0) = $Sub(0)$Sub(0)\n" * 60)
+        for level in range(40):
+            self.write(f"Railway/Route/{level}.txt", f"$Include({level + 1}.txt)\n" * 2)
+        self.write("Railway/Route/40.txt", ".Curve 0\n" * 100)
+        self.assert_route_refused("SB_LIMIT_ROUTE_TEXT_BYTES", "$Include(0.txt)")
+        self.write("Railway/Route/40.txt", "")
+        self.assert_route_refused("SB_LIMIT_ROUTE_INCLUDES", "$Include(0.txt)")
+
+    def test_a_line_that_is_too_long_or_too_wide(self):
+        self.assert_route_refused("SB_LIMIT_ROUTE_BLOCKS", "90000000, .Curve 0")
+        rails = "".join(f".Rail {number}; 4\n" for number in range(1, 1000))
+        self.assert_route_refused("SB_LIMIT_ROUTE_OBJECTS", f"{rails}9000000, .Curve 0")
+
+    def test_a_large_crack_of_many_widths(self):
+        corners = "".join(f"AddVertex, {x}, 0, {z}\n" for x, z in ((2, 0), (2, 25), (1, 25), (1, 0)))
+        self.write("Railway/Object/a.csv", f"CreateMeshBuilder\n{corners}" + "AddFace, 0, 1, 2\n" * 10000)
+        cracks = "".join(f"{25 * block}, .Rail 1; {4 + block}, .Crack 0; 1\n" for block in range(600))
+        self.assert_route_refused("SB_LIMIT_STRETCHED_TRIANGLES",
+                                  f"Structure.CrackL(0) a.csv, Structure.CrackR(0) a.csv\n{cracks}")
+
+
 class Claims(CappedTest):
     def test_a_billion_vertices_that_are_not_there(self):
         ply = f"ply\nformat binary_little_endian 1.0\nelement vertex {BILLION}\nproperty float x\nend_header\n"
