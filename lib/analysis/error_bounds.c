@@ -3,98 +3,142 @@
 #include "analysis/intervals.h"
 #include "builder/mesh.h"
 
-// What a driver is taken to do at most if its formula has no bounds.
-#define MOST_TRAVEL 1e4
-#define MOST_SCALE 1e2
+// What a driver is assumed to do at most if its formula has no bounds.
+#define MAX_TRAVEL 1e4
+#define MAX_SCALE 1e2
 
 // What a node's drivers can do to it.
 typedef struct motion {
-    double travel;
+    double travel, inner_travel;
     sb_vec3 scale;
+    uint32_t count;
+    bool pivots; // one of the drivers so far turns or scales it
 } motion;
 
-static double scale_of(const sb_node *node, const motion *m) {
-    return sb_affine_stretch(&node->rest) * fmax(m->scale.x, fmax(m->scale.y, m->scale.z));
+// A bound on what lies below a point of the tree, or above it.
+typedef struct branch {
+    double size;      // below: its radius. Above: its stretch
+    uint32_t motions; // on the longest path
+} branch;
+
+typedef struct asset_walk {
+    motion *motions; // by node
+    branch *below;   // by node, without its own motions
+    branch contents; // below the asset's origin
+    branch above;    // over all its placements
+} asset_walk;
+
+static branch larger(branch a, branch b) {
+    return (branch){.size = fmax(a.size, b.size), .motions = SB_MAX(a.motions, b.motions)};
 }
 
-static motion *motions_of(sb_arena *scratch, const sb_asset *asset) {
+static double estimated_extent(sb_arena *scratch, const sb_asset *asset, const sb_driver *driver) {
+    sb_interval bounds = sb_formula_interval(scratch, asset, sb_driver_source(driver), true);
+    double limit = driver->channel == SB_CHANNEL_MOVE ? MAX_TRAVEL / sb_length(driver->axis) : MAX_SCALE;
+    return fmin(fmax(-bounds.low, bounds.high), fmin(limit, DBL_MAX));
+}
+
+static motion *motions_of(sb_arena *scratch, const sb_asset *asset, const double *extents) {
     motion *motions = SB_NEW(scratch, motion, asset->nodes.count);
     for (uint32_t n = 0; n < asset->nodes.count; n++)
         motions[n].scale = (sb_vec3){1, 1, 1};
-    SB_EACH (const sb_driver, driver, asset->drivers) {
+    for (uint32_t d = 0; d < asset->drivers.count; d++) {
+        const sb_driver *driver = &asset->drivers.at[d];
+        if (!sb_channel_begins_motion(driver->channel))
+            continue;
+        motion *m = &motions[driver->node];
+        m->count++;
+        m->pivots |= driver->channel != SB_CHANNEL_MOVE;
         if (driver->channel != SB_CHANNEL_MOVE && driver->channel != SB_CHANNEL_SCALE)
             continue;
-        const sb_formula *formula = sb_driver_source(driver);
-        sb_interval bounds = sb_formula_interval(scratch, asset, formula, true);
-        double most = fmax(-bounds.low, bounds.high), factor = sb_clamp(most, 1, MOST_SCALE);
-        motion *m = &motions[driver->node];
+        double extent = extents ? extents[d] : estimated_extent(scratch, asset, driver);
         if (driver->channel == SB_CHANNEL_MOVE) {
-            m->travel += fmin(most * sb_length(driver->axis), MOST_TRAVEL);
-            continue;
+            m->travel += extent * sb_length(driver->axis);
+            m->inner_travel += m->pivots ? extent * sb_length(driver->axis) : 0;
+        } else {
+            sb_vec3 by = sb_driver_factors(driver, fmax(extent, 1));
+            m->scale = (sb_vec3){m->scale.x * by.x, m->scale.y * by.y, m->scale.z * by.z};
         }
-        m->scale.x *= driver->axis.x != 0 ? factor : 1;
-        m->scale.y *= driver->axis.y != 0 ? factor : 1;
-        m->scale.z *= driver->axis.z != 0 ? factor : 1;
     }
     return motions;
 }
 
-// Fills in the radii, children first, and each node's own stretch. Returns the radius of the whole asset.
-static double measure_up(sb_arena *scratch, const sb_asset *asset, const double *mesh_radii, const double *asset_radii,
-                         sb_reach *reach) {
-    const motion *motions = motions_of(scratch, asset);
+static double own_stretch(const sb_node *node, const motion *m) {
+    return sb_affine_stretch(&node->rest) * fmax(m->scale.x, fmax(m->scale.y, m->scale.z));
+}
+
+// Children come before their parents here, and the assets that this one places have been measured.
+static void measure_up(const sb_asset *asset, const double *mesh_radii, const asset_walk *walks, asset_walk *walk) {
     SB_EACH (const sb_placement, placement, asset->placements)
-        reach[placement->node].radius = fmax(reach[placement->node].radius, asset_radii[placement->asset]);
-    double whole = 0;
+        walk->below[placement->node] = larger(walk->below[placement->node], walks[placement->asset].contents);
     for (uint32_t n = asset->nodes.count; n--;) {
         const sb_node *node = &asset->nodes.at[n];
+        const motion *m = &walk->motions[n];
+        branch *below = &walk->below[n],
+               *outer = node->parent == SB_NONE ? &walk->contents : &walk->below[node->parent];
         if (node->mesh != SB_NONE)
-            reach[n].radius = fmax(reach[n].radius, mesh_radii[node->mesh]);
-        reach[n].stretch = scale_of(node, &motions[n]);
-        double *outer = node->parent == SB_NONE ? &whole : &reach[node->parent].radius;
-        *outer = fmax(*outer, sb_length(node->rest.origin) + reach[n].stretch * (reach[n].radius + motions[n].travel));
+            below->size = fmax(below->size, mesh_radii[node->mesh]);
+        double radius = sb_length(node->rest.origin) + own_stretch(node, m) * (below->size + m->travel);
+        *outer = larger(*outer, (branch){.size = radius, .motions = below->motions + m->count});
     }
-    return whole;
 }
 
-// Multiplies each node's stretch by that of all above it, and hands it on to the assets placed there.
-static void measure_down(const sb_asset *asset, double stretch, double *asset_stretches, sb_reach *reach) {
+// Parents come first here, and every asset that places this one has been measured.
+static void measure_down(sb_arena *scratch, const sb_asset *asset, const asset_walk *walk, asset_walk *walks,
+                         sb_node_bounds *bounds) {
+    branch *above = SB_NEW(scratch, branch, asset->nodes.count);
     for (uint32_t n = 0; n < asset->nodes.count; n++) {
-        uint32_t parent = asset->nodes.at[n].parent;
-        reach[n].stretch *= parent == SB_NONE ? stretch : reach[parent].stretch;
+        const sb_node *node = &asset->nodes.at[n];
+        const motion *m = &walk->motions[n];
+        above[n] = node->parent == SB_NONE ? larger(walk->above, (branch){.size = 1}) : above[node->parent];
+        above[n].size *= own_stretch(node, m);
+        above[n].motions += m->count;
+        bounds[n] = (sb_node_bounds){
+            .radius = walk->below[n].size,
+            .inner_travel = m->inner_travel,
+            .stretch = above[n].size,
+            .motions = above[n].motions + walk->below[n].motions,
+        };
     }
     SB_EACH (const sb_placement, placement, asset->placements)
-        asset_stretches[placement->asset] = fmax(asset_stretches[placement->asset], reach[placement->node].stretch);
+        walks[placement->asset].above = larger(walks[placement->asset].above, above[placement->node]);
 }
 
-sb_reach **sb_scene_reach(sb_arena *arena, const sb_scene *scene) {
+sb_node_bounds **sb_scene_bounds(sb_arena *arena, const sb_scene *scene, double *const *extents) {
     sb_arena *scratch = sb_arena_child(arena);
-    sb_reach **reach = SB_NEW(arena, sb_reach *, scene->assets.count);
     double *mesh_radii = SB_NEW(scratch, double, scene->meshes.count);
-    double *radii = SB_NEW(scratch, double, scene->assets.count);
-    double *stretches = SB_NEW(scratch, double, scene->assets.count);
     for (uint32_t m = 0; m < scene->meshes.count; m++)
         mesh_radii[m] = sb_mesh_radius(&scene->meshes.at[m]);
+
+    asset_walk *walks = SB_NEW(scratch, asset_walk, scene->assets.count);
     for (uint32_t a = 0; a < scene->assets.count; a++) {
-        reach[a] = SB_NEW(arena, sb_reach, scene->assets.at[a].nodes.count);
-        radii[a] = measure_up(scratch, &scene->assets.at[a], mesh_radii, radii, reach[a]);
+        const sb_asset *asset = &scene->assets.at[a];
+        walks[a].motions = motions_of(scratch, asset, extents ? extents[a] : NULL);
+        walks[a].below = SB_NEW(scratch, branch, asset->nodes.count);
+        measure_up(asset, mesh_radii, walks, &walks[a]);
     }
-    for (uint32_t a = scene->assets.count; a--;)
-        measure_down(&scene->assets.at[a], fmax(stretches[a], 1), stretches, reach[a]);
+    sb_node_bounds **bounds = SB_NEW(arena, sb_node_bounds *, scene->assets.count);
+    for (uint32_t a = scene->assets.count; a--;) {
+        bounds[a] = SB_NEW(arena, sb_node_bounds, scene->assets.at[a].nodes.count);
+        measure_down(scratch, &scene->assets.at[a], &walks[a], walks, bounds[a]);
+    }
     sb_arena_free(scratch);
-    return reach;
+    return bounds;
 }
 
-double sb_driver_lever(const sb_driver *driver, const sb_reach *nodes) {
+double sb_driver_error_scale(const sb_driver *driver, const sb_node_bounds *nodes) {
     bool shifts = driver->channel == SB_CHANNEL_TEXTURE_SHIFT;
     if (!sb_channel_moves(driver->channel) && !shifts)
         return 1;
-    sb_reach reach = nodes[driver->node];
+    const sb_node_bounds *node = &nodes[driver->node];
     // A node with nothing on it can still be watched, or be given something to carry.
-    double radius_m = reach.radius > 0 ? reach.radius * reach.stretch : 1;
-    double lever = driver->channel == SB_CHANNEL_MOVE ? sb_length(driver->axis) * reach.stretch
-                   : shifts                           ? sb_length(driver->axis) * 2 * radius_m // a tile across it all
-                   : sb_channels[driver->channel].width > 1 ? 2 * radius_m
-                                                            : radius_m;
-    return sb_clamp(lever, 1e-3, 1e12);
+    double radius = node->radius + node->inner_travel, radius_m = radius > 0 ? radius * node->stretch : 1;
+    double scale = radius_m;
+    if (driver->channel == SB_CHANNEL_MOVE)
+        scale = sb_length(driver->axis) * node->stretch;
+    else if (shifts) // one tile is taken to span the whole part
+        scale = sb_length(driver->axis) * 2 * radius_m;
+    else if (sb_channels[driver->channel].width > 1) // a quaternion holds half the angle
+        scale = 2 * radius_m;
+    return sb_clamp(scale, 1e-3, 1e12);
 }

@@ -28,3 +28,9 @@ double sb_driver_update_hz(const sb_asset *asset, const sb_driver *driver, doubl
     double refresh_s = driver->group == SB_NONE ? 0 : asset->groups.at[driver->group].refresh_s;
     return rate_hz / (ceil(refresh_s * rate_hz) + 1);
 }
+
+// One sampling interval, and three time constants of the slower mode.
+double sb_damper_settling_time(const sb_damper *damper) {
+    double w = damper->frequency_rad_s, z = damper->ratio;
+    return w > 0 ? (1 + 3 * (z > 1 ? z + sqrt(z * z - 1) : 1)) / w : 0;
+}

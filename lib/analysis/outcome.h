@@ -1,4 +1,4 @@
-// What a channel makes of its driver's value.
+// What becomes of a formula's value on its way to the node: by its driver's channel, group and damper.
 #pragma once
 
 #include "scene/scene.h"
@@ -13,3 +13,6 @@ double sb_channel_cycle(sb_channel channel);
 
 // How many times a second a driver is updated in a run of `rate_hz` steps a second.
 double sb_driver_update_hz(const sb_asset *asset, const sb_driver *driver, double rate_hz);
+
+// The seconds that a damper needs to come close to a new value; 0 if there is no damper.
+double sb_damper_settling_time(const sb_damper *damper);

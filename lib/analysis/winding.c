@@ -64,15 +64,26 @@ sb_winding sb_winding_of(sb_arena *arena, const sb_driver *driver, uint32_t sour
     return winding;
 }
 
-double sb_winding_step(sb_winding *winding, double value, const sb_scope *scope) {
-    double before = winding->angle;
-    winding->angle = winding->kind == SB_WINDING_WRAPPED ? sb_formula_eval(&winding->formula, scope) : value;
-    if (winding->kind == SB_WINDING_ACCUMULATED) {
-        sb_recurrence now = sb_recurrence_at(&winding->formula, scope);
-        return now.kind == SB_RECURRENCE_ACCUMULATOR ? now.per_second * scope->delta_s : 0;
+static double turn_by_formula(sb_winding *winding, const sb_instance *instance, const sb_placed_asset *owner) {
+    sb_scope scope = sb_instance_scope(instance, owner);
+    sb_winding before = *winding;
+    winding->time_s = scope.elapsed_s;
+    if (winding->kind == SB_WINDING_WRAPPED) {
+        winding->unwrapped = sb_formula_eval(&winding->formula, &scope);
+        return winding->unwrapped - before.unwrapped;
     }
-    // An angle that is wrapped stays within one turn of 0.
-    if (winding->kind == SB_WINDING_UNKNOWN && fmin(fabs(before), fabs(value)) < 2 * SB_PI)
-        return 0;
-    return winding->angle - before;
+    sb_recurrence now = sb_recurrence_at(&winding->formula, &scope);
+    return now.kind == SB_RECURRENCE_ACCUMULATOR ? now.per_second * (winding->time_s - before.time_s) : 0;
+}
+
+double sb_winding_step(sb_winding *winding, const sb_instance *instance, const sb_placed_asset *owner, double value) {
+    double before = winding->value;
+    winding->value = value;
+    if (winding->kind == SB_WINDING_CONTINUOUS)
+        return value - before;
+    // An angle that wraps comes back to within one turn of 0.
+    if (winding->kind == SB_WINDING_UNKNOWN)
+        return fmin(fabs(before), fabs(value)) < 2 * SB_PI ? 0 : value - before;
+    double turn = turn_by_formula(winding, instance, owner);
+    return value == before ? 0 : turn; // a driver may have been paused, or not yet due
 }

@@ -6,9 +6,13 @@
 static void bake_drivers(sb_scene *scene, const sb_bake_plan *plan, sb_arena *scratch) {
     SB_EACH (sb_asset, asset, scene->assets)
         sb_unshare_subexpressions(asset);
-    sb_reach **reach = sb_scene_reach(scratch, scene);
+    sb_node_bounds **bounds = sb_scene_bounds(scratch, scene, NULL);
     for (uint32_t a = 0; a < scene->assets.count; a++) {
-        sb_baker baker = {plan, scene->arena, sb_arena_child(scratch), &scene->assets.at[a], reach[a]};
+        sb_baker baker = {.plan = plan,
+                          .arena = scene->arena,
+                          .scratch = sb_arena_child(scratch),
+                          .asset = &scene->assets.at[a],
+                          .bounds = bounds[a]};
         sb_classify_drivers(&baker);
         sb_fold_drivers(&baker);
         if (plan->merge)
@@ -17,17 +21,17 @@ static void bake_drivers(sb_scene *scene, const sb_bake_plan *plan, sb_arena *sc
     }
 }
 
-// Each pass changes what the next must measure, so each is given the scene's reach anew.
+// Each pass changes what the next must measure, so each gets the scene's bounds anew.
 void sb_bake(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags) {
     sb_arena *scratch = sb_arena_child(scene->arena);
     if (plan->formulas)
         bake_drivers(scene, plan, scratch);
     if (plan->merge)
-        sb_merge_nodes(scene, sb_scene_reach(scratch, scene), plan->tolerance_m);
+        sb_merge_nodes(scene, sb_scene_bounds(scratch, scene, NULL), plan->tolerance_m);
     if (plan->lod_levels)
-        sb_generate_levels(scene, sb_scene_reach(scratch, scene), plan->lod_levels, diags);
+        sb_generate_levels(scene, sb_scene_bounds(scratch, scene, NULL), plan->lod_levels, diags);
     if (plan->merge)
-        sb_pack_meshes(scene, sb_scene_reach(scratch, scene), plan->tolerance_m);
+        sb_pack_meshes(scene, sb_scene_bounds(scratch, scene, NULL), plan->tolerance_m);
     sb_arena_free(scratch);
     sb_bake_textures(scene, plan, diags);
 }

@@ -180,7 +180,7 @@ static void classify(sb_baker *baker, sb_map *cases, sb_writer *key, uint32_t in
         driver->formula = driver->baked.source;
     driver->baked = (sb_baked){.signal = SB_NONE, .curve = SB_NONE};
     sb_driver_analysis analysis = {
-        .baker = baker, .driver = driver, .error_scale = rounded_up(sb_driver_lever(driver, baker->reach))};
+        .baker = baker, .driver = driver, .error_scale = rounded_up(sb_driver_error_scale(driver, baker->bounds))};
     analysis.slack = baker->plan->tolerance_m * DRIVER_SHARE / analysis.error_scale;
     analysis.freezes = driver->group != SB_NONE && baker->freezes[driver->group];
 

@@ -100,7 +100,7 @@ static bool *find_levelled(const leveller *l, uint32_t a) {
     }
     SB_EACH (const sb_placement, placement, asset->placements)
         l->has_own[placement->asset] |= levelled[placement->node];
-    // Emission does not reach a node's children.
+    // Emission is not inherited by a node's children.
     SB_EACH (const sb_driver, driver, asset->drivers) {
         if (driver->channel == SB_CHANNEL_EMISSION)
             levelled[driver->node] = true;
@@ -108,7 +108,7 @@ static bool *find_levelled(const leveller *l, uint32_t a) {
     return levelled;
 }
 
-void sb_generate_levels(sb_scene *scene, sb_reach *const *reach, uint32_t count, sb_diags *diags) {
+void sb_generate_levels(sb_scene *scene, sb_node_bounds *const *bounds, uint32_t count, sb_diags *diags) {
     sb_arena *scratch = sb_arena_child(scene->arena);
     leveller l = {scene,
                   scratch,
@@ -125,13 +125,14 @@ void sb_generate_levels(sb_scene *scene, sb_reach *const *reach, uint32_t count,
         sb_builder builder = sb_builder_edit(scene, a);
         for (uint32_t n = 0, nodes = builder.asset.nodes.count; n < nodes; n++) {
             const sb_node *node = &builder.asset.nodes.at[n];
-            if (node->mesh == SB_NONE || levelled[a][n] || !(reach[a][n].stretch > 1e-30 && reach[a][n].stretch < 1e30))
+            if (node->mesh == SB_NONE || levelled[a][n] ||
+                !(bounds[a][n].stretch > 1e-30 && bounds[a][n].stretch < 1e30))
                 continue;
             const chain *c = &l.chains[node->mesh];
             if (!c->levels.count)
                 make_chain(&l, node->mesh, node->name);
             if (c->levels.count > 1)
-                add_levels(&builder, n, c, reach[a][n].stretch);
+                add_levels(&builder, n, c, bounds[a][n].stretch);
         }
         sb_builder_finish(&builder);
     }

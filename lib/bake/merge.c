@@ -143,7 +143,7 @@ static bool find_span(sb_arena *scratch, const bool *mergeable, const placed *no
     return *first != SB_NONE;
 }
 
-static void merge_asset(merger *m, sb_arena *scratch, sb_asset *asset, const sb_reach *reach) {
+static void merge_asset(merger *m, sb_arena *scratch, sb_asset *asset, const sb_node_bounds *bounds) {
     const placed *nodes = place_nodes(scratch, asset);
     bool *mergeable = SB_NEW(scratch, bool, asset->nodes.count);
     for (uint32_t n = 0; n < asset->nodes.count; n++)
@@ -165,7 +165,7 @@ static void merge_asset(merger *m, sb_arena *scratch, sb_asset *asset, const sb_
         sb_affine transform;
         if (b < batches.count) {
             uint32_t target = batches.at[b].target;
-            if (transform_to_target(m, &nodes[n], mesh, &nodes[target], reach[target].stretch, &transform)) {
+            if (transform_to_target(m, &nodes[n], mesh, &nodes[target], bounds[target].stretch, &transform)) {
                 merge_into(m, asset, &batches.at[b], n, &transform);
                 continue;
             }
@@ -202,12 +202,12 @@ static uint32_t *count_uses(sb_arena *scratch, const sb_scene *scene) {
     return uses;
 }
 
-void sb_merge_nodes(sb_scene *scene, sb_reach *const *reach, double tolerance_m) {
+void sb_merge_nodes(sb_scene *scene, sb_node_bounds *const *bounds, double tolerance_m) {
     sb_arena *scratch = sb_arena_child(scene->arena);
     merger m = {scene, sb_blended_materials(scratch, scene), count_uses(scratch, scene), tolerance_m};
     for (uint32_t a = 0; a < scene->assets.count; a++) {
         sb_arena *own = sb_arena_child(scratch);
-        merge_asset(&m, own, &scene->assets.at[a], reach[a]);
+        merge_asset(&m, own, &scene->assets.at[a], bounds[a]);
         sb_arena_free(own);
     }
     sb_arena_free(scratch);

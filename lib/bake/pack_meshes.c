@@ -75,7 +75,7 @@ static sb_mesh weld_and_order(sb_arena *arena, sb_arena *scratch, const sb_mesh 
     return reordered ? sb_mesh_weld(arena, &welded, NULL) : sb_mesh_clone(arena, &welded);
 }
 
-void sb_pack_meshes(sb_scene *scene, sb_reach *const *reach, double tolerance_m) {
+void sb_pack_meshes(sb_scene *scene, sb_node_bounds *const *bounds, double tolerance_m) {
     sb_arena *scratch = sb_arena_child(scene->arena);
     const bool *blended = sb_blended_materials(scratch, scene), *fading = find_fading(scratch, scene);
     double *stretches = SB_NEW(scratch, double, scene->meshes.count);
@@ -83,7 +83,7 @@ void sb_pack_meshes(sb_scene *scene, sb_reach *const *reach, double tolerance_m)
         for (uint32_t n = 0; n < scene->assets.at[a].nodes.count; n++) {
             uint32_t mesh = scene->assets.at[a].nodes.at[n].mesh;
             if (mesh != SB_NONE)
-                stretches[mesh] = fmax(stretches[mesh], reach[a][n].stretch);
+                stretches[mesh] = fmax(stretches[mesh], bounds[a][n].stretch);
         }
     }
     for (uint32_t m = 0; m < scene->meshes.count; m++) {

@@ -16,9 +16,9 @@ typedef struct sb_baker {
     sb_arena *arena;   // the scene's
     sb_arena *scratch; // lasts as long as this
     sb_asset *asset;
-    const sb_reach *reach; // by node
-    sb_map curves;         // the asset's, by content
-    bool *freezes;         // by group: its state driver may hide it, which pauses its other drivers
+    const sb_node_bounds *bounds; // by node
+    sb_map curves;                // the asset's, by content
+    bool *freezes;                // by group: its state driver may hide it, which pauses its other drivers
 } sb_baker;
 
 // Simplifies each formula and fills in its `baked`, and then `freezes`.
@@ -69,10 +69,10 @@ void sb_add_measured_error(sb_driver_analysis *analysis, double error);
 // is too long.
 bool sb_distance_picks(sb_arena *arena, const sb_asset *asset, const sb_driver *driver, sb_curve *picks);
 
-// ---- On meshes. `reach` is sb_scene_reach().
+// ---- On meshes. `bounds` come from sb_scene_bounds().
 
 // Joins the meshes of nodes that never move against each other.
-void sb_merge_nodes(sb_scene *scene, sb_reach *const *reach, double tolerance_m);
+void sb_merge_nodes(sb_scene *scene, sb_node_bounds *const *bounds, double tolerance_m);
 // Joins each mesh's parts by material, welds and orders its vertices, and rounds them for the compressor.
-void sb_pack_meshes(sb_scene *scene, sb_reach *const *reach, double tolerance_m);
-void sb_generate_levels(sb_scene *scene, sb_reach *const *reach, uint32_t count, sb_diags *diags);
+void sb_pack_meshes(sb_scene *scene, sb_node_bounds *const *bounds, double tolerance_m);
+void sb_generate_levels(sb_scene *scene, sb_node_bounds *const *bounds, uint32_t count, sb_diags *diags);

@@ -156,8 +156,7 @@ static void limit_speed(const resting_driver *d, const input_use *use) {
 
 // How long the part takes to arrive once the input is at its maximum, by its damper and by its own approach.
 static double settling_time(const resting_driver *d, const input_use *use) {
-    double w = d->driver->damper.frequency_rad_s, z = d->driver->damper.ratio;
-    double damped_s = w > 0 ? (1 + 3 * (z > 1 ? z + sqrt(z * z - 1) : 1)) / w : 0;
+    double damped_s = sb_damper_settling_time(&d->driver->damper);
     sb_recurrence away = recurrence_with(d, use->signal, use->scheduled->input->max);
     if (away.kind != SB_RECURRENCE_APPROACH)
         return damped_s;

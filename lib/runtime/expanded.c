@@ -180,6 +180,16 @@ double sb_instance_shown(const sb_instance *instance, const sb_placed_asset *pla
     return sb_placed_shown(instance, layout_of(placed), driver_index(placed, driver));
 }
 
+sb_scope sb_instance_scope(const sb_instance *instance, const sb_placed_asset *placed) {
+    return (sb_scope){
+        .signals = instance->signals + sb_signal_slot(placed, 0),
+        .curves = placed->asset->curves.at,
+        .time_s = sb_instance_time(instance),
+        .elapsed_s = sb_instance_elapsed(instance),
+        .seed = instance->seed + placed->id,
+    };
+}
+
 int32_t sb_instance_state(const sb_instance *instance, const sb_placed_asset *placed, uint32_t group) {
     return sb_placed_state(instance, layout_of(placed), group);
 }

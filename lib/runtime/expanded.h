@@ -117,6 +117,9 @@ double sb_instance_elapsed(const sb_instance *instance);
 // The last result of a driver's formula; and the same as it acts on the node, after any damper.
 double sb_instance_value(const sb_instance *instance, const sb_placed_asset *placed, const sb_driver *driver);
 double sb_instance_shown(const sb_instance *instance, const sb_placed_asset *placed, const sb_driver *driver);
+// The signals, curves and time that the placed asset's formulas read at the last step, for evaluating one apart from
+// the instance. It has no memory and no random numbers, and a computed member reads its family's bare name.
+sb_scope sb_instance_scope(const sb_instance *instance, const sb_placed_asset *placed);
 // The state that a group shows, or -1.
 int32_t sb_instance_state(const sb_instance *instance, const sb_placed_asset *placed, uint32_t group);
 // Whether a node's own state, drivers and range show it, whatever its ancestors do.

@@ -3,7 +3,7 @@
 
 #include "base/path.h"
 #include "play/showcase.h"
-#include "sample/takes.h"
+#include "sample/clips.h"
 
 #define SETTINGS_RUN_S 10 // of a run that has settings, and no drive or duration
 
@@ -117,7 +117,7 @@ void sb_gltf_beside(gltf_writer *w, sb_json *json, const char *name, sb_bytes by
 static bool record(gltf_writer *w) {
     const sb_exporter *exporter = w->exporter;
     const sb_options *options = exporter->options;
-    sb_take_plan plan = {.play = exporter->play, .tolerance_m = options->tolerance_m};
+    sb_clip_plan plan = {.play = exporter->play, .tolerance_m = options->tolerance_m};
     sb_drive show;
     if (!options->still && !sb_option_is(options, "clips", "none")) {
         plan.named = !sb_option_is(options, "clips", "run");
@@ -132,15 +132,15 @@ static bool record(gltf_writer *w) {
     }
 
     w->run_s = plan.duration_s;
-    w->recording = sb_record(w->arena, w->model, &plan, exporter->diags);
+    w->recording = sb_sample_clips(w->arena, w->model, &plan, exporter->diags);
     if (!w->recording)
         return false;
 
     sb_map taken = {.arena = w->arena};
-    w->clip_names = SB_NEW(w->arena, const char *, w->recording->takes.count);
-    for (uint32_t i = 0; i < w->recording->takes.count; i++)
-        w->clip_names[i] = sb_unique_name(w->arena, &taken, w->recording->takes.at[i].name);
-    w->targets = SB_NEW(w->arena, gltf_target, w->recording->subjects.count);
+    w->clip_names = SB_NEW(w->arena, const char *, w->recording->clips.count);
+    for (uint32_t i = 0; i < w->recording->clips.count; i++)
+        w->clip_names[i] = sb_unique_name(w->arena, &taken, w->recording->clips.at[i].name);
+    w->targets = SB_NEW(w->arena, gltf_target, w->recording->tracks.count);
     return true;
 }
 

@@ -1,15 +1,19 @@
-// An animation for each take.
+// An animation for each clip.
 #include "formats/gltf/writer.h"
 
 #include "base/hash.h"
 
-#define MAX_TURN_RAD (15 * SB_DEGREE) // between keys: Blender blends quaternions by their components
+// Blender blends quaternions by their components, which is uneven over a wide angle. A turn that is too fast for that
+// to be seen needs only enough keys to go the right way round.
+#define MAX_TURN_RAD (15 * SB_DEGREE) // between keys
+#define MAX_FAST_TURN_RAD (90 * SB_DEGREE)
+#define FAST_KEYS_HZ 240
 
 typedef struct animator {
     gltf_writer *w;
     sb_arena *arena;
     sb_map accessors; // by content: equal parts have equal keys
-    const sb_footage *take;
+    const sb_sampled_clip *clip;
     sb_json samplers;
     sb_json channels;
     uint32_t sampler_count;
@@ -111,7 +115,7 @@ static void put_switch(animator *a, const sb_keys *keys, double wanted, uint32_t
                    sb_sprintf(a->arena, "/nodes/%u/extensions/KHR_node_visibility/visible", node));
 }
 
-// A frame that is hidden at rest and never shown in this take needs no channel.
+// A frame that is hidden at rest and never shown in this clip needs no channel.
 static void put_frames(animator *a, const sb_keys *keys, const gltf_target *target) {
     bool used[SB_MAX_FRAMES] = {true};
     SB_EACH (const double, frame, keys->values)
@@ -123,15 +127,15 @@ static void put_frames(animator *a, const sb_keys *keys, const gltf_target *targ
 
 // ---- Motions
 
-uint32_t sb_gltf_link_value(const sb_subject *subject, const double *value, double out[4]) {
-    if (subject->width == 4) {
+uint32_t sb_gltf_link_value(const sb_node_track *track, const double *value, double out[4]) {
+    if (track->width == 4) {
         sb_quat q = sb_quat_unit((sb_quat){value[0], value[1], value[2], value[3]});
         memcpy(out, (double[]){q.x, q.y, q.z, q.w}, 4 * sizeof *out);
         return 4;
     }
-    assert(subject->driver); // only a facing has none, and that is a quaternion
-    sb_channel channel = subject->driver->channel;
-    const double axis[] = {subject->driver->axis.x, subject->driver->axis.y, subject->driver->axis.z};
+    assert(track->driver); // only a facing has none, and that is a quaternion
+    sb_channel channel = track->driver->channel;
+    const double axis[] = {track->driver->axis.x, track->driver->axis.y, track->driver->axis.z};
     double along = channel == SB_CHANNEL_TURN ? sin(*value / 2) : *value;
     for (size_t i = 0; i < 3; i++)
         out[i] = channel == SB_CHANNEL_SCALE && axis[i] == 0 ? 1 : along * axis[i];
@@ -140,25 +144,26 @@ uint32_t sb_gltf_link_value(const sb_subject *subject, const double *value, doub
 }
 
 // A quaternion holds no count of turns, so a long sweep needs keys on the way. A jump is over too soon to need any.
-static void subdivide_turn(animator *a, const sb_subject *subject, const sb_keys *keys, uint32_t key) {
+static void subdivide_turn(animator *a, const sb_node_track *track, const sb_keys *keys, uint32_t key) {
     double from_s = keys->times.at[key - 1], span_s = keys->times.at[key] - from_s;
     double from = keys->values.at[key - 1], sweep = keys->values.at[key] - from, value[4];
-    uint32_t pieces = span_s > a->take->step_s / 2 ? (uint32_t)ceil(fabs(sweep) / MAX_TURN_RAD - 1e-6) : 1;
+    double wanted = sb_clamp(span_s * FAST_KEYS_HZ, fabs(sweep) / MAX_FAST_TURN_RAD, fabs(sweep) / MAX_TURN_RAD);
+    uint32_t pieces = span_s > a->clip->step_s / 2 ? (uint32_t)ceil(wanted - 1e-6) : 1;
     for (uint32_t piece = 1; piece < pieces; piece++) {
         float time_s = (float)(from_s + span_s * piece / pieces);
         double angle = from + sweep * (time_s - from_s) / span_s;
-        add_key(a, time_s, value, sb_gltf_link_value(subject, &angle, value));
+        add_key(a, time_s, value, sb_gltf_link_value(track, &angle, value));
     }
 }
 
-static void put_motion(animator *a, const sb_subject *subject, const sb_keys *keys, uint32_t node) {
-    sb_channel channel = subject->driver ? subject->driver->channel : SB_CHANNEL_QUAT_X;
+static void put_motion(animator *a, const sb_node_track *track, const sb_keys *keys, uint32_t node) {
+    sb_channel channel = track->driver ? track->driver->channel : SB_CHANNEL_QUAT_X;
     begin_channel(a);
     for (uint32_t key = 0; key < keys->times.count; key++) {
         if (key && channel == SB_CHANNEL_TURN && !keys->stepped)
-            subdivide_turn(a, subject, keys, key);
+            subdivide_turn(a, track, keys, key);
         double value[4];
-        add_key(a, keys->times.at[key], value, sb_gltf_link_value(subject, sb_keys_value(keys, key), value));
+        add_key(a, keys->times.at[key], value, sb_gltf_link_value(track, sb_keys_value(keys, key), value));
     }
     end_at_node(a, keys->stepped, node,
                 channel == SB_CHANNEL_MOVE    ? "translation"
@@ -203,22 +208,22 @@ static void put_look(animator *a, const sb_keys *keys, uint32_t instance) {
     }
 }
 
-// ---- Takes
+// ---- Clips
 
-static void put_subject(animator *a, const sb_motion *motion) {
-    const sb_subject *subject = &a->w->recording->subjects.at[motion->subject];
-    const gltf_target *target = &a->w->targets[motion->subject];
-    if (subject->aspect == SB_ASPECT_LOOK) {
+static void put_track(animator *a, const sb_track_keys *keyed) {
+    const sb_node_track *track = &a->w->recording->tracks.at[keyed->track];
+    const gltf_target *target = &a->w->targets[keyed->track];
+    if (track->property == SB_PROPERTY_LOOK) {
         for (uint32_t i = 0; a->w->pointers && i < target->materials.count; i++)
-            put_look(a, &motion->keys, target->materials.at[i]);
+            put_look(a, &keyed->keys, target->materials.at[i]);
     } else if (target->node == SB_NONE) {
         return;
-    } else if (subject->aspect == SB_ASPECT_SHOWN) {
-        put_switch(a, &motion->keys, 1, target->node, target->scale);
-    } else if (subject->aspect == SB_ASPECT_FRAME) {
-        put_frames(a, &motion->keys, target);
+    } else if (track->property == SB_PROPERTY_VISIBLE) {
+        put_switch(a, &keyed->keys, 1, target->node, target->scale);
+    } else if (track->property == SB_PROPERTY_FRAME) {
+        put_frames(a, &keyed->keys, target);
     } else {
-        put_motion(a, subject, &motion->keys, target->node);
+        put_motion(a, track, &keyed->keys, target->node);
     }
 }
 
@@ -230,16 +235,16 @@ static void put_pause(animator *a) {
     end_at_node(a, true, a->w->scene_nodes - 1, "translation");
 }
 
-static void put_take(animator *a, uint32_t index) {
+static void put_clip(animator *a, uint32_t index) {
     sb_writer *samplers = SB_NEW(a->arena, sb_writer, 1), *channels = SB_NEW(a->arena, sb_writer, 1);
     samplers->arena = channels->arena = a->arena;
-    a->take = &a->w->recording->takes.at[index];
+    a->clip = &a->w->recording->clips.at[index];
     a->samplers = (sb_json){.out = samplers, .depth = 1};
     a->channels = (sb_json){.out = channels, .depth = 1};
     a->sampler_count = 0;
-    SB_EACH (const sb_motion, motion, a->take->motions)
-        put_subject(a, motion);
-    if (!a->sampler_count && a->take->kind == SB_TAKE_RUN)
+    SB_EACH (const sb_track_keys, keyed, a->clip->tracks)
+        put_track(a, keyed);
+    if (!a->sampler_count && a->clip->kind == SB_CLIP_RUN)
         put_pause(a);
     if (!a->sampler_count)
         return;
@@ -259,7 +264,7 @@ static void put_take(animator *a, uint32_t index) {
 void sb_gltf_write_clips(gltf_writer *w) {
     sb_arena *arena = sb_arena_child(w->arena);
     animator a = {.w = w, .arena = arena, .accessors = {.arena = arena}};
-    for (uint32_t take = 0; take < w->recording->takes.count; take++)
-        put_take(&a, take);
+    for (uint32_t clip = 0; clip < w->recording->clips.count; clip++)
+        put_clip(&a, clip);
     sb_arena_free(arena);
 }

@@ -170,24 +170,30 @@ static void put_placement(sb_json *json, const sb_placed_asset *placed) {
 // ---- Clips
 
 static void put_clip(sb_json *json, const gltf_writer *w, uint32_t index) {
-    static const char *const kinds[] = {
-        [SB_TAKE_RUN] = "run", [SB_TAKE_SWEEP] = "input", [SB_TAKE_CYCLE] = "cycle", [SB_TAKE_CLIP] = "clip"};
-    const sb_footage *take = &w->recording->takes.at[index];
+    static const char *const kinds[] = {[SB_CLIP_RUN] = "run",
+                                        [SB_CLIP_SWEEP] = "input",
+                                        [SB_CLIP_CYCLE] = "cycle",
+                                        [SB_CLIP_SOURCE] = "clip",
+                                        [SB_CLIP_TRANSITION] = "transition"};
+    const sb_sampled_clip *clip = &w->recording->clips.at[index];
     sb_json_string(json, "name", w->clip_names[index]);
-    sb_json_string(json, "kind", kinds[take->kind]);
-    sb_json_bool(json, "loop", take->kind == SB_TAKE_CYCLE);
-    if (take->input) {
-        sb_json_string(json, "input", take->input->name);
-        sb_json_number(json, "min", take->input->min);
-        sb_json_number(json, "max", take->input->max);
+    sb_json_string(json, "kind", kinds[clip->kind]);
+    sb_json_bool(json, "loop", clip->kind == SB_CLIP_CYCLE);
+    if (clip->input)
+        sb_json_string(json, "input", clip->input->name);
+    if (clip->kind == SB_CLIP_TRANSITION)
+        sb_json_number(json, "value", clip->value);
+    if (clip->kind == SB_CLIP_SWEEP) {
+        sb_json_number(json, "min", clip->input->min);
+        sb_json_number(json, "max", clip->input->max);
     }
-    if (take->period_s > 0)
-        sb_json_number(json, "period_s", take->period_s);
+    if (clip->period_s > 0)
+        sb_json_number(json, "period_s", clip->period_s);
 }
 
-const char *sb_gltf_clip_extras(gltf_writer *w, uint32_t take) {
+const char *sb_gltf_clip_extras(gltf_writer *w, uint32_t clip) {
     extras e;
-    put_clip(begin(&e, w->arena), w, take);
+    put_clip(begin(&e, w->arena), w, clip);
     return end(&e);
 }
 
@@ -204,11 +210,11 @@ const char *sb_gltf_asset_extras(gltf_writer *w, const sb_placed_asset *placed) 
     if (out->described)
         put_asset(json, placed->asset);
     // Blender and gltfpack drop the extras of an animation, so the root repeats them.
-    if (!placed->placement && w->recording->takes.count) {
+    if (!placed->placement && w->recording->clips.count) {
         sb_json_array(json, "animations");
-        for (uint32_t take = 0; take < w->recording->takes.count; take++) {
+        for (uint32_t clip = 0; clip < w->recording->clips.count; clip++) {
             sb_json_object(json, NULL);
-            put_clip(json, w, take);
+            put_clip(json, w, clip);
             sb_json_end_object(json);
         }
         sb_json_end_array(json);
@@ -222,7 +228,7 @@ const char *sb_gltf_material_extras(gltf_writer *w, const gltf_material_instance
     sb_material kept = w->scene->materials.at[instance->material];
     const sb_material blank = sb_material_default();
     sb_gltf_copy_native_fields(&kept, &blank);
-    bool tinted = instance->subject != SB_NONE;
+    bool tinted = instance->track != SB_NONE;
     for (size_t i = 0; i <= SB_LOOK_EMISSION; i++)
         tinted |= instance->look.at[i] != 1;
 

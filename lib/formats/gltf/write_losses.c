@@ -14,14 +14,14 @@ static void check_materials(const gltf_writer *w, bool *has) {
         has[ADDITIVE] |= material->alpha_mode == SB_ALPHA_ADD;
         has[GLOW] |= material->glow_half_distance_m > 0;
         has[SPOT] |= material->spot;
-        has[FROZEN_LOOK] |= instance->subject != SB_NONE && !w->pointers;
+        has[FROZEN_LOOK] |= instance->track != SB_NONE && !w->pointers;
     }
 }
 
 // A look that also scrolls or fades has no frames to switch between.
 static void check_looks(const gltf_writer *w) {
     SB_EACH (const gltf_mesh_instance, shown, w->meshes) {
-        const sb_subject *look = shown->subject == SB_NONE ? NULL : &w->recording->subjects.at[shown->subject];
+        const sb_node_track *look = shown->track == SB_NONE ? NULL : &w->recording->tracks.at[shown->track];
         if (look && look->low[SB_LOOK_INSIDE_OUT] != look->high[SB_LOOK_INSIDE_OUT]) {
             const char *name = sb_model_node(w->model, look->node)->name;
             sb_lose(w->exporter->diags, SB_DIAG_APPROXIMATED, sb_in_file(w->exporter->path), name, "inside out",

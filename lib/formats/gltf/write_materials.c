@@ -7,18 +7,18 @@ uint32_t sb_gltf_material_index(gltf_writer *w, gltf_material_instance instance)
     uint32_t *index = sb_map_slot(&w->known_materials, SB_KEY(instance));
     if (*index == SB_NONE) {
         *index = SB_PUSH(w->arena, &w->materials, instance);
-        if (instance.subject != SB_NONE)
-            SB_PUSH(w->arena, &w->targets[instance.subject].materials, *index);
+        if (instance.track != SB_NONE)
+            SB_PUSH(w->arena, &w->targets[instance.track].materials, *index);
     }
     return *index;
 }
 
 // The least or greatest that a number of an instance's look ever is.
 static double look_bound(const gltf_writer *w, const gltf_material_instance *instance, size_t number, bool high) {
-    if (instance->subject == SB_NONE)
+    if (instance->track == SB_NONE)
         return instance->look.at[number];
-    const sb_subject *subject = &w->recording->subjects.at[instance->subject];
-    return (high ? subject->high : subject->low)[number];
+    const sb_node_track *track = &w->recording->tracks.at[instance->track];
+    return (high ? track->high : track->low)[number];
 }
 
 static bool takes_no_light(const sb_material *material) {

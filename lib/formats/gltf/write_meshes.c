@@ -248,7 +248,7 @@ static void put_primitive(gltf_writer *w, sb_json *json, const gltf_mesh_instanc
 
     gltf_material_instance instance = {.material =
                                            sb_draw_material(w->model, &(sb_draw){.placement = shown->placed}, part),
-                                       .subject = shown->subject,
+                                       .track = shown->track,
                                        .uv_sets = g->uv_sets,
                                        .vertex_alpha = g->has_alpha,
                                        .look = shown->look};

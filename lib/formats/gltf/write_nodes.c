@@ -99,15 +99,15 @@ static const char *axis_suffix(sb_vec3 axis, const char *const names[4]) {
     return axis.x == 0 && axis.z == 0 ? names[1] : axis.x == 0 && axis.y == 0 ? names[2] : names[3];
 }
 
-static uint32_t add_motion(layout *l, uint32_t head, uint32_t parent, const sb_subject *subject) {
+static uint32_t add_motion(layout *l, uint32_t head, uint32_t parent, const sb_node_track *track) {
     static const char *const moves[] = {"tx", "ty", "tz", "move"}, *const turns[] = {"rx", "ry", "rz", "turn"};
     static const char *const scales[] = {"sx", "sy", "sz", "scale"};
-    sb_channel channel = subject->driver->channel;
+    sb_channel channel = track->driver->channel;
     const char *const *names = channel == SB_CHANNEL_MOVE ? moves : channel == SB_CHANNEL_SCALE ? scales : turns;
-    uint32_t link = add_link(l, head, subject->width == 4 ? "turn" : axis_suffix(subject->driver->axis, names), parent);
+    uint32_t link = add_link(l, head, track->width == 4 ? "turn" : axis_suffix(track->driver->axis, names), parent);
 
     double v[4];
-    sb_gltf_link_value(subject, subject->rest, v);
+    sb_gltf_link_value(track, track->rest, v);
     out_node *node = &l->nodes.at[link];
     if (channel == SB_CHANNEL_MOVE)
         node->translation = (sb_vec3){v[0], v[1], v[2]};
@@ -120,14 +120,14 @@ static uint32_t add_motion(layout *l, uint32_t head, uint32_t parent, const sb_s
 
 // ---- Meshes
 
-static bool switches_frames(const sb_subject *frame) {
+static bool switches_frames(const sb_node_track *frame) {
     return frame->moves && !frame->too_many_frames;
 }
 
 // A look that takes few values is a copy of the mesh for each, shown in turn, which needs no extension to play.
-static void add_frames(layout *l, uint32_t head, uint32_t tail, uint32_t subject, gltf_mesh_instance mesh_instance) {
-    const sb_subject *frame = &l->w->recording->subjects.at[subject];
-    l->w->targets[subject] = (gltf_target){.node = l->nodes.count, .scale = {1, 1, 1}};
+static void add_frames(layout *l, uint32_t head, uint32_t tail, uint32_t track, gltf_mesh_instance mesh_instance) {
+    const sb_node_track *frame = &l->w->recording->tracks.at[track];
+    l->w->targets[track] = (gltf_target){.node = l->nodes.count, .scale = {1, 1, 1}};
     for (uint32_t i = 0; i < frame->frames.count; i++) {
         uint32_t link = add_link(l, head, sb_sprintf(l->arena, "f%u", i), tail);
         out_node *node = &l->nodes.at[link];
@@ -140,21 +140,21 @@ static void add_frames(layout *l, uint32_t head, uint32_t tail, uint32_t subject
     }
 }
 
-// `look` is the node's subject of that aspect, or SB_NONE.
+// `look` is the node's track of that property, or SB_NONE.
 static void add_mesh(layout *l, uint32_t node, const sb_node *source, uint32_t head, uint32_t tail, uint32_t look) {
     gltf_writer *w = l->w;
     gltf_mesh_instance mesh_instance = {source->mesh, l->placed->skinned_like, SB_NONE, .look = SB_PLAIN_LOOK};
     if (look != SB_NONE || source->inside_out)
         mesh_instance.look = sb_look_of(w->recording->rest, node);
-    if (look != SB_NONE && switches_frames(&w->recording->subjects.at[look + 1])) {
+    if (look != SB_NONE && switches_frames(&w->recording->tracks.at[look + 1])) {
         add_frames(l, head, tail, look + 1, mesh_instance);
         return;
     }
-    if (look != SB_NONE && w->recording->subjects.at[look].moves) {
-        mesh_instance.subject = look;
+    if (look != SB_NONE && w->recording->tracks.at[look].moves) {
+        mesh_instance.track = look;
         // A lamp that fades in is at its brightest for viewers that can switch it on, but not fade it.
         if (!sb_instance_pose(w->recording->rest, node)->visible)
-            mesh_instance.look.at[SB_LOOK_ALPHA] = w->recording->subjects.at[look].high[SB_LOOK_ALPHA];
+            mesh_instance.look.at[SB_LOOK_ALPHA] = w->recording->tracks.at[look].high[SB_LOOK_ALPHA];
     }
     l->nodes.at[tail].mesh = sb_gltf_mesh_index(w, mesh_instance);
 }
@@ -171,20 +171,20 @@ static void lay_out_node(layout *l, const sb_placed_node *at, parameter above) {
     uint32_t tail = set_rest(l, head, source->rest);
     bool keep_rest = above.may_collapse || tail != head, collapses = fabs(sb_affine_determinant(&source->rest)) < 1e-12;
 
-    for (uint32_t i = w->recording->first_subject[node]; i < w->recording->first_subject[node + 1]; i++) {
-        const sb_subject *subject = &w->recording->subjects.at[i];
+    for (uint32_t i = w->recording->first_track[node]; i < w->recording->first_track[node + 1]; i++) {
+        const sb_node_track *track = &w->recording->tracks.at[i];
         w->targets[i].node = SB_NONE;
-        if (subject->aspect == SB_ASPECT_SHOWN) {
+        if (track->property == SB_PROPERTY_VISIBLE) {
             w->targets[i] = (gltf_target){.node = head, .scale = l->nodes.at[head].scale};
-            l->nodes.at[head].hidden = subject->rest[0] == 0;
-            l->nodes.at[head].switches = subject->moves || subject->rest[0] == 0;
+            l->nodes.at[head].hidden = track->rest[0] == 0;
+            l->nodes.at[head].switches = track->moves || track->rest[0] == 0;
 
-        } else if (subject->aspect == SB_ASPECT_MOTION) {
-            w->targets[i].node = tail = add_motion(l, head, tail, subject);
-            collapses |= subject->driver->channel == SB_CHANNEL_SCALE;
-        } else if (subject->aspect == SB_ASPECT_FACING && subject->moves) {
+        } else if (track->property == SB_PROPERTY_MOTION) {
+            w->targets[i].node = tail = add_motion(l, head, tail, track);
+            collapses |= track->driver->channel == SB_CHANNEL_SCALE;
+        } else if (track->property == SB_PROPERTY_FACING && track->moves) {
             w->targets[i].node = tail = add_link(l, head, "face", tail);
-        } else if (subject->aspect == SB_ASPECT_LOOK) {
+        } else if (track->property == SB_PROPERTY_LOOK) {
             look = i;
         }
     }
@@ -276,8 +276,8 @@ static void classify_placed_assets(gltf_writer *w, sb_arena *scratch) {
 }
 
 static bool needs_pointers(const sb_recording *recording) {
-    SB_EACH (const sb_subject, subject, recording->subjects)
-        if (subject->moves && subject->aspect != SB_ASPECT_MOTION && subject->aspect != SB_ASPECT_FACING)
+    SB_EACH (const sb_node_track, track, recording->tracks)
+        if (track->moves && track->property != SB_PROPERTY_MOTION && track->property != SB_PROPERTY_FACING)
             return true;
     return false;
 }
@@ -330,7 +330,7 @@ void sb_gltf_write_nodes(gltf_writer *w) {
     l.prefixes = SB_NEW(arena, const char *, sb_model_count(w->model).placed_assets);
     SB_RESERVE(arena, &l.nodes,
                (size_t)sb_model_node_count(w->model) + sb_model_count(w->model).placed_assets +
-                   w->recording->subjects.count + 1);
+                   w->recording->tracks.count + 1);
     classify_placed_assets(w, arena);
 
     // Assimp takes a channel with a pointer for a translation of node 0.

@@ -1,6 +1,6 @@
 // The parts of the glTF writer. It works in this order:
 //
-//     record     the runtime plays the model, and says what changes    sample/takes.h
+//     record     the runtime plays the model, and says what changes    sample/clips.h
 //     nodes      a chain for each node, which asks for mesh instances  write_nodes.c, write_extras.c
 //     meshes     each of those, which asks for material instances      write_meshes.c
 //     materials  each of those, once its images are converted          write_materials.c, write_textures.c
@@ -10,7 +10,7 @@
 #include "formats/format.h"
 #include "formats/gltf/gltf.h"
 #include "io/json_write.h"
-#include "sample/record.h"
+#include "sample/tracks.h"
 
 // clang-format off
 #define GLTF_EXTENSIONS(X) \
@@ -44,8 +44,8 @@ typedef struct gltf_list {
 // A mesh as some node draws it. These two are keys of maps, so they have no padding.
 typedef struct gltf_mesh_instance {
     uint32_t mesh;
-    uint32_t placed;  // the first placed asset with the same skins
-    uint32_t subject; // the look that animates its materials, or SB_NONE
+    uint32_t placed; // the first placed asset with the same skins
+    uint32_t track;  // the look that animates its materials, or SB_NONE
     uint32_t unused;
     sb_look look;
 } gltf_mesh_instance;
@@ -53,14 +53,14 @@ typedef struct gltf_mesh_instance {
 // A material as some mesh instance uses it.
 typedef struct gltf_material_instance {
     uint32_t material;
-    uint32_t subject;
+    uint32_t track;
     uint16_t uv_sets;      // how many sets of texture coordinates it uses, of those that the mesh has
     uint16_t night;        // 1 for the variant with the night image
     uint32_t vertex_alpha; // 1 if the vertices' colours are not all opaque
     sb_look look;
 } gltf_material_instance;
 
-// Where a subject's keys go.
+// Where a track's keys go.
 typedef struct gltf_target {
     uint32_t node;        // for a frame, the first of neighbours; SB_NONE if the keys are not used
     sb_vec3 scale;        // of that node while it is shown
@@ -82,7 +82,7 @@ typedef struct gltf_writer {
     const sb_model *model;
     const sb_recording *recording;
     double run_s;
-    const char **clip_names; // for each take
+    const char **clip_names; // for each clip
     bool pointers;           // and with them KHR_node_visibility
     bool separate;           // a .gltf, with files beside it
     const char *stem;        // of their names
@@ -93,7 +93,7 @@ typedef struct gltf_writer {
     uint32_t scene_nodes; // the first so many nodes are the scene's
 
     gltf_placed *placed;       // by id
-    gltf_target *targets;      // for each subject
+    gltf_target *targets;      // for each track
     struct gltf_image *images; // two for each image of the scene; the second is the additive one
     SB_ARRAY(gltf_mesh_instance) meshes;
     SB_ARRAY(gltf_material_instance) materials;
@@ -148,9 +148,9 @@ void sb_gltf_report_losses(const gltf_writer *w);
 uint32_t sb_gltf_mesh_index(gltf_writer *w, gltf_mesh_instance shown);
 uint32_t sb_gltf_material_index(gltf_writer *w, gltf_material_instance instance);
 
-// The translation, rotation or scale of a motion's link at one of the subject's values. Returns how many numbers it
+// The translation, rotation or scale of a motion's link at one of the track's values. Returns how many numbers it
 // has.
-uint32_t sb_gltf_link_value(const sb_subject *subject, const double *value, double out[4]);
+uint32_t sb_gltf_link_value(const sb_node_track *track, const double *value, double out[4]);
 
 // What a material instance holds at some look.
 typedef struct gltf_factors {
@@ -201,4 +201,4 @@ typedef struct gltf_head {
 } gltf_head;
 const char *sb_gltf_node_extras(gltf_writer *w, const sb_placed_node *at, gltf_head head);
 const char *sb_gltf_material_extras(gltf_writer *w, const gltf_material_instance *instance);
-const char *sb_gltf_clip_extras(gltf_writer *w, uint32_t take);
+const char *sb_gltf_clip_extras(gltf_writer *w, uint32_t clip);

@@ -1,9 +1,9 @@
-// Key reduction, takes, and the show.
+// Key reduction, sampled clips, and the show.
 #include "support/support.h"
 
 #include "base/hash.h"
 #include "play/showcase.h"
-#include "sample/takes.h"
+#include "sample/clips.h"
 
 #define STEP_S (1.0 / 64)
 
@@ -67,7 +67,7 @@ static void a_sawtooth_does_not_travel_back(void **state) {
     assert_near(value_at(&keys, 5 * STEP_S), 0, 0);
 }
 
-// ---- Takes
+// ---- Clips
 
 static uint32_t add_part(sb_builder *builder, const char *name, uint32_t parent, sb_channel channel, sb_vec3 axis,
                          const char *formula) {
@@ -85,23 +85,23 @@ static const sb_model *model_of(fixture *f, sb_builder *builder) {
     return sb_model_new(f->arena, scene, scene->entries.at[0].asset, f->diags);
 }
 
-static const sb_recording *record(fixture *f, sb_builder *builder, double duration_s) {
-    sb_take_plan plan = {.duration_s = duration_s, .named = true, .tolerance_m = 1e-4};
-    return sb_record(f->arena, model_of(f, builder), &plan, f->diags);
+static const sb_recording *sample(fixture *f, sb_builder *builder, double duration_s) {
+    sb_clip_plan plan = {.duration_s = duration_s, .named = true, .tolerance_m = 1e-4};
+    return sb_sample_clips(f->arena, model_of(f, builder), &plan, f->diags);
 }
 
-static const sb_footage *find_take(const sb_recording *recording, const char *name) {
-    SB_EACH (const sb_footage, take, recording->takes)
-        if (strcmp(take->name, name) == 0)
-            return take;
+static const sb_sampled_clip *find_clip(const sb_recording *recording, const char *name) {
+    SB_EACH (const sb_sampled_clip, clip, recording->clips)
+        if (strcmp(clip->name, name) == 0)
+            return clip;
     return NULL;
 }
 
 static const sb_keys *only_keys(const sb_recording *recording, const char *name) {
-    const sb_footage *take = find_take(recording, name);
-    assert_non_null(take);
-    assert_int_equal(take->motions.count, 1);
-    return &take->motions.at[0].keys;
+    const sb_sampled_clip *clip = find_clip(recording, name);
+    assert_non_null(clip);
+    assert_int_equal(clip->tracks.count, 1);
+    return &clip->tracks.at[0].keys;
 }
 
 static void the_tolerance_holds_at_the_end_of_an_arm_that_extends(void **state) {
@@ -109,7 +109,7 @@ static void the_tolerance_holds_at_the_end_of_an_arm_that_extends(void **state) 
     sb_builder builder = sb_builder_begin(sb_scene_new(f->arena), "crane");
     uint32_t jib = add_part(&builder, "jib", SB_NONE, SB_CHANNEL_TURN, along_z, "0.01 * sin[elapsed]");
     add_part(&builder, "hook", jib, SB_CHANNEL_MOVE, along_x, "elapsed * 10");
-    const sb_keys *angles = &record(f, &builder, 10)->takes.at[0].motions.at[0].keys;
+    const sb_keys *angles = &sample(f, &builder, 10)->clips.at[0].tracks.at[0].keys;
     for (int step = 0; step <= 640; step++)
         assert_near(100 * value_at(angles, step * STEP_S), sin(step * STEP_S), 1e-4);
     assert_true(angles->times.count < 640);
@@ -119,7 +119,7 @@ static void an_angle_that_wraps_keeps_turning(void **state) {
     fixture *f = *state;
     sb_builder builder = sb_builder_begin(sb_scene_new(f->arena), "fan");
     add_part(&builder, "fan", SB_NONE, SB_CHANNEL_TURN, along_z, "mod[elapsed * 5, 2 * pi]");
-    const sb_keys *keys = only_keys(record(f, &builder, 4), "drive");
+    const sb_keys *keys = only_keys(sample(f, &builder, 4), "drive");
     assert_int_equal(keys->times.count, 2);
     assert_near(SB_LAST(keys->values), 20, 1e-4);
 }
@@ -132,7 +132,7 @@ static void an_input_is_swept_alone_and_memory_is_left_out(void **state) {
     add_part(&builder, "counter", SB_NONE, SB_CHANNEL_MOVE, along_x, "value + notch");
     add_part(&builder, "pendulum", SB_NONE, SB_CHANNEL_MOVE, along_x, "sin[time]");
     builder.asset.drivers.at[0].damper = (sb_damper){1, 1};
-    const sb_keys *keys = only_keys(record(f, &builder, 1), "notch");
+    const sb_keys *keys = only_keys(sample(f, &builder, 1), "notch");
     assert_true(keys->stepped);
     for (int notch = 0; notch <= 4; notch++)
         assert_near(value_at(keys, notch / 4.0), notch * 0.1, 1e-12);
@@ -146,15 +146,15 @@ static void a_cycle_is_one_period_from_midnight(void **state) {
     add_part(&builder, "hour", SB_NONE, SB_CHANNEL_TURN, along_z, "floor[time / 3600] * pi / 6");
     add_part(&builder, "wheel", SB_NONE, SB_CHANNEL_TURN, along_x, "value + delta * speed / 0.43");
     add_part(&builder, "door", SB_NONE, SB_CHANNEL_TURN, along_x, "min[value + delta * speed, 1.5]");
-    const sb_recording *recording = record(f, &builder, 1);
+    const sb_recording *recording = sample(f, &builder, 1);
 
     const sb_keys *hour = only_keys(recording, "hour_cycle"), *wheel = only_keys(recording, "wheel_cycle");
-    assert_near(find_take(recording, "hour_cycle")->period_s, 43200, 1e-3);
+    assert_near(find_clip(recording, "hour_cycle")->period_s, 43200, 1e-3);
     assert_int_equal(hour->times.count, 13);
     assert_near(value_at(hour, 15), SB_PI / 2, 1e-6);
     assert_near(SB_LAST(hour->times), 60, 1e-9);
     assert_near(SB_LAST(wheel->values) - wheel->values.at[0], 2 * SB_PI, 1e-6);
-    assert_null(find_take(recording, "door_cycle"));
+    assert_null(find_clip(recording, "door_cycle"));
 }
 
 static void a_cue_lasts_until_its_part_is_still(void **state) {
@@ -166,9 +166,46 @@ static void a_cue_lasts_until_its_part_is_still(void **state) {
     SB_PUSH(f->arena, &builder.asset.curves, (sb_curve){.keys = {&(sb_key){0, 1}, 1}});
     sb_clip cue = {.name = "open", .tracks = {&(sb_track){0, 0}, 1}, .cue = true};
     SB_PUSH(f->arena, &builder.asset.clips, cue);
-    const sb_keys *keys = only_keys(record(f, &builder, 1), "open");
+    const sb_keys *keys = only_keys(sample(f, &builder, 1), "open");
     assert_near(SB_LAST(keys->times), 3, 2 * STEP_S);
     assert_near(SB_LAST(keys->values), 3, 0);
+}
+
+static void a_fast_wheel_turns_the_right_way_at_any_rate(void **state) {
+    static const char *const spellings[] = {
+        "value + delta * speed / 0.4",
+        "mod[value + delta * speed / 0.4, 2 * pi]",
+        "value + mod[speed * delta, 0.8 * pi] / 0.4",
+        "if[speed > 0, value + delta * speed / 0.4, value]",
+        "elapsed * speed / 0.4",
+        "mod[(elapsed * speed / 0.4) * (180 / pi), 360] * pi / 180",
+    };
+    static const double rates_hz[] = {1, 7, 30, 64, 1000};
+    fixture *f = *state;
+    for (size_t i = 0; i < SB_COUNT(spellings) * SB_COUNT(rates_hz); i++) {
+        sb_builder builder = sb_builder_begin(sb_scene_new(f->arena), "bogie");
+        add_part(&builder, "wheel", SB_NONE, SB_CHANNEL_TURN, along_x, spellings[i % SB_COUNT(spellings)]);
+        sb_setting speed = {.name = "speed", .value = 83.3};
+        sb_play play = {.settings = &speed, .setting_count = 1, .rate_hz = rates_hz[i / SB_COUNT(spellings)]};
+        sb_clip_plan plan = {.play = play, .duration_s = 2, .tolerance_m = 1e-4};
+        const sb_keys *keys = only_keys(sb_sample_clips(f->arena, model_of(f, &builder), &plan, f->diags), "drive");
+        assert_near(SB_LAST(keys->values), 2 * 83.3 / 0.4, 1e-6);
+        assert_int_equal(keys->times.count, 2);
+    }
+}
+
+static void a_door_that_approaches_a_target_has_a_clip_from_where_it_rests(void **state) {
+    fixture *f = *state;
+    sb_builder builder = sb_builder_begin(sb_scene_new(f->arena), "car");
+    declare(&builder, "open", SB_CONTROL_TOGGLE, 0, 1);
+    add_part(&builder, "door", SB_NONE, SB_CHANNEL_MOVE, along_x,
+             "if[open == 0, max[value - delta, -0.5], min[value + delta * 0.25, 0.5]]");
+    add_part(&builder, "pendulum", SB_NONE, SB_CHANNEL_MOVE, along_x, "sin[time]");
+    const sb_keys *keys = only_keys(sample(f, &builder, 1), "open_to_1");
+    assert_near(keys->values.at[0], -0.5, 0);
+    assert_near(value_at(keys, 2), 0, 1e-4);
+    assert_near(SB_LAST(keys->values), 0.5, 1e-9);
+    assert_near(SB_LAST(keys->times), 4, 2 * STEP_S);
 }
 
 // ---- The show
@@ -198,13 +235,13 @@ static const seen *watch_show(fixture *f, const sb_model *model) {
     return drivers;
 }
 
-static void the_show_moves_parts_whichever_way_they_are_gated(void **state) {
+static void the_show_moves_parts_whichever_way_they_are_enabled(void **state) {
     fixture *f = *state;
     sb_builder builder = sb_builder_begin(sb_scene_new(f->arena), "cab");
     declare(&builder, "key", SB_CONTROL_TOGGLE, 0, 1);
-    declare(&builder, "lever", SB_CONTROL_SLIDER, -1, 2);
-    add_part(&builder, "with", SB_NONE, SB_CHANNEL_MOVE, along_x, "if[key, lever, 0]");
-    add_part(&builder, "without", SB_NONE, SB_CHANNEL_MOVE, along_x, "if[key, 0, lever]");
+    declare(&builder, "handle", SB_CONTROL_SLIDER, -1, 2);
+    add_part(&builder, "with", SB_NONE, SB_CHANNEL_MOVE, along_x, "if[key, handle, 0]");
+    add_part(&builder, "without", SB_NONE, SB_CHANNEL_MOVE, along_x, "if[key, 0, handle]");
     add_part(&builder, "far", SB_NONE, SB_CHANNEL_MOVE, along_x, "cameraDistance");
     const seen *drivers = watch_show(f, model_of(f, &builder));
     assert_near(drivers[0].high, 2, 0);
@@ -226,6 +263,15 @@ static void the_show_turns_wheels_slowly_and_waits_for_barriers(void **state) {
     assert_true(drivers[1].high > 0.9);
 }
 
+static void the_show_waits_for_a_slow_door(void **state) {
+    fixture *f = *state;
+    sb_builder builder = sb_builder_begin(sb_scene_new(f->arena), "shed");
+    declare(&builder, "open", SB_CONTROL_TOGGLE, 0, 1);
+    add_part(&builder, "door", SB_NONE, SB_CHANNEL_MOVE, along_x,
+             "if[open, min[value + delta / 4, 5], max[value - delta, 0]]");
+    assert_near(watch_show(f, model_of(f, &builder))[0].high, 5, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(every_sample_stays_within_the_tolerance),
@@ -237,7 +283,10 @@ int main(void) {
         TEST(an_input_is_swept_alone_and_memory_is_left_out),
         TEST(a_cycle_is_one_period_from_midnight),
         TEST(a_cue_lasts_until_its_part_is_still),
-        TEST(the_show_moves_parts_whichever_way_they_are_gated),
+        TEST(a_fast_wheel_turns_the_right_way_at_any_rate),
+        TEST(a_door_that_approaches_a_target_has_a_clip_from_where_it_rests),
+        TEST(the_show_waits_for_a_slow_door),
+        TEST(the_show_moves_parts_whichever_way_they_are_enabled),
         TEST(the_show_turns_wheels_slowly_and_waits_for_barriers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
