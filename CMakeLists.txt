@@ -24,7 +24,7 @@ include(cmake/layers.cmake)
 include(cmake/embed.cmake)
 
 # Each layer sees the layers that it lists, and those that they see.
-add_layer(lib/base LIBRARIES PkgConfig::xxhash PkgConfig::utf8proc ${system_libraries})
+add_layer(lib/base LIBRARIES PkgConfig::xxhash PkgConfig::utf8proc Iconv::Iconv ${system_libraries})
 add_layer(lib/scene SEES base)
 add_layer(lib/runtime SEES scene LIBRARIES PkgConfig::zstd ${lua_library})
 add_public_library(runtime FILE simbake-runtime HEADERS base.h runtime.h LAYERS runtime scene base

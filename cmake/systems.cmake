@@ -22,5 +22,4 @@ endif()
 
 if(APPLE)
     add_compile_definitions(_DARWIN_C_SOURCE)
-    list(APPEND system_libraries iconv)
 endif()

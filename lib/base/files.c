@@ -1,5 +1,6 @@
 #include "base/files.h"
 
+#include "base/encoding.h"
 #include "base/path.h"
 #include "base/unicode.h"
 
@@ -33,10 +34,19 @@ static const char *os_survey(const sb_disk *disk, sb_arena *arena, const char *f
     return sb_os_survey(arena, folder, entries);
 }
 
-const sb_disk sb_os_disk = {os_kind, os_list, os_read, os_modified_s, .real_path = os_real_path, .survey = os_survey};
+const sb_disk sb_os_disk = {.kind = os_kind,
+                            .list = os_list,
+                            .read = os_read,
+                            .modified_s = os_modified_s,
+                            .real_path = os_real_path,
+                            .survey = os_survey};
 
 sb_files sb_files_on(sb_arena *arena, const sb_disk *disk) {
-    return (sb_files){.arena = arena, .disk = disk ? disk : &sb_os_disk, .kinds.arena = arena, .listed.arena = arena};
+    return (sb_files){.arena = arena,
+                      .disk = disk ? disk : &sb_os_disk,
+                      .kinds.arena = arena,
+                      .listed.arena = arena,
+                      .encoding = SB_DEFAULT_ENCODING};
 }
 
 // ---- Listings
@@ -49,26 +59,33 @@ typedef struct sb_folder_listing {
 // The map itself ignores the case of ASCII letters.
 static sb_str name_key(sb_files *files, const char *name) {
     sb_str key = sb_str_of(name);
-    return sb_str_is_ascii(key) ? key : sb_str_of(sb_utf8_fold(files->arena, key));
+    return sb_str_is_ascii(key) ? key : sb_str_of(sb_name_fold(files->arena, key));
 }
 
 // None if the folder cannot be listed.
-static sb_folder_entries entries_of(sb_files *files, const char *folder) {
+static const char *unsorted_entries(sb_files *files, const char *folder, sb_folder_entries *entries) {
     const sb_disk *disk = files->disk;
-    sb_folder_entries entries = {0};
-    if (disk->survey)
-        return disk->survey(disk, files->arena, folder, &entries) ? (sb_folder_entries){0} : entries;
-    sb_names names;
-    if (disk->list(disk, files->arena, folder, &names))
-        return entries;
+    sb_names names = {0};
+    *entries = (sb_folder_entries){0};
+    const char *error = disk->survey ? disk->survey(disk, files->arena, folder, entries)
+                                     : disk->list(disk, files->arena, folder, &names);
     for (uint32_t i = 0; i < names.count; i++)
-        SB_PUSH(files->arena, &entries, (sb_folder_entry){names.at[i], SB_FILE_MISSING});
-    return entries;
+        SB_PUSH(files->arena, entries, (sb_folder_entry){.name = names.at[i]});
+    entries->count = error ? 0 : entries->count;
+    return error;
+}
+
+const char *sb_files_list(sb_files *files, const char *folder, sb_folder_entries *entries) {
+    const char *error = unsorted_entries(files, folder, entries);
+    SB_UNSHARE(files->arena, entries);
+    sb_folder_entries_sort(entries);
+    return error;
 }
 
 static const listing *list_folder(sb_files *files, const char *folder) {
     listing *l = SB_NEW(files->arena, listing, 1);
-    *l = (listing){entries_of(files, folder), {.arena = files->arena, .ignore_case = true}};
+    l->by_name = (sb_map){.arena = files->arena, .ignore_case = true};
+    unsorted_entries(files, folder, &l->entries);
     for (uint32_t i = 0; i < l->entries.count; i++) {
         sb_folder_entry *entry = &l->entries.at[i];
         uint32_t *slot = sb_map_slot(&l->by_name, name_key(files, entry->name));
@@ -161,30 +178,48 @@ static part_list split(sb_arena *arena, char *name, size_t *climbs) {
     return parts;
 }
 
-static const char *find_decoded(sb_files *files, const char *folder, sb_str name, sb_file_kind kind) {
+// `stored_as` is the encoding of the names on the disk, or NULL for UTF-8. Unzipping often leaves them in a code page.
+static const char *find_path(sb_files *files, const char *folder, sb_str name, const char *stored_as,
+                             sb_file_kind kind) {
     size_t climbs = 0;
     part_list parts = split(files->arena, sb_str_copy(files->arena, name), &climbs);
     while (climbs--)
         folder = climb(files, folder);
     if (!parts.count)
         return kind == SB_FILE_FOLDER ? folder : NULL;
-    for (uint32_t i = 0; folder && i < parts.count; i++)
-        folder = find_part(files, folder, parts.at[i], i + 1 < parts.count ? SB_FILE_FOLDER : kind);
+    for (uint32_t i = 0; folder && i < parts.count; i++) {
+        const char *part = stored_as ? sb_name_encode(files->arena, sb_str_of(parts.at[i]), stored_as) : parts.at[i];
+        folder = part ? find_part(files, folder, part, i + 1 < parts.count ? SB_FILE_FOLDER : kind) : NULL;
+    }
     return folder;
 }
 
-// Rather than guess a name's code page, take the first under which the file exists. Decoding comes before splitting:
-// in Shift-JIS a backslash can be the second half of a character.
+// `saved` is the name's bytes as its file has them, or NULL. They are decoded before they are split, since in Shift-JIS
+// a backslash can be the second half of a character.
+static const char *find_in_region(sb_files *files, const char *folder, sb_str name, const char *saved,
+                                  sb_code_pages pages, sb_file_kind kind) {
+    const char *decoded = saved ? sb_name_decode_strictly(files->arena, sb_str_of(saved), pages.ansi) : NULL;
+    const char *const stored_as[] = {NULL, pages.oem, pages.ansi}, *found = NULL;
+    for (size_t i = !decoded; !found && i < SB_COUNT(stored_as); i++)
+        found = find_path(files, folder, decoded ? sb_str_of(decoded) : name, stored_as[i], kind);
+    return found;
+}
+
+// A text file does not say which code page it is in. The right one is that under which its names find their files.
 static const char *find(sb_files *files, const char *folder, sb_str name, sb_file_kind kind) {
-    static const unsigned code_pages[] = {932, 1252, 1250, 936, 950, 949, 1251};
     enum { LONGEST_NAME = 1024 };
     assert(folder);
     if (name.size > LONGEST_NAME || (name.size && memchr(name.at, 0, name.size)))
         return NULL;
-    const char *found = find_decoded(files, folder, name, kind);
-    for (size_t i = 0; !found && !sb_str_is_ascii(name) && i < SB_COUNT(code_pages); i++) {
-        const char *decoded = sb_os_decode(files->arena, name, code_pages[i]);
-        found = decoded ? find_decoded(files, folder, sb_str_of(decoded), kind) : NULL;
+    const char *found = find_path(files, folder, name, NULL, kind);
+    if (found || sb_str_is_ascii(name))
+        return found;
+    const char *saved =
+        sb_utf8_is_valid(name) ? sb_name_encode(files->arena, name, files->encoding) : sb_str_copy(files->arena, name);
+    for (uint32_t i = 0; !found && i < SB_CODE_PAGES_COUNT; i++) {
+        uint32_t region = (files->region + i) % SB_CODE_PAGES_COUNT;
+        found = find_in_region(files, folder, name, saved, sb_code_pages_by_region[region], kind);
+        files->region = found ? region : files->region;
     }
     return found;
 }
@@ -199,61 +234,28 @@ const char *sb_files_find_folder(sb_files *files, const char *folder, sb_str nam
 
 // ---- Reading
 
+SB_PRINTF(5, 6)
+static bool report(sb_diags *diags, sb_severity severity, sb_code code, sb_location where, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    sb_vreport(diags, severity, code, where, format, args);
+    va_end(args);
+    return false;
+}
+
 bool sb_files_read(sb_files *files, sb_arena *arena, const char *path, sb_bytes *bytes, sb_diags *diags,
                    sb_severity severity, sb_location where) {
-    const char *error = files->disk->read(files->disk, arena, path, bytes);
-    if (!error)
+    const sb_disk *disk = files->disk;
+    const char *error = disk->read(disk, arena, path, bytes);
+    if (!error) {
         SB_PUSH(files->arena, &files->read, sb_copy(files->arena, path));
-    else if (severity != SB_ERROR)
-        sb_warn(diags, SB_DIAG_CANNOT_READ, where, "cannot read '%s': %s", path, error);
-    else if (where.file)
-        sb_fail(diags, SB_DIAG_CANNOT_READ, where, "cannot read '%s': %s", path, error);
-    else
-        sb_fail(diags, SB_DIAG_CANNOT_READ, sb_in_file(path), "cannot read this file: %s", error);
-    return !error;
-}
-
-typedef struct walker {
-    sb_files *files;
-    const char *root;
-    sb_map entered; // real paths: two links to a folder above would otherwise double the walk at every level
-    sb_names *paths, links;
-} walker;
-
-static const char *real_path(const walker *w, const char *path) {
-    const sb_disk *disk = w->files->disk;
-    const char *real = disk->real_path ? disk->real_path(disk, w->files->arena, path) : NULL;
-    return real ? real : path;
-}
-
-static void walk(walker *w, const char *below, unsigned depth) {
-    sb_files *files = w->files;
-    sb_names names;
-    const char *folder = *below ? sb_path_join(files->arena, w->root, below) : w->root, *real = real_path(w, folder);
-    if (sb_map_get(&w->entered, sb_str_of(real)) != SB_NONE || depth > SB_LIMIT_INCLUDE_DEPTH ||
-        files->disk->list(files->disk, files->arena, folder, &names))
-        return;
-    sb_map_put(&w->entered, sb_str_of(real), 1);
-    for (uint32_t i = 0; i < names.count; i++) {
-        if (names.at[i][0] == '.')
-            continue;
-        const char *path = sb_path_join(files->arena, below, names.at[i]);
-        const char *whole = sb_path_join(files->arena, w->root, path);
-        sb_file_kind kind = files->disk->kind(files->disk, whole);
-        if (kind == SB_FILE_PLAIN)
-            SB_PUSH(files->arena, w->paths, path);
-        else if (kind == SB_FILE_FOLDER &&
-                 strcmp(real_path(w, whole), sb_path_join(files->arena, real, names.at[i])) != 0)
-            SB_PUSH(files->arena, &w->links, path);
-        else if (kind == SB_FILE_FOLDER)
-            walk(w, path, depth + 1);
+        return true;
     }
-}
-
-// Links come last, so that a folder with two names goes by its own.
-void sb_files_walk(sb_files *files, const char *folder, sb_names *paths) {
-    walker w = {files, folder, {.arena = files->arena}, paths};
-    walk(&w, "", 0);
-    for (uint32_t i = 0; i < w.links.count; i++)
-        walk(&w, w.links.at[i], 1);
+    const char *remedy = disk->refusal ? disk->refusal(disk, files->arena, path) : NULL;
+    if (remedy)
+        return report(diags, severity, SB_DIAG_OUTSIDE_ROOTS, where,
+                      "'%s' lies outside the add-on, and is not read; %s", path, remedy);
+    if (severity != SB_ERROR || where.file)
+        return report(diags, severity, SB_DIAG_CANNOT_READ, where, "cannot read '%s': %s", path, error);
+    return sb_fail(diags, SB_DIAG_CANNOT_READ, sb_in_file(path), "cannot read this file: %s", error);
 }

@@ -17,6 +17,8 @@ typedef struct sb_disk {
     const char *(*real_path)(const struct sb_disk *disk, sb_arena *arena, const char *path); // optional, without links
     // Optional, in place of `list`. It saves asking for the kind of each file that is then looked for in the folder.
     const char *(*survey)(const struct sb_disk *disk, sb_arena *arena, const char *folder, sb_folder_entries *entries);
+    // Optional. For a path that lies outside what may be read, how the user can allow it; otherwise NULL.
+    const char *(*refusal)(const struct sb_disk *disk, sb_arena *arena, const char *path);
 } sb_disk;
 
 extern const sb_disk sb_os_disk;
@@ -28,14 +30,17 @@ typedef struct sb_files {
     sb_map kinds;  // a path to its sb_file_kind
     sb_map listed; // a folder to an index into `listings`
     SB_ARRAY(struct sb_folder_listing *) listings;
-    sb_names read; // every file read so far
+    sb_names read;        // every file read so far
+    const char *encoding; // in which the text that names files was decoded, if it was not UTF-8
+    uint32_t region;      // in sb_code_pages_by_region: the last under which a name found its file
 } sb_files;
 
 // `disk` may be NULL for the real one.
 sb_files sb_files_on(sb_arena *arena, const sb_disk *disk);
 
 // The file that `name` means from `folder`, or NULL. `name` is as content spells it: either slash separates, empty
-// parts vanish, n dots climb n - 1 folders, letter case does not matter, and it may be in a legacy code page.
+// parts vanish, n dots climb n - 1 folders, and neither letter case nor the composing of accents matters. The name,
+// and the file's own, may have been saved in any Windows code page.
 const char *sb_files_find(sb_files *files, const char *folder, sb_str name);
 const char *sb_files_find_folder(sb_files *files, const char *folder, sb_str name);
 
@@ -43,6 +48,5 @@ const char *sb_files_find_folder(sb_files *files, const char *folder, sb_str nam
 bool sb_files_read(sb_files *files, sb_arena *arena, const char *path, sb_bytes *bytes, sb_diags *diags,
                    sb_severity severity, sb_location where);
 
-// Adds every file below `folder` to `paths`, relative to it, in a fixed order. Hidden files and folders are passed
-// over, and so is a link to a folder that has been walked already.
-void sb_files_walk(sb_files *files, const char *folder, sb_names *paths);
+// What a folder holds, sorted by name. Returns NULL, or why it cannot be listed.
+const char *sb_files_list(sb_files *files, const char *folder, sb_folder_entries *entries);

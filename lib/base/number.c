@@ -117,7 +117,7 @@ bool sb_number_parse_loose(sb_str text, double *value) {
         return true;
 
     // En dash, em dash, and the replacement character that one becomes in a wrongly decoded file.
-    static const char *const dashes[] = {"\xE2\x80\x93", "\xE2\x80\x94", "\xEF\xBF\xBD", "\x96", "\x97"};
+    static const char *const dashes[] = {"\xE2\x80\x93", "\xE2\x80\x94", "\xEF\xBF\xBD"};
     char packed[DECIDING_DIGITS];
     size_t count = 0;
     while (text.size && count < sizeof packed) {

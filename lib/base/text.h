@@ -1,14 +1,12 @@
-// Text files as people really save them: any encoding, any line end, and what spreadsheets do to tables.
+// Text files as people really save them: any line end, and what spreadsheets do to tables.
+// The text is UTF-8, as encoding.h gives it.
 #pragma once
 
 #include "base/diag.h"
 
-// A file's text without its byte order mark. UTF-16 and UTF-32, marked or not, become UTF-8. Other bytes stay as they
-// are: legacy code pages matter only in names, which sb_files_find() and sb_utf8_from() decode.
-sb_str sb_text_decode(sb_arena *arena, sb_bytes bytes);
-
 // Whether the text begins with what no text file holds.
 bool sb_text_is_binary(sb_str text);
+#define SB_NOT_TEXT "this is not text; if it is UTF-16 with no byte order mark, give --encoding UTF-16LE"
 
 // Walks a text's lines:  for (sb_lines lines = sb_lines_of(path, text); sb_lines_next(&lines);) ... lines.line ...
 // A line ends at LF, CR LF, CR CR LF or a lone CR.
@@ -44,7 +42,7 @@ static inline sb_location sb_lines_at(const sb_lines *lines, const char *at) {
 sb_location sb_text_locate(const char *file, sb_str text, const char *at);
 
 // The size of the blank that `text` starts with, or 0. The no-break and ideographic spaces that web pages and Asian
-// editors leave behind count too, in UTF-8 and in the code pages that have them.
+// editors leave behind count too.
 size_t sb_text_blank(sb_str text);
 // Like sb_str_trim(), with all of those blanks.
 sb_str sb_text_trim(sb_str text);

@@ -1,7 +1,5 @@
 #include "base/unicode.h"
 
-#include "base/os/os.h"
-
 uint32_t sb_utf8_take(sb_str *text) {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     const uint8_t *at = (const uint8_t *)text->at;
@@ -25,10 +23,21 @@ void sb_put_utf8(sb_writer *out, uint32_t character) {
         sb_put_u8(out, (uint8_t)(0x80 | (character >> (6 * trailing) & 0x3F)));
 }
 
+// Every source passes through here, so it goes a word at a time.
+size_t sb_ascii_prefix(sb_str text) {
+    size_t size = 0;
+    for (uint64_t word; size + sizeof word <= text.size; size += sizeof word) {
+        memcpy(&word, text.at + size, sizeof word);
+        if (word & 0x8080808080808080U)
+            break;
+    }
+    while (size < text.size && (uint8_t)text.at[size] < 0x80)
+        size++;
+    return size;
+}
+
 bool sb_utf8_is_valid(sb_str text) {
-    if (sb_str_is_ascii(text))
-        return true;
-    while (text.size)
+    while ((text = sb_str_skip(text, sb_ascii_prefix(text))).size)
         if (sb_utf8_take(&text) == SB_NONE)
             return false;
     return true;
@@ -41,42 +50,6 @@ char *sb_utf8_repair(sb_arena *arena, sb_str text) {
     while (text.size) {
         uint32_t character = sb_utf8_take(&text);
         sb_put_utf8(&out, character && character != SB_NONE ? character : SB_REPLACEMENT_CHARACTER);
-    }
-    return sb_writer_text(&out);
-}
-
-char *sb_utf8_from(sb_arena *arena, sb_str text, unsigned code_page) {
-    const char *decoded = sb_utf8_is_valid(text) ? NULL : sb_os_decode(arena, text, code_page);
-    return sb_utf8_repair(arena, decoded ? sb_str_of(decoded) : text);
-}
-
-static uint32_t fold(uint32_t c) {
-    // Capitals from `first` to `last`, every `step`, and how far on their small letters lie.
-    static const struct {
-        uint16_t first, last, step, shift;
-    } ranges[] = {
-        {'A', 'Z', 1, 32},       {0xC0, 0xD6, 1, 32},   {0xD8, 0xDE, 1, 32},   {0x100, 0x12E, 2, 1},
-        {0x132, 0x136, 2, 1},    {0x139, 0x147, 2, 1},  {0x14A, 0x176, 2, 1},  {0x179, 0x17D, 2, 1},
-        {0x391, 0x3AB, 1, 32},   {0x400, 0x40F, 1, 80}, {0x410, 0x42F, 1, 32}, {0x490, 0x4BE, 2, 1},
-        {0xFF21, 0xFF3A, 1, 32},
-    };
-    for (size_t i = 0; i < SB_COUNT(ranges) && c >= ranges[i].first; i++)
-        if (c <= ranges[i].last && (c - ranges[i].first) % ranges[i].step == 0)
-            return c + ranges[i].shift;
-    return c;
-}
-
-char *sb_utf8_fold(sb_arena *arena, sb_str text) {
-    if (sb_str_is_ascii(text))
-        return sb_str_lower(arena, text);
-    sb_writer out = {.arena = arena};
-    while (text.size) {
-        char first = text.at[0];
-        uint32_t character = sb_utf8_take(&text);
-        if (character == SB_NONE)
-            sb_put(&out, &first, 1);
-        else
-            sb_put_utf8(&out, fold(character));
     }
     return sb_writer_text(&out);
 }

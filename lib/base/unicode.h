@@ -1,4 +1,4 @@
-// UTF-8, and the legacy code pages that old content is saved in.
+// The characters of UTF-8 text.
 #pragma once
 
 #include "base/bytes.h"
@@ -8,14 +8,12 @@
 // Takes one character off `text`, which is not empty. A byte that starts none is taken alone, and gives SB_NONE.
 uint32_t sb_utf8_take(sb_str *text);
 void sb_put_utf8(sb_writer *out, uint32_t character);
+// How many of the first bytes are ASCII.
+size_t sb_ascii_prefix(sb_str text);
 bool sb_utf8_is_valid(sb_str text);
 
 // A terminated copy that is valid UTF-8: stray bytes and NULs become U+FFFD.
 SB_NEVER_NULL char *sb_utf8_repair(sb_arena *arena, sb_str text);
-// A terminated UTF-8 copy of text that is either UTF-8 already or in a Windows code page, such as 1250.
-SB_NEVER_NULL char *sb_utf8_from(sb_arena *arena, sb_str text, unsigned code_page);
-// A copy in which names that Windows takes for the same file are equal: Latin, Greek and Cyrillic are lower-cased.
-SB_NEVER_NULL char *sb_utf8_fold(sb_arena *arena, sb_str text);
 
 // Whether a terminal or a viewer would act on the character: a control, a line break or a change of direction.
 bool sb_is_control(uint32_t character);

@@ -3,17 +3,23 @@
 #include "base/path.h"
 #include "base/unicode.h"
 
-void sb_sources_add(sb_arena *arena, sb_files *files, const char *path, sb_sources *sources) {
+bool sb_sources_add(sb_addon *addon, const char *path, sb_sources *sources, sb_diags *diags) {
+    sb_files *files = &addon->files;
+    sb_arena *arena = files->arena;
+    if (!(path = sb_addon_add(addon, path, diags)))
+        return false;
     if (files->disk->kind(files->disk, path) != SB_FILE_FOLDER) {
         SB_PUSH(arena, sources, (sb_source){.path = path, .name = sb_path_name(path)});
-        return;
+        return true;
     }
-    sb_names below = {0};
-    sb_files_walk(files, path, &below);
+    path = sb_path_normal(arena, path);
+    sb_names below = sb_addon_list(addon, path, NULL, diags);
     sb_importer importer = sb_importer_for(sb_scene_new(arena), arena, files, &(sb_options){0}, NULL);
     below = sb_without_twins(&importer, arena, path, &below);
     for (uint32_t i = 0; i < below.count; i++)
-        SB_PUSH(arena, sources, (sb_source){sb_path_join(arena, path, below.at[i]), below.at[i], true});
+        SB_PUSH(arena, sources,
+                (sb_source){.path = sb_path_join(arena, path, below.at[i]), .name = below.at[i], .optional = true});
+    return !sb_diags_tally(diags, SB_ERROR);
 }
 
 typedef struct batch {
@@ -58,6 +64,7 @@ sb_scene *sb_read_all(sb_arena *arena, sb_files *files, const sb_sources *source
     sb_options filled = sb_options_filled(options);
     if (!sb_options_check(&filled, diags))
         return NULL;
+    files->encoding = filled.encoding ? filled.encoding : files->encoding;
     sb_scene *scene = sb_scene_new(arena);
     sb_arena *scratch = sb_arena_child(arena);
     batch b = {

@@ -1,7 +1,7 @@
 // Many files as one scene, for a package of many assets.
 #pragma once
 
-#include "convert/convert.h"
+#include "convert/addon.h"
 
 typedef struct sb_source {
     const char *path;
@@ -11,8 +11,9 @@ typedef struct sb_source {
 
 typedef SB_ARRAY(sb_source) sb_sources;
 
-// Adds a file under its own name, or every file below a folder under its path from there, one for each asset.
-void sb_sources_add(sb_arena *arena, sb_files *files, const char *path, sb_sources *sources);
+// Adds a file under its own name, or every asset in a folder or an archive under its path from there.
+// Returns false with the reason in `diags`.
+bool sb_sources_add(sb_addon *addon, const char *path, sb_sources *sources, sb_diags *diags);
 
 // Reads each source as an entry. What they share is read and stored once. `skipped` counts the files that are routes
 // or the like. Returns NULL, after reading them all, if any fails or none is an asset.

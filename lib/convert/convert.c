@@ -48,9 +48,10 @@ sb_scene *sb_read(sb_arena *arena, sb_files *files, const char *path, const sb_o
     if (!sb_options_check(&filled, diags))
         return NULL;
     if (filled.asset && !sb_has_extension(path, "sbpk")) {
-        sb_warn(diags, SB_DIAG_USAGE, sb_in_file(path), "this is no package, so --asset is ignored");
+        sb_warn(diags, SB_DIAG_USAGE, sb_in_file(path), "this is one asset, so --asset is ignored");
         filled.asset = NULL;
     }
+    files->encoding = filled.encoding ? filled.encoding : files->encoding;
     sb_scene *scene = sb_scene_new(arena);
     sb_arena *scratch = sb_arena_child(arena);
     // A list of its own tells whether this import reported an error, whatever `diags` holds already.
@@ -70,13 +71,6 @@ sb_scene *sb_read(sb_arena *arena, sb_files *files, const char *path, const sb_o
     return read ? with_map(arena, files, scene, &filled, diags) : NULL;
 }
 
-bool sb_says_not_an_asset(const sb_diags *diags) {
-    for (uint32_t i = 0; i < sb_diags_count(diags); i++)
-        if (sb_diags_get(diags, i)->severity == SB_ERROR && sb_diag_is(sb_diags_get(diags, i), SB_DIAG_NOT_AN_ASSET))
-            return true;
-    return false;
-}
-
 bool sb_play_of(sb_arena *arena, sb_files *files, const sb_options *options, sb_play *play, sb_diags *diags) {
     *play = (sb_play){
         .settings = options->settings,
@@ -91,7 +85,7 @@ bool sb_play_of(sb_arena *arena, sb_files *files, const sb_options *options, sb_
     sb_drive *drive = SB_NEW(arena, sb_drive, 1);
     play->drive = drive;
     return sb_files_read(files, arena, options->drive, &bytes, diags, SB_ERROR, SB_NOWHERE) &&
-           sb_drive_parse(arena, options->drive, bytes, drive, diags);
+           sb_drive_parse(arena, options->drive, bytes, options->encoding, drive, diags);
 }
 
 // ---- Baking

@@ -21,8 +21,6 @@ const sb_format *sb_writer_for(const char *path, sb_diags *diags);
 
 // Reads a file or folder into a valid scene with one entry. Returns NULL with the reason in `diags`.
 sb_scene *sb_read(sb_arena *arena, sb_files *files, const char *path, const sb_options *options, sb_diags *diags);
-// Whether a reading failed because the file is a route, a table or the like, which a batch passes over.
-bool sb_says_not_an_asset(const sb_diags *diags);
 
 // How the options want a scene played; this reads their drive. Returns false with the reason in `diags`.
 bool sb_play_of(sb_arena *arena, sb_files *files, const sb_options *options, sb_play *play, sb_diags *diags);

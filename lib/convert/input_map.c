@@ -1,6 +1,7 @@
 #include "convert/input_map.h"
 
 #include "analysis/ranges.h"
+#include "base/encoding.h"
 #include "base/text.h"
 #include "builder/formula_build.h"
 #include "formats/openbve/animated/variables.h"
@@ -42,6 +43,8 @@ static bool add_rule(mapper *m, const sb_lines *lines, sb_str line) {
 }
 
 static bool add_rules(mapper *m, const char *file, sb_str text) {
+    if (sb_text_is_binary(text))
+        return sb_fail(m->diags, SB_DIAG_ENCODING, sb_in_file(file), SB_NOT_TEXT);
     bool read = true;
     for (sb_lines lines = sb_lines_of(file, text); sb_lines_next(&lines);) {
         sb_str rest = lines.line, line;
@@ -57,9 +60,11 @@ static bool add_rules(mapper *m, const char *file, sb_str text) {
 static bool read_rules(mapper *m, sb_files *files) {
     const sb_options *options = m->options;
     sb_bytes bytes;
-    bool read = !options->map_file ||
-                (sb_files_read(files, m->arena, options->map_file, &bytes, m->diags, SB_ERROR, SB_NOWHERE) &&
-                 add_rules(m, options->map_file, sb_text_decode(m->arena, bytes)));
+    bool read =
+        !options->map_file ||
+        (sb_files_read(files, m->arena, options->map_file, &bytes, m->diags, SB_ERROR, SB_NOWHERE) &&
+         add_rules(m, options->map_file,
+                   sb_text_decode(m->arena, bytes, options->encoding ? options->encoding : SB_DEFAULT_ENCODING)));
     for (size_t i = 0; i < options->map_count; i++)
         read &= add_rules(m, "--map", sb_str_of(options->maps[i]));
     return read;

@@ -1,6 +1,8 @@
 // The entries of simbake.h: each makes an arena, and runs the steps of convert.h under a guard.
 #include "convert/save.h"
 
+#include "convert/addon.h"
+
 typedef struct call {
     sb_arena *arena;
     const char *from, *to; // either may be NULL
@@ -14,12 +16,14 @@ static bool run(void *context) {
     call *c = context;
     if (!c->diags) // strictness has to count the warnings even if nobody reads them
         c->diags = sb_diags_in(c->arena);
-    sb_files files = sb_files_on(c->arena, NULL);
+    sb_options options = sb_options_filled(c->options);
+    sb_addon *addon = sb_addon_new(c->arena, "", options.encoding);
     if (c->to && !sb_writer_for(c->to, c->diags))
         return false;
-    if (c->from && !(c->scene = sb_read(c->arena, &files, c->from, c->options, c->diags)))
+    if (c->from ? !(c->scene = sb_addon_read(c->arena, addon, c->from, &options, c->diags))
+                : !sb_addon_add_options(addon, &options, c->diags))
         return false;
-    return c->to ? sb_write(c->arena, &files, c->scene, c->to, c->options, c->summary, c->diags)
+    return c->to ? sb_write(c->arena, &addon->files, c->scene, c->to, c->options, c->summary, c->diags)
                  : sb_strictly_clean(c->options, c->diags);
 }
 

@@ -1,5 +1,6 @@
 #include "formats/format.h"
 
+#include "base/encoding.h"
 #include "base/path.h"
 
 const sb_format *sb_format_named(const char *name) {
@@ -59,26 +60,50 @@ const sb_format *sb_format_to_write(const char *path) {
 
 // ---- Options
 
-static bool check_option(const sb_option *given, sb_diags *diags) {
-    sb_suggestion likely = {0};
+static const sb_format_option *find_option(const char *name, sb_suggestion *likely) {
     for (const sb_format *const *format = sb_formats; *format; format++) {
         for (const sb_format_option *option = (*format)->options; option && option->name; option++) {
-            sb_suggest(&likely, sb_str_of(given->name), option->name);
-            if (sb_str_is_nocase(sb_str_of(given->name), option->name))
-                return !strchr(option->values, '|') ||
-                       sb_str_among_nocase(sb_str_of(given->value), option->values, '|') ||
-                       sb_fail(diags, SB_DIAG_UNKNOWN_OPTION, SB_NOWHERE, "the option '%s' takes %s, not '%s'",
-                               option->name, option->values, given->value);
+            sb_suggest(likely, sb_str_of(name), option->name);
+            if (sb_str_is_nocase(sb_str_of(name), option->name))
+                return option;
         }
     }
+    return NULL;
+}
+
+static bool check_option(const sb_option *given, sb_diags *diags) {
+    sb_suggestion likely = {0};
+    const sb_format_option *option = find_option(given->name, &likely);
+    if (option)
+        return !strchr(option->values, '|') || sb_str_among_nocase(sb_str_of(given->value), option->values, '|') ||
+               sb_fail(diags, SB_DIAG_UNKNOWN_OPTION, SB_NOWHERE, "the option '%s' takes %s, not '%s'", option->name,
+                       option->values, given->value);
     if (likely.word)
         return sb_fail(diags, SB_DIAG_UNKNOWN_OPTION, SB_NOWHERE, "no format has the option '%s'; did you mean '%s'?",
                        given->name, likely.word);
     return sb_fail(diags, SB_DIAG_UNKNOWN_OPTION, SB_NOWHERE, "no format has the option '%s'", given->name);
 }
 
+sb_names sb_option_paths(sb_arena *arena, const sb_options *options) {
+    sb_names paths = {0};
+    for (size_t i = 0; i < options->option_count; i++) {
+        const sb_option *given = &options->options[i];
+        const sb_format_option *option = find_option(given->name, &(sb_suggestion){0});
+        sb_str values = sb_str_of(option ? option->values : ""), rest = sb_str_of(given->value), item;
+        if (rest.size && sb_str_among_nocase(values, "FILE FOLDER IMAGE PATH", ' '))
+            SB_PUSH(arena, &paths, given->value);
+        while (sb_str_ends_nocase(values, ":FILE") && rest.size) { // a list of KEY:FILE, joined by |
+            sb_str_cut(&rest, '|', &item);
+            if (sb_str_cut(&item, ':', &(sb_str){0}) && item.size)
+                SB_PUSH(arena, &paths, sb_str_copy(arena, item));
+        }
+    }
+    return paths;
+}
+
 bool sb_options_check(const sb_options *options, sb_diags *diags) {
-    bool known = true;
+    bool known = !options->encoding || sb_encoding_is_known(options->encoding) ||
+                 sb_fail(diags, SB_DIAG_UNKNOWN_OPTION, SB_NOWHERE, "there is no encoding '%s'", options->encoding);
     for (size_t i = 0; i < options->option_count; i++)
         known &= check_option(&options->options[i], diags);
     return known;

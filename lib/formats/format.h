@@ -59,8 +59,10 @@ const sb_format *sb_format_to_write(const char *path);
 // `names`, which are files below `folder`, with only one file of each asset that has several.
 sb_names sb_without_twins(sb_importer *importer, sb_arena *arena, const char *folder, const sb_names *names);
 
-// Reports each option that no format has, or whose value is not one of its list.
+// Reports each option that no format has, or whose value is not one of its list, and an unknown encoding.
 bool sb_options_check(const sb_options *options, sb_diags *diags);
+// The paths in the values of options that take files or folders.
+sb_names sb_option_paths(sb_arena *arena, const sb_options *options);
 // The last value given, or NULL.
 const char *sb_option_get(const sb_options *options, const char *name);
 bool sb_option_is(const sb_options *options, const char *name, const char *value);

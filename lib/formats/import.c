@@ -1,5 +1,6 @@
 #include "formats/import.h"
 
+#include "base/encoding.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -85,18 +86,55 @@ bool sb_import_bytes(sb_importer *importer, sb_arena *arena, const char *path, s
     return sb_files_read(importer->files, arena, path, bytes, importer->diags, refusal_severity(importer), SB_NOWHERE);
 }
 
-bool sb_import_text(sb_importer *importer, sb_arena *arena, const char *path, sb_str *text) {
-    sb_bytes bytes;
-    if (!sb_import_bytes(importer, arena, path, &bytes))
-        return false;
-    *text = sb_text_decode(arena, bytes);
+bool sb_import_decode(sb_importer *importer, sb_arena *arena, const char *path, sb_bytes bytes, const char *encoding,
+                      sb_str *text) {
+    encoding = importer->options->encoding ? importer->options->encoding : encoding;
+    *text = sb_text_decode(arena, bytes, encoding ? encoding : SB_DEFAULT_ENCODING);
+    if (sb_text_is_binary(*text))
+        return sb_import_refuse(importer, SB_DIAG_ENCODING, sb_in_file(path), SB_NOT_TEXT);
+    importer->assumed_encoding |=
+        !encoding && text->size && text->at != (const char *)bytes.at && !sb_text_has_mark(bytes);
     return true;
+}
+
+bool sb_import_text_in(sb_importer *importer, sb_arena *arena, const char *path, const char *encoding, sb_str *text) {
+    sb_bytes bytes;
+    return sb_import_bytes(importer, arena, path, &bytes) &&
+           sb_import_decode(importer, arena, path, bytes, encoding, text);
+}
+
+bool sb_import_text(sb_importer *importer, sb_arena *arena, const char *path, sb_str *text) {
+    return sb_import_text_in(importer, arena, path, NULL, text);
+}
+
+// In most files only the comments are in a code page. It matters where a message quotes such text, and in a main asset,
+// whose names people see.
+static void note_assumed_encoding(sb_importer *importer, const sb_format *format, const char *path) {
+    bool matters = format->is_main && format->is_main(importer, path);
+    for (uint32_t i = 0; i < sb_diags_count(importer->diags); i++)
+        matters |= !sb_str_is_ascii(sb_str_of(sb_diags_get(importer->diags, i)->message));
+    if (matters)
+        sb_note(importer->diags, SB_DIAG_ENCODING, sb_in_file(path),
+                "text that is not UTF-8 is read as " SB_DEFAULT_ENCODING "; if names look wrong, give --encoding, such "
+                "as CP932 for Japanese");
+    importer->assumed_encoding = false;
+}
+
+bool sb_says_not_an_asset(const sb_diags *diags) {
+    for (uint32_t i = 0; i < sb_diags_count(diags); i++)
+        if (sb_diags_get(diags, i)->severity == SB_ERROR && sb_diag_is(sb_diags_get(diags, i), SB_DIAG_NOT_AN_ASSET))
+            return true;
+    return false;
 }
 
 static uint32_t read_asset(sb_importer *importer, const char *path, sb_location where) {
     const sb_format *format = sb_format_to_read(importer, path);
-    if (format)
-        return format->read(importer, path);
+    if (format) {
+        uint32_t asset = format->read(importer, path);
+        if (importer->assumed_encoding && importer->open_files.count == 1)
+            note_assumed_encoding(importer, format, path);
+        return asset;
+    }
     where = where.file ? where : sb_in_file(path);
     sb_file_kind kind = importer->files->disk->kind(importer->files->disk, path);
     if (kind == SB_FILE_MISSING)

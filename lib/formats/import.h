@@ -3,6 +3,7 @@
 // An import fails if it reports an error. A fault that spoils only a line or a part is a warning, and the rest loads.
 #pragma once
 
+#include "base/encoding.h"
 #include "base/files.h"
 #include "builder/builder.h"
 
@@ -13,7 +14,8 @@ typedef struct sb_importer {
     sb_diags *diags;
     const sb_options *options; // never NULL
 
-    sb_names open_files; // the chain of includes, outermost first
+    bool assumed_encoding; // some text was not UTF-8, and nobody had said what it is
+    sb_names open_files;   // the chain of includes, outermost first
     sb_map assets, images, sounds, materials, contents, states;
     SB_ARRAY(sb_bytes) loaded;
     SB_ARRAY(void *) state_list;
@@ -27,6 +29,9 @@ sb_importer sb_importer_for(sb_scene *scene, sb_arena *arena, sb_files *files, c
 // the file that the user gave. Returns SB_NONE after saying why.
 uint32_t sb_import_asset(sb_importer *importer, const char *path, sb_location where);
 
+// Whether an import failed because the file is a table or the like, which a batch passes over.
+bool sb_says_not_an_asset(const sb_diags *diags);
+
 // Bracket the reading of an included file; sb_import_asset() does so itself. Entering fails, with an error, on a cycle
 // or at SB_LIMIT_INCLUDE_DEPTH.
 bool sb_import_enter(sb_importer *importer, const char *path, sb_location where);
@@ -36,9 +41,14 @@ void sb_import_leave(sb_importer *importer);
 // Returns false.
 bool sb_import_refuse(sb_importer *importer, sb_code code, sb_location where, const char *format, ...) SB_PRINTF(4, 5);
 
-// A file's bytes, or its decoded text, in `arena`. Failure is reported as by sb_import_refuse().
+// A file's bytes, or its text as UTF-8, in `arena`. Failure is reported as by sb_import_refuse().
 bool sb_import_bytes(sb_importer *importer, sb_arena *arena, const char *path, sb_bytes *bytes);
 bool sb_import_text(sb_importer *importer, sb_arena *arena, const char *path, sb_str *text);
+// The same for a format whose text has an `encoding` of its own where it is not UTF-8. The user's comes first.
+bool sb_import_text_in(sb_importer *importer, sb_arena *arena, const char *path, const char *encoding, sb_str *text);
+// The same for bytes that have been read already. `encoding` is NULL for a format that has none of its own.
+bool sb_import_decode(sb_importer *importer, sb_arena *arena, const char *path, sb_bytes bytes, const char *encoding,
+                      sb_str *text);
 
 // The scene's image for a file that exists, with the key and row order of `how`. The file is read once and not decoded.
 // Returns SB_NONE, after a warning at `where`, if it is no image.

@@ -1,6 +1,7 @@
 #include "io/xml.h"
 
 #include "base/bytes.h"
+#include "base/encoding.h"
 #include "base/number.h"
 #include "base/os/building.h"
 #include "base/os/c_locale.h"
@@ -84,7 +85,7 @@ static bool explain_character(parser *p, library_error error, sb_location where)
         continue;
     sb_str rest = lines.line;
     if (error->code == XML_ERR_INVALID_CHAR && !sb_utf8_is_valid(p->text))
-        return !fault(p, SB_DIAG_ENCODING, where, "the file is not UTF-8, and declares no other encoding");
+        return !fault(p, SB_DIAG_ENCODING, where, "the file is not UTF-8, and declares no code page that is known");
     for (uint32_t column = 1; column < where.column && rest.size; column++)
         sb_utf8_take(&rest);
     return sb_first_look_alike(sb_str_first(rest, 3)).character &&
@@ -162,9 +163,20 @@ static void end_setup(void) {
 }
 
 // An editor that saves in another encoding leaves the declaration as it was, so that counts only for a code page.
+// libxml2 is not left to decode it, since it would take the strict set of that name and not Windows' page.
+static const char *declared_encoding(sb_arena *arena, sb_bytes bytes) {
+    sb_str rest = sb_str_of_bytes(bytes), declaration;
+    sb_str_cut(&rest, '>', &declaration);
+    const char *name =
+        sb_str_starts_nocase(declaration, "<?xml") ? strstr(sb_str_copy(arena, declaration), "encoding") : NULL;
+    if (!name || !(name = strpbrk(name, "\"'")))
+        return NULL;
+    name = sb_str_copy(arena, (sb_str){name + 1, strcspn(name + 1, "\"'")});
+    return sb_encoding_is_known(name) && !sb_str_starts_nocase(sb_str_of(name), "UTF") ? name : NULL;
+}
+
 static xmlDoc *read_document(parser *p, sb_bytes bytes) {
-    sb_str text = p->text = sb_text_decode(p->scratch, bytes);
-    bool is_utf8 = sb_utf8_is_valid(text);
+    sb_str text = p->text = sb_text_decode(p->scratch, bytes, declared_encoding(p->scratch, bytes));
     if (!text.size || text.size > INT_MAX) {
         fault(p, SB_DIAG_SYNTAX, sb_in_file(p->file), "the file is %s", text.size ? "too large for XML" : "empty");
         return NULL;
@@ -178,7 +190,7 @@ static xmlDoc *read_document(parser *p, sb_bytes bytes) {
     library->sax->entityDecl = on_entity;
     xmlDoc *document = xmlCtxtReadMemory(library, text.at, (int)text.size, NULL, NULL,
                                          XML_PARSE_NONET | XML_PARSE_NOCDATA | XML_PARSE_BIG_LINES | XML_PARSE_HUGE |
-                                             (is_utf8 ? XML_PARSE_IGNORE_ENC : 0));
+                                             XML_PARSE_IGNORE_ENC);
     p->held->document = document;
     if (!p->faults && !p->out_of_memory && !xmlDocGetRootElement(document))
         fault(p, SB_DIAG_SYNTAX, sb_in_file(p->file), "the file is not XML");

@@ -47,9 +47,9 @@ static void tell_waiting(void *context) {
 }
 
 static const char *title_of(sb_arena *scratch, const builder *b, const sb_job *job) {
-    const char *to = sb_workspace_path(scratch, &b->plan->workspace, job->to);
+    const char *to = sb_workspace_path(scratch, b->plan->workspace, job->to);
     if (job->record.skipped)
-        return sb_workspace_path(scratch, &b->plan->workspace, job->path);
+        return sb_workspace_path(scratch, b->plan->workspace, job->path);
     if (job->kind == SB_JOB_GATHER)
         return to;
     if (job->folder)
@@ -75,7 +75,7 @@ static const char *missing_output(builder *b, const sb_job *job, const sb_record
         const char *path = sb_path_join(b->arena, job->folder, record->products.at[i].name);
         if (!sb_digest_equal(sb_tree_digest(b->plan->tree, path), record->products.at[i].digest))
             return sb_sprintf(b->arena, "the output '%s' is missing, or was edited",
-                              sb_workspace_path(b->arena, &b->plan->workspace, path));
+                              sb_workspace_path(b->arena, b->plan->workspace, path));
     }
     return NULL;
 }
@@ -217,7 +217,7 @@ static void count_job(builder *b, const sb_job *job, sb_map *told, sb_map *skipp
         sb_map_put(skipped, sb_str_of(job->path), 1);
     else
         ++*counts[job->state];
-    r->warnings += sb_job_tell(job, &b->plan->workspace, told, job->state == SB_JOB_FRESH ? NULL : b->diags);
+    r->warnings += sb_job_tell(job, b->plan->workspace, told, job->state == SB_JOB_FRESH ? NULL : b->diags);
 }
 
 // The workers' answers are asked again of the main tree, whose stamps then cover them. Returns whether they hold.
@@ -225,8 +225,8 @@ static bool enter_job(builder *b, const sb_job *job, sb_ledger *ledger) {
     bool holds = job->state == SB_JOB_FRESH || !sb_record_outdated(&job->record, b->plan->tree);
     for (uint32_t i = 0; job->installed && i < job->record.products.count; i++) {
         const sb_product *product = &job->record.products.at[i];
-        sb_tree_vouch(b->plan->tree, sb_path_join(b->arena, job->folder, product->name), job->installed[i],
-                      product->digest);
+        sb_tree_cache_digest(b->plan->tree, sb_path_join(b->arena, job->folder, product->name), job->installed[i],
+                             product->digest);
     }
     uint32_t earlier = sb_map_get(&b->earlier, SB_KEY(job->id));
     if (has_succeeded(job))
@@ -246,7 +246,7 @@ static void sweep(builder *b, sb_ledger *ledger) {
         b->result->removed_files++;
         tell(b, b->arena,
              (sb_build_event){b->request->dry_run ? SB_BUILD_WOULD_REMOVE : SB_BUILD_REMOVED,
-                              sb_workspace_path(b->arena, &b->plan->workspace, stale.at[i]),
+                              sb_workspace_path(b->arena, b->plan->workspace, stale.at[i]),
                               "nothing makes it any more"});
     }
 }
@@ -297,11 +297,9 @@ const char *sb_build_cache_folder(sb_arena *arena, const sb_pipeline *pipeline, 
     return request->cache ? request->cache : sb_path_join(arena, state_folder(arena, pipeline), "cache");
 }
 
-// The folder itself or something directly in it, or NULL.
+// Something directly in the folder, or NULL.
 static const char *find_link(sb_arena *arena, const char *folder) {
     sb_names names = {0};
-    if (sb_os_is_link(folder))
-        return folder;
     sb_os_list(arena, folder, &names);
     for (uint32_t i = 0; i < names.count; i++)
         if (sb_os_is_link(sb_path_join(arena, folder, names.at[i])))
@@ -309,15 +307,12 @@ static const char *find_link(sb_arena *arena, const char *folder) {
     return NULL;
 }
 
-// No line of the pipeline file shows the default folder, and a downloaded add-on may bring one of its own.
-static bool check_default_state(const builder *b) {
-    if (strcmp(b->pipeline->state, SB_DEFAULT_STATE) != 0)
-        return true;
+// A download may bring a state folder of its own.
+static bool check_state(const builder *b) {
     const char *folder = state_folder(b->arena, b->pipeline), *link = find_link(b->arena, folder);
     link = link ? link : find_link(b->arena, sb_path_join(b->arena, folder, "cache"));
     return !link || sb_fail(b->diags, SB_DIAG_CANNOT_WRITE, sb_in_file(link),
-                            "nothing is written through this link; remove it, and name a folder elsewhere with "
-                            "state=\"FOLDER\" or --cache");
+                            "nothing is written through this link; remove it, or name a cache elsewhere with --cache");
 }
 
 // Each pipeline has a folder of its own. Its lock is held until `holder` dies.
@@ -390,7 +385,7 @@ static void build(builder *b) {
         keep_only_shard(b);
     else
         recover(b);
-    b->runner = (sb_runner){&b->plan->workspace,
+    b->runner = (sb_runner){b->plan->workspace,
                             sb_cache_at(sb_build_cache_folder(b->arena, b->pipeline, r), b->plan->tool),
                             writes_outputs(b) ? b->journal_path : NULL,
                             r->threads,
@@ -414,7 +409,7 @@ bool sb_build(sb_arena *arena, const sb_pipeline *pipeline, const sb_build_reque
     builder b = {arena, pipeline, request, result, sb_diags_in(arena), .earlier.arena = arena};
     *result = (sb_build_result){0};
     sb_arena *holder = sb_arena_child(arena);
-    if (check_default_state(&b) && take_state(&b, holder))
+    if (check_state(&b) && take_state(&b, holder))
         build(&b);
     sb_arena_free(holder);
     sb_strictly_clean(&(sb_options){.strict = request->strict}, b.diags);

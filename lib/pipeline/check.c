@@ -2,9 +2,9 @@
 // those names tells where.
 #include "pipeline/check.h"
 
+#include "base/encoding.h"
 #include "base/findings.h"
 #include "base/text.h"
-#include "base/unicode.h"
 #include "formats/format.h"
 #include "pipeline/mentions.h"
 #include "pipeline/paths.h"
@@ -162,7 +162,7 @@ static void check_duplicates(checker *c) {
     sb_map by_content = {.arena = c->arena}, by_name = {.arena = c->arena};
     for (uint32_t i = 0; i < files->count; i++) {
         const char *path = files->at[i];
-        uint32_t *first = sb_map_slot(&by_name, sb_str_of(sb_utf8_fold(c->arena, sb_str_of(path))));
+        uint32_t *first = sb_map_slot(&by_name, sb_str_of(sb_name_fold(c->arena, sb_str_of(path))));
         if (*first != SB_NONE)
             sb_warn(c->diags, SB_DIAG_DUPLICATE, sb_in_file(path),
                     "only letter case tells this file from '%s'; Windows keeps one of them", files->at[*first]);
@@ -180,7 +180,7 @@ static void check_duplicates(checker *c) {
 // ---- All together
 
 static void check_asset(checker *c, const sb_job *job, sb_map *told) {
-    sb_job_tell(job, &c->survey->workspace, told, c->diags);
+    sb_job_tell(job, c->survey->workspace, told, c->diags);
     const sb_format *format = job->record.skipped ? NULL : sb_format_to_read(&c->importer, job->path);
     if (format)
         check_paths(c, job, format);

@@ -109,17 +109,6 @@ bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_record *re
 
 // ---- Concluding
 
-static bool tells_of_refusal(const sb_diag *diag) {
-    return sb_diag_is(diag, SB_DIAG_CANNOT_READ) && sb_str_ends_nocase(sb_str_of(diag->message), SB_OUTSIDE_ROOTS);
-}
-
-static sb_location place_of_refusal(const sb_diags *diags, const char *path) {
-    for (uint32_t i = 0; i < sb_diags_count(diags); i++)
-        if (tells_of_refusal(sb_diags_get(diags, i)) && strstr(sb_diags_get(diags, i)->message, path))
-            return sb_diags_get(diags, i)->where;
-    return SB_NOWHERE;
-}
-
 // Among thousands of assets, every entry has to say which one it is about.
 static void keep_diag(const sb_job *job, sb_recorder *r, sb_diag diag) {
     const char *file = diag.where.file;
@@ -138,22 +127,9 @@ bool sb_job_conclude(const sb_job *job, sb_recorder *recorder, const sb_outputs 
     sb_record *record = recorder->record;
     SB_EACH (const sb_output, p, *products)
         SB_PUSH(arena, &record->products, (sb_product){p->path, sb_digest_of_bytes(p->bytes), p->bytes.count});
-    sb_diags *refusals = sb_diags_in(arena);
-    SB_EACH (const sb_answer, answer, record->answers) {
-        bool opens = answer->question == SB_ASK_READ || answer->question == SB_ASK_LIST;
-        const char *root = opens ? sb_tree_missing_root(recorder->tree, answer->path) : NULL;
-        if (root)
-            sb_fail(refusals, SB_DIAG_OUTSIDE_ROOTS, place_of_refusal(diags, answer->path),
-                    "'%s' lies outside the roots, and is not read; to allow it, add %s", answer->path,
-                    sb_sprintf(arena, recorder->tree->workspace->has_file ? "<search root=\"%s\"/>" : "--search '%s'",
-                               root));
-    }
     for (uint32_t i = 0; i < sb_diags_count(diags); i++)
-        if (!tells_of_refusal(sb_diags_get(diags, i)))
-            keep_diag(job, recorder, *sb_diags_get(diags, i));
-    for (uint32_t i = 0; i < sb_diags_count(refusals); i++)
-        keep_diag(job, recorder, *sb_diags_get(refusals, i));
-    return !sb_diags_count(refusals) && !sb_diags_tally(diags, SB_ERROR);
+        keep_diag(job, recorder, *sb_diags_get(diags, i));
+    return !sb_diags_tally(diags, SB_ERROR);
 }
 
 // ---- Telling

@@ -40,8 +40,7 @@ bool sb_has_reader(sb_tree *tree, const char *path);
 
 // Does the work. Returns false if it fails; `record` tells why. A file that is no asset is skipped, and does not fail.
 bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_record *record, sb_outputs *products);
-// Completes a record with what the work made and said, and with an error for each file that the roots kept from it.
-// Returns whether there is no error.
+// Completes a record with what the work made and said. Returns whether there is no error.
 bool sb_job_conclude(const sb_job *job, sb_recorder *recorder, const sb_outputs *products, const sb_diags *diags);
 
 // An entry of a record, with its file's path as the user knows it.

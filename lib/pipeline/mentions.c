@@ -1,5 +1,6 @@
 #include "pipeline/mentions.h"
 
+#include "base/encoding.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/format.h"
@@ -8,7 +9,7 @@ bool sb_read_if_text(const sb_disk *disk, sb_arena *scratch, const char *path, s
     sb_bytes bytes;
     if (sb_has_extension(path, SB_MEDIA) || disk->read(disk, scratch, path, &bytes))
         return false;
-    *text = sb_text_decode(scratch, bytes);
+    *text = sb_text_decode(scratch, bytes, SB_DEFAULT_ENCODING);
     return !sb_text_is_binary(*text);
 }
 

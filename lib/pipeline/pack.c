@@ -1,6 +1,7 @@
 // What goes into a release: the assets, the files that they use, and the documents that belong to those.
 #include "pipeline/gather.h"
 
+#include "base/encoding.h"
 #include "base/number.h"
 #include "base/unicode.h"
 #include "formats/package/package_format.h"
@@ -141,7 +142,7 @@ typedef struct packer {
 
 // A name that is not UTF-8 comes from an old archive, and a release holds only UTF-8.
 static void add_file(packer *p, const char *name, sb_bytes bytes) {
-    name = sb_utf8_from(p->g->arena, sb_str_of(name), 1252);
+    name = sb_name_decode(p->g->arena, sb_str_of(name), SB_DEFAULT_ENCODING);
     uint32_t *slot = sb_map_slot(&p->by_name, sb_str_of(name));
     if (!sb_path_stays_inside(name))
         sb_fail(p->g->diags, SB_DIAG_BAD_PATH, SB_NOWHERE, "the name '%s' would lead out of the pack", name);
@@ -268,7 +269,7 @@ static bool make_zip(packer *p, sb_bytes *bytes) {
         SB_EACH (const sb_output, product, products)
             add_file(p, product->path, product->bytes);
         const char *name = products.count ? products.at[0].path : job->name;
-        SB_PUSH(g->arena, &p->assets, sb_utf8_from(g->arena, sb_str_of(name), 1252));
+        SB_PUSH(g->arena, &p->assets, sb_name_decode(g->arena, sb_str_of(name), SB_DEFAULT_ENCODING));
     }
     if (g->lacking)
         return false;

@@ -1,5 +1,6 @@
 #include "pipeline/paths.h"
 
+#include "base/encoding.h"
 #include "base/unicode.h"
 
 sb_names sb_patterns_parse(sb_arena *arena, const char *list) {
@@ -11,7 +12,7 @@ sb_names sb_patterns_parse(sb_arena *arena, const char *list) {
             rest = sb_str_skip(rest, 1);
         }
         sb_str_cut(&rest, end, &word);
-        SB_PUSH(arena, &patterns, sb_path_normal(arena, sb_utf8_fold(arena, word)));
+        SB_PUSH(arena, &patterns, sb_path_normal(arena, sb_name_fold(arena, word)));
     }
     return patterns;
 }
@@ -67,7 +68,7 @@ static bool path_matches(sb_str pattern, sb_str path) {
 }
 
 bool sb_patterns_match(sb_arena *scratch, const sb_names *patterns, const char *path) {
-    sb_str folded = patterns->count ? sb_str_of(sb_utf8_fold(scratch, sb_str_of(path))) : SB_STR("");
+    sb_str folded = patterns->count ? sb_str_of(sb_name_fold(scratch, sb_str_of(path))) : SB_STR("");
     for (uint32_t i = 0; i < patterns->count; i++)
         if (path_matches(sb_str_of(patterns->at[i]), folded))
             return true;

@@ -4,6 +4,7 @@
 #include "embedded/pipeline_schema.h"
 #include "formats/format.h"
 #include "io/grammar.h"
+#include "pipeline/confinement.h"
 #include "pipeline/paths.h"
 #include "pipeline/settings.h"
 
@@ -79,9 +80,36 @@ static void expand_all(reader *r, const sb_xml *element) {
 }
 
 // A path on the command line is from the current folder, as the shell has completed it.
+static const char *from_current_folder(const reader *r, const char *path) {
+    const char *here = *r->pipeline->base ? sb_os_real_path(r->arena, "") : NULL;
+    return here ? sb_path_join(r->arena, here, path) : path;
+}
+
+static void grant(reader *r, sb_names *granted, const char *path) {
+    SB_PUSH(r->arena, granted, sb_path_normal(r->arena, path));
+    r->pipeline->digest =
+        sb_digest_add_text(sb_digest_join(r->pipeline->digest, (sb_digest){.low = granted->count}), path);
+}
+
+// A word such as a version grants nothing: a download could bring a link of that name.
 static const char *from_command_line(reader *r, const sb_xml *variable, const char *value) {
-    const char *here = sb_xml_get(variable, "type") && *r->pipeline->base ? sb_os_real_path(r->arena, "") : NULL;
-    return here ? sb_path_join(r->arena, here, value) : value;
+    bool is_path = sb_xml_get(variable, "type");
+    value = is_path ? from_current_folder(r, value) : value;
+    if (*value && (is_path || !sb_path_stays_inside(value))) {
+        grant(r, &r->pipeline->readable, value);
+        grant(r, &r->pipeline->writable, value);
+    }
+    return value;
+}
+
+static void read_arguments(reader *r, const sb_pipeline_arguments *arguments) {
+    sb_pipeline *p = r->pipeline;
+    for (uint32_t i = 0; i < arguments->search.count; i++)
+        grant(r, &p->readable, from_current_folder(r, arguments->search.at[i]));
+    p->encoding = arguments->encoding;
+    p->digest = sb_digest_add_text(p->digest, p->encoding);
+    for (uint32_t i = 0; i < arguments->write_to.count; i++)
+        grant(r, &p->writable, from_current_folder(r, arguments->write_to.at[i]));
 }
 
 static void read_variable(reader *r, const sb_xml *element, const sb_names *given) {
@@ -216,6 +244,7 @@ static void read_pack(reader *r, const sb_xml *element, sb_step *step) {
 static sb_step read_step(reader *r, const sb_xml *element) {
     sb_step step = {.where = element->where, .to = path_in(r, element, "to"), .format = format_in(r, element)};
     step.sources = sources_in(r, element);
+    step.options.encoding = r->pipeline->encoding;
     sb_settings_apply(r->arena, r->pipeline, element, &step.options, r->diags);
     add_overrides(r, r->root, &step);
     add_overrides(r, element, &step);
@@ -258,7 +287,8 @@ static void read_steps(reader *r) {
             SB_PUSH(r->arena, &r->pipeline->steps, read_report(r, child));
 }
 
-sb_pipeline *sb_pipeline_read(sb_arena *arena, const char *path, const sb_names *variables, sb_diags *diags) {
+sb_pipeline *sb_pipeline_read(sb_arena *arena, const char *path, const sb_pipeline_arguments *arguments,
+                              sb_diags *diags) {
     sb_files files = sb_files_on(arena, NULL);
     sb_bytes bytes;
     sb_xml_options xml = {.schema = sb_bytes_of(pipeline_schema, sizeof pipeline_schema)};
@@ -270,13 +300,16 @@ sb_pipeline *sb_pipeline_read(sb_arena *arena, const char *path, const sb_names 
     *p = (sb_pipeline){.file = path, .base = sb_path_folder(arena, path), .digest = sb_digest_of_bytes(bytes)};
     p->base = strcmp(p->base, ".") == 0 ? "" : p->base;
     reader r = {arena, p, root, sb_diags_in(arena), .variables.arena = arena};
-    read_variables(&r, variables);
+    read_arguments(&r, arguments);
+    read_variables(&r, &arguments->variables);
     if (!sb_diags_count(r.diags)) {
         p->name = sb_xml_get_or(root, "name", sb_str_copy(arena, sb_path_stem(path)));
         p->state = sb_path_normal(arena, sb_xml_get_or(root, "state", SB_DEFAULT_STATE));
         read_definitions(&r);
         read_steps(&r);
     }
+    if (!sb_diags_count(r.diags))
+        sb_pipeline_check_outputs(arena, p, root->where, r.diags);
     sb_diags_merge(diags, r.diags);
     return sb_diags_count(r.diags) ? NULL : p;
 }

@@ -64,10 +64,22 @@ typedef struct sb_pipeline {
     SB_ARRAY(sb_root) search;
     SB_ARRAY(sb_step) steps;
     SB_ARRAY(const struct sb_xml *) profiles;
+
+    // What the command line adds to the pipeline's own folder. The file cannot widen either.
+    sb_names readable, writable;
+    const char *encoding; // optional
 } sb_pipeline;
 
-// `variables` are NAME=VALUE. Returns NULL with the reasons in `diags`.
-sb_pipeline *sb_pipeline_read(sb_arena *arena, const char *path, const sb_names *variables, sb_diags *diags);
+// What the command line says about a pipeline. Paths start from the current folder.
+typedef struct sb_pipeline_arguments {
+    sb_names variables; // NAME=VALUE
+    sb_names search, write_to;
+    const char *encoding; // optional
+} sb_pipeline_arguments;
+
+// Returns NULL with the reasons in `diags`.
+sb_pipeline *sb_pipeline_read(sb_arena *arena, const char *path, const sb_pipeline_arguments *arguments,
+                              sb_diags *diags);
 
 // The options for one asset of a step, with its overrides.
 sb_options sb_step_options(sb_arena *arena, const sb_pipeline *pipeline, const sb_step *step, const char *name);

@@ -2,10 +2,12 @@
 
 #include "base/os/process.h"
 #include "formats/format.h"
+#include "pipeline/confinement.h"
 #include "pipeline/paths.h"
 
 typedef struct planner {
     sb_plan *plan;
+    sb_addon *addon;
     sb_arena *arena;
     sb_diags *diags;
     sb_names *assets; // by source
@@ -30,13 +32,13 @@ static sb_digest digest_tools(sb_arena *arena, sb_tree *tree) {
 // ---- Sources
 
 static bool is_same_file(planner *p, const char *a, const char *b) {
-    sb_file_info x = sb_os_stat(sb_workspace_path(p->arena, &p->plan->workspace, a));
-    sb_file_info y = sb_os_stat(sb_workspace_path(p->arena, &p->plan->workspace, b));
+    sb_file_info x = sb_os_stat(sb_workspace_path(p->arena, p->plan->workspace, a));
+    sb_file_info y = sb_os_stat(sb_workspace_path(p->arena, p->plan->workspace, b));
     return x.kind != SB_FILE_MISSING && x.kind == y.kind && x.device == y.device && x.inode == y.inode;
 }
 
 static void check_apart(planner *p, const sb_step *step) {
-    const sb_workspace *workspace = &p->plan->workspace;
+    const sb_workspace *workspace = p->plan->workspace;
     bool clash = false;
     SB_EACH (const sb_pipeline_source, source, p->plan->pipeline->sources)
         clash |= is_same_file(p, step->to, source->root.path);
@@ -47,16 +49,6 @@ static void check_apart(planner *p, const sb_step *step) {
                 *step->to ? step->to : ".");
 }
 
-static void add_roots(planner *p) {
-    sb_plan *plan = p->plan;
-    SB_EACH (const sb_pipeline_source, source, plan->pipeline->sources)
-        sb_workspace_add_root(&plan->workspace, plan->tree, source->root.path, source->root.where, p->diags);
-    SB_EACH (const sb_root, root, plan->pipeline->search)
-        sb_workspace_add_root(&plan->workspace, plan->tree, root->path, root->where, p->diags);
-    SB_EACH (const sb_step, step, plan->pipeline->steps)
-        check_apart(p, step);
-}
-
 static void find_assets(planner *p, uint32_t index) {
     sb_plan *plan = p->plan;
     const sb_pipeline_source *source = &plan->pipeline->sources.at[index];
@@ -65,7 +57,7 @@ static void find_assets(planner *p, uint32_t index) {
     SB_PUSH(scratch, &outputs, plan->pipeline->state);
     SB_EACH (const sb_step, step, plan->pipeline->steps)
         SB_PUSH(scratch, &outputs, step->to);
-    sb_tree_walk(plan->tree, source->root.path, &outputs, files, p->diags);
+    *files = sb_addon_list(p->addon, source->root.path, &outputs, p->diags);
     for (uint32_t i = 0; i < files->count; i++) {
         if (!sb_selection_has(scratch, &source->selection, files->at[i]))
             continue;
@@ -76,7 +68,7 @@ static void find_assets(planner *p, uint32_t index) {
     }
     if (!p->assets[index].count && !sb_diags_tally(p->diags, SB_ERROR))
         sb_warn(p->diags, SB_DIAG_NOT_AN_ASSET, source->root.where, "this source finds no asset in '%s'",
-                sb_workspace_path(scratch, &plan->workspace, *source->root.path ? source->root.path : "."));
+                sb_workspace_path(scratch, plan->workspace, *source->root.path ? source->root.path : "."));
     sb_arena_free(scratch);
 }
 
@@ -135,8 +127,8 @@ static void add_asset_jobs(planner *p, sb_stage *stage, uint32_t source) {
 // An output folder may have a source in it, and then an output's name may lead there.
 static void check_outputs_apart(planner *p, const sb_stage *stage, const sb_root *root) {
     const sb_plan *plan = p->plan;
-    const char *to = sb_os_real_path(p->arena, sb_workspace_path(p->arena, &plan->workspace, stage->folder));
-    const char *real = sb_os_real_path(p->arena, sb_workspace_path(p->arena, &plan->workspace, root->path));
+    const char *to = sb_os_real_path(p->arena, sb_workspace_path(p->arena, plan->workspace, stage->folder));
+    const char *real = sb_os_real_path(p->arena, sb_workspace_path(p->arena, plan->workspace, root->path));
     const char *inside = to && real ? sb_path_below(to, real) : NULL;
     for (uint32_t i = plan->jobs.count - stage->jobs.count; inside && i < plan->jobs.count; i++) {
         if (sb_path_below(inside, plan->jobs.at[i].output)) {
@@ -157,7 +149,9 @@ static void add_thumbnail_jobs(planner *p, sb_stage *stage) {
     for (uint32_t i = 0, count = p->plan->jobs.count; i < count; i++) {
         sb_job from = p->plan->jobs.at[i];
         uint32_t *slot = sb_map_slot(&pictured, sb_str_of(from.path));
-        sb_options options = {from.options.options, from.options.option_count};
+        sb_options options = {.options = from.options.options,
+                              .option_count = from.options.option_count,
+                              .encoding = from.options.encoding};
         if (*slot == SB_NONE)
             add_job(p, stage, (sb_job){SB_JOB_THUMBNAIL, from.root, from.name, from.path, NULL, player, options}, tool);
         *slot = i;
@@ -197,16 +191,27 @@ static void add_stages(planner *p) {
 
 sb_plan *sb_plan_make(sb_arena *arena, const sb_pipeline *pipeline, sb_stamps known, sb_tree **tree, sb_diags *diags) {
     uint32_t sources = pipeline->sources.count;
+    sb_addon *addon = sb_addon_new(arena, pipeline->base, pipeline->encoding);
+    addon->workspace.reproducible = true;
+    sb_workspace_trust(&addon->workspace, known);
+    *tree = addon->tree;
     sb_plan *plan = SB_NEW(arena, sb_plan, 1);
-    *plan = (sb_plan){arena, pipeline, sb_workspace_at(arena, pipeline->base, true),
+    *plan = (sb_plan){.arena = arena,
+                      .pipeline = pipeline,
+                      .workspace = &addon->workspace,
+                      .tree = addon->tree,
+                      .tool = digest_tools(arena, addon->tree),
                       .files = SB_NEW(arena, sb_names, sources)};
-    plan->workspace.has_file = pipeline->file != NULL;
-    sb_workspace_trust(&plan->workspace, known);
-    *tree = plan->tree = sb_tree_new(arena, &plan->workspace);
-    plan->tool = digest_tools(arena, plan->tree);
 
-    planner p = {plan, arena, sb_diags_in(arena), SB_NEW(arena, sb_names, sources), {.arena = arena}};
-    add_roots(&p);
+    planner p = {.plan = plan,
+                 .addon = addon,
+                 .arena = arena,
+                 .diags = sb_diags_in(arena),
+                 .assets = SB_NEW(arena, sb_names, sources),
+                 .targets.arena = arena};
+    sb_pipeline_open_roots(pipeline, addon, p.diags);
+    SB_EACH (const sb_step, step, pipeline->steps)
+        check_apart(&p, step);
     for (uint32_t i = 0; i < sources && !sb_diags_tally(p.diags, SB_ERROR); i++)
         find_assets(&p, i);
     if (!sb_diags_tally(p.diags, SB_ERROR))

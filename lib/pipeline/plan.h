@@ -18,7 +18,7 @@ typedef struct sb_stage {
 typedef struct sb_plan {
     sb_arena *arena;
     const sb_pipeline *pipeline;
-    sb_workspace workspace;
+    const sb_workspace *workspace;
     sb_tree *tree;        // the main thread's
     sb_digest tool;       // of this program and its helper
     sb_names *files;      // by source: all that lies below its root

@@ -99,15 +99,29 @@ static const char *recorded_match(const sb_disk *disk, const char *folder, const
     return found;
 }
 
-static double recorded_modified_s(const sb_disk *disk, const char *path) {
-    const sb_recorder *r = (const sb_recorder *)disk;
-    return sb_os_disk.modified_s(&sb_os_disk, sb_workspace_path(r->arena, r->tree->workspace, path));
+static double passed_modified_s(const sb_disk *disk, const char *path) {
+    return under(disk)->modified_s(under(disk), path);
+}
+
+static const char *passed_real_path(const sb_disk *disk, sb_arena *arena, const char *path) {
+    return under(disk)->real_path(under(disk), arena, path);
+}
+
+static const char *passed_refusal(const sb_disk *disk, sb_arena *arena, const char *path) {
+    return under(disk)->refusal(under(disk), arena, path);
 }
 
 sb_recorder *sb_recorder_new(sb_arena *arena, sb_tree *tree, sb_record *record) {
     sb_recorder *r = SB_NEW(arena, sb_recorder, 1);
-    *r = (sb_recorder){{recorded_kind, recorded_list, recorded_read, .match = recorded_match}, arena, tree, record};
-    r->disk.modified_s = tree->workspace->confined ? NULL : recorded_modified_s;
+    bool reproducible = tree->workspace->reproducible;
+    sb_disk disk = {.kind = recorded_kind,
+                    .list = recorded_list,
+                    .read = recorded_read,
+                    .match = recorded_match,
+                    .modified_s = reproducible ? NULL : passed_modified_s,
+                    .real_path = reproducible ? NULL : passed_real_path,
+                    .refusal = passed_refusal};
+    *r = (sb_recorder){.disk = disk, .arena = arena, .tree = tree, .record = record};
     for (size_t i = 0; i < SB_ASK_COUNT; i++)
         r->asked[i].arena = arena;
     return r;

@@ -30,8 +30,8 @@ typedef struct sb_record {
     sb_summary summary;
 } sb_record;
 
-// A disk that passes every call on to a tree, and notes each answer in `record`. In a build, which is confined, it
-// hides the files' times: no output may depend on those.
+// A disk that passes every call on to a tree, and notes each answer in `record`. In a build it hides the files'
+// times and real paths: no output may depend on those.
 typedef struct sb_recorder {
     sb_disk disk;
     sb_arena *arena;

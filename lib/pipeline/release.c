@@ -150,7 +150,8 @@ bool sb_release_open(sb_arena *arena, const char *path, sb_release *release, sb_
     sb_bytes bytes;
     bool opened =
         sb_files_read(&files, arena, path, &bytes, o.diags, SB_ERROR, SB_NOWHERE) &&
-        (sb_is_archive(path) ? sb_archive_read(arena, path, bytes, &release->files, o.diags) : open_package(&o, bytes));
+        (sb_is_archive(path) ? sb_archive_read(arena, path, bytes, (sb_archive_options){0}, &release->files, o.diags)
+                             : open_package(&o, bytes));
     for (uint32_t i = 0; opened && i < release->files.count; i++) {
         if (strcmp(release->files.at[i].path, SB_MANIFEST_NAME) == 0) {
             check_manifest(&o, release->files.at[i].bytes);

@@ -173,7 +173,8 @@ sb_options sb_step_options(sb_arena *arena, const sb_pipeline *pipeline, const s
         if (sb_patterns_match(arena, &override->match, name))
             sb_settings_apply(arena, pipeline, override->element, &options, NULL);
     if (!step->format)
-        return (sb_options){.options = options.options, .option_count = options.option_count};
+        return (sb_options){
+            .options = options.options, .option_count = options.option_count, .encoding = options.encoding};
     if (strcmp(step->format, "sbpk") != 0) {
         options.textures = SB_TEXTURES_KEEP;
     } else if (!options.still) {
@@ -200,7 +201,7 @@ sb_digest sb_options_digest(sb_arena *scratch, const sb_options *o) {
                               o->texture_folder != NULL,
                               (double)o->option_count,
                               (double)o->map_count};
-    const char *const texts[] = {o->asset, o->map_file, o->drive, o->texture_folder};
+    const char *const texts[] = {o->asset, o->map_file, o->drive, o->texture_folder, o->encoding};
     sb_writer out = {.arena = scratch};
     sb_put(&out, numbers, sizeof numbers);
     for (size_t i = 0; i < SB_COUNT(texts); i++)

@@ -25,29 +25,6 @@ static const char *from_base(const starter *s, const char *path) {
     return *way ? way : ".";
 }
 
-static sb_names find_search_roots(starter *s) {
-    sb_names all = {0}, roots = {0};
-    s->survey->workspace.confined = true;
-    SB_EACH (const sb_job, job, s->survey->jobs) {
-        SB_EACH (const sb_answer, answer, job->record.answers) {
-            bool opens = answer->question == SB_ASK_READ || answer->question == SB_ASK_LIST;
-            const char *root = opens ? sb_tree_missing_root(s->survey->tree, answer->path) : NULL;
-            if (root && (root = sb_os_real_path(s->arena, root)))
-                SB_PUSH(s->arena, &all, sb_path_join(s->arena, root, ""));
-        }
-    }
-    s->survey->workspace.confined = false;
-    // Each ends in a slash, so whatever lies below one comes straight after it.
-    sb_names_sort(&all);
-    for (uint32_t i = 0, last = 0; i < all.count; i++) {
-        if (i && sb_path_below(all.at[last], all.at[i]))
-            continue;
-        last = i;
-        SB_PUSH(s->arena, &roots, from_base(s, all.at[i]));
-    }
-    return roots;
-}
-
 // A pattern cannot escape a character, but '?' matches any.
 static void put_pattern(starter *s, sb_writer *list, const char *prefix, const char *name) {
     char *plain = sb_utf8_repair(s->arena, sb_str_of(name));
@@ -102,7 +79,7 @@ static const char *name_of(const starter *s) {
     return sb_markup_text(s->arena, name);
 }
 
-sb_bytes sb_starter_write(sb_survey *survey, const char *root, const char *base, sb_names *search) {
+sb_bytes sb_starter_write(sb_survey *survey, const char *root, const char *base) {
     sb_arena *arena = survey->arena;
     starter s = {arena, survey, sb_path_normal(arena, root), sb_os_real_path(arena, base), {.arena = arena}};
     const char *name = name_of(&s), *out = output_folder(&s);
@@ -113,9 +90,6 @@ sb_bytes sb_starter_write(sb_survey *survey, const char *root, const char *base,
              "  <manifest version=\"${version}\" author=\"\" licence=\"\"/>\n\n",
              name);
     uint32_t assets = put_source(&s);
-    *search = find_search_roots(&s);
-    for (uint32_t i = 0; i < search->count; i++)
-        sb_print(&s.out, "  <search root=\"%s\"/>\n", sb_markup_text(arena, search->at[i]));
     sb_print(&s.out, "\n  <convert from=\"content\" to=\"%s/gltf\" format=\"glb\"/>\n", out);
     sb_print(&s.out, "  <pack from=\"content\" to=\"%s/%s.sbpk\" textures=\"lossless\"/>\n", out, name);
     if (survey->tree->disk.match(&survey->tree->disk, s.root, "Package.xml"))

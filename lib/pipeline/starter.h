@@ -3,6 +3,6 @@
 
 #include "pipeline/survey.h"
 
-// `root` is the one path that was surveyed, and `base` the folder that the file will be in; both exist. `search` gets
-// the roots outside the add-on that the file names. Returns no bytes if there is no asset.
-sb_bytes sb_starter_write(sb_survey *survey, const char *root, const char *base, sb_names *search);
+// `root` is the one path that was surveyed, and `base` the folder that the file will be in; both exist.
+// Returns no bytes if there is no asset.
+sb_bytes sb_starter_write(sb_survey *survey, const char *root, const char *base);

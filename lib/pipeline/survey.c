@@ -1,5 +1,6 @@
 #include "pipeline/survey.h"
 
+#include "convert/addon.h"
 #include "formats/format.h"
 #include "pipeline/paths.h"
 #include "pipeline/pipeline.h"
@@ -16,7 +17,7 @@ static void add_job(sb_survey *survey, sb_map *seen, const char *root, const cha
 static sb_names outputs_in(sb_arena *arena, const char *folder) {
     const char *file = sb_path_join(arena, folder, "pipeline.xml");
     const sb_pipeline *pipeline = sb_os_stat(file).kind == SB_FILE_PLAIN
-                                      ? sb_pipeline_read(arena, file, &(sb_names){0}, sb_diags_in(arena))
+                                      ? sb_pipeline_read(arena, file, &(sb_pipeline_arguments){0}, sb_diags_in(arena))
                                       : NULL;
     sb_names outputs = {0};
     for (uint32_t i = 0; pipeline && i < pipeline->steps.count; i++) {
@@ -27,13 +28,9 @@ static sb_names outputs_in(sb_arena *arena, const char *folder) {
     return outputs;
 }
 
-// The walk is confined, so that a link to the top of the disk does not make a survey of all of it.
-static void add_folder(sb_survey *survey, sb_map *seen, const char *folder, const sb_options *options,
+static void add_folder(sb_survey *survey, sb_addon *addon, sb_map *seen, const char *folder, const sb_options *options,
                        sb_diags *diags) {
-    sb_names names = {0}, outputs = outputs_in(survey->arena, folder);
-    survey->workspace.confined = true;
-    sb_tree_walk(survey->tree, folder, &outputs, &names, diags);
-    survey->workspace.confined = false;
+    sb_names outputs = outputs_in(survey->arena, folder), names = sb_addon_list(addon, folder, &outputs, diags);
     for (uint32_t i = 0; i < names.count; i++) {
         const char *path = sb_path_join(survey->arena, folder, names.at[i]);
         if (sb_map_get(seen, sb_str_of(path)) != SB_NONE)
@@ -47,20 +44,23 @@ static void add_folder(sb_survey *survey, sb_map *seen, const char *folder, cons
 
 bool sb_survey_make(sb_arena *arena, const sb_names *paths, const sb_options *options, sb_survey *survey,
                     sb_diags *diags) {
-    *survey = (sb_survey){arena, sb_workspace_at(arena, "", false)};
-    sb_tree *tree = survey->tree = sb_tree_new(arena, &survey->workspace);
+    sb_addon *addon = sb_addon_new(arena, "", options->encoding);
+    *survey = (sb_survey){.arena = arena, .workspace = &addon->workspace, .tree = addon->tree};
     sb_map seen = {.arena = arena};
-    bool found = true;
+    bool found = sb_addon_add_options(addon, options, diags);
     for (uint32_t i = 0; i < paths->count; i++) {
-        const char *path = sb_path_normal(arena, paths->at[i]);
-        if (!sb_workspace_add_root(&survey->workspace, tree, path, SB_NOWHERE, diags))
+        const char *path = sb_addon_add(addon, sb_path_normal(arena, paths->at[i]), diags);
+        sb_file_kind kind = path ? addon->tree->disk.kind(&addon->tree->disk, path) : SB_FILE_MISSING;
+        if (!path)
             found = false;
-        else if (tree->disk.kind(&tree->disk, path) == SB_FILE_FOLDER)
-            add_folder(survey, &seen, path, options, diags);
+        else if (kind == SB_FILE_MISSING)
+            found = sb_fail(diags, SB_DIAG_MISSING_FILE, SB_NOWHERE, "there is no file, folder or archive '%s'", path);
+        else if (kind == SB_FILE_FOLDER)
+            add_folder(survey, addon, &seen, path, options, diags);
         else
             add_job(survey, &seen, sb_path_folder(arena, path), sb_path_name(path), options);
     }
-    sb_runner runner = {&survey->workspace, .threads = options->threads, .keep_going = true};
+    sb_runner runner = {survey->workspace, .threads = options->threads, .keep_going = true};
     if (survey->jobs.count)
         sb_runner_run(arena, &runner, survey->jobs.at, survey->jobs.count);
     return found;

@@ -5,13 +5,13 @@
 
 typedef struct sb_survey {
     sb_arena *arena;
-    sb_workspace workspace;
+    const sb_workspace *workspace;
     sb_tree *tree;
     sb_names files;        // all that lies in the folders and archives
     SB_ARRAY(sb_job) jobs; // one for each file that has a reader, or was named outright
 } sb_survey;
 
-// Assets may use files anywhere. Returns false, with the reason in `diags`, if a path cannot be surveyed; the others
+// Returns false, with the reason in `diags`, if a path cannot be surveyed; the others
 // are all the same. What is wrong with an asset is in its job.
 bool sb_survey_make(sb_arena *arena, const sb_names *paths, const sb_options *options, sb_survey *survey,
                     sb_diags *diags);

@@ -16,7 +16,7 @@ static const char *path_of(const sb_plan *plan, const sb_stage *stage, const cha
 }
 
 static bool is_in_reach(const sb_plan *plan, const sb_stage *stage, const char *name) {
-    return !sb_leads_through_link(plan->arena, sb_workspace_path(plan->arena, &plan->workspace, stage->folder), name);
+    return !sb_leads_through_link(plan->arena, sb_workspace_path(plan->arena, plan->workspace, stage->folder), name);
 }
 
 // ---- Temporaries, which are called NAME.PROCESS-ATTEMPT.part
@@ -39,7 +39,7 @@ void sb_sweep_temporaries(const sb_plan *plan, const sb_holdings *journal) {
         const sb_stage *stage = stage_of(plan, owned);
         if (!stage || !is_in_reach(plan, stage, owned->name))
             continue;
-        const char *path = sb_workspace_path(arena, &plan->workspace, path_of(plan, stage, owned->name));
+        const char *path = sb_workspace_path(arena, plan->workspace, path_of(plan, stage, owned->name));
         const char *folder = sb_path_folder(arena, path);
         sb_map_put(&outputs, sb_str_of(path), 1);
         if (sb_map_get(&listed, sb_str_of(folder)) == SB_NONE)
@@ -76,7 +76,7 @@ static void enter_job(account *a, const sb_stage *stage, const sb_job *job) {
         uint32_t *slot = sb_map_slot(&a->by_path, sb_str_of(path));
         if (*slot != SB_NONE && !sb_digest_equal(a->kept.at[*slot].digest, product->digest))
             sb_fail(a->diags, SB_DIAG_DUPLICATE,
-                    sb_in_file(sb_workspace_path(a->plan->arena, &a->plan->workspace, path)),
+                    sb_in_file(sb_workspace_path(a->plan->arena, a->plan->workspace, path)),
                     "two assets make this file, and differently; rename '%s'", job->name);
         *slot = SB_PUSH(a->plan->arena, &a->kept, (sb_owned){job->step, job->id, product->name, product->digest});
     }
@@ -129,12 +129,12 @@ static bool is_inside_a_conversion(const sb_plan *plan, const char *folder) {
 }
 
 bool sb_sweep_remove(const sb_plan *plan, const char *path, sb_diags *diags) {
-    const char *file = sb_workspace_path(plan->arena, &plan->workspace, path), *error = sb_os_remove(file);
+    const char *file = sb_workspace_path(plan->arena, plan->workspace, path), *error = sb_os_remove(file);
     if (error)
         return sb_fail(diags, SB_DIAG_CANNOT_WRITE, sb_in_file(file), "cannot remove this stale output: %s", error);
-    sb_tree_vouch(plan->tree, path, (sb_file_info){.kind = SB_FILE_MISSING}, (sb_digest){0});
+    sb_tree_cache_digest(plan->tree, path, (sb_file_info){.kind = SB_FILE_MISSING}, (sb_digest){0});
     while (is_inside_a_conversion(plan, path = sb_path_folder(plan->arena, path)) &&
-           !sb_os_remove(sb_workspace_path(plan->arena, &plan->workspace, path))) {
+           !sb_os_remove(sb_workspace_path(plan->arena, plan->workspace, path))) {
     }
     return true;
 }

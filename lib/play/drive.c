@@ -1,5 +1,6 @@
 // Reading a drive. It is usually made in a spreadsheet, so the separator may be a semicolon or a tab (and the decimal
 // mark then a comma), and there may be a title, blank rows and padding.
+#include "base/encoding.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "base/unicode.h"
@@ -68,7 +69,7 @@ static void read_header(parser *p) {
         if (p->column.count == p->time_cell || is_for_people(name))
             column = PASSED_OVER;
         else if (name.size)
-            column = SB_PUSH(p->arena, &p->drive->columns, sb_utf8_from(p->arena, name, 1252));
+            column = SB_PUSH(p->arena, &p->drive->columns, sb_utf8_repair(p->arena, name));
         SB_PUSH(p->arena, &p->column, column);
     }
 }
@@ -138,10 +139,13 @@ static bool read_row(parser *p) {
     return read_values(p);
 }
 
-bool sb_drive_parse(sb_arena *arena, const char *file, sb_bytes bytes, sb_drive *drive, sb_diags *diags) {
+bool sb_drive_parse(sb_arena *arena, const char *file, sb_bytes bytes, const char *encoding, sb_drive *drive,
+                    sb_diags *diags) {
     *drive = (sb_drive){.file = file};
-    parser p = {
-        .arena = arena, .diags = diags, .lines = sb_lines_of(file, sb_text_decode(arena, bytes)), .drive = drive};
+    sb_str text = sb_text_decode(arena, bytes, encoding ? encoding : SB_DEFAULT_ENCODING);
+    if (sb_text_is_binary(text))
+        return sb_fail(diags, SB_DIAG_ENCODING, sb_in_file(file), SB_NOT_TEXT);
+    parser p = {.arena = arena, .diags = diags, .lines = sb_lines_of(file, text), .drive = drive};
     do {
         if (!sb_lines_next(&p.lines))
             return sb_fail(diags, SB_DIAG_SYNTAX, sb_in_file(file),

@@ -15,7 +15,8 @@ typedef struct sb_drive {
 } sb_drive;
 
 // Reads a CSV table as a spreadsheet may have saved it. Returns false with the reason in `diags`.
-bool sb_drive_parse(sb_arena *arena, const char *file, sb_bytes bytes, sb_drive *drive, sb_diags *diags);
+bool sb_drive_parse(sb_arena *arena, const char *file, sb_bytes bytes, const char *encoding, sb_drive *drive,
+                    sb_diags *diags);
 static inline double sb_drive_length(const sb_drive *drive) {
     return drive && drive->times.count ? SB_LAST(drive->times) : 0;
 }

@@ -104,7 +104,7 @@ class PipelineFile(PipelineTest):
                 images = [name for name in self.files(kind) if name.endswith(".png")]
                 self.assertEqual([os.path.dirname(name) for name in images], ["textures/all"] * 2)
                 main = "models/b-c-o.csv" if rename else "b/c/o.csv"
-                info = self.simbake("info", f"{kind}/{main}.{kind}", "--json", "--strict")
+                info = self.simbake("info", f"{kind}/{main}.{kind}", "--json", "--strict", "--search", kind)
                 self.assertEqual(json.loads(info.stdout)["images"], 1)
         self.pipeline(SOURCE, '<convert from="all" to="glb" format="glb" shared-textures="textures/all"/>')
         before = self.files("glb")
@@ -308,51 +308,80 @@ class Increments(PipelineTest):
 
 
 class Confinement(PipelineTest):
+    """The pipeline lies in a download, with the user's own folder beside that."""
+
     def setUp(self):
         super().setUp()
-        self.add_on()
         self.secret = self.write("private/secret.png", picture(99))
+        self.folder /= "download"
+        self.add_on()
 
-    def assert_refused(self, *lines):
+    def assert_refused(self, *lines, status=0):
         self.pipeline(SOURCE, *lines)
-        self.assertIn('add <search root="private"/> [outside-roots]', self.build("-k", status=1).stderr)
-        written = [path.read_bytes() for path in self.folder.rglob("*") if path.is_file() and path != self.secret]
+        said = self.build("-k", status=status).stderr
+        self.assertIn("add --search '../private' [outside-roots]", said)
+        written = [path.read_bytes() for path in self.folder.rglob("*") if path.is_file() and not path.is_symlink()]
         self.assertFalse(any(self.secret.read_bytes()[-200:] in data for data in written))
+        return said
 
-    def test_dots_are_refused_until_the_root_is_named(self):
-        self.write("content/spy.csv", cube(1, "..\\private\\secret.png"))
-        self.assert_refused(CONVERT, PACK, '<pack from="all" to="out/all.zip"/>')
-        self.pipeline(SOURCE, CONVERT, '<search root="private"/>')
-        self.build()
+    def test_dots_are_refused_until_the_command_line_names_the_folder(self):
+        self.write("content/spy.csv", cube(1, "..\\..\\private\\secret.png"))
+        self.assertIn("content/spy.csv:3:", self.assert_refused(CONVERT, PACK, '<pack from="all" to="out/all.zip"/>'))
+        self.assert_refused(CONVERT, '<search root="../private"/>', status=1)
+        self.build("--search", "../private", "--strict")
+        self.assertIn("images", gltf_of(self.files()["gltf/spy.csv.glb"]))
         self.pipeline(SOURCE, CONVERT)
-        self.assertIn("content/spy.csv:3:", self.build(status=1).stderr)
+        self.build()
+        self.assertNotIn("images", gltf_of(self.files()["gltf/spy.csv.glb"]))
+
+    def test_all_of_its_own_folder_may_be_read(self):
+        self.write("art/brick.png", picture(3))
+        self.write("content/shed.csv", cube(1, "../art/brick.png"))
+        self.pipeline(SOURCE, CONVERT)
+        self.build("--strict")
 
     def test_links_are_refused(self):
         self.write("content/spy.csv", cube(1, "link.png"))
         (self.folder / "content/link.png").symlink_to(self.secret)
-        self.pipeline(SOURCE, CONVERT)
-        self.assertIn('<search root="private"/>', self.build(status=1).stderr)
+        self.assert_refused(CONVERT)
         (self.folder / "content/link.png").unlink()
         (self.folder / "content/README").symlink_to(self.secret)
-        self.pipeline(SOURCE, PACK)
-        self.assertIn("'content/README' lies outside", self.build(status=1).stderr)
+        self.assert_refused(PACK, status=1)
 
     def test_links_to_folders_lead_neither_out_nor_round(self):
-        self.write("private/model.csv", cube())
-        for name, target in (("away", "../private"), ("loop", "."), ("again", "parts")):
+        self.write("../private/model.csv", cube())
+        for name, target in (("away", "../../private"), ("loop", "."), ("again", "parts")):
             (self.folder / "content" / name).symlink_to(target)
-        self.pipeline(SOURCE, CONVERT)
-        self.assertIn("content/away: warning: this link is not followed", self.build().stderr)
+        self.assertIn("content/away: warning: this link leads out", self.assert_refused(CONVERT))
         self.assertEqual(len(self.files()), 3)
 
     def test_drives_maps_and_options_are_refused(self):
         self.write("content/board.animated", "[Object]\nStates = house.csv\nTextureOverride = Timetable\n")
-        for setting in (
-            'drive="private/secret.png">',
-            'map-file="content/../private/secret.png">',
-            '><option name="timetable" value="private/secret.png"/>',
+        for setting, status in (
+            ('drive="../private/secret.png">', 1),
+            ('map-file="content/../../private/secret.png">', 1),
+            ('><option name="timetable" value="../private/secret.png"/>', 0),
         ):
-            self.assert_refused(f'<convert from="all" to="out" format="glb" {setting}</convert>')
+            self.assert_refused(f'<convert from="all" to="out" format="glb" {setting}</convert>', status=status)
+
+    def test_the_file_cannot_name_an_output_elsewhere(self):
+        (self.folder / "away").symlink_to(self.secret.parent)
+        for to in ("../private", "away/new", self.secret.parent):
+            self.pipeline(SOURCE, f'<convert from="all" to="{to}" format="glb"/>')
+            self.assertRegex(self.build(status=1).stderr, "p.xml:3:1: error: .* add --write-to")
+            self.build("--search", "../private", status=1)
+        self.assertEqual(os.listdir(self.secret.parent), ["secret.png"])
+        self.build("--write-to", "../private")
+        self.assertIn("house.csv.glb", os.listdir(self.secret.parent))
+
+    def test_a_variable_grants_only_a_path_that_the_user_gives(self):
+        (self.folder / "1.0").symlink_to(self.secret.parent)
+        variables = '<variable name="version"/><variable name="out" type="path" default="../made"/>'
+        self.pipeline(variables, SOURCE, '<convert from="all" to="${out}" format="glb"/>')
+        self.build("-D", "version=1.0", status=1)
+        self.build("-D", "version=1.0", "-D", "out=../made")
+        self.pipeline(variables, SOURCE, '<search root="${version}"/>', CONVERT)
+        self.assertIn("outside-roots", self.build("-D", "version=1.0", status=1).stderr)
 
     def test_an_absolute_path_finds_nothing(self):
         self.write("content/spy.csv", cube(1, self.secret))
@@ -379,4 +408,4 @@ class Confinement(PipelineTest):
         (self.folder / "out/gltf/house.csv.glb").symlink_to(self.secret)
         self.pipeline(SOURCE, CONVERT)
         self.assertIn("a link leads out of the output folder", self.build("-k", status=1).stderr)
-        self.assertEqual(self.files("private"), {"secret.png": picture(99)})
+        self.assertEqual(self.files("../private"), {"secret.png": picture(99)})

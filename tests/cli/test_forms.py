@@ -32,7 +32,7 @@ FORMS = [
     ("two marks", lambda text: "\ufeff\ufeff" + text, {}),
     ("UTF-16", lambda text: text.encode("utf-16"), {}),
     ("UTF-16, big end first", lambda text: ("\ufeff" + text).encode("utf-16-be"), {}),
-    ("UTF-16 with no mark", lambda text: text.encode("utf-16-le"), {}),
+    ("UTF-16 with no mark", lambda text: text.encode("utf-16-le"), {"": "--encoding UTF-16LE"}),
     ("UTF-32", lambda text: text.encode("utf-32"), {}),
     ("a code page", lambda text: text.encode("cp1252"), {(*XML, ".gltf"): "not UTF-8"}),
     ("a declaration that is out of date", lambda text: re.sub('(?i)"utf-8"', '"utf-16"', text), {}),

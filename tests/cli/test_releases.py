@@ -180,15 +180,16 @@ class Reports(PipelineTest):
 
 
 class Starting(PipelineTest):
-    def test_init_finds_the_search_roots_and_excludes_what_cannot_be_read(self):
+    def test_init_grants_nothing_and_excludes_what_cannot_be_read(self):
         self.add_on()
         self.write("common/art/brick.png", picture(4))
         self.write("content/shed.b3d", "[MeshBuilder]\nCube 1\nLoad ../common/art/brick.png\nCoordinates 1, 1, 1\n")
         self.write("content/my loop.animated", "[Include]\nmy loop.animated\n")
-        self.assertIn("  ../common/art\n", self.simbake("init", "content").stdout)
+        self.simbake("init", "content")
         self.assertIn("would-overwrite", self.simbake("init", "content", status=1).stderr)
-        self.build("--strict", name="content")
-        self.assertIn("nothing to do", self.build(name="content/pipeline.xml").stdout)
+        self.assertIn("add --search '../common/art'", self.build("--strict", name="content", status=1).stderr)
+        self.build("--strict", "--search", "common", name="content")
+        self.assertIn("nothing to do", self.build("--search", "common", name="content/pipeline.xml").stdout)
         self.assertEqual(len(self.files("content/out/gltf")), 4)
 
     def test_a_state_folder_that_came_with_an_add_on_leads_nowhere_else(self):
@@ -199,7 +200,7 @@ class Starting(PipelineTest):
             link = self.folder / "content" / name
             link.parent.mkdir(exist_ok=True)
             link.symlink_to(self.folder / "elsewhere")
-            self.assertIn(f"content/{name}: error", self.build(name="content", status=1).stderr)
+            self.assertRegex(self.build(name="content", status=1).stderr, f"{name}(: error|' lies outside)")
             self.assertEqual(os.listdir(self.folder / "elsewhere"), ["mine"])
             link.unlink()
 
@@ -212,13 +213,11 @@ class Starting(PipelineTest):
 
     def test_convert_takes_a_folder(self):
         self.add_on()
-        self.write("other/shed.csv", cube(1, "../content/wall.bmp"))
+        self.write("far/other/shed.csv", cube(1, "../../content/wall.bmp"))
         self.simbake("convert", "content", "out", "--format", "glb")
         self.assertIn("nothing to do", self.simbake("convert", "content", "out", "--format", "glb").stdout)
-        self.assertIn(
-            "add --search 'content'", self.simbake("convert", "other", "out", "--format", "glb", status=1).stderr
-        )
-        self.simbake("convert", "other", "out", "--format", "glb", "--search", "content")
+        self.assertIn("add --search 'content'", self.simbake("convert", "far/other", "out", "--format", "glb").stderr)
+        self.simbake("convert", "far/other", "out", "--format", "glb", "--search", "content", "--strict")
         self.assertEqual(
             sorted(self.files()), ["clock.animated.glb", "house.csv.glb", "parts/hand.csv.glb", "shed.csv.glb"]
         )

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/os/process.h"
 #include "base/path.h"
+#include "base/walk.h"
 
 #include <stdatomic.h>
 
@@ -62,8 +63,7 @@ static unsigned run_starved(fixture *f, const job *j, unsigned first, unsigned u
     for (uint32_t i = 0; i < sb_diags_count(diags); i++)
         blames_memory |= sb_diag_is(sb_diags_get(diags, i), SB_DIAG_OUT_OF_MEMORY);
     sb_files files = sb_files_on(scratch, NULL);
-    sb_names written = {0};
-    sb_files_walk(&files, folder, &written);
+    sb_names written = sb_files_walk(&files, folder, NULL, NULL);
     if (done ? j->to && !written.count : !first || !blames_memory || written.count)
         fail_msg("%s, failing request %u: %s, %u files", j->from, first, done ? "done" : "failed", written.count);
     sb_arena_free(scratch);

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/path.h"
+#include "base/walk.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,8 +18,7 @@ const shelf *shelf_load(sb_arena *arena) {
     shelf *s = SB_NEW(arena, shelf, 1);
     *s = (shelf){arena, .file_numbers.arena = arena, .folders.arena = arena, .spellings = {arena, .ignore_case = true}};
     sb_files files = sb_files_on(arena, NULL);
-    sb_names paths = {0};
-    sb_files_walk(&files, TEST_DATA, &paths);
+    sb_names paths = sb_files_walk(&files, TEST_DATA, NULL, NULL);
     for (uint32_t i = 0; i < paths.count; i++) {
         sb_output file = {paths.at[i]};
         if (sb_os_read(arena, sb_path_join(arena, TEST_DATA, file.path), &file.bytes))

@@ -1,6 +1,7 @@
 // Every parser, and how an input gets to it.
 #include "hostile/trial.h"
 
+#include "base/encoding.h"
 #include "base/os/building.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -101,7 +102,7 @@ static void check_reprint(trial *t, sb_builder *builder, sb_formula formula) {
 
 // Each line, in both dialects and as postfix.
 static bool run_formulas(trial *t) {
-    sb_str text = sb_text_decode(t->arena, t->input.bytes);
+    sb_str text = sb_text_decode(t->arena, t->input.bytes, SB_DEFAULT_ENCODING);
     for (sb_lines lines = sb_lines_of(t->input.path, text); sb_lines_next(&lines);) {
         sb_location where = sb_lines_at(&lines, lines.line.at);
         sb_str line = {sb_clone(t->arena, lines.line.at, lines.line.size, 1), lines.line.size};
@@ -191,7 +192,8 @@ static const char *put_on_disk(trial *t, sb_bytes bytes) {
 }
 
 static bool run_pipeline_file(trial *t) {
-    const sb_pipeline *p = sb_pipeline_read(t->arena, put_on_disk(t, t->input.bytes), &(sb_names){0}, t->diags);
+    const sb_pipeline *p =
+        sb_pipeline_read(t->arena, put_on_disk(t, t->input.bytes), &(sb_pipeline_arguments){0}, t->diags);
     if (!p)
         return false;
     SB_EACH (const sb_pipeline_source, source, p->sources)
@@ -248,7 +250,8 @@ static bool run_build_file(trial *t) {
     if (sb_has_extension(path, "xml"))
         return run_pipeline_file(t);
     if (sb_has_extension(path, "zip"))
-        return sb_archive_read(t->arena, path, t->input.bytes, &members, t->diags);
+        return sb_archive_read(t->arena, path, t->input.bytes, (sb_archive_options){.open_inner = true}, &members,
+                               t->diags);
     if (!sb_has_extension(path, "rw"))
         return sb_has_extension(path, "ledger") ? run_ledger(t) : run_record(t);
     sb_mentions_add(&mentioned, t->files.disk, path);

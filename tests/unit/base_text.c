@@ -1,6 +1,7 @@
 // Numbers, encodings, lines and cells.
 #include "support/support.h"
 
+#include "base/encoding.h"
 #include "base/hash.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -62,7 +63,9 @@ static void clocks_and_sizes(void **state) {
 }
 
 static void assert_decodes(fixture *f, sb_str bytes, const char *expected) {
-    assert_string_equal(sb_str_copy(f->arena, sb_text_decode(f->arena, sb_bytes_of(bytes.at, bytes.size))), expected);
+    assert_string_equal(
+        sb_str_copy(f->arena, sb_text_decode(f->arena, sb_bytes_of(bytes.at, bytes.size), SB_DEFAULT_ENCODING)),
+        expected);
 }
 
 static void every_unicode_encoding_becomes_utf8(void **state) {
@@ -70,17 +73,32 @@ static void every_unicode_encoding_becomes_utf8(void **state) {
     assert_decodes(*state, SB_STR("\xFF\xFEx\0\x42\x01\x3D\xD8\x82\xDE"), "xł🚂");
     assert_decodes(*state, SB_STR("\xFE\xFF\0x\x01\x42"), "xł");
     assert_decodes(*state, SB_STR("\xFF\xFE\0\0x\0\0\0"), "x");
-    assert_decodes(*state, SB_STR("x\0y\0z\0"), "xyz");
+    assert_decodes(*state, SB_STR("x\xE7\ny\x96\x81"), "xç\ny–\xC2\x81");
     assert_decodes(*state, SB_STR("\xFF\xFEx\0\x3D\xD8"), "x\xEF\xBF\xBD");
 }
 
 static void names_are_decoded_and_folded(void **state) {
     fixture *f = *state;
-    assert_string_equal(sb_utf8_from(f->arena, SB_STR("s\xB3up"), 1250), "słup");
-    assert_string_equal(sb_utf8_from(f->arena, SB_STR("słup"), 1250), "słup");
-    assert_string_equal(sb_utf8_fold(f->arena, SB_STR("ŻÓŁW Ёж É.PNG")), "żółw ёж é.png");
+    assert_string_equal(sb_name_decode(f->arena, SB_STR("s\xB3up"), "CP1250"), "słup");
+    assert_string_equal(sb_name_decode(f->arena, SB_STR("słup"), "CP1250"), "słup");
+    assert_string_equal(sb_name_fold(f->arena, SB_STR("ŻÓŁW Ёж É.PNG")), "żółw ёж é.png");
+    assert_string_equal(sb_name_fold(f->arena, SB_STR("ΆE\xCC\x81")), "άé");
+    assert_string_equal(sb_name_encode(f->arena, SB_STR("\xC2\x81ç"), "1252"), "\x81\xE7");
+    assert_string_equal(sb_name_decode(f->arena, SB_STR("\x87\x40\\"), "Shift_JIS"), "①\\");
+    assert_null(sb_name_encode(f->arena, SB_STR("ł"), "1252"));
     assert_false(sb_utf8_is_valid(SB_STR("\xC0\xAF")));
     assert_false(sb_utf8_is_valid(SB_STR("\xED\xA0\x80")));
+}
+
+static void code_pages_are_decoded_strictly(void **state) {
+    fixture *f = *state;
+    assert_string_equal(sb_name_decode_strictly(f->arena, SB_STR("\x89\x77\x95\x5C\\"), "CP932"), "駅表\\");
+    assert_string_equal(sb_name_decode_strictly(f->arena, SB_STR("\xA3\xF3\x64\x9F"), "CP1250"), "Łódź");
+    assert_string_equal(sb_name_decode_strictly(f->arena, SB_STR("\x81\x80"), "CP850"), "üÇ");
+    assert_string_equal(sb_name_decode_strictly(f->arena, SB_STR(""), "CP1252"), "");
+    assert_null(sb_name_decode_strictly(f->arena, SB_STR("a\x89"), "CP932"));
+    assert_null(sb_name_decode_strictly(f->arena, SB_STR("\xFF"), "CP932"));
+    assert_null(sb_name_decode_strictly(f->arena, SB_STR("\x81"), "CP1252"));
 }
 
 static void every_line_end_counts_once(void **state) {
@@ -95,7 +113,7 @@ static void every_line_end_counts_once(void **state) {
 
 static void trimming_takes_wide_blanks_but_no_part_of_a_letter(void **state) {
     (void)state;
-    assert_true(sb_str_is_nocase(sb_text_trim(SB_STR("\x81\x40 x\xA1\xA1\t\xE3\x80\x80\xA0")), "x"));
+    assert_true(sb_str_is_nocase(sb_text_trim(SB_STR("\xE3\x80\x80 x\t\xE3\x80\x80\xC2\xA0")), "x"));
     assert_true(sb_str_is_nocase(sb_text_trim(SB_STR("citt\xC3\xA0\xC2\xA0")), "citt\xC3\xA0"));
     assert_true(sb_str_is_nocase(sb_text_trim(SB_STR("\xE7\xA1\xA1")), "\xE7\xA1\xA1"));
 }
@@ -126,6 +144,7 @@ int main(void) {
         TEST(clocks_and_sizes),
         TEST(every_unicode_encoding_becomes_utf8),
         TEST(names_are_decoded_and_folded),
+        TEST(code_pages_are_decoded_strictly),
         TEST(every_line_end_counts_once),
         TEST(trimming_takes_wide_blanks_but_no_part_of_a_letter),
         TEST(quotes_protect_a_separator),

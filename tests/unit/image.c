@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "base/walk.h"
 #include "image/blocks.h"
 
 #include <stdlib.h>
@@ -19,8 +20,7 @@ static const sb_rgba colors[] = {
 
 static sb_names sample_names(fixture *f) {
     sb_files files = sb_files_on(f->arena, NULL);
-    sb_names names = {0};
-    sb_files_walk(&files, data_file(f, "images"), &names);
+    sb_names names = sb_files_walk(&files, data_file(f, "images"), NULL, NULL);
     assert_true(names.count > 20);
     return names;
 }

@@ -165,18 +165,7 @@ static void roots_are_not_climbed_out_of(void **state) {
 #endif
 }
 
-// ---- Text and threads
-
-static void code_pages_are_decoded_strictly(void **state) {
-    fixture *f = *state;
-    assert_string_equal(sb_os_decode(f->arena, SB_STR("\x89\x77\x95\x5C\\"), 932), "駅表\\");
-    assert_string_equal(sb_os_decode(f->arena, SB_STR("\xA3\xF3\x64\x9F"), 1250), "Łódź");
-    assert_string_equal(sb_os_decode(f->arena, SB_STR("\x81\x80"), 850), "üÇ");
-    assert_string_equal(sb_os_decode(f->arena, SB_STR(""), 1252), "");
-    assert_null(sb_os_decode(f->arena, SB_STR("a\x89"), 932));
-    assert_null(sb_os_decode(f->arena, SB_STR("\xFF"), 932));
-    assert_null(sb_os_decode(f->arena, SB_STR("\x81"), 1252));
-}
+// ---- Threads
 
 static void append_line(void *path, uint32_t index, sb_arena *arena) {
     sb_os_append(path, bytes_of(sb_sprintf(arena, "%03u\n", index)));
@@ -311,7 +300,6 @@ int main(int argc, char **argv) {
         TEST(lookup_gives_the_spelling_on_the_disk),
         TEST(lookup_finds_the_same_once_the_folder_is_listed),
         TEST(roots_are_not_climbed_out_of),
-        TEST(code_pages_are_decoded_strictly),
         TEST(threads_append_without_mingling),
         TEST(arguments_and_output_pass_unchanged),
         TEST(a_crash_is_told_from_an_exit),

@@ -9,11 +9,11 @@
 #include "scene/encode.h"
 
 static sb_scene *read_cases(fixture *f) {
-    sb_files files = sb_files_on(f->arena, &f->disk);
+    sb_addon *addon = sb_addon_new(f->arena, "", NULL);
     sb_sources sources = {0};
     uint32_t skipped;
-    sb_sources_add(f->arena, &files, data_file(f, "openbve/animated"), &sources);
-    sb_scene *scene = sb_read_all(f->arena, &files, &sources, NULL, &skipped, NULL);
+    assert_true(sb_sources_add(addon, data_file(f, "openbve/animated"), &sources, f->diags));
+    sb_scene *scene = sb_read_all(f->arena, &addon->files, &sources, NULL, &skipped, NULL);
     assert_non_null(scene);
     return scene;
 }

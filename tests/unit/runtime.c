@@ -187,7 +187,7 @@ static void a_bad_drive_names_every_cause(void **state) {
     fixture *f = *state;
     sb_drive drive;
     sb_str text = SB_STR("t,a\n1,1,5\n0,1\n2,fast\n3,\"1,5\"\n,4\n#DIV/0!,5\n");
-    assert_false(sb_drive_parse(f->arena, "d.csv", sb_bytes_of(text.at, text.size), &drive, f->diags));
+    assert_false(sb_drive_parse(f->arena, "d.csv", sb_bytes_of(text.at, text.size), NULL, &drive, f->diags));
     assert_reported(f, "d.csv:2:5: error: '5' stands under no name; is a decimal comma");
     assert_reported(f, "d.csv:3:1: error: the time 0 is earlier than the row above");
     assert_reported(f, "d.csv:4:3: error: 'fast' is not a number");

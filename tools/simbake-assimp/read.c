@@ -2,9 +2,9 @@
 
 #include "base/bytes.h"
 #include "base/color.h"
+#include "base/encoding.h"
 #include "base/os/os.h"
 #include "base/path.h"
-#include "base/unicode.h"
 #include "formats/assimp/helper.h"
 
 #include <assimp/cexport.h>
@@ -91,7 +91,7 @@ static void file_close(struct aiFileIO *io, struct aiFile *file) {
 // ---- Making the scene fit for glTF
 
 static void to_utf8(sb_arena *arena, struct aiString *string) {
-    set_string(string, sb_utf8_from(arena, sb_str_of(string->data), 1252));
+    set_string(string, sb_name_decode(arena, sb_str_of(string->data), SB_DEFAULT_ENCODING));
 }
 
 static void tidy_node(sb_arena *arena, struct aiNode *node) {
@@ -128,7 +128,8 @@ static void tidy_material(sb_arena *arena, const struct aiScene *scene, const st
             set_text(arena, property, as_uri(arena, name));
         else if (!name && property->mType == aiPTI_String)
             set_text(arena, property,
-                     sb_utf8_from(arena, sb_str_of(property->mData + offsetof(struct aiString, data)), 1252));
+                     sb_name_decode(arena, sb_str_of(property->mData + offsetof(struct aiString, data)),
+                                    SB_DEFAULT_ENCODING));
     }
 }
 

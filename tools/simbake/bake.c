@@ -4,15 +4,16 @@
 #include "convert/save.h"
 
 static int bake(sb_arena *arena, const sb_names *paths, const char *output, const sb_options *options) {
-    sb_files files = sb_files_on(arena, NULL);
-    sb_sources sources = {0};
-    for (uint32_t i = 0; i < paths->count; i++)
-        sb_sources_add(arena, &files, paths->at[i], &sources);
     sb_diags *diags = sb_diags_in(arena);
+    sb_addon *addon = sb_addon_new(arena, "", options->encoding);
+    sb_sources sources = {0};
+    bool found = sb_addon_add_options(addon, options, diags);
+    for (uint32_t i = 0; i < paths->count; i++)
+        found &= sb_sources_add(addon, paths->at[i], &sources, diags);
     uint32_t skipped;
     sb_summary summary;
-    const sb_scene *scene = sb_read_all(arena, &files, &sources, options, &skipped, diags);
-    bool done = scene && sb_write(arena, &files, scene, output, options, &summary, diags);
+    const sb_scene *scene = found ? sb_read_all(arena, &addon->files, &sources, options, &skipped, diags) : NULL;
+    bool done = scene && sb_write(arena, &addon->files, scene, output, options, &summary, diags);
     int status = exit_status(done, options, diags);
     print_diags(diags, 0);
     if (done) {
@@ -33,9 +34,9 @@ int command_bake(sb_arena *arena, sb_diags *diags, char **arguments) {
         .operands = "PATH... -o PACK.sbpk",
         .least = 1,
         .most = SB_NONE,
-        .about =
-            "Packs files, and every asset below folders, into one package. Equal meshes and images are stored once.\n"
-            "An asset's name is its file's, or its path from the folder. Routes and the like are passed over.",
+        .about = "Packs files, and every asset in folders and archives, into one package. Equal meshes and images are "
+                 "stored once.\n"
+                 "An asset's name is its file's, or its path from the folder. Routes and the like are passed over.",
         .examples = "  simbake bake Railway/Object -o objects.sbpk --textures lossless\n"
                     "  simplay objects.sbpk signals/home.animated",
         .groups = (const flag_group[]){{"Output", output_flags, &output},

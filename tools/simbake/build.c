@@ -16,7 +16,8 @@ typedef struct size_limit {
 
 typedef struct build_flags {
     sb_build_request request;
-    sb_names variables;
+    sb_pipeline_arguments arguments;
+    sb_options reading; // --search and --encoding
     bool explain, watch;
     size_limit prune;
 } build_flags;
@@ -51,7 +52,9 @@ static const char *flag_size(sb_arena *arena, const char *text, void *field) {
 
 #define AT(member) offsetof(build_flags, member)
 static const flag flags[] = {
-    {"--var", 'D', "NAME=VALUE", "set one of the pipeline's variables", flag_variable, AT(variables)},
+    {"--var", 'D', "NAME=VALUE", "set one of the pipeline's variables", flag_variable, AT(arguments.variables)},
+    {"--write-to", 0, "FOLDER", "let the pipeline write there too; may be repeated", flag_texts,
+     AT(arguments.write_to)},
     {"--jobs", 'j', "N", "jobs at once (default: one a core)", flag_count, AT(request.threads)},
     {"--dry-run", 'n', NULL, "list what would be done, and change nothing", flag_switch, AT(request.dry_run)},
     {"--explain", 0, NULL, "say why each job is needed", flag_switch, AT(explain)},
@@ -85,7 +88,7 @@ static _Noreturn void watch(sb_arena *arena, const char *path, const build_flags
         sb_diags *diags = sb_diags_in(round);
         sb_stamps own = {&(sb_stamp){path, sb_os_stat(path), .opened = true}, 1};
         sb_build_result result = {0};
-        const sb_pipeline *pipeline = sb_pipeline_read(round, path, &f->variables, diags);
+        const sb_pipeline *pipeline = sb_pipeline_read(round, path, &f->arguments, diags);
         if (pipeline)
             build_once(round, pipeline, f, &result);
         print_diags(diags, 0);
@@ -108,9 +111,11 @@ int command_build(sb_arena *arena, sb_diags *diags, char **arguments) {
                  "The default file is pipeline.xml, which `simbake init` writes.",
         .examples = "  simbake build release.xml --var version=1.2 --keep-going\n"
                     "  parallel simbake build release.xml --shard {}/4 ::: 1 2 3 4 && simbake build release.xml",
-        .groups =
-            (const flag_group[]){
-                {"Building", flags, &f}, {NULL, force_flags, &f.request.force}, {"The cache", cache_flags, &f}, {0}},
+        .groups = (const flag_group[]){{"Building", flags, &f},
+                                       {NULL, force_flags, &f.request.force},
+                                       {"Reading", addon_flags, &f.reading},
+                                       {"The cache", cache_flags, &f},
+                                       {0}},
     };
     sb_names operands;
     int status;
@@ -121,9 +126,11 @@ int command_build(sb_arena *arena, sb_diags *diags, char **arguments) {
         return usage_error(&help, "name a pipeline file; there is no pipeline.xml here");
     if (sb_os_stat(path).kind == SB_FILE_FOLDER)
         path = sb_path_join(arena, path, "pipeline.xml");
+    f.arguments.search = (sb_names){.at = (const char **)f.reading.search, .count = (uint32_t)f.reading.search_count};
+    f.arguments.encoding = f.reading.encoding;
     if (f.watch)
         watch(arena, path, &f);
-    const sb_pipeline *pipeline = sb_pipeline_read(arena, path, &f.variables, diags);
+    const sb_pipeline *pipeline = sb_pipeline_read(arena, path, &f.arguments, diags);
     if (!pipeline)
         return sb_diag_is(sb_diags_get(diags, 0), SB_DIAG_USAGE) ? EXIT_USAGE : EXIT_FAILED;
     return build_once(arena, pipeline, &f, &(sb_build_result){0}) ? EXIT_DONE : EXIT_FAILED;

@@ -1,6 +1,7 @@
 // What several commands share.
 #include "simbake/commands.h"
 
+#include "base/encoding.h"
 #include "base/number.h"
 #include "convert/convert.h"
 
@@ -25,6 +26,19 @@ static const char *flag_map(sb_arena *arena, const char *text, void *field) {
     return strchr(text, '=') ? NULL : "NAME=FORMULA";
 }
 
+static const char *flag_search(sb_arena *arena, const char *text, void *field) {
+    sb_options *options = field;
+    sb_names all = {.at = (const char **)options->search, .count = (uint32_t)options->search_count};
+    SB_PUSH(arena, &all, text);
+    options->search = all.at;
+    options->search_count = all.count;
+    return NULL;
+}
+
+static const char *flag_encoding(sb_arena *arena, const char *text, void *field) {
+    return sb_encoding_is_known(text) ? flag_text(arena, text, field) : "an encoding such as CP932, CP1251 or UTF-16LE";
+}
+
 static const char *flag_textures(sb_arena *arena, const char *text, void *field) {
     (void)arena;
     return sb_textures_named(sb_str_of(text), field) ? NULL : SB_TEXTURES_NAMES;
@@ -37,15 +51,18 @@ const char *flag_format(sb_arena *arena, const char *text, void *field) {
 }
 
 const flag read_flags[] = {
-    {"--asset", 0, "NAME", "which asset of a package (default: the first)", flag_text, offsetof(sb_options, asset)},
+    {"--asset", 0, "NAME", "which asset of a folder, an archive or a package", flag_text, offsetof(sb_options, asset)},
     {"--map", 0, "NAME=FORMULA", "feed an input, or play clip.NAME from 0 to 1, by other inputs", flag_map, 0},
     {"--map-file", 0, "FILE", "the same, a line each", flag_text, offsetof(sb_options, map_file)},
     {"--option", 0, "NAME=VALUE", "a reader's or writer's option; `simbake formats` lists them", flag_option, 0},
     {"--strict", 0, NULL, "fail on any warning or loss", flag_switch, offsetof(sb_options, strict)},
+    {"--search", 0, "FOLDER", "let the add-on read files there too; may be repeated", flag_search, 0},
+    {"--encoding", 0, "NAME", "of text and zipped names that are not UTF-8, such as CP932", flag_encoding,
+     offsetof(sb_options, encoding)},
     {0},
 };
 
-const flag *const option_flags = &read_flags[3];
+const flag *const option_flags = &read_flags[3], *const addon_flags = &read_flags[5];
 
 const flag bake_flags[] = {
     {"--textures", 0, "PROFILE", "in packages: keep (default), lossless, small or gpu", flag_textures,

@@ -22,8 +22,9 @@ int command_verify(sb_arena *arena, sb_diags *diags, char **arguments);
 const char *flag_format(sb_arena *arena, const char *text, void *field);
 
 // Flags that several commands share. Their target is an sb_options.
-// `option_flags` are those of `read_flags` that make sense for many files at once.
-extern const flag read_flags[], *const option_flags, bake_flags[];
+// `option_flags` are those of `read_flags` that make sense for many files at once, and `addon_flags` those of
+// them that every command with an input takes.
+extern const flag read_flags[], *const option_flags, *const addon_flags, bake_flags[];
 // --force. Its target is a bool.
 extern const flag force_flags[];
 

@@ -1,6 +1,7 @@
 #include "simbake/commands.h"
 
 #include "base/path.h"
+#include "convert/addon.h"
 #include "convert/save.h"
 #include "io/json_write.h"
 #include "simbake/convert_folder.h"
@@ -29,7 +30,7 @@ typedef struct conversion {
     sb_options options;
 
     sb_diags *diags;
-    sb_files files;
+    sb_addon *addon;
     sb_record record; // for the depfile
     sb_saving saving;
     sb_summary summary;
@@ -47,16 +48,17 @@ static bool is_free_for(const conversion *c, const char *path, const char *what)
 
 static bool convert(void *context) {
     conversion *c = context;
-    const sb_scene *scene = sb_read(c->arena, &c->files, c->from, &c->options, c->diags);
-    if (!scene || !sb_save_prepare(c->arena, &c->files, scene, c->to, &c->options, &c->saving, &c->summary, c->diags))
+    const sb_scene *scene = sb_addon_read(c->arena, c->addon, c->from, &c->options, c->diags);
+    if (!scene ||
+        !sb_save_prepare(c->arena, &c->addon->files, scene, c->to, &c->options, &c->saving, &c->summary, c->diags))
         return false;
     if (c->depfile) {
         if (!is_free_for(c, c->depfile, "depfile"))
             return false;
-        sb_bytes rules = depfile_rules(c->arena, &c->record, c->to, c->diags);
+        sb_bytes rules = depfile_rules(c->addon->tree, &c->record, c->to, c->diags);
         SB_PUSH(c->arena, &c->saving.outputs, (sb_output){.path = c->depfile, .bytes = rules});
     }
-    return sb_save_commit(c->arena, &c->files, &c->saving, &c->options, c->diags);
+    return sb_save_commit(c->arena, &c->addon->files, &c->saving, &c->options, c->diags);
 }
 
 static bool write_report(const conversion *c, bool done) {
@@ -74,7 +76,7 @@ static bool write_report(const conversion *c, bool done) {
     sb_json_end_object(&json);
     sb_put_u8(&out, '\n');
 
-    sb_names sources = {.at = c->files.read.at, .count = c->files.read.count};
+    sb_names sources = {.at = c->addon->files.read.at, .count = c->addon->files.read.count};
     SB_PUSH(c->arena, &sources, c->from);
     sb_outputs report = {.at = &(sb_output){.path = c->report, .bytes = out.bytes}, .count = 1};
     return is_free_for(c, c->report, "report") &&
@@ -84,7 +86,9 @@ static bool write_report(const conversion *c, bool done) {
 // It has a guard of its own, so that the report can tell of memory that ran out.
 static int convert_file(conversion *c) {
     c->diags = sb_diags_in(c->arena);
-    c->files = sb_files_on(c->arena, c->depfile ? depfile_disk(c->arena, &c->record) : NULL);
+    c->addon = sb_addon_new(c->arena, "", c->options.encoding);
+    if (c->depfile)
+        c->addon->files.disk = &sb_recorder_new(c->arena, c->addon->tree, &c->record)->disk;
     bool converted = sb_guard(c->arena, c->diags, c->from, convert, c);
     bool reported = !c->report || write_report(c, converted);
     int status = exit_status(converted && reported, &c->options, c->diags);
@@ -107,7 +111,7 @@ int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
                  "run shows the object off: the clock runs, and every input goes through its range.",
         .examples = "  simbake convert crossing.animated crossing.glb\n"
                     "  simbake convert wagon.animated wagon.glb --set speed=5 --duration 10\n"
-                    "  simbake convert extensions.cfg train.sbpk --textures small\n"
+                    "  simbake convert Tram.zip tram.sbpk --textures small\n"
                     "  simbake convert Railway/Object gltf --format glb",
         .groups = (const flag_group[]){{"Reading", read_flags, &c.options},
                                        {"Playing", play_flags, &c.options},
@@ -129,7 +133,7 @@ int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
         return usage_error(&help, "--report and --depfile are for one file; a pipeline can report on many");
     if (folder.format)
         return convert_folder(arena, &help, &operands, &folder, &c.options);
-    if (folder.search.count || folder.shared_textures || !*sb_path_extension(operands.at[1]))
+    if (folder.shared_textures || !*sb_path_extension(operands.at[1]))
         return usage_error(&help, "give OUT an extension, or convert a whole folder with --format");
     c.from = operands.at[0];
     c.to = operands.at[1];

@@ -9,29 +9,10 @@
 const flag folder_flags[] = {
     {"--format", 0, "EXTENSION", "convert every asset in the folder or archive IN into the folder OUT", flag_format,
      offsetof(folder_options, format)},
-    {"--search", 0, "FOLDER", "let them read files there too; may be repeated", flag_texts,
-     offsetof(folder_options, search)},
     {"--shared-textures", 0, "FOLDER", "put all their images in this folder of OUT, each once", flag_text,
      offsetof(folder_options, shared_textures)},
     {0},
 };
-
-static void add_root(sb_arena *arena, sb_pipeline *pipeline, const char *path) {
-    if (path)
-        SB_PUSH(arena, &pipeline->search, (sb_root){sb_path_normal(arena, path)});
-    pipeline->digest = sb_digest_add_text(pipeline->digest, path);
-}
-
-// A file that the user names on the command line may be read, wherever it is.
-static void add_roots(sb_arena *arena, sb_pipeline *pipeline, const sb_names *search, const sb_options *options) {
-    for (uint32_t i = 0; i < search->count; i++)
-        add_root(arena, pipeline, search->at[i]);
-    add_root(arena, pipeline, options->drive);
-    add_root(arena, pipeline, options->map_file);
-    for (size_t i = 0; i < options->option_count; i++)
-        if (sb_os_stat(options->options[i].value).kind == SB_FILE_PLAIN)
-            add_root(arena, pipeline, options->options[i].value);
-}
 
 // Two folders may have one name, such as ".", from two places. Neither's outputs are stale for being the other's.
 static const char *state_for(sb_arena *arena, const char *in, const char *out) {
@@ -62,6 +43,7 @@ int convert_folder(sb_arena *arena, const usage *help, const sb_names *operands,
                     .shared_textures = textures};
     sb_pipeline pipeline = {.base = "",
                             .name = "convert",
+                            .encoding = options->encoding,
                             .digest = sb_options_digest(arena, options),
                             .state = state_for(arena, source.root.path, step.to),
                             .sources = {&source, 1},
@@ -69,7 +51,8 @@ int convert_folder(sb_arena *arena, const usage *help, const sb_names *operands,
     const char *const words[] = {source.root.path, step.to, step.format, textures};
     for (size_t i = 0; i < SB_COUNT(words); i++)
         pipeline.digest = sb_digest_add_text(pipeline.digest, words[i]);
-    add_roots(arena, &pipeline, &folder->search, options);
+    for (size_t i = 0; i < options->search_count; i++)
+        pipeline.digest = sb_digest_add_text(pipeline.digest, options->search[i]);
     sb_build_request request = {options->threads, .keep_going = true, .strict = options->strict,
                                 .force = options->force, .no_cache = true};
     return build_with_progress(arena, &pipeline, request, false, &(sb_build_result){0}) ? EXIT_DONE : EXIT_FAILED;

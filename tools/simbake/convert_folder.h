@@ -6,7 +6,6 @@
 typedef struct folder_options {
     const char *format; // NULL for the conversion of one file
     const char *shared_textures;
-    sb_names search;
 } folder_options;
 
 // Their target is a folder_options.

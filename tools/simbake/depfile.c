@@ -2,12 +2,6 @@
 
 #include "base/path.h"
 
-const sb_disk *depfile_disk(sb_arena *arena, sb_record *record) {
-    sb_workspace *workspace = SB_NEW(arena, sb_workspace, 1);
-    *workspace = sb_workspace_at(arena, "", false);
-    return &sb_recorder_new(arena, sb_tree_new(arena, workspace), record)->disk;
-}
-
 // No escape keeps make from taking a line end or a ';' for the start of a command, or '=' for an assignment. A '?' in
 // their place is a pattern that make finds the file by; ninja finds none, and runs the job every time.
 static void put_escaped(sb_writer *out, const char *path) {
@@ -29,7 +23,8 @@ static bool says_missing(const sb_diags *diags) {
 
 // A file that does not exist cannot be named, or the job would always run. Its folder can, which changes when it comes;
 // unless the output goes there too.
-static sb_names dependencies(sb_arena *arena, const sb_record *record, const char *to, bool any_missing) {
+static sb_names dependencies(sb_tree *tree, const sb_record *record, const char *to, bool any_missing) {
+    sb_arena *arena = tree->arena;
     sb_names paths = {0};
     sb_map seen = {.arena = arena};
     sb_file_info output = sb_os_stat(sb_path_folder(arena, to));
@@ -41,6 +36,8 @@ static sb_names dependencies(sb_arena *arena, const sb_record *record, const cha
             sb_file_info info = sb_os_stat(folder);
             path = info.device == output.device && info.inode == output.inode ? NULL : folder;
         }
+        const char *archive = path ? sb_tree_archive_of(tree, path) : NULL;
+        path = archive ? archive : path;
         if (path && sb_map_get(&seen, sb_str_of(path)) == SB_NONE)
             sb_map_put(&seen, sb_str_of(path), SB_PUSH(arena, &paths, path));
     }
@@ -48,9 +45,9 @@ static sb_names dependencies(sb_arena *arena, const sb_record *record, const cha
 }
 
 // Each dependency is a target too, with no recipe, so that make does not stop when one is deleted.
-sb_bytes depfile_rules(sb_arena *arena, const sb_record *record, const char *to, const sb_diags *diags) {
-    sb_names paths = dependencies(arena, record, to, says_missing(diags));
-    sb_writer out = {.arena = arena};
+sb_bytes depfile_rules(sb_tree *tree, const sb_record *record, const char *to, const sb_diags *diags) {
+    sb_names paths = dependencies(tree, record, to, says_missing(diags));
+    sb_writer out = {.arena = tree->arena};
     put_escaped(&out, to);
     sb_put_u8(&out, ':');
     for (uint32_t i = 0; i < paths.count; i++) {

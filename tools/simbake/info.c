@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "builder/formula_text.h"
+#include "convert/addon.h"
 #include "convert/convert.h"
 #include "io/json_write.h"
 #include "runtime/package.h"
@@ -295,16 +296,16 @@ int command_info(sb_arena *arena, sb_diags *diags, char **arguments) {
     if (!flags_parse(arena, &help, arguments, &operands, &status))
         return status;
 
-    sb_files files = sb_files_on(arena, NULL);
+    sb_addon *addon = sb_addon_new(arena, "", options.encoding);
     info i = {.arena = arena, .path = operands.at[0]};
-    const sb_scene *scene = sb_read(arena, &files, i.path, &options, diags);
+    const sb_scene *scene = sb_addon_read(arena, addon, i.path, &options, diags);
     if (scene) {
         i.scene = sb_scene_copy(arena, scene); // without what the reader loaded and then inlined
         i.model = sb_model_new(arena, i.scene, i.scene->entries.at[0].asset, diags);
         i.baked = i.model ? sb_baked_copy(arena, i.scene, SB_BAKE_FORMULAS, &options, diags) : NULL;
     }
     if (i.baked) {
-        i.package_assets = list_package(arena, &files, i.path);
+        i.package_assets = list_package(arena, &addon->files, i.path);
         sb_scene_count(i.scene, &i.counts);
         gather_findings(&i);
         (as_json ? print_json : print_text)(&i);

@@ -11,35 +11,33 @@ static const flag flags[] = {
     {0},
 };
 
-static void print_advice(sb_arena *arena, const char *path, const sb_survey *survey, const sb_names *search) {
+static void print_advice(sb_arena *arena, const char *path, const sb_survey *survey) {
     uint32_t assets = sb_survey_count_assets(survey, false), failed = 0;
     SB_EACH (const sb_job, job, survey->jobs)
         failed += job->state == SB_JOB_FAILED;
     printf("%s: %s\n", printable(arena, path), counted(arena, assets, "asset"));
     if (failed)
         printf("It excludes %s that cannot be read; `simbake check` says why.\n", counted(arena, failed, "file"));
-    if (search->count)
-        puts("They use files elsewhere. Remove the <search> line of any folder that they have no business in:");
-    for (uint32_t i = 0; i < search->count; i++)
-        printf("  %s\n", printable(arena, search->at[i]));
     const char *quote = strchr(path, ' ') ? "\"" : "";
     printf("Next: simbake build %s%s%s\n", quote, printable(arena, path), quote);
 }
 
 int command_init(sb_arena *arena, sb_diags *diags, char **arguments) {
     const char *path = NULL;
+    sb_options options = {0};
     bool force = false;
     const usage help = {
         .command = "simbake init",
         .operands = "FOLDER",
         .least = 1,
         .most = 1,
-        .about = "Writes a pipeline file for the assets in a folder or an archive, with a search root for each folder\n"
-                 "outside it that they use.",
+        .about = "Writes a pipeline file for the assets in a folder or an archive.",
         .examples = "  simbake init MyTrain && simbake build MyTrain/pipeline.xml",
-        .groups = (const flag_group[]){{"Output", flags, &path}, {NULL, force_flags, &force}, {0}},
+        .groups =
+            (const flag_group[]){
+                {"Output", flags, &path}, {NULL, force_flags, &force}, {"Reading", addon_flags, &options}, {0}},
     };
-    sb_names operands, search;
+    sb_names operands;
     int status;
     if (!flags_parse(arena, &help, arguments, &operands, &status))
         return status;
@@ -55,16 +53,16 @@ int command_init(sb_arena *arena, sb_diags *diags, char **arguments) {
     }
 
     sb_survey survey;
-    if (!sb_survey_make(arena, &operands, &(sb_options){0}, &survey, diags))
+    if (!sb_survey_make(arena, &operands, &options, &survey, diags))
         return EXIT_FAILED;
     const char *base = sb_path_folder(arena, path), *error = sb_os_make_folder(arena, base);
-    sb_bytes text = error ? (sb_bytes){0} : sb_starter_write(&survey, root, base, &search);
+    sb_bytes text = error ? (sb_bytes){0} : sb_starter_write(&survey, root, base);
     if (error)
         sb_fail(diags, SB_DIAG_CANNOT_WRITE, sb_in_file(path), "cannot write this file: %s", error);
     else if (!text.count)
         sb_fail(diags, SB_DIAG_NOT_AN_ASSET, sb_in_file(root), "there is no asset here that can be read");
     if (!text.count || !sb_write_file(arena, path, text, diags))
         return EXIT_FAILED;
-    print_advice(arena, path, &survey, &search);
+    print_advice(arena, path, &survey);
     return EXIT_DONE;
 }

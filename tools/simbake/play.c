@@ -7,58 +7,30 @@
 #include "base/os/process.h"
 #include "base/path.h"
 #include "common/player_flags.h"
+#include "convert/addon.h"
 #include "convert/convert.h"
 
 #define WATCH_INTERVAL_S 0.25
 
 // ---- Watching what a reader looks at
 
-typedef struct source {
-    const char *path;
-    sb_file_info info;
-} source;
-
+// Folders and absent files count too, since a missing texture may turn up. Each was looked at before it was read, so no
+// edit can slip between the two.
 typedef struct watcher {
     sb_arena *arena;
-    SB_ARRAY(source) sources;
+    sb_stamps sources;
 } watcher;
 
-// Folders and absent files count too, since a missing texture may turn up.
-typedef struct watching_disk {
-    sb_disk disk;
-    watcher *watcher;
-} watching_disk;
-
-// This comes before the reading, so that no edit can slip between the two.
-static void watch(const sb_disk *disk, const char *path) {
-    watcher *w = ((const watching_disk *)disk)->watcher;
-    SB_PUSH(w->arena, &w->sources, (source){sb_copy(w->arena, path), sb_os_stat(path)});
-}
-
-static sb_file_kind watched_kind(const sb_disk *disk, const char *path) {
-    watch(disk, path);
-    return sb_os_disk.kind(&sb_os_disk, path);
-}
-
-static const char *watched_list(const sb_disk *disk, sb_arena *arena, const char *folder, sb_names *names) {
-    watch(disk, folder);
-    return sb_os_list(arena, folder, names);
-}
-
-static const char *watched_read(const sb_disk *disk, sb_arena *arena, const char *path, sb_bytes *bytes) {
-    watch(disk, path);
-    return sb_os_read(arena, path, bytes);
-}
-
-static double watched_modified_s(const sb_disk *disk, const char *path) {
-    watch(disk, path);
-    return sb_os_disk.modified_s(&sb_os_disk, path);
+static void watch(watcher *w, const sb_tree *tree) {
+    sb_stamps seen = sb_tree_stamps(tree);
+    SB_EACH (const sb_stamp, stamp, seen)
+        SB_PUSH(w->arena, &w->sources, (sb_stamp){.path = sb_copy(w->arena, stamp->path), .info = stamp->info});
 }
 
 // Whether anything has changed since the last call.
 static bool look_again(watcher *w) {
     bool changed = false;
-    SB_EACH (source, s, w->sources) {
+    SB_EACH (sb_stamp, s, w->sources) {
         sb_file_info now = sb_os_stat(s->path);
         changed |= now.inode != s->info.inode || now.size != s->info.size || now.changed_ns != s->info.changed_ns;
         s->info = now;
@@ -95,15 +67,16 @@ static bool bake(baker *b) {
     b->watcher = (watcher){sb_arena_child(b->arena)};
     sb_arena *scratch = sb_arena_child(b->arena);
     sb_diags *diags = sb_diags_in(scratch);
-    watching_disk disk = {{watched_kind, watched_list, watched_read, watched_modified_s}, &b->watcher};
-    sb_files files = sb_files_on(scratch, &disk.disk);
+    sb_addon *addon = sb_addon_new(scratch, "", b->options.encoding);
 
     sb_outputs outputs;
-    const sb_scene *scene = sb_read(scratch, &files, b->from, &b->options, diags);
-    bool baked = scene && sb_export_scene(scratch, &files, scene, "play.sbpk", &b->options, &outputs, NULL, diags) &&
-                 sb_strictly_clean(&b->options, diags) && player_outputs_spare(scratch, b->wishes, &files.read, diags);
+    const sb_scene *scene = sb_addon_read(scratch, addon, b->from, &b->options, diags);
+    bool baked =
+        scene && sb_export_scene(scratch, &addon->files, scene, "play.sbpk", &b->options, &outputs, NULL, diags) &&
+        sb_strictly_clean(&b->options, diags) && player_outputs_spare(scratch, b->wishes, &addon->files.read, diags);
     b->package = baked ? outputs.at[0].bytes : (sb_bytes){0};
     SB_UNSHARE(b->watcher.arena, &b->package);
+    watch(&b->watcher, addon->tree);
     print_news(b, diags);
     sb_arena_free(scratch);
 
@@ -172,8 +145,8 @@ static bool write_package(baker *b, const char **package, sb_diags *diags) {
 }
 
 static bool plays_as_it_is(const char *path, const sb_options *options) {
-    return sb_has_extension(path, "sbpk") && !options->textures && !options->lod_levels && !options->map_file &&
-           !options->map_count;
+    return sb_has_extension(path, "sbpk") && sb_os_stat(path).kind == SB_FILE_PLAIN && !options->textures &&
+           !options->lod_levels && !options->map_file && !options->map_count;
 }
 
 static int play(baker *b, sb_names *command, bool headless, sb_diags *diags) {
@@ -202,14 +175,14 @@ int command_play(sb_arena *arena, sb_diags *diags, char **arguments) {
     baker b = {.arena = arena, .wishes = &wishes};
     const usage help = {
         .command = "simbake play",
-        .operands = "FILE",
+        .operands = "IN",
         .least = 1,
         .most = 1,
         .about =
             "Bakes any source and opens it in simplay, where `?` shows the keys. When the file or anything that it\n"
             "uses is saved, the window follows, and keeps its view.",
         .examples = "  simbake play crossing.animated\n"
-                    "  simbake play extensions.cfg --showcase\n"
+                    "  simbake play Tram.zip --showcase\n"
                     "  simbake play panel.animated --set darkness=1 --screenshot cab.png",
         .groups = (const flag_group[]){{"Reading", read_flags, &b.options},
                                        {"Baking", bake_flags, &b.options},

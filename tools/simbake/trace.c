@@ -1,6 +1,7 @@
 #include "simbake/commands.h"
 
 #include "base/number.h"
+#include "convert/addon.h"
 #include "convert/convert.h"
 
 typedef struct trace_options {
@@ -148,10 +149,10 @@ int command_trace(sb_arena *arena, sb_diags *diags, char **arguments) {
         return usage_error(&help, "give either --watch or --events");
 
     sb_play play;
-    sb_files files = sb_files_on(arena, NULL);
-    const sb_scene *scene = sb_read(arena, &files, operands.at[0], &options, diags);
+    sb_addon *addon = sb_addon_new(arena, "", options.encoding);
+    const sb_scene *scene = sb_addon_read(arena, addon, operands.at[0], &options, diags);
     const sb_model *model = scene ? sb_model_new(arena, scene, scene->entries.at[0].asset, diags) : NULL;
-    if (!model || !sb_play_of(arena, &files, &options, &play, diags))
+    if (!model || !sb_play_of(arena, &addon->files, &options, &play, diags))
         return exit_status(false, &options, diags);
     sb_run run = sb_run_start(arena, model, &play, diags);
     status = trace(arena, &help, &run, &own, options.has_duration ? options.duration_s : sb_drive_length(play.drive));

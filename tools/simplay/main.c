@@ -9,7 +9,7 @@ static bool read_drive(sb_arena *arena, const char *path, const sb_drive **drive
     sb_bytes bytes;
     *drive = parsed;
     return sb_files_read(&files, arena, path, &bytes, diags, SB_ERROR, sb_in_file(path)) &&
-           sb_drive_parse(arena, path, bytes, parsed, diags);
+           sb_drive_parse(arena, path, bytes, NULL, parsed, diags);
 }
 
 static bool play(sb_arena *arena, const player_options *options, const sb_names *operands, sb_diags *diags) {

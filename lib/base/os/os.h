@@ -36,6 +36,7 @@ sb_file_info sb_os_stat(const char *path);
 const char *sb_os_read(sb_arena *arena, const char *path, sb_bytes *bytes);
 // What a folder holds, in any order, without "." and "..".
 const char *sb_os_survey(sb_arena *arena, const char *folder, sb_folder_entries *entries);
+void sb_folder_entries_sort(sb_folder_entries *entries);
 // Its names alone, sorted.
 const char *sb_os_list(sb_arena *arena, const char *folder, sb_names *names);
 // The absolute path, with '/' and without links or dots, or NULL if the file does not exist.
@@ -49,11 +50,6 @@ const char *sb_os_write_beside(sb_arena *arena, const char *path, sb_bytes bytes
 const char *sb_os_rename(const char *from, const char *to);
 // A file, or an empty folder.
 const char *sb_os_remove(const char *path);
-
-// ---- Text
-
-// Text in a Windows code page as UTF-8, or NULL if it is not valid there.
-const char *sb_os_decode(sb_arena *arena, sb_str text, unsigned code_page);
 
 // ---- Time and threads
 

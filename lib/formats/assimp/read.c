@@ -95,9 +95,17 @@ static const char *overlay_read(const sb_disk *disk, sb_arena *arena, const char
     return NULL;
 }
 
+static const char *overlay_refusal(const sb_disk *disk, sb_arena *arena, const char *path) {
+    const sb_disk *under = ((const overlay *)disk)->under;
+    return under->refusal ? under->refusal(under, arena, path) : NULL;
+}
+
 static uint32_t read_as_gltf(sb_importer *importer, const char *path, sb_bytes glb) {
     overlay *o = SB_NEW(importer->arena, overlay, 1);
-    *o = (overlay){{overlay_kind, overlay_list, overlay_read}, importer->files->disk, path, glb};
+    *o = (overlay){{.kind = overlay_kind, .list = overlay_list, .read = overlay_read, .refusal = overlay_refusal},
+                   importer->files->disk,
+                   path,
+                   glb};
     sb_diags *diags = importer->diags;
     importer->diags = sb_diags_in(importer->arena);
     importer->files->disk = &o->disk;

@@ -1,12 +1,12 @@
 #include "formats/blend/sdna.h"
 
 #include "base/bytes.h"
-#include "base/unicode.h"
+#include "base/encoding.h"
 
 #include <math.h>
 #include <zlib.h>
 
-enum { HEADER_BYTES = 12, FIRST_WITH_WHOLE_END = 230, FIRST_WITHOUT_ENGINE = 280, CODE_PAGE = 1252 };
+enum { HEADER_BYTES = 12, FIRST_WITH_WHOLE_END = 230, FIRST_WITHOUT_ENGINE = 280 };
 
 typedef enum scalar { OTHER, UNSIGNED, SIGNED, REAL, POINTER } scalar;
 
@@ -366,7 +366,7 @@ const char *sb_record_text(sb_record record, const char *name) {
         f->kind == POINTER ? sb_record_bytes(record, name) : sb_bytes_of(record.at + f->offset, f->size * f->count);
     sb_str rest = sb_str_first(sb_str_of_bytes(bytes), LONGEST_TEXT), text;
     sb_str_cut(&rest, 0, &text);
-    return sb_utf8_from(record.file->arena, text, CODE_PAGE);
+    return sb_name_decode(record.file->arena, text, SB_DEFAULT_ENCODING);
 }
 
 sb_record sb_record_part(sb_record record, const char *name) {

@@ -6,6 +6,7 @@
 #include "formats/bricks/build.h"
 #include "io/grammar.h"
 
+#include "base/encoding.h"
 #include "embedded/bricks_schema.h"
 
 // ---- Reading
@@ -17,7 +18,8 @@ static bool claims(sb_importer *importer, const char *path) {
     sb_arena *arena = sb_arena_child(importer->arena);
     sb_bytes bytes = {0};
     const sb_disk *disk = importer->files->disk;
-    sb_str rest = disk->read(disk, arena, path, &bytes) ? SB_STR("") : sb_text_decode(arena, bytes);
+    sb_str rest =
+        disk->read(disk, arena, path, &bytes) ? SB_STR("") : sb_text_decode(arena, bytes, SB_DEFAULT_ENCODING);
     bool found = false;
     for (sb_str before; !found && sb_str_cut(&rest, '<', &before);)
         found = sb_str_starts_nocase(rest, "bricks") && rest.size > 6 && sb_is_space(rest.at[6]);

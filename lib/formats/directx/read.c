@@ -1,8 +1,8 @@
 #include "formats/directx/read.h"
 
+#include "base/encoding.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "base/unicode.h"
 #include "formats/directx/mesh.h"
 #include "formats/format.h"
 #include "formats/openbve/common/paths.h"
@@ -169,7 +169,8 @@ static uint32_t add_as_one_node(document *d, const char *path) {
 }
 
 static const char *name_or(const document *d, sb_str name, const char *fallback) {
-    return name.size ? sb_utf8_from(d->reader.arena, name, 932) : fallback;
+    const char *encoding = d->reader.importer->options->encoding;
+    return name.size ? sb_name_decode(d->reader.arena, name, encoding ? encoding : "CP932") : fallback;
 }
 
 static sb_affine in_scene_space(const sb_affine *m) {
@@ -218,6 +219,8 @@ static uint32_t follow_pointer(sb_importer *importer, const char *path, sb_str t
     if (is_path)
         sb_import_refuse(importer, SB_DIAG_MISSING_FILE, where, "this file only points to '%.*s', which is not there",
                          SB_FMT(name));
+    else if (sb_text_is_binary(sb_str_first(name, 2)))
+        sb_import_refuse(importer, SB_DIAG_ENCODING, where, SB_NOT_TEXT);
     else
         sb_import_refuse(importer, SB_DIAG_SYNTAX, where, "this file %s, so it is not a DirectX object",
                          name.size ? "does not begin with 'xof '" : "is empty");
@@ -245,7 +248,7 @@ static uint32_t read_with_keyframes(const document *d, const char *path) {
 static uint32_t read_bytes(sb_importer *importer, sb_arena *scratch, const char *path, sb_bytes bytes) {
     sb_str data = sb_str_of_bytes(bytes);
     if (!sb_x_has_header(data))
-        data = sb_str_trim(sb_text_decode(scratch, bytes));
+        data = sb_str_trim(sb_text_decode(scratch, bytes, importer->options->encoding));
     if (!sb_x_has_header(data))
         return follow_pointer(importer, path, data);
 

@@ -1,6 +1,7 @@
 // The container, the JSON and the buffers.
 #include "formats/gltf/reader.h"
 
+#include "base/encoding.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -122,7 +123,7 @@ static bool split_glb(gltf_reader *r, sb_bytes file, sb_str *text, sb_bytes *bin
 
 static bool parse_document(gltf_reader *r, sb_bytes file, sb_bytes *binary) {
     bool glb = file.count >= 4 && memcmp(file.at, "glTF", 4) == 0;
-    sb_str text = glb ? SB_STR("") : sb_text_decode(r->arena, file);
+    sb_str text = glb ? SB_STR("") : sb_text_decode(r->arena, file, r->importer->options->encoding);
     if (glb && !split_glb(r, file, &text, binary))
         return false;
 
@@ -131,6 +132,9 @@ static bool parse_document(gltf_reader *r, sb_bytes file, sb_bytes *binary) {
     if (!text.size)
         return sb_import_refuse(r->importer, SB_DIAG_CUT_SHORT, r->where, "the file %s",
                                 glb ? "has no JSON chunk" : "is empty");
+
+    if (sb_text_is_binary(sb_str_first(text, 4)))
+        return sb_import_refuse(r->importer, SB_DIAG_ENCODING, r->where, SB_NOT_TEXT);
 
     sb_json_fault fault;
     r->document = sb_json_parse(r->arena, text, &fault);

@@ -70,7 +70,7 @@ static void skip_blanks(scanner *s, bool long_comments) {
         } else if (takes(s, "--")) {
             while (!is_at_line_end(s))
                 s->at++;
-        } else if (sb_is_space(*s->at) || !*s->at || *s->at == '\x1A' || *s->at == '\xA0') {
+        } else if (sb_is_space(*s->at) || !*s->at || *s->at == '\x1A') {
             take_char(s);
         } else if (!takes(s, "\xC2\xA0") && !takes(s, "\xE3\x80\x80") && !takes(s, "\xEF\xBB\xBF")) {
             return;

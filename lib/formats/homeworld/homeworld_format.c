@@ -1,6 +1,7 @@
 // A ship is a folder of files with one stem. Given any of them, this finds the others.
 #include "formats/homeworld/homeworld_format.h"
 
+#include "base/encoding.h"
 #include "base/number.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -23,7 +24,7 @@ typedef struct finder {
 
 static bool is_ship_dae(sb_arena *arena, sb_bytes bytes) {
     sb_arena *scratch = sb_arena_child(arena);
-    bool found = strstr(sb_str_copy(scratch, sb_text_decode(scratch, bytes)), "ROOT_LOD[");
+    bool found = strstr(sb_str_copy(scratch, sb_text_decode(scratch, bytes, SB_DEFAULT_ENCODING)), "ROOT_LOD[");
     sb_arena_free(scratch);
     return found;
 }
@@ -130,7 +131,9 @@ static void read_distances(const finder *f, const char *path) {
     source s = load(f, path);
     if (!s.path)
         return;
-    sb_str text = sb_text_decode(ship->arena, s.bytes);
+    sb_str text = sb_str_of_bytes(s.bytes);
+    if (!sb_lua_is_compiled(text) && !sb_import_decode(ship->importer, ship->arena, path, s.bytes, NULL, &text))
+        return;
     if (sb_lua_is_compiled(text) || text.size > SB_LIMIT_SCRIPT_BYTES) {
         sb_note(f->importer->diags, SB_DIAG_UNSUPPORTED, sb_in_file(path),
                 "this file is compiled Lua, or too large; the levels of detail end at their default distances");

@@ -1,6 +1,6 @@
 #include "formats/homeworld/iff.h"
 
-#include "base/unicode.h"
+#include "base/encoding.h"
 
 static uint32_t take_big_endian(sb_reader *in) {
     uint32_t value = 0;
@@ -39,5 +39,5 @@ bool sb_iff_next(sb_reader *in, sb_iff_chunk *chunk) {
 const char *sb_iff_text(sb_arena *arena, sb_reader *in) {
     uint32_t size = sb_take_u32(in);
     const char *text = (const char *)sb_take(in, size, 1), *nul = text ? memchr(text, 0, size) : NULL;
-    return text ? sb_utf8_from(arena, sb_str_between(text, nul ? nul : text + size), 1252) : "";
+    return text ? sb_name_decode(arena, sb_str_between(text, nul ? nul : text + size), SB_DEFAULT_ENCODING) : "";
 }

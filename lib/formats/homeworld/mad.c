@@ -1,5 +1,5 @@
 // .mad: clips, as windows on one timeline of scalar curves.
-#include "base/unicode.h"
+#include "base/encoding.h"
 #include "formats/homeworld/iff.h"
 #include "formats/homeworld/ship.h"
 
@@ -26,7 +26,7 @@ static const char *take_name(const mad *m, sb_reader *in) {
     const char *name = (const char *)m->strings.data + m->strings.offset + offset;
     size_t room = SB_MIN(sb_reader_left(&m->strings) - offset, LONGEST_NAME);
     const char *end = memchr(name, 0, room);
-    return sb_utf8_from(m->ship->arena, sb_str_between(name, end ? end : name + room), 1252);
+    return sb_name_decode(m->ship->arena, sb_str_between(name, end ? end : name + room), SB_DEFAULT_ENCODING);
 }
 
 // A tangent is a direction in seconds and values.

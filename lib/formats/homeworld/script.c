@@ -24,7 +24,7 @@ static sb_location place_of_fault(const source *s) {
 }
 
 static const char *text_of(const source *s, sb_str text) {
-    return sb_utf8_from(s->ship->arena, text, 1252);
+    return sb_utf8_repair(s->ship->arena, text);
 }
 
 // ---- Loading
@@ -156,10 +156,19 @@ static void survey(const source *s, sb_hw_script *script) {
     }
 }
 
+// Compiled Lua stays as it is, for the caller to name.
+static bool read_source(const sb_hw_ship *ship, const char *path, sb_str *text) {
+    sb_bytes bytes;
+    if (!sb_import_bytes(ship->importer, ship->arena, path, &bytes))
+        return false;
+    *text = sb_str_of_bytes(bytes);
+    return sb_lua_is_compiled(*text) || sb_import_decode(ship->importer, ship->arena, path, bytes, NULL, text);
+}
+
 bool sb_hw_read_script(sb_hw_ship *ship, const char *path, sb_hw_script *script) {
     source s = {ship, path};
     sb_str text;
-    if (!sb_import_text(ship->importer, ship->arena, path, &text))
+    if (!read_source(ship, path, &text))
         return false;
     if (sb_lua_is_compiled(text)) {
         sb_warn(ship->importer->diags, SB_DIAG_UNSUPPORTED, sb_in_file(path),
@@ -192,7 +201,7 @@ static sb_names read_pairs(const source *s, const char *list) {
 bool sb_hw_read_rules(sb_hw_ship *ship, const char *path, sb_hw_rules *rules) {
     source s = {ship, path};
     sb_str text;
-    if (!sb_import_text(ship->importer, ship->arena, path, &text))
+    if (!read_source(ship, path, &text))
         return false;
     if (sb_lua_is_compiled(text)) {
         sb_note(ship->importer->diags, SB_DIAG_UNSUPPORTED, sb_in_file(path),

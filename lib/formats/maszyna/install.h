@@ -4,7 +4,7 @@
 #include "base/bytes.h"
 #include "formats/import.h"
 
-#define SB_MZ_CODE_PAGE 1250U // of names that are not Unicode
+#define SB_MZ_CODE_PAGE "CP1250" // of text that is not Unicode
 
 // Lasts for the reading of one input, with all that it names.
 typedef struct sb_mz_install {

@@ -50,7 +50,7 @@ bool sb_mz_open(sb_mz_tokens *in, sb_importer *importer, sb_arena *arena, const 
         .included_names = {.arena = arena, .ignore_case = true},
     };
     sb_str text;
-    if (!sb_import_text(importer, arena, path, &text))
+    if (!sb_import_text_in(importer, arena, path, SB_MZ_CODE_PAGE, &text))
         return false;
     push_source(in, path, text, 0);
     return true;
@@ -198,7 +198,7 @@ static sb_mz_included find_included(sb_mz_tokens *in, sb_str name, sb_location w
     if (index == SB_NONE) {
         sb_mz_included file = {.path = sb_files_find(in->importer->files, in->include_folder, name)};
         if (file.path && sb_import_enter(in->importer, file.path, where)) {
-            file.readable = sb_import_text(in->importer, in->arena, file.path, &file.text);
+            file.readable = sb_import_text_in(in->importer, in->arena, file.path, SB_MZ_CODE_PAGE, &file.text);
             sb_import_leave(in->importer);
         } else if (file.path) {
             stop(in);
@@ -447,7 +447,7 @@ bool sb_mz_boolean(sb_mz_tokens *in) {
 }
 
 char *sb_mz_text(const sb_mz_tokens *in, sb_arena *arena) {
-    return sb_utf8_from(arena, in->token, SB_MZ_CODE_PAGE);
+    return sb_utf8_repair(arena, in->token);
 }
 
 char *sb_mz_name(const sb_mz_tokens *in, sb_arena *arena) {

@@ -47,8 +47,6 @@ static bool open_lines(reader *r, const char *path, sb_lines *lines) {
     sb_str text;
     if (!sb_import_text(r->importer, r->arena, path, &text))
         r->failed = true;
-    else if (sb_text_is_binary(text))
-        REFUSE(r, SB_DIAG_SYNTAX, sb_in_file(path), "this is not a text file");
     else
         *lines = sb_lines_of(path, text);
     return !r->failed;

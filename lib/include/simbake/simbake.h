@@ -29,7 +29,7 @@ typedef enum sb_textures {
 typedef struct sb_options {
     const sb_option *options;
     size_t option_count;
-    const char *asset; // which asset of a package to read; by default the first
+    const char *asset; // which asset of a package (by default the first), or of a folder or an archive
 
     // The input map: lines such as "light[0] = section > 0", from a file and then from the list.
     const char *map_file;
@@ -63,7 +63,12 @@ typedef struct sb_options {
 
     bool force; // an output may replace a source, and side files those that simbake did not write
 
-    uint64_t reserved[15]; // room for later releases; leave it zero
+    // A file may read only within its own add-on, and in these folders and archives.
+    const char *const *search;
+    size_t search_count;
+    const char *encoding; // of text and of names in archives that are not UTF-8, by iconv's name for it
+
+    uint64_t reserved[12]; // room for later releases; leave it zero
 } sb_options;
 
 typedef struct sb_summary {
@@ -76,6 +81,7 @@ typedef struct sb_summary {
 
 typedef struct sb_scene sb_scene;
 
+// `path` is a file, a folder or an archive.
 // Returns a valid scene, or NULL with the reason in `diags`. Repairs and dropped features are reported there too.
 sb_scene *sb_import_file(const char *path, const sb_options *options, sb_diags *diags);
 void sb_scene_free(sb_scene *scene);

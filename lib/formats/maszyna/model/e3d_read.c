@@ -3,7 +3,7 @@
 #include "formats/maszyna/model/submodels.h"
 #include "formats/maszyna/model/triangles.h"
 
-#include "base/unicode.h"
+#include "base/encoding.h"
 
 // Submodels could all claim the same vertices, and so make a small file cost without bound.
 enum { MOST_USES = 64 };
@@ -33,7 +33,7 @@ static void read_names(e3d_reader *r, sb_arena *arena, sb_names *names, size_t o
     sb_str rest = {(const char *)r->in.data + offset, size}, name;
     for (names->count = 0; rest.size;) {
         sb_str_cut(&rest, '\0', &name);
-        SB_PUSH(r->arena, names, name.size ? sb_utf8_from(arena, name, SB_MZ_CODE_PAGE) : "");
+        SB_PUSH(r->arena, names, name.size ? sb_name_decode(arena, name, SB_MZ_CODE_PAGE) : "");
     }
 }
 

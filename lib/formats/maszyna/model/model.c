@@ -1,8 +1,8 @@
 #include "formats/maszyna/model/model.h"
 
+#include "base/encoding.h"
 #include "base/number.h"
 #include "base/path.h"
-#include "base/unicode.h"
 #include "builder/mesh.h"
 #include "formats/format.h"
 
@@ -181,7 +181,7 @@ sb_affine sb_mz_model_rest(const sb_mz_model *model, uint32_t submodel) {
 
 sb_mz_model *sb_mz_model_read(sb_mz_install *install, const char *path, sb_mz_folders folders) {
     sb_mz_model *model = SB_NEW(install->arena, sb_mz_model, 1);
-    model->name = sb_utf8_from(install->arena, sb_path_stem(path), SB_MZ_CODE_PAGE);
+    model->name = sb_name_decode(install->arena, sb_path_stem(path), SB_MZ_CODE_PAGE);
     model->folders = folders;
     model->submodels = sb_mz_submodels_new(install->arena);
     if (!(sb_has_extension(path, "e3d") ? sb_mz_read_e3d : sb_mz_read_t3d)(install, path, &model->submodels))

@@ -1,8 +1,8 @@
 // A scenery as an asset: each model is a placement on a node of its own, and triangles are meshes.
 #include "formats/maszyna/scenery/build.h"
 
+#include "base/encoding.h"
 #include "base/path.h"
-#include "base/unicode.h"
 #include "builder/formula_build.h"
 #include "builder/mesh.h"
 #include "builder/meshopt.h"
@@ -287,7 +287,7 @@ uint32_t sb_mz_scenery_build(sb_mz_install *install, const char *path, const sb_
         .diags = install->importer->diags,
         .scenery = scenery,
         .builder = sb_builder_begin(install->importer->scene,
-                                    sb_utf8_from(install->arena, sb_path_stem(path), SB_MZ_CODE_PAGE)),
+                                    sb_name_decode(install->arena, sb_path_stem(path), SB_MZ_CODE_PAGE)),
         .wirings = SB_NEW(install->arena, sb_mz_wiring *, scenery->models.count),
         .cue = SB_NONE,
         .track_variables.arena = install->arena,

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "builder/formula_build.h"
+#include "formats/maszyna/install.h"
 #include "formats/maszyna/tokens.h"
 #include "formats/track_network/network.h"
 
@@ -80,7 +81,7 @@ static void read_setting(sb_diags *diags, const sb_lines *lines, sb_str section,
 
 static bool read_fiz(sb_mz_install *install, sb_arena *scratch, const char *path, sb_mz_vehicle_type *type) {
     sb_str text;
-    if (!sb_import_text(install->importer, scratch, path, &text))
+    if (!sb_import_text_in(install->importer, scratch, path, SB_MZ_CODE_PAGE, &text))
         return false;
     for (sb_lines lines = sb_lines_of(path, text); sb_lines_next(&lines);) {
         sb_str rest = lines.line, section = take_word(&rest);

@@ -118,11 +118,6 @@ static sb_animated_source *read_source(loader *l, const char *path) {
     sb_str text;
     if (!sb_import_text(importer, importer->arena, path, &text))
         return NULL;
-    if (sb_text_is_binary(text)) {
-        sb_import_refuse(importer, SB_DIAG_NOT_AN_ASSET, sb_in_file(path),
-                         "this is not the text of an animated object");
-        return NULL;
-    }
     if (!text.size && importer->open_files.count == 1) // an included one is a placeholder
         sb_warn(importer->diags, SB_DIAG_CUT_SHORT, sb_in_file(path), "the file is empty, and shows nothing");
     sb_animated_source *source = SB_NEW(importer->arena, sb_animated_source, 1);

@@ -2,7 +2,8 @@
 
 #include "base/path.h"
 
-// In Shift-JIS, GBK and Big5 the second byte of a character can look like '\' or '|'.
+// Until sb_files_find() has settled a name's code page, half of a character in Shift-JIS, GBK or Big5 can look like
+// '\' or '|'.
 static bool may_be_trail_byte(sb_str text, size_t i) {
     return i && (uint8_t)text.at[i - 1] >= 0x80;
 }

@@ -587,7 +587,7 @@ static const char *other_kind_of_file(sb_csv_scanner scanner) {
         else if (!kind)
             kind = unknown;
     }
-    return sb_text_is_binary(text) ? "is not text, so it is not an OpenBVE object" : kind;
+    return kind;
 }
 
 static uint32_t read_text(sb_importer *importer, sb_arena *scratch, const char *path, sb_str text) {

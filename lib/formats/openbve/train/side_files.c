@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "base/walk.h"
 #include "formats/openbve/common/paths.h"
 
 // Sounds have default names when there is no sound.cfg, and a plugin keeps its settings and libraries beside it.
@@ -50,7 +51,7 @@ static void add_plugin(sb_importer *importer, const char *folder, const char *pl
     sb_names names = {0};
     SB_PUSH(arena, paths, plugin);
     if (below && *below)
-        sb_files_walk(importer->files, own, &names);
+        names = sb_files_walk(importer->files, own, NULL, NULL);
     else if (!below)
         add_found_by_name(importer, own, paths);
     for (uint32_t i = 0; i < names.count; i++)
