@@ -7,6 +7,7 @@
 #include "base/unicode.h"
 #include "formats/format.h"
 #include "image/image.h"
+#include "scene/extent.h"
 
 // In a cache: tried before, in vain.
 #define FAILED (SB_NONE - 1)
@@ -147,28 +148,12 @@ static uint32_t read_asset(sb_importer *importer, const char *path, sb_location 
     return SB_NONE;
 }
 
-// What an asset comes to with all that it places.
-typedef struct extent {
-    double nodes;
-    uint32_t depth;
-} extent;
-typedef SB_ARRAY(extent) extents;
-
-// Each file is read once, so a few that each place the next twice cost nothing here, and stand for billions of nodes.
 static bool fits_limits(sb_importer *importer, uint32_t asset, sb_location where) {
-    extents *known = sb_import_state(importer, "extents", sizeof *known);
-    while (known->count <= asset) {
-        const sb_asset *next = &importer->scene->assets.at[known->count];
-        extent whole = {next->nodes.count};
-        SB_EACH (const sb_placement, placement, next->placements) {
-            whole.nodes += SB_MAX(known->at[placement->asset].nodes, 1);
-            whole.depth = SB_MAX(whole.depth, known->at[placement->asset].depth + 1);
-        }
-        SB_PUSH(importer->arena, known, whole);
-    }
-    if (known->at[asset].nodes > SB_LIMIT_NODES)
-        return SB_REPORT_LIMIT(importer->diags, where, SB_LIMIT_NODES, "nodes once placements are expanded");
-    return known->at[asset].depth <= SB_LIMIT_INCLUDE_DEPTH ||
+    sb_extents *known = sb_import_state(importer, "extents", sizeof *known);
+    sb_extent whole = sb_asset_extent(importer->arena, known, importer->scene, asset);
+    if (!sb_extent_check_nodes(&whole, where, importer->diags))
+        return false;
+    return whole.depth <= SB_LIMIT_INCLUDE_DEPTH ||
            SB_REPORT_LIMIT(importer->diags, where, SB_LIMIT_INCLUDE_DEPTH, "placements, one inside another");
 }
 

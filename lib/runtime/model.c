@@ -1,30 +1,14 @@
 #include "private/node.h"
-
-// ---- Sizing: before anything is expanded, so that a few nested placements cannot exhaust memory
-
-typedef struct extent {
-    double nodes, bytes;
-} extent;
+#include "scene/extent.h"
 
 static bool fits(sb_arena *scratch, const sb_scene *scene, uint32_t root, sb_diags *diags) {
-    extent *extents = SB_NEW(scratch, extent, (size_t)root + 1);
-    for (uint32_t a = 0; a <= root; a++) {
-        const sb_asset *asset = &scene->assets.at[a];
-        extent *e = &extents[a];
-        e->nodes = asset->nodes.count;
-        e->bytes = (double)(sizeof(sb_asset_instance) + asset->signals.count * sizeof(sb_link) +
-                            asset->drivers.count * sizeof(double) + asset->groups.count * 3 * sizeof(double) +
-                            asset->emitters.count * sizeof(sb_emitter_state));
-        SB_EACH (const sb_placement, placement, asset->placements) {
-            e->nodes += SB_MAX(extents[placement->asset].nodes, 1);
-            e->bytes += extents[placement->asset].bytes;
-        }
-    }
+    sb_extent whole = sb_asset_extent(scratch, &(sb_extents){0}, scene, root);
     sb_location where = sb_in_file(scene->assets.at[root].name);
-    if (extents[root].nodes > SB_LIMIT_NODES)
-        return SB_REPORT_LIMIT(diags, where, SB_LIMIT_NODES, "nodes once placements are expanded");
-    return extents[root].bytes <= SB_LIMIT_INSTANCE_BYTES ||
-           SB_REPORT_LIMIT(diags, where, SB_LIMIT_INSTANCE_BYTES, "bytes of state");
+    if (!sb_extent_check_nodes(&whole, where, diags))
+        return false;
+    double bytes = whole.assets * sizeof(sb_asset_instance) + whole.signals * sizeof(sb_link) +
+                   (whole.drivers + 3 * whole.groups) * sizeof(double) + whole.emitters * sizeof(sb_emitter_state);
+    return bytes <= SB_LIMIT_INSTANCE_BYTES || SB_REPORT_LIMIT(diags, where, SB_LIMIT_INSTANCE_BYTES, "bytes of state");
 }
 
 // ---- Expanding
