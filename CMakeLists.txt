@@ -24,17 +24,22 @@ include(cmake/layers.cmake)
 include(cmake/embed.cmake)
 
 # Each layer sees the layers that it lists, and those that they see.
-add_layer(lib/base LIBRARIES PkgConfig::xxhash PkgConfig::utf8proc Iconv::Iconv ${system_libraries})
-add_layer(lib/scene SEES base)
+# The runtime takes only the core of base, which has no files, processes, threads or encodings.
+add_layer(lib/base PART core LIBRARIES PkgConfig::xxhash ${math_library}
+          SOURCES arena.c bytes.c diag.c geometry.c hash.c map.c number.c str.c text.c unicode.c version.c
+                  os/c_locale.c os/memory.c)
+add_layer(lib/scene SEES core)
 add_layer(lib/runtime SEES scene LIBRARIES PkgConfig::zstd ${lua_library})
-add_public_library(runtime FILE simbake-runtime HEADERS base.h runtime.h LAYERS runtime scene base
+target_compile_options(sb_runtime PRIVATE ${vector_options})
+add_public_library(runtime FILE simbake-runtime HEADERS base.h runtime.h LAYERS runtime scene core
                    ABOUT "Plays simbake's packages")
 
 if(SIMBAKE_TOOLKIT)
+    add_layer(lib/base SEES core LIBRARIES PkgConfig::utf8proc Iconv::Iconv ${system_libraries})
     add_layer(lib/image SEES base LIBRARIES ${spng_library} PkgConfig::jpeg GIF::GIF PkgConfig::webp
                                             PkgConfig::deflate stb_headers)
     add_layer(lib/io SEES base LIBRARIES PkgConfig::xml PkgConfig::archive)
-    add_layer(lib/builder SEES runtime LIBRARIES ${meshoptimizer_library})
+    add_layer(lib/builder SEES runtime base LIBRARIES ${meshoptimizer_library})
     add_layer(lib/analysis SEES builder)
     add_layer(lib/play SEES analysis)
     add_layer(lib/sample SEES play)
@@ -43,7 +48,7 @@ if(SIMBAKE_TOOLKIT)
     embed_file(sb_formats bricks_schema pipelines/bricks.rng)
     add_layer(lib/convert SEES formats bake)
     add_public_library(toolkit FILE simbake HEADERS simbake.h
-                       LAYERS convert formats bake sample play analysis builder io image
+                       LAYERS convert formats bake sample play analysis builder io image base
                        ABOVE runtime ABOUT "${PROJECT_DESCRIPTION}")
 
     add_layer(lib/pipeline SEES convert)
@@ -58,8 +63,6 @@ endif()
 if(SIMBAKE_PLAYER)
     add_subdirectory(tools/simplay)
 endif()
-
-include(cmake/size.cmake)
 
 if(SIMBAKE_INSTALL)
     include(cmake/install.cmake)

@@ -15,10 +15,9 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
         -ffp-contract=off # a fused multiply-add would give other results on other machines
         -fno-math-errno
         -ffunction-sections -fdata-sections)
-    # No result changes: these only let the marked loops, choices and rounding become vector instructions.
+    # No result changes: these only let the runtime's marked loops, choices and rounding become vector instructions.
     # Under a sanitizer they cannot, which Clang would warn of.
-    set_property(SOURCE lib/runtime/batch_run.c lib/runtime/transform.c APPEND PROPERTY COMPILE_OPTIONS
-                 -fno-trapping-math -fopenmp-simd $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
+    set(vector_options -fno-trapping-math -fopenmp-simd $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
 endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")

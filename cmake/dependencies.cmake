@@ -9,10 +9,10 @@ endmacro()
 
 find_module(xxhash libxxhash>=0.8.0) # whose XXH3 gives the values that packages hold
 find_module(zstd libzstd>=1.4.0)
-find_module(utf8proc libutf8proc>=2.4.0)
-find_package(Iconv REQUIRED)
 
 if(SIMBAKE_TOOLKIT)
+    find_package(Iconv REQUIRED)
+    find_module(utf8proc libutf8proc>=2.4.0)
     find_module(zlib zlib>=1.2.11)
     find_module(deflate libdeflate>=1.9)
     find_module(jpeg libturbojpeg>=2.1.0)

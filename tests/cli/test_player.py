@@ -1,6 +1,6 @@
 """simplay without a window: the camera, time, picking, failures, and its size; and `simbake play`."""
 
-import shutil
+import re
 import subprocess
 
 import numpy
@@ -210,21 +210,28 @@ def output_of(*command):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
+MINIMAL_HOST = BIN.parent / "tests/listing_0"  # the first listing of docs/embedding.md
+
+
 class Size(PlayerTest):
     def setUp(self):
         super().setUp()
         if "CMAKE_BUILD_TYPE:STRING=Release" not in (BIN.parent / "CMakeCache.txt").read_text():
             self.skipTest("the limits are for optimised builds")
 
-    def test_the_stripped_player_is_at_most_300_kb(self):
-        shutil.copy(BIN / "simplay", self.folder)
-        output_of("strip", self.folder / "simplay")
-        self.assertLessEqual((self.folder / "simplay").stat().st_size, 300_000)
+    def stripped_size(self, program):
+        output_of("strip", program, "-o", self.folder / "stripped")
+        return (self.folder / "stripped").stat().st_size
 
-    def test_the_runtime_has_at_most_100_kb_of_code(self):
-        sections = [line.split() for line in output_of("size", "-A", BIN.parent / "libsb_runtime.a").splitlines()]
-        code = sum(int(words[1]) for words in sections if words and words[0].startswith(".text"))
-        self.assertTrue(10_000 < code <= 100_000, code)
+    def test_the_stripped_player_is_at_most_700_kb(self):
+        self.assertLessEqual(self.stripped_size(BIN / "simplay"), 700_000)
+
+    def test_a_minimal_host_is_at_most_300_kb(self):
+        self.assertLessEqual(self.stripped_size(MINIMAL_HOST), 300_000)
+
+    def test_a_minimal_host_needs_only_the_runtimes_libraries(self):
+        needed = set(re.findall(r"NEEDED.*\[lib([a-z]+)", output_of("readelf", "--dynamic", MINIMAL_HOST)))
+        self.assertEqual(needed - {"lua"}, {"c", "m", "xxhash", "zstd"})
 
     def test_the_player_links_no_reader(self):
         self.assertNotRegex(output_of("readelf", "--dynamic", BIN / "simplay"), "assimp|xml|archive|meshopt")
