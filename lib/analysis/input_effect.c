@@ -23,7 +23,8 @@ typedef struct tracer {
     sb_arena *arena;
     const sb_instance *rest;
     const sb_model *model;
-    uint32_t slot;            // of the input
+    uint32_t slot; // of the input
+    bool holds_members;
     sb_asset *curves;         // holds only those of the rewritten formulas
     sb_map curve_indices;     // by the address of the original
     sb_formula *meanings;     // by slot; empty until it is needed
@@ -161,24 +162,40 @@ static bool is_fed(const tracer *t, sb_placed_asset placed, uint32_t signal) {
     }
 }
 
-// The sources of an input, in the order that scene.h gives.
+// As scene.h says, a tie to a later tied input counts only while that one is set or fed.
+static bool tie_counts(const tracer *t, const sb_placed_asset *placed, uint32_t index) {
+    const sb_signal *signals = placed->asset->signals.at;
+    sb_indices leaders = sb_formula_signals(t->arena, &signals[index].tie);
+    SB_EACH (const uint32_t, leader, leaders)
+        if (*leader > index && sb_signal_is_tied(&signals[*leader]) && !is_fed(t, *placed, *leader))
+            return false;
+    return leaders.count > 0;
+}
+
+// Tries an input's sources in the order that scene.h gives.
 static sb_formula input_meaning(tracer *t, const sb_placed_asset *placed, uint32_t index) {
     const sb_signal *signal = &placed->asset->signals.at[index];
     uint32_t slot = sb_signal_slot(placed, index);
     sb_signal_source source = sb_signal_source_of(placed, index);
+    bool is_tied = tie_counts(t, placed, index);
     if (source.binding || source.parent_signal != SB_NONE) {
         sb_placed_asset parent = sb_model_placed_asset(t->model, placed->parent);
         if (source.binding)
             return inlined(t, &parent, source.binding);
-        if (!signal->follows.count || is_fed(t, parent, source.parent_signal))
+        if ((!signal->follows.count && !is_tied) || is_fed(t, parent, source.parent_signal))
             return meaning_of(t, &parent, source.parent_signal);
     }
-    bool is_held = sb_instance_is_set(t->rest, slot) || (signal->family == t->slot && !placed->placement);
-    if (!is_held && signal->follows.count)
+    sb_formula at_rest = sb_formula_number(t->arena, sb_instance_get(t->rest, slot));
+    if (sb_instance_is_set(t->rest, slot) || (t->holds_members && signal->family == t->slot && !placed->placement))
+        return at_rest;
+    if (signal->follows.count)
         return inlined(t, placed, &signal->follows);
-    if (!is_held && signal->family != SB_NONE)
-        return meaning_of(t, placed, signal->family);
-    return sb_formula_number(t->arena, sb_instance_get(t->rest, slot));
+    if (is_tied) {
+        // An input that is tied to a machine counts as a free one, and so is at rest.
+        sb_formula tied = inlined(t, placed, &signal->tie);
+        return stand_ins_of(&tied) == BIT(THE_INPUT) ? tied : at_rest;
+    }
+    return signal->family != SB_NONE ? meaning_of(t, placed, signal->family) : at_rest;
 }
 
 static sb_formula meaning_of(tracer *t, const sb_placed_asset *placed, uint32_t signal) {
@@ -222,7 +239,7 @@ static void trace_driver(tracer *t, const sb_traced_driver *traced) {
                             (driver->channel == SB_CHANNEL_STATE && pauses_others(traced->owner.asset, driver));
 }
 
-sb_input_effect sb_input_effect_of(sb_arena *arena, const sb_instance *rest, const sb_input *input,
+sb_input_effect sb_input_effect_of(sb_arena *arena, const sb_instance *rest, const sb_input *input, bool holds_members,
                                    const sb_traced_drivers *drivers) {
     const sb_model *model = sb_instance_model(rest);
     sb_arena *scratch = sb_arena_child(arena);
@@ -232,6 +249,7 @@ sb_input_effect sb_input_effect_of(sb_arena *arena, const sb_instance *rest, con
         .rest = rest,
         .model = model,
         .slot = input->slot,
+        .holds_members = holds_members,
         .curves = SB_NEW(scratch, sb_asset, 1),
         .curve_indices = {.arena = scratch},
         .meanings = SB_NEW(scratch, sb_formula, signal_count),

@@ -19,6 +19,6 @@ typedef struct sb_input_effect {
     double work;            // that the analysis took, for an sb_budget
 } sb_input_effect;
 
-// `rest` gives the other inputs. The members of a family keep their values when `input` is its bare name.
-sb_input_effect sb_input_effect_of(sb_arena *arena, const sb_instance *rest, const sb_input *input,
+// `rest` gives the other inputs. If `input` is a family's bare name, its members follow it unless `holds_members`.
+sb_input_effect sb_input_effect_of(sb_arena *arena, const sb_instance *rest, const sb_input *input, bool holds_members,
                                    const sb_traced_drivers *drivers);

@@ -196,13 +196,17 @@ const sb_format *sb_writer_for(const char *path, sb_diags *diags) {
     return format;
 }
 
+// The public summary has no count for an accumulator or an approach. Both are played as they are, like a live driver.
+static uint32_t *count_of(sb_summary *summary, const sb_driver *driver) {
+    return &summary->baked[driver->baked.kind < SB_COUNT(summary->baked) ? driver->baked.kind : SB_BAKED_LIVE];
+}
+
 static void count_baked(const sb_scene *scene, sb_summary *summary) {
-    static_assert(SB_COUNT(summary->baked) == SB_BAKED_COUNT, "a count for each kind");
     SB_EACH (const sb_asset, asset, scene->assets) {
         SB_EACH (const sb_driver, driver, asset->drivers)
-            summary->baked[driver->baked.kind] += !sb_driver_is_shared(asset, driver);
+            *count_of(summary, driver) += !sb_driver_is_shared(asset, driver);
         SB_EACH (const sb_driver, driver, asset->folded)
-            summary->baked[driver->baked.kind]++;
+            *count_of(summary, driver) += 1;
     }
 }
 

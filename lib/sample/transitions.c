@@ -87,7 +87,7 @@ static void sample_transition(const planner *p, const sb_input *input, double va
 // Each value that sends the parts somewhere new gets a clip, the highest first.
 static void sample_input(const planner *p, sb_arena *arena, const sb_input *input) {
     sb_sampler *s = p->sampler;
-    sb_input_effect effect = sb_input_effect_of(arena, s->recording->rest, input, &p->parts);
+    sb_input_effect effect = sb_input_effect_of(arena, s->recording->rest, input, false, &p->parts);
     s->budget.spent += effect.work;
     if (!effect.values.count || !sb_sampler_afford(s, effect.values.count * s->step_work))
         return;

@@ -107,6 +107,23 @@ class Writing(GltfTest):
         self.assertLess(turns.max(), 15.01)
         self.assertAlmostEqual(turns.sum(), np.degrees(100), delta=1)
 
+    def test_a_wheel_at_300_km_h_turns_forwards_at_any_rate(self):
+        source = self.animated("RotateXFunction = value + delta * speed / 0.25")
+        for rate in (2, 30, 64):
+            model = self.convert(source, "--set", "speed=83.3", "--duration", 1, "--rate", rate)
+            keys = model.accessor(model.doc["animations"][0]["samplers"][0]["output"])
+            steps = (np.diff(2 * np.arctan2(keys[:, 0], keys[:, 3])) + np.pi) % (2 * np.pi) - np.pi
+            self.assertAlmostEqual(steps.sum(), 83.3 / 0.25, delta=0.01)
+
+    def test_a_door_that_moves_towards_a_target_has_its_own_clip(self):
+        door = "if[leftDoorsTarget == 0, max[value - delta * 0.4, 0], min[value + delta * 0.4, 0.8]]"
+        model = self.convert(self.animated(f"TranslateZFunction = {door}"))
+        clip = model.doc["animations"][1]
+        self.assertEqual(clip["name"], "leftDoorsTarget_to_1")
+        self.assertEqual([extras(clip)[key] for key in ("kind", "input", "value")], ["transition", "leftDoorsTarget", 1])
+        self.assertAlmostEqual(model.accessor(clip["samplers"][0]["input"]).max(), 2, delta=0.02)
+        self.assertAlmostEqual(abs(model.accessor(clip["samplers"][0]["output"])).max(), 0.8, places=6)
+
     def test_digits_are_switched_meshes_and_a_scroll_is_a_pointer(self):
         self.write("t.png", png([(1, 2, 3, 255)]))
         for formula, meshes, scrolls in (("floor[time] / 10", 10, False), ("time / 10", 1, True)):

@@ -137,7 +137,7 @@ static sb_input_effect effect_of(fixture *f, sb_builder *b) {
     for (sb_placed_node at = {0}; sb_model_next_node(model, &at);)
         for (const sb_driver *driver = NULL; sb_node_next_driver(&at, &driver);)
             SB_PUSH(f->arena, &drivers, (sb_traced_driver){.owner = at.owner, .driver = driver});
-    return sb_input_effect_of(f->arena, run.instance, sb_model_inputs(model)->at, &drivers);
+    return sb_input_effect_of(f->arena, run.instance, sb_model_inputs(model)->at, false, &drivers);
 }
 
 static bool has_value(const sb_input_effect *effect, double wanted) {

@@ -7,7 +7,7 @@
 // to be seen needs only enough keys to go the right way round.
 #define MAX_TURN_RAD (15 * SB_DEGREE) // between keys
 #define MAX_FAST_TURN_RAD (90 * SB_DEGREE)
-#define FAST_KEYS_HZ 240
+#define FAST_KEYS_HZ 1000 // Blender merges keys that are much closer
 
 typedef struct animator {
     gltf_writer *w;
