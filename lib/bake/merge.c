@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "builder/mesh.h"
 #include "builder/vertices.h"
+#include "scene/clicks.h"
 #include "scene/roles.h"
 
 // The triangles of one asset that are looked at, with a mesh counted as often as it is used.
@@ -58,6 +59,9 @@ static placed *place_nodes(sb_arena *scratch, const sb_asset *asset) {
         else if (channel->kind != SB_AFFECTS_SOUND && channel->kind != SB_AFFECTS_SIGNAL)
             nodes[driver->node].mesh_driven = true;
     }
+    for (uint32_t n = 0; n < asset->nodes.count; n++)
+        SB_EACH (const sb_click, click, asset->nodes.at[n].clicks)
+            nodes[n].hoverable |= !sb_click_has_area(click);
     const placed root = {{.far_m = INFINITY, .anchor = SB_NONE}, SB_AFFINE_IDENTITY, SB_AFFINE_IDENTITY};
     for (uint32_t n = 0; n < asset->nodes.count; n++) {
         const sb_node *node = &asset->nodes.at[n];

@@ -238,7 +238,7 @@ static bool get_blob(sb_blob_store *store, uint64_t number, sb_bytes *bytes) {
 
 static bool accept_scene(sb_arena *scratch, const sb_package *package, sb_scene *scene, sb_diags *diags) {
     SB_EACH (sb_asset, asset, scene->assets)
-        sb_asset_from_stored(asset);
+        sb_asset_from_stored(scene->arena, asset);
     sb_problem problem = sb_scene_check(scratch, scene, sb_machine_check);
     if (problem.code != SB_UNKNOWN_MACHINE)
         return problem.code == SB_VALID || damaged(package, diags, problem.text);

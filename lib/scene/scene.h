@@ -14,7 +14,8 @@
 #include "scene/line.h"
 #include "simbake/runtime.h"
 
-// What a reader knows of the source that changes nothing in playback, kept for writers: {"maszyna.anim", "hours_jump"}.
+// What a reader knows of the source that changes nothing in playback, kept for writers and for people: {"maszyna.anim",
+// "hours_jump"}. Each format reads its own keys, through typed accessors.
 typedef struct sb_metadata_item {
     const char *key, *value;
 } sb_metadata_item;
@@ -24,6 +25,20 @@ typedef SB_ARRAY(sb_metadata_item) sb_metadata;
 
 // Where the camera is known, a facing node keeps only its origin, and turns its -Z to the camera.
 typedef enum sb_facing { SB_FACING_NONE, SB_FACING_UPRIGHT, SB_FACING_FULL } sb_facing;
+
+// Sets an input of the node's asset.
+typedef struct sb_click_action {
+    uint32_t input;
+    sb_formula value; // over the asset's signals as they were before the click; it has no memory
+    bool momentary;   // the input goes back to 0 when the button is let go
+} sb_click_action;
+
+// What a click of the pointer does in a player, while the node is shown.
+typedef struct sb_click {
+    sb_box area; // in the node's space, and never drawn. If it has no size, the meshes at and below the node take the
+                 // click
+    SB_ARRAY(sb_click_action) actions;
+} sb_click;
 
 // local = rest * the transforms of the node's drivers, the first of them outermost.
 // A node that is not shown hides all below it, placements included.
@@ -43,6 +58,7 @@ typedef struct sb_node {
     sb_facing facing;
     bool inside_out; // a mirroring transform leaves this mesh inside out; otherwise its faces are turned back
     sb_metadata metadata;
+    SB_ARRAY(sb_click) clicks;
 } sb_node;
 
 // ---- Signals

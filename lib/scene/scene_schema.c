@@ -23,6 +23,15 @@ static const sb_schema curve = SB_SCHEMA(sb_curve,
     SB_RECORDS("keys", sb_curve, keys, key),
     SB_FIELD("period", sb_curve, period, F64));
 
+static const sb_schema click_action = SB_SCHEMA(sb_click_action,
+    SB_FIELD("input", sb_click_action, input, INDEX),
+    SB_RECORDS("value", sb_click_action, value, sb_op_schema),
+    SB_FIELD("momentary", sb_click_action, momentary, BOOL));
+
+static const sb_schema click = SB_SCHEMA(sb_click,
+    SB_FIELD("area", sb_click, area, F64),
+    SB_RECORDS("actions", sb_click, actions, click_action));
+
 static const sb_schema node = SB_SCHEMA(sb_node,
     SB_FIELD("name", sb_node, name, TEXT),
     SB_FIELD("parent", sb_node, parent, INDEX),
@@ -35,7 +44,8 @@ static const sb_schema node = SB_SCHEMA(sb_node,
     SB_FIELD("own_distance", sb_node, own_distance, BOOL),
     SB_FIELD("facing", sb_node, facing, U32),
     SB_FIELD("inside_out", sb_node, inside_out, BOOL),
-    SB_RECORDS("facts", sb_node, metadata, metadata_item));
+    SB_RECORDS("facts", sb_node, metadata, metadata_item),
+    SB_RECORDS("clicks", sb_node, clicks, click));
 
 static const sb_schema signal = SB_SCHEMA(sb_signal,
     SB_FIELD("name", sb_signal, name, TEXT),

@@ -235,6 +235,20 @@ static const char *check_folded(validator *v, const sb_driver *driver, uint32_t 
     return check_baked(v, &driver->baked);
 }
 
+static const char *check_clicks(const validator *v, const sb_node *node) {
+    SB_EACH (const sb_click, click, node->clicks) {
+        sb_vec3 size = sb_sub(click->area.max, click->area.min);
+        REQUIRE(size.x >= 0 && size.y >= 0 && size.z >= 0, "a click's area is inside out");
+        SB_EACH (const sb_click_action, action, click->actions) {
+            REQUIRE(action->input < v->asset->signals.count &&
+                        v->asset->signals.at[action->input].kind <= SB_SIGNAL_PARAMETER,
+                    "a click sets no input");
+            REQUIRE(sb_formula_is_valid(&action->value, v->asset), "a click has a bad formula");
+        }
+    }
+    return NULL;
+}
+
 static const char *check_node(validator *v, const sb_node *node, uint32_t index) {
     REQUIRE(node->name && metadata_is_whole(&node->metadata), "it or an item of its metadata has no name");
     REQUIRE(is_optional(node->parent, index), "it comes before its parent");
@@ -243,7 +257,7 @@ static const char *check_node(validator *v, const sb_node *node, uint32_t index)
             "it has a state, but its parent has no state driver");
     REQUIRE(node->near_m >= 0 && node->far_m >= 0, "its range is negative");
     REQUIRE((uint32_t)node->facing <= SB_FACING_FULL, "unknown facing");
-    return NULL;
+    return check_clicks(v, node);
 }
 
 static const char *check_group(validator *v, const sb_group *group, uint32_t index) {

@@ -2,6 +2,7 @@
 
 #include "analysis/dependencies.h"
 #include "base/number.h"
+#include "play/clicks.h"
 
 enum { MOST_LINES = 16, MOST_CONTROLS = 6 };
 
@@ -36,12 +37,14 @@ static void add_control(inspector *in, const sb_placed_asset *placed, uint32_t i
     SB_EACH (const sb_input, known, in->report.controls)
         if (known->slot == slot)
             return;
-    const char *name = signal->name;
-    for (sb_placed_asset at = *placed; at.placement; at = sb_model_placed_asset(in->model, at.parent))
-        name = sb_sprintf(in->arena, "%s/%s", at.placement->name, name);
     SB_PUSH(in->arena, &in->report.controls,
-            (sb_input){name, signal->unit ? signal->unit : "", slot, signal->control, signal->initial, signal->min,
-                       signal->max});
+            (sb_input){.name = sb_signal_path(in->arena, placed, index),
+                       .unit = signal->unit ? signal->unit : "",
+                       .slot = slot,
+                       .control = signal->control,
+                       .initial = signal->initial,
+                       .min = signal->min,
+                       .max = signal->max});
 }
 
 static const char *value_text(sb_arena *arena, sb_channel channel, double value) {
@@ -68,25 +71,11 @@ static void add_inputs_read(inspector *in, const sb_placed_asset *placed, const 
         add_control(in, placed, *signal);
 }
 
-static uint32_t signal_in_fact(const sb_placed_asset *placed, const sb_node *node, const char *key) {
-    const char *name = sb_metadata_get(&node->metadata, key);
-    return name ? sb_asset_find_signal(placed, name) : SB_NONE;
-}
-
-// The fact `click` names a toggle; or, with `click.way`, an input that counts from 1 the ways which that counts from 0.
 static void add_click(inspector *in, uint32_t node) {
-    sb_placed_node at = sb_model_placed_node(in->model, node);
-    const sb_placed_asset *placed = &at.owner;
-    uint32_t input = signal_in_fact(placed, sb_model_node(in->model, node), "click");
-    uint32_t way = signal_in_fact(placed, sb_model_node(in->model, node), "click.way");
-    if (input != SB_NONE)
-        add_control(in, placed, input);
-    if (!in->report.controls.count)
-        return;
-    const sb_input *control = in->report.controls.at;
-    double now = sb_instance_get(in->instance, way == SB_NONE ? control->slot : sb_signal_slot(placed, way));
-    double next_way = now + 2 > control->max ? 1 : now + 2;
-    in->report.click = (sb_setting){control->name, way == SB_NONE ? now == 0 : next_way};
+    sb_click_target target = sb_click_on_mesh(in->model, node);
+    if (target.click)
+        SB_EACH (const sb_click_action, action, target.click->actions)
+            add_control(in, &target.owner, action->input);
 }
 
 static void add_node(inspector *in, uint32_t node) {
@@ -118,8 +107,7 @@ part_report inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node) 
     const char *joined = sb_metadata_get(&sb_model_node(in.model, node)->metadata, "joined");
     if (joined)
         add_line(&in, sb_sprintf(arena, "joined with %s; --no-bake keeps them apart", joined));
-    for (uint32_t at = node; at != SB_NONE && !in.report.click.name; at = sb_model_parent(in.model, at))
-        add_click(&in, at);
+    add_click(&in, node);
     for (uint32_t at = node; at != SB_NONE; at = sb_model_parent(in.model, at))
         add_node(&in, at);
 

@@ -8,7 +8,6 @@ typedef struct part_report {
     const char *name;
     sb_names lines;              // its size and range, and each formula that moves it with its value now
     SB_ARRAY(sb_input) controls; // the inputs that those formulas read, and then its asset's switches
-    sb_setting click;            // what a click on the part sets; most have no name here
 } part_report;
 
 part_report inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node);

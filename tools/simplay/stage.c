@@ -148,12 +148,14 @@ void stage_release(stage *s, const char *input) {
             apply(s, input, s->play.settings[i].value);
 }
 
-void stage_press(stage *s, const char *input, bool down) {
+void stage_press(stage *s, const char *input, double value) {
     if (sb_instance_find(s->run.instance, input) == SB_NONE)
         return;
     held_input *held = hold(s, input);
     bool will_be_down = (held->value != 0) != (held->flips % 2 == 1);
-    held->flips += down != will_be_down;
+    held->flips += (value != 0) != will_be_down;
+    if (value != 0)
+        held->pressed_value = value;
 }
 
 void stage_hold_as(stage *s, const stage *other) {
@@ -196,7 +198,7 @@ static void flip_buttons(stage *s) {
         if (held->flips && s->run.steps >= held->flip_step) {
             held->flips--;
             held->flip_step = s->run.steps + (uint64_t)ceil(SHORTEST_PRESS_S * s->run.rate_hz);
-            held->value = held->value == 0;
+            held->value = held->value == 0 ? held->pressed_value : 0;
             apply(s, held->name, held->value);
         }
     }

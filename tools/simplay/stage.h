@@ -9,6 +9,7 @@ typedef struct held_input {
     const char *name;
     double value;
     bool released;
+    double pressed_value;
     uint32_t flips;     // presses and releases of a button that the model has yet to see
     uint64_t flip_step; // the earliest step for the next of them
 } held_input;
@@ -56,5 +57,6 @@ void stage_set(stage *s, const char *input, double value);
 void stage_release(stage *s, const char *input);
 bool stage_holds(const stage *s, const char *input);
 // Each press and each release lasts long enough for the model to notice, however quickly they came.
-void stage_press(stage *s, const char *input, bool down);
+// A press gives the input `value`, and a `value` of 0 is a release.
+void stage_press(stage *s, const char *input, double value);
 void stage_hold_as(stage *s, const stage *other);

@@ -2,6 +2,7 @@
 
 #include "base/os/os.h"
 #include "simplay/audio.h"
+#include "simplay/clicks.h"
 #include "simplay/commands.h"
 #include "simplay/devices.h"
 #include "simplay/inspect.h"
@@ -22,6 +23,7 @@ typedef struct window {
     int drag_points;  // how far it has moved since
     bool has_pointer; // it has moved over the window, and not left
     int pointer_x, pointer_y;
+    pressed_control control;
 
     double owed_s; // to the run, less than a step of it
     sb_vec3 eye;   // in the last frame
@@ -36,23 +38,11 @@ static double picture_x(const window *w, int x) {
     return (x - (w->player->panel ? PANEL_WIDTH : 0)) * w->scale;
 }
 
-// Works the switch or the signal that the part belongs to, if it has one.
-static void work(player *p, uint32_t node) {
-    sb_arena *scratch = sb_arena_child(p->arena);
-    sb_setting click = inspect_part(scratch, p->now.stage->run.instance, node).click;
-    if (click.name) {
-        stage_set(p->now.stage, click.name, click.value);
-        player_say(p, "%s = %g", click.name, click.value);
-    }
-    sb_arena_free(scratch);
-}
-
 static void click(window *w, const SDL_MouseButtonEvent *event) {
     player *p = w->player;
     sb_vec3 point;
     uint32_t node = player_pick(p, picture_x(w, event->x), event->y * w->scale, &point);
-    if (node != SB_NONE)
-        work(p, node);
+    click_part(p, node);
     if (event->clicks < 2 || node != p->selected)
         player_select(p, node);
     else if (node != SB_NONE && !p->camera.seated)
@@ -63,6 +53,10 @@ static void on_button(window *w, const SDL_MouseButtonEvent *event) {
     bool down = event->type == SDL_MOUSEBUTTONDOWN;
     feed_pointer(w->player, picture_x(w, event->x), event->y * w->scale);
     feed_button(w->player, event->button, down);
+    // With Ctrl, the pointer looks at a control instead of working it.
+    if (down && event->button == SDL_BUTTON_LEFT && !w->dragging && !(SDL_GetModState() & KMOD_CTRL) &&
+        control_press(w->player, &w->control, picture_x(w, event->x), event->y * w->scale))
+        return;
     if (down && !w->dragging) {
         w->dragging = event->button;
         w->drag_points = 0;
@@ -142,6 +136,8 @@ static void move_camera(window *w, double frame_s) {
 static void on_event(window *w, const SDL_Event *event) {
     player *p = w->player;
     w->stale = true;
+    if (event->type == SDL_MOUSEBUTTONUP && event->button.button == SDL_BUTTON_LEFT)
+        control_release(p, &w->control); // even over the panel
     if (panel_handle(w->panel, event))
         return;
     switch (event->type) {

@@ -153,7 +153,7 @@ uint32_t sb_gltf_finish_asset(gltf_reader *r, gltf_assembly *a) {
     release_strays(r, asset);
     asset->interior &= asset->views.count > 0;
 
-    sb_asset_from_stored(asset);
+    sb_asset_from_stored(a->builder.arena, asset);
     const char *problem = sb_asset_validate(r->arena, r->scene, asset);
     if (problem)
         refuse(r, asset->name, problem);
@@ -180,7 +180,7 @@ uint32_t sb_gltf_add_node(gltf_reader *r, gltf_assembly *a, const gltf_node *nod
     if (!node->ours)
         return index;
 
-    take(r, a, node->ours, sb_asset_item_schema("nodes"), &kept, false);
+    take(r, a, node->ours, sb_asset_item_schema("nodes"), &kept, true);
     kept.rest = sb_gltf_rest(r, node);
     kept.name = kept.name ? kept.name : added->name;
     kept.parent = parent;

@@ -1,6 +1,7 @@
 // What glTF has no place for, as the source had it. docs/gltf.md lists the keys; read_behaviour.c takes them back.
 #include "formats/gltf/records.h"
 #include "formats/gltf/writer.h"
+#include "scene/stored.h"
 
 #define BLENDER_NAME_BYTES 63 // it cuts longer ones
 
@@ -79,7 +80,7 @@ static void put_node_views(sb_json *json, const sb_asset *asset, uint32_t node) 
 const char *sb_gltf_node_extras(gltf_writer *w, const sb_placed_node *at, gltf_head head) {
     const sb_asset *asset = at->owner.asset;
     bool described = w->placed[at->owner.id].described;
-    sb_node kept = *at->node;
+    sb_node kept = sb_node_to_stored(w->arena, asset, at->node);
     if (!described) {
         // A game still wants to know of every copy when to show it, and how to turn it.
         if (kept.facing == SB_FACING_NONE && kept.near_m == 0 && kept.far_m == 0)
@@ -125,6 +126,10 @@ static uint32_t source_curves(const sb_asset *asset) {
         count_curves(sb_driver_source(driver), &count);
     SB_EACH (const sb_signal, signal, asset->signals)
         count_curves(&signal->follows, &count);
+    SB_EACH (const sb_node, node, asset->nodes)
+        SB_EACH (const sb_click, click, node->clicks)
+            SB_EACH (const sb_click_action, action, click->actions)
+                count_curves(&action->value, &count);
     SB_EACH (const sb_clip, clip, asset->clips)
         SB_EACH (const sb_track, track, clip->tracks)
             count = SB_MAX(count, track->curve + 1);

@@ -4,6 +4,7 @@
 #include "base/jobs.h"
 #include "base/memo.h"
 #include "scene/encode.h"
+#include "scene/stored.h"
 
 #include <zstd.h>
 
@@ -60,6 +61,9 @@ static sb_entry add_entry(packer *p, const sb_scene *scene, sb_entry entry) {
     sb_scene *alone = sb_scene_new(p->arena);
     entry.asset = sb_scene_copy_asset(alone, scene, entry.asset);
     SB_PUSH(alone->arena, &alone->entries, entry);
+    SB_EACH (sb_asset, asset, alone->assets)
+        SB_EACH (sb_node, node, asset->nodes)
+            *node = sb_node_to_stored(alone->arena, asset, node);
     entry.asset = add_record(p, SB_TAG_SCENE, &sb_scene_schema, alone);
     sb_scene_free(alone);
     return entry;

@@ -1,6 +1,7 @@
 #include "formats/paths/routes.h"
 
 #include "builder/formula_build.h"
+#include "scene/clicks.h"
 
 enum { MOST_LAMPS = 1000, LAYERS = 4 };
 
@@ -220,8 +221,7 @@ static void draw_lamps(const sb_routes *routes) {
         sb_node *node = &builder->asset.nodes.at[index];
         node->mesh = mesh;
         node->rest = sb_routes_frame(routes, i, routes->gauge_m);
-        sb_metadata_add(builder->arena, &node->metadata, "click",
-                        builder->asset.signals.at[routes->semaphores + i].name);
+        SB_PUSH(builder->arena, &node->clicks, sb_click_toggle(builder->arena, routes->semaphores + i));
         sb_formula clear =
             sb_formula_unary(builder->arena, SB_OP_NOT, sb_formula_signal(builder->arena, routes->semaphores + i));
         sb_add_driver(builder, index, SB_CHANNEL_COLOR, (sb_vec3){1, 0, 0},

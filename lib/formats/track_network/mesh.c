@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "builder/formula_build.h"
 #include "builder/mesh.h"
+#include "scene/clicks.h"
 
 enum { MOST_SLICES = 64, BALLAST_TEXELS = 64, SLEEPERS = 7 };
 #define TILE_M 250.0 // small enough for floats to keep a hundredth of a millimetre
@@ -310,8 +311,7 @@ void sb_add_switch_stand(sb_paver *paver, const sb_traffic_switch *fork, const c
                                    (sb_vec3){gauge_m, gauge_m, gauge_m});
     node->rest.origin = sb_affine_point(&node->rest, (sb_vec3){1.6, 0, 0});
     node->mesh = paver->stand - 1;
-    sb_metadata_add(builder->arena, &node->metadata, "click", builder->asset.signals.at[fork->input].name);
-    sb_metadata_add(builder->arena, &node->metadata, "click.way", builder->asset.signals.at[fork->state].name);
+    SB_PUSH(builder->arena, &node->clicks, sb_click_cycle(builder->arena, &builder->asset, fork->input, fork->state));
     sb_add_driver(builder, stand, SB_CHANNEL_TURN, (sb_vec3){0, 1, 0},
                   sb_formula_curve(builder->arena, add_pointer_curve(network, fork),
                                    sb_formula_signal(builder->arena, fork->state)));

@@ -1,7 +1,7 @@
 // A node's mesh as submodels, one for each material, since a submodel has one colour, one texture and one side.
 #include "formats/maszyna/write/writer.h"
 
-#include "base/number.h"
+#include "formats/maszyna/model/attributes.h"
 #include "formats/maszyna/model/triangles.h"
 
 // A T3D surface glows in full or not at all; below this share of its colour, not at all is nearer.
@@ -25,6 +25,7 @@ typedef struct mesher {
     uint32_t *numbers; // by vertex of the mesh: 1 more than its number in the surface, or 0
     uint32_t *sources; // the reverse
     uint32_t source_count;
+    sb_mz_attributes attributes; // the node's
 } mesher;
 
 #define LOSE(m, code, feature, ...) SB_MZ_LOSE((m)->writer, code, (m)->node->name, feature, __VA_ARGS__)
@@ -165,25 +166,11 @@ static void set_glow(mesher *m, const sb_material *material, sb_mz_submodel *par
     part->self_illum = self_lit ? SB_MZ_ALWAYS : m->piece->threshold;
 }
 
-// Fills in as many of the numbers as the metadata has.
-static void read_fact(const mesher *m, const char *key, double *numbers, size_t count) {
-    const char *text = sb_metadata_get(&m->node->metadata, key);
-    sb_str rest = sb_str_of(text ? text : ""), word;
-    for (double value; count-- && (sb_str_cut(&rest, ' ', &word), sb_number_parse(word, &value));)
-        *numbers++ = sb_clamp(value, -1e9, 1e9);
-}
-
-static sb_vec3 color_fact(const mesher *m, const char *key, sb_vec3 otherwise) {
-    double rgb[] = {255 * otherwise.x, 255 * otherwise.y, 255 * otherwise.z};
-    read_fact(m, key, rgb, SB_COUNT(rgb));
-    return sb_scale((sb_vec3){rgb[0], rgb[1], rgb[2]}, 1 / 255.0);
-}
-
 // ---- Materials
 
 // A texture that a MaSzyna source names and we did not find may yet be where the model is going.
 static const char *missing_map(const mesher *m) {
-    const char *map = sb_metadata_get(&m->node->metadata, "maszyna.map");
+    const char *map = m->attributes.map;
     if (!map || !*map || strstr(map, "//") || strstr(map, "/*") || sb_str_is_nocase(sb_str_of(map), "include"))
         return NULL;
     for (const char *c = map; *c; c++)
@@ -200,7 +187,7 @@ static void cover(mesher *m, const sb_material *material, sb_mz_submodel *part) 
     } else {
         part->skin = material->skin <= SB_MZ_SKINS ? material->skin : 0;
         part->map = part->skin ? NULL : missing_map(m);
-        if ((part->map || part->skin) && sb_metadata_get(&m->node->metadata, "maszyna.opacity"))
+        if ((part->map || part->skin) && m->attributes.blended)
             part->pass = SB_MZ_BLENDED;
     }
 }
@@ -225,8 +212,8 @@ static void dress(mesher *m, sb_material material, sb_mz_submodel *part) {
         material.alpha_mode = SB_ALPHA_BLEND;
     part->diffuse = times(part->diffuse, vertex_tint(m, part));
     set_glow(m, &material, part);
-    part->ambient = color_fact(m, "maszyna.ambient", part->diffuse);
-    part->specular = color_fact(m, "maszyna.specular", (sb_vec3){0, 0, 0});
+    part->ambient = m->attributes.has_ambient ? m->attributes.ambient : part->diffuse;
+    part->specular = m->attributes.specular;
     cover(m, &material, part);
     report_material(m, &material, part);
 }
@@ -256,18 +243,12 @@ static void settle(mesher *m, sb_mz_submodel part, const char *label) {
 }
 
 static void add_spots(mesher *m, const sb_material *material, sb_mz_submodel part) {
-    double more[] = {0, 0, 0, 0, 0, 100};
-    read_fact(m, "maszyna.attenuation", more, SB_COUNT(more));
-    read_fact(m, "maszyna.selfillum", &part.self_illum, 1);
+    if (m->attributes.has_self_illum)
+        part.self_illum = m->attributes.self_illum;
     part.type = SB_MZ_SPOT;
-    part.spot = (sb_mz_spot){.cos_falloff = material->spot_cos_outer,
-                             .cos_hotspot = material->spot_cos_inner,
-                             .near_start_m = more[0],
-                             .near_end_m = more[1],
-                             .use_near = more[2] != 0,
-                             .decay_type = more[3],
-                             .decay_radius_m = more[4],
-                             .power = more[5] > 0 ? more[5] / 100 : 1};
+    part.spot = m->attributes.spot;
+    part.spot.cos_falloff = material->spot_cos_outer;
+    part.spot.cos_hotspot = material->spot_cos_inner;
     part.matrix = sb_mz_rigid(&m->piece->tail);
     sb_mesh points = part.mesh;
     part.mesh = (sb_mesh){0};
@@ -326,7 +307,8 @@ void sb_mz_write_mesh(sb_mz_writer *writer, const sb_mz_piece *piece) {
                 sb_arena_child(writer->arena),
                 .moves = !sb_affine_is_identity(&piece->tail),
                 .reversed = sb_instance_pose(writer->survey.rest, piece->node)->reversed,
-                .has_room = true};
+                .has_room = true,
+                .attributes = sb_mz_attributes_of(node)};
     m.numbers = SB_NEW(m.scratch, uint32_t, m.mesh->vertices.count);
     m.sources = SB_NEW(m.scratch, uint32_t, m.mesh->vertices.count);
     place_vertices(&m);

@@ -6,6 +6,7 @@
 #include "formats/maszyna/write/writer.h"
 
 #include "base/number.h"
+#include "formats/maszyna/model/attributes.h"
 
 #define UNIT_SLACK 1e-3 // an axis this near to unit length and square is left as its author wrote it
 #define EXACT_RAD 1e-4  // a hand that keeps this close for a day has lost nothing
@@ -180,10 +181,9 @@ static void hold_motion(walker *k, const sb_driver *driver) {
 
 static bool turn_as_drum(walker *k, const sb_driver *driver) {
     const sb_node *parent = k->node->parent == SB_NONE ? NULL : &k->placed.owner.asset->nodes.at[k->node->parent];
-    const char *word = parent ? sb_metadata_get(&parent->metadata, "maszyna.anim") : NULL;
-    if (!word || sb_mz_anim_named(sb_str_of(word)) != SB_MZ_ANIM_DIGICLK || k->has_submodel || k->node->name[0] < '0' ||
-        k->node->name[0] > '5' || !sb_mz_is_timed(&driver->formula) || k->at.submodel == SB_NONE ||
-        submodel_at(k, k->at.submodel)->anim < SB_MZ_ANIM_DIGICLK)
+    if (!parent || sb_mz_attributes_of(parent).anim != SB_MZ_ANIM_DIGICLK || k->has_submodel ||
+        k->node->name[0] < '0' || k->node->name[0] > '5' || !sb_mz_is_timed(&driver->formula) ||
+        k->at.submodel == SB_NONE || submodel_at(k, k->at.submodel)->anim < SB_MZ_ANIM_DIGICLK)
         return false;
     submodel_at(k, k->at.submodel)->anim = SB_MZ_ANIM_DIGICLK;
     add_submodel(k, turning_frame(&k->at.tail, driver->axis), SB_MZ_ANIM_TRUE, false);
@@ -480,8 +480,7 @@ static void finish_node(walker *k) {
         add_billboard(k, SB_AFFINE_IDENTITY);
     if (!k->has_submodel)
         add_plain_submodel(k);
-    const char *type = sb_metadata_get(&k->node->metadata, "maszyna.type");
-    if (type && strcmp(type, "text") == 0)
+    if (sb_mz_attributes_of(k->node).is_text)
         submodel_at(k, k->at.submodel)->type = SB_MZ_TEXT;
     if (k->node->mesh == SB_NONE)
         return;
@@ -497,8 +496,7 @@ static bool write_node(walker *k) {
         !sb_affine_is_bounded(&sb_instance_pose(k->survey->rest, k->placed.id)->world) || !find_range(k) ||
         !pass_gate(k))
         return false;
-    const char *word = sb_metadata_get(&k->node->metadata, "maszyna.anim");
-    k->own_anim = word ? sb_mz_anim_named(sb_str_of(word)) : SB_MZ_ANIM_FALSE;
+    k->own_anim = sb_mz_attributes_of(k->node).anim;
     extend_tail(k, k->node->rest);
     for (const sb_driver *driver = NULL; sb_node_next_driver(&k->placed, &driver);) {
         if (!sb_channel_moves(driver->channel))

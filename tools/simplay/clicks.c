@@ -1,0 +1,74 @@
+#include "simplay/clicks.h"
+
+// An area may lie this far behind the surface that is drawn there, as under the layers of a cab's panel.
+#define AREA_DEPTH_M 0.25
+
+static sb_click_effects apply(player *p, sb_arena *arena, const sb_click_target *target) {
+    sb_click_effects effects = sb_click_evaluate(arena, p->now.stage->run.instance, target);
+    SB_EACH (const sb_click_effect, effect, effects) {
+        (effect->momentary ? stage_press : stage_set)(p->now.stage, effect->input, effect->value);
+        player_say(p, "%s = %g", effect->input, effect->value);
+    }
+    return effects;
+}
+
+static bool is_momentary(const sb_click *click) {
+    SB_EACH (const sb_click_action, action, click->actions)
+        if (action->momentary)
+            return true;
+    return false;
+}
+
+// Of unit length, from the eye through a pixel.
+static sb_vec3 ray_through(const player *p, const view *seen, double x, double y) {
+    view point = view_crop(seen, x / p->picture.width, y / p->picture.height, 0, 0);
+    sb_vec3 across = sb_add(sb_scale(seen->right, point.left_edge), sb_scale(seen->up, point.top_edge));
+    return sb_unit_or(sb_sub(across, seen->back), (sb_vec3){0, 0, -1});
+}
+
+static sb_click_target control_at(player *p, double x, double y) {
+    sb_vec3 point;
+    uint32_t node = player_pick(p, x, y, &point);
+    view seen = player_view(p);
+    double most_m = node == SB_NONE ? INFINITY : sb_length(sb_sub(point, seen.eye)) + AREA_DEPTH_M;
+    sb_click_target area = sb_click_on_ray(p->now.stage->run.instance, seen.eye, ray_through(p, &seen, x, y), most_m);
+    sb_click_target mesh = sb_click_on_mesh(p->now.stage->model, node);
+    return !area.click && mesh.click && is_momentary(mesh.click) ? mesh : area;
+}
+
+static bool has_clicks(const sb_model *model) {
+    for (sb_placed_node at = {0}; sb_model_next_node(model, &at);)
+        if (at.node->clicks.count)
+            return true;
+    return false;
+}
+
+bool control_press(player *p, pressed_control *control, double x, double y) {
+    control_release(p, control);
+    sb_click_target target = has_clicks(p->now.stage->model) ? control_at(p, x, y) : (sb_click_target){0};
+    if (!target.click)
+        return false;
+    control->arena = sb_arena_child(p->arena);
+    control->effects = apply(p, control->arena, &target);
+    // The asset may be reloaded before the button comes up.
+    SB_EACH (sb_click_effect, effect, control->effects)
+        effect->input = sb_copy(control->arena, effect->input);
+    return true;
+}
+
+void control_release(player *p, pressed_control *control) {
+    if (!control->arena)
+        return;
+    SB_EACH (const sb_click_effect, effect, control->effects)
+        if (effect->momentary)
+            stage_press(p->now.stage, effect->input, 0);
+    sb_arena_free(control->arena);
+    *control = (pressed_control){0};
+}
+
+void click_part(player *p, uint32_t node) {
+    sb_arena *scratch = sb_arena_child(p->arena);
+    sb_click_target target = sb_click_on_mesh(p->now.stage->model, node);
+    apply(p, scratch, &target);
+    sb_arena_free(scratch);
+}
