@@ -37,18 +37,19 @@ add_public_library(runtime FILE simbake-runtime HEADERS base.h runtime.h LAYERS 
 if(SIMBAKE_TOOLKIT)
     add_layer(lib/base SEES core LIBRARIES PkgConfig::utf8proc Iconv::Iconv ${system_libraries})
     add_layer(lib/image SEES base LIBRARIES ${spng_library} PkgConfig::jpeg GIF::GIF PkgConfig::webp
-                                            PkgConfig::deflate stb_headers)
+                                            PkgConfig::tiff PkgConfig::deflate stb_headers)
+    add_layer(lib/sound SEES base LIBRARIES PkgConfig::sndfile)
     add_layer(lib/io SEES base LIBRARIES PkgConfig::xml PkgConfig::archive)
     add_layer(lib/builder SEES runtime base LIBRARIES ${meshoptimizer_library})
     add_layer(lib/analysis SEES builder)
     add_layer(lib/play SEES analysis)
     add_layer(lib/sample SEES play)
     add_layer(lib/bake SEES analysis image LIBRARIES PkgConfig::zstd)
-    add_layer(lib/formats SEES sample image io LIBRARIES PkgConfig::zstd PkgConfig::zlib)
+    add_layer(lib/formats SEES sample image sound io LIBRARIES PkgConfig::zstd PkgConfig::zlib)
     embed_file(sb_formats bricks_schema pipelines/bricks.rng)
     add_layer(lib/convert SEES formats bake)
     add_public_library(toolkit FILE simbake HEADERS simbake.h
-                       LAYERS convert formats bake sample play analysis builder io image base
+                       LAYERS convert formats bake sample play analysis builder io sound image base
                        ABOVE runtime ABOUT "${PROJECT_DESCRIPTION}")
 
     add_layer(lib/pipeline SEES convert)

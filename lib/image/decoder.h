@@ -27,7 +27,7 @@ typedef struct sb_decoder {
 } sb_decoder;
 
 extern const sb_decoder sb_png_decoder, sb_jpeg_decoder, sb_bmp_decoder, sb_gif_decoder, sb_tga_decoder, sb_dds_decoder,
-    sb_webp_decoder;
+    sb_webp_decoder, sb_tiff_decoder;
 
 static inline bool sb_image_has_mark(sb_bytes data, size_t offset, const char *mark) {
     return data.count >= offset + strlen(mark) && memcmp(data.at + offset, mark, strlen(mark)) == 0;

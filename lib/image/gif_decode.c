@@ -1,4 +1,4 @@
-// GIF, through giflib: the first frame, on a transparent screen.
+// GIF, through giflib: the first frame on a transparent screen, or every frame of an animation.
 #include "image/decoder.h"
 
 #include <gif_lib.h>
@@ -6,7 +6,7 @@
 typedef struct gif {
     sb_reader in;
     GifFileType *file;
-    int clear_index; // or NO_TRANSPARENT_COLOR
+    GraphicsControlBlock control; // of the next frame
     int opening_error;
 } gif;
 
@@ -24,7 +24,7 @@ static bool read_extension(gif *g) {
         return false;
     GraphicsControlBlock control;
     if (code == GRAPHICS_EXT_FUNC_CODE && block && DGifExtensionToGCB(block[0], block + 1, &control))
-        g->clear_index = control.TransparentColor;
+        g->control = control;
     while (block)
         if (!DGifGetExtensionNext(g->file, &block))
             return false;
@@ -32,6 +32,7 @@ static bool read_extension(gif *g) {
 }
 
 static bool find_frame(gif *g) {
+    g->control = (GraphicsControlBlock){.TransparentColor = NO_TRANSPARENT_COLOR};
     for (GifRecordType type; DGifGetRecordType(g->file, &type);) {
         if (type == IMAGE_DESC_RECORD_TYPE)
             return true;
@@ -43,7 +44,7 @@ static bool find_frame(gif *g) {
 
 // The caller closes `g->file`, whatever the result.
 static bool open_first_frame(gif *g, sb_bytes data) {
-    *g = (gif){.in = sb_reader_of(data), .clear_index = NO_TRANSPARENT_COLOR};
+    *g = (gif){.in = sb_reader_of(data)};
     g->file = DGifOpen(&g->in, read_bytes, &g->opening_error);
     return g->file && find_frame(g) && DGifGetImageDesc(g->file);
 }
@@ -69,8 +70,8 @@ static const char *inspect(sb_bytes data, sb_image_info *info) {
         const GifImageDesc *frame = &g.file->Image;
         info->width = (uint32_t)SB_MAX(g.file->SWidth, frame->Left + frame->Width);
         info->height = (uint32_t)SB_MAX(g.file->SHeight, frame->Top + frame->Height);
-        info->may_have_alpha = g.clear_index != NO_TRANSPARENT_COLOR || info->width != (uint32_t)frame->Width ||
-                               info->height != (uint32_t)frame->Height;
+        info->may_have_alpha = g.control.TransparentColor != NO_TRANSPARENT_COLOR ||
+                               info->width != (uint32_t)frame->Width || info->height != (uint32_t)frame->Height;
         info->has_more_frames = skip_texels(&g) && find_frame(&g);
     }
     DGifCloseFile(g.file, NULL);
@@ -84,8 +85,8 @@ static void read_palette(sb_decoding *job, const gif *g) {
     job->palette_size = map ? (uint32_t)map->ColorCount : 0;
     for (uint32_t i = 0; i < job->palette_size; i++)
         job->palette[i] = (sb_rgba){map->Colors[i].Red, map->Colors[i].Green, map->Colors[i].Blue, 255};
-    if (g->clear_index != NO_TRANSPARENT_COLOR)
-        job->palette[g->clear_index].a = 0;
+    if (g->control.TransparentColor != NO_TRANSPARENT_COLOR)
+        job->palette[g->control.TransparentColor].a = 0;
 }
 
 // Returns how many rows were there.
@@ -125,3 +126,69 @@ static const char *decode(sb_decoding *job) {
 
 // A code of 12 bits stands for 4096 texels at most.
 const sb_decoder sb_gif_decoder = {claims, inspect, decode, 4096 * 8 / 12};
+
+// ---- Animation
+
+static void close_file(void *context) {
+    const gif *g = context;
+    DGifCloseFile(g->file, NULL);
+}
+
+// Draws the next frame's opaque texels over `screen`. Returns false if it is damaged or does not fit.
+static bool draw_frame(sb_decoding *job, const gif *g, GifPixelType *line, sb_picture *screen) {
+    const GifImageDesc *frame = &g->file->Image;
+    if ((uint32_t)(frame->Left + frame->Width) > screen->width ||
+        (uint32_t)(frame->Top + frame->Height) > screen->height)
+        return false;
+    memset(job->picture.texels, 0, sb_picture_area(screen) * sizeof(sb_rgba));
+    read_palette(job, g);
+    if (read_rows(job, g->file, line) < SB_MAX(frame->Height, 1))
+        return false;
+    for (size_t i = 0; i < sb_picture_area(screen); i++)
+        if (job->picture.texels[i].a)
+            screen->texels[i] = job->picture.texels[i];
+    return true;
+}
+
+// `before` is the screen as it was under the frame.
+static void dispose_of_frame(const gif *g, sb_picture *screen, const sb_rgba *before) {
+    const GifImageDesc *frame = &g->file->Image;
+    if (g->control.DisposalMode == DISPOSE_PREVIOUS)
+        memcpy(screen->texels, before, sb_picture_area(screen) * sizeof(sb_rgba));
+    for (int y = 0; g->control.DisposalMode == DISPOSE_BACKGROUND && y < frame->Height; y++)
+        memset(sb_picture_row(screen, (uint32_t)(frame->Top + y)) + frame->Left, 0,
+               (size_t)frame->Width * sizeof(sb_rgba));
+}
+
+const char *sb_gif_frames(sb_arena *arena, sb_bytes data, sb_frames *frames) {
+    *frames = (sb_frames){0};
+    sb_image_info info;
+    const char *fault = sb_image_inspect(data, &info);
+    if (fault || info.kind != SB_IMAGE_GIF)
+        return fault ? fault : "the file is not a GIF image";
+
+    sb_decoding job = {.scratch = sb_arena_child(arena), .picture = {.width = info.width, .height = info.height}};
+    size_t area = sb_picture_area(&job.picture);
+    sb_picture screen = job.picture;
+    job.picture.texels = SB_NEW(job.scratch, sb_rgba, area);
+    screen.texels = SB_NEW(job.scratch, sb_rgba, area);
+    sb_rgba *before = SB_NEW(job.scratch, sb_rgba, area);
+    GifPixelType *line = sb_alloc(job.scratch, info.width, 1);
+    gif *g = SB_NEW(job.scratch, gif, 1);
+    sb_defer(job.scratch, close_file, g);
+
+    for (bool more = open_first_frame(g, data); more && !fault; more = find_frame(g) && DGifGetImageDesc(g->file)) {
+        memcpy(before, screen.texels, area * sizeof(sb_rgba));
+        if (!draw_frame(&job, g, line, &screen))
+            break;
+        // As in browsers, a frame with next to no delay lasts a tenth of a second.
+        sb_frame frame = {.png = sb_png_encode_unindexed(arena, &screen),
+                          .length_s = g->control.DelayTime > 1 ? g->control.DelayTime / 100.0 : 0.1};
+        SB_PUSH(arena, frames, frame);
+        dispose_of_frame(g, &screen, before);
+        if ((uint64_t)frames->count * SB_MAX(area, 65536) > SB_LIMIT_ANIMATION_TEXELS)
+            fault = "its frames have over 268435456 texels (SB_LIMIT_ANIMATION_TEXELS)";
+    }
+    sb_arena_free(job.scratch);
+    return fault || frames->count ? fault : SB_IMAGE_BAD_TEXELS;
+}

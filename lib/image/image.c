@@ -9,9 +9,9 @@ static const struct {
     sb_image_kind kind;
     const sb_decoder *decoder;
 } kinds[] = {
-    {SB_IMAGE_PNG, &sb_png_decoder}, {SB_IMAGE_JPEG, &sb_jpeg_decoder}, {SB_IMAGE_BMP, &sb_bmp_decoder},
-    {SB_IMAGE_GIF, &sb_gif_decoder}, {SB_IMAGE_DDS, &sb_dds_decoder},   {SB_IMAGE_WEBP, &sb_webp_decoder},
-    {SB_IMAGE_TGA, &sb_tga_decoder}, // last, since it has no signature
+    {SB_IMAGE_PNG, &sb_png_decoder},   {SB_IMAGE_JPEG, &sb_jpeg_decoder}, {SB_IMAGE_BMP, &sb_bmp_decoder},
+    {SB_IMAGE_GIF, &sb_gif_decoder},   {SB_IMAGE_DDS, &sb_dds_decoder},   {SB_IMAGE_WEBP, &sb_webp_decoder},
+    {SB_IMAGE_TIFF, &sb_tiff_decoder}, {SB_IMAGE_TGA, &sb_tga_decoder}, // last, since it has no signature
 };
 
 static const char *check_size(const sb_image_info *info, sb_bytes data, const sb_decoder *decoder) {
@@ -35,7 +35,7 @@ static const char *inspect(sb_bytes data, sb_image_info *info, const sb_decoder 
         const char *fault = (*decoder)->inspect(data, info);
         return fault ? fault : check_size(info, data, *decoder);
     }
-    return data.count ? "the file is not a PNG, JPEG, BMP, GIF, TGA, DDS or WebP image" : "the file is empty";
+    return data.count ? "the file is not a PNG, JPEG, BMP, GIF, TIFF, TGA, DDS or WebP image" : "the file is empty";
 }
 
 const char *sb_image_inspect(sb_bytes data, sb_image_info *info) {

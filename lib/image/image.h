@@ -15,6 +15,7 @@ typedef enum sb_image_kind {
     SB_IMAGE_TGA,
     SB_IMAGE_DDS,
     SB_IMAGE_WEBP,
+    SB_IMAGE_TIFF,
 } sb_image_kind;
 
 typedef struct sb_image_info {
@@ -43,6 +44,17 @@ const char *sb_image_decode(sb_arena *arena, const sb_image *image, sb_picture *
 // The texels as the file has them: not turned, and with no key applied. `key`, unless NULL, is changed to the colour
 // that it stands for in this file: the nearest entry of the palette, if there is one.
 const char *sb_image_decode_plain(sb_arena *arena, sb_bytes data, sb_rgba *key, sb_picture *picture);
+
+#define SB_LIMIT_ANIMATION_TEXELS 268435456U // of all the frames of one image, each counted as at least 256 by 256
+
+typedef struct sb_frame {
+    sb_bytes png;
+    double length_s;
+} sb_frame;
+typedef SB_ARRAY(sb_frame) sb_frames;
+
+// Each frame of a GIF as a whole picture. Frames after a damaged one are left out.
+const char *sb_gif_frames(sb_arena *arena, sb_bytes data, sb_frames *frames);
 
 // Gives wholly transparent texels the colour of the visible ones near them, or the mean colour if none is near.
 void sb_picture_bleed(sb_arena *arena, sb_picture *picture);

@@ -1,19 +1,14 @@
 #include "simplay/audio.h"
 
+#include "sound/sound.h"
+
 #include <SDL.h>
 
 enum { RATE_HZ = 48000, BUFFER_FRAMES = 1024 };
 
-// One channel, at the file's own rate.
-typedef struct wave {
-    const float *samples;
-    size_t count;
-    int rate_hz;
-} wave;
-
 // The mixer's side of an sb_voice. The device's thread reads and writes these; ours does so only under its lock.
 typedef struct channel {
-    const wave *wave;
+    const sb_wave *wave;
     double position, step; // in samples of the wave
     float gain[2], wanted_gain[2];
     bool playing, loops;
@@ -22,26 +17,29 @@ typedef struct channel {
 
 struct audio {
     SDL_AudioDeviceID device;
-    wave *waves;
+    sb_wave *waves;
     channel *channels;
     uint32_t channel_count;
+    float peak; // of the recent mix
 };
 
 // ---- Mixing
 
 static void mix_channel(channel *c, float *out, size_t frames) {
-    const wave *w = c->wave;
+    const sb_wave *w = c->wave;
     for (size_t i = 0; i < frames && c->playing; i++) {
         size_t at = (size_t)c->position;
         float share = (float)(c->position - (double)at);
-        float sample = w->samples[at] * (1 - share) + w->samples[(at + 1) % w->count] * share;
+        float sample =
+            ((float)w->samples.at[at] * (1 - share) + (float)w->samples.at[(at + 1) % w->samples.count] * share) /
+            32768;
         for (int ear = 0; ear < 2; ear++) {
             c->gain[ear] += (c->wanted_gain[ear] - c->gain[ear]) * 0.01F; // a jump would click
             out[2 * i + ear] += sample * c->gain[ear];
         }
         c->position += c->step;
-        if (c->position >= (double)w->count) {
-            c->position = fmod(c->position, (double)w->count);
+        if (c->position >= (double)w->samples.count) {
+            c->position = fmod(c->position, (double)w->samples.count);
             c->playing = c->loops;
         }
     }
@@ -53,13 +51,16 @@ static void mix(void *context, Uint8 *stream, int size) {
     size_t count = (size_t)size / sizeof *out;
     for (uint32_t i = 0; i < mixer->channel_count; i++)
         mix_channel(&mixer->channels[i], out, count / 2);
-    for (size_t i = 0; i < count; i++)
-        out[i] = (float)sb_clamp(out[i], -1, 1);
+    // The sounds of a whole train add up to more than the device takes. The mix is turned down at once, and up slowly.
+    for (size_t i = 0; i < count; i++) {
+        mixer->peak = fmaxf(fmaxf(mixer->peak * 0.99999F, fabsf(out[i])), 1);
+        out[i] /= mixer->peak;
+    }
 }
 
 // ---- Following the instance
 
-static void follow(channel *c, const wave *w, const sb_voice *voice, const view *listener) {
+static void follow(channel *c, const sb_wave *w, const sb_voice *voice, const view *listener) {
     sb_vec3 offset = sb_sub(voice->position, listener->eye);
     double distance_m = sb_length(offset);
     double gain = sb_clamp(voice->volume, 0, 4) * (distance_m > voice->radius_m ? voice->radius_m / distance_m : 1);
@@ -86,7 +87,7 @@ void audio_update(audio *mixer, sb_instance *instance, const view *listener, boo
     for (uint32_t i = 0; i < mixer->channel_count && sb_instance_voice(instance, i, &voice); i++) {
         if (!audible)
             mixer->channels[i].starts = voice.starts;
-        else if (mixer->waves[voice.sound].count)
+        else if (mixer->waves[voice.sound].samples.count)
             follow(&mixer->channels[i], &mixer->waves[voice.sound], &voice, listener);
     }
     SDL_UnlockAudioDevice(mixer->device);
@@ -94,35 +95,6 @@ void audio_update(audio *mixer, sb_instance *instance, const view *listener, boo
 }
 
 // ---- Opening
-
-static void free_wav(void *bytes) {
-    SDL_FreeWAV(bytes);
-}
-
-// Returns false with the reason in SDL_GetError().
-static bool decode(sb_arena *arena, const sb_sound *sound, wave *decoded) {
-    SDL_AudioSpec format;
-    SDL_AudioCVT converter;
-    Uint8 *bytes;
-    Uint32 size;
-    if (!SDL_LoadWAV_RW(SDL_RWFromConstMem(sound->data.at, (int)sound->data.count), 1, &format, &bytes, &size))
-        return false;
-    sb_arena *scratch = sb_arena_child(arena);
-    sb_defer(scratch, free_wav, bytes);
-    bool good =
-        SDL_BuildAudioCVT(&converter, format.format, format.channels, format.freq, AUDIO_F32SYS, 1, format.freq) >= 0;
-    if (good && size > (Uint32)(INT32_MAX / converter.len_mult))
-        good = SDL_SetError("it is too long") == 0;
-    if (good && size) {
-        converter.len = (int)size;
-        converter.buf = memcpy(sb_alloc(arena, size, (size_t)converter.len_mult), bytes, size);
-        good = SDL_ConvertAudio(&converter) == 0;
-        if (good)
-            *decoded = (wave){(const void *)converter.buf, (size_t)converter.len_cvt / sizeof(float), format.freq};
-    }
-    sb_arena_free(scratch);
-    return good;
-}
 
 static void close_device(void *context) {
     const audio *mixer = context;
@@ -133,14 +105,15 @@ audio *audio_open(sb_arena *arena, const sb_model *model, const char *file, sb_d
     if (!sb_model_count(model).emitters || (!SDL_WasInit(SDL_INIT_AUDIO) && SDL_InitSubSystem(SDL_INIT_AUDIO) != 0))
         return NULL;
     audio *mixer = SB_NEW(arena, audio, 1);
-    mixer->waves = SB_NEW(arena, wave, sb_model_scene(model)->sounds.count);
+    mixer->waves = SB_NEW(arena, sb_wave, sb_model_scene(model)->sounds.count);
     mixer->channels = SB_NEW(arena, channel, sb_model_count(model).emitters);
     mixer->channel_count = sb_model_count(model).emitters;
     const sb_sound *sound;
-    for (uint32_t i = 0; (sound = sb_model_sound(model, i)); i++)
-        if (!decode(arena, sound, &mixer->waves[i]))
-            sb_warn(diags, SB_DIAG_DAMAGED, sb_in_file(file), "the sound '%s' is left out: %s", sound->name,
-                    SDL_GetError());
+    for (uint32_t i = 0; (sound = sb_model_sound(model, i)); i++) {
+        const char *problem = sb_sound_decode(arena, sound->data, &mixer->waves[i]);
+        if (problem)
+            sb_warn(diags, SB_DIAG_DAMAGED, sb_in_file(file), "the sound '%s' is left out: %s", sound->name, problem);
+    }
 
     SDL_AudioSpec wanted = {.freq = RATE_HZ,
                             .format = AUDIO_F32SYS,

@@ -174,7 +174,7 @@ typedef struct sb_image {
 
 typedef struct sb_sound {
     const char *name;
-    sb_bytes data; // a WAV file
+    sb_bytes data; // a WAV, FLAC, Ogg Vorbis or MP3 file
 } sb_sound;
 
 // Each of these returns NULL for an index past the last, so that a loop needs no count.

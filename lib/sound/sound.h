@@ -1,0 +1,25 @@
+// Sounds, through libsndfile: WAV, FLAC, Ogg Vorbis and MP3, told by their bytes.
+//
+// Each function returns NULL on success, and otherwise the reason as a phrase.
+#pragma once
+
+#include "base/bytes.h"
+
+#define SB_LIMIT_SOUND_FRAMES 100000000U // of one sound: over half an hour at 48 kHz
+
+typedef struct sb_sound_info {
+    const char *extension; // that programs expect of such a file
+    double length_s;
+} sb_sound_info;
+
+// Reads the header alone.
+const char *sb_sound_inspect(sb_bytes data, sb_sound_info *info);
+
+// One channel, at the file's own rate.
+typedef struct sb_wave {
+    SB_ARRAY(int16_t) samples;
+    int rate_hz;
+} sb_wave;
+
+// Mixes the file's channels into one. A file that is cut short gives what it has.
+const char *sb_sound_decode(sb_arena *arena, sb_bytes data, sb_wave *wave);
