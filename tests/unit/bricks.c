@@ -375,13 +375,14 @@ static void a_playing_layer_does_not_restart_its_action_for_another_actuator(voi
 
 static void bezier_spans_are_solved_for_the_frame(void **state) {
     (void)state;
-    sb_action_key keys[] = {{{0, 0}, {0, 0}, {8, 0}, SB_CUBIC}, {{2, 1}, {10, 1}, {10, 1}, SB_STEP}, {.at = {12, 4}}};
-    sb_action_curve curve = {.keys = {keys, 3}};
+    sb_brick_action_key keys[] = {
+        {{0, 0}, {0, 0}, {8, 0}, SB_CUBIC}, {{2, 1}, {10, 1}, {10, 1}, SB_STEP}, {.at = {12, 4}}};
+    sb_brick_action_curve curve = {.keys = {keys, 3}};
     // The handles shrink from 8 to 5 frames; a quarter along the cubic is frame 2.96875.
-    assert_near(sb_action_curve_at(&curve, 2.96875), 0.15625, 1e-8);
-    assert_near(sb_action_curve_at(&curve, -5), 0, 0);
-    assert_near(sb_action_curve_at(&curve, 11.9), 1, 0);
-    assert_near(sb_action_curve_at(&curve, 99), 4, 0);
+    assert_near(sb_brick_action_curve_at(&curve, 2.96875), 0.15625, 1e-8);
+    assert_near(sb_brick_action_curve_at(&curve, -5), 0, 0);
+    assert_near(sb_brick_action_curve_at(&curve, 11.9), 1, 0);
+    assert_near(sb_brick_action_curve_at(&curve, 99), 4, 0);
 }
 
 static void an_action_is_a_clip_too(void **state) {
@@ -402,7 +403,8 @@ static void motion_is_along_own_or_world_axes_and_carries_children(void **state)
     press(&run, "110");
     assert_vec3(ORIGIN(&run, "it"), 1, 0, 1, 1e-9);
     assert_vec3(ORIGIN(&run, "child"), 1, 0, -1, 1e-9);
-    assert_int_equal(sb_scene_main(sb_model_scene(sb_instance_model(run.instance)))->drivers.count, SB_POSE_VARIABLES);
+    assert_int_equal(sb_scene_main(sb_model_scene(sb_instance_model(run.instance)))->drivers.count,
+                     SB_BRICK_POSE_VARIABLES);
 
     const char *inner = keyed(f, "", "", "<motion name='a' move='0 0 1' move-axes='world'/>");
     run = start(f, sb_sprintf(f->arena, "<object name='turned' rotation='0 90 0'>%s</object>", inner));

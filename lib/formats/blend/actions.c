@@ -6,10 +6,10 @@ enum { MUTED = 16 };               // FCurve.flag
 
 static const char material_color[] = "diffuse_color";
 
-bool sb_blend_plays_material(sb_blend *blend, sb_record object) {
+bool sb_blend_plays_material(sb_blend *blend, sb_sdna_record object) {
     sb_records actuators = sb_record_list(object, "actuators");
-    SB_EACH (const sb_record, actuator, actuators) {
-        sb_record action = sb_blend_follow(blend, sb_record_part(*actuator, "data"), "act", "bAction");
+    SB_EACH (const sb_sdna_record, actuator, actuators) {
+        sb_sdna_record action = sb_blend_follow(blend, sb_record_part(*actuator, "data"), "act", "bAction");
         if (action.type && sb_blend_action(blend, action) &&
             sb_map_get(&blend->material_actions, SB_KEY(action.at)) != SB_NONE)
             return true;
@@ -17,23 +17,23 @@ bool sb_blend_plays_material(sb_blend *blend, sb_record object) {
     return false;
 }
 
-static uint32_t channel_of(sb_record curve, const char *path) {
+static uint32_t channel_of(sb_sdna_record curve, const char *path) {
     path = strcmp(path, material_color) == 0 ? "color" : path;
     uint32_t group = sb_word_find("location rotation_euler scale color", sb_str_of(path));
     int64_t index = sb_record_integer(curve, "array_index");
     return group == SB_NONE || index < 0 || index > (group == 3 ? 3 : 2) ? SB_NONE : group * 3 + (uint32_t)index;
 }
 
-static void point_of(sb_record key, uint32_t which, uint32_t channel, double point[2]) {
+static void point_of(sb_sdna_record key, uint32_t which, uint32_t channel, double point[2]) {
     point[0] = sb_record_number_at(key, "vec", which * 3);
     point[1] = sb_record_number_at(key, "vec", which * 3 + 1);
-    if (channel >= SB_STANCE_ANGLES && channel < SB_STANCE_SCALE)
+    if (channel >= SB_BRICK_TRANSFORM_ANGLES && channel < SB_BRICK_TRANSFORM_SCALE)
         point[1] /= SB_DEGREE;
-    else if (channel >= SB_STANCE_COLOR && channel < SB_STANCE_COLOR + 3)
+    else if (channel >= SB_BRICK_TRANSFORM_COLOR && channel < SB_BRICK_TRANSFORM_COLOR + 3)
         point[1] = sb_srgb_of_linear(point[1]);
 }
 
-static sb_xml describe_key(sb_blend *blend, sb_record key, uint32_t channel, bool after_bezier) {
+static sb_xml describe_key(sb_blend *blend, sb_sdna_record key, uint32_t channel, bool after_bezier) {
     sb_xml element = sb_element("key", sb_record_place(key));
     int64_t ipo = sb_record_integer(key, "ipo");
     double points[3][2];
@@ -50,12 +50,12 @@ static sb_xml describe_key(sb_blend *blend, sb_record key, uint32_t channel, boo
     return element;
 }
 
-static void leave_out(sb_blend *blend, sb_record action, const char *what) {
+static void leave_out(sb_blend *blend, sb_sdna_record action, const char *what) {
     sb_warn(blend->diags, SB_DIAG_UNSUPPORTED, sb_record_place(action), "the action '%.200s' plays without its %.200s",
             sb_blend_name(action), what);
 }
 
-static void describe_curve(sb_blend *blend, sb_record action, sb_record curve, sb_xml *holder) {
+static void describe_curve(sb_blend *blend, sb_sdna_record action, sb_sdna_record curve, sb_xml *holder) {
     const char *path = sb_record_text(curve, "rna_path");
     uint32_t channel = channel_of(curve, path);
     if (sb_record_integer(curve, "flag") & MUTED)
@@ -72,7 +72,7 @@ static void describe_curve(sb_blend *blend, sb_record action, sb_record curve, s
     sb_xml element = sb_element("curve", sb_record_place(curve));
     sb_element_set_choice(blend->arena, &element, "channel", SB_CHANNEL_WORDS, channel);
     sb_element_set(blend->arena, &element, "extend", sb_record_integer(curve, "extend") ? "linear" : NULL);
-    sb_record keys = sb_record_part(curve, "bezt");
+    sb_sdna_record keys = sb_record_part(curve, "bezt");
     int64_t count = SB_MIN(sb_record_integer(curve, "totvert"), sb_record_count(keys)), before = CONSTANT;
     for (uint32_t i = 0; i < count && sb_sdna_step(curve.file); i++) {
         sb_xml key = describe_key(blend, sb_record_item(keys, i), channel, before == BEZIER);
@@ -87,7 +87,7 @@ static void describe_curve(sb_blend *blend, sb_record action, sb_record curve, s
         SB_PUSH(blend->arena, &holder->children, element);
 }
 
-const char *sb_blend_action(sb_blend *blend, sb_record action) {
+const char *sb_blend_action(sb_blend *blend, sb_sdna_record action) {
     if (!action.type)
         return NULL;
     uint32_t *number = sb_map_slot(&blend->action_numbers, SB_KEY(action.at));
@@ -97,7 +97,7 @@ const char *sb_blend_action(sb_blend *blend, sb_record action) {
             blend->arena, &element, "name",
             sb_unique_name(blend->arena, &blend->action_names, sb_blend_plain_name(blend, sb_blend_name(action))));
         sb_records curves = sb_record_list(action, "curves");
-        SB_EACH (const sb_record, curve, curves)
+        SB_EACH (const sb_sdna_record, curve, curves)
             describe_curve(blend, action, *curve, &element);
         *number = SB_PUSH(blend->arena, &blend->actions, element);
     }

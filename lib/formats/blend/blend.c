@@ -9,18 +9,18 @@ enum { DYNAMIC = 1, ACTOR = 4 };         // Object.gameflag
 enum { ON_OBJECT = 0, ON_ARMATURE = 4 }; // Object.partype
 enum { MAX_GROUP_DEPTH = 20, CUTTING_STEPS = 200000000 };
 
-// As a key it has no padding.
+// This is a map's key, so it has no padding.
 typedef struct object_key {
     const uint8_t *record;
     uintptr_t instance;
 } object_key;
 
-static uint32_t object_in(const sb_blend *blend, uint32_t instance, sb_record record) {
+static uint32_t object_in(const sb_blend *blend, uint32_t instance, sb_sdna_record record) {
     object_key key = {record.at, instance};
     return sb_map_get(&blend->object_numbers, SB_KEY(key));
 }
 
-uint32_t sb_blend_object_for(const sb_blend *blend, uint32_t from, sb_record record) {
+uint32_t sb_blend_object_for(const sb_blend *blend, uint32_t from, sb_sdna_record record) {
     uint32_t found = SB_NONE;
     while (from != SB_NONE && found == SB_NONE)
         found = object_in(blend, from = blend->objects.at[from].instance, record);
@@ -29,10 +29,10 @@ uint32_t sb_blend_object_for(const sb_blend *blend, uint32_t from, sb_record rec
 
 // ---- Which objects there are
 
-static sb_record group_of(sb_blend *blend, sb_record object) {
+static sb_sdna_record group_of(sb_blend *blend, sb_sdna_record object) {
     return sb_record_integer(object, "transflag") & INSTANCES_GROUP
                ? sb_blend_follow(blend, object, "dup_group", "Group")
-               : (sb_record){0};
+               : (sb_sdna_record){0};
 }
 
 // Names differ even where links write their blanks alike.
@@ -42,7 +42,7 @@ static const char *unique_name(sb_blend *blend, const char *name) {
     return strcmp(unique, folded) == 0 ? name : unique;
 }
 
-static void add_object(sb_blend *blend, sb_record record, uint32_t instance, bool is_template) {
+static void add_object(sb_blend *blend, sb_sdna_record record, uint32_t instance, bool is_template) {
     if (!record.type || blend->failed || object_in(blend, instance, record) != SB_NONE)
         return;
     if (blend->objects.count == SB_LIMIT_BRICK_OBJECTS) {
@@ -58,7 +58,7 @@ static void add_object(sb_blend *blend, sb_record record, uint32_t instance, boo
 }
 
 static void add_members(sb_blend *blend, uint32_t instance) {
-    sb_record record = blend->objects.at[instance].record, group = group_of(blend, record);
+    sb_sdna_record record = blend->objects.at[instance].record, group = group_of(blend, record);
     uint32_t depth = 0;
     for (uint32_t i = blend->objects.at[instance].instance; group.type && i != SB_NONE;
          i = blend->objects.at[i].instance)
@@ -68,19 +68,19 @@ static void add_members(sb_blend *blend, uint32_t instance) {
             return;
         }
     sb_records members = sb_record_list(group, "gobject");
-    SB_EACH (const sb_record, member, members) {
-        sb_record object = sb_blend_follow(blend, *member, "ob", "Object");
+    SB_EACH (const sb_sdna_record, member, members) {
+        sb_sdna_record object = sb_blend_follow(blend, *member, "ob", "Object");
         if (sb_record_integer(object, "lay") & sb_record_integer(group, "layer"))
             add_object(blend, object, instance, blend->objects.at[instance].is_template);
     }
 }
 
 static void add_objects(sb_blend *blend) {
-    sb_record scene = blend->scene;
+    sb_sdna_record scene = blend->scene;
     for (uint32_t depth = 0; scene.type && depth < MAX_GROUP_DEPTH; depth++) {
         sb_records bases = sb_record_list(scene, "base");
-        SB_EACH (const sb_record, base, bases) {
-            sb_record object = sb_blend_follow(blend, *base, "object", "Object");
+        SB_EACH (const sb_sdna_record, base, bases) {
+            sb_sdna_record object = sb_blend_follow(blend, *base, "object", "Object");
             // A linked object's own layers are those of its library.
             int64_t layers = sb_record_integer(object.file == base->file ? object : *base, "lay");
             add_object(blend, object, SB_NONE, !(layers & sb_record_integer(blend->scene, "lay") & 0xFFFFF));
@@ -88,7 +88,7 @@ static void add_objects(sb_blend *blend) {
         scene = sb_blend_follow(blend, scene, "set", "Scene");
     }
     sb_records loose = blend->scene.type ? (sb_records){0} : sb_sdna_all(blend->file, "OB");
-    SB_EACH (const sb_record, object, loose)
+    SB_EACH (const sb_sdna_record, object, loose)
         add_object(blend, *object, SB_NONE, false);
     for (uint32_t i = 0; i < blend->objects.count; i++)
         add_members(blend, i);
@@ -101,7 +101,7 @@ static uint32_t parent_of(sb_blend *blend, const sb_blend_object *object) {
         return parent;
     if (object->instance == SB_NONE)
         return SB_NONE;
-    sb_record instance = blend->objects.at[object->instance].record;
+    sb_sdna_record instance = blend->objects.at[object->instance].record;
     return object->is_template || !sb_record_list(instance, "actuators").count ? object->instance : SB_NONE;
 }
 
@@ -123,7 +123,7 @@ static bool link_objects(sb_blend *blend) {
 
 // ---- Where they stand
 
-static sb_affine matrix_of(sb_record record, const char *field) {
+static sb_affine matrix_of(sb_sdna_record record, const char *field) {
     sb_vec3 columns[4];
     for (uint32_t i = 0; i < 4; i++)
         columns[i] = (sb_vec3){sb_record_number_at(record, field, i * 4), sb_record_number_at(record, field, i * 4 + 1),
@@ -132,7 +132,7 @@ static sb_affine matrix_of(sb_record record, const char *field) {
 }
 
 // As turns about X, then Y, then Z.
-static sb_vec3 angles_of(sb_record object) {
+static sb_vec3 angles_of(sb_sdna_record object) {
     enum { AXIS_ANGLE = -1, QUATERNION, XYZ };
     static const char orders[][4] = {"XZY", "YXZ", "YZX", "ZXY", "ZYX"};
     int64_t mode = sb_record_has(object, "rotmode") ? sb_record_integer(object, "rotmode") : XYZ;
@@ -151,18 +151,18 @@ static sb_vec3 angles_of(sb_record object) {
     } else {
         return sb_blend_vector(object, "rot");
     }
-    return sb_angles_of_quat(q);
+    return sb_brick_angles_of_quat(q);
 }
 
-static sb_vec3 position_of(sb_record object) {
+static sb_vec3 position_of(sb_sdna_record object) {
     return sb_add(sb_blend_vector(object, "loc"), sb_blend_vector(object, "dloc"));
 }
 
-// What lies between the object's stance and its parent in the description. Where that parent is a bone or a vertex, or
-// is not the object's own, only the saved world matrices tell.
+// What lies between the object's transform and its parent in the description. Where that parent is a bone or a vertex,
+// or is not the object's own, only the saved world matrices tell.
 static sb_affine base_of(sb_blend *blend, const sb_blend_object *object) {
-    sb_record record = object->record;
-    sb_record parent = object->parent == SB_NONE ? (sb_record){0} : blend->objects.at[object->parent].record;
+    sb_sdna_record record = object->record;
+    sb_sdna_record parent = object->parent == SB_NONE ? (sb_sdna_record){0} : blend->objects.at[object->parent].record;
     bool follows = object->parent != SB_NONE && object->parent != object->instance;
     int64_t kind = sb_record_integer(record, "partype") & 15;
     if (follows && (kind == ON_OBJECT || kind == ON_ARMATURE))
@@ -170,14 +170,14 @@ static sb_affine base_of(sb_blend *blend, const sb_blend_object *object) {
 
     sb_affine base = SB_AFFINE_IDENTITY, inverse, world = matrix_of(record, "obmat"),
               above = matrix_of(parent, "obmat");
-    sb_affine stance =
-        sb_affine_compose(position_of(record), sb_quat_of_angles(angles_of(record)), sb_blend_vector(record, "size"));
-    if (sb_record_part(record, "parent").type && sb_affine_invert(&stance, &inverse))
+    sb_affine transform = sb_affine_compose(position_of(record), sb_brick_quat_of_angles(angles_of(record)),
+                                            sb_blend_vector(record, "size"));
+    if (sb_record_part(record, "parent").type && sb_affine_invert(&transform, &inverse))
         base = sb_affine_mul(&world, &inverse);
     if (follows)
         return sb_affine_invert(&above, &inverse) ? sb_affine_mul(&inverse, &base) : base;
     for (uint32_t i = object->instance; i != SB_NONE; i = blend->objects.at[i].instance) {
-        sb_record instance = blend->objects.at[i].record;
+        sb_sdna_record instance = blend->objects.at[i].record;
         base.origin = sb_sub(base.origin, sb_blend_vector(group_of(blend, instance), "dupli_ofs"));
         if (i == object->parent)
             break;
@@ -188,7 +188,7 @@ static sb_affine base_of(sb_blend *blend, const sb_blend_object *object) {
 }
 
 static void describe_place(sb_blend *blend, const sb_blend_object *object, sb_xml *element) {
-    sb_record record = object->record;
+    sb_sdna_record record = object->record;
     sb_element_set_vector(blend->arena, element, "position", position_of(record), (sb_vec3){0});
     sb_element_set_vector(blend->arena, element, "rotation", sb_scale(angles_of(record), 1 / SB_DEGREE), (sb_vec3){0});
     sb_element_set_vector(blend->arena, element, "scale", sb_blend_vector(record, "size"), (sb_vec3){1, 1, 1});
@@ -201,11 +201,11 @@ static void describe_place(sb_blend *blend, const sb_blend_object *object, sb_xm
 
 // ---- What they are
 
-static void report(sb_blend *blend, sb_record object, const char *what) {
+static void report(sb_blend *blend, sb_sdna_record object, const char *what) {
     sb_warn(blend->diags, SB_DIAG_UNSUPPORTED, sb_record_place(object), "'%.200s' %s", sb_blend_name(object), what);
 }
 
-static void report_losses(sb_blend *blend, sb_record object) {
+static void report_losses(sb_blend *blend, sb_sdna_record object) {
     int64_t type = sb_record_integer(object, "type");
     if (type == ARMATURE)
         report(blend, object, "is an armature; its bones move nothing");
@@ -225,23 +225,23 @@ static void report_losses(sb_blend *blend, sb_record object) {
     if (sb_record_list(object, "constraints").count)
         report(blend, object, "has constraints, which are not applied");
     sb_records modifiers = sb_record_list(object, "modifiers");
-    SB_EACH (const sb_record, modifier, modifiers)
+    SB_EACH (const sb_sdna_record, modifier, modifiers)
         report(blend, object,
                sb_sprintf(blend->arena, "has the modifier '%s', which is not applied",
                           sb_record_text(sb_record_part(*modifier, "modifier"), "name")));
 }
 
 // A lens is measured against the picture's longer side.
-static double fov_of(const sb_blend *blend, sb_record camera) {
-    sb_record render = sb_record_part(blend->scene, "r");
+static double fov_of(const sb_blend *blend, sb_sdna_record camera) {
+    sb_sdna_record render = sb_record_part(blend->scene, "r");
     double width = sb_record_number(render, "xsch"), height = sb_record_number(render, "ysch");
     double sensor_mm = sb_record_has(camera, "sensor_x") ? sb_record_number(camera, "sensor_x") : 32;
     sensor_mm *= height > 0 && width > height ? height / width : 1;
     return sb_clamp(2 * atan2(sensor_mm / 2, sb_record_number(camera, "lens")) / SB_DEGREE, 1, 170);
 }
 
-static void describe_color(sb_blend *blend, sb_record record, sb_record mesh, sb_xml *element) {
-    sb_record material = sb_blend_animated_material(blend, record, mesh);
+static void describe_color(sb_blend *blend, sb_sdna_record record, sb_sdna_record mesh, sb_xml *element) {
+    sb_sdna_record material = sb_blend_animated_material(blend, record, mesh);
     if (!material.type && mesh.type && sb_blend_plays_material(blend, record))
         report(blend, record, "plays curves for a material's colour, which need one material without an image");
     if (!material.type && !sb_blend_shows_color(blend, record, mesh)) {
@@ -257,9 +257,9 @@ static void describe_color(sb_blend *blend, sb_record record, sb_record mesh, sb
     sb_element_set_numbers(blend->arena, element, "color", color, SB_COUNT(color));
 }
 
-static void describe_look(sb_blend *blend, sb_record record, sb_xml *element) {
+static void describe_look(sb_blend *blend, sb_sdna_record record, sb_xml *element) {
     int64_t type = sb_record_integer(record, "type");
-    sb_record mesh = type == MESH ? sb_blend_follow(blend, record, "data", "Mesh") : (sb_record){0};
+    sb_sdna_record mesh = type == MESH ? sb_blend_follow(blend, record, "data", "Mesh") : (sb_sdna_record){0};
     sb_element_set(blend->arena, element, "asset", sb_blend_look(blend, record, mesh));
     if (type == CAMERA)
         sb_element_set_number(blend->arena, element, "fov",
@@ -275,7 +275,7 @@ static void describe_look(sb_blend *blend, sb_record record, sb_xml *element) {
 static sb_xml describe_object(sb_blend *blend, uint32_t index) {
     sb_arena *arena = blend->arena;
     const sb_blend_object *object = &blend->objects.at[index];
-    sb_record record = object->record;
+    sb_sdna_record record = object->record;
     sb_xml element = sb_element("object", sb_record_place(record));
     sb_element_set(arena, &element, "name", object->name);
     if (object->is_template && object->parent == SB_NONE) {
@@ -305,10 +305,10 @@ static sb_xml describe_object(sb_blend *blend, uint32_t index) {
 static bool choose_scene(sb_blend *blend) {
     const char *wanted = sb_option_get(blend->importer->options, "scene");
     sb_records scenes = sb_sdna_all(blend->file, "SC");
-    sb_record current = sb_blend_follow(blend, blend->file->globals, "curscene", "Scene");
-    blend->scene = wanted ? (sb_record){0} : current.type || !scenes.count ? current : scenes.at[0];
+    sb_sdna_record current = sb_blend_follow(blend, blend->file->globals, "curscene", "Scene");
+    blend->scene = wanted ? (sb_sdna_record){0} : current.type || !scenes.count ? current : scenes.at[0];
     sb_writer others = {.arena = blend->arena};
-    SB_EACH (const sb_record, scene, scenes)
+    SB_EACH (const sb_sdna_record, scene, scenes)
         if (wanted && !blend->scene.type && sb_str_is_nocase(sb_str_of(wanted), sb_blend_name(*scene)))
             blend->scene = *scene;
         else if (scene->at != blend->scene.at)
@@ -326,7 +326,7 @@ static bool choose_scene(sb_blend *blend) {
 
 static sb_xml describe_scene(sb_blend *blend) {
     sb_arena *arena = blend->arena;
-    sb_record render = sb_record_part(blend->scene, "r");
+    sb_sdna_record render = sb_record_part(blend->scene, "r");
     double rate = sb_record_number(sb_record_part(blend->scene, "gm"), "ticrate");
     double fps = sb_record_number(render, "frs_sec"), fps_base = sb_record_number(render, "frs_sec_base");
     uint32_t camera = object_in(blend, SB_NONE, sb_blend_follow(blend, blend->scene, "camera", "Object"));
@@ -350,7 +350,7 @@ static sb_xml describe_scene(sb_blend *blend) {
 // Every brick in the file, in any scene or none.
 static void count_bricks(sb_sdna_file *file, uint32_t counts[3]) {
     sb_records objects = sb_sdna_all(file, "OB");
-    SB_EACH (const sb_record, object, objects) {
+    SB_EACH (const sb_sdna_record, object, objects) {
         counts[0] += sb_record_list(*object, "sensors").count;
         counts[1] += sb_record_list(*object, "controllers").count;
         counts[2] += sb_record_list(*object, "actuators").count;

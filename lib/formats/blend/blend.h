@@ -7,7 +7,7 @@
 
 // An object of the scene, or one instance's copy of a group's member.
 typedef struct sb_blend_object {
-    sb_record record;
+    sb_sdna_record record;
     const char *name;
     uint32_t instance; // the object that it is a copy for, or SB_NONE
     uint32_t parent;   // in the description
@@ -26,7 +26,7 @@ typedef struct sb_blend {
     sb_arena *arena;
     sb_diags *diags;
     sb_sdna_file *file;
-    sb_record scene;
+    sb_sdna_record scene;
     bool failed; // a limit was passed
 
     sb_map library_paths;
@@ -36,7 +36,7 @@ typedef struct sb_blend {
     sb_map object_numbers; // by instance and record
     sb_map object_names;
 
-    sb_looks looks;
+    sb_brick_looks looks;
     sb_map meshes, mesh_names; // the first by mesh and materials, to `look_names`
     sb_names look_names;
     sb_map images;          // by record, to the scene's number plus 1
@@ -54,27 +54,28 @@ typedef struct sb_blend {
 
 // library.c
 // The name of an object, a mesh and so on, without its two-letter code.
-SB_NEVER_NULL const char *sb_blend_name(sb_record record);
+SB_NEVER_NULL const char *sb_blend_name(sb_sdna_record record);
 // A name that a brick file can hold: not empty, and without slashes or control characters.
 SB_NEVER_NULL char *sb_blend_plain_name(sb_blend *blend, const char *name);
 // The record if it is of that type. A stub for one in another file gives that one, or a warning and the empty record.
-sb_record sb_blend_resolve(sb_blend *blend, sb_record record, const char *type);
-static inline sb_record sb_blend_follow(sb_blend *blend, sb_record record, const char *field, const char *type) {
+sb_sdna_record sb_blend_resolve(sb_blend *blend, sb_sdna_record record, const char *type);
+static inline sb_sdna_record sb_blend_follow(sb_blend *blend, sb_sdna_record record, const char *field,
+                                             const char *type) {
     return sb_blend_resolve(blend, sb_record_part(record, field), type);
 }
 // Whether the record's file is older than a version such as 269, subversion 4.
-bool sb_blend_is_before(sb_record record, uint32_t version, uint32_t subversion);
+bool sb_blend_is_before(sb_sdna_record record, uint32_t version, uint32_t subversion);
 // The file that a path in the record's file means, or NULL.
-const char *sb_blend_find_file(sb_blend *blend, sb_record record, const char *path);
-sb_vec3 sb_blend_vector(sb_record record, const char *field);
+const char *sb_blend_find_file(sb_blend *blend, sb_sdna_record record, const char *path);
+sb_vec3 sb_blend_vector(sb_sdna_record record, const char *field);
 
 // blend.c
 // The object that a record means to the object `from`: of the same group instance if there is one. Or SB_NONE.
-uint32_t sb_blend_object_for(const sb_blend *blend, uint32_t from, sb_record record);
+uint32_t sb_blend_object_for(const sb_blend *blend, uint32_t from, sb_sdna_record record);
 
 // meshes.c
 // The name of the look that shows a mesh with an object's materials; NULL if it has no faces.
-const char *sb_blend_look(sb_blend *blend, sb_record object, sb_record mesh);
+const char *sb_blend_look(sb_blend *blend, sb_sdna_record object, sb_sdna_record mesh);
 
 // materials.c
 typedef struct sb_blend_surface {
@@ -83,20 +84,20 @@ typedef struct sb_blend_surface {
     double uv_scale[2], uv_offset[2];
 } sb_blend_surface;
 // `face` holds a face's own image and mode, and may be empty like `material`.
-sb_blend_surface sb_blend_surface_of(sb_blend *blend, sb_record material, sb_record face, bool has_uvs, bool has_colors,
-                                     bool white);
-sb_record sb_blend_material_in(sb_blend *blend, sb_record object, sb_record mesh, uint32_t slot);
+sb_blend_surface sb_blend_surface_of(sb_blend *blend, sb_sdna_record material, sb_sdna_record face, bool has_uvs,
+                                     bool has_colors, bool white);
+sb_sdna_record sb_blend_material_in(sb_blend *blend, sb_sdna_record object, sb_sdna_record mesh, uint32_t slot);
 // The object's one plain material, if its actions change that one's colour. The material is then white, and the
 // object has its colour.
-sb_record sb_blend_animated_material(sb_blend *blend, sb_record object, sb_record mesh);
+sb_sdna_record sb_blend_animated_material(sb_blend *blend, sb_sdna_record object, sb_sdna_record mesh);
 // Whether any of the object's materials shows its colour.
-bool sb_blend_shows_color(sb_blend *blend, sb_record object, sb_record mesh);
+bool sb_blend_shows_color(sb_blend *blend, sb_sdna_record object, sb_sdna_record mesh);
 
 // actions.c
 // Describes an action if it is new, and returns its name; NULL for the empty record.
-const char *sb_blend_action(sb_blend *blend, sb_record action);
+const char *sb_blend_action(sb_blend *blend, sb_sdna_record action);
 // Whether an actuator of the object plays curves for a material's colour, which are described as the object's.
-bool sb_blend_plays_material(sb_blend *blend, sb_record object);
+bool sb_blend_plays_material(sb_blend *blend, sb_sdna_record object);
 
 // logic.c
 // Names every brick, and turns the links from sensors round. It comes before sb_blend_describe_logic().
@@ -105,5 +106,5 @@ void sb_blend_describe_logic(sb_blend *blend, uint32_t object, sb_xml *element);
 
 // kinds.c
 // Both fill in an element's tag and the attributes of its kind.
-void sb_blend_describe_sensor(sb_blend *blend, uint32_t object, sb_record sensor, sb_xml *element);
-void sb_blend_describe_actuator(sb_blend *blend, uint32_t object, sb_record actuator, sb_xml *element);
+void sb_blend_describe_sensor(sb_blend *blend, uint32_t object, sb_sdna_record sensor, sb_xml *element);
+void sb_blend_describe_actuator(sb_blend *blend, uint32_t object, sb_sdna_record actuator, sb_xml *element);

@@ -7,7 +7,7 @@ typedef struct brick {
     sb_blend *blend;
     sb_arena *arena;
     uint32_t object;
-    sb_record data;
+    sb_sdna_record data;
     sb_xml *element;
 } brick;
 
@@ -46,7 +46,7 @@ static void warn(const brick *b, const char *what) {
 
 // An object that is not in the scene keeps its name, and is reported when the description is built.
 static const char *object_name(const brick *b, const char *field) {
-    sb_record record = sb_blend_follow(b->blend, b->data, field, "Object");
+    sb_sdna_record record = sb_blend_follow(b->blend, b->data, field, "Object");
     uint32_t object = sb_blend_object_for(b->blend, b->object, record);
     return object == SB_NONE ? sb_blend_name(record) : b->blend->objects.at[object].name;
 }
@@ -167,9 +167,9 @@ static void motion(const brick *b) {
 // The ipo actuator of 2.58 and before plays its owner's action.
 static void play(const brick *b) {
     enum { FORCE = 1, CHILDREN = 16, PROPERTY_MODE = 6 };
-    sb_record owner = b->blend->objects.at[b->object].record;
+    sb_sdna_record owner = b->blend->objects.at[b->object].record;
     bool own = !sb_record_has(b->data, "act");
-    sb_record action =
+    sb_sdna_record action =
         sb_blend_follow(b->blend, own ? sb_record_part(owner, "adt") : b->data, own ? "action" : "act", "bAction");
     set(b, "action", sb_blend_action(b->blend, action));
     set(b, "property", integer(b, "type") == PROPERTY_MODE ? sb_record_text(b->data, "name") : NULL);
@@ -226,9 +226,9 @@ static void lifetime(const brick *b) {
 }
 
 static void replace(const brick *b) {
-    sb_record mesh = sb_blend_follow(b->blend, b->data, "me", "Mesh");
+    sb_sdna_record mesh = sb_blend_follow(b->blend, b->data, "me", "Mesh");
     enum { KEEP_DRAWN_MESH = 2 };
-    sb_record owner = b->blend->objects.at[b->object].record;
+    sb_sdna_record owner = b->blend->objects.at[b->object].record;
     if (!mesh.type || integer(b, "flag") & KEEP_DRAWN_MESH) {
         b->element->name = "inert";
         set(b, "kind", "shapes for physics");
@@ -327,7 +327,7 @@ static const kind actuators[] = {
 // clang-format on
 
 // Each table ends in a row that fits everything.
-static void describe(const kind *k, sb_blend *blend, uint32_t object, sb_record record, sb_xml *element) {
+static void describe(const kind *k, sb_blend *blend, uint32_t object, sb_sdna_record record, sb_xml *element) {
     brick b = {blend, blend->arena, object, sb_record_part(record, "data"), element};
     while ((k->type != ANY && k->type != sb_record_integer(record, "type")) ||
            (k->subtype != ANY && k->subtype != integer(&b, "type")))
@@ -340,10 +340,10 @@ static void describe(const kind *k, sb_blend *blend, uint32_t object, sb_record 
         k->more(&b);
 }
 
-void sb_blend_describe_sensor(sb_blend *blend, uint32_t object, sb_record sensor, sb_xml *element) {
+void sb_blend_describe_sensor(sb_blend *blend, uint32_t object, sb_sdna_record sensor, sb_xml *element) {
     describe(sensors, blend, object, sensor, element);
 }
 
-void sb_blend_describe_actuator(sb_blend *blend, uint32_t object, sb_record actuator, sb_xml *element) {
+void sb_blend_describe_actuator(sb_blend *blend, uint32_t object, sb_sdna_record actuator, sb_xml *element) {
     describe(actuators, blend, object, actuator, element);
 }

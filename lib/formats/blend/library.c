@@ -3,7 +3,7 @@
 
 #include "base/path.h"
 
-const char *sb_blend_name(sb_record record) {
+const char *sb_blend_name(sb_sdna_record record) {
     const char *name = sb_record_text(sb_record_is(record, "ID") ? record : sb_record_part(record, "id"), "name");
     return sb_is_letter(name[0]) && sb_is_letter(name[1]) ? name + 2 : name;
 }
@@ -16,18 +16,18 @@ char *sb_blend_plain_name(sb_blend *blend, const char *name) {
     return plain;
 }
 
-sb_vec3 sb_blend_vector(sb_record record, const char *field) {
+sb_vec3 sb_blend_vector(sb_sdna_record record, const char *field) {
     return (sb_vec3){sb_record_number_at(record, field, 0), sb_record_number_at(record, field, 1),
                      sb_record_number_at(record, field, 2)};
 }
 
-bool sb_blend_is_before(sb_record record, uint32_t version, uint32_t subversion) {
+bool sb_blend_is_before(sb_sdna_record record, uint32_t version, uint32_t subversion) {
     return record.type && (record.file->version < version ||
                            (record.file->version == version && record.file->subversion < subversion));
 }
 
 // Paths that start with two slashes are relative to the file. The others are of another machine.
-const char *sb_blend_find_file(sb_blend *blend, sb_record record, const char *path) {
+const char *sb_blend_find_file(sb_blend *blend, sb_sdna_record record, const char *path) {
     if (!sb_str_starts_nocase(sb_str_of(path), "//"))
         return NULL;
     return sb_files_find(blend->importer->files, sb_path_folder(blend->arena, record.file->path), sb_str_of(path + 2));
@@ -45,21 +45,21 @@ static sb_blend_library open_library(sb_blend *blend, const char *path, sb_locat
         sb_warn(blend->diags, fault.code, sb_at_byte(path, fault.offset), "%s", fault.message);
     for (size_t i = 0; library.file && i < SB_COUNT(codes); i++) {
         sb_records all = sb_sdna_all(library.file, codes[i]);
-        SB_EACH (const sb_record, item, all)
+        SB_EACH (const sb_sdna_record, item, all)
             sb_map_put(&library.names, sb_str_of(sb_record_text(sb_record_part(*item, "id"), "name")),
                        SB_PUSH(blend->arena, &library.items, *item));
     }
     return library;
 }
 
-static sb_record find_linked(sb_blend *blend, sb_record stub) {
+static sb_sdna_record find_linked(sb_blend *blend, sb_sdna_record stub) {
     const char *name = sb_record_text(sb_record_part(stub, "lib"), "name"),
                *path = sb_blend_find_file(blend, stub, name);
     sb_location where = sb_record_place(stub);
     if (!path) {
         sb_warn_once(blend->diags, SB_DIAG_MISSING_FILE, where,
                      "the library '%.200s' is absent, so '%.200s' is left out", name, sb_blend_name(stub));
-        return (sb_record){0};
+        return (sb_sdna_record){0};
     }
     if (sb_map_get(&blend->library_paths, sb_str_of(path)) == SB_NONE) {
         sb_blend_library opened = open_library(blend, path, where);
@@ -71,11 +71,11 @@ static sb_record find_linked(sb_blend *blend, sb_record stub) {
         return library->items.at[item];
     sb_warn_once(blend->diags, SB_DIAG_UNKNOWN_NAME, where,
                  "the library '%.200s' does not give '%.200s', which is left out", name, sb_blend_name(stub));
-    return (sb_record){0};
+    return (sb_sdna_record){0};
 }
 
-sb_record sb_blend_resolve(sb_blend *blend, sb_record record, const char *type) {
+sb_sdna_record sb_blend_resolve(sb_blend *blend, sb_sdna_record record, const char *type) {
     if (sb_record_is(record, "ID"))
         record = find_linked(blend, record);
-    return sb_record_is(record, type) ? record : (sb_record){0};
+    return sb_record_is(record, type) ? record : (sb_sdna_record){0};
 }

@@ -7,30 +7,30 @@ enum { EXPRESSION = 2, PYTHON = 3 };
 static const char *const list_names[] = {"prop", "sensors", "controllers", "actuators"};
 
 typedef struct sb_blend_brick {
-    sb_record owner;
+    sb_sdna_record owner;
     const char *name; // unique in its owner's list
-    sb_brick_list list;
+    sb_brick_category list;
 } known_brick;
 
-// As a key it has no padding.
+// This is a map's key, so it has no padding.
 typedef struct feed_key {
     const uint8_t *controller;
     uintptr_t object;
 } feed_key;
 
 // NULL for one that is switched off, or belongs to no object of the scene.
-static const known_brick *brick_of(const sb_blend *blend, sb_record record, sb_brick_list list) {
+static const known_brick *brick_of(const sb_blend *blend, sb_sdna_record record, sb_brick_category list) {
     uint32_t index = sb_map_get(&blend->bricks, SB_KEY(record.at));
     return index == SB_NONE || blend->brick_list.at[index].list != list ? NULL : &blend->brick_list.at[index];
 }
 
-static void name_bricks(sb_blend *blend, sb_record owner, sb_brick_list list) {
+static void name_bricks(sb_blend *blend, sb_sdna_record owner, sb_brick_category list) {
     sb_records bricks = sb_record_list(owner, list_names[list]);
     sb_map taken = {.arena = blend->arena};
-    SB_EACH (const sb_record, brick, bricks) {
+    SB_EACH (const sb_sdna_record, brick, bricks) {
         if (sb_map_get(&blend->bricks, SB_KEY(brick->at)) != SB_NONE)
             return; // another instance has been here
-        if (sb_record_integer(*brick, "flag") & (list == SB_CONTROLLERS ? CONTROLLER_OFF : BRICK_OFF)) {
+        if (sb_record_integer(*brick, "flag") & (list == SB_BRICK_CONTROLLERS ? CONTROLLER_OFF : BRICK_OFF)) {
             sb_note(blend->diags, SB_DIAG_UNSUPPORTED, sb_record_place(*brick),
                     "'%.200s': the brick '%.200s' is switched off, and is left out", sb_blend_name(owner),
                     sb_record_text(*brick, "name"));
@@ -51,22 +51,22 @@ static void put_link(sb_blend *blend, sb_writer *links, uint32_t from, uint32_t 
 }
 
 // The brick at the end of one of a brick's links, and its object; or NULL.
-static const known_brick *link_target(sb_blend *blend, uint32_t from, sb_record target, sb_brick_list list,
+static const known_brick *link_target(sb_blend *blend, uint32_t from, sb_sdna_record target, sb_brick_category list,
                                       uint32_t *object) {
     const known_brick *known = brick_of(blend, target, list);
     *object = known ? sb_blend_object_for(blend, from, known->owner) : SB_NONE;
     return *object == SB_NONE ? NULL : known;
 }
 
-static bool has_link(sb_record brick, uint32_t index) {
+static bool has_link(sb_sdna_record brick, uint32_t index) {
     return index < sb_record_number(brick, "totlinks") && sb_sdna_step(brick.file);
 }
 
-static void note_feeds(sb_blend *blend, uint32_t from, sb_record sensor) {
-    const known_brick *known = brick_of(blend, sensor, SB_SENSORS);
+static void note_feeds(sb_blend *blend, uint32_t from, sb_sdna_record sensor) {
+    const known_brick *known = brick_of(blend, sensor, SB_BRICK_SENSORS);
     for (uint32_t i = 0, object; known && has_link(sensor, i); i++) {
-        sb_record controller = sb_record_pointee(sensor, "links", i);
-        if (!link_target(blend, from, controller, SB_CONTROLLERS, &object))
+        sb_sdna_record controller = sb_record_pointee(sensor, "links", i);
+        if (!link_target(blend, from, controller, SB_BRICK_CONTROLLERS, &object))
             continue;
         feed_key key = {controller.at, object};
         uint32_t *number = sb_map_slot(&blend->feeds, SB_KEY(key));
@@ -78,18 +78,18 @@ static void note_feeds(sb_blend *blend, uint32_t from, sb_record sensor) {
 
 void sb_blend_survey_bricks(sb_blend *blend) {
     SB_EACH (const sb_blend_object, object, blend->objects)
-        for (uint32_t list = SB_SENSORS; list < SB_BRICK_LISTS; list++)
-            name_bricks(blend, object->record, (sb_brick_list)list);
+        for (uint32_t list = SB_BRICK_SENSORS; list < SB_BRICK_CATEGORIES; list++)
+            name_bricks(blend, object->record, (sb_brick_category)list);
     for (uint32_t i = 0; i < blend->objects.count; i++) {
         sb_records sensors = sb_record_list(blend->objects.at[i].record, "sensors");
-        SB_EACH (const sb_record, sensor, sensors)
+        SB_EACH (const sb_sdna_record, sensor, sensors)
             note_feeds(blend, i, *sensor);
     }
 }
 
 // ---- Describing
 
-static void describe_property(sb_blend *blend, sb_record property, sb_xml *holder) {
+static void describe_property(sb_blend *blend, sb_sdna_record property, sb_xml *holder) {
     enum { BOOL, INT, FLOAT, STRING, TIMER = 5 };
     sb_xml element = sb_element("property", sb_record_place(property));
     int64_t type = sb_record_integer(property, "type"), data = sb_record_integer(property, "data");
@@ -113,7 +113,7 @@ static void set_flag(sb_blend *blend, sb_xml *element, const char *name, int64_t
     sb_element_set(blend->arena, element, name, on ? "true" : NULL);
 }
 
-static void describe_sensor(sb_blend *blend, uint32_t object, sb_record sensor, sb_xml *element) {
+static void describe_sensor(sb_blend *blend, uint32_t object, sb_sdna_record sensor, sb_xml *element) {
     sb_blend_describe_sensor(blend, object, sensor, element);
     set_flag(blend, element, "true-pulse", sb_record_integer(sensor, "pulse") & TRUE_PULSE);
     set_flag(blend, element, "false-pulse", sb_record_integer(sensor, "pulse") & FALSE_PULSE);
@@ -124,11 +124,11 @@ static void describe_sensor(sb_blend *blend, uint32_t object, sb_record sensor, 
     set_flag(blend, element, "tap", sb_record_integer(sensor, "tap"));
 }
 
-static void describe_controller(sb_blend *blend, uint32_t object, sb_record controller, sb_xml *element) {
+static void describe_controller(sb_blend *blend, uint32_t object, sb_sdna_record controller, sb_xml *element) {
     static const char *const tags[] = {"and", "or", "expression", "python", "nand", "nor", "xor", "xnor"};
     sb_arena *arena = blend->arena;
     uint64_t type = (uint64_t)sb_record_integer(controller, "type");
-    sb_record data = sb_record_part(controller, "data");
+    sb_sdna_record data = sb_record_part(controller, "data");
     element->name = tags[type < SB_COUNT(tags) ? type : PYTHON];
     if (type == EXPRESSION)
         sb_element_set(arena, element, "value", sb_record_text(data, "str"));
@@ -143,7 +143,7 @@ static void describe_controller(sb_blend *blend, uint32_t object, sb_record cont
     sb_writer links = {.arena = arena};
     for (uint32_t i = 0, owner; has_link(controller, i); i++) {
         const known_brick *known =
-            link_target(blend, object, sb_record_pointee(controller, "links", i), SB_ACTUATORS, &owner);
+            link_target(blend, object, sb_record_pointee(controller, "links", i), SB_BRICK_ACTUATORS, &owner);
         if (known)
             put_link(blend, &links, object, owner, known->name);
     }
@@ -154,17 +154,17 @@ static void describe_controller(sb_blend *blend, uint32_t object, sb_record cont
 }
 
 void sb_blend_describe_logic(sb_blend *blend, uint32_t object, sb_xml *element) {
-    static void (*const describers[])(sb_blend *, uint32_t, sb_record, sb_xml *) = {
+    static void (*const describers[])(sb_blend *, uint32_t, sb_sdna_record, sb_xml *) = {
         NULL, describe_sensor, describe_controller, sb_blend_describe_actuator};
-    sb_record record = blend->objects.at[object].record;
-    sb_records properties = sb_record_list(record, list_names[SB_PROPERTIES]);
-    SB_EACH (const sb_record, property, properties)
+    sb_sdna_record record = blend->objects.at[object].record;
+    sb_records properties = sb_record_list(record, list_names[SB_BRICK_PROPERTIES]);
+    SB_EACH (const sb_sdna_record, property, properties)
         describe_property(blend, *property, element);
-    for (uint32_t list = SB_SENSORS; list < SB_BRICK_LISTS; list++) {
+    for (uint32_t list = SB_BRICK_SENSORS; list < SB_BRICK_CATEGORIES; list++) {
         sb_xml holder = sb_element(list_names[list], element->where);
         sb_records bricks = sb_record_list(record, list_names[list]);
-        SB_EACH (const sb_record, brick, bricks) {
-            const known_brick *known = brick_of(blend, *brick, (sb_brick_list)list);
+        SB_EACH (const sb_sdna_record, brick, bricks) {
+            const known_brick *known = brick_of(blend, *brick, (sb_brick_category)list);
             if (!known)
                 continue;
             sb_xml child = sb_element("inert", sb_record_place(*brick));

@@ -10,23 +10,23 @@ enum { FACE_TWO_SIDED = 512, FACE_INVISIBLE = 1024 };                           
 enum { BLEND_ADD = 1, BLEND_ALPHA = 2, BLEND_CLIP = 4, BLEND_SORTED = 8 };
 enum { FROM_UV = 16, TO_COLOR = 1, TO_ALPHA = 128, IMAGE_TEXTURE = 8, TEXTURE_SLOTS = 18 };
 
-sb_record sb_blend_material_in(sb_blend *blend, sb_record object, sb_record mesh, uint32_t slot) {
+sb_sdna_record sb_blend_material_in(sb_blend *blend, sb_sdna_record object, sb_sdna_record mesh, uint32_t slot) {
     sb_bytes own = sb_record_bytes(object, "matbits");
     bool overrides = slot < own.count && own.at[slot] && slot < sb_record_number(object, "totcol");
     return sb_blend_resolve(blend, sb_record_pointee(overrides ? object : mesh, "mat", slot), "Material");
 }
 
-bool sb_blend_shows_color(sb_blend *blend, sb_record object, sb_record mesh) {
+bool sb_blend_shows_color(sb_blend *blend, sb_sdna_record object, sb_sdna_record mesh) {
     for (uint32_t slot = 0; slot < SB_MIN(sb_record_integer(mesh, "totcol"), INT16_MAX); slot++)
         if (sb_record_integer(sb_blend_material_in(blend, object, mesh, slot), "shade_flag") & OBJECT_COLOR)
             return true;
     return false;
 }
 
-static uint32_t load_image(sb_blend *blend, sb_record image) {
+static uint32_t load_image(sb_blend *blend, sb_sdna_record image) {
     const char *name = sb_record_text(image, "name");
     sb_location where = sb_record_place(image);
-    sb_record packed = sb_record_part(image, "packedfile");
+    sb_sdna_record packed = sb_record_part(image, "packedfile");
     if (!packed.type) {
         sb_records views = sb_record_list(image, "packedfiles"); // from 2.75
         packed = views.count ? sb_record_part(views.at[0], "packedfile") : packed;
@@ -49,7 +49,7 @@ static uint32_t load_image(sb_blend *blend, sb_record image) {
     return SB_NONE;
 }
 
-static uint32_t image_of(sb_blend *blend, sb_record image) {
+static uint32_t image_of(sb_blend *blend, sb_sdna_record image) {
     if (!image.type)
         return SB_NONE;
     if (sb_map_get(&blend->images, SB_KEY(image.at)) == SB_NONE)
@@ -58,10 +58,11 @@ static uint32_t image_of(sb_blend *blend, sb_record image) {
 }
 
 // The first texture slot that lays an image over the colour by the mesh's coordinates, or the empty record.
-static sb_record color_slot(sb_blend *blend, sb_record material) {
-    sb_record chosen = {0};
+static sb_sdna_record color_slot(sb_blend *blend, sb_sdna_record material) {
+    sb_sdna_record chosen = {0};
     for (uint32_t i = 0; i < TEXTURE_SLOTS; i++) {
-        sb_record slot = sb_record_pointee(material, "mtex", i), texture = sb_blend_follow(blend, slot, "tex", "Tex");
+        sb_sdna_record slot = sb_record_pointee(material, "mtex", i),
+                       texture = sb_blend_follow(blend, slot, "tex", "Tex");
         if (!sb_record_integer(texture, "type") || sb_record_integer(material, "septex") >> i & 1)
             continue;
         if (!chosen.type && sb_record_integer(texture, "type") == IMAGE_TEXTURE &&
@@ -76,14 +77,14 @@ static sb_record color_slot(sb_blend *blend, sb_record material) {
     return chosen;
 }
 
-sb_record sb_blend_animated_material(sb_blend *blend, sb_record object, sb_record mesh) {
-    sb_record material = sb_blend_material_in(blend, object, mesh, 0);
+sb_sdna_record sb_blend_animated_material(sb_blend *blend, sb_sdna_record object, sb_sdna_record mesh) {
+    sb_sdna_record material = sb_blend_material_in(blend, object, mesh, 0);
     bool plain = sb_record_integer(mesh, "totcol") == 1 && !sb_blend_shows_color(blend, object, mesh) &&
                  !color_slot(blend, material).type;
-    return plain && sb_blend_plays_material(blend, object) ? material : (sb_record){0};
+    return plain && sb_blend_plays_material(blend, object) ? material : (sb_sdna_record){0};
 }
 
-static void set_colors(sb_material *m, sb_record material, bool replaced) {
+static void set_colors(sb_material *m, sb_sdna_record material, bool replaced) {
     static const char *const channels[] = {"r", "g", "b"};
     for (uint32_t i = 0; i < SB_COUNT(channels); i++) {
         double linear = replaced ? 1 : material.type ? sb_record_number(material, channels[i]) : 0.8;
@@ -93,8 +94,9 @@ static void set_colors(sb_material *m, sb_record material, bool replaced) {
 }
 
 // Before 2.60 the settings for games were each face's.
-static void set_drawing(sb_blend *blend, sb_material *m, sb_record material, sb_record face, sb_record slot) {
-    sb_record game = sb_record_part(material, "game");
+static void set_drawing(sb_blend *blend, sb_material *m, sb_sdna_record material, sb_sdna_record face,
+                        sb_sdna_record slot) {
+    sb_sdna_record game = sb_record_part(material, "game");
     int64_t flag = sb_record_integer(game, "flag"), mode = sb_record_integer(face, "mode");
     int64_t blending = game.type ? sb_record_integer(game, "alpha_blend") : sb_record_integer(face, "transp");
     bool transparent = sb_record_integer(material, "mode") & TRANSPARENT;
@@ -117,14 +119,14 @@ static void set_drawing(sb_blend *blend, sb_material *m, sb_record material, sb_
                      sb_blend_name(material));
 }
 
-sb_blend_surface sb_blend_surface_of(sb_blend *blend, sb_record material, sb_record face, bool has_uvs, bool has_colors,
-                                     bool white) {
+sb_blend_surface sb_blend_surface_of(sb_blend *blend, sb_sdna_record material, sb_sdna_record face, bool has_uvs,
+                                     bool has_colors, bool white) {
     int64_t mode = sb_record_integer(material, "mode");
-    sb_record slot = color_slot(blend, material);
-    sb_record image = sb_blend_follow(blend, sb_blend_follow(blend, slot, "tex", "Tex"), "ima", "Image");
+    sb_sdna_record slot = color_slot(blend, material);
+    sb_sdna_record image = sb_blend_follow(blend, sb_blend_follow(blend, slot, "tex", "Tex"), "ima", "Image");
     if (!image.type || (mode & FACE_TEXTURE && sb_record_part(face, "tpage").type)) {
         image = sb_blend_follow(blend, face, "tpage", "Image");
-        slot = (sb_record){0};
+        slot = (sb_sdna_record){0};
     }
     sb_blend_surface surface = {.painted = has_colors && (!material.type || mode & VERTEX_PAINT), .uv_scale = {1, 1}};
     for (uint32_t i = 0; slot.type && i < 2; i++) { // a slot scales about the middle of its image

@@ -7,13 +7,13 @@
 enum { SMOOTH = 1, MAX_SLOTS = 32767 };
 #define FARTHEST 1e15
 
-// The faces of one look-alike surface.
+// The faces that share a material, an image and a mode.
 typedef struct batch {
     sb_blend_surface surface;
     sb_indices indices;
 } batch;
 
-// As a key it has no padding.
+// This is a map's key, so it has no padding.
 typedef struct corner {
     sb_vertex vertex;
     sb_rgba color;
@@ -22,9 +22,9 @@ typedef struct corner {
 typedef struct reader {
     sb_blend *blend;
     sb_arena *arena;
-    sb_record object, source;
+    sb_sdna_record object, source;
     bool loops, white;
-    sb_record points, faces, looks, corners, uvs, colors; // `looks` hold each face's image and mode
+    sb_sdna_record points, faces, looks, corners, uvs, colors; // `looks` hold each face's image and mode
     sb_map batch_numbers, corner_numbers;
     SB_ARRAY(batch) batches;
     SB_ARRAY(corner) unique;
@@ -35,28 +35,28 @@ typedef struct reader {
     SB_ARRAY(sb_vec3) positions;
 } reader;
 
-static batch *batch_for(reader *r, sb_record face, sb_record look) {
+static batch *batch_for(reader *r, sb_sdna_record face, sb_sdna_record look) {
     int64_t slots = sb_record_integer(r->source, "totcol");
     int64_t slot = (int64_t)sb_clamp(sb_record_number(face, "mat_nr"), 0, (double)SB_MAX(slots - 1, 0));
     const int64_t key[] = {slot, sb_record_place(sb_record_part(look, "tpage")).column, sb_record_integer(look, "mode"),
                            sb_record_integer(look, "transp")};
     uint32_t *number = sb_map_slot(&r->batch_numbers, SB_KEY(key));
     if (*number == SB_NONE) {
-        sb_record material = sb_blend_material_in(r->blend, r->object, r->source, (uint32_t)slot);
+        sb_sdna_record material = sb_blend_material_in(r->blend, r->object, r->source, (uint32_t)slot);
         batch added = {sb_blend_surface_of(r->blend, material, look, r->uvs.type, r->colors.type, r->white)};
         *number = SB_PUSH(r->arena, &r->batches, added);
     }
     return &r->batches.at[*number];
 }
 
-static sb_vec3 position_of(sb_record point) {
+static sb_vec3 position_of(sb_sdna_record point) {
     sb_vec3 p = sb_blend_vector(point, "co");
     return (sb_vec3){sb_clamp(p.x, -FARTHEST, FARTHEST), sb_clamp(p.y, -FARTHEST, FARTHEST),
                      sb_clamp(p.z, -FARTHEST, FARTHEST)};
 }
 
 // Fills in the face's points and positions. Returns false if it refers to any that is not there.
-static bool gather(reader *r, sb_record face) {
+static bool gather(reader *r, sb_sdna_record face) {
     static const char *const names[] = {"v1", "v2", "v3", "v4"};
     int64_t first = sb_record_integer(face, "loopstart");
     int64_t count = r->loops ? sb_record_integer(face, "totloop") : sb_record_integer(face, "v4") ? 4 : 3;
@@ -77,14 +77,14 @@ static bool gather(reader *r, sb_record face) {
 }
 
 // The old layout keeps red in the field `b`, and so did loops until they became the only layout.
-static sb_rgba color_of(const reader *r, sb_record color) {
+static sb_rgba color_of(const reader *r, sb_sdna_record color) {
     uint8_t red = (uint8_t)sb_record_integer(color, "r"), blue = (uint8_t)sb_record_integer(color, "b");
     bool swapped = !r->loops || sb_blend_is_before(color, 262, 1);
     return (sb_rgba){swapped ? blue : red, (uint8_t)sb_record_integer(color, "g"), swapped ? red : blue, 255};
 }
 
 static uint32_t add_corner(reader *r, uint32_t index, uint32_t place, sb_vec3 normal, const sb_blend_surface *surface) {
-    sb_record face = sb_record_item(r->faces, index);
+    sb_sdna_record face = sb_record_item(r->faces, index);
     uint32_t loop = r->loops ? (uint32_t)sb_record_integer(face, "loopstart") + place : index * 4 + place;
     if (sb_record_integer(face, "flag") & SMOOTH)
         normal = sb_unit_or(sb_blend_vector(sb_record_item(r->points, r->point_numbers.at[place]), "no"), normal);
@@ -92,7 +92,7 @@ static uint32_t add_corner(reader *r, uint32_t index, uint32_t place, sb_vec3 no
                     surface->painted ? color_of(r, sb_record_item(r->colors, loop)) : (sb_rgba){255, 255, 255, 255}};
     sb_vec3_store(c.vertex.position, r->positions.at[place]);
     sb_vec3_store(c.vertex.normal, normal);
-    sb_record uv = sb_record_item(r->uvs, r->loops ? loop : index);
+    sb_sdna_record uv = sb_record_item(r->uvs, r->loops ? loop : index);
     for (uint32_t i = 0; uv.type && i < 2; i++) {
         double x =
             sb_record_number_at(uv, "uv", r->loops ? i : place * 2 + i) * surface->uv_scale[i] + surface->uv_offset[i];
@@ -103,7 +103,7 @@ static uint32_t add_corner(reader *r, uint32_t index, uint32_t place, sb_vec3 no
 }
 
 static bool add_face(reader *r, uint32_t index) {
-    sb_record face = sb_record_item(r->faces, index);
+    sb_sdna_record face = sb_record_item(r->faces, index);
     if (!face.type || !gather(r, face))
         return false;
     if (r->positions.count < 3)
@@ -139,7 +139,7 @@ static uint32_t finish(const reader *r, const char *name) {
 }
 
 // Returns SB_NONE if it has no faces.
-static uint32_t read_mesh(sb_blend *blend, sb_record object, sb_record source, bool white, const char *name) {
+static uint32_t read_mesh(sb_blend *blend, sb_sdna_record object, sb_sdna_record source, bool white, const char *name) {
     sb_arena *arena = sb_arena_child(blend->arena);
     bool loops = sb_record_integer(source, "totpoly") > 0;
     reader r = {blend,
@@ -171,7 +171,7 @@ static uint32_t read_mesh(sb_blend *blend, sb_record object, sb_record source, b
     return mesh;
 }
 
-const char *sb_blend_look(sb_blend *blend, sb_record object, sb_record mesh) {
+const char *sb_blend_look(sb_blend *blend, sb_sdna_record object, sb_sdna_record mesh) {
     if (!mesh.type)
         return NULL;
     sb_writer key = {.arena = blend->arena};
@@ -179,7 +179,7 @@ const char *sb_blend_look(sb_blend *blend, sb_record object, sb_record mesh) {
     sb_put_u8(&key, white);
     sb_put(&key, &mesh.at, sizeof mesh.at);
     for (uint32_t slot = 0; slot < SB_MIN(sb_record_integer(mesh, "totcol"), MAX_SLOTS); slot++) {
-        sb_record material = sb_blend_material_in(blend, object, mesh, slot);
+        sb_sdna_record material = sb_blend_material_in(blend, object, mesh, slot);
         sb_put(&key, &material.at, sizeof material.at);
     }
     uint32_t *number = sb_map_slot(&blend->meshes, sb_str_of_bytes(key.bytes));
@@ -188,7 +188,7 @@ const char *sb_blend_look(sb_blend *blend, sb_record object, sb_record mesh) {
             sb_unique_name(blend->arena, &blend->mesh_names, sb_blend_plain_name(blend, sb_blend_name(mesh)));
         uint32_t index = read_mesh(blend, object, mesh, white, name);
         if (index != SB_NONE)
-            sb_looks_add(&blend->looks, blend->importer->scene, name, index, SB_NONE);
+            sb_brick_looks_add(&blend->looks, blend->importer->scene, name, index, SB_NONE);
         *number = SB_PUSH(blend->arena, &blend->look_names, index == SB_NONE ? NULL : name);
     }
     return blend->look_names.at[*number];

@@ -259,22 +259,22 @@ sb_sdna_file *sb_sdna_open(sb_arena *arena, const char *path, sb_bytes bytes, sb
         return NULL;
     }
     sb_records globals = sb_sdna_all(file, "GLOB");
-    file->globals = globals.count ? globals.at[0] : (sb_record){0};
+    file->globals = globals.count ? globals.at[0] : (sb_sdna_record){0};
     file->subversion = (uint32_t)sb_record_integer(file->globals, "subversion");
     return file;
 }
 
 // ---- Records
 
-static sb_record record_at(sb_sdna_file *file, uint32_t type, const uint8_t *at, uint32_t size) {
+static sb_sdna_record record_at(sb_sdna_file *file, uint32_t type, const uint8_t *at, uint32_t size) {
     const sb_sdna_struct *s = type < file->structs.count ? &file->structs.at[type] : NULL;
-    return s && s->size && s->size <= size ? (sb_record){file, s, at, size} : (sb_record){0};
+    return s && s->size && s->size <= size ? (sb_sdna_record){file, s, at, size} : (sb_sdna_record){0};
 }
 
 sb_records sb_sdna_all(sb_sdna_file *file, const char *code) {
     sb_records all = {0};
     SB_EACH (const sb_sdna_block, block, file->blocks) {
-        sb_record record = record_at(file, block->type, block->at, block->size);
+        sb_sdna_record record = record_at(file, block->type, block->at, block->size);
         if (record.type && strcmp(block->code, code) == 0)
             SB_PUSH(file->arena, &all, record);
     }
@@ -286,35 +286,35 @@ bool sb_sdna_step(sb_sdna_file *file) {
     return !file->tangled;
 }
 
-static const field *field_of(sb_record record, const char *name) {
+static const field *field_of(sb_sdna_record record, const char *name) {
     uint32_t index = record.type ? sb_map_get(&record.type->names, sb_str_of(name)) : SB_NONE;
     return index == SB_NONE ? NULL : &record.type->fields[index];
 }
 
-bool sb_record_is(sb_record record, const char *type) {
+bool sb_record_is(sb_sdna_record record, const char *type) {
     return record.type && sb_str_equal(record.type->name, sb_str_of(type));
 }
 
-bool sb_record_has(sb_record record, const char *name) {
+bool sb_record_has(sb_sdna_record record, const char *name) {
     return field_of(record, name);
 }
 
-sb_location sb_record_place(sb_record record) {
+sb_location sb_record_place(sb_sdna_record record) {
     return record.type ? sb_at_byte(record.file->path, (size_t)(record.at - record.file->bytes.at)) : SB_NOWHERE;
 }
 
-uint32_t sb_record_count(sb_record record) {
+uint32_t sb_record_count(sb_sdna_record record) {
     return record.type ? record.size / record.type->size : 0;
 }
 
-sb_record sb_record_item(sb_record record, uint32_t index) {
+sb_sdna_record sb_record_item(sb_sdna_record record, uint32_t index) {
     if (index >= sb_record_count(record))
-        return (sb_record){0};
+        return (sb_sdna_record){0};
     uint32_t offset = index * record.type->size;
-    return (sb_record){record.file, record.type, record.at + offset, record.size - offset};
+    return (sb_sdna_record){record.file, record.type, record.at + offset, record.size - offset};
 }
 
-double sb_record_number_at(sb_record record, const char *name, uint32_t index) {
+double sb_record_number_at(sb_sdna_record record, const char *name, uint32_t index) {
     const field *f = field_of(record, name);
     if (!f || f->kind == OTHER || f->kind == POINTER || index >= f->count)
         return 0;
@@ -330,11 +330,11 @@ double sb_record_number_at(sb_record record, const char *name, uint32_t index) {
     return isfinite(number) ? number : 0;
 }
 
-double sb_record_number(sb_record record, const char *name) {
+double sb_record_number(sb_sdna_record record, const char *name) {
     return sb_record_number_at(record, name, 0);
 }
 
-int64_t sb_record_integer(sb_record record, const char *name) {
+int64_t sb_record_integer(sb_sdna_record record, const char *name) {
     double number = sb_record_number(record, name);
     return fabs(number) < 1e18 ? (int64_t)number : 0;
 }
@@ -345,19 +345,19 @@ static const sb_sdna_block *block_at(const sb_sdna_file *file, const uint8_t *po
     return index == SB_NONE ? NULL : &file->blocks.at[index];
 }
 
-static sb_record follow(sb_sdna_file *file, const uint8_t *pointer) {
+static sb_sdna_record follow(sb_sdna_file *file, const uint8_t *pointer) {
     const sb_sdna_block *block = block_at(file, pointer);
-    return block ? record_at(file, block->type, block->at, block->size) : (sb_record){0};
+    return block ? record_at(file, block->type, block->at, block->size) : (sb_sdna_record){0};
 }
 
-sb_bytes sb_record_bytes(sb_record record, const char *name) {
+sb_bytes sb_record_bytes(sb_sdna_record record, const char *name) {
     const field *f = field_of(record, name);
     const sb_sdna_block *block =
         f && f->kind == POINTER && f->count ? block_at(record.file, record.at + f->offset) : NULL;
     return block ? sb_bytes_of(block->at, block->size) : (sb_bytes){0};
 }
 
-const char *sb_record_text(sb_record record, const char *name) {
+const char *sb_record_text(sb_sdna_record record, const char *name) {
     enum { LONGEST_TEXT = 1024 };
     const field *f = field_of(record, name);
     if (!f)
@@ -369,28 +369,29 @@ const char *sb_record_text(sb_record record, const char *name) {
     return sb_name_decode(record.file->arena, text, SB_DEFAULT_ENCODING);
 }
 
-sb_record sb_record_part(sb_record record, const char *name) {
+sb_sdna_record sb_record_part(sb_sdna_record record, const char *name) {
     const field *f = field_of(record, name);
     if (!f || !f->count)
-        return (sb_record){0};
+        return (sb_sdna_record){0};
     const uint8_t *at = record.at + f->offset;
     return f->kind == POINTER ? follow(record.file, at) : record_at(record.file, f->record, at, f->size);
 }
 
-sb_record sb_record_pointee(sb_record record, const char *name, uint32_t index) {
+sb_sdna_record sb_record_pointee(sb_sdna_record record, const char *name, uint32_t index) {
     const field *f = field_of(record, name);
     if (!f || f->kind != POINTER)
-        return (sb_record){0};
+        return (sb_sdna_record){0};
     sb_bytes array =
         f->indirect ? sb_record_bytes(record, name) : sb_bytes_of(record.at + f->offset, f->size * f->count);
-    return index < array.count / f->size ? follow(record.file, array.at + (size_t)index * f->size) : (sb_record){0};
+    return index < array.count / f->size ? follow(record.file, array.at + (size_t)index * f->size)
+                                         : (sb_sdna_record){0};
 }
 
 // Every element begins with the pointer to the next, though a modifier has it inside its first field.
-sb_records sb_record_list(sb_record record, const char *name) {
+sb_records sb_record_list(sb_sdna_record record, const char *name) {
     sb_records list = {0};
     sb_sdna_file *file = record.file;
-    sb_record item = sb_record_part(sb_record_part(record, name), "first");
+    sb_sdna_record item = sb_record_part(sb_record_part(record, name), "first");
     for (; item.type && item.size >= file->pointer_size; item = follow(file, item.at)) {
         file->tangled |= list.count == file->blocks.count;
         if (!sb_sdna_step(file))

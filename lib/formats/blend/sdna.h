@@ -11,14 +11,14 @@ typedef struct sb_sdna_file sb_sdna_file;
 typedef struct sb_sdna_struct sb_sdna_struct;
 
 // A struct in the file, with those that follow it in its block.
-typedef struct sb_record {
+typedef struct sb_sdna_record {
     sb_sdna_file *file;
     const sb_sdna_struct *type; // NULL in the empty record
     const uint8_t *at;
     uint32_t size; // up to the end of the block
-} sb_record;
+} sb_sdna_record;
 
-typedef SB_ARRAY(sb_record) sb_records;
+typedef SB_ARRAY(sb_sdna_record) sb_records;
 
 typedef struct sb_sdna_block {
     char code[5];
@@ -34,7 +34,7 @@ struct sb_sdna_file {
     uint32_t pointer_size;
     bool big_endian;
     uint32_t version, subversion; // 279 for 2.79
-    sb_record globals;
+    sb_sdna_record globals;
     SB_ARRAY(sb_sdna_block) blocks;
     sb_map addresses; // to blocks
     SB_ARRAY(sb_sdna_struct) structs;
@@ -58,26 +58,26 @@ sb_records sb_sdna_all(sb_sdna_file *file, const char *code);
 // limited in proportion to the file. Returns false once it is tangled.
 bool sb_sdna_step(sb_sdna_file *file);
 
-bool sb_record_is(sb_record record, const char *type);
-bool sb_record_has(sb_record record, const char *name);
+bool sb_record_is(sb_sdna_record record, const char *type);
+bool sb_record_has(sb_sdna_record record, const char *name);
 // Its place in the unpacked file.
-sb_location sb_record_place(sb_record record);
+sb_location sb_record_place(sb_sdna_record record);
 // How many structs there are from this one to the end of the block, and one of them; empty past the last.
-uint32_t sb_record_count(sb_record record);
-sb_record sb_record_item(sb_record record, uint32_t index);
+uint32_t sb_record_count(sb_sdna_record record);
+sb_sdna_record sb_record_item(sb_sdna_record record, uint32_t index);
 
 // An element of a field of any numeric type; `char` is unsigned. What is not finite reads as 0.
-double sb_record_number_at(sb_record record, const char *name, uint32_t index);
-double sb_record_number(sb_record record, const char *name);
-int64_t sb_record_integer(sb_record record, const char *name);
+double sb_record_number_at(sb_sdna_record record, const char *name, uint32_t index);
+double sb_record_number(sb_sdna_record record, const char *name);
+int64_t sb_record_integer(sb_sdna_record record, const char *name);
 // A `char` array, or the block that a `char` pointer leads to, as UTF-8.
-SB_NEVER_NULL const char *sb_record_text(sb_record record, const char *name);
+SB_NEVER_NULL const char *sb_record_text(sb_sdna_record record, const char *name);
 // The bytes of the block that a pointer leads to.
-sb_bytes sb_record_bytes(sb_record record, const char *name);
+sb_bytes sb_record_bytes(sb_sdna_record record, const char *name);
 
 // A struct inside this one, or the one that a pointer leads to.
-sb_record sb_record_part(sb_record record, const char *name);
+sb_sdna_record sb_record_part(sb_sdna_record record, const char *name);
 // What an element of an array of pointers leads to, whether that array is the field or is pointed at by it.
-sb_record sb_record_pointee(sb_record record, const char *name, uint32_t index);
+sb_sdna_record sb_record_pointee(sb_sdna_record record, const char *name, uint32_t index);
 // The elements of a ListBase.
-sb_records sb_record_list(sb_record record, const char *name);
+sb_records sb_record_list(sb_sdna_record record, const char *name);

@@ -28,7 +28,8 @@ static bool claims(sb_importer *importer, const char *path) {
 }
 
 // Each node of the `parts` file offers its mesh, or the asset placed on it, under its name.
-static void read_parts(sb_importer *importer, sb_arena *arena, const sb_xml *root, const char *path, sb_looks *looks) {
+static void read_parts(sb_importer *importer, sb_arena *arena, const sb_xml *root, const char *path,
+                       sb_brick_looks *looks) {
     const char *name = sb_xml_get(root, "parts");
     const char *file = name ? sb_files_find(importer->files, sb_path_folder(arena, path), sb_str_of(name)) : NULL;
     if (name && !file)
@@ -39,15 +40,15 @@ static void read_parts(sb_importer *importer, sb_arena *arena, const sb_xml *roo
     const sb_asset *parts = &importer->scene->assets.at[index];
     SB_EACH (const sb_node, node, parts->nodes)
         if (node->mesh != SB_NONE)
-            sb_looks_add(looks, importer->scene, node->name, node->mesh, SB_NONE);
+            sb_brick_looks_add(looks, importer->scene, node->name, node->mesh, SB_NONE);
     SB_EACH (const sb_placement, placement, parts->placements)
-        sb_looks_add(looks, importer->scene, parts->nodes.at[placement->node].name, SB_NONE, placement->asset);
+        sb_brick_looks_add(looks, importer->scene, parts->nodes.at[placement->node].name, SB_NONE, placement->asset);
 }
 
 static uint32_t read_bricks(sb_importer *importer, const char *path) {
     sb_arena *arena = sb_arena_child(importer->arena);
     sb_xml_options options = {sb_bytes_of(bricks_schema, sizeof bricks_schema), importer->open_files.count > 1};
-    sb_looks looks = {.names.arena = arena};
+    sb_brick_looks looks = {.names.arena = arena};
     sb_bytes bytes;
     uint32_t asset = SB_NONE;
     const sb_xml *root = sb_import_bytes(importer, arena, path, &bytes)
@@ -62,6 +63,11 @@ static uint32_t read_bricks(sb_importer *importer, const char *path) {
 }
 
 // ---- Writing
+//
+// This does not describe an arbitrary scene. The machine's data has lost the names and groups of its bricks, so
+// sb_bricks_build() keeps the description that it was given, and this saves that with the parts that it shows. It is
+// how a .blend file becomes a brick file. Whatever was done to the scene after reading, such as --map, is not in the
+// result.
 
 // A scene whose main asset has a node for each thing that the objects show. NULL if they show nothing.
 static const sb_scene *gather_parts(const sb_exporter *exporter) {
@@ -74,7 +80,7 @@ static const sb_scene *gather_parts(const sb_exporter *exporter) {
     sb_builder parts = sb_builder_begin(scene, "parts");
     sb_map seen = {.arena = exporter->arena};
     for (uint32_t i = 0; i < source.nodes.count; i++) {
-        const char *name = sb_metadata_get(&source.nodes.at[i].metadata, SB_FACT_BRICK_LOOK);
+        const char *name = sb_metadata_get(&source.nodes.at[i].metadata, SB_BRICK_KEY_LOOK);
         if (!name || sb_map_get(&seen, sb_str_of(name)) != SB_NONE)
             continue;
         uint32_t node = sb_add_node(&parts, name, SB_NONE);
@@ -103,14 +109,14 @@ static bool has_its_parts(const sb_exporter *exporter) {
     const sb_asset *asset = sb_scene_main(exporter->scene);
     uint32_t bare = 0;
     SB_EACH (const sb_node, node, asset->nodes)
-        bare += node->mesh == SB_NONE && sb_metadata_get(&node->metadata, SB_FACT_BRICK_LOOK);
+        bare += node->mesh == SB_NONE && sb_metadata_get(&node->metadata, SB_BRICK_KEY_LOOK);
     return bare <= asset->placements.count ||
            sb_fail(exporter->diags, SB_DIAG_UNSUPPORTED, sb_in_file(exporter->path),
                    "the objects' meshes were merged for a package; write the brick file from that one's source");
 }
 
 static bool write_bricks(sb_exporter *exporter) {
-    const char *text = sb_metadata_get(&sb_scene_main(exporter->scene)->metadata, SB_FACT_BRICK_FILE),
+    const char *text = sb_metadata_get(&sb_scene_main(exporter->scene)->metadata, SB_BRICK_KEY_DESCRIPTION),
                *start = "<bricks";
     if (!text || !sb_str_starts_nocase(sb_str_of(text), start))
         return sb_fail(exporter->diags, SB_DIAG_UNSUPPORTED, sb_in_file(exporter->path),

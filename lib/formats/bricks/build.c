@@ -7,14 +7,14 @@
 
 enum { DEFAULT_COPIES = 32 };
 
-void sb_looks_add(sb_looks *looks, const sb_scene *scene, const char *name, uint32_t mesh, uint32_t asset) {
+void sb_brick_looks_add(sb_brick_looks *looks, const sb_scene *scene, const char *name, uint32_t mesh, uint32_t asset) {
     sb_brick_look look = {mesh, asset, mesh == SB_NONE ? SB_BOX_EMPTY : sb_mesh_box(&scene->meshes.at[mesh])};
     sb_map_put(&looks->names, sb_str_of(name), SB_PUSH(looks->names.arena, &looks->list, look));
 }
 
 // ---- Names
 
-uint32_t sb_prototype_find(sb_bricks_builder *b, const sb_xml *element, sb_str name) {
+uint32_t sb_brick_prototype_find(sb_bricks_builder *b, const sb_xml *element, sb_str name) {
     uint32_t index = sb_map_get(&b->prototype_names, sb_str_of(sb_link_name(b->arena, name)));
     if (index == SB_NONE)
         sb_warn(b->diags, SB_DIAG_UNKNOWN_NAME, element->where, "<%s> names the object '%.*s', and there is none",
@@ -22,14 +22,14 @@ uint32_t sb_prototype_find(sb_bricks_builder *b, const sb_xml *element, sb_str n
     return index;
 }
 
-uint32_t sb_object_seen_from(const sb_bricks_builder *b, uint32_t from, uint32_t prototype) {
-    const sb_copy_of *copy = &b->copies.at[from];
+uint32_t sb_brick_object_seen_from(const sb_bricks_builder *b, uint32_t from, uint32_t prototype) {
+    const sb_brick_copy *copy = &b->copies.at[from];
     if (copy->root != SB_NONE && prototype >= copy->root && prototype < b->prototypes.at[copy->root].end)
         return copy->first + (prototype - copy->root);
     return prototype == SB_NONE ? SB_NONE : b->prototypes.at[prototype].object;
 }
 
-uint32_t sb_brick_find(const sb_bricks_builder *b, uint32_t object, sb_brick_list list, sb_str name) {
+uint32_t sb_brick_find(const sb_bricks_builder *b, uint32_t object, sb_brick_category list, sb_str name) {
     uint32_t place = sb_map_get(&b->copies.at[object].prototype->names[list], name);
     return place == SB_NONE ? SB_NONE : b->data.objects.at[object].first[list] + place;
 }
@@ -47,12 +47,13 @@ static bool take_name(sb_bricks_builder *b, sb_map *names, const sb_xml *element
 
 // ---- Prototypes
 
-static sb_property property_of(sb_bricks_builder *b, const sb_xml *element) {
-    uint32_t type = sb_attribute_choice(element, "type", "timer bool int float string", SB_VALUE_FLOAT);
-    sb_property property = {.initial.type = type ? (sb_value_type)type : SB_VALUE_FLOAT, .timer = !type};
-    if (type == SB_VALUE_STRING)
+static sb_brick_property property_of(sb_bricks_builder *b, const sb_xml *element) {
+    uint32_t type = sb_attribute_choice(element, "type", "timer bool int float string", SB_BRICK_VALUE_FLOAT);
+    sb_brick_property property = {.initial.type = type ? (sb_brick_value_type)type : SB_BRICK_VALUE_FLOAT,
+                                  .timer = !type};
+    if (type == SB_BRICK_VALUE_STRING)
         property.initial.text = sb_xml_get(element, "value");
-    else if (type == SB_VALUE_BOOL)
+    else if (type == SB_BRICK_VALUE_BOOL)
         property.initial.number = sb_attribute_flag(element, "value", false);
     else
         property.initial.number = sb_xml_number(element, "value", 0, b->diags);
@@ -60,37 +61,37 @@ static sb_property property_of(sb_bricks_builder *b, const sb_xml *element) {
 }
 
 // A property that only bricks name is there from the start, without a value.
-static void imply_property(sb_bricks_builder *b, sb_prototype *p, const char *name) {
-    uint32_t *slot = name ? sb_map_slot(&p->names[SB_PROPERTIES], sb_str_of(name)) : NULL;
+static void imply_property(sb_bricks_builder *b, sb_brick_prototype *p, const char *name) {
+    uint32_t *slot = name ? sb_map_slot(&p->names[SB_BRICK_PROPERTIES], sb_str_of(name)) : NULL;
     if (slot && *slot == SB_NONE)
-        *slot = SB_PUSH(b->arena, &p->properties, (sb_named_property){.name = name});
+        *slot = SB_PUSH(b->arena, &p->properties, (sb_brick_named_property){.name = name});
 }
 
-static void collect_properties(sb_bricks_builder *b, sb_prototype *p) {
+static void collect_properties(sb_bricks_builder *b, sb_brick_prototype *p) {
     SB_EACH (const sb_xml, child, p->element->children) {
         const char *name = sb_xml_get_or(child, "name", "");
         if (sb_xml_is_nocase(child, "property") &&
-            take_name(b, &p->names[SB_PROPERTIES], child, name, p->properties.count))
-            SB_PUSH(b->arena, &p->properties, (sb_named_property){name, property_of(b, child)});
+            take_name(b, &p->names[SB_BRICK_PROPERTIES], child, name, p->properties.count))
+            SB_PUSH(b->arena, &p->properties, (sb_brick_named_property){name, property_of(b, child)});
     }
-    SB_EACH (const sb_xml, actuator, p->lists[SB_ACTUATORS]->children) {
+    SB_EACH (const sb_xml, actuator, p->lists[SB_BRICK_ACTUATORS]->children) {
         if (sb_xml_is_nocase(actuator, "property") && !sb_attribute_is(actuator, "mode", "add"))
             imply_property(b, p, sb_xml_get(actuator, "property"));
         imply_property(b, p, sb_xml_get(actuator, "frame-property"));
     }
-    // What is named and never made has this one to read; then come the memories.
-    p->first_memory = SB_PUSH(b->arena, &p->properties, (sb_named_property){0}) + 1;
-    SB_EACH (const sb_xml, sensor, p->lists[SB_SENSORS]->children) {
+    // Bricks read this property in place of one that is never created. The sensors' remembered values follow it.
+    p->first_memory = SB_PUSH(b->arena, &p->properties, (sb_brick_named_property){0}) + 1;
+    SB_EACH (const sb_xml, sensor, p->lists[SB_BRICK_SENSORS]->children) {
         if (!sb_attribute_is(sensor, "test", "changed"))
             continue;
-        uint32_t watched = sb_map_get(&p->names[SB_PROPERTIES], sb_str_of(sb_xml_get_or(sensor, "property", "")));
-        sb_named_property memory = {.data.initial =
-                                        p->properties.at[SB_MIN(watched, p->first_memory - 1)].data.initial};
+        uint32_t watched = sb_map_get(&p->names[SB_BRICK_PROPERTIES], sb_str_of(sb_xml_get_or(sensor, "property", "")));
+        sb_brick_named_property memory = {.data.initial =
+                                              p->properties.at[SB_MIN(watched, p->first_memory - 1)].data.initial};
         SB_PUSH(b->arena, &p->properties, memory);
     }
 }
 
-static void add_look(sb_bricks_builder *b, sb_prototype *p, const char *name) {
+static void add_look(sb_bricks_builder *b, sb_brick_prototype *p, const char *name) {
     uint32_t *slot = sb_map_slot(&p->look_numbers, sb_str_of(name));
     if (*slot == SB_NONE)
         *slot = SB_PUSH(b->arena, &p->looks, name);
@@ -112,10 +113,10 @@ static uint32_t effect_of(const sb_bricks_builder *b, const sb_xml *actuator) {
                                                  : effect_of_action(b, actuator);
 }
 
-static void survey_bricks(sb_bricks_builder *b, sb_prototype *p) {
+static void survey_bricks(sb_bricks_builder *b, sb_brick_prototype *p) {
     static const char *const tags[] = {"", "sensors", "controllers", "actuators"};
     static const sb_xml nothing;
-    for (uint32_t list = 0; list < SB_BRICK_LISTS; list++) {
+    for (uint32_t list = 0; list < SB_BRICK_CATEGORIES; list++) {
         const sb_xml *element = sb_xml_child(p->element, tags[list]);
         p->lists[list] = element ? element : &nothing;
         p->names[list].arena = b->arena;
@@ -126,10 +127,10 @@ static void survey_bricks(sb_bricks_builder *b, sb_prototype *p) {
     }
     add_look(b, p, sb_xml_get_or(p->element, "asset", ""));
     p->may = effect_of_action(b, p->element);
-    SB_EACH (const sb_xml, sensor, p->lists[SB_SENSORS]->children)
+    SB_EACH (const sb_xml, sensor, p->lists[SB_BRICK_SENSORS]->children)
         if (sb_xml_is_nocase(sensor, "hover") && sb_attribute_flag(sensor, "alone", false))
             p->may |= SB_MAY_BE_POINTED_AT;
-    SB_EACH (const sb_xml, actuator, p->lists[SB_ACTUATORS]->children) {
+    SB_EACH (const sb_xml, actuator, p->lists[SB_BRICK_ACTUATORS]->children) {
         p->may |= effect_of(b, actuator);
         if (sb_xml_is_nocase(actuator, "replace"))
             add_look(b, p, sb_xml_get_or(actuator, "asset", ""));
@@ -146,9 +147,9 @@ static bool collect(sb_bricks_builder *b, const sb_xml *holder, uint32_t parent,
             continue;
         if (depth > SB_LIMIT_BRICKS_DEPTH)
             return SB_REPORT_LIMIT(b->diags, element->where, SB_LIMIT_BRICKS_DEPTH, "objects inside each other");
-        sb_prototype p = {element,         sb_xml_get_or(element, "name", "object"),
-                          parent,          .object = SB_NONE,
-                          .pool = SB_NONE, .look_numbers.arena = b->arena};
+        sb_brick_prototype p = {element,         sb_xml_get_or(element, "name", "object"),
+                                parent,          .object = SB_NONE,
+                                .pool = SB_NONE, .look_numbers.arena = b->arena};
         p.is_template =
             parent == SB_NONE ? sb_attribute_flag(element, "template", false) : b->prototypes.at[parent].is_template;
         survey_bricks(b, &p);
@@ -163,10 +164,10 @@ static bool collect(sb_bricks_builder *b, const sb_xml *holder, uint32_t parent,
 }
 
 static void mark_added(sb_bricks_builder *b) {
-    SB_EACH (const sb_prototype, p, b->prototypes)
-        SB_EACH (const sb_xml, actuator, p->lists[SB_ACTUATORS]->children) {
+    SB_EACH (const sb_brick_prototype, p, b->prototypes)
+        SB_EACH (const sb_xml, actuator, p->lists[SB_BRICK_ACTUATORS]->children) {
             const char *name = sb_xml_is_nocase(actuator, "add") ? sb_xml_get(actuator, "object") : NULL;
-            uint32_t target = name ? sb_prototype_find(b, actuator, sb_str_of(name)) : SB_NONE;
+            uint32_t target = name ? sb_brick_prototype_find(b, actuator, sb_str_of(name)) : SB_NONE;
             if (target != SB_NONE)
                 b->prototypes.at[target].is_added = true;
         }
@@ -174,45 +175,45 @@ static void mark_added(sb_bricks_builder *b) {
 
 // ---- The machine's objects
 
-static sb_brick_object object_of(const sb_prototype *p) {
+static sb_brick_object object_of(const sb_brick_prototype *p) {
     const sb_xml *element = p->element;
     double base[12] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
     sb_attribute_numbers(element, "base", base, SB_COUNT(base));
     sb_brick_object object = {
-        .stance = {.position = sb_attribute_vector(element, "position", (sb_vec3){0}),
-                   .angles = sb_scale(sb_attribute_vector(element, "rotation", (sb_vec3){0}), SB_DEGREE),
-                   .scale = sb_attribute_vector(element, "scale", (sb_vec3){1, 1, 1}),
-                   .color = {1, 1, 1, 1}},
+        .transform = {.position = sb_attribute_vector(element, "position", (sb_vec3){0}),
+                      .angles = sb_scale(sb_attribute_vector(element, "rotation", (sb_vec3){0}), SB_DEGREE),
+                      .scale = sb_attribute_vector(element, "scale", (sb_vec3){1, 1, 1}),
+                      .color = {1, 1, 1, 1}},
         .states = sb_attribute_states(element, "states", 1),
         .hidden = !sb_attribute_flag(element, "visible", true),
     };
     memcpy(&object.base, base, sizeof base);
-    sb_attribute_numbers(element, "color", object.stance.color, 4);
-    for (uint32_t list = 0; list < SB_BRICK_LISTS; list++)
-        object.owns[list] = list == SB_PROPERTIES ? p->properties.count : p->lists[list]->children.count;
+    sb_attribute_numbers(element, "color", object.transform.color, 4);
+    for (uint32_t list = 0; list < SB_BRICK_CATEGORIES; list++)
+        object.owns[list] = list == SB_BRICK_PROPERTIES ? p->properties.count : p->lists[list]->children.count;
     return object;
 }
 
-static uint32_t add_object(sb_bricks_builder *b, sb_copy_of copy) {
+static uint32_t add_object(sb_bricks_builder *b, sb_brick_copy copy) {
     uint32_t index = SB_PUSH(b->arena, &b->copies, copy);
     sb_brick_object object = object_of(copy.prototype);
-    object.parent = index == copy.first ? SB_NONE : sb_object_seen_from(b, index, copy.prototype->parent);
-    for (uint32_t list = 0; index && list < SB_BRICK_LISTS; list++)
+    object.parent = index == copy.first ? SB_NONE : sb_brick_object_seen_from(b, index, copy.prototype->parent);
+    for (uint32_t list = 0; index && list < SB_BRICK_CATEGORIES; list++)
         object.first[list] = SB_LAST(b->data.objects).first[list] + SB_LAST(b->data.objects).owns[list];
     return SB_PUSH(b->arena, &b->data.objects, object);
 }
 
 // A template that nothing adds gets one copy all the same, so that its bricks are checked and its meshes kept.
-static uint32_t copies_of(const sb_prototype *p) {
+static uint32_t copies_of(const sb_brick_prototype *p) {
     if (!p->is_template)
         return 0;
     return p->is_added ? SB_MAX(sb_attribute_count(p->element, "copies", DEFAULT_COPIES), 1) : p->parent == SB_NONE;
 }
 
 // Roughly, the memory that a copy takes, counted in bricks.
-static uint64_t weight_of(const sb_prototype *p) {
+static uint64_t weight_of(const sb_brick_prototype *p) {
     uint64_t weight = p->properties.count + p->looks.count;
-    for (uint32_t list = SB_SENSORS; list < SB_BRICK_LISTS; list++)
+    for (uint32_t list = SB_BRICK_SENSORS; list < SB_BRICK_CATEGORIES; list++)
         SB_EACH (const sb_xml, brick, p->lists[list]->children) {
             weight++;
             SB_EACH (const sb_xml_attribute, attribute, brick->attributes)
@@ -226,7 +227,7 @@ static bool is_within_limits(sb_bricks_builder *b) {
     for (uint32_t i = 0; i < b->prototypes.count; i++)
         before[i + 1] = before[i] + weight_of(&b->prototypes.at[i]);
     for (uint32_t i = 0; i < b->prototypes.count; i++) {
-        const sb_prototype *p = &b->prototypes.at[i];
+        const sb_brick_prototype *p = &b->prototypes.at[i];
         uint64_t copies = p->is_template ? copies_of(p) : p->parent == SB_NONE;
         if ((objects += copies * (p->end - i)) > SB_LIMIT_BRICK_OBJECTS)
             return SB_REPORT_LIMIT(b->diags, p->element->where, SB_LIMIT_BRICK_OBJECTS, "objects and copies");
@@ -237,17 +238,17 @@ static bool is_within_limits(sb_bricks_builder *b) {
 }
 
 static void add_objects(sb_bricks_builder *b) {
-    SB_EACH (sb_prototype, p, b->prototypes)
+    SB_EACH (sb_brick_prototype, p, b->prototypes)
         if (!p->is_template)
-            p->object = add_object(b, (sb_copy_of){p, SB_NONE, SB_NONE});
+            p->object = add_object(b, (sb_brick_copy){p, SB_NONE, SB_NONE});
     for (uint32_t root = 0; root < b->prototypes.count; root++) {
-        sb_prototype *p = &b->prototypes.at[root];
-        sb_pool pool = {b->copies.count, p->end - root, copies_of(p)};
+        sb_brick_prototype *p = &b->prototypes.at[root];
+        sb_brick_pool pool = {b->copies.count, p->end - root, copies_of(p)};
         if (pool.copies)
             p->pool = SB_PUSH(b->arena, &b->data.pools, pool);
         for (uint32_t n = 0; n < pool.copies; n++)
             for (uint32_t i = 0; i < pool.size; i++)
-                add_object(b, (sb_copy_of){p + i, root, pool.first + n * pool.size, n > 0, !p->is_added});
+                add_object(b, (sb_brick_copy){p + i, root, pool.first + n * pool.size, n > 0, !p->is_added});
     }
 }
 
@@ -268,7 +269,7 @@ static void add_bricks(sb_bricks_builder *b) {
 static bool add_machine(sb_bricks_builder *b) {
     const sb_bricks *data = &b->data;
     bool timers = false;
-    SB_EACH (const sb_property, property, data->properties)
+    SB_EACH (const sb_brick_property, property, data->properties)
         timers |= property->timer;
     if (!data->controllers.count && !timers)
         return true;
@@ -279,12 +280,12 @@ static bool add_machine(sb_bricks_builder *b) {
 }
 
 static void add_metadata(sb_bricks_builder *b, const uint32_t *counts) {
-    static const char *const keys[] = SB_FACT_BRICK_COUNTS;
+    static const char *const keys[] = SB_BRICK_KEYS_OF_COUNTS;
     sb_metadata *metadata = &b->builder.asset.metadata;
     for (uint32_t i = 0; i < SB_COUNT(keys); i++) {
         uint32_t described = 0;
-        SB_EACH (const sb_prototype, p, b->prototypes)
-            described += p->lists[SB_SENSORS + i]->children.count;
+        SB_EACH (const sb_brick_prototype, p, b->prototypes)
+            described += p->lists[SB_BRICK_SENSORS + i]->children.count;
         sb_metadata_add(b->builder.arena, metadata, keys[i], sb_number_text(counts ? counts[i] : described).at);
     }
     // The writer gives the root its own `parts`.
@@ -295,11 +296,11 @@ static void add_metadata(sb_bricks_builder *b, const uint32_t *counts) {
             sb_element_set(b->arena, &root, attribute->name, attribute->value);
     sb_writer text = {.arena = b->arena};
     sb_element_print(&text, &root, 0);
-    sb_metadata_add(b->builder.arena, metadata, SB_FACT_BRICK_FILE, sb_writer_text(&text));
+    sb_metadata_add(b->builder.arena, metadata, SB_BRICK_KEY_DESCRIPTION, sb_writer_text(&text));
 }
 
-uint32_t sb_bricks_build(sb_importer *importer, sb_arena *arena, const sb_xml *root, const char *path, sb_looks *looks,
-                         const uint32_t *counts) {
+uint32_t sb_bricks_build(sb_importer *importer, sb_arena *arena, const sb_xml *root, const char *path,
+                         sb_brick_looks *looks, const uint32_t *counts) {
     const sb_map exact = {.arena = arena}, loose = {.arena = arena, .ignore_case = true};
     sb_bricks_builder b = {importer,
                            arena,
@@ -314,7 +315,7 @@ uint32_t sb_bricks_build(sb_importer *importer, sb_arena *arena, const sb_xml *r
                            .variable_names = loose,
                            .mailboxes = exact,
                            .generators = exact,
-                           .crowds = exact,
+                           .actor_sets = exact,
                            .bound = loose,
                            .sent = exact,
                            .posted = exact};

@@ -8,10 +8,11 @@
 #define SB_LIMIT_BRICK_OBJECTS 200000U // once groups and pools are expanded
 #define SB_LIMIT_BRICKS 2000000U       // likewise; properties and links count too
 
-// Facts: the description as text and the name of what a node shows, for the writer; and how many bricks the file has.
-#define SB_FACT_BRICK_FILE "bricks.file"
-#define SB_FACT_BRICK_LOOK "bricks.look"
-#define SB_FACT_BRICK_COUNTS                                                                                           \
+// Keys of metadata. The first two are for brick_file.c: the description as text, and the name of what a node shows. The
+// others say how many bricks the source has.
+#define SB_BRICK_KEY_DESCRIPTION "bricks.file"
+#define SB_BRICK_KEY_LOOK "bricks.look"
+#define SB_BRICK_KEYS_OF_COUNTS                                                                                        \
     { "bricks.sensors", "bricks.controllers", "bricks.actuators" }
 
 // What an object can show: a mesh in the description's own axes, or an asset. Both may be SB_NONE.
@@ -21,17 +22,17 @@ typedef struct sb_brick_look {
 } sb_brick_look;
 
 // Looks by name. A name that is not here is a path.
-typedef struct sb_looks {
+typedef struct sb_brick_looks {
     sb_map names;
     SB_ARRAY(sb_brick_look) list;
-} sb_looks;
+} sb_brick_looks;
 
-void sb_looks_add(sb_looks *looks, const sb_scene *scene, const char *name, uint32_t mesh, uint32_t asset);
+void sb_brick_looks_add(sb_brick_looks *looks, const sb_scene *scene, const char *name, uint32_t mesh, uint32_t asset);
 
 // `counts` are the file's sensors, controllers and actuators, or NULL to count those of the description.
 // `arena` is for working memory. Returns SB_NONE after saying why.
-uint32_t sb_bricks_build(sb_importer *importer, sb_arena *arena, const sb_xml *root, const char *path, sb_looks *looks,
-                         const uint32_t *counts);
+uint32_t sb_bricks_build(sb_importer *importer, sb_arena *arena, const sb_xml *root, const char *path,
+                         sb_brick_looks *looks, const uint32_t *counts);
 
 // ---- The rest is among build*.c
 
@@ -47,13 +48,13 @@ enum {
     SB_MAY_BE_POINTED_AT = 128,
 };
 
-typedef struct sb_named_property {
+typedef struct sb_brick_named_property {
     const char *name; // NULL for the memory of a sensor
-    sb_property data;
-} sb_named_property;
+    sb_brick_property data;
+} sb_brick_named_property;
 
 // An <object>. Each is followed by all that lie below it.
-typedef struct sb_prototype {
+typedef struct sb_brick_prototype {
     const sb_xml *element;
     const char *name;
     uint32_t parent, end; // `end` is the one after its last descendant
@@ -62,17 +63,17 @@ typedef struct sb_prototype {
     uint32_t object; // the machine's; SB_NONE for a template
     uint32_t pool;   // or SB_NONE
 
-    const sb_xml *lists[SB_BRICK_LISTS]; // <sensors> and the like, or empty elements
-    sb_map names[SB_BRICK_LISTS];        // to a place in the list
-    SB_ARRAY(sb_named_property) properties;
+    const sb_xml *lists[SB_BRICK_CATEGORIES]; // <sensors> and the like, or empty elements
+    sb_map names[SB_BRICK_CATEGORIES];        // to a place in the list
+    SB_ARRAY(sb_brick_named_property) properties;
     uint32_t first_memory; // among the properties: one for each sensor that looks for a change
     sb_names looks;        // the first is its own, and may be empty
     sb_map look_numbers;
-} sb_prototype;
+} sb_brick_prototype;
 
 // One of the machine's objects.
-typedef struct sb_copy_of {
-    const sb_prototype *prototype;
+typedef struct sb_brick_copy {
+    const sb_brick_prototype *prototype;
     uint32_t root, first; // in a pool: the prototype at the top of its copy, and that one's object; otherwise SB_NONE
     bool repeated;        // an earlier copy has had the warnings
     bool unused;          // nothing adds it
@@ -81,14 +82,14 @@ typedef struct sb_copy_of {
     const char *name;
     sb_affine frame, world; // at rest
     uint32_t node, placement;
-} sb_copy_of;
+} sb_brick_copy;
 
-typedef struct sb_action_use {
+typedef struct sb_brick_action_use {
     const sb_xml *element;
     uint32_t may;       // what playing it does
     double first, last; // its keys' frames
     sb_indices players; // objects
-} sb_action_use;
+} sb_brick_action_use;
 
 typedef struct sb_bricks_builder {
     sb_importer *importer;
@@ -98,24 +99,24 @@ typedef struct sb_bricks_builder {
     sb_bricks data;
     const sb_xml *root;
     const char *folder;
-    sb_looks *looks;
+    sb_brick_looks *looks;
     bool z_up;
 
-    SB_ARRAY(sb_prototype) prototypes;
-    SB_ARRAY(sb_copy_of) copies; // beside `data.objects`
-    SB_ARRAY(sb_action_use) actions;
+    SB_ARRAY(sb_brick_prototype) prototypes;
+    SB_ARRAY(sb_brick_copy) copies; // beside `data.objects`
+    SB_ARRAY(sb_brick_action_use) actions;
     sb_map prototype_names, action_names, node_names, variable_names;
-    sb_map mailboxes, generators, crowds, bound; // each by whatever tells two apart
-    sb_map sent, posted;                         // subjects
+    sb_map mailboxes, generators, actor_sets, bound; // each by whatever tells two apart
+    sb_map sent, posted;                             // subjects
 } sb_bricks_builder;
 
 // build.c
 // The prototype that an attribute names; or SB_NONE, after a warning.
-uint32_t sb_prototype_find(sb_bricks_builder *b, const sb_xml *element, sb_str name);
+uint32_t sb_brick_prototype_find(sb_bricks_builder *b, const sb_xml *element, sb_str name);
 // That prototype's object as `from` sees it: of the same copy if there is one. SB_NONE for a template outside it.
-uint32_t sb_object_seen_from(const sb_bricks_builder *b, uint32_t from, uint32_t prototype);
+uint32_t sb_brick_object_seen_from(const sb_bricks_builder *b, uint32_t from, uint32_t prototype);
 // The machine's index for one of an object's properties or bricks, or SB_NONE.
-uint32_t sb_brick_find(const sb_bricks_builder *b, uint32_t object, sb_brick_list list, sb_str name);
+uint32_t sb_brick_find(const sb_bricks_builder *b, uint32_t object, sb_brick_category list, sb_str name);
 
 // build_nodes.c
 void sb_build_nodes(sb_bricks_builder *b);
@@ -147,5 +148,5 @@ void sb_build_clips(sb_bricks_builder *b);
 // build_expression.c
 // Names mean the linked `sensors`, which may be NULL, and then the object's properties. A fault gives a warning and an
 // expression whose value is an error.
-sb_expression sb_build_expression(sb_bricks_builder *b, uint32_t object, const sb_map *sensors, const sb_xml *element,
-                                  const char *text);
+sb_brick_expression sb_build_expression(sb_bricks_builder *b, uint32_t object, const sb_map *sensors,
+                                        const sb_xml *element, const char *text);

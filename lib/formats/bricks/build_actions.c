@@ -16,32 +16,33 @@ static void read_point(const sb_xml *key, const char *name, double frame, double
 }
 
 // A handle that is not given is level, and a third of the way to the next key: the curve eases in and out.
-static sb_action_key key_of(const sb_xml *curve, uint32_t index, double unit) {
+static sb_brick_action_key key_of(const sb_xml *curve, uint32_t index, double unit) {
     const sb_xml *key = &curve->children.at[index];
     double frame = sb_attribute_number(key, "frame", 0), value = sb_attribute_number(key, "value", 0);
     double before = index ? sb_attribute_number(key - 1, "frame", 0) : frame - 1;
     double after = index + 1 < curve->children.count ? sb_attribute_number(key + 1, "frame", 0) : frame + 1;
-    sb_action_key result = {.at = {(float)frame, (float)(value * unit)},
-                            .interpolation = sb_attribute_choice(key, "then", "step linear bezier", SB_LINEAR)};
+    sb_brick_action_key result = {.at = {(float)frame, (float)(value * unit)},
+                                  .interpolation = sb_attribute_choice(key, "then", "step linear bezier", SB_LINEAR)};
     read_point(key, "left", frame + (before - frame) / 3, value, unit, result.left);
     read_point(key, "right", frame + (after - frame) / 3, value, unit, result.right);
     return result;
 }
 
 // A key far out along the line from `inner` through the end key; a Bézier key's outer handle gives the line instead.
-static sb_action_key far_key(const sb_action_key *end, const float inner[2], const float handle[2], float frames) {
+static sb_brick_action_key far_key(const sb_brick_action_key *end, const float inner[2], const float handle[2],
+                                   float frames) {
     const float *through = end->interpolation == SB_CUBIC ? handle : inner;
     double run = (double)end->at[0] - through[0];
     double slope = end->interpolation == SB_STEP || fabs(run) < 1e-6 ? 0 : (end->at[1] - through[1]) / run;
-    return (sb_action_key){.at = {end->at[0] + frames, (float)(end->at[1] + slope * frames)},
-                           .interpolation = SB_LINEAR};
+    return (sb_brick_action_key){.at = {end->at[0] + frames, (float)(end->at[1] + slope * frames)},
+                                 .interpolation = SB_LINEAR};
 }
 
-static void extend(sb_arena *arena, sb_action_curve *curve) {
+static void extend(sb_arena *arena, sb_brick_action_curve *curve) {
     uint32_t count = curve->keys.count;
-    const sb_action_key *first = curve->keys.at, *last = first + count - 1;
-    sb_action_key before = far_key(first, first[count > 1].at, first->left, -FAR_FRAMES);
-    sb_action_key after = far_key(last, (last - (count > 1))->at, last->right, FAR_FRAMES);
+    const sb_brick_action_key *first = curve->keys.at, *last = first + count - 1;
+    sb_brick_action_key before = far_key(first, first[count > 1].at, first->left, -FAR_FRAMES);
+    sb_brick_action_key after = far_key(last, (last - (count > 1))->at, last->right, FAR_FRAMES);
     SB_LAST(curve->keys).interpolation = SB_LINEAR;
     (void)SB_EXTEND(arena, &curve->keys, 2);
     memmove(curve->keys.at + 1, curve->keys.at, count * sizeof before);
@@ -49,11 +50,12 @@ static void extend(sb_arena *arena, sb_action_curve *curve) {
     SB_LAST(curve->keys) = after;
 }
 
-static sb_action_curve curve_of(sb_bricks_builder *b, const sb_xml *element, sb_action_use *use) {
-    sb_action_curve curve = {.channel = sb_attribute_choice(element, "channel", SB_CHANNEL_WORDS, 0)};
-    double unit = curve.channel >= SB_STANCE_ANGLES && curve.channel < SB_STANCE_SCALE ? SB_DEGREE : 1;
+static sb_brick_action_curve curve_of(sb_bricks_builder *b, const sb_xml *element, sb_brick_action_use *use) {
+    sb_brick_action_curve curve = {.channel = sb_attribute_choice(element, "channel", SB_CHANNEL_WORDS, 0)};
+    double unit =
+        curve.channel >= SB_BRICK_TRANSFORM_ANGLES && curve.channel < SB_BRICK_TRANSFORM_SCALE ? SB_DEGREE : 1;
     for (uint32_t i = 0; i < element->children.count; i++) {
-        sb_action_key key = key_of(element, i, unit);
+        sb_brick_action_key key = key_of(element, i, unit);
         if (curve.keys.count && key.at[0] < SB_LAST(curve.keys).at[0]) {
             sb_warn(b->diags, SB_DIAG_MISPLACED, element->children.at[i].where,
                     "a key comes before the one above it, and is left out");
@@ -70,16 +72,16 @@ static sb_action_curve curve_of(sb_bricks_builder *b, const sb_xml *element, sb_
 
 static void add_action(sb_bricks_builder *b, const sb_xml *element) {
     sb_brick_action action = {0};
-    sb_action_use use = {element, .first = INFINITY, .last = -INFINITY};
+    sb_brick_action_use use = {element, .first = INFINITY, .last = -INFINITY};
     uint32_t channels = 0;
     SB_EACH (const sb_xml, child, element->children) {
-        sb_action_curve curve = curve_of(b, child, &use);
+        sb_brick_action_curve curve = curve_of(b, child, &use);
         if (channels >> curve.channel & 1)
             sb_warn(b->diags, SB_DIAG_DUPLICATE, child->where, "the action has a curve for this channel already");
         else if (curve.keys.count)
             SB_PUSH(b->arena, &action.curves, curve);
         channels |= 1U << curve.channel;
-        use.may |= curve.channel < SB_STANCE_COLOR ? SB_MAY_MOVE : SB_MAY_TINT;
+        use.may |= curve.channel < SB_BRICK_TRANSFORM_COLOR ? SB_MAY_MOVE : SB_MAY_TINT;
     }
     if (use.first > use.last)
         use.first = use.last = 0;
@@ -100,17 +102,17 @@ void sb_build_actions(sb_bricks_builder *b) {
 
 // ---- Clips
 
-enum { TRACKS = SB_POSE_VARIABLES + 4 };
+enum { TRACKS = SB_BRICK_POSE_VARIABLES + 4 };
 
 // The values of an object's pose and colour variables in a frame of an action. They come in as those of the last.
 static void sample(const sb_bricks_builder *b, uint32_t index, const sb_brick_action *action, double frame,
                    double *values) {
     const sb_brick_object *object = &b->data.objects.at[index];
-    sb_stance stance = object->stance;
-    SB_EACH (const sb_action_curve, curve, action->curves)
-        stance.numbers[curve->channel] = sb_action_curve_at(curve, frame);
-    sb_vec3 p = stance.position, s = stance.scale;
-    sb_quat q = sb_quat_of_angles(stance.angles);
+    sb_brick_transform transform = object->transform;
+    SB_EACH (const sb_brick_action_curve, curve, action->curves)
+        transform.numbers[curve->channel] = sb_brick_action_curve_at(curve, frame);
+    sb_vec3 p = transform.position, s = transform.scale;
+    sb_quat q = sb_brick_quat_of_angles(transform.angles);
     if (!object->nested) {
         sb_affine local = sb_affine_compose(p, q, s), world = sb_affine_mul(&b->copies.at[index].frame, &local);
         sb_affine_decompose(&world, &p, &q, &s);
@@ -118,7 +120,7 @@ static void sample(const sb_bricks_builder *b, uint32_t index, const sb_brick_ac
     double side = q.x * values[3] + q.y * values[4] + q.z * values[5] + q.w * values[6] < 0 ? -1 : 1;
     const double pose[] = {p.x, p.y, p.z, q.x * side, q.y * side, q.z * side, q.w * side, s.x, s.y, s.z};
     memcpy(values, pose, sizeof pose);
-    memcpy(values + SB_POSE_VARIABLES, stance.color, sizeof stance.color);
+    memcpy(values + SB_BRICK_POSE_VARIABLES, transform.color, sizeof transform.color);
 }
 
 // A key that only prolongs a level stretch moves that stretch's end.
@@ -130,7 +132,7 @@ static void add_key(sb_arena *arena, sb_curve *curve, double x, double y) {
 }
 
 static void add_tracks(sb_bricks_builder *b, sb_clip *clip, uint32_t action, uint32_t index, uint32_t spans) {
-    const sb_action_use *use = &b->actions.at[action];
+    const sb_brick_action_use *use = &b->actions.at[action];
     const sb_brick_object *object = &b->data.objects.at[index];
     sb_curve curves[TRACKS] = {0};
     double values[TRACKS] = {0};
@@ -140,10 +142,10 @@ static void add_tracks(sb_bricks_builder *b, sb_clip *clip, uint32_t action, uin
             add_key(b->builder.arena, &curves[i], clip->length_s * n / spans, values[i]);
     }
     for (uint32_t i = 0; i < TRACKS; i++) {
-        uint32_t first = i < SB_POSE_VARIABLES ? object->pose_signal : object->color_signal;
-        if (first == SB_NONE || !(use->may & (i < SB_POSE_VARIABLES ? SB_MAY_MOVE : SB_MAY_TINT)))
+        uint32_t first = i < SB_BRICK_POSE_VARIABLES ? object->pose_signal : object->color_signal;
+        if (first == SB_NONE || !(use->may & (i < SB_BRICK_POSE_VARIABLES ? SB_MAY_MOVE : SB_MAY_TINT)))
             continue;
-        sb_track track = {first + i % SB_POSE_VARIABLES,
+        sb_track track = {first + i % SB_BRICK_POSE_VARIABLES,
                           SB_PUSH(b->builder.arena, &b->builder.asset.curves, curves[i])};
         SB_PUSH(b->builder.arena, &clip->tracks, track);
     }
@@ -162,12 +164,12 @@ static void note_player(sb_bricks_builder *b, uint32_t object, const sb_xml *ele
 void sb_build_clips(sb_bricks_builder *b) {
     for (uint32_t i = 0; i < b->copies.count && b->copies.at[i].root == SB_NONE; i++) {
         note_player(b, i, b->copies.at[i].prototype->element);
-        SB_EACH (const sb_xml, actuator, b->copies.at[i].prototype->lists[SB_ACTUATORS]->children)
+        SB_EACH (const sb_xml, actuator, b->copies.at[i].prototype->lists[SB_BRICK_ACTUATORS]->children)
             note_player(b, i, actuator);
     }
     uint64_t keys = 0;
     for (uint32_t i = 0; i < b->actions.count; i++) {
-        const sb_action_use *use = &b->actions.at[i];
+        const sb_brick_action_use *use = &b->actions.at[i];
         sb_clip clip = {sb_copy(b->builder.arena, sb_xml_get_or(use->element, "name", "")),
                         (use->last - use->first) / b->data.action_rate_hz};
         uint32_t spans = (uint32_t)sb_clamp(ceil(use->last - use->first), 0, MAX_CLIP_SPANS);

@@ -8,7 +8,7 @@
 typedef struct site {
     sb_bricks_builder *b;
     uint32_t object;
-    const sb_prototype *owner;
+    const sb_brick_prototype *owner;
     const sb_xml *element;
 } site;
 
@@ -36,38 +36,39 @@ static bool find_target(const site *s, const char *attribute, uint32_t *target) 
     const char *name = text_of(s, attribute);
     if (!*name)
         return useless(s, SB_DIAG_MISSING_ARGUMENT, "it names no ", attribute);
-    uint32_t prototype = sb_prototype_find(s->b, s->element, sb_str_of(name));
-    *target = sb_object_seen_from(s->b, s->object, prototype);
+    uint32_t prototype = sb_brick_prototype_find(s->b, s->element, sb_str_of(name));
+    *target = sb_brick_object_seen_from(s->b, s->object, prototype);
     if (*target == SB_NONE && prototype != SB_NONE)
         useless(s, SB_DIAG_BAD_VALUE, "it needs an object that is there, not the template ", name);
     return *target != SB_NONE;
 }
 
 static bool find_property(const site *s, uint32_t object, const char *attribute, uint32_t *property) {
-    *property = sb_brick_find(s->b, object, SB_PROPERTIES, sb_str_of(text_of(s, attribute)));
+    *property = sb_brick_find(s->b, object, SB_BRICK_PROPERTIES, sb_str_of(text_of(s, attribute)));
     return *property != SB_NONE || useless(s, SB_DIAG_UNKNOWN_NAME, "there is no property named ",
                                            sb_sprintf(s->b->arena, "'%s'", text_of(s, attribute)));
 }
 
 // ---- Values
 
-static bool property(const site *s, sb_actuator *a) {
-    a->mode = sb_attribute_choice(s->element, "mode", "assign add copy toggle level", SB_ASSIGN_VALUE);
-    if (a->mode == SB_ASSIGN_COPY) {
+static bool property(const site *s, sb_brick_actuator *a) {
+    a->mode = sb_attribute_choice(s->element, "mode", "assign add copy toggle level", SB_BRICK_ASSIGN_VALUE);
+    if (a->mode == SB_BRICK_ASSIGN_COPY) {
         uint32_t source;
-        sb_term term = {SB_TERM_PROPERTY};
+        sb_brick_term term = {SB_BRICK_TERM_PROPERTY};
         if (!find_target(s, "object", &source) || !find_property(s, source, "value", &term.index))
             return false;
         SB_PUSH(s->b->arena, &a->expression, term);
-    } else if (a->mode <= SB_ASSIGN_ADD) {
+    } else if (a->mode <= SB_BRICK_ASSIGN_ADD) {
         a->expression = sb_build_expression(s->b, s->object, NULL, s->element, text_of(s, "value"));
     }
     return find_property(s, s->object, "property", &a->property);
 }
 
-static bool random_actuator(const site *s, sb_actuator *a) {
-    a->mode = sb_attribute_choice(s->element, "distribution",
-                                  "constant coin chance integer poisson uniform normal exponential", SB_DRAW_UNIFORM);
+static bool random_actuator(const site *s, sb_brick_actuator *a) {
+    a->mode =
+        sb_attribute_choice(s->element, "distribution",
+                            "constant coin chance integer poisson uniform normal exponential", SB_BRICK_DRAW_UNIFORM);
     a->a = number_of(s, "a", 0);
     a->b = number_of(s, "b", 1);
     if (!find_property(s, s->object, "property", &a->property))
@@ -76,22 +77,22 @@ static bool random_actuator(const site *s, sb_actuator *a) {
     return true;
 }
 
-static bool set(const site *s, sb_actuator *a) {
-    a->mode = sb_attribute_choice(s->element, "mode", "assign hold pulse toggle", SB_SET_ASSIGN);
+static bool set(const site *s, sb_brick_actuator *a) {
+    a->mode = sb_attribute_choice(s->element, "mode", "assign hold pulse toggle", SB_BRICK_SET_ASSIGN);
     a->expression = sb_build_expression(s->b, s->object, NULL, s->element, sb_xml_get_or(s->element, "value", "1"));
     a->signal = sb_build_setter(s->b, s->object, s->element);
     return a->signal != SB_NONE;
 }
 
-static bool state(const site *s, sb_actuator *a) {
-    a->mode = sb_attribute_choice(s->element, "mode", "set add remove toggle", SB_STATE_SET);
+static bool state(const site *s, sb_brick_actuator *a) {
+    a->mode = sb_attribute_choice(s->element, "mode", "set add remove toggle", SB_BRICK_STATE_SET);
     a->mask = sb_attribute_states(s->element, "states", 0);
     return true;
 }
 
 // ---- Events
 
-static bool message(const site *s, sb_actuator *a) {
+static bool message(const site *s, sb_brick_actuator *a) {
     a->event = "message";
     a->name = text_of(s, "subject");
     a->detail = text_of(s, "body");
@@ -100,10 +101,10 @@ static bool message(const site *s, sb_actuator *a) {
     return true;
 }
 
-static bool sound(const site *s, sb_actuator *a) {
+static bool sound(const site *s, sb_brick_actuator *a) {
     enum { PLAY_STOP, PLAY_END, LOOP_STOP, LOOP_END };
     uint32_t mode = sb_attribute_choice(s->element, "mode", "play-stop play-end loop-stop loop-end", PLAY_END);
-    a->kind = mode == PLAY_END ? SB_ACTUATOR_EVENT : SB_ACTUATOR_SOUND;
+    a->kind = mode == PLAY_END ? SB_BRICK_ACTUATOR_EVENT : SB_BRICK_ACTUATOR_SOUND;
     a->event = "sound";
     a->name = text_of(s, "sound");
     a->detail = mode >= LOOP_STOP ? "loop" : "play";
@@ -116,13 +117,13 @@ static bool sound(const site *s, sb_actuator *a) {
 }
 
 // Scenes and games.
-static bool request(const site *s, sb_actuator *a) {
+static bool request(const site *s, sb_brick_actuator *a) {
     sb_str what = sb_str_trim(sb_str_of(text_of(s, "do")));
     a->event = sb_str_is_nocase(what, "quit") ? "quit" : s->element->name;
     a->name = sb_str_copy(s->b->arena, what);
     a->detail = sb_xml_get_or(s->element, "scene", text_of(s, "file"));
     if (sb_str_is_nocase(what, "restart"))
-        a->kind = SB_ACTUATOR_RESTART;
+        a->kind = SB_BRICK_ACTUATOR_RESTART;
     if (sb_str_is_nocase(what, "camera")) {
         uint32_t camera = s->object;
         if (sb_xml_get(s->element, "camera") && !find_target(s, "camera", &camera))
@@ -134,20 +135,20 @@ static bool request(const site *s, sb_actuator *a) {
     return true;
 }
 
-static bool inert(const site *s, sb_actuator *a) {
+static bool inert(const site *s, sb_brick_actuator *a) {
     (void)a;
     return useless(s, SB_DIAG_UNSUPPORTED, "simbake has no ", sb_xml_get_or(s->element, "kind", "such kind"));
 }
 
 // ---- Objects
 
-static bool visibility(const site *s, sb_actuator *a) {
-    a->flags =
-        (flag_if(s, "visible", true, SB_ACT_HIDE) ^ SB_ACT_HIDE) | flag_if(s, "recursive", false, SB_ACT_RECURSIVE);
+static bool visibility(const site *s, sb_brick_actuator *a) {
+    a->flags = (flag_if(s, "visible", true, SB_BRICK_FLAG_HIDE) ^ SB_BRICK_FLAG_HIDE) |
+               flag_if(s, "recursive", false, SB_BRICK_FLAG_RECURSIVE);
     return true;
 }
 
-static bool add(const site *s, sb_actuator *a) {
+static bool add(const site *s, sb_brick_actuator *a) {
     const char *name = text_of(s, "object");
     if (!*name)
         return useless(s, SB_DIAG_MISSING_ARGUMENT, "it names no ", "object");
@@ -159,12 +160,12 @@ static bool add(const site *s, sb_actuator *a) {
     return a->pool != SB_NONE || useless(s, SB_DIAG_BAD_VALUE, "only templates can be added, not ", name);
 }
 
-static bool replace(const site *s, sb_actuator *a) {
+static bool replace(const site *s, sb_brick_actuator *a) {
     a->look = sb_map_get(&s->owner->look_numbers, sb_str_of(text_of(s, "asset")));
     return true;
 }
 
-static bool parent(const site *s, sb_actuator *a) {
+static bool parent(const site *s, sb_brick_actuator *a) {
     a->target = SB_NONE;
     return !sb_xml_get(s->element, "object") || find_target(s, "object", &a->target);
 }
@@ -176,24 +177,24 @@ static uint32_t axis_of(const site *s, const char *name) {
     return sb_attribute_choice(s->element, name, SB_AXIS_WORDS, 3 - s->b->data.up_axis);
 }
 
-static bool motion(const site *s, sb_actuator *a) {
+static bool motion(const site *s, sb_brick_actuator *a) {
     a->move = sb_attribute_vector(s->element, "move", (sb_vec3){0});
     a->turn = sb_scale(sb_attribute_vector(s->element, "turn", (sb_vec3){0}), SB_DEGREE);
-    a->flags = (sb_attribute_is(s->element, "move-axes", "world") ? 0 : SB_ACT_LOCAL) |
-               (sb_attribute_is(s->element, "turn-axes", "world") ? 0 : SB_ACT_LOCAL_TURN);
+    a->flags = (sb_attribute_is(s->element, "move-axes", "world") ? 0 : SB_BRICK_FLAG_LOCAL) |
+               (sb_attribute_is(s->element, "turn-axes", "world") ? 0 : SB_BRICK_FLAG_LOCAL_TURN);
     return true;
 }
 
-static bool track(const site *s, sb_actuator *a) {
+static bool track(const site *s, sb_brick_actuator *a) {
     a->axis = axis_of(s, "axis");
     a->up_axis = sb_attribute_choice(s->element, "up", SB_AXIS_WORDS, s->b->data.up_axis);
     a->damping = sb_attribute_count(s->element, "damping", 0);
-    a->flags = flag_if(s, "tilt", false, SB_ACT_3D);
+    a->flags = flag_if(s, "tilt", false, SB_BRICK_FLAG_3D);
     return find_target(s, "object", &a->target);
 }
 
-static bool constraint(const site *s, sb_actuator *a) {
-    double unit = a->kind == SB_ACTUATOR_ORIENT ? SB_DEGREE : 1;
+static bool constraint(const site *s, sb_brick_actuator *a) {
+    double unit = a->kind == SB_BRICK_ACTUATOR_ORIENT ? SB_DEGREE : 1;
     a->axis = axis_of(s, "axis");
     a->min = number_of(s, "min", 0) * unit;
     a->max = number_of(s, "max", 0) * unit;
@@ -203,7 +204,7 @@ static bool constraint(const site *s, sb_actuator *a) {
     return true;
 }
 
-static bool camera(const site *s, sb_actuator *a) {
+static bool camera(const site *s, sb_brick_actuator *a) {
     a->axis = axis_of(s, "axis");
     a->min = number_of(s, "min", 0);
     a->max = number_of(s, "max", 0);
@@ -212,73 +213,74 @@ static bool camera(const site *s, sb_actuator *a) {
     return find_target(s, "object", &a->target);
 }
 
-static bool steer(const site *s, sb_actuator *a) {
+static bool steer(const site *s, sb_brick_actuator *a) {
     a->axis = axis_of(s, "face");
     a->distance = number_of(s, "distance", 1);
     a->speed = number_of(s, "speed", 1);
-    a->flags = (sb_attribute_is(s->element, "mode", "flee") ? SB_ACT_FLEE : 0) |
-               flag_if(s, "stop", false, SB_ACT_STOP) | (sb_xml_get(s->element, "face") ? SB_ACT_FACE : 0);
+    a->flags = (sb_attribute_is(s->element, "mode", "flee") ? SB_BRICK_FLAG_FLEE : 0) |
+               flag_if(s, "stop", false, SB_BRICK_FLAG_STOP) |
+               (sb_xml_get(s->element, "face") ? SB_BRICK_FLAG_FACE : 0);
     return find_target(s, "object", &a->target);
 }
 
 // `layer` is still the object's own number for it.
-static bool play(const site *s, sb_actuator *a) {
+static bool play(const site *s, sb_brick_actuator *a) {
     a->action = sb_map_get(&s->b->action_names, sb_str_of(text_of(s, "action")));
     if (a->action == SB_NONE)
         return useless(s, SB_DIAG_UNKNOWN_NAME, "there is no action named ",
                        sb_sprintf(s->b->arena, "'%s'", text_of(s, "action")));
-    const sb_action_use *use = &s->b->actions.at[a->action];
-    a->mode =
-        sb_attribute_choice(s->element, "mode", "once ping-pong flipper loop-stop loop-end property", SB_PLAY_ONCE);
+    const sb_brick_action_use *use = &s->b->actions.at[a->action];
+    a->mode = sb_attribute_choice(s->element, "mode", "once ping-pong flipper loop-stop loop-end property",
+                                  SB_BRICK_PLAY_ONCE);
     a->start = number_of(s, "start", use->first);
     a->end = number_of(s, "end", use->last);
     a->rank = number_of(s, "priority", 0);
     a->layer = sb_attribute_count(s->element, "layer", 0);
-    a->flags = flag_if(s, "continue", true, SB_ACT_CONTINUE) | flag_if(s, "add", false, SB_ACT_ADD) |
-               flag_if(s, "local", false, SB_ACT_LOCAL);
+    a->flags = flag_if(s, "continue", true, SB_BRICK_FLAG_CONTINUE) | flag_if(s, "add", false, SB_BRICK_FLAG_ADD) |
+               flag_if(s, "local", false, SB_BRICK_FLAG_LOCAL);
     a->frame_in = a->frame_out = SB_NONE;
-    return (a->mode != SB_PLAY_PROPERTY || find_property(s, s->object, "property", &a->frame_in)) &&
+    return (a->mode != SB_BRICK_PLAY_PROPERTY || find_property(s, s->object, "property", &a->frame_in)) &&
            (!sb_xml_get(s->element, "frame-property") || find_property(s, s->object, "frame-property", &a->frame_out));
 }
 
 static const struct {
     const char *tag;
-    sb_actuator_kind kind;
-    bool (*read)(const site *s, sb_actuator *a);
+    sb_brick_actuator_kind kind;
+    bool (*read)(const site *s, sb_brick_actuator *a);
 } kinds[] = {
-    {"property", SB_ACTUATOR_PROPERTY, property},
-    {"random", SB_ACTUATOR_RANDOM, random_actuator},
-    {"set", SB_ACTUATOR_SET, set},
-    {"state", SB_ACTUATOR_STATE, state},
-    {"message", SB_ACTUATOR_MESSAGE, message},
-    {"sound", SB_ACTUATOR_SOUND, sound},
-    {"scene", SB_ACTUATOR_EVENT, request},
-    {"game", SB_ACTUATOR_EVENT, request},
-    {"visibility", SB_ACTUATOR_VISIBILITY, visibility},
-    {"add", SB_ACTUATOR_ADD, add},
-    {"end", SB_ACTUATOR_END, NULL},
-    {"replace", SB_ACTUATOR_LOOK, replace},
-    {"parent", SB_ACTUATOR_PARENT, parent},
-    {"motion", SB_ACTUATOR_MOTION, motion},
-    {"track", SB_ACTUATOR_TRACK, track},
-    {"confine", SB_ACTUATOR_CONFINE, constraint},
-    {"orient", SB_ACTUATOR_ORIENT, constraint},
-    {"camera", SB_ACTUATOR_CAMERA, camera},
-    {"steer", SB_ACTUATOR_STEER, steer},
-    {"play", SB_ACTUATOR_ACTION, play},
-    {"inert", SB_ACTUATOR_EVENT, inert},
+    {"property", SB_BRICK_ACTUATOR_PROPERTY, property},
+    {"random", SB_BRICK_ACTUATOR_RANDOM, random_actuator},
+    {"set", SB_BRICK_ACTUATOR_SET, set},
+    {"state", SB_BRICK_ACTUATOR_STATE, state},
+    {"message", SB_BRICK_ACTUATOR_MESSAGE, message},
+    {"sound", SB_BRICK_ACTUATOR_SOUND, sound},
+    {"scene", SB_BRICK_ACTUATOR_EVENT, request},
+    {"game", SB_BRICK_ACTUATOR_EVENT, request},
+    {"visibility", SB_BRICK_ACTUATOR_VISIBILITY, visibility},
+    {"add", SB_BRICK_ACTUATOR_ADD, add},
+    {"end", SB_BRICK_ACTUATOR_END, NULL},
+    {"replace", SB_BRICK_ACTUATOR_LOOK, replace},
+    {"parent", SB_BRICK_ACTUATOR_PARENT, parent},
+    {"motion", SB_BRICK_ACTUATOR_MOTION, motion},
+    {"track", SB_BRICK_ACTUATOR_TRACK, track},
+    {"confine", SB_BRICK_ACTUATOR_CONFINE, constraint},
+    {"orient", SB_BRICK_ACTUATOR_ORIENT, constraint},
+    {"camera", SB_BRICK_ACTUATOR_CAMERA, camera},
+    {"steer", SB_BRICK_ACTUATOR_STEER, steer},
+    {"play", SB_BRICK_ACTUATOR_ACTION, play},
+    {"inert", SB_BRICK_ACTUATOR_EVENT, inert},
 };
 
 static int by_layer(const void *a, const void *b) {
-    uint32_t x = (*(sb_actuator *const *)a)->layer, y = (*(sb_actuator *const *)b)->layer;
+    uint32_t x = (*(sb_brick_actuator *const *)a)->layer, y = (*(sb_brick_actuator *const *)b)->layer;
     return (x > y) - (x < y);
 }
 
 // Gives the layers that an object's actuators use, from `first` on, the machine's next numbers.
 static void number_layers(sb_bricks_builder *b, uint32_t first) {
-    SB_ARRAY(sb_actuator *) players = {0};
+    SB_ARRAY(sb_brick_actuator *) players = {0};
     for (uint32_t i = first; i < b->data.actuators.count; i++)
-        if (b->data.actuators.at[i].kind == SB_ACTUATOR_ACTION)
+        if (b->data.actuators.at[i].kind == SB_BRICK_ACTUATOR_ACTION)
             SB_PUSH(b->arena, &players, &b->data.actuators.at[i]);
     if (players.count)
         qsort(players.at, players.count, sizeof *players.at, by_layer);
@@ -290,15 +292,15 @@ static void number_layers(sb_bricks_builder *b, uint32_t first) {
 }
 
 void sb_build_actuators(sb_bricks_builder *b, uint32_t object) {
-    const sb_copy_of *copy = &b->copies.at[object];
+    const sb_brick_copy *copy = &b->copies.at[object];
     uint32_t first = b->data.actuators.count;
-    SB_EACH (const sb_xml, element, copy->prototype->lists[SB_ACTUATORS]->children) {
+    SB_EACH (const sb_xml, element, copy->prototype->lists[SB_BRICK_ACTUATORS]->children) {
         size_t row = 0;
         while (row + 1 < SB_COUNT(kinds) && !sb_xml_is_nocase(element, kinds[row].tag))
             row++;
-        sb_actuator actuator = {.kind = kinds[row].kind, .node = copy->node};
+        sb_brick_actuator actuator = {.kind = kinds[row].kind, .node = copy->node};
         if (kinds[row].read && !kinds[row].read(&(site){b, object, copy->prototype, element}, &actuator))
-            actuator = (sb_actuator){.kind = SB_ACTUATOR_EVENT, .node = SB_NONE};
+            actuator = (sb_brick_actuator){.kind = SB_BRICK_ACTUATOR_EVENT, .node = SB_NONE};
         SB_PUSH(b->arena, &b->data.actuators, actuator);
     }
     number_layers(b, first);

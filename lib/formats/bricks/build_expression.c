@@ -8,19 +8,19 @@ enum { PREFIX_PRIORITY = 6 };
 
 typedef struct operator_row {
     const char *text;
-    sb_term_code code;
+    sb_brick_term_code code;
     uint32_t priority;
 } operator_row;
 
 // Longer spellings come first.
 static const operator_row operators[] = {
-    {"or", SB_TERM_OR, 1},         {"||", SB_TERM_OR, 1},    {"|", SB_TERM_OR, 1},
-    {"and", SB_TERM_AND, 2},       {"&&", SB_TERM_AND, 2},   {"&", SB_TERM_AND, 2},
-    {"==", SB_TERM_EQUAL, 3},      {"=", SB_TERM_EQUAL, 3},  {"!=", SB_TERM_UNEQUAL, 3},
-    {"<=", SB_TERM_LESS_EQUAL, 3}, {"<", SB_TERM_LESS, 3},   {">=", SB_TERM_GREATER_EQUAL, 3},
-    {">", SB_TERM_GREATER, 3},     {"+", SB_TERM_ADD, 4},    {"-", SB_TERM_SUBTRACT, 4},
-    {"*", SB_TERM_MULTIPLY, 5},    {"/", SB_TERM_DIVIDE, 5}, {"%", SB_TERM_REMAINDER, 5},
-    {"not", SB_TERM_NOT, 0},       {"!", SB_TERM_NOT, 0},
+    {"or", SB_BRICK_TERM_OR, 1},         {"||", SB_BRICK_TERM_OR, 1},    {"|", SB_BRICK_TERM_OR, 1},
+    {"and", SB_BRICK_TERM_AND, 2},       {"&&", SB_BRICK_TERM_AND, 2},   {"&", SB_BRICK_TERM_AND, 2},
+    {"==", SB_BRICK_TERM_EQUAL, 3},      {"=", SB_BRICK_TERM_EQUAL, 3},  {"!=", SB_BRICK_TERM_UNEQUAL, 3},
+    {"<=", SB_BRICK_TERM_LESS_EQUAL, 3}, {"<", SB_BRICK_TERM_LESS, 3},   {">=", SB_BRICK_TERM_GREATER_EQUAL, 3},
+    {">", SB_BRICK_TERM_GREATER, 3},     {"+", SB_BRICK_TERM_ADD, 4},    {"-", SB_BRICK_TERM_SUBTRACT, 4},
+    {"*", SB_BRICK_TERM_MULTIPLY, 5},    {"/", SB_BRICK_TERM_DIVIDE, 5}, {"%", SB_BRICK_TERM_REMAINDER, 5},
+    {"not", SB_BRICK_TERM_NOT, 0},       {"!", SB_BRICK_TERM_NOT, 0},
 };
 
 typedef struct parser {
@@ -28,7 +28,7 @@ typedef struct parser {
     uint32_t object;
     const sb_map *sensors;
     sb_str rest;
-    sb_expression terms;
+    sb_brick_expression terms;
     uint32_t waiting;    // operands
     const char *problem; // the first
 } parser;
@@ -38,9 +38,9 @@ static void fail(parser *p, const char *problem) {
         p->problem = problem;
 }
 
-static void emit(parser *p, sb_term term) {
+static void emit(parser *p, sb_brick_term term) {
     SB_PUSH(p->b->arena, &p->terms, term);
-    p->waiting += 1 - sb_term_operands(term.code);
+    p->waiting += 1 - sb_brick_term_operands(term.code);
     if (p->waiting > SB_LIMIT_BRICKS_OPERANDS)
         fail(p, "it is nested too deeply (SB_LIMIT_BRICKS_OPERANDS)");
 }
@@ -73,13 +73,13 @@ static const operator_row *next_operator(const parser *p) {
     return NULL;
 }
 
-// SB_TERM_LITERAL if the operator cannot stand before an operand.
-static sb_term_code as_prefix(const operator_row *row) {
-    sb_term_code code = row ? row->code : SB_TERM_LITERAL;
-    return code == SB_TERM_ADD        ? SB_TERM_PLUS
-           : code == SB_TERM_SUBTRACT ? SB_TERM_MINUS
-           : code == SB_TERM_NOT      ? code
-                                      : SB_TERM_LITERAL;
+// SB_BRICK_TERM_LITERAL if the operator cannot stand before an operand.
+static sb_brick_term_code as_prefix(const operator_row *row) {
+    sb_brick_term_code code = row ? row->code : SB_BRICK_TERM_LITERAL;
+    return code == SB_BRICK_TERM_ADD        ? SB_BRICK_TERM_PLUS
+           : code == SB_BRICK_TERM_SUBTRACT ? SB_BRICK_TERM_MINUS
+           : code == SB_BRICK_TERM_NOT      ? code
+                                            : SB_BRICK_TERM_LITERAL;
 }
 
 static void parse(parser *p, uint32_t priority, uint32_t nesting);
@@ -95,7 +95,7 @@ static void parse_string(parser *p) {
     if (i == p->rest.size)
         fail(p, "a text has no closing quote");
     skip(p, i + 1);
-    emit(p, (sb_term){.literal = {.type = SB_VALUE_STRING, .text = sb_writer_text(&text)}});
+    emit(p, (sb_brick_term){.literal = {.type = SB_BRICK_VALUE_STRING, .text = sb_writer_text(&text)}});
 }
 
 static void parse_number(parser *p) {
@@ -106,7 +106,7 @@ static void parse_number(parser *p) {
         fail(p, p->rest.size ? sb_sprintf(p->b->arena, "'%.*s' is no value", SB_FMT(p->rest)) : "a value is missing");
     bool whole = sb_integer_scan(p->rest, &integer) == size;
     skip(p, size);
-    emit(p, (sb_term){.literal = {whole ? SB_VALUE_INT : SB_VALUE_FLOAT, number}});
+    emit(p, (sb_brick_term){.literal = {whole ? SB_BRICK_VALUE_INT : SB_BRICK_VALUE_FLOAT, number}});
 }
 
 static void parse_if(parser *p, uint32_t nesting) {
@@ -118,23 +118,23 @@ static void parse_if(parser *p, uint32_t nesting) {
     if (takes(p, ','))
         parse(p, 1, nesting);
     else
-        emit(p, (sb_term){.literal.type = SB_VALUE_NONE});
+        emit(p, (sb_brick_term){.literal.type = SB_BRICK_VALUE_NONE});
     takes(p, ')');
-    emit(p, (sb_term){SB_TERM_IF});
+    emit(p, (sb_brick_term){SB_BRICK_TERM_IF});
 }
 
 static void parse_name(parser *p, sb_str name, uint32_t nesting) {
     skip(p, name.size);
     uint32_t sensor = p->sensors ? sb_map_get(p->sensors, name) : SB_NONE;
-    uint32_t property = sb_brick_find(p->b, p->object, SB_PROPERTIES, name);
+    uint32_t property = sb_brick_find(p->b, p->object, SB_BRICK_PROPERTIES, name);
     if (sb_str_is_nocase(name, "true") || sb_str_is_nocase(name, "false"))
-        emit(p, (sb_term){.literal = {SB_VALUE_BOOL, sb_str_is_nocase(name, "true")}});
+        emit(p, (sb_brick_term){.literal = {SB_BRICK_VALUE_BOOL, sb_str_is_nocase(name, "true")}});
     else if (sb_str_is_nocase(name, "if"))
         parse_if(p, nesting);
     else if (sensor != SB_NONE)
-        emit(p, (sb_term){SB_TERM_SENSOR, sensor});
+        emit(p, (sb_brick_term){SB_BRICK_TERM_SENSOR, sensor});
     else if (property != SB_NONE)
-        emit(p, (sb_term){SB_TERM_PROPERTY, property});
+        emit(p, (sb_brick_term){SB_BRICK_TERM_PROPERTY, property});
     else
         fail(p, sb_sprintf(p->b->arena, "'%.*s' is no %s", SB_FMT(name),
                            p->sensors ? "linked sensor or property" : "property"));
@@ -142,12 +142,12 @@ static void parse_name(parser *p, sb_str name, uint32_t nesting) {
 
 static void parse_operand(parser *p, uint32_t nesting) {
     const operator_row *row = next_operator(p);
-    sb_term_code prefix = as_prefix(row);
+    sb_brick_term_code prefix = as_prefix(row);
     if (row && prefix) {
         skip(p, strlen(row->text));
-        sb_term_code following = as_prefix(next_operator(p)); // which the engine takes this one for
+        sb_brick_term_code following = as_prefix(next_operator(p)); // which the engine takes this one for
         parse(p, PREFIX_PRIORITY, nesting);
-        emit(p, (sb_term){following ? following : prefix});
+        emit(p, (sb_brick_term){following ? following : prefix});
     } else if (takes(p, '(')) {
         parse(p, 1, nesting);
         takes(p, ')'); // the engine forgives a missing one
@@ -169,12 +169,12 @@ static void parse(parser *p, uint32_t priority, uint32_t nesting) {
     for (const operator_row *row; !p->problem && (row = next_operator(p)) && row->priority >= priority;) {
         skip(p, strlen(row->text));
         parse(p, row->priority + 1, nesting + 1);
-        emit(p, (sb_term){row->code});
+        emit(p, (sb_brick_term){row->code});
     }
 }
 
-sb_expression sb_build_expression(sb_bricks_builder *b, uint32_t object, const sb_map *sensors, const sb_xml *element,
-                                  const char *text) {
+sb_brick_expression sb_build_expression(sb_bricks_builder *b, uint32_t object, const sb_map *sensors,
+                                        const sb_xml *element, const char *text) {
     parser p = {b, object, sensors, sb_str_trim(sb_str_of(text))};
     if (!p.rest.size)
         return p.terms;
@@ -185,7 +185,7 @@ sb_expression sb_build_expression(sb_bricks_builder *b, uint32_t object, const s
         sb_warn(b->diags, SB_DIAG_SYNTAX, element->where, "'%.200s': the expression '%.200s' is an error, since %s",
                 b->copies.at[object].prototype->name, text, p.problem);
         p.terms.count = 0;
-        SB_PUSH(b->arena, &p.terms, (sb_term){.literal = {.type = SB_VALUE_ERROR, .text = p.problem}});
+        SB_PUSH(b->arena, &p.terms, (sb_brick_term){.literal = {.type = SB_BRICK_VALUE_ERROR, .text = p.problem}});
     }
     return p.terms;
 }

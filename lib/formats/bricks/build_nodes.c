@@ -13,7 +13,7 @@ static const sb_vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 static const sb_affine z_up_to_y_up = {{1, 0, 0}, {0, 0, -1}, {0, 1, 0}},
                        y_up_to_z_up = {{1, 0, 0}, {0, 0, 1}, {0, -1, 0}};
 
-static uint32_t add_variable(sb_bricks_builder *b, const sb_copy_of *copy, const char *suffix, double initial) {
+static uint32_t add_variable(sb_bricks_builder *b, const sb_brick_copy *copy, const char *suffix, double initial) {
     return sb_build_variable(b, sb_sprintf(b->arena, "%s.%s", copy->name, suffix), initial);
 }
 
@@ -38,12 +38,12 @@ static sb_brick_look find_look(sb_bricks_builder *b, const sb_xml *element, cons
             sb_warn(b->diags, SB_DIAG_MISSING_FILE, element->where, "there is no '%.200s'; the object is kept, empty",
                     name);
         uint32_t asset = path ? sb_import_asset(b->importer, path, element->where) : SB_NONE;
-        sb_looks_add(b->looks, b->importer->scene, name, SB_NONE, asset);
+        sb_brick_looks_add(b->looks, b->importer->scene, name, SB_NONE, asset);
     }
     return b->looks->list.at[sb_map_get(&b->looks->names, sb_str_of(name))];
 }
 
-static void show_look(sb_bricks_builder *b, sb_copy_of *copy, uint32_t node, const char *name) {
+static void show_look(sb_bricks_builder *b, sb_brick_copy *copy, uint32_t node, const char *name) {
     sb_brick_look look = find_look(b, copy->prototype->element, name);
     if (look.asset != SB_NONE && b->z_up) {
         node = add_node(b, sb_sprintf(b->arena, "%s.upright", copy->name), node);
@@ -55,11 +55,11 @@ static void show_look(sb_bricks_builder *b, sb_copy_of *copy, uint32_t node, con
     else if (look.asset != SB_NONE)
         sb_add_placement(&b->builder, node_at(b, node)->name, node, look.asset);
     if (look.asset != SB_NONE || look.mesh != SB_NONE)
-        sb_metadata_add(b->builder.arena, &node_at(b, node)->metadata, SB_FACT_BRICK_LOOK, name);
+        sb_metadata_add(b->builder.arena, &node_at(b, node)->metadata, SB_BRICK_KEY_LOOK, name);
 }
 
-// `hidden` hides the looks for good, and not the objects below.
-static void add_looks(sb_bricks_builder *b, sb_copy_of *copy, sb_brick_object *object, bool hidden) {
+// `hidden` hides the object's own meshes permanently, but not its children.
+static void add_looks(sb_bricks_builder *b, sb_brick_copy *copy, sb_brick_object *object, bool hidden) {
     const sb_names *looks = &copy->prototype->looks;
     sb_box box = find_look(b, copy->prototype->element, looks->at[0]).box;
     object->box = sb_box_is_empty(&box) ? (sb_box){0} : box;
@@ -83,16 +83,16 @@ static void add_looks(sb_bricks_builder *b, sb_copy_of *copy, sb_brick_object *o
 
 // ---- Drivers
 
-static void add_pose(sb_bricks_builder *b, const sb_copy_of *copy, sb_brick_object *object) {
-    static const char *const names[SB_POSE_VARIABLES] = {"pose.x",  "pose.y",  "pose.z",  "pose.qx", "pose.qy",
-                                                         "pose.qz", "pose.qw", "pose.sx", "pose.sy", "pose.sz"};
-    sb_vec3 p = object->stance.position, s = object->stance.scale;
-    sb_quat q = sb_quat_of_angles(object->stance.angles);
+static void add_pose(sb_bricks_builder *b, const sb_brick_copy *copy, sb_brick_object *object) {
+    static const char *const names[SB_BRICK_POSE_VARIABLES] = {"pose.x",  "pose.y",  "pose.z",  "pose.qx", "pose.qy",
+                                                               "pose.qz", "pose.qw", "pose.sx", "pose.sy", "pose.sz"};
+    sb_vec3 p = object->transform.position, s = object->transform.scale;
+    sb_quat q = sb_brick_quat_of_angles(object->transform.angles);
     if (!object->nested)
         sb_affine_decompose(&copy->world, &p, &q, &s);
     const double initial[] = {p.x, p.y, p.z, q.x, q.y, q.z, q.w, s.x, s.y, s.z};
     object->pose_signal = b->builder.asset.signals.count;
-    for (uint32_t i = 0; i < SB_POSE_VARIABLES; i++) {
+    for (uint32_t i = 0; i < SB_BRICK_POSE_VARIABLES; i++) {
         uint32_t signal = add_variable(b, copy, names[i], initial[i]);
         if (i < 3)
             drive(b, copy->node, SB_CHANNEL_MOVE, axes[i], signal);
@@ -103,17 +103,17 @@ static void add_pose(sb_bricks_builder *b, const sb_copy_of *copy, sb_brick_obje
     }
 }
 
-static bool is_tinted(const sb_copy_of *copy, const sb_brick_object *object) {
-    const double *color = object->stance.color;
+static bool is_tinted(const sb_brick_copy *copy, const sb_brick_object *object) {
+    const double *color = object->transform.color;
     return copy->may & SB_MAY_TINT || color[0] != 1 || color[1] != 1 || color[2] != 1 || color[3] != 1;
 }
 
-static void add_color(sb_bricks_builder *b, const sb_copy_of *copy, sb_brick_object *object) {
+static void add_color(sb_bricks_builder *b, const sb_brick_copy *copy, sb_brick_object *object) {
     static const char *const names[] = {"color.r", "color.g", "color.b", "color.a"};
     if (copy->may & SB_MAY_TINT)
         object->color_signal = b->builder.asset.signals.count;
     for (uint32_t i = 0; i < SB_COUNT(names); i++) {
-        double initial = object->stance.color[i];
+        double initial = object->transform.color[i];
         sb_formula formula = copy->may & SB_MAY_TINT
                                  ? sb_formula_signal(b->builder.arena, add_variable(b, copy, names[i], initial))
                                  : sb_formula_number(b->builder.arena, initial);
@@ -125,18 +125,18 @@ static void add_color(sb_bricks_builder *b, const sb_copy_of *copy, sb_brick_obj
 
 // ---- Objects
 
-static void add_properties(sb_bricks_builder *b, const sb_copy_of *copy) {
-    SB_EACH (const sb_named_property, from, copy->prototype->properties) {
-        sb_property property = from->data;
-        double initial = property.initial.type == SB_VALUE_STRING ? -1 : property.initial.number;
+static void add_properties(sb_bricks_builder *b, const sb_brick_copy *copy) {
+    SB_EACH (const sb_brick_named_property, from, copy->prototype->properties) {
+        sb_brick_property property = from->data;
+        double initial = property.initial.type == SB_BRICK_VALUE_STRING ? -1 : property.initial.number;
         property.signal = from->name && !copy->unused ? add_variable(b, copy, from->name, initial) : SB_NONE;
         SB_PUSH(b->arena, &b->data.properties, property);
     }
 }
 
 // Works out what can happen to an object by way of its ancestors, and whether its node can lie below its parent's.
-static void inherit(sb_bricks_builder *b, sb_copy_of *copy, sb_brick_object *object) {
-    const sb_copy_of *parent = object->parent == SB_NONE ? NULL : &b->copies.at[object->parent];
+static void inherit(sb_bricks_builder *b, sb_brick_copy *copy, sb_brick_object *object) {
+    const sb_brick_copy *parent = object->parent == SB_NONE ? NULL : &b->copies.at[object->parent];
     bool added = copy->root != SB_NONE && !parent;
     copy->may = copy->prototype->may | (added ? SB_MAY_END : 0);
     if (copy->may & SB_MAY_REPARENT || (parent && parent->may & SB_MAY_HIDE_BELOW))
@@ -149,18 +149,18 @@ static void inherit(sb_bricks_builder *b, sb_copy_of *copy, sb_brick_object *obj
         object->nested = false;
     copy->world_moves = added || copy->may & (SB_MAY_MOVE | SB_MAY_REPARENT) || (parent && parent->world_moves);
 
-    sb_affine stance =
-        sb_affine_compose(object->stance.position, sb_quat_of_angles(object->stance.angles), object->stance.scale);
+    sb_affine transform = sb_affine_compose(object->transform.position,
+                                            sb_brick_quat_of_angles(object->transform.angles), object->transform.scale);
     copy->frame = parent ? sb_affine_mul(&parent->world, &object->base) : object->base;
-    copy->world = sb_affine_mul(&copy->frame, &stance);
+    copy->world = sb_affine_mul(&copy->frame, &transform);
     if (!sb_affine_is_bounded(&copy->frame) || !sb_affine_is_bounded(&copy->world))
         copy->frame = copy->world = SB_AFFINE_IDENTITY;
     copy->node = add_node(b, copy->prototype->name, parent && object->nested ? parent->node : ROOT_NODE);
     copy->name = node_at(b, copy->node)->name;
-    node_at(b, copy->node)->rest = object->nested ? sb_affine_mul(&object->base, &stance) : copy->world;
+    node_at(b, copy->node)->rest = object->nested ? sb_affine_mul(&object->base, &transform) : copy->world;
 }
 
-static void add_object_node(sb_bricks_builder *b, sb_copy_of *copy, sb_brick_object *object) {
+static void add_object_node(sb_bricks_builder *b, sb_brick_copy *copy, sb_brick_object *object) {
     inherit(b, copy, object);
     object->pose_signal = object->color_signal = object->shown_signal = SB_NONE;
     object->look_signal = object->states_signal = copy->placement = SB_NONE;
@@ -185,7 +185,7 @@ static void add_object_node(sb_bricks_builder *b, sb_copy_of *copy, sb_brick_obj
 }
 
 // An object that nothing can show again need not be hidden as far as the machine knows: its nodes are.
-static bool hide_for_good(sb_bricks_builder *b, const sb_copy_of *copy, sb_brick_object *object) {
+static bool hide_for_good(sb_bricks_builder *b, const sb_brick_copy *copy, sb_brick_object *object) {
     if (!object->hidden || copy->prototype->may & (SB_MAY_HIDE | SB_MAY_REPARENT) || copy->may & SB_MAY_HIDE)
         return false;
     object->hidden = false;
@@ -199,10 +199,10 @@ static bool hide_for_good(sb_bricks_builder *b, const sb_copy_of *copy, sb_brick
 
 static void add_views(sb_bricks_builder *b) {
     const char *first = sb_xml_get(b->root, "camera");
-    uint32_t chosen = first ? sb_prototype_find(b, b->root, sb_str_of(first)) : SB_NONE;
+    uint32_t chosen = first ? sb_brick_prototype_find(b, b->root, sb_str_of(first)) : SB_NONE;
     sb_asset *asset = &b->builder.asset;
     for (uint32_t pass = 0; pass < 2; pass++)
-        SB_EACH (const sb_copy_of, copy, b->copies) {
+        SB_EACH (const sb_brick_copy, copy, b->copies) {
             bool is_chosen = copy->prototype - b->prototypes.at == chosen;
             if (copy->root != SB_NONE || is_chosen != (pass == 0) ||
                 (!is_chosen && !sb_xml_get(copy->prototype->element, "fov")))
@@ -214,15 +214,15 @@ static void add_views(sb_bricks_builder *b) {
 }
 
 void sb_build_nodes(sb_bricks_builder *b) {
-    // Objects have the first right to their names.
+    // Objects take their names first, so that it is the helper nodes that get a suffix.
     const char *name = b->builder.asset.name;
-    SB_EACH (const sb_prototype, p, b->prototypes)
+    SB_EACH (const sb_brick_prototype, p, b->prototypes)
         if (sb_str_is_nocase(sb_str_of(p->name), name))
             name = sb_sprintf(b->arena, "%s.root", name);
     add_node(b, name, SB_NONE);
     node_at(b, ROOT_NODE)->rest = b->z_up ? z_up_to_y_up : SB_AFFINE_IDENTITY;
     for (uint32_t i = 0; i < b->copies.count; i++) {
-        sb_copy_of *copy = &b->copies.at[i];
+        sb_brick_copy *copy = &b->copies.at[i];
         sb_brick_object *object = &b->data.objects.at[i];
         add_object_node(b, copy, object);
         add_looks(b, copy, object, hide_for_good(b, copy, object));

@@ -97,14 +97,14 @@ static const sb_signal *find_input(sb_bricks_builder *b, uint32_t object, const 
 uint32_t sb_build_setter(sb_bricks_builder *b, uint32_t object, const sb_xml *element) {
     sb_str name = sb_str_of(sb_xml_get_or(element, "input", "")), head;
     if (sb_str_cut(&name, '/', &head))
-        object = sb_object_seen_from(b, object, sb_prototype_find(b, element, head));
+        object = sb_brick_object_seen_from(b, object, sb_brick_prototype_find(b, element, head));
     else
         name = head;
     const sb_signal *input = object == SB_NONE ? NULL : find_input(b, object, element, name);
     if (!input)
         return SB_NONE;
     if (*bound_slot(b, object, input->name) == SB_NONE) {
-        const sb_copy_of *copy = &b->copies.at[object];
+        const sb_brick_copy *copy = &b->copies.at[object];
         uint32_t variable =
             sb_build_variable(b, sb_sprintf(b->arena, "%s.%s", copy->name, input->name), input->initial);
         sb_bind(&b->builder, copy->placement, input->name, sb_formula_signal(b->builder.arena, variable));
@@ -115,7 +115,7 @@ uint32_t sb_build_setter(sb_bricks_builder *b, uint32_t object, const sb_xml *el
 
 // From outside, the nodes of a placed brick file have longer names, so the pointer's inputs need those too.
 static void forward_hovers(sb_bricks_builder *b, uint32_t object) {
-    const sb_copy_of *copy = &b->copies.at[object];
+    const sb_brick_copy *copy = &b->copies.at[object];
     const sb_asset *asset = placed_asset(b, object);
     for (uint32_t i = 0; asset && i < asset->signals.count; i++) {
         const sb_signal *signal = &asset->signals.at[i];
@@ -130,7 +130,7 @@ static void forward_hovers(sb_bricks_builder *b, uint32_t object) {
 }
 
 void sb_build_bindings(sb_bricks_builder *b, uint32_t object) {
-    const sb_copy_of *copy = &b->copies.at[object];
+    const sb_brick_copy *copy = &b->copies.at[object];
     SB_EACH (const sb_xml, element, copy->prototype->element->children) {
         sb_str name = sb_str_of(sb_xml_get_or(element, "name", ""));
         const sb_signal *input = sb_xml_is_nocase(element, "input") ? find_input(b, object, element, name) : NULL;

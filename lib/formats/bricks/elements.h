@@ -29,7 +29,7 @@ uint32_t sb_word_find(const char *words, sb_str word);
 SB_NEVER_NULL char *sb_link_name(sb_arena *arena, sb_str name);
 
 #define SB_AXIS_WORDS "x y z -x -y -z"
-// In the order of an sb_stance.
+// In the order of an sb_brick_transform.
 #define SB_CHANNEL_WORDS                                                                                               \
     "position.x position.y position.z rotation.x rotation.y rotation.z scale.x scale.y scale.z color.r color.g "       \
     "color.b color.a"

@@ -1,10 +1,10 @@
 #include "formats/maszyna/model/model.h"
 
 #include "base/encoding.h"
-#include "base/number.h"
 #include "base/path.h"
 #include "builder/mesh.h"
 #include "formats/format.h"
+#include "formats/maszyna/model/attributes.h"
 
 // ---- Meshes
 
@@ -55,39 +55,6 @@ static sb_material material_for(sb_mz_install *install, sb_mz_model *model, uint
 
 // ---- Nodes
 
-static const char *color_text(sb_arena *arena, sb_vec3 color) {
-    return sb_sprintf(arena, "%s %s %s", sb_number_digits(255 * color.x, 6).at, sb_number_digits(255 * color.y, 6).at,
-                      sb_number_digits(255 * color.z, 6).at);
-}
-
-// What a writer of T3D needs and the scene has no field for, where it is not the usual.
-static void add_metadata(sb_mz_install *install, const sb_mz_submodel *part, sb_metadata *metadata) {
-    sb_arena *arena = install->importer->scene->arena, *scratch = install->arena;
-    const sb_mz_spot *spot = &part->spot;
-    bool is_surface = part->type == SB_MZ_MESH && part->mesh.indices.count;
-    if (part->anim != SB_MZ_ANIM_FALSE)
-        sb_metadata_add(arena, metadata, "maszyna.anim", sb_mz_anim_word(part->anim));
-    if (part->type == SB_MZ_TEXT || part->type == SB_MZ_STARS)
-        sb_metadata_add(arena, metadata, "maszyna.type", part->type == SB_MZ_TEXT ? "text" : "stars");
-    if (part->self_illum != SB_MZ_NEVER)
-        sb_metadata_add(arena, metadata, "maszyna.selfillum", sb_float_text((float)part->self_illum).at);
-    if (part->map)
-        sb_metadata_add(arena, metadata, "maszyna.map", part->map);
-    if ((part->map || part->skin) && part->pass == SB_MZ_BLENDED)
-        sb_metadata_add(arena, metadata, "maszyna.opacity", "0");
-    if (is_surface && sb_length(sb_sub(part->ambient, part->diffuse)) > 0)
-        sb_metadata_add(arena, metadata, "maszyna.ambient", color_text(scratch, part->ambient));
-    if (is_surface && sb_length(part->specular) > 0)
-        sb_metadata_add(arena, metadata, "maszyna.specular", color_text(scratch, part->specular));
-    if (part->type == SB_MZ_SPOT)
-        sb_metadata_add(arena, metadata, "maszyna.attenuation",
-                        sb_sprintf(scratch, "%s %s %d %s %s %s", sb_number_digits(spot->near_start_m, 6).at,
-                                   sb_number_digits(spot->near_end_m, 6).at, spot->use_near,
-                                   sb_number_digits(spot->decay_type, 6).at,
-                                   sb_number_digits(spot->decay_radius_m, 6).at,
-                                   sb_number_digits(100 * spot->power, 6).at));
-}
-
 static bool is_out_of_season(const sb_options *options, const char *name) {
     static const char *const seasons[] = {"spring", "summer", "autumn", "winter"};
     const char *season = sb_option_get(options, "season");
@@ -123,7 +90,7 @@ static sb_node node_for(sb_mz_install *install, sb_mz_model *model, uint32_t ind
     if (part->type == SB_MZ_TEXT)
         sb_warn_once(importer->diags, SB_DIAG_UNSUPPORTED, part->where,
                      "a text submodel is not typeset; its glyphs stay where they are");
-    add_metadata(install, part, &node.metadata);
+    sb_mz_attributes_store(install->importer->scene->arena, &node.metadata, part);
     node.metadata.capacity = 0; // every use of the model borrows them
     return node;
 }

@@ -8,7 +8,7 @@ static double bezier(double a, double b, double c, double d, double t) {
     return s * s * (s * a + 3 * t * b) + t * t * (3 * s * c + t * d);
 }
 
-static double bezier_span(const sb_action_key *a, const sb_action_key *b, double frame) {
+static double bezier_span(const sb_brick_action_key *a, const sb_brick_action_key *b, double frame) {
     // Handles that reach past each other shrink together, so that each frame has one value.
     double out = (double)a->right[0] - a->at[0], in = (double)b->left[0] - b->at[0], reach = fabs(out) + fabs(in);
     double span = (double)b->at[0] - a->at[0], fit = reach > span ? span / reach : 1, t = 0.5, step = 0.25;
@@ -20,8 +20,8 @@ static double bezier_span(const sb_action_key *a, const sb_action_key *b, double
                   b->at[1] + ((double)b->left[1] - b->at[1]) * fit, b->at[1], t);
 }
 
-double sb_action_curve_at(const sb_action_curve *curve, double frame) {
-    const sb_action_key *key = curve->keys.at;
+double sb_brick_action_curve_at(const sb_brick_action_curve *curve, double frame) {
+    const sb_brick_action_key *key = curve->keys.at;
     for (uint32_t count = curve->keys.count; count > 1; count -= count / 2)
         if (key[count / 2].at[0] <= frame)
             key += count / 2;
@@ -35,23 +35,24 @@ double sb_action_curve_at(const sb_action_curve *curve, double frame) {
 
 // ---- The actuator
 
-static const sb_actuator *data_of(const sb_stage *stage, const sb_live_actuator *live) {
-    return &stage->data->actuators.at[live - stage->actuators];
+static const sb_brick_actuator *data_of(const sb_bricks_state *machine, const sb_brick_actuator_state *live) {
+    return &machine->data->actuators.at[live - machine->actuators];
 }
 
-static void head_for(const sb_stage *stage, sb_playback *play, double from, double origin, double to) {
+static void head_for(const sb_bricks_state *machine, sb_brick_playback *play, double from, double origin, double to) {
     play->from = from;
     play->to = to;
     play->origin = play->frame = origin;
-    play->since = stage->frame;
+    play->since = machine->frame;
     play->running = play->begun = true;
 }
 
-// A layer in use gives way only to an equal or lower rank number, and never restarts what it is playing.
-static bool takes_layer(sb_stage *stage, const sb_actuator *actuator, sb_live_actuator *live, bool insists) {
-    sb_live_actuator *holder = stage->layers[actuator->layer];
+// An action takes over a busy layer only if its priority number is equal or lower, and never restarts itself.
+static bool takes_layer(sb_bricks_state *machine, const sb_brick_actuator *actuator, sb_brick_actuator_state *live,
+                        bool insists) {
+    sb_brick_actuator_state *holder = machine->layers[actuator->layer];
     if (holder && holder != live && holder->playback.running) {
-        const sb_actuator *other = data_of(stage, holder);
+        const sb_brick_actuator *other = data_of(machine, holder);
         bool same = other->action == actuator->action && other->start == actuator->start &&
                     holder->playback.to == actuator->end;
         if (actuator->rank > other->rank || (!insists && actuator->rank == other->rank) || same)
@@ -59,46 +60,48 @@ static bool takes_layer(sb_stage *stage, const sb_actuator *actuator, sb_live_ac
         holder->playback.running = false;
         holder->playback.owed = holder->playback.held;
     }
-    stage->layers[actuator->layer] = live;
+    machine->layers[actuator->layer] = live;
     return true;
 }
 
-static void begin(sb_stage *stage, const sb_actuator *actuator, sb_playback *play) {
-    const sb_live_object *owner = sb_owner(stage, actuator);
+static void begin(sb_bricks_state *machine, const sb_brick_actuator *actuator, sb_brick_playback *play) {
+    const sb_brick_object_state *owner = sb_brick_owner(machine, actuator);
     double from = play->backward ? actuator->end : actuator->start,
            to = play->backward ? actuator->start : actuator->end;
-    bool resumes =
-        actuator->mode == SB_PLAY_FLIPPER || (actuator->mode == SB_PLAY_LOOP_STOP && actuator->flags & SB_ACT_CONTINUE);
-    if (actuator->mode == SB_PLAY_PROPERTY) {
-        from = to = actuator->frame_in == SB_NONE ? 0 : sb_value_number(&stage->properties[actuator->frame_in]);
+    bool resumes = actuator->mode == SB_BRICK_PLAY_FLIPPER ||
+                   (actuator->mode == SB_BRICK_PLAY_LOOP_STOP && actuator->flags & SB_BRICK_FLAG_CONTINUE);
+    if (actuator->mode == SB_BRICK_PLAY_PROPERTY) {
+        from = to = actuator->frame_in == SB_NONE ? 0 : sb_brick_value_number(&machine->properties[actuator->frame_in]);
     } else if (play->running && play->to == to) {
         return;
     }
     if (!resumes || !play->begun)
-        play->start_pose = sb_affine_compose(owner->stance.position, owner->rotation, owner->stance.scale);
-    head_for(stage, play, from, resumes && play->begun ? play->frame : from, to);
+        play->start_pose = sb_affine_compose(owner->transform.position, owner->rotation, owner->transform.scale);
+    head_for(machine, play, from, resumes && play->begun ? play->frame : from, to);
 }
 
-bool sb_action_run(sb_stage *stage, const sb_actuator *actuator, sb_live_actuator *live, bool positive, bool negative) {
-    sb_playback *play = &live->playback;
-    bool was_on = live->frames, has_layer = stage->layers[actuator->layer] == live;
+bool sb_brick_action_run(sb_bricks_state *machine, const sb_brick_actuator *actuator, sb_brick_actuator_state *live,
+                         bool positive, bool negative) {
+    sb_brick_playback *play = &live->playback;
+    bool was_on = live->frames, has_layer = machine->layers[actuator->layer] == live;
     if (was_on && has_layer && actuator->frame_out != SB_NONE)
-        sb_value_assign(&stage->properties[actuator->frame_out], sb_value_of(SB_VALUE_FLOAT, play->frame));
+        sb_brick_value_assign(&machine->properties[actuator->frame_out],
+                              sb_brick_value_of(SB_BRICK_VALUE_FLOAT, play->frame));
 
-    // The end of a single pass is noticed a frame late, and a positive in that frame is lost.
-    if (actuator->mode == SB_PLAY_ONCE && was_on && !play->running && !play->owed) {
+    // The end of a single pass is noticed a frame late, and a positive pulse in that frame is lost.
+    if (actuator->mode == SB_BRICK_PLAY_ONCE && was_on && !play->running && !play->owed) {
         positive = play->held = false;
     } else if (negative) {
-        if (play->held && has_layer && actuator->mode == SB_PLAY_FLIPPER && live->links)
-            head_for(stage, play, play->frame, play->frame, actuator->start);
-        play->running &= actuator->mode != SB_PLAY_LOOP_STOP;
+        if (play->held && has_layer && actuator->mode == SB_BRICK_PLAY_FLIPPER && live->links)
+            head_for(machine, play, play->frame, play->frame, actuator->start);
+        play->running &= actuator->mode != SB_BRICK_PLAY_LOOP_STOP;
         play->held = play->owed = false;
     }
     play->held |= positive;
     if (positive || play->owed) {
-        play->owed = !takes_layer(stage, actuator, live, positive);
+        play->owed = !takes_layer(machine, actuator, live, positive);
         if (!play->owed)
-            begin(stage, actuator, play);
+            begin(machine, actuator, play);
     }
     live->frames = play->running || play->held;
     return live->frames;
@@ -107,58 +110,58 @@ bool sb_action_run(sb_stage *stage, const sb_actuator *actuator, sb_live_actuato
 // ---- Posing
 
 // A pass is over when the frame goes strictly beyond its end.
-static void advance(const sb_stage *stage, const sb_actuator *actuator, sb_playback *play) {
+static void advance(const sb_bricks_state *machine, const sb_brick_actuator *actuator, sb_brick_playback *play) {
     double sign = play->to < play->from ? -1 : 1;
-    double run = (double)(stage->frame - play->since) * stage->data->action_rate_hz / stage->data->rate_hz;
+    double run = (double)(machine->frame - play->since) * machine->data->action_rate_hz / machine->data->rate_hz;
     play->frame = play->origin + sign * run;
     double beyond = sign * (play->frame - play->to);
     if (beyond <= 1e-6)
         return;
     play->frame = play->to;
     play->running = false;
-    play->backward ^= actuator->mode == SB_PLAY_PING_PONG;
-    if (play->held && actuator->mode == SB_PLAY_PING_PONG)
-        head_for(stage, play, play->to, play->to - sign * SB_MIN(beyond, fabs(play->to - play->from)), play->from);
-    else if (play->held && (actuator->mode == SB_PLAY_LOOP_STOP || actuator->mode == SB_PLAY_LOOP_END))
-        head_for(stage, play, play->from, play->from, play->to);
+    play->backward ^= actuator->mode == SB_BRICK_PLAY_PING_PONG;
+    if (play->held && actuator->mode == SB_BRICK_PLAY_PING_PONG)
+        head_for(machine, play, play->to, play->to - sign * SB_MIN(beyond, fabs(play->to - play->from)), play->from);
+    else if (play->held && (actuator->mode == SB_BRICK_PLAY_LOOP_STOP || actuator->mode == SB_BRICK_PLAY_LOOP_END))
+        head_for(machine, play, play->from, play->from, play->to);
 }
 
-// Makes a stance of offsets into one from where the action began.
-static void add_to_start(sb_live_object *object, const sb_actuator *actuator, const sb_affine *start) {
-    sb_vec3 position, scale, *own = &object->stance.scale;
+// An additive action gives offsets. This applies them to the transform at which the action began.
+static void add_to_start(sb_brick_object_state *object, const sb_brick_actuator *actuator, const sb_affine *start) {
+    sb_vec3 position, scale, *own = &object->transform.scale;
     sb_quat rotation;
     sb_affine_decompose(start, &position, &rotation, &scale);
-    bool local = actuator->flags & SB_ACT_LOCAL;
-    sb_vec3 offset = object->stance.position;
-    object->stance.position = local ? sb_affine_point(start, offset) : sb_add(position, offset);
+    bool local = actuator->flags & SB_BRICK_FLAG_LOCAL;
+    sb_vec3 offset = object->transform.position;
+    object->transform.position = local ? sb_affine_point(start, offset) : sb_add(position, offset);
     object->rotation = local ? sb_quat_mul(rotation, object->rotation) : sb_quat_mul(object->rotation, rotation);
     *own = (sb_vec3){own->x * scale.x, own->y * scale.y, own->z * scale.z};
 }
 
-static void pose(const sb_stage *stage, const sb_actuator *actuator, const sb_playback *play) {
-    sb_live_object *object = sb_owner(stage, actuator);
-    sb_stance *stance = &object->stance;
-    bool adds = actuator->flags & SB_ACT_ADD, turns = adds;
+static void pose(const sb_bricks_state *machine, const sb_brick_actuator *actuator, const sb_brick_playback *play) {
+    sb_brick_object_state *object = sb_brick_owner(machine, actuator);
+    sb_brick_transform *transform = &object->transform;
+    bool adds = actuator->flags & SB_BRICK_FLAG_ADD, turns = adds;
     if (adds) {
-        stance->position = stance->angles = (sb_vec3){0};
-        stance->scale = (sb_vec3){1, 1, 1};
+        transform->position = transform->angles = (sb_vec3){0};
+        transform->scale = (sb_vec3){1, 1, 1};
     }
-    SB_EACH (const sb_action_curve, curve, stage->data->actions.at[actuator->action].curves) {
-        stance->numbers[curve->channel] = sb_action_curve_at(curve, play->frame);
-        turns |= curve->channel >= SB_STANCE_ANGLES && curve->channel < SB_STANCE_SCALE;
+    SB_EACH (const sb_brick_action_curve, curve, machine->data->actions.at[actuator->action].curves) {
+        transform->numbers[curve->channel] = sb_brick_action_curve_at(curve, play->frame);
+        turns |= curve->channel >= SB_BRICK_TRANSFORM_ANGLES && curve->channel < SB_BRICK_TRANSFORM_SCALE;
     }
     if (turns)
-        object->rotation = sb_quat_of_angles(stance->angles);
+        object->rotation = sb_brick_quat_of_angles(transform->angles);
     if (adds)
         add_to_start(object, actuator, &play->start_pose);
 }
 
-void sb_actions_show(sb_stage *stage) {
-    for (uint32_t i = 0; i < stage->data->layer_count; i++) {
-        sb_live_actuator *live = stage->layers[i];
+void sb_brick_actions_show(sb_bricks_state *machine) {
+    for (uint32_t i = 0; i < machine->data->layer_count; i++) {
+        sb_brick_actuator_state *live = machine->layers[i];
         if (!live || !live->playback.running)
             continue;
-        advance(stage, data_of(stage, live), &live->playback);
-        pose(stage, data_of(stage, live), &live->playback);
+        advance(machine, data_of(machine, live), &live->playback);
+        pose(machine, data_of(machine, live), &live->playback);
     }
 }

@@ -1,230 +1,232 @@
 // The machine as a whole: its memory, its clock, and the order of things in a logic frame.
 #include "runtime/machines/bricks/play.h"
 
-// A step that is longer loses the rest of its frames.
+// A step runs at most so many logic frames, and drops the rest.
 enum { MAX_FRAMES_A_STEP = 65536 };
 
 // ---- Memory
 
-static size_t lay_out(sb_stage *stage, const sb_bricks *data, void *memory) {
+static size_t lay_out(sb_bricks_state *machine, const sb_bricks *data, void *memory) {
     sb_carver c = {memory, 0};
-    sb_carve(&c, 1, sizeof *stage);
-    stage->objects = sb_carve(&c, data->objects.count, sizeof *stage->objects);
-    stage->properties = sb_carve(&c, data->properties.count, sizeof *stage->properties);
-    stage->sensors = sb_carve(&c, data->sensors.count, sizeof *stage->sensors);
-    stage->controllers = sb_carve(&c, data->controllers.count, sizeof *stage->controllers);
-    stage->actuators = sb_carve(&c, data->actuators.count, sizeof *stage->actuators);
-    stage->generators = sb_carve(&c, data->seeds.count, sizeof *stage->generators);
-    stage->mail = sb_carve(&c, data->mailbox_count, sizeof *stage->mail);
-    stage->posted = sb_carve(&c, data->posts.count, sizeof *stage->posted);
-    stage->layers = sb_carve(&c, data->layer_count, sizeof *stage->layers);
+    sb_carve(&c, 1, sizeof *machine);
+    machine->objects = sb_carve(&c, data->objects.count, sizeof *machine->objects);
+    machine->properties = sb_carve(&c, data->properties.count, sizeof *machine->properties);
+    machine->sensors = sb_carve(&c, data->sensors.count, sizeof *machine->sensors);
+    machine->controllers = sb_carve(&c, data->controllers.count, sizeof *machine->controllers);
+    machine->actuators = sb_carve(&c, data->actuators.count, sizeof *machine->actuators);
+    machine->generators = sb_carve(&c, data->seeds.count, sizeof *machine->generators);
+    machine->mail = sb_carve(&c, data->mailbox_count, sizeof *machine->mail);
+    machine->posted = sb_carve(&c, data->message_inputs.count, sizeof *machine->posted);
+    machine->layers = sb_carve(&c, data->layer_count, sizeof *machine->layers);
     return (size_t)SB_MIN(c.bytes, SB_LIMIT_INSTANCE_BYTES);
 }
 
 static size_t size(const void *data) {
-    return lay_out(&(sb_stage){0}, data, NULL);
+    return lay_out(&(sb_bricks_state){0}, data, NULL);
 }
 
 static void init(void *state, const void *bricks, const sb_machine_io *io) {
-    sb_stage *stage = state;
-    const sb_bricks *data = stage->data = bricks;
-    stage->io = io;
-    lay_out(stage, data, state);
-    for (uint32_t rank = 0; rank < SB_SENSOR_RANKS; rank++)
-        sb_ring_clear(&stage->awake[rank]);
-    sb_ring_clear(&stage->thinking);
-    sb_ring_clear(&stage->acting);
+    sb_bricks_state *machine = state;
+    const sb_bricks *data = machine->data = bricks;
+    machine->io = io;
+    lay_out(machine, data, state);
+    for (uint32_t rank = 0; rank < SB_BRICK_SENSOR_RANKS; rank++)
+        sb_brick_list_clear(&machine->awake[rank]);
+    sb_brick_list_clear(&machine->active_controllers);
+    sb_brick_list_clear(&machine->active_actuators);
     for (uint32_t i = 0; i < data->seeds.count; i++)
-        sb_twister_seed(&stage->generators[i], data->seeds.at[i]);
-    SB_EACH (const sb_sensor, sensor, data->sensors)
-        if (sensor->kind == SB_SENSOR_RANDOM && !stage->generators[sensor->subject].next)
-            sb_twister_next(&stage->generators[sensor->subject]); // the engine throws one away
+        sb_brick_random_seed(&machine->generators[i], data->seeds.at[i]);
+    SB_EACH (const sb_brick_sensor, sensor, data->sensors)
+        if (sensor->kind == SB_BRICK_SENSOR_RANDOM && !machine->generators[sensor->subject].next)
+            sb_brick_random_next(&machine->generators[sensor->subject]); // the Blender Game Engine discards one number
     for (uint32_t i = 0; i < data->objects.count; i++)
-        sb_ring_clear(&stage->objects[i].children);
+        sb_brick_list_clear(&machine->objects[i].children);
     for (uint32_t i = 0; i < data->objects.count; i++)
         if (!data->objects.at[i].spare)
-            sb_object_begin(stage, i);
+            sb_brick_object_begin(machine, i);
 }
 
 // What the host holds down stays down, and the variables that feed placed assets go back to where they began.
-static void restart(sb_stage *stage) {
-    sb_stage old = *stage;
-    memset(stage, 0, size(old.data));
-    init(stage, old.data, old.io);
-    stage->frame = old.frame;
-    sb_sensors_listen(stage);
+static void restart(sb_bricks_state *machine) {
+    sb_bricks_state old = *machine;
+    memset(machine, 0, size(old.data));
+    init(machine, old.data, old.io);
+    machine->frame = old.frame;
+    sb_brick_sensors_listen(machine);
     for (uint32_t i = 0; i < old.data->sensors.count; i++) {
-        stage->sensors[i].input = stage->sensors[i].missed;
-        stage->sensors[i].missed = 0;
+        machine->sensors[i].input = machine->sensors[i].missed;
+        machine->sensors[i].missed = 0;
     }
-    for (uint32_t i = 0; i < old.data->posts.count; i++)
-        stage->posted[i] = old.io->signals[old.data->posts.at[i].signal] != 0;
+    for (uint32_t i = 0; i < old.data->message_inputs.count; i++)
+        machine->posted[i] = old.io->signals[old.data->message_inputs.at[i].signal] != 0;
     for (uint32_t i = 0; i < old.data->actuators.count; i++)
-        stage->actuators[i].releasing = old.data->actuators.at[i].kind == SB_ACTUATOR_SET;
-    sb_actuators_release(stage);
+        machine->actuators[i].releasing = old.data->actuators.at[i].kind == SB_BRICK_ACTUATOR_SET;
+    sb_brick_actuators_release(machine);
 }
 
 // ---- Controllers
 
-#define OBJECT_INDEX(stage, item, ring)                                                                                \
-    ((uint32_t)((sb_live_object *)((char *)(item)-offsetof(sb_live_object, ring)) - (stage)->objects))
+#define OBJECT_INDEX(machine, item, ring)                                                                              \
+    ((uint32_t)((sb_brick_object_state *)((char *)(item)-offsetof(sb_brick_object_state, ring)) - (machine)->objects))
 
-static bool decide(const sb_stage *stage, const sb_controller *controller) {
-    if (controller->gate == SB_EXPRESSION) {
-        sb_value value = sb_expression_value(stage, &controller->expression);
-        return value.type != SB_VALUE_ERROR && sb_value_number(&value) != 0;
+static bool decide(const sb_bricks_state *machine, const sb_brick_controller *controller) {
+    if (controller->gate == SB_BRICK_GATE_EXPRESSION) {
+        sb_brick_value value = sb_brick_expression_value(machine, &controller->expression);
+        return value.type != SB_BRICK_VALUE_ERROR && sb_brick_value_number(&value) != 0;
     }
     uint32_t count = 0;
     SB_EACH (const uint32_t, sensor, controller->sensors)
-        count += stage->sensors[*sensor].state;
-    bool plain = controller->gate <= SB_NAND  ? count == controller->sensors.count
-                 : controller->gate <= SB_NOR ? count > 0
-                                              : count == 1;
+        count += machine->sensors[*sensor].state;
+    bool plain = controller->gate <= SB_BRICK_GATE_NAND  ? count == controller->sensors.count
+                 : controller->gate <= SB_BRICK_GATE_NOR ? count > 0
+                                                         : count == 1;
     return plain != (controller->gate % 2 == 1);
 }
 
-static void run_controller(sb_stage *stage, const sb_controller *controller) {
-    bool result = decide(stage, controller);
+static void run_controller(sb_bricks_state *machine, const sb_brick_controller *controller) {
+    bool result = decide(machine, controller);
     SB_EACH (const uint32_t, index, controller->actuators) {
-        sb_live_actuator *actuator = &stage->actuators[*index];
-        sb_live_object *owner = sb_owner(stage, &stage->data->actuators.at[*index]);
+        sb_brick_actuator_state *actuator = &machine->actuators[*index];
+        sb_brick_object_state *owner = sb_brick_owner(machine, &machine->data->actuators.at[*index]);
         if (!owner->alive)
             continue;
         actuator->active = true;
         actuator->positive |= result;
         actuator->negative |= !result;
-        sb_ring_append(&stage->acting, &owner->acting);
+        sb_brick_list_append(&machine->active_actuators, &owner->active_actuators);
     }
 }
 
-static void run_controllers(sb_stage *stage, bool priority) {
-    for (sb_ring *item = stage->thinking.next; item != &stage->thinking; item = item->next) {
-        const sb_brick_object *object = &stage->data->objects.at[OBJECT_INDEX(stage, item, thinking)];
-        for (uint32_t n = 0, i = object->first[SB_CONTROLLERS]; n < object->owns[SB_CONTROLLERS]; n++, i++) {
-            const sb_controller *controller = &stage->data->controllers.at[i];
-            if (!stage->controllers[i].pulsed || controller->priority != priority)
+static void run_controllers(sb_bricks_state *machine, bool priority) {
+    for (sb_brick_link *item = machine->active_controllers.next; item != &machine->active_controllers;
+         item = item->next) {
+        const sb_brick_object *object = &machine->data->objects.at[OBJECT_INDEX(machine, item, active_controllers)];
+        for (uint32_t n = 0, i = object->first[SB_BRICK_CONTROLLERS]; n < object->owns[SB_BRICK_CONTROLLERS];
+             n++, i++) {
+            const sb_brick_controller *controller = &machine->data->controllers.at[i];
+            if (!machine->controllers[i].pulsed || controller->priority != priority)
                 continue;
-            stage->controllers[i].pulsed = stage->controllers[i].fresh = false;
-            if (controller->gate != SB_INERT)
-                run_controller(stage, controller);
+            machine->controllers[i].pulsed = machine->controllers[i].fresh = false;
+            if (controller->gate != SB_BRICK_GATE_INERT)
+                run_controller(machine, controller);
         }
     }
 }
 
 // ---- Actuators
 
-static uint32_t changed_states(uint32_t states, const sb_actuator *actuator) {
-    switch ((sb_state_mode)actuator->mode) {
-    case SB_STATE_ADD: return states | actuator->mask;
-    case SB_STATE_REMOVE: return states & ~actuator->mask;
-    case SB_STATE_TOGGLE: return states ^ actuator->mask;
+static uint32_t changed_states(uint32_t states, const sb_brick_actuator *actuator) {
+    switch ((sb_brick_state_mode)actuator->mode) {
+    case SB_BRICK_STATE_ADD: return states | actuator->mask;
+    case SB_BRICK_STATE_REMOVE: return states & ~actuator->mask;
+    case SB_BRICK_STATE_TOGGLE: return states ^ actuator->mask;
     default: return actuator->mask;
     }
 }
 
-static void run_state_actuators(sb_stage *stage, uint32_t index) {
-    const sb_brick_object *object = &stage->data->objects.at[index];
-    uint32_t states = stage->objects[index].states;
-    for (uint32_t n = 0, i = object->first[SB_ACTUATORS]; n < object->owns[SB_ACTUATORS]; n++, i++)
-        if (stage->data->actuators.at[i].kind == SB_ACTUATOR_STATE && stage->actuators[i].positive)
-            states = changed_states(states, &stage->data->actuators.at[i]);
-    if (states != stage->objects[index].states)
-        sb_object_set_states(stage, index, states);
+static void run_state_actuators(sb_bricks_state *machine, uint32_t index) {
+    const sb_brick_object *object = &machine->data->objects.at[index];
+    uint32_t states = machine->objects[index].states;
+    for (uint32_t n = 0, i = object->first[SB_BRICK_ACTUATORS]; n < object->owns[SB_BRICK_ACTUATORS]; n++, i++)
+        if (machine->data->actuators.at[i].kind == SB_BRICK_ACTUATOR_STATE && machine->actuators[i].positive)
+            states = changed_states(states, &machine->data->actuators.at[i]);
+    if (states != machine->objects[index].states)
+        sb_brick_object_set_states(machine, index, states);
 }
 
-// Returns whether any stays active.
-static bool run_actuators_of(sb_stage *stage, const sb_brick_object *object) {
+// Returns whether any of the actuators stays active.
+static bool run_actuators_of(sb_bricks_state *machine, const sb_brick_object *object) {
     bool busy = false;
-    for (uint32_t n = 0, i = object->first[SB_ACTUATORS]; n < object->owns[SB_ACTUATORS]; n++, i++) {
-        sb_live_actuator *live = &stage->actuators[i];
+    for (uint32_t n = 0, i = object->first[SB_BRICK_ACTUATORS]; n < object->owns[SB_BRICK_ACTUATORS]; n++, i++) {
+        sb_brick_actuator_state *live = &machine->actuators[i];
         if (!live->active)
             continue;
-        live->active = sb_actuator_run(stage, i);
+        live->active = sb_brick_actuator_run(machine, i);
         live->negative = live->active && !live->links;
         busy |= live->active;
     }
     return busy;
 }
 
-static void run_actuators(sb_stage *stage) {
-    for (sb_ring *item = stage->acting.next; item != &stage->acting; item = item->next)
-        run_state_actuators(stage, OBJECT_INDEX(stage, item, acting));
-    for (sb_ring *item = stage->acting.next, *next; item != &stage->acting; item = next) {
+static void run_actuators(sb_bricks_state *machine) {
+    for (sb_brick_link *item = machine->active_actuators.next; item != &machine->active_actuators; item = item->next)
+        run_state_actuators(machine, OBJECT_INDEX(machine, item, active_actuators));
+    for (sb_brick_link *item = machine->active_actuators.next, *next; item != &machine->active_actuators; item = next) {
         next = item->next;
-        if (!run_actuators_of(stage, &stage->data->objects.at[OBJECT_INDEX(stage, item, acting)]))
-            sb_ring_remove(item);
+        if (!run_actuators_of(machine, &machine->data->objects.at[OBJECT_INDEX(machine, item, active_actuators)]))
+            sb_brick_list_remove(item);
     }
 }
 
 // ---- Frames
 
-static void count_down_lives(sb_stage *stage) {
-    for (uint32_t i = 0; i < stage->data->objects.count; i++) {
-        sb_live_object *object = &stage->objects[i];
+static void count_down_lives(sb_bricks_state *machine) {
+    for (uint32_t i = 0; i < machine->data->objects.count; i++) {
+        sb_brick_object_state *object = &machine->objects[i];
         if (object->life_s > 0) {
-            object->life_s -= 1 / stage->data->rate_hz;
+            object->life_s -= 1 / machine->data->rate_hz;
             object->ending |= object->life_s < 1e-9;
         }
     }
 }
 
 // Leaves go first, so that no object is ever left with a parent that has gone.
-static void remove_ended(sb_stage *stage) {
-    for (uint32_t i = 0; i < stage->data->objects.count; i++) {
-        for (sb_live_object *object = &stage->objects[i]; stage->objects[i].ending;) {
+static void remove_ended(sb_bricks_state *machine) {
+    for (uint32_t i = 0; i < machine->data->objects.count; i++) {
+        for (sb_brick_object_state *object = &machine->objects[i]; machine->objects[i].ending;) {
             while (object->children.next != &object->children)
-                object = (sb_live_object *)object->children.next;
-            sb_live_object *parent = object->parent;
-            sb_object_end(stage, (uint32_t)(object - stage->objects));
+                object = (sb_brick_object_state *)object->children.next;
+            sb_brick_object_state *parent = object->parent;
+            sb_brick_object_end(machine, (uint32_t)(object - machine->objects));
             object = parent;
         }
     }
 }
 
-static void run_frame(sb_stage *stage) {
-    stage->frame++;
-    count_down_lives(stage);
-    sb_sensors_run(stage);
-    run_controllers(stage, true);
-    run_controllers(stage, false);
-    while (stage->thinking.next != &stage->thinking)
-        sb_ring_remove(stage->thinking.next);
-    sb_sensors_sample_actuators(stage);
-    run_actuators(stage);
-    sb_actuators_keep_hold(stage);
-    remove_ended(stage);
-    if (stage->restarting)
-        restart(stage);
-    sb_actions_show(stage);
+static void run_frame(sb_bricks_state *machine) {
+    machine->frame++;
+    count_down_lives(machine);
+    sb_brick_sensors_run(machine);
+    run_controllers(machine, true);
+    run_controllers(machine, false);
+    while (machine->active_controllers.next != &machine->active_controllers)
+        sb_brick_list_remove(machine->active_controllers.next);
+    sb_brick_sensors_sample_actuators(machine);
+    run_actuators(machine);
+    sb_brick_actuators_keep_hold(machine);
+    remove_ended(machine);
+    if (machine->restarting)
+        restart(machine);
+    sb_brick_actions_show(machine);
 }
 
-static void take_posts(sb_stage *stage) {
-    for (uint32_t i = 0; i < stage->data->posts.count; i++) {
-        const sb_post *post = &stage->data->posts.at[i];
-        bool up = stage->io->signals[post->signal] != 0;
-        if (up && !stage->posted[i])
-            sb_mail_send(stage, post->mailboxes);
-        stage->posted[i] = up;
+static void take_posts(sb_bricks_state *machine) {
+    for (uint32_t i = 0; i < machine->data->message_inputs.count; i++) {
+        const sb_brick_message_input *post = &machine->data->message_inputs.at[i];
+        bool up = machine->io->signals[post->signal] != 0;
+        if (up && !machine->posted[i])
+            sb_brick_mail_send(machine, post->mailboxes);
+        machine->posted[i] = up;
     }
 }
 
 // The frame numbered n from 0 runs in the first step at or after n / rate_hz.
 static void step(void *state, const void *bricks, const sb_machine_io *io) {
-    sb_stage *stage = state;
+    sb_bricks_state *machine = state;
     const sb_bricks *data = bricks;
-    stage->io = io;
+    machine->io = io;
     uint64_t due = (uint64_t)sb_clamp(io->scope.elapsed_s * data->rate_hz + 1e-6, 0, 1e18) + 1;
-    take_posts(stage);
-    sb_actuators_release(stage);
-    if (due <= stage->frame) {
-        sb_sensors_listen(stage);
+    take_posts(machine);
+    sb_brick_actuators_release(machine);
+    if (due <= machine->frame) {
+        sb_brick_sensors_listen(machine);
         return;
     }
-    for (uint32_t n = 0; stage->frame < due && n < MAX_FRAMES_A_STEP; n++)
-        run_frame(stage);
-    stage->frame = due;
+    for (uint32_t n = 0; machine->frame < due && n < MAX_FRAMES_A_STEP; n++)
+        run_frame(machine);
+    machine->frame = due;
     for (uint32_t i = 0; i < data->objects.count; i++)
-        sb_object_publish(stage, i);
+        sb_brick_object_publish(machine, i);
 }
 
 const sb_machine_type sb_bricks_machine = {"bricks", 1, &sb_bricks_schema, sb_bricks_prepare, size, init, step};

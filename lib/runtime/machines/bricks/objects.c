@@ -1,216 +1,222 @@
-// Objects: their coming and going, their states, their hierarchy, and the variables that show them.
+// Objects: adding and ending them, their states, their hierarchy, and the variables that show them.
 #include "runtime/machines/bricks/play.h"
 
-void sb_ring_clear(sb_ring *head) {
+void sb_brick_list_clear(sb_brick_link *head) {
     head->next = head->previous = head;
 }
 
-void sb_ring_append(sb_ring *head, sb_ring *item) {
+void sb_brick_list_append(sb_brick_link *head, sb_brick_link *item) {
     if (item->next)
         return;
-    *item = (sb_ring){head, head->previous};
+    *item = (sb_brick_link){head, head->previous};
     head->previous = head->previous->next = item;
 }
 
-void sb_ring_remove(sb_ring *item) {
+void sb_brick_list_remove(sb_brick_link *item) {
     if (!item->next)
         return;
     item->previous->next = item->next;
     item->next->previous = item->previous;
-    *item = (sb_ring){0};
+    *item = (sb_brick_link){0};
 }
 
 // ---- Hierarchy
 
-static sb_affine stance_of(const sb_live_object *object) {
-    return sb_affine_compose(object->stance.position, object->rotation, object->stance.scale);
+static sb_affine stance_of(const sb_brick_object_state *object) {
+    return sb_affine_compose(object->transform.position, object->rotation, object->transform.scale);
 }
 
-// Parent actuators can chain objects beyond the limit; ancestors that far up are then not felt.
-sb_affine sb_object_frame(const sb_live_object *object) {
+// Parent actuators can chain objects beyond the limit; ancestors that far up are then ignored.
+sb_affine sb_brick_object_frame(const sb_brick_object_state *object) {
     sb_affine frame = object->base;
     for (uint32_t depth = 0; (object = object->parent) && depth < SB_LIMIT_BRICKS_DEPTH; depth++) {
-        sb_affine stance = stance_of(object);
-        frame = sb_affine_mul(&stance, &frame);
+        sb_affine transform = stance_of(object);
+        frame = sb_affine_mul(&transform, &frame);
         frame = sb_affine_mul(&object->base, &frame);
     }
     return frame;
 }
 
-sb_affine sb_object_world(const sb_live_object *object) {
-    sb_affine frame = sb_object_frame(object), stance = stance_of(object);
-    return sb_affine_mul(&frame, &stance);
+sb_affine sb_brick_object_world(const sb_brick_object_state *object) {
+    sb_affine frame = sb_brick_object_frame(object), transform = stance_of(object);
+    return sb_affine_mul(&frame, &transform);
 }
 
-sb_live_object *sb_object_walk(const sb_live_object *root, const sb_live_object *object) {
+sb_brick_object_state *sb_brick_object_walk(const sb_brick_object_state *root, const sb_brick_object_state *object) {
     if (object->children.next != &object->children)
-        return (sb_live_object *)object->children.next;
+        return (sb_brick_object_state *)object->children.next;
     for (; object != root; object = object->parent)
         if (object->family.next != &object->parent->children)
-            return (sb_live_object *)object->family.next;
+            return (sb_brick_object_state *)object->family.next;
     return NULL;
 }
 
-static void attach(sb_live_object *object, sb_live_object *parent) {
-    sb_ring_remove(&object->family);
+static void attach(sb_brick_object_state *object, sb_brick_object_state *parent) {
+    sb_brick_list_remove(&object->family);
     object->parent = parent;
     if (parent)
-        sb_ring_append(&parent->children, &object->family);
+        sb_brick_list_append(&parent->children, &object->family);
 }
 
-static void place(sb_live_object *object, const sb_affine *stance) {
+static void place(sb_brick_object_state *object, const sb_affine *transform) {
     object->base = SB_AFFINE_IDENTITY;
-    sb_affine_decompose(stance, &object->stance.position, &object->rotation, &object->stance.scale);
+    sb_affine_decompose(transform, &object->transform.position, &object->rotation, &object->transform.scale);
 }
 
-void sb_object_set_parent(sb_live_object *object, sb_live_object *parent) {
+void sb_brick_object_set_parent(sb_brick_object_state *object, sb_brick_object_state *parent) {
     uint32_t depth = 0;
-    for (const sb_live_object *above = parent; above; above = above->parent)
+    for (const sb_brick_object_state *above = parent; above; above = above->parent)
         if (above == object || ++depth > SB_LIMIT_BRICKS_DEPTH)
             return;
-    sb_affine world = sb_object_world(object), frame = parent ? sb_object_world(parent) : SB_AFFINE_IDENTITY, inverse;
+    sb_affine world = sb_brick_object_world(object),
+              frame = parent ? sb_brick_object_world(parent) : SB_AFFINE_IDENTITY, inverse;
     if (parent == object->parent || !sb_affine_invert(&frame, &inverse))
         return;
     attach(object, parent);
     // Any shear goes into the base, so that the world transform stays exactly.
     sb_affine local = sb_affine_mul(&inverse, &world);
     place(object, &local);
-    sb_affine stance = stance_of(object);
-    if (sb_affine_invert(&stance, &inverse))
+    sb_affine transform = stance_of(object);
+    if (sb_affine_invert(&transform, &inverse))
         object->base = sb_affine_mul(&local, &inverse);
 }
 
 // ---- States
 
-static void link_controller(sb_stage *stage, uint32_t index) {
-    const sb_controller *controller = &stage->data->controllers.at[index];
-    stage->controllers[index] = (sb_live_controller){.active = true, .fresh = true};
+static void link_controller(sb_bricks_state *machine, uint32_t index) {
+    const sb_brick_controller *controller = &machine->data->controllers.at[index];
+    machine->controllers[index] = (sb_brick_controller_state){.active = true, .fresh = true};
     SB_EACH (const uint32_t, sensor, controller->sensors)
-        if (!stage->sensors[*sensor].links++ && stage->objects[stage->data->sensors.at[*sensor].owner].alive)
-            sb_sensor_wake(stage, *sensor);
+        if (!machine->sensors[*sensor].links++ && machine->objects[machine->data->sensors.at[*sensor].owner].alive)
+            sb_brick_sensor_wake(machine, *sensor);
     SB_EACH (const uint32_t, actuator, controller->actuators)
-        stage->actuators[*actuator].links++;
+        machine->actuators[*actuator].links++;
 }
 
-static void unlink_controller(sb_stage *stage, uint32_t index) {
-    const sb_controller *controller = &stage->data->controllers.at[index];
-    stage->controllers[index] = (sb_live_controller){0};
+static void unlink_controller(sb_bricks_state *machine, uint32_t index) {
+    const sb_brick_controller *controller = &machine->data->controllers.at[index];
+    machine->controllers[index] = (sb_brick_controller_state){0};
     SB_EACH (const uint32_t, sensor, controller->sensors)
-        if (!--stage->sensors[*sensor].links)
-            sb_ring_remove(&stage->sensors[*sensor].awake);
+        if (!--machine->sensors[*sensor].links)
+            sb_brick_list_remove(&machine->sensors[*sensor].awake);
     SB_EACH (const uint32_t, actuator, controller->actuators)
-        if (!--stage->actuators[*actuator].links)
-            stage->actuators[*actuator].playback.running = false;
+        if (!--machine->actuators[*actuator].links)
+            machine->actuators[*actuator].playback.running = false;
 }
 
-// Entering controllers link up before leaving ones let go, so a sensor on both sides stays awake.
-void sb_object_set_states(sb_stage *stage, uint32_t index, uint32_t states) {
-    const sb_brick_object *object = &stage->data->objects.at[index];
-    uint32_t first = object->first[SB_CONTROLLERS], end = first + object->owns[SB_CONTROLLERS];
-    stage->objects[index].states = states;
+// The new state's controllers are linked before the old state's are unlinked, so a sensor that both use stays awake.
+void sb_brick_object_set_states(sb_bricks_state *machine, uint32_t index, uint32_t states) {
+    const sb_brick_object *object = &machine->data->objects.at[index];
+    uint32_t first = object->first[SB_BRICK_CONTROLLERS], end = first + object->owns[SB_BRICK_CONTROLLERS];
+    machine->objects[index].states = states;
     for (uint32_t i = first; i < end; i++)
-        if (!stage->controllers[i].active && stage->data->controllers.at[i].states & states)
-            link_controller(stage, i);
+        if (!machine->controllers[i].active && machine->data->controllers.at[i].states & states)
+            link_controller(machine, i);
     for (uint32_t i = first; i < end; i++)
-        if (stage->controllers[i].active && !(stage->data->controllers.at[i].states & states))
-            unlink_controller(stage, i);
+        if (machine->controllers[i].active && !(machine->data->controllers.at[i].states & states))
+            unlink_controller(machine, i);
 }
 
 // ---- Coming and going
 
-void sb_object_begin(sb_stage *stage, uint32_t index) {
-    const sb_brick_object *data = &stage->data->objects.at[index];
-    sb_live_object *object = &stage->objects[index];
+void sb_brick_object_begin(sb_bricks_state *machine, uint32_t index) {
+    const sb_brick_object *data = &machine->data->objects.at[index];
+    sb_brick_object_state *object = &machine->objects[index];
     object->base = data->base;
-    object->stance = data->stance;
-    object->rotation = sb_quat_of_angles(data->stance.angles);
+    object->transform = data->transform;
+    object->rotation = sb_brick_quat_of_angles(data->transform.angles);
     object->hidden = data->hidden;
     object->alive = true;
     object->look = 0;
-    attach(object, data->parent == SB_NONE ? NULL : &stage->objects[data->parent]);
-    for (uint32_t n = 0, i = data->first[SB_PROPERTIES]; n < data->owns[SB_PROPERTIES]; n++, i++)
-        stage->properties[i] = sb_value_of_literal(&stage->data->properties.at[i].initial);
-    for (uint32_t n = 0, i = data->first[SB_SENSORS]; n < data->owns[SB_SENSORS]; n++, i++)
-        if (stage->sensors[i].links) // by the controller of an object that began earlier
-            sb_sensor_wake(stage, i);
-    sb_object_set_states(stage, index, data->states);
+    attach(object, data->parent == SB_NONE ? NULL : &machine->objects[data->parent]);
+    for (uint32_t n = 0, i = data->first[SB_BRICK_PROPERTIES]; n < data->owns[SB_BRICK_PROPERTIES]; n++, i++)
+        machine->properties[i] = sb_brick_value_of_literal(&machine->data->properties.at[i].initial);
+    for (uint32_t n = 0, i = data->first[SB_BRICK_SENSORS]; n < data->owns[SB_BRICK_SENSORS]; n++, i++)
+        if (machine->sensors[i].links) // by the controller of an object that began earlier
+            sb_brick_sensor_wake(machine, i);
+    sb_brick_object_set_states(machine, index, data->states);
 }
 
-void sb_object_end(sb_stage *stage, uint32_t index) {
-    const sb_brick_object *data = &stage->data->objects.at[index];
-    sb_live_object *object = &stage->objects[index];
-    sb_object_set_states(stage, index, 0);
-    for (uint32_t n = 0, i = data->first[SB_SENSORS]; n < data->owns[SB_SENSORS]; n++, i++) {
-        sb_ring_remove(&stage->sensors[i].awake);
-        stage->sensors[i] = (sb_live_sensor){.links = stage->sensors[i].links};
+void sb_brick_object_end(sb_bricks_state *machine, uint32_t index) {
+    const sb_brick_object *data = &machine->data->objects.at[index];
+    sb_brick_object_state *object = &machine->objects[index];
+    sb_brick_object_set_states(machine, index, 0);
+    for (uint32_t n = 0, i = data->first[SB_BRICK_SENSORS]; n < data->owns[SB_BRICK_SENSORS]; n++, i++) {
+        sb_brick_list_remove(&machine->sensors[i].awake);
+        machine->sensors[i] = (sb_brick_sensor_state){.links = machine->sensors[i].links};
     }
-    for (uint32_t n = 0, i = data->first[SB_ACTUATORS]; n < data->owns[SB_ACTUATORS]; n++, i++) {
-        sb_live_actuator *live = &stage->actuators[i];
-        bool holds = live->active && stage->data->actuators.at[i].kind == SB_ACTUATOR_SET;
-        *live = (sb_live_actuator){
+    for (uint32_t n = 0, i = data->first[SB_BRICK_ACTUATORS]; n < data->owns[SB_BRICK_ACTUATORS]; n++, i++) {
+        sb_brick_actuator_state *live = &machine->actuators[i];
+        bool holds = live->active && machine->data->actuators.at[i].kind == SB_BRICK_ACTUATOR_SET;
+        *live = (sb_brick_actuator_state){
             .links = live->links, .complained = live->complained, .releasing = live->releasing || holds};
     }
-    sb_ring_remove(&object->acting);
+    sb_brick_list_remove(&object->active_actuators);
     attach(object, NULL);
     object->alive = object->ending = false;
     object->life_s = 0;
 }
 
-static bool is_free(const sb_live_object *objects, uint32_t count) {
+static bool is_free(const sb_brick_object_state *objects, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
         if (objects[i].alive)
             return false;
     return true;
 }
 
-bool sb_object_add(sb_stage *stage, const sb_pool *pool, const sb_live_object *at, double life_s) {
+bool sb_brick_object_add(sb_bricks_state *machine, const sb_brick_pool *pool, const sb_brick_object_state *at,
+                         double life_s) {
     uint32_t first = pool->first, end = first + pool->size * pool->copies;
-    while (first < end && !is_free(&stage->objects[first], pool->size))
+    while (first < end && !is_free(&machine->objects[first], pool->size))
         first += pool->size;
     if (first == end)
         return false;
     for (uint32_t i = 0; i < pool->size; i++)
-        sb_object_begin(stage, first + i);
+        sb_brick_object_begin(machine, first + i);
 
-    sb_live_object *added = &stage->objects[first];
-    sb_vec3 own = added->stance.scale;
-    sb_affine world = sb_object_world(at);
+    sb_brick_object_state *added = &machine->objects[first];
+    sb_vec3 own = added->transform.scale;
+    sb_affine world = sb_brick_object_world(at);
     place(added, &world);
     for (uint32_t depth = 0; at->parent && depth < SB_LIMIT_BRICKS_DEPTH; depth++)
         at = at->parent;
-    added->stance.scale = (sb_vec3){own.x * at->stance.scale.x, own.y * at->stance.scale.y, own.z * at->stance.scale.z};
+    added->transform.scale =
+        (sb_vec3){own.x * at->transform.scale.x, own.y * at->transform.scale.y, own.z * at->transform.scale.z};
     added->life_s = life_s;
     return true;
 }
 
 // ---- Variables
 
-static void write(const sb_stage *stage, uint32_t signal, const double *values, uint32_t count) {
+static void write(const sb_bricks_state *machine, uint32_t signal, const double *values, uint32_t count) {
     for (uint32_t i = 0; signal != SB_NONE && i < count; i++)
-        stage->io->signals[signal + i] = isfinite(values[i]) ? values[i] : 0;
+        machine->io->signals[signal + i] = isfinite(values[i]) ? values[i] : 0;
 }
 
-static void write_pose(const sb_stage *stage, const sb_brick_object *data, const sb_live_object *object) {
-    sb_vec3 p = object->stance.position, s = object->stance.scale;
+static void write_pose(const sb_bricks_state *machine, const sb_brick_object *data,
+                       const sb_brick_object_state *object) {
+    sb_vec3 p = object->transform.position, s = object->transform.scale;
     sb_quat q = object->rotation;
     if (!data->nested) {
-        sb_affine world = sb_object_world(object);
+        sb_affine world = sb_brick_object_world(object);
         sb_affine_decompose(&world, &p, &q, &s);
     }
-    write(stage, data->pose_signal, (double[]){p.x, p.y, p.z, q.x, q.y, q.z, q.w, s.x, s.y, s.z}, SB_POSE_VARIABLES);
+    write(machine, data->pose_signal, (double[]){p.x, p.y, p.z, q.x, q.y, q.z, q.w, s.x, s.y, s.z},
+          SB_BRICK_POSE_VARIABLES);
 }
 
-void sb_object_publish(const sb_stage *stage, uint32_t index) {
-    const sb_brick_object *data = &stage->data->objects.at[index];
-    const sb_live_object *object = &stage->objects[index];
-    write(stage, data->shown_signal, &(double){object->alive && !object->hidden}, 1);
+void sb_brick_object_publish(const sb_bricks_state *machine, uint32_t index) {
+    const sb_brick_object *data = &machine->data->objects.at[index];
+    const sb_brick_object_state *object = &machine->objects[index];
+    write(machine, data->shown_signal, &(double){object->alive && !object->hidden}, 1);
     if (!object->alive)
         return;
     if (data->pose_signal != SB_NONE)
-        write_pose(stage, data, object);
-    write(stage, data->color_signal, object->stance.color, 4);
-    write(stage, data->look_signal, &(double){object->look}, 1);
-    write(stage, data->states_signal, &(double){object->states}, 1);
-    for (uint32_t n = 0, i = data->first[SB_PROPERTIES]; n < data->owns[SB_PROPERTIES]; n++, i++)
-        write(stage, stage->data->properties.at[i].signal, &(double){sb_value_number(&stage->properties[i])}, 1);
+        write_pose(machine, data, object);
+    write(machine, data->color_signal, object->transform.color, 4);
+    write(machine, data->look_signal, &(double){object->look}, 1);
+    write(machine, data->states_signal, &(double){object->states}, 1);
+    for (uint32_t n = 0, i = data->first[SB_BRICK_PROPERTIES]; n < data->owns[SB_BRICK_PROPERTIES]; n++, i++)
+        write(machine, machine->data->properties.at[i].signal,
+              &(double){sb_brick_value_number(&machine->properties[i])}, 1);
 }

@@ -3,14 +3,14 @@
 
 enum { WORDS = 624, REACH = 397, MAX_TRIES = 1000 };
 
-// The seeding of 1998, not today's.
-void sb_twister_seed(sb_twister *twister, uint32_t seed) {
+// The Mersenne Twister's seeding of 1998, which differs from that of later versions.
+void sb_brick_random_seed(sb_brick_random *twister, uint32_t seed) {
     for (uint32_t i = 0; i < WORDS; i++, seed *= 69069)
         twister->words[i] = seed;
     twister->next = 0;
 }
 
-uint32_t sb_twister_next(sb_twister *twister) {
+uint32_t sb_brick_random_next(sb_brick_random *twister) {
     uint32_t *words = twister->words, i = twister->next;
     twister->next = (i + 1) % WORDS;
     uint32_t y = (words[i] & 0x80000000U) | (words[twister->next] & 0x7FFFFFFFU);
@@ -21,17 +21,17 @@ uint32_t sb_twister_next(sb_twister *twister) {
     return y ^ (y >> 18);
 }
 
-bool sb_twister_bit(sb_twister *twister, sb_bits *bits) {
+bool sb_brick_random_bit(sb_brick_random *twister, sb_brick_random_bits *bits) {
     if (!bits->left)
-        *bits = (sb_bits){sb_twister_next(twister), 32};
+        *bits = (sb_brick_random_bits){sb_brick_random_next(twister), 32};
     return !(bits->word >> (32 - bits->left--) & 1);
 }
 
-static double unit(sb_twister *twister) {
-    return (float)sb_twister_next(twister) / 0x1p32F;
+static double unit(sb_brick_random *twister) {
+    return (float)sb_brick_random_next(twister) / 0x1p32F;
 }
 
-static double poisson(sb_twister *twister, double mean) {
+static double poisson(sb_brick_random *twister, double mean) {
     double threshold = exp(-mean), product = unit(twister);
     uint32_t count = 0;
     for (; product > threshold && count < MAX_TRIES; count++)
@@ -40,7 +40,7 @@ static double poisson(sb_twister *twister, double mean) {
 }
 
 // Marsaglia's polar method.
-static double normal(sb_twister *twister) {
+static double normal(sb_brick_random *twister) {
     for (uint32_t i = 0; i < MAX_TRIES; i++) {
         double x = 2 * unit(twister) - 1, y = 2 * unit(twister) - 1, square = x * x + y * y;
         if (square > 0 && square < 1)
@@ -49,16 +49,17 @@ static double normal(sb_twister *twister) {
     return 0;
 }
 
-sb_value sb_twister_draw(sb_twister *twister, const sb_actuator *actuator, sb_bits *bits) {
+sb_brick_value sb_brick_random_draw(sb_brick_random *twister, const sb_brick_actuator *actuator,
+                                    sb_brick_random_bits *bits) {
     double a = actuator->a, b = actuator->b;
-    switch ((sb_distribution)actuator->mode) {
-    case SB_DRAW_COIN: return sb_value_of(SB_VALUE_BOOL, sb_twister_bit(twister, bits));
-    case SB_DRAW_CHANCE: return sb_value_of(SB_VALUE_BOOL, unit(twister) < a);
-    case SB_DRAW_INTEGER: return sb_value_of(SB_VALUE_INT, floor(a + (b - a + 1) * unit(twister)));
-    case SB_DRAW_POISSON: return sb_value_of(SB_VALUE_INT, poisson(twister, a));
-    case SB_DRAW_UNIFORM: return sb_value_of(SB_VALUE_FLOAT, a + (b - a) * unit(twister));
-    case SB_DRAW_NORMAL: return sb_value_of(SB_VALUE_FLOAT, a + b * normal(twister));
-    case SB_DRAW_EXPONENTIAL: return sb_value_of(SB_VALUE_FLOAT, -a * log(1 - unit(twister)));
-    default: return sb_value_of(a == floor(a) ? SB_VALUE_INT : SB_VALUE_FLOAT, a);
+    switch ((sb_brick_distribution)actuator->mode) {
+    case SB_BRICK_DRAW_COIN: return sb_brick_value_of(SB_BRICK_VALUE_BOOL, sb_brick_random_bit(twister, bits));
+    case SB_BRICK_DRAW_CHANCE: return sb_brick_value_of(SB_BRICK_VALUE_BOOL, unit(twister) < a);
+    case SB_BRICK_DRAW_INTEGER: return sb_brick_value_of(SB_BRICK_VALUE_INT, floor(a + (b - a + 1) * unit(twister)));
+    case SB_BRICK_DRAW_POISSON: return sb_brick_value_of(SB_BRICK_VALUE_INT, poisson(twister, a));
+    case SB_BRICK_DRAW_UNIFORM: return sb_brick_value_of(SB_BRICK_VALUE_FLOAT, a + (b - a) * unit(twister));
+    case SB_BRICK_DRAW_NORMAL: return sb_brick_value_of(SB_BRICK_VALUE_FLOAT, a + b * normal(twister));
+    case SB_BRICK_DRAW_EXPONENTIAL: return sb_brick_value_of(SB_BRICK_VALUE_FLOAT, -a * log(1 - unit(twister)));
+    default: return sb_brick_value_of(a == floor(a) ? SB_BRICK_VALUE_INT : SB_BRICK_VALUE_FLOAT, a);
     }
 }

@@ -1,4 +1,4 @@
-// Telling what stands beside the track how far the nearest train is.
+// Measures the distance from each post beside the track to the nearest train.
 #include "runtime/machines/traffic/play.h"
 
 enum {
@@ -12,7 +12,7 @@ typedef struct lookout {
     int looks;
 } lookout;
 
-// Tells the posts along a segment, whose end `front` is so far behind the train's head.
+// Updates the posts along a segment, whose end `front` is the given distance behind the train's head.
 static void pass(lookout *l, uint32_t front, double back_m) {
     const sb_traffic *t = l->journey.traffic;
     const sb_traffic_train_state *now = l->journey.now;

@@ -1,4 +1,4 @@
-// A step of the traffic machine: switches, turntables, trains, and then those who watch the trains.
+// A step of the traffic machine: switches, turntables, trains, and then the sensors and posts that watch the trains.
 #include "runtime/machines/traffic/play.h"
 
 // ---- The network as it lies

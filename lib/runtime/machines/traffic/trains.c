@@ -1,7 +1,7 @@
 // A train: laying its trail, moving along it, and standing its vehicles on it.
 #include "runtime/machines/traffic/play.h"
 
-enum { MOST_HOPS = SB_LIMIT_TRAIL }; // segments entered in one step; the rest of the way is not gone
+enum { MOST_HOPS = SB_LIMIT_TRAIL }; // segments entered in one step; the rest of the distance is dropped
 #define GRAVITY 9.81
 #define FASTEST 10000.0
 #define WRECK_SHIFT_M 0.2
@@ -65,7 +65,7 @@ static void shift(const sb_traffic_journey *j, int side, double way_m) {
         drop(j, !side);
 }
 
-// Returns the part of the way that is not gone.
+// Returns the distance that the train could not travel.
 static double roll_towards(const sb_traffic_journey *j, int side, double left_m) {
     for (int hops = 0; hops < MOST_HOPS; hops++) {
         double stride_m = sb_clamp(j->now->room_m[side], 0, left_m);
@@ -83,7 +83,7 @@ static double roll_towards(const sb_traffic_journey *j, int side, double left_m)
     return left_m;
 }
 
-// Returns the way gone, which is negative backwards.
+// Returns the distance travelled, which is negative backwards.
 static double roll(const sb_traffic_journey *j, double wanted, double delta_s) {
     sb_traffic_train_state *now = j->now;
     now->speed = now->derailed ? copysign(fmax(fabs(now->speed) - GRAVITY * delta_s, 0), now->speed) : wanted;
