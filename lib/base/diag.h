@@ -22,7 +22,7 @@
     X(NOT_AN_ASSET, "not-an-asset", "The file is a route, a table or the like. Convert the objects that it uses.") \
     X(WOULD_OVERWRITE, "would-overwrite", "An output would replace a source. Write to another folder or name.") \
     /* Files that name files */ \
-    X(OUTSIDE_ROOTS, "outside-roots", "If you trust the content, add the search root that the message names.") \
+    X(OUTSIDE_ROOTS, "outside-roots", "If you trust the content, add the flag that the message names.") \
     X(WINDOWS_PATH, "windows-path", "Write a relative path with / and the letter case that the file has.") \
     X(UNUSED_FILE, "unused-file", "Leave the file out of the release, or mend the line that should name it.") \
     X(MISSING_FILE, "missing-file", "Mend the path, or put the file there.") \
@@ -31,7 +31,7 @@
     X(STALE_FILE, "stale-file", "Make the binary file again from its source, or delete it.") \
     X(INCLUDE_CYCLE, "include-cycle", "A file includes itself, directly or through others. Remove one include.") \
     /* Text */ \
-    X(ENCODING, "encoding", "Save the file as UTF-8.") \
+    X(ENCODING, "encoding", "Name the encoding with --encoding, or save the file as UTF-8.") \
     X(SEPARATOR, "separator", "Use a point as the decimal mark, and the separator that the message names.") \
     X(SYNTAX, "syntax", "Mend the text at the place given; the format's page shows what belongs there.") \
     X(UNKNOWN_COMMAND, "unknown-command", "Check the spelling. The line is skipped.") \

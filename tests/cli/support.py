@@ -30,7 +30,8 @@ class CliTest(unittest.TestCase):
         result = subprocess.run(
             command, cwd=self.folder, capture_output=True, encoding="utf-8", timeout=600, check=False, **options
         )
-        self.assertEqual(result.returncode, status, f"{' '.join(command)}\n{result.stderr}")
+        expected = (0, 1) if status is None else (status,)
+        self.assertIn(result.returncode, expected, f"{' '.join(command)}\n{result.stderr}")
         self.assertNotIn("Sanitizer", result.stderr)
         return result
 

@@ -3,10 +3,12 @@
 The caps are far above what a refusal takes, and far below what doing as the file asks would.
 """
 
+import io
 import json
 import re
 import resource
 import struct
+import zipfile
 
 import bombs
 from bombs import BILLION, GIB, MIB
@@ -270,7 +272,24 @@ class Sizes(CappedTest):
     def test_archives(self):
         for name, archive_of in ("a.zip", bombs.zip_of), ("a.7z", bombs.seven_zip_of), ("a.tar.zst", bombs.tar_zst_of):
             self.assert_says("SB_LIMIT_FILE_BYTES", "check", self.write(name, archive_of(3 * GIB)))
-            self.assert_says("SB_LIMIT_ARCHIVE_BYTES", "check", self.write(name, archive_of(*[2 * GIB] * 5)))
+            self.assert_says("SB_LIMIT_ARCHIVE_GROWTH", "check", self.write(name, archive_of(*[GIB // 8] * 9)))
+        padded = bombs.seven_zip_of(*[2 * GIB] * 5) + bytes(GIB // 20)
+        self.assert_says("SB_LIMIT_ARCHIVE_BYTES", "check", self.write("a.7z", padded))
+
+    def test_archives_inside_archives(self):
+        def wrapped(*members):
+            data = io.BytesIO()
+            with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+                for number, member in enumerate(members):
+                    archive.writestr(f"{number}.zip", member)
+            return data.getvalue()
+
+        many = wrapped(*[bombs.zip_of(GIB // 32)] * 100)
+        self.assert_says("SB_LIMIT_ARCHIVE_GROWTH", "check", self.write("a.zip", many))
+        deep = wrapped()
+        for _ in range(10):
+            deep = wrapped(deep)
+        self.assert_says("SB_LIMIT_ARCHIVE_DEPTH", "check", self.write("a.zip", deep))
 
     def test_archives_of_nothing_but_names(self):
         many = bombs.tar_zst_of_empty(["a/b/c/d.csv"] * 1000, repeats=10_000)
