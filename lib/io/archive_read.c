@@ -131,11 +131,9 @@ static bool look_ahead_if_suspicious(reader *r, uint64_t next_bytes) {
 }
 
 // The size that a header gives may be a lie, so room is made only for what comes.
-static bool read_file(reader *r, struct archive_entry *entry) {
+static bool fill_buffer(reader *r, struct archive_entry *entry) {
     enum { PIECE = 1 << 16 };
     uint64_t stated = (uint64_t)archive_entry_size(entry);
-    if (!can_afford(r, stated) || !look_ahead_if_suspicious(r, stated))
-        return false;
     sb_bytes *buffer = &r->buffer;
     buffer->count = 0;
     for (la_ssize_t got = 1; got; buffer->count += (uint32_t)got) {
@@ -149,8 +147,19 @@ static bool read_file(reader *r, struct archive_entry *entry) {
         if (!can_afford(r, buffer->count + (uint64_t)got))
             return false;
     }
-    r->budget->bytes += buffer->count;
-    sb_bytes bytes = sb_bytes_of(sb_str_copy(r->arena, sb_str_of_bytes(*buffer)), buffer->count);
+    return true;
+}
+
+// A member that proves damaged counts too, or many inner archives could each waste the whole budget.
+static bool read_file(reader *r, struct archive_entry *entry) {
+    uint64_t stated = (uint64_t)archive_entry_size(entry);
+    if (!can_afford(r, stated) || !look_ahead_if_suspicious(r, stated))
+        return false;
+    bool whole = fill_buffer(r, entry);
+    r->budget->bytes += r->buffer.count;
+    if (!whole)
+        return false;
+    sb_bytes bytes = sb_bytes_of(sb_str_copy(r->arena, sb_str_of_bytes(r->buffer)), r->buffer.count);
     SB_PUSH(r->scratch, &r->files, (sb_output){.path = sb_copy(r->scratch, path_of(entry)), .bytes = bytes});
     return true;
 }
