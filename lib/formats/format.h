@@ -43,6 +43,10 @@ typedef struct sb_format {
     // Optional. Adds the paths of the add-on's files that belong to the asset though reading it does not open them,
     // such as a train's plugin, and warns of those that are missing. The list is in the importer's arena.
     void (*side_files)(sb_importer *importer, const char *path, sb_names *paths);
+    // Optional. Whether text of this format that has these words in it uses the file without giving its whole name.
+    bool (*implies_file)(sb_files *files, const sb_map *words, const char *path);
+    // Optional, with spaces between, for an asset that is a folder: the first of these that it holds stands for it.
+    const char *main_files;
     // Other programs look for the files that this format names exactly as they are spelt. A simulator does not.
     bool has_exact_paths;
     // Optional, with spaces between: the names of an add-on's root folder, and what such a folder holds. `a+b` is both.

@@ -6,6 +6,7 @@
 #include "base/findings.h"
 #include "base/text.h"
 #include "formats/format.h"
+#include "formats/openbve/installer/installer.h"
 #include "pipeline/mentions.h"
 #include "pipeline/paths.h"
 
@@ -16,7 +17,7 @@ typedef struct checker {
     sb_diags *diags;
     sb_importer importer; // for asking the formats about files
     sb_map read;          // the paths that assets have read
-    sb_map side_files;    // the paths that belong to assets without being read
+    sb_map used;          // those, the paths that they have looked up, and their side files
     sb_diags *forgiven;   // names in another letter case, where the simulator does not mind
 } checker;
 
@@ -131,7 +132,7 @@ static void find_side_files(checker *c, const sb_job *job, const sb_format *form
     c->importer.diags = sb_diags_in(c->arena);
     format->side_files(&c->importer, job->path, &paths);
     for (uint32_t i = 0; i < paths.count; i++)
-        sb_map_put(&c->side_files, sb_str_of(sb_path_normal(c->arena, paths.at[i])), 1);
+        sb_map_put(&c->used, sb_str_of(sb_path_normal(c->arena, paths.at[i])), 1);
     sb_findings found = sb_findings_of(c->arena, c->importer.diags, 0);
     SB_EACH (const sb_diag, diag, found) {
         uint32_t *slot = sb_map_slot(told, sb_str_of(sb_sprintf(c->arena, "%s: %s", diag->where.file, diag->message)));
@@ -149,9 +150,8 @@ static void check_unused(checker *c) {
             sb_mentions_add(&mentioned, c->disk, files->at[i]);
     for (uint32_t i = 0; i < files->count; i++) {
         const char *path = files->at[i];
-        if (sb_has_extension(path, SB_MEDIA) && sb_map_get(&c->read, sb_str_of(path)) == SB_NONE &&
-            sb_map_get(&c->side_files, sb_str_of(path)) == SB_NONE && !sb_is_mentioned(&mentioned, c->disk, path) &&
-            !sb_str_is_nocase(sb_path_stem(path), "Package"))
+        if (sb_has_extension(path, SB_MEDIA) && sb_map_get(&c->used, sb_str_of(path)) == SB_NONE &&
+            !sb_is_mentioned(&mentioned, c->importer.files, path) && !sb_bve_describes_package(path))
             sb_note(c->diags, SB_DIAG_UNUSED_FILE, sb_in_file(path), "no asset here uses this file");
     }
 }
@@ -182,9 +182,15 @@ static void check_duplicates(checker *c) {
 static void check_asset(checker *c, const sb_job *job, sb_map *told) {
     sb_job_tell(job, c->survey->workspace, told, c->diags);
     const sb_format *format = job->record.skipped ? NULL : sb_format_to_read(&c->importer, job->path);
-    if (format)
-        check_paths(c, job, format);
-    if (format && format->side_files)
+    if (!format)
+        return;
+    check_paths(c, job, format);
+    SB_EACH (const sb_answer, answer, job->record.answers) {
+        const char *path = sb_answer_file(c->arena, answer, c->disk);
+        if (path)
+            sb_map_put(&c->used, sb_str_of(path), 1);
+    }
+    if (format->side_files)
         find_side_files(c, job, format, told);
 }
 
@@ -198,7 +204,7 @@ void sb_check(const sb_survey *survey, bool lists_forgiven, sb_diags *diags) {
                  .diags = diags,
                  .importer = sb_importer_for(sb_scene_new(arena), arena, &files, &options, NULL),
                  .read.arena = arena,
-                 .side_files.arena = arena,
+                 .used.arena = arena,
                  .forgiven = sb_diags_in(arena)};
     sb_map told = {.arena = arena};
     SB_EACH (const sb_job, job, survey->jobs)

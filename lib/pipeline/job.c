@@ -109,17 +109,28 @@ bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_record *re
 
 // ---- Concluding
 
+static bool was_asked_for(const sb_recorder *r, const char *path) {
+    for (size_t i = 0; i < SB_ASK_COUNT; i++)
+        if (sb_map_get(&r->asked[i], sb_str_of(path)) != SB_NONE)
+            return true;
+    return false;
+}
+
 // Among thousands of assets, every entry has to say which one it is about.
 static void keep_diag(const sb_job *job, sb_recorder *r, sb_diag diag) {
     const char *file = diag.where.file;
-    if (!file || sb_map_get(&r->asked[SB_ASK_READ], sb_str_of(file)) == SB_NONE) {
+    if (!file || !was_asked_for(r, file)) {
         bool is_own = !file || strcmp(sb_path_name(file), sb_path_name(job->path)) == 0 ||
                       (job->output && strcmp(file, job->output) == 0);
         if (!is_own && !diag.node)
             diag.message = sb_sprintf(r->arena, "%s: %s", file, diag.message);
         diag.where = sb_in_file(job->path);
     }
-    SB_PUSH(r->arena, &r->record->diags, diag);
+    // Reading alone loses nothing. A check notes what a conversion would lose; a zip of the sources has it all.
+    bool is_no_loss = job->kind == SB_JOB_READ && diag.node;
+    diag.severity = is_no_loss ? SB_NOTE : diag.severity;
+    if (!is_no_loss || !job->to)
+        SB_PUSH(r->arena, &r->record->diags, diag);
 }
 
 bool sb_job_conclude(const sb_job *job, sb_recorder *recorder, const sb_outputs *products, const sb_diags *diags) {

@@ -55,19 +55,9 @@ void sb_mentions_add(sb_map *mentioned, const sb_disk *disk, const char *path) {
     sb_arena_free(scratch);
 }
 
-static bool has_object(const sb_disk *disk, sb_arena *scratch, const char *folder, sb_str stem) {
-    static const char *const extensions[] = {"x", "csv", "b3d"};
-    for (size_t i = 0; i < SB_COUNT(extensions); i++)
-        if (disk->match(disk, folder, sb_sprintf(scratch, "%.*s.%s", (int)stem.size, stem.at, extensions[i])))
-            return true;
-    return false;
-}
-
-// A route names a signal with no extension, and means an object and a numbered texture for each aspect beside it.
-bool sb_is_mentioned(const sb_map *mentioned, const sb_disk *disk, const char *path) {
-    sb_arena *arena = mentioned->arena;
-    for (sb_str stem = sb_path_stem(path); stem.size && sb_is_digit(stem.at[--stem.size]);)
-        if (sb_map_get(mentioned, stem) != SB_NONE && has_object(disk, arena, sb_path_folder(arena, path), stem))
+bool sb_is_mentioned(const sb_map *mentioned, sb_files *files, const char *path) {
+    for (const sb_format *const *format = sb_formats; *format; format++)
+        if ((*format)->implies_file && (*format)->implies_file(files, mentioned, path))
             return true;
     return sb_map_get(mentioned, sb_str_of(sb_path_name(path))) != SB_NONE;
 }

@@ -13,4 +13,4 @@ bool sb_read_if_text(const sb_disk *disk, sb_arena *scratch, const char *path, s
 void sb_mentions_in_line(sb_arena *scratch, sb_str line, sb_mentions *names);
 // Adds those of a whole file, if it is text.
 void sb_mentions_add(sb_map *mentioned, const sb_disk *disk, const char *path);
-bool sb_is_mentioned(const sb_map *mentioned, const sb_disk *disk, const char *path);
+bool sb_is_mentioned(const sb_map *mentioned, sb_files *files, const char *path);

@@ -225,6 +225,10 @@ static void add_overrides(reader *r, const sb_xml *parent, sb_step *step) {
     }
 }
 
+static bool is_guid(const char *text) {
+    return strlen(text) == 36 && strspn(text, "0123456789abcdefABCDEF-") == 36;
+}
+
 static void read_pack(reader *r, const sb_xml *element, sb_step *step) {
     step->kind = sb_has_extension(step->to, "zip") ? SB_STEP_ZIP : SB_STEP_PACKAGE;
     const char *type = step->package_type = sb_xml_get(element, "package-type");
@@ -235,6 +239,10 @@ static void read_pack(reader *r, const sb_xml *element, sb_step *step) {
     if (type && strcmp(type, "Route") != 0 && strcmp(type, "Train") != 0 && strcmp(type, "Other") != 0)
         sb_fail(r->diags, SB_DIAG_BAD_VALUE, element->where, "package-type=\"%s\": expected Route, Train or Other",
                 type);
+    if ((step->guid = sb_xml_get(element, "guid")) && (!type || !is_guid(step->guid)))
+        sb_fail(r->diags, SB_DIAG_BAD_VALUE, element->where,
+                "guid=\"%s\": expected one like 0a1b2c3d-0a1b-0a1b-0a1b-0a1b2c3d4e5f, beside a package-type",
+                step->guid);
     step->format = step->kind == SB_STEP_PACKAGE ? "sbpk" : step->format;
     SB_EACH (const sb_xml, child, element->children)
         if (sb_xml_is_nocase(child, "files"))

@@ -45,6 +45,7 @@ typedef struct sb_step {
 
     SB_ARRAY(sb_selection) files; // what a pack holds beside its assets
     const char *package_type;     // optional: OpenBVE's, for a Package.xml that has to be made
+    const char *guid;             // optional: likewise
     bool thumbnails;              // in a report
 } sb_step;
 

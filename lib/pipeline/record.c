@@ -57,6 +57,17 @@ const char *sb_answer_explain(sb_arena *arena, const sb_answer *answer, sb_tree 
     return sb_sprintf(arena, "'%s' %s", sb_workspace_path(arena, tree->workspace, answer->path), change);
 }
 
+const char *sb_answer_file(sb_arena *arena, const sb_answer *answer, const sb_disk *disk) {
+    const char *path = answer->path;
+    if (answer->question == SB_ASK_LIST || sb_digest_equal(answer->digest, nothing))
+        return NULL;
+    if (answer->question == SB_ASK_MATCH) {
+        const char *folder = sb_path_folder(arena, path), *name = disk->match(disk, folder, sb_path_name(path));
+        path = name ? sb_path_join(arena, folder, name) : NULL;
+    }
+    return path && disk->kind(disk, path) == SB_FILE_PLAIN ? path : NULL;
+}
+
 // ---- Recording
 
 // Returns whether the question is new.

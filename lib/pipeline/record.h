@@ -48,6 +48,10 @@ const sb_answer *sb_record_outdated(const sb_record *record, sb_tree *tree);
 // Says what has happened to an outdated answer: "'a.png' has appeared".
 SB_NEVER_NULL const char *sb_answer_explain(sb_arena *arena, const sb_answer *answer, sb_tree *tree);
 
+// The file that the job read, or looked for and found, or NULL. A reader looks up what the simulator needs even where
+// it has no use for the content, as with a timetable or a script.
+const char *sb_answer_file(sb_arena *arena, const sb_answer *answer, const sb_disk *disk);
+
 bool sb_record_has_warning(const sb_record *record);
 
 void sb_record_write(sb_writer *out, const sb_record *record);

@@ -55,6 +55,7 @@ typedef struct opener {
     sb_location where;
     sb_release *release;
     sb_diags *diags;
+    uint32_t manifest; // an index into the release's files
 } opener;
 
 static bool read_files_chunk(opener *o, sb_bytes bytes) {
@@ -97,7 +98,7 @@ static void check_files(opener *o, const sb_datum *listed) {
     bool *is_listed = SB_NEW(o->arena, bool, files->count);
     for (uint32_t i = 0; i < files->count; i++)
         sb_map_put(&by_path, sb_str_of(files->at[i].path), i);
-    is_listed[sb_map_get(&by_path, SB_STR(SB_MANIFEST_NAME))] = true;
+    is_listed[o->manifest] = true;
     for (size_t i = 0; i < sb_datum_count(listed); i++) {
         const char *path = text_at(sb_datum_item(listed, i), "path"),
                    *sum = text_at(sb_datum_item(listed, i), "xxh128");
@@ -143,21 +144,28 @@ static void check_manifest(opener *o, sb_bytes bytes) {
     check_assets(o, sb_datum_get(root, "assets"));
 }
 
+// A zip for OpenBVE has its manifest in the add-on's own folder. The paths in it are still from the top.
+static uint32_t find_manifest(const sb_outputs *files) {
+    uint32_t found = SB_NONE;
+    for (uint32_t i = 0; i < files->count; i++)
+        if (strcmp(sb_path_name(files->at[i].path), SB_MANIFEST_NAME) == 0 &&
+            (found == SB_NONE || strlen(files->at[i].path) < strlen(files->at[found].path)))
+            found = i;
+    return found;
+}
+
 bool sb_release_open(sb_arena *arena, const char *path, sb_release *release, sb_diags *diags) {
     *release = (sb_release){0};
-    opener o = {arena, sb_in_file(path), release, sb_diags_in(arena)};
+    opener o = {.arena = arena, .where = sb_in_file(path), .release = release, .diags = sb_diags_in(arena)};
     sb_files files = sb_files_on(arena, NULL);
     sb_bytes bytes;
     bool opened =
         sb_files_read(&files, arena, path, &bytes, o.diags, SB_ERROR, SB_NOWHERE) &&
         (sb_is_archive(path) ? sb_archive_read(arena, path, bytes, (sb_archive_options){0}, &release->files, o.diags)
                              : open_package(&o, bytes));
-    for (uint32_t i = 0; opened && i < release->files.count; i++) {
-        if (strcmp(release->files.at[i].path, SB_MANIFEST_NAME) == 0) {
-            check_manifest(&o, release->files.at[i].bytes);
-            break;
-        }
-    }
+    o.manifest = opened ? find_manifest(&release->files) : SB_NONE;
+    if (o.manifest != SB_NONE)
+        check_manifest(&o, release->files.at[o.manifest].bytes);
     sb_diags_merge(diags, o.diags);
     return !sb_diags_tally(o.diags, SB_ERROR);
 }

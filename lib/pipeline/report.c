@@ -5,7 +5,7 @@
 #include "formats/format.h"
 #include "io/base64.h"
 #include "io/json_write.h"
-#include "pipeline/markup.h"
+#include "io/markup.h"
 #include "pipeline/public_text.h"
 
 typedef struct asset {

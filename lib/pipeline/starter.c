@@ -1,105 +1,277 @@
 #include "pipeline/starter.h"
 
 #include "base/unicode.h"
-#include "formats/format.h"
-#include "pipeline/markup.h"
-#include "pipeline/paths.h"
+#include "formats/main_assets.h"
+#include "formats/openbve/installer/installer.h"
+#include "io/markup.h"
 
 // A thumbnail takes far longer than a conversion.
 enum { MOST_PICTURED = 200 };
 
-typedef struct starter {
+typedef SB_ARRAY(const sb_job *) job_list;
+
+typedef struct writer {
     sb_arena *arena;
-    sb_survey *survey;
-    const char *root, *real_base;
+    const sb_survey *survey;
+    sb_importer importer;
+    const char *root;      // as it was surveyed
+    const char *source;    // the same from the file's folder
+    const char *name;      // the add-on's
+    const char *file_name; // the pipeline's own
+    const char *outputs;   // the folder for them
+    sb_names files;        // from the root
     sb_writer out;
-} starter;
+    sb_starter result;
+} writer;
 
-// A path inside an archive has no real path; the archive has.
-static const char *from_base(const starter *s, const char *path) {
-    const char *real, *inside = "";
-    for (; !(real = sb_os_real_path(s->arena, path)); path = sb_path_folder(s->arena, path))
-        inside = sb_path_join(s->arena, sb_path_name(path), inside);
-    const char *way =
-        sb_path_between(s->arena, s->real_base, sb_path_normal(s->arena, sb_path_join(s->arena, real, inside)));
-    return *way ? way : ".";
-}
-
-// A pattern cannot escape a character, but '?' matches any.
-static void put_pattern(starter *s, sb_writer *list, const char *prefix, const char *name) {
-    char *plain = sb_utf8_repair(s->arena, sb_str_of(name));
-    for (char *c = plain; (c = strpbrk(c, "*'\"$"));)
-        *c = '?';
-    const char *quote = strchr(plain, ' ') ? "'" : "";
-    sb_print(list, "%s%s%s%s%s", list->bytes.count ? " " : "", quote, prefix, sb_markup_text(s->arena, plain), quote);
-}
-
-// Returns how many assets there are.
-static uint32_t put_source(starter *s) {
-    sb_writer include = {.arena = s->arena}, exclude = {.arena = s->arena};
-    sb_map seen = {.arena = s->arena, .ignore_case = true};
-    uint32_t assets = 0;
-    SB_EACH (const sb_job, job, s->survey->jobs) {
-        // Many other files have these extensions.
-        bool by_name = sb_has_extension(job->name, "dat cfg xml");
-        const char *kind = by_name ? sb_path_name(job->name) : sb_path_extension(job->name);
-        if (job->state == SB_JOB_FAILED)
-            put_pattern(s, &exclude, "", job->name);
-        if (job->state == SB_JOB_FAILED || job->record.skipped || sb_has_extension(job->name, "sbpk"))
-            continue;
-        assets++;
-        if (sb_map_get(&seen, sb_str_of(kind)) == SB_NONE)
-            put_pattern(s, &include, by_name ? "**/" : "**/*.", sb_str_lower(s->arena, sb_str_of(kind)));
-        sb_map_put(&seen, sb_str_of(kind), 1);
-    }
-    if (exclude.bytes.count)
-        sb_put_text(&s->out, "  <!-- What is excluded cannot be read; `simbake check` says why. -->\n");
-    sb_print(&s->out, "  <source id=\"content\" root=\"%s\" include=\"%s\"",
-             sb_markup_text(s->arena, from_base(s, s->root)), sb_writer_text(&include));
-    if (exclude.bytes.count)
-        sb_print(&s->out, "\n          exclude=\"%s\"", sb_writer_text(&exclude));
-    sb_put_text(&s->out, "/>\n");
-    return assets;
-}
+// ---- Names
 
 // The outputs must not hide any of the add-on's own files.
-static const char *output_folder(const starter *s) {
+static const char *output_folder(sb_arena *arena, const char *base) {
     const char *name = "out";
-    for (int n = 2; sb_os_stat(sb_path_join(s->arena, s->real_base, name)).kind != SB_FILE_MISSING; n++)
-        name = sb_sprintf(s->arena, "out%d", n);
+    for (int n = 2; sb_os_stat(sb_path_join(arena, base, name)).kind != SB_FILE_MISSING; n++)
+        name = sb_sprintf(arena, "out%d", n);
     return name;
 }
 
-static const char *name_of(const starter *s) {
-    const char *real = sb_os_real_path(s->arena, s->root), *path = real ? real : s->root;
-    bool is_folder = sb_os_stat(path).kind == SB_FILE_FOLDER;
-    char *name = sb_path_safe_name(s->arena, is_folder ? sb_str_of(sb_path_name(path)) : sb_path_stem(path));
-    for (char *c = name; (c = strchr(c, '$'));)
-        *c = '_';
-    return sb_markup_text(s->arena, name);
+// A path inside an archive has no real path; the archive has.
+static const char *real_path_of(sb_arena *arena, const char *path) {
+    const char *real, *inside = "";
+    for (; !(real = sb_os_real_path(arena, path)); path = sb_path_folder(arena, path))
+        inside = sb_path_join(arena, sb_path_name(path), inside);
+    return sb_path_normal(arena, sb_path_join(arena, real, inside));
 }
 
-sb_bytes sb_starter_write(sb_survey *survey, const char *root, const char *base) {
-    sb_arena *arena = survey->arena;
-    starter s = {arena, survey, sb_path_normal(arena, root), sb_os_real_path(arena, base), {.arena = arena}};
-    const char *name = name_of(&s), *out = output_folder(&s);
-    sb_print(&s.out,
+static const char *name_of(sb_arena *arena, const char *real_root) {
+    bool is_archive = sb_os_stat(real_root).kind == SB_FILE_PLAIN;
+    char *name = sb_path_safe_name(arena, is_archive ? sb_path_stem(real_root) : sb_str_of(sb_path_name(real_root)));
+    for (char *c = name; (c = strchr(c, '$'));)
+        *c = '_';
+    return name;
+}
+
+// A pattern cannot escape a character, but '?' matches any.
+static void add_pattern(writer *w, sb_names *patterns, const char *prefix, const char *name) {
+    char *plain = sb_utf8_repair(w->arena, sb_str_of(name));
+    for (char *c = plain; (c = strpbrk(c, "*'\"$\\"));)
+        *c = '?';
+    const char *quote = strchr(plain, ' ') ? "'" : "";
+    SB_PUSH(w->arena, patterns,
+            sb_sprintf(w->arena, "%s%s%s%s", quote, prefix, sb_markup_text(w->arena, plain), quote));
+}
+
+// Writes nothing if there is no pattern. A long list goes on in further lines.
+static void put_patterns(writer *w, const char *attribute, const sb_names *patterns) {
+    enum { LINE_BYTES = 70 };
+    size_t used = 0;
+    for (uint32_t i = 0; i < patterns->count; i++) {
+        bool wraps = i && used + strlen(patterns->at[i]) > LINE_BYTES;
+        used = (wraps ? 0 : used) + strlen(patterns->at[i]);
+        sb_print(&w->out, "%s%s",
+                 !i      ? sb_sprintf(w->arena, " %s=\"", attribute)
+                 : wraps ? "\n          "
+                         : " ",
+                 patterns->at[i]);
+    }
+    sb_put_text(&w->out, patterns->count ? "\"" : "");
+}
+
+// ---- Choosing the assets
+
+static bool is_readable(const sb_job *job) {
+    return job->state != SB_JOB_FAILED && !job->record.skipped;
+}
+
+// A source names files, so an asset that is a folder goes by the file that stands for it.
+static const char *file_of_asset(writer *w, const char *name) {
+    const char *path = sb_path_normal(w->arena, sb_path_join(w->arena, w->root, name));
+    const char *main_files = sb_format_to_read(&w->importer, path)->main_files;
+    sb_str file;
+    for (sb_str rest = sb_str_of(main_files ? main_files : ""); rest.size;) {
+        sb_str_cut(&rest, ' ', &file);
+        const char *found = sb_files_find(w->importer.files, path, file);
+        if (found)
+            return found;
+    }
+    return path;
+}
+
+// The jobs of the main assets that can be read.
+static job_list find_main_assets(writer *w) {
+    sb_names names = sb_main_assets(&w->importer, w->arena, w->root, &w->files);
+    sb_map paths = {.arena = w->arena};
+    for (uint32_t i = 0; i < names.count; i++)
+        sb_map_put(&paths, sb_str_of(file_of_asset(w, names.at[i])), 1);
+    job_list jobs = {0};
+    SB_EACH (const sb_job, job, w->survey->jobs) {
+        if (sb_map_get(&paths, sb_str_of(job->path)) == SB_NONE)
+            continue;
+        w->result.unreadable += job->state == SB_JOB_FAILED;
+        if (is_readable(job))
+            SB_PUSH(w->arena, &jobs, job);
+    }
+    return jobs;
+}
+
+static void note_files_outside(writer *w, const sb_job *job) {
+    SB_EACH (const sb_answer, answer, job->record.answers)
+        if (!w->result.used_outside && answer->question == SB_ASK_READ && !sb_path_below(w->root, answer->path))
+            w->result.used_outside = answer->path;
+}
+
+// ---- Sources
+
+static void put_source(writer *w, const char *id, const sb_names *include, const sb_names *exclude) {
+    sb_print(&w->out, "  <source id=\"%s\" root=\"%s\"", id, sb_markup_text(w->arena, w->source));
+    put_patterns(w, "include", include);
+    put_patterns(w, "exclude", exclude);
+    sb_put_text(&w->out, "/>\n");
+}
+
+static void put_main_assets(writer *w, const char *id, job_list jobs) {
+    sb_names include = {0}, exclude = {0};
+    SB_EACH (const sb_job *const, job, jobs) {
+        add_pattern(w, &include, "", (*job)->name);
+        note_files_outside(w, *job);
+    }
+    if (!jobs.count)
+        SB_PUSH(w->arena, &exclude, "**");
+    w->result.assets += jobs.count;
+    put_source(w, id, &include, &exclude);
+}
+
+// A collection of objects has no main asset. Its source names their extensions, so that new ones are taken too.
+static void put_every_asset(writer *w, const char *id) {
+    sb_names include = {0}, exclude = {0};
+    sb_map seen = {.arena = w->arena, .ignore_case = true};
+    SB_EACH (const sb_job, job, w->survey->jobs) {
+        if (job->state == SB_JOB_FAILED)
+            add_pattern(w, &exclude, "", job->name);
+        const sb_format *format = is_readable(job) ? sb_format_to_read(&w->importer, job->path) : NULL;
+        if (!format || format == sb_format_named("package"))
+            continue;
+        bool by_extension = sb_has_extension(job->name, format->extensions);
+        const char *kind = by_extension ? sb_path_extension(job->name) : sb_path_name(job->name);
+        if (sb_map_get(&seen, sb_str_of(kind)) == SB_NONE)
+            add_pattern(w, &include, by_extension ? "**/*." : "**/", sb_str_lower(w->arena, sb_str_of(kind)));
+        sb_map_put(&seen, sb_str_of(kind), 1);
+        note_files_outside(w, job);
+    }
+    w->result.assets = include.count ? sb_survey_count_assets(w->survey, false) : 0;
+    w->result.unreadable = exclude.count;
+    if (exclude.count)
+        sb_put_text(&w->out, "  <!-- What is excluded cannot be read; `simbake check` says why. -->\n");
+    put_source(w, id, &include, &exclude);
+}
+
+static bool is_in_folders(const sb_names *folders, const char *name) {
+    for (uint32_t i = 0; i < folders->count; i++)
+        if (sb_path_below(folders->at[i], name))
+            return true;
+    return false;
+}
+
+static const char *source_id(const writer *w, const sb_bve_content *content) {
+    return sb_str_lower(w->arena, sb_str_of(content->type));
+}
+
+// A download with a route and a train becomes two zips, and each needs a source of its own. Returns the sources' ids.
+static const char *put_sources(writer *w, job_list main_assets, const sb_bve_contents *contents) {
+    if (!main_assets.count)
+        put_every_asset(w, "content");
+    else if (contents->count < 2)
+        put_main_assets(w, "content", main_assets);
+    if (!main_assets.count || contents->count < 2)
+        return "content";
+    job_list own[2] = {0};
+    SB_EACH (const sb_job *const, job, main_assets)
+        SB_PUSH(w->arena, &own[is_in_folders(&contents->at[1].folders, (*job)->name)], *job);
+    for (uint32_t i = 0; i < 2; i++)
+        put_main_assets(w, source_id(w, &contents->at[i]), own[i]);
+    return sb_sprintf(w->arena, "%s %s", source_id(w, &contents->at[0]), source_id(w, &contents->at[1]));
+}
+
+// ---- Zips
+
+// It is written into the file, so it lasts however the add-on changes. No other add-on has the same.
+static const char *new_guid(writer *w, const char *type) {
+    sb_digest digest = sb_digest_add_text(sb_digest_add_text((sb_digest){0}, w->name), type);
+    SB_EACH (const sb_job, job, w->survey->jobs)
+        digest = sb_digest_join(sb_digest_add_text(digest, job->name), sb_tree_digest(w->survey->tree, job->path));
+    return sb_bve_guid(w->arena, digest);
+}
+
+// What is no part of the release: the pipeline and its outputs, what file managers leave behind, and the other zip.
+static sb_names not_released(writer *w, const sb_bve_contents *contents, const sb_bve_content *own) {
+    static const char *const litter[] = {"**/Thumbs.db", "**/desktop.ini", "**/__MACOSX"};
+    sb_names patterns = {0};
+    const char *const ours[] = {w->file_name, w->outputs};
+    for (size_t i = 0; i < SB_COUNT(ours) && strcmp(w->source, ".") == 0; i++)
+        add_pattern(w, &patterns, "", ours[i]);
+    SB_EACH (const sb_bve_content, other, *contents)
+        for (uint32_t i = 0; other != own && i < other->folders.count; i++)
+            add_pattern(w, &patterns, "", other->folders.at[i]);
+    for (size_t i = 0; i < SB_COUNT(litter); i++)
+        SB_PUSH(w->arena, &patterns, litter[i]);
+    return patterns;
+}
+
+static void put_zip(writer *w, const char *from, const sb_bve_contents *contents, const sb_bve_content *content) {
+    const char *suffix = contents->count > 1 ? sb_sprintf(w->arena, "-%s", source_id(w, content)) : "";
+    const char *to = sb_sprintf(w->arena, "%s/%s%s.zip", w->outputs, w->name, suffix);
+    SB_PUSH(w->arena, &w->result.zips, to);
+    if (content->is_described)
+        sb_put_text(&w->out,
+                    "  <!-- OpenBVE takes this zip's name and version from the add-on's own Package.xml. -->\n");
+    sb_print(&w->out, "  <pack from=\"%s\" to=\"%s\" package-type=\"%s\"", from, sb_markup_text(w->arena, to),
+             content->type);
+    if (!content->is_described)
+        sb_print(&w->out, " guid=\"%s\"", new_guid(w, content->type));
+    sb_names exclude = not_released(w, contents, content);
+    sb_put_text(&w->out, ">\n    <files include=\"**\"");
+    put_patterns(w, "exclude", &exclude);
+    sb_put_text(&w->out, "/>\n  </pack>\n");
+}
+
+// ---- The file
+
+static void put_pipeline(writer *w) {
+    const char *name = sb_markup_text(w->arena, w->name);
+    sb_print(&w->out,
              "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
              "<pipeline version=\"1\" name=\"%s\">\n"
              "  <variable name=\"version\" default=\"1.0\"/>\n"
              "  <manifest version=\"${version}\" author=\"\" licence=\"\"/>\n\n",
              name);
-    uint32_t assets = put_source(&s);
-    sb_print(&s.out, "\n  <convert from=\"content\" to=\"%s/gltf\" format=\"glb\"/>\n", out);
-    sb_print(&s.out, "  <pack from=\"content\" to=\"%s/%s.sbpk\" textures=\"lossless\"/>\n", out, name);
-    if (survey->tree->disk.match(&survey->tree->disk, s.root, "Package.xml"))
-        sb_print(&s.out,
-                 "  <pack from=\"content\" to=\"%s/%s.zip\">\n"
-                 "    <files include=\"**/Route **/Sound **/*.cfg **/*.dat **/*.wav **/train.* **/panel*.xml "
-                 "**/sound.xml\"/>\n"
-                 "  </pack>\n",
-                 out, name);
-    sb_print(&s.out, "  <report to=\"%s/report.html\" thumbnails=\"%s\"/>\n</pipeline>\n", out,
-             assets <= MOST_PICTURED ? "on" : "off");
-    return assets ? s.out.bytes : (sb_bytes){0};
+    sb_bve_contents contents = sb_bve_find_contents(w->arena, w->importer.files, w->root, w->name, &w->files);
+    const char *from = put_sources(w, find_main_assets(w), &contents);
+    sb_print(&w->out, "\n  <convert from=\"%s\" to=\"%s/gltf\" format=\"glb\"/>\n", from, w->outputs);
+    sb_print(&w->out, "  <pack from=\"%s\" to=\"%s/%s.sbpk\" textures=\"lossless\"/>\n", from, w->outputs, name);
+    SB_EACH (const sb_bve_content, content, contents)
+        put_zip(w, strchr(from, ' ') ? source_id(w, content) : from, &contents, content);
+    sb_print(&w->out, "  <report to=\"%s/report.html\" thumbnails=\"%s\"/>\n</pipeline>\n", w->outputs,
+             w->result.assets <= MOST_PICTURED ? "on" : "off");
+}
+
+sb_starter sb_starter_make(const sb_survey *survey, const char *root, const char *file) {
+    sb_arena *arena = survey->arena;
+    const char *base = real_path_of(arena, sb_path_folder(arena, file)), *real_root = real_path_of(arena, root);
+    const char *source = sb_path_between(arena, base, real_root);
+    sb_files files = sb_files_on(arena, &survey->tree->disk);
+    sb_options options = {0};
+    writer w = {.arena = arena,
+                .survey = survey,
+                .importer = sb_importer_for(sb_scene_new(arena), arena, &files, &options, NULL),
+                .root = sb_path_normal(arena, root),
+                .source = *source ? source : ".",
+                .name = name_of(arena, real_root),
+                .file_name = sb_path_name(file),
+                .outputs = output_folder(arena, base),
+                .out.arena = arena,
+                .result.is_apart = !sb_path_below(base, real_root)};
+    for (uint32_t i = 0; i < survey->files.count; i++)
+        SB_PUSH(arena, &w.files, sb_path_below(w.root, survey->files.at[i]));
+    put_pipeline(&w);
+    w.result.text = w.out.bytes;
+    return w.result;
 }

@@ -3,6 +3,14 @@
 
 #include "pipeline/survey.h"
 
-// `root` is the one path that was surveyed, and `base` the folder that the file will be in; both exist.
-// Returns no bytes if there is no asset.
-sb_bytes sb_starter_write(sb_survey *survey, const char *root, const char *base);
+typedef struct sb_starter {
+    sb_bytes text;
+    uint32_t assets;          // that it converts
+    uint32_t unreadable;      // assets that it leaves out
+    sb_names zips;            // that it makes for the simulator, from the file's folder
+    const char *used_outside; // the first file beyond the add-on's folder that an asset uses, or NULL
+    bool is_apart;            // the add-on lies outside the file's folder, so a build needs --search
+} sb_starter;
+
+// `root` is the one path that was surveyed, and `file` is where the text will be saved, in a folder that exists.
+sb_starter sb_starter_make(const sb_survey *survey, const char *root, const char *file);

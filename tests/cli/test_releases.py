@@ -14,6 +14,7 @@ from support import BIN, ROOT
 
 MANIFEST = '<manifest name="Clock &amp; house" version="v2.1" author="A. Author" licence="CC0-1.0"/>'
 ZIP = '<pack from="all" to="out/all.zip" package-type="Route"><files include="Route"/></pack>'
+HOME = "Route/Clock & house"
 HOSTILE = """<img src=x onerror=document.title='run'>&amp;"'.csv"""
 
 
@@ -32,9 +33,9 @@ class Packs(PipelineTest):
 
     def test_a_zip_holds_what_is_used_with_its_documents_and_a_true_manifest(self):
         members = self.members()
-        manifest = json.loads(members.pop("simbake-manifest.json"))
+        manifest = json.loads(members.pop(f"{HOME}/simbake-manifest.json"))
         used = ["clock.animated", "house.csv", "parts/Licence.md", "parts/hand.csv", "wall.bmp"]
-        self.assertEqual(list(members), ["Package.xml", "README.txt", "Route/a.rw", *used])
+        self.assertEqual(list(members), ["Package.xml", f"{HOME}/README.txt", "Route/a.rw", *used])
         self.assertEqual(
             [manifest[key] for key in ("name", "version", "licence")], ["Clock & house", "v2.1", "CC0-1.0"]
         )
@@ -85,7 +86,7 @@ class Packs(PipelineTest):
     def test_an_edited_readme_makes_the_packs_again(self):
         self.write("content/README.txt", "news")
         self.assertEqual(self.made(), ["out/all.sbpk", "out/all.zip"])
-        self.assertEqual(self.members()["README.txt"], b"news")
+        self.assertEqual(self.members()[f"{HOME}/README.txt"], b"news")
 
     def test_verify_finds_changed_missing_and_added_files(self):
         self.assertIn(

@@ -11,15 +11,37 @@ static const flag flags[] = {
     {0},
 };
 
-static void print_advice(sb_arena *arena, const char *path, const sb_survey *survey) {
-    uint32_t assets = sb_survey_count_assets(survey, false), failed = 0;
-    SB_EACH (const sb_job, job, survey->jobs)
-        failed += job->state == SB_JOB_FAILED;
-    printf("%s: %s\n", printable(arena, path), counted(arena, assets, "asset"));
-    if (failed)
-        printf("It excludes %s that cannot be read; `simbake check` says why.\n", counted(arena, failed, "file"));
-    const char *quote = strchr(path, ' ') ? "\"" : "";
-    printf("Next: simbake build %s%s%s\n", quote, printable(arena, path), quote);
+static const char *quoted(sb_arena *arena, const char *path) {
+    return sb_sprintf(arena, strchr(path, ' ') ? "\"%s\"" : "%s", printable(arena, path));
+}
+
+static void print_advice(sb_arena *arena, const char *path, const char *root, const sb_starter *starter) {
+    printf("%s: %s\n", printable(arena, path), counted(arena, starter->assets, "asset"));
+    for (uint32_t i = 0; i < starter->zips.count; i++)
+        printf("It makes %s for OpenBVE's package manager.\n", printable(arena, starter->zips.at[i]));
+    if (starter->unreadable)
+        printf("It leaves out %s that cannot be read; `simbake check` says why.\n",
+               counted(arena, starter->unreadable, "asset"));
+    if (starter->used_outside)
+        printf("It does not read files outside %s, such as %s. If they are part of the add-on, run init on the folder "
+               "that holds them too; if not, build with --search.\n",
+               quoted(arena, root), quoted(arena, starter->used_outside));
+    printf("Next: simbake build %s%s%s\n", quoted(arena, path), starter->is_apart ? " --search " : "",
+           starter->is_apart ? quoted(arena, root) : "");
+}
+
+static bool write_pipeline(sb_arena *arena, const sb_survey *survey, const char *root, const char *path,
+                           sb_diags *diags) {
+    const char *error = sb_os_make_folder(arena, sb_path_folder(arena, path));
+    if (error)
+        return sb_fail(diags, SB_DIAG_CANNOT_WRITE, sb_in_file(path), "cannot write this file: %s", error);
+    sb_starter starter = sb_starter_make(survey, root, path);
+    if (!starter.assets)
+        return sb_fail(diags, SB_DIAG_NOT_AN_ASSET, sb_in_file(root), "there is no asset here that can be read");
+    if (!sb_write_file(arena, path, starter.text, diags))
+        return false;
+    print_advice(arena, path, root, &starter);
+    return true;
 }
 
 int command_init(sb_arena *arena, sb_diags *diags, char **arguments) {
@@ -31,7 +53,8 @@ int command_init(sb_arena *arena, sb_diags *diags, char **arguments) {
         .operands = "FOLDER",
         .least = 1,
         .most = 1,
-        .about = "Writes a pipeline file for the assets in a folder or an archive.",
+        .about = "Writes a pipeline file for the add-on in a folder or an archive. It converts the trains, routes,\n"
+                 "sceneries and ships there, or else every asset, and zips a train or a route whole for OpenBVE.",
         .examples = "  simbake init MyTrain && simbake build MyTrain/pipeline.xml",
         .groups =
             (const flag_group[]){
@@ -53,16 +76,7 @@ int command_init(sb_arena *arena, sb_diags *diags, char **arguments) {
     }
 
     sb_survey survey;
-    if (!sb_survey_make(arena, &operands, &options, &survey, diags))
-        return EXIT_FAILED;
-    const char *base = sb_path_folder(arena, path), *error = sb_os_make_folder(arena, base);
-    sb_bytes text = error ? (sb_bytes){0} : sb_starter_write(&survey, root, base);
-    if (error)
-        sb_fail(diags, SB_DIAG_CANNOT_WRITE, sb_in_file(path), "cannot write this file: %s", error);
-    else if (!text.count)
-        sb_fail(diags, SB_DIAG_NOT_AN_ASSET, sb_in_file(root), "there is no asset here that can be read");
-    if (!text.count || !sb_write_file(arena, path, text, diags))
-        return EXIT_FAILED;
-    print_advice(arena, path, &survey);
-    return EXIT_DONE;
+    bool done =
+        sb_survey_make(arena, &operands, &options, &survey, diags) && write_pipeline(arena, &survey, root, path, diags);
+    return done ? EXIT_DONE : EXIT_FAILED;
 }

@@ -1,6 +1,7 @@
 #include "formats/openbve/csv/csv_format.h"
 
 #include "formats/openbve/common/csv_print.h"
+#include "formats/openbve/common/signal_textures.h"
 #include "formats/openbve/csv/commands.h"
 
 static bool write_object(sb_exporter *exporter) {
@@ -26,4 +27,5 @@ const sb_format sb_format_bve_object = {
     .write = write_object,
     .bake = SB_BAKE_STILL,
     .options = options,
+    .implies_file = sb_bve_is_signal_texture,
 };

@@ -177,6 +177,7 @@ const sb_format sb_format_train = {
     .read = read_train,
     .options = options,
     .is_main = is_main,
+    .main_files = "train.dat train.xml extensions.cfg",
     .side_files = side_files,
     .root_names = "Railway Train Object Objects Structures",
     .root_contents = "Railway Train train.dat Package.xml Route+Object",

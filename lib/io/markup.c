@@ -1,4 +1,4 @@
-#include "pipeline/markup.h"
+#include "io/markup.h"
 
 #include "base/unicode.h"
 
