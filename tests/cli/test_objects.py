@@ -50,11 +50,9 @@ class CaseTest(CliTest):
         self.assertEqual(set(rows), {path.name for path in CASES.iterdir() if path.suffix in (".csv", ".b3d", ".x")})
         for name, result in rows.items():
             with self.subTest(file=name):
-                refused = result.startswith("Refused")
-                messages = self.simbake("convert", CASES / name, f"{name}.glb", status=int(refused)).stderr
-                if refused:
-                    self.assertIn("is a route", messages)
-                    self.assertFalse((self.folder / f"{name}.glb").exists())
+                messages = self.simbake("convert", CASES / name, f"{name}.glb").stderr
+                if result == "Read as a route":
+                    self.assertIn("the route has no free object 0", messages)
                     continue
                 self.check_shape(self.folder / f"{name}.glb", result)
                 self.check_warnings(name, messages, result)

@@ -370,8 +370,7 @@ static void the_hacks_are_an_option(void **state) {
 
 static void other_files_are_refused_by_kind(void **state) {
     static const char *const rows[][2] = {
-        {"Route.Gauge 1435\n", "is a route"},
-        {"0,.FreeObj 0;1\n", "is a route"},
+        {"Route.Gauge 1435\n", "has no Track commands"},
         {"BveTs Structure List 1.00\n", "is a BVE 5 table"},
         {"[Object]\nStates = a.b3d\n", "is an animated object"},
         {"BB3D....", "is a Blitz3D model"},

@@ -1,4 +1,5 @@
 #include "simbake/commands.h"
+#include "simbake/info_line.h"
 
 #include "base/number.h"
 #include "builder/formula_text.h"
@@ -178,6 +179,7 @@ static void print_json(const info *i) {
     json_clips(&json, i->scene);
     json_bricks(&json, i);
     json_tracks(&json, i);
+    json_stations(&json, &sb_scene_main(i->scene)->line);
     json_baking(&json, i);
     sb_json_end_object(&json);
     puts(sb_writer_text(&out));
@@ -248,6 +250,7 @@ static void print_text(const info *i) {
                counted(arena, bricks_in(i, "controllers"), "controller"),
                counted(arena, bricks_in(i, "actuators"), "actuator"));
     print_tracks(i);
+    print_stations(arena, &sb_scene_main(i->scene)->line);
     for (uint32_t a = 0; i->package_assets.count > 1 && a < i->package_assets.count; a++)
         printf("%s  %s\n", a ? "" : "\nAssets in the package:\n", printable(arena, i->package_assets.at[a]));
     print_inputs(i);

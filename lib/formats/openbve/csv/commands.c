@@ -565,6 +565,8 @@ static bool is_route_command(sb_str name) {
     return name.size > 1 && name.at[0] == '.' && sb_is_letter(name.at[1]);
 }
 
+static const char a_route[] = "is a route, not an object";
+
 // Routes and tables are .csv files too. Returns what the text is, or NULL for an object: one with any object command,
 // or a placeholder with no command at all. The scanner is a copy.
 static const char *other_kind_of_file(sb_csv_scanner scanner) {
@@ -583,7 +585,7 @@ static const char *other_kind_of_file(sb_csv_scanner scanner) {
             kind = "is an animated object, and must have the extension .animated";
         else if (is_route_command(scanner.name) || is_route_command(sb_str_trim(scanner.row.text)) ||
                  (scanner.arguments.count && is_route_command(scanner.arguments.at[0].text)))
-            kind = "is a route, not an object";
+            kind = a_route;
         else if (!kind)
             kind = unknown;
     }
@@ -601,6 +603,8 @@ static uint32_t read_text(sb_importer *importer, sb_arena *scratch, const char *
     };
     p.from_start = p.scanner;
     const char *kind = other_kind_of_file(p.scanner);
+    if (kind == a_route && !p.scanner.b3d && importer->open_files.count == 1) // it lies outside a folder Route
+        return sb_format_named("route")->read(importer, path);
     if (kind) {
         sb_import_refuse(importer, SB_DIAG_NOT_AN_ASSET, sb_in_file(path), "this file %s", kind);
         return SB_NONE;
