@@ -121,6 +121,8 @@ static uint32_t add_asset(copier *c, uint32_t index) {
         follow(c, &c->meshes, &node->mesh, add_mesh);
     SB_EACH (sb_emitter, emitter, asset.emitters)
         follow(c, &c->sounds, &emitter->sound, add_sound);
+    SB_EACH (sb_line_background, entry, asset.line.backgrounds)
+        follow(c, &c->images, &entry->background.image, add_image);
     SB_EACH (sb_placement, placement, asset.placements) {
         follow(c, &c->assets, &placement->asset, add_asset);
         if (placement->overrides.count)

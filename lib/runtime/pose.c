@@ -1,5 +1,6 @@
 // From the drivers' values to where each node is and how it looks, and the list of what to draw.
 #include "private/node.h"
+#include "private/surroundings.h"
 
 // One asset instance that is being posed.
 typedef struct poser {
@@ -215,9 +216,13 @@ static SB_NOINLINE sb_draw_entry *pose_shown(poser *p, const sb_runtime_node *no
 
 void sb_instance_make_poses(sb_instance *instance, sb_posed which) {
     sb_draw_entry *end = instance->draws;
+    sb_track_window window = {0};
     for (uint32_t id = 0; id < instance->model->placed.count; id++) {
         poser p;
         begin(&p, instance, id);
+        if (id == 1) // the viewer is a node of the model's own asset, which has been posed by now
+            window = sb_track_window_of(instance);
+        p.anchor_visible &= sb_track_window_shows(&window, id);
         const sb_runtime_node *node = p.placed->compiled->nodes, *last = node + p.placed->compiled->asset->nodes.count;
         if (which == SB_POSED_ALL)
             end = pose_all(&p, node, last, end);

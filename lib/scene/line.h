@@ -1,4 +1,4 @@
-// A railway line's operating data: where trains stop, how fast they may go, and what its signals protect.
+// A railway line's data: where trains stop, how fast they may go, what its signals protect, and what surrounds it.
 // Everything stands at a track position, in metres along the line, and each list is in order of position.
 #pragma once
 
@@ -47,17 +47,75 @@ typedef struct sb_aspect_limit {
     double speed_m_s;
 } sb_aspect_limit;
 
+// A picture on a cylinder round the camera, behind everything. Its heights are shares of the cylinder's radius.
+typedef struct sb_background {
+    uint32_t image; // or SB_NONE
+    float repeats;  // from +Z round to the right
+    float bottom, top;
+} sb_background;
+
+// A material's light is ambient + sun * max(normal . to_sun, 0), at most 1.
+typedef struct sb_light {
+    float ambient[3], sun[3];
+    float to_sun[3]; // of unit length
+} sb_light;
+
+// It thickens evenly between two distances from the camera. There is none unless `start_m` is below `end_m`.
+typedef struct sb_fog {
+    float start_m, end_m;
+    float color[3];
+} sb_fog;
+
+typedef struct sb_surroundings {
+    sb_background background;
+    sb_light light;
+    sb_fog fog;
+} sb_surroundings;
+
+// Each of these holds until the next one.
+typedef struct sb_line_background {
+    double position_m;
+    sb_background background;
+} sb_line_background;
+
+typedef struct sb_line_light {
+    double position_m;
+    sb_light light;
+} sb_line_light;
+
+// The fog changes evenly from one of these to the next.
+typedef struct sb_line_fog {
+    double position_m;
+    sb_fog fog;
+} sb_line_fog;
+
+// The track positions that a placed object reaches over. If `to_m` is not above `from_m`, it is seen from everywhere.
+typedef struct sb_track_span {
+    float from_m, to_m;
+} sb_track_span;
+
 typedef struct sb_line {
     SB_ARRAY(sb_station) stations;
     SB_ARRAY(sb_speed_limit) limits;
     SB_ARRAY(sb_block_section) sections;
     SB_ARRAY(sb_aspect_limit) aspect_limits;
+
+    // The rest is seen from a viewer that travels along the line. With a `view_distance_m` of 0 there is none.
+    double view_distance_m;
+    uint32_t viewer_node;
+    uint32_t viewer_position; // the signal that holds its track position
+    SB_ARRAY(sb_line_background) backgrounds;
+    SB_ARRAY(sb_line_light) lights;
+    SB_ARRAY(sb_line_fog) fogs;
+    // For the asset's first so many placements. A camera near the viewer sees only those within the view distance
+    // along the track, which lets a line loop back through its own scenery.
+    SB_ARRAY(sb_track_span) spans;
 } sb_line;
 
 extern const struct sb_schema sb_line_schema;
 
-// For the validator: NULL, or what is wrong.
-const char *sb_line_problem(const sb_line *line);
+// For the validator: NULL, or what is wrong with the line of an asset that has so many nodes and signals.
+const char *sb_line_problem(const sb_line *line, uint32_t nodes, uint32_t signals, uint32_t images);
 
 // Where a train of so many cars halts at a station that has a stop: at the first that is long enough, or else the last.
 static inline double sb_station_stop(const sb_station *station, uint32_t cars) {

@@ -333,7 +333,9 @@ static const char *check_asset(validator *v, const sb_asset *asset, uint32_t ind
     REQUIRE_EACH(v, asset->emitters, "emitter", check_emitter)
     REQUIRE_EACH(v, asset->views, "view", check_view)
     REQUIRE_EACH(v, asset->placements, "placement", check_placement)
-    REQUIRE(!sb_line_problem(&asset->line), sb_line_problem(&asset->line));
+    const char *of_line =
+        sb_line_problem(&asset->line, asset->nodes.count, asset->signals.count, v->scene->images.count);
+    REQUIRE(!of_line, of_line);
     REQUIRE_EACH(v, asset->machines, "machine", check_machine_data)
     return NULL;
 }

@@ -62,7 +62,7 @@ class PipelineFile(PipelineTest):
     def test_patterns_ignore_case_and_what_is_no_asset_is_counted(self):
         for name in ("A.CSV", "Old/b.csv", "My Things/c.csv", "deep/er/d.csv", "deep/e.b3d"):
             self.write(f"content/{name}", cube())
-        self.write("content/route.csv", "With Route\n.Gauge 1435\nWith Track\n0, .Rail 1;4;0\n")
+        self.write("content/drive.csv", "t,speed\n0,1\n")
         self.pipeline(
             """<source id="all" root="content" include="*.csv 'my things' **/ER/?.csv old" exclude="OLD"/>""", CONVERT
         )

@@ -5,7 +5,7 @@ import resource
 import signal
 import subprocess
 
-from support import BIN, DATA, CliTest
+from support import BIN, CliTest
 
 CUBE = "CreateMeshBuilder\nCube, 1\n"
 DOOR = "[Object]\nStates = leaf.csv\nTranslateZFunction = 2 * leftDoors + speed[1]\n"
@@ -121,8 +121,8 @@ class Commands(CliTest):
             both = subprocess.check_output([BIN / "simbake", *words], cwd=self.folder, stderr=subprocess.STDOUT)
             self.assertRegex(both.decode(), f"^(.*: warning: .*\n)+{summary}")
 
-    def test_bake_packs_folders_and_passes_over_routes(self):
-        self.write("route.csv", (DATA / "openbve/objects/route-not-object.csv").read_bytes())
+    def test_bake_packs_folders_and_passes_over_tables(self):
+        self.write("drive.csv", "t,speed\n0,1\n")
         self.write("more/Cube.B3D", "[MeshBuilder]\nCube 1\n")
         for _ in range(2):
             self.assertIn("3 assets packed; passed over 1 file", self.simbake("bake", ".", "-o", "all.sbpk").stdout)

@@ -40,7 +40,8 @@ static const char *placed(fixture *f, const sb_scene *scene) {
 // ---- The cases
 
 // What OpenBVE's own loader makes of a case, at 10:20:30 with every signal at red. There is no area where the case has
-// built-in objects, which are stand-ins here. An object counts once, however many parts it has.
+// built-in objects, which are stand-ins here. An object counts once, however many parts it has, and so does a
+// viewpoint.
 typedef struct reference {
     const char *file;
     uint32_t objects;
@@ -80,7 +81,7 @@ static const reference references[] = {
     {"limits.csv", 9, 0},
     {"stations.csv", 3, 0},
     {"switches.csv", 34, 0, 856.966, {-0.310093, 0.08166667, 347.4971}},
-    {"atmosphere.csv", 2, 0, 15.0, {-0.2, 0.6666667, 13.36667}},
+    {"atmosphere.csv", 3, 0, 15.0, {-0.2, 0.6666667, 13.36667}},
     {"weather.csv", 29, 0, 154.5816, {-0.4452824, 36.20141, 352.5034}},
     {"animated.csv", 2, 0, 15.88172, {2.06423, 4.789685, 18.67847}},
     {"syntax.csv", 5, 1, 29.15117, {-3.371228, 0.9062962, 33.95965}},
@@ -275,6 +276,13 @@ static void the_compatibility_folder_gives_objects_and_replacements(void **state
     assert_null(try_route(f, "0, Track.Curve 0"));
 }
 
+static void a_route_may_lie_beside_its_objects(void **state) {
+    fixture *f = *state;
+    add_file(f, "line/a.csv", TRIANGLE);
+    add_file(f, "line/line.csv", "Structure.FreeObj(0) a.csv\n3, Track.FreeObj 0;0\n");
+    assert_string_equal(placed(f, try_import(f, "line/line.csv")), "a 0 0 3;");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(each_case_is_as_openbve_loads_it),
@@ -290,6 +298,7 @@ int main(void) {
         TEST(equal_infills_share_a_mesh),
         TEST(stand_ins_get_one_note),
         TEST(the_compatibility_folder_gives_objects_and_replacements),
+        TEST(a_route_may_lie_beside_its_objects),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

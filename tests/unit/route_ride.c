@@ -155,6 +155,82 @@ static void the_ride_halts_before_a_signal_at_danger(void **state) {
     assert_near(get_signal(&run, "ride.position"), 480, 0.01);
 }
 
+// ---- Surroundings
+
+static sb_surroundings surroundings_at(sb_run *run, double position_m) {
+    sb_surroundings around;
+    go_to(run, position_m);
+    sb_instance_set_camera(run->instance, get_pose(run, "rider")->world.origin);
+    assert_true(sb_instance_surroundings(run->instance, &around));
+    return around;
+}
+
+static void backgrounds_light_and_fog_follow_the_rider(void **state) {
+    fixture *f = *state;
+    sb_scene *read = import_file(f, data_file(f, "openbve/routes/Railway/Route/atmosphere.csv"));
+    export_file(f, read, "a.sbpk");
+    sb_scene *scene = import_file(f, "a.sbpk");
+    sb_run run = start_run(f, scene);
+    sb_surroundings around = surroundings_at(&run, 10);
+    assert_contains(scene->images.at[around.background.image].name, "sky");
+    assert_near(around.background.top, 0.375, 0);
+    assert_near(around.fog.end_m, 400 + 1200 * 0.2, 1e-3);
+    assert_near(around.fog.color[2], 220 / 255.0, 0.08);
+    assert_near(around.light.ambient[2], 120 / 255.0, 1e-6);
+    assert_vec3(sb_vec3_load(around.light.to_sun), 0.85287, 0.5, 0.15038, 1e-5);
+    around = surroundings_at(&run, 60);
+    assert_contains(scene->images.at[around.background.image].name, "dusk");
+    assert_near(around.background.repeats, 4, 0);
+    assert_true(around.fog.start_m > 650);
+}
+
+static void fog_changes_over_one_block(void **state) {
+    sb_run run = ride(*state, "0, .Fog 10;100\n100, .Fog 30;300\n");
+    assert_near(surroundings_at(&run, 100).fog.end_m, 100, 0);
+    assert_near(surroundings_at(&run, 112.5).fog.end_m, 200, 1e-4);
+    assert_near(surroundings_at(&run, 125).fog.start_m, 30, 0);
+    sb_surroundings around;
+    sb_instance_set_camera(run.instance, (sb_vec3){0, 5000, 0});
+    assert_true(sb_instance_surroundings(run.instance, &around) && around.fog.end_m == 0);
+}
+
+// The line is a circle of 1,257 m, so both objects stand near its start.
+static void only_what_is_near_along_the_track_is_seen(void **state) {
+    sb_run run = ride(*state, "0, .Curve 200, .FreeObj 0;0\n1250, .FreeObj 0;0");
+    go_to(&run, 0);
+    assert_true(get_pose(&run, "crossing_2/a")->visible);
+    surroundings_at(&run, 0);
+    assert_true(get_pose(&run, "crossing/a")->visible && !get_pose(&run, "crossing_2/a")->visible);
+    surroundings_at(&run, 1000);
+    assert_true(!get_pose(&run, "crossing/a")->visible && get_pose(&run, "crossing_2/a")->visible);
+}
+
+static void a_point_of_interest_is_a_view(void **state) {
+    sb_run run = ride(*state, "0, .Curve 0\n30, .PointOfInterest 0; 3; 2; 90; 0; 0; Bridge");
+    sb_run_step(&run);
+    const sb_affine *world = &get_pose(&run, "Bridge/Bridge")->world;
+    assert_vec3(world->origin, -3, 2, 30, 1e-9);
+    assert_vec3(world->z, 1, 0, 0, 1e-9);
+}
+
+static void an_announcement_plays_once_as_the_rider_passes(void **state) {
+    fixture *f = *state;
+    static const char wave[] =
+        "RIFF\x26\0\0\0WAVEfmt \x10\0\0\0\1\0\1\0\x40\x1F\0\0\x40\x1F\0\0\1\0\x08\0data\2\0\0\0\x80\x80";
+    add_binary_file(f, "Railway/Sound/a.wav", sb_bytes_of(wave, sizeof wave - 1));
+    sb_run run =
+        ride(f, "0, .Curve 0\n50, .Announce a.wav\n55, .Announce a.wav\n100, .Announce a.wav\n500, .Doppler a.wav;3");
+    sb_voice voice;
+    set_input(&run, "speed", 10);
+    for (uint32_t starts = 0; starts < 3; starts++) {
+        run_for(&run, 4);
+        assert_true(sb_instance_voice(run.instance, 0, &voice) && !voice.loops);
+        assert_int_equal(voice.starts, starts);
+    }
+    assert_true(sb_instance_voice(run.instance, 1, &voice) && voice.loops);
+    assert_vec3(voice.position, -3, 0, 500, 1e-9);
+}
+
 // ---- Trains
 
 #define CAR "Object = ../../Railway/Object/a.csv\n"
@@ -242,6 +318,11 @@ int main(void) {
         TEST(the_ride_leaves_its_first_stop_on_time),
         TEST(the_ride_keeps_to_limits_and_calls_at_stations),
         TEST(the_ride_halts_before_a_signal_at_danger),
+        TEST(backgrounds_light_and_fog_follow_the_rider),
+        TEST(fog_changes_over_one_block),
+        TEST(only_what_is_near_along_the_track_is_seen),
+        TEST(a_point_of_interest_is_a_view),
+        TEST(an_announcement_plays_once_as_the_rider_passes),
         TEST(each_car_follows_the_curve),
         TEST(a_train_halts_at_the_stop_for_its_cars),
         TEST(the_cab_shows_to_a_camera_that_rides_in_it),

@@ -24,6 +24,16 @@ static camera base_of(const camera *cam, sb_instance *instance) {
     return base;
 }
 
+// A cab leans in a curve, and its driver with it.
+static void lean_with_seat(view *seen, const sb_affine *seat, double yaw_rad) {
+    sb_vec3 back = sb_unit_or(seat->z, (sb_vec3){0, 0, 1}), level = {cos(yaw_rad), 0, -sin(yaw_rad)};
+    double roll_rad = atan2(-sb_dot(seat->y, level), sb_dot(seat->y, sb_cross(back, level)));
+    sb_affine lean = sb_affine_rotation(back, roll_rad);
+    seen->right = sb_affine_vector(&lean, seen->right);
+    seen->up = sb_affine_vector(&lean, seen->up);
+    seen->back = sb_affine_vector(&lean, seen->back);
+}
+
 view camera_view(const camera *cam, sb_instance *instance, double aspect) {
     camera base = base_of(cam, instance);
     double yaw = base.yaw_rad + cam->yaw_rad, pitch = base.pitch_rad + cam->pitch_rad;
@@ -38,6 +48,8 @@ view camera_view(const camera *cam, sb_instance *instance, double aspect) {
         .nearest_m = cam->seated ? 0.04 : SB_MAX(cam->distance_m / 100, 1e-4),
     };
     seen.up = sb_cross(seen.back, seen.right);
+    if (cam->seated && cam->anchor != SB_NONE)
+        lean_with_seat(&seen, &sb_instance_pose(instance, cam->anchor)->world, base.yaw_rad);
     sb_vec3 target = sb_add(base.target, turn_about_y(cam->target, base.yaw_rad));
     seen.eye = sb_add(target, sb_scale(seen.back, cam->distance_m));
     return seen;

@@ -18,7 +18,7 @@ struct panel {
     float scale, width; // of the whole window, in points
     sb_arena *scratch;  // of this pass
     float scroll, content_height;
-    bool inputs_folded, signals_folded, assets_folded;
+    bool stations_folded, inputs_folded, signals_folded, assets_folded;
     bool pointed_at;  // by this pass's pointer
     uint32_t to_open; // an asset that was clicked, or SB_NONE
 };
@@ -157,6 +157,32 @@ static void show_signals(panel *self) {
     }
 }
 
+// The ride goes on from the stop. `reset` takes it back there if `position` holds that value already.
+static void go_to_station(stage *s, const sb_station *station) {
+    bool stops = station->stops.count && !station->passed;
+    stage_set(s, "position", stops ? sb_station_stop(station, UINT32_MAX) : station->position_m);
+    stage_set(s, "autopilot", 1);
+    stage_press(s, "reset", true);
+    stage_press(s, "reset", false);
+}
+
+// The one that the ride is heading for is lit. Those without a name are there only to hold a signal.
+static void show_stations(panel *self) {
+    stage *s = self->player->now.stage;
+    const sb_line *line = &sb_model_asset(s->model)->line;
+    if (!line->stations.count || !ui_section(&self->ui, "Stations", &self->stations_folded))
+        return;
+    double next = sb_instance_get(s->run.instance, sb_instance_find(s->run.instance, "ride.nextStation"));
+    for (uint32_t i = 0; i < line->stations.count; i++) {
+        const sb_station *station = &line->stations.at[i];
+        if (!*station->name)
+            continue;
+        rect row = ui_row(&self->ui, 22);
+        if (ui_shows(&self->ui, row) && ui_list_item(&self->ui, row, station->name, i == next))
+            go_to_station(s, station);
+    }
+}
+
 static void show_assets(panel *self) {
     const stage *s = self->player->now.stage;
     uint32_t count = sb_package_asset_count(s->package);
@@ -186,6 +212,7 @@ static void show_panel(panel *self) {
     write(self, title, 0, INK, stage_name(self->player->now.stage));
     ui_row(u, 8);
     show_clock(self);
+    show_stations(self);
     show_inputs(self);
     show_assets(self);
     show_signals(self);

@@ -5,6 +5,7 @@
 #include "simplay/queue.h"
 
 #define SUN_HEIGHT_RAD (42 * SB_DEGREE)
+#define BACKGROUND_DISTANCE_M 600.0 // for the fog
 
 enum { SHADOW_SIDE = 2048, SHADOW_UNIT = 2 };
 enum { TEXTURE_MAX_ANISOTROPY = 0x84FE };
@@ -47,7 +48,8 @@ typedef struct pass {
     sb_arena *scratch;
     queue queue;
     bool tinted, shadowed, both_sides;
-    float frame[8][4]; // as scene.glsl lays it out
+    sb_surroundings around;
+    float frame[11][4]; // as scene.glsl lays it out
     uint32_t draw_calls;
 } pass;
 
@@ -219,23 +221,41 @@ static void store(float out[4], sb_vec3 xyz, double w) {
     out[3] = (float)w;
 }
 
-static sb_vec3 sun_of(const look *style) {
-    return (sb_vec3){sin(style->sun_yaw_rad) * cos(SUN_HEIGHT_RAD), sin(SUN_HEIGHT_RAD),
-                     cos(style->sun_yaw_rad) * cos(SUN_HEIGHT_RAD)};
+// A line has its own. Anything else is lit by the sky, and by a sun that the viewer has placed.
+static bool find_surroundings(sb_instance *instance, const look *style, sb_surroundings *around) {
+    if (sb_instance_surroundings(instance, around))
+        return true;
+    *around = (sb_surroundings){.background.image = SB_NONE,
+                                .light = {.ambient = {0.66F, 0.66F, 0.66F}, .sun = {0.42F, 0.42F, 0.42F}}};
+    sb_vec3_store(around->light.to_sun, (sb_vec3){sin(style->sun_yaw_rad) * cos(SUN_HEIGHT_RAD), sin(SUN_HEIGHT_RAD),
+                                                  cos(style->sun_yaw_rad) * cos(SUN_HEIGHT_RAD)});
+    return false;
+}
+
+static double fog_per_metre(const sb_fog *fog) {
+    return fog->end_m > fog->start_m ? 1 / ((double)fog->end_m - fog->start_m) : 0;
+}
+
+static sb_vec3 fog_color(const sb_fog *fog, const look *style) {
+    return sb_scale(sb_vec3_load(fog->color), 1 - 0.85 * style->darkness);
 }
 
 static pass begin_pass(renderer *r, sb_instance *instance, const view *seen, const look *style, const surface *target) {
     static const sb_vec3 highlight = {1, 0.62, 0.1};
     pass p = {.renderer = r, .scratch = sb_arena_child(r->arena), .tinted = style->tints};
     p.queue = queue_gather(p.scratch, instance, &r->meshes, r->textures, seen);
+    bool is_line = find_surroundings(instance, style, &p.around);
 
     double width = seen->right_edge - seen->left_edge, height = seen->top_edge - seen->bottom_edge;
     store(p.frame[0], (sb_vec3){2 / width, (seen->right_edge + seen->left_edge) / width, 2 / height},
           (seen->top_edge + seen->bottom_edge) / height);
-    store(p.frame[1], view_vector(seen, sun_of(style)), p.queue.near_m);
+    store(p.frame[1], view_vector(seen, sb_vec3_load(p.around.light.to_sun)), p.queue.near_m);
     store(p.frame[2], view_vector(seen, (sb_vec3){0, 1, 0}), style->darkness);
     store(p.frame[3], (sb_vec3){target->height / 720.0, style->selected, p.tinted}, 0);
     store(p.frame[4], highlight, 0);
+    store(p.frame[8], sb_vec3_load(p.around.light.ambient), is_line ? 0 : 0.08);
+    store(p.frame[9], sb_vec3_load(p.around.light.sun), p.around.fog.start_m);
+    store(p.frame[10], fog_color(&p.around.fog, style), fog_per_metre(&p.around.fog));
 
     const opengl *gl = r->gl;
     gl_draw_on(gl, target);
@@ -256,9 +276,15 @@ static void end_pass(pass *p) {
 // The sun is a camera a long way off. Much content has no back faces, so both sides cast shadows.
 static view draw_from_sun(renderer *r, sb_instance *instance, const look *style) {
     const double radii_away = 50;
-    camera sun = {style->shadow_centre,     style->sun_yaw_rad,
-                  SUN_HEIGHT_RAD,           radii_away * style->shadow_radius_m,
-                  2 * atan(1 / radii_away), SB_NONE};
+    sb_surroundings around;
+    find_surroundings(instance, style, &around);
+    sb_vec3 to_sun = sb_vec3_load(around.light.to_sun);
+    camera sun = {.target = style->shadow_centre,
+                  .yaw_rad = atan2(to_sun.x, to_sun.z),
+                  .pitch_rad = atan2(to_sun.y, hypot(to_sun.x, to_sun.z)),
+                  .distance_m = radii_away * style->shadow_radius_m,
+                  .fov_y_rad = 2 * atan(1 / radii_away),
+                  .anchor = SB_NONE};
     view seen = camera_view(&sun, instance, 1);
     if (!r->sun_depths)
         r->from_sun = gl_depth_surface(r->arena, r->gl, SHADOW_SIDE, &r->sun_depths);
@@ -284,12 +310,20 @@ static void receive_shadows(pass *p, const view *seen, const view *sun, double r
     p->renderer->gl->BindTexture(GL_TEXTURE_2D, p->renderer->sun_depths);
 }
 
-static void draw_sky(const renderer *r, const view *seen, const look *style) {
-    float uniforms[3][4] = {0};
+static void draw_sky(const pass *p, const view *seen, const look *style) {
+    const renderer *r = p->renderer;
+    const sb_background *picture = &p->around.background;
+    const sb_fog *fog = &p->around.fog;
+    float uniforms[6][4] = {0};
     store(uniforms[0], (sb_vec3){seen->left_edge, seen->bottom_edge, seen->right_edge}, seen->top_edge);
     store(uniforms[1], view_vector(seen, (sb_vec3){0, 1, 0}), style->darkness);
     if (style->background)
         store(uniforms[2], *style->background, 1);
+    store(uniforms[3], view_vector(seen, (sb_vec3){0, 0, 1}), 0);
+    if (bind_image(r, 0, picture->image, &(sb_material){.clamp_v = true}))
+        store(uniforms[4], (sb_vec3){picture->repeats, picture->bottom, picture->top}, 0);
+    store(uniforms[5], fog_color(fog, style),
+          sb_clamp((BACKGROUND_DISTANCE_M - fog->start_m) * fog_per_metre(fog), 0, 1));
     r->gl->UseProgram(r->sky.name);
     r->gl->Uniform4fv(r->sky.frame, SB_COUNT(uniforms), uniforms[0]);
     r->gl->BindVertexArray(r->no_vertices);
@@ -321,7 +355,7 @@ frame_counts renderer_draw(renderer *r, sb_instance *instance, const view *seen,
         receive_shadows(&p, seen, &sun, style->shadow_radius_m);
     if (style->tints)
         apply_tints(&p.queue, style->tints);
-    draw_sky(r, seen, style);
+    draw_sky(&p, seen, style);
     gl->Enable(GL_DEPTH_TEST);
     draw_items(&p, &p.queue.solid, 0);
 

@@ -8,7 +8,7 @@
 //   EDGES                        draw the wireframe's lines
 //   PICK                         write the node and its depth, in place of a colour
 
-uniform vec4 frame[8];
+uniform vec4 frame[11];
 #define PROJECTION frame[0] // scale and shift, of x and of y
 #define SUN frame[1].xyz
 #define NEAR frame[1].w
@@ -21,6 +21,12 @@ uniform vec4 frame[8];
 #define HIGHLIGHT frame[4].rgb
 #define SHADOW_TEXEL frame[4].w // in metres
 #define TO_SUN mat3x4(frame[5], frame[6], frame[7])
+#define AMBIENT frame[8].rgb
+#define SKY_LIGHT frame[8].w // more from above, and less from below
+#define SUNLIGHT frame[9].rgb
+#define FOG_START frame[9].w
+#define FOG frame[10].rgb
+#define FOG_PER_METRE frame[10].w
 
 uniform vec4 material[5];
 #define COLOR material[0]
@@ -123,15 +129,15 @@ float sunshine(vec3 n) {
 }
 
 // The sky from above, a little back from the ground, and the sun.
-float light() {
+vec3 light() {
     if (UNLIT)
-        return 1.;
+        return vec3(1);
     float dimmed = EMISSIVE * state.x == vec3(0) ? 1. - DIMMING * DARKNESS : 1.;
 #ifdef POINTS
-    return dimmed;
+    return vec3(dimmed);
 #else
     vec3 n = normal * inversesqrt(max(dot(normal, normal), 1e-30)) * (gl_FrontFacing ? 1. : -1.);
-    return dimmed * min(.66 + .08 * dot(n, UP) + .42 * max(dot(n, SUN), 0.) * sunshine(n), 1.);
+    return dimmed * min(AMBIENT + SKY_LIGHT * dot(n, UP) + SUNLIGHT * max(dot(n, SUN), 0.) * sunshine(n), 1.);
 #endif
 }
 
@@ -190,8 +196,11 @@ void main() {
 #else
     if (TINTED)
         rgb = color.rgb * light() * (.6 + .4 * surface.g);
-#ifndef ADDED
-    rgb = mix(rgb, HIGHLIGHT, .45 * state.w);
+    float fog = clamp((length(position) - FOG_START) * FOG_PER_METRE, 0., 1.);
+#ifdef ADDED
+    rgb *= 1. - fog;
+#else
+    rgb = mix(mix(rgb, FOG, fog), HIGHLIGHT, .45 * state.w);
 #endif
     result = vec4(rgb, alpha);
 #endif

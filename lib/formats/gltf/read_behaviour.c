@@ -111,6 +111,7 @@ static void take_asset(gltf_reader *r, gltf_assembly *a, const sb_datum *json) {
     whole.name = asset->name;
     whole.signals = asset->signals;
     whole.nodes.count = whole.drivers.count = whole.emitters.count = whole.views.count = whole.placements.count = 0;
+    whole.line.backgrounds.count = 0; // the file has no image for them
     *asset = whole;
 }
 

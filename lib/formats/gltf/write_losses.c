@@ -1,11 +1,16 @@
 // What a glTF viewer will not show. All that `extras` keeps comes to one note; only a real loss is a warning.
 #include "formats/gltf/writer.h"
 
-typedef enum feature { ADDITIVE, GLOW, SPOT, FACING, RANGE, FROZEN_LOOK, FEATURE_COUNT } feature;
+typedef enum feature { ADDITIVE, GLOW, SPOT, FACING, RANGE, FROZEN_LOOK, SURROUNDINGS, FEATURE_COUNT } feature;
 
 static const char *const feature_names[] = {
-    [ADDITIVE] = "additive blending", [GLOW] = "fading with distance", [SPOT] = "light cones",
-    [FACING] = "billboards",          [RANGE] = "distance ranges",     [FROZEN_LOOK] = "scrolling and fading",
+    [ADDITIVE] = "additive blending",
+    [GLOW] = "fading with distance",
+    [SPOT] = "light cones",
+    [FACING] = "billboards",
+    [RANGE] = "distance ranges",
+    [FROZEN_LOOK] = "scrolling and fading",
+    [SURROUNDINGS] = "a line's light, fog and view distance",
 };
 
 static void check_materials(const gltf_writer *w, bool *has) {
@@ -35,6 +40,10 @@ static void check_asset(const gltf_writer *w, const sb_asset *asset, bool *has) 
         has[FACING] |= node->facing != SB_FACING_NONE;
         has[RANGE] |= node->near_m > 0 || node->far_m > 0;
     }
+    has[SURROUNDINGS] |= asset->line.lights.count > 0;
+    if (asset->line.backgrounds.count)
+        sb_lose(w->exporter->diags, SB_DIAG_DROPPED, sb_in_file(w->exporter->path), asset->name, "background",
+                "glTF has no backgrounds; the line's are left out");
     SB_EACH (const sb_emitter, emitter, asset->emitters)
         sb_lose(w->exporter->diags, SB_DIAG_DROPPED, sb_in_file(w->exporter->path), asset->nodes.at[emitter->node].name,
                 "sound", "glTF has no sounds; '%s' is left out", w->scene->sounds.at[emitter->sound].name);

@@ -19,7 +19,8 @@ extern const sb_route_command sb_route_definitions[];   // Structure, Cycle and 
 extern const sb_route_command sb_route_rail_commands[]; // the track's shape, and what runs along it
 extern const sb_route_command sb_route_object_commands[];
 extern const sb_route_command sb_route_line_commands[]; // stations, limits and sections
-extern const sb_route_command sb_route_surroundings[];  // backgrounds, fog, light and sounds
+extern const sb_route_command sb_route_surroundings[];  // backgrounds, fog, light and viewpoints
+extern const sb_route_command sb_route_sound_commands[];
 
 struct sb_route_statement {
     const sb_route_command *command;
@@ -53,6 +54,12 @@ double sb_route_time(const sb_route *route, const sb_route_statement *statement,
 // The file that the argument names from the folder of `beside`; or NULL, after a warning that calls it a `what`.
 const char *sb_route_file(const sb_route *route, const sb_route_statement *statement, uint32_t argument,
                           const char *beside, const char *what);
+// The same for a file that a scene has no use for. It is read all the same, which tells a check and a release that it
+// belongs to the route. Returns whether it is there.
+bool sb_route_keep_file(sb_route *route, const sb_route_statement *statement, uint32_t argument, const char *beside,
+                        const char *what);
+// The `beside` for a first argument that may name a file among the objects, or else one beside the route.
+const char *sb_route_either_folder(const sb_route *route, const sb_route_statement *statement);
 // What the route has defined as `index` of the list; or SB_NONE, after a warning that calls it a `what`.
 uint32_t sb_route_require(const sb_route *route, sb_location where, sb_route_list list, int32_t index,
                           const char *what);

@@ -1,6 +1,7 @@
 #include "formats/openbve/route/placing.h"
 
 #include "builder/formula_build.h"
+#include "formats/openbve/common/polygons.h"
 #include "formats/openbve/route/geometry.h"
 #include "formats/openbve/route/variants.h"
 
@@ -72,6 +73,24 @@ static uint32_t asset_for(sb_route *route, const sb_route_item *item) {
     return sb_route_stretched(route, item->asset, other->start.x - own->start.x, other->end.x - own->end.x);
 }
 
+// How far along the track the simulator takes an object to reach: over its block, and perhaps as far as its bounds do.
+static sb_track_span span_of(sb_route *route, const sb_route_item *item, uint32_t asset, const sb_affine *transform) {
+    uint32_t block = route->pieces.at[item->piece].block;
+    double from_m = sb_route_block_start(route, block), to_m = from_m + route->block_m;
+    sb_box box = sb_route_bounds(route, asset);
+    if (route->visibility == SB_SEEN_BY_DISTANCE || sb_box_is_empty(&box))
+        return (sb_track_span){0};
+    if (route->visibility == SB_SEEN_BY_EXTENT || !sb_route_is_static(route, asset)) {
+        sb_vec3 forward = sb_bve_flip(route->blocks.at[block].forward), half = sb_scale(sb_sub(box.max, box.min), 0.5);
+        sb_vec3 along = {sb_dot(transform->x, forward), sb_dot(transform->y, forward), sb_dot(transform->z, forward)};
+        double middle_m = item->position_m + sb_dot(sb_add(box.min, half), along);
+        double reach_m = fabs(half.x * along.x) + fabs(half.y * along.y) + fabs(half.z * along.z);
+        from_m = fmin(from_m - route->block_m, middle_m - reach_m);
+        to_m = fmax(to_m + route->block_m, middle_m + reach_m);
+    }
+    return (sb_track_span){.from_m = (float)fmax(from_m, -FLT_MAX), .to_m = (float)fmin(to_m, FLT_MAX)};
+}
+
 // An object that has signals needs a name of its own, to reach them by. The others share their asset's, which must not
 // hide one of those, as crossing.csv would hide crossing.animated.
 static void name_static_assets(placer *p) {
@@ -115,6 +134,10 @@ bool sb_route_add_placements(sb_route *route, sb_network *network, uint32_t firs
     name_static_assets(&p);
     SB_RESERVE(builder->arena, &builder->asset.nodes, route->items.count);
     SB_RESERVE(builder->arena, &builder->asset.placements, route->items.count);
+    sb_line *line = &builder->asset.line;
+    SB_RESERVE(builder->arena, &line->spans, builder->asset.placements.count + route->items.count);
+    while (line->spans.count < builder->asset.placements.count) // the train's
+        SB_PUSH(builder->arena, &line->spans, (sb_track_span){0});
     sb_route_frame frame = {.piece = SB_NONE};
     SB_EACH (const sb_route_item, item, route->items) {
         uint32_t asset = asset_for(route, item);
@@ -122,6 +145,7 @@ bool sb_route_add_placements(sb_route *route, sb_network *network, uint32_t firs
             return false;
         sb_affine transform = sb_route_item_transform(route, item, &frame);
         place(&p, item, asset, &transform);
+        SB_PUSH(builder->arena, &line->spans, span_of(route, item, asset, &transform));
     }
     return true;
 }

@@ -6,6 +6,7 @@
 #include "formats/format.h"
 #include "formats/openbve/route/train.h"
 
+#define VIEW_DISTANCE_M 650.0
 #define EYE_HEIGHT_M 2.6
 #define EYE_FOV_RAD (45 * SB_DEGREE)
 #define CAB_BOGIE_SPACING_M 10.0
@@ -129,12 +130,16 @@ static sb_traffic_train add_rider(const sb_route *route, sb_network *network, sb
         sb_formula_of(network->builder, "min[max[(position - %s) / %s, 0], %s]", sb_number_text(data->start_m).at,
                       sb_number_text(route->block_m).at, sb_number_text(nextafter(route->blocks.count, 0)).at);
     sb_network_add_carrier(network, &train, "rider", (sb_traffic_vehicle){0});
+    sb_line *line = &network->builder->asset.line;
+    line->view_distance_m = VIEW_DISTANCE_M;
+    line->viewer_node = train.vehicles.at[0].node;
+    line->viewer_position = data->first_output + SB_LINE_POSITION;
     data->odometer = train.vehicles.at[0].first_variable + SB_TRAFFIC_VEHICLE_ODOMETER;
     data->speed = train.vehicles.at[0].first_variable + SB_TRAFFIC_VEHICLE_SPEED;
     return train;
 }
 
-bool sb_route_add_rider(const sb_route *route, sb_network *network, sb_line_data *data) {
+bool sb_route_add_rider(sb_route *route, sb_network *network, sb_line_data *data) {
     sb_builder *builder = network->builder;
     const char *path = sb_option_get(route->importer->options, "train");
     sb_route_train given = {0};

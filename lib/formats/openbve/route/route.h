@@ -42,6 +42,7 @@ typedef enum sb_route_list {
     // These hold indices into `cycles`, and not assets.
     SB_ROUTE_RAIL_CYCLES,
     SB_ROUTE_GROUND_CYCLES,
+    SB_ROUTE_BACKGROUNDS, // and this into `backgrounds`
 } sb_route_list;
 
 // A place in one of those lists. Only poles use `span`.
@@ -49,6 +50,15 @@ typedef struct sb_route_slot {
     uint32_t list;
     int32_t index, span;
 } sb_route_slot;
+
+typedef struct sb_route_background {
+    uint32_t image; // or SB_NONE
+    int32_t repeats;
+    bool keeps_aspect;
+} sb_route_background;
+
+// The values of Options.ObjectVisibility: how far along the track a static object is taken to reach.
+typedef enum sb_route_visibility { SB_SEEN_BY_BLOCK, SB_SEEN_BY_EXTENT, SB_SEEN_BY_DISTANCE } sb_route_visibility;
 
 // ---- Blocks and rails
 
@@ -119,6 +129,7 @@ typedef enum sb_route_structure {
     SB_STRUCTURE_SIGN,
     SB_STRUCTURE_BEACON,
     SB_STRUCTURE_WEATHER,
+    SB_STRUCTURE_UNSEEN, // a viewpoint or a sound, which only the whole route keeps
 } sb_route_structure;
 
 typedef struct sb_route_pose {
@@ -179,7 +190,9 @@ typedef struct sb_route {
     SB_ARRAY(double) units_m; // at least one
     double speed_unit_m_s, block_m, gauge_m, first_heading_rad;
     double start_time_s; // or SB_NO_TIME
-    bool signed_cant, value_based_sections;
+    bool signed_cant, value_based_sections, gradual_fog;
+    sb_route_visibility visibility;
+    SB_ARRAY(sb_route_background) backgrounds;
     sb_option *hacks;            // `bve-hacks`, among the options that its objects are read with
     sb_map defined;              // an sb_route_slot to its asset
     SB_ARRAY(sb_indices) cycles; // of numbers in a list
@@ -197,9 +210,13 @@ typedef struct sb_route {
     SB_ARRAY(sb_route_request) requests;
     SB_ARRAY(sb_route_item) items;
     SB_ARRAY(sb_route_switch) switches;
+    SB_ARRAY(sb_curve) announcements; // by sound: 1 at the positions where it is due. The keys are the scene's
+    uint32_t viewpoints;              // that have no name
 
+    sb_map kept_files;
     sb_map stretched; // an asset and two gaps to its copy
     uint64_t stretched_triangles;
+    SB_ARRAY(sb_box) bounds; // of the scene's first so many assets
 
     sb_line line; // in the scene's arena
 } sb_route;

@@ -8,7 +8,9 @@
 #include "formats/openbve/route/network.h"
 #include "formats/openbve/route/placing.h"
 #include "formats/openbve/route/riding.h"
+#include "formats/openbve/route/sounds.h"
 #include "formats/openbve/route/statements.h"
+#include "formats/openbve/route/surroundings.h"
 
 #define STRUCTURES "all|ground|rail|wall|dike|pole|form|crack|freeobj|signal|sign|beacon|weather"
 #define KM_H_M_S (1 / 3.6)
@@ -151,12 +153,14 @@ static sb_route route_at(sb_importer *importer, sb_arena *arena, const char *pat
         .start_time_s = SB_NO_TIME,
         .defined.arena = arena,
         .rail_indices.arena = arena,
+        .kept_files.arena = arena,
         .stretched.arena = arena,
     };
     SB_PUSH(arena, &route.units_m, 1);
     for (uint32_t i = 0; i < SB_COUNT(aspect_limits_km_h); i++)
         SB_PUSH(importer->scene->arena, &route.line.aspect_limits,
                 (sb_aspect_limit){.aspect = i, .speed_m_s = aspect_limits_km_h[i] * KM_H_M_S});
+    sb_route_begin_surroundings(&route);
     route.railway = find_railway(importer, arena, path);
     route.in_objects = path_in(&route, "Object");
     route.in_sounds = path_in(&route, "Sound");
@@ -176,6 +180,7 @@ static uint32_t build(sb_route *route) {
     sb_builder builder = sb_builder_begin(importer->scene, sb_bve_object_name(route->arena, route->path));
     sb_network network = sb_network_begin(importer, route->arena, &builder);
     sb_line_data ride;
+    sb_route_end_surroundings(route);
     builder.asset.line = route->line;
     builder.asset.clock_s = start_time(route);
     builder.asset.interior = true;
@@ -183,6 +188,7 @@ static uint32_t build(sb_route *route) {
     sb_route_add_network(route, &network);
     if (!sb_route_add_rider(route, &network, &ride) || !sb_route_add_placements(route, &network, ride.first_aspect))
         return SB_NONE;
+    sb_route_add_announcements(route, &builder);
     sb_network_finish(&network);
     sb_add_machine(&builder, &sb_line_machine, &ride);
     uint32_t asset = sb_builder_finish(&builder);

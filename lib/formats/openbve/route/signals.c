@@ -78,13 +78,12 @@ static void add_numbered_images(const sb_route *route, aspect_list *list, const 
         sb_warn(route->diags, SB_DIAG_BAD_VALUE, where, "'%s' is not a static object; it is left out",
                 sb_path_name(path));
     const char *folder = sb_path_folder(route->arena, path), *stem = sb_str_copy(route->arena, sb_path_stem(path));
-    const sb_disk *disk = importer->files->disk;
-    sb_names names;
-    if (asset == SB_NONE || !sb_route_is_static(route, asset) || disk->list(disk, route->arena, folder, &names))
+    sb_folder_entries names;
+    if (asset == SB_NONE || !sb_route_is_static(route, asset) || sb_files_list(importer->files, folder, &names))
         return;
     for (uint32_t i = 0; i < names.count; i++) {
-        const char *file = is_numbered_image(names.at[i], stem, &number)
-                               ? sb_files_find(importer->files, folder, sb_str_of(names.at[i]))
+        const char *file = is_numbered_image(names.at[i].name, stem, &number)
+                               ? sb_files_find(importer->files, folder, sb_str_of(names.at[i].name))
                                : NULL;
         uint32_t image = file ? sb_import_image(importer, file, (sb_image){.keyed = !glows}, where) : SB_NONE;
         if (image == SB_NONE)

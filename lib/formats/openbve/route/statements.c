@@ -42,8 +42,8 @@ typedef struct runner {
 
 static void list_commands(runner *r) {
     static const sb_route_command *const tables[] = {
-        sb_route_settings,        sb_route_definitions,   sb_route_rail_commands,
-        sb_route_object_commands, sb_route_line_commands, sb_route_surroundings,
+        sb_route_settings,      sb_route_definitions,  sb_route_rail_commands,  sb_route_object_commands,
+        sb_route_line_commands, sb_route_surroundings, sb_route_sound_commands,
     };
     for (size_t i = 0; i < SB_COUNT(tables); i++)
         for (const sb_route_command *command = tables[i]; command->name; command++)

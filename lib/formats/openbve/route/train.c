@@ -4,8 +4,11 @@
 
 #include "base/number.h"
 #include "base/path.h"
+#include "base/walk.h"
 #include "builder/formula_build.h"
 #include "builder/formula_text.h"
+#include "formats/main_assets.h"
+#include "formats/openbve/route/variants.h"
 
 #define BOGIE_SHARE 0.7 // of a car's length, between its bogies
 
@@ -18,25 +21,6 @@ static sb_affine world_of(const sb_asset *asset, uint32_t node) {
     while ((node = asset->nodes.at[node].parent) != SB_NONE)
         world = sb_affine_mul(&asset->nodes.at[node].rest, &world);
     return world;
-}
-
-// The bounds at rest of the asset `last`. An asset's need only those of earlier ones.
-static sb_box bounds_of(sb_arena *arena, const sb_scene *scene, uint32_t last) {
-    sb_box *boxes = SB_NEW(arena, sb_box, last + 1);
-    for (uint32_t a = 0; a <= last; a++) {
-        const sb_asset *asset = &scene->assets.at[a];
-        sb_affine *world = SB_NEW(arena, sb_affine, asset->nodes.count);
-        boxes[a] = SB_BOX_EMPTY;
-        for (uint32_t i = 0; i < asset->nodes.count; i++) {
-            const sb_node *node = &asset->nodes.at[i];
-            sb_box own = node->mesh == SB_NONE ? SB_BOX_EMPTY : sb_mesh_box(&scene->meshes.at[node->mesh]);
-            world[i] = node->parent == SB_NONE ? node->rest : sb_affine_mul(&world[node->parent], &node->rest);
-            sb_box_add_box(&boxes[a], &own, &world[i]);
-        }
-        SB_EACH (const sb_placement, placement, asset->placements)
-            sb_box_add_box(&boxes[a], &boxes[placement->asset], &world[placement->node]);
-    }
-    return boxes[last];
 }
 
 // A train's cars are its root nodes car0, car1 and so on. Only the driving machine is known to name no node.
@@ -61,18 +45,25 @@ static double length_of(const sb_asset *asset, const sb_route_train *train, uint
     return fabs(car ? middle_of(asset, train, car - 1) - middle_of(asset, train, car) : 2 * middle_of(asset, train, 0));
 }
 
+// A download has its train some folders down. Returns NULL after saying why.
 static const char *find_train(const sb_route *route, const char *given) {
-    sb_files *files = route->importer->files;
-    if (files->disk->kind(files->disk, given) != SB_FILE_MISSING || !route->railway)
-        return given;
+    sb_importer *importer = route->importer;
+    sb_files *files = importer->files;
+    sb_file_kind kind = files->disk->kind(files->disk, given);
+    if (kind == SB_FILE_FOLDER && !sb_format_to_read(importer, given)) {
+        sb_names names = sb_files_walk(files, given, NULL, route->diags);
+        return sb_choose_asset(importer, given, &names, NULL);
+    }
+    sb_str beside = sb_str_of(sb_path_join(route->arena, "../Train", given));
     const char *installed =
-        sb_files_find_folder(files, route->railway, sb_str_of(sb_path_join(route->arena, "../Train", given)));
+        kind == SB_FILE_MISSING && route->railway ? sb_files_find_folder(files, route->railway, beside) : NULL;
     return installed ? installed : given;
 }
 
-bool sb_route_read_train(const sb_route *route, const char *path, sb_route_train *train) {
+bool sb_route_read_train(sb_route *route, const char *path, sb_route_train *train) {
     const sb_scene *scene = route->importer->scene;
-    *train = (sb_route_train){.asset = sb_import_asset(route->importer, find_train(route, path), SB_NOWHERE)};
+    const char *found = find_train(route, path);
+    *train = (sb_route_train){.asset = found ? sb_import_asset(route->importer, found, SB_NOWHERE) : SB_NONE};
     if (train->asset == SB_NONE)
         return sb_fail(route->diags, SB_DIAG_BAD_VALUE, sb_in_file(path),
                        "the option 'train' must name a train's folder or a vehicle's file that can be read");
@@ -82,7 +73,7 @@ bool sb_route_read_train(const sb_route *route, const char *path, sb_route_train
         uint32_t last = train->cars.count - 1;
         train->length_m = length_of(asset, train, last) / 2 - middle_of(asset, train, last);
     } else {
-        sb_box box = bounds_of(route->arena, scene, train->asset);
+        sb_box box = sb_route_bounds(route, train->asset);
         train->nose_m = sb_box_is_empty(&box) ? 0 : box.max.z;
         train->length_m = sb_box_is_empty(&box) ? 0 : box.max.z - box.min.z;
     }

@@ -11,7 +11,7 @@ typedef struct sb_route_train {
 } sb_route_train;
 
 // Reads the train at `path`, or of that name in the folder Train beside the route's. Returns false after saying why.
-bool sb_route_read_train(const sb_route *route, const char *path, sb_route_train *train);
+bool sb_route_read_train(sb_route *route, const char *path, sb_route_train *train);
 
 // Adds a vehicle for each car, and places the train. Its first view, if it has one, becomes the route's view `driver`.
 // Returns the placement, which is called `train`.

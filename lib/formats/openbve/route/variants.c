@@ -12,6 +12,29 @@ bool sb_route_is_static(const sb_route *route, uint32_t asset) {
     return !a->signals.count && !a->drivers.count && !a->placements.count && !a->emitters.count && !a->machines.count;
 }
 
+static sb_box measure(const sb_route *route, const sb_asset *asset) {
+    sb_affine *world = sb_alloc_raw(route->arena, asset->nodes.count, sizeof *world);
+    sb_box box = SB_BOX_EMPTY;
+    for (uint32_t i = 0; i < asset->nodes.count; i++) {
+        const sb_node *node = &asset->nodes.at[i];
+        sb_box own = node->mesh == SB_NONE ? SB_BOX_EMPTY : sb_mesh_box(&route->importer->scene->meshes.at[node->mesh]);
+        world[i] = node->parent == SB_NONE ? node->rest : sb_affine_mul(&world[node->parent], &node->rest);
+        sb_box_add_box(&box, &own, &world[i]);
+    }
+    SB_EACH (const sb_placement, placement, asset->placements)
+        sb_box_add_box(&box, &route->bounds.at[placement->asset], &world[placement->node]);
+    return box;
+}
+
+// An asset places only earlier ones.
+sb_box sb_route_bounds(sb_route *route, uint32_t asset) {
+    while (route->bounds.count <= asset) {
+        sb_box box = measure(route, &route->importer->scene->assets.at[route->bounds.count]);
+        SB_PUSH(route->arena, &route->bounds, box);
+    }
+    return route->bounds.at[asset];
+}
+
 // ---- Textures
 
 static uint32_t skinned_mesh(sb_importer *importer, uint32_t index, const sb_route_skin *skin) {

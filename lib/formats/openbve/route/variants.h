@@ -1,10 +1,13 @@
-// Copies of a static object that a route changes: with other textures, or stretched between two rails.
+// What a route asks of its objects: their size, and copies with other textures or stretched between two rails.
 #pragma once
 
 #include "formats/openbve/route/route.h"
 
 // Whether the asset is only nodes and their meshes.
 bool sb_route_is_static(const sb_route *route, uint32_t asset);
+
+// The bounds of an asset at rest, with all that it places.
+sb_box sb_route_bounds(sb_route *route, uint32_t asset);
 
 // What happens to each material of a copy. Its night image is dropped.
 typedef struct sb_route_skin {
