@@ -123,7 +123,7 @@ static void dispatch(sb_driver_analysis *analysis) {
         sb_classify_distance(analysis);
     } else if (signal && (signal->kind == SB_SIGNAL_INPUT || signal->kind == SB_SIGNAL_PARAMETER)) {
         sb_classify_response(analysis);
-    } else {
+    } else if (!analysis->signals.count || !sb_classify_driven_recurrence(analysis)) {
         leave_live(analysis);
     }
 }

@@ -48,6 +48,8 @@ void sb_classify_clock(sb_driver_analysis *analysis);      // `time`, `elapsed` 
 void sb_classify_recurrence(sb_driver_analysis *analysis); // `value`, `currentState` and `delta`
 void sb_classify_distance(sb_driver_analysis *analysis);   // the camera's distance
 void sb_classify_response(sb_driver_analysis *analysis);   // one input
+// Takes a formula that reads signals and `value`. Returns false if it neither accumulates nor approaches a target.
+bool sb_classify_driven_recurrence(sb_driver_analysis *analysis);
 
 // Classifies the driver as the clock that `formula`, a function of `of`, describes. Returns false if it is no clock.
 bool sb_describe_clock(sb_driver_analysis *analysis, const sb_formula *formula, sb_timebase of);

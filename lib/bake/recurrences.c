@@ -155,3 +155,22 @@ void sb_classify_recurrence(sb_driver_analysis *analysis) {
     else
         sb_set_class(analysis, SB_BAKED_LIVE, "it builds on its own last value, and does not soon come round again");
 }
+
+// As in "speed" and "doors, speed and others".
+static const char *list_signals(const sb_driver_analysis *analysis) {
+    const sb_signal *signals = analysis->baker->asset->signals.at;
+    const uint32_t *read = analysis->signals.at;
+    if (analysis->signals.count == 1)
+        return signals[read[0]].name;
+    return sb_sprintf(analysis->scratch, analysis->signals.count == 2 ? "%s and %s" : "%s, %s and others",
+                      signals[read[0]].name, signals[read[1]].name);
+}
+
+bool sb_classify_driven_recurrence(sb_driver_analysis *analysis) {
+    sb_recurrence_kind kind = sb_recurrence_of(&analysis->formula).kind;
+    if (kind == SB_RECURRENCE_ACCUMULATOR)
+        sb_set_class(analysis, SB_BAKED_ACCUMULATOR, "it builds up at a rate set by %s", list_signals(analysis));
+    else if (kind == SB_RECURRENCE_APPROACH)
+        sb_set_class(analysis, SB_BAKED_APPROACH, "it moves towards a target set by %s", list_signals(analysis));
+    return kind != SB_RECURRENCE_OTHER;
+}

@@ -1,7 +1,8 @@
 #include "scene/scene.h"
 
 const char *sb_baked_kind_name(sb_baked_kind kind) {
-    static const char *const names[SB_BAKED_COUNT] = {"live", "constant", "clock", "lod", "texture_shift", "response"};
+    static const char *const names[SB_BAKED_COUNT] = {"live",          "constant", "clock",       "lod",
+                                                      "texture_shift", "response", "accumulator", "approach"};
     return names[kind];
 }
 

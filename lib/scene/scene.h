@@ -133,6 +133,8 @@ typedef enum sb_baked_kind {
     SB_BAKED_LOD,
     SB_BAKED_TEXTURE_SHIFT,
     SB_BAKED_RESPONSE,
+    SB_BAKED_ACCUMULATOR, // it builds up at a rate that inputs set; analysis/recurrence.h gives that rate
+    SB_BAKED_APPROACH,    // it moves towards a target that inputs set
     SB_BAKED_COUNT
 } sb_baked_kind;
 

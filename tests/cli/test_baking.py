@@ -16,8 +16,10 @@ TextureShiftXFunction = time / 8
 States = door.csv
 TranslateZFunction = min[doors * 2, 1]
 RotateXFunction = value + delta * speed
+RotateYFunction = value * value + speed
+TranslateYFunction = if[doors, min[value + delta, 1], max[value - delta, 0]]
 """
-COUNTS = {"constant": 1, "clock": 1, "lod": 1, "texture_shift": 1, "response": 1, "live": 1}
+COUNTS = dict.fromkeys(["live", "constant", "clock", "lod", "texture_shift", "response", "accumulator", "approach"], 1)
 
 
 class BakingTest(CliTest):
@@ -40,13 +42,15 @@ class BakingTest(CliTest):
             self.assertLess(info["worst_error_m"], 1e-4)
 
     def test_no_bake_leaves_every_driver_live(self):
-        self.assertEqual(self.info("a.animated", "--no-bake")["baked"], {**dict.fromkeys(COUNTS, 0), "live": 6})
+        self.assertEqual(self.info("a.animated", "--no-bake")["baked"], {**dict.fromkeys(COUNTS, 0), "live": 8})
 
     def test_each_driver_is_explained(self):
         text = self.simbake("info", "a.animated").stdout
         self.assertIn("lod: it switches at 100 m from the camera, and is now a range of distance", text)
         self.assertIn("texture_shift: it scrolls steadily, by 0.125 each second", text)
         self.assertIn("live: it depends on speed and on its own past", text)
+        self.assertIn("accumulator: it builds up at a rate set by speed", text)
+        self.assertIn("approach: it moves towards a target set by doors", text)
 
     def test_explanations_read_well_at_the_edges(self):
         for formula, words in {

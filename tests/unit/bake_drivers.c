@@ -313,6 +313,8 @@ static const char *random_formula(dice *d) {
         "(cameraDistance > 50 * #) + (cameraDistance >= 100)",
         "if[mod[time * #, 3] < #, #, if[mod[time, 3] <= #, #, #]]",
         "sin[speed * doors] * #",
+        "value + speed * delta * #",
+        "if[doors, min[value + delta, #], max[value - delta, 0]]",
     };
     const char *template = ONE_OF(d, templates);
     return expand(d, template, ONE_OF(d, variables), 1 + roll(d, 3));
