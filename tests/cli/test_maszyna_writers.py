@@ -228,6 +228,32 @@ class EventTest(WriterTest):
         moves = re.findall(r"translate gate 0 (\S+) 0 (\S+)", self.include())
         np.testing.assert_allclose(np.array(moves, float), [[3, 0.5], [0, 1]], atol=1e-3)
 
+    def test_one_value_or_a_narrow_band_of_an_input_gets_its_event(self):
+        for formula, event in (
+            ("pluginState[5] == 100", "pluginstate_5_100"),
+            ("if[speed > 10.1 & speed < 10.3, 1, 0]", "speed_10_2"),
+            ("abs[speed * 3.6 - 50] < 0.01 & mod[time, 1] < 2", "speed_13_89"),
+        ):
+            model = self.animated(f"[Object]\nStates = c.csv, d.csv\nStateFunction = {formula}\n")
+            self.assertEqual([model.parts[name]["Parent"] for name in "cd"], ["Light_Off00", "Light_On00"])
+            self.assertIn(f"event (p1)_{event}_lights lights 0 (p1) 1 endevent", self.include())
+
+    def test_a_state_late_in_a_long_range_is_not_crowded_out_by_poses(self):
+        model = self.animated(
+            "[Object]\nStates = arm.csv\nRotateZFunction = floor[speed] * 0.1\n"
+            "[Object]\nStates = c.csv, d.csv\nStateFunction = speed > 30.2 & speed < 30.4\n"
+        )
+        self.assertEqual(model.parts["d"]["Parent"], "Light_On00")
+
+    def test_a_slow_door_that_rests_away_from_zero_has_both_its_events(self):
+        self.animated(
+            "[Object]\nStates = gate.csv\n"
+            "TranslateXFunction = if[leftDoorsTarget, min[value + delta / 20, 3], max[value - delta, -1]]\n"
+        )
+        moves = re.findall(r"translate gate 0 (\S+) 0 (\S+)", self.include())
+        np.testing.assert_allclose(np.array(moves, float), [[3, 0.05], [-1, 1]], atol=1e-6)
+        self.assertEqual(self.losses, {("gate", "motion")})
+
     def test_a_keyframed_door_takes_as_long_as_its_clip(self):
         self.animated("[Object]\nStates = door.csv\n", output="door.gltf")
         door = json.loads((self.folder / "door.gltf").read_text())
@@ -250,7 +276,7 @@ class EventTest(WriterTest):
             self.still("door.gltf", "--set", "clip.Open=1", "--at", 0), self.after_event("leftdoors_1", 5)
         )
 
-    def test_blinkers_keep_their_rhythm(self):
+    def test_blinkers_keep_their_period(self):
         for formula, mode in (
             ("mod[time, 0.5] < 0.25", 0.5),
             ("mod[time, 4] < 2", 2.25),
@@ -263,15 +289,15 @@ class EventTest(WriterTest):
         self.animated("[Object]\nStates = off.csv, on.csv\nStateFunction = mod[time, 4] < 1\n")
         self.assertIn(("off", "blink"), self.losses)
 
-    def test_a_map_picks_the_light_or_the_dusk(self):
+    def test_a_map_picks_the_light_or_the_threshold(self):
         lamp = "[Object]\nStates = off.csv, on.csv\nStateFunction = section > 0\n"
         self.assertEqual(self.animated(lamp, "--map", "section=light[3]").parts["on"]["Parent"], "Light_On03")
         self.assertEqual(self.animated(lamp, "--map", "section=darkness>0.6").parts["on"]["Parent"], "Light_On00")
         self.assertIn("lights 3.4 ", self.include())
 
     def test_what_lights_cannot_do_stays_and_is_reported(self):
-        film = "[Object]\nStates = a.csv, b.csv, c.csv\nStateFunction = mod[floor[time * 4], 3]\n"
-        self.assertEqual({"a", "b", "c"} & set(self.animated(film).parts), {"a"})
+        frames = "[Object]\nStates = a.csv, b.csv, c.csv\nStateFunction = mod[floor[time * 4], 3]\n"
+        self.assertEqual({"a", "b", "c"} & set(self.animated(frames).parts), {"a"})
         self.assertEqual(self.losses, {(name, "state") for name in "abc"})
         many = "".join(f"[Object]\nStates = lamp{i}.csv\nStateFunction = pluginState[{i}] - 1\n" for i in range(9))
         self.assertEqual(sum(name.startswith("Light_On") for name in self.animated(many).parts), 8)

@@ -145,7 +145,7 @@ static uint32_t add_submodel(walker *k, sb_affine frame, sb_mz_anim anim, bool f
 }
 
 static void add_mover(walker *k, sb_affine frame, sb_mz_mover mover) {
-    if (k->light_name) // which has capitals
+    if (k->light_name) // a light's name has capitals, which a part that events move may not
         add_submodel(k, SB_AFFINE_IDENTITY, SB_MZ_ANIM_FALSE, false);
     mover.submodel = add_submodel(k, frame, SB_MZ_ANIM_TRUE, true);
     SB_PUSH(k->writer->arena, &k->writer->movers, mover);
@@ -154,7 +154,9 @@ static void add_mover(walker *k, sb_affine frame, sb_mz_mover mover) {
 // A part that a MaSzyna source offers to events keeps its axes and their lengths.
 static void add_plain_submodel(walker *k) {
     bool offered = k->own_anim >= SB_MZ_ANIM_DIGITAL;
-    sb_mz_anim anim = k->own_anim == SB_MZ_ANIM_DIGICLK ? SB_MZ_ANIM_TRUE : k->own_anim; // until it has a drum
+    sb_mz_anim anim = k->own_anim == SB_MZ_ANIM_DIGICLK
+                          ? SB_MZ_ANIM_TRUE
+                          : k->own_anim; // it becomes a digital clock again once a drum of digits is found below it
     add_submodel(k, offered ? k->at.tail : sb_mz_rigid(&k->at.tail), offered ? anim : SB_MZ_ANIM_FALSE, false);
 }
 
@@ -166,7 +168,7 @@ static void add_billboard(walker *k, sb_affine look) {
 
 // ---- Motions
 
-// A constant in a hidden group has yet to run.
+// A constant in a hidden group has not run yet, so its value is taken from the baker.
 static double held_value(const walker *k, const sb_driver *driver) {
     return driver->baked.kind == SB_BAKED_CONSTANT ? driver->baked.offset
                                                    : sb_instance_shown(k->survey->rest, &k->placed.owner, driver);
@@ -212,14 +214,14 @@ static bool turn_as_hand(walker *k, const sb_driver *driver) {
     return true;
 }
 
-// An event whose goal lies beyond a whole turn never gets there.
+// A steady spin is written as an event whose goal lies beyond a whole turn, which the part never reaches.
 static bool turn_for_ever(walker *k, const sb_driver *driver) {
     const sb_baked *baked = &driver->baked;
     if (baked->kind != SB_BAKED_CLOCK || baked->of == SB_OF_UPDATES || baked->rate == 0)
         return false;
     hold_motion(k, driver);
     sb_affine frame = turning_frame(&k->at.tail, sb_scale(driver->axis, baked->rate < 0 ? -1 : 1));
-    add_mover(k, frame, (sb_mz_mover){.joint = SB_NONE, .turns = true, .scale = fabs(baked->rate) / SB_DEGREE});
+    add_mover(k, frame, (sb_mz_mover){.motion = SB_NONE, .turns = true, .scale = fabs(baked->rate) / SB_DEGREE});
     LOSE(k, SB_DIAG_APPROXIMATED, "spin", "an event in %s keeps it turning steadily, from where it is at the start",
          include_name(k));
     return true;
@@ -239,17 +241,17 @@ static bool turn_as_billboard(walker *k, const sb_driver *driver) {
 }
 
 static bool move_by_events(walker *k, const sb_driver *driver) {
-    uint32_t number = k->survey->joint_of[sb_driver_id(&k->placed.owner, driver)];
-    if (number == SB_NONE || !k->survey->joints.at[number].varies)
+    uint32_t number = k->survey->motion_of[sb_driver_id(&k->placed.owner, driver)];
+    if (number == SB_NONE || !k->survey->motions.at[number].varies)
         return false;
-    const sb_mz_joint *joint = &k->survey->joints.at[number];
-    report_schedule(k, joint->scheduled);
+    const sb_mz_motion *motion = &k->survey->motions.at[number];
+    report_schedule(k, motion->scheduled);
     hold_motion(k, driver);
-    bool turns = joint->driver->channel != SB_CHANNEL_MOVE;
-    sb_vec3 way = sb_affine_vector(&k->at.tail, joint->axis);
-    sb_affine frame = turns ? turning_frame(&k->at.tail, joint->axis) : frame_about(&k->at.tail, way);
+    bool turns = motion->driver->channel != SB_CHANNEL_MOVE;
+    sb_vec3 way = sb_affine_vector(&k->at.tail, motion->axis);
+    sb_affine frame = turns ? turning_frame(&k->at.tail, motion->axis) : frame_about(&k->at.tail, way);
     add_mover(k, frame,
-              (sb_mz_mover){.joint = number, .turns = turns, .scale = turns ? 1 / SB_DEGREE : sb_length(way)});
+              (sb_mz_mover){.motion = number, .turns = turns, .scale = turns ? 1 / SB_DEGREE : sb_length(way)});
     LOSE(k, SB_DIAG_APPROXIMATED, "motion", "MaSzyna has no inputs; events in %s %s it from pose to pose, at one speed",
          include_name(k), turns ? "turn" : "move");
     return true;
@@ -297,9 +299,10 @@ static void apply_look(walker *k, const sb_driver *driver) {
     } else if (driver->channel == SB_CHANNEL_OPACITY && (value > 0 || is_constant(driver))) {
         k->at.color[3] *= (float)sb_clamp(value, 0, 1);
     } else if (driver->channel == SB_CHANNEL_EMISSION) {
-        uint32_t gate = k->survey->glow_of[k->placed.id];
-        if (gate != SB_NONE && k->survey->gates.at[gate].dusk > 0 && k->survey->gates.at[gate].by_night) {
-            k->threshold = k->survey->gates.at[gate].dusk;
+        uint32_t output = k->survey->glow_of[k->placed.id];
+        if (output != SB_NONE && k->survey->switches.at[output].threshold > 0 &&
+            k->survey->switches.at[output].by_night) {
+            k->threshold = k->survey->switches.at[output].threshold;
             return;
         }
         k->emission *= (float)sb_clamp(value, 0, 1e3);
@@ -336,7 +339,7 @@ static void narrow_to_level(walker *k, const sb_driver *driver, double wanted) {
 static void narrow_by_drivers(walker *k, uint32_t local, sb_channel channel, double wanted) {
     sb_placed_node at = sb_asset_placed_node(&k->placed.owner, local);
     for (const sb_driver *driver = NULL; sb_node_next_driver(&at, &driver);)
-        if (driver->channel == channel && sb_mz_is_settled(driver))
+        if (driver->channel == channel && sb_mz_is_static(driver))
             narrow_to_level(k, driver, wanted);
 }
 
@@ -364,38 +367,39 @@ static const char *half_name(const walker *k, uint32_t light, int half) {
 // Sceneries know a model's lights by their numbers, so those are set aside before any is given out.
 static void reserve_lights(sb_mz_writer *w) {
     for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++)
-        w->lamps[i] = (sb_mz_lamp){.gate = SB_NONE, .submodels = {SB_NONE, SB_NONE}};
-    for (uint32_t i = 0; i < w->survey.gates.count; i++) {
-        const sb_mz_gate *gate = &w->survey.gates.at[i];
-        if (gate->own_light != SB_NONE && w->lamps[gate->own_light].gate == SB_NONE)
-            w->lamps[gate->own_light] = (sb_mz_lamp){i, gate->own_half, true, {SB_NONE, SB_NONE}};
+        w->lamps[i] = (sb_mz_lamp){.output = SB_NONE, .submodels = {SB_NONE, SB_NONE}};
+    for (uint32_t i = 0; i < w->survey.switches.count; i++) {
+        const sb_mz_switch *output = &w->survey.switches.at[i];
+        if (output->own_light != SB_NONE && w->lamps[output->own_light].output == SB_NONE)
+            w->lamps[output->own_light] =
+                (sb_mz_lamp){.output = i, .half = output->own_half, .own = true, .submodels = {SB_NONE, SB_NONE}};
     }
 }
 
 // The node's first submodel is the next to be added.
-static bool keep_own_light(walker *k, const sb_mz_gate *gate) {
-    if (gate->own_light == SB_NONE || k->writer->lamps[gate->own_light].submodels[gate->own_half] != SB_NONE)
+static bool keep_own_light(walker *k, const sb_mz_switch *output) {
+    if (output->own_light == SB_NONE || k->writer->lamps[output->own_light].submodels[output->own_half] != SB_NONE)
         return false;
-    k->writer->lamps[gate->own_light].submodels[gate->own_half] = k->writer->submodels.list.count;
-    k->light_name = half_name(k, gate->own_light, gate->own_half);
+    k->writer->lamps[output->own_light].submodels[output->own_half] = k->writer->submodels.list.count;
+    k->light_name = half_name(k, output->own_light, output->own_half);
     return true;
 }
 
-// What an input map has tied to `light[i]` asks for that number.
-static uint32_t wished_light(const sb_mz_survey *survey, uint32_t gate) {
-    SB_EACH (const sb_mz_situation, at, survey->situations)
-        if (at->input && !sb_mz_glimpses_agree(&at->glimpses[gate], &survey->situations.at[0].glimpses[gate]))
+// A switch that an input map has tied to `light[i]` asks for light i. Returns SB_NONE for any other.
+static uint32_t wished_light(const sb_mz_survey *survey, uint32_t output) {
+    SB_EACH (const sb_mz_case, at, survey->cases)
+        if (at->input && !sb_mz_states_agree(&at->states[output], &survey->cases.at[0].states[output]))
             return sb_mz_light_of_input(at->input);
     return SB_NONE;
 }
 
 // Lights start off, so what shows at rest is the unlit half; of a blinker's two states, the first is.
 static int half_for(const walker *k, uint32_t number) {
-    const sb_mz_gate *gate = &k->survey->gates.at[number];
-    if (gate->dusk > 0)
-        return gate->by_night ? SB_MZ_ON : SB_MZ_OFF;
-    if (k->survey->situations.at[0].glimpses[number].period_s == 0)
-        return gate->at_rest ? SB_MZ_OFF : SB_MZ_ON;
+    const sb_mz_switch *output = &k->survey->switches.at[number];
+    if (output->threshold > 0)
+        return output->by_night ? SB_MZ_ON : SB_MZ_OFF;
+    if (k->survey->cases.at[0].states[number].period_s == 0)
+        return output->at_rest ? SB_MZ_OFF : SB_MZ_ON;
     if (k->node->state != 0)
         return SB_MZ_ON;
     sb_placed_node parent = sb_asset_placed_node(&k->placed.owner, k->node->parent);
@@ -404,22 +408,23 @@ static int half_for(const walker *k, uint32_t number) {
                : SB_MZ_ON;
 }
 
-// A light that changes when the gate does and has room for it under this anchor; or a free one; or SB_NONE.
+// A light that changes when the switch does and has room for it under this anchor; or a free one; or SB_NONE.
 static uint32_t find_light(walker *k, uint32_t number, int *half) {
-    const sb_mz_gate *gates = k->survey->gates.at;
+    const sb_mz_switch *switches = k->survey->switches.at;
     sb_mz_lamp *lamps = k->writer->lamps;
     for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++) {
-        if (lamps[i].gate == SB_NONE || lamps[i].own || gates[lamps[i].gate].pattern != gates[number].pattern)
+        if (lamps[i].output == SB_NONE || lamps[i].own ||
+            switches[lamps[i].output].signature != switches[number].signature)
             continue;
-        *half = gates[lamps[i].gate].at_rest == gates[number].at_rest ? lamps[i].half : !lamps[i].half;
+        *half = switches[lamps[i].output].at_rest == switches[number].at_rest ? lamps[i].half : !lamps[i].half;
         if (lamps[i].submodels[*half] == SB_NONE || submodel_at(k, lamps[i].submodels[*half])->parent == k->at.anchor)
             return i;
     }
     uint32_t light = wished_light(k->survey, number);
-    for (uint32_t i = 0; light == SB_NONE || lamps[light].gate != SB_NONE; light = i++)
+    for (uint32_t i = 0; light == SB_NONE || lamps[light].output != SB_NONE; light = i++)
         if (i == SB_MZ_LIGHTS)
             return SB_NONE;
-    lamps[light].gate = number;
+    lamps[light].output = number;
     *half = lamps[light].half = half_for(k, number);
     return light;
 }
@@ -444,28 +449,28 @@ static bool shows_only_stars(const walker *k) {
 }
 
 // Returns false if the node is left out.
-static bool pass_gate(walker *k) {
-    uint32_t number = k->survey->gate_of[k->placed.id];
+static bool apply_switch(walker *k) {
+    uint32_t number = k->survey->visibility_of[k->placed.id];
     if (number == SB_NONE)
         return true;
-    const sb_mz_gate *gate = &k->survey->gates.at[number];
-    if (keep_own_light(k, gate))
+    const sb_mz_switch *output = &k->survey->switches.at[number];
+    if (keep_own_light(k, output))
         return true;
-    if (gate->dusk > 0 && gate->by_night && shows_only_stars(k)) {
-        k->threshold = gate->dusk;
+    if (output->threshold > 0 && output->by_night && shows_only_stars(k)) {
+        k->threshold = output->threshold;
         return true;
     }
     int half;
-    bool suits = gate->varies || gate->dusk > 0;
+    bool suits = output->varies || output->threshold > 0;
     uint32_t light = suits ? find_light(k, number, &half) : SB_NONE;
     if (light == SB_NONE) {
         LOSE(k, SB_DIAG_DROPPED, "state", "%s, so it is %s",
              suits ? "a model has only eight lights" : "no single input or steady blink switches it",
-             gate->at_rest ? "always shown" : "left out");
-        return gate->at_rest;
+             output->at_rest ? "always shown" : "left out");
+        return output->at_rest;
     }
     join_light(k, light, half);
-    report_schedule(k, gate->scheduled);
+    report_schedule(k, output->scheduled);
     LOSE(k, SB_DIAG_APPROXIMATED, "state", "it is shown by %s, whose modes are in %s", half_name(k, light, half),
          include_name(k));
     return true;
@@ -490,11 +495,11 @@ static void finish_node(walker *k) {
     sb_mz_write_mesh(k->writer, &piece);
 }
 
-// Returns false if the node is left out. What has flown off to infinity is not seen either.
+// Returns false if the node is left out. So is one whose transform is not finite.
 static bool write_node(walker *k) {
-    if (k->at.left_out || k->node->hidden || k->survey->is_twin[k->placed.id] ||
+    if (k->at.left_out || k->node->hidden || k->survey->is_duplicate[k->placed.id] ||
         !sb_affine_is_bounded(&sb_instance_pose(k->survey->rest, k->placed.id)->world) || !find_range(k) ||
-        !pass_gate(k))
+        !apply_switch(k))
         return false;
     k->own_anim = sb_mz_attributes_of(k->node).anim;
     extend_tail(k, k->node->rest);

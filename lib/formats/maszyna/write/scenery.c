@@ -1,4 +1,4 @@
-// The include that places a model, with an event for each situation, and a scenery that fires them in turn.
+// The include that places a model, with an event for each case, and a scenery that fires them in turn.
 #include "formats/maszyna/write/writer.h"
 
 #include "base/number.h"
@@ -24,13 +24,14 @@ typedef struct script {
 // ---- Modes
 
 // How the lit half of a light behaves.
-static sb_mz_glimpse lit_glimpse(const sb_mz_lamp *lamp, const sb_mz_situation *situation) {
-    sb_mz_glimpse seen = situation->glimpses[lamp->gate];
+static sb_mz_switch_state lit_state(const sb_mz_lamp *lamp, const sb_mz_case *c) {
+    sb_mz_switch_state seen = c->states[lamp->output];
     if (lamp->half == SB_MZ_ON)
         return seen;
     if (seen.period_s == 0)
-        return (sb_mz_glimpse){!seen.open};
-    return (sb_mz_glimpse){true, seen.period_s, seen.period_s - seen.open_s, seen.opens_at_s + seen.open_s};
+        return (sb_mz_switch_state){.on = !seen.on};
+    return (sb_mz_switch_state){
+        .on = true, .period_s = seen.period_s, .on_s = seen.period_s - seen.on_s, .phase_s = seen.phase_s + seen.on_s};
 }
 
 static double thousandths(double value) {
@@ -38,8 +39,8 @@ static double thousandths(double value) {
 }
 
 // A mode sets either the period, with the lamp lit for half of it, or the share of one second for which it is lit.
-static double blink_mode(const sb_mz_glimpse *lit) {
-    double share = lit->open_s / lit->period_s, from_half = fabs(share - 0.5);
+static double blink_mode(const sb_mz_switch_state *lit) {
+    double share = lit->on_s / lit->period_s, from_half = fabs(share - 0.5);
     if (fabs(lit->period_s - 1) < 0.02 && from_half < 0.03)
         return 2;
     if (fabs(lit->period_s - 1) < 0.02 || (from_half > 0.2 && fabs(log2(lit->period_s)) <= 1))
@@ -47,9 +48,9 @@ static double blink_mode(const sb_mz_glimpse *lit) {
     return thousandths(lit->period_s < 1 ? lit->period_s : 2 + 1 / lit->period_s);
 }
 
-static bool take_turns(const sb_mz_glimpse *a, const sb_mz_glimpse *b) {
+static bool take_turns(const sb_mz_switch_state *a, const sb_mz_switch_state *b) {
     return a->period_s > 0 && fabs(a->period_s - b->period_s) < a->period_s / 20 &&
-           fabs(remainder((a->opens_at_s - b->opens_at_s) / a->period_s, 1)) > 0.25;
+           fabs(remainder((a->phase_s - b->phase_s) / a->period_s, 1)) > 0.25;
 }
 
 // The mode that the source itself gives a light of this number, or NaN.
@@ -59,32 +60,32 @@ static double own_mode(const sb_mz_writer *w, uint32_t light) {
     return is_input ? sb_instance_get(w->survey.rest, slot) : NAN;
 }
 
-static void report_rhythm(const sb_mz_writer *w, const sb_mz_lamp *lamp, const sb_mz_glimpse *lit, double mode) {
+static void report_blink(const sb_mz_writer *w, const sb_mz_lamp *lamp, const sb_mz_switch_state *lit, double mode) {
     double kind, fraction = modf(fabs(mode), &kind);
     double period_s = kind == 0 ? fraction : kind == 2 && fraction > 0 ? 1 / fraction : 1;
-    sb_mz_glimpse written = {true, period_s, kind == 1 ? fraction : period_s / 2};
-    if (lit->period_s > 0 && !sb_mz_glimpses_agree(lit, &written))
-        SB_MZ_LOSE(w, SB_DIAG_APPROXIMATED, sb_model_node(w->model, w->survey.gates.at[lamp->gate].node)->name, "blink",
-                   "its light is lit for %s s in %s, the nearest mode to %s s in %s",
-                   sb_number_digits(written.open_s, 2).at, sb_number_digits(written.period_s, 2).at,
-                   sb_number_digits(lit->open_s, 2).at, sb_number_digits(lit->period_s, 2).at);
+    sb_mz_switch_state written = {.on = true, .period_s = period_s, .on_s = kind == 1 ? fraction : period_s / 2};
+    if (lit->period_s > 0 && !sb_mz_states_agree(lit, &written))
+        SB_MZ_LOSE(w, SB_DIAG_APPROXIMATED, sb_model_node(w->model, w->survey.switches.at[lamp->output].node)->name,
+                   "blink", "its light is lit for %s s in %s, the nearest mode to %s s in %s",
+                   sb_number_digits(written.on_s, 2).at, sb_number_digits(written.period_s, 2).at,
+                   sb_number_digits(lit->on_s, 2).at, sb_number_digits(lit->period_s, 2).at);
 }
 
-// The simulator can put a light off by half a second and no other time, so lights that take turns blink once a second.
-static void find_modes(const script *s, const sb_mz_situation *situation, double modes[SB_MZ_LIGHTS]) {
+// The simulator can delay a blink by half a second and by no other time, so lights that take turns blink once a second.
+static void find_modes(const script *s, const sb_mz_case *c, double modes[SB_MZ_LIGHTS]) {
     const sb_mz_writer *w = s->writer;
-    sb_mz_glimpse lit[SB_MZ_LIGHTS] = {0};
+    sb_mz_switch_state lit[SB_MZ_LIGHTS] = {0};
     for (uint32_t i = 0; i < s->light_count; i++) {
         const sb_mz_lamp *lamp = &w->lamps[i];
-        modes[i] = lamp->gate == SB_NONE ? 0 : own_mode(w, i);
+        modes[i] = lamp->output == SB_NONE ? 0 : own_mode(w, i);
         if (!isnan(modes[i]))
             continue;
         if (lamp->own)
-            SB_MZ_LOSE(w, SB_DIAG_APPROXIMATED, sb_model_node(w->model, w->survey.gates.at[lamp->gate].node)->name,
+            SB_MZ_LOSE(w, SB_DIAG_APPROXIMATED, sb_model_node(w->model, w->survey.switches.at[lamp->output].node)->name,
                        "state", "it is light %u again, whose modes are in %s.inc", i, w->layout.title);
-        double dusk = w->survey.gates.at[lamp->gate].dusk;
-        lit[i] = situation ? lit_glimpse(lamp, situation) : lit[i];
-        modes[i] = dusk > 0 ? 3 + fmin(dusk, 0.999) : lit[i].period_s > 0 ? blink_mode(&lit[i]) : lit[i].open;
+        double threshold = w->survey.switches.at[lamp->output].threshold;
+        lit[i] = c ? lit_state(lamp, c) : lit[i];
+        modes[i] = threshold > 0 ? 3 + fmin(threshold, 0.999) : lit[i].period_s > 0 ? blink_mode(&lit[i]) : lit[i].on;
     }
     for (uint32_t i = 0; i < s->light_count; i++) {
         for (uint32_t later = i + 1; modes[i] != -2 && later < s->light_count; later++) {
@@ -93,7 +94,7 @@ static void find_modes(const script *s, const sb_mz_situation *situation, double
                 modes[later] = -2;
             }
         }
-        report_rhythm(w, &w->lamps[i], &lit[i], modes[i]);
+        report_blink(w, &w->lamps[i], &lit[i], modes[i]);
     }
 }
 
@@ -130,20 +131,20 @@ static void put_spin(script *s, const sb_mz_mover *mover) {
     sb_put_text(&s->out, " endevent\r\n");
 }
 
-// A bit for each light that is not the same in all of one input's situations.
-static uint32_t lights_set_by(const script *s, const sb_mz_situation *first, const sb_mz_situation *end) {
+// A bit for each light that is not the same in all of one input's cases.
+static uint32_t lights_set_by(const script *s, const sb_mz_case *first, const sb_mz_case *end) {
     uint32_t set = 0;
     for (uint32_t i = 0; i < s->light_count; i++) {
-        uint32_t gate = s->writer->lamps[i].gate;
-        for (const sb_mz_situation *at = first; gate != SB_NONE && at < end; at++)
-            set |= (uint32_t)!sb_mz_glimpses_agree(&first->glimpses[gate], &at->glimpses[gate]) << i;
+        uint32_t output = s->writer->lamps[i].output;
+        for (const sb_mz_case *at = first; output != SB_NONE && at < end; at++)
+            set |= (uint32_t)!sb_mz_states_agree(&first->states[output], &at->states[output]) << i;
     }
     return set;
 }
 
-static void put_lights(script *s, const char *name, const sb_mz_situation *situation, uint32_t set) {
+static void put_lights(script *s, const char *name, const sb_mz_case *c, uint32_t set) {
     double modes[SB_MZ_LIGHTS];
-    find_modes(s, situation, modes);
+    find_modes(s, c, modes);
     uint32_t count = 0;
     for (; set >> count; count++)
         modes[count] = set >> count & 1 ? modes[count] : KEEP;
@@ -152,22 +153,20 @@ static void put_lights(script *s, const char *name, const sb_mz_situation *situa
     sb_put_text(&s->out, " endevent\r\n");
 }
 
-static bool moves(const sb_mz_mover *mover, const sb_mz_situation *situation) {
-    return mover->joint != SB_NONE && situation->travels[mover->joint].happens;
+static bool moves(const sb_mz_mover *mover, const sb_mz_case *c) {
+    return mover->motion != SB_NONE && c->travels[mover->motion].happens;
 }
 
 // How long a part may need to get there from any other of the input's poses.
-static double longest_trip_s(const sb_mz_situation *to, const sb_mz_situation *first, const sb_mz_situation *end,
-                             uint32_t joint) {
-    const sb_mz_travel *travel = &to->travels[joint];
+static double longest_trip_s(const sb_mz_case *to, const sb_mz_case *first, const sb_mz_case *end, uint32_t motion) {
+    const sb_mz_travel *travel = &to->travels[motion];
     double way = 0;
-    for (const sb_mz_situation *from = first; from < end; from++)
-        way = fmax(way, fabs(from->travels[joint].goal - travel->goal));
+    for (const sb_mz_case *from = first; from < end; from++)
+        way = fmax(way, fabs(from->travels[motion].goal - travel->goal));
     return travel->delay_s + way / travel->speed;
 }
 
-static void put_situation(script *s, const sb_mz_situation *at, const sb_mz_situation *first,
-                          const sb_mz_situation *end) {
+static void put_case(script *s, const sb_mz_case *at, const sb_mz_case *first, const sb_mz_case *end) {
     const sb_mz_writer *w = s->writer;
     sb_arena *arena = s->out.arena;
     uint32_t lights = lights_set_by(s, first, end);
@@ -180,7 +179,7 @@ static void put_situation(script *s, const sb_mz_situation *at, const sb_mz_situ
     sb_digits value = sb_number_digits(at->value, 6);
     sb_str input = sb_str_of(sb_mz_plain_name(arena, sb_str_of(at->input->name)));
     input.size -= sb_str_ends_nocase(input, "_"); // for the bracket after an index
-    cue made = {claim_event(s, sb_sprintf(arena, "%.*s_%s", SB_FMT(input), value.at))};
+    cue made = {.name = claim_event(s, sb_sprintf(arena, "%.*s_%s", SB_FMT(input), value.at))};
     sb_writer members = {.arena = arena};
     sb_print(&s->out, "\r\n// %.*s = %s\r\n", SB_FMT(input), value.at);
     if (lights) {
@@ -193,9 +192,9 @@ static void put_situation(script *s, const sb_mz_situation *at, const sb_mz_situ
             continue;
         const char *part = w->submodels.list.at[mover->submodel].name;
         const char *name = claim_event(s, sb_sprintf(arena, "%s_%s", made.name, part));
-        put_animation(s, name, mover, &at->travels[mover->joint]);
+        put_animation(s, name, mover, &at->travels[mover->motion]);
         sb_print(&members, " (p1)_%s", name);
-        made.length_s = fmax(made.length_s, longest_trip_s(at, first, end, mover->joint));
+        made.length_s = fmax(made.length_s, longest_trip_s(at, first, end, mover->motion));
     }
     sb_print(&s->out, "event (p1)_%s multiple 0 none%s endevent\r\n", made.name, sb_writer_text(&members));
     SB_PUSH(arena, &s->cues, made);
@@ -204,14 +203,14 @@ static void put_situation(script *s, const sb_mz_situation *at, const sb_mz_situ
 static void put_events(script *s) {
     const sb_mz_survey *survey = &s->writer->survey;
     SB_EACH (const sb_mz_mover, mover, s->writer->movers)
-        if (mover->joint == SB_NONE)
+        if (mover->motion == SB_NONE)
             put_spin(s, mover);
-    const sb_mz_situation *all = survey->situations.at;
-    for (uint32_t first = 1, end = 1; first < survey->situations.count; first = end) {
-        while (end < survey->situations.count && all[end].input == all[first].input)
+    const sb_mz_case *all = survey->cases.at;
+    for (uint32_t first = 1, end = 1; first < survey->cases.count; first = end) {
+        while (end < survey->cases.count && all[end].input == all[first].input)
             end++;
         for (uint32_t i = first; i < end; i++)
-            put_situation(s, &all[i], &all[first], &all[end]);
+            put_case(s, &all[i], &all[first], &all[end]);
     }
 }
 
@@ -229,7 +228,7 @@ static void put_model_name(script *s) {
     sb_put_text(&s->out, is_plain ? "" : "\"");
 }
 
-// Only a MaSzyna source's lights fade.
+// Writes the node that places the model. Only a MaSzyna source's lights fade.
 static void put_node(script *s) {
     const sb_mz_writer *w = s->writer;
     sb_print(&s->out, "// include %s.inc NAME X Y Z HEADING end\r\n\r\n", w->layout.title);
@@ -239,7 +238,7 @@ static void put_node(script *s) {
     if (s->light_count) {
         double modes[SB_MZ_LIGHTS];
         bool fades = false;
-        find_modes(s, w->survey.situations.at, modes);
+        find_modes(s, w->survey.cases.at, modes);
         sb_put_text(&s->out, " lights");
         put_numbers(s, modes, s->light_count);
         for (uint32_t i = 0; i < s->light_count; i++)
@@ -268,9 +267,9 @@ static sb_bytes sample_scenery(const script *s) {
 
 void sb_mz_write_scenery(sb_mz_writer *writer) {
     sb_arena *arena = writer->arena;
-    script s = {writer, .out.arena = arena, .names.arena = arena};
+    script s = {.writer = writer, .out.arena = arena, .names.arena = arena};
     for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++)
-        s.light_count = writer->lamps[i].gate != SB_NONE ? i + 1 : s.light_count;
+        s.light_count = writer->lamps[i].output != SB_NONE ? i + 1 : s.light_count;
     bool is_alive = s.light_count > 0;
     SB_EACH (const sb_mz_submodel, part, writer->submodels.list)
         is_alive |= part->anim != SB_MZ_ANIM_FALSE;

@@ -1,8 +1,8 @@
-// What a model does, found by playing it: which parts show, blink and move as each input takes its values.
+// What a model does as each input takes its values: which parts show, blink and move.
 //
-// MaSzyna has no inputs and no formulas, only lights and events that send parts to poses. So each input is tried with
-// the others at rest, and the few values that make a difference become situations. A part that also keeps a timetable
-// is tried with the clock stopped.
+// MaSzyna has no inputs and no formulas, only lights, and events that send parts to poses. So the analysis is asked
+// which values of each input matter while the others are at rest, and those that give a new result become *cases*.
+// A case is simulated only where its result takes time, as with a damper, a blinker or a machine.
 #pragma once
 
 #include "play/run.h"
@@ -10,63 +10,66 @@
 // The halves of a light.
 enum { SB_MZ_OFF, SB_MZ_ON };
 
-// Something that is either on or off: whether a node shows, or whether it glows.
-typedef struct sb_mz_gate {
-    uint32_t node; // the model's
+// An output that is either on or off: whether a node shows, or whether it glows.
+typedef struct sb_mz_switch {
+    uint32_t node; // its id in the model
     bool of_glow;
     uint32_t own_light; // the light that a MaSzyna source has it in, or SB_NONE
     int own_half;
-    bool at_rest;
-    bool scheduled;   // the time of day changes it, and not as it does a blinker
-    bool erratic;     // it changes by itself even with the clock stopped
-    bool varies;      // it blinks, or differs between situations
-    uint64_t pattern; // equal for gates that always change together
-    double dusk;      // above 0: the luminance at which darkness alone changes it
-    bool by_night;    // and what it is below that
-} sb_mz_gate;
+    bool at_rest;       // whether it is on in the rest pose
+    bool animated;      // it changes while the inputs are at rest
+    bool scheduled;     // the time of day changes it, and not as it does a blinker
+    bool irregular;     // it changes by itself even with the clock stopped, and is no blinker
+    bool varies;        // it blinks, or differs between cases
+    uint64_t signature; // equal for switches that always change together
+    double threshold;   // above 0: the luminance at which darkness alone changes it
+    bool by_night;      // whether it is on below that luminance
+} sb_mz_switch;
 
-// A gate in one situation.
-typedef struct sb_mz_glimpse {
-    bool open;
+// A switch in one case.
+typedef struct sb_mz_switch_state {
+    bool on;
     double period_s; // 0 unless it blinks
-    double open_s;   // of each period
-    double opens_at_s;
-} sb_mz_glimpse;
+    double on_s;     // of each period
+    double phase_s;  // a time at which it comes on
+} sb_mz_switch_state;
 
 // A driver that moves or turns a node and follows more than the time. A quaternion is a turn from its rest.
-typedef struct sb_mz_joint {
+typedef struct sb_mz_motion {
     const sb_driver *driver;
     sb_placed_asset owner; // of that driver
     sb_vec3 axis;
-    double keys_s;           // how long its keyframes last, if it has any
-    bool scheduled, erratic; // as for a gate
-    bool varies;             // some situation takes it elsewhere
-} sb_mz_joint;
+    double keys_s;             // how long its keyframes last, if it has any
+    bool solved;               // it approaches a target, and the analysis gives that target and its speed
+    bool scheduled, irregular; // as for a switch
+    bool varies;               // some case moves it
+} sb_mz_motion;
 
-// A joint in one situation, in the driver's unit.
+// A motion in one case, in the driver's unit.
 typedef struct sb_mz_travel {
-    bool happens; // the situation's input has a say in the joint
+    bool happens; // the case's input decides where the part comes to rest
     double goal;  // from the rest pose
     double speed, delay_s;
 } sb_mz_travel;
 
-typedef struct sb_mz_situation {
-    const sb_input *input; // NULL at rest
+// One input at one value, with the others at rest.
+typedef struct sb_mz_case {
+    const sb_input *input; // NULL in the case where all are at rest
     double value;
-    sb_mz_glimpse *glimpses; // for each gate
-    sb_mz_travel *travels;   // for each joint
-} sb_mz_situation;
+    sb_mz_switch_state *states; // for each switch
+    sb_mz_travel *travels;      // for each motion
+} sb_mz_case;
 
 typedef struct sb_mz_survey {
     const sb_model *model;
     sb_instance *rest; // with the settings applied and the dampers settled
-    SB_ARRAY(sb_mz_gate) gates;
-    SB_ARRAY(sb_mz_joint) joints;
-    uint32_t *gate_of, *glow_of; // by node; SB_NONE where nothing varies
-    uint32_t *joint_of;          // by driver
-    bool *is_twin; // by node: a state that shows just what an earlier one does, whose gate stands for both
-    // The first is at rest. Those of one input are neighbours, and the last of them puts it back.
-    SB_ARRAY(sb_mz_situation) situations;
+    SB_ARRAY(sb_mz_switch) switches;
+    SB_ARRAY(sb_mz_motion) motions;
+    uint32_t *visibility_of, *glow_of; // by node id: its switch, or SB_NONE where nothing varies
+    uint32_t *motion_of;               // by driver id, or SB_NONE
+    bool *is_duplicate; // by node id: a state that shows just what an earlier one does, whose switch stands for both
+    // The first is at rest. Those of one input are neighbours, and the last of them puts the input back.
+    SB_ARRAY(sb_mz_case) cases;
 } sb_mz_survey;
 
 sb_mz_survey sb_mz_survey_of(sb_arena *arena, const sb_model *model, const sb_play *play, sb_diags *diags);
@@ -74,10 +77,10 @@ sb_mz_survey sb_mz_survey_of(sb_arena *arena, const sb_model *model, const sb_pl
 // The i of an input `light[i]`, or SB_NONE.
 uint32_t sb_mz_light_of_input(const sb_input *input);
 // Whether the two could be one mode of a light.
-bool sb_mz_glimpses_agree(const sb_mz_glimpse *a, const sb_mz_glimpse *b);
+bool sb_mz_states_agree(const sb_mz_switch_state *a, const sb_mz_switch_state *b);
 // Whether nothing but the time of day, or that since the start, goes into the formula.
 bool sb_mz_is_timed(const sb_formula *formula);
-// Constants and levels of detail are no gates.
-static inline bool sb_mz_is_settled(const sb_driver *driver) {
+// Constants and levels of detail are written as rest poses and ranges, and need no switch or motion.
+static inline bool sb_mz_is_static(const sb_driver *driver) {
     return driver->baked.kind == SB_BAKED_CONSTANT || driver->baked.kind == SB_BAKED_LOD;
 }

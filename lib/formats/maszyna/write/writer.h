@@ -19,18 +19,18 @@ typedef struct sb_mz_layout {
 } sb_mz_layout;
 
 typedef struct sb_mz_lamp {
-    uint32_t gate; // the first that it serves; SB_NONE while the light is free
-    int half;      // which that one is in
-    bool own;      // the source has this light under this number
+    uint32_t output; // the first switch that it serves; SB_NONE while the light is free
+    int half;        // the half that this switch is in
+    bool own;        // the source has this light under this number
     uint32_t submodels[2];
 } sb_mz_lamp;
 
 // A submodel that events move along or about its own Y.
 typedef struct sb_mz_mover {
     uint32_t submodel;
-    uint32_t joint; // SB_NONE for one that spins for ever
+    uint32_t motion; // in the survey; SB_NONE for a part that spins for ever
     bool turns;
-    double scale; // from the joint's unit to degrees or metres; of a spin, its degrees a second
+    double scale; // from the motion's unit to degrees or metres; of a spin, its degrees a second
 } sb_mz_mover;
 
 typedef struct sb_mz_texture {
