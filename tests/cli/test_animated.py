@@ -26,7 +26,8 @@ class ReferenceTest(CliTest):
         for encoding, blank in blanks.items():
             with self.subTest(encoding):
                 self.write("a.animated", text.replace("~", blank).encode(encoding))
-                result = self.simbake("trace", "a.animated", "--strict", "--duration", 0, "--watch", "a.y")
+                flags = ["--encoding", encoding] * (encoding not in ("utf-8", "cp1252"))
+                result = self.simbake("trace", "a.animated", "--strict", "--duration", 0, "--watch", "a.y", *flags)
                 self.assertEqual(result.stdout, "t,a.y\n0,2\n")
 
     def test_a_time_of_day_may_be_the_argument_after_time(self):

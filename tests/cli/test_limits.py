@@ -120,8 +120,8 @@ class Includes(CappedTest):
             (self.folder / "in" / name).symlink_to(target)
         self.simbake("bake", "in", "-o", "out.sbpk")
         assets = json.loads(self.simbake("info", "out.sbpk", "--json").stdout)["assets"]
-        self.assertEqual(assets, ["parts/cube.csv", "linked/other.csv"])
-        self.assertIn("checked 1 asset", self.simbake("check", "in").stdout)
+        self.assertEqual(assets, ["linked/other.csv", "parts/cube.csv"])
+        self.assertIn("checked 2 assets", self.simbake("check", "in").stdout)
 
     def test_many_copies_of_a_large_model(self):
         self.write("models/large.t3d", SUBMODEL.format(0) * 5000)
