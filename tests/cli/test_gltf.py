@@ -259,13 +259,15 @@ json.dump(corners, open("corners.json", "w"))
 """
 
 
-class ThroughBlender(GltfTest):
+class BlenderTest(GltfTest):
     def blender(self, script):
         command = ["blender", "--background", "--python-exit-code", "1", "--python-expr", BLENDER_START + script]
         result = subprocess.run(command, cwd=self.folder, capture_output=True, encoding="utf-8", check=False)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         return result.stdout
 
+
+class ThroughBlender(BlenderTest):
     def test_a_door_keyframed_there_arrives_in_openbve_driven_by_left_doors(self):
         self.blender(BLENDER_DOOR)
         self.simbake("convert", "door.glb", "door.animated", "--map", "clip.DoorOpen=leftDoors", "--strict")

@@ -83,9 +83,8 @@ const char *sb_gltf_node_extras(gltf_writer *w, const sb_placed_node *at, gltf_h
     sb_node kept = sb_node_to_stored(w->arena, asset, at->node);
     if (!described) {
         // A game still wants to know of every copy when to show it, and how to turn it.
-        if (kept.facing == SB_FACING_NONE && kept.near_m == 0 && kept.far_m == 0)
-            return NULL;
-        kept = (sb_node){.state = SB_NONE,
+        kept = (sb_node){.rest = kept.rest,
+                         .state = SB_NONE,
                          .near_m = kept.near_m,
                          .far_m = kept.far_m,
                          .own_distance = kept.own_distance,
@@ -94,20 +93,36 @@ const char *sb_gltf_node_extras(gltf_writer *w, const sb_placed_node *at, gltf_h
         kept.name = NULL;
     }
     kept.parent = kept.mesh = SB_NONE;
-    if (!head.keep_rest || !described)
+    if (!head.keep_rest)
         kept.rest = (sb_affine){0};
 
     extras e;
     sb_json *json = begin(&e, w->arena);
     sb_put_fields(json, sb_asset_item_schema("nodes"), &kept, asset);
+    if (at->owner.placement)
+        sb_json_integer(json, "part", at->index);
+    if (head.switched)
+        sb_json_bool(json, "switched", true);
     if (described) {
-        if (head.switched)
-            sb_json_bool(json, "switched", true);
         if (asset->machines.count)
             sb_json_integer(json, "id", at->index);
         put_node_drivers(json, at);
         put_node_views(json, asset, at->index);
     }
+    return end(&e);
+}
+
+// The keyed property as it is written, so that the reader can tell an edit. A facing is written as no turn.
+const char *sb_gltf_link_extras(gltf_writer *w, const sb_node_track *track) {
+    double value[4] = {0, 0, 0, 1};
+    uint32_t width = track->driver ? sb_gltf_link_value(track, track->rest, value) : 4;
+    bool slides = track->driver && track->driver->channel == SB_CHANNEL_MOVE;
+    extras e;
+    sb_json *json = begin(&e, w->arena);
+    sb_json_bool(json, "link", true);
+    if (track->driver)
+        sb_json_integer(json, "driver", track->driver - track->owner.asset->drivers.at);
+    sb_gltf_floats(json, width == 4 ? "rotation" : slides ? "translation" : "scale", value, width);
     return end(&e);
 }
 
@@ -204,11 +219,13 @@ const char *sb_gltf_clip_extras(gltf_writer *w, uint32_t clip) {
 
 const char *sb_gltf_asset_extras(gltf_writer *w, const sb_placed_asset *placed) {
     const gltf_placed *out = &w->placed[placed->id];
-    if (placed->placement && !out->placed)
-        return NULL;
     extras e;
     sb_json *json = begin(&e, w->arena);
     if (placed->placement) {
+        const sb_asset *parent = sb_model_placed_asset(placed->model, placed->parent).asset;
+        sb_json_integer(json, "part", parent->nodes.count + (placed->placement - parent->placements.at));
+    }
+    if (out->placed) {
         sb_json_integer(json, "kind", out->kind);
         put_placement(json, placed);
     }

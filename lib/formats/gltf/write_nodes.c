@@ -4,11 +4,10 @@
 //     door_shear    the rest of a sheared transform
 //     door_move     a link for each driver that moves it, so that clips of different drivers never meet on one node
 //     door_face     a facing node's turn to the viewer
+//     door_mesh     below a slide, the mesh: Blender discards a move of an object whose location has keys
 //
-// The last of the chain has the mesh and the children. Each placement adds a node of its own, above those of its asset.
+// The last link before that has the children. Each placement adds a node of its own, above those of its asset.
 #include "formats/gltf/writer.h"
-
-#define LINK_EXTRAS(more) "{\"v\":1,\"link\":true" more "}"
 
 typedef struct out_node {
     const char *name, *extras;
@@ -16,7 +15,7 @@ typedef struct out_node {
     uint32_t first_child, next_sibling; // 0 for none: the first node is nobody's child
     sb_vec3 translation, scale;
     sb_quat rotation;
-    bool switches, hidden;
+    bool switches, hidden, slides;
 } out_node;
 
 // What a node of the model hands on to its children.
@@ -46,9 +45,9 @@ static uint32_t add_node(layout *l, const char *name, uint32_t parent) {
 }
 
 // A node that stands for nothing of its own: the reader passes through it.
-static uint32_t add_link(layout *l, uint32_t owner, const char *suffix, uint32_t parent) {
+static uint32_t add_link(layout *l, uint32_t owner, const char *suffix, uint32_t parent, const char *extras) {
     uint32_t link = add_node(l, sb_sprintf(l->arena, "%s_%s", l->nodes.at[owner].name, suffix), parent);
-    l->nodes.at[link].extras = l->placed->described ? LINK_EXTRAS("") : NULL;
+    l->nodes.at[link].extras = extras;
     return link;
 }
 
@@ -86,7 +85,7 @@ static uint32_t set_rest(layout *l, uint32_t head, sb_affine rest) {
         return head;
     sb_quat first = take_out_shear(&rest);
     sb_affine_decompose(&rest, &node->translation, &node->rotation, &node->scale);
-    uint32_t link = add_link(l, head, "shear", head);
+    uint32_t link = add_link(l, head, "shear", head, GLTF_LINK_EXTRAS("shear"));
     l->nodes.at[link].rotation = first;
     return link;
 }
@@ -104,11 +103,13 @@ static uint32_t add_motion(layout *l, uint32_t head, uint32_t parent, const sb_n
     static const char *const scales[] = {"sx", "sy", "sz", "scale"};
     sb_channel channel = track->driver->channel;
     const char *const *names = channel == SB_CHANNEL_MOVE ? moves : channel == SB_CHANNEL_SCALE ? scales : turns;
-    uint32_t link = add_link(l, head, track->width == 4 ? "turn" : axis_suffix(track->driver->axis, names), parent);
+    const char *suffix = track->width == 4 ? "turn" : axis_suffix(track->driver->axis, names);
+    uint32_t link = add_link(l, head, suffix, parent, sb_gltf_link_extras(l->w, track));
 
     double v[4];
     sb_gltf_link_value(track, track->rest, v);
     out_node *node = &l->nodes.at[link];
+    node->slides = channel == SB_CHANNEL_MOVE;
     if (channel == SB_CHANNEL_MOVE)
         node->translation = (sb_vec3){v[0], v[1], v[2]};
     else if (channel == SB_CHANNEL_SCALE)
@@ -129,14 +130,13 @@ static void add_frames(layout *l, uint32_t head, uint32_t tail, uint32_t track, 
     const sb_node_track *frame = &l->w->recording->tracks.at[track];
     l->w->targets[track] = (gltf_target){.node = l->nodes.count, .scale = {1, 1, 1}};
     for (uint32_t i = 0; i < frame->frames.count; i++) {
-        uint32_t link = add_link(l, head, sb_sprintf(l->arena, "f%u", i), tail);
+        uint32_t link = add_link(l, head, sb_sprintf(l->arena, "f%u", i), tail,
+                                 i ? GLTF_LINK_EXTRAS("spare") : GLTF_LINK_EXTRAS("fixed"));
         out_node *node = &l->nodes.at[link];
         mesh_instance.look = frame->frames.at[i];
         node->mesh = sb_gltf_mesh_index(l->w, mesh_instance);
         node->switches = true;
         node->hidden = i > 0;
-        if (node->extras && i > 0)
-            node->extras = LINK_EXTRAS(",\"spare\":true");
     }
 }
 
@@ -156,6 +156,8 @@ static void add_mesh(layout *l, uint32_t node, const sb_node *source, uint32_t h
         if (!sb_instance_pose(w->recording->rest, node)->visible)
             mesh_instance.look.at[SB_LOOK_ALPHA] = w->recording->tracks.at[look].high[SB_LOOK_ALPHA];
     }
+    if (l->nodes.at[tail].slides)
+        tail = add_link(l, head, "mesh", tail, GLTF_LINK_EXTRAS("fixed"));
     l->nodes.at[tail].mesh = sb_gltf_mesh_index(w, mesh_instance);
 }
 
@@ -183,7 +185,7 @@ static void lay_out_node(layout *l, const sb_placed_node *at, parameter above) {
             w->targets[i].node = tail = add_motion(l, head, tail, track);
             collapses |= track->driver->channel == SB_CHANNEL_SCALE;
         } else if (track->property == SB_PROPERTY_FACING && track->moves) {
-            w->targets[i].node = tail = add_link(l, head, "face", tail);
+            w->targets[i].node = tail = add_link(l, head, "face", tail, sb_gltf_link_extras(w, track));
         } else if (track->property == SB_PROPERTY_LOOK) {
             look = i;
         }
@@ -197,7 +199,7 @@ static void lay_out_node(layout *l, const sb_placed_node *at, parameter above) {
 
 static void add_camera(layout *l, const sb_view *view, uint32_t parent) {
     uint32_t node = add_node(l, sb_sprintf(l->arena, "%s_camera", l->nodes.at[parent].name), parent);
-    l->nodes.at[node].extras = LINK_EXTRAS(",\"spare\":true");
+    l->nodes.at[node].extras = GLTF_LINK_EXTRAS("spare");
     l->nodes.at[node].camera = l->w->lists[GLTF_CAMERAS].count;
     sb_json *json = sb_gltf_begin(l->w, GLTF_CAMERAS);
     sb_json_string(json, "name", view->name);
@@ -336,7 +338,7 @@ void sb_gltf_write_nodes(gltf_writer *w) {
     // Assimp takes a channel with a pointer for a translation of node 0.
     if (w->pointers && needs_pointers(w->recording)) {
         add_node(&l, "pointer_sink", SB_NONE);
-        l.nodes.at[0].extras = LINK_EXTRAS(",\"spare\":true");
+        l.nodes.at[0].extras = GLTF_LINK_EXTRAS("spare");
     }
     w->scene_nodes = l.nodes.count + 1;
     for (sb_placed_asset placed = {0}; sb_model_next_asset(w->model, &placed);)

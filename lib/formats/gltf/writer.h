@@ -200,5 +200,8 @@ typedef struct gltf_head {
     bool switched;  // its scale is used to hide it
 } gltf_head;
 const char *sb_gltf_node_extras(gltf_writer *w, const sb_placed_node *at, gltf_head head);
+// Of a link that is keyed by a motion or a facing; and of one that only has the flag `kind`.
+const char *sb_gltf_link_extras(gltf_writer *w, const sb_node_track *track);
+#define GLTF_LINK_EXTRAS(kind) "{\"v\":1,\"link\":true,\"" kind "\":true}"
 const char *sb_gltf_material_extras(gltf_writer *w, const gltf_material_instance *instance);
 const char *sb_gltf_clip_extras(gltf_writer *w, uint32_t clip);
