@@ -122,7 +122,8 @@ uint32_t sb_add_placement(sb_builder *builder, const char *name, uint32_t node, 
 uint32_t sb_add_machine(sb_builder *builder, const sb_machine_type *type, const void *data) {
     sb_writer out = {.arena = builder->arena};
     sb_encode(&out, type->schema, data, NULL);
-    return SB_PUSH(builder->arena, &builder->asset.machines, (sb_machine){type->kind, type->version, out.bytes});
+    return SB_PUSH(builder->arena, &builder->asset.machines,
+                   (sb_machine){.kind = type->kind, .version = type->version, .data = out.bytes});
 }
 
 // ---- Looking into placed assets
@@ -137,7 +138,8 @@ static sb_directory *directory_of(sb_builder *builder, uint32_t asset) {
     uint32_t *index = sb_map_slot(&builder->looked_into, SB_KEY(asset));
     if (*index == SB_NONE) {
         sb_map empty = {.arena = builder->arena, .ignore_case = true};
-        sb_directory *directory = sb_clone(builder->arena, &(sb_directory){empty, empty}, 1, sizeof *directory);
+        sb_directory *directory =
+            sb_clone(builder->arena, &(sb_directory){.signals = empty, .placements = empty}, 1, sizeof *directory);
         *index = SB_PUSH(builder->arena, &builder->directories, directory);
     }
     return builder->directories.at[*index];
@@ -178,7 +180,7 @@ bool sb_bind(sb_builder *builder, uint32_t placement, const char *name, sb_formu
     if (!signal || signal->kind > SB_SIGNAL_PARAMETER)
         return false;
     uint32_t index = (uint32_t)(signal - builder->scene->assets.at[p->asset].signals.at);
-    SB_PUSH(builder->arena, &p->bindings, (sb_binding){index, formula});
+    SB_PUSH(builder->arena, &p->bindings, (sb_binding){.signal = index, .formula = formula});
     return true;
 }
 

@@ -6,7 +6,8 @@ void sb_mesh_close_part(sb_arena *arena, sb_mesh *mesh, sb_primitive primitive, 
     if (last && last->primitive == primitive && last->material == material)
         last->index_count += count;
     else if (count)
-        SB_PUSH(arena, &mesh->parts, (sb_part){primitive, material, first, count});
+        SB_PUSH(arena, &mesh->parts,
+                (sb_part){.primitive = primitive, .material = material, .first_index = first, .index_count = count});
 }
 
 void sb_mesh_reverse(sb_mesh *mesh) {

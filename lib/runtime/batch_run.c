@@ -42,7 +42,7 @@ typedef struct cursor {
 
 static inline cursor cursor_of(const strip *s, sb_operand operand) {
     static const uint8_t steps[] = {[SB_IN_CONSTANT_COLUMN] = 1, [SB_IN_STATE] = 1, [SB_IN_REGISTER] = 1};
-    return (cursor){s->spaces[operand.space] + operand.pack, steps[operand.space]};
+    return (cursor){.at = s->spaces[operand.space] + operand.pack, .step = steps[operand.space]};
 }
 
 static inline double *lane_of(cursor w, uint32_t lane) {

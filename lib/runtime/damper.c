@@ -6,10 +6,10 @@ static void solve(const sb_damper *damper, double t, sb_damper_memo *memo) {
     double w = damper->frequency_rad_s, zeta = damper->ratio, q = w * sqrt(fabs(1 - zeta * zeta));
     if (zeta <= 1) {
         double decay = exp(-zeta * w * t);
-        *memo = (sb_damper_memo){t, decay * cos(q * t), decay * (q > 0 ? sin(q * t) / q : t)};
+        *memo = (sb_damper_memo){.clock_s = t, .even = decay * cos(q * t), .odd = decay * (q > 0 ? sin(q * t) / q : t)};
     } else { // cosh and sinh alone would overflow
         double slow = exp((q - zeta * w) * t), fast = exp(-(q + zeta * w) * t);
-        *memo = (sb_damper_memo){t, (slow + fast) / 2, (slow - fast) / (2 * q)};
+        *memo = (sb_damper_memo){.clock_s = t, .even = (slow + fast) / 2, .odd = (slow - fast) / (2 * q)};
     }
 }
 

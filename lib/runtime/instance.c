@@ -17,7 +17,7 @@ static void *carve_on_line(sb_carver *c, uint64_t count, size_t size) {
 }
 
 static uint64_t lay_out(sb_instance *instance, char *memory, const sb_model *model) {
-    sb_carver c = {memory, sb_aligned(sizeof *instance)};
+    sb_carver c = {.memory = memory, .bytes = sb_aligned(sizeof *instance)};
     uint64_t spares = model->open_families.count ? SB_SPARE_MEMBERS : 0;
     instance->signals = sb_carve(&c, model->signal_count + spares, sizeof *instance->signals);
     instance->origins = sb_carve(&c, model->signal_count + spares, sizeof *instance->origins);

@@ -281,5 +281,5 @@ static sb_model *load_model(sb_arena *arena, const void *context, sb_diags *diag
 }
 
 sb_model *sb_model_load(const sb_package *package, uint32_t asset, sb_diags *diags) {
-    return sb_model_make(load_model, &(loading){package, asset}, package->name, diags);
+    return sb_model_make(load_model, &(loading){.package = package, .asset = asset}, package->name, diags);
 }

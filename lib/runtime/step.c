@@ -15,11 +15,13 @@ static double read_member(const void *owner, uint32_t family, double index) {
     const sb_instance *instance = io->instance;
     const sb_asset_instance *placed = &instance->model->placed.at[io->placed];
     uint32_t bare = placed->first_signal + family;
-    for (sb_member_key key = {family, sb_member_index(index)};; placed = &instance->model->placed.at[placed->parent]) {
+    for (sb_member_key key = {.family = family, .member = sb_member_index(index)};;
+         placed = &instance->model->placed.at[placed->parent]) {
         uint32_t declared = sb_map_get(&placed->compiled->members, SB_KEY(key));
         if (declared != SB_NONE)
             return instance->signals[placed->first_signal + declared];
-        uint32_t spare = sb_instance_spare(instance, (sb_member_key){placed->first_signal + key.family, key.member});
+        uint32_t spare = sb_instance_spare(
+            instance, (sb_member_key){.family = placed->first_signal + key.family, .member = key.member});
         if (sb_instance_is_set(instance, spare))
             return instance->signals[spare];
         if (!placed->links || placed->links[key.family].parent_signal == SB_NONE)

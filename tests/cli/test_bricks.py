@@ -130,7 +130,7 @@ class BrickFileTest(BricksCase):
         self.write("event.csv", "t,event.arm_down\n2,1\n")
         shown = []
         for path, *flags in (("yard.bricks", "--drive", "key.csv"), (scenery, "--drive", "event.csv"), (scenery,)):
-            self.simbake("convert", path, "still.glb", "--at", 5, *flags)
+            self.simbake("convert", path, "still.glb", "--at", 5, "--search", scenery.parents[1], *flags)
             shown.append(figures.of_soup(Gltf(self.folder / "still.glb").soup())["centroid"])
         np.testing.assert_allclose(shown[0], shown[1], atol=1e-5)
         self.assertFalse(np.allclose(shown[0], shown[2], atol=1e-4))

@@ -165,7 +165,7 @@ canvas *canvas_new(sb_arena *arena, const opengl *gl, float pixels_per_point, sb
 void canvas_box(canvas *c, rect box, float radius, sb_rgba color) {
     float s = c->scale;
     rect pixels = {roundf(box.x * s), roundf(box.y * s), roundf(box.width * s), roundf(box.height * s)};
-    SB_PUSH(c->arena, &c->quads, (quad){pixels, {-1, radius * s}, color});
+    SB_PUSH(c->arena, &c->quads, (quad){.box = pixels, .detail = {-1, radius * s}, .color = color});
 }
 
 float canvas_measure(canvas *c, sb_str text) {
@@ -190,7 +190,7 @@ static float write_glyphs(canvas *c, float x, float y, sb_rgba color, sb_str tex
     while (text.size) {
         glyph g = take_glyph(c, &text);
         rect pixels = {x + (float)g.left, y + (float)g.top, (float)g.width, (float)g.height};
-        SB_PUSH(c->arena, &c->quads, (quad){pixels, {(float)g.x, (float)g.y}, color});
+        SB_PUSH(c->arena, &c->quads, (quad){.box = pixels, .detail = {(float)g.x, (float)g.y}, .color = color});
         x += (float)g.advance;
     }
     return x;

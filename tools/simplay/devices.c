@@ -40,7 +40,7 @@ static input_name key_input(SDL_Keycode key) {
             name = key_names[i].name;
     if (sb_str_starts_nocase(sb_str_of(name), "keypad"))
         name += strlen("key");
-    input_name input = {"key."};
+    input_name input = {.at = "key."};
     for (size_t size = strlen(input.at); *name && size + 1 < sizeof input.at; name++)
         if (*name != ' ')
             input.at[size++] = sb_lower(*name);

@@ -39,7 +39,7 @@ static subject subject_of(sb_arena *arena, sb_instance *instance, uint32_t root)
             continue;
         SB_EACH (const sb_part, part, mesh->parts) {
             const sb_pose *pose = sb_instance_pose(instance, node);
-            placed_part placed = {mesh, part, pose, pose->visible ? 0 : near_m[node]};
+            placed_part placed = {.mesh = mesh, .part = part, .pose = pose, .near_m = pose->visible ? 0 : near_m[node]};
             subject *list = &found[standing_of(model, &placed)];
             SB_PUSH(arena, list, placed);
         }
@@ -195,7 +195,8 @@ static void visit_busiest_plot(sb_arena *arena, camera *cam, const subject *part
             if (*number >= plots.count)
                 *number = SB_PUSH(arena, &plots, (plot){0});
             plot *here = &plots.at[*number];
-            *here = (plot){here->corners + 1, here->squares + sb_dot(p, p), sb_add(here->sum, p)};
+            *here = (plot){
+                .corners = here->corners + 1, .squares = here->squares + sb_dot(p, p), .sum = sb_add(here->sum, p)};
             busiest = here->corners > busiest.corners ? *here : busiest;
         }
     }

@@ -128,7 +128,7 @@ static void attach(sb_arena *arena, const opengl *gl, const surface *target, GLe
 }
 
 surface gl_surface(sb_arena *arena, const opengl *gl, int width, int height, GLenum format, GLint samples, bool depth) {
-    surface made = {gl_new(arena, gl, A_FRAMEBUFFER), width, height};
+    surface made = {.framebuffer = gl_new(arena, gl, A_FRAMEBUFFER), .width = width, .height = height};
     gl->BindFramebuffer(GL_FRAMEBUFFER, made.framebuffer);
     attach(arena, gl, &made, GL_COLOR_ATTACHMENT0, format, samples);
     if (depth)

@@ -97,7 +97,7 @@ static void add_node(inspector *in, uint32_t node) {
 }
 
 part_report inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node) {
-    inspector in = {arena, instance, sb_instance_model(instance)};
+    inspector in = {.arena = arena, .instance = instance, .model = sb_instance_model(instance)};
     char name[400];
     sb_model_node_name(in.model, node, name, sizeof name);
     in.report.name = sb_copy(arena, name);

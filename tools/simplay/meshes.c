@@ -15,8 +15,8 @@ static void upload_vertices(meshes *all) {
     SB_EACH (const sb_mesh, mesh, all->scene->meshes) {
         gpu_vertex *out = SB_EXTEND(scratch, &vertices, mesh->vertices.count);
         for (uint32_t i = 0; i < mesh->vertices.count; i++)
-            out[i] = (gpu_vertex){mesh->vertices.at[i],
-                                  mesh->colors.count ? mesh->colors.at[i] : (sb_rgba){255, 255, 255, 255}};
+            out[i] = (gpu_vertex){.vertex = mesh->vertices.at[i],
+                                  .color = mesh->colors.count ? mesh->colors.at[i] : (sb_rgba){255, 255, 255, 255}};
     }
     gl->BindBuffer(GL_ARRAY_BUFFER, gl_new(all->arena, gl, A_BUFFER));
     gl->BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(vertices.count * sizeof(gpu_vertex)), vertices.at, GL_STATIC_DRAW);
@@ -66,8 +66,10 @@ meshes meshes_upload(sb_arena *arena, const opengl *gl, const sb_scene *scene) {
     for (uint32_t i = 0, first_index = 0; i < scene->meshes.count; i++) {
         const sb_mesh *mesh = &scene->meshes.at[i];
         sb_box box = mesh->indices.count ? sb_mesh_box(mesh) : (sb_box){0};
-        all.at[i] = (gpu_mesh){first_index, sb_lerp(box.min, box.max, 0.5), sb_scale(sb_sub(box.max, box.min), 0.5),
-                               SB_NEW(arena, faces, mesh->parts.count)};
+        all.at[i] = (gpu_mesh){.first_index = first_index,
+                               .centre = sb_lerp(box.min, box.max, 0.5),
+                               .half_size = sb_scale(sb_sub(box.max, box.min), 0.5),
+                               .part_faces = SB_NEW(arena, faces, mesh->parts.count)};
         first_index += mesh->indices.count;
     }
     all.vertex_array = gl_new(arena, gl, A_VERTEX_ARRAY);

@@ -51,7 +51,7 @@ static placed_mesh place(const gatherer *g, const sb_draw *draw) {
                    view_vector(g->view, sb_sub(world->origin, g->view->eye))};
     sb_affine box = {sb_scale(m.x, mesh->half_size.x), sb_scale(m.y, mesh->half_size.y),
                      sb_scale(m.z, mesh->half_size.z), sb_affine_point(&m, mesh->centre)};
-    return (placed_mesh){draw, m, box};
+    return (placed_mesh){.draw = draw, .to_view = m, .box = box};
 }
 
 static gpu_instance instance_of(const placed_mesh *placed) {
@@ -153,8 +153,12 @@ static void sort(items *list) {
 }
 
 queue queue_gather(sb_arena *arena, sb_instance *instance, meshes *all, const texture *textures, const view *seen) {
-    gatherer g = {
-        arena, sb_instance_model(instance), all, textures, seen, SB_NEW(arena, uint32_t, all->scene->meshes.count)};
+    gatherer g = {.arena = arena,
+                  .model = sb_instance_model(instance),
+                  .meshes = all,
+                  .textures = textures,
+                  .view = seen,
+                  .first_use = SB_NEW(arena, uint32_t, all->scene->meshes.count)};
     double nearest_m = 1e6;
     for (sb_draw draw = {0}; sb_instance_next_draw(instance, &draw);) {
         placed_mesh placed = place(&g, &draw);

@@ -15,7 +15,7 @@ void recording_add(recording *tape, double t_s, const char *input, double value)
     uint32_t *column = sb_map_slot(&tape->column_names, sb_str_of(input));
     if (*column == SB_NONE)
         *column = SB_PUSH(tape->arena, &tape->columns, sb_copy(tape->arena, input));
-    SB_PUSH(tape->arena, &tape->changes, (change){t_s, value, *column});
+    SB_PUSH(tape->arena, &tape->changes, (change){.t_s = t_s, .value = value, .column = *column});
 }
 
 // Takes the changes at `t_s` from `*next` on, and writes them as one row.

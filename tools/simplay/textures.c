@@ -54,7 +54,8 @@ static void upload_blocks(const opengl *gl, const sb_blocks *blocks) {
 }
 
 static texture upload(sb_arena *arena, const opengl *gl, const decoded *image) {
-    texture made = {gl_new(arena, gl, A_TEXTURE), image->alpha, image->blocks.level_count > 0};
+    texture made = {
+        .name = gl_new(arena, gl, A_TEXTURE), .alpha = image->alpha, .compressed = image->blocks.level_count > 0};
     gl->BindTexture(GL_TEXTURE_2D, made.name);
     if (made.compressed) {
         upload_blocks(gl, &image->blocks);
@@ -70,7 +71,7 @@ texture *textures_upload(sb_arena *arena, const opengl *gl, const sb_scene *scen
     texture *all = SB_NEW(arena, texture, scene->images.count);
     for (uint32_t first = 0; first < scene->images.count; first += BATCH) {
         uint32_t count = SB_MIN(BATCH, scene->images.count - first);
-        batch work = {gl, scene->images.at + first};
+        batch work = {.gl = gl, .images = scene->images.at + first};
         sb_arena *scratch = sb_arena_child(arena);
         sb_run_jobs(scratch, count, 0, decode, &work);
         for (uint32_t i = 0; i < count; i++) {

@@ -16,7 +16,7 @@ typedef struct object_key {
 } object_key;
 
 static uint32_t object_in(const sb_blend *blend, uint32_t instance, sb_sdna_record record) {
-    object_key key = {record.at, instance};
+    object_key key = {.record = record.at, .instance = instance};
     return sb_map_get(&blend->object_numbers, SB_KEY(key));
 }
 
@@ -52,8 +52,12 @@ static void add_object(sb_blend *blend, sb_sdna_record record, uint32_t instance
     const char *name = sb_blend_plain_name(blend, sb_blend_name(record));
     if (instance != SB_NONE)
         name = sb_sprintf(blend->arena, "%s.%s", blend->objects.at[instance].name, name);
-    sb_blend_object object = {record, unique_name(blend, name), instance, SB_NONE, is_template};
-    object_key key = {record.at, instance};
+    sb_blend_object object = {.record = record,
+                              .name = unique_name(blend, name),
+                              .instance = instance,
+                              .parent = SB_NONE,
+                              .is_template = is_template};
+    object_key key = {.record = record.at, .instance = instance};
     sb_map_put(&blend->object_numbers, SB_KEY(key), SB_PUSH(blend->arena, &blend->objects, object));
 }
 
@@ -375,10 +379,10 @@ static uint32_t read_file(sb_importer *importer, sb_arena *arena, const char *pa
     const sb_map empty = {.arena = arena};
     const char *copies = sb_option_get(importer->options, "copies");
     sb_sdna_fault fault;
-    sb_blend blend = {importer,
-                      arena,
-                      importer->diags,
-                      sb_sdna_open(arena, path, bytes, &fault),
+    sb_blend blend = {.importer = importer,
+                      .arena = arena,
+                      .diags = importer->diags,
+                      .file = sb_sdna_open(arena, path, bytes, &fault),
                       .library_paths = empty,
                       .object_numbers = empty,
                       .object_names = {arena, .ignore_case = true},

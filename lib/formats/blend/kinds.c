@@ -328,7 +328,11 @@ static const kind actuators[] = {
 
 // Each table ends in a row that fits everything.
 static void describe(const kind *k, sb_blend *blend, uint32_t object, sb_sdna_record record, sb_xml *element) {
-    brick b = {blend, blend->arena, object, sb_record_part(record, "data"), element};
+    brick b = {.blend = blend,
+               .arena = blend->arena,
+               .object = object,
+               .data = sb_record_part(record, "data"),
+               .element = element};
     while ((k->type != ANY && k->type != sb_record_integer(record, "type")) ||
            (k->subtype != ANY && k->subtype != integer(&b, "type")))
         k++;

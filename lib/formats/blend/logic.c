@@ -68,7 +68,7 @@ static void note_feeds(sb_blend *blend, uint32_t from, sb_sdna_record sensor) {
         sb_sdna_record controller = sb_record_pointee(sensor, "links", i);
         if (!link_target(blend, from, controller, SB_BRICK_CONTROLLERS, &object))
             continue;
-        feed_key key = {controller.at, object};
+        feed_key key = {.controller = controller.at, .object = object};
         uint32_t *number = sb_map_slot(&blend->feeds, SB_KEY(key));
         if (*number == SB_NONE)
             *number = SB_PUSH(blend->arena, &blend->feed_list, (sb_writer){.arena = blend->arena});
@@ -137,7 +137,7 @@ static void describe_controller(sb_blend *blend, uint32_t object, sb_sdna_record
                        sb_record_integer(data, "mode") ? sb_record_text(data, "module")
                                                        : sb_blend_name(sb_record_part(data, "text")));
 
-    feed_key key = {controller.at, object};
+    feed_key key = {.controller = controller.at, .object = object};
     uint32_t feed = sb_map_get(&blend->feeds, SB_KEY(key));
     sb_element_set(arena, element, "sensors", feed == SB_NONE ? NULL : sb_writer_text(&blend->feed_list.at[feed]));
     sb_writer links = {.arena = arena};

@@ -34,7 +34,7 @@ static uint32_t load_image(sb_blend *blend, sb_sdna_record image) {
     sb_bytes bytes = sb_record_bytes(packed, "data");
     bytes.count = (uint32_t)sb_clamp(sb_record_number(packed, "size"), 0, bytes.count); // blocks are padded
     if (bytes.count) {
-        sb_image how = {*sb_path_name(name) ? sb_path_name(name) : sb_blend_name(image), bytes};
+        sb_image how = {.name = *sb_path_name(name) ? sb_path_name(name) : sb_blend_name(image), .data = bytes};
         return sb_import_embedded_image(blend->importer, how, where);
     }
     // An image that is not where the file says often lies beside it.

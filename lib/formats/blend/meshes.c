@@ -43,7 +43,7 @@ static batch *batch_for(reader *r, sb_sdna_record face, sb_sdna_record look) {
     uint32_t *number = sb_map_slot(&r->batch_numbers, SB_KEY(key));
     if (*number == SB_NONE) {
         sb_sdna_record material = sb_blend_material_in(r->blend, r->object, r->source, (uint32_t)slot);
-        batch added = {sb_blend_surface_of(r->blend, material, look, r->uvs.type, r->colors.type, r->white)};
+        batch added = {.surface = sb_blend_surface_of(r->blend, material, look, r->uvs.type, r->colors.type, r->white)};
         *number = SB_PUSH(r->arena, &r->batches, added);
     }
     return &r->batches.at[*number];
@@ -121,7 +121,7 @@ static bool add_face(reader *r, uint32_t index) {
 
 static uint32_t finish(const reader *r, const char *name) {
     sb_scene *scene = r->blend->importer->scene;
-    sb_mesh mesh = {sb_copy(scene->arena, name)};
+    sb_mesh mesh = {.name = sb_copy(scene->arena, name)};
     bool painted = false;
     SB_EACH (const batch, b, r->batches) {
         memcpy(SB_EXTEND(scene->arena, &mesh.indices, b->indices.count), b->indices.at,
@@ -142,12 +142,12 @@ static uint32_t finish(const reader *r, const char *name) {
 static uint32_t read_mesh(sb_blend *blend, sb_sdna_record object, sb_sdna_record source, bool white, const char *name) {
     sb_arena *arena = sb_arena_child(blend->arena);
     bool loops = sb_record_integer(source, "totpoly") > 0;
-    reader r = {blend,
-                arena,
-                object,
-                source,
-                loops,
-                white,
+    reader r = {.blend = blend,
+                .arena = arena,
+                .object = object,
+                .source = source,
+                .loops = loops,
+                .white = white,
                 .points = sb_record_part(source, "mvert"),
                 .faces = sb_record_part(source, loops ? "mpoly" : "mface"),
                 .looks = sb_record_part(source, loops ? "mtpoly" : "mtface"),

@@ -37,7 +37,7 @@ static uint64_t take(const sb_sdna_file *file, sb_reader *in, size_t size) {
 }
 
 static bool refuse(sb_sdna_fault *fault, sb_code code, size_t offset, const char *message) {
-    *fault = (sb_sdna_fault){code, offset, message};
+    *fault = (sb_sdna_fault){.code = code, .offset = offset, .message = message};
     return false;
 }
 
@@ -177,7 +177,12 @@ static sb_str declare(const sb_sdna_file *file, sb_str name, field *f) {
     while (stars < name.size && (name.at[stars] == '*' || name.at[stars] == '('))
         stars++;
     if (stars)
-        *f = (field){f->offset, file->pointer_size, 1, POINTER, stars > 1, SB_NONE};
+        *f = (field){.offset = f->offset,
+                     .size = file->pointer_size,
+                     .count = 1,
+                     .kind = POINTER,
+                     .indirect = stars > 1,
+                     .record = SB_NONE};
     name = sb_str_skip(name, stars);
     while (size < name.size && name.at[size] != '[' && name.at[size] != ')')
         size++;
@@ -201,11 +206,11 @@ static bool read_struct(sb_sdna_file *file, sb_reader *in, catalogue *c) {
     uint64_t type = take(file, in, 2), count = take(file, in, 2), offset = 0;
     if (type >= c->types.count || count * 4 > sb_reader_left(in))
         return false;
-    sb_sdna_struct s = {c->types.at[type],
-                        (uint32_t)load(file, c->sizes + 2 * type, 2),
-                        SB_NEW(file->arena, field, count),
-                        (uint32_t)count,
-                        {.arena = file->arena}};
+    sb_sdna_struct s = {.name = c->types.at[type],
+                        .size = (uint32_t)load(file, c->sizes + 2 * type, 2),
+                        .fields = SB_NEW(file->arena, field, count),
+                        .field_count = (uint32_t)count,
+                        .names = {.arena = file->arena}};
     c->records[type] = file->structs.count + 1;
     for (uint32_t i = 0; i < count; i++) {
         uint64_t of = take(file, in, 2), name = take(file, in, 2);
@@ -213,7 +218,12 @@ static bool read_struct(sb_sdna_file *file, sb_reader *in, catalogue *c) {
             return false;
         uint32_t size = (uint32_t)load(file, c->sizes + 2 * of, 2);
         field *f = &s.fields[i];
-        *f = (field){(uint32_t)offset, size, 1, scalar_of(c->types.at[of], size), false, (uint32_t)of};
+        *f = (field){.offset = (uint32_t)offset,
+                     .size = size,
+                     .count = 1,
+                     .kind = scalar_of(c->types.at[of], size),
+                     .indirect = false,
+                     .record = (uint32_t)of};
         sb_map_put(&s.names, declare(file, c->names.at[name], f), i);
         if ((offset += (uint64_t)f->size * f->count) > s.size)
             return false;
@@ -245,7 +255,7 @@ sb_sdna_file *sb_sdna_open(sb_arena *arena, const char *path, sb_bytes bytes, sb
     if (sb_str_starts_nocase(sb_str_of_bytes(bytes), "\x1F\x8B") && !gunzip(arena, &bytes, fault))
         return NULL;
     sb_sdna_file *file = SB_NEW(arena, sb_sdna_file, 1);
-    *file = (sb_sdna_file){arena, path, bytes, .addresses.arena = arena};
+    *file = (sb_sdna_file){.arena = arena, .path = path, .bytes = bytes, .addresses.arena = arena};
     if (!read_header(file, fault) || !read_blocks(file, fault))
         return NULL;
     file->steps_left = 2000000 + (uint64_t)bytes.count / 4;
@@ -268,7 +278,8 @@ sb_sdna_file *sb_sdna_open(sb_arena *arena, const char *path, sb_bytes bytes, sb
 
 static sb_sdna_record record_at(sb_sdna_file *file, uint32_t type, const uint8_t *at, uint32_t size) {
     const sb_sdna_struct *s = type < file->structs.count ? &file->structs.at[type] : NULL;
-    return s && s->size && s->size <= size ? (sb_sdna_record){file, s, at, size} : (sb_sdna_record){0};
+    return s && s->size && s->size <= size ? (sb_sdna_record){.file = file, .type = s, .at = at, .size = size}
+                                           : (sb_sdna_record){0};
 }
 
 sb_records sb_sdna_all(sb_sdna_file *file, const char *code) {
@@ -311,7 +322,8 @@ sb_sdna_record sb_record_item(sb_sdna_record record, uint32_t index) {
     if (index >= sb_record_count(record))
         return (sb_sdna_record){0};
     uint32_t offset = index * record.type->size;
-    return (sb_sdna_record){record.file, record.type, record.at + offset, record.size - offset};
+    return (sb_sdna_record){
+        .file = record.file, .type = record.type, .at = record.at + offset, .size = record.size - offset};
 }
 
 double sb_record_number_at(sb_sdna_record record, const char *name, uint32_t index) {

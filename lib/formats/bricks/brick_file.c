@@ -47,7 +47,8 @@ static void read_parts(sb_importer *importer, sb_arena *arena, const sb_xml *roo
 
 static uint32_t read_bricks(sb_importer *importer, const char *path) {
     sb_arena *arena = sb_arena_child(importer->arena);
-    sb_xml_options options = {sb_bytes_of(bricks_schema, sizeof bricks_schema), importer->open_files.count > 1};
+    sb_xml_options options = {.schema = sb_bytes_of(bricks_schema, sizeof bricks_schema),
+                              .warn_only = importer->open_files.count > 1};
     sb_brick_looks looks = {.names.arena = arena};
     sb_bytes bytes;
     uint32_t asset = SB_NONE;
@@ -91,13 +92,18 @@ static const sb_scene *gather_parts(const sb_exporter *exporter) {
     }
     if (!seen.count)
         return NULL;
-    scene->entries.at[0] = (sb_entry){"parts", sb_builder_finish(&parts)};
+    scene->entries.at[0] = (sb_entry){.name = "parts", .asset = sb_builder_finish(&parts)};
     scene->entries.count = 1;
     return sb_scene_copy(exporter->arena, scene);
 }
 
 static bool write_parts(sb_exporter *exporter, const sb_scene *parts, const char *name) {
-    sb_exporter inner = {parts, name, exporter->arena, exporter->diags, exporter->options, exporter->play};
+    sb_exporter inner = {.scene = parts,
+                         .path = name,
+                         .arena = exporter->arena,
+                         .diags = exporter->diags,
+                         .options = exporter->options,
+                         .play = exporter->play};
     if (!sb_format_to_write(name)->write(&inner))
         return false;
     sb_export_beside(exporter, name, inner.outputs.at[0].bytes);

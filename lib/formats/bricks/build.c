@@ -8,7 +8,8 @@
 enum { DEFAULT_COPIES = 32 };
 
 void sb_brick_looks_add(sb_brick_looks *looks, const sb_scene *scene, const char *name, uint32_t mesh, uint32_t asset) {
-    sb_brick_look look = {mesh, asset, mesh == SB_NONE ? SB_BOX_EMPTY : sb_mesh_box(&scene->meshes.at[mesh])};
+    sb_brick_look look = {
+        .mesh = mesh, .asset = asset, .box = mesh == SB_NONE ? SB_BOX_EMPTY : sb_mesh_box(&scene->meshes.at[mesh])};
     sb_map_put(&looks->names, sb_str_of(name), SB_PUSH(looks->names.arena, &looks->list, look));
 }
 
@@ -72,7 +73,7 @@ static void collect_properties(sb_bricks_builder *b, sb_brick_prototype *p) {
         const char *name = sb_xml_get_or(child, "name", "");
         if (sb_xml_is_nocase(child, "property") &&
             take_name(b, &p->names[SB_BRICK_PROPERTIES], child, name, p->properties.count))
-            SB_PUSH(b->arena, &p->properties, (sb_brick_named_property){name, property_of(b, child)});
+            SB_PUSH(b->arena, &p->properties, (sb_brick_named_property){.name = name, .data = property_of(b, child)});
     }
     SB_EACH (const sb_xml, actuator, p->lists[SB_BRICK_ACTUATORS]->children) {
         if (sb_xml_is_nocase(actuator, "property") && !sb_attribute_is(actuator, "mode", "add"))
@@ -147,9 +148,12 @@ static bool collect(sb_bricks_builder *b, const sb_xml *holder, uint32_t parent,
             continue;
         if (depth > SB_LIMIT_BRICKS_DEPTH)
             return SB_REPORT_LIMIT(b->diags, element->where, SB_LIMIT_BRICKS_DEPTH, "objects inside each other");
-        sb_brick_prototype p = {element,         sb_xml_get_or(element, "name", "object"),
-                                parent,          .object = SB_NONE,
-                                .pool = SB_NONE, .look_numbers.arena = b->arena};
+        sb_brick_prototype p = {.element = element,
+                                .name = sb_xml_get_or(element, "name", "object"),
+                                .parent = parent,
+                                .object = SB_NONE,
+                                .pool = SB_NONE,
+                                .look_numbers.arena = b->arena};
         p.is_template =
             parent == SB_NONE ? sb_attribute_flag(element, "template", false) : b->prototypes.at[parent].is_template;
         survey_bricks(b, &p);
@@ -240,15 +244,19 @@ static bool is_within_limits(sb_bricks_builder *b) {
 static void add_objects(sb_bricks_builder *b) {
     SB_EACH (sb_brick_prototype, p, b->prototypes)
         if (!p->is_template)
-            p->object = add_object(b, (sb_brick_copy){p, SB_NONE, SB_NONE});
+            p->object = add_object(b, (sb_brick_copy){.prototype = p, .root = SB_NONE, .first = SB_NONE});
     for (uint32_t root = 0; root < b->prototypes.count; root++) {
         sb_brick_prototype *p = &b->prototypes.at[root];
-        sb_brick_pool pool = {b->copies.count, p->end - root, copies_of(p)};
+        sb_brick_pool pool = {.first = b->copies.count, .size = p->end - root, .copies = copies_of(p)};
         if (pool.copies)
             p->pool = SB_PUSH(b->arena, &b->data.pools, pool);
         for (uint32_t n = 0; n < pool.copies; n++)
             for (uint32_t i = 0; i < pool.size; i++)
-                add_object(b, (sb_brick_copy){p + i, root, pool.first + n * pool.size, n > 0, !p->is_added});
+                add_object(b, (sb_brick_copy){.prototype = p + i,
+                                              .root = root,
+                                              .first = pool.first + n * pool.size,
+                                              .repeated = n > 0,
+                                              .unused = !p->is_added});
     }
 }
 
@@ -302,9 +310,9 @@ static void add_metadata(sb_bricks_builder *b, const uint32_t *counts) {
 uint32_t sb_bricks_build(sb_importer *importer, sb_arena *arena, const sb_xml *root, const char *path,
                          sb_brick_looks *looks, const uint32_t *counts) {
     const sb_map exact = {.arena = arena}, loose = {.arena = arena, .ignore_case = true};
-    sb_bricks_builder b = {importer,
-                           arena,
-                           importer->diags,
+    sb_bricks_builder b = {.importer = importer,
+                           .arena = arena,
+                           .diags = importer->diags,
                            .root = root,
                            .folder = sb_path_folder(arena, path),
                            .looks = looks,

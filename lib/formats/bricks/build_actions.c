@@ -72,7 +72,7 @@ static sb_brick_action_curve curve_of(sb_bricks_builder *b, const sb_xml *elemen
 
 static void add_action(sb_bricks_builder *b, const sb_xml *element) {
     sb_brick_action action = {0};
-    sb_brick_action_use use = {element, .first = INFINITY, .last = -INFINITY};
+    sb_brick_action_use use = {.element = element, .first = INFINITY, .last = -INFINITY};
     uint32_t channels = 0;
     SB_EACH (const sb_xml, child, element->children) {
         sb_brick_action_curve curve = curve_of(b, child, &use);
@@ -128,7 +128,7 @@ static void add_key(sb_arena *arena, sb_curve *curve, double x, double y) {
     const sb_key *keys = curve->keys.at;
     uint32_t count = curve->keys.count;
     curve->keys.count -= count > 1 && keys[count - 1].y == y && keys[count - 2].y == y;
-    SB_PUSH(arena, &curve->keys, (sb_key){x, y, SB_LINEAR});
+    SB_PUSH(arena, &curve->keys, (sb_key){.x = x, .y = y, .interpolation = SB_LINEAR});
 }
 
 static void add_tracks(sb_bricks_builder *b, sb_clip *clip, uint32_t action, uint32_t index, uint32_t spans) {
@@ -145,8 +145,8 @@ static void add_tracks(sb_bricks_builder *b, sb_clip *clip, uint32_t action, uin
         uint32_t first = i < SB_BRICK_POSE_VARIABLES ? object->pose_signal : object->color_signal;
         if (first == SB_NONE || !(use->may & (i < SB_BRICK_POSE_VARIABLES ? SB_MAY_MOVE : SB_MAY_TINT)))
             continue;
-        sb_track track = {first + i % SB_BRICK_POSE_VARIABLES,
-                          SB_PUSH(b->builder.arena, &b->builder.asset.curves, curves[i])};
+        sb_track track = {.signal = first + i % SB_BRICK_POSE_VARIABLES,
+                          .curve = SB_PUSH(b->builder.arena, &b->builder.asset.curves, curves[i])};
         SB_PUSH(b->builder.arena, &clip->tracks, track);
     }
 }
@@ -170,8 +170,8 @@ void sb_build_clips(sb_bricks_builder *b) {
     uint64_t keys = 0;
     for (uint32_t i = 0; i < b->actions.count; i++) {
         const sb_brick_action_use *use = &b->actions.at[i];
-        sb_clip clip = {sb_copy(b->builder.arena, sb_xml_get_or(use->element, "name", "")),
-                        (use->last - use->first) / b->data.action_rate_hz};
+        sb_clip clip = {.name = sb_copy(b->builder.arena, sb_xml_get_or(use->element, "name", "")),
+                        .length_s = (use->last - use->first) / b->data.action_rate_hz};
         uint32_t spans = (uint32_t)sb_clamp(ceil(use->last - use->first), 0, MAX_CLIP_SPANS);
         uint64_t more = (uint64_t)use->players.count * spans * TRACKS;
         if (keys + more > MAX_CLIP_KEYS) {

@@ -55,7 +55,7 @@ static bool property(const site *s, sb_brick_actuator *a) {
     a->mode = sb_attribute_choice(s->element, "mode", "assign add copy toggle level", SB_BRICK_ASSIGN_VALUE);
     if (a->mode == SB_BRICK_ASSIGN_COPY) {
         uint32_t source;
-        sb_brick_term term = {SB_BRICK_TERM_PROPERTY};
+        sb_brick_term term = {.code = SB_BRICK_TERM_PROPERTY};
         if (!find_target(s, "object", &source) || !find_property(s, source, "value", &term.index))
             return false;
         SB_PUSH(s->b->arena, &a->expression, term);
@@ -299,7 +299,9 @@ void sb_build_actuators(sb_bricks_builder *b, uint32_t object) {
         while (row + 1 < SB_COUNT(kinds) && !sb_xml_is_nocase(element, kinds[row].tag))
             row++;
         sb_brick_actuator actuator = {.kind = kinds[row].kind, .node = copy->node};
-        if (kinds[row].read && !kinds[row].read(&(site){b, object, copy->prototype, element}, &actuator))
+        if (kinds[row].read &&
+            !kinds[row].read(&(site){.b = b, .object = object, .owner = copy->prototype, .element = element},
+                             &actuator))
             actuator = (sb_brick_actuator){.kind = SB_BRICK_ACTUATOR_EVENT, .node = SB_NONE};
         SB_PUSH(b->arena, &b->data.actuators, actuator);
     }

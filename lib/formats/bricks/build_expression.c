@@ -120,7 +120,7 @@ static void parse_if(parser *p, uint32_t nesting) {
     else
         emit(p, (sb_brick_term){.literal.type = SB_BRICK_VALUE_NONE});
     takes(p, ')');
-    emit(p, (sb_brick_term){SB_BRICK_TERM_IF});
+    emit(p, (sb_brick_term){.code = SB_BRICK_TERM_IF});
 }
 
 static void parse_name(parser *p, sb_str name, uint32_t nesting) {
@@ -132,9 +132,9 @@ static void parse_name(parser *p, sb_str name, uint32_t nesting) {
     else if (sb_str_is_nocase(name, "if"))
         parse_if(p, nesting);
     else if (sensor != SB_NONE)
-        emit(p, (sb_brick_term){SB_BRICK_TERM_SENSOR, sensor});
+        emit(p, (sb_brick_term){.code = SB_BRICK_TERM_SENSOR, .index = sensor});
     else if (property != SB_NONE)
-        emit(p, (sb_brick_term){SB_BRICK_TERM_PROPERTY, property});
+        emit(p, (sb_brick_term){.code = SB_BRICK_TERM_PROPERTY, .index = property});
     else
         fail(p, sb_sprintf(p->b->arena, "'%.*s' is no %s", SB_FMT(name),
                            p->sensors ? "linked sensor or property" : "property"));
@@ -147,7 +147,7 @@ static void parse_operand(parser *p, uint32_t nesting) {
         skip(p, strlen(row->text));
         sb_brick_term_code following = as_prefix(next_operator(p)); // which the engine takes this one for
         parse(p, PREFIX_PRIORITY, nesting);
-        emit(p, (sb_brick_term){following ? following : prefix});
+        emit(p, (sb_brick_term){.code = following ? following : prefix});
     } else if (takes(p, '(')) {
         parse(p, 1, nesting);
         takes(p, ')'); // the engine forgives a missing one
@@ -169,13 +169,13 @@ static void parse(parser *p, uint32_t priority, uint32_t nesting) {
     for (const operator_row *row; !p->problem && (row = next_operator(p)) && row->priority >= priority;) {
         skip(p, strlen(row->text));
         parse(p, row->priority + 1, nesting + 1);
-        emit(p, (sb_brick_term){row->code});
+        emit(p, (sb_brick_term){.code = row->code});
     }
 }
 
 sb_brick_expression sb_build_expression(sb_bricks_builder *b, uint32_t object, const sb_map *sensors,
                                         const sb_xml *element, const char *text) {
-    parser p = {b, object, sensors, sb_str_trim(sb_str_of(text))};
+    parser p = {.b = b, .object = object, .sensors = sensors, .rest = sb_str_trim(sb_str_of(text))};
     if (!p.rest.size)
         return p.terms;
     parse(&p, 1, 0);

@@ -208,7 +208,8 @@ static void add_views(sb_bricks_builder *b) {
                 (!is_chosen && !sb_xml_get(copy->prototype->element, "fov")))
                 continue;
             double fov_deg = sb_clamp(sb_attribute_number(copy->prototype->element, "fov", 45), 1, 170);
-            SB_PUSH(b->builder.arena, &asset->views, (sb_view){copy->name, copy->node, fov_deg * SB_DEGREE});
+            SB_PUSH(b->builder.arena, &asset->views,
+                    (sb_view){.name = copy->name, .node = copy->node, .fov_y_rad = fov_deg * SB_DEGREE});
             asset->interior |= is_chosen;
         }
 }

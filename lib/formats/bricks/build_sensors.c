@@ -120,8 +120,8 @@ static void add_post(sb_bricks_builder *b, const char *subject) {
                       .kind = internal || !*subject ? SB_SIGNAL_PARAMETER : SB_SIGNAL_INPUT,
                       .control = SB_CONTROL_BUTTON,
                       .max = 1};
-    sb_brick_message_input post = {sb_build_host_signal(b, like),
-                                   {sb_build_mailbox(b, "", subject), sb_build_mailbox(b, "", NULL)}};
+    sb_brick_message_input post = {.signal = sb_build_host_signal(b, like),
+                                   .mailboxes = {sb_build_mailbox(b, "", subject), sb_build_mailbox(b, "", NULL)}};
     SB_PUSH(b->arena, &b->data.message_inputs, post);
 }
 
@@ -191,7 +191,8 @@ static void actuator(site *s, sb_brick_sensor *sensor) {
 static uint32_t add_crowd(sb_bricks_builder *b, sb_str name) {
     sb_brick_actor_set crowd = {0};
     for (uint32_t i = 0; i < b->copies.count; i++) {
-        sb_brick_actor actor = {i, name.size ? sb_brick_find(b, i, SB_BRICK_PROPERTIES, name) : SB_NONE};
+        sb_brick_actor actor = {.object = i,
+                                .property = name.size ? sb_brick_find(b, i, SB_BRICK_PROPERTIES, name) : SB_NONE};
         if ((!name.size || actor.property != SB_NONE) &&
             sb_attribute_flag(b->copies.at[i].prototype->element, "actor", false))
             SB_PUSH(b->arena, &crowd.actors, actor);
@@ -227,7 +228,7 @@ static const struct {
 
 void sb_build_sensors(sb_bricks_builder *b, uint32_t object) {
     const sb_brick_copy *copy = &b->copies.at[object];
-    site s = {b, object, copy, .next_memory = copy->prototype->first_memory};
+    site s = {.b = b, .object = object, .copy = copy, .next_memory = copy->prototype->first_memory};
     SB_EACH (const sb_xml, element, copy->prototype->lists[SB_BRICK_SENSORS]->children) {
         size_t row = 0;
         while (row + 1 < SB_COUNT(sensor_kinds) && !sb_xml_is_nocase(element, sensor_kinds[row].tag))

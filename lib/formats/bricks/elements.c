@@ -85,7 +85,7 @@ uint32_t sb_attribute_states(const sb_xml *element, const char *name, uint32_t f
 // ---- Making a tree
 
 static void set(sb_arena *arena, sb_xml *element, const char *name, const char *value) {
-    SB_PUSH(arena, &element->attributes, (sb_xml_attribute){name, value});
+    SB_PUSH(arena, &element->attributes, (sb_xml_attribute){.name = name, .value = value});
 }
 
 void sb_element_set(sb_arena *arena, sb_xml *element, const char *name, const char *value) {

@@ -43,7 +43,7 @@ enum { NORMAL };
 static uint32_t state_named(sb_hw_build *b, const char *name) {
     uint32_t *index = sb_map_slot(&b->machine.state_names, sb_str_of(name));
     if (*index == SB_NONE)
-        *index = SB_PUSH(b->ship->arena, &b->machine.states, (sb_states_state){name});
+        *index = SB_PUSH(b->ship->arena, &b->machine.states, (sb_states_state){.name = name});
     return *index;
 }
 
@@ -127,15 +127,17 @@ static uint32_t accept_handler(sb_hw_build *b, const sb_hw_handler *handler) {
 // ---- Signals
 
 static uint32_t add_button(sb_hw_build *b, const char *name, bool offered) {
-    return sb_declare(&b->builder, (sb_signal){name, .kind = offered ? SB_SIGNAL_INPUT : SB_SIGNAL_PARAMETER,
-                                               .control = SB_CONTROL_BUTTON, .max = 1});
+    return sb_declare(&b->builder, (sb_signal){.name = name,
+                                               .kind = offered ? SB_SIGNAL_INPUT : SB_SIGNAL_PARAMETER,
+                                               .control = SB_CONTROL_BUTTON,
+                                               .max = 1});
 }
 
 // The machine's own signals give way to any that the ship has named.
 static uint32_t add_own_signal(sb_hw_build *b, const char *name, sb_signal_kind kind, double initial) {
     while (sb_find_signal(&b->builder, sb_str_of(name)) != SB_NONE)
         name = sb_sprintf(b->ship->arena, "%s_", name);
-    return sb_declare(&b->builder, (sb_signal){name, .kind = kind, .initial = initial});
+    return sb_declare(&b->builder, (sb_signal){.name = name, .kind = kind, .initial = initial});
 }
 
 // Any state can be set, but a player shows only those that have a handler, or that clear one that has.
@@ -161,15 +163,15 @@ static void add_hideable(sb_hw_build *b, const char *name) {
         joint = sb_add_node(&b->builder, name, sb_hw_root(b->ship));
     *signal = add_own_signal(b, sb_sprintf(b->ship->arena, "%s.shown", name), SB_SIGNAL_VARIABLE, 1);
     sb_add_driver(&b->builder, joint, SB_CHANNEL_VISIBLE, (sb_vec3){0}, sb_formula_signal(b->builder.arena, *signal));
-    SB_PUSH(b->ship->arena, &b->machine.joints, (sb_states_name){name, *signal});
+    SB_PUSH(b->ship->arena, &b->machine.joints, (sb_states_name){.name = name, .signal = *signal});
 }
 
 static void add_parameter(sb_hw_build *b, const char *name) {
     uint32_t *signal = sb_map_slot(&b->machine.parameter_names, sb_str_of(name));
     if (*signal != SB_NONE)
         return;
-    *signal = sb_declare(&b->builder, (sb_signal){name, .min = -1, .max = 1});
-    SB_PUSH(b->ship->arena, &b->machine.parameters, (sb_states_name){name, *signal});
+    *signal = sb_declare(&b->builder, (sb_signal){.name = name, .min = -1, .max = 1});
+    SB_PUSH(b->ship->arena, &b->machine.parameters, (sb_states_name){.name = name, .signal = *signal});
 }
 
 static void add_other_signals(sb_hw_build *b) {

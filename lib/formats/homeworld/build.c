@@ -176,7 +176,7 @@ static bool add_tracks(sb_hw_build *b, const sb_hw_clip *from, double start_s, c
             return false;
         all[joint].moved[track->channel] = true;
         uint32_t index = SB_PUSH(arena, &b->builder.asset.curves, curve);
-        SB_PUSH(arena, &clip->tracks, (sb_track){all[joint].signals[track->channel], index});
+        SB_PUSH(arena, &clip->tracks, (sb_track){.signal = all[joint].signals[track->channel], .curve = index});
     }
     return true;
 }
@@ -191,14 +191,17 @@ static bool add_clip(sb_hw_build *b, const sb_hw_clip *from, channels *all) {
     if ((*known = b->machine.clips.count) == SB_LIMIT_SCRIPT_CLIPS)
         return SB_REPORT_LIMIT(b->diags, from->where, SB_LIMIT_SCRIPT_CLIPS, "clips");
     double start_s = sb_clamp(from->start_s, -LONGEST_CLIP_S, LONGEST_CLIP_S);
-    sb_clip clip = {sb_utf8_repair(b->builder.arena, sb_str_of(from->name)),
-                    sb_clamp(from->end_s - start_s, 0, LONGEST_CLIP_S)};
+    sb_clip clip = {.name = sb_utf8_repair(b->builder.arena, sb_str_of(from->name)),
+                    .length_s = sb_clamp(from->end_s - start_s, 0, LONGEST_CLIP_S)};
     if (!add_tracks(b, from, start_s, all, &clip))
         return false;
     SB_PUSH(b->builder.arena, &b->builder.asset.clips, clip);
 
-    sb_states_clip played = {clip.name, clip.length_s, sb_clamp(from->loop_start_s - start_s, 0, clip.length_s),
-                             sb_clamp(from->loop_end_s - start_s, 0, clip.length_s), .button = SB_NONE};
+    sb_states_clip played = {.name = clip.name,
+                             .length_s = clip.length_s,
+                             .loop_start_s = sb_clamp(from->loop_start_s - start_s, 0, clip.length_s),
+                             .loop_end_s = sb_clamp(from->loop_end_s - start_s, 0, clip.length_s),
+                             .button = SB_NONE};
     played.tracks.at = clip.tracks.at;
     played.tracks.count = clip.tracks.count;
     if (played.loop_end_s <= played.loop_start_s) {

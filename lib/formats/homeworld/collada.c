@@ -57,7 +57,8 @@ sb_dae_source sb_dae_source_of(const sb_dae *dae, const sb_xml *input, uint32_t 
     item->read = true;
     const sb_xml *accessor = sb_xml_child(sb_xml_child(item->element, "technique_common"), "accessor");
     uint32_t stride = (uint32_t)sb_clamp(sb_xml_number(accessor, "stride", width, dae->diags), 1, 64);
-    return (sb_dae_source){item->numbers.at, stride < width ? 0 : item->numbers.count / stride, stride};
+    return (sb_dae_source){
+        .at = item->numbers.at, .count = stride < width ? 0 : item->numbers.count / stride, .stride = stride};
 }
 
 // A value may hold brackets and underscores, so it ends only where the name does or the next field begins.

@@ -22,7 +22,7 @@ typedef struct reader {
 static void index_ids(sb_dae *dae, const sb_xml *element) {
     const char *id = sb_xml_get(element, "id");
     if (id) {
-        uint32_t index = SB_PUSH(dae->arena, &dae->items, (sb_dae_item){element, SB_NONE});
+        uint32_t index = SB_PUSH(dae->arena, &dae->items, (sb_dae_item){.element = element, .made = SB_NONE});
         uint32_t *first = sb_map_slot(&dae->ids, sb_str_of(sb_sprintf(dae->arena, "%s %s", element->name, id)));
         *first = SB_MIN(*first, index);
     }
@@ -136,7 +136,12 @@ static void add_clip(const sb_dae *dae, const sb_xml *node, const char *name) {
     for (int i = 0; i < 4; i++)
         s[i] = number_of(dae, node, keys[i][0], number_of(dae, node, keys[i][1], 0) / dae->frame_rate_hz);
     SB_PUSH(dae->arena, &dae->ship->clips,
-            (sb_hw_clip){name, s[0], s[1], s[0] + s[2], s[1] - s[3], .where = node->where});
+            (sb_hw_clip){.name = name,
+                         .start_s = s[0],
+                         .end_s = s[1],
+                         .loop_start_s = s[0] + s[2],
+                         .loop_end_s = s[1] - s[3],
+                         .where = node->where});
 }
 
 static void add_joint(reader *r, const sb_xml *node, sb_hw_joint joint, place *at) {
@@ -150,7 +155,8 @@ static void add_joint(reader *r, const sb_xml *node, sb_hw_joint joint, place *a
 
 // A coarser level is left in the ship's space, with no joint, until all the joints are known.
 static void add_part(reader *r, const sb_xml *node, const char *name, const place *at) {
-    sb_hw_part part = {name, at->joint, .transform = at->joint == SB_NONE ? at->in_ship : at->in_joint};
+    sb_hw_part part = {
+        .name = name, .joint = at->joint, .transform = at->joint == SB_NONE ? at->in_ship : at->in_joint};
     part.level = (uint32_t)sb_clamp(number_of(&r->dae, node, "LOD", at->level), 0, SB_HW_LEVELS - 1);
     if (part.level == 0 && part.joint != SB_NONE)
         sb_map_put(&r->finest, sb_str_of(name), part.joint);
@@ -191,7 +197,7 @@ static void read_node(reader *r, const sb_xml *node, place at) {
 static void find_roots(reader *r, const sb_xml *node, bool in_root) {
     const char *clip = sb_dae_field(r->dae.arena, name_of(node), "ANIM");
     bool is_root = !in_root && sb_dae_field(r->dae.arena, name_of(node), "ROOT_LOD");
-    place at = {SB_NONE, 0, SB_AFFINE_IDENTITY, SB_AFFINE_IDENTITY};
+    place at = {.joint = SB_NONE, .level = 0, .in_joint = SB_AFFINE_IDENTITY, .in_ship = SB_AFFINE_IDENTITY};
     if (clip)
         add_clip(&r->dae, node, clip);
     if (is_root) {

@@ -35,7 +35,9 @@ static void add_bezier(sb_arena *arena, sb_curve *curve, sb_key *to, const doubl
     bool at_thirds = fabs(x[1] - x[0] - span / 3) + fabs(x[3] - x[2] - span / 3) <= 1e-4 * span;
     for (int piece = 1; !at_thirds && piece < BEZIER_PIECES; piece++) {
         double u = (double)piece / BEZIER_PIECES, run, rise;
-        sb_key key = {sb_clamp(bezier_at(x, u, &run), SB_LAST(curve->keys).x, to->x), bezier_at(y, u, &rise), SB_CUBIC};
+        sb_key key = {.x = sb_clamp(bezier_at(x, u, &run), SB_LAST(curve->keys).x, to->x),
+                      .y = bezier_at(y, u, &rise),
+                      .interpolation = SB_CUBIC};
         key.slope_in = key.slope_out = slope_of(rise, run);
         SB_PUSH(arena, &curve->keys, key);
     }
@@ -63,7 +65,9 @@ static void read_keys(const sb_dae *dae, const sb_xml *sampler, double unit, cha
 
     sb_curve *curve = &c->track.curve;
     for (size_t i = 0; i < count; i++) {
-        sb_key key = {times.at[i * times.stride], values.at[i * values.stride] * unit, take_interpolation(&words)};
+        sb_key key = {.x = times.at[i * times.stride],
+                      .y = values.at[i * values.stride] * unit,
+                      .interpolation = take_interpolation(&words)};
         if (key.interpolation == SB_CUBIC && !has_handles)
             key.interpolation = SB_LINEAR;
         if (i && key.x < SB_LAST(curve->keys).x) {
@@ -104,7 +108,7 @@ static bool read_channel(const sb_dae *dae, const sb_xml *element, channel_list 
                      "'%.200s' is animated, but is no joint of the ship; its curves are left out", id);
         return true;
     }
-    channel c = {{dae->ship->joints.at[node->made].name, channel_named(sb_str_of(slash ? slash + 1 : ""))}};
+    channel c = {.track = {dae->ship->joints.at[node->made].name, channel_named(sb_str_of(slash ? slash + 1 : ""))}};
     if (c.track.channel == SB_NONE || !sampler) {
         sb_warn(dae->diags, SB_DIAG_UNSUPPORTED, element->where,
                 "the channel '%.200s' is left out; export a curve for each axis, such as translate.X or rotateY.ANGLE",

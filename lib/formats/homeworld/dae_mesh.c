@@ -169,7 +169,7 @@ static void add_list(faces *f, const sb_xml *element, const sb_xml *list) {
 }
 
 static void read_faces(const sb_dae *dae, const sb_xml *instance, const sb_xml *element, sb_mesh *mesh) {
-    faces f = {dae, mesh, .vertices = {.arena = sb_arena_child(dae->arena)}};
+    faces f = {.dae = dae, .mesh = mesh, .vertices = {.arena = sb_arena_child(dae->arena)}};
     find_sources(&f, element);
     SB_EACH (const sb_xml, list, element->children) {
         if (!sb_xml_is_nocase(list, "p"))

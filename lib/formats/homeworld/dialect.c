@@ -24,7 +24,7 @@ bool sb_lua_is_keyword(const sb_lua_token *token) {
 void sb_lua_check_last_number(sb_diags *diags, const char *path, const sb_lua_token *token) {
     if (token->kind == SB_LUA_NUMBER && sb_lua_is(token + 1, ",") && token[2].kind == SB_LUA_NUMBER &&
         token[2].text.at == token->text.at + token->text.size + 1)
-        sb_warn(diags, SB_DIAG_SEPARATOR, (sb_location){path, token->line, token->column},
+        sb_warn(diags, SB_DIAG_SEPARATOR, (sb_location){.file = path, .line = token->line, .column = token->column},
                 "'%.*s,%.*s' is read as %.*s, as the game does: the decimal mark is a point", SB_FMT(token->text),
                 SB_FMT(token[2].text), SB_FMT(token->text));
 }
@@ -136,7 +136,7 @@ static void skip_number(scanner *s) {
 
 static sb_lua_token take_token(scanner *s) {
     const char *start = s->at;
-    sb_lua_token token = {SB_LUA_SIGN, .line = s->line, .column = (uint32_t)(start - s->line_start) + 1};
+    sb_lua_token token = {.kind = SB_LUA_SIGN, .line = s->line, .column = (uint32_t)(start - s->line_start) + 1};
     if (*start == '"' || *start == '\'' || sees(s, "[[")) {
         sb_writer value = {.arena = s->arena};
         bool ends = *start == '[' ? take_bracketed(s, &value) : take_quoted(s, &value);
@@ -161,13 +161,13 @@ static sb_lua_token take_token(scanner *s) {
 
 sb_lua_tokens sb_lua_scan(sb_arena *arena, sb_str text, bool long_comments) {
     sb_lua_tokens tokens = {0};
-    scanner s = {arena, text.at, text.at + text.size, text.at, 1};
+    scanner s = {.arena = arena, .at = text.at, .end = text.at + text.size, .line_start = text.at, .line = 1};
     for (skip_blanks(&s, long_comments); s.at < s.end; skip_blanks(&s, long_comments)) {
         sb_lua_token token = take_token(&s);
         SB_PUSH(arena, &tokens, token);
     }
     for (int i = 0; i < LOOKAHEAD; i++)
-        SB_PUSH(arena, &tokens, (sb_lua_token){SB_LUA_END, SB_STR(""), s.line, 1});
+        SB_PUSH(arena, &tokens, (sb_lua_token){.kind = SB_LUA_END, .text = SB_STR(""), .line = s.line, .column = 1});
     return tokens;
 }
 
@@ -196,7 +196,13 @@ typedef struct translator {
 static void open_block(translator *t, uint32_t index, bool is_function) {
     uint32_t function = is_function ? t->blocks.count : t->blocks.count ? SB_LAST(t->blocks).function : SB_NONE;
     sb_writer empty = {.arena = t->arena};
-    SB_PUSH(t->arena, &t->blocks, (block){index, function, false, {.arena = t->arena}, empty, empty});
+    SB_PUSH(t->arena, &t->blocks,
+            (block){.opener = index,
+                    .function = function,
+                    .in_list = false,
+                    .copied = {.arena = t->arena},
+                    .names = empty,
+                    .copies = empty});
 }
 
 // `%name` is the value that the name had when the function was made, so the function is made where a copy is in scope.
@@ -276,7 +282,7 @@ static void put_string(sb_writer *out, sb_str value) {
 }
 
 sb_bytes sb_lua_translate(sb_arena *arena, const sb_lua_tokens *tokens) {
-    translator t = {arena, tokens->at, SB_NEW(arena, edit, tokens->count)};
+    translator t = {.arena = arena, .tokens = tokens->at, .edits = SB_NEW(arena, edit, tokens->count)};
     open_block(&t, 0, false);
     for (uint32_t i = 0; t.tokens[i].kind != SB_LUA_END; i++)
         translate_token(&t, i);

@@ -71,8 +71,9 @@ static void note_missing(const dry_run *r, const sb_event *event, sb_location wh
     sb_arena *arena = r->build->ship->arena;
     for (size_t kind = 0; kind < SB_COUNT(kinds); kind++)
         if (strcmp(event->detail, kinds[kind]) == 0)
-            SB_PUSH(arena, &found->mentions,
-                    (sb_hw_mention){(sb_hw_mention_kind)kind, sb_copy(arena, event->name), where});
+            SB_PUSH(
+                arena, &found->mentions,
+                (sb_hw_mention){.kind = (sb_hw_mention_kind)kind, .name = sb_copy(arena, event->name), .where = where});
     if (strcmp(event->detail, "file") == 0)
         sb_warn(r->build->diags, SB_DIAG_UNSUPPORTED, where,
                 "the script goes on without the file '%s' that it includes", event->name);
@@ -83,7 +84,7 @@ static uint32_t take_events(dry_run *r, const sb_instance *instance, sb_hw_scrip
     uint32_t calls = 0;
     const sb_event *event;
     for (uint32_t i = 0; (event = sb_instance_event(instance, i)); i++) {
-        sb_location where = {r->build->script->path, event->where.line, event->where.column};
+        sb_location where = {.file = r->build->script->path, .line = event->where.line, .column = event->where.column};
         calls += strcmp(event->kind, "handler") == 0 || strcmp(event->kind, "overflow") == 0;
         if (strcmp(event->kind, "missing") == 0)
             note_missing(r, event, where, found);
@@ -113,16 +114,17 @@ static double play_transition(dry_run *r, uint32_t state, sb_hw_script *found) {
 
 static void add_constant_track(sb_builder *builder, sb_clip *clip, uint32_t signal, double value) {
     sb_curve constant = {0};
-    SB_PUSH(builder->arena, &constant.keys, (sb_key){0, value});
+    SB_PUSH(builder->arena, &constant.keys, (sb_key){.x = 0, .y = value});
     uint32_t curve = SB_PUSH(builder->arena, &builder->asset.curves, constant);
-    SB_PUSH(builder->arena, &clip->tracks, (sb_track){signal, curve});
+    SB_PUSH(builder->arena, &clip->tracks, (sb_track){.signal = signal, .curve = curve});
 }
 
 // A ship enters its first state unasked, and a cue shows only what would not have happened anyway.
 static void add_cue(sb_hw_build *b, uint32_t state, double length_s) {
     const char *name = b->machine.states.at[state].name;
     bool taken = sb_map_get(&b->machine.clip_names, sb_str_of(name)) != SB_NONE;
-    sb_clip cue = {sb_sprintf(b->builder.arena, "%s%s", taken ? "state." : "", name), length_s, .cue = true};
+    sb_clip cue = {
+        .name = sb_sprintf(b->builder.arena, "%s%s", taken ? "state." : "", name), .length_s = length_s, .cue = true};
     add_constant_track(&b->builder, &cue, b->machine.cue, state + 1);
     if (state == 0)
         add_constant_track(&b->builder, &cue, b->machine.waits, 1);
@@ -134,7 +136,8 @@ static const sb_model *model_of(sb_arena *arena, const sb_hw_build *b) {
     sb_scene *scene = sb_scene_new(arena);
     const sb_asset *whole = &b->builder.asset;
     SB_PUSH(scene->arena, &scene->assets,
-            (sb_asset){whole->name, .signals = whole->signals, .curves = whole->curves, .machines = whole->machines});
+            (sb_asset){
+                .name = whole->name, .signals = whole->signals, .curves = whole->curves, .machines = whole->machines});
     return sb_model_new(arena, scene, 0, b->diags);
 }
 

@@ -209,7 +209,7 @@ static void sort_chunks(hod *h, sb_iff_chunk *form) {
         if (sb_iff_is(&chunk, "STAT"))
             SB_PUSH(h->arena, &h->material_chunks, chunk);
         else if (sb_iff_is(&chunk, "LMIP"))
-            SB_PUSH(h->arena, &h->textures, (texture){chunk});
+            SB_PUSH(h->arena, &h->textures, (texture){.chunk = chunk});
         else if (sb_iff_is(&chunk, "MULT") || sb_iff_is(&chunk, "GOBG"))
             SB_PUSH(h->arena, &h->mesh_chunks, chunk);
         else if (sb_iff_is(&chunk, "HIER"))
@@ -245,7 +245,7 @@ static bool check_kind(const hod *h, sb_reader *file) {
 }
 
 bool sb_hw_read_hod(sb_hw_ship *ship, const char *path, sb_bytes bytes) {
-    hod h = {ship, ship->arena, path};
+    hod h = {.ship = ship, .arena = ship->arena, .path = path};
     sb_reader file = sb_reader_of(bytes);
     if (!check_kind(&h, &file))
         return false;

@@ -69,7 +69,7 @@ static bool find_option(const finder *f, const char *option, const char **path) 
 }
 
 static source load(const finder *f, const char *path) {
-    source s = {path};
+    source s = {.path = path};
     if (path && !sb_import_bytes(f->importer, f->ship->arena, path, &s.bytes))
         s.path = NULL;
     return s;
@@ -120,7 +120,8 @@ static double read_distance(const finder *f, const char *path, sb_str text, cons
     }
     sb_lines rest = sb_lines_of(path, sb_str_between(equals->text.at, text.at + text.size));
     sb_lines_next(&rest);
-    sb_warn(f->importer->diags, SB_DIAG_BAD_NUMBER, (sb_location){path, value->line, value->column},
+    sb_warn(f->importer->diags, SB_DIAG_BAD_NUMBER,
+            (sb_location){.file = path, .line = value->line, .column = value->column},
             "'upLOD %.*s' gives no plain number; that level ends at its default distance", SB_FMT(rest.line));
     return 0;
 }
@@ -201,8 +202,8 @@ static uint32_t read_files(const finder *f) {
 
 static uint32_t read_ship(sb_importer *importer, const char *path) {
     sb_arena *arena = sb_arena_child(importer->arena);
-    sb_hw_ship ship = {importer, arena, .joint_names = {.arena = arena, .ignore_case = true}};
-    uint32_t asset = read_files(&(finder){&ship, importer, path});
+    sb_hw_ship ship = {.importer = importer, .arena = arena, .joint_names = {.arena = arena, .ignore_case = true}};
+    uint32_t asset = read_files(&(finder){.ship = &ship, .importer = importer, .given = path});
     sb_arena_free(arena);
     return asset;
 }

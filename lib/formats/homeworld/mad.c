@@ -41,7 +41,7 @@ static void read_keys(const mad *m, sb_reader *in, sb_curve *curve) {
     in->failed |= count > sb_reader_left(in) / KEY_BYTES;
     for (uint32_t i = 0; i < count && !in->failed; i++) {
         sb_location where = sb_at_byte(m->path, in->offset);
-        sb_key key = {sb_take_f64(in)};
+        sb_key key = {.x = sb_take_f64(in)};
         bool steps;
         key.y = sb_take_f64(in);
         key.slope_in = take_slope(in, &steps);
@@ -59,7 +59,7 @@ static void read_keys(const mad *m, sb_reader *in, sb_curve *curve) {
 static void read_curve(mad *m, sb_reader *in) {
     sb_location where = sb_at_byte(m->path, in->offset);
     const char *name = take_name(m, in), *last = strrchr(name, '_');
-    mad_curve curve = {last ? last + 1 : name, SB_NONE};
+    mad_curve curve = {.attribute = last ? last + 1 : name, .channel = SB_NONE};
     for (uint32_t c = 0; c < SB_HW_CHANNELS; c++)
         if (sb_str_is_nocase(sb_str_of(curve.attribute), sb_hw_channel_names[c]))
             curve.channel = c;
@@ -79,7 +79,8 @@ static void read_joint(const mad *m, sb_reader *in, sb_hw_clip *clip) {
             return;
         const mad_curve *curve = &m->curves.at[index];
         if (curve->channel != SB_NONE && curve->curve.keys.count)
-            SB_PUSH(m->ship->arena, &clip->tracks, (sb_hw_track){joint, curve->channel, curve->curve});
+            SB_PUSH(m->ship->arena, &clip->tracks,
+                    (sb_hw_track){.joint = joint, .channel = curve->channel, .curve = curve->curve});
         else if (curve->channel == SB_NONE)
             sb_note(m->ship->importer->diags, SB_DIAG_UNSUPPORTED, sb_in_file(m->path),
                     "curves of '%s' move no joint, and are left out", curve->attribute);

@@ -16,11 +16,11 @@ typedef struct source {
 } source;
 
 static sb_location place_of(const source *s, const sb_lua_token *token) {
-    return (sb_location){s->path, token->line, token->column};
+    return (sb_location){.file = s->path, .line = token->line, .column = token->column};
 }
 
 static sb_location place_of_fault(const source *s) {
-    return (sb_location){s->path, s->box->line, s->box->line != 0};
+    return (sb_location){.file = s->path, .line = s->box->line, .column = s->box->line != 0};
 }
 
 static const char *text_of(const source *s, sb_str text) {
@@ -116,7 +116,8 @@ static void note_handler(const source *s, const sb_lua_token *token, const sb_ma
 static bool mention(const source *s, const sb_lua_token *token, sb_hw_mention_kind kind, sb_hw_script *script) {
     bool spelt_out = token->kind == SB_LUA_STRING && sb_lua_is_any(token + 1, ", )");
     if (spelt_out)
-        SB_PUSH(s->ship->arena, &script->mentions, (sb_hw_mention){kind, text_of(s, token->text), place_of(s, token)});
+        SB_PUSH(s->ship->arena, &script->mentions,
+                (sb_hw_mention){.kind = kind, .name = text_of(s, token->text), .where = place_of(s, token)});
     return spelt_out;
 }
 
@@ -152,7 +153,8 @@ static void survey(const source *s, sb_hw_script *script) {
         const char *name = text_of(s, token->text);
         if (sb_map_get(&otherwise_used, token->text) == SB_NONE && !sb_states_has_function(name) &&
             !sb_sandbox_has_global(s->box, name))
-            SB_PUSH(s->ship->arena, &script->mentions, (sb_hw_mention){SB_HW_FUNCTION, name, place_of(s, token)});
+            SB_PUSH(s->ship->arena, &script->mentions,
+                    (sb_hw_mention){.kind = SB_HW_FUNCTION, .name = name, .where = place_of(s, token)});
     }
 }
 
@@ -166,7 +168,7 @@ static bool read_source(const sb_hw_ship *ship, const char *path, sb_str *text) 
 }
 
 bool sb_hw_read_script(sb_hw_ship *ship, const char *path, sb_hw_script *script) {
-    source s = {ship, path};
+    source s = {.ship = ship, .path = path};
     sb_str text;
     if (!read_source(ship, path, &text))
         return false;
@@ -179,7 +181,7 @@ bool sb_hw_read_script(sb_hw_ship *ship, const char *path, sb_hw_script *script)
     }
     bool loaded = load(&s, text);
     if (loaded) {
-        *script = (sb_hw_script){path, s.text};
+        *script = (sb_hw_script){.path = path, .text = s.text};
         survey(&s, script);
     }
     sb_arena_free(s.arena);
@@ -199,7 +201,7 @@ static sb_names read_pairs(const source *s, const char *list) {
 }
 
 bool sb_hw_read_rules(sb_hw_ship *ship, const char *path, sb_hw_rules *rules) {
-    source s = {ship, path};
+    source s = {.ship = ship, .path = path};
     sb_str text;
     if (!read_source(ship, path, &text))
         return false;

@@ -8,7 +8,7 @@ const char sb_hw_channel_names[SB_HW_CHANNELS][11] = {"translateX", "translateY"
 // ---- Joints
 
 sb_hw_joint sb_hw_joint_named(const char *name, uint32_t parent) {
-    return (sb_hw_joint){name, parent, {[SB_HW_SCALE] = 1, 1, 1}};
+    return (sb_hw_joint){.name = name, .parent = parent, .rest = {[SB_HW_SCALE] = 1, 1, 1}};
 }
 
 uint32_t sb_hw_add_joint(sb_hw_ship *ship, sb_hw_joint joint) {

@@ -123,7 +123,7 @@ static void read_integers(reader *r, const sb_lines *lines, sb_point_uses *numbe
         else if (value < 0 || value >= SB_NONE)
             REFUSE(r, SB_DIAG_BAD_INDEX, where, "%lld can be neither a count nor a point", (long long)value);
         else
-            SB_PUSH(r->arena, numbers, (sb_point_use){(uint32_t)value, where});
+            SB_PUSH(r->arena, numbers, (sb_point_use){.point = (uint32_t)value, .where = where});
     }
 }
 
@@ -167,8 +167,10 @@ static void add_switch(reader *r, sb_map *taken, uint32_t row, sb_point_uses num
         REFUSE(r, SB_DIAG_MISSING_ARGUMENT, numbers.at[0].where, "a switch is its point, its default and its ways");
         return;
     }
-    sb_path_switch fork = {
-        row, numbers.at[0], {.at = numbers.at + 2, .count = numbers.count - 2}, numbers.at[1].point - 1};
+    sb_path_switch fork = {.row = row,
+                           .at = numbers.at[0],
+                           .ways = {.at = numbers.at + 2, .count = numbers.count - 2},
+                           .initial = numbers.at[1].point - 1};
     if (fork.ways.count == 1)
         sb_warn(r->diags, SB_DIAG_MISSING_ARGUMENT, fork.at.where, "this switch has only one way");
     if (fork.initial >= fork.ways.count) {
@@ -276,7 +278,7 @@ static void settle_base(reader *r) {
 static void join_all_points(reader *r, const char *path) {
     sb_polyline line = {0};
     for (uint32_t i = 0; i < r->layout->points.count; i++)
-        SB_PUSH(r->arena, &line, (sb_point_use){i, sb_in_file(path)});
+        SB_PUSH(r->arena, &line, (sb_point_use){.point = i, .where = sb_in_file(path)});
     SB_PUSH(r->arena, &r->layout->lines, line);
 }
 
@@ -292,7 +294,7 @@ static void close_main_line(reader *r) {
     double longest_m = 0;
     for (uint32_t i = 1; i < first->count; i++)
         longest_m = fmax(longest_m, edge_length(layout, first->at[i - 1].point, first->at[i].point));
-    sb_point_use closing = {first->at[0].point, last.where};
+    sb_point_use closing = {.point = first->at[0].point, .where = last.where};
     if (first->count < 3 || edge_length(layout, last.point, closing.point) > CLOSING_GAP_EDGES * longest_m)
         return;
     sb_warn(r->diags, SB_DIAG_FREE_END, last.where,
@@ -309,7 +311,7 @@ static const char *sibling(reader *r, const char *path, const char *extension) {
 }
 
 bool sb_layout_read(sb_importer *importer, sb_arena *arena, const char *path, sb_layout *layout) {
-    reader r = {importer, arena, importer->diags, layout};
+    reader r = {.importer = importer, .arena = arena, .diags = importer->diags, .layout = layout};
     *layout = (sb_layout){0};
     const char *points = sibling(&r, path, "pnt"), *polylines = sibling(&r, path, "str");
     const char *switches = sibling(&r, path, "arr");

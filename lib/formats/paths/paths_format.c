@@ -148,9 +148,11 @@ static uint32_t build(site *s, const sb_layout *layout) {
     const sb_options *options = s->importer->options;
     s->builder = sb_builder_begin(s->importer->scene, sb_utf8_repair(s->arena, sb_path_stem(s->path)));
     s->network = sb_network_begin(s->importer, s->arena, &s->builder);
-    s->routes = (sb_routes){&s->network, layout, number_option(s, "gauge", 0.001, 100, fitting_gauge(s, layout)),
-                            sb_option_is(options, "closed-switch", "stop") ? SB_TRAFFIC_TRAILING_WAITS
-                                                                           : SB_TRAFFIC_TRAILING_RUNS};
+    s->routes = (sb_routes){.network = &s->network,
+                            .layout = layout,
+                            .gauge_m = number_option(s, "gauge", 0.001, 100, fitting_gauge(s, layout)),
+                            .trailing = sb_option_is(options, "closed-switch", "stop") ? SB_TRAFFIC_TRAILING_WAITS
+                                                                                       : SB_TRAFFIC_TRAILING_RUNS};
     sb_routes_build(&s->routes);
     sb_network_survey(&s->network);
     add_train(s);
@@ -162,7 +164,7 @@ static uint32_t build(site *s, const sb_layout *layout) {
 }
 
 static uint32_t read_paths(sb_importer *importer, const char *path) {
-    site s = {importer, sb_arena_child(importer->arena), path};
+    site s = {.importer = importer, .arena = sb_arena_child(importer->arena), .path = path};
     sb_layout layout;
     uint32_t asset = sb_layout_read(importer, s.arena, path, &layout) ? build(&s, &layout) : SB_NONE;
     sb_arena_free(s.arena);

@@ -13,7 +13,7 @@ typedef struct edge {
 
 // The end at `to` of the edge between two points, or SB_NONE.
 static uint32_t arrival(const sb_routes *routes, uint32_t from, uint32_t to) {
-    edge key = {from, to};
+    edge key = {.from = from, .to = to};
     return sb_map_get(&routes->edges, SB_KEY(key));
 }
 
@@ -21,8 +21,9 @@ static uint32_t add_segment(sb_routes *routes, uint32_t from, sb_point_use to) {
     sb_network *network = routes->network;
     const sb_layout *layout = routes->layout;
     sb_network_piece piece = {
-        sb_sprintf(network->arena, "the edge from %u to %u", from + layout->base, to.point + layout->base), to.where};
-    sb_traffic_course course = {{layout->points.at[from], layout->points.at[to.point]}};
+        .name = sb_sprintf(network->arena, "the edge from %u to %u", from + layout->base, to.point + layout->base),
+        .where = to.where};
+    sb_traffic_course course = {.ends = {layout->points.at[from], layout->points.at[to.point]}};
     uint32_t segment = sb_network_add(network, course, SB_TRAFFIC_CARRIES_TRAINS, routes->gauge_m, piece);
     network->data.segments.at[segment].semaphores[0] = routes->semaphores + from;
     network->data.segments.at[segment].semaphores[1] = routes->semaphores + to.point;
@@ -33,7 +34,7 @@ static void add_edge(sb_routes *routes, uint32_t from, sb_point_use to) {
     if (arrival(routes, from, to.point) != SB_NONE)
         return;
     uint32_t segment = add_segment(routes, from, to);
-    edge there = {from, to.point}, back = {to.point, from};
+    edge there = {.from = from, .to = to.point}, back = {to.point, from};
     sb_map_put(&routes->edges, SB_KEY(there), 2 * segment + 1);
     sb_map_put(&routes->edges, SB_KEY(back), 2 * segment);
 }
@@ -131,8 +132,10 @@ static void link_ends(sb_routes *routes) {
     sb_network *network = routes->network;
     const sb_layout *layout = routes->layout;
     uint32_t ends = 2 * network->data.segments.count;
-    linker l = {routes, SB_NEW(network->arena, bool, ends), SB_NEW(network->arena, uint32_t, layout->points.count),
-                sb_alloc(network->arena, layout->points.count, sizeof *l.exits)};
+    linker l = {.routes = routes,
+                .is_way = SB_NEW(network->arena, bool, ends),
+                .facing = SB_NEW(network->arena, uint32_t, layout->points.count),
+                .exits = sb_alloc(network->arena, layout->points.count, sizeof *l.exits)};
     for (uint32_t i = 0; i < layout->points.count; i++)
         l.facing[i] = l.exits[i][0] = l.exits[i][1] = SB_NONE;
     for (uint32_t i = 0; i < layout->switches.count; i++) {
@@ -186,8 +189,14 @@ static bool draw_track(const sb_routes *routes, sb_paver *paver) {
     const sb_layout *layout = routes->layout;
     double gauge_m = routes->gauge_m, texture_m = SB_BALLAST_GAUGES * gauge_m;
     uint32_t rails = sb_plain_covering(paver, SB_RAILS), ballast = sb_plain_covering(paver, SB_BALLAST);
-    sb_paving look = {rails,          ballast,        {1, 1},        {texture_m, texture_m},
-                      0.15 * gauge_m, 0.55 * gauge_m, 0.3 * gauge_m, .node = SB_NONE};
+    sb_paving look = {.top = rails,
+                      .bed = ballast,
+                      .top_m = {1, 1},
+                      .bed_m = {texture_m, texture_m},
+                      .height_m = 0.15 * gauge_m,
+                      .side_m = 0.55 * gauge_m,
+                      .slope_m = 0.3 * gauge_m,
+                      .node = SB_NONE};
     uint32_t drawn = routes->start; // edges were numbered in this same order
     for (uint32_t n = 0; n < layout->lines.count; n++) {
         const sb_polyline *line = &layout->lines.at[n];
@@ -239,7 +248,7 @@ sb_affine sb_routes_frame(const sb_routes *routes, uint32_t point, double scale)
 
 bool sb_routes_draw(const sb_routes *routes) {
     sb_network *network = routes->network;
-    sb_paver paver = {network};
+    sb_paver paver = {.network = network};
     if (!draw_track(routes, &paver))
         return false;
     sb_paver_finish(&paver);

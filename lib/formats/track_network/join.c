@@ -33,7 +33,10 @@ static sb_vec3 cell_of(sb_vec3 point) {
 
 static end_grid grid_of_free_ends(sb_arena *arena, const sb_network *network) {
     uint32_t ends = 2 * network->data.segments.count;
-    end_grid grid = {network, {.arena = arena}, SB_NEW(arena, uint32_t, ends), SB_NEW(arena, uint32_t, ends)};
+    end_grid grid = {.network = network,
+                     .cells = {.arena = arena},
+                     .heads = SB_NEW(arena, uint32_t, ends),
+                     .further = SB_NEW(arena, uint32_t, ends)};
     for (uint32_t end = 0; end < ends; end++) {
         if (!is_free(network, end))
             continue;
@@ -68,7 +71,7 @@ static void search_cell(end_grid *grid, sb_vec3 cell, search *s) {
         sb_vec3 there = sb_network_end(grid->network, *link);
         double gap_m = sb_length(sb_sub(there, here));
         if (*link / 2 != s->end / 2 && gap_m < s->best_m && (!s->must_meet || sb_traffic_ends_meet(here, there)))
-            *s = (search){s->end, s->must_meet, *link, gap_m};
+            *s = (search){.end = s->end, .must_meet = s->must_meet, .best = *link, .best_m = gap_m};
         link = &grid->further[*link];
         tried++;
     }
@@ -77,7 +80,7 @@ static void search_cell(end_grid *grid, sb_vec3 cell, search *s) {
 // The nearest free end of another segment that this one meets, or else that it nearly does; or SB_NONE.
 static search nearest_free(end_grid *grid, uint32_t end, bool must_meet) {
     double reach_m = must_meet ? 2 * SB_TRAFFIC_JOIN_TOLERANCE_M : NEAR_MISS_M;
-    search s = {end, must_meet, SB_NONE, reach_m};
+    search s = {.end = end, .must_meet = must_meet, .best = SB_NONE, .best_m = reach_m};
     sb_vec3 here = sb_network_end(grid->network, end), reach = {reach_m, reach_m, reach_m};
     sb_vec3 low = cell_of(sb_sub(here, reach)), high = cell_of(sb_add(here, reach));
     for (int x = 0; x <= (high.x > low.x); x++)

@@ -40,7 +40,8 @@ static uint32_t ballast_image(sb_network *network) {
         for (int channel = 0; channel < 3; channel++)
             sb_put_u8(&out, (uint8_t)((sleeper ? timber : stone)[channel] * shade));
     }
-    return sb_import_embedded_image(network->importer, (sb_image){"ballast.bmp", out.bytes}, SB_NOWHERE);
+    return sb_import_embedded_image(network->importer, (sb_image){.name = "ballast.bmp", .data = out.bytes},
+                                    SB_NOWHERE);
 }
 
 uint32_t sb_plain_covering(sb_paver *paver, sb_covering covering) {
@@ -89,7 +90,7 @@ static sb_tile *tile_for(sb_paver *paver, uint32_t material, uint32_t parent, sb
     paver->tiles.arena = arena;
     uint32_t *slot = sb_map_slot(&paver->tiles, SB_KEY(key));
     if (*slot == SB_NONE) {
-        sb_tile tile = {material, parent, point};
+        sb_tile tile = {.material = material, .parent = parent, .origin = point};
         *slot = SB_PUSH(arena, &paver->tile_list, sb_clone(arena, &tile, 1, sizeof tile));
     }
     return paver->tile_list.at[*slot];
@@ -146,7 +147,7 @@ static slice slice_at(const sb_traffic_course *course, double t, sb_vec3 mitre) 
     double widening = 1 / sb_clamp(sb_dot(forward, spot.forward), 0.5, 1);
     sb_affine level = {sb_scale(left, widening), sb_cross(forward, left), forward, spot.position};
     sb_affine roll = sb_affine_rotation((sb_vec3){0, 0, 1}, spot.roll_rad);
-    return (slice){sb_affine_mul(&level, &roll), sb_traffic_course_length_to(course, t)};
+    return (slice){.frame = sb_affine_mul(&level, &roll), .along_m = sb_traffic_course_length_to(course, t)};
 }
 
 // The course runs at the height of the rail heads.
@@ -189,7 +190,8 @@ typedef struct sb_stretch {
 static void pave(sb_paver *paver, const sb_stretch *stretch, bool counting) {
     const sb_traffic_segment *segment = &paver->network->data.segments.at[stretch->segment];
     slice slices[MOST_SLICES + 1];
-    sweep s = {paver, &stretch->look, counting ? NULL : slices, slices_for(segment)};
+    sweep s = {
+        .paver = paver, .look = &stretch->look, .slices = counting ? NULL : slices, .count = slices_for(segment)};
     if (!counting) {
         slices[0] = slice_at(&segment->course, 0, s.look->mitres[0]);
         for (int i = 1; i < s.count; i++)
@@ -204,7 +206,7 @@ bool sb_pave(sb_paver *paver, uint32_t index, const sb_paving *look) {
     const sb_traffic_segment *segment = &network->data.segments.at[index];
     if (segment->course.length_m <= 0 || segment->width_m <= 0)
         return true;
-    SB_PUSH(network->arena, &paver->stretches, (sb_stretch){index, *look});
+    SB_PUSH(network->arena, &paver->stretches, (sb_stretch){.segment = index, .look = *look});
     pave(paver, &SB_LAST(paver->stretches), true);
     return paver->triangles <= SB_LIMIT_GENERATED_TRIANGLES ||
            SB_REPORT_LIMIT(network->importer->diags, network->pieces.at[index].where, SB_LIMIT_GENERATED_TRIANGLES,
@@ -293,7 +295,8 @@ static uint32_t add_pointer_curve(const sb_network *network, const sb_traffic_sw
     for (uint32_t i = 0; i < fork->ways.count; i++) {
         double turn_rad =
             remainder(heading_of_way(network, fork->ways.at[i]) - heading_of_way(network, fork->ways.at[0]), 2 * SB_PI);
-        SB_PUSH(builder->arena, &curve.keys, (sb_key){i, copysign(sqrt(SB_PI * fabs(turn_rad)), turn_rad), SB_STEP});
+        SB_PUSH(builder->arena, &curve.keys,
+                (sb_key){.x = i, .y = copysign(sqrt(SB_PI * fabs(turn_rad)), turn_rad), .interpolation = SB_STEP});
     }
     return SB_PUSH(builder->arena, &builder->asset.curves, curve);
 }

@@ -11,15 +11,23 @@ enum {
 #define PARALLEL_TRACKS_M 10.0 // a post also hears the tracks that lie so much further off than the nearest
 
 sb_network sb_network_begin(sb_importer *importer, sb_arena *arena, sb_builder *builder) {
-    return (sb_network){importer, arena, builder, {.reset = SB_NONE, .step = SB_NONE}, .squares.arena = arena};
+    return (sb_network){.importer = importer,
+                        .arena = arena,
+                        .builder = builder,
+                        .data = {.reset = SB_NONE, .step = SB_NONE},
+                        .squares.arena = arena};
 }
 
 uint32_t sb_network_add(sb_network *network, sb_traffic_course course, uint32_t carries, double width_m,
                         sb_network_piece piece) {
     course.length_m = sb_traffic_course_length_to(&course, 1);
     SB_PUSH(network->arena, &network->pieces, piece);
-    sb_traffic_segment segment = {course,  {SB_NONE, SB_NONE}, carries,
-                                  width_m, {SB_NONE, SB_NONE}, {SB_NONE, SB_NONE, SB_NONE}};
+    sb_traffic_segment segment = {.course = course,
+                                  .next = {SB_NONE, SB_NONE},
+                                  .carries = carries,
+                                  .width_m = width_m,
+                                  .semaphores = {SB_NONE, SB_NONE},
+                                  .sensors = {SB_NONE, SB_NONE, SB_NONE}};
     return SB_PUSH(network->arena, &network->data.segments, segment);
 }
 
@@ -44,7 +52,7 @@ typedef struct square {
 
 // Adding zero turns -0 into 0, so that equal squares have equal bytes.
 static square square_at(sb_vec3 point, int east, int north) {
-    return (square){floor(point.x / SQUARE_M) + east + 0.0, floor(point.z / SQUARE_M) + north + 0.0};
+    return (square){.x = floor(point.x / SQUARE_M) + east + 0.0, .z = floor(point.z / SQUARE_M) + north + 0.0};
 }
 
 static void file_segment(sb_network *network, uint32_t segment) {
@@ -173,7 +181,8 @@ static void mark_tracks(sb_network *network, uint32_t post, sb_vec3 position) {
         bool abreast = alongs[i] > 0 && alongs[i] < network->data.segments.at[near.at[i]].course.length_m;
         uint32_t *mark = sb_map_slot(&marked, SB_KEY(near.at[i]));
         if (*mark == SB_NONE && gaps[i] <= nearest_m + (abreast ? PARALLEL_TRACKS_M : SB_TRAFFIC_JOIN_TOLERANCE_M))
-            *mark = SB_PUSH(network->arena, &network->data.marks, (sb_traffic_mark){post, near.at[i], alongs[i]});
+            *mark = SB_PUSH(network->arena, &network->data.marks,
+                            (sb_traffic_mark){.post = post, .segment = near.at[i], .along_m = alongs[i]});
     }
 }
 
@@ -182,7 +191,7 @@ void sb_network_add_post(sb_network *network, uint32_t placement) {
     const sb_placement *placed = &builder->asset.placements.at[placement];
     if (!wants_trains(&builder->scene->assets.at[placed->asset]))
         return;
-    sb_traffic_post post = {builder->asset.nodes.at[placed->node].rest.origin};
+    sb_traffic_post post = {.position = builder->asset.nodes.at[placed->node].rest.origin};
     post.distance = sb_network_variable(network, placed->name, "distance", SB_TRAFFIC_NO_TRAIN_M);
     post.track_distance = sb_network_variable(network, placed->name, "trackDistance", SB_TRAFFIC_NO_TRAIN_M);
     for (size_t i = 0; i < SB_COUNT(post_inputs); i++)

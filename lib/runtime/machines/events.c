@@ -151,7 +151,7 @@ static void enqueue(const stepper *s, uint32_t index) {
         double due_s = s->io->scope.elapsed_s + event->delay_s;
         if (event->random_delay_s > 0)
             due_s += event->random_delay_s * sb_random_unit(s->io->scope.random);
-        push(s->state, (entry){due_s, s->state->next_order++, index});
+        push(s->state, (entry){.due_s = due_s, .order = s->state->next_order++, .event = index});
     }
 }
 
@@ -169,7 +169,7 @@ static void run(const stepper *s, uint32_t index) {
         else if (action->kind == SB_EVENT_SET)
             s->io->signals[action->target] = sb_formula_eval(&action->value, &s->io->scope);
         else
-            s->state->motions[action->target] = (motion){action->goal, action->speed};
+            s->state->motions[action->target] = (motion){.goal = action->goal, .speed = action->speed};
     }
 }
 
@@ -235,7 +235,7 @@ static void advance_movers(const stepper *s, bool with_done) {
 }
 
 static void step(void *memory, const void *data, const sb_machine_io *io) {
-    const stepper s = {memory, data, io};
+    const stepper s = {.state = memory, .data = data, .io = io};
     advance_movers(&s, true);
     fire_triggers(&s);
     while (s.state->queue_size && s.state->queue[0].due_s < io->scope.elapsed_s)

@@ -92,8 +92,8 @@ static void note_stand_ins(const sb_route *route, sb_location where) {
 
 // ---- Single objects
 
-static uint32_t object_or_stand_in(const sb_route *route, const char *name, sb_stand_in kind, int32_t variant,
-                                   sb_location where) {
+static uint32_t object_or_stand_in(const sb_route *route, const char *name, sb_route_stand_in_kind kind,
+                                   int32_t variant, sb_location where) {
     uint32_t asset = recall(route, name);
     if (asset != SB_NONE || (asset = read_object(route, name, where)) != SB_NONE)
         return remember(route, name, asset);
@@ -192,7 +192,7 @@ static aspect_list stand_in_aspects(const sb_route *route, uint32_t index, sb_lo
     aspect_list list = {0};
     note_stand_ins(route, where);
     for (const char *digit = aspects[index]; *digit; digit++) {
-        sb_stand_in kind = index == SB_BUILT_IN_REPEATER ? SB_STAND_IN_REPEATER : SB_STAND_IN_SIGNAL;
+        sb_route_stand_in_kind kind = index == SB_BUILT_IN_REPEATER ? SB_STAND_IN_REPEATER : SB_STAND_IN_SIGNAL;
         uint32_t number = (uint32_t)(*digit - '0');
         add_aspect(route, &list, number, sb_route_stand_in(route->importer, "head", kind, (int32_t)number));
     }

@@ -107,7 +107,7 @@ static void add_repeater(maker *m, int32_t aspect) {
         add_plate(m, aspect < 4 ? 0.2 * i : 0, aspect > 0 ? 0.2 * i : 0, 0.13, 0.13, 1, &white_lamp);
 }
 
-static void add_boxes(maker *m, sb_stand_in kind, int32_t variant) {
+static void add_boxes(maker *m, sb_route_stand_in_kind kind, int32_t variant) {
     switch (kind) {
     case SB_STAND_IN_POLE: add_pole(m, variant); break;
     case SB_STAND_IN_TRANSPONDER: add_box(m, (sb_vec3){0.25, -0.12, 0}, (sb_vec3){0.3, 0.06, 0.6}, &white); break;
@@ -131,7 +131,7 @@ static void add_boxes(maker *m, sb_stand_in kind, int32_t variant) {
     }
 }
 
-uint32_t sb_route_stand_in(sb_importer *importer, const char *name, sb_stand_in kind, int32_t variant) {
+uint32_t sb_route_stand_in(sb_importer *importer, const char *name, sb_route_stand_in_kind kind, int32_t variant) {
     maker m = {.importer = importer, .arena = sb_arena_child(importer->arena)};
     add_boxes(&m, kind, variant);
     uint32_t asset = sb_bve_add_object(importer, &m.polygons, name);

@@ -4,7 +4,7 @@
 #include "formats/import.h"
 
 // Each with what its variant means.
-typedef enum sb_stand_in {
+typedef enum sb_route_stand_in_kind {
     SB_STAND_IN_POLE, // how many further rails it spans
     SB_STAND_IN_TRANSPONDER,
     SB_STAND_IN_STOP,
@@ -14,7 +14,7 @@ typedef enum sb_stand_in {
     SB_STAND_IN_SIGNAL_POST,
     SB_STAND_IN_SIGNAL,   // the aspect, up to 5
     SB_STAND_IN_REPEATER, // likewise
-} sb_stand_in;
+} sb_route_stand_in_kind;
 
 // Adds a static asset, named after the stem of `name`.
-uint32_t sb_route_stand_in(sb_importer *importer, const char *name, sb_stand_in kind, int32_t variant);
+uint32_t sb_route_stand_in(sb_importer *importer, const char *name, sb_route_stand_in_kind kind, int32_t variant);

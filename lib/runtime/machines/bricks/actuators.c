@@ -10,8 +10,11 @@ static void complain(const sb_bricks_state *machine, const sb_brick_actuator *ac
 
 static void report(const sb_bricks_state *machine, const sb_brick_actuator *actuator, const char *detail) {
     if (actuator->event)
-        sb_machine_report(machine->io, (sb_event){actuator->event, actuator->name ? actuator->name : "",
-                                                  detail ? detail : "", actuator->volume, actuator->node});
+        sb_machine_report(machine->io, (sb_event){.kind = actuator->event,
+                                                  .name = actuator->name ? actuator->name : "",
+                                                  .detail = detail ? detail : "",
+                                                  .value = actuator->volume,
+                                                  .node = actuator->node});
 }
 
 void sb_brick_mail_send(sb_bricks_state *machine, const uint32_t mailboxes[2]) {

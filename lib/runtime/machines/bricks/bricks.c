@@ -7,7 +7,7 @@ enum { MAX_FRAMES_A_STEP = 65536 };
 // ---- Memory
 
 static size_t lay_out(sb_bricks_state *machine, const sb_bricks *data, void *memory) {
-    sb_carver c = {memory, 0};
+    sb_carver c = {.memory = memory, .bytes = 0};
     sb_carve(&c, 1, sizeof *machine);
     machine->objects = sb_carve(&c, data->objects.count, sizeof *machine->objects);
     machine->properties = sb_carve(&c, data->properties.count, sizeof *machine->properties);
@@ -229,4 +229,10 @@ static void step(void *state, const void *bricks, const sb_machine_io *io) {
         sb_brick_object_publish(machine, i);
 }
 
-const sb_machine_type sb_bricks_machine = {"bricks", 1, &sb_bricks_schema, sb_bricks_prepare, size, init, step};
+const sb_machine_type sb_bricks_machine = {.kind = "bricks",
+                                           .version = 1,
+                                           .schema = &sb_bricks_schema,
+                                           .prepare = sb_bricks_prepare,
+                                           .size = size,
+                                           .init = init,
+                                           .step = step};

@@ -8,7 +8,7 @@ void sb_brick_list_clear(sb_brick_link *head) {
 void sb_brick_list_append(sb_brick_link *head, sb_brick_link *item) {
     if (item->next)
         return;
-    *item = (sb_brick_link){head, head->previous};
+    *item = (sb_brick_link){.next = head, .previous = head->previous};
     head->previous = head->previous->next = item;
 }
 

@@ -23,7 +23,7 @@ uint32_t sb_brick_random_next(sb_brick_random *twister) {
 
 bool sb_brick_random_bit(sb_brick_random *twister, sb_brick_random_bits *bits) {
     if (!bits->left)
-        *bits = (sb_brick_random_bits){sb_brick_random_next(twister), 32};
+        *bits = (sb_brick_random_bits){.word = sb_brick_random_next(twister), .left = 32};
     return !(bits->word >> (32 - bits->left--) & 1);
 }
 

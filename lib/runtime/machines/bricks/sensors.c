@@ -25,7 +25,8 @@ void sb_brick_sensor_wake(sb_bricks_state *machine, uint32_t index) {
                   sensor->kind == SB_BRICK_SENSOR_NEAR;
     live->found = live->midway = sensor->invert && !counts && sensor->kind != SB_BRICK_SENSOR_MESSAGE;
     if (sensor->kind == SB_BRICK_SENSOR_RANDOM)
-        live->bits = (sb_brick_random_bits){sb_brick_random_next(&machine->generators[sensor->subject]), 32};
+        live->bits =
+            (sb_brick_random_bits){.word = sb_brick_random_next(&machine->generators[sensor->subject]), .left = 32};
 }
 
 // ---- Findings

@@ -38,7 +38,12 @@ SB_PRINTF(2, 3) static const char *keep(sb_states_play *play, const char *format
 
 static void report_at(const sb_states_play *play, const char *kind, const char *name, const char *detail,
                       uint32_t line) {
-    sb_machine_report(play->io, (sb_event){kind, name, detail, 0, SB_NONE, {play->data->file, line, line != 0}});
+    sb_machine_report(play->io, (sb_event){.kind = kind,
+                                           .name = name,
+                                           .detail = detail,
+                                           .value = 0,
+                                           .node = SB_NONE,
+                                           .where = {play->data->file, line, line != 0}});
 }
 
 static void report_missing(lua_State *lua, int argument, const char *what) {

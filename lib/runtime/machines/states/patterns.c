@@ -86,7 +86,7 @@ static const char *match_bracket(matcher *m, const char *at, const char *p, int 
     int count = m->capture_count, index = count;
     if (*p == '(') {
         require(m, count < MOST_CAPTURES);
-        m->captures[m->capture_count++] = (capture){at, NULL};
+        m->captures[m->capture_count++] = (capture){.from = at, .to = NULL};
     } else {
         do
             require(m, index-- > 0);
@@ -161,7 +161,12 @@ static const char *match(matcher *m, const char *at, const char *p, int depth) {
 
 static matcher begin(lua_State *lua) {
     sb_str text = sb_sandbox_text(lua, 1), pattern = sb_sandbox_text(lua, 2);
-    return (matcher){lua, text.at, text.at + text.size, pattern.at, pattern.at + pattern.size, *pattern.at == '^'};
+    return (matcher){.lua = lua,
+                     .text = text.at,
+                     .text_end = text.at + text.size,
+                     .pattern = pattern.at,
+                     .pattern_end = pattern.at + pattern.size,
+                     .anchored = *pattern.at == '^'};
 }
 
 static const char *match_at(matcher *m, const char *at) {

@@ -114,7 +114,8 @@ static void init(void *memory, const void *untyped, const sb_machine_io *io) {
 void sb_states_report(const sb_states_play *play, const char *kind, const char *name, const char *detail,
                       double value) {
     if (!play->silent)
-        sb_machine_report(play->io, (sb_event){kind, name, detail, value, SB_NONE});
+        sb_machine_report(play->io,
+                          (sb_event){.kind = kind, .name = name, .detail = detail, .value = value, .node = SB_NONE});
 }
 
 // ---- States
@@ -181,7 +182,7 @@ sb_clip_run *sb_states_start_clip(sb_states_play *play, uint32_t clip) {
     sb_states_stop_clip(play, clip, NULL);
     sb_states_report(play, "clip", play->data->clips.at[clip].name, "start", 0);
     play->order[play->run_count++] = clip;
-    *run = (sb_clip_run){++play->serial, .pause_s = -1, .owner = play->state, .pressed = run->pressed};
+    *run = (sb_clip_run){.serial = ++play->serial, .pause_s = -1, .owner = play->state, .pressed = run->pressed};
     return run;
 }
 
@@ -217,7 +218,10 @@ static void advance_clips(sb_states_play *play, double delta_s, uint64_t serial)
         sb_clip_run *run = &play->runs[clip];
         if (run->paused || run->positioned || run->serial <= serial)
             continue;
-        *end = (sb_states_due){run->serial, clip, run->owner, advance(run, &play->data->clips.at[clip], delta_s)};
+        *end = (sb_states_due){.serial = run->serial,
+                               .clip = clip,
+                               .state = run->owner,
+                               .event = advance(run, &play->data->clips.at[clip], delta_s)};
         end += end->event != SB_ON_COUNT;
     }
     for (const sb_states_due *due = play->due; due < end; due++) {
@@ -263,7 +267,7 @@ static void take_requests(sb_states_play *play) {
             write_state(play, i, false);
             continue;
         }
-        sb_states_due added = {sb_machine_change_number(play->io, input), .state = i}, *place = end++;
+        sb_states_due added = {.serial = sb_machine_change_number(play->io, input), .state = i}, *place = end++;
         for (; place > play->due && place[-1].serial > added.serial; place--)
             *place = place[-1];
         *place = added;

@@ -23,8 +23,9 @@ sb_traffic_point sb_traffic_course_at(const sb_traffic_course *course, double t)
         offset = blend(course, t * t * (3 - 2 * t), 3 * t * (1 - t) * (1 - t), 3 * t * t * (1 - t));
         forward = velocity(course, sb_clamp(t, 1e-9, 1 - 1e-9)); // an end without a control has no velocity
     }
-    return (sb_traffic_point){sb_add(course->ends[0], offset), sb_unit_or(forward, (sb_vec3){0, 0, 0}),
-                              course->roll_rad[0] + t * (course->roll_rad[1] - course->roll_rad[0])};
+    return (sb_traffic_point){.position = sb_add(course->ends[0], offset),
+                              .forward = sb_unit_or(forward, (sb_vec3){0, 0, 0}),
+                              .roll_rad = course->roll_rad[0] + t * (course->roll_rad[1] - course->roll_rad[0])};
 }
 
 // Gauss-Legendre quadrature of five points.

@@ -30,7 +30,7 @@ static void pass(lookout *l, uint32_t front, double back_m) {
 
 static void look_both_ways(sb_traffic_journey journey) {
     const sb_traffic *t = journey.traffic;
-    lookout l = {journey};
+    lookout l = {.journey = journey};
     uint32_t end = sb_traffic_journey_trail(&journey, 0);
     double back_m = -journey.now->room_m[SB_TRAFFIC_FRONT];
     while (l.looks < MOST_LOOKS && back_m > -SIGHT_M && (end = sb_traffic_beyond(t, end)) != SB_NONE) {
@@ -73,5 +73,5 @@ void sb_traffic_tell_posts(const sb_traffic *t) {
         t->state->post_turn = (t->state->post_turn + 1) % data->posts.count;
     }
     for (uint32_t i = 0; i < data->trains.count && data->marks.count; i++)
-        look_both_ways((sb_traffic_journey){t, &data->trains.at[i], &t->state->trains[i]});
+        look_both_ways((sb_traffic_journey){.traffic = t, .train = &data->trains.at[i], .now = &t->state->trains[i]});
 }

@@ -68,7 +68,7 @@ static void swing(const sb_traffic *t, const sb_traffic_turntable *table, sb_tra
     double heading_rad = sb_formula_eval(&table->heading_rad, scope);
     sb_vec3 middle = sb_add(sb_lerp(built->ends[0], built->ends[1], 0.5), shift);
     sb_vec3 half = sb_scale((sb_vec3){sin(heading_rad), 0, cos(heading_rad)}, built->length_m / 2);
-    *course = (sb_traffic_course){{sb_sub(middle, half), sb_add(middle, half)}, .length_m = built->length_m};
+    *course = (sb_traffic_course){.ends = {sb_sub(middle, half), sb_add(middle, half)}, .length_m = built->length_m};
 }
 
 // A table follows its formulas once more as it locks, since the part that it follows may arrive in that same step.
@@ -90,7 +90,7 @@ static void turn_tables(const sb_traffic *t) {
 // ---- Trains
 
 static sb_traffic_journey journey_of(const sb_traffic *t, uint32_t train) {
-    return (sb_traffic_journey){t, &t->data->trains.at[train], &t->state->trains[train]};
+    return (sb_traffic_journey){.traffic = t, .train = &t->data->trains.at[train], .now = &t->state->trains[train]};
 }
 
 static uint32_t motion_of(const sb_traffic_journey *j, uint32_t front) {
@@ -155,7 +155,7 @@ static bool rises(const sb_traffic *t, uint32_t signal, bool *held) {
 
 // Trains are laid out in the first step, not before it, so that they lie along the ways that the host has set by then.
 static void step(void *memory, const void *data, const sb_machine_io *io) {
-    const sb_traffic t = {memory, data, io, io->signals};
+    const sb_traffic t = {.state = memory, .data = data, .io = io, .signals = io->signals};
     bool resets = rises(&t, t.data->reset, &t.state->reset_held), starts = resets || !t.state->started;
     bool steps = rises(&t, t.data->step, &t.state->step_held);
     t.state->started = true;

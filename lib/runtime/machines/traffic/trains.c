@@ -142,10 +142,12 @@ typedef struct bogie {
 static bogie bogie_at(const sb_traffic_journey *j, uint32_t index, double behind_m) {
     uint32_t front = sb_traffic_journey_trail(j, index);
     const sb_traffic_course *course = sb_traffic_course_of(j->traffic, front);
-    bogie b = {sb_traffic_course_along(course, front & 1 ? course->length_m - behind_m : behind_m),
-               &j->traffic->data->segments.at[front / 2], behind_m < -1e-6 || behind_m > course->length_m + 1e-6};
+    bogie b = {.spot = sb_traffic_course_along(course, front & 1 ? course->length_m - behind_m : behind_m),
+               .segment = &j->traffic->data->segments.at[front / 2],
+               .overhangs = behind_m < -1e-6 || behind_m > course->length_m + 1e-6};
     if (!(front & 1))
-        b.spot = (sb_traffic_point){b.spot.position, sb_scale(b.spot.forward, -1), -b.spot.roll_rad};
+        b.spot = (sb_traffic_point){
+            .position = b.spot.position, .forward = sb_scale(b.spot.forward, -1), .roll_rad = -b.spot.roll_rad};
     return b;
 }
 
@@ -191,8 +193,11 @@ static void watch_for_derailment(const sb_traffic_journey *j, const sb_traffic_v
         return;
     const sb_machine_io *io = j->traffic->io;
     out[SB_TRAFFIC_VEHICLE_DERAILED] = j->now->derailed = true;
-    sb_machine_report(
-        io, (sb_event){"derailment", io->asset->nodes.at[vehicle->node].name, cause, j->now->speed, vehicle->node});
+    sb_machine_report(io, (sb_event){.kind = "derailment",
+                                     .name = io->asset->nodes.at[vehicle->node].name,
+                                     .detail = cause,
+                                     .value = j->now->speed,
+                                     .node = vehicle->node});
 }
 
 static void stand(const sb_traffic_vehicle *vehicle, const bogie bogies[2], double *out) {
@@ -233,7 +238,7 @@ static double find_vehicle(const sb_traffic_journey *j, cursor *c, uint32_t numb
 static void stand_vehicles(const sb_traffic_journey *j, double way_m, double delta_s) {
     const sb_traffic_train *train = j->train;
     double wagons = train->wagons == SB_NONE ? INFINITY : j->traffic->signals[train->wagons];
-    cursor c = {0, -j->now->room_m[SB_TRAFFIC_FRONT]};
+    cursor c = {.index = 0, .back_m = -j->now->room_m[SB_TRAFFIC_FRONT]};
     for (uint32_t i = 0; i < train->vehicles.count; i++) {
         const sb_traffic_vehicle *vehicle = &train->vehicles.at[i];
         double *out = &j->traffic->signals[vehicle->first_variable], speed = j->now->speed;
@@ -264,7 +269,7 @@ double sb_traffic_journey_place(const sb_traffic_journey *j) {
 void sb_traffic_journey_start(const sb_traffic_journey *j) {
     const sb_traffic_train *train = j->train;
     sb_traffic_train_state *now = j->now;
-    *now = (sb_traffic_train_state){now->trail, .count = 1, .place = sb_traffic_journey_place(j), .phase = 1};
+    *now = (sb_traffic_train_state){.trail = now->trail, .count = 1, .place = sb_traffic_journey_place(j), .phase = 1};
     uint32_t segment =
         train->place.count ? (uint32_t)sb_clamp(now->place, 0, j->traffic->data->segments.count - 1) : train->segment;
     now->trail[0] = 2 * segment + 1;
