@@ -38,6 +38,11 @@ static double estimated_extent(sb_arena *scratch, const sb_asset *asset, const s
     return fmin(fmax(-bounds.low, bounds.high), fmin(limit, DBL_MAX));
 }
 
+static void add_travel(motion *m, double distance) {
+    m->travel += distance;
+    m->inner_travel += m->pivots ? distance : 0;
+}
+
 static motion *motions_of(sb_arena *scratch, const sb_asset *asset, const double *extents) {
     motion *motions = SB_NEW(scratch, motion, asset->nodes.count);
     for (uint32_t n = 0; n < asset->nodes.count; n++)
@@ -48,13 +53,14 @@ static motion *motions_of(sb_arena *scratch, const sb_asset *asset, const double
             continue;
         motion *m = &motions[driver->node];
         m->count++;
-        m->pivots |= driver->channel != SB_CHANNEL_MOVE;
+        m->pivots |= driver->channel != SB_CHANNEL_MOVE && driver->channel != SB_CHANNEL_KEYED_MOVE;
+        if (driver->channel == SB_CHANNEL_KEYED_MOVE)
+            add_travel(m, sb_keyframes_reach(&driver->keyframes));
         if (driver->channel != SB_CHANNEL_MOVE && driver->channel != SB_CHANNEL_SCALE)
             continue;
         double extent = extents ? extents[d] : estimated_extent(scratch, asset, driver);
         if (driver->channel == SB_CHANNEL_MOVE) {
-            m->travel += extent * sb_length(driver->axis);
-            m->inner_travel += m->pivots ? extent * sb_length(driver->axis) : 0;
+            add_travel(m, extent * sb_length(driver->axis));
         } else {
             sb_vec3 by = sb_driver_factors(driver, fmax(extent, 1));
             m->scale = (sb_vec3){m->scale.x * by.x, m->scale.y * by.y, m->scale.z * by.z};

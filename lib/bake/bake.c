@@ -1,5 +1,6 @@
 #include "bake/bake.h"
 
+#include "bake/group_parts.h"
 #include "bake/passes.h"
 #include "bake/textures.h"
 
@@ -30,7 +31,9 @@ void sb_bake(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags) {
         sb_merge_nodes(scene, sb_scene_bounds(scratch, scene, NULL), plan->tolerance_m);
     if (plan->lod_levels)
         sb_generate_levels(scene, sb_scene_bounds(scratch, scene, NULL), plan->lod_levels, diags);
-    if (plan->merge)
+    if (plan->group_parts)
+        sb_group_parts(scene);
+    if (plan->pack_meshes)
         sb_pack_meshes(scene, sb_scene_bounds(scratch, scene, NULL), plan->tolerance_m);
     sb_arena_free(scratch);
     sb_bake_textures(scene, plan, diags);

@@ -5,8 +5,10 @@
 #include "builder/scene_build.h"
 
 typedef struct sb_bake_plan {
-    bool formulas; // classify and bake every driver
-    bool merge;    // merge the parts that never move, by material
+    bool formulas;    // classify and bake every driver
+    bool merge;       // merge the meshes of nodes that never move against each other, and share subexpressions
+    bool group_parts; // join each mesh's parts by material
+    bool pack_meshes; // round, weld and order
     uint32_t lod_levels;
     sb_textures textures;
     double tolerance_m; // above 0

@@ -69,7 +69,7 @@ void sb_set_class(sb_driver_analysis *analysis, sb_baked_kind kind, const char *
 bool sb_is_discontinuous(const sb_driver_analysis *analysis) {
     sb_channel channel = analysis->driver->channel;
     return channel == SB_CHANNEL_STATE || channel == SB_CHANNEL_VISIBLE || channel == SB_CHANNEL_TEXTURE_SHIFT ||
-           channel == SB_CHANNEL_SIGNAL || sb_channels[channel].width > 1;
+           channel == SB_CHANNEL_SIGNAL || sb_channels[channel].width > 1 || sb_channels[channel].key_width;
 }
 
 void sb_add_measured_error(sb_driver_analysis *analysis, double error) {

@@ -20,7 +20,7 @@ typedef SB_ARRAY(entry) entries;
 
 typedef struct face_list {
     const sb_vertex *vertices;
-    const uint32_t *indices;
+    uint32_t *indices;
     uint32_t count;
 } face_list;
 
@@ -95,8 +95,8 @@ static void sweep_cell(const face_list *faces, const entry *first, const entry *
     }
 }
 
-// For each face, whether it may overlap another in its plane.
-static const bool *find_layered(sb_arena *scratch, const face_list *faces) {
+const bool *sb_find_layered_faces(sb_arena *scratch, const sb_vertex *vertices, sb_indices triangles) {
+    const face_list *faces = &(face_list){.vertices = vertices, .indices = triangles.at, .count = triangles.count / 3};
     bool *layered = SB_NEW(scratch, bool, faces->count);
     entries all = file_faces(scratch, faces);
     if (all.count)
@@ -138,7 +138,8 @@ bool sb_order_faces(sb_arena *arena, sb_mesh *mesh, const sb_part *part) {
     double aim = WORTHWHILE_SHARE * sb_cache_misses(scratch, faces.indices, part->index_count, vertex_count);
     bool better = false;
     if (aim * faces.count > vertex_count) { // no order transforms a vertex less than once
-        const bool *layered = find_layered(scratch, &faces);
+        const bool *layered = sb_find_layered_faces(scratch, faces.vertices,
+                                                    (sb_indices){.at = faces.indices, .count = part->index_count});
         sb_indices ordered = {0};
         take_faces(scratch, &ordered, &faces, layered, false);
         sb_order_for_cache(scratch, ordered.at, ordered.count, vertex_count);

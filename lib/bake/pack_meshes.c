@@ -1,4 +1,4 @@
-// Meshes as a package wants them: few parts, no vertex twice, faces in the order of the vertex cache, and numbers whose
+// Meshes as a package wants them: no vertex twice, faces in the order of the vertex cache, and numbers whose
 // low bits are zero.
 #include "bake/draw_batches.h"
 #include "bake/face_order.h"
@@ -10,43 +10,6 @@
 // Rounding a smaller mesh saves next to nothing, and such meshes are where decals lie a hair above a face.
 #define ROUNDED_FROM_VERTICES 256U
 #define POSITION_SHARE 0.25 // of the tolerance
-
-// The index arrays are new; the vertices are borrowed.
-static sb_mesh group_parts(sb_arena *scratch, const sb_mesh *mesh, const bool *blended) {
-    sb_draw_batches order = sb_draw_batches_begin(scratch);
-    sb_mesh out = sb_mesh_borrow(scratch, mesh);
-    out.indices = (sb_indices){0};
-    out.parts.count = 0;
-    uint32_t *batches = SB_NEW(scratch, uint32_t, mesh->parts.count);
-    for (uint32_t p = 0; p < mesh->parts.count; p++) {
-        const sb_part *part = &mesh->parts.at[p];
-        const uint32_t kind[] = {part->primitive, part->material};
-        batches[p] = sb_draw_batches_add(&order, blended[part->material] ? SB_STR("") : SB_KEY(kind), mesh, part, 1,
-                                         &SB_AFFINE_IDENTITY);
-        if (batches[p] == out.parts.count)
-            out.parts.at[out.parts.count++] = (sb_part){part->primitive, part->material};
-        out.parts.at[batches[p]].index_count += part->index_count;
-    }
-    SB_EACH (sb_part, part, out.parts) {
-        part->first_index = out.indices.count;
-        (void)SB_EXTEND(scratch, &out.indices, part->index_count);
-        part->index_count = 0;
-    }
-    for (uint32_t p = 0; p < mesh->parts.count; p++) {
-        const sb_part *from = &mesh->parts.at[p];
-        sb_part *to = &out.parts.at[batches[p]];
-        for (uint32_t i = 0; i < from->index_count; i++)
-            out.indices.at[to->first_index + to->index_count++] = mesh->indices.at[from->first_index + i];
-    }
-    return out;
-}
-
-static bool repeats_material(sb_arena *scratch, const sb_mesh *mesh) {
-    sb_map seen = {.arena = scratch};
-    SB_EACH (const sb_part, part, mesh->parts)
-        sb_map_put(&seen, SB_KEY(part->material), 0);
-    return seen.count < mesh->parts.count;
-}
 
 // For each mesh, whether it is in an asset that has an opacity driver, or that lies below one that has.
 static const bool *find_fading(sb_arena *scratch, const sb_scene *scene) {
@@ -91,8 +54,6 @@ void sb_pack_meshes(sb_scene *scene, sb_node_bounds *const *bounds, double toler
         if (stretches[m] == 0 || !mesh.indices.count)
             continue;
         sb_arena *own = sb_arena_child(scratch);
-        if (repeats_material(own, &mesh))
-            mesh = group_parts(own, &mesh, blended);
         if (mesh.vertices.count >= ROUNDED_FROM_VERTICES)
             sb_mesh_round(own, &mesh, tolerance_m * POSITION_SHARE / stretches[m]);
         scene->meshes.at[m] = weld_and_order(scene->arena, own, &mesh, blended, fading[m]);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/unicode.h"
 #include "builder/formula_build.h"
+#include "builder/split_tracks.h"
 #include "convert/input_map.h"
 #include "sample/still.h"
 
@@ -95,6 +96,9 @@ sb_scene *sb_baked_copy(sb_arena *arena, const sb_scene *scene, sb_bake_level le
     sb_options filled = sb_options_filled(options);
     sb_bake_plan plan = {
         .formulas = !filled.no_bake && level >= SB_BAKE_FORMULAS,
+        .group_parts = !filled.no_bake && level >= SB_BAKE_PARTS,
+        .pack_meshes = !filled.no_bake && (level == SB_BAKE_PACKAGE ||
+                                           (level == SB_BAKE_PARTS && sb_option_is(&filled, "compress", "meshopt"))),
         .merge = !filled.no_bake && level == SB_BAKE_PACKAGE,
         .lod_levels = filled.lod_levels,
         .textures = level == SB_BAKE_PACKAGE ? filled.textures : SB_TEXTURES_KEEP,
@@ -168,20 +172,25 @@ static const sb_scene *prepare(sb_exporter *exporter, const sb_scene *scene, con
     const sb_options *options = exporter->options;
     if (format->bake == SB_BAKE_STILL && !options->still)
         report_frozen(scene, format, exporter->diags);
-    if (options->textures != SB_TEXTURES_KEEP && format->bake != SB_BAKE_PACKAGE)
-        sb_warn(exporter->diags, SB_DIAG_USAGE, SB_NOWHERE, "texture profiles are for packages; this one is ignored");
+    if (options->textures != SB_TEXTURES_KEEP && format->bake != SB_BAKE_PACKAGE &&
+        !(options->textures == SB_TEXTURES_SMALL && format->small_textures))
+        sb_warn(exporter->diags, SB_DIAG_USAGE, SB_NOWHERE,
+                "texture profiles are for packages, and `small` for glTF too; this one is ignored");
+    scene = sb_simplify_materials(exporter, scene, format->shading);
 
     if (format->bake == SB_BAKE_STILL || options->still) {
         // Generated levels are distance ranges, so they come first, and the still picks one.
         if (options->lod_levels)
             scene = sb_baked_copy(exporter->arena, scene, SB_BAKE_STILL, options, exporter->diags);
         scene = scene ? take_still(exporter, scene) : NULL;
-        if (!scene || format->bake != SB_BAKE_PACKAGE)
+        if (!scene || format->bake < SB_BAKE_PARTS)
             return scene;
         sb_options without_levels = *options;
         without_levels.lod_levels = 0;
         return sb_baked_copy(exporter->arena, scene, format->bake, &without_levels, exporter->diags);
     }
+    if (format->bake != SB_BAKE_PACKAGE)
+        scene = sb_split_tracks(exporter->arena, scene);
     sb_scene *baked = sb_baked_copy(exporter->arena, scene, format->bake, options, exporter->diags);
     if (baked && format->bake == SB_BAKE_PACKAGE)
         set_defaults(exporter, baked);

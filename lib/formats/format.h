@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "formats/export.h"
 #include "formats/import.h"
+#include "formats/simple_materials.h"
 
 typedef struct sb_format_option {
     const char *name;
@@ -16,7 +17,8 @@ typedef enum sb_bake_level {
     SB_BAKE_STILL,    // it holds no behaviour, and gets a still
     SB_BAKE_NOTHING,  // it wants the formulas as their author wrote them
     SB_BAKE_FORMULAS, // drivers are classified and baked; parts stay as they are
-    SB_BAKE_PACKAGE,  // parts are merged and textures encoded too
+    SB_BAKE_PARTS,    // each mesh's parts are joined by material too
+    SB_BAKE_PACKAGE,  // parts of different nodes are merged and textures encoded too
 } sb_bake_level;
 
 typedef struct sb_format {
@@ -32,6 +34,8 @@ typedef struct sb_format {
     // Optional. Returns false after saying why.
     bool (*write)(sb_exporter *exporter);
     sb_bake_level bake;
+    sb_shading shading;
+    bool small_textures; // it heeds SB_TEXTURES_SMALL, though it is no package
 
     const sb_format_option *options; // optional; ends at a NULL name
     // Optional. Files of one stem with these extensions are all one asset, which goes by the first that it has.

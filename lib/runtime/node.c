@@ -7,8 +7,10 @@ static sb_channel_binding *add_bindings(sb_channel_binding *binding, const sb_co
         const sb_driver *driver = &compiled->asset->drivers.at[d];
         // A state driver acts through the `group_state_slot` of the node's children.
         if (sb_channels[driver->channel].kind == kind && driver->channel != SB_CHANNEL_STATE)
-            *binding++ = (sb_channel_binding){
-                .channel = driver->channel, .state_slot = compiled->driver_slots[d].shown, .axis = driver->axis};
+            *binding++ = (sb_channel_binding){.channel = driver->channel,
+                                              .state_slot = compiled->driver_slots[d].shown,
+                                              .axis = driver->axis,
+                                              .driver = driver};
     }
     return binding;
 }

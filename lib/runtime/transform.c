@@ -24,10 +24,10 @@ static SB_NOINLINE void apply_motions(const double *state_slots, const sb_channe
             continue;
         }
         double values[4] = {state_slots[binding->state_slot]};
-        sb_driver driver = {.channel = binding->channel, .axis = binding->axis};
-        for (int i = 1; i < sb_channels[driver.channel].width; i++)
+        const sb_driver *driver = binding->driver;
+        for (int i = 1; i < sb_channels[driver->channel].width; i++)
             values[i] = state_slots[(++binding)->state_slot];
-        sb_affine motion = sb_driver_transform(&driver, values);
+        sb_affine motion = sb_driver_transform(driver, values);
         multiply(world, world, &motion);
     }
 }

@@ -1,8 +1,10 @@
 #include "scene/channel.h"
 
+#include <math.h>
+
 // clang-format off
 const sb_channel_info sb_channels[SB_CHANNEL_COUNT] = {
-    // name, kind, width, component, inherited, neutral
+    // name, kind, width, component, inherited, neutral, key width
     [SB_CHANNEL_STATE]         = {"state",         SB_AFFECTS_VISIBILITY, 1, 0, true,  0},
     [SB_CHANNEL_VISIBLE]       = {"visible",       SB_AFFECTS_VISIBILITY, 1, 0, true,  1},
     [SB_CHANNEL_MOVE]          = {"move",          SB_AFFECTS_TRANSFORM,  1, 0, true,  0},
@@ -19,5 +21,7 @@ const sb_channel_info sb_channels[SB_CHANNEL_COUNT] = {
     [SB_CHANNEL_VOLUME]        = {"volume",        SB_AFFECTS_SOUND,      1, 0, false, 1},
     [SB_CHANNEL_PITCH]         = {"pitch",         SB_AFFECTS_SOUND,      1, 0, false, 1},
     [SB_CHANNEL_SIGNAL]        = {"signal",        SB_AFFECTS_SIGNAL,     1, 0, false, 0},
+    [SB_CHANNEL_KEYED_MOVE]    = {"keyed move",    SB_AFFECTS_TRANSFORM,  1, 0, true,  -INFINITY, 3},
+    [SB_CHANNEL_KEYED_TURN]    = {"keyed turn",    SB_AFFECTS_TRANSFORM,  1, 0, true,  -INFINITY, 4},
 };
 // clang-format on

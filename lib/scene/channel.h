@@ -23,6 +23,8 @@ typedef enum sb_channel {
     SB_CHANNEL_VOLUME,        // multiplies the volume of the node's emitters
     SB_CHANNEL_PITCH,         // and their pitch
     SB_CHANNEL_SIGNAL,        // writes the variable `signal`, for later drivers to read; `node` is optional
+    SB_CHANNEL_KEYED_MOVE,    // by the value of its `keyframes` at the time v
+    SB_CHANNEL_KEYED_TURN,    // likewise, by a quaternion
     SB_CHANNEL_COUNT
 } sb_channel;
 
@@ -41,6 +43,7 @@ typedef struct sb_channel_info {
     uint8_t component; // which of those this is, from 0
     bool inherited;    // it also acts on the nodes below
     double neutral;    // the value that leaves a node at rest
+    uint8_t key_width; // the numbers in a value of its `keyframes`; 0 if it has none
 } sb_channel_info;
 
 extern const sb_channel_info sb_channels[SB_CHANNEL_COUNT];

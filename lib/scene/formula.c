@@ -37,7 +37,7 @@ double sb_curve_at(const sb_curve *curve, double x) {
     double span = to->x - from->x, s = (x - from->x) / span, rise = to->y - from->y;
     if (from->interpolation == SB_LINEAR)
         return from->y + rise * s;
-    return from->y + rise * s * s * (3 - 2 * s) + span * s * (1 - s) * ((1 - s) * from->slope_out - s * to->slope_in);
+    return sb_hermite(from->y, to->y, from->slope_out, to->slope_in, span, s);
 }
 
 static double random_share(const sb_op *op, const sb_scope *scope) {

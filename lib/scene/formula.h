@@ -79,6 +79,11 @@ typedef struct sb_curve {
     double period; // if above 0, x is first taken modulo this
 } sb_curve;
 
+// A cubic span of this length, at a share of the way from one key to the next.
+static inline double sb_hermite(double from, double to, double slope_out, double slope_in, double span, double s) {
+    return from + (to - from) * s * s * (3 - 2 * s) + span * s * (1 - s) * ((1 - s) * slope_out - s * slope_in);
+}
+
 double sb_curve_at(const sb_curve *curve, double x);
 
 // ---- Evaluation

@@ -13,10 +13,19 @@ sb_vec3 sb_driver_factors(const sb_driver *driver, double value) {
 
 sb_affine sb_driver_transform(const sb_driver *driver, const double *values) {
     const sb_vec3 nowhere = {0, 0, 0}, unscaled = {1, 1, 1};
+    double key[4] = {0};
+    if (values[0] == sb_channels[driver->channel].neutral && sb_channels[driver->channel].key_width)
+        return SB_AFFINE_IDENTITY;
     switch (driver->channel) {
     case SB_CHANNEL_MOVE: return sb_affine_translation(sb_scale(driver->axis, values[0]));
     case SB_CHANNEL_TURN: return sb_affine_rotation(driver->axis, values[0]);
     case SB_CHANNEL_SCALE: return sb_affine_compose(nowhere, SB_QUAT_IDENTITY, sb_driver_factors(driver, values[0]));
+    case SB_CHANNEL_KEYED_MOVE:
+        sb_keyframes_at(&driver->keyframes, values[0], key);
+        return sb_affine_translation((sb_vec3){key[0], key[1], key[2]});
+    case SB_CHANNEL_KEYED_TURN:
+        sb_keyframes_at(&driver->keyframes, values[0], key);
+        return sb_affine_compose(nowhere, sb_quat_unit((sb_quat){key[0], key[1], key[2], key[3]}), unscaled);
     case SB_CHANNEL_QUAT_X:
         return sb_affine_compose(nowhere, sb_quat_unit((sb_quat){values[0], values[1], values[2], values[3]}),
                                  unscaled);

@@ -11,6 +11,7 @@
 #include "base/geometry.h"
 #include "scene/channel.h"
 #include "scene/formula.h"
+#include "scene/keyframes.h"
 #include "scene/line.h"
 #include "simbake/runtime.h"
 
@@ -166,6 +167,7 @@ typedef struct sb_driver {
     const char *text; // optional: the formula as its author wrote it
     sb_damper damper;
     sb_baked baked;
+    sb_keyframes keyframes; // on a keyed channel, which has no damper
 } sb_driver;
 
 // Drivers that update together. Once the timer has reached `refresh_s` they run at the next step, with `delta` the
@@ -282,7 +284,7 @@ const char *sb_baked_kind_name(sb_baked_kind kind);
 static inline const sb_formula *sb_driver_source(const sb_driver *driver) {
     return driver->baked.source.count ? &driver->baked.source : &driver->formula;
 }
-// The transform of a move, turn or scale driver at `values[0]`, or of a SB_CHANNEL_QUAT_X driver at all four.
+// The transform of a driver that moves, turns or scales, at `values[0]`, or of a SB_CHANNEL_QUAT_X driver at all four.
 sb_affine sb_driver_transform(const sb_driver *driver, const double *values);
 // The three factors of a scale or colour driver.
 sb_vec3 sb_driver_factors(const sb_driver *driver, double value);

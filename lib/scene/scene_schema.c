@@ -79,6 +79,12 @@ static const sb_schema baked = SB_SCHEMA(sb_baked,
     SB_RECORDS("source", sb_baked, source, sb_op_schema),
     SB_FIELD("formula_only", sb_baked, formula_only, BOOL));
 
+static const sb_schema keyframes = SB_SCHEMA(sb_keyframes,
+    SB_LIST("times", sb_keyframes, times, F64),
+    SB_LIST("interpolations", sb_keyframes, interpolations, U8),
+    SB_LIST("values", sb_keyframes, values, F32),
+    SB_LIST("slopes", sb_keyframes, slopes, F32));
+
 static const sb_schema driver = SB_SCHEMA(sb_driver,
     SB_FIELD("node", sb_driver, node, INDEX),
     SB_FIELD("channel", sb_driver, channel, U32),
@@ -88,7 +94,8 @@ static const sb_schema driver = SB_SCHEMA(sb_driver,
     SB_RECORDS("formula", sb_driver, formula, sb_op_schema),
     SB_FIELD("text", sb_driver, text, TEXT),
     SB_RECORD("damper", sb_driver, damper, damper),
-    SB_RECORD("baked", sb_driver, baked, baked));
+    SB_RECORD("baked", sb_driver, baked, baked),
+    SB_RECORD("keyframes", sb_driver, keyframes, keyframes));
 
 static const sb_schema group = SB_SCHEMA(sb_group,
     SB_FIELD("refresh_s", sb_group, refresh_s, F64),

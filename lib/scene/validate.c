@@ -211,6 +211,10 @@ static const char *check_driver(validator *v, const sb_driver *driver, uint32_t 
     REQUIRE(sb_formula_is_valid(&driver->formula, asset), "bad formula");
     REQUIRE(driver->channel != SB_CHANNEL_TURN || is_unit(driver->axis, 1e-6), "its axis is not of unit length");
     REQUIRE(driver->damper.frequency_rad_s >= 0 && driver->damper.ratio >= 0, "bad damper");
+    uint32_t key_width = sb_channels[driver->channel].key_width;
+    REQUIRE(!key_width ||
+                (sb_keyframes_are_valid(&driver->keyframes, key_width) && driver->damper.frequency_rad_s == 0),
+            "bad keyframes");
 
     REQUIRE(is_optional(driver->group, asset->groups.count), "no such group");
     bool begins_group = driver->group != SB_NONE && (!index || driver[-1].group != driver->group);

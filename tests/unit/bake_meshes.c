@@ -77,7 +77,8 @@ static void still_parts_merge_by_material_and_keep_their_names(void **state) {
     add_plate(&b, "a", SB_NONE, RED, 1);
     add_plate(&b, "b", SB_NONE, GREEN, 2);
     add_plate(&b, "c", 1, RED, 3);
-    sb_scene *scene = baked(*state, finish_scene(*state, &b), (sb_bake_plan){.merge = true});
+    sb_scene *scene = baked(*state, finish_scene(*state, &b),
+                            (sb_bake_plan){.merge = true, .group_parts = true, .pack_meshes = true});
 
     assert_string_equal(sb_scene_main(scene)->nodes.at[2].name, "c");
     assert_string_equal(sb_metadata_get(&sb_scene_main(scene)->nodes.at[0].metadata, "joined"), "b, c");
@@ -96,7 +97,8 @@ static void layers_in_one_plane_keep_their_order(void **state) {
     uint32_t lamp = add_plate(&b, "lamp", SB_NONE, GREEN, 1);
     sb_add_driver(&b, lamp, SB_CHANNEL_VISIBLE, (sb_vec3){0}, sb_formula_of(&b, "doors"));
     uint32_t rim = add_plate(&b, "rim", SB_NONE, RED, 1);
-    sb_scene *scene = baked(*state, finish_scene(*state, &b), (sb_bake_plan){.merge = true});
+    sb_scene *scene = baked(*state, finish_scene(*state, &b),
+                            (sb_bake_plan){.merge = true, .group_parts = true, .pack_meshes = true});
 
     assert_int_equal(mesh_of(scene, 0)->parts.count, 3);
     assert_non_null(mesh_of(scene, rim));
@@ -111,7 +113,8 @@ static void what_differs_in_motion_range_or_blending_stays_apart(void **state) {
     sb_add_driver(&b, door, SB_CHANNEL_MOVE, (sb_vec3){1, 0, 0}, sb_formula_of(&b, "doors"));
     b.asset.nodes.at[far].near_m = 100;
     b.asset.nodes.at[again].mesh = b.asset.nodes.at[seat].mesh;
-    sb_scene *scene = baked(*state, finish_scene(*state, &b), (sb_bake_plan){.merge = true});
+    sb_scene *scene = baked(*state, finish_scene(*state, &b),
+                            (sb_bake_plan){.merge = true, .group_parts = true, .pack_meshes = true});
 
     assert_int_equal(sb_mesh_triangles(mesh_of(scene, 0)), 1);
     assert_int_equal(sb_mesh_triangles(mesh_of(scene, door)), 2);
@@ -128,7 +131,8 @@ static void what_the_pointer_works_stays_apart(void **state) {
     add_plate(&b, "label", button, RED, 1);
     add_plate(&b, "drawer", 0, RED, 3);
     sb_input_named(&b, SB_STR("hover.button"));
-    sb_scene *scene = baked(*state, finish_scene(*state, &b), (sb_bake_plan){.merge = true});
+    sb_scene *scene = baked(*state, finish_scene(*state, &b),
+                            (sb_bake_plan){.merge = true, .group_parts = true, .pack_meshes = true});
 
     assert_string_equal(sb_metadata_get(&sb_scene_main(scene)->nodes.at[0].metadata, "joined"), "drawer");
     assert_int_equal(sb_mesh_triangles(mesh_of(scene, button)), 2);
@@ -139,7 +143,8 @@ static void copies_of_a_large_mesh_stay_equal_for_the_package_to_share(void **st
     add_mesh_node(&b, "left", SB_NONE, globe(b.arena, 8, false));
     add_mesh_node(&b, "right", SB_NONE, globe(b.arena, 8, false));
     b.asset.nodes.at[1].rest.origin.x = 3;
-    sb_scene *scene = baked(*state, finish_scene(*state, &b), (sb_bake_plan){.merge = true});
+    sb_scene *scene = baked(*state, finish_scene(*state, &b),
+                            (sb_bake_plan){.merge = true, .group_parts = true, .pack_meshes = true});
 
     const sb_mesh *left = mesh_of(scene, 0), *right = mesh_of(scene, 1);
     assert_non_null(right);
@@ -153,8 +158,12 @@ static void packing_welds_and_stays_within_the_tolerance_at_any_scale(void **sta
         source.parts.at[0].material = source.parts.at[1].material = GLASS; // whose faces keep their order
         add_mesh_node(&b, "globe", SB_NONE, source);
         b.asset.nodes.at[0].rest = sb_affine_compose((sb_vec3){0}, SB_QUAT_IDENTITY, (sb_vec3){scale, scale, scale});
-        sb_scene *once = baked(*state, finish_scene(*state, &b), (sb_bake_plan){.merge = true});
-        const sb_mesh *mesh = mesh_of(once, 0), *again = mesh_of(baked(*state, once, (sb_bake_plan){.merge = true}), 0);
+        sb_scene *once = baked(*state, finish_scene(*state, &b),
+                               (sb_bake_plan){.merge = true, .group_parts = true, .pack_meshes = true});
+        const sb_mesh *mesh = mesh_of(once, 0),
+                      *again = mesh_of(
+                          baked(*state, once, (sb_bake_plan){.merge = true, .group_parts = true, .pack_meshes = true}),
+                          0);
 
         assert_int_equal(mesh->vertices.count, 17 * 33);
         assert_memory_equal(mesh->vertices.at, again->vertices.at, mesh->vertices.count * sizeof(sb_vertex));
@@ -190,7 +199,8 @@ static sb_mesh scattered_grid(sb_arena *arena, uint32_t material) {
 static const sb_mesh *packed(fixture *f, sb_mesh mesh) {
     sb_builder b = begin(f);
     add_mesh_node(&b, "part", SB_NONE, mesh);
-    return mesh_of(baked(f, finish_scene(f, &b), (sb_bake_plan){.merge = true}), 0);
+    return mesh_of(
+        baked(f, finish_scene(f, &b), (sb_bake_plan){.merge = true, .group_parts = true, .pack_meshes = true}), 0);
 }
 
 static double cache_misses(fixture *f, const sb_mesh *mesh) {
@@ -219,7 +229,9 @@ static void streams_follow_their_vertices_through_merging_and_welding(void **sta
         sb_mesh_pad(b.arena, &b.scene->meshes.at[1]);
         stream->values.at[5] = set == SETS ? 0.5F : 0;
     }
-    const sb_mesh *mesh = mesh_of(baked(*state, finish_scene(*state, &b), (sb_bake_plan){.merge = true}), 0);
+    const sb_mesh *mesh = mesh_of(baked(*state, finish_scene(*state, &b),
+                                        (sb_bake_plan){.merge = true, .group_parts = true, .pack_meshes = true}),
+                                  0);
     assert_memory_equal(mesh->indices.at, ((uint32_t[]){0, 1, 2, 0, 1, 3}), 6 * sizeof(uint32_t));
     assert_memory_equal(sb_mesh_stream(mesh, SB_ATTRIBUTE_UV, SETS)->values.at, ((float[8]){[7] = 0.5F}), 32);
 }

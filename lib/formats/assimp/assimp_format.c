@@ -31,6 +31,7 @@ const sb_format sb_format_obj = {
     .has_exact_paths = true,
     .write = write_obj,
     .bake = SB_BAKE_STILL,
+    .shading = SB_SHADING_MAPS,
 };
 
 const sb_format sb_format_stl = {
@@ -40,6 +41,7 @@ const sb_format sb_format_stl = {
     .read = sb_assimp_read,
     .write = write_stl,
     .bake = SB_BAKE_STILL,
+    .shading = SB_SHADING_MAPS,
 };
 
 const sb_format sb_format_fbx = {
@@ -49,7 +51,8 @@ const sb_format sb_format_fbx = {
     .read = sb_assimp_read,
     .has_exact_paths = true,
     .write = write_fbx,
-    .bake = SB_BAKE_FORMULAS,
+    .bake = SB_BAKE_PARTS,
+    .shading = SB_SHADING_MAPS,
 };
 
 const sb_format sb_format_collada = {
@@ -59,7 +62,8 @@ const sb_format sb_format_collada = {
     .read = sb_assimp_read,
     .has_exact_paths = true,
     .write = write_collada,
-    .bake = SB_BAKE_FORMULAS,
+    .bake = SB_BAKE_PARTS,
+    .shading = SB_SHADING_MAPS,
 };
 
 const sb_format sb_format_assimp_others = {

@@ -5,7 +5,7 @@
 //     read_nodes.c      the hierarchy, as assets and placements
 //     read_behaviour.c  what our own writer left in `extras`
 //     read_edits.c      what an editor has changed since
-//     read_clips.c      keyframes, as curves and drivers
+//     read_clips.c      animations, whose keys read_motion.c and read_material_clips.c turn into drivers
 //     read_meshes.c, read_materials.c, read_textures.c, read_variants.c
 //
 // A fault in the container or a buffer refuses the file. Any other spoils only the part that has it.

@@ -9,6 +9,7 @@ typedef struct sb_channel_binding {
     sb_channel channel;
     uint32_t state_slot; // in the asset's first copy
     sb_vec3 axis;
+    const sb_driver *driver;
 
     // Most drivers turn about x, y or z, which needs no matrix product.
     bool about_axis;
