@@ -7,8 +7,12 @@
 #include "analysis/simplify.h"
 #include "builder/formula_build.h"
 
-#define MAX_INLINED_OPS 512U // a longer formula is not put into those that read it
-#define MAX_CHAIN 200U       // of signals that read each other
+// Limits on putting formulas into those that read them, in operations: of the inner formula, of the outer one, which
+// keeps its stack within SB_FORMULA_STACK, and of all together.
+#define MAX_INLINED_OPS 512U
+#define MAX_REWRITTEN_OPS 4096U
+#define MAX_TOTAL_OPS 2e6
+#define MAX_CHAIN 200U // of signals that read each other
 
 typedef enum stand_in {
     THE_INPUT,
@@ -69,11 +73,14 @@ static uint32_t curve_index(tracer *t, const sb_curve *curve) {
     return *index;
 }
 
-static void append(tracer *t, sb_formula *out, sb_formula part) {
+// `source` is the formula that `out` is being made from.
+static void append(tracer *t, sb_formula *out, const sb_formula *source, sb_formula part) {
+    if (part.count > 1 && (out->count + source->count > MAX_REWRITTEN_OPS || t->effect.work > MAX_TOTAL_OPS))
+        part = sb_formula_signal(t->arena, DEPENDENT);
     memcpy(SB_EXTEND(t->arena, out, part.count), part.at, part.count * sizeof *part.at);
 }
 
-// A computed index may pick any member of its family, and so the input.
+// A computed index may pick any member of its family, and so the input. The sum keeps the index in the formula.
 static void append_member(tracer *t, sb_formula *out) {
     SB_PUSH(t->arena, out, stand_in_op(DEPENDENT));
     SB_PUSH(t->arena, out, (sb_op){.code = SB_OP_ADD});
@@ -83,7 +90,7 @@ static sb_formula rewrite(tracer *t, const sb_placed_asset *placed, const sb_for
     sb_formula out = {0};
     SB_EACH (const sb_op, op, *formula) {
         switch (op->code) {
-        case SB_OP_SIGNAL: append(t, &out, meaning_of(t, placed, op->index)); break;
+        case SB_OP_SIGNAL: append(t, &out, formula, meaning_of(t, placed, op->index)); break;
         case SB_OP_MEMBER: append_member(t, &out); break;
         case SB_OP_VALUE:
         case SB_OP_DELTA: SB_PUSH(t->arena, &out, stand_in_op(OWN_MEMORY)); break;
@@ -124,10 +131,6 @@ static void cut_by(tracer *t, const sb_formula *formula) {
 
 // ---- Signals
 
-static sb_formula stand_in_formula(tracer *t, stand_in which) {
-    return sb_formula_signal(t->arena, which);
-}
-
 // What stands for a formula in those that read its result.
 static sb_formula inlined(tracer *t, const sb_placed_asset *placed, const sb_formula *source) {
     sb_formula formula = rewrite(t, placed, source);
@@ -135,7 +138,7 @@ static sb_formula inlined(tracer *t, const sb_placed_asset *placed, const sb_for
     if (!(reads & BIT(OWN_MEMORY)) && follows_input(reads) && formula.count <= MAX_INLINED_OPS)
         return formula;
     cut_by(t, &formula);
-    return !reads ? formula : stand_in_formula(t, follows_input(reads) ? DEPENDENT : INDEPENDENT);
+    return !reads ? formula : sb_formula_signal(t->arena, follows_input(reads) ? DEPENDENT : INDEPENDENT);
 }
 
 static sb_formula variable_meaning(tracer *t, const sb_placed_asset *placed, uint32_t signal) {
@@ -143,7 +146,7 @@ static sb_formula variable_meaning(tracer *t, const sb_placed_asset *placed, uin
     if (!*writers)
         *writers = sb_signal_writers(t->arena, placed->asset);
     if ((*writers)[signal] == SB_NONE) // a machine writes it
-        return stand_in_formula(t, DEPENDENT);
+        return sb_formula_signal(t->arena, DEPENDENT);
     const sb_driver *writer = &placed->asset->drivers.at[(*writers)[signal]];
     sb_formula meaning = inlined(t, placed, &writer->formula);
     // A variable may be damped, or be read a step late.
@@ -203,7 +206,7 @@ static sb_formula meaning_of(tracer *t, const sb_placed_asset *placed, uint32_t 
     if (t->meanings[slot].count)
         return t->meanings[slot];
     // This stays the meaning of a watch, and is what a signal that depends on itself reads.
-    t->meanings[slot] = stand_in_formula(t, slot == t->slot ? THE_INPUT : DEPENDENT);
+    t->meanings[slot] = sb_formula_signal(t->arena, slot == t->slot ? THE_INPUT : DEPENDENT);
     sb_signal_kind kind = placed->asset->signals.at[signal].kind;
     if (slot != t->slot && kind != SB_SIGNAL_WATCH && t->chain < MAX_CHAIN) {
         t->chain++;
@@ -265,6 +268,7 @@ sb_input_effect sb_input_effect_of(sb_arena *arena, const sb_instance *rest, con
         sb_partition_cut_evenly(&t.partition);
     if (t.reached)
         t.effect.values = sb_partition_values(&t.partition);
+    t.effect.work += t.partition.work;
     SB_UNSHARE(arena, &t.effect.values);
     SB_EACH (sb_input_value, value, t.effect.values)
         value->flat &= !t.opaque;

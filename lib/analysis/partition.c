@@ -1,5 +1,6 @@
 #include "analysis/partition.h"
 
+#include "analysis/budget.h"
 #include "analysis/table.h"
 
 #include <stdlib.h>
@@ -7,6 +8,8 @@
 #define EVEN_PIECES 32       // of a slider
 #define MAX_WHOLE_VALUES 64  // in a piece where every number differs; a longer one gets only its ends
 #define CURVE_FIT_SHARE 1e-3 // of a curved function's height; the keys of such a fit lie near its peaks
+// Functions that come after this much work are not looked into, and cut the range evenly.
+#define MAX_WORK (SB_SIMULATION_BUDGET / 4)
 
 sb_partition sb_partition_new(sb_arena *arena, const sb_input *input) {
     sb_partition partition = {
@@ -40,8 +43,10 @@ void sb_partition_cut(sb_partition *partition, const sb_function *function, bool
     sb_interval bounds = sb_function_over(function, partition->from, partition->to);
     sb_table_plan plan = {
         .from = partition->from, .to = partition->to, .slack = (bounds.high - bounds.low) * CURVE_FIT_SHARE};
-    sb_table table;
-    if (!sb_tabulate(partition->arena, function, plan, &table)) {
+    sb_table table = {0};
+    bool tabulated = partition->work < MAX_WORK && sb_tabulate(partition->arena, function, plan, &table);
+    partition->work += (double)table.work;
+    if (!tabulated) {
         sb_partition_cut_evenly(partition);
         return;
     }
@@ -79,8 +84,6 @@ static void add_value(const sb_partition *p, sb_input_values *values, sb_input_v
 
 static void add_whole_values(const sb_partition *p, sb_input_values *values, sb_input_value piece, double to) {
     double first = ceil(piece.from) + 0.0, count = floor(to) - first + 1;
-    if (count < 1)
-        return;
     add_value(p, values, piece, first);
     if (piece.flat && all_flat(p->switches.at, p->switches.count, piece.from, to))
         return;
@@ -111,7 +114,7 @@ sb_input_values sb_partition_values(sb_partition *partition) {
     sb_input_values values = {0};
     for (uint32_t i = 0; i < count && values.count < SB_MAX_INPUT_VALUES; i++) {
         double to = i + 1 < count ? fmin(nextafter(cuts[i + 1], -INFINITY), partition->to) : partition->to;
-        if (to < cuts[i])
+        if (to < (partition->whole ? ceil(cuts[i]) : cuts[i]))
             continue;
         sb_input_value piece = {.from = cuts[i],
                                 .flat = all_flat(partition->motions.at, partition->motions.count, cuts[i], to)};

@@ -10,6 +10,7 @@ typedef struct sb_partition {
     bool whole;      // the input takes only whole numbers
     SB_ARRAY(double) cuts;
     SB_ARRAY(sb_function) motions, switches;
+    double work;  // spent on cutting, counted in operations
     sb_map known; // the functions, by their operations
 } sb_partition;
 

@@ -14,7 +14,6 @@ typedef struct tabulator {
     sb_table_plan plan;
     sb_table table;
     bool closed; // the last key only ends a span, and may give way to the next piece's first
-    uint64_t work;
 } tabulator;
 
 // Numbers the doubles in rising order, so that a search can halve down to neighbouring ones.
@@ -32,16 +31,16 @@ static double ranked(uint64_t rank) {
 }
 
 static bool within_limits(const tabulator *t) {
-    return t->table.curve.keys.count <= SB_TABLE_KEYS && t->work <= MOST_WORK;
+    return t->table.curve.keys.count <= SB_TABLE_KEYS && t->table.work <= MOST_WORK;
 }
 
 static double value_at(tabulator *t, double x) {
-    t->work += t->function->formula.count;
+    t->table.work += t->function->formula.count;
     return sb_function_at(t->function, x);
 }
 
 static sb_interval bounds_over(tabulator *t, double from, double to) {
-    t->work += t->function->formula.count;
+    t->table.work += t->function->formula.count;
     return sb_function_over(t->function, from, to);
 }
 
@@ -150,5 +149,6 @@ bool sb_tabulate(sb_arena *arena, const sb_function *function, sb_table_plan pla
         width = is_tiny ? width : to - from;
         from = nextafter(to, plan.to);
     }
+    table->work = t.table.work;
     return false;
 }

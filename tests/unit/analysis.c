@@ -184,6 +184,19 @@ static void an_input_that_another_at_rest_shuts_out_has_no_values(void **state) 
     assert_int_equal(effect_of(*state, &b).values.count, 0);
 }
 
+static void variables_that_double_at_every_step_are_traced_within_bounds(void **state) {
+    fixture *f = *state;
+    sb_builder b = begin(f);
+    declare(&b, "v0", SB_CONTROL_SLIDER, 1);
+    for (int i = 1; i <= 300; i++)
+        add_variable(&b, sb_sprintf(f->arena, "v%d", i), sb_sprintf(f->arena, "(v%d + v%d) / 2", i - 1, i - 1));
+    add_part(&b, SB_CHANNEL_VISIBLE, "v150 > 0.5");
+    add_part(&b, SB_CHANNEL_VISIBLE, "v300 > 0.5");
+    sb_input_effect effect = effect_of(f, &b);
+    assert_true(has_value(&effect, 0) && has_value(&effect, 1));
+    assert_true(effect.work < 1e6);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(dependencies_pass_through_variables),
@@ -193,6 +206,7 @@ int main(void) {
         TEST(a_single_whole_number_is_found_in_a_wide_range),
         TEST(a_narrow_band_is_found_through_a_binding_a_variable_and_a_blinker),
         TEST(an_input_that_another_at_rest_shuts_out_has_no_values),
+        TEST(variables_that_double_at_every_step_are_traced_within_bounds),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

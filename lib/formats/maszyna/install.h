@@ -6,7 +6,7 @@
 
 #define SB_MZ_CODE_PAGE "CP1250" // of text that is not Unicode
 
-// Lasts for the reading of one input, with all that it names.
+// An installation lasts while one input is read, with all the files that it names.
 typedef struct sb_mz_install {
     sb_importer *importer;
     sb_arena *arena;
@@ -17,7 +17,7 @@ typedef struct sb_mz_install {
     sb_writer surface_key;
     sb_map surface_names;
     SB_ARRAY(const struct sb_mz_surface *) surfaces;
-    bool said_shading; // that normal maps and the like are left out
+    bool said_shading; // the user has been told that normal maps and the like are left out
 } sb_mz_install;
 
 // The root is the nearest folder above `input` that holds scenery, models, textures or dynamic. Free `arena` when done.
@@ -31,7 +31,7 @@ sb_str sb_mz_without_extension(sb_str name);
 
 // The file that a scenery's name for a model means, or NULL. An E3D wins over a T3D, whichever was written.
 const char *sb_mz_find_model(sb_mz_install *install, sb_str name);
-// Where the textures of a model file are looked for first: its own folder in dynamic, or the twin of it in textures.
+// Where the textures of a model file are looked for first: its own folder in dynamic, or the same path in textures.
 // NULL if there is no such folder.
 const char *sb_mz_texture_folder(sb_mz_install *install, const char *model_path);
 // Warns if the model exists in both forms and the E3D, which the simulator would load, is the older.

@@ -5,7 +5,7 @@
 
 #include "base/encoding.h"
 
-// Submodels could all claim the same vertices, and so make a small file cost without bound.
+// This limit stops submodels from all claiming the same vertices, which would make a small file very costly.
 enum { MOST_USES = 64 };
 
 typedef struct table {
@@ -297,7 +297,7 @@ static bool read_motion(e3d_reader *r, sb_mz_submodel *part) {
         return false;
     if (!(integer_at(r, SB_E3D_FLAGS) & (SB_E3D_ANIMATED | SB_E3D_HAS_MATRIX)))
         return true;
-    // The codes of older files stand still today.
+    // The simulator no longer animates the codes that older files use.
     if (anim)
         part->anim = anim >= SB_MZ_ANIM_SECONDS_JUMP && anim < SB_MZ_ANIM_TRUE ? (sb_mz_anim)anim : SB_MZ_ANIM_TRUE;
     if (index == -1)

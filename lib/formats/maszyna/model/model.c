@@ -91,7 +91,7 @@ static sb_node node_for(sb_mz_install *install, sb_mz_model *model, uint32_t ind
         sb_warn_once(importer->diags, SB_DIAG_UNSUPPORTED, part->where,
                      "a text submodel is not typeset; its glyphs stay where they are");
     sb_mz_attributes_store(install->importer->scene->arena, &node.metadata, part);
-    node.metadata.capacity = 0; // every use of the model borrows them
+    node.metadata.capacity = 0; // every use of the model shares this array
     return node;
 }
 
@@ -125,7 +125,7 @@ static void find_lights(sb_mz_model *model) {
         model->unlit[i][0] = find_numbered(model, "light_off0", i);
         model->unlit[i][1] = find_numbered(model, "lightoff_0", i);
     }
-    // Whatever starts with exactly this is hidden until a light shows it.
+    // A submodel whose name starts with this, in this letter case, is hidden until a light shows it.
     for (uint32_t node = 0; node < model->nodes.count; node++) {
         bool stays_hidden = strncmp(model->nodes.at[node].name, "Light_On", strlen("Light_On")) == 0;
         for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++)
@@ -188,7 +188,7 @@ static void add_glows(sb_builder *builder, const sb_mz_model *model) {
         uint32_t mesh = model->nodes.at[i].mesh, node = i;
         if (mesh == SB_NONE || part->type == SB_MZ_SPOT)
             continue;
-        if (part->type == SB_MZ_STARS && part->has_children) { // which stay when the stars go out
+        if (part->type == SB_MZ_STARS && part->has_children) { // its children stay when the stars go out
             node = sb_add_node(builder, "stars", i);
             builder->asset.nodes.at[node].mesh = mesh;
             builder->asset.nodes.at[i].mesh = SB_NONE;

@@ -90,6 +90,6 @@ double sb_mz_cone_cosine(double value);
 // The readers of a file that the importer has entered. They return false after saying why.
 bool sb_mz_read_t3d(sb_mz_install *install, const char *path, sb_mz_submodels *submodels);
 bool sb_mz_read_e3d(sb_mz_install *install, const char *path, sb_mz_submodels *submodels);
-// The reverse. There must be at least one submodel, and names must be unique.
+// The writers of those two formats. There must be at least one submodel, and names must be unique.
 sb_bytes sb_mz_t3d_bytes(sb_arena *arena, const sb_mz_submodels *submodels);
 sb_bytes sb_mz_e3d_bytes(sb_arena *arena, const sb_mz_submodels *submodels);

@@ -213,7 +213,7 @@ static void read_self_illum(t3d_reader *r) {
         r->part.self_illum = sb_mz_number(&r->in);
 }
 
-// A share or a percentage, which only picks the pass.
+// The opacity is a share or a percentage, and only decides whether the submodel is blended.
 static void read_opacity(t3d_reader *r) {
     double opacity = sb_mz_number(&r->in);
     r->part.pass = (opacity > 1 ? opacity / 100 : opacity) < 0.999 ? SB_MZ_BLENDED : SB_MZ_CUT_OUT;
@@ -250,7 +250,7 @@ enum { MESHES = 1 << SB_MZ_MESH, SPOTS = 1 << SB_MZ_SPOT, STARS = 1 << SB_MZ_STA
 
 typedef struct t3d_key {
     const char *label;
-    unsigned required; // by which types
+    unsigned required; // the types of submodel that must have it
     value_kind kind;
     size_t field;
     void (*read)(t3d_reader *r);
@@ -258,7 +258,7 @@ typedef struct t3d_key {
 
 #define FIELD(name) offsetof(sb_mz_submodel, name)
 
-// In the simulator's order.
+// The keys, in the order in which the simulator reads them.
 static const t3d_key keys[] = {
     {"Type", ALL, .read = read_type},
     {"Name", ALL, .read = read_name},

@@ -25,7 +25,7 @@ static void put_number(printer *p, const char *key, double value) {
     put_key(p, key, &value, 1);
 }
 
-// A byte's share, kept as a float, is that byte again.
+// A colour that was a byte divided by 255 is written as that byte again.
 static double color_level(double share) {
     double level = 255 * share;
     return fabs(level - rint(level)) < 1e-4 ? rint(level) : level;

@@ -50,7 +50,7 @@ uint32_t sb_mz_find_event(sb_mz_site *site, const char *name, sb_location where)
 uint32_t sb_mz_find_track(sb_mz_site *site, const char *name, sb_location where);
 // The event `owner:what`, which binds itself by that name; or SB_NONE.
 uint32_t sb_mz_event_of(const sb_mz_site *site, const char *owner, const char *what);
-// The formula, but 0 while one event's clip is recorded.
+// Wraps a formula so that it gives 0 while one event's clip is recorded.
 sb_formula sb_mz_unless_cued(sb_mz_site *site, sb_formula formula);
 // The variable `track.what`, added if it is new.
 uint32_t sb_mz_track_variable(sb_mz_site *site, const char *track, const char *what);

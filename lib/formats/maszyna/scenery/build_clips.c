@@ -6,7 +6,7 @@
 
 #include "builder/formula_build.h"
 
-enum { MOST_FOLLOWED = 64 }; // actions looked at for one clip, which keeps the whole linear
+enum { MOST_FOLLOWED = 64 }; // actions looked at for one clip, so that all the clips take linear time
 #define LONGEST_S 600.0
 #define LINK_S 0.0625 // allowed for the steps that each link of a chain costs
 
@@ -35,7 +35,7 @@ static void find_away_goals(clipper *c) {
                 c->parts[action->target].away = action->goal;
 }
 
-// Spreads backwards from the events that move a part to all that can queue them.
+// Marks the events that move a part, and then every event that can queue a marked one.
 static bool *find_moving(const clipper *c) {
     sb_arena *arena = c->site->arena;
     uint32_t count = c->machine->events.count;

@@ -29,7 +29,7 @@ static const track_kind kinds[] = {
 typedef struct laid {
     const sb_mz_track *track;
     const track_kind *kind;
-    const char *name; // its own if that finds it; otherwise one with its number
+    const char *name; // its own, unless another track answers to that; then one with its number
     uint32_t segment; // of its first path; that of the second follows
     uint32_t fork;    // or SB_NONE
     uint32_t node;    // that turns with a turntable, or SB_NONE

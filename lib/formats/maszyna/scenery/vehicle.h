@@ -1,4 +1,4 @@
-// A type of vehicle: the little of its .fiz and .mmd files that standing it on a track takes.
+// A type of vehicle: what its .fiz and .mmd files say that is needed to stand it on a track.
 #pragma once
 
 #include "formats/maszyna/model/model.h"

@@ -12,7 +12,7 @@
 #define EXACT_RAD 1e-4  // a hand that keeps this close for a day has lost nothing
 #define FAR_FROM_ORIGIN_M 1.0
 
-// Where a node has gone.
+// What a node has become among the submodels.
 typedef struct place {
     bool left_out;
     uint32_t submodel; // or SB_NONE above the roots

@@ -14,15 +14,15 @@ enum {
 
 static const char *const section_names[] = {"Include", "Object", "Sound", "StateChangeSound"};
 
-// Most keys are a motion and an aspect of it: `RotateX` and `Damping`.
-typedef enum aspect { FUNCTION, POSTFIX, SCRIPT, DIRECTION, DAMPING, ASPECT_COUNT } aspect;
-static const char *const aspect_names[ASPECT_COUNT] = {"Function", "FunctionRPN", "Script", "Direction", "Damping"};
+// Most keys are a motion and a suffix: `RotateX` and `Damping`.
+typedef enum suffix { FUNCTION, POSTFIX, SCRIPT, DIRECTION, DAMPING, SUFFIX_COUNT } suffix;
+static const char *const suffix_names[SUFFIX_COUNT] = {"Function", "FunctionRPN", "Script", "Direction", "Damping"};
 
 typedef struct motion {
     const char *name;
     sb_channel channel;
     sb_vec3 direction; // the default, in the file's space
-    unsigned sections, aspects;
+    unsigned sections, suffixes;
 } motion;
 
 enum {
@@ -59,7 +59,7 @@ typedef struct parser {
     // The open section. Keys may come in any order, so those of motions wait here until it ends.
     sb_section section;
     uint32_t keys_seen; // a bit for each row of `keys`
-    sb_excerpt given[SB_COUNT(motions)][ASPECT_COUNT];
+    sb_excerpt given[SB_COUNT(motions)][SUFFIX_COUNT];
 } parser;
 
 // ---- Values
@@ -315,9 +315,9 @@ static void report_unknown_key(parser *p, sb_excerpt key, sb_str name) {
         if (belongs(p, keys[i].sections))
             sb_suggest(&best, name, keys[i].name);
     for (size_t i = 0; i < SB_COUNT(motions); i++)
-        for (aspect a = 0; a < ASPECT_COUNT; a++)
-            if (belongs(p, motions[i].sections) && motions[i].aspects >> a & 1)
-                sb_suggest(&best, name, sb_sprintf(scratch, "%s%s", motions[i].name, aspect_names[a]));
+        for (suffix s = 0; s < SUFFIX_COUNT; s++)
+            if (belongs(p, motions[i].sections) && motions[i].suffixes >> s & 1)
+                sb_suggest(&best, name, sb_sprintf(scratch, "%s%s", motions[i].name, suffix_names[s]));
     sb_warn(p->diags, SB_DIAG_UNKNOWN_KEY, key.where, "[%s] has no key '%.*s'%s", section_names[p->section.kind],
             SB_FMT(key.text), best.word ? sb_sprintf(scratch, " (did you mean '%s'?)", best.word) : "");
     sb_arena_free(scratch);
@@ -328,10 +328,10 @@ static sb_excerpt *motion_key(parser *p, sb_str name) {
     for (size_t i = 0; i < SB_COUNT(motions); i++) {
         if (!belongs(p, motions[i].sections) || !sb_str_starts_nocase(name, motions[i].name))
             continue;
-        for (aspect a = 0; a < ASPECT_COUNT; a++)
-            if (motions[i].aspects >> a & 1 &&
-                sb_str_is_nocase(sb_str_skip(name, strlen(motions[i].name)), aspect_names[a]))
-                return &p->given[i][a];
+        for (suffix s = 0; s < SUFFIX_COUNT; s++)
+            if (motions[i].suffixes >> s & 1 &&
+                sb_str_is_nocase(sb_str_skip(name, strlen(motions[i].name)), suffix_names[s]))
+                return &p->given[i][s];
     }
     return NULL;
 }
