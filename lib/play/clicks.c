@@ -60,6 +60,28 @@ const char *sb_signal_path(sb_arena *arena, const sb_placed_asset *placed, uint3
     return path;
 }
 
+// SB_NONE if there is none.
+static uint32_t input_named(const sb_asset *asset, const char *name) {
+    for (uint32_t i = 0; i < asset->signals.count; i++)
+        if (asset->signals.at[i].kind == SB_SIGNAL_INPUT &&
+            sb_str_is_nocase(sb_str_of(asset->signals.at[i].name), name))
+            return i;
+    return SB_NONE;
+}
+
+// A cab's controls work the whole vehicle, so they set the outermost input of their name.
+static const char *path_to_set(sb_arena *arena, sb_placed_asset placed, uint32_t input) {
+    for (bool is_cab = placed.asset->interior; is_cab && placed.placement;) {
+        sb_placed_asset outer = sb_model_placed_asset(placed.model, placed.parent);
+        uint32_t namesake = input_named(outer.asset, placed.asset->signals.at[input].name);
+        if (namesake == SB_NONE)
+            break;
+        placed = outer;
+        input = namesake;
+    }
+    return sb_signal_path(arena, &placed, input);
+}
+
 sb_click_effects sb_click_evaluate(sb_arena *arena, const sb_instance *instance, const sb_click_target *target) {
     sb_click_effects effects = {0};
     if (!target->click)
@@ -77,7 +99,7 @@ sb_click_effects sb_click_evaluate(sb_arena *arena, const sb_instance *instance,
     SB_EACH (const sb_click_action, action, target->click->actions)
         if (asset->signals.at[action->input].kind == SB_SIGNAL_INPUT)
             SB_PUSH(arena, &effects,
-                    (sb_click_effect){.input = sb_signal_path(arena, &target->owner, action->input),
+                    (sb_click_effect){.input = path_to_set(arena, target->owner, action->input),
                                       .value = sb_formula_eval(&action->value, &scope),
                                       .momentary = action->momentary});
     return effects;

@@ -387,7 +387,9 @@ static void the_rest_is_reported(void **state) {
 static void sounds_followers_and_timetables_come_back(void **state) {
     fixture *f = *state;
     add_file(f, "box.csv", "CreateMeshBuilder\nCube,1\n");
-    add_file(f, "a.wav", "RIFF....WAVE");
+    sb_bytes sound;
+    assert_null(sb_os_read(f->arena, data_file(f, "cabs/click.wav"), &sound));
+    add_binary_file(f, "a.wav", sound);
     const char *text =
         "[Object]\nStates = box.csv\nPosition = 1, 2, 3\nTrackFollowerFunction = value + delta\nAxles = 4, -2\n"
         "[Object]\nStates = box.csv\nTextureOverride = Timetable\n"

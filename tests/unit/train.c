@@ -1,6 +1,8 @@
 // Whole trains: where the parts go, and how inputs reach them.
 #include "support/support.h"
 
+#include "play/clicks.h"
+
 #define BOX "CreateMeshBuilder\nCube, 1, 1, 1\n"
 #define THREE_CARS "BVE2000000\n#CAR\n40\n2\n40\n1\n20\n#CAB\n500\n2400\n-1000\n2\n#HANDLE\n0\n4\n"
 
@@ -182,6 +184,98 @@ static void a_broken_train_xml_gives_way_in_a_folder_only(void **state) {
     assert_reported(f, "emu/train.xml:3:");
 }
 
+static uint32_t cars_of(fixture *f, const char *train_dat) {
+    add_file(f, "emu/train.dat", train_dat);
+    return sb_scene_main(import_file(f, "emu/train.dat"))->nodes.count;
+}
+
+static void train_dat_is_read_as_leniently_as_in_the_simulator(void **state) {
+    fixture *f = *state;
+    assert_int_equal(cars_of(f, "BVE2000000,,\n#CAR,,\n40,,\n2,,\n40,,\n1,,\n"), 3);
+    assert_int_equal(cars_of(f, "#CAR\n40\n0\n40\n2\n"), 3);
+    assert_int_equal(cars_of(f, "OPENBVE\n#car ; the cars\n40\n1.9\n0\n1\n"), 3);
+    assert_int_equal(cars_of(f, "BVE1220000\n#CAR\n40\n2\n0\n1\n"), 2);
+    assert_quiet(f);
+}
+
+static void a_3d_cab_in_xml_has_groups(void **state) {
+    fixture *f = *state;
+    f->options.options = &(sb_option){"cab", "panel.animated.xml"};
+    f->options.option_count = 1;
+    sb_run run = start_run(f, import_file(f, data_file(f, "cabs")));
+    sb_run_step(&run);
+    assert_vec3(place_of(&run, "cab/desk/lever"), 0, 2, 0, 1e-9);
+    assert_vec3(place_of(&run, "driver_eye"), 0, 2.4, -1, 1e-9);
+    assert_false(get_pose(&run, "cab/flasher")->visible);
+    set_input(&run, "panelScreen", 1);
+    sb_run_step(&run);
+    assert_true(get_pose(&run, "cab/flasher")->visible);
+}
+
+// What a click sets that goes from the driver's eye through a point a metre ahead. The train has been packed.
+static const char *click_in(fixture *f, const char *cab, double right_m, double down_m) {
+    f->options.options = &(sb_option){"cab", cab};
+    f->options.option_count = 1;
+    export_file(f, import_file(f, data_file(f, "cabs")), "train.sbpk");
+    f->options.option_count = 0;
+    sb_run run = start_run(f, import_file(f, "train.sbpk"));
+    set_input(&run, "powerNotch", 1);
+    sb_run_step(&run);
+    sb_vec3 ray = sb_unit_or((sb_vec3){-right_m, -down_m, 1}, (sb_vec3){0});
+    sb_click_target target = sb_click_on_ray(run.instance, place_of(&run, "driver_eye"), ray, 2);
+    sb_click_effects effects = sb_click_evaluate(f->arena, run.instance, &target);
+    sb_writer text = {.arena = f->arena};
+    SB_EACH (const sb_click_effect, effect, effects)
+        sb_print(&text, "%s=%g ", effect->input, effect->value);
+    return sb_writer_text(&text);
+}
+
+static void a_touch_area_works_the_whole_train(void **state) {
+    fixture *f = *state;
+    assert_string_equal(click_in(f, "panel.xml", 0.2, 0.1), "powerNotch=2 panelScreen=1 ");
+    assert_string_equal(click_in(f, "panel.xml", 0.2, 0.12), "");
+    assert_string_equal(click_in(f, "panel.animated.xml", 0.5, 0),
+                        "leftDoorsTarget=1 leftDoorButton=1 reverserNotch=-1 ");
+    assert_string_equal(click_in(f, "panel.animated.xml", -0.5, 0), "");
+}
+
+static void a_train_that_is_only_a_2d_panel_has_no_boxes(void **state) {
+    fixture *f = *state;
+    const sb_asset *train = sb_scene_main(import_file(f, data_file(f, "cabs")));
+    assert_true(train->interior);
+    SB_EACH (const sb_node, node, train->nodes)
+        assert_int_equal(node->mesh, SB_NONE);
+}
+
+static void a_cab_that_is_of_no_use_gives_way_to_the_next(void **state) {
+    fixture *f = *state;
+    add_train(f, "");
+    add_file(f, "emu/panel.xml", "<openBVE/>");
+    add_file(f, "emu/panel2.cfg", "[This]\nDaytimeImage = gone.png\n[Needel]\n[Needle]\nSubject = knots\nColour = 1\n");
+    add_file(f, "emu/panel.cfg", "[Watch]\nCenter = 10, ten\n");
+    assert_int_equal(sb_scene_main(import_file(f, "emu/Train.dat"))->views.count, 1);
+    assert_reported(f, "warning: there is no <Panel> or <PanelAnimated> in this file");
+    assert_reported(f, "panel2.cfg:2:16: warning: cannot find the image 'gone.png'");
+    assert_reported(f, "panel2.cfg:3:1: warning: unknown section '[Needel]'");
+    assert_reported(f, "panel2.cfg:4:1: warning: this [Needle] has no DaytimeImage");
+    assert_reported(f, "panel2.cfg:5:11: warning: unknown subject 'knots'");
+    assert_reported(f, "panel2.cfg:6:1: warning: [Needle] has no key 'Colour'");
+    assert_reported(f, "panel.cfg:2:10: warning: 'ten' is not a usable number");
+}
+
+static void what_is_not_read_is_reported_once(void **state) {
+    fixture *f = *state;
+    add_file(f, "emu/train.xml", "<openBVE><Train><Car><Power/></Car><Car><Brake/></Car></Train></openBVE>");
+    add_file(f, "emu/train.dat", "BVE2000000\n");
+    add_file(f, "emu/ats.cfg", "ats.dll");
+    add_file(f, "emu/sound.xml", "<openBVE/>");
+    import_file(f, "emu/train.dat");
+    assert_reported(f, "ats.cfg: warning: train: the train's plugin is not run [dropped]");
+    assert_reported(f, "sound.xml: warning: train: this file is not read");
+    assert_reported(f, "the physics, sounds and plugin of train.xml are not read");
+    assert_int_equal(sb_diags_count(f->diags), 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(cars_bogies_and_couplers_stand_in_line),
@@ -198,6 +292,12 @@ int main(void) {
         TEST(train_xml_names_the_drivers_car),
         TEST(the_cab_option_seats_the_driver),
         TEST(a_broken_train_xml_gives_way_in_a_folder_only),
+        TEST(train_dat_is_read_as_leniently_as_in_the_simulator),
+        TEST(a_3d_cab_in_xml_has_groups),
+        TEST(a_touch_area_works_the_whole_train),
+        TEST(a_train_that_is_only_a_2d_panel_has_no_boxes),
+        TEST(a_cab_that_is_of_no_use_gives_way_to_the_next),
+        TEST(what_is_not_read_is_reported_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -184,6 +184,7 @@ static bool load(player *p, const char *asset, loaded *next) {
         return false;
     }
     next->stage->play = p->play;
+    next->stage->drives = !p->options->screenshot;
     next->stage->play.drive = drive_for(p, next->stage);
     return true;
 }

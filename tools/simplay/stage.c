@@ -108,6 +108,11 @@ static void apply(stage *s, const char *input, double value) {
     s->inputs_moved = true;
 }
 
+static void start_driving(stage *s) {
+    if (s->drives && !is_among_settings(&s->play, "driving"))
+        apply(s, "driving", 1);
+}
+
 static held_input *hold(stage *s, const char *input) {
     uint32_t *index = sb_map_slot(&s->held_names, sb_str_of(input));
     if (*index == SB_NONE)
@@ -146,6 +151,8 @@ void stage_release(stage *s, const char *input) {
     for (size_t i = 0; i < s->play.setting_count; i++)
         if (sb_str_is_nocase(sb_str_of(s->play.settings[i].name), input))
             apply(s, input, s->play.settings[i].value);
+    if (sb_str_is_nocase(sb_str_of(input), "driving"))
+        start_driving(s);
 }
 
 void stage_press(stage *s, const char *input, double value) {
@@ -186,6 +193,7 @@ void stage_restart(stage *s) {
     s->tape = s->records ? recording_new(s->run_arena) : NULL;
     for (size_t i = 0; i < s->play.setting_count; i++)
         record(s, s->play.settings[i].name, s->play.settings[i].value);
+    start_driving(s);
     SB_EACH (held_input, held, s->held) {
         held->flip_step = 0;
         if (!held->released)

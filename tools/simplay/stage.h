@@ -29,6 +29,7 @@ typedef struct stage {
     sb_run run;
     SB_ARRAY(held_input) held;
     sb_map held_names;
+    bool drives;       // the input `driving` starts at 1, unless a setting says otherwise
     bool records;      // from the next restart on
     recording *tape;   // of this run, or NULL
     bool inputs_moved; // since the last step

@@ -6,6 +6,7 @@
 #include "formats/openbve/animated/flatten.h"
 #include "formats/openbve/common/csv_print.h"
 #include "formats/openbve/common/polygons.h"
+#include "sound/sound.h"
 
 enum { MOST_STATE_SOUNDS = 4 }; // with a fifth, OpenBVE fails to load the file
 
@@ -286,9 +287,12 @@ static void collect_voices(writer *w) {
 
 static void print_sound_file(writer *w, uint32_t index) {
     const sb_sound *sound = &sb_model_scene(w->inliner.model)->sounds.at[index];
-    if (!w->sound_files[index])
+    if (!w->sound_files[index]) {
+        sb_sound_info info;
+        const char *extension = sb_sound_inspect(sound->data, &info) ? "wav" : info.extension;
         w->sound_files[index] = sb_bve_put_file(&w->output, "sounds/", sb_str_copy(w->arena, sb_path_stem(sound->name)),
-                                                "wav", sound->data);
+                                                extension, sound->data);
+    }
     sb_print(&w->text, "%s/%s", w->output.folder, w->sound_files[index]);
 }
 

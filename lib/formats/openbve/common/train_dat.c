@@ -93,6 +93,7 @@ typedef enum field {
 } field;
 
 #define UNSAID (-1)
+#define USUAL_NOTCHES 8U
 #define AUTOMATIC_AIR_BRAKE 2
 
 static const sb_dat_field fields[FIELD_COUNT] = {
@@ -150,8 +151,8 @@ static void count_cars(sb_train_dat *dat, const outline *file, const double *v) 
 static void count_notches(sb_train_dat *dat, const double *v) {
     dat->has_air_brake = rint(v[BRAKE_KIND]) == AUTOMATIC_AIR_BRAKE;
     dat->has_hold_brake = v[HOLD_BRAKE] == 1 && !dat->has_air_brake;
-    dat->power_notches = (uint32_t)v[POWER_NOTCHES];
-    dat->brake_notches = dat->has_air_brake ? 2 : (uint32_t)v[BRAKE_NOTCHES];
+    dat->power_notches = v[POWER_NOTCHES] >= 1 ? (uint32_t)v[POWER_NOTCHES] : USUAL_NOTCHES;
+    dat->brake_notches = dat->has_air_brake ? 2 : v[BRAKE_NOTCHES] >= 1 ? (uint32_t)v[BRAKE_NOTCHES] : USUAL_NOTCHES;
     dat->brake_notches -= dat->has_hold_brake && dat->brake_notches > 1;
 }
 
@@ -192,9 +193,9 @@ bool sb_train_dat_has_motors(const sb_train_dat *dat, uint32_t car) {
 void sb_train_dat_fit_handles(const sb_train_dat *dat, sb_asset *asset) {
     SB_EACH (sb_signal, signal, asset->signals) {
         sb_str name = sb_str_of(signal->name);
-        if (dat->power_notches && sb_str_starts_nocase(name, "powerNotch"))
+        if (dat->path && sb_str_starts_nocase(name, "powerNotch"))
             signal->max = dat->power_notches;
-        if (dat->brake_notches && sb_str_starts_nocase(name, "brakeNotch")) // the linear ones count every position
+        if (dat->path && sb_str_starts_nocase(name, "brakeNotch")) // the linear ones count every position
             signal->max = dat->brake_notches + (sb_str_ends_nocase(name, "Linear") ? 1 + dat->has_hold_brake : 0);
     }
 }

@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "formats/import.h"
 
-#define SB_USUAL_NOTCHES 8U // of a handle that the file says nothing of
-
 typedef struct sb_train_dat {
     const char *path; // NULL if there is no file
     sb_str text;
@@ -17,7 +15,7 @@ typedef struct sb_train_dat {
     double mass_kg;                     // of the whole train
     double length_m, width_m, height_m; // of a car
 
-    uint32_t power_notches, brake_notches; // 0 if the file does not say. The hold brake's notch is not counted
+    uint32_t power_notches, brake_notches; // the hold brake's notch is not counted
     bool has_air_brake, has_hold_brake;
 
     bool has_eye;

@@ -22,6 +22,7 @@ typedef struct sb_car {
     sb_car_object coupler;
     double least_gap_m, most_gap_m;
 
+    bool seen_from_cab; // even from a 2D one
     bool has_eye;
     sb_vec3 eye; // in our space, from the car's front end
 } sb_car;

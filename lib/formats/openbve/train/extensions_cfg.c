@@ -45,6 +45,10 @@ static void set_reversed(parser *p, sb_str value) {
     object_of(p)->reversed = sb_consist_is_true(value);
 }
 
+static void set_seen_from_cab(parser *p, sb_str value) {
+    car_of(p)->seen_from_cab = sb_consist_is_true(value);
+}
+
 static void set_length(parser *p, sb_str value) {
     sb_consist_set_size(p->consist, &car_of(p)->length_m, value, p->where);
 }
@@ -68,7 +72,7 @@ static const struct {
 } keys[] = {
     {CAR, "Object", set_object},     {CAR, "Reversed", set_reversed},
     {CAR, "Length", set_length},     {CAR, "Axles", set_axles},
-    {CAR, "LoadingSway", NULL},      {CAR, "VisibleFromInterior", NULL},
+    {CAR, "LoadingSway", NULL},      {CAR, "VisibleFromInterior", set_seen_from_cab},
     {COUPLER, "Object", set_object}, {COUPLER, "Distances", set_distances},
     {BOGIE, "Object", set_object},   {BOGIE, "Reversed", set_reversed},
     {BOGIE, "Axles", NULL},

@@ -23,9 +23,13 @@ const char *sb_train_scale(sb_arena *arena, const char *x, double from, double t
     return sb_sprintf(arena, "(%s) * %s + %s", x, sb_number_text(slope).at, sb_number_text(first - from * slope).at);
 }
 
-uint32_t sb_train_add_screen(sb_builder *builder, uint32_t parent, double number) {
+void sb_train_declare_screen(sb_builder *builder, double number) {
     uint32_t input = sb_declare(builder, (sb_signal){.name = "panelScreen", .control = SB_CONTROL_STEPS});
     builder->asset.signals.at[input].max = fmax(builder->asset.signals.at[input].max, number);
+}
+
+uint32_t sb_train_add_screen(sb_builder *builder, uint32_t parent, double number) {
+    sb_train_declare_screen(builder, number);
     uint32_t node = sb_add_node(builder, sb_sprintf(builder->arena, "screen%s", sb_number_text(number).at), parent);
     sb_add_driver(builder, node, SB_CHANNEL_VISIBLE, (sb_vec3){0},
                   sb_train_formula(builder, "panelScreen == %s", sb_number_text(number).at));

@@ -11,5 +11,7 @@ sb_formula sb_train_formula(sb_builder *builder, const char *format, ...) SB_PRI
 SB_NEVER_NULL const char *sb_train_scale(sb_arena *arena, const char *x, double from, double to, double first,
                                          double last);
 
-// A new node below `parent` that shows only while the input `panelScreen` is `number`.
+// Declares the input `panelScreen`, with a range that takes in `number`.
+void sb_train_declare_screen(sb_builder *builder, double number);
+// A new node below `parent` that shows only while that input is `number`.
 uint32_t sb_train_add_screen(sb_builder *builder, uint32_t parent, double number);

@@ -18,7 +18,7 @@ typedef struct layout {
     uint32_t cab; // its node, or SB_NONE if the driver has no seat
     bool cab_is_flat;
     sb_vec3 eye;
-    sb_indices unseen_from_cab; // the nodes of the driver's car and of the stand-ins
+    sb_indices unseen_from_cab; // nodes
 } layout;
 
 // ---- Parts
@@ -63,7 +63,7 @@ static uint32_t add_node_at(layout *l, const char *name, double z) {
     return node;
 }
 
-static uint32_t add_stand_in(layout *l, const sb_car *car, const char *name, double z) {
+static void add_stand_in(layout *l, const sb_car *car, const char *name, double z) {
     if (l->cube == SB_NONE)
         l->cube = add_cube(l->importer);
     uint32_t index = add_node_at(l, name, z);
@@ -71,7 +71,7 @@ static uint32_t add_stand_in(layout *l, const sb_car *car, const char *name, dou
     node->mesh = l->cube;
     node->rest = sb_affine_compose((sb_vec3){0, car->height_m / 2, z}, SB_QUAT_IDENTITY,
                                    (sb_vec3){car->width_m, car->height_m, car->length_m});
-    return index;
+    SB_PUSH(l->importer->arena, &l->unseen_from_cab, index);
 }
 
 // Returns the new node, or SB_NONE if that is what `asset` is.
@@ -89,10 +89,17 @@ static uint32_t place_asset(layout *l, uint32_t asset, bool reversed, const char
     return node;
 }
 
-static uint32_t place(layout *l, const sb_car_object *object, const char *name, uint32_t car, double z) {
+// Returns whether there was anything to place. A 2D panel is a picture of all that its driver sees of the train.
+static bool place(layout *l, const sb_car_object *object, const char *name, uint32_t index, double z) {
+    const sb_car *car = &l->consist->cars.at[index];
     uint32_t asset = object->path ? sb_import_asset(l->importer, object->path, object->where) : SB_NONE;
-    l->has_exterior |= asset != SB_NONE;
-    return place_asset(l, asset, object->reversed, name, car, z);
+    uint32_t node = place_asset(l, asset, object->reversed, name, index, z);
+    if (node == SB_NONE)
+        return false;
+    l->has_exterior = true;
+    if ((object == &car->body && index == l->consist->driver_car) || (l->cab_is_flat && !car->seen_from_cab))
+        SB_PUSH(l->importer->arena, &l->unseen_from_cab, node);
+    return true;
 }
 
 // ---- The driver
@@ -136,7 +143,6 @@ static void add_interior(layout *l, uint32_t index, double z) {
         return;
     l->cab = node;
     l->eye = eye;
-    l->cab_is_flat = sb_panel_is_flat(interior) && interior->views.count;
     if (l->cab_is_flat)
         add_panel_view(l, interior, eye);
     else
@@ -202,11 +208,8 @@ static void add_sounds(layout *l, uint32_t index, double z) {
 
 static void add_car(layout *l, uint32_t index, double z) {
     const sb_car *car = &l->consist->cars.at[index];
-    uint32_t body = place(l, &car->body, numbered(l, "car", index), index, z);
-    if (body == SB_NONE || index == l->consist->driver_car) {
-        body = body == SB_NONE ? add_stand_in(l, car, numbered(l, "car", index), z) : body;
-        SB_PUSH(l->importer->arena, &l->unseen_from_cab, body);
-    }
+    if (!place(l, &car->body, numbered(l, "car", index), index, z))
+        add_stand_in(l, car, numbered(l, "car", index), z);
     place(l, &car->bogies[0], numbered(l, "bogie", 2 * index), index, z + front_axle_of(car));
     place(l, &car->bogies[1], numbered(l, "bogie", 2 * index + 1), index, z + rear_axle_of(car));
     add_interior(l, index, z);
@@ -224,6 +227,8 @@ uint32_t sb_train_lay_out(const sb_consist *consist, const char *name, const sb_
                 .adapted = {.arena = importer->arena},
                 .cube = SB_NONE,
                 .cab = SB_NONE};
+    uint32_t cab = consist->cars.at[consist->driver_car].interior_asset;
+    l.cab_is_flat = cab != SB_NONE && sb_panel_is_flat(&importer->scene->assets.at[cab]);
     if (performance->traction.count)
         sb_add_driving(&l.builder, performance);
     double z = -consist->cars.at[0].length_m / 2;

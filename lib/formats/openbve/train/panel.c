@@ -6,6 +6,7 @@
 #include "formats/openbve/common/paths.h"
 #include "formats/openbve/common/polygons.h"
 #include "formats/openbve/train/formulas.h"
+#include "formats/openbve/train/touch.h"
 #include "image/image.h"
 
 #include <stdlib.h>
@@ -41,7 +42,7 @@ sb_panel sb_panel_begin(sb_importer *importer, const char *folder, const char *p
 }
 
 bool sb_panel_is_flat(const sb_asset *asset) {
-    return sb_metadata_get(&asset->metadata, FLAT_KEY) != NULL;
+    return asset->views.count && sb_metadata_get(&asset->metadata, FLAT_KEY) != NULL;
 }
 
 static sb_node *node_at(sb_panel *panel, uint32_t index) {
@@ -206,6 +207,13 @@ uint32_t sb_panel_add(sb_panel *panel, const sb_panel_paint *paint, double layer
     node_at(panel, node)->mesh = mesh;
     SB_PUSH(panel->scratch, &panel->elements, (element){.node = node, .layer = layer});
     return node;
+}
+
+void sb_panel_add_touch(sb_panel *panel, const sb_cfg *touch, double layer, sb_vec3 at) {
+    sb_panel_paint paint = sb_panel_plain("touch", SB_PANEL_WHITE);
+    sb_box area = {0};
+    sb_box_add(&area, sb_scale(sb_cfg_vector(panel->diags, touch, "Size", 2, (sb_vec3){0}), -pixel_m(panel)));
+    sb_touch_add(&panel->builder, panel->diags, touch, sb_panel_add(panel, &paint, layer, at, SB_NONE), area);
 }
 
 void sb_panel_switch(sb_panel *panel, uint32_t node, const uint32_t *meshes, uint32_t count, sb_formula state) {

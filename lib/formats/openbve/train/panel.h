@@ -49,7 +49,7 @@ typedef struct sb_panel {
 
 // Both return the asset, or SB_NONE after saying why. The first also reads the <Panel> of `panel.xml`.
 uint32_t sb_panel2_read(sb_importer *importer, const char *folder, const sb_cfg *file);
-uint32_t sb_panel_cfg_read(sb_importer *importer, const char *folder, const sb_cfg *file);
+uint32_t sb_panel_cfg_read(sb_importer *importer, const char *folder, const sb_cfg *file, uint32_t power_notches);
 
 // Whether the asset is a 2D panel, and so belongs at the driver's eye and not in the middle of the car.
 bool sb_panel_is_flat(const sb_asset *asset);
@@ -81,6 +81,9 @@ uint32_t sb_panel_pointer(sb_panel *panel, const sb_panel_paint *paint, double t
 // Adds an element with its origin at `at`, and returns its node. Higher layers cover lower ones, and within a layer
 // later elements cover earlier ones. `mesh` may be SB_NONE.
 uint32_t sb_panel_add(sb_panel *panel, const sb_panel_paint *paint, double layer, sb_vec3 at, uint32_t mesh);
+
+// Adds the element of a <Touch>, which is never drawn.
+void sb_panel_add_touch(sb_panel *panel, const sb_cfg *touch, double layer, sb_vec3 at);
 
 // These make an element move.
 

@@ -173,6 +173,10 @@ static void add_timetable(sb_panel *p, instrument *it) {
                     sb_train_formula(&p->builder, "panel2Timetable"));
 }
 
+static void add_touch(sb_panel *p, instrument *it) {
+    sb_panel_add_touch(p, it->section, it->layer, it->location);
+}
+
 static void drop_windscreen(sb_panel *p, instrument *it) {
     sb_lose(p->diags, SB_DIAG_DROPPED, it->section->where, "cab", "rain",
             "rain and snow on the windscreen are left out");
@@ -186,7 +190,7 @@ static const struct {
     const char *name;
     bool has_image;
     void (*add)(sb_panel *p, instrument *it);
-    const char *keys; // NULL if they are not read
+    const char *keys; // NULL if they are not checked here
 } kinds[] = {
     {"PilotLamp", true, add_lamp, IMAGE_KEYS},
     {"Needle", true, add_needle, IMAGE_KEYS DIAL_KEYS "|Origin|NaturalFreq|DampingRatio|Backstop|Smoothed"},
@@ -194,6 +198,7 @@ static const struct {
     {"DigitalGauge", false, add_digital_gauge, PLACE_KEYS DIAL_KEYS "|Subject|Function|Step"},
     {"LinearGauge", true, add_linear_gauge, IMAGE_KEYS "|Minimum|Maximum|Width|Direction"},
     {"Timetable", false, add_timetable, PLACE_KEYS "|Width|Height"},
+    {"Touch", false, add_touch, NULL},
     {"Windscreen", false, drop_windscreen, NULL},
 };
 

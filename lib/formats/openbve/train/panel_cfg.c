@@ -2,7 +2,6 @@
 // kinds. Every section and key also has a Japanese name.
 #include "formats/openbve/train/panel.h"
 
-#include "formats/openbve/common/train_dat.h"
 #include "formats/openbve/train/formulas.h"
 #include "formats/openbve/train/subjects.h"
 #include "image/image.h"
@@ -36,7 +35,7 @@ enum { BRAKE_LAYER = 1, LAMP_LAYER, DIAL_LAYER, LOWER_LAYER, UPPER_LAYER, COVER_
 
 typedef struct reader {
     sb_panel panel;
-    sb_train_dat dat;
+    uint32_t power_notches;
     sb_picture background; // with no texels if there is none
     const sb_cfg *section;
 } reader;
@@ -242,8 +241,8 @@ static void add_handle_indicator(reader *r) {
     if (paint.day == SB_NONE)
         return;
     double width = fmax(trunc(number_of(r, WIDTH, 1)), 1);
-    sb_formula frame = sb_train_formula(&p->builder, "%u + if[brakeNotchLinear, brakeNotchLinear, -powerNotch]",
-                                        r->dat.power_notches ? r->dat.power_notches : SB_USUAL_NOTCHES);
+    sb_formula frame =
+        sb_train_formula(&p->builder, "%u + if[brakeNotchLinear, brakeNotchLinear, -powerNotch]", r->power_notches);
     sb_panel_switch_frames(p, sb_panel_add(p, &paint, BRAKE_LAYER, pair_of(r, CORNER), SB_NONE), &paint,
                            (sb_panel_rect){.width = width, .height = paint.height}, (sb_vec3){width, 0, 0},
                            paint.width / width, frame);
@@ -271,16 +270,17 @@ static const struct {
 
 // BVE 2 paints instruments only where the background is solid, and panels that were copied from another train rely on
 // that to hide what they do not need.
-static bool is_over_the_window(reader *r) {
+static bool is_off_the_background(reader *r) {
     const sb_picture *picture = &r->background;
     const char *key = sb_cfg_child(r->section, CENTER) ? CENTER : CORNER;
     sb_vec3 at = pair_of(r, key);
     enum { MARGIN = 8 };
-    for (double y = fmax(at.y - MARGIN, 0); y < fmin(at.y + MARGIN, picture->height); y++)
-        for (double x = fmax(at.x - MARGIN, 0); x < fmin(at.x + MARGIN, picture->width); x++)
-            if (picture->texels[(size_t)y * picture->width + (size_t)x].a)
+    uint32_t left = (uint32_t)fmax(at.x - MARGIN, 0), top = (uint32_t)fmax(at.y - MARGIN, 0);
+    for (uint32_t y = top; y < SB_MIN(top + 2 * MARGIN, picture->height); y++)
+        for (uint32_t x = left; x < SB_MIN(left + 2 * MARGIN, picture->width); x++)
+            if (picture->texels[(size_t)y * picture->width + x].a)
                 return false;
-    return at.x >= 0 && at.y >= 0 && at.x < picture->width && at.y < picture->height;
+    return picture->texels && at.x >= 0 && at.y >= 0;
 }
 
 static void add_section(reader *r) {
@@ -291,7 +291,7 @@ static void add_section(reader *r) {
         uint32_t first = r->panel.builder.asset.nodes.count;
         if (kinds[i].add)
             kinds[i].add(r);
-        bool hidden = kinds[i].add && is_over_the_window(r);
+        bool hidden = kinds[i].add && is_off_the_background(r);
         for (uint32_t node = first; hidden && node < r->panel.builder.asset.nodes.count; node++)
             r->panel.builder.asset.nodes.at[node].hidden = true;
         return;
@@ -313,10 +313,9 @@ static sb_panel_frame frame_of(sb_diags *diags, const sb_cfg *view, double backg
     };
 }
 
-uint32_t sb_panel_cfg_read(sb_importer *importer, const char *folder, const sb_cfg *file) {
-    reader r = {.panel = sb_panel_begin(importer, folder, file->where.file)};
+uint32_t sb_panel_cfg_read(sb_importer *importer, const char *folder, const sb_cfg *file, uint32_t power_notches) {
+    reader r = {.power_notches = power_notches, .panel = sb_panel_begin(importer, folder, file->where.file)};
     sb_panel *p = &r.panel;
-    sb_train_dat_read(importer, folder, &r.dat);
 
     const sb_cfg usual = {.value = SB_STR("panel.bmp"), .value_where = file->where};
     const sb_cfg *named = sb_cfg_child(sb_cfg_child(file, "Panel"), BACKGROUND);

@@ -49,7 +49,7 @@ static notch read_notch(sb_diags *diags, const sb_train_dat *dat, const sb_dat_r
 
 // A notch with no curve of its own has the last one.
 static void read_traction(sb_importer *importer, const sb_train_dat *dat, sb_performance *performance) {
-    uint32_t notches = dat->power_notches ? dat->power_notches : SB_USUAL_NOTCHES;
+    uint32_t notches = dat->power_notches;
     for (sb_dat_row row = sb_dat_rows(dat); sb_dat_next(&row) && performance->traction.count < notches;) {
         if (!row.text.size || !sb_str_is_nocase(row.section, "#acceleration"))
             continue;
@@ -123,7 +123,7 @@ sb_performance sb_performance_read(sb_importer *importer, const sb_train_dat *da
     double v[FIELD_COUNT];
     sb_dat_read_fields(importer->diags, dat, fields, FIELD_COUNT, v);
     sb_performance performance = {
-        .brake_notches = dat->brake_notches ? dat->brake_notches : SB_USUAL_NOTCHES,
+        .brake_notches = dat->brake_notches,
         .self_holding_brake = dat->has_air_brake,
         .rates =
             {

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "builder/formula_build.h"
 #include "formats/openbve/train/formulas.h"
+#include "sound/sound.h"
 
 enum { RUN_SOUNDS = 64 }; // the kinds of track that are looked for
 
@@ -248,11 +249,20 @@ uint32_t sb_train_sounds_asset(sb_train_sounds *sounds, const sb_sounding_car *c
     return *asset - 1;
 }
 
+static void time_doors(sb_sound_files *files, const char *keys, const char *stems, double *time_s) {
+    uint32_t sound = sb_sound_files_get(files, "Door", keys, stems);
+    sb_sound_info info;
+    if (sound != SB_NONE && !sb_sound_inspect(files->importer->scene->sounds.at[sound].data, &info))
+        *time_s = sb_clamp(info.length_s, 0.5, 10);
+}
+
 sb_train_sounds sb_train_sounds_read(sb_importer *importer, const char *folder, const sb_train_dat *dat,
                                      sb_performance *performance) {
     sb_train_sounds sounds = {.files = sb_sound_files_read(importer, folder),
                               .motors = sb_motor_voices_read(importer, dat),
                               .performance = performance,
                               .assets = {.arena = importer->arena}};
+    time_doors(&sounds.files, "OpenLeft|OpenRight", "DoorOpnL|DoorOpn", &performance->rates.door_opening_s);
+    time_doors(&sounds.files, "CloseLeft|CloseRight", "DoorClsL|DoorCls", &performance->rates.door_closing_s);
     return sounds;
 }

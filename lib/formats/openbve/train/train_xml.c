@@ -88,6 +88,8 @@ static void read_car(sb_consist *consist, const sb_xml *element, sb_car *car) {
     read_size(consist, sb_xml_child(element, "Width"), &car->width_m);
     read_size(consist, sb_xml_child(element, "Height"), &car->height_m);
     read_eye(consist, sb_xml_child(element, "DriverPosition"), car);
+    const sb_xml *seen = sb_xml_child(element, "VisibleFromInterior");
+    car->seen_from_cab = seen && sb_consist_is_true(sb_str_of(seen->text));
     double front_m = number_or(consist, element, "FrontAxle", car->front_axle_m);
     double rear_m = number_or(consist, element, "RearAxle", car->rear_axle_m);
     sb_consist_set_axles(consist, car, rear_m, front_m, element->where);

@@ -232,7 +232,7 @@ static void tie_linear_brake(sb_builder *train, const sb_train_dat *dat, uint32_
 }
 
 void sb_wiring_set_handles(sb_scene *scene, uint32_t train, const sb_train_dat *dat) {
-    uint32_t positions = (dat->brake_notches ? dat->brake_notches : SB_USUAL_NOTCHES) + dat->has_hold_brake + 1;
+    uint32_t positions = dat->brake_notches + dat->has_hold_brake + 1;
     const struct {
         const char *name;
         double value;

@@ -16,5 +16,5 @@ uint32_t sb_wiring_adapt(sb_scene *scene, const sb_consist *consist, uint32_t as
 // Binds the inputs of a placement that belongs to car number `car`.
 void sb_wiring_connect(sb_builder *train, const sb_consist *consist, uint32_t placement, uint32_t car);
 
-// Gives the finished train what `train.dat` says of its handles, and ties `brakeNotchLinear` to them.
+// Gives a finished train or cab what `train.dat` says of its handles, and ties `brakeNotchLinear` to them.
 void sb_wiring_set_handles(sb_scene *scene, uint32_t train, const sb_train_dat *dat);
