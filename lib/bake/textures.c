@@ -242,7 +242,6 @@ void sb_bake_textures(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags
             sb_warn(diags, SB_DIAG_BAD_IMAGE, SB_NOWHERE, "cannot re-encode '%s', which is packed as it is: %s",
                     t->image.name, t->fault);
         else if (t->incomplete)
-            sb_warn(diags, SB_DIAG_BAD_IMAGE, SB_NOWHERE, "'%s' is cut short or damaged; what it lacks is filled in",
-                    t->image.name);
+            sb_warn_once(diags, SB_DIAG_BAD_IMAGE, SB_NOWHERE, SB_IMAGE_DAMAGED, t->image.name);
     }
 }

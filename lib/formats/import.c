@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "formats/empty.h"
 #include "formats/format.h"
 #include "image/image.h"
 #include "scene/extent.h"
@@ -131,10 +132,10 @@ bool sb_says_not_an_asset(const sb_diags *diags) {
 static uint32_t read_asset(sb_importer *importer, const char *path, sb_location where) {
     const sb_format *format = sb_format_to_read(importer, path);
     if (format) {
-        uint32_t asset = format->read(importer, path);
+        uint32_t said = sb_diags_count(importer->diags), asset = format->read(importer, path);
         if (importer->assumed_encoding && importer->open_files.count == 1)
             note_assumed_encoding(importer, format, path);
-        return asset;
+        return asset != SB_NONE && sb_import_has_read_something(importer, path, asset, said) ? asset : SB_NONE;
     }
     where = where.file ? where : sb_in_file(path);
     sb_file_kind kind = importer->files->disk->kind(importer->files->disk, path);
@@ -199,11 +200,14 @@ static uint32_t *image_slot(sb_importer *importer, sb_digest source, bool embedd
 
 static uint32_t add_image(sb_importer *importer, sb_image image, sb_location where) {
     sb_image_info info;
+    bool damaged = false;
     const char *problem = sb_image_inspect(image.data, &info);
-    if (problem) {
+    if (problem || (problem = sb_image_find_damage(importer->arena, image.data, &info, &damaged))) {
         sb_warn_once(importer->diags, SB_DIAG_BAD_IMAGE, where, "cannot use the image '%s': %s", image.name, problem);
         return SB_NONE;
     }
+    if (damaged)
+        sb_warn_once(importer->diags, SB_DIAG_BAD_IMAGE, where, SB_IMAGE_DAMAGED, image.name);
     if (info.has_more_frames)
         sb_warn_once(importer->diags, SB_DIAG_UNSUPPORTED, where,
                      "the image '%s' is animated; only its first frame is shown", image.name);

@@ -90,6 +90,8 @@ static const char *inspect(sb_bytes data, sb_image_info *info) {
     info->width = b.width;
     info->height = b.height;
     info->may_have_alpha = b.packing.a;
+    uint64_t row_size = ((uint64_t)b.width * b.depth + 31) / 32 * 4;
+    info->is_whole = b.compression != RLE4 && b.compression != RLE8 && b.texels_at + row_size * b.height <= data.count;
     return fault;
 }
 

@@ -89,6 +89,10 @@ static const char *inspect(sb_bytes data, sb_image_info *info) {
     info->width = d.header.width;
     info->height = d.header.height;
     info->may_have_alpha = !d.packing.bytes || d.packing.a;
+    uint64_t width = info->width, height = info->height;
+    uint64_t size = d.packing.bytes ? width * height * d.packing.bytes
+                                    : (width + 3) / 4 * ((height + 3) / 4) * sb_block_size(d.format);
+    info->is_whole = size <= sb_reader_left(&d.texels);
     return fault || sb_reader_left(&d.texels) ? fault : SB_IMAGE_CUT_SHORT;
 }
 

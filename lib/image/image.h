@@ -23,6 +23,7 @@ typedef struct sb_image_info {
     uint32_t width, height;
     bool may_have_alpha;  // false only if the header shows that every texel is opaque
     bool has_more_frames; // than the first, which is the one that is decoded
+    bool is_whole;        // true only if the header shows that the file has all its texels
 } sb_image_info;
 
 // Reads the header alone. Refuses a side over SB_LIMIT_IMAGE_SIDE, and a size far beyond what the file could hold.
@@ -30,6 +31,12 @@ const char *sb_image_inspect(sb_bytes data, sb_image_info *info);
 
 // Whether the file is a PNG or JPEG that reaches its end mark with no wrong checksum, and so is fit for other programs.
 bool sb_image_is_intact(sb_bytes data);
+
+// Sets `damaged` if the file is cut short or some of its texels are spoilt, and fails if none can be decoded. It
+// decodes the file only if its size or its checksums leave a doubt. `info` is the file's.
+const char *sb_image_find_damage(sb_arena *arena, sb_bytes data, const sb_image_info *info, bool *damaged);
+// The one message about that, for sb_warn_once(); its argument is the image's name.
+#define SB_IMAGE_DAMAGED "the image '%s' is cut short or damaged; only a part of it will show"
 
 typedef struct sb_picture {
     uint32_t width, height;

@@ -7,7 +7,9 @@ static uint32_t big_u32_at(const uint8_t *at) {
     return (uint32_t)at[0] << 24 | (uint32_t)at[1] << 16 | (uint32_t)at[2] << 8 | at[3];
 }
 
-static bool png_is_intact(sb_bytes data) {
+// With `only_vital`, a chunk whose name starts in lower case may have a wrong checksum, and the end mark may be
+// missing.
+static bool png_checks_out(sb_bytes data, bool only_vital) {
     enum { SIGNATURE_SIZE = 8 };
     sb_reader in = sb_reader_of(data);
     sb_seek(&in, SIGNATURE_SIZE);
@@ -16,12 +18,14 @@ static bool png_is_intact(sb_bytes data) {
         size_t size = big_u32_at(head);
         sb_take(&in, size, 1);
         const uint8_t *crc = sb_take(&in, 1, 4);
-        if (!crc || big_u32_at(crc) != libdeflate_crc32(0, type, 4 + size))
+        if (!crc)
+            break;
+        if (!(only_vital && *type >= 'a') && big_u32_at(crc) != libdeflate_crc32(0, type, 4 + size))
             return false;
         if (memcmp(type, "IEND", 4) == 0)
             return true;
     }
-    return false;
+    return only_vital;
 }
 
 // Compressed data never holds a marker, so the last scan is whole if the end marker comes after its start.
@@ -35,6 +39,18 @@ static bool jpeg_is_intact(sb_bytes data) {
 
 bool sb_image_is_intact(sb_bytes data) {
     if (sb_png_decoder.claims(data))
-        return png_is_intact(data);
+        return png_checks_out(data, false);
     return sb_jpeg_decoder.claims(data) && jpeg_is_intact(data);
+}
+
+const char *sb_image_find_damage(sb_arena *arena, sb_bytes data, const sb_image_info *info, bool *damaged) {
+    *damaged = false;
+    if (info->is_whole || sb_image_is_intact(data))
+        return NULL;
+    sb_arena *scratch = sb_arena_child(arena);
+    sb_picture picture;
+    const char *fault = sb_image_decode_plain(scratch, data, NULL, &picture);
+    *damaged = picture.incomplete || (info->kind == SB_IMAGE_PNG && !png_checks_out(data, true));
+    sb_arena_free(scratch);
+    return fault;
 }

@@ -64,6 +64,7 @@ static const char *inspect(sb_bytes data, sb_image_info *info) {
     info->width = t.width;
     info->height = t.height;
     info->may_have_alpha = packing_of(&t).a;
+    info->is_whole = !t.in_runs && t.texels_at + (uint64_t)t.width * t.height * ((t.depth + 7) / 8) <= data.count;
     return t.texels_at < data.count ? NULL : SB_IMAGE_CUT_SHORT;
 }
 

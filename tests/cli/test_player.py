@@ -97,7 +97,7 @@ class Time(PlayerTest):
         self.simplay(*flags, "16x16")
         self.simplay(*flags, "32x32")
         mine = self.write("f-0002.png", "MINE")
-        self.assert_refused(*flags, "16x16", saying="--force")
+        self.assertIn("--force", self.simplay(*flags, "16x16", status=1).stderr)
         self.assertEqual(mine.read_text(), "MINE")
         self.simplay(*flags, "16x16", "--force")
 

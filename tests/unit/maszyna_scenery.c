@@ -456,7 +456,7 @@ static void an_include_without_its_end_does_not_swallow_the_next(void **state) {
     assert_reported(f, "own.scn:3:1: warning: cannot find the include 'second.inc'");
 }
 
-static void cycles_and_cut_files_are_errors(void **state) {
+static void cycles_and_files_with_no_whole_statement_are_errors(void **state) {
     fixture *f = *state;
     add_file(f, "scenery/a.scn", "include b.inc end");
     add_file(f, "scenery/b.inc", "\n include a.scn end");
@@ -464,7 +464,38 @@ static void cycles_and_cut_files_are_errors(void **state) {
     assert_reported(f, "b.inc:2:2: error: a file includes itself: a.scn -> b.inc -> a.scn");
     add_file(f, "scenery/b.inc", "\n\nnode -1 0 none triangles grass 0 0 0 0 1 0 0 0 end 1");
     assert_null(try_import(f, "scenery/a.scn"));
-    assert_reported(f, "b.inc:3:1: error: the file ends inside the node that starts here");
+    assert_reported(f, "b.inc:3:1: warning: the file ends inside the node that starts here");
+    assert_reported(f, "a.scn: error: this scenery has no whole statement");
+}
+
+static void a_scenery_that_is_cut_off_keeps_all_before(void **state) {
+    static const char *const statements[] = {
+        "node -1 0 last model 1 2 3 90 semaphore.t3d none lights 1 0 endmodel",
+        "node -1 0 none triangles none 0 0 0 0 1 0 0 0 end 1 0 0 0 1 0 0 0 end 0 0 1 0 1 0 0 0 endtri",
+        "node -1 0 c memcell 0 0 0 Stop 1 2 none endmemcell",
+        "node -1 0 t track normal 9 1.435 0.25 20 20 0 flat unvis 0 0 0 0 0 0 0 0 0 0 0 0 9 0 0 velocity 40 endtrack",
+        "event e animation 0 s rotate arm 0 0 45 10 endevent",
+        "event e multiple 0 none a b condition propability 0.5 endevent",
+        "include nothing.inc 1 2 end",
+    };
+    fixture *f = *state;
+    for (size_t i = 0; i < SB_COUNT(statements); i++) {
+        for (int size = 7; statements[i][size]; size += 3) {
+            f->diags = sb_diags_in(f->arena);
+            sb_run run = play_text(f, sb_sprintf(f->arena, SEMAPHORE "%.*s", size, statements[i]));
+            assert_true(sb_run_until(&run, STEP_S));
+            assert_non_null(get_pose(&run, "s"));
+            assert_true(sb_diags_tally(f->diags, SB_WARNING) > 0);
+        }
+    }
+    // A statement counts if it lacks only its closing word.
+    sb_run run = play_text(f, SEMAPHORE "node -1 0 last model 1 2 3 90 semaphore.t3d none");
+    sb_run_step(&run);
+    assert_vec3(point_of(&run, "last", 0, 0, 0), 1, 2, 3, 1e-9);
+    assert_reported(f, "own.scn:2:1: warning: the file ends before the 'endmodel' of the node");
+    add_file(f, case_path(f, "own.scn"), SEMAPHORE "node -1 0 last model 1 2");
+    assert_int_equal(sb_scene_main(import_file(f, case_path(f, "own.scn")))->placements.count, 1);
+    assert_reported(f, "own.scn:2:1: warning: the file ends inside the node that starts here, which is left out");
 }
 
 static void includes_that_double_are_refused_early(void **state) {
@@ -518,7 +549,8 @@ int main(void) {
         TEST(the_machine_refuses_data_that_could_crash_or_hang),
         TEST(what_is_missing_is_counted_and_the_rest_converts),
         TEST(an_include_without_its_end_does_not_swallow_the_next),
-        TEST(cycles_and_cut_files_are_errors),
+        TEST(cycles_and_files_with_no_whole_statement_are_errors),
+        TEST(a_scenery_that_is_cut_off_keeps_all_before),
         TEST(includes_that_double_are_refused_early),
         TEST(damage_gives_a_valid_scene_or_an_error),
     };

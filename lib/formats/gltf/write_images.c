@@ -121,8 +121,7 @@ void sb_gltf_write_images(gltf_writer *w) {
             continue;
         }
         if (c->incomplete)
-            sb_warn(w->exporter->diags, SB_DIAG_BAD_IMAGE, sb_in_file(c->image->name),
-                    "the image is cut short or damaged; what it lacks is filled in");
+            sb_warn_once(w->exporter->diags, SB_DIAG_BAD_IMAGE, SB_NOWHERE, SB_IMAGE_DAMAGED, c->image->name);
         uint32_t *index = sb_map_slot(&written, SB_KEY(c->digest));
         if (*index == SB_NONE) {
             *index = w->lists[GLTF_IMAGES].count;

@@ -286,7 +286,12 @@ static void include(sb_mz_tokens *in) {
     sb_mz_included file = scan(in) ? find_included(in, in->token, where) : (sb_mz_included){0};
     if (!read_parameters(in, where)) {
         in->where = where;
-        sb_mz_fail(in, SB_DIAG_CUT_SHORT, "the file ends before this include's 'end'");
+        if (in->forgives_cut && !in->failed)
+            sb_warn(in->importer->diags, SB_DIAG_CUT_SHORT, where,
+                    "the file ends before this include's 'end', so the include is left out");
+        else
+            sb_mz_fail(in, SB_DIAG_CUT_SHORT, "the file ends before this include's 'end'");
+        drop_parameters(in, first);
         return;
     }
     in->include_count++;
@@ -327,11 +332,24 @@ bool sb_mz_need(sb_mz_tokens *in) {
     if (sb_mz_next(in))
         return true;
     in->where = in->statement_where;
-    return sb_mz_fail(in, SB_DIAG_CUT_SHORT, "the file ends inside %s that starts here", in->statement);
+    if (!in->forgives_cut || in->failed)
+        return sb_mz_fail(in, SB_DIAG_CUT_SHORT, "the file ends inside %s that starts here", in->statement);
+    sb_warn(in->importer->diags, SB_DIAG_CUT_SHORT, in->where,
+            "the file ends inside %s that starts here, which is left out", in->statement);
+    in->was_cut = true;
+    stop(in);
+    return false;
 }
 
 bool sb_mz_until(sb_mz_tokens *in, const char *end) {
-    return sb_mz_need(in) && !sb_mz_is(in, end);
+    if (sb_mz_next(in))
+        return !sb_mz_is(in, end);
+    if (!in->forgives_cut || in->failed || !sb_str_starts_nocase(sb_str_of(end), "end"))
+        return sb_mz_need(in);
+    sb_warn(in->importer->diags, SB_DIAG_CUT_SHORT, in->statement_where,
+            "the file ends before the '%s' of %s that starts here", end, in->statement);
+    in->token = sb_str_of(end);
+    return false;
 }
 
 bool sb_mz_accept(sb_mz_tokens *in, const char *word) {

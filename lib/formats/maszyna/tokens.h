@@ -24,6 +24,8 @@ typedef struct sb_mz_tokens {
     sb_str token; // in its own letter case; it holds until the next is read
     sb_location where;
     bool failed;
+    bool forgives_cut; // the file may end inside a statement, which is then only a warning
+    bool was_cut;      // it has ended where the statement needed a value, and that is why the stream has failed
 
     sb_importer *importer;
     sb_arena *arena;
@@ -75,7 +77,7 @@ void sb_mz_check_spelling(const sb_mz_tokens *in);
 // For all that follow, the statement needs another token: the end of the file is a failure.
 
 bool sb_mz_need(sb_mz_tokens *in);
-// Moves on, and returns true until the token is `end`.
+// Moves on, and returns true until the token is `end`. With `forgives_cut`, the end of the file stands for that.
 bool sb_mz_until(sb_mz_tokens *in, const char *end);
 // Takes the next token only if it is `word`.
 bool sb_mz_accept(sb_mz_tokens *in, const char *word);

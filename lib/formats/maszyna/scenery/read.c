@@ -406,10 +406,12 @@ static void skip_to_statement(sb_mz_reader *r) {
     }
 }
 
-// Returns whether any was known.
-static bool read_statements(sb_mz_reader *r) {
+// Reads at most `*count` statements, and sets that to how many were whole. Returns whether any was known.
+static bool read_statements(sb_mz_reader *r, uint32_t *count) {
+    uint32_t most = *count;
+    *count = 0;
     bool any_known = false;
-    for (uint32_t nodes = 0; sb_mz_next(&r->in);) {
+    for (uint32_t nodes = 0; *count < most && sb_mz_next(&r->in); *count += !r->in.was_cut) {
         if (!any_known && sb_mz_is(&r->in, "parent:"))
             return sb_mz_fail(&r->in, SB_DIAG_NOT_AN_ASSET,
                               "this is part of a model; convert the T3D that includes it");
@@ -436,7 +438,8 @@ static void add_parameters(sb_mz_tokens *in, const char *text) {
     }
 }
 
-bool sb_mz_scenery_read(sb_mz_install *install, const char *path, sb_mz_scenery *scenery) {
+// `count` is as for read_statements(). It becomes SB_NONE unless the last statement is cut off.
+static bool read_file(sb_mz_install *install, const char *path, sb_mz_scenery *scenery, uint32_t *count) {
     sb_importer *importer = install->importer;
     sb_arena *scratch = sb_arena_child(install->arena);
     sb_map names = {.arena = install->arena}, spellings = {.arena = scratch};
@@ -459,7 +462,10 @@ bool sb_mz_scenery_read(sb_mz_install *install, const char *path, sb_mz_scenery 
     bool opened = sb_mz_open(&r.in, importer, scratch, path, folder ? folder : install->input_folder);
     if (opened) {
         add_parameters(&r.in, sb_option_get(importer->options, "parameters"));
-        bool any_known = read_statements(&r);
+        r.in.forgives_cut = true;
+        uint32_t whole = *count;
+        bool any_known = read_statements(&r, &whole);
+        *count = r.in.was_cut ? whole : SB_NONE;
         if (!any_known && r.in.statement_where.file)
             sb_mz_fail(&r.in, SB_DIAG_NOT_AN_ASSET,
                        "this is not a MaSzyna scenery: none of its words starts a statement");
@@ -468,4 +474,21 @@ bool sb_mz_scenery_read(sb_mz_install *install, const char *path, sb_mz_scenery 
     }
     sb_arena_free(scratch);
     return opened && !r.in.failed;
+}
+
+// A statement enters the scenery's lists and names as it is read. So to be rid of one that is cut off, the file is read
+// again up to there, with nothing more to report.
+bool sb_mz_scenery_read(sb_mz_install *install, const char *path, sb_mz_scenery *scenery) {
+    sb_importer *importer = install->importer;
+    uint32_t whole = SB_NONE;
+    bool read = read_file(install, path, scenery, &whole);
+    if (read || whole == SB_NONE)
+        return read;
+    if (!whole)
+        return sb_import_refuse(importer, SB_DIAG_CUT_SHORT, sb_in_file(path), "this scenery has no whole statement");
+    sb_diags *diags = importer->diags;
+    importer->diags = sb_diags_in(install->arena);
+    read = read_file(install, path, scenery, &whole);
+    importer->diags = diags;
+    return read;
 }
