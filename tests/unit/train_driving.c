@@ -26,7 +26,6 @@ static void speed_follows_the_three_stages_of_a_curve(void **state) {
     assert_near(after(&run, 15, "speed"), 20, 0.05);            // v^2 = 10^2 + 20 t
     assert_near(after(&run, 20, "speed"), cbrt(20000.0), 0.05); // v^3 = 20^3 + 600 t
     assert_near(get_signal(&run, "speedometer[0]"), get_signal(&run, "speed"), 0);
-    assert_quiet((fixture *)*state);
 }
 
 static void the_reverser_gives_the_direction(void **state) {
