@@ -16,6 +16,7 @@ show() {
 }
 
 show "$bin/simbake" build "$(dirname "$0")/release.xml" --var out="$out"
+echo "To ride a short line afterwards: $bin/simplay $out/line.sbpk"
 if [[ -n ${DISPLAY-}${WAYLAND_DISPLAY-} ]]; then
     show "$bin/simplay" "$out/station.sbpk" "${clock[@]}" "${camera[@]}" && exit
     echo "No window could be opened, so here is a picture instead." >&2

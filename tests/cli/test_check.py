@@ -16,10 +16,11 @@ class Check(PipelineTest):
         self.add_on()
         self.write("content/sky.png", picture(2))
         self.write("content/route.csv", "With Texture\n.Background(0) sky.png\nWith Track\n0, .Rail 1;4;0\n")
+        self.write("content/drive.csv", "t,speed\n0,1\n")
         before = sorted(self.folder.rglob("*"))
         result = self.simbake("check", "content", "--strict")
         self.assertEqual(
-            result.stdout, "checked 3 assets (1 more skipped as no asset): 0 errors, 0 warnings, 0 notes\n"
+            result.stdout, "checked 4 assets (1 more skipped as no asset): 0 errors, 0 warnings, 0 notes\n"
         )
         self.assertEqual((result.stderr, sorted(self.folder.rglob("*"))), ("", before))
 

@@ -160,7 +160,7 @@ static void show_signals(panel *self) {
 // The ride goes on from the stop. `reset` takes it back there if `position` holds that value already.
 static void go_to_station(stage *s, const sb_station *station) {
     bool stops = station->stops.count && !station->passed;
-    stage_set(s, "position", stops ? sb_station_stop(station, UINT32_MAX) : station->position_m);
+    stage_set(s, "position", stops ? sb_station_stop(station, 0) : station->position_m);
     stage_set(s, "autopilot", 1);
     stage_press(s, "reset", true);
     stage_press(s, "reset", false);

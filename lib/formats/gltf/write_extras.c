@@ -157,7 +157,7 @@ static uint32_t source_curves(const sb_asset *asset) {
 static void put_asset(sb_json *json, const sb_asset *asset) {
     sb_asset kept = *asset;
     kept.curves.count = source_curves(asset);
-    kept.folded.count = 0;
+    kept.folded.count = kept.line.backgrounds.count = 0;
     kept.nodes.count = kept.drivers.count = kept.emitters.count = kept.views.count = kept.placements.count = 0;
     sb_json_object(json, "asset");
     sb_put_fields(json, &sb_asset_schema, &kept, asset);

@@ -132,19 +132,6 @@ const char *sb_route_file(const sb_route *route, const sb_route_statement *state
     return path;
 }
 
-bool sb_route_keep_file(sb_route *route, const sb_route_statement *statement, uint32_t argument, const char *beside,
-                        const char *what) {
-    const char *path = sb_route_file(route, statement, argument, beside, what);
-    if (path && sb_map_get(&route->kept_files, sb_str_of(path)) == SB_NONE) {
-        sb_arena *scratch = sb_arena_child(route->arena);
-        sb_files_read(route->importer->files, scratch, path, &(sb_bytes){0}, route->diags, SB_WARNING,
-                      statement->where);
-        sb_arena_free(scratch);
-        sb_map_put(&route->kept_files, sb_str_of(path), 1);
-    }
-    return path != NULL;
-}
-
 const char *sb_route_either_folder(const sb_route *route, const sb_route_statement *statement) {
     return sb_bve_find(route->importer, route->in_objects, sb_route_text(statement, 0)) ? route->in_objects
                                                                                         : route->path;

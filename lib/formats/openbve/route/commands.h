@@ -52,12 +52,9 @@ sb_route_pose sb_route_pose_from(const sb_route *route, const sb_route_statement
 double sb_route_time(const sb_route *route, const sb_route_statement *statement, uint32_t argument, sb_str text);
 
 // The file that the argument names from the folder of `beside`; or NULL, after a warning that calls it a `what`.
+// Looking a file up also tells a check and a release that it belongs to the route.
 const char *sb_route_file(const sb_route *route, const sb_route_statement *statement, uint32_t argument,
                           const char *beside, const char *what);
-// The same for a file that a scene has no use for. It is read all the same, which tells a check and a release that it
-// belongs to the route. Returns whether it is there.
-bool sb_route_keep_file(sb_route *route, const sb_route_statement *statement, uint32_t argument, const char *beside,
-                        const char *what);
 // The `beside` for a first argument that may name a file among the objects, or else one beside the route.
 const char *sb_route_either_folder(const sb_route *route, const sb_route_statement *statement);
 // What the route has defined as `index` of the list; or SB_NONE, after a warning that calls it a `what`.

@@ -57,9 +57,9 @@ static void read_doors(const sb_route *route, const sb_route_statement *s, sb_st
 }
 
 // Route editors write 0 for no sound.
-static void keep_sound(sb_route *route, const sb_route_statement *s, uint32_t argument) {
+static void find_sound(sb_route *route, const sb_route_statement *s, uint32_t argument) {
     if (sb_route_has(s, argument) && !sb_str_is_nocase(sb_route_text(s, argument), "0") &&
-        sb_route_keep_file(route, s, argument, route->in_sounds, "sound"))
+        sb_route_file(route, s, argument, route->in_sounds, "sound"))
         sb_note(route->diags, SB_DIAG_UNSUPPORTED, sb_in_file(route->path), "the sounds of stations are left out");
 }
 
@@ -76,13 +76,13 @@ static void add_station(sb_route *route, const sb_route_statement *s) {
     read_times(route, s, &station);
     if (s->command->variant == OLD_FORM) {
         station.holds_signal = sb_route_integer(route, s, 3, 0) == 1;
-        keep_sound(route, s, 5);
+        find_sound(route, s, 5);
     } else {
         read_doors(route, s, &station);
         station.holds_signal = sb_route_integer(route, s, 5, 0) == 1;
-        keep_sound(route, s, 7);
+        find_sound(route, s, 7);
         station.dwell_s = fmax(sb_route_number(route, s, 8, USUAL_DWELL_S), SHORTEST_DWELL_S);
-        keep_sound(route, s, 10);
+        find_sound(route, s, 10);
     }
     SB_PUSH(scene_arena(route), &route->line.stations, station);
 }
@@ -93,7 +93,7 @@ static void add_xml_station(sb_route *route, const sb_route_statement *s) {
                           .arrival_s = SB_NO_TIME,
                           .departure_s = SB_NO_TIME,
                           .dwell_s = USUAL_DWELL_S};
-    if (sb_route_keep_file(route, s, 0, route->path, "station"))
+    if (sb_route_file(route, s, 0, route->path, "station"))
         sb_warn_once(route->diags, SB_DIAG_UNSUPPORTED, s->where,
                      "a station's XML file is not read, so the station has no name, times or doors");
     SB_PUSH(scene_arena(route), &route->line.stations, station);

@@ -63,17 +63,17 @@ static void set_aspect_limit(sb_route *route, const sb_route_statement *s) {
 
 // ---- Files that belong to the route, and that a scene has no use for
 
-static void keep_own_file(sb_route *route, const sb_route_statement *s) {
-    sb_route_keep_file(route, s, 0, route->path, "file");
+static void find_own_file(sb_route *route, const sb_route_statement *s) {
+    sb_route_file(route, s, 0, route->path, "file");
 }
 
-static void keep_scripted_train(sb_route *route, const sb_route_statement *s) {
-    if (sb_route_keep_file(route, s, 0, sb_route_either_folder(route, s), "scripted train"))
+static void find_scripted_train(sb_route *route, const sb_route_statement *s) {
+    if (sb_route_file(route, s, 0, sb_route_either_folder(route, s), "scripted train"))
         sb_warn_once(route->diags, SB_DIAG_UNSUPPORTED, s->where, "the scripted trains of Route.TfoXml are left out");
 }
 
-static void keep_timetable(sb_route *route, const sb_route_statement *s) {
-    sb_route_keep_file(route, s, 0, route->in_objects, "timetable");
+static void find_timetable(sb_route *route, const sb_route_statement *s) {
+    sb_route_file(route, s, 0, route->in_objects, "timetable");
 }
 
 static void note_reversal(sb_route *route, const sb_route_statement *s) {
@@ -95,13 +95,13 @@ const sb_route_command sb_route_settings[] = {
     {"Train.Gauge", set_gauge},
     {"Route.StartTime", set_start_time},
     {"Route.Signal", set_aspect_limit, .indexed = true},
-    {"Route.Image", keep_own_file},
-    {"Route.LoadingScreen", keep_own_file},
-    {"Route.Briefing", keep_own_file},
-    {"Route.TfoXml", keep_scripted_train},
-    {"Train.Timetable", keep_timetable, .indexed = true},
-    {"Train.Timetable.Day", keep_timetable, .indexed = true},
-    {"Train.Timetable.Night", keep_timetable, .indexed = true},
+    {"Route.Image", find_own_file},
+    {"Route.LoadingScreen", find_own_file},
+    {"Route.Briefing", find_own_file},
+    {"Route.TfoXml", find_scripted_train},
+    {"Train.Timetable", find_timetable, .indexed = true},
+    {"Train.Timetable.Day", find_timetable, .indexed = true},
+    {"Train.Timetable.Night", find_timetable, .indexed = true},
     // These concern only the simulator's menus, its physics or its choice of train.
     {"Options.XParser"},
     {"Options.ObjParser"},

@@ -210,12 +210,12 @@ static void leave_out(sb_route *route, const sb_route_statement *s) {
 }
 
 static void leave_out_marker(sb_route *route, const sb_route_statement *s) {
-    if (sb_route_keep_file(route, s, 0, route->in_objects, "marker"))
+    if (sb_route_file(route, s, 0, route->in_objects, "marker"))
         leave_out(route, s);
 }
 
 static void leave_out_dynamic_light(sb_route *route, const sb_route_statement *s) {
-    if (sb_route_keep_file(route, s, 0, sb_route_either_folder(route, s), "dynamic light"))
+    if (sb_route_file(route, s, 0, sb_route_either_folder(route, s), "dynamic light"))
         leave_out(route, s);
 }
 
