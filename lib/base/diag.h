@@ -19,7 +19,7 @@
     X(UNKNOWN_FORMAT, "unknown-format", "`simbake formats` lists what can be read and written.") \
     X(UNKNOWN_OPTION, "unknown-option", "`simbake formats` lists the options.") \
     X(UNUSED_INPUT, "unused-input", "`simbake info` lists the inputs that the scene uses.") \
-    X(NOT_AN_ASSET, "not-an-asset", "The file is a route, a table or the like. Convert the objects that it uses.") \
+    X(NOT_AN_ASSET, "not-an-asset", "The file is a table, a part of a route or the like. Convert the file that uses it.") \
     X(WOULD_OVERWRITE, "would-overwrite", "An output would replace a source. Write to another folder or name.") \
     /* Files that name files */ \
     X(OUTSIDE_ROOTS, "outside-roots", "If you trust the content, add the flag that the message names.") \

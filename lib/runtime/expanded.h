@@ -131,9 +131,6 @@ bool sb_instance_is_input(const sb_instance *instance, uint32_t slot);
 // Whether the host or a binding gives this signal its value.
 bool sb_instance_is_set(const sb_instance *instance, uint32_t slot);
 
-// Fills in what surrounds a railway line where its rider is now. Returns false if the model is no line.
-bool sb_instance_surroundings(sb_instance *instance, sb_surroundings *surroundings);
-
 // For playing a source's own clips: with the machines stopped, variables keep what they are given.
 void sb_instance_stop_machines(sb_instance *instance);
 void sb_instance_force(sb_instance *instance, uint32_t slot, double value);

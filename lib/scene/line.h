@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/core.h"
+#include "simbake/runtime.h"
 
 #define SB_NO_TIME (-1.0)
 #define SB_NO_LIMIT (-1.0)
@@ -46,31 +47,6 @@ typedef struct sb_aspect_limit {
     uint32_t aspect;
     double speed_m_s;
 } sb_aspect_limit;
-
-// A picture on a cylinder round the camera, behind everything. Its heights are shares of the cylinder's radius.
-typedef struct sb_background {
-    uint32_t image; // or SB_NONE
-    float repeats;  // from +Z round to the right
-    float bottom, top;
-} sb_background;
-
-// A material's light is ambient + sun * max(normal . to_sun, 0), at most 1.
-typedef struct sb_light {
-    float ambient[3], sun[3];
-    float to_sun[3]; // of unit length
-} sb_light;
-
-// It thickens evenly between two distances from the camera. There is none unless `start_m` is below `end_m`.
-typedef struct sb_fog {
-    float start_m, end_m;
-    float color[3];
-} sb_fog;
-
-typedef struct sb_surroundings {
-    sb_background background;
-    sb_light light;
-    sb_fog fog;
-} sb_surroundings;
 
 // Each of these holds until the next one.
 typedef struct sb_line_background {

@@ -281,6 +281,34 @@ typedef struct sb_voice {
 // Fills in one source of sound. Returns false for an index past the last.
 bool sb_instance_voice(sb_instance *instance, uint32_t index, sb_voice *voice);
 
+// A picture on a cylinder round the camera, behind everything. Its heights are shares of the cylinder's radius.
+typedef struct sb_background {
+    uint32_t image; // or SB_NONE
+    float repeats;  // from +Z round to the right
+    float bottom, top;
+} sb_background;
+
+// A material's light is ambient + sun * max(normal . to_sun, 0), at most 1.
+typedef struct sb_light {
+    float ambient[3], sun[3];
+    float to_sun[3]; // of unit length
+} sb_light;
+
+// It thickens evenly between two distances from the camera. There is none unless `start_m` is below `end_m`.
+typedef struct sb_fog {
+    float start_m, end_m;
+    float color[3];
+} sb_fog;
+
+typedef struct sb_surroundings {
+    sb_background background;
+    sb_light light;
+    sb_fog fog;
+} sb_surroundings;
+
+// Fills in what surrounds a railway line where its rider is now. Returns false if the model is no line.
+bool sb_instance_surroundings(sb_instance *instance, sb_surroundings *surroundings);
+
 typedef struct sb_event {
     const char *kind;   // such as "event", "state", "effect" or "fault"
     const char *name;   // what it concerns; for a fault, the message
