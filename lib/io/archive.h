@@ -11,6 +11,8 @@
 
 // Whether the name has an archive's extension.
 bool sb_is_archive(const char *path);
+// "Tram" for "a/Tram.zip" and for "a/Tram.tar.gz".
+SB_NEVER_NULL const char *sb_archive_stem(sb_arena *arena, const char *path);
 
 typedef struct sb_archive_options {
     const char *encoding; // of names that are not UTF-8; by default, that in which the archive's own text has them

@@ -13,6 +13,11 @@ bool sb_is_archive(const char *path) {
            (sb_has_extension(path, "gz xz bz2 zst") && sb_str_ends_nocase(sb_path_stem(path), ".tar"));
 }
 
+const char *sb_archive_stem(sb_arena *arena, const char *path) {
+    const char *stem = sb_str_copy(arena, sb_path_stem(path));
+    return sb_has_extension(stem, "tar") ? sb_str_copy(arena, sb_path_stem(stem)) : stem;
+}
+
 // What an archive and those inside it have unpacked to so far.
 typedef struct budget {
     uint64_t packed_bytes; // of the outermost

@@ -30,7 +30,7 @@ static sb_bve_package openbve_package(sb_arena *arena, const sb_pipeline *pipeli
                               .root = pipeline->sources.at[step->sources.at[0]].root.path,
                               .where = sb_in_file(step->to)};
     if (sb_is_archive(package.root))
-        package.root = sb_str_copy(arena, sb_path_stem(package.root));
+        package.root = sb_archive_stem(arena, package.root);
     uint32_t variant = 0;
     SB_EACH (const sb_step, other, pipeline->steps) {
         if (other == step || !other->package_type)

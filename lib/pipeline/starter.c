@@ -3,6 +3,7 @@
 #include "base/unicode.h"
 #include "formats/main_assets.h"
 #include "formats/openbve/installer/installer.h"
+#include "io/archive.h"
 #include "io/markup.h"
 
 // A thumbnail takes far longer than a conversion.
@@ -26,12 +27,17 @@ typedef struct writer {
 
 // ---- Names
 
-// The outputs must not hide any of the add-on's own files.
-static const char *output_folder(sb_arena *arena, const char *base) {
-    const char *name = "out";
-    for (int n = 2; sb_os_stat(sb_path_join(arena, base, name)).kind != SB_FILE_MISSING; n++)
-        name = sb_sprintf(arena, "out%d", n);
-    return name;
+static bool holds_earlier_outputs(sb_arena *arena, const char *folder, const char *name) {
+    return sb_os_stat(sb_path_join(arena, folder, sb_sprintf(arena, "%s.sbpk", name))).kind == SB_FILE_PLAIN;
+}
+
+// The outputs must not hide any of the add-on's own files. The folder of an earlier pipeline for it is used again.
+static const char *output_folder(sb_arena *arena, const char *base, const char *name) {
+    for (int n = 1;; n++) {
+        const char *folder = n > 1 ? sb_sprintf(arena, "out%d", n) : "out", *path = sb_path_join(arena, base, folder);
+        if (sb_os_stat(path).kind == SB_FILE_MISSING || holds_earlier_outputs(arena, path, name))
+            return folder;
+    }
 }
 
 // A path inside an archive has no real path; the archive has.
@@ -44,7 +50,8 @@ static const char *real_path_of(sb_arena *arena, const char *path) {
 
 static const char *name_of(sb_arena *arena, const char *real_root) {
     bool is_archive = sb_os_stat(real_root).kind == SB_FILE_PLAIN;
-    char *name = sb_path_safe_name(arena, is_archive ? sb_path_stem(real_root) : sb_str_of(sb_path_name(real_root)));
+    char *name =
+        sb_path_safe_name(arena, sb_str_of(is_archive ? sb_archive_stem(arena, real_root) : sb_path_name(real_root)));
     for (char *c = name; (c = strchr(c, '$'));)
         *c = '_';
     return name;
@@ -114,9 +121,17 @@ static job_list find_main_assets(writer *w) {
 }
 
 static void note_files_outside(writer *w, const sb_job *job) {
-    SB_EACH (const sb_answer, answer, job->record.answers)
-        if (!w->result.used_outside && answer->question == SB_ASK_READ && !sb_path_below(w->root, answer->path))
-            w->result.used_outside = answer->path;
+    SB_EACH (const sb_answer, answer, job->record.answers) {
+        if (answer->question != SB_ASK_READ || sb_digest_equal(answer->digest, (sb_digest){0}) ||
+            sb_path_below(w->root, answer->path))
+            continue;
+        const char *path = real_path_of(w->arena, answer->path);
+        const char *folder = w->result.wider_root ? w->result.wider_root : real_path_of(w->arena, w->root);
+        while (folder[sb_path_root_size(folder)] && !sb_path_below(folder, path))
+            folder = sb_path_folder(w->arena, folder);
+        w->result.wider_root = folder;
+        w->result.used_outside = w->result.used_outside ? w->result.used_outside : answer->path;
+    }
 }
 
 // ---- Sources
@@ -201,13 +216,18 @@ static const char *new_guid(writer *w, const char *type) {
     return sb_bve_guid(w->arena, digest);
 }
 
-// What is no part of the release: the pipeline and its outputs, what file managers leave behind, and the other zip.
+// What is no part of the release: pipelines and their outputs, what file managers leave behind, and the other zip.
 static sb_names not_released(writer *w, const sb_bve_contents *contents, const sb_bve_content *own) {
     static const char *const litter[] = {"**/Thumbs.db", "**/desktop.ini", "**/__MACOSX"};
     sb_names patterns = {0};
-    const char *const ours[] = {w->file_name, w->outputs};
-    for (size_t i = 0; i < SB_COUNT(ours) && strcmp(w->source, ".") == 0; i++)
-        add_pattern(w, &patterns, "", ours[i]);
+    bool is_inside = strcmp(w->source, ".") == 0;
+    const char *outputs = is_inside ? w->outputs : output_folder(w->arena, w->root, w->name);
+    if (is_inside && strcmp(w->file_name, "pipeline.xml") != 0)
+        add_pattern(w, &patterns, "", w->file_name);
+    if (sb_os_stat(real_path_of(w->arena, w->root)).kind == SB_FILE_FOLDER) {
+        add_pattern(w, &patterns, "", "pipeline.xml");
+        add_pattern(w, &patterns, "", outputs);
+    }
     SB_EACH (const sb_bve_content, other, *contents)
         for (uint32_t i = 0; other != own && i < other->folders.count; i++)
             add_pattern(w, &patterns, "", other->folders.at[i]);
@@ -256,7 +276,7 @@ static void put_pipeline(writer *w) {
 sb_starter sb_starter_make(const sb_survey *survey, const char *root, const char *file) {
     sb_arena *arena = survey->arena;
     const char *base = real_path_of(arena, sb_path_folder(arena, file)), *real_root = real_path_of(arena, root);
-    const char *source = sb_path_between(arena, base, real_root);
+    const char *source = sb_path_between(arena, base, real_root), *name = name_of(arena, real_root);
     sb_files files = sb_files_on(arena, &survey->tree->disk);
     sb_options options = {0};
     writer w = {.arena = arena,
@@ -264,9 +284,9 @@ sb_starter sb_starter_make(const sb_survey *survey, const char *root, const char
                 .importer = sb_importer_for(sb_scene_new(arena), arena, &files, &options, NULL),
                 .root = sb_path_normal(arena, root),
                 .source = *source ? source : ".",
-                .name = name_of(arena, real_root),
+                .name = name,
                 .file_name = sb_path_name(file),
-                .outputs = output_folder(arena, base),
+                .outputs = output_folder(arena, base, name),
                 .out.arena = arena,
                 .result.is_apart = !sb_path_below(base, real_root)};
     for (uint32_t i = 0; i < survey->files.count; i++)

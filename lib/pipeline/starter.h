@@ -9,6 +9,7 @@ typedef struct sb_starter {
     uint32_t unreadable;      // assets that it leaves out
     sb_names zips;            // that it makes for the simulator, from the file's folder
     const char *used_outside; // the first file beyond the add-on's folder that an asset uses, or NULL
+    const char *wider_root;   // then the nearest folder that holds all such files too
     bool is_apart;            // the add-on lies outside the file's folder, so a build needs --search
 } sb_starter;
 

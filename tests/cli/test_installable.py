@@ -97,9 +97,28 @@ class Init(Installable):
 
     def test_a_train_at_the_top_of_an_archive_is_named_after_it(self):
         self.put("d", TRAIN)
-        shutil.make_archive(self.folder / "Tram", "zip", self.folder / "d")
-        self.release("Tram.zip", "pipeline.xml")
+        shutil.make_archive(self.folder / "Tram", "gztar", self.folder / "d")
+        self.release("Tram.tar.gz", "pipeline.xml")
         self.assertEqual(self.names("out/Tram.zip"), below("Tram", TRAIN))
+
+    def test_a_folder_in_an_archive_gets_its_pipeline_beside_the_archive(self):
+        self.put("d/Tram", TRAIN)
+        shutil.make_archive(self.folder / "all", "zip", self.folder / "d")
+        self.release("all.zip/Tram", "pipeline.xml")
+        self.assertEqual(self.names("out/Tram.zip"), below("Tram", TRAIN))
+
+    def test_the_outputs_of_an_earlier_pipeline_are_not_released(self):
+        self.put("Tram", {**TRAIN, "out/mine.txt": "mine"})
+        self.release("Tram")
+        (self.folder / "Tram/pipeline.xml").unlink()
+        self.release("Tram")
+        self.assertEqual(self.names("Tram/out2/Tram.zip"), below("Tram", [*TRAIN, "out/mine.txt"]))
+
+    def test_a_part_of_an_add_on_is_granted_nothing_and_is_told_of_the_whole(self):
+        self.put("fleet/A", {**TRAIN, "extensions.cfg": "[Car0]\nObject = ..\\common\\car.csv\n"})
+        self.write("fleet/common/car.csv", cube())
+        self.assertRegex(self.simbake("init", "fleet/A").stdout, r"run `simbake init \S*/fleet` instead")
+        self.assertNotIn("..", (self.folder / "fleet/A/pipeline.xml").read_text())
 
     def test_a_folder_that_trains_share_stays_beside_them(self):
         for name in ("A", "B"):

@@ -23,9 +23,9 @@ static void print_advice(sb_arena *arena, const char *path, const char *root, co
         printf("It leaves out %s that cannot be read; `simbake check` says why.\n",
                counted(arena, starter->unreadable, "asset"));
     if (starter->used_outside)
-        printf("It does not read files outside %s, such as %s. If they are part of the add-on, run init on the folder "
-               "that holds them too; if not, build with --search.\n",
-               quoted(arena, root), quoted(arena, starter->used_outside));
+        printf("It lacks what the assets use outside that folder, such as %s.\n"
+               "If that is part of the add-on, run `simbake init %s` instead. If not, build with --search.\n",
+               quoted(arena, starter->used_outside), quoted(arena, starter->wider_root));
     printf("Next: simbake build %s%s%s\n", quoted(arena, path), starter->is_apart ? " --search " : "",
            starter->is_apart ? quoted(arena, root) : "");
 }
@@ -42,6 +42,13 @@ static bool write_pipeline(sb_arena *arena, const sb_survey *survey, const char 
         return false;
     print_advice(arena, path, root, &starter);
     return true;
+}
+
+// The folder itself, or the one that holds the archive in which the path ends.
+static const char *nearest_folder(sb_arena *arena, const char *path) {
+    while (path[sb_path_root_size(path)] && sb_os_stat(path).kind != SB_FILE_FOLDER)
+        path = sb_path_folder(arena, path);
+    return path;
 }
 
 int command_init(sb_arena *arena, sb_diags *diags, char **arguments) {
@@ -65,10 +72,9 @@ int command_init(sb_arena *arena, sb_diags *diags, char **arguments) {
     if (!flags_parse(arena, &help, arguments, &operands, &status))
         return status;
     const char *root = operands.at[0];
-    bool is_file = sb_os_stat(root).kind == SB_FILE_PLAIN;
-    if (is_file && !sb_is_archive(root))
+    if (sb_os_stat(root).kind == SB_FILE_PLAIN && !sb_is_archive(root))
         return usage_error(&help, "'%s' is neither a folder nor an archive", root);
-    path = path ? path : sb_path_join(arena, is_file ? sb_path_folder(arena, root) : root, "pipeline.xml");
+    path = path ? path : sb_path_join(arena, nearest_folder(arena, root), "pipeline.xml");
     if (!force && (sb_os_stat(path).kind != SB_FILE_MISSING || sb_os_is_link(path))) {
         sb_fail(diags, SB_DIAG_WOULD_OVERWRITE, sb_in_file(path),
                 "this file exists; name another with -o, or replace it with --force");
