@@ -5,10 +5,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "formats/animated_images.h"
 #include "formats/empty.h"
 #include "formats/format.h"
 #include "image/image.h"
 #include "scene/extent.h"
+#include "sound/sound.h"
 
 // In a cache: tried before, in vain.
 #define FAILED (SB_NONE - 1)
@@ -158,19 +160,26 @@ static bool fits_limits(sb_importer *importer, uint32_t asset, sb_location where
            SB_REPORT_LIMIT(importer->diags, where, SB_LIMIT_INCLUDE_DEPTH, "placements, one inside another");
 }
 
-uint32_t sb_import_asset(sb_importer *importer, const char *path, sb_location where) {
-    uint32_t asset = sb_map_get(&importer->assets, sb_str_of(path));
+uint32_t sb_import_part(sb_importer *importer, const sb_part_reader *reader, const char *path, sb_location where) {
+    sb_str key = sb_str_of(reader ? sb_sprintf(importer->arena, "%s\n%s", reader->name, path) : path);
+    uint32_t asset = sb_map_get(&importer->assets, key);
     // A part that failed was only warned about. If the user asks for that very file, it is an error.
     if (asset < FAILED || (asset == FAILED && importer->open_files.count))
         return asset == FAILED ? SB_NONE : asset;
     if (!sb_import_enter(importer, path, where))
         return SB_NONE;
-    asset = read_asset(importer, path, where);
+    uint32_t first_new = importer->scene->assets.count;
+    asset = reader ? reader->read(importer, path, reader->context) : read_asset(importer, path, where);
+    sb_animated_images_apply(importer, first_new);
     sb_import_leave(importer);
     if (asset != SB_NONE && !fits_limits(importer, asset, sb_in_file(path)))
         asset = SB_NONE;
-    sb_map_put(&importer->assets, sb_str_of(path), SB_MIN(asset, FAILED));
+    sb_map_put(&importer->assets, key, SB_MIN(asset, FAILED));
     return asset;
+}
+
+uint32_t sb_import_asset(sb_importer *importer, const char *path, sb_location where) {
+    return sb_import_part(importer, NULL, path, where);
 }
 
 // ---- Images and sounds
@@ -208,11 +217,11 @@ static uint32_t add_image(sb_importer *importer, sb_image image, sb_location whe
     }
     if (damaged)
         sb_warn_once(importer->diags, SB_DIAG_BAD_IMAGE, where, SB_IMAGE_DAMAGED, image.name);
-    if (info.has_more_frames)
-        sb_warn_once(importer->diags, SB_DIAG_UNSUPPORTED, where,
-                     "the image '%s' is animated; only its first frame is shown", image.name);
     image.name = sb_utf8_repair(importer->scene->arena, sb_str_of(image.name));
-    return SB_PUSH(importer->scene->arena, &importer->scene->images, image);
+    uint32_t index = SB_PUSH(importer->scene->arena, &importer->scene->images, image);
+    if (info.has_more_frames)
+        sb_animated_image_add(importer, index, where);
+    return index;
 }
 
 // Archives flatten a symbolic link into a file that holds only its target's path.
@@ -253,18 +262,17 @@ uint32_t sb_import_sound(sb_importer *importer, const char *path, sb_location wh
     uint32_t file = load_once(importer, path, where);
     if (file == FAILED)
         return SB_NONE;
-    sb_sound sound = {.data = importer->loaded.at[file]};
-    if (!sb_str_starts_nocase(sb_str_of_bytes(sound.data), "RIFF")) {
-        sb_warn_once(importer->diags, SB_DIAG_UNSUPPORTED, where, "'%s' is not a WAV file, and is left out",
-                     sb_path_name(path));
-        return SB_NONE;
-    }
     uint32_t *index = sb_map_slot(&importer->sounds, SB_KEY(file));
     if (*index == SB_NONE) {
-        sound.name = sb_utf8_repair(importer->scene->arena, sb_str_of(sb_path_name(path)));
-        *index = SB_PUSH(importer->scene->arena, &importer->scene->sounds, sound);
+        sb_sound sound = {.name = sb_utf8_repair(importer->scene->arena, sb_str_of(sb_path_name(path))),
+                          .data = importer->loaded.at[file]};
+        sb_sound_info info;
+        const char *problem = sb_sound_inspect(sound.data, &info);
+        if (problem)
+            sb_warn(importer->diags, SB_DIAG_DAMAGED, where, "cannot use the sound '%s': %s", sound.name, problem);
+        *index = problem ? FAILED : SB_PUSH(importer->scene->arena, &importer->scene->sounds, sound);
     }
-    return *index;
+    return *index == FAILED ? SB_NONE : *index;
 }
 
 // ---- Materials

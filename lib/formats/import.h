@@ -32,6 +32,16 @@ uint32_t sb_import_asset(sb_importer *importer, const char *path, sb_location wh
 // Whether an import failed because the file is a table or the like, which a batch passes over.
 bool sb_says_not_an_asset(const sb_diags *diags);
 
+// How a format reads a part of its asset, where the usual reader of such a file would not do.
+typedef struct sb_part_reader {
+    const char *name;
+    uint32_t (*read)(sb_importer *importer, const char *path, const void *context); // as sb_format.read
+    const void *context;
+} sb_part_reader;
+
+// sb_import_asset() with that reader, or if it is NULL with the usual one.
+uint32_t sb_import_part(sb_importer *importer, const sb_part_reader *reader, const char *path, sb_location where);
+
 // Bracket the reading of an included file; sb_import_asset() does so itself. Entering fails, with an error, on a cycle
 // or at SB_LIMIT_INCLUDE_DEPTH.
 bool sb_import_enter(sb_importer *importer, const char *path, sb_location where);
@@ -55,6 +65,7 @@ bool sb_import_decode(sb_importer *importer, sb_arena *arena, const char *path, 
 uint32_t sb_import_image(sb_importer *importer, const char *path, sb_image how, sb_location where);
 // The same for an image inside another file; `how` has its name and bytes, which are copied.
 uint32_t sb_import_embedded_image(sb_importer *importer, sb_image how, sb_location where);
+// The same for a sound, which stays as compressed as its file is.
 uint32_t sb_import_sound(sb_importer *importer, const char *path, sb_location where);
 // Adds a material, or finds one that differs at most in name.
 uint32_t sb_import_material(sb_importer *importer, sb_material material);

@@ -2,7 +2,7 @@
 
 import shutil
 
-from player_support import BLACK, GREEN, RED, WHITE, PlayerTest
+from player_support import BLACK, BLUE, GREEN, RED, WHITE, PlayerTest, pixel
 from support import DATA
 
 GREY, YELLOW = (128, 128, 128), (255, 255, 0)
@@ -79,3 +79,13 @@ class OtherPanels(CabTest):
         self.write("tram/extensions.cfg", "[Car1]\nObject = wall.csv\nVisibleFromInterior = true\n")
         self.simbake("convert", "tram", "scene.sbpk")
         self.assertTrue(self.shoot("--view", "driver", camera=[], size=self.size)[35, 50].any())
+
+
+class AnimatedImages(PlayerTest):
+    def test_a_gif_plays_in_a_loop(self):
+        self.simbake("convert", DATA / "cabs/flasher.csv", "scene.sbpk", "--strict")
+        for time, corner, rest in (0.25, RED, RED), (0.6, GREEN, RED), (0.9, BLUE, BLUE), (1.25, RED, RED):
+            picture = self.shoot("--at", time)
+            self.assert_color(pixel(picture, -0.7, 0.7), corner)
+            self.assert_color(pixel(picture, 0.7, -0.7), rest)
+            self.assertTrue(pixel(picture, 0, 1.5).any())

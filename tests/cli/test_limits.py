@@ -12,7 +12,7 @@ import zipfile
 
 import bombs
 from bombs import BILLION, GIB, MIB
-from support import BIN, ROOT, CliTest
+from support import BIN, DATA, ROOT, CliTest
 
 MILLION = 10**6
 # A sanitizer reserves terabytes of addresses, so there only the time has a cap.
@@ -148,6 +148,23 @@ class Includes(CappedTest):
         self.write("ship.madState", "function SHIP_Open_OnSet(ship) kept = {} end")
         ships = self.FORMS["bricks"](["ship.madState"] * 1000)
         self.assert_says("SB_LIMIT_INSTANCE_BYTES", "trace", self.write("fleet.bricks", ships), "--events")
+
+    def test_the_frames_of_a_panel(self):
+        header = struct.pack("<3B9x2H2B", 0, 0, 3, 1, 16384, 8, 0)
+        self.write("strip.tga", header + bytes(16384))
+        counter = "[DigitalNumber]\nSubject = kmph\nDaytimeImage = strip.tga\nInterval = 1\n"
+        self.assert_refused("SB_LIMIT_PANEL_SHAPES", "panel2.cfg", "[This]\n" + counter * 10000)
+
+    def test_the_frames_of_an_animated_image(self):
+        still = (DATA / "images/plain.gif").read_bytes()
+        self.write("a.gif", still[:-1] + bytes.fromhex("2c 0000 0000 0100 0100 00 02 02 4401 00") * MILLION + still[-1:])
+        self.assert_refused("SB_LIMIT_ANIMATION_TEXELS", "a.csv", CUBE + "LoadTexture, a.gif", status=0)
+
+    def test_the_frames_of_a_sound(self):
+        flac = (DATA / "sounds/tone.flac").read_bytes()
+        self.write("a.flac", flac[:22] + struct.pack(">I", BILLION) + flac[26:])
+        self.write("a.csv", CUBE)
+        self.assert_refused("SB_LIMIT_SOUND_FRAMES", "a.animated", "[Include]\na.csv\n[Sound]\nFileName = a.flac", status=0)
 
     def test_cars(self):
         self.write("car.csv", CUBE)

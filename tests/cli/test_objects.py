@@ -35,16 +35,6 @@ class CaseTest(CliTest):
                 self.simbake("convert", DATA / row["file"], "out.glb")
                 self.assertEqual(figures.differences(row["figures"], figures.of_gltf(self.folder / "out.glb")), [])
 
-    def test_an_animated_gif_is_not_frozen_silently(self):
-        still = (DATA / "images" / "plain.gif").read_bytes()
-        frame = bytes.fromhex("2c 0000 0000 0100 0100 00 02 02 4401 00")
-        self.write("a.csv", "CreateMeshBuilder\nCube,1\nLoadTexture,a.gif\n")
-        self.write("a.gif", still)
-        self.simbake("convert", "a.csv", "a.glb", "--strict")
-        self.write("a.gif", still[:-1] + frame + still[-1:])
-        messages = self.simbake("convert", "a.csv", "a.glb").stderr
-        self.assertIn("a.csv:3:13: warning: the image 'a.gif' is animated; only its first frame is shown", messages)
-
     def test_each_row_of_the_table_holds(self):
         rows = dict(ROW.findall((CASES / "README.md").read_text(encoding="utf-8")))
         self.assertEqual(set(rows), {path.name for path in CASES.iterdir() if path.suffix in (".csv", ".b3d", ".x")})

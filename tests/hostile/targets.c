@@ -15,6 +15,7 @@
 #include "pipeline/mentions.h"
 #include "pipeline/pipeline.h"
 #include "runtime/package.h"
+#include "sound/sound.h"
 
 // For parsers that leave the reporting to their callers.
 static bool refuse(trial *t, const char *why) {
@@ -43,9 +44,15 @@ static bool read_file(trial *t, const char *path) {
 // A side file is read by way of one that names it.
 static bool run_reader(trial *t) {
     static const char *const ways[][2] = {
-        {".fiz", "maszyna/scenery/train.scn"},      {".mmd", "maszyna/scenery/train.scn"},
-        {".mat", "maszyna/models/textures.t3d"},    {"post.inc", "maszyna/scenery/placement.scn"},
-        {"picket.inc", "maszyna/models/fence.t3d"}, {"trailer.xml", "openbve/train/train.xml"},
+        {".fiz", "maszyna/scenery/train.scn"},
+        {".mmd", "maszyna/scenery/train.scn"},
+        {".mat", "maszyna/models/textures.t3d"},
+        {"post.inc", "maszyna/scenery/placement.scn"},
+        {"picket.inc", "maszyna/models/fence.t3d"},
+        {"trailer.xml", "openbve/train/train.xml"},
+        {"sound.cfg", "cabs/train.dat"},
+        {".obj", "cabs/desk.animated"},
+        {".mtl", "cabs/desk.animated"},
         {".lua", "fuzz/seeds/ship/skiff.madState"},
     };
     for (size_t i = 0; i < SB_COUNT(ways); i++)
@@ -136,7 +143,16 @@ static bool run_image(trial *t) {
     if (t->plan.writers && (sb_image_decode_plain(t->arena, sb_png_encode(t->arena, &picture), NULL, &again) ||
                             memcmp(again.texels, picture.texels, sb_picture_area(&picture) * sizeof(sb_rgba)) != 0))
         trial_abort(t, "the picture does not survive as a PNG");
-    return true;
+    sb_frames frames;
+    return !info.has_more_frames || !(problem = sb_gif_frames(t->arena, image.data, &frames)) || refuse(t, problem);
+}
+
+static bool run_sound(trial *t) {
+    sb_bytes bytes = t->input.bytes;
+    SB_UNSHARE(t->arena, &bytes);
+    sb_wave wave;
+    const char *problem = sb_sound_decode(t->arena, bytes, &wave);
+    return !problem || refuse(t, problem);
 }
 
 // ---- Packages
@@ -266,6 +282,8 @@ const target targets[] = {
     {"formula", "formulas", "fuzz/seeds",
      "builder/formula_[pw]* formats/openbve/animated/postfix.c formats/openbve/animated/variables.c", run_formulas},
     {"train", "dat cfg xml", "openbve/train", "formats/openbve/train/*", run_reader},
+    {"cab", "dat cfg xml", "cabs", "formats/openbve/train/* formats/openbve/common/cfg.c", run_reader},
+    {"obj", "obj mtl", "cabs", "formats/openbve/common/obj.c", run_reader},
     {"t3d", "t3d", "maszyna", "formats/maszyna/model/t3d_read.c formats/maszyna/model/animations.c", run_reader},
     {"e3d", "e3d", "maszyna", "formats/maszyna/model/e3d_read.c", run_reader},
     {"scenery", "scn inc mat fiz mmd", "maszyna",
@@ -280,7 +298,8 @@ const target targets[] = {
      run_reader},
     {"blend", "blend", "bricks", "formats/blend/*", run_reader},
     {"gltf", "gltf glb", "fuzz/seeds", "formats/gltf/re* io/json_read.c", run_reader, make_gltf_seeds},
-    {"image", "bmp tga dds png jpg gif webp", "images", "image/*_decode.c image/i*.c", run_image},
+    {"image", "bmp tga dds png jpg gif webp tif", "images cabs/*.gif", "image/*_decode.c image/i*.c", run_image},
+    {"sound", "wav flac ogg mp3", "sounds", "sound/*", run_sound},
     {"package", "sbpk", "packages", "runtime/package.c scene/schema.c", run_package, make_package_seeds},
     {"scene", "scene", "", "runtime/validate.c runtime/step.c runtime/pose.c runtime/machines/**/*", run_scene,
      make_scene_seeds},

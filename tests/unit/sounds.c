@@ -33,6 +33,28 @@ static void every_kind_decodes_to_the_same_tone(void **state) {
     }
 }
 
+static void a_compressed_sound_keeps_its_bytes_and_gets_its_true_extension(void **state) {
+    fixture *f = *state;
+    sb_bytes flac = read_data(f, "sounds/tone.flac");
+    add_binary_file(f, "hum.wav", flac);
+    add_file(f, "a.animated", "[Sound]\nFileName = hum.wav\n");
+    export_file(f, import_file(f, "a.animated"), "a.sbpk");
+    sb_scene *packed = import_file(f, "a.sbpk");
+    assert_int_equal(packed->sounds.at[0].data.count, flac.count);
+    assert_contains(sb_str_copy(f->arena, sb_str_of_bytes(export_file(f, packed, "b.animated"))), "sounds/hum.flac\n");
+    assert_quiet(f);
+}
+
+static void what_is_no_sound_is_left_out(void **state) {
+    fixture *f = *state;
+    add_file(f, "text.wav", "This is not a sound.");
+    add_file(f, "short.wav", "RIFF....WAVE");
+    add_file(f, "a.animated", "[Sound]\nFileName = text.wav\n[Sound]\nFileName = short.wav\n");
+    assert_int_equal(import_file(f, "a.animated")->sounds.count, 0);
+    assert_reported(f, "2:12: warning: cannot use the sound 'text.wav': the file is not a WAV, FLAC, Ogg or MP3 sound");
+    assert_reported(f, "4:12: warning: cannot use the sound 'short.wav': the sound is damaged");
+}
+
 // ---- Trains
 
 // The sum over every source of a sound, but the pitch of the loudest.
@@ -127,9 +149,14 @@ static void faults_in_sound_cfg_cost_only_their_line(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(every_kind_decodes_to_the_same_tone),           TEST(every_car_runs_with_a_pitch_that_follows_its_speed),
-        TEST(motor_cars_follow_the_tables_of_train_dat),     TEST(doors_horns_and_handles_sound_once),
-        TEST(without_sound_cfg_the_files_go_by_their_names), TEST(faults_in_sound_cfg_cost_only_their_line),
+        TEST(every_kind_decodes_to_the_same_tone),
+        TEST(a_compressed_sound_keeps_its_bytes_and_gets_its_true_extension),
+        TEST(what_is_no_sound_is_left_out),
+        TEST(every_car_runs_with_a_pitch_that_follows_its_speed),
+        TEST(motor_cars_follow_the_tables_of_train_dat),
+        TEST(doors_horns_and_handles_sound_once),
+        TEST(without_sound_cfg_the_files_go_by_their_names),
+        TEST(faults_in_sound_cfg_cost_only_their_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -210,6 +210,7 @@ static void a_3d_cab_in_xml_has_groups(void **state) {
     set_input(&run, "panelScreen", 1);
     sb_run_step(&run);
     assert_true(get_pose(&run, "cab/flasher")->visible);
+    assert_quiet(f);
 }
 
 // What a click sets that goes from the driver's eye through a point a metre ahead. The train has been packed.
@@ -276,6 +277,38 @@ static void what_is_not_read_is_reported_once(void **state) {
     assert_int_equal(sb_diags_count(f->diags), 3);
 }
 
+static const sb_mesh *mesh_of_obj(fixture *f, const char *comment, const sb_scene **scene) {
+    add_file(f, "a.animated", "[Object]\nStates = a.obj\n");
+    add_file(f, "a.mtl", "newmtl Grey\nKd 0.5 0.5 0.5\n");
+    add_file(f, "a.obj",
+             sb_sprintf(f->arena,
+                        "%s\nmtllib a.mtl\nv 2 0 0\nv 2 1 0\nv 3 0 0\nvt 0.125 0.25\nusemtl grey\nf 1/1 2/1 -1/1\n",
+                        comment));
+    *scene = import_file(f, "a.animated");
+    return &(*scene)->meshes.at[0];
+}
+
+static void an_obj_is_left_handed_unless_its_program_is_known(void **state) {
+    fixture *f = *state;
+    static const struct {
+        const char *comment;
+        double most_x, u, v;
+    } rows[] = {{"", -2, 0.125, 0.25},
+                {"# Blender 3.4", 3, 0.125, 0.75},
+                {"# SketchUp\n# File units = centimeters", 0.03, 0.875, 0.75}};
+    for (size_t i = 0; i < SB_COUNT(rows); i++) {
+        const sb_scene *scene;
+        const sb_mesh *mesh = mesh_of_obj(f, rows[i].comment, &scene);
+        assert_near(sb_mesh_box(mesh).max.x, rows[i].most_x, 1e-6);
+        assert_near(mesh->vertices.at[0].uv[0], rows[i].u, 0);
+        assert_near(mesh->vertices.at[0].uv[1], rows[i].v, 0);
+        const sb_material *material = &scene->materials.at[mesh->parts.at[0].material];
+        assert_true(material->double_sided);
+        assert_near(material->color[0], 127 / 255.0, 1e-6);
+    }
+    assert_quiet(f);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(cars_bogies_and_couplers_stand_in_line),
@@ -298,6 +331,7 @@ int main(void) {
         TEST(a_train_that_is_only_a_2d_panel_has_no_boxes),
         TEST(a_cab_that_is_of_no_use_gives_way_to_the_next),
         TEST(what_is_not_read_is_reported_once),
+        TEST(an_obj_is_left_handed_unless_its_program_is_known),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

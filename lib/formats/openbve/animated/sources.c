@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "formats/format.h"
+#include "formats/openbve/common/obj.h"
 #include "formats/openbve/common/paths.h"
 
 typedef struct loader {
@@ -31,7 +32,7 @@ static void load_model(loader *l, sb_animated_source *into, const char *path, sb
     sb_importer *importer = l->importer;
     file->name = sb_utf8_repair(importer->arena, sb_path_stem(path));
     if (!sb_has_extension(path, "animated")) {
-        file->asset = sb_import_asset(importer, path, where);
+        file->asset = sb_bve_import_object(importer, path, where);
         into->nodes += file->asset == SB_NONE ? 0 : importer->scene->assets.at[file->asset].nodes.count;
         return;
     }

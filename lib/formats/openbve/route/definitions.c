@@ -1,5 +1,6 @@
 // The commands that give objects their numbers: Structure, Cycle and Signal.
 #include "formats/format.h"
+#include "formats/openbve/common/obj.h"
 #include "formats/openbve/common/paths.h"
 #include "formats/openbve/route/built_in.h"
 #include "formats/openbve/route/commands.h"
@@ -18,7 +19,7 @@ static uint32_t read_object(sb_route *route, const sb_route_statement *s, bool r
         path = sb_route_replacement(route, name, s->where);
     if (!path)
         path = sb_route_file(route, s, 0, route->in_objects, "object");
-    return path ? sb_import_asset(route->importer, path, sb_route_where(s, 0)) : SB_NONE;
+    return path ? sb_bve_import_object(route->importer, path, sb_route_where(s, 0)) : SB_NONE;
 }
 
 // The command's variant is the list.

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "builder/formula_build.h"
+#include "formats/openbve/common/obj.h"
 #include "formats/openbve/common/polygons.h"
 #include "formats/openbve/route/variants.h"
 
@@ -73,7 +74,7 @@ static bool is_numbered_image(const char *name, const char *stem, uint32_t *numb
 static void add_numbered_images(const sb_route *route, aspect_list *list, const char *path, bool glows,
                                 sb_location where) {
     sb_importer *importer = route->importer;
-    uint32_t asset = sb_import_asset(importer, path, where), number;
+    uint32_t asset = sb_bve_import_object(importer, path, where), number;
     if (asset != SB_NONE && !sb_route_is_static(route, asset))
         sb_warn(route->diags, SB_DIAG_BAD_VALUE, where, "'%s' is not a static object; it is left out",
                 sb_path_name(path));

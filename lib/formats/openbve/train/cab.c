@@ -1,6 +1,7 @@
 #include "formats/openbve/train/cab.h"
 
 #include "base/path.h"
+#include "formats/openbve/common/obj.h"
 #include "formats/openbve/common/paths.h"
 #include "formats/openbve/common/polygons.h"
 #include "formats/openbve/common/train_dat.h"
@@ -28,7 +29,7 @@ static void add_include(cab_reader *r, uint32_t parent, const sb_cfg *include) {
     if (!path)
         sb_warn(importer->diags, SB_DIAG_MISSING_FILE, include->where, "cannot find '%.*s'; it is left out",
                 SB_FMT(name));
-    uint32_t asset = path ? sb_import_asset(importer, path, include->where) : SB_NONE;
+    uint32_t asset = path ? sb_bve_import_object(importer, path, include->where) : SB_NONE;
     if (asset == SB_NONE)
         return;
     const char *part = sb_unique_name(importer->arena, &r->names, importer->scene->assets.at[asset].name);
@@ -115,17 +116,12 @@ uint32_t sb_cab_read_panel(sb_importer *importer, const char *folder, const char
     return cab;
 }
 
+static uint32_t read_part(sb_importer *importer, const char *path, const void *folder) {
+    return sb_cab_read_panel(importer, folder, path);
+}
+
 uint32_t sb_cab_import(sb_importer *importer, const char *folder, const char *path, sb_location where) {
-    if (!sb_has_extension(path, "cfg xml"))
-        return sb_import_asset(importer, path, where);
-    sb_map *known = sb_import_state(importer, "panels", sizeof *known); // a path, to its asset plus 1; 0 if it failed
-    known->arena = importer->arena;
-    if (sb_map_get(known, sb_str_of(path)) == SB_NONE) {
-        if (!sb_import_enter(importer, path, where))
-            return SB_NONE;
-        uint32_t asset = sb_cab_read_panel(importer, folder, path);
-        sb_import_leave(importer);
-        sb_map_put(known, sb_str_of(path), asset + 1);
-    }
-    return sb_map_get(known, sb_str_of(path)) - 1;
+    const sb_part_reader panel = {.name = "openbve.panel", .read = read_part, .context = folder};
+    return sb_has_extension(path, "cfg xml") ? sb_import_part(importer, &panel, path, where)
+                                             : sb_bve_import_object(importer, path, where);
 }

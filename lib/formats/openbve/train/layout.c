@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "builder/formula_text.h"
 #include "builder/mesh.h"
+#include "formats/openbve/common/obj.h"
 #include "formats/openbve/train/panel.h"
 #include "formats/openbve/train/wiring.h"
 
@@ -92,7 +93,7 @@ static uint32_t place_asset(layout *l, uint32_t asset, bool reversed, const char
 // Returns whether there was anything to place. A 2D panel is a picture of all that its driver sees of the train.
 static bool place(layout *l, const sb_car_object *object, const char *name, uint32_t index, double z) {
     const sb_car *car = &l->consist->cars.at[index];
-    uint32_t asset = object->path ? sb_import_asset(l->importer, object->path, object->where) : SB_NONE;
+    uint32_t asset = object->path ? sb_bve_import_object(l->importer, object->path, object->where) : SB_NONE;
     uint32_t node = place_asset(l, asset, object->reversed, name, index, z);
     if (node == SB_NONE)
         return false;
