@@ -10,10 +10,10 @@ typedef enum form_kind { UNDESCRIBED, POLYNOMIAL, VALUE_BELOW, VALUE_ABOVE } for
 // constant + per_value * value + per_delta * delta + per_product * value * delta. A comparison is with `constant`.
 typedef struct form {
     form_kind kind;
+    bool inexact; // it holds only for short steps, or only between its limits
     double constant, per_value, per_delta, per_product;
     double low, high; // of the clamp; infinite where there is none
     double modulus;
-    bool inexact;
 } form;
 
 static const form undescribed = {.kind = UNDESCRIBED};

@@ -120,7 +120,8 @@ class Writing(GltfTest):
         model = self.convert(self.animated(f"TranslateZFunction = {door}"))
         clip = model.doc["animations"][1]
         self.assertEqual(clip["name"], "leftDoorsTarget_to_1")
-        self.assertEqual([extras(clip)[key] for key in ("kind", "input", "value")], ["transition", "leftDoorsTarget", 1])
+        described = [extras(clip)[key] for key in ("kind", "input", "value")]
+        self.assertEqual(described, ["transition", "leftDoorsTarget", 1])
         self.assertAlmostEqual(model.accessor(clip["samplers"][0]["input"]).max(), 2, delta=0.02)
         self.assertAlmostEqual(abs(model.accessor(clip["samplers"][0]["output"])).max(), 0.8, places=6)
 

@@ -4,7 +4,7 @@
 #include "formats/maszyna/scenery/scenery.h"
 #include "formats/maszyna/write/writer.h"
 
-// The model is this import's alone, so its skins can go straight into its meshes.
+// No other placement shares this model, so its replaceable skins can go straight into its meshes.
 static void wear_skins(sb_mz_install *install, const sb_mz_model *model, const char *names, const char *path) {
     sb_scene *scene = install->importer->scene;
     sb_placement dressed = {0};

@@ -135,7 +135,7 @@ static void dress(placer *p, const sb_mz_placed *placed, const sb_mz_model *mode
     if (*first == SB_NONE) {
         *first = placement;
         sb_mz_model_dress(p->site->install, model, placed->skin, placed->head.where, &placements[placement]);
-        placements[placement].overrides.capacity = 0; // the others borrow them
+        placements[placement].overrides.capacity = 0; // later placements share this array
     }
     placements[placement].overrides = placements[*first].overrides;
 }
@@ -155,7 +155,7 @@ static void connect(placer *p, const sb_mz_wiring *wiring, uint32_t placement, u
                 sb_formula_signal(builder->arena, wire->variable));
 }
 
-// Only the model that a name finds keeps it plain.
+// Where models share a name, only the one that the name finds keeps it unchanged.
 static const char *name_for(const sb_mz_site *site, uint32_t index, const char *file) {
     const char *name = site->scenery->models.at[index].head.name;
     if (name && sb_map_get(&site->scenery->model_names, sb_str_of(name)) == index)
@@ -203,7 +203,7 @@ static bool place_models(sb_mz_site *site) {
     return true;
 }
 
-// These come after the tracks, to whose trains they may listen.
+// These are added after the tracks, because they may listen to the trains on them.
 static void place_foreign_models(sb_mz_site *site) {
     for (uint32_t i = 0; i < site->scenery->models.count; i++) {
         uint32_t asset = site->foreign[site->scenery->models.at[i].file];

@@ -20,7 +20,7 @@ typedef struct yard {
     uint64_t nodes;
 } yard;
 
-// A train in the making.
+// A train whose vehicles are still being added.
 typedef struct consist {
     sb_traffic_train train;
     const sb_mz_track *track;
@@ -50,7 +50,7 @@ static double lane_of(const consist *c, double vehicle_m) {
     return copysign(shift_m, c->speed_km_h);
 }
 
-// `back_m` is for now its place along the track.
+// At this stage `back_m` holds the vehicle's position along the track.
 static sb_traffic_vehicle vehicle_for(const yard *y, const consist *c, const sb_mz_vehicle_type *type, double gap_m) {
     bool on_road = y->site->network.data.segments.at[c->train.segment].carries == SB_TRAFFIC_CARRIES_CARS;
     double spacing_m = fmin(fmax(type->axle_spacing_m, type->bogie_spacing_m), type->length_m - LEAST_OVERHANG_M);

@@ -21,7 +21,7 @@ typedef struct voice {
 typedef struct writer {
     sb_bve_output output;
     sb_arena *arena;
-    sb_terms terms;
+    sb_expr_builder exprs;
     sb_inliner inliner;
     sb_flat_model flat;
     sb_writer text;
@@ -73,16 +73,16 @@ static void report_stand_ins(writer *w, unsigned bits) {
             LOSE(w, SB_DIAG_APPROXIMATED, losses[i].feature, "%s", losses[i].message);
 }
 
-static void print_function(writer *w, const char *motion, uint32_t term) {
-    if (sb_term_is_too_long(&w->terms, term)) {
+static void print_function(writer *w, const char *motion, uint32_t expr) {
+    if (sb_expr_is_too_long(&w->exprs, expr)) {
         LOSE(w, SB_DIAG_DROPPED, "formula", "written out, its %sFunction has over %u operations; it stays at rest",
-             motion, SB_TERM_MOST_OPERATIONS);
-        term = sb_term_number(&w->terms, sb_term_at_rest(&w->terms, term));
+             motion, SB_EXPR_MOST_OPERATIONS);
+        expr = sb_expr_number(&w->exprs, sb_expr_at_rest(&w->exprs, expr));
     }
     sb_arena *scratch = sb_arena_child(w->arena);
     sb_spelling spelling = {.group = w->group};
-    sb_formula formula = sb_term_spell(&w->terms, scratch, term, &spelling);
-    sb_print(&w->text, "%sFunction = %s\n", motion, sb_formula_print(scratch, &w->terms.asset, &formula));
+    sb_formula formula = sb_expr_spell(&w->exprs, scratch, expr, &spelling);
+    sb_print(&w->text, "%sFunction = %s\n", motion, sb_formula_print(scratch, &w->exprs.asset, &formula));
     report_stand_ins(w, spelling.stand_ins);
     sb_arena_free(scratch);
 }
@@ -104,7 +104,7 @@ static void print_motion(writer *w, const char *kind, size_t axis, const sb_move
         v[i] = rint(v[i] * 1e12) / 1e12;
     if (!is_along(direction, axis) || v[axis] != 1)
         print_numbers(w, sb_sprintf(w->arena, "%sDirection", key), v, strcmp(kind, "TextureShift") == 0 ? 2 : 3);
-    print_function(w, key, motion->term);
+    print_function(w, key, motion->expr);
     if (motion->damper.frequency_rad_s > 0)
         print_numbers(w, sb_sprintf(w->arena, "%sDamping", key),
                       (double[]){motion->damper.frequency_rad_s, motion->damper.ratio}, 2);
@@ -133,7 +133,7 @@ static void print_motions(writer *w, const sb_flat_object *object) {
         print_motion(w, "Rotate", 2 - slot, &rig->turns[i], sb_scale(sb_bve_flip(rig->turns[i].axis), -1));
     }
     for (size_t i = 0; i < 3; i++)
-        if (!sb_term_is(&w->terms, rig->scale[i], 1))
+        if (!sb_expr_is(&w->exprs, rig->scale[i], 1))
             print_function(w, sb_sprintf(w->arena, "Scale%c", axis_letters[i]), rig->scale[i]);
     for (size_t i = 0; i < object->shift_count; i++) {
         size_t slot = object->shift_count == 1 && is_along(object->shifts[i].axis, 1) ? 1 : i;
@@ -196,54 +196,54 @@ static void print_states(writer *w, const sb_flat_object *object, uint32_t count
     sb_arena_free(scratch);
 }
 
-static uint32_t condition_of(sb_terms *t, const sb_flat_object *object) {
-    uint32_t shown = object->shown, distance = sb_term_variable(t, "cameraDistance", SB_NONE);
+static uint32_t condition_of(sb_expr_builder *t, const sb_flat_object *object) {
+    uint32_t shown = object->shown, distance = sb_expr_variable(t, "cameraDistance", SB_NONE);
     if (object->near_m > 0)
-        shown = sb_term_binary(t, shown, SB_OP_AND, sb_term_with(t, distance, SB_OP_GREATER_EQUAL, object->near_m));
+        shown = sb_expr_binary(t, shown, SB_OP_AND, sb_expr_with(t, distance, SB_OP_GREATER_EQUAL, object->near_m));
     if (isfinite(object->far_m))
-        shown = sb_term_binary(t, shown, SB_OP_AND, sb_term_with(t, distance, SB_OP_LESS, object->far_m));
+        shown = sb_expr_binary(t, shown, SB_OP_AND, sb_expr_with(t, distance, SB_OP_LESS, object->far_m));
     return shown;
 }
 
-static bool has_motion(const sb_terms *t, const sb_flat_object *object) {
+static bool has_motion(const sb_expr_builder *t, const sb_flat_object *object) {
     const sb_rig *rig = &object->rig;
     return rig->move_count || rig->turn_count || object->shift_count || object->follower != SB_NONE ||
-           !sb_term_is(t, rig->scale[0], 1) || !sb_term_is(t, rig->scale[1], 1) || !sb_term_is(t, rig->scale[2], 1);
+           !sb_expr_is(t, rig->scale[0], 1) || !sb_expr_is(t, rig->scale[1], 1) || !sb_expr_is(t, rig->scale[2], 1);
 }
 
-static bool remembers(const sb_terms *t, const sb_movement *motions, size_t count) {
+static bool remembers(const sb_expr_builder *t, const sb_movement *motions, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (sb_movement_remembers(t, &motions[i]))
             return true;
     return false;
 }
 
-static bool would_freeze(const sb_terms *t, const sb_flat_object *object) {
+static bool would_freeze(const sb_expr_builder *t, const sb_flat_object *object) {
     const sb_rig *rig = &object->rig;
-    const sb_movement scales[] = {{.term = rig->scale[0]}, {.term = rig->scale[1]}, {.term = rig->scale[2]}};
+    const sb_movement scales[] = {{.expr = rig->scale[0]}, {.expr = rig->scale[1]}, {.expr = rig->scale[2]}};
     return remembers(t, rig->moves, rig->move_count) || remembers(t, rig->turns, rig->turn_count) ||
            remembers(t, scales, 3) || remembers(t, object->shifts, object->shift_count);
 }
 
 // Hiding an object freezes its functions, which a condition or a range must not: where that would show, the object
 // gets one more state, with nothing in it. Returns SB_NONE if it needs no state function.
-static uint32_t state_function(sb_terms *t, const sb_flat_object *object, uint32_t *state_count) {
-    uint32_t shown = condition_of(t, object), picker = object->picker, hidden = sb_term_number(t, -1);
+static uint32_t state_function(sb_expr_builder *t, const sb_flat_object *object, uint32_t *state_count) {
+    uint32_t shown = condition_of(t, object), picker = object->picker, hidden = sb_expr_number(t, -1);
     *state_count = object->state_count;
-    if (sb_term_is(t, shown, 1))
+    if (sb_expr_is(t, shown, 1))
         return picker;
     if (!would_freeze(t, object))
-        return sb_term_if(t, shown, picker == SB_NONE ? sb_term_number(t, 0) : picker, hidden);
-    uint32_t empty = sb_term_number(t, (*state_count)++);
+        return sb_expr_if(t, shown, picker == SB_NONE ? sb_expr_number(t, 0) : picker, hidden);
+    uint32_t empty = sb_expr_number(t, (*state_count)++);
     if (picker == SB_NONE)
-        return sb_term_if(t, shown, sb_term_number(t, 0), empty);
-    uint32_t picks_empty = sb_term_binary(t, sb_term_unary(t, SB_OP_ROUND, picker), SB_OP_EQUAL, empty);
-    return sb_term_if(t, shown, sb_term_if(t, picks_empty, hidden, picker), empty);
+        return sb_expr_if(t, shown, sb_expr_number(t, 0), empty);
+    uint32_t picks_empty = sb_expr_binary(t, sb_expr_unary(t, SB_OP_ROUND, picker), SB_OP_EQUAL, empty);
+    return sb_expr_if(t, shown, sb_expr_if(t, picks_empty, hidden, picker), empty);
 }
 
 static void print_object(writer *w, const sb_flat_object *object) {
-    uint32_t count, picker = state_function(&w->terms, object, &count);
-    if (picker == SB_NONE && !has_motion(&w->terms, object)) {
+    uint32_t count, picker = state_function(&w->exprs, object, &count);
+    if (picker == SB_NONE && !has_motion(&w->exprs, object)) {
         begin_section(w, "Include");
         print_states(w, object, 1);
         print_position(w, object->rig.position);
@@ -299,15 +299,15 @@ static void print_sound_file(writer *w, uint32_t index) {
 // A function takes the place of the plain number, and only a looping sound may have one.
 static void print_level(writer *w, const voice *v, const char *key, sb_channel channel, float plain) {
     sb_placed_node at = sb_asset_placed_node(&v->owner, v->first->node);
-    uint32_t term = sb_term_number(&w->terms, plain);
+    uint32_t expr = sb_expr_number(&w->exprs, plain);
     for (const sb_driver *driver = NULL; sb_node_next_driver(&at, &driver);)
         if (driver->channel == channel)
-            term = sb_term_binary(&w->terms, term, SB_OP_MULTIPLY, sb_inline_driver(&w->inliner, &v->owner, driver));
-    bool varies = !sb_term_is_number(&w->terms, term);
+            expr = sb_expr_binary(&w->exprs, expr, SB_OP_MULTIPLY, sb_inline_driver(&w->inliner, &v->owner, driver));
+    bool varies = !sb_expr_is_number(&w->exprs, expr);
     if (varies && v->first->group == SB_NONE)
-        print_function(w, key, term);
+        print_function(w, key, expr);
     else
-        print_numbers(w, key, (double[]){varies ? plain : sb_term_at_rest(&w->terms, term)}, 1);
+        print_numbers(w, key, (double[]){varies ? plain : sb_expr_at_rest(&w->exprs, expr)}, 1);
     if (varies && v->first->group != SB_NONE)
         LOSE(w, SB_DIAG_DROPPED, "sound", "a state's sound cannot change its %s in OpenBVE", sb_channel_name(channel));
 }
@@ -376,8 +376,8 @@ static void print_other_sounds(writer *w) {
 
 static bool plays(writer *w, const sb_placed_asset *placed, const sb_clip *clip) {
     SB_EACH (const sb_track, track, clip->tracks) {
-        uint32_t term = w->inliner.of_signal[sb_signal_slot(placed, track->signal)];
-        if (term != SB_NONE && !sb_term_is_number(&w->terms, term))
+        uint32_t expr = w->inliner.of_signal[sb_signal_slot(placed, track->signal)];
+        if (expr != SB_NONE && !sb_expr_is_number(&w->exprs, expr))
             return true;
     }
     return false;
@@ -421,12 +421,12 @@ bool sb_animated_write(sb_exporter *exporter) {
 
     writer w = {sb_bve_output_of(exporter),
                 arena,
-                sb_terms_begin(arena, curve_tolerance(exporter)),
+                sb_expr_builder_new(arena, curve_tolerance(exporter)),
                 .text.arena = arena,
                 .known_files.arena = arena,
                 .voice_of_group.arena = arena};
     w.output.subfolder = "textures/";
-    w.inliner = sb_inliner_for(&w.output, &w.terms, run.instance);
+    w.inliner = sb_inliner_for(&w.output, &w.exprs, run.instance);
     w.flat = sb_flatten(&w.inliner);
     collect_voices(&w);
     SB_EACH (const sb_flat_object, object, w.flat.objects) {

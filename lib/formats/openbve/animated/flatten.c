@@ -4,7 +4,7 @@
 
 typedef struct flattener {
     sb_inliner *inliner;
-    sb_terms *terms;
+    sb_expr_builder *exprs;
     sb_bve_output *output;
     sb_arena *arena;
     sb_flat_model flat;
@@ -16,7 +16,7 @@ typedef struct flattener {
     sb_flat_place place;
     sb_flat_object draft;
     bool moved;
-    uint32_t emission; // a term
+    uint32_t emission; // an expression
 } flattener;
 
 #define LOSE(f, code, feature, ...) SB_BVE_LOSE((f)->output, code, (f)->node->name, feature, __VA_ARGS__)
@@ -32,7 +32,7 @@ static uint32_t add_object(flattener *f, sb_flat_object object) {
 }
 
 static void require(flattener *f, sb_flat_object *object, uint32_t condition) {
-    object->shown = sb_term_binary(f->terms, object->shown, SB_OP_AND, condition);
+    object->shown = sb_expr_binary(f->exprs, object->shown, SB_OP_AND, condition);
 }
 
 static void note_refresh(flattener *f, sb_flat_object *object, const sb_driver *driver) {
@@ -44,8 +44,8 @@ static void note_refresh(flattener *f, sb_flat_object *object, const sb_driver *
 // ---- Drivers
 
 static void shift_texture(flattener *f, sb_movement shift) {
-    if (sb_term_is_number(f->terms, shift.term)) {
-        double amount = sb_term_at_rest(f->terms, shift.term);
+    if (sb_expr_is_number(f->exprs, shift.expr)) {
+        double amount = sb_expr_at_rest(f->exprs, shift.expr);
         f->place.uv_offset[0] += (float)((amount - floor(amount)) * shift.axis.x);
         f->place.uv_offset[1] += (float)((amount - floor(amount)) * shift.axis.y);
     } else if (f->draft.shift_count < SB_COUNT(f->draft.shifts)) {
@@ -56,9 +56,9 @@ static void shift_texture(flattener *f, sb_movement shift) {
     }
 }
 
-static void tint(flattener *f, const sb_driver *driver, uint32_t term, double first_value) {
-    bool is_fixed = sb_term_is_number(f->terms, term);
-    float value = (float)(is_fixed ? sb_term_at_rest(f->terms, term) : first_value);
+static void tint(flattener *f, const sb_driver *driver, uint32_t expr, double first_value) {
+    bool is_fixed = sb_expr_is_number(f->exprs, expr);
+    float value = (float)(is_fixed ? sb_expr_at_rest(f->exprs, expr) : first_value);
     if (driver->channel == SB_CHANNEL_COLOR) {
         f->place.color[0] *= driver->axis.x != 0 ? value : 1;
         f->place.color[1] *= driver->axis.y != 0 ? value : 1;
@@ -68,15 +68,15 @@ static void tint(flattener *f, const sb_driver *driver, uint32_t term, double fi
     } else if (is_fixed && value > 0) {
         f->place.color[3] *= value;
     } else {
-        require(f, &f->draft, sb_term_with(f->terms, term, SB_OP_GREATER_EQUAL, 0.5));
-        if (!is_fixed && !sb_term_is_truth(f->terms, term))
+        require(f, &f->draft, sb_expr_with(f->exprs, expr, SB_OP_GREATER_EQUAL, 0.5));
+        if (!is_fixed && !sb_expr_is_truth(f->exprs, expr))
             LOSE(f, SB_DIAG_APPROXIMATED, "opacity",
                  "OpenBVE cannot fade a part; it is shown from half its opacity on");
     }
 }
 
 // The reader has put a track follower's origin on its front axle, and made its way the node's first move.
-static bool follow_track(flattener *f, const sb_driver *driver, uint32_t term) {
+static bool follow_track(flattener *f, const sb_driver *driver, uint32_t expr) {
     const char *axles = sb_metadata_get(&f->node->metadata, "openbve.axles");
     sb_affine linear = f->place.tail;
     linear.origin = (sb_vec3){0};
@@ -86,7 +86,7 @@ static bool follow_track(flattener *f, const sb_driver *driver, uint32_t term) {
     if (!sb_number_parse(first, &front) || !sb_number_parse(rest, &rear) || driver->axis.z != 1 || f->moved ||
         f->draft.follower != SB_NONE || f->draft.rig.turn_count || !sb_affine_is_identity(&linear))
         return false;
-    f->draft.follower = term;
+    f->draft.follower = expr;
     f->draft.axles = axles;
     f->draft.rig.position.z -= front;
     return true;
@@ -94,29 +94,29 @@ static bool follow_track(flattener *f, const sb_driver *driver, uint32_t term) {
 
 // `driver` is a move, a turn, a scale, or the first of a quaternion's four.
 static void transform(flattener *f, const sb_driver *driver) {
-    uint32_t terms[4];
+    uint32_t exprs[4];
     double values[4];
     bool is_fixed = driver->damper.frequency_rad_s == 0;
     for (uint32_t i = 0; i < sb_channels[driver->channel].width; i++) {
-        terms[i] = sb_inline_driver(f->inliner, &f->owner, driver + i);
-        values[i] = sb_term_at_rest(f->terms, terms[i]);
-        is_fixed &= sb_term_is_number(f->terms, terms[i]);
+        exprs[i] = sb_inline_driver(f->inliner, &f->owner, driver + i);
+        values[i] = sb_expr_at_rest(f->exprs, exprs[i]);
+        is_fixed &= sb_expr_is_number(f->exprs, exprs[i]);
     }
-    sb_movement motion = {driver->axis, terms[0], driver->damper};
+    sb_movement motion = {driver->axis, exprs[0], driver->damper};
     sb_rig *rig = &f->draft.rig;
-    if (driver->channel == SB_CHANNEL_MOVE && follow_track(f, driver, terms[0])) {
-        sb_rig_take_origin(f->terms, rig, &f->place.tail);
+    if (driver->channel == SB_CHANNEL_MOVE && follow_track(f, driver, exprs[0])) {
+        sb_rig_take_origin(f->exprs, rig, &f->place.tail);
     } else if (is_fixed) {
         sb_affine fixed = sb_driver_transform(driver, values);
         f->place.tail = sb_affine_mul(&f->place.tail, &fixed);
         return;
     } else if (driver->channel == SB_CHANNEL_MOVE) {
-        sb_rig_take_origin(f->terms, rig, &f->place.tail);
-        sb_rig_move(f->terms, rig, &f->place.tail, motion);
+        sb_rig_take_origin(f->exprs, rig, &f->place.tail);
+        sb_rig_move(f->exprs, rig, &f->place.tail, motion);
     } else if (driver->channel == SB_CHANNEL_QUAT_X) {
-        sb_rig_orient(f->terms, rig, &f->place.tail, terms);
+        sb_rig_orient(f->exprs, rig, &f->place.tail, exprs);
     } else {
-        (driver->channel == SB_CHANNEL_TURN ? sb_rig_turn : sb_rig_scale)(f->terms, rig, &f->place.tail, motion);
+        (driver->channel == SB_CHANNEL_TURN ? sb_rig_turn : sb_rig_scale)(f->exprs, rig, &f->place.tail, motion);
     }
     f->moved = true;
 }
@@ -127,20 +127,20 @@ static void apply_driver(flattener *f, const sb_driver *driver) {
     sb_channel_kind kind = sb_channels[driver->channel].kind;
     if (driver->channel == SB_CHANNEL_STATE || kind == SB_AFFECTS_SOUND || kind == SB_AFFECTS_SIGNAL)
         return;
-    uint32_t term = sb_inline_driver(f->inliner, &f->owner, driver);
+    uint32_t expr = sb_inline_driver(f->inliner, &f->owner, driver);
     if (driver->channel == SB_CHANNEL_VISIBLE)
-        require(f, &f->draft, term);
+        require(f, &f->draft, expr);
     else if (driver->channel == SB_CHANNEL_TEXTURE_SHIFT)
-        shift_texture(f, (sb_movement){driver->axis, term});
+        shift_texture(f, (sb_movement){driver->axis, expr});
     else if (driver->channel == SB_CHANNEL_EMISSION)
-        f->emission = sb_term_binary(f->terms, f->emission, SB_OP_MULTIPLY, term);
+        f->emission = sb_expr_binary(f->exprs, f->emission, SB_OP_MULTIPLY, expr);
     else if (kind == SB_AFFECTS_MATERIAL)
-        tint(f, driver, term, sb_instance_value(f->inliner->instance, &f->owner, driver));
+        tint(f, driver, expr, sb_instance_value(f->inliner->instance, &f->owner, driver));
     else if (sb_channel_begins_motion(driver->channel))
         transform(f, driver);
 
     bool is_damped = driver->damper.frequency_rad_s > 0;
-    if (is_damped || !sb_term_is_number(f->terms, term))
+    if (is_damped || !sb_expr_is_number(f->exprs, expr))
         note_refresh(f, &f->draft, driver);
     if (is_damped && driver->channel != SB_CHANNEL_TURN)
         LOSE(f, SB_DIAG_DROPPED, "damper", "OpenBVE damps only turns; the %s follows its formula at once",
@@ -151,20 +151,20 @@ static void apply_driver(flattener *f, const sb_driver *driver) {
 
 // `billboardY` is the camera's bearing; a quarter turn less points -z at it.
 static void face_camera(flattener *f) {
-    sb_terms *t = f->terms;
+    sb_expr_builder *t = f->exprs;
     sb_rig *rig = &f->draft.rig;
     sb_rig_take_origin(t, rig, &f->place.tail);
     memcpy(rig->scale, sb_rig_at_rest(t).scale, sizeof rig->scale);
     rig->turn_count = 0;
     f->place.tail = SB_AFFINE_IDENTITY;
-    uint32_t yaw = sb_term_with(t, sb_term_variable(t, "billboardY", SB_NONE), SB_OP_SUBTRACT, SB_PI / 2);
+    uint32_t yaw = sb_expr_with(t, sb_expr_variable(t, "billboardY", SB_NONE), SB_OP_SUBTRACT, SB_PI / 2);
     sb_rig_turn(t, rig, &f->place.tail, (sb_movement){{0, -1, 0}, yaw});
     if (f->node->facing == SB_FACING_FULL) {
-        uint32_t x = sb_term_with(t, sb_term_variable(t, "cameraXDistance", SB_NONE), SB_OP_POWER, 2);
-        uint32_t z = sb_term_with(t, sb_term_variable(t, "cameraZDistance", SB_NONE), SB_OP_POWER, 2);
-        uint32_t level = sb_term_unary(t, SB_OP_SQRT, sb_term_binary(t, x, SB_OP_ADD, z));
-        uint32_t slope = sb_term_binary(t, sb_term_variable(t, "cameraYDistance", SB_NONE), SB_OP_DIVIDE, level);
-        sb_rig_turn(t, rig, &f->place.tail, (sb_movement){{1, 0, 0}, sb_term_unary(t, SB_OP_ARCTAN, slope)});
+        uint32_t x = sb_expr_with(t, sb_expr_variable(t, "cameraXDistance", SB_NONE), SB_OP_POWER, 2);
+        uint32_t z = sb_expr_with(t, sb_expr_variable(t, "cameraZDistance", SB_NONE), SB_OP_POWER, 2);
+        uint32_t level = sb_expr_unary(t, SB_OP_SQRT, sb_expr_binary(t, x, SB_OP_ADD, z));
+        uint32_t slope = sb_expr_binary(t, sb_expr_variable(t, "cameraYDistance", SB_NONE), SB_OP_DIVIDE, level);
+        sb_rig_turn(t, rig, &f->place.tail, (sb_movement){{1, 0, 0}, sb_expr_unary(t, SB_OP_ARCTAN, slope)});
     }
     f->moved = true;
     LOSE(f, SB_DIAG_APPROXIMATED, "billboard", "it faces the camera only where the object is placed without a turn");
@@ -184,7 +184,7 @@ static void narrow_range(flattener *f) {
 
 // A node's losses are those of all below it, so they are reported where there is something to see.
 static void finish_rig(flattener *f, sb_flat_object *object) {
-    sb_rig_finish(f->terms, &object->rig);
+    sb_rig_finish(f->exprs, &object->rig);
     if (object->rig.losses & SB_RIG_LOST_DAMPER)
         SB_BVE_LOSE(f->output, SB_DIAG_APPROXIMATED, object->name, "damper",
                     "it rides on a damped turn, which OpenBVE cannot pass on; it gets there early");
@@ -213,7 +213,7 @@ static uint32_t add_picking_object(flattener *f, const sb_driver *driver, uint32
     if (object.picker != SB_NONE)
         require(
             f, &object,
-            sb_term_with(f->terms, sb_term_unary(f->terms, SB_OP_ROUND, object.picker), SB_OP_EQUAL, f->place.state));
+            sb_expr_with(f->exprs, sb_expr_unary(f->exprs, SB_OP_ROUND, object.picker), SB_OP_EQUAL, f->place.state));
     object.picker = picker;
     object.state_count = asset_of(f)->groups.at[driver->group].state_count;
     object.group = sb_group_id(&f->owner, driver->group);
@@ -244,16 +244,16 @@ static void add_piece(flattener *f, uint32_t object, float emission) {
 
 // A mesh whose emission changes is written twice, dark and glowing.
 static void add_mesh(flattener *f) {
-    sb_terms *t = f->terms;
-    if (sb_term_is_number(t, f->emission)) {
-        add_piece(f, f->place.object, (float)sb_term_at_rest(t, f->emission));
+    sb_expr_builder *t = f->exprs;
+    if (sb_expr_is_number(t, f->emission)) {
+        add_piece(f, f->place.object, (float)sb_expr_at_rest(t, f->emission));
         return;
     }
-    if (!sb_term_is_truth(t, f->emission))
+    if (!sb_expr_is_truth(t, f->emission))
         LOSE(f, SB_DIAG_APPROXIMATED, "emission", "OpenBVE cannot dim a glow; it is on from half its strength");
     for (int glows = 0; glows < 2; glows++) {
         sb_flat_object half = f->draft;
-        require(f, &half, sb_term_with(t, f->emission, glows ? SB_OP_GREATER_EQUAL : SB_OP_LESS, 0.5));
+        require(f, &half, sb_expr_with(t, f->emission, glows ? SB_OP_GREATER_EQUAL : SB_OP_LESS, 0.5));
         add_piece(f, with_condition(f, f->place.object, &half), (float)glows);
     }
 }
@@ -274,14 +274,14 @@ static bool enter(flattener *f, const sb_flat_place *parent) {
             return false;
     } else if (f->node->state != SB_NONE && parent->picker) {
         uint32_t fixed = sb_inline_driver(f->inliner, &f->owner, parent->picker);
-        if (rint(sb_term_at_rest(f->terms, fixed)) != f->node->state)
+        if (rint(sb_expr_at_rest(f->exprs, fixed)) != f->node->state)
             return false;
     }
     f->draft = f->flat.objects.at[f->place.object];
     f->draft.name = f->node->name;
     f->place.tail = sb_affine_mul(&f->place.tail, &f->node->rest);
     f->moved = false;
-    f->emission = sb_term_number(f->terms, 1);
+    f->emission = sb_expr_number(f->exprs, 1);
     return true;
 }
 
@@ -293,15 +293,15 @@ static bool flatten_node(flattener *f, const sb_placed_node *at, const sb_flat_p
     narrow_range(f);
     for (const sb_driver *driver = NULL; sb_node_next_driver(at, &driver);)
         apply_driver(f, driver);
-    if (sb_term_is(f->terms, f->draft.shown, 0) || f->draft.near_m >= f->draft.far_m)
+    if (sb_expr_is(f->exprs, f->draft.shown, 0) || f->draft.near_m >= f->draft.far_m)
         return false;
     if (f->node->facing)
         face_camera(f);
 
     uint32_t picker = f->place.picker ? sb_inline_driver(f->inliner, &f->owner, f->place.picker) : SB_NONE;
-    bool picks = picker != SB_NONE && !sb_term_is_number(f->terms, picker);
+    bool picks = picker != SB_NONE && !sb_expr_is_number(f->exprs, picker);
     if ((picks || f->moved) && !f->draft.rig.turn_count && sb_length(f->place.tail.origin) > 0) {
-        sb_rig_take_origin(f->terms, &f->draft.rig, &f->place.tail); // so that copies can share their files
+        sb_rig_take_origin(f->exprs, &f->draft.rig, &f->place.tail); // so that copies can share their files
         f->moved = true;
     }
     f->place.object = f->moved ? add_object(f, f->draft) : with_condition(f, f->place.object, &f->draft);
@@ -322,21 +322,21 @@ static sb_flat_place place_of_asset(flattener *f, const sb_flat_place *origin) {
     sb_flat_object object = f->flat.objects.at[place.object];
     object.name = f->owner.placement->name;
     if (!object.rig.turn_count)
-        sb_rig_take_origin(f->terms, &object.rig, &place.tail);
+        sb_rig_take_origin(f->exprs, &object.rig, &place.tail);
     place.object = add_object(f, object);
     return place;
 }
 
 sb_flat_model sb_flatten(sb_inliner *inliner) {
     const sb_model *model = inliner->model;
-    sb_arena *arena = inliner->terms->arena;
-    flattener f = {inliner, inliner->terms, inliner->output, arena, .alike.arena = arena};
+    sb_arena *arena = inliner->exprs->arena;
+    flattener f = {inliner, inliner->exprs, inliner->output, arena, .alike.arena = arena};
     f.flat.places = SB_NEW(arena, sb_flat_place, sb_model_node_count(model));
     sb_flat_object root = {
         .name = sb_model_asset(model)->name,
-        .rig = sb_rig_at_rest(f.terms),
+        .rig = sb_rig_at_rest(f.exprs),
         .follower = SB_NONE,
-        .shown = sb_term_number(f.terms, 1),
+        .shown = sb_expr_number(f.exprs, 1),
         .far_m = INFINITY,
         .picker = SB_NONE,
         .state_count = 1,

@@ -16,17 +16,17 @@ static uint32_t *filled_with_none(sb_arena *arena, size_t count) {
     return memset(SB_NEW(arena, uint32_t, count), 0xFF, count * sizeof(uint32_t));
 }
 
-sb_inliner sb_inliner_for(sb_bve_output *output, sb_terms *terms, const sb_instance *instance) {
+sb_inliner sb_inliner_for(sb_bve_output *output, sb_expr_builder *exprs, const sb_instance *instance) {
     const sb_model *model = sb_instance_model(instance);
     sb_inliner in = {
         .output = output,
-        .terms = terms,
+        .exprs = exprs,
         .model = model,
         .instance = instance,
-        .of_signal = filled_with_none(terms->arena, sb_model_count(model).signals),
-        .of_driver = filled_with_none(terms->arena, sb_model_count(model).drivers),
-        .writers = filled_with_none(terms->arena, sb_model_count(model).signals),
-        .pickers = filled_with_none(terms->arena, sb_model_count(model).groups),
+        .of_signal = filled_with_none(exprs->arena, sb_model_count(model).signals),
+        .of_driver = filled_with_none(exprs->arena, sb_model_count(model).drivers),
+        .writers = filled_with_none(exprs->arena, sb_model_count(model).signals),
+        .pickers = filled_with_none(exprs->arena, sb_model_count(model).groups),
     };
     for (sb_placed_asset placed = {0}; sb_model_next_asset(model, &placed);) {
         const sb_asset *asset = placed.asset;
@@ -53,7 +53,7 @@ static uint32_t inline_signal(sb_inliner *inliner, const sb_placed_asset *placed
 
 // ---- Formulas
 
-// The terms that stand for a formula's `value`, `delta`, `currentState` and `updates`.
+// The expressions that stand for a formula's `value`, `delta`, `currentState` and `updates`.
 typedef struct memory {
     uint32_t value, delta, updates, state;
     uint32_t variable;    // the variable that the formula writes, which reads as its `value`; or SB_NONE
@@ -61,82 +61,82 @@ typedef struct memory {
 } memory;
 
 static uint32_t inline_member(sb_inliner *in, const sb_placed_asset *placed, uint32_t family, uint32_t index) {
-    sb_terms *terms = in->terms;
+    sb_expr_builder *exprs = in->exprs;
     const sb_openbve_variable *known = sb_openbve_variable_named(sb_str_of(signal_of(placed, family)->name));
     if (known && known->indexing != SB_INDEX_NEVER)
-        return sb_term_variable(terms, known->name, index);
-    uint32_t result = inline_signal(in, placed, family), whole = sb_term_unary(terms, SB_OP_ROUND, index);
+        return sb_expr_variable(exprs, known->name, index);
+    uint32_t result = inline_signal(in, placed, family), whole = sb_expr_unary(exprs, SB_OP_ROUND, index);
     for (uint32_t i = family + 1; i < placed->asset->signals.count; i++)
         if (signal_of(placed, i)->family == family)
-            result = sb_term_if(terms, sb_term_with(terms, whole, SB_OP_EQUAL, signal_of(placed, i)->member),
+            result = sb_expr_if(exprs, sb_expr_with(exprs, whole, SB_OP_EQUAL, signal_of(placed, i)->member),
                                 inline_signal(in, placed, i), result);
     return result;
 }
 
-static uint32_t as_travel(sb_terms *terms, uint32_t term) {
-    sb_expression t = terms->graph.list.at[term];
-    const char *name = t.code == SB_OP_SIGNAL || t.code == SB_OP_MEMBER ? terms->asset.signals.at[t.index].name : "";
+static uint32_t as_travel(sb_expr_builder *exprs, uint32_t expr) {
+    sb_expression t = exprs->graph.list.at[expr];
+    const char *name = t.code == SB_OP_SIGNAL || t.code == SB_OP_MEMBER ? exprs->asset.signals.at[t.index].name : "";
     if (strcmp(name, "speed") != 0 && strcmp(name, "speedometer") != 0)
-        return term;
-    return sb_term_variable(terms, "odometer", t.code == SB_OP_MEMBER ? t.operands[0] : SB_NONE);
+        return expr;
+    return sb_expr_variable(exprs, "odometer", t.code == SB_OP_MEMBER ? t.operands[0] : SB_NONE);
 }
 
 // OpenBVE draws once only between two plain numbers. The index keeps one draw from being taken for another.
-static uint32_t inline_random(sb_terms *terms, sb_opcode code, uint32_t low, uint32_t high) {
+static uint32_t inline_random(sb_expr_builder *exprs, sb_opcode code, uint32_t low, uint32_t high) {
     bool is_plain =
-        sb_term_is_number(terms, low) && sb_term_is_number(terms, high) && sb_term_at_rest(terms, high) >= 0;
+        sb_expr_is_number(exprs, low) && sb_expr_is_number(exprs, high) && sb_expr_at_rest(exprs, high) >= 0;
     if (code == SB_OP_RANDOM || is_plain)
-        return sb_term_make(terms, code, terms->graph.list.count, low, high, 0);
-    uint32_t share = inline_random(terms, code, sb_term_number(terms, 0), sb_term_number(terms, 1));
-    uint32_t range = sb_term_binary(terms, high, SB_OP_SUBTRACT, low);
-    return sb_term_binary(terms, low, SB_OP_ADD, sb_term_binary(terms, range, SB_OP_MULTIPLY, share));
+        return sb_expr_make(exprs, code, exprs->graph.list.count, low, high, 0);
+    uint32_t share = inline_random(exprs, code, sb_expr_number(exprs, 0), sb_expr_number(exprs, 1));
+    uint32_t range = sb_expr_binary(exprs, high, SB_OP_SUBTRACT, low);
+    return sb_expr_binary(exprs, low, SB_OP_ADD, sb_expr_binary(exprs, range, SB_OP_MULTIPLY, share));
 }
 
-static uint32_t stand_in(sb_terms *terms, sb_stand_in what, uint32_t term) {
-    return sb_term_is_number(terms, term) ? term : sb_term_make(terms, SB_TERM_STAND_IN, what, 0, term, 0);
+static uint32_t stand_in(sb_expr_builder *exprs, sb_stand_in what, uint32_t expr) {
+    return sb_expr_is_number(exprs, expr) ? expr : sb_expr_make(exprs, SB_EXPR_STAND_IN, what, 0, expr, 0);
 }
 
-static uint32_t elapsed(sb_terms *terms) {
-    return stand_in(terms, SB_FOR_ELAPSED, sb_term_leaf(terms, SB_OP_TIME));
+static uint32_t elapsed(sb_expr_builder *exprs) {
+    return stand_in(exprs, SB_FOR_ELAPSED, sb_expr_leaf(exprs, SB_OP_TIME));
 }
 
 static uint32_t steps_taken(sb_inliner *in) {
     double rate_hz = in->output->exporter->options->rate_hz;
-    return sb_term_unary(in->terms, SB_OP_FLOOR, sb_term_with(in->terms, elapsed(in->terms), SB_OP_MULTIPLY, rate_hz));
+    return sb_expr_unary(in->exprs, SB_OP_FLOOR, sb_expr_with(in->exprs, elapsed(in->exprs), SB_OP_MULTIPLY, rate_hz));
 }
 
 static uint32_t inline_op(sb_inliner *in, const sb_placed_asset *placed, const sb_op *op, const uint32_t *x,
                           const memory *m) {
-    sb_terms *terms = in->terms;
+    sb_expr_builder *exprs = in->exprs;
     switch (op->code) {
-    case SB_OP_NUMBER: return sb_term_number(terms, op->number);
+    case SB_OP_NUMBER: return sb_expr_number(exprs, op->number);
     case SB_OP_SIGNAL: return op->index == m->variable ? m->value : inline_signal(in, placed, op->index);
     case SB_OP_MEMBER: return inline_member(in, placed, op->index, x[0]);
-    case SB_OP_ELAPSED: return elapsed(terms);
+    case SB_OP_ELAPSED: return elapsed(exprs);
     case SB_OP_UPDATES: return m->updates != SB_NONE ? m->updates : steps_taken(in);
     case SB_OP_VALUE: return m->value;
     case SB_OP_DELTA: return m->delta;
     case SB_OP_STATE: return m->state;
-    case SB_OP_CURVE: return sb_term_curve(terms, &placed->asset->curves.at[op->index], x[0]);
+    case SB_OP_CURVE: return sb_expr_curve(exprs, &placed->asset->curves.at[op->index], x[0]);
     case SB_OP_RANDOM:
-    case SB_OP_RANDOM_ONCE: return inline_random(terms, op->code, x[0], x[1]);
-    default: return sb_term_make(terms, op->code, 0, x[0], x[1], x[2]);
+    case SB_OP_RANDOM_ONCE: return inline_random(exprs, op->code, x[0], x[1]);
+    default: return sb_expr_make(exprs, op->code, 0, x[0], x[1], x[2]);
     }
 }
 
 static uint32_t inline_formula(sb_inliner *in, const sb_placed_asset *placed, const sb_formula *formula,
                                const memory *m) {
-    uint32_t *stack = SB_NEW(in->terms->arena, uint32_t, SB_MIN(formula->count, SB_FORMULA_STACK) + 3), top = 0;
+    uint32_t *stack = SB_NEW(in->exprs->arena, uint32_t, SB_MIN(formula->count, SB_FORMULA_STACK) + 3), top = 0;
     SB_EACH (const sb_op, op, *formula) {
         top -= sb_op_operands(op->code);
-        uint32_t term = inline_op(in, placed, op, &stack[top], m);
-        stack[top++] = m->speed_is_travel ? as_travel(in->terms, term) : term;
+        uint32_t expr = inline_op(in, placed, op, &stack[top], m);
+        stack[top++] = m->speed_is_travel ? as_travel(in->exprs, expr) : expr;
     }
     return stack[0];
 }
 
 static uint32_t inline_without_memory(sb_inliner *in, const sb_placed_asset *placed, const sb_formula *formula) {
-    uint32_t zero = sb_term_number(in->terms, 0);
+    uint32_t zero = sb_expr_number(in->exprs, 0);
     return inline_formula(in, placed, formula, &(memory){zero, zero, SB_NONE, zero, SB_NONE, false});
 }
 
@@ -147,24 +147,24 @@ static uint32_t inline_without_memory(sb_inliner *in, const sb_placed_asset *pla
 // the distance travelled.
 
 // What the recurrence does at the given speed, with every other variable at 1.
-static sb_recurrence recurrence_at_speed(const sb_terms *terms, const sb_formula *formula, double *signals,
+static sb_recurrence recurrence_at_speed(const sb_expr_builder *exprs, const sb_formula *formula, double *signals,
                                          double speed) {
-    for (uint32_t i = 0; i < terms->asset.signals.count; i++)
-        signals[i] = sb_str_starts_nocase(sb_str_of(terms->asset.signals.at[i].name), "speed") ? speed : 1;
+    for (uint32_t i = 0; i < exprs->asset.signals.count; i++)
+        signals[i] = sb_str_starts_nocase(sb_str_of(exprs->asset.signals.at[i].name), "speed") ? speed : 1;
     return sb_recurrence_at(formula, &(sb_scope){.signals = signals});
 }
 
 typedef enum long_step { OF_NO_USE, OF_TIME, OF_TRAVEL } long_step;
 
 // One long step equals many short ones only if the value grows in proportion to `delta`.
-static long_step long_step_for(const sb_terms *terms, uint32_t exact) {
-    if (sb_term_is_too_long(terms, exact))
+static long_step long_step_for(const sb_expr_builder *exprs, uint32_t exact) {
+    if (sb_expr_is_too_long(exprs, exact))
         return OF_NO_USE;
-    sb_arena *scratch = sb_arena_child(terms->arena);
-    sb_formula formula = sb_term_spell(terms, scratch, exact, &(sb_spelling){.group = SB_NONE});
-    double *signals = SB_NEW(scratch, double, terms->asset.signals.count);
-    sb_recurrence slow = recurrence_at_speed(terms, &formula, signals, 1);
-    sb_recurrence fast = recurrence_at_speed(terms, &formula, signals, 2);
+    sb_arena *scratch = sb_arena_child(exprs->arena);
+    sb_formula formula = sb_expr_spell(exprs, scratch, exact, &(sb_spelling){.group = SB_NONE});
+    double *signals = SB_NEW(scratch, double, exprs->asset.signals.count);
+    sb_recurrence slow = recurrence_at_speed(exprs, &formula, signals, 1);
+    sb_recurrence fast = recurrence_at_speed(exprs, &formula, signals, 2);
     sb_arena_free(scratch);
     if (slow.kind == SB_RECURRENCE_OTHER || slow.exponential || slow.per_update != 0)
         return OF_NO_USE;
@@ -182,47 +182,47 @@ static bool has_memory(sb_arena *arena, const sb_formula *formula, uint32_t vari
 }
 
 static uint32_t inline_with_memory(sb_inliner *in, const sb_placed_asset *placed, const sb_formula *formula, memory m) {
-    sb_terms *terms = in->terms;
-    uint32_t zero = m.updates = sb_term_number(terms, 0);
-    m.value = sb_term_leaf(terms, SB_OP_VALUE);
-    m.delta = sb_term_leaf(terms, SB_OP_DELTA);
+    sb_expr_builder *exprs = in->exprs;
+    uint32_t zero = m.updates = sb_expr_number(exprs, 0);
+    m.value = sb_expr_leaf(exprs, SB_OP_VALUE);
+    m.delta = sb_expr_leaf(exprs, SB_OP_DELTA);
     uint32_t exact = inline_formula(in, placed, formula, &m);
 
-    long_step step = long_step_for(terms, exact);
+    long_step step = long_step_for(exprs, exact);
     m.value = zero;
     m.speed_is_travel = step == OF_TRAVEL;
-    m.delta = step == OF_TIME ? sb_term_leaf(terms, SB_OP_TIME) : sb_term_number(terms, step == OF_TRAVEL);
+    m.delta = step == OF_TIME ? sb_expr_leaf(exprs, SB_OP_TIME) : sb_expr_number(exprs, step == OF_TRAVEL);
     uint32_t settled = inline_formula(in, placed, formula, &m);
     if (sb_formula_sources(formula) & SB_READS(UPDATES))
-        return stand_in(terms, SB_FOR_STEPS, settled);
-    return exact == settled ? exact : sb_term_make(terms, SB_TERM_KEPT, SB_FOR_MEMORY, exact, settled, 0);
+        return stand_in(exprs, SB_FOR_STEPS, settled);
+    return exact == settled ? exact : sb_expr_make(exprs, SB_EXPR_KEPT, SB_FOR_MEMORY, exact, settled, 0);
 }
 
 // ---- Drivers
 
 static uint32_t current_state(sb_inliner *in, const sb_placed_asset *placed, const sb_driver *driver) {
-    sb_terms *terms = in->terms;
-    uint32_t group = driver->group, shown = sb_term_number(terms, 0);
+    sb_expr_builder *exprs = in->exprs;
+    uint32_t group = driver->group, shown = sb_expr_number(exprs, 0);
     uint32_t picker = group == SB_NONE ? SB_NONE : in->pickers[sb_group_id(placed, group)];
     if (picker == SB_NONE)
         return shown;
     const sb_driver *picking = &placed->asset->drivers.at[picker];
     if (picking != driver)
-        shown = sb_term_unary(terms, SB_OP_ROUND, sb_inline_driver(in, placed, picking));
-    if (picking != driver && sb_term_is_number(terms, shown))
+        shown = sb_expr_unary(exprs, SB_OP_ROUND, sb_inline_driver(in, placed, picking));
+    if (picking != driver && sb_expr_is_number(exprs, shown))
         return shown;
-    return sb_term_make(terms, SB_TERM_STATE, sb_group_id(placed, group), sb_term_leaf(terms, SB_OP_STATE), shown, 0);
+    return sb_expr_make(exprs, SB_EXPR_STATE, sb_group_id(placed, group), sb_expr_leaf(exprs, SB_OP_STATE), shown, 0);
 }
 
 uint32_t sb_inline_driver(sb_inliner *inliner, const sb_placed_asset *placed, const sb_driver *driver) {
-    uint32_t *term = &inliner->of_driver[sb_driver_id(placed, driver)];
-    if (*term != NOT_YET)
-        return *term;
+    uint32_t *expr = &inliner->of_driver[sb_driver_id(placed, driver)];
+    if (*expr != NOT_YET)
+        return *expr;
     const sb_formula *formula = sb_driver_source(driver);
     memory m = {.updates = SB_NONE, .variable = driver->signal};
     if (sb_formula_sources(formula) & SB_READS(STATE))
         m.state = current_state(inliner, placed, driver);
-    return *term = has_memory(inliner->terms->arena, formula, driver->signal)
+    return *expr = has_memory(inliner->exprs->arena, formula, driver->signal)
                        ? inline_with_memory(inliner, placed, formula, m)
                        : inline_formula(inliner, placed, formula, &m);
 }
@@ -230,27 +230,27 @@ uint32_t sb_inline_driver(sb_inliner *inliner, const sb_placed_asset *placed, co
 // ---- Signals
 
 static uint32_t held(sb_inliner *in, const sb_placed_asset *placed, uint32_t signal) {
-    return sb_term_number(in->terms, sb_instance_get(in->instance, sb_signal_slot(placed, signal)));
+    return sb_expr_number(in->exprs, sb_instance_get(in->instance, sb_signal_slot(placed, signal)));
 }
 
 // Dusk is from 18:00 to 19:00, and dawn from 05:00 to 06:00.
-static uint32_t darkness_by_the_clock(sb_terms *terms) {
-    uint32_t hours = sb_term_with(terms, sb_term_leaf(terms, SB_OP_TIME), SB_OP_DIVIDE, 3600);
-    uint32_t from_noon = sb_term_with(terms, sb_term_with(terms, hours, SB_OP_MOD, 24), SB_OP_SUBTRACT, 12);
-    uint32_t past_dusk = sb_term_with(terms, sb_term_unary(terms, SB_OP_ABS, from_noon), SB_OP_SUBTRACT, 6);
-    return stand_in(terms, SB_FOR_DARKNESS,
-                    sb_term_with(terms, sb_term_with(terms, past_dusk, SB_OP_MAX, 0), SB_OP_MIN, 1));
+static uint32_t darkness_by_the_clock(sb_expr_builder *exprs) {
+    uint32_t hours = sb_expr_with(exprs, sb_expr_leaf(exprs, SB_OP_TIME), SB_OP_DIVIDE, 3600);
+    uint32_t from_noon = sb_expr_with(exprs, sb_expr_with(exprs, hours, SB_OP_MOD, 24), SB_OP_SUBTRACT, 12);
+    uint32_t past_dusk = sb_expr_with(exprs, sb_expr_unary(exprs, SB_OP_ABS, from_noon), SB_OP_SUBTRACT, 6);
+    return stand_in(exprs, SB_FOR_DARKNESS,
+                    sb_expr_with(exprs, sb_expr_with(exprs, past_dusk, SB_OP_MAX, 0), SB_OP_MIN, 1));
 }
 
-// The term for an input that comes from outside the model, or SB_NONE if OpenBVE has none.
-static uint32_t openbve_variable(sb_terms *terms, const sb_placed_asset *placed, const sb_signal *s) {
+// The expression for an input that comes from outside the model, or SB_NONE if OpenBVE has none.
+static uint32_t openbve_variable(sb_expr_builder *exprs, const sb_placed_asset *placed, const sb_signal *s) {
     bool is_member = s->family != SB_NONE;
     const sb_openbve_variable *known =
         sb_openbve_variable_named(sb_str_of((is_member ? signal_of(placed, s->family) : s)->name));
     if (!known || s->kind != SB_SIGNAL_INPUT || (is_member && known->indexing == SB_INDEX_NEVER))
         return SB_NONE;
     bool has_index = is_member || known->needs_index || known->indexing == SB_INDEX_ALWAYS;
-    return sb_term_variable(terms, known->name, has_index ? sb_term_number(terms, is_member ? s->member : 0) : SB_NONE);
+    return sb_expr_variable(exprs, known->name, has_index ? sb_expr_number(exprs, is_member ? s->member : 0) : SB_NONE);
 }
 
 // Whether the signal is bound or computed, here or above.
@@ -279,20 +279,20 @@ static uint32_t inline_input(sb_inliner *in, const sb_placed_asset *placed, uint
     if (s->follows.count && !s->measure)
         return inline_without_memory(in, placed, &s->follows);
 
-    uint32_t term = openbve_variable(in->terms, placed, s);
-    if (term != SB_NONE)
-        return term;
+    uint32_t expr = openbve_variable(in->exprs, placed, s);
+    if (expr != SB_NONE)
+        return expr;
     bool is_set = sb_instance_is_set(in->instance, sb_signal_slot(placed, signal));
     if (s->family != SB_NONE && !is_set && signal_of(placed, s->family)->follows.count)
         return inline_signal(in, placed, s->family);
     if (s->role == SB_ROLE_DARKNESS && !is_set)
-        return darkness_by_the_clock(in->terms);
-    term = held(in, placed, signal);
+        return darkness_by_the_clock(in->exprs);
+    expr = held(in, placed, signal);
     if (s->kind == SB_SIGNAL_INPUT && !is_set)
         SB_BVE_LOSE(in->output, SB_DIAG_DROPPED, asset_name(placed), "input",
                     "OpenBVE has no '%s', so it stays at %s; choose a value with --set, or a formula with --map",
-                    s->name, sb_number_text(sb_term_at_rest(in->terms, term)).at);
-    return term;
+                    s->name, sb_number_text(sb_expr_at_rest(in->exprs, expr)).at);
+    return expr;
 }
 
 static uint32_t inline_watch(sb_inliner *in, const sb_placed_asset *placed, uint32_t signal) {
@@ -305,23 +305,23 @@ static uint32_t inline_watch(sb_inliner *in, const sb_placed_asset *placed, uint
 
 // A machine's variable keeps its first value. The loss of the machine is reported elsewhere.
 static uint32_t inline_signal(sb_inliner *inliner, const sb_placed_asset *placed, uint32_t signal) {
-    uint32_t *term = &inliner->of_signal[sb_signal_slot(placed, signal)];
+    uint32_t *expr = &inliner->of_signal[sb_signal_slot(placed, signal)];
     const sb_signal *s = signal_of(placed, signal);
-    if (*term == UNDER_WAY || (*term == NOT_YET && inliner->depth == DEEPEST_CHAIN)) {
+    if (*expr == UNDER_WAY || (*expr == NOT_YET && inliner->depth == DEEPEST_CHAIN)) {
         SB_BVE_LOSE(inliner->output, SB_DIAG_DROPPED, asset_name(placed), "variable",
                     "'%s' depends on itself or on too many others; it is read as it was at the start", s->name);
         return held(inliner, placed, signal);
     }
-    if (*term != NOT_YET)
-        return *term;
-    *term = UNDER_WAY;
+    if (*expr != NOT_YET)
+        return *expr;
+    *expr = UNDER_WAY;
     inliner->depth++;
     uint32_t writer = inliner->writers[sb_signal_slot(placed, signal)];
     if (s->kind == SB_SIGNAL_VARIABLE)
-        *term = writer == SB_NONE ? held(inliner, placed, signal)
+        *expr = writer == SB_NONE ? held(inliner, placed, signal)
                                   : sb_inline_driver(inliner, placed, &placed->asset->drivers.at[writer]);
     else
-        *term = (s->kind == SB_SIGNAL_WATCH ? inline_watch : inline_input)(inliner, placed, signal);
+        *expr = (s->kind == SB_SIGNAL_WATCH ? inline_watch : inline_input)(inliner, placed, signal);
     inliner->depth--;
-    return *term;
+    return *expr;
 }

@@ -1,13 +1,13 @@
-// A model's drivers as terms over OpenBVE's variables: bindings and computed variables are written in place, and what
-// OpenBVE lacks is replaced by the nearest thing that it has.
+// A model's drivers as expressions over OpenBVE's variables: bindings and computed variables are written in place, and
+// what OpenBVE lacks is replaced by the nearest thing that it has.
 #pragma once
 
-#include "formats/openbve/animated/terms.h"
+#include "formats/openbve/animated/expr.h"
 #include "formats/openbve/common/output.h"
 
 typedef struct sb_inliner {
     sb_bve_output *output;
-    sb_terms *terms;
+    sb_expr_builder *exprs;
     const sb_model *model;
     const sb_instance *instance; // after its first step: it gives the values that are held
     uint32_t *of_signal, *of_driver;
@@ -16,6 +16,6 @@ typedef struct sb_inliner {
     uint32_t depth;
 } sb_inliner;
 
-sb_inliner sb_inliner_for(sb_bve_output *output, sb_terms *terms, const sb_instance *instance);
+sb_inliner sb_inliner_for(sb_bve_output *output, sb_expr_builder *exprs, const sb_instance *instance);
 
 uint32_t sb_inline_driver(sb_inliner *inliner, const sb_placed_asset *placed, const sb_driver *driver);

@@ -5,17 +5,17 @@
 // Motions keep their own formulas while they fit; what does not fit is multiplied out. Space is the scene's.
 #pragma once
 
-#include "formats/openbve/animated/terms.h"
+#include "formats/openbve/animated/expr.h"
 
 typedef struct sb_movement {
     sb_vec3 axis;
-    uint32_t term;
+    uint32_t expr;
     sb_damper damper;
 } sb_movement;
 
 // Whether it depends on its own past.
-static inline bool sb_movement_remembers(const sb_terms *terms, const sb_movement *motion) {
-    return motion->damper.frequency_rad_s > 0 || terms->graph.list.at[motion->term].code == SB_TERM_KEPT;
+static inline bool sb_movement_remembers(const sb_expr_builder *exprs, const sb_movement *motion) {
+    return motion->damper.frequency_rad_s > 0 || exprs->graph.list.at[motion->expr].code == SB_EXPR_KEPT;
 }
 
 // What a rig could not keep.
@@ -30,17 +30,17 @@ typedef struct sb_rig {
     unsigned losses;
 } sb_rig;
 
-sb_rig sb_rig_at_rest(sb_terms *terms);
+sb_rig sb_rig_at_rest(sb_expr_builder *exprs);
 
 // Each of these adds an innermost transform, after `tail`, and leaves in `tail` what remains of that.
-void sb_rig_move(sb_terms *terms, sb_rig *rig, const sb_affine *tail, sb_movement motion);
-void sb_rig_turn(sb_terms *terms, sb_rig *rig, sb_affine *tail, sb_movement motion);
-void sb_rig_scale(sb_terms *terms, sb_rig *rig, sb_affine *tail, sb_movement motion);
+void sb_rig_move(sb_expr_builder *exprs, sb_rig *rig, const sb_affine *tail, sb_movement motion);
+void sb_rig_turn(sb_expr_builder *exprs, sb_rig *rig, sb_affine *tail, sb_movement motion);
+void sb_rig_scale(sb_expr_builder *exprs, sb_rig *rig, sb_affine *tail, sb_movement motion);
 // `quaternion` is x, y, z and w, of any length.
-void sb_rig_orient(sb_terms *terms, sb_rig *rig, sb_affine *tail, const uint32_t quaternion[4]);
+void sb_rig_orient(sb_expr_builder *exprs, sb_rig *rig, sb_affine *tail, const uint32_t quaternion[4]);
 
 // Moves the origin of `tail` into the rig.
-void sb_rig_take_origin(sb_terms *terms, sb_rig *rig, sb_affine *tail);
+void sb_rig_take_origin(sb_expr_builder *exprs, sb_rig *rig, sb_affine *tail);
 
 // Leaves three turns at most.
-void sb_rig_finish(sb_terms *terms, sb_rig *rig);
+void sb_rig_finish(sb_expr_builder *exprs, sb_rig *rig);
