@@ -45,11 +45,13 @@ bool sb_import_has_read_something(sb_importer *importer, const char *path, uint3
     content found = content_of(importer, path);
     if (found == ZEROED)
         return sb_import_refuse(importer, SB_DIAG_DAMAGED, sb_in_file(path), "this file holds only zero bytes");
-    // Authors name an empty file where nothing is to be shown. A batch passes over one, unless the reader has objected.
-    bool is_named = importer->open_files.count > 1, objected = sb_diags_count(importer->diags) > first_diag;
+    // In some formats an empty file is the usual way to show nothing, and their readers do not object to one.
+    bool is_named = importer->open_files.count > 1, objected = false;
+    for (uint32_t i = first_diag; i < sb_diags_count(importer->diags); i++)
+        objected |= sb_diags_get(importer->diags, i)->severity != SB_NOTE;
     if (found == BLANK)
-        return is_named || sb_import_refuse(importer, objected ? SB_DIAG_CUT_SHORT : SB_DIAG_NOT_AN_ASSET,
-                                            sb_in_file(path), "this file is empty");
+        return is_named || !objected ||
+               sb_import_refuse(importer, SB_DIAG_CUT_SHORT, sb_in_file(path), "this file is empty");
     return read->drivers.count || read->machines.count || read->metadata.count ||
            !has_only_skipped_lines(importer, path, first_diag) ||
            sb_import_refuse(importer, SB_DIAG_SYNTAX, sb_in_file(path), "nothing in this file could be read");

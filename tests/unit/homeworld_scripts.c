@@ -384,7 +384,7 @@ static void subroutines_with_handlers_names_are_left_alone(void **state) {
 static void only_a_script_that_does_not_compile_fails(void **state) {
     fixture *f = *state;
     add_file(f, "alone.madstate", "function ALONE_Open_OnSet(ship) startAnim(ship, 'Open') end");
-    add_file(f, "empty.madstate", "-- nothing yet");
+    add_file(f, "empty.madstate", "");
     add_file(f, "block.madstate", "--[[\nnot code\n]]");
     add_file(f, "bad.madstate", "x = 1\nif x != 2 then end");
     assert_true(try_import(f, "alone.madstate") && try_import(f, "empty.madstate") && try_import(f, "block.madstate"));
