@@ -12,6 +12,13 @@ sb_addon *sb_addon_new(sb_arena *arena, const char *base, const char *encoding) 
     addon->workspace.encoding = encoding;
     addon->tree = sb_tree_new(arena, &addon->workspace);
     addon->files = sb_files_on(arena, &addon->tree->disk);
+    for (const sb_format *const *format = sb_formats; *format; format++) {
+        for (const char *const *folder = (*format)->installed; folder && *folder; folder++) {
+            const char *real = sb_os_real_path(arena, *folder);
+            if (real)
+                sb_workspace_allow(&addon->workspace, real);
+        }
+    }
     return addon;
 }
 

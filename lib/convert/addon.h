@@ -11,7 +11,7 @@ typedef struct sb_addon {
     sb_files files; // on that tree
 } sb_addon;
 
-// One with nothing in it. Its paths start from `base`.
+// One with nothing in it but the simulators' built-in content. Its paths start from `base`.
 SB_NEVER_NULL sb_addon *sb_addon_new(sb_arena *arena, const char *base, const char *encoding);
 
 // Lets a file, folder or archive be read, and nothing around it. It need not exist.

@@ -55,6 +55,8 @@ typedef struct sb_format {
     bool has_exact_paths;
     // Optional, with spaces between: the names of an add-on's root folder, and what such a folder holds. `a+b` is both.
     const char *root_names, *root_contents;
+    // Optional; ends at NULL. Where an installed simulator keeps the built-in content that any add-on may use.
+    const char *const *installed;
 } sb_format;
 
 // Ends at NULL.

@@ -25,22 +25,24 @@ static cache *cache_of(const sb_route *route) {
 
 // ---- The folder
 
-bool sb_route_find_compatibility(sb_importer *importer, const char **folder) {
-    static const char *const installed[] = {
+const char *const sb_route_installed[] = {
 #ifdef _WIN32
-        "C:/Program Files (x86)/openBVE/Data/Compatibility",
-        "C:/Program Files/openBVE/Data/Compatibility",
+    "C:/Program Files (x86)/openBVE/Data/Compatibility",
+    "C:/Program Files/openBVE/Data/Compatibility",
 #else
-        "/usr/lib/openbve/Data/Compatibility",
-        "/usr/share/games/openbve/Data/Compatibility",
-        "/Applications/OpenBVE.app/Data/Compatibility",
+    "/usr/lib/openbve/Data/Compatibility",
+    "/usr/share/games/openbve/Data/Compatibility",
+    "/Applications/OpenBVE.app/Data/Compatibility",
 #endif
-    };
+    NULL,
+};
+
+bool sb_route_find_compatibility(sb_importer *importer, const char **folder) {
     const sb_disk *disk = importer->files->disk;
     const char *given = sb_option_get(importer->options, "compatibility");
     *folder = NULL;
-    for (size_t i = 0; !given && !*folder && i < SB_COUNT(installed); i++)
-        *folder = disk->kind(disk, installed[i]) == SB_FILE_FOLDER ? installed[i] : NULL;
+    for (size_t i = 0; !given && !*folder && sb_route_installed[i]; i++)
+        *folder = disk->kind(disk, sb_route_installed[i]) == SB_FILE_FOLDER ? sb_route_installed[i] : NULL;
     if (!given || sb_str_is_nocase(sb_str_of(given), "none"))
         return true;
     *folder = given;

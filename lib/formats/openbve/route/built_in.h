@@ -7,6 +7,8 @@
 
 enum { SB_BUILT_IN_REPEATER = 8, SB_BUILT_IN_SIGNALS };
 
+// Where an installed OpenBVE has its built-in objects. It ends at NULL.
+extern const char *const sb_route_installed[];
 // The folder that the option `compatibility` names, or else that of an installed OpenBVE, or else NULL.
 // Returns false after saying why.
 bool sb_route_find_compatibility(sb_importer *importer, const char **folder);

@@ -227,4 +227,5 @@ const sb_format sb_format_route = {
     .read = read_route,
     .options = options,
     .is_main = is_main,
+    .installed = sb_route_installed,
 };
