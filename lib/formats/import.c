@@ -182,6 +182,18 @@ uint32_t sb_import_asset(sb_importer *importer, const char *path, sb_location wh
     return sb_import_part(importer, NULL, path, where);
 }
 
+uint32_t sb_import_try_as(sb_importer *importer, const char *format, const char *path, const char **problem) {
+    sb_diags *diags = importer->diags, *own = sb_diags_in(importer->arena);
+    importer->diags = own;
+    uint32_t asset = sb_format_named(format)->read(importer, path);
+    importer->diags = diags;
+    if (asset != SB_NONE)
+        sb_diags_merge(diags, own);
+    else
+        *problem = sb_diags_count(own) ? sb_diags_get(own, sb_diags_count(own) - 1)->message : "it cannot be read";
+    return asset;
+}
+
 // ---- Images and sounds
 
 // The number in `loaded` of a file's bytes, which the scene owns; or FAILED.

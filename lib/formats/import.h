@@ -42,6 +42,10 @@ typedef struct sb_part_reader {
 // sb_import_asset() with that reader, or if it is NULL with the usual one.
 uint32_t sb_import_part(sb_importer *importer, const sb_part_reader *reader, const char *path, sb_location where);
 
+// For a reader that finds that another format's would do better with the file in hand. Returns the asset; or SB_NONE
+// with the reason in `problem`, and then nothing has been reported.
+uint32_t sb_import_try_as(sb_importer *importer, const char *format, const char *path, const char **problem);
+
 // Bracket the reading of an included file; sb_import_asset() does so itself. Entering fails, with an error, on a cycle
 // or at SB_LIMIT_INCLUDE_DEPTH.
 bool sb_import_enter(sb_importer *importer, const char *path, sb_location where);

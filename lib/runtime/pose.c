@@ -244,25 +244,25 @@ static void refresh(sb_instance *instance) {
         sb_instance_make_poses(instance, wanted);
 }
 
-const sb_pose *sb_instance_pose(sb_instance *instance, uint32_t id) {
-    assert(id < instance->model->node_count);
-    const sb_asset_instance *placed = &instance->model->placed.at[sb_model_node_owner(instance->model, id)];
-    const sb_pose *pose = sb_pose_of(instance, placed, id - placed->first_node);
+const sb_pose *sb_instance_pose(sb_instance *instance, uint32_t node) {
+    assert(node < instance->model->node_count);
+    const sb_asset_instance *placed = &instance->model->placed.at[sb_model_node_owner(instance->model, node)];
+    const sb_pose *pose = sb_pose_of(instance, placed, node - placed->first_node);
     refresh(instance);
-    if (!pose->visible || placed->compiled->nodes[id - placed->first_node].shares_parent_pose) {
+    if (!pose->visible || placed->compiled->nodes[node - placed->first_node].shares_parent_pose) {
         instance->wants_all_poses = true;
         refresh(instance);
     }
     return pose;
 }
 
-bool sb_instance_shows(sb_instance *instance, uint32_t id) {
+bool sb_instance_shows(sb_instance *instance, uint32_t node) {
     poser p;
-    begin(&p, instance, sb_model_node_owner(instance->model, id));
-    const sb_runtime_node *node = &p.placed->compiled->nodes[id - p.placed->first_node];
-    if (node->has_range && instance->has_camera)
-        sb_instance_pose(instance, id);
-    return is_switched_on(node, p.state_slots) && is_near_enough(&p, node, node->pose);
+    begin(&p, instance, sb_model_node_owner(instance->model, node));
+    const sb_runtime_node *compiled = &p.placed->compiled->nodes[node - p.placed->first_node];
+    if (compiled->has_range && instance->has_camera)
+        sb_instance_pose(instance, node);
+    return is_switched_on(compiled, p.state_slots) && is_near_enough(&p, compiled, compiled->pose);
 }
 
 bool sb_instance_next_draw(sb_instance *instance, sb_draw *draw) {

@@ -53,10 +53,10 @@ void sb_node_transform(const double *state_slots, const sb_runtime_node *node, c
         apply_motions(state_slots, binding, end, world);
 }
 
-sb_affine sb_instance_local(const sb_instance *instance, uint32_t id) {
-    const sb_asset_instance *placed = &instance->model->placed.at[sb_model_node_owner(instance->model, id)];
+sb_affine sb_instance_local(const sb_instance *instance, uint32_t node) {
+    const sb_asset_instance *placed = &instance->model->placed.at[sb_model_node_owner(instance->model, node)];
     sb_affine local;
-    sb_node_transform(instance->state_slots + placed->copy, &placed->compiled->nodes[id - placed->first_node],
+    sb_node_transform(instance->state_slots + placed->copy, &placed->compiled->nodes[node - placed->first_node],
                       &SB_AFFINE_IDENTITY, &local);
     return local;
 }

@@ -15,6 +15,7 @@
 #include "pipeline/mentions.h"
 #include "pipeline/pipeline.h"
 #include "runtime/package.h"
+#include "scene/stored.h"
 #include "sound/sound.h"
 
 // For parsers that leave the reporting to their callers.
@@ -192,6 +193,8 @@ static bool run_scene(trial *t) {
     sb_scene *scene = sb_scene_new(t->arena);
     if (sb_decode(scene->arena, t->input.bytes, &sb_scene_schema, scene, NULL) != SB_DECODED)
         return refuse(t, "it does not decode");
+    SB_EACH (sb_asset, asset, scene->assets)
+        sb_asset_from_stored(scene->arena, asset);
     const char *problem = sb_scene_validate(t->arena, scene);
     t->plan.play = true;
     return problem ? refuse(t, problem) : trial_use(t, scene);

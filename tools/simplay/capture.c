@@ -17,7 +17,7 @@ static bool save_frame(player *p, const surface *picture, sb_destination *frames
     sb_arena *scratch = sb_arena_child(p->arena);
     sb_output file = {.path = frame_path(scratch, sb_path_name(p->options->screenshot), frame),
                       .bytes = player_picture_png(p, scratch, picture)};
-    bool saved = sb_destination_put(frames, &(sb_outputs){.at = &file, .count = 1}, p->now.stage->diags);
+    bool saved = sb_destination_put(frames, &(sb_outputs){.at = &file, .count = 1}, p->now.playback->diags);
     sb_arena_free(scratch);
     return saved;
 }
@@ -68,5 +68,5 @@ bool run_capture(player *p) {
     sb_destination frames =
         sb_destination_open(p->arena, sb_path_folder(p->arena, path), sb_path_name(path), NULL, p->options->force);
     bool captured = capture(p, &frames);
-    return sb_destination_close(&frames, p->now.stage->diags) && captured;
+    return sb_destination_close(&frames, p->now.playback->diags) && captured;
 }

@@ -4,9 +4,9 @@
 #define AREA_DEPTH_M 0.25
 
 static sb_click_effects apply(player *p, sb_arena *arena, const sb_click_target *target) {
-    sb_click_effects effects = sb_click_evaluate(arena, p->now.stage->run.instance, target);
+    sb_click_effects effects = sb_click_evaluate(arena, p->now.playback->run.instance, target);
     SB_EACH (const sb_click_effect, effect, effects) {
-        (effect->momentary ? stage_press : stage_set)(p->now.stage, effect->input, effect->value);
+        (effect->momentary ? playback_press : playback_set)(p->now.playback, effect->input, effect->value);
         player_say(p, "%s = %g", effect->input, effect->value);
     }
     return effects;
@@ -31,8 +31,9 @@ static sb_click_target control_at(player *p, double x, double y) {
     uint32_t node = player_pick(p, x, y, &point);
     view seen = player_view(p);
     double most_m = node == SB_NONE ? INFINITY : sb_length(sb_sub(point, seen.eye)) + AREA_DEPTH_M;
-    sb_click_target area = sb_click_on_ray(p->now.stage->run.instance, seen.eye, ray_through(p, &seen, x, y), most_m);
-    sb_click_target mesh = sb_click_on_mesh(p->now.stage->model, node);
+    sb_click_target area =
+        sb_click_on_ray(p->now.playback->run.instance, seen.eye, ray_through(p, &seen, x, y), most_m);
+    sb_click_target mesh = sb_click_on_mesh(p->now.playback->model, node);
     return !area.click && mesh.click && is_momentary(mesh.click) ? mesh : area;
 }
 
@@ -45,7 +46,7 @@ static bool has_clicks(const sb_model *model) {
 
 bool control_press(player *p, pressed_control *control, double x, double y) {
     control_release(p, control);
-    sb_click_target target = has_clicks(p->now.stage->model) ? control_at(p, x, y) : (sb_click_target){0};
+    sb_click_target target = has_clicks(p->now.playback->model) ? control_at(p, x, y) : (sb_click_target){0};
     if (!target.click)
         return false;
     control->arena = sb_arena_child(p->arena);
@@ -61,14 +62,14 @@ void control_release(player *p, pressed_control *control) {
         return;
     SB_EACH (const sb_click_effect, effect, control->effects)
         if (effect->momentary)
-            stage_press(p->now.stage, effect->input, 0);
+            playback_press(p->now.playback, effect->input, 0);
     sb_arena_free(control->arena);
     *control = (pressed_control){0};
 }
 
 void click_part(player *p, uint32_t node) {
     sb_arena *scratch = sb_arena_child(p->arena);
-    sb_click_target target = sb_click_on_mesh(p->now.stage->model, node);
+    sb_click_target target = sb_click_on_mesh(p->now.playback->model, node);
     apply(p, scratch, &target);
     sb_arena_free(scratch);
 }

@@ -6,12 +6,12 @@
 // ---- The camera
 
 static void frame_selected(player *p) {
-    frame_node(p->arena, &p->camera, p->now.stage->run.instance, p->selected, player_aspect(p));
+    frame_node(p->arena, &p->camera, p->now.playback->run.instance, p->selected, player_aspect(p));
 }
 
 // After the last seat comes the view from outside.
 static void next_view(player *p) {
-    const sb_model *model = p->now.stage->model;
+    const sb_model *model = p->now.playback->model;
     camera seat;
     uint32_t next = 0;
     if (p->camera.seated)
@@ -32,7 +32,7 @@ static void say_camera(player *p) {
 
 static void toggle_pause(player *p) {
     p->paused = !p->paused;
-    player_say(p, "%s at %g s", p->paused ? "paused" : "playing", sb_run_time(&p->now.stage->run));
+    player_say(p, "%s at %g s", p->paused ? "paused" : "playing", sb_run_time(&p->now.playback->run));
 }
 
 static void step_once(player *p) {
@@ -56,20 +56,20 @@ static void restart(player *p) {
 // ---- Inputs
 
 static void toggle_night(player *p) {
-    stage_set(p->now.stage, "darkness", stage_darkness(p->now.stage) < 0.5);
+    playback_set(p->now.playback, "darkness", playback_darkness(p->now.playback) < 0.5);
 }
 
 static void cycle_selected(player *p) {
     if (p->selected == SB_NONE)
         return;
-    stage *s = p->now.stage;
+    playback *s = p->now.playback;
     sb_arena *scratch = sb_arena_child(p->arena);
     part_report report = inspect_part(scratch, s->run.instance, p->selected);
     SB_EACH (const sb_input, input, report.controls) {
         if (input->control == SB_CONTROL_STEPS || input->control == SB_CONTROL_TOGGLE) {
             double next = floor(sb_instance_get(s->run.instance, input->slot)) + 1;
             next = next > SB_MAX(input->max, input->min + 1) ? input->min : next;
-            stage_set(s, input->name, next);
+            playback_set(s, input->name, next);
             player_say(p, "%s = %g", input->name, next);
             break;
         }
@@ -83,7 +83,7 @@ static void toggle_showcase(player *p) {
 }
 
 static void toggle_recording(player *p) {
-    if (p->now.stage->tape)
+    if (p->now.playback->recorded)
         player_stop_recording(p);
     else
         player_start_recording(p);
@@ -92,12 +92,12 @@ static void toggle_recording(player *p) {
 // ---- Files
 
 static void next_asset(player *p) {
-    player_open(p, (p->now.stage->asset + 1) % sb_package_asset_count(p->now.stage->package));
+    player_open(p, (p->now.playback->asset + 1) % sb_package_asset_count(p->now.playback->package));
 }
 
 static void previous_asset(player *p) {
-    uint32_t count = sb_package_asset_count(p->now.stage->package);
-    player_open(p, (p->now.stage->asset + count - 1) % count);
+    uint32_t count = sb_package_asset_count(p->now.playback->package);
+    player_open(p, (p->now.playback->asset + count - 1) % count);
 }
 
 static void save_screenshot(player *p) {

@@ -48,11 +48,11 @@ static input_name key_input(SDL_Keycode key) {
 }
 
 bool model_takes_key(const player *p, SDL_Keycode key) {
-    return sb_instance_find(p->now.stage->run.instance, key_input(key).at) != SB_NONE;
+    return sb_instance_find(p->now.playback->run.instance, key_input(key).at) != SB_NONE;
 }
 
 void feed_key(player *p, SDL_Keycode key, bool down) {
-    stage_press(p->now.stage, key_input(key).at, down);
+    playback_press(p->now.playback, key_input(key).at, down);
 }
 
 // ---- The mouse
@@ -60,20 +60,20 @@ void feed_key(player *p, SDL_Keycode key, bool down) {
 void feed_button(player *p, int button, bool down) {
     static const char *const names[] = {"mouse.left", "mouse.middle", "mouse.right"};
     if (button >= SDL_BUTTON_LEFT && button <= SDL_BUTTON_RIGHT)
-        stage_press(p->now.stage, names[button - SDL_BUTTON_LEFT], down);
+        playback_press(p->now.playback, names[button - SDL_BUTTON_LEFT], down);
 }
 
 void feed_wheel(player *p, int notches_up) {
     const char *name = notches_up > 0 ? "mouse.wheelup" : "mouse.wheeldown";
-    stage_press(p->now.stage, name, notches_up != 0);
-    stage_press(p->now.stage, name, false);
+    playback_press(p->now.playback, name, notches_up != 0);
+    playback_press(p->now.playback, name, false);
 }
 
 // Only changes are set, so that a recording stays short and a drive keeps what the pointer has not touched.
-static void feed(stage *s, const char *input, double value) {
+static void feed(playback *s, const char *input, double value) {
     uint32_t slot = sb_instance_find(s->run.instance, input);
-    if (slot != SB_NONE && sb_instance_get(s->run.instance, slot) != value && (value != 0 || stage_holds(s, input)))
-        stage_set(s, input, value);
+    if (slot != SB_NONE && sb_instance_get(s->run.instance, slot) != value && (value != 0 || playback_holds(s, input)))
+        playback_set(s, input, value);
 }
 
 static bool is_within(const sb_model *model, uint32_t node, const char *name) {
@@ -84,7 +84,7 @@ static bool is_within(const sb_model *model, uint32_t node, const char *name) {
 }
 
 void feed_pointer(player *p, double x, double y) {
-    stage *s = p->now.stage;
+    playback *s = p->now.playback;
     bool inside = x >= 0 && x < p->picture.width && y >= 0 && y < p->picture.height, must_pick = inside;
     if (inside) {
         feed(s, "mouse.x", round(x / p->picture.width * 1e4) / 1e4);

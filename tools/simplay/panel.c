@@ -52,7 +52,7 @@ static double round_value(const sb_input *input, double share) {
 }
 
 static void slider_input(panel *self, rect box, const sb_input *input, double value, sb_rgba ink) {
-    stage *s = self->player->now.stage;
+    playback *s = self->player->now.playback;
     const char *text =
         sb_sprintf(self->scratch, "%s%s%s", readable(self->scratch, value), *input->unit ? " " : "", input->unit);
     rect label = {box.x, box.y + 2, box.width, LINE_HEIGHT};
@@ -61,40 +61,40 @@ static void slider_input(panel *self, rect box, const sb_input *input, double va
 
     double share = (value - input->min) / (input_max(input) - input->min);
     if (ui_slider(&self->ui, (rect){box.x, box.y + 20, box.width, 18}, input->name, &share))
-        stage_set(s, input->name, round_value(input, share));
+        playback_set(s, input->name, round_value(input, share));
     if (typed && sb_number_parse(sb_str_of(typed), &value))
-        stage_set(s, input->name, value);
+        playback_set(s, input->name, value);
 }
 
 static void show_input(panel *self, const sb_input *input) {
-    stage *s = self->player->now.stage;
+    playback *s = self->player->now.playback;
     rect box = ui_row(&self->ui, input_height(input));
     if (!ui_shows(&self->ui, box))
         return;
     double value = sb_instance_get(s->run.instance, input->slot);
-    bool held = stage_holds(s, input->name);
+    bool held = playback_holds(s, input->name);
     if (input->control == SB_CONTROL_BUTTON) {
         int pressed = ui_push_button(&self->ui, box, input->name, value != 0);
         if (pressed >= 0)
-            stage_press(s, input->name, pressed);
+            playback_press(s, input->name, pressed);
     } else if (input->control == SB_CONTROL_TOGGLE) {
         write(self, (rect){box.x, box.y, box.width - 40, box.height}, 0, INK, input->name);
         if (ui_toggle(&self->ui, box, value != 0))
-            stage_set(s, input->name, value == 0);
+            playback_set(s, input->name, value == 0);
     } else {
         slider_input(self, box, input, value, held ? ACCENT : FAINT_INK);
     }
     if (held && input->control != SB_CONTROL_BUTTON)
         canvas_box(self->ui.canvas, (rect){box.x - 9, box.y + 9, 4, 4}, 2, ACCENT);
     if (ui_clicked(&self->ui, box, SDL_BUTTON_RIGHT))
-        stage_release(s, input->name);
+        playback_release(s, input->name);
 }
 
 static void show_inputs(panel *self) {
-    const stage *s = self->player->now.stage;
+    const playback *s = self->player->now.playback;
     if (!ui_section(&self->ui, "Inputs", &self->inputs_folded))
         return;
-    show_input(self, &(sb_input){"darkness", "", s->darkness, .max = 1});
+    show_input(self, &(sb_input){.name = "darkness", .unit = "", .slot = s->darkness, .max = 1});
     SB_EACH (const sb_input, input, *sb_model_inputs(s->model)) {
         sb_str name = sb_str_of(input->name);
         bool from_pointer =
@@ -116,7 +116,7 @@ static void command_buttons(panel *self, const char *const *labels, const SDL_Ke
 
 static void show_clock(panel *self) {
     player *p = self->player;
-    stage *s = p->now.stage;
+    playback *s = p->now.playback;
     double time_s = sb_instance_time(s->run.instance), midnight_s = DAY_S * floor(time_s / DAY_S);
     rect row = ui_row(&self->ui, LINE_HEIGHT);
     const char *typed = ui_field(&self->ui, cut_right(&row, 84), "clock", clock_text(self->scratch, time_s), INK);
@@ -124,21 +124,21 @@ static void show_clock(panel *self) {
 
     double share = (time_s - midnight_s) / DAY_S;
     if (ui_slider(&self->ui, ui_row(&self->ui, 22), "clock", &share))
-        stage_set_clock(s, midnight_s + 60 * round(share * (DAY_S / 60 - 1)));
+        playback_set_clock(s, midnight_s + 60 * round(share * (DAY_S / 60 - 1)));
     if (typed && sb_clock_parse(sb_str_of(typed), &time_s))
-        stage_set_clock(s, time_s);
+        playback_set_clock(s, time_s);
 
     bool slower = p->speed<1, faster = p->speed> 1;
     command_buttons(self, (const char *[]){p->paused ? "Play" : "Pause", "Step", "Slower", "Faster"},
                     (SDL_Keycode[]){SDLK_SPACE, SDLK_PERIOD, SDLK_MINUS, SDLK_PLUS},
                     (bool[]){p->paused, false, slower, faster}, 4);
-    command_buttons(self, (const char *[]){"Restart", "Showcase", s->tape ? "Save" : "Record"},
-                    (SDL_Keycode[]){SDLK_BACKSPACE, SDLK_g, SDLK_r}, (bool[]){false, p->showcase, s->tape}, 3);
+    command_buttons(self, (const char *[]){"Restart", "Showcase", s->recorded ? "Save" : "Record"},
+                    (SDL_Keycode[]){SDLK_BACKSPACE, SDLK_g, SDLK_r}, (bool[]){false, p->showcase, s->recorded}, 3);
 }
 
 // What the asset's machines and drivers write: states, properties and the like.
 static void show_signals(panel *self) {
-    const stage *s = self->player->now.stage;
+    const playback *s = self->player->now.playback;
     const sb_asset *asset = sb_model_asset(s->model);
     bool any = false;
     for (uint32_t i = 0; i < asset->signals.count; i++) {
@@ -158,17 +158,17 @@ static void show_signals(panel *self) {
 }
 
 // The ride goes on from the stop. `reset` takes it back there if `position` holds that value already.
-static void go_to_station(stage *s, const sb_station *station) {
+static void go_to_station(playback *s, const sb_station *station) {
     bool stops = station->stops.count && !station->passed;
-    stage_set(s, "position", stops ? sb_station_stop(station, 0) : station->position_m);
-    stage_set(s, "autopilot", 1);
-    stage_press(s, "reset", true);
-    stage_press(s, "reset", false);
+    playback_set(s, "position", stops ? sb_station_stop(station, 0) : station->position_m);
+    playback_set(s, "autopilot", 1);
+    playback_press(s, "reset", true);
+    playback_press(s, "reset", false);
 }
 
 // The one that the ride is heading for is lit. Those without a name are there only to hold a signal.
 static void show_stations(panel *self) {
-    stage *s = self->player->now.stage;
+    playback *s = self->player->now.playback;
     const sb_line *line = &sb_model_asset(s->model)->line;
     if (!line->stations.count || !ui_section(&self->ui, "Stations", &self->stations_folded))
         return;
@@ -184,7 +184,7 @@ static void show_stations(panel *self) {
 }
 
 static void show_assets(panel *self) {
-    const stage *s = self->player->now.stage;
+    const playback *s = self->player->now.playback;
     uint32_t count = sb_package_asset_count(s->package);
     if (!ui_section(&self->ui, sb_sprintf(self->scratch, "Assets (%u)", count), &self->assets_folded))
         return;
@@ -209,7 +209,7 @@ static void show_panel(panel *self) {
     rect title = ui_row(u, 28);
     if (ui_button(u, cut_right(&title, 26), "?", self->player->help))
         run_command(self->player, SDLK_QUESTION);
-    write(self, title, 0, INK, stage_name(self->player->now.stage));
+    write(self, title, 0, INK, playback_name(self->player->now.playback));
     ui_row(u, 8);
     show_clock(self);
     show_stations(self);
@@ -238,7 +238,7 @@ static void begin_card(panel *self, rect box) {
 
 static void show_part(panel *self) {
     enum { MOST_ROWS = 3 }; // for one line of the report
-    part_report report = inspect_part(self->scratch, self->player->now.stage->run.instance, self->player->selected);
+    part_report report = inspect_part(self->scratch, self->player->now.playback->run.instance, self->player->selected);
     SB_ARRAY(sb_str) rows = {0};
     for (uint32_t i = 0; i < report.lines.count; i++) {
         sb_str rest = sb_str_of(report.lines.at[i]);
@@ -334,7 +334,7 @@ static void pass(panel *self, const SDL_Event *event, const surface *target) {
 panel *panel_new(player *p, float pixels_per_point) {
     panel *self = SB_NEW(p->arena, panel, 1);
     *self = (panel){.player = p, .scale = pixels_per_point, .ui = {.pointer_x = -1}};
-    self->ui.canvas = canvas_new(sb_arena_child(p->arena), &p->screen->gl, pixels_per_point, p->now.stage->diags);
+    self->ui.canvas = canvas_new(sb_arena_child(p->arena), &p->screen->gl, pixels_per_point, p->now.playback->diags);
     return self;
 }
 

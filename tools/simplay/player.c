@@ -40,7 +40,7 @@ static void tell(player *p, const sb_diags *diags, uint32_t *told) {
 }
 
 void player_report(player *p) {
-    const sb_diags *diags = p->now.stage->diags;
+    const sb_diags *diags = p->now.playback->diags;
     for (uint32_t i = p->now.diags_told; i < sb_diags_count(diags); i++)
         if (sb_diag_is(sb_diags_get(diags, i), SB_DIAG_NO_GRAPHICS))
             p->done = p->failed = true;
@@ -54,7 +54,7 @@ double player_aspect(const player *p) {
 }
 
 view player_view(const player *p) {
-    return camera_view(&p->camera, p->now.stage->run.instance, player_aspect(p));
+    return camera_view(&p->camera, p->now.playback->run.instance, player_aspect(p));
 }
 
 static bool has_camera(const player *p) {
@@ -62,17 +62,17 @@ static bool has_camera(const player *p) {
 }
 
 // Whether the run asks where the camera is, or may move it to another seat.
-static bool minds_camera(const stage *s) {
+static bool depends_on_camera(const playback *s) {
     return s->measures || (sb_model_has_machines(s->model) && sb_model_asset(s->model)->views.count > 1);
 }
 
 static void show_camera_to_model(player *p) {
-    sb_instance_set_camera(p->now.stage->run.instance, player_view(p).eye);
+    sb_instance_set_camera(p->now.playback->run.instance, player_view(p).eye);
 }
 
 bool player_frame(player *p, const camera_options *asked) {
-    return frame_as_asked(p->arena, &p->camera, p->now.stage->run.instance, asked, player_aspect(p),
-                          p->now.stage->diags);
+    return frame_as_asked(p->arena, &p->camera, p->now.playback->run.instance, asked, player_aspect(p),
+                          p->now.playback->diags);
 }
 
 void player_reset_camera(player *p) {
@@ -84,19 +84,19 @@ void player_reset_camera(player *p) {
 // The content may move a seated viewer to another of its views.
 static void change_seat(player *p, uint32_t node) {
     camera seat;
-    for (uint32_t i = 0; take_seat(&seat, p->now.stage->model, i); i++)
+    for (uint32_t i = 0; take_seat(&seat, p->now.playback->model, i); i++)
         if (seat.anchor == node)
             p->camera = seat;
 }
 
 void player_step(player *p) {
-    stage *s = p->now.stage;
-    bool rehearsal = !has_camera(p) && minds_camera(s); // its events will come again; see begin()
+    playback *s = p->now.playback;
+    bool dry_run = !has_camera(p) && depends_on_camera(s); // its events will come again; see begin()
     if (s->measures && has_camera(p))
         show_camera_to_model(p);
-    stage_step(s);
+    playback_step(s);
     const sb_event *event;
-    for (uint32_t i = 0; !rehearsal && (event = sb_instance_event(s->run.instance, i)); i++) {
+    for (uint32_t i = 0; !dry_run && (event = sb_instance_event(s->run.instance, i)); i++) {
         player_say(p, "%.2f s: %s %s%s%s%s%s", sb_run_time(&s->run), event->kind, event->name,
                    *event->detail ? " " : "", event->detail, event->value != 0 ? " = " : "",
                    event->value != 0 ? sb_number_digits(event->value, 6).at : "");
@@ -107,7 +107,7 @@ void player_step(player *p) {
 }
 
 bool player_run_until(player *p, double t_s) {
-    const sb_run *run = &p->now.stage->run;
+    const sb_run *run = &p->now.playback->run;
     uint64_t steps = sb_run_steps_until(run, t_s);
     while (run->steps < steps)
         player_step(p);
@@ -115,18 +115,18 @@ bool player_run_until(player *p, double t_s) {
 }
 
 void player_restart(player *p) {
-    stage_restart(p->now.stage);
+    playback_restart(p->now.playback);
     player_step(p);
 }
 
-static const sb_drive *drive_for(const player *p, stage *s) {
-    return p->showcase ? stage_showcase(s) : p->play.drive;
+static const sb_drive *drive_for(const player *p, playback *s) {
+    return p->showcase ? playback_showcase(s) : p->play.drive;
 }
 
 void player_set_showcase(player *p, bool on) {
     player_stop_recording(p);
     p->showcase = on;
-    p->now.stage->play.drive = drive_for(p, p->now.stage);
+    p->now.playback->play.drive = drive_for(p, p->now.playback);
     player_restart(p);
 }
 
@@ -141,23 +141,23 @@ const char *unused_path(sb_arena *arena, const char *stem, const char *extension
 }
 
 void player_start_recording(player *p) {
-    p->now.stage->records = true;
+    p->now.playback->records = true;
     player_restart(p);
     player_say(p, "recording from the start");
 }
 
 bool player_stop_recording(player *p) {
-    stage *s = p->now.stage;
-    if (!s || !s->tape)
+    playback *s = p->now.playback;
+    if (!s || !s->recorded)
         return true;
     const char *path = p->options->record ? p->options->record : unused_path(s->run_arena, "drive", "csv");
     bool saved =
-        sb_write_file(s->run_arena, path, recording_csv(s->tape, s->run_arena, sb_run_time(&s->run)), s->diags);
+        sb_write_file(s->run_arena, path, recording_csv(s->recorded, s->run_arena, sb_run_time(&s->run)), s->diags);
     if (saved)
         player_say(p, "saved the recording: --drive %s --clock %s", path,
                    sb_number_digits(sb_instance_time(s->run.instance) - sb_run_time(&s->run), 10).at);
     s->records = false;
-    s->tape = NULL;
+    s->recorded = NULL;
     player_report(p);
     return saved;
 }
@@ -177,15 +177,15 @@ static bool load(player *p, const char *asset, loaded *next) {
     if (!diags)
         sb_out_of_memory(p->arena);
     sb_defer(next->arena, free_diags, diags);
-    next->stage = stage_open(next->arena, p->path, asset, diags);
-    if (!next->stage) {
+    next->playback = playback_open(next->arena, p->path, asset, diags);
+    if (!next->playback) {
         tell(p, diags, &next->diags_told);
         sb_arena_free(next->arena);
         return false;
     }
-    next->stage->play = p->play;
-    next->stage->drives = !p->options->screenshot;
-    next->stage->play.drive = drive_for(p, next->stage);
+    next->playback->play = p->play;
+    next->playback->drives = !p->options->screenshot;
+    next->playback->play.drive = drive_for(p, next->playback);
     return true;
 }
 
@@ -194,34 +194,35 @@ static void replace(player *p, const loaded *next) {
     sb_arena_free(p->now.arena);
     p->now = *next;
     p->selected = SB_NONE;
-    stage *s = p->now.stage;
+    playback *s = p->now.playback;
     p->now.renderer = renderer_new(p->now.arena, &p->screen->gl, s->model, p->path, s->diags);
     if (!p->options->screenshot)
         p->now.audio = audio_open(p->now.arena, s->model, p->path, s->diags);
-    const char *title = sb_sprintf(p->now.arena, "%s - simplay", printable(p->now.arena, stage_name(s)));
+    const char *title = sb_sprintf(p->now.arena, "%s - simplay", printable(p->now.arena, playback_name(s)));
     SDL_SetWindowTitle(p->screen->window, title);
 }
 
-// The camera frames the scene as it stands at `at_s`, so a run that minds the camera is made a second time.
+// The camera frames the scene as it stands at `at_s`, so a run that depends on the camera is made a second time.
 static bool begin(player *p, double at_s) {
     p->camera = (camera){.anchor = SB_NONE};
-    stage_restart(p->now.stage);
+    playback_restart(p->now.playback);
     if (!player_run_until(p, at_s) || !player_frame(p, p->now.first_camera))
         return false;
     sb_vec3 back = player_view(p).back;
     p->sun_yaw_rad = atan2(back.x, back.z) - 50 * SB_DEGREE; // over the viewer's left shoulder, where it then stays
-    if (!minds_camera(p->now.stage))
+    if (!depends_on_camera(p->now.playback))
         return true;
-    stage_restart(p->now.stage);
+    playback_restart(p->now.playback);
     return player_run_until(p, at_s);
 }
 
 static bool open_display(player *p) {
     const player_options *options = p->options;
-    display_options wanted = {options->size.given ? (int)options->size.value.x : 1280,
-                              options->size.given ? (int)options->size.value.y : 720, options->screenshot,
-                              options->desktop_gl};
-    p->screen = display_open(p->arena, &wanted, p->now.stage->diags);
+    display_options wanted = {.width = options->size.given ? (int)options->size.value.x : 1280,
+                              .height = options->size.given ? (int)options->size.value.y : 720,
+                              .headless = options->screenshot,
+                              .desktop_gl = options->desktop_gl};
+    p->screen = display_open(p->arena, &wanted, p->now.playback->diags);
     if (!p->screen)
         return false;
     p->screen->gl.has_s3tc &= !options->decode_textures;
@@ -238,7 +239,7 @@ bool player_start(player *p, const char *asset) {
     if (opened) {
         p->now = (loaded){0};
         replace(p, &first);
-        p->now.stage->records = p->options->record;
+        p->now.playback->records = p->options->record;
     }
     bool begun = opened && begin(p, p->options->play.at_s);
     player_report(p);
@@ -247,15 +248,15 @@ bool player_start(player *p, const char *asset) {
 
 void player_open(player *p, uint32_t asset) {
     loaded next;
-    if (!load(p, sb_package_asset_name(p->now.stage->package, asset), &next))
+    if (!load(p, sb_package_asset_name(p->now.playback->package, asset), &next))
         return;
-    if (stage_holds(p->now.stage, "darkness")) {
-        stage_restart(next.stage);
-        stage_set(next.stage, "darkness", stage_darkness(p->now.stage));
+    if (playback_holds(p->now.playback, "darkness")) {
+        playback_restart(next.playback);
+        playback_set(next.playback, "darkness", playback_darkness(p->now.playback));
     }
     replace(p, &next);
     begin(p, 0);
-    player_say(p, "opened %s", stage_name(p->now.stage));
+    player_say(p, "opened %s", playback_name(p->now.playback));
 }
 
 // Nodes may have been renumbered; their names find them again.
@@ -270,26 +271,26 @@ static uint32_t same_node(const sb_model *from, uint32_t node, const sb_model *t
 }
 
 void player_reload(player *p) {
-    const stage *old = p->now.stage;
+    const playback *old = p->now.playback;
     loaded next;
-    if (!load(p, sb_package_asset_count(old->package) > 1 ? stage_name(old) : NULL, &next))
+    if (!load(p, sb_package_asset_count(old->package) > 1 ? playback_name(old) : NULL, &next))
         return;
     next.first_camera = p->now.first_camera;
-    stage_hold_as(next.stage, old);
-    next.stage->play.has_clock = true;
-    next.stage->play.clock_s = sb_instance_time(old->run.instance);
+    playback_hold_as(next.playback, old);
+    next.playback->play.has_clock = true;
+    next.playback->play.clock_s = sb_instance_time(old->run.instance);
 
-    uint32_t anchor = same_node(old->model, p->camera.anchor, next.stage->model);
+    uint32_t anchor = same_node(old->model, p->camera.anchor, next.playback->model);
     if (p->camera.anchor != SB_NONE && anchor == SB_NONE) {
         view seen = player_view(p);
         camera_look_at(&p->camera, seen.eye, sb_sub(seen.eye, sb_scale(seen.back, SB_MAX(p->camera.distance_m, 1))));
     }
     p->camera.anchor = anchor;
-    uint32_t selected = same_node(old->model, p->selected, next.stage->model);
+    uint32_t selected = same_node(old->model, p->selected, next.playback->model);
     replace(p, &next);
     p->selected = selected;
     player_restart(p);
-    player_say(p, "reloaded %s", stage_name(p->now.stage));
+    player_say(p, "reloaded %s", playback_name(p->now.playback));
 }
 
 // ---- The picture
@@ -305,19 +306,19 @@ bool player_resize(player *p, int width, int height) {
     p->samples = gl_surface(p->surfaces, gl, width, height, GL_RGBA8, gl->samples, true);
     p->picture = gl_surface(p->surfaces, gl, width, height, GL_RGBA8, 0, false);
     return (p->samples.framebuffer && p->picture.framebuffer) ||
-           sb_fail(p->now.stage->diags, SB_DIAG_NO_GRAPHICS, SB_NOWHERE,
+           sb_fail(p->now.playback->diags, SB_DIAG_NO_GRAPHICS, SB_NOWHERE,
                    "the GPU has no room for a picture of %d x %d pixels", width, height);
 }
 
 void player_draw(player *p) {
-    const stage *s = p->now.stage;
+    const playback *s = p->now.playback;
     if (p->levels && !p->now.tints)
         p->now.tints = level_tints(p->now.arena, s->model);
     show_camera_to_model(p);
     view seen = player_view(p);
     double reach_m = p->camera.seated ? 4 : p->camera.distance_m;
     look style = {
-        .darkness = stage_darkness(s),
+        .darkness = playback_darkness(s),
         .sun_yaw_rad = p->sun_yaw_rad,
         .shadow_centre = sb_sub(seen.eye, sb_scale(seen.back, p->camera.distance_m)),
         .shadow_radius_m = p->shadows ? reach_m : 0,
@@ -341,7 +342,8 @@ uint32_t player_pick(player *p, double x, double y, sb_vec3 *point) {
     view whole = player_view(p);
     double width = 1.0 / p->picture.width, height = 1.0 / p->picture.height;
     view pixel = view_crop(&whole, floor(x) * width, floor(y) * height, width, height);
-    return renderer_pick(p->now.renderer, p->now.stage->run.instance, &pixel, stage_darkness(p->now.stage), point);
+    return renderer_pick(p->now.renderer, p->now.playback->run.instance, &pixel, playback_darkness(p->now.playback),
+                         point);
 }
 
 void player_select(player *p, uint32_t node) {
@@ -349,7 +351,7 @@ void player_select(player *p, uint32_t node) {
     if (node == SB_NONE)
         return;
     sb_arena *scratch = sb_arena_child(p->arena);
-    part_report report = inspect_part(scratch, p->now.stage->run.instance, node);
+    part_report report = inspect_part(scratch, p->now.playback->run.instance, node);
     printf("part %s\n", printable(scratch, report.name));
     for (uint32_t i = 0; i < report.lines.count; i++)
         printf("    %s\n", printable(scratch, report.lines.at[i]));
@@ -363,7 +365,8 @@ sb_bytes player_picture_png(player *p, sb_arena *scratch, const surface *picture
     p->screen->gl.BindFramebuffer(GL_FRAMEBUFFER, picture->framebuffer);
     p->screen->gl.ReadPixels(0, 0, picture->width, picture->height, GL_RGBA, GL_UNSIGNED_BYTE, from_bottom);
 
-    sb_picture upright = {(uint32_t)width, (uint32_t)height, SB_NEW(scratch, sb_rgba, width * height)};
+    sb_picture upright = {
+        .width = (uint32_t)width, .height = (uint32_t)height, .texels = SB_NEW(scratch, sb_rgba, width * height)};
     for (size_t y = 0; y < height; y++) {
         for (size_t x = 0; x < width; x++) {
             sb_rgba texel = from_bottom[(height - 1 - y) * width + x];
@@ -375,7 +378,7 @@ sb_bytes player_picture_png(player *p, sb_arena *scratch, const surface *picture
 
 bool player_save_picture(player *p, const surface *picture, const char *path) {
     sb_arena *scratch = sb_arena_child(p->arena);
-    bool saved = sb_write_file(scratch, path, player_picture_png(p, scratch, picture), p->now.stage->diags);
+    bool saved = sb_write_file(scratch, path, player_picture_png(p, scratch, picture), p->now.playback->diags);
     sb_arena_free(scratch);
     return saved;
 }

@@ -1,11 +1,11 @@
-// The player: a stage, a camera on it and a picture of it. window.c and capture.c are its two ways of running.
+// The player: a playback, a camera on it and a picture of it. window.c and capture.c are its two ways of running.
 #pragma once
 
 #include "base/os/os.h"
 #include "common/player_flags.h"
 #include "simplay/display.h"
+#include "simplay/playback.h"
 #include "simplay/renderer.h"
-#include "simplay/stage.h"
 
 enum { PANEL_WIDTH = 280 }; // in points
 
@@ -19,7 +19,7 @@ typedef struct notice {
 // What belongs to the asset that is open, and goes when it does.
 typedef struct loaded {
     sb_arena *arena;
-    stage *stage;
+    playback *playback;
     renderer *renderer;
     struct audio *audio;  // NULL if there is nothing to hear, or to hear it with
     const sb_rgba *tints; // NULL until they are needed

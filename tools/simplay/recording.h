@@ -18,6 +18,6 @@ typedef struct recording {
 
 recording *recording_new(sb_arena *arena);
 // Times never fall.
-void recording_add(recording *tape, double t_s, const char *input, double value);
+void recording_add(recording *recorded, double t_s, const char *input, double value);
 // As a CSV file for --drive, which lasts at least `length_s`.
-sb_bytes recording_csv(const recording *tape, sb_arena *arena, double length_s);
+sb_bytes recording_csv(const recording *recorded, sb_arena *arena, double length_s);

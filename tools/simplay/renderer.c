@@ -73,7 +73,10 @@ static program compile(renderer *r, const char *defines, sb_str source) {
     gl->UseProgram(name);
     gl->Uniform1i(gl->GetUniformLocation(name, "night_image"), 1);
     gl->Uniform1i(gl->GetUniformLocation(name, "sun_depths"), SHADOW_UNIT);
-    return (program){true, name, gl->GetUniformLocation(name, "frame"), gl->GetUniformLocation(name, "material")};
+    return (program){.tried = true,
+                     .name = name,
+                     .frame = gl->GetUniformLocation(name, "frame"),
+                     .material = gl->GetUniformLocation(name, "material")};
 }
 
 static const program *variant(pass *p, unsigned which) {
@@ -179,7 +182,7 @@ static batches make_batches(pass *p, const items *list) {
             last->item.index_count == it.index_count)
             last->instance_count++;
         else
-            SB_PUSH(p->scratch, &made, (batch){it, instances.count, 1});
+            SB_PUSH(p->scratch, &made, (batch){.item = it, .first_instance = instances.count, .instance_count = 1});
         SB_PUSH(p->scratch, &instances, p->queue.instances.at[it.instance]);
     }
     const opengl *gl = p->renderer->gl;
@@ -338,7 +341,10 @@ static void apply_tints(queue *frame, const sb_rgba *tints) {
 }
 
 static frame_counts counts_of(const pass *p) {
-    frame_counts counts = {p->queue.triangles, p->queue.instances.count, p->queue.culled, p->draw_calls};
+    frame_counts counts = {.triangles = p->queue.triangles,
+                           .meshes = p->queue.instances.count,
+                           .culled = p->queue.culled,
+                           .draw_calls = p->draw_calls};
     for (uint32_t i = 0; i < sb_model_scene(p->renderer->model)->images.count; i++) {
         counts.textures += p->renderer->textures[i].name != 0;
         counts.compressed_textures += p->renderer->textures[i].compressed;

@@ -65,7 +65,7 @@ static void on_button(window *w, const SDL_MouseButtonEvent *event) {
     } else if (!down && w->dragging == event->button) {
         w->dragging = 0;
         // Where the model takes clicks itself, a card would only be in the way.
-        bool ours = sb_instance_find(w->player->now.stage->run.instance, "mouse.left") == SB_NONE ||
+        bool ours = sb_instance_find(w->player->now.playback->run.instance, "mouse.left") == SB_NONE ||
                     SDL_GetModState() & KMOD_CTRL;
         if (event->button == SDL_BUTTON_LEFT && w->drag_points <= CLICK_POINTS && ours)
             click(w, event);
@@ -85,7 +85,7 @@ static void on_motion(window *w, const SDL_MouseMotionEvent *event) {
     if (w->dragging == SDL_BUTTON_LEFT && !(SDL_GetModState() & KMOD_SHIFT))
         camera_orbit(&p->camera, right * heights, down * heights);
     else
-        camera_pan(&p->camera, p->now.stage->run.instance, right * heights, down * heights);
+        camera_pan(&p->camera, p->now.playback->run.instance, right * heights, down * heights);
 }
 
 // ---- The keyboard
@@ -126,7 +126,7 @@ static void move_camera(window *w, double frame_s) {
     if (sb_length(flight) == 0 && right == 0 && down == 0)
         return;
     double seconds = frame_s * (SDL_GetModState() & KMOD_SHIFT ? 4 : 1);
-    camera_fly(&p->camera, p->now.stage->run.instance, flight, seconds);
+    camera_fly(&p->camera, p->now.playback->run.instance, flight, seconds);
     camera_orbit(&p->camera, -right * seconds / 2, -down * seconds / 2);
     w->stale = true;
 }
@@ -181,12 +181,12 @@ static void watch_file(window *w) {
 
 static void advance(window *w, double frame_s) {
     player *p = w->player;
-    stage *s = p->now.stage;
+    playback *s = p->now.playback;
     feed_pointer(p, w->has_pointer ? picture_x(w, w->pointer_x) : -1, w->pointer_y * w->scale);
     sb_vec3 eye = player_view(p).eye;
     if (p->paused && (s->inputs_moved || (s->measures && sb_length(sb_sub(eye, w->eye)) > 0))) {
         sb_instance_set_camera(s->run.instance, eye);
-        stage_refresh(s);
+        playback_refresh(s);
     }
     w->eye = eye;
 
@@ -197,7 +197,8 @@ static void advance(window *w, double frame_s) {
         w->owed_s -= step_s;
     }
     w->owed_s = fmod(w->owed_s, step_s);
-    if (p->showcase && !s->tape && sb_run_time(&s->run) > sb_drive_length(s->run.drive) && s->run.drive->columns.count)
+    if (p->showcase && !s->recorded && sb_run_time(&s->run) > sb_drive_length(s->run.drive) &&
+        s->run.drive->columns.count)
         player_restart(p);
 
     view listener = player_view(p);
@@ -225,7 +226,7 @@ bool run_window(player *p) {
     w.panel = panel_new(p, (float)w.scale);
     if (!draw(&w))
         return false;
-    player_say(p, "playing %s; ? shows the keys", stage_name(p->now.stage));
+    player_say(p, "playing %s; ? shows the keys", playback_name(p->now.playback));
 
     for (double last_s = sb_os_now(); !p->done;) {
         bool idle = p->paused && !w.stale;

@@ -230,18 +230,12 @@ static uint32_t follow_pointer(sb_importer *importer, const char *path, sb_str t
 // Keyframes are for Assimp. OpenBVE does not play them, so neither does a file that another includes.
 static uint32_t read_with_keyframes(const document *d, const char *path) {
     sb_importer *importer = d->reader.importer;
-    sb_diags *diags = importer->diags;
+    const char *problem = "OpenBVE does not play it either";
     bool is_included = importer->open_files.count > 1;
-    importer->diags = sb_diags_in(d->reader.arena);
-    uint32_t asset = is_included ? SB_NONE : sb_format_named("assimp")->read(importer, path);
-    if (asset != SB_NONE)
-        sb_diags_merge(diags, importer->diags);
-    else
-        sb_warn(diags, SB_DIAG_UNSUPPORTED, d->animation.where, "the animation '%.*s' is not converted; %s",
-                SB_FMT(d->animation.name),
-                is_included ? "OpenBVE does not play it either"
-                            : sb_diags_get(importer->diags, sb_diags_count(importer->diags) - 1)->message);
-    importer->diags = diags;
+    uint32_t asset = is_included ? SB_NONE : sb_import_try_as(importer, "assimp", path, &problem);
+    if (asset == SB_NONE)
+        sb_warn(importer->diags, SB_DIAG_UNSUPPORTED, d->animation.where, "the animation '%.*s' is not converted; %s",
+                SB_FMT(d->animation.name), problem);
     return asset;
 }
 

@@ -1,4 +1,4 @@
-// The stage: one asset of a package being played, with the inputs that the user holds. It knows no window and no GPU.
+// Playback: one asset of a package being played, with the inputs that the user holds. It knows no window and no GPU.
 #pragma once
 
 #include "play/run.h"
@@ -14,7 +14,7 @@ typedef struct held_input {
     uint64_t flip_step; // the earliest step for the next of them
 } held_input;
 
-typedef struct stage {
+typedef struct playback {
     sb_arena *arena;
     sb_diags *diags;
     const sb_package *package;
@@ -29,35 +29,35 @@ typedef struct stage {
     sb_run run;
     SB_ARRAY(held_input) held;
     sb_map held_names;
-    bool drives;       // the input `driving` starts at 1, unless a setting says otherwise
-    bool records;      // from the next restart on
-    recording *tape;   // of this run, or NULL
-    bool inputs_moved; // since the last step
-} stage;
+    bool drives;         // the input `driving` starts at 1, unless a setting says otherwise
+    bool records;        // from the next restart on
+    recording *recorded; // of this run, or NULL
+    bool inputs_moved;   // since the last step
+} playback;
 
 // Reads the package, and loads the asset of that name, or with NULL the first. No run has started.
-// Returns NULL with the reason in `diags`, which must outlive the stage.
-stage *stage_open(sb_arena *arena, const char *path, const char *asset, sb_diags *diags);
-const char *stage_name(const stage *s);
+// Returns NULL with the reason in `diags`, which must outlive the playback.
+playback *playback_open(sb_arena *arena, const char *path, const char *asset, sb_diags *diags);
+const char *playback_name(const playback *s);
 
 // A drive that shows the asset off. It leaves alone `darkness`, and what the settings of `play` set.
-const sb_drive *stage_showcase(stage *s);
+const sb_drive *playback_showcase(playback *s);
 
 // Begins a run of `play` with the inputs held as they are. It takes no step.
-void stage_restart(stage *s);
-void stage_step(stage *s);
+void playback_restart(playback *s);
+void playback_step(playback *s);
 // Shows what the inputs and the camera now call for, while time stands still.
-void stage_refresh(stage *s);
+void playback_refresh(playback *s);
 
-double stage_darkness(const stage *s);
-void stage_set_clock(stage *s, double time_s);
+double playback_darkness(const playback *s);
+void playback_set_clock(playback *s, double time_s);
 
 // These ignore a name that the model has no use for. An input that is held no longer follows the drive.
-void stage_set(stage *s, const char *input, double value);
+void playback_set(playback *s, const char *input, double value);
 // Gives the input back to the flags, or to whatever it follows.
-void stage_release(stage *s, const char *input);
-bool stage_holds(const stage *s, const char *input);
+void playback_release(playback *s, const char *input);
+bool playback_holds(const playback *s, const char *input);
 // Each press and each release lasts long enough for the model to notice, however quickly they came.
 // A press gives the input `value`, and a `value` of 0 is a release.
-void stage_press(stage *s, const char *input, double value);
-void stage_hold_as(stage *s, const stage *other);
+void playback_press(playback *s, const char *input, double value);
+void playback_hold_as(playback *s, const playback *other);

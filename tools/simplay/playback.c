@@ -1,4 +1,4 @@
-#include "simplay/stage.h"
+#include "simplay/playback.h"
 
 #include "base/files.h"
 #include "play/showcase.h"
@@ -46,9 +46,9 @@ static void offer_darkness(sb_arena *arena, sb_asset *asset) {
             (sb_signal){.name = "darkness", .role = SB_ROLE_DARKNESS, .max = 1, .family = SB_NONE});
 }
 
-stage *stage_open(sb_arena *arena, const char *path, const char *asset, sb_diags *diags) {
-    stage *s = SB_NEW(arena, stage, 1);
-    *s = (stage){.arena = arena, .diags = diags, .held_names = {.arena = arena, .ignore_case = true}};
+playback *playback_open(sb_arena *arena, const char *path, const char *asset, sb_diags *diags) {
+    playback *s = SB_NEW(arena, playback, 1);
+    *s = (playback){.arena = arena, .diags = diags, .held_names = {.arena = arena, .ignore_case = true}};
     s->package = read_package(arena, path, diags);
     s->asset = s->package ? find_asset(s->package, asset, path, diags) : SB_NONE;
     sb_scene *scene = s->asset != SB_NONE ? sb_package_unpack(arena, s->package, s->asset, diags) : NULL;
@@ -62,7 +62,7 @@ stage *stage_open(sb_arena *arena, const char *path, const char *asset, sb_diags
     return s;
 }
 
-const char *stage_name(const stage *s) {
+const char *playback_name(const playback *s) {
     return sb_package_asset_name(s->package, s->asset);
 }
 
@@ -73,7 +73,7 @@ static bool is_among_settings(const sb_play *play, const char *input) {
     return false;
 }
 
-const sb_drive *stage_showcase(stage *s) {
+const sb_drive *playback_showcase(playback *s) {
     sb_drive *drive = &s->showcase;
     if (drive->times.count)
         return drive;
@@ -89,34 +89,34 @@ const sb_drive *stage_showcase(stage *s) {
 
 // ---- Inputs
 
-static void connect_drive(stage *s) {
+static void connect_drive(playback *s) {
     const sb_drive *drive = s->run.drive;
     for (uint32_t i = 0; drive && i < drive->columns.count; i++) {
         const char *input = drive->columns.at[i];
-        s->run.slots[i] = stage_holds(s, input) ? SB_NONE : sb_instance_find(s->run.instance, input);
+        s->run.slots[i] = playback_holds(s, input) ? SB_NONE : sb_instance_find(s->run.instance, input);
     }
 }
 
-static void record(stage *s, const char *input, double value) {
-    if (s->tape && sb_instance_find(s->run.instance, input) != SB_NONE)
-        recording_add(s->tape, (double)s->run.steps / s->run.rate_hz, input, value);
+static void record(playback *s, const char *input, double value) {
+    if (s->recorded && sb_instance_find(s->run.instance, input) != SB_NONE)
+        recording_add(s->recorded, (double)s->run.steps / s->run.rate_hz, input, value);
 }
 
-static void apply(stage *s, const char *input, double value) {
+static void apply(playback *s, const char *input, double value) {
     sb_instance_set(s->run.instance, sb_instance_find(s->run.instance, input), value);
     record(s, input, value);
     s->inputs_moved = true;
 }
 
-static void start_driving(stage *s) {
+static void start_driving(playback *s) {
     if (s->drives && !is_among_settings(&s->play, "driving"))
         apply(s, "driving", 1);
 }
 
-static held_input *hold(stage *s, const char *input) {
+static held_input *hold(playback *s, const char *input) {
     uint32_t *index = sb_map_slot(&s->held_names, sb_str_of(input));
     if (*index == SB_NONE)
-        *index = SB_PUSH(s->arena, &s->held, (held_input){sb_copy(s->arena, input), .released = true});
+        *index = SB_PUSH(s->arena, &s->held, (held_input){.name = sb_copy(s->arena, input), .released = true});
     held_input *held = &s->held.at[*index];
     if (held->released) {
         held->released = false;
@@ -125,28 +125,28 @@ static held_input *hold(stage *s, const char *input) {
     return held;
 }
 
-bool stage_holds(const stage *s, const char *input) {
+bool playback_holds(const playback *s, const char *input) {
     uint32_t index = sb_map_get(&s->held_names, sb_str_of(input));
     return index != SB_NONE && !s->held.at[index].released;
 }
 
-void stage_set(stage *s, const char *input, double value) {
+void playback_set(playback *s, const char *input, double value) {
     hold(s, input)->value = value;
     apply(s, input, value);
 }
 
-void stage_release(stage *s, const char *input) {
-    if (!stage_holds(s, input))
+void playback_release(playback *s, const char *input) {
+    if (!playback_holds(s, input))
         return;
     held_input *held = hold(s, input);
-    *held = (held_input){held->name, .released = true};
+    *held = (held_input){.name = held->name, .released = true};
     s->inputs_moved = true;
     connect_drive(s);
 
     // A drive cannot let go of an input, so while one is recorded the input goes back to its default and stays there.
     sb_instance_release(s->run.instance, sb_instance_find(s->run.instance, input));
     SB_EACH (const sb_input, offered, *sb_model_inputs(s->model))
-        if (s->tape && sb_str_is_nocase(sb_str_of(offered->name), input))
+        if (s->recorded && sb_str_is_nocase(sb_str_of(offered->name), input))
             apply(s, input, offered->initial);
     for (size_t i = 0; i < s->play.setting_count; i++)
         if (sb_str_is_nocase(sb_str_of(s->play.settings[i].name), input))
@@ -155,7 +155,7 @@ void stage_release(stage *s, const char *input) {
         start_driving(s);
 }
 
-void stage_press(stage *s, const char *input, double value) {
+void playback_press(playback *s, const char *input, double value) {
     if (sb_instance_find(s->run.instance, input) == SB_NONE)
         return;
     held_input *held = hold(s, input);
@@ -165,17 +165,17 @@ void stage_press(stage *s, const char *input, double value) {
         held->pressed_value = value;
 }
 
-void stage_hold_as(stage *s, const stage *other) {
+void playback_hold_as(playback *s, const playback *other) {
     SB_EACH (const held_input, held, other->held)
         if (!held->released && !held->flips)
             hold(s, held->name)->value = held->value;
 }
 
-double stage_darkness(const stage *s) {
+double playback_darkness(const playback *s) {
     return sb_clamp(sb_instance_get(s->run.instance, s->darkness), 0, 1);
 }
 
-void stage_set_clock(stage *s, double time_s) {
+void playback_set_clock(playback *s, double time_s) {
     sb_instance_set_time(s->run.instance, time_s);
     s->play.has_clock = true;
     s->play.clock_s = time_s;
@@ -184,13 +184,13 @@ void stage_set_clock(stage *s, double time_s) {
 
 // ---- Running
 
-void stage_restart(stage *s) {
+void playback_restart(playback *s) {
     sb_arena_free(s->run_arena);
     s->run_arena = sb_arena_child(s->arena);
     s->run = sb_run_start(s->run_arena, s->model, &s->play, s->diags);
     s->darkness = sb_instance_find(s->run.instance, "darkness");
     connect_drive(s);
-    s->tape = s->records ? recording_new(s->run_arena) : NULL;
+    s->recorded = s->records ? recording_new(s->run_arena) : NULL;
     for (size_t i = 0; i < s->play.setting_count; i++)
         record(s, s->play.settings[i].name, s->play.settings[i].value);
     start_driving(s);
@@ -201,7 +201,7 @@ void stage_restart(stage *s) {
     }
 }
 
-static void flip_buttons(stage *s) {
+static void flip_buttons(playback *s) {
     SB_EACH (held_input, held, s->held) {
         if (held->flips && s->run.steps >= held->flip_step) {
             held->flips--;
@@ -212,28 +212,28 @@ static void flip_buttons(stage *s) {
     }
 }
 
-static void record_rows(stage *s, uint32_t first, uint32_t end) {
+static void record_rows(playback *s, uint32_t first, uint32_t end) {
     const sb_drive *drive = s->run.drive;
     for (size_t row = first; row < end; row++) {
         for (uint32_t column = 0; column < drive->columns.count; column++) {
             double cell = drive->cells.at[row * drive->columns.count + column];
             if (!isnan(cell) && s->run.slots[column] != SB_NONE)
-                recording_add(s->tape, sb_run_time(&s->run), drive->columns.at[column], cell);
+                recording_add(s->recorded, sb_run_time(&s->run), drive->columns.at[column], cell);
         }
     }
 }
 
-void stage_step(stage *s) {
+void playback_step(playback *s) {
     flip_buttons(s);
     uint32_t first_row = s->run.next_row;
     sb_run_step(&s->run);
-    if (s->tape)
+    if (s->recorded)
         record_rows(s, first_row, s->run.next_row);
     s->inputs_moved = false;
 }
 
-void stage_refresh(stage *s) {
-    if (s->tape)
+void playback_refresh(playback *s) {
+    if (s->recorded)
         return; // the replay would not have this step
     sb_instance_settle(s->run.instance);
     sb_instance_step_to(s->run.instance, sb_instance_elapsed(s->run.instance), 0);
