@@ -56,14 +56,13 @@ static const char *fake_read(const sb_disk *disk, sb_arena *arena, const char *p
 int fixture_open(void **state) {
     sb_arena *arena = sb_arena_new();
     fixture *f = SB_NEW(arena, fixture, 1);
-    *f = (fixture){.disk = {fake_kind, fake_list, fake_read}, .arena = arena, .diags = sb_diags_new()};
+    *f = (fixture){.disk = {fake_kind, fake_list, fake_read}, .arena = arena, .diags = sb_diags_in(arena)};
     *state = f;
     return 0;
 }
 
 int fixture_close(void **state) {
     fixture *f = *state;
-    sb_diags_free(f->diags);
     sb_arena_free(f->arena);
     return 0;
 }

@@ -163,8 +163,7 @@ static void a_damaged_file_gives_a_valid_scene_or_an_error(void **state) {
             else
                 bytes.at[round / 2] = (uint8_t)sb_random_next(&seed);
             f->files.count = 0;
-            sb_diags_free(f->diags);
-            f->diags = sb_diags_new();
+            f->diags = sb_diags_in(f->arena);
             add_binary_file(f, "a.x", bytes);
             bool is_read = try_import(f, "a.x") != NULL;
             assert_int_equal(sb_diags_tally(f->diags, SB_ERROR), !is_read);

@@ -76,8 +76,7 @@ static void assert_read_alike(fixture *f, const char *path, twins *t) {
     const sb_mesh *meshes[2];
     const char *messages[2];
     for (size_t i = 0; i < 2; i++) {
-        sb_diags_free(f->diags);
-        f->diags = sb_diags_new();
+        f->diags = sb_diags_in(f->arena);
         f->files.count = 0;
         add_file(f, path, sb_writer_text(i ? &t->general : &t->quick));
         meshes[i] = import_file(f, path)->meshes.at;
