@@ -52,5 +52,5 @@ check_other_programs
 start_wine
 # The two that are left out read thousands of inputs, which takes minutes in Wine.
 ctest --test-dir "$build" --tests-regex '^unit' --exclude-regex 'hostile|short_cuts' --no-tests=error \
-    --output-on-failure --parallel "$(nproc)"
+    --output-on-failure --timeout 300 --parallel "$(nproc)"
 SIMBAKE_BIN=$build/bin PYTHONPATH=tests/cli:tests/windows /usr/bin/python3 -B -m unittest test_same "${cli_tests[@]}"
