@@ -1,7 +1,8 @@
 // What simbake.h and runtime.h share: plain values, and diagnostics.
 //
 // Space is glTF's: right-handed, +Y up, +Z forward, in metres, with counter-clockwise faces. Text is UTF-8.
-// The library never prints and never exits. Its only global state is a lock round the setting up of libxml2.
+// The libraries never print and never exit. The runtime has no global state. The toolkit's is a lock round the setting
+// up of libxml2 and a count of the work that has temporary files, which any number of threads may share.
 //
 // A later release may add values to an enum, and fields to the end of a struct that it hands out singly, by pointer.
 // Structs that the caller holds, or that come in arrays, keep their size.
