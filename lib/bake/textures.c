@@ -7,8 +7,6 @@
 
 #include <zstd.h>
 
-// The mean squared error of a channel at a PSNR of 36 dB, rounded down.
-#define SMALL_MAX_ERROR 16.3
 // A picture that PNG packs to within this factor of its lossy size is a drawing, and may be smaller still when exact.
 #define DRAWING_FACTOR 6
 // Blocks save next to nothing on a picture this small, and such pictures are often digits or swatches of colour.
@@ -87,25 +85,6 @@ static void replace(texture *t, sb_bytes file) {
 
 // ---- small
 
-// Whether the file has the picture's alpha exactly, and its visible colours within SMALL_MAX_ERROR.
-static bool is_faithful(sb_arena *scratch, const texture *t, const sb_picture *picture, sb_bytes file) {
-    sb_arena *arena = sb_arena_child(scratch);
-    sb_picture copy;
-    bool same_alpha = !sb_image_decode_plain(arena, file, NULL, &copy);
-    uint64_t error = 0, channels = 0;
-    for (size_t i = 0; same_alpha && i < sb_picture_area(picture); i++) {
-        sb_rgba was = picture->texels[i], is = copy.texels[i];
-        same_alpha = was.a == is.a;
-        if (was.a || t->shows_clear) {
-            int r = was.r - is.r, g = was.g - is.g, b = was.b - is.b;
-            error += (uint64_t)(r * r + g * g + b * b);
-            channels += 3;
-        }
-    }
-    sb_arena_free(arena);
-    return same_alpha && (double)error <= SMALL_MAX_ERROR * (double)channels;
-}
-
 // The first of ever larger encodings that is faithful, if any. The last is for fine detail in strong colours, which no
 // quality of the lossy modes holds.
 static sb_bytes first_faithful(sb_arena *scratch, const texture *t, const sb_picture *picture) {
@@ -119,7 +98,7 @@ static sb_bytes first_faithful(sb_arena *scratch, const texture *t, const sb_pic
                  {SB_WEBP_NEAR_EXACT, 0}};
     for (size_t i = 0; i < SB_COUNT(rungs); i++) {
         sb_bytes file = webp_or_nothing(scratch, picture, rungs[i].mode, rungs[i].quality);
-        if (is_faithful(scratch, t, picture, file))
+        if (sb_is_faithful(scratch, picture, file, t->shows_clear))
             return file;
     }
     return (sb_bytes){0};

@@ -3,6 +3,7 @@
 #include "builder/vertices.h"
 
 #include <meshoptimizer.h>
+#include <stdatomic.h>
 
 // The library throws if memory runs out, which would end the process. So we first ask for what it is about to.
 static void check_room(sb_arena *arena, size_t bytes) {
@@ -146,4 +147,35 @@ bool sb_meshopt_decode(sb_arena *arena, const sb_meshopt_layout *layout, sb_byte
         filters[layout->filter](items, layout->count, layout->stride);
     *bytes = sb_bytes_of(items, (size_t)layout->count * layout->stride);
     return true;
+}
+
+// The library keeps the versions that it writes in globals, whose defaults are not those that glTF's extension names.
+static void choose_versions(void) {
+    static atomic_bool begun, done;
+    if (!atomic_exchange(&begun, true)) {
+        meshopt_encodeVertexVersion(0);
+        meshopt_encodeIndexVersion(1);
+        atomic_store(&done, true);
+    }
+    while (!atomic_load(&done)) {
+    }
+}
+
+sb_bytes sb_meshopt_encode(sb_arena *arena, const sb_meshopt_layout *layout, sb_bytes items) {
+    choose_versions();
+    size_t count = layout->count;
+    if (layout->mode == SB_MESHOPT_ATTRIBUTES) {
+        size_t room = meshopt_encodeVertexBufferBound(count, layout->stride);
+        uint8_t *out = sb_alloc_raw(arena, room, 1);
+        return sb_bytes_of(out, meshopt_encodeVertexBuffer(out, room, items.at, count, layout->stride));
+    }
+    uint32_t *indices = SB_NEW(arena, uint32_t, count);
+    sb_reader in = sb_reader_of(items);
+    for (size_t i = 0; i < count; i++)
+        indices[i] = layout->stride == 2 ? sb_take_u16(&in) : sb_take_u32(&in);
+    bool triangles = layout->mode == SB_MESHOPT_TRIANGLES;
+    size_t room = (triangles ? meshopt_encodeIndexBufferBound : meshopt_encodeIndexSequenceBound)(count, UINT32_MAX);
+    uint8_t *out = sb_alloc_raw(arena, room, 1);
+    return sb_bytes_of(
+        out, (triangles ? meshopt_encodeIndexBuffer : meshopt_encodeIndexSequence)(out, room, indices, count));
 }

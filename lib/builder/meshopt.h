@@ -45,3 +45,5 @@ typedef struct sb_meshopt_layout {
 bool sb_meshopt_fits(const sb_meshopt_layout *layout, size_t encoded_size);
 // The layout fits. Returns false, and leaves `bytes` alone, if the data is damaged.
 bool sb_meshopt_decode(sb_arena *arena, const sb_meshopt_layout *layout, sb_bytes encoded, sb_bytes *bytes);
+// The layout fits, and has no filter.
+sb_bytes sb_meshopt_encode(sb_arena *arena, const sb_meshopt_layout *layout, sb_bytes items);

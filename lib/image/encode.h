@@ -1,4 +1,4 @@
-// The encoders that packages use. Each gives the same bytes for the same picture.
+// The encoders that make images small. Each gives the same bytes for the same picture.
 #pragma once
 
 #include "image/blocks.h"
@@ -12,6 +12,15 @@ typedef enum sb_webp_mode {
 
 // `quality`, from 0 to 100, is for the lossy modes. Returns no bytes for a picture too large for the format.
 sb_bytes sb_webp_encode(sb_arena *arena, const sb_picture *picture, sb_webp_mode mode, int quality);
+
+// Alpha is ignored. Without `full_color`, colour has half the resolution of brightness.
+sb_bytes sb_jpeg_encode(sb_arena *arena, const sb_picture *picture, int quality, bool full_color);
+
+// Whether the file has the picture's alpha exactly, and its visible colours at a PSNR of 36 dB or more. With
+// `shows_clear`, the colours of transparent texels count too.
+bool sb_is_faithful(sb_arena *scratch, const sb_picture *picture, sb_bytes file, bool shows_clear);
+// The first of ever larger JPEG files that is faithful to an opaque picture; no bytes if none is.
+sb_bytes sb_faithful_jpeg(sb_arena *arena, const sb_picture *picture);
 
 // A DDS file with every mipmap: BC1 if the picture is opaque, else BC3, which keeps alphas of 0 and 255 exact.
 // `source` is what the picture was decoded from: if it has blocks of that format they are reused, with no further loss.

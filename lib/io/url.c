@@ -1,5 +1,7 @@
 #include "io/url.h"
 
+#include "base/bytes.h"
+
 const char *sb_url_unescape(sb_arena *arena, const char *url) {
     char *name = sb_copy(arena, url), *out = name;
     for (const char *c = url; *c; c++) {
@@ -10,4 +12,15 @@ const char *sb_url_unescape(sb_arena *arena, const char *url) {
     }
     *out = '\0';
     return name;
+}
+
+const char *sb_url_escape(sb_arena *arena, const char *name, const char *kept) {
+    sb_writer url = {.arena = arena};
+    for (const char *c = name; *c; c++) {
+        if (sb_is_letter(*c) || sb_is_digit(*c) || strchr("-._~", *c) || strchr(kept, *c))
+            sb_put_u8(&url, (uint8_t)*c);
+        else
+            sb_print(&url, "%%%02X", (uint8_t)*c);
+    }
+    return sb_writer_text(&url);
 }

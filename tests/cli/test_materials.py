@@ -144,7 +144,7 @@ class ForSimulators(MaterialTest):
     def test_glass_is_alpha_in_both(self):
         clear = {"KHR_materials_transmission": {"transmissionFactor": 1}}
         draft = Draft(pbrMetallicRoughness={"metallicFactor": 0}, extensions=clear)
-        for name in "glass.csv", "models/glass.t3d":
+        for name in "glass.csv", "models/glass.t3d", "glass.obj":
             self.convert(draft, to=name)
             self.assertIn("glass is blended", self.told)
             self.simbake("convert", name, "back.glb")

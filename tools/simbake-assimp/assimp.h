@@ -1,4 +1,4 @@
-// The only code that sees Assimp; formats/assimp/helper.h says how this program is called.
+// The only code that sees Assimp; formats/helper/protocol.h says how this program is called.
 //
 // It edits Assimp's scenes in place with memory of its own, so it never hands one back to be freed: it ends soon
 // enough.
@@ -11,6 +11,10 @@
 // Each prints its reason on failure, and returns the exit status.
 int read_to_glb(sb_arena *arena, const char *in, const char *out, char **side_files);
 int write_from_glb(sb_arena *arena, const char *in, const char *out, const char *format);
+int decompress_draco(sb_arena *arena, const char *in, const char *out);
+
+// The value of one of the scene's metadata, or NULL if it has none of that key and type.
+const void *find_metadata(const struct aiScene *scene, const char *key, aiMetadataType type);
 
 int fail(const char *reason);
 void set_string(struct aiString *string, const char *text);

@@ -1,7 +1,7 @@
 #include "simbake-assimp/assimp.h"
 
 #include "common/terminal.h"
-#include "formats/assimp/helper.h"
+#include "formats/helper/protocol.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -38,6 +38,8 @@ static int dispatch(sb_arena *arena, sb_diags *diags, char **arguments) {
         return read_to_glb(arena, arguments[1], arguments[2], arguments + 3);
     if (count == 4 && strcmp(arguments[0], "write") == 0)
         return write_from_glb(arena, arguments[1], arguments[2], arguments[3]);
+    if (count == 3 && strcmp(arguments[0], "draco") == 0)
+        return decompress_draco(arena, arguments[1], arguments[2]);
     return fail(SB_ASSIMP_HELPER " is run by simbake; use `simbake convert`\n");
 }
 

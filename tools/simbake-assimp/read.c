@@ -1,15 +1,14 @@
-#include "simbake-assimp/assimp.h"
+#include "simbake-assimp/handover.h"
 
 #include "base/bytes.h"
-#include "base/color.h"
-#include "base/encoding.h"
 #include "base/os/os.h"
+#include "base/outputs.h"
 #include "base/path.h"
-#include "formats/assimp/helper.h"
+#include "formats/helper/protocol.h"
 
-#include <assimp/cexport.h>
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
+#include <assimp/config.h>
 #include <assimp/postprocess.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -88,74 +87,26 @@ static void file_close(struct aiFileIO *io, struct aiFile *file) {
     (void)io, (void)file;
 }
 
-// ---- Making the scene fit for glTF
+// ---- The scene
 
-static void to_utf8(sb_arena *arena, struct aiString *string) {
-    set_string(string, sb_name_decode(arena, sb_str_of(string->data), SB_DEFAULT_ENCODING));
-}
-
-static void tidy_node(sb_arena *arena, struct aiNode *node) {
-    to_utf8(arena, &node->mName);
-    node->mMetaData = NULL;
-    for (unsigned i = 0; i < node->mNumChildren; i++)
-        tidy_node(arena, node->mChildren[i]);
-}
-
-// A URI that keeps the name's bytes, whatever their code page. Of a path on the author's disk only the end is of use.
-static const char *as_uri(sb_arena *arena, const char *name) {
-    sb_writer out = {.arena = arena};
-    for (const char *c = sb_path_is_absolute(name) ? sb_path_name(name) : name; *c; c++) {
-        if (sb_is_letter(*c) || sb_is_digit(*c) || strchr("._-/", *c))
-            sb_put(&out, c, 1);
-        else
-            sb_print(&out, "%%%02X", (uint8_t)*c);
-    }
-    return sb_writer_text(&out);
-}
-
-static bool is_embedded(const struct aiScene *scene, const char *name) {
-    for (unsigned i = 0; i < scene->mNumTextures; i++)
-        if (strcmp(sb_path_name(scene->mTextures[i]->mFilename.data), sb_path_name(name)) == 0)
-            return true;
-    return *name == '*';
-}
-
-static void tidy_material(sb_arena *arena, const struct aiScene *scene, const struct aiMaterial *material) {
-    for (unsigned i = 0; i < material->mNumProperties; i++) {
-        struct aiMaterialProperty *property = material->mProperties[i];
-        const char *name = texture_name(property);
-        if (name && !is_embedded(scene, name))
-            set_text(arena, property, as_uri(arena, name));
-        else if (!name && property->mType == aiPTI_String)
-            set_text(arena, property,
-                     sb_name_decode(arena, sb_str_of(property->mData + offsetof(struct aiString, data)),
-                                    SB_DEFAULT_ENCODING));
-    }
-}
-
-static void tidy(sb_arena *arena, struct aiScene *scene) {
-    tidy_node(arena, scene->mRootNode);
-    to_utf8(arena, &scene->mName);
-    for (unsigned i = 0; i < scene->mNumMaterials; i++)
-        tidy_material(arena, scene, scene->mMaterials[i]);
-    for (unsigned i = 0; i < scene->mNumMeshes; i++) {
-        to_utf8(arena, &scene->mMeshes[i]->mName);
-        for (unsigned b = 0; b < scene->mMeshes[i]->mNumBones; b++)
-            to_utf8(arena, &scene->mMeshes[i]->mBones[b]->mName);
-    }
-    for (unsigned i = 0; i < scene->mNumAnimations; i++) {
-        to_utf8(arena, &scene->mAnimations[i]->mName);
-        for (unsigned c = 0; c < scene->mAnimations[i]->mNumChannels; c++)
-            to_utf8(arena, &scene->mAnimations[i]->mChannels[c]->mNodeName);
-    }
+const void *find_metadata(const struct aiScene *scene, const char *key, aiMetadataType type) {
+    const struct aiMetadata *metadata = scene->mMetaData;
+    for (unsigned i = 0; metadata && i < metadata->mNumProperties; i++)
+        if (strcmp(metadata->mKeys[i].data, key) == 0 && metadata->mValues[i].mType == type)
+            return metadata->mValues[i].mData;
+    return NULL;
 }
 
 static bool is_z_up(const struct aiScene *scene) {
-    const struct aiMetadata *metadata = scene->mMetaData;
-    for (unsigned i = 0; metadata && i < metadata->mNumProperties; i++)
-        if (strcmp(metadata->mKeys[i].data, "UpAxis") == 0 && metadata->mValues[i].mType == AI_INT32)
-            return *(const int32_t *)metadata->mValues[i].mData == 2;
-    return false;
+    const int32_t *axis = find_metadata(scene, "UpAxis", AI_INT32);
+    return axis && *axis == 2;
+}
+
+static bool is_empty(const struct aiScene *scene) {
+    for (unsigned i = 0; i < scene->mNumMeshes; i++)
+        if (scene->mMeshes[i]->mNumVertices)
+            return false;
+    return !scene->mNumCameras && !scene->mNumLights && !scene->mNumAnimations;
 }
 
 // Above the root, which may itself be animated.
@@ -168,37 +119,24 @@ static void turn_scene(sb_arena *arena, struct aiScene *scene, struct aiMatrix4x
     scene->mRootNode = top;
 }
 
-// DirectX colours are sRGB, and a mesh with no material is white, where Assimp makes up a grey one with no name.
-static void mend_directx_colors(const struct aiMaterial *material) {
-    bool named = false;
-    for (unsigned i = 0; i < material->mNumProperties; i++)
-        named |= strcmp(material->mProperties[i]->mKey.data, "?mat.name") == 0;
-    for (unsigned i = 0; i < material->mNumProperties; i++) {
-        const struct aiMaterialProperty *property = material->mProperties[i];
-        bool diffuse = strcmp(property->mKey.data, "$clr.diffuse") == 0;
-        float *color = (float *)(void *)property->mData;
-        for (size_t c = 0; c < 3 && (diffuse || strcmp(property->mKey.data, "$clr.emissive") == 0); c++)
-            color[c] = diffuse && !named ? 1 : (float)sb_linear_of_srgb(color[c]);
-    }
-}
-
+// Assimp's own validation refuses point clouds and empty meshes. The glTF reader checks all that we hand it.
 int read_to_glb(sb_arena *arena, const char *in, const char *out, char **side_files) {
-    given_files given = {arena, in, side_files};
-    struct aiFileIO io = {file_open, file_close, (char *)&given};
-    unsigned steps = aiProcess_ValidateDataStructure | aiProcess_GenNormals | aiProcess_GlobalScale;
-    struct aiScene *scene = (struct aiScene *)aiImportFileEx(in, steps, &io);
+    given_files given = {.arena = arena, .main = in, .sides = side_files};
+    struct aiFileIO io = {.OpenProc = file_open, .CloseProc = file_close, .UserData = (char *)&given};
+    struct aiPropertyStore *properties = aiCreatePropertyStore();
+    aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
+    unsigned steps = aiProcess_Triangulate | aiProcess_JoinIdenticalVertices | aiProcess_GlobalScale;
+    struct aiScene *scene = (struct aiScene *)aiImportFileExWithProperties(in, steps, &io, properties);
     if (!scene || !scene->mRootNode)
         return fail(aiGetErrorString());
-    tidy(arena, scene);
-    bool is_directx = sb_str_ends_nocase(sb_str_of(in), ".x");
-    for (unsigned i = 0; is_directx && i < scene->mNumMaterials; i++)
-        mend_directx_colors(scene->mMaterials[i]);
+    if (is_empty(scene))
+        return fail("the file holds no faces, lines or points");
     // Assimp leaves DirectX's left-handed space by negating z, and we by negating x.
-    if (is_directx)
+    if (sb_has_extension(in, "x"))
         turn_scene(arena, scene, (struct aiMatrix4x4){.a1 = -1, .b2 = 1, .c3 = -1, .d4 = 1});
     else if (is_z_up(scene))
         turn_scene(arena, scene, (struct aiMatrix4x4){.a1 = 1, .b3 = 1, .c2 = -1, .d4 = 1});
-    scene->mMetaData = NULL;
-    return aiExportScene(scene, "glb2", out, 0) == aiReturn_SUCCESS ? SB_ASSIMP_DONE
-                                                                    : fail("it cannot pass the scene on");
+    bool written = sb_write_file(arena, out, scene_as_glb(arena, scene, in), NULL);
+    fflush(stdout);
+    return written ? SB_ASSIMP_DONE : fail("it cannot pass the scene on");
 }

@@ -1,12 +1,13 @@
 #include "simbake-assimp/assimp.h"
 
 #include "base/bytes.h"
+#include "base/color.h"
 #include "base/map.h"
 #include "base/os/os.h"
 #include "base/outputs.h"
 #include "base/path.h"
 #include "base/unicode.h"
-#include "formats/assimp/helper.h"
+#include "formats/helper/protocol.h"
 
 #include <assimp/cexport.h>
 #include <assimp/cimport.h>
@@ -99,6 +100,15 @@ static void drop_metadata(struct aiNode *node) {
         drop_metadata(node->mChildren[i]);
 }
 
+// These formats keep the colours of vertices in sRGB.
+static void colors_to_srgb(const struct aiMesh *mesh) {
+    for (unsigned v = 0; mesh->mColors[0] && v < mesh->mNumVertices; v++) {
+        struct aiColor4D *c = &mesh->mColors[0][v];
+        *c = (struct aiColor4D){(float)sb_srgb_of_linear(c->r), (float)sb_srgb_of_linear(c->g),
+                                (float)sb_srgb_of_linear(c->b), c->a};
+    }
+}
+
 // FBX counts in centimetres unless it is told otherwise.
 static void state_metres(sb_arena *arena, struct aiScene *scene) {
     static const double centimetres_in_a_unit = 100;
@@ -127,6 +137,8 @@ int write_from_glb(sb_arena *arena, const char *in, const char *out, const char 
     drop_metadata(scene->mRootNode);
     settle_names(arena, scene, format);
     state_metres(arena, scene);
+    for (unsigned i = 0; i < scene->mNumMeshes; i++)
+        colors_to_srgb(scene->mMeshes[i]);
     for (unsigned i = 0; i < scene->mNumAnimations; i++)
         align_keys(arena, scene->mAnimations[i]);
     if (!unpack_textures(arena, scene, out))

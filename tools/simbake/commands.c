@@ -65,8 +65,8 @@ const flag read_flags[] = {
 const flag *const option_flags = &read_flags[3], *const addon_flags = &read_flags[5];
 
 const flag bake_flags[] = {
-    {"--textures", 0, "PROFILE", "in packages: keep (default), lossless, small or gpu", flag_textures,
-     offsetof(sb_options, textures)},
+    {"--textures", 0, "PROFILE", "in packages: keep (default), lossless, small or gpu; in glTF: keep or small",
+     flag_textures, offsetof(sb_options, textures)},
     {"--lod", 0, "N", "generate N coarser levels for meshes that have none", flag_count,
      offsetof(sb_options, lod_levels)},
     {"--tolerance", 0, "METRES", "how far a lossy step may move any point (default 0.0001)", flag_positive,

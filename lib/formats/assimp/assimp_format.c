@@ -1,7 +1,5 @@
 #include "formats/assimp/assimp_format.h"
 
-#include "formats/assimp/run.h"
-
 static bool write_obj(sb_exporter *exporter) {
     return sb_assimp_write(exporter, "obj");
 }

@@ -1,8 +1,11 @@
 // The helper makes a GLB file, which the glTF reader then reads in the original's place, with its textures beside it.
-#include "formats/assimp/run.h"
+#include "formats/assimp/assimp_format.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "base/unicode.h"
+#include "formats/assimp/sources.h"
+#include "formats/helper/run.h"
 
 enum { MOST_SIDE_FILES = 64 };
 
@@ -42,7 +45,9 @@ static bool add_side_file(sb_importer *importer, sb_assimp_job *job, const char 
         sb_warn(importer->diags, SB_DIAG_MISSING_FILE, sb_in_file(path), "cannot find '%s'", job->wanted);
     if (found &&
         sb_files_read(importer->files, job->arena, found, &bytes, importer->diags, SB_WARNING, sb_in_file(path)))
-        copy = sb_assimp_give(job, sb_sprintf(job->arena, "side%u", arguments->count), bytes);
+        copy = sb_assimp_give(
+            job, sb_sprintf(job->arena, "side%u", arguments->count),
+            sb_has_extension(path, "obj") ? sb_assimp_mend_mtl(importer, job->arena, found, bytes, path) : bytes);
     if (copy && !*copy && !guessed)
         job->missed = job->wanted;
     SB_PUSH(job->arena, arguments, job->wanted);
@@ -63,6 +68,8 @@ static bool to_glb(sb_importer *importer, sb_assimp_job *job, const char *path, 
         if (!job->wanted || side_files == MOST_SIDE_FILES || !add_side_file(importer, job, path, &arguments))
             return false;
     }
+    for (sb_lines lines = sb_lines_of(path, sb_str_of(job->losses)); sb_lines_next(&lines);)
+        sb_warn(importer->diags, SB_DIAG_DROPPED, sb_in_file(path), "%.*s", SB_FMT(lines.line));
     job->problem = sb_os_read(job->arena, words[2], glb);
     return !job->problem;
 }
@@ -106,16 +113,9 @@ static uint32_t read_as_gltf(sb_importer *importer, const char *path, sb_bytes g
                    importer->files->disk,
                    path,
                    glb};
-    sb_diags *diags = importer->diags;
-    importer->diags = sb_diags_in(importer->arena);
     importer->files->disk = &o->disk;
     uint32_t asset = sb_format_named("gltf")->read(importer, path);
     importer->files->disk = o->under;
-    // The extensions that Assimp saw fit to use say nothing about the user's file.
-    for (uint32_t i = 0; i < sb_diags_count(importer->diags); i++)
-        if (!sb_str_starts_nocase(sb_str_of(sb_diags_get(importer->diags, i)->message), "the extension"))
-            sb_diags_add(diags, sb_diags_get(importer->diags, i));
-    importer->diags = diags;
     return asset;
 }
 
@@ -141,7 +141,7 @@ uint32_t sb_assimp_read(sb_importer *importer, const char *path) {
     sb_bytes source, glb;
     uint32_t asset = SB_NONE, first_mesh = importer->scene->meshes.count;
     bool begun = sb_assimp_begin(&job, importer->arena, importer->options);
-    if (sb_import_bytes(importer, job.arena, path, &source)) {
+    if (sb_assimp_load_source(importer, job.arena, path, &source)) {
         if (begun && to_glb(importer, &job, path, source, &glb))
             asset = read_as_gltf(importer, path, glb);
         else

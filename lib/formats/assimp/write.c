@@ -1,7 +1,8 @@
 // The glTF writer makes a GLB file, and the helper turns that into the format.
-#include "formats/assimp/run.h"
+#include "formats/assimp/assimp_format.h"
 
 #include "base/path.h"
+#include "formats/helper/run.h"
 #include "formats/spelling.h"
 
 // ---- What does not survive
@@ -104,12 +105,13 @@ bool sb_assimp_write(sb_exporter *exporter, const char *format) {
     if (sb_has_extension(exporter->path, "obj stl") && !sb_export_afford_every_copy(exporter))
         return false;
     // Assimp misreads animation pointers, and runs several clips together.
-    static const sb_option plain[] = {{"clips", "run"}, {"pointers", "off"}};
+    static const sb_option plain[] = {{"clips", "run"}, {"pointers", "off"}, {"compress", "none"}};
     sb_options options = *exporter->options;
     SB_ARRAY(sb_option) all = {(sb_option *)options.options, (uint32_t)options.option_count, 0};
     memcpy(SB_EXTEND(exporter->arena, &all, SB_COUNT(plain)), plain, sizeof plain);
     options.options = all.at;
     options.option_count = all.count;
+    options.textures = SB_TEXTURES_KEEP;
     options.texture_folder = NULL; // the helper gets only the one file, so the images must be inside it
 
     sb_exporter as_glb = *exporter;

@@ -1,5 +1,7 @@
 #include "formats/gltf/gltf.h"
 
+const char *const sb_gltf_meshopt_modes[3] = {"ATTRIBUTES", "TRIANGLES", "INDICES"};
+
 const gltf_slot sb_gltf_slots[SB_SLOT_COUNT] = {
     [SB_SLOT_BASE] = {.path = "pbrMetallicRoughness/baseColorTexture"},
     [SB_SLOT_NIGHT] = {.path = "pbrMetallicRoughness/baseColorTexture"},

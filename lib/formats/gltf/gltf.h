@@ -21,6 +21,25 @@ typedef enum gltf_component {
     GLTF_F32 = 5126,
 } gltf_component;
 
+// Returns 0 for a number that is no component type.
+static inline uint32_t gltf_component_size(uint32_t component) {
+    switch (component) {
+    case GLTF_I8:
+    case GLTF_U8: return 1;
+    case GLTF_I16:
+    case GLTF_U16: return 2;
+    case GLTF_U32:
+    case GLTF_F32: return 4;
+    default: return 0;
+    }
+}
+
+// The words of EXT_meshopt_compression, by sb_meshopt_mode.
+extern const char *const sb_gltf_meshopt_modes[3];
+
+// In a material's `extras`: a reference to a texture that gives the base texture its alpha, as other formats have.
+#define GLTF_OPACITY_TEXTURE "simbakeOpacityTexture"
+
 enum { GLTF_POINTS, GLTF_LINES, GLTF_LINE_LOOP, GLTF_LINE_STRIP, GLTF_TRIANGLES, GLTF_STRIP, GLTF_FAN };
 enum { GLTF_REPEAT = 10497, GLTF_CLAMP = 33071, GLTF_MIRROR = 33648 };
 enum {

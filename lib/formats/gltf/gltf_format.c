@@ -7,6 +7,7 @@ static const sb_format_option options[] = {
     {"clips", "all|run|none", "write the run and a clip for each input, cycle and event; the run alone; or none"},
     {"pointers", "on|off", "off leaves out KHR_animation_pointer and KHR_node_visibility, which trouble Assimp"},
     {"variant", "day|night", "the textures that a viewer without KHR_materials_variants shows"},
+    {"compress", "none|meshopt", "meshopt requires EXT_meshopt_compression, and makes meshes and keys far smaller"},
     {"livery", "NAME", "read this variant of KHR_materials_variants in place of the default materials"},
     {"extras", "on|off", "read the behaviour that simbake keeps in its own files; otherwise their keyframes"},
     {0},
@@ -20,6 +21,7 @@ const sb_format sb_format_gltf = {
     .has_exact_paths = true,
     .write = sb_gltf_write,
     .bake = SB_BAKE_PARTS,
+    .small_textures = true,
     .shading = SB_SHADING_FULL,
     .options = options,
 };

@@ -164,21 +164,14 @@ static bool parse_document(gltf_reader *r, sb_bytes file, sb_bytes *binary) {
 
 static bool is_known_extension(const char *name) {
     static const char *const known[] = {
-        "EXT_mesh_gpu_instancing",
-        "EXT_meshopt_compression",
-        "EXT_texture_avif",
-        "EXT_texture_webp",
-        "FB_ngon_encoding",
-        "KHR_animation_pointer",
-        "KHR_materials_emissive_strength",
-        "KHR_materials_ior",
-        "KHR_materials_pbrSpecularGlossiness",
-        "KHR_materials_transmission",
-        "KHR_materials_unlit",
-        "KHR_materials_variants",
-        "KHR_mesh_quantization",
-        "KHR_node_visibility",
-        "KHR_texture_basisu",
+        "EXT_mesh_gpu_instancing",    "EXT_meshopt_compression",
+        "EXT_texture_avif",           "EXT_texture_webp",
+        "FB_ngon_encoding",           "KHR_animation_pointer",
+        "KHR_draco_mesh_compression", "KHR_materials_emissive_strength",
+        "KHR_materials_ior",          "KHR_materials_pbrSpecularGlossiness",
+        "KHR_materials_transmission", "KHR_materials_unlit",
+        "KHR_materials_variants",     "KHR_mesh_quantization",
+        "KHR_node_visibility",        "KHR_texture_basisu",
         "KHR_texture_transform",
     };
     for (size_t i = 0; i < SB_COUNT(known); i++)
@@ -238,6 +231,13 @@ static bool load_buffers(gltf_reader *r, sb_bytes binary) {
     return true;
 }
 
+static uint32_t read_content(gltf_reader *r) {
+    sb_gltf_check_livery(r);
+    sb_gltf_index_nodes(r);
+    sb_gltf_index_clips(r);
+    return sb_gltf_read_scene(r);
+}
+
 uint32_t sb_gltf_read(sb_importer *importer, const char *path) {
     sb_arena *arena = sb_arena_child(importer->arena);
     gltf_reader r = {.importer = importer,
@@ -258,10 +258,7 @@ uint32_t sb_gltf_read(sb_importer *importer, const char *path) {
         r.materials.count = (uint32_t)sb_datum_count(sb_datum_get(r.document, "materials"));
         r.materials.at = SB_NEW(arena, gltf_material, r.materials.count);
         r.unpacked_views = SB_NEW(arena, sb_bytes, sb_datum_count(sb_datum_get(r.document, "bufferViews")));
-        sb_gltf_check_livery(&r);
-        sb_gltf_index_nodes(&r);
-        sb_gltf_index_clips(&r);
-        asset = sb_gltf_read_scene(&r);
+        asset = sb_gltf_decode_draco(&r) ? read_content(&r) : SB_NONE;
     }
     sb_arena_free(arena);
     return asset;

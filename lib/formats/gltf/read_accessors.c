@@ -5,18 +5,6 @@
 
 static const gltf_array spoiled = {0};
 
-static size_t component_size(uint32_t component) {
-    switch (component) {
-    case GLTF_I8:
-    case GLTF_U8: return 1;
-    case GLTF_I16:
-    case GLTF_U16: return 2;
-    case GLTF_U32:
-    case GLTF_F32: return 4;
-    default: return 0;
-    }
-}
-
 static uint32_t type_width(const char *type) {
     static const struct {
         const char *name;
@@ -54,12 +42,12 @@ static uint32_t word_number(const sb_datum *value, const char *const *words, uin
 }
 
 static bool unpack_view(gltf_reader *r, const sb_datum *packing, sb_bytes *bytes) {
-    static const char *const modes[] = {"ATTRIBUTES", "TRIANGLES", "INDICES"};
     static const char *const filters[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL"};
-    sb_meshopt_layout layout = {.mode = word_number(sb_datum_get(packing, "mode"), modes, SB_COUNT(modes)),
-                                .filter = word_number(sb_datum_get(packing, "filter"), filters, SB_COUNT(filters)),
-                                .count = (uint32_t)byte_count(packing, "count"),
-                                .stride = (uint32_t)byte_count(packing, "byteStride")};
+    sb_meshopt_layout layout = {
+        .mode = word_number(sb_datum_get(packing, "mode"), sb_gltf_meshopt_modes, SB_COUNT(sb_gltf_meshopt_modes)),
+        .filter = word_number(sb_datum_get(packing, "filter"), filters, SB_COUNT(filters)),
+        .count = (uint32_t)byte_count(packing, "count"),
+        .stride = (uint32_t)byte_count(packing, "byteStride")};
     sb_bytes packed;
     return slice_buffer(r, packing, &packed) && sb_meshopt_fits(&layout, packed.count) &&
            sb_gltf_afford(r, (uint64_t)layout.count * layout.stride / 12) &&
@@ -89,7 +77,8 @@ static bool locate(gltf_reader *r, const sb_datum *owner, gltf_array *array) {
     sb_bytes bytes;
     if (!sb_gltf_view_bytes(r, index, &bytes))
         return false;
-    uint64_t size = component_size(array->component) * array->width, offset = byte_count(owner, "byteOffset");
+    uint64_t size = (size_t)gltf_component_size(array->component) * array->width,
+             offset = byte_count(owner, "byteOffset");
     uint64_t stride = byte_count(sb_gltf_item(r, "bufferViews", index), "byteStride");
     stride = stride ? stride : size;
     if (!size || stride < size || stride > bytes.count + size ||
@@ -113,7 +102,7 @@ static bool patch(gltf_reader *r, const sb_datum *sparse, gltf_array *array) {
     gltf_array values = *array, indices = {.width = 1, .count = sb_gltf_index(sb_datum_get(sparse, "count"))};
     indices.component = (gltf_component)SB_MIN(sb_gltf_index(sb_datum_get(index_json, "componentType")), GLTF_F32 + 1);
     values.count = indices.count;
-    size_t size = component_size(array->component) * array->width;
+    size_t size = (size_t)gltf_component_size(array->component) * array->width;
     if (!indices.count || indices.count > array->count || !locate(r, index_json, &indices) ||
         !locate(r, sb_datum_get(sparse, "values"), &values) || !sb_gltf_afford(r, array->count * ((size + 11) / 12)))
         return false;
@@ -140,7 +129,7 @@ static const char *check(gltf_reader *r, const sb_datum *accessor, gltf_array *a
                           .count = sb_gltf_index(sb_datum_get(accessor, "count")),
                           .width = type_width(sb_datum_text(sb_datum_get(accessor, "type"))),
                           .normalized = sb_datum_is(sb_datum_get(accessor, "normalized"), SB_JSON_TRUE)};
-    if (!array->width || !component_size(component) || !array->count || array->count == SB_NONE)
+    if (!array->width || !gltf_component_size(component) || !array->count || array->count == SB_NONE)
         return "has no valid type, componentType or count";
     array->component = (gltf_component)component;
     if (sb_datum_get(accessor, "bufferView") ? !locate(r, accessor, array) : !sb_gltf_afford(r, array->count))
@@ -186,7 +175,7 @@ static double component_at(const gltf_array *array, const uint8_t *at) {
 
 void sb_gltf_element(const gltf_array *array, uint32_t index, double *out) {
     const uint8_t *at = array->data + index * array->stride;
-    size_t size = component_size(array->component);
+    size_t size = gltf_component_size(array->component);
     for (uint32_t i = 0; i < array->width; i++)
         out[i] = component_at(array, at + i * size);
 }

@@ -55,7 +55,12 @@ static void read_base(gltf_reader *r, gltf_material *out, const sb_datum *json) 
         m->color[i] = (float)(i < 3 ? sb_srgb_of_linear(color[i]) : sb_clamp(color[i], 0, 1));
     const sb_datum *reference = old ? sb_datum_get(old, "diffuseTexture") : sb_datum_get(pbr, "baseColorTexture");
     sb_texture base = read_texture(r, out, reference, SB_SLOT_BASE);
-    m->image = base.image;
+    sb_texture mask = read_texture(r, out, sb_gltf_at(json, "extras/" GLTF_OPACITY_TEXTURE), SB_SLOT_BASE);
+    m->image = mask.image == SB_NONE || mask.image == base.image ? base.image
+                                                                 : sb_gltf_masked_image(r, base.image, mask.image);
+    if (mask.uv_set)
+        sb_lose(r->diags, SB_DIAG_APPROXIMATED, r->where, m->name, "opacity map",
+                "material '%s': its opacity map is laid out like its texture", m->name);
     m->clamp_u = base.clamp_u;
     m->clamp_v = base.clamp_v;
     m->sampling = base.sampling;

@@ -2,6 +2,8 @@
 #include "formats/gltf/reader.h"
 
 #include "base/path.h"
+#include "builder/vertices.h"
+#include "image/combine.h"
 
 static uint32_t load_image(gltf_reader *r, const sb_datum *image, uint32_t index) {
     const char *uri = sb_datum_text(sb_datum_get(image, "uri"));
@@ -69,6 +71,25 @@ sb_texture sb_gltf_texture(gltf_reader *r, const sb_datum *reference, sb_slot sl
                          minified == GLTF_NEAREST_MIPMAP_NEAREST || minified == GLTF_LINEAR_MIPMAP_NEAREST,
                      .no_mipmaps = minified == GLTF_NEAREST || minified == GLTF_LINEAR},
     };
+}
+
+uint32_t sb_gltf_masked_image(gltf_reader *r, uint32_t base, uint32_t mask) {
+    const sb_image *images = r->scene->images.at;
+    sb_arena *scratch = sb_arena_child(r->arena);
+    sb_picture colors = sb_picture_filled(scratch, SB_WHITE), cover;
+    const char *problem = sb_image_decode(scratch, &images[mask], &cover);
+    if (!problem && base != SB_NONE)
+        problem = sb_image_decode(scratch, &images[base], &colors);
+    if (problem) {
+        sb_warn(r->diags, SB_DIAG_BAD_IMAGE, r->where, "the opacity map '%s' is left out: %s", images[mask].name,
+                problem);
+    } else {
+        sb_picture both = sb_picture_with_alpha(scratch, &colors, &cover, true);
+        sb_image image = {.name = images[base == SB_NONE ? mask : base].name, .data = sb_png_encode(scratch, &both)};
+        base = sb_import_embedded_image(r->importer, image, r->where);
+    }
+    sb_arena_free(scratch);
+    return base;
 }
 
 gltf_mapping sb_gltf_mapping(const sb_datum *reference, bool shifted) {

@@ -158,6 +158,8 @@ bool sb_gltf_afford(gltf_reader *r, uint64_t elements);
 
 // ---- The stages
 
+// Fills in the accessors of the primitives that Draco has compressed. Returns false after saying why not.
+bool sb_gltf_decode_draco(gltf_reader *r);
 void sb_gltf_index_nodes(gltf_reader *r);
 void sb_gltf_index_clips(gltf_reader *r);
 // Returns the file's asset, or SB_NONE.
@@ -172,6 +174,8 @@ void sb_gltf_check_livery(gltf_reader *r);
 
 // `reference` is a material's reference to a texture, or NULL. The result has no `uv_set` yet.
 sb_texture sb_gltf_texture(gltf_reader *r, const sb_datum *reference, sb_slot slot);
+// An image with the colours of `base`, or white for SB_NONE, and the alpha or else the brightness of `mask`.
+uint32_t sb_gltf_masked_image(gltf_reader *r, uint32_t base, uint32_t mask);
 gltf_mapping sb_gltf_mapping(const sb_datum *reference, bool shifted);
 bool sb_gltf_same_mapping(const gltf_mapping *a, const gltf_mapping *b);
 

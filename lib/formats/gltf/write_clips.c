@@ -47,8 +47,8 @@ static uint32_t accessor_of(animator *a, const void *data, size_t size, gltf_acc
     } key = {sb_digest_of(data, size), accessor.width, accessor.component};
     uint32_t *index = sb_map_slot(&a->accessors, SB_KEY(key));
     if (*index == SB_NONE) {
-        accessor.view = sb_gltf_view(a->w, data, size, GLTF_DATA, 0);
-        *index = sb_gltf_accessor(a->w, accessor);
+        accessor.view = sb_gltf_view(a->w->document, data, size, GLTF_DATA, 0);
+        *index = sb_gltf_accessor(a->w->document, accessor);
     }
     return *index;
 }
@@ -86,7 +86,7 @@ static void end_at_node(animator *a, bool stepped, uint32_t node, const char *pa
 static void end_at_pointer(animator *a, uint32_t output, bool stepped, const char *pointer) {
     open_channel(a, output, stepped);
     sb_json_string(&a->channels, "path", "pointer");
-    sb_gltf_extension(a->w, &a->channels, GLTF_POINTER);
+    sb_gltf_extension(a->w->document, &a->channels, GLTF_POINTER);
     sb_json_string(&a->channels, "pointer", pointer);
     sb_gltf_end_extension(&a->channels);
     sb_json_end_object(&a->channels);
@@ -232,7 +232,7 @@ static void put_pause(animator *a) {
     begin_channel(a);
     add_key(a, 0, (double[3]){0}, 3);
     add_key(a, a->w->run_s, (double[3]){0}, 3);
-    end_at_node(a, true, a->w->scene_nodes - 1, "translation");
+    end_at_node(a, true, a->w->document->scene_nodes - 1, "translation");
 }
 
 static void put_clip(animator *a, uint32_t index) {
@@ -249,7 +249,7 @@ static void put_clip(animator *a, uint32_t index) {
     if (!a->sampler_count)
         return;
 
-    sb_json *json = sb_gltf_begin(a->w, GLTF_ANIMATIONS);
+    sb_json *json = sb_gltf_begin(a->w->document, GLTF_ANIMATIONS);
     sb_json_string(json, "name", a->w->clip_names[index]);
     sb_json_array(json, "channels");
     sb_json_raw(json, NULL, sb_str_of_bytes(channels->bytes));

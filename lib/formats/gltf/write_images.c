@@ -1,14 +1,18 @@
-// PNG and JPEG files go in as they are wherever they show the right texels. The rest become PNG, on all cores.
+// PNG and JPEG files keep their texels wherever a viewer shows the right ones. The rest become PNG, on all cores; or
+// JPEG, where textures are to be small and that is.
 #include "formats/gltf/writer.h"
 
 #include "base/hash.h"
 #include "base/jobs.h"
 #include "base/path.h"
+#include "image/encode.h"
 #include "image/image.h"
+#include "image/jfif.h"
+#include "io/url.h"
 
 typedef struct conversion {
     const sb_image *image;
-    bool additive;
+    bool additive, small;
     gltf_image *result;
 
     const char *problem;
@@ -17,9 +21,10 @@ typedef struct conversion {
     bool jpeg, incomplete;
 } conversion;
 
-// glTF has viewers ignore a PNG's colour space, pixel shape and animation. Browsers do not, and the validator warns.
+// glTF has viewers ignore a PNG's colour space, pixel shape, orientation and animation. Browsers do not, and the
+// validator warns.
 static sb_bytes without_png_hints(sb_arena *arena, sb_bytes png) {
-    static const char hints[][5] = {"gAMA", "cHRM", "iCCP", "sRGB", "pHYs", "acTL", "fcTL", "fdAT"};
+    static const char hints[][5] = {"gAMA", "cHRM", "iCCP", "sRGB", "pHYs", "eXIf", "acTL", "fcTL", "fdAT"};
     enum { SIGNATURE_BYTES = 8, CHUNK_OVERHEAD = 12 };
     sb_writer out = {.arena = arena};
     size_t kept_from = 0;
@@ -50,9 +55,26 @@ static void make_additive(const sb_picture *picture) {
     }
 }
 
-// Leaves `bytes` empty if the file will do as it is.
-static void decode(conversion *c, sb_arena *arena, bool passes) {
+// The file as a viewer may have it, with no decoding; no bytes if that will not do.
+static sb_bytes as_it_is(sb_arena *arena, const conversion *c, sb_image_kind kind) {
+    if (c->additive || c->image->upside_down || !sb_image_is_intact(c->image->data))
+        return (sb_bytes){0};
+    return kind == SB_IMAGE_JPEG ? sb_jpeg_as_jfif(arena, c->image->data) : without_png_hints(arena, c->image->data);
+}
+
+// Another lossy step must save a quarter to be worth its loss.
+static void try_jpeg(sb_arena *scratch, conversion *c, const sb_picture *picture) {
+    sb_bytes jpeg = sb_faithful_jpeg(scratch, picture);
+    if (jpeg.count && jpeg.count < c->bytes.count / 4 * 3) {
+        c->bytes = jpeg;
+        c->jpeg = true;
+    }
+}
+
+// Finds out what the texels' alpha demands, and replaces `bytes` if they will not do.
+static void decode(conversion *c, sb_arena *arena) {
     sb_arena *scratch = sb_arena_child(arena);
+    const uint8_t *given = c->bytes.at;
     sb_picture picture;
     c->problem = sb_image_decode(scratch, c->image, &picture);
     if (!c->problem) {
@@ -60,10 +82,14 @@ static void decode(conversion *c, sb_arena *arena, bool passes) {
             make_additive(&picture);
         c->result->alpha = sb_picture_alpha(&picture);
         c->incomplete = picture.incomplete;
-        if (!passes || c->incomplete || (c->image->keyed && c->result->alpha != SB_ALPHA_OPAQUE)) {
+        if (!c->bytes.count || c->incomplete || (c->image->keyed && c->result->alpha != SB_ALPHA_OPAQUE)) {
             c->bytes = sb_png_encode(scratch, &picture);
-            SB_UNSHARE(arena, &c->bytes);
+            c->jpeg = false;
         }
+        if (c->small && c->result->alpha == SB_ALPHA_OPAQUE)
+            try_jpeg(scratch, c, &picture);
+        if (c->bytes.at != given)
+            SB_UNSHARE(arena, &c->bytes);
     }
     sb_arena_free(scratch);
 }
@@ -75,41 +101,43 @@ static void convert(void *context, uint32_t index, sb_arena *arena) {
     c->problem = sb_image_inspect(c->image->data, &info);
     if (c->problem)
         return;
-    bool passes = !c->additive && !c->image->upside_down && sb_image_is_intact(c->image->data);
-    if (!passes || c->image->keyed || info.may_have_alpha)
-        decode(c, arena, passes);
-    if (c->problem)
-        return;
-    if (!c->bytes.count) {
-        c->jpeg = info.kind == SB_IMAGE_JPEG;
-        c->bytes = c->jpeg ? c->image->data : without_png_hints(arena, c->image->data);
-    }
-    c->digest = sb_digest_of(c->bytes.at, c->bytes.count);
+    c->bytes = as_it_is(arena, c, info.kind);
+    c->jpeg = info.kind == SB_IMAGE_JPEG;
+    if (!c->bytes.count || c->small || c->image->keyed || info.may_have_alpha)
+        decode(c, arena);
+    if (!c->problem)
+        c->digest = sb_digest_of(c->bytes.at, c->bytes.count);
 }
 
 static void put_image(gltf_writer *w, const conversion *c, sb_map *file_names) {
-    sb_json *json = sb_gltf_begin(w, GLTF_IMAGES);
+    sb_json *json = sb_gltf_begin(w->document, GLTF_IMAGES);
     sb_json_string(json, "name", c->image->name);
     const char *shared = sb_export_shared_image(w->exporter, c->bytes, c->jpeg ? "jpg" : "png");
     if (shared) {
-        sb_gltf_uri(w, json, shared);
+        sb_json_string(json, "uri", sb_url_escape(w->arena, shared, "/"));
     } else if (w->separate) {
         const char *name =
             sb_unique_name(w->arena, file_names, sb_path_safe_name(w->arena, sb_path_stem(c->image->name)));
-        sb_gltf_beside(w, json, sb_sprintf(w->arena, "%s_images/%s.%s", w->stem, name, c->jpeg ? "jpg" : "png"),
-                       c->bytes);
+        name = sb_sprintf(w->arena, "%s_images/%s.%s", w->stem, name, c->jpeg ? "jpg" : "png");
+        sb_json_string(json, "uri", sb_url_escape(w->arena, name, "/"));
+        sb_export_beside(w->exporter, name, c->bytes);
     } else {
         sb_json_string(json, "mimeType", c->jpeg ? "image/jpeg" : "image/png");
-        sb_json_integer(json, "bufferView", sb_gltf_view(w, c->bytes.at, c->bytes.count, GLTF_DATA, 0));
+        sb_json_integer(json, "bufferView", sb_gltf_view(w->document, c->bytes.at, c->bytes.count, GLTF_DATA, 0));
     }
     sb_json_end_object(json);
 }
 
 void sb_gltf_write_images(gltf_writer *w) {
+    bool small = w->exporter->options->textures == SB_TEXTURES_SMALL;
     SB_ARRAY(conversion) conversions = {0};
     for (size_t i = 0; i < 2 * (size_t)w->scene->images.count; i++)
         if (w->images[i].wanted)
-            SB_PUSH(w->arena, &conversions, (conversion){&w->scene->images.at[i / 2], i % 2, &w->images[i]});
+            SB_PUSH(w->arena, &conversions,
+                    (conversion){.image = &w->scene->images.at[i / 2],
+                                 .additive = i % 2,
+                                 .small = small && i % 2 == 0 && !w->images[i].exact,
+                                 .result = &w->images[i]});
     sb_run_jobs(w->arena, conversions.count, w->exporter->options->threads, convert, conversions.at);
 
     sb_map written = {.arena = w->arena}, file_names = {.arena = w->arena, .ignore_case = true};
@@ -124,7 +152,7 @@ void sb_gltf_write_images(gltf_writer *w) {
             sb_warn_once(w->exporter->diags, SB_DIAG_BAD_IMAGE, SB_NOWHERE, SB_IMAGE_DAMAGED, c->image->name);
         uint32_t *index = sb_map_slot(&written, SB_KEY(c->digest));
         if (*index == SB_NONE) {
-            *index = w->lists[GLTF_IMAGES].count;
+            *index = w->document->lists[GLTF_IMAGES].count;
             put_image(w, c, &file_names);
         }
         c->result->index = *index;

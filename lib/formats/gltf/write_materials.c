@@ -94,7 +94,7 @@ static void put_extensions(gltf_writer *w, sb_json *json, const gltf_material_in
         if (!open)
             sb_json_object(json, "extensions");
         open = true;
-        sb_gltf_another_extension(w, json, rows[i].extension);
+        sb_gltf_another_extension(w->document, json, rows[i].extension);
         if (rows[i].key)
             sb_json_float(json, rows[i].key, rows[i].value);
         if (rows[i].extension == GLTF_TRANSMISSION)
@@ -110,7 +110,7 @@ static void put_material(gltf_writer *w, const gltf_material_instance *instance)
     gltf_shading shading = sb_gltf_shading(w, instance);
     gltf_factors factors = sb_gltf_factors(w, instance, instance->look.at);
 
-    sb_json *json = sb_gltf_begin(w, GLTF_MATERIALS);
+    sb_json *json = sb_gltf_begin(w->document, GLTF_MATERIALS);
     sb_json_string(json, "name", instance->night ? sb_sprintf(w->arena, "%s_night", material->name) : material->name);
     sb_json_object(json, "pbrMetallicRoughness");
     sb_gltf_floats(json, "baseColorFactor", factors.color, 4);

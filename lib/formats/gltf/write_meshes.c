@@ -56,7 +56,7 @@ static uint32_t put_vertices(mesher *m, const sb_mesh *mesh) {
     void *data;
     gltf_accessor accessor = {.count = m->used.count, .width = 3, .component = GLTF_F32};
     accessor.view =
-        sb_gltf_blank_view(m->w, &data, m->used.count * sizeof(sb_vertex), GLTF_VERTICES, sizeof(sb_vertex));
+        sb_gltf_blank_view(m->w->document, &data, m->used.count * sizeof(sb_vertex), GLTF_VERTICES, sizeof(sb_vertex));
     sb_box box = SB_BOX_EMPTY;
     for (uint32_t i = 0; i < m->used.count; i++) {
         const sb_vertex *source = &mesh->vertices.at[m->used.at[i]];
@@ -78,16 +78,16 @@ static uint32_t put_vertices(mesher *m, const sb_mesh *mesh) {
     normal.offset = offsetof(sb_vertex, normal);
     uv.offset = offsetof(sb_vertex, uv);
     uv.width = 2;
-    uint32_t first = sb_gltf_accessor(m->w, accessor);
-    sb_gltf_accessor(m->w, normal);
-    sb_gltf_accessor(m->w, uv);
+    uint32_t first = sb_gltf_accessor(m->w->document, accessor);
+    sb_gltf_accessor(m->w->document, normal);
+    sb_gltf_accessor(m->w->document, uv);
     return first;
 }
 
 // Eight bits are too few for linear light.
 static uint32_t put_colors(mesher *m, const sb_mesh *mesh, bool *has_alpha) {
     void *data;
-    uint32_t view = sb_gltf_blank_view(m->w, &data, m->used.count * sizeof(uint16_t[4]), GLTF_VERTICES, 0);
+    uint32_t view = sb_gltf_blank_view(m->w->document, &data, m->used.count * sizeof(uint16_t[4]), GLTF_VERTICES, 0);
     uint16_t(*colors)[4] = data;
     for (uint32_t i = 0; i < m->used.count; i++) {
         sb_rgba c = mesh->colors.at[m->used.at[i]];
@@ -96,7 +96,7 @@ static uint32_t put_colors(mesher *m, const sb_mesh *mesh, bool *has_alpha) {
         *has_alpha |= c.a < 255;
     }
     return sb_gltf_accessor(
-        m->w,
+        m->w->document,
         (gltf_accessor){.view = view, .count = m->used.count, .width = 4, .component = GLTF_U16, .normalized = true});
 }
 
@@ -105,10 +105,10 @@ static uint32_t put_stream(mesher *m, const sb_stream *stream) {
     size_t size = width * sizeof(float);
     void *data;
     gltf_accessor accessor = {.count = m->used.count, .width = width, .component = GLTF_F32};
-    accessor.view = sb_gltf_blank_view(m->w, &data, m->used.count * size, GLTF_VERTICES, 0);
+    accessor.view = sb_gltf_blank_view(m->w->document, &data, m->used.count * size, GLTF_VERTICES, 0);
     for (size_t i = 0; i < m->used.count; i++)
         memcpy((uint8_t *)data + i * size, stream->values.at + (size_t)m->used.at[i] * width, size);
-    return sb_gltf_accessor(m->w, accessor);
+    return sb_gltf_accessor(m->w->document, accessor);
 }
 
 // A merged mesh has tangents only in the parts that came with them.
@@ -129,11 +129,13 @@ static void put_streams(mesher *m, const sb_mesh *mesh, geometry *g) {
         g->uvs[g->uv_sets++] = put_stream(m, stream);
 }
 
-static uint32_t put_indices(mesher *m, const uint32_t *indices, uint32_t count, bool reversed) {
+static uint32_t put_indices(mesher *m, const uint32_t *indices, uint32_t count, bool triangles, bool inside_out) {
     static const int to_mirror_corner[] = {0, 1, -1};
+    bool reversed = triangles && inside_out;
     bool wide = m->used.count > UINT16_MAX; // that index itself would restart the primitive
     void *data;
-    uint32_t view = sb_gltf_blank_view(m->w, &data, (size_t)count * (wide ? 4 : 2), GLTF_INDICES, 0);
+    uint32_t view = sb_gltf_blank_view(m->w->document, &data, (size_t)count * (wide ? 4 : 2), GLTF_INDICES, 0);
+    m->w->document->views.at[view].triangles = triangles;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t place = m->places.at[indices[reversed ? i + to_mirror_corner[i % 3] : i]];
         if (wide)
@@ -142,7 +144,8 @@ static uint32_t put_indices(mesher *m, const uint32_t *indices, uint32_t count, 
             ((uint16_t *)data)[i] = (uint16_t)place;
     }
     return sb_gltf_accessor(
-        m->w, (gltf_accessor){.view = view, .count = count, .width = 1, .component = wide ? GLTF_U32 : GLTF_U16});
+        m->w->document,
+        (gltf_accessor){.view = view, .count = count, .width = 1, .component = wide ? GLTF_U32 : GLTF_U16});
 }
 
 static const geometry *geometry_of(mesher *m, uint32_t index, bool inside_out) {
@@ -160,7 +163,7 @@ static const geometry *geometry_of(mesher *m, uint32_t index, bool inside_out) {
         g->color = mesh->colors.count ? put_colors(m, mesh, &g->has_alpha) : SB_NONE;
         put_streams(m, mesh, g);
         g->indices = put_indices(m, mesh->indices.at + part->first_index, part->index_count,
-                                 inside_out && part->primitive == SB_TRIANGLES);
+                                 part->primitive == SB_TRIANGLES, inside_out);
         forget_numbers(m);
     }
     return *known;
@@ -183,7 +186,7 @@ static uint32_t material_index(gltf_writer *w, gltf_material_instance instance, 
 static void put_mapping(gltf_writer *w, sb_json *json, sb_map *mapped, const char *name, uint32_t material) {
     uint32_t *variant = sb_map_slot(&w->known_variants, sb_str_of(name));
     if (*variant == SB_NONE)
-        *variant = SB_PUSH(w->arena, &w->variants, name);
+        *variant = SB_PUSH(w->arena, &w->document->variants, name);
     if (sb_map_get(mapped, SB_KEY(*variant)) != SB_NONE)
         return;
     sb_map_put(mapped, SB_KEY(*variant), material);
@@ -212,7 +215,7 @@ static void put_material(gltf_writer *w, sb_json *json, gltf_material_instance i
     if (night == SB_NONE && !material->variants.count)
         return;
     sb_map mapped = {.arena = w->arena};
-    sb_gltf_extension(w, json, GLTF_VARIANTS);
+    sb_gltf_extension(w->document, json, GLTF_VARIANTS);
     sb_json_array(json, "mappings");
     if (night != SB_NONE) {
         put_mapping(w, json, &mapped, "day", day);
@@ -267,7 +270,7 @@ void sb_gltf_write_meshes(gltf_writer *w) {
         const sb_mesh *mesh = &w->scene->meshes.at[shown->mesh];
         bool inside_out = shown->look.at[SB_LOOK_INSIDE_OUT] != 0;
         const geometry *parts = geometry_of(&m, shown->mesh, inside_out);
-        sb_json *json = sb_gltf_begin(w, GLTF_MESHES);
+        sb_json *json = sb_gltf_begin(w->document, GLTF_MESHES);
         sb_json_string(json, "name", mesh->name);
         sb_json_array(json, "primitives");
         for (uint32_t i = 0; i < mesh->parts.count; i++)

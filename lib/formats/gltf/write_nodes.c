@@ -200,8 +200,8 @@ static void lay_out_node(layout *l, const sb_placed_node *at, parameter above) {
 static void add_camera(layout *l, const sb_view *view, uint32_t parent) {
     uint32_t node = add_node(l, sb_sprintf(l->arena, "%s_camera", l->nodes.at[parent].name), parent);
     l->nodes.at[node].extras = GLTF_LINK_EXTRAS("spare");
-    l->nodes.at[node].camera = l->w->lists[GLTF_CAMERAS].count;
-    sb_json *json = sb_gltf_begin(l->w, GLTF_CAMERAS);
+    l->nodes.at[node].camera = l->w->document->lists[GLTF_CAMERAS].count;
+    sb_json *json = sb_gltf_begin(l->w->document, GLTF_CAMERAS);
     sb_json_string(json, "name", view->name);
     const char *type = view->half_height_m > 0 ? "orthographic" : "perspective";
     sb_json_string(json, "type", type);
@@ -303,7 +303,7 @@ static void put_transform(sb_json *json, const out_node *node) {
 }
 
 static void put_node(const layout *l, const out_node *node) {
-    sb_json *json = sb_gltf_begin(l->w, GLTF_NODES);
+    sb_json *json = sb_gltf_begin(l->w->document, GLTF_NODES);
     sb_json_string(json, "name", node->name);
     put_transform(json, node);
     if (node->mesh != SB_NONE)
@@ -317,7 +317,7 @@ static void put_node(const layout *l, const out_node *node) {
         sb_json_end_array(json);
     }
     if (node->switches && l->w->pointers) {
-        sb_gltf_extension(l->w, json, GLTF_VISIBILITY);
+        sb_gltf_extension(l->w->document, json, GLTF_VISIBILITY);
         sb_json_bool(json, "visible", !node->hidden);
         sb_gltf_end_extension(json);
     }
@@ -340,11 +340,11 @@ void sb_gltf_write_nodes(gltf_writer *w) {
         add_node(&l, "pointer_sink", SB_NONE);
         l.nodes.at[0].extras = GLTF_LINK_EXTRAS("spare");
     }
-    w->scene_nodes = l.nodes.count + 1;
+    w->document->scene_nodes = l.nodes.count + 1;
     for (sb_placed_asset placed = {0}; sb_model_next_asset(w->model, &placed);)
         lay_out_asset(&l, &placed);
 
-    for (uint32_t i = l.nodes.count; i-- > w->scene_nodes;) {
+    for (uint32_t i = l.nodes.count; i-- > w->document->scene_nodes;) {
         out_node *parent = &l.nodes.at[l.nodes.at[i].parent];
         l.nodes.at[i].next_sibling = parent->first_child;
         parent->first_child = i;

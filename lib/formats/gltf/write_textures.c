@@ -31,8 +31,10 @@ void sb_gltf_prepare_textures(gltf_writer *w) {
     SB_EACH (const gltf_material_instance, instance, w->materials) {
         for (sb_slot slot = 0; slot < SB_SLOT_COUNT; slot++) {
             gltf_image *image = image_of(w, instance, slot);
-            if (image)
-                image->wanted = true;
+            if (!image)
+                continue;
+            image->wanted = true;
+            image->exact |= !sb_slot_holds_color(slot);
         }
     }
     sb_gltf_write_images(w);
@@ -55,8 +57,8 @@ static uint32_t intern(gltf_writer *w, gltf_list_name list, sb_map *known, const
                        const uint32_t *values, size_t count) {
     uint32_t *index = sb_map_slot(known, (sb_str){(const char *)values, count * sizeof *values});
     if (*index == SB_NONE) {
-        *index = w->lists[list].count;
-        sb_json *json = sb_gltf_begin(w, list);
+        *index = w->document->lists[list].count;
+        sb_json *json = sb_gltf_begin(w->document, list);
         for (size_t i = 0; i < count; i++)
             sb_json_integer(json, keys[i], values[i]);
         sb_json_end_object(json);
@@ -90,7 +92,7 @@ void sb_gltf_put_texture(gltf_writer *w, sb_json *json, const gltf_material_inst
         sb_json_float(json, place->strength_key,
                       slot == SB_SLOT_OCCLUSION ? (float)sb_clamp(texture.strength, 0, 1) : texture.strength);
     if (!texture.uv_set && sb_gltf_shading(w, instance).shifted) {
-        sb_gltf_extension(w, json, GLTF_TRANSFORM);
+        sb_gltf_extension(w->document, json, GLTF_TRANSFORM);
         sb_gltf_floats(json, "offset", &instance->look.at[SB_LOOK_U], 2);
         sb_gltf_end_extension(json);
     }

@@ -8,38 +8,8 @@
 #pragma once
 
 #include "formats/format.h"
-#include "formats/gltf/gltf.h"
-#include "io/json_write.h"
+#include "formats/gltf/document.h"
 #include "sample/tracks.h"
-
-// clang-format off
-#define GLTF_EXTENSIONS(X) \
-    X(POINTER, "KHR_animation_pointer") \
-    X(EMISSIVE_STRENGTH, "KHR_materials_emissive_strength") \
-    X(IOR, "KHR_materials_ior") \
-    X(TRANSMISSION, "KHR_materials_transmission") \
-    X(UNLIT, "KHR_materials_unlit") \
-    X(VARIANTS, "KHR_materials_variants") \
-    X(VISIBILITY, "KHR_node_visibility") \
-    X(TRANSFORM, "KHR_texture_transform")
-
-// The document's arrays.
-#define GLTF_LISTS(X) \
-    X(NODES, "nodes") X(CAMERAS, "cameras") X(MESHES, "meshes") X(MATERIALS, "materials") X(TEXTURES, "textures") \
-    X(SAMPLERS, "samplers") X(IMAGES, "images") X(ANIMATIONS, "animations") X(ACCESSORS, "accessors") \
-    X(VIEWS, "bufferViews")
-
-#define X(name, text) GLTF_##name,
-typedef enum gltf_extension { GLTF_EXTENSIONS(X) GLTF_EXTENSION_COUNT } gltf_extension;
-typedef enum gltf_list_name { GLTF_LISTS(X) GLTF_LIST_COUNT } gltf_list_name;
-#undef X
-// clang-format on
-
-typedef struct gltf_list {
-    sb_writer text;
-    sb_json json;
-    uint32_t count;
-} gltf_list;
 
 // A mesh as some node draws it. These two are keys of maps, so they have no padding.
 typedef struct gltf_mesh_instance {
@@ -87,10 +57,7 @@ typedef struct gltf_writer {
     bool separate;           // a .gltf, with files beside it
     const char *stem;        // of their names
 
-    sb_writer binary;
-    gltf_list lists[GLTF_LIST_COUNT];
-    bool uses[GLTF_EXTENSION_COUNT];
-    uint32_t scene_nodes; // the first so many nodes are the scene's
+    gltf_document *document;
 
     gltf_placed *placed;       // by id
     gltf_target *targets;      // for each track
@@ -98,7 +65,6 @@ typedef struct gltf_writer {
     SB_ARRAY(gltf_mesh_instance) meshes;
     SB_ARRAY(gltf_material_instance) materials;
     sb_map known_meshes, known_materials, known_textures, known_samplers;
-    sb_names variants; // of KHR_materials_variants
     sb_map known_variants;
 } gltf_writer;
 
@@ -106,35 +72,8 @@ bool sb_gltf_write(sb_exporter *exporter);
 
 // ---- write.c
 
-// Opens the next object of a list, for the caller to fill in and end. Its index is the list's count before the call.
-sb_json *sb_gltf_begin(gltf_writer *w, gltf_list_name list);
-// Opens `extensions` and this one, which now counts as used; end both with sb_gltf_end_extension().
-void sb_gltf_extension(gltf_writer *w, sb_json *json, gltf_extension extension);
-void sb_gltf_end_extension(sb_json *json);
-// Opens one of several, inside an `extensions` that is open already.
-void sb_gltf_another_extension(gltf_writer *w, sb_json *json, gltf_extension extension);
-void sb_gltf_floats(sb_json *json, const char *key, const double *values, size_t count);
 // Writes `extras` with JSON text of ours in it, unless that is NULL.
 void sb_gltf_extras(sb_json *json, const char *text);
-
-// Makes a file beside a .gltf, and writes its `uri`.
-void sb_gltf_beside(gltf_writer *w, sb_json *json, const char *name, sb_bytes bytes);
-// Only refers to the file.
-void sb_gltf_uri(gltf_writer *w, sb_json *json, const char *name);
-
-typedef enum gltf_usage { GLTF_DATA = 0, GLTF_VERTICES = 34962, GLTF_INDICES = 34963 } gltf_usage;
-// Copies bytes into the buffer, and returns their view. `stride` may be 0.
-uint32_t sb_gltf_view(gltf_writer *w, const void *data, size_t size, gltf_usage usage, uint32_t stride);
-// The same, for bytes that the caller fills in at `*data` before the next view is made. They are aligned for floats.
-uint32_t sb_gltf_blank_view(gltf_writer *w, void **data, size_t size, gltf_usage usage, uint32_t stride);
-
-typedef struct gltf_accessor {
-    uint32_t view, offset, count, width;
-    gltf_component component;
-    bool normalized;
-    const double *min, *max; // optional
-} gltf_accessor;
-uint32_t sb_gltf_accessor(gltf_writer *w, gltf_accessor accessor);
 
 // ---- The stages
 
@@ -183,6 +122,7 @@ void sb_gltf_put_texture(gltf_writer *w, sb_json *json, const gltf_material_inst
 // One of the scene's images, as it is or made fit for additive blending.
 typedef struct gltf_image {
     bool wanted;
+    bool exact;     // it is a map of numbers, which must not be made small
     uint32_t index; // in the document; SB_NONE if it cannot be decoded
     sb_alpha_mode alpha;
 } gltf_image;

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "image/image.h"
+#include "image/jfif.h"
 
 // ---- Names and files
 
@@ -75,8 +76,11 @@ static const char *encode(sb_bve_output *output, const treatment *how, sb_bytes 
     const char *error = sb_image_inspect(image->data, &info);
     if (error)
         return error;
-    bool as_it_is = may_keep_bytes(image) && (how->keeps_key || (!image->keyed && !output->black_is_key));
-    *bytes = image->data;
+    // OpenBVE recognises a JPEG only by a JFIF or Exif segment at its start.
+    bool unmarked = info.kind == SB_IMAGE_JPEG && image->data.at[3] != 0xE0 && image->data.at[3] != 0xE1;
+    *bytes = unmarked ? sb_jpeg_as_jfif(output->arena, image->data) : image->data;
+    bool as_it_is =
+        bytes->count && may_keep_bytes(image) && (how->keeps_key || (!image->keyed && !output->black_is_key));
     *extension = extension_of(info.kind);
     if (as_it_is && (!how->sets_alpha || !info.may_have_alpha))
         return NULL;

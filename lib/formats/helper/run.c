@@ -1,9 +1,9 @@
-#include "formats/assimp/run.h"
+#include "formats/helper/run.h"
 
 #include "base/number.h"
 #include "base/os/process.h"
 #include "base/path.h"
-#include "formats/assimp/helper.h"
+#include "formats/helper/protocol.h"
 
 // Assimp reads tens of megabytes a second, so this leaves room for a slow and busy machine.
 #define BASE_LIMIT_S 30.0
@@ -18,9 +18,9 @@ SB_PRINTF(2, 3) static bool fail(sb_assimp_job *job, const char *format, ...) {
 }
 
 bool sb_assimp_begin(sb_assimp_job *job, sb_arena *parent, const sb_options *options) {
-    *job = (sb_assimp_job){.arena = sb_arena_child(parent), .options = options};
+    *job = (sb_assimp_job){.arena = sb_arena_child(parent), .options = options, .library = "Assimp"};
     const char *error = sb_os_temporary_folder(job->arena, &job->folder);
-    return !error || fail(job, "cannot make a temporary folder for Assimp: %s", error);
+    return !error || fail(job, "cannot make a temporary folder for " SB_ASSIMP_HELPER ": %s", error);
 }
 
 const char *sb_assimp_give(sb_assimp_job *job, const char *name, sb_bytes bytes) {
@@ -46,12 +46,14 @@ static double time_limit_s(const sb_assimp_job *job) {
 static bool judge(sb_assimp_job *job, sb_process_result result) {
     const char *said = sb_str_copy(job->arena, sb_str_first(sb_str_of_bytes(result.output), 1024));
     if (result.state == SB_PROCESS_RUNNING)
-        return fail(job, "Assimp was stopped after %s s; --option assimp-timeout=SECONDS allows more",
+        return fail(job, "%s was stopped after %s s; --option assimp-timeout=SECONDS allows more", job->library,
                     sb_number_text(time_limit_s(job)).at);
     if (result.state != SB_PROCESS_EXITED)
-        return fail(job, "Assimp crashed on this file");
+        return fail(job, "%s crashed on this file", job->library);
+    job->losses = sb_str_copy(job->arena, sb_str_of_bytes(result.output));
     job->wanted = result.code == SB_ASSIMP_WANTS_FILE ? said : NULL;
-    return result.code == SB_ASSIMP_DONE || fail(job, "Assimp says: %s", *said ? said : "nothing, but failed");
+    return result.code == SB_ASSIMP_DONE ||
+           fail(job, "%s says: %s", job->library, *said ? said : "nothing, but failed");
 }
 
 bool sb_assimp_run(sb_assimp_job *job, const sb_names *arguments) {
@@ -61,7 +63,7 @@ bool sb_assimp_run(sb_assimp_job *job, const sb_names *arguments) {
     memcpy(command + 1, arguments->at, arguments->count * sizeof *command);
 
     sb_process *process;
-    job->wanted = NULL;
+    job->wanted = job->problem = NULL;
     const char *error =
         sb_os_start(scope, command, (sb_process_options){.capture_output = true, .hide_errors = true}, &process);
     bool done = error ? fail(job, "cannot start " SB_ASSIMP_HELPER ", which belongs beside simbake: %s", error)

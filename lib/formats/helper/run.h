@@ -12,6 +12,8 @@ typedef struct sb_assimp_job {
     const char *problem; // after a failure
     const char *wanted;  // the side file that the last run asked for, or NULL
     const char *missed;  // the last one that could not be given, or NULL
+    const char *library; // that does the work, for messages
+    const char *losses;  // what a run that succeeded left out, a line each
 } sb_assimp_job;
 
 bool sb_assimp_begin(sb_assimp_job *job, sb_arena *parent, const sb_options *options);
@@ -19,7 +21,3 @@ bool sb_assimp_begin(sb_assimp_job *job, sb_arena *parent, const sb_options *opt
 const char *sb_assimp_give(sb_assimp_job *job, const char *name, sb_bytes bytes);
 // `arguments` come after the program's name. Returns true if the helper is done; otherwise see `wanted` and `problem`.
 bool sb_assimp_run(sb_assimp_job *job, const sb_names *arguments);
-
-uint32_t sb_assimp_read(sb_importer *importer, const char *path);
-// `format` is Assimp's name for it.
-bool sb_assimp_write(sb_exporter *exporter, const char *format);
