@@ -152,7 +152,7 @@ static void read_library(reader *r, sb_str name) {
 
 static void use_material(reader *r, sb_str name) {
     r->material = sb_map_get(&r->material_names, name);
-    if (r->material == SB_NONE && r->materials.count)
+    if (r->material == SB_NONE && r->libraries.count)
         sb_warn(r->importer->diags, SB_DIAG_UNKNOWN_NAME, place_of(r, name),
                 "there is no material '%.*s'; its faces are white", SB_FMT(name));
 }
@@ -236,6 +236,8 @@ static uint32_t read_obj(sb_importer *importer, const char *path, const void *co
                 .libraries = {.arena = scratch},
                 .material = SB_NONE};
     bool read = run_file(&r, path, statements, SB_COUNT(statements), read_comment);
+    if (read && !r.polygons.faces.count)
+        sb_warn(importer->diags, SB_DIAG_CUT_SHORT, sb_in_file(path), "the file has no faces, and shows nothing");
     uint32_t asset = read ? sb_bve_add_object(importer, &r.polygons, path) : SB_NONE;
     sb_arena_free(scratch);
     return asset;

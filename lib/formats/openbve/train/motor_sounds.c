@@ -19,8 +19,10 @@ typedef struct reader {
     sb_motor_voices voices;
 } reader;
 
+// An empty line is a silent row, unless it is at the end.
 static entries read_table(reader *r, const sb_train_dat *dat, const char *section) {
     entries table = {0};
+    uint32_t filled = 0;
     for (sb_dat_row row = sb_dat_rows(dat); sb_dat_next(&row);) {
         if (!sb_str_is_nocase(row.section, section) || row.place <= table.count)
             continue;
@@ -30,7 +32,9 @@ static entries read_table(reader *r, const sb_train_dat *dat, const char *sectio
                    .pitch = sb_clamp(cells[1] / 100, 0, 100),
                    .volume = pow(sb_clamp(cells[2] / 128, 0, 256), 0.25)};
         SB_PUSH(r->scratch, &table, e);
+        filled = row.text.size ? table.count : filled;
     }
+    table.count = filled;
     return table;
 }
 

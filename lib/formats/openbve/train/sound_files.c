@@ -110,6 +110,9 @@ sb_sound_files sb_sound_files_read(sb_importer *importer, const char *folder) {
         files.has_cfg = sb_cfg_read(importer, path, &files.cfg);
         sb_import_leave(importer);
     }
+    if (files.has_cfg && !files.cfg.children.count)
+        sb_warn(importer->diags, SB_DIAG_CUT_SHORT, files.cfg.where,
+                "this file has no sections, so the train is silent");
     bool has_files[SB_COUNT(sections)] = {0};
     SB_EACH (const sb_cfg, section, files.cfg.children)
         add_section(&files, section, has_files);
