@@ -15,20 +15,26 @@ size_t sb_field_item_size(const sb_field *field) {
 
 sb_any_array sb_field_items(const sb_field *field, const void *record) {
     sb_any_array items = {.at = (char *)record + field->offset};
-    if (field->shape == SB_SHAPE_FIXED)
-        items.count = (uint32_t)(field->size / sb_field_item_size(field));
-    else
+    if (field->shape != SB_SHAPE_FIXED) {
         memcpy(&items, (const char *)record + field->offset, sizeof items);
+        return items;
+    }
+    uint32_t size = (uint32_t)sb_field_item_size(field);
+    items.count = field->size == size ? 1 : field->size / size; // most are single, and dividing is slow
     return items;
 }
 
-static bool is_sound(sb_field_type type, const void *item) {
-    switch (type) {
-    case SB_FIELD_F32: return isfinite(*(const float *)item);
-    case SB_FIELD_F64: return isfinite(*(const double *)item);
-    case SB_FIELD_TEXT: return !*(const char *const *)item || sb_utf8_is_valid(sb_str_of(*(const char *const *)item));
-    default: return true;
+static bool are_sound(sb_field_type type, sb_any_array items) {
+    bool sound = true;
+    for (size_t i = 0; type == SB_FIELD_F32 && i < items.count; i++)
+        sound &= isfinite(((const float *)items.at)[i]) != 0;
+    for (size_t i = 0; type == SB_FIELD_F64 && i < items.count; i++)
+        sound &= isfinite(((const double *)items.at)[i]) != 0;
+    for (size_t i = 0; type == SB_FIELD_TEXT && i < items.count; i++) {
+        const char *text = ((const char *const *)items.at)[i];
+        sound &= !text || sb_utf8_is_valid(sb_str_of(text));
     }
+    return sound;
 }
 
 const char *sb_unsound_field(const sb_schema *schema, const void *record) {
@@ -36,11 +42,12 @@ const char *sb_unsound_field(const sb_schema *schema, const void *record) {
         if (field->type < SB_FIELD_F32)
             continue;
         sb_any_array items = sb_field_items(field, record);
-        size_t size = sb_field_item_size(field);
-        for (size_t i = 0; i < items.count; i++) {
-            const char *inner = field->record ? sb_unsound_field(field->record, items.at + i * size) : NULL;
-            if (inner || !is_sound(field->type, items.at + i * size))
-                return inner ? inner : field->key;
+        if (!field->record && !are_sound(field->type, items))
+            return field->key;
+        for (size_t i = 0; field->record && i < items.count; i++) {
+            const char *inner = sb_unsound_field(field->record, items.at + i * field->record->size);
+            if (inner)
+                return inner;
         }
     }
     return NULL;
@@ -94,7 +101,7 @@ static void decode_item(decoder *d, const sb_field *field, void *item) {
     case SB_FIELD_TEXT: *(const char **)item = take_text(d); break;
     case SB_FIELD_RECORD: decode_fields(d, field->record, item, sb_take_varint(&d->in)); break;
     }
-    d->in.failed |= !is_sound(field->type, item);
+    d->in.failed |= !are_sound(field->type, (sb_any_array){.at = item, .count = 1});
 }
 
 static sb_any_array take_blob(decoder *d, size_t item_size) {

@@ -200,6 +200,18 @@ static void faults_are_located_and_the_rest_loads(void **state) {
     assert_reported(f, "0.csv:8:1: warning: this $If has no $EndIf");
 }
 
+static void a_missing_folder_is_named_in_place_of_its_many_files(void **state) {
+    fixture *f = *state;
+    sb_writer text = {.arena = f->arena};
+    for (int i = 0; i < 10; i++)
+        sb_print(&text, "Structure.FreeObj(%d) Pack\\%c.csv\n", i, 'k' + i);
+    sb_put_text(&text, "0, Track.Curve 0");
+    assert_places(f, sb_writer_text(&text), "");
+    assert_int_equal(sb_diags_count(f->diags), 4);
+    assert_reported(f, "0.csv:1:22: warning: cannot find the object 'Pack\\k.csv'");
+    assert_reported(f, "0.csv:4:22: warning: cannot find the folder 'Pack', so this object and any further ones");
+}
+
 static void an_include_cycle_is_refused(void **state) {
     fixture *f = *state;
     add_file(f, "Railway/Route/x.txt", "$Include(x.txt)");
@@ -207,10 +219,12 @@ static void an_include_cycle_is_refused(void **state) {
     assert_reported(f, "x.txt:1:1: error: a file includes itself: x.txt -> x.txt");
 }
 
-static void a_part_of_a_route_is_no_asset(void **state) {
+static void a_file_with_no_track_is_refused_by_its_cause(void **state) {
     fixture *f = *state;
     assert_null(try_route(f, "With Structure\n.FreeObj(0) a.csv\n"));
     assert_true(sb_says_not_an_asset(f->diags));
+    assert_null(try_route(f, "With Track;\n0;\".FreeObj 0;0\"\n"));
+    assert_reported(f, "error: this route's cells are not separated by commas");
 }
 
 // ---- Objects
@@ -291,8 +305,9 @@ int main(void) {
         TEST(only_one_branch_of_a_condition_runs),
         TEST(chance_follows_the_seed),
         TEST(faults_are_located_and_the_rest_loads),
+        TEST(a_missing_folder_is_named_in_place_of_its_many_files),
         TEST(an_include_cycle_is_refused),
-        TEST(a_part_of_a_route_is_no_asset),
+        TEST(a_file_with_no_track_is_refused_by_its_cause),
         TEST(options_keep_a_part_where_it_is),
         TEST(objects_get_the_repairs_for_old_content),
         TEST(equal_infills_share_a_mesh),

@@ -2,6 +2,7 @@
 #include "formats/openbve/route/commands.h"
 
 #include "base/number.h"
+#include "base/path.h"
 #include "formats/openbve/common/numbers.h"
 #include "formats/openbve/common/paths.h"
 
@@ -116,8 +117,25 @@ double sb_route_time(const sb_route *route, const sb_route_statement *statement,
     return SB_NO_TIME;
 }
 
-const char *sb_route_file(const sb_route *route, const sb_route_statement *statement, uint32_t argument,
-                          const char *beside, const char *what) {
+// A route whose sounds, or a pack of objects that it needs, were not installed would fill the screen with their names.
+// So after the first few files of a folder that is not there, the folder is named instead. Returns whether it was.
+static bool warn_of_missing_folder(sb_route *route, sb_location where, const char *beside, sb_str name,
+                                   const char *what) {
+    enum { NAMED_SINGLY = 3 };
+    const char *folder = sb_path_folder(route->arena, sb_str_copy(route->arena, name));
+    if (!*folder ||
+        sb_files_find_folder(route->importer->files, sb_path_folder(route->arena, beside), sb_str_of(folder)))
+        return false;
+    uint32_t *count = sb_map_slot(&route->missing_folders, sb_str_of(folder));
+    *count = *count == SB_NONE ? 1 : *count + 1;
+    if (*count > NAMED_SINGLY)
+        sb_warn_once(route->diags, SB_DIAG_MISSING_FILE, where,
+                     "cannot find the folder '%s', so this %s and any further ones in it are left out", folder, what);
+    return *count > NAMED_SINGLY;
+}
+
+const char *sb_route_file(sb_route *route, const sb_route_statement *statement, uint32_t argument, const char *beside,
+                          const char *what) {
     sb_str name = sb_route_text(statement, argument);
     sb_location where = sb_route_where(statement, argument);
     const char *path = sb_bve_find(route->importer, beside, name);
@@ -126,7 +144,7 @@ const char *sb_route_file(const sb_route *route, const sb_route_statement *state
     else if (!path && sb_bve_path_is_invalid(name))
         sb_warn(route->diags, SB_DIAG_BAD_PATH, where,
                 "the %s '%.*s' has a character that no path may have; it is left out", what, SB_FMT(name));
-    else if (!path) // along the track, one sound may be named a hundred times
+    else if (!path && !warn_of_missing_folder(route, where, beside, name, what))
         (statement->command->indexed ? sb_warn : sb_warn_once)(
             route->diags, SB_DIAG_MISSING_FILE, where, "cannot find the %s '%.*s'; it is left out", what, SB_FMT(name));
     return path;

@@ -53,8 +53,8 @@ double sb_route_time(const sb_route *route, const sb_route_statement *statement,
 
 // The file that the argument names from the folder of `beside`; or NULL, after a warning that calls it a `what`.
 // Looking a file up also tells a check and a release that it belongs to the route.
-const char *sb_route_file(const sb_route *route, const sb_route_statement *statement, uint32_t argument,
-                          const char *beside, const char *what);
+const char *sb_route_file(sb_route *route, const sb_route_statement *statement, uint32_t argument, const char *beside,
+                          const char *what);
 // The `beside` for a first argument that may name a file among the objects, or else one beside the route.
 const char *sb_route_either_folder(const sb_route *route, const sb_route_statement *statement);
 // What the route has defined as `index` of the list; or SB_NONE, after a warning that calls it a `what`.

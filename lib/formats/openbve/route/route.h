@@ -213,7 +213,8 @@ typedef struct sb_route {
     SB_ARRAY(sb_curve) announcements; // by sound: 1 at the positions where it is due. The keys are the scene's
     uint32_t viewpoints;              // that have no name
 
-    sb_map stretched; // an asset and two gaps to its copy
+    sb_map missing_folders; // each to how many files have been looked for in it
+    sb_map stretched;       // an asset and two gaps to its copy
     uint64_t stretched_triangles;
     SB_ARRAY(sb_box) bounds; // of the scene's first so many assets
 

@@ -153,6 +153,7 @@ static sb_route route_at(sb_importer *importer, sb_arena *arena, const char *pat
         .start_time_s = SB_NO_TIME,
         .defined.arena = arena,
         .rail_indices.arena = arena,
+        .missing_folders = {.arena = arena, .ignore_case = true},
         .stretched.arena = arena,
     };
     SB_PUSH(arena, &route.units_m, 1);

@@ -36,6 +36,7 @@ typedef struct runner {
 
     sb_route_statement statement;
     SB_ARRAY(postponed) track;
+    bool has_bad_separator;
 } runner;
 
 // ---- Names
@@ -71,14 +72,16 @@ static const sb_route_command *find_command(const runner *r, const full_name *na
     return command;
 }
 
-static void warn_of_unknown(const runner *r, const sb_route_expression *expression, const full_name *name) {
+static void warn_of_unknown(runner *r, const sb_route_expression *expression, const full_name *name) {
     sb_diags *diags = r->route->diags;
     sb_str text = {name->at, name->size};
     sb_suggestion likely = {0};
     double number;
     for (uint32_t i = 0; i < r->commands.count; i++)
         sb_suggest(&likely, text, r->commands.at[i]->name);
-    if (sb_number_scan(expression->text, &number))
+    bool follows_position = sb_number_scan(expression->text, &number) != 0;
+    r->has_bad_separator |= follows_position;
+    if (follows_position)
         sb_warn(diags, SB_DIAG_SEPARATOR, expression->where,
                 "'%.*s' is skipped: a track position stands alone, with '%c' between it and a command",
                 SB_FMT(expression->text), r->route->rw ? '@' : ',');
@@ -357,6 +360,10 @@ bool sb_route_run(sb_route *route, sb_route_expressions *expressions) {
         for (uint32_t i = g->first; i < g->end; i++)
             if (!set_prefix(&r, expressions->at[i].text))
                 run_or_postpone(&r, &expressions->at[i], g->position_m);
+    if (!r.track.count && r.has_bad_separator && !route->rw)
+        return sb_import_refuse(
+            route->importer, SB_DIAG_SEPARATOR, sb_in_file(route->path),
+            "this route's cells are not separated by commas; save it with commas, not semicolons or tabs");
     if (!r.track.count)
         return sb_import_refuse(route->importer, SB_DIAG_NOT_AN_ASSET, sb_in_file(route->path),
                                 "this file has no Track commands, so it is no route, or only a part of one");
