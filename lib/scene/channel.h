@@ -42,8 +42,8 @@ typedef struct sb_channel_info {
     uint8_t width;     // how many neighbouring drivers make one value: 4 for a quaternion, otherwise 1
     uint8_t component; // which of those this is, from 0
     bool inherited;    // it also acts on the nodes below
-    double neutral;    // the value that leaves a node at rest
     uint8_t key_width; // the numbers in a value of its `keyframes`; 0 if it has none
+    double neutral;    // the value that leaves a node at rest
 } sb_channel_info;
 
 extern const sb_channel_info sb_channels[SB_CHANNEL_COUNT];
