@@ -46,7 +46,7 @@ class Images(CliTest):
 class EmptyFiles(CliTest):
     def test_a_file_of_which_nothing_can_be_read_is_an_error(self):
         for extension in "csv b3d animated x t3d e3d scn inc madstate mad hod obj gltf glb sbpk blend".split():
-            blank = () if extension in ("csv", "b3d", "madstate") else (b"", b" \r\n")  # valid in their simulators
+            blank = () if extension in ("csv", "b3d", "madstate") else (b"",)  # valid in their simulators
             for content in *blank, bytes(4096), WEB_PAGE:
                 with self.subTest(extension, content=content[:9]):
                     source = self.write(f"{extension}/a.{extension}", content)

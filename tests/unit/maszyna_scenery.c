@@ -468,6 +468,30 @@ static void cycles_and_files_with_no_whole_statement_are_errors(void **state) {
     assert_reported(f, "a.scn: error: this scenery has no whole statement");
 }
 
+static void a_mat_makes_skins_and_triangles_glow_at_night(void **state) {
+    fixture *f = *state;
+    add_file(f, "textures/window.mat", "selfillum: 0.5");
+    add_file(f, "textures/brick.mat", "selfillum: -1");
+    add_file(f, "models/house.t3d",
+             "Parent: none Type: Mesh Name: wall Anim: false Diffuse: 255 255 255 Map: replacableskin\n"
+             "Transform: 1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1 NumVerts: 3\n0  0 0 0 0 0  1 0 0 1 0  0 0 1 0 1\n");
+    add_file(f, "scenery/a.scn",
+             "node -1 0 lit model 0 0 0 0 house.t3d window endmodel\n"
+             "node -1 0 dark model 0 0 0 0 house.t3d brick endmodel\n"
+             "node -1 0 sign triangles window 0 0 0 0 1 0 0 0 end 1 0 0 0 1 0 0 0 end 0 0 1 0 1 0 0 0 endtri");
+    const sb_scene *scene = import_file(f, "scenery/a.scn");
+    const sb_placement *houses = sb_scene_main(scene)->placements.at;
+    assert_near(scene->materials.at[houses[0].overrides.at[0].replacement].emissive[0], 1, 0);
+    assert_near(scene->materials.at[houses[1].overrides.at[0].replacement].emissive[0], 0, 0);
+    sb_run run = start_run(f, scene);
+    for (int darkness = 0; darkness <= 1; darkness++) {
+        set_input(&run, "darkness", darkness);
+        sb_run_step(&run);
+        assert_near(get_pose(&run, "lit/wall")->emission, darkness, 0);
+        assert_near(get_pose(&run, "sign")->emission, darkness, 0);
+    }
+}
+
 static void a_scenery_that_is_cut_off_keeps_all_before(void **state) {
     static const char *const statements[] = {
         "node -1 0 last model 1 2 3 90 semaphore.t3d none lights 1 0 endmodel",
@@ -550,6 +574,7 @@ int main(void) {
         TEST(what_is_missing_is_counted_and_the_rest_converts),
         TEST(an_include_without_its_end_does_not_swallow_the_next),
         TEST(cycles_and_files_with_no_whole_statement_are_errors),
+        TEST(a_mat_makes_skins_and_triangles_glow_at_night),
         TEST(a_scenery_that_is_cut_off_keeps_all_before),
         TEST(includes_that_double_are_refused_early),
         TEST(damage_gives_a_valid_scene_or_an_error),

@@ -38,7 +38,7 @@ typedef struct sb_process_result {
 // sees them, and the process reads no input. If it still runs when `arena` dies, it is killed.
 const char *sb_os_start(sb_arena *arena, const char *const *arguments, sb_process_options options,
                         sb_process **process);
-// Waits for the process to end, but no longer than `limit_s`.
+// Waits for the process to end, but no longer than `limit_s` or until this one is interrupted.
 sb_process_result sb_os_wait(sb_process *process, double limit_s);
 // Asks the process to finish, as Ctrl+C would.
 void sb_os_interrupt(sb_process *process);

@@ -5,10 +5,13 @@
 #include "formats/maszyna/write/writer.h"
 
 // No other placement shares this model, so its replaceable skins can go straight into its meshes.
-static void wear_skins(sb_mz_install *install, const sb_mz_model *model, const char *names, const char *path) {
+static void wear_skins(sb_mz_install *install, const sb_mz_model *model, const char *names, const char *path,
+                       sb_mz_use *use) {
     sb_scene *scene = install->importer->scene;
     sb_placement dressed = {0};
-    sb_mz_model_dress(install, model, names, sb_in_file(path), &dressed);
+    sb_mz_skins skins = sb_mz_model_skins(install, model, names, sb_in_file(path));
+    sb_mz_use_skins(use, &skins);
+    sb_mz_model_dress(install, model, &skins, use, &dressed);
     uint32_t *worn = SB_NEW(install->arena, uint32_t, scene->materials.count); // one more than the replacement
     SB_EACH (const sb_material_override, skin, dressed.overrides)
         worn[skin->material] = skin->replacement + 1;
@@ -25,9 +28,9 @@ static uint32_t read_model(sb_importer *importer, const char *path) {
     sb_mz_folders folders = {sb_mz_texture_folder(&install, path), install.input_folder};
     const sb_mz_model *model = sb_mz_model_read(&install, path, folders);
     const char *skins = sb_option_get(importer->options, "skin");
-    if (model && skins)
-        wear_skins(&install, model, skins, path);
     sb_mz_use use = {0};
+    if (model && skins)
+        wear_skins(&install, model, skins, path, &use);
     for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++)
         use.lights[i] = (sb_mz_light){.supply = SB_MZ_INPUT, .tint = SB_NONE};
     uint32_t asset = model ? sb_mz_model_asset(&install, model, &use) : SB_NONE;

@@ -182,7 +182,11 @@ static void tint_spots(sb_mz_install *install, sb_builder *builder, const sb_mz_
     }
 }
 
-static void add_glows(sb_builder *builder, const sb_mz_model *model) {
+static double skin_threshold(const sb_mz_use *use, const sb_mz_submodel *part) {
+    return use && part->skin && !part->map ? use->skin_thresholds[part->skin - 1] : 0;
+}
+
+static void add_glows(sb_builder *builder, const sb_mz_model *model, const sb_mz_use *use) {
     for (uint32_t i = 0; i < model->nodes.count; i++) {
         const sb_mz_submodel *part = &model->submodels.list.at[i];
         uint32_t mesh = model->nodes.at[i].mesh, node = i;
@@ -194,7 +198,7 @@ static void add_glows(sb_builder *builder, const sb_mz_model *model) {
             builder->asset.nodes.at[i].mesh = SB_NONE;
         }
         sb_mz_add_glow(builder, node, part->type == SB_MZ_STARS ? SB_CHANNEL_VISIBLE : SB_CHANNEL_EMISSION,
-                       model->thresholds[i]);
+                       skin_threshold(use, part) != 0 ? skin_threshold(use, part) : model->thresholds[i]);
     }
 }
 
@@ -222,25 +226,38 @@ uint32_t sb_mz_model_asset(sb_mz_install *install, const sb_mz_model *model, con
     tint_spots(install, &builder, model, use);
     sb_mz_add_animations(&builder, model, use);
     sb_mz_add_lights(&builder, model, use);
-    add_glows(&builder, model);
+    add_glows(&builder, model, use);
     return sb_builder_finish(&builder);
 }
 
-void sb_mz_model_dress(sb_mz_install *install, const sb_mz_model *model, const char *names, sb_location where,
+sb_mz_skins sb_mz_model_skins(sb_mz_install *install, const sb_mz_model *model, const char *names, sb_location where) {
+    sb_mz_skins skins = {0};
+    if (names && model->skinned.count)
+        sb_mz_skins_named(install, model->folders, names, where, skins.at);
+    return skins;
+}
+
+void sb_mz_use_skins(sb_mz_use *use, const sb_mz_skins *skins) {
+    for (uint32_t i = 0; i < SB_MZ_SKINS; i++) {
+        double threshold = skins->at[i] ? skins->at[i]->self_illum : NAN;
+        use->skin_thresholds[i] = isnan(threshold) ? 0 : threshold > 0 ? threshold : SB_MZ_NEVER;
+    }
+}
+
+void sb_mz_model_dress(sb_mz_install *install, const sb_mz_model *model, const sb_mz_skins *skins, const sb_mz_use *use,
                        sb_placement *placement) {
     sb_scene *scene = install->importer->scene;
-    const sb_mz_surface *skins[SB_MZ_SKINS];
     sb_map done = {.arena = install->arena};
-    if (model->skinned.count)
-        sb_mz_skins_named(install, model->folders, names, where, skins);
     SB_EACH (const uint32_t, index, model->skinned) {
         const sb_mz_submodel *part = &model->submodels.list.at[*index];
         uint32_t bare = scene->meshes.at[model->nodes.at[*index].mesh].parts.at[0].material;
-        if (!skins[part->skin - 1] || sb_map_get(&done, SB_KEY(bare)) != SB_NONE)
+        if (!skins->at[part->skin - 1] || sb_map_get(&done, SB_KEY(bare)) != SB_NONE)
             continue;
         sb_map_put(&done, SB_KEY(bare), 1);
         sb_material material = scene->materials.at[bare];
-        sb_mz_cover(&material, skins[part->skin - 1], part->pass);
+        sb_mz_cover(&material, skins->at[part->skin - 1], part->pass);
+        if (skin_threshold(use, part) != 0)
+            sb_mz_paint(&material, part->diffuse, skin_threshold(use, part) > 0 ? part->glow : 0);
         sb_material_override skin = {bare, sb_import_material(install->importer, material)};
         SB_PUSH(scene->arena, &placement->overrides, skin);
     }

@@ -35,9 +35,14 @@ typedef struct sb_mz_light {
     uint32_t tint; // 0xRRGGBB for its spots, or SB_NONE
 } sb_mz_light;
 
+typedef struct sb_mz_skins {
+    const sb_mz_surface *at[SB_MZ_SKINS]; // each may be NULL
+} sb_mz_skins;
+
 typedef struct sb_mz_use {
     sb_mz_light lights[SB_MZ_LIGHTS];
-    bool abrupt;  // lights do not fade
+    double skin_thresholds[SB_MZ_SKINS]; // the luminance below which each skin glows; 0 leaves the submodel's own
+    bool abrupt;                         // lights do not fade
     bool terrain; // only the triangles of the roots and their children, untransformed and always shown
     SB_ARRAY(sb_mz_moved) moved;
 } sb_mz_use;
@@ -46,8 +51,12 @@ typedef struct sb_mz_use {
 sb_mz_model *sb_mz_model_read(sb_mz_install *install, const char *path, sb_mz_folders folders);
 // Returns the finished asset.
 uint32_t sb_mz_model_asset(sb_mz_install *install, const sb_mz_model *model, const sb_mz_use *use);
-// Sets the skins of a placement of the model, from `a|b|c|d` or a single name.
-void sb_mz_model_dress(sb_mz_install *install, const sb_mz_model *model, const char *names, sb_location where,
+// Looks up the skins that `a|b|c|d` or a single name means. `names` may be NULL.
+sb_mz_skins sb_mz_model_skins(sb_mz_install *install, const sb_mz_model *model, const char *names, sb_location where);
+// Notes when they glow, which takes drivers and so belongs to the asset.
+void sb_mz_use_skins(sb_mz_use *use, const sb_mz_skins *skins);
+// Sets the skins of a placement of the model. `use` is NULL if its asset was made without regard to them.
+void sb_mz_model_dress(sb_mz_install *install, const sb_mz_model *model, const sb_mz_skins *skins, const sb_mz_use *use,
                        sb_placement *placement);
 bool sb_mz_model_has_light(const sb_mz_model *model, uint32_t light);
 // Where a submodel rests, in the model's space.
@@ -62,9 +71,10 @@ const char *sb_mz_channel_name(uint32_t channel);
 // The formula, in degrees, by which an `Anim:` word turns its submodel; NULL if it does not.
 const char *sb_mz_clock_angle(sb_mz_anim anim);
 
-// ---- Within the model's own files
-
 // Gives a node the drivers that make it glow, or show, while the luminance is below `threshold`.
 void sb_mz_add_glow(sb_builder *builder, uint32_t node, sb_channel channel, double threshold);
+
+// ---- Within the model's own files
+
 void sb_mz_add_lights(sb_builder *builder, const sb_mz_model *model, const sb_mz_use *use);
 void sb_mz_add_animations(sb_builder *builder, const sb_mz_model *model, const sb_mz_use *use);

@@ -77,7 +77,8 @@ typedef struct placer {
     sb_writer key;
     sb_map assets; // by model and use
     sb_map skins;  // by model and names, to the first placement that wears them
-    sb_mz_use use;
+    sb_mz_use use; // of the placement in hand
+    sb_mz_skins worn;
 } placer;
 
 static int compare_wires(const void *a, const void *b) {
@@ -90,6 +91,8 @@ static int compare_wires(const void *a, const void *b) {
 static void describe_use(placer *p, const sb_mz_placed *placed, const sb_mz_model *model, sb_mz_wiring *wiring) {
     sb_mz_use *use = &p->use;
     use->abrupt = placed->abrupt;
+    p->worn = sb_mz_model_skins(p->site->install, model, placed->skin, placed->head.where);
+    sb_mz_use_skins(use, &p->worn);
     use->terrain = placed->head.min_m < 0;
     for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++) {
         sb_mz_light *light = &use->lights[i];
@@ -118,6 +121,7 @@ static void start_key(placer *p, const sb_mz_model *model) {
 static uint32_t asset_for_use(placer *p, const sb_mz_model *model) {
     start_key(p, model);
     sb_put_u8(&p->key, (uint8_t)(p->use.abrupt | p->use.terrain << 1));
+    sb_put(&p->key, p->use.skin_thresholds, sizeof p->use.skin_thresholds);
     sb_put(&p->key, p->use.lights, sizeof p->use.lights);
     SB_EACH (const sb_mz_moved, moved, p->use.moved)
         sb_put(&p->key, moved, sizeof *moved);
@@ -134,7 +138,7 @@ static void dress(placer *p, const sb_mz_placed *placed, const sb_mz_model *mode
     uint32_t *first = sb_map_slot(&p->skins, sb_str_of_bytes(p->key.bytes));
     if (*first == SB_NONE) {
         *first = placement;
-        sb_mz_model_dress(p->site->install, model, placed->skin, placed->head.where, &placements[placement]);
+        sb_mz_model_dress(p->site->install, model, &p->worn, &p->use, &placements[placement]);
         placements[placement].overrides.capacity = 0; // later placements share this array
     }
     placements[placement].overrides = placements[*first].overrides;
@@ -222,20 +226,21 @@ typedef struct batch {
     const sb_mz_shape *first;
     uint32_t material, corner_count;
     sb_indices shapes;
+    double threshold; // it glows while the luminance is below this
 } batch;
 
-static uint32_t material_for(sb_mz_site *site, const sb_mz_shape *shape) {
+static uint32_t material_for(sb_mz_site *site, const sb_mz_shape *shape, double *threshold) {
     sb_material material = sb_material_default();
-    double glow = 0;
+    *threshold = 0;
     material.name = "colored";
     material.alpha_mode = SB_ALPHA_OPAQUE;
     if (shape->texture) {
         sb_mz_folders folders = {.last = site->install->input_folder};
         const sb_mz_surface *surface = sb_mz_surface_named(site->install, folders, shape->texture, shape->head.where);
         sb_mz_cover(&material, surface, surface->marked ? SB_MZ_BLENDED : SB_MZ_CUT_OUT);
-        glow = surface->self_illum > 1;
+        *threshold = surface->self_illum > 0 ? surface->self_illum : 0;
     }
-    sb_mz_paint(&material, shape->diffuse, glow);
+    sb_mz_paint(&material, shape->diffuse, *threshold > 0);
     return sb_import_material(site->install->importer, material);
 }
 
@@ -259,6 +264,7 @@ static void add_batch(sb_mz_site *site, const batch *b) {
     SB_UNSHARE(scene->arena, &mesh.vertices);
     sb_mesh_close_part(scene->arena, &mesh, SB_TRIANGLES, b->material);
     node->mesh = SB_PUSH(scene->arena, &scene->meshes, mesh);
+    sb_mz_add_glow(&site->builder, index, SB_CHANNEL_EMISSION, b->threshold);
     sb_arena_free(scratch);
 }
 
@@ -267,12 +273,14 @@ static void add_shapes(sb_mz_site *site) {
     sb_map tiles = {.arena = site->arena};
     for (uint32_t i = 0; i < site->scenery->shapes.count; i++) {
         const sb_mz_shape *shape = &site->scenery->shapes.at[i];
-        uint32_t material = material_for(site, shape), alone = SB_NONE;
-        const double tile[] = {material, floor(shape->centre.x / TILE_M), floor(shape->centre.z / TILE_M)};
+        double threshold;
+        uint32_t material = material_for(site, shape, &threshold), alone = SB_NONE;
+        const double tile[] = {material, threshold, floor(shape->centre.x / TILE_M), floor(shape->centre.z / TILE_M)};
         bool is_plain = !shape->head.name && shape->head.max_m < 0 && shape->head.min_m <= 0;
         uint32_t *slot = is_plain ? sb_map_slot(&tiles, SB_KEY(tile)) : &alone;
         if (*slot == SB_NONE)
-            *slot = SB_PUSH(site->arena, &batches, (batch){shape, material});
+            *slot =
+                SB_PUSH(site->arena, &batches, (batch){.first = shape, .material = material, .threshold = threshold});
         batches.at[*slot].corner_count += shape->corner_count;
         SB_PUSH(site->arena, &batches.at[*slot].shapes, i);
     }

@@ -77,9 +77,10 @@ static bool couple(yard *y, consist *c, const sb_mz_vehicle *vehicle) {
     double gap_m = sb_clamp(vehicle->gap_m, -SB_FARTHEST_TRACK_M, SB_FARTHEST_TRACK_M);
     uint32_t placement =
         sb_network_add_vehicle(&site->network, &c->train, name, type->asset, vehicle_for(y, c, type, gap_m));
-    if (type->model && strcmp(vehicle->skin, "none") != 0)
-        sb_mz_model_dress(site->install, type->model, vehicle->skin, vehicle->head.where,
-                          &site->builder.asset.placements.at[placement]);
+    if (type->model && strcmp(vehicle->skin, "none") != 0) {
+        sb_mz_skins skins = sb_mz_model_skins(site->install, type->model, vehicle->skin, vehicle->head.where);
+        sb_mz_model_dress(site->install, type->model, &skins, NULL, &site->builder.asset.placements.at[placement]);
+    }
     c->train.driven |= sb_str_ends_nocase(sb_str_of(vehicle->driver), "driver");
     c->offset_m -= type->length_m;
     return true;
