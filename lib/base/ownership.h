@@ -1,6 +1,6 @@
 // Which files simbake may replace or remove: those that it wrote, and that nobody has edited since.
 //
-// A build knows them from its ledger. Other commands keep a list in the folder `.simbake`, beside what they write.
+// A build knows them from its log. Other commands keep a list in the folder `.simbake`, beside what they write.
 #pragma once
 
 #include "base/hash.h"

@@ -25,7 +25,7 @@ typedef struct mapper {
     const sb_scene *original;
     sb_builder builder;
     SB_ARRAY(rule) rules;
-    sb_formula *meanings; // for each of the original signals, what takes its place; or the empty formula
+    sb_formula *replacements; // for each of the original signals, what takes its place; or the empty formula
     uint32_t signal_count;
 } mapper;
 
@@ -70,7 +70,7 @@ static bool read_rules(mapper *m, sb_files *files) {
     return read;
 }
 
-// ---- What each rule is about
+// ---- Finding each rule's target
 
 static uint32_t find_input(const mapper *m, sb_str name) {
     uint32_t signal = sb_find_signal(&m->builder, name);
@@ -112,7 +112,7 @@ static void warn_unused(const mapper *m, const rule *r) {
 
 // ---- Formulas
 
-// A name that OpenBVE knows comes with its unit and range.
+// Any name is an input. One of OpenBVE's variables also gets its unit and range.
 static uint32_t any_variable(sb_builder *builder, sb_str name, bool indexed, const char **problem) {
     uint32_t known = sb_find_signal(builder, name);
     if (known == SB_NONE && sb_openbve_variable_named(name))
@@ -122,16 +122,16 @@ static uint32_t any_variable(sb_builder *builder, sb_str name, bool indexed, con
 
 static bool parse_rule(mapper *m, rule *r) {
     static const sb_dialect dialect = {.variable = any_variable};
-    static const sb_opcode with_memory[] = {SB_OP_VALUE, SB_OP_DELTA, SB_OP_STATE, SB_OP_UPDATES, SB_OP_RANDOM};
+    static const sb_opcode stateful[] = {SB_OP_VALUE, SB_OP_DELTA, SB_OP_STATE, SB_OP_UPDATES, SB_OP_RANDOM};
     r->formula = sb_formula_parse(&m->builder, &dialect, r->text, m->diags, SB_ERROR, r->text_where);
-    for (size_t i = 0; i < SB_COUNT(with_memory); i++)
-        if (sb_formula_uses(&r->formula, with_memory[i]))
+    for (size_t i = 0; i < SB_COUNT(stateful); i++)
+        if (sb_formula_uses(&r->formula, stateful[i]))
             return sb_fail(m->diags, SB_DIAG_BAD_FORMULA, r->text_where,
                            "a map has no memory: it may use inputs and the time, but not value, delta or random");
     return r->formula.count != 0;
 }
 
-// A mapped name on the right means a new input, so `speed = speed * 2` works, and two inputs can be swapped.
+// On a rule's right side, a mapped name means a new input. So `speed = speed * 2` works, and two inputs can be swapped.
 static void hide_name(mapper *m, uint32_t index) {
     const sb_signal *signal = &m->builder.asset.signals.at[index];
     sb_map_put(&m->builder.signal_names, sb_str_of(signal->name), SB_NONE);
@@ -146,7 +146,7 @@ static bool is_bound(const sb_placement *placement, const sb_asset *placed, cons
     return false;
 }
 
-// Machines go on reading the old signal, which now follows the formula and is no longer the host's to set.
+// Turns an input into a parameter that follows the formula. Machines still read it, but the host cannot set it.
 static void feed_input(mapper *m, uint32_t index, sb_formula formula) {
     sb_builder *builder = &m->builder;
     sb_signal *signal = &builder->asset.signals.at[index];
@@ -155,17 +155,17 @@ static void feed_input(mapper *m, uint32_t index, sb_formula formula) {
         if (!is_bound(placement, &builder->scene->assets.at[placement->asset], signal->name))
             sb_bind(builder, i, signal->name, sb_formula_signal(builder->arena, index));
     }
-    uint32_t namesake = sb_find_signal(builder, sb_str_of(signal->name));
-    if (namesake != SB_NONE && namesake != index)
+    uint32_t same_name = sb_find_signal(builder, sb_str_of(signal->name));
+    if (same_name != SB_NONE && same_name != index)
         signal->name = sb_sprintf(builder->arena, "mapped.%s", signal->name);
     signal->role = sb_role_of_name(sb_str_of(signal->name));
     signal->alias = NULL;
     signal->kind = SB_SIGNAL_PARAMETER;
     signal->measure = SB_MEASURE_NONE;
-    signal->follows = m->meanings[index] = formula;
+    signal->follows = m->replacements[index] = formula;
 }
 
-// Clips that move the same part add up.
+// Makes the rule's formula play its clip. The motions of clips that move the same part are added together.
 static bool play_clip(mapper *m, const rule *r) {
     sb_builder *builder = &m->builder;
     sb_arena *arena = builder->arena;
@@ -177,11 +177,12 @@ static bool play_clip(mapper *m, const rule *r) {
         sb_warn(m->diags, SB_DIAG_UNUSED_INPUT, r->where, "the clip '%s' moves nothing", clip.name);
     sb_formula seconds = sb_formula_binary(arena, r->formula, SB_OP_MULTIPLY, sb_formula_number(arena, clip.length_s));
     SB_EACH (const sb_track, track, clip.tracks) {
-        sb_formula *meaning = &m->meanings[track->signal], motion = sb_formula_curve(arena, track->curve, seconds);
+        sb_formula *replacement = &m->replacements[track->signal],
+                   motion = sb_formula_curve(arena, track->curve, seconds);
         sb_formula start = sb_formula_number(arena, sb_curve_at(&builder->asset.curves.at[track->curve], 0));
-        *meaning = !meaning->count ? motion
-                                   : sb_formula_binary(arena, *meaning, SB_OP_ADD,
-                                                       sb_formula_binary(arena, motion, SB_OP_SUBTRACT, start));
+        *replacement = !replacement->count ? motion
+                                           : sb_formula_binary(arena, *replacement, SB_OP_ADD,
+                                                               sb_formula_binary(arena, motion, SB_OP_SUBTRACT, start));
     }
     return true;
 }
@@ -199,16 +200,16 @@ static bool apply_rule(mapper *m, const rule *r) {
 // ---- Rewriting the asset
 
 static void substitute(const mapper *m, sb_formula *formula) {
-    *formula = sb_formula_substitute(m->builder.arena, formula, m->meanings, m->signal_count);
+    *formula = sb_formula_substitute(m->builder.arena, formula, m->replacements, m->signal_count);
 }
 
 static bool reads_mapped_clip(const mapper *m, const sb_op *op) {
-    return op->code == SB_OP_SIGNAL && op->index < m->signal_count && m->meanings[op->index].count &&
+    return op->code == SB_OP_SIGNAL && op->index < m->signal_count && m->replacements[op->index].count &&
            sb_scene_main(m->original)->signals.at[op->index].role == SB_ROLE_CLIP;
 }
 
-// Clips that share a part are tried in turn, each by `clip > 0`, and the last to be tried has it otherwise. That must
-// be a mapped one: a shut door is at the start of "Open", not at the start of "Close".
+// A driver that several clips share tests each with `clip > 0`, and falls back on the last. This makes it fall back on
+// a mapped clip: a shut door is at the start of "Open", not at the start of "Close".
 static void fall_back_on_mapped_clip(const mapper *m, sb_formula *formula) {
     uint32_t last = SB_NONE;
     SB_EACH (const sb_op, op, *formula)
@@ -223,7 +224,7 @@ static void fall_back_on_mapped_clip(const mapper *m, sb_formula *formula) {
     }
 }
 
-// The driver is as good as new: what an earlier bake found no longer holds.
+// A driver whose formula changes loses its baked form, which was made for the old formula.
 static void rewrite_driver(mapper *m, sb_driver *driver) {
     sb_formula formula = *sb_driver_source(driver);
     const sb_op *before = formula.at;
@@ -236,20 +237,20 @@ static void rewrite_driver(mapper *m, sb_driver *driver) {
     driver->baked = (sb_baked){.signal = SB_NONE, .curve = SB_NONE};
 }
 
-// What only a machine would have written keeps its first value, and so the parts that read it are seen to be at rest.
-static void fix_unmapped_variables(mapper *m) {
+// A variable that only a machine writes becomes a constant, so that the baker sees the parts that read it at rest.
+static void freeze_unmapped_variables(mapper *m) {
     const sb_asset *asset = &m->builder.asset;
     bool *driven = SB_NEW(m->arena, bool, asset->signals.count);
     SB_EACH (const sb_driver, driver, asset->drivers)
         if (driver->channel == SB_CHANNEL_SIGNAL)
             driven[driver->signal] = true;
     for (uint32_t s = 0; s < m->signal_count; s++)
-        if (asset->signals.at[s].kind == SB_SIGNAL_VARIABLE && !driven[s] && !m->meanings[s].count)
-            m->meanings[s] = sb_formula_number(m->builder.arena, asset->signals.at[s].initial);
+        if (asset->signals.at[s].kind == SB_SIGNAL_VARIABLE && !driven[s] && !m->replacements[s].count)
+            m->replacements[s] = sb_formula_number(m->builder.arena, asset->signals.at[s].initial);
 }
 
 // Once formulas play a machine's clips, the machine has nothing left to do.
-static void retire_machines(mapper *m) {
+static void remove_machines(mapper *m) {
     sb_asset *asset = &m->builder.asset;
     SB_EACH (const sb_machine, machine, asset->machines)
         sb_lose(m->diags, SB_DIAG_DROPPED, sb_in_file(asset->name), machine->kind, "machine",
@@ -258,15 +259,15 @@ static void retire_machines(mapper *m) {
     asset->clips.count = 0;
 }
 
-// Formulas have taken the place of all that such a clip would hold, so it can move nothing any more.
-static void retire_mapped_clips(mapper *m) {
+// Removes each clip whose tracks have all been replaced by formulas, since it can move nothing.
+static void remove_mapped_clips(mapper *m) {
     sb_asset *asset = &m->builder.asset;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < asset->clips.count; i++) {
         const sb_clip *clip = &asset->clips.at[i];
         uint32_t mapped = 0;
         SB_EACH (const sb_track, track, clip->tracks)
-            mapped += track->signal < m->signal_count && m->meanings[track->signal].count;
+            mapped += track->signal < m->signal_count && m->replacements[track->signal].count;
         if (clip->cue || !mapped || mapped < clip->tracks.count)
             asset->clips.at[kept++] = *clip;
     }
@@ -283,12 +284,12 @@ static bool rewrite(mapper *m) {
     }
     for (uint32_t s = 0; s < m->signal_count; s++) {
         uint32_t family = asset->signals.at[s].family;
-        if (family != SB_NONE && m->meanings[family].count && !m->meanings[s].count &&
+        if (family != SB_NONE && m->replacements[family].count && !m->replacements[s].count &&
             !asset->signals.at[s].follows.count)
-            feed_input(m, s, m->meanings[family]);
+            feed_input(m, s, m->replacements[family]);
     }
     if (plays_clips && asset->machines.count)
-        fix_unmapped_variables(m);
+        freeze_unmapped_variables(m);
     SB_EACH (sb_driver, driver, asset->drivers)
         rewrite_driver(m, driver);
     SB_EACH (sb_placement, placement, asset->placements) {
@@ -297,8 +298,8 @@ static bool rewrite(mapper *m) {
             substitute(m, &binding->formula);
     }
     if (plays_clips)
-        retire_machines(m);
-    retire_mapped_clips(m);
+        remove_machines(m);
+    remove_mapped_clips(m);
     return true;
 }
 
@@ -322,7 +323,7 @@ sb_scene *sb_map_inputs(sb_arena *arena, sb_files *files, const sb_scene *scene,
     mapper m = {.arena = sb_arena_child(arena), .diags = diags, .options = options, .original = scene};
     m.builder = sb_builder_edit(mapped, mapped->entries.at[0].asset);
     m.signal_count = m.builder.asset.signals.count;
-    m.meanings = SB_NEW(m.arena, sb_formula, m.signal_count);
+    m.replacements = SB_NEW(m.arena, sb_formula, m.signal_count);
     bool done = read_rules(&m, files) && resolve(&m) && rewrite(&m);
     if (done)
         sb_ranges_fit(mapped, sb_builder_finish(&m.builder));

@@ -18,7 +18,7 @@ typedef enum sb_build_event_kind {
 typedef struct sb_build_event {
     sb_build_event_kind kind;
     const char *what, *why;
-    uint32_t number, total; // 0 for what is no job
+    uint32_t number, total; // 0 for an event that is not a job's
 } sb_build_event;
 
 // Zero means the default.
@@ -30,16 +30,16 @@ typedef struct sb_build_request {
     const char *cache;           // instead of the pipeline's own
     bool no_cache;               // only for a pipeline without packs and thumbnails
     // Optional. It is called from any thread, and may use `scratch` meanwhile.
-    void (*tell)(void *context, sb_arena *scratch, const sb_build_event *event);
+    void (*notify)(void *context, sb_arena *scratch, const sb_build_event *event);
     void *context;
 } sb_build_request;
 
-// Of jobs, unless a name says otherwise.
+// The counts are of jobs, unless a name says otherwise.
 typedef struct sb_build_result {
     uint32_t built, fetched, fresh, failed, pending;
     uint32_t skipped_files, removed_files, warnings;
-    bool overtaken;   // a file changed while a job was using it
-    sb_stamps stamps; // otherwise, while these hold, another build would do the same
+    bool has_changed_input; // a file changed while a job was using it
+    sb_stamps stamps;       // otherwise, while these hold, another build would do the same
 } sb_build_result;
 
 // Returns false with the reasons in `diags`, which also gets the warnings of the jobs that were not fresh.

@@ -6,26 +6,27 @@
 
 #include <stdlib.h>
 
-enum { RECORDS_A_KEY = 8, FOLDER_DIGITS = 2, NAME_DIGITS = 30 };
+enum { RESULTS_PER_KEY = 8, FOLDER_DIGITS = 2, NAME_DIGITS = 30 };
 
 static const char *path_of(const sb_cache *cache, sb_arena *arena, sb_digest digest) {
     const char *hex = sb_digest_text(arena, digest);
     return sb_sprintf(arena, "%s/%.*s/%s", cache->folder, FOLDER_DIGITS, hex, hex + FOLDER_DIGITS);
 }
 
-static bool settle(const char *path, bool sound) {
-    if (sound)
+static bool touch_or_remove(const char *path, bool is_intact) {
+    if (is_intact)
         sb_os_touch(path);
     else
         sb_os_remove(path);
-    return sound;
+    return is_intact;
 }
 
 // ---- By content
 
 bool sb_cache_get(const sb_cache *cache, sb_arena *arena, sb_digest digest, sb_bytes *bytes) {
     const char *path = cache->folder ? path_of(cache, arena, digest) : NULL;
-    return path && !sb_os_read(arena, path, bytes) && settle(path, sb_digest_equal(sb_digest_of_bytes(*bytes), digest));
+    return path && !sb_os_read(arena, path, bytes) &&
+           touch_or_remove(path, sb_digest_equal(sb_digest_of_bytes(*bytes), digest));
 }
 
 bool sb_cache_put(const sb_cache *cache, sb_arena *arena, sb_digest digest, sb_bytes bytes, sb_diags *diags) {
@@ -34,7 +35,7 @@ bool sb_cache_put(const sb_cache *cache, sb_arena *arena, sb_digest digest, sb_b
     const char *path = path_of(cache, arena, digest);
     sb_file_info info = sb_os_stat(path);
     if (info.kind == SB_FILE_PLAIN && info.size == bytes.count)
-        return settle(path, true);
+        return touch_or_remove(path, true);
     return sb_write_file(arena, path, bytes, diags);
 }
 
@@ -49,7 +50,7 @@ static bool get_keyed(const sb_cache *cache, sb_arena *arena, sb_digest key, sb_
     *value = sb_reader_of(bytes);
     sb_digest checksum = sb_take_digest(value);
     sb_digest content = sb_digest_of(value->data + value->offset, sb_reader_left(value));
-    return settle(path, sb_digest_equal(checksum, sb_digest_join(key, content)));
+    return touch_or_remove(path, sb_digest_equal(checksum, sb_digest_join(key, content)));
 }
 
 static bool put_keyed(const sb_cache *cache, sb_arena *arena, sb_digest key, sb_bytes value, sb_diags *diags) {
@@ -60,25 +61,26 @@ static bool put_keyed(const sb_cache *cache, sb_arena *arena, sb_digest key, sb_
     return !cache->folder || sb_write_file(arena, path_of(cache, arena, key), out.bytes, diags);
 }
 
-bool sb_cache_find_record(const sb_cache *cache, sb_arena *arena, sb_digest key, sb_tree *tree, sb_bytes *record) {
+bool sb_cache_find_result(const sb_cache *cache, sb_arena *arena, sb_digest key, sb_tree *tree, sb_bytes *result) {
     sb_reader in;
     if (!get_keyed(cache, arena, key, &in))
         return false;
-    for (sb_record candidate; sb_reader_left(&in) && !in.failed;)
-        if (sb_record_read(arena, *record = sb_take_sized(&in), &candidate) && !sb_record_outdated(&candidate, tree))
+    for (sb_job_result candidate; sb_reader_left(&in) && !in.failed;)
+        if (sb_job_result_read(arena, *result = sb_take_sized(&in), &candidate) &&
+            !sb_first_changed_dependency(&candidate, tree))
             return true;
     return false;
 }
 
-// Of two builds that add to one key at once, one may lose its record.
-bool sb_cache_add_record(const sb_cache *cache, sb_arena *arena, sb_digest key, sb_bytes record, sb_diags *diags) {
+// Of two builds that add to one key at once, one may lose its result.
+bool sb_cache_add_result(const sb_cache *cache, sb_arena *arena, sb_digest key, sb_bytes result, sb_diags *diags) {
     sb_writer out = {.arena = arena};
-    sb_put_sized(&out, record);
+    sb_put_sized(&out, result);
     sb_reader in;
     bool has_earlier = get_keyed(cache, arena, key, &in);
-    for (int count = 1; has_earlier && count < RECORDS_A_KEY && sb_reader_left(&in); count++) {
+    for (int count = 1; has_earlier && count < RESULTS_PER_KEY && sb_reader_left(&in); count++) {
         sb_bytes earlier = sb_take_sized(&in);
-        if (!sb_str_equal(sb_str_of_bytes(earlier), sb_str_of_bytes(record)))
+        if (!sb_str_equal(sb_str_of_bytes(earlier), sb_str_of_bytes(result)))
             sb_put_sized(&out, earlier);
     }
     return put_keyed(cache, arena, key, out.bytes, diags);
@@ -122,7 +124,7 @@ static int newest_first(const void *a, const void *b) {
     return (x < y) - (x > y);
 }
 
-// What a killed build left half-written counts too.
+// A cache entry has a name of hexadecimal digits; so has one that a killed build left half-written.
 static bool is_ours(const char *name, size_t digits) {
     return strspn(name, "0123456789abcdef") == digits &&
            (!name[digits] || sb_str_ends_nocase(sb_str_of(name), ".part"));

@@ -12,7 +12,7 @@
 
 typedef struct checker {
     sb_arena *arena;
-    const sb_survey *survey;
+    const sb_scan *scan;
     const sb_disk *disk;
     sb_diags *diags;
     sb_importer importer; // for asking the formats about files
@@ -33,12 +33,12 @@ typedef struct lookups {
 
 static lookups lookups_of(const checker *c, sb_arena *scratch, const sb_job *job) {
     lookups l = {.misspelt.arena = scratch, .read = {.arena = scratch, .ignore_case = true}};
-    SB_EACH (const sb_answer, answer, job->record.answers) {
-        const char *name = sb_path_name(answer->path), *real = NULL;
-        if (answer->question == SB_ASK_READ)
+    SB_EACH (const sb_dependency, dependency, job->result.dependencies) {
+        const char *name = sb_path_name(dependency->path), *real = NULL;
+        if (dependency->kind == SB_DEPENDENCY_CONTENT)
             sb_map_put(&l.read, sb_str_of(name), 1);
-        if (answer->question == SB_ASK_MATCH)
-            real = c->disk->match(c->disk, sb_path_folder(scratch, answer->path), name);
+        if (dependency->kind == SB_DEPENDENCY_SPELLING)
+            real = c->disk->match(c->disk, sb_path_folder(scratch, dependency->path), name);
         if (real && strcmp(real, name) != 0)
             sb_map_put(&l.misspelt, sb_str_of(name), SB_PUSH(scratch, &l.real_names, real));
     }
@@ -53,16 +53,17 @@ static const char *find_drive(sb_str line) {
     return NULL;
 }
 
-// Returns whether the line names a file that was read. A name that is in `told` is not reported again.
-static bool check_line(checker *c, const lookups *l, const sb_lines *lines, const sb_mentions *names, sb_map *told) {
+// Returns whether the line names a file that was read. A name that is in `reported` is not reported again.
+static bool check_line(checker *c, const lookups *l, const sb_lines *lines, const sb_mentions *names,
+                       sb_map *reported) {
     bool names_a_file = false;
     SB_EACH (const sb_str, name, *names)
         names_a_file |= sb_map_get(&l->read, *name) != SB_NONE;
     SB_EACH (const sb_str, name, *names) {
         uint32_t real = names_a_file ? sb_map_get(&l->misspelt, *name) : SB_NONE;
-        if (real == SB_NONE || sb_map_get(told, *name) != SB_NONE)
+        if (real == SB_NONE || sb_map_get(reported, *name) != SB_NONE)
             continue;
-        sb_map_put(told, *name, 1);
+        sb_map_put(reported, *name, 1);
         sb_location where = sb_lines_at(lines, name->at);
         if (l->is_exact)
             sb_warn(c->diags, SB_DIAG_WINDOWS_PATH, where,
@@ -85,14 +86,14 @@ static void check_paths_in(checker *c, sb_arena *scratch, const lookups *l, cons
     if (!sb_read_if_text(c->disk, scratch, path, &text))
         return;
     sb_mentions names = {0};
-    sb_map told = {.arena = scratch};
+    sb_map reported = {.arena = scratch};
     bool noted = false;
     for (sb_lines lines = sb_lines_of(path, text); sb_lines_next(&lines);) {
         sb_str line = sb_str_trim(lines.line);
         if (sb_str_starts_nocase(line, ";") || sb_str_starts_nocase(line, "//") || sb_str_starts_nocase(line, "#"))
             continue;
         sb_mentions_in_line(scratch, line, &names);
-        const char *backslash = check_line(c, l, &lines, &names, &told) ? memchr(line.at, '\\', line.size) : NULL;
+        const char *backslash = check_line(c, l, &lines, &names, &reported) ? memchr(line.at, '\\', line.size) : NULL;
         if (backslash && l->is_exact && !noted)
             sb_note(c->diags, SB_DIAG_WINDOWS_PATH, sb_lines_at(&lines, backslash),
                     "this file separates folders with '\\', as only Windows does; '/' works everywhere");
@@ -104,12 +105,12 @@ static void check_paths(checker *c, const sb_job *job, const sb_format *format) 
     sb_arena *scratch = sb_arena_child(c->arena);
     lookups l = lookups_of(c, scratch, job);
     l.is_exact = format->has_exact_paths;
-    SB_EACH (const sb_answer, answer, job->record.answers) {
-        if (answer->question != SB_ASK_READ || sb_map_get(&c->read, sb_str_of(answer->path)) != SB_NONE)
+    SB_EACH (const sb_dependency, dependency, job->result.dependencies) {
+        if (dependency->kind != SB_DEPENDENCY_CONTENT || sb_map_get(&c->read, sb_str_of(dependency->path)) != SB_NONE)
             continue;
-        sb_map_put(&c->read, sb_str_of(answer->path), 1);
+        sb_map_put(&c->read, sb_str_of(dependency->path), 1);
         if (l.read.count > 1)
-            check_paths_in(c, scratch, &l, answer->path);
+            check_paths_in(c, scratch, &l, dependency->path);
     }
     sb_arena_free(scratch);
 }
@@ -127,7 +128,7 @@ static void note_forgiven(const checker *c, bool each) {
 // ---- Unused and duplicate files
 
 // Several files of one asset may each have a job, so the same warning can come more than once.
-static void find_side_files(checker *c, const sb_job *job, const sb_format *format, sb_map *told) {
+static void find_side_files(checker *c, const sb_job *job, const sb_format *format, sb_map *reported) {
     sb_names paths = {0};
     c->importer.diags = sb_diags_in(c->arena);
     format->side_files(&c->importer, job->path, &paths);
@@ -135,7 +136,8 @@ static void find_side_files(checker *c, const sb_job *job, const sb_format *form
         sb_map_put(&c->used, sb_str_of(sb_path_normal(c->arena, paths.at[i])), 1);
     sb_findings found = sb_findings_of(c->arena, c->importer.diags, 0);
     SB_EACH (const sb_diag, diag, found) {
-        uint32_t *slot = sb_map_slot(told, sb_str_of(sb_sprintf(c->arena, "%s: %s", diag->where.file, diag->message)));
+        uint32_t *slot =
+            sb_map_slot(reported, sb_str_of(sb_sprintf(c->arena, "%s: %s", diag->where.file, diag->message)));
         if (*slot == SB_NONE)
             sb_diags_add(c->diags, diag);
         *slot = 1;
@@ -143,7 +145,7 @@ static void find_side_files(checker *c, const sb_job *job, const sb_format *form
 }
 
 static void check_unused(checker *c) {
-    const sb_names *files = &c->survey->files;
+    const sb_names *files = &c->scan->files;
     sb_map mentioned = {.arena = c->arena, .ignore_case = true};
     for (uint32_t i = 0; i < files->count; i++)
         if (sb_map_get(&c->read, sb_str_of(files->at[i])) == SB_NONE)
@@ -157,7 +159,7 @@ static void check_unused(checker *c) {
 }
 
 static void check_duplicates(checker *c) {
-    const sb_names *files = &c->survey->files;
+    const sb_names *files = &c->scan->files;
     const sb_digest unreadable = {0}, empty = sb_digest_of("", 0);
     sb_map by_content = {.arena = c->arena}, by_name = {.arena = c->arena};
     for (uint32_t i = 0; i < files->count; i++) {
@@ -168,7 +170,7 @@ static void check_duplicates(checker *c) {
                     "only letter case tells this file from '%s'; Windows keeps one of them", files->at[*first]);
         *first = SB_MIN(*first, i);
 
-        sb_digest digest = sb_tree_digest(c->survey->tree, path);
+        sb_digest digest = sb_tree_digest(c->scan->tree, path);
         first = sb_map_slot(&by_content, SB_KEY(digest));
         if (*first != SB_NONE && !sb_digest_equal(digest, unreadable) && !sb_digest_equal(digest, empty))
             sb_note(c->diags, SB_DIAG_DUPLICATE, sb_in_file(path), "this file is a duplicate of '%s'",
@@ -179,36 +181,36 @@ static void check_duplicates(checker *c) {
 
 // ---- All together
 
-static void check_asset(checker *c, const sb_job *job, sb_map *told) {
-    sb_job_tell(job, c->survey->workspace, told, c->diags);
-    const sb_format *format = job->record.skipped ? NULL : sb_format_to_read(&c->importer, job->path);
+static void check_asset(checker *c, const sb_job *job, sb_map *reported) {
+    sb_job_report(job, c->scan->workspace, reported, c->diags);
+    const sb_format *format = job->result.skipped ? NULL : sb_format_to_read(&c->importer, job->path);
     if (!format)
         return;
     check_paths(c, job, format);
-    SB_EACH (const sb_answer, answer, job->record.answers) {
-        const char *path = sb_answer_file(c->arena, answer, c->disk);
+    SB_EACH (const sb_dependency, dependency, job->result.dependencies) {
+        const char *path = sb_dependency_file(c->arena, dependency, c->disk);
         if (path)
             sb_map_put(&c->used, sb_str_of(path), 1);
     }
     if (format->side_files)
-        find_side_files(c, job, format, told);
+        find_side_files(c, job, format, reported);
 }
 
-void sb_check(const sb_survey *survey, bool lists_forgiven, sb_diags *diags) {
-    sb_arena *arena = sb_arena_child(survey->arena);
-    sb_files files = sb_files_on(arena, &survey->tree->disk);
+void sb_check(const sb_scan *scan, bool lists_forgiven, sb_diags *diags) {
+    sb_arena *arena = sb_arena_child(scan->arena);
+    sb_files files = sb_files_on(arena, &scan->tree->disk);
     sb_options options = {0};
     checker c = {.arena = arena,
-                 .survey = survey,
+                 .scan = scan,
                  .disk = files.disk,
                  .diags = diags,
                  .importer = sb_importer_for(sb_scene_new(arena), arena, &files, &options, NULL),
                  .read.arena = arena,
                  .used.arena = arena,
                  .forgiven = sb_diags_in(arena)};
-    sb_map told = {.arena = arena};
-    SB_EACH (const sb_job, job, survey->jobs)
-        check_asset(&c, job, &told);
+    sb_map reported = {.arena = arena};
+    SB_EACH (const sb_job, job, scan->jobs)
+        check_asset(&c, job, &reported);
     note_forgiven(&c, lists_forgiven);
     check_unused(&c);
     check_duplicates(&c);

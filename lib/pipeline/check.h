@@ -1,8 +1,8 @@
 // The linter: what the readers report, and what shows only when the files are seen together.
 #pragma once
 
-#include "pipeline/survey.h"
+#include "pipeline/scan.h"
 
 // Adds every finding to `diags`. Names that the simulator finds in spite of their letter case share one note, unless
 // `lists_forgiven`.
-void sb_check(const sb_survey *survey, bool lists_forgiven, sb_diags *diags);
+void sb_check(const sb_scan *scan, bool lists_forgiven, sb_diags *diags);

@@ -1,4 +1,5 @@
-// The fields that records, ledgers and the cache's entries are made of. What is taken points into the reader's bytes.
+// The fields that job results, build logs and the cache's entries are made of. What is taken points into the reader's
+// bytes.
 #pragma once
 
 #include "base/bytes.h"

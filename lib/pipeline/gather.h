@@ -7,24 +7,24 @@
 typedef struct sb_gathering {
     sb_arena *arena; // dies when the output is written
     const sb_plan *plan;
-    const sb_stage *stage;
+    const sb_target *target;
     const sb_cache *cache;
-    sb_files files; // notes what is read through it
+    sb_files files; // what is read through it becomes a dependency
     sb_diags *diags;
     uint32_t threads;
 
     sb_map loaded; // a digest, to an index into `blobs`
     SB_ARRAY(sb_bytes) blobs;
-    bool lacking; // some job has been made pending again, and the gathering must be repeated after it
+    bool has_lost_products; // some job has been made pending again, and the gathering must be repeated after it
 } sb_gathering;
 
-// A job's products from the cache, each read only once. Returns false, and sends the job back, if any is lost.
+// A job's products from the cache, each read only once. Returns false, and makes the job pending, if any is lost.
 bool sb_gather_products(sb_gathering *g, sb_job *job, sb_outputs *products);
 
 // These digest all that their output depends on, but for the files that they read themselves.
-sb_digest sb_pack_key(const sb_plan *plan, const sb_stage *stage);
+sb_digest sb_pack_key(const sb_plan *plan, const sb_target *target);
 sb_digest sb_report_key(const sb_plan *plan);
 
-// These return false with the reason in `diags`, or because products are lacking.
+// These return false with the reason in `diags`, or because products are lost.
 bool sb_pack_make(sb_gathering *g, sb_bytes *bytes);
 bool sb_report_make(sb_gathering *g, sb_bytes *bytes);

@@ -25,7 +25,7 @@ typedef struct work {
     const sb_job *job;
     sb_files files;
     sb_diags *diags;
-    sb_record *record;
+    sb_job_result *result;
     sb_outputs *products;
 } work;
 
@@ -36,7 +36,7 @@ static void add_product(work *w, const char *name, sb_bytes bytes) {
 static bool convert(work *w, const sb_scene *scene) {
     const char *path = w->job->output;
     sb_outputs outputs;
-    if (!sb_export_scene(w->arena, &w->files, scene, path, &w->job->options, &outputs, &w->record->summary, w->diags))
+    if (!sb_export_scene(w->arena, &w->files, scene, path, &w->job->options, &outputs, &w->result->summary, w->diags))
         return false;
     sb_map made = {.arena = w->arena};
     SB_EACH (const sb_output, output, outputs) {
@@ -53,14 +53,14 @@ static bool convert(work *w, const sb_scene *scene) {
 static bool pack(work *w, sb_scene *scene, sb_bytes *package) {
     sb_outputs outputs;
     scene->entries.at[0].name = sb_utf8_repair(w->arena, sb_str_of(w->job->name));
-    if (!sb_export_scene(w->arena, &w->files, scene, "asset.sbpk", &w->job->options, &outputs, &w->record->summary,
+    if (!sb_export_scene(w->arena, &w->files, scene, "asset.sbpk", &w->job->options, &outputs, &w->result->summary,
                          w->diags))
         return false;
     *package = outputs.at[0].bytes;
     return true;
 }
 
-static bool photograph(work *w, sb_bytes package) {
+static bool render_thumbnail(work *w, sb_bytes package) {
     const char *folder;
     if (sb_os_temporary_folder(w->arena, &folder))
         return false;
@@ -82,68 +82,75 @@ static bool do_work(void *context) {
     sb_scene *scene = sb_read(w->arena, &w->files, w->job->path, &w->job->options, w->diags);
     if (!scene)
         return false;
-    sb_scene_count(scene, &w->record->summary);
+    sb_scene_count(scene, &w->result->summary);
     switch (w->job->kind) {
     case SB_JOB_CONVERT: return convert(w, scene);
     case SB_JOB_PART: return pack(w, scene, &package) && sb_part_split(w->arena, package, w->products, w->diags);
-    case SB_JOB_THUMBNAIL: return pack(w, scene, &package) && photograph(w, package);
+    case SB_JOB_THUMBNAIL: return pack(w, scene, &package) && render_thumbnail(w, package);
     default: return true;
     }
 }
 
-bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_record *record, sb_outputs *products) {
-    *record = (sb_record){0};
+bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_job_result *result, sb_outputs *products) {
+    *result = (sb_job_result){0};
     *products = (sb_outputs){0};
-    sb_recorder *recorder = sb_recorder_new(arena, tree, record);
-    work w = {arena, job, sb_files_on(arena, &recorder->disk), sb_diags_in(arena), record, products};
+    sb_dependency_tracker *tracker = sb_dependency_tracker_new(arena, tree, result);
+    work w = {.arena = arena,
+              .job = job,
+              .files = sb_files_on(arena, &tracker->disk),
+              .diags = sb_diags_in(arena),
+              .result = result,
+              .products = products};
     bool done = sb_guard(arena, w.diags, job->path, do_work, &w);
-    record->skipped = !done && sb_says_not_an_asset(w.diags);
+    result->skipped = !done && sb_says_not_an_asset(w.diags);
     // The job that converts an asset reports its faults, and a report can do without a picture.
-    if (record->skipped || job->kind == SB_JOB_THUMBNAIL) {
-        sb_job_conclude(job, recorder, products, NULL);
-        record->diags.count = 0;
+    if (result->skipped || job->kind == SB_JOB_THUMBNAIL) {
+        sb_job_complete_result(job, tracker, products, NULL);
+        result->diags.count = 0;
         return true;
     }
-    return sb_job_conclude(job, recorder, products, w.diags) && done;
+    return sb_job_complete_result(job, tracker, products, w.diags) && done;
 }
 
-// ---- Concluding
+// ---- Completing the result
 
-static bool was_asked_for(const sb_recorder *r, const char *path) {
-    for (size_t i = 0; i < SB_ASK_COUNT; i++)
-        if (sb_map_get(&r->asked[i], sb_str_of(path)) != SB_NONE)
+static bool is_dependency(const sb_dependency_tracker *tracker, const char *path) {
+    for (size_t i = 0; i < SB_DEPENDENCY_KIND_COUNT; i++)
+        if (sb_map_get(&tracker->index_of[i], sb_str_of(path)) != SB_NONE)
             return true;
     return false;
 }
 
-// Among thousands of assets, every entry has to say which one it is about.
-static void keep_diag(const sb_job *job, sb_recorder *r, sb_diag diag) {
+// Among thousands of assets, every diagnostic must name one. A file that the job never looked at gives way to its
+// asset.
+static void keep_diag(const sb_job *job, sb_dependency_tracker *tracker, sb_diag diag) {
     const char *file = diag.where.file;
-    if (!file || !was_asked_for(r, file)) {
+    if (!file || !is_dependency(tracker, file)) {
         bool is_own = !file || strcmp(sb_path_name(file), sb_path_name(job->path)) == 0 ||
                       (job->output && strcmp(file, job->output) == 0);
         if (!is_own && !diag.node)
-            diag.message = sb_sprintf(r->arena, "%s: %s", file, diag.message);
+            diag.message = sb_sprintf(tracker->arena, "%s: %s", file, diag.message);
         diag.where = sb_in_file(job->path);
     }
     // Reading alone loses nothing. A check notes what a conversion would lose; a zip of the sources has it all.
     bool is_no_loss = job->kind == SB_JOB_READ && diag.node;
     diag.severity = is_no_loss ? SB_NOTE : diag.severity;
     if (!is_no_loss || !job->to)
-        SB_PUSH(r->arena, &r->record->diags, diag);
+        SB_PUSH(tracker->arena, &tracker->result->diags, diag);
 }
 
-bool sb_job_conclude(const sb_job *job, sb_recorder *recorder, const sb_outputs *products, const sb_diags *diags) {
-    sb_arena *arena = recorder->arena;
-    sb_record *record = recorder->record;
+bool sb_job_complete_result(const sb_job *job, sb_dependency_tracker *tracker, const sb_outputs *products,
+                            const sb_diags *diags) {
+    sb_arena *arena = tracker->arena;
+    sb_job_result *result = tracker->result;
     SB_EACH (const sb_output, p, *products)
-        SB_PUSH(arena, &record->products, (sb_product){p->path, sb_digest_of_bytes(p->bytes), p->bytes.count});
+        SB_PUSH(arena, &result->products, (sb_product){p->path, sb_digest_of_bytes(p->bytes), p->bytes.count});
     for (uint32_t i = 0; i < sb_diags_count(diags); i++)
-        keep_diag(job, recorder, *sb_diags_get(diags, i));
+        keep_diag(job, tracker, *sb_diags_get(diags, i));
     return !sb_diags_tally(diags, SB_ERROR);
 }
 
-// ---- Telling
+// ---- Reporting
 
 sb_diag sb_diag_in_workspace(sb_arena *arena, const sb_workspace *workspace, const sb_diag *diag) {
     sb_diag shown = *diag;
@@ -151,9 +158,9 @@ sb_diag sb_diag_in_workspace(sb_arena *arena, const sb_workspace *workspace, con
     return shown;
 }
 
-uint32_t sb_job_tell(const sb_job *job, const sb_workspace *workspace, sb_map *seen, sb_diags *diags) {
+uint32_t sb_job_report(const sb_job *job, const sb_workspace *workspace, sb_map *seen, sb_diags *diags) {
     uint32_t warnings = 0;
-    SB_EACH (const sb_diag, diag, job->record.diags) {
+    SB_EACH (const sb_diag, diag, job->result.diags) {
         sb_digest key = {diag->where.line, (uint64_t)diag->where.column << 8 | diag->severity};
         key = sb_digest_add_text(sb_digest_add_text(key, diag->where.file), diag->message);
         uint32_t *slot = sb_map_slot(seen, SB_KEY(key));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/outputs.h"
-#include "pipeline/record.h"
+#include "pipeline/job_result.h"
 
 typedef enum sb_job_kind {
     SB_JOB_READ,      // only learns what the asset uses, and what is wrong with it
@@ -22,29 +22,30 @@ typedef struct sb_job {
     const char *player;      // for a thumbnail
     sb_options options;
 
-    const char *to;     // what its step makes
+    const char *to;     // its step's output; NULL in a scan
     const char *folder; // where its products go; NULL if they only go to the cache
-    sb_digest step, id; // these outlast any change of settings
+    sb_digest step, id; // these stay the same when settings change
     sb_digest key;      // covers the settings and the tools
 
     sb_job_state state;
-    const char *why; // it is pending
-    bool forced;     // the cache has lost its products, whatever the record there says
-    sb_bytes stored; // the record as bytes
-    sb_record record;
+    const char *why; // the reason why it is pending
+    bool forced;     // the cache has lost its products, so the result that it holds is no use
+    sb_bytes stored; // `result`, serialised
+    sb_job_result result;
     sb_file_info *installed; // by product, if this build put them in `folder`
 } sb_job;
 
 // Whether some format would try to read the file.
 bool sb_has_reader(sb_tree *tree, const char *path);
 
-// Does the work. Returns false if it fails; `record` tells why. A file that is no asset is skipped, and does not fail.
-bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_record *record, sb_outputs *products);
-// Completes a record with what the work made and said. Returns whether there is no error.
-bool sb_job_conclude(const sb_job *job, sb_recorder *recorder, const sb_outputs *products, const sb_diags *diags);
+// Does the work. Returns false if it fails; `result` says why. A file that is no asset is skipped, and does not fail.
+bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_job_result *result, sb_outputs *products);
+// Completes the result with what the work made and said. Returns whether there is no error.
+bool sb_job_complete_result(const sb_job *job, sb_dependency_tracker *tracker, const sb_outputs *products,
+                            const sb_diags *diags);
 
-// An entry of a record, with its file's path as the user knows it.
+// A result's diagnostic, with its file's path as the user knows it.
 sb_diag sb_diag_in_workspace(sb_arena *arena, const sb_workspace *workspace, const sb_diag *diag);
-// Adds a record's entries to `diags`, which may be NULL, unless they are in `seen`: many jobs read one faulty file.
+// Adds the job's diagnostics to `diags`, which may be NULL, unless they are in `seen`: many jobs read one faulty file.
 // Returns how many new warnings there were.
-uint32_t sb_job_tell(const sb_job *job, const sb_workspace *workspace, sb_map *seen, sb_diags *diags);
+uint32_t sb_job_report(const sb_job *job, const sb_workspace *workspace, sb_map *seen, sb_diags *diags);

@@ -48,19 +48,19 @@ static sb_bve_package openbve_package(sb_arena *arena, const sb_pipeline *pipeli
     return package;
 }
 
-sb_digest sb_pack_key(const sb_plan *plan, const sb_stage *stage) {
+sb_digest sb_pack_key(const sb_plan *plan, const sb_target *target) {
     const sb_manifest *m = &plan->pipeline->manifest;
     sb_arena *scratch = sb_arena_child(plan->arena);
     sb_bve_package package =
-        stage->step->package_type ? openbve_package(scratch, plan->pipeline, stage->step) : (sb_bve_package){0};
+        target->step->package_type ? openbve_package(scratch, plan->pipeline, target->step) : (sb_bve_package){0};
     const char *const texts[] = {m->name,        m->version,   m->author,   m->licence,
                                  m->description, package.type, package.guid};
     sb_digest key = sb_digest_join(plan->tool, (sb_digest){.low = package.has_siblings, .high = package.is_variant});
     for (size_t i = 0; i < SB_COUNT(texts); i++)
         key = sb_digest_add_text(key, texts[i]);
-    SB_EACH (const sb_job, job, stage->jobs)
+    SB_EACH (const sb_job, job, target->jobs)
         key = sb_digest_join(key, sb_digest_of_bytes(job->stored));
-    sb_pack_files members = sb_pack_choose_files(scratch, plan, stage, NULL);
+    sb_pack_files members = sb_pack_choose_files(scratch, plan, target, NULL);
     SB_EACH (const sb_pack_file, member, members)
         key = sb_digest_join(sb_digest_add_text(key, member->path), (sb_digest){.low = member->is_needed});
     sb_arena_free(scratch);
@@ -93,7 +93,7 @@ static void add_file(packer *p, const char *name, sb_bytes bytes, bool is_needed
 
 static void add_sources(packer *p) {
     sb_gathering *g = p->g;
-    sb_pack_files members = sb_pack_choose_files(g->arena, g->plan, g->stage, g->diags);
+    sb_pack_files members = sb_pack_choose_files(g->arena, g->plan, g->target, g->diags);
     sb_bytes bytes;
     SB_EACH (const sb_pack_file, member, members)
         if (sb_files_read(&g->files, g->arena, member->path, &bytes, g->diags, SB_ERROR, SB_NOWHERE))
@@ -104,7 +104,7 @@ static int by_path(const void *a, const void *b) {
     return strcmp(((const sb_output *)a)->path, ((const sb_output *)b)->path);
 }
 
-static sb_bytes seal(packer *p) {
+static sb_bytes write_manifest(packer *p) {
     if (p->files.count)
         qsort(p->files.at, p->files.count, sizeof *p->files.at, by_path);
     return sb_manifest_write(p->g->arena, &p->g->plan->pipeline->manifest, &p->assets, &p->files);
@@ -115,25 +115,25 @@ static sb_bytes seal(packer *p) {
 static bool make_package(packer *p, sb_bytes *bytes) {
     sb_gathering *g = p->g;
     SB_ARRAY(sb_chunks) parts = {0};
-    bool sound = true;
-    SB_EACH (sb_job, job, g->stage->jobs) {
+    bool is_intact = true;
+    SB_EACH (sb_job, job, g->target->jobs) {
         sb_outputs pieces;
         sb_chunks chunks;
-        if (job->record.skipped || !sb_gather_products(g, job, &pieces))
+        if (job->result.skipped || !sb_gather_products(g, job, &pieces))
             continue;
-        sound &= sb_part_join(g->arena, &pieces, &chunks);
+        is_intact &= sb_part_join(g->arena, &pieces, &chunks);
         SB_PUSH(g->arena, &parts, chunks);
         SB_PUSH(g->arena, &p->assets, sb_utf8_repair(g->arena, sb_str_of(job->name)));
     }
-    if (g->lacking)
+    if (g->has_lost_products)
         return false;
     if (!parts.count)
         return sb_fail(g->diags, SB_DIAG_NOT_AN_ASSET, SB_NOWHERE, "there is no asset to put in this package");
-    sb_bytes manifest = seal(p);
+    sb_bytes manifest = write_manifest(p);
     sb_output extra[] = {{SB_TAG_MANIFEST, manifest}, {SB_TAG_FILES, sb_release_files_write(g->arena, &p->files)}};
     sb_outputs extras = {extra, p->files.count ? 2 : 1};
     sb_options options = {.threads = g->threads, .memo = &g->cache->memo};
-    *bytes = sound ? sb_package_link(g->arena, parts.at, parts.count, &extras, &options) : (sb_bytes){0};
+    *bytes = is_intact ? sb_package_link(g->arena, parts.at, parts.count, &extras, &options) : (sb_bytes){0};
     return bytes->count || sb_fail(g->diags, SB_DIAG_DAMAGED, SB_NOWHERE,
                                    "the cache holds parts that are no packages; --prune 0 empties it");
 }
@@ -143,7 +143,7 @@ static bool make_package(packer *p, sb_bytes *bytes) {
 // Moves the files to where OpenBVE wants them. Returns the folder for the manifest.
 static const char *lay_out_for_openbve(packer *p) {
     sb_gathering *g = p->g;
-    sb_bve_package package = openbve_package(g->arena, g->plan->pipeline, g->stage->step);
+    sb_bve_package package = openbve_package(g->arena, g->plan->pipeline, g->target->step);
     sb_bve_members members = {0};
     SB_EACH (const sb_output, file, p->files)
         SB_PUSH(g->arena, &members,
@@ -166,25 +166,25 @@ static const char *lay_out_for_openbve(packer *p) {
 
 static bool make_zip(packer *p, sb_bytes *bytes) {
     sb_gathering *g = p->g;
-    const sb_step *step = g->stage->step;
-    SB_EACH (sb_job, job, g->stage->jobs) {
+    const sb_step *step = g->target->step;
+    SB_EACH (sb_job, job, g->target->jobs) {
         sb_outputs products;
-        if (job->record.skipped || !sb_gather_products(g, job, &products))
+        if (job->result.skipped || !sb_gather_products(g, job, &products))
             continue;
         SB_EACH (const sb_output, product, products)
             add_file(p, product->path, product->bytes, true);
         const char *name = products.count ? products.at[0].path : job->name;
         SB_PUSH(g->arena, &p->assets, sb_name_decode(g->arena, sb_str_of(name), SB_DEFAULT_ENCODING));
     }
-    if (g->lacking)
+    if (g->has_lost_products)
         return false;
     const char *folder = step->package_type ? lay_out_for_openbve(p) : "";
-    add_file(p, sb_path_join(g->arena, folder, SB_MANIFEST_NAME), seal(p), false);
+    add_file(p, sb_path_join(g->arena, folder, SB_MANIFEST_NAME), write_manifest(p), false);
     return sb_zip_write(g->arena, step->to, &p->files, bytes, g->diags);
 }
 
 bool sb_pack_make(sb_gathering *g, sb_bytes *bytes) {
     packer p = {.g = g, .by_name.arena = g->arena, .needed.arena = g->arena};
     add_sources(&p);
-    return g->stage->step->kind == SB_STEP_ZIP ? make_zip(&p, bytes) : make_package(&p, bytes);
+    return g->target->step->kind == SB_STEP_ZIP ? make_zip(&p, bytes) : make_package(&p, bytes);
 }

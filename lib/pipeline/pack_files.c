@@ -9,7 +9,7 @@
 typedef struct chooser {
     sb_arena *arena;
     const sb_plan *plan;
-    const sb_stage *stage;
+    const sb_target *target;
     sb_files files;
     sb_diags *diags;
     sb_pack_files members;
@@ -35,7 +35,7 @@ static void add(chooser *c, sb_pack_file member, bool is_needed) {
 }
 
 static candidates list_candidates(const chooser *c) {
-    const sb_step *step = c->stage->step;
+    const sb_step *step = c->target->step;
     candidates all = {0};
     for (uint32_t s = 0; s < step->sources.count; s++) {
         const sb_pipeline_source *source = &c->plan->pipeline->sources.at[step->sources.at[s]];
@@ -56,10 +56,10 @@ static candidates list_candidates(const chooser *c) {
 
 // ---- What the assets use
 
-static void warn_of_file_outside(chooser *c, const sb_job *job, const char *path, sb_map *told) {
-    uint32_t *slot = sb_map_slot(told, sb_str_of(path));
+static void warn_of_file_outside(chooser *c, const sb_job *job, const char *path, sb_map *reported) {
+    uint32_t *slot = sb_map_slot(reported, sb_str_of(path));
     if (*slot == SB_NONE)
-        sb_warn(c->diags, SB_DIAG_MISSING_FILE, sb_in_file(c->stage->step->to),
+        sb_warn(c->diags, SB_DIAG_MISSING_FILE, sb_in_file(c->target->step->to),
                 "'%s' uses '%s', which lies outside its source's root and is not in the zip; choose a root that "
                 "holds both",
                 job->name, path);
@@ -68,10 +68,10 @@ static void warn_of_file_outside(chooser *c, const sb_job *job, const char *path
 
 // Returns the folders above the files that the assets use. A zip of sources also gets those files.
 static sb_map add_files_used(chooser *c, bool holds_sources) {
-    sb_map folders = {.arena = c->arena}, told = {.arena = c->arena};
-    SB_EACH (const sb_job, job, c->stage->jobs) {
-        SB_EACH (const sb_answer, answer, job->record.answers) {
-            const char *path = job->record.skipped ? NULL : sb_answer_file(c->arena, answer, c->files.disk);
+    sb_map folders = {.arena = c->arena}, reported = {.arena = c->arena};
+    SB_EACH (const sb_job, job, c->target->jobs) {
+        SB_EACH (const sb_dependency, dependency, job->result.dependencies) {
+            const char *path = job->result.skipped ? NULL : sb_dependency_file(c->arena, dependency, c->files.disk);
             if (!path)
                 continue;
             const char *name = sb_path_below(job->root, path);
@@ -79,8 +79,8 @@ static sb_map add_files_used(chooser *c, bool holds_sources) {
                 sb_map_put(&folders, sb_str_between(path, slash), 1);
             if (holds_sources && name)
                 add(c, (sb_pack_file){.path = path, .name = name}, true);
-            else if (holds_sources && answer->question == SB_ASK_READ)
-                warn_of_file_outside(c, job, path, &told);
+            else if (holds_sources && dependency->kind == SB_DEPENDENCY_CONTENT)
+                warn_of_file_outside(c, job, path, &reported);
         }
     }
     return folders;
@@ -100,8 +100,8 @@ static void add_side_files(chooser *c, const candidates *all) {
     sb_options options = {0};
     sb_importer importer = sb_importer_for(sb_scene_new(c->arena), c->arena, &c->files, &options, c->diags);
     sb_names paths = {0};
-    SB_EACH (const sb_job, job, c->stage->jobs) {
-        const sb_format *format = job->record.skipped ? NULL : sb_format_to_read(&importer, job->path);
+    SB_EACH (const sb_job, job, c->target->jobs) {
+        const sb_format *format = job->result.skipped ? NULL : sb_format_to_read(&importer, job->path);
         if (format && format->side_files)
             format->side_files(&importer, job->path, &paths);
     }
@@ -129,7 +129,7 @@ static bool is_document(const char *name) {
 
 // A document counts if something in its folder, or below, is in the pack.
 static bool is_wanted(const chooser *c, const candidate *file, const sb_map *folders) {
-    const sb_step *step = c->stage->step;
+    const sb_step *step = c->target->step;
     const char *name = file->member.name;
     bool is_at_top = !strchr(name, '/');
     if (sb_bve_describes_package(name) && (step->package_type || (is_at_top && !step->format)))
@@ -147,14 +147,14 @@ static bool lacks_media(const chooser *c, const candidates *all) {
     return false;
 }
 
-sb_pack_files sb_pack_choose_files(sb_arena *arena, const sb_plan *plan, const sb_stage *stage, sb_diags *diags) {
+sb_pack_files sb_pack_choose_files(sb_arena *arena, const sb_plan *plan, const sb_target *target, sb_diags *diags) {
     chooser c = {.arena = arena,
                  .plan = plan,
-                 .stage = stage,
+                 .target = target,
                  .files = sb_files_on(arena, &plan->tree->disk),
                  .diags = diags,
                  .by_path.arena = arena};
-    bool holds_sources = !stage->step->format;
+    bool holds_sources = !target->step->format;
     candidates all = list_candidates(&c);
     sb_map folders = add_files_used(&c, holds_sources);
     if (holds_sources)
@@ -166,7 +166,7 @@ sb_pack_files sb_pack_choose_files(sb_arena *arena, const sb_plan *plan, const s
             SB_PUSH(arena, is_document(file->member.name) ? &documents : &others, file->member.path);
         }
     }
-    if (holds_sources && stage->step->files.count && lacks_media(&c, &all)) {
+    if (holds_sources && target->step->files.count && lacks_media(&c, &all)) {
         add_mentioned_media(&c, &all, &others, true);
         add_mentioned_media(&c, &all, &documents, false);
     }

@@ -10,5 +10,5 @@ typedef struct sb_pack_file {
 } sb_pack_file;
 typedef SB_ARRAY(sb_pack_file) sb_pack_files;
 
-// The stage's jobs have all succeeded. Warns of files that a zip of sources will lack; `diags` may be NULL.
-sb_pack_files sb_pack_choose_files(sb_arena *arena, const sb_plan *plan, const sb_stage *stage, sb_diags *diags);
+// The target's jobs have all succeeded. Warns of files that a zip of sources will lack; `diags` may be NULL.
+sb_pack_files sb_pack_choose_files(sb_arena *arena, const sb_plan *plan, const sb_target *target, sb_diags *diags);

@@ -280,7 +280,7 @@ static sb_step read_report(reader *r, const sb_xml *element) {
     return step;
 }
 
-// Reports come last, since they tell of the others.
+// Reports come last, since they describe the other steps.
 static void read_steps(reader *r) {
     SB_EACH (const sb_xml, child, r->root->children) {
         if (sb_xml_is_nocase(child, "convert") || sb_xml_is_nocase(child, "pack")) {

@@ -59,7 +59,7 @@ typedef struct sb_pipeline {
     const char *base;
     const char *name;
     sb_digest digest;  // of all that it was made from
-    const char *state; // the folder of its ledger and, unless another is given, its cache
+    const char *state; // the folder of its build log and, unless another is given, its cache
     sb_manifest manifest;
     SB_ARRAY(sb_pipeline_source) sources;
     SB_ARRAY(sb_root) search;

@@ -11,16 +11,16 @@ typedef struct planner {
     sb_arena *arena;
     sb_diags *diags;
     sb_names *assets; // by source
-    sb_map targets;   // what is to be made, to the line that makes it
+    sb_map outputs;   // an output's path, to the line that makes it
 } planner;
 
 // ---- The tools
 
-const char *sb_own_player(sb_arena *arena) {
+const char *sb_find_player(sb_arena *arena) {
     return sb_os_program_beside(arena, "simplay");
 }
 
-// The programs' own bytes, so that even two builds of one version never take each other's results.
+// Digests the programs' own bytes, so that even two builds of one version never take each other's results.
 static sb_digest digest_tools(sb_arena *arena, sb_tree *tree) {
     const char *programs[] = {sb_os_own_path(arena), sb_os_program_beside(arena, "simbake-assimp")};
     sb_digest digest = sb_digest_add_text((sb_digest){0}, SB_VERSION);
@@ -64,7 +64,7 @@ static void find_assets(planner *p, uint32_t index) {
         if (sb_has_reader(plan->tree, sb_path_join(scratch, source->root.path, files->at[i])))
             SB_PUSH(p->arena, &p->assets[index], files->at[i]);
         else
-            plan->passed_over += source->selection.include.count > 0;
+            plan->unread_count += source->selection.include.count > 0;
     }
     if (!p->assets[index].count && !sb_diags_tally(p->diags, SB_ERROR))
         sb_warn(p->diags, SB_DIAG_NOT_AN_ASSET, source->root.where, "this source finds no asset in '%s'",
@@ -74,24 +74,24 @@ static void find_assets(planner *p, uint32_t index) {
 
 // ---- Jobs
 
-static void claim(planner *p, const sb_step *step, const char *target) {
-    uint32_t *slot = sb_map_slot(&p->targets, sb_str_of(target));
+static void claim_output(planner *p, const sb_step *step, const char *path) {
+    uint32_t *slot = sb_map_slot(&p->outputs, sb_str_of(path));
     if (*slot != SB_NONE)
-        sb_fail(p->diags, SB_DIAG_DUPLICATE, step->where, "'%s' would be made twice: here, and by line %u", target,
+        sb_fail(p->diags, SB_DIAG_DUPLICATE, step->where, "'%s' would be made twice: here, and by line %u", path,
                 *slot);
     *slot = step->where.line;
 }
 
-// A key holds no more than the products depend on, so steps that do the same work share it in the cache.
-static void add_job(planner *p, sb_stage *stage, sb_job job, sb_digest tool) {
-    job.to = stage->step->to;
-    job.step = stage->id;
-    job.id = sb_digest_add_text(stage->id, job.path);
+// A key covers only what the products depend on, so steps that do the same work share it in the cache.
+static void add_job(planner *p, sb_target *target, sb_job job, sb_digest tool) {
+    job.to = target->step->to;
+    job.step = target->id;
+    job.id = sb_digest_add_text(target->id, job.path);
     job.key = sb_digest_join(tool, sb_options_digest(p->arena, &job.options));
     job.key = sb_digest_add_text(sb_digest_add_text(job.key, job.path), job.name);
     job.key = sb_digest_add_text(sb_digest_join(job.key, (sb_digest){job.kind}), job.output);
     SB_PUSH(p->arena, &p->plan->jobs, job);
-    stage->jobs.count++;
+    target->jobs.count++;
 }
 
 // A zip of sources needs every file of an asset that has several. A package that no pattern asks for is most likely
@@ -108,8 +108,8 @@ static sb_names assets_for(planner *p, const sb_step *step, uint32_t index) {
     return step->format ? sb_without_twins(&importer, p->arena, source->root.path, &names) : names;
 }
 
-static void add_asset_jobs(planner *p, sb_stage *stage, uint32_t source) {
-    const sb_step *step = stage->step;
+static void add_asset_jobs(planner *p, sb_target *target, uint32_t source) {
+    const sb_step *step = target->step;
     sb_job job = {.root = p->plan->pipeline->sources.at[source].root.path};
     job.kind = step->kind == SB_STEP_PACKAGE ? SB_JOB_PART : step->format ? SB_JOB_CONVERT : SB_JOB_READ;
     job.folder = step->kind == SB_STEP_CONVERT ? step->to : NULL;
@@ -119,73 +119,74 @@ static void add_asset_jobs(planner *p, sb_stage *stage, uint32_t source) {
         job.path = sb_path_join(p->arena, job.root, job.name);
         job.options = sb_step_options(p->arena, p->plan->pipeline, step, job.name);
         job.output = job.kind == SB_JOB_CONVERT ? sb_step_output(p->arena, step, job.name) : NULL;
-        claim(p, step, sb_path_join(p->arena, step->to, job.output ? job.output : job.name));
-        add_job(p, stage, job, p->plan->tool);
+        claim_output(p, step, sb_path_join(p->arena, step->to, job.output ? job.output : job.name));
+        add_job(p, target, job, p->plan->tool);
     }
 }
 
 // An output folder may have a source in it, and then an output's name may lead there.
-static void check_outputs_apart(planner *p, const sb_stage *stage, const sb_root *root) {
+static void check_outputs_apart(planner *p, const sb_target *target, const sb_root *root) {
     const sb_plan *plan = p->plan;
-    const char *to = sb_os_real_path(p->arena, sb_workspace_path(p->arena, plan->workspace, stage->folder));
+    const char *to = sb_os_real_path(p->arena, sb_workspace_path(p->arena, plan->workspace, target->folder));
     const char *real = sb_os_real_path(p->arena, sb_workspace_path(p->arena, plan->workspace, root->path));
     const char *inside = to && real ? sb_path_below(to, real) : NULL;
-    for (uint32_t i = plan->jobs.count - stage->jobs.count; inside && i < plan->jobs.count; i++) {
+    for (uint32_t i = plan->jobs.count - target->jobs.count; inside && i < plan->jobs.count; i++) {
         if (sb_path_below(inside, plan->jobs.at[i].output)) {
-            sb_fail(p->diags, SB_DIAG_WOULD_OVERWRITE, stage->step->where,
+            sb_fail(p->diags, SB_DIAG_WOULD_OVERWRITE, target->step->where,
                     "the output '%s' would lie among the sources in '%s'", plan->jobs.at[i].output, root->path);
             return;
         }
     }
 }
 
-// An asset is pictured as the first step that has it reads it.
-static void add_thumbnail_jobs(planner *p, sb_stage *stage) {
-    const char *player = sb_own_player(p->arena);
+// An asset's thumbnail is made with the reader's options of the first step that has the asset.
+static void add_thumbnail_jobs(planner *p, sb_target *target) {
+    const char *player = sb_find_player(p->arena);
     if (!player)
         return;
     sb_digest tool = sb_digest_join(p->plan->tool, sb_tree_digest(p->plan->tree, player));
-    sb_map pictured = {.arena = p->arena};
+    sb_map has_thumbnail = {.arena = p->arena};
     for (uint32_t i = 0, count = p->plan->jobs.count; i < count; i++) {
         sb_job from = p->plan->jobs.at[i];
-        uint32_t *slot = sb_map_slot(&pictured, sb_str_of(from.path));
+        uint32_t *slot = sb_map_slot(&has_thumbnail, sb_str_of(from.path));
         sb_options options = {.options = from.options.options,
                               .option_count = from.options.option_count,
                               .encoding = from.options.encoding};
         if (*slot == SB_NONE)
-            add_job(p, stage, (sb_job){SB_JOB_THUMBNAIL, from.root, from.name, from.path, NULL, player, options}, tool);
+            add_job(p, target, (sb_job){SB_JOB_THUMBNAIL, from.root, from.name, from.path, NULL, player, options},
+                    tool);
         *slot = i;
     }
 }
 
-static void add_stage(planner *p, const sb_step *step) {
+static void add_target(planner *p, const sb_step *step) {
     bool gathers = step->kind != SB_STEP_CONVERT;
-    sb_stage stage = {step, .folder = gathers ? sb_path_folder(p->arena, step->to) : step->to};
-    stage.id = sb_digest_add_text(sb_digest_add_text((sb_digest){step->kind}, step->to), step->format);
+    sb_target target = {step, .folder = gathers ? sb_path_folder(p->arena, step->to) : step->to};
+    target.id = sb_digest_add_text(sb_digest_add_text((sb_digest){step->kind}, step->to), step->format);
     for (uint32_t i = 0; i < step->sources.count; i++)
-        stage.id = sb_digest_add_text(stage.id, p->plan->pipeline->sources.at[step->sources.at[i]].root.path);
+        target.id = sb_digest_add_text(target.id, p->plan->pipeline->sources.at[step->sources.at[i]].root.path);
     for (uint32_t i = 0; i < step->sources.count; i++)
-        add_asset_jobs(p, &stage, step->sources.at[i]);
+        add_asset_jobs(p, &target, step->sources.at[i]);
     for (uint32_t i = 0; !gathers && i < p->plan->pipeline->sources.count; i++)
-        check_outputs_apart(p, &stage, &p->plan->pipeline->sources.at[i].root);
+        check_outputs_apart(p, &target, &p->plan->pipeline->sources.at[i].root);
     if (step->thumbnails)
-        add_thumbnail_jobs(p, &stage);
+        add_thumbnail_jobs(p, &target);
     if (gathers) {
-        claim(p, step, step->to);
-        stage.gather = (sb_job){SB_JOB_GATHER,  .name = sb_path_name(step->to), .path = step->to,
-                                .to = step->to, .folder = stage.folder,         .step = stage.id,
-                                .id = stage.id};
+        claim_output(p, step, step->to);
+        target.gather = (sb_job){SB_JOB_GATHER,  .name = sb_path_name(step->to), .path = step->to,
+                                 .to = step->to, .folder = target.folder,        .step = target.id,
+                                 .id = target.id};
     }
-    SB_PUSH(p->arena, &p->plan->stages, stage);
+    SB_PUSH(p->arena, &p->plan->targets, target);
 }
 
-static void add_stages(planner *p) {
+static void add_targets(planner *p) {
     SB_EACH (const sb_step, step, p->plan->pipeline->steps)
-        add_stage(p, step);
+        add_target(p, step);
     uint32_t first = 0;
-    SB_EACH (sb_stage, stage, p->plan->stages) {
-        stage->jobs.at = stage->jobs.count ? p->plan->jobs.at + first : NULL;
-        first += stage->jobs.count;
+    SB_EACH (sb_target, target, p->plan->targets) {
+        target->jobs.at = target->jobs.count ? p->plan->jobs.at + first : NULL;
+        first += target->jobs.count;
     }
 }
 
@@ -208,14 +209,14 @@ sb_plan *sb_plan_make(sb_arena *arena, const sb_pipeline *pipeline, sb_stamps kn
                  .arena = arena,
                  .diags = sb_diags_in(arena),
                  .assets = SB_NEW(arena, sb_names, sources),
-                 .targets.arena = arena};
+                 .outputs.arena = arena};
     sb_pipeline_open_roots(pipeline, addon, p.diags);
     SB_EACH (const sb_step, step, pipeline->steps)
         check_apart(&p, step);
     for (uint32_t i = 0; i < sources && !sb_diags_tally(p.diags, SB_ERROR); i++)
         find_assets(&p, i);
     if (!sb_diags_tally(p.diags, SB_ERROR))
-        add_stages(&p);
+        add_targets(&p);
     sb_diags_merge(diags, p.diags);
     return sb_diags_tally(p.diags, SB_ERROR) ? NULL : plan;
 }

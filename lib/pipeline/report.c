@@ -30,8 +30,8 @@ static const char *status_of(const sb_job *job) {
     return job->state == SB_JOB_FAILED ? "failed" : job->state == SB_JOB_PENDING ? "not built" : "done";
 }
 
-static bool is_pack(const sb_stage *stage) {
-    return stage->step->kind == SB_STEP_PACKAGE || stage->step->kind == SB_STEP_ZIP;
+static bool is_pack(const sb_target *target) {
+    return target->step->kind == SB_STEP_PACKAGE || target->step->kind == SB_STEP_ZIP;
 }
 
 static sb_digest add_job_to_key(sb_digest key, const sb_job *job) {
@@ -43,8 +43,8 @@ sb_digest sb_report_key(const sb_plan *plan) {
     sb_digest key = sb_digest_add_text(plan->tool, plan->pipeline->name);
     SB_EACH (const sb_job, job, plan->jobs)
         key = add_job_to_key(key, job);
-    SB_EACH (const sb_stage, stage, plan->stages)
-        key = is_pack(stage) ? add_job_to_key(key, &stage->gather) : key;
+    SB_EACH (const sb_target, target, plan->targets)
+        key = is_pack(target) ? add_job_to_key(key, &target->gather) : key;
     return key;
 }
 
@@ -56,15 +56,15 @@ static void group_by_asset(reporter *r) {
     SB_EACH (const sb_job, job, r->g->plan->jobs) {
         if (job->kind == SB_JOB_THUMBNAIL)
             continue;
-        uint32_t *index = sb_map_slot(job->record.skipped ? &skipped : &by_path, sb_str_of(job->path));
+        uint32_t *index = sb_map_slot(job->result.skipped ? &skipped : &by_path, sb_str_of(job->path));
         if (*index == SB_NONE)
-            *index = job->record.skipped
+            *index = job->result.skipped
                          ? SB_PUSH(r->arena, &r->skipped, sb_public_path(&r->private_folders, job->path))
                          : SB_PUSH(r->arena, &r->assets, (asset){0});
-        if (!job->record.skipped)
+        if (!job->result.skipped)
             SB_PUSH(r->arena, &r->assets.at[*index].jobs, job);
     }
-    SB_EACH (sb_job, job, r->g->stage->jobs) {
+    SB_EACH (sb_job, job, r->g->target->jobs) {
         uint32_t index = sb_map_get(&by_path, sb_str_of(job->path));
         sb_outputs products;
         if (index != SB_NONE && sb_gather_products(r->g, job, &products) && products.count)
@@ -73,8 +73,8 @@ static void group_by_asset(reporter *r) {
 }
 
 static uint64_t bytes_after(const sb_job *job) {
-    uint64_t bytes = job->kind == SB_JOB_READ ? job->record.bytes_read : 0;
-    SB_EACH (const sb_product, product, job->record.products)
+    uint64_t bytes = job->kind == SB_JOB_READ ? job->result.bytes_read : 0;
+    SB_EACH (const sb_product, product, job->result.products)
         bytes += product->size;
     return bytes;
 }
@@ -82,14 +82,14 @@ static uint64_t bytes_after(const sb_job *job) {
 // An output below the report's folder is named from there.
 static const char *output_of(reporter *r, const sb_job *job) {
     const char *path = job->folder && job->output ? sb_path_join(r->arena, job->folder, job->output) : job->to;
-    const char *nearby = sb_path_below(r->g->stage->folder, path);
+    const char *nearby = sb_path_below(r->g->target->folder, path);
     return nearby ? nearby : sb_public_path(&r->private_folders, path);
 }
 
 // The job's losses, or its other diagnostics.
 static sb_findings findings_of(reporter *r, const sb_job *job, bool losses) {
     sb_findings findings = {0};
-    SB_EACH (const sb_diag, diag, job->record.diags)
+    SB_EACH (const sb_diag, diag, job->result.diags)
         if (is_loss(diag) == losses)
             SB_PUSH(r->arena, &findings, sb_public_diag(&r->private_folders, diag));
     return findings;
@@ -102,10 +102,10 @@ static sb_findings all_findings(reporter *r) {
     sb_diags *diags = sb_diags_in(r->arena);
     sb_map seen = {.arena = r->arena};
     SB_EACH (const sb_job, job, plan->jobs)
-        sb_job_tell(job, &from_pipeline, &seen, diags);
-    SB_EACH (const sb_stage, stage, plan->stages)
-        if (is_pack(stage))
-            sb_job_tell(&stage->gather, &from_pipeline, &seen, diags);
+        sb_job_report(job, &from_pipeline, &seen, diags);
+    SB_EACH (const sb_target, target, plan->targets)
+        if (is_pack(target))
+            sb_job_report(&target->gather, &from_pipeline, &seen, diags);
     sb_findings findings = sb_findings_of(r->arena, diags, 0);
     SB_EACH (sb_diag, diag, findings)
         *diag = sb_public_diag(&r->private_folders, diag);
@@ -115,11 +115,11 @@ static sb_findings all_findings(reporter *r) {
 // ---- JSON
 
 static void json_output(reporter *r, sb_json *json, const sb_job *job) {
-    const sb_summary *summary = &job->record.summary;
+    const sb_summary *summary = &job->result.summary;
     sb_json_object(json, NULL);
     sb_json_string(json, "path", output_of(r, job));
     sb_json_string(json, "status", status_of(job));
-    sb_json_integer(json, "bytes_before", (int64_t)job->record.bytes_read);
+    sb_json_integer(json, "bytes_before", (int64_t)job->result.bytes_read);
     sb_json_integer(json, "bytes_after", (int64_t)bytes_after(job));
     sb_json_integer(json, "nodes", (int64_t)summary->nodes);
     sb_json_integer(json, "triangles", (int64_t)summary->triangles);
@@ -135,14 +135,14 @@ static void json_output(reporter *r, sb_json *json, const sb_job *job) {
 
 static void json_packs(reporter *r, sb_json *json) {
     sb_json_array(json, "packs");
-    SB_EACH (const sb_stage, stage, r->g->plan->stages) {
-        if (!is_pack(stage))
+    SB_EACH (const sb_target, target, r->g->plan->targets) {
+        if (!is_pack(target))
             continue;
         sb_json_object(json, NULL);
-        sb_json_string(json, "path", output_of(r, &stage->gather));
-        sb_json_string(json, "status", status_of(&stage->gather));
-        sb_json_integer(json, "bytes", (int64_t)bytes_after(&stage->gather));
-        sb_json_findings(json, "diagnostics", findings_of(r, &stage->gather, false));
+        sb_json_string(json, "path", output_of(r, &target->gather));
+        sb_json_string(json, "status", status_of(&target->gather));
+        sb_json_integer(json, "bytes", (int64_t)bytes_after(&target->gather));
+        sb_json_findings(json, "diagnostics", findings_of(r, &target->gather, false));
         sb_json_end_object(json);
     }
     sb_json_end_array(json);
@@ -248,9 +248,9 @@ static void html_output(reporter *r, const sb_job *job) {
         sb_print(&r->out, "<td class=\"failed\" colspan=\"4\">%s</td></tr>\n", status_of(job));
         return;
     }
-    const sb_summary *summary = &job->record.summary;
+    const sb_summary *summary = &job->result.summary;
     sb_print(&r->out, "<td class=\"number\">%s</td><td class=\"number\">%s</td><td class=\"number\">%llu</td><td>",
-             sb_size_text(job->record.bytes_read).at, sb_size_text(bytes_after(job)).at,
+             sb_size_text(job->result.bytes_read).at, sb_size_text(bytes_after(job)).at,
              (unsigned long long)summary->triangles);
     const char *separator = "";
     for (sb_baked_kind kind = 0; kind < SB_COUNT(summary->baked); kind++) {
@@ -289,12 +289,12 @@ static void write_html(reporter *r) {
     sb_print(&r->out, "<p>Assets: %u. Failed jobs: %u. Built by simbake " SB_VERSION ".</p>\n", r->assets.count,
              failed);
     html_summary(r);
-    SB_EACH (const sb_stage, stage, r->g->plan->stages) {
-        if (!is_pack(stage))
+    SB_EACH (const sb_target, target, r->g->plan->targets) {
+        if (!is_pack(target))
             continue;
-        const sb_job *pack = &stage->gather;
+        const sb_job *pack = &target->gather;
         sb_print(&r->out, "<p><b>%s</b>: %s</p>\n", text(r, output_of(r, pack)),
-                 pack->record.products.count ? sb_size_text(bytes_after(pack)).at : status_of(pack));
+                 pack->result.products.count ? sb_size_text(bytes_after(pack)).at : status_of(pack));
         html_diags(r, pack, pack->path, false);
     }
     SB_EACH (const asset, a, r->assets)
@@ -314,9 +314,9 @@ bool sb_report_make(sb_gathering *g, sb_bytes *bytes) {
                   .private_folders = sb_private_folders_of(g->arena, g->plan->pipeline),
                   .out.arena = g->arena};
     group_by_asset(&r);
-    if (g->lacking)
+    if (g->has_lost_products)
         return false;
-    (sb_has_extension(g->stage->step->to, "html") ? write_html : write_json)(&r);
+    (sb_has_extension(g->target->step->to, "html") ? write_html : write_json)(&r);
     *bytes = r.out.bytes;
     return true;
 }

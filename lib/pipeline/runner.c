@@ -2,7 +2,7 @@
 
 #include "base/jobs.h"
 #include "base/os/building.h"
-#include "pipeline/ledger.h"
+#include "pipeline/build_log.h"
 #include "pipeline/paths.h"
 
 #include <stdatomic.h>
@@ -16,29 +16,30 @@ static bool is_there(sb_arena *scratch, const sb_output *output) {
            sb_str_equal(sb_str_of_bytes(bytes), sb_str_of_bytes(output->bytes));
 }
 
-static sb_names files_read(sb_arena *scratch, const sb_workspace *workspace, const sb_record *record) {
+static sb_names files_read(sb_arena *scratch, const sb_workspace *workspace, const sb_job_result *result) {
     sb_names paths = {0};
-    SB_EACH (const sb_answer, answer, record->answers)
-        if (answer->question == SB_ASK_READ)
-            SB_PUSH(scratch, &paths, sb_workspace_path(scratch, workspace, answer->path));
+    SB_EACH (const sb_dependency, dependency, result->dependencies)
+        if (dependency->kind == SB_DEPENDENCY_CONTENT)
+            SB_PUSH(scratch, &paths, sb_workspace_path(scratch, workspace, dependency->path));
     return paths;
 }
 
-// The journal has what other jobs of this build have written. The sweep reports two jobs that make one file.
+// The journal has what other jobs of this build have written. sb_find_stale_outputs() reports two jobs that make one
+// file.
 static bool may_replace(sb_arena *scratch, const sb_runner *runner, const char *name, const sb_output *output) {
     if (runner->force || sb_occupant_of(scratch, &runner->replaceable, name, output) != SB_OCCUPANT_FOREIGN)
         return true;
-    sb_holdings journal = {0};
+    sb_logged_outputs journal = {0};
     sb_journal_read(scratch, runner->journal, &journal);
     sb_ownership written = sb_ownership_of(scratch, &journal);
     return sb_occupant_of(scratch, &written, name, output) != SB_OCCUPANT_FOREIGN;
 }
 
-// A file that is right already keeps its time, so that whatever watches the outputs is left in peace.
-static bool install(sb_arena *scratch, const sb_runner *runner, const sb_job *job, const sb_record *record,
+// A file that is right already keeps its time, so that whatever watches the outputs is not woken.
+static bool install(sb_arena *scratch, const sb_runner *runner, const sb_job *job, const sb_job_result *result,
                     const sb_outputs *products, sb_diags *diags) {
     const char *folder = sb_workspace_path(scratch, runner->workspace, job->folder);
-    sb_holdings owned = {0};
+    sb_logged_outputs logged = {0};
     sb_outputs changed = {0};
     for (uint32_t i = 0; i < products->count; i++) {
         const char *name = products->at[i].path;
@@ -46,35 +47,35 @@ static bool install(sb_arena *scratch, const sb_runner *runner, const sb_job *jo
         if (sb_leads_through_link(scratch, folder, name))
             return sb_fail(diags, SB_DIAG_CANNOT_WRITE, sb_in_file(output.path),
                            "cannot write this file: a link leads out of the output folder");
-        SB_PUSH(scratch, &owned, (sb_owned){job->step, job->id, name, record->products.at[i].digest});
+        SB_PUSH(scratch, &logged, (sb_logged_output){job->step, job->id, name, result->products.at[i].digest});
         if (is_there(scratch, &output))
             continue;
         if (!may_replace(scratch, runner, name, &output))
             return sb_refuse_foreign(diags, output.path);
         SB_PUSH(scratch, &changed, output);
     }
-    sb_names sources = runner->force ? (sb_names){0} : files_read(scratch, runner->workspace, record);
-    return !changed.count || (sb_journal_add(scratch, runner->journal, &owned, diags) &&
+    sb_names sources = runner->force ? (sb_names){0} : files_read(scratch, runner->workspace, result);
+    return !changed.count || (sb_journal_add(scratch, runner->journal, &logged, diags) &&
                               sb_outputs_commit(scratch, &changed, &sources, diags));
 }
 
-// These name paths as the system knows them, while a record's are from the pipeline's folder.
-static void add_failures(sb_arena *scratch, const sb_job *job, sb_record *record, const sb_diags *diags) {
+// These diagnostics have paths as the system knows them, while those in a result are from the pipeline's folder.
+static void add_failures(sb_arena *scratch, const sb_job *job, sb_job_result *result, const sb_diags *diags) {
     for (uint32_t i = 0; i < sb_diags_count(diags); i++) {
         sb_diag diag = *sb_diags_get(diags, i);
         diag.message = sb_sprintf(scratch, "%s: %s", diag.where.file, diag.message);
         diag.where = sb_in_file(job->path);
-        SB_PUSH(scratch, &record->diags, diag);
+        SB_PUSH(scratch, &result->diags, diag);
     }
 }
 
 void sb_runner_finish(sb_arena *arena, sb_arena *scratch, const sb_runner *runner, sb_job *job, bool done,
-                      sb_record *record, const sb_outputs *products) {
-    done = done && !(runner->strict && sb_record_has_warning(record));
+                      sb_job_result *result, const sb_outputs *products) {
+    done = done && !(runner->strict && sb_job_result_has_warning(result));
     if (done && job->folder && runner->journal) {
         sb_diags *diags = sb_diags_in(scratch);
-        done = install(scratch, runner, job, record, products, diags);
-        add_failures(scratch, job, record, diags);
+        done = install(scratch, runner, job, result, products, diags);
+        add_failures(scratch, job, result, diags);
         job->installed = done ? SB_NEW(arena, sb_file_info, products->count) : NULL;
         for (uint32_t i = 0; done && i < products->count; i++) {
             const char *path = sb_path_join(scratch, job->folder, products->at[i].path);
@@ -82,9 +83,9 @@ void sb_runner_finish(sb_arena *arena, sb_arena *scratch, const sb_runner *runne
         }
     }
     sb_writer out = {.arena = scratch};
-    sb_record_write(&out, record);
+    sb_job_result_write(&out, result);
     job->stored = sb_bytes_of(sb_clone(arena, out.bytes.at, out.bytes.count, 1), out.bytes.count);
-    sb_record_read(arena, job->stored, &job->record);
+    sb_job_result_read(arena, job->stored, &job->result);
     job->state = !done ? SB_JOB_FAILED : job->state == SB_JOB_FETCHED ? SB_JOB_FETCHED : SB_JOB_BUILT;
     if (runner->ended)
         runner->ended(runner->context, scratch, job);
@@ -93,34 +94,34 @@ void sb_runner_finish(sb_arena *arena, sb_arena *scratch, const sb_runner *runne
 // ---- One job
 
 static bool fetch(sb_arena *scratch, const sb_runner *runner, sb_tree *tree, const sb_job *job, sb_digest key,
-                  sb_record *record, sb_outputs *products) {
+                  sb_job_result *result, sb_outputs *products) {
     sb_bytes stored;
-    if (job->forced || !sb_cache_find_record(&runner->cache, scratch, key, tree, &stored) ||
-        !sb_record_read(scratch, stored, record))
+    if (job->forced || !sb_cache_find_result(&runner->cache, scratch, key, tree, &stored) ||
+        !sb_job_result_read(scratch, stored, result))
         return false;
     bool whole = true;
-    // All are tried, since that removes the damaged ones. Products that stay in the cache are tried when they are used.
-    for (uint32_t i = 0; job->folder && i < record->products.count; i++) {
-        sb_output product = {record->products.at[i].name};
-        whole &= sb_cache_get(&runner->cache, scratch, record->products.at[i].digest, &product.bytes);
+    // Every product is fetched, since that removes the damaged ones. Those that stay in the cache are checked on use.
+    for (uint32_t i = 0; job->folder && i < result->products.count; i++) {
+        sb_output product = {result->products.at[i].name};
+        whole &= sb_cache_get(&runner->cache, scratch, result->products.at[i].digest, &product.bytes);
         SB_PUSH(scratch, products, product);
     }
     return whole;
 }
 
-static bool store(sb_arena *scratch, const sb_cache *cache, const sb_job *job, sb_digest key, sb_record *record,
+static bool store(sb_arena *scratch, const sb_cache *cache, const sb_job *job, sb_digest key, sb_job_result *result,
                   const sb_outputs *products) {
-    // Another machine's player may do better.
+    // A thumbnail that failed is not cached, since another machine's player may be able to make it.
     if (job->kind == SB_JOB_THUMBNAIL && !products->count)
         return true;
     sb_diags *diags = sb_diags_in(scratch);
     bool stored = true;
     for (uint32_t i = 0; stored && i < products->count; i++)
-        stored = sb_cache_put(cache, scratch, record->products.at[i].digest, products->at[i].bytes, diags);
+        stored = sb_cache_put(cache, scratch, result->products.at[i].digest, products->at[i].bytes, diags);
     sb_writer out = {.arena = scratch};
-    sb_record_write(&out, record);
-    stored = stored && sb_cache_add_record(cache, scratch, key, out.bytes, diags);
-    add_failures(scratch, job, record, diags);
+    sb_job_result_write(&out, result);
+    stored = stored && sb_cache_add_result(cache, scratch, key, out.bytes, diags);
+    add_failures(scratch, job, result, diags);
     return stored;
 }
 
@@ -128,27 +129,27 @@ static void run_job(const sb_runner *runner, sb_tree *tree, sb_job *job) {
     sb_arena *scratch = sb_arena_child(tree->arena);
     bool cached = runner->cache.folder && !sb_tree_missing_root(tree, job->path);
     sb_digest key = cached ? sb_digest_join(job->key, sb_tree_digest(tree, job->path)) : job->key;
-    sb_record record;
+    sb_job_result result;
     sb_outputs products = {0};
     bool done = true;
-    if (cached && fetch(scratch, runner, tree, job, key, &record, &products))
+    if (cached && fetch(scratch, runner, tree, job, key, &result, &products))
         job->state = SB_JOB_FETCHED;
     else
-        done = sb_job_run(scratch, tree, job, &record, &products) &&
-               (!cached || store(scratch, &runner->cache, job, key, &record, &products));
-    sb_runner_finish(tree->arena, scratch, runner, job, done, &record, &products);
+        done = sb_job_run(scratch, tree, job, &result, &products) &&
+               (!cached || store(scratch, &runner->cache, job, key, &result, &products));
+    sb_runner_finish(tree->arena, scratch, runner, job, done, &result, &products);
     sb_arena_free(scratch);
 }
 
-// ---- All of them
+// ---- The worker pool
 
-typedef struct crew {
+typedef struct worker_pool {
     const sb_runner *runner;
     SB_ARRAY(sb_job *) pending;
     uint64_t stride;
     atomic_uint next;
     atomic_bool stopped;
-} crew;
+} worker_pool;
 
 // Neighbours tend to share textures, and two threads that met one at once would both encode it. Steps of the golden
 // ratio keep them apart, and reach every job if they have no factor in common with the count.
@@ -164,30 +165,30 @@ static uint64_t stride_for(uint32_t count) {
 
 static void work(void *context, uint32_t index, sb_arena *arena) {
     (void)index;
-    crew *c = context;
-    sb_tree *tree = sb_tree_new(arena, c->runner->workspace);
-    for (uint32_t turn; !c->stopped && (turn = c->next++) < c->pending.count;) {
-        sb_job *job = c->pending.at[turn * c->stride % c->pending.count];
-        run_job(c->runner, tree, job);
-        if (job->state == SB_JOB_FAILED && !c->runner->keep_going)
-            c->stopped = true;
+    worker_pool *pool = context;
+    sb_tree *tree = sb_tree_new(arena, pool->runner->workspace);
+    for (uint32_t turn; !pool->stopped && (turn = pool->next++) < pool->pending.count;) {
+        sb_job *job = pool->pending.at[turn * pool->stride % pool->pending.count];
+        run_job(pool->runner, tree, job);
+        if (job->state == SB_JOB_FAILED && !pool->runner->keep_going)
+            pool->stopped = true;
     }
 }
 
 void sb_runner_run(sb_arena *arena, const sb_runner *runner, sb_job *jobs, uint32_t count) {
-    crew c = {.runner = runner};
+    worker_pool pool = {.runner = runner};
     for (sb_job *job = jobs; job < jobs + count; job++)
         if (job->state == SB_JOB_PENDING)
-            SB_PUSH(arena, &c.pending, job);
-    if (!c.pending.count)
+            SB_PUSH(arena, &pool.pending, job);
+    if (!pool.pending.count)
         return;
     uint32_t threads = runner->threads ? runner->threads : sb_os_core_count();
     // With many jobs, each keeps to one thread; a few large ones may spread their textures over all.
-    for (uint32_t i = 0; i < c.pending.count; i++) {
-        c.pending.at[i]->options.threads = c.pending.count / 4 < threads ? threads : 1;
-        c.pending.at[i]->options.memo = runner->cache.folder ? &runner->cache.memo : NULL;
+    for (uint32_t i = 0; i < pool.pending.count; i++) {
+        pool.pending.at[i]->options.threads = pool.pending.count / 4 < threads ? threads : 1;
+        pool.pending.at[i]->options.memo = runner->cache.folder ? &runner->cache.memo : NULL;
     }
-    threads = SB_MIN(threads, c.pending.count);
-    c.stride = threads > 1 ? stride_for(c.pending.count) : 1;
-    sb_run_jobs(arena, threads, threads, work, &c);
+    threads = SB_MIN(threads, pool.pending.count);
+    pool.stride = threads > 1 ? stride_for(pool.pending.count) : 1;
+    sb_run_jobs(arena, threads, threads, work, &pool);
 }

@@ -1,4 +1,4 @@
-// Takes pending jobs to their end on all cores: from the cache or by doing them, and then onto the disk.
+// Runs pending jobs on all cores, or fetches their results from the cache, and writes their products to the disk.
 #pragma once
 
 #include "base/ownership.h"
@@ -21,7 +21,7 @@ typedef struct sb_runner {
 // Unless it keeps going, a failure leaves the jobs that have not begun pending.
 void sb_runner_run(sb_arena *arena, const sb_runner *runner, sb_job *jobs, uint32_t count);
 
-// Ends a job whose work is over, `done` or not: installs its products, and gives it the record and its last state.
+// Ends a job whose work is over, `done` or not: installs its products, and gives it its result and final state.
 // What lasts goes in `arena`.
 void sb_runner_finish(sb_arena *arena, sb_arena *scratch, const sb_runner *runner, sb_job *job, bool done,
-                      sb_record *record, const sb_outputs *products);
+                      sb_job_result *result, const sb_outputs *products);

@@ -7,15 +7,15 @@
 #include "io/markup.h"
 
 // A thumbnail takes far longer than a conversion.
-enum { MOST_PICTURED = 200 };
+enum { MOST_THUMBNAILS = 200 };
 
 typedef SB_ARRAY(const sb_job *) job_list;
 
 typedef struct writer {
     sb_arena *arena;
-    const sb_survey *survey;
+    const sb_scan *scan;
     sb_importer importer;
-    const char *root;      // as it was surveyed
+    const char *root;      // as it was scanned
     const char *source;    // the same from the file's folder
     const char *name;      // the add-on's
     const char *file_name; // the pipeline's own
@@ -86,7 +86,7 @@ static void put_patterns(writer *w, const char *attribute, const sb_names *patte
 // ---- Choosing the assets
 
 static bool is_readable(const sb_job *job) {
-    return job->state != SB_JOB_FAILED && !job->record.skipped;
+    return job->state != SB_JOB_FAILED && !job->result.skipped;
 }
 
 // A source names files, so an asset that is a folder goes by the file that stands for it.
@@ -110,7 +110,7 @@ static job_list find_main_assets(writer *w) {
     for (uint32_t i = 0; i < names.count; i++)
         sb_map_put(&paths, sb_str_of(file_of_asset(w, names.at[i])), 1);
     job_list jobs = {0};
-    SB_EACH (const sb_job, job, w->survey->jobs) {
+    SB_EACH (const sb_job, job, w->scan->jobs) {
         if (sb_map_get(&paths, sb_str_of(job->path)) == SB_NONE)
             continue;
         w->result.unreadable += job->state == SB_JOB_FAILED;
@@ -121,16 +121,16 @@ static job_list find_main_assets(writer *w) {
 }
 
 static void note_files_outside(writer *w, const sb_job *job) {
-    SB_EACH (const sb_answer, answer, job->record.answers) {
-        if (answer->question != SB_ASK_READ || sb_digest_equal(answer->digest, (sb_digest){0}) ||
-            sb_path_below(w->root, answer->path))
+    SB_EACH (const sb_dependency, dependency, job->result.dependencies) {
+        if (dependency->kind != SB_DEPENDENCY_CONTENT || sb_digest_equal(dependency->digest, (sb_digest){0}) ||
+            sb_path_below(w->root, dependency->path))
             continue;
-        const char *path = real_path_of(w->arena, answer->path);
+        const char *path = real_path_of(w->arena, dependency->path);
         const char *folder = w->result.wider_root ? w->result.wider_root : real_path_of(w->arena, w->root);
         while (folder[sb_path_root_size(folder)] && !sb_path_below(folder, path))
             folder = sb_path_folder(w->arena, folder);
         w->result.wider_root = folder;
-        w->result.used_outside = w->result.used_outside ? w->result.used_outside : answer->path;
+        w->result.used_outside = w->result.used_outside ? w->result.used_outside : dependency->path;
     }
 }
 
@@ -159,7 +159,7 @@ static void put_main_assets(writer *w, const char *id, job_list jobs) {
 static void put_every_asset(writer *w, const char *id) {
     sb_names include = {0}, exclude = {0};
     sb_map seen = {.arena = w->arena, .ignore_case = true};
-    SB_EACH (const sb_job, job, w->survey->jobs) {
+    SB_EACH (const sb_job, job, w->scan->jobs) {
         if (job->state == SB_JOB_FAILED)
             add_pattern(w, &exclude, "", job->name);
         const sb_format *format = is_readable(job) ? sb_format_to_read(&w->importer, job->path) : NULL;
@@ -172,7 +172,7 @@ static void put_every_asset(writer *w, const char *id) {
         sb_map_put(&seen, sb_str_of(kind), 1);
         note_files_outside(w, job);
     }
-    w->result.assets = include.count ? sb_survey_count_assets(w->survey, false) : 0;
+    w->result.assets = include.count ? sb_scan_count_assets(w->scan, false) : 0;
     w->result.unreadable = exclude.count;
     if (exclude.count)
         sb_put_text(&w->out, "  <!-- What is excluded cannot be read; `simbake check` says why. -->\n");
@@ -211,8 +211,8 @@ static const char *put_sources(writer *w, job_list main_assets, const sb_bve_con
 // It is written into the file, so it lasts however the add-on changes. No other add-on has the same.
 static const char *new_guid(writer *w, const char *type) {
     sb_digest digest = sb_digest_add_text(sb_digest_add_text((sb_digest){0}, w->name), type);
-    SB_EACH (const sb_job, job, w->survey->jobs)
-        digest = sb_digest_join(sb_digest_add_text(digest, job->name), sb_tree_digest(w->survey->tree, job->path));
+    SB_EACH (const sb_job, job, w->scan->jobs)
+        digest = sb_digest_join(sb_digest_add_text(digest, job->name), sb_tree_digest(w->scan->tree, job->path));
     return sb_bve_guid(w->arena, digest);
 }
 
@@ -270,17 +270,17 @@ static void put_pipeline(writer *w) {
     SB_EACH (const sb_bve_content, content, contents)
         put_zip(w, strchr(from, ' ') ? source_id(w, content) : from, &contents, content);
     sb_print(&w->out, "  <report to=\"%s/report.html\" thumbnails=\"%s\"/>\n</pipeline>\n", w->outputs,
-             w->result.assets <= MOST_PICTURED ? "on" : "off");
+             w->result.assets <= MOST_THUMBNAILS ? "on" : "off");
 }
 
-sb_starter sb_starter_make(const sb_survey *survey, const char *root, const char *file) {
-    sb_arena *arena = survey->arena;
+sb_starter sb_starter_make(const sb_scan *scan, const char *root, const char *file) {
+    sb_arena *arena = scan->arena;
     const char *base = real_path_of(arena, sb_path_folder(arena, file)), *real_root = real_path_of(arena, root);
     const char *source = sb_path_between(arena, base, real_root), *name = name_of(arena, real_root);
-    sb_files files = sb_files_on(arena, &survey->tree->disk);
+    sb_files files = sb_files_on(arena, &scan->tree->disk);
     sb_options options = {0};
     writer w = {.arena = arena,
-                .survey = survey,
+                .scan = scan,
                 .importer = sb_importer_for(sb_scene_new(arena), arena, &files, &options, NULL),
                 .root = sb_path_normal(arena, root),
                 .source = *source ? source : ".",
@@ -289,8 +289,8 @@ sb_starter sb_starter_make(const sb_survey *survey, const char *root, const char
                 .outputs = output_folder(arena, base, name),
                 .out.arena = arena,
                 .result.is_apart = !sb_path_below(base, real_root)};
-    for (uint32_t i = 0; i < survey->files.count; i++)
-        SB_PUSH(arena, &w.files, sb_path_below(w.root, survey->files.at[i]));
+    for (uint32_t i = 0; i < scan->files.count; i++)
+        SB_PUSH(arena, &w.files, sb_path_below(w.root, scan->files.at[i]));
     put_pipeline(&w);
     w.result.text = w.out.bytes;
     return w.result;

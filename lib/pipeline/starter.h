@@ -1,7 +1,7 @@
-// A first pipeline file for an add-on, from what a survey of it found.
+// A first pipeline file for an add-on, from what a scan of it found.
 #pragma once
 
-#include "pipeline/survey.h"
+#include "pipeline/scan.h"
 
 typedef struct sb_starter {
     sb_bytes text;
@@ -13,5 +13,5 @@ typedef struct sb_starter {
     bool is_apart;            // the add-on lies outside the file's folder, so a build needs --search
 } sb_starter;
 
-// `root` is the one path that was surveyed, and `file` is where the text will be saved, in a folder that exists.
-sb_starter sb_starter_make(const sb_survey *survey, const char *root, const char *file);
+// `root` is the one path that was scanned, and `file` is where the text will be saved, in a folder that exists.
+sb_starter sb_starter_make(const sb_scan *scan, const char *root, const char *file);

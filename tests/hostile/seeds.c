@@ -5,7 +5,7 @@
 #include "formats/package/package_format.h"
 #include "io/archive.h"
 #include "io/base64.h"
-#include "pipeline/ledger.h"
+#include "pipeline/build_log.h"
 #include "scene/encode.h"
 
 #include <stdlib.h>
@@ -158,24 +158,24 @@ void make_package_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_
 
 void make_build_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_outputs *seeds) {
     (void)s;
-    sb_record record = {.bytes_read = 300};
-    SB_PUSH(arena, &record.answers, (sb_answer){SB_ASK_READ, "a.csv", {1, 2}});
-    SB_PUSH(arena, &record.products, (sb_product){"a.glb", {3, 4}, 5});
-    SB_PUSH(arena, &record.diags, (sb_diag){SB_WARNING, "dropped", {"a.csv", 6, 7}, "lost", "leaf", "sound", 1});
+    sb_job_result result = {.bytes_read = 300};
+    SB_PUSH(arena, &result.dependencies, (sb_dependency){SB_DEPENDENCY_CONTENT, "a.csv", {1, 2}});
+    SB_PUSH(arena, &result.products, (sb_product){"a.glb", {3, 4}, 5});
+    SB_PUSH(arena, &result.diags, (sb_diag){SB_WARNING, "dropped", {"a.csv", 6, 7}, "lost", "leaf", "sound", 1});
     sb_writer out = {.arena = arena};
-    sb_record_write(&out, &record);
+    sb_job_result_write(&out, &result);
     add_seed(arena, seeds, "a", "record", out.bytes);
 
-    sb_ledger ledger = {.job_count = 1};
-    SB_PUSH(arena, &ledger.stamps, (sb_stamp){"a.csv", {SB_FILE_PLAIN, 300}, {1, 2}, .opened = true});
-    SB_PUSH(arena, &ledger.stamps, (sb_stamp){"b.csv"});
-    SB_PUSH(arena, &ledger.jobs, (sb_ledger_job){{1}, {2}, out.bytes});
-    SB_PUSH(arena, &ledger.owned, (sb_owned){{1}, {2}, "a.glb", {3}});
+    sb_build_log log = {.job_count = 1};
+    SB_PUSH(arena, &log.stamps, (sb_stamp){"a.csv", {SB_FILE_PLAIN, 300}, {1, 2}, .opened = true});
+    SB_PUSH(arena, &log.stamps, (sb_stamp){"b.csv"});
+    SB_PUSH(arena, &log.jobs, (sb_logged_job){{1}, {2}, out.bytes});
+    SB_PUSH(arena, &log.outputs, (sb_logged_output){{1}, {2}, "a.glb", {3}});
     const char *path = sb_path_join(arena, folder, "seed");
     sb_bytes bytes, zip;
     sb_outputs members = {0};
     SB_PUSH(arena, &members, (sb_output){"a/b.csv", sb_bytes_of("Cube, 1", 7)});
-    if (!sb_ledger_write(arena, path, &ledger, NULL) || sb_os_read(arena, path, &bytes) ||
+    if (!sb_build_log_write(arena, path, &log, NULL) || sb_os_read(arena, path, &bytes) ||
         !sb_zip_write(arena, "a.zip", &members, &zip, NULL))
         abort();
     add_seed(arena, seeds, "a", "ledger", bytes);

@@ -8,7 +8,7 @@ void make_gltf_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_out
 void make_scene_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_outputs *seeds);
 // Packages that are not compressed, so that a changed byte gets past zstd.
 void make_package_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_outputs *seeds);
-// A record, a ledger and a zip.
+// A job's result, a build log and a zip.
 void make_build_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_outputs *seeds);
 
 // Makes a package's size and checksums agree with whatever it holds.

@@ -10,8 +10,8 @@
 #include "hostile/seeds.h"
 #include "image/image.h"
 #include "io/archive.h"
+#include "pipeline/build_log.h"
 #include "pipeline/cache.h"
-#include "pipeline/ledger.h"
 #include "pipeline/mentions.h"
 #include "pipeline/pipeline.h"
 #include "runtime/package.h"
@@ -226,8 +226,8 @@ static bool run_pipeline_file(trial *t) {
     return true;
 }
 
-// As a ledger and as a journal, with the checksum of its first frame mended.
-static bool run_ledger(trial *t) {
+// As a build log and as a journal, with the checksum of its first frame mended.
+static bool run_build_log(trial *t) {
     sb_reader in = sb_reader_of(t->input.bytes);
     sb_writer out = {.arena = t->arena};
     const uint8_t *mark = sb_take(&in, 12, 1);
@@ -238,26 +238,26 @@ static bool run_ledger(trial *t) {
         sb_put(&out, mark + 12, t->input.bytes.count - 12);
     }
     const char *path = put_on_disk(t, in.failed ? t->input.bytes : out.bytes);
-    sb_ledger ledger = sb_ledger_read(t->arena, path);
-    sb_ledger_read_rest(t->arena, &ledger);
-    sb_journal_read(t->arena, path, &ledger.owned);
-    sb_record record;
-    SB_EACH (const sb_ledger_job, job, ledger.jobs)
-        sb_record_read(t->arena, job->record, &record);
+    sb_build_log log = sb_build_log_read(t->arena, path);
+    sb_build_log_read_rest(t->arena, &log);
+    sb_journal_read(t->arena, path, &log.outputs);
+    sb_job_result result;
+    SB_EACH (const sb_logged_job, job, log.jobs)
+        sb_job_result_read(t->arena, job->result, &result);
     return true;
 }
 
 // What the cache keeps for a job.
-static bool run_record(trial *t) {
-    sb_record record;
-    if (!sb_record_read(t->arena, t->input.bytes, &record))
+static bool run_job_result(trial *t) {
+    sb_job_result result;
+    if (!sb_job_result_read(t->arena, t->input.bytes, &result))
         return refuse(t, "it is no record");
     sb_diags *replayed = sb_diags_in(t->arena);
-    SB_EACH (const sb_diag, diag, record.diags)
+    SB_EACH (const sb_diag, diag, result.diags)
         sb_diags_add(replayed, diag);
     sb_writer out = {.arena = t->arena};
-    sb_record_write(&out, &record);
-    if (!sb_record_read(t->arena, out.bytes, &record))
+    sb_job_result_write(&out, &result);
+    if (!sb_job_result_read(t->arena, out.bytes, &result))
         trial_abort(t, "a record does not read back");
     return true;
 }
@@ -272,7 +272,7 @@ static bool run_build_file(trial *t) {
         return sb_archive_read(t->arena, path, t->input.bytes, (sb_archive_options){.open_inner = true}, &members,
                                t->diags);
     if (!sb_has_extension(path, "rw"))
-        return sb_has_extension(path, "ledger") ? run_ledger(t) : run_record(t);
+        return sb_has_extension(path, "ledger") ? run_build_log(t) : run_job_result(t);
     sb_mentions_add(&mentioned, t->files.disk, path);
     return true;
 }
@@ -309,7 +309,7 @@ const target targets[] = {
     {"drive", "csv map", "drives madstate/*.drive.csv fuzz/seeds", "play/drive.c convert/input_map.c",
      run_drive_or_map},
     {"pipeline", "xml ledger record zip rw", "fuzz/seeds",
-     "pipeline/pipeline.c pipeline/settings.c io/grammar.c pipeline/ledger.c pipeline/mentions.c",
+     "pipeline/pipeline.c pipeline/settings.c io/grammar.c pipeline/build_log.c pipeline/mentions.c",
      run_build_file, make_build_seeds},
     {NULL},
 };

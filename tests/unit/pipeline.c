@@ -1,8 +1,8 @@
 // The parts of builds that work on text and bytes alone. tests/cli drives whole builds.
 #include "support/support.h"
 
+#include "pipeline/job_result.h"
 #include "pipeline/paths.h"
-#include "pipeline/record.h"
 
 static void patterns_match_parts_folders_and_any_case(void **state) {
     static const struct {
@@ -58,22 +58,22 @@ static void below_a_folder_is_more_than_a_common_start(void **state) {
 
 static void a_record_is_refused_if_it_is_cut_or_writes_outside(void **state) {
     sb_arena *arena = ((fixture *)*state)->arena;
-    sb_record record = {.bytes_read = 300}, copy;
-    SB_PUSH(arena, &record.answers, (sb_answer){SB_ASK_READ, "a.csv", {1, 2}});
-    SB_PUSH(arena, &record.products, (sb_product){"a.glb", {3, 4}, 5});
-    SB_PUSH(arena, &record.diags, (sb_diag){SB_WARNING, "dropped", {"a.csv", 6, 7}, "lost", "leaf", "sound", 1});
+    sb_job_result result = {.bytes_read = 300}, copy;
+    SB_PUSH(arena, &result.dependencies, (sb_dependency){SB_DEPENDENCY_CONTENT, "a.csv", {1, 2}});
+    SB_PUSH(arena, &result.products, (sb_product){"a.glb", {3, 4}, 5});
+    SB_PUSH(arena, &result.diags, (sb_diag){SB_WARNING, "dropped", {"a.csv", 6, 7}, "lost", "leaf", "sound", 1});
     sb_writer out = {.arena = arena}, again = {.arena = arena}, hostile = {.arena = arena};
-    sb_record_write(&out, &record);
-    assert_true(sb_record_read(arena, out.bytes, &copy));
+    sb_job_result_write(&out, &result);
+    assert_true(sb_job_result_read(arena, out.bytes, &copy));
     assert_string_equal(copy.diags.at[0].feature, "sound");
-    sb_record_write(&again, &copy);
+    sb_job_result_write(&again, &copy);
     assert_true(sb_str_equal(sb_str_of_bytes(again.bytes), sb_str_of_bytes(out.bytes)));
     for (uint32_t size = 0; size < out.bytes.count; size++)
-        assert_false(sb_record_read(arena, sb_bytes_of(sb_clone(arena, out.bytes.at, size, 1), size), &copy));
+        assert_false(sb_job_result_read(arena, sb_bytes_of(sb_clone(arena, out.bytes.at, size, 1), size), &copy));
 
-    record.products.at[0].name = "../a.glb";
-    sb_record_write(&hostile, &record);
-    assert_false(sb_record_read(arena, hostile.bytes, &copy));
+    result.products.at[0].name = "../a.glb";
+    sb_job_result_write(&hostile, &result);
+    assert_false(sb_job_result_read(arena, hostile.bytes, &copy));
 }
 
 int main(void) {

@@ -95,7 +95,7 @@ static _Noreturn void watch(sb_arena *arena, const char *path, const build_flags
         puts("watching for changes");
         fflush(stdout);
         for (bool unchanged = true; unchanged; sb_os_sleep(WATCH_INTERVAL_S))
-            unchanged = !result.overtaken && sb_stamps_hold(round, "", &own) &&
+            unchanged = !result.has_changed_input && sb_stamps_hold(round, "", &own) &&
                         (!pipeline || sb_stamps_hold(round, pipeline->base, &result.stamps));
         sb_arena_free(round);
     }

@@ -49,16 +49,16 @@ typedef struct outcome {
     sb_findings findings; // ranked
 } outcome;
 
-static outcome outcome_of(sb_arena *arena, const sb_survey *survey, const sb_diags *diags) {
+static outcome outcome_of(sb_arena *arena, const sb_scan *scan, const sb_diags *diags) {
     outcome o = {
-        .assets = sb_survey_count_assets(survey, true),
+        .assets = sb_scan_count_assets(scan, true),
         .errors = sb_diags_tally(diags, SB_ERROR),
         .warnings = sb_diags_tally(diags, SB_WARNING),
         .notes = sb_diags_tally(diags, SB_NOTE),
         .findings = sb_findings_ranked(arena, sb_findings_of(arena, diags, 0)),
     };
-    SB_EACH (const sb_job, job, survey->jobs)
-        o.skipped += job->record.skipped;
+    SB_EACH (const sb_job, job, scan->jobs)
+        o.skipped += job->result.skipped;
     return o;
 }
 
@@ -111,12 +111,12 @@ int command_check(sb_arena *arena, sb_diags *diags, char **arguments) {
         return EXIT_USAGE;
 
     sb_diags *findings = sb_diags_in(arena);
-    sb_survey survey;
-    sb_survey_make(arena, &operands, &f.options, &survey, findings);
-    sb_check(&survey, f.all, findings);
+    sb_scan scan;
+    sb_scan_paths(arena, &operands, &f.options, &scan, findings);
+    sb_check(&scan, f.all, findings);
     findings = without_ignored(arena, findings, &f.ignored);
     sb_strictly_clean(&f.options, findings);
-    outcome o = outcome_of(arena, &survey, findings);
+    outcome o = outcome_of(arena, &scan, findings);
     if (f.json)
         print_json(arena, &o);
     else

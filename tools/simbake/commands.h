@@ -33,5 +33,5 @@ int exit_status(bool done, const sb_options *options, sb_diags *diags);
 
 // "1 node", "2 nodes".
 const char *counted(sb_arena *arena, uint64_t count, const char *noun);
-// The one line of a conversion that went well.
+// Prints the summary line of a conversion that went well.
 void print_summary(sb_arena *arena, const char *path, const sb_summary *summary);

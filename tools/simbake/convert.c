@@ -31,7 +31,7 @@ typedef struct conversion {
 
     sb_diags *diags;
     sb_addon *addon;
-    sb_record record; // for the depfile
+    sb_job_result tracked; // for the depfile
     sb_saving saving;
     sb_summary summary;
 } conversion;
@@ -55,7 +55,7 @@ static bool convert(void *context) {
     if (c->depfile) {
         if (!is_free_for(c, c->depfile, "depfile"))
             return false;
-        sb_bytes rules = depfile_rules(c->addon->tree, &c->record, c->to, c->diags);
+        sb_bytes rules = depfile_rules(c->addon->tree, &c->tracked, c->to, c->diags);
         SB_PUSH(c->arena, &c->saving.outputs, (sb_output){.path = c->depfile, .bytes = rules});
     }
     return sb_save_commit(c->arena, &c->addon->files, &c->saving, &c->options, c->diags);
@@ -83,12 +83,12 @@ static bool write_report(const conversion *c, bool done) {
            sb_outputs_commit(c->arena, &report, c->options.force ? NULL : &sources, c->diags);
 }
 
-// It has a guard of its own, so that the report can tell of memory that ran out.
+// The conversion has a guard of its own, so that the report is still written if memory runs out.
 static int convert_file(conversion *c) {
     c->diags = sb_diags_in(c->arena);
     c->addon = sb_addon_new(c->arena, "", c->options.encoding);
     if (c->depfile)
-        c->addon->files.disk = &sb_recorder_new(c->arena, c->addon->tree, &c->record)->disk;
+        c->addon->files.disk = &sb_dependency_tracker_new(c->arena, c->addon->tree, &c->tracked)->disk;
     bool converted = sb_guard(c->arena, c->diags, c->from, convert, c);
     bool reported = !c->report || write_report(c, converted);
     int status = exit_status(converted && reported, &c->options, c->diags);

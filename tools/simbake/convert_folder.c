@@ -14,7 +14,8 @@ const flag folder_flags[] = {
     {0},
 };
 
-// Two folders may have one name, such as ".", from two places. Neither's outputs are stale for being the other's.
+// Two folders may have one name, such as ".", from two places. Each gets its own log, so that neither's outputs seem
+// stale.
 static const char *state_for(sb_arena *arena, const char *in, const char *out) {
     const char *here = sb_os_real_path(arena, "");
     const char *from = sb_path_normal(arena, sb_path_join(arena, here ? here : "", out));

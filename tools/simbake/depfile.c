@@ -23,16 +23,16 @@ static bool says_missing(const sb_diags *diags) {
 
 // A file that does not exist cannot be named, or the job would always run. Its folder can, which changes when it comes;
 // unless the output goes there too.
-static sb_names dependencies(sb_tree *tree, const sb_record *record, const char *to, bool any_missing) {
+static sb_names dependencies(sb_tree *tree, const sb_job_result *tracked, const char *to, bool any_missing) {
     sb_arena *arena = tree->arena;
     sb_names paths = {0};
     sb_map seen = {.arena = arena};
     sb_file_info output = sb_os_stat(sb_path_folder(arena, to));
-    SB_EACH (const sb_answer, answer, record->answers) {
-        bool found = !sb_digest_equal(answer->digest, (sb_digest){0});
-        const char *path = answer->question == SB_ASK_READ && found ? answer->path : NULL;
-        if (answer->question == SB_ASK_MATCH && !found && any_missing) {
-            const char *folder = sb_path_folder(arena, answer->path);
+    SB_EACH (const sb_dependency, dependency, tracked->dependencies) {
+        bool found = !sb_digest_equal(dependency->digest, (sb_digest){0});
+        const char *path = dependency->kind == SB_DEPENDENCY_CONTENT && found ? dependency->path : NULL;
+        if (dependency->kind == SB_DEPENDENCY_SPELLING && !found && any_missing) {
+            const char *folder = sb_path_folder(arena, dependency->path);
             sb_file_info info = sb_os_stat(folder);
             path = info.device == output.device && info.inode == output.inode ? NULL : folder;
         }
@@ -45,8 +45,8 @@ static sb_names dependencies(sb_tree *tree, const sb_record *record, const char 
 }
 
 // Each dependency is a target too, with no recipe, so that make does not stop when one is deleted.
-sb_bytes depfile_rules(sb_tree *tree, const sb_record *record, const char *to, const sb_diags *diags) {
-    sb_names paths = dependencies(tree, record, to, says_missing(diags));
+sb_bytes depfile_rules(sb_tree *tree, const sb_job_result *tracked, const char *to, const sb_diags *diags) {
+    sb_names paths = dependencies(tree, tracked, to, says_missing(diags));
     sb_writer out = {.arena = tree->arena};
     put_escaped(&out, to);
     sb_put_u8(&out, ':');

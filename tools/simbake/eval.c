@@ -10,7 +10,7 @@ static const flag flags[] = {
     {0},
 };
 
-// A host cannot set what the runtime keeps, so those become numbers in the formula. The other settings are returned.
+// A host cannot set `value` and the like, so those become numbers in the formula. The other settings are returned.
 static sb_play substitute(sb_arena *arena, const sb_options *options, sb_formula *formula) {
     SB_ARRAY(sb_setting) inputs = {0};
     for (size_t i = options->setting_count; i--;) {

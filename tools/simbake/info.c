@@ -57,7 +57,7 @@ static const char *source_of(sb_arena *arena, const finding *f) {
     return sb_formula_print(arena, f->asset, sb_driver_source(driver));
 }
 
-// NULL unless another formula runs in the source's place.
+// The formula that the baker runs in place of the author's, or NULL.
 static const char *stand_in_of(sb_arena *arena, const finding *f) {
     return f->runs && f->driver->baked.source.count ? sb_formula_print(arena, f->asset, &f->driver->formula) : NULL;
 }

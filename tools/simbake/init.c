@@ -30,12 +30,11 @@ static void print_advice(sb_arena *arena, const char *path, const char *root, co
            starter->is_apart ? quoted(arena, root) : "");
 }
 
-static bool write_pipeline(sb_arena *arena, const sb_survey *survey, const char *root, const char *path,
-                           sb_diags *diags) {
+static bool write_pipeline(sb_arena *arena, const sb_scan *scan, const char *root, const char *path, sb_diags *diags) {
     const char *error = sb_os_make_folder(arena, sb_path_folder(arena, path));
     if (error)
         return sb_fail(diags, SB_DIAG_CANNOT_WRITE, sb_in_file(path), "cannot write this file: %s", error);
-    sb_starter starter = sb_starter_make(survey, root, path);
+    sb_starter starter = sb_starter_make(scan, root, path);
     if (!starter.assets)
         return sb_fail(diags, SB_DIAG_NOT_AN_ASSET, sb_in_file(root), "there is no asset here that can be read");
     if (!sb_write_file(arena, path, starter.text, diags))
@@ -81,8 +80,8 @@ int command_init(sb_arena *arena, sb_diags *diags, char **arguments) {
         return EXIT_FAILED;
     }
 
-    sb_survey survey;
+    sb_scan scan;
     bool done =
-        sb_survey_make(arena, &operands, &options, &survey, diags) && write_pipeline(arena, &survey, root, path, diags);
+        sb_scan_paths(arena, &operands, &options, &scan, diags) && write_pipeline(arena, &scan, root, path, diags);
     return done ? EXIT_DONE : EXIT_FAILED;
 }

@@ -111,7 +111,7 @@ static void hand_on(sb_arena *arena, char **arguments, const flag_group *groups,
     }
 }
 
-// The one that was built or installed with us; failing that, the one on the PATH.
+// Finds the player that was built or installed with this program, or else the one on the PATH.
 static const char *find_player(sb_arena *arena) {
     const char *beside = sb_os_program_beside(arena, "simplay");
     return beside ? beside : "simplay";

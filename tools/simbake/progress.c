@@ -80,7 +80,7 @@ static void print_result(sb_arena *arena, const char *name, const sb_build_resul
 bool build_with_progress(sb_arena *arena, const sb_pipeline *pipeline, sb_build_request request, bool explain,
                          sb_build_result *result) {
     progress p = {sb_os_terminal_width(), explain};
-    request.tell = show;
+    request.notify = show;
     request.context = &p;
     sb_diags *diags = sb_diags_in(arena);
     bool done = sb_build(arena, pipeline, &request, result, diags);

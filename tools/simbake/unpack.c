@@ -21,7 +21,7 @@ static const flag flags[] = {
     {0},
 };
 
-// The names are a stranger's.
+// The assets' names come from the package, and may not be safe as paths.
 static bool put_files(unpacker *u, sb_arena *scratch, sb_outputs files) {
     SB_EACH (sb_output, file, files) {
         const char *name = sb_path_normal(scratch, file->path);

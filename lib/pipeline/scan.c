@@ -1,4 +1,4 @@
-#include "pipeline/survey.h"
+#include "pipeline/scan.h"
 
 #include "convert/addon.h"
 #include "formats/format.h"
@@ -6,11 +6,11 @@
 #include "pipeline/pipeline.h"
 #include "pipeline/runner.h"
 
-static void add_job(sb_survey *survey, sb_map *seen, const char *root, const char *name, const sb_options *options) {
-    const char *path = sb_path_join(survey->arena, root, name);
+static void add_job(sb_scan *scan, sb_map *seen, const char *root, const char *name, const sb_options *options) {
+    const char *path = sb_path_join(scan->arena, root, name);
     uint32_t *slot = sb_map_slot(seen, sb_str_of(path));
     if (*slot == SB_NONE)
-        *slot = SB_PUSH(survey->arena, &survey->jobs, (sb_job){SB_JOB_READ, root, name, path, .options = *options});
+        *slot = SB_PUSH(scan->arena, &scan->jobs, (sb_job){SB_JOB_READ, root, name, path, .options = *options});
 }
 
 // What a folder's own pipeline makes is no part of the add-on.
@@ -28,24 +28,23 @@ static sb_names outputs_in(sb_arena *arena, const char *folder) {
     return outputs;
 }
 
-static void add_folder(sb_survey *survey, sb_addon *addon, sb_map *seen, const char *folder, const sb_options *options,
+static void add_folder(sb_scan *scan, sb_addon *addon, sb_map *seen, const char *folder, const sb_options *options,
                        sb_diags *diags) {
-    sb_names outputs = outputs_in(survey->arena, folder), names = sb_addon_list(addon, folder, &outputs, diags);
+    sb_names outputs = outputs_in(scan->arena, folder), names = sb_addon_list(addon, folder, &outputs, diags);
     for (uint32_t i = 0; i < names.count; i++) {
-        const char *path = sb_path_join(survey->arena, folder, names.at[i]);
+        const char *path = sb_path_join(scan->arena, folder, names.at[i]);
         if (sb_map_get(seen, sb_str_of(path)) != SB_NONE)
             continue;
-        SB_PUSH(survey->arena, &survey->files, path);
-        if (sb_has_reader(survey->tree, path))
-            add_job(survey, seen, folder, names.at[i], options);
+        SB_PUSH(scan->arena, &scan->files, path);
+        if (sb_has_reader(scan->tree, path))
+            add_job(scan, seen, folder, names.at[i], options);
         sb_map_put(seen, sb_str_of(path), 0);
     }
 }
 
-bool sb_survey_make(sb_arena *arena, const sb_names *paths, const sb_options *options, sb_survey *survey,
-                    sb_diags *diags) {
+bool sb_scan_paths(sb_arena *arena, const sb_names *paths, const sb_options *options, sb_scan *scan, sb_diags *diags) {
     sb_addon *addon = sb_addon_new(arena, "", options->encoding);
-    *survey = (sb_survey){.arena = arena, .workspace = &addon->workspace, .tree = addon->tree};
+    *scan = (sb_scan){.arena = arena, .workspace = &addon->workspace, .tree = addon->tree};
     sb_map seen = {.arena = arena};
     bool found = sb_addon_add_options(addon, options, diags);
     for (uint32_t i = 0; i < paths->count; i++) {
@@ -56,23 +55,23 @@ bool sb_survey_make(sb_arena *arena, const sb_names *paths, const sb_options *op
         else if (kind == SB_FILE_MISSING)
             found = sb_fail(diags, SB_DIAG_MISSING_FILE, SB_NOWHERE, "there is no file, folder or archive '%s'", path);
         else if (kind == SB_FILE_FOLDER)
-            add_folder(survey, addon, &seen, path, options, diags);
+            add_folder(scan, addon, &seen, path, options, diags);
         else
-            add_job(survey, &seen, sb_path_folder(arena, path), sb_path_name(path), options);
+            add_job(scan, &seen, sb_path_folder(arena, path), sb_path_name(path), options);
     }
-    sb_runner runner = {survey->workspace, .threads = options->threads, .keep_going = true};
-    if (survey->jobs.count)
-        sb_runner_run(arena, &runner, survey->jobs.at, survey->jobs.count);
+    sb_runner runner = {scan->workspace, .threads = options->threads, .keep_going = true};
+    if (scan->jobs.count)
+        sb_runner_run(arena, &runner, scan->jobs.at, scan->jobs.count);
     return found;
 }
 
-uint32_t sb_survey_count_assets(const sb_survey *survey, bool failed_too) {
-    sb_arena *arena = survey->arena;
+uint32_t sb_scan_count_assets(const sb_scan *scan, bool failed_too) {
+    sb_arena *arena = scan->arena;
     sb_names paths = {0};
-    SB_EACH (const sb_job, job, survey->jobs)
-        if (!job->record.skipped && (failed_too || job->state != SB_JOB_FAILED))
+    SB_EACH (const sb_job, job, scan->jobs)
+        if (!job->result.skipped && (failed_too || job->state != SB_JOB_FAILED))
             SB_PUSH(arena, &paths, job->path);
-    sb_files files = sb_files_on(arena, &survey->tree->disk);
+    sb_files files = sb_files_on(arena, &scan->tree->disk);
     sb_importer importer = sb_importer_for(sb_scene_new(arena), arena, &files, &(sb_options){0}, NULL);
     return sb_without_twins(&importer, arena, "", &paths).count;
 }

@@ -3,18 +3,17 @@
 
 #include "pipeline/job.h"
 
-typedef struct sb_survey {
+typedef struct sb_scan {
     sb_arena *arena;
     const sb_workspace *workspace;
     sb_tree *tree;
     sb_names files;        // all that lies in the folders and archives
     SB_ARRAY(sb_job) jobs; // one for each file that has a reader, or was named outright
-} sb_survey;
+} sb_scan;
 
-// Returns false, with the reason in `diags`, if a path cannot be surveyed; the others
+// Returns false, with the reason in `diags`, if a path cannot be scanned; the others
 // are all the same. What is wrong with an asset is in its job.
-bool sb_survey_make(sb_arena *arena, const sb_names *paths, const sb_options *options, sb_survey *survey,
-                    sb_diags *diags);
+bool sb_scan_paths(sb_arena *arena, const sb_names *paths, const sb_options *options, sb_scan *scan, sb_diags *diags);
 
 // Each file of a ship has a job, since each may have faults of its own, but together they count as one asset.
-uint32_t sb_survey_count_assets(const sb_survey *survey, bool failed_too);
+uint32_t sb_scan_count_assets(const sb_scan *scan, bool failed_too);

@@ -1,4 +1,4 @@
-#include "pipeline/ledger.h"
+#include "pipeline/build_log.h"
 
 #include "base/os/building.h"
 #include "base/outputs.h"
@@ -15,7 +15,7 @@ static sb_bytes frame(sb_arena *arena, sb_bytes content) {
     return out.bytes;
 }
 
-// The next whole frame. A full disk can leave part of one, and later builds add theirs after it.
+// Finds the next whole frame. A full disk can leave part of one, and later builds add theirs after it.
 static bool next_frame(sb_reader *in, sb_reader *content) {
     for (; sb_reader_left(in) > sizeof mark; in->offset++) {
         sb_reader attempt = *in;
@@ -65,79 +65,79 @@ static sb_stamp take_stamp(sb_reader *in) {
     return stamp;
 }
 
-static void put_holdings(sb_writer *out, const sb_holdings *all) {
+static void put_outputs(sb_writer *out, const sb_logged_outputs *all) {
     sb_put_varint(out, all->count);
-    SB_EACH (const sb_owned, owned, *all) {
-        sb_put_digest(out, owned->step);
-        sb_put_digest(out, owned->job);
-        sb_put_terminated(out, owned->name);
-        sb_put_digest(out, owned->digest);
+    SB_EACH (const sb_logged_output, output, *all) {
+        sb_put_digest(out, output->step);
+        sb_put_digest(out, output->job);
+        sb_put_terminated(out, output->name);
+        sb_put_digest(out, output->digest);
     }
 }
 
-static void take_holdings(sb_arena *arena, sb_reader *in, sb_holdings *all) {
+static void take_outputs(sb_arena *arena, sb_reader *in, sb_logged_outputs *all) {
     for (uint64_t left = sb_take_varint(in); left && !in->failed; left--) {
-        sb_owned owned = {.step = sb_take_digest(in)};
-        owned.job = sb_take_digest(in);
-        owned.name = sb_take_terminated(in);
-        owned.digest = sb_take_digest(in);
-        if (sb_path_stays_inside(owned.name))
-            SB_PUSH(arena, all, owned);
+        sb_logged_output output = {.step = sb_take_digest(in)};
+        output.job = sb_take_digest(in);
+        output.name = sb_take_terminated(in);
+        output.digest = sb_take_digest(in);
+        if (sb_path_stays_inside(output.name))
+            SB_PUSH(arena, all, output);
     }
 }
 
-sb_ownership sb_ownership_of(sb_arena *arena, const sb_holdings *holdings) {
+sb_ownership sb_ownership_of(sb_arena *arena, const sb_logged_outputs *outputs) {
     sb_ownership ownership = sb_ownership_in(arena);
-    SB_EACH (const sb_owned, owned, *holdings)
-        sb_ownership_add(&ownership, owned->name, owned->digest);
+    SB_EACH (const sb_logged_output, output, *outputs)
+        sb_ownership_add(&ownership, output->name, output->digest);
     return ownership;
 }
 
-// ---- The ledger
+// ---- The log
 
-sb_ledger sb_ledger_read(sb_arena *arena, const char *path) {
-    sb_ledger ledger = {.rest = sb_reader_of((sb_bytes){0})};
-    sb_reader file = open_file(arena, path), *in = &ledger.rest;
+sb_build_log sb_build_log_read(sb_arena *arena, const char *path) {
+    sb_build_log log = {.rest = sb_reader_of((sb_bytes){0})};
+    sb_reader file = open_file(arena, path), *in = &log.rest;
     if (!next_frame(&file, in))
-        return ledger;
-    ledger.settled = sb_take_digest(in);
-    ledger.job_count = sb_take_u32(in);
-    ledger.skipped = sb_take_u32(in);
-    ledger.warnings = sb_take_u32(in);
+        return log;
+    log.clean_request = sb_take_digest(in);
+    log.job_count = sb_take_u32(in);
+    log.skipped = sb_take_u32(in);
+    log.warnings = sb_take_u32(in);
     uint64_t count = sb_take_varint(in);
-    SB_RESERVE(arena, &ledger.stamps, SB_MIN(count, sb_reader_left(in)));
+    SB_RESERVE(arena, &log.stamps, SB_MIN(count, sb_reader_left(in)));
     for (; count && !in->failed; count--)
-        SB_PUSH(arena, &ledger.stamps, take_stamp(in));
-    return ledger;
+        SB_PUSH(arena, &log.stamps, take_stamp(in));
+    return log;
 }
 
-void sb_ledger_read_rest(sb_arena *arena, sb_ledger *ledger) {
-    sb_reader file = ledger->rest, *in = &file;
+void sb_build_log_read_rest(sb_arena *arena, sb_build_log *log) {
+    sb_reader file = log->rest, *in = &file;
     for (uint64_t left = sb_take_varint(in); left && !in->failed; left--) {
-        sb_ledger_job job = {.id = sb_take_digest(in)};
+        sb_logged_job job = {.id = sb_take_digest(in)};
         job.key = sb_take_digest(in);
-        job.record = sb_take_sized(in);
-        SB_PUSH(arena, &ledger->jobs, job);
+        job.result = sb_take_sized(in);
+        SB_PUSH(arena, &log->jobs, job);
     }
-    take_holdings(arena, in, &ledger->owned);
+    take_outputs(arena, in, &log->outputs);
 }
 
-bool sb_ledger_write(sb_arena *arena, const char *path, const sb_ledger *ledger, sb_diags *diags) {
+bool sb_build_log_write(sb_arena *arena, const char *path, const sb_build_log *log, sb_diags *diags) {
     sb_writer out = {.arena = sb_arena_child(arena)};
-    sb_put_digest(&out, ledger->settled);
-    sb_put_u32(&out, ledger->job_count);
-    sb_put_u32(&out, ledger->skipped);
-    sb_put_u32(&out, ledger->warnings);
-    sb_put_varint(&out, ledger->stamps.count);
-    SB_EACH (const sb_stamp, stamp, ledger->stamps)
+    sb_put_digest(&out, log->clean_request);
+    sb_put_u32(&out, log->job_count);
+    sb_put_u32(&out, log->skipped);
+    sb_put_u32(&out, log->warnings);
+    sb_put_varint(&out, log->stamps.count);
+    SB_EACH (const sb_stamp, stamp, log->stamps)
         put_stamp(&out, stamp);
-    sb_put_varint(&out, ledger->jobs.count);
-    SB_EACH (const sb_ledger_job, job, ledger->jobs) {
+    sb_put_varint(&out, log->jobs.count);
+    SB_EACH (const sb_logged_job, job, log->jobs) {
         sb_put_digest(&out, job->id);
         sb_put_digest(&out, job->key);
-        sb_put_sized(&out, job->record);
+        sb_put_sized(&out, job->result);
     }
-    put_holdings(&out, &ledger->owned);
+    put_outputs(&out, &log->outputs);
     bool written = sb_write_file(out.arena, path, frame(out.arena, out.bytes), diags);
     sb_arena_free(out.arena);
     return written;
@@ -145,14 +145,14 @@ bool sb_ledger_write(sb_arena *arena, const char *path, const sb_ledger *ledger,
 
 // ---- The journal
 
-bool sb_journal_add(sb_arena *arena, const char *path, const sb_holdings *owned, sb_diags *diags) {
+bool sb_journal_add(sb_arena *arena, const char *path, const sb_logged_outputs *outputs, sb_diags *diags) {
     sb_writer out = {.arena = arena};
-    put_holdings(&out, owned);
+    put_outputs(&out, outputs);
     const char *error = sb_os_append(path, frame(arena, out.bytes));
     return !error || sb_fail(diags, SB_DIAG_CANNOT_WRITE, sb_in_file(path), "cannot write this file: %s", error);
 }
 
-void sb_journal_read(sb_arena *arena, const char *path, sb_holdings *owned) {
+void sb_journal_read(sb_arena *arena, const char *path, sb_logged_outputs *outputs) {
     for (sb_reader file = open_file(arena, path), content; next_frame(&file, &content);)
-        take_holdings(arena, &content, owned);
+        take_outputs(arena, &content, outputs);
 }
