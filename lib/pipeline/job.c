@@ -121,8 +121,7 @@ static bool is_dependency(const sb_dependency_tracker *tracker, const char *path
     return false;
 }
 
-// Among thousands of assets, every diagnostic must name one. A file that the job never looked at gives way to its
-// asset.
+// A build has thousands of assets, so a diagnostic about no source file is placed at the job's asset.
 static void keep_diag(const sb_job *job, sb_dependency_tracker *tracker, sb_diag diag) {
     const char *file = diag.where.file;
     if (!file || !is_dependency(tracker, file)) {
@@ -144,7 +143,8 @@ bool sb_job_complete_result(const sb_job *job, sb_dependency_tracker *tracker, c
     sb_arena *arena = tracker->arena;
     sb_job_result *result = tracker->result;
     SB_EACH (const sb_output, p, *products)
-        SB_PUSH(arena, &result->products, (sb_product){p->path, sb_digest_of_bytes(p->bytes), p->bytes.count});
+        SB_PUSH(arena, &result->products,
+                (sb_product){.name = p->path, .digest = sb_digest_of_bytes(p->bytes), .size = p->bytes.count});
     for (uint32_t i = 0; i < sb_diags_count(diags); i++)
         keep_diag(job, tracker, *sb_diags_get(diags, i));
     return !sb_diags_tally(diags, SB_ERROR);

@@ -128,15 +128,16 @@ static bool is_document(const char *name) {
 }
 
 // A document counts if something in its folder, or below, is in the pack.
-static bool is_wanted(const chooser *c, const candidate *file, const sb_map *folders) {
+static bool is_wanted(chooser *c, const candidate *file, const sb_map *folders) {
     const sb_step *step = c->target->step;
     const char *name = file->member.name;
     bool is_at_top = !strchr(name, '/');
-    if (sb_bve_describes_package(name) && (step->package_type || (is_at_top && !step->format)))
+    const char *folder = sb_path_folder(c->arena, file->member.path);
+    if (sb_bve_describes_package(name) && (step->package_type || (is_at_top && !step->format)) &&
+        (is_at_top || sb_files_find(&c->files, folder, SB_STR("Package.xml"))))
         return true;
-    return file->is_named ||
-           (!file->is_excluded && is_document(name) &&
-            (is_at_top || sb_map_get(folders, sb_str_of(sb_path_folder(c->arena, file->member.path))) != SB_NONE));
+    return file->is_named || (!file->is_excluded && is_document(name) &&
+                              (is_at_top || sb_map_get(folders, sb_str_of(folder)) != SB_NONE));
 }
 
 static bool lacks_media(const chooser *c, const candidates *all) {

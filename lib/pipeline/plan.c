@@ -152,16 +152,21 @@ static void add_thumbnail_jobs(planner *p, sb_target *target) {
         sb_options options = {.options = from.options.options,
                               .option_count = from.options.option_count,
                               .encoding = from.options.encoding};
+        sb_job job = {.kind = SB_JOB_THUMBNAIL,
+                      .root = from.root,
+                      .name = from.name,
+                      .path = from.path,
+                      .player = player,
+                      .options = options};
         if (*slot == SB_NONE)
-            add_job(p, target, (sb_job){SB_JOB_THUMBNAIL, from.root, from.name, from.path, NULL, player, options},
-                    tool);
+            add_job(p, target, job, tool);
         *slot = i;
     }
 }
 
 static void add_target(planner *p, const sb_step *step) {
     bool gathers = step->kind != SB_STEP_CONVERT;
-    sb_target target = {step, .folder = gathers ? sb_path_folder(p->arena, step->to) : step->to};
+    sb_target target = {.step = step, .folder = gathers ? sb_path_folder(p->arena, step->to) : step->to};
     target.id = sb_digest_add_text(sb_digest_add_text((sb_digest){step->kind}, step->to), step->format);
     for (uint32_t i = 0; i < step->sources.count; i++)
         target.id = sb_digest_add_text(target.id, p->plan->pipeline->sources.at[step->sources.at[i]].root.path);
@@ -173,8 +178,12 @@ static void add_target(planner *p, const sb_step *step) {
         add_thumbnail_jobs(p, &target);
     if (gathers) {
         claim_output(p, step, step->to);
-        target.gather = (sb_job){SB_JOB_GATHER,  .name = sb_path_name(step->to), .path = step->to,
-                                 .to = step->to, .folder = target.folder,        .step = target.id,
+        target.gather = (sb_job){.kind = SB_JOB_GATHER,
+                                 .name = sb_path_name(step->to),
+                                 .path = step->to,
+                                 .to = step->to,
+                                 .folder = target.folder,
+                                 .step = target.id,
                                  .id = target.id};
     }
     SB_PUSH(p->arena, &p->plan->targets, target);

@@ -157,6 +157,17 @@ class Packs(Installable):
         (self.folder / "Tram/Plugin/safety.dll").unlink()
         self.assertIn("cannot find the plugin", self.build("--strict", status=1).stderr)
 
+    def test_a_script_and_a_texture_called_package_are_installed_with_their_object(self):
+        animated = "[Object]\nStates = box.csv\nRotateXScript = code\\turn.cs?fast=1\n"
+        files = {"a.animated": animated, "code/turn.cs": "//", "box.csv": cube(1, "package.png")}
+        files["package.png"] = picture(1)
+        self.put("parcel", files)
+        self.pipeline('<source id="o" root="parcel"/><pack from="o" to="a.zip" package-type="Route"/>')
+        self.build()
+        self.assertEqual(self.names("a.zip"), below("Object/parcel", files))
+        (self.folder / "parcel/code/turn.cs").unlink()
+        self.assertIn("a.animated:3:17: warning: cannot find the script", self.simbake("check", "parcel").stderr)
+
     def test_objects_go_where_routes_find_them(self):
         for root, expected in (("huts", "Object/huts"), ("Railway/Object/Me/Huts", "Object/Me/Huts")):
             self.put(root, {"hut.csv": cube(), "README.md": "huts"})

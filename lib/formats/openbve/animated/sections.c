@@ -229,10 +229,12 @@ static bool find_axis(parser *p, const motion *row, sb_excerpt given, sb_vec3 *a
 static void close_motion(parser *p, size_t index) {
     const motion *row = &motions[index];
     const sb_excerpt *given = p->given[index];
-    if (given[SCRIPT].text.at)
+    if (given[SCRIPT].text.at) {
+        SB_PUSH(p->arena, &p->section.scripts, given[SCRIPT]);
         sb_warn(p->diags, SB_DIAG_UNSUPPORTED, given[SCRIPT].where,
                 "the C# script '%.*s' is not run; the object loads without its %sScript", SB_FMT(given[SCRIPT].text),
                 row->name);
+    }
 
     sb_section_function function = {
         .source = given[given[FUNCTION].text.at ? FUNCTION : POSTFIX],

@@ -33,6 +33,7 @@ typedef struct sb_section {
     sb_vec3 position;
     SB_ARRAY(sb_excerpt) files;              // what it includes, its states, or its sounds; a name may be empty
     SB_ARRAY(sb_section_function) functions; // in the order that their drivers need
+    SB_ARRAY(sb_excerpt) scripts;            // which are not run
 
     double refresh_s;
     bool timetable;

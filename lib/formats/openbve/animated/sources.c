@@ -114,6 +114,17 @@ static void load_part(loader *l, sb_animated_source *into, const sb_section *sec
         l->failed = !SB_REPORT_LIMIT(l->importer->diags, section->where, SB_LIMIT_INCLUDE_DEPTH, "nested includes");
 }
 
+// A script is not run, but a release needs it. Its arguments follow a '?'.
+static void find_scripts(sb_importer *importer, const char *path, const sb_section *section) {
+    SB_EACH (const sb_excerpt, script, section->scripts) {
+        sb_str arguments = script->text, name;
+        sb_str_cut(&arguments, '?', &name);
+        if (!sb_bve_find(importer, path, sb_str_trim(name)))
+            sb_warn(importer->diags, SB_DIAG_MISSING_FILE, script->where, "cannot find the script '%.*s'",
+                    SB_FMT(name));
+    }
+}
+
 static sb_animated_source *read_source(loader *l, const char *path) {
     sb_importer *importer = l->importer;
     sb_str text;
@@ -123,8 +134,10 @@ static sb_animated_source *read_source(loader *l, const char *path) {
         sb_warn(importer->diags, SB_DIAG_CUT_SHORT, sb_in_file(path), "the file is empty, and shows nothing");
     sb_animated_source *source = SB_NEW(importer->arena, sb_animated_source, 1);
     sb_sections sections = sb_sections_parse(importer->arena, sb_copy(importer->arena, path), text, importer->diags);
-    for (uint32_t i = 0; i < sections.count && !l->failed; i++)
+    for (uint32_t i = 0; i < sections.count && !l->failed; i++) {
+        find_scripts(importer, path, &sections.at[i]);
         load_part(l, source, &sections.at[i]);
+    }
     return l->failed ? NULL : source;
 }
 

@@ -63,12 +63,24 @@ static bool is_for_this_package(sb_arena *arena, const sb_bve_package *package, 
     return !package->is_variant && (type ? strcmp(type, package->type) == 0 : !package->has_siblings);
 }
 
+// A parcel on a platform may well have a texture called package.png.
+static void mark_descriptions(sb_arena *arena, sb_bve_members *members) {
+    sb_map folders = {.arena = arena};
+    sb_map_put(&folders, SB_STR(""), 1);
+    SB_EACH (const sb_bve_member, member, *members)
+        if (sb_bve_is_named(member->name, "Package.xml"))
+            sb_map_put(&folders, sb_str_of(sb_path_folder(arena, member->name)), 1);
+    SB_EACH (sb_bve_member, member, *members)
+        member->is_description = sb_bve_describes_package(member->name) && !member->is_needed &&
+                                 sb_map_get(&folders, sb_str_of(sb_path_folder(arena, member->name))) != SB_NONE;
+}
+
 // The author's file of this name that is nearest to `folder` from below, or NULL.
 static sb_bve_member *find_description(sb_arena *arena, const sb_bve_package *package, sb_bve_members *members,
                                        const char *folder, const char *name) {
     sb_bve_member *found = NULL;
     SB_EACH (sb_bve_member, member, *members)
-        if (sb_bve_is_named(member->name, name) && sb_path_below(folder, member->name) &&
+        if (member->is_description && sb_bve_is_named(member->name, name) && sb_path_below(folder, member->name) &&
             (!found || strlen(member->name) < strlen(found->name)) &&
             (!sb_has_extension(name, "xml") || is_for_this_package(arena, package, member->bytes)))
             found = member;
@@ -79,6 +91,7 @@ static sb_bve_member *find_description(sb_arena *arena, const sb_bve_package *pa
 
 const char *sb_bve_package_make(sb_arena *arena, const sb_bve_package *package, sb_bve_members *members,
                                 sb_diags *diags) {
+    mark_descriptions(arena, members);
     const char *home = sb_bve_lay_out(arena, package, members);
     const sb_bve_member *own = find_description(arena, package, members, "", "Package.xml");
     const char *folder = own ? sb_path_folder(arena, own->name) : "";

@@ -9,6 +9,7 @@ typedef struct sb_bve_member {
     const char *name; // from the source's root
     sb_bytes bytes;
     bool is_needed;        // some asset uses it, so its place among the others matters
+    bool is_description;   // of a package, and so not installed; sb_bve_package_make() sets it
     const char *installed; // its name in the zip, or NULL if it is left out
 } sb_bve_member;
 typedef SB_ARRAY(sb_bve_member) sb_bve_members;
@@ -24,7 +25,7 @@ typedef struct sb_bve_package {
     sb_location where;
 } sb_bve_package;
 
-// Whether the file describes a package, and is not installed: Package.xml, and the picture and text beside it.
+// Whether the file has the name of a package's description: Package.xml, or the picture or the text beside that.
 bool sb_bve_describes_package(const char *path);
 // The type in the text of a Package.xml: "Route", "Train", "Other", or NULL.
 const char *sb_bve_package_type(sb_arena *arena, sb_bytes xml);

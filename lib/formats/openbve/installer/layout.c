@@ -194,10 +194,10 @@ const char *sb_bve_lay_out(sb_arena *arena, const sb_bve_package *package, sb_bv
 
     sb_map taken = {.arena = arena, .ignore_case = true};
     SB_EACH (sb_bve_member, member, *members)
-        if (!sb_bve_describes_package(member->name) && (member->installed = own_place(&l, member)))
+        if (!member->is_description && (member->installed = own_place(&l, member)))
             sb_map_put(&taken, sb_str_of(member->installed), 1);
     SB_EACH (sb_bve_member, member, *members) {
-        if (member->installed || sb_bve_describes_package(member->name))
+        if (member->installed || member->is_description)
             continue;
         member->installed = place_at_home(&l, member->name, &taken);
         sb_map_put(&taken, sb_str_of(member->installed), 1);
