@@ -20,7 +20,8 @@ def commands(kilometres: int):
     yield HEAD
     for block in range(kilometres * 40):
         at = block * 25
-        yield f"{at}, .FreeObj 0; 0; -6.5; 0.2; {block % 90}, .Crack 0; 1\n{at + 12}, .FreeObj 1; {int(block % 50 == 0)}; 5"
+        yield f"{at}, .FreeObj 0; 0; -6.5; 0.2; {block % 90}, .Crack 0; 1"
+        yield f"{at + 12}, .FreeObj 1; {int(block % 50 == 0)}; 5"
         if block % 20 == 0:
             yield f"{at}, .Curve {(-900, 0, 900, 0)[block // 20 % 4]}; 60, .Section 0; 2; 4, .SigF 0; 0; -3; 4"
         if block % 80 == 0:

@@ -40,6 +40,7 @@ class DemoTest(CliTest):
         made = sorted(path.name for path in (self.folder / "out").iterdir())
         self.assertEqual(
             made,
-            [".simbake", "line.sbpk", "report.html", "station-openbve.zip", "station.glb", "station.png", "station.sbpk"],
+            [".simbake", "line.sbpk", "report.html", "station-openbve.zip"]
+            + ["station.glb", "station.png", "station.sbpk"],
         )
         self.simbake("verify", "out/station.sbpk", "out/station-openbve.zip")

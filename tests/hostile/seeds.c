@@ -30,6 +30,9 @@ static const char *const originals[] = {
     "openbve/animated/sounds.animated",
     "openbve/animated/texture-shift.animated",
     "openbve/objects/day-night.csv",
+    "openbve/routes/Railway/Route/atmosphere.csv",
+    "openbve/routes/Railway/Route/signal-builtin.csv",
+    "openbve/routes/Railway/Route/stations.csv",
     "openbve/train/extensions.cfg",
     "paths/yard.pnt",
 };

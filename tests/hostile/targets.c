@@ -55,6 +55,7 @@ static bool run_reader(trial *t) {
         {".obj", "cabs/desk.animated"},
         {".mtl", "cabs/desk.animated"},
         {".lua", "fuzz/seeds/ship/skiff.madState"},
+        {".txt", "openbve/routes/Railway/Route/include.csv"},
     };
     for (size_t i = 0; i < SB_COUNT(ways); i++)
         if (sb_str_ends_nocase(sb_str_of(t->input.path), ways[i][0]))
@@ -279,7 +280,7 @@ static bool run_build_file(trial *t) {
 
 // clang-format off
 const target targets[] = {
-    {"csv", "csv b3d", "openbve", "formats/openbve/csv/* formats/openbve/common/polygons.c", run_reader},
+    {"csv", "csv b3d", "openbve/animated openbve/objects openbve/train", "formats/openbve/csv/* formats/openbve/common/polygons.c", run_reader},
     {"x", "x", "openbve fuzz/seeds", "formats/directx/[mrs]*", run_reader},
     {"animated", "animated", "openbve", "formats/openbve/animated/animated_read.c formats/openbve/animated/sections.c", run_reader},
     {"formula", "formulas", "fuzz/seeds",
@@ -287,6 +288,7 @@ const target targets[] = {
     {"train", "dat cfg xml", "openbve/train", "formats/openbve/train/*", run_reader},
     {"cab", "dat cfg xml", "cabs", "formats/openbve/train/* formats/openbve/common/cfg.c", run_reader},
     {"obj", "obj mtl", "cabs", "formats/openbve/common/obj.c", run_reader},
+    {"route", "csv rw txt", "openbve/routes/Railway/Route", "formats/openbve/route/*", run_reader},
     {"t3d", "t3d", "maszyna", "formats/maszyna/model/t3d_read.c formats/maszyna/model/animations.c", run_reader},
     {"e3d", "e3d", "maszyna", "formats/maszyna/model/e3d_read.c", run_reader},
     {"scenery", "scn inc mat fiz mmd", "maszyna",

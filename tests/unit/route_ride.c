@@ -142,11 +142,28 @@ static void the_ride_keeps_to_limits_and_calls_at_stations(void **state) {
         fastest = fmax(fastest, speed);
         assert_true(speed <= (position_m > 601 && position_m < 700 ? 10 : 20) + 1e-9);
         assert_true(speed > 0 || position_m < 51 || fabs(position_m - 1000) < 0.01 || fabs(position_m - 1400) < 0.01);
-        open_s += position_m < 1001 && get_signal(&run, "ride.rightDoorsTarget") ? 1.0 / 16 : 0;
+        open_s += position_m < 1001 && get_signal(&run, "ride.rightDoorsTarget") != 0 ? 1.0 / 16 : 0;
     }
     assert_near(fastest, 20, 1e-9);
     assert_near(open_s, 17, 0.2);
     assert_near(get_signal(&run, "ride.position"), 1400, 0.01);
+}
+
+// This is what a click on a station does in the player.
+static void the_ride_goes_on_from_where_it_is_put_down(void **state) {
+    sb_run run = ride(*state, line);
+    run_for(&run, 30);
+    set_input(&run, "autopilot", 1);
+    for (int visit = 0; visit < 2; visit++) {
+        set_input(&run, "reset", 1);
+        go_to(&run, 1000);
+        set_input(&run, "reset", 0);
+        run_for(&run, 2);
+        assert_near(get_signal(&run, "ride.position"), 1000, 0);
+        assert_near(get_signal(&run, "ride.rightDoors"), 1, 0);
+        run_for(&run, 20);
+        assert_true(get_signal(&run, "ride.position") > 1050);
+    }
 }
 
 static void the_ride_halts_before_a_signal_at_danger(void **state) {
@@ -317,6 +334,7 @@ int main(void) {
         TEST(an_object_knows_how_far_off_the_train_is),
         TEST(the_ride_leaves_its_first_stop_on_time),
         TEST(the_ride_keeps_to_limits_and_calls_at_stations),
+        TEST(the_ride_goes_on_from_where_it_is_put_down),
         TEST(the_ride_halts_before_a_signal_at_danger),
         TEST(backgrounds_light_and_fog_follow_the_rider),
         TEST(fog_changes_over_one_block),

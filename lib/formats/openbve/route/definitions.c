@@ -75,10 +75,11 @@ static void define_signal(sb_route *route, const sb_route_statement *s) {
     const char *path = find_signal_object(route, s, 0);
     if (!path)
         return;
-    const char *glow = sb_route_has(s, 1) ? find_signal_object(route, s, 1) : NULL;
+    bool is_animated = sb_has_extension(path, "animated");
+    const char *glow = !is_animated && sb_route_has(s, 1) ? find_signal_object(route, s, 1) : NULL;
     define(route, (sb_route_slot){.list = SB_ROUTE_SIGNALS, .index = s->indices[0]},
-           sb_has_extension(path, "animated") ? sb_import_asset(route->importer, path, s->where)
-                                              : sb_route_textured_signal(route, path, glow, s->where));
+           is_animated ? sb_import_asset(route->importer, path, s->where)
+                       : sb_route_textured_signal(route, path, glow, s->where));
 }
 
 const sb_route_command sb_route_definitions[] = {

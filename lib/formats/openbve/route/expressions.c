@@ -292,15 +292,17 @@ static bool expand_file(expander *e, const char *path, double offset_m, sb_locat
         !spend_bytes(e, SB_MAX(file.bytes, file.expressions.count * sizeof(sb_route_expression)), where))
         return false;
     SB_RESERVE(e->arena, e->out, file.expressions.count);
-    for (uint32_t i = 0; i < file.expressions.count && !e->failed; i++) {
-        sb_route_expression expression = file.expressions.at[i];
+    SB_EACH (const sb_route_expression, as_cut, file.expressions) {
+        sb_route_expression expression = *as_cut;
         expression.offset_m = offset_m;
         if (memchr(expression.text.at, '$', expression.text.size))
             expand_directives(e, expression);
         else if (is_running(e))
             SB_PUSH(e->arena, e->out, expression);
+        if (e->failed)
+            return false;
     }
-    return !e->failed;
+    return true;
 }
 
 bool sb_route_expand(sb_importer *importer, sb_arena *arena, const char *path, uint64_t seed,

@@ -364,7 +364,7 @@ bool sb_route_run(sb_route *route, sb_route_expressions *expressions) {
         return sb_import_refuse(
             route->importer, SB_DIAG_SEPARATOR, sb_in_file(route->path),
             "this route's cells are not separated by commas; save it with commas, not semicolons or tabs");
-    if (!r.track.count)
+    if (!r.track.count || !list.at)
         return sb_import_refuse(route->importer, SB_DIAG_NOT_AN_ASSET, sb_in_file(route->path),
                                 "this file has no Track commands, so it is no route, or only a part of one");
     return run_track(&r, &list, expressions);
