@@ -77,6 +77,14 @@ static double own_stretch(const sb_node *node, const motion *m) {
 static void measure_up(const sb_asset *asset, const double *mesh_radii, const asset_walk *walks, asset_walk *walk) {
     SB_EACH (const sb_placement, placement, asset->placements)
         walk->below[placement->node] = larger(walk->below[placement->node], walks[placement->asset].contents);
+    SB_EACH (const sb_node, node, asset->nodes) {
+        SB_EACH (const sb_joint, joint, node->joints) {
+            const sb_affine *bind = &joint->inverse_bind;
+            double radius =
+                node->mesh == SB_NONE ? 0 : sb_length(bind->origin) + sb_affine_stretch(bind) * mesh_radii[node->mesh];
+            walk->below[joint->node] = larger(walk->below[joint->node], (branch){.size = radius});
+        }
+    }
     for (uint32_t n = asset->nodes.count; n--;) {
         const sb_node *node = &asset->nodes.at[n];
         const motion *m = &walk->motions[n];

@@ -125,7 +125,7 @@ void sb_generate_levels(sb_scene *scene, sb_node_bounds *const *bounds, uint32_t
         sb_builder builder = sb_builder_edit(scene, a);
         for (uint32_t n = 0, nodes = builder.asset.nodes.count; n < nodes; n++) {
             const sb_node *node = &builder.asset.nodes.at[n];
-            if (node->mesh == SB_NONE || levelled[a][n] ||
+            if (node->mesh == SB_NONE || sb_mesh_deforms(&scene->meshes.at[node->mesh]) || levelled[a][n] ||
                 !(bounds[a][n].stretch > 1e-30 && bounds[a][n].stretch < 1e30))
                 continue;
             const chain *c = &l.chains[node->mesh];

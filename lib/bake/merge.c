@@ -89,7 +89,7 @@ static bool may_merge(const merger *m, const sb_node *node, const placed *p) {
         if (m->blended[part->material] || part->primitive != SB_TRIANGLES)
             return false;
     }
-    return !sb_mesh_has_vertex_alpha(mesh);
+    return !sb_mesh_has_vertex_alpha(mesh) && !sb_mesh_deforms(mesh);
 }
 
 // The transform from a node to its target. Returns false if it mirrors, or goes too far for floats to hold the result.

@@ -54,7 +54,7 @@ void sb_pack_meshes(sb_scene *scene, sb_node_bounds *const *bounds, double toler
         if (stretches[m] == 0 || !mesh.indices.count)
             continue;
         sb_arena *own = sb_arena_child(scratch);
-        if (mesh.vertices.count >= ROUNDED_FROM_VERTICES)
+        if (mesh.vertices.count >= ROUNDED_FROM_VERTICES && !sb_mesh_deforms(&mesh)) // joints may stretch it further
             sb_mesh_round(own, &mesh, tolerance_m * POSITION_SHARE / stretches[m]);
         scene->meshes.at[m] = weld_and_order(scene->arena, own, &mesh, blended, fading[m]);
         sb_arena_free(own);

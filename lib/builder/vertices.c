@@ -46,7 +46,8 @@ sb_mesh sb_mesh_gather(sb_arena *arena, const sb_mesh *mesh, const uint32_t *ver
     }
     SB_EACH (const sb_stream, from, mesh->streams) {
         uint32_t width = sb_attributes[from->attribute].width;
-        sb_stream stream = {.attribute = from->attribute, .set = from->set, .values.count = count * width};
+        sb_stream stream = {
+            .attribute = from->attribute, .set = from->set, .name = from->name, .values.count = count * width};
         stream.values.at = gather(arena, from->values.at, width * sizeof(float), vertices, count);
         SB_PUSH(arena, &out.streams, stream);
     }

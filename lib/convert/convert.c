@@ -5,6 +5,7 @@
 #include "builder/formula_build.h"
 #include "builder/split_tracks.h"
 #include "convert/input_map.h"
+#include "sample/rigid.h"
 #include "sample/still.h"
 
 sb_options sb_options_filled(const sb_options *options) {
@@ -168,6 +169,9 @@ static void set_defaults(sb_exporter *exporter, sb_scene *scene) {
     }
 }
 
+// The most meshes that stand for one node's morph targets.
+enum { FEW_STATES = 4, MANY_STATES = 32 };
+
 static const sb_scene *prepare(sb_exporter *exporter, const sb_scene *scene, const sb_format *format) {
     const sb_options *options = exporter->options;
     if (format->bake == SB_BAKE_STILL && !options->still)
@@ -189,6 +193,10 @@ static const sb_scene *prepare(sb_exporter *exporter, const sb_scene *scene, con
         without_levels.lod_levels = 0;
         return sb_baked_copy(exporter->arena, scene, format->bake, &without_levels, exporter->diags);
     }
+    if (!format->deforms &&
+        !(scene = sb_make_rigid(exporter->arena, scene, format->many_states ? MANY_STATES : FEW_STATES, exporter->path,
+                                exporter->diags)))
+        return NULL;
     if (format->bake != SB_BAKE_PACKAGE)
         scene = sb_split_tracks(exporter->arena, scene);
     sb_scene *baked = sb_baked_copy(exporter->arena, scene, format->bake, options, exporter->diags);

@@ -35,6 +35,8 @@ typedef struct sb_format {
     bool (*write)(sb_exporter *exporter);
     sb_bake_level bake;
     sb_shading shading;
+    bool deforms;        // it holds skins and morph targets; otherwise it gets rigid parts and states
+    bool many_states;    // it can switch between dozens of meshes, and not just a few
     bool small_textures; // it heeds SB_TEXTURES_SMALL, though it is no package
 
     const sb_format_option *options; // optional; ends at a NULL name

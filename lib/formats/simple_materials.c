@@ -8,6 +8,7 @@
 #include "scene/slots.h"
 
 #define CLEAREST_ALPHA 0.25F // of perfect glass, which nothing but its reflections would show
+#define NIGHT_LIGHT 0.3      // what OpenBVE leaves of a surface that has no night texture
 
 // The additive faces that stand for a material's emission.
 typedef struct layer {
@@ -19,6 +20,7 @@ typedef struct simplifier {
     sb_exporter *exporter;
     sb_scene *scene;
     sb_shading shading;
+    bool dims;      // some driver changes emission, which a texture could not follow
     uint32_t white; // a plain image, once one is needed
 } simplifier;
 
@@ -32,7 +34,7 @@ static bool has_map(const sb_material *material, sb_slot slot) {
 }
 
 static void report_losses(const simplifier *s, const sb_material *m) {
-    bool textured = m->image != SB_NONE, simple = s->shading == SB_SHADING_SIMPLE;
+    bool textured = m->image != SB_NONE, simple = s->shading < SB_SHADING_MAPS;
     if (simple && has_map(m, SB_SLOT_NORMAL))
         lose(s, SB_DIAG_DROPPED, m, "normal map", "the normal map is left out");
     if (has_map(m, SB_SLOT_OCCLUSION) || has_map(m, SB_SLOT_METALLIC_ROUGHNESS) || has_map(m, SB_SLOT_TRANSMISSION))
@@ -101,6 +103,31 @@ static uint32_t add_emission_image(simplifier *s, const sb_material *m, const sb
     return image;
 }
 
+// Lit windows as OpenBVE's authors make them, with no more faces. Returns false if the material does not lend itself.
+static bool work_emission_into_textures(simplifier *s, sb_material *m) {
+    sb_texture map = sb_material_texture(m, SB_SLOT_EMISSIVE);
+    if (s->shading != SB_SHADING_NIGHT || s->dims || map.image == SB_NONE || map.uv_set || m->night_image != SB_NONE)
+        return false;
+    sb_arena *scratch = sb_arena_child(s->scene->arena);
+    sb_picture base = picture_of(s, scratch, m->image), light = picture_of(s, scratch, map.image);
+    sb_picture_emit(&light, m->emissive, fmaxf(m->emissive_strength, 1));
+    sb_vec3 color = sb_vec3_load(m->color);
+    sb_picture day = sb_picture_lit(scratch, &base, color, &light),
+               night = sb_picture_lit(scratch, &base, sb_scale(color, NIGHT_LIGHT), &light);
+    const char *name = sb_path_safe_name(scratch, sb_str_of(m->name));
+    if (m->image == SB_NONE) {
+        m->clamp_u = map.clamp_u;
+        m->clamp_v = map.clamp_v;
+    }
+    m->image = add_image(s, sb_sprintf(s->scene->arena, "%s_day", name), &day);
+    m->night_image = add_image(s, sb_sprintf(s->scene->arena, "%s_night", name), &night);
+    sb_vec3_store(m->color, (sb_vec3){1, 1, 1});
+    memset(m->emissive, 0, sizeof m->emissive);
+    m->emission_adds = false;
+    sb_arena_free(scratch);
+    return true;
+}
+
 // The layer is black with white emission, so that an emission driver dims it to nothing.
 static layer split_off_emission(simplifier *s, uint32_t index) {
     sb_material *m = &s->scene->materials.at[index];
@@ -165,6 +192,14 @@ static void drop_maps(sb_material *m, sb_shading shading) {
     m->metallic = m->roughness = m->transmission = m->ior = m->emissive_strength = 0;
 }
 
+static bool dims_emission(const sb_scene *scene) {
+    SB_EACH (const sb_asset, asset, scene->assets)
+        SB_EACH (const sb_driver, driver, asset->drivers)
+            if (driver->channel == SB_CHANNEL_EMISSION)
+                return true;
+    return false;
+}
+
 // Which materials some face is drawn with, as opposed to those that are only variants.
 static const bool *find_drawn(sb_arena *arena, const sb_scene *scene) {
     bool *drawn = SB_NEW(arena, bool, scene->materials.count);
@@ -181,14 +216,18 @@ const sb_scene *sb_simplify_materials(sb_exporter *exporter, const sb_scene *sce
     if (all_simple || shading == SB_SHADING_FULL)
         return scene;
 
-    simplifier s = {
-        .exporter = exporter, .scene = sb_scene_copy(exporter->arena, scene), .shading = shading, .white = SB_NONE};
+    simplifier s = {.exporter = exporter,
+                    .scene = sb_scene_copy(exporter->arena, scene),
+                    .shading = shading,
+                    .dims = dims_emission(scene),
+                    .white = SB_NONE};
     const bool *drawn = find_drawn(exporter->arena, s.scene);
     layer *layers = SB_NEW(exporter->arena, layer, s.scene->materials.count);
     for (uint32_t m = 0, count = s.scene->materials.count; m < count; m++) {
         if (drawn[m])
             report_losses(&s, &s.scene->materials.at[m]);
-        bool splits = drawn[m] && shading == SB_SHADING_SIMPLE && s.scene->materials.at[m].emission_adds;
+        bool splits = drawn[m] && shading < SB_SHADING_MAPS && s.scene->materials.at[m].emission_adds &&
+                      !work_emission_into_textures(&s, &s.scene->materials.at[m]);
         layers[m] = splits ? split_off_emission(&s, m) : (layer){.material = SB_NONE};
         if (drawn[m])
             turn_glass_to_alpha(&s, &s.scene->materials.at[m]);

@@ -11,13 +11,13 @@ sb_picture sb_picture_filled(sb_arena *arena, sb_rgba color) {
 }
 
 void sb_picture_emit(sb_picture *picture, const float color[3], double strength) {
-    uint8_t lit[3][256];
+    uint8_t emitted[3][256];
     for (size_t c = 0; c < 3; c++)
         for (size_t value = 0; value < 256; value++)
-            lit[c][value] = (uint8_t)lround(255 * sb_srgb_of_linear(sb_linear_of_srgb((double)value / 255) *
-                                                                    sb_linear_of_srgb(color[c]) * strength));
+            emitted[c][value] = (uint8_t)lround(255 * sb_srgb_of_linear(sb_linear_of_srgb((double)value / 255) *
+                                                                        sb_linear_of_srgb(color[c]) * strength));
     for (sb_rgba *t = picture->texels, *end = t + sb_picture_area(picture); t < end; t++)
-        *t = (sb_rgba){lit[0][t->r], lit[1][t->g], lit[2][t->b], 255};
+        *t = (sb_rgba){emitted[0][t->r], emitted[1][t->g], emitted[2][t->b], 255};
 }
 
 // The texel that covers texel (x, y) of `whole`, which is at least as large.
@@ -25,16 +25,37 @@ static sb_rgba texel_under(const sb_picture *picture, const sb_picture *whole, s
     return picture->texels[y * picture->height / whole->height * picture->width + x * picture->width / whole->width];
 }
 
+static sb_picture large_enough_for(sb_arena *arena, const sb_picture *a, const sb_picture *b) {
+    sb_picture out = {.width = SB_MAX(a->width, b->width), .height = SB_MAX(a->height, b->height)};
+    out.texels = sb_alloc_raw(arena, sb_picture_area(&out), sizeof *out.texels);
+    return out;
+}
+
 sb_picture sb_picture_with_alpha(sb_arena *arena, const sb_picture *colors, const sb_picture *mask,
                                  bool grey_is_alpha) {
-    sb_picture out = {.width = SB_MAX(colors->width, mask->width), .height = SB_MAX(colors->height, mask->height)};
-    out.texels = sb_alloc_raw(arena, sb_picture_area(&out), sizeof *out.texels);
+    sb_picture out = large_enough_for(arena, colors, mask);
     bool by_brightness = grey_is_alpha && sb_picture_alpha(mask) == SB_ALPHA_OPAQUE;
     for (size_t y = 0; y < out.height; y++) {
         for (size_t x = 0; x < out.width; x++) {
             sb_rgba texel = texel_under(colors, &out, x, y), cover = texel_under(mask, &out, x, y);
             texel.a = by_brightness ? (uint8_t)((cover.r + cover.g + cover.b + 1) / 3) : cover.a;
             out.texels[y * out.width + x] = texel;
+        }
+    }
+    return out;
+}
+
+static uint8_t lit(uint8_t base, double tint, uint8_t light) {
+    return (uint8_t)fmin(base * tint + light + 0.5, 255);
+}
+
+sb_picture sb_picture_lit(sb_arena *arena, const sb_picture *base, sb_vec3 tint, const sb_picture *light) {
+    sb_picture out = large_enough_for(arena, base, light);
+    for (size_t y = 0; y < out.height; y++) {
+        for (size_t x = 0; x < out.width; x++) {
+            sb_rgba b = texel_under(base, &out, x, y), l = texel_under(light, &out, x, y);
+            out.texels[y * out.width + x] =
+                (sb_rgba){lit(b.r, tint.x, l.r), lit(b.g, tint.y, l.g), lit(b.b, tint.z, l.b), b.a};
         }
     }
     return out;

@@ -12,3 +12,6 @@ void sb_picture_emit(sb_picture *picture, const float color[3], double strength)
 // The colours of one picture with the alpha of another, at the larger width and height of the two. With
 // `grey_is_alpha`, a mask that is wholly opaque gives its brightness instead.
 sb_picture sb_picture_with_alpha(sb_arena *arena, const sb_picture *colors, const sb_picture *mask, bool grey_is_alpha);
+
+// `base` times `tint`, plus `light`, with the alpha of `base`; likewise at the larger size.
+sb_picture sb_picture_lit(sb_arena *arena, const sb_picture *base, sb_vec3 tint, const sb_picture *light);

@@ -42,7 +42,7 @@ static affected affected_by(const sb_placed_node *at, affected above, const bool
 }
 
 static bool is_affected(const sb_node_track *track, affected here, const bool *marked) {
-    if (track->property == SB_PROPERTY_MOTION) {
+    if (track->driver) {
         bool any = false;
         for (uint32_t i = 0; i < track->width; i++)
             any |= marked[sb_driver_id(&track->owner, track->driver + i)];

@@ -2,12 +2,14 @@
 
 #include "builder/builder.h"
 #include "builder/mesh.h"
+#include "builder/vertices.h"
 
 // Everything that can make two draws of one mesh differ, apart from where they stand.
 typedef struct look {
     float color[4], emission, uv_offset[2];
     uint32_t inside_out;
     uint32_t mesh;
+    uint32_t deformer; // the node, if it changes the mesh's shape; otherwise SB_NONE
 } look;
 
 typedef struct freezer {
@@ -45,8 +47,13 @@ static uint32_t frozen_material(freezer *f, uint32_t index, const look *how) {
 
 static uint32_t add_variant(freezer *f, const look *how, const uint32_t *materials) {
     sb_arena *arena = f->scene->arena;
-    sb_mesh mesh = f->scene->meshes.at[how->mesh];
-    SB_UNSHARE(arena, &mesh.parts);
+    sb_mesh mesh = sb_mesh_borrow(arena, &f->scene->meshes.at[how->mesh]);
+    if (how->deformer != SB_NONE) {
+        SB_UNSHARE(arena, &mesh.vertices);
+        sb_instance_deform(f->instance, how->deformer, mesh.vertices.at);
+    }
+    if (sb_mesh_deforms(&mesh))
+        sb_mesh_drop_deformation(&mesh);
     for (uint32_t i = 0; i < mesh.parts.count; i++)
         mesh.parts.at[i].material = materials[i];
     if (how->uv_offset[0] != 0 || how->uv_offset[1] != 0) {
@@ -69,6 +76,7 @@ static uint32_t frozen_mesh(freezer *f, const sb_draw *draw) {
         .emission = pose->emission,
         .inside_out = !pose->reversed && sb_affine_determinant(&pose->world) < 0,
         .mesh = draw->mesh,
+        .deformer = sb_model_deforms(f->model, draw->node) ? draw->node : SB_NONE,
     };
     memcpy(how.color, pose->color, sizeof how.color);
     memcpy(how.uv_offset, pose->uv_offset, sizeof how.uv_offset);

@@ -48,7 +48,8 @@ static void store_quat(double *out, sb_quat q) {
 void sb_track_read(sb_arena *arena, sb_node_track *track, sb_instance *instance, double *out) {
     switch (track->property) {
     case SB_PROPERTY_VISIBLE: out[0] = sb_instance_shows(instance, track->node); break;
-    case SB_PROPERTY_MOTION: {
+    case SB_PROPERTY_MOTION:
+    case SB_PROPERTY_WEIGHT: {
         for (uint32_t i = 0; i < track->width; i++)
             out[i] = sb_instance_shown(instance, &track->owner, track->driver + i);
         if (track->width == 4)
@@ -82,9 +83,10 @@ static void add_track(sb_recording *recording, sb_node_track track) {
     SB_PUSH(recording->arena, &recording->tracks, track);
 }
 
-static void add_motion(sb_recording *recording, const sb_placed_node *at, const sb_driver *driver, uint32_t sources) {
+static void add_driver_track(sb_recording *recording, const sb_placed_node *at, const sb_driver *driver,
+                             uint32_t sources) {
     sb_node_track track = {
-        .property = SB_PROPERTY_MOTION,
+        .property = driver->channel == SB_CHANNEL_MORPH ? SB_PROPERTY_WEIGHT : SB_PROPERTY_MOTION,
         .node = at->id,
         .driver = driver,
         .owner = at->owner,
@@ -125,7 +127,10 @@ static influence add_tracks(sb_recording *recording, const sb_placed_node *at, i
         add_track(recording, shown);
     for (const sb_driver *driver = NULL; sb_node_next_driver(at, &driver);)
         if (sb_channel_begins_motion(driver->channel))
-            add_motion(recording, at, driver, sources[driver - at->owner.asset->drivers.at]);
+            add_driver_track(recording, at, driver, sources[driver - at->owner.asset->drivers.at]);
+    for (const sb_driver *driver = NULL; sb_node_next_driver(at, &driver);)
+        if (driver->channel == SB_CHANNEL_MORPH)
+            add_driver_track(recording, at, driver, sources[driver - at->owner.asset->drivers.at]);
     if (node->facing != SB_FACING_NONE)
         add_track(recording, (sb_node_track){.property = SB_PROPERTY_FACING, .node = shown.node, .width = 4});
     if (node->mesh != SB_NONE && (here.look || emits || (here.scaled && node->inside_out))) {
@@ -188,6 +193,10 @@ static double tolerance_of(const sb_node_track *track, double tolerance_m, sb_no
     switch (track->property) {
     case SB_PROPERTY_MOTION: return motion_tolerance(track, tolerance_m, bounds[asset_index(track)]);
     case SB_PROPERTY_FACING: return MAX_ANGLE_TOLERANCE / 4;
+    case SB_PROPERTY_WEIGHT: { // a target is taken to move no vertex further than across the mesh
+        const sb_node_bounds *node = &bounds[asset_index(track)][track->driver->node];
+        return tolerance_m / sb_clamp(2 * node->radius * node->stretch, 1e-3, 1e12);
+    }
     case SB_PROPERTY_LOOK: return LOOK_TOLERANCE;
     default: return 0;
     }

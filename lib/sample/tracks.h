@@ -10,6 +10,7 @@
 typedef enum sb_property {
     SB_PROPERTY_VISIBLE, // 1 or 0, whatever its ancestors do
     SB_PROPERTY_MOTION,  // the value of a driver that moves it; all four, normalised, of a quaternion
+    SB_PROPERTY_WEIGHT,  // the value of a morph driver
     SB_PROPERTY_FACING,  // the further rotation, as a quaternion, that turns a facing node to a viewer far along +Z
     SB_PROPERTY_LOOK,    // how its mesh is drawn
     SB_PROPERTY_FRAME,   // the same as a number: an index into `frames`. It always follows a look
@@ -38,7 +39,7 @@ typedef struct sb_look {
 typedef struct sb_node_track {
     sb_property property;
     uint32_t node;           // its id in the model
-    const sb_driver *driver; // of a motion; otherwise NULL
+    const sb_driver *driver; // of a motion or a weight; otherwise NULL
     sb_placed_asset owner;   // of that driver
     uint32_t width;
     double tolerance;

@@ -23,5 +23,6 @@ const sb_channel_info sb_channels[SB_CHANNEL_COUNT] = {
     [SB_CHANNEL_SIGNAL]        = {"signal",        SB_AFFECTS_SIGNAL,     1, 0, false, 0, 0},
     [SB_CHANNEL_KEYED_MOVE]    = {"keyed move",    SB_AFFECTS_TRANSFORM,  1, 0, true,  3, -INFINITY},
     [SB_CHANNEL_KEYED_TURN]    = {"keyed turn",    SB_AFFECTS_TRANSFORM,  1, 0, true,  4, -INFINITY},
+    [SB_CHANNEL_MORPH]         = {"morph",         SB_AFFECTS_SHAPE,      1, 0, false, 0, 0},
 };
 // clang-format on

@@ -25,6 +25,7 @@ typedef enum sb_channel {
     SB_CHANNEL_SIGNAL,        // writes the variable `signal`, for later drivers to read; `node` is optional
     SB_CHANNEL_KEYED_MOVE,    // by the value of its `keyframes` at the time v
     SB_CHANNEL_KEYED_TURN,    // likewise, by a quaternion
+    SB_CHANNEL_MORPH,         // adds v times the morph target number axis.x to the node's mesh
     SB_CHANNEL_COUNT
 } sb_channel;
 
@@ -32,6 +33,7 @@ typedef enum sb_channel_kind {
     SB_AFFECTS_VISIBILITY,
     SB_AFFECTS_TRANSFORM,
     SB_AFFECTS_MATERIAL,
+    SB_AFFECTS_SHAPE,
     SB_AFFECTS_SOUND,
     SB_AFFECTS_SIGNAL,
 } sb_channel_kind;

@@ -13,6 +13,7 @@
 #include "scene/formula.h"
 #include "scene/keyframes.h"
 #include "scene/line.h"
+#include "scene/skin.h"
 #include "simbake/runtime.h"
 
 // What a reader knows of the source that changes nothing in playback, kept for writers and for people: {"maszyna.anim",
@@ -60,6 +61,7 @@ typedef struct sb_node {
     bool inside_out; // a mirroring transform leaves this mesh inside out; otherwise its faces are turned back
     sb_metadata metadata;
     SB_ARRAY(sb_click) clicks;
+    SB_ARRAY(sb_joint) joints; // of its mesh's skin, whose vertices follow those nodes and not this one
 } sb_node;
 
 // ---- Signals
@@ -286,6 +288,9 @@ static inline const sb_formula *sb_driver_source(const sb_driver *driver) {
 }
 // The transform of a driver that moves, turns or scales, at `values[0]`, or of a SB_CHANNEL_QUAT_X driver at all four.
 sb_affine sb_driver_transform(const sb_driver *driver, const double *values);
+static inline uint32_t sb_morph_target(const sb_driver *driver) {
+    return (uint32_t)sb_clamp(driver->axis.x, 0, UINT32_MAX);
+}
 // The three factors of a scale or colour driver.
 sb_vec3 sb_driver_factors(const sb_driver *driver, double value);
 

@@ -32,6 +32,10 @@ static const sb_schema click = SB_SCHEMA(sb_click,
     SB_FIELD("area", sb_click, area, F64),
     SB_RECORDS("actions", sb_click, actions, click_action));
 
+static const sb_schema joint = SB_SCHEMA(sb_joint,
+    SB_FIELD("node", sb_joint, node, INDEX),
+    SB_FIELD("inverse_bind", sb_joint, inverse_bind, F64));
+
 static const sb_schema node = SB_SCHEMA(sb_node,
     SB_FIELD("name", sb_node, name, TEXT),
     SB_FIELD("parent", sb_node, parent, INDEX),
@@ -45,7 +49,8 @@ static const sb_schema node = SB_SCHEMA(sb_node,
     SB_FIELD("facing", sb_node, facing, U32),
     SB_FIELD("inside_out", sb_node, inside_out, BOOL),
     SB_RECORDS("facts", sb_node, metadata, metadata_item),
-    SB_RECORDS("clicks", sb_node, clicks, click));
+    SB_RECORDS("clicks", sb_node, clicks, click),
+    SB_RECORDS("joints", sb_node, joints, joint));
 
 static const sb_schema signal = SB_SCHEMA(sb_signal,
     SB_FIELD("name", sb_signal, name, TEXT),
@@ -176,7 +181,8 @@ static const sb_schema part = SB_SCHEMA(sb_part,
 static const sb_schema stream = SB_SCHEMA(sb_stream,
     SB_FIELD("attribute", sb_stream, attribute, U32),
     SB_FIELD("set", sb_stream, set, U32),
-    SB_BLOB("values", sb_stream, values));
+    SB_BLOB("values", sb_stream, values),
+    SB_FIELD("name", sb_stream, name, TEXT));
 
 static const sb_schema mesh = SB_SCHEMA(sb_mesh,
     SB_FIELD("name", sb_mesh, name, TEXT),

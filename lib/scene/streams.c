@@ -5,6 +5,10 @@
 const sb_attribute_info sb_attributes[SB_ATTRIBUTE_COUNT] = {
     [SB_ATTRIBUTE_UV] = {.width = 2},
     [SB_ATTRIBUTE_TANGENT] = {.width = 4, .is_direction = true},
+    [SB_ATTRIBUTE_JOINTS] = {.width = 4, .deforms = true},
+    [SB_ATTRIBUTE_WEIGHTS] = {.width = 4, .deforms = true},
+    [SB_ATTRIBUTE_MORPH_POSITION] = {.width = 3, .deforms = true},
+    [SB_ATTRIBUTE_MORPH_NORMAL] = {.width = 3, .deforms = true},
 };
 
 const sb_stream *sb_mesh_stream(const sb_mesh *mesh, sb_attribute attribute, uint32_t set) {

@@ -10,6 +10,7 @@
 typedef struct sb_attribute_info {
     uint32_t width;    // floats for each vertex
     bool is_direction; // the first three are a unit vector in the mesh's space
+    bool deforms;      // it belongs to a skin or a morph target
     float neutral[4];  // what a vertex has if its source gave it nothing
 } sb_attribute_info;
 

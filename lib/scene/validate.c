@@ -261,6 +261,8 @@ static const char *check_node(validator *v, const sb_node *node, uint32_t index)
             "it has a state, but its parent has no state driver");
     REQUIRE(node->near_m >= 0 && node->far_m >= 0, "its range is negative");
     REQUIRE((uint32_t)node->facing <= SB_FACING_FULL, "unknown facing");
+    SB_EACH (const sb_joint, joint, node->joints)
+        REQUIRE(joint->node < v->asset->nodes.count, "a joint is no node");
     return check_clicks(v, node);
 }
 

@@ -133,11 +133,21 @@ class ThroughGltfAndPackages(MaterialTest):
 
 
 class ForSimulators(MaterialTest):
-    def test_an_emissive_map_is_an_additive_layer(self):
+    def stripes(self, name):
+        with Image.open(next(self.folder.glob(f"**/{name}.png"))) as picture:
+            return [picture.convert("RGB").getpixel((x, 0)) for x in (0, 15)]
+
+    def test_an_emissive_map_is_a_night_texture(self):
         self.convert(lamp(), to="out.csv")
+        self.assertEqual(self.stripes("paint_day"), [(0, 0, 40), (255, 0, 40)])
+        self.assertEqual(self.stripes("paint_night"), [(0, 0, 12), (255, 0, 12)])
+
+    def test_emission_that_changes_is_an_additive_layer(self):
+        draft = lamp()
+        draft.clip("dim", EMISSIVE, [0, 1], [[1, 0, 0], [0, 0, 0]])
+        self.convert(draft, to="out.csv")
         self.assertIn("Additive", (self.folder / "out.csv").read_text())
-        with Image.open(next(self.folder.glob("**/paint_emission.png"))) as picture:
-            self.assertEqual([picture.convert("RGB").getpixel((x, 0)) for x in (0, 15)], [BLACK, RED])
+        self.assertEqual(self.stripes("paint_emission"), [BLACK, RED])
         self.simbake("convert", "out.csv", "back.glb")
         self.assertEqual(figures.of_gltf(self.folder / "back.glb")["area"], 8)
 

@@ -123,7 +123,7 @@ static void quantised_and_sparse_accessors_are_expanded(void **state) {
     assert_quiet(d.f);
 }
 
-static void skins_and_morph_targets_are_posed_and_reported(void **state) {
+static void skins_and_morph_targets_deform_a_mesh(void **state) {
     draft d = begin(state);
     FLOATS(&d, 3, TRIANGLE);
     FLOATS(&d, 3, 0, 0, 2, 0, 0, 2, 0, 0, 2);
@@ -134,9 +134,13 @@ static void skins_and_morph_targets_are_posed_and_reported(void **state) {
         &d, "'nodes':[{'mesh':0,'skin':0},{'translation':[0,4,0]}],"
             "'skins':[{'joints':[1],'inverseBindMatrices':4}],'meshes':[{'name':'m','weights':[0.5],"
             "'primitives':[{'attributes':{'POSITION':0,'JOINTS_0':2,'WEIGHTS_0':3},'targets':[{'POSITION':1}]}]}]");
-    assert_vec3(corner(scene, 1), 1, 3, 1, 1e-6);
-    assert_reported(d.f, "mesh 'm' is fixed in the rest pose of its skin");
-    assert_reported(d.f, "default weights of its morph targets");
+    sb_run run = start_run(d.f, scene);
+    sb_run_step(&run);
+    sb_vertex vertices[3];
+    sb_instance_deform(run.instance, 0, vertices);
+    assert_vec3(sb_vec3_load(vertices[1].position), 1, 3, 1, 1e-6);
+    assert_vec3(corner(scene, 1), 1, 0, 0, 0);
+    assert_quiet(d.f);
 }
 
 static void a_material_keeps_its_colour_texture_and_transform(void **state) {
@@ -221,7 +225,7 @@ static void a_bad_container_is_refused_with_its_reason(void **state) {
         {"", "the file is empty"},
         {"\xEF\xBB\xBF[]", "it has no asset.version"},
         {"{'asset':{'version':'1.0'}}", "this is glTF 1.0"},
-        {ASSET "'extensionsRequired':['KHR_draco_mesh_compression']}", "requires the extension 'KHR_draco"},
+        {ASSET "'extensionsRequired':['KHR_technique_webgl']}", "requires the extension 'KHR_technique"},
         {ASSET "'buffers':[{'uri':'gone.bin'}]}", "cannot find 'gone.bin'"},
         {ASSET "'buffers':[{'uri':'data:;base64,!!'}]}", "is not Base64"},
         {ASSET "'buffers':[{'uri':'data:;base64,AAAA','byteLength':4}]}", "buffers[0] has 3 bytes, not 4"},
@@ -247,13 +251,13 @@ static void a_bad_part_is_reported_and_the_rest_loads(void **state) {
         "'scenes':[{'nodes':[0]}],'nodes':[{'mesh':0,'children':[0,9],'extras':{'simbake':'{'}}],"
         "'meshes':[{'name':'m','primitives':[{'attributes':{'POSITION':2}},{'attributes':{'POSITION':0},'indices':1},"
         "{'attributes':{'POSITION':0},'material':3}]}],'animations':[{'name':'c','samplers':[{'input':1,'output':0}],"
-        "'channels':[{'sampler':0,'target':{'node':0,'path':'scale'}},{'sampler':0,'target':{'node':0,'path':'weights'}"
+        "'channels':[{'sampler':0,'target':{'node':0,'path':'scale'}},{'sampler':0,'target':{'node':0,'path':'skew'}"
         "}]}]");
     assert_int_equal(sb_mesh_triangles(&scene->meshes.at[0]), 1);
     static const char *const reports[] = {"nodes[0] is in the hierarchy twice", "there is no nodes[9]",
                                           "is not as simbake wrote it",         "accessors[2] does not lie in",
                                           "names none of its 3 vertices",       "there is no materials[3]",
-                                          "has times that run backwards",       "animates '/nodes/0/weights'"};
+                                          "has times that run backwards",       "animates '/nodes/0/skew'"};
     for (size_t i = 0; i < SB_COUNT(reports); i++)
         assert_reported(d.f, reports[i]);
 }
@@ -263,7 +267,7 @@ int main(void) {
         TEST(a_hierarchy_keeps_its_names_transforms_and_cameras),
         TEST(strips_fans_and_loops_become_lists),
         TEST(quantised_and_sparse_accessors_are_expanded),
-        TEST(skins_and_morph_targets_are_posed_and_reported),
+        TEST(skins_and_morph_targets_deform_a_mesh),
         TEST(a_material_keeps_its_colour_texture_and_transform),
         TEST(translations_follow_each_interpolation),
         TEST(a_hinge_becomes_one_turn_that_can_pass_a_full_circle),

@@ -25,6 +25,13 @@ static standing standing_of(const sb_model *model, const placed_part *placed) {
     return light || placed->near_m == 0 ? HIDDEN : SOLID_FROM_AFAR;
 }
 
+static const sb_mesh *deformed_copy(sb_arena *arena, sb_instance *instance, uint32_t node, const sb_mesh *mesh) {
+    sb_mesh *copy = sb_clone(arena, mesh, 1, sizeof *mesh);
+    SB_UNSHARE(arena, &copy->vertices);
+    sb_instance_deform(instance, node, copy->vertices.at);
+    return copy;
+}
+
 static subject subject_of(sb_arena *arena, sb_instance *instance, uint32_t root) {
     const sb_model *model = sb_instance_model(instance);
     subject found[STANDINGS] = {0};
@@ -37,6 +44,8 @@ static subject subject_of(sb_arena *arena, sb_instance *instance, uint32_t root)
         const sb_mesh *mesh = sb_model_mesh(model, sb_model_node(model, node)->mesh);
         if (!within[node] || !mesh)
             continue;
+        if (sb_model_deforms(model, node))
+            mesh = deformed_copy(arena, instance, node, mesh);
         SB_EACH (const sb_part, part, mesh->parts) {
             const sb_pose *pose = sb_instance_pose(instance, node);
             placed_part placed = {.mesh = mesh, .part = part, .pose = pose, .near_m = pose->visible ? 0 : near_m[node]};

@@ -5,7 +5,7 @@
 #include "simplay/gl.h"
 
 // The attributes of scene.glsl.
-enum { AT_POSITION, AT_NORMAL, AT_UV, AT_COLOR, AT_INSTANCE };
+enum { AT_POSITION, AT_NORMAL, AT_UV, AT_COLOR, AT_INSTANCE, AT_SECOND_UV = 9 };
 
 // Consecutive triangles in one plane: what blending sorts.
 typedef struct face {
@@ -15,7 +15,7 @@ typedef struct face {
 typedef SB_ARRAY(face) faces;
 
 typedef struct gpu_mesh {
-    uint32_t first_index; // in the common buffer
+    uint32_t first_vertex, first_index; // in the common buffers
     sb_vec3 centre, half_size;
     faces *part_faces; // for each part; empty until they are asked for
 } gpu_mesh;
@@ -23,12 +23,16 @@ typedef struct gpu_mesh {
 typedef struct meshes {
     sb_arena *arena;
     const opengl *gl;
-    const sb_scene *scene;
-    gpu_mesh *at;
-    GLuint vertex_array, indices, edges;
+    SB_ARRAY(sb_mesh) list; // the scene's, and then a copy for each node that deforms its mesh
+    gpu_mesh *at;           // for each of those
+    sb_map deformed;        // from such a node to its copy
+    GLuint vertex_array, vertices, indices, edges;
 } meshes;
 
-meshes meshes_upload(sb_arena *arena, const opengl *gl, const sb_scene *scene);
+meshes meshes_upload(sb_arena *arena, const opengl *gl, const sb_model *model);
+
+// If the draw's node deforms its mesh, brings that node's copy up to date, and makes it the draw's mesh.
+void meshes_deform(meshes *all, sb_instance *instance, sb_draw *draw);
 
 // With `edges`, the indices are those of each triangle's three lines, at twice the triangle's offset.
 void meshes_bind(meshes *all, bool edges);

@@ -85,7 +85,7 @@ static coverage coverage_of(const gatherer *g, const sb_material *material, cons
     sb_alpha_mode mode = alpha_of(g, material);
     if (mode == SB_ALPHA_ADD)
         return ADDED;
-    if (kind == SB_POINTS || pose->color[3] < 1 || material->glow_half_distance_m > 0)
+    if (kind == SB_POINTS || pose->color[3] < 1 || material->glow_half_distance_m > 0 || material->transmission > 0)
         return TRANSLUCENT;
     if (mode == SB_ALPHA_BLEND)
         return material->color[3] < 1 ? TRANSLUCENT : TRANSLUCENT_TEXELS;
@@ -158,9 +158,10 @@ queue queue_gather(sb_arena *arena, sb_instance *instance, meshes *all, const te
                   .meshes = all,
                   .textures = textures,
                   .view = seen,
-                  .first_use = SB_NEW(arena, uint32_t, all->scene->meshes.count)};
+                  .first_use = SB_NEW(arena, uint32_t, all->list.count)};
     double nearest_m = 1e6;
     for (sb_draw draw = {0}; sb_instance_next_draw(instance, &draw);) {
+        meshes_deform(all, instance, &draw);
         placed_mesh placed = place(&g, &draw);
         if (draw.pose->color[3] <= 0 || !is_in_view(seen, &placed.box)) {
             g.queue.culled++;
@@ -170,7 +171,7 @@ queue queue_gather(sb_arena *arena, sb_instance *instance, meshes *all, const te
         placed.instance = SB_PUSH(arena, &g.queue.instances, instance_of(&placed));
         if (!g.first_use[draw.mesh])
             g.first_use[draw.mesh] = placed.instance + 1;
-        const sb_mesh *mesh = sb_model_mesh(g.model, draw.mesh);
+        const sb_mesh *mesh = &all->list.at[draw.mesh];
         for (uint32_t i = 0; i < mesh->parts.count; i++)
             add_part(&g, &placed, &mesh->parts.at[i], i);
     }

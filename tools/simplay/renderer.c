@@ -2,12 +2,14 @@
 
 #include "embedded/scene_glsl.h"
 #include "embedded/sky_glsl.h"
+#include "scene/slots.h"
 #include "simplay/queue.h"
 
 #define SUN_HEIGHT_RAD (42 * SB_DEGREE)
 #define BACKGROUND_DISTANCE_M 600.0 // for the fog
 
-enum { SHADOW_SIDE = 2048, SHADOW_UNIT = 2 };
+enum { SHADOW_SIDE = 2048, SHADOW_UNIT = SB_SLOT_COUNT }; // each slot's image has the unit of its number
+enum { SAMPLER_KINDS = 1 << 8 };
 enum { TEXTURE_MAX_ANISOTROPY = 0x84FE };
 
 // A variant of scene.glsl is a coverage and some of these. Each is compiled when it is first needed.
@@ -18,7 +20,8 @@ enum {
     FOR_POINTS = 1 << 6,
     FOR_EDGES = 1 << 7,
     FOR_PICK = 1 << 8,
-    VARIANTS = 1 << 9
+    WITH_SHADING = 1 << 9,
+    VARIANTS = 1 << 10
 };
 
 typedef struct program {
@@ -34,7 +37,7 @@ struct renderer {
     const sb_model *model;
     meshes meshes;
     texture *textures;
-    GLuint samplers[4]; // by clamp_u + 2 * clamp_v
+    GLuint samplers[SAMPLER_KINDS]; // made when first needed
     GLuint instances, no_vertices;
     surface pixel;    // to pick on
     surface from_sun; // made when shadows are first wanted
@@ -55,14 +58,28 @@ typedef struct pass {
 
 // ---- Setting up
 
-static GLuint new_sampler(sb_arena *arena, const opengl *gl, bool clamp_u, bool clamp_v) {
-    GLuint sampler = gl_new(arena, gl, A_SAMPLER);
-    gl->SamplerParameteri(sampler, GL_TEXTURE_MIN_FILTER, GL_LINEAR_MIPMAP_LINEAR);
-    gl->SamplerParameteri(sampler, GL_TEXTURE_WRAP_S, clamp_u ? GL_CLAMP_TO_EDGE : GL_REPEAT);
-    gl->SamplerParameteri(sampler, GL_TEXTURE_WRAP_T, clamp_v ? GL_CLAMP_TO_EDGE : GL_REPEAT);
-    if (gl->anisotropy > 1)
-        gl->SamplerParameteri(sampler, TEXTURE_MAX_ANISOTROPY, gl->anisotropy);
-    return sampler;
+static GLint wrapping(bool clamps, bool mirrors) {
+    return clamps ? GL_CLAMP_TO_EDGE : mirrors ? GL_MIRRORED_REPEAT : GL_REPEAT;
+}
+
+static GLuint sampler_for(renderer *r, const sb_texture *t) {
+    static const GLint minifying[2][3] = {{GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR_MIPMAP_NEAREST, GL_LINEAR},
+                                          {GL_NEAREST_MIPMAP_LINEAR, GL_NEAREST_MIPMAP_NEAREST, GL_NEAREST}};
+    const sb_sampling *how = &t->sampling;
+    int mipmaps = how->no_mipmaps ? 2 : how->nearest_mipmap;
+    GLuint *sampler = &r->samplers[t->clamp_u | t->clamp_v << 1 | how->mirror_u << 2 | how->mirror_v << 3 |
+                                   how->nearest_magnified << 4 | how->nearest_minified << 5 | mipmaps << 6];
+    if (*sampler)
+        return *sampler;
+    const opengl *gl = r->gl;
+    *sampler = gl_new(r->arena, gl, A_SAMPLER);
+    gl->SamplerParameteri(*sampler, GL_TEXTURE_MAG_FILTER, how->nearest_magnified ? GL_NEAREST : GL_LINEAR);
+    gl->SamplerParameteri(*sampler, GL_TEXTURE_MIN_FILTER, minifying[how->nearest_minified][mipmaps]);
+    gl->SamplerParameteri(*sampler, GL_TEXTURE_WRAP_S, wrapping(t->clamp_u, how->mirror_u));
+    gl->SamplerParameteri(*sampler, GL_TEXTURE_WRAP_T, wrapping(t->clamp_v, how->mirror_v));
+    if (gl->anisotropy > 1 && !how->nearest_magnified)
+        gl->SamplerParameteri(*sampler, TEXTURE_MAX_ANISOTROPY, gl->anisotropy);
+    return *sampler;
 }
 
 static program compile(renderer *r, const char *defines, sb_str source) {
@@ -71,7 +88,10 @@ static program compile(renderer *r, const char *defines, sb_str source) {
     if (!name)
         return (program){.tried = true};
     gl->UseProgram(name);
-    gl->Uniform1i(gl->GetUniformLocation(name, "night_image"), 1);
+    static const char *const images[SB_SLOT_COUNT] = {"image",         "night_image", "emissive_map",    "normal_map",
+                                                      "occlusion_map", "metal_map",   "transmission_map"};
+    for (GLint slot = 0; slot < SB_SLOT_COUNT; slot++)
+        gl->Uniform1i(gl->GetUniformLocation(name, images[slot]), slot);
     gl->Uniform1i(gl->GetUniformLocation(name, "sun_depths"), SHADOW_UNIT);
     return (program){.tried = true,
                      .name = name,
@@ -82,7 +102,7 @@ static program compile(renderer *r, const char *defines, sb_str source) {
 static const program *variant(pass *p, unsigned which) {
     static const char *const coverages[] = {"OPAQUE",      "CUT_OUT", "OPAQUE_TEXELS", "TRANSLUCENT_TEXELS",
                                             "TRANSLUCENT", "ADDED"};
-    static const char *const features[] = {"IMAGE", "NIGHT_IMAGE", "SHADOWS", "POINTS", "EDGES", "PICK"};
+    static const char *const features[] = {"IMAGE", "NIGHT_IMAGE", "SHADOWS", "POINTS", "EDGES", "PICK", "SHADING"};
     program *found = &p->renderer->variants[which];
     if (!found->tried) {
         sb_writer defines = {.arena = p->scratch};
@@ -98,12 +118,10 @@ static const program *variant(pass *p, unsigned which) {
 renderer *renderer_new(sb_arena *arena, const opengl *gl, const sb_model *model, const char *file, sb_diags *diags) {
     renderer *r = SB_NEW(arena, renderer, 1);
     *r = (renderer){.arena = arena, .gl = gl, .diags = diags, .model = model};
-    r->meshes = meshes_upload(arena, gl, sb_model_scene(model));
+    r->meshes = meshes_upload(arena, gl, model);
     for (GLuint i = 0; i < sizeof(gpu_instance) / sizeof(float[4]); i++)
         gl->VertexAttribDivisor(AT_INSTANCE + i, 1);
     r->textures = textures_upload(arena, gl, sb_model_scene(model), file, diags);
-    for (int i = 0; i < 4; i++)
-        r->samplers[i] = new_sampler(arena, gl, i & 1, i & 2);
     r->instances = gl_new(arena, gl, A_BUFFER);
     r->no_vertices = gl_new(arena, gl, A_VERTEX_ARRAY);
     r->pixel = gl_surface(arena, gl, 1, 1, GL_RGBA32UI, 0, true);
@@ -113,35 +131,56 @@ renderer *renderer_new(sb_arena *arena, const opengl *gl, const sb_model *model,
 
 // ---- Drawing items
 
-static bool bind_image(const renderer *r, GLuint unit, uint32_t image, const sb_material *material) {
-    if (image == SB_NONE || !r->textures[image].name)
+static bool bind_texture(renderer *r, sb_texture t) {
+    if (t.image == SB_NONE || !r->textures[t.image].name)
         return false;
-    r->gl->ActiveTexture(GL_TEXTURE0 + unit);
-    r->gl->BindTexture(GL_TEXTURE_2D, r->textures[image].name);
-    r->gl->BindSampler(unit, r->samplers[material->clamp_u + 2 * material->clamp_v]);
+    r->gl->ActiveTexture(GL_TEXTURE0 + t.slot);
+    r->gl->BindTexture(GL_TEXTURE_2D, r->textures[t.image].name);
+    r->gl->BindSampler(t.slot, sampler_for(r, &t));
     return true;
 }
 
+// Binds the maps, and fills in the three uniforms that scene.glsl has for glTF's shading. The player knows two sets of
+// texture coordinates, and passes over a map that needs a third.
+static void bind_maps(renderer *r, const sb_material *m, float uniforms[3][4]) {
+    float sets[SB_SLOT_COUNT] = {0}, strengths[SB_SLOT_COUNT] = {0};
+    SB_EACH (const sb_texture, map, m->textures) {
+        sets[map->slot] = map->uv_set <= 1 && bind_texture(r, *map) ? (float)map->uv_set + 1 : 0;
+        strengths[map->slot] = map->strength;
+    }
+    const float values[3][4] = {
+        {m->metallic, m->pbr ? m->roughness : 1, m->transmission, SB_MAX(m->emissive_strength, 1)},
+        {sets[SB_SLOT_EMISSIVE], sets[SB_SLOT_NORMAL], sets[SB_SLOT_OCCLUSION], sets[SB_SLOT_METALLIC_ROUGHNESS]},
+        {sets[SB_SLOT_TRANSMISSION], strengths[SB_SLOT_NORMAL], strengths[SB_SLOT_OCCLUSION], m->emission_adds},
+    };
+    memcpy(uniforms, values, sizeof values);
+}
+
 static bool use_material(pass *p, const item *it, unsigned purpose) {
-    const renderer *r = p->renderer;
+    renderer *r = p->renderer;
     const opengl *gl = r->gl;
     const sb_material *m = sb_model_material(r->model, it->material);
-    bool day = bind_image(r, 0, m->image, m);
-    bool night = m->night_image != m->image && bind_image(r, 1, m->night_image, m);
+    bool day = bind_texture(r, sb_material_texture(m, SB_SLOT_BASE));
+    bool night = m->night_image != m->image && bind_texture(r, sb_material_texture(m, SB_SLOT_NIGHT));
     unsigned features = (day ? WITH_IMAGE : 0) | (night ? WITH_NIGHT_IMAGE : 0) |
                         (it->primitive == SB_POINTS ? FOR_POINTS : 0) | (p->shadowed && !purpose ? WITH_SHADOWS : 0);
+    bool shaded =
+        (m->pbr || m->emission_adds || m->textures.count || m->emissive_strength > 0) && !purpose && !p->tinted;
+    features |= shaded ? WITH_SHADING : 0;
     const program *shader = variant(p, purpose == FOR_EDGES ? FOR_EDGES : purpose | features | it->covers);
     if (!shader->name)
         return false;
 
     bool masked = m->alpha_mode == SB_ALPHA_MASK;
-    float uniforms[5][4] = {
+    float uniforms[8][4] = {
         {m->color[0], m->color[1], m->color[2], m->color[3]},
         {m->emissive[0], m->emissive[1], m->emissive[2], masked ? m->alpha_cutoff : 0.5F},
         {m->glow_half_distance_m, (float)m->glow_exponent, m->spot_cos_outer, m->spot_cos_inner},
         {m->unlit, m->crossfade, m->spot, night || it->covers == ADDED ? 0 : 0.7F},
         {day && r->textures[m->image].alpha == SB_ALPHA_MASK, m->alpha_mode == SB_ALPHA_OPAQUE, masked},
     };
+    if (shaded)
+        bind_maps(r, m, uniforms + 5);
     if (p->tinted)
         uniforms[0][0] = uniforms[0][1] = uniforms[0][2] = 1;
     gl->UseProgram(shader->name);
@@ -323,7 +362,7 @@ static void draw_sky(const pass *p, const view *seen, const look *style) {
     if (style->background)
         store(uniforms[2], *style->background, 1);
     store(uniforms[3], view_vector(seen, (sb_vec3){0, 0, 1}), 0);
-    if (bind_image(r, 0, picture->image, &(sb_material){.clamp_v = true}))
+    if (bind_texture(p->renderer, (sb_texture){.image = picture->image, .clamp_v = true}))
         store(uniforms[4], (sb_vec3){picture->repeats, picture->bottom, picture->top}, 0);
     store(uniforms[5], fog_color(fog, style),
           sb_clamp((BACKGROUND_DISTANCE_M - fog->start_m) * fog_per_metre(fog), 0, 1));

@@ -2,6 +2,7 @@
 //
 // The renderer defines those of these that apply:
 //   IMAGE, NIGHT_IMAGE           the material has it
+//   SHADING                      it has glTF's maps or factors, or emission that adds
 //   SHADOWS                      the sun casts them
 //   POINTS                       the part is points of light
 //   CUT_OUT, OPAQUE_TEXELS, ...  how it covers what is behind it; see queue.h
@@ -28,7 +29,7 @@ uniform vec4 frame[11];
 #define FOG frame[10].rgb
 #define FOG_PER_METRE frame[10].w
 
-uniform vec4 material[5];
+uniform vec4 material[8];
 #define COLOR material[0]
 #define EMISSIVE material[1].rgb
 #define CUTOFF material[1].w
@@ -43,10 +44,25 @@ uniform vec4 material[5];
 #define KEYED (material[4].x > 0.) // each texel is either clear or opaque
 #define NO_ALPHA (material[4].y > 0.)
 #define MASKED (material[4].z > 0.)
+#define METALLIC material[5].x
+#define ROUGHNESS material[5].y
+#define TRANSMISSION material[5].z
+#define EMISSIVE_STRENGTH material[5].w
+#define EMISSIVE_SET material[6].x // each of these is 1 more than a map's set of texture coordinates, or 0 for no map
+#define NORMAL_SET material[6].y
+#define OCCLUSION_SET material[6].z
+#define METAL_SET material[6].w
+#define TRANSMISSION_SET material[7].x
+#define NORMAL_STRENGTH material[7].y
+#define OCCLUSION_STRENGTH material[7].z
+#define EMISSION_ADDS (material[7].w > 0.)
 
 VARYING vec3 position, normal;
 VARYING vec2 uv;
 VARYING vec4 color;
+#ifdef SHADING
+VARYING vec2 second_uv;
+#endif
 flat VARYING vec4 state; // emission, node, fading, and whether it is selected
 
 #ifdef VERTEX
@@ -58,6 +74,7 @@ layout(location = 3) in vec4 mesh_color;
 layout(location = 4) in mat3x4 rows;
 layout(location = 7) in vec4 pose_color;
 layout(location = 8) in vec4 pose; // texture shift, emission and node
+layout(location = 9) in vec2 mesh_second_uv;
 
 invariant gl_Position;
 
@@ -67,6 +84,9 @@ void main() {
     mat3 cofactors = mat3(cross(axes[1], axes[2]), cross(axes[2], axes[0]), cross(axes[0], axes[1]));
     normal = cofactors * mesh_normal * (dot(axes[0], cofactors[0]) < 0. ? -1. : 1.);
     uv = mesh_uv + pose.xy;
+#ifdef SHADING
+    second_uv = mesh_second_uv;
+#endif
     color = COLOR * mesh_color * vec4(pose_color.rgb, 1);
     state = vec4(pose.zw, pose_color.a, pose.w == SELECTED);
 
@@ -128,18 +148,65 @@ float sunshine(vec3 n) {
 #endif
 }
 
+vec3 facing_normal() {
+    return normal * inversesqrt(max(dot(normal, normal), 1e-30)) * (gl_FrontFacing ? 1. : -1.);
+}
+
 // The sky from above, a little back from the ground, and the sun.
-vec3 light() {
+vec3 light(vec3 n) {
     if (UNLIT)
         return vec3(1);
-    float dimmed = EMISSIVE * state.x == vec3(0) ? 1. - DIMMING * DARKNESS : 1.;
+    float dimmed = EMISSIVE * state.x == vec3(0) || EMISSION_ADDS ? 1. - DIMMING * DARKNESS : 1.;
 #ifdef POINTS
     return vec3(dimmed);
 #else
-    vec3 n = normal * inversesqrt(max(dot(normal, normal), 1e-30)) * (gl_FrontFacing ? 1. : -1.);
     return dimmed * min(AMBIENT + SKY_LIGHT * dot(n, UP) + SUNLIGHT * max(dot(n, SUN), 0.) * sunshine(n), 1.);
 #endif
 }
+
+#ifdef SHADING
+uniform sampler2D emissive_map, normal_map, occlusion_map, metal_map, transmission_map;
+
+vec2 uv_of(float set) {
+    return set > 1. ? second_uv : uv;
+}
+
+vec3 map_texel(sampler2D map, float set) {
+    return set > 0. ? texture(map, uv_of(set)).rgb : vec3(1);
+}
+
+// The directions in which the texture's coordinates grow come from their slopes on the screen. Green points up the image.
+vec3 mapped_normal() {
+    vec3 n = facing_normal();
+    vec2 du = dFdx(uv_of(NORMAL_SET)), dv = dFdy(uv_of(NORMAL_SET));
+    vec3 across = cross(dFdy(position), n), along = cross(n, dFdx(position));
+    vec3 right = across * du.x + along * dv.x, down = across * du.y + along * dv.y;
+    vec3 bent = 2. * map_texel(normal_map, NORMAL_SET) - 1.;
+    if (NORMAL_SET == 0. || min(dot(right, right), dot(down, down)) < 1e-36)
+        return n;
+    return normalize(n * max(bent.z, .01) + NORMAL_STRENGTH * (bent.x * normalize(right) - bent.y * normalize(down)));
+}
+
+// A likeness of glTF's shading that agrees with the simulators' for a rough surface: the smoother it is, the more it
+// mirrors the sun and the sky, and a metal does so in its own colour. The fourth number is how much it hides.
+vec4 shade(vec3 texel_color) {
+    vec3 n = mapped_normal(), eye = -normalize(position), base = texel_color * color.rgb;
+    vec3 factors = map_texel(metal_map, METAL_SET);
+    float metal = METALLIC * factors.b, smoothness = UNLIT ? 0. : 1. - ROUGHNESS * factors.g;
+    float grazing = pow(1. - clamp(dot(n, eye), 0., 1.), 5.);
+    vec3 mirror = mix(mix(vec3(.1), base, metal), vec3(1), grazing) * smoothness;
+    float sky = mix(.3, 1., smoothstep(-.6 + .5 * smoothness, .6 - .5 * smoothness, dot(reflect(-eye, n), UP)));
+    float glint = pow(max(dot(n, normalize(SUN + eye)), 1e-4), exp2(1. + 9. * smoothness)) * sunshine(n);
+    vec3 mirrored = (mirror * sky * 1.4 * AMBIENT + mix(vec3(1), base, metal) * smoothness * glint * 2. * SUNLIGHT) * (1. - DIMMING * DARKNESS);
+    vec3 lit = base * light(n) * (1. - metal * smoothness) + mirrored;
+    lit *= mix(1., map_texel(occlusion_map, OCCLUSION_SET).r, OCCLUSION_STRENGTH);
+
+    vec3 emitted = EMISSIVE * state.x * (EMISSION_ADDS ? map_texel(emissive_map, EMISSIVE_SET) : texel_color);
+    emitted *= pow(EMISSIVE_STRENGTH, 1. / 2.2);
+    float clear = TRANSMISSION * map_texel(transmission_map, TRANSMISSION_SET).r * (1. - metal);
+    return vec4(min(lit + emitted, 1.), 1. - .75 * clear * (1. - grazing));
+}
+#endif
 
 float glow() {
     return GLOW_DISTANCE > 0. ? 1. / (1. + pow(GLOW_DISTANCE / length(position), GLOW_EXPONENT)) : 1.;
@@ -171,8 +238,13 @@ float cut_out(float alpha) {
 
 void main() {
     vec4 surface = texel();
-    vec3 rgb = surface.rgb * min(EMISSIVE * state.x + color.rgb * light(), 1.);
-    float alpha = NO_ALPHA ? 1. : surface.a * color.a;
+    vec3 rgb = surface.rgb * min(EMISSIVE * state.x + color.rgb * light(facing_normal()), 1.);
+    float alpha = NO_ALPHA ? 1. : surface.a * color.a, hiding = 1.;
+#ifdef SHADING
+    vec4 shaded = shade(surface.rgb);
+    rgb = shaded.rgb;
+    hiding = shaded.a;
+#endif
 #if defined(CUT_OUT)
     alpha = cut_out(alpha);
     if (alpha < .01)
@@ -184,7 +256,7 @@ void main() {
     if (alpha >= .995)
         discard;
 #elif defined(TRANSLUCENT) || defined(ADDED)
-    alpha = min((MASKED ? step(CUTOFF, alpha) : alpha) * state.z, 1.) * glow() * point_shape();
+    alpha = min((MASKED ? step(CUTOFF, alpha) : alpha) * state.z, 1.) * hiding * glow() * point_shape();
 #endif
 
 #if defined(PICK)
@@ -195,7 +267,7 @@ void main() {
     result = vec4(mix(vec3(.05, .1, .2), vec3(.6, .8, 1), DARKNESS), .7);
 #else
     if (TINTED)
-        rgb = color.rgb * light() * (.6 + .4 * surface.g);
+        rgb = color.rgb * light(facing_normal()) * (.6 + .4 * surface.g);
     float fog = clamp((length(position) - FOG_START) * FOG_PER_METRE, 0., 1.);
 #ifdef ADDED
     rgb *= 1. - fog;

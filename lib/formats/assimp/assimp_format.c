@@ -50,6 +50,7 @@ const sb_format sb_format_fbx = {
     .has_exact_paths = true,
     .write = write_fbx,
     .bake = SB_BAKE_PARTS,
+    .many_states = true,
     .shading = SB_SHADING_MAPS,
 };
 
@@ -61,6 +62,7 @@ const sb_format sb_format_collada = {
     .has_exact_paths = true,
     .write = write_collada,
     .bake = SB_BAKE_PARTS,
+    .many_states = true,
     .shading = SB_SHADING_MAPS,
 };
 

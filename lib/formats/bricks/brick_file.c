@@ -153,4 +153,5 @@ const sb_format sb_format_bricks = {
     .write = write_bricks,
     .bake = SB_BAKE_FORMULAS,
     .shading = SB_SHADING_FULL,
+    .deforms = true,
 };

@@ -76,3 +76,11 @@ static inline float gltf_float(double value) {
 static inline sb_affine gltf_affine(const double m[16]) {
     return (sb_affine){{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}};
 }
+static inline void gltf_store_affine(float out[16], const sb_affine *m) {
+    const sb_vec3 columns[] = {m->x, m->y, m->z, m->origin};
+    for (size_t i = 0; i < 4; i++) {
+        sb_vec3_store(out + 4 * i,
+                      (sb_vec3){gltf_float(columns[i].x), gltf_float(columns[i].y), gltf_float(columns[i].z)});
+        out[4 * i + 3] = i == 3;
+    }
+}

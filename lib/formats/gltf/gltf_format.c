@@ -23,5 +23,6 @@ const sb_format sb_format_gltf = {
     .bake = SB_BAKE_PARTS,
     .small_textures = true,
     .shading = SB_SHADING_FULL,
+    .deforms = true,
     .options = options,
 };

@@ -116,7 +116,9 @@ static void take_asset(gltf_reader *r, gltf_assembly *a, const sb_datum *json) {
 }
 
 gltf_assembly sb_gltf_begin_asset(gltf_reader *r, const char *name, const sb_datum *ours) {
-    gltf_assembly a = {.builder = sb_builder_begin(r->scene, name), .driver_orders = {.arena = r->arena}};
+    gltf_assembly a = {.builder = sb_builder_begin(r->scene, name),
+                       .driver_orders = {.arena = r->arena},
+                       .nodes_read = {.arena = r->arena}};
     if (!ours)
         return a;
     take_asset(r, &a, sb_datum_get(ours, "asset"));
@@ -148,6 +150,7 @@ uint32_t sb_gltf_finish_asset(gltf_reader *r, gltf_assembly *a) {
     sb_asset *asset = &a->builder.asset;
     if (r->failed)
         return SB_NONE;
+    sb_gltf_bind_skins(r, a);
     put_in_order(r, &a->drivers, asset->drivers.at, asset->drivers.count, sizeof(sb_driver));
     put_in_order(r, &a->views, asset->views.at, asset->views.count, sizeof(sb_view));
     put_in_order(r, &a->placements, asset->placements.at, asset->placements.count, sizeof(sb_placement));
@@ -186,6 +189,7 @@ uint32_t sb_gltf_add_node(gltf_reader *r, gltf_assembly *a, const gltf_node *nod
     kept.name = kept.name ? kept.name : added->name;
     kept.parent = parent;
     kept.mesh = SB_NONE;
+    kept.joints = added->joints;
     *added = kept;
     add_drivers(r, a, sb_datum_get(node->ours, "drivers"), index);
     add_views(r, a, sb_datum_get(node->ours, "views"), index);

@@ -15,6 +15,7 @@ static const struct {
     [GLTF_ROTATION] = {"rotation", 4},
     [GLTF_SCALE] = {"scale", 3},
     [GLTF_VISIBLE] = {"extensions/KHR_node_visibility/visible", 1},
+    [GLTF_WEIGHTS] = {"weights", 1},
     [GLTF_OFFSET] = {"pbrMetallicRoughness/baseColorTexture/extensions/KHR_texture_transform/offset", 2},
     [GLTF_COLOR] = {"pbrMetallicRoughness/baseColorFactor", 4},
     [GLTF_EMISSIVE] = {"emissiveFactor", 3},
@@ -88,8 +89,9 @@ static const char *read_sampler(gltf_reader *r, const sb_datum *sampler, gltf_tr
     track->values = sb_gltf_array(r, sb_datum_get(sampler, "output"));
     if (!track->times || !track->values)
         return "has no keys that can be read";
+    uint64_t rows = (uint64_t)track->times->count * (track->interpolation == SB_CUBIC ? 3 : 1);
     if (track->times->width != 1 || track->values->width != properties[track->property].width ||
-        track->values->count != (uint64_t)track->times->count * (track->interpolation == SB_CUBIC ? 3 : 1))
+        (track->property == GLTF_WEIGHTS ? track->values->count % rows : track->values->count != rows))
         return "has values that do not match its times or its target";
     if (!sb_gltf_afford_keys(r, track->times->count))
         return "is one too many";

@@ -1,4 +1,4 @@
-// A mesh's primitives become the parts of one mesh. Skins and morph targets are worked into the vertices, at rest.
+// A mesh's primitives become the parts of one mesh.
 #include "formats/gltf/reader.h"
 
 #include "builder/mesh.h"
@@ -7,19 +7,19 @@
 
 typedef struct morph {
     const gltf_array *positions, *normals; // either may be NULL
-    double weight;
 } morph;
 
 typedef struct mesher {
     gltf_reader *r;
     sb_arena *arena;
     sb_mesh mesh;
-    const sb_datum *weights;
-    SB_ARRAY(sb_affine) joints; // from a skinned mesh's space to its node's
+    uint32_t joint_count; // of its skin, if it has one
     bool reversed;
 
     // Of the primitive in hand. All but the positions may be NULL.
-    const gltf_array *positions, *normals, *tangents, *colors, *joint_indices, *joint_weights, *indices;
+    const gltf_array *positions, *normals, *tangents, *colors, *indices;
+    const gltf_array *joints[SB_MOST_JOINT_SETS], *weights[SB_MOST_JOINT_SETS];
+    uint32_t joint_sets;
     SB_ARRAY(morph) morphs;
     gltf_mappings mappings;
     const gltf_array *uvs[SB_SLOT_COUNT]; // for each mapping
@@ -47,28 +47,37 @@ static const gltf_array *attribute(mesher *m, const sb_datum *attributes, const 
 }
 
 static void find_morphs(mesher *m, const sb_datum *targets) {
+    enum { MOST_TARGETS = 1024 };
     m->morphs.count = 0;
-    for (size_t i = 0; i < sb_datum_count(targets); i++) {
+    for (size_t i = 0; i < SB_MIN(sb_datum_count(targets), MOST_TARGETS); i++) {
         const sb_datum *target = sb_datum_item(targets, i);
-        double weight = sb_gltf_number(sb_datum_item(m->weights, i), 0);
-        if (weight == 0)
-            continue;
-        morph found = {attribute(m, target, "POSITION", 3, 3), attribute(m, target, "NORMAL", 3, 3), weight};
+        morph found = {.positions = attribute(m, target, "POSITION", 3, 3)};
+        found.normals = attribute(m, target, "NORMAL", 3, 3);
         SB_PUSH(m->arena, &m->morphs, found);
     }
-    if (sb_datum_count(targets))
-        sb_lose(m->r->diags, SB_DIAG_APPROXIMATED, m->r->where, m->mesh.name, "morph targets",
-                "mesh '%s' is fixed at the default weights of its morph targets", m->mesh.name);
+    if (sb_datum_count(targets) > MOST_TARGETS)
+        sb_lose(m->r->diags, SB_DIAG_DROPPED, m->r->where, m->mesh.name, "morph targets",
+                "mesh '%s' keeps only its first %d morph targets", m->mesh.name, MOST_TARGETS);
 }
 
-// Tangents serve only a normal map, and would not follow a skin or a morph target into its rest pose.
+static void find_influences(mesher *m, const sb_datum *attributes) {
+    for (m->joint_sets = 0; m->joint_count && m->joint_sets < SB_MOST_JOINT_SETS; m->joint_sets++) {
+        uint32_t set = m->joint_sets;
+        m->joints[set] = attribute(m, attributes, sb_sprintf(m->arena, "JOINTS_%u", set), 4, 4);
+        m->weights[set] = attribute(m, attributes, sb_sprintf(m->arena, "WEIGHTS_%u", set), 4, 4);
+        if (!m->joints[set] || !m->weights[set])
+            break;
+    }
+}
+
+// Tangents serve only a normal map, and those of morph targets are not kept.
 static void find_mapped_arrays(mesher *m, const sb_datum *attributes, const sb_material *material) {
     if (!m->mappings.count)
         m->mappings.at[m->mappings.count++] = sb_gltf_mapping(NULL, false);
     for (uint32_t set = 0; set < m->mappings.count; set++)
         m->uvs[set] = attribute(m, attributes, sb_sprintf(m->arena, "TEXCOORD_%u", m->mappings.at[set].texcoord), 2, 2);
-    bool wants_tangents = sb_material_texture(material, SB_SLOT_NORMAL).image != SB_NONE && m->normals &&
-                          !m->joints.count && !m->morphs.count;
+    bool wants_tangents =
+        sb_material_texture(material, SB_SLOT_NORMAL).image != SB_NONE && m->normals && !m->morphs.count;
     m->tangents = wants_tangents ? attribute(m, attributes, "TANGENT", 4, 4) : NULL;
 }
 
@@ -82,8 +91,7 @@ static bool find_arrays(mesher *m, const sb_datum *primitive) {
         return false;
     m->normals = attribute(m, attributes, "NORMAL", 3, 3);
     m->colors = attribute(m, attributes, "COLOR_0", 3, 4);
-    m->joint_indices = m->joints.count ? attribute(m, attributes, "JOINTS_0", 4, 4) : NULL;
-    m->joint_weights = m->joints.count ? attribute(m, attributes, "WEIGHTS_0", 4, 4) : NULL;
+    find_influences(m, attributes);
     find_morphs(m, sb_datum_get(primitive, "targets"));
     return true;
 }
@@ -109,7 +117,7 @@ static bool list_corners(mesher *m, uint32_t mode, uint32_t per_shape) {
         shapes = count < per_shape ? 0 : count - per_shape + 1;
     if (mode == GLTF_LINE_LOOP)
         shapes = count;
-    if (!sb_gltf_afford(m->r, (uint64_t)shapes * per_shape * (1 + m->morphs.count)))
+    if (!sb_gltf_afford(m->r, (uint64_t)shapes * per_shape * (1 + m->morphs.count + m->joint_sets)))
         return false;
 
     m->corners.count = 0;
@@ -134,25 +142,6 @@ static bool list_corners(mesher *m, uint32_t mode, uint32_t per_shape) {
 
 // ---- Vertices
 
-static void skin(const mesher *m, uint32_t index, sb_vec3 *position, sb_vec3 *normal) {
-    double joints[4], weights[4], total = 0;
-    sb_gltf_element(m->joint_indices, index, joints);
-    sb_gltf_element(m->joint_weights, index, weights);
-    sb_vec3 p = {0}, n = {0};
-    for (size_t i = 0; i < 4; i++) {
-        if (weights[i] <= 0 || joints[i] < 0 || joints[i] >= m->joints.count)
-            continue;
-        const sb_affine *joint = &m->joints.at[(size_t)joints[i]];
-        p = sb_add(p, sb_scale(sb_affine_point(joint, *position), weights[i]));
-        n = sb_add(n, sb_scale(sb_affine_normal(joint, *normal), weights[i]));
-        total += weights[i];
-    }
-    if (total > 0) {
-        *position = sb_scale(p, 1 / total);
-        *normal = n;
-    }
-}
-
 static sb_rgba color_at(const gltf_array *colors, uint32_t index) {
     double c[4] = {1, 1, 1, 1};
     sb_gltf_element(colors, index, c);
@@ -168,7 +157,8 @@ static sb_vec3 uv_at(const mesher *m, uint32_t set, uint32_t index) {
 static void add_to_stream(mesher *m, sb_attribute attribute, uint32_t set, const double *value) {
     sb_arena *arena = m->r->scene->arena;
     sb_stream *stream = sb_mesh_add_stream(arena, &m->mesh, attribute, set);
-    sb_mesh_pad(arena, &m->mesh);
+    if (stream->values.count < (size_t)m->mesh.vertices.count * sb_attributes[attribute].width)
+        sb_mesh_pad(arena, &m->mesh);
     for (uint32_t i = 0; i < sb_attributes[attribute].width; i++)
         SB_PUSH(arena, &stream->values, gltf_float(value[i]));
 }
@@ -180,15 +170,42 @@ static void add_tangent(mesher *m, uint32_t index) {
     add_to_stream(m, SB_ATTRIBUTE_TANGENT, 0, (double[]){unit.x, unit.y, unit.z, t[3] < 0 ? -1 : 1});
 }
 
+static void add_offsets(mesher *m, uint32_t index) {
+    for (uint32_t t = 0; t < m->morphs.count; t++) {
+        sb_vec3 position = vector_at(m->morphs.at[t].positions, index),
+                normal = vector_at(m->morphs.at[t].normals, index);
+        add_to_stream(m, SB_ATTRIBUTE_MORPH_POSITION, t, (double[]){position.x, position.y, position.z});
+        if (m->morphs.at[t].normals && m->normals)
+            add_to_stream(m, SB_ATTRIBUTE_MORPH_NORMAL, t, (double[]){normal.x, normal.y, normal.z});
+    }
+}
+
+// A vertex that follows none of the skin's joints follows the mesh's own node.
+static void add_influences(mesher *m, uint32_t index) {
+    double joints[SB_MOST_INFLUENCES] = {0}, weights[SB_MOST_INFLUENCES] = {0};
+    for (size_t set = 0; set < m->joint_sets; set++) {
+        sb_gltf_element(m->joints[set], index, joints + 4 * set);
+        sb_gltf_element(m->weights[set], index, weights + 4 * set);
+    }
+    bool follows = false;
+    for (size_t i = 0; i < SB_MOST_INFLUENCES; i++) {
+        if (!(weights[i] > 1e-30 && joints[i] >= 0 && joints[i] < m->joint_count))
+            joints[i] = weights[i] = 0;
+        follows |= weights[i] > 0;
+    }
+    if (!follows) {
+        joints[0] = m->joint_count;
+        weights[0] = 1;
+    }
+    for (uint32_t set = 0; set < SB_MAX(m->joint_sets, 1); set++) {
+        add_to_stream(m, SB_ATTRIBUTE_JOINTS, set, joints + 4 * (size_t)set);
+        add_to_stream(m, SB_ATTRIBUTE_WEIGHTS, set, weights + 4 * (size_t)set);
+    }
+}
+
 static uint32_t add_vertex(mesher *m, uint32_t index) {
     sb_vec3 position = vector_at(m->positions, index), normal = vector_at(m->normals, index);
     sb_vec3 uv = uv_at(m, 0, index);
-    SB_EACH (const morph, target, m->morphs) {
-        position = sb_add(position, sb_scale(vector_at(target->positions, index), target->weight));
-        normal = sb_add(normal, sb_scale(vector_at(target->normals, index), target->weight));
-    }
-    if (m->joint_indices && m->joint_weights)
-        skin(m, index, &position, &normal);
 
     sb_vertex vertex = {.position = {gltf_float(position.x), gltf_float(position.y), gltf_float(position.z)},
                         .uv = {gltf_float(uv.x), gltf_float(uv.y)}};
@@ -201,6 +218,9 @@ static uint32_t add_vertex(mesher *m, uint32_t index) {
         sb_vec3 other = uv_at(m, set, index);
         add_to_stream(m, SB_ATTRIBUTE_UV, set, (double[]){other.x, other.y});
     }
+    add_offsets(m, index);
+    if (m->joint_count)
+        add_influences(m, index);
     if (m->tangents)
         add_tangent(m, index);
     return SB_PUSH(m->r->scene->arena, &m->mesh.vertices, vertex);
@@ -260,44 +280,26 @@ static void add_primitive(mesher *m, const sb_datum *primitive) {
 
 // ---- Meshes
 
-static void pose_joints(mesher *m, const gltf_node *node, const sb_datum *skin_json) {
-    gltf_reader *r = m->r;
-    const sb_datum *joints = sb_datum_get(skin_json, "joints");
-    const gltf_array *binds = sb_gltf_array(r, sb_datum_get(skin_json, "inverseBindMatrices"));
-    sb_affine to_node;
-    if (!sb_affine_invert(&node->world, &to_node))
-        to_node = SB_AFFINE_IDENTITY;
-    for (uint32_t i = 0; i < sb_datum_count(joints) && sb_gltf_afford(r, 1); i++) {
-        const sb_datum *joint = sb_datum_item(joints, i);
-        sb_affine world = sb_gltf_item(r, "nodes", joint) ? r->nodes.at[sb_gltf_index(joint)].world : node->world;
-        if (binds && binds->width == 16 && i < binds->count) {
-            double numbers[16];
-            sb_gltf_element(binds, i, numbers);
-            sb_affine bind = gltf_affine(numbers);
-            world = sb_affine_mul(&world, &bind);
-        }
-        SB_PUSH(m->arena, &m->joints, sb_affine_mul(&to_node, &world));
+static void name_targets(mesher *m, const sb_datum *names) {
+    SB_EACH (sb_stream, stream, m->mesh.streams) {
+        const char *name = sb_datum_text(sb_datum_item(names, stream->set));
+        if (stream->attribute == SB_ATTRIBUTE_MORPH_POSITION && name && *name)
+            stream->name = sb_copy(m->r->scene->arena, name);
     }
-    sb_lose(r->diags, SB_DIAG_APPROXIMATED, r->where, m->mesh.name, "skin",
-            "mesh '%s' is fixed in the rest pose of its skin", m->mesh.name);
 }
 
-static uint32_t build_mesh(gltf_reader *r, const gltf_node *node, const sb_datum *json, uint32_t index,
+static uint32_t build_mesh(gltf_reader *r, uint32_t joint_count, const sb_datum *json, uint32_t index,
                            uint32_t animated) {
-    mesher m = {.r = r, .arena = sb_arena_child(r->arena), .weights = sb_datum_get(node->json, "weights")};
+    mesher m = {.r = r, .arena = sb_arena_child(r->arena), .joint_count = joint_count};
     m.mesh.name = sb_copy(r->scene->arena, sb_gltf_name(r, json, "mesh", index));
     m.reversed = sb_datum_is(sb_datum_get(sb_gltf_ours(r, json), "reversed"), SB_JSON_TRUE);
-    if (!m.weights)
-        m.weights = sb_datum_get(json, "weights");
-    const sb_datum *skin_json = sb_gltf_item(r, "skins", sb_datum_get(node->json, "skin"));
-    if (skin_json)
-        pose_joints(&m, node, skin_json);
 
     const sb_datum *primitives = sb_datum_get(json, "primitives");
     for (size_t i = 0; i < sb_datum_count(primitives) && sb_gltf_afford(r, 1); i++)
         if (sb_gltf_animated_material(r, sb_datum_item(primitives, i)) == animated)
             add_primitive(&m, sb_datum_item(primitives, i));
     sb_mesh_pad(r->scene->arena, &m.mesh);
+    name_targets(&m, sb_gltf_at(json, "extras/targetNames"));
     sb_arena_free(m.arena);
     return m.mesh.parts.count ? SB_PUSH(r->scene->arena, &r->scene->meshes, m.mesh) : SB_NONE;
 }
@@ -306,10 +308,10 @@ uint32_t sb_gltf_mesh(gltf_reader *r, const gltf_node *node, uint32_t animated) 
     const sb_datum *index = sb_datum_get(node->json, "mesh"), *json = sb_gltf_item(r, "meshes", index);
     if (!json)
         return SB_NONE;
-    bool posed = sb_datum_get(node->json, "skin") || sb_datum_get(node->json, "weights");
-    uint32_t key[] = {sb_gltf_index(index), animated, posed ? (uint32_t)(node - r->nodes.at) : SB_NONE};
+    const sb_datum *skin = sb_gltf_item(r, "skins", sb_datum_get(node->json, "skin"));
+    uint32_t key[] = {sb_gltf_index(index), animated, sb_gltf_joint_count(skin)};
     // Stored one too high, so that an empty mesh is not tried again.
     if (sb_map_get(&r->meshes, SB_KEY(key)) == SB_NONE)
-        sb_map_put(&r->meshes, SB_KEY(key), build_mesh(r, node, json, key[0], animated) + 1);
+        sb_map_put(&r->meshes, SB_KEY(key), build_mesh(r, key[2], json, key[0], animated) + 1);
     return sb_map_get(&r->meshes, SB_KEY(key)) - 1;
 }

@@ -136,8 +136,8 @@ static bool any_varies(const gltf_samplers *all, const double rest[3]) {
 
 void sb_gltf_animate_node(gltf_reader *r, sb_builder *builder, const gltf_node *node, uint32_t target) {
     sb_arena *arena = sb_arena_child(r->arena);
-    gltf_samplers all[GLTF_OFFSET];
-    for (size_t i = 0; i < GLTF_OFFSET; i++)
+    gltf_samplers all[GLTF_VISIBLE + 1];
+    for (size_t i = 0; i < SB_COUNT(all); i++)
         all[i] = sb_gltf_load_samplers(r, arena, &node->tracks, (gltf_property)i);
     relate_rotations(&all[GLTF_ROTATION], node->rotation);
 

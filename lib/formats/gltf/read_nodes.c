@@ -140,14 +140,17 @@ static const char *name_of(gltf_reader *r, const gltf_node *node) {
 }
 
 // A material's drivers act on a node's whole mesh and on all below it, so such primitives get a child of their own.
-static void add_meshes(gltf_reader *r, sb_builder *builder, const gltf_node *node, uint32_t owner) {
+static void add_meshes(gltf_reader *r, gltf_assembly *a, const gltf_node *node, uint32_t owner) {
+    sb_builder *builder = &a->builder;
     const sb_datum *json = sb_gltf_item(r, "meshes", sb_datum_get(node->json, "mesh"));
     const sb_datum *primitives = sb_datum_get(json, "primitives");
     uint32_t mesh = json ? sb_gltf_mesh(r, node, SB_NONE) : SB_NONE, holder = owner;
     if (mesh != SB_NONE && (owner == SB_NONE || builder->asset.nodes.at[owner].mesh != SB_NONE))
         holder = sb_add_node(builder, name_of(r, node), owner);
-    if (mesh != SB_NONE)
+    if (mesh != SB_NONE) {
         builder->asset.nodes.at[holder].mesh = mesh;
+        sb_gltf_deform(r, a, node, holder);
+    }
 
     r->mesh_uses++;
     for (size_t i = 0; r->materials_move && i < sb_datum_count(primitives) && sb_gltf_afford(r, 1); i++) {
@@ -160,6 +163,8 @@ static void add_meshes(gltf_reader *r, sb_builder *builder, const gltf_node *nod
         uint32_t child = sb_add_node(builder, name, owner);
         builder->asset.nodes.at[child].mesh = sb_gltf_mesh(r, node, material);
         sb_gltf_animate_material(r, builder, material, child);
+        while (child < builder->asset.nodes.count)
+            sb_gltf_deform(r, a, node, child++);
     }
 }
 
@@ -176,7 +181,8 @@ static const gltf_array *instance_array(gltf_reader *r, const sb_datum *attribut
 }
 
 // Each instance of a node's mesh becomes a child. Returns false if the node has none.
-static bool add_instances(gltf_reader *r, sb_builder *builder, const gltf_node *node, uint32_t owner) {
+static bool add_instances(gltf_reader *r, gltf_assembly *a, const gltf_node *node, uint32_t owner) {
+    sb_builder *builder = &a->builder;
     const sb_datum *attributes = sb_gltf_at(node->json, "extensions/EXT_mesh_gpu_instancing/attributes");
     uint32_t count = SB_NONE;
     const gltf_array *arrays[3];
@@ -196,7 +202,7 @@ static bool add_instances(gltf_reader *r, sb_builder *builder, const gltf_node *
         uint32_t child = sb_add_node(builder, sb_sprintf(r->arena, "%s_%u", name_of(r, node), i), owner);
         builder->asset.nodes.at[child].rest = sb_affine_compose(
             (sb_vec3){t[0], t[1], t[2]}, sb_quat_unit((sb_quat){q[0], q[1], q[2], q[3]}), (sb_vec3){s[0], s[1], s[2]});
-        add_meshes(r, builder, node, child);
+        add_meshes(r, a, node, child);
     }
     return true;
 }
@@ -276,8 +282,10 @@ static void read_visits(gltf_reader *r, gltf_assembly *a, visits *stack, const g
                 sb_gltf_animate_node(r, &a->builder, node, owner);
             add_camera(r, &a->builder, node, owner);
         }
-        if (!add_instances(r, &a->builder, node, owner))
-            add_meshes(r, &a->builder, node, owner);
+        if (owner != SB_NONE && sb_datum_get(r->document, "skins"))
+            sb_map_put(&a->nodes_read, SB_KEY(next.node), owner);
+        if (!add_instances(r, a, node, owner))
+            add_meshes(r, a, node, owner);
         plan_visits(r, stack, &node->children, owner);
     }
 }

@@ -21,6 +21,7 @@ typedef enum gltf_property {
     GLTF_ROTATION,
     GLTF_SCALE,
     GLTF_VISIBLE,
+    GLTF_WEIGHTS,
     GLTF_OFFSET,
     GLTF_COLOR,
     GLTF_EMISSIVE,
@@ -202,12 +203,20 @@ typedef struct gltf_rank {
 } gltf_rank;
 typedef SB_ARRAY(gltf_rank) gltf_ranks;
 
+// A mesh whose joints can be found only once all of its asset's nodes are read.
+typedef struct gltf_skinned {
+    const gltf_node *source;
+    uint32_t holder; // the asset's node that has the mesh
+} gltf_skinned;
+
 // An asset being put together. Items without a rank are not ours, and go first.
 typedef struct gltf_assembly {
     sb_builder builder;
     gltf_ranks drivers, views, placements;
     sb_map driver_orders; // that have been seen, to tell a node that was duplicated
     uint32_t duplicates;
+    sb_map nodes_read; // from the document's to the asset's, in a file that has skins
+    SB_ARRAY(gltf_skinned) skinned;
     bool *id_taken;
     uint32_t id_count; // the nodes that machines know by number, which exist from the start
 } gltf_assembly;
@@ -220,6 +229,16 @@ uint32_t sb_gltf_add_node(gltf_reader *r, gltf_assembly *a, const gltf_node *nod
 void sb_gltf_add_placement(gltf_reader *r, gltf_assembly *a, const sb_datum *ours, uint32_t node, uint32_t asset);
 // Returns SB_NONE, with an error, if what the extras say does not hold together.
 uint32_t sb_gltf_finish_asset(gltf_reader *r, gltf_assembly *a);
+
+// ---- read_skins.c
+
+// A skin's joints as far as glTF can number them. The number after the last stands for the mesh's own node.
+static inline uint32_t sb_gltf_joint_count(const sb_datum *skin) {
+    return (uint32_t)SB_MIN(sb_datum_count(sb_datum_get(skin, "joints")), UINT16_MAX - 1);
+}
+// Gives `holder`, which has some of the node's primitives, the drivers of their morph targets, and notes their skin.
+void sb_gltf_deform(gltf_reader *r, gltf_assembly *a, const gltf_node *node, uint32_t holder);
+void sb_gltf_bind_skins(gltf_reader *r, gltf_assembly *a);
 
 // ---- read_edits.c
 

@@ -54,7 +54,7 @@ static uint32_t accessor_of(animator *a, const void *data, size_t size, gltf_acc
 }
 
 static uint32_t float_output(animator *a) {
-    gltf_accessor accessor = {.count = a->times.count, .width = a->width, .component = GLTF_F32};
+    gltf_accessor accessor = {.count = a->values.count / a->width, .width = a->width, .component = GLTF_F32};
     return accessor_of(a, a->values.at, a->values.count * sizeof(float), accessor);
 }
 
@@ -210,6 +210,27 @@ static void put_look(animator *a, const sb_keys *keys, uint32_t instance) {
 
 // ---- Clips
 
+static bool is_weight_of(const animator *a, const sb_track_keys *keyed, uint32_t node) {
+    const sb_node_track *track = &a->w->recording->tracks.at[keyed->track];
+    return track->property == SB_PROPERTY_WEIGHT && track->node == node;
+}
+
+// The first of a node's weights in a clip writes them all.
+static void put_weights(animator *a, const sb_track_keys *first, uint32_t target) {
+    uint32_t node = a->w->recording->tracks.at[first->track].node, count = 1;
+    uint32_t width = sb_gltf_target_count(sb_model_mesh(a->w->model, sb_model_node(a->w->model, node)->mesh));
+    if (!width || (first > a->clip->tracks.at && is_weight_of(a, first - 1, node)))
+        return;
+    while (first + count <= &SB_LAST(a->clip->tracks) && is_weight_of(a, first + count, node))
+        count++;
+    sb_keys keys = sb_gltf_weight_keys(a->w, a->arena, first, count, width);
+    begin_channel(a);
+    for (uint32_t key = 0; key < keys.times.count; key++)
+        add_key(a, keys.times.at[key], sb_keys_value(&keys, key), width);
+    a->width = 1;
+    end_at_node(a, false, target, "weights");
+}
+
 static void put_track(animator *a, const sb_track_keys *keyed) {
     const sb_node_track *track = &a->w->recording->tracks.at[keyed->track];
     const gltf_target *target = &a->w->targets[keyed->track];
@@ -218,6 +239,8 @@ static void put_track(animator *a, const sb_track_keys *keyed) {
             put_look(a, &keyed->keys, target->materials.at[i]);
     } else if (target->node == SB_NONE) {
         return;
+    } else if (track->property == SB_PROPERTY_WEIGHT) {
+        put_weights(a, keyed, target->node);
     } else if (track->property == SB_PROPERTY_VISIBLE) {
         put_switch(a, &keyed->keys, 1, target->node, target->scale);
     } else if (track->property == SB_PROPERTY_FRAME) {

@@ -93,6 +93,7 @@ const char *sb_gltf_node_extras(gltf_writer *w, const sb_placed_node *at, gltf_h
         kept.name = NULL;
     }
     kept.parent = kept.mesh = SB_NONE;
+    kept.joints.count = 0;
     if (!head.keep_rest)
         kept.rest = (sb_affine){0};
 

@@ -10,6 +10,7 @@ typedef struct geometry {
     uint32_t uvs[SB_SLOT_COUNT]; // for each set
     uint16_t uv_sets;
     uint32_t indices;
+    const gltf_deformation *deformation; // or NULL
     bool has_alpha;
 } geometry;
 
@@ -162,6 +163,7 @@ static const geometry *geometry_of(mesher *m, uint32_t index, bool inside_out) {
         g->position = put_vertices(m, mesh);
         g->color = mesh->colors.count ? put_colors(m, mesh, &g->has_alpha) : SB_NONE;
         put_streams(m, mesh, g);
+        g->deformation = sb_gltf_put_deformation(m->w, mesh, m->used);
         g->indices = put_indices(m, mesh->indices.at + part->first_index, part->index_count,
                                  part->primitive == SB_TRIANGLES, inside_out);
         forget_numbers(m);
@@ -244,7 +246,9 @@ static void put_primitive(gltf_writer *w, sb_json *json, const gltf_mesh_instanc
     }
     if (g->color != SB_NONE)
         sb_json_integer(json, "COLOR_0", g->color);
+    sb_gltf_name_influences(w, json, shown->skinned ? g->deformation : NULL);
     sb_json_end_object(json);
+    sb_gltf_name_targets(json, g->deformation);
     sb_json_integer(json, "indices", g->indices);
     if (part->primitive != SB_TRIANGLES)
         sb_json_integer(json, "mode", part->primitive == SB_LINES ? GLTF_LINES : GLTF_POINTS);
@@ -257,6 +261,25 @@ static void put_primitive(gltf_writer *w, sb_json *json, const gltf_mesh_instanc
                                        .look = shown->look};
     instance.look.at[SB_LOOK_INSIDE_OUT] = 0;
     put_material(w, json, instance);
+    sb_json_end_object(json);
+}
+
+// Blender finds the names of its shape keys here.
+static void put_mesh_extras(gltf_writer *w, sb_json *json, const sb_mesh *mesh, bool inside_out) {
+    uint32_t targets = sb_gltf_target_count(mesh);
+    if (!targets && !inside_out)
+        return;
+    sb_json_object(json, "extras");
+    if (inside_out)
+        sb_json_string(json, "simbake", "{\"v\":1,\"reversed\":true}");
+    if (targets) {
+        sb_json_array(json, "targetNames");
+        for (uint32_t t = 0; t < targets; t++) {
+            const char *name = sb_mesh_stream(mesh, SB_ATTRIBUTE_MORPH_POSITION, t)->name;
+            sb_json_string(json, NULL, name ? name : sb_sprintf(w->arena, "target%u", t));
+        }
+        sb_json_end_array(json);
+    }
     sb_json_end_object(json);
 }
 
@@ -276,7 +299,7 @@ void sb_gltf_write_meshes(gltf_writer *w) {
         for (uint32_t i = 0; i < mesh->parts.count; i++)
             put_primitive(w, json, shown, &mesh->parts.at[i], &parts[i]);
         sb_json_end_array(json);
-        sb_gltf_extras(json, inside_out ? "{\"v\":1,\"reversed\":true}" : NULL);
+        put_mesh_extras(w, json, mesh, inside_out);
         sb_json_end_object(json);
     }
     sb_arena_free(m.arena);

@@ -11,7 +11,8 @@
 
 typedef struct out_node {
     const char *name, *extras;
-    uint32_t parent, mesh, camera;
+    uint32_t parent, mesh, camera, skin;
+    uint32_t source;                    // the model's node whose mesh it has
     uint32_t first_child, next_sibling; // 0 for none: the first node is nobody's child
     sb_vec3 translation, scale;
     sb_quat rotation;
@@ -19,17 +20,17 @@ typedef struct out_node {
 } out_node;
 
 // What a node of the model hands on to its children.
-typedef struct parameter {
+typedef struct chain_end {
     uint32_t node;
     bool may_collapse; // to a scale of 0, below which editors lose transforms
-} parameter;
+} chain_end;
 
 typedef struct layout {
     gltf_writer *w;
     sb_arena *arena;
     SB_ARRAY(out_node) nodes;
     sb_map names;
-    parameter *parameters;     // for each node of the model
+    chain_end *ends;           // for each node of the model
     const char **prefixes;     // for each placed asset: `placement/`
     const gltf_placed *placed; // being laid out
 } layout;
@@ -39,6 +40,7 @@ static uint32_t add_node(layout *l, const char *name, uint32_t parent) {
                      .parent = parent,
                      .mesh = SB_NONE,
                      .camera = SB_NONE,
+                     .skin = SB_NONE,
                      .scale = {1, 1, 1},
                      .rotation = SB_QUAT_IDENTITY};
     return SB_PUSH(l->arena, &l->nodes, node);
@@ -121,6 +123,10 @@ static uint32_t add_motion(layout *l, uint32_t head, uint32_t parent, const sb_n
 
 // ---- Meshes
 
+static bool is_skinned(const gltf_writer *w, const sb_node *node) {
+    return node->joints.count && sb_skin_streams_of(&w->scene->meshes.at[node->mesh]).sets;
+}
+
 static bool switches_frames(const sb_node_track *frame) {
     return frame->moves && !frame->too_many_frames;
 }
@@ -135,6 +141,7 @@ static void add_frames(layout *l, uint32_t head, uint32_t tail, uint32_t track, 
         out_node *node = &l->nodes.at[link];
         mesh_instance.look = frame->frames.at[i];
         node->mesh = sb_gltf_mesh_index(l->w, mesh_instance);
+        node->source = frame->node;
         node->switches = true;
         node->hidden = i > 0;
     }
@@ -143,7 +150,11 @@ static void add_frames(layout *l, uint32_t head, uint32_t tail, uint32_t track, 
 // `look` is the node's track of that property, or SB_NONE.
 static void add_mesh(layout *l, uint32_t node, const sb_node *source, uint32_t head, uint32_t tail, uint32_t look) {
     gltf_writer *w = l->w;
-    gltf_mesh_instance mesh_instance = {source->mesh, l->placed->skinned_like, SB_NONE, .look = SB_PLAIN_LOOK};
+    gltf_mesh_instance mesh_instance = {.mesh = source->mesh,
+                                        .placed = l->placed->skinned_like,
+                                        .track = SB_NONE,
+                                        .skinned = is_skinned(w, source),
+                                        .look = SB_PLAIN_LOOK};
     if (look != SB_NONE || source->inside_out)
         mesh_instance.look = sb_look_of(w->recording->rest, node);
     if (look != SB_NONE && switches_frames(&w->recording->tracks.at[look + 1])) {
@@ -159,11 +170,15 @@ static void add_mesh(layout *l, uint32_t node, const sb_node *source, uint32_t h
     if (l->nodes.at[tail].slides)
         tail = add_link(l, head, "mesh", tail, GLTF_LINK_EXTRAS("fixed"));
     l->nodes.at[tail].mesh = sb_gltf_mesh_index(w, mesh_instance);
+    l->nodes.at[tail].source = node;
+    for (uint32_t i = w->recording->first_track[node]; i < w->recording->first_track[node + 1]; i++)
+        if (w->recording->tracks.at[i].property == SB_PROPERTY_WEIGHT)
+            w->targets[i].node = tail;
 }
 
 // ---- Nodes and placed assets
 
-static void lay_out_node(layout *l, const sb_placed_node *at, parameter above) {
+static void lay_out_node(layout *l, const sb_placed_node *at, chain_end above) {
     gltf_writer *w = l->w;
     const sb_node *source = at->node;
     const char *name = *source->name ? source->name : "node";
@@ -194,7 +209,7 @@ static void lay_out_node(layout *l, const sb_placed_node *at, parameter above) {
         add_mesh(l, node, source, head, tail, look);
     out_node *out = &l->nodes.at[head];
     out->extras = sb_gltf_node_extras(w, at, (gltf_head){out->name, keep_rest || out->switches, out->switches});
-    l->parameters[node] = (parameter){tail, above.may_collapse || collapses || out->switches};
+    l->ends[node] = (chain_end){tail, above.may_collapse || collapses || out->switches};
 }
 
 static void add_camera(layout *l, const sb_view *view, uint32_t parent) {
@@ -218,6 +233,41 @@ static void add_camera(layout *l, const sb_view *view, uint32_t parent) {
     sb_json_end_object(json);
 }
 
+// A skin may name a node only once, so a joint that repeats one gets a link below it.
+static uint32_t add_skin(layout *l, const sb_placed_node *at) {
+    gltf_document *document = l->w->document;
+    gltf_accessor binds = {.count = at->node->joints.count, .width = 16, .component = GLTF_F32};
+    void *data;
+    binds.view = sb_gltf_blank_view(document, &data, binds.count * sizeof(float[16]), GLTF_DATA, 0);
+    sb_map named = {.arena = l->arena};
+    sb_json *json = sb_gltf_begin(document, GLTF_SKINS);
+    sb_json_string(json, "name", at->node->name);
+    sb_json_array(json, "joints");
+    for (size_t j = 0; j < binds.count; j++) {
+        const sb_joint *joint = &at->node->joints.at[j];
+        uint32_t node = l->ends[sb_node_id(&at->owner, joint->node)].node;
+        if (sb_map_get(&named, SB_KEY(node)) != SB_NONE)
+            node = add_link(l, node, "joint", node, GLTF_LINK_EXTRAS("fixed"));
+        sb_map_put(&named, SB_KEY(node), 0);
+        sb_json_integer(json, NULL, node);
+        gltf_store_affine((float *)data + 16 * j, &joint->inverse_bind);
+    }
+    sb_json_end_array(json);
+    sb_json_integer(json, "inverseBindMatrices", sb_gltf_accessor(document, binds));
+    sb_json_end_object(json);
+    return document->lists[GLTF_SKINS].count - 1;
+}
+
+static void add_skins(layout *l) {
+    for (uint32_t n = 0, count = l->nodes.count; n < count; n++) {
+        if (l->nodes.at[n].mesh == SB_NONE || !l->w->meshes.at[l->nodes.at[n].mesh].skinned)
+            continue;
+        sb_placed_node at = sb_model_placed_node(l->w->model, l->nodes.at[n].source);
+        uint32_t skin = add_skin(l, &at);
+        l->nodes.at[n].skin = skin;
+    }
+}
+
 static bool has_node_named(const sb_asset *asset, const char *name) {
     SB_EACH (const sb_node, node, asset->nodes)
         if (sb_str_is_nocase(sb_str_of(node->name), name))
@@ -228,7 +278,7 @@ static bool has_node_named(const sb_asset *asset, const char *name) {
 static void lay_out_asset(layout *l, const sb_placed_asset *placed) {
     const sb_asset *asset = placed->asset;
     uint32_t index = placed->id;
-    parameter top = index ? l->parameters[placed->anchor] : (parameter){.node = SB_NONE};
+    chain_end top = index ? l->ends[placed->anchor] : (chain_end){.node = SB_NONE};
     const char *name = *asset->name ? asset->name : "model";
     l->placed = &l->w->placed[index];
     l->prefixes[index] = "";
@@ -244,10 +294,10 @@ static void lay_out_asset(layout *l, const sb_placed_asset *placed) {
 
     for (uint32_t local = 0; local < asset->nodes.count; local++) {
         sb_placed_node at = sb_asset_placed_node(placed, local);
-        lay_out_node(l, &at, at.node->parent == SB_NONE ? top : l->parameters[at.parent]);
+        lay_out_node(l, &at, at.node->parent == SB_NONE ? top : l->ends[at.parent]);
     }
     SB_EACH (const sb_view, view, asset->views)
-        add_camera(l, view, l->parameters[sb_node_id(placed, view->node)].node);
+        add_camera(l, view, l->ends[sb_node_id(placed, view->node)].node);
 }
 
 static void classify_placed_assets(gltf_writer *w, sb_arena *scratch) {
@@ -279,7 +329,7 @@ static void classify_placed_assets(gltf_writer *w, sb_arena *scratch) {
 
 static bool needs_pointers(const sb_recording *recording) {
     SB_EACH (const sb_node_track, track, recording->tracks)
-        if (track->moves && track->property != SB_PROPERTY_MOTION && track->property != SB_PROPERTY_FACING)
+        if (track->moves && !track->driver && track->property != SB_PROPERTY_FACING)
             return true;
     return false;
 }
@@ -302,12 +352,21 @@ static void put_transform(sb_json *json, const out_node *node) {
         sb_gltf_floats(json, "scale", (double[]){s.x, s.y, s.z}, 3);
 }
 
+static void put_mesh(const layout *l, sb_json *json, const out_node *node) {
+    sb_json_integer(json, "mesh", node->mesh);
+    if (node->skin != SB_NONE)
+        sb_json_integer(json, "skin", node->skin);
+    uint32_t targets = sb_gltf_target_count(&l->w->scene->meshes.at[l->w->meshes.at[node->mesh].mesh]);
+    if (targets)
+        sb_gltf_floats(json, "weights", sb_gltf_rest_weights(l->w, l->arena, node->source, targets), targets);
+}
+
 static void put_node(const layout *l, const out_node *node) {
     sb_json *json = sb_gltf_begin(l->w->document, GLTF_NODES);
     sb_json_string(json, "name", node->name);
     put_transform(json, node);
     if (node->mesh != SB_NONE)
-        sb_json_integer(json, "mesh", node->mesh);
+        put_mesh(l, json, node);
     if (node->camera != SB_NONE)
         sb_json_integer(json, "camera", node->camera);
     if (node->first_child) {
@@ -328,7 +387,7 @@ static void put_node(const layout *l, const out_node *node) {
 void sb_gltf_write_nodes(gltf_writer *w) {
     sb_arena *arena = sb_arena_child(w->arena);
     layout l = {.w = w, .arena = arena, .names = {.arena = arena}};
-    l.parameters = SB_NEW(arena, parameter, sb_model_node_count(w->model));
+    l.ends = SB_NEW(arena, chain_end, sb_model_node_count(w->model));
     l.prefixes = SB_NEW(arena, const char *, sb_model_count(w->model).placed_assets);
     SB_RESERVE(arena, &l.nodes,
                (size_t)sb_model_node_count(w->model) + sb_model_count(w->model).placed_assets +
@@ -343,6 +402,7 @@ void sb_gltf_write_nodes(gltf_writer *w) {
     w->document->scene_nodes = l.nodes.count + 1;
     for (sb_placed_asset placed = {0}; sb_model_next_asset(w->model, &placed);)
         lay_out_asset(&l, &placed);
+    add_skins(&l);
 
     for (uint32_t i = l.nodes.count; i-- > w->document->scene_nodes;) {
         out_node *parent = &l.nodes.at[l.nodes.at[i].parent];

@@ -14,9 +14,9 @@
 // A mesh as some node draws it. These two are keys of maps, so they have no padding.
 typedef struct gltf_mesh_instance {
     uint32_t mesh;
-    uint32_t placed; // the first placed asset with the same skins
-    uint32_t track;  // the look that animates its materials, or SB_NONE
-    uint32_t unused;
+    uint32_t placed;  // the first placed asset with the same skins
+    uint32_t track;   // the look that animates its materials, or SB_NONE
+    uint32_t skinned; // 1 if its node has joints
     sb_look look;
 } gltf_mesh_instance;
 
@@ -103,6 +103,28 @@ typedef struct gltf_shading {
 } gltf_shading;
 // Valid once the materials are written.
 gltf_shading sb_gltf_shading(const gltf_writer *w, const gltf_material_instance *instance);
+
+// ---- write_skins.c
+
+// The accessors that deform one primitive.
+typedef struct gltf_deformation {
+    uint32_t joints[SB_MOST_JOINT_SETS], weights[SB_MOST_JOINT_SETS];
+    uint32_t sets;
+    sb_indices target_positions, target_normals; // the second may be SB_NONE
+} gltf_deformation;
+
+uint32_t sb_gltf_target_count(const sb_mesh *mesh);
+// Writes them for those of a mesh's vertices that are `used`. Returns NULL, which the next two take, if it has none.
+const gltf_deformation *sb_gltf_put_deformation(gltf_writer *w, const sb_mesh *mesh, sb_indices used);
+// Into a primitive's attributes, and into the primitive.
+void sb_gltf_name_influences(gltf_writer *w, sb_json *json, const gltf_deformation *deformation);
+void sb_gltf_name_targets(sb_json *json, const gltf_deformation *deformation);
+
+// The weights of the `count` morph targets of one of the model's nodes, at rest.
+double *sb_gltf_rest_weights(const gltf_writer *w, sb_arena *arena, uint32_t node, uint32_t count);
+// glTF keys all of a node's weights together. This joins `count` neighbouring tracks into keys for all `width` targets.
+sb_keys sb_gltf_weight_keys(const gltf_writer *w, sb_arena *arena, const sb_track_keys *first, uint32_t count,
+                            uint32_t width);
 
 // ---- write_textures.c
 

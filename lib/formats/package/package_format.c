@@ -43,4 +43,5 @@ const sb_format sb_format_package = {
     .write = write_package,
     .bake = SB_BAKE_PACKAGE,
     .shading = SB_SHADING_FULL,
+    .deforms = true,
 };

@@ -64,7 +64,12 @@ typedef struct sb_part {
 typedef enum sb_attribute {
     SB_ATTRIBUTE_UV,      // 2 floats: more texture coordinates. Sets count from 1, since set 0 is the vertex's own
     SB_ATTRIBUTE_TANGENT, // 4 floats, as in glTF: a unit vector and 1 or -1. All are 0 for a vertex that has none
-    SB_ATTRIBUTE_COUNT    // grows in later versions; pass over what you do not know
+    // A host that draws through sb_instance_deform() can pass over these four.
+    SB_ATTRIBUTE_JOINTS,  // 4 floats: whole numbers that pick among the joints of the mesh's node. Sets count from 0
+    SB_ATTRIBUTE_WEIGHTS, // 4 floats: how much the vertex follows each of those
+    SB_ATTRIBUTE_MORPH_POSITION, // 3 floats: what the morph target `set` adds at a weight of 1
+    SB_ATTRIBUTE_MORPH_NORMAL,
+    SB_ATTRIBUTE_COUNT // grows in later versions; pass over what you do not know
 } sb_attribute;
 
 // One more attribute of every vertex of a mesh.
@@ -72,6 +77,7 @@ typedef struct sb_stream {
     sb_attribute attribute;
     uint32_t set; // tells apart a mesh's streams of one attribute
     SB_ARRAY(float) values;
+    const char *name; // NULL, or that of a morph target
 } sb_stream;
 
 typedef struct sb_mesh {
@@ -268,6 +274,12 @@ typedef struct sb_draw {
 bool sb_instance_next_draw(sb_instance *instance, sb_draw *draw);
 // The material to draw a part with: its own, or the skin that the placement puts in its place.
 uint32_t sb_draw_material(const sb_model *model, const sb_draw *draw, const sb_part *part);
+
+// Whether a skin or morph targets change the shape of the node's mesh.
+bool sb_model_deforms(const sb_model *model, uint32_t node);
+// Writes the vertices of the node's mesh as they are now, in the node's space; draw those in place of the mesh's own.
+// `vertices` has room for as many as the mesh has.
+void sb_instance_deform(sb_instance *instance, uint32_t node, sb_vertex *vertices);
 
 typedef struct sb_voice {
     uint32_t sound;

@@ -14,5 +14,7 @@ const sb_format sb_format_animated = {
     .read = sb_animated_read,
     .write = sb_animated_write,
     .bake = SB_BAKE_NOTHING,
+    .shading = SB_SHADING_NIGHT,
+    .many_states = true,
     .options = options,
 };

@@ -26,6 +26,7 @@ const sb_format sb_format_bve_object = {
     .read = sb_csv_read,
     .write = write_object,
     .bake = SB_BAKE_STILL,
+    .shading = SB_SHADING_NIGHT,
     .options = options,
     .implies_file = sb_bve_is_signal_texture,
 };

@@ -1,0 +1,47 @@
+"""How the player shades glTF's materials, and that it draws deformed meshes."""
+
+from gltf_draft import Draft
+from player_support import PlayerTest, pixel
+
+MATT = {"metallicFactor": 0}
+
+
+class Shading(PlayerTest):
+    def halves(self, draft, *flags):
+        """The colours of the square's left and right halves."""
+        self.pack("in.gltf", draft.text())
+        picture = self.shoot(*flags)
+        return pixel(picture, -0.5, 0), pixel(picture, 0.5, 0)
+
+    def test_emission_adds_to_a_black_texture(self):
+        draft = Draft(emissiveFactor=[1, 0, 0])
+        draft.material["pbrMetallicRoughness"] = {"baseColorTexture": draft.texture((0, 0, 0)), **MATT}
+        draft.material["emissiveTexture"] = draft.texture((0, 0, 0), (255, 255, 255))
+        self.assert_color(self.halves(draft), [(0, 0, 0), (255, 0, 0)])
+
+    def test_a_normal_map_that_faces_up_gets_more_light(self):
+        draft = Draft(pbrMetallicRoughness=MATT)
+        draft.material["normalTexture"] = draft.texture((128, 230, 200), (128, 25, 200))
+        up, down = self.halves(draft)
+        self.assertGreater(up[0], down[0] + 20)
+
+    def test_occlusion_darkens_by_its_own_coordinates(self):
+        draft = Draft(pbrMetallicRoughness=MATT)
+        draft.attribute("TEXCOORD_1", [[1, 0], [1, 1], [0, 0], [0, 1]])
+        draft.material["pbrMetallicRoughness"] = {"baseColorTexture": draft.texture((255, 255, 255)), **MATT}
+        draft.material["occlusionTexture"] = {**draft.texture((0, 0, 0), (255, 255, 255)), "texCoord": 1}
+        left, right = self.halves(draft)
+        self.assert_color(right, (0, 0, 0))
+        self.assertGreater(left[0], 140)
+
+    def test_glass_shows_what_is_behind_it(self):
+        solid, _ = self.halves(Draft(pbrMetallicRoughness=MATT))
+        clear = {"KHR_materials_transmission": {"transmissionFactor": 1}}
+        self.assert_color(self.halves(Draft(pbrMetallicRoughness=MATT, extensions=clear))[0], solid / 4)
+
+    def test_a_morph_target_moves_the_faces(self):
+        draft = Draft(emissiveFactor=[1, 1, 1])
+        draft.primitive["targets"] = [{"POSITION": draft.accessor([[-1, 0, 0], [-1, 0, 0], [0, 0, 0], [0, 0, 0]])}]
+        draft.clip("fold", "weights", [0, 1], [0, 1])
+        self.assert_color(self.halves(draft), [(255,) * 3] * 2)
+        self.assert_color(self.halves(draft, "--set", "clip.fold=1"), [(0,) * 3, (255,) * 3])
