@@ -129,7 +129,7 @@ bool sb_destination_close(sb_destination *destination, sb_diags *diags) {
             sb_ownership_add(&latest, file->name, file->digest);
         *slot = i;
     }
-    sb_output list;
+    sb_output list = {0};
     return sb_ownership_output(&latest, destination->list, &list, diags) &&
            sb_write_file(arena, list.path, list.bytes, diags);
 }

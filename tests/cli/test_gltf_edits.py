@@ -65,7 +65,7 @@ class Links(EditTest):
         }
         for names in *([name] for name in edits), edits:
             with self.subTest(list(names)):
-                path = self.edited(source, lambda doc, names=names: [node_named(doc, n).update(edits[n]) for n in names])
+                path = self.edited(source, lambda doc, ns=names: [node_named(doc, n).update(edits[n]) for n in ns])
                 self.assert_as_a_viewer_shows(path)
 
     def test_an_edit_to_the_keyed_property_is_added_to_the_motion(self):
@@ -156,8 +156,10 @@ bpy.ops.wm.read_factory_settings(use_empty=True)
 bpy.ops.import_scene.gltf(filepath="wheel.glb")
 bpy.context.scene.frame_set(100)
 bpy.ops.export_scene.gltf(filepath="posed.glb", export_extras=True, export_current_frame=True)
+bpy.ops.export_scene.gltf(filepath="bare.glb", export_extras=True, export_current_frame=True, export_animations=False)
 """)
         opened = [self.still(name, 0, "--set", "leftDoors=1") for name in (source, "moved.glb")]
         self.assertAlmostEqual(opened[0]["centroid"][2], opened[1]["centroid"][2], 3)
         self.assertAlmostEqual(opened[1]["max"][1], 5.25, 3)
-        self.assert_alike(self.still(wheel, 2, "--set", "speed=1"), self.still("posed.glb", 2, "--set", "speed=1"))
+        for name in "posed.glb", "bare.glb":
+            self.assert_alike(self.still(wheel, 2, "--set", "speed=1"), self.still(name, 2, "--set", "speed=1"))

@@ -69,6 +69,7 @@ class Drives(CliTest):
         self.write("cube.csv", CUBE)
         self.write("a.animated", "[Object]\nStates = cube.csv\nTranslateXFunction = leftDoors + pluginState[1] + speed")
         self.write("slip.csv", "t,speed,leftDors\n0,1,0\n1,2,1\n")
-        self.assertIn("did you mean 'leftDoors'", self.simbake("convert", "a.animated", "a.glb", "--drive=slip.csv").stderr)
+        result = self.simbake("convert", "a.animated", "a.glb", "--drive", "slip.csv")
+        self.assertIn("did you mean 'leftDoors'", result.stderr)
         self.write("more.csv", "t,speed,rightDoors,pluginState[2]\n0,1,0,0\n1,2,1,1\n")
         self.simbake("convert", "a.animated", "a.glb", "--drive", "more.csv", "--strict")

@@ -40,7 +40,8 @@ class ReplacingTest(CliTest):
 
     def files(self, folder):
         top = self.folder / folder
-        return sorted(p.relative_to(top).as_posix() for p in top.rglob("*") if p.is_file() and ".simbake" not in p.parts)
+        paths = [path for path in top.rglob("*") if path.is_file() and ".simbake" not in path.parts]
+        return sorted(path.relative_to(top).as_posix() for path in paths)
 
     def refused(self, kept, *arguments, program="simbake"):
         """The command keeps the file and names --force, with which it replaces it."""

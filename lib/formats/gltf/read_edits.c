@@ -76,6 +76,8 @@ static sb_affine unedited(gltf_reader *r, const gltf_node *link, gltf_property p
     if (generator && sb_str_starts_nocase(sb_str_of(generator), "simbake"))
         return *written;
     sb_affine own = keyed_part(link, property);
+    if (!r->clips.count && link->root != SB_NONE && sb_datum_get(r->nodes.at[link->root].extras, "animations"))
+        return own; // the editor has left the keys out, so any value may be a pose
     SB_EACH (const gltf_link_keys, keys, link->link_keys) {
         const gltf_array *values = keys->property == property ? sb_gltf_array(r, keys->values) : NULL;
         for (uint32_t i = 0; values && values->width <= 4 && i < values->count && sb_gltf_afford(r, 1); i++) {
