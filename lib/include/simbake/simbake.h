@@ -26,7 +26,7 @@ typedef enum sb_textures {
 } sb_textures;
 
 // Zero means the default in every field, and so does a NULL pointer to the whole. Nothing here is kept after a call.
-typedef struct sb_options {
+typedef struct sb_options { // NOLINT(clang-analyzer-optin.performance.Padding): the order is part of the ABI
     const sb_option *options;
     size_t option_count;
     const char *asset; // which asset of a package (by default the first), or of a folder or an archive
