@@ -164,7 +164,8 @@ sb_pack_files sb_pack_choose_files(sb_arena *arena, const sb_plan *plan, const s
     SB_EACH (const candidate, file, all) {
         if (is_wanted(&c, file, &folders)) {
             add(&c, file->member, false);
-            SB_PUSH(arena, is_document(file->member.name) ? &documents : &others, file->member.path);
+            sb_names *paths = is_document(file->member.name) ? &documents : &others;
+            SB_PUSH(arena, paths, file->member.path);
         }
     }
     if (holds_sources && target->step->files.count && lacks_media(&c, &all)) {

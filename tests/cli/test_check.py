@@ -79,8 +79,8 @@ class Check(PipelineTest):
         self.write("Tram/train.png", picture(1))
         self.write("Tram/Plugin/art/lamp.png", picture(2))
         not_run = ("Tram/ats.cfg", None, "note", "dropped")
-        expected = [("Tram/ats.cfg", 2, "warning", "missing-file"), ("Tram/Plugin/art/lamp.png", None, "note", "unused-file")]
-        self.assertEqual(self.findings("Tram"), [*expected, not_run])
+        unused = ("Tram/Plugin/art/lamp.png", None, "note", "unused-file")
+        self.assertEqual(self.findings("Tram"), [("Tram/ats.cfg", 2, "warning", "missing-file"), unused, not_run])
         self.write("Tram/Plugin/ats.dll", "MZ")
         self.assertEqual(self.findings("Tram", "--strict"), [not_run])
 
@@ -88,8 +88,8 @@ class Check(PipelineTest):
         self.write("Tram/train.dat", "OPENBVE\n#CAR\n40\n1\n30\n0\n20\n")
         self.write("Tram/sound.cfg", "Version 1.0\n[Run]\n0 = gone.wav\n")
         self.write("Tram/panel2.cfg", "[This]\nDaytimeImage = gone.png\n")
-        warnings = [(file, line) for file, line, _, code in self.findings("Tram") if code.startswith("missing") and line]
-        self.assertEqual(warnings, [("Tram/panel2.cfg", 2), ("Tram/sound.cfg", 3)])
+        missing = [(file, line) for file, line, _, code in self.findings("Tram") if code.startswith("missing") and line]
+        self.assertEqual(missing, [("Tram/panel2.cfg", 2), ("Tram/sound.cfg", 3)])
 
     def test_a_ship_is_one_asset(self):
         for extension in ("hod", "dae", "mad"):

@@ -75,7 +75,8 @@ class Findings(PipelineTest):
             '<source id="all" root="${in}"/><source id="good" root="${in}" include="clock.animated house.csv"/>',
             '<convert from="all" to="${out}/b3d" format="b3d"/><convert from="good" to="${out}/gltf" format="gltf"/>',
             '<pack from="good" to="${out}/a.sbpk"/><pack from="good" to="${out}/a.zip" package-type="Route"/>',
-            '<report to="${out}/reports/r.html" thumbnails="off"/><report to="${out}/reports/r.json" thumbnails="off"/>',
+            '<report to="${out}/reports/r.html" thumbnails="off"/>',
+            '<report to="${out}/reports/r.json" thumbnails="off"/>',
             name="tools/p.xml",
         )
         self.build("-k", "-D", "in=content", "-D", f"out={self.folder}/out", name="tools/p.xml", status=1)
