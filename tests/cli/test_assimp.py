@@ -72,6 +72,16 @@ class Assimp(CliTest):
                     played = self.figures_of(f"run.{extension}", "--map", f"{clip}=time/2", at=at)
                     self.assertEqual(figures.differences(self.figures_of("swing.animated", at=at), played, 4e-3), [])
 
+    def test_fbx_and_collada_keep_only_the_keys_that_they_need(self):
+        self.write("spin.animated", "[Object]\nStates = sign.csv\nRotateYFunction = time\n")
+        self.simbake("convert", "spin.animated", "spin.fbx", "--duration", 60)
+        curves = (self.folder / "spin.fbx").read_bytes().split(b"KeyTimel")[1:]
+        counts = sorted(struct.unpack_from("<I", curve)[0] for curve in curves)
+        self.assertEqual(counts[:-1], [2] * 8)
+        self.assertLess(counts[-1], 50)
+        self.simbake("convert", "spin.animated", "spin.dae", "--duration", 60)
+        self.assertEqual((self.folder / "spin.dae").read_text().count("LINEAR"), counts[-1])
+
     def test_side_files_are_found_as_windows_would_and_missed_with_a_warning(self):
         self.write("a.obj", "mtllib Lib\\PAINT.MTL\n" + TRIANGLE)
         self.write("lib/paint.mtl", "newmtl paint\nKd 1 1 1\nmap_Kd C:\\Users\\me\\QUARTERS.png\n")

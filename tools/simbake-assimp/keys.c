@@ -1,5 +1,5 @@
-// Assimp's COLLADA exporter skips a node whose position, rotation and scale do not have keys at the same times, and
-// its importer has forgotten which keys were steps. So each node gets all three at every time that any of them has.
+// Assimp's glTF importer forgets which keys were steps, and counts in its own ticks. Here a node's position, rotation
+// and scale each get a key, in seconds, at every time that any of them has one or must step.
 #include "simbake-assimp/assimp.h"
 
 #include "base/geometry.h"

@@ -11,6 +11,7 @@
 
 #include <assimp/cexport.h>
 #include <assimp/cimport.h>
+#include <assimp/version.h>
 #include <stdlib.h>
 
 // ---- Textures become files beside the output
@@ -18,6 +19,12 @@
 static const char *texture_file(sb_arena *arena, const struct aiScene *scene, const char *out, unsigned index) {
     return sb_sprintf(arena, "%.*s_%s_%u.%s", SB_FMT(sb_path_stem(out)), sb_path_extension(out), index,
                       scene->mTextures[index]->achFormatHint);
+}
+
+// The FBX exporter of Assimp 6.0.0 to 6.0.4 fails on a texture that is a file of its own.
+static bool embeds_textures(const char *format) {
+    return strcmp(format, "fbx") == 0 && aiGetVersionMajor() == 6 && aiGetVersionMinor() == 0 &&
+           aiGetVersionPatch() < 5;
 }
 
 static bool unpack_textures(sb_arena *arena, struct aiScene *scene, const char *out) {
@@ -119,13 +126,19 @@ static void state_metres(sb_arena *arena, struct aiScene *scene) {
         (struct aiMetadataEntry){AI_DOUBLE, sb_clone(arena, &centimetres_in_a_unit, 1, sizeof(double))};
 }
 
-static bool repair(sb_arena *arena, const char *path, const char *format) {
-    bool is_fbx = strcmp(format, "fbx") == 0;
-    sb_bytes file;
-    if (!is_fbx && strcmp(format, "collada") != 0)
+static bool export_scene(sb_arena *arena, struct aiScene *scene, const char *path, const char *format) {
+    bool is_fbx = strcmp(format, "fbx") == 0, is_collada = strcmp(format, "collada") == 0;
+    const struct aiAnimation *animation = scene->mNumAnimations ? scene->mAnimations[0] : NULL;
+    if (is_collada)
+        scene->mNumAnimations = 0;
+    if (aiExportScene(scene, format, path, 0) != aiReturn_SUCCESS)
+        return false;
+    if (!is_fbx && !is_collada)
         return true;
+    sb_bytes file;
     return !sb_os_read(arena, path, &file) &&
-           sb_write_file(arena, path, (is_fbx ? repair_fbx : repair_collada)(arena, file), NULL);
+           sb_write_file(arena, path,
+                         is_fbx ? repair_fbx(arena, file, scene) : finish_collada(arena, file, scene, animation), NULL);
 }
 
 int write_from_glb(sb_arena *arena, const char *in, const char *out, const char *format) {
@@ -141,8 +154,7 @@ int write_from_glb(sb_arena *arena, const char *in, const char *out, const char 
         colors_to_srgb(scene->mMeshes[i]);
     for (unsigned i = 0; i < scene->mNumAnimations; i++)
         align_keys(arena, scene->mAnimations[i]);
-    if (!unpack_textures(arena, scene, out))
+    if (!embeds_textures(format) && !unpack_textures(arena, scene, out))
         return fail("its textures cannot be written");
-    bool written = aiExportScene(scene, format, out, 0) == aiReturn_SUCCESS && repair(arena, out, format);
-    return written ? SB_ASSIMP_DONE : fail("it cannot write this scene");
+    return export_scene(arena, scene, out, format) ? SB_ASSIMP_DONE : fail("it cannot write this scene");
 }

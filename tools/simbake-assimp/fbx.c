@@ -1,15 +1,19 @@
-// Mending what Assimp writes. It stamps files with the time, and version 5.2.5 leaves out the empty record that must
-// end each list of nodes in a binary FBX file, so that nothing can read it. Its Euler angles jump at each half turn,
-// and it ties scale curves to a property that does not exist.
-#include "simbake-assimp/assimp.h"
+// Mending the FBX file that Assimp writes. It stamps files with the time, and version 5.2.5 leaves out the empty record
+// that must end each list of nodes in a binary FBX file, so that nothing can read it. It ties scale curves to a
+// property that does not exist. Its Euler angles jump at each half turn, and some versions cut the times of keys to
+// whole seconds, so the keys are our own.
+#include "simbake-assimp/curves.h"
 
 #include <math.h>
+
+#define FBX_TICKS_PER_S 46186158000.0
+#define FBX_LATEST_S 1e8 // whose ticks fit 63 bits
 
 enum {
     FBX_HEADER_BYTES = 27,
     FBX_WIDE_VERSION = 7500, // from here on, offsets have 64 bits
     FBX_EMPTY_RECORD_BYTES = 25,
-    FBX_ARRAY_HEADER_BYTES = 13, // Assimp never compresses the values that follow
+    FBX_ARRAY_HEADER_BYTES = 13,
     FBX_FOOTER_CODE_BYTES = 16,
     FBX_TAIL_BYTES = 140, // the version, zeros, and a closing code; before it the file is padded
 };
@@ -18,40 +22,48 @@ static void put_zeros(sb_writer *out, size_t count) {
     memset(SB_EXTEND(out->arena, &out->bytes, count), 0, count);
 }
 
-// ---- Angles
-
-// Where a curve's values lie in the output.
-typedef struct curve {
-    size_t offset, count;
-} curve;
+// ---- Curves
 
 typedef struct fbx {
     sb_writer out;
-    SB_ARRAY(curve) curves; // nine for each node: position, rotation and scale
+    SB_ARRAY(curve) curves; // ours, in the order of the file's
+    uint32_t curves_begun;
 } fbx;
 
-// Two triples of Euler angles give each rotation. Takes the one, and the whole turns, that are nearest the last key.
-static void follow(double now[3], const double last[3]) {
-    double twin[] = {now[0] + 180, 180 - now[1], now[2] + 180}, gain = 0;
-    for (size_t i = 0; i < 3; i++)
-        gain += fabs(remainder(now[i] - last[i], 360)) - fabs(remainder(twin[i] - last[i], 360));
-    for (size_t i = 0; i < 3; i++)
-        now[i] = last[i] + remainder((gain > 0 ? twin : now)[i] - last[i], 360);
+// Adds a node whose one property is an array.
+static void put_array_node(sb_writer *out, sb_str name, char type, const void *items, uint32_t count, uint32_t size) {
+    uint64_t property_bytes = FBX_ARRAY_HEADER_BYTES + (uint64_t)count * size;
+    sb_put_u64(out, out->bytes.count + FBX_EMPTY_RECORD_BYTES + name.size + property_bytes);
+    sb_put_u64(out, 1);
+    sb_put_u64(out, property_bytes);
+    sb_put_u8(out, (uint8_t)name.size);
+    sb_put_str(out, name);
+    sb_put_u8(out, (uint8_t)type);
+    sb_put_u32(out, count);
+    sb_put_u32(out, 0); // not compressed
+    sb_put_u32(out, count * size);
+    sb_put(out, items, (size_t)count * size);
 }
 
-static void unwrap(uint8_t *file, const curve axes[3]) {
-    double last[3] = {0};
-    for (size_t key = 0; key < SB_MIN(axes[0].count, SB_MIN(axes[1].count, axes[2].count)); key++) {
-        float degrees[3];
-        for (size_t i = 0; i < 3; i++)
-            memcpy(&degrees[i], file + axes[i].offset + key * sizeof(float), sizeof(float));
-        double now[] = {degrees[0], degrees[1], degrees[2]};
-        follow(now, last);
-        for (size_t i = 0; i < 3; i++) {
-            degrees[i] = (float)(last[i] = now[i]);
-            memcpy(file + axes[i].offset + key * sizeof(float), &degrees[i], sizeof(float));
-        }
+// Writes our own version of a node that holds a curve's keys. Returns false if it is another node.
+static bool replace_keys(fbx *f, sb_str name) {
+    f->curves_begun += sb_str_is_nocase(name, "AnimationCurve");
+    if (!f->curves_begun || f->curves_begun > f->curves.count)
+        return false;
+    const curve *c = &f->curves.at[f->curves_begun - 1];
+    if (sb_str_is_nocase(name, "KeyTime")) {
+        int64_t *ticks = SB_NEW(f->out.arena, int64_t, c->times_s.count);
+        for (uint32_t k = 0; k < c->times_s.count; k++)
+            ticks[k] = llround(fmin(c->times_s.at[k], FBX_LATEST_S) * FBX_TICKS_PER_S);
+        put_array_node(&f->out, name, 'l', ticks, c->times_s.count, sizeof *ticks);
+    } else if (sb_str_is_nocase(name, "KeyValueFloat")) {
+        put_array_node(&f->out, name, 'f', c->values.at, c->values.count, sizeof(float));
+    } else if (sb_str_is_nocase(name, "KeyAttrRefCount")) {
+        put_array_node(&f->out, name, 'i', &c->values.count, 1, sizeof c->values.count);
+    } else {
+        return false;
     }
+    return true;
 }
 
 // ---- Nodes
@@ -81,11 +93,11 @@ static bool copy_nodes(sb_reader *in, size_t end, bool is_date, fbx *f) {
             *in = (sb_reader){.data = in->data, .size = in->size, .offset = start};
             break;
         }
-        sb_put(out, in->data + start, in->offset - start);
-        if (sb_str_is_nocase(name, "KeyValueFloat") && property_bytes >= FBX_ARRAY_HEADER_BYTES) {
-            size_t size = property_bytes - FBX_ARRAY_HEADER_BYTES;
-            SB_PUSH(out->arena, &f->curves, (curve){out->bytes.count - size, size / sizeof(float)});
+        if (replace_keys(f, name)) {
+            sb_seek(in, node_end);
+            continue;
         }
+        sb_put(out, in->data + start, in->offset - start);
         if (sb_str_is_nocase(name, "C"))
             rename_scale(out, copy_start, property_bytes);
         if (is_date && property_bytes == 5 && !sb_str_is_nocase(name, "Version"))
@@ -103,32 +115,24 @@ static bool copy_nodes(sb_reader *in, size_t end, bool is_date, fbx *f) {
     return any;
 }
 
-sb_bytes repair_fbx(sb_arena *arena, sb_bytes file) {
+sb_bytes repair_fbx(sb_arena *arena, sb_bytes file, const struct aiScene *scene) {
     sb_reader in = sb_reader_of(file);
     sb_seek(&in, FBX_HEADER_BYTES - 4);
     if (sb_take_u32(&in) < FBX_WIDE_VERSION || file.count < FBX_HEADER_BYTES + FBX_FOOTER_CODE_BYTES + FBX_TAIL_BYTES)
         return file;
     fbx f = {.out.arena = arena};
+    for (unsigned a = 0; a < scene->mNumAnimations; a++) {
+        for (unsigned c = 0; c < scene->mAnimations[a]->mNumChannels; c++) {
+            node_curves own = curves_of(arena, scene->mAnimations[a]->mChannels[c]);
+            memcpy(SB_EXTEND(arena, &f.curves, CURVES_A_NODE), own.at, sizeof own.at);
+        }
+    }
     sb_put(&f.out, file.at, FBX_HEADER_BYTES);
     copy_nodes(&in, file.count - FBX_FOOTER_CODE_BYTES - FBX_TAIL_BYTES, false, &f);
-    for (size_t rotation = 3; rotation + 3 <= f.curves.count; rotation += 9)
-        unwrap(f.out.bytes.at, &f.curves.at[rotation]);
     put_zeros(&f.out, FBX_EMPTY_RECORD_BYTES);
     sb_put(&f.out, file.at + in.offset, FBX_FOOTER_CODE_BYTES);
     put_zeros(&f.out, 4);
     put_zeros(&f.out, 16 - f.out.bytes.count % 16);
     sb_put(&f.out, file.at + file.count - FBX_TAIL_BYTES, FBX_TAIL_BYTES);
     return f.out.bytes;
-}
-
-sb_bytes repair_collada(sb_arena *arena, sb_bytes file) {
-    static const char *const dates[] = {"<created>", "<modified>"};
-    static const char epoch[] = "1970-01-01T00:00:00";
-    char *text = sb_str_copy(arena, sb_str_of_bytes(file));
-    for (size_t i = 0; i < SB_COUNT(dates); i++) {
-        char *date = strstr(text, dates[i]);
-        if (date && strcspn(date + strlen(dates[i]), "<") == sizeof epoch - 1)
-            memcpy(date + strlen(dates[i]), epoch, sizeof epoch - 1);
-    }
-    return sb_bytes_of(text, file.count);
 }
