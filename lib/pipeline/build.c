@@ -2,10 +2,10 @@
 
 #include "base/os/building.h"
 #include "base/os/process.h"
+#include "base/path.h"
 #include "convert/convert.h"
 #include "pipeline/clean.h"
 #include "pipeline/gather.h"
-#include "pipeline/paths.h"
 #include "pipeline/runner.h"
 
 #include <stdatomic.h>

@@ -2,7 +2,7 @@
 
 #include "base/os/building.h"
 #include "base/outputs.h"
-#include "pipeline/paths.h"
+#include "base/path.h"
 
 // Both files are runs of frames: a mark, a checksum and sized bytes. The mark changes with the layout.
 static const char mark[4] = {'\xB7', 'S', 'L', '1'};

@@ -4,11 +4,11 @@
 
 #include "base/encoding.h"
 #include "base/findings.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "formats/format.h"
 #include "formats/openbve/installer/installer.h"
 #include "pipeline/mentions.h"
-#include "pipeline/paths.h"
 
 typedef struct checker {
     sb_arena *arena;

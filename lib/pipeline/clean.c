@@ -1,6 +1,6 @@
 #include "pipeline/clean.h"
 
-#include "pipeline/paths.h"
+#include "base/path.h"
 
 // NULL if the step is gone. A log may have come with a download, so it is not trusted to say where a step's folder is.
 static const sb_target *target_of(const sb_plan *plan, const sb_logged_output *logged) {

@@ -1,10 +1,10 @@
 #include "pipeline/job.h"
 
 #include "base/os/process.h"
+#include "base/path.h"
 #include "base/unicode.h"
 #include "convert/convert.h"
 #include "pipeline/parts.h"
-#include "pipeline/paths.h"
 
 #define THUMBNAIL_SIZE "160x120"
 #define THUMBNAIL_LIMIT_S 300

@@ -1,6 +1,6 @@
 #include "pipeline/job_result.h"
 
-#include "pipeline/paths.h"
+#include "base/path.h"
 
 bool sb_job_result_has_warning(const sb_job_result *result) {
     SB_EACH (const sb_diag, diag, result->diags)

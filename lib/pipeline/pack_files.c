@@ -3,7 +3,7 @@
 #include "formats/format.h"
 #include "formats/openbve/installer/installer.h"
 #include "pipeline/mentions.h"
-#include "pipeline/paths.h"
+#include "pipeline/patterns.h"
 #include "pipeline/release.h"
 
 typedef struct chooser {

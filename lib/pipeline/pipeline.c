@@ -5,7 +5,7 @@
 #include "formats/format.h"
 #include "io/grammar.h"
 #include "pipeline/confinement.h"
-#include "pipeline/paths.h"
+#include "pipeline/patterns.h"
 #include "pipeline/settings.h"
 
 typedef struct reader {

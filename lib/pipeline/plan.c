@@ -1,9 +1,9 @@
 #include "pipeline/plan.h"
 
 #include "base/os/process.h"
+#include "base/path.h"
 #include "formats/format.h"
 #include "pipeline/confinement.h"
-#include "pipeline/paths.h"
 
 typedef struct planner {
     sb_plan *plan;

@@ -2,11 +2,11 @@
 
 #include "base/digests.h"
 #include "base/files.h"
+#include "base/path.h"
 #include "io/archive.h"
 #include "io/json_read.h"
 #include "io/json_write.h"
 #include "pipeline/fields.h"
-#include "pipeline/paths.h"
 
 // ---- Writing
 

@@ -2,8 +2,8 @@
 
 #include "base/jobs.h"
 #include "base/os/building.h"
+#include "base/path.h"
 #include "pipeline/build_log.h"
-#include "pipeline/paths.h"
 
 #include <stdatomic.h>
 

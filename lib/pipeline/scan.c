@@ -1,8 +1,8 @@
 #include "pipeline/scan.h"
 
+#include "base/path.h"
 #include "convert/addon.h"
 #include "formats/format.h"
-#include "pipeline/paths.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/runner.h"
 

@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "convert/convert.h"
 #include "pipeline/fields.h"
-#include "pipeline/paths.h"
+#include "pipeline/patterns.h"
 
 // ---- Attributes. Each parser returns whether the text is what it expects.
 

@@ -2,7 +2,7 @@
 
 #include "base/os/process.h"
 #include "base/path.h"
-#include "pipeline/paths.h"
+#include "pipeline/patterns.h"
 #include "play/showcase.h"
 
 #include <stdio.h>

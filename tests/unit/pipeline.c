@@ -2,7 +2,7 @@
 #include "support/support.h"
 
 #include "pipeline/job_result.h"
-#include "pipeline/paths.h"
+#include "pipeline/patterns.h"
 
 static void patterns_match_parts_folders_and_any_case(void **state) {
     static const struct {

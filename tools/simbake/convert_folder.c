@@ -1,8 +1,8 @@
 #include "simbake/convert_folder.h"
 
 #include "base/digests.h"
+#include "base/path.h"
 #include "convert/convert.h"
-#include "pipeline/paths.h"
 #include "simbake/commands.h"
 #include "simbake/progress.h"
 

@@ -1,9 +1,9 @@
 #include "simbake/commands.h"
 
 #include "base/ownership.h"
+#include "base/path.h"
 #include "convert/convert.h"
 #include "io/tree.h"
-#include "pipeline/paths.h"
 #include "pipeline/release.h"
 
 typedef struct unpacker {

@@ -1,4 +1,4 @@
-#include "pipeline/paths.h"
+#include "pipeline/patterns.h"
 
 #include "base/encoding.h"
 #include "base/unicode.h"
