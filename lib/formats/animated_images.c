@@ -128,6 +128,8 @@ static split_mesh make_split(sb_importer *importer, uint32_t index) {
 }
 
 static split_mesh split_of(sb_importer *importer, uint32_t mesh) {
+    if (mesh == SB_NONE)
+        return (split_mesh){.still = SB_NONE};
     animations *known = animations_of(importer);
     uint32_t *index = sb_map_slot(&known->of_mesh, SB_KEY(mesh));
     if (*index == SB_NONE)
@@ -155,27 +157,35 @@ static void add_flipbook(sb_builder *builder, uint32_t parent, const flipbook *b
     }
 }
 
-void sb_animated_images_apply(sb_importer *importer, uint32_t first_asset) {
+// The asset's arrays may be shared with a copy of it.
+static void animate_asset(sb_importer *importer, uint32_t asset) {
     sb_scene *scene = importer->scene;
-    const animations *known = animations_of(importer);
-    for (uint32_t asset = first_asset; known->all.count && asset < scene->assets.count; asset++) {
-        sb_builder builder = {0};
-        for (uint32_t node = 0; node < scene->assets.at[asset].nodes.count; node++) {
-            uint32_t mesh = scene->assets.at[asset].nodes.at[node].mesh;
-            split_mesh split = mesh == SB_NONE ? (split_mesh){0} : split_of(importer, mesh);
-            if (split.flipbooks.count && !builder.scene) { // its arrays may be shared with a copy
-                builder = sb_builder_edit(scene, asset);
-                SB_UNSHARE(scene->arena, &builder.asset.nodes);
-                SB_UNSHARE(scene->arena, &builder.asset.drivers);
-                SB_UNSHARE(scene->arena, &builder.asset.groups);
-                SB_UNSHARE(scene->arena, &builder.asset.curves);
-            }
-            SB_EACH (const flipbook, book, split.flipbooks) {
-                builder.asset.nodes.at[node].mesh = split.still;
-                add_flipbook(&builder, node, book, known->all.at[book->animation].frame_of_time);
-            }
+    sb_builder builder = sb_builder_edit(scene, asset);
+    SB_UNSHARE(scene->arena, &builder.asset.nodes);
+    SB_UNSHARE(scene->arena, &builder.asset.drivers);
+    SB_UNSHARE(scene->arena, &builder.asset.groups);
+    SB_UNSHARE(scene->arena, &builder.asset.curves);
+    for (uint32_t node = 0; node < scene->assets.at[asset].nodes.count; node++) {
+        split_mesh split = split_of(importer, builder.asset.nodes.at[node].mesh);
+        SB_EACH (const flipbook, book, split.flipbooks) {
+            builder.asset.nodes.at[node].mesh = split.still;
+            add_flipbook(&builder, node, book, animations_of(importer)->all.at[book->animation].frame_of_time);
         }
-        if (builder.scene)
-            scene->assets.at[asset] = builder.asset;
     }
+    scene->assets.at[asset] = builder.asset;
+}
+
+static bool shows_animation(sb_importer *importer, const sb_asset *asset) {
+    SB_EACH (const sb_node, node, asset->nodes)
+        if (split_of(importer, node->mesh).flipbooks.count)
+            return true;
+    return false;
+}
+
+void sb_animated_images_apply(sb_importer *importer, uint32_t first_asset) {
+    if (!animations_of(importer)->all.count)
+        return;
+    for (uint32_t asset = first_asset; asset < importer->scene->assets.count; asset++)
+        if (shows_animation(importer, &importer->scene->assets.at[asset]))
+            animate_asset(importer, asset);
 }

@@ -1,6 +1,7 @@
 // TIFF, through libtiff: the first image of the file, in any of its layouts and compressions.
 #include "image/decoder.h"
 
+#include <math.h>
 #include <tiffio.h>
 
 // ---- A file in memory
@@ -40,7 +41,7 @@ static int ignore_message(TIFF *file, void *context, const char *module, const c
     return 1;
 }
 
-// Returns NULL if the header is damaged. No buffer of a sound file is larger than the largest picture at 16 bits.
+// Returns NULL if the header is damaged. No buffer may be larger than the largest picture.
 static TIFF *open_file(sb_reader *in) {
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     if (!options)
@@ -77,7 +78,7 @@ static const char *inspect(sb_bytes data, sb_image_info *info) {
 }
 
 static uint8_t unmultiplied(uint32_t value, uint32_t alpha) {
-    return (uint8_t)(alpha ? SB_MIN((value * 255 + alpha / 2) / alpha, 255) : 0);
+    return alpha ? (uint8_t)fmin(rint(255.0 * value / alpha), 255) : 0;
 }
 
 static const char *decode(sb_decoding *job) {

@@ -36,7 +36,8 @@ class Panel2(CabTest):
         needle, digit = ((20, 50, RED), (10, 60, GREY)), (64, 48, (100, 0, 0))
         lamps = (42, 48, GREY), (46, 48, YELLOW)
         gauges = (74, 66, GREY), (86, 66, BLACK), (42, 72, BLACK), (54, 72, WHITE)
-        self.assert_shows("speed=13.9 leftDoors=1 brakeCylinder=290000 pluginState[7]=4", *needle, digit, *lamps, *gauges)
+        inputs = "speed=13.9 leftDoors=1 brakeCylinder=290000 pluginState[7]=4"
+        self.assert_shows(inputs, *needle, digit, *lamps, *gauges)
 
     def test_a_needle_stays_at_its_backstop(self):
         self.assert_shows("speed=50", (30, 60, RED))

@@ -157,14 +157,16 @@ class Includes(CappedTest):
 
     def test_the_frames_of_an_animated_image(self):
         still = (DATA / "images/plain.gif").read_bytes()
-        self.write("a.gif", still[:-1] + bytes.fromhex("2c 0000 0000 0100 0100 00 02 02 4401 00") * MILLION + still[-1:])
+        frame = bytes.fromhex("2c 0000 0000 0100 0100 00 02 02 4401 00")
+        self.write("a.gif", still[:-1] + frame * MILLION + still[-1:])
         self.assert_refused("SB_LIMIT_ANIMATION_TEXELS", "a.csv", CUBE + "LoadTexture, a.gif", status=0)
 
     def test_the_frames_of_a_sound(self):
         flac = (DATA / "sounds/tone.flac").read_bytes()
         self.write("a.flac", flac[:22] + struct.pack(">I", BILLION) + flac[26:])
         self.write("a.csv", CUBE)
-        self.assert_refused("SB_LIMIT_SOUND_FRAMES", "a.animated", "[Include]\na.csv\n[Sound]\nFileName = a.flac", status=0)
+        humming = "[Include]\na.csv\n[Sound]\nFileName = a.flac"
+        self.assert_refused("SB_LIMIT_SOUND_FRAMES", "a.animated", humming, status=0)
 
     def test_cars(self):
         self.write("car.csv", CUBE)

@@ -65,6 +65,7 @@ static void add_voices(reader *r, const entries *table, bool braking) {
         uint32_t *index = sb_map_slot(&known, SB_KEY(number));
         if (*index == SB_NONE)
             *index = SB_PUSH(r->importer->arena, &r->voices, (sb_motor_voice){.number = number, .braking = braking});
+        assert(r->voices.at);
         sb_motor_voice *voice = &r->voices.at[*index];
         if (first && !voice->volume.keys.count)
             add_key(r, &voice->volume, 0, 0, SB_STEP);

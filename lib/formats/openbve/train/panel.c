@@ -183,8 +183,9 @@ static uint32_t add_sector(sb_panel *panel, const sb_panel_paint *paint, double 
     double from = fmin(a_rad, b_rad), to = fmin(fmax(a_rad, b_rad), from + 2 * SB_PI);
     corner corners[8] = {{0}, on_square(radius, from)};
     uint32_t count = 2;
-    for (double quarter = floor(from / (SB_PI / 2) + 0.5) + 0.5; count < 7 && quarter * SB_PI / 2 < to; quarter++)
-        corners[count++] = on_square(radius, quarter * SB_PI / 2);
+    double next_corner_rad = (floor(from / (SB_PI / 2) + 0.5) + 0.5) * SB_PI / 2;
+    for (int i = 0; i < 4 && next_corner_rad + i * SB_PI / 2 < to; i++)
+        corners[count++] = on_square(radius, next_corner_rad + i * SB_PI / 2);
     corners[count++] = on_square(radius, to);
     return add_fan(panel, paint, corners, count);
 }

@@ -215,9 +215,10 @@ static void add_digital_speed(reader *r) {
                           : sb_str_among_nocase(unit, "2|m/s", '|') ? "ms"
                                                                     : "kmph";
     double width = fmin(trunc(size.x), paint.width), height = trunc(size.y);
-    for (int place = 2; place >= 0; place--, corner.x += width) {
+    for (int place = 2; place >= 0; place--) {
+        sb_vec3 at = {corner.x + (2 - place) * width, corner.y, 0};
         sb_cfg digit = {.value = sb_str_of(sb_sprintf(p->scratch, "%sd%d", subject, place))};
-        sb_panel_switch_frames(p, sb_panel_add(p, &paint, DIGIT_LAYER, corner, SB_NONE), &paint,
+        sb_panel_switch_frames(p, sb_panel_add(p, &paint, DIGIT_LAYER, at, SB_NONE), &paint,
                                (sb_panel_rect){paint.width - width, 0, width, height}, (sb_vec3){0, height, 0},
                                paint.height / height,
                                sb_train_formula(&p->builder, "%s", sb_subject_formula(p->scratch, &digit, p->diags)));
