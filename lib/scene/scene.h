@@ -109,8 +109,8 @@ typedef struct sb_signal {
     uint32_t family; // for `speed[2]`, the signal `speed`, which comes earlier; otherwise SB_NONE
     int32_t member;  // and the 2
     sb_measure measure;
-    sb_formula follows;  // optional; it has no memory, so `value` is 0
     sb_signal_role role; // the one that its name is reserved for; the builder fills it in
+    sb_formula follows;  // optional; it has no memory, so `value` is 0
 
     // Optional. It plays like `follows`, but to the baker and the writers the input stays a free one. Two inputs may be
     // tied to each other: the earlier one's tie then counts only while the later one is set or fed.

@@ -130,6 +130,16 @@ class Controls(WindowTest):
         self.xdotool("key", "Escape")
         self.finish()
 
+    def test_a_train_drives_in_the_window_only(self):
+        self.write("train.dat", "BVE2000000\n#ACCELERATION\n36,36,100,100,1\n#CAR\n40\n1\n0\n0\n0.002\n")
+        self.write("car.animated", SLIDING.replace("doors", "min[speed, 1]"))
+        self.pack("extensions.cfg", "[Exterior]\n0 = car.animated\n")
+        handles = ["--set", "reverserNotch=1", "--set", "powerNotch=1"]
+        self.assert_color(pixel(self.shoot(*handles, "--at", 5), 0, 0), WHITE)
+        self.start(*handles)
+        self.wait_for_color(1, 0, WHITE)
+        self.quit()
+
     def test_a_slider_moves_the_part_even_while_paused(self):
         self.start("--paused")
         self.wait_for_color(0, 0, WHITE)

@@ -113,6 +113,7 @@ static uint32_t material_of(sb_panel *panel, const sb_panel_paint *paint) {
     material.night_image = paint->night;
     material.clamp_u = material.clamp_v = !paint->repeats;
     material.unlit = true;
+    material.crossfade = paint->night != SB_NONE; // or the day would show through the soft edges of the night
     return sb_bve_add_material(panel->importer, material);
 }
 
