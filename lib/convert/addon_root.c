@@ -57,7 +57,16 @@ static bool is_personal(const finder *f, const char *folder) {
     for (uint32_t i = 0; i < f->personal.count; i++)
         if (sb_path_below(folder, f->personal.at[i]))
             return true;
-    return is_top_of_drive(f, folder) || is_standard_folder(f, folder);
+    return is_standard_folder(f, folder);
+}
+
+static bool is_too_wide(const finder *f, const char *folder) {
+    return is_personal(f, folder) || is_top_of_drive(f, folder);
+}
+
+bool sb_is_personal_folder(sb_arena *scratch, const char *real_path) {
+    finder f = finder_new(scratch);
+    return is_personal(&f, real_path);
 }
 
 // ---- Folders that are an add-on's
@@ -85,7 +94,7 @@ static bool is_root_for(finder *f, const sb_format *format, const char *folder) 
 
 // The nearest at or above `folder`, or NULL.
 static const char *marked_root(finder *f, const char *folder) {
-    for (; !is_personal(f, folder); folder = sb_path_folder(f->arena, folder))
+    for (; !is_too_wide(f, folder); folder = sb_path_folder(f->arena, folder))
         for (const sb_format *const *format = sb_formats; *format; format++)
             if (is_root_for(f, *format, folder))
                 return folder;
@@ -123,13 +132,13 @@ sb_names sb_addon_roots(sb_arena *arena, const char *path) {
     bool is_folder = sb_os_stat(real).kind == SB_FILE_FOLDER;
     const char *own = is_folder ? real : sb_os_real_path(arena, sb_path_folder(arena, path));
     finder f = finder_new(arena);
-    if (!own || is_personal(&f, own)) {
+    if (!own || is_too_wide(&f, own)) {
         if (own && !is_folder)
             add_neighbours(&f, own, path, &roots);
         return roots;
     }
     const char *above = sb_path_folder(arena, own), *marked = marked_root(&f, own);
-    SB_PUSH(arena, &roots, is_personal(&f, above) ? own : above);
+    SB_PUSH(arena, &roots, is_too_wide(&f, above) ? own : above);
     if (marked)
         SB_PUSH(arena, &roots, marked);
     return roots;

@@ -145,7 +145,7 @@ static const char *tree_refusal(const sb_disk *disk, sb_arena *arena, const char
     const char *root = sb_tree_missing_root(tree, path);
     if (!root)
         return NULL;
-    return sb_sprintf(arena, "to allow it, add --search '%s'%s", root,
+    return sb_sprintf(arena, SB_HOW_TO_ALLOW " '%s'%s", root,
                       *tree->workspace->base ? " (from the pipeline's folder)" : "");
 }
 

@@ -4,6 +4,8 @@
 
 #include "io/workspace.h"
 
+#define SB_HOW_TO_ALLOW "to allow it, add --search" // begins the advice that ends a refusal
+
 // Each thread has its own.
 typedef struct sb_tree {
     sb_disk disk;

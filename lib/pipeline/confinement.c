@@ -1,15 +1,84 @@
 #include "pipeline/confinement.h"
 
+#include "convert/addon_root.h"
+#include "pipeline/settings.h"
+
+// Where a file or folder is or would be made, once the links on the way to it are followed.
+static const char *destination(sb_arena *arena, const sb_pipeline *pipeline, const char *path) {
+    const char *real, *rest = "";
+    path = *path ? sb_path_join(arena, pipeline->base, path) : pipeline->base;
+    for (; !(real = sb_os_real_path(arena, path)) && *sb_path_name(path); path = sb_path_folder(arena, path))
+        rest = sb_path_join(arena, sb_path_name(path), rest);
+    return sb_path_normal(arena, sb_path_join(arena, real ? real : path, rest));
+}
+
 // ---- Reading
 
-static void open_root(sb_addon *addon, const sb_root *root, sb_diags *diags) {
+// The user's other files lie around an archive, and all over a folder such as Downloads.
+static bool lies_among_other_files(sb_arena *arena, const sb_pipeline *pipeline, sb_tree *tree) {
+    SB_EACH (const sb_pipeline_source, source, pipeline->sources)
+        if (!sb_tree_archive_of(tree, source->root.path))
+            return sb_is_personal_folder(arena, destination(arena, pipeline, ""));
+    return true;
+}
+
+static void add_option_paths(sb_arena *arena, const sb_options *options, sb_names *paths) {
+    sb_names named = sb_option_paths(arena, options);
+    for (uint32_t i = 0; i < named.count; i++)
+        SB_PUSH(arena, paths, sb_path_normal(arena, named.at[i]));
+    if (options->drive)
+        SB_PUSH(arena, paths, options->drive);
+    if (options->map_file)
+        SB_PUSH(arena, paths, options->map_file);
+}
+
+// The roots, and the files of all settings.
+static sb_names named_paths(sb_arena *arena, const sb_pipeline *pipeline) {
+    sb_names paths = {0};
+    SB_EACH (const sb_pipeline_source, source, pipeline->sources)
+        SB_PUSH(arena, &paths, source->root.path);
+    SB_EACH (const sb_root, root, pipeline->search)
+        SB_PUSH(arena, &paths, root->path);
+    SB_EACH (const sb_step, step, pipeline->steps) {
+        add_option_paths(arena, &step->options, &paths);
+        SB_EACH (const sb_override, override, step->overrides) {
+            sb_options options = {0};
+            sb_settings_apply(arena, pipeline, override->element, &options, NULL);
+            add_option_paths(arena, &options, &paths);
+        }
+    }
+    return paths;
+}
+
+static void allow_own_folder(const sb_pipeline *pipeline, sb_addon *addon) {
+    sb_arena *arena = addon->workspace.arena;
+    if (!lies_among_other_files(arena, pipeline, addon->tree)) {
+        sb_addon_allow(addon, "");
+        return;
+    }
+    const char *folder = destination(arena, pipeline, "");
+    sb_names paths = named_paths(arena, pipeline);
+    for (uint32_t i = 0; i < paths.count; i++) {
+        const char *real = destination(arena, pipeline, paths.at[i]), *name = sb_path_below(folder, real);
+        if (name && *name != '.' && !sb_is_personal_folder(arena, real))
+            sb_addon_allow(addon, paths.at[i]);
+    }
+}
+
+static const char *why_refused(sb_arena *arena, const sb_pipeline *pipeline, const char *path) {
+    bool is_inside = sb_path_below(destination(arena, pipeline, ""), destination(arena, pipeline, path));
+    return is_inside ? "holds other files of yours" : "lies outside the pipeline's folder";
+}
+
+static void open_root(const sb_pipeline *pipeline, sb_addon *addon, const sb_root *root, sb_diags *diags) {
     sb_tree *tree = addon->tree;
     const char *archive = sb_tree_archive_of(tree, root->path), *on_disk = archive ? archive : root->path;
     const char *shown = sb_workspace_path(tree->arena, tree->workspace, root->path);
+    const char *to_search = sb_path_normal(tree->arena, shown);
     if (sb_tree_missing_root(tree, on_disk))
-        sb_fail(diags, SB_DIAG_OUTSIDE_ROOTS, root->where,
-                "'%s' lies outside the pipeline's folder; to allow it, add --search '%s'", root->path,
-                sb_path_normal(tree->arena, shown));
+        sb_fail(diags, SB_DIAG_OUTSIDE_ROOTS, root->where, "'%s' %s; " SB_HOW_TO_ALLOW " '%s'",
+                *root->path ? root->path : ".", why_refused(tree->arena, pipeline, on_disk),
+                *to_search ? to_search : ".");
     else if (sb_tree_open_archive(tree, &addon->workspace, root->path, diags) &&
              tree->disk.kind(&tree->disk, root->path) == SB_FILE_MISSING)
         sb_fail(diags, SB_DIAG_MISSING_FILE, root->where, "there is no file, folder or archive '%s'", shown);
@@ -29,25 +98,16 @@ void sb_pipeline_open_roots(const sb_pipeline *pipeline, sb_addon *addon, sb_dia
     if (!pipeline->file && !add_command_line(pipeline, addon, diags))
         return;
     if (pipeline->file)
-        sb_addon_allow(addon, "");
+        allow_own_folder(pipeline, addon);
     for (uint32_t i = 0; i < pipeline->readable.count; i++)
         sb_addon_allow(addon, pipeline->readable.at[i]);
     SB_EACH (const sb_pipeline_source, source, pipeline->sources)
-        open_root(addon, &source->root, diags);
+        open_root(pipeline, addon, &source->root, diags);
     SB_EACH (const sb_root, root, pipeline->search)
-        open_root(addon, root, diags);
+        open_root(pipeline, addon, root, diags);
 }
 
 // ---- Writing
-
-// Where a file or folder would be made, once the links on the way to it are followed.
-static const char *destination(sb_arena *arena, const sb_pipeline *pipeline, const char *path) {
-    const char *real, *rest = "";
-    path = *path ? sb_path_join(arena, pipeline->base, path) : pipeline->base;
-    for (; !(real = sb_os_real_path(arena, path)) && *sb_path_name(path); path = sb_path_folder(arena, path))
-        rest = sb_path_join(arena, sb_path_name(path), rest);
-    return sb_path_normal(arena, sb_path_join(arena, real ? real : path, rest));
-}
 
 static void check_output(sb_arena *arena, const sb_pipeline *pipeline, const char *path, sb_location where,
                          sb_diags *diags) {

@@ -13,7 +13,8 @@ typedef struct chooser {
     sb_files files;
     sb_diags *diags;
     sb_pack_files members;
-    sb_map by_path; // to an index into `members`
+    sb_map by_path;  // to an index into `members`
+    sb_map reported; // the files outside a source's root
 } chooser;
 
 // A file of one of the step's sources.
@@ -56,8 +57,8 @@ static candidates list_candidates(const chooser *c) {
 
 // ---- What the assets use
 
-static void warn_of_file_outside(chooser *c, const sb_job *job, const char *path, sb_map *reported) {
-    uint32_t *slot = sb_map_slot(reported, sb_str_of(path));
+static void warn_of_file_outside(chooser *c, const sb_job *job, const char *path) {
+    uint32_t *slot = sb_map_slot(&c->reported, sb_str_of(path));
     if (*slot == SB_NONE)
         sb_warn(c->diags, SB_DIAG_MISSING_FILE, sb_in_file(c->target->step->to),
                 "'%s' uses '%s', which lies outside its source's root and is not in the zip; choose a root that "
@@ -68,7 +69,7 @@ static void warn_of_file_outside(chooser *c, const sb_job *job, const char *path
 
 // Returns the folders above the files that the assets use. A zip of sources also gets those files.
 static sb_map add_files_used(chooser *c, bool holds_sources) {
-    sb_map folders = {.arena = c->arena}, reported = {.arena = c->arena};
+    sb_map folders = {.arena = c->arena};
     SB_EACH (const sb_job, job, c->target->jobs) {
         SB_EACH (const sb_dependency, dependency, job->result.dependencies) {
             const char *path = job->result.skipped ? NULL : sb_dependency_file(c->arena, dependency, c->files.disk);
@@ -80,7 +81,7 @@ static sb_map add_files_used(chooser *c, bool holds_sources) {
             if (holds_sources && name)
                 add(c, (sb_pack_file){.path = path, .name = name}, true);
             else if (holds_sources && dependency->kind == SB_DEPENDENCY_CONTENT)
-                warn_of_file_outside(c, job, path, &reported);
+                warn_of_file_outside(c, job, path);
         }
     }
     return folders;
@@ -102,12 +103,18 @@ static void add_side_files(chooser *c, const candidates *all) {
     sb_names paths = {0};
     SB_EACH (const sb_job, job, c->target->jobs) {
         const sb_format *format = job->result.skipped ? NULL : sb_format_to_read(&importer, job->path);
+        uint32_t first = paths.count;
         if (format && format->side_files)
             format->side_files(&importer, job->path, &paths);
+        for (uint32_t i = first; i < paths.count; i++) {
+            paths.at[i] = sb_path_normal(c->arena, paths.at[i]);
+            if (!sb_path_below(job->root, paths.at[i]))
+                warn_of_file_outside(c, job, paths.at[i]);
+        }
     }
     sb_map wanted = {.arena = c->arena};
     for (uint32_t i = 0; i < paths.count; i++)
-        sb_map_put(&wanted, sb_str_of(sb_path_normal(c->arena, paths.at[i])), 1);
+        sb_map_put(&wanted, sb_str_of(paths.at[i]), 1);
     SB_EACH (const candidate, file, *all)
         if (!file->is_excluded && sb_map_get(&wanted, sb_str_of(file->member.path)) != SB_NONE)
             add(c, file->member, true);
@@ -154,7 +161,8 @@ sb_pack_files sb_pack_choose_files(sb_arena *arena, const sb_plan *plan, const s
                  .target = target,
                  .files = sb_files_on(arena, &plan->tree->disk),
                  .diags = diags,
-                 .by_path.arena = arena};
+                 .by_path.arena = arena,
+                 .reported.arena = arena};
     bool holds_sources = !target->step->format;
     candidates all = list_candidates(&c);
     sb_map folders = add_files_used(&c, holds_sources);

@@ -8,13 +8,18 @@
 #include "pipeline/patterns.h"
 #include "pipeline/settings.h"
 
+typedef struct variable {
+    const char *value;
+    sb_names grants; // the paths from the command line that the value is made of
+} variable;
+
 typedef struct reader {
     sb_arena *arena;
     sb_pipeline *pipeline;
     const sb_xml *root;
     sb_diags *diags;
     sb_map variables; // to an index into `values`
-    sb_names values;
+    SB_ARRAY(variable) values;
 } reader;
 
 bool sb_selection_has(sb_arena *scratch, const sb_selection *selection, const char *name) {
@@ -53,7 +58,21 @@ const char *sb_step_output(sb_arena *arena, const sb_step *step, const char *nam
 
 // ---- Variables
 
-static const char *expand(reader *r, const char *text, sb_location where) {
+static void add_once(sb_arena *arena, sb_names *paths, const char *path) {
+    for (uint32_t i = 0; i < paths->count; i++)
+        if (strcmp(paths->at[i], path) == 0)
+            return;
+    SB_PUSH(arena, paths, path);
+}
+
+static const char *use_variable(reader *r, const variable *used, sb_names *granted) {
+    for (uint32_t i = 0; i < used->grants.count; i++)
+        add_once(r->arena, granted, used->grants.at[i]);
+    return used->value;
+}
+
+// `granted` gets the grants of each variable that the text uses.
+static const char *expand(reader *r, const char *text, sb_location where, sb_names *granted) {
     sb_writer out = {.arena = r->arena};
     for (const char *start; (start = strstr(text, "${"));) {
         sb_str rest = sb_str_of(start + 2), name;
@@ -65,15 +84,19 @@ static const char *expand(reader *r, const char *text, sb_location where) {
         else if (out.bytes.count > SB_LIMIT_PARAMETER_BYTES)
             SB_REPORT_LIMIT(r->diags, where, SB_LIMIT_PARAMETER_BYTES, "bytes in one value");
         else
-            sb_put_text(&out, r->values.at[value]);
+            sb_put_text(&out, use_variable(r, &r->values.at[value], granted));
     }
     sb_put_text(&out, text);
     return sb_writer_text(&out);
 }
 
+// A folder that the user gives for the outputs, such as the current one, must not become readable by that.
 static void expand_all(reader *r, const sb_xml *element) {
-    SB_EACH (sb_xml_attribute, attribute, element->attributes)
-        attribute->value = expand(r, attribute->value, element->where);
+    SB_EACH (sb_xml_attribute, attribute, element->attributes) {
+        bool is_output = sb_str_among_nocase(sb_str_of(attribute->name), "to state", ' ');
+        attribute->value =
+            expand(r, attribute->value, element->where, is_output ? &r->pipeline->writable : &r->pipeline->readable);
+    }
     SB_EACH (const sb_xml, child, element->children)
         if (!sb_xml_is_nocase(child, "variable"))
             expand_all(r, child);
@@ -92,14 +115,12 @@ static void grant(reader *r, sb_names *granted, const char *path) {
 }
 
 // A word such as a version grants nothing: a download could bring a link of that name.
-static const char *from_command_line(reader *r, const sb_xml *variable, const char *value) {
-    bool is_path = sb_xml_get(variable, "type");
-    value = is_path ? from_current_folder(r, value) : value;
-    if (*value && (is_path || !sb_path_stays_inside(value))) {
-        grant(r, &r->pipeline->readable, value);
-        grant(r, &r->pipeline->writable, value);
-    }
-    return value;
+static variable from_command_line(reader *r, const sb_xml *element, const char *text) {
+    bool is_path = sb_xml_get(element, "type");
+    variable given = {.value = is_path ? from_current_folder(r, text) : text};
+    if (*given.value && (is_path || !sb_path_stays_inside(given.value)))
+        grant(r, &given.grants, given.value);
+    return given;
 }
 
 static void read_arguments(reader *r, const sb_pipeline_arguments *arguments) {
@@ -113,17 +134,19 @@ static void read_arguments(reader *r, const sb_pipeline_arguments *arguments) {
 }
 
 static void read_variable(reader *r, const sb_xml *element, const sb_names *given) {
-    const char *name = sb_xml_get(element, "name"), *value = sb_xml_get(element, "default");
-    value = value ? expand(r, value, element->where) : NULL;
+    const char *name = sb_xml_get(element, "name"), *fallback = sb_xml_get(element, "default");
+    variable v = {0};
+    v.value = fallback ? expand(r, fallback, element->where, &v.grants) : NULL;
     for (uint32_t i = 0; i < given->count; i++) {
         sb_str rest = sb_str_of(given->at[i]), key;
         if (sb_str_cut(&rest, '=', &key) && sb_str_equal(key, sb_str_of(name)))
-            value = from_command_line(r, element, rest.at);
+            v = from_command_line(r, element, rest.at);
     }
-    if (!value)
+    if (!v.value)
         sb_fail(r->diags, SB_DIAG_MISSING_ARGUMENT, element->where, "give this variable a value: --var %s=...", name);
-    sb_map_put(&r->variables, sb_str_of(name), SB_PUSH(r->arena, &r->values, value ? value : ""));
-    r->pipeline->digest = sb_digest_add_text(r->pipeline->digest, value);
+    v.value = v.value ? v.value : "";
+    sb_map_put(&r->variables, sb_str_of(name), SB_PUSH(r->arena, &r->values, v));
+    r->pipeline->digest = sb_digest_add_text(r->pipeline->digest, v.value);
 }
 
 static void read_variables(reader *r, const sb_names *given) {

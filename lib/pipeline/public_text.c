@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/path.h"
+#include "io/tree.h"
 
 #include <stdlib.h>
 
@@ -51,9 +52,11 @@ static const char *end_of_quotation(const char *text) {
     return end;
 }
 
+// The advice that ends a refusal is left out: it names the folder to which a link really leads.
 static const char *public_message(const sb_private_folders *folders, const char *message) {
     sb_writer out = {.arena = folders->arena};
-    for (const char *at = message; *at;) {
+    const char *advice = strstr(message, "; " SB_HOW_TO_ALLOW);
+    for (const char *at = message; *at && at != advice;) {
         bool is_quoted = at > message && (at[-1] == '\'' || at[-1] == '"');
         const char *rest = at == message || is_quoted || at[-1] == ' ' ? after_private_folder(folders, at) : NULL;
         if (rest) {

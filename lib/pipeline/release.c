@@ -154,15 +154,15 @@ static uint32_t find_manifest(const sb_outputs *files) {
     return found;
 }
 
-bool sb_release_open(sb_arena *arena, const char *path, sb_release *release, sb_diags *diags) {
+bool sb_release_open(sb_arena *arena, const char *path, const char *encoding, sb_release *release, sb_diags *diags) {
     *release = (sb_release){0};
     opener o = {.arena = arena, .where = sb_in_file(path), .release = release, .diags = sb_diags_in(arena)};
     sb_files files = sb_files_on(arena, NULL);
+    sb_archive_options options = {.encoding = encoding};
     sb_bytes bytes;
-    bool opened =
-        sb_files_read(&files, arena, path, &bytes, o.diags, SB_ERROR, SB_NOWHERE) &&
-        (sb_is_archive(path) ? sb_archive_read(arena, path, bytes, (sb_archive_options){0}, &release->files, o.diags)
-                             : open_package(&o, bytes));
+    bool opened = sb_files_read(&files, arena, path, &bytes, o.diags, SB_ERROR, SB_NOWHERE) &&
+                  (sb_is_archive(path) ? sb_archive_read(arena, path, bytes, options, &release->files, o.diags)
+                                       : open_package(&o, bytes));
     o.manifest = opened ? find_manifest(&release->files) : SB_NONE;
     if (o.manifest != SB_NONE)
         check_manifest(&o, release->files.at[o.manifest].bytes);

@@ -22,5 +22,5 @@ typedef struct sb_release {
 } sb_release;
 
 // Opens a release, and checks every checksum, every asset of a package, and that the manifest lists exactly what is
-// there. Returns false with the reasons in `diags`.
-bool sb_release_open(sb_arena *arena, const char *path, sb_release *release, sb_diags *diags);
+// there. `encoding`, which may be NULL, is that of the names in a zip. Returns false with the reasons in `diags`.
+bool sb_release_open(sb_arena *arena, const char *path, const char *encoding, sb_release *release, sb_diags *diags);

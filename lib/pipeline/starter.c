@@ -1,6 +1,7 @@
 #include "pipeline/starter.h"
 
 #include "base/unicode.h"
+#include "convert/addon_root.h"
 #include "formats/main_assets.h"
 #include "formats/openbve/installer/installer.h"
 #include "io/archive.h"
@@ -120,18 +121,27 @@ static job_list find_main_assets(writer *w) {
     return jobs;
 }
 
+static void note_if_outside(writer *w, const char *used) {
+    if (sb_path_below(w->root, used))
+        return;
+    const char *path = real_path_of(w->arena, used);
+    const char *folder = w->result.wider_root ? w->result.wider_root : real_path_of(w->arena, w->root);
+    while (folder[sb_path_root_size(folder)] && !sb_path_below(folder, path))
+        folder = sb_path_folder(w->arena, folder);
+    w->result.wider_root = folder;
+    w->result.used_outside = w->result.used_outside ? w->result.used_outside : used;
+}
+
 static void note_files_outside(writer *w, const sb_job *job) {
-    SB_EACH (const sb_dependency, dependency, job->result.dependencies) {
-        if (dependency->kind != SB_DEPENDENCY_CONTENT || sb_digest_equal(dependency->digest, (sb_digest){0}) ||
-            sb_path_below(w->root, dependency->path))
-            continue;
-        const char *path = real_path_of(w->arena, dependency->path);
-        const char *folder = w->result.wider_root ? w->result.wider_root : real_path_of(w->arena, w->root);
-        while (folder[sb_path_root_size(folder)] && !sb_path_below(folder, path))
-            folder = sb_path_folder(w->arena, folder);
-        w->result.wider_root = folder;
-        w->result.used_outside = w->result.used_outside ? w->result.used_outside : dependency->path;
-    }
+    SB_EACH (const sb_dependency, dependency, job->result.dependencies)
+        if (dependency->kind == SB_DEPENDENCY_CONTENT && !sb_digest_equal(dependency->digest, (sb_digest){0}))
+            note_if_outside(w, dependency->path);
+    const sb_format *format = sb_format_to_read(&w->importer, job->path);
+    sb_names side_files = {0};
+    if (format && format->side_files)
+        format->side_files(&w->importer, job->path, &side_files);
+    for (uint32_t i = 0; i < side_files.count; i++)
+        note_if_outside(w, sb_path_normal(w->arena, side_files.at[i]));
 }
 
 // ---- Sources
@@ -281,14 +291,14 @@ sb_starter sb_starter_make(const sb_scan *scan, const char *root, const char *fi
     sb_options options = {0};
     writer w = {.arena = arena,
                 .scan = scan,
-                .importer = sb_importer_for(sb_scene_new(arena), arena, &files, &options, NULL),
+                .importer = sb_importer_for(sb_scene_new(arena), arena, &files, &options, sb_diags_in(arena)),
                 .root = sb_path_normal(arena, root),
                 .source = *source ? source : ".",
                 .name = name,
                 .file_name = sb_path_name(file),
                 .outputs = output_folder(arena, base, name),
                 .out.arena = arena,
-                .result.is_apart = !sb_path_below(base, real_root)};
+                .result.is_apart = !sb_path_below(base, real_root) || sb_is_personal_folder(arena, real_root)};
     for (uint32_t i = 0; i < scan->files.count; i++)
         SB_PUSH(arena, &w.files, sb_path_below(w.root, scan->files.at[i]));
     put_pipeline(&w);

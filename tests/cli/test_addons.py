@@ -91,6 +91,7 @@ class Opening(AddOnTest):
         self.simbake("bake", "a.zip", "-o", "a.sbpk")
         self.assertEqual(self.info("a.sbpk")["assets"], ["x/a.animated", "x/hand.csv"])
         self.assertIn("checked 2 assets", self.simbake("check", "a.zip").stdout)
+        self.assertIn("give it to `simbake init`", self.simbake("build", "a.zip", status=2).stderr)
         self.simbake("convert", "a.zip", "a.glb", "--depfile", "a.d")
         self.assertEqual((self.folder / "a.d").read_text(), "a.glb: \\\n  a.zip\na.zip:\n")
 
@@ -158,6 +159,13 @@ class Names(AddOnTest):
         self.assertIn("give --encoding", self.simbake("bake", "a.zip", "-o", "a.sbpk").stderr)
         self.simbake("bake", "a.zip", "-o", "a.sbpk", "--encoding", "euc-kr")
         self.assertEqual(self.info("a.sbpk")["assets"], ["신호기.csv"])
+
+    def test_unpack_takes_the_flag_and_init_hands_it_on(self):
+        self.write("a.zip", zip_of({"신호기.csv".encode("cp949"): cube()}))
+        self.simbake("unpack", "a.zip", "out", "--encoding", "CP949")
+        self.assertEqual(list(self.files()), ["신호기.csv"])
+        said = self.simbake("init", "a.zip", "--encoding", "CP949").stdout
+        self.assertIn("Next: simbake build pipeline.xml --encoding CP949\n", said)
 
     def test_accents_may_be_composed_or_not(self):
         for number, (in_text, on_disk) in enumerate([("NFC", "NFD"), ("NFD", "NFC")]):
@@ -254,3 +262,48 @@ class Confinement(AddOnTest):
         self.write("in/photo.png", self.secret)
         self.write("in/a.zip", zip_of({"a.csv": cube(1, "../photo.png")}))
         self.assertEqual(self.info("in/a.zip")["images"], 0)
+
+    def assert_nothing_leaked(self, folder):
+        made = self.files(folder)
+        self.assertTrue(any(name.endswith(".glb") for name in made))
+        self.assertFalse(any(self.secret[-200:] in data for data in made.values()))
+
+    def test_init_does_not_let_an_archive_read_beside_itself(self):
+        self.write("in/photo.png", self.secret)
+        self.write("in/a.zip", zip_of({"a.csv": cube(1, "../photo.png")}))
+        self.simbake("init", "in/a.zip")
+        self.assertIn("[outside-roots]", self.build(name="in").stderr)
+        self.assert_nothing_leaked("in/out")
+
+    def test_a_pipeline_among_the_users_files_reads_only_what_it_names(self):
+        self.write_all("home", {"Pictures/me.png": self.secret, ".keys/a.csv": cube(), "run.csv": "t\n0\n"})
+        self.write("home/pack/a.csv", cube(1, "../Pictures/me.png"))
+        convert = '<convert from="a" to="out" format="glb"><override match="*" drive="run.csv"/></convert>'
+        self.pipeline('<source id="a" root="pack"/>', convert, name="home/p.xml")
+        self.assertIn("[outside-roots]", self.build(name="home/p.xml", **self.home).stderr)
+        self.assert_nothing_leaked("home/out")
+        for root in (".", "Pictures", ".keys"):
+            self.pipeline(f'<source id="a" root="{root}"/>', convert, name="home/p.xml")
+            said = self.build(name="home/p.xml", status=1, **self.home).stderr
+            self.assertIn(f"'{root}' holds other files of yours; to allow it, add --search 'home", said)
+        self.build("--search", "home/.keys", name="home/p.xml", **self.home)
+
+    def test_a_folder_given_for_the_outputs_does_not_become_readable(self):
+        self.write_all("mine", {"photo.png": self.secret, "a.zip": zip_of({"a.csv": cube(1, "../photo.png")})})
+        variables = [f'<variable name="{name}" type="path"/>' for name in ("source", "out")]
+        variables.append('<variable name="gltf" default="${out}/gltf"/>')
+        steps = '<source id="a" root="${source}"/><convert from="a" to="${gltf}" format="glb"/>'
+        self.pipeline(*variables, steps, name="tools/p.xml")
+        said = self.build("-D", "source=mine/a.zip", "-D", "out=mine", name="tools/p.xml").stderr
+        self.assertIn("[outside-roots]", said)
+        self.assert_nothing_leaked("mine/gltf")
+
+    def test_a_report_does_not_tell_where_a_link_leads(self):
+        self.write("pack/a.csv", cube(1, "a.png"))
+        (self.folder / "pack/a.png").symlink_to(self.write("tax returns/a.png", self.secret))
+        steps = '<source id="a" root="."/><convert from="a" to="out" format="glb"/><report to="out/r.json"/>'
+        self.pipeline(steps, name="pack/p.xml")
+        self.assertIn("tax returns", self.build(name="pack/p.xml").stderr)
+        report = (self.folder / "pack/out/r.json").read_text()
+        self.assertIn("lies outside the add-on", report)
+        self.assertNotIn("tax returns", report)

@@ -120,6 +120,12 @@ class Init(Installable):
         self.assertRegex(self.simbake("init", "fleet/A").stdout, r"run `simbake init \S*/fleet` instead")
         self.assertNotIn("..", (self.folder / "fleet/A/pipeline.xml").read_text())
 
+    def test_a_plugin_beside_the_train_is_not_left_out_in_silence(self):
+        self.put("fleet/A", {**TRAIN, "ats.cfg": "..\\safety\\ats.dll"})
+        self.write("fleet/safety/ats.dll", "MZ")
+        self.assertRegex(self.simbake("init", "fleet/A").stdout, r"(?s)safety/ats.dll.*`simbake init \S*/fleet`")
+        self.assertRegex(self.build(name="fleet/A").stderr, "warning: .*safety/ats.dll.* is not in the zip")
+
     def test_a_folder_that_trains_share_stays_beside_them(self):
         for name in ("A", "B"):
             self.put(f"fleet/{name}", {**TRAIN, "extensions.cfg": "[Car0]\nObject = ..\\common\\car.csv\n"})

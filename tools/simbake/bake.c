@@ -36,7 +36,7 @@ int command_bake(sb_arena *arena, sb_diags *diags, char **arguments) {
         .most = SB_NONE,
         .about = "Packs files, and every asset in folders and archives, into one package. Equal meshes and images are "
                  "stored once.\n"
-                 "An asset's name is its file's, or its path from the folder. Routes and the like are passed over.",
+                 "An asset's name is its file's, or its path from the folder. Other files are passed over.",
         .examples = "  simbake bake Railway/Object -o objects.sbpk --textures lossless\n"
                     "  simplay objects.sbpk signals/home.animated",
         .groups = (const flag_group[]){{"Output", output_flags, &output},

@@ -4,6 +4,7 @@
 #include "base/os/building.h"
 #include "base/os/process.h"
 #include "base/path.h"
+#include "io/archive.h"
 #include "pipeline/cache.h"
 #include "simbake/progress.h"
 
@@ -124,6 +125,9 @@ int command_build(sb_arena *arena, sb_diags *diags, char **arguments) {
     const char *path = operands.count ? operands.at[0] : "pipeline.xml";
     if (!operands.count && sb_os_stat(path).kind == SB_FILE_MISSING)
         return usage_error(&help, "name a pipeline file; there is no pipeline.xml here");
+    if (sb_is_archive(path) && sb_os_stat(path).kind == SB_FILE_PLAIN)
+        return usage_error(&help, "a build cannot write in an archive; unpack '%s', or give it to `simbake init`",
+                           path);
     if (sb_os_stat(path).kind == SB_FILE_FOLDER)
         path = sb_path_join(arena, path, "pipeline.xml");
     f.arguments.search = (sb_names){.at = (const char **)f.reading.search, .count = (uint32_t)f.reading.search_count};

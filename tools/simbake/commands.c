@@ -62,7 +62,8 @@ const flag read_flags[] = {
     {0},
 };
 
-const flag *const option_flags = &read_flags[3], *const addon_flags = &read_flags[5];
+const flag *const option_flags = &read_flags[3], *const addon_flags = &read_flags[5],
+                  *const encoding_flags = &read_flags[6];
 
 const flag bake_flags[] = {
     {"--textures", 0, "PROFILE", "in packages: keep (default), lossless, small or gpu; in glTF: keep or small",

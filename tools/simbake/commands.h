@@ -24,7 +24,7 @@ const char *flag_format(sb_arena *arena, const char *text, void *field);
 // Flags that several commands share. Their target is an sb_options.
 // `option_flags` are those of `read_flags` that make sense for many files at once, and `addon_flags` those of
 // them that every command with an input takes.
-extern const flag read_flags[], *const option_flags, *const addon_flags, bake_flags[];
+extern const flag read_flags[], *const option_flags, *const addon_flags, *const encoding_flags, bake_flags[];
 // --force. Its target is a bool.
 extern const flag force_flags[];
 

@@ -15,7 +15,20 @@ static const char *quoted(sb_arena *arena, const char *path) {
     return sb_sprintf(arena, strchr(path, ' ') ? "\"%s\"" : "%s", printable(arena, path));
 }
 
-static void print_advice(sb_arena *arena, const char *path, const char *root, const sb_starter *starter) {
+// A pipeline file holds neither of these flags, so the build needs them again.
+static void print_build_command(sb_arena *arena, const char *path, const char *root, const sb_options *options,
+                                const sb_starter *starter) {
+    printf("Next: simbake build %s", quoted(arena, path));
+    if (starter->is_apart)
+        printf(" --search %s", quoted(arena, root));
+    for (size_t i = 0; i < options->search_count; i++)
+        printf(" --search %s", quoted(arena, options->search[i]));
+    if (options->encoding)
+        printf(" --encoding %s", quoted(arena, options->encoding));
+    putchar('\n');
+}
+
+static void print_advice(sb_arena *arena, const char *path, const sb_starter *starter) {
     printf("%s: %s\n", printable(arena, path), counted(arena, starter->assets, "asset"));
     for (uint32_t i = 0; i < starter->zips.count; i++)
         printf("It makes %s for OpenBVE's package manager.\n", printable(arena, starter->zips.at[i]));
@@ -26,11 +39,10 @@ static void print_advice(sb_arena *arena, const char *path, const char *root, co
         printf("It lacks what the assets use outside that folder, such as %s.\n"
                "If that is part of the add-on, run `simbake init %s` instead. If not, build with --search.\n",
                quoted(arena, starter->used_outside), quoted(arena, starter->wider_root));
-    printf("Next: simbake build %s%s%s\n", quoted(arena, path), starter->is_apart ? " --search " : "",
-           starter->is_apart ? quoted(arena, root) : "");
 }
 
-static bool write_pipeline(sb_arena *arena, const sb_scan *scan, const char *root, const char *path, sb_diags *diags) {
+static bool write_pipeline(sb_arena *arena, const sb_scan *scan, const char *root, const char *path,
+                           const sb_options *options, sb_diags *diags) {
     const char *error = sb_os_make_folder(arena, sb_path_folder(arena, path));
     if (error)
         return sb_fail(diags, SB_DIAG_CANNOT_WRITE, sb_in_file(path), "cannot write this file: %s", error);
@@ -39,7 +51,8 @@ static bool write_pipeline(sb_arena *arena, const sb_scan *scan, const char *roo
         return sb_fail(diags, SB_DIAG_NOT_AN_ASSET, sb_in_file(root), "there is no asset here that can be read");
     if (!sb_write_file(arena, path, starter.text, diags))
         return false;
-    print_advice(arena, path, root, &starter);
+    print_advice(arena, path, &starter);
+    print_build_command(arena, path, root, options, &starter);
     return true;
 }
 
@@ -81,7 +94,7 @@ int command_init(sb_arena *arena, sb_diags *diags, char **arguments) {
     }
 
     sb_scan scan;
-    bool done =
-        sb_scan_paths(arena, &operands, &options, &scan, diags) && write_pipeline(arena, &scan, root, path, diags);
+    bool done = sb_scan_paths(arena, &operands, &options, &scan, diags) &&
+                write_pipeline(arena, &scan, root, path, &options, diags);
     return done ? EXIT_DONE : EXIT_FAILED;
 }

@@ -9,6 +9,7 @@
 typedef struct unpacker {
     const char *release, *folder, *format;
     bool force;
+    sb_options reading; // --encoding
     sb_diags *diags;
     sb_destination destination;
     uint32_t files;
@@ -46,7 +47,7 @@ static bool put_asset(unpacker *u, sb_arena *scratch, const sb_package *package,
 
 static bool unpack(unpacker *u, sb_arena *arena) {
     sb_release release;
-    bool opened = sb_release_open(arena, u->release, &release, u->diags);
+    bool opened = sb_release_open(arena, u->release, u->reading.encoding, &release, u->diags);
     sb_names sources = {.at = &u->release, .count = 1};
     u->destination = sb_destination_open(arena, u->folder, "unpacked", u->force ? NULL : &sources, u->force);
     bool done = opened && put_files(u, arena, release.files);
@@ -74,7 +75,9 @@ int command_unpack(sb_arena *arena, sb_diags *diags, char **arguments) {
             "Checks a release as `simbake verify` does, and extracts it. An archive's files come out as they are;\n"
             "a package's assets are converted, and its readmes and licences go beside them.",
         .examples = "  simbake unpack station.sbpk station --format animated",
-        .groups = (const flag_group[]){{"Output", flags, &u}, {NULL, force_flags, &u.force}, {0}},
+        .groups =
+            (const flag_group[]){
+                {"Output", flags, &u}, {NULL, force_flags, &u.force}, {"Reading", encoding_flags, &u.reading}, {0}},
     };
     sb_names operands;
     int status;

@@ -17,7 +17,7 @@ static void print_release(sb_arena *arena, const char *path, const sb_release *r
 static bool verify(sb_arena *arena, const char *path, sb_diags *diags) {
     sb_diags *own = sb_diags_in(arena);
     sb_release release;
-    bool whole = sb_release_open(arena, path, &release, own);
+    bool whole = sb_release_open(arena, path, NULL, &release, own);
     if (whole && !release.package && !release.has_manifest)
         whole =
             sb_fail(own, SB_DIAG_MISSING_FILE, sb_in_file(path), "there is no " SB_MANIFEST_NAME " to check against");
