@@ -2,6 +2,7 @@
 #include "support/support.h"
 
 #include "base/number.h"
+#include "formats/main_assets.h"
 
 #define OBJECTS "With Structure\n.FreeObj(0) a.csv\n.FreeObj(1) b.csv\nWith Track\n"
 #define TRIANGLE "CreateMeshBuilder\nAddVertex,0,0,0\nAddVertex,0,1,0\nAddVertex,1,0,0\nAddFace,0,1,2\n"
@@ -289,6 +290,27 @@ static void the_compatibility_folder_gives_objects_and_replacements(void **state
     assert_null(try_route(f, "0, Track.Curve 0"));
 }
 
+static void the_parts_of_a_route_are_no_main_assets(void **state) {
+    static const char *const files[][2] = {
+        {"Route/line.csv", "$Include(objects.csv)\n$Include(rails.csv)"},
+        {"Route/objects.csv", "With Structure\n.Rail(0) track.csv"},
+        {"Route/rails.csv", "With Track\n0, .Curve 0"},
+        {"Route/signs.csv", "Options.UnitOfSpeed 1.6\nWith Track\n0, .Limit 40"},
+    };
+    fixture *f = *state;
+    sb_names names = {0};
+    for (size_t i = 0; i < SB_COUNT(files); i++) {
+        add_file(f, sb_sprintf(f->arena, "Railway/%s", files[i][0]), files[i][1]);
+        SB_PUSH(f->arena, &names, files[i][0]);
+    }
+    sb_files disk = sb_files_on(f->arena, &f->disk);
+    sb_importer importer = sb_importer_for(sb_scene_new(f->arena), f->arena, &disk, &f->options, f->diags);
+    sb_names found = sb_main_assets(&importer, f->arena, "Railway", &names);
+    assert_int_equal(found.count, 2);
+    assert_string_equal(found.at[0], "Route/line.csv");
+    assert_string_equal(found.at[1], "Route/signs.csv");
+}
+
 static void a_route_may_lie_beside_its_objects(void **state) {
     fixture *f = *state;
     add_file(f, "line/a.csv", TRIANGLE);
@@ -312,6 +334,7 @@ int main(void) {
         TEST(equal_infills_share_a_mesh),
         TEST(stand_ins_get_one_note),
         TEST(the_compatibility_folder_gives_objects_and_replacements),
+        TEST(the_parts_of_a_route_are_no_main_assets),
         TEST(a_route_may_lie_beside_its_objects),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -65,8 +65,15 @@ static const char *peek(sb_importer *importer, sb_arena *arena, const char *path
     return sb_import_text(&silent, arena, path, &text) ? sb_str_lower(arena, text) : "";
 }
 
-static bool mentions(const char *text, const char *first, const char *second) {
-    return strstr(text, first) || strstr(text, second) || strstr(text, "$include");
+// Whether the text holds one of some phrases, which have '|' between them.
+static bool mentions(sb_arena *arena, const char *text, const char *phrases) {
+    sb_str phrase;
+    for (sb_str rest = sb_str_of(phrases); rest.size;) {
+        sb_str_cut(&rest, '|', &phrase);
+        if (strstr(text, sb_str_copy(arena, phrase)))
+            return true;
+    }
+    return false;
 }
 
 // Objects are .csv files too, and come in thousands, so only those below a folder Route are opened to tell. The reader
@@ -76,16 +83,20 @@ static bool claims(sb_importer *importer, const char *path) {
         return sb_has_extension(path, "rw");
     sb_arena *scratch = sb_arena_child(importer->arena);
     const char *text = folder_named(scratch, path, "Route") ? peek(importer, scratch, path) : "";
-    bool is_route = mentions(text, "track", "[railway]") && !strstr(text, "meshbuilder");
+    bool is_route = mentions(scratch, text, "track|[railway]|$include") && !strstr(text, "meshbuilder");
     sb_arena_free(scratch);
     return is_route;
 }
 
-// The parts that a route includes hold either its objects or its track, and seldom both.
+// The parts that a route includes hold either its definitions or its track, and seldom both.
 static bool is_main(sb_importer *importer, const char *path) {
+    static const char definitions[] =
+        "$include|with structure|structure.|[object]|[structure]|with route|route.|[route]|"
+        "with options|options.|with signal|signal(";
+    static const char track[] = "$include|with track|[railway]|[track]|track.rail|track.curve|track.freeobj|track.sta";
     sb_arena *scratch = sb_arena_child(importer->arena);
     const char *text = peek(importer, scratch, path);
-    bool is_whole = mentions(text, "structure", "[object]") && mentions(text, "track", "[railway]");
+    bool is_whole = mentions(scratch, text, definitions) && mentions(scratch, text, track);
     sb_arena_free(scratch);
     return is_whole;
 }
