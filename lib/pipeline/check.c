@@ -18,7 +18,9 @@ typedef struct checker {
     sb_importer importer; // for asking the formats about files
     sb_map read;          // the paths that assets have read
     sb_map used;          // those, the paths that they have looked up, and their side files
-    sb_diags *forgiven;   // names in another letter case, where the simulator does not mind
+    sb_map parts;         // the paths that an asset other than their own has used
+    bool has_main_asset;
+    sb_diags *forgiven; // names in another letter case, where the simulator does not mind
 } checker;
 
 // ---- Paths that work only on Windows
@@ -144,6 +146,16 @@ static void find_side_files(checker *c, const sb_job *job, const sb_format *form
     }
 }
 
+// An object or a model may stand alone in a library of them. Beside a route or a train, it is there to be used.
+static void check_unused_parts(checker *c, const sb_map *mentioned) {
+    SB_EACH (const sb_job, job, c->scan->jobs) {
+        const sb_format *format = job->result.skipped ? NULL : sb_format_to_read(&c->importer, job->path);
+        if (format && !format->is_main && sb_map_get(&c->parts, sb_str_of(job->path)) == SB_NONE &&
+            !sb_is_mentioned(mentioned, c->importer.files, job->path))
+            sb_note(c->diags, SB_DIAG_UNUSED_FILE, sb_in_file(job->path), "no other asset here uses this object");
+    }
+}
+
 static void check_unused(checker *c) {
     const sb_names *files = &c->scan->files;
     sb_map mentioned = {.arena = c->arena, .ignore_case = true};
@@ -156,6 +168,8 @@ static void check_unused(checker *c) {
             !sb_is_mentioned(&mentioned, c->importer.files, path) && !sb_bve_describes_package(path))
             sb_note(c->diags, SB_DIAG_UNUSED_FILE, sb_in_file(path), "no asset here uses this file");
     }
+    if (c->has_main_asset)
+        check_unused_parts(c, &mentioned);
 }
 
 static void check_duplicates(checker *c) {
@@ -191,7 +205,10 @@ static void check_asset(checker *c, const sb_job *job, sb_map *reported) {
         const char *path = sb_dependency_file(c->arena, dependency, c->disk);
         if (path)
             sb_map_put(&c->used, sb_str_of(path), 1);
+        if (path && strcmp(path, job->path) != 0)
+            sb_map_put(&c->parts, sb_str_of(path), 1);
     }
+    c->has_main_asset |= format->is_main && format->is_main(&c->importer, job->path);
     if (format->side_files)
         find_side_files(c, job, format, reported);
 }
@@ -207,6 +224,7 @@ void sb_check(const sb_scan *scan, bool lists_forgiven, sb_diags *diags) {
                  .importer = sb_importer_for(sb_scene_new(arena), arena, &files, &options, NULL),
                  .read.arena = arena,
                  .used.arena = arena,
+                 .parts.arena = arena,
                  .forgiven = sb_diags_in(arena)};
     sb_map reported = {.arena = arena};
     SB_EACH (const sb_job, job, scan->jobs)

@@ -24,6 +24,20 @@ class Check(PipelineTest):
         )
         self.assertEqual((result.stderr, sorted(self.folder.rglob("*"))), ("", before))
 
+    def test_a_route_shows_what_it_lacks_and_what_it_leaves_unused(self):
+        objects = ".FreeObj(0) used.csv\n.FreeObj(1) gone.csv\n"
+        self.write("Railway/Route/a.csv", f"With Structure\n{objects}$Include(track.txt)\n$Include(gone.txt)\n")
+        self.write("Railway/Route/track.txt", "With Track\n0, .FreeObj 0; 0\n5, .Announce gone.wav\n")
+        self.write("Railway/Object/used.csv", cube(1))
+        self.write("Railway/Object/spare.csv", cube(2))
+        expected = [
+            ("Railway/Route/a.csv", 3, "warning", "missing-file"),
+            ("Railway/Route/a.csv", 5, "warning", "missing-file"),
+            ("Railway/Route/track.txt", 3, "warning", "missing-file"),
+            ("Railway/Object/spare.csv", None, "note", "unused-file"),
+        ]
+        self.assertCountEqual(self.findings("Railway"), expected)
+
     def test_each_kind_of_fault_is_found_once_with_its_line(self):
         self.write("c/Art/Wall.png", picture(1))
         self.write("c/copy.png", picture(1))
