@@ -144,7 +144,7 @@ static void a_route_reads_the_same_however_it_was_saved(void **state) {
         "With Structure\r.FreeObj(1) B.CSV\rWith Track\r10,\t.FreeObj\t0 ; 1 ; 2\r",
         "With Structure,,,\n.FreeObj(1) b.csv,,,\n,,,\nWith Track,,,\n10,.FreeObj 0;1;2,,\n",
         "\"With Structure\",\n\".FreeObj(1) b.csv\",\n\"With Track\",\n10,\".FreeObj 0;1;2\"\n",
-        "Structure. FreeObj(1).Load(b.csv)\n\xC2\xA0 10,\xE3\x80\x80Track.FreeObj\xC2\xA0(0;1;2);a comment\n",
+        ("Structure. FreeObj(1).Load(b.csv)\n\xC2\xA0 10,\xE3\x80\x80Track.FreeObj\xC2\xA0(0;1;2);a comment\n"),
     };
     fixture *f = *state;
     for (size_t i = 0; i < SB_COUNT(texts); i++)

@@ -270,18 +270,18 @@ static void expand_directives(expander *e, sb_route_expression expression) {
 
 static bool load_source(expander *e, const char *path, source *loaded) {
     uint32_t number = sb_map_get(&e->source_numbers, sb_str_of(path));
-    if (number == SB_NONE) {
-        sb_str text;
-        if (!sb_import_text(e->importer, e->arena, path, &text))
-            return false;
-        sb_route_dialect dialect = !e->rw ? SB_ROUTE_CSV : path == e->route ? SB_ROUTE_RW : SB_ROUTE_RW_INCLUDED;
-        source cut = {.bytes = text.size};
-        if (text.size <= SB_LIMIT_ROUTE_TEXT_BYTES)
-            cut.expressions = sb_route_cut(e->arena, path, text, dialect);
-        number = SB_PUSH(e->arena, &e->sources, cut);
-        sb_map_put(&e->source_numbers, sb_str_of(path), number);
+    if (number < e->sources.count) {
+        *loaded = e->sources.at[number];
+        return true;
     }
-    *loaded = e->sources.at[number];
+    sb_str text;
+    if (!sb_import_text(e->importer, e->arena, path, &text))
+        return false;
+    sb_route_dialect dialect = !e->rw ? SB_ROUTE_CSV : path == e->route ? SB_ROUTE_RW : SB_ROUTE_RW_INCLUDED;
+    *loaded = (source){.bytes = text.size};
+    if (text.size <= SB_LIMIT_ROUTE_TEXT_BYTES)
+        loaded->expressions = sb_route_cut(e->arena, path, text, dialect);
+    sb_map_put(&e->source_numbers, sb_str_of(path), SB_PUSH(e->arena, &e->sources, *loaded));
     return true;
 }
 
