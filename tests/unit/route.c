@@ -139,7 +139,7 @@ static void each_case_is_as_openbve_loads_it(void **state) {
 
 static void a_route_reads_the_same_however_it_was_saved(void **state) {
     static const char *const texts[] = {
-        OBJECTS "10, .FreeObj 0;1;2\n",
+        "With Structure\n.FreeObj(1) b.csv\nWith Track\n10, .FreeObj 0;1;2\n",
         "\xEF\xBB\xBFWith Structure\r\n.FreeObj(1) b.csv\r\nWith Track\r\n10, .FreeObj 0;1;2",
         "With Structure\r.FreeObj(1) B.CSV\rWith Track\r10,\t.FreeObj\t0 ; 1 ; 2\r",
         "With Structure,,,\n.FreeObj(1) b.csv,,,\n,,,\nWith Track,,,\n10,.FreeObj 0;1;2,,\n",
