@@ -7,7 +7,7 @@ import json
 import numpy as np
 from PIL import Image
 
-TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4"}
+TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 COMPONENTS = {"<u2": 5123, "<f4": 5126}
 
 

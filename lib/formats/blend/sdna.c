@@ -94,8 +94,10 @@ static bool gunzip(sb_arena *arena, sb_bytes *bytes, sb_sdna_fault *fault) {
 }
 
 static bool read_header(sb_sdna_file *file, sb_sdna_fault *fault) {
-    static const char too_new[] = "the file is from Blender 2.80 or later, which has no game engine; "
-                                  "export glTF from Blender (File > Export > glTF 2.0) and convert that";
+    static const char too_new[] =
+        "the file is from Blender 2.80 or later, which has no game engine; "
+        "export glTF from Blender and convert that (File > Export > glTF 2.0, with Include > Custom Properties "
+        "and Mesh > Apply Modifiers ticked, unless you have shape keys, which applying drops)";
     sb_str text = sb_str_of_bytes(file->bytes);
     if (sb_str_starts_nocase(text, "\x28\xB5\x2F\xFD") ||
         (sb_str_starts_nocase(text, "BLENDER") && sb_is_digit(text.size > 7 ? text.at[7] : 0)))

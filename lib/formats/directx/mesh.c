@@ -273,9 +273,9 @@ static void read_declared_data(mesh_reader *m) {
         }
 }
 
-static void report_skin(mesh_reader *m) {
-    sb_warn_once(m->diags, SB_DIAG_UNSUPPORTED, m->block.where,
-                 "bones are not converted; the mesh keeps its bind pose");
+static void note_skin(mesh_reader *m) {
+    if (!m->file->skin.type.size)
+        m->file->skin = m->block;
 }
 
 // ---- The mesh itself
@@ -354,7 +354,7 @@ void sb_x_read_mesh(sb_x_reader *reader, const sb_x_block *block) {
         {"MeshNormals", read_normals},
         {"MeshVertexColors", read_vertex_colors},
         {"DeclData", read_declared_data},
-        {"SkinWeights", report_skin},
+        {"SkinWeights", note_skin},
     };
     mesh_reader m = {.file = reader,
                      .arena = sb_arena_child(reader->arena),

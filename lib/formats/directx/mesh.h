@@ -17,6 +17,7 @@ typedef struct sb_x_reader {
     sb_bve_polygons polygons; // of all meshes
     SB_ARRAY(sb_x_material) materials;
     sb_map material_names;
+    sb_x_block skin; // the first SkinWeights, if there is one
 } sb_x_reader;
 
 // Both read the block that has just been opened. Faults are warnings.

@@ -63,6 +63,8 @@ void sb_gltf_copy_native_fields(sb_material *to, const sb_material *from);
 
 // The version of what we keep in `extras.simbake`.
 #define GLTF_EXTRAS_VERSION 1
+// The name of an empty node that our writer puts first in a file with pointer channels.
+#define GLTF_POINTER_SINK "pointer_sink"
 
 // Finite as a float, with room left for arithmetic; and never -0.
 static inline double gltf_bounded(double value) {

@@ -235,6 +235,7 @@ static uint32_t read_content(gltf_reader *r) {
     sb_gltf_check_livery(r);
     sb_gltf_index_nodes(r);
     sb_gltf_index_clips(r);
+    sb_gltf_check_extras_survived(r);
     return sb_gltf_read_scene(r);
 }
 

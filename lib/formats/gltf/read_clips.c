@@ -6,6 +6,7 @@
 #include "base/number.h"
 
 #define MAX_CLIPS_A_PROPERTY 500U // each nests its formula once more
+#define LONGEST_FRAME_S 0.09      // of 12 a second
 
 static const struct {
     const char *path; // below the node or material
@@ -125,7 +126,15 @@ static void index_channel(gltf_reader *r, const sb_datum *animation, uint32_t cl
     }
     SB_PUSH(r->arena, tracks, track);
     r->materials_move |= track.property >= GLTF_OFFSET;
+    r->clips.at[clip].start_s = fmin(r->clips.at[clip].start_s, time_at(&track, 0));
     r->clips.at[clip].length_s = fmax(r->clips.at[clip].length_s, time_at(&track, track.times->count - 1));
+}
+
+// Blender's timeline begins at frame 1, which it exports as a wait of one frame. A longer wait is the author's.
+static void skip_first_frame(gltf_clip *clip) {
+    if (clip->start_s < 0 || clip->start_s > LONGEST_FRAME_S || clip->start_s >= clip->length_s)
+        clip->start_s = 0;
+    clip->length_s = gltf_time_in_clip(clip, clip->length_s);
 }
 
 void sb_gltf_index_clips(gltf_reader *r) {
@@ -139,9 +148,10 @@ void sb_gltf_index_clips(gltf_reader *r) {
         char *name = sb_copy(r->arena, sb_gltf_name(r, animation, "animation", clip));
         for (char *c = name; (c = strpbrk(c, "[]/'"));)
             *c = '_';
-        SB_PUSH(r->arena, &r->clips, (gltf_clip){sb_unique_name(r->arena, &taken, name)});
+        SB_PUSH(r->arena, &r->clips, (gltf_clip){.name = sb_unique_name(r->arena, &taken, name), .start_s = INFINITY});
         for (size_t i = 0; i < sb_datum_count(sb_datum_get(animation, "channels")) && !r->failed; i++)
             index_channel(r, animation, clip, i);
+        skip_first_frame(&r->clips.at[clip]);
     }
 }
 

@@ -228,3 +228,39 @@ void sb_gltf_compare_copies(gltf_reader *r) {
             r->nodes.at[node->parent].content += fingerprint(r, node);
     }
 }
+
+// ---- An export without extras
+
+// Whether the node is named as our writer names the first link below a part.
+static bool is_named_as_link(gltf_reader *r, const gltf_node *node) {
+    if (node->parent == SB_NONE)
+        return false;
+    const char *part = sb_gltf_name(r, r->nodes.at[node->parent].json, "node", node->parent);
+    sb_str name = sb_str_of(sb_gltf_name(r, node->json, "node", 0)), suffix = sb_str_skip(name, strlen(part));
+    return sb_str_starts_nocase(name, part) &&
+           sb_str_among_nocase(suffix, "_tx _ty _tz _move _rx _ry _rz _turn _sx _sy _sz _scale", ' ');
+}
+
+// Only names are left to tell the file by. Blender may add an object's name to that of a clip.
+static bool has_our_names(gltf_reader *r) {
+    bool has_run = false;
+    SB_EACH (const gltf_clip, clip, r->clips)
+        has_run |= strcmp(clip->name, "drive") == 0 || sb_str_starts_nocase(sb_str_of(clip->name), "drive_");
+    SB_EACH (const gltf_node, node, r->nodes)
+        if (strcmp(sb_gltf_name(r, node->json, "node", 0), GLTF_POINTER_SINK) == 0 ||
+            (has_run && is_named_as_link(r, node)))
+            return true;
+    return false;
+}
+
+void sb_gltf_check_extras_survived(gltf_reader *r) {
+    if (sb_option_is(r->importer->options, "extras", "off"))
+        return;
+    SB_EACH (const gltf_node, node, r->nodes)
+        if (sb_gltf_at(node->json, "extras/simbake"))
+            return;
+    if (has_our_names(r))
+        sb_warn(r->diags, SB_DIAG_DROPPED, r->where,
+                "this file came from simbake, but has lost its formulas and has only keyframes; in Blender, export it "
+                "again with Include > Custom Properties ticked");
+}

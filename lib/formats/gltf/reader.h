@@ -47,7 +47,8 @@ typedef SB_ARRAY(gltf_track) gltf_tracks;
 
 typedef struct gltf_clip {
     const char *name;
-    double length_s;
+    double start_s;  // the time in the file at which it begins
+    double length_s; // from there
 } gltf_clip;
 
 // A sampler's values for a link. Its driver says what they do, so they only tell an edit from a pose.
@@ -250,3 +251,5 @@ sb_affine sb_gltf_rest(const gltf_reader *r, const gltf_node *node);
 uint32_t sb_gltf_follow_link(gltf_reader *r, gltf_assembly *a, const gltf_node *link, uint32_t owner);
 // Fills in the nodes' `content`, once their tracks are known.
 void sb_gltf_compare_copies(gltf_reader *r);
+// Warns if the file is one of ours that an editor has saved without `extras`.
+void sb_gltf_check_extras_survived(gltf_reader *r);

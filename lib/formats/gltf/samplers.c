@@ -18,6 +18,7 @@ gltf_samplers sb_gltf_load_samplers(gltf_reader *r, sb_arena *arena, const gltf_
         for (uint32_t key = 0; key < track->times->count; key++) {
             gltf_key f = {0};
             sb_gltf_element(track->times, key, &f.time_s);
+            f.time_s = gltf_time_in_clip(&r->clips.at[track->clip], f.time_s);
             sb_gltf_element(track->values, cubic ? 3 * key + 1 : key, f.value);
             if (cubic) {
                 sb_gltf_element(track->values, 3 * key, f.slope_in);

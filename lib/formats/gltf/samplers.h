@@ -23,6 +23,11 @@ static inline sb_vec3 gltf_axis(size_t i) {
     return (sb_vec3){i == 0, i == 1, i == 2};
 }
 
+// The difference of two floats is rounded to microseconds, so that a clip of 48 frames lasts 2 s and not 2.00000008.
+static inline double gltf_time_in_clip(const gltf_clip *clip, double time_s) {
+    return clip->start_s > 0 ? rint((time_s - clip->start_s) * 1e6) / 1e6 : time_s;
+}
+
 // Counts keys about to be made. Returns false, with an error, once there are too many.
 bool sb_gltf_afford_keys(gltf_reader *r, uint64_t keys);
 

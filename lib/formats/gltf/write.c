@@ -70,6 +70,7 @@ bool sb_gltf_write(sb_exporter *exporter) {
                      .arena = arena,
                      .scene = exporter->scene,
                      .pointers = !sb_option_is(exporter->options, "pointers", "off"),
+                     .shows_hidden = sb_option_is(exporter->options, "hidden", "show"),
                      .separate = sb_has_extension(exporter->path, "gltf"),
                      .stem = sb_path_safe_name(arena, sb_path_stem(sb_export_namesake(exporter))),
                      .document = sb_gltf_document_new(arena),

@@ -191,7 +191,7 @@ static void lay_out_node(layout *l, const sb_placed_node *at, chain_end above) {
     for (uint32_t i = w->recording->first_track[node]; i < w->recording->first_track[node + 1]; i++) {
         const sb_node_track *track = &w->recording->tracks.at[i];
         w->targets[i].node = SB_NONE;
-        if (track->property == SB_PROPERTY_VISIBLE) {
+        if (track->property == SB_PROPERTY_VISIBLE && !w->shows_hidden) {
             w->targets[i] = (gltf_target){.node = head, .scale = l->nodes.at[head].scale};
             l->nodes.at[head].hidden = track->rest[0] == 0;
             l->nodes.at[head].switches = track->moves || track->rest[0] == 0;
@@ -396,7 +396,7 @@ void sb_gltf_write_nodes(gltf_writer *w) {
 
     // Assimp takes a channel with a pointer for a translation of node 0.
     if (w->pointers && needs_pointers(w->recording)) {
-        add_node(&l, "pointer_sink", SB_NONE);
+        add_node(&l, GLTF_POINTER_SINK, SB_NONE);
         l.nodes.at[0].extras = GLTF_LINK_EXTRAS("spare");
     }
     w->document->scene_nodes = l.nodes.count + 1;

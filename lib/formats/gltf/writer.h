@@ -54,6 +54,7 @@ typedef struct gltf_writer {
     double run_s;
     const char **clip_names; // for each clip
     bool pointers;           // and with them KHR_node_visibility
+    bool shows_hidden;       // no part is ever hidden, so that an editor can get at each
     bool separate;           // a .gltf, with files beside it
     const char *stem;        // of their names
 

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "builder/formula_text.h"
+#include "formats/openbve/animated/clip_hint.h"
 #include "formats/openbve/animated/flatten.h"
 #include "formats/openbve/common/csv_print.h"
 #include "formats/openbve/common/polygons.h"
@@ -383,17 +384,34 @@ static bool plays(writer *w, const sb_placed_asset *placed, const sb_clip *clip)
     return false;
 }
 
+// One message has the hints for all, since messages that differ only in names are folded into the first.
+static void report_idle_clips(writer *w, const sb_placed_asset *placed) {
+    enum { MOST_HINTS = 8 };
+    sb_writer hints = {.arena = w->arena};
+    const char *first = NULL;
+    uint32_t count = 0;
+    SB_EACH (const sb_clip, clip, placed->asset->clips) {
+        if (clip->cue || plays(w, placed, clip))
+            continue;
+        first = first ? first : clip->name;
+        if (count++ < MOST_HINTS)
+            sb_print(&hints, " --map 'clip.%s=%s'", clip->name, sb_clip_hint(w->arena, placed->asset, clip));
+    }
+    if (count == 1)
+        LOSE(w, SB_DIAG_DROPPED, "clip", "nothing plays the clip '%s'; tie it to a variable, as with%s", first,
+             sb_writer_text(&hints));
+    else if (count)
+        LOSE(w, SB_DIAG_DROPPED, "clip", "nothing plays %u clips; tie them to variables, as with%s", count,
+             sb_writer_text(&hints));
+}
+
 static void report_the_rest(writer *w, const sb_placed_asset *placed) {
     const sb_asset *asset = placed->asset;
     w->name = asset->name;
     SB_EACH (const sb_machine, machine, asset->machines)
         LOSE(w, SB_DIAG_DROPPED, "machine", "OpenBVE cannot run the %s machine; what it moves stays as at the start",
              machine->kind);
-    SB_EACH (const sb_clip, clip, asset->clips)
-        if (!clip->cue && !plays(w, placed, clip))
-            LOSE(w, SB_DIAG_DROPPED, "clip",
-                 "nothing plays the clip '%s'; tie it to a variable, as with --map 'clip.%s=leftDoors'", clip->name,
-                 clip->name);
+    report_idle_clips(w, placed);
     if (asset->views.count && !asset->interior) // a cab's eye is in the train's own files
         LOSE(w, SB_DIAG_DROPPED, "view", "an animated object has no viewpoints");
 }
