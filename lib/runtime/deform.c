@@ -1,4 +1,6 @@
 // The vertices of a mesh as its node's morph targets and joints shape them.
+#include "runtime/deform.h"
+
 #include "runtime/expanded.h"
 
 // The transforms from the mesh's space to its node's through each joint, worked out as they are needed. No memory may
@@ -46,7 +48,7 @@ bool sb_model_deforms(const sb_model *model, uint32_t node) {
            (at.node->joints.count || sb_node_find_driver(&at, SB_CHANNEL_MORPH));
 }
 
-void sb_instance_deform(sb_instance *instance, uint32_t node, sb_vertex *vertices) {
+void sb_instance_morph(sb_instance *instance, uint32_t node, sb_vertex *vertices) {
     const sb_model *model = sb_instance_model(instance);
     sb_placed_node at = sb_model_placed_node(model, node);
     const sb_mesh *mesh = sb_model_mesh(model, at.node->mesh);
@@ -57,6 +59,11 @@ void sb_instance_deform(sb_instance *instance, uint32_t node, sb_vertex *vertice
         if (driver->channel == SB_CHANNEL_MORPH)
             sb_apply_morph(mesh, sb_morph_target(driver), sb_instance_shown(instance, &at.owner, driver), vertices);
     sb_mend_normals(vertices, mesh->vertices.count);
-    if (at.node->joints.count)
-        apply_skin(instance, &at, mesh, vertices);
+}
+
+void sb_instance_deform(sb_instance *instance, uint32_t node, sb_vertex *vertices) {
+    sb_instance_morph(instance, node, vertices);
+    sb_placed_node at = sb_model_placed_node(sb_instance_model(instance), node);
+    if (at.node->mesh != SB_NONE && at.node->joints.count)
+        apply_skin(instance, &at, sb_model_mesh(at.owner.model, at.node->mesh), vertices);
 }

@@ -27,17 +27,37 @@ static double furthest_offset(const sb_mesh *mesh, uint32_t target) {
     return furthest;
 }
 
+// The bounds of a formula that intervals cannot follow: 0 and 1, and whatever its curves give beyond those.
+static sb_interval keyed_range(const sb_asset *asset, const sb_formula *weight) {
+    enum { SAMPLES_PER_SPAN = 16 }; // a cubic may overshoot its keys
+    sb_interval range = {.low = 0, .high = 1};
+    SB_EACH (const sb_op, op, *weight) {
+        const sb_curve *curve = op->code == SB_OP_CURVE ? &asset->curves.at[op->index] : NULL;
+        for (uint32_t i = 0; curve && i < curve->keys.count; i++) {
+            const sb_key *key = &curve->keys.at[i];
+            int samples = key->interpolation == SB_CUBIC && i + 1 < curve->keys.count ? SAMPLES_PER_SPAN : 1;
+            for (int n = 0; n < samples; n++) {
+                double y = n ? sb_curve_at(curve, key->x + (key[1].x - key->x) * n / samples) : key->y;
+                range.low = sb_clamp(y, -MOST_WEIGHT, range.low);
+                range.high = sb_clamp(y, range.high, MOST_WEIGHT);
+            }
+        }
+    }
+    return range;
+}
+
 static axes find_axes(sb_arena *scratch, const sb_asset *asset, uint32_t node, const sb_mesh *mesh) {
     axes all = {0};
     SB_EACH (const sb_driver, driver, asset->drivers) {
         if (driver->node != node || driver->channel != SB_CHANNEL_MORPH)
             continue;
         sb_interval range = sb_formula_interval(scratch, asset, sb_driver_source(driver), true);
-        bool known = range.low >= -MOST_WEIGHT && range.high <= MOST_WEIGHT;
+        if (!(range.low >= -MOST_WEIGHT && range.high <= MOST_WEIGHT))
+            range = keyed_range(asset, sb_driver_source(driver));
         axis a = {.target = sb_morph_target(driver),
                   .weight = *sb_driver_source(driver),
-                  .low = known ? range.low : 0,
-                  .high = known ? range.high : 1,
+                  .low = range.low,
+                  .high = range.high,
                   .steps = 1};
         a.reach = furthest_offset(mesh, a.target) * (a.high - a.low);
         SB_PUSH(scratch, &all, a);

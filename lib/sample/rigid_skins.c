@@ -6,6 +6,7 @@
 #include "builder/meshopt.h"
 #include "builder/vertices.h"
 #include "play/showcase.h"
+#include "runtime/deform.h"
 #include "runtime/expanded.h"
 
 enum { SHOW_RATE_HZ = 4, MOST_POSES = 64 }; // at which the error is measured
@@ -13,7 +14,7 @@ enum { SHOW_RATE_HZ = 4, MOST_POSES = 64 }; // at which the error is measured
 // A vertex of a rigid part.
 typedef struct corner {
     uint32_t vertex, joint;
-    sb_vec3 in_joint;
+    sb_affine to_joint; // from the mesh's space
 } corner;
 
 typedef struct splitter {
@@ -106,10 +107,7 @@ static sb_mesh cut_part(splitter *s, const sb_mesh *faces, uint32_t joint, bool 
     for (uint32_t v = 0; v < part.vertices.count; v++) {
         sb_affine blend = blend_at(s, faces->indices.at[v], joint);
         sb_affine m = invertible ? sb_affine_mul(&to_joint, &blend) : s->node.joints.at[joint].inverse_bind;
-        corner added = {.vertex = faces->indices.at[v],
-                        .joint = joint,
-                        .in_joint = sb_affine_point(&m, sb_vec3_load(part.vertices.at[v].position))};
-        SB_PUSH(s->scratch, &s->corners, added);
+        SB_PUSH(s->scratch, &s->corners, (corner){.vertex = faces->indices.at[v], .joint = joint, .to_joint = m});
         move_vertex(&part, v, &m);
         SB_PUSH(s->scratch, &part.indices, v);
     }
@@ -138,17 +136,21 @@ static void add_part(splitter *s, uint32_t node, uint32_t joint, sb_mesh mesh) {
 }
 
 // The furthest that a corner gets from where the skin has it, while the model goes through the show.
-static double measure(splitter *s, const sb_model *model) {
+static double measure(splitter *s, const sb_model *model, uint32_t node) {
+    sb_vertex *morphed = SB_NEW(s->scratch, sb_vertex, s->mesh.vertices.count);
+    sb_placed_asset owner = sb_model_placed_asset(model, 0);
     sb_drive show = sb_showcase(s->scratch, model, SHOW_RATE_HZ);
     sb_run run =
         sb_run_start(s->scratch, model, &(sb_play){.drive = &show, .rate_hz = SHOW_RATE_HZ, .settled = true}, NULL);
     double error_m = 0;
     for (int pose = 1; pose <= MOST_POSES && sb_run_until(&run, sb_drive_length(&show) * pose / MOST_POSES); pose++) {
         take_pose(s, run.instance);
+        sb_instance_morph(run.instance, sb_node_id(&owner, node), morphed);
         SB_EACH (const corner, c, s->corners) {
             sb_affine blend = blend_at(s, c->vertex, c->joint);
-            sb_vec3 skinned = sb_affine_point(&blend, sb_vec3_load(s->mesh.vertices.at[c->vertex].position));
-            error_m = fmax(error_m, sb_length(sb_sub(skinned, sb_affine_point(&s->worlds[c->joint], c->in_joint))));
+            sb_vec3 point = sb_vec3_load(morphed[c->vertex].position);
+            sb_vec3 rigid = sb_affine_point(&s->worlds[c->joint], sb_affine_point(&c->to_joint, point));
+            error_m = fmax(error_m, sb_length(sb_sub(sb_affine_point(&blend, point), rigid)));
         }
     }
     return error_m;
@@ -171,7 +173,7 @@ double sb_split_skin(sb_builder *builder, const sb_model *model, uint32_t node) 
         if (faces[j].indices.count)
             add_part(&s, node, j, cut_part(&s, &faces[j], j, mirrored != (sb_affine_determinant(&s.worlds[j]) < 0)));
     builder->asset.nodes.at[node].mesh = SB_NONE;
-    double error_m = measure(&s, model);
+    double error_m = measure(&s, model, node);
     sb_arena_free(s.scratch);
     return error_m;
 }

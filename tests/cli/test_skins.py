@@ -141,7 +141,9 @@ class Kept(SkinTest):
                 for at in 0, 0.6, 1.5, 2:
                     self.assertLess(gap(points_of(Gltf(source).soup(at)), points_of(written.soup(at, clip=clip))), 1e-3)
                 self.assertLess(self.error(source, f"{name}.glb"), 1e-4)
-        self.assertEqual(khronos.problems(sorted(self.folder.glob("*.glb"))), [])
+        # A skinned mesh keeps its parent and its transform, as in Blender's files, and the validator remarks on both.
+        problems = khronos.problems(sorted(self.folder.glob("*.glb")))
+        self.assertEqual([line for line in problems if not re.search("SKINNED_MESH_(NON_ROOT|LOCAL_TRANSFORMS)", line)], [])
 
     def test_levels_and_compression_do_not_spoil_them(self):
         source = self.saved("both", Mast(60).skin().morph([0, 0], [1, 1]))
@@ -252,12 +254,12 @@ hose = model()
 record("skin.json", (1, 13, 37, 49))
 bpy.context.scene.frame_set(1)
 bpy.ops.export_scene.gltf(filepath="skin.glb")
-bpy.ops.export_scene.fbx(filepath="skin.fbx", bake_anim_use_all_actions=False, bake_anim_simplify_factor=0)
+bpy.ops.export_scene.fbx(filepath="skin.fbx", bake_anim_simplify_factor=0)
 swell(hose)
 record("both.json", (1, 13, 37, 49))
 bpy.context.scene.frame_set(1)
 bpy.ops.export_scene.gltf(filepath="both.glb")
-bpy.ops.export_scene.fbx(filepath="both.fbx", bake_anim_use_all_actions=False, bake_anim_simplify_factor=0)
+bpy.ops.export_scene.fbx(filepath="both.fbx", bake_anim_simplify_factor=0)
 """)
         for name in "skin.glb", "skin.fbx", "both.glb", "both.fbx":
             inputs = [each["name"] for each in json.loads(self.simbake("info", name, "--json").stdout)["inputs"]]
@@ -267,14 +269,14 @@ bpy.ops.export_scene.fbx(filepath="both.fbx", bake_anim_use_all_actions=False, b
 
     def test_it_poses_our_files_as_a_viewer_does_and_hands_them_back(self):
         chosen = {name: masts()[name] for name in ("blended", "own_transform", "small_rig", "morphed", "both")}
-        self.write("run.csv", "t,clip.Bend\n0,0\n2,1\n")
+        self.write("run.csv", "t,clip.Bend\n0,0\n1,0.25\n2,0.75\n3,1\n4,1\n")
         for name, mast in chosen.items():
             self.convert(self.saved(name, mast), "--drive", "run.csv", name=f"{name}.glb")
         self.blender(BLENDER_HOSE + f"""
 for name in {list(chosen)}:
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.ops.import_scene.gltf(filepath=name + ".glb")
-    record(name + ".json", (12, 36, 48, 0))
+    record(name + ".json", (36, 60, 84, 0))
     bpy.ops.export_scene.gltf(filepath=name + "_back.glb", export_extras=True)
 """)
         for name in chosen:
@@ -288,14 +290,14 @@ for name in {list(chosen)}:
 # A square whose upper corners follow a frame that rises by 1 m.
 DIRECTX = """xof 0303txt 0032
 AnimTicksPerSecond { 10; }
-Frame base { FrameTransformMatrix { 1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1;; }
-  Frame top { FrameTransformMatrix { 1,0,0,0, 0,1,0,0, 0,0,1,0, 0,1,0,1;; } } }
+Frame base { FrameTransformMatrix { %s;; }
+  Frame top { FrameTransformMatrix { %s;; } } }
 Frame sheet { Mesh { 4; 0;0;0;, 0;1;0;, 0;1;1;, 0;0;1;; 1; 4;0,1,2,3;;
   XSkinMeshHeader { 1; 2; 2; }
-  SkinWeights { "base"; 2; 0,3; 1.0,1.0; 1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1;; }
-  SkinWeights { "top"; 2; 1,2; 1.0,1.0; 1,0,0,0, 0,1,0,0, 0,0,1,0, 0,-1,0,1;; } } }
-"""
-DIRECTX_KEYS = "AnimationSet rise { Animation { { top } AnimationKey { 2; 2; 0;3;0,1,0;;, 10;3;0,2,0;;; } } }\n"
+  SkinWeights { "base"; 2; 0,3; 1.0,1.0; %s;; }
+  SkinWeights { "top"; 2; 1,2; 1.0,1.0; %s;; } } }
+""" % tuple(f"1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, {up}, 0, 1" for up in (0, 1, 0, -1))
+DIRECTX_KEYS = "AnimationSet rise { Animation { { top } AnimationKey { 2; 2; 0;3;0, 1, 0;;, 10;3;0, 2, 0;;; } } }\n"
 
 
 class FromDirectX(SkinTest):

@@ -263,7 +263,7 @@ static uint32_t read_bytes(sb_importer *importer, sb_arena *scratch, const char 
         return animated;
     if (d.reader.skin.type.size)
         sb_warn(importer->diags, SB_DIAG_UNSUPPORTED, d.reader.skin.where,
-                "no keyframes move these bones, so they are left out; the mesh keeps its bind pose");
+                "bones are converted only together with their keyframes; the mesh keeps its bind pose");
     return has_hierarchy_worth_keeping(&d) ? add_as_hierarchy(&d, path) : add_as_one_node(&d, path);
 }
 
