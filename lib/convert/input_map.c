@@ -42,16 +42,22 @@ static bool add_rule(mapper *m, const sb_lines *lines, sb_str line) {
     return true;
 }
 
+// A `#` inside a word and before a digit starts no comment: it tells apart things of one name, as in `switch.sw#1`.
+static sb_str without_comment(sb_str line) {
+    for (size_t i = 0; i < line.size; i++) {
+        bool numbers = i && !sb_is_space(line.at[i - 1]) && i + 1 < line.size && sb_is_digit(line.at[i + 1]);
+        if (line.at[i] == ';' || (line.at[i] == '#' && !numbers))
+            return sb_str_first(line, i);
+    }
+    return line;
+}
+
 static bool add_rules(mapper *m, const char *file, sb_str text) {
     if (sb_text_is_binary(text))
         return sb_fail(m->diags, SB_DIAG_ENCODING, sb_in_file(file), SB_NOT_TEXT);
     bool read = true;
     for (sb_lines lines = sb_lines_of(file, text); sb_lines_next(&lines);) {
-        sb_str rest = lines.line, line;
-        sb_str_cut(&rest, ';', &line);
-        rest = line;
-        sb_str_cut(&rest, '#', &line);
-        line = sb_text_trim(line);
+        sb_str line = sb_text_trim(without_comment(lines.line));
         read &= !line.size || add_rule(m, &lines, line);
     }
     return read;

@@ -20,6 +20,20 @@ void sb_picture_emit(sb_picture *picture, const float color[3], double strength)
         *t = (sb_rgba){emitted[0][t->r], emitted[1][t->g], emitted[2][t->b], 255};
 }
 
+void sb_picture_tint(sb_picture *picture, const float tint[3]) {
+    for (sb_rgba *t = picture->texels, *end = t + sb_picture_area(picture); t < end; t++)
+        *t = (sb_rgba){(uint8_t)lrintf(t->r * tint[0]), (uint8_t)lrintf(t->g * tint[1]),
+                       (uint8_t)lrintf(t->b * tint[2]), t->a};
+}
+
+void sb_picture_make_glow(sb_picture *picture) {
+    for (sb_rgba *t = picture->texels, *end = t + sb_picture_area(picture); t < end; t++) {
+        unsigned most = SB_MAX(t->r, SB_MAX(t->g, t->b)), scale = most ? (255U << 16) / most : 0;
+        *t = (sb_rgba){(uint8_t)((t->r * scale + 0x8000) >> 16), (uint8_t)((t->g * scale + 0x8000) >> 16),
+                       (uint8_t)((t->b * scale + 0x8000) >> 16), (uint8_t)((t->a * most + 127) / 255)};
+    }
+}
+
 // The texel that covers texel (x, y) of `whole`, which is at least as large.
 static sb_rgba texel_under(const sb_picture *picture, const sb_picture *whole, size_t x, size_t y) {
     return picture->texels[y * picture->height / whole->height * picture->width + x * picture->width / whole->width];

@@ -9,6 +9,13 @@ sb_picture sb_picture_filled(sb_arena *arena, sb_rgba color);
 // Multiplies each texel, in linear light, by an sRGB colour and by `strength`, and makes it opaque.
 void sb_picture_emit(sb_picture *picture, const float color[3], double strength);
 
+// Multiplies each texel's colour, as it is stored.
+void sb_picture_tint(sb_picture *picture, const float tint[3]);
+
+// Gives each texel its hue at full strength, and its brightness as alpha. Blending that over black gives what adding
+// the texel would, and so does adding it.
+void sb_picture_make_glow(sb_picture *picture);
+
 // The colours of one picture with the alpha of another, at the larger width and height of the two. With
 // `grey_is_alpha`, a mask that is wholly opaque gives its brightness instead.
 sb_picture sb_picture_with_alpha(sb_arena *arena, const sb_picture *colors, const sb_picture *mask, bool grey_is_alpha);

@@ -51,13 +51,14 @@ static bool put_indexed_rows(sb_writer *out, const sb_picture *picture, palette 
     return true;
 }
 
+// Never grey with alpha, of which MaSzyna drops the alpha.
 static uint8_t color_type_of(const sb_picture *picture) {
     bool color = false, alpha = false;
     for (const sb_rgba *texel = picture->texels, *end = texel + sb_picture_area(picture); texel < end; texel++) {
         color |= texel->r != texel->g || texel->g != texel->b;
         alpha |= texel->a != 255;
     }
-    return (uint8_t)((color ? COLOR : GREY) | (alpha ? WITH_ALPHA : 0));
+    return (uint8_t)((color || alpha ? COLOR : GREY) | (alpha ? WITH_ALPHA : 0));
 }
 
 static void put_filtered_rows(sb_writer *out, const sb_picture *picture, uint8_t type) {

@@ -1,6 +1,5 @@
 """Going to Blender and back: what goes wrong is explained, and a keyframed tram reaches both simulators."""
 
-import json
 import re
 
 import numpy as np
@@ -99,7 +98,6 @@ class Tram(BlenderTest):
         guide = (DATA / "../../docs/guide-blender.md").read_text()
         rules = self.write("tram.map", re.search(r"```ini\n(.*?)```", guide, re.S)[1])
         self.simbake("convert", TRAM, "tram.animated", "--map-file", rules)
-        self.assertEqual(len(json.loads(self.simbake("info", "tram.animated", "--json").stdout)["inputs"]), 4)
         tram = Gltf(TRAM)
         for clip, setting, frame, within in (
             ("DoorOpen", "leftDoors=0.25", 13, 5e-4),

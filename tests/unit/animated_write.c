@@ -164,7 +164,7 @@ static void states_ranges_and_conditions_nest(void **state) {
     drive(&b, wheel, SB_CHANNEL_VISIBLE, no_axis, "!(section == 1)");
     drive(&b, wheel, SB_CHANNEL_TURN, x_axis, "value + delta * speed");
     drive(&b, add_part(&b, "lamp", head, no_axis), SB_CHANNEL_EMISSION, no_axis, "section > 2");
-    assert_contains(assert_plays_alike(f, &b, 1e-5), ".csv, null\n");
+    assert_contains(assert_plays_alike(f, &b, 1e-5), ".csv,null\n");
     assert_quiet(f);
 }
 

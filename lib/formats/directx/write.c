@@ -129,11 +129,25 @@ static void report_losses(printer *p, const sb_bve_patch *patch) {
     const sb_material *m = &patch->material;
     if (m->alpha_mode == SB_ALPHA_ADD)
         SB_BVE_LOSE(&p->output, SB_DIAG_APPROXIMATED, patch->node, "additive blending",
-                    ".x has no additive blending; the faces are drawn as ordinary ones");
+                    ".x has no additive blending; the faces glow, and are blended by their brightness");
     if (m->glow_half_distance_m > 0)
         SB_BVE_LOSE(&p->output, SB_DIAG_DROPPED, patch->node, "glow", "in .x nothing fades with distance");
-    if (m->night_image != SB_NONE)
+    if (m->night_image != SB_NONE && m->night_image != m->image)
         SB_BVE_LOSE(&p->output, SB_DIAG_DROPPED, patch->node, "night texture", ".x has no night textures");
+}
+
+// A glow with no texture gets what sb_picture_make_glow() does to texels, and shines whatever the light.
+static void blend_as_glow(sb_material *m) {
+    float most = 0;
+    for (size_t i = 0; i < 3; i++) {
+        m->emissive[i] = fminf(m->emissive[i] + m->color[i], 1);
+        most = fmaxf(most, m->emissive[i]);
+    }
+    for (size_t i = 0; i < 3; i++) {
+        m->emissive[i] = most > 0 ? m->emissive[i] / most : 0;
+        m->color[i] = m->emissive[i] == 1 ? m->color[i] : 0; // light adds nothing to a full emission
+    }
+    m->color[3] *= most;
 }
 
 static void print_patch(void *context, sb_bve_patch *patch) {
@@ -141,6 +155,8 @@ static void print_patch(void *context, sb_bve_patch *patch) {
     sb_arena *arena = p->output.arena;
     const char *texture = sb_bve_put_textures(&p->output, &patch->material, patch->node).day;
     report_losses(p, patch);
+    if (patch->material.alpha_mode == SB_ALPHA_ADD && !texture)
+        blend_as_glow(&patch->material);
     if (texture)
         settle_wrap(p, patch);
 
@@ -166,7 +182,7 @@ bool sb_x_write(sb_exporter *exporter) {
     if (!sb_export_afford_every_copy(exporter))
         return false;
     printer p = {sb_bve_output_of(exporter), {.arena = exporter->arena}, {.arena = exporter->arena}};
-    p.output.black_is_key = true;
+    p.output.black_is_key = p.output.only_blends = true;
     sb_bve_pieces pieces = sb_bve_pieces_of_still(&p.output);
     sb_put_text(&p.text, "xof 0303txt 0032\n\nHeader {\n 1;\n 0;\n 1;\n}\n");
     sb_bve_each_patch(&p.output, &pieces, print_patch, &p);

@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/jobs.h"
 #include "base/path.h"
+#include "image/combine.h"
 #include "image/encode.h"
 #include "image/image.h"
 #include "image/jfif.h"
@@ -44,17 +45,6 @@ static sb_bytes without_png_hints(sb_arena *arena, sb_bytes png) {
     return out.bytes;
 }
 
-// Blending a colour at full strength, by its brightness, adds just the same to black; and adding that gives the same
-// too, so nothing needs undoing when the file is read.
-static void make_additive(const sb_picture *picture) {
-    for (size_t i = 0; i < (size_t)picture->width * picture->height; i++) {
-        sb_rgba *t = &picture->texels[i];
-        unsigned most = SB_MAX(t->r, SB_MAX(t->g, t->b)), scale = most ? (255U << 16) / most : 0;
-        *t = (sb_rgba){(uint8_t)((t->r * scale + 0x8000) >> 16), (uint8_t)((t->g * scale + 0x8000) >> 16),
-                       (uint8_t)((t->b * scale + 0x8000) >> 16), (uint8_t)((t->a * most + 127) / 255)};
-    }
-}
-
 // The file as a viewer may have it, with no decoding; no bytes if that will not do.
 static sb_bytes as_it_is(sb_arena *arena, const conversion *c, sb_image_kind kind) {
     if (c->additive || c->image->upside_down || !sb_image_is_intact(c->image->data))
@@ -79,7 +69,7 @@ static void decode(conversion *c, sb_arena *arena) {
     c->problem = sb_image_decode(scratch, c->image, &picture);
     if (!c->problem) {
         if (c->additive)
-            make_additive(&picture);
+            sb_picture_make_glow(&picture);
         c->result->alpha = sb_picture_alpha(&picture);
         c->incomplete = picture.incomplete;
         if (!c->bytes.count || c->incomplete || (c->image->keyed && c->result->alpha != SB_ALPHA_OPAQUE)) {

@@ -206,7 +206,8 @@ static uint32_t night_index(gltf_writer *w, gltf_material_instance instance) {
     SB_EACH (const sb_variant, variant, material->variants)
         if (sb_str_is_nocase(sb_str_of(variant->name), "night"))
             return material_index(w, instance, variant->material, false);
-    return material->night_image == SB_NONE ? SB_NONE : material_index(w, instance, instance.material, true);
+    bool changes = material->night_image != SB_NONE && material->night_image != material->image;
+    return changes ? material_index(w, instance, instance.material, true) : SB_NONE;
 }
 
 static void put_material(gltf_writer *w, sb_json *json, gltf_material_instance instance) {

@@ -179,26 +179,42 @@ static const char *missing_map(const mesher *m) {
     return map;
 }
 
+static bool is_translucent(const sb_material *material) {
+    sb_alpha_mode mode = material->alpha_mode;
+    return mode == SB_ALPHA_ADD || (material->color[3] < 1 && mode != SB_ALPHA_OPAQUE && mode != SB_ALPHA_MASK);
+}
+
+// Sunlight takes only the largest channel of a submodel's colour, so the hue goes into the texels and a grey is left.
+// A MaSzyna source's colour was chosen with that in view.
+static void add_texture(mesher *m, sb_material material, sb_mz_submodel *part) {
+    double grey = material.image == SB_NONE ? 1 : brightest(part->diffuse);
+    bool tints = !m->attributes.map && grey > 0;
+    sb_vec3_store(material.color, tints ? sb_scale(part->diffuse, 1 / grey) : (sb_vec3){1, 1, 1});
+    sb_mz_texture texture = sb_mz_write_texture(m->writer, &material, m->node->name);
+    part->map = texture.map;
+    part->pass = texture.pass;
+    if (tints && texture.map)
+        part->diffuse = (sb_vec3){grey, grey, grey};
+}
+
+// Alpha comes only from a texture, so glass that has none gets one.
 static void cover(mesher *m, const sb_material *material, sb_mz_submodel *part) {
-    if (material->image != SB_NONE) {
-        sb_mz_texture texture = sb_mz_write_texture(m->writer, material, m->node->name);
-        part->map = texture.map;
-        part->pass = texture.pass;
-    } else {
+    if (material->image == SB_NONE) {
         part->skin = material->skin <= SB_MZ_SKINS ? material->skin : 0;
         part->map = part->skin ? NULL : missing_map(m);
-        if ((part->map || part->skin) && m->attributes.blended)
-            part->pass = SB_MZ_BLENDED;
     }
+    if (part->map || part->skin)
+        part->pass = m->attributes.blended ? SB_MZ_BLENDED : part->pass;
+    else if (material->image != SB_NONE || is_translucent(material))
+        add_texture(m, *material, part);
 }
 
 static void report_material(mesher *m, const sb_material *material, const sb_mz_submodel *part) {
-    sb_alpha_mode mode = material->alpha_mode;
-    if (mode == SB_ALPHA_ADD)
-        LOSE(m, SB_DIAG_APPROXIMATED, "additive blending", "MaSzyna cannot add light; the faces are self-lit and %s",
-             part->map ? "blended" : "opaque, as they have no texture");
-    else if (!part->map && material->color[3] < 1 && mode != SB_ALPHA_OPAQUE && mode != SB_ALPHA_MASK)
-        LOSE(m, SB_DIAG_DROPPED, "alpha", "MaSzyna takes alpha only from a texture; faces without one are opaque");
+    if (material->alpha_mode == SB_ALPHA_ADD)
+        LOSE(m, SB_DIAG_APPROXIMATED, "additive blending",
+             "MaSzyna cannot add light; the faces are self-lit and blended");
+    else if (part->skin && is_translucent(material))
+        LOSE(m, SB_DIAG_DROPPED, "alpha", "MaSzyna takes alpha only from a texture, here from the replaceable skin");
     if (material->glow_half_distance_m > 0)
         LOSE(m, SB_DIAG_DROPPED, "glow distance", "MaSzyna cannot fade a glow with distance; it is always in full");
     if (material->night_image != SB_NONE && material->night_image != material->image)
@@ -212,9 +228,9 @@ static void dress(mesher *m, sb_material material, sb_mz_submodel *part) {
         material.alpha_mode = SB_ALPHA_BLEND;
     part->diffuse = times(part->diffuse, vertex_tint(m, part));
     set_glow(m, &material, part);
+    cover(m, &material, part);
     part->ambient = m->attributes.has_ambient ? m->attributes.ambient : part->diffuse;
     part->specular = m->attributes.specular;
-    cover(m, &material, part);
     report_material(m, &material, part);
 }
 

@@ -4,8 +4,9 @@
 #include "base/number.h"
 #include "formats/spelling.h"
 
-#define KEEP (-1.0) // in a `lights` event
-#define PAUSE_S 5.0 // in the sample, between a part's arrival and the next event
+#define KEEP (-1.0)          // in a `lights` event
+#define PAUSE_S 5.0          // in the sample, between a part's arrival and the next event
+#define NEARLY_AT_REST 0.001 // degrees: the simulator skips the last frame of a turn to exactly 0
 #define SAMPLE "sample"
 
 typedef struct cue {
@@ -116,6 +117,8 @@ static void put_numbers(script *s, const double *values, size_t count) {
 // A positive speed would wrap a goal beyond a whole turn, and never reach it.
 static void put_animation(script *s, const char *name, const sb_mz_mover *mover, const sb_mz_travel *travel) {
     double goal = travel->goal * mover->scale, speed = (float)(travel->speed * mover->scale);
+    if (mover->turns && fabs(goal) < NEARLY_AT_REST)
+        goal = NEARLY_AT_REST;
     sb_print(&s->out, "event (p1)_%s animation", name);
     put_numbers(s, (const double[]){rint(travel->delay_s * 10) / 10}, 1);
     sb_print(&s->out, " (p1) %s %s", mover->turns ? "rotate" : "translate",

@@ -1,15 +1,17 @@
 // Textures. The simulator either cuts a texture out at half its alpha or blends by it, and knows no colour key and no
-// alpha in a colour; so whatever else a material asks for is worked into the texels.
+// alpha in a colour, and sunlight ignores a colour's hue; so whatever else a material asks for is worked into the
+// texels.
 #include "formats/maszyna/write/writer.h"
 
 #include "base/hash.h"
 #include "base/path.h"
-#include "image/image.h"
+#include "image/combine.h"
+#include "image/png_layout.h"
 
 // The simulator loads a file once, with the wrapping of its first use, so that is part of this too.
 typedef struct treatment {
     uint32_t image, mode, clamp_u, clamp_v;
-    float alpha, cutoff;
+    float color[4], cutoff;
 } treatment;
 
 // The simulator's decoders are stricter than ours, so only files that are known to suit them keep their bytes.
@@ -20,22 +22,18 @@ static const char *extension_as_it_is(const sb_image *image, sb_image_kind kind)
         return kind == SB_IMAGE_DDS && image->upside_down ? "dds" : NULL;
     if (!sb_image_is_intact(image->data))
         return NULL;
-    return kind == SB_IMAGE_PNG ? "png" : "jpg";
+    if (kind != SB_IMAGE_PNG)
+        return "jpg";
+    sb_png_layout layout = sb_png_layout_of(image->data);
+    return layout.grey && (layout.has_alpha_channel || layout.has_transparency) ? NULL : "png"; // that alpha is lost
 }
 
-// Blended over a dark ground, this gives what adding the texel would.
-static sb_rgba as_glow(sb_rgba t, double alpha) {
-    int most = SB_MAX(SB_MAX(t.r, t.g), t.b);
-    if (!most)
-        return (sb_rgba){0};
-    return (sb_rgba){(uint8_t)(t.r * 255 / most), (uint8_t)(t.g * 255 / most), (uint8_t)(t.b * 255 / most),
-                     (uint8_t)lround(t.a * alpha * most / 255)};
+static bool is_tinted(const sb_material *material) {
+    return material->color[0] < 1 || material->color[1] < 1 || material->color[2] < 1;
 }
 
 static sb_rgba treated(sb_rgba t, const sb_material *material, sb_alpha_mode mode) {
-    if (mode == SB_ALPHA_ADD)
-        return as_glow(t, material->color[3]);
-    if (mode == SB_ALPHA_BLEND)
+    if (mode == SB_ALPHA_BLEND || mode == SB_ALPHA_ADD)
         t.a = (uint8_t)lround(t.a * (double)material->color[3]);
     else if (mode == SB_ALPHA_OPAQUE)
         t.a = 255;
@@ -47,7 +45,11 @@ static sb_rgba treated(sb_rgba t, const sb_material *material, sb_alpha_mode mod
 // Returns whether any texel changed.
 static bool treat(sb_arena *scratch, sb_picture *picture, const sb_material *material, sb_mz_pass *pass) {
     sb_alpha_mode mode = sb_material_alpha(material, sb_picture_alpha(picture));
-    bool changed = false;
+    bool changed = is_tinted(material) || mode == SB_ALPHA_ADD;
+    if (is_tinted(material))
+        sb_picture_tint(picture, material->color);
+    if (mode == SB_ALPHA_ADD)
+        sb_picture_make_glow(picture);
     for (sb_rgba *t = picture->texels, *end = t + sb_picture_area(picture); t < end; t++) {
         sb_rgba now = treated(*t, material, mode);
         changed |= memcmp(&now, t, sizeof now) != 0;
@@ -71,7 +73,8 @@ static const char *encode(sb_arena *arena, const sb_image *image, const sb_mater
     if (error)
         return error;
     *file = (encoded){image->data, extension_as_it_is(image, info.kind), SB_MZ_CUT_OUT};
-    if (file->extension && !info.may_have_alpha && material->color[3] >= 1 && material->alpha_mode != SB_ALPHA_ADD)
+    if (file->extension && !info.may_have_alpha && material->color[3] >= 1 && !is_tinted(material) &&
+        material->alpha_mode != SB_ALPHA_ADD)
         return NULL;
     sb_arena *scratch = sb_arena_child(arena);
     sb_picture picture;
@@ -95,16 +98,22 @@ static const char *name_texture(sb_mz_writer *w, const sb_image *image, sb_bytes
     return sb_sprintf(w->arena, "%s/%s", w->layout.title, sb_unique_name(w->arena, &w->texture_names, stem));
 }
 
+static sb_image plain_image(sb_arena *arena) {
+    sb_picture white = sb_picture_filled(arena, (sb_rgba){255, 255, 255, 255});
+    return (sb_image){.name = "plain", .data = sb_png_encode(arena, &white)};
+}
+
 static sb_mz_texture add_texture(sb_mz_writer *w, const sb_material *material, const char *node) {
     static const char *const traits[] = {"", ":s", ":t", ":st"};
-    const sb_image *image = &sb_model_scene(w->model)->images.at[material->image];
+    const sb_image image =
+        material->image == SB_NONE ? plain_image(w->arena) : sb_model_scene(w->model)->images.at[material->image];
     encoded file;
-    const char *error = encode(w->arena, image, material, &file);
+    const char *error = encode(w->arena, &image, material, &file);
     if (error) {
-        SB_MZ_LOSE(w, SB_DIAG_DROPPED, node, "texture", "the texture '%s' is left out: %s", image->name, error);
+        SB_MZ_LOSE(w, SB_DIAG_DROPPED, node, "texture", "the texture '%s' is left out: %s", image.name, error);
         return (sb_mz_texture){0};
     }
-    const char *name = name_texture(w, image, file.bytes, material);
+    const char *name = name_texture(w, &image, file.bytes, material);
     const char *path = sb_sprintf(w->arena, "%stextures/%s.%s", w->layout.root, name, file.extension);
     (w->exporter->options->texture_folder ? sb_export_shared : sb_export_beside)(w->exporter, path, file.bytes);
     return (sb_mz_texture){sb_sprintf(w->arena, "%s%s", name, traits[material->clamp_u + 2 * material->clamp_v]),
@@ -112,8 +121,12 @@ static sb_mz_texture add_texture(sb_mz_writer *w, const sb_material *material, c
 }
 
 sb_mz_texture sb_mz_write_texture(sb_mz_writer *writer, const sb_material *material, const char *node) {
-    treatment how = {material->image,   material->alpha_mode, material->clamp_u,
-                     material->clamp_v, material->color[3],   material->alpha_cutoff};
+    treatment how = {.image = material->image,
+                     .mode = material->alpha_mode,
+                     .clamp_u = material->clamp_u,
+                     .clamp_v = material->clamp_v,
+                     .cutoff = material->alpha_cutoff};
+    memcpy(how.color, material->color, sizeof how.color);
     uint32_t *known = sb_map_slot(&writer->texture_keys, SB_KEY(how));
     if (*known == SB_NONE) {
         sb_mz_texture texture = add_texture(writer, material, node);

@@ -42,11 +42,15 @@ static const char *below_models(sb_arena *arena, const char *folder) {
     return NULL;
 }
 
-static const char *way_to_root(sb_arena *arena, const char *below) {
-    const char *way = "../";
-    for (; *below; below = sb_path_folder(arena, below))
+static const char *way_up(sb_arena *arena, const char *folder) {
+    const char *way = "";
+    for (; *folder; folder = sb_path_folder(arena, folder))
         way = sb_sprintf(arena, "../%s", way);
     return way;
+}
+
+static const char *way_to_root(sb_arena *arena, const char *below) {
+    return sb_sprintf(arena, "../%s", way_up(arena, below));
 }
 
 static bool is_installation(sb_arena *arena, const char *root) {
@@ -70,17 +74,30 @@ static const char *place_in_models(const sb_exporter *exporter) {
     return is_installation(arena, root) ? real : NULL;
 }
 
-// A model that goes below `models` is in an installation. Any other makes one of its own folder.
+// A model that goes below `models` is in an installation. Otherwise a build's output folder stands for one, and a
+// single model's own folder does.
 static sb_mz_layout layout_for(const sb_exporter *exporter) {
     sb_arena *arena = exporter->arena;
     const char *title = sb_str_lower(arena, sb_str_of(sb_side_name(arena, sb_export_namesake(exporter))));
-    const char *below = place_in_models(exporter), *file = sb_path_name(exporter->path);
-    if (!below)
-        return (sb_mz_layout){.root = "", .model = file, .title = title};
+    const char *below = place_in_models(exporter), *path = sb_path_normal(arena, exporter->path), *root;
+    if (below) {
+        root = way_to_root(arena, below);
+    } else {
+        below = !exporter->place && sb_path_stays_inside(path) ? sb_path_folder(arena, path) : "";
+        root = way_up(arena, below);
+    }
     if (*below)
         title = sb_sprintf(arena, "%s-%s", sb_distinct_name(arena, sb_str_of(sb_str_lower(arena, sb_str_of(below)))),
                            title);
-    return (sb_mz_layout){.root = way_to_root(arena, below), .model = sb_path_join(arena, below, file), .title = title};
+    return (sb_mz_layout){.root = root, .model = sb_path_join(arena, below, sb_path_name(path)), .title = title};
+}
+
+static void report_capitals(const sb_mz_writer *w) {
+    const char *sought = sb_str_lower(w->arena, sb_str_of(w->layout.model));
+    if (strcmp(sought, w->layout.model) != 0)
+        sb_warn(w->exporter->diags, SB_DIAG_BAD_PATH, sb_in_file(w->exporter->path),
+                "the simulator looks for '%s', so on Linux it finds this model only under a name in lower case",
+                sought);
 }
 
 static void report_hiding_e3d(const sb_mz_writer *w) {
@@ -133,6 +150,7 @@ bool sb_mz_write(sb_exporter *exporter) {
     exporter->own_folder = sb_sprintf(arena, "%stextures/%s", w.layout.root, w.layout.title);
     if (exporter->place && !w.binary)
         report_hiding_e3d(&w);
+    report_capitals(&w);
     w.survey = sb_mz_survey_of(arena, w.model, &exporter->play, exporter->diags);
     sb_mz_write_nodes(&w);
     if (!w.submodels.list.count) { // the simulator refuses an empty model

@@ -82,7 +82,8 @@ typedef struct sb_mz_piece {
 
 void sb_mz_write_mesh(sb_mz_writer *writer, const sb_mz_piece *piece);
 bool sb_mz_is_stars(const sb_scene *scene, const sb_part *part);
-// Adds the material's texture, with its alpha as MaSzyna needs it, unless it is there already.
+// Adds the material's texture, with the material's colour and alpha worked in, unless it is there already. A material
+// with no image gets a plain one.
 sb_mz_texture sb_mz_write_texture(sb_mz_writer *writer, const sb_material *material, const char *node);
 
 // ---- clocks.c

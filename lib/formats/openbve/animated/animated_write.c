@@ -10,6 +10,7 @@
 #include "sound/sound.h"
 
 enum { MOST_STATE_SOUNDS = 4 }; // with a fifth, OpenBVE fails to load the file
+enum { MOST_LOOPS = 8 };        // in one file, since OpenBVE doubles its list at each
 
 // The emitters of one node and group, which make one section.
 typedef struct voice {
@@ -33,6 +34,7 @@ typedef struct writer {
     SB_ARRAY(voice) voices;
     sb_map voice_of_group;
     uint32_t state_sounds;
+    bool in_folder; // `text` is that of a side file
     bool failed;
 
     const char *name; // of the section's node
@@ -181,7 +183,8 @@ static const char *mesh_file(writer *w, sb_arena *scratch, const sb_bve_pieces *
     return w->files.at[*known];
 }
 
-// OpenBVE shows nothing for `null`, and lets the object's other functions run on.
+// OpenBVE shows nothing for `null`, and lets the object's other functions run on. It does not know the word after a
+// blank.
 static void print_states(writer *w, const sb_flat_object *object, uint32_t count) {
     sb_arena *scratch = sb_arena_child(w->arena);
     sb_bve_pieces *states = SB_NEW(scratch, sb_bve_pieces, count);
@@ -191,7 +194,7 @@ static void print_states(writer *w, const sb_flat_object *object, uint32_t count
         if (states[i].count)
             sb_print(&w->text, "%s%s/%s", i ? ", " : "", w->output.folder, mesh_file(w, scratch, &states[i]));
         else
-            sb_put_text(&w->text, i ? ", null" : "null");
+            sb_put_text(&w->text, i ? ",null" : "null");
     }
     sb_put_u8(&w->text, '\n');
     sb_arena_free(scratch);
@@ -294,7 +297,7 @@ static void print_sound_file(writer *w, uint32_t index) {
         w->sound_files[index] = sb_bve_put_file(&w->output, "sounds/", sb_str_copy(w->arena, sb_path_stem(sound->name)),
                                                 extension, sound->data);
     }
-    sb_print(&w->text, "%s/%s", w->output.folder, w->sound_files[index]);
+    sb_put_text(&w->text, w->in_folder ? w->sound_files[index] : sb_bve_from_main(&w->output, w->sound_files[index]));
 }
 
 // A function takes the place of the plain number, and only a looping sound may have one.
@@ -361,11 +364,36 @@ static void print_state_sound(writer *w, const sb_flat_object *object) {
     print_voice(w, &w->voices.at[index], object->rig.position);
 }
 
-static void print_other_sounds(writer *w) {
-    SB_EACH (voice, v, w->voices) {
-        if (v->first->group == SB_NONE)
-            print_voice(w, v, (sb_vec3){0});
-        else if (!v->done && place_of_voice(w, v)->object != SB_NONE)
+static void print_loops(writer *w, const uint32_t *voices, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        print_voice(w, &w->voices.at[voices[i]], (sb_vec3){0});
+}
+
+static void include_loops(writer *w, const uint32_t *voices, uint32_t count) {
+    sb_writer outer = w->text;
+    w->text = (sb_writer){.arena = w->arena};
+    w->in_folder = true;
+    print_loops(w, voices, count);
+    const char *file = sb_bve_put_file(&w->output, "", "sounds", "animated", w->text.bytes);
+    w->in_folder = false;
+    w->text = outer;
+    w->name = "sounds";
+    begin_section(w, "Include");
+    sb_print(&w->text, "%s\n", sb_bve_from_main(&w->output, file));
+}
+
+static void print_looping_sounds(writer *w) {
+    sb_indices loops = {0};
+    for (uint32_t i = 0; i < w->voices.count; i++)
+        if (w->voices.at[i].first->group == SB_NONE && place_of_voice(w, &w->voices.at[i])->object != SB_NONE)
+            SB_PUSH(w->arena, &loops, i);
+    for (uint32_t i = 0; i < loops.count; i += MOST_LOOPS)
+        (loops.count > MOST_LOOPS ? include_loops : print_loops)(w, loops.at + i, SB_MIN(loops.count - i, MOST_LOOPS));
+}
+
+static void report_state_sounds(writer *w) {
+    SB_EACH (const voice, v, w->voices) {
+        if (!v->done && place_of_voice(w, v)->object != SB_NONE)
             LOSE(w, SB_DIAG_DROPPED, "sound",
                  "the sound of a change of state is left out: OpenBVE takes %d in a file, each on an object that "
                  "changes",
@@ -429,6 +457,55 @@ static double curve_tolerance(const sb_exporter *exporter) {
     return exporter->options->tolerance_m / reach_m;
 }
 
+static uint32_t count_too_long(const writer *w) {
+    uint32_t count = 0;
+    SB_EACH (const sb_flat_object, object, w->flat.objects) {
+        const sb_rig *rig = &object->rig;
+        for (uint32_t i = 0; object->pieces.count && i < 3; i++) {
+            count += i < rig->move_count && sb_expr_is_too_long(&w->exprs, rig->moves[i].expr);
+            count += i < rig->turn_count && sb_expr_is_too_long(&w->exprs, rig->turns[i].expr);
+            count += i < object->shift_count && sb_expr_is_too_long(&w->exprs, object->shifts[i].expr);
+            count += sb_expr_is_too_long(&w->exprs, rig->scale[i]);
+        }
+        count += object->pieces.count && object->picker != SB_NONE && sb_expr_is_too_long(&w->exprs, object->picker);
+    }
+    return count;
+}
+
+// Returns how many functions are too long to write. `diags` gets the losses.
+static uint32_t flatten(writer *w, const sb_instance *instance, double coarseness, sb_diags *diags) {
+    sb_exporter *exporter = w->output.exporter;
+    sb_diags *own = exporter->diags;
+    exporter->diags = diags;
+    w->exprs = sb_expr_builder_new(w->arena, curve_tolerance(exporter) * coarseness);
+    w->inliner = sb_inliner_for(&w->output, &w->exprs, instance);
+    w->flat = sb_flatten(&w->inliner);
+    exporter->diags = own;
+    return count_too_long(w);
+}
+
+// Curves get coarser where that saves a motion from being dropped.
+static void flatten_to_fit(writer *w, const sb_instance *instance) {
+    enum { COARSENING = 4, COARSEST = 1024 };
+    sb_exporter *exporter = w->output.exporter;
+    sb_diags *losses = sb_diags_in(w->arena);
+    uint32_t fewest = flatten(w, instance, 1, losses), best = 1, latest = 1;
+    while (fewest && w->exprs.asset.curves.count && latest < COARSEST) {
+        latest *= COARSENING;
+        uint32_t count = flatten(w, instance, latest, sb_diags_in(w->arena));
+        best = count < fewest ? latest : best;
+        fewest = SB_MIN(fewest, count);
+    }
+    if (latest > 1)
+        flatten(w, instance, best, losses = sb_diags_in(w->arena));
+    sb_diags_merge(exporter->diags, losses);
+    w->name = sb_scene_main(exporter->scene)->name;
+    if (best > 1)
+        LOSE(w, SB_DIAG_APPROXIMATED, "formula",
+             "its keyframes are followed as with --tolerance %s, so that their formulas fit",
+             sb_number_digits(exporter->options->tolerance_m * best, 2).at);
+}
+
 bool sb_animated_write(sb_exporter *exporter) {
     sb_arena *arena = exporter->arena;
     const sb_model *model = sb_model_new(arena, exporter->scene, exporter->scene->entries.at[0].asset, exporter->diags);
@@ -437,15 +514,13 @@ bool sb_animated_write(sb_exporter *exporter) {
     sb_run run = sb_run_start(arena, model, &exporter->play, exporter->diags);
     sb_run_step(&run);
 
-    writer w = {sb_bve_output_of(exporter),
-                arena,
-                sb_expr_builder_new(arena, curve_tolerance(exporter)),
+    writer w = {.output = sb_bve_output_of(exporter),
+                .arena = arena,
                 .text.arena = arena,
                 .known_files.arena = arena,
                 .voice_of_group.arena = arena};
     w.output.subfolder = "textures/";
-    w.inliner = sb_inliner_for(&w.output, &w.exprs, run.instance);
-    w.flat = sb_flatten(&w.inliner);
+    flatten_to_fit(&w, run.instance);
     collect_voices(&w);
     SB_EACH (const sb_flat_object, object, w.flat.objects) {
         if (!object->pieces.count)
@@ -455,7 +530,8 @@ bool sb_animated_write(sb_exporter *exporter) {
         print_object(&w, object);
         print_state_sound(&w, object);
     }
-    print_other_sounds(&w);
+    print_looping_sounds(&w);
+    report_state_sounds(&w);
     for (sb_placed_asset placed = {0}; sb_model_next_asset(model, &placed);)
         report_the_rest(&w, &placed);
     if (!w.text.bytes.count)

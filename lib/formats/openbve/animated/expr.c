@@ -1,5 +1,6 @@
 #include "formats/openbve/animated/expr.h"
 
+#include "analysis/cubic_fit.h"
 #include "analysis/key_reduction.h"
 
 sb_expr_builder sb_expr_builder_new(sb_arena *arena, double tolerance) {
@@ -100,10 +101,9 @@ static uint32_t fold(sb_expr_builder *exprs, uint32_t code, uint32_t a, uint32_t
     case SB_OP_NEGATE: return first.code == SB_OP_NEGATE ? first.operands[0] : SB_NONE;
     case SB_OP_NOT: // OpenBVE misreads `!` after another operator, and after itself
         return sb_expr_with(exprs, a, SB_OP_EQUAL, 0);
-    case SB_OP_LESS: // and refuses `cars < x`
-        return first.code == SB_OP_SIGNAL && strcmp(exprs->asset.signals.at[first.index].name, "cars") == 0
-                   ? sb_expr_binary(exprs, b, SB_OP_GREATER, a)
-                   : SB_NONE;
+    case SB_OP_LESS: // and refuses a `<` that comes soon after `cars` in postfix
+        return sb_map_get(&exprs->variables, SB_STR("cars")) != SB_NONE ? sb_expr_binary(exprs, b, SB_OP_GREATER, a)
+                                                                        : SB_NONE;
     case SB_OP_SUBTRACT:
         if (second.code == SB_OP_NUMBER && second.number <= 0)
             return sb_expr_with(exprs, a, SB_OP_ADD, -second.number);
@@ -186,8 +186,14 @@ uint32_t sb_expr_curve(sb_expr_builder *exprs, const sb_curve *curve, uint32_t x
     const sb_key *from = curve->keys.at, *last = &SB_LAST(curve->keys);
     uint32_t sum = sb_expr_number(exprs, from->y);
     while (from < last && !sb_expr_is_too_long(exprs, sum)) {
-        const sb_key *to = sb_keys_span_end(from, last, exprs->tolerance);
-        sum = sb_expr_binary(exprs, sum, SB_OP_ADD, span_expr(exprs, within, from, to));
+        sb_key ends[2];
+        const sb_key *to = sb_keys_fit_cubic(from, last, exprs->tolerance, ends);
+        if (!to) {
+            to = sb_keys_span_end(from, last, exprs->tolerance);
+            ends[0] = *from;
+            ends[1] = *to;
+        }
+        sum = sb_expr_binary(exprs, sum, SB_OP_ADD, span_expr(exprs, within, &ends[0], &ends[1]));
         from = to;
     }
     if (sb_expr_is_number(exprs, sum))

@@ -1,6 +1,7 @@
 #include "formats/openbve/animated/flatten.h"
 
 #include "base/number.h"
+#include "formats/openbve/animated/refit.h"
 
 typedef struct flattener {
     sb_inliner *inliner;
@@ -185,6 +186,7 @@ static void narrow_range(flattener *f) {
 // A node's losses are those of all below it, so they are reported where there is something to see.
 static void finish_rig(flattener *f, sb_flat_object *object) {
     sb_rig_finish(f->exprs, &object->rig);
+    sb_rig_refit(f->exprs, &object->rig);
     if (object->rig.losses & SB_RIG_LOST_DAMPER)
         SB_BVE_LOSE(f->output, SB_DIAG_APPROXIMATED, object->name, "damper",
                     "it rides on a damped turn, which OpenBVE cannot pass on; it gets there early");

@@ -288,7 +288,7 @@ static uint32_t inline_input(sb_inliner *in, const sb_placed_asset *placed, uint
     if (s->role == SB_ROLE_DARKNESS && !is_set)
         return darkness_by_the_clock(in->exprs);
     expr = held(in, placed, signal);
-    if (s->kind == SB_SIGNAL_INPUT && !is_set)
+    if (s->kind == SB_SIGNAL_INPUT && !is_set && s->role != SB_ROLE_CLIP) // a clip gets a message of its own
         SB_BVE_LOSE(in->output, SB_DIAG_DROPPED, asset_name(placed), "input",
                     "OpenBVE has no '%s', so it stays at %s; choose a value with --set, or a formula with --map",
                     s->name, sb_number_text(sb_expr_at_rest(in->exprs, expr)).at);

@@ -1,8 +1,9 @@
 #include "formats/openbve/common/output.h"
 
 #include "base/path.h"
-#include "image/image.h"
+#include "image/combine.h"
 #include "image/jfif.h"
+#include "image/png_layout.h"
 
 // ---- Names and files
 
@@ -37,6 +38,7 @@ const char *sb_bve_from_main(const sb_bve_output *output, const char *file) {
 typedef struct treatment {
     uint32_t image;
     uint32_t keeps_key; // the object declares the key, so the texels need not show it
+    uint32_t glows;     // it should be added to the picture, and can only be blended
     uint32_t sets_alpha;
     uint32_t least_opaque; // with `sets_alpha`: the alpha from which a texel is opaque, and below which it is clear
 } treatment;
@@ -64,9 +66,27 @@ static const char *extension_of(sb_image_kind kind) {
     return (size_t)kind < SB_COUNT(extensions) ? extensions[kind] : NULL;
 }
 
-static bool may_keep_bytes(const sb_image *image) {
+// OpenBVE's own decoder misreads grey under 8 bits, interlacing at other depths, and a transparent colour.
+static bool decodes_png(sb_bytes png) {
+    sb_png_layout layout = sb_png_layout_of(png);
+    return !(layout.grey && layout.depth < 8) && !(layout.interlaced && layout.depth != 8) &&
+           (layout.indexed || !layout.has_transparency);
+}
+
+// It takes only the JPEG files that JFIF allows, and so none in CMYK.
+static bool decodes_jpeg(sb_arena *arena, sb_bytes jpeg) {
+    sb_arena *scratch = sb_arena_child(arena);
+    bool decodes = sb_jpeg_as_jfif(scratch, jpeg).count != 0;
+    sb_arena_free(scratch);
+    return decodes;
+}
+
+static bool may_keep_bytes(const sb_bve_output *output, const sb_image *image) {
     sb_image_info info;
-    return !image->upside_down && !sb_image_inspect(image->data, &info) && extension_of(info.kind);
+    if (image->upside_down || sb_image_inspect(image->data, &info) || !extension_of(info.kind))
+        return false;
+    return info.kind == SB_IMAGE_PNG ? decodes_png(image->data)
+                                     : info.kind != SB_IMAGE_JPEG || decodes_jpeg(output->arena, image->data);
 }
 
 // Where black is the key, a palette's darkest entry would stand for it; so that PNG gets no palette.
@@ -80,7 +100,7 @@ static const char *encode(sb_bve_output *output, const treatment *how, sb_bytes 
     bool unmarked = info.kind == SB_IMAGE_JPEG && image->data.at[3] != 0xE0 && image->data.at[3] != 0xE1;
     *bytes = unmarked ? sb_jpeg_as_jfif(output->arena, image->data) : image->data;
     bool as_it_is =
-        bytes->count && may_keep_bytes(image) && (how->keeps_key || (!image->keyed && !output->black_is_key));
+        !how->glows && may_keep_bytes(output, image) && (how->keeps_key || (!image->keyed && !output->black_is_key));
     *extension = extension_of(info.kind);
     if (as_it_is && (!how->sets_alpha || !info.may_have_alpha))
         return NULL;
@@ -89,6 +109,10 @@ static const char *encode(sb_bve_output *output, const treatment *how, sb_bytes 
     sb_picture picture;
     error = sb_image_decode(scratch, image, &picture);
     if (!error && ((how->sets_alpha && set_alpha(&picture, how->least_opaque)) || !as_it_is)) {
+        if (how->glows) {
+            sb_picture_make_glow(&picture);
+            sb_picture_bleed(scratch, &picture);
+        }
         if (output->black_is_key)
             lift_black(&picture);
         *bytes = (output->black_is_key ? sb_png_encode_unindexed : sb_png_encode)(output->arena, &picture);
@@ -130,12 +154,12 @@ sb_bve_textures sb_bve_put_textures(sb_bve_output *output, const sb_material *ma
     uint32_t night = output->black_is_key ? SB_NONE : material->night_image;
     sb_rgba key = output->black_is_key ? (sb_rgba){0} : day->key;
 
-    treatment how = {.image = material->image};
+    treatment how = {.image = material->image, .glows = output->only_blends && material->alpha_mode == SB_ALPHA_ADD};
     how.sets_alpha = material->alpha_mode == SB_ALPHA_OPAQUE || material->alpha_mode == SB_ALPHA_MASK;
     if (material->alpha_mode == SB_ALPHA_MASK)
         how.least_opaque = (uint32_t)ceil(sb_clamp(material->alpha_cutoff, 0, 1) * 255);
-    how.keeps_key = !how.sets_alpha && has_key(day, key) && may_keep_bytes(day) &&
-                    (night == SB_NONE || (has_key(&images[night], key) && may_keep_bytes(&images[night])));
+    how.keeps_key = !how.sets_alpha && !how.glows && has_key(day, key) && may_keep_bytes(output, day) &&
+                    (night == SB_NONE || (has_key(&images[night], key) && may_keep_bytes(output, &images[night])));
 
     sb_bve_textures textures = {put_texture(output, how, node), .key = how.keeps_key ? &day->key : NULL};
     how.image = night;

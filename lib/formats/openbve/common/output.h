@@ -10,6 +10,7 @@ typedef struct sb_bve_output {
     const char *folder;    // beside the main file, and named after it: `door_csv` for `door.csv`
     const char *subfolder; // of that one, for textures: empty, or ending in a slash
     bool black_is_key;     // as for .x files, which can name no other
+    bool only_blends;      // as for .x files, which cannot add light
     sb_map file_names, textures;
     sb_names texture_names;
 } sb_bve_output;

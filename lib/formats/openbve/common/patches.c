@@ -1,6 +1,7 @@
 #include "formats/openbve/common/patches.h"
 
 #include "formats/openbve/common/polygons.h"
+#include "image/image.h"
 
 enum { MOST_VERTICES = 65536 }; // OpenBVE 1.13 refuses a larger index
 
@@ -97,29 +98,58 @@ static uint32_t cut(cutter *c, uint32_t first, uint32_t end) {
     return first;
 }
 
+static bool may_blend(const sb_scene *scene, const sb_material *m) {
+    sb_image_info info;
+    if (m->color[3] < 1 || m->glow_half_distance_m > 0 || m->alpha_mode != SB_ALPHA_AUTO)
+        return m->alpha_mode != SB_ALPHA_OPAQUE && m->alpha_mode != SB_ALPHA_MASK;
+    return m->image != SB_NONE && !sb_image_inspect(scene->images.at[m->image].data, &info) && info.may_have_alpha;
+}
+
+typedef enum part_filter { ALL_PARTS, OPAQUE_PARTS, BLENDED_PARTS } part_filter;
+
+typedef struct patch_walk {
+    sb_bve_output *output;
+    void (*print)(void *context, sb_bve_patch *patch);
+    void *context;
+} patch_walk;
+
+static void walk_piece(const patch_walk *walk, const sb_bve_piece *piece, part_filter filter) {
+    const sb_scene *scene = walk->output->exporter->scene;
+    const sb_mesh *mesh = &scene->meshes.at[piece->mesh];
+    cutter c = {.arena = sb_arena_child(walk->output->arena),
+                .piece = piece,
+                .mesh = mesh,
+                .moves = !sb_affine_is_identity(&piece->transform),
+                .patch = {.node = piece->node, .has_colors = mesh->colors.count != 0}};
+    c.numbers = SB_NEW(c.arena, uint32_t, mesh->vertices.count);
+    for (uint32_t i = 0; i < mesh->parts.count; i++) {
+        const sb_part *part = &mesh->parts.at[i];
+        sb_material material =
+            as_drawn(scene->materials.at[piece->materials ? piece->materials[i] : part->material], piece);
+        if (filter != ALL_PARTS && may_blend(scene, &material) != (filter == BLENDED_PARTS))
+            continue;
+        if (part->primitive != SB_TRIANGLES) {
+            const char *what = part->primitive == SB_LINES ? "lines" : "points";
+            SB_BVE_LOSE(walk->output, SB_DIAG_DROPPED, piece->node, what,
+                        "OpenBVE draws only faces; the %s are left out", what);
+            continue;
+        }
+        for (uint32_t at = part->first_index, end = at + part->index_count; at < end;) {
+            c.patch.material = material;
+            at = cut(&c, at, end);
+            walk->print(walk->context, &c.patch);
+        }
+    }
+    sb_arena_free(c.arena);
+}
+
+// Of opaque faces in one plane, OpenBVE shows those of the later object, but within one file the earlier.
 void sb_bve_each_patch(sb_bve_output *output, const sb_bve_pieces *pieces,
                        void (*print)(void *context, sb_bve_patch *patch), void *context) {
-    const sb_scene *scene = output->exporter->scene;
-    SB_EACH (const sb_bve_piece, piece, *pieces) {
-        const sb_mesh *mesh = &scene->meshes.at[piece->mesh];
-        cutter c = {sb_arena_child(output->arena), piece, mesh, !sb_affine_is_identity(&piece->transform),
-                    .patch = {.node = piece->node, .has_colors = mesh->colors.count != 0}};
-        c.numbers = SB_NEW(c.arena, uint32_t, mesh->vertices.count);
-        for (uint32_t i = 0; i < mesh->parts.count; i++) {
-            const sb_part *part = &mesh->parts.at[i];
-            if (part->primitive != SB_TRIANGLES) {
-                const char *what = part->primitive == SB_LINES ? "lines" : "points";
-                SB_BVE_LOSE(output, SB_DIAG_DROPPED, piece->node, what, "OpenBVE draws only faces; the %s are left out",
-                            what);
-                continue;
-            }
-            for (uint32_t at = part->first_index, end = at + part->index_count; at < end;) {
-                c.patch.material =
-                    as_drawn(scene->materials.at[piece->materials ? piece->materials[i] : part->material], piece);
-                at = cut(&c, at, end);
-                print(context, &c.patch);
-            }
-        }
-        sb_arena_free(c.arena);
-    }
+    const patch_walk walk = {.output = output, .print = print, .context = context};
+    bool merges = pieces->count > 1;
+    for (uint32_t i = pieces->count; merges && i--;)
+        walk_piece(&walk, &pieces->at[i], OPAQUE_PARTS);
+    SB_EACH (const sb_bve_piece, piece, *pieces)
+        walk_piece(&walk, piece, merges ? BLENDED_PARTS : ALL_PARTS);
 }

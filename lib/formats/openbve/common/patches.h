@@ -34,7 +34,7 @@ typedef struct sb_bve_patch {
 // Every mesh of the exporter's scene, which is a still.
 sb_bve_pieces sb_bve_pieces_of_still(sb_bve_output *output);
 
-// Calls `print` for each patch, in order. It may change the patch, which lasts only for the call. Lines and points are
-// reported as dropped.
+// Calls `print` for each patch, in the order of the file. It may change the patch, which lasts only for the call. Lines
+// and points are reported as dropped.
 void sb_bve_each_patch(sb_bve_output *output, const sb_bve_pieces *pieces,
                        void (*print)(void *context, sb_bve_patch *patch), void *context);

@@ -204,9 +204,7 @@ static sb_material shared_material(const sb_csv_model *model, sb_importer *impor
     sb_material material = builder->material;
     material.image = load_texture(importer, builder, &builder->day);
     material.night_image = material.image == SB_NONE ? SB_NONE : load_texture(importer, builder, &builder->night);
-    if (material.night_image == material.image) // OpenBVE then dims the day one, as if there were no other
-        material.night_image = SB_NONE;
-    material.crossfade &= material.night_image != SB_NONE;
+    material.crossfade &= material.night_image != SB_NONE && material.night_image != material.image;
     if (builder->wrap_given || material.image == SB_NONE)
         return material;
     material.clamp_u = material.clamp_v = true;
