@@ -145,7 +145,7 @@ double sb_driver_error_scale(const sb_driver *driver, const sb_node_bounds *node
     if (!sb_channel_moves(driver->channel) && !shifts)
         return 1;
     const sb_node_bounds *node = &nodes[driver->node];
-    // A node with nothing on it can still be watched, or be given something to carry.
+    // An empty node gets a radius of 1 m, since a host may read its pose or attach something to it.
     double radius = node->radius + node->inner_travel, radius_m = radius > 0 ? radius * node->stretch : 1;
     double scale = radius_m;
     if (driver->channel == SB_CHANNEL_MOVE)

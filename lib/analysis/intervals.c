@@ -202,7 +202,8 @@ static uint32_t keys_up_to(const sb_curve *curve, double x) {
     return low;
 }
 
-// Every key may be a step or a corner, so only a stretch between two neighbours is known.
+// The range of a curve over `x`. Every key may be a step or a corner, so it is bounded only between two neighbouring
+// keys.
 static sb_interval along(const sb_curve *curve, sb_interval x) {
     double first = sb_curve_at(curve, x.low), last = sb_curve_at(curve, x.high);
     if (is_flat(x))

@@ -4,7 +4,8 @@
 
 // Authors write 1/60 to fifteen digits, so numbers this close, as a share of their size, are taken to be the same.
 #define SAME 1e-13
-// Two periods fall into step if they do so within this many of the longer. Any more, and all pairs would, by chance.
+// Two periods count as having a common multiple only if it is within this many of the longer. With more, any pair would
+// match by chance.
 #define MOST_REPEATS 10000
 
 typedef struct subexpression {
@@ -42,7 +43,7 @@ static double add_rates(double a, double b) {
     return fabs(a + b) <= fabs(a) * SAME ? 0 : a + b;
 }
 
-// How much its first operand must grow for an operation to repeat itself; 0 if it never does.
+// The period of an operation in its first operand; 0 if it has none.
 static double cycle_of(const sb_asset *asset, const sb_op *op, const subexpression *operands) {
     switch (op->code) {
     case SB_OP_FLOOR:

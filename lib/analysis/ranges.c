@@ -1,5 +1,5 @@
 // Each driver's channel says which of its values matter: the numbers of its states, the sweep of a needle. That demand
-// is carried down the formula, undoing each operation with a constant, until it reaches the inputs.
+// is propagated backwards through the formula, inverting each operation with a constant, until it reaches the inputs.
 #include "analysis/ranges.h"
 
 #include "builder/formula_build.h"
@@ -7,7 +7,7 @@
 typedef enum demand_kind {
     ANY,    // every value gives another result, and there is no telling how far they should go
     MARKS,  // thresholds from `low` to `high`; nothing changes beyond them
-    STATES, // the same, but the author may not expect all to be reached: the hundreds of a speedometer
+    STATES, // the same, but not all need be reachable, as with a speedometer's hundreds digit
     NEEDLE, // `high` is the sweep of a dial
     SLIDE,  // `high` is the travel of a gauge
     PERIOD, // the result repeats after `high`
@@ -22,12 +22,12 @@ typedef struct demand {
 static const demand any = {ANY};
 static const demand truth = {MARKS, 0, 0, .above = true};
 
-// All that is asked of one input.
+// The combined demands on one input.
 typedef struct evidence {
     bool used;
     bool open;        // some use would go on changing beyond these bounds
-    double low, high; // what it has to reach
-    double width;     // how far up it is worth going
+    double low, high; // the bounds that the input has to reach
+    double width;     // the largest value that is worth offering
 } evidence;
 
 typedef struct fitter {
@@ -36,7 +36,7 @@ typedef struct fitter {
     evidence *evidence; // by signal
 } fitter;
 
-// A threshold lies in the middle of a slider's travel, so that a sweep shows both sides for as long.
+// A threshold lies in the middle of a slider's travel, so that a sweep shows both sides for equally long.
 #define THRESHOLD_MARGIN 2.0
 // A slider keeps at least this share of a known range: `speed > 0.1` is no reason to stop at a walking pace.
 #define LEAST_SHARE 0.25
@@ -63,7 +63,8 @@ static void note_marks(evidence *e, const sb_signal *signal, demand d) {
     e->high = fmax(e->high, d.high);
 }
 
-// Whole numbers that take a needle or a gauge far at each step work a switch, which has few positions.
+// The number of positions of an integer input. One that moves a needle or a gauge far at each step is a switch, with
+// few positions.
 static double steps_within(demand d) {
     if (d.kind == NEEDLE)
         return d.high < 20 ? floor(d.high / 3) : floor(d.high);

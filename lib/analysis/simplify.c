@@ -3,7 +3,7 @@
 #include "analysis/expressions.h"
 #include "analysis/intervals.h"
 
-// A subexpression that has been written out, and waits to be an operand.
+// A subexpression that has been emitted, on the operand stack.
 typedef struct operand {
     uint32_t first;
     bool is_random;

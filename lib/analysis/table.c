@@ -4,7 +4,7 @@ enum {
     MAX_TINY_PIECES = 256, // in a row, as at a pole
     MOST_WORK = 1 << 23,   // operations bounded or evaluated for one table
     PROBES = 8,            // of a fitted span
-    SEARCH_DEPTH = 8,      // halvings of a piece in search of a peak between the probes
+    SEARCH_DEPTH = 8,      // bisections of a piece in search of a peak between the probes
     MOST_DEPTH = 48,
 };
 
@@ -13,7 +13,7 @@ typedef struct tabulator {
     const sb_function *function;
     sb_table_plan plan;
     sb_table table;
-    bool closed; // the last key only ends a span, and may give way to the next piece's first
+    bool closed; // the last key only ends a span, and the next piece's first may replace it
 } tabulator;
 
 // Numbers the doubles in rising order, so that a search can halve down to neighbouring ones.
@@ -44,8 +44,8 @@ static sb_interval bounds_over(tabulator *t, double from, double to) {
     return sb_function_over(t->function, from, to);
 }
 
-// The last x up to which the function is unbroken from `from`. Steps are mostly evenly spaced, so the search tries
-// close round `guess` before it halves.
+// The last x up to which the function is smooth from `from`. Steps are mostly evenly spaced, so the search tries close
+// to `guess` before it bisects.
 static double piece_end(tabulator *t, double from, double guess) {
     uint64_t good = rank_of(from), bad = rank_of(t->plan.to) + 1, near = rank_of(guess);
     const uint64_t first_tries[] = {near - 4, near + 4, bad - 1};

@@ -1,4 +1,4 @@
-// Finds what each driver depends on, and hands it to the pass for that.
+// Finds what each driver depends on, and hands it to the classifier for that.
 #include "bake/passes.h"
 
 #include "analysis/cost.h"
@@ -7,7 +7,7 @@
 #include "base/hash.h"
 #include "builder/formula_build.h"
 
-// The share of the tolerance that one driver may use: a part can hang from many.
+// The share of the tolerance that one driver may use, since the errors of all drivers above a part add up.
 #define DRIVER_SHARE (1.0 / 16)
 // The most keys of a table that a package keeps without playing it.
 #define PACKED_KEYS 32U

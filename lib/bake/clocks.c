@@ -28,7 +28,7 @@ static sb_digits brief(double value) {
     return sb_number_digits(value, 6);
 }
 
-// As in "1 key" and "2.5 seconds".
+// Formats a number with its noun, as in "1 key" and "2.5 seconds".
 static const char *amount(const clock *c, double number, const char *noun) {
     sb_digits digits = brief(number);
     return sb_sprintf(c->analysis->scratch, "%s %s%s", digits.at, noun, strcmp(digits.at, "1") == 0 ? "" : "s");
@@ -65,7 +65,7 @@ static bool tabulate(clock *c, double rate, double period) {
     return true;
 }
 
-// Whole tiles do not show on a texture, so its steps are a loop of frames, and a ramp that wraps is a scroll.
+// A shift by whole tiles is invisible, so a texture's steps are a loop of frames, and a ramp that wraps is a scroll.
 static bool tabulate_texture(clock *c) {
     double loop = visible_period(c), gain = loop * c->periodicity.rate;
     if (loop > 0 && fabs(gain - round(gain)) <= 1e-13 * fabs(gain) && tabulate(c, 0, loop) && c->table.stepped) {
@@ -86,8 +86,8 @@ static bool tabulate_texture(clock *c) {
     return true;
 }
 
-// The worst gap between the description and the function, over a first period, a day and a month. Right at a step
-// the two may differ on which side they are, which is why a table is never played across one.
+// The largest difference between the description and the function, sampled over the first period, a day and a month.
+// Exactly at a step the two may be on different sides of it, which is why a table is never played across one.
 static double measure(const clock *c) {
     const double spans[] = {c->periodicity.period > 0 ? c->periodicity.period : 1, DAY_S, 30 * DAY_S};
     bool shifts = c->analysis->driver->channel == SB_CHANNEL_TEXTURE_SHIFT;
@@ -133,7 +133,7 @@ static bool play_wave(const clock *c) {
            sb_play_curve_if_cheaper(c->analysis, curve, variable(c));
 }
 
-// The first remainder by a number, which is where a formula of time usually wraps. Empty if there is none.
+// Finds the first `mod` by a constant, which is where a formula of time usually wraps. Empty if there is none.
 static sb_formula find_phase(const sb_formula *formula, const uint32_t *starts) {
     for (uint32_t i = 2; i < formula->count; i++) {
         const sb_op *divisor = &formula->at[i - 1];
@@ -236,7 +236,7 @@ static void describe_periodic(clock *c) {
     explain(c, play(c));
 }
 
-// Something that happens once, such as a lamp that lights at half past six, or a ramp with an end.
+// Describes a function that does not repeat, such as a lamp that lights at half past six, or a ramp with an end.
 static bool describe_once(clock *c) {
     sb_driver_analysis *analysis = c->analysis;
     const sb_formula *formula = &c->function.formula;

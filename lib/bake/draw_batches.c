@@ -55,7 +55,7 @@ uint32_t sb_draw_batches_add(sb_draw_batches *batches, sb_str kind, const sb_mes
         batch = batches->count++;
     if (kind.size)
         sb_map_put(&batches->kinds, kind, batch);
-    // Nothing can be drawn before the first batch, so its planes are never in the way.
+    // No draw can move before the first batch, so its planes need not be recorded.
     for (uint32_t i = 0; i < count && batch > 0; i++)
         file_planes(batches, batch, mesh, &parts[i], place);
     return batch;

@@ -1,10 +1,10 @@
-// Drivers that need not run at all: a constant becomes the rest pose, and a test on the camera's distance becomes its
-// nodes' ranges. One that stays says why.
+// Constant folding of drivers: a constant becomes the rest pose, and a test on the camera's distance becomes its nodes'
+// ranges. A driver that cannot be folded records why.
 #include "bake/passes.h"
 #include "builder/mesh.h"
 
 typedef struct node_notes {
-    bool pivots;          // a driver that stays turns or scales it, so what follows cannot go into the rest pose
+    bool pivots;          // a remaining driver turns or scales it, so later ones cannot join the rest pose
     bool slides;          // a driver that stays moves it, so only a later move can go into the rest pose
     bool own_range;       // it has a range that is measured to the node, not to the asset
     bool own_range_below; // one of its states has such a range
@@ -21,7 +21,7 @@ typedef struct folder {
     sb_asset *asset;
     node_notes *nodes;
     group_notes *groups;
-    uint32_t distance; // the signal that ranges go by
+    uint32_t distance; // the signal that distance ranges use
 } folder;
 
 static bool changes_nothing(const sb_driver *driver) {
@@ -65,7 +65,7 @@ static bool freezes(const folder *f, const sb_driver *driver) {
     return driver->group != SB_NONE && driver->channel != SB_CHANNEL_STATE && f->baker->freezes[driver->group];
 }
 
-// Shows a node only where `picks` has this value, which is at most one stretch.
+// Restricts a node's range to where `picks` has this value, which it has over at most one interval.
 static void confine(sb_node *node, const sb_curve *picks, double pick) {
     uint32_t k = 0;
     while (k < picks->keys.count && picks->keys.at[k].y != pick)
@@ -168,7 +168,7 @@ static const char *fold(folder *f, const sb_driver *driver, uint32_t count) {
     return constant ? "a rest pose cannot hold this" : "a range can only show or hide";
 }
 
-// Returns whether the driver, with the rest of its quaternion, is gone.
+// Returns whether the driver, with the rest of its quaternion, was folded away.
 static bool try_to_fold(folder *f, sb_driver *driver, uint32_t count) {
     sb_arena *arena = f->baker->arena;
     bool candidate = driver->baked.kind == SB_BAKED_CONSTANT || driver->baked.kind == SB_BAKED_LOD;

@@ -26,8 +26,8 @@ typedef struct leveller {
     sb_diags *diags;
     uint32_t count;
     chain *chains;       // by mesh, for those that the scene had before
-    bool *has_own;       // by asset: it is placed within a level of its author's
-    uint32_t considered; // meshes
+    bool *has_own;       // by asset: it is placed within a level of detail that its author made
+    uint32_t considered; // the number of meshes
 } leveller;
 
 static void make_chain(leveller *l, uint32_t index, const char *node) {
@@ -79,8 +79,8 @@ static void add_levels(sb_builder *builder, uint32_t n, const chain *c, double s
     }
 }
 
-// Marks the nodes that are, or lie below, one level among others. A far limit alone only says when to stop drawing,
-// unless another node of the asset takes over there.
+// Marks the nodes that are, or lie below, a level of detail that the author made. A far limit alone only says when to
+// stop drawing, unless another node of the asset starts at that distance.
 static bool *find_levelled(const leveller *l, uint32_t a) {
     const sb_asset *asset = &l->scene->assets.at[a];
     bool *levelled = SB_NEW(l->scratch, bool, asset->nodes.count);
@@ -120,7 +120,7 @@ void sb_generate_levels(sb_scene *scene, sb_node_bounds *const *bounds, uint32_t
     for (uint32_t a = scene->assets.count; a--;)
         levelled[a] = find_levelled(&l, a);
 
-    // Every asset is finished anew, so that those which place one with levels gain its `cameraDistance`.
+    // Every asset is finished again, so that those which place one with levels gain its `cameraDistance`.
     for (uint32_t a = 0; a < scene->assets.count; a++) {
         sb_builder builder = sb_builder_edit(scene, a);
         for (uint32_t n = 0, nodes = builder.asset.nodes.count; n < nodes; n++) {

@@ -8,7 +8,7 @@
 #include "scene/clicks.h"
 #include "scene/roles.h"
 
-// The triangles of one asset that are looked at, with a mesh counted as often as it is used.
+// The most triangles of one asset that merging examines, with a mesh counted as often as it is used.
 #define MOST_TRIANGLES 4000000U
 #define LARGE_MESH_VERTICES 64U
 #define MOST_SOURCES_NAMED 3U
@@ -39,7 +39,8 @@ typedef struct merger {
     double tolerance_m;
 } merger;
 
-// The player feeds the input `hover.NODE` by whose mesh is under the pointer, so such a node shares none with others.
+// The player sets the input `hover.NODE` by the mesh under the pointer, so such a node's mesh is not merged with
+// others.
 static void find_hoverable(sb_arena *scratch, const sb_asset *asset, placed *nodes) {
     sb_map names = {.arena = scratch, .ignore_case = true};
     SB_EACH (const sb_signal, signal, asset->signals)
@@ -127,8 +128,8 @@ static void note_sources(sb_arena *arena, sb_node *target, const batch *joined) 
     sb_metadata_add(arena, &target->metadata, "joined", names);
 }
 
-// The nodes from `first` to `last` are all that can merge or stand between two that do. Returns false if there are
-// none.
+// Finds the range of nodes, from `first` to `last`, that can merge or are drawn between two that can. Returns false if
+// there are none.
 static bool find_span(sb_arena *scratch, const bool *mergeable, const placed *nodes, uint32_t count, uint32_t *first,
                       uint32_t *last) {
     sb_map firsts = {.arena = scratch};
@@ -182,7 +183,7 @@ static void merge_asset(merger *m, sb_arena *scratch, sb_asset *asset, const sb_
             note_sources(m->scene->arena, &asset->nodes.at[joined->target], joined);
 }
 
-// A package stores equal vertices once, so a large mesh that another repeats counts as used twice.
+// A package stores equal vertices once, so a large mesh with a duplicate counts as used twice.
 static uint32_t *count_uses(sb_arena *scratch, const sb_scene *scene) {
     uint32_t *uses = SB_NEW(scratch, uint32_t, scene->meshes.count);
     SB_EACH (const sb_asset, asset, scene->assets) {

@@ -7,7 +7,7 @@
 #include "builder/meshopt.h"
 #include "builder/vertices.h"
 
-// Rounding a smaller mesh saves next to nothing, and such meshes are where decals lie a hair above a face.
+// Quantising a smaller mesh saves next to nothing, and such meshes often have decals just above a face.
 #define ROUNDED_FROM_VERTICES 256U
 #define POSITION_SHARE 0.25 // of the tolerance
 

@@ -10,7 +10,7 @@ bool sb_plane_of(const sb_vec3 corners[3], sb_plane *plane) {
     return sb_dot(plane->normal, plane->normal) > 0;
 }
 
-// The odd shift keeps planes at round numbers away from the cells' walls.
+// The offset keeps planes at round coordinates away from the boundaries of the cells.
 static int32_t cell_of(double coordinate) {
     return (int32_t)sb_clamp(floor(coordinate * CELLS_PER_UNIT + 0.4142), INT32_MIN, INT32_MAX);
 }

@@ -66,7 +66,7 @@ static bool bake_counter(sb_driver_analysis *analysis, const counter *c) {
     return true;
 }
 
-// The values of a formula's first updates. From `lead` on they come round again and again.
+// The values of a formula's first updates. From `lead` on they repeat.
 typedef struct orbit {
     SB_ARRAY(double) values;
     uint32_t lead;

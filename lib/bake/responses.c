@@ -15,7 +15,7 @@ static void describe_line(sb_driver_analysis *analysis, const sb_function *funct
     sb_add_measured_error(analysis, fabs(baked->offset + baked->rate * to - sb_function_at(function, to)));
 }
 
-// Keyframes that the input runs through at a steady pace, as it does through a clip, need only be moved along x.
+// If the formula is a curve of a linear function of the input, as for a clip, its keys only need rescaling along x.
 static bool describe_keys(sb_driver_analysis *analysis, sb_function pace) {
     const sb_op *last = &pace.formula.at[--pace.formula.count];
     if (last->code != SB_OP_CURVE || sb_function_over(&pace, -1e30, 1e30).continuity != SB_CONTINUITY_STRAIGHT)

@@ -14,7 +14,7 @@ typedef struct candidate {
     bool common;     // its value is the same for every driver in a step
     bool finite;     // it is never infinite or NaN, which a driver would turn into 0
     uint32_t uses;   // how often it is evaluated at every step
-    uint32_t picked; // those of them that lie in no larger candidate
+    uint32_t picked; // the uses that are not inside a larger candidate
     uint32_t signal; // the variable that holds it, or SB_NONE
 } candidate;
 
@@ -25,7 +25,7 @@ typedef struct sharer {
     sb_expressions interned;
     SB_ARRAY(candidate) candidates; // one for each of those
     uint32_t **indices;             // by driver, then by operation: the subexpression that ends there
-    sb_indices spare;               // variables left from an earlier baking, the first last
+    sb_indices spare;               // variables left from an earlier baking, in reverse order
     SB_ARRAY(sb_driver) drivers;    // the new ones
     sb_formula rewritten;           // room for one formula at a time
 } sharer;
@@ -94,7 +94,8 @@ static bool is_worth_sharing(const candidate *e, uint32_t uses) {
     return e->common && e->finite && (uint64_t)uses * (e->cost - 1) > e->cost + DRIVER_COST;
 }
 
-// Read backwards, a formula gives each subexpression before its parts.
+// Marks the largest subexpressions that are worth sharing. Read backwards, a formula gives each subexpression before
+// its parts.
 static void pick(sharer *s, const sb_driver *driver, const uint32_t *indices) {
     for (uint32_t end = driver->formula.count; end;) {
         candidate *e = &s->candidates.at[indices[end - 1]];

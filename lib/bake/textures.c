@@ -7,9 +7,11 @@
 
 #include <zstd.h>
 
-// A picture that PNG packs to within this factor of its lossy size is a drawing, and may be smaller still when exact.
+// A picture that PNG compresses to within this factor of its lossy size is a drawing, and may be smaller still if
+// lossless.
 #define DRAWING_FACTOR 6
-// Blocks save next to nothing on a picture this small, and such pictures are often digits or swatches of colour.
+// Block compression saves next to nothing on a picture this small, and such pictures are often digits or swatches of
+// colour.
 #define GPU_MAX_EXACT_TEXELS 4096
 
 typedef struct texture {
@@ -42,7 +44,8 @@ static bool beats_source(sb_arena *scratch, const texture *t, sb_bytes file) {
     return file.count && file.count < packed_size(scratch, t->image.data);
 }
 
-// A flat picture can pack so far that its file would be refused as too short for its size.
+// Encodes a WebP file. It returns none if a flat picture compresses so far that the reader would refuse the file as too
+// short for its size.
 static sb_bytes webp_or_nothing(sb_arena *scratch, const sb_picture *picture, sb_webp_mode mode, int quality) {
     sb_bytes file = sb_webp_encode(scratch, picture, mode, quality);
     sb_image_info info;
@@ -51,8 +54,8 @@ static sb_bytes webp_or_nothing(sb_arena *scratch, const sb_picture *picture, sb
 
 // ---- lossless
 
-// The key stays beside the texels: a flat key colour packs better than bled ones, and a file that is used with several
-// keys is still stored once.
+// The colour key is not applied to the texels: a flat key colour compresses better than bled colours, and a file that
+// is used with several keys is still stored once.
 static const char *make_lossless(sb_arena *scratch, texture *t) {
     sb_picture picture;
     sb_rgba key = t->image.key;
@@ -70,7 +73,8 @@ static const char *make_lossless(sb_arena *scratch, texture *t) {
 
 // ---- What the lossy profiles share
 
-// Whatever hides under transparent texels would cost bits, and leak into their visible neighbours.
+// Decodes a picture for lossy encoding. Colours under transparent texels would cost bits, and leak into their visible
+// neighbours.
 static const char *decode_for_loss(sb_arena *scratch, texture *t, sb_picture *picture) {
     const char *fault = sb_image_decode(scratch, &t->image, picture);
     t->incomplete = picture->incomplete;
@@ -85,8 +89,8 @@ static void replace(texture *t, sb_bytes file) {
 
 // ---- small
 
-// The first of ever larger encodings that is faithful, if any. The last is for fine detail in strong colours, which no
-// quality of the lossy modes holds.
+// Tries encodings in order of size, and returns the first that is faithful, if any. The last is for fine detail in
+// strong colours, which the lossy modes lose at any quality.
 static sb_bytes first_faithful(sb_arena *scratch, const texture *t, const sb_picture *picture) {
     static const struct {
         sb_webp_mode mode;
@@ -136,7 +140,7 @@ static const char *make_gpu(sb_arena *scratch, texture *t) {
 
 // ---- The pass
 
-// All of a texture but its name and bytes: eight bytes, as a memo's note is.
+// A texture's properties apart from its name and bytes. They fit the eight bytes of a memo's note.
 typedef struct traits {
     sb_rgba key;
     uint8_t keyed, upside_down, incomplete, use;
@@ -169,7 +173,8 @@ static void encode(const pass *p, sb_arena *scratch, texture *t) {
     sb_digest key = sb_digest_of(request, sizeof request);
     if (memo && recall(memo, scratch, key, t))
         return;
-    // A glow's black is its transparency: any loss there outlines the face at night, and layers add their errors up.
+    // Data maps and additive textures stay lossless. An additive texture's black is its transparency, so any error
+    // there outlines the face at night, and the errors of layers add up.
     t->fault = t->exact ? make_lossless(scratch, t) : p->convert(scratch, t);
     if (memo && !t->fault)
         memo->put(memo, scratch, key, (sb_memo_value){t->image.data, note_of(t)});

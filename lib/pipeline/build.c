@@ -138,7 +138,7 @@ static bool check_gathering(builder *b, sb_target *target) {
     return true;
 }
 
-// A pack or a report that waits for other jobs counts as one to do, though they may turn out to change nothing.
+// A pack or a report that depends on dirty jobs counts as dirty, though those may turn out to change nothing.
 static void find_dirty_jobs(builder *b) {
     for (uint32_t i = 0; i < b->log.jobs.count; i++)
         sb_map_put(&b->earlier, SB_KEY(b->log.jobs.at[i].id), i);
@@ -318,7 +318,7 @@ static bool check_state(const builder *b) {
                             "nothing is written through this link; remove it, or name a cache elsewhere with --cache");
 }
 
-// Each pipeline has a folder of its own. Its lock is held until `holder` dies.
+// Each pipeline has a state folder of its own. Its lock is held until `holder` is freed.
 static bool lock_state(builder *b, sb_arena *holder) {
     const char *name = b->pipeline->file ? sb_path_name(b->pipeline->file) : b->pipeline->name;
     const char *folder =

@@ -25,7 +25,7 @@ typedef struct checker {
 
 // ---- Paths that work only on Windows
 
-// What one asset's lookups came to.
+// The results of one asset's file lookups.
 typedef struct lookups {
     sb_map misspelt; // a name as written, to an index into `real_names`
     sb_names real_names;

@@ -103,7 +103,7 @@ bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_job_result
               .products = products};
     bool done = sb_guard(arena, w.diags, job->path, do_work, &w);
     result->skipped = !done && sb_says_not_an_asset(w.diags);
-    // The job that converts an asset reports its faults, and a report can do without a picture.
+    // The job that converts an asset already reports its faults, and a missing thumbnail does not fail the report.
     if (result->skipped || job->kind == SB_JOB_THUMBNAIL) {
         sb_job_complete_result(job, tracker, products, NULL);
         result->diags.count = 0;

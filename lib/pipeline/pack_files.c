@@ -134,7 +134,7 @@ static bool is_document(const char *name) {
     return false;
 }
 
-// A document counts if something in its folder, or below, is in the pack.
+// A document goes into the pack if some file in its folder, or below, does.
 static bool is_wanted(chooser *c, const candidate *file, const sb_map *folders) {
     const sb_step *step = c->target->step;
     const char *name = file->member.name;

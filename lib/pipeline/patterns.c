@@ -17,7 +17,7 @@ sb_names sb_patterns_parse(sb_arena *arena, const char *list) {
     return patterns;
 }
 
-// Only the last star need ever be tried again, here and below, so no pattern takes exponential time.
+// Only the last star needs backtracking, here and below, so no pattern takes exponential time.
 static bool part_matches(sb_str pattern, sb_str name) {
     sb_str after_star = {0}, retry = {0};
     while (name.size) {

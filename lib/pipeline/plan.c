@@ -94,8 +94,8 @@ static void add_job(planner *p, sb_target *target, sb_job job, sb_digest tool) {
     target->jobs.count++;
 }
 
-// A zip of sources needs every file of an asset that has several. A package that no pattern asks for is most likely
-// an earlier version of this very pack.
+// A zip of sources needs every file of an asset that has several. A package that no pattern asks for is left out, since
+// it is most likely an earlier build of this same pack.
 static sb_names assets_for(planner *p, const sb_step *step, uint32_t index) {
     const sb_pipeline_source *source = &p->plan->pipeline->sources.at[index];
     sb_names names = {0};
@@ -124,7 +124,7 @@ static void add_asset_jobs(planner *p, sb_target *target, uint32_t source) {
     }
 }
 
-// An output folder may have a source in it, and then an output's name may lead there.
+// Refuses outputs that would land inside a source, which can happen when the output folder contains one.
 static void check_outputs_apart(planner *p, const sb_target *target, const sb_root *root) {
     const sb_plan *plan = p->plan;
     const char *to = sb_os_real_path(p->arena, sb_workspace_path(p->arena, plan->workspace, target->folder));

@@ -151,8 +151,9 @@ typedef struct worker_pool {
     atomic_bool stopped;
 } worker_pool;
 
-// Neighbours tend to share textures, and two threads that met one at once would both encode it. Steps of the golden
-// ratio keep them apart, and reach every job if they have no factor in common with the count.
+// A stride for visiting the jobs. Neighbouring jobs tend to share textures, and two threads that met one at once would
+// both encode it. A stride near the golden ratio keeps them apart, and reaches every job if it is coprime with the
+// count.
 static uint64_t stride_for(uint32_t count) {
     for (uint64_t stride = count * 618ULL / 1000;; stride++) {
         uint64_t a = stride, b = count;
@@ -183,7 +184,7 @@ void sb_runner_run(sb_arena *arena, const sb_runner *runner, sb_job *jobs, uint3
     if (!pool.pending.count)
         return;
     uint32_t threads = runner->threads ? runner->threads : sb_os_core_count();
-    // With many jobs, each keeps to one thread; a few large ones may spread their textures over all.
+    // With many jobs, each uses one thread; with a few, each may encode its textures on all threads.
     for (uint32_t i = 0; i < pool.pending.count; i++) {
         pool.pending.at[i]->options.threads = pool.pending.count / 4 < threads ? threads : 1;
         pool.pending.at[i]->options.memo = runner->cache.folder ? &runner->cache.memo : NULL;

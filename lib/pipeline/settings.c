@@ -155,7 +155,7 @@ static void apply_own(sb_arena *arena, const sb_xml *element, sb_options *option
     }
 }
 
-// A profile's faults are reported when it is applied for its own sake.
+// A profile's faults are not reported here, but once, when the profile itself is checked.
 void sb_settings_apply(sb_arena *arena, const sb_pipeline *pipeline, const sb_xml *element, sb_options *options,
                        sb_diags *diags) {
     SB_ARRAY(const sb_xml *) chain = {0};

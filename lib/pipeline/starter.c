@@ -58,7 +58,7 @@ static const char *name_of(sb_arena *arena, const char *real_root) {
     return name;
 }
 
-// A pattern cannot escape a character, but '?' matches any.
+// A pattern cannot escape a special character, so each becomes '?', which matches any.
 static void add_pattern(writer *w, sb_names *patterns, const char *prefix, const char *name) {
     char *plain = sb_utf8_repair(w->arena, sb_str_of(name));
     for (char *c = plain; (c = strpbrk(c, "*'\"$\\"));)

@@ -6,7 +6,7 @@
 #include "base/unicode.h"
 #include "play/run.h"
 
-// In place of a drive's column: a cell that is not one of its values.
+// Stands in for a column's index where a cell is not one of the drive's values.
 #define PASSED_OVER (SB_NONE - 1)
 
 typedef struct parser {
@@ -90,7 +90,7 @@ static bool read_number(parser *p, sb_str cell, double *value) {
                    SB_FMT(cell), advice);
 }
 
-// Where 1.200 and 0,5 meet, one of the two marks stands between thousands.
+// If both 1.200 and 0,5 occur, one of the two marks must be a thousands separator, which is refused.
 static bool has_the_same_mark(parser *p, sb_str cell) {
     char mark = (char)(memchr(cell.at, '.', cell.size) ? '.' : memchr(cell.at, ',', cell.size) ? ',' : 0);
     p->decimal_mark = (char)(p->decimal_mark ? p->decimal_mark : mark);

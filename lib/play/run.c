@@ -59,7 +59,7 @@ static void connect_drive(sb_arena *arena, sb_run *run) {
         any_used |= run->slots[c] != SB_NONE;
         if (run->slots[c] == SB_NONE && drive->file)
             warn_if_nearly_named(arena, run, drive->columns.at[c]);
-        // A member with a column of its own no longer reads its bare name, even before its first cell.
+        // A member with a column of its own no longer follows its bare name, even before its first cell.
         if (sb_split_member(sb_str_of(drive->columns.at[c]), &family, &member))
             sb_instance_set(run->instance, run->slots[c], sb_instance_get(run->instance, run->slots[c]));
     }

@@ -8,7 +8,7 @@ typedef struct compiler {
     const sb_compiled_asset *compiled; // of the first block, which has the same shape as the others
     sb_driver_block block;
     sb_batch batch;
-    sb_batch prelude; // works out what later batches will use too, whether or not this one is due
+    sb_batch prelude; // computes common subexpressions; runs even if this batch is not due
     uint32_t padded_lanes;
     sb_operand mask, delta, updates, state;
     bool own_delta; // the group has a refresh interval, so its `delta` is not the step's
@@ -100,14 +100,14 @@ static sb_operand gathered(compiler *c, const uint32_t *slots) {
 
 // ---- Formulas
 
-// An operand on the formula's stack. While it is the same in every lane, it is only a run of the first block's
+// An operand on the formula's stack. While it is uniform across the lanes, it is only a range of the first block's
 // operations, and gets no instructions of its own.
 typedef struct term {
     bool uniform;
     sb_formula ops;
     sb_operand operand;
     uint32_t first_instruction;
-    uint64_t identity; // if it follows from inputs and numbers alone, the same for equal terms; otherwise 0
+    uint64_t identity; // a value number if it depends only on inputs and constants; otherwise 0
 } term;
 
 static sb_operand operand_of(compiler *c, const term *t, uint32_t depth) {

@@ -91,8 +91,8 @@ static bool any_lane(const strip *s, cursor mask) {
     return false;
 }
 
-// Sets each lane of `out` to an expression of the operands a, b and c, and of what the lane was. The result may go
-// where an operand is, which the pragma allows.
+// Sets each lane of `out` to an expression of the operands a, b and c, and of the lane's old value. `out` may alias an
+// operand, which the pragma allows.
 #define EACH_LANE(expression)                                                                                          \
     for (; out < end; out++, as.at += as.step, bs.at += bs.step, cs.at += cs.step) {                                   \
         _Pragma("omp simd") for (int i = 0; i < SB_PACK_LANES; i++) {                                                  \

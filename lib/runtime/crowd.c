@@ -18,7 +18,7 @@ static sb_model *make_crowd(sb_arena *arena, const void *context, sb_diags *diag
 
     sb_scene *scene = sb_clone(arena, g->one->scene, 1, sizeof *scene);
     scene->assets.capacity = 0;
-    // With the same signals it offers the same inputs, and passes them down to every copy.
+    // The root has the asset's signals, so it offers the same inputs and passes them down to every copy.
     uint32_t root =
         SB_PUSH(arena, &scene->assets,
                 (sb_asset){.name = one->name, .signals = one->signals, .curves = one->curves, .clock_s = one->clock_s});

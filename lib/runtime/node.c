@@ -86,7 +86,8 @@ static void describe(sb_arena *arena, sb_compiled_asset *compiled, sb_runtime_no
         nodes[placement->node].shares_parent_pose = false;
 }
 
-// Whether the sibling `index` places after `first` is the next choice of its kind.
+// Whether the sibling `index` places after `first` continues its run of alternatives: states in order, or distance
+// ranges.
 static bool is_choice(const sb_runtime_node *first, uint32_t index) {
     const sb_runtime_node *node = first + index;
     if (!node->shares_parent_pose || node->source->hidden)

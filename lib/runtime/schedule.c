@@ -88,8 +88,8 @@ static void add_to_shape(scheduler *s, const void *bytes, size_t size) {
     memcpy(SB_EXTEND(s->scratch, &s->shape, size), bytes, size);
 }
 
-// Batches run at the end of the step, in any order. So a block is fit for one only if nothing reads what it writes,
-// and nothing that it reads is written after its turn. `written_until` has the driver after each signal's last writer.
+// Batches run at the end of the step, in any order. So a block can be batched only if nothing reads what it writes, and
+// nothing that it reads is written after its turn. `written_until` has the driver after each signal's last writer.
 static bool find_shape(scheduler *s, const sb_asset *asset, sb_driver_block block, const uint32_t *written_until) {
     uint8_t timer = block.group == SB_NONE ? 0 : asset->groups.at[block.group].refresh_s > 0 ? 1 : 2;
     s->shape.count = 0;

@@ -129,7 +129,7 @@ static void feed_inputs(stepper *s, uint32_t id) {
 
 // ---- Drivers
 
-// Returns whether the group is due, and if so gives `scope` the group's own view of time.
+// Returns whether the group is due, and gives `scope` the group's own `delta`, state and update count.
 static bool run_timer(const sb_instance *instance, const sb_asset_instance *placed, const sb_driver_block *block,
                       sb_scope *scope) {
     const sb_group_slots *at = &placed->compiled->group_slots[block->group];

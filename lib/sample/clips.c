@@ -81,7 +81,7 @@ static void insert_empty_run(const sb_sampler *s) {
 static void sample_sweep(sb_sampler *s, const sb_input *input) {
     double span = input->max - input->min;
     bool whole = input->control != SB_CONTROL_SLIDER && span >= 1 && span <= MAX_SWEEP_VALUES;
-    // A whole number is sampled twice, so that it changes halfway to the next, where rounding would.
+    // An integer input is sampled twice per unit, so that it changes halfway to the next value, where rounding would.
     uint32_t steps = whole ? 2 * (uint32_t)span : SWEEP_SAMPLES;
     if (input->control == SB_CONTROL_BUTTON || !(span > 0) || !sb_sampler_afford(s, steps * s->step_work))
         return;
@@ -150,7 +150,7 @@ static void report_limits(const sb_sampler *s, sb_diags *diags) {
 sb_recording *sb_sample_clips(sb_arena *arena, const sb_model *model, const sb_clip_plan *plan, sb_diags *diags) {
     sb_recording *recording = sb_recording_new(arena, model, &plan->play, plan->tolerance_m);
     sb_sampler s = new_sampler(recording, plan);
-    // The second round plays the same values, so it cannot go further than the first.
+    // The second round plays the same values, so its bounds cannot exceed the first's.
     for (int round = 0; round == 0 || (round == 1 && sb_recording_tighten(recording)); round++) {
         if (!sample_run(&s, round ? NULL : diags))
             return NULL;

@@ -19,7 +19,8 @@ static void start_line(sb_series *series, uint32_t sample, const double *value) 
         series->cones[i] = SB_OPEN_CONE;
 }
 
-// Whether the line can end at `sample`, `span` steps from its start, and so pass over the latest one.
+// Whether the current line can be extended to `sample`, `span` steps from its start, and still pass within tolerance of
+// the samples between.
 static bool extend_line(sb_series *series, const double *sample, double span) {
     const double *start = sb_keys_value(&series->keys, series->keys.times.count - 1);
     for (uint32_t i = 0; i < series->keys.width; i++) {
@@ -79,7 +80,7 @@ static bool only_jumps(const sb_keys *keys) {
     return true;
 }
 
-// The line before a jump runs on until just before it.
+// Adds a key just before a jump, by extrapolating the line that leads up to it.
 static void add_key_before_jump(sb_arena *arena, sb_keys *out, const sb_keys *keys, uint32_t landing, double step_s) {
     double gap_s = fmin(JUMP_GAP_S, step_s / 4), value[SB_SERIES_MAX_WIDTH];
     uint32_t last = landing - 1, before = last ? last - 1 : 0;

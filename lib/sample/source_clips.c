@@ -14,7 +14,7 @@ typedef struct player {
     const sb_clip *clip;
 } player;
 
-// In a scenery most placements only stand there or follow the clock, and need no stepping for any clip.
+// In a scenery most placements are static or follow the clock, and need no stepping for any clip.
 static bool can_be_cued(const sb_placed_asset *placed, const sb_asset *root, const bool *tracked) {
     const sb_asset *asset = placed->asset;
     if (placed->parent != 0 || placed->placement->bindings.count || asset->placements.count || asset->clips.count)

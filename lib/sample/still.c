@@ -98,7 +98,7 @@ static const uint32_t *freeze_nodes(freezer *f, sb_builder *builder) {
     for (sb_placed_node at = {0}; sb_model_next_node(f->model, &at);) {
         const sb_pose *pose = sb_instance_pose(f->instance, at.id);
         copies[at.id] = SB_NONE;
-        if (!pose->visible || !sb_affine_is_bounded(&pose->world)) // what has flown off to infinity is not seen either
+        if (!pose->visible || !sb_affine_is_bounded(&pose->world)) // a mesh at infinity is not visible either
             continue;
         copies[at.id] = sb_add_node(builder, at.node->name, at.parent == SB_NONE ? SB_NONE : copies[at.parent]);
         sb_node *copy = &builder->asset.nodes.at[copies[at.id]];

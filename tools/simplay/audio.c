@@ -6,7 +6,8 @@
 
 enum { RATE_HZ = 48000, BUFFER_FRAMES = 1024 };
 
-// The mixer's side of an sb_voice. The device's thread reads and writes these; ours does so only under its lock.
+// The mixer's side of an sb_voice. The audio thread reads and writes these; the main thread does so only under its
+// lock.
 typedef struct channel {
     const sb_wave *wave;
     double position, step; // in samples of the wave

@@ -12,7 +12,7 @@ static sb_vec3 turn_about_y(sb_vec3 v, double angle_rad) {
     return sb_affine_vector(&turn, v);
 }
 
-// The place and the angles that the camera's own count from.
+// The anchor's position and angles, which the camera's own are relative to.
 static camera base_of(const camera *cam, sb_instance *instance) {
     camera base = {0};
     if (cam->anchor != SB_NONE) {
@@ -72,7 +72,7 @@ sb_vec3 view_vector(const view *from, sb_vec3 direction) {
 // ---- Moving
 
 void camera_orbit(camera *cam, double right, double down) {
-    // Either way, the scene follows the pointer.
+    // Whether seated or orbiting, the scene moves with the pointer.
     double rate = cam->seated ? -cam->fov_y_rad : SB_PI;
     cam->yaw_rad -= right * rate;
     cam->pitch_rad = sb_clamp(cam->pitch_rad + down * rate, -STEEPEST_RAD, STEEPEST_RAD);

@@ -83,7 +83,7 @@ static void make_room(canvas *c, glyph *g) {
         c->shelf_y += c->shelf_height;
         c->shelf_x = c->shelf_height = 0;
     }
-    if (c->shelf_y + g->height > ATLAS_SIDE) { // full: start again, at the price of one wrong frame
+    if (c->shelf_y + g->height > ATLAS_SIDE) { // full: start again, at the cost of one wrong frame
         c->characters = (sb_map){.arena = c->arena};
         c->glyphs.count = 0;
         c->shelf_x = c->shelf_y = c->shelf_height = 0;

@@ -126,8 +126,8 @@ static void back_out(player *p) {
 // ---- The table
 
 typedef struct command {
-    SDL_Keycode key, other_key; // a row with none is there for its help, and window.c acts on it
-    key_help help;              // a row with none shares the one before
+    SDL_Keycode key, other_key; // a row without keys is only help; window.c handles it
+    key_help help;              // a row without help shares that of the row before
     void (*run)(player *p);
     size_t switches; // without `run`: the offset of a bool in the player
     bool repeats;

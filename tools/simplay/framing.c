@@ -9,11 +9,11 @@ typedef struct placed_part {
     const sb_mesh *mesh;
     const sb_part *part;
     const sb_pose *pose;
-    double near_m; // if it is out of sight: how far off its ranges want the camera
+    double near_m; // if it is hidden: the distance at which its ranges would show it
 } placed_part;
 typedef SB_ARRAY(placed_part) subject;
 
-// Glows and stars reach far beyond the thing that a person wants to see, so they count only if there is nothing else.
+// Glows and stars extend far beyond the object of interest, so they count only if there is nothing else.
 typedef enum standing { SOLID_AND_SHOWN, SOLID_FROM_AFAR, SHOWN, HIDDEN, STANDINGS } standing;
 
 static standing standing_of(const sb_model *model, const placed_part *placed) {
@@ -96,8 +96,8 @@ enum { SIDES = 6 };
 static const double scenery_yaws_deg[SIDES] = {208, 152, 28, 332, 110, 250};
 static const double train_yaws_deg[SIDES] = {28, 332, 208, 152, 70, 290};
 
-// Much content has faces only on the side that its simulator shows, so the first yaw gives way to one that sees far
-// more of them.
+// Much content has faces only on the side that its simulator shows, so the first yaw is replaced by one that sees far
+// more front faces.
 static double best_yaw(const sb_model *model, const subject *parts, const double *yaws_deg) {
     sb_vec3 backs[SIDES];
     double seen[SIDES] = {0}, open[SIDES] = {0};
@@ -116,7 +116,7 @@ static double best_yaw(const sb_model *model, const subject *parts, const double
             }
         }
     }
-    // The share that faces the camera, not the area: a long train is still best seen from a corner.
+    // This compares the fraction that faces the camera, not the area: a long train is still best seen from a corner.
     size_t best = 0;
     for (size_t i = 1; i < SIDES; i++)
         if (seen[i] * open[best] > 3 * seen[best] * open[i])
@@ -185,8 +185,8 @@ typedef struct plot {
     sb_vec3 sum;
 } plot;
 
-// Seen whole, a scenery is a few specks, with most of it beyond its distance ranges. What has no placements may be
-// a ship, which is as flat and nearly as long.
+// Seen whole, a scenery is a few specks, with most of it beyond its distance ranges. A model without placements may be
+// a ship, which is as flat and nearly as long, so it needs a greater length to count.
 static bool is_like_a_scenery(const sb_model *model, sb_vec3 size) {
     double length = SB_MAX(size.x, size.z);
     return length > (sb_model_count(model).placed_assets > 1 ? 300 : 2000) && size.y < length / 10;

@@ -122,7 +122,7 @@ part_report inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node) 
 
 // ---- Levels of detail
 
-// A level is known by the one that ends where it begins, in the same asset.
+// A level of detail is numbered after the level of the same asset that ends where it begins.
 typedef struct range_end {
     const sb_asset *asset;
     double distance_m;

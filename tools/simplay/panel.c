@@ -271,7 +271,7 @@ static void show_label(panel *self, float y, double opacity, sb_rgba ink, const 
     write(self, (rect){x + 8, y, width, 22}, 0, ink, text);
 }
 
-// A screenshot must not depend on how long it took.
+// A notice's opacity. It does not fade in a screenshot, which must not depend on how long it took.
 static double notice_opacity(const player *p, const notice *line) {
     double lasts_s = line->alarming ? 3 * NOTICE_S : NOTICE_S;
     return !*line->text ? 0 : p->options->screenshot ? 1 : sb_clamp(line->at_s + lasts_s - sb_os_now(), 0, 1);

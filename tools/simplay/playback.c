@@ -143,7 +143,7 @@ void playback_release(playback *s, const char *input) {
     s->inputs_moved = true;
     connect_drive(s);
 
-    // A drive cannot let go of an input, so while one is recorded the input goes back to its default and stays there.
+    // A drive cannot release an input, so while one is recorded the input is set to its default instead.
     sb_instance_release(s->run.instance, sb_instance_find(s->run.instance, input));
     SB_EACH (const sb_input, offered, *sb_model_inputs(s->model))
         if (s->recorded && sb_str_is_nocase(sb_str_of(offered->name), input))
@@ -234,7 +234,7 @@ void playback_step(playback *s) {
 
 void playback_refresh(playback *s) {
     if (s->recorded)
-        return; // the replay would not have this step
+        return; // a replay of the recording would not have this step
     sb_instance_settle(s->run.instance);
     sb_instance_step_to(s->run.instance, sb_instance_elapsed(s->run.instance), 0);
     s->inputs_moved = false;

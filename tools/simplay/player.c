@@ -168,7 +168,7 @@ static void free_diags(void *diags) {
     sb_diags_free(diags);
 }
 
-// Leaves the player as it is.
+// Loads an asset into `next`, without replacing the one that is playing.
 static bool load(player *p, const char *asset, loaded *next) {
     static const camera_options no_flags = {0};
     *next = (loaded){.arena = sb_arena_child(p->arena), .first_camera = &no_flags};
@@ -259,7 +259,7 @@ void player_open(player *p, uint32_t asset) {
     player_say(p, "opened %s", playback_name(p->now.playback));
 }
 
-// Nodes may have been renumbered; their names find them again.
+// Finds a node again by name after a reload, which may have renumbered the nodes.
 static uint32_t same_node(const sb_model *from, uint32_t node, const sb_model *to) {
     if (node == SB_NONE)
         return SB_NONE;

@@ -14,7 +14,7 @@ typedef struct gatherer {
     queue queue;
 } gatherer;
 
-// A mesh as the view has it.
+// A mesh in view space.
 typedef struct placed_mesh {
     const sb_draw *draw;
     sb_affine to_view;
@@ -24,7 +24,7 @@ typedef struct placed_mesh {
 
 // ---- Culling
 
-// How far the box reaches in a direction.
+// The extent of the box along a direction.
 static double reach(const sb_affine *box, sb_vec3 direction) {
     return sb_dot(box->origin, direction) + fabs(sb_dot(box->x, direction)) + fabs(sb_dot(box->y, direction)) +
            fabs(sb_dot(box->z, direction));
@@ -77,7 +77,7 @@ static sb_alpha_mode alpha_of(const gatherer *g, const sb_material *material) {
     if (material->night_image != SB_NONE)
         of_texels = SB_MAX(of_texels, g->textures[material->night_image].alpha);
     if (of_texels == SB_ALPHA_MASK && material->night_image != SB_NONE && material->night_image != material->image)
-        of_texels = SB_ALPHA_BLEND; // at dusk, where only one of the two has a hole
+        of_texels = SB_ALPHA_BLEND; // the cross-fade is translucent where only one image has a hole
     return sb_material_alpha(material, of_texels);
 }
 
@@ -92,8 +92,9 @@ static coverage coverage_of(const gatherer *g, const sb_material *material, cons
     return mode == SB_ALPHA_MASK ? CUT_OUT : OPAQUE;
 }
 
-// Faces go by the distance of their planes, as in OpenBVE: that is exact for layers on a pane or a dial, whatever their
-// sizes. The mesh's own distance is a floor under it, or a far face seen edge-on would pass for a near one.
+// Faces are sorted by the distance of their planes, as in OpenBVE: that is exact for layers on a pane or a dial,
+// whatever their sizes. The mesh's own distance gives a lower bound, or a far face seen edge-on would sort as a near
+// one.
 static void add_blended(gatherer *g, const placed_mesh *placed, uint32_t part, item whole) {
     if (whole.primitive != SB_TRIANGLES) {
         whole.order[0] = -sb_length(placed->box.origin);
@@ -104,7 +105,7 @@ static void add_blended(gatherer *g, const placed_mesh *placed, uint32_t part, i
     SB_EACH (const face, plane, *meshes_faces(g->meshes, placed->draw->mesh, part)) {
         sb_vec3 corner = sb_affine_point(&placed->to_view, sb_vec3_load(plane->corner));
         double distance_m = fabs(sb_dot(corner, sb_affine_normal(&placed->to_view, sb_vec3_load(plane->normal))));
-        distance_m = round(sb_clamp(distance_m, 0, 1e9) * 1e4) / 1e4; // so that rounding does not part coplanar layers
+        distance_m = round(sb_clamp(distance_m, 0, 1e9) * 1e4) / 1e4; // keeps coplanar layers at one distance
         item piece = whole;
         piece.first_index = g->meshes->at[placed->draw->mesh].first_index + plane->first_index;
         piece.index_count = plane->index_count;

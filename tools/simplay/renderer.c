@@ -12,7 +12,8 @@ enum { SHADOW_SIDE = 2048, SHADOW_UNIT = SB_SLOT_COUNT }; // each slot's image h
 enum { SAMPLER_KINDS = 1 << 8 };
 enum { TEXTURE_MAX_ANISOTROPY = 0x84FE };
 
-// A variant of scene.glsl is a coverage and some of these. Each is compiled when it is first needed.
+// Flags for the variants of scene.glsl, which also depend on the coverage. Each variant is compiled when it is first
+// needed.
 enum {
     WITH_IMAGE = 1 << 3,
     WITH_NIGHT_IMAGE = 1 << 4,
@@ -39,13 +40,13 @@ struct renderer {
     texture *textures;
     GLuint samplers[SAMPLER_KINDS]; // made when first needed
     GLuint instances, no_vertices;
-    surface pixel;    // to pick on
-    surface from_sun; // made when shadows are first wanted
+    surface pixel;    // the target for picking
+    surface from_sun; // the shadow map; made when shadows are first wanted
     GLuint sun_depths;
     program sky, variants[VARIANTS];
 };
 
-// One frame or pick in the making.
+// The state of one render pass: a frame or a pick.
 typedef struct pass {
     renderer *renderer;
     sb_arena *scratch;
@@ -315,7 +316,7 @@ static void end_pass(pass *p) {
     sb_arena_free(p->scratch);
 }
 
-// The sun is a camera a long way off. Much content has no back faces, so both sides cast shadows.
+// Draws the shadow map, with the sun as a distant camera. Much content has no back faces, so both sides cast shadows.
 static view draw_from_sun(renderer *r, sb_instance *instance, const look *style) {
     const double radii_away = 50;
     sb_surroundings around;
@@ -339,7 +340,7 @@ static view draw_from_sun(renderer *r, sb_instance *instance, const look *style)
     return seen;
 }
 
-// Gives the shader the way from the pass's view to the sun's, with x and y scaled to the sun's picture.
+// Gives the shader the transform from the pass's view to the sun's, with x and y scaled to the shadow map.
 static void receive_shadows(pass *p, const view *seen, const view *sun, double radius_m) {
     sb_vec3 eye = sb_sub(seen->eye, sun->eye);
     const sb_vec3 axes[] = {sb_scale(sun->right, 1 / sun->top_edge), sb_scale(sun->up, 1 / sun->top_edge), sun->back};
@@ -406,7 +407,7 @@ frame_counts renderer_draw(renderer *r, sb_instance *instance, const view *seen,
 
     gl->Enable(GL_BLEND);
     gl->DepthMask(GL_FALSE);
-    gl->Enable(GL_POLYGON_OFFSET_FILL); // a decal that lies in its wall must not flicker
+    gl->Enable(GL_POLYGON_OFFSET_FILL); // a decal that is coplanar with its wall must not flicker
     gl->PolygonOffset(-0.05F, -2);
     draw_items(&p, &p.queue.blended, 0);
     frame_counts counts = counts_of(&p);

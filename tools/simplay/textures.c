@@ -19,7 +19,7 @@ typedef struct batch {
     decoded results[BATCH];
 } batch;
 
-// Without a chain of mipmaps it is better decoded, since not every GPU can make one of blocks.
+// A block-compressed image without mipmaps is decoded instead, since not every GPU can generate mipmaps from blocks.
 static bool takes_blocks(const opengl *gl, const sb_image *image, sb_blocks *blocks) {
     if (!gl->has_s3tc || !sb_image_blocks(image, blocks))
         return false;

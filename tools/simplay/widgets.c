@@ -60,7 +60,7 @@ bool ui_button(ui *u, rect box, const char *label, bool lit) {
 bool ui_list_item(ui *u, rect box, const char *label, bool lit) {
     if (lit || ui_points_at(u, box))
         canvas_box(u->canvas, inset(box, -6, 0), 4, lit ? LIT_WELL : WELL);
-    // Names in a package are paths, which differ at the end.
+    // Names in a package are paths, which differ at the end, so leading folders are dropped until the label fits.
     sb_str text = sb_str_of(label), folder;
     while (canvas_fit(u->canvas, text, box.width).size < text.size && memchr(text.at, '/', text.size))
         sb_str_cut(&text, '/', &folder);

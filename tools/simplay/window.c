@@ -25,7 +25,7 @@ typedef struct window {
     int pointer_x, pointer_y;
     pressed_control control;
 
-    double owed_s; // to the run, less than a step of it
+    double owed_s; // time that the run has yet to catch up, less than one step
     sb_vec3 eye;   // in the last frame
     bool stale;    // the window must be drawn again, even if time stands still
     double watched_s;
@@ -64,7 +64,7 @@ static void on_button(window *w, const SDL_MouseButtonEvent *event) {
         w->pointer_y = event->y;
     } else if (!down && w->dragging == event->button) {
         w->dragging = 0;
-        // Where the model takes clicks itself, a card would only be in the way.
+        // If the model takes clicks itself, a part is selected only with Ctrl, since its card would be in the way.
         bool ours = sb_instance_find(w->player->now.playback->run.instance, "mouse.left") == SB_NONE ||
                     SDL_GetModState() & KMOD_CTRL;
         if (event->button == SDL_BUTTON_LEFT && w->drag_points <= CLICK_POINTS && ours)
@@ -90,7 +90,7 @@ static void on_motion(window *w, const SDL_MouseMotionEvent *event) {
 
 // ---- The keyboard
 
-// A key that the model listens to is the model's, unless Ctrl is down.
+// A key that the model reads goes to the model, unless Ctrl is down.
 static bool is_ours(const window *w, SDL_Keycode key) {
     return SDL_GetModState() & KMOD_CTRL || !model_takes_key(w->player, key);
 }
@@ -100,7 +100,8 @@ static void on_key(window *w, const SDL_KeyboardEvent *event) {
     bool down = event->type == SDL_KEYDOWN, ours = is_ours(w, key);
     if (!down || !ours)
         feed_key(w->player, key, down);
-    // Each layout has `?` somewhere else, so it comes as text; on some, it is on a key that has a command.
+    // Each keyboard layout has `?` somewhere else, so it is handled as text input. On some it is on a key that has a
+    // command.
     bool may_be_question = key == SDLK_QUESTION || (event->keysym.mod & KMOD_SHIFT && key != SDLK_EQUALS);
     if (down && ours && !may_be_question && (!event->repeat || command_repeats(key)))
         run_command(w->player, key);

@@ -1,4 +1,4 @@
-// The .blend reader: which objects a scene has, where they stand, and what the game engine made of them.
+// The .blend reader: a scene's objects, their transforms, and how the game engine treated them.
 #include "formats/bricks/bricks_format.h"
 
 #include "formats/blend/blend.h"
@@ -27,7 +27,7 @@ uint32_t sb_blend_object_for(const sb_blend *blend, uint32_t from, sb_sdna_recor
     return found;
 }
 
-// ---- Which objects there are
+// ---- Collecting the objects
 
 static sb_sdna_record group_of(sb_blend *blend, sb_sdna_record object) {
     return sb_record_integer(object, "transflag") & INSTANCES_GROUP
@@ -35,7 +35,7 @@ static sb_sdna_record group_of(sb_blend *blend, sb_sdna_record object) {
                : (sb_sdna_record){0};
 }
 
-// Names differ even where links write their blanks alike.
+// Makes an object's name unique, even as links spell it, with `_` for each blank.
 static const char *unique_name(sb_blend *blend, const char *name) {
     const char *folded = sb_link_name(blend->arena, sb_str_of(name));
     const char *unique = sb_unique_name(blend->arena, &blend->object_names, folded);
@@ -98,7 +98,8 @@ static void add_objects(sb_blend *blend) {
         add_members(blend, i);
 }
 
-// The members of a group do not follow their instance, so they lie below it only where it stays or is added whole.
+// A group's members do not follow their instance as it moves, so they become its children only if it has no actuators
+// or is a template.
 static uint32_t parent_of(sb_blend *blend, const sb_blend_object *object) {
     uint32_t parent = object_in(blend, object->instance, sb_blend_follow(blend, object->record, "parent", "Object"));
     if (parent != SB_NONE && blend->objects.at[parent].is_template == object->is_template)
@@ -125,7 +126,7 @@ static bool link_objects(sb_blend *blend) {
     return true;
 }
 
-// ---- Where they stand
+// ---- Transforms
 
 static sb_affine matrix_of(sb_sdna_record record, const char *field) {
     sb_vec3 columns[4];
@@ -135,7 +136,7 @@ static sb_affine matrix_of(sb_sdna_record record, const char *field) {
     return (sb_affine){columns[0], columns[1], columns[2], columns[3]};
 }
 
-// As turns about X, then Y, then Z.
+// An object's rotation as Euler angles about X, then Y, then Z.
 static sb_vec3 angles_of(sb_sdna_record object) {
     enum { AXIS_ANGLE = -1, QUATERNION, XYZ };
     static const char orders[][4] = {"XZY", "YXZ", "YZX", "ZXY", "ZYX"};
@@ -203,7 +204,7 @@ static void describe_place(sb_blend *blend, const sb_blend_object *object, sb_xm
         sb_element_set_numbers(blend->arena, element, "base", numbers, SB_COUNT(numbers));
 }
 
-// ---- What they are
+// ---- Object types
 
 static void report(sb_blend *blend, sb_sdna_record object, const char *what) {
     sb_warn(blend->diags, SB_DIAG_UNSUPPORTED, sb_record_place(object), "'%.200s' %s", sb_blend_name(object), what);
@@ -235,7 +236,7 @@ static void report_losses(sb_blend *blend, sb_sdna_record object) {
                           sb_record_text(sb_record_part(*modifier, "modifier"), "name")));
 }
 
-// A lens is measured against the picture's longer side.
+// The field of view. Blender measures a lens against the picture's longer side.
 static double fov_of(const sb_blend *blend, sb_sdna_record camera) {
     sb_sdna_record render = sb_record_part(blend->scene, "r");
     double width = sb_record_number(render, "xsch"), height = sb_record_number(render, "ysch");
@@ -351,7 +352,7 @@ static sb_xml describe_scene(sb_blend *blend) {
     return root;
 }
 
-// Every brick in the file, in any scene or none.
+// Counts every brick in the file, whether or not it is in a scene.
 static void count_bricks(sb_sdna_file *file, uint32_t counts[3]) {
     sb_records objects = sb_sdna_all(file, "OB");
     SB_EACH (const sb_sdna_record, object, objects) {

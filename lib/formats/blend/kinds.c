@@ -18,15 +18,15 @@ typedef struct attribute {
     const char *name, *field;
     conversion how;
     int64_t bit;
-    const char *words; // by number; the first also stands for any other
+    const char *words; // a choice's words by number; the first is also the default
 } attribute;
 
 enum { ANY = -1 };
 
 typedef struct kind {
-    int64_t type, subtype; // the second is the `type` of its data
-    const char *tag;       // or, if it is inert, NULL and then
-    const char *title;     // what it is called in a warning
+    int64_t type, subtype; // `subtype` is the `type` field of the brick's data
+    const char *tag;       // NULL for a kind that is not supported
+    const char *title;     // such a kind's name in a warning
     attribute attributes[8];
     void (*more)(const brick *b);
 } kind;
@@ -193,7 +193,7 @@ static void copied_property(const brick *b) {
     set(b, "object", integer(b, "type") == 2 ? object_name(b, "ob") : NULL);
 }
 
-// The axis of a constraint is a bit.
+// A constraint stores its axis as a bit.
 static uint32_t constrained_axis(const brick *b, const char *field) {
     uint32_t axis = integer(b, field) & 1 ? 0 : integer(b, field) & 2 ? 1 : 2;
     sb_element_set_choice(b->arena, b->element, "axis", SB_AXIS_WORDS, axis);
@@ -326,7 +326,7 @@ static const kind actuators[] = {
 };
 // clang-format on
 
-// Each table ends in a row that fits everything.
+// Each table ends in a row that matches any brick.
 static void describe(const kind *k, sb_blend *blend, uint32_t object, sb_sdna_record record, sb_xml *element) {
     brick b = {.blend = blend,
                .arena = blend->arena,

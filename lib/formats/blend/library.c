@@ -26,7 +26,8 @@ bool sb_blend_is_before(sb_sdna_record record, uint32_t version, uint32_t subver
                            (record.file->version == version && record.file->subversion < subversion));
 }
 
-// Paths that start with two slashes are relative to the file. The others are of another machine.
+// Paths that start with two slashes are relative to the file. Any other is absolute on the author's machine, and is not
+// followed.
 const char *sb_blend_find_file(sb_blend *blend, sb_sdna_record record, const char *path) {
     if (!sb_str_starts_nocase(sb_str_of(path), "//"))
         return NULL;

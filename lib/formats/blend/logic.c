@@ -18,7 +18,7 @@ typedef struct feed_key {
     uintptr_t object;
 } feed_key;
 
-// NULL for one that is switched off, or belongs to no object of the scene.
+// The brick of a record, or NULL if it is disabled or belongs to no object of the scene.
 static const known_brick *brick_of(const sb_blend *blend, sb_sdna_record record, sb_brick_category list) {
     uint32_t index = sb_map_get(&blend->bricks, SB_KEY(record.at));
     return index == SB_NONE || blend->brick_list.at[index].list != list ? NULL : &blend->brick_list.at[index];
@@ -29,7 +29,7 @@ static void name_bricks(sb_blend *blend, sb_sdna_record owner, sb_brick_category
     sb_map taken = {.arena = blend->arena};
     SB_EACH (const sb_sdna_record, brick, bricks) {
         if (sb_map_get(&blend->bricks, SB_KEY(brick->at)) != SB_NONE)
-            return; // another instance has been here
+            return; // another instance of the group has already added it
         if (sb_record_integer(*brick, "flag") & (list == SB_BRICK_CONTROLLERS ? CONTROLLER_OFF : BRICK_OFF)) {
             sb_note(blend->diags, SB_DIAG_UNSUPPORTED, sb_record_place(*brick),
                     "'%.200s': the brick '%.200s' is switched off, and is left out", sb_blend_name(owner),

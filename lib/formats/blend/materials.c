@@ -57,7 +57,7 @@ static uint32_t image_of(sb_blend *blend, sb_sdna_record image) {
     return sb_map_get(&blend->images, SB_KEY(image.at)) - 1;
 }
 
-// The first texture slot that lays an image over the colour by the mesh's coordinates, or the empty record.
+// The first texture slot that maps an image to the colour by the mesh's UVs, or the empty record.
 static sb_sdna_record color_slot(sb_blend *blend, sb_sdna_record material) {
     sb_sdna_record chosen = {0};
     for (uint32_t i = 0; i < TEXTURE_SLOTS; i++) {
@@ -93,7 +93,7 @@ static void set_colors(sb_material *m, sb_sdna_record material, bool replaced) {
     }
 }
 
-// Before 2.60 the settings for games were each face's.
+// Sets a material's culling and blending. Before Blender 2.60 each face held these, not its material.
 static void set_drawing(sb_blend *blend, sb_material *m, sb_sdna_record material, sb_sdna_record face,
                         sb_sdna_record slot) {
     sb_sdna_record game = sb_record_part(material, "game");
@@ -109,7 +109,7 @@ static void set_drawing(sb_blend *blend, sb_material *m, sb_sdna_record material
     if (transparent && !(sb_record_integer(slot, "mapto") & TO_ALPHA))
         m->color[3] = (float)sb_clamp(sb_record_number(material, "alpha"), 0, 1);
     if (game.type ? flag & INVISIBLE
-                  : mode & FACE_INVISIBLE) { // the faces stay, for whoever wants to collide with them
+                  : mode & FACE_INVISIBLE) { // the faces are kept, since a host may use them for collisions
         m->color[3] = 0;
         m->alpha_mode = SB_ALPHA_MASK;
     }

@@ -30,7 +30,7 @@ typedef struct reader {
     SB_ARRAY(corner) unique;
     uint64_t corners_left; // each loop belongs to one polygon
 
-    // Of the present face.
+    // These describe the current face.
     sb_indices point_numbers, vertex_numbers, triangles;
     SB_ARRAY(sb_vec3) positions;
 } reader;
@@ -55,7 +55,7 @@ static sb_vec3 position_of(sb_sdna_record point) {
                      sb_clamp(p.z, -FARTHEST, FARTHEST)};
 }
 
-// Fills in the face's points and positions. Returns false if it refers to any that is not there.
+// Fills in the face's points and positions. Returns false if it refers to a point that does not exist.
 static bool gather(reader *r, sb_sdna_record face) {
     static const char *const names[] = {"v1", "v2", "v3", "v4"};
     int64_t first = sb_record_integer(face, "loopstart");
@@ -76,7 +76,7 @@ static bool gather(reader *r, sb_sdna_record face) {
     return true;
 }
 
-// The old layout keeps red in the field `b`, and so did loops until they became the only layout.
+// The old layout swaps red and blue, and so did loops before Blender 2.62.1.
 static sb_rgba color_of(const reader *r, sb_sdna_record color) {
     uint8_t red = (uint8_t)sb_record_integer(color, "r"), blue = (uint8_t)sb_record_integer(color, "b");
     bool swapped = !r->loops || sb_blend_is_before(color, 262, 1);

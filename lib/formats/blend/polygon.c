@@ -9,7 +9,7 @@ sb_vec3 sb_polygon_normal(const sb_vec3 *corners, uint32_t count) {
     return sb_unit_or(sum, (sb_vec3){0, 0, 1});
 }
 
-// Positive if the way from a through b to c bends left, seen from the front.
+// Positive if the path from a through b to c turns left, seen from the front.
 static double bend(sb_vec3 a, sb_vec3 b, sb_vec3 c, sb_vec3 normal) {
     return sb_dot(sb_cross(sb_sub(b, a), sb_sub(c, b)), normal);
 }
@@ -55,7 +55,7 @@ void sb_polygon_cut(sb_arena *arena, const sb_vec3 *corners, uint32_t count, uin
     for (uint32_t i = 0; i < count; i++)
         next[i] = (i + 1) % count;
     for (uint32_t left = count; left > 2; left--) {
-        // A polygon that crosses itself may have no ear; after a whole round, any corner goes.
+        // A self-intersecting polygon may have no ear, so after a whole round without one any corner is cut.
         for (uint32_t tries = 0; tries < left && *steps; tries++, at = next[at]) {
             *steps -= SB_MIN(*steps, left);
             if (is_ear(corners, next, at, normal))

@@ -74,7 +74,7 @@ static uint32_t read_bricks(sb_importer *importer, const char *path) {
 static const sb_scene *gather_parts(const sb_exporter *exporter) {
     sb_scene *scene = sb_scene_copy(exporter->arena, exporter->scene);
     const sb_asset source = *sb_scene_main(scene);
-    uint32_t *placed = SB_NEW(exporter->arena, uint32_t, source.nodes.count); // an asset's number, from 1
+    uint32_t *placed = SB_NEW(exporter->arena, uint32_t, source.nodes.count); // an asset's index plus 1
     SB_EACH (const sb_placement, placement, source.placements)
         placed[placement->node] = placement->asset + 1;
 
@@ -110,7 +110,7 @@ static bool write_parts(sb_exporter *exporter, const sb_scene *parts, const char
     return true;
 }
 
-// Baking a package merges what does not move, and the objects can then no longer be given their own looks.
+// Baking a package merges static meshes, after which the objects no longer have their own. This refuses such a scene.
 static bool has_its_parts(const sb_exporter *exporter) {
     const sb_asset *asset = sb_scene_main(exporter->scene);
     uint32_t bare = 0;

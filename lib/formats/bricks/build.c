@@ -1,4 +1,4 @@
-// The order of the work, and its first half: finding the objects, and making the machine's copies of them.
+// The builder's main sequence, and its first half: finding the objects, and making the machine's copies of them.
 #include "formats/bricks/build.h"
 
 #include "base/number.h"
@@ -61,7 +61,7 @@ static sb_brick_property property_of(sb_bricks_builder *b, const sb_xml *element
     return property;
 }
 
-// A property that only bricks name is there from the start, without a value.
+// A property that bricks use but no element declares exists from the start, without a value.
 static void imply_property(sb_bricks_builder *b, sb_brick_prototype *p, const char *name) {
     uint32_t *slot = name ? sb_map_slot(&p->names[SB_BRICK_PROPERTIES], sb_str_of(name)) : NULL;
     if (slot && *slot == SB_NONE)
@@ -207,7 +207,7 @@ static uint32_t add_object(sb_bricks_builder *b, sb_brick_copy copy) {
     return SB_PUSH(b->arena, &b->data.objects, object);
 }
 
-// A template that nothing adds gets one copy all the same, so that its bricks are checked and its meshes kept.
+// A template that no actuator adds still gets one copy, so that its bricks are checked and its meshes kept.
 static uint32_t copies_of(const sb_brick_prototype *p) {
     if (!p->is_template)
         return 0;

@@ -1,7 +1,7 @@
 // Actions: curves for the machine, and clips of them for whoever plays the asset without its logic.
 #include "formats/bricks/build.h"
 
-// Straight extensions end this many frames out.
+// Linear extrapolation is a key this many frames beyond a curve's end.
 #define FAR_FRAMES 1e5F
 // A clip has a key for each frame, up to these numbers for one track and for the whole asset.
 enum { MAX_CLIP_SPANS = 4096, MAX_CLIP_KEYS = 4000000 };
@@ -104,7 +104,8 @@ void sb_build_actions(sb_bricks_builder *b) {
 
 enum { TRACKS = SB_BRICK_POSE_VARIABLES + 4 };
 
-// The values of an object's pose and colour variables in a frame of an action. They come in as those of the last.
+// Computes an object's pose and colour variables at a frame of an action. On entry, `values` has those of the frame
+// before.
 static void sample(const sb_bricks_builder *b, uint32_t index, const sb_brick_action *action, double frame,
                    double *values) {
     const sb_brick_object *object = &b->data.objects.at[index];
@@ -123,7 +124,7 @@ static void sample(const sb_bricks_builder *b, uint32_t index, const sb_brick_ac
     memcpy(values + SB_BRICK_POSE_VARIABLES, transform.color, sizeof transform.color);
 }
 
-// A key that only prolongs a level stretch moves that stretch's end.
+// A key that only extends a constant stretch replaces that stretch's last key.
 static void add_key(sb_arena *arena, sb_curve *curve, double x, double y) {
     const sb_key *keys = curve->keys.at;
     uint32_t count = curve->keys.count;

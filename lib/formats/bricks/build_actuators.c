@@ -116,7 +116,7 @@ static bool sound(const site *s, sb_brick_actuator *a) {
     return true;
 }
 
-// Scenes and games.
+// Scene and game actuators.
 static bool request(const site *s, sb_brick_actuator *a) {
     sb_str what = sb_str_trim(sb_str_of(text_of(s, "do")));
     a->event = sb_str_is_nocase(what, "quit") ? "quit" : s->element->name;
@@ -223,7 +223,7 @@ static bool steer(const site *s, sb_brick_actuator *a) {
     return find_target(s, "object", &a->target);
 }
 
-// `layer` is still the object's own number for it.
+// Builds an action actuator. Its `layer` is the object's own number until number_layers() has run.
 static bool play(const site *s, sb_brick_actuator *a) {
     a->action = sb_map_get(&s->b->action_names, sb_str_of(text_of(s, "action")));
     if (a->action == SB_NONE)
@@ -276,7 +276,7 @@ static int by_layer(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-// Gives the layers that an object's actuators use, from `first` on, the machine's next numbers.
+// Renumbers the layers of an object's actuators, from `first` on, with the machine's next free numbers.
 static void number_layers(sb_bricks_builder *b, uint32_t first) {
     SB_ARRAY(sb_brick_actuator *) players = {0};
     for (uint32_t i = first; i < b->data.actuators.count; i++)

@@ -29,8 +29,8 @@ typedef struct parser {
     const sb_map *sensors;
     sb_str rest;
     sb_brick_expression terms;
-    uint32_t waiting;    // operands
-    const char *problem; // the first
+    uint32_t waiting;    // the depth of the operand stack
+    const char *problem; // the first error
 } parser;
 
 static void fail(parser *p, const char *problem) {
@@ -145,7 +145,7 @@ static void parse_operand(parser *p, uint32_t nesting) {
     sb_brick_term_code prefix = as_prefix(row);
     if (row && prefix) {
         skip(p, strlen(row->text));
-        sb_brick_term_code following = as_prefix(next_operator(p)); // which the engine takes this one for
+        sb_brick_term_code following = as_prefix(next_operator(p)); // the engine applies this one instead, if any
         parse(p, PREFIX_PRIORITY, nesting);
         emit(p, (sb_brick_term){.code = following ? following : prefix});
     } else if (takes(p, '(')) {

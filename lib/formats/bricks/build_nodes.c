@@ -1,8 +1,8 @@
-// Nodes for the machine's objects, with variables and drivers for only what some brick can change.
+// Nodes for the machine's objects, with variables and drivers only for what some brick can change.
 //
-// A node hides and tints all below it and can never change its parent; an object does neither, and can. So an object's
-// node lies below its parent's only where that makes no difference. Otherwise it lies below the root, and the machine
-// writes its world transform.
+// A node hides and tints its descendants, and can never change its parent; an object does neither, and can be
+// reparented. So an object's node is a child of its parent's only where that makes no difference. Otherwise it is a
+// child of the root, and the machine writes its world transform.
 #include "formats/bricks/build.h"
 
 #include "builder/formula_build.h"
@@ -134,7 +134,7 @@ static void add_properties(sb_bricks_builder *b, const sb_brick_copy *copy) {
     }
 }
 
-// Works out what can happen to an object by way of its ancestors, and whether its node can lie below its parent's.
+// Propagates the ancestors' `may` flags to an object, and decides whether its node can be a child of its parent's.
 static void inherit(sb_bricks_builder *b, sb_brick_copy *copy, sb_brick_object *object) {
     const sb_brick_copy *parent = object->parent == SB_NONE ? NULL : &b->copies.at[object->parent];
     bool added = copy->root != SB_NONE && !parent;
@@ -184,7 +184,8 @@ static void add_object_node(sb_bricks_builder *b, sb_brick_copy *copy, sb_brick_
     }
 }
 
-// An object that nothing can show again need not be hidden as far as the machine knows: its nodes are.
+// An object that no brick can show again is hidden by its nodes, and not by the machine. Returns true if it has
+// children, so that only the nodes of its looks may be hidden.
 static bool hide_for_good(sb_bricks_builder *b, const sb_brick_copy *copy, sb_brick_object *object) {
     if (!object->hidden || copy->prototype->may & (SB_MAY_HIDE | SB_MAY_REPARENT) || copy->may & SB_MAY_HIDE)
         return false;

@@ -19,7 +19,7 @@ typedef struct site {
     uint32_t next_memory;
 } site;
 
-// `address` is empty for everybody, and a NULL `subject` stands for every one.
+// An empty `address` means every object, and a NULL `subject` every subject.
 uint32_t sb_build_mailbox(sb_bricks_builder *b, const char *address, const char *subject) {
     const char *key =
         sb_sprintf(b->arena, "%zu %s%s%s", strlen(address), address, subject ? "/" : "", subject ? subject : "");
@@ -109,7 +109,8 @@ static void inert(site *s, sb_brick_sensor *sensor) {
     sensor->input = sb_build_input(s->b, input, SB_CONTROL_TOGGLE);
 }
 
-// The host can send any subject that is listened for, but is not offered those that bricks send each other.
+// Adds the input that posts a subject. The host can set it for any subject that a sensor listens for, but those that
+// bricks send each other are not listed.
 static void add_post(sb_bricks_builder *b, const char *subject) {
     uint32_t *slot = sb_map_slot(&b->posted, sb_str_of(subject));
     if (*slot != SB_NONE)
@@ -203,7 +204,7 @@ static uint32_t add_crowd(sb_bricks_builder *b, sb_str name) {
 static void near(site *s, sb_brick_sensor *sensor) {
     sb_bricks_builder *b = s->b;
     sb_str name = sb_str_of(sb_xml_get_or(s->element, "property", ""));
-    // Past the limit the machine is refused, so no more crowds need be gathered.
+    // Past the limit the machine is refused, so no more actor sets need be collected.
     if (sb_map_get(&b->actor_sets, name) == SB_NONE &&
         (uint64_t)b->data.actor_sets.count * b->copies.count <= SB_LIMIT_BRICKS_SEARCH)
         sb_map_put(&b->actor_sets, name, add_crowd(b, name));
@@ -241,7 +242,7 @@ void sb_build_sensors(sb_bricks_builder *b, uint32_t object) {
                                   .tap = sb_attribute_flag(element, "tap", false),
                                   .skip = sb_attribute_count(element, "skip", 0)};
         s.element = element;
-        // An object that never appears should ask the host for nothing.
+        // An object that is never added declares no inputs.
         bool listens = sensor.kind >= SB_BRICK_SENSOR_KEY && sensor.kind <= SB_BRICK_SENSOR_MESSAGE;
         if (copy->unused && listens)
             sensor.kind = SB_BRICK_SENSOR_SIGNAL;

@@ -17,7 +17,8 @@ uint32_t sb_build_variable(sb_bricks_builder *b, const char *name, double initia
     return sb_variable_named(&b->builder, free_name(b, name), initial);
 }
 
-// An object called `mouse` may have a property `left`. The host knows its own by name, so the variable gives way.
+// An object called `mouse` may have a property `left`. The host sets its inputs by name, so on a clash the variable is
+// renamed.
 uint32_t sb_build_host_signal(sb_bricks_builder *b, sb_signal like) {
     sb_builder *builder = &b->builder;
     uint32_t taken = sb_find_signal(builder, sb_str_of(like.name));
@@ -113,7 +114,8 @@ uint32_t sb_build_setter(sb_bricks_builder *b, uint32_t object, const sb_xml *el
     return *bound_slot(b, object, input->name);
 }
 
-// From outside, the nodes of a placed brick file have longer names, so the pointer's inputs need those too.
+// Seen from outside, a placed brick file's nodes have the placement's name as a prefix, so its hover inputs are bound
+// to inputs with that prefix.
 static void forward_hovers(sb_bricks_builder *b, uint32_t object) {
     const sb_brick_copy *copy = &b->copies.at[object];
     const sb_asset *asset = placed_asset(b, object);

@@ -1,9 +1,10 @@
-// What glTF has no place for, as the source had it. docs/gltf.md lists the keys; read_behaviour.c takes them back.
+// Writes the behaviour that glTF cannot express into `extras`, as the source had it. docs/gltf.md lists the keys;
+// read_behaviour.c reads them back.
 #include "formats/gltf/records.h"
 #include "formats/gltf/writer.h"
 #include "scene/stored.h"
 
-#define BLENDER_NAME_BYTES 63 // it cuts longer ones
+#define BLENDER_NAME_BYTES 63 // Blender truncates longer names
 
 typedef struct extras {
     sb_writer text;
@@ -19,7 +20,7 @@ static sb_json *begin(extras *e, sb_arena *arena) {
     return &e->json;
 }
 
-// NULL if there was nothing to say.
+// Finishes the text. Returns NULL if it has no fields.
 static const char *end(extras *e) {
     if (e->text.bytes.count == e->empty_size)
         return NULL;
@@ -82,7 +83,7 @@ const char *sb_gltf_node_extras(gltf_writer *w, const sb_placed_node *at, gltf_h
     bool described = w->placed[at->owner.id].described;
     sb_node kept = sb_node_to_stored(w->arena, asset, at->node);
     if (!described) {
-        // A game still wants to know of every copy when to show it, and how to turn it.
+        // Every copy keeps its distance range and facing, since a game needs them to draw it.
         kept = (sb_node){.rest = kept.rest,
                          .state = SB_NONE,
                          .near_m = kept.near_m,
@@ -135,7 +136,8 @@ static void count_curves(const sb_formula *formula, uint32_t *count) {
             *count = SB_MAX(*count, op->index + 1);
 }
 
-// The baker's own come last, and nothing that is written refers to them. A machine might refer to any.
+// The number of curves to write. The baker's own curves come last, and nothing that is written refers to them. A
+// machine might refer to any curve.
 static uint32_t source_curves(const sb_asset *asset) {
     uint32_t count = asset->machines.count ? asset->curves.count : 0;
     SB_EACH (const sb_driver, driver, asset->drivers)

@@ -1,4 +1,5 @@
-// What a glTF viewer will not show. All that `extras` keeps comes to one note; only a real loss is a warning.
+// Reports what a glTF viewer will not show. All that `extras` keeps is summed up in one note; only a real loss is a
+// warning.
 #include "formats/gltf/writer.h"
 
 typedef enum feature { ADDITIVE, GLOW, SPOT, FACING, RANGE, FROZEN_LOOK, SURROUNDINGS, FEATURE_COUNT } feature;
@@ -23,7 +24,7 @@ static void check_materials(const gltf_writer *w, bool *has) {
     }
 }
 
-// A look that also scrolls or fades has no frames to switch between.
+// Reports meshes that turn inside out during a clip. A look that also scrolls or fades has no frames to switch between.
 static void check_looks(const gltf_writer *w) {
     SB_EACH (const gltf_mesh_instance, shown, w->meshes) {
         const sb_node_track *look = shown->track == SB_NONE ? NULL : &w->recording->tracks.at[shown->track];

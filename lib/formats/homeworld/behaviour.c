@@ -39,7 +39,7 @@ enum { NORMAL };
 
 // ---- States and rules
 
-// Past the limit states are still counted, for sb_hw_add_states() to refuse.
+// Finds or adds a state. The limit is not checked here: sb_hw_add_states() refuses too many.
 static uint32_t state_named(sb_hw_build *b, const char *name) {
     uint32_t *index = sb_map_slot(&b->machine.state_names, sb_str_of(name));
     if (*index == SB_NONE)
@@ -133,14 +133,14 @@ static uint32_t add_button(sb_hw_build *b, const char *name, bool offered) {
                                                .max = 1});
 }
 
-// The machine's own signals give way to any that the ship has named.
+// Declares one of the machine's own signals, with underscores appended if the ship already uses the name.
 static uint32_t add_own_signal(sb_hw_build *b, const char *name, sb_signal_kind kind, double initial) {
     while (sb_find_signal(&b->builder, sb_str_of(name)) != SB_NONE)
         name = sb_sprintf(b->ship->arena, "%s_", name);
     return sb_declare(&b->builder, (sb_signal){.name = name, .kind = kind, .initial = initial});
 }
 
-// Any state can be set, but a player shows only those that have a handler, or that clear one that has.
+// Any state can be set, but only those that have a handler, or that clear one that has, are offered as inputs.
 static void add_state_signals(sb_hw_build *b) {
     SB_EACH (sb_states_state, state, b->machine.states) {
         bool offered = b->handled[state - b->machine.states.at];
@@ -191,7 +191,8 @@ static void add_other_signals(sb_hw_build *b) {
 
 // ---- Transitions
 
-// Closing begins with the doors open, and the middle of three phases after the first.
+// Chooses the states that a cue starts from: closing begins with the doors open, and the second of three phases after
+// the first.
 static void choose_before(sb_hw_build *b) {
     bool *at_start = SB_NEW(b->ship->arena, bool, b->machine.states.count);
     at_start[NORMAL] = true;
@@ -206,7 +207,7 @@ static void choose_before(sb_hw_build *b) {
     }
 }
 
-// An instance holds the whole heap, so a script that cannot use much does not get much.
+// Every instance reserves the whole heap, so a script that cannot use much memory gets a small one.
 static uint32_t heap_bytes_for(const sb_hw_script *script) {
     uint32_t bytes = SB_SMALLEST_SCRIPT_HEAP;
     while (bytes < SB_LIMIT_SCRIPT_MEMORY && (script->can_grow || bytes / 32 < script->text.count))

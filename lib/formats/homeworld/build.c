@@ -3,11 +3,11 @@
 #include "base/unicode.h"
 #include "builder/formula_build.h"
 
-// With no .ship file to say, the finest level ends at so many radii, and each later one at twice the distance.
+// Without a .ship file, the finest level ends at this many radii, and each later one at twice the distance.
 #define FIRST_LEVEL_RADII 16
 #define LONGEST_CLIP_S 1e9
 
-// For each joint.
+// The channels of one joint.
 typedef struct channels {
     uint32_t signals[SB_HW_CHANNELS];
     bool moved[SB_HW_CHANNELS];
@@ -15,7 +15,7 @@ typedef struct channels {
 
 // ---- Joints
 
-// Without a model, the clips tell which joints there are.
+// Without a model, the joints are those that the clips name.
 static void make_up_joints(sb_hw_ship *ship) {
     SB_EACH (const sb_hw_clip, clip, ship->clips)
         SB_EACH (const sb_hw_track, track, clip->tracks)
@@ -23,7 +23,7 @@ static void make_up_joints(sb_hw_ship *ship) {
                 sb_hw_add_joint(ship, sb_hw_joint_named(track->joint, sb_hw_root(ship)));
 }
 
-// Every channel of a ship that can move is a variable, so that any can be watched.
+// In a ship that can move, every joint's channel is a variable, so that any can be watched.
 static channels *add_joints(sb_hw_build *b, bool can_move) {
     const sb_hw_ship *ship = b->ship;
     channels *all = SB_NEW(ship->arena, channels, ship->joints.count);
@@ -60,7 +60,7 @@ static void drive_channel(sb_hw_build *b, uint32_t j, const channels *of_joint, 
     sb_add_driver(&b->builder, j, channel, (sb_vec3){c % 3 == 0, c % 3 == 1, c % 3 == 2}, formula);
 }
 
-// A moving joint keeps only its place as its rest pose; drivers make the remainder, in the game's order.
+// A moving joint keeps only its translation as its rest pose; drivers make the remainder, in the game's order.
 static void drive_joint(sb_hw_build *b, uint32_t j, const channels *of_joint) {
     static const int order[SB_HW_CHANNELS] = {0, 1, 2, 5, 4, 3, 6, 7, 8};
     if (!memchr(of_joint->moved, true, sizeof of_joint->moved))

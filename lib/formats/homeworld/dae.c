@@ -1,13 +1,13 @@
-// Remastered's DAE, whose meaning is in the names of its nodes. The game's compiler pays no heed to the unit, the up
-// axis or the transforms of the ROOT_LOD nodes, so neither does this.
+// Remastered's DAE, whose meaning is in the names of its nodes. The game's compiler ignores the unit, the up axis and
+// the transforms of the ROOT_LOD nodes, so this reader does too.
 #include "base/number.h"
 #include "formats/homeworld/collada.h"
 
 #define DEFAULT_FRAME_RATE_HZ 30
 
-// Where the walk is.
+// The state of the walk at one node.
 typedef struct place {
-    uint32_t joint;     // the nearest above; SB_NONE in the holder of a coarser level
+    uint32_t joint;     // the nearest ancestor joint; SB_NONE below the root of a coarser level
     uint32_t level;     // of the root
     sb_affine in_joint; // from here to that joint's space
     sb_affine in_ship;
@@ -40,7 +40,7 @@ static const char *name_of(const sb_xml *node) {
     return sb_xml_get_or(node, "name", sb_xml_get_or(node, "id", ""));
 }
 
-// Names have a limit of length in some editors, so fields may go on in the children of a SUB_PARAMS node.
+// Some editors limit the length of names, so fields may continue in the children of a SUB_PARAMS node.
 static const char *field_of(const sb_dae *dae, const sb_xml *node, const char *key) {
     const char *value = sb_dae_field(dae->arena, name_of(node), key);
     SB_EACH (const sb_xml, child, node->children)
@@ -193,7 +193,7 @@ static void read_node(reader *r, const sb_xml *node, place at) {
             read_node(r, child, at);
 }
 
-// Clips and roots may stand anywhere.
+// Searches the whole tree, since ANIM and ROOT_LOD nodes may be anywhere in it.
 static void find_roots(reader *r, const sb_xml *node, bool in_root) {
     const char *clip = sb_dae_field(r->dae.arena, name_of(node), "ANIM");
     bool is_root = !in_root && sb_dae_field(r->dae.arena, name_of(node), "ROOT_LOD");

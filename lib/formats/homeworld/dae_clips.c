@@ -1,4 +1,4 @@
-// COLLADA animation: one scalar curve to a channel, all on one timeline.
+// COLLADA animation: one scalar curve per channel, all on one timeline.
 #include "formats/homeworld/collada.h"
 
 #define CLIP_SLACK_S 0.001
@@ -6,7 +6,7 @@ enum { BEZIER_PIECES = 8 };
 
 typedef struct channel {
     sb_hw_track track;
-    sb_curve written; // the file's own keys, without those that were put between them
+    sb_curve written; // the file's own keys, before Bezier spans were subdivided
 } channel;
 
 typedef SB_ARRAY(channel) channel_list;
@@ -127,7 +127,7 @@ static uint32_t written_keys(const sb_dae *dae, const sb_xml *element) {
     return sampler ? sb_dae_source_of(dae, sb_dae_input(sampler->element, "INPUT"), 1).count : 0;
 }
 
-// Any number of channels may name the same keys, so they are all counted before any is copied.
+// Any number of channels may share the same keys, so all are counted towards the limit before any is copied.
 static bool find_channels(const sb_dae *dae, const sb_xml *parent, element_list *found) {
     SB_EACH (const sb_xml, child, parent->children) {
         bool holds_more = sb_xml_is_nocase(child, "library_animations") || sb_xml_is_nocase(child, "animation");

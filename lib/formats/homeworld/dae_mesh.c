@@ -142,7 +142,7 @@ static void add_polygon(faces *f, const double *corners, size_t count) {
     }
 }
 
-// The game's compiler believes the count, and so must this, to show what the game would.
+// The game's compiler trusts the `count` attribute, so this does too, in order to show what the game would.
 static void add_list(faces *f, const sb_xml *element, const sb_xml *list) {
     sb_dae_numbers indices = sb_dae_numbers_of(f->dae, list);
     size_t corners = indices.count / f->stride, used = 0;

@@ -61,7 +61,8 @@ static char take_char(scanner *s) {
     return '\n';
 }
 
-// Editors leave no-break spaces, byte order marks, NULs and DOS's end-of-file mark.
+// Skips blanks and comments, and what editors leave behind: no-break spaces, byte order marks, NULs and DOS's
+// end-of-file mark.
 static void skip_blanks(scanner *s, bool long_comments) {
     while (s->at < s->end) {
         if (long_comments && takes(s, "--[[")) {
@@ -173,7 +174,7 @@ sb_lua_tokens sb_lua_scan(sb_arena *arena, sb_str text, bool long_comments) {
 
 // ---- Translating
 
-// What is written round a token, and in its place. Each is optional.
+// The text to write before a token, after it, and in its place. Each is optional.
 typedef struct edit {
     const char *before, *instead, *after;
 } edit;
@@ -181,7 +182,7 @@ typedef struct edit {
 typedef struct block {
     uint32_t opener;   // its first token
     uint32_t function; // the innermost block that is a function, perhaps this one; or SB_NONE
-    bool in_list;      // a `for ... in` inside it waits for its `do`
+    bool in_list;      // a `for ... in` inside it has not reached its `do`
     sb_map copied;     // of a function: the names that it uses with `%`
     sb_writer names, copies;
 } block;
@@ -205,7 +206,8 @@ static void open_block(translator *t, uint32_t index, bool is_function) {
                     .copies = empty});
 }
 
-// `%name` is the value that the name had when the function was made, so the function is made where a copy is in scope.
+// `%name` is the value that the name had when the function was made, so the function is wrapped in a scope that copies
+// it.
 static void close_block(translator *t, uint32_t index) {
     block *closed = &t->blocks.at[--t->blocks.count];
     if (!closed->copied.count)
@@ -234,7 +236,8 @@ static void copy_outer(translator *t, uint32_t index) {
     *known = index;
 }
 
-// Lua 4 has no remainder operator, but one between two values on a line can mean nothing else.
+// Whether a `%` starts an upvalue. Lua 4 has no remainder operator, but a `%` between two values on one line can only
+// be meant as one.
 static bool is_outer_name(const translator *t, uint32_t index) {
     const sb_lua_token *token = &t->tokens[index];
     if (!sb_lua_is(token, "%") || token[1].kind != SB_LUA_NAME || SB_LAST(t->blocks).function == SB_NONE)

@@ -1,5 +1,5 @@
-// Plays each of a ship's transitions once, to learn how long it takes and what goes wrong in it; then reads the script
-// for what no transition reached.
+// Plays each of a ship's transitions once, to measure its length and find its errors; then scans the script for errors
+// in code that no transition reached.
 #include "formats/homeworld/build.h"
 
 #ifdef SB_WITH_LUA
@@ -34,7 +34,7 @@ const char *sb_hw_hint(const sb_hw_build *b, sb_hw_mention_kind kind, const char
     return likely.word ? sb_sprintf(b->ship->arena, "; did you mean '%s'?", likely.word) : "";
 }
 
-// Returns whether this is the first time.
+// Records a name. Returns whether it is new.
 static bool note_once(sb_map *seen, sb_hw_mention_kind kind, const char *name) {
     uint32_t count = seen->count;
     sb_map_put(seen, sb_str_of(sb_sprintf(seen->arena, "%d %s", (int)kind, name)), 0);
@@ -119,7 +119,7 @@ static void add_constant_track(sb_builder *builder, sb_clip *clip, uint32_t sign
     SB_PUSH(builder->arena, &clip->tracks, (sb_track){.signal = signal, .curve = curve});
 }
 
-// A ship enters its first state unasked, and a cue shows only what would not have happened anyway.
+// A ship enters its first state by itself at step 0, so the cue for that state sets `waits`, which prevents that.
 static void add_cue(sb_hw_build *b, uint32_t state, double length_s) {
     const char *name = b->machine.states.at[state].name;
     bool taken = sb_map_get(&b->machine.clip_names, sb_str_of(name)) != SB_NONE;
@@ -131,7 +131,7 @@ static void add_cue(sb_hw_build *b, uint32_t state, double length_s) {
     SB_PUSH(b->builder.arena, &b->builder.asset.clips, cue);
 }
 
-// The asset is not in the scene yet, so it plays in one of its own, with nothing but its machine.
+// The asset is not in the scene yet, so it is played in a temporary scene, with only its machine.
 static const sb_model *model_of(sb_arena *arena, const sb_hw_build *b) {
     sb_scene *scene = sb_scene_new(arena);
     const sb_asset *whole = &b->builder.asset;
@@ -149,7 +149,7 @@ void sb_hw_dry_run(sb_hw_build *b) {
     if (r.model)
         r.memory = sb_alloc_raw(arena, sb_instance_size(r.model), 1);
     for (uint32_t state = 0; r.model && state < b->machine.states.count; state++)
-        if (b->handled[state] || !state) // the first also tries the script's top level
+        if (b->handled[state] || !state) // state 0 also runs the script's top level
             lengths_s[state] = play_transition(&r, state, &found);
     for (uint32_t state = 0; state < b->machine.states.count; state++)
         if (lengths_s[state] > 0)

@@ -144,7 +144,7 @@ static void read_vertices(sb_arena *arena, sb_iff_chunk *chunk, sb_mesh *mesh) {
     }
 }
 
-// Strips are joined by triangles with a corner twice over, which are left out.
+// Strips are joined by degenerate triangles, which are left out.
 static void read_faces(sb_arena *arena, sb_reader *in, sb_mesh *mesh, uint32_t first_vertex) {
     uint32_t kind = sb_take_u32(in), count = sb_take_u32(in), a = 0, b = 0, c = 0;
     in->failed |= kind != TRIANGLES && kind != FAN && kind != STRIP;
@@ -168,7 +168,7 @@ static void read_level(const hod *h, sb_iff_chunk *chunk, sb_hw_part part) {
     sb_reader *in = &chunk->in;
     sb_location where = sb_at_byte(h->path, chunk->offset);
     sb_mesh mesh = {.name = part.name};
-    sb_take_u32(in); // its level, which its place tells
+    sb_take_u32(in); // its level, which its position already gives
     for (uint32_t count = sb_take_u32(in); count && !in->failed; count--) {
         uint32_t material = sb_take_u32(in), first_vertex = mesh.vertices.count, first_index = mesh.indices.count;
         read_vertices(arena, chunk, &mesh);
@@ -250,7 +250,7 @@ bool sb_hw_read_hod(sb_hw_ship *ship, const char *path, sb_bytes bytes) {
     if (!check_kind(&h, &file))
         return false;
     for (sb_iff_chunk form; sb_iff_next(&file, &form);) {
-        if (form.overruns && !sb_iff_is(&form, "INFO")) // of which nothing is read, and which editors miscount
+        if (form.overruns && !sb_iff_is(&form, "INFO")) // INFO is not read, and editors get its size wrong
             warn_damaged(&h, &form);
         if (sb_iff_is(&form, "HVMD") || sb_iff_is(&form, "DTRM"))
             sort_chunks(&h, &form);

@@ -18,7 +18,8 @@ static void put_dds_header(sb_writer *out, const char *format, uint32_t width, u
         sb_put_u32(out, after[i]);
 }
 
-// The second half of a DXT3 or DXT5 block is a DXT1 block, but for this: it has four colours whichever end is greater.
+// The second half of a DXT3 or DXT5 block is a DXT1 block, except that it has four colours whichever endpoint is
+// greater. So the endpoints are put in DXT1's four-colour order.
 static void put_color_block(sb_writer *out, const uint8_t *block) {
     sb_reader in = sb_reader_of(sb_bytes_of(block, COLOR_BYTES));
     uint16_t first = sb_take_u16(&in), second = sb_take_u16(&in);
@@ -28,7 +29,7 @@ static void put_color_block(sb_writer *out, const uint8_t *block) {
     sb_put_u32(out, first > second ? picks : first < second ? picks ^ 0x55555555U : 0);
 }
 
-// Keeps the levels for as long as they are the ones that a DDS file would have.
+// Keeps the mipmap levels as long as they have the sizes that a DDS file would have.
 static sb_bytes read_blocks(sb_arena *arena, sb_reader *in, const char *format, uint32_t levels, bool opaque) {
     sb_writer out = {.arena = arena};
     size_t block_bytes = strcmp(format, "DXT1") == 0 ? COLOR_BYTES : 2 * COLOR_BYTES;

@@ -8,7 +8,7 @@
 #include "base/unicode.h"
 #include "formats/homeworld/build.h"
 
-// From MOD/ship/NAME/ it is two folders up; some mods sort their ships more deeply.
+// MeshAnimation.lua is two folders above MOD/ship/NAME/; some mods nest their ships more deeply.
 enum { RULES_SEARCH_DEPTH = 4 };
 
 typedef struct source {
@@ -75,7 +75,8 @@ static source load(const finder *f, const char *path) {
     return s;
 }
 
-// A classic .hod has everything inside it. Of a Remastered one the .dae has more.
+// A classic .hod holds the whole model. For a Remastered ship the .dae is preferred, since only joints can be read from
+// its .hod.
 static source choose_model(const finder *f, const char *named) {
     source hod = sb_has_extension(named, "dae") ? (source){0} : load(f, find_twin(f, named, "hod"));
     if (hod.path && !sb_hw_hod_is_remastered(hod.bytes))
@@ -94,7 +95,8 @@ static const char *find_rules(const finder *f, const char *script) {
 
 // ---- Reading them
 
-// A file that was only found is optional: entering it makes its faults warnings. Returns false if the import fails.
+// A file that was found and not named is optional: it is entered as an include, which makes its faults warnings.
+// Returns false if the import fails.
 static bool read_source(const finder *f, source s, bool required, bool *read) {
     *read = false;
     if (!s.path)
@@ -109,7 +111,7 @@ static bool read_source(const finder *f, source s, bool required, bool *read) {
     return *read || !required;
 }
 
-// The file is not run, so only a number with nothing more to it will do. Any other level keeps its default.
+// The .ship file is not run, so only a plain number is accepted. A level with any other value keeps its default.
 static double read_distance(const finder *f, const char *path, sb_str text, const sb_lua_token *equals) {
     const sb_lua_token *value = equals + 1, *next = equals + 2;
     bool goes_on = next->kind == SB_LUA_SIGN && next->line == value->line && !sb_lua_is_any(next, ", ; }");
@@ -126,7 +128,7 @@ static double read_distance(const finder *f, const char *path, sb_str text, cons
     return 0;
 }
 
-// The statistics assign `upLOD` once for each level.
+// A .ship file assigns `upLOD` once for each level of detail.
 static void read_distances(const finder *f, const char *path) {
     sb_hw_ship *ship = f->ship;
     source s = load(f, path);

@@ -1,4 +1,4 @@
-// .mad: clips, as windows on one timeline of scalar curves.
+// .mad: clips, as time ranges of one timeline of scalar curves.
 #include "base/encoding.h"
 #include "formats/homeworld/iff.h"
 #include "formats/homeworld/ship.h"
@@ -6,7 +6,7 @@
 enum { KEY_BYTES = 32, LONGEST_NAME = 256 };
 
 typedef struct mad_curve {
-    const char *attribute; // what follows the last underscore of its name; what precedes that is not to be trusted
+    const char *attribute; // what follows the last underscore of its name; the rest is unreliable
     uint32_t channel;      // or SB_NONE
     sb_curve curve;
 } mad_curve;

@@ -73,7 +73,7 @@ static bool load(source *s, sb_str text) {
            SB_REPORT_LIMIT(diags, sb_in_file(s->path), SB_LIMIT_SCRIPT_BYTES, "bytes of script");
 }
 
-// ---- Reading the words
+// ---- Scanning the tokens
 
 static bool is_field(const source *s, const sb_lua_token *token) {
     return token > s->tokens.at && sb_lua_is_any(token - 1, ". :");
@@ -136,7 +136,7 @@ static void note_arguments(const source *s, const sb_lua_token *call, sb_hw_scri
         sb_lua_check_last_number(s->ship->importer->diags, s->path, second + 2);
 }
 
-// A name that only ever stands before a bracket is given a value nowhere.
+// Collects the names that the script mentions. A name that is only ever called, and never assigned, is undefined.
 static void survey(const source *s, sb_hw_script *script) {
     sb_map called = {.arena = s->arena}, otherwise_used = {.arena = s->arena};
     SB_EACH (const sb_lua_token, token, s->tokens) {

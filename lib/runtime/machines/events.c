@@ -71,7 +71,7 @@ static const char *prepare(sb_arena *arena, void *untyped, const sb_asset *asset
 
 typedef struct entry {
     double due_s;
-    uint64_t order; // settles ties
+    uint64_t order; // breaks ties in the queue
     uint32_t event;
 } entry;
 
@@ -80,7 +80,7 @@ typedef struct motion {
     double speed; // 0 at rest
 } motion;
 
-// The arrays follow this in the same block.
+// The arrays follow this struct in the same block.
 typedef struct events_state {
     entry *queue; // a binary heap, soonest first
     uint32_t queue_size;
@@ -199,7 +199,7 @@ static bool turn(double *angle, double goal, double stride, bool wraps) {
     return arrives;
 }
 
-// Arrival counts from the step after it.
+// Arrival is reported one step after the goal is reached.
 static bool slide(sb_vec3 *place, sb_vec3 goal, double stride) {
     double left = sb_length(sb_sub(goal, *place));
     *place = left >= SNAP_M && stride < left && isfinite(left) ? sb_lerp(*place, goal, stride / left) : goal;

@@ -6,8 +6,8 @@
 
 static const sb_vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 
-// Degrees about the submodel's own Y. The simulator turns the two jumping hour hands at a half and a quarter of these
-// rates, which shows the wrong time; its documentation has these.
+// Each hand's angle, in degrees about the submodel's own Y. The simulator turns the two jumping hour hands at a half
+// and a quarter of these rates, which shows the wrong time; these are the rates in its documentation.
 static const char *const clock_angles[SB_MZ_ANIM_TRUE + 1] = {
     [SB_MZ_ANIM_SECONDS_JUMP] = "floor[mod[time, 60]] * 6",
     [SB_MZ_ANIM_MINUTES_JUMP] = "floor[mod[time, 3600] / 60] * 6",

@@ -1,4 +1,5 @@
-// E3D: the simulator's own tables, saved as chunks. It checks almost nothing in them, so this checks everything.
+// Reads E3D: the simulator's own tables, saved as chunks. The simulator checks almost nothing in them, so this checks
+// everything.
 #include "formats/maszyna/model/e3d.h"
 #include "formats/maszyna/model/submodels.h"
 #include "formats/maszyna/model/triangles.h"
@@ -12,7 +13,7 @@ typedef struct table {
     size_t offset, item_size;
     uint32_t count;
     unsigned form; // the digit of its tag
-    uint64_t used; // items that submodels have claimed
+    uint64_t used; // the items that submodels have referred to so far
 } table;
 
 typedef struct e3d_reader {
@@ -147,7 +148,7 @@ static sb_vec3 color_at(e3d_reader *r, size_t field) {
     return take_vector(r, take_float);
 }
 
-// Rounding the root to a float gives back the number that the author wrote.
+// A distance is stored squared. Rounding its root to a float gives back the number that the author wrote.
 static double distance_at(e3d_reader *r, size_t field) {
     sb_seek(&r->in, r->record + field);
     return (float)sqrt(sb_clamp(sb_take_f32(&r->in), 0, 1e30));
@@ -160,7 +161,7 @@ static bool is_within(e3d_reader *r, size_t field, int32_t index, uint32_t count
            REFUSE(r, SB_DIAG_BAD_INDEX, r->record + field, "there is no %s %d: the file has %u", what, index, count);
 }
 
-// Moves to the run of `count` items whose start is in a field of the record.
+// Seeks to the run of `count` table items whose first index is in a field of the record, after checking its bounds.
 static bool claim(e3d_reader *r, table *from, size_t field, int32_t count, const char *what) {
     int32_t first = integer_at(r, field);
     if (first < 0 || count < 0 || (int64_t)first + count > from->count)
@@ -194,7 +195,7 @@ static sb_vertex take_vertex(e3d_reader *r) {
     return vertex;
 }
 
-// The order in which the submodel's vertices are drawn.
+// Reads the submodel's indices: the order in which its vertices are drawn.
 static bool read_order(e3d_reader *r, uint32_t vertex_count, sb_indices *order) {
     int32_t count = r->indices.item_size ? integer_at(r, SB_E3D_INDEX_COUNT) : 0;
     if (count && !claim(r, &r->indices, SB_E3D_FIRST_INDEX, count, "indices"))

@@ -149,7 +149,7 @@ static uint32_t material_code(packer *p, const sb_mz_submodel *part) {
     return *number;
 }
 
-// The simulator divides the diffuse colour by the power.
+// The diffuse colour is stored multiplied by the power, since the simulator divides by it.
 static void set_look(packer *p, const sb_mz_submodel *part) {
     const sb_mz_spot *spot = &part->spot;
     set_integer(p, SB_E3D_MATERIAL, material_code(p, part));
@@ -172,7 +172,7 @@ static void set_look(packer *p, const sb_mz_submodel *part) {
     set_float(p, SB_E3D_POWER, spot->power);
 }
 
-// Each record has a name and a matrix of its own number. SB_NONE is the file's -1.
+// A record's name and matrix have the same index as the record. SB_NONE is written as -1.
 static void put_record(packer *p, uint32_t submodel) {
     static const uint8_t blank[SB_E3D_RECORD];
     const sb_mz_submodel *part = &p->list[submodel];

@@ -52,9 +52,9 @@ sb_mz_submodel sb_mz_submodel_default(void) {
 }
 
 // The simulator searches a row of siblings from the newest to the oldest, and then below each from the oldest to the
-// newest. Adding a submodel never reorders the others, so each name need only remember its best holder.
+// newest. Adding a submodel never reorders the others, so for each name only the first match need be stored.
 static bool is_found_before(const sb_mz_submodel *list, uint32_t newest, uint32_t other) {
-    enum { DEEPEST = 256 }; // keeps this linear; further down, the earlier holder of a name keeps it
+    enum { DEEPEST = 256 }; // keeps this linear; deeper down, the earlier submodel of a name wins
     if (list[newest].depth > DEEPEST || list[other].depth > DEEPEST)
         return false;
     uint32_t a = newest, b = other;

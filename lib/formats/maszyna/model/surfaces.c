@@ -12,7 +12,7 @@ typedef struct texture_name {
     bool clamp_u, clamp_v;
 } texture_name;
 
-// folder/name.extension:traits|whatever. The extension means nothing.
+// Parses `folder/name.extension:traits|anything`. The simulator ignores the extension.
 static texture_name parse_name(const char *text) {
     sb_str rest = sb_str_of(text);
     texture_name name = {0};
@@ -30,7 +30,7 @@ static texture_name parse_name(const char *text) {
     return name;
 }
 
-// Each folder in turn, for any of the extensions, which end at NULL.
+// Searches each folder in turn for the stem with any of the extensions, whose list ends at NULL.
 static const char *find_in(sb_mz_install *install, sb_mz_folders folders, sb_str stem, const char *const *extensions) {
     const char *places[] = {folders.first, install->root, install->textures, folders.last}, *path = NULL;
     for (size_t i = 0; !path && i < SB_COUNT(places); i++)
@@ -62,7 +62,7 @@ typedef struct mat_reader {
     sb_mz_surface *surface;
     const char *texture;
     sb_location texture_where;
-    unsigned depth, rank[DEEPEST_BLOCK + 1]; // of each open block: a key of a higher rank beats one read before
+    unsigned depth, rank[DEEPEST_BLOCK + 1]; // of each open block; a key of higher rank overrides an earlier one
     unsigned taken_at[SLOT_COUNT];
 } mat_reader;
 
@@ -81,7 +81,7 @@ static mat_slot slot_of(sb_str key) {
     return sb_str_starts_nocase(key, "texture") ? SHADING : SLOT_COUNT;
 }
 
-// How much a block under this key outranks what is round it; 0 if it is not for the season or weather asked for.
+// How much a block under this key outranks the enclosing one; 0 if it is for another season or weather.
 static unsigned block_rank(const mat_reader *r, sb_str key) {
     const char *season = sb_option_get(r->install->importer->options, "season");
     const char *weather = sb_option_get(r->install->importer->options, "weather");
@@ -99,7 +99,7 @@ static void enter_block(mat_reader *r, unsigned rank) {
         open = open + sb_mz_is(&r->in, "{") - sb_mz_is(&r->in, "}");
 }
 
-// Of a random pick, [ a b c ], this takes the first.
+// Reads a texture slot. Of a random choice, [ a b c ], it takes the first.
 static void read_slot(mat_reader *r, mat_slot slot) {
     sb_mz_accept(&r->in, "[");
     if (slot == TEXTURE && sb_mz_need(&r->in)) {
@@ -119,7 +119,7 @@ static void read_slot(mat_reader *r, mat_slot slot) {
     }
 }
 
-// A key ends in a colon, so the values of those that do not matter here pass by unread.
+// A key ends in a colon, so the values of keys that do not matter here are skipped as ordinary tokens.
 static void read_keys(mat_reader *r) {
     while (sb_mz_next(&r->in)) {
         sb_mz_check_spelling(&r->in);

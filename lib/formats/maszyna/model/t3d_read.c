@@ -301,7 +301,7 @@ static void read_value(t3d_reader *r, const t3d_key *key) {
     }
 }
 
-// Whether the token is this label. A value that touches the colon is left to be read next.
+// Whether the token is this label. A value that follows the colon without a space is pushed back, to be read next.
 static bool take_label(t3d_reader *r, const char *label) {
     size_t size = strlen(label);
     sb_str token = r->in.token;
@@ -338,8 +338,9 @@ static sb_vec3 to_y_up(sb_vec3 v) {
     return (sb_vec3){0 - v.x, v.z, v.y};
 }
 
-// Going down from a root, the turn from Z up goes into the vertices for as long as submodels have no transform of
-// their own, and then into the first matrix. That decides which axes an event sees. Returns whether it goes further.
+// Converts a submodel from Z up to Y up. Going down from a root, the rotation is applied to the vertices as long as
+// submodels have no transform of their own, and then to the first matrix. That decides which axes an event sees.
+// Returns whether the children still need it.
 static bool turn_upright(sb_mz_submodel *part) {
     sb_affine *m = &part->matrix;
     if (part->anim != SB_MZ_ANIM_FALSE || !sb_affine_is_identity(m)) {

@@ -157,9 +157,9 @@ static const char *type_word(const sb_mz_submodel *part) {
     return part->type == SB_MZ_MESH && part->primitive == SB_POINTS ? "Point" : words[part->type];
 }
 
-// The simulator turns a model from Z up once on each way down from a root: in the vertices for as long as submodels
-// have no transform of their own, and then in the first matrix. `upright` is whether that is still to come, and the
-// result is whether it is for the children.
+// The simulator rotates a model from Z up once on each path down from a root: in the vertices as long as submodels have
+// no transform of their own, and then in the first matrix. `upright` is whether that rotation is still to come; the
+// result says the same for the children.
 static bool put_submodel(printer *p, const sb_mz_submodel *part, const char *parent, bool upright) {
     bool is_mesh = part->type == SB_MZ_MESH || part->type == SB_MZ_TRANSFORM;
     p->turns_vertices =

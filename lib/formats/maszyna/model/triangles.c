@@ -27,7 +27,7 @@ static bool has_normal(const sb_vertex *vertex) {
     return vertex->normal[0] != 0 || vertex->normal[1] != 0 || vertex->normal[2] != 0;
 }
 
-// For each corner, the next one at the same place, or SB_NONE.
+// Links corners by position: for each, the next one at the same position, or SB_NONE.
 static uint32_t *link_places(sb_arena *scratch, const sb_vertex *corners, uint32_t count) {
     uint32_t *links = sb_alloc_raw(scratch, count, sizeof *links);
     uint32_t place_count = sb_number_corners(scratch, corners, count, sizeof corners->position, links);
@@ -47,8 +47,9 @@ void sb_mz_shade_flat(sb_vertex corners[3], sb_vec3 face_normal) {
             sb_vec3_store(corners[i].normal, normal);
 }
 
-// A corner takes the sum over the later faces at its place that share a group with its own, and hands it to them. A
-// face that points against the sum stays out, so that the two sides of a sheet do not cancel.
+// A corner's normal is the sum of its face's and those of later faces that share its position and a smoothing group;
+// their corners get that normal too. A face that points against the sum is left out, so that the two sides of a sheet
+// do not cancel.
 void sb_mz_smooth(sb_arena *scratch, sb_vertex *corners, const uint32_t *masks, uint32_t triangle_count) {
     uint32_t count = 3 * triangle_count;
     const uint32_t *next = link_places(scratch, corners, count);

@@ -38,7 +38,7 @@ static sb_mz_folders folders_for(sb_mz_install *install, const char *name, const
     return (sb_mz_folders){first ? first : sb_mz_texture_folder(install, path), sb_path_folder(install->arena, path)};
 }
 
-// What the simulator could not load, such as an OpenBVE object, is found by its own extension.
+// Imports a file that the simulator could not load, such as an OpenBVE object, by its own extension.
 static uint32_t import_foreign(sb_mz_install *install, const sb_mz_file *file) {
     const char *const folders[] = {install->root, sb_mz_folder(install, "models"), install->input_folder};
     for (size_t i = 0; i < SB_COUNT(folders); i++) {
@@ -76,7 +76,7 @@ typedef struct placer {
     sb_mz_site *site;
     sb_writer key;
     sb_map assets; // by model and use
-    sb_map skins;  // by model and names, to the first placement that wears them
+    sb_map skins;  // from a model and skin names to the first placement that uses them
     sb_mz_use use; // of the placement in hand
     sb_mz_skins worn;
 } placer;

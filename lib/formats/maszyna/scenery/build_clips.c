@@ -10,10 +10,10 @@ enum { MOST_FOLLOWED = 64 }; // actions looked at for one clip, so that all the 
 #define LONGEST_S 600.0
 #define LINK_S 0.0625 // allowed for the steps that each link of a chain costs
 
-// What is known of a mover.
+// What is known of one of the events machine's movers.
 typedef struct part {
     sb_vec3 away;     // the first of its goals that is not its rest
-    uint32_t preset;  // the event that puts it there; 0 until there is one
+    uint32_t preset;  // the event that moves it to `away`; 0 until there is one
     uint32_t seen_by; // the last cue that moved it
     sb_vec3 place;    // and where that left it
 } part;
@@ -73,7 +73,7 @@ static uint32_t preset_for(clipper *c, uint32_t mover) {
     return c->parts[mover].preset = SB_PUSH(arena, &c->machine->events, preset);
 }
 
-// ---- One clip: following what its event may set off, on every branch
+// ---- One clip: following the events that its event may queue, on every branch
 
 typedef struct call {
     uint32_t event;
@@ -95,7 +95,7 @@ static void follow(chain *k, uint32_t event, double queued_s) {
     k->calls[k->call_count++] = (call){event, queued_s};
 }
 
-// A part that spins for ever gets one turn.
+// How long a move takes. A part that spins for ever is given one turn.
 static double travel_s(const sb_event_mover *mover, sb_vec3 from, const sb_event_action *move) {
     sb_vec3 way = sb_sub(move->goal, from);
     if (move->speed == 0)

@@ -19,12 +19,12 @@ typedef struct wirer {
     const sb_mz_scenery *scenery;
     sb_events_data *machine;
 
-    // A cell's text is held as its place among all texts that a cell can get, so that comparing texts, even by their
-    // beginnings, is comparing numbers.
+    // A cell's text is stored as its index in the sorted list of all texts that a cell can get, so that comparing
+    // texts, even by prefix, is comparing numbers.
     sb_names texts;
     uint32_t *cells; // for each, the variable of its first part; the others follow
     sb_map movers;   // by mover_origin
-    sb_map wires;    // the variables that are wired
+    sb_map wires;    // the variables that are already bound to a model
     uint32_t beacon; // an empty asset that measures the camera's distance, or SB_NONE
 } wirer;
 
@@ -67,7 +67,7 @@ static bool is_among(const sb_map *names, const char *name) {
 
 // ---- Memory cells
 
-// How many texts sort before `key` or, with `or_equal`, not after it. Only what precedes a `*` in the key counts.
+// How many texts sort before `key` or, with `or_equal`, not after it. A wildcard key is compared only up to its `*`.
 static uint32_t count_texts(const wirer *w, const char *key, bool wildcard, bool or_equal) {
     const char *star = wildcard ? strchr(key, '*') : NULL;
     uint32_t low = 0, high = w->texts.count;
@@ -128,7 +128,7 @@ static void emit_comparison(wirer *w, sb_formula *out, uint32_t signal, sb_opcod
     emit(w, out, code);
 }
 
-// Joins what has been emitted since `start` to what came before it, if anything did.
+// ANDs what has been emitted since `start` with the condition before it, if there is one.
 static void join(wirer *w, sb_formula *out, uint32_t start) {
     if (start && out->count > start)
         emit(w, out, SB_OP_AND);
@@ -150,11 +150,11 @@ static void emit_text_test(wirer *w, sb_formula *out, uint32_t variable, const s
     default:
         emit_comparison(w, out, variable, SB_OP_GREATER_EQUAL, first);
         emit_comparison(w, out, variable, SB_OP_LESS, after);
-        emit(w, out, test->comparison); // the two agree only between the bounds
+        emit(w, out, test->comparison); // the two tests are equal only between the bounds
     }
 }
 
-// A cell that does not exist passes, as in the simulator.
+// A test of a cell that does not exist passes, as in the simulator.
 static void require_cell(wirer *w, sb_formula *out, const char *name, const sb_mz_condition *condition,
                          sb_location where) {
     const sb_mz_value *tests = condition->values;
@@ -242,7 +242,7 @@ static uint32_t mover_for(wirer *w, mover_origin origin, const char *submodel) {
     return *slot = SB_PUSH(w->arena, &w->machine->movers, mover);
 }
 
-// Only the channels that some event takes away from 0 are wired to the model.
+// Adds a move action. Only the channels to which some event gives a goal other than 0 are bound to the model.
 static void add_move(wirer *w, sb_timed_event *timed, const sb_mz_event *event, uint32_t placed,
                      const sb_mz_model *model) {
     mover_origin origin = {placed, sb_mz_submodel_find(&model->submodels, sb_str_of(event->subject)),
@@ -403,7 +403,7 @@ static void add_trigger(wirer *w, sb_formula when, uint32_t event, double period
         SB_PUSH(w->arena, &w->machine->triggers, (sb_event_trigger){when, event, period_s});
 }
 
-// While one event's clip is recorded, nothing starts by itself.
+// Makes a trigger's formula 0 while a cue plays, so that no other event starts during one event's clip.
 sb_formula sb_mz_unless_cued(sb_mz_site *site, sb_formula formula) {
     if (site->cue == SB_NONE)
         return formula;
@@ -453,7 +453,7 @@ static uint32_t distance_to(wirer *w, sb_vec3 position) {
         (sb_signal){.name = sb_sprintf(w->arena, "%s/cameraDistance", name), .kind = SB_SIGNAL_WATCH, .initial = 1e9});
 }
 
-// A key is a character, or the code of one.
+// Declares the input for a launcher's key, which is given as a character or as its code.
 static uint32_t declare_key(wirer *w, const char *key) {
     double code;
     if (key[0] && key[1] && sb_number_parse(sb_str_of(key), &code) && code > ' ' && code <= 'z')

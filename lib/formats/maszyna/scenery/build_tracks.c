@@ -25,7 +25,7 @@ static const track_kind kinds[] = {
     {"river", "river", SB_TRAFFIC_CARRIES_BOATS, PLAIN},     {"tributary", "tributary", SB_TRAFFIC_CARRIES_BOATS, FORK},
 };
 
-// What has been made of a track.
+// The segments, switch and node that were made for a track.
 typedef struct laid {
     const sb_mz_track *track;
     const track_kind *kind;
@@ -48,7 +48,8 @@ static sb_traffic_segment *segment_of(const layer *l, const laid *t, uint32_t pa
 
 // ---- Segments and switches
 
-// The file gives the foot of the rail, and the lower rail of a canted track.
+// The file gives the height of the rail's foot, and of the lower rail on canted track; a course runs at the middle of
+// the rail heads.
 static sb_traffic_course course_of(const sb_mz_path *path, const track_kind *kind) {
     sb_traffic_course course = {0};
     for (int i = 0; i < 2; i++) {
@@ -150,7 +151,7 @@ static void wire_motions(const layer *l, const laid *t) {
     }
 }
 
-// A section starts at -1, so that it is not freed before anything has entered it.
+// An isolated section's variable starts at -1, so that its `free` event does not fire before a train has entered.
 static void wire_section(layer *l, const laid *t, const char *name) {
     uint32_t *variable = sb_map_slot(&l->sections, sb_str_of(name));
     if (*variable == SB_NONE) {
@@ -194,7 +195,7 @@ static void wire_listed_sections(layer *l) {
 
 // ---- Turntables
 
-// How the first moving part of the model that shares a turntable's name moves it.
+// The motion of a turntable's bridge: the first moving part of the model that has the turntable's name.
 typedef struct bridge {
     double heading_rad;
     sb_formula turn_rad, shifts[3];
@@ -275,7 +276,7 @@ static void add_table(const layer *l, laid *t) {
 
 // ---- Drawing
 
-// A texture that is missing gives way to the plain covering. `size_m` comes in as the track's, and a .mat overrides it.
+// A missing texture is replaced by the default material. `size_m` comes in as the track's, and a .mat overrides it.
 static uint32_t material_for(const layer *l, sb_paver *paver, const laid *t, const char *texture, sb_covering plain,
                              double size_m[2]) {
     sb_mz_install *install = l->site->install;

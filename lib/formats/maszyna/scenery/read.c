@@ -187,7 +187,7 @@ static void read_shape_material(sb_mz_reader *r, sb_mz_shape *shape) {
             shape->diffuse = sb_scale(sb_mz_vector(&r->in), 1 / 255.0);
 }
 
-// Each is followed by `end`, and the last by `endtri`.
+// Reads a shape's points. Each is followed by `end`, and the last by `endtri`.
 static void read_points(sb_mz_reader *r) {
     sb_affine turn = sb_mz_rotation(r->rotation_deg);
     turn.origin = SB_LAST(r->origins);
@@ -211,7 +211,7 @@ static sb_vec3 normal_of(const sb_mz_point *points, const uint32_t corners[3]) {
     return sb_unit_or(sb_cross(sb_sub(b, a), sb_sub(c, a)), (sb_vec3){0, 0, 0});
 }
 
-// Unlike OpenGL, a strip or a fan forgets a point that makes a triangle with no area.
+// Unlike in OpenGL, a strip or a fan drops a point that would make a degenerate triangle.
 static void find_triangles(sb_mz_reader *r, sb_mz_topology topology) {
     bool is_list = topology == SB_MZ_LIST;
     r->corners.count = 0;
@@ -301,7 +301,7 @@ static const keyword *find_keyword(sb_mz_reader *r, const keyword *table, size_t
     return NULL;
 }
 
-// Only its name is kept, since an event may show or hide it together with models.
+// Reads an overhead wire. Only its name is kept, since an event may show or hide it together with models.
 static void read_wire(sb_mz_reader *r) {
     sb_mz_register(r, &r->scenery->wire_names, 0);
     while (sb_mz_within(r, "endtraction")) {

@@ -196,7 +196,8 @@ static sb_names read_targets(sb_mz_reader *r) {
     return targets;
 }
 
-// Common includes define such events afresh for every sign they place; the simulator quietly keeps the first.
+// Whether an event may be defined twice without a warning. Common includes define these for every sign that they place,
+// and the simulator silently keeps the first.
 static bool may_repeat(sb_str name) {
     return sb_str_starts_nocase(name, "#") || sb_str_ends_nocase(name, "lineinfo:") ||
            sb_str_ends_nocase(name, "_warning") || sb_str_ends_nocase(name, "_shp");

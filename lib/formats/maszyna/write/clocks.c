@@ -1,4 +1,5 @@
-// Finds the `Anim:` word for a turn by holding it against each word's angle. A formula may spell a hand in any way.
+// Finds the `Anim:` word for a turn by comparing it with each word's angle over time, since a formula may express a
+// clock hand in any way.
 #include "formats/maszyna/write/writer.h"
 
 #include "base/hash.h"
@@ -40,7 +41,8 @@ typedef struct gap {
     double mean, worst;
 } gap;
 
-// A counter such as `value + delta * 0.1` has no value at a given time but the baker's.
+// Whether the baker's description gives the driver's value at any time. A counter such as `value + delta * 0.1` can be
+// evaluated in no other way.
 static bool is_described(const sb_baked *baked) {
     return baked->kind == SB_BAKED_CLOCK && baked->of != SB_OF_UPDATES && !baked->formula_only;
 }
@@ -59,7 +61,7 @@ static double lead_at(const trial *t, double time_s) {
     return driver_at(t, time_s) - t->direction * SB_DEGREE * sb_formula_eval(&t->word, &(sb_scope){.time_s = time_s});
 }
 
-// How far the two part, once they are brought together at `from_s`.
+// How far the driver's angle and the word's diverge, after aligning them at `from_s`.
 static gap gap_over(const trial *t, double from_s, double length_s) {
     double offset = lead_at(t, from_s);
     uint64_t random = 1;
@@ -72,7 +74,8 @@ static gap gap_over(const trial *t, double from_s, double length_s) {
     return found;
 }
 
-// A hand stays near its word for a turn from midnight, and for another from noon, wherever it has drifted by then.
+// A hand fits if it stays near the word's angle for one turn from midnight, and for another from noon, after
+// realigning.
 static bool fits(const trial *t, const struct word *word, gap *first) {
     double slack = word->slack_degrees * SB_DEGREE;
     *first = gap_over(t, 0, word->period_s);

@@ -1,15 +1,15 @@
 // A model's nodes, with every placement expanded, as a tree of submodels.
 //
-// A submodel moves in one way only, and about its own Y, so each driver that stays alive gets one, turned to suit.
-// What is left over of a node's transform, such as that turn undone or a scale, is its tail: it goes into the vertices
-// and the children's matrices.
+// A submodel moves in one way only, and about its own Y, so each driver that is kept gets its own, oriented to suit.
+// The remainder of a node's transform, such as the inverse of that orientation or a scale, is its tail, which is
+// applied to the vertices and the children's matrices.
 #include "formats/maszyna/write/writer.h"
 
 #include "base/number.h"
 #include "formats/maszyna/model/attributes.h"
 
-#define UNIT_SLACK 1e-3 // an axis this near to unit length and square is left as its author wrote it
-#define EXACT_RAD 1e-4  // a hand that keeps this close for a day has lost nothing
+#define UNIT_SLACK 1e-3 // axes this near to orthonormal are left as their author wrote them
+#define EXACT_RAD 1e-4  // a clock hand with less error over a day is not reported as a loss
 #define FAR_FROM_ORIGIN_M 1.0
 
 // What a node has become among the submodels.
@@ -17,8 +17,8 @@ typedef struct place {
     bool left_out;
     uint32_t submodel; // or SB_NONE above the roots
     sb_affine tail;
-    // The nearest submodel that moves, switches or has a range, and where `submodel` stands in it. Whatever is below
-    // one anchor can be gathered under one light.
+    // The nearest submodel that moves, switches or has a range, and the transform of `submodel` within it. Everything
+    // below one anchor can be merged under one light.
     uint32_t anchor;
     sb_affine in_anchor;
     float color[4], uv_offset[2];
@@ -28,7 +28,7 @@ typedef struct walker {
     sb_mz_writer *writer;
     const sb_mz_survey *survey;
 
-    // The node under way.
+    // The node that is being converted.
     sb_placed_node placed;
     const sb_node *node;
     place at;
@@ -59,7 +59,7 @@ static void report_schedule(const walker *k, bool scheduled) {
 
 // ---- Frames
 
-// Whether `m` keeps shapes, and if so by what it scales them.
+// Whether `m` is a similarity transform, with no shear or uneven scale. `scale` gets its factor.
 static bool keeps_shape(const sb_affine *m, double *scale) {
     *scale = sb_length(m->x);
     double worst = fmax(fabs(sb_length(m->y) - *scale), fabs(sb_length(m->z) - *scale)) * *scale;
@@ -72,7 +72,7 @@ static bool is_rigid(const sb_affine *m) {
     return keeps_shape(m, &scale) && fabs(scale - 1) < UNIT_SLACK && sb_affine_determinant(m) > 0;
 }
 
-// A direction square to `axis`: that of `wish` if it can be, and otherwise that of `second`.
+// A direction perpendicular to `axis`: as near to `wish` as possible, or to `second` if `wish` lies along the axis.
 static sb_vec3 square_to(sb_vec3 axis, sb_vec3 wish, sb_vec3 second) {
     const sb_vec3 tries[] = {wish, second, {1, 0, 0}, {0, 1, 0}};
     sb_vec3 side = {0};
@@ -88,13 +88,14 @@ sb_affine sb_mz_rigid(const sb_affine *m) {
     return (sb_affine){sb_cross(y, z), y, z, m->origin};
 }
 
-// A frame at the origin of `m` whose Y is `axis`. Where that is a dial's, its Z is twelve o'clock.
+// A frame at the origin of `m` whose Y is `axis`. For a dial, its Z points to twelve o'clock.
 static sb_affine frame_about(const sb_affine *m, sb_vec3 axis) {
     sb_vec3 y = sb_unit_or(axis, up), z = square_to(y, m->z, m->y);
     return (sb_affine){sb_cross(y, z), y, z, m->origin};
 }
 
-// The frame in which a turn about Y is the tail's about `axis`. Only an uneven scale has to stay outside it.
+// A frame in which a turn about Y equals a turn about `axis` after the tail. It is rigid unless the tail scales
+// unevenly.
 static sb_affine turning_frame(const sb_affine *tail, sb_vec3 axis) {
     double scale;
     if (keeps_shape(tail, &scale))
@@ -120,7 +121,8 @@ static void make_anchor(walker *k) {
     k->at.in_anchor = SB_AFFINE_IDENTITY;
 }
 
-// The node's first submodel has its name and its range. The simulator loses track of a moved one that has a capital.
+// The node's first submodel gets its name and its range. The simulator cannot move a submodel by events if its name has
+// a capital letter.
 static uint32_t add_submodel(walker *k, sb_affine frame, sb_mz_anim anim, bool for_events) {
     sb_mz_writer *w = k->writer;
     const char *name = for_events ? sb_str_lower(w->arena, sb_str_of(k->node->name)) : k->node->name;
@@ -151,7 +153,7 @@ static void add_mover(walker *k, sb_affine frame, sb_mz_mover mover) {
     SB_PUSH(k->writer->arena, &k->writer->movers, mover);
 }
 
-// A part that a MaSzyna source offers to events keeps its axes and their lengths.
+// A part that a MaSzyna source lets events move keeps its axes and their lengths.
 static void add_plain_submodel(walker *k) {
     bool offered = k->own_anim >= SB_MZ_ANIM_DIGITAL;
     sb_mz_anim anim = k->own_anim == SB_MZ_ANIM_DIGICLK
@@ -160,7 +162,7 @@ static void add_plain_submodel(walker *k) {
     add_submodel(k, offered ? k->at.tail : sb_mz_rigid(&k->at.tail), offered ? anim : SB_MZ_ANIM_FALSE, false);
 }
 
-// A billboard keeps nothing of its frame but the origin, so `look` is all that is left for the tail.
+// A billboard keeps only its frame's origin, so the tail becomes just `look`.
 static void add_billboard(walker *k, sb_affine look) {
     add_submodel(k, sb_mz_rigid(&k->at.tail), SB_MZ_ANIM_BILLBOARD, false);
     k->at.tail = look;
@@ -227,7 +229,8 @@ static bool turn_for_ever(walker *k, const sb_driver *driver) {
     return true;
 }
 
-// OpenBVE's way: a turn about the vertical by the camera's bearing. A quarter turn less points -Z at the camera.
+// Recognises OpenBVE's billboard: a turn about the vertical by the camera's bearing. A quarter turn less points -Z at
+// the camera.
 static bool turn_as_billboard(walker *k, const sb_driver *driver) {
     const sb_baked *baked = &driver->baked;
     if (baked->kind != SB_BAKED_RESPONSE || baked->curve != SB_NONE ||
@@ -313,7 +316,8 @@ static void apply_look(walker *k, const sb_driver *driver) {
 
 // ---- Ranges
 
-// Narrows the range to where a level of detail that the baker had to leave a driver is `wanted`; -1 is any but 0.
+// Narrows the distance range to where a level-of-detail driver, which the baker could not fold, has the value `wanted`;
+// -1 means any value but 0.
 static void narrow_to_level(walker *k, const sb_driver *driver, double wanted) {
     const sb_baked *baked = &driver->baked;
     sb_key only = {0, baked->offset};
@@ -364,7 +368,7 @@ static const char *half_name(const walker *k, uint32_t light, int half) {
     return sb_sprintf(k->writer->arena, "Light_%s0%u", half == SB_MZ_ON ? "On" : "Off", light);
 }
 
-// Sceneries know a model's lights by their numbers, so those are set aside before any is given out.
+// Sceneries refer to a model's lights by number, so the source's numbers are reserved before any new one is assigned.
 static void reserve_lights(sb_mz_writer *w) {
     for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++)
         w->lamps[i] = (sb_mz_lamp){.output = SB_NONE, .submodels = {SB_NONE, SB_NONE}};
@@ -376,7 +380,8 @@ static void reserve_lights(sb_mz_writer *w) {
     }
 }
 
-// The node's first submodel is the next to be added.
+// Gives the node the light that it had in a MaSzyna source, if that is free. Its first submodel is the next to be
+// added.
 static bool keep_own_light(walker *k, const sb_mz_switch *output) {
     if (output->own_light == SB_NONE || k->writer->lamps[output->own_light].submodels[output->own_half] != SB_NONE)
         return false;
@@ -393,7 +398,8 @@ static uint32_t wished_light(const sb_mz_survey *survey, uint32_t output) {
     return SB_NONE;
 }
 
-// Lights start off, so what shows at rest is the unlit half; of a blinker's two states, the first is.
+// Whether a switched node is a light's lit or unlit submodel. Lights start off, so what shows at rest is the unlit one;
+// so is the first of a blinker's two states.
 static int half_for(const walker *k, uint32_t number) {
     const sb_mz_switch *output = &k->survey->switches.at[number];
     if (output->threshold > 0)

@@ -79,7 +79,8 @@ static void find_switches(sb_mz_surveyor *s, const sb_placed_node *at) {
     s->survey.glow_of[at->id] = glows ? add_switch(s, at, true) : SB_NONE;
 }
 
-// Signals list one mesh under several states, such as a dark head between two flashes.
+// Finds states that show the same mesh. Railway signals list one under several states, such as a dark head between two
+// flashes.
 static void find_duplicates(sb_mz_surveyor *s, const sb_placed_asset *placed) {
     const sb_asset *asset = placed->asset;
     sb_map latest = {.arena = sb_arena_child(s->arena)};
@@ -173,7 +174,7 @@ static sb_quat read_quaternion(const sb_mz_motion *motion, const sb_instance *in
     return sb_quat_unit((sb_quat){v[0], v[1], v[2], v[3]});
 }
 
-// A quaternion's turn from its rest, the shorter way.
+// A quaternion driver's rotation from its rest value, along the shorter arc.
 static sb_quat turn_from_rest(const sb_mz_surveyor *s, const sb_mz_motion *motion, const sb_instance *instance,
                               sb_mz_reading reading) {
     sb_quat rest = read_quaternion(motion, s->survey.rest, SB_MZ_SHOWN);

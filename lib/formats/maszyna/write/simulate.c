@@ -179,7 +179,8 @@ static uint32_t step_past(const motion_log *log, double share) {
     return step;
 }
 
-// Events move at one speed. It is the mean between a tenth and nine tenths of the way, which leaves out easing.
+// Events move parts at a constant speed. It is measured between a tenth and nine tenths of the way, which leaves out
+// easing.
 static sb_mz_travel travel_of(const motion_log *log) {
     const double *path = log->path.at;
     sb_mz_travel travel = {.happens = (log->path.count - log->goal_step) * SB_MZ_STEP_S > STARTUP_S, .goal = log->goal};

@@ -93,7 +93,7 @@ uint32_t sb_mz_light_of_input(const sb_input *input) {
     return is_light && (uint32_t)member < SB_MZ_LIGHTS ? (uint32_t)member : SB_NONE;
 }
 
-// The simulator has its own darkness, camera and light modes.
+// Whether an input has to be turned into events. The simulator supplies darkness, the camera and light modes itself.
 static bool needs_events(const sb_mz_surveyor *s, const sb_input *input) {
     uint32_t light = sb_mz_light_of_input(input);
     if (light != SB_NONE)

@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "formats/openbve/animated/variables.h"
 
-// `~` doubles a formula with one character, so a few dozen could fill the memory.
+// `~` duplicates a formula with one character, so a few dozen could fill the memory.
 #define SB_LIMIT_POSTFIX_GROWTH 100U
 
 // A word takes `operands` values off the stack and leaves one for each of its forms, in which $1 is the deepest.
@@ -43,7 +43,7 @@ typedef struct rewriter {
     size_t size, most_size; // of all the text on the stack
 } rewriter;
 
-// Finds what a token does, and cuts it down to the name that $0 stands for.
+// Finds the word for a token, and shortens the token to the name that $0 stands for.
 static bool look_up(sb_str *token, word *found) {
     for (size_t i = 0; i < SB_COUNT(words); i++)
         if (sb_str_is_nocase(*token, words[i].name)) {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#define NOISE 1e-9 // what rounding leaves of a zero
+#define NOISE 1e-9 // a magnitude below this is rounding error
 
 static const sb_vec3 unit_axes[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 
@@ -34,8 +34,8 @@ static vector constant(sb_expr_builder *t, sb_vec3 v) {
     return result;
 }
 
-// Rodrigues: what lies along the axis stays, and the rest goes round. Each part of `v` is written once in each part of
-// the result, which keeps chains of turns short.
+// Rotates `v` by Rodrigues' formula. Each component of `v` occurs once in each component of the result, which keeps the
+// formulas for chains of turns short.
 static vector turned(sb_expr_builder *t, const sb_movement *turn, vector v) {
     uint32_t cosine = sb_expr_unary(t, SB_OP_COS, turn->expr), sine = sb_expr_unary(t, SB_OP_SIN, turn->expr);
     vector result = constant(t, (sb_vec3){0});
@@ -52,7 +52,8 @@ static vector turned(sb_expr_builder *t, const sb_movement *turn, vector v) {
     return result;
 }
 
-// A damper belongs to one turn of one object, so whatever else is worked out from that angle runs ahead of it.
+// Rotates `v` by all of the rig's turns. A damper applies only to one turn of one object, so any other use of that
+// angle is undamped, which is a loss.
 static vector turned_by_all(sb_expr_builder *t, sb_rig *rig, vector v) {
     for (uint32_t i = rig->turn_count; i-- > 0;) {
         vector before = v;
@@ -70,7 +71,7 @@ sb_rig sb_rig_at_rest(sb_expr_builder *exprs) {
     return (sb_rig){.scale = {one, one, one}};
 }
 
-// Three moves along the axes can hold any number of others.
+// Adds a move. A fourth is merged with the others into three moves along the axes.
 static void add_move(sb_expr_builder *t, sb_rig *rig, sb_movement move) {
     if (sb_expr_is_number(t, move.expr)) {
         rig->position = sb_add(rig->position, sb_scale(move.axis, sb_expr_at_rest(t, move.expr)));
@@ -164,7 +165,8 @@ static void append_turn(sb_expr_builder *t, uint32_t q[4], sb_vec3 axis, uint32_
     memcpy(q, product, sizeof product);
 }
 
-// With z along the outermost turn, that one only adds to the first of the three.
+// Merges the turns into three Euler angles. Z is chosen along the outermost turn, so that turn only adds to the first
+// angle.
 void sb_rig_finish(sb_expr_builder *exprs, sb_rig *rig) {
     if (rig->turn_count <= 3)
         return;
@@ -185,7 +187,7 @@ void sb_rig_finish(sb_expr_builder *exprs, sb_rig *rig) {
     rig->turn_count = 3;
 }
 
-// Turns about one axis add up, unless that would cost one its memory while there is room for both.
+// Turns about the same axis are summed, unless one depends on its own past and there is room to keep both.
 static void add_turn(sb_expr_builder *t, sb_rig *rig, sb_movement turn) {
     if (rig->turn_count == SB_COUNT(rig->turns))
         sb_rig_finish(t, rig);
@@ -203,7 +205,7 @@ static bool is_uniform(const sb_rig *rig) {
     return rig->scale[0] == rig->scale[1] && rig->scale[0] == rig->scale[2];
 }
 
-// Whether a turn about `axis` before `m` is the same as one after it: the plane of the turn is scaled evenly.
+// Whether a turn about `axis` commutes with `m`: that is, `m` scales the plane of the turn evenly.
 static bool keeps_turns_round(const sb_affine *m, sb_vec3 axis) {
     sb_vec3 u, v;
     complete_frame(axis, &u, &v);
@@ -343,8 +345,8 @@ static sb_vec3 turns_from_first(track *tr) {
     return sb_unit_or(widest, unit_axes[0]);
 }
 
-// The angles about three axes at right angles, the outermost first. The last is found from the first, so that it
-// makes up for whatever that came to where the two coincide.
+// Decomposes `q` into angles about three orthogonal axes, the outermost first. The last angle is derived from the
+// first, so that it compensates for it in gimbal lock.
 static void angles_of(sb_quat q, const sb_vec3 axes[3], double angles[3]) {
     sb_vec3 v = axis_part(q);
     sb_quat within = {sb_dot(v, axes[2]), sb_dot(v, axes[1]), sb_dot(v, axes[0]), q.w};
@@ -355,7 +357,7 @@ static void angles_of(sb_quat q, const sb_vec3 axes[3], double angles[3]) {
     angles[2] = atan2(sine * m.z.x - cosine * m.z.y, cosine * m.y.y - sine * m.y.x);
 }
 
-// Of two samples at one place, the first is kept only if there is a step between them.
+// Of two samples at the same x, the first is kept only if there is a step between them.
 static void add_key(sb_expr_builder *t, sb_curve *curve, double x, double angle) {
     const sb_key *last = curve->keys.count ? &SB_LAST(curve->keys) : NULL;
     angle = last ? last->y + remainder(angle - last->y, 2 * SB_PI) : angle;

@@ -70,7 +70,7 @@ static sb_excerpt part_of(sb_excerpt whole, sb_str part) {
     return (sb_excerpt){part, whole.where};
 }
 
-// Windows puts quotes round a path that is copied.
+// Removes the quotes that Windows puts round a copied path.
 static sb_excerpt unquoted(sb_excerpt name) {
     sb_str rest = name.text, inside;
     sb_cell_take(&rest, '\n', &inside);
@@ -253,7 +253,7 @@ static void close_motion(parser *p, size_t index) {
 
 // ---- Lines
 
-// Blanks mean nothing in the name of a key or section. What does not fit is cut, and then matches no name.
+// A key's or section's name without blanks, which OpenBVE ignores. A name that is too long is cut, and matches nothing.
 typedef struct squeezed {
     char at[48];
     size_t size;
@@ -325,7 +325,7 @@ static void report_unknown_key(parser *p, sb_excerpt key, sb_str name) {
     sb_arena_free(scratch);
 }
 
-// Where the value of a motion's key waits, or NULL if the section has no such key.
+// The slot that holds the value of a motion's key, or NULL if the section has no such key.
 static sb_excerpt *motion_key(parser *p, sb_str name) {
     for (size_t i = 0; i < SB_COUNT(motions); i++) {
         if (!belongs(p, motions[i].sections) || !sb_str_starts_nocase(name, motions[i].name))

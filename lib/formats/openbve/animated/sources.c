@@ -11,7 +11,7 @@ typedef struct loader {
     sb_importer *importer;
     sb_map paths;                           // to an index into `sources`
     SB_ARRAY(sb_animated_source *) sources; // NULL for a file that cannot be read
-    bool failed;                            // a cycle or a limit: there is no use in reading on
+    bool failed;                            // a cycle or a limit was met, so reading stops
 } loader;
 
 static sb_animated_source *load_source(loader *l, const char *path);
@@ -104,7 +104,7 @@ static void load_part(loader *l, sb_animated_source *into, const sb_section *sec
         load_states(l, into, &part);
     else
         load_sounds(l, &part);
-    // Even a name that gives no node costs work in every copy.
+    // Every file name counts towards the limit, since even one that gives no node costs work in every copy.
     into->nodes += 1 + section->files.count;
     SB_PUSH(arena, &into->parts, part);
 
@@ -130,7 +130,7 @@ static sb_animated_source *read_source(loader *l, const char *path) {
     sb_str text;
     if (!sb_import_text(importer, importer->arena, path, &text))
         return NULL;
-    if (!text.size && importer->open_files.count == 1) // an included one is a placeholder
+    if (!text.size && importer->open_files.count == 1) // an empty included file is a placeholder
         sb_warn(importer->diags, SB_DIAG_CUT_SHORT, sb_in_file(path), "the file is empty, and shows nothing");
     sb_animated_source *source = SB_NEW(importer->arena, sb_animated_source, 1);
     sb_sections sections = sb_sections_parse(importer->arena, sb_copy(importer->arena, path), text, importer->diags);

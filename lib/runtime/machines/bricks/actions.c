@@ -9,7 +9,7 @@ static double bezier(double a, double b, double c, double d, double t) {
 }
 
 static double bezier_span(const sb_brick_action_key *a, const sb_brick_action_key *b, double frame) {
-    // Handles that reach past each other shrink together, so that each frame has one value.
+    // Handles that overlap are shortened in proportion, so that each frame has one value.
     double out = (double)a->right[0] - a->at[0], in = (double)b->left[0] - b->at[0], reach = fabs(out) + fabs(in);
     double span = (double)b->at[0] - a->at[0], fit = reach > span ? span / reach : 1, t = 0.5, step = 0.25;
     for (int i = 0; i < 32; i++) {

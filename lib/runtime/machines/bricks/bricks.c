@@ -1,4 +1,4 @@
-// The machine as a whole: its memory, its clock, and the order of things in a logic frame.
+// The bricks machine: its memory, its clock, and the order of the phases of a logic frame.
 #include "runtime/machines/bricks/play.h"
 
 // A step runs at most so many logic frames, and drops the rest.
@@ -46,7 +46,8 @@ static void init(void *state, const void *bricks, const sb_machine_io *io) {
             sb_brick_object_begin(machine, i);
 }
 
-// What the host holds down stays down, and the variables that feed placed assets go back to where they began.
+// Restarts the logic. Keys that the host holds stay down, and the variables that feed placed assets return to their
+// initial values.
 static void restart(sb_bricks_state *machine) {
     sb_bricks_state old = *machine;
     memset(machine, 0, size(old.data));
@@ -170,7 +171,7 @@ static void count_down_lives(sb_bricks_state *machine) {
     }
 }
 
-// Leaves go first, so that no object is ever left with a parent that has gone.
+// Leaves are removed first, so that no object is ever left with a removed parent.
 static void remove_ended(sb_bricks_state *machine) {
     for (uint32_t i = 0; i < machine->data->objects.count; i++) {
         for (sb_brick_object_state *object = &machine->objects[i]; machine->objects[i].ending;) {

@@ -127,7 +127,7 @@ static void check_expression(checker *c, const sb_brick_expression *expression) 
     }
 }
 
-// Also gives each brick its owner.
+// Checks the objects, and sets each brick's `owner`.
 static void check_objects(checker *c, sb_arena *arena) {
     sb_bricks *data = c->data;
     const uint32_t totals[] = {data->properties.count, data->sensors.count, data->controllers.count,
@@ -157,7 +157,8 @@ static void check_objects(checker *c, sb_arena *arena) {
     c->ok &= memcmp(next, totals, sizeof next) == 0;
 }
 
-// Pools follow each other, and after the first spare object a parent is always of the same copy.
+// Checks that the pools are consecutive and end the list of objects, and that a pooled object's parent is in the same
+// copy.
 static void check_pools(checker *c) {
     sb_bricks *data = c->data;
     uint64_t end = data->pools.count ? data->pools.at[0].first : data->objects.count;
@@ -185,7 +186,7 @@ static void check_sensors(checker *c) {
     }
 }
 
-// Also gives each sensor its controllers.
+// Checks the controllers, and fills in each sensor's `controllers`.
 static void check_controllers(checker *c, sb_arena *arena) {
     for (uint32_t i = 0; i < c->data->controllers.count; i++) {
         const sb_brick_controller *controller = &c->data->controllers.at[i];

@@ -19,7 +19,7 @@ static sb_affine matrix_of(sb_quat q) {
 sb_vec3 sb_brick_angles_of_quat(sb_quat q) {
     sb_affine m = matrix_of(q);
     double level = hypot(m.x.x, m.x.y), y = atan2(-m.x.z, level);
-    if (level < 1e-8) // X and Z are then one axis
+    if (level < 1e-8) // gimbal lock: X and Z are one axis
         return (sb_vec3){atan2(-m.z.y, m.y.y), y, 0};
     return (sb_vec3){atan2(m.y.z, m.z.z), y, atan2(m.x.y, m.x.x)};
 }

@@ -117,7 +117,7 @@ void sb_brick_object_set_states(sb_bricks_state *machine, uint32_t index, uint32
             unlink_controller(machine, i);
 }
 
-// ---- Coming and going
+// ---- Adding and removing objects
 
 void sb_brick_object_begin(sb_bricks_state *machine, uint32_t index) {
     const sb_brick_object *data = &machine->data->objects.at[index];
@@ -132,7 +132,7 @@ void sb_brick_object_begin(sb_bricks_state *machine, uint32_t index) {
     for (uint32_t n = 0, i = data->first[SB_BRICK_PROPERTIES]; n < data->owns[SB_BRICK_PROPERTIES]; n++, i++)
         machine->properties[i] = sb_brick_value_of_literal(&machine->data->properties.at[i].initial);
     for (uint32_t n = 0, i = data->first[SB_BRICK_SENSORS]; n < data->owns[SB_BRICK_SENSORS]; n++, i++)
-        if (machine->sensors[i].links) // by the controller of an object that began earlier
+        if (machine->sensors[i].links) // a controller of an object that began earlier links to it
             sb_brick_sensor_wake(machine, i);
     sb_brick_object_set_states(machine, index, data->states);
 }

@@ -1,9 +1,9 @@
-// Sensors: what each kind finds in a frame, and the rules that turn that into pulses.
+// Sensors: how each kind is evaluated in a frame, and the rules that turn its result into pulses.
 #include "runtime/machines/bricks/play.h"
 
 #include "base/number.h"
 
-// Kinds are evaluated by rank, and within a rank in order of waking.
+// Kinds are evaluated by rank, and within a rank in order of activation.
 enum { RANK_ACTUATOR, RANK_KEY, RANK_POINTER, RANK_MESSAGE, RANK_BASIC, RANK_NEAR };
 
 static uint32_t rank_of(sb_brick_sensor_kind kind) {
@@ -19,8 +19,8 @@ void sb_brick_sensor_wake(sb_bricks_state *machine, uint32_t index) {
     live->fresh = true;
     live->state = false;
     live->frames = 0;
-    // Most kinds remember a false value, which Invert makes a true finding. Those that count frames remember no
-    // finding.
+    // Most kinds start from a false value, which Invert turns into a true result. Those that count frames always start
+    // false.
     bool counts = sensor->kind == SB_BRICK_SENSOR_DELAY || sensor->kind == SB_BRICK_SENSOR_RANDOM ||
                   sensor->kind == SB_BRICK_SENSOR_NEAR;
     live->found = live->midway = sensor->invert && !counts && sensor->kind != SB_BRICK_SENSOR_MESSAGE;
@@ -29,7 +29,7 @@ void sb_brick_sensor_wake(sb_bricks_state *machine, uint32_t index) {
             (sb_brick_random_bits){.word = sb_brick_random_next(&machine->generators[sensor->subject]), .left = 32};
 }
 
-// ---- Findings
+// ---- Evaluating
 
 static bool has_mail(const sb_bricks_state *machine, uint32_t mailbox) {
     return machine->mail[mailbox][machine->frame & 1] == machine->frame;
@@ -189,7 +189,8 @@ static void advance_timers(sb_bricks_state *machine) {
 }
 
 void sb_brick_sensors_run(sb_bricks_state *machine) {
-    // Inputs are followed even in sleep: a key that goes down as its sensor wakes is an event, and a held one is not.
+    // Inactive sensors sample their inputs too: a key that goes down as its sensor is activated is an event, and a held
+    // one is not.
     for (uint32_t i = 0; i < machine->data->sensors.count; i++) {
         sb_brick_sensor_state *live = &machine->sensors[i];
         live->last_input = live->input;

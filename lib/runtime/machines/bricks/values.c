@@ -1,4 +1,4 @@
-// Typed values and the expressions over them. Operands of the wrong type give an error, which is a value and spreads.
+// Typed values and the expressions over them. Operands of the wrong type give an error value, which propagates.
 #include "runtime/machines/bricks/play.h"
 
 #include <float.h>

@@ -12,7 +12,7 @@ static size_t size_of(unsigned order) {
     return (size_t)SB_HEAP_GRAIN << order;
 }
 
-// SB_HEAP_ORDERS if no block is so large.
+// The smallest order whose blocks hold `size` bytes, or SB_HEAP_ORDERS if there is none.
 static unsigned order_of(size_t size) {
     unsigned order = 0;
     while (order < SB_HEAP_ORDERS && size_of(order) < size)

@@ -21,7 +21,7 @@ static sb_states_play *play_of(lua_State *lua) {
 
 // ---- Events
 
-// Printable text that holds until the next step.
+// Formats a printable string that is valid until the next step.
 SB_PRINTF(2, 3) static const char *keep(sb_states_play *play, const char *format, ...) {
     char *text = play->text + play->text_size;
     if (sizeof play->text - play->text_size < LONGEST_TEXT)
@@ -53,7 +53,7 @@ static void report_missing(lua_State *lua, int argument, const char *what) {
 
 // ---- Arguments
 
-// A name that is left out, or is nil, is the name of nothing.
+// Looks up a name argument. A missing or nil argument matches nothing.
 static uint32_t look_up(lua_State *lua, const sb_map *names, int argument) {
     lua_settop(lua, VALUE);
     if (!lua_isstring(lua, argument)) {
@@ -67,7 +67,7 @@ static bool is_on(lua_State *lua) {
     return lua_isnumber(lua, VALUE) ? lua_tonumber(lua, VALUE) != 0 : lua_toboolean(lua, VALUE);
 }
 
-// What is no number counts as 0.
+// Reads a number argument. Any other value counts as 0.
 static double amount(lua_State *lua, double most) {
     return sb_clamp(lua_isboolean(lua, VALUE) ? lua_toboolean(lua, VALUE) : lua_tonumber(lua, VALUE), 0, most);
 }
@@ -99,7 +99,7 @@ static const char clip_functions[CLIP_FUNCTION_COUNT][15] = {
     "pauseAnim", "unpauseAnim",    "getTime",  "getAnimLength", "isAnimRunning",
 };
 
-// What is written to a run that is over does no harm: the next start clears it.
+// Writing to a finished run does no harm, since the next start clears it.
 static int call_on_clip(lua_State *lua) {
     sb_states_play *play = play_of(lua);
     clip_function function = (clip_function)lua_tointeger(lua, lua_upvalueindex(1));
@@ -213,7 +213,7 @@ static int print(lua_State *lua) {
     return 0;
 }
 
-// The game's way to include a file. The script goes on without it.
+// The game's function for including a file. The file is not read, and the script continues.
 static int include(lua_State *lua) {
     report_missing(lua, 1, "file");
     return 0;
@@ -256,7 +256,7 @@ static lua_Integer slot_of(uint32_t state, sb_states_event event) {
     return (lua_Integer)state * SB_ON_COUNT + event + 1;
 }
 
-// 0 if the name is no handler's.
+// The slot of the handler with this name, or 0 if it names no handler.
 static lua_Integer slot_named(const sb_states_data *data, sb_str name) {
     sb_str rest = sb_str_skip(name, strlen(data->prefix)), gap, state;
     if (!sb_str_starts_nocase(name, data->prefix) || !sb_str_cut(&rest, '_', &gap) || gap.size)
@@ -269,7 +269,7 @@ static lua_Integer slot_named(const sb_states_data *data, sb_str name) {
     return 0;
 }
 
-// Of two names that differ only in letter case, the one with capitals sooner wins, in whatever order they are met.
+// Of two handlers whose names differ only in letter case, the first in strcmp() order wins, whatever the table's order.
 static int collect_handlers(lua_State *lua) {
     enum { FOUND = 1, GLOBALS, KEY };
     lua_settop(lua, 0);

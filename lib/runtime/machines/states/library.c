@@ -1,5 +1,5 @@
-// All that a script may call, under Lua 4's names and with its habits: angles in degrees, and one kind of number.
-// Nothing here shows an address or depends on the order of a hash table, both of which vary from run to run.
+// All that a script may call, under Lua 4's names and with its conventions: angles in degrees, and one kind of number.
+// Nothing here exposes an address or depends on the order of a hash table, both of which vary from run to run.
 #include "runtime/machines/states/sandbox.h"
 
 #ifdef SB_WITH_LUA
@@ -140,7 +140,7 @@ static int call_borrowed(lua_State *lua) {
     return gives_degrees ? give_number(lua, lua_tonumber(lua, -1) / SB_DEGREE) : results;
 }
 
-// Takes the library off the stack.
+// Registers wrappers for functions of the library on top of the stack, and pops that.
 static void borrow(lua_State *lua, const borrowed *rows, size_t count) {
     for (const borrowed *row = rows; row < rows + count; row++) {
         lua_getfield(lua, -1, row->name);
@@ -153,7 +153,8 @@ static void borrow(lua_State *lua, const borrowed *rows, size_t count) {
 
 // ---- Lists. Their length is their field `n`, or else their highest index.
 
-// Walking a table crosses its empty places too, which no count of its keys shows.
+// Charges for traversing a table. That visits its empty slots too, so the cost goes by the heap's largest block and not
+// by the number of keys.
 static void pay_for_walk(lua_State *lua) {
     luaL_checktype(lua, 1, LUA_TTABLE);
     sb_sandbox_spend(lua, sb_heap_largest(&sb_sandbox_of(lua)->heap) / 1024);
@@ -222,7 +223,8 @@ static size_t comparison_cost(lua_State *lua, int key) {
     return 1 + (lua_type(lua, key) == LUA_TSTRING ? lua_rawlen(lua, key) / 64 : 0);
 }
 
-// By type, and then by value. Tables and functions go by their place in the heap, which is the same in every run.
+// Orders keys by type, and then by value. Tables and functions go by their offset in the heap, which is the same in
+// every run.
 static bool key_precedes(lua_State *lua, int a, int b) {
     int type = lua_type(lua, a);
     if (type != lua_type(lua, b))
@@ -238,7 +240,7 @@ static bool key_precedes(lua_State *lua, int a, int b) {
     return order ? order < 0 : a_size < b_size;
 }
 
-// Of the list that is argument 1, by the function that is argument 2 if there is one.
+// Compares two items of the list that is argument 1, with the function that is argument 2 if there is one.
 static bool item_precedes(lua_State *lua, lua_Integer a, lua_Integer b) {
     lua_pushvalue(lua, 2);
     lua_rawgeti(lua, 1, a);
@@ -261,7 +263,7 @@ static void sift_down(lua_State *lua, lua_Integer at, lua_Integer last) {
     }
 }
 
-// A heap sort: Lua's own takes its pivots from the clock.
+// A heap sort, because Lua's own sort takes its pivots from the clock.
 static int sort(lua_State *lua) {
     lua_settop(lua, 2);
     lua_Integer last = list_length(lua);
@@ -323,7 +325,7 @@ static int pairs(lua_State *lua) {
     return 1;
 }
 
-// Calls argument 2 with each key and value, until it gives something.
+// Calls argument 2 with each key and value, until it returns a value.
 static int for_each(lua_State *lua) {
     lua_settop(lua, 2);
     lua_pushcfunction(lua, pairs);
@@ -394,7 +396,7 @@ static const luaL_Reg own_functions[] = {
     {NULL, NULL},
 };
 
-// Lua's base library is opened into a table of globals that is then dropped.
+// Opens Lua's base library into a temporary table, and copies only the safe functions to the globals.
 static void keep_of_base(lua_State *lua) {
     static const char kept[][9] = {"assert", "ipairs", "tonumber", "type"};
     lua_newtable(lua);
@@ -417,7 +419,7 @@ int sb_sandbox_open_library(lua_State *lua) {
     lua_pushnumber(lua, SB_PI);
     lua_setglobal(lua, "PI");
 
-    // Strings keep their arithmetic, and lose their methods, which lead to the whole of Lua's own library.
+    // Strings keep their arithmetic metamethods, and lose their methods, which would expose Lua's whole string library.
     lua_pushliteral(lua, "");
     lua_getmetatable(lua, -1);
     lua_pushnil(lua);

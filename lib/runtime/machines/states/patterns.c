@@ -1,5 +1,5 @@
-// strfind and gsub. Lua's own matcher cannot be interrupted, and takes exponential time on some patterns; this one pays
-// for every move from the sandbox's budget.
+// strfind and gsub. Lua's own matcher cannot be interrupted, and takes exponential time on some patterns; this one
+// charges every step to the sandbox's budget.
 #include "runtime/machines/states/sandbox.h"
 
 #ifdef SB_WITH_LUA

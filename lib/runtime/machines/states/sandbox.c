@@ -12,8 +12,8 @@
 enum {
     HOOK_PERIOD = 100,
     BYTES_PER_INSTRUCTION = 64, // allocated, or swept when the heap is full
-    // One instruction can compare two strings, or walk a table's colliding keys, or copy a list of arguments. So it
-    // counts once more for each of these in the longest string, and in the largest block of the heap.
+    // One instruction can compare two strings, walk a table's colliding keys, or copy a list of arguments. So its cost
+    // rises by 1 for each this many bytes in the longest string, and in the largest block of the heap.
     STRING_BYTES_PER_WEIGHT = 256,
     BLOCK_BYTES_PER_WEIGHT = 65536,
     STRING_HEADER_BYTES = 32,
@@ -52,7 +52,8 @@ static void count_instructions(lua_State *lua, lua_Debug *frame) {
     sb_sandbox_spend(lua, HOOK_PERIOD);
 }
 
-// Lua answers a refusal with a full collection, which a script on the brink could otherwise have for nothing.
+// Lua runs a full collection when an allocation fails, so a failure is charged for the whole heap. Otherwise a script
+// with a full heap could cause collections for free.
 static void *allocate(void *context, void *block, size_t size, size_t new_size) {
     sb_sandbox *box = context;
     if (!new_size)

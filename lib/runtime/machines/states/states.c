@@ -4,7 +4,7 @@
 
 // Steps such as 1/60 s do not add up exactly; this keeps a clip from arriving a step late.
 #define SLACK_S 1e-9
-#define ENDLESS_LOOPS 100 // scripts have no word for "for ever", only large counts
+#define ENDLESS_LOOPS 100 // scripts can only say "for ever" as a large count
 #define SKIP_S 1000.0
 enum { SKIP_ROUNDS = 8 };
 
@@ -253,9 +253,9 @@ static void pose(sb_states_play *play) {
     signals[play->data->moving] = moving;
 }
 
-// ---- The host's wishes
+// ---- The host's requests
 
-// First the states that are let go, and then the requests, in the order in which the host made them.
+// Clears the states that the host has released, and then handles its requests in the order in which it made them.
 static void take_requests(sb_states_play *play) {
     sb_states_due *end = play->due;
     for (uint32_t i = 0; i < play->data->states.count; i++) {

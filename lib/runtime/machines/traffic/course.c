@@ -42,7 +42,7 @@ double sb_traffic_course_length_to(const sb_traffic_course *course, double t) {
     return sum * t / PANELS;
 }
 
-// Newton's method, which falls back on halving where the curve all but stops.
+// Newton's method, which falls back on bisection where the curve's speed is nearly 0.
 static double parameter_at(const sb_traffic_course *course, double along_m) {
     double t = sb_clamp(along_m / course->length_m, 0, 1), low = 0, high = 1;
     for (int i = 0; i < MOST_REFINEMENTS && !sb_traffic_course_is_straight(course); i++) {

@@ -2,8 +2,8 @@
 #include "runtime/machines/traffic/play.h"
 
 enum {
-    MOST_LOOKS = 2048,  // segments and marks, for one train in one direction
-    MOST_PAIRS = 65536, // of a post and a vehicle in one step; beyond that the posts take turns
+    MOST_LOOKS = 2048,  // the most segments and marks searched, for one train in one direction
+    MOST_PAIRS = 65536, // of a post and a vehicle in one step; beyond that, posts update in rotation
 };
 #define SIGHT_M 2000.0
 

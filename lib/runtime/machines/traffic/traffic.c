@@ -1,7 +1,7 @@
 // A step of the traffic machine: switches, turntables, trains, and then the sensors and posts that watch the trains.
 #include "runtime/machines/traffic/play.h"
 
-// ---- The network as it lies
+// ---- The network's current state
 
 const sb_traffic_course *sb_traffic_course_of(const sb_traffic *t, uint32_t end) {
     const sb_traffic_segment *segment = &t->data->segments.at[end / 2];
@@ -71,7 +71,7 @@ static void swing(const sb_traffic *t, const sb_traffic_turntable *table, sb_tra
     *course = (sb_traffic_course){.ends = {sb_sub(middle, half), sb_add(middle, half)}, .length_m = built->length_m};
 }
 
-// A table follows its formulas once more as it locks, since the part that it follows may arrive in that same step.
+// A turntable follows its formulas once more as it locks, since the part that it follows may arrive in that same step.
 static void turn_tables(const sb_traffic *t) {
     for (uint32_t i = 0; i < t->data->tables.count; i++) {
         const sb_traffic_turntable *table = &t->data->tables.at[i];
@@ -153,7 +153,8 @@ static bool rises(const sb_traffic *t, uint32_t signal, bool *held) {
     return *held && !was_held;
 }
 
-// Trains are laid out in the first step, not before it, so that they lie along the ways that the host has set by then.
+// Trains are placed in the first step, not before it, so that they follow the switches as the host has set them by
+// then.
 static void step(void *memory, const void *data, const sb_machine_io *io) {
     const sb_traffic t = {.state = memory, .data = data, .io = io, .signals = io->signals};
     bool resets = rises(&t, t.data->reset, &t.state->reset_held), starts = resets || !t.state->started;

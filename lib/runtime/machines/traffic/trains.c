@@ -1,4 +1,4 @@
-// A train: laying its trail, moving along it, and standing its vehicles on it.
+// A train: building its trail, moving along it, and placing its vehicles on it.
 #include "runtime/machines/traffic/play.h"
 
 enum { MOST_HOPS = SB_LIMIT_TRAIL }; // segments entered in one step; the rest of the distance is dropped
@@ -96,7 +96,7 @@ static double roll(const sb_traffic_journey *j, double wanted, double delta_s) {
 
 // ---- Stepping
 
-// The way is chosen the moment that the last move ends, so a step of any length sees the switches as they are then.
+// The way is chosen at the moment that the last move ends, so the result does not depend on the length of the step.
 static void take_steps(const sb_traffic_journey *j, double rate, double delta_s) {
     sb_traffic_train_state *now = j->now;
     now->single &= rate <= 0;
@@ -210,7 +210,7 @@ static void stand(const sb_traffic_vehicle *vehicle, const bogie bogies[2], doub
     out[SB_TRAFFIC_VEHICLE_X] = middle.x - across * forward.z;
     out[SB_TRAFFIC_VEHICLE_Y] = middle.y - shift_m * sin(roll_rad) - wreck_m;
     out[SB_TRAFFIC_VEHICLE_Z] = middle.z + across * forward.x;
-    if (level > 0) // otherwise it keeps its heading; and that counts whole turns, so that it never jumps
+    if (level > 0) // the heading is unwrapped, so that it never jumps; a vertical vehicle keeps it
         out[SB_TRAFFIC_VEHICLE_HEADING] +=
             turn_between((sb_vec3){sin(out[SB_TRAFFIC_VEHICLE_HEADING]), 0, cos(out[SB_TRAFFIC_VEHICLE_HEADING])},
                          sb_scale(forward, sign));
