@@ -126,6 +126,23 @@ class Init(Installable):
         self.assertRegex(self.simbake("init", "fleet/A").stdout, r"(?s)safety/ats.dll.*`simbake init \S*/fleet`")
         self.assertRegex(self.build(name="fleet/A").stderr, "warning: .*safety/ats.dll.* is not in the zip")
 
+    def test_a_train_within_a_train_stays_there(self):
+        self.put("fleet/Tram", TRAIN)
+        self.put("fleet/Tram/as built", TRAIN)
+        self.release("fleet")
+        self.assertEqual(self.names("fleet/out/fleet.zip"), below("Tram", TRAIN) | below("Tram/as built", TRAIN))
+
+    def test_a_route_that_comes_as_several_archives_is_put_together(self):
+        with zipfile.ZipFile(self.folder / "Coast.zip", "w") as download:
+            for name, data in RAILWAY.items():
+                self.write(f"parts/{name.split('/')[0]}/Railway/{name}", data)
+            for part in sorted((self.folder / "parts").iterdir()):
+                download.write(shutil.make_archive(part, "zip", part), f"{part.name}.zip")
+        for source in ("Coast.zip", "Coast.zip/Route.zip"):
+            self.assertNotIn("missing-file", self.simbake("info", source).stderr)
+        self.release("Coast.zip", "pipeline.xml")
+        self.assertEqual(self.names("out/Coast.zip"), set(RAILWAY))
+
     def test_a_folder_that_trains_share_stays_beside_them(self):
         for name in ("A", "B"):
             self.put(f"fleet/{name}", {**TRAIN, "extensions.cfg": "[Car0]\nObject = ..\\common\\car.csv\n"})

@@ -4,13 +4,6 @@
 #include "base/path.h"
 #include "formats/openbve/installer/folders.h"
 
-static bool is_in_any(const sb_names *folders, const char *path) {
-    for (uint32_t i = 0; i < folders->count; i++)
-        if (sb_path_below(folders->at[i], path))
-            return true;
-    return false;
-}
-
 static sb_bve_content find_trains(sb_arena *arena, const sb_names *names) {
     sb_bve_content content = {.type = "Train"};
     sb_names trains = sb_bve_train_folders(arena, names);
@@ -27,13 +20,13 @@ static sb_bve_content find_routes(sb_arena *arena, const char *root_name, const 
     sb_bve_content content = {.type = "Route"};
     sb_names others = {0};
     for (uint32_t i = 0; i < names->count; i++)
-        if (!is_in_any(trains, names->at[i]))
+        if (!sb_bve_is_in_any(trains, names->at[i]))
             SB_PUSH(arena, &others, names->at[i]);
     sb_names railways = sb_bve_railway_folders(arena, &others);
     bool is_sure = railways.count && sb_bve_is_named(*railways.at[0] ? railways.at[0] : root_name, "Railway");
     for (uint32_t i = 0; i < others.count; i++) {
         const char *inner = sb_bve_through_folder(arena, others.at[i], SB_BVE_RAILWAY_FOLDERS, false);
-        if (!inner || !is_in_any(&railways, inner))
+        if (!inner || !sb_bve_is_in_any(&railways, inner))
             continue;
         const char *folder = sb_path_folder(arena, inner);
         sb_bve_add_folder(arena, &content.folders, sb_bve_is_named(folder, "Railway") ? folder : inner);

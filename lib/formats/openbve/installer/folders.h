@@ -11,7 +11,10 @@ bool sb_bve_is_named(const char *path, const char *names);
 const char *sb_bve_through_folder(sb_arena *arena, const char *path, const char *names, bool last);
 void sb_bve_add_folder(sb_arena *arena, sb_names *folders, const char *folder);
 
-// The folders that are trains, sorted.
+// Whether the path is one of the folders, or lies below one.
+bool sb_bve_is_in_any(const sb_names *folders, const char *path);
+
+// The folders that are trains, sorted. A train within another's folder is a part of that one.
 sb_names sb_bve_train_folders(sb_arena *arena, const sb_names *files);
 // The folders that stand for Railway.
 sb_names sb_bve_railway_folders(sb_arena *arena, const sb_names *files);

@@ -11,6 +11,7 @@
 #include "formats/openbve/route/sounds.h"
 #include "formats/openbve/route/statements.h"
 #include "formats/openbve/route/surroundings.h"
+#include "io/archive.h"
 
 #define STRUCTURES "all|ground|rail|wall|dike|pole|form|crack|freeobj|signal|sign|beacon|weather"
 #define KM_H_M_S (1 / 3.6)
@@ -50,10 +51,30 @@ static const char *find_railway(sb_importer *importer, sb_arena *arena, const ch
     return NULL;
 }
 
+// A large route is often downloaded as one archive for its route files, one for its objects and one for its sounds,
+// which are to be unpacked over each other. Returns the railway's folder `name` from one beside the route's, or NULL.
+static const char *find_in_other_parts(const sb_route *route, const char *name) {
+    sb_files *files = route->importer->files;
+    const char *own = sb_path_folder(route->arena, route->path), *found = NULL;
+    while (*sb_path_name(own) && !sb_is_archive(own))
+        own = sb_path_folder(route->arena, own);
+    const char *download = sb_path_folder(route->arena, own);
+    sb_folder_entries parts = {0};
+    if (sb_is_archive(own))
+        sb_files_list(files, download, &parts);
+    SB_EACH (const sb_folder_entry, part, parts) {
+        const char *wanted = sb_sprintf(route->arena, "%s/Railway/%s", part->name, name);
+        if (!found && sb_is_archive(part->name))
+            found = sb_files_find_folder(files, download, sb_str_of(wanted));
+    }
+    return found;
+}
+
 // A path in the railway's folder `name`; or, for a route that has none, in the route's own folder.
 static const char *path_in(const sb_route *route, const char *name) {
     const char *folder =
         route->railway ? sb_files_find_folder(route->importer->files, route->railway, sb_str_of(name)) : NULL;
+    folder = folder ? folder : find_in_other_parts(route, name);
     return folder ? sb_path_join(route->arena, folder, "file") : route->path;
 }
 
