@@ -5,7 +5,7 @@
 #include "builder/meshopt.h"
 #include "builder/vertices.h"
 
-// Of the mesh's size. Past this a level no longer looks like the thing, however far away it is.
+// The largest error of a level of detail, as a share of the mesh's size. Beyond it the shape is lost at any distance.
 #define MOST_ERROR 0.25F
 
 enum { FEWEST_IN_POLE = 5, MOST_IN_POLE = 2048 };

@@ -63,7 +63,7 @@ void sb_block_decode(sb_block_format format, const uint8_t *block, sb_rgba texel
     }
 }
 
-// Of the texels of a block that lie within `columns` and `rows`.
+// The alpha mode that a block needs. Only its first `columns` and `rows` lie within the image.
 static sb_alpha_mode block_alpha(sb_block_format format, const uint8_t *block, uint32_t columns, uint32_t rows) {
     uint8_t alpha[16];
     decode_alpha(format, block, alpha);

@@ -9,7 +9,8 @@
 #define STB_DXT_IMPLEMENTATION
 #include <stb_dxt.h>
 
-// What repeating is worth, as squared error summed over a block's 48 channels.
+// Repeating a recent block, or its end colours, makes the file compress better. These are the extra errors accepted
+// for that, as squared differences summed over a block's 48 channels.
 #define WORTH_OF_BLOCK 128
 #define WORTH_OF_ENDS 32
 #define RECENT_BLOCKS 16

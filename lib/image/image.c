@@ -2,7 +2,7 @@
 
 #include "image/decoder.h"
 
-// Up to this size a file is believed however short it is: a flat colour packs into almost nothing.
+// An image of up to this many texels may come from a file of any length: a flat colour packs into almost nothing.
 #define TEXELS_ON_TRUST (4096U * 4096U)
 
 static const struct {
@@ -48,7 +48,7 @@ static int distance_squared(sb_rgba a, sb_rgba b) {
     return red * red + green * green + blue * blue;
 }
 
-// Reducing an image to a palette often shifts the key colour a little, and OpenBVE's content relies on this pardon.
+// Reducing an image to a palette often shifts the key colour a little, so OpenBVE takes the nearest entry as the key.
 static sb_rgba nearest_entry(const sb_decoding *job, sb_rgba key) {
     sb_rgba best = job->palette[0];
     for (uint32_t i = 1; i < job->palette_size; i++)

@@ -35,6 +35,8 @@ static const char *const originals[] = {
     "openbve/routes/Railway/Route/stations.csv",
     "openbve/train/extensions.cfg",
     "paths/yard.pnt",
+    "fuzz/seeds/maps-and-variants.gltf",
+    "fuzz/seeds/skin-and-morphs.gltf",
 };
 
 static const sb_options plain = {.has_duration = true, .duration_s = 0.1, .threads = 1};

@@ -11,7 +11,7 @@ enum { MOST_SIDE_FILES = 64 };
 
 // ---- Through the helper
 
-// As the author's tool wrote it, which may be a path on the author's disk.
+// `name` may be a path on the author's disk, so its last part is also looked for beside the model.
 static const char *find_side_file(sb_importer *importer, const char *path, const char *name) {
     const char *folder = sb_path_folder(importer->arena, path);
     const char *found = sb_files_find(importer->files, folder, sb_str_of(name));
