@@ -1,5 +1,6 @@
 #include "convert/input_map.h"
 
+#include "analysis/dependencies.h"
 #include "analysis/ranges.h"
 #include "base/encoding.h"
 #include "base/text.h"
@@ -128,12 +129,10 @@ static uint32_t any_variable(sb_builder *builder, sb_str name, bool indexed, con
 
 static bool parse_rule(mapper *m, rule *r) {
     static const sb_dialect dialect = {.variable = any_variable};
-    static const sb_opcode stateful[] = {SB_OP_VALUE, SB_OP_DELTA, SB_OP_STATE, SB_OP_UPDATES, SB_OP_RANDOM};
     r->formula = sb_formula_parse(&m->builder, &dialect, r->text, m->diags, SB_ERROR, r->text_where);
-    for (size_t i = 0; i < SB_COUNT(stateful); i++)
-        if (sb_formula_uses(&r->formula, stateful[i]))
-            return sb_fail(m->diags, SB_DIAG_BAD_FORMULA, r->text_where,
-                           "a map has no memory: it may use inputs and the time, but not value, delta or random");
+    if (sb_formula_sources(&r->formula) & SB_READS_HISTORY)
+        return sb_fail(m->diags, SB_DIAG_BAD_FORMULA, r->text_where,
+                       "a map has no memory: it may use inputs and the time, but not value, delta or random");
     return r->formula.count != 0;
 }
 

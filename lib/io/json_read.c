@@ -1,6 +1,7 @@
 #include "io/json_read.h"
 
 #include "base/number.h"
+#include "base/text.h"
 #include "base/unicode.h"
 
 #include <stdlib.h>
@@ -202,15 +203,6 @@ static bool parse_value(parser *p, uint32_t depth, sb_datum *value) {
     return parse_number(p, value);
 }
 
-static void locate(sb_json_fault *fault, sb_str before) {
-    fault->offset = before.size;
-    fault->line = 1;
-    sb_str line;
-    while (sb_str_cut(&before, '\n', &line))
-        fault->line++;
-    fault->column = (uint32_t)line.size + 1;
-}
-
 const sb_datum *sb_json_parse(sb_arena *arena, sb_str text, sb_json_fault *fault) {
     char *copy = sb_str_copy(arena, text);
     sb_arena *scratch = sb_arena_child(arena);
@@ -221,8 +213,12 @@ const sb_datum *sb_json_parse(sb_arena *arena, sb_str text, sb_json_fault *fault
         skip_blanks(&p);
         fault->problem = p.at == p.end ? NULL : "something follows its end";
     }
-    if (fault->problem)
-        locate(fault, sb_str_first(text, (size_t)(p.at - copy)));
+    if (fault->problem) {
+        fault->offset = (size_t)(p.at - copy);
+        sb_location where = sb_text_locate(NULL, text, sb_str_skip(text, fault->offset).at);
+        fault->line = where.line;
+        fault->column = where.column;
+    }
     sb_arena_free(scratch);
     return fault->problem ? NULL : root;
 }

@@ -56,7 +56,7 @@ static void restart(player *p) {
 // ---- Inputs
 
 static void toggle_night(player *p) {
-    playback_set(p->now.playback, "darkness", playback_darkness(p->now.playback) < 0.5);
+    playback_set(p->now.playback, p->now.playback->darkness_name, playback_darkness(p->now.playback) < 0.5);
 }
 
 static void cycle_selected(player *p) {

@@ -11,7 +11,7 @@ typedef struct placed_part {
     const sb_pose *pose;
     double near_m; // if it is hidden: the distance at which its ranges would show it
 } placed_part;
-typedef SB_ARRAY(placed_part) subject;
+typedef SB_ARRAY(placed_part) placed_parts;
 
 // Glows and stars extend far beyond the object of interest, so they count only if there is nothing else.
 typedef enum standing { SOLID_AND_SHOWN, SOLID_FROM_AFAR, SHOWN, HIDDEN, STANDINGS } standing;
@@ -32,9 +32,9 @@ static const sb_mesh *deformed_copy(sb_arena *arena, sb_instance *instance, uint
     return copy;
 }
 
-static subject subject_of(sb_arena *arena, sb_instance *instance, uint32_t root) {
+static placed_parts parts_below(sb_arena *arena, sb_instance *instance, uint32_t root) {
     const sb_model *model = sb_instance_model(instance);
-    subject found[STANDINGS] = {0};
+    placed_parts found[STANDINGS] = {0};
     bool *within = SB_NEW(arena, bool, sb_model_node_count(model));
     double *near_m = SB_NEW(arena, double, sb_model_node_count(model));
     for (uint32_t node = 0; node < sb_model_node_count(model); node++) {
@@ -49,7 +49,7 @@ static subject subject_of(sb_arena *arena, sb_instance *instance, uint32_t root)
         SB_EACH (const sb_part, part, mesh->parts) {
             const sb_pose *pose = sb_instance_pose(instance, node);
             placed_part placed = {.mesh = mesh, .part = part, .pose = pose, .near_m = pose->visible ? 0 : near_m[node]};
-            subject *list = &found[standing_of(model, &placed)];
+            placed_parts *list = &found[standing_of(model, &placed)];
             SB_PUSH(arena, list, placed);
         }
     }
@@ -60,7 +60,7 @@ static subject subject_of(sb_arena *arena, sb_instance *instance, uint32_t root)
 }
 
 // How far back the camera must be for the first of the parts to show.
-static double nearest_range_m(const subject *parts) {
+static double nearest_range_m(const placed_parts *parts) {
     double near_m = parts->count ? parts->at[0].near_m : 0;
     SB_EACH (const placed_part, placed, *parts)
         near_m = SB_MIN(near_m, placed->near_m);
@@ -74,7 +74,7 @@ static sb_vec3 corner_of(const placed_part *placed, uint32_t index) {
 
 // ---- From which side
 
-static sb_vec3 size_of(const subject *parts) {
+static sb_vec3 size_of(const placed_parts *parts) {
     sb_box box = SB_BOX_EMPTY;
     SB_EACH (const placed_part, placed, *parts)
         for (uint32_t k = 0; k < placed->part->index_count; k++)
@@ -98,7 +98,7 @@ static const double train_yaws_deg[SIDES] = {28, 332, 208, 152, 70, 290};
 
 // Much content has faces only on the side that its simulator shows, so the first yaw is replaced by one that sees far
 // more front faces.
-static double best_yaw(const sb_model *model, const subject *parts, const double *yaws_deg) {
+static double best_yaw(const sb_model *model, const placed_parts *parts, const double *yaws_deg) {
     sb_vec3 backs[SIDES];
     double seen[SIDES] = {0}, open[SIDES] = {0};
     for (size_t i = 0; i < SIDES; i++)
@@ -127,7 +127,7 @@ static double best_yaw(const sb_model *model, const subject *parts, const double
 // ---- How far
 
 // Each side of the view's pyramid is pushed in until it touches a corner. The eye is where opposite sides then meet.
-static void fit(camera *cam, sb_instance *instance, const subject *parts, double aspect) {
+static void fit(camera *cam, sb_instance *instance, const placed_parts *parts, double aspect) {
     view seen = camera_view(cam, instance, aspect);
     double slope_x = seen.right_edge * FILL, slope_y = seen.top_edge * FILL;
     double left = -INFINITY, right = -INFINITY, bottom = -INFINITY, top = -INFINITY;
@@ -150,7 +150,7 @@ static void fit(camera *cam, sb_instance *instance, const subject *parts, double
     cam->distance_m = distance > 1e-6 ? distance : 5; // a lone point of light has no size
 }
 
-static void frame_subject(camera *cam, sb_instance *instance, const subject *parts, uint32_t node, double aspect) {
+static void frame_parts(camera *cam, sb_instance *instance, const placed_parts *parts, uint32_t node, double aspect) {
     sb_vec3 origin = node == SB_NONE ? (sb_vec3){0} : sb_instance_pose(instance, node)->world.origin;
     cam->anchor = SB_NONE;
     cam->seated = false;
@@ -169,8 +169,8 @@ void frame_node(sb_arena *arena, camera *cam, sb_instance *instance, uint32_t no
         cam->fov_y_rad = FOV_RAD;
     }
     sb_arena *scratch = sb_arena_child(arena);
-    subject parts = subject_of(scratch, instance, node);
-    frame_subject(cam, instance, &parts, node, aspect);
+    placed_parts parts = parts_below(scratch, instance, node);
+    frame_parts(cam, instance, &parts, node, aspect);
     sb_arena_free(scratch);
 }
 
@@ -192,7 +192,7 @@ static bool is_like_a_scenery(const sb_model *model, sb_vec3 size) {
     return length > (sb_model_count(model).placed_assets > 1 ? 300 : 2000) && size.y < length / 10;
 }
 
-static void visit_busiest_plot(sb_arena *arena, camera *cam, const subject *parts) {
+static void visit_busiest_plot(sb_arena *arena, camera *cam, const placed_parts *parts) {
     sb_map numbers = {.arena = arena};
     SB_ARRAY(plot) plots = {0};
     plot busiest = {0};
@@ -266,14 +266,14 @@ static void turn_as_asked(camera *cam, const camera_options *asked) {
 
 static void frame_outside(sb_arena *arena, camera *cam, sb_instance *instance, const camera_options *asked,
                           uint32_t node, double aspect) {
-    subject parts = subject_of(arena, instance, node);
+    placed_parts parts = parts_below(arena, instance, node);
     sb_vec3 size = size_of(&parts);
     *cam = (camera){.pitch_rad = best_pitch(size), .fov_y_rad = FOV_RAD, .anchor = SB_NONE};
     if (!asked->yaw_deg.given)
         cam->yaw_rad =
             best_yaw(sb_instance_model(instance), &parts, is_like_a_train(size) ? train_yaws_deg : scenery_yaws_deg);
     turn_as_asked(cam, asked);
-    frame_subject(cam, instance, &parts, node, aspect);
+    frame_parts(cam, instance, &parts, node, aspect);
     if (node == SB_NONE && is_like_a_scenery(sb_instance_model(instance), size))
         visit_busiest_plot(arena, cam, &parts);
 

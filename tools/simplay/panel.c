@@ -94,7 +94,7 @@ static void show_inputs(panel *self) {
     const playback *s = self->player->now.playback;
     if (!ui_section(&self->ui, "Inputs", &self->inputs_folded))
         return;
-    show_input(self, &(sb_input){.name = "darkness", .unit = "", .slot = s->darkness, .max = 1});
+    show_input(self, &(sb_input){.name = s->darkness_name, .unit = "", .slot = s->darkness, .max = 1});
     SB_EACH (const sb_input, input, *sb_model_inputs(s->model)) {
         sb_str name = sb_str_of(input->name);
         bool from_pointer =

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "play/showcase.h"
 #include "runtime/package.h"
+#include "scene/roles.h"
 
 // Longer than a tick of any machine that has a rate of its own.
 #define SHORTEST_PRESS_S 0.04
@@ -37,13 +38,15 @@ static uint32_t find_asset(const sb_package *package, const char *name, const ch
 }
 
 // Day and night apply to every asset. As one of its inputs, `darkness` is set, driven and recorded like the others.
-static void offer_darkness(sb_arena *arena, sb_asset *asset) {
+// Returns that input's name.
+static const char *offer_darkness(sb_arena *arena, sb_asset *asset) {
     SB_EACH (const sb_signal, signal, asset->signals)
         if (signal->role == SB_ROLE_DARKNESS)
-            return;
+            return signal->name;
+    const char *name = sb_role_name(arena, SB_ROLE_DARKNESS, "");
     SB_UNSHARE(arena, &asset->signals);
-    SB_PUSH(arena, &asset->signals,
-            (sb_signal){.name = "darkness", .role = SB_ROLE_DARKNESS, .max = 1, .family = SB_NONE});
+    SB_PUSH(arena, &asset->signals, (sb_signal){.name = name, .role = SB_ROLE_DARKNESS, .max = 1, .family = SB_NONE});
+    return name;
 }
 
 playback *playback_open(sb_arena *arena, const char *path, const char *asset, sb_diags *diags) {
@@ -54,7 +57,7 @@ playback *playback_open(sb_arena *arena, const char *path, const char *asset, sb
     sb_scene *scene = s->asset != SB_NONE ? sb_package_unpack(arena, s->package, s->asset, diags) : NULL;
     if (!scene)
         return NULL;
-    offer_darkness(arena, &scene->assets.at[scene->entries.at[0].asset]);
+    s->darkness_name = offer_darkness(arena, &scene->assets.at[scene->entries.at[0].asset]);
     s->model = sb_model_new(arena, scene, scene->entries.at[0].asset, diags);
     if (!s->model)
         return NULL;
@@ -80,7 +83,7 @@ const sb_drive *playback_showcase(playback *s) {
     *drive = sb_showcase(s->arena, s->model, s->play.rate_hz > 0 ? s->play.rate_hz : SB_DEFAULT_RATE_HZ);
     for (uint32_t column = 0; column < drive->columns.count; column++) {
         const char *input = drive->columns.at[column];
-        if (sb_str_is_nocase(sb_str_of(input), "darkness") || is_among_settings(&s->play, input))
+        if (sb_str_is_nocase(sb_str_of(input), s->darkness_name) || is_among_settings(&s->play, input))
             for (size_t row = 0; row < drive->times.count; row++)
                 drive->cells.at[row * drive->columns.count + column] = NAN;
     }
@@ -188,7 +191,7 @@ void playback_restart(playback *s) {
     sb_arena_free(s->run_arena);
     s->run_arena = sb_arena_child(s->arena);
     s->run = sb_run_start(s->run_arena, s->model, &s->play, s->diags);
-    s->darkness = sb_instance_find(s->run.instance, "darkness");
+    s->darkness = sb_instance_find(s->run.instance, s->darkness_name);
     connect_drive(s);
     s->recorded = s->records ? recording_new(s->run_arena) : NULL;
     for (size_t i = 0; i < s->play.setting_count; i++)

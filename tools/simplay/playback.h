@@ -20,9 +20,10 @@ typedef struct playback {
     const sb_package *package;
     uint32_t asset;
     const sb_model *model;
-    uint32_t darkness; // the slot of that input, which every model is given
-    bool measures;     // some formula asks where the camera is
-    sb_drive showcase; // empty until it is asked for
+    const char *darkness_name; // of the input with SB_ROLE_DARKNESS
+    uint32_t darkness;         // the slot of that input, which every model is given
+    bool measures;             // some formula asks where the camera is
+    sb_drive showcase;         // empty until it is asked for
 
     sb_play play; // how the run starts
     sb_arena *run_arena;

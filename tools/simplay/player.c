@@ -250,9 +250,9 @@ void player_open(player *p, uint32_t asset) {
     loaded next;
     if (!load(p, sb_package_asset_name(p->now.playback->package, asset), &next))
         return;
-    if (playback_holds(p->now.playback, "darkness")) {
+    if (playback_holds(p->now.playback, p->now.playback->darkness_name)) {
         playback_restart(next.playback);
-        playback_set(next.playback, "darkness", playback_darkness(p->now.playback));
+        playback_set(next.playback, next.playback->darkness_name, playback_darkness(p->now.playback));
     }
     replace(p, &next);
     begin(p, 0);

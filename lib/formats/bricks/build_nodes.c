@@ -186,7 +186,7 @@ static void add_object_node(sb_bricks_builder *b, sb_brick_copy *copy, sb_brick_
 
 // An object that no brick can show again is hidden by its nodes, and not by the machine. Returns true if it has
 // children, so that only the nodes of its looks may be hidden.
-static bool hide_for_good(sb_bricks_builder *b, const sb_brick_copy *copy, sb_brick_object *object) {
+static bool hide_permanently(sb_bricks_builder *b, const sb_brick_copy *copy, sb_brick_object *object) {
     if (!object->hidden || copy->prototype->may & (SB_MAY_HIDE | SB_MAY_REPARENT) || copy->may & SB_MAY_HIDE)
         return false;
     object->hidden = false;
@@ -227,7 +227,7 @@ void sb_build_nodes(sb_bricks_builder *b) {
         sb_brick_copy *copy = &b->copies.at[i];
         sb_brick_object *object = &b->data.objects.at[i];
         add_object_node(b, copy, object);
-        add_looks(b, copy, object, hide_for_good(b, copy, object));
+        add_looks(b, copy, object, hide_permanently(b, copy, object));
         if (copy->placement != SB_NONE && b->builder.asset.clock_s == 0)
             b->builder.asset.clock_s =
                 b->importer->scene->assets.at[b->builder.asset.placements.at[copy->placement].asset].clock_s;

@@ -189,16 +189,16 @@ static void actuator(site *s, sb_brick_sensor *sensor) {
     }
 }
 
-static uint32_t add_crowd(sb_bricks_builder *b, sb_str name) {
-    sb_brick_actor_set crowd = {0};
+static uint32_t add_actor_set(sb_bricks_builder *b, sb_str name) {
+    sb_brick_actor_set set = {0};
     for (uint32_t i = 0; i < b->copies.count; i++) {
         sb_brick_actor actor = {.object = i,
                                 .property = name.size ? sb_brick_find(b, i, SB_BRICK_PROPERTIES, name) : SB_NONE};
         if ((!name.size || actor.property != SB_NONE) &&
             sb_attribute_flag(b->copies.at[i].prototype->element, "actor", false))
-            SB_PUSH(b->arena, &crowd.actors, actor);
+            SB_PUSH(b->arena, &set.actors, actor);
     }
-    return SB_PUSH(b->arena, &b->data.actor_sets, crowd);
+    return SB_PUSH(b->arena, &b->data.actor_sets, set);
 }
 
 static void near(site *s, sb_brick_sensor *sensor) {
@@ -207,7 +207,7 @@ static void near(site *s, sb_brick_sensor *sensor) {
     // Past the limit the machine is refused, so no more actor sets need be collected.
     if (sb_map_get(&b->actor_sets, name) == SB_NONE &&
         (uint64_t)b->data.actor_sets.count * b->copies.count <= SB_LIMIT_BRICKS_SEARCH)
-        sb_map_put(&b->actor_sets, name, add_crowd(b, name));
+        sb_map_put(&b->actor_sets, name, add_actor_set(b, name));
     sensor->subject = sb_map_get(&b->actor_sets, name);
     sensor->low = sb_attribute_number(s->element, "distance", 1);
     sensor->high = sb_attribute_number(s->element, "reset", sensor->low);

@@ -4,6 +4,7 @@
 #include "formats/gltf/samplers.h"
 
 #include "base/number.h"
+#include "scene/roles.h"
 
 #define MAX_CLIPS_A_PROPERTY 500U // each nests its formula once more
 #define LONGEST_FRAME_S 0.09      // of 12 a second
@@ -157,7 +158,7 @@ void sb_gltf_index_clips(gltf_reader *r) {
 
 uint32_t sb_gltf_declare_clip(gltf_reader *r, sb_builder *builder, uint32_t index) {
     const gltf_clip *source = &r->clips.at[index];
-    const char *name = sb_sprintf(r->arena, "clip.%s", source->name);
+    const char *name = sb_role_name(r->arena, SB_ROLE_CLIP, source->name);
     uint32_t input = sb_find_signal(builder, sb_str_of(name));
     if (input != SB_NONE)
         return input;

@@ -221,7 +221,7 @@ static void report_material(mesher *m, const sb_material *material, const sb_mz_
         LOSE(m, SB_DIAG_DROPPED, "night texture", "MaSzyna has no night textures; the day's is always shown");
 }
 
-static void dress(mesher *m, sb_material material, sb_mz_submodel *part) {
+static void apply_material(mesher *m, sb_material material, sb_mz_submodel *part) {
     float fade = m->piece->color[3];
     material.color[3] = (float)sb_clamp(material.color[3] * fade, 0, 1);
     if (fade < 1 && material.alpha_mode != SB_ALPHA_ADD)
@@ -306,7 +306,7 @@ static void add_surface(mesher *m, const surface *s) {
     } else if (sb_mz_is_stars(scene, first)) {
         add_stars(m, part);
     } else {
-        dress(m, *material, &part);
+        apply_material(m, *material, &part);
         if (material->double_sided && part.primitive == SB_TRIANGLES)
             add_backs(m->writer->arena, &part.mesh);
         settle(m, part, material->name);

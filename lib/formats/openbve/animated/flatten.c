@@ -224,7 +224,7 @@ static uint32_t add_picking_object(flattener *f, const sb_driver *driver, uint32
     return add_object(f, object);
 }
 
-static const uint32_t *skinned_materials(flattener *f, const sb_mesh *mesh) {
+static const uint32_t *overridden_materials(flattener *f, const sb_mesh *mesh) {
     if (!f->owner.placement)
         return NULL;
     const sb_model *model = f->inliner->model;
@@ -237,7 +237,7 @@ static const uint32_t *skinned_materials(flattener *f, const sb_mesh *mesh) {
 
 static void add_piece(flattener *f, uint32_t object, float emission) {
     const sb_node *node = f->node;
-    const uint32_t *materials = skinned_materials(f, &sb_model_scene(f->inliner->model)->meshes.at[node->mesh]);
+    const uint32_t *materials = overridden_materials(f, &sb_model_scene(f->inliner->model)->meshes.at[node->mesh]);
     sb_bve_piece piece = {node->name, node->mesh, materials, f->place.tail, node->inside_out, .emission = emission};
     memcpy(piece.color, f->place.color, sizeof piece.color);
     memcpy(piece.uv_offset, f->place.uv_offset, sizeof piece.uv_offset);

@@ -146,7 +146,8 @@ static uint32_t read_digits(const sb_route *route, const char *name, const char 
             return SB_NONE;
     }
     sb_builder builder = sb_builder_begin(route->importer->scene, name);
-    sb_route_copy_object(route, &builder, SB_NONE, object, &(sb_route_skin){.images = images, .image_count = count});
+    sb_route_copy_object(route, &builder, SB_NONE, object,
+                         &(sb_route_override){.images = images, .image_count = count});
     return sb_builder_finish(&builder);
 }
 

@@ -37,10 +37,10 @@ uint32_t sb_route_add_signal(const sb_route *route, const char *name, sb_route_a
         const sb_route_aspect *aspect = &aspects[i];
         uint32_t node = sb_add_node(&builder, sb_sprintf(route->arena, "aspect%u", aspect->number), head);
         builder.asset.nodes.at[node].state = i;
-        sb_route_skin skin = {.images = &aspect->image, .image_count = 1};
-        sb_route_skin glow = {.images = &aspect->glow_image, .image_count = 1, .glows = true};
+        sb_route_override override = {.images = &aspect->image, .image_count = 1};
+        sb_route_override glow = {.images = &aspect->glow_image, .image_count = 1, .glows = true};
         if (aspect->asset != SB_NONE)
-            sb_route_copy_object(route, &builder, node, aspect->asset, aspect->image == SB_NONE ? NULL : &skin);
+            sb_route_copy_object(route, &builder, node, aspect->asset, aspect->image == SB_NONE ? NULL : &override);
         if (aspect->asset != SB_NONE && aspect->glow_image != SB_NONE)
             sb_route_copy_object(route, &builder, node, aspect->glow_asset, &glow);
     }

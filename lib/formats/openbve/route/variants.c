@@ -37,15 +37,15 @@ sb_box sb_route_bounds(sb_route *route, uint32_t asset) {
 
 // ---- Textures
 
-static uint32_t skinned_mesh(sb_importer *importer, uint32_t index, const sb_route_skin *skin) {
+static uint32_t overridden_mesh(sb_importer *importer, uint32_t index, const sb_route_override *override) {
     sb_scene *scene = importer->scene;
     sb_mesh mesh = sb_mesh_borrow(scene->arena, &scene->meshes.at[index]);
     for (uint32_t i = 0; i < mesh.parts.count; i++) {
         sb_material material = scene->materials.at[mesh.parts.at[i].material];
-        material.image = skin->images[SB_MIN(i, skin->image_count - 1)];
+        material.image = override->images[SB_MIN(i, override->image_count - 1)];
         material.night_image = SB_NONE;
         material.crossfade = false;
-        if (skin->glows) {
+        if (override->glows) {
             material.alpha_mode = SB_ALPHA_ADD;
             material.glow_half_distance_m = GLOW_HALF_DISTANCE_M;
             material.glow_exponent = GLOW_EXPONENT;
@@ -56,14 +56,14 @@ static uint32_t skinned_mesh(sb_importer *importer, uint32_t index, const sb_rou
 }
 
 void sb_route_copy_object(const sb_route *route, sb_builder *builder, uint32_t parent, uint32_t asset,
-                          const sb_route_skin *skin) {
+                          const sb_route_override *override) {
     uint32_t first = builder->asset.nodes.count;
     SB_EACH (const sb_node, from, builder->scene->assets.at[asset].nodes) {
         sb_node copy = *from;
         copy.parent = from->parent == SB_NONE ? parent : first + from->parent;
         copy.metadata.capacity = 0;
-        if (skin && copy.mesh != SB_NONE)
-            copy.mesh = skinned_mesh(route->importer, copy.mesh, skin);
+        if (override && copy.mesh != SB_NONE)
+            copy.mesh = overridden_mesh(route->importer, copy.mesh, override);
         SB_PUSH(builder->arena, &builder->asset.nodes, copy);
     }
 }

@@ -55,7 +55,7 @@ static const sb_schema pool_schema = SB_SCHEMA(sb_brick_pool,
 static const sb_schema actor_schema = SB_SCHEMA(sb_brick_actor,
     SB_FIELD("object", sb_brick_actor, object, U32), SB_FIELD("property", sb_brick_actor, property, INDEX));
 
-static const sb_schema crowd_schema = SB_SCHEMA(sb_brick_actor_set, SB_RECORDS("actors", sb_brick_actor_set, actors, actor_schema));
+static const sb_schema actor_set_schema = SB_SCHEMA(sb_brick_actor_set, SB_RECORDS("actors", sb_brick_actor_set, actors, actor_schema));
 
 static const sb_schema post_schema = SB_SCHEMA(sb_brick_message_input,
     SB_FIELD("signal", sb_brick_message_input, signal, U32), SB_FIELD("mailboxes", sb_brick_message_input, mailboxes, U32));
@@ -65,20 +65,20 @@ const sb_schema sb_bricks_schema = SB_SCHEMA(sb_bricks,
     SB_RECORDS("objects", sb_bricks, objects, object_schema), SB_RECORDS("properties", sb_bricks, properties, property_schema),
     SB_RECORDS("sensors", sb_bricks, sensors, sensor_schema), SB_RECORDS("controllers", sb_bricks, controllers, controller_schema),
     SB_RECORDS("actuators", sb_bricks, actuators, actuator_schema), SB_RECORDS("actions", sb_bricks, actions, action_schema),
-    SB_RECORDS("pools", sb_bricks, pools, pool_schema), SB_RECORDS("crowds", sb_bricks, actor_sets, crowd_schema),
+    SB_RECORDS("pools", sb_bricks, pools, pool_schema), SB_RECORDS("crowds", sb_bricks, actor_sets, actor_set_schema),
     SB_RECORDS("posts", sb_bricks, message_inputs, post_schema), SB_LIST("seeds", sb_bricks, seeds, U32), SB_FIELD("mailbox_count", sb_bricks, mailbox_count, U32),
     SB_FIELD("layer_count", sb_bricks, layer_count, U32));
 // clang-format on
 
 // What a brick's index may refer to. ANY is no index at all; MAYBE admits SB_NONE too.
-enum { ANY, OBJECT, PROPERTY, SENSOR, ACTUATOR, ACTION, POOL, CROWD, GENERATOR, MAILBOX, LAYER, AXIS, RANGES };
+enum { ANY, OBJECT, PROPERTY, SENSOR, ACTUATOR, ACTION, POOL, ACTOR_SET, GENERATOR, MAILBOX, LAYER, AXIS, RANGES };
 enum { MAYBE = 128 };
 
 static const uint8_t sensor_refs[SB_BRICK_SENSOR_KINDS][2] = {
     [SB_BRICK_SENSOR_ACTUATOR] = {ACTUATOR}, [SB_BRICK_SENSOR_MESSAGE] = {MAILBOX, MAILBOX},
     [SB_BRICK_SENSOR_EQUAL] = {PROPERTY},    [SB_BRICK_SENSOR_UNEQUAL] = {PROPERTY},
     [SB_BRICK_SENSOR_BETWEEN] = {PROPERTY},  [SB_BRICK_SENSOR_CHANGED] = {PROPERTY, PROPERTY},
-    [SB_BRICK_SENSOR_RANDOM] = {GENERATOR},  [SB_BRICK_SENSOR_NEAR] = {CROWD},
+    [SB_BRICK_SENSOR_RANDOM] = {GENERATOR},  [SB_BRICK_SENSOR_NEAR] = {ACTOR_SET},
 };
 
 static const uint8_t actuator_refs[SB_BRICK_ACTUATOR_KINDS][4] = {
@@ -227,9 +227,9 @@ static void check_shared(checker *c) {
         SB_EACH (const sb_brick_action_curve, curve, action->curves)
             c->ok &= curve->channel < SB_BRICK_TRANSFORM_SIZE && curve->keys.count;
     }
-    SB_EACH (const sb_brick_actor_set, crowd, data->actor_sets) {
-        c->ok &= crowd->actors.count <= data->objects.count;
-        SB_EACH (const sb_brick_actor, actor, crowd->actors) {
+    SB_EACH (const sb_brick_actor_set, set, data->actor_sets) {
+        c->ok &= set->actors.count <= data->objects.count;
+        SB_EACH (const sb_brick_actor, actor, set->actors) {
             check_ref(c, OBJECT, actor->object);
             check_ref(c, PROPERTY | MAYBE, actor->property);
         }

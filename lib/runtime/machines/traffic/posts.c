@@ -7,13 +7,13 @@ enum {
 };
 #define SIGHT_M 2000.0
 
-typedef struct lookout {
+typedef struct post_search {
     sb_traffic_journey journey;
     int looks;
-} lookout;
+} post_search;
 
 // Updates the posts along a segment, whose end `front` is the given distance behind the train's head.
-static void pass(lookout *l, uint32_t front, double back_m) {
+static void pass(post_search *l, uint32_t front, double back_m) {
     const sb_traffic *t = l->journey.traffic;
     const sb_traffic_train_state *now = l->journey.now;
     const sb_traffic_vehicle *first = l->journey.train->vehicles.at;
@@ -30,7 +30,7 @@ static void pass(lookout *l, uint32_t front, double back_m) {
 
 static void look_both_ways(sb_traffic_journey journey) {
     const sb_traffic *t = journey.traffic;
-    lookout l = {.journey = journey};
+    post_search l = {.journey = journey};
     uint32_t end = sb_traffic_journey_trail(&journey, 0);
     double back_m = -journey.now->room_m[SB_TRAFFIC_FRONT];
     while (l.looks < MOST_LOOKS && back_m > -SIGHT_M && (end = sb_traffic_beyond(t, end)) != SB_NONE) {
