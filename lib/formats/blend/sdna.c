@@ -48,7 +48,7 @@ static void end_inflating(void *stream) {
 }
 
 enum { GZIP_WINDOW = 15 + 16, CHUNK = 1 << 20 };
-// Gzip states no size that can be trusted. Past this, the rest is measured before any more of it is kept.
+// A gzip file's stated size cannot be trusted. Past this size, the rest is first inflated and discarded, to measure it.
 enum { SUSPICIOUS_BYTES = 128 * CHUNK };
 
 static bool would_pass_limit(sb_arena *arena, z_stream *stream) {
@@ -172,7 +172,7 @@ static scalar scalar_of(sb_str type, uint32_t size) {
                : OTHER;
 }
 
-// Takes a declarator such as `*mtex[18]` or `(*func)()` apart, and returns the bare name.
+// Parses a declarator such as `*mtex[18]` or `(*func)()`, and returns the bare name.
 static sb_str declare(const sb_sdna_file *file, sb_str name, field *f) {
     name = sb_str_first(name, 256);
     size_t stars = 0, size = 0;
@@ -200,10 +200,10 @@ static sb_str declare(const sb_sdna_file *file, sb_str name, field *f) {
 typedef struct catalogue {
     strings names, types;
     const uint8_t *sizes;
-    uint32_t *records; // for each type, the struct that it is, from 1
+    uint32_t *records; // for each type, its struct's index plus 1, or 0
 } catalogue;
 
-// Fields that are structs get their type's number, until all structs are known.
+// A field of a struct type holds its type's number here, and is resolved once all structs are known.
 static bool read_struct(sb_sdna_file *file, sb_reader *in, catalogue *c) {
     uint64_t type = take(file, in, 2), count = take(file, in, 2), offset = 0;
     if (type >= c->types.count || count * 4 > sb_reader_left(in))

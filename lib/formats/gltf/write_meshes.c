@@ -20,9 +20,9 @@ typedef struct mesher {
     geometry **parts; // for each mesh, and then for it inside out
     uint16_t linear[256];
 
-    // Of the part in hand.
+    // These describe the part that is being written.
     sb_indices places; // for each of the mesh's vertices, its number in the part; SB_NONE between parts
-    sb_indices used;   // the other way round
+    sb_indices used;   // the inverse of `places`
 } mesher;
 
 uint32_t sb_gltf_mesh_index(gltf_writer *w, gltf_mesh_instance shown) {
@@ -85,7 +85,7 @@ static uint32_t put_vertices(mesher *m, const sb_mesh *mesh) {
     return first;
 }
 
-// Eight bits are too few for linear light.
+// Writes the vertex colours with 16 bits, since eight are too few for linear light.
 static uint32_t put_colors(mesher *m, const sb_mesh *mesh, bool *has_alpha) {
     void *data;
     uint32_t view = sb_gltf_blank_view(m->w->document, &data, m->used.count * sizeof(uint16_t[4]), GLTF_VERTICES, 0);
@@ -133,7 +133,7 @@ static void put_streams(mesher *m, const sb_mesh *mesh, geometry *g) {
 static uint32_t put_indices(mesher *m, const uint32_t *indices, uint32_t count, bool triangles, bool inside_out) {
     static const int to_mirror_corner[] = {0, 1, -1};
     bool reversed = triangles && inside_out;
-    bool wide = m->used.count > UINT16_MAX; // that index itself would restart the primitive
+    bool wide = m->used.count > UINT16_MAX; // the index 65535 means primitive restart
     void *data;
     uint32_t view = sb_gltf_blank_view(m->w->document, &data, (size_t)count * (wide ? 4 : 2), GLTF_INDICES, 0);
     m->w->document->views.at[view].triangles = triangles;

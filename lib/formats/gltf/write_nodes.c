@@ -19,10 +19,10 @@ typedef struct out_node {
     bool switches, hidden, slides;
 } out_node;
 
-// What a node of the model hands on to its children.
+// The end of a node's chain, to which its children are attached.
 typedef struct chain_end {
     uint32_t node;
-    bool may_collapse; // to a scale of 0, below which editors lose transforms
+    bool may_collapse; // its scale may become 0, and editors lose the transforms below that
 } chain_end;
 
 typedef struct layout {
@@ -32,7 +32,7 @@ typedef struct layout {
     sb_map names;
     chain_end *ends;           // for each node of the model
     const char **prefixes;     // for each placed asset: `placement/`
-    const gltf_placed *placed; // being laid out
+    const gltf_placed *placed; // the asset instance that is being laid out
 } layout;
 
 static uint32_t add_node(layout *l, const char *name, uint32_t parent) {
@@ -46,7 +46,7 @@ static uint32_t add_node(layout *l, const char *name, uint32_t parent) {
     return SB_PUSH(l->arena, &l->nodes, node);
 }
 
-// A node that stands for nothing of its own: the reader passes through it.
+// Adds a helper node to a chain. The reader folds such nodes back into their owner.
 static uint32_t add_link(layout *l, uint32_t owner, const char *suffix, uint32_t parent, const char *extras) {
     uint32_t link = add_node(l, sb_sprintf(l->arena, "%s_%s", l->nodes.at[owner].name, suffix), parent);
     l->nodes.at[link].extras = extras;
@@ -55,7 +55,7 @@ static uint32_t add_link(layout *l, uint32_t owner, const char *suffix, uint32_t
 
 // ---- Shear
 
-// Turns two columns of `m` until they are at right angles, and `turn` with them.
+// A Jacobi rotation: turns the columns `a` and `b` until they are orthogonal, and turns `turn_a` and `turn_b` likewise.
 static void square_up(sb_vec3 *a, sb_vec3 *b, sb_vec3 *turn_a, sb_vec3 *turn_b) {
     double angle = atan2(2 * sb_dot(*a, *b), sb_dot(*a, *a) - sb_dot(*b, *b)) / 2, c = cos(angle), s = sin(angle);
     sb_vec3 *pairs[2][2] = {{a, b}, {turn_a, turn_b}};
@@ -66,7 +66,8 @@ static void square_up(sb_vec3 *a, sb_vec3 *b, sb_vec3 *turn_a, sb_vec3 *turn_b) 
     }
 }
 
-// glTF forbids shear in a node, but any transform is one without it after a rotation (Jacobi's one-sided method).
+// Factors `m` into a transform without shear, which it leaves in `m`, and an inner rotation, which it returns; glTF
+// forbids shear in a node. This is the one-sided Jacobi method.
 static sb_quat take_out_shear(sb_affine *m) {
     sb_affine turn = SB_AFFINE_IDENTITY;
     for (int sweep = 0; sweep < 10; sweep++) {
@@ -131,7 +132,8 @@ static bool switches_frames(const sb_node_track *frame) {
     return frame->moves && !frame->too_many_frames;
 }
 
-// A look that takes few values is a copy of the mesh for each, shown in turn, which needs no extension to play.
+// A look that takes few values becomes one copy of the mesh for each value, shown in turn, which plays without an
+// extension.
 static void add_frames(layout *l, uint32_t head, uint32_t tail, uint32_t track, gltf_mesh_instance mesh_instance) {
     const sb_node_track *frame = &l->w->recording->tracks.at[track];
     l->w->targets[track] = (gltf_target){.node = l->nodes.count, .scale = {1, 1, 1}};
@@ -163,7 +165,7 @@ static void add_mesh(layout *l, uint32_t node, const sb_node *source, uint32_t h
     }
     if (look != SB_NONE && w->recording->tracks.at[look].moves) {
         mesh_instance.track = look;
-        // A lamp that fades in is at its brightest for viewers that can switch it on, but not fade it.
+        // A lamp that fades in gets its highest alpha, for viewers that can switch it on but not fade it.
         if (!sb_instance_pose(w->recording->rest, node)->visible)
             mesh_instance.look.at[SB_LOOK_ALPHA] = w->recording->tracks.at[look].high[SB_LOOK_ALPHA];
     }
@@ -286,7 +288,7 @@ static void lay_out_asset(layout *l, const sb_placed_asset *placed) {
         l->prefixes[index] = sb_sprintf(l->arena, "%s%s/", l->prefixes[placed->parent], placed->placement->name);
         name = l->prefixes[index];
     }
-    // A part keeps its name if the asset has the same one.
+    // If a node has the asset's name, the asset's root is renamed, so that the node keeps its name.
     if (!index && has_node_named(asset, name))
         name = sb_sprintf(l->arena, "%s/", name);
     top.node = add_node(l, name, top.node);

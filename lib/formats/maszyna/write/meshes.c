@@ -4,7 +4,7 @@
 #include "formats/maszyna/model/attributes.h"
 #include "formats/maszyna/model/triangles.h"
 
-// A T3D surface glows in full or not at all; below this share of its colour, not at all is nearer.
+// A T3D surface glows in full or not at all; an emission below this fraction of its colour is written as none.
 #define FAINT_GLOW 0.25
 #define SAME_COLOR (1 / 255.0)
 
@@ -22,8 +22,8 @@ typedef struct mesher {
     bool moves, reversed;
     bool has_room;     // the piece's own submodel is still empty
     sb_vertex *placed; // the mesh's vertices, in the submodel's space
-    uint32_t *numbers; // by vertex of the mesh: 1 more than its number in the surface, or 0
-    uint32_t *sources; // the reverse
+    uint32_t *numbers; // for each vertex of the mesh, its index in the surface plus 1, or 0
+    uint32_t *sources; // the inverse of `numbers`
     uint32_t source_count;
     sb_mz_attributes attributes; // the node's
 } mesher;
@@ -41,7 +41,7 @@ static sb_vec3 within_floats(sb_vec3 v) {
     return (sb_vec3){sb_clamp(v.x, -1e18, 1e18), sb_clamp(v.y, -1e18, 1e18), sb_clamp(v.z, -1e18, 1e18)};
 }
 
-// Rounding leaves 6e-17 where a turn means 0.
+// Snaps rounding noise to zero: a rotation leaves 6e-17 where it means 0.
 static sb_vec3 tidied(sb_vec3 v) {
     return (sb_vec3){fabs(v.x) < 1e-12 ? 0 : v.x, fabs(v.y) < 1e-12 ? 0 : v.y, fabs(v.z) < 1e-12 ? 0 : v.z};
 }
@@ -67,7 +67,7 @@ static void add_corner(mesher *m, sb_mesh *mesh, uint32_t index) {
     SB_PUSH(m->writer->arena, &mesh->indices, m->numbers[index] - 1);
 }
 
-// The simulator logs every triangle that has no area.
+// Degenerate triangles are left out, since the simulator logs each of them.
 static void add_triangles(mesher *m, sb_mesh *mesh, const sb_part *part) {
     for (uint32_t i = 0; i < part->index_count; i += 3) {
         const uint32_t *face = &m->mesh->indices.at[part->first_index + i];
@@ -168,7 +168,8 @@ static void set_glow(mesher *m, const sb_material *material, sb_mz_submodel *par
 
 // ---- Materials
 
-// A texture that a MaSzyna source names and we did not find may yet be where the model is going.
+// The name of a texture that a MaSzyna source refers to and that was not found. It is kept if it is a safe token, since
+// the file may exist where the model is installed.
 static const char *missing_map(const mesher *m) {
     const char *map = m->attributes.map;
     if (!map || !*map || strstr(map, "//") || strstr(map, "/*") || sb_str_is_nocase(sb_str_of(map), "include"))
@@ -236,7 +237,8 @@ static void apply_material(mesher *m, sb_material material, sb_mz_submodel *part
 
 // ---- Submodels
 
-// `part` has only what is drawn, and a matrix if it needs one.
+// Puts a surface into the piece's own submodel if that is free, or else into a new child. `part` has only the drawn
+// data, and a matrix if it needs one.
 static void settle(mesher *m, sb_mz_submodel part, const char *label) {
     sb_mz_writer *w = m->writer;
     sb_mz_submodel *own = &w->submodels.list.at[m->piece->submodel];

@@ -4,7 +4,7 @@
 #include "base/number.h"
 #include "formats/spelling.h"
 
-#define KEEP (-1.0)          // in a `lights` event
+#define KEEP (-1.0)          // leaves a light unchanged in a `lights` event
 #define PAUSE_S 5.0          // in the sample, between a part's arrival and the next event
 #define NEARLY_AT_REST 0.001 // degrees: the simulator skips the last frame of a turn to exactly 0
 #define SAMPLE "sample"
@@ -101,7 +101,8 @@ static void find_modes(const script *s, const sb_mz_case *c, double modes[SB_MZ_
 
 // ---- Events
 
-// The simulator fires whatever has `onstart` in its name as it loads.
+// Makes a unique event name. The simulator fires every event with `onstart` in its name as it loads, so that is
+// avoided.
 static const char *claim_event(script *s, const char *name) {
     char *plain = sb_copy(s->out.arena, sb_mz_plain_name(s->out.arena, sb_str_of(name)));
     for (char *word = plain; (word = strstr(word, "onstart"));)
@@ -114,7 +115,7 @@ static void put_numbers(script *s, const double *values, size_t count) {
     sb_put_decimals(&s->out, values, count, " ");
 }
 
-// A positive speed would wrap a goal beyond a whole turn, and never reach it.
+// A goal beyond a whole turn gets a negative speed: at a positive one the angle would wrap, and never reach it.
 static void put_animation(script *s, const char *name, const sb_mz_mover *mover, const sb_mz_travel *travel) {
     double goal = travel->goal * mover->scale, speed = (float)(travel->speed * mover->scale);
     if (mover->turns && fabs(goal) < NEARLY_AT_REST)
@@ -160,7 +161,7 @@ static bool moves(const sb_mz_mover *mover, const sb_mz_case *c) {
     return mover->motion != SB_NONE && c->travels[mover->motion].happens;
 }
 
-// How long a part may need to get there from any other of the input's poses.
+// The longest time that a part may need to reach this pose from any other pose of the same input.
 static double longest_trip_s(const sb_mz_case *to, const sb_mz_case *first, const sb_mz_case *end, uint32_t motion) {
     const sb_mz_travel *travel = &to->travels[motion];
     double way = 0;
@@ -219,7 +220,8 @@ static void put_events(script *s) {
 
 // ---- Files
 
-// The model's name is the user's. Quotes keep its separators, and its letter case with them.
+// The user chose the model's name, so it is quoted if it has separators. Quotes preserve letter case, so it is lowered
+// first.
 static void put_model_name(script *s) {
     const char *name = sb_str_lower(s->out.arena, sb_str_of(s->writer->layout.model));
     bool is_plain = true;
@@ -251,7 +253,7 @@ static void put_node(script *s) {
     sb_put_text(&s->out, " endmodel\r\n");
 }
 
-// Each step waits for the parts that the one before set going.
+// A scenery that fires the events in turn. Each waits for the parts that the one before set moving.
 static sb_bytes sample_scenery(const script *s) {
     sb_writer out = {.arena = s->out.arena};
     sb_print(&out, "include %s.inc " SAMPLE " 0 0 0 0 end\r\n\r\n", s->writer->layout.title);

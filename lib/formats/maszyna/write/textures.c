@@ -8,13 +8,14 @@
 #include "image/combine.h"
 #include "image/png_layout.h"
 
-// The simulator loads a file once, with the wrapping of its first use, so that is part of this too.
+// All that makes one written texture differ from another. Wrapping is included, since the simulator loads a file once,
+// with the wrapping of its first use.
 typedef struct treatment {
     uint32_t image, mode, clamp_u, clamp_v;
     float color[4], cutoff;
 } treatment;
 
-// The simulator's decoders are stricter than ours, so only files that are known to suit them keep their bytes.
+// The simulator's decoders are stricter than simbake's, so only files that are known to suit them are copied unchanged.
 static const char *extension_as_it_is(const sb_image *image, sb_image_kind kind) {
     if (image->keyed)
         return NULL;
@@ -87,7 +88,7 @@ static const char *encode(sb_arena *arena, const sb_image *image, const sb_mater
     return error;
 }
 
-// A shared folder has to be in `textures` too, and to have a copy for each way of wrapping.
+// A shared texture folder has to be inside `textures` too, and needs a copy of an image for each wrapping mode.
 static const char *name_texture(sb_mz_writer *w, const sb_image *image, sb_bytes bytes, const sb_material *material) {
     const char *shared = w->exporter->options->texture_folder;
     if (shared)

@@ -33,7 +33,7 @@ const char *sb_mz_claim_name(sb_mz_writer *writer, const char *name) {
 
 // ---- Folders
 
-// The way down from the last `models` in a normal path: "town/north" for "game/models/town/north". NULL if there is
+// The part of a normalised path after its last `models`: "town/north" for "game/models/town/north". NULL if there is
 // none.
 static const char *below_models(sb_arena *arena, const char *folder) {
     for (const char *part = folder; *sb_path_name(part); part = sb_path_folder(arena, part))

@@ -113,7 +113,8 @@ static void print_motion(writer *w, const char *kind, size_t axis, const sb_move
                       (double[]){motion->damper.frequency_rad_s, motion->damper.ratio}, 2);
 }
 
-// Motions keep their order. Each takes the key of the axis that it lies along, if that leaves keys for the rest.
+// Picks the X, Y or Z key for a motion. Motions keep their order; each takes the key of the axis that it lies along, if
+// that leaves keys for the rest.
 static size_t key_for(sb_vec3 direction, size_t first_free, size_t still_to_come, bool descending) {
     for (size_t slot = first_free; slot + still_to_come < 3; slot++)
         if (is_along(direction, descending ? 2 - slot : slot))
@@ -446,7 +447,7 @@ static void report_the_rest(writer *w, const sb_placed_asset *placed) {
 
 // ---- The file
 
-// A curve may be an angle, and its error grows with the size of what it turns.
+// The tolerance for curves. A curve may be an angle, whose error grows with the size of the part that it turns.
 static double curve_tolerance(const sb_exporter *exporter) {
     double reach_m = 1;
     SB_EACH (const sb_mesh, mesh, exporter->scene->meshes) {

@@ -35,7 +35,7 @@ static uint32_t truth_of(sb_expr_builder *exprs, uint32_t expr) {
 // An expression that has one number while `condition` holds and another while not. A plain number has no condition.
 typedef struct two_way {
     uint32_t condition;
-    double numbers[2]; // if not, and if so
+    double numbers[2]; // when the condition is false, and when it is true
 } two_way;
 
 static bool as_two_way(const sb_expr_builder *exprs, uint32_t expr, two_way *way) {
@@ -53,8 +53,8 @@ static bool as_two_way(const sb_expr_builder *exprs, uint32_t expr, two_way *way
     return true;
 }
 
-// Whatever is worked out from one switch is a choice between two numbers. So a lamp whose mode is `section > 0` sheds
-// the arithmetic for all its other modes.
+// Folds an operation whose operands depend on one condition alone into a choice between two numbers. So a lamp whose
+// mode is `section > 0` loses the arithmetic for all its other modes.
 static uint32_t fold_switch(sb_expr_builder *exprs, const sb_expression *expr) {
     uint32_t condition = SB_NONE;
     double operands[2][3] = {{0}};
@@ -76,7 +76,7 @@ static uint32_t fold_switch(sb_expr_builder *exprs, const sb_expression *expr) {
     return is_that_already ? SB_NONE : sb_expr_if(exprs, condition, then, otherwise);
 }
 
-// For an operation whose operands may change places, and where `number` is one of them.
+// Applies the identities of a commutative operation of which `number` is one operand.
 static uint32_t fold_either_way(sb_expr_builder *exprs, uint32_t code, uint32_t other, double number) {
     if ((code == SB_OP_ADD && number == 0) || (code == SB_OP_MULTIPLY && number == 1))
         return other;
@@ -126,7 +126,7 @@ static uint32_t fold(sb_expr_builder *exprs, uint32_t code, uint32_t a, uint32_t
     }
 }
 
-// A curve's operands are its argument and its spelling.
+// Whether an expression is written as one of its operands. A curve's operands are its argument and its arithmetic form.
 static bool is_a_choice(uint32_t code) {
     return code >= SB_OP_COUNT || code == SB_OP_CURVE;
 }
@@ -210,7 +210,8 @@ static uint32_t choose(const sb_expression *expr, bool is_whole, sb_spelling *sp
     return expr->operands[first ? 0 : 1];
 }
 
-// Post-order backwards is pre-order with the last operand first, which needs no recursion.
+// Emits the operations in reverse: reversed post-order is pre-order with the last operand first, which needs no
+// recursion.
 sb_formula sb_expr_spell(const sb_expr_builder *exprs, sb_arena *arena, uint32_t expr, sb_spelling *spelling) {
     sb_formula formula = {0};
     sb_indices waiting = {0};

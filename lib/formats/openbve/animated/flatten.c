@@ -9,9 +9,9 @@ typedef struct flattener {
     sb_bve_output *output;
     sb_arena *arena;
     sb_flat_model flat;
-    sb_map alike; // an object with a further condition or range, to the one made for that before
+    sb_map alike; // from an object plus a condition or range to the object made for that
 
-    // The node under way. Its object is a draft until it is known whether it differs from its parent's.
+    // The node that is being flattened. Its object is a draft until it is known whether it differs from its parent's.
     sb_placed_asset owner;
     const sb_node *node;
     sb_flat_place place;
@@ -76,7 +76,7 @@ static void tint(flattener *f, const sb_driver *driver, uint32_t expr, double fi
     }
 }
 
-// The reader has put a track follower's origin on its front axle, and made its way the node's first move.
+// Restores a track follower. The reader put its origin on its front axle, and made its travel the node's first move.
 static bool follow_track(flattener *f, const sb_driver *driver, uint32_t expr) {
     const char *axles = sb_metadata_get(&f->node->metadata, "openbve.axles");
     sb_affine linear = f->place.tail;
@@ -183,7 +183,7 @@ static void narrow_range(flattener *f) {
     draft->far_m = SB_MIN(draft->far_m, far_m);
 }
 
-// A node's losses are those of all below it, so they are reported where there is something to see.
+// A rig's losses also apply to all nodes below it, so they are reported on the objects that have meshes.
 static void finish_rig(flattener *f, sb_flat_object *object) {
     sb_rig_finish(f->exprs, &object->rig);
     sb_rig_refit(f->exprs, &object->rig);
@@ -197,7 +197,7 @@ static void finish_rig(flattener *f, sb_flat_object *object) {
 
 // ---- Objects
 
-// The object that is `base`, but shown as the draft is. Siblings with one range end up together.
+// Returns an object like `base` with the draft's condition and range. Siblings with the same ones share an object.
 static uint32_t with_condition(flattener *f, uint32_t base, const sb_flat_object *draft) {
     const sb_flat_object *old = &f->flat.objects.at[base];
     if (draft->shown == old->shown && draft->near_m == old->near_m && draft->far_m == old->far_m)
@@ -262,7 +262,7 @@ static void add_mesh(flattener *f) {
 
 // ---- The walk
 
-// Where a node starts from. Returns false if its parent never shows it.
+// Starts a node from its parent's object. Returns false if the parent never shows it.
 static bool enter(flattener *f, const sb_flat_place *parent) {
     f->place = *parent;
     f->place.picker = NULL;

@@ -81,7 +81,8 @@ static uint32_t as_travel(sb_expr_builder *exprs, uint32_t expr) {
     return sb_expr_variable(exprs, "odometer", t.code == SB_OP_MEMBER ? t.operands[0] : SB_NONE);
 }
 
-// OpenBVE draws once only between two plain numbers. The index keeps one draw from being taken for another.
+// OpenBVE draws a random number once only if both bounds are plain numbers. A unique index keeps two draws from being
+// merged.
 static uint32_t inline_random(sb_expr_builder *exprs, sb_opcode code, uint32_t low, uint32_t high) {
     bool is_plain =
         sb_expr_is_number(exprs, low) && sb_expr_is_number(exprs, high) && sb_expr_at_rest(exprs, high) >= 0;
