@@ -27,7 +27,7 @@ static uint32_t declare(sb_builder *builder, sb_signal signal) {
     if (index != SB_NONE)
         return index;
     signal.name = keep(builder, signal.name);
-    index = sb_find_signal(builder, sb_str_of(signal.name)); // mending the name may have made it a known one
+    index = sb_find_signal(builder, sb_str_of(signal.name)); // repairing the name may have made it a known one
     if (index != SB_NONE)
         return index;
     signal.role = sb_role_of_name(sb_str_of(signal.name));
@@ -128,7 +128,7 @@ uint32_t sb_add_machine(sb_builder *builder, const sb_machine_type *type, const 
 
 // ---- Looking into placed assets
 
-// The names of an asset, which catch up with it at each look-up.
+// Name look-up tables for an asset. Items added since the last look-up are entered at the next.
 typedef struct sb_directory {
     sb_map signals, placements;
     uint32_t signal_count, placement_count;
@@ -211,7 +211,8 @@ sb_builder sb_builder_edit(sb_scene *scene, uint32_t asset) {
     return builder;
 }
 
-// Declares the parent's twin of a placed asset's input, with a range that covers every such asset's.
+// Declares a placed asset's input in the parent too, with a range that covers that of every placed asset with that
+// input.
 static uint32_t pass_up(sb_builder *builder, const sb_asset *placed, uint32_t index) {
     sb_signal like = placed->signals.at[index];
     like.kind = SB_SIGNAL_INPUT;

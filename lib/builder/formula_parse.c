@@ -117,7 +117,7 @@ static bool emit_number(parser *p, double number) {
     return emit(p, (sb_op){.code = SB_OP_NUMBER, .number = number});
 }
 
-// If the operand that began at `first` is constant, takes it back and gives its value.
+// If the operand that began at `first` is constant, removes it from the formula and gives its value.
 static bool take_constant(parser *p, uint32_t first, double *value) {
     sb_formula operand = sb_formula_part(&p->out, first, p->out.count - 1);
     SB_EACH (const sb_op, op, operand)
@@ -203,7 +203,7 @@ static bool parse_variadic(parser *p, sb_str name, const sb_word *word) {
     for (bool more = !is_next(p, ']'); more; more = accept_comma(p), count++)
         if (!parse_nested(p, SB_LEVEL_OR) || (count && word->code != SB_OP_POWER && !emit_code(p, word->code)))
             return false;
-    while (p->waiting > waiting + 1) // a tower of powers groups to the right
+    while (p->waiting > waiting + 1) // powers are right-associative
         emit_code(p, word->code);
     if (!close_arguments(p))
         return false;
@@ -290,7 +290,7 @@ static bool parse_variable(parser *p, sb_str name, const char *at) {
     return emit(p, (sb_op){.code = SB_OP_MEMBER, .index = signal});
 }
 
-// Inside the quotes, two of them stand for one.
+// Parses a quoted name. Inside the quotes, two of them stand for one.
 static bool parse_quoted(parser *p) {
     const char *at = p->rest.at;
     sb_writer name = {.arena = p->builder->arena};
@@ -313,7 +313,7 @@ static bool parse_shorthand(parser *p, const char *text) {
     return true;
 }
 
-// A name is taken by whole characters, since the last byte of a letter can look like a code page's blank.
+// A name is read by whole characters, so that it ends at a no-break or ideographic space.
 static bool parse_name(parser *p) {
     sb_str rest = p->rest;
     while (rest.size && sb_is_name_byte(*rest.at, rest.size == p->rest.size) && !sb_text_blank(rest))
@@ -381,7 +381,7 @@ static bool parse_level(parser *p, sb_level level) {
     if (!parse_level(p, level + 1) || (negated && !emit_code(p, SB_OP_NEGATE)))
         return false;
 
-    // A level that groups to the right has one operator, whose operands wait until the last of them is read.
+    // A right-associative level has one operator, which is emitted only after the last operand is read.
     uint32_t pending = 0;
     sb_opcode code = SB_OP_COUNT;
     for (const sb_operator *op; (op = accept_operator(p, level));) {

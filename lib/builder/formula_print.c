@@ -69,7 +69,7 @@ static void put_signal(printer *p, uint32_t index) {
         sb_print(&p->out, "[%d]", signal->member);
 }
 
-// The operator to write an operation with, or NULL for its function. OpenBVE trips over `cars<`.
+// The operator to write an operation with, or NULL to write it as a function. OpenBVE fails on `cars<`.
 static const sb_operator *operator_of(const printer *p, uint32_t i) {
     if (p->ops[i].code == SB_OP_LESS)
         for (const sb_op *left = &p->ops[p->starts[i - 1] - 1];; left--) {

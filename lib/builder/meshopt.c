@@ -5,7 +5,8 @@
 #include <meshoptimizer.h>
 #include <stdatomic.h>
 
-// The library throws if memory runs out, which would end the process. So we first ask for what it is about to.
+// meshoptimizer throws if memory runs out, which would end the process. So as much as it will need is first allocated
+// and freed here.
 static void check_room(sb_arena *arena, size_t bytes) {
     sb_arena *trial = sb_arena_child(arena);
     sb_alloc_raw(trial, bytes, 1);

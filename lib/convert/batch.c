@@ -45,7 +45,7 @@ static bool read_source(batch *b, const sb_source *source) {
     sb_arena *scratch = sb_arena_child(importer->arena);
     importer->diags = sb_diags_in(scratch);
     bool read = true;
-    // A package in the folder is most likely this very pack's last build.
+    // A package in the folder is most likely an earlier build of this same pack.
     if (!source->optional || (sb_format_to_read(importer, source->path) && !sb_has_extension(source->path, "sbpk"))) {
         uint32_t asset = sb_import_asset(importer, source->path, SB_NOWHERE);
         if (source->optional && sb_says_not_an_asset(importer->diags)) {

@@ -56,7 +56,7 @@ sb_scene *sb_read(sb_arena *arena, sb_files *files, const char *path, const sb_o
     files->encoding = filled.encoding ? filled.encoding : files->encoding;
     sb_scene *scene = sb_scene_new(arena);
     sb_arena *scratch = sb_arena_child(arena);
-    // A list of its own tells whether this import reported an error, whatever `diags` holds already.
+    // A separate list of diagnostics tells whether this import reported an error, whatever `diags` holds already.
     sb_importer importer = sb_importer_for(scene, scratch, files, &filled, sb_diags_in(scratch));
     uint32_t asset = sb_import_asset(&importer, path, SB_NOWHERE);
     bool read = asset != SB_NONE && !sb_diags_tally(importer.diags, SB_ERROR);

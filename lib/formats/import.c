@@ -12,7 +12,7 @@
 #include "scene/extent.h"
 #include "sound/sound.h"
 
-// In a cache: tried before, in vain.
+// In a cache, marks a file that has already failed.
 #define FAILED (SB_NONE - 1)
 
 static void mask_material_values(uint8_t mask[sizeof(sb_material)]) {

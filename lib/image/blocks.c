@@ -74,7 +74,7 @@ static sb_alpha_mode block_alpha(sb_block_format format, const uint8_t *block, u
     return mode;
 }
 
-// BC1 is transparent only where its ends are in rising order and a texel picks 3.
+// BC1 is transparent only where its endpoints are in rising order and a texel has the index 3.
 static bool has_clear_pick(uint64_t bits) {
     return ((uint16_t)bits <= (uint16_t)(bits >> 16)) & ((bits & bits >> 1 & 0x5555555500000000U) != 0);
 }

@@ -1,4 +1,5 @@
-// Our decoders forgive more than a browser's do, so a file that is handed on as it is gets this closer look.
+// simbake's decoders accept more damage than a browser's do, so a file that is passed on unchanged gets this stricter
+// check.
 #include "image/decoder.h"
 
 #include <libdeflate.h>

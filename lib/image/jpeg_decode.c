@@ -59,7 +59,7 @@ static const char *inspect(sb_bytes data, sb_image_info *info) {
     return fault;
 }
 
-// Four-channel files follow Adobe, which stores each ink inverted.
+// Converts CMYK to RGB. Four-channel files follow Adobe, which stores each ink inverted.
 static void inks_to_light(sb_picture *picture) {
     for (sb_rgba *t = picture->texels, *end = t + sb_picture_area(picture); t < end; t++)
         *t = (sb_rgba){(uint8_t)((t->r * t->a + 127) / 255), (uint8_t)((t->g * t->a + 127) / 255),

@@ -87,7 +87,7 @@ static const char *path_of(struct archive_entry *entry) {
     return path ? path : "";
 }
 
-// Empty members pack into nothing, and yet each takes memory, as does every folder that its path implies.
+// Empty members take no space in an archive, but each takes memory here, as does every folder that its path implies.
 static void count_path(budget *b, const char *path) {
     enum { LEAST_BYTES = 128 };
     size_t size = 0;
@@ -135,7 +135,7 @@ static bool look_ahead_if_suspicious(reader *r, uint64_t next_bytes) {
     return fits;
 }
 
-// The size that a header gives may be a lie, so room is made only for what comes.
+// The size in a header cannot be trusted, so the buffer grows only as data arrives.
 static bool fill_buffer(reader *r, struct archive_entry *entry) {
     enum { PIECE = 1 << 16 };
     uint64_t stated = (uint64_t)archive_entry_size(entry);

@@ -95,7 +95,7 @@ static bool explain_character(parser *p, library_error error, sb_location where)
 static void on_error(void *context, library_error error) {
     parser *p = context;
     p->out_of_memory |= error->code == XML_ERR_NO_MEMORY;
-    // What follows the first fault of syntax is its echo.
+    // Errors after the first syntax error are only its consequences.
     if (error->level < XML_ERR_ERROR || p->out_of_memory || (p->faults && !p->validating))
         return;
     if (p->validating && explain_misfit(p, error))

@@ -1,5 +1,5 @@
-// No format is known here. The lookups that readers made tell which names were misspelt, and a search of the text for
-// those names tells where.
+// Checks across files. The lookups that readers made tell which names were misspelt, and a search of the text for those
+// names tells where.
 #include "pipeline/check.h"
 
 #include "base/encoding.h"

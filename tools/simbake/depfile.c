@@ -21,8 +21,8 @@ static bool says_missing(const sb_diags *diags) {
     return false;
 }
 
-// A file that does not exist cannot be named, or the job would always run. Its folder can, which changes when it comes;
-// unless the output goes there too.
+// A file that does not exist cannot be named, or the job would always run. Its folder is named instead, since that
+// changes when the file appears; but not if the output goes there too.
 static sb_names dependencies(sb_tree *tree, const sb_job_result *tracked, const char *to, bool any_missing) {
     sb_arena *arena = tree->arena;
     sb_names paths = {0};

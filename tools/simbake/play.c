@@ -50,7 +50,7 @@ typedef struct baker {
     uint64_t package_hash, diags_hash;
 } baker;
 
-// A folder also changes for an editor's backups, so the same messages are not printed twice running.
+// An editor's backups also change a folder and cause a bake, so the same messages are not printed twice in a row.
 static void print_news(baker *b, const sb_diags *diags) {
     sb_writer text = {.arena = b->watcher.arena};
     for (uint32_t i = 0; i < sb_diags_count(diags); i++)

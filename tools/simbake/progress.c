@@ -24,7 +24,7 @@ static const char *fitted(sb_arena *scratch, const char *line, uint32_t width) {
     return sb_sprintf(scratch, "%.*s...%s", (int)(end - line), line, rest);
 }
 
-// Each event is one call to printf, so those of different threads do not mingle.
+// Each event is one call to printf, so that those of different threads do not interleave.
 static void show(void *context, sb_arena *scratch, const sb_build_event *event) {
     static const struct {
         const char *before, *after;

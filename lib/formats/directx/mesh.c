@@ -6,7 +6,7 @@
 // The mesh being read. Until it is finished, a face's material is an index into `materials`.
 typedef struct mesh_reader {
     sb_x_reader *file;
-    sb_arena *arena; // dies with the mesh
+    sb_arena *arena; // freed when the mesh has been read
     sb_diags *diags;
     sb_x_block block; // the innermost
     uint32_t first_point, point_count;
@@ -45,7 +45,7 @@ static bool read_numbers(mesh_reader *m, double *values, size_t count) {
     return sb_x_read_numbers(m->file, &m->block, values, count);
 }
 
-// What is no index becomes SB_NONE, which is past the end of any list.
+// An invalid index becomes SB_NONE, which is past the end of any list.
 static bool read_any_index(mesh_reader *m, uint32_t *index) {
     double value;
     if (!sb_x_number(&m->file->stream, &value))

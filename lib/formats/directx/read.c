@@ -121,7 +121,7 @@ static void suspect_decimal_commas(sb_diags *diags, const char *path, sb_str tex
     }
 }
 
-// What came before the break is kept, if there is any.
+// Reports a file that ends early or is damaged. What was read before that is kept, if there is any.
 static bool check_ending(document *d) {
     const sb_x_stream *stream = &d->reader.stream;
     if (!stream->depth && !stream->damaged)
@@ -227,7 +227,7 @@ static uint32_t follow_pointer(sb_importer *importer, const char *path, sb_str t
     return SB_NONE;
 }
 
-// Keyframes are for Assimp. OpenBVE does not play them, so neither does a file that another includes.
+// Keyframes are read through Assimp. OpenBVE does not play them, so they are ignored in a file that another includes.
 static uint32_t read_with_keyframes(const document *d, const char *path) {
     sb_importer *importer = d->reader.importer;
     const char *problem = "OpenBVE does not play it either";

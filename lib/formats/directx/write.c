@@ -105,7 +105,8 @@ static unsigned axes_outside_image(const sb_bve_patch *patch, const uint32_t *tr
     return axes;
 }
 
-// OpenBVE repeats a texture on the axes where its first face leaves the image, so the face that says most goes first.
+// OpenBVE repeats a texture on the axes where its first face leaves the image, so the face that leaves it on the most
+// of the wanted axes goes first.
 static void settle_wrap(printer *p, sb_bve_patch *patch) {
     uint32_t *corners = patch->corners.at, telling = 0, triangle[3];
     unsigned wanted = (patch->material.clamp_u ? 0U : U) | (patch->material.clamp_v ? 0U : V), used = 0, told = 0;

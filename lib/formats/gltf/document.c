@@ -232,7 +232,7 @@ sb_bytes sb_gltf_document_text(gltf_document *document, const char *buffer_uri) 
     return out.bytes;
 }
 
-// The buffer moves up to make room, which costs far less than fresh memory for a second copy of it.
+// Prepends `head` by moving the buffer's content up, which costs far less than fresh memory for a second copy of it.
 static sb_bytes in_front_of_buffer(gltf_document *document, sb_bytes head) {
     sb_bytes *buffer = &document->binary.bytes;
     SB_RESERVE(document->arena, buffer, head.count);

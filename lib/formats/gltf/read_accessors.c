@@ -16,7 +16,7 @@ static uint32_t type_width(const char *type) {
     return 0;
 }
 
-// An optional count of bytes. One that is wrong is too large for any buffer.
+// An optional count of bytes. An invalid one becomes a value that is too large for any buffer.
 static uint64_t byte_count(const sb_datum *object, const char *key) {
     const sb_datum *value = sb_datum_get(object, key);
     return value ? sb_gltf_index(value) : 0;

@@ -1,5 +1,5 @@
-// Takes back what write_extras.c kept. The file may have been through an editor since, so nodes may have been moved,
-// renamed, deleted or duplicated; and it may come from a stranger, so each asset is validated before it is used.
+// Reads back what write_extras.c kept. The file may have been through an editor since, so nodes may have been moved,
+// renamed, deleted or duplicated. It is also untrusted, so each asset is validated before it is used.
 #include "formats/gltf/reader.h"
 
 #include "formats/gltf/records.h"
@@ -53,7 +53,7 @@ static void put_in_order(gltf_reader *r, gltf_ranks *ranks, void *items, uint32_
 
 static void add_drivers(gltf_reader *r, gltf_assembly *a, const sb_datum *drivers, uint32_t node) {
     sb_asset *asset = &a->builder.asset;
-    // The drivers of a node that somebody duplicated go after all the others, in groups of their own.
+    // The drivers of a duplicated node go after all the others, in groups of their own.
     uint32_t first_order = sb_gltf_index(sb_datum_get(sb_datum_item(drivers, 0), "order"));
     uint32_t copy = drivers && sb_map_get(&a->driver_orders, SB_KEY(first_order)) != SB_NONE ? ++a->duplicates : 0;
     uint32_t last_group = SB_NONE;
@@ -86,7 +86,7 @@ static void add_views(gltf_reader *r, gltf_assembly *a, const sb_datum *views, u
 
 // ---- Assets
 
-// Formulas name signals, and signals have formulas, so the asset is taken once without them and once with.
+// Formulas name signals, and signals have formulas, so the asset is read twice: without formulas, and then with them.
 static void take_asset(gltf_reader *r, gltf_assembly *a, const sb_datum *json) {
     sb_asset bare = {0}, whole = {0}, *asset = &a->builder.asset;
     take(r, a, json, &sb_asset_schema, &bare, false);
@@ -166,7 +166,7 @@ uint32_t sb_gltf_finish_asset(gltf_reader *r, gltf_assembly *a) {
 
 // ---- Nodes and placements
 
-// The place that machines know the node by, if it can still have that; otherwise a new one.
+// Gives the node the index by which machines refer to it, if that is still possible; otherwise a new one.
 static uint32_t claim_place(gltf_assembly *a, const gltf_node *node, const char *name, uint32_t parent) {
     uint32_t id = sb_gltf_index(sb_datum_get(node->ours, "id")), added = sb_add_node(&a->builder, name, parent);
     if (id >= a->id_count || a->id_taken[id] || (parent != SB_NONE && parent >= id))

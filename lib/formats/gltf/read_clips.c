@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "scene/roles.h"
 
-#define MAX_CLIPS_A_PROPERTY 500U // each nests its formula once more
+#define MAX_CLIPS_A_PROPERTY 500U // each nests the property's formula one level deeper
 #define LONGEST_FRAME_S 0.09      // of 12 a second
 
 static const struct {
@@ -30,7 +30,8 @@ static const char *pointer_of(gltf_reader *r, const sb_datum *target) {
     return pointer ? pointer : path && node != SB_NONE ? sb_sprintf(r->arena, "/nodes/%u/%s", node, path) : "";
 }
 
-// What our writer's clips do to its links, its switched nodes and its materials, `extras` says better.
+// Whether a node's keys only repeat what `extras` describes exactly: simbake's own clips on copies, links and switched
+// nodes.
 static bool is_derived(const gltf_reader *r, const gltf_node *node) {
     return (node->in_copy && !r->numbers_parts) || sb_datum_get(node->extras, "link") ||
            sb_datum_get(node->extras, "switched");
@@ -164,7 +165,7 @@ uint32_t sb_gltf_declare_clip(gltf_reader *r, sb_builder *builder, uint32_t inde
         return input;
     input = sb_declare(builder, (sb_signal){.name = name, .kind = SB_SIGNAL_INPUT, .max = 1});
 
-    // It starts a hair above 0, so that it has its properties from the first moment.
+    // The ramp starts just above 0, so that the clip controls its properties from the first moment.
     sb_curve ramp = {0};
     SB_PUSH(builder->arena, &ramp.keys, (sb_key){0, 1e-12, SB_LINEAR});
     SB_PUSH(builder->arena, &ramp.keys, (sb_key){source->length_s, 1, SB_LINEAR});

@@ -3,11 +3,11 @@
 
 #include "base/hash.h"
 
-#define MOVED 1e-4 // in metres, and in shares of a length: more than an editor's floats are out by
+#define MOVED 1e-4 // in metres, or as a fraction of a length: above an editor's rounding errors
 
 // ---- Transforms
 
-// Blender works a node's transform out from its parent's and its own in the world, which a scale of 0 defeats.
+// Blender derives a node's local transform from its own and its parent's world transforms, which fails at a scale of 0.
 static bool is_collapsed(const gltf_node *node) {
     return !(fabs(sb_affine_determinant(&node->world)) > 1e-12);
 }

@@ -4,7 +4,7 @@
 #include "formats/gltf/records.h"
 #include "scene/slots.h"
 
-#define EDITED_COLOR (0.4 / 255) // more than a trip through an editor changes one
+#define EDITED_COLOR (0.4 / 255) // above the rounding error of a round trip through an editor
 
 // ---- Textures
 
@@ -181,7 +181,7 @@ const gltf_material *sb_gltf_material(gltf_reader *r, uint32_t index) {
     }
     if (out->ours)
         restore(r, &out->material, out->ours);
-    // Drivers multiply a colour, so they get a white one.
+    // Drivers multiply the material's colour, so an animated colour is white in the material.
     SB_EACH (const gltf_track, track, out->tracks)
         for (size_t i = 0; i < 4 && track->property == GLTF_COLOR; i++)
             out->material.color[i] = 1;

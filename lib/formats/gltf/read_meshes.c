@@ -16,7 +16,7 @@ typedef struct mesher {
     uint32_t joint_count; // of its skin, if it has one
     bool reversed;
 
-    // Of the primitive in hand. All but the positions may be NULL.
+    // These describe the current primitive. All but the positions may be NULL.
     const gltf_array *positions, *normals, *tangents, *colors, *indices;
     const gltf_array *joints[SB_MOST_JOINT_SETS], *weights[SB_MOST_JOINT_SETS];
     uint32_t joint_sets;
@@ -310,7 +310,7 @@ uint32_t sb_gltf_mesh(gltf_reader *r, const gltf_node *node, uint32_t animated) 
         return SB_NONE;
     const sb_datum *skin = sb_gltf_item(r, "skins", sb_datum_get(node->json, "skin"));
     uint32_t key[] = {sb_gltf_index(index), animated, sb_gltf_joint_count(skin)};
-    // Stored one too high, so that an empty mesh is not tried again.
+    // The map holds the index plus 1, so that an empty mesh is not tried again.
     if (sb_map_get(&r->meshes, SB_KEY(key)) == SB_NONE)
         sb_map_put(&r->meshes, SB_KEY(key), build_mesh(r, key[2], json, key[0], animated) + 1);
     return sb_map_get(&r->meshes, SB_KEY(key)) - 1;

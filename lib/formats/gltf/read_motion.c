@@ -145,7 +145,7 @@ void sb_gltf_animate_node(gltf_reader *r, sb_builder *builder, const gltf_node *
     const double scale[] = {node->scale.x, node->scale.y, node->scale.z};
     bool turns = any_varies(&all[GLTF_ROTATION], (const double[3]){0}), scales = any_varies(&all[GLTF_SCALE], scale);
     if (turns || scales || any_varies(&all[GLTF_TRANSLATION], place)) {
-        // A scale can stay in the rest transform only if it can be undone, and a turn after it is still a turn.
+        // A scale can stay in the rest transform only if it is invertible, and uniform if a rotation follows it.
         scales |= fabs(scale[0] * scale[1] * scale[2]) < 1e-30 ||
                   (turns && fabs(scale[0] - scale[1]) + fabs(scale[1] - scale[2]) > GLTF_UNCHANGED * fabs(scale[0]));
         builder->asset.nodes.at[target].rest =

@@ -315,7 +315,7 @@ uint32_t sb_gltf_read_scene(gltf_reader *r) {
         if (is_root(&r->nodes.at[*top]) && !roots++)
             root = &r->nodes.at[*top];
     }
-    // What somebody has put beside our one root belongs to the same asset.
+    // Nodes that an editor has added beside simbake's one root belong to the same asset.
     if (roots == 1 && !sb_gltf_was_moved(root, &SB_AFFINE_IDENTITY)) {
         SB_EACH (const uint32_t, top, r->tops)
             if (&r->nodes.at[*top] != root)

@@ -44,7 +44,7 @@ static uint32_t image_of(gltf_reader *r, const sb_datum *texture) {
     uint32_t index = sb_gltf_index(source);
     if (!image)
         return SB_NONE;
-    // Stored one too high, so that an image that failed is not tried again.
+    // The map holds the index plus 1, so that an image that failed is not tried again.
     if (sb_map_get(&r->images, SB_KEY(index)) == SB_NONE)
         sb_map_put(&r->images, SB_KEY(index), load_image(r, image, index) + 1);
     return sb_map_get(&r->images, SB_KEY(index)) - 1;

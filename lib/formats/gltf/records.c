@@ -86,7 +86,7 @@ void sb_put_fields(sb_json *json, const sb_schema *schema, const void *record, c
             items.count *= field->size;
             sb_json_string(json, field->key, sb_base64_encode(arena, items));
         } else if (field->record == &sb_op_schema && !sb_formula_uses(&formula, SB_OP_RANDOM_ONCE)) {
-            // Text would not say which draw a number that is drawn once is.
+            // A formula with a one-time random draw is not written as text, which would lose the draw's index.
             sb_json_string(json, field->key, sb_formula_print(arena, asset, &formula));
         } else if (field->shape == SB_SHAPE_FIXED && items.count == 1) {
             put_item(json, field->key, field, items.at, asset);

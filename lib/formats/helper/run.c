@@ -57,7 +57,7 @@ static bool judge(sb_assimp_job *job, sb_process_result result) {
 }
 
 bool sb_assimp_run(sb_assimp_job *job, const sb_names *arguments) {
-    sb_arena *scope = sb_arena_child(job->arena); // a helper that hangs dies with it
+    sb_arena *scope = sb_arena_child(job->arena); // freeing it kills a helper that hangs
     const char **command = SB_NEW(scope, const char *, (size_t)arguments->count + 2);
     command[0] = helper_path(scope);
     memcpy(command + 1, arguments->at, arguments->count * sizeof *command);

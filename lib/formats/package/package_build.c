@@ -13,9 +13,9 @@
 enum { USUAL_LEVEL = 9, SLOW_LEVEL = 17 };
 // Up to this size a chunk is worth trying in two ways.
 enum { SMALL_CHUNK_BYTES = 1 << 20 };
-// Compressing less is quicker than asking a memo.
+// Below this size, compressing is quicker than a look-up in the memo.
 enum { REMEMBERED_FROM_BYTES = 16 << 10 };
-// And compressing less than this is quicker than starting a thread.
+// Below this size, compressing is quicker than starting a thread.
 enum { THREADED_FROM_BYTES = 8 << 10 };
 
 typedef struct chunk {
@@ -94,7 +94,7 @@ static void try_compressing(sb_arena *scratch, chunk *c, sb_bytes bytes, uint16_
     }
 }
 
-// An image or a sound that has shrunk at the first try, as a PNG does not.
+// Whether the chunk is an image or a sound that compressed well at the first try, which a PNG does not.
 static bool is_loose_file(const chunk *c) {
     return memcmp(c->tag, SB_TAG_BLOB, 4) == 0 && c->item_size == 1 && c->stored.count < c->plain.count / 8 * 7;
 }

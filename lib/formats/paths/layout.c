@@ -239,7 +239,8 @@ static double total_length(const sb_layout *layout, uint32_t base) {
     return total_m;
 }
 
-// SB_NONE if nothing settles it.
+// Whether the files count points from 0 or from 1, by the option or by the indices that they use. SB_NONE if that is
+// ambiguous.
 static uint32_t evident_base(const reader *r, const use_list *uses) {
     const sb_options *options = r->importer->options;
     if (sb_option_is(options, "first-point", "0") || sb_option_is(options, "first-point", "1"))

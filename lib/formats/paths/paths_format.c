@@ -53,7 +53,7 @@ static int compare_lengths(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-// Plain vehicles stand one to an edge, so they and their track are as large as the usual edge has room for.
+// The default vehicles stand one to an edge, so they and their track are scaled to fit a typical edge.
 static double fitting_gauge(site *s, const sb_layout *layout) {
     SB_ARRAY(double) lengths = {0};
     SB_EACH (const sb_polyline, line, layout->lines)

@@ -2,7 +2,7 @@
 #include "base/number.h"
 #include "formats/track_network/network.h"
 
-enum { MOST_TRIED = 64 }; // free ends in one cell, which keeps a search short however they are piled up
+enum { MOST_TRIED = 64 }; // free ends tried in one cell, which bounds a search however dense they are
 #define NEAR_MISS_M 0.5
 #define CELL_M (2 * NEAR_MISS_M)
 #define LONGEST_M 500.0

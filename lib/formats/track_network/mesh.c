@@ -272,7 +272,7 @@ void sb_add_box(sb_importer *importer, sb_mesh *mesh, sb_vec3 middle, sb_vec3 ha
 
 // ---- Switch stands, drawn in gauges
 
-// All of it turns, so that baking leaves all of it apart from the track, to be clicked.
+// The whole stand turns, so that baking merges none of it into the track and it can be clicked.
 static uint32_t stand_mesh(sb_importer *importer) {
     sb_mesh mesh = {.name = "stand"};
     sb_vec3 iron = {0.2, 0.2, 0.22}, yellow = {0.95, 0.78, 0.15};

@@ -4,11 +4,11 @@
 
 enum {
     MOST_SAMPLES = 256,  // of one segment, for the squares that it crosses
-    MOST_IN_SQUARE = 512 // which keeps a search short however segments are piled up
+    MOST_IN_SQUARE = 512 // which bounds a search however dense the segments are
 };
 #define SAMPLE_M 16.0
 #define SQUARE_M (SB_NEAR_M + SAMPLE_M / 2)
-#define PARALLEL_TRACKS_M 10.0 // a post also hears the tracks that lie so much further off than the nearest
+#define PARALLEL_TRACKS_M 10.0 // a post also measures trains on tracks up to this much further off than the nearest
 
 sb_network sb_network_begin(sb_importer *importer, sb_arena *arena, sb_builder *builder) {
     return (sb_network){.importer = importer,

@@ -56,7 +56,7 @@ static void mix_in_vertex_colors(printer *p, sb_bve_patch *patch) {
                     "CSV and B3D have no vertex colours; their mean is used");
 }
 
-// They follow the faces, since OpenBVE 1.13 colours only those that it has seen.
+// Colour commands follow the faces, since OpenBVE 1.13 colours only the faces that it has already read.
 static void print_colors(printer *p, const sb_material *m) {
     double color[4], emissive[3];
     for (size_t i = 0; i < 4; i++)

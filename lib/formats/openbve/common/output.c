@@ -89,7 +89,7 @@ static bool may_keep_bytes(const sb_bve_output *output, const sb_image *image) {
                                      : info.kind != SB_IMAGE_JPEG || decodes_jpeg(output->arena, image->data);
 }
 
-// Where black is the key, a palette's darkest entry would stand for it; so that PNG gets no palette.
+// Where black is the key, a palette's darkest entry would be taken for it, so such a PNG is written without a palette.
 static const char *encode(sb_bve_output *output, const treatment *how, sb_bytes *bytes, const char **extension) {
     const sb_image *image = &output->exporter->scene->images.at[how->image];
     sb_image_info info;

@@ -24,7 +24,8 @@ sb_bve_pieces sb_bve_pieces_of_still(sb_bve_output *output) {
     return pieces;
 }
 
-// Light does nothing to a black surface, and nothing more to one that emits white.
+// Emulates an unlit material: the colour becomes emission, on a surface that is black unless the emission is already
+// white, so that light adds nothing.
 static void turn_into_emission(sb_material *m) {
     bool saturated = true;
     for (size_t i = 0; i < 3; i++) {
@@ -54,11 +55,11 @@ typedef struct cutter {
     const sb_mesh *mesh;
     bool moves;
     sb_bve_patch patch;
-    uint32_t *numbers;  // by vertex of the mesh: 1 more than its number in the patch, or 0
+    uint32_t *numbers;  // for each vertex of the mesh, its index in the patch plus 1, or 0
     sb_indices sources; // by vertex of the patch
 } cutter;
 
-// Rounding leaves 6e-17 where a turn means 0.
+// Rounds away noise: a rotation leaves 6e-17 where it means 0.
 static sb_vec3 rounded(sb_vec3 v, double steps) {
     return (sb_vec3){rint(v.x * steps) / steps, rint(v.y * steps) / steps, rint(v.z * steps) / steps};
 }

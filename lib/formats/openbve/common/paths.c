@@ -32,7 +32,7 @@ static const char *find_relative(sb_files *files, const char *folder, sb_str nam
     return has_forbidden_character(name) ? NULL : sb_files_find(files, folder, name);
 }
 
-// The author's own disk is gone, but the file has usually been packed beside the object.
+// An absolute path refers to the author's own disk, but the file has usually been packed beside the object.
 static const char *find_last_part(sb_files *files, const char *folder, sb_str name) {
     for (size_t i = name.size; i-- > 0;) {
         if (!sb_is_slash(name.at[i]))

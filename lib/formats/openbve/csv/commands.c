@@ -19,7 +19,7 @@ typedef struct parser {
     bool failed;
     sb_csv_scanner from_start;
     double generated; // triangles, by this file
-    bool only_counts; // them, to look ahead
+    bool only_counts; // a look-ahead pass, which only counts triangles
     bool has_looked_ahead;
     bool warned_of_no_builder, noted_other_dialect;
 
@@ -245,7 +245,8 @@ static void set_coordinates(parser *p) {
 
 static double generated_by_whole_file(const parser *p);
 
-// Many cylinders would take gigabytes before they reached the limit, so a file that sets out that way is counted first.
+// Many cylinders would take gigabytes before they reached the limit, so once a file has generated many triangles, its
+// total is counted first.
 static bool may_generate(parser *p, double triangles) {
     enum { SUSPICIOUS_TRIANGLES = 200000 };
     p->generated += triangles;

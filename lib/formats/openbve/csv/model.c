@@ -110,7 +110,7 @@ void sb_csv_paint_so_far(sb_csv_model *model, sb_csv_edit_kind kind, sb_rgba col
 
 // ---- Applying the edits
 
-// The sum of the edits that come after some place in the file and reach back to it.
+// The combined effect of the later edits that apply to some place in the file.
 typedef struct effect {
     bool moves;
     sb_csv_transform transform;
@@ -139,7 +139,7 @@ static void reverse(sb_bve_corner *corners, uint32_t count) {
     }
 }
 
-// A new one, since a face that was added after the transform may share the old.
+// Adds the transformed normal as a new one, since a face that was added after the transform may share the old.
 static uint32_t turned_normal(sb_csv_model *model, uint32_t index, const sb_affine *turn) {
     sb_vec3 normal = sb_affine_vector(turn, sb_vec3_load(model->polygons.normals.at[index].xyz));
     return sb_bve_add_normal(model->arena, &model->polygons, normal);

@@ -36,7 +36,7 @@ static const char *const of_one_car[] = {
     "cylinderCocksState",
 };
 
-// Until it is set, an input is the greatest of its kin.
+// An input that, until it is set, is the greatest of some related inputs.
 typedef struct kinship {
     const char *name;
     const char *kin[2];
@@ -152,7 +152,7 @@ static uint32_t declare_input(const wiring *w, sb_signal like, int32_t car) {
         return member;
     signal->alias = sb_sprintf(arena, "%s[%d]", like.name, car - w->cars);
     signal->follows = sb_formula_signal(arena, bare);
-    // A car whose kin are the train's has no reason to differ from the bare name, which may have been set.
+    // While the car's related inputs equal the train's, the member follows the bare name, which may have been set.
     if (own_kin.count)
         signal->follows = sb_formula_if(arena, sb_formula_binary(arena, own_kin, SB_OP_EQUAL, like.follows),
                                         signal->follows, own_kin);
