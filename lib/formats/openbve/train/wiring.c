@@ -37,12 +37,12 @@ static const char *const of_one_car[] = {
 };
 
 // An input that, until it is set, is the greatest of some related inputs.
-typedef struct kinship {
+typedef struct derived_input {
     const char *name;
-    const char *kin[2];
-} kinship;
+    const char *related[2];
+} derived_input;
 
-static const kinship kinships[] = {
+static const derived_input derived_inputs[] = {
     {"speedometer", {"speed"}},
     {"doors", {"leftDoors", "rightDoors"}},
 };
@@ -123,15 +123,15 @@ typedef struct wiring {
 
 static uint32_t train_input(const wiring *w, sb_signal like, int32_t car);
 
-static sb_formula kin_of(const wiring *w, sb_signal like, int32_t car) {
+static sb_formula greatest_related(const wiring *w, sb_signal like, int32_t car) {
     sb_arena *arena = w->train->arena;
     sb_formula result = {0};
-    for (const kinship *row = kinships; row < kinships + SB_COUNT(kinships); row++)
-        for (size_t i = 0; is_named(&like, row->name) && i < SB_COUNT(row->kin) && row->kin[i]; i++) {
+    for (const derived_input *row = derived_inputs; row < derived_inputs + SB_COUNT(derived_inputs); row++)
+        for (size_t i = 0; is_named(&like, row->name) && i < SB_COUNT(row->related) && row->related[i]; i++) {
             sb_signal relative = like;
-            relative.name = row->kin[i];
-            sb_formula kin = sb_formula_signal(arena, train_input(w, relative, car));
-            result = i ? sb_formula_binary(arena, result, SB_OP_MAX, kin) : kin;
+            relative.name = row->related[i];
+            sb_formula related = sb_formula_signal(arena, train_input(w, relative, car));
+            result = i ? sb_formula_binary(arena, result, SB_OP_MAX, related) : related;
         }
     return result;
 }
@@ -140,12 +140,12 @@ static sb_formula kin_of(const wiring *w, sb_signal like, int32_t car) {
 static uint32_t declare_input(const wiring *w, sb_signal like, int32_t car) {
     sb_arena *arena = w->train->arena;
     like.tie = (sb_formula){0};
-    like.follows = kin_of(w, like, EVERY_CAR);
+    like.follows = greatest_related(w, like, EVERY_CAR);
     uint32_t bare = sb_declare(w->train, like);
     if (car == EVERY_CAR)
         return bare;
 
-    sb_formula own_kin = kin_of(w, like, car);
+    sb_formula own_related = greatest_related(w, like, car);
     uint32_t member = sb_member(w->train, bare, car);
     sb_signal *signal = &w->train->asset.signals.at[member];
     if (signal->tie.count)
@@ -153,9 +153,9 @@ static uint32_t declare_input(const wiring *w, sb_signal like, int32_t car) {
     signal->alias = sb_sprintf(arena, "%s[%d]", like.name, car - w->cars);
     signal->follows = sb_formula_signal(arena, bare);
     // While the car's related inputs equal the train's, the member follows the bare name, which may have been set.
-    if (own_kin.count)
-        signal->follows = sb_formula_if(arena, sb_formula_binary(arena, own_kin, SB_OP_EQUAL, like.follows),
-                                        signal->follows, own_kin);
+    if (own_related.count)
+        signal->follows = sb_formula_if(arena, sb_formula_binary(arena, own_related, SB_OP_EQUAL, like.follows),
+                                        signal->follows, own_related);
     return member;
 }
 
