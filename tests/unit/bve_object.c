@@ -284,8 +284,8 @@ static void comments_take_three_forms(void **state) {
     assert_vec3(position(scene, 0), -1, 1, -1, 0);
     assert_int_equal(scene->images.count, 1);
     assert_quiet(f);
-    read_csv(f, TRIANGLE "  /* AddFace,0,1,2");
-    assert_reported(f, "a.csv:5:3: warning: this '/*' has no '*/'");
+    read_csv(f, TRIANGLE "AddFace,0,1,2\n  /* AddFace,2,1,0");
+    assert_reported(f, "a.csv:6:3: warning: this '/*' has no '*/'");
 }
 
 static void a_table_with_semicolons_is_read_and_named(void **state) {
