@@ -28,6 +28,7 @@ sb_mz_install sb_mz_install_of(sb_importer *importer, const char *input) {
         .arena = arena,
         .input_folder = sb_path_folder(importer->arena, input),
         .surface_key.arena = arena,
+        .vehicle_model_paths.arena = arena,
         .surface_names = {.arena = arena, .ignore_case = true},
     };
     install.root = find_root(importer->files, install.input_folder);

@@ -17,6 +17,8 @@ typedef struct sb_mz_install {
     sb_writer surface_key;
     sb_map surface_names;
     SB_ARRAY(const struct sb_mz_surface *) surfaces;
+    sb_map vehicle_model_paths; // to `vehicle_models`, which holds NULL for a file that could not be read
+    SB_ARRAY(const struct sb_mz_model *) vehicle_models;
     bool said_shading; // the user has been told that normal maps and the like are left out
 } sb_mz_install;
 

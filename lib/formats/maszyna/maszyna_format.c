@@ -4,24 +4,6 @@
 #include "formats/maszyna/scenery/scenery.h"
 #include "formats/maszyna/write/writer.h"
 
-// No other placement shares this model, so its replaceable skins can go straight into its meshes.
-static void wear_skins(sb_mz_install *install, const sb_mz_model *model, const char *names, const char *path,
-                       sb_mz_use *use) {
-    sb_scene *scene = install->importer->scene;
-    sb_placement dressed = {0};
-    sb_mz_skins skins = sb_mz_model_skins(install, model, names, sb_in_file(path));
-    sb_mz_use_skins(use, &skins);
-    sb_mz_model_dress(install, model, &skins, use, &dressed);
-    uint32_t *worn = SB_NEW(install->arena, uint32_t, scene->materials.count); // one more than the replacement
-    SB_EACH (const sb_material_override, skin, dressed.overrides)
-        worn[skin->material] = skin->replacement + 1;
-    SB_EACH (const uint32_t, submodel, model->skinned) {
-        uint32_t *material = &scene->meshes.at[model->nodes.at[*submodel].mesh].parts.at[0].material;
-        if (worn[*material])
-            *material = worn[*material] - 1;
-    }
-}
-
 // A model on its own has its lights as inputs.
 static uint32_t read_model(sb_importer *importer, const char *path) {
     sb_mz_install install = sb_mz_install_of(importer, path);
@@ -30,7 +12,7 @@ static uint32_t read_model(sb_importer *importer, const char *path) {
     const char *skins = sb_option_get(importer->options, "skin");
     sb_mz_use use = {0};
     if (model && skins)
-        wear_skins(&install, model, skins, path, &use);
+        sb_mz_model_wear(&install, model, skins, sb_in_file(path), &use);
     for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++)
         use.lights[i] = (sb_mz_light){.supply = SB_MZ_INPUT, .tint = SB_NONE};
     uint32_t asset = model ? sb_mz_model_asset(&install, model, &use) : SB_NONE;
@@ -88,6 +70,7 @@ const sb_format sb_format_scenery = {
     .options =
         (const sb_format_option[]){
             {"track-mesh", "on|off", "whether rails, ballast and road surfaces are generated"},
+            {"vehicle", "NAME", "the vehicle that gets its cab and can be driven, or none"},
             {"parameters", "WORDS", "(p1), (p2)... for an include converted on its own, with spaces between"},
             {NULL},
         },

@@ -105,13 +105,16 @@ static const char *step(sb_mz_source *source, const char *at) {
     return at;
 }
 
+static const char *line_end(const char *at, const char *end) {
+    while (at < end && *at != '\n' && *at != '\r')
+        at++;
+    return at;
+}
+
 static const char *skip_comment(sb_mz_source *source, const char *at) {
     const char *end = source->end;
-    if (at[1] == '/') {
-        while (at < end && *at != '\n' && *at != '\r')
-            at++;
-        return at;
-    }
+    if (at[1] == '/')
+        return line_end(at, end);
     for (at += 2; at < end; at = step(source, at))
         if (*at == '*' && end - at > 1 && at[1] == '/')
             return at + 2;
@@ -186,7 +189,9 @@ static bool scan(sb_mz_tokens *in) {
         at++;
     source->at = at;
     in->token = sb_str_between(start, at);
-    if (at < end && *at == '"')
+    if (in->hash_ends_line && memchr(start, '#', in->token.size))
+        source->at = line_end(at, end);
+    else if (at < end && *at == '"')
         scan_quoted(in, source, start);
     return !source->parameter_count || !memchr(in->token.at, '(', in->token.size) || replace_parameters(in, source);
 }
@@ -279,11 +284,26 @@ static bool read_parameters(sb_mz_tokens *in, sb_location where) {
     return false;
 }
 
+// The simulator picks one of `[ a b c ]` at random, and such sets nest. This takes the first.
+static sb_mz_included read_file_name(sb_mz_tokens *in, sb_location where) {
+    sb_mz_included file = {0};
+    bool named = false;
+    for (int64_t depth = 0; !in->failed && scan(in);) {
+        int step = sb_mz_is(in, "[") - sb_mz_is(in, "]");
+        if (!step && !named)
+            file = find_included(in, in->token, where);
+        named |= !step;
+        if ((depth += step) <= 0)
+            break;
+    }
+    return file;
+}
+
 // include FILE p1 p2 ... end
 static void include(sb_mz_tokens *in) {
     sb_location where = in->where;
     uint32_t first = in->parameter_ends.count;
-    sb_mz_included file = scan(in) ? find_included(in, in->token, where) : (sb_mz_included){0};
+    sb_mz_included file = read_file_name(in, where);
     if (!read_parameters(in, where)) {
         in->where = where;
         if (in->forgives_cut && !in->failed)

@@ -24,8 +24,9 @@ typedef struct sb_mz_tokens {
     sb_str token; // in its own letter case; it holds until the next is read
     sb_location where;
     bool failed;
-    bool forgives_cut; // the file may end inside a statement, which is then only a warning
-    bool was_cut;      // it has ended where the statement needed a value, and that is why the stream has failed
+    bool forgives_cut;   // the file may end inside a statement, which is then only a warning
+    bool hash_ends_line; // the rest of a line after a token with `#` in it is passed over
+    bool was_cut;        // it has ended where the statement needed a value, and that is why the stream has failed
 
     sb_importer *importer;
     sb_arena *arena;

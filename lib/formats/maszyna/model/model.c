@@ -41,7 +41,7 @@ static sb_material material_for(sb_mz_install *install, sb_mz_model *model, uint
         const sb_mz_surface *surface = sb_mz_surface_named(install, model->folders, part->map, part->where);
         sb_mz_cover(&material, surface, part->pass);
         if (!isnan(surface->self_illum))
-            model->thresholds[index] = surface->self_illum;
+            model->thresholds.at[index] = surface->self_illum;
     } else if (part->skin) {
         // A placement swaps one material for another, so the two passes must differ before there is a texture.
         material.name = sb_sprintf(install->arena, "skin %u", part->skin);
@@ -49,7 +49,7 @@ static sb_material material_for(sb_mz_install *install, sb_mz_model *model, uint
         material.alpha_mode = part->pass == SB_MZ_CUT_OUT ? SB_ALPHA_OPAQUE : SB_ALPHA_AUTO;
         SB_PUSH(install->arena, &model->skinned, index);
     }
-    sb_mz_paint(&material, part->diffuse, model->thresholds[index] > 0 ? part->glow : 0);
+    sb_mz_paint(&material, part->diffuse, model->thresholds.at[index] > 0 ? part->glow : 0);
     return material;
 }
 
@@ -82,7 +82,7 @@ static sb_node node_for(sb_mz_install *install, sb_mz_model *model, uint32_t ind
         node.near_m = part->min_m;
         node.far_m = part->max_m;
     }
-    model->thresholds[index] = part->self_illum;
+    model->thresholds.at[index] = part->self_illum;
     if (part->type == SB_MZ_SPOT)
         node.mesh = add_spot(importer, part, node.name, part->diffuse);
     else if (part->mesh.indices.count)
@@ -146,23 +146,59 @@ sb_affine sb_mz_model_rest(const sb_mz_model *model, uint32_t submodel) {
     return rest;
 }
 
-sb_mz_model *sb_mz_model_read(sb_mz_install *install, const char *path, sb_mz_folders folders) {
+sb_mz_model *sb_mz_model_new(sb_mz_install *install, const char *name, sb_mz_folders folders) {
     sb_mz_model *model = SB_NEW(install->arena, sb_mz_model, 1);
-    model->name = sb_name_decode(install->arena, sb_path_stem(path), SB_MZ_CODE_PAGE);
-    model->folders = folders;
-    model->submodels = sb_mz_submodels_new(install->arena);
+    *model = (sb_mz_model){.name = name, .folders = folders, .submodels = sb_mz_submodels_new(install->arena)};
+    find_lights(model);
+    return model;
+}
+
+sb_mz_model *sb_mz_model_read(sb_mz_install *install, const char *path, sb_mz_folders folders) {
+    sb_mz_model *model =
+        sb_mz_model_new(install, sb_name_decode(install->arena, sb_path_stem(path), SB_MZ_CODE_PAGE), folders);
     if (!(sb_has_extension(path, "e3d") ? sb_mz_read_e3d : sb_mz_read_t3d)(install, path, &model->submodels))
         return NULL;
     sb_mz_check_age(install, path);
 
     model->nodes.count = model->submodels.list.count;
     model->nodes.at = SB_NEW(install->arena, sb_node, model->nodes.count);
-    model->thresholds = SB_NEW(install->arena, double, model->nodes.count);
+    model->thresholds.count = model->nodes.count;
+    model->thresholds.at = SB_NEW(install->arena, double, model->nodes.count);
     for (uint32_t i = 0; i < model->nodes.count; i++)
         model->nodes.at[i] = node_for(install, model, i);
     stand_billboards(install->arena, model);
     find_lights(model);
     return model;
+}
+
+// ---- Several models as one
+
+static uint32_t append_submodel(sb_mz_model *whole, sb_mz_submodel submodel, sb_node node, double threshold) {
+    sb_arena *arena = whole->submodels.arena;
+    submodel.parent = node.parent;
+    sb_mz_submodel_add(&whole->submodels, submodel);
+    SB_PUSH(arena, &whole->thresholds, threshold);
+    return SB_PUSH(arena, &whole->nodes, node);
+}
+
+uint32_t sb_mz_model_append(sb_mz_install *install, sb_mz_model *whole, const sb_mz_model *part, const char *group) {
+    uint32_t root = SB_NONE;
+    if (group) {
+        sb_node node = {
+            .name = group, .parent = SB_NONE, .mesh = SB_NONE, .rest = SB_AFFINE_IDENTITY, .state = SB_NONE};
+        root = append_submodel(whole, sb_mz_submodel_default(), node, SB_MZ_NEVER);
+    }
+    uint32_t first = whole->nodes.count;
+    for (uint32_t i = 0; i < part->nodes.count; i++) {
+        sb_node node = part->nodes.at[i];
+        node.parent = node.parent == SB_NONE ? root : first + node.parent;
+        for (uint32_t light = 0; light < SB_MZ_LIGHTS; light++)
+            node.hidden |= part->lit[light][0] == i || part->lit[light][1] == i;
+        append_submodel(whole, part->submodels.list.at[i], node, part->thresholds.at[i]);
+    }
+    SB_EACH (const uint32_t, skinned, part->skinned)
+        SB_PUSH(install->arena, &whole->skinned, first + *skinned);
+    return first;
 }
 
 // ---- Uses
@@ -198,7 +234,7 @@ static void add_glows(sb_builder *builder, const sb_mz_model *model, const sb_mz
             builder->asset.nodes.at[i].mesh = SB_NONE;
         }
         sb_mz_add_glow(builder, node, part->type == SB_MZ_STARS ? SB_CHANNEL_VISIBLE : SB_CHANNEL_EMISSION,
-                       skin_threshold(use, part) != 0 ? skin_threshold(use, part) : model->thresholds[i]);
+                       skin_threshold(use, part) != 0 ? skin_threshold(use, part) : model->thresholds.at[i]);
     }
 }
 
@@ -260,5 +296,22 @@ void sb_mz_model_dress(sb_mz_install *install, const sb_mz_model *model, const s
             sb_mz_paint(&material, part->diffuse, skin_threshold(use, part) > 0 ? part->glow : 0);
         sb_material_override skin = {bare, sb_import_material(install->importer, material)};
         SB_PUSH(scene->arena, &placement->overrides, skin);
+    }
+}
+
+void sb_mz_model_wear(sb_mz_install *install, const sb_mz_model *model, const char *names, sb_location where,
+                      sb_mz_use *use) {
+    sb_scene *scene = install->importer->scene;
+    sb_placement dressed = {0};
+    sb_mz_skins skins = sb_mz_model_skins(install, model, names, where);
+    sb_mz_use_skins(use, &skins);
+    sb_mz_model_dress(install, model, &skins, use, &dressed);
+    uint32_t *worn = SB_NEW(install->arena, uint32_t, scene->materials.count); // one more than the replacement
+    SB_EACH (const sb_material_override, skin, dressed.overrides)
+        worn[skin->material] = skin->replacement + 1;
+    SB_EACH (const uint32_t, submodel, model->skinned) {
+        uint32_t *material = &scene->meshes.at[model->nodes.at[*submodel].mesh].parts.at[0].material;
+        if (worn[*material])
+            *material = worn[*material] - 1;
     }
 }

@@ -8,8 +8,8 @@ typedef struct sb_mz_model {
     const char *name;
     sb_mz_folders folders;
     sb_mz_submodels submodels;
-    SB_ARRAY(sb_node) nodes; // one for each submodel, as every use starts out
-    double *thresholds;      // for each, the luminance below which it glows
+    SB_ARRAY(sb_node) nodes;     // one for each submodel, as every use starts out
+    SB_ARRAY(double) thresholds; // for each, the luminance below which it glows
     // The submodels of each light, in the simulator's spelling and in the older one; or SB_NONE.
     uint32_t lit[SB_MZ_LIGHTS][2], unlit[SB_MZ_LIGHTS][2];
     sb_indices skinned; // the submodels that show a skin
@@ -49,6 +49,11 @@ typedef struct sb_mz_use {
 
 // Reads a T3D or an E3D that the importer has entered. Returns NULL after saying why.
 sb_mz_model *sb_mz_model_read(sb_mz_install *install, const char *path, sb_mz_folders folders);
+// A model with no submodels, to which others can be appended.
+sb_mz_model *sb_mz_model_new(sb_mz_install *install, const char *name, sb_mz_folders folders);
+// Appends the submodels of `part`, with its lights out, and returns the index of the first. With a `group` name they
+// hang from a new root of that name, which comes just before them.
+uint32_t sb_mz_model_append(sb_mz_install *install, sb_mz_model *whole, const sb_mz_model *part, const char *group);
 // Returns the finished asset.
 uint32_t sb_mz_model_asset(sb_mz_install *install, const sb_mz_model *model, const sb_mz_use *use);
 // Looks up the skins that `a|b|c|d` or a single name means. `names` may be NULL.
@@ -58,6 +63,9 @@ void sb_mz_use_skins(sb_mz_use *use, const sb_mz_skins *skins);
 // Sets the skins of a placement of the model. `use` is NULL if its asset was made without regard to them.
 void sb_mz_model_dress(sb_mz_install *install, const sb_mz_model *model, const sb_mz_skins *skins, const sb_mz_use *use,
                        sb_placement *placement);
+// The last three in one, for a model that no other placement shares: the skins go straight into its meshes.
+void sb_mz_model_wear(sb_mz_install *install, const sb_mz_model *model, const char *names, sb_location where,
+                      sb_mz_use *use);
 bool sb_mz_model_has_light(const sb_mz_model *model, uint32_t light);
 // Where a submodel rests, in the model's space.
 sb_affine sb_mz_model_rest(const sb_mz_model *model, uint32_t submodel);

@@ -1,8 +1,7 @@
 // A scenery's trainsets and lone vehicles as trains.
-#include "formats/maszyna/scenery/build.h"
-
 #include "builder/formula_build.h"
-#include "formats/maszyna/scenery/vehicle.h"
+#include "formats/format.h"
+#include "formats/maszyna/scenery/trains.h"
 
 #define TURNED_ROUND (-1.0) // in place of a gap
 #define LEAST_OVERHANG_M 0.2
@@ -12,12 +11,20 @@
 #define STANDING_KM_H 1.0
 #define LEAST_REACH_M 8.0
 
+typedef struct known_type {
+    const char *path; // of its .mmd; NULL if its files are of no use
+    sb_mz_vehicle_type type;
+    bool is_built;
+    sb_mz_vehicle_asset built; // for its vehicles that the user does not drive
+} known_type;
+
 typedef struct yard {
     sb_mz_site *site;
-    sb_map type_names;                  // "folder/type", to `types`
-    SB_ARRAY(sb_mz_vehicle_type) types; // one that could not be read has no asset
+    sb_map type_names; // "folder/type", to `types`
+    SB_ARRAY(known_type *) types;
     sb_map names;
     uint64_t nodes;
+    bool has_player;
 } yard;
 
 // A train whose vehicles are still being added.
@@ -26,18 +33,101 @@ typedef struct consist {
     const sb_mz_track *track;
     double speed_km_h;
     double offset_m; // of the next vehicle's front, before its gap
+    const sb_mz_vehicle *first, *end;
+    sb_mz_cars cars;
+    uint32_t player; // among `cars`, or SB_NONE
 } consist;
 
-static const sb_mz_vehicle_type *type_of(yard *y, const sb_mz_vehicle *vehicle, const char *name) {
+static const uint32_t runs_on[] = {
+    [SB_MZ_TRAIN] = SB_TRAFFIC_CARRIES_TRAINS,
+    [SB_MZ_ROAD] = SB_TRAFFIC_CARRIES_CARS,
+    [SB_MZ_UNIMOG] = SB_TRAFFIC_CARRIES_TRAINS | SB_TRAFFIC_CARRIES_CARS,
+    [SB_MZ_SHIP] = SB_TRAFFIC_CARRIES_BOATS,
+};
+
+// ---- Types
+
+static void read_type(sb_mz_install *install, const sb_mz_vehicle *vehicle, known_type *known) {
+    sb_importer *importer = install->importer;
+    const char *dynamic = sb_mz_folder(install, "dynamic");
+    const char *home = dynamic ? sb_files_find_folder(importer->files, dynamic, sb_str_of(vehicle->folder)) : NULL;
+    const char *fiz = sb_mz_find(install, home, sb_str_of(vehicle->type), "fiz");
+    const char *mmd = sb_mz_find(install, home, sb_str_of(vehicle->type), "mmd");
+    if (!fiz || !mmd) {
+        sb_warn_once(importer->diags, SB_DIAG_MISSING_FILE, vehicle->head.where,
+                     "'dynamic/%s/%s.%s' is missing; its vehicles are left out", vehicle->folder, vehicle->type,
+                     fiz ? "mmd" : "fiz");
+        return;
+    }
+    if (!sb_import_enter(importer, mmd, vehicle->head.where))
+        return;
+    if (sb_mz_vehicle_read(install, mmd, fiz, vehicle->head.name, vehicle->skin, &known->type) &&
+        (known->type.fiz.length_m > 0 ||
+         sb_import_refuse(importer, SB_DIAG_MISSING_ARGUMENT, sb_in_file(fiz),
+                          "no 'Dimensions:' line gives the length L; the vehicle is left out")))
+        known->path = mmd;
+    sb_import_leave(importer);
+}
+
+// Returns NULL, after a warning, if the type's files are of no use.
+static known_type *type_of(yard *y, const sb_mz_vehicle *vehicle) {
     sb_mz_site *site = y->site;
     uint32_t *index =
         sb_map_slot(&y->type_names, sb_str_of(sb_sprintf(site->arena, "%s/%s", vehicle->folder, vehicle->type)));
     if (*index == SB_NONE) {
-        sb_mz_vehicle_type type = sb_mz_vehicle_read(site->install, vehicle, name);
-        *index = SB_PUSH(site->arena, &y->types, type);
+        *index = SB_PUSH(site->arena, &y->types, SB_NEW(site->arena, known_type, 1));
+        read_type(site->install, vehicle, y->types.at[*index]);
     }
-    return y->types.at[*index].asset != SB_NONE ? &y->types.at[*index] : NULL;
+    return y->types.at[*index]->path ? y->types.at[*index] : NULL;
 }
+
+static sb_mz_vehicle_asset build_type(const yard *y, const known_type *known, sb_mz_vehicle_use use,
+                                      sb_location where) {
+    sb_mz_install *install = y->site->install;
+    if (!sb_import_enter(install->importer, known->path, where))
+        return (sb_mz_vehicle_asset){.asset = SB_NONE};
+    use.is_in_train = true;
+    sb_mz_vehicle_asset built = sb_mz_vehicle_build(install, &known->type, &use);
+    sb_import_leave(install->importer);
+    return built;
+}
+
+static sb_mz_vehicle_asset plain_asset(const yard *y, known_type *known, sb_location where) {
+    if (!known->is_built)
+        known->built = build_type(y, known, (sb_mz_vehicle_use){0}, where);
+    known->is_built = true;
+    return known->built;
+}
+
+// ---- The vehicle that the user drives
+
+// It is the one that the option names, or else the first whose driver has a cab.
+static bool is_player(const yard *y, const sb_mz_vehicle *vehicle, const known_type *known) {
+    const char *wanted = sb_option_get(y->site->install->importer->options, "vehicle");
+    if (y->has_player)
+        return false;
+    if (wanted)
+        return vehicle->head.name && sb_str_is_nocase(sb_str_of(vehicle->head.name), wanted);
+    return sb_mz_has_cab(&known->type, sb_mz_driver_cab(vehicle));
+}
+
+static sb_mz_vehicle_asset player_asset(yard *y, const consist *c, const sb_mz_vehicle *vehicle,
+                                        const known_type *known) {
+    sb_importer *importer = y->site->install->importer;
+    sb_mz_consist cars = {0};
+    for (const sb_mz_vehicle *other = c->first; other < c->end; other++) {
+        const known_type *type = type_of(y, other);
+        if (type)
+            SB_PUSH(y->site->arena, &cars, &type->type.fiz);
+    }
+    sb_mz_vehicle_use use = {
+        .cab = sb_mz_choose_cab(&known->type, importer->options, sb_mz_driver_cab(vehicle) == SB_MZ_REAR_CAB),
+        .performance = sb_mz_performance(importer, &cars, &known->type.fiz),
+    };
+    return build_type(y, known, use, vehicle->head.where);
+}
+
+// ---- Trains
 
 // To the right of a road's middle. It is chosen once, by the road and the speed at which the vehicle starts.
 static double lane_of(const consist *c, double vehicle_m) {
@@ -51,7 +141,7 @@ static double lane_of(const consist *c, double vehicle_m) {
 }
 
 // At this stage `back_m` holds the vehicle's position along the track.
-static sb_traffic_vehicle vehicle_for(const yard *y, const consist *c, const sb_mz_vehicle_type *type, double gap_m) {
+static sb_traffic_vehicle vehicle_for(const yard *y, const consist *c, const sb_mz_fiz *type, double gap_m) {
     bool on_road = y->site->network.data.segments.at[c->train.segment].carries == SB_TRAFFIC_CARRIES_CARS;
     double spacing_m = fmin(fmax(type->axle_spacing_m, type->bogie_spacing_m), type->length_m - LEAST_OVERHANG_M);
     return (sb_traffic_vehicle){
@@ -60,29 +150,40 @@ static sb_traffic_vehicle vehicle_for(const yard *y, const consist *c, const sb_
         .bogie_spacing_m = fmax(spacing_m, LEAST_OVERHANG_M),
         .shift_m = on_road ? lane_of(c, type->width_m) : 0,
         .turned = gap_m == TURNED_ROUND,
-        .runs_on = type->runs_on,
-        .gauge_m = type->runs_on & SB_TRAFFIC_CARRIES_TRAINS ? type->gauge_m : 0,
-        .height_m = type->runs_on == SB_TRAFFIC_CARRIES_TRAINS ? type->height_m : 0,
+        .runs_on = runs_on[type->category],
+        .gauge_m = runs_on[type->category] & SB_TRAFFIC_CARRIES_TRAINS ? type->gauge_m : 0,
+        .height_m = type->category == SB_MZ_TRAIN ? type->height_m : 0,
     };
 }
 
 static bool couple(yard *y, consist *c, const sb_mz_vehicle *vehicle) {
     sb_mz_site *site = y->site;
     const char *name = sb_unique_name(site->arena, &y->names, vehicle->head.name ? vehicle->head.name : vehicle->type);
-    const sb_mz_vehicle_type *type = type_of(y, vehicle, name);
-    if (!type)
+    known_type *known = type_of(y, vehicle);
+    if (!known)
         return true;
-    if ((y->nodes += site->builder.scene->assets.at[type->asset].nodes.count + 1) > SB_LIMIT_NODES)
+    bool plays = is_player(y, vehicle, known);
+    sb_mz_vehicle_asset built = plays ? player_asset(y, c, vehicle, known) : plain_asset(y, known, vehicle->head.where);
+    if (built.asset == SB_NONE)
+        return true;
+    if ((y->nodes += site->builder.scene->assets.at[built.asset].nodes.count + 1) > SB_LIMIT_NODES)
         return SB_REPORT_LIMIT(site->diags, vehicle->head.where, SB_LIMIT_NODES, "nodes");
+
     double gap_m = sb_clamp(vehicle->gap_m, -SB_FARTHEST_TRACK_M, SB_FARTHEST_TRACK_M);
-    uint32_t placement =
-        sb_network_add_vehicle(&site->network, &c->train, name, type->asset, vehicle_for(y, c, type, gap_m));
-    if (type->model && strcmp(vehicle->skin, "none") != 0) {
-        sb_mz_skins skins = sb_mz_model_skins(site->install, type->model, vehicle->skin, vehicle->head.where);
-        sb_mz_model_dress(site->install, type->model, &skins, NULL, &site->builder.asset.placements.at[placement]);
+    sb_mz_car car = {.vehicle = vehicle, .name = name, .facing = gap_m == TURNED_ROUND ? -1 : 1};
+    car.placement = sb_network_add_vehicle(&site->network, &c->train, name, built.asset,
+                                           vehicle_for(y, c, &known->type.fiz, gap_m));
+    if (built.model) {
+        sb_mz_skins skins = sb_mz_model_skins(site->install, built.model, vehicle->skin, vehicle->head.where);
+        sb_mz_model_dress(site->install, built.model, &skins, NULL, &site->builder.asset.placements.at[car.placement]);
     }
-    c->train.driven |= sb_str_ends_nocase(sb_str_of(vehicle->driver), "driver");
-    c->offset_m -= type->length_m;
+    if (vehicle->load > 0)
+        sb_warn_once(site->diags, SB_DIAG_DROPPED, vehicle->head.where, "a vehicle is converted without loads");
+    c->player = plays ? c->cars.count : c->player;
+    y->has_player |= plays;
+    SB_PUSH(site->arena, &c->cars, car);
+    c->train.driven |= plays || sb_mz_driver_cab(vehicle) != SB_MZ_NO_CAB;
+    c->offset_m -= known->type.fiz.length_m;
     return true;
 }
 
@@ -110,8 +211,11 @@ static void dispatch(const yard *y, consist *c) {
     uint32_t input =
         sb_network_control(&site->network, (sb_signal){sb_sprintf(arena, "speed.%s", name), .initial = speed_km_h,
                                                        .unit = "km/h", .min = -most_km_h, .max = most_km_h});
-    train->speed = sb_mz_unless_cued(site, sb_formula_binary(arena, sb_formula_signal(arena, input), SB_OP_MULTIPLY,
-                                                             sb_formula_number(arena, KM_H)));
+    sb_formula speed =
+        sb_formula_binary(arena, sb_formula_signal(arena, input), SB_OP_MULTIPLY, sb_formula_number(arena, KM_H));
+    const sb_mz_car *player = c->player == SB_NONE ? NULL : &c->cars.at[c->player];
+    sb_mz_wire_train(site, &c->cars, player);
+    train->speed = sb_mz_unless_cued(site, player ? sb_mz_seat_player(site, player, speed) : speed);
     train->runs_off = site->network.data.segments.at[train->segment].carries == SB_TRAFFIC_CARRIES_TRAINS;
     measure(train);
     SB_PUSH(arena, &site->network.data.trains, *train);
@@ -143,8 +247,12 @@ static bool add_train(yard *y, const sb_mz_vehicle *first, const sb_mz_vehicle *
                 "there is no track named '%s'; what stands on it is left out", set.track ? set.track : "none");
         return true;
     }
-    consist c = {
-        {.segment = site->segments[track], .wagons = SB_NONE}, &site->scenery->tracks.at[track], set.speed_km_h};
+    consist c = {.train = {.segment = site->segments[track], .wagons = SB_NONE},
+                 .track = &site->scenery->tracks.at[track],
+                 .speed_km_h = set.speed_km_h,
+                 .first = first,
+                 .end = end,
+                 .player = SB_NONE};
     c.offset_m = front_of(site, &set, c.track);
     for (const sb_mz_vehicle *vehicle = first; vehicle < end; vehicle++)
         if (!couple(y, &c, vehicle))
@@ -164,5 +272,8 @@ bool sb_mz_add_trains(sb_mz_site *site) {
         if (!add_train(&y, vehicles + first, vehicles + end))
             return false;
     }
+    const char *wanted = sb_option_get(site->install->importer->options, "vehicle");
+    if (wanted && !y.has_player && !sb_str_is_nocase(sb_str_of(wanted), "none"))
+        sb_warn(site->diags, SB_DIAG_UNKNOWN_NAME, SB_NOWHERE, "there is no vehicle named '%.100s' to drive", wanted);
     return true;
 }

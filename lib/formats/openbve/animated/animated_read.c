@@ -7,6 +7,7 @@
 #include "base/unicode.h"
 #include "builder/formula_build.h"
 #include "builder/vertices.h"
+#include "formats/driver_seat.h"
 #include "formats/openbve/animated/postfix.h"
 #include "formats/openbve/animated/sources.h"
 #include "formats/openbve/animated/variables.h"

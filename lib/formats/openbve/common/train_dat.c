@@ -199,12 +199,3 @@ void sb_train_dat_fit_handles(const sb_train_dat *dat, sb_asset *asset) {
             signal->max = dat->brake_notches + (sb_str_ends_nocase(name, "Linear") ? 1 + dat->has_hold_brake : 0);
     }
 }
-
-void sb_add_driver_view(sb_builder *builder, uint32_t parent, sb_vec3 eye) {
-    // The simulator starts level, and the driver then looks down at the desk. This shows both the desk and the line.
-    const double down_rad = 12 * SB_DEGREE, fov_y_rad = 60 * SB_DEGREE;
-    uint32_t node = sb_add_node(builder, "driver_eye", parent);
-    builder->asset.nodes.at[node].rest =
-        (sb_affine){{-1, 0, 0}, {0, cos(down_rad), sin(down_rad)}, {0, sin(down_rad), -cos(down_rad)}, eye};
-    SB_PUSH(builder->arena, &builder->asset.views, (sb_view){"driver", node, fov_y_rad});
-}

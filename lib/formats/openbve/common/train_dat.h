@@ -32,9 +32,6 @@ bool sb_train_dat_has_motors(const sb_train_dat *dat, uint32_t car);
 // Ends the ranges of the asset's handles, such as `powerNotch`, at the notches that this train has.
 void sb_train_dat_fit_handles(const sb_train_dat *dat, sb_asset *asset);
 
-// Adds the view `driver`, which looks ahead from `eye` in the space of the node `parent`.
-void sb_add_driver_view(sb_builder *builder, uint32_t parent, sb_vec3 eye);
-
 // ---- The file's lines. A line's meaning is its place under the latest `#SECTION`
 
 // Walks the lines that are no headings:  for (sb_dat_row row = sb_dat_rows(dat); sb_dat_next(&row);) ...

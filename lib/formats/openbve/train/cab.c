@@ -1,6 +1,7 @@
 #include "formats/openbve/train/cab.h"
 
 #include "base/path.h"
+#include "formats/driver_seat.h"
 #include "formats/openbve/common/obj.h"
 #include "formats/openbve/common/paths.h"
 #include "formats/openbve/common/polygons.h"

@@ -1,8 +1,8 @@
 #include "formats/openbve/train/layout.h"
 
 #include "base/number.h"
-#include "builder/formula_text.h"
 #include "builder/mesh.h"
+#include "formats/driver_seat.h"
 #include "formats/openbve/common/obj.h"
 #include "formats/openbve/train/panel.h"
 #include "formats/openbve/train/wiring.h"
@@ -150,25 +150,13 @@ static void add_interior(layout *l, uint32_t index, double z) {
         sb_add_driver_view(&l->builder, SB_NONE, eye);
 }
 
-// The simulator shows either a cab or the outside of its car, and authors let the two cut through each other. So does
-// a player, by whether its camera is at the driver's eye. With no camera all three distances are 0, and both show.
+// The simulator shows either a cab or the outside of its car, and authors let the two cut through each other.
 static void show_cab_or_outside(layout *l) {
-    // They have no range, since a sweep through them would show nothing.
-    static const sb_signal camera[] = {
-        {.name = "cameraXDistance", .unit = "m", .measure = SB_MEASURE_RIGHT},
-        {.name = "cameraYDistance", .unit = "m", .measure = SB_MEASURE_UP},
-        {.name = "cameraZDistance", .unit = "m", .measure = SB_MEASURE_FORWARD},
-    };
-    sb_builder *train = &l->builder;
-    for (size_t i = 0; i < SB_COUNT(camera); i++)
-        sb_declare(train, camera[i]);
     const char *seated = sb_sprintf(
-        train->arena, "max[abs[cameraXDistance + %s], abs[cameraYDistance - %s], abs[cameraZDistance - %s]] < 0.3",
+        l->importer->arena,
+        "max[abs[cameraXDistance + %s], abs[cameraYDistance - %s], abs[cameraZDistance - %s]] < 0.3",
         sb_number_digits(l->eye.x, 9).at, sb_number_digits(l->eye.y, 9).at, sb_number_digits(l->eye.z, 9).at);
-    SB_EACH (const uint32_t, node, l->unseen_from_cab)
-        sb_add_driver(train, *node, SB_CHANNEL_VISIBLE, (sb_vec3){0}, sb_formula_of(train, "!(%s)", seated));
-    sb_add_driver(train, l->cab, SB_CHANNEL_VISIBLE, (sb_vec3){0},
-                  sb_formula_of(train, "%s | !(cameraXDistance | cameraYDistance | cameraZDistance)", seated));
+    sb_show_cab_or_outside(&l->builder, seated, l->cab, &l->unseen_from_cab);
 }
 
 // A row of boxes is nothing to look at, so a train that is only a cab opens in the seat. Beside a 2D panel, which they
