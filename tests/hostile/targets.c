@@ -45,8 +45,13 @@ static bool read_file(trial *t, const char *path) {
 // A side file is read by way of one that names it.
 static bool run_reader(trial *t) {
     static const char *const ways[][2] = {
+        {"motor.fiz", "railcar/scenery/shuttle.scn"},
+        {"trailer.fiz", "railcar/scenery/shuttle.scn"},
+        {"tram.fiz", "railcar/dynamic/sample/tram/tram.mmd"},
+        {"physics.inc", "railcar/dynamic/sample/tram/tram.mmd"},
+        {"tram.inc", "railcar/dynamic/sample/tram/tram.mmd"},
         {".fiz", "maszyna/scenery/train.scn"},
-        {".mmd", "maszyna/scenery/train.scn"},
+        {"wagon.mmd", "maszyna/scenery/train.scn"},
         {".mat", "maszyna/models/textures.t3d"},
         {"post.inc", "maszyna/scenery/placement.scn"},
         {"picket.inc", "maszyna/models/fence.t3d"},
@@ -294,6 +299,7 @@ const target targets[] = {
     {"scenery", "scn inc mat fiz mmd", "maszyna",
      "formats/maszyna/scenery/* formats/maszyna/tokens.c formats/maszyna/model/surfaces.c",
      run_reader},
+    {"vehicle", "mmd fiz inc", "railcar/dynamic", "formats/maszyna/vehicle/*", run_reader},
     {"hod", "hod mad", "madstate", "formats/homeworld/hod* formats/homeworld/mad.c formats/homeworld/iff.c", run_reader},
     {"dae", "dae", "madstate", "formats/homeworld/dae* formats/homeworld/collada.c", run_dae},
     {"madstate", "madstate lua", "madstate fuzz/seeds",
