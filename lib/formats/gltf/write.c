@@ -8,7 +8,7 @@
 
 #define SETTINGS_RUN_S 10 // of a run that has settings, and no drive or duration
 
-// One string, because Blender hands back a string as it was, and an object as Python prints it.
+// Our extras are one string, because Blender hands back a string as it was, and an object as Python prints it.
 void sb_gltf_extras(sb_json *json, const char *text) {
     if (!text)
         return;

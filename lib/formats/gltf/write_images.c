@@ -1,5 +1,5 @@
-// PNG and JPEG files keep their texels wherever a viewer shows the right ones. The rest become PNG, on all cores; or
-// JPEG, where textures are to be small and that is.
+// PNG and JPEG files keep their texels wherever a viewer shows the right ones. The rest become PNG, on all cores.
+// With small textures, an opaque image becomes JPEG if that is smaller.
 #include "formats/gltf/writer.h"
 
 #include "base/hash.h"

@@ -153,7 +153,7 @@ static void add_frames(layout *l, uint32_t head, uint32_t tail, uint32_t track, 
 static void add_mesh(layout *l, uint32_t node, const sb_node *source, uint32_t head, uint32_t tail, uint32_t look) {
     gltf_writer *w = l->w;
     gltf_mesh_instance mesh_instance = {.mesh = source->mesh,
-                                        .placed = l->placed->skinned_like,
+                                        .placed = l->placed->overridden_like,
                                         .track = SB_NONE,
                                         .skinned = is_skinned(w, source),
                                         .look = SB_PLAIN_LOOK};
@@ -303,25 +303,25 @@ static void lay_out_asset(layout *l, const sb_placed_asset *placed) {
 }
 
 static void classify_placed_assets(gltf_writer *w, sb_arena *scratch) {
-    sb_map skins = {.arena = scratch}, kinds = {.arena = scratch};
+    sb_map overrides = {.arena = scratch}, kinds = {.arena = scratch};
     sb_writer key = {.arena = scratch};
     w->placed = SB_NEW(w->arena, gltf_placed, sb_model_count(w->model).placed_assets);
     w->placed[0].described = true;
     for (uint32_t i = 1; i < sb_model_count(w->model).placed_assets; i++) {
         sb_placed_asset placed = sb_model_placed_asset(w->model, i);
         gltf_placed *out = &w->placed[i];
-        out->skinned_like = w->placed[placed.parent].skinned_like;
+        out->overridden_like = w->placed[placed.parent].overridden_like;
         if (placed.placement->overrides.count) {
             key.bytes.count = 0;
-            sb_put_u32(&key, out->skinned_like);
+            sb_put_u32(&key, out->overridden_like);
             sb_put(&key, placed.placement->overrides.at,
                    placed.placement->overrides.count * sizeof(sb_material_override));
-            uint32_t *first = sb_map_slot(&skins, sb_str_of_bytes(key.bytes));
-            out->skinned_like = *first = SB_MIN(*first, i);
+            uint32_t *first = sb_map_slot(&overrides, sb_str_of_bytes(key.bytes));
+            out->overridden_like = *first = SB_MIN(*first, i);
         }
         out->placed = w->placed[placed.parent].described;
         if (out->placed) {
-            uint32_t kind[] = {placed.placement->asset, out->skinned_like};
+            uint32_t kind[] = {placed.placement->asset, out->overridden_like};
             uint32_t *first = sb_map_slot(&kinds, SB_KEY(kind));
             out->kind = *first = SB_MIN(*first, i);
             out->described = out->kind == i;

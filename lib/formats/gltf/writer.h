@@ -4,7 +4,7 @@
 //     nodes      a chain for each node, which asks for mesh instances  write_nodes.c, write_extras.c
 //     meshes     each of those, which asks for material instances      write_meshes.c
 //     materials  each of those, once its images are converted          write_materials.c, write_textures.c
-//     clips      the takes, aimed at those nodes and materials         write_clips.c
+//     clips      animations of those nodes and materials               write_clips.c
 #pragma once
 
 #include "formats/format.h"
@@ -14,7 +14,7 @@
 // A mesh as some node draws it. These two are keys of maps, so they have no padding.
 typedef struct gltf_mesh_instance {
     uint32_t mesh;
-    uint32_t placed;  // the first placed asset with the same skins
+    uint32_t placed;  // the first placed asset with the same material overrides
     uint32_t track;   // the look that animates its materials, or SB_NONE
     uint32_t skinned; // 1 if its node has joints
     sb_look look;
@@ -37,11 +37,11 @@ typedef struct gltf_target {
     sb_indices materials; // for a look
 } gltf_target;
 
-// A placed asset is described in `extras` only if it is the first of its kind: of its asset with its skins.
+// A placed asset is described in `extras` only if it is the first of its kind: of its asset with its overrides.
 typedef struct gltf_placed {
-    uint32_t skinned_like; // the first placed asset with the same skins
-    uint32_t kind;         // the first with the same asset too
-    bool placed;           // its parent is described, so its placement is
+    uint32_t overridden_like; // the first placed asset with the same material overrides
+    uint32_t kind;            // the first with the same asset too
+    bool placed;              // its parent is described, so its placement is
     bool described;
 } gltf_placed;
 
