@@ -1,4 +1,4 @@
-"""MaSzyna vehicles, alone, in a scenery and on a route. tests/data/railcar/README.md says where the figures are from."""
+"""MaSzyna vehicles, alone, in a scenery and on a route. tests/data/railcar/README.md explains the figures."""
 
 import csv
 import math
@@ -44,7 +44,7 @@ class Railcar(VehicleTest):
     def test_the_train_as_it_loads(self):
         watched = "car1.z car2.z car1/endsignals2_on.visible car2/endsignals2_on.visible car1/headlamp11_on.visible"
         self.assert_near(self.trace(SHUTTLE, watched, "", 1)[0], [-28, -44, 0, 1, 0])
-        watched = "car1/coupler2_on.visible car1/coupler2_off.visible car2/coupler2_on.visible car2/coupler2_off.visible"
+        watched = " ".join(f"{car}/coupler2_{state}.visible" for car in ("car1", "car2") for state in ("on", "off"))
         self.assertEqual(self.trace(SHUTTLE, watched, "", 1)[0], [1, 0, 0, 1])
 
     def test_lamps_follow_the_reverser(self):
@@ -105,7 +105,8 @@ class Railcar(VehicleTest):
         document = Gltf(self.folder / "motor.glb").doc
         self.assertEqual([camera["name"] for camera in document["cameras"]], ["driver"])
         self.assertEqual(len(document["images"]), 1)
-        self.assertLessEqual({"leftDoors", "powerNotch", "pantographState"}, {clip["name"] for clip in document["animations"]})
+        clips = {clip["name"] for clip in document["animations"]}
+        self.assertLessEqual({"leftDoors", "powerNotch", "pantographState"}, clips)
 
     def test_a_vehicle_is_a_main_asset(self):
         result = self.simbake("info", ROOT / "dynamic" / "sample" / "railcar", "--search", ROOT, status=None)
@@ -133,7 +134,8 @@ class Tram(VehicleTest):
         self.assertEqual(self.trace(TRAM, "desk.visible", "cameraYDistance=2.6 cameraXDistance=4.1", 1)[1], [1])
 
     def test_plug_doors_steps_and_wipers(self):
-        row = self.trace(TRAM, "door1.x door1.y door2.y step1.x blade.x", "leftDoors=1 rightDoors=1 wiperPosition=100", 1)
+        inputs = "leftDoors=1 rightDoors=1 wiperPosition=100"
+        row = self.trace(TRAM, "door1.x door1.y door2.y step1.x blade.x", inputs, 1)
         self.assert_near(row[1], [1.1, 2.7, 2, 1, -0.5])
 
     def test_a_leading_wheel_has_its_own_diameter(self):
@@ -173,3 +175,10 @@ class Tram(VehicleTest):
         (folder / "tram.t3d").unlink()
         result = self.simbake("convert", folder / "tram.mmd", "b.glb", status=1)
         self.assertRegex(result.stderr, r"tram.inc:1:1: error: the model 'tram.t3d' is missing")
+
+    def test_an_empty_or_missing_fiz_is_named(self):
+        folder = self.copy() / TRAM.parent.relative_to(ROOT)
+        (folder / "tram.fiz").write_text("")
+        self.assertIn("tram.fiz: warning: no 'Dimensions:' line", self.simbake("info", folder / "tram.mmd").stderr)
+        (folder / "tram.fiz").unlink()
+        self.assertIn("'tram.fiz' is missing", self.simbake("info", folder / "tram.mmd").stderr)

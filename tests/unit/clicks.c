@@ -114,12 +114,27 @@ static void a_click_must_set_an_input(void **state) {
     assert_string_equal(sb_asset_validate(f->arena, builder.scene, &builder.asset), "node 0: a click sets no input");
 }
 
+static const char *click_desk(fixture *f, sb_run *run, double x, double y) {
+    return effects_of(f, run, sb_click_on_ray(run->instance, (sb_vec3){x, y, 6.5}, (sb_vec3){0, 0, 1}, INFINITY));
+}
+
+static void a_maszyna_handle_has_two_halves_and_a_switch_toggles(void **state) {
+    fixture *f = *state;
+    sb_run run = start_run(f, import_file(f, data_file(f, "railcar/dynamic/sample/railcar/motor.mmd")));
+    sb_run_step(&run);
+    assert_string_equal(click_desk(f, &run, 0.5, 2.28), "powerNotch=1");
+    assert_string_equal(click_desk(f, &run, 0.3, 2.16), "reverserNotch=-1");
+    assert_string_equal(click_desk(f, &run, -0.5, 2.28), "brakeNotch=1emergencyBrake=0");
+    assert_string_equal(click_mesh(f, &run, "leftswitch"), "leftDoorsTarget=1");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(clicks_work_as_built_and_from_packages_and_gltf),
         TEST(a_click_in_a_placement_sets_that_copys_input),
         TEST(simple_clicks_are_stored_as_metadata_and_loaded_from_it),
         TEST(a_click_must_set_an_input),
+        TEST(a_maszyna_handle_has_two_halves_and_a_switch_toggles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -51,6 +51,9 @@ static uint32_t build(sb_mz_install *install, const char *path) {
     if (!fiz_path)
         sb_warn(importer->diags, SB_DIAG_MISSING_FILE, sb_in_file(path),
                 "'%s.fiz' is missing, so the wheels and the doors stand still", type.name);
+    else if (fiz->length_m == 0)
+        sb_warn(importer->diags, SB_DIAG_MISSING_ARGUMENT, sb_in_file(fiz_path),
+                "no 'Dimensions:' line gives the length L, so the simulator would not load this vehicle");
     if (built.model->skinned.count && strcmp(skin, "none") == 0)
         sb_note(importer->diags, SB_DIAG_MISSING_FILE, sb_in_file(path),
                 "this vehicle takes a skin; name its texture with --option skin=NAME");
