@@ -163,6 +163,7 @@ static bool couple(yard *y, consist *c, const sb_mz_vehicle *vehicle) {
     if (!known)
         return true;
     bool plays = is_player(y, vehicle, known);
+    y->has_player |= plays;
     sb_mz_vehicle_asset built = plays ? player_asset(y, c, vehicle, known) : plain_asset(y, known, vehicle->head.where);
     if (built.asset == SB_NONE)
         return true;
@@ -180,7 +181,6 @@ static bool couple(yard *y, consist *c, const sb_mz_vehicle *vehicle) {
     if (vehicle->load > 0)
         sb_warn_once(site->diags, SB_DIAG_DROPPED, vehicle->head.where, "a vehicle is converted without loads");
     c->player = plays ? c->cars.count : c->player;
-    y->has_player |= plays;
     SB_PUSH(site->arena, &c->cars, car);
     c->train.driven |= plays || sb_mz_driver_cab(vehicle) != SB_MZ_NO_CAB;
     c->offset_m -= known->type.fiz.length_m;

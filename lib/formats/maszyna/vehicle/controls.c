@@ -3,8 +3,8 @@
 #include "base/number.h"
 
 // clang-format off
-#define TOGGLE(input) .value = input, .up = {{input, "!" input}}
-#define HELD(input) .value = input, .up = {{input, "1"}}, .momentary = true
+#define TOGGLE(input) .value = (input), .up = {{(input), "!" input}}
+#define HELD(input) .value = (input), .up = {{(input), "1"}}, .momentary = true
 
 // The values of `brakectrl`, and the last notch of the power handles, come from the .fiz.
 static const sb_mz_control controls[] = {
