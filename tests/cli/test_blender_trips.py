@@ -12,18 +12,20 @@ from test_skins import gap, points_of
 TRAM = DATA / "blender" / "tram.glb"
 
 
-def sliding(clip, times=(0, 2), part="part"):
+def sliding(clip, part="part"):
     draft = Draft()
     draft.doc["nodes"][0]["name"] = part
-    draft.clip(clip, "translation", times, [[0, 0, 0], [1, 0, 0]])
+    draft.clip(clip, "translation", [0, 2], [[0, 0, 0], [1, 0, 0]])
     return draft.text()
 
 
 class Clips(GltfTest):
-    def test_a_clip_that_starts_at_frame_1_does_not_wait_but_one_that_starts_later_does(self):
-        for times, moved in ((1 / 24, 1 + 1 / 24), 0.02), ((1 / 60, 1), 0.02), ((0.5, 1), 0):
-            with self.subTest(times):
-                still = self.still(self.write("a.gltf", sliding("Go", times)), 0, "--set", "clip.Go=0.02")
+    def test_a_loop_from_frame_1_does_not_pause_and_other_clips_keep_their_times(self):
+        for start_s, end_x, moved in (1 / 24, 0, 0.04), (1 / 60, 0, 0.04), (0.5, 0, 0), (1 / 24, 2, 0):
+            with self.subTest(start_s=start_s, end_x=end_x):
+                draft = Draft()
+                draft.clip("Go", "translation", np.add([0, 0.5, 1], start_s), [[0, 0, 0], [1, 0, 0], [end_x, 0, 0]])
+                still = self.still(self.write("a.gltf", draft.text()), 0, "--set", "clip.Go=0.02")
                 self.assertAlmostEqual(still["centroid"][0], moved, 5)
 
     def test_the_hint_for_a_clip_fits_its_name_or_its_part_and_works(self):
@@ -84,7 +86,8 @@ bpy.ops.export_scene.gltf(filepath="back.glb", export_extras=True)
 """)
         self.assert_alike(self.still(source, 0), self.still("back.glb", 0))
         edited = self.still("back.glb", 2)
-        np.testing.assert_allclose([edited["min"], edited["max"], [edited["area"]] * 3], [[-4, 1, -4], [4, 9, 4], [384] * 3])
+        np.testing.assert_allclose([edited["min"], edited["max"], [edited["area"]] * 3],
+                                   [[-4, 1, -4], [4, 9, 4], [384] * 3])
 
 
 class Tram(BlenderTest):
@@ -100,7 +103,7 @@ class Tram(BlenderTest):
         self.simbake("convert", TRAM, "tram.animated", "--map-file", rules)
         tram = Gltf(TRAM)
         for clip, setting, frame, within in (
-            ("DoorOpen", "leftDoors=0.25", 13, 5e-4),
+            ("DoorOpen", f"leftDoors={13 / 49}", 13, 5e-4),
             ("Wheels", f"odometer={2.513 * 3.125}", 4, 5e-4),
             ("PantoUp", "pantographState=1", 49, 5e-4),
             ("Blind", "pluginState[0]=1", 25, 5e-4),

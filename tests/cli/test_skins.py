@@ -50,7 +50,7 @@ class Mast(Draft):
             parent = joints[-1]
             binds.append([1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, -height, 0, 1])
             self.key(parent, "rotation", [turn([1, 0, bone], angle / bones) for angle in (0, 0.5, 1.5)])
-        self.doc["nodes"][0]["skin"] = self.add("skins", {"joints": joints, "inverseBindMatrices": self.accessor(binds)})
+        self.placed(skin=self.add("skins", {"joints": joints, "inverseBindMatrices": self.accessor(binds)}))
         weights = np.exp(-np.abs(self.points[:, 1:2] - heights - 1.5 / bones) * 2)
         if rigid:
             weights = np.eye(bones)[self.rows * bones // (self.rows.max() + 1)]
@@ -143,7 +143,8 @@ class Kept(SkinTest):
                 self.assertLess(self.error(source, f"{name}.glb"), 1e-4)
         # A skinned mesh keeps its parent and its transform, as in Blender's files, and the validator remarks on both.
         problems = khronos.problems(sorted(self.folder.glob("*.glb")))
-        self.assertEqual([line for line in problems if not re.search("SKINNED_MESH_(NON_ROOT|LOCAL_TRANSFORMS)", line)], [])
+        remarks = re.compile("SKINNED_MESH_(NON_ROOT|LOCAL_TRANSFORMS)")
+        self.assertEqual([line for line in problems if not remarks.search(line)], [])
 
     def test_levels_and_compression_do_not_spoil_them(self):
         source = self.saved("both", Mast(60).skin().morph([0, 0], [1, 1]))
@@ -179,7 +180,8 @@ class InSimulators(SkinTest):
         source = self.saved("mast", Mast().skin(rigid=True))
         self.simbake("convert", source, "models/mast.t3d")
         self.assertLess(gap(points_of(Gltf(source).soup(0)), self.points("models/mast.t3d")), 1e-4)
-        self.assertEqual(len(set(re.findall(r"rotate (bone\d)", (self.folder / "scenery/mast_t3d.inc").read_text()))), 3)
+        events = (self.folder / "scenery/mast_t3d.inc").read_text()
+        self.assertEqual(len(set(re.findall(r"rotate (bone\d)", events))), 3)
 
 
 class InThePlayer(PlayerTest):
@@ -263,8 +265,10 @@ bpy.ops.export_scene.fbx(filepath="both.fbx", bake_anim_simplify_factor=0)
 """)
         for name in "skin.glb", "skin.fbx", "both.glb", "both.fbx":
             inputs = [each["name"] for each in json.loads(self.simbake("info", name, "--json").stdout)["inputs"]]
-            for share, pose in zip((0, 0.25, 0.75, 1), self.poses(f"{name[:4]}.json")):
-                with self.subTest(name, share=share):
+            first = int(name.endswith(".fbx"))  # the frame that the exporter puts at 0 s
+            for frame, pose in zip((1, 13, 37, 49), self.poses(f"{name[:4]}.json")):
+                with self.subTest(name, frame=frame):
+                    share = (frame - first) / (49 - first)
                     self.assertLess(gap(pose, self.points(name, *(f"{each}={share}" for each in inputs))), 1e-3)
 
     def test_it_poses_our_files_as_a_viewer_does_and_hands_them_back(self):

@@ -8,6 +8,7 @@
 
 #define MAX_CLIPS_A_PROPERTY 500U // each nests the property's formula one level deeper
 #define LONGEST_FRAME_S 0.09      // of 12 a second
+#define SAME_POSE 1e-4
 
 static const struct {
     const char *path; // below the node or material
@@ -104,6 +105,24 @@ static const char *read_sampler(gltf_reader *r, const sb_datum *sampler, gltf_tr
     return NULL;
 }
 
+// A quaternion's opposite is the same turn, and a texture looks the same a whole tile on.
+static bool ends_as_it_begins(const gltf_track *track) {
+    uint32_t rows_per_key = track->values->count / track->times->count;
+    uint32_t rows = track->interpolation == SB_CUBIC ? rows_per_key / 3 : rows_per_key;
+    uint32_t first = track->interpolation == SB_CUBIC ? rows : 0;
+    double apart = 0, opposite = 0;
+    for (uint32_t row = first; row < first + rows; row++) {
+        double start[4] = {0}, end[4] = {0};
+        sb_gltf_element(track->values, row, start);
+        sb_gltf_element(track->values, track->values->count - rows_per_key + row, end);
+        for (size_t i = 0; i < 4; i++) {
+            apart += fabs(track->property == GLTF_OFFSET ? remainder(end[i] - start[i], 1) : end[i] - start[i]);
+            opposite += fabs(end[i] + start[i]);
+        }
+    }
+    return apart < SAME_POSE || (track->property == GLTF_ROTATION && opposite < SAME_POSE);
+}
+
 static void index_channel(gltf_reader *r, const sb_datum *animation, uint32_t clip, size_t index) {
     const sb_datum *channel = sb_datum_item(sb_datum_get(animation, "channels"), index);
     gltf_track track = {.clip = clip};
@@ -128,11 +147,12 @@ static void index_channel(gltf_reader *r, const sb_datum *animation, uint32_t cl
     }
     SB_PUSH(r->arena, tracks, track);
     r->materials_move |= track.property >= GLTF_OFFSET;
-    r->clips.at[clip].start_s = fmin(r->clips.at[clip].start_s, time_at(&track, 0));
+    r->clips.at[clip].start_s = fmin(r->clips.at[clip].start_s, ends_as_it_begins(&track) ? time_at(&track, 0) : 0);
     r->clips.at[clip].length_s = fmax(r->clips.at[clip].length_s, time_at(&track, track.times->count - 1));
 }
 
-// Blender's timeline begins at frame 1, which it exports as a wait of one frame. A longer wait is the author's.
+// Blender's timeline begins at frame 1, which it exports as a wait of one frame. In a loop that would be a pause. A
+// longer wait is the author's, and a clip that does not loop keeps the times that a viewer gives it.
 static void skip_first_frame(gltf_clip *clip) {
     if (clip->start_s < 0 || clip->start_s > LONGEST_FRAME_S || clip->start_s >= clip->length_s)
         clip->start_s = 0;

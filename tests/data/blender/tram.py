@@ -57,7 +57,8 @@ def add_pantograph(material):
     lower.name, lower.head, lower.tail = "lower_arm", (0, 0, 3.25), (0, 1.5, 3.25)
     upper.parent, upper.head, upper.tail = lower, (0, 1.5, 3.35), (0, 0, 3.35)
     bpy.ops.object.mode_set(mode="OBJECT")
-    arms = [box(name, material, (0, 0.75, up), (0.1, 1.5, 0.08)) for name, up in (("lower_arm", 3.25), ("upper_arm", 3.35))]
+    arms = [box(name, material, (0, 0.75, up), (0.1, 1.5, 0.08))
+            for name, up in (("lower_arm", 3.25), ("upper_arm", 3.35))]
     for arm in arms:
         arm.vertex_groups.new(name=arm.name).add(range(8), 1, "REPLACE")
         arm.select_set(True)
