@@ -36,7 +36,7 @@ static const char *flat(sb_arena *arena, const char *name) {
     return plain;
 }
 
-const char *sb_step_output(sb_arena *arena, const sb_step *step, const char *name) {
+static const char *renamed(sb_arena *arena, const sb_step *step, const char *name) {
     if (!step->rename)
         return sb_sprintf(arena, "%s.%s", name, step->format);
     const char *const fields[][2] = {{"{path}", name},
@@ -54,6 +54,12 @@ const char *sb_step_output(sb_arena *arena, const sb_step *step, const char *nam
     }
     sb_print(&out, ".%s", step->format);
     return sb_path_normal(arena, sb_writer_text(&out));
+}
+
+// MaSzyna lower-cases a model's name, and then opens exactly that.
+const char *sb_step_output(sb_arena *arena, const sb_step *step, const char *name) {
+    const char *output = renamed(arena, step, name);
+    return sb_has_extension(output, "t3d e3d") ? sb_str_lower(arena, sb_str_of(output)) : output;
 }
 
 // ---- Variables

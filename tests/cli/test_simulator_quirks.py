@@ -85,14 +85,17 @@ class OpenBve(QuirkTest):
                 (path,) = (self.folder / name / "out_csv").iterdir()
                 self.assertEqual((path.read_bytes()[24], path.read_bytes()[28]), (8, 0))
                 self.assertNotIn("transparency", self.only_picture(name).info)
-                texels = [each.convert("RGB").getpixel((0, 0)) for each in (self.only_picture(name), Image.open(io.BytesIO(data)))]
+                texels = [each.convert("RGB").getpixel((0, 0))
+                          for each in (self.only_picture(name), Image.open(io.BytesIO(data)))]
                 np.testing.assert_allclose(*texels, atol=2)
 
     def test_a_glow_in_an_x_file_is_clear_where_it_is_dark(self):
         glow = Image.fromarray(np.array([[[3, 3, 3], [128, 64, 0]]], np.uint8))
         self.simbake("convert", self.textured(glow, "SetBlendMode,Additive"), "out/glow.x")
-        np.testing.assert_allclose(self.only_picture("out").convert("RGBA"), [[[255, 255, 255, 3], [255, 128, 0, 128]]], atol=1)
-        self.simbake("convert", self.write("dim.csv", quad("SetColor,51,0,0", "SetBlendMode,Additive", glowing=None)), "dim.x")
+        np.testing.assert_allclose(self.only_picture("out").convert("RGBA"),
+                                   [[[255, 255, 255, 3], [255, 128, 0, 128]]], atol=1)
+        self.simbake("convert", self.write("dim.csv", quad("SetColor,51,0,0", "SetBlendMode,Additive", glowing=None)),
+                     "dim.x")
         self.assertAlmostEqual(self.still("dim.x", 0)["alpha"], 51, delta=1)
 
     def test_a_map_takes_a_name_with_a_number_sign_and_still_has_comments(self):
@@ -108,7 +111,8 @@ class EasedKeys(QuirkTest):
             with self.subTest(frames):
                 shares = np.linspace(0, 1, frames + 1)
                 draft = Draft()
-                draft.clip("Go", "translation", shares * frames * step_s, np.outer(shares**2 * (3 - 2 * shares), [0, 1, 0]))
+                draft.clip("Go", "translation", shares * frames * step_s,
+                           np.outer(shares**2 * (3 - 2 * shares), [0, 1, 0]))
                 self.simbake("convert", self.write("a.gltf", draft.text()), "out.animated", "--map", "clip.Go=doors")
                 self.assertEqual(len(set(re.findall(r"min\[max\[.*?\].*?\]", self.text("out.animated")))), terms)
                 for frame in 1, 3, 6:
@@ -142,15 +146,16 @@ class EasedKeys(QuirkTest):
         said = self.simbake("convert", source, "out.animated", *rules, "--tolerance", "0.000001").stderr
         self.assertNotIn("[dropped]", said)
         tolerance = float(re.search(r"as with --tolerance (\S+),", said)[1])
-        poses = self.points(source, "clip.Bend=0.3", "clip.B=0.8"), self.points("out.animated", "leftDoors=0.3", "rightDoors=0.8")
-        self.assertLess(gap(*poses), 10 * tolerance)
+        wanted = self.points(source, "clip.Bend=0.3", "clip.B=0.8")
+        self.assertLess(gap(wanted, self.points("out.animated", "leftDoors=0.3", "rightDoors=0.8")), 10 * tolerance)
 
 
 class MaSzyna(QuirkTest):
     def test_a_hue_goes_into_the_texels_and_a_grey_leaves_them_alone(self):
         for color, diffuse, texel in ("128,0,0", 128, (200, 0, 0)), ("128,128,128", 128, (200, 200, 200)):
             with self.subTest(color):
-                self.simbake("convert", self.textured(Image.new("RGB", (4, 4), (200,) * 3), f"SetColor,{color}"), "out/a.t3d")
+                self.simbake("convert", self.textured(Image.new("RGB", (4, 4), (200,) * 3), f"SetColor,{color}"),
+                             "out/a.t3d")
                 written = re.search(r"Diffuse: (\S+) (\S+) (\S+)", self.text("out/a.t3d")).groups()
                 np.testing.assert_allclose(np.array(written, float), diffuse, atol=0.01)
                 self.assertEqual(self.only_picture("out").convert("RGB").getpixel((0, 0)), texel)
@@ -168,7 +173,8 @@ class MaSzyna(QuirkTest):
 
     def test_a_turn_back_to_rest_stops_a_hair_short_of_0(self):
         self.simbake("convert", self.animated("RotateXFunction = leftDoors"), "out/a.t3d")
-        self.assertEqual(min(abs(float(y)) for y in re.findall(r"rotate \S+ 0 (\S+)", self.text("out/scenery/a_t3d.inc"))), 0.001)
+        goals = re.findall(r"rotate \S+ 0 (\S+)", self.text("out/scenery/a_t3d.inc"))
+        self.assertEqual(min(abs(float(goal)) for goal in goals), 0.001)
 
     def test_capitals_in_the_name_are_reported(self):
         self.assertIn("lower case", self.simbake("convert", self.write("box.csv", BOX), "models/Box.t3d").stderr)
@@ -176,8 +182,9 @@ class MaSzyna(QuirkTest):
     def test_a_converted_folder_has_one_textures_and_one_scenery_at_its_top(self):
         self.write("in/signals/skin.png", saved(Image.new("RGB", (4, 4), "red")))
         self.write("in/signals/arm.csv", quad("LoadTexture,skin.png", glowing=None))
-        self.write("in/signals/post.animated", "[Object]\nStates = arm.csv\nRotateZFunction = leftDoors\n")
+        self.write("in/signals/Post.animated", "[Object]\nStates = arm.csv\nRotateZFunction = leftDoors\n")
         self.simbake("convert", "in", "out", "--format", "t3d")
-        self.assertEqual({path.suffix for path in (self.folder / "out/signals").iterdir()}, {".t3d"})
+        self.assertEqual({path.name for path in (self.folder / "out/signals").iterdir()},
+                         {"arm.csv.t3d", "post.animated.t3d"})
         (sample,) = (self.folder / "out/scenery").glob("*.scn")
         self.assertEqual(self.still(sample, 0, "--strict")["textured"], 1)
