@@ -43,10 +43,11 @@ static sb_mesh layered_faces_of(sb_arena *scratch, const sb_mesh *mesh) {
     SB_EACH (sb_part, part, out.parts) {
         if (part->primitive != SB_TRIANGLES)
             continue;
+        const uint32_t *corners = mesh->indices.at + part->first_index;
         part->first_index = out.indices.count;
-        for (size_t end = face + part->index_count / 3; face < end; face++)
-            if (layered[face])
-                memcpy(SB_EXTEND(scratch, &out.indices, 3), triangles.at + 3 * face, 3 * sizeof(uint32_t));
+        for (uint32_t i = 0; i < part->index_count; i += 3)
+            if (layered[face++])
+                memcpy(SB_EXTEND(scratch, &out.indices, 3), corners + i, 3 * sizeof *corners);
         part->index_count = out.indices.count - part->first_index;
     }
     return out;

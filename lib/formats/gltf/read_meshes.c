@@ -154,7 +154,7 @@ static sb_vec3 uv_at(const mesher *m, uint32_t set, uint32_t index) {
 }
 
 // Gives the value to the vertex that is about to be added.
-static void add_to_stream(mesher *m, sb_attribute attribute, uint32_t set, const double *value) {
+static void add_to_stream(mesher *m, sb_attribute attribute, uint32_t set, const double value[4]) {
     sb_arena *arena = m->r->scene->arena;
     sb_stream *stream = sb_mesh_add_stream(arena, &m->mesh, attribute, set);
     if (stream->values.count < (size_t)m->mesh.vertices.count * sb_attributes[attribute].width)
@@ -174,9 +174,9 @@ static void add_offsets(mesher *m, uint32_t index) {
     for (uint32_t t = 0; t < m->morphs.count; t++) {
         sb_vec3 position = vector_at(m->morphs.at[t].positions, index),
                 normal = vector_at(m->morphs.at[t].normals, index);
-        add_to_stream(m, SB_ATTRIBUTE_MORPH_POSITION, t, (double[]){position.x, position.y, position.z});
+        add_to_stream(m, SB_ATTRIBUTE_MORPH_POSITION, t, (double[4]){position.x, position.y, position.z});
         if (m->morphs.at[t].normals && m->normals)
-            add_to_stream(m, SB_ATTRIBUTE_MORPH_NORMAL, t, (double[]){normal.x, normal.y, normal.z});
+            add_to_stream(m, SB_ATTRIBUTE_MORPH_NORMAL, t, (double[4]){normal.x, normal.y, normal.z});
     }
 }
 
@@ -216,7 +216,7 @@ static uint32_t add_vertex(mesher *m, uint32_t index) {
     }
     for (uint32_t set = 1; set < m->mappings.count; set++) {
         sb_vec3 other = uv_at(m, set, index);
-        add_to_stream(m, SB_ATTRIBUTE_UV, set, (double[]){other.x, other.y});
+        add_to_stream(m, SB_ATTRIBUTE_UV, set, (double[4]){other.x, other.y});
     }
     add_offsets(m, index);
     if (m->joint_count)

@@ -89,9 +89,10 @@ sb_formula sb_gltf_component_formula(gltf_reader *r, sb_builder *builder, const 
 
 static void append_keys(sb_arena *arena, sb_keyframes *track, const gltf_sampler *s, double shift_s, size_t width,
                         bool with_slopes) {
-    SB_EACH (const gltf_key, key, s->keys) {
+    for (uint32_t k = 0; k < s->keys.count; k++) {
+        const gltf_key *key = &s->keys.at[k];
         SB_PUSH(arena, &track->times, key->time_s + shift_s);
-        SB_PUSH(arena, &track->interpolations, (uint8_t)(key == &SB_LAST(s->keys) ? SB_STEP : s->interpolation));
+        SB_PUSH(arena, &track->interpolations, (uint8_t)(k + 1 == s->keys.count ? SB_STEP : s->interpolation));
         for (size_t i = 0; i < width; i++)
             SB_PUSH(arena, &track->values, gltf_float(key->value[i]));
         for (size_t i = 0; with_slopes && i < 2 * width; i++)
@@ -106,17 +107,18 @@ void sb_gltf_add_keyed_driver(gltf_reader *r, sb_builder *builder, const gltf_sa
         cubic |= s->interpolation == SB_CUBIC;
     sb_keyframes track = {0};
     sb_formula time = {0};
+    double end_s = 0;
     for (uint32_t n = all->count; n-- > 0;) {
         const gltf_sampler *s = &all->at[n];
-        uint32_t first = track.times.count;
-        double shift_s = first ? ceil(SB_LAST(track.times) + 2 * fabs(s->keys.at[0].time_s)) + 1 : 0;
+        double start_s = s->keys.at[0].time_s, shift_s = track.times.count ? ceil(end_s + 2 * fabs(start_s)) + 1 : 0;
+        end_s = SB_LAST(s->keys).time_s + shift_s;
         append_keys(builder->arena, &track, s, shift_s, sb_channels[channel].key_width, cubic);
         open_branch(r, builder, &time, all, n);
         if (all->count == 1)
             break;
         apply_number(builder, &time, SB_OP_ADD, shift_s);
-        apply_number(builder, &time, SB_OP_MAX, track.times.at[first]);
-        apply_number(builder, &time, SB_OP_MIN, SB_LAST(track.times));
+        apply_number(builder, &time, SB_OP_MAX, start_s + shift_s);
+        apply_number(builder, &time, SB_OP_MIN, end_s);
     }
     close_branches(builder, &time, all);
     uint32_t driver = sb_add_driver(builder, node, channel, (sb_vec3){0}, time);

@@ -79,13 +79,13 @@ static void put_extensions(gltf_writer *w, sb_json *json, const gltf_material_in
     const sb_material *material = &w->scene->materials.at[instance->material];
     const struct {
         gltf_extension extension;
-        const char *key;
         float value; // the extension is written if this is above 0
+        const char *key;
     } rows[] = {
-        {GLTF_UNLIT, NULL, shading.unlit},
-        {GLTF_EMISSIVE_STRENGTH, "emissiveStrength", shading.emissive ? material->emissive_strength : 0},
-        {GLTF_IOR, "ior", shading.unlit ? 0 : material->ior},
-        {GLTF_TRANSMISSION, "transmissionFactor", shading.unlit ? 0 : material->transmission},
+        {GLTF_UNLIT, shading.unlit, NULL},
+        {GLTF_EMISSIVE_STRENGTH, shading.emissive ? material->emissive_strength : 0, "emissiveStrength"},
+        {GLTF_IOR, shading.unlit ? 0 : material->ior, "ior"},
+        {GLTF_TRANSMISSION, shading.unlit ? 0 : material->transmission, "transmissionFactor"},
     };
     bool open = false;
     for (size_t i = 0; i < SB_COUNT(rows); i++) {
