@@ -53,7 +53,8 @@ static bool fail(const reader *r) {
     sb_location where = sb_in_file(r->file);
     if (archive_errno(r->archive) == ENOMEM)
         sb_out_of_memory(r->scratch);
-    if (archive_read_has_encrypted_entries(r->archive) > 0 || strstr(reason, "ncrypt"))
+    // libarchive may crash if it is asked about encryption in a file whose format it did not recognise.
+    if ((archive_format(r->archive) && archive_read_has_encrypted_entries(r->archive) > 0) || strstr(reason, "ncrypt"))
         return sb_fail(r->diags, SB_DIAG_UNSUPPORTED, where,
                        "this archive has a password; unpack it with that, and give the folder");
     if (strstr(reason, "deflation-64"))
