@@ -5,9 +5,9 @@
 
 // Upper bounds over every placement of the node's asset.
 typedef struct sb_node_bounds {
-    double radius;       // from the node's origin to all that is on and below it, in its own units
+    double radius;       // from the node's origin to the furthest vertex of its subtree, in the node's units
     double inner_travel; // of its moves that lie inside one of its own turns or scales, in the same units
-    double stretch;      // the most metres that one of those units can be
+    double stretch;      // the largest scale from those units to metres
     uint32_t motions;    // the most drivers that move one point on or below it, whose errors can therefore add up
 } sb_node_bounds;
 

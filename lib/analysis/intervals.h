@@ -1,7 +1,7 @@
-// Interval arithmetic on formulas: what one can give over a whole stretch of its input, and how smooth it is there.
+// Interval arithmetic on formulas: a formula's range over an interval of its input, and its continuity there.
 //
-// Rounding never reverses an order, so ends worked out with the runtime's own arithmetic enclose exactly what the
-// runtime computes. That makes these bounds a proof, good to the last bit of where a step lies.
+// Rounding is monotonic, so bounds computed with the runtime's own arithmetic enclose exactly what the runtime
+// computes. That makes them a proof, which locates a step to the last bit.
 #pragma once
 
 #include "scene/scene.h"
@@ -28,7 +28,7 @@ static inline sb_interval sb_interval_point(double value) {
 // finite.
 sb_interval sb_interval_apply(const sb_asset *asset, const sb_op *op, const sb_interval *operands);
 
-// All that a formula can give. With `usual_inputs`, signals are taken to stay within their ranges.
+// The range of a formula's values. With `usual_inputs`, signals are assumed to stay within their declared ranges.
 sb_interval sb_formula_interval(sb_arena *scratch, const sb_asset *asset, const sb_formula *formula, bool usual_inputs);
 
 // A formula of one variable, x, which it spells SB_OP_TIME.
@@ -38,7 +38,7 @@ typedef struct sb_function {
     sb_interval *stack;
 } sb_function;
 
-// Takes every leaf but the numbers to be x.
+// Makes a function of a formula, in which every leaf but a number stands for x.
 sb_function sb_function_of(sb_arena *arena, const sb_asset *asset, const sb_formula *formula);
 double sb_function_at(const sb_function *function, double x);
 sb_interval sb_function_over(const sb_function *function, double from, double to);

@@ -8,7 +8,7 @@
 // is `formula` itself.
 sb_formula sb_formula_outcome(sb_arena *arena, const sb_asset *asset, const sb_driver *driver, sb_formula formula);
 
-// The growth in value after which the part looks the same: a turn, or a tile of its texture. Otherwise 0.
+// The period of a channel's value: a full turn, or one tile of a texture. It is 0 for channels that do not repeat.
 double sb_channel_cycle(sb_channel channel);
 
 // How many times a second a driver is updated in a run of `rate_hz` steps a second.

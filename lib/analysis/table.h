@@ -3,20 +3,20 @@
 
 #include "analysis/intervals.h"
 
-#define SB_TABLE_KEYS 4096U // the most in one
+#define SB_TABLE_KEYS 4096U // the most keys in one table
 
 typedef struct sb_table {
     sb_curve curve;
-    bool stepped; // flat between its keys, and then equal to the function to the last bit
+    bool stepped; // constant between its keys, and then bit-exact
     bool jumps;
-    double error;  // the worst that was measured
+    double error;  // the largest measured error
     uint64_t work; // operations that were evaluated or bounded
 } sb_table;
 
 typedef struct sb_table_plan {
     double from, to; // both included
-    double slack;    // how far a fitted span may stray
-    double sliver;   // pieces narrower than this are rounding's doing, and are left out
+    double slack;    // the tolerance of a fitted span
+    double sliver;   // pieces narrower than this come from rounding, and are left out
 } sb_table_plan;
 
 // Returns false if the function needs too many keys, or cannot be bounded. Only `work` then means anything.

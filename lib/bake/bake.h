@@ -16,8 +16,8 @@ typedef struct sb_bake_plan {
     const sb_memo *memo; // optional
 } sb_bake_plan;
 
-// Rewrites a valid scene, such as sb_scene_copy() makes, into a valid one. What it no longer uses may stay behind.
+// Rewrites a valid scene, such as sb_scene_copy() makes, into a valid one. Data that it no longer uses may stay in it.
 void sb_bake(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags);
 
-// Whether the baker added this driver, to compute what others have in common. It is none of the author's.
+// Whether the baker added this driver to compute a common subexpression, so that the author never wrote it.
 bool sb_driver_is_shared(const sb_asset *asset, const sb_driver *driver);

@@ -1,8 +1,8 @@
-// Regrouping what is drawn without changing the picture.
+// Draw batching: regrouping draws without changing the picture.
 //
-// The depth test makes order irrelevant, except between faces in one plane, where the later wins, and for what is
-// blended. So a thing may be drawn with an earlier one of its kind unless something between them shares a plane with
-// it.
+// The depth test makes order irrelevant, except between coplanar faces, where the later wins, and for blended faces. So
+// a draw may join an earlier batch of its kind unless a draw between them has a face that is coplanar with one of its
+// own.
 #pragma once
 
 #include "base/map.h"
@@ -10,18 +10,18 @@
 
 // Start from sb_draw_batches_begin().
 typedef struct sb_draw_batches {
-    sb_map planes;  // the last batch with a face in each
-    sb_map kinds;   // the last of each kind
+    sb_map planes;  // from a plane to the last batch with a face in it
+    sb_map kinds;   // from a kind to its last batch
     uint32_t count; // of batches
-    uint32_t floor; // nothing may go before this one
+    uint32_t floor; // no draw may join a batch before this one
 } sb_draw_batches;
 
 static inline sb_draw_batches sb_draw_batches_begin(sb_arena *arena) {
     return (sb_draw_batches){.planes.arena = arena, .kinds.arena = arena};
 }
 
-// Gives the batch for the next thing drawn: `count` parts of a mesh, as `place` puts them. Batches are numbered in the
-// order of drawing. An empty `kind` gets one of its own.
+// Returns the batch for the next draw: `count` parts of a mesh, transformed by `place`. Batches are numbered in draw
+// order. An empty `kind` gets a batch of its own.
 uint32_t sb_draw_batches_add(sb_draw_batches *batches, sb_str kind, const sb_mesh *mesh, const sb_part *parts,
                              uint32_t count, const sb_affine *place);
 

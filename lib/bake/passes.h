@@ -1,4 +1,4 @@
-// The passes that sb_bake() runs, and what those on drivers share. docs/baking.md describes each.
+// The passes that sb_bake() runs, and the state that the driver passes share. docs/baking.md describes each.
 #pragma once
 
 #include "analysis/dependencies.h"
@@ -14,14 +14,14 @@
 typedef struct sb_baker {
     const sb_bake_plan *plan;
     sb_arena *arena;   // the scene's
-    sb_arena *scratch; // lasts as long as this
+    sb_arena *scratch; // lives as long as this struct
     sb_asset *asset;
     const sb_node_bounds *bounds; // by node
-    sb_map curves;                // the asset's, by content
+    sb_map curves;                // from a curve's content to its index in the asset
     bool *freezes;                // by group: its state driver may hide it, which pauses its other drivers
 } sb_baker;
 
-// Simplifies each formula and fills in its `baked`, and then `freezes`.
+// Simplifies each driver's formula and fills in its `baked`, then fills in the baker's `freezes`.
 void sb_classify_drivers(sb_baker *baker);
 // Constant folding: removes the constants and the tests on distance that a rest pose or a range can hold.
 void sb_fold_drivers(sb_baker *baker);
@@ -32,15 +32,15 @@ void sb_unshare_subexpressions(sb_asset *asset);
 // What sb_classify_drivers() knows of the driver in hand.
 typedef struct sb_driver_analysis {
     sb_baker *baker;
-    sb_arena *scratch;  // lasts as long as this
+    sb_arena *scratch;  // lives as long as this struct
     sb_driver *driver;  // whose `baked` is filled in, and whose formula is still the source
-    sb_formula formula; // the cheapest that is known to play the same
+    sb_formula formula; // the cheapest known equivalent of the source
     uint32_t sources;   // of the simplified formula: sb_formula_sources()
     sb_indices signals; // and sb_formula_signals()
-    sb_interval values; // all that it can give
+    sb_interval values; // the formula's range
     double error_scale; // sb_driver_error_scale()
-    double slack;       // how far its value may be off
-    bool freezes;       // its group may update without it
+    double slack;       // the tolerance on the driver's value
+    bool freezes;       // its group's state driver may pause it
 } sb_driver_analysis;
 
 // Each takes a formula that reads only what its comment says. If it cannot bake that, it says why and leaves it live.
@@ -65,16 +65,16 @@ bool sb_is_discontinuous(const sb_driver_analysis *analysis);
 // Records an error that was measured in the baked value.
 void sb_add_measured_error(sb_driver_analysis *analysis, double error);
 
-// The most stretches of distance that one driver is split into.
+// The most distance ranges that one driver is split into.
 #define SB_MOST_RANGES 64U
-// What a state or visibility driver of the camera's distance picks, as a table of steps from 0. Returns false if that
-// is too long.
+// Tabulates a state or visibility driver over the camera's distance, as a step curve from 0. Returns false if the table
+// would be too long.
 bool sb_distance_picks(sb_arena *arena, const sb_asset *asset, const sb_driver *driver, sb_curve *picks);
 
 // ---- On meshes. `bounds` come from sb_scene_bounds().
 
 // Joins the meshes of nodes that never move against each other.
 void sb_merge_nodes(sb_scene *scene, sb_node_bounds *const *bounds, double tolerance_m);
-// Joins each mesh's parts by material, welds and orders its vertices, and rounds them for the compressor.
+// Merges each mesh's parts by material, welds and reorders its vertices, and quantises them so that they compress well.
 void sb_pack_meshes(sb_scene *scene, sb_node_bounds *const *bounds, double tolerance_m);
 void sb_generate_levels(sb_scene *scene, sb_node_bounds *const *bounds, uint32_t count, sb_diags *diags);

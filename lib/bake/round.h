@@ -3,5 +3,6 @@
 
 #include "scene/scene.h"
 
-// Gives the mesh new vertices whose low bits are zero. None moves further than `slack`, in the mesh's units.
+// Quantises a mesh: gives it new vertices whose low bits are zero. None moves further than `slack`, in the mesh's
+// units.
 void sb_mesh_round(sb_arena *arena, sb_mesh *mesh, double slack);

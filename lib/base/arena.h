@@ -12,7 +12,7 @@ typedef struct sb_arena sb_arena;
 
 // The root of a new tree, or NULL if memory is exhausted.
 sb_arena *sb_arena_new(void);
-// An arena that dies with `parent` unless it is freed sooner: the place for a call's working memory.
+// An arena that is freed with `parent`, or sooner: the place for a call's working memory.
 SB_NEVER_NULL sb_arena *sb_arena_child(sb_arena *parent);
 // Moves `arena` and all below it under `parent`, or makes it a root if that is NULL.
 void sb_arena_move(sb_arena *arena, sb_arena *parent);

@@ -98,7 +98,7 @@ void sb_lose(sb_diags *diags, sb_code code, sb_location where, const char *node,
 #define SB_REPORT_LIMIT(diags, where, limit, what)                                                                     \
     sb_fail(diags, SB_DIAG_LIMIT, where, "more than %llu %s (" #limit ")", (unsigned long long)(limit), what)
 
-// A list of diagnostics that dies with the arena.
+// A list of diagnostics that is freed with the arena.
 SB_NEVER_NULL sb_diags *sb_diags_in(sb_arena *arena);
 // Adds a copy of one entry, perhaps of another list or with its severity changed.
 void sb_diags_add(sb_diags *diags, const sb_diag *diag);

@@ -12,8 +12,8 @@ static inline sb_digest sb_digest_of_bytes(sb_bytes bytes) {
     return sb_digest_of(bytes.at ? bytes.at : (const uint8_t *)"", bytes.count);
 }
 
-// Both in one, in this order.
+// Combines two digests into one. Their order matters.
 sb_digest sb_digest_join(sb_digest a, sb_digest b);
 sb_digest sb_digest_add_text(sb_digest digest, const char *text);
-// As xxh128sum prints it.
+// A digest as text, as xxh128sum prints it.
 SB_NEVER_NULL const char *sb_digest_text(sb_arena *arena, sb_digest digest);

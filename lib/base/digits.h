@@ -1,7 +1,7 @@
 // The inner loop of the readers of bulk geometry: short plain numbers, read with no test for the end of the text.
 //
-// These are short cuts. Where one returns NULL the caller takes its general way through sb_number_scan(), and where it
-// does not, it has given just what that would.
+// These are fast paths. Where one returns NULL the caller falls back on sb_number_scan(); otherwise it has given
+// exactly what that would.
 #pragma once
 
 #include "base/number.h"

@@ -4,7 +4,7 @@
 
 #include "base/diag.h"
 
-// Whether the text begins with what no text file holds.
+// Whether the text begins with bytes that no text file has.
 bool sb_text_is_binary(sb_str text);
 #define SB_NOT_TEXT "this is not text; if it is UTF-16 with no byte order mark, give --encoding UTF-16LE"
 

@@ -17,7 +17,7 @@ SB_NEVER_NULL char *sb_utf8_repair(sb_arena *arena, sb_str text);
 
 // Whether a terminal or a viewer would act on the character: a control, a line break or a change of direction.
 bool sb_is_control(uint32_t character);
-// Overwrites those, and stray bytes, with '?'. A tab becomes a space.
+// Overwrites control characters and invalid bytes with '?'. A tab becomes a space.
 void sb_disarm_controls(char *text);
 
 // A character that word processors, web pages and Asian keyboards leave where ASCII was meant.

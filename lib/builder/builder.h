@@ -1,5 +1,6 @@
-// Building an asset. The builder holds it apart until it is finished, so other assets can be read meanwhile.
-// Everything lives in the scene's arena; names are copied there. Push straight onto `asset` what needs no help.
+// Building an asset. The builder keeps it out of the scene until it is finished, so other assets can be read meanwhile.
+// Everything lives in the scene's arena; names are copied there. Items that have no helper here are pushed onto `asset`
+// directly.
 #pragma once
 
 #include "base/map.h"
@@ -10,7 +11,7 @@ typedef struct sb_builder {
     sb_scene *scene;
     sb_arena *arena; // the scene's
     sb_asset asset;
-    uint32_t index;        // where it goes back to, if it is being edited
+    uint32_t index;        // the asset's index in the scene, if it is being edited
     sb_map signal_names;   // ignores letter case
     uint32_t random_sites; // the next `index` for SB_OP_RANDOM_ONCE
 
@@ -27,9 +28,9 @@ uint32_t sb_builder_finish(sb_builder *builder);
 
 // Each of these returns the new item's index. Pointers into `asset` hold only until the next is added.
 
-// At its parent's origin, with no mesh. Names need not be unique.
+// The node is at its parent's origin, and has no mesh. Names need not be unique.
 uint32_t sb_add_node(sb_builder *builder, const char *name, uint32_t parent);
-// In no group, and not damped.
+// The driver is in no group, and has no damper.
 uint32_t sb_add_driver(sb_builder *builder, uint32_t node, sb_channel channel, sb_vec3 axis, sb_formula formula);
 // A variable that a new driver computes at every step.
 uint32_t sb_add_computed(sb_builder *builder, const char *name, sb_formula formula);
@@ -47,15 +48,15 @@ const sb_placement *sb_placement_in(sb_builder *builder, uint32_t asset, sb_str 
 
 // ---- Signals
 
-// Returns SB_NONE if there is none. Either spelling will do.
+// Finds a signal by its name or its alias. Returns SB_NONE if there is none.
 uint32_t sb_find_signal(const sb_builder *builder, sb_str name);
 // The signal of that name, which is added as `like` describes it if it is new; `like.family` is ignored.
 uint32_t sb_declare(sb_builder *builder, sb_signal like);
 // The input of that name, added if it is new. `light[3]` becomes a member of the family `light`, and `darkness` and
 // `cameraDistance`, which mean the same in every format, get their ranges.
 uint32_t sb_input_named(sb_builder *builder, sb_str name);
-// The member of a family, added like its bare name if it is new.
+// Returns a member of a family. A new member is declared with the properties of the family's own signal.
 uint32_t sb_member(sb_builder *builder, uint32_t family, int32_t member);
 uint32_t sb_variable_named(sb_builder *builder, const char *name, double initial);
-// Takes back all but the first `count` signals, which nothing may refer to yet.
+// Removes all but the first `count` signals. Nothing may refer to the removed ones yet.
 void sb_forget_signals(sb_builder *builder, uint32_t count);

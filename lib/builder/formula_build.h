@@ -25,6 +25,6 @@ static inline sb_formula sb_formula_part(const sb_formula *formula, uint32_t fir
     return (sb_formula){.at = formula->at + first, .count = last - first + 1};
 }
 
-// Whether the formula is one number, which it then gives.
+// Whether the formula is a single constant, which is then stored in `number`.
 bool sb_formula_is_number(const sb_formula *formula, double *number);
 bool sb_formula_uses(const sb_formula *formula, sb_opcode code);

@@ -16,8 +16,8 @@ typedef enum sb_quirk {
 } sb_quirk;
 
 typedef struct sb_dialect {
-    // The signal that a variable's bare name means, declared on first use. `indexed` tells whether `[...]` follows.
-    // Returns SB_NONE, with the reason in `problem`, if there is none. `time`, `value` and their kin never get here.
+    // Returns the signal that a variable's bare name means, declared on first use, or SB_NONE with the reason in
+    // `problem`. `indexed` tells whether `[...]` follows. Reserved words such as `time` and `value` never get here.
     uint32_t (*variable)(sb_builder *builder, sb_str name, bool indexed, const char **problem);
     // Accept only the base grammar. Otherwise there are also signed operands and exponents (`a*-b`, `1e-3`), dots and
     // underscores in names, 'any name' in single quotes, `elapsed`, `updates` and `curve[number, x]`.
@@ -25,17 +25,17 @@ typedef struct sb_dialect {
     const char *quirks[SB_QUIRK_COUNT]; // what to tell the user about each; NULL where the form means what it says
 } sb_dialect;
 
-// Ours: a name that the asset lacks becomes an input.
+// simbake's own dialect: a name that the asset lacks becomes an input.
 extern const sb_dialect sb_native_dialect;
 
-// `where` is the place of the text's first byte. A fault is reported with `severity`, and gives the empty formula and
-// declares nothing; the dialect's quirks get a warning.
+// `where` is the location of the text's first byte. A syntax error is reported with `severity`; then the result is the
+// empty formula, and nothing is declared. The dialect's quirks get a warning.
 sb_formula sb_formula_parse(sb_builder *builder, const sb_dialect *dialect, sb_str text, sb_diags *diags,
                             sb_severity severity, sb_location where);
 
 // For a reader's own formulas, in our dialect; the text must be right. Write numbers with sb_number_text().
 sb_formula sb_formula_of(sb_builder *builder, const char *format, ...) SB_PRINTF(2, 3);
 
-// Text that our dialect reads back as the same operations. If they and the signals' names are all OpenBVE's, it does
-// too.
+// Prints a formula so that simbake's dialect parses it back to the same operations. So does OpenBVE's, if it has all
+// the operations and signal names.
 SB_NEVER_NULL const char *sb_formula_print(sb_arena *arena, const sb_asset *asset, const sb_formula *formula);

@@ -4,7 +4,7 @@
 #include "base/str.h"
 #include "scene/formula.h"
 
-// Loosest first.
+// Precedence levels, lowest first.
 typedef enum sb_level {
     SB_LEVEL_OR,
     SB_LEVEL_XOR,
@@ -26,7 +26,7 @@ typedef struct sb_operator {
 // Ends at a NULL symbol. A symbol comes before any that is a prefix of it.
 extern const sb_operator sb_operators[];
 
-// Comparisons and sums group to the left. All else groups to the right, so that 8/4/2 is 4.
+// Comparisons and sums are left-associative. All else is right-associative, so that 8/4/2 is 4.
 static inline bool sb_level_groups_left(sb_level level) {
     return level == SB_LEVEL_COMPARE || level == SB_LEVEL_SUM;
 }

@@ -3,13 +3,14 @@
 
 #include "scene/scene.h"
 
-// Makes the indices added since the last part into a part, or into more of that part if nothing tells them apart.
+// Makes the indices added since the last part into a new part, or extends the last part if it has the same primitive
+// and material.
 void sb_mesh_close_part(sb_arena *arena, sb_mesh *mesh, sb_primitive primitive, uint32_t material);
 
-// Turns every triangle round, in place.
+// Reverses the winding of every triangle, in place.
 void sb_mesh_reverse(sb_mesh *mesh);
 
-// From the origin to the furthest vertex.
+// The distance from the origin to the furthest vertex.
 double sb_mesh_radius(const sb_mesh *mesh);
-// The most that a transform lengthens anything.
+// The largest factor by which a transform scales any length.
 double sb_affine_stretch(const sb_affine *m);

@@ -4,8 +4,8 @@
 #include "base/bytes.h"
 #include "scene/scene.h"
 
-// A copy with equal vertices made one and unused ones left out, in the order of their first use. Faces keep their
-// order. `tags` is NULL, or a number for each vertex: those with different ones stay apart.
+// Returns a copy in which equal vertices are merged and unused ones dropped, in order of first use. Faces keep their
+// order. `tags` is NULL, or a number for each vertex; vertices with different tags are not merged.
 sb_mesh sb_mesh_weld(sb_arena *arena, const sb_mesh *mesh, const uint32_t *tags);
 
 // Numbers the corners of a list of triangles from 0, in order, so that those whose first `key_bytes` are equal share a

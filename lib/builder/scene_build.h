@@ -14,7 +14,7 @@ sb_material sb_material_default(void);
 // borrowed: `from` must outlive `to`. Every array of the copied assets belongs to `to`, so passes may edit its items;
 // they must replace, not edit, what those point to, such as a formula or a mesh's vertices.
 uint32_t sb_scene_copy_asset(sb_scene *to, const sb_scene *from, uint32_t asset);
-// A new scene with every entry copied so, which also leaves behind whatever none of them uses.
+// Copies every entry into a new scene with sb_scene_copy_asset(), which drops whatever no entry uses.
 SB_NEVER_NULL sb_scene *sb_scene_copy(sb_arena *parent, const sb_scene *from);
 
 static inline const sb_asset *sb_scene_main(const sb_scene *scene) {

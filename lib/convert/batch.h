@@ -6,7 +6,7 @@
 typedef struct sb_source {
     const char *path;
     const char *name; // of its entry
-    bool optional;    // it was only found in a folder: if it turns out to be no asset, it is passed over
+    bool optional;    // it was only found in a folder, so it is skipped if it turns out to be no asset
 } sb_source;
 
 typedef SB_ARRAY(sb_source) sb_sources;

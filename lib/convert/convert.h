@@ -9,10 +9,10 @@
 sb_options sb_options_filled(const sb_options *options);
 
 #define SB_TEXTURES_NAMES "keep, lossless, small or gpu"
-// Returns false if `name` is none of those.
+// Parses the name of a texture profile. Returns false if there is none of that name.
 bool sb_textures_named(sb_str name, sb_textures *textures);
 
-// Validates what `maker`, such as "reader", has made of `file`. A failure is our own fault, and is reported so.
+// Validates the scene that `maker`, such as "reader", has made of `file`. A failure is reported as a bug in simbake.
 bool sb_check_scene(sb_arena *arena, const sb_scene *scene, const char *file, const char *maker, sb_diags *diags);
 // Fails, with an error, if the options are strict and there has been a warning.
 bool sb_strictly_clean(const sb_options *options, sb_diags *diags);
@@ -22,7 +22,8 @@ const sb_format *sb_writer_for(const char *path, sb_diags *diags);
 // Reads a file or folder into a valid scene with one entry. Returns NULL with the reason in `diags`.
 sb_scene *sb_read(sb_arena *arena, sb_files *files, const char *path, const sb_options *options, sb_diags *diags);
 
-// How the options want a scene played; this reads their drive. Returns false with the reason in `diags`.
+// Fills in the playback settings from the options, and reads their drive file. Returns false with the reason in
+// `diags`.
 bool sb_play_of(sb_arena *arena, sb_files *files, const sb_options *options, sb_play *play, sb_diags *diags);
 
 // A copy of the scene, baked as far as `level` and the options say. Returns NULL with the reason in `diags`.

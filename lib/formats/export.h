@@ -10,7 +10,7 @@
 typedef struct sb_exporter {
     const sb_scene *scene; // valid, and baked as the format asks unless the user said not to
     const char *path;      // of the main file
-    sb_arena *arena;       // dies once the files are written
+    sb_arena *arena;       // freed once the files are written
     sb_diags *diags;
     const sb_options *options; // never NULL; its rate and tolerance are filled in
     sb_play play;              // the options' settings, drive, clock and rate

@@ -12,7 +12,7 @@ typedef struct sb_format_option {
     const char *help;
 } sb_format_option;
 
-// How much of the baker a writer wants to have run.
+// How much baking a writer needs before it runs.
 typedef enum sb_bake_level {
     SB_BAKE_STILL,    // it holds no behaviour, and gets a still
     SB_BAKE_NOTHING,  // it wants the formulas as their author wrote them
@@ -68,7 +68,7 @@ extern const sb_format *const sb_formats[];
 const sb_format *sb_format_named(const char *name);
 const sb_format *sb_format_to_read(sb_importer *importer, const char *path);
 const sb_format *sb_format_to_write(const char *path);
-// `names`, which are files below `folder`, with only one file of each asset that has several.
+// Returns `names`, which are files below `folder`, with only one file for each asset that consists of several.
 sb_names sb_without_twins(sb_importer *importer, sb_arena *arena, const char *folder, const sb_names *names);
 
 // Reports each option that no format has, or whose value is not one of its list, and an unknown encoding.

@@ -9,7 +9,7 @@
 
 typedef struct sb_importer {
     sb_scene *scene;
-    sb_arena *arena; // dies with the import; a reader makes a child for each file's working memory
+    sb_arena *arena; // freed after the import; a reader makes a child for each file's working memory
     sb_files *files;
     sb_diags *diags;
     const sb_options *options; // never NULL
@@ -51,8 +51,8 @@ uint32_t sb_import_try_as(sb_importer *importer, const char *format, const char 
 bool sb_import_enter(sb_importer *importer, const char *path, sb_location where);
 void sb_import_leave(sb_importer *importer);
 
-// Reports that the file being read is of no use: an error for the user's own file, a warning for one that it names.
-// Returns false.
+// Reports that the file being read is unusable: as an error for the user's own file, and as a warning for one that it
+// refers to. Returns false.
 bool sb_import_refuse(sb_importer *importer, sb_code code, sb_location where, const char *format, ...) SB_PRINTF(4, 5);
 
 // A file's bytes, or its text as UTF-8, in `arena`. Failure is reported as by sb_import_refuse().
@@ -74,5 +74,5 @@ uint32_t sb_import_sound(sb_importer *importer, const char *path, sb_location wh
 // Adds a material, or finds one that differs at most in name.
 uint32_t sb_import_material(sb_importer *importer, sb_material material);
 
-// A format's own memory for the whole import, such as a cache; zeroed when `name` is first asked for.
+// A format's own state for the whole import, such as a cache. It is zeroed when `name` is first asked for.
 SB_NEVER_NULL void *sb_import_state(sb_importer *importer, const char *name, size_t size);

@@ -37,7 +37,7 @@ static inline sb_rgba *sb_picture_row(const sb_picture *picture, uint32_t y) {
     return picture->texels + (size_t)y * picture->width;
 }
 
-// Ends a decoding that got through `rows` rows: some of a picture is worth having, and none is a failure.
+// Ends a decoding that got through `rows` rows. A partial picture is kept; one with no rows is a failure.
 static inline const char *sb_decoding_end(sb_decoding *job, uint32_t rows) {
     job->picture.incomplete |= rows < job->picture.height;
     return rows ? NULL : SB_IMAGE_BAD_TEXELS;

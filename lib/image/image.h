@@ -1,4 +1,4 @@
-// Images: told by their first bytes, and decoded to 8-bit RGBA.
+// Images: recognised by their first bytes, and decoded to 8-bit RGBA.
 //
 // A function that can fail returns NULL on success, and otherwise the reason as a phrase.
 #pragma once
@@ -73,13 +73,13 @@ static inline size_t sb_picture_area(const sb_picture *picture) {
     return (size_t)picture->width * picture->height;
 }
 
-// What a picture's texels demand: SB_ALPHA_OPAQUE, SB_ALPHA_MASK or SB_ALPHA_BLEND.
+// The alpha mode that a picture's texels need: SB_ALPHA_OPAQUE, SB_ALPHA_MASK or SB_ALPHA_BLEND.
 sb_alpha_mode sb_picture_alpha(const sb_picture *picture);
 
-// A material's mode with SB_ALPHA_AUTO settled, given what its images' texels demand.
+// A material's alpha mode with SB_ALPHA_AUTO resolved, given the mode that its images' texels need.
 sb_alpha_mode sb_material_alpha(const sb_material *material, sb_alpha_mode of_texels);
 
-// Quickly, and with no more channels than the texels need.
+// Encodes a PNG file, favouring speed, with no more channels than the texels need.
 sb_bytes sb_png_encode(sb_arena *arena, const sb_picture *picture);
 // The same, but never with a palette, whose nearest entry a colour key would take for itself.
 sb_bytes sb_png_encode_unindexed(sb_arena *arena, const sb_picture *picture);

@@ -27,7 +27,7 @@ bool sb_tree_open_archive(sb_tree *tree, sb_workspace *workspace, const char *pa
 sb_digest sb_tree_digest(sb_tree *tree, const char *path);
 // Caches the digest of a file that has just been written, with what the system then said of it.
 void sb_tree_cache_digest(sb_tree *tree, const char *path, sb_file_info info, sb_digest digest);
-// Everything on the disk that the tree's answers rest on.
+// The stamps of all files and folders that the tree's results depend on.
 sb_stamps sb_tree_stamps(const sb_tree *tree);
 
 // Whether a link lies on the way from a folder to a file below it, so that writing there would write somewhere else.

@@ -5,7 +5,7 @@
 #include "base/digests.h"
 #include "base/files.h"
 
-// What a file was like when it was looked at. While that holds, its digest is taken on trust.
+// A file's state when it was examined. While that is unchanged, its cached digest is trusted.
 typedef struct sb_stamp {
     const char *path;
     sb_file_info info;

@@ -29,7 +29,7 @@ typedef struct sb_build_request {
     uint32_t shard, shard_count; // from 1. A shard only fills the cache
     const char *cache;           // instead of the pipeline's own
     bool no_cache;               // only for a pipeline without packs and thumbnails
-    // Optional. It is called from any thread, and may use `scratch` meanwhile.
+    // An optional progress callback. It is called from any thread, and may use `scratch` during the call.
     void (*notify)(void *context, sb_arena *scratch, const sb_build_event *event);
     void *context;
 } sb_build_request;
@@ -39,12 +39,12 @@ typedef struct sb_build_result {
     uint32_t built, fetched, fresh, failed, pending;
     uint32_t skipped_files, removed_files, warnings;
     bool has_changed_input; // a file changed while a job was using it
-    sb_stamps stamps;       // otherwise, while these hold, another build would do the same
+    sb_stamps stamps;       // otherwise, a rebuild gives the same result while these files are unchanged
 } sb_build_result;
 
 // Returns false with the reasons in `diags`, which also gets the warnings of the jobs that were not fresh.
 bool sb_build(sb_arena *arena, const sb_pipeline *pipeline, const sb_build_request *request, sb_build_result *result,
               sb_diags *diags);
 
-// NULL if the request wants none.
+// The folder of the build's cache, or NULL if the request wants no cache.
 const char *sb_build_cache_folder(sb_arena *arena, const sb_pipeline *pipeline, const sb_build_request *request);

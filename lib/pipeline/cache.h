@@ -1,5 +1,5 @@
-// The cache: a folder of files named by digests, which any number of threads, builds and machines may share.
-// Every entry is checked when it is read, and a damaged one is removed. So the worst that it can cost is time.
+// The cache: a folder of files named by digests, which any number of threads, builds and machines may share. Every
+// entry is verified when it is read, and a damaged one is removed, so damage only costs a rebuild.
 #pragma once
 
 #include "base/memo.h"
@@ -8,7 +8,7 @@
 typedef struct sb_cache {
     sb_memo memo;
     const char *folder; // NULL for a cache that keeps nothing
-    sb_digest tool;     // is part of every key
+    sb_digest tool;     // the tools' digest, which is part of every key
 } sb_cache;
 
 sb_cache sb_cache_at(const char *folder, sb_digest tool);

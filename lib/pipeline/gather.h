@@ -15,13 +15,13 @@ typedef struct sb_gathering {
 
     sb_map loaded; // a digest, to an index into `blobs`
     SB_ARRAY(sb_bytes) blobs;
-    bool has_lost_products; // some job has been made pending again, and the gathering must be repeated after it
+    bool has_lost_products; // a job's products were lost: it is pending again, and the gathering must be repeated
 } sb_gathering;
 
 // A job's products from the cache, each read only once. Returns false, and makes the job pending, if any is lost.
 bool sb_gather_products(sb_gathering *g, sb_job *job, sb_outputs *products);
 
-// These digest all that their output depends on, but for the files that they read themselves.
+// Cache keys: these cover all that the output depends on, except the files that the pack or report reads itself.
 sb_digest sb_pack_key(const sb_plan *plan, const sb_target *target);
 sb_digest sb_report_key(const sb_plan *plan);
 

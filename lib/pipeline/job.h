@@ -1,11 +1,11 @@
-// A job makes one thing of one asset. It reads only through a tree, and its products stay in memory.
+// A job turns one asset into one output. It reads only through an sb_tree, and its products stay in memory.
 #pragma once
 
 #include "base/outputs.h"
 #include "pipeline/job_result.h"
 
 typedef enum sb_job_kind {
-    SB_JOB_READ,      // only learns what the asset uses, and what is wrong with it
+    SB_JOB_READ,      // only collects the asset's dependencies and diagnostics
     SB_JOB_CONVERT,   // the files of a format
     SB_JOB_PART,      // a package of this asset alone, in pieces: see parts.h
     SB_JOB_THUMBNAIL, // a PNG file, if the player can make one
@@ -17,8 +17,8 @@ typedef enum sb_job_state { SB_JOB_PENDING, SB_JOB_FRESH, SB_JOB_FETCHED, SB_JOB
 typedef struct sb_job {
     sb_job_kind kind;
     const char *root, *name; // the asset's folder, and its path from there
-    const char *path;        // both together
-    const char *output;      // of a conversion: its main file, from `folder`
+    const char *path;        // `root` and `name` joined
+    const char *output;      // a conversion's main file, relative to `folder`
     const char *player;      // for a thumbnail
     sb_options options;
 
@@ -46,6 +46,6 @@ bool sb_job_complete_result(const sb_job *job, sb_dependency_tracker *tracker, c
 
 // A result's diagnostic, with its file's path as the user knows it.
 sb_diag sb_diag_in_workspace(sb_arena *arena, const sb_workspace *workspace, const sb_diag *diag);
-// Adds the job's diagnostics to `diags`, which may be NULL, unless they are in `seen`: many jobs read one faulty file.
-// Returns how many new warnings there were.
+// Adds the job's diagnostics to `diags`, which may be NULL. Those already in `seen` are skipped, since many jobs may
+// read one faulty file. Returns the number of new warnings.
 uint32_t sb_job_report(const sb_job *job, const sb_workspace *workspace, sb_map *seen, sb_diags *diags);

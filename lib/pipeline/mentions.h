@@ -9,7 +9,7 @@
 typedef SB_ARRAY(sb_str) sb_mentions;
 
 bool sb_read_if_text(const sb_disk *disk, sb_arena *scratch, const char *path, sb_str *text);
-// Replaces `names` with what could be a file's name, or a folder's, in the line.
+// Replaces `names` with the words of the line that could name a file or a folder.
 void sb_mentions_in_line(sb_arena *scratch, sb_str line, sb_mentions *names);
 // Adds those of a whole file, if it is text.
 void sb_mentions_add(sb_map *mentioned, const sb_disk *disk, const char *path);

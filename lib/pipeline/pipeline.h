@@ -1,5 +1,5 @@
-// A pipeline, as docs/pipelines.md describes its file: sources, and the steps that make outputs of them.
-// Every path in it is normal, and relative to `base`.
+// A pipeline, as docs/pipelines.md describes its file: sources, and the steps that make outputs of them. Every path in
+// it is normalised, and relative to `base`.
 #pragma once
 
 #include "base/diag.h"
@@ -49,7 +49,7 @@ typedef struct sb_step {
     bool thumbnails;              // in a report
 } sb_step;
 
-// Each may be NULL.
+// A release's metadata. Each field may be NULL.
 typedef struct sb_manifest {
     const char *name, *version, *author, *licence, *description;
 } sb_manifest;
@@ -58,7 +58,7 @@ typedef struct sb_pipeline {
     const char *file; // NULL if it was made in memory
     const char *base;
     const char *name;
-    sb_digest digest;  // of all that it was made from
+    sb_digest digest;  // of everything that the pipeline was read from
     const char *state; // the folder of its build log and, unless another is given, its cache
     sb_manifest manifest;
     SB_ARRAY(sb_pipeline_source) sources;
@@ -84,9 +84,9 @@ sb_pipeline *sb_pipeline_read(sb_arena *arena, const char *path, const sb_pipeli
 
 // The options for one asset of a step, with its overrides.
 sb_options sb_step_options(sb_arena *arena, const sb_pipeline *pipeline, const sb_step *step, const char *name);
-// Of all in them that can change an output.
+// A digest of every option that can change an output.
 sb_digest sb_options_digest(sb_arena *scratch, const sb_options *options);
-// The main file that a step with a format makes of an asset, from the step's folder.
+// The path of the main file that a converting step makes of an asset, relative to the step's folder.
 SB_NEVER_NULL const char *sb_step_output(sb_arena *arena, const sb_step *step, const char *name);
 
 bool sb_selection_has(sb_arena *scratch, const sb_selection *selection, const char *name);

@@ -10,7 +10,7 @@ typedef SB_ARRAY(sb_job) sb_job_list;
 // A step of the pipeline, with its jobs.
 typedef struct sb_target {
     const sb_step *step;
-    sb_digest id;       // changes with where it reads and writes, and nothing else
+    sb_digest id;       // depends only on where the target reads and writes
     const char *folder; // the folder that it writes in
     sb_job_list jobs;   // a slice of the plan's
     sb_job gather;      // makes the pack or the report; unused in a conversion

@@ -1,4 +1,4 @@
-// A release as a file, be it a package or a zip: its manifest, and checking the rest against that.
+// A release file, either a package or a zip: reading its manifest, and verifying its contents against that.
 #pragma once
 
 #include "base/outputs.h"

@@ -9,19 +9,19 @@ typedef struct sb_runner {
     const sb_workspace *workspace;
     sb_cache cache;
     const char *journal; // NULL if nothing is to be installed
-    uint32_t threads;    // 0 for one a core
+    uint32_t threads;    // 0 for one per core
     bool keep_going, strict;
-    // Optional. It is called for each job as it ends, from any thread.
+    // An optional callback for each job as it ends, from any thread.
     void (*ended)(void *context, sb_arena *scratch, const sb_job *job);
     void *context;
     sb_ownership replaceable; // what earlier builds wrote
     bool force;               // any file may be replaced
 } sb_runner;
 
-// Unless it keeps going, a failure leaves the jobs that have not begun pending.
+// Runs the jobs. After a failure, those that have not begun stay pending, unless the runner is set to keep going.
 void sb_runner_run(sb_arena *arena, const sb_runner *runner, sb_job *jobs, uint32_t count);
 
-// Ends a job whose work is over, `done` or not: installs its products, and gives it its result and final state.
-// What lasts goes in `arena`.
+// Finishes a job that has run, successfully (`done`) or not: installs its products, and sets its result and final
+// state. Data that outlives the call goes in `arena`.
 void sb_runner_finish(sb_arena *arena, sb_arena *scratch, const sb_runner *runner, sb_job *job, bool done,
                       sb_job_result *result, const sb_outputs *products);

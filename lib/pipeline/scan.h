@@ -11,8 +11,8 @@ typedef struct sb_scan {
     SB_ARRAY(sb_job) jobs; // one for each file that has a reader, or was named outright
 } sb_scan;
 
-// Returns false, with the reason in `diags`, if a path cannot be scanned; the others
-// are all the same. What is wrong with an asset is in its job.
+// Returns false, with the reason in `diags`, if a path cannot be scanned; the other paths are still scanned. An asset's
+// own diagnostics are in its job.
 bool sb_scan_paths(sb_arena *arena, const sb_names *paths, const sb_options *options, sb_scan *scan, sb_diags *diags);
 
 // Each file of a ship has a job, since each may have faults of its own, but together they count as one asset.

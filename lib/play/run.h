@@ -10,7 +10,7 @@
 typedef struct sb_drive {
     const char *file;       // optional
     sb_names columns;       // without `t`
-    SB_ARRAY(double) times; // never falling
+    SB_ARRAY(double) times; // in non-decreasing order
     SB_ARRAY(double) cells; // row by row; NaN keeps the value
 } sb_drive;
 
@@ -29,7 +29,7 @@ typedef struct sb_play {
     bool has_clock;
     double clock_s;
     double rate_hz;
-    bool settled; // dampers start where they are heading
+    bool settled; // dampers start at their targets
     uint64_t seed;
 } sb_play;
 
@@ -43,12 +43,13 @@ typedef struct sb_run {
     sb_diags *diags;
 } sb_run;
 
-// Takes no step yet. `diags` gets the names that the model has no use for, and later the faults of its scripts.
+// Starts a run without stepping it. `diags` gets the input names that the model does not use, and later its scripts'
+// errors.
 sb_run sb_run_start(sb_arena *arena, const sb_model *model, const sb_play *play, sb_diags *diags);
 void sb_run_step(sb_run *run);
 // The time of the latest step.
 double sb_run_time(const sb_run *run);
 // How many steps lie at or before `t_s`. Returns 0, with the reason in the run's `diags`, if that passes the limit.
 uint64_t sb_run_steps_until(const sb_run *run, double t_s);
-// Takes all of those that are still to come. Returns false likewise.
+// Steps the run up to `t_s`. Returns false, with the reason in the run's `diags`, if that passes the limit.
 bool sb_run_until(sb_run *run, double t_s);

@@ -1,4 +1,4 @@
-// Showing a model off to somebody who has not said what it should do.
+// The show: an automatic demonstration of a model, for when the user gives no inputs.
 #pragma once
 
 #include "play/run.h"

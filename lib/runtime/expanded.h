@@ -110,7 +110,7 @@ bool sb_split_member(sb_str name, sb_str *family, int32_t *member);
 // ---- Looking inside an instance
 
 const sb_model *sb_instance_model(const sb_instance *instance);
-// A step that also says what `elapsed` then is, so that no rounding builds up.
+// Steps an instance and sets `elapsed` explicitly, so that rounding errors do not accumulate.
 void sb_instance_step_to(sb_instance *instance, double elapsed_s, double delta_s);
 double sb_instance_elapsed(const sb_instance *instance);
 
@@ -122,9 +122,9 @@ double sb_instance_shown(const sb_instance *instance, const sb_placed_asset *pla
 sb_scope sb_instance_scope(const sb_instance *instance, const sb_placed_asset *placed);
 // The state that a group shows, or -1.
 int32_t sb_instance_state(const sb_instance *instance, const sb_placed_asset *placed, uint32_t group);
-// Whether a node's own state, drivers and range show it, whatever its ancestors do.
+// Whether a node's own state, drivers and distance range make it visible, ignoring its ancestors.
 bool sb_instance_shows(sb_instance *instance, uint32_t node);
-// A node's transform in its parent's space, before any facing.
+// A node's transform in its parent's space, before any billboard rotation.
 sb_affine sb_instance_local(const sb_instance *instance, uint32_t node);
 // Whether sb_instance_set() would take this slot.
 bool sb_instance_is_input(const sb_instance *instance, uint32_t slot);

@@ -8,7 +8,7 @@
 #include "scene/schema.h"
 #include "scene/validate.h"
 
-// One placement's view of the instance, during init or a step.
+// What the machine of one placement sees of the instance, during init or a step.
 typedef struct sb_machine_io {
     const sb_asset *asset;
     double *signals; // the asset's own, by index; write only variables
@@ -17,12 +17,12 @@ typedef struct sb_machine_io {
     uint32_t placed;
 } sb_machine_io;
 
-// Of two inputs that the host has changed, the later has the higher number.
+// A sequence number for the host's changes to inputs: the input that changed later has the higher number.
 uint32_t sb_machine_change_number(const sb_machine_io *io, uint32_t signal);
 // `event.node` is one of the asset's, or SB_NONE. The strings must hold until the next step.
 void sb_machine_report(const sb_machine_io *io, sb_event event);
 
-// Cuts one block of memory into arrays, each aligned for any type.
+// A bump allocator that cuts one block of memory into arrays, each aligned for any type.
 typedef struct sb_carver {
     char *memory; // NULL while only measuring
     uint64_t bytes;
@@ -35,8 +35,8 @@ typedef struct sb_machine_type {
     uint32_t version; // goes up only if old data would play differently; new fields do not need that
     const sb_schema *schema;
 
-    // The data may come from a stranger. Returns NULL only if no step can then crash or hang; otherwise what is wrong.
-    // The rest of the asset is valid. This may fill in derived fields that the schema does not list, from `arena`.
+    // Validates untrusted data. Returns NULL only if no step can then crash or hang, and otherwise what is wrong. The
+    // rest of the asset is valid. This may fill in derived fields that the schema does not list, from `arena`.
     const char *(*prepare)(sb_arena *arena, void *data, const sb_asset *asset);
     // Bytes of state for one placement, which start zeroed and aligned for any type, and never move.
     size_t (*size)(const void *data);

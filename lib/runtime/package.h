@@ -15,7 +15,7 @@ enum {
 enum {
     SB_CHUNK_REQUIRED = 1 << 0, // a reader that does not know the tag must refuse the package
     SB_CHUNK_ZSTD = 1 << 1,
-    SB_CHUNK_PLANES = 1 << 2, // byte 0 of every item, then byte 1 and so on, each as the difference from the one before
+    SB_CHUNK_PLANES = 1 << 2, // filtered: byte 0 of every item, then byte 1 and so on, delta-coded
     SB_CHUNK_KNOWN_FLAGS = (1 << 3) - 1,
 };
 
@@ -23,7 +23,7 @@ enum {
 #define SB_TAG_SCENE "SCEN" // an sb_scene with one entry, whose blobs are the numbers of chunks
 #define SB_TAG_BLOB "BLOB"  // vertices, indices, an image file or a sound file
 
-// A chunk as it lies in the file.
+// A chunk as it is stored in the file.
 typedef struct sb_chunk {
     const char *tag; // four characters
     uint16_t flags, item_size;
@@ -42,7 +42,7 @@ extern const sb_schema sb_listing_schema;
 // The checksum in the header, of a file whose header and table are otherwise filled in.
 uint64_t sb_package_table_checksum(const uint8_t *file, uint32_t chunk_count);
 
-// As sb_package_open(), for a package that dies with `arena` and needs no closing.
+// As sb_package_open(), for a package that is freed with `arena` and needs no closing.
 sb_package *sb_package_in(sb_arena *arena, sb_bytes bytes, const char *name, sb_diags *diags);
 
 // Unpacks one asset into a valid scene in `arena`. Returns NULL with the reason in `diags`.

@@ -1,4 +1,4 @@
-// A clip as plain keyframes, whoever makes its motion.
+// Converts a clip to plain keyframes, whether the source's keys or the machines make its motion.
 #pragma once
 
 #include "builder/builder.h"

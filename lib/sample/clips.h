@@ -7,7 +7,7 @@
 typedef struct sb_clip_plan {
     sb_play play;
     double duration_s; // of the run; with 0 there is none
-    bool may_shorten;  // nobody asked for that length, so a very large model gets less
+    bool may_shorten;  // the length is a default, which is reduced for a very large model
     bool face_viewer;  // in the run, facing nodes turn to a viewer far along +Z
     bool named;        // make the other clips too
     double tolerance_m;

@@ -15,10 +15,10 @@ typedef struct sb_keys {
 
 typedef struct sb_series {
     sb_arena *arena;
-    sb_keys keys; // with the numbers of samples for times
+    sb_keys keys; // their times are sample numbers
     double tolerance;
     uint32_t samples;
-    bool level;           // no sample since the last key has differed from it
+    bool level;           // every sample since the last key equals that key
     double *latest;       // the last sample
     sb_slope_cone *cones; // for each number, from the last key past every sample before `latest`
 } sb_series;
@@ -26,8 +26,8 @@ typedef struct sb_series {
 // Every number of every sample will lie within `tolerance` of the keys. With 0 they are exact, and stepped.
 sb_series sb_series_begin(sb_arena *arena, uint32_t width, double tolerance);
 void sb_series_add(sb_series *series, const double *sample);
-// The keys of at least one sample, in `arena`. A series that only ever jumps comes out stepped. In any other, a jump
-// becomes two keys a quarter of a step apart or less, so that nothing is seen to travel.
+// Returns the keys of a series of at least one sample, in `arena`. A series that only ever jumps comes out stepped. In
+// any other, a jump becomes two keys a quarter of a step apart or less, so that the interpolation is not visible.
 sb_keys sb_series_finish(sb_series *series, sb_arena *arena, double step_s);
 
 static inline const double *sb_keys_value(const sb_keys *keys, uint32_t key) {

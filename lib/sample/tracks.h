@@ -8,7 +8,7 @@
 
 // A node has its tracks in this order.
 typedef enum sb_property {
-    SB_PROPERTY_VISIBLE, // 1 or 0, whatever its ancestors do
+    SB_PROPERTY_VISIBLE, // 1 or 0, ignoring its ancestors
     SB_PROPERTY_MOTION,  // the value of a driver that moves it; all four, normalised, of a quaternion
     SB_PROPERTY_WEIGHT,  // the value of a morph driver
     SB_PROPERTY_FACING,  // the further rotation, as a quaternion, that turns a facing node to a viewer far along +Z
@@ -57,7 +57,7 @@ typedef struct sb_node_track {
 
 typedef struct sb_track_keys {
     uint32_t track;
-    sb_keys keys; // angles run on past a turn, and quaternions keep to one side
+    sb_keys keys; // angles are unwrapped, and quaternions stay in one hemisphere
 } sb_track_keys;
 
 typedef enum sb_clip_kind {
@@ -93,8 +93,9 @@ typedef struct sb_recording {
 SB_NEVER_NULL sb_recording *sb_recording_new(sb_arena *arena, const sb_model *model, const sb_play *play,
                                              double tolerance_m);
 
-// How far a driver's error moves a point depends on how far other drivers carry that point, which only the clips show.
-// Returns true if they went further than was allowed for; then they are discarded, and must be made once more.
+// A driver's error scale depends on how far other drivers move the geometry, which is known only once the clips are
+// sampled. Returns true if the geometry moved further than was assumed; the clips are then discarded, and must be
+// sampled again.
 bool sb_recording_tighten(sb_recording *recording);
 
 // Writes the track's `width` numbers as they are in `instance`. A new frame is added to the track, in `arena`.

@@ -1,4 +1,4 @@
-// Records to bytes, by their schema: the reverse of sb_decode(). A player has no need of it.
+// Encodes records as bytes by their schema: the reverse of sb_decode(). The runtime does not use it.
 #pragma once
 
 #include "scene/schema.h"

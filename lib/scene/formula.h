@@ -49,7 +49,7 @@ typedef struct sb_op {
 // An empty formula is an absent one.
 typedef SB_ARRAY(sb_op) sb_formula;
 
-// The most operands that may wait at once: enough for SB_LIMIT_FORMULA_NESTING levels of any shape.
+// The evaluator's stack depth: enough for SB_LIMIT_FORMULA_NESTING levels of any shape.
 #define SB_FORMULA_STACK 8192U
 
 uint32_t sb_op_operands(sb_opcode code);
@@ -59,7 +59,7 @@ static inline bool sb_op_is_pure(sb_opcode code) {
 }
 double sb_op_apply(sb_opcode code, const double *operands);
 
-// The member that a computed index means: the nearest, halves to even.
+// Rounds a computed index to a family member's number: to the nearest, halves to even.
 int32_t sb_member_index(double index);
 
 // ---- Curves
@@ -73,7 +73,8 @@ typedef struct sb_key {
     double slope_in, slope_out; // of a cubic Hermite span that ends or starts here
 } sb_key;
 
-// At least one key, in order of x; of two with one x the later holds from there on. Outside them the curve is flat.
+// A curve has at least one key, in order of x. Of two keys with the same x, the later applies from there on. Outside
+// its keys the curve is flat.
 typedef struct sb_curve {
     SB_ARRAY(sb_key) keys;
     double period; // if above 0, x is first taken modulo this
@@ -104,10 +105,10 @@ static inline double sb_finite_or_zero(double x) {
     return fabs(x) <= DBL_MAX ? x : 0;
 }
 
-// The formula has passed the validator, and is not empty. The result may be infinite or NaN, as an operand may.
+// Evaluates a validated formula that is not empty. The result may be infinite or NaN, as an operand may.
 double sb_formula_compute(const sb_formula *formula, const sb_scope *scope);
 
-// The same for a whole formula, where such a result becomes 0.
+// As sb_formula_compute(), but an infinite or NaN result becomes 0.
 static inline double sb_formula_eval(const sb_formula *formula, const sb_scope *scope) {
     return sb_finite_or_zero(sb_formula_compute(formula, scope));
 }

@@ -5,7 +5,7 @@
 #include "base/hints.h"
 #include "scene/formula.h"
 
-// OpenBVE takes anything within rounding of a pole for the pole.
+// The tangent as OpenBVE computes it: an argument within rounding error of a pole counts as the pole.
 static inline double sb_tangent(double x) {
     double turns = x / SB_PI;
     return fabs(turns - floor(turns) - 0.5) <= floor(fabs(x)) * 1.38462643383279e-16 ? 0 : tan(x);

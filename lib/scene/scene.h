@@ -25,7 +25,7 @@ typedef SB_ARRAY(sb_metadata_item) sb_metadata;
 
 // ---- Nodes
 
-// Where the camera is known, a facing node keeps only its origin, and turns its -Z to the camera.
+// Billboards. Where the camera is known, a facing node keeps only its origin, and turns its -Z to the camera.
 typedef enum sb_facing { SB_FACING_NONE, SB_FACING_UPRIGHT, SB_FACING_FULL } sb_facing;
 
 // Sets an input of the node's asset.
@@ -68,12 +68,12 @@ typedef struct sb_node {
 
 typedef enum sb_signal_kind {
     SB_SIGNAL_INPUT,     // set by the host or a binding, or passed down from the parent's signal of the same name
-    SB_SIGNAL_PARAMETER, // the same, but never passed down and not offered to the host: it is there to be bound
+    SB_SIGNAL_PARAMETER, // an input that only a binding sets: it is not passed down or offered to the host
     SB_SIGNAL_VARIABLE,  // written by a machine or a driver
     SB_SIGNAL_WATCH,     // named `placement/name`: what that signal was after the last step
 } sb_signal_kind;
 
-// What an input that nobody sets reads once the camera is known: the camera's place from the asset's origin.
+// What an unset input reads once the camera is known: the camera's position relative to the asset's origin.
 typedef enum sb_measure {
     SB_MEASURE_NONE,
     SB_MEASURE_DISTANCE,
@@ -104,7 +104,7 @@ typedef struct sb_signal {
 
     const char *unit; // optional
     sb_control control;
-    double min, max; // equal if nobody knows
+    double min, max; // equal if the range is unknown
 
     uint32_t family; // for `speed[2]`, the signal `speed`, which comes earlier; otherwise SB_NONE
     int32_t member;  // and the 2
@@ -123,7 +123,7 @@ static inline bool sb_signal_is_tied(const sb_signal *signal) {
 
 // ---- Drivers
 
-// OpenBVE's: it samples its input about every 1 / frequency seconds, and follows a step response in between.
+// OpenBVE's damper: it samples its input about every 1 / frequency seconds, and follows a step response in between.
 typedef struct sb_damper {
     double frequency_rad_s; // 0 for no damper
     double ratio;
@@ -144,8 +144,8 @@ typedef enum sb_baked_kind {
 // What a baked driver is a function of.
 typedef enum sb_timebase { SB_OF_TIME, SB_OF_ELAPSED, SB_OF_UPDATES, SB_OF_SIGNAL } sb_timebase;
 
-// What the baker found, for writers and for people. The runtime plays `formula` alone.
-// With x the quantity `of`, the driver's value is  offset + rate * x + curve(x); on a texture, but for whole tiles.
+// The baker's description of a driver, for writers and reports. The runtime plays `formula` alone. With x the quantity
+// `of`, the driver's value is offset + rate * x + curve(x); a texture shift may differ from that by whole tiles.
 typedef struct sb_baked {
     sb_baked_kind kind;
     sb_timebase of;
@@ -192,9 +192,9 @@ typedef struct sb_clip {
     const char *name;
     double length_s;
     SB_ARRAY(sb_track) tracks;
-    // A cue only prompts the machines, which make the motion: an event, a change of state. A length of 0 lasts until
-    // everything is still. Other clips are the source's own keyframes, and play with the machines stopped.
-    // Tracks on parameters set the stage for a cue: they hold from before the first step.
+    // A cue, such as an event or a change of state, only triggers the machines, which make the motion. A length of 0
+    // lasts until everything is still. Other clips are the source's own keyframes, and play with the machines stopped.
+    // A cue's tracks on parameters are its initial conditions: they hold from before the first step.
     bool cue;
 } sb_clip;
 
@@ -259,7 +259,7 @@ typedef struct sb_asset {
     double clock_s; // the time of day at which it starts
     bool interior;  // it is meant to be seen from its first view
     sb_metadata metadata;
-    SB_ARRAY(sb_driver) folded; // those that baking made into rest poses and ranges; only for people to read
+    SB_ARRAY(sb_driver) folded; // drivers that baking turned into rest poses and ranges; kept for reports only
     sb_line line;               // empty unless the asset is a railway line
 } sb_asset;
 
@@ -297,6 +297,6 @@ sb_vec3 sb_driver_factors(const sb_driver *driver, double value);
 // Returns NULL if there is no such key.
 const char *sb_metadata_get(const sb_metadata *metadata, const char *key);
 
-// The size of a mesh.
+// The number of triangles in a mesh.
 uint64_t sb_mesh_triangles(const sb_mesh *mesh);
 sb_box sb_mesh_box(const sb_mesh *mesh);

@@ -27,7 +27,7 @@ typedef enum sb_field_shape {
 typedef struct sb_field {
     const char *key;
     uint16_t offset;
-    uint16_t size; // of a fixed field in all; of one item of a blob
+    uint16_t size; // a fixed field's whole size, or the size of one item of a blob
     uint8_t type, shape;
     const struct sb_schema *record;
 } sb_field;

@@ -22,7 +22,7 @@ typedef sb_problem sb_machine_checker(sb_arena *scratch, const sb_machine *machi
 
 // The problem's text lives in `scratch`.
 sb_problem sb_scene_check(sb_arena *scratch, const sb_scene *scene, sb_machine_checker *check_machine);
-// The same for one asset that is about to be added to `scene`: for a reader whose files describe assets outright.
+// Validates one asset that is about to be added to `scene`, for a reader whose files describe assets directly.
 sb_problem sb_asset_check(sb_arena *scratch, const sb_scene *scene, const sb_asset *asset,
                           sb_machine_checker *check_machine);
 

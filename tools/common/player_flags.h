@@ -1,4 +1,4 @@
-// The player's own flags, which `simbake play` takes too and hands on.
+// The player's own flags, which `simbake play` also accepts and passes on.
 #pragma once
 
 #include "common/flags.h"

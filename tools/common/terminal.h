@@ -1,4 +1,4 @@
-// What the programs print.
+// Terminal output that the programs share.
 #pragma once
 
 #include "base/findings.h"

@@ -1,7 +1,7 @@
 // The only code that sees Assimp; formats/helper/protocol.h says how this program is called.
 //
-// It edits Assimp's scenes in place with memory of its own, so it never hands one back to be freed: it ends soon
-// enough.
+// It edits Assimp's scenes in place with memory of its own, so it never lets Assimp free one. The process is
+// short-lived.
 #pragma once
 
 #include "base/bytes.h"

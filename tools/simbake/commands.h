@@ -1,5 +1,5 @@
-// The commands of simbake, one a file. Each gets the arguments after its name, and returns the exit status.
-// What it leaves in `diags` is printed afterwards; so one that ends with a summary keeps a list of its own.
+// The commands of simbake, one per file. Each gets the arguments after its name, and returns the exit status. What it
+// leaves in `diags` is printed afterwards, so a command that ends with a summary keeps a list of its own.
 #pragma once
 
 #include "common/flags.h"

@@ -1,4 +1,4 @@
-// The camera: it circles a target, or at a distance of 0 looks round from a seat.
+// The camera: it orbits a target, or at a distance of 0 looks round from a seat.
 #pragma once
 
 #include "runtime/expanded.h"
@@ -17,14 +17,14 @@ typedef struct camera {
 typedef struct view {
     sb_vec3 eye, right, up, back;
     double left_edge, right_edge, bottom_edge, top_edge; // of the picture, at a depth of 1
-    double nearest_m;                                    // what is nearer than this may be cut off
+    double nearest_m;                                    // nearer geometry may be clipped
 } view;
 
 // `aspect` is the picture's width over its height.
 view camera_view(const camera *cam, sb_instance *instance, double aspect);
 // The part of a view from (x, y) to (x + width, y + height), where the whole runs from (0, 0) at top left to (1, 1).
 view view_crop(const view *whole, double x, double y, double width, double height);
-// A direction in the model's space as the view has it: x to the right, y up and z towards the viewer.
+// Transforms a direction from model space to view space: x to the right, y up and z towards the viewer.
 sb_vec3 view_vector(const view *from, sb_vec3 direction);
 
 // Drags are measured in heights of the picture.
@@ -34,5 +34,5 @@ void camera_pan(camera *cam, sb_instance *instance, double right, double down);
 void camera_zoom(camera *cam, double factor);
 // Moves along the view's own axes for that many seconds, at a speed that suits the distance.
 void camera_fly(camera *cam, sb_instance *instance, sb_vec3 direction, double seconds);
-// Turns from where it is towards `point`, and circles that from now on.
+// Turns the camera at `eye` towards `point`, which it orbits from now on.
 void camera_look_at(camera *cam, sb_vec3 eye, sb_vec3 point);

@@ -1,5 +1,5 @@
-// Flat drawing over the picture: rounded boxes, and text in whichever of the system's fonts has each character.
-// Lengths are in points from the top left; a dense screen has several pixels to the point.
+// 2D drawing over the picture: rounded boxes, and text in whichever of the system's fonts has each character. Lengths
+// are in points from the top left; a high-density screen has several pixels per point.
 #pragma once
 
 #include "simbake/runtime.h"
@@ -13,16 +13,16 @@ typedef struct rect {
 
 #define LINE_HEIGHT 18.0F
 
-// `diags` hears of a refused shader, and of a machine without fonts.
+// `diags` gets a shader that fails to compile, and a message if the machine has no fonts.
 canvas *canvas_new(sb_arena *arena, const opengl *gl, float pixels_per_point, sb_diags *diags);
 
 void canvas_box(canvas *c, rect box, float radius, sb_rgba color);
-// One line, in the middle of the box's height. `align` is 0 for its left end, 1 for its right, or between. What does
+// Draws one line of text, centred vertically in the box. `align` runs from 0 for left to 1 for right. Text that does
 // not fit is cut short with an ellipsis.
 void canvas_text(canvas *c, rect box, float align, sb_rgba color, sb_str text);
 float canvas_measure(canvas *c, sb_str text);
-// As much of the text's start as fits: at least one character, if it has any.
+// The longest prefix of the text that fits: at least one character, if it has any.
 sb_str canvas_fit(canvas *c, sb_str text, float width);
 
-// Draws everything since the last flush on `target`; or with NULL, forgets it.
+// Draws everything since the last flush on `target`, or discards it if that is NULL.
 void canvas_flush(canvas *c, const surface *target);

@@ -5,12 +5,12 @@
 
 // Returns false if the key has no command.
 bool run_command(player *p, SDL_Keycode key);
-// Whether holding the key down runs its command again and again.
+// Whether the key's command auto-repeats while the key is held.
 bool command_repeats(SDL_Keycode key);
 
 typedef struct key_help {
     const char *keys, *does;
 } key_help;
 
-// NULL past the last.
+// A row of the list of keys, or NULL past the last.
 const key_help *command_help(size_t index);

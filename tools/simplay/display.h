@@ -17,8 +17,8 @@ typedef struct display_options {
     bool desktop_gl; // otherwise ES is tried first
 } display_options;
 
-// It closes when `arena` dies. Returns NULL with the reason in `diags`.
+// The display is closed when `arena` is freed. Returns NULL with the reason in `diags`.
 display *display_open(sb_arena *arena, const display_options *options, sb_diags *diags);
 
-// The window's own pixels, of which a dense screen has more than its size says.
+// The window's framebuffer. On a high-density screen it has more pixels than the window's size says.
 surface display_surface(const display *screen);

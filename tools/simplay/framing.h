@@ -1,4 +1,4 @@
-// Where the camera starts: a good look at the whole model or a part of it, or a seat that the model offers.
+// The camera's initial place: framing the whole model or a part of it, or at a seat that the model offers.
 #pragma once
 
 #include "common/player_flags.h"

@@ -1,4 +1,4 @@
-// The part of OpenGL that ES 3.0 and desktop 3.3 share, as a table of functions, and objects that die with an arena.
+// The part of OpenGL that ES 3.0 and desktop 3.3 share, as a table of functions, and objects that an arena owns.
 #pragma once
 
 #include "base/diag.h"
@@ -39,7 +39,7 @@ typedef struct opengl {
 #undef X
     bool desktop;     // otherwise ES
     bool has_s3tc;    // it takes block-compressed textures
-    GLint anisotropy; // 1 where that is not to be had, or not worth its price
+    GLint anisotropy; // 1 where anisotropic filtering is unavailable or too slow
     GLint samples;    // for anti-aliasing
     GLint largest_texture, largest_target;
 } opengl;
@@ -50,11 +50,11 @@ const char *gl_load(opengl *gl, bool desktop);
 
 typedef enum gl_kind { A_BUFFER, A_TEXTURE, A_SAMPLER, A_VERTEX_ARRAY, A_FRAMEBUFFER, A_RENDERBUFFER } gl_kind;
 
-// A new object, deleted when `arena` dies.
+// A new GL object, which is deleted when `arena` is freed.
 GLuint gl_new(sb_arena *arena, const opengl *gl, gl_kind kind);
 
-// Both stages come from one text, which sees `defines`, and VERTEX in the vertex stage. VARYING declares what passes
-// between them. Returns 0 with the reason in `diags`.
+// Compiles both shader stages from one source, which sees `defines`, and VERTEX in the vertex stage. VARYING declares
+// what passes between them. Returns 0 with the reason in `diags`.
 GLuint gl_program(sb_arena *arena, const opengl *gl, const char *defines, sb_str source, sb_diags *diags);
 #define GLSL(embedded) ((sb_str){(const char *)(embedded), sizeof(embedded)})
 
@@ -66,7 +66,7 @@ static inline const void *gl_offset(size_t bytes) {
     return (const void *)bytes; // NOLINT(performance-no-int-to-ptr)
 }
 
-// Something to draw on.
+// A render target.
 typedef struct surface {
     GLuint framebuffer;
     int width, height;
@@ -74,7 +74,7 @@ typedef struct surface {
 
 // With `depth`, it has a depth buffer. Returns a framebuffer of 0 if the driver refuses.
 surface gl_surface(sb_arena *arena, const opengl *gl, int width, int height, GLenum format, GLint samples, bool depth);
-// One whose depth buffer is a texture, for a sampler2DShadow. Nothing else that is drawn on it is of use.
+// A render target for shadow maps: its depth buffer is a texture, for a sampler2DShadow, and its colour is not used.
 surface gl_depth_surface(sb_arena *arena, const opengl *gl, int side, GLuint *depths);
 // Copies all of `from` to the right-hand end of `to`. Samples are resolved only between surfaces of one size.
 void gl_copy(const opengl *gl, const surface *from, const surface *to);

@@ -1,4 +1,4 @@
-// What there is to say about a model's parts.
+// Descriptions of a model's parts, for the user who selects one.
 #pragma once
 
 #include "play/run.h"
@@ -15,7 +15,7 @@ part_report inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node);
 // A colour for each node: grey without a distance range, and from green for the nearest level to red for the fifth.
 const sb_rgba *level_tints(sb_arena *arena, const sb_model *model);
 
-// A number as a person wants to read it.
+// Formats a number for display.
 SB_NEVER_NULL const char *readable(sb_arena *arena, double value);
-// HH:MM:SS
+// Formats a time of day as HH:MM:SS.
 SB_NEVER_NULL const char *clock_text(sb_arena *arena, double time_s);

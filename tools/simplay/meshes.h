@@ -7,7 +7,7 @@
 // The attributes of scene.glsl.
 enum { AT_POSITION, AT_NORMAL, AT_UV, AT_COLOR, AT_INSTANCE, AT_SECOND_UV = 9 };
 
-// Consecutive triangles in one plane: what blending sorts.
+// Consecutive coplanar triangles: the unit in which blended geometry is sorted.
 typedef struct face {
     uint32_t first_index, index_count; // within the mesh
     float corner[3], normal[3];

@@ -1,9 +1,9 @@
-// The two ways of running a player that has started. Both return false on a failure that the player has to report.
+// The player's two modes. Both return false on a failure that the player has to report.
 #pragma once
 
 #include "simplay/player.h"
 
-// Until the user closes the window.
+// Runs until the user closes the window.
 bool run_window(player *p);
 // Writes the screenshot or the frames that the flags ask for.
 bool run_capture(player *p);

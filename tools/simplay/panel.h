@@ -9,9 +9,9 @@ panel *panel_new(player *p, float pixels_per_point);
 
 // Draws on a surface that has the picture at its right-hand end.
 void panel_draw(panel *self, const surface *target);
-// Returns whether the event was meant for the panel, and so for nothing else.
+// Returns whether the panel consumed the event.
 bool panel_handle(panel *self, const SDL_Event *event);
-// Whether the keyboard is filling in a number.
+// Whether a number field has the keyboard focus.
 bool panel_is_typing(const panel *self);
-// Whether it would look different later, even if nothing happened.
+// Whether the panel is animating, and so needs redrawing without any event.
 bool panel_is_fading(const panel *self);

@@ -4,14 +4,14 @@
 #include "play/run.h"
 #include "simplay/recording.h"
 
-// An input that the user has touched. Its name carries it over a restart or a reload.
+// An input that the user has set. It is kept by name across a restart or a reload.
 typedef struct held_input {
     const char *name;
     double value;
     bool released;
     double pressed_value;
     uint32_t flips;     // presses and releases of a button that the model has yet to see
-    uint64_t flip_step; // the earliest step for the next of them
+    uint64_t flip_step; // the earliest step at which the next of them applies
 } held_input;
 
 typedef struct playback {
@@ -22,7 +22,7 @@ typedef struct playback {
     const sb_model *model;
     const char *darkness_name; // of the input with SB_ROLE_DARKNESS
     uint32_t darkness;         // the slot of that input, which every model is given
-    bool measures;             // some formula asks where the camera is
+    bool measures;             // some formula reads the camera's position
     sb_drive showcase;         // empty until it is asked for
 
     sb_play play; // how the run starts
@@ -31,7 +31,7 @@ typedef struct playback {
     SB_ARRAY(held_input) held;
     sb_map held_names;
     bool drives;         // the input `driving` starts at 1, unless a setting says otherwise
-    bool records;        // from the next restart on
+    bool records;        // a drive is recorded from the next restart on
     recording *recorded; // of this run, or NULL
     bool inputs_moved;   // since the last step
 } playback;
@@ -41,13 +41,13 @@ typedef struct playback {
 playback *playback_open(sb_arena *arena, const char *path, const char *asset, sb_diags *diags);
 const char *playback_name(const playback *s);
 
-// A drive that shows the asset off. It leaves alone `darkness`, and what the settings of `play` set.
+// The drive of the show. It leaves alone `darkness`, and the inputs that the settings of `play` set.
 const sb_drive *playback_showcase(playback *s);
 
 // Begins a run of `play` with the inputs held as they are. It takes no step.
 void playback_restart(playback *s);
 void playback_step(playback *s);
-// Shows what the inputs and the camera now call for, while time stands still.
+// Updates the pose for the current inputs and camera, without advancing the time.
 void playback_refresh(playback *s);
 
 double playback_darkness(const playback *s);
@@ -55,10 +55,10 @@ void playback_set_clock(playback *s, double time_s);
 
 // These ignore a name that the model has no use for. An input that is held no longer follows the drive.
 void playback_set(playback *s, const char *input, double value);
-// Gives the input back to the flags, or to whatever it follows.
+// Releases a held input, which then follows the flags or its own source again.
 void playback_release(playback *s, const char *input);
 bool playback_holds(const playback *s, const char *input);
-// Each press and each release lasts long enough for the model to notice, however quickly they came.
-// A press gives the input `value`, and a `value` of 0 is a release.
+// Presses a button: sets the input to `value`, or releases it with 0. Each press and each release lasts long enough for
+// the model to notice, however quickly they came.
 void playback_press(playback *s, const char *input, double value);
 void playback_hold_as(playback *s, const playback *other);

@@ -16,12 +16,12 @@ typedef struct notice {
     bool alarming;
 } notice;
 
-// What belongs to the asset that is open, and goes when it does.
+// The state of the open asset, which is freed with it.
 typedef struct loaded {
     sb_arena *arena;
     playback *playback;
     renderer *renderer;
-    struct audio *audio;  // NULL if there is nothing to hear, or to hear it with
+    struct audio *audio;  // NULL if the model has no sounds, or there is no audio device
     const sb_rgba *tints; // NULL until they are needed
     const camera_options *first_camera;
     uint32_t diags_told;
@@ -44,18 +44,18 @@ typedef struct player {
     bool done, failed;
 
     sb_arena *surfaces;
-    surface samples, picture; // the scene as it is drawn, and resolved
+    surface samples, picture; // the multisampled target, and the resolved one
     frame_counts counts;
     double frame_s;
     notice notices[8]; // the latest last
 } player;
 
-// Opens the asset, and plays it up to the flags' --at. Failures are told, here and below, on standard error and over
-// the picture.
+// Opens the asset, and plays it up to the flags' --at. This and the functions below report failures on standard error
+// and over the picture.
 bool player_start(player *p, const char *asset);
-// Another asset of the file as it is now, from its start. On failure the old one plays on.
+// Opens another asset from the file's current content, at its start. On failure the old one keeps playing.
 void player_open(player *p, uint32_t asset);
-// The same asset, with the view, the clock and the inputs kept.
+// Reloads the current asset, and keeps the view, the clock and the inputs.
 void player_reload(player *p);
 
 void player_restart(player *p);
@@ -80,7 +80,7 @@ bool player_resize(player *p, int width, int height);
 void player_draw(player *p);
 // The node at a pixel of the picture, or SB_NONE; and the point on it.
 uint32_t player_pick(player *p, double x, double y, sb_vec3 *point);
-// Selects the node, and prints what there is to say about it.
+// Selects the node, and prints its description.
 void player_select(player *p, uint32_t node);
 sb_bytes player_picture_png(player *p, sb_arena *scratch, const surface *picture);
 bool player_save_picture(player *p, const surface *picture, const char *path);
@@ -89,7 +89,7 @@ const char *unused_path(sb_arena *arena, const char *stem, const char *extension
 
 SB_NEVER_NULL const char *counts_text(sb_arena *arena, const frame_counts *counts);
 
-// A notice, which a window's player also prints.
+// Shows a notice over the picture. With a window, it is also printed.
 void player_say(player *p, const char *format, ...) SB_PRINTF(2, 3);
-// Tells of the diagnostics that have come since the last call.
+// Reports the diagnostics that have come since the last call.
 void player_report(player *p);

@@ -11,7 +11,7 @@ typedef enum coverage { OPAQUE, CUT_OUT, OPAQUE_TEXELS, TRANSLUCENT_TEXELS, TRAN
 
 // A node's pose as scene.glsl takes it.
 typedef struct gpu_instance {
-    float rows[3][4]; // from the mesh to the view; worked out in doubles, so a place 20 km out does not tremble
+    float rows[3][4]; // mesh to view space; computed in doubles, so a mesh 20 km out does not jitter
     float color[4];
     float uv_offset[2], emission, node;
 } gpu_instance;
@@ -23,13 +23,13 @@ typedef struct item {
     sb_primitive primitive;
     coverage covers;
     bool reversed;
-    double order[2]; // lowest first; ties keep the order of nodes, parts and faces
+    double order[2]; // the sort key, lowest first; ties keep the order of nodes, parts and faces
 } item;
 typedef SB_ARRAY(item) items;
 
 typedef struct queue {
     SB_ARRAY(gpu_instance) instances;
-    items solid;   // equal parts of equal meshes are neighbours
+    items solid;   // equal parts of equal meshes are adjacent, for instancing
     items blended; // from back to front
     double near_m; // nothing in view is nearer
     uint64_t triangles;

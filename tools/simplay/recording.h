@@ -1,4 +1,4 @@
-// What was done to the inputs, and when: a drive in the making.
+// Records the changes to the inputs with their times, to be saved as a drive.
 #pragma once
 
 #include "base/bytes.h"
@@ -17,7 +17,7 @@ typedef struct recording {
 } recording;
 
 recording *recording_new(sb_arena *arena);
-// Times never fall.
+// `t_s` may not decrease from one call to the next.
 void recording_add(recording *recorded, double t_s, const char *input, double value);
-// As a CSV file for --drive, which lasts at least `length_s`.
+// The recording as a CSV file for --drive, which lasts at least `length_s`.
 sb_bytes recording_csv(const recording *recorded, sb_arena *arena, double length_s);

@@ -9,7 +9,7 @@ typedef struct renderer renderer;
 typedef struct look {
     double darkness;
     double sun_yaw_rad;        // which side the sun is on, as a camera's yaw
-    sb_vec3 shadow_centre;     // of the ball within which the sun casts shadows
+    sb_vec3 shadow_centre;     // of the sphere within which the sun casts shadows
     double shadow_radius_m;    // 0 for none
     const sb_vec3 *background; // NULL for the sky
     const sb_rgba *tints;      // NULL, or for each node a colour to draw it in
@@ -23,14 +23,14 @@ typedef struct frame_counts {
     uint32_t textures, compressed_textures;
 } frame_counts;
 
-// Puts the model on the GPU until `arena` dies. `diags` gets damaged images as warnings about `file`, and later any
-// shader that the driver refuses.
+// Uploads the model to the GPU, where it stays until `arena` is freed. `diags` gets damaged images as warnings about
+// `file`, and later any shader that fails to compile.
 renderer *renderer_new(sb_arena *arena, const opengl *gl, const sb_model *model, const char *file, sb_diags *diags);
 
 // `target` has a depth buffer.
 frame_counts renderer_draw(renderer *r, sb_instance *instance, const view *seen, const look *style,
                            const surface *target);
 
-// The node in the middle of `seen`, which should be cropped to one pixel, and the point on it; or SB_NONE.
-// What is cut out or more than half clear is seen through.
+// Picks the node in the middle of `seen`, which should be cropped to one pixel, and the point on it; or SB_NONE. Texels
+// that are cut out or more than half transparent are ignored.
 uint32_t renderer_pick(renderer *r, sb_instance *instance, const view *seen, double darkness, sb_vec3 *point);

@@ -6,8 +6,8 @@
 
 typedef struct texture {
     GLuint name;         // 0 if the image could not be decoded
-    sb_alpha_mode alpha; // what its texels demand
-    bool compressed;     // the GPU took its blocks as they are
+    sb_alpha_mode alpha; // the alpha mode that its texels need
+    bool compressed;     // it was uploaded block-compressed
 } texture;
 
 // One for each of the scene's images. A damaged one gets a warning about `file`, and its faces are drawn untextured.

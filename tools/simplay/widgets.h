@@ -1,5 +1,5 @@
-// Immediate-mode widgets. One pass over them both draws them and hands them one event; nothing is kept between passes
-// but which of them has the pointer or the keyboard.
+// Immediate-mode widgets. One pass both draws them and hands them one event. The only state between passes is which
+// widget has the pointer or the keyboard.
 #pragma once
 
 #include "simplay/canvas.h"
@@ -32,7 +32,7 @@ bool ui_points_at(const ui *u, rect box);
 // Whether this pass's event is that button going down within the box.
 bool ui_clicked(const ui *u, rect box, int button);
 
-// `name` tells a widget from all others, from one pass to the next. These return whether the user acted.
+// `name` identifies a widget from one pass to the next. These return whether the user acted.
 
 bool ui_button(ui *u, rect box, const char *label, bool lit);
 bool ui_list_item(ui *u, rect box, const char *label, bool lit);

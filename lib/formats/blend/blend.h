@@ -1,4 +1,4 @@
-// What the files of the .blend reader share. It describes one scene as a brick file's tree, and adds the meshes.
+// The .blend reader's shared state. The reader describes one Blender scene as a brick file's tree, and adds the meshes.
 #pragma once
 
 #include "base/color.h"
@@ -9,7 +9,7 @@
 typedef struct sb_blend_object {
     sb_sdna_record record;
     const char *name;
-    uint32_t instance; // the object that it is a copy for, or SB_NONE
+    uint32_t instance; // the object that instances its group, or SB_NONE
     uint32_t parent;   // in the description
     bool is_template;
     sb_indices children;
@@ -17,7 +17,7 @@ typedef struct sb_blend_object {
 
 typedef struct sb_blend_library {
     sb_sdna_file *file; // NULL if it cannot be read
-    sb_map names;       // with their two-letter codes, to `items`
+    sb_map names;       // from a name with its two-letter code to `items`
     sb_records items;
 } sb_blend_library;
 
@@ -37,10 +37,10 @@ typedef struct sb_blend {
     sb_map object_names;
 
     sb_brick_looks looks;
-    sb_map meshes, mesh_names; // the first by mesh and materials, to `look_names`
+    sb_map meshes, mesh_names; // `meshes` maps a mesh and materials to `look_names`
     sb_names look_names;
-    sb_map images;          // by record, to the scene's number plus 1
-    uint64_t cutting_steps; // left for concave faces
+    sb_map images;          // from a record to the scene's image index plus 1
+    uint64_t cutting_steps; // the remaining budget for triangulating concave faces
 
     sb_map action_numbers, action_names; // the first by record, to `actions`
     SB_ARRAY(sb_xml) actions;
@@ -57,7 +57,8 @@ typedef struct sb_blend {
 SB_NEVER_NULL const char *sb_blend_name(sb_sdna_record record);
 // A name that a brick file can hold: not empty, and without slashes or control characters.
 SB_NEVER_NULL char *sb_blend_plain_name(sb_blend *blend, const char *name);
-// The record if it is of that type. A stub for one in another file gives that one, or a warning and the empty record.
+// Returns the record if it is of that type. A record that is linked from another file is resolved there; if that fails,
+// the result is a warning and the empty record.
 sb_sdna_record sb_blend_resolve(sb_blend *blend, sb_sdna_record record, const char *type);
 static inline sb_sdna_record sb_blend_follow(sb_blend *blend, sb_sdna_record record, const char *field,
                                              const char *type) {
@@ -70,7 +71,8 @@ const char *sb_blend_find_file(sb_blend *blend, sb_sdna_record record, const cha
 sb_vec3 sb_blend_vector(sb_sdna_record record, const char *field);
 
 // blend.c
-// The object that a record means to the object `from`: of the same group instance if there is one. Or SB_NONE.
+// The object that a record refers to as seen from the object `from`, or SB_NONE. A member of the same group instance is
+// preferred.
 uint32_t sb_blend_object_for(const sb_blend *blend, uint32_t from, sb_sdna_record record);
 
 // meshes.c
@@ -80,17 +82,17 @@ const char *sb_blend_look(sb_blend *blend, sb_sdna_record object, sb_sdna_record
 // materials.c
 typedef struct sb_blend_surface {
     uint32_t material; // the scene's
-    bool painted;      // vertex colours count
+    bool painted;      // it uses vertex colours
     double uv_scale[2], uv_offset[2];
 } sb_blend_surface;
 // `face` holds a face's own image and mode, and may be empty like `material`.
 sb_blend_surface sb_blend_surface_of(sb_blend *blend, sb_sdna_record material, sb_sdna_record face, bool has_uvs,
                                      bool has_colors, bool white);
 sb_sdna_record sb_blend_material_in(sb_blend *blend, sb_sdna_record object, sb_sdna_record mesh, uint32_t slot);
-// The object's one plain material, if its actions change that one's colour. The material is then white, and the
-// object has its colour.
+// Returns the object's only plain material if actions animate that material's colour. The material is then made white,
+// and its colour moves to the object.
 sb_sdna_record sb_blend_animated_material(sb_blend *blend, sb_sdna_record object, sb_sdna_record mesh);
-// Whether any of the object's materials shows its colour.
+// Whether any of the object's materials uses the object colour.
 bool sb_blend_shows_color(sb_blend *blend, sb_sdna_record object, sb_sdna_record mesh);
 
 // actions.c
@@ -100,7 +102,7 @@ const char *sb_blend_action(sb_blend *blend, sb_sdna_record action);
 bool sb_blend_plays_material(sb_blend *blend, sb_sdna_record object);
 
 // logic.c
-// Names every brick, and turns the links from sensors round. It comes before sb_blend_describe_logic().
+// Names every brick, and inverts the links from sensors to controllers. Call it before sb_blend_describe_logic().
 void sb_blend_survey_bricks(sb_blend *blend);
 void sb_blend_describe_logic(sb_blend *blend, uint32_t object, sb_xml *element);
 

@@ -1,12 +1,12 @@
-// Cutting a polygon, which may be concave and need not be flat, into triangles.
+// Triangulating a polygon, which may be concave and need not be planar.
 #pragma once
 
 #include "base/arena.h"
 #include "base/geometry.h"
 
-// Newell's, which is right for concave polygons too. It is of unit length.
+// The unit normal by Newell's method, which is right for concave polygons too.
 sb_vec3 sb_polygon_normal(const sb_vec3 *corners, uint32_t count);
 
-// Appends count - 2 triangles, as numbers of corners. `steps` is what a whole file may still spend on concave
-// polygons, since each takes quadratic time; once it is 0 they are cut as if they were convex.
+// Appends count - 2 triangles, as indices into `corners`. Concave polygons take quadratic time, so `steps` is the whole
+// file's remaining budget for them; once it is 0 they are triangulated as if they were convex.
 void sb_polygon_cut(sb_arena *arena, const sb_vec3 *corners, uint32_t count, uint64_t *steps, sb_indices *triangles);

@@ -1,7 +1,7 @@
 // A .blend file as structs whose fields are found by name, through the catalogue (SDNA) that the file carries.
 //
-// Nothing here fails on what a field holds: a missing field reads as 0, and a pointer to nowhere gives the empty
-// record, every field of which is missing.
+// No accessor fails on bad data: a missing field reads as 0, and a dangling pointer gives the empty record, every field
+// of which is missing.
 #pragma once
 
 #include "base/diag.h"
@@ -39,7 +39,7 @@ struct sb_sdna_file {
     sb_map addresses; // to blocks
     SB_ARRAY(sb_sdna_struct) structs;
     uint64_t steps_left;
-    bool tangled; // they ran out, or a list is a ring
+    bool tangled; // the step budget ran out, or a list is circular
 };
 
 typedef struct sb_sdna_fault {
@@ -48,21 +48,21 @@ typedef struct sb_sdna_fault {
     const char *message;
 } sb_sdna_fault;
 
-// Takes a plain or gzipped file of a Blender before 2.80. Returns NULL with the reason in `fault`.
+// Opens a plain or gzipped file from a Blender before 2.80. Returns NULL with the reason in `fault`.
 sb_sdna_file *sb_sdna_open(sb_arena *arena, const char *path, sb_bytes bytes, sb_sdna_fault *fault);
 
 // The first struct of each block with that code, such as "OB".
 sb_records sb_sdna_all(sb_sdna_file *file, const char *code);
 
-// Counts a step along a list or an array. In a damaged file everything may share one long list, so the steps are
-// limited in proportion to the file. Returns false once it is tangled.
+// Charges one step along a list or an array to the file's budget. In a damaged file everything may share one long list,
+// so the budget is in proportion to the file's size. Returns false once the file is `tangled`.
 bool sb_sdna_step(sb_sdna_file *file);
 
 bool sb_record_is(sb_sdna_record record, const char *type);
 bool sb_record_has(sb_sdna_record record, const char *name);
-// Its place in the unpacked file.
+// The record's location in the unpacked file.
 sb_location sb_record_place(sb_sdna_record record);
-// How many structs there are from this one to the end of the block, and one of them; empty past the last.
+// The number of structs from this one to the end of its block, and one of them by index, which is empty past the last.
 uint32_t sb_record_count(sb_sdna_record record);
 sb_sdna_record sb_record_item(sb_sdna_record record, uint32_t index);
 
@@ -77,7 +77,7 @@ sb_bytes sb_record_bytes(sb_sdna_record record, const char *name);
 
 // A struct inside this one, or the one that a pointer leads to.
 sb_sdna_record sb_record_part(sb_sdna_record record, const char *name);
-// What an element of an array of pointers leads to, whether that array is the field or is pointed at by it.
+// The target of one element of an array of pointers. The field may be that array, or point to it.
 sb_sdna_record sb_record_pointee(sb_sdna_record record, const char *name, uint32_t index);
 // The elements of a ListBase.
 sb_records sb_record_list(sb_sdna_record record, const char *name);

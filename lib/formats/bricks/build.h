@@ -1,4 +1,5 @@
-// From a description of objects and bricks to an asset with a bricks machine, and what the files that do that share.
+// Builds an asset with a bricks machine from a description of objects and bricks. This is the state that build*.c
+// share.
 #pragma once
 
 #include "formats/bricks/elements.h"
@@ -15,7 +16,7 @@
 #define SB_BRICK_KEYS_OF_COUNTS                                                                                        \
     { "bricks.sensors", "bricks.controllers", "bricks.actuators" }
 
-// What an object can show: a mesh in the description's own axes, or an asset. Both may be SB_NONE.
+// An object's appearance: a mesh in the description's own axes, or an asset. Both may be SB_NONE.
 typedef struct sb_brick_look {
     uint32_t mesh, asset;
     sb_box box;
@@ -34,9 +35,9 @@ void sb_brick_looks_add(sb_brick_looks *looks, const sb_scene *scene, const char
 uint32_t sb_bricks_build(sb_importer *importer, sb_arena *arena, const sb_xml *root, const char *path,
                          sb_brick_looks *looks, const uint32_t *counts);
 
-// ---- The rest is among build*.c
+// ---- Internal to build*.c
 
-// What bricks may do to an object.
+// Flags for the ways in which bricks may change an object.
 enum {
     SB_MAY_MOVE = 1,
     SB_MAY_REPARENT = 2,
@@ -49,11 +50,11 @@ enum {
 };
 
 typedef struct sb_brick_named_property {
-    const char *name; // NULL for the memory of a sensor
+    const char *name; // NULL for a sensor's hidden copy of a property
     sb_brick_property data;
 } sb_brick_named_property;
 
-// An <object>. Each is followed by all that lie below it.
+// An <object> element. Prototypes are in pre-order, so each is followed by its descendants.
 typedef struct sb_brick_prototype {
     const sb_xml *element;
     const char *name;
@@ -64,9 +65,9 @@ typedef struct sb_brick_prototype {
     uint32_t pool;   // or SB_NONE
 
     const sb_xml *lists[SB_BRICK_CATEGORIES]; // <sensors> and the like, or empty elements
-    sb_map names[SB_BRICK_CATEGORIES];        // to a place in the list
+    sb_map names[SB_BRICK_CATEGORIES];        // from a name to its index in the list
     SB_ARRAY(sb_brick_named_property) properties;
-    uint32_t first_memory; // among the properties: one for each sensor that looks for a change
+    uint32_t first_memory; // the first hidden property: each `changed` sensor has one
     sb_names looks;        // the first is its own, and may be empty
     sb_map look_numbers;
 } sb_brick_prototype;
@@ -74,10 +75,10 @@ typedef struct sb_brick_prototype {
 // One of the machine's objects.
 typedef struct sb_brick_copy {
     const sb_brick_prototype *prototype;
-    uint32_t root, first; // in a pool: the prototype at the top of its copy, and that one's object; otherwise SB_NONE
-    bool repeated;        // an earlier copy has had the warnings
-    bool unused;          // nothing adds it
-    uint32_t may;         // with what its ancestors pass down
+    uint32_t root, first; // in a pool, the copy's root prototype and that root's object; otherwise SB_NONE
+    bool repeated;        // its warnings were reported for an earlier copy
+    bool unused;          // no actuator adds it
+    uint32_t may;         // how bricks may change it, inherited flags included
     bool world_moves;
     const char *name;
     sb_affine frame, world; // at rest
@@ -86,9 +87,9 @@ typedef struct sb_brick_copy {
 
 typedef struct sb_brick_action_use {
     const sb_xml *element;
-    uint32_t may;       // what playing it does
-    double first, last; // its keys' frames
-    sb_indices players; // objects
+    uint32_t may;       // how playing it changes an object
+    double first, last; // the frames of its first and last key
+    sb_indices players; // the objects that play it
 } sb_brick_action_use;
 
 typedef struct sb_bricks_builder {
@@ -103,17 +104,18 @@ typedef struct sb_bricks_builder {
     bool z_up;
 
     SB_ARRAY(sb_brick_prototype) prototypes;
-    SB_ARRAY(sb_brick_copy) copies; // beside `data.objects`
+    SB_ARRAY(sb_brick_copy) copies; // parallel to `data.objects`
     SB_ARRAY(sb_brick_action_use) actions;
     sb_map prototype_names, action_names, node_names, variable_names;
-    sb_map mailboxes, generators, actor_sets, bound; // each by whatever tells two apart
-    sb_map sent, posted;                             // subjects
+    sb_map mailboxes, generators, actor_sets, bound; // each maps a key to the shared item
+    sb_map sent, posted;                             // sets of message subjects
 } sb_bricks_builder;
 
 // build.c
 // The prototype that an attribute names; or SB_NONE, after a warning.
 uint32_t sb_brick_prototype_find(sb_bricks_builder *b, const sb_xml *element, sb_str name);
-// That prototype's object as `from` sees it: of the same copy if there is one. SB_NONE for a template outside it.
+// The object of that prototype as seen from the object `from`, preferring one of the same copy. Returns SB_NONE for a
+// template outside that copy.
 uint32_t sb_brick_object_seen_from(const sb_bricks_builder *b, uint32_t from, uint32_t prototype);
 // The machine's index for one of an object's properties or bricks, or SB_NONE.
 uint32_t sb_brick_find(const sb_bricks_builder *b, uint32_t object, sb_brick_category list, sb_str name);
@@ -127,7 +129,8 @@ uint32_t sb_build_variable(sb_bricks_builder *b, const char *name, double initia
 // The signal of that name that the host sets, added if it is new; and the same for an input from 0 to 1.
 uint32_t sb_build_host_signal(sb_bricks_builder *b, sb_signal like);
 sb_formula sb_build_input(sb_bricks_builder *b, const char *name, sb_control control);
-// A formula in our dialect, where `object/signal` watches a placed asset. It is empty after a warning.
+// Parses an attribute as a formula in simbake's dialect, where `object/signal` watches a placed asset. Returns the
+// empty formula after a warning.
 sb_formula sb_build_formula(sb_bricks_builder *b, const sb_xml *element, const char *attribute);
 // The variable that feeds the input that a <set> names, or SB_NONE after a warning.
 uint32_t sb_build_setter(sb_bricks_builder *b, uint32_t object, const sb_xml *element);
@@ -138,7 +141,7 @@ void sb_build_sensors(sb_bricks_builder *b, uint32_t object);
 void sb_build_controllers(sb_bricks_builder *b, uint32_t object);
 void sb_build_actuators(sb_bricks_builder *b, uint32_t object);
 uint32_t sb_build_mailbox(sb_bricks_builder *b, const char *address, const char *subject);
-// Copies of an object share a brick's generator.
+// The random generator of a brick. All copies of an object share it.
 uint32_t sb_build_generator(sb_bricks_builder *b, const sb_xml *brick);
 
 // build_actions.c

@@ -1,5 +1,5 @@
-// The one description of objects and bricks is the tree of a brick file, as pipelines/bricks.rng defines it. These read
-// such a tree, make one, and print it.
+// Objects and bricks are always described by the XML tree of a brick file, as pipelines/bricks.rng defines it. These
+// functions read such a tree, make one, and print it.
 #pragma once
 
 #include "base/bytes.h"
@@ -9,12 +9,12 @@
 // ---- Reading attributes. An absent one gives the default, and no number is so large that products overflow.
 
 bool sb_attribute_flag(const sb_xml *element, const char *name, bool fallback);
-// Reads as many of `count` numbers as there are, and leaves the rest.
+// Reads up to `count` numbers. Those that are missing keep their values.
 void sb_attribute_numbers(const sb_xml *element, const char *name, double *numbers, size_t count);
 double sb_attribute_number(const sb_xml *element, const char *name, double fallback);
 uint32_t sb_attribute_count(const sb_xml *element, const char *name, uint32_t fallback);
 sb_vec3 sb_attribute_vector(const sb_xml *element, const char *name, sb_vec3 fallback);
-// The place of the value among `words`, which have spaces between them.
+// The index of the attribute's value in `words`, a space-separated list.
 uint32_t sb_attribute_choice(const sb_xml *element, const char *name, const char *words, uint32_t fallback);
 // Whether the value is this one word.
 bool sb_attribute_is(const sb_xml *element, const char *name, const char *word);
@@ -23,7 +23,7 @@ uint32_t sb_attribute_states(const sb_xml *element, const char *name, uint32_t f
 
 // Takes the next word off a list. Returns false at its end.
 bool sb_word_take(sb_str *list, sb_str *word);
-// The place of `word` among `words`, or SB_NONE.
+// The index of `word` in the space-separated list `words`, or SB_NONE.
 uint32_t sb_word_find(const char *words, sb_str word);
 // A name as it stands in a list of links: with `_` for each blank.
 SB_NEVER_NULL char *sb_link_name(sb_arena *arena, sb_str name);
@@ -39,15 +39,15 @@ SB_NEVER_NULL char *sb_link_name(sb_arena *arena, sb_str name);
 static inline sb_xml sb_element(const char *name, sb_location where) {
     return (sb_xml){.name = name, .text = "", .where = where};
 }
-// Leaves out a NULL or empty value.
+// Sets an attribute, unless the value is NULL or empty.
 void sb_element_set(sb_arena *arena, sb_xml *element, const char *name, const char *value);
-// With a float's precision.
+// Sets an attribute to numbers, printed with a float's precision.
 void sb_element_set_numbers(sb_arena *arena, sb_xml *element, const char *name, const double *numbers, size_t count);
 void sb_element_set_number(sb_arena *arena, sb_xml *element, const char *name, double number);
-// Leaves out a vector that equals `unless`.
+// Sets an attribute to a vector, unless that equals `unless`.
 void sb_element_set_vector(sb_arena *arena, sb_xml *element, const char *name, sb_vec3 vector, sb_vec3 unless);
 void sb_element_set_states(sb_arena *arena, sb_xml *element, const char *name, uint32_t mask);
-// The word at that place of `words`. Returns false if there is none.
+// Sets an attribute to the word at that index of `words`. Returns false if there is none.
 bool sb_element_set_choice(sb_arena *arena, sb_xml *element, const char *name, const char *words, int64_t place);
 
 // Writes the tree as indented XML.

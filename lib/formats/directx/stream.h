@@ -16,9 +16,9 @@ typedef struct sb_x_stream {
     const char *line_start;
 
     uint32_t float_bytes; // in binary
-    uint32_t list_left;   // numbers of the list that `at` is in
+    uint32_t list_left;   // the numbers left in the current list
     bool list_of_floats;
-    bool damaged; // at a token that does not exist; the stream ends there
+    bool damaged; // an unknown token was met; the stream ends there
 } sb_x_stream;
 
 typedef struct sb_x_block {
@@ -31,17 +31,17 @@ bool sb_x_has_header(sb_str data);
 // Opens a file that has the header, unpacking it into `arena` if need be. Returns NULL, or what is wrong with it.
 const char *sb_x_open(sb_arena *arena, const char *file, sb_str data, sb_x_stream *stream);
 
-// Opens the next block that is inside `depth` others, passing over whatever is unread before it. Returns false once the
-// block round it, or the file, has ended. A reference has no content.
+// Opens the next block at nesting level `depth`, skipping whatever is unread before it. Returns false once the
+// enclosing block, or the file, has ended. A reference has no content.
 bool sb_x_next_block(sb_x_stream *stream, uint32_t depth, sb_x_block *block);
 
-// These take nothing, and return false, if something else comes next.
+// These consume nothing, and return false, if the next token is of another kind.
 bool sb_x_number(sb_x_stream *stream, double *value);
 bool sb_x_string(sb_x_stream *stream, sb_str *text);
 
 sb_location sb_x_here(const sb_x_stream *stream);
 
-// ---- Short cuts to sb_x_number() for plain text. Where they return false, that is still to be tried.
+// ---- Fast paths of sb_x_number() for plain text. If one returns false, fall back on that function.
 
 static inline bool sb_x_reach_plain_number(sb_x_stream *x) {
     if (x->binary)

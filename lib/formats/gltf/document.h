@@ -53,14 +53,14 @@ typedef struct gltf_document {
     uint32_t unpacked_size; // of the buffer that compressed views stand for; 0 if there are none
     bool uses[GLTF_EXTENSION_COUNT];
     sb_names variants;    // of KHR_materials_variants
-    uint32_t scene_nodes; // the first so many nodes are the scene's
+    uint32_t scene_nodes; // the document's first this many nodes belong to the scene
 } gltf_document;
 
 SB_NEVER_NULL gltf_document *sb_gltf_document_new(sb_arena *arena);
 
 // Opens the next object of a list, for the caller to fill in and end. Its index is the list's count before the call.
 sb_json *sb_gltf_begin(gltf_document *document, gltf_list_name list);
-// Opens `extensions` and this one, which now counts as used; end both with sb_gltf_end_extension().
+// Opens `extensions` and one extension's object, and marks that extension as used. sb_gltf_end_extension() closes both.
 void sb_gltf_extension(gltf_document *document, sb_json *json, gltf_extension extension);
 void sb_gltf_end_extension(sb_json *json);
 // Opens one of several, inside an `extensions` that is open already.

@@ -1,4 +1,4 @@
-// What the reader and the writer both know of glTF.
+// The glTF constants and helpers that the reader and the writer share.
 #pragma once
 
 #include "base/color.h"
@@ -66,7 +66,7 @@ void sb_gltf_copy_native_fields(sb_material *to, const sb_material *from);
 // The name of an empty node that our writer puts first in a file with pointer channels.
 #define GLTF_POINTER_SINK "pointer_sink"
 
-// Finite as a float, with room left for arithmetic; and never -0.
+// Clamps a value so that it is finite as a float, with headroom for arithmetic. The result is never -0.
 static inline double gltf_bounded(double value) {
     return sb_clamp(value, -1e30, 1e30) + 0.0;
 }

@@ -27,7 +27,7 @@ typedef enum gltf_property {
     GLTF_EMISSIVE,
 } gltf_property;
 
-// Checked against its buffer: every element can be read.
+// An accessor that has been checked against its buffer, so that every element can be read.
 typedef struct gltf_array {
     const uint8_t *data;
     size_t stride;
@@ -64,7 +64,7 @@ typedef struct gltf_node {
     uint32_t parent;        // or SB_NONE
     sb_indices children;
     bool in_scene;
-    bool in_copy; // of an asset that another node describes
+    bool in_copy; // it lies in a copy of an asset that another node describes
     sb_vec3 translation, scale;
     sb_quat rotation;
     sb_affine local, world;
@@ -74,7 +74,7 @@ typedef struct gltf_node {
     uint32_t placement; // the nearest ancestor that stands for one, or SB_NONE
     uint64_t content;   // within a placement, a hash of all below the node: equal for two copies that are still alike
     uint32_t root;      // the nearest ancestor that our writer made as the root of a file, or SB_NONE
-    uint32_t asset;     // that it describes, once that is read
+    uint32_t asset;     // the asset that it describes, once that is read
     bool reading;
 } gltf_node;
 
@@ -102,7 +102,7 @@ typedef struct gltf_material {
 
 typedef struct gltf_reader {
     sb_importer *importer;
-    sb_arena *arena; // dies with the file
+    sb_arena *arena; // freed when the file has been read
     sb_scene *scene;
     sb_diags *diags;
     const char *path;
@@ -123,7 +123,7 @@ typedef struct gltf_reader {
     sb_bytes *unpacked_views; // for each buffer view that is compressed, once it is decoded
     sb_indices places;        // scratch for read_meshes.c
     uint64_t mesh_uses;
-    uint64_t elements, keys, ids, instances; // made so far; a small file can name the same data any number of times
+    uint64_t elements, keys, ids, instances; // counted, since a small file can reuse its data without limit
 } gltf_reader;
 
 uint32_t sb_gltf_read(sb_importer *importer, const char *path);
@@ -139,7 +139,7 @@ double sb_gltf_number(const sb_datum *value, double otherwise);
 bool sb_gltf_numbers(const sb_datum *value, double *out, size_t count);
 // The object of one of the document's lists that `index` names. If there is none, warns unless `index` is NULL.
 const sb_datum *sb_gltf_item(gltf_reader *r, const char *list, const sb_datum *index);
-// Its `name`, or else such as "node12".
+// The object's `name`, or else a generated one such as "node12".
 SB_NEVER_NULL const char *sb_gltf_name(gltf_reader *r, const sb_datum *object, const char *kind, uint32_t index);
 // What our writer left in an object's `extras`, or NULL.
 const sb_datum *sb_gltf_ours(gltf_reader *r, const sb_datum *object);
@@ -197,7 +197,8 @@ bool sb_gltf_brightest(const gltf_tracks *tracks, double color[3]);
 
 // ---- read_behaviour.c
 
-// Where an item of an asset's list goes once they are all read: Blender sorts the nodes that carry them by name.
+// The sort key that restores an item's place in its asset's list, since Blender sorts the nodes that carry the items by
+// name.
 typedef struct gltf_rank {
     int64_t order;
     uint32_t index;
@@ -210,16 +211,16 @@ typedef struct gltf_skinned {
     uint32_t holder; // the asset's node that has the mesh
 } gltf_skinned;
 
-// An asset being put together. Items without a rank are not ours, and go first.
+// An asset being assembled. Items without a rank were not written by simbake, and go first.
 typedef struct gltf_assembly {
     sb_builder builder;
     gltf_ranks drivers, views, placements;
-    sb_map driver_orders; // that have been seen, to tell a node that was duplicated
+    sb_map driver_orders; // the ranks seen so far, to detect a duplicated node
     uint32_t duplicates;
     sb_map nodes_read; // from the document's to the asset's, in a file that has skins
     SB_ARRAY(gltf_skinned) skinned;
     bool *id_taken;
-    uint32_t id_count; // the nodes that machines know by number, which exist from the start
+    uint32_t id_count; // the nodes that machines refer to by index, which are created first
 } gltf_assembly;
 
 // `ours` may be NULL, and otherwise has an "asset".
@@ -228,7 +229,7 @@ gltf_assembly sb_gltf_begin_asset(gltf_reader *r, const char *name, const sb_dat
 uint32_t sb_gltf_add_node(gltf_reader *r, gltf_assembly *a, const gltf_node *node, const char *name, uint32_t parent);
 // `ours` may be NULL, and otherwise has a "placement".
 void sb_gltf_add_placement(gltf_reader *r, gltf_assembly *a, const sb_datum *ours, uint32_t node, uint32_t asset);
-// Returns SB_NONE, with an error, if what the extras say does not hold together.
+// Returns SB_NONE, with an error, if the extras are inconsistent.
 uint32_t sb_gltf_finish_asset(gltf_reader *r, gltf_assembly *a);
 
 // ---- read_skins.c
@@ -243,7 +244,7 @@ void sb_gltf_bind_skins(gltf_reader *r, gltf_assembly *a);
 
 // ---- read_edits.c
 
-// Whether somebody has changed a transform that we wrote as `from`.
+// Whether an editor has changed a node's transform, which simbake wrote as `from`.
 bool sb_gltf_was_moved(const gltf_node *node, const sb_affine *from);
 // A part's rest transform: the exact one in its extras, if it has one and has not been moved.
 sb_affine sb_gltf_rest(const gltf_reader *r, const gltf_node *node);

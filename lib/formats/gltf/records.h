@@ -1,7 +1,7 @@
-// The structs of scene.h as JSON, by their schemas, so that `extras` keeps up with whatever they gain.
+// The structs of scene.h as JSON, driven by their schemas, so that new fields reach `extras` with no code here.
 //
 // A record is an object without the fields that are zero. A formula is text, a blob is Base64, and a driver's channel
-// goes by its name.
+// is written as its name.
 #pragma once
 
 #include "builder/builder.h"
@@ -17,7 +17,7 @@ void sb_put_fields(sb_json *json, const sb_schema *schema, const void *record, c
 typedef struct sb_field_reader {
     sb_arena *arena;     // for the result
     sb_builder *builder; // for formulas; with NULL they are left empty
-    sb_diags *diags;     // for their faults
+    sb_diags *diags;     // for the formulas' errors
     sb_location where;
     const char *fault; // the first field that was wrong
 } sb_field_reader;

@@ -11,7 +11,7 @@
 #include "formats/gltf/document.h"
 #include "sample/tracks.h"
 
-// A mesh as some node draws it. These two are keys of maps, so they have no padding.
+// A mesh as some node draws it. This struct and the next are keys of maps, so they have no padding.
 typedef struct gltf_mesh_instance {
     uint32_t mesh;
     uint32_t placed;  // the first placed asset with the same material overrides
@@ -32,7 +32,7 @@ typedef struct gltf_material_instance {
 
 // Where a track's keys go.
 typedef struct gltf_target {
-    uint32_t node;        // for a frame, the first of neighbours; SB_NONE if the keys are not used
+    uint32_t node;        // for a frame track, the first of consecutive nodes; SB_NONE if the keys are not used
     sb_vec3 scale;        // of that node while it is shown
     sb_indices materials; // for a look
 } gltf_target;
@@ -40,8 +40,8 @@ typedef struct gltf_target {
 // A placed asset is described in `extras` only if it is the first of its kind: of its asset with its overrides.
 typedef struct gltf_placed {
     uint32_t overridden_like; // the first placed asset with the same material overrides
-    uint32_t kind;            // the first with the same asset too
-    bool placed;              // its parent is described, so its placement is
+    uint32_t kind;            // the first copy that also has the same asset
+    bool placed;              // its parent is described in extras, so its placement is too
     bool described;
 } gltf_placed;
 
@@ -53,10 +53,10 @@ typedef struct gltf_writer {
     const sb_recording *recording;
     double run_s;
     const char **clip_names; // for each clip
-    bool pointers;           // and with them KHR_node_visibility
+    bool pointers;           // use KHR_animation_pointer, and with it KHR_node_visibility
     bool shows_hidden;       // no part is ever hidden, so that an editor can get at each
     bool separate;           // a .gltf, with files beside it
-    const char *stem;        // of their names
+    const char *stem;        // of those files' names
 
     gltf_document *document;
 
@@ -156,7 +156,7 @@ void sb_gltf_write_images(gltf_writer *w);
 // ---- write_extras.c: text for sb_gltf_extras()
 
 const char *sb_gltf_asset_extras(gltf_writer *w, const sb_placed_asset *placed);
-// How the document has one of the model's nodes.
+// The glTF node at the head of the chain that stands for one of the model's nodes.
 typedef struct gltf_head {
     const char *name;
     bool keep_rest; // its own transform is not all of the rest transform, or an editor may lose it

@@ -1,17 +1,17 @@
-// Running the helper.
+// Running the helper process, simbake-assimp.
 #pragma once
 
 #include "formats/format.h"
 
-// A temporary folder to trade files in.
+// One use of the helper, with a temporary folder in which to exchange files.
 typedef struct sb_assimp_job {
-    sb_arena *arena; // the folder goes when this does
+    sb_arena *arena; // freeing it removes the folder
     const sb_options *options;
     const char *folder;
-    uint64_t bytes;      // given so far, which the time limit grows with
+    uint64_t bytes;      // the input so far; the time limit grows with it
     const char *problem; // after a failure
     const char *wanted;  // the side file that the last run asked for, or NULL
-    const char *missed;  // the last one that could not be given, or NULL
+    const char *missed;  // the last side file that could not be supplied, or NULL
     const char *library; // that does the work, for messages
     const char *losses;  // what a run that succeeded left out, a line each
 } sb_assimp_job;

@@ -1,4 +1,4 @@
-// A ship made into an asset. build.c adds what can be seen and the clips, behaviour.c the machine that plays them.
+// Builds an asset from a ship. build.c adds the geometry and the clips, behaviour.c the machine that plays them.
 #pragma once
 
 #include "formats/homeworld/script.h"
@@ -11,16 +11,16 @@ typedef struct sb_hw_build {
     sb_diags *diags;
     const sb_hw_script *script;
     const sb_hw_rules *rules; // NULL for the game's own
-    sb_str stems[2];          // of the model and of the script: what the handlers' prefix should be
-    sb_states_data machine;   // its maps of names are kept up as it is filled in
-    uint32_t known_states;    // so many come first that the game has, by its own rules or the mod's
+    sb_str stems[2];          // of the model and of the script; the handlers' prefix should be one
+    sb_states_data machine;   // its name maps are updated as it is filled in
+    uint32_t known_states;    // the first this many states come from the game's or the mod's rules
     bool *handled;            // for each state, whether the script has a handler for it
 } sb_hw_build;
 
 // Fill in `ship`, `script`, `rules` and `stems` first. Returns the asset, or SB_NONE past a limit.
 uint32_t sb_hw_build_asset(sb_hw_build *b, const char *name);
 
-// behaviour.c. The states come before any joint, so that they head every list of signals; false means past a limit.
+// behaviour.c. States are added before any joint, so that they head every list of signals. Returns false past a limit.
 bool sb_hw_add_states(sb_hw_build *b);
 void sb_hw_add_machine(sb_hw_build *b);
 

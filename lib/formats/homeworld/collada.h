@@ -9,9 +9,9 @@ typedef SB_ARRAY(double) sb_dae_numbers;
 // An element with an id, and what has been made of it.
 typedef struct sb_dae_item {
     const sb_xml *element;
-    uint32_t made; // the joint of a node, the mesh of a geometry, the material of a material; or SB_NONE
+    uint32_t made; // its joint, mesh or material, by the element's kind; or SB_NONE
     bool read;
-    sb_dae_numbers numbers; // of a source
+    sb_dae_numbers numbers; // the content of a <source>
 } sb_dae_item;
 
 typedef struct sb_dae {
@@ -32,7 +32,7 @@ typedef struct sb_dae_source {
 
 // The element of this kind that `url` names, with or without a `#`; or NULL. `url` may be NULL.
 sb_dae_item *sb_dae_find(const sb_dae *dae, const char *kind, const char *url);
-// The numbers in an element's text. Words that are none count as 0, with a warning. `element` may be NULL.
+// The numbers in an element's text. A word that is no number counts as 0, with a warning. `element` may be NULL.
 sb_dae_numbers sb_dae_numbers_of(const sb_dae *dae, const sb_xml *element);
 // The first <input> of `parent` with this semantic, or NULL.
 const sb_xml *sb_dae_input(const sb_xml *parent, const char *semantic);

@@ -1,4 +1,4 @@
-// A .madState script: its text in Lua 5.4, and what can be told from its words without running it.
+// A .madState script: its text in Lua 5.4, and what a scan of its tokens finds without running it.
 #pragma once
 
 #include "formats/homeworld/dialect.h"
@@ -16,10 +16,10 @@ typedef enum sb_hw_mention_kind {
     SB_HW_STATE,
     SB_HW_JOINT,
     SB_HW_PARAMETER,
-    SB_HW_FUNCTION, // one that is called, and that nothing defines
+    SB_HW_FUNCTION, // a function that is called but never defined
 } sb_hw_mention_kind;
 
-// A name that the script spells out.
+// A name that appears literally in the script.
 typedef struct sb_hw_mention {
     sb_hw_mention_kind kind;
     const char *name;
@@ -38,10 +38,10 @@ typedef struct sb_hw_script {
 // Returns false, with an error, if the file cannot be read or does not compile. Compiled Lua is only a warning.
 bool sb_hw_read_script(sb_hw_ship *ship, const char *path, sb_hw_script *script);
 
-// Which states set and which clear each other: names, two at a time.
+// The pairs of states that set or clear each other, as lists of names taken two at a time.
 typedef struct sb_hw_rules {
     sb_names inclusive, exclusive;
 } sb_hw_rules;
 
-// Runs a mod's MeshAnimation.lua. Returns false, after saying why, if that is of no use.
+// Runs a mod's MeshAnimation.lua. Returns false, after saying why, if that file is unusable.
 bool sb_hw_read_rules(sb_hw_ship *ship, const char *path, sb_hw_rules *rules);

@@ -1,4 +1,4 @@
-// A ship as its files describe it, whichever of them it came from. Its space is already the scene's.
+// A ship as its files describe it, whatever their format. Its coordinates are already the scene's.
 #pragma once
 
 #include "formats/import.h"
@@ -16,12 +16,12 @@ typedef struct sb_hw_joint {
     double axis_rad[3]; // added to the rotation, whether or not a clip replaces that
 } sb_hw_joint;
 
-// A mesh at one level of detail. Parts of one name and joint take each other's place.
+// A mesh at one level of detail. Parts with the same name and joint are levels of one another.
 typedef struct sb_hw_part {
     const char *name;
     uint32_t joint, mesh, level;
     sb_affine transform;
-    bool close_up; // it goes with level 0, and nothing takes its place
+    bool close_up; // it is shown with level 0, and has no coarser level
 } sb_hw_part;
 
 typedef struct sb_hw_track {
@@ -30,7 +30,7 @@ typedef struct sb_hw_track {
     sb_curve curve; // on the ship's one timeline
 } sb_hw_track;
 
-// A window on the timeline.
+// A clip is a time range of the ship's timeline.
 typedef struct sb_hw_clip {
     const char *name;
     double start_s, end_s, loop_start_s, loop_end_s;
@@ -40,7 +40,7 @@ typedef struct sb_hw_clip {
 
 typedef struct sb_hw_ship {
     sb_importer *importer;
-    sb_arena *arena; // dies with the reading; meshes are the scene's
+    sb_arena *arena; // freed after reading; meshes live in the scene's arena
     SB_ARRAY(sb_hw_joint) joints;
     sb_map joint_names; // to the first of each, letter case aside
     SB_ARRAY(sb_hw_part) parts;
@@ -50,7 +50,7 @@ typedef struct sb_hw_ship {
     uint64_t key_count; // made so far
 } sb_hw_ship;
 
-// ---- Readers. Each reports as sb_import_refuse() does, and returns false, if the file is of no use.
+// ---- Readers. If the file is unusable, each reports as sb_import_refuse() does and returns false.
 
 bool sb_hw_read_mad(sb_hw_ship *ship, const char *path, sb_bytes bytes);
 bool sb_hw_read_hod(sb_hw_ship *ship, const char *path, sb_bytes bytes);
@@ -58,9 +58,9 @@ bool sb_hw_read_dae(sb_hw_ship *ship, const char *path, sb_bytes bytes);
 // Of a Remastered .hod only the joints can be read.
 bool sb_hw_hod_is_remastered(sb_bytes bytes);
 
-// ---- For them
+// ---- Helpers for the readers
 
-// At rest, with no transform.
+// A joint with the identity transform.
 sb_hw_joint sb_hw_joint_named(const char *name, uint32_t parent);
 uint32_t sb_hw_add_joint(sb_hw_ship *ship, sb_hw_joint joint);
 // The first joint, which is added if there is none.
@@ -72,7 +72,7 @@ bool sb_hw_afford_keys(sb_hw_ship *ship, uint64_t count, sb_location where);
 sb_curve sb_hw_keys_within(const sb_curve *curve, double from_s, double to_s);
 // Makes each cubic span that is straight into a linear one, which is exact and smaller.
 void sb_hw_straighten(sb_curve *curve);
-// Adds the mesh to the scene, with its vertices made sound. Returns SB_NONE if it has no faces.
+// Adds the mesh to the scene, after repairing invalid vertices. Returns SB_NONE if it has no faces.
 uint32_t sb_hw_add_mesh(sb_hw_ship *ship, sb_mesh mesh, sb_location where);
-// How a shader treats the alpha of its texture, which on solid hulls is a mask of another kind.
+// The alpha mode of a shader. On solid hulls a texture's alpha is a mask, and not transparency.
 sb_alpha_mode sb_hw_alpha_of(sb_str shader);

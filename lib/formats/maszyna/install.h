@@ -27,11 +27,11 @@ sb_mz_install sb_mz_install_of(sb_importer *importer, const char *input);
 
 // A folder below the root, or NULL.
 const char *sb_mz_folder(sb_mz_install *install, const char *name);
-// `folder`/`stem`.`extension`, or NULL; also if `folder` is.
+// Finds `folder`/`stem`.`extension`. Returns NULL if it is missing, or `folder` is NULL.
 const char *sb_mz_find(sb_mz_install *install, const char *folder, sb_str stem, const char *extension);
 sb_str sb_mz_without_extension(sb_str name);
 
-// The file that a scenery's name for a model means, or NULL. An E3D wins over a T3D, whichever was written.
+// The file that a scenery's name for a model means, or NULL. An E3D wins over a T3D, whichever the name says.
 const char *sb_mz_find_model(sb_mz_install *install, sb_str name);
 // Where the textures of a model file are looked for first: its own folder in dynamic, or the same path in textures.
 // NULL if there is no such folder.

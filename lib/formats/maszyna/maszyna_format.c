@@ -4,7 +4,7 @@
 #include "formats/maszyna/scenery/scenery.h"
 #include "formats/maszyna/write/writer.h"
 
-// A model on its own has its lights as inputs.
+// Reads a model without a scenery. Its lights become inputs.
 static uint32_t read_model(sb_importer *importer, const char *path) {
     sb_mz_install install = sb_mz_install_of(importer, path);
     sb_mz_folders folders = {sb_mz_texture_folder(&install, path), install.input_folder};

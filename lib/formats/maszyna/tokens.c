@@ -81,7 +81,7 @@ bool sb_mz_fail(sb_mz_tokens *in, sb_code code, const char *format, ...) {
     va_start(args, format);
     const char *message = sb_vsprintf(in->arena, format, args);
     va_end(args);
-    stop(in); // first, so that the fault is held against the file that was opened and not only against its include
+    stop(in); // first, so that the fault counts against the opened file, not only its include
     return sb_import_refuse(in->importer, code, in->where, "%s", message);
 }
 
@@ -95,7 +95,7 @@ static bool starts_comment(const char *at, const char *end) {
     return *at == '/' && end - at > 1 && (at[1] == '/' || at[1] == '*');
 }
 
-// Steps over one byte, counting lines. A CR counts only where no LF will.
+// Steps over one byte, counting lines. A CR ends a line only if no LF follows.
 static const char *step(sb_mz_source *source, const char *at) {
     char c = *at++;
     if (c == '\n' || (c == '\r' && (at == source->end || (*at != '\n' && *at != '\r')))) {
@@ -221,7 +221,7 @@ static bool is_include(const sb_mz_tokens *in) {
     return in->token.size == strlen("include") && sb_mz_is(in, "include");
 }
 
-// How many includes a file leads to, up to just past the limit. Each file is scanned once, and none is expanded.
+// Counts the includes that a file leads to, up to just past the limit. Each file is scanned once, and none is expanded.
 static uint32_t forecast(const sb_mz_tokens *in, sb_map *known, const char *path, unsigned depth) {
     if (sb_map_get(known, sb_str_of(path)) != SB_NONE)
         return sb_map_get(known, sb_str_of(path));
@@ -244,7 +244,8 @@ static uint32_t forecast(const sb_mz_tokens *in, sb_map *known, const char *path
     return count;
 }
 
-// A few files that each include the next twice would take seconds to reach the limit, so look ahead once on the way.
+// Detects exponential includes early. A few files that each include the next twice would take seconds to reach the
+// limit, so the total is estimated once, after many includes.
 static bool is_running_away(sb_mz_tokens *in) {
     if (in->has_forecast || in->include_count < SUSPICIOUS_INCLUDES || in->sources.count == 1)
         return false;
@@ -384,7 +385,8 @@ void sb_mz_check_spelling(const sb_mz_tokens *in) {
                 "'%.*s' does not mean to the simulator what it seems to", SB_FMT(in->token));
 }
 
-// A closing word stays unread, so it would stand in for as many numbers as a count in the file asks for.
+// Handles a token where a number should be. A closing word stays unread, and could stand in for as many numbers as a
+// count in the file asks for, so those are limited.
 static double not_a_number(sb_mz_tokens *in) {
     enum { MOST_MISSING = 256 };
     sb_diags *diags = in->importer->diags;
@@ -432,7 +434,7 @@ static double any_number(sb_mz_tokens *in) {
     return value;
 }
 
-// A short cut for geometry: reads numbers for as long as they are plain and only blanks part them. Returns how many.
+// The fast path for geometry: reads numbers as long as they are plain and separated only by blanks. Returns how many.
 static size_t plain_numbers(sb_mz_tokens *in, double *values, size_t count) {
     if (in->failed || in->ahead.at)
         return 0;

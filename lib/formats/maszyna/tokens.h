@@ -11,7 +11,7 @@ typedef struct sb_mz_source {
     const char *at, *end, *line_start;
     uint32_t line;
     uint32_t first_parameter, parameter_count; // those that `(pN)` stands for, which may be an outer file's
-    uint32_t parameters_before;                // it was opened
+    uint32_t parameters_before;                // the number of parameters before it was opened
 } sb_mz_source;
 
 typedef struct sb_mz_included {
@@ -21,7 +21,7 @@ typedef struct sb_mz_included {
 } sb_mz_included;
 
 typedef struct sb_mz_tokens {
-    sb_str token; // in its own letter case; it holds until the next is read
+    sb_str token; // in its original letter case; valid until the next is read
     sb_location where;
     bool failed;
     bool forgives_cut;   // the file may end inside a statement, which is then only a warning
@@ -31,11 +31,11 @@ typedef struct sb_mz_tokens {
     sb_importer *importer;
     sb_arena *arena;
     const char *include_folder;
-    const char *statement; // what is being read, and from where: for the message if the file ends in it
+    const char *statement; // what is being read, and where it began, for a message if the file ends early
     sb_location statement_where;
     uint32_t numbers_missing; // in this statement
 
-    sb_str ahead;   // to be read before anything else, if `at` is set
+    sb_str ahead;   // pushed-back text, which is read first if `at` is set
     bool in_triple; // `ahead` is the rest of a token such as 1,2,3
     SB_ARRAY(sb_mz_source) sources;
     sb_writer parameter_text; // of all open includes, end to end
@@ -54,7 +54,7 @@ void sb_mz_add_parameter(sb_mz_tokens *in, sb_str value);
 
 // Moves to the next token. Returns false at the end.
 bool sb_mz_next(sb_mz_tokens *in);
-// Makes the current token the next one too, without its first `skip` bytes.
+// Pushes the current token back, without its first `skip` bytes.
 static inline void sb_mz_unread(sb_mz_tokens *in, size_t skip) {
     in->ahead = sb_str_skip(in->token, skip);
     in->in_triple = false;
@@ -72,10 +72,10 @@ static inline void sb_mz_begin(sb_mz_tokens *in, const char *what) {
 // Gives up on the file, with a message at the current token. Returns false.
 bool sb_mz_fail(sb_mz_tokens *in, sb_code code, const char *format, ...) SB_PRINTF(3, 4);
 
-// For a token that would be passed over in silence: warns if it has a no-break space or the like.
+// Warns if the current token, which is about to be ignored, contains a no-break space or the like.
 void sb_mz_check_spelling(const sb_mz_tokens *in);
 
-// For all that follow, the statement needs another token: the end of the file is a failure.
+// The functions below expect another token, so they fail at the end of the file.
 
 bool sb_mz_need(sb_mz_tokens *in);
 // Moves on, and returns true until the token is `end`. With `forgives_cut`, the end of the file stands for that.

@@ -9,7 +9,7 @@ typedef struct sb_point_use {
 } sb_point_use;
 typedef SB_ARRAY(sb_point_use) sb_point_uses;
 
-// At least two points, no neighbours the same. A ring ends in its first point.
+// At least two points, with no two neighbours equal. A closed line ends in its first point.
 typedef sb_point_uses sb_polyline;
 
 typedef struct sb_path_switch {
@@ -23,7 +23,7 @@ typedef struct sb_layout {
     SB_ARRAY(sb_vec3) points;
     SB_ARRAY(sb_polyline) lines;       // at least one
     SB_ARRAY(sb_path_switch) switches; // at most one on a point
-    uint32_t base;                     // the number by which the files call the first point
+    uint32_t base;                     // the index that the files give the first point
 } sb_layout;
 
 // Reads the files that share `path`'s stem, into `arena`. Returns false after saying why.

@@ -19,7 +19,7 @@ typedef struct sb_routes {
 } sb_routes;
 
 void sb_routes_build(sb_routes *routes);
-// Upright on a point, with +Z along the track.
+// A transform that stands upright on a point, with +Z along the track.
 sb_affine sb_routes_frame(const sb_routes *routes, uint32_t point, double scale);
 // Draws the track, the stands of switches and the lamps of semaphores. Returns false after saying why.
 bool sb_routes_draw(const sb_routes *routes);

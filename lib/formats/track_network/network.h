@@ -28,7 +28,7 @@ typedef struct sb_network {
     sb_traffic_data data;
     SB_ARRAY(sb_network_piece) pieces; // one for each segment
 
-    sb_map squares; // of the ground, to `square_segments`; made when first asked for
+    sb_map squares; // a ground grid, from cell to `square_segments`; built on first use
     SB_ARRAY(sb_indices) square_segments;
 } sb_network;
 
@@ -46,21 +46,21 @@ static inline sb_vec3 sb_network_end(const sb_network *network, uint32_t end) {
     return network->data.segments.at[end / 2].course.ends[end & 1];
 }
 
-// Joins each seeking end, last first, to the nearest free end of another segment that it meets. The ways of a switch
-// then all lead where its first does.
+// Joins each seeking end, last first, to the nearest free end of another segment that it meets. All ways of a switch
+// then lead where its first way does.
 void sb_network_join(sb_network *network);
 // Reports free ends, near misses, changes of gauge, long segments and ways that lead nowhere, and leaves the totals as
 // metadata of the asset.
 void sb_network_survey(sb_network *network);
 
-// Segments that pass within SB_NEAR_M of a point, seen from above, among others and with repeats. All segments have
-// been added by now.
+// The segments that pass within SB_NEAR_M of a point, seen from above. The list may have others too, and repeats. All
+// segments must have been added.
 #define SB_NEAR_M 32.0
 sb_indices sb_network_near(sb_network *network, sb_vec3 point);
 
 // Adds the variable `owner.what`, which gets a suffix if that name is taken.
 uint32_t sb_network_variable(sb_network *network, const char *owner, const char *what, double initial);
-// An input that holds its initial value while clip 0 shows off, where sweeping it would only spoil the run.
+// Declares an input that the show leaves at its initial value, since sweeping it would spoil the run.
 uint32_t sb_network_control(sb_network *network, sb_signal like);
 
 // Adds the vehicle to the train, and returns a new node that follows it. Its node and variables are filled in here.
@@ -69,5 +69,5 @@ uint32_t sb_network_add_carrier(sb_network *network, sb_traffic_train *train, co
 // The same, with the asset placed on the node and `speed` and the like bound. Returns the placement.
 uint32_t sb_network_add_vehicle(sb_network *network, sb_traffic_train *train, const char *name, uint32_t asset,
                                 sb_traffic_vehicle vehicle);
-// Binds a placement's `distance` and `trackDistance`, if it has either. It stands on a root node.
+// Binds a placement's `distance` and `trackDistance`, if it has either. The placement must be on a root node.
 void sb_network_add_post(sb_network *network, uint32_t placement);

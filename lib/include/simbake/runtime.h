@@ -272,7 +272,7 @@ typedef struct sb_draw {
 
 // Walks the visible meshes:  for (sb_draw draw = {0}; sb_instance_next_draw(instance, &draw);) ...
 bool sb_instance_next_draw(sb_instance *instance, sb_draw *draw);
-// The material to draw a part with: its own, or the skin that the placement puts in its place.
+// The material to draw a part with: its own, or the one with which the placement overrides it.
 uint32_t sb_draw_material(const sb_model *model, const sb_draw *draw, const sb_part *part);
 
 // Whether a skin or morph targets change the shape of the node's mesh.

@@ -1,8 +1,8 @@
 // The events machine: a queue of delayed events that write variables, start parts moving, and queue each other.
 //
 // A step advances the movers that have a `done` event, fires triggers, runs the events that are due, and advances the
-// other movers. An event runs in the first step strictly after it falls due, and is never queued twice over. So each
-// runs at most once in a step, and no web of events can make a step cost more than a pass over the data.
+// other movers. An event runs in the first step strictly after it falls due, and is never in the queue twice. So each
+// runs at most once in a step, and a step costs at most one pass over the data, however the events are linked.
 #pragma once
 
 #include "runtime/machine.h"
@@ -16,7 +16,7 @@ typedef enum sb_event_action_kind {
 typedef struct sb_event_action {
     sb_event_action_kind kind;
     uint32_t target;
-    bool otherwise; // it is taken when the event's condition fails, not when it holds
+    bool otherwise; // the else branch: it is taken when the event's condition fails
     sb_formula value;
     sb_vec3 goal;
     double speed; // per second

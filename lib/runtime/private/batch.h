@@ -10,7 +10,7 @@
 enum {
     SB_PACK_LANES = 8,
     SB_STRIP_PACKS = 24, // in a register. A batch runs in strips of this length, so that registers stay in the cache
-    SB_BATCH_DEPTH = 20, // a formula that keeps more operands waiting is not batched
+    SB_BATCH_DEPTH = 20, // a formula that needs a deeper stack is not batched
 };
 
 // One SIMD vector. Columns are whole packs long. Lanes past the last repeat its numbers.
@@ -22,7 +22,7 @@ static inline uint32_t sb_whole_packs(uint32_t lanes) {
     return (lanes + SB_PACK_LANES - 1) / SB_PACK_LANES * SB_PACK_LANES;
 }
 
-// Where an operand is. The first two hold one pack, which serves for all lanes.
+// Where an operand is stored. The first two spaces hold one pack, which is shared by all lanes.
 typedef enum sb_operand_space {
     SB_IN_CONSTANT,
     SB_IN_UNIFORM, // a register for what is the same in every lane
@@ -34,7 +34,7 @@ typedef enum sb_operand_space {
 
 typedef struct sb_operand {
     uint32_t space : 3;
-    uint32_t pack : 29; // the first
+    uint32_t pack : 29; // the index of the operand's first pack
 } sb_operand;
 
 // Registers below SB_BATCH_DEPTH are the formula's stack.
@@ -47,7 +47,7 @@ enum {
     SB_DO_STORE,                   // out = a, made finite, under the mask b
     SB_DO_PICK,                    // out = the state that a picks among c, under the mask b
     SB_DO_DAMP,        // out = a, through the damper of the leader's `driver` over c seconds, under the mask b
-    SB_DO_STOP_UNLESS, // the rest is not needed if the mask a leaves every lane alone
+    SB_DO_STOP_UNLESS, // skips the remaining instructions if the mask a is 0 in every lane
 };
 
 typedef struct sb_instruction {
@@ -65,7 +65,7 @@ typedef struct sb_instruction {
 } sb_instruction;
 
 typedef struct sb_batch {
-    const sb_asset_instance *leader; // of lane 0
+    const sb_asset_instance *leader; // the asset instance in lane 0
     uint32_t lanes;
     SB_ARRAY(sb_instruction) code;
 } sb_batch;
@@ -82,7 +82,7 @@ typedef struct sb_batches {
     SB_ARRAY(sb_pack) constants;
 } sb_batches;
 
-// ---- Making them
+// ---- Compiling batches
 
 // One block, in every copy of its asset.
 typedef struct sb_asset_block {
@@ -93,17 +93,17 @@ typedef SB_ARRAY(sb_asset_block) sb_similar_blocks;
 
 typedef struct sb_batch_compiler {
     sb_model *model;
-    sb_map numbers;          // to the pack of constants that holds it
+    sb_map numbers;          // from a number to the pack of constants that holds it
     sb_map gathers;          // from a signal of each block, to the state slot where the column begins
-    sb_map results;          // from an operation on inputs, to its place in the array below
-    sb_indices result_slots; // where its column begins, once it has come up twice
+    sb_map results;          // from an operation on inputs to its index in `result_slots`
+    sb_indices result_slots; // where each result's column begins, once the operation has occurred twice
     uint64_t result_room;    // state slots that such columns may still take, which keeps an instance in proportion
 } sb_batch_compiler;
 
 // Adds a batch to the model. The blocks have their state slots already, one after another in each column.
 void sb_batch_compile(sb_batch_compiler *shared, const sb_similar_blocks *blocks, uint32_t lanes);
 
-// ---- Running them
+// ---- Running batches
 
 // Whether this processor has the instructions that sb_batches_run() was compiled for.
 bool sb_batches_can_run(void);

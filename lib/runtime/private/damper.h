@@ -14,7 +14,7 @@ static inline sb_damper_state sb_damper_settled(double input) {
     return (sb_damper_state){.start = input, .target = input, .output = input};
 }
 
-// The oscillator's two solutions at one moment. Copies of a damper mostly keep time, and can then share them.
+// The oscillator's two solutions at one moment, cached because copies of a damper are mostly in phase.
 typedef struct sb_damper_memo {
     double clock_s, even, odd;
 } sb_damper_memo;

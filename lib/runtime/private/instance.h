@@ -4,7 +4,7 @@
 #include "damper.h"
 #include "model.h"
 
-#define SB_LIMIT_STEP_EVENTS 256U // that one step lists
+#define SB_LIMIT_STEP_EVENTS 256U // the most events that one step lists
 
 enum {
     SB_SPARE_MEMBERS = 1024, // members of families that a host may set although no asset declares them
@@ -23,7 +23,7 @@ typedef struct sb_emitter_state {
     int32_t state; // of its group, after the last step
 } sb_emitter_state;
 
-// How much of the poses is up to date.
+// Which poses are up to date.
 typedef enum sb_posed { SB_POSED_NONE, SB_POSED_SHOWN, SB_POSED_ALL } sb_posed;
 
 // A mesh to draw.
@@ -41,12 +41,12 @@ struct sb_instance {
     const sb_model *model;
     uint64_t seed, random, steps;
     double clock_s, elapsed_s;
-    double elapsed_carry_s; // what rounding has kept out of `elapsed_s` so far
+    double elapsed_carry_s; // the rounding error of `elapsed_s`, for compensated summation
     sb_vec3 camera;
     bool has_camera, settling, machines_stopped;
     const sb_indices *focus; // NULL for every asset instance
 
-    // Poses are made only when somebody asks, and those of hidden nodes only once somebody has asked for one.
+    // Poses are computed on demand, and those of hidden nodes only once the host has asked for one of them.
     sb_posed posed; // since the last step
     bool posed_once, camera_moved;
     bool wants_all_poses;
@@ -58,7 +58,7 @@ struct sb_instance {
     sb_damper_state *dampers;
     sb_emitter_state *emitters;
     sb_pose *poses; // each asset instance's begin at its `first_node`, in the order that its nodes say
-    bool *visible;  // as in each pose, so that one that stays the same need not be fetched
+    bool *visible;  // a compact copy of each pose's `visible`, which saves fetching unchanged poses
     sb_draw_entry *draws;
     char *machines;
     sb_member_key *spares;
@@ -85,7 +85,7 @@ uint32_t sb_model_add_state_slots(sb_model *model, uint32_t count);
 uint32_t sb_instance_spare(const sb_instance *instance, sb_member_key key);
 // Feeds every input once and starts the machines.
 void sb_instance_start(sb_instance *instance);
-// Brings `draws` and that much of `poses` up to date.
+// Brings `draws` and the poses that `which` selects up to date.
 void sb_instance_make_poses(sb_instance *instance, sb_posed which);
 
 static inline bool sb_all_groups_due(const sb_instance *instance) {

@@ -42,7 +42,7 @@ typedef struct sb_compiled_asset {
     sb_indices copies; // the ids of its asset instances
     sb_map signal_names, node_names, placement_names;
     sb_indices inputs;  // inputs and parameters, each after those that it follows
-    sb_indices watches; // signals of that kind
+    sb_indices watches; // its SB_SIGNAL_WATCH signals
     uint32_t distance;  // the input that measures the camera's distance, or SB_NONE
     bool measures;      // some input has a measure
 
@@ -65,8 +65,8 @@ typedef struct sb_compiled_asset {
 
 SB_NEVER_NULL sb_compiled_asset *sb_compile_asset(sb_arena *arena, const sb_scene *scene, uint32_t asset);
 
-// One use of an asset: the model's own, or a placement at any depth. sb_placed_asset is the outside's view of it.
-// Its node n is the model's node first_node + n; signals, drivers and the rest are numbered likewise.
+// One use of an asset: the model's own, or a placement at any depth. Other layers see it as an sb_placed_asset. Its
+// node n is the model's node first_node + n; signals, drivers and the rest are numbered likewise.
 typedef struct sb_asset_instance {
     const sb_compiled_asset *compiled;
     const sb_placement *placement; // NULL for the model's own asset, like `links`
@@ -75,7 +75,7 @@ typedef struct sb_asset_instance {
     uint32_t parent;
     uint32_t copy;        // its index in the compiled asset's `copies`
     uint32_t anchor;      // the model's node that it stands on, or SB_NONE
-    uint32_t anchor_pose; // and where the instance keeps that node's pose
+    uint32_t anchor_pose; // the index of that node's pose in the instance
     uint32_t first_child; // the asset instance of its placement 0; the others follow
     uint32_t first_node, first_signal, first_driver, first_group, first_emitter;
     size_t machine_offset;
@@ -87,7 +87,7 @@ struct sb_model {
     const sb_scene *scene;
     SB_ARRAY(sb_asset_instance) placed; // parents first
     sb_inputs inputs;
-    sb_map open_families; // by bare name: those whose members some formula picks at run time
+    sb_map open_families; // by bare name: the families that some formula indexes at run time
     uint32_t node_count, signal_count, driver_count, group_count, emitter_count;
     uint64_t state_slot_count, damper_count;
     bool *is_input; // for each signal: an input or a parameter
@@ -97,7 +97,7 @@ struct sb_model {
     bool has_machines;
     bool is_crowd; // asset instance 0 passes down only what the host has set, so that each copy plays as it would alone
     bool measures; // some input wants the camera's place
-    bool measures_moving; // some input wants the camera's place from an origin that moves
+    bool measures_moving; // some input measures the camera from an origin that moves
 };
 
 // The asset instance that a node of the model belongs to.

@@ -43,7 +43,7 @@ static sb_material material_for(sb_mz_install *install, sb_mz_model *model, uint
         if (!isnan(surface->self_illum))
             model->thresholds.at[index] = surface->self_illum;
     } else if (part->skin) {
-        // A placement swaps one material for another, so the two passes must differ before there is a texture.
+        // Skins are applied by replacing materials, so those of the two passes must differ even without a texture.
         material.name = sb_sprintf(install->arena, "skin %u", part->skin);
         material.skin = part->skin;
         material.alpha_mode = part->pass == SB_MZ_CUT_OUT ? SB_ALPHA_OPAQUE : SB_ALPHA_AUTO;
@@ -95,7 +95,8 @@ static sb_node node_for(sb_mz_install *install, sb_mz_model *model, uint32_t ind
     return node;
 }
 
-// A billboard keeps only its origin. Undoing the turns above it makes it stand upright where no camera is known, too.
+// A billboard keeps only its origin. Its rest transform cancels its ancestors' rotations, so that it stands upright
+// even where no camera is known.
 static void stand_billboards(sb_arena *scratch, sb_mz_model *model) {
     sb_affine *world = sb_alloc_raw(scratch, model->nodes.count, sizeof *world), inverse;
     for (uint32_t i = 0; i < model->nodes.count; i++) {

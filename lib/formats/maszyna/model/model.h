@@ -1,5 +1,5 @@
-// From a model file to assets. The file is read and its meshes are made once; each way of using it is a small asset
-// with only the drivers which that use needs, so a model that nothing changes costs its placement and no more.
+// From a model file to assets. The file is read and its meshes are made once. Each way of using it becomes a small
+// asset with only the drivers that this use needs, so a static model costs only its placement.
 #pragma once
 
 #include "formats/maszyna/model/surfaces.h"
@@ -8,11 +8,11 @@ typedef struct sb_mz_model {
     const char *name;
     sb_mz_folders folders;
     sb_mz_submodels submodels;
-    SB_ARRAY(sb_node) nodes;     // one for each submodel, as every use starts out
+    SB_ARRAY(sb_node) nodes;     // one for each submodel; every use starts from these
     SB_ARRAY(double) thresholds; // for each, the luminance below which it glows
     // The submodels of each light, in the simulator's spelling and in the older one; or SB_NONE.
     uint32_t lit[SB_MZ_LIGHTS][2], unlit[SB_MZ_LIGHTS][2];
-    sb_indices skinned; // the submodels that show a skin
+    sb_indices skinned; // the submodels that show a replaceable skin
 } sb_mz_model;
 
 // The channels by which events move a submodel, in its own axes: offsets in metres, then angles in degrees.
@@ -67,13 +67,13 @@ void sb_mz_model_dress(sb_mz_install *install, const sb_mz_model *model, const s
 void sb_mz_model_wear(sb_mz_install *install, const sb_mz_model *model, const char *names, sb_location where,
                       sb_mz_use *use);
 bool sb_mz_model_has_light(const sb_mz_model *model, uint32_t light);
-// Where a submodel rests, in the model's space.
+// A submodel's rest transform, in the model's space.
 sb_affine sb_mz_model_rest(const sb_mz_model *model, uint32_t submodel);
 
 // The names of the parameters that a use adds.
 const char *sb_mz_light_parameter(sb_arena *arena, uint32_t light);
 const char *sb_mz_channel_parameter(sb_arena *arena, uint32_t submodel, uint32_t channel);
-// `offsetX` to `angleZ`.
+// A channel's name, from `offsetX` to `angleZ`.
 const char *sb_mz_channel_name(uint32_t channel);
 
 // The formula, in degrees, by which an `Anim:` word turns its submodel; NULL if it does not.
@@ -82,7 +82,7 @@ const char *sb_mz_clock_angle(sb_mz_anim anim);
 // Gives a node the drivers that make it glow, or show, while the luminance is below `threshold`.
 void sb_mz_add_glow(sb_builder *builder, uint32_t node, sb_channel channel, double threshold);
 
-// ---- Within the model's own files
+// ---- Internal to this folder
 
 void sb_mz_add_lights(sb_builder *builder, const sb_mz_model *model, const sb_mz_use *use);
 void sb_mz_add_animations(sb_builder *builder, const sb_mz_model *model, const sb_mz_use *use);

@@ -27,7 +27,7 @@ typedef enum sb_mz_anim {
     SB_MZ_ANIM_TRUE, // no motion of its own; it keeps its axes for events
 } sb_mz_anim;
 
-// The word after `Anim:`, and back. Any unknown word is `true`.
+// Conversions to and from the word after `Anim:`. Any unknown word means `true`.
 const char *sb_mz_anim_word(sb_mz_anim anim);
 sb_mz_anim sb_mz_anim_named(sb_str word);
 
@@ -61,9 +61,9 @@ typedef struct sb_mz_submodel {
 
     sb_vec3 ambient, diffuse, specular; // sRGB, from 0 to 1
     double self_illum;                  // it glows while the luminance is below this
-    double glow;                        // and by this share of its colour
+    double glow;                        // how much it then glows, as a fraction of its colour
     const char *map;                    // a material's name, or NULL
-    uint32_t skin;                      // from 1; 0 for none
+    uint32_t skin;                      // its replaceable skin, from 1; 0 for none
     sb_mz_pass pass;
     sb_mz_spot spot;
 
@@ -81,7 +81,7 @@ sb_mz_submodels sb_mz_submodels_new(sb_arena *arena);
 // A white, untextured root mesh with no vertices.
 sb_mz_submodel sb_mz_submodel_default(void);
 uint32_t sb_mz_submodel_add(sb_mz_submodels *submodels, sb_mz_submodel submodel);
-// The one that the simulator finds under a name, in any letter case; or SB_NONE.
+// The submodel that the simulator finds under a name, in any letter case; or SB_NONE.
 uint32_t sb_mz_submodel_find(const sb_mz_submodels *submodels, sb_str name);
 
 // Both formats give a cone as the cosine of its half or, above 1, as its full angle in degrees.

@@ -28,7 +28,7 @@ SB_NEVER_NULL const sb_mz_surface *sb_mz_surface_named(sb_mz_install *install, s
 void sb_mz_skins_named(sb_mz_install *install, sb_mz_folders folders, const char *names, sb_location where,
                        const sb_mz_surface *skins[SB_MZ_SKINS]);
 
-// Puts the surface on a material that has its colour.
+// Applies the surface's texture and alpha mode to a material whose colour is already set.
 void sb_mz_cover(sb_material *material, const sb_mz_surface *surface, sb_mz_pass pass);
-// Sets a material's colour, and makes it glow by a share of that.
+// Sets a material's colour, and its emission to the fraction `glow` of that.
 void sb_mz_paint(sb_material *material, sb_vec3 color, double glow);

@@ -1,4 +1,4 @@
-// What the simulator does to triangles as it loads them, and what it expects to find done.
+// The processing that the simulator gives triangles as it loads them, and the data that it expects precomputed.
 #pragma once
 
 #include "scene/scene.h"
@@ -7,14 +7,14 @@
 typedef enum sb_mz_topology { SB_MZ_LIST = 4, SB_MZ_STRIP, SB_MZ_FAN } sb_mz_topology;
 
 uint32_t sb_mz_triangle_count(sb_mz_topology topology, uint32_t vertex_count);
-// Which of a run of vertices make one of its triangles, counter-clockwise.
+// The indices of the corners of one triangle of a list, strip or fan, counter-clockwise.
 void sb_mz_triangle_corners(sb_mz_topology topology, uint32_t triangle, uint32_t corners[3]);
 
-// Not of unit length, and zero if the three corners enclose no area.
+// A triangle's normal, not normalised. It is zero if the triangle is degenerate.
 sb_vec3 sb_mz_face_normal(const sb_vertex *a, const sb_vertex *b, const sb_vertex *c);
 
-// These give a normal to each corner that has none: for a triangle in no smoothing group, and then for all the others.
-// `masks` has one for each triangle. No position may hold a negative zero.
+// These give a normal to each corner that has none: the first for a triangle in no smoothing group, the second for all
+// the others. `masks` has the smoothing groups of each triangle. No position may hold a negative zero.
 void sb_mz_shade_flat(sb_vertex corners[3], sb_vec3 face_normal);
 void sb_mz_smooth(sb_arena *scratch, sb_vertex *corners, const uint32_t *masks, uint32_t triangle_count);
 // Brings normals to unit length. A vertex without one gets that of its first face, or else points up.
@@ -25,5 +25,5 @@ typedef struct sb_mz_tangent {
     double handedness; // 1 or -1
 } sb_mz_tangent;
 
-// One for each vertex, as the indexed form of T3D and an E3D's `VNT2` hold them.
+// A tangent for each vertex, as the indexed form of T3D and an E3D's `VNT2` hold them.
 sb_mz_tangent *sb_mz_tangents(sb_arena *arena, const sb_mesh *mesh, sb_primitive primitive);

@@ -1,4 +1,4 @@
-// What the files that turn a scenery into an asset share.
+// The state that build*.c share as they turn a scenery into an asset.
 #pragma once
 
 #include "formats/maszyna/model/model.h"
@@ -32,7 +32,7 @@ typedef struct sb_mz_site {
     uint32_t first_input;       // `event.NAME` of the first event; the others follow
 
     sb_network network;
-    uint32_t *segments; // for each track, that of its first path; SB_NONE if it is left out
+    uint32_t *segments; // for each track, the segment of its first path; SB_NONE if it is left out
     sb_map track_variables;
 } sb_mz_site;
 
@@ -45,10 +45,10 @@ void sb_mz_add_event_clips(sb_mz_site *site);
 bool sb_mz_lay_tracks(sb_mz_site *site);
 bool sb_mz_add_trains(sb_mz_site *site);
 
-// Both return SB_NONE after a warning.
+// Both look up a name, and return SB_NONE after a warning if it is unknown.
 uint32_t sb_mz_find_event(sb_mz_site *site, const char *name, sb_location where);
 uint32_t sb_mz_find_track(sb_mz_site *site, const char *name, sb_location where);
-// The event `owner:what`, which binds itself by that name; or SB_NONE.
+// The event named `owner:what`, which the simulator binds by that name alone; or SB_NONE.
 uint32_t sb_mz_event_of(const sb_mz_site *site, const char *owner, const char *what);
 // Wraps a formula so that it gives 0 while one event's clip is recorded.
 sb_formula sb_mz_unless_cued(sb_mz_site *site, sb_formula formula);

@@ -129,7 +129,7 @@ static sb_mz_vehicle_asset player_asset(yard *y, const consist *c, const sb_mz_v
 
 // ---- Trains
 
-// To the right of a road's middle. It is chosen once, by the road and the speed at which the vehicle starts.
+// A road vehicle's offset to the right of the road's middle. It is chosen once, by the road and the initial speed.
 static double lane_of(const consist *c, double vehicle_m) {
     double road_m = c->track->width_m, spare_m = road_m / 2 - vehicle_m;
     if (road_m < NARROW_ROAD_M)
@@ -228,7 +228,8 @@ static bool has_event0(const sb_mz_site *site, const sb_mz_track *track) {
     return sb_mz_event_of(site, track->head.name, "event0") != SB_NONE;
 }
 
-// The simulator moves a standing train up on to a track that has an `event0`, so that a bogie sets that off.
+// The offset of a train's front. The simulator moves a standing train forward onto a track that has an `event0`, so
+// that a bogie triggers that event.
 static double front_of(const sb_mz_site *site, const sb_mz_trainset *set, const sb_mz_track *track) {
     bool falls_short = set->offset_m >= 0 && set->offset_m < LEAST_REACH_M;
     if (falls_short && fabs(set->speed_km_h) <= STANDING_KM_H && has_event0(site, track))

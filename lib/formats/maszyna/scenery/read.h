@@ -1,4 +1,4 @@
-// What the files that read a scenery share.
+// The state that read*.c share as they parse a scenery.
 #pragma once
 
 #include "formats/maszyna/scenery/scenery.h"
@@ -26,7 +26,7 @@ typedef struct sb_mz_reader {
     sb_indices corners;           // of its triangles, among those points
 } sb_mz_reader;
 
-// The next token as a name. Equal ones share their memory.
+// Reads the next token as a name. Names are interned.
 SB_NEVER_NULL const char *sb_mz_read_word(sb_mz_reader *r);
 // The same for the current token.
 SB_NEVER_NULL const char *sb_mz_word(sb_mz_reader *r);
@@ -36,7 +36,7 @@ const char *sb_mz_read_name(sb_mz_reader *r);
 sb_vec3 sb_mz_read_position(sb_mz_reader *r);
 // Like sb_mz_until(), but a new statement also ends this one, with a warning.
 bool sb_mz_within(sb_mz_reader *r, const char *end);
-// Enters the node being read in a table of names.
+// Adds the node being read to a table of names.
 void sb_mz_register(sb_mz_reader *r, sb_map *names, uint32_t index);
 
 // Each of these starts after its keyword.

@@ -43,7 +43,7 @@ typedef struct sb_mz_shape {
 
 // ---- Events
 
-// What a memory cell holds. Events that write or test one leave out the parts that they do not touch.
+// The parts of a memory cell. An event may write or test only some of them.
 enum { SB_MZ_CELL_TEXT, SB_MZ_CELL_VALUE1, SB_MZ_CELL_VALUE2, SB_MZ_CELL_PARTS };
 
 typedef struct sb_mz_value {
@@ -67,7 +67,7 @@ typedef struct sb_mz_condition {
     bool track_occupied, track_free, by_chance;
     double probability;
     sb_mz_value values[SB_MZ_CELL_PARTS];
-    sb_mz_quorum quorum; // of the values given
+    sb_mz_quorum quorum; // how many of the given values must match
 } sb_mz_condition;
 
 typedef enum sb_mz_event_kind {
@@ -162,14 +162,14 @@ typedef struct sb_mz_scenery {
     SB_ARRAY(sb_mz_shape) shapes;
     SB_ARRAY(sb_vertex) corners;
     SB_ARRAY(sb_mz_cell) cells;
-    SB_ARRAY(sb_mz_event) events; // one to a name
+    SB_ARRAY(sb_mz_event) events; // names are unique
     SB_ARRAY(sb_mz_launcher) launchers;
     SB_ARRAY(sb_mz_track) tracks;
     SB_ARRAY(sb_mz_trainset) trainsets;
     SB_ARRAY(sb_mz_vehicle) vehicles;
     sb_mz_clauses sections; // `isolated`, `area`, `atmo` and the like
 
-    sb_map model_names, cell_names, event_names, track_names; // each to the last that has the name
+    sb_map model_names, cell_names, event_names, track_names; // each to the last item of that name
     sb_map wire_names;                                        // of overhead wires, each to 0
 } sb_mz_scenery;
 

@@ -7,18 +7,18 @@
 
 #include "play/run.h"
 
-// The halves of a light.
+// A light's two submodels: unlit and lit.
 enum { SB_MZ_OFF, SB_MZ_ON };
 
 // An output that is either on or off: whether a node shows, or whether it glows.
 typedef struct sb_mz_switch {
     uint32_t node; // its id in the model
     bool of_glow;
-    uint32_t own_light; // the light that a MaSzyna source has it in, or SB_NONE
+    uint32_t own_light; // its light's number in a MaSzyna source, or SB_NONE
     int own_half;
     bool at_rest;       // whether it is on in the rest pose
     bool animated;      // it changes while the inputs are at rest
-    bool scheduled;     // the time of day changes it, and not as it does a blinker
+    bool scheduled;     // it follows the time of day, and is no blinker
     bool irregular;     // it changes by itself even with the clock stopped, and is no blinker
     bool varies;        // it blinks, or differs between cases
     uint64_t signature; // equal for switches that always change together
@@ -34,7 +34,8 @@ typedef struct sb_mz_switch_state {
     double phase_s;  // a time at which it comes on
 } sb_mz_switch_state;
 
-// A driver that moves or turns a node and follows more than the time. A quaternion is a turn from its rest.
+// A driver that moves or turns a node, and depends on more than the time. A quaternion counts as a turn from its rest
+// value.
 typedef struct sb_mz_motion {
     const sb_driver *driver;
     sb_placed_asset owner; // of that driver
@@ -76,9 +77,9 @@ sb_mz_survey sb_mz_survey_of(sb_arena *arena, const sb_model *model, const sb_pl
 
 // The i of an input `light[i]`, or SB_NONE.
 uint32_t sb_mz_light_of_input(const sb_input *input);
-// Whether the two could be one mode of a light.
+// Whether two states are alike enough to be one mode of a light.
 bool sb_mz_states_agree(const sb_mz_switch_state *a, const sb_mz_switch_state *b);
-// Whether nothing but the time of day, or that since the start, goes into the formula.
+// Whether the formula reads only the time of day or the elapsed time.
 bool sb_mz_is_timed(const sb_formula *formula);
 // Constants and levels of detail are written as rest poses and ranges, and need no switch or motion.
 static inline bool sb_mz_is_static(const sb_driver *driver) {

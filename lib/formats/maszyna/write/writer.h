@@ -6,12 +6,12 @@
 #include "formats/maszyna/model/submodels.h"
 #include "formats/maszyna/write/survey.h"
 
-// Writes a T3D or an E3D, as the path's extension says, with its textures and the scenery that works it.
+// Writes a T3D or an E3D, as the path's extension says, with its textures and the scenery that controls it.
 bool sb_mz_write(sb_exporter *exporter);
 
-// ---- The rest is among this folder's files
+// ---- Internal to this folder
 
-// Where things go. Names are as the simulator's files give them.
+// The output's paths, spelt as the simulator's files refer to them.
 typedef struct sb_mz_layout {
     const char *root;  // of the installation, from the model's folder: empty, or some `../`
     const char *model; // below `models`, or in the root
@@ -58,15 +58,15 @@ typedef struct sb_mz_writer {
 #define SB_MZ_LOSE(writer, code, node, feature, ...)                                                                   \
     sb_lose((writer)->exporter->diags, code, sb_in_file((writer)->exporter->path), node, feature, __VA_ARGS__)
 
-// A name made of `name` that no other submodel has, and that means nothing to the simulator.
+// A unique submodel name based on `name`, which has no special meaning to the simulator.
 SB_NEVER_NULL const char *sb_mz_claim_name(sb_mz_writer *writer, const char *name);
-// Lower-case letters, digits, '-' and '_', for a file or an event.
+// Reduces a name to lower-case letters, digits, '-' and '_', for a file or an event.
 SB_NEVER_NULL const char *sb_mz_plain_name(sb_arena *arena, sb_str name);
 
 // ---- nodes.c
 
 void sb_mz_write_nodes(sb_mz_writer *writer);
-// The nearest transform that only turns and moves, with its Z along that of `m`.
+// The nearest rigid transform (rotation and translation) whose Z lies along that of `m`.
 sb_affine sb_mz_rigid(const sb_affine *m);
 
 // ---- meshes.c and textures.c
@@ -75,7 +75,7 @@ sb_affine sb_mz_rigid(const sb_affine *m);
 typedef struct sb_mz_piece {
     uint32_t node;     // the model's
     uint32_t submodel; // which takes the first material; the others become its children
-    sb_affine tail;    // into that submodel's space
+    sb_affine tail;    // from the mesh's space to that submodel's
     float color[4], emission, uv_offset[2];
     double threshold; // the luminance below which it glows, or below which stars show
 } sb_mz_piece;
@@ -95,10 +95,10 @@ typedef struct sb_mz_hand {
     double error_rad;  // the worst in a day
 } sb_mz_hand;
 
-// The `Anim:` word for a turn. `own` is the word that the source had, if any.
+// Finds the `Anim:` word of the clock hand that a turn driver matches. `own` is the word that the source had, if any.
 sb_mz_hand sb_mz_fit_hand(sb_arena *arena, const sb_asset *asset, const sb_driver *driver, sb_mz_anim own);
 
 // ---- scenery.c
 
-// Adds the include that places the model and a scenery that shows it off, unless the model only stands there.
+// Adds an include that places the model and a scenery that demonstrates it, unless the model is static.
 void sb_mz_write_scenery(sb_mz_writer *writer);

@@ -27,7 +27,7 @@ typedef struct reader {
     sb_arena *scratch;
     sb_builder builder;
     sb_map node_names;
-    sb_map finished_meshes; // a mesh and a finish to a mesh
+    sb_map finished_meshes; // from a mesh and a finish to the resulting mesh
 } reader;
 
 // The latest object of a file, which a [StateChangeSound] belongs to.
@@ -92,7 +92,7 @@ static bool is_only_a_mesh(const sb_asset *asset) {
     return asset->nodes.count == 1 && sb_affine_is_identity(&node->rest) && !node->hidden && !node->facing;
 }
 
-// Puts another file's asset on a node: as the node's own mesh, as nodes below it, or if it moves as a placement.
+// Puts another file's asset on a node: as the node's own mesh, as child nodes, or as a placement if it moves.
 static void attach(reader *r, uint32_t node, uint32_t index, finish how) {
     const sb_asset *asset = &r->importer->scene->assets.at[index];
     if (!is_only_nodes(asset)) {
@@ -158,7 +158,7 @@ static void parse_formulas(reader *r, sb_animated_part *part) {
     }
 }
 
-// Each copy of an object draws its own numbers.
+// Renumbers a formula's one-time random calls, so that each copy of an object draws its own numbers.
 static sb_formula with_own_draws(reader *r, sb_formula formula) {
     if (!sb_formula_uses(&formula, SB_OP_RANDOM_ONCE))
         return formula;
@@ -268,7 +268,7 @@ static void add_sounds(reader *r, uint32_t parent, const sb_animated_part *part,
             node = add_node(r, sb_sprintf(r->scratch, "%s_sound", part->files[i].name), parent, position);
             add_drivers(r, node, part, 1);
         }
-        // A function takes the place of the plain number, where a driver would multiply it.
+        // In OpenBVE a function replaces the plain number, whereas a driver multiplies it, so the number becomes 1.
         sb_emitter emitter = {
             .node = node,
             .sound = part->files[i].sound,
@@ -352,7 +352,7 @@ uint32_t sb_animated_read(sb_importer *importer, const char *path) {
     if (!source)
         return SB_NONE;
 
-    // Its address tells the sources whose formulas they hold, so no later reader may have the same.
+    // Sources record whose formulas they hold by the reader's address, so it must stay unique for the whole import.
     reader *r = SB_NEW(importer->arena, reader, 1);
     r->importer = importer;
     r->scratch = sb_arena_child(importer->arena);

@@ -12,7 +12,7 @@ enum {
     SB_EXPR_STAND_IN,           // the first never can; the second takes the place of the sb_stand_in `index`
 };
 
-// What OpenBVE lacks. It is a loss only if it is still there when the formula is written out.
+// Features that OpenBVE lacks. One is reported as a loss only if it survives into a formula that is written.
 typedef enum sb_stand_in {
     SB_FOR_MEMORY,
     SB_FOR_STEPS,
@@ -38,9 +38,9 @@ sb_expr_builder sb_expr_builder_new(sb_arena *arena, double tolerance);
 uint32_t sb_expr_number(sb_expr_builder *exprs, double number);
 // The variable of that name, or with an `index` other than SB_NONE one member of it.
 uint32_t sb_expr_variable(sb_expr_builder *exprs, const char *name, uint32_t index);
-// Operands that the code does not take are ignored.
+// Makes an expression of an operation and its operands. Operands that the code does not take are ignored.
 uint32_t sb_expr_make(sb_expr_builder *exprs, uint32_t code, uint32_t index, uint32_t a, uint32_t b, uint32_t c);
-// The curve at `x`, spelt in arithmetic. The curve is borrowed.
+// The curve at `x`, expressed in arithmetic, since OpenBVE has no curves. The curve is borrowed.
 uint32_t sb_expr_curve(sb_expr_builder *exprs, const sb_curve *curve, uint32_t x);
 
 static inline uint32_t sb_expr_leaf(sb_expr_builder *exprs, sb_opcode code) {

@@ -16,14 +16,14 @@ typedef struct sb_flat_object {
     sb_rig rig;
     sb_movement shifts[2]; // of the texture
     uint32_t shift_count;
-    uint32_t follower; // the term for its way along the track, or SB_NONE
+    uint32_t follower; // the expression for its distance along the track, or SB_NONE
     const char *axles; // with a follower
 
-    uint32_t shown; // a term; the range is apart, so that nested ones come to one
+    uint32_t shown; // an expression; the distance range is kept apart, so that nested ranges merge
     double near_m, far_m;
-    uint32_t picker; // the term that picks its state, or SB_NONE if there is only one
+    uint32_t picker; // the expression that picks its state, or SB_NONE if there is only one
     uint32_t state_count;
-    uint32_t group; // the model's, that `picker` belongs to; or SB_NONE
+    uint32_t group; // the model's group that `picker` belongs to, or SB_NONE
     bool timetable;
 
     double refresh_s; // the least among its drivers; infinite with none
@@ -31,9 +31,9 @@ typedef struct sb_flat_object {
     SB_ARRAY(sb_flat_piece) pieces;
 } sb_flat_object;
 
-// Where a node has gone.
+// The object that a node has become part of.
 typedef struct sb_flat_place {
-    uint32_t object; // or SB_NONE if it is never shown
+    uint32_t object; // SB_NONE if the node is never shown
     uint32_t state;
     sb_affine tail;
     float color[4];

@@ -9,7 +9,7 @@ typedef struct sb_inliner {
     sb_bve_output *output;
     sb_expr_builder *exprs;
     const sb_model *model;
-    const sb_instance *instance; // after its first step: it gives the values that are held
+    const sb_instance *instance; // after its first step: it gives the values of the inputs that stay constant
     uint32_t *of_signal, *of_driver;
     uint32_t *writers; // by signal: the driver that computes it, or SB_NONE
     uint32_t *pickers; // by group: its state driver, or SB_NONE

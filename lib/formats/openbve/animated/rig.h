@@ -1,8 +1,9 @@
 // Any chain of moving nodes, folded into the one form that an [Object] has:
 //
-//     move by `position` and `moves`  *  three turns  *  scale  *  `tail`, which is worked into the mesh
+//     move by `position` and `moves`  *  three turns  *  scale  *  `tail`, which is applied to the mesh
 //
-// Motions keep their own formulas while they fit; what does not fit is multiplied out. Space is the scene's.
+// Motions keep their own formulas while they fit that form; what does not fit is multiplied out. Coordinates are the
+// scene's.
 #pragma once
 
 #include "formats/openbve/animated/expr.h"
@@ -13,12 +14,12 @@ typedef struct sb_movement {
     sb_damper damper;
 } sb_movement;
 
-// Whether it depends on its own past.
+// Whether a movement depends on its own earlier values.
 static inline bool sb_movement_remembers(const sb_expr_builder *exprs, const sb_movement *motion) {
     return motion->damper.frequency_rad_s > 0 || exprs->graph.list.at[motion->expr].code == SB_EXPR_KEPT;
 }
 
-// What a rig could not keep.
+// Flags for the features that a rig could not keep.
 enum { SB_RIG_LOST_DAMPER = 1, SB_RIG_LOST_SHEAR = 2 };
 
 typedef struct sb_rig {
@@ -42,5 +43,5 @@ void sb_rig_orient(sb_expr_builder *exprs, sb_rig *rig, sb_affine *tail, const u
 // Moves the origin of `tail` into the rig.
 void sb_rig_take_origin(sb_expr_builder *exprs, sb_rig *rig, sb_affine *tail);
 
-// Leaves three turns at most.
+// Reduces the rig to three turns at most.
 void sb_rig_finish(sb_expr_builder *exprs, sb_rig *rig);

@@ -7,7 +7,7 @@
 #include "formats/import.h"
 #include "formats/openbve/animated/sections.h"
 
-// What one of a section's file names turned out to be. With none of the three it shows or plays nothing.
+// What one of a section's file names resolved to. If it has no source, asset or sound, it shows and plays nothing.
 typedef struct sb_animated_file {
     const char *name; // for its node
     struct sb_animated_source *source;
@@ -17,12 +17,12 @@ typedef struct sb_animated_file {
 typedef struct sb_animated_part {
     const sb_section *section;
     sb_animated_file *files; // one for each of the section's
-    sb_formula *formulas;    // one for each of its functions: for whoever builds an asset to fill in
+    sb_formula *formulas;    // one for each of its functions; filled in when an asset is built
 } sb_animated_part;
 
 typedef struct sb_animated_source {
     SB_ARRAY(sb_animated_part) parts;
-    uint64_t nodes;   // that it expands to, at most
+    uint64_t nodes;   // an upper bound on the nodes that it expands to
     uint32_t depth;   // of the includes below it
     const void *user; // the build that the parts' formulas belong to
 } sb_animated_source;

@@ -1,4 +1,5 @@
-// Numbers as OpenBVE reads them. It takes what it can and says nothing, so a decimal comma quietly loses a fraction.
+// Numbers as OpenBVE reads them. It parses the longest valid prefix without a message, so a decimal comma silently
+// loses the fraction.
 #pragma once
 
 #include "base/diag.h"

@@ -8,8 +8,8 @@ typedef struct sb_bve_output {
     sb_exporter *exporter;
     sb_arena *arena;
     const char *folder;    // beside the main file, and named after it: `door_csv` for `door.csv`
-    const char *subfolder; // of that one, for textures: empty, or ending in a slash
-    bool black_is_key;     // as for .x files, which can name no other
+    const char *subfolder; // of `folder`, for textures: empty, or ending in a slash
+    bool black_is_key;     // black is the colour key, as in .x files, which can name no other
     bool only_blends;      // as for .x files, which cannot add light
     sb_map file_names, textures;
     sb_names texture_names;
@@ -17,11 +17,11 @@ typedef struct sb_bve_output {
 
 sb_bve_output sb_bve_output_of(sb_exporter *exporter);
 
-// Adds a file to the folder, under a name made of `name` that no other has there, and returns that name.
+// Adds a file to the folder, under a unique name based on `name`, and returns that name.
 SB_NEVER_NULL const char *sb_bve_put_file(sb_bve_output *output, const char *subfolder, const char *name,
                                           const char *extension, sb_bytes bytes);
 
-// The path from the main file's folder, of a file whose path from `folder` is given.
+// Converts a path relative to `folder` into one relative to the main file's folder.
 SB_NEVER_NULL const char *sb_bve_from_main(const sb_bve_output *output, const char *file);
 
 typedef struct sb_bve_textures {
@@ -29,7 +29,7 @@ typedef struct sb_bve_textures {
     const sb_rgba *key;      // optional: the colour that the object must declare transparent
 } sb_bve_textures;
 
-// Adds a material's textures, each once. They keep their bytes wherever OpenBVE then shows the same.
+// Adds a material's textures, each once. They are copied unchanged wherever OpenBVE would show them the same.
 sb_bve_textures sb_bve_put_textures(sb_bve_output *output, const sb_material *material, const char *node);
 
 // Reports a loss at a node.

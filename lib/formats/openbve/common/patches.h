@@ -10,7 +10,7 @@ typedef struct sb_bve_piece {
     const uint32_t *materials; // optional: for each part, the one to use in place of its own
     sb_affine transform;
     bool inside_out; // as for a node
-    float color[4];  // these three as in a pose
+    float color[4];  // this field and the next two are as in an sb_pose
     float emission;
     float uv_offset[2];
 } sb_bve_piece;

@@ -9,7 +9,7 @@ typedef struct sb_bve_point {
     float uv[2];
 } sb_bve_point;
 
-// Of any length.
+// A normal, which need not be of unit length.
 typedef struct sb_bve_normal {
     float xyz[3];
 } sb_bve_normal;
@@ -19,7 +19,7 @@ typedef struct sb_bve_corner {
     uint32_t normal; // SB_NONE, or one that is zero, stands for the face's own
 } sb_bve_corner;
 
-// A fan from its first corner. With fewer than three it is not drawn.
+// A triangle fan from its first corner. A face with fewer than three corners is not drawn.
 typedef struct sb_bve_face {
     uint32_t first_corner, corner_count;
     uint32_t material; // the scene's
@@ -27,13 +27,13 @@ typedef struct sb_bve_face {
 
 typedef struct sb_bve_polygons {
     SB_ARRAY(sb_bve_point) points;
-    SB_ARRAY(sb_rgba) colors; // of the first so many points; the others are white
+    SB_ARRAY(sb_rgba) colors; // for the first points; any others are white
     SB_ARRAY(sb_bve_normal) normals;
     SB_ARRAY(sb_bve_corner) corners;
     SB_ARRAY(sb_bve_face) faces;
 } sb_bve_polygons;
 
-// Between this space and the scene's, in either direction.
+// Converts between OpenBVE's left-handed space and the scene's, in either direction.
 static inline sb_vec3 sb_bve_flip(sb_vec3 v) {
     return (sb_vec3){0 - v.x, v.y, v.z}; // a plain minus would make negative zeros
 }

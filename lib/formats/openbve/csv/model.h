@@ -1,7 +1,7 @@
 // An object while its commands run: a sequence of mesh builders.
 //
-// A transform or a colour acts on all that came before it. Doing so at once would take quadratic time, so each is only
-// noted as an edit, and one walk backwards through the edits finishes every point and face.
+// A transform or colour command acts on everything before it. Applying each at once would take quadratic time, so each
+// is only recorded as an edit, and one backward pass over the edits finishes every point and face.
 #pragma once
 
 #include "formats/openbve/common/polygons.h"
@@ -17,24 +17,24 @@ typedef struct sb_csv_paint {
 
 typedef struct sb_csv_builder {
     uint32_t first_point, first_face, first_edit;
-    sb_material material; // what holds for the whole builder, but for its images
-    sb_csv_paint paint;   // of faces yet to come
+    sb_material material; // the properties of the whole builder, except its images
+    sb_csv_paint paint;   // for the faces that are added next
     sb_csv_texture day, night;
-    sb_image key; // `keyed` and `key`
+    sb_image key; // only `keyed` and `key` are used
     bool wrap_given;
 } sb_csv_builder;
 
 typedef struct sb_csv_transform {
     sb_affine points, normals;
-    bool reverses; // the order of each face's corners
+    bool reverses; // it reverses the winding of faces
 } sb_csv_transform;
 
 typedef enum sb_csv_edit_kind { SB_CSV_TRANSFORM, SB_CSV_COLOR, SB_CSV_EMISSIVE } sb_csv_edit_kind;
 
 typedef struct sb_csv_edit {
     sb_csv_edit_kind kind;
-    bool all;                         // it reaches earlier builders too
-    uint32_t point_count, face_count; // when it was made
+    bool all;                         // it applies to earlier builders too
+    uint32_t point_count, face_count; // the counts when the edit was made
     uint32_t transform;
     sb_rgba color;
 } sb_csv_edit;

@@ -38,13 +38,14 @@ typedef struct sb_consist {
 // The cars of the folder's `train.dat`, without objects.
 sb_consist sb_consist_begin(sb_importer *importer, const char *folder);
 
-// Both return false, after saying why, if the file is of no use. An `optional` one is then only warned about.
+// Both return false, after saying why, if the file is unusable. For an `optional` file that is only a warning.
 bool sb_consist_read_extensions(sb_consist *consist, const char *path);
 bool sb_consist_read_xml(sb_consist *consist, const char *path, bool optional);
 
-// ---- For those two. Each warns at `where` of what is wrong, and then changes nothing.
+// ---- Helpers for those two readers. On a fault, each warns at `where` and changes nothing.
 
-// NULL if `train.dat` has no such car. Where that file gives no number, the train grows to hold it.
+// The car of that index, or NULL if `train.dat` has no such car. If that file gives no number of cars, the train grows
+// to hold it.
 sb_car *sb_consist_car(sb_consist *consist, int64_t index, sb_location where);
 void sb_consist_set_object(sb_consist *consist, sb_car_object *object, sb_str name, sb_location where);
 bool sb_consist_set_number(sb_consist *consist, double *number, sb_str text, sb_location where);

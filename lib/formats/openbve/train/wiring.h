@@ -9,8 +9,8 @@
 // The asset, or if it has views a copy that has none.
 uint32_t sb_without_views(sb_scene *scene, uint32_t asset);
 
-// An asset as it goes onto this train. It leaves views to the train, turns its parts as the simulator does if it is
-// reversed, and can look up any car. The asset itself is not changed.
+// Adapts an asset to this train: the result has no views of its own, turns its parts as the simulator does if it is
+// reversed, and can read any car's inputs. The original is not changed.
 uint32_t sb_wiring_adapt(sb_scene *scene, const sb_consist *consist, uint32_t asset, bool reversed);
 
 // Binds the inputs of a placement that belongs to car number `car`.

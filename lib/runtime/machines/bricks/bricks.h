@@ -5,20 +5,20 @@
 #include "runtime/machine.h"
 
 #define SB_LIMIT_BRICKS_DEPTH 64U        // of the hierarchy of objects
-#define SB_LIMIT_BRICKS_OPERANDS 32U     // that wait at once in an expression
+#define SB_LIMIT_BRICKS_OPERANDS 32U     // the depth of an expression's stack
 #define SB_LIMIT_BRICKS_SEARCH 50000000U // objects, times the bricks that may look at every one in a frame
-#define SB_BRICKS_TEXT_BYTES 128U        // of a string, with its end; longer ones are cut
+#define SB_BRICKS_TEXT_BYTES 128U        // of a string, with its NUL; longer ones are cut
 #define SB_BRICKS_MAX_RATE_HZ 1000
 
 // ---- Properties and expressions
 
 typedef enum sb_brick_value_type {
-    SB_BRICK_VALUE_NONE, // a property that no actuator has made yet
+    SB_BRICK_VALUE_NONE, // a property that no actuator has created yet
     SB_BRICK_VALUE_BOOL,
     SB_BRICK_VALUE_INT,
     SB_BRICK_VALUE_FLOAT,
     SB_BRICK_VALUE_STRING,
-    SB_BRICK_VALUE_ERROR, // its text says which
+    SB_BRICK_VALUE_ERROR, // the value's text is the message
 } sb_brick_value_type;
 
 typedef struct sb_brick_literal {
@@ -30,7 +30,7 @@ typedef struct sb_brick_literal {
 typedef struct sb_brick_property {
     sb_brick_literal initial;
     bool timer;
-    uint32_t signal; // the variable that shows it, or SB_NONE
+    uint32_t signal; // the variable that publishes its value, or SB_NONE
 } sb_brick_property;
 
 // clang-format off
@@ -50,7 +50,7 @@ typedef struct sb_brick_term {
     sb_brick_literal literal;
 } sb_brick_term;
 
-// In post-order.
+// An expression's terms, in post-order.
 typedef SB_ARRAY(sb_brick_term) sb_brick_expression;
 
 static inline uint32_t sb_brick_term_operands(sb_brick_term_code code) {
@@ -61,7 +61,7 @@ static inline uint32_t sb_brick_term_operands(sb_brick_term_code code) {
 
 typedef enum sb_brick_sensor_kind {
     SB_BRICK_SENSOR_ACTUATOR, // the actuator `subject` is active
-    SB_BRICK_SENSOR_KEY,      // `input` is not 0; one that is held on waking is no event
+    SB_BRICK_SENSOR_KEY,      // `input` is not 0; a key that is already down at activation is no event
     SB_BRICK_SENSOR_SIGNAL,   // `input` is not 0
     SB_BRICK_SENSOR_MOVEMENT, // `input` has changed
     SB_BRICK_SENSOR_MESSAGE,  // the mailbox `subject` or `other` holds a message
@@ -125,7 +125,7 @@ typedef enum sb_brick_actuator_kind {
     SB_BRICK_ACTUATOR_ADD,        // `pool`, `life_s`
     SB_BRICK_ACTUATOR_END,
     SB_BRICK_ACTUATOR_LOOK,    // `look`
-    SB_BRICK_ACTUATOR_PARENT,  // `target`, or SB_NONE to come free
+    SB_BRICK_ACTUATOR_PARENT,  // `target`, or SB_NONE to detach
     SB_BRICK_ACTUATOR_MOTION,  // `move`, `turn`, SB_BRICK_FLAG_LOCAL, SB_BRICK_FLAG_LOCAL_TURN
     SB_BRICK_ACTUATOR_TRACK,   // `target`, `axis`, `up_axis`, `damping`, SB_BRICK_FLAG_3D
     SB_BRICK_ACTUATOR_CONFINE, // the coordinate `axis` from `min` to `max`; `damping`, `frames`
@@ -175,7 +175,8 @@ enum {
     SB_BRICK_FLAG_ADD = 512,
 };
 
-// Packages hold `refs` and `numbers`; the other members of each union are their names. Axes count X Y Z -X -Y -Z.
+// Packages store `refs` and `numbers`; the other members of each union are aliases of those. Axes are numbered in the
+// order X Y Z -X -Y -Z.
 typedef struct sb_brick_actuator {
     sb_brick_actuator_kind kind;
     uint32_t mode, flags;
@@ -261,17 +262,17 @@ typedef struct sb_brick_object {
     sb_box box; // the bounds that a near sensor tests, in its own space
     uint32_t states;
     bool hidden;
-    uint32_t owns[SB_BRICK_CATEGORIES]; // how many of each list are its own, after those of the objects before it
+    uint32_t owns[SB_BRICK_CATEGORIES]; // its number of items in each list; they follow those of the objects before it
 
-    // What it writes: the first of a run of variables, or SB_NONE.
+    // The object's output variables: each is the first of a consecutive run, or SB_NONE.
     uint32_t pose_signal, color_signal, shown_signal, look_signal, states_signal;
     bool nested; // its node follows its parent's, so the pose is its transform alone; otherwise its world transform
 
     uint32_t first[SB_BRICK_CATEGORIES]; // derived
-    bool spare;                          // derived: it lies in a pool, and is not there until it is added
+    bool spare;                          // derived: it belongs to a pool, and does not exist until it is added
 } sb_brick_object;
 
-// `copies` runs of `size` objects, each a root and all below it.
+// Preallocated objects for Add Object actuators: `copies` runs of `size` objects, each a root and its descendants.
 typedef struct sb_brick_pool {
     uint32_t first, size, copies;
 } sb_brick_pool;
@@ -285,7 +286,7 @@ typedef struct sb_brick_actor_set {
     SB_ARRAY(sb_brick_actor) actors;
 } sb_brick_actor_set;
 
-// An input that fills a mailbox, and the one that takes every subject, when it rises from 0.
+// An input that posts a message when it rises from 0: to one mailbox, and to the mailbox that takes every subject.
 typedef struct sb_brick_message_input {
     uint32_t signal, mailboxes[2];
 } sb_brick_message_input;
@@ -310,6 +311,6 @@ typedef struct sb_bricks {
 extern const sb_machine_type sb_bricks_machine;
 
 double sb_brick_action_curve_at(const sb_brick_action_curve *curve, double frame);
-// A rotation as turns about X, then Y, then Z; and back.
+// Conversions between a quaternion and Euler angles about X, then Y, then Z.
 sb_quat sb_brick_quat_of_angles(sb_vec3 angles_rad);
 sb_vec3 sb_brick_angles_of_quat(sb_quat q);

@@ -16,7 +16,7 @@ void sb_brick_list_remove(sb_brick_link *item);
 typedef struct sb_brick_value {
     sb_brick_value_type type;
     float real;
-    int64_t integer; // also a bool
+    int64_t integer; // also holds a bool
     char text[SB_BRICKS_TEXT_BYTES];
 } sb_brick_value;
 
@@ -25,17 +25,17 @@ typedef struct sb_brick_random {
     uint32_t words[624], next;
 } sb_brick_random;
 
-// Random bits, handed out from the lowest.
+// A buffer of random bits, consumed from the lowest.
 typedef struct sb_brick_random_bits {
     uint32_t word, left;
 } sb_brick_random_bits;
 
 typedef struct sb_brick_sensor_state {
     sb_brick_link awake;
-    uint32_t links; // to active controllers
-    bool fresh;     // it has not been evaluated since it woke
+    uint32_t links; // the number of active controllers that it is linked to
+    bool fresh;     // it has not been evaluated since its activation
     bool state;
-    bool found;  // what its kind last found, before Invert
+    bool found;  // the last raw result, before Invert
     bool midway; // an actuator sensor's second sample
     uint32_t true_count, false_count, frames;
     sb_brick_random_bits bits;
@@ -48,17 +48,17 @@ typedef struct sb_brick_controller_state {
     bool fresh; // it has not run since its state came on
 } sb_brick_controller_state;
 
-// An action on its way from one frame to another.
+// The playback state of an action between two of its frames.
 typedef struct sb_brick_playback {
     double from, to;
-    double origin;  // the frame that was shown
-    uint64_t since; // in this logic frame
+    double origin;  // the action's frame at the logic frame `since`
+    uint64_t since; // a logic frame's number
     double frame;
     bool running;  // the pass is not over
     bool owed;     // a positive pulse came, and the action still waits for its layer
     bool held;     // the last event was a positive pulse
-    bool begun;    // `frame` means something
-    bool backward; // the next pass of a ping pong
+    bool begun;    // `frame` is valid
+    bool backward; // the direction of a ping pong's next pass
     sb_affine start_pose;
 } sb_brick_playback;
 
@@ -66,8 +66,8 @@ typedef struct sb_brick_actuator_state {
     uint32_t links;
     bool active, positive, negative;
     bool complained;
-    bool fresh, releasing; // a set actuator's variable: written in this step, and to go back before the next
-    double held;           // and what it was given
+    bool fresh, releasing; // a set actuator's variable was written in this step; is reset before the next
+    double held;           // the value that it wrote
     uint32_t frames;
     sb_brick_random_bits bits;
     sb_brick_playback playback;
@@ -78,7 +78,7 @@ typedef struct sb_brick_object_state {
     sb_brick_link children, active_controllers, active_actuators;
     struct sb_brick_object_state *parent;
     sb_affine base;
-    sb_brick_transform transform; // whose angles are only what actions last gave
+    sb_brick_transform transform; // its angles are only the last ones that an action set
     sb_quat rotation;
     uint32_t states, look;
     double life_s; // 0 to live for ever
@@ -90,7 +90,7 @@ enum { SB_BRICK_SENSOR_RANKS = 6 };
 typedef struct sb_bricks_state {
     const sb_bricks *data;
     const sb_machine_io *io;
-    uint64_t frame; // the number of the present one, from 1
+    uint64_t frame; // the current logic frame's number, from 1
     bool restarting;
     sb_brick_link awake[SB_BRICK_SENSOR_RANKS], active_controllers, active_actuators;
 
@@ -116,16 +116,16 @@ const char *sb_bricks_prepare(sb_arena *arena, void *bricks, const sb_asset *ass
 
 // ---- objects.c
 
-// Puts an object as its data describes it, and wakes its logic.
+// Resets an object to its initial state, and activates its logic.
 void sb_brick_object_begin(sb_bricks_state *machine, uint32_t index);
 void sb_brick_object_set_states(sb_bricks_state *machine, uint32_t index, uint32_t states);
-// Takes away an object that has no children.
+// Removes an object that has no children.
 void sb_brick_object_end(sb_bricks_state *machine, uint32_t index);
 // Returns false if the pool has no copy left.
 bool sb_brick_object_add(sb_bricks_state *machine, const sb_brick_pool *pool, const sb_brick_object_state *at,
                          double life_s);
 void sb_brick_object_set_parent(sb_brick_object_state *object, sb_brick_object_state *parent);
-// The next of `root` and its descendants, or NULL.
+// Walks the subtree of `root`: returns the object after `object`, or NULL.
 sb_brick_object_state *sb_brick_object_walk(const sb_brick_object_state *root, const sb_brick_object_state *object);
 // The space that the transform is in, and the object's own.
 sb_affine sb_brick_object_frame(const sb_brick_object_state *object);
@@ -137,7 +137,7 @@ void sb_brick_object_publish(const sb_bricks_state *machine, uint32_t index);
 void sb_brick_sensor_wake(sb_bricks_state *machine, uint32_t index);
 // Runs the sensors of a frame, and marks the controllers that they pulse.
 void sb_brick_sensors_run(sb_bricks_state *machine);
-// Called at every step, for inputs that rise and fall again between two frames.
+// Samples the sensors' inputs at every step, to catch those that rise and fall again between two logic frames.
 void sb_brick_sensors_listen(sb_bricks_state *machine);
 void sb_brick_sensors_sample_actuators(sb_bricks_state *machine);
 
@@ -148,9 +148,9 @@ bool sb_brick_motion_run(sb_bricks_state *machine, const sb_brick_actuator *actu
 bool sb_brick_action_run(sb_bricks_state *machine, const sb_brick_actuator *actuator, sb_brick_actuator_state *live,
                          bool positive, bool negative);
 
-// Sets back the variables whose pulse the last step showed.
+// Resets the variables that were pulsed in the last step.
 void sb_brick_actuators_release(sb_bricks_state *machine);
-// Of several actuators on one variable, one that lets go must not take it from another that still holds it.
+// Rewrites the variables that set actuators still hold, since another actuator on the same variable may have reset it.
 void sb_brick_actuators_keep_hold(sb_bricks_state *machine);
 void sb_brick_mail_send(sb_bricks_state *machine, const uint32_t mailboxes[2]);
 // Poses the objects whose actions are playing.
@@ -160,13 +160,13 @@ void sb_brick_actions_show(sb_bricks_state *machine);
 
 sb_brick_value sb_brick_value_of(sb_brick_value_type type, double number);
 sb_brick_value sb_brick_value_of_literal(const sb_brick_literal *literal);
-// A string or an error is -1.
+// A value as a number. A string or an error gives -1.
 double sb_brick_value_number(const sb_brick_value *value);
 // Fills in the value's `text`, and returns it.
 const char *sb_brick_value_text(sb_brick_value *value);
-// The property keeps its type, if it has one.
+// Assigns a value to a property, converting it to the property's type if that has one.
 void sb_brick_value_assign(sb_brick_value *property, sb_brick_value value);
-// Leaves the result in `a`.
+// Applies the operator `code` to `a` and `b`, and leaves the result in `a`.
 void sb_brick_value_combine(sb_brick_value *a, sb_brick_term_code code, sb_brick_value *b);
 sb_brick_value sb_brick_expression_value(const sb_bricks_state *machine, const sb_brick_expression *expression);
 

@@ -1,5 +1,5 @@
 // A buddy allocator over a fixed block. The same requests always give the same offsets, each takes bounded time, and
-// freed neighbours join, so that a script that once filled the heap does not spoil it for later calls.
+// free neighbours coalesce, so that a script that once filled the heap does not leave it fragmented.
 #pragma once
 
 #include "base/core.h"
@@ -8,18 +8,18 @@ enum { SB_HEAP_GRAIN = 32, SB_HEAP_ORDERS = 20 }; // a block of order n is SB_HE
 
 typedef struct sb_heap {
     char *memory;
-    uint8_t *free_marks; // for each grain: one more than the order of the free block that starts there, or 0
+    uint8_t *free_marks; // for each granule: one more than the order of the free block that starts there, or 0
     unsigned top_order;
     struct sb_free_block *free[SB_HEAP_ORDERS];
     uint32_t taken[SB_HEAP_ORDERS];
 } sb_heap;
 
-// The memory that a heap of `bytes` needs, its books included.
+// The memory that a heap of `bytes` needs, its bookkeeping included.
 static inline size_t sb_heap_footprint(size_t bytes) {
     return bytes + bytes / SB_HEAP_GRAIN;
 }
 
-// `bytes` is a power of two that some order has. `heap` and `memory` start zeroed, and may not move.
+// `bytes` is the block size of one of the orders. `heap` and `memory` start zeroed, and may not move.
 void sb_heap_init(sb_heap *heap, void *memory, size_t bytes);
 // As realloc(), given the block's present size. Returns NULL if there is no room, or the new size is 0.
 void *sb_heap_resize(sb_heap *heap, void *block, size_t size, size_t new_size);

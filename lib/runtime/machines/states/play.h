@@ -1,4 +1,4 @@
-// The inside of the states machine, which states.c steps and host.c offers to the script.
+// The states machine's run-time state, which states.c steps and host.c exposes to the script.
 #pragma once
 
 #include "runtime/machines/states/states.h"
@@ -9,21 +9,21 @@ typedef struct sb_clip_run {
     uint64_t serial; // rises with each start; 0 if the clip is not running
     double time_s;
     double pause_s;     // negative if no pause is armed
-    double loops;       // jumps back still to make
-    uint32_t owner;     // the state whose handlers hear of it, or SB_NONE
+    double loops;       // the number of repeats left
+    uint32_t owner;     // the state whose handlers get its pause and end, or SB_NONE
     uint32_t parameter; // the signal that positions it in place of the clock, or SB_NONE
     bool paused, positioned, has_looped;
-    bool pressed; // the clip's button, at the last step; it outlasts runs
+    bool pressed; // the clip's button at the last step; kept between runs
 } sb_clip_run;
 
-// Something that is to be handled later in the step.
+// A handler call or a request that is queued for later in the step.
 typedef struct sb_states_due {
     uint64_t serial; // of the run, or the request's place in the host's order
     uint32_t clip, state;
     sb_states_event event;
 } sb_states_due;
 
-// The arrays, and then the script's heap, follow this in the same block.
+// The arrays, and then the script's heap, follow this struct in the same block.
 typedef struct sb_states_play {
     const sb_states_data *data;
     const sb_machine_io *io; // during a step
@@ -45,15 +45,15 @@ typedef struct sb_states_play {
     sb_states_event event;
     int64_t spent; // instructions, in this step
     size_t text_size;
-    char text[8192]; // of this step's events
+    char text[8192]; // storage for the strings of this step's events
 } sb_states_play;
 
 // states.c. `name` and `detail` hold until the next step.
 void sb_states_report(const sb_states_play *play, const char *kind, const char *name, const char *detail, double value);
-// Returns how many rules it followed.
+// Sets or clears a state, with all that its rules imply. Returns the number of rules that it followed.
 size_t sb_states_assign(sb_states_play *play, uint32_t state, bool value);
 sb_clip_run *sb_states_start_clip(sb_states_play *play, uint32_t clip);
-// `how` is the detail of its event, or NULL for none.
+// Stops a running clip. `how` is the detail of the event to report, or NULL to report none.
 void sb_states_stop_clip(sb_states_play *play, uint32_t index, const char *how);
 
 // host.c

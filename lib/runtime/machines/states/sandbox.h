@@ -1,7 +1,8 @@
-// Lua 5.4 for scripts from strangers: a fixed heap, a budget for each call, and a short list of functions.
+// A Lua 5.4 sandbox for untrusted scripts: a fixed heap, an instruction budget for each call, and a short list of
+// functions.
 //
 // A script has no way to catch an error, set a metatable or make a coroutine, so nothing of it runs once its budget is
-// spent. Whatever works outside the virtual machine (library functions, the allocator, the host) pays from that budget.
+// spent. Work outside the virtual machine (library functions, the allocator, the host) is charged to the same budget.
 #pragma once
 
 #include "base/bytes.h"
@@ -25,10 +26,10 @@ typedef struct sb_sandbox {
     void *host;
     int64_t budget;
     size_t longest_string;
-    bool string_refused; // the last allocation to fail was of too long a string
+    bool string_refused; // the last allocation failed because its string was too long
     uint64_t random;
 
-    // Of the last call that failed. The line is 0 if it is not known.
+    // The message and line of the last call that failed. The line is 0 if it is not known.
     char fault[200];
     uint32_t line;
 } sb_sandbox;
@@ -38,10 +39,10 @@ typedef struct sb_sandbox {
 bool sb_sandbox_open(sb_sandbox *box, void *memory, size_t heap_bytes);
 // Runs `work` with a fresh budget. It may raise Lua errors.
 bool sb_sandbox_call(sb_sandbox *box, int (*work)(struct lua_State *lua));
-// Both take source text only.
+// Both accept source text only, never bytecode.
 bool sb_sandbox_compile(sb_sandbox *box, sb_bytes script);
 bool sb_sandbox_run(sb_sandbox *box, sb_bytes script);
-// A string of a global list, from 1, or NULL. It holds until the next call.
+// The string at `index`, from 1, in the global table `list`, or NULL. It is valid until the next call.
 const char *sb_sandbox_item(sb_sandbox *box, const char *list, uint32_t index);
 bool sb_sandbox_has_global(sb_sandbox *box, const char *name);
 
@@ -52,9 +53,9 @@ SB_NEVER_NULL sb_sandbox *sb_sandbox_of(struct lua_State *lua);
 void sb_sandbox_spend(struct lua_State *lua, size_t instructions);
 // The line of the script that is running, or 0.
 uint32_t sb_sandbox_line(struct lua_State *lua);
-// An argument that is a string, or a number, which it replaces by its text.
+// Reads a string argument. A number is accepted too, and converted to a string in place.
 sb_str sb_sandbox_text(struct lua_State *lua, int argument);
-// An argument that is a number, cut to a whole one.
+// Reads a number argument, truncated to an integer.
 int32_t sb_sandbox_whole(struct lua_State *lua, int argument);
 
 // Pushes the compiled script, or raises an error.

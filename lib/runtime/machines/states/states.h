@@ -24,9 +24,9 @@ typedef struct sb_states_state {
     const char *name;
     uint32_t variable;
     uint32_t request;  // an input: rising from 0 requests the state, and falling to 0 clears it
-    sb_indices sets;   // the states that it sets with itself, and they theirs
-    sb_indices clears; // and those that it clears, unless they are among the former
-    sb_indices before; // a cue first goes through these, at once, so that there is something to change
+    sb_indices sets;   // the states that are set with it, transitively
+    sb_indices clears; // the states that it clears, unless they are also set
+    sb_indices before; // a cue first sets these instantly, so that the transition has a starting point
 } sb_states_state;
 
 typedef struct sb_states_clip {
@@ -37,7 +37,7 @@ typedef struct sb_states_clip {
 } sb_states_clip;
 
 typedef struct sb_states_data {
-    const char *file;   // of the script, for faults
+    const char *file;   // the script's file, for error messages
     const char *prefix; // handlers are the global functions PREFIX_STATE_OnSet, _OnPause and _OnEnd
     sb_bytes script;    // Lua 5.4, as text
     uint32_t heap_bytes;

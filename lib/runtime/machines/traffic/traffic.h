@@ -1,7 +1,7 @@
 // The traffic machine: trains on a network of segments, switches and turntables. It is kinematics only.
 //
 // Segment s has the ends 2s and 2s + 1, so `end ^ 1` is the other one. A train remembers the segments that it lies on,
-// its trail, and only its leading end ever chooses a way: no switch can part it.
+// its trail, and only its leading end ever chooses a way, so no switch can split a train.
 #pragma once
 
 #include "runtime/machine.h"
@@ -55,7 +55,7 @@ typedef struct sb_traffic_segment {
     double width_m;
     uint32_t semaphores[2]; // signals, or SB_NONE: while one is not 0, no train sets off towards that end
     uint32_t sensors[SB_TRAFFIC_SENSED_COUNT]; // the first two become 1, the last gets SB_MOTION_ bits
-    bool damaged;                              // whatever moves on it derails
+    bool damaged;                              // any vehicle that moves on it derails
 
     // Derived when the machine is prepared; SB_NONE for none.
     uint32_t switches[2]; // for each end, the switch that has it as a way
@@ -71,20 +71,20 @@ typedef enum sb_traffic_trailing {
 
 // A switch has several ways, of which one is set. A train that would enter any of the ways enters the one that is set.
 typedef struct sb_traffic_switch {
-    sb_indices ways; // ends
+    sb_indices ways; // the segment ends that it chooses between
     uint32_t state;  // a variable, which others may write too: the way that is set, from 0
-    uint32_t input;  // holds it at that way, from 1; any other number lets it go back to the initial state
+    uint32_t input;  // forces that way, from 1; any other number returns the switch to its initial state
     sb_traffic_trailing trailing;
 } sb_traffic_switch;
 
-// While it is unlocked, the segment joins nothing and follows the formulas. Locking joins it to the docks that it
-// meets.
+// While a turntable is unlocked, its segment joins nothing and follows the formulas. Locking joins it to the docks that
+// it meets.
 typedef struct sb_traffic_turntable {
     uint32_t segment;
     uint32_t unlocked; // a signal
     uint32_t joined;   // a variable: 1 if the last locking joined the first end, plus 2 for the second; 0 if unlocked
     sb_formula heading_rad, shift_x, shift_y, shift_z;
-    sb_indices docks; // ends
+    sb_indices docks; // the segment ends that it can join
 } sb_traffic_turntable;
 
 // A detector beside the track, such as a level crossing's, which measures the distance to trains. Both variables read
@@ -105,8 +105,8 @@ typedef struct sb_traffic_mark {
 
 // ---- Trains
 
-// The variables of a vehicle, which are neighbours. Its node turns by the heading about Y, then by the pitch about X
-// and the roll about Z. Speed and odometer count towards its own front.
+// The offsets of a vehicle's consecutive variables. Its node turns by the heading about Y, then by the pitch about X
+// and the roll about Z. Speed and odometer are positive towards the vehicle's own front.
 enum {
     SB_TRAFFIC_VEHICLE_X,
     SB_TRAFFIC_VEHICLE_Y,
@@ -131,7 +131,7 @@ typedef struct sb_traffic_vehicle {
     double shift_m; // to the train's right
     bool turned;
     uint32_t runs_on;         // SB_CARRIES_ bits; with none it never derails
-    double gauge_m, height_m; // 0 not to test the gauge, or the speed in curves
+    double gauge_m, height_m; // 0 turns off the test of the gauge, or of the speed in curves
 } sb_traffic_vehicle;
 
 typedef enum sb_traffic_movement {
@@ -152,7 +152,7 @@ typedef struct sb_traffic_train {
     uint32_t trail;  // the most segments that it remembers
     uint32_t wagons; // a signal, or SB_NONE for all: posts see only so many vehicles after the first
     bool driven;
-    bool runs_off; // a free end does not stop it
+    bool runs_off; // it does not stop at an unconnected end
     // Optional, in place of `segment` and `along_m`: the number of a segment, plus the share of its length. Whenever
     // the value changes, the train starts again from there.
     sb_formula place;
