@@ -281,8 +281,8 @@ void sb_mz_use_skins(sb_mz_use *use, const sb_mz_skins *skins) {
     }
 }
 
-void sb_mz_model_dress(sb_mz_install *install, const sb_mz_model *model, const sb_mz_skins *skins, const sb_mz_use *use,
-                       sb_placement *placement) {
+void sb_mz_model_apply_skins(sb_mz_install *install, const sb_mz_model *model, const sb_mz_skins *skins,
+                             const sb_mz_use *use, sb_placement *placement) {
     sb_scene *scene = install->importer->scene;
     sb_map done = {.arena = install->arena};
     SB_EACH (const uint32_t, index, model->skinned) {
@@ -303,12 +303,12 @@ void sb_mz_model_dress(sb_mz_install *install, const sb_mz_model *model, const s
 void sb_mz_model_wear(sb_mz_install *install, const sb_mz_model *model, const char *names, sb_location where,
                       sb_mz_use *use) {
     sb_scene *scene = install->importer->scene;
-    sb_placement dressed = {0};
+    sb_placement placement = {0};
     sb_mz_skins skins = sb_mz_model_skins(install, model, names, where);
     sb_mz_use_skins(use, &skins);
-    sb_mz_model_dress(install, model, &skins, use, &dressed);
+    sb_mz_model_apply_skins(install, model, &skins, use, &placement);
     uint32_t *worn = SB_NEW(install->arena, uint32_t, scene->materials.count); // one more than the replacement
-    SB_EACH (const sb_material_override, skin, dressed.overrides)
+    SB_EACH (const sb_material_override, skin, placement.overrides)
         worn[skin->material] = skin->replacement + 1;
     SB_EACH (const uint32_t, submodel, model->skinned) {
         uint32_t *material = &scene->meshes.at[model->nodes.at[*submodel].mesh].parts.at[0].material;

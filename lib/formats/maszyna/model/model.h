@@ -61,8 +61,8 @@ sb_mz_skins sb_mz_model_skins(sb_mz_install *install, const sb_mz_model *model, 
 // Notes when they glow, which takes drivers and so belongs to the asset.
 void sb_mz_use_skins(sb_mz_use *use, const sb_mz_skins *skins);
 // Sets the skins of a placement of the model. `use` is NULL if its asset was made without regard to them.
-void sb_mz_model_dress(sb_mz_install *install, const sb_mz_model *model, const sb_mz_skins *skins, const sb_mz_use *use,
-                       sb_placement *placement);
+void sb_mz_model_apply_skins(sb_mz_install *install, const sb_mz_model *model, const sb_mz_skins *skins,
+                             const sb_mz_use *use, sb_placement *placement);
 // The last three in one, for a model that no other placement shares: the skins go straight into its meshes.
 void sb_mz_model_wear(sb_mz_install *install, const sb_mz_model *model, const char *names, sb_location where,
                       sb_mz_use *use);

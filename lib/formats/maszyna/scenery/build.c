@@ -78,7 +78,7 @@ typedef struct placer {
     sb_map assets; // by model and use
     sb_map skins;  // from a model and skin names to the first placement that uses them
     sb_mz_use use; // of the placement in hand
-    sb_mz_skins worn;
+    sb_mz_skins model_skins;
 } placer;
 
 static int compare_wires(const void *a, const void *b) {
@@ -91,8 +91,8 @@ static int compare_wires(const void *a, const void *b) {
 static void describe_use(placer *p, const sb_mz_placed *placed, const sb_mz_model *model, sb_mz_wiring *wiring) {
     sb_mz_use *use = &p->use;
     use->abrupt = placed->abrupt;
-    p->worn = sb_mz_model_skins(p->site->install, model, placed->skin, placed->head.where);
-    sb_mz_use_skins(use, &p->worn);
+    p->model_skins = sb_mz_model_skins(p->site->install, model, placed->skin, placed->head.where);
+    sb_mz_use_skins(use, &p->model_skins);
     use->terrain = placed->head.min_m < 0;
     for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++) {
         sb_mz_light *light = &use->lights[i];
@@ -131,14 +131,14 @@ static uint32_t asset_for_use(placer *p, const sb_mz_model *model) {
     return *asset;
 }
 
-static void dress(placer *p, const sb_mz_placed *placed, const sb_mz_model *model, uint32_t placement) {
+static void apply_skins(placer *p, const sb_mz_placed *placed, const sb_mz_model *model, uint32_t placement) {
     sb_placement *placements = p->site->builder.asset.placements.at;
     start_key(p, model);
     sb_put_text(&p->key, placed->skin);
     uint32_t *first = sb_map_slot(&p->skins, sb_str_of_bytes(p->key.bytes));
     if (*first == SB_NONE) {
         *first = placement;
-        sb_mz_model_dress(p->site->install, model, &p->worn, &p->use, &placements[placement]);
+        sb_mz_model_apply_skins(p->site->install, model, &p->model_skins, &p->use, &placements[placement]);
         placements[placement].overrides.capacity = 0; // later placements share this array
     }
     placements[placement].overrides = placements[*first].overrides;
@@ -182,7 +182,7 @@ static void place_model(placer *p, uint32_t index, const sb_mz_model *model) {
     describe_use(p, placed, model, site->wirings[index]);
     uint32_t placement = place_asset(site, index, asset_for_use(p, model));
     if (placed->skin && model->skinned.count)
-        dress(p, placed, model, placement);
+        apply_skins(p, placed, model, placement);
     if (site->wirings[index])
         connect(p, site->wirings[index], placement, site->builder.asset.placements.at[placement].node);
 }

@@ -18,14 +18,14 @@ typedef struct known_type {
     sb_mz_vehicle_asset built; // for its vehicles that the user does not drive
 } known_type;
 
-typedef struct yard {
+typedef struct train_builder {
     sb_mz_site *site;
     sb_map type_names; // "folder/type", to `types`
     SB_ARRAY(known_type *) types;
     sb_map names;
     uint64_t nodes;
     bool has_player;
-} yard;
+} train_builder;
 
 // A train whose vehicles are still being added.
 typedef struct consist {
@@ -70,20 +70,20 @@ static void read_type(sb_mz_install *install, const sb_mz_vehicle *vehicle, know
 }
 
 // Returns NULL, after a warning, if the type's files are of no use.
-static known_type *type_of(yard *y, const sb_mz_vehicle *vehicle) {
-    sb_mz_site *site = y->site;
+static known_type *type_of(train_builder *b, const sb_mz_vehicle *vehicle) {
+    sb_mz_site *site = b->site;
     uint32_t *index =
-        sb_map_slot(&y->type_names, sb_str_of(sb_sprintf(site->arena, "%s/%s", vehicle->folder, vehicle->type)));
+        sb_map_slot(&b->type_names, sb_str_of(sb_sprintf(site->arena, "%s/%s", vehicle->folder, vehicle->type)));
     if (*index == SB_NONE) {
-        *index = SB_PUSH(site->arena, &y->types, SB_NEW(site->arena, known_type, 1));
-        read_type(site->install, vehicle, y->types.at[*index]);
+        *index = SB_PUSH(site->arena, &b->types, SB_NEW(site->arena, known_type, 1));
+        read_type(site->install, vehicle, b->types.at[*index]);
     }
-    return y->types.at[*index]->path ? y->types.at[*index] : NULL;
+    return b->types.at[*index]->path ? b->types.at[*index] : NULL;
 }
 
-static sb_mz_vehicle_asset build_type(const yard *y, const known_type *known, sb_mz_vehicle_use use,
+static sb_mz_vehicle_asset build_type(const train_builder *b, const known_type *known, sb_mz_vehicle_use use,
                                       sb_location where) {
-    sb_mz_install *install = y->site->install;
+    sb_mz_install *install = b->site->install;
     if (!sb_import_enter(install->importer, known->path, where))
         return (sb_mz_vehicle_asset){.asset = SB_NONE};
     use.is_in_train = true;
@@ -92,9 +92,9 @@ static sb_mz_vehicle_asset build_type(const yard *y, const known_type *known, sb
     return built;
 }
 
-static sb_mz_vehicle_asset plain_asset(const yard *y, known_type *known, sb_location where) {
+static sb_mz_vehicle_asset plain_asset(const train_builder *b, known_type *known, sb_location where) {
     if (!known->is_built)
-        known->built = build_type(y, known, (sb_mz_vehicle_use){0}, where);
+        known->built = build_type(b, known, (sb_mz_vehicle_use){0}, where);
     known->is_built = true;
     return known->built;
 }
@@ -102,29 +102,29 @@ static sb_mz_vehicle_asset plain_asset(const yard *y, known_type *known, sb_loca
 // ---- The vehicle that the user drives
 
 // It is the one that the option names, or else the first whose driver has a cab.
-static bool is_player(const yard *y, const sb_mz_vehicle *vehicle, const known_type *known) {
-    const char *wanted = sb_option_get(y->site->install->importer->options, "vehicle");
-    if (y->has_player)
+static bool is_player(const train_builder *b, const sb_mz_vehicle *vehicle, const known_type *known) {
+    const char *wanted = sb_option_get(b->site->install->importer->options, "vehicle");
+    if (b->has_player)
         return false;
     if (wanted)
         return vehicle->head.name && sb_str_is_nocase(sb_str_of(vehicle->head.name), wanted);
     return sb_mz_has_cab(&known->type, sb_mz_driver_cab(vehicle));
 }
 
-static sb_mz_vehicle_asset player_asset(yard *y, const consist *c, const sb_mz_vehicle *vehicle,
+static sb_mz_vehicle_asset player_asset(train_builder *b, const consist *c, const sb_mz_vehicle *vehicle,
                                         const known_type *known) {
-    sb_importer *importer = y->site->install->importer;
+    sb_importer *importer = b->site->install->importer;
     sb_mz_consist cars = {0};
     for (const sb_mz_vehicle *other = c->first; other < c->end; other++) {
-        const known_type *type = type_of(y, other);
+        const known_type *type = type_of(b, other);
         if (type)
-            SB_PUSH(y->site->arena, &cars, &type->type.fiz);
+            SB_PUSH(b->site->arena, &cars, &type->type.fiz);
     }
     sb_mz_vehicle_use use = {
         .cab = sb_mz_choose_cab(&known->type, importer->options, sb_mz_driver_cab(vehicle) == SB_MZ_REAR_CAB),
         .performance = sb_mz_performance(importer, &cars, &known->type.fiz),
     };
-    return build_type(y, known, use, vehicle->head.where);
+    return build_type(b, known, use, vehicle->head.where);
 }
 
 // ---- Trains
@@ -141,8 +141,8 @@ static double lane_of(const consist *c, double vehicle_m) {
 }
 
 // At this stage `back_m` holds the vehicle's position along the track.
-static sb_traffic_vehicle vehicle_for(const yard *y, const consist *c, const sb_mz_fiz *type, double gap_m) {
-    bool on_road = y->site->network.data.segments.at[c->train.segment].carries == SB_TRAFFIC_CARRIES_CARS;
+static sb_traffic_vehicle vehicle_for(const train_builder *b, const consist *c, const sb_mz_fiz *type, double gap_m) {
+    bool on_road = b->site->network.data.segments.at[c->train.segment].carries == SB_TRAFFIC_CARRIES_CARS;
     double spacing_m = fmin(fmax(type->axle_spacing_m, type->bogie_spacing_m), type->length_m - LEAST_OVERHANG_M);
     return (sb_traffic_vehicle){
         .back_m = c->offset_m - (gap_m == TURNED_ROUND ? 0 : gap_m) - type->length_m / 2,
@@ -156,27 +156,28 @@ static sb_traffic_vehicle vehicle_for(const yard *y, const consist *c, const sb_
     };
 }
 
-static bool couple(yard *y, consist *c, const sb_mz_vehicle *vehicle) {
-    sb_mz_site *site = y->site;
-    const char *name = sb_unique_name(site->arena, &y->names, vehicle->head.name ? vehicle->head.name : vehicle->type);
-    known_type *known = type_of(y, vehicle);
+static bool couple(train_builder *b, consist *c, const sb_mz_vehicle *vehicle) {
+    sb_mz_site *site = b->site;
+    const char *name = sb_unique_name(site->arena, &b->names, vehicle->head.name ? vehicle->head.name : vehicle->type);
+    known_type *known = type_of(b, vehicle);
     if (!known)
         return true;
-    bool plays = is_player(y, vehicle, known);
-    y->has_player |= plays;
-    sb_mz_vehicle_asset built = plays ? player_asset(y, c, vehicle, known) : plain_asset(y, known, vehicle->head.where);
+    bool plays = is_player(b, vehicle, known);
+    b->has_player |= plays;
+    sb_mz_vehicle_asset built = plays ? player_asset(b, c, vehicle, known) : plain_asset(b, known, vehicle->head.where);
     if (built.asset == SB_NONE)
         return true;
-    if ((y->nodes += site->builder.scene->assets.at[built.asset].nodes.count + 1) > SB_LIMIT_NODES)
+    if ((b->nodes += site->builder.scene->assets.at[built.asset].nodes.count + 1) > SB_LIMIT_NODES)
         return SB_REPORT_LIMIT(site->diags, vehicle->head.where, SB_LIMIT_NODES, "nodes");
 
     double gap_m = sb_clamp(vehicle->gap_m, -SB_FARTHEST_TRACK_M, SB_FARTHEST_TRACK_M);
     sb_mz_car car = {.vehicle = vehicle, .name = name, .facing = gap_m == TURNED_ROUND ? -1 : 1};
     car.placement = sb_network_add_vehicle(&site->network, &c->train, name, built.asset,
-                                           vehicle_for(y, c, &known->type.fiz, gap_m));
+                                           vehicle_for(b, c, &known->type.fiz, gap_m));
     if (built.model) {
         sb_mz_skins skins = sb_mz_model_skins(site->install, built.model, vehicle->skin, vehicle->head.where);
-        sb_mz_model_dress(site->install, built.model, &skins, NULL, &site->builder.asset.placements.at[car.placement]);
+        sb_mz_model_apply_skins(site->install, built.model, &skins, NULL,
+                                &site->builder.asset.placements.at[car.placement]);
     }
     if (vehicle->load > 0)
         sb_warn_once(site->diags, SB_DIAG_DROPPED, vehicle->head.where, "a vehicle is converted without loads");
@@ -201,8 +202,8 @@ static void measure(sb_traffic_train *train) {
     train->trail = (uint32_t)sb_clamp(32 + 2 * train->length_m, 2, SB_LIMIT_TRAIL);
 }
 
-static void dispatch(const yard *y, consist *c) {
-    sb_mz_site *site = y->site;
+static void dispatch(const train_builder *b, consist *c) {
+    sb_mz_site *site = b->site;
     sb_arena *arena = site->arena;
     sb_traffic_train *train = &c->train;
     const char *name = site->builder.asset.nodes.at[train->vehicles.at[0].node].name;
@@ -237,8 +238,8 @@ static double front_of(const sb_mz_site *site, const sb_mz_trainset *set, const 
     return sb_clamp(set->offset_m, -SB_FARTHEST_TRACK_M, SB_FARTHEST_TRACK_M);
 }
 
-static bool add_train(yard *y, const sb_mz_vehicle *first, const sb_mz_vehicle *end) {
-    sb_mz_site *site = y->site;
+static bool add_train(train_builder *b, const sb_mz_vehicle *first, const sb_mz_vehicle *end) {
+    sb_mz_site *site = b->site;
     sb_mz_trainset set = {first->head.where, .track = first->track, .speed_km_h = first->speed_km_h};
     if (first->trainset != SB_NONE)
         set = site->scenery->trainsets.at[first->trainset];
@@ -256,25 +257,25 @@ static bool add_train(yard *y, const sb_mz_vehicle *first, const sb_mz_vehicle *
                  .player = SB_NONE};
     c.offset_m = front_of(site, &set, c.track);
     for (const sb_mz_vehicle *vehicle = first; vehicle < end; vehicle++)
-        if (!couple(y, &c, vehicle))
+        if (!couple(b, &c, vehicle))
             return false;
     if (c.train.vehicles.count)
-        dispatch(y, &c);
+        dispatch(b, &c);
     return true;
 }
 
 bool sb_mz_add_trains(sb_mz_site *site) {
-    yard y = {site, .type_names.arena = site->arena, .names = {.arena = site->arena, .ignore_case = true}};
+    train_builder b = {site, .type_names.arena = site->arena, .names = {.arena = site->arena, .ignore_case = true}};
     const sb_mz_vehicle *vehicles = site->scenery->vehicles.at;
     for (uint32_t first = 0, end = 1; first < site->scenery->vehicles.count; first = end++) {
         while (end < site->scenery->vehicles.count && vehicles[first].trainset != SB_NONE &&
                vehicles[end].trainset == vehicles[first].trainset)
             end++;
-        if (!add_train(&y, vehicles + first, vehicles + end))
+        if (!add_train(&b, vehicles + first, vehicles + end))
             return false;
     }
     const char *wanted = sb_option_get(site->install->importer->options, "vehicle");
-    if (wanted && !y.has_player && !sb_str_is_nocase(sb_str_of(wanted), "none"))
+    if (wanted && !b.has_player && !sb_str_is_nocase(sb_str_of(wanted), "none"))
         sb_warn(site->diags, SB_DIAG_UNKNOWN_NAME, SB_NOWHERE, "there is no vehicle named '%.100s' to drive", wanted);
     return true;
 }
