@@ -71,12 +71,21 @@ uint32_t sb_number_corners(sb_arena *scratch, const sb_vertex *corners, uint32_t
     return (uint32_t)meshopt_generateVertexRemapMulti(numbers, NULL, count, count, &key, 1);
 }
 
+// The library's table misses the cache at every corner of a large list, and takes four times as long. Files list
+// neighbouring triangles together, so batches that fit the cache find nearly all the equal corners.
 sb_indices sb_weld_corners(sb_arena *arena, sb_vertex *corners, uint32_t *count) {
+    enum { BATCH_CORNERS = 3 * 16384 };
     sb_indices indices = {.at = sb_alloc_raw(arena, *count, sizeof(uint32_t)), .count = *count};
-    *count = sb_number_corners(arena, corners, indices.count, sizeof *corners, indices.at);
-    for (uint32_t i = 0, kept = 0; i < indices.count; i++)
-        if (indices.at[i] == kept)
-            corners[kept++] = corners[i];
+    uint32_t kept = 0;
+    check_room(arena, (size_t)SB_MIN(*count, BATCH_CORNERS) * TABLE_BYTES_A_VERTEX);
+    for (uint32_t first = 0, size; first < indices.count; first += size) {
+        size = SB_MIN(indices.count - first, BATCH_CORNERS);
+        meshopt_generateVertexRemap(indices.at + first, NULL, size, corners + first, size, sizeof *corners);
+        for (uint32_t i = first, base = kept; i < first + size; i++)
+            if ((indices.at[i] += base) == kept)
+                corners[kept++] = corners[i];
+    }
+    *count = kept;
     return indices;
 }
 

@@ -12,7 +12,8 @@ sb_mesh sb_mesh_weld(sb_arena *arena, const sb_mesh *mesh, const uint32_t *tags)
 // number. Returns how many numbers there are.
 uint32_t sb_number_corners(sb_arena *scratch, const sb_vertex *corners, uint32_t count, size_t key_bytes,
                            uint32_t *numbers);
-// Joins the equal corners of a list of triangles, in place, and returns the vertex of each in `arena`.
+// Joins the equal corners of a list of triangles, in place, and returns the vertex of each in `arena`. In a very long
+// list, equal corners that lie far apart may stay separate.
 sb_indices sb_weld_corners(sb_arena *arena, sb_vertex *corners, uint32_t *count);
 
 // Reorders triangles, in place, so that a GPU transforms fewer vertices again.

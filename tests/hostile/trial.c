@@ -233,3 +233,11 @@ sb_outcome trial_run(const bench *b, const target *of, sb_output input, trial_pl
     sb_diags_free(t->diags);
     return outcome;
 }
+
+// libsndfile leaks its decoder's tables when an Ogg file's headers are damaged.
+// NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): the sanitizer's name
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) {
+    return "leak:vorbis_info_init\n";
+}
+// NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
