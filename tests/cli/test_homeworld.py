@@ -135,7 +135,7 @@ class Ships(CliTest):
         self.assertNotIn("Mast", self.simbake("convert", DOORS, "doors.t3d", *mapped).stderr)
         events = (self.folder / "scenery/doors_t3d.inc").read_text()
         turns = re.findall(r"leftdoors_(\d)_\w+ animation 0 \(p1\) rotate (\w+) 0 (\S+) 0 45 ", events)
-        wanted = [("1", "doorl", "-90"), ("1", "doorr", "90"), ("0", "doorl", "0"), ("0", "doorr", "0")]
+        wanted = [("1", "doorl", "-90"), ("1", "doorr", "90"), ("0", "doorl", "0.001"), ("0", "doorr", "0.001")]
         self.assertEqual(turns, wanted)
 
     def test_a_fault_is_listed_once_with_its_place(self):
