@@ -30,6 +30,15 @@ class VehicleTest(CliTest):
         shutil.copytree(ROOT, self.folder / "root")
         return self.folder / "root"
 
+    def edit(self, path, old, new):
+        self.assertIn(old, path.read_text())
+        path.write_text(path.read_text().replace(old, new))
+
+    def add_parts(self, model, *parts):
+        """Each part is `PARENT NAME X Y Z`, and has its parent's axes."""
+        line = "include models/box.inc {} 1 0 0 0 1 0 0 0 1 0 1 0 1 0 1 0 0 0 none false end\n"
+        model.write_text(model.read_text() + "".join(line.format(part) for part in parts))
+
     def with_tips(self):
         """A copy in which some parts have a child, `NAME_tip`, a metre along one of their own axes."""
         root = self.copy()
@@ -58,6 +67,39 @@ class Railcar(VehicleTest):
         rows = self.trace(SHUTTLE, watched, "speed.car1=0 leftDoorsTarget=1", 3)
         for second, metres in (1, 0.5), (2, 1), (3, 1):
             self.assert_near([abs(a - b) for a, b in zip(rows[second], shut)], [metres, metres, 0, 1], 0.02)
+
+    def test_doors_wait_for_their_delays(self):
+        source = self.copy() / MOTOR.relative_to(ROOT)
+        self.edit(source.with_suffix(".fiz"), "CloseSpeed=0.5", "CloseSpeed=0.5 DoorOpenDelay=1 DoorCloseDelay=2")
+        self.write("drive.csv", "t,leftDoorsTarget\n0,1\n3.99,1\n4,0\n")
+        rows = self.trace(source, "door1.z", "", 8, "--drive", "drive.csv")
+        self.assert_near([row[0] for row in rows], [0, 0, 0.5, 1, 1, 1, 1, 0.5, 0], 0.03)
+
+    def test_each_vehicle_has_its_own_name_and_skin_as_parameters(self):
+        source = self.copy() / SHUTTLE.relative_to(ROOT)
+        folder = source.parent.parent / MOTOR.parent.relative_to(ROOT)
+        self.edit(folder / "trailer.mmd", "endmodels", "include (p3).inc end\nendmodels")
+        shutil.copy(folder / "red.png", folder / "blue.png")
+        (folder / "red.inc").write_text("attachments: { low }")
+        (folder / "blue.inc").write_text("attachments: { (p1) }")
+        for name, height in ("low", 1), ("car3", 3), ("car4", 4):
+            (folder / f"{name}.t3d").touch()
+            self.add_parts(folder / f"{name}.t3d", f"none sign 0 0 {height}")
+        car = "node -1 0 car{} dynamic sample/railcar {} trailer 0 nobody 0 0 enddynamic\n"
+        cars = car.format(3, "blue") + car.format(4, "blue") + car.format(5, "red")
+        self.edit(source, "start 80", "start 95")
+        self.edit(source, "endtrainset", cars + "endtrainset")
+        watched = " ".join(f"car{number}/sign.y" for number in (2, 3, 4, 5))
+        self.assert_near(self.trace(source, watched, "", 1)[0], [1, 3, 4, 1])
+
+    def test_hoses_lit_buttons_and_lag_are_reported_once(self):
+        source = self.copy() / SHUTTLE.relative_to(ROOT)
+        folder = source.parent.parent / MOTOR.parent.relative_to(ROOT)
+        self.add_parts(folder / "body.t3d", "body cpneumatic1r_on 0 8 1", "body cpass2_on 0 -8 2")
+        self.add_parts(folder / "cab.t3d", "none leftswitch_on 0 7 2", "none rightswitch_on 0 7 2")
+        lines = [line for line in self.simbake("info", source).stderr.splitlines() if "[dropped]" in line]
+        for words in "stay uncoupled", "lit buttons stay dark", "with no lag":
+            self.assertEqual(sum(words in line for line in lines), 1, lines)
 
     def test_a_door_can_be_set_part_way(self):
         self.assert_near(self.trace(MOTOR, "door1.z door2.z", "leftDoors=0.25", 1)[0], [0.25, 0])
@@ -137,6 +179,28 @@ class Tram(VehicleTest):
         inputs = "leftDoors=1 rightDoors=1 wiperPosition=100"
         row = self.trace(TRAM, "door1.x door1.y door2.y step1.x blade.x", inputs, 1)
         self.assert_near(row[1], [1.1, 2.7, 2, 1, -0.5])
+
+    def test_doors_that_turn_and_fold(self):
+        source = self.copy() / TRAM.relative_to(ROOT)
+        self.add_parts(source.with_suffix(".t3d"), "door1 leaf 0 1 0", "leaf edge 0 1 0")
+        self.edit(source.parent / "parts/physics.inc", "DoorMaxShiftR=0.8", "DoorMaxShiftR=90")
+        watched = "leaf.x leaf.y leaf.z edge.x edge.y edge.z"
+        self.edit(source.with_suffix(".fiz"), "Plug", "Rotate")
+        self.assert_near(self.trace(source, watched, "leftDoors=1", 1)[1], [1.3, 3, 0, 1.3, 4, 0])
+        self.edit(source.with_suffix(".fiz"), "Rotate", "Fold")
+        self.assert_near(self.trace(source, watched, "leftDoors=1", 1)[1], [2.3, 2, 0, 1.3, 2, 0])
+
+    def test_the_mirrors_at_the_cabs_end_fold_out(self):
+        source = self.copy() / TRAM.relative_to(ROOT)
+        parts = "body mirror1 0 6 2", "mirror1 front 0 0 1", "body mirror2 0 -6 2", "mirror2 rear 0 0 1"
+        self.add_parts(source.with_suffix(".t3d"), *parts)
+        self.edit(source.parent / "parts/physics.inc", "OpenSpeed", "MirrorMaxShift=90 OpenSpeed")
+        self.edit(source.parent / "parts/tram.inc", "1 0 1 -1", "1 2 1 -1 animmirrorprefix: mirror")
+        for option, expected in ("seat=front", [-1, 0]), ("seat=rear", [0, -1]), ("cab=none", [-1, -1]):
+            self.assert_near(self.trace(source, "front.x rear.x", "mirrors=1", 1, "--option", option)[1], expected)
+
+    def test_the_second_cab_is_noted(self):
+        self.assertIn("its rear cab is left out", self.simbake("info", TRAM).stderr)
 
     def test_a_leading_wheel_has_its_own_diameter(self):
         self.assert_near(self.trace(TRAM, "rim1.y rim2.y", f"speed={math.pi / 4}", 1)[1], [0, 0.5], 0.02)

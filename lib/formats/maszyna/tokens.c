@@ -148,10 +148,12 @@ static size_t scan_parameter(sb_str text, int64_t *number) {
     return end > 2 && end < text.size && text.at[end] == ')' ? end + 1 : 0;
 }
 
-static sb_str parameter(const sb_mz_tokens *in, const sb_mz_source *source, int64_t number) {
+static sb_str parameter(sb_mz_tokens *in, const sb_mz_source *source, int64_t number) {
     if (number < 1 || number > source->parameter_count)
         return SB_STR("none");
     uint32_t index = source->first_parameter + (uint32_t)number - 1;
+    if (index < in->sources.at[0].parameter_count)
+        in->used_parameters |= 1U << index;
     sb_str all = sb_str_of_bytes(in->parameter_text.bytes);
     return sb_str_skip(sb_str_first(all, in->parameter_ends.at[index]), index ? in->parameter_ends.at[index - 1] : 0);
 }

@@ -40,6 +40,7 @@ typedef struct sb_mz_tokens {
     SB_ARRAY(sb_mz_source) sources;
     sb_writer parameter_text; // of all open includes, end to end
     sb_indices parameter_ends;
+    uint32_t used_parameters; // of the opened file: bit N - 1 is set once `(pN)` has been replaced
     sb_writer unquoted, replaced;
     sb_map included_names;
     SB_ARRAY(sb_mz_included) included;

@@ -12,7 +12,8 @@
 #define LEAST_REACH_M 8.0
 
 typedef struct known_type {
-    const char *path; // of its .mmd; NULL if its files are of no use
+    const char *path;             // of its .mmd; NULL if its files are of no use
+    const sb_mz_vehicle *vehicle; // for which it was read
     sb_mz_vehicle_type type;
     bool is_built;
     sb_mz_vehicle_asset built; // for its vehicles that the user does not drive
@@ -20,10 +21,10 @@ typedef struct known_type {
 
 typedef struct train_builder {
     sb_mz_site *site;
-    sb_map type_names; // "folder/type", to `types`
+    sb_map type_names; // "folder/type", and then the parameters that tell its variants apart, to `types`
     SB_ARRAY(known_type *) types;
     sb_map names;
-    uint64_t nodes;
+    uint64_t nodes, words_read, bytes_read;
     bool has_player;
 } train_builder;
 
@@ -69,16 +70,48 @@ static void read_type(sb_mz_install *install, const sb_mz_vehicle *vehicle, know
     sb_import_leave(importer);
 }
 
-// Returns NULL, after a warning, if the type's files are of no use.
-static known_type *type_of(train_builder *b, const sb_mz_vehicle *vehicle) {
+static bool has_read_too_much(const train_builder *b) {
+    return b->words_read > SB_LIMIT_NODES || b->bytes_read > SB_LIMIT_FILE_BYTES;
+}
+
+// The type that has this key. If there is none yet, it is read for this vehicle.
+static known_type *type_with_key(train_builder *b, const char *key, const sb_mz_vehicle *vehicle) {
     sb_mz_site *site = b->site;
-    uint32_t *index =
-        sb_map_slot(&b->type_names, sb_str_of(sb_sprintf(site->arena, "%s/%s", vehicle->folder, vehicle->type)));
-    if (*index == SB_NONE) {
-        *index = SB_PUSH(site->arena, &b->types, SB_NEW(site->arena, known_type, 1));
-        read_type(site->install, vehicle, b->types.at[*index]);
+    uint32_t *index = sb_map_slot(&b->type_names, sb_str_of(key));
+    if (*index != SB_NONE)
+        return b->types.at[*index];
+    known_type *known = SB_NEW(site->arena, known_type, 1);
+    *index = SB_PUSH(site->arena, &b->types, known);
+    known->vehicle = vehicle;
+    if (has_read_too_much(b))
+        return known;
+    read_type(site->install, vehicle, known);
+    b->bytes_read += known->type.reading.bytes;
+    if ((b->words_read += known->type.reading.words) > SB_LIMIT_NODES)
+        SB_REPORT_LIMIT(site->diags, vehicle->head.where, SB_LIMIT_NODES, "words in vehicles' files");
+    else if (has_read_too_much(b))
+        SB_REPORT_LIMIT(site->diags, vehicle->head.where, SB_LIMIT_FILE_BYTES, "bytes in vehicles' files");
+    return known;
+}
+
+// The vehicle's `(p1)` and `(p3)`, as far as the type's .mmd uses them.
+static const char *parameters_for(sb_arena *arena, const known_type *known, const sb_mz_vehicle *vehicle) {
+    const sb_mz_mmd_reading *reading = &known->type.reading;
+    return sb_sprintf(arena, "\n%s\n%s", reading->uses_name && vehicle->head.name ? vehicle->head.name : "",
+                      reading->uses_skin ? vehicle->skin : "");
+}
+
+// Vehicles share a type unless its .mmd uses a parameter in which they differ. A variant may go on to use the other
+// parameter, hence the loop. Returns NULL, after a warning, if the type's files are of no use.
+static known_type *type_of(train_builder *b, const sb_mz_vehicle *vehicle) {
+    sb_arena *arena = b->site->arena;
+    for (const char *key = sb_sprintf(arena, "%s/%s", vehicle->folder, vehicle->type);;) {
+        known_type *known = type_with_key(b, key, vehicle);
+        const char *parameters = parameters_for(arena, known, vehicle);
+        if (strcmp(parameters, parameters_for(arena, known, known->vehicle)) == 0)
+            return known->path ? known : NULL;
+        key = sb_sprintf(arena, "%s%s", key, parameters);
     }
-    return b->types.at[*index]->path ? b->types.at[*index] : NULL;
 }
 
 static sb_mz_vehicle_asset build_type(const train_builder *b, const known_type *known, sb_mz_vehicle_use use,
@@ -160,6 +193,8 @@ static bool couple(train_builder *b, consist *c, const sb_mz_vehicle *vehicle) {
     sb_mz_site *site = b->site;
     const char *name = sb_unique_name(site->arena, &b->names, vehicle->head.name ? vehicle->head.name : vehicle->type);
     known_type *known = type_of(b, vehicle);
+    if (has_read_too_much(b))
+        return false;
     if (!known)
         return true;
     bool plays = is_player(b, vehicle, known);

@@ -83,9 +83,14 @@ static void add_step(sb_mz_rig *rig, const sb_mz_statement *prefix, uint32_t num
 
 // ---- Mirrors and wipers
 
+// With a cab, only the mirrors at its end fold out.
 static void add_mirror(sb_mz_rig *rig, const sb_mz_statement *prefix, uint32_t number) {
-    sb_mz_rig_turn(rig, sb_mz_rig_part(rig, prefix, number, ""), SB_MZ_OWN_Y, "mirrors",
-                   rig->type->fiz.mirror_deg * SB_DEGREE);
+    uint32_t node = sb_mz_rig_part(rig, prefix, number, "");
+    if (node == SB_NONE)
+        return;
+    sb_mz_cab end = sb_mz_model_rest(rig->whole, node).origin.z > 0 ? SB_MZ_FRONT_CAB : SB_MZ_REAR_CAB;
+    if (rig->use->cab == SB_MZ_NO_CAB || rig->use->cab == end)
+        sb_mz_rig_turn(rig, node, SB_MZ_OWN_Y, "mirrors", rig->type->fiz.mirror_deg * SB_DEGREE);
 }
 
 // Two arms and a blade, which turns back so that it stays upright. Wipers of even number sweep the other way.

@@ -15,6 +15,8 @@ typedef struct cab {
     const sb_mz_statement *first, *end; // from its definition to the corridor's, or to the end of the file
     const sb_mz_statement *other;       // where the other cab's definition starts among these, or `end`
     bool *has_control;                  // for each submodel
+    bool has_lag;                       // that has been noted
+    sb_indices lit_buttons;             // the controls' twins, `NAME_on`
     sb_names free_keys;                 // of the controls that have inputs of their own
 } cab;
 
@@ -210,6 +212,19 @@ static void add_motion(sb_mz_rig *rig, uint32_t node, sb_str kind, const char *a
     }
 }
 
+// A lag changes no position at rest, and nearly every cab has some, so it is only noted.
+static void report_control_losses(cab *c, const sb_mz_statement *statement, uint32_t place) {
+    const sb_mz_rig *rig = c->rig;
+    double lag_s = 0;
+    if (!c->has_lag && sb_number_scan(sb_str_of(sb_mz_word_at(statement, place + 4)), &lag_s) && lag_s > 0) {
+        c->has_lag = true;
+        sb_note(rig->diags, SB_DIAG_DROPPED, statement->where, "the cab's controls and needles move with no lag");
+    }
+    uint32_t lit = find_part(rig, sb_mz_word_at(statement, place), "_on");
+    if (lit != SB_NONE)
+        SB_PUSH(rig->arena, &c->lit_buttons, lit);
+}
+
 static void add_control(cab *c, const sb_mz_statement *statement, uint32_t place) {
     sb_mz_rig *rig = c->rig;
     const char *name = sb_mz_word_at(statement, place);
@@ -220,6 +235,7 @@ static void add_control(cab *c, const sb_mz_statement *statement, uint32_t place
     if (node == SB_NONE || c->has_control[node])
         return;
     c->has_control[node] = true;
+    report_control_losses(c, statement, place);
     sb_mz_control control = control_of(c, statement, place);
     add_motion(rig, node, sb_str_of(sb_mz_word_at(statement, place + 1)), scaled(rig, statement, place, control.value));
     if (control.down[0].input)
@@ -308,6 +324,22 @@ static void add_seat(const cab *c) {
     sb_show_cab_or_outside(&rig->builder, is_seated(rig, eye), rig->cab.model ? rig->cab.first - 1 : SB_NONE, &outside);
 }
 
+static void report_cab_losses(const cab *c) {
+    const sb_mz_rig *rig = c->rig;
+    SB_EACH (const uint32_t, lit, c->lit_buttons)
+        if (!rig->is_switched[*lit])
+            sb_warn_once(rig->diags, SB_DIAG_DROPPED, c->first->where, "the cab's lit buttons stay dark");
+    bool is_rear = rig->use->cab == SB_MZ_REAR_CAB;
+    if (sb_mz_has_cab(rig->type, is_rear ? SB_MZ_FRONT_CAB : SB_MZ_REAR_CAB))
+        sb_note(rig->diags, SB_DIAG_DROPPED, c->first->where, "a vehicle gets one cab, so its %s cab is left out",
+                is_rear ? "front" : "rear");
+    if (c->free_keys.count)
+        sb_lose(rig->diags, SB_DIAG_DROPPED, c->first->where, "cab", "systems",
+                "the systems behind %u of the cab's switches, gauges and lamps are not simulated; each follows an "
+                "input of its own, such as '%s'",
+                c->free_keys.count, c->free_keys.at[0]);
+}
+
 void sb_mz_rig_cab(sb_mz_rig *rig) {
     if (rig->use->cab == SB_MZ_NO_CAB) {
         uint32_t external = sb_mz_rig_find(rig, rig->body, "external_only", "_on");
@@ -331,9 +363,5 @@ void sb_mz_rig_cab(sb_mz_rig *rig) {
     }
     if (next_with_key(c.first, c.end, "clock") < c.end)
         add_clock(&c);
-    if (c.free_keys.count)
-        sb_lose(rig->diags, SB_DIAG_DROPPED, c.first->where, "cab", "systems",
-                "the systems behind %u of the cab's switches, gauges and lamps are not simulated; each follows an "
-                "input of its own, such as '%s'",
-                c.free_keys.count, c.free_keys.at[0]);
+    report_cab_losses(&c);
 }

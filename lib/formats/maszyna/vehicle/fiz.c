@@ -39,6 +39,8 @@ static const setting settings[] = {
     {"Doors:", "DoorMaxShiftPlug", FIELD(plug_travel_m), .least = -10, .most = 10},
     {"Doors:", "OpenSpeed", FIELD(door_opening_rate), .most = 1e4},
     {"Doors:", "CloseSpeed", FIELD(door_closing_rate), .most = 1e4},
+    {"Doors:", "DoorOpenDelay", FIELD(door_opening_delay_s), .most = 1e4},
+    {"Doors:", "DoorCloseDelay", FIELD(door_closing_delay_s), .most = 1e4},
     {"Doors:", "PlatformOpenMethod", FIELD(step_opening), .choices = "Rotate Shift Rot"},
     {"Doors:", "PlatformMaxShift", FIELD(step_travel), .least = -360, .most = 360},
     {"Doors:", "MirrorMaxShift", FIELD(mirror_deg), .least = -360, .most = 360},

@@ -21,6 +21,7 @@ typedef struct sb_mz_fiz {
     uint32_t door_opening, step_opening;  // each an sb_mz_opening
     double door_travel, left_door_travel; // in metres or degrees; the second counts only without the first
     double door_opening_rate, door_closing_rate, plug_travel_m;
+    double door_opening_delay_s, door_closing_delay_s;
     double step_travel, mirror_deg, wiper_deg;
     const char *pantograph_type;
 

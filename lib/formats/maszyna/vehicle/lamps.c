@@ -49,6 +49,18 @@ static void add_coupler(sb_mz_rig *rig, const vehicle_end *end) {
     sb_mz_rig_lamp(rig, rig->body, name, sb_sprintf(rig->arena, "%s == %d", end->coupling, SB_MZ_PULLING));
 }
 
+// The simulator shows these where two vehicles are joined by them. A name may have an `r` for the right-hand hose.
+static void report_hoses(const sb_mz_rig *rig, const vehicle_end *end) {
+    static const char *const kinds[] = {"cpneumatic", "pneumatic", "cctrl", "cpass"};
+    for (size_t i = 0; i < SB_COUNT(kinds); i++) {
+        const char *name = sb_sprintf(rig->arena, "%s%s", kinds[i], end->number);
+        if (sb_mz_rig_find(rig, rig->body, name, "_on") != SB_NONE ||
+            sb_mz_rig_find(rig, rig->body, name, "r_on") != SB_NONE)
+            sb_warn_once(rig->diags, SB_DIAG_DROPPED, sb_mz_rig_statement(rig, "models")->where,
+                         "a vehicle's hoses, cables and gangways stay uncoupled");
+    }
+}
+
 void sb_mz_rig_lamps(sb_mz_rig *rig) {
     bool in_train = rig->use->is_in_train;
     const char *going = in_train ? "direction" : rig->use->cab == SB_MZ_REAR_CAB ? "-1" : "1";
@@ -60,5 +72,7 @@ void sb_mz_rig_lamps(sb_mz_rig *rig) {
         add_head_lamps(rig, end);
         add_tail_lamps(rig, end);
         add_coupler(rig, end);
+        if (in_train)
+            report_hoses(rig, end);
     }
 }

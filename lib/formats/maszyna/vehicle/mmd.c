@@ -61,7 +61,7 @@ static void add_value(reader *r) {
 }
 
 bool sb_mz_mmd_read(sb_mz_install *install, const char *path, const char *folder, const char *const parameters[3],
-                    sb_mz_mmd *mmd) {
+                    sb_mz_mmd *mmd, sb_mz_mmd_reading *reading) {
     *mmd = (sb_mz_mmd){0};
     sb_arena *scratch = sb_arena_child(install->arena);
     reader r = {.arena = install->arena, .mmd = mmd};
@@ -69,7 +69,8 @@ bool sb_mz_mmd_read(sb_mz_install *install, const char *path, const char *folder
     r.in.forgives_cut = true;
     for (size_t i = 0; opened && i < 3; i++)
         sb_mz_add_parameter(&r.in, sb_str_of(parameters[i]));
-    for (uint32_t words = 0; opened && sb_mz_next(&r.in); words++) {
+    uint64_t bytes = opened ? (uint64_t)(r.in.sources.at[0].end - r.in.sources.at[0].at) : 0, words = 0;
+    for (; opened && sb_mz_next(&r.in); words++) {
         sb_mz_check_spelling(&r.in);
         if (words == SB_LIMIT_NODES)
             sb_mz_fail(&r.in, SB_DIAG_LIMIT, "more than %u words (SB_LIMIT_NODES)", SB_LIMIT_NODES);
@@ -78,6 +79,10 @@ bool sb_mz_mmd_read(sb_mz_install *install, const char *path, const char *folder
         else
             add_value(&r);
     }
+    *reading = (sb_mz_mmd_reading){.uses_name = (r.in.used_parameters & 1U << 0) != 0,
+                                   .uses_skin = (r.in.used_parameters & 1U << 2) != 0,
+                                   .words = words,
+                                   .bytes = bytes + r.in.expanded_bytes};
     sb_arena_free(scratch);
     return opened && !r.in.failed;
 }

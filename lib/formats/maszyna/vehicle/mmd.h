@@ -21,10 +21,16 @@ typedef struct sb_mz_statement {
 
 typedef SB_ARRAY(sb_mz_statement) sb_mz_mmd;
 
+// What a reading of the file depended on, and how much it read with its includes.
+typedef struct sb_mz_mmd_reading {
+    bool uses_name, uses_skin; // `(p1)` and `(p3)`
+    uint64_t words, bytes;
+} sb_mz_mmd_reading;
+
 // Reads a file that the importer has entered, with `(p1)` to `(p3)` and the includes in `folder`. Returns false after
 // saying why.
 bool sb_mz_mmd_read(sb_mz_install *install, const char *path, const char *folder, const char *const parameters[3],
-                    sb_mz_mmd *mmd);
+                    sb_mz_mmd *mmd, sb_mz_mmd_reading *reading);
 
 // The first statement of a section that has this key, or NULL.
 const sb_mz_statement *sb_mz_mmd_find(const sb_mz_mmd *mmd, sb_mz_section section, const char *key);

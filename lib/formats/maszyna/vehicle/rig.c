@@ -38,8 +38,9 @@ static const sb_signal known_signals[] = {
 };
 
 static const struct {
-    const char *doors, *target, *variable;
-} sides[] = {{"leftDoors", "leftDoorsTarget", "doors.left"}, {"rightDoors", "rightDoorsTarget", "doors.right"}};
+    const char *doors, *target, *variable, *timer;
+} sides[] = {{"leftDoors", "leftDoorsTarget", "doors.left", "doors.left_wait"},
+             {"rightDoors", "rightDoorsTarget", "doors.right", "doors.right_wait"}};
 
 static uint32_t declare_variable(sb_builder *builder, sb_str name, bool indexed, const char **problem) {
     for (size_t i = 0; i < SB_COUNT(known_signals); i++)
@@ -64,6 +65,21 @@ sb_formula sb_mz_rig_formula(sb_mz_rig *rig, const char *format, ...) {
     return formula;
 }
 
+// The seconds for which a side's doors move in a step: none until their delay has passed. The timer counts up from
+// when they are told to open, and down from when they are told to close.
+static const char *moving_time(sb_mz_rig *rig, size_t side) {
+    const sb_mz_fiz *fiz = &rig->type->fiz;
+    if (fiz->door_opening_delay_s == 0 && fiz->door_closing_delay_s == 0)
+        return "delta";
+    sb_digits opening = sb_number_text(fiz->door_opening_delay_s), closing = sb_number_text(fiz->door_closing_delay_s);
+    const char *target = sides[side].target, *timer = sides[side].timer;
+    sb_add_computed(&rig->builder, timer,
+                    sb_formula_of(&rig->builder,
+                                  "if[%s, min[max[value, 0] + delta, %s], max[min[value, 0] - delta, -%s]]", target,
+                                  opening.at, closing.at));
+    return sb_sprintf(rig->arena, "delta * if[%s, %s >= %s, %s <= -%s]", target, timer, opening.at, timer, closing.at);
+}
+
 // Doors take their time whether or not the vehicle is driven, since a trailer's must keep up with the motor car's.
 static void pace_doors(sb_mz_rig *rig, size_t side) {
     sb_builder *builder = &rig->builder;
@@ -74,9 +90,11 @@ static void pace_doors(sb_mz_rig *rig, size_t side) {
     sb_tie_doors(builder, doors, sb_find_signal(builder, sb_str_of(sides[side].target)));
     double opening_s = fmax(sb_mz_door_time_s(fiz, fiz->door_opening_rate), 1e-3);
     double closing_s = fmax(sb_mz_door_time_s(fiz, fiz->door_closing_rate), 1e-3);
+    const char *moving = moving_time(rig, side);
     sb_add_computed(builder, sides[side].variable,
-                    sb_formula_of(builder, "if[%s, min[value + delta / %s, 1], max[value - delta / %s, 0]]",
-                                  sides[side].target, sb_number_text(opening_s).at, sb_number_text(closing_s).at));
+                    sb_formula_of(builder, "if[%s, min[value + %s / %s, 1], max[value - %s / %s, 0]]",
+                                  sides[side].target, moving, sb_number_text(opening_s).at, moving,
+                                  sb_number_text(closing_s).at));
     sb_formula tie = sb_formula_of(builder, "%s", sides[side].variable);
     builder->asset.signals.at[doors].tie = tie;
 }

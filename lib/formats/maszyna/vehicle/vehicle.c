@@ -10,7 +10,7 @@ bool sb_mz_vehicle_read(sb_mz_install *install, const char *mmd_path, const char
     *type = (sb_mz_vehicle_type){.name = sb_name_decode(install->arena, sb_path_stem(mmd_path), SB_MZ_CODE_PAGE),
                                  .folder = sb_path_folder(install->arena, mmd_path)};
     const char *const parameters[] = {name ? name : type->name, type->name, skin};
-    if (!sb_mz_mmd_read(install, mmd_path, type->folder, parameters, &type->mmd))
+    if (!sb_mz_mmd_read(install, mmd_path, type->folder, parameters, &type->mmd, &type->reading))
         return false;
     if (!*sb_mz_word_at(sb_mz_mmd_find(&type->mmd, SB_MZ_MODELS, "models"), 0))
         return sb_import_refuse(importer, fiz_path ? SB_DIAG_MISSING_ARGUMENT : SB_DIAG_NOT_AN_ASSET,

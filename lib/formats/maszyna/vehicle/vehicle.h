@@ -1,5 +1,5 @@
-// A type of vehicle, from its .fiz and its .mmd, and the assets that are made of it. docs/maszyna.md lists their
-// inputs.
+// A type of vehicle, from its .fiz and its .mmd, and the assets that are made of it. docs/maszyna-vehicles.md
+// lists their inputs.
 //
 // An asset has the body, the low-poly interior, the attachments and the cab as one tree of nodes. A train binds these
 // parameters, where the asset has them:
@@ -23,6 +23,7 @@ typedef struct sb_mz_vehicle_type {
     const char *name, *folder;
     sb_mz_fiz fiz;
     sb_mz_mmd mmd;
+    sb_mz_mmd_reading reading;
 } sb_mz_vehicle_type;
 
 typedef struct sb_mz_vehicle_use {
