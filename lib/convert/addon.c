@@ -53,16 +53,20 @@ static bool add_alone(sb_addon *addon, const char *path, sb_diags *diags) {
     return open_archive(addon, sb_path_normal(addon->workspace.arena, path), diags);
 }
 
+static void allow_roots(sb_addon *addon, const char *on_disk) {
+    sb_arena *scratch = sb_arena_child(addon->workspace.arena);
+    sb_names roots = sb_addon_roots(scratch, on_disk);
+    for (uint32_t i = 0; i < roots.count; i++)
+        sb_workspace_allow(&addon->workspace, roots.at[i]);
+    sb_arena_free(scratch);
+}
+
 const char *sb_addon_add(sb_addon *addon, const char *path, sb_diags *diags) {
     sb_arena *arena = addon->workspace.arena;
     const char *normal = sb_path_normal(arena, path);
     if (sb_tree_archive_of(addon->tree, normal))
         return add_alone(addon, normal, diags) ? normal : NULL;
-    sb_arena *scratch = sb_arena_child(arena);
-    sb_names roots = sb_addon_roots(scratch, system_path(addon, path));
-    for (uint32_t i = 0; i < roots.count; i++)
-        sb_workspace_allow(&addon->workspace, roots.at[i]);
-    sb_arena_free(scratch);
+    allow_roots(addon, system_path(addon, path));
     return path;
 }
 
@@ -136,12 +140,25 @@ sb_names sb_addon_list(sb_addon *addon, const char *folder, const sb_names *avoi
 
 // ---- Reading
 
+// An option may name a folder of the same installation as `path`, which is then as good as named in full.
+static void allow_named_siblings(sb_addon *addon, const char *path, const sb_options *options) {
+    sb_arena *arena = addon->workspace.arena;
+    sb_names names = sb_option_paths(arena, options);
+    for (uint32_t i = 0; i < names.count; i++) {
+        bool is_missing = kind_of(addon, names.at[i]) == SB_FILE_MISSING;
+        const char *sibling = is_missing ? sb_addon_sibling(arena, system_path(addon, path), names.at[i]) : NULL;
+        if (sibling)
+            allow_roots(addon, sibling);
+    }
+}
+
 sb_scene *sb_addon_read(sb_arena *arena, sb_addon *addon, const char *path, const sb_options *options,
                         sb_diags *diags) {
     sb_options filled = sb_options_filled(options);
     if (!sb_options_check(&filled, diags) || !sb_addon_add_options(addon, &filled, diags) ||
         !(path = sb_addon_add(addon, path, diags)))
         return NULL;
+    allow_named_siblings(addon, path, &filled);
     if (kind_of(addon, path) != SB_FILE_FOLDER)
         return sb_read(arena, &addon->files, path, &filled, diags);
 

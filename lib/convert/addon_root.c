@@ -143,3 +143,27 @@ sb_names sb_addon_roots(sb_arena *arena, const char *path) {
         SB_PUSH(arena, &roots, marked);
     return roots;
 }
+
+// ---- Siblings
+
+// Looks below the folder `kind` of an installation for `name`, which may itself begin with that folder.
+static const char *find_installed(finder *f, const char *installation, sb_str kind, const char *name) {
+    const char *folder = sb_files_find_folder(&f->files, installation, kind);
+    const char *found = folder ? sb_files_find_folder(&f->files, folder, sb_str_of(name)) : NULL;
+    if (folder && !found)
+        found = sb_files_find_folder(&f->files, installation, sb_str_of(name));
+    return found && sb_path_below(folder, found) ? found : NULL;
+}
+
+const char *sb_addon_sibling(sb_arena *arena, const char *path, const char *name) {
+    finder f = finder_new(arena);
+    const char *real = sb_os_real_path(arena, path), *marked = real ? marked_root(&f, real) : NULL, *found = NULL;
+    for (const sb_format *const *format = sb_formats; marked && *format; format++) {
+        sb_str kind, rest = sb_str_of((*format)->root_names ? (*format)->root_names : "");
+        while (!found && rest.size) {
+            sb_str_cut(&rest, ' ', &kind);
+            found = find_installed(&f, sb_path_folder(arena, marked), kind, name);
+        }
+    }
+    return found;
+}

@@ -123,6 +123,26 @@ class Opening(AddOnTest):
         self.assertEqual(self.info("a.zip")["triangles"], 12)
 
 
+class TrainOfARoute(AddOnTest):
+    ROUTE = "Railway/Route/a/b/line.csv"
+    FILES = {ROUTE: "Route.Gauge 1435\nWith Track\n0, .Height 0\n500, .Height 0\n", **train("Train/Unit")}
+
+    def test_it_is_named_as_it_lies_in_the_installation_or_the_download(self):
+        self.write_all("sim", self.FILES)
+        self.write("both.zip", zip_of(self.FILES))
+        for source in ([f"sim/{self.ROUTE}"], ["sim/Railway/Route/a"], ["both.zip", "--asset", "line.csv"]):
+            for name in ("unit", "Train/Unit", "sim/Train/Unit", "sim", "both.zip"):
+                with self.subTest(source=source, name=name):
+                    self.assertEqual(self.info(*source, "--option", f"train={name}")["triangles"], 12)
+
+    def test_naming_it_opens_no_other_folder_of_the_installation(self):
+        route = "Structure.Rail(0) ../../private/a.csv\n" + self.FILES[self.ROUTE]
+        self.write_all("sim", {**self.FILES, self.ROUTE: route, "Railway/Object/a.txt": "", "private/a.csv": cube()})
+        result = self.simbake("info", f"sim/{self.ROUTE}", "--option", "train=Unit", "--json")
+        self.assertEqual(json.loads(result.stdout)["triangles"], 12)
+        self.assertIn("[outside-roots]", result.stderr)
+
+
 class Names(AddOnTest):
     # A name, and its code pages in a zip's directory and in a text file. Two end in the byte of a backslash.
     SAVED = [
