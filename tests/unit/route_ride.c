@@ -150,6 +150,13 @@ static void the_ride_keeps_to_limits_and_calls_at_stations(void **state) {
 }
 
 // This is what a click on a station does in the player.
+static void the_ride_leaves_its_first_station_and_ends_at_its_last(void **state) {
+    sb_run run = ride(*state, "0, .Sta A; ; T, .Stop 0\n200, .Sta B; ; ; ; R, .Stop 0\n900, .Curve 0");
+    run_for(&run, 120);
+    assert_near(get_signal(&run, "ride.position"), 200, 0.01);
+    assert_near(get_signal(&run, "ride.rightDoors"), 1, 0);
+}
+
 static void the_ride_goes_on_from_where_it_is_put_down(void **state) {
     sb_run run = ride(*state, line);
     run_for(&run, 30);
@@ -295,6 +302,13 @@ static void the_cab_shows_to_a_camera_that_rides_in_it(void **state) {
     assert_true(!get_pose(&run, "train/cab")->visible && get_pose(&run, "train/car0")->visible);
 }
 
+static void the_cab_shows_from_the_first_step(void **state) {
+    sb_run run = ride_in_train(*state, "0, .Curve 300, .Sta A\n100, .Stop 0\n900, .Curve 0");
+    sb_instance_set_camera(run.instance, get_pose(&run, "driver_eye")->world.origin);
+    sb_run_step(&run);
+    assert_true(get_pose(&run, "train/cab")->visible && !get_pose(&run, "train/car0")->visible);
+}
+
 static void a_handle_takes_over_from_the_autopilot(void **state) {
     sb_run run = ride_in_train(*state, "0, .Curve 0\n5000, .Curve 0");
     run_for(&run, 15);
@@ -334,6 +348,7 @@ int main(void) {
         TEST(an_object_knows_how_far_off_the_train_is),
         TEST(the_ride_leaves_its_first_stop_on_time),
         TEST(the_ride_keeps_to_limits_and_calls_at_stations),
+        TEST(the_ride_leaves_its_first_station_and_ends_at_its_last),
         TEST(the_ride_goes_on_from_where_it_is_put_down),
         TEST(the_ride_halts_before_a_signal_at_danger),
         TEST(backgrounds_light_and_fog_follow_the_rider),
@@ -344,6 +359,7 @@ int main(void) {
         TEST(each_car_follows_the_curve),
         TEST(a_train_halts_at_the_stop_for_its_cars),
         TEST(the_cab_shows_to_a_camera_that_rides_in_it),
+        TEST(the_cab_shows_from_the_first_step),
         TEST(a_handle_takes_over_from_the_autopilot),
         TEST(any_other_asset_is_one_vehicle),
     };

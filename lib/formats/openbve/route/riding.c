@@ -26,12 +26,26 @@ static const char *const outputs[SB_LINE_OUTPUTS] = {
     [SB_LINE_NEXT_STATION_DISTANCE] = "distanceNextStation",
 };
 
-// The ride begins at the first stop.
-static double first_position(const sb_route *route, const sb_line_data *data) {
-    SB_EACH (const sb_station, station, route->line.stations)
+// The station where the ride begins, or NULL.
+static sb_station *first_station(const sb_route *route) {
+    SB_EACH (sb_station, station, route->line.stations)
         if (station->stops.count && !station->passed)
-            return sb_station_stop(station, data->cars);
-    return data->start_m;
+            return station;
+    return NULL;
+}
+
+static double first_position(const sb_route *route, const sb_line_data *data) {
+    const sb_station *first = first_station(route);
+    return first ? sb_station_stop(first, data->cars) : data->start_m;
+}
+
+// As in OpenBVE, the ride leaves its first station and ends at the last, whichever the route marks as a terminus.
+static void mark_terminus(sb_route *route) {
+    sb_station *first = first_station(route);
+    if (!first)
+        return;
+    SB_LAST(route->line.stations).terminus = true;
+    first->terminus = false;
 }
 
 static sb_formula output_of(sb_arena *arena, const sb_line_data *data, uint32_t output) {
@@ -151,6 +165,7 @@ bool sb_route_add_rider(sb_route *route, sb_network *network, sb_line_data *data
                            .top_speed_m_s = TOP_SPEED_M_S,
                            .length_m = given.length_m,
                            .cars = given.cars.count};
+    mark_terminus(route);
     declare_signals(route, network, data);
     sb_traffic_train train = add_rider(route, network, data);
     sb_signal speed = {.name = "speed", .unit = "m/s", .min = -TOP_SPEED_M_S, .max = TOP_SPEED_M_S};

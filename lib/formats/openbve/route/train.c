@@ -8,6 +8,7 @@
 #include "builder/formula_build.h"
 #include "builder/formula_text.h"
 #include "formats/main_assets.h"
+#include "formats/openbve/route/route_format.h"
 #include "formats/openbve/route/variants.h"
 
 #define BOGIE_SHARE 0.7 // of a car's length, between its bogies
@@ -45,18 +46,34 @@ static double length_of(const sb_asset *asset, const sb_route_train *train, uint
     return fabs(car ? middle_of(asset, train, car - 1) - middle_of(asset, train, car) : 2 * middle_of(asset, train, 0));
 }
 
+// The files of a download, without the routes that came with its train.
+static sb_names without_routes(const sb_route *route, const char *folder) {
+    sb_names names = sb_files_walk(route->importer->files, folder, NULL, route->diags), kept = {0};
+    for (uint32_t i = 0; i < names.count; i++)
+        if (sb_format_to_read(route->importer, sb_path_join(route->arena, folder, names.at[i])) != &sb_format_route)
+            SB_PUSH(route->arena, &kept, names.at[i]);
+    return kept;
+}
+
+// The folder `Train/NAME` beside the railway's, given with or without its `Train/`; or NULL.
+static const char *find_installed_train(const sb_route *route, const char *given) {
+    sb_files *files = route->importer->files;
+    sb_str bare = sb_str_of(sb_path_join(route->arena, "../Train", given));
+    const char *found = sb_files_find_folder(files, route->railway, bare);
+    return found ? found
+                 : sb_files_find_folder(files, route->railway, sb_str_of(sb_path_join(route->arena, "..", given)));
+}
+
 // A download has its train some folders down. Returns NULL after saying why.
 static const char *find_train(const sb_route *route, const char *given) {
     sb_importer *importer = route->importer;
-    sb_files *files = importer->files;
-    sb_file_kind kind = files->disk->kind(files->disk, given);
+    const sb_disk *disk = importer->files->disk;
+    sb_file_kind kind = disk->kind(disk, given);
     if (kind == SB_FILE_FOLDER && !sb_format_to_read(importer, given)) {
-        sb_names names = sb_files_walk(files, given, NULL, route->diags);
+        sb_names names = without_routes(route, given);
         return sb_choose_asset(importer, given, &names, NULL);
     }
-    sb_str beside = sb_str_of(sb_path_join(route->arena, "../Train", given));
-    const char *installed =
-        kind == SB_FILE_MISSING && route->railway ? sb_files_find_folder(files, route->railway, beside) : NULL;
+    const char *installed = kind == SB_FILE_MISSING && route->railway ? find_installed_train(route, given) : NULL;
     return installed ? installed : given;
 }
 
@@ -156,19 +173,19 @@ static uint32_t add_cars(sb_network *network, sb_traffic_train *vehicles, const 
 
 // The train shows its cab while the camera is at the eye, which it measures from its own origin as if it stood still.
 // So the camera is given to it as from where the eye is on the line. A host places its camera by the last step's pose:
-// the offset is therefore taken before the eye's variables are brought up to date.
+// the offset is therefore taken before the eye's variables are brought up to date. They begin at the rest pose.
 static void carry_camera(sb_builder *builder, uint32_t placement, const char *vehicle, sb_vec3 in_car,
                          sb_vec3 in_train) {
     static const sb_signal camera[] = {{.name = "cameraXDistance", .unit = "m", .measure = SB_MEASURE_RIGHT},
                                        {.name = "cameraYDistance", .unit = "m", .measure = SB_MEASURE_UP},
                                        {.name = "cameraZDistance", .unit = "m", .measure = SB_MEASURE_FORWARD}};
-    const double own[] = {in_train.x, in_train.y, in_train.z};
+    const double own[] = {in_train.x, in_train.y, in_train.z}, at_rest[] = {in_car.x, in_car.y, in_car.z};
     const char *x = sb_copy(builder->arena, sb_number_text(in_car.x).at);
     const char *y = sb_copy(builder->arena, sb_number_text(in_car.y).at);
     const char *z = sb_copy(builder->arena, sb_number_text(in_car.z).at), *v = vehicle;
     for (size_t i = 0; i < SB_COUNT(camera); i++) {
         sb_declare(builder, camera[i]);
-        sb_variable_named(builder, sb_sprintf(builder->arena, "eye.%c", (int)('x' + i)), 0);
+        sb_variable_named(builder, sb_sprintf(builder->arena, "eye.%c", (int)('x' + i)), at_rest[i]);
     }
     for (size_t i = 0; i < SB_COUNT(camera); i++) {
         sb_formula moved =
