@@ -100,11 +100,11 @@ typedef struct sb_signal {
     const char *name;  // unique in its asset, letter case aside
     const char *alias; // optional: a second spelling
     sb_signal_kind kind;
+    sb_control control;
     double initial;
 
     const char *unit; // optional
-    sb_control control;
-    double min, max; // equal if the range is unknown
+    double min, max;  // equal if the range is unknown
 
     uint32_t family; // for `speed[2]`, the signal `speed`, which comes earlier; otherwise SB_NONE
     int32_t member;  // and the 2

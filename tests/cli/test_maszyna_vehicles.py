@@ -68,6 +68,13 @@ class Railcar(VehicleTest):
         for second, metres in (1, 0.5), (2, 1), (3, 1):
             self.assert_near([abs(a - b) for a, b in zip(rows[second], shut)], [metres, metres, 0, 1], 0.02)
 
+    def test_a_section_needs_no_blank_after_it(self):
+        source = self.copy() / MOTOR.relative_to(ROOT)
+        self.edit(source.with_suffix(".fiz"), " OpenSpeed=0.5", "")
+        self.edit(source.with_suffix(".fiz"), "Doors: ", "Doors:OpenSpeed=0.25 ")
+        rows = self.trace(source, "door1.z", "leftDoorsTarget=1", 2)
+        self.assertAlmostEqual(rows[2][0] - rows[1][0], 0.25, delta=0.02)
+
     def test_doors_wait_for_their_delays(self):
         source = self.copy() / MOTOR.relative_to(ROOT)
         self.edit(source.with_suffix(".fiz"), "CloseSpeed=0.5", "CloseSpeed=0.5 DoorOpenDelay=1 DoorCloseDelay=2")

@@ -286,7 +286,7 @@ static void put_clip(animator *a, uint32_t index) {
 
 void sb_gltf_write_clips(gltf_writer *w) {
     sb_arena *arena = sb_arena_child(w->arena);
-    animator a = {.w = w, .arena = arena, .accessors = {.arena = arena}};
+    animator a = {.w = w, .arena = arena, .width = 1, .accessors = {.arena = arena}};
     for (uint32_t clip = 0; clip < w->recording->clips.count; clip++)
         put_clip(&a, clip);
     sb_arena_free(arena);

@@ -206,7 +206,7 @@ static void put_clip(sb_json *json, const gltf_writer *w, uint32_t index) {
         sb_json_string(json, "input", clip->input->name);
     if (clip->kind == SB_CLIP_TRANSITION)
         sb_json_number(json, "value", clip->value);
-    if (clip->kind == SB_CLIP_SWEEP) {
+    if (clip->input && clip->kind == SB_CLIP_SWEEP) {
         sb_json_number(json, "min", clip->input->min);
         sb_json_number(json, "max", clip->input->max);
     }
@@ -228,7 +228,7 @@ const char *sb_gltf_asset_extras(gltf_writer *w, const sb_placed_asset *placed) 
         const sb_asset *parent = sb_model_placed_asset(placed->model, placed->parent).asset;
         sb_json_integer(json, "part", parent->nodes.count + (placed->placement - parent->placements.at));
     }
-    if (out->placed) {
+    if (placed->placement && out->placed) {
         sb_json_integer(json, "kind", out->kind);
         put_placement(json, placed);
     }

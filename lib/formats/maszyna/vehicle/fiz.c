@@ -116,16 +116,18 @@ static void read_value(const reader *r, const setting *row, word value) {
 
 // ---- Lines
 
-// Production files put blanks after the `=`, so the value may be the next word.
+// Production files put blanks after the `=`, so the value may be the next word. The first key may be joined to
+// its section, which the simulator finds by the start of the line.
 static void read_setting(const reader *r, uint32_t index) {
     word value = r->line.at[index];
-    sb_str key;
-    if (!sb_str_cut(&value.text, '=', &key))
+    sb_str before;
+    if (!sb_str_cut(&value.text, '=', &before))
         return;
     if (!value.text.size && index + 1 < r->line.count)
         value = r->line.at[index + 1];
     for (const setting *row = settings; row < settings + SB_COUNT(settings); row++) {
-        if (!sb_str_is_nocase(r->line.at[0].text, row->section) || !sb_str_is_nocase(key, row->key))
+        sb_str key = index ? before : sb_str_skip(before, strlen(row->section));
+        if (!sb_str_starts_nocase(r->line.at[0].text, row->section) || !sb_str_is_nocase(key, row->key))
             continue;
         if (sb_str_equal(key, sb_str_of(row->key)))
             read_value(r, row, value);

@@ -147,7 +147,7 @@ static uint32_t lights_set_by(const script *s, const sb_mz_case *first, const sb
 }
 
 static void put_lights(script *s, const char *name, const sb_mz_case *c, uint32_t set) {
-    double modes[SB_MZ_LIGHTS];
+    double modes[SB_MZ_LIGHTS] = {0};
     find_modes(s, c, modes);
     uint32_t count = 0;
     for (; set >> count; count++)

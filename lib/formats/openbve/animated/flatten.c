@@ -95,8 +95,8 @@ static bool follow_track(flattener *f, const sb_driver *driver, uint32_t expr) {
 
 // `driver` is a move, a turn, a scale, or the first of a quaternion's four.
 static void transform(flattener *f, const sb_driver *driver) {
-    uint32_t exprs[4];
-    double values[4];
+    uint32_t exprs[4] = {0};
+    double values[4] = {0};
     bool is_fixed = driver->damper.frequency_rad_s == 0;
     for (uint32_t i = 0; i < sb_channels[driver->channel].width; i++) {
         exprs[i] = sb_inline_driver(f->inliner, &f->owner, driver + i);

@@ -51,7 +51,7 @@ void sb_dat_cells(sb_diags *diags, const sb_dat_row *row, double *cells, size_t 
 
 typedef struct sb_dat_field {
     const char *sections; // with | between them
-    uint32_t place;
+    size_t place;
     const char *name;
     double initial, min, max;
     bool is_essential; // an empty line before it, which shifts it, gets a warning
