@@ -504,7 +504,7 @@ static void a_scenery_that_is_cut_off_keeps_all_before(void **state) {
     };
     fixture *f = *state;
     for (size_t i = 0; i < SB_COUNT(statements); i++) {
-        for (int size = 7; statements[i][size]; size += 3) {
+        for (int size = 7; size < (int)strlen(statements[i]); size += 3) {
             f->diags = sb_diags_in(f->arena);
             sb_run run = play_text(f, sb_sprintf(f->arena, SEMAPHORE "%.*s", size, statements[i]));
             assert_true(sb_run_until(&run, STEP_S));
