@@ -465,9 +465,10 @@ static uint32_t count_too_long(const writer *w) {
         for (uint32_t i = 0; object->pieces.count && i < 3; i++) {
             count += i < rig->move_count && sb_expr_is_too_long(&w->exprs, rig->moves[i].expr);
             count += i < rig->turn_count && sb_expr_is_too_long(&w->exprs, rig->turns[i].expr);
-            count += i < object->shift_count && sb_expr_is_too_long(&w->exprs, object->shifts[i].expr);
             count += sb_expr_is_too_long(&w->exprs, rig->scale[i]);
         }
+        for (uint32_t i = 0; object->pieces.count && i < object->shift_count; i++)
+            count += sb_expr_is_too_long(&w->exprs, object->shifts[i].expr);
         count += object->pieces.count && object->picker != SB_NONE && sb_expr_is_too_long(&w->exprs, object->picker);
     }
     return count;
