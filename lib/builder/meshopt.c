@@ -74,7 +74,7 @@ uint32_t sb_number_corners(sb_arena *scratch, const sb_vertex *corners, uint32_t
 // The library's table misses the cache at every corner of a large list, and takes four times as long. Files list
 // neighbouring triangles together, so batches that fit the cache find nearly all the equal corners.
 sb_indices sb_weld_corners(sb_arena *arena, sb_vertex *corners, uint32_t *count) {
-    enum { BATCH_CORNERS = 3 * 16384 };
+    enum { BATCH_CORNERS = 3 * 9000 }; // its table has 65,536 slots for these, so few of them collide
     sb_indices indices = {.at = sb_alloc_raw(arena, *count, sizeof(uint32_t)), .count = *count};
     uint32_t kept = 0;
     check_room(arena, (size_t)SB_MIN(*count, BATCH_CORNERS) * TABLE_BYTES_A_VERTEX);
