@@ -1,5 +1,6 @@
 #include "builder/meshopt.h"
 
+#include "base/jobs.h"
 #include "builder/vertices.h"
 
 #include <meshoptimizer.h>
@@ -73,19 +74,32 @@ uint32_t sb_number_corners(sb_arena *scratch, const sb_vertex *corners, uint32_t
 
 // The library's table misses the cache at every corner of a large list, and takes four times as long. Files list
 // neighbouring triangles together, so batches that fit the cache find nearly all the equal corners.
-sb_indices sb_weld_corners(sb_arena *arena, sb_vertex *corners, uint32_t *count) {
-    enum { BATCH_CORNERS = 3 * 9000 }; // its table has 65,536 slots for these, so few of them collide
+enum { BATCH_CORNERS = 3 * 9000 }; // its table has 65,536 slots for these, so few of them collide
+
+typedef struct corner_list {
+    const sb_vertex *corners;
+    sb_indices numbers; // within each batch
+} corner_list;
+
+static void number_batch(void *context, uint32_t batch, sb_arena *arena) {
+    const corner_list *list = context;
+    uint32_t first = batch * BATCH_CORNERS, size = SB_MIN(list->numbers.count - first, BATCH_CORNERS);
+    check_room(arena, (size_t)size * TABLE_BYTES_A_VERTEX);
+    meshopt_generateVertexRemap(list->numbers.at + first, NULL, size, list->corners + first, size, sizeof(sb_vertex));
+}
+
+sb_indices sb_weld_corners(sb_arena *arena, sb_vertex *corners, uint32_t *count, uint32_t threads) {
     sb_indices indices = {.at = sb_alloc_raw(arena, *count, sizeof(uint32_t)), .count = *count};
-    uint32_t kept = 0;
-    check_room(arena, (size_t)SB_MIN(*count, BATCH_CORNERS) * TABLE_BYTES_A_VERTEX);
-    for (uint32_t first = 0, size; first < indices.count; first += size) {
-        size = SB_MIN(indices.count - first, BATCH_CORNERS);
-        meshopt_generateVertexRemap(indices.at + first, NULL, size, corners + first, size, sizeof *corners);
-        for (uint32_t i = first, base = kept; i < first + size; i++)
-            if ((indices.at[i] += base) == kept)
-                corners[kept++] = corners[i];
+    sb_arena *scratch = sb_arena_child(arena);
+    sb_run_jobs(scratch, (*count + BATCH_CORNERS - 1) / BATCH_CORNERS, threads, number_batch,
+                &(corner_list){.corners = corners, .numbers = indices});
+    sb_arena_free(scratch);
+    *count = 0;
+    for (uint32_t i = 0, before_batch = 0; i < indices.count; i++) {
+        before_batch = i % BATCH_CORNERS ? before_batch : *count;
+        if ((indices.at[i] += before_batch) == *count)
+            corners[(*count)++] = corners[i];
     }
-    *count = kept;
     return indices;
 }
 

@@ -13,8 +13,8 @@ sb_mesh sb_mesh_weld(sb_arena *arena, const sb_mesh *mesh, const uint32_t *tags)
 uint32_t sb_number_corners(sb_arena *scratch, const sb_vertex *corners, uint32_t count, size_t key_bytes,
                            uint32_t *numbers);
 // Joins the equal corners of a list of triangles, in place, and returns the vertex of each in `arena`. In a very long
-// list, equal corners that lie far apart may stay separate.
-sb_indices sb_weld_corners(sb_arena *arena, sb_vertex *corners, uint32_t *count);
+// list, equal corners that lie far apart may stay separate. `threads` is 0 for one a core.
+sb_indices sb_weld_corners(sb_arena *arena, sb_vertex *corners, uint32_t *count, uint32_t threads);
 
 // Reorders triangles, in place, so that a GPU transforms fewer vertices again.
 void sb_order_for_cache(sb_arena *scratch, uint32_t *indices, uint32_t index_count, uint32_t vertex_count);

@@ -24,7 +24,7 @@ typedef struct one_texture_disk {
 } one_texture_disk;
 
 static const char *read_one_texture(const sb_disk *disk, sb_arena *arena, const char *path, sb_bytes *bytes) {
-    if (is_object(path) || sb_has_extension(path, "gif")) // an animated one adds meshes
+    if (is_object(path))
         return sb_os_read(arena, path, bytes);
     sb_bytes *texture = ((const one_texture_disk *)disk)->texture;
     const char *error = texture->at ? NULL : sb_os_read(arena, path, texture);

@@ -7,6 +7,7 @@ from harness import CORPUS, Line, agree, row, time_within
 def objects(bench):
     read, scan = bench.program("read_objects"), bench.program("scan_numbers")
     found = sorted(path for path in (CORPUS / "openbve").rglob("*") if path.suffix.lower() in (".csv", ".b3d", ".x"))
+    found = [path for path in found if "Route" not in path.parts]
     listed = [line.split(" ", 1) for line in bench.run([read, "list", *found]).output.splitlines()]
     files, textures = ([path for kind, path in listed if kind == wanted] for wanted in ("object", "texture"))
 

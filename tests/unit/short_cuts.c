@@ -159,7 +159,7 @@ static void welding_keeps_the_first_of_equal_corners(void **state) {
             corners[i] = (sb_vertex){.position[0] = (float)below(&seed, 40), .uv[1] = (float)below(&seed, 30)};
         sb_vertex *vertices = sb_clone(f->arena, corners, count, sizeof *corners);
         uint32_t vertex_count = count, distinct = 0;
-        sb_indices indices = sb_weld_corners(f->arena, vertices, &vertex_count);
+        sb_indices indices = sb_weld_corners(f->arena, vertices, &vertex_count, 0);
         for (uint32_t i = 0; i < count; i++) {
             uint32_t first = 0;
             while (corners[first].position[0] != corners[i].position[0] || corners[first].uv[1] != corners[i].uv[1])

@@ -101,7 +101,8 @@ static void read_list(t3d_reader *r, uint32_t count) {
     sb_arena *scratch = sb_arena_child(r->in.arena);
     if (r->groups)
         sb_mz_smooth(scratch, r->corners.at, r->masks.at, r->masks.count);
-    r->part.mesh = (sb_mesh){.indices = sb_weld_corners(r->scene_arena, r->corners.at, &r->corners.count)};
+    uint32_t threads = r->in.importer->options->threads;
+    r->part.mesh = (sb_mesh){.indices = sb_weld_corners(r->scene_arena, r->corners.at, &r->corners.count, threads)};
     keep_corners(r);
     sb_arena_free(scratch);
 }

@@ -260,7 +260,8 @@ static void add_batch(sb_mz_site *site, const batch *b) {
     uint32_t index = add_ranged_node(site, name, &b->first->head, sb_affine_translation(b->first->centre));
     sb_node *node = &site->builder.asset.nodes.at[index];
     sb_mesh mesh = {.name = node->name, .vertices = {.at = corners, .count = b->corner_count}};
-    mesh.indices = sb_weld_corners(scene->arena, corners, &mesh.vertices.count);
+    mesh.indices =
+        sb_weld_corners(scene->arena, corners, &mesh.vertices.count, site->install->importer->options->threads);
     SB_UNSHARE(scene->arena, &mesh.vertices);
     sb_mesh_close_part(scene->arena, &mesh, SB_TRIANGLES, b->material);
     node->mesh = SB_PUSH(scene->arena, &scene->meshes, mesh);
