@@ -18,18 +18,12 @@ static bool is_object(const char *path) {
     return sb_has_extension(path, "csv b3d x");
 }
 
-typedef struct one_texture_disk {
-    sb_disk disk;
-    sb_bytes *texture;
-} one_texture_disk;
-
-static const char *read_one_texture(const sb_disk *disk, sb_arena *arena, const char *path, sb_bytes *bytes) {
-    if (is_object(path))
-        return sb_os_read(arena, path, bytes);
-    sb_bytes *texture = ((const one_texture_disk *)disk)->texture;
-    const char *error = texture->at ? NULL : sb_os_read(arena, path, texture);
-    *bytes = *texture;
-    return error;
+// Every texture is found, but a BMP of one texel stands in for its bytes.
+static const char *read_sparing_textures(const sb_disk *disk, sb_arena *arena, const char *path, sb_bytes *bytes) {
+    static const uint8_t texel[59] = {'B', 'M', 58, [10] = 54, [14] = 40, [18] = 1, [22] = 1, [26] = 1, [28] = 24};
+    (void)disk;
+    *bytes = sb_bytes_of(texel, sizeof texel - 1);
+    return is_object(path) ? sb_os_read(arena, path, bytes) : NULL;
 }
 
 static void print_files(const sb_scene *scene, const sb_files *files) {
@@ -41,9 +35,9 @@ static void print_files(const sb_scene *scene, const sb_files *files) {
 
 static bool read_all(void *context) {
     const job *j = context;
-    one_texture_disk sparing = {sb_os_disk, &(sb_bytes){0}};
-    sparing.disk.read = read_one_texture;
-    sb_files files = sb_files_on(j->arena, strcmp(j->mode, "objects") == 0 ? &sparing.disk : NULL);
+    sb_disk sparing = sb_os_disk;
+    sparing.read = read_sparing_textures;
+    sb_files files = sb_files_on(j->arena, strcmp(j->mode, "objects") == 0 ? &sparing : NULL);
     sb_options options = sb_options_filled(NULL);
     sb_scene *scene = sb_scene_new(j->arena);
     sb_importer importer = sb_importer_for(scene, j->arena, &files, &options, sb_diags_in(j->arena));

@@ -171,6 +171,19 @@ static void welding_keeps_the_first_of_equal_corners(void **state) {
     }
 }
 
+static void a_long_list_is_welded_in_batches_that_keep_every_corner(void **state) {
+    enum { COUNT = 3 * 40000 };
+    fixture *f = *state;
+    sb_vertex *vertices = SB_NEW(f->arena, sb_vertex, COUNT);
+    for (uint32_t i = 0; i < COUNT; i++)
+        vertices[i].position[0] = (float)(i - i % 7);
+    uint32_t count = COUNT;
+    sb_indices indices = sb_weld_corners(f->arena, vertices, &count, 2);
+    assert_in_range(count, COUNT / 7, COUNT / 7 + 10);
+    for (uint32_t i = 0; i < COUNT; i++)
+        assert_int_equal(vertices[indices.at[i]].position[0], i - i % 7);
+}
+
 static void an_array_outlives_the_arena_that_hands_it_over(void **state) {
     fixture *f = *state;
     for (uint32_t count = 0; count < 3000000; count = count * 9 + 1) {
@@ -188,9 +201,13 @@ static void an_array_outlives_the_arena_that_hands_it_over(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(short_numbers_are_those_of_the_general_scanner),   TEST(plain_lines_of_an_object_are_read_as_any_other),
-        TEST(plain_numbers_of_an_x_file_are_read_as_any_other), TEST(plain_numbers_of_a_t3d_file_are_read_as_any_other),
-        TEST(welding_keeps_the_first_of_equal_corners),         TEST(an_array_outlives_the_arena_that_hands_it_over),
+        TEST(short_numbers_are_those_of_the_general_scanner),
+        TEST(plain_lines_of_an_object_are_read_as_any_other),
+        TEST(plain_numbers_of_an_x_file_are_read_as_any_other),
+        TEST(plain_numbers_of_a_t3d_file_are_read_as_any_other),
+        TEST(welding_keeps_the_first_of_equal_corners),
+        TEST(a_long_list_is_welded_in_batches_that_keep_every_corner),
+        TEST(an_array_outlives_the_arena_that_hands_it_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
