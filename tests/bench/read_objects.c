@@ -3,7 +3,7 @@
 // Diagnostics are gathered and not printed, and no texture is decoded. The modes are:
 //     all      textures are found, read and inspected
 //     list     the same, and the objects, the files that were read as objects, and their textures are named
-//     objects  textures are found, but only the first is read, and stands in for the rest
+//     objects  textures are found, but not read
 #include "convert/convert.h"
 
 #include <stdio.h>
