@@ -179,6 +179,14 @@ class MaSzyna(QuirkTest):
     def test_capitals_in_the_name_are_reported(self):
         self.assertIn("lower case", self.simbake("convert", self.write("box.csv", BOX), "models/Box.t3d").stderr)
 
+    def test_a_folder_that_is_converted_into_models_has_its_textures_beside_that(self):
+        self.write("in/skin.png", saved(Image.new("RGB", (4, 4), "red")))
+        self.write("in/arm.csv", quad("LoadTexture,skin.png", glowing=None))
+        self.simbake("convert", "in", "game/models/town", "--format", "t3d")
+        self.assertEqual([path.parts[-3] for path in (self.folder / "game").rglob("*.png")], ["textures"])
+        self.assertEqual(list((self.folder / "game/models").rglob("*.png")), [])
+        self.assertEqual(self.still("game/models/town/arm.csv.t3d", 0, "--strict")["textured"], 1)
+
     def test_a_converted_folder_has_one_textures_and_one_scenery_at_its_top(self):
         self.write("in/signals/skin.png", saved(Image.new("RGB", (4, 4), "red")))
         self.write("in/signals/arm.csv", quad("LoadTexture,skin.png", glowing=None))
