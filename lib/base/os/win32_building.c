@@ -50,11 +50,16 @@ const char *sb_os_lock(sb_arena *arena, const char *path, void (*waiting)(void *
 // A handle with only the right to append makes each write an atomic append.
 const char *sb_os_append(const char *path, sb_bytes bytes) {
     HANDLE file;
-    const char *error = open_state(path, FILE_APPEND_DATA, &file);
+    const char *error = open_state(path, GENERIC_READ | FILE_APPEND_DATA, &file);
     if (error)
         return error;
+    // Wine finds the end and writes in two steps, so writers take turns by locking a byte that no file reaches.
+    OVERLAPPED turn = {.OffsetHigh = 1};
+    bool locked = LockFileEx(file, LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &turn);
     DWORD put;
     bool whole = WriteFile(file, bytes.at, bytes.count, &put, NULL) && put == bytes.count;
+    if (locked)
+        UnlockFileEx(file, 0, 1, 0, &turn);
     return CloseHandle(file) && whole ? NULL : "the disk is full";
 }
 
