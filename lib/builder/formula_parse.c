@@ -427,12 +427,17 @@ static uint32_t any_name(sb_builder *builder, sb_str name, bool indexed, const c
 
 const sb_dialect sb_native_dialect = {.variable = any_name};
 
+sb_formula sb_formula_in(sb_builder *builder, const sb_dialect *dialect, const char *format, va_list args) {
+    sb_str text = sb_str_of(sb_vsprintf(builder->arena, format, args));
+    sb_formula formula = sb_formula_parse(builder, dialect, text, NULL, SB_ERROR, SB_NOWHERE);
+    assert(formula.count);
+    return formula;
+}
+
 sb_formula sb_formula_of(sb_builder *builder, const char *format, ...) {
     va_list args;
     va_start(args, format);
-    sb_str text = sb_str_of(sb_vsprintf(builder->arena, format, args));
+    sb_formula formula = sb_formula_in(builder, &sb_native_dialect, format, args);
     va_end(args);
-    sb_formula formula = sb_formula_parse(builder, &sb_native_dialect, text, NULL, SB_ERROR, SB_NOWHERE);
-    assert(formula.count);
     return formula;
 }

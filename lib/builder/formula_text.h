@@ -35,6 +35,9 @@ sb_formula sb_formula_parse(sb_builder *builder, const sb_dialect *dialect, sb_s
 
 // For a reader's own formulas, in our dialect; the text must be right. Write numbers with sb_number_text().
 sb_formula sb_formula_of(sb_builder *builder, const char *format, ...) SB_PRINTF(2, 3);
+// The same in a dialect that declares the reader's own variables.
+sb_formula sb_formula_in(sb_builder *builder, const sb_dialect *dialect, const char *format, va_list args)
+    SB_PRINTF(3, 0);
 
 // Prints a formula so that simbake's dialect parses it back to the same operations. So does OpenBVE's, if it has all
 // the operations and signal names.

@@ -58,10 +58,8 @@ sb_formula sb_mz_rig_formula(sb_mz_rig *rig, const char *format, ...) {
     static const sb_dialect dialect = {.variable = declare_variable};
     va_list args;
     va_start(args, format);
-    sb_str text = sb_str_of(sb_vsprintf(rig->arena, format, args));
+    sb_formula formula = sb_formula_in(&rig->builder, &dialect, format, args);
     va_end(args);
-    sb_formula formula = sb_formula_parse(&rig->builder, &dialect, text, NULL, SB_ERROR, SB_NOWHERE);
-    assert(formula.count);
     return formula;
 }
 

@@ -11,10 +11,8 @@ sb_formula sb_train_formula(sb_builder *builder, const char *format, ...) {
     static const sb_dialect dialect = {.variable = declare_variable};
     va_list args;
     va_start(args, format);
-    sb_str text = sb_str_of(sb_vsprintf(builder->arena, format, args));
+    sb_formula formula = sb_formula_in(builder, &dialect, format, args);
     va_end(args);
-    sb_formula formula = sb_formula_parse(builder, &dialect, text, NULL, SB_ERROR, SB_NOWHERE);
-    assert(formula.count);
     return formula;
 }
 
