@@ -57,6 +57,15 @@ sb_str sb_text_trim(sb_str text) {
     return text;
 }
 
+sb_str sb_text_take_word(sb_str *rest) {
+    size_t size = 0;
+    while (size < rest->size && !sb_is_space(rest->at[size]))
+        size++;
+    sb_str word = sb_str_first(*rest, size);
+    *rest = sb_str_trim(sb_str_skip(*rest, size));
+    return word;
+}
+
 bool sb_cell_take(sb_str *row, char separator, sb_str *cell) {
     sb_str whole = *row, inside, after;
     bool more = sb_str_cut(row, separator, cell);

@@ -47,6 +47,9 @@ size_t sb_text_blank(sb_str text);
 // Like sb_str_trim(), with all of those blanks.
 sb_str sb_text_trim(sb_str text);
 
+// Takes what stands before the first ASCII blank off `rest`, and trims what is left.
+sb_str sb_text_take_word(sb_str *rest);
+
 // Takes the next cell off a row, trimmed and without the quotes round it; inside those, `separator` is ordinary text.
 // Returns whether another cell follows.
 bool sb_cell_take(sb_str *row, char separator, sb_str *cell);

@@ -66,15 +66,6 @@ bool sb_assimp_load_source(sb_importer *importer, sb_arena *arena, const char *p
 
 // ---- Material libraries
 
-static sb_str take_word(sb_str *rest) {
-    size_t size = 0;
-    while (size < rest->size && !sb_is_space(rest->at[size]))
-        size++;
-    sb_str word = sb_str_first(*rest, size);
-    *rest = sb_str_trim(sb_str_skip(*rest, size));
-    return word;
-}
-
 typedef struct map_statement {
     double scale[3], offset[3];
     bool clamps;
@@ -84,7 +75,7 @@ typedef struct map_statement {
 // Takes up to three numbers, but never the statement's last word, which is its file.
 static void take_numbers(sb_str *rest, double numbers[3]) {
     for (size_t i = 0; i < 3; i++) {
-        sb_str after = *rest, word = take_word(&after);
+        sb_str after = *rest, word = sb_text_take_word(&after);
         if (!after.size || !sb_number_parse(word, &numbers[i]))
             return;
         *rest = after;
@@ -95,7 +86,7 @@ static map_statement parse_map(sb_str rest) {
     map_statement map = {.scale = {1, 1, 1}};
     for (;;) {
         map.file = rest;
-        sb_str option = take_word(&rest);
+        sb_str option = sb_text_take_word(&rest);
         if (sb_str_is_nocase(option, "-s"))
             take_numbers(&rest, map.scale);
         else if (sb_str_is_nocase(option, "-o"))
@@ -103,9 +94,9 @@ static map_statement parse_map(sb_str rest) {
         else if (sb_str_among_nocase(option, "-t -mm -bm -boost -texres", ' '))
             take_numbers(&rest, (double[3]){0});
         else if (sb_str_is_nocase(option, "-clamp"))
-            map.clamps = sb_str_is_nocase(take_word(&rest), "on");
+            map.clamps = sb_str_is_nocase(sb_text_take_word(&rest), "on");
         else if (sb_str_among_nocase(option, "-blendu -blendv -cc -imfchan -type", ' '))
-            take_word(&rest);
+            sb_text_take_word(&rest);
         else
             return map;
     }
@@ -165,7 +156,7 @@ sb_bytes sb_assimp_mend_mtl(sb_importer *importer, sb_arena *arena, const char *
     if (!sb_import_decode(importer, arena, path, bytes, NULL, &text))
         text = SB_STR("");
     for (sb_lines lines = sb_lines_of(path, text); sb_lines_next(&lines);) {
-        sb_str line = sb_str_trim(lines.line), arguments = line, keyword = take_word(&arguments);
+        sb_str line = sb_str_trim(lines.line), arguments = line, keyword = sb_text_take_word(&arguments);
         if (sb_str_is_nocase(keyword, "newmtl"))
             end_material(&l);
         l.has_color |= sb_str_is_nocase(keyword, "Kd");

@@ -29,12 +29,10 @@ typedef struct statement {
 
 // ---- Words
 
+// OpenBVE also trims no-break and ideographic spaces.
 static sb_str take_word(sb_str *rest) {
-    size_t size = 0;
-    while (size < rest->size && !sb_is_space(rest->at[size]))
-        size++;
-    sb_str word = sb_str_first(*rest, size);
-    *rest = sb_text_trim(sb_str_skip(*rest, size));
+    sb_str word = sb_text_take_word(rest);
+    *rest = sb_text_trim(*rest);
     return word;
 }
 
