@@ -3,6 +3,7 @@
 #include "builder/builder.h"
 #include "builder/mesh.h"
 #include "builder/vertices.h"
+#include "runtime/lighting.h"
 
 // Everything that can make two draws of one mesh differ, apart from where they stand.
 typedef struct look {
@@ -104,6 +105,8 @@ static const uint32_t *freeze_nodes(freezer *f, sb_builder *builder) {
         sb_node *copy = &builder->asset.nodes.at[copies[at.id]];
         copy->rest = sb_instance_local(f->instance, at.id);
         copy->facing = at.node->facing;
+        if (!at.owner.placement)
+            copy->lamps = at.node->lamps;
     }
     for (sb_draw draw = {0}; sb_instance_next_draw(f->instance, &draw);)
         if (copies[draw.node] != SB_NONE)
@@ -131,6 +134,11 @@ sb_scene *sb_scene_still(sb_arena *parent, sb_instance *instance) {
                 copy.node = copies[sb_node_id(&placed, view->node)];
                 SB_PUSH(arena, &builder.asset.views, copy);
             }
+    const sb_world *world = sb_instance_world(instance);
+    if (world) {
+        SB_PUSH(arena, &builder.asset.worlds, *world);
+        builder.asset.worlds.at[0].signal = SB_NONE;
+    }
     builder.asset.interior = source->interior;
     builder.asset.clock_s = sb_instance_time(instance);
     SB_PUSH(arena, &scene->entries, (sb_entry){sb_model_scene(model)->entries.at[0].name, sb_builder_finish(&builder)});

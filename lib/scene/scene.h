@@ -12,6 +12,7 @@
 #include "scene/channel.h"
 #include "scene/formula.h"
 #include "scene/keyframes.h"
+#include "scene/lighting.h"
 #include "scene/line.h"
 #include "scene/skin.h"
 #include "simbake/runtime.h"
@@ -62,6 +63,7 @@ typedef struct sb_node {
     sb_metadata metadata;
     SB_ARRAY(sb_click) clicks;
     SB_ARRAY(sb_joint) joints; // of its mesh's skin, whose vertices follow those nodes and not this one
+    SB_ARRAY(sb_lamp) lamps;
 } sb_node;
 
 // ---- Signals
@@ -220,6 +222,9 @@ typedef struct sb_view {
     uint32_t node;
     double fov_y_rad;
     double half_width_m, half_height_m; // above 0 for an orthographic view
+    // The width over the height of the frame that its author saw, or 0. A narrower picture shows more above and below,
+    // so that the whole frame is in it.
+    double aspect;
 } sb_view;
 
 // ---- Assets and placements
@@ -261,6 +266,7 @@ typedef struct sb_asset {
     sb_metadata metadata;
     SB_ARRAY(sb_driver) folded; // drivers that baking turned into rest poses and ranges; kept for reports only
     sb_line line;               // empty unless the asset is a railway line
+    SB_ARRAY(sb_world) worlds;
 } sb_asset;
 
 // An asset that the scene offers by name.

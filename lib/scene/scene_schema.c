@@ -36,6 +36,23 @@ static const sb_schema joint = SB_SCHEMA(sb_joint,
     SB_FIELD("node", sb_joint, node, INDEX),
     SB_FIELD("inverse_bind", sb_joint, inverse_bind, F64));
 
+static const sb_schema lamp = SB_SCHEMA(sb_lamp,
+    SB_FIELD("kind", sb_lamp, kind, U32),
+    SB_FIELD("color", sb_lamp, color, F32),
+    SB_FIELD("linear", sb_lamp, linear, F32),
+    SB_FIELD("quadratic", sb_lamp, quadratic, F32),
+    SB_FIELD("range_m", sb_lamp, range_m, F32),
+    SB_FIELD("cos_inner", sb_lamp, cos_inner, F32),
+    SB_FIELD("cos_outer", sb_lamp, cos_outer, F32));
+
+static const sb_schema world = SB_SCHEMA(sb_world,
+    SB_FIELD("signal", sb_world, signal, INDEX),
+    SB_FIELD("color", sb_world, color, F32),
+    SB_FIELD("ambient", sb_world, ambient, F32),
+    SB_FIELD("fog_start_m", sb_world, fog.start_m, F32),
+    SB_FIELD("fog_end_m", sb_world, fog.end_m, F32),
+    SB_FIELD("fog_color", sb_world, fog.color, F32));
+
 static const sb_schema node = SB_SCHEMA(sb_node,
     SB_FIELD("name", sb_node, name, TEXT),
     SB_FIELD("parent", sb_node, parent, INDEX),
@@ -50,7 +67,8 @@ static const sb_schema node = SB_SCHEMA(sb_node,
     SB_FIELD("inside_out", sb_node, inside_out, BOOL),
     SB_RECORDS("facts", sb_node, metadata, metadata_item),
     SB_RECORDS("clicks", sb_node, clicks, click),
-    SB_RECORDS("joints", sb_node, joints, joint));
+    SB_RECORDS("joints", sb_node, joints, joint),
+    SB_RECORDS("lamps", sb_node, lamps, lamp));
 
 static const sb_schema signal = SB_SCHEMA(sb_signal,
     SB_FIELD("name", sb_signal, name, TEXT),
@@ -137,7 +155,8 @@ static const sb_schema view = SB_SCHEMA(sb_view,
     SB_FIELD("node", sb_view, node, INDEX),
     SB_FIELD("fov_y_rad", sb_view, fov_y_rad, F64),
     SB_FIELD("half_width_m", sb_view, half_width_m, F64),
-    SB_FIELD("half_height_m", sb_view, half_height_m, F64));
+    SB_FIELD("half_height_m", sb_view, half_height_m, F64),
+    SB_FIELD("aspect", sb_view, aspect, F64));
 
 static const sb_schema binding = SB_SCHEMA(sb_binding,
     SB_FIELD("signal", sb_binding, signal, INDEX),
@@ -170,7 +189,8 @@ const sb_schema sb_asset_schema = SB_SCHEMA(sb_asset,
     SB_FIELD("interior", sb_asset, interior, BOOL),
     SB_RECORDS("facts", sb_asset, metadata, metadata_item),
     SB_RECORDS("retired", sb_asset, folded, driver),
-    SB_RECORD("line", sb_asset, line, sb_line_schema));
+    SB_RECORD("line", sb_asset, line, sb_line_schema),
+    SB_RECORDS("worlds", sb_asset, worlds, world));
 
 static const sb_schema part = SB_SCHEMA(sb_part,
     SB_FIELD("primitive", sb_part, primitive, U32),

@@ -263,6 +263,9 @@ static const char *check_node(validator *v, const sb_node *node, uint32_t index)
     REQUIRE((uint32_t)node->facing <= SB_FACING_FULL, "unknown facing");
     SB_EACH (const sb_joint, joint, node->joints)
         REQUIRE(joint->node < v->asset->nodes.count, "a joint is no node");
+    SB_EACH (const sb_lamp, lamp, node->lamps)
+        REQUIRE((uint32_t)lamp->kind < SB_LAMP_KINDS && lamp->linear >= 0 && lamp->quadratic >= 0 && lamp->range_m >= 0,
+                "a lamp is of an unknown kind, or grows with distance");
     return check_clicks(v, node);
 }
 
@@ -291,7 +294,14 @@ static const char *check_view(validator *v, const sb_view *view, uint32_t index)
     (void)index;
     REQUIRE(view->name && view->node < v->asset->nodes.count, "it has no name or node");
     REQUIRE(view->fov_y_rad >= 0 && view->fov_y_rad < SB_PI, "bad field of view");
-    REQUIRE(view->half_width_m >= 0 && view->half_height_m >= 0, "its size is negative");
+    REQUIRE(view->half_width_m >= 0 && view->half_height_m >= 0 && view->aspect >= 0, "its size is negative");
+    return NULL;
+}
+
+static const char *check_world(validator *v, const sb_world *world, uint32_t index) {
+    (void)index;
+    REQUIRE(is_optional(world->signal, v->asset->signals.count), "no such signal");
+    REQUIRE(are_shares(world->color, 3) && are_shares(world->fog.color, 3), "a colour is not within 0 and 1");
     return NULL;
 }
 
@@ -338,6 +348,7 @@ static const char *check_asset(validator *v, const sb_asset *asset, uint32_t ind
     REQUIRE_EACH(v, asset->clips, "clip", check_clip)
     REQUIRE_EACH(v, asset->emitters, "emitter", check_emitter)
     REQUIRE_EACH(v, asset->views, "view", check_view)
+    REQUIRE_EACH(v, asset->worlds, "world", check_world)
     REQUIRE_EACH(v, asset->placements, "placement", check_placement)
     const char *of_line =
         sb_line_problem(&asset->line, asset->nodes.count, asset->signals.count, v->scene->images.count);

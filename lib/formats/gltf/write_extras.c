@@ -72,6 +72,8 @@ static void put_node_views(sb_json *json, const sb_asset *asset, uint32_t node) 
             sb_json_number(json, "half_width_m", view.half_width_m);
             sb_json_number(json, "half_height_m", view.half_height_m);
         }
+        if (view.aspect > 0)
+            sb_json_number(json, "aspect", view.aspect);
         sb_json_end_object(json);
     }
     if (count)
