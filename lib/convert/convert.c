@@ -19,7 +19,7 @@ bool sb_textures_named(sb_str name, sb_textures *textures) {
     static const char *const names[] = {"keep", "lossless", "small", "gpu"};
     for (size_t i = 0; i < SB_COUNT(names); i++) {
         if (sb_str_is_nocase(name, names[i])) {
-            *textures = (sb_textures)i;
+            *textures = i == SB_TEXTURES_KEEP ? SB_TEXTURES_SOURCE : (sb_textures)i;
             return true;
         }
     }
@@ -200,7 +200,7 @@ static const sb_scene *prepare(sb_exporter *exporter, const sb_scene *scene, con
     if (format->bake != SB_BAKE_PACKAGE)
         scene = sb_split_tracks(exporter->arena, scene);
     sb_scene *baked = sb_baked_copy(exporter->arena, scene, format->bake, options, exporter->diags);
-    if (baked && format->bake == SB_BAKE_PACKAGE)
+    if (baked && format->bake == SB_BAKE_PACKAGE && !format->plays)
         set_defaults(exporter, baked);
     return baked;
 }
@@ -227,13 +227,27 @@ static void count_baked(const sb_scene *scene, sb_summary *summary) {
     }
 }
 
+static bool prepare_and_write(sb_exporter *exporter, const sb_scene *scene, const sb_format *format) {
+    const sb_options *given = exporter->options;
+    sb_options *options = sb_clone(exporter->arena, given, 1, sizeof *given);
+    if (given->textures == SB_TEXTURES_KEEP)
+        options->textures = format->textures;
+    else if (given->textures == SB_TEXTURES_SOURCE)
+        options->textures = SB_TEXTURES_KEEP;
+    exporter->options = options;
+    exporter->scene = prepare(exporter, scene, format);
+    bool written = exporter->scene && format->write(exporter);
+    exporter->options = given;
+    return written;
+}
+
 bool sb_export(sb_exporter *exporter, sb_files *files, const sb_scene *scene, sb_summary *summary) {
     const sb_format *format = sb_writer_for(exporter->path, exporter->diags);
-    if (!format || !sb_options_check(exporter->options, exporter->diags) ||
+    if (!format || (format->can_write && !format->can_write(exporter)) ||
+        !sb_options_check(exporter->options, exporter->diags) ||
         !sb_play_of(exporter->arena, files, exporter->options, &exporter->play, exporter->diags))
         return false;
-    exporter->scene = prepare(exporter, scene, format);
-    if (!exporter->scene || !format->write(exporter))
+    if (!prepare_and_write(exporter, scene, format))
         return false;
 
     if (summary) {

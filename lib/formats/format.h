@@ -33,11 +33,15 @@ typedef struct sb_format {
     uint32_t (*read)(sb_importer *importer, const char *path);
     // Optional. Returns false after saying why.
     bool (*write)(sb_exporter *exporter);
+    // Optional. Returns false, after saying why, if this build lacks what `write` needs. It is asked before baking.
+    bool (*can_write)(const sb_exporter *exporter);
     sb_bake_level bake;
     sb_shading shading;
-    bool deforms;        // it holds skins and morph targets; otherwise it gets rigid parts and states
-    bool many_states;    // it can switch between dozens of meshes, and not just a few
-    bool small_textures; // it heeds SB_TEXTURES_SMALL, though it is no package
+    bool deforms;         // it holds skins and morph targets; otherwise it gets rigid parts and states
+    bool many_states;     // it can switch between dozens of meshes, and not just a few
+    bool small_textures;  // it heeds SB_TEXTURES_SMALL, though it is no package
+    sb_textures textures; // unless the user asks for others
+    bool plays;           // it stores the exporter's `play` beside a package, and does not want it baked in
 
     const sb_format_option *options; // optional; ends at a NULL name
     // Optional. Files of one stem with these extensions are all one asset, which goes by the first that it has.

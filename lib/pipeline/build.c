@@ -133,7 +133,9 @@ static bool check_gathering(builder *b, sb_target *target) {
     target->gather.why = "what goes into it has changed";
     if (!is_report && !have_succeeded(target->jobs))
         return false;
-    target->gather.key = is_report ? sb_report_key(b->plan) : sb_pack_key(b->plan, target);
+    target->gather.key = target->step->is_gallery ? sb_gallery_key(b->plan, target)
+                         : is_report              ? sb_report_key(b->plan)
+                                                  : sb_pack_key(b->plan, target);
     check_if_dirty(b, &target->gather);
     return true;
 }
@@ -179,7 +181,10 @@ static bool try_gathering(builder *b, sb_target *target, bool last_try) {
                       .threads = b->request->threads,
                       .loaded.arena = scratch};
     sb_output product = {target->gather.name};
-    bool made = (target->step->kind == SB_STEP_REPORT ? sb_report_make : sb_pack_make)(&g, &product.bytes);
+    const sb_step *step = target->step;
+    bool made = (step->is_gallery               ? sb_gallery_make
+                 : step->kind == SB_STEP_REPORT ? sb_report_make
+                                                : sb_pack_make)(&g, &product.bytes);
     if (g.has_lost_products && last_try)
         sb_fail(g.diags, SB_DIAG_CANNOT_READ, SB_NOWHERE, "the cache loses what is put into it");
     if (!g.has_lost_products || last_try) {

@@ -24,7 +24,9 @@ bool sb_gather_products(sb_gathering *g, sb_job *job, sb_outputs *products);
 // Cache keys: these cover all that the output depends on, except the files that the pack or report reads itself.
 sb_digest sb_pack_key(const sb_plan *plan, const sb_target *target);
 sb_digest sb_report_key(const sb_plan *plan);
+sb_digest sb_gallery_key(const sb_plan *plan, const sb_target *target);
 
 // These return false with the reason in `diags`, or because products are lost.
 bool sb_pack_make(sb_gathering *g, sb_bytes *bytes);
 bool sb_report_make(sb_gathering *g, sb_bytes *bytes);
+bool sb_gallery_make(sb_gathering *g, sb_bytes *bytes);

@@ -7,6 +7,7 @@
 #include "pipeline/parts.h"
 
 #define THUMBNAIL_SIZE "160x120"
+#define SITE_THUMBNAIL_SIZE "480x360"
 #define THUMBNAIL_LIMIT_S 300
 
 bool sb_has_reader(sb_tree *tree, const char *path) {
@@ -65,14 +66,15 @@ static bool render_thumbnail(work *w, sb_bytes package) {
     if (sb_os_temporary_folder(w->arena, &folder))
         return false;
     const char *input = sb_path_join(w->arena, folder, "asset.sbpk"), *png = sb_path_join(w->arena, folder, "a.png");
-    const char *command[] = {w->job->player, input, "--at", "0", "--size", THUMBNAIL_SIZE, "--screenshot", png, NULL};
+    const char *size = w->job->output ? SITE_THUMBNAIL_SIZE : THUMBNAIL_SIZE;
+    const char *command[] = {w->job->player, input, "--at", "0", "--size", size, "--screenshot", png, NULL};
     sb_process *player;
     sb_bytes picture;
     if (!sb_write_file(w->arena, input, package, NULL) ||
         sb_os_start(w->arena, command, (sb_process_options){.capture_output = true, .hide_errors = true}, &player) ||
         sb_os_wait(player, THUMBNAIL_LIMIT_S).state != SB_PROCESS_EXITED || sb_os_read(w->arena, png, &picture))
         return false;
-    add_product(w, "thumbnail.png", picture);
+    add_product(w, w->job->output ? w->job->output : "thumbnail.png", picture);
     return true;
 }
 

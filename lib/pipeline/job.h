@@ -18,7 +18,7 @@ typedef struct sb_job {
     sb_job_kind kind;
     const char *root, *name; // the asset's folder, and its path from there
     const char *path;        // `root` and `name` joined
-    const char *output;      // a conversion's main file, relative to `folder`
+    const char *output;      // a conversion's main file, or a site's thumbnail, relative to `folder`
     const char *player;      // for a thumbnail
     sb_options options;
 

@@ -278,8 +278,8 @@ static void read_pack(reader *r, const sb_xml *element, sb_step *step) {
             SB_PUSH(r->arena, &step->files, selection_in(r, child));
 }
 
-static sb_step read_step(reader *r, const sb_xml *element) {
-    sb_step step = {.where = element->where, .to = path_in(r, element, "to"), .format = format_in(r, element)};
+static sb_step read_step(reader *r, const sb_xml *element, const char *format, sb_options options) {
+    sb_step step = {.where = element->where, .to = path_in(r, element, "to"), .format = format, .options = options};
     step.sources = sources_in(r, element);
     step.options.encoding = r->pipeline->encoding;
     sb_settings_apply(r->arena, r->pipeline, element, &step.options, r->diags);
@@ -309,16 +309,30 @@ static sb_step read_report(reader *r, const sb_xml *element) {
     return step;
 }
 
+// A site is a conversion to pages that share one player, and a gallery of them.
+static void read_site(reader *r, const sb_xml *element) {
+    static const sb_option apart = {"embed", "off"};
+    sb_step pages = read_step(r, element, "html", (sb_options){.options = &apart, .option_count = 1});
+    pages.shared_textures = "";
+    pages.thumbnails = sb_settings_switch(element, "thumbnails", true, r->diags);
+    SB_PUSH(r->arena, &r->pipeline->steps, pages);
+    const char *front = sb_path_join(r->arena, pages.to, "index.html");
+    SB_PUSH(r->arena, &r->pipeline->steps, (sb_step){SB_STEP_REPORT, element->where, .to = front, .is_gallery = true});
+}
+
 // Reports come last, since they describe the other steps.
 static void read_steps(reader *r) {
     SB_EACH (const sb_xml, child, r->root->children) {
         if (sb_xml_is_nocase(child, "convert") || sb_xml_is_nocase(child, "pack")) {
-            sb_step step = read_step(r, child);
+            sb_step step = read_step(r, child, format_in(r, child), (sb_options){0});
             SB_PUSH(r->arena, &r->pipeline->steps, step);
+        } else if (sb_xml_is_nocase(child, "site")) {
+            read_site(r, child);
         }
     }
     if (!r->pipeline->steps.count)
-        sb_fail(r->diags, SB_DIAG_MISSING_ARGUMENT, r->root->where, "<pipeline>: expected a <convert> or a <pack>");
+        sb_fail(r->diags, SB_DIAG_MISSING_ARGUMENT, r->root->where,
+                "<pipeline>: expected a <convert>, a <pack> or a <site>");
     SB_EACH (const sb_xml, child, r->root->children)
         if (sb_xml_is_nocase(child, "report"))
             SB_PUSH(r->arena, &r->pipeline->steps, read_report(r, child));

@@ -46,7 +46,8 @@ typedef struct sb_step {
     SB_ARRAY(sb_selection) files; // what a pack holds beside its assets
     const char *package_type;     // optional: OpenBVE's, for a Package.xml that has to be made
     const char *guid;             // optional: likewise
-    bool thumbnails;              // in a report
+    bool thumbnails;              // in a report, or beside the pages of a site
+    bool is_gallery;              // this report is the front page of the site that the step before it makes
 } sb_step;
 
 // A release's metadata. Each field may be NULL.

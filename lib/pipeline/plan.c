@@ -3,6 +3,7 @@
 #include "base/os/process.h"
 #include "base/path.h"
 #include "formats/format.h"
+#include "formats/page/page_format.h"
 #include "pipeline/confinement.h"
 
 typedef struct planner {
@@ -22,7 +23,8 @@ const char *sb_find_player(sb_arena *arena) {
 
 // Digests the programs' own bytes, so that even two builds of one version never take each other's results.
 static sb_digest digest_tools(sb_arena *arena, sb_tree *tree) {
-    const char *programs[] = {sb_os_own_path(arena), sb_os_program_beside(arena, "simbake-assimp")};
+    const char *programs[] = {sb_os_own_path(arena), sb_os_program_beside(arena, "simbake-assimp"),
+                              sb_find_web_player(arena)};
     sb_digest digest = sb_digest_add_text((sb_digest){0}, SB_VERSION);
     for (size_t i = 0; i < SB_COUNT(programs); i++)
         digest = programs[i] ? sb_digest_join(digest, sb_tree_digest(tree, programs[i])) : digest;
@@ -87,6 +89,8 @@ static void add_job(planner *p, sb_target *target, sb_job job, sb_digest tool) {
     job.to = target->step->to;
     job.step = target->id;
     job.id = sb_digest_add_text(target->id, job.path);
+    if (job.kind == SB_JOB_THUMBNAIL && job.output) // the step has another job for this asset
+        job.id = sb_digest_add_text(job.id, job.output);
     job.key = sb_digest_join(tool, sb_options_digest(p->arena, &job.options));
     job.key = sb_digest_add_text(sb_digest_add_text(job.key, job.path), job.name);
     job.key = sb_digest_add_text(sb_digest_join(job.key, (sb_digest){job.kind}), job.output);
@@ -139,14 +143,16 @@ static void check_outputs_apart(planner *p, const sb_target *target, const sb_ro
     }
 }
 
-// An asset's thumbnail is made with the reader's options of the first step that has the asset.
+// An asset's thumbnail is made with the reader's options of the first step that has the asset. A report has one
+// for every asset of the pipeline, and a site one beside each of its pages.
 static void add_thumbnail_jobs(planner *p, sb_target *target) {
     const char *player = sb_find_player(p->arena);
     if (!player)
         return;
     sb_digest tool = sb_digest_join(p->plan->tool, sb_tree_digest(p->plan->tree, player));
     sb_map has_thumbnail = {.arena = p->arena};
-    for (uint32_t i = 0, count = p->plan->jobs.count; i < count; i++) {
+    bool is_site = target->step->kind == SB_STEP_CONVERT;
+    for (uint32_t count = p->plan->jobs.count, i = is_site ? count - target->jobs.count : 0; i < count; i++) {
         sb_job from = p->plan->jobs.at[i];
         uint32_t *slot = sb_map_slot(&has_thumbnail, sb_str_of(from.path));
         sb_options options = {.options = from.options.options,
@@ -156,6 +162,8 @@ static void add_thumbnail_jobs(planner *p, sb_target *target) {
                       .root = from.root,
                       .name = from.name,
                       .path = from.path,
+                      .output = is_site ? sb_sprintf(p->arena, "%s.png", from.output) : NULL,
+                      .folder = is_site ? from.folder : NULL,
                       .player = player,
                       .options = options};
         if (*slot == SB_NONE)

@@ -175,9 +175,9 @@ sb_options sb_step_options(sb_arena *arena, const sb_pipeline *pipeline, const s
     if (!step->format)
         return (sb_options){
             .options = options.options, .option_count = options.option_count, .encoding = options.encoding};
-    if (strcmp(step->format, "sbpk") != 0) {
+    if (!sb_str_among_nocase(sb_str_of(step->format), "sbpk html", ' ')) {
         options.textures = SB_TEXTURES_KEEP;
-    } else if (!options.still) {
+    } else if (!options.still && strcmp(step->format, "sbpk") == 0) {
         options.drive = NULL;
         options.has_duration = false;
     }

@@ -66,7 +66,7 @@ const flag *const option_flags = &read_flags[3], *const addon_flags = &read_flag
                   *const encoding_flags = &read_flags[6];
 
 const flag bake_flags[] = {
-    {"--textures", 0, "PROFILE", "in packages: keep (default), lossless, small or gpu; in glTF: keep or small",
+    {"--textures", 0, "PROFILE", "keep (default), lossless, small (default in pages) or gpu; in glTF: keep or small",
      flag_textures, offsetof(sb_options, textures)},
     {"--lod", 0, "N", "generate N coarser levels for meshes that have none", flag_count,
      offsetof(sb_options, lod_levels)},

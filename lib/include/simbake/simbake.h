@@ -19,10 +19,11 @@ typedef struct sb_option {
 } sb_option;
 
 typedef enum sb_textures {
-    SB_TEXTURES_KEEP,     // the source's bytes
+    SB_TEXTURES_KEEP,     // the source's bytes; but a web page gets SB_TEXTURES_SMALL
     SB_TEXTURES_LOSSLESS, // the smallest exact form
     SB_TEXTURES_SMALL,    // lossy
     SB_TEXTURES_GPU,      // block-compressed, with mipmaps
+    SB_TEXTURES_SOURCE,   // the source's bytes, even in a web page
 } sb_textures;
 
 // Zero means the default in every field, and so does a NULL pointer to the whole. Nothing here is kept after a call.
