@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "convert/addon.h"
 #include "convert/convert.h"
+#include "play/watch.h"
 
 typedef struct trace_options {
     double every_s;
@@ -27,61 +28,32 @@ static const flag trace_flags[] = {
 
 // ---- Columns
 
-typedef enum quantity { NODE_X, NODE_Y, NODE_Z, NODE_VISIBLE, SIGNAL } quantity;
-
-typedef struct column {
-    const char *name;
-    quantity what;
-    uint32_t index;
-} column;
-
-typedef SB_ARRAY(column) columns;
-
-static column find_column(sb_arena *arena, sb_instance *instance, const char *name) {
-    static const char *const suffixes[] = {
-        [NODE_X] = ".x", [NODE_Y] = ".y", [NODE_Z] = ".z", [NODE_VISIBLE] = ".visible"};
-    column found = {name, SIGNAL, sb_instance_find(instance, name)};
-    for (quantity q = NODE_X; q < SIGNAL && found.index == SB_NONE; q++) {
-        if (!sb_str_ends_nocase(sb_str_of(name), suffixes[q]))
-            continue;
-        const char *node = sb_str_copy(arena, (sb_str){name, strlen(name) - strlen(suffixes[q])});
-        found = (column){name, q, sb_model_find_node(sb_instance_model(instance), node)};
-    }
-    return found;
-}
+typedef SB_ARRAY(sb_watch) columns;
 
 static columns find_columns(sb_arena *arena, sb_instance *instance, const sb_names *lists) {
     columns found = {0};
     for (uint32_t i = 0; i < lists->count; i++) {
         for (sb_str rest = sb_str_of(lists->at[i]), name; rest.size;) {
             sb_str_cut(&rest, ',', &name);
-            SB_PUSH(arena, &found, find_column(arena, instance, sb_str_copy(arena, sb_str_trim(name))));
+            SB_PUSH(arena, &found, sb_watch_find(arena, instance, sb_str_copy(arena, sb_str_trim(name))));
         }
     }
     return found;
-}
-
-static double read_column(sb_instance *instance, const column *c) {
-    if (c->what == SIGNAL)
-        return sb_instance_get(instance, c->index);
-    const sb_pose *pose = sb_instance_pose(instance, c->index);
-    const double values[] = {pose->world.origin.x, pose->world.origin.y, pose->world.origin.z, pose->visible};
-    return values[c->what];
 }
 
 // ---- Printing
 
 static void print_rows(sb_arena *arena, sb_run *run, const columns *watched, double every_s, double duration_s) {
     fputs("t", stdout);
-    SB_EACH (const column, c, *watched)
+    SB_EACH (const sb_watch, c, *watched)
         printf(",%s", csv_cell(arena, c->name));
     putchar('\n');
     for (uint64_t row = 0; (double)row <= duration_s / every_s + 1e-9 && !ferror(stdout); row++) {
         double t = (double)row * every_s;
         sb_run_until(run, t);
         fputs(sb_number_digits(t, 15).at, stdout);
-        SB_EACH (const column, c, *watched)
-            printf(",%s", sb_number_digits(read_column(run->instance, c), 15).at);
+        SB_EACH (const sb_watch, c, *watched)
+            printf(",%s", sb_number_digits(sb_watch_read(run->instance, c), 15).at);
         putchar('\n');
     }
 }
@@ -108,7 +80,7 @@ static void print_events(sb_arena *arena, sb_run *run, uint64_t steps) {
 
 static int trace(sb_arena *arena, const usage *help, sb_run *run, const trace_options *options, double duration_s) {
     columns watched = find_columns(arena, run->instance, &options->watch);
-    SB_EACH (const column, c, watched)
+    SB_EACH (const sb_watch, c, watched)
         if (c->index == SB_NONE)
             return usage_error(help, "there is no signal or node for '%s'; `simbake info` lists them", c->name);
 

@@ -1,5 +1,6 @@
 #include "simplay/audio.h"
 
+#include "simplay/hearing.h"
 #include "sound/sound.h"
 
 #include <SDL.h>
@@ -62,18 +63,13 @@ static void mix(void *context, Uint8 *stream, int size) {
 // ---- Following the instance
 
 static void follow(channel *c, const sb_wave *w, const sb_voice *voice, const view *listener) {
-    sb_vec3 offset = sb_sub(voice->position, listener->eye);
-    double distance_m = sb_length(offset);
-    double gain = sb_clamp(voice->volume, 0, 4) * (distance_m > voice->radius_m ? voice->radius_m / distance_m : 1);
-    double right = 0.6 * sb_dot(sb_unit_or(offset, (sb_vec3){0}), listener->right);
-    c->wanted_gain[0] = (float)sb_clamp(gain * SB_MIN(1 - right, 1), 0, 4);
-    c->wanted_gain[1] = (float)sb_clamp(gain * SB_MIN(1 + right, 1), 0, 4);
+    voice_gains(voice, listener, c->wanted_gain);
     c->wave = w;
     c->step = sb_clamp(voice->pitch, 0, 64) * w->rate_hz / RATE_HZ;
     c->loops = voice->loops;
 
     if (voice->loops) {
-        c->playing = c->step > 0 && gain + c->gain[0] + c->gain[1] > 1e-4;
+        c->playing = c->step > 0 && c->wanted_gain[0] + c->wanted_gain[1] + c->gain[0] + c->gain[1] > 1e-4;
     } else if (voice->starts > c->starts) {
         c->playing = c->step > 0;
         c->position = 0;

@@ -9,18 +9,6 @@ static void frame_selected(player *p) {
     frame_node(p->arena, &p->camera, p->now.playback->run.instance, p->selected, player_aspect(p));
 }
 
-// After the last seat comes the view from outside.
-static void next_view(player *p) {
-    const sb_model *model = p->now.playback->model;
-    camera seat;
-    uint32_t next = 0;
-    if (p->camera.seated)
-        while (take_seat(&seat, model, next++) && seat.anchor != p->camera.anchor)
-            continue;
-    if (!take_seat(&p->camera, model, next))
-        player_frame(p, &(camera_options){.view = "outside"});
-}
-
 static void say_camera(player *p) {
     view seen = player_view(p);
     sb_vec3 eye = seen.eye, target = sb_sub(eye, sb_scale(seen.back, p->camera.seated ? 1 : p->camera.distance_m));
@@ -142,7 +130,7 @@ static const command commands[] = {
     {0, 0, {"W A S D, Q E", "fly; faster with Shift"}},
     {0, 0, {"click, double click", "name a part; circle that point"}},
     {SDLK_f, 0, {"F", "frame and follow the part, or frame all"}, frame_selected},
-    {SDLK_v, 0, {"V", "the next seat, then the view from outside"}, next_view},
+    {SDLK_v, 0, {"V", "the next seat, then the view from outside"}, player_next_view},
     {SDLK_HOME, 0, {"Home", "the camera as it was on opening"}, player_reset_camera},
     {SDLK_c, 0, {"C", "print the camera as flags"}, say_camera},
     {SDLK_SPACE, 0, {"Space, full stop", "pause; take one step"}, toggle_pause},

@@ -3,6 +3,8 @@
 
 #include "simplay/player.h"
 
+#include <SDL.h>
+
 // Returns false if the key has no command.
 bool run_command(player *p, SDL_Keycode key);
 // Whether the key's command auto-repeats while the key is held.

@@ -1,5 +1,7 @@
 #include "simplay/display.h"
 
+#include <SDL.h>
+
 static void close_window(display *screen) {
     if (screen->context)
         SDL_GL_DeleteContext(screen->context);
@@ -79,6 +81,10 @@ display *display_open(sb_arena *arena, const display_options *options, sb_diags 
     }
     SDL_GL_SetSwapInterval(1);
     return screen;
+}
+
+void display_set_title(const display *screen, const char *title) {
+    SDL_SetWindowTitle(screen->window, title);
 }
 
 surface display_surface(const display *screen) {

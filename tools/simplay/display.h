@@ -3,11 +3,9 @@
 
 #include "simplay/gl.h"
 
-#include <SDL.h>
-
 typedef struct display {
-    SDL_Window *window;
-    SDL_GLContext context;
+    struct SDL_Window *window; // NULL on a web page
+    void *context;
     opengl gl;
 } display;
 
@@ -19,6 +17,8 @@ typedef struct display_options {
 
 // The display is closed when `arena` is freed. Returns NULL with the reason in `diags`.
 display *display_open(sb_arena *arena, const display_options *options, sb_diags *diags);
+
+void display_set_title(const display *screen, const char *title);
 
 // The window's framebuffer. On a high-density screen it has more pixels than the window's size says.
 surface display_surface(const display *screen);

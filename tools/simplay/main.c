@@ -14,23 +14,7 @@ static bool read_drive(sb_arena *arena, const char *path, const sb_drive **drive
 
 static bool play(sb_arena *arena, const player_options *options, const sb_names *operands, sb_diags *diags) {
     const sb_options *flags = &options->play;
-    player *p = SB_NEW(arena, player, 1);
-    *p = (player){
-        .arena = sb_arena_child(arena),
-        .options = options,
-        .path = operands->at[0],
-        .play = {flags->settings, flags->setting_count, .has_clock = flags->has_clock, .clock_s = flags->clock_s,
-                 .rate_hz = flags->rate_hz, .settled = true},
-        .speed = 1,
-        .paused = options->paused,
-        .showcase = options->showcase,
-        .muted = options->mute,
-        .shadows = options->shadows,
-        .wireframe = options->wireframe,
-        .levels = options->levels,
-        .stats = options->stats,
-        .panel = options->panel || !options->screenshot,
-    };
+    player *p = player_new(arena, options, operands->at[0]);
     if (flags->drive && !read_drive(arena, flags->drive, &p->play.drive, diags))
         return false;
     if (!player_start(p, operands->count > 1 ? operands->at[1] : NULL))

@@ -3,6 +3,8 @@
 
 #include "simplay/player.h"
 
+#include <SDL.h>
+
 typedef struct panel panel;
 
 panel *panel_new(player *p, float pixels_per_point);

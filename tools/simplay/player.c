@@ -9,6 +9,8 @@
 #include "simplay/framing.h"
 #include "simplay/inspect.h"
 
+#define STEPPING_BUDGET_S 0.05 // of a frame: a run that cannot keep up slows down, and the window stays alive
+
 // ---- Telling the user
 
 static notice *new_notice(player *p, bool alarming) {
@@ -79,6 +81,17 @@ void player_reset_camera(player *p) {
     player_frame(p, p->now.first_camera);
 }
 
+void player_next_view(player *p) {
+    const sb_model *model = p->now.playback->model;
+    camera seat;
+    uint32_t next = 0;
+    if (p->camera.seated)
+        while (take_seat(&seat, model, next++) && seat.anchor != p->camera.anchor)
+            continue;
+    if (!take_seat(&p->camera, model, next))
+        player_frame(p, &(camera_options){.view = "outside"});
+}
+
 // ---- Running
 
 // The content may move a seated viewer to another of its views.
@@ -117,6 +130,31 @@ bool player_run_until(player *p, double t_s) {
 void player_restart(player *p) {
     playback_restart(p->now.playback);
     player_step(p);
+}
+
+void player_advance(player *p, double frame_s) {
+    playback *s = p->now.playback;
+    sb_vec3 eye = player_view(p).eye;
+    if (p->paused && (s->inputs_moved || (s->measures && sb_length(sb_sub(eye, p->eye)) > 0))) {
+        sb_instance_set_camera(s->run.instance, eye);
+        playback_refresh(s);
+    }
+    p->eye = eye;
+
+    double step_s = 1 / s->run.rate_hz, deadline_s = sb_os_now() + STEPPING_BUDGET_S;
+    p->owed_s += p->paused ? 0 : frame_s * p->speed;
+    while (p->owed_s >= step_s && !p->done && sb_os_now() < deadline_s) {
+        player_step(p);
+        p->owed_s -= step_s;
+    }
+    p->owed_s = fmod(p->owed_s, step_s);
+    if (p->showcase && !s->recorded && sb_run_time(&s->run) > sb_drive_length(s->run.drive) &&
+        s->run.drive->columns.count)
+        player_restart(p);
+
+    view listener = player_view(p);
+    if (p->now.audio)
+        audio_update(p->now.audio, s->run.instance, &listener, !p->paused && !p->muted);
 }
 
 static const sb_drive *drive_for(const player *p, playback *s) {
@@ -199,7 +237,7 @@ static void replace(player *p, const loaded *next) {
     if (!p->options->screenshot)
         p->now.audio = audio_open(p->now.arena, s->model, p->path, s->diags);
     const char *title = sb_sprintf(p->now.arena, "%s - simplay", printable(p->now.arena, playback_name(s)));
-    SDL_SetWindowTitle(p->screen->window, title);
+    display_set_title(p->screen, title);
 }
 
 // The camera frames the scene as it stands at `at_s`, so a run that depends on the camera is made a second time.
@@ -227,6 +265,28 @@ static bool open_display(player *p) {
         return false;
     p->screen->gl.has_s3tc &= !options->decode_textures;
     return player_resize(p, wanted.width - (p->panel ? PANEL_WIDTH : 0), wanted.height);
+}
+
+player *player_new(sb_arena *arena, const player_options *options, const char *path) {
+    const sb_options *flags = &options->play;
+    player *p = SB_NEW(arena, player, 1);
+    *p = (player){
+        .arena = sb_arena_child(arena),
+        .options = options,
+        .path = path,
+        .play = {flags->settings, flags->setting_count, .has_clock = flags->has_clock, .clock_s = flags->clock_s,
+                 .rate_hz = flags->rate_hz, .settled = true},
+        .speed = 1,
+        .paused = options->paused,
+        .showcase = options->showcase,
+        .muted = options->mute,
+        .shadows = options->shadows,
+        .wireframe = options->wireframe,
+        .levels = options->levels,
+        .stats = options->stats,
+        .panel = options->panel || !options->screenshot,
+    };
+    return p;
 }
 
 bool player_start(player *p, const char *asset) {

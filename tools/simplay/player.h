@@ -40,6 +40,8 @@ typedef struct player {
     double sun_yaw_rad;
     uint32_t selected; // a node, or SB_NONE
     double speed;
+    double owed_s; // time that the run has yet to catch up, less than one step
+    sb_vec3 eye;   // in the last frame
     bool paused, showcase, muted, shadows, wireframe, levels, stats, panel, help;
     bool done, failed;
 
@@ -50,6 +52,8 @@ typedef struct player {
     notice notices[8]; // the latest last
 } player;
 
+// A player as the flags ask, but without their drive. It has opened nothing yet.
+player *player_new(sb_arena *arena, const player_options *options, const char *path);
 // Opens the asset, and plays it up to the flags' --at. This and the functions below report failures on standard error
 // and over the picture.
 bool player_start(player *p, const char *asset);
@@ -66,6 +70,8 @@ void player_start_recording(player *p);
 bool player_stop_recording(player *p);
 
 void player_step(player *p);
+// Lets that much real time pass: steps the run unless it is paused, and updates the sound.
+void player_advance(player *p, double frame_s);
 // Steps up to that time of the run. Returns false if it is too far.
 bool player_run_until(player *p, double t_s);
 
@@ -74,6 +80,8 @@ view player_view(const player *p);
 bool player_frame(player *p, const camera_options *asked);
 // Puts the camera where it was on opening.
 void player_reset_camera(player *p);
+// Moves to the next seat. After the last comes the view from outside.
+void player_next_view(player *p);
 
 // Sets the size of the scene's picture, in pixels. Returns false if the GPU has no room for it.
 bool player_resize(player *p, int width, int height);

@@ -1,16 +1,15 @@
 #include "simplay/modes.h"
 
 #include "base/os/os.h"
-#include "simplay/audio.h"
 #include "simplay/clicks.h"
 #include "simplay/commands.h"
 #include "simplay/devices.h"
 #include "simplay/inspect.h"
 #include "simplay/panel.h"
+#include "simplay/pointer.h"
 
 #define SHORTEST_FRAME_S (1.0 / 250) // for a driver that does not wait for the screen
 #define LONGEST_FRAME_S 0.25         // after a longer one, the run does not catch up
-#define STEPPING_BUDGET_S 0.05       // of a frame: a run that cannot keep up slows down, and the window stays alive
 #define WATCH_INTERVAL_S 0.2
 #define CLICK_POINTS 4 // a press that moves no further is a click
 
@@ -25,9 +24,7 @@ typedef struct window {
     int pointer_x, pointer_y;
     pressed_control control;
 
-    double owed_s; // time that the run has yet to catch up, less than one step
-    sb_vec3 eye;   // in the last frame
-    bool stale;    // the window must be drawn again, even if time stands still
+    bool stale; // the window must be drawn again, even if time stands still
     double watched_s;
     sb_file_info pending; // what the package's file looked like then
 } window;
@@ -180,33 +177,6 @@ static void watch_file(window *w) {
 
 // ---- Frames
 
-static void advance(window *w, double frame_s) {
-    player *p = w->player;
-    playback *s = p->now.playback;
-    feed_pointer(p, w->has_pointer ? picture_x(w, w->pointer_x) : -1, w->pointer_y * w->scale);
-    sb_vec3 eye = player_view(p).eye;
-    if (p->paused && (s->inputs_moved || (s->measures && sb_length(sb_sub(eye, w->eye)) > 0))) {
-        sb_instance_set_camera(s->run.instance, eye);
-        playback_refresh(s);
-    }
-    w->eye = eye;
-
-    double step_s = 1 / s->run.rate_hz, deadline_s = sb_os_now() + STEPPING_BUDGET_S;
-    w->owed_s += p->paused ? 0 : frame_s * p->speed;
-    while (w->owed_s >= step_s && !p->done && sb_os_now() < deadline_s) {
-        player_step(p);
-        w->owed_s -= step_s;
-    }
-    w->owed_s = fmod(w->owed_s, step_s);
-    if (p->showcase && !s->recorded && sb_run_time(&s->run) > sb_drive_length(s->run.drive) &&
-        s->run.drive->columns.count)
-        player_restart(p);
-
-    view listener = player_view(p);
-    if (p->now.audio)
-        audio_update(p->now.audio, s->run.instance, &listener, !p->paused && !p->muted);
-}
-
 static bool draw(window *w) {
     player *p = w->player;
     surface whole = display_surface(p->screen);
@@ -243,7 +213,8 @@ bool run_window(player *p) {
             on_event(&w, &event);
         watch_file(&w);
         move_camera(&w, SB_MIN(frame_s, LONGEST_FRAME_S));
-        advance(&w, SB_MIN(frame_s, LONGEST_FRAME_S));
+        feed_pointer(p, w.has_pointer ? picture_x(&w, w.pointer_x) : -1, w.pointer_y * w.scale);
+        player_advance(p, SB_MIN(frame_s, LONGEST_FRAME_S));
         player_report(p);
         if ((!p->paused || w.stale) && !draw(&w))
             return false;
