@@ -321,10 +321,10 @@ void sb_mz_write_mesh(sb_mz_writer *writer, const sb_mz_piece *piece) {
     mesher m = {writer,
                 piece,
                 node,
-                &sb_model_scene(model)->meshes.at[node->mesh],
+                piece->mesh ? piece->mesh : &sb_model_scene(model)->meshes.at[node->mesh],
                 sb_arena_child(writer->arena),
                 .moves = !sb_affine_is_identity(&piece->tail),
-                .reversed = sb_instance_pose(writer->survey.rest, piece->node)->reversed,
+                .reversed = piece->reversed,
                 .has_room = true,
                 .attributes = sb_mz_attributes_of(node)};
     m.numbers = SB_NEW(m.scratch, uint32_t, m.mesh->vertices.count);

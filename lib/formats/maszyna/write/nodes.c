@@ -496,6 +496,7 @@ static void finish_node(walker *k) {
     if (k->node->mesh == SB_NONE)
         return;
     sb_mz_piece piece = {k->placed.id, k->at.submodel, k->at.tail, .emission = k->emission, .threshold = k->threshold};
+    piece.reversed = sb_instance_pose(k->survey->rest, k->placed.id)->reversed;
     memcpy(piece.color, k->at.color, sizeof piece.color);
     memcpy(piece.uv_offset, k->at.uv_offset, sizeof piece.uv_offset);
     sb_mz_write_mesh(k->writer, &piece);

@@ -5,13 +5,15 @@
 
 #include "base/hash.h"
 #include "base/path.h"
+#include "formats/image_identity.h"
 #include "image/combine.h"
 #include "image/png_layout.h"
 
 // All that makes one written texture differ from another. Wrapping is included, since the simulator loads a file once,
 // with the wrapping of its first use.
 typedef struct treatment {
-    uint32_t image, mode, clamp_u, clamp_v;
+    sb_image_identity image;
+    uint32_t mode, clamp_u, clamp_v;
     float color[4], cutoff;
 } treatment;
 
@@ -88,15 +90,20 @@ static const char *encode(sb_arena *arena, const sb_image *image, const sb_mater
     return error;
 }
 
+static bool shares_textures(const sb_mz_writer *w) {
+    return w->exporter->options->texture_folder && !w->layout.vehicle_folder;
+}
+
 // A shared texture folder has to be inside `textures` too, and needs a copy of an image for each wrapping mode.
 static const char *name_texture(sb_mz_writer *w, const sb_image *image, sb_bytes bytes, const sb_material *material) {
-    const char *shared = w->exporter->options->texture_folder;
-    if (shared)
-        return sb_sprintf(w->arena, "%s/%016llx%s%s", sb_mz_plain_name(w->arena, sb_str_of(sb_path_name(shared))),
+    if (shares_textures(w))
+        return sb_sprintf(w->arena, "%s/%016llx%s%s",
+                          sb_mz_plain_name(w->arena, sb_str_of(sb_path_name(w->exporter->options->texture_folder))),
                           (unsigned long long)sb_hash(bytes.at, bytes.count), material->clamp_u ? "s" : "",
                           material->clamp_v ? "t" : "");
     const char *stem = sb_mz_plain_name(w->arena, sb_path_stem(image->name));
-    return sb_sprintf(w->arena, "%s/%s", w->layout.title, sb_unique_name(w->arena, &w->texture_names, stem));
+    return sb_sprintf(w->arena, "%s%c%s", w->layout.title, w->layout.vehicle_folder ? '-' : '/',
+                      sb_unique_name(w->exporter->arena, &w->textures->names, stem));
 }
 
 static sb_image plain_image(sb_arena *arena) {
@@ -106,32 +113,35 @@ static sb_image plain_image(sb_arena *arena) {
 
 static sb_mz_texture add_texture(sb_mz_writer *w, const sb_material *material, const char *node) {
     static const char *const traits[] = {"", ":s", ":t", ":st"};
+    sb_arena *arena = w->exporter->arena;
     const sb_image image =
-        material->image == SB_NONE ? plain_image(w->arena) : sb_model_scene(w->model)->images.at[material->image];
+        material->image == SB_NONE ? plain_image(arena) : sb_model_scene(w->model)->images.at[material->image];
     encoded file;
-    const char *error = encode(w->arena, &image, material, &file);
+    const char *error = encode(arena, &image, material, &file);
     if (error) {
         SB_MZ_LOSE(w, SB_DIAG_DROPPED, node, "texture", "the texture '%s' is left out: %s", image.name, error);
         return (sb_mz_texture){0};
     }
     const char *name = name_texture(w, &image, file.bytes, material);
-    const char *path = sb_sprintf(w->arena, "%stextures/%s.%s", w->layout.root, name, file.extension);
-    (w->exporter->options->texture_folder ? sb_export_shared : sb_export_beside)(w->exporter, path, file.bytes);
-    return (sb_mz_texture){sb_sprintf(w->arena, "%s%s", name, traits[material->clamp_u + 2 * material->clamp_v]),
+    const char *folder = w->layout.vehicle_folder;
+    folder = folder ? folder : sb_sprintf(arena, "%stextures", w->layout.root);
+    const char *path = sb_path_join(arena, folder, sb_sprintf(arena, "%s.%s", name, file.extension));
+    (shares_textures(w) ? sb_export_shared : sb_export_beside)(w->exporter, path, file.bytes);
+    return (sb_mz_texture){sb_sprintf(arena, "%s%s", name, traits[material->clamp_u + 2 * material->clamp_v]),
                            file.pass};
 }
 
 sb_mz_texture sb_mz_write_texture(sb_mz_writer *writer, const sb_material *material, const char *node) {
-    treatment how = {.image = material->image,
+    treatment how = {.image = sb_image_identity_of(sb_model_scene(writer->model), material->image),
                      .mode = material->alpha_mode,
                      .clamp_u = material->clamp_u,
                      .clamp_v = material->clamp_v,
                      .cutoff = material->alpha_cutoff};
     memcpy(how.color, material->color, sizeof how.color);
-    uint32_t *known = sb_map_slot(&writer->texture_keys, SB_KEY(how));
+    uint32_t *known = sb_map_slot(&writer->textures->keys, SB_KEY(how));
     if (*known == SB_NONE) {
         sb_mz_texture texture = add_texture(writer, material, node);
-        *known = SB_PUSH(writer->arena, &writer->textures, texture);
+        *known = SB_PUSH(writer->exporter->arena, &writer->textures->list, texture);
     }
-    return writer->textures.at[*known];
+    return writer->textures->list.at[*known];
 }

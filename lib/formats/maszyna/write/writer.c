@@ -126,39 +126,49 @@ static void report_the_rest(sb_mz_writer *w) {
                        "the logic of the %s machine is left out; events bring about only the poses that it ends in",
                        machine->kind);
     }
-    if (w->exporter->play.drive || w->exporter->options->has_duration)
-        sb_warn(w->exporter->diags, SB_DIAG_USAGE, SB_NOWHERE, "a MaSzyna model records no run; --at picks a moment");
+}
+
+sb_mz_writer sb_mz_writer_for(sb_exporter *exporter, sb_arena *arena, const sb_model *model, sb_mz_layout layout,
+                              sb_mz_textures *textures) {
+    return (sb_mz_writer){
+        .exporter = exporter,
+        .arena = arena,
+        .binary = sb_has_extension(layout.model, "e3d"),
+        .layout = layout,
+        .model = model,
+        .submodels = sb_mz_submodels_new(arena),
+        .names = {.arena = arena, .ignore_case = true},
+        .textures = textures,
+    };
+}
+
+void sb_mz_write_model(sb_mz_writer *writer, const sb_play *play) {
+    writer->survey = sb_mz_survey_of(writer->arena, writer->model, play, writer->exporter->diags);
+    sb_mz_write_nodes(writer);
+    if (!writer->submodels.list.count) { // the simulator refuses an empty model
+        sb_mz_submodel nothing = sb_mz_submodel_default();
+        nothing.name = "empty";
+        sb_mz_submodel_add(&writer->submodels, nothing);
+    }
+    report_the_rest(writer);
 }
 
 bool sb_mz_write(sb_exporter *exporter) {
     sb_arena *arena = exporter->arena;
-    sb_mz_writer w = {
-        .exporter = exporter,
-        .arena = arena,
-        .binary = sb_has_extension(exporter->path, "e3d"),
-        .layout = layout_for(exporter),
-        .model = sb_model_new(arena, exporter->scene, exporter->scene->entries.at[0].asset, exporter->diags),
-        .submodels = sb_mz_submodels_new(arena),
-        .names = {.arena = arena, .ignore_case = true},
-        .texture_keys.arena = arena,
-        .texture_names.arena = arena,
-    };
-    if (!w.model || !sb_export_afford_every_copy(exporter))
+    const sb_model *model = sb_model_new(arena, exporter->scene, exporter->scene->entries.at[0].asset, exporter->diags);
+    if (!model || !sb_export_afford_every_copy(exporter))
         return false;
+    sb_mz_textures textures = sb_mz_textures_new(arena);
+    sb_mz_writer w = sb_mz_writer_for(exporter, arena, model, layout_for(exporter), &textures);
     exporter->root = w.layout.root;
     // The simulator finds a texture by its stem, so another model's `wall.dds` would hide our `wall.png`.
     exporter->own_folder = sb_sprintf(arena, "%stextures/%s", w.layout.root, w.layout.title);
     if (exporter->place && !w.binary)
         report_hiding_e3d(&w);
     report_capitals(&w);
-    w.survey = sb_mz_survey_of(arena, w.model, &exporter->play, exporter->diags);
-    sb_mz_write_nodes(&w);
-    if (!w.submodels.list.count) { // the simulator refuses an empty model
-        sb_mz_submodel nothing = sb_mz_submodel_default();
-        nothing.name = "empty";
-        sb_mz_submodel_add(&w.submodels, nothing);
-    }
-    report_the_rest(&w);
+    sb_mz_write_model(&w, &exporter->play);
+    if (exporter->play.drive || exporter->options->has_duration)
+        sb_warn(exporter->diags, SB_DIAG_USAGE, SB_NOWHERE, "a MaSzyna model records no run; --at picks a moment");
     sb_mz_write_scenery(&w);
     sb_export_main(exporter, (w.binary ? sb_mz_e3d_bytes : sb_mz_t3d_bytes)(arena, &w.submodels));
     return true;

@@ -16,6 +16,9 @@ typedef struct sb_mz_layout {
     const char *root;  // of the installation, from the model's folder: empty, or some `../`
     const char *model; // below `models`, or in the root
     const char *title; // of the folder in `textures`, and of the two files in `scenery`
+    // A vehicle's textures lie beside its models: this is their folder from the main file's, and `title` begins their
+    // names. It is NULL for a scenery's model.
+    const char *vehicle_folder;
 } sb_mz_layout;
 
 typedef struct sb_mz_lamp {
@@ -38,6 +41,16 @@ typedef struct sb_mz_texture {
     sb_mz_pass pass;
 } sb_mz_texture;
 
+// The textures that have been written, which the models of one output share.
+typedef struct sb_mz_textures {
+    sb_map keys, names;
+    SB_ARRAY(sb_mz_texture) list;
+} sb_mz_textures;
+
+static inline sb_mz_textures sb_mz_textures_new(sb_arena *arena) {
+    return (sb_mz_textures){.keys.arena = arena, .names.arena = arena};
+}
+
 typedef struct sb_mz_writer {
     sb_exporter *exporter;
     sb_arena *arena;
@@ -50,10 +63,14 @@ typedef struct sb_mz_writer {
     sb_map names; // of submodels
     sb_mz_lamp lamps[SB_MZ_LIGHTS];
     SB_ARRAY(sb_mz_mover) movers;
-
-    sb_map texture_keys, texture_names;
-    SB_ARRAY(sb_mz_texture) textures;
+    sb_mz_textures *textures;
 } sb_mz_writer;
+
+// A writer with no submodels yet, which works in `arena`. Its textures go to the exporter, in the exporter's arena.
+sb_mz_writer sb_mz_writer_for(sb_exporter *exporter, sb_arena *arena, const sb_model *model, sb_mz_layout layout,
+                              sb_mz_textures *textures);
+// Surveys the whole model as `play` sets it, makes its submodels, and reports what a model cannot hold.
+void sb_mz_write_model(sb_mz_writer *writer, const sb_play *play);
 
 #define SB_MZ_LOSE(writer, code, node, feature, ...)                                                                   \
     sb_lose((writer)->exporter->diags, code, sb_in_file((writer)->exporter->path), node, feature, __VA_ARGS__)
@@ -77,7 +94,9 @@ typedef struct sb_mz_piece {
     uint32_t submodel; // which takes the first material; the others become its children
     sb_affine tail;    // from the mesh's space to that submodel's
     float color[4], emission, uv_offset[2];
-    double threshold; // the luminance below which it glows, or below which stars show
+    double threshold;    // the luminance below which it glows, or below which stars show
+    const sb_mesh *mesh; // optional: a piece of the node's mesh, to write in its place
+    bool reversed;       // as in its pose
 } sb_mz_piece;
 
 void sb_mz_write_mesh(sb_mz_writer *writer, const sb_mz_piece *piece);

@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "base/path.h"
 #include "builder/formula_text.h"
-#include "formats/openbve/animated/clip_hint.h"
+#include "formats/clip_hint.h"
 #include "formats/openbve/animated/flatten.h"
 #include "formats/openbve/common/csv_print.h"
 #include "formats/openbve/common/polygons.h"
@@ -21,15 +21,15 @@ typedef struct voice {
 } voice;
 
 typedef struct writer {
-    sb_bve_output output;
+    sb_bve_output *output;
+    const sb_animated_cut *cut; // or NULL
     sb_arena *arena;
     sb_expr_builder exprs;
     sb_inliner inliner;
     sb_flat_model flat;
     sb_writer text;
 
-    sb_map known_files; // what a mesh file holds, to an index into `files`
-    sb_names files;
+    sb_animated_meshes *meshes;
     const char **sound_files; // by sound of the scene
     SB_ARRAY(voice) voices;
     sb_map voice_of_group;
@@ -41,7 +41,7 @@ typedef struct writer {
     uint32_t group;   // whose state the section shows, or SB_NONE
 } writer;
 
-#define LOSE(w, code, feature, ...) SB_BVE_LOSE(&(w)->output, code, (w)->name, feature, __VA_ARGS__)
+#define LOSE(w, code, feature, ...) SB_BVE_LOSE((w)->output, code, (w)->name, feature, __VA_ARGS__)
 
 // ---- Keys
 
@@ -147,6 +147,11 @@ static void print_motions(writer *w, const sb_flat_object *object) {
 
 // ---- States
 
+// The path by which the text refers to a file of the output's folder.
+static const char *path_of(const writer *w, const char *file) {
+    return w->in_folder ? file : sb_bve_from_main(w->output, file);
+}
+
 static void describe_piece(writer *w, sb_writer *key, const sb_bve_piece *piece) {
     sb_put_u32(key, piece->mesh);
     sb_put(key, &piece->transform, sizeof piece->transform);
@@ -157,11 +162,11 @@ static void describe_piece(writer *w, sb_writer *key, const sb_bve_piece *piece)
     sb_put(key, piece->uv_offset, sizeof piece->uv_offset);
     if (piece->materials)
         sb_put(key, piece->materials,
-               w->output.exporter->scene->meshes.at[piece->mesh].parts.count * sizeof *piece->materials);
+               w->output->exporter->scene->meshes.at[piece->mesh].parts.count * sizeof *piece->materials);
 }
 
 static bool afford_pieces(writer *w, const sb_bve_pieces *pieces) {
-    sb_exporter *exporter = w->output.exporter;
+    sb_exporter *exporter = w->output->exporter;
     double indices = 0;
     SB_EACH (const sb_bve_piece, piece, *pieces)
         indices += exporter->scene->meshes.at[piece->mesh].indices.count;
@@ -173,15 +178,15 @@ static const char *mesh_file(writer *w, sb_arena *scratch, const sb_bve_pieces *
     sb_writer key = {.arena = scratch};
     SB_EACH (const sb_bve_piece, piece, *pieces)
         describe_piece(w, &key, piece);
-    uint32_t *known = sb_map_slot(&w->known_files, sb_str_of_bytes(key.bytes));
+    uint32_t *known = sb_map_slot(&w->meshes->known, sb_str_of_bytes(key.bytes));
     if (*known == SB_NONE) {
         if (!afford_pieces(w, pieces))
             return "";
-        sb_bytes text = sb_bve_print_csv(&w->output, pieces, (sb_bve_csv_style){.in_folder = true});
+        sb_bytes text = sb_bve_print_csv(w->output, pieces, (sb_bve_csv_style){.in_folder = true});
         const char *name = pieces->count == 1 ? pieces->at[0].node : w->name;
-        *known = SB_PUSH(w->arena, &w->files, sb_bve_put_file(&w->output, "", name, "csv", text));
+        *known = SB_PUSH(w->meshes->known.arena, &w->meshes->files, sb_bve_put_file(w->output, "", name, "csv", text));
     }
-    return w->files.at[*known];
+    return w->meshes->files.at[*known];
 }
 
 // OpenBVE shows nothing for `null`, and lets the object's other functions run on. It does not know the word after a
@@ -193,7 +198,7 @@ static void print_states(writer *w, const sb_flat_object *object, uint32_t count
         SB_PUSH(scratch, &states[flat->state], flat->piece);
     for (uint32_t i = 0; i < count; i++) {
         if (states[i].count)
-            sb_print(&w->text, "%s%s/%s", i ? ", " : "", w->output.folder, mesh_file(w, scratch, &states[i]));
+            sb_print(&w->text, "%s%s", i ? ", " : "", path_of(w, mesh_file(w, scratch, &states[i])));
         else
             sb_put_text(&w->text, i ? ",null" : "null");
     }
@@ -277,6 +282,8 @@ static void collect_voices(writer *w) {
     w->sound_files = SB_NEW(w->arena, const char *, sb_model_scene(model)->sounds.count);
     for (sb_placed_asset placed = {0}; sb_model_next_asset(model, &placed);)
         SB_EACH (const sb_emitter, e, placed.asset->emitters) {
+            if (w->cut && !w->cut->nodes[sb_node_id(&placed, e->node)])
+                continue;
             bool continues = e > placed.asset->emitters.at && e->group != SB_NONE && e->group == e[-1].group &&
                              e->node == e[-1].node && e[-1].state < e->state && e->state != SB_NONE;
             if (continues) {
@@ -295,10 +302,10 @@ static void print_sound_file(writer *w, uint32_t index) {
     if (!w->sound_files[index]) {
         sb_sound_info info;
         const char *extension = sb_sound_inspect(sound->data, &info) ? "wav" : info.extension;
-        w->sound_files[index] = sb_bve_put_file(&w->output, "sounds/", sb_str_copy(w->arena, sb_path_stem(sound->name)),
+        w->sound_files[index] = sb_bve_put_file(w->output, "sounds/", sb_str_copy(w->arena, sb_path_stem(sound->name)),
                                                 extension, sound->data);
     }
-    sb_put_text(&w->text, w->in_folder ? w->sound_files[index] : sb_bve_from_main(&w->output, w->sound_files[index]));
+    sb_put_text(&w->text, path_of(w, w->sound_files[index]));
 }
 
 // A function takes the place of the plain number, and only a looping sound may have one.
@@ -372,15 +379,16 @@ static void print_loops(writer *w, const uint32_t *voices, uint32_t count) {
 
 static void include_loops(writer *w, const uint32_t *voices, uint32_t count) {
     sb_writer outer = w->text;
-    w->text = (sb_writer){.arena = w->arena};
+    bool was_in_folder = w->in_folder;
+    w->text = (sb_writer){.arena = w->output->arena};
     w->in_folder = true;
     print_loops(w, voices, count);
-    const char *file = sb_bve_put_file(&w->output, "", "sounds", "animated", w->text.bytes);
-    w->in_folder = false;
+    const char *file = sb_bve_put_file(w->output, "", "sounds", "animated", w->text.bytes);
+    w->in_folder = was_in_folder;
     w->text = outer;
     w->name = "sounds";
     begin_section(w, "Include");
-    sb_print(&w->text, "%s\n", sb_bve_from_main(&w->output, file));
+    sb_print(&w->text, "%s\n", path_of(w, file));
 }
 
 static void print_looping_sounds(writer *w) {
@@ -476,12 +484,13 @@ static uint32_t count_too_long(const writer *w) {
 
 // Returns how many functions are too long to write. `diags` gets the losses.
 static uint32_t flatten(writer *w, const sb_instance *instance, double coarseness, sb_diags *diags) {
-    sb_exporter *exporter = w->output.exporter;
+    sb_exporter *exporter = w->output->exporter;
     sb_diags *own = exporter->diags;
     exporter->diags = diags;
     w->exprs = sb_expr_builder_new(w->arena, curve_tolerance(exporter) * coarseness);
-    w->inliner = sb_inliner_for(&w->output, &w->exprs, instance);
-    w->flat = sb_flatten(&w->inliner);
+    w->inliner = sb_inliner_for(w->output, &w->exprs, instance);
+    w->inliner.own_car = w->cut ? w->cut->car : -1;
+    w->flat = sb_flatten(&w->inliner, w->cut);
     exporter->diags = own;
     return count_too_long(w);
 }
@@ -489,7 +498,7 @@ static uint32_t flatten(writer *w, const sb_instance *instance, double coarsenes
 // Curves get coarser where that saves a motion from being dropped.
 static void flatten_to_fit(writer *w, const sb_instance *instance) {
     enum { COARSENING = 4, COARSEST = 1024 };
-    sb_exporter *exporter = w->output.exporter;
+    sb_exporter *exporter = w->output->exporter;
     sb_diags *losses = sb_diags_in(w->arena);
     uint32_t fewest = flatten(w, instance, 1, losses), best = 1, latest = 1;
     while (fewest && w->exprs.asset.curves.count && latest < COARSEST) {
@@ -508,6 +517,44 @@ static void flatten_to_fit(writer *w, const sb_instance *instance) {
              sb_number_digits(exporter->options->tolerance_m * best, 2).at);
 }
 
+static void print_model(writer *w, const sb_instance *instance) {
+    flatten_to_fit(w, instance);
+    collect_voices(w);
+    SB_EACH (const sb_flat_object, object, w->flat.objects) {
+        if (!object->pieces.count)
+            continue;
+        w->name = object->name;
+        w->group = object->group;
+        print_object(w, object);
+        print_state_sound(w, object);
+    }
+    print_looping_sounds(w);
+    report_state_sounds(w);
+    for (sb_placed_asset placed = {0}; sb_model_next_asset(sb_instance_model(instance), &placed);)
+        report_the_rest(w, &placed);
+    if (!w->text.bytes.count)
+        sb_put_text(&w->text, "; nothing is shown\n");
+}
+
+bool sb_animated_print(sb_bve_output *output, const sb_animated_request *request, sb_bytes *text) {
+    sb_arena *scratch = sb_arena_child(output->arena);
+    sb_animated_meshes own_meshes = {.known.arena = scratch};
+    writer w = {.output = output,
+                .cut = request->cut,
+                .arena = scratch,
+                .text.arena = output->arena,
+                .meshes = request->meshes ? request->meshes : &own_meshes,
+                .voice_of_group.arena = scratch,
+                .in_folder = request->in_folder};
+    const sb_scene *whole = output->exporter->scene;
+    output->exporter->scene = sb_model_scene(sb_instance_model(request->instance));
+    print_model(&w, request->instance);
+    output->exporter->scene = whole;
+    sb_arena_free(scratch);
+    *text = w.text.bytes;
+    return !w.failed;
+}
+
 bool sb_animated_write(sb_exporter *exporter) {
     sb_arena *arena = exporter->arena;
     const sb_model *model = sb_model_new(arena, exporter->scene, exporter->scene->entries.at[0].asset, exporter->diags);
@@ -515,29 +562,10 @@ bool sb_animated_write(sb_exporter *exporter) {
         return false;
     sb_run run = sb_run_start(arena, model, &exporter->play, exporter->diags);
     sb_run_step(&run);
-
-    writer w = {.output = sb_bve_output_of(exporter),
-                .arena = arena,
-                .text.arena = arena,
-                .known_files.arena = arena,
-                .voice_of_group.arena = arena};
-    w.output.subfolder = "textures/";
-    flatten_to_fit(&w, run.instance);
-    collect_voices(&w);
-    SB_EACH (const sb_flat_object, object, w.flat.objects) {
-        if (!object->pieces.count)
-            continue;
-        w.name = object->name;
-        w.group = object->group;
-        print_object(&w, object);
-        print_state_sound(&w, object);
-    }
-    print_looping_sounds(&w);
-    report_state_sounds(&w);
-    for (sb_placed_asset placed = {0}; sb_model_next_asset(model, &placed);)
-        report_the_rest(&w, &placed);
-    if (!w.text.bytes.count)
-        sb_put_text(&w.text, "; nothing is shown\n");
-    sb_export_main(exporter, w.text.bytes);
-    return !w.failed;
+    sb_bve_output output = sb_bve_output_of(exporter);
+    output.subfolder = "textures/";
+    sb_bytes text;
+    bool printed = sb_animated_print(&output, &(sb_animated_request){.instance = run.instance}, &text);
+    sb_export_main(exporter, text);
+    return printed;
 }

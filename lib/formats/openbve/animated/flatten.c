@@ -9,7 +9,8 @@ typedef struct flattener {
     sb_bve_output *output;
     sb_arena *arena;
     sb_flat_model flat;
-    sb_map alike; // from an object plus a condition or range to the object made for that
+    sb_map alike;               // from an object plus a condition or range to the object made for that
+    const sb_animated_cut *cut; // or NULL
 
     // The node that is being flattened. Its object is a draft until it is known whether it differs from its parent's.
     sb_placed_asset owner;
@@ -309,7 +310,7 @@ static bool flatten_node(flattener *f, const sb_placed_node *at, const sb_flat_p
     f->place.object = f->moved ? add_object(f, f->draft) : with_condition(f, f->place.object, &f->draft);
     if (picks)
         f->place.picked = add_picking_object(f, f->place.picker, picker);
-    if (f->node->mesh != SB_NONE)
+    if (f->node->mesh != SB_NONE && (!f->cut || f->cut->nodes[at->id]))
         add_mesh(f);
     return true;
 }
@@ -329,10 +330,20 @@ static sb_flat_place place_of_asset(flattener *f, const sb_flat_place *origin) {
     return place;
 }
 
-sb_flat_model sb_flatten(sb_inliner *inliner) {
+// The nodes of the cut, and all above them.
+static const bool *needed_for(sb_arena *arena, const sb_model *model, const sb_animated_cut *cut) {
+    bool *needed = sb_clone(arena, cut->nodes, sb_model_node_count(model), sizeof *needed);
+    for (uint32_t id = sb_model_node_count(model); id--;)
+        if (needed[id] && sb_model_parent(model, id) != SB_NONE)
+            needed[sb_model_parent(model, id)] = true;
+    return needed;
+}
+
+sb_flat_model sb_flatten(sb_inliner *inliner, const sb_animated_cut *cut) {
     const sb_model *model = inliner->model;
     sb_arena *arena = inliner->exprs->arena;
-    flattener f = {inliner, inliner->exprs, inliner->output, arena, .alike.arena = arena};
+    flattener f = {inliner, inliner->exprs, inliner->output, arena, .alike.arena = arena, .cut = cut};
+    const bool *needed = cut ? needed_for(arena, model, cut) : NULL;
     f.flat.places = SB_NEW(arena, sb_flat_place, sb_model_node_count(model));
     sb_flat_object root = {
         .name = sb_model_asset(model)->name,
@@ -345,12 +356,14 @@ sb_flat_model sb_flatten(sb_inliner *inliner) {
         .group = SB_NONE,
         .refresh_s = INFINITY,
     };
-    const sb_flat_place top = {.object = add_object(&f, root), .tail = SB_AFFINE_IDENTITY, .color = {1, 1, 1, 1}};
+    sb_flat_place top = {.object = add_object(&f, root), .tail = SB_AFFINE_IDENTITY, .color = {1, 1, 1, 1}};
+    top.tail.origin = cut ? sb_sub(top.tail.origin, cut->origin) : top.tail.origin;
     while (sb_model_next_asset(model, &f.owner)) {
         sb_flat_place origin = place_of_asset(&f, &top);
         for (uint32_t i = 0; i < f.owner.asset->nodes.count; i++) {
             sb_placed_node at = sb_asset_placed_node(&f.owner, i);
-            if (!flatten_node(&f, &at, at.node->parent == SB_NONE ? &origin : &f.flat.places[at.parent]))
+            if ((needed && !needed[at.id]) ||
+                !flatten_node(&f, &at, at.node->parent == SB_NONE ? &origin : &f.flat.places[at.parent]))
                 f.place.object = SB_NONE;
             f.flat.places[at.id] = f.place;
         }

@@ -2,6 +2,7 @@
 // Nodes that move and show together are gathered into one object, whose meshes become one file for each state.
 #pragma once
 
+#include "formats/openbve/animated/animated_write.h"
 #include "formats/openbve/animated/inlining.h"
 #include "formats/openbve/animated/rig.h"
 #include "formats/openbve/common/patches.h"
@@ -47,4 +48,5 @@ typedef struct sb_flat_model {
     sb_flat_place *places;            // by node of the model
 } sb_flat_model;
 
-sb_flat_model sb_flatten(sb_inliner *inliner);
+// `cut` may be NULL.
+sb_flat_model sb_flatten(sb_inliner *inliner, const sb_animated_cut *cut);

@@ -23,6 +23,7 @@ sb_inliner sb_inliner_for(sb_bve_output *output, sb_expr_builder *exprs, const s
         .exprs = exprs,
         .model = model,
         .instance = instance,
+        .own_car = -1,
         .of_signal = filled_with_none(exprs->arena, sb_model_count(model).signals),
         .of_driver = filled_with_none(exprs->arena, sb_model_count(model).drivers),
         .writers = filled_with_none(exprs->arena, sb_model_count(model).signals),
@@ -244,13 +245,15 @@ static uint32_t darkness_by_the_clock(sb_expr_builder *exprs) {
 }
 
 // The expression for an input that comes from outside the model, or SB_NONE if OpenBVE has none.
-static uint32_t openbve_variable(sb_expr_builder *exprs, const sb_placed_asset *placed, const sb_signal *s) {
+static uint32_t openbve_variable(const sb_inliner *in, const sb_placed_asset *placed, const sb_signal *s) {
+    sb_expr_builder *exprs = in->exprs;
     bool is_member = s->family != SB_NONE;
     const sb_openbve_variable *known =
         sb_openbve_variable_named(sb_str_of((is_member ? signal_of(placed, s->family) : s)->name));
     if (!known || s->kind != SB_SIGNAL_INPUT || (is_member && known->indexing == SB_INDEX_NEVER))
         return SB_NONE;
-    bool has_index = is_member || known->needs_index || known->indexing == SB_INDEX_ALWAYS;
+    bool is_of_own_car = in->own_car >= 0 && s->member == in->own_car;
+    bool has_index = (is_member && !is_of_own_car) || known->needs_index || known->indexing == SB_INDEX_ALWAYS;
     return sb_expr_variable(exprs, known->name, has_index ? sb_expr_number(exprs, is_member ? s->member : 0) : SB_NONE);
 }
 
@@ -280,7 +283,7 @@ static uint32_t inline_input(sb_inliner *in, const sb_placed_asset *placed, uint
     if (s->follows.count && !s->measure)
         return inline_without_memory(in, placed, &s->follows);
 
-    uint32_t expr = openbve_variable(in->exprs, placed, s);
+    uint32_t expr = openbve_variable(in, placed, s);
     if (expr != SB_NONE)
         return expr;
     bool is_set = sb_instance_is_set(in->instance, sb_signal_slot(placed, signal));

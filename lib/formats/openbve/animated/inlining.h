@@ -14,6 +14,7 @@ typedef struct sb_inliner {
     uint32_t *writers; // by signal: the driver that computes it, or SB_NONE
     uint32_t *pickers; // by group: its state driver, or SB_NONE
     uint32_t depth;
+    int32_t own_car; // the car that the file is for, whose inputs need no index; or -1
 } sb_inliner;
 
 sb_inliner sb_inliner_for(sb_bve_output *output, sb_expr_builder *exprs, const sb_instance *instance);

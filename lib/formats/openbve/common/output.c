@@ -1,6 +1,7 @@
 #include "formats/openbve/common/output.h"
 
 #include "base/path.h"
+#include "formats/image_identity.h"
 #include "image/combine.h"
 #include "image/jfif.h"
 #include "image/png_layout.h"
@@ -125,7 +126,12 @@ static const char *encode(sb_bve_output *output, const treatment *how, sb_bytes 
 static const char *put_texture(sb_bve_output *output, treatment how, const char *node) {
     if (how.image == SB_NONE)
         return NULL;
-    uint32_t *known = sb_map_slot(&output->textures, SB_KEY(how));
+    struct {
+        sb_image_identity image;
+        uint32_t how[4];
+    } key = {sb_image_identity_of(output->exporter->scene, how.image),
+             {how.keeps_key, how.glows, how.sets_alpha, how.least_opaque}};
+    uint32_t *known = sb_map_slot(&output->textures, SB_KEY(key));
     if (*known != SB_NONE)
         return output->texture_names.at[*known];
 

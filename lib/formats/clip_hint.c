@@ -1,4 +1,4 @@
-#include "formats/openbve/animated/clip_hint.h"
+#include "formats/clip_hint.h"
 
 #include "base/number.h"
 
@@ -46,8 +46,7 @@ static bool has_word(const char *name, const char *words) {
     return false;
 }
 
-// Returns NULL if no row fits.
-static const char *hint_for_name(const char *name) {
+const char *sb_hint_for_name(const char *name) {
     for (size_t i = 0; i < SB_COUNT(hints); i++)
         if (has_word(name, hints[i].subjects) && (!hints[i].qualifiers || has_word(name, hints[i].qualifiers)))
             return hints[i].reversed && has_word(name, REVERSING_WORDS) ? hints[i].reversed : hints[i].formula;
@@ -63,10 +62,10 @@ static bool follows_clip(const sb_driver *driver, const sb_clip *clip) {
 }
 
 const char *sb_clip_hint(sb_arena *arena, const sb_asset *asset, const sb_clip *clip) {
-    const char *hint = hint_for_name(clip->name);
+    const char *hint = sb_hint_for_name(clip->name);
     SB_EACH (const sb_driver, driver, asset->drivers)
         if (!hint && driver->node != SB_NONE && follows_clip(driver, clip))
-            hint = hint_for_name(sb_sprintf(arena, "%s %s", asset->nodes.at[driver->node].name, clip->name));
+            hint = sb_hint_for_name(sb_sprintf(arena, "%s %s", asset->nodes.at[driver->node].name, clip->name));
     double period_s = fmax(round(clip->length_s * 1000), 1) / 1000;
     return hint ? hint : sb_sprintf(arena, "mod[time/%s,1]", sb_number_text(period_s).at);
 }
