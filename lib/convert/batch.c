@@ -1,6 +1,7 @@
 #include "convert/batch.h"
 
 #include "base/path.h"
+#include "base/progress.h"
 #include "base/unicode.h"
 
 bool sb_sources_add(sb_addon *addon, const char *path, sb_sources *sources, sb_diags *diags) {
@@ -70,8 +71,11 @@ sb_scene *sb_read_all(sb_arena *arena, sb_files *files, const sb_sources *source
     batch b = {
         .importer = sb_importer_for(scene, scratch, files, &filled, NULL), .names.arena = scratch, .diags = diags};
     bool read = true;
-    SB_EACH (const sb_source, source, *sources)
-        read &= read_source(&b, source);
+    filled.progress = NULL; // the sources are counted here, and their parts are not
+    for (uint32_t i = 0; i < sources->count; i++) {
+        sb_progress_tell(options ? options->progress : NULL, "reading", sources->at[i].name, i, sources->count);
+        read &= read_source(&b, &sources->at[i]);
+    }
     *skipped = b.skipped;
     if (read && !scene->entries.count)
         read = sb_fail(diags, SB_DIAG_NOT_AN_ASSET, SB_NOWHERE, "none of these files is an asset");

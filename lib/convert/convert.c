@@ -1,6 +1,7 @@
 #include "convert/convert.h"
 
 #include "base/path.h"
+#include "base/progress.h"
 #include "base/unicode.h"
 #include "builder/formula_build.h"
 #include "builder/split_tracks.h"
@@ -235,7 +236,9 @@ static bool prepare_and_write(sb_exporter *exporter, const sb_scene *scene, cons
     else if (given->textures == SB_TEXTURES_SOURCE)
         options->textures = SB_TEXTURES_KEEP;
     exporter->options = options;
+    sb_progress_tell(given->progress, "baking", scene->entries.at[0].name, 0, 0);
     exporter->scene = prepare(exporter, scene, format);
+    sb_progress_tell(given->progress, "writing", sb_path_name(exporter->path), 0, 0);
     bool written = exporter->scene && format->write(exporter);
     exporter->options = given;
     return written;

@@ -3,6 +3,7 @@
 #include "base/encoding.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "formats/animated_images.h"
@@ -168,6 +169,7 @@ uint32_t sb_import_part(sb_importer *importer, const sb_part_reader *reader, con
         return asset == FAILED ? SB_NONE : asset;
     if (!sb_import_enter(importer, path, where))
         return SB_NONE;
+    sb_progress_tell(importer->options->progress, "reading", path, importer->assets.count, 0);
     uint32_t first_new = importer->scene->assets.count;
     asset = reader ? reader->read(importer, path, reader->context) : read_asset(importer, path, where);
     sb_animated_images_apply(importer, first_new);

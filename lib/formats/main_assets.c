@@ -66,6 +66,14 @@ static sb_names outermost(sb_importer *importer, const char *folder, sb_names as
     return kept;
 }
 
+sb_names sb_asset_choices(sb_importer *importer, const char *folder, const sb_names *names) {
+    sb_names mains = sb_main_assets(importer, importer->arena, folder, names);
+    if (mains.count)
+        return mains;
+    sb_names assets = all_assets(importer, folder, names);
+    return outermost(importer, folder, sb_without_twins(importer, importer->arena, folder, &assets));
+}
+
 static sb_str folded_from_slash(sb_arena *arena, const char *path) {
     return sb_str_of(sb_sprintf(arena, "/%s", sb_name_fold(arena, sb_str_of(sb_path_normal(arena, path)))));
 }
@@ -96,12 +104,13 @@ static const char *listed(sb_arena *arena, sb_names assets) {
 
 const char *sb_choose_asset(sb_importer *importer, const char *folder, const sb_names *names, const char *wanted) {
     sb_arena *arena = importer->arena;
-    sb_names choices = sb_main_assets(importer, arena, folder, names);
+    sb_names choices =
+        wanted ? sb_main_assets(importer, arena, folder, names) : sb_asset_choices(importer, folder, names);
     sb_names found = wanted ? matching(arena, folder, choices, wanted) : choices;
-    if (!found.count) {
+    if (wanted && !found.count) {
         sb_names assets = all_assets(importer, folder, names);
         choices = choices.count ? choices : sb_without_twins(importer, arena, folder, &assets);
-        found = wanted ? matching(arena, folder, assets, wanted) : outermost(importer, folder, choices);
+        found = matching(arena, folder, assets, wanted);
     }
     if (found.count == 1)
         return *found.at[0] ? sb_path_join(arena, folder, found.at[0]) : folder;

@@ -1,10 +1,13 @@
 #include "pipeline/scan.h"
 
 #include "base/path.h"
+#include "base/progress.h"
 #include "convert/addon.h"
 #include "formats/format.h"
 #include "pipeline/pipeline.h"
 #include "pipeline/runner.h"
+
+#include <stdatomic.h>
 
 static void add_job(sb_scan *scan, sb_map *seen, const char *root, const char *name, const sb_options *options) {
     const char *path = sb_path_join(scan->arena, root, name);
@@ -42,6 +45,29 @@ static void add_folder(sb_scan *scan, sb_addon *addon, sb_map *seen, const char 
     }
 }
 
+typedef struct tally {
+    const sb_progress *progress;
+    atomic_uint done;
+    uint32_t total;
+} tally;
+
+static void count_job(void *context, sb_arena *scratch, const sb_job *job) {
+    (void)scratch;
+    tally *t = context;
+    sb_progress_tell(t->progress, "checking", job->path, ++t->done, t->total);
+}
+
+// Many jobs are counted as they end. A lone one, such as a route, reports its own parts.
+static void run_jobs(sb_scan *scan, const sb_options *options) {
+    tally t = {options->progress, .total = scan->jobs.count};
+    for (uint32_t i = 0; t.total > 1 && i < t.total; i++)
+        scan->jobs.at[i].options.progress = NULL;
+    sb_runner runner = {scan->workspace, .threads = options->threads, .keep_going = true, .ended = count_job,
+                        .context = &t};
+    if (t.total)
+        sb_runner_run(scan->arena, &runner, scan->jobs.at, t.total);
+}
+
 bool sb_scan_paths(sb_arena *arena, const sb_names *paths, const sb_options *options, sb_scan *scan, sb_diags *diags) {
     sb_addon *addon = sb_addon_new(arena, "", options->encoding);
     *scan = (sb_scan){.arena = arena, .workspace = &addon->workspace, .tree = addon->tree};
@@ -59,9 +85,7 @@ bool sb_scan_paths(sb_arena *arena, const sb_names *paths, const sb_options *opt
         else
             add_job(scan, &seen, sb_path_folder(arena, path), sb_path_name(path), options);
     }
-    sb_runner runner = {scan->workspace, .threads = options->threads, .keep_going = true};
-    if (scan->jobs.count)
-        sb_runner_run(arena, &runner, scan->jobs.at, scan->jobs.count);
+    run_jobs(scan, options);
     return found;
 }
 

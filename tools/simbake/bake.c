@@ -2,8 +2,10 @@
 
 #include "convert/batch.h"
 #include "convert/save.h"
+#include "simbake/status_line.h"
 
-static int bake(sb_arena *arena, const sb_names *paths, const char *output, const sb_options *options) {
+static int bake(sb_arena *arena, const sb_names *paths, const char *output, sb_options *options) {
+    status_line *line = status_line_open(arena, false, options);
     sb_diags *diags = sb_diags_in(arena);
     sb_addon *addon = sb_addon_new(arena, "", options->encoding);
     sb_sources sources = {0};
@@ -14,6 +16,7 @@ static int bake(sb_arena *arena, const sb_names *paths, const char *output, cons
     sb_summary summary;
     const sb_scene *scene = found ? sb_read_all(arena, &addon->files, &sources, options, &skipped, diags) : NULL;
     bool done = scene && sb_write(arena, &addon->files, scene, output, options, &summary, diags);
+    status_line_close(line);
     int status = exit_status(done, options, diags);
     print_diags(diags, 0);
     if (done) {

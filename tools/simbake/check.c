@@ -3,6 +3,7 @@
 #include "convert/convert.h"
 #include "io/json_write.h"
 #include "pipeline/check.h"
+#include "simbake/status_line.h"
 
 typedef struct check_flags {
     sb_options options;
@@ -112,8 +113,10 @@ int command_check(sb_arena *arena, sb_diags *diags, char **arguments) {
 
     sb_diags *findings = sb_diags_in(arena);
     sb_scan scan;
+    status_line *line = status_line_open(arena, false, &f.options);
     sb_scan_paths(arena, &operands, &f.options, &scan, findings);
     sb_check(&scan, f.all, findings);
+    status_line_close(line);
     findings = without_ignored(arena, findings, &f.ignored);
     sb_strictly_clean(&f.options, findings);
     outcome o = outcome_of(arena, &scan, findings);

@@ -6,6 +6,7 @@
 #include "io/json_write.h"
 #include "simbake/convert_folder.h"
 #include "simbake/depfile.h"
+#include "simbake/status_line.h"
 
 static const flag moment_flags[] = {
     {"--at", 0, "SECONDS", "write a still of that moment, with no animation", flag_at, 0},
@@ -27,6 +28,7 @@ typedef struct conversion {
     sb_arena *arena;
     const char *from, *to;
     const char *report, *depfile; // optional
+    bool for_program;
     sb_options options;
 
     sb_diags *diags;
@@ -83,13 +85,24 @@ static bool write_report(const conversion *c, bool done) {
            sb_outputs_commit(c->arena, &report, c->options.force ? NULL : &sources, c->diags);
 }
 
+// Folders and absent files count too, since a missing texture may turn up.
+static void print_sources(const conversion *c) {
+    sb_stamps sources = sb_tree_stamps(c->addon->tree);
+    SB_EACH (const sb_stamp, source, sources)
+        printf("source\t%s\n", printable(c->arena, source->path));
+}
+
 // The conversion has a guard of its own, so that the report is still written if memory runs out.
 static int convert_file(conversion *c) {
     c->diags = sb_diags_in(c->arena);
     c->addon = sb_addon_new(c->arena, "", c->options.encoding);
     if (c->depfile)
         c->addon->files.disk = &sb_dependency_tracker_new(c->arena, c->addon->tree, &c->tracked)->disk;
+    status_line *line = status_line_open(c->arena, c->for_program, &c->options);
     bool converted = sb_guard(c->arena, c->diags, c->from, convert, c);
+    status_line_close(line);
+    if (c->for_program)
+        print_sources(c);
     bool reported = !c->report || write_report(c, converted);
     int status = exit_status(converted && reported, &c->options, c->diags);
     print_diags(c->diags, 0);
@@ -119,6 +132,7 @@ int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
                                        {"Baking", bake_flags, &c.options},
                                        {"Output", report_flags, &c.report},
                                        {NULL, depfile_flags, &c.depfile},
+                                       {NULL, progress_flags, &c.for_program},
                                        {NULL, force_flags, &c.options.force},
                                        {"Many files", folder_flags, &folder},
                                        {0}},
@@ -129,8 +143,8 @@ int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
         return status;
     if (c.options.still && c.options.has_duration)
         return usage_error(&help, "a still has no duration: give --at or --duration, not both");
-    if (folder.format && (c.report || c.depfile))
-        return usage_error(&help, "--report and --depfile are for one file; a pipeline can report on many");
+    if (folder.format && (c.report || c.depfile || c.for_program))
+        return usage_error(&help, "--report, --depfile and --progress are for one file; a pipeline can report on many");
     if (folder.format)
         return convert_folder(arena, &help, &operands, &folder, &c.options);
     if (folder.shared_textures || !*sb_path_extension(operands.at[1]))

@@ -1,5 +1,7 @@
+#include "formats/main_assets.h"
 #include "simbake/commands.h"
 #include "simbake/info_line.h"
+#include "simbake/status_line.h"
 
 #include "base/number.h"
 #include "builder/formula_text.h"
@@ -279,10 +281,29 @@ static sb_names list_package(sb_arena *arena, sb_files *files, const char *path)
     return names;
 }
 
+static int print_assets(sb_arena *arena, sb_addon *addon, const char *path, const sb_options *options,
+                        sb_diags *diags) {
+    if (!sb_addon_add_options(addon, options, diags) || !(path = sb_addon_add(addon, path, diags)))
+        return EXIT_FAILED;
+    sb_names assets = list_package(arena, &addon->files, path);
+    if (addon->files.disk->kind(addon->files.disk, path) == SB_FILE_FOLDER) {
+        path = sb_path_normal(arena, path);
+        sb_names names = sb_addon_list(addon, path, NULL, diags);
+        sb_importer importer = sb_importer_for(sb_scene_new(arena), arena, &addon->files, options, sb_diags_in(arena));
+        assets = sb_asset_choices(&importer, path, &names);
+    }
+    for (uint32_t i = 0; i < assets.count; i++)
+        puts(printable(arena, *assets.at[i] ? assets.at[i] : "."));
+    if (!assets.count)
+        sb_fail(diags, SB_DIAG_NOT_AN_ASSET, sb_in_file(path), "this is no folder, archive or package with assets");
+    return assets.count ? EXIT_DONE : EXIT_FAILED;
+}
+
 int command_info(sb_arena *arena, sb_diags *diags, char **arguments) {
     static const flag json_flags[] = {{"--json", 0, NULL, "print JSON", flag_switch, 0}, {0}};
+    static const flag list_flags[] = {{"--assets", 0, NULL, "only list what --asset can pick", flag_switch, 0}, {0}};
     sb_options options = {0};
-    bool as_json = false;
+    bool as_json = false, lists = false;
     const usage help = {
         .command = "simbake info",
         .operands = "IN",
@@ -290,6 +311,7 @@ int command_info(sb_arena *arena, sb_diags *diags, char **arguments) {
         .most = 1,
         .about = "Shows what is in a file: its size, inputs and clips, and what baking makes of each driver.",
         .groups = (const flag_group[]){{"Output", json_flags, &as_json},
+                                       {NULL, list_flags, &lists},
                                        {"Reading", read_flags, &options},
                                        {"Baking", bake_flags, &options},
                                        {0}},
@@ -300,13 +322,17 @@ int command_info(sb_arena *arena, sb_diags *diags, char **arguments) {
         return status;
 
     sb_addon *addon = sb_addon_new(arena, "", options.encoding);
+    if (lists)
+        return print_assets(arena, addon, operands.at[0], &options, diags);
     info i = {.arena = arena, .path = operands.at[0]};
+    status_line *line = status_line_open(arena, false, &options);
     const sb_scene *scene = sb_addon_read(arena, addon, i.path, &options, diags);
     if (scene) {
         i.scene = sb_scene_copy(arena, scene); // without what the reader loaded and then inlined
         i.model = sb_model_new(arena, i.scene, i.scene->entries.at[0].asset, diags);
         i.baked = i.model ? sb_baked_copy(arena, i.scene, SB_BAKE_FORMULAS, &options, diags) : NULL;
     }
+    status_line_close(line);
     if (i.baked) {
         i.package_assets = list_package(arena, &addon->files, i.path);
         sb_scene_count(i.scene, &i.counts);

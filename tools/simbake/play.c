@@ -9,6 +9,7 @@
 #include "common/player_flags.h"
 #include "convert/addon.h"
 #include "convert/convert.h"
+#include "simbake/status_line.h"
 
 #define WATCH_INTERVAL_S 0.25
 
@@ -69,11 +70,13 @@ static bool bake(baker *b) {
     sb_diags *diags = sb_diags_in(scratch);
     sb_addon *addon = sb_addon_new(scratch, "", b->options.encoding);
 
+    status_line *line = status_line_open(scratch, false, &b->options);
     sb_outputs outputs;
     const sb_scene *scene = sb_addon_read(scratch, addon, b->from, &b->options, diags);
     bool baked =
         scene && sb_export_scene(scratch, &addon->files, scene, "play.sbpk", &b->options, &outputs, NULL, diags) &&
         sb_strictly_clean(&b->options, diags) && player_outputs_spare(scratch, b->wishes, &addon->files.read, diags);
+    status_line_close(line);
     b->package = baked ? outputs.at[0].bytes : (sb_bytes){0};
     SB_UNSHARE(b->watcher.arena, &b->package);
     watch(&b->watcher, addon->tree);

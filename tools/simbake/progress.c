@@ -3,6 +3,7 @@
 #include "base/os/building.h"
 #include "base/unicode.h"
 #include "simbake/commands.h"
+#include "simbake/status_line.h"
 
 #define CLEAR_LINE "\r\x1B[K"
 
@@ -10,19 +11,6 @@ typedef struct progress {
     uint32_t width; // of the terminal, or 0
     bool explain;
 } progress;
-
-// A line that wrapped could not be rewritten. No character is wider than its bytes, so those are counted.
-static const char *fitted(sb_arena *scratch, const char *line, uint32_t width) {
-    size_t size = strlen(line), half = width > 8 ? (width - 4) / 2 : 2;
-    if (size < width || size < 2 * half)
-        return line;
-    const char *end = line + half, *rest = line + size - half;
-    while (end > line && (*end & 0xC0) == 0x80)
-        end--;
-    while ((*rest & 0xC0) == 0x80)
-        rest++;
-    return sb_sprintf(scratch, "%.*s...%s", (int)(end - line), line, rest);
-}
 
 // Each event is one call to printf, so that those of different threads do not interleave.
 static void show(void *context, sb_arena *scratch, const sb_build_event *event) {
@@ -47,7 +35,7 @@ static void show(void *context, sb_arena *scratch, const sb_build_event *event) 
                             explains ? ", because " : "", explains ? event->why : "");
     sb_disarm_controls(line);
     if (p->width && !explains && !forms[event->kind].stays)
-        printf(CLEAR_LINE "%s", fitted(scratch, line, p->width));
+        rewrite_line(line, p->width);
     else
         printf("%s%s\n", p->width ? CLEAR_LINE : "", line);
     fflush(stdout);

@@ -39,7 +39,7 @@ static void end_process(void *context) {
 }
 
 // Returns 0 or an errno. `output` is the descriptor to write to, or -1.
-static int spawn(const char *const *arguments, int output, bool hide_errors, pid_t *id) {
+static int spawn(const char *const *arguments, int output, sb_process_options options, pid_t *id) {
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
     if (posix_spawn_file_actions_init(&files) != 0)
@@ -53,7 +53,8 @@ static int spawn(const char *const *arguments, int output, bool hide_errors, pid
             !posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK) &&
             !(output >= 0 && posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO)) &&
             !posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0) &&
-            !(hide_errors && posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0));
+            !(options.capture_errors && posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO)) &&
+            !(options.hide_errors && posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0));
         error = ready ? posix_spawnp(id, arguments[0], &files, &attributes, (char *const *)arguments, environ) : ENOMEM;
         posix_spawnattr_destroy(&attributes);
     }
@@ -76,7 +77,7 @@ const char *sb_os_start(sb_arena *arena, const char *const *arguments, sb_proces
         child->output = ends[0];
     }
     pid_t id = 0;
-    int error = spawn(arguments, ends[1], options.hide_errors, &id);
+    int error = spawn(arguments, ends[1], options, &id);
     if (options.capture_output)
         close(ends[1]);
     child->id = error ? 0 : id;

@@ -19,6 +19,7 @@ typedef struct sb_process sb_process;
 typedef struct sb_process_options {
     bool capture_output; // collect its standard output; otherwise it shares ours
     bool hide_errors;    // discard its standard error; otherwise it shares ours
+    bool capture_errors; // with `capture_output`: collect its standard error too, in the same stream
 } sb_process_options;
 
 typedef enum sb_process_state {

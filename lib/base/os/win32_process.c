@@ -98,11 +98,12 @@ static DWORD spawn(sb_process *child, const wchar_t *program, wchar_t *line, HAN
     };
     if (!InitializeProcThreadAttributeList(start.lpAttributeList, 1, 0, &room_bytes))
         return GetLastError();
+    // A program that was started from Explorer has no console, and its child must not open one.
+    DWORD how = CREATE_SUSPENDED | EXTENDED_STARTUPINFO_PRESENT | (GetConsoleCP() ? 0 : CREATE_NO_WINDOW);
     PROCESS_INFORMATION made;
     bool started = UpdateProcThreadAttribute(start.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST, streams,
                                              3 * sizeof *streams, NULL, NULL) &&
-                   CreateProcessW(program, line, NULL, NULL, TRUE, CREATE_SUSPENDED | EXTENDED_STARTUPINFO_PRESENT,
-                                  NULL, NULL, &start.StartupInfo, &made);
+                   CreateProcessW(program, line, NULL, NULL, TRUE, how, NULL, NULL, &start.StartupInfo, &made);
     DWORD error = started ? 0 : GetLastError();
     DeleteProcThreadAttributeList(start.lpAttributeList);
     if (!started)
@@ -131,8 +132,9 @@ const char *sb_os_start(sb_arena *arena, const char *const *arguments, sb_proces
     HANDLE far_end = NULL;
     if (options.capture_output && !CreatePipe(&child->output, &far_end, NULL, PIPE_BYTES))
         return "too many open files";
+    HANDLE errors = options.capture_errors ? far_end : GetStdHandle(STD_ERROR_HANDLE);
     HANDLE streams[] = {inheritable(NULL), inheritable(far_end ? far_end : GetStdHandle(STD_OUTPUT_HANDLE)),
-                        inheritable(options.hide_errors ? NULL : GetStdHandle(STD_ERROR_HANDLE))};
+                        inheritable(options.hide_errors ? NULL : errors)};
     DWORD error = spawn(child, program.at, line, streams);
     close_handle(&far_end);
     for (size_t i = 0; i < SB_COUNT(streams); i++)

@@ -26,6 +26,13 @@ typedef enum sb_textures {
     SB_TEXTURES_SOURCE,   // the source's bytes, even in a web page
 } sb_textures;
 
+// Hears how far a long call has come, perhaps from several threads at once. `stage` is a constant such as "reading",
+// and `item` names a file or an image. `done` of `total` such items are finished; `total` is 0 while it is unknown.
+typedef struct sb_progress {
+    void (*report)(void *context, const char *stage, const char *item, uint32_t done, uint32_t total);
+    void *context;
+} sb_progress;
+
 // Zero means the default in every field, and so does a NULL pointer to the whole. Nothing here is kept after a call.
 typedef struct sb_options { // NOLINT(clang-analyzer-optin.performance.Padding): the order is part of the ABI
     const sb_option *options;
@@ -69,7 +76,9 @@ typedef struct sb_options { // NOLINT(clang-analyzer-optin.performance.Padding):
     size_t search_count;
     const char *encoding; // of text and of names in archives that are not UTF-8, by iconv's name for it
 
-    uint64_t reserved[12]; // room for later releases; leave it zero
+    const sb_progress *progress;
+
+    uint64_t reserved[11]; // room for later releases; leave it zero
 } sb_options;
 
 typedef struct sb_summary {
