@@ -45,6 +45,21 @@ static sb_picture large_enough_for(sb_arena *arena, const sb_picture *a, const s
     return out;
 }
 
+static void stretch(sb_arena *arena, sb_picture *picture, const sb_picture *other) {
+    if (picture->width >= other->width && picture->height >= other->height)
+        return;
+    sb_picture out = large_enough_for(arena, picture, other);
+    for (size_t y = 0; y < out.height; y++)
+        for (size_t x = 0; x < out.width; x++)
+            out.texels[y * out.width + x] = texel_under(picture, &out, x, y);
+    *picture = out;
+}
+
+void sb_pictures_match(sb_arena *arena, sb_picture *a, sb_picture *b) {
+    stretch(arena, a, b);
+    stretch(arena, b, a);
+}
+
 sb_picture sb_picture_with_alpha(sb_arena *arena, const sb_picture *colors, const sb_picture *mask,
                                  bool grey_is_alpha) {
     sb_picture out = large_enough_for(arena, colors, mask);

@@ -22,3 +22,6 @@ sb_picture sb_picture_with_alpha(sb_arena *arena, const sb_picture *colors, cons
 
 // `base` times `tint`, plus `light`, with the alpha of `base`; likewise at the larger size.
 sb_picture sb_picture_lit(sb_arena *arena, const sb_picture *base, sb_vec3 tint, const sb_picture *light);
+
+// Stretches either picture, or both, to the larger width and height of the two.
+void sb_pictures_match(sb_arena *arena, sb_picture *a, sb_picture *b);

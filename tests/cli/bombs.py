@@ -3,6 +3,7 @@ none of these takes long to make."""
 
 import base64
 import io
+import itertools
 import json
 import lzma
 import struct
@@ -149,13 +150,33 @@ def iff(name, data, wrapper=b"FORM"):
     return wrapper + struct.pack(">I", len(name + data)) + name + data
 
 
-def hod(vertices):
-    def counted(word):
-        return struct.pack("<I", len(word)) + word
+def counted(word):
+    return struct.pack("<I", len(word)) + word
 
+
+def hod_of(*chunks):
+    return iff(b"VERS", struct.pack("<I", 512)) + iff(b"NAME", b"Homeworld2 Multi Mesh File") + b"".join(chunks)
+
+
+def hod(vertices):
     level = iff(b"BMSH", struct.pack(">I", 1400) + struct.pack("<5I", 0, 1, 0, 1, vertices) + bytes(48), b"NRML")
     mesh = iff(b"MULT", struct.pack(">I", 1400) + counted(b"hull") + counted(b"Root") + b"\1\0\0\0" + level, b"NRML")
-    return iff(b"VERS", struct.pack("<I", 512)) + iff(b"NAME", b"Homeworld2 Multi Mesh File") + iff(b"HVMD", mesh)
+    return hod_of(iff(b"HVMD", mesh))
+
+
+def hod_of_materials(side, textures):
+    """Black textures in a packed pool, and a material for each pair of them."""
+    size, longest_match = side * side // 2 * textures, struct.pack("<I", 1 << 11 | 255 << 3 | 7)
+    packed = struct.pack("<IB", 0xFFFFFFFE, 0) + longest_match * 30
+    packed += (b"\xff" * 4 + longest_match * 31) * (size // (31 * 258))
+    pool = iff(b"POOL", struct.pack("<3I", 3518, len(packed), size) + packed + bytes(16))
+    chunks = iff(b"LMIP", counted(b"black") + b"DXT1" + struct.pack("<3I", 1, side, side)) * textures
+    for diffuse, glow in itertools.product(range(textures), repeat=2):
+        parameters = struct.pack("<4I", 2, 5, 4, diffuse) + counted(b"$diffuse")
+        parameters += struct.pack("<3I", 5, 4, glow) + counted(b"$glow")
+        chunks += iff(b"STAT", struct.pack(">I", 1001) + counted(b"hull") + counted(b"ship") + parameters, b"NRML")
+    root = iff(b"HIER", struct.pack("<i", -1) + counted(b"Root") + counted(b"") + bytes(36))
+    return hod_of(pool, iff(b"HVMD", chunks), iff(b"DTRM", root))
 
 
 def mad(clips=0, curves=0, keys=0):

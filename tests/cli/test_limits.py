@@ -221,6 +221,9 @@ class Claims(CappedTest):
         ):
             self.assert_refused(words, name, content, status=status)
 
+    def test_a_ship_whose_materials_combine_every_texture_with_every_other(self):
+        self.assert_refused("SB_LIMIT_SHIP_TEXELS", "a.hod", bombs.hod_of_materials(2048, 16))
+
     def test_gltf_accessors(self):
         points = {"componentType": 5126, "type": "VEC3", "count": BILLION}
         parts = {"nodes": [{"mesh": 0}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}]}

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "formats/openbve/animated/postfix.h"
 #include "formats/openbve/animated/variables.h"
+#include "hostile/made_hod.h"
 #include "hostile/seeds.h"
 #include "image/image.h"
 #include "io/archive.h"
@@ -301,6 +302,7 @@ const target targets[] = {
      run_reader},
     {"vehicle", "mmd fiz inc", "railcar/dynamic", "formats/maszyna/vehicle/*", run_reader},
     {"hod", "hod mad", "madstate", "formats/homeworld/hod* formats/homeworld/mad.c formats/homeworld/iff.c", run_reader},
+    {"remastered", "hod", "", "formats/homeworld/hod* formats/homeworld/shading.c", run_reader, make_hod_seeds},
     {"dae", "dae", "madstate", "formats/homeworld/dae* formats/homeworld/collada.c", run_dae},
     {"madstate", "madstate lua", "madstate fuzz/seeds",
      "formats/homeworld/dialect.c formats/homeworld/script.c runtime/machines/states/*", run_script},

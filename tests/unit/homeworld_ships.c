@@ -4,7 +4,7 @@
 #include "base/hash.h"
 #include "formats/format.h"
 #include "formats/homeworld/hod_texture.h"
-#include "image/image.h"
+#include "hostile/made_hod.h"
 
 static sb_bytes skiff_bytes(fixture *f, const char *extension) {
     sb_bytes bytes;
@@ -125,35 +125,14 @@ static void put_form(sb_writer *out, const char *name, sb_bytes payload) {
     sb_put(out, payload.at, payload.count);
 }
 
-static sb_bytes remastered_hod(fixture *f) {
-    sb_writer joints = {.arena = f->arena}, tree = joints, file = joints;
-    sb_put_u32(&joints, (uint32_t)-2);
-    for (int j = 0; j < 2; j++) {
-        put_counted(&joints, j ? "doorr" : "Root");
-        put_counted(&joints, j ? "Root" : "");
-        for (int i = 0; i < 9; i++)
-            sb_put_f32(&joints, j && i == 1 ? 7.0F : 0.0F);
-    }
-    put_form(&tree, "HIER", joints.bytes);
-    put_form(&file, "VERS", sb_bytes_of("\0\2\0", 4));
-    put_form(&file, "NAME", sb_bytes_of("Homeworld2 Multi Mesh File", 26));
-    put_form(&file, "POOL", sb_bytes_of("packed", 6));
-    put_form(&file, "DTRM", tree.bytes);
-    return file.bytes;
-}
-
-static void a_remastered_hod_gives_joints_and_asks_for_the_dae(void **state) {
+static void the_dae_is_preferred_only_for_clips_that_no_mad_gives(void **state) {
     fixture *f = *state;
-    add_binary_file(f, "a.hod", remastered_hod(f));
+    add_binary_file(f, "a.hod", made_hod(f->arena, HOD_PACKED, "ship"));
+    add_binary_file(f, "a.dae", skiff_bytes(f, "dae"));
+    assert_int_equal(measure(f, import_file(f, "a.hod"), 0).triangles, 84);
     add_binary_file(f, "a.mad", skiff_bytes(f, "mad"));
-    sb_run run = start_run(f, import_file(f, "a.hod"));
-    assert_vec3(get_pose(&run, "DoorR")->world.origin, 0, 7, 0, 0);
-    assert_reported(f, "a.hod: warning: the meshes of a Remastered .hod are compressed");
+    assert_int_equal(measure(f, import_file(f, "a.hod"), 0).triangles, 3);
     assert_reported(f, "warning: a clip moves the joint 'DoorL', which the model lacks");
-
-    add_binary_file(f, "b.hod", remastered_hod(f));
-    add_binary_file(f, "b.dae", skiff_bytes(f, "dae"));
-    assert_int_equal(measure(f, import_file(f, "b.hod"), 0).triangles, 84);
 }
 
 static void a_sky_and_its_lighting_are_no_ships(void **state) {
@@ -181,14 +160,10 @@ static void a_hulls_texture_loses_its_alpha_and_keeps_its_colours(void **state) 
     sb_put(&chunk, (uint32_t[]){1, 4, 4, 0, 0}, 20);
     sb_put(&chunk, (uint8_t[]){0x1F, 0, 0, 0xF8, 0xE4, 0xE4, 0xE4, 0xE4}, 8); // blue is the lesser end
 
-    sb_files files = sb_files_on(f->arena, &f->disk);
-    sb_importer importer = sb_importer_for(sb_scene_new(f->arena), f->arena, &files, &f->options, f->diags);
+    sb_hod_texture texture = sb_hod_take_texture(f->arena, sb_reader_of(chunk.bytes), NULL);
     sb_picture pictures[2];
-    for (int opaque = 0; opaque < 2; opaque++) {
-        uint32_t image =
-            sb_hw_read_texture(&(sb_hw_ship){&importer, f->arena}, sb_reader_of(chunk.bytes), opaque, SB_NOWHERE);
-        assert_null(sb_image_decode_plain(f->arena, importer.scene->images.at[image].data, NULL, &pictures[opaque]));
-    }
+    for (int opaque = 0; opaque < 2; opaque++)
+        assert_null(sb_image_decode(f->arena, sb_hod_texture_image(f->arena, &texture, opaque), &pictures[opaque]));
     for (int i = 0; i < 16; i++) {
         assert_memory_equal(&pictures[0].texels[i], &pictures[1].texels[i], 3);
         assert_int_equal(pictures[1].texels[i].a - pictures[0].texels[i].a, 255);
@@ -339,7 +314,7 @@ int main(void) {
 #ifdef SB_WITH_LUA
         TEST(clips_alone_make_their_own_joints_and_can_be_played),
 #endif
-        TEST(a_remastered_hod_gives_joints_and_asks_for_the_dae),
+        TEST(the_dae_is_preferred_only_for_clips_that_no_mad_gives),
         TEST(a_sky_and_its_lighting_are_no_ships),
         TEST(a_hulls_texture_loses_its_alpha_and_keeps_its_colours),
         TEST(joints_may_have_odd_names_matrices_and_plain_parents),

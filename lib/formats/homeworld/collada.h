@@ -1,4 +1,5 @@
-// A Remastered ship's COLLADA document. dae.c reads its nodes, dae_mesh.c its geometry, and dae_clips.c its channels.
+// A Remastered ship's COLLADA document. dae.c reads its nodes, dae_mesh.c its geometry, dae_material.c its
+// materials, and dae_clips.c its channels.
 #pragma once
 
 #include "formats/homeworld/ship.h"
@@ -14,6 +15,12 @@ typedef struct sb_dae_item {
     sb_dae_numbers numbers; // the content of a <source>
 } sb_dae_item;
 
+// Image files are read into a scene of their own, since most are only what maps are made from.
+typedef struct sb_dae_images {
+    sb_importer importer;
+    SB_ARRAY(const sb_image *) fixed; // a copy of each of that scene's, which does not move
+} sb_dae_images;
+
 typedef struct sb_dae {
     sb_hw_ship *ship;
     sb_arena *arena;
@@ -21,6 +28,7 @@ typedef struct sb_dae {
     const char *path;
     SB_ARRAY(sb_dae_item) items;
     sb_map ids; // from an element's name, a space and its id: exporters give a node and its geometry one id
+    sb_dae_images *images;
     double frame_rate_hz;
 } sb_dae;
 
@@ -43,5 +51,7 @@ const char *sb_dae_field(sb_arena *arena, const char *name, const char *key);
 
 // The scene's mesh for an <instance_geometry>, or SB_NONE.
 uint32_t sb_dae_mesh(const sb_dae *dae, const sb_xml *instance, const char *name);
+// The scene's material for a symbol in that instance's faces.
+uint32_t sb_dae_material(const sb_dae *dae, const sb_xml *instance, const char *symbol);
 // Gives the ship's clips the channels that move within them. Returns false past a limit.
 bool sb_dae_read_channels(const sb_dae *dae, const sb_xml *root);

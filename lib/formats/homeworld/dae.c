@@ -171,6 +171,7 @@ static void add_part(reader *r, const sb_xml *node, const char *name, const plac
 static void read_node(reader *r, const sb_xml *node, place at) {
     const sb_dae *dae = &r->dae;
     const char *name = name_of(node), *mesh = sb_dae_field(dae->arena, name, "MULT");
+    const char *marker = sb_dae_field(dae->arena, name, "MARK");
     sb_hw_joint joint = sb_hw_joint_named(sb_dae_field(dae->arena, name, "JNT"), at.joint);
     sb_affine local;
     bool regular = read_transform(dae, node, &local, &joint) && sb_affine_is_identity(&at.in_joint);
@@ -187,6 +188,8 @@ static void read_node(reader *r, const sb_xml *node, place at) {
         add_joint(r, node, joint, &at);
     } else if (mesh) {
         add_part(r, node, mesh, &at);
+    } else if (marker && at.joint != SB_NONE) {
+        SB_PUSH(dae->arena, &dae->ship->markers, (sb_hw_marker){marker, at.joint, at.in_joint.origin});
     }
     SB_EACH (const sb_xml, child, node->children)
         if (sb_xml_is_nocase(child, "node"))
@@ -234,8 +237,11 @@ bool sb_hw_read_dae(sb_hw_ship *ship, const char *path, sb_bytes bytes) {
     const sb_xml *root = sb_xml_parse(arena, path, bytes, options, diags);
     if (!root)
         return false;
+    sb_dae_images images = {
+        sb_importer_for(sb_scene_new(arena), arena, ship->importer->files, ship->importer->options, diags)};
     reader r = {
-        .dae = {ship, arena, diags, path, .ids = {.arena = arena}, .frame_rate_hz = DEFAULT_FRAME_RATE_HZ},
+        .dae = {ship, arena, diags, path, .ids = {.arena = arena}, .images = &images,
+                .frame_rate_hz = DEFAULT_FRAME_RATE_HZ},
         .finest = {.arena = arena, .ignore_case = true},
     };
     index_ids(&r.dae, root);

@@ -1,79 +1,6 @@
-// COLLADA geometry and materials.
-#include "base/path.h"
+// COLLADA geometry.
 #include "builder/mesh.h"
 #include "formats/homeworld/collada.h"
-#include "io/url.h"
-
-// ---- Materials
-
-// Exporters write the artist's own absolute path; the image itself lies beside the ship.
-static const char *find_image(const sb_dae *dae, const char *path) {
-    const char *folder = sb_path_folder(dae->arena, dae->path);
-    bool relative = !sb_path_is_absolute(path) && !strchr(path, ':');
-    const char *found = relative ? sb_files_find(dae->ship->importer->files, folder, sb_str_of(path)) : NULL;
-    return found ? found : sb_files_find(dae->ship->importer->files, folder, sb_str_of(sb_path_name(path)));
-}
-
-// A <texture> names an image outright, or a sampler that names a surface that names one.
-static uint32_t read_texture(const sb_dae *dae, const sb_xml *profile, const sb_xml *texture) {
-    const char *id = sb_xml_get_or(texture, "texture", "");
-    for (int hop = 0; hop < 2; hop++) {
-        SB_EACH (const sb_xml, parameter, profile->children) {
-            const sb_xml *next = hop ? sb_xml_child(sb_xml_child(parameter, "surface"), "init_from")
-                                     : sb_xml_child(sb_xml_child(parameter, "sampler2D"), "source");
-            id = next && strcmp(sb_xml_get_or(parameter, "sid", ""), id) == 0 ? next->text : id;
-        }
-    }
-    const sb_dae_item *image = sb_dae_find(dae, "image", id);
-    const sb_xml *file = image ? sb_xml_child(image->element, "init_from") : NULL;
-    const char *path = file ? find_image(dae, sb_url_unescape(dae->arena, file->text)) : NULL;
-    if (file && !path) // some exporters do not escape
-        path = find_image(dae, file->text);
-    if (path)
-        return sb_import_image(dae->ship->importer, path, (sb_image){0}, file->where);
-    sb_warn_once(dae->diags, SB_DIAG_MISSING_TEXTURE, (file ? file : texture)->where, "cannot find the image '%.200s'",
-                 file ? file->text : id);
-    return SB_NONE;
-}
-
-static const sb_xml *diffuse_of(const sb_xml *technique) {
-    const sb_xml *diffuse = NULL;
-    for (uint32_t i = 0; technique && !diffuse && i < technique->children.count; i++)
-        diffuse = sb_xml_child(&technique->children.at[i], "diffuse");
-    return diffuse;
-}
-
-static uint32_t read_material(const sb_dae *dae, const sb_xml *element) {
-    const char *name = sb_xml_get_or(element, "name", sb_xml_get_or(element, "id", ""));
-    const char *own_name = sb_dae_field(dae->arena, name, "MAT"), *shader = sb_dae_field(dae->arena, name, "SHD");
-    sb_material material = sb_material_default();
-    material.name = own_name ? own_name : name;
-    material.alpha_mode = sb_hw_alpha_of(sb_str_of(shader ? shader : ""));
-
-    const sb_dae_item *effect = sb_dae_find(dae, "effect", sb_xml_get(sb_xml_child(element, "instance_effect"), "url"));
-    const sb_xml *profile = sb_xml_child(effect ? effect->element : NULL, "profile_COMMON");
-    const sb_xml *diffuse = diffuse_of(sb_xml_child(profile, "technique")), *texture = sb_xml_child(diffuse, "texture");
-    sb_dae_numbers color = sb_dae_numbers_of(dae, sb_xml_child(diffuse, "color"));
-    for (uint32_t i = 0; i < 3 && i < color.count; i++)
-        material.color[i] = (float)sb_clamp(color.at[i], 0, 1);
-    if (profile && texture)
-        material.image = read_texture(dae, profile, texture);
-    return sb_import_material(dae->ship->importer, material);
-}
-
-static uint32_t material_of(const sb_dae *dae, const sb_xml *instance, const char *symbol) {
-    const sb_xml *bindings = sb_xml_child(sb_xml_child(instance, "bind_material"), "technique_common");
-    const char *target = symbol;
-    for (uint32_t i = 0; bindings && i < bindings->children.count; i++)
-        if (strcmp(sb_xml_get_or(&bindings->children.at[i], "symbol", ""), symbol) == 0)
-            target = sb_xml_get(&bindings->children.at[i], "target");
-    sb_dae_item *item = sb_dae_find(dae, "material", target);
-    if (item && item->made == SB_NONE)
-        item->made = read_material(dae, item->element);
-    return item ? item->made : sb_import_material(dae->ship->importer, sb_material_default());
-}
-
-// ---- Faces
 
 enum { POSITION, NORMAL, UV, ATTRIBUTES };
 
@@ -181,7 +108,7 @@ static void read_faces(const sb_dae *dae, const sb_xml *instance, const sb_xml *
     if (f.out_of_range)
         sb_warn(dae->diags, SB_DIAG_BAD_INDEX, element->where, "faces with corners that do not exist are left out");
     sb_mesh_close_part(dae->ship->importer->scene->arena, mesh, SB_TRIANGLES,
-                       material_of(dae, instance, sb_xml_get_or(element, "material", "")));
+                       sb_dae_material(dae, instance, sb_xml_get_or(element, "material", "")));
     sb_arena_free(f.vertices.arena);
 }
 

@@ -2,13 +2,59 @@
 
 #include "base/path.h"
 #include "formats/homeworld/iff.h"
-#include "image/image.h"
 
-enum { DDS_HEADER_BYTES = 128, DDS_LEVELS_AT = 28, COLOR_BYTES = 8 };
+enum { DDS_HEADER_BYTES = 128, COLOR_BYTES = 8 };
 
-static void put_dds_header(sb_writer *out, const char *format, uint32_t width, uint32_t height) {
+static bool is_plain(const sb_hod_texture *t) {
+    return strcmp(t->format, "8888") == 0;
+}
+
+// 0 unless the texture has blocks.
+static size_t block_bytes(const sb_hod_texture *t) {
+    bool has_alpha = strcmp(t->format, "DXT3") == 0 || strcmp(t->format, "DXT5") == 0;
+    return has_alpha ? 2 * COLOR_BYTES : strcmp(t->format, "DXT1") == 0 ? COLOR_BYTES : 0;
+}
+
+// ---- Reading
+
+// Levels are kept as long as they have the sizes that a DDS file would have.
+static void take_level(sb_hod_texture *t, uint32_t level, sb_reader *in, sb_reader *texels) {
+    uint32_t width = sb_take_u32(in), height = sb_take_u32(in);
+    in->failed |= !width || !height || SB_MAX(width, height) > SB_LIMIT_IMAGE_SIDE;
+    if (in->failed)
+        return;
+    if (!level) {
+        t->width = width;
+        t->height = height;
+    }
+    size_t blocks = (size_t)SB_MAX(width / 4, 1) * SB_MAX(height / 4, 1);
+    size_t size = is_plain(t) ? sizeof(sb_rgba) * width * height : blocks * block_bytes(t);
+    const uint8_t *bytes = sb_take(texels, size, 1);
+    bool whole_blocks = is_plain(t) || blocks == (size_t)((width + 3) / 4) * ((height + 3) / 4);
+    if (bytes && size && whole_blocks && level == t->level_count && level < SB_BLOCKS_MAX_LEVELS &&
+        width == SB_MAX(t->width >> level, 1) && height == SB_MAX(t->height >> level, 1))
+        t->levels[t->level_count++] = sb_bytes_of(bytes, size);
+}
+
+sb_hod_texture sb_hod_take_texture(sb_arena *arena, sb_reader in, sb_reader *pool) {
+    sb_hod_texture t = {.offset = in.offset, .upside_down = pool != NULL};
+    t.name = sb_str_copy(arena, sb_path_stem(sb_iff_text(arena, &in)));
+    for (int i = 0; i < 4; i++)
+        t.format[i] = (char)sb_take_u8(&in);
+    for (uint32_t level = 0, count = sb_take_u32(&in); level < count && !in.failed; level++)
+        take_level(&t, level, &in, pool ? pool : &in);
+    if (pool && (in.failed || (!is_plain(&t) && !block_bytes(&t))))
+        pool->failed = true; // where the next texture begins is unknown
+    return t;
+}
+
+// ---- Image files
+
+static void put_dds_header(sb_writer *out, const char *format, const sb_hod_texture *t) {
     enum { SIZES_FORMAT_AND_LEVELS = 0x21007, HAS_FOUR_CC = 4, TEXTURE_WITH_LEVELS = 0x401008 };
-    const uint32_t before[20] = {DDS_HEADER_BYTES - 4, SIZES_FORMAT_AND_LEVELS, height, width, [18] = 32, HAS_FOUR_CC};
+    const uint32_t before[20] = {
+        DDS_HEADER_BYTES - 4, SIZES_FORMAT_AND_LEVELS, t->height, t->width, [6] = t->level_count, [18] = 32,
+        HAS_FOUR_CC};
     const uint32_t after[10] = {[5] = TEXTURE_WITH_LEVELS};
     sb_put_text(out, "DDS ");
     for (size_t i = 0; i < SB_COUNT(before); i++)
@@ -29,66 +75,34 @@ static void put_color_block(sb_writer *out, const uint8_t *block) {
     sb_put_u32(out, first > second ? picks : first < second ? picks ^ 0x55555555U : 0);
 }
 
-// Keeps the mipmap levels as long as they have the sizes that a DDS file would have.
-static sb_bytes read_blocks(sb_arena *arena, sb_reader *in, const char *format, uint32_t levels, bool opaque) {
+static sb_bytes dds_of(sb_arena *arena, const sb_hod_texture *t, bool opaque) {
     sb_writer out = {.arena = arena};
-    size_t block_bytes = strcmp(format, "DXT1") == 0 ? COLOR_BYTES : 2 * COLOR_BYTES;
-    bool strips_alpha = opaque && block_bytes > COLOR_BYTES;
-    uint32_t kept = 0;
-    for (uint32_t top_width = 0, top_height = 0; kept < levels && kept < 16; kept++) {
-        uint32_t width = sb_take_u32(in), height = sb_take_u32(in);
-        if (!kept)
-            put_dds_header(&out, strips_alpha ? "DXT1" : format, top_width = width, top_height = height);
-        size_t count = (size_t)SB_MAX(width / 4, 1) * SB_MAX(height / 4, 1);
-        const uint8_t *blocks = sb_take(in, count, block_bytes);
-        bool regular = width == SB_MAX(top_width >> kept, 1) && height == SB_MAX(top_height >> kept, 1) &&
-                       count == (size_t)((width + 3) / 4) * ((height + 3) / 4);
-        if (!blocks || !regular)
-            break;
+    bool strips_alpha = opaque && block_bytes(t) > COLOR_BYTES;
+    put_dds_header(&out, strips_alpha ? "DXT1" : t->format, t);
+    for (const sb_bytes *level = t->levels; level < t->levels + t->level_count; level++) {
         if (!strips_alpha)
-            sb_put(&out, blocks, count * block_bytes);
-        for (size_t i = 0; strips_alpha && i < count; i++)
-            put_color_block(&out, blocks + i * block_bytes + COLOR_BYTES);
+            sb_put(&out, level->at, level->count);
+        for (size_t at = COLOR_BYTES; strips_alpha && at < level->count; at += block_bytes(t))
+            put_color_block(&out, level->at + at);
     }
-    if (kept)
-        sb_patch_u32(&out, DDS_LEVELS_AT, kept);
-    return kept ? out.bytes : (sb_bytes){0};
+    return out.bytes;
 }
 
-static sb_bytes read_texels(sb_arena *arena, sb_reader *in, bool opaque) {
-    sb_picture picture = {.width = sb_take_u32(in)};
-    picture.height = sb_take_u32(in);
-    size_t area = SB_MAX(picture.width, picture.height) <= SB_LIMIT_IMAGE_SIDE ? sb_picture_area(&picture) : 0;
-    const uint8_t *texels = sb_take(in, area, sizeof(sb_rgba));
-    if (!texels || !area)
-        return (sb_bytes){0};
-    picture.texels = sb_clone(arena, texels, area, sizeof(sb_rgba));
-    for (size_t i = 0; opaque && i < area; i++)
+static sb_bytes png_of(sb_arena *arena, const sb_hod_texture *t, bool opaque) {
+    sb_picture picture = {.width = t->width, .height = t->height};
+    picture.texels = sb_clone(arena, t->levels[0].at, sb_picture_area(&picture), sizeof(sb_rgba));
+    for (size_t i = 0; opaque && i < sb_picture_area(&picture); i++)
         picture.texels[i].a = 255;
     return sb_png_encode(arena, &picture);
 }
 
-uint32_t sb_hw_read_texture(sb_hw_ship *ship, sb_reader in, bool opaque, sb_location where) {
-    sb_arena *arena = sb_arena_child(ship->arena);
-    sb_str stem = sb_path_stem(sb_iff_text(arena, &in));
-    char format[5] = "";
-    for (int i = 0; i < 4; i++)
-        format[i] = (char)sb_take_u8(&in);
-    uint32_t levels = sb_take_u32(&in), image = SB_NONE;
-    bool is_plain = strcmp(format, "8888") == 0;
-    bool has_blocks = sb_str_starts_nocase(sb_str_of(format), "DXT") && format[3] && strchr("135", format[3]);
-
-    sb_image how = {.name = sb_sprintf(arena, "%.*s.%s", SB_FMT(stem), is_plain ? "png" : "dds")};
-    if (levels && is_plain)
-        how.data = read_texels(arena, &in, opaque);
-    else if (has_blocks)
-        how.data = read_blocks(arena, &in, format, levels, opaque);
-    if (how.data.count)
-        image = sb_import_embedded_image(ship->importer, how, where);
-    else
-        sb_warn(ship->importer->diags, SB_DIAG_BAD_IMAGE, where,
-                "the texture '%.*s' is empty, cut short or of an unknown kind; the faces are kept, untextured",
-                SB_FMT(stem));
-    sb_arena_free(arena);
+const sb_image *sb_hod_texture_image(sb_arena *arena, sb_hod_texture *texture, bool opaque) {
+    sb_image *image = &texture->images[opaque];
+    if (!texture->level_count)
+        return NULL;
+    if (!image->name)
+        *image = (sb_image){.name = sb_sprintf(arena, "%s.%s", texture->name, is_plain(texture) ? "png" : "dds"),
+                            .data = (is_plain(texture) ? png_of : dds_of)(arena, texture, opaque),
+                            .upside_down = texture->upside_down};
     return image;
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "formats/homeworld/build.h"
+#include "formats/homeworld/shading.h"
 
 // MeshAnimation.lua is two folders above MOD/ship/NAME/; some mods nest their ships more deeply.
 enum { RULES_SEARCH_DEPTH = 4 };
@@ -22,11 +23,15 @@ typedef struct finder {
     const char *given;
 } finder;
 
-static bool is_ship_dae(sb_arena *arena, sb_bytes bytes) {
+static bool has_text(sb_arena *arena, sb_bytes bytes, const char *text) {
     sb_arena *scratch = sb_arena_child(arena);
-    bool found = strstr(sb_str_copy(scratch, sb_text_decode(scratch, bytes, SB_DEFAULT_ENCODING)), "ROOT_LOD[");
+    bool found = strstr(sb_str_copy(scratch, sb_text_decode(scratch, bytes, SB_DEFAULT_ENCODING)), text);
     sb_arena_free(scratch);
     return found;
+}
+
+static bool is_ship_dae(sb_arena *arena, sb_bytes bytes) {
+    return has_text(arena, bytes, "ROOT_LOD[");
 }
 
 static bool claims(sb_importer *importer, const char *path) {
@@ -75,14 +80,14 @@ static source load(const finder *f, const char *path) {
     return s;
 }
 
-// A classic .hod holds the whole model. For a Remastered ship the .dae is preferred, since only joints can be read from
-// its .hod.
+// The .hod is what the game shows. The .dae is preferred only if it has clips that no .mad gives.
 static source choose_model(const finder *f, const char *named) {
-    source hod = sb_has_extension(named, "dae") ? (source){0} : load(f, find_twin(f, named, "hod"));
-    if (hod.path && !sb_hw_hod_is_remastered(hod.bytes))
-        return hod;
+    const char *hod = sb_has_extension(named, "dae") ? NULL : find_twin(f, named, "hod");
+    if (hod && find_twin(f, named, "mad"))
+        return load(f, hod);
     source dae = load(f, find_twin(f, named, "dae"));
-    return dae.path && (dae.path == named || is_ship_dae(f->ship->arena, dae.bytes)) ? dae : hod;
+    bool is_usable = dae.path && (dae.path == named || is_ship_dae(f->ship->arena, dae.bytes));
+    return is_usable && (!hod || has_text(f->ship->arena, dae.bytes, "\"ANIM[")) ? dae : load(f, hod);
 }
 
 static const char *find_rules(const finder *f, const char *script) {
@@ -155,11 +160,13 @@ static bool read_model_and_clips(const finder *f, const char *option, const char
                        "model= takes a .hod, .dae or .mad file");
     const char *named = option ? option : f->given;
     source model = choose_model(f, named);
-    if (!read_source(f, model, sb_has_extension(named, "hod dae"), &ship->has_model))
+    if (!read_source(f, model, sb_has_extension(named, "hod dae"), &ship->has_model) || !sb_hw_make_maps(ship))
         return false;
     *model_path = model.path ? model.path : named;
     if (ship->parts.count)
         read_distances(f, find_twin(f, *model_path, "ship"));
+    else if (ship->has_model)
+        sb_note(f->importer->diags, SB_DIAG_UNSUPPORTED, sb_in_file(*model_path), "the model has joints, and no mesh");
 
     const char *clips = sb_has_extension(f->given, "mad") ? f->given : find_twin(f, named, "mad");
     bool required = clips && (clips == f->given || clips == named), read;
@@ -204,7 +211,10 @@ static uint32_t read_files(const finder *f) {
 
 static uint32_t read_ship(sb_importer *importer, const char *path) {
     sb_arena *arena = sb_arena_child(importer->arena);
-    sb_hw_ship ship = {.importer = importer, .arena = arena, .joint_names = {.arena = arena, .ignore_case = true}};
+    sb_hw_ship ship = {.importer = importer,
+                       .arena = arena,
+                       .joint_names = {.arena = arena, .ignore_case = true},
+                       .maps = sb_hw_maps_new(arena)};
     uint32_t asset = read_files(&(finder){.ship = &ship, .importer = importer, .given = path});
     sb_arena_free(arena);
     return asset;

@@ -22,6 +22,11 @@ uint32_t sb_hw_root(sb_hw_ship *ship) {
     return ship->joints.count ? 0 : sb_hw_add_joint(ship, sb_hw_joint_named("Root", SB_NONE));
 }
 
+uint32_t sb_hw_joint_or_root(sb_hw_ship *ship, const char *name) {
+    uint32_t joint = sb_map_get(&ship->joint_names, sb_str_of(name));
+    return joint == SB_NONE ? sb_hw_root(ship) : joint;
+}
+
 sb_affine sb_hw_joint_transform(const sb_hw_joint *joint) {
     const double *rest = joint->rest;
     sb_quat rotation = SB_QUAT_IDENTITY;
@@ -117,8 +122,4 @@ uint32_t sb_hw_add_mesh(sb_hw_ship *ship, sb_mesh mesh, sb_location where) {
     mend_normals(scratch, &mesh);
     sb_arena_free(scratch);
     return SB_PUSH(scene->arena, &scene->meshes, mesh);
-}
-
-sb_alpha_mode sb_hw_alpha_of(sb_str shader) {
-    return sb_str_starts_nocase(shader, "matteAlpha") ? SB_ALPHA_AUTO : SB_ALPHA_OPAQUE;
 }

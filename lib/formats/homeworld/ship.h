@@ -24,6 +24,13 @@ typedef struct sb_hw_part {
     bool close_up; // it is shown with level 0, and has no coarser level
 } sb_hw_part;
 
+// A place where effects show.
+typedef struct sb_hw_marker {
+    const char *name;
+    uint32_t joint;
+    sb_vec3 position;
+} sb_hw_marker;
+
 typedef struct sb_hw_track {
     const char *joint;
     uint32_t channel;
@@ -38,16 +45,20 @@ typedef struct sb_hw_clip {
     sb_location where;
 } sb_hw_clip;
 
+typedef struct sb_hw_maps sb_hw_maps; // see shading.h
+
 typedef struct sb_hw_ship {
     sb_importer *importer;
     sb_arena *arena; // freed after reading; meshes live in the scene's arena
     SB_ARRAY(sb_hw_joint) joints;
     sb_map joint_names; // to the first of each, letter case aside
     SB_ARRAY(sb_hw_part) parts;
+    SB_ARRAY(sb_hw_marker) markers;
     SB_ARRAY(sb_hw_clip) clips;
     SB_ARRAY(double) level_ends_m; // from the .ship file; may be too few, and 0 where it does not say
     bool has_model;
     uint64_t key_count; // made so far
+    sb_hw_maps *maps;
 } sb_hw_ship;
 
 // ---- Readers. If the file is unusable, each reports as sb_import_refuse() does and returns false.
@@ -55,8 +66,6 @@ typedef struct sb_hw_ship {
 bool sb_hw_read_mad(sb_hw_ship *ship, const char *path, sb_bytes bytes);
 bool sb_hw_read_hod(sb_hw_ship *ship, const char *path, sb_bytes bytes);
 bool sb_hw_read_dae(sb_hw_ship *ship, const char *path, sb_bytes bytes);
-// Of a Remastered .hod only the joints can be read.
-bool sb_hw_hod_is_remastered(sb_bytes bytes);
 
 // ---- Helpers for the readers
 
@@ -65,6 +74,7 @@ sb_hw_joint sb_hw_joint_named(const char *name, uint32_t parent);
 uint32_t sb_hw_add_joint(sb_hw_ship *ship, sb_hw_joint joint);
 // The first joint, which is added if there is none.
 uint32_t sb_hw_root(sb_hw_ship *ship);
+uint32_t sb_hw_joint_or_root(sb_hw_ship *ship, const char *name);
 sb_affine sb_hw_joint_transform(const sb_hw_joint *joint);
 // Counts keys towards SB_LIMIT_KEYFRAMES. Returns false, with an error, past it.
 bool sb_hw_afford_keys(sb_hw_ship *ship, uint64_t count, sb_location where);
@@ -74,5 +84,3 @@ sb_curve sb_hw_keys_within(const sb_curve *curve, double from_s, double to_s);
 void sb_hw_straighten(sb_curve *curve);
 // Adds the mesh to the scene, after repairing invalid vertices. Returns SB_NONE if it has no faces.
 uint32_t sb_hw_add_mesh(sb_hw_ship *ship, sb_mesh mesh, sb_location where);
-// The alpha mode of a shader. On solid hulls a texture's alpha is a mask, and not transparency.
-sb_alpha_mode sb_hw_alpha_of(sb_str shader);
