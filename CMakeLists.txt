@@ -36,9 +36,13 @@ add_public_library(runtime FILE simbake-runtime HEADERS base.h runtime.h LAYERS 
 
 if(SIMBAKE_TOOLKIT)
     add_layer(lib/base SEES core LIBRARIES PkgConfig::utf8proc Iconv::Iconv ${system_libraries})
-    add_layer(lib/image SEES base LIBRARIES ${spng_library} PkgConfig::jpeg GIF::GIF PkgConfig::webp
+    add_layer(lib/image SEES core LIBRARIES ${spng_library} PkgConfig::jpeg GIF::GIF PkgConfig::webp
                                             PkgConfig::tiff PkgConfig::deflate stb_headers)
-    add_layer(lib/sound SEES base LIBRARIES PkgConfig::sndfile)
+    add_layer(lib/sound SEES core LIBRARIES PkgConfig::sndfile)
+    add_layer(lib/media SEES image sound)
+    add_public_library(media FILE simbake-media HEADERS media.h LAYERS media sound image
+                       ABOVE runtime ABOUT "Decodes the images and sounds of simbake's packages")
+
     add_layer(lib/io SEES base LIBRARIES PkgConfig::xml PkgConfig::archive)
     add_layer(lib/builder SEES runtime base LIBRARIES ${meshoptimizer_library})
     add_layer(lib/analysis SEES builder)
@@ -47,14 +51,15 @@ if(SIMBAKE_TOOLKIT)
     add_layer(lib/bake SEES analysis image LIBRARIES PkgConfig::zstd)
     add_layer(lib/formats SEES sample image sound io LIBRARIES PkgConfig::zstd PkgConfig::zlib)
     embed_file(sb_formats bricks_schema pipelines/bricks.rng)
-    add_layer(lib/convert SEES formats bake)
-    add_public_library(toolkit FILE simbake HEADERS simbake.h
-                       LAYERS convert formats bake sample play analysis builder io sound image base
+    add_layer(lib/convert SEES formats bake media)
+    add_public_library(toolkit FILE simbake HEADERS simbake.h media.h
+                       LAYERS convert formats bake sample play analysis builder io media sound image base
                        ABOVE runtime ABOUT "${PROJECT_DESCRIPTION}")
 
     add_layer(lib/pipeline SEES convert)
     embed_file(sb_pipeline pipeline_schema pipelines/pipeline.rng)
     add_layer(tools/common SEES base)
+    include(cmake/support.cmake)
     add_program(tools/simbake SEES pipeline common)
 endif()
 if(SIMBAKE_ASSIMP)
@@ -64,6 +69,7 @@ if(SIMBAKE_ASSIMP)
 endif()
 if(SIMBAKE_PLAYER)
     add_subdirectory(tools/simplay)
+    add_executable(simbake::simplay ALIAS simplay)
 endif()
 
 if(SIMBAKE_INSTALL)

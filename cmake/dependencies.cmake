@@ -69,17 +69,6 @@ if(SIMBAKE_ASSIMP)
     endif()
 endif()
 
-# SDL's modules would make a program with no console on Windows, so these are its CMake packages.
-if(SIMBAKE_PLAYER)
-    find_package(SDL2 2.24 CONFIG REQUIRED)
-    find_package(SDL2_ttf 2.20 CONFIG REQUIRED)
-    find_path(gles_folder GLES3/gl3.h REQUIRED)
-    if(NOT WIN32)
-        find_module(fontconfig fontconfig>=2.13)
-        set(font_library PkgConfig::fontconfig)
-    endif()
-endif()
-
 if(SIMBAKE_TESTS)
     find_module(cmocka cmocka>=1.1.0)
 endif()

@@ -42,10 +42,21 @@ foreach(library ${public_libraries})
     add_dependencies(simbake_installable ${library} ${library}_static)
 endforeach()
 
+if(TARGET simbake_support)
+    install(TARGETS simbake_support EXPORT simbake INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+    install(CODE "set(root [[${PROJECT_SOURCE_DIR}]])
+                  set(staging [[${PROJECT_BINARY_DIR}/install/support]])
+                  set(to [[${CMAKE_INSTALL_INCLUDEDIR}/simbake]])
+                  cmake_path(ABSOLUTE_PATH to BASE_DIRECTORY \"\${CMAKE_INSTALL_PREFIX}\")")
+    install(SCRIPT ${CMAKE_CURRENT_LIST_DIR}/install_support.cmake)
+    add_dependencies(simbake_installable simbake_support)
+endif()
+
 # No public header shows a dependency, and the static libraries name theirs plainly, so the package finds nothing else.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/simbake)
 file(CONFIGURE OUTPUT install/simbake-config.cmake @ONLY CONTENT [[
 include(${CMAKE_CURRENT_LIST_DIR}/simbake-targets.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/embed.cmake)
 foreach(component ${simbake_FIND_COMPONENTS})
     if(TARGET simbake::${component})
         set(simbake_${component}_FOUND TRUE)
@@ -57,7 +68,7 @@ endforeach()
 ]])
 write_basic_package_version_file(install/simbake-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT simbake NAMESPACE simbake:: FILE simbake-targets.cmake DESTINATION ${package_folder})
-install(FILES ${PROJECT_BINARY_DIR}/install/simbake-config.cmake
+install(FILES ${CMAKE_CURRENT_LIST_DIR}/embed.cmake ${PROJECT_BINARY_DIR}/install/simbake-config.cmake
               ${PROJECT_BINARY_DIR}/install/simbake-config-version.cmake DESTINATION ${package_folder})
 
 # ---- Programs. Each looks for the others beside itself, and then on the PATH.

@@ -1,15 +1,18 @@
 # Code says #include "base/arena.h", but lib/ is on no include path. Each layer gets a folder of one-line headers that
 # forward to its own, and only those who may see the layer get that folder. So a wrong include fails to build.
 # Headers in a layer's private/ folder are forwarded to nobody: the layer includes them by their relative path.
-function(expose_headers target folder scope)
-    get_filename_component(name ${folder} NAME)
-    set(forwards ${PROJECT_BINARY_DIR}/layers/${name})
+function(forward_headers folder forwards)
     file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.h)
     list(FILTER headers EXCLUDE REGEX "^private/")
     foreach(header ${headers})
-        file(CONFIGURE OUTPUT ${forwards}/${name}/${header} CONTENT "#include \"${folder}/${header}\"\n")
+        file(CONFIGURE OUTPUT ${forwards}/${header} CONTENT "#include \"${folder}/${header}\"\n")
     endforeach()
-    target_include_directories(${target} ${scope} ${forwards} ${PROJECT_SOURCE_DIR}/lib/include)
+endfunction()
+
+function(expose_headers target folder scope)
+    get_filename_component(name ${folder} NAME)
+    forward_headers(${folder} ${PROJECT_BINARY_DIR}/layers/${name}/${name})
+    target_include_directories(${target} ${scope} ${PROJECT_BINARY_DIR}/layers/${name} ${PROJECT_SOURCE_DIR}/lib/include)
 endfunction()
 
 # add_layer(FOLDER [SEES layer...] [LIBRARIES target...]): the static library sb_<name> of every source in the folder.

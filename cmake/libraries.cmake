@@ -68,6 +68,56 @@ function(export_only target headers)
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${file})
 endfunction()
 
+# The objects of these layers, and what they link to beyond each other.
+function(contents_of layers objects_result needs_result)
+    list(TRANSFORM layers PREPEND sb_)
+    set(objects "")
+    set(needs "")
+    foreach(layer ${layers})
+        get_property(libraries TARGET ${layer} PROPERTY LINK_LIBRARIES)
+        list(APPEND objects $<TARGET_OBJECTS:${layer}>)
+        list(APPEND needs ${libraries})
+    endforeach()
+    list(REMOVE_ITEM needs ${layers})
+    set(${objects_result} ${objects} PARENT_SCOPE)
+    set(${needs_result} ${needs} PARENT_SCOPE)
+endfunction()
+
+# Gives the library simbake_<name> its file's name and place, and offers it as simbake::<name>.
+function(offer_library target file layers)
+    string(REPLACE simbake_ "" export_name ${target})
+    list(TRANSFORM layers PREPEND sb_)
+    add_library(simbake::${export_name} ALIAS ${target})
+    add_dependencies(${target} ${layers})
+    target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib/include>)
+    set_target_properties(${target} PROPERTIES
+        EXPORT_NAME ${export_name} OUTPUT_NAME ${file} LINKER_LANGUAGE C
+        EXCLUDE_FROM_ALL $<NOT:$<BOOL:${SIMBAKE_INSTALL}>>
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endfunction()
+
+# add_static_library(TARGET FILE LAYERS layer... [ABOVE library])
+function(add_static_library target file)
+    cmake_parse_arguments(PARSE_ARGV 2 arg "" "ABOVE" "LAYERS")
+    contents_of("${arg_LAYERS}" objects needs)
+    names_to_link("${needs}" names folders)
+    add_library(${target} STATIC ${objects})
+    offer_library(${target} ${file} "${arg_LAYERS}")
+    target_link_libraries(${target} INTERFACE ${names})
+    foreach(folder ${folders})
+        cmake_path(IS_PREFIX PROJECT_SOURCE_DIR ${folder} in_sources)
+        cmake_path(IS_PREFIX CMAKE_BINARY_DIR ${folder} in_build)
+        if(in_sources OR in_build) # as vcpkg's are; an installed package may not name such a folder
+            set(folder $<BUILD_INTERFACE:${folder}>)
+        endif()
+        target_link_directories(${target} INTERFACE ${folder})
+    endforeach()
+    if(arg_ABOVE)
+        target_link_libraries(${target} INTERFACE simbake_${arg_ABOVE}_static)
+    endif()
+endfunction()
+
 # add_public_library(NAME FILE name HEADERS header... LAYERS layer... [ABOVE library] ABOUT text)
 #
 # A library uses more of the one below than that exports, so its shared form holds a private copy of what it uses.
@@ -75,54 +125,24 @@ endfunction()
 function(add_public_library name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "FILE;ABOVE;ABOUT" "HEADERS;LAYERS")
     list(TRANSFORM arg_HEADERS PREPEND ${PROJECT_SOURCE_DIR}/lib/include/simbake/)
-    list(TRANSFORM arg_LAYERS PREPEND sb_)
-    set(objects "")
-    set(needs "")
-    foreach(layer ${arg_LAYERS})
-        get_property(libraries TARGET ${layer} PROPERTY LINK_LIBRARIES)
-        list(APPEND objects $<TARGET_OBJECTS:${layer}>)
-        list(APPEND needs ${libraries})
-    endforeach()
-    list(REMOVE_ITEM needs ${arg_LAYERS})
+    contents_of("${arg_LAYERS}" objects needs)
     names_to_link("${needs}" names folders)
 
     set(shared simbake_${name})
-    set(static simbake_${name}_static)
+    add_static_library(${shared}_static ${arg_FILE} LAYERS ${arg_LAYERS} ABOVE ${arg_ABOVE})
     add_library(${shared} SHARED ${objects})
-    add_library(${static} STATIC ${objects})
+    offer_library(${shared} ${arg_FILE} "${arg_LAYERS}")
     export_only(${shared} "${arg_HEADERS}")
     target_link_libraries(${shared} PRIVATE ${needs})
-    target_link_libraries(${static} INTERFACE ${names})
-    foreach(folder ${folders})
-        cmake_path(IS_PREFIX PROJECT_SOURCE_DIR ${folder} in_sources)
-        cmake_path(IS_PREFIX CMAKE_BINARY_DIR ${folder} in_build)
-        if(in_sources OR in_build) # as vcpkg's are; an installed package may not name such a folder
-            set(folder $<BUILD_INTERFACE:${folder}>)
-        endif()
-        target_link_directories(${static} INTERFACE ${folder})
-    endforeach()
     if(arg_ABOVE)
         target_link_libraries(${shared} INTERFACE simbake_${arg_ABOVE})
-        target_link_libraries(${static} INTERFACE simbake_${arg_ABOVE}_static)
         get_property(below TARGET simbake_${arg_ABOVE} PROPERTY OUTPUT_NAME)
     endif()
-
-    foreach(target ${shared} ${static})
-        string(REPLACE simbake_ "" export_name ${target})
-        add_library(simbake::${export_name} ALIAS ${target})
-        add_dependencies(${target} ${arg_LAYERS})
-        target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/lib/include>)
-        set_target_properties(${target} PROPERTIES
-            EXPORT_NAME ${export_name} OUTPUT_NAME ${arg_FILE} LINKER_LANGUAGE C
-            EXCLUDE_FROM_ALL $<NOT:$<BOOL:${SIMBAKE_INSTALL}>>
-            LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-    endforeach()
     set_target_properties(${shared} PROPERTIES
         VERSION ${PROJECT_VERSION} SOVERSION ${SIMBAKE_SOVERSION} PUBLIC_HEADER "${arg_HEADERS}"
         SIMBAKE_ABOUT "${arg_ABOUT}" SIMBAKE_BELOW "${below}" SIMBAKE_NAMES "${names}" SIMBAKE_FOLDERS "${folders}")
     if(MSVC) # where the shared library's stub has the plain name
-        set_property(TARGET ${static} PROPERTY OUTPUT_NAME ${arg_FILE}-static)
+        set_property(TARGET ${shared}_static PROPERTY OUTPUT_NAME ${arg_FILE}-static)
     endif()
     set(public_libraries ${public_libraries} ${shared} PARENT_SCOPE)
 endfunction()

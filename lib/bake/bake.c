@@ -1,6 +1,7 @@
 #include "bake/bake.h"
 
 #include "bake/group_parts.h"
+#include "bake/measure_images.h"
 #include "bake/passes.h"
 #include "bake/textures.h"
 
@@ -25,6 +26,8 @@ static void bake_drivers(sb_scene *scene, const sb_bake_plan *plan, sb_arena *sc
 // Each pass changes what the next must measure, so each gets the scene's bounds anew.
 void sb_bake(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags) {
     sb_arena *scratch = sb_arena_child(scene->arena);
+    if (plan->measure_images)
+        sb_measure_images(scene, plan->threads);
     if (plan->formulas)
         bake_drivers(scene, plan, scratch);
     if (plan->merge)

@@ -5,10 +5,11 @@
 #include "builder/scene_build.h"
 
 typedef struct sb_bake_plan {
-    bool formulas;    // classify and bake every driver
-    bool merge;       // merge the meshes of nodes that never move against each other, and share subexpressions
-    bool group_parts; // join each mesh's parts by material
-    bool pack_meshes; // round, weld and order
+    bool formulas;       // classify and bake every driver
+    bool merge;          // merge the meshes of nodes that never move against each other, and share subexpressions
+    bool group_parts;    // join each mesh's parts by material
+    bool pack_meshes;    // round, weld and order
+    bool measure_images; // note each image's size and alpha mode
     uint32_t lod_levels;
     sb_textures textures;
     double tolerance_m; // above 0

@@ -84,7 +84,9 @@ static const char *decode_for_loss(sb_arena *scratch, texture *t, sb_picture *pi
 }
 
 static void replace(texture *t, sb_bytes file) {
-    t->image = (sb_image){.name = t->image.name, .data = file};
+    t->image.data = file;
+    t->image.keyed = t->image.upside_down = false;
+    t->image.key = (sb_rgba){0};
 }
 
 // ---- small
@@ -161,7 +163,10 @@ static bool recall(const sb_memo *memo, sb_arena *scratch, sb_digest key, textur
     if (!memo->get(memo, scratch, key, &value))
         return false;
     memcpy(&all, &value.note, sizeof all);
-    t->image = (sb_image){t->image.name, value.bytes, all.keyed, all.key, all.upside_down};
+    t->image.data = value.bytes;
+    t->image.keyed = all.keyed;
+    t->image.key = all.key;
+    t->image.upside_down = all.upside_down;
     t->incomplete = all.incomplete;
     return true;
 }

@@ -93,10 +93,6 @@ sb_quat sb_quat_unit(sb_quat q);
 // Interpolates along the shorter arc.
 sb_quat sb_quat_slerp(sb_quat a, sb_quat b, double share);
 
-// An axis-aligned box. The empty one has `min` above `max`.
-typedef struct sb_box {
-    sb_vec3 min, max;
-} sb_box;
 #define SB_BOX_EMPTY ((sb_box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
 
 static inline bool sb_box_is_empty(const sb_box *box) {

@@ -152,13 +152,7 @@ static void allow_named_siblings(sb_addon *addon, const char *path, const sb_opt
     }
 }
 
-sb_scene *sb_addon_read(sb_arena *arena, sb_addon *addon, const char *path, const sb_options *options,
-                        sb_diags *diags) {
-    sb_options filled = sb_options_filled(options);
-    if (!sb_options_check(&filled, diags) || !sb_addon_add_options(addon, &filled, diags) ||
-        !(path = sb_addon_add(addon, path, diags)))
-        return NULL;
-    allow_named_siblings(addon, path, &filled);
+static sb_scene *read_added(sb_arena *arena, sb_addon *addon, const char *path, sb_options filled, sb_diags *diags) {
     if (kind_of(addon, path) != SB_FILE_FOLDER)
         return sb_read(arena, &addon->files, path, &filled, diags);
 
@@ -172,4 +166,47 @@ sb_scene *sb_addon_read(sb_arena *arena, sb_addon *addon, const char *path, cons
         filled.asset = NULL;
     }
     return path ? sb_read(arena, &addon->files, path, &filled, diags) : NULL;
+}
+
+sb_scene *sb_addon_read(sb_arena *arena, sb_addon *addon, const char *path, const sb_options *options,
+                        sb_diags *diags) {
+    sb_options filled = sb_options_filled(options);
+    if (!sb_options_check(&filled, diags) || !sb_addon_add_options(addon, &filled, diags) ||
+        !(path = sb_addon_add(addon, path, diags)))
+        return NULL;
+    allow_named_siblings(addon, path, &filled);
+    return read_added(arena, addon, path, filled, diags);
+}
+
+// Returns the path to read the first file by.
+static const char *add_memory(sb_addon *addon, const sb_memory_file *files, size_t count, sb_diags *diags) {
+    sb_arena *arena = addon->workspace.arena;
+    sb_outputs members = {0};
+    for (const sb_memory_file *file = files; file < files + count; file++) {
+        const char *path = sb_path_normal(arena, file->path);
+        if (file->size > SB_LIMIT_FILE_BYTES)
+            SB_REPORT_LIMIT(diags, sb_in_file(file->path), SB_LIMIT_FILE_BYTES, "bytes in one file");
+        else if (!*path || !sb_path_stays_inside(path))
+            sb_fail(diags, SB_DIAG_BAD_PATH, sb_in_file(file->path), "a file in memory needs a relative path");
+        else
+            SB_PUSH(arena, &members, (sb_output){.path = path, .bytes = sb_bytes_of(file->bytes, file->size)});
+    }
+    if (!count)
+        sb_fail(diags, SB_DIAG_USAGE, SB_NOWHERE, "there is no file to read");
+    if (!members.count || members.count < count)
+        return NULL;
+    const char *first = sb_path_join(arena, "memory", members.at[0].path);
+    if (sb_is_archive(first))
+        return sb_workspace_mount(&addon->workspace, first, members.at[0].bytes, diags) ? first : NULL;
+    sb_workspace_mount_files(&addon->workspace, "memory", &members, diags);
+    return first;
+}
+
+sb_scene *sb_addon_read_memory(sb_arena *arena, sb_addon *addon, const sb_memory_file *files, size_t count,
+                               const sb_options *options, sb_diags *diags) {
+    sb_options filled = sb_options_filled(options);
+    if (!sb_options_check(&filled, diags) || !sb_addon_add_options(addon, &filled, diags))
+        return NULL;
+    const char *path = add_memory(addon, files, count, diags);
+    return path ? read_added(arena, addon, path, filled, diags) : NULL;
 }

@@ -30,3 +30,6 @@ sb_names sb_addon_list(sb_addon *addon, const char *folder, const sb_names *avoi
 // Adds the path and the options, and reads the asset that they mean: the file itself, the only main asset of a folder
 // or archive, or the one that `options->asset` picks.
 sb_scene *sb_addon_read(sb_arena *arena, sb_addon *addon, const char *path, const sb_options *options, sb_diags *diags);
+// The same for the first of some files in memory, which make up the whole add-on.
+sb_scene *sb_addon_read_memory(sb_arena *arena, sb_addon *addon, const sb_memory_file *files, size_t count,
+                               const sb_options *options, sb_diags *diags);

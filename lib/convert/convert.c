@@ -102,6 +102,7 @@ sb_scene *sb_baked_copy(sb_arena *arena, const sb_scene *scene, sb_bake_level le
         .pack_meshes = !filled.no_bake && (level == SB_BAKE_PACKAGE ||
                                            (level == SB_BAKE_PARTS && sb_option_is(&filled, "compress", "meshopt"))),
         .merge = !filled.no_bake && level == SB_BAKE_PACKAGE,
+        .measure_images = level == SB_BAKE_PACKAGE,
         .lod_levels = filled.lod_levels,
         .textures = level == SB_BAKE_PACKAGE ? filled.textures : SB_TEXTURES_KEEP,
         .tolerance_m = filled.tolerance_m,

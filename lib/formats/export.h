@@ -4,6 +4,7 @@
 #include "base/outputs.h"
 #include "builder/scene_build.h"
 #include "play/run.h"
+#include "runtime/expanded.h"
 
 #define SB_DEFAULT_TOLERANCE_M 1e-4
 

@@ -107,11 +107,3 @@ const char *sb_image_decode(sb_arena *arena, const sb_image *image, sb_picture *
         sb_picture_bleed(arena, picture);
     return NULL;
 }
-
-sb_alpha_mode sb_material_alpha(const sb_material *material, sb_alpha_mode of_texels) {
-    if (material->alpha_mode != SB_ALPHA_AUTO)
-        return material->alpha_mode;
-    if (material->color[3] < 1 || material->glow_half_distance_m > 0)
-        return SB_ALPHA_BLEND;
-    return of_texels == SB_ALPHA_AUTO ? SB_ALPHA_OPAQUE : of_texels;
-}

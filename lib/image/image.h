@@ -76,9 +76,6 @@ static inline size_t sb_picture_area(const sb_picture *picture) {
 // The alpha mode that a picture's texels need: SB_ALPHA_OPAQUE, SB_ALPHA_MASK or SB_ALPHA_BLEND.
 sb_alpha_mode sb_picture_alpha(const sb_picture *picture);
 
-// A material's alpha mode with SB_ALPHA_AUTO resolved, given the mode that its images' texels need.
-sb_alpha_mode sb_material_alpha(const sb_material *material, sb_alpha_mode of_texels);
-
 // Encodes a PNG file, favouring speed, with no more channels than the texels need.
 sb_bytes sb_png_encode(sb_arena *arena, const sb_picture *picture);
 // The same, but never with a palette, whose nearest entry a colour key would take for itself.

@@ -95,17 +95,12 @@ static bool add_file(sb_workspace *workspace, sb_tree_node *top, const sb_output
     return true;
 }
 
-bool sb_workspace_mount(sb_workspace *workspace, const char *path, sb_bytes archive, sb_diags *diags) {
+void sb_workspace_mount_files(sb_workspace *workspace, const char *path, const sb_outputs *members, sb_diags *diags) {
     enum { LONGEST_PATH = 1024 };
     const char *file = sb_workspace_path(workspace->arena, workspace, path);
-    sb_archive_options options = {.encoding = workspace->encoding, .open_inner = true};
-    sb_outputs members;
-    if (!sb_archive_read(workspace->arena, file, archive, options, &members, diags))
-        return false;
-
     uint32_t first = workspace->members.nodes.count;
     sb_tree_node *top = add_member(workspace, path, SB_FILE_FOLDER);
-    SB_EACH (const sb_output, member, members)
+    SB_EACH (const sb_output, member, *members)
         if (strlen(member->path) > LONGEST_PATH || !add_file(workspace, top, member))
             sb_warn(diags, SB_DIAG_BAD_PATH, sb_in_file(file),
                     "the member '%.200s' is left out: its name is taken, or too long", member->path);
@@ -113,6 +108,15 @@ bool sb_workspace_mount(sb_workspace *workspace, const char *path, sb_bytes arch
         if (workspace->members.nodes.at[i]->stamp.info.kind == SB_FILE_FOLDER)
             sb_tree_node_index(workspace->members.nodes.at[i]);
     SB_PUSH(workspace->arena, &workspace->archives, top->stamp.path);
+}
+
+bool sb_workspace_mount(sb_workspace *workspace, const char *path, sb_bytes archive, sb_diags *diags) {
+    const char *file = sb_workspace_path(workspace->arena, workspace, path);
+    sb_archive_options options = {.encoding = workspace->encoding, .open_inner = true};
+    sb_outputs members;
+    if (!sb_archive_read(workspace->arena, file, archive, options, &members, diags))
+        return false;
+    sb_workspace_mount_files(workspace, path, &members, diags);
     return true;
 }
 

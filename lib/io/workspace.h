@@ -4,6 +4,7 @@
 
 #include "base/digests.h"
 #include "base/files.h"
+#include "base/outputs.h"
 
 // A file's state when it was examined. While that is unchanged, its cached digest is trusted.
 typedef struct sb_stamp {
@@ -42,6 +43,8 @@ SB_NEVER_NULL const char *sb_workspace_path(sb_arena *arena, const sb_workspace 
 void sb_workspace_allow(sb_workspace *workspace, const char *real_path);
 bool sb_workspace_allows(const sb_workspace *workspace, const char *real_path);
 
+// Makes a folder of files in memory, whose paths are normal. It borrows their bytes.
+void sb_workspace_mount_files(sb_workspace *workspace, const char *path, const sb_outputs *members, sb_diags *diags);
 // Makes a folder of an archive's bytes. Returns false with the reason in `diags`.
 bool sb_workspace_mount(sb_workspace *workspace, const char *path, sb_bytes archive, sb_diags *diags);
 

@@ -1,15 +1,30 @@
 #include "play/clicks.h"
 
+#include "runtime/expanded.h"
 #include "scene/clicks.h"
 
 // ---- Finding the target
+
+bool sb_model_has_clicks(const sb_model *model) {
+    for (sb_placed_node at = {0}; sb_model_next_node(model, &at);)
+        if (at.node->clicks.count)
+            return true;
+    return false;
+}
+
+static sb_click_target target_of(const sb_placed_node *at, const sb_click *click) {
+    sb_click_target target = {.click = click, .placement = at->owner.id};
+    SB_EACH (const sb_click_action, action, click->actions)
+        target.momentary |= action->momentary;
+    return target;
+}
 
 sb_click_target sb_click_on_mesh(const sb_model *model, uint32_t node) {
     while (node != SB_NONE) {
         sb_placed_node at = sb_model_placed_node(model, node);
         SB_EACH (const sb_click, click, at.node->clicks)
             if (!sb_click_has_area(click))
-                return (sb_click_target){.click = click, .owner = at.owner};
+                return target_of(&at, click);
         node = at.parent;
     }
     return (sb_click_target){0};
@@ -44,7 +59,7 @@ sb_click_target sb_click_on_ray(sb_instance *instance, sb_vec3 origin, sb_vec3 d
                 enter_box(&click->area, sb_affine_point(&to_node, origin), sb_affine_vector(&to_node, direction));
             if (distance_m < most_m) {
                 most_m = distance_m;
-                nearest = (sb_click_target){.click = click, .owner = at.owner};
+                nearest = target_of(&at, click);
             }
         }
     }
@@ -53,9 +68,10 @@ sb_click_target sb_click_on_ray(sb_instance *instance, sb_vec3 origin, sb_vec3 d
 
 // ---- Its effects
 
-const char *sb_signal_path(sb_arena *arena, const sb_placed_asset *placed, uint32_t signal) {
-    const char *path = placed->asset->signals.at[signal].name;
-    for (sb_placed_asset at = *placed; at.placement; at = sb_model_placed_asset(at.model, at.parent))
+const char *sb_signal_path(sb_arena *arena, const sb_model *model, uint32_t placement, uint32_t signal) {
+    sb_placed_asset at = sb_model_placed_asset(model, placement);
+    const char *path = at.asset->signals.at[signal].name;
+    for (; at.placement; at = sb_model_placed_asset(at.model, at.parent))
         path = sb_sprintf(arena, "%s/%s", at.placement->name, path);
     return path;
 }
@@ -79,17 +95,18 @@ static const char *path_to_set(sb_arena *arena, sb_placed_asset placed, uint32_t
         placed = outer;
         input = namesake;
     }
-    return sb_signal_path(arena, &placed, input);
+    return sb_signal_path(arena, placed.model, placed.id, input);
 }
 
 sb_click_effects sb_click_evaluate(sb_arena *arena, const sb_instance *instance, const sb_click_target *target) {
     sb_click_effects effects = {0};
     if (!target->click)
         return effects;
-    const sb_asset *asset = target->owner.asset;
+    sb_placed_asset owner = sb_model_placed_asset(sb_instance_model(instance), target->placement);
+    const sb_asset *asset = owner.asset;
     double *signals = SB_NEW(arena, double, asset->signals.count);
     for (uint32_t i = 0; i < asset->signals.count; i++)
-        signals[i] = sb_instance_get(instance, sb_signal_slot(&target->owner, i));
+        signals[i] = sb_instance_get(instance, sb_signal_slot(&owner, i));
     uint64_t random = 0;
     const sb_scope scope = {.signals = signals,
                             .curves = asset->curves.at,
@@ -99,7 +116,7 @@ sb_click_effects sb_click_evaluate(sb_arena *arena, const sb_instance *instance,
     SB_EACH (const sb_click_action, action, target->click->actions)
         if (asset->signals.at[action->input].kind == SB_SIGNAL_INPUT)
             SB_PUSH(arena, &effects,
-                    (sb_click_effect){.input = path_to_set(arena, target->owner, action->input),
+                    (sb_click_effect){.input = path_to_set(arena, owner, action->input),
                                       .value = sb_formula_eval(&action->value, &scope),
                                       .momentary = action->momentary});
     return effects;

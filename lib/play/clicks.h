@@ -1,12 +1,16 @@
 // Clicking on a playing model: which of its nodes' clicks the pointer is on, and what that does to the inputs.
 #pragma once
 
-#include "runtime/expanded.h"
+#include "base/str.h"
+#include "simbake/runtime.h"
 
 typedef struct sb_click_target {
-    const sb_click *click; // NULL if there is none
-    sb_placed_asset owner;
+    const struct sb_click *click; // NULL if there is none
+    uint32_t placement;           // as in sb_draw
+    bool momentary;               // some input goes back to 0 when the button is let go
 } sb_click_target;
+
+bool sb_model_has_clicks(const sb_model *model);
 
 // The click without an area that applies to a node's mesh: its own, or its nearest ancestor's.
 sb_click_target sb_click_on_mesh(const sb_model *model, uint32_t node);
@@ -24,5 +28,5 @@ typedef SB_ARRAY(sb_click_effect) sb_click_effects;
 // What the target's actions would set now. The instance is left alone. Inputs that a host may not set are left out.
 sb_click_effects sb_click_evaluate(sb_arena *arena, const sb_instance *instance, const sb_click_target *target);
 
-// The name by which a host finds a signal of a placed asset: `car2/leftDoors`.
-SB_NEVER_NULL const char *sb_signal_path(sb_arena *arena, const sb_placed_asset *placed, uint32_t signal);
+// The name by which a host finds a signal of a placement: `car2/leftDoors`.
+SB_NEVER_NULL const char *sb_signal_path(sb_arena *arena, const sb_model *model, uint32_t placement, uint32_t signal);

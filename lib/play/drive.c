@@ -6,6 +6,8 @@
 #include "base/unicode.h"
 #include "play/run.h"
 
+#include <math.h>
+
 // Stands in for a column's index where a cell is not one of the drive's values.
 #define PASSED_OVER (SB_NONE - 1)
 

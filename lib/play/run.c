@@ -1,5 +1,7 @@
 #include "play/run.h"
 
+#include "runtime/expanded.h"
+
 // A time such as 0.3 is rarely an exact multiple of the step; this much of a step's slack makes it count as one.
 #define STEP_SLACK 1e-6
 
@@ -111,6 +113,11 @@ void sb_run_step(sb_run *run) {
     for (uint32_t i = 0; (event = sb_instance_event(run->instance, i)); i++)
         if (strcmp(event->kind, "fault") == 0)
             sb_warn_once(run->diags, SB_DIAG_SCRIPT_FAULT, event->where, "%s", event->name);
+}
+
+void sb_run_refresh(sb_run *run) {
+    sb_instance_settle(run->instance);
+    sb_instance_step_to(run->instance, sb_instance_elapsed(run->instance), 0);
 }
 
 double sb_run_time(const sb_run *run) {

@@ -2,7 +2,8 @@
 // use this, so they agree.
 #pragma once
 
-#include "runtime/expanded.h"
+#include "base/diag.h"
+#include "simbake/runtime.h"
 
 #define SB_DEFAULT_RATE_HZ 64
 
@@ -47,6 +48,8 @@ typedef struct sb_run {
 // errors.
 sb_run sb_run_start(sb_arena *arena, const sb_model *model, const sb_play *play, sb_diags *diags);
 void sb_run_step(sb_run *run);
+// Updates the pose for the present inputs and camera, with the dampers settled, and takes no time.
+void sb_run_refresh(sb_run *run);
 // The time of the latest step.
 double sb_run_time(const sb_run *run);
 // How many steps lie at or before `t_s`. Returns 0, with the reason in the run's `diags`, if that passes the limit.

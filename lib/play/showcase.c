@@ -3,6 +3,8 @@
 // which moves the parts that need the other input at rest.
 #include "play/showcase.h"
 
+#include "runtime/expanded.h"
+
 #include "analysis/dependencies.h"
 #include "analysis/outcome.h"
 #include "analysis/recurrence.h"

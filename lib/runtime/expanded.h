@@ -84,9 +84,8 @@ const sb_driver *sb_node_find_driver(const sb_placed_node *at, sb_channel channe
 
 sb_placed_node sb_model_placed_node(const sb_model *model, uint32_t id);
 sb_placed_node sb_asset_placed_node(const sb_placed_asset *owner, uint32_t index);
-// Short for the `node` and the `parent` of sb_model_placed_node().
+// Short for the `node` of sb_model_placed_node().
 const sb_node *sb_model_node(const sb_model *model, uint32_t id);
-uint32_t sb_model_parent(const sb_model *model, uint32_t id);
 
 // ---- Signals
 
@@ -109,7 +108,6 @@ bool sb_split_member(sb_str name, sb_str *family, int32_t *member);
 
 // ---- Looking inside an instance
 
-const sb_model *sb_instance_model(const sb_instance *instance);
 // Steps an instance and sets `elapsed` explicitly, so that rounding errors do not accumulate.
 void sb_instance_step_to(sb_instance *instance, double elapsed_s, double delta_s);
 double sb_instance_elapsed(const sb_instance *instance);

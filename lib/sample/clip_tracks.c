@@ -1,6 +1,7 @@
 #include "sample/clip_tracks.h"
 
 #include "play/run.h"
+#include "runtime/expanded.h"
 #include "sample/series.h"
 
 // A cue of no stated length is over when nothing has changed for a while; one that loops for ever is cut off.

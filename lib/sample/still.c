@@ -3,7 +3,6 @@
 #include "builder/builder.h"
 #include "builder/mesh.h"
 #include "builder/vertices.h"
-#include "runtime/lighting.h"
 
 // Everything that can make two draws of one mesh differ, apart from where they stand.
 typedef struct look {
@@ -134,7 +133,7 @@ sb_scene *sb_scene_still(sb_arena *parent, sb_instance *instance) {
                 copy.node = copies[sb_node_id(&placed, view->node)];
                 SB_PUSH(arena, &builder.asset.views, copy);
             }
-    const sb_world *world = sb_instance_world(instance);
+    const sb_ambience *world = sb_instance_ambience(instance);
     if (world) {
         SB_PUSH(arena, &builder.asset.worlds, *world);
         builder.asset.worlds.at[0].signal = SB_NONE;

@@ -4,6 +4,7 @@
 
 #include "analysis/winding.h"
 #include "play/run.h"
+#include "runtime/expanded.h"
 #include "sample/series.h"
 
 // A node has its tracks in this order.

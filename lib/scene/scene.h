@@ -12,7 +12,6 @@
 #include "scene/channel.h"
 #include "scene/formula.h"
 #include "scene/keyframes.h"
-#include "scene/lighting.h"
 #include "scene/line.h"
 #include "scene/skin.h"
 #include "simbake/runtime.h"
@@ -266,7 +265,7 @@ typedef struct sb_asset {
     sb_metadata metadata;
     SB_ARRAY(sb_driver) folded; // drivers that baking turned into rest poses and ranges; kept for reports only
     sb_line line;               // empty unless the asset is a railway line
-    SB_ARRAY(sb_world) worlds;
+    SB_ARRAY(sb_ambience) worlds;
 } sb_asset;
 
 // An asset that the scene offers by name.
@@ -303,6 +302,5 @@ sb_vec3 sb_driver_factors(const sb_driver *driver, double value);
 // Returns NULL if there is no such key.
 const char *sb_metadata_get(const sb_metadata *metadata, const char *key);
 
-// The number of triangles in a mesh.
-uint64_t sb_mesh_triangles(const sb_mesh *mesh);
-sb_box sb_mesh_box(const sb_mesh *mesh);
+// A material's alpha mode with SB_ALPHA_AUTO resolved, given the mode that its images' texels need.
+sb_alpha_mode sb_material_alpha(const sb_material *material, sb_alpha_mode of_texels);

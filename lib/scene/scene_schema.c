@@ -45,13 +45,13 @@ static const sb_schema lamp = SB_SCHEMA(sb_lamp,
     SB_FIELD("cos_inner", sb_lamp, cos_inner, F32),
     SB_FIELD("cos_outer", sb_lamp, cos_outer, F32));
 
-static const sb_schema world = SB_SCHEMA(sb_world,
-    SB_FIELD("signal", sb_world, signal, INDEX),
-    SB_FIELD("color", sb_world, color, F32),
-    SB_FIELD("ambient", sb_world, ambient, F32),
-    SB_FIELD("fog_start_m", sb_world, fog.start_m, F32),
-    SB_FIELD("fog_end_m", sb_world, fog.end_m, F32),
-    SB_FIELD("fog_color", sb_world, fog.color, F32));
+static const sb_schema world = SB_SCHEMA(sb_ambience,
+    SB_FIELD("signal", sb_ambience, signal, INDEX),
+    SB_FIELD("color", sb_ambience, color, F32),
+    SB_FIELD("ambient", sb_ambience, ambient, F32),
+    SB_FIELD("fog_start_m", sb_ambience, fog.start_m, F32),
+    SB_FIELD("fog_end_m", sb_ambience, fog.end_m, F32),
+    SB_FIELD("fog_color", sb_ambience, fog.color, F32));
 
 static const sb_schema node = SB_SCHEMA(sb_node,
     SB_FIELD("name", sb_node, name, TEXT),
@@ -268,7 +268,10 @@ static const sb_schema image = SB_SCHEMA(sb_image,
     SB_BLOB("data", sb_image, data),
     SB_FIELD("keyed", sb_image, keyed, BOOL),
     SB_FIELD("key", sb_image, key, U8),
-    SB_FIELD("upside_down", sb_image, upside_down, BOOL));
+    SB_FIELD("upside_down", sb_image, upside_down, BOOL),
+    SB_FIELD("width", sb_image, width, U32),
+    SB_FIELD("height", sb_image, height, U32),
+    SB_FIELD("alpha", sb_image, alpha, U32));
 
 static const sb_schema sound = SB_SCHEMA(sb_sound,
     SB_FIELD("name", sb_sound, name, TEXT),

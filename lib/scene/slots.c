@@ -1,6 +1,6 @@
 #include "scene/slots.h"
 
-#include "base/arena.h"
+#include "scene/scene.h"
 
 static sb_texture *find_map(const sb_material *material, sb_slot slot) {
     SB_EACH (sb_texture, texture, material->textures)
@@ -28,4 +28,12 @@ uint32_t *sb_material_image(sb_material *material, sb_slot slot) {
                       : map                   ? &map->image
                                               : NULL;
     return image && *image != SB_NONE ? image : NULL;
+}
+
+sb_alpha_mode sb_material_alpha(const sb_material *material, sb_alpha_mode of_texels) {
+    if (material->alpha_mode != SB_ALPHA_AUTO)
+        return material->alpha_mode;
+    if (material->color[3] < 1 || material->glow_half_distance_m > 0)
+        return SB_ALPHA_BLEND;
+    return of_texels == SB_ALPHA_AUTO ? SB_ALPHA_OPAQUE : of_texels;
 }

@@ -4,9 +4,6 @@
 #include "base/core.h"
 #include "simbake/runtime.h"
 
-// The texture in any slot, the base and night slots included. Its `image` is SB_NONE if the slot is empty.
-sb_texture sb_material_texture(const sb_material *material, sb_slot slot);
-
 // Where the material keeps a slot's image, for renumbering; NULL if the slot is empty. The caller owns `textures`.
 uint32_t *sb_material_image(sb_material *material, sb_slot slot);
 

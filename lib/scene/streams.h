@@ -16,9 +16,6 @@ typedef struct sb_attribute_info {
 
 extern const sb_attribute_info sb_attributes[SB_ATTRIBUTE_COUNT];
 
-// Returns NULL if the mesh has no such stream.
-const sb_stream *sb_mesh_stream(const sb_mesh *mesh, sb_attribute attribute, uint32_t set);
-
 // One of a mesh's parallel arrays: `vertices`, `colors` or the values of a stream.
 typedef struct sb_vertex_array {
     const uint8_t *at;

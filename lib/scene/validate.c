@@ -298,7 +298,7 @@ static const char *check_view(validator *v, const sb_view *view, uint32_t index)
     return NULL;
 }
 
-static const char *check_world(validator *v, const sb_world *world, uint32_t index) {
+static const char *check_world(validator *v, const sb_ambience *world, uint32_t index) {
     (void)index;
     REQUIRE(is_optional(world->signal, v->asset->signals.count), "no such signal");
     REQUIRE(are_shares(world->color, 3) && are_shares(world->fog.color, 3), "a colour is not within 0 and 1");
@@ -361,7 +361,8 @@ static const char *check_scene(validator *v, const sb_scene *scene) {
     const char *unsound = sb_unsound_field(&sb_scene_schema, scene);
     REQUIRE(!unsound, sb_sprintf(v->arena, "some '%s' is not a finite number, or not UTF-8", unsound));
     SB_EACH (const sb_image, image, scene->images)
-        REQUIRE(image->name && image->data.count, "an image has no name or no bytes");
+        REQUIRE(image->name && image->data.count && (unsigned)image->alpha <= SB_ALPHA_BLEND,
+                "an image has no name, no bytes or an unknown alpha mode");
     SB_EACH (const sb_sound, sound, scene->sounds)
         REQUIRE(sound->name && sound->data.count, "a sound has no name or no bytes");
     REQUIRE_EACH(v, scene->materials, "material", check_material)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 HEADERS = Path(__file__).resolve().parents[2] / "lib" / "include" / "simbake"
 # The library hands these out singly, by pointer, so they may grow at their end.
-GROWING = {f"sb_{name}" for name in "diag event image input material mesh pose sound texels".split()}
+GROWING = {f"sb_{name}" for name in "ambience diag event image input lamp material mesh pose samples sound texels".split()}
 
 
 def code_of(header):
@@ -28,10 +28,18 @@ def functions(header):
     return found
 
 
+def offered(header):
+    """The same, with those of the headers that it includes."""
+    found = functions(header)
+    for included in re.findall(r'#include "simbake/(.+)"', (HEADERS / header).read_text()):
+        found.update(offered(included))
+    return found
+
+
 def fields(body):
     for declaration in body.split(";")[:-1]:
-        kind, names = re.fullmatch(r" ?(.+?) ?\b(\w+(?:\[\d+\])?(?:, \*?\w+)*)", declaration).groups()
-        for name, count in re.findall(r"(\w+)(\[\d+\])?", names):
+        kind, names = re.fullmatch(r" ?(.+?) ?\b(\w+(?:\[\w+\])?(?:, \*?\w+)*)", declaration).groups()
+        for name, count in re.findall(r"(\w+)(\[\w+\])?", names):
             if name != "reserved":
                 yield name, kind + count
 
@@ -61,7 +69,7 @@ def facts():
         probe = Path(folder) / "probe"
         subprocess.run(["cc", f"-I{HEADERS.parent}", "-xc", "-", "-o", probe], input=source, text=True, check=True)
         measured = subprocess.check_output([probe], text=True).splitlines()
-    declared = [f"function {name} in {h}: {kind}" for h in headers for name, kind in functions(h).items()]
+    declared = [f"function {name} in {h}: {kind}" for h in headers for name, kind in offered(h).items()]
     return declared + measured
 
 

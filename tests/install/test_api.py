@@ -7,7 +7,11 @@ import unittest
 import public_api
 from installation import BUILD, ROOT, exported, needed, run
 
-LIBRARIES = {"libsimbake-runtime": ["base.h", "runtime.h"], "libsimbake": ["simbake.h"]}
+LIBRARIES = {
+    "libsimbake-runtime": ["base.h", "runtime.h"],
+    "libsimbake-media": ["media.h"],
+    "libsimbake": ["simbake.h", "media.h"],
+}
 
 
 class Api(unittest.TestCase):
@@ -20,7 +24,7 @@ class Api(unittest.TestCase):
         for library in LIBRARIES:
             symbols = run("nm", "--extern-only", "--defined-only", BUILD / "lib" / f"{library}.a")
             names = re.findall(r"^\w+ \w (\S+)$", symbols, re.M)
-            self.assertGreater(len(names), 100)
+            self.assertGreater(len(names), 30)
             self.assertEqual([name for name in names if not name.startswith("sb_")], [])
 
     def test_the_runtime_has_no_state_for_its_two_copies_to_disagree_on(self):

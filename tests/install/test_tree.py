@@ -1,6 +1,7 @@
 """cmake --install: staged with DESTDIR, and then moved to a folder with a space in its name."""
 
 import os
+import shutil
 
 from installation import BUILD, ROOT, Installed, Workshop, run
 
@@ -28,3 +29,14 @@ class Tree(Installed, Workshop):
         out = self.home / "gltf"
         self.program("simbake", "build", pipelines / "to-gltf.xml", "-D", f"source={self.folder}", "-D", f"out={out}")
         self.assertTrue((out / "car.animated.glb").exists())
+
+    def test_the_player_builds_from_the_installation_alone(self):
+        sources, built = shutil.copytree(ROOT / "tools/simplay", self.folder / "copy/simplay"), self.folder / "built"
+        strict = "-DCMAKE_C_FLAGS=-Werror=implicit-function-declaration"
+        run("cmake", "-G", "Ninja", "-S", sources, "-B", built, f"-DCMAKE_PREFIX_PATH={self.prefix}", strict)
+        self.assertNotIn(str(ROOT), (built / "build.ninja").read_text())
+        run("cmake", "--build", built, "--parallel", os.cpu_count())
+        self.program("simbake", "convert", "car.animated", "car.sbpk")
+        self.program("simplay", "car.sbpk", "--size", "64x64", "--screenshot", "installed.png")
+        run(built / "bin/simplay", "car.sbpk", "--size", "64x64", "--screenshot", "copied.png", cwd=self.folder)
+        self.assertEqual((self.folder / "copied.png").read_bytes(), (self.folder / "installed.png").read_bytes())

@@ -4,6 +4,7 @@
 #include "builder/formula_words.h"
 #include "formats/openbve/animated/variables.h"
 #include "play/run.h"
+#include "runtime/expanded.h"
 
 static const flag flags[] = {
     {"--set", 0, "NAME=VALUE", "set an input, or time, value, delta or currentState (default 0)", flag_set, 0},

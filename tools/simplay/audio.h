@@ -1,7 +1,8 @@
 // Plays a model's sounds as the camera would hear them.
 #pragma once
 
-#include "simplay/camera.h"
+#include "simbake/base/diag.h"
+#include "simplay/render/camera.h"
 
 typedef struct audio audio;
 

@@ -1,8 +1,8 @@
 #include "simplay/canvas.h"
 
-#include "base/map.h"
-#include "base/unicode.h"
 #include "embedded/canvas_glsl.h"
+#include "simbake/base/map.h"
+#include "simbake/base/unicode.h"
 #include "simplay/os/fonts.h"
 
 #include <SDL_ttf.h>

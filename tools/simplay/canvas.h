@@ -3,7 +3,7 @@
 #pragma once
 
 #include "simbake/runtime.h"
-#include "simplay/gl.h"
+#include "simplay/render/gl.h"
 
 typedef struct canvas canvas;
 

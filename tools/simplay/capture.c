@@ -1,7 +1,7 @@
 #include "simplay/modes.h"
 
-#include "base/ownership.h"
-#include "base/path.h"
+#include "simbake/base/ownership.h"
+#include "simbake/base/path.h"
 #include "simplay/panel.h"
 
 #define DEFAULT_FPS 25

@@ -12,13 +12,6 @@ static sb_click_effects apply(player *p, sb_arena *arena, const sb_click_target 
     return effects;
 }
 
-static bool is_momentary(const sb_click *click) {
-    SB_EACH (const sb_click_action, action, click->actions)
-        if (action->momentary)
-            return true;
-    return false;
-}
-
 // Of unit length, from the eye through a pixel.
 static sb_vec3 ray_through(const player *p, const view *seen, double x, double y) {
     view point = view_crop(seen, x / p->picture.width, y / p->picture.height, 0, 0);
@@ -34,19 +27,12 @@ static sb_click_target control_at(player *p, double x, double y) {
     sb_click_target area =
         sb_click_on_ray(p->now.playback->run.instance, seen.eye, ray_through(p, &seen, x, y), most_m);
     sb_click_target mesh = sb_click_on_mesh(p->now.playback->model, node);
-    return !area.click && mesh.click && is_momentary(mesh.click) ? mesh : area;
-}
-
-static bool has_clicks(const sb_model *model) {
-    for (sb_placed_node at = {0}; sb_model_next_node(model, &at);)
-        if (at.node->clicks.count)
-            return true;
-    return false;
+    return !area.click && mesh.momentary ? mesh : area;
 }
 
 bool control_press(player *p, pressed_control *control, double x, double y) {
     control_release(p, control);
-    sb_click_target target = has_clicks(p->now.playback->model) ? control_at(p, x, y) : (sb_click_target){0};
+    sb_click_target target = sb_model_has_clicks(p->now.playback->model) ? control_at(p, x, y) : (sb_click_target){0};
     if (!target.click)
         return false;
     control->arena = sb_arena_child(p->arena);

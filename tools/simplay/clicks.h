@@ -1,7 +1,7 @@
 // The left button on a model's switches and controls.
 #pragma once
 
-#include "play/clicks.h"
+#include "simbake/play/clicks.h"
 #include "simplay/player.h"
 
 // A control answers as the button goes down, and keeps it until it comes up: a click with an area, or a momentary one.

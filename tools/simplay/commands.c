@@ -1,7 +1,7 @@
 #include "simplay/commands.h"
 
+#include "simbake/play/inspect.h"
 #include "simplay/framing.h"
-#include "simplay/inspect.h"
 
 // ---- The camera
 
@@ -52,7 +52,7 @@ static void cycle_selected(player *p) {
         return;
     playback *s = p->now.playback;
     sb_arena *scratch = sb_arena_child(p->arena);
-    part_report report = inspect_part(scratch, s->run.instance, p->selected);
+    sb_part_report report = sb_inspect_part(scratch, s->run.instance, p->selected);
     SB_EACH (const sb_input, input, report.controls) {
         if (input->control == SB_CONTROL_STEPS || input->control == SB_CONTROL_TOGGLE) {
             double next = floor(sb_instance_get(s->run.instance, input->slot)) + 1;

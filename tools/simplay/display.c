@@ -34,7 +34,7 @@ static bool open_window(display *screen, const display_options *options, bool de
     screen->context = screen->window ? SDL_GL_CreateContext(screen->window) : NULL;
     if (!screen->context)
         return false;
-    const char *missing = gl_load(&screen->gl, desktop);
+    const char *missing = gl_load(&screen->gl, desktop, SDL_GL_GetProcAddress);
     if (missing)
         SDL_SetError("the driver lacks %s", missing);
     return !missing;

@@ -1,7 +1,7 @@
 // A window with an OpenGL context; or, headless, a context that needs no display.
 #pragma once
 
-#include "simplay/gl.h"
+#include "simplay/render/gl.h"
 
 typedef struct display {
     struct SDL_Window *window; // NULL on a web page

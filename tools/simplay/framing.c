@@ -1,5 +1,8 @@
 #include "simplay/framing.h"
 
+#include "simbake/base/bytes.h"
+#include "simbake/base/map.h"
+
 #define FOV_RAD (32 * SB_DEGREE)
 #define FILL 0.9 // of the picture's width or height
 
@@ -40,8 +43,9 @@ static placed_parts parts_below(sb_arena *arena, sb_instance *instance, uint32_t
     for (uint32_t node = 0; node < sb_model_node_count(model); node++) {
         uint32_t parent = sb_model_parent(model, node);
         within[node] = root == SB_NONE || node == root || (parent != SB_NONE && within[parent]);
-        near_m[node] = SB_MAX(sb_model_node(model, node)->near_m, parent == SB_NONE ? 0 : near_m[parent]);
-        const sb_mesh *mesh = sb_model_mesh(model, sb_model_node(model, node)->mesh);
+        sb_node_info info = sb_model_describe_node(model, node);
+        near_m[node] = SB_MAX(info.near_m, parent == SB_NONE ? 0 : near_m[parent]);
+        const sb_mesh *mesh = sb_model_mesh(model, info.mesh);
         if (!within[node] || !mesh)
             continue;
         if (sb_model_deforms(model, node))
@@ -189,7 +193,7 @@ typedef struct plot {
 // a ship, which is as flat and nearly as long, so it needs a greater length to count.
 static bool is_like_a_scenery(const sb_model *model, sb_vec3 size) {
     double length = SB_MAX(size.x, size.z);
-    return length > (sb_model_count(model).placed_assets > 1 ? 300 : 2000) && size.y < length / 10;
+    return length > (sb_model_describe(model).placements > 1 ? 300 : 2000) && size.y < length / 10;
 }
 
 static void visit_busiest_plot(sb_arena *arena, camera *cam, const placed_parts *parts) {
@@ -218,36 +222,23 @@ static void visit_busiest_plot(sb_arena *arena, camera *cam, const placed_parts 
 
 // ---- Seats
 
-static const sb_view *find_seat(const sb_model *model, uint32_t index, uint32_t *node) {
-    for (sb_placed_asset placed = {0}; sb_model_next_asset(model, &placed);) {
-        const sb_asset *asset = placed.asset;
-        if (index < asset->views.count) {
-            *node = sb_node_id(&placed, asset->views.at[index].node);
-            return &asset->views.at[index];
-        }
-        index -= asset->views.count;
-    }
-    return NULL;
-}
-
 bool take_seat(camera *cam, const sb_model *model, uint32_t index) {
-    uint32_t node = SB_NONE;
-    const sb_view *seat = find_seat(model, index, &node);
-    if (seat) {
-        double fov_y_rad = seat->fov_y_rad > 0 ? SB_MIN(seat->fov_y_rad, 170 * SB_DEGREE) : 45 * SB_DEGREE;
-        *cam = (camera){.fov_y_rad = fov_y_rad, .anchor = node, .seated = true};
-    }
-    return seat;
+    sb_viewpoint seat;
+    if (!sb_model_view(model, index, &seat))
+        return false;
+    double fov_y_rad = seat.fov_y_rad > 0 ? SB_MIN(seat.fov_y_rad, 170 * SB_DEGREE) : 45 * SB_DEGREE;
+    *cam = (camera){.fov_y_rad = fov_y_rad, .anchor = seat.node, .seated = true};
+    return true;
 }
 
 static bool take_named_seat(sb_arena *arena, camera *cam, const sb_model *model, const char *name, sb_diags *diags) {
     sb_writer known = {.arena = arena};
-    const sb_view *seat;
-    for (uint32_t i = 0, node; (seat = find_seat(model, i, &node)); i++) {
-        if (sb_str_is_nocase(sb_str_of(seat->name), name))
+    sb_viewpoint seat;
+    for (uint32_t i = 0; sb_model_view(model, i, &seat); i++) {
+        if (sb_str_is_nocase(sb_str_of(seat.name), name))
             return take_seat(cam, model, i);
         if (i < 10)
-            sb_print(&known, ", '%s'", seat->name);
+            sb_print(&known, ", '%s'", seat.name);
     }
     return sb_fail(diags, SB_DIAG_UNKNOWN_NAME, SB_NOWHERE, "there is no view '%s'; the asset has 'outside'%s", name,
                    sb_writer_text(&known));
@@ -298,7 +289,7 @@ static bool frame(sb_arena *arena, camera *cam, sb_instance *instance, const cam
 
     bool outside = asked->view ? sb_str_is_nocase(sb_str_of(asked->view), "outside")
                                : asked->focus || asked->eye.given || asked->target.given || asked->distance_m > 0 ||
-                                     !sb_model_asset(model)->interior || !take_seat(cam, model, 0);
+                                     !sb_model_describe(model).interior || !take_seat(cam, model, 0);
     if (outside)
         frame_outside(arena, cam, instance, asked, node, aspect);
     else if (asked->view && !take_named_seat(arena, cam, model, asked->view, diags))

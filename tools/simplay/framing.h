@@ -1,8 +1,8 @@
 // The camera's initial place: framing the whole model or a part of it, or at a seat that the model offers.
 #pragma once
 
-#include "common/player_flags.h"
-#include "simplay/camera.h"
+#include "simbake/common/player_flags.h"
+#include "simplay/render/camera.h"
 
 // Sets the target and distance so that what is shown of `node` and below just fills the picture from the camera's
 // angles. The camera then travels with that node; SB_NONE is the whole model.

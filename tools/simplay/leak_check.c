@@ -1,5 +1,5 @@
 // What LeakSanitizer needs to tell the player's leaks from those of its libraries. Other builds have none of this.
-#include "base/core.h"
+#include "simbake/base/core.h"
 
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)

@@ -1,6 +1,6 @@
-#include "base/files.h"
-#include "base/interrupts.h"
-#include "common/terminal.h"
+#include "simbake/base/files.h"
+#include "simbake/base/interrupts.h"
+#include "simbake/common/terminal.h"
 #include "simplay/modes.h"
 
 static bool read_drive(sb_arena *arena, const char *path, const sb_drive **drive, sb_diags *diags) {

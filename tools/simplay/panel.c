@@ -1,9 +1,9 @@
 #include "simplay/panel.h"
 
-#include "base/number.h"
-#include "base/os/os.h"
+#include "simbake/base/number.h"
+#include "simbake/base/os/os.h"
+#include "simbake/play/inspect.h"
 #include "simplay/commands.h"
-#include "simplay/inspect.h"
 #include "simplay/widgets.h"
 
 #define MARGIN 14.0F
@@ -54,7 +54,7 @@ static double round_value(const sb_input *input, double share) {
 static void slider_input(panel *self, rect box, const sb_input *input, double value, sb_rgba ink) {
     playback *s = self->player->now.playback;
     const char *text =
-        sb_sprintf(self->scratch, "%s%s%s", readable(self->scratch, value), *input->unit ? " " : "", input->unit);
+        sb_sprintf(self->scratch, "%s%s%s", sb_readable(self->scratch, value), *input->unit ? " " : "", input->unit);
     rect label = {box.x, box.y + 2, box.width, LINE_HEIGHT};
     const char *typed = ui_field(&self->ui, cut_right(&label, 84), input->name, text, ink);
     write(self, label, 0, INK, input->name);
@@ -95,10 +95,10 @@ static void show_inputs(panel *self) {
     if (!ui_section(&self->ui, "Inputs", &self->inputs_folded))
         return;
     show_input(self, &(sb_input){.name = s->darkness_name, .unit = "", .slot = s->darkness, .max = 1});
-    SB_EACH (const sb_input, input, *sb_model_inputs(s->model)) {
+    const sb_input *input;
+    for (uint32_t i = 0; (input = sb_model_input(s->model, i)); i++) {
         sb_str name = sb_str_of(input->name);
-        bool from_pointer =
-            sb_str_starts_nocase(name, "mouse.") || sb_model_signal(s->model, input->slot)->role == SB_ROLE_HOVER;
+        bool from_pointer = sb_str_starts_nocase(name, "mouse.") || sb_hover_target(s->model, input);
         if (input->slot != s->darkness && !from_pointer)
             show_input(self, input);
     }
@@ -119,7 +119,7 @@ static void show_clock(panel *self) {
     playback *s = p->now.playback;
     double time_s = sb_instance_time(s->run.instance), midnight_s = DAY_S * floor(time_s / DAY_S);
     rect row = ui_row(&self->ui, LINE_HEIGHT);
-    const char *typed = ui_field(&self->ui, cut_right(&row, 84), "clock", clock_text(self->scratch, time_s), INK);
+    const char *typed = ui_field(&self->ui, cut_right(&row, 84), "clock", sb_clock_text(self->scratch, time_s), INK);
     write(self, row, 0, FAINT_INK, sb_sprintf(self->scratch, "%.1f s at %g× speed", sb_run_time(&s->run), p->speed));
 
     double share = (time_s - midnight_s) / DAY_S;
@@ -139,28 +139,22 @@ static void show_clock(panel *self) {
 // What the asset's machines and drivers write: states, properties and the like.
 static void show_signals(panel *self) {
     const playback *s = self->player->now.playback;
-    const sb_asset *asset = sb_model_asset(s->model);
-    bool any = false;
-    for (uint32_t i = 0; i < asset->signals.count; i++) {
-        bool bakers = sb_str_starts_nocase(sb_str_of(asset->signals.at[i].name), "simbake.");
-        if (asset->signals.at[i].kind != SB_SIGNAL_VARIABLE || bakers)
-            continue;
-        if (!any && !ui_section(&self->ui, "States and signals", &self->signals_folded))
-            return;
-        any = true;
+    sb_model_variables variables = sb_inspect_variables(self->scratch, s->model);
+    if (!variables.count || !ui_section(&self->ui, "States and signals", &self->signals_folded))
+        return;
+    SB_EACH (const sb_model_variable, variable, variables) {
         rect row = ui_row(&self->ui, 20);
         if (ui_shows(&self->ui, row)) {
-            double value = sb_instance_get(s->run.instance, i);
-            write(self, cut_right(&row, 60), 1, value != 0 ? ACCENT : FAINT_INK, readable(self->scratch, value));
-            write(self, row, 0, INK, asset->signals.at[i].name);
+            double value = sb_instance_get(s->run.instance, variable->slot);
+            write(self, cut_right(&row, 60), 1, value != 0 ? ACCENT : FAINT_INK, sb_readable(self->scratch, value));
+            write(self, row, 0, INK, variable->name);
         }
     }
 }
 
 // The ride goes on from the stop. `reset` takes it back there if `position` holds that value already.
-static void go_to_station(playback *s, const sb_station *station) {
-    bool stops = station->stops.count && !station->passed;
-    playback_set(s, "position", stops ? sb_station_stop(station, 0) : station->position_m);
+static void go_to_station(playback *s, const sb_halt *station) {
+    playback_set(s, "position", station->position_m);
     playback_set(s, "autopilot", 1);
     playback_press(s, "reset", true);
     playback_press(s, "reset", false);
@@ -169,17 +163,16 @@ static void go_to_station(playback *s, const sb_station *station) {
 // The one that the ride is heading for is lit. Those without a name are there only to hold a signal.
 static void show_stations(panel *self) {
     playback *s = self->player->now.playback;
-    const sb_line *line = &sb_model_asset(s->model)->line;
-    if (!line->stations.count || !ui_section(&self->ui, "Stations", &self->stations_folded))
+    sb_halt station;
+    if (!sb_inspect_station(s->model, 0, &station) || !ui_section(&self->ui, "Stations", &self->stations_folded))
         return;
     double next = sb_instance_get(s->run.instance, sb_instance_find(s->run.instance, "ride.nextStation"));
-    for (uint32_t i = 0; i < line->stations.count; i++) {
-        const sb_station *station = &line->stations.at[i];
-        if (!*station->name)
+    for (uint32_t i = 0; sb_inspect_station(s->model, i, &station); i++) {
+        if (!*station.name)
             continue;
         rect row = ui_row(&self->ui, 22);
-        if (ui_shows(&self->ui, row) && ui_list_item(&self->ui, row, station->name, i == next))
-            go_to_station(s, station);
+        if (ui_shows(&self->ui, row) && ui_list_item(&self->ui, row, station.name, i == next))
+            go_to_station(s, &station);
     }
 }
 
@@ -238,7 +231,8 @@ static void begin_card(panel *self, rect box) {
 
 static void show_part(panel *self) {
     enum { MOST_ROWS = 3 }; // for one line of the report
-    part_report report = inspect_part(self->scratch, self->player->now.playback->run.instance, self->player->selected);
+    sb_part_report report =
+        sb_inspect_part(self->scratch, self->player->now.playback->run.instance, self->player->selected);
     SB_ARRAY(sb_str) rows = {0};
     for (uint32_t i = 0; i < report.lines.count; i++) {
         sb_str rest = sb_str_of(report.lines.at[i]);

@@ -1,8 +1,8 @@
 #include "simplay/playback.h"
 
-#include "play/showcase.h"
-#include "runtime/package.h"
-#include "scene/roles.h"
+#include "simbake/base/geometry.h"
+#include "simbake/play/load.h"
+#include "simbake/play/showcase.h"
 #include "simplay/package_file.h"
 
 // Longer than a tick of any machine that has a rate of its own.
@@ -26,31 +26,16 @@ static uint32_t find_asset(const sb_package *package, const char *name, const ch
     return SB_NONE;
 }
 
-// Day and night apply to every asset. As one of its inputs, `darkness` is set, driven and recorded like the others.
-// Returns that input's name.
-static const char *offer_darkness(sb_arena *arena, sb_asset *asset) {
-    SB_EACH (const sb_signal, signal, asset->signals)
-        if (signal->role == SB_ROLE_DARKNESS)
-            return signal->name;
-    const char *name = sb_role_name(arena, SB_ROLE_DARKNESS, "");
-    SB_UNSHARE(arena, &asset->signals);
-    SB_PUSH(arena, &asset->signals, (sb_signal){.name = name, .role = SB_ROLE_DARKNESS, .max = 1, .family = SB_NONE});
-    return name;
-}
-
 playback *playback_open(sb_arena *arena, const char *path, const char *asset, sb_diags *diags) {
     playback *s = SB_NEW(arena, playback, 1);
     *s = (playback){.arena = arena, .diags = diags, .held_names = {.arena = arena, .ignore_case = true}};
     s->package = read_package(arena, path, diags);
     s->asset = s->package ? find_asset(s->package, asset, path, diags) : SB_NONE;
-    sb_scene *scene = s->asset != SB_NONE ? sb_package_unpack(arena, s->package, s->asset, diags) : NULL;
-    if (!scene)
-        return NULL;
-    s->darkness_name = offer_darkness(arena, &scene->assets.at[scene->entries.at[0].asset]);
-    s->model = sb_model_new(arena, scene, scene->entries.at[0].asset, diags);
+    s->darkness_name = "darkness";
+    s->model = s->asset != SB_NONE ? sb_play_load(arena, s->package, s->asset, diags) : NULL;
     if (!s->model)
         return NULL;
-    s->measures = sb_model_measures_camera(s->model);
+    s->measures = sb_model_describe(s->model).measures_camera;
     return s;
 }
 
@@ -137,7 +122,8 @@ void playback_release(playback *s, const char *input) {
 
     // A drive cannot release an input, so while one is recorded the input is set to its default instead.
     sb_instance_release(s->run.instance, sb_instance_find(s->run.instance, input));
-    SB_EACH (const sb_input, offered, *sb_model_inputs(s->model))
+    const sb_input *offered;
+    for (uint32_t i = 0; (offered = sb_model_input(s->model, i)); i++)
         if (s->recorded && sb_str_is_nocase(sb_str_of(offered->name), input))
             apply(s, input, offered->initial);
     for (size_t i = 0; i < s->play.setting_count; i++)
@@ -227,7 +213,6 @@ void playback_step(playback *s) {
 void playback_refresh(playback *s) {
     if (s->recorded)
         return; // a replay of the recording would not have this step
-    sb_instance_settle(s->run.instance);
-    sb_instance_step_to(s->run.instance, sb_instance_elapsed(s->run.instance), 0);
+    sb_run_refresh(&s->run);
     s->inputs_moved = false;
 }

@@ -1,7 +1,7 @@
 // Playback: one asset of a package being played, with the inputs that the user holds. It knows no window and no GPU.
 #pragma once
 
-#include "play/run.h"
+#include "simbake/play/run.h"
 #include "simplay/recording.h"
 
 // An input that the user has set. It is kept by name across a restart or a reload.
@@ -20,7 +20,7 @@ typedef struct playback {
     const sb_package *package;
     uint32_t asset;
     const sb_model *model;
-    const char *darkness_name; // of the input with SB_ROLE_DARKNESS
+    const char *darkness_name; // of the input for day and night
     uint32_t darkness;         // the slot of that input, which every model is given
     bool measures;             // some formula reads the camera's position
     sb_drive showcase;         // empty until it is asked for

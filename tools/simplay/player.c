@@ -1,13 +1,14 @@
 #include "simplay/player.h"
 
-#include "base/number.h"
-#include "base/outputs.h"
-#include "base/unicode.h"
-#include "common/terminal.h"
-#include "image/image.h"
+#include "simbake/base/number.h"
+#include "simbake/base/outputs.h"
+#include "simbake/base/unicode.h"
+#include "simbake/common/terminal.h"
+#include "simbake/media.h"
+#include "simbake/play/inspect.h"
 #include "simplay/audio.h"
 #include "simplay/framing.h"
-#include "simplay/inspect.h"
+#include "simplay/levels.h"
 
 #define STEPPING_BUDGET_S 0.05 // of a frame: a run that cannot keep up slows down, and the window stays alive
 
@@ -65,7 +66,7 @@ static bool has_camera(const player *p) {
 
 // Whether the run asks where the camera is, or may move it to another seat.
 static bool depends_on_camera(const playback *s) {
-    return s->measures || (sb_model_has_machines(s->model) && sb_model_asset(s->model)->views.count > 1);
+    return s->measures || (sb_model_describe(s->model).has_machines && sb_model_view(s->model, 1, &(sb_viewpoint){0}));
 }
 
 static void show_camera_to_model(player *p) {
@@ -411,12 +412,16 @@ void player_select(player *p, uint32_t node) {
     if (node == SB_NONE)
         return;
     sb_arena *scratch = sb_arena_child(p->arena);
-    part_report report = inspect_part(scratch, p->now.playback->run.instance, node);
+    sb_part_report report = sb_inspect_part(scratch, p->now.playback->run.instance, node);
     printf("part %s\n", printable(scratch, report.name));
     for (uint32_t i = 0; i < report.lines.count; i++)
         printf("    %s\n", printable(scratch, report.lines.at[i]));
     fflush(stdout);
     sb_arena_free(scratch);
+}
+
+static void free_png(void *png) {
+    sb_png_free(png);
 }
 
 sb_bytes player_picture_png(player *p, sb_arena *scratch, const surface *picture) {
@@ -425,15 +430,18 @@ sb_bytes player_picture_png(player *p, sb_arena *scratch, const surface *picture
     p->screen->gl.BindFramebuffer(GL_FRAMEBUFFER, picture->framebuffer);
     p->screen->gl.ReadPixels(0, 0, picture->width, picture->height, GL_RGBA, GL_UNSIGNED_BYTE, from_bottom);
 
-    sb_picture upright = {
-        .width = (uint32_t)width, .height = (uint32_t)height, .texels = SB_NEW(scratch, sb_rgba, width * height)};
+    sb_rgba *upright = SB_NEW(scratch, sb_rgba, width * height);
     for (size_t y = 0; y < height; y++) {
         for (size_t x = 0; x < width; x++) {
             sb_rgba texel = from_bottom[(height - 1 - y) * width + x];
-            upright.texels[y * width + x] = (sb_rgba){texel.r, texel.g, texel.b, 255};
+            upright[y * width + x] = (sb_rgba){texel.r, texel.g, texel.b, 255};
         }
     }
-    return sb_png_encode(scratch, &upright);
+    sb_bytes *png = sb_png_new(upright, (uint32_t)width, (uint32_t)height, NULL);
+    if (!png)
+        sb_out_of_memory(scratch);
+    sb_defer(scratch, free_png, png);
+    return *png;
 }
 
 bool player_save_picture(player *p, const surface *picture, const char *path) {

@@ -1,11 +1,11 @@
 // The player: a playback, a camera on it and a picture of it. window.c and capture.c are its two ways of running.
 #pragma once
 
-#include "base/os/os.h"
-#include "common/player_flags.h"
+#include "simbake/base/os/os.h"
+#include "simbake/common/player_flags.h"
 #include "simplay/display.h"
 #include "simplay/playback.h"
-#include "simplay/renderer.h"
+#include "simplay/render/renderer.h"
 
 enum { PANEL_WIDTH = 280 }; // in points
 

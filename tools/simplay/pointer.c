@@ -1,6 +1,6 @@
 #include "simplay/pointer.h"
 
-#include "scene/roles.h"
+#include "simbake/play/inspect.h"
 
 // Only changes are set, so that a recording stays short and a drive keeps what the pointer has not touched.
 static void feed(playback *s, const char *input, double value) {
@@ -24,12 +24,14 @@ void feed_pointer(player *p, double x, double y) {
         feed(s, "mouse.y", round(y / p->picture.height * 1e4) / 1e4);
     }
     uint32_t node = SB_NONE;
-    SB_EACH (const sb_input, input, *sb_model_inputs(s->model)) {
-        if (sb_model_signal(s->model, input->slot)->role != SB_ROLE_HOVER)
+    const sb_input *input;
+    for (uint32_t i = 0; (input = sb_model_input(s->model, i)); i++) {
+        const char *target = sb_hover_target(s->model, input);
+        if (!target)
             continue;
         if (must_pick)
             node = player_pick(p, x, y, &(sb_vec3){0});
         must_pick = false;
-        feed(s, input->name, is_within(s->model, node, sb_role_target(sb_str_of(input->name)).at));
+        feed(s, input->name, is_within(s->model, node, target));
     }
 }

@@ -1,7 +1,7 @@
 #include "simplay/recording.h"
 
-#include "base/number.h"
-#include "common/terminal.h"
+#include "simbake/base/number.h"
+#include "simbake/common/terminal.h"
 
 #include <math.h>
 

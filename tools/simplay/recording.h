@@ -1,8 +1,8 @@
 // Records the changes to the inputs with their times, to be saved as a drive.
 #pragma once
 
-#include "base/bytes.h"
-#include "base/map.h"
+#include "simbake/base/bytes.h"
+#include "simbake/base/map.h"
 
 typedef struct change {
     double t_s, value;

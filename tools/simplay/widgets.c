@@ -1,7 +1,7 @@
 #include "simplay/widgets.h"
 
-#include "base/geometry.h"
-#include "base/hash.h"
+#include "simbake/base/geometry.h"
+#include "simbake/base/hash.h"
 
 #define WELL ((sb_rgba){52, 58, 70, 255})
 #define HOVERED_WELL ((sb_rgba){68, 76, 92, 255})

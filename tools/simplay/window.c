@@ -1,10 +1,9 @@
 #include "simplay/modes.h"
 
-#include "base/os/os.h"
+#include "simbake/base/os/os.h"
 #include "simplay/clicks.h"
 #include "simplay/commands.h"
 #include "simplay/devices.h"
-#include "simplay/inspect.h"
 #include "simplay/panel.h"
 #include "simplay/pointer.h"
 

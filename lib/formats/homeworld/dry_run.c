@@ -5,6 +5,7 @@
 #ifdef SB_WITH_LUA
 
 #include "play/run.h"
+#include "runtime/expanded.h"
 
 #define LONGEST_TRANSITION_S 120
 enum { MOST_CALLS_EACH = 64, MOST_CALLS_IN_ALL = 2048, MOST_SUGGESTIONS = 4096 };

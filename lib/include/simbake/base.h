@@ -1,4 +1,4 @@
-// What simbake.h and runtime.h share: plain values, and diagnostics.
+// What the other headers share: plain values, and diagnostics.
 //
 // Space is glTF's: right-handed, +Y up, +Z forward, in metres, with counter-clockwise faces. Text is UTF-8.
 // The libraries never print and never exit. The runtime has no global state. The toolkit's is a lock round the setting
@@ -43,6 +43,11 @@ typedef struct sb_vec3 {
 typedef struct sb_affine {
     sb_vec3 x, y, z, origin;
 } sb_affine;
+
+// An axis-aligned box. The empty one has `min` above `max`.
+typedef struct sb_box {
+    sb_vec3 min, max;
+} sb_box;
 
 // A value for an input, by name.
 typedef struct sb_setting {

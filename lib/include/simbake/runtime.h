@@ -89,6 +89,12 @@ typedef struct sb_mesh {
     SB_ARRAY(sb_stream) streams;
 } sb_mesh;
 
+// Returns NULL if the mesh has no such stream.
+const sb_stream *sb_mesh_stream(const sb_mesh *mesh, sb_attribute attribute, uint32_t set);
+// These two go through the whole mesh, so keep what they say.
+sb_box sb_mesh_box(const sb_mesh *mesh);
+uint64_t sb_mesh_triangles(const sb_mesh *mesh);
+
 typedef enum sb_alpha_mode {
     SB_ALPHA_AUTO,   // opaque, masked or blended, as the colour's alpha and the texels demand
     SB_ALPHA_OPAQUE, // alpha is ignored
@@ -169,13 +175,20 @@ typedef struct sb_material {
     float ior; // 0 for the usual 1.5
 } sb_material;
 
-// An image file of any supported kind, told by its first bytes, and what to do to its texels after decoding.
+// The texture in any slot, the base and night slots included. Its `image` is SB_NONE if the slot is empty.
+sb_texture sb_material_texture(const sb_material *material, sb_slot slot);
+
+// An image file of any supported kind, and what to do to its texels after decoding. simbake/media.h does both.
 typedef struct sb_image {
     const char *name;
     sb_bytes data;
     bool keyed; // texels of the colour `key` are transparent
     sb_rgba key;
     bool upside_down; // the file's first row is the bottom of the picture
+
+    // What decoding will find. These are zero for a damaged file, and in a package of release 0.1.0.
+    uint32_t width, height;
+    sb_alpha_mode alpha; // that its texels need: SB_ALPHA_OPAQUE, SB_ALPHA_MASK or SB_ALPHA_BLEND
 } sb_image;
 
 typedef struct sb_sound {
@@ -183,11 +196,27 @@ typedef struct sb_sound {
     sb_bytes data; // a WAV, FLAC, Ogg Vorbis or MP3 file
 } sb_sound;
 
+typedef struct sb_model_info {
+    uint32_t meshes, materials, images, sounds;
+    uint32_t placements; // at any depth, and one for the model's own asset
+    uint32_t voices;
+    bool interior;        // it is meant to be seen from its first view
+    bool measures_camera; // a step depends on where the camera is
+    bool has_machines;    // it may raise events
+    uint32_t reserved[8];
+} sb_model_info;
+
+sb_model_info sb_model_describe(const sb_model *model);
+
 // Each of these returns NULL for an index past the last, so that a loop needs no count.
 const sb_mesh *sb_model_mesh(const sb_model *model, uint32_t index);
 const sb_material *sb_model_material(const sb_model *model, uint32_t index);
 const sb_image *sb_model_image(const sb_model *model, uint32_t index);
 const sb_sound *sb_model_sound(const sb_model *model, uint32_t index);
+
+// How to draw one of the model's materials, with SB_ALPHA_AUTO resolved by the `alpha` of its images. Where one is not
+// known the material is taken to be blended, unless the host gives `image_alphas`: one for each image, from decoding.
+sb_alpha_mode sb_model_alpha(const sb_model *model, const sb_material *material, const sb_alpha_mode *image_alphas);
 
 typedef enum sb_control {
     SB_CONTROL_SLIDER, // any number
@@ -215,6 +244,32 @@ uint32_t sb_model_find_node(const sb_model *model, const char *name);
 // Writes that name, cut to fit `size`.
 void sb_model_node_name(const sb_model *model, uint32_t node, char *name, size_t size);
 
+// The node above this one, across placements; or SB_NONE.
+uint32_t sb_model_parent(const sb_model *model, uint32_t node);
+
+typedef struct sb_node_info {
+    uint32_t mesh;        // or SB_NONE
+    uint32_t placement;   // as in sb_draw
+    uint32_t asset;       // a number that the placements of one asset share
+    double near_m, far_m; // it shows while near_m <= distance < far_m; a `far_m` of 0 is no limit
+    uint64_t reserved[4];
+} sb_node_info;
+
+sb_node_info sb_model_describe_node(const sb_model *model, uint32_t node);
+
+// A place to look from, along its node's -Z: a driver's seat, or a camera of the source.
+typedef struct sb_viewpoint {
+    const char *name;
+    uint32_t node;
+    double fov_y_rad;                   // 0 if the source names none
+    double half_width_m, half_height_m; // above 0 for an orthographic view
+    double aspect; // of the frame that its author saw, or 0. A narrower picture shows more above and below
+    uint64_t reserved[4];
+} sb_viewpoint;
+
+// Fills in one of the views of all the model's placements. Returns false for an index past the last.
+bool sb_model_view(const sb_model *model, uint32_t index, sb_viewpoint *view);
+
 // ---- Instances
 
 typedef struct sb_instance sb_instance;
@@ -223,6 +278,7 @@ typedef struct sb_instance sb_instance;
 // Equal seeds and equal calls give equal results.
 size_t sb_instance_size(const sb_model *model);
 sb_instance *sb_instance_init(void *memory, const sb_model *model, uint64_t seed);
+const sb_model *sb_instance_model(const sb_instance *instance);
 
 // The slot of an input or of any other signal: `speed`, `pluginState[3]`, `car2/leftDoors`. Ignores letter case.
 // Returns SB_NONE if the model has no use for the name. Slots of sb_model_input() hold for every instance; ask each
@@ -281,6 +337,23 @@ bool sb_model_deforms(const sb_model *model, uint32_t node);
 // `vertices` has room for as many as the mesh has.
 void sb_instance_deform(sb_instance *instance, uint32_t node, sb_vertex *vertices);
 
+// The two calls below see the visible meshes at the present pose. They take a mesh that deforms as it is at rest.
+
+// A box in the model's space round the meshes at and below a node, or with SB_NONE round all.
+sb_box sb_instance_bounds(sb_instance *instance, uint32_t node);
+
+typedef struct sb_hit {
+    uint32_t node, mesh;
+    uint32_t material; // as sb_draw_material() gives it
+    uint32_t triangle; // its first index, in the mesh
+    double distance_m;
+    float uv[2]; // with the pose's offset, for a host that would see through clear texels
+} sb_hit;
+
+// Finds the nearest face that a ray meets beyond `least_m`, from a side that is drawn. The ray is in the model's space,
+// and `direction` is of unit length. To find the face behind, ask again from the hit's distance.
+bool sb_instance_pick(sb_instance *instance, sb_vec3 origin, sb_vec3 direction, double least_m, sb_hit *hit);
+
 typedef struct sb_voice {
     uint32_t sound;
     sb_vec3 position;
@@ -320,6 +393,51 @@ typedef struct sb_surroundings {
 
 // Fills in what surrounds a railway line where its rider is now. Returns false if the model is no line.
 bool sb_instance_surroundings(sb_instance *instance, sb_surroundings *surroundings);
+
+// ---- An asset's own lighting, which counts only while one of its ambiences is in force
+
+// With n a surface's normal and l the direction towards the lamp, the first three give max(n . l, 0) of their colour.
+typedef enum sb_lamp_kind {
+    SB_LAMP_POINT, // from its node's origin
+    SB_LAMP_SPOT,  // the same, within a cone round its node's -Z
+    SB_LAMP_SUN,   // along its node's -Z, from infinitely far
+    SB_LAMP_SKY,   // the same, but it gives (1 + n . l) / 2
+    SB_LAMP_KINDS  // grows in later versions; pass over what you do not know
+} sb_lamp_kind;
+
+// A lamp shines while its node is shown. At a distance d, a point or a spot gives 1 / (1 + linear * d + quadratic *
+// d^2) of its colour, and with a range max(1 - d / range_m, 0) of that.
+typedef struct sb_lamp {
+    sb_lamp_kind kind;
+    float color[3]; // in linear light; it may pass 1, and a negative one darkens
+    float linear, quadratic;
+    float range_m;              // 0 for no limit
+    float cos_inner, cos_outer; // a spot fades out between these two cones
+} sb_lamp;
+
+// While any lamp shines, a material's light is the sRGB value of `ambient` plus the lamps, which may pass 1. With no
+// lamp a host lights the scene as it would any other.
+typedef struct sb_ambience {
+    uint32_t signal;  // it is in force while this is not 0, and no earlier one is; SB_NONE for always
+    float color[3];   // sRGB, behind everything
+    float ambient[3]; // in linear light
+    sb_fog fog;
+} sb_ambience;
+
+// The one that is in force, or NULL.
+const sb_ambience *sb_instance_ambience(const sb_instance *instance);
+
+typedef struct sb_shining {
+    const sb_lamp *lamp;
+    uint32_t node;
+    const sb_pose *pose; // of that node
+    uint32_t next[2];    // where the walk goes on
+} sb_shining;
+
+// Walks the lamps that shine:  for (sb_shining at = {0}; sb_instance_next_lamp(instance, &at);) ...
+bool sb_instance_next_lamp(sb_instance *instance, sb_shining *at);
+
+// ---- Events
 
 typedef struct sb_event {
     const char *kind;   // such as "event", "state", "effect" or "fault"

@@ -7,6 +7,7 @@
 #ifndef SIMBAKE_SIMBAKE_H
 #define SIMBAKE_SIMBAKE_H
 
+#include "simbake/media.h"
 #include "simbake/runtime.h"
 
 #ifdef __cplusplus
@@ -105,22 +106,34 @@ bool sb_export_file(const sb_scene *scene, const char *path, const sb_options *o
 // Both in one, which also makes sure that no output replaces a source.
 bool sb_convert(const char *from, const char *to, const sb_options *options, sb_summary *summary, sb_diags *diags);
 
+// ---- The same in memory
+
+typedef struct sb_memory_file {
+    const char *path; // relative, with '/'. Its extension tells the format
+    const void *bytes;
+    size_t size;
+} sb_memory_file;
+
+// Reads the first of the files, which may be an archive. It finds the others as if all lay in one folder, `memory`, and
+// nothing on the disk but what the options name. The scene does not need the files afterwards.
+sb_scene *sb_import_memory(const sb_memory_file *files, size_t count, const sb_options *options, sb_diags *diags);
+
+typedef struct sb_memory_files {
+    const sb_memory_file *at; // the main one first
+    size_t count;
+} sb_memory_files;
+
+// Makes the files that sb_export_file() would write, and writes none. Returns NULL with the reason in `diags`.
+sb_memory_files *sb_export_memory(const sb_scene *scene, const char *path, const sb_options *options,
+                                  sb_summary *summary, sb_diags *diags);
+void sb_memory_files_free(sb_memory_files *files);
+
 // ---- Playing, with runtime.h
 
 // A model of a baked copy of the scene, as sb_model_load() would give it from a package, but with no file between. Only
 // the options on baking count. The scene must outlive the model; sb_model_free() frees it.
 // Returns NULL with the reason in `diags`.
 sb_model *sb_scene_model(const sb_scene *scene, const sb_options *options, sb_diags *diags);
-
-typedef struct sb_texels {
-    uint32_t width, height;
-    const sb_rgba *at; // row by row from the top
-} sb_texels;
-
-// Decodes any image of a model: the right way up, with its colour key applied. If the file is cut short, what it lacks
-// is filled in with a warning. Returns NULL with the reason in `diags`.
-sb_texels *sb_texels_decode(const sb_image *image, sb_diags *diags);
-void sb_texels_free(sb_texels *texels);
 
 #ifdef __cplusplus
 }

@@ -1,7 +1,7 @@
 // Finding the system's fonts: through fontconfig, and on Windows by their well-known names.
 #pragma once
 
-#include "base/str.h"
+#include "simbake/base/str.h"
 
 typedef struct font_finder font_finder;
 

@@ -1,7 +1,7 @@
 #include "simplay/os/fonts.h"
 
-#include "base/os/os.h"
-#include "base/os/win32.h"
+#include "simbake/base/os/os.h"
+#include "simbake/base/os/win32.h"
 
 struct font_finder {
     const char *folder; // NULL if Windows does not say where it is installed

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "play/run.h"
+#include "runtime/expanded.h"
 
 // A light's two submodels: unlit and lit.
 enum { SB_MZ_OFF, SB_MZ_ON };

@@ -1,8 +1,10 @@
 // A model's meshes on the GPU: all in one buffer of vertices and one of indices.
 #pragma once
 
-#include "runtime/expanded.h"
-#include "simplay/gl.h"
+#include "gl.h"
+#include "simbake/base/geometry.h"
+#include "simbake/base/map.h"
+#include "simbake/runtime.h"
 
 // The attributes of scene.glsl.
 enum { AT_POSITION, AT_NORMAL, AT_UV, AT_COLOR, AT_INSTANCE, AT_SECOND_UV = 9 };

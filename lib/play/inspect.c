@@ -1,16 +1,18 @@
-#include "simplay/inspect.h"
+#include "play/inspect.h"
 
 #include "analysis/dependencies.h"
 #include "base/number.h"
 #include "play/clicks.h"
+#include "runtime/expanded.h"
+#include "scene/roles.h"
 
 enum { MOST_LINES = 16, MOST_CONTROLS = 6 };
 
-const char *readable(sb_arena *arena, double value) {
+const char *sb_readable(sb_arena *arena, double value) {
     return sb_copy(arena, sb_number_digits(fabs(value) < 1e-9 ? 0 : value, fabs(value) < 1000 ? 4 : 7).at);
 }
 
-const char *clock_text(sb_arena *arena, double time_s) {
+const char *sb_clock_text(sb_arena *arena, double time_s) {
     int seconds = (int)sb_clamp(time_s - 86400 * floor(time_s / 86400), 0, 86399);
     return sb_sprintf(arena, "%02d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
@@ -21,7 +23,7 @@ typedef struct inspector {
     sb_arena *arena;
     sb_instance *instance;
     const sb_model *model;
-    part_report report;
+    sb_part_report report;
 } inspector;
 
 static void add_line(inspector *in, const char *line) {
@@ -38,7 +40,7 @@ static void add_control(inspector *in, const sb_placed_asset *placed, uint32_t i
         if (known->slot == slot)
             return;
     SB_PUSH(in->arena, &in->report.controls,
-            (sb_input){.name = sb_signal_path(in->arena, placed, index),
+            (sb_input){.name = sb_signal_path(in->arena, in->model, placed->id, index),
                        .unit = signal->unit ? signal->unit : "",
                        .slot = slot,
                        .control = signal->control,
@@ -49,8 +51,8 @@ static void add_control(inspector *in, const sb_placed_asset *placed, uint32_t i
 
 static const char *value_text(sb_arena *arena, sb_channel channel, double value) {
     if (channel == SB_CHANNEL_TURN)
-        return sb_sprintf(arena, "%s (%s°)", readable(arena, value), readable(arena, value / SB_DEGREE));
-    return readable(arena, value);
+        return sb_sprintf(arena, "%s (%s°)", sb_readable(arena, value), sb_readable(arena, value / SB_DEGREE));
+    return sb_readable(arena, value);
 }
 
 static void add_driver(inspector *in, const sb_placed_asset *placed, const sb_driver *driver) {
@@ -59,7 +61,7 @@ static void add_driver(inspector *in, const sb_placed_asset *placed, const sb_dr
                                   value_text(in->arena, driver->channel, value));
     if (driver->damper.frequency_rad_s > 0)
         line = sb_sprintf(in->arena, "%s, damped to %s", line,
-                          readable(in->arena, sb_instance_shown(in->instance, placed, driver)));
+                          sb_readable(in->arena, sb_instance_shown(in->instance, placed, driver)));
     add_line(in, line);
     if (driver->text)
         add_line(in, sb_sprintf(in->arena, "    %s", driver->text));
@@ -73,9 +75,10 @@ static void add_inputs_read(inspector *in, const sb_placed_asset *placed, const 
 
 static void add_click(inspector *in, uint32_t node) {
     sb_click_target target = sb_click_on_mesh(in->model, node);
+    sb_placed_asset owner = sb_model_placed_asset(in->model, target.placement);
     if (target.click)
         SB_EACH (const sb_click_action, action, target.click->actions)
-            add_control(in, &target.owner, action->input);
+            add_control(in, &owner, action->input);
 }
 
 static void add_node(inspector *in, uint32_t node) {
@@ -83,10 +86,10 @@ static void add_node(inspector *in, uint32_t node) {
     const sb_placed_asset *placed = &at.owner;
     const sb_node *source = at.node;
     if (source->far_m > 0)
-        add_line(in, sb_sprintf(in->arena, "shown from %s to %s m", readable(in->arena, source->near_m),
-                                readable(in->arena, source->far_m)));
+        add_line(in, sb_sprintf(in->arena, "shown from %s to %s m", sb_readable(in->arena, source->near_m),
+                                sb_readable(in->arena, source->far_m)));
     else if (source->near_m > 0)
-        add_line(in, sb_sprintf(in->arena, "shown beyond %s m", readable(in->arena, source->near_m)));
+        add_line(in, sb_sprintf(in->arena, "shown beyond %s m", sb_readable(in->arena, source->near_m)));
     sb_indices drivers = {0};
     for (const sb_driver *driver = NULL; sb_node_next_driver(&at, &driver);) {
         add_driver(in, placed, driver);
@@ -96,7 +99,7 @@ static void add_node(inspector *in, uint32_t node) {
         add_inputs_read(in, placed, &drivers);
 }
 
-part_report inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node) {
+sb_part_report sb_inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node) {
     inspector in = {.arena = arena, .instance = instance, .model = sb_instance_model(instance)};
     char name[400];
     sb_model_node_name(in.model, node, name, sizeof name);
@@ -120,40 +123,30 @@ part_report inspect_part(sb_arena *arena, sb_instance *instance, uint32_t node) 
     return in.report;
 }
 
-// ---- Levels of detail
+// ---- The whole model
 
-// A level of detail is numbered after the level of the same asset that ends where it begins.
-typedef struct range_end {
-    const sb_asset *asset;
-    double distance_m;
-} range_end;
-
-static range_end end_at(const sb_model *model, uint32_t node, double distance_m) {
-    return (range_end){.asset = sb_model_placed_node(model, node).owner.asset, .distance_m = distance_m};
+sb_model_variables sb_inspect_variables(sb_arena *arena, const sb_model *model) {
+    sb_model_variables found = {0};
+    const sb_asset *asset = sb_model_asset(model);
+    for (uint32_t slot = 0; slot < asset->signals.count; slot++) {
+        const sb_signal *signal = &asset->signals.at[slot];
+        if (signal->kind == SB_SIGNAL_VARIABLE && !sb_str_starts_nocase(sb_str_of(signal->name), "simbake."))
+            SB_PUSH(arena, &found, (sb_model_variable){.name = signal->name, .slot = slot});
+    }
+    return found;
 }
 
-const sb_rgba *level_tints(sb_arena *arena, const sb_model *model) {
-    static const sb_rgba unranged = {200, 200, 200, 255};
-    static const sb_rgba levels[] = {
-        {70, 220, 90, 255}, {70, 150, 255, 255}, {250, 225, 60, 255}, {255, 140, 40, 255}, {245, 60, 60, 255}};
-    sb_map nodes_by_end = {.arena = arena};
-    for (uint32_t i = 0; i < sb_model_node_count(model); i++) {
-        range_end end = end_at(model, i, sb_model_node(model, i)->far_m);
-        if (end.distance_m > 0)
-            sb_map_put(&nodes_by_end, SB_KEY(end), i);
-    }
+bool sb_inspect_station(const sb_model *model, uint32_t index, sb_halt *halt) {
+    const sb_line *line = &sb_model_asset(model)->line;
+    if (index >= line->stations.count)
+        return false;
+    const sb_station *station = &line->stations.at[index];
+    bool stops = station->stops.count && !station->passed;
+    *halt = (sb_halt){.name = station->name, .position_m = stops ? sb_station_stop(station, 0) : station->position_m};
+    return true;
+}
 
-    sb_rgba *tints = SB_NEW(arena, sb_rgba, sb_model_node_count(model));
-    for (uint32_t i = 0; i < sb_model_node_count(model); i++) {
-        size_t level = 0;
-        for (uint32_t at = i; at != SB_NONE && sb_model_node(model, at)->near_m > 0 && level + 1 < SB_COUNT(levels);) {
-            range_end start = end_at(model, at, sb_model_node(model, at)->near_m);
-            at = sb_map_get(&nodes_by_end, SB_KEY(start));
-            level++;
-        }
-        uint32_t parent = sb_model_parent(model, i);
-        bool ranged = level || sb_model_node(model, i)->far_m > 0;
-        tints[i] = ranged ? levels[level] : parent != SB_NONE ? tints[parent] : unranged;
-    }
-    return tints;
+const char *sb_hover_target(const sb_model *model, const sb_input *input) {
+    bool hovers = sb_model_signal(model, input->slot)->role == SB_ROLE_HOVER;
+    return hovers ? sb_role_target(sb_str_of(input->name)).at : NULL;
 }

@@ -1,6 +1,4 @@
-#include "simplay/gl.h"
-
-#include <SDL.h>
+#include "gl.h"
 
 enum { DESKTOP_PROGRAM_POINT_SIZE = 0x8642 };
 
@@ -18,16 +16,27 @@ static bool is_software(const opengl *gl) {
     return renderer && (strstr(renderer, "llvmpipe") || strstr(renderer, "softpipe"));
 }
 
-const char *gl_load(opengl *gl, bool desktop) {
+// Each family of OpenGL gives an extension its own prefix.
+static bool has_extension(const opengl *gl, const char *ending) {
+    GLint count = 0;
+    gl->GetIntegerv(GL_NUM_EXTENSIONS, &count);
+    for (GLint i = 0; i < count; i++)
+        if (sb_str_ends_nocase(sb_str_of((const char *)gl->GetStringi(GL_EXTENSIONS, (GLuint)i)), ending))
+            return true;
+    return false;
+}
+
+const char *gl_load(opengl *gl, bool desktop, void *(*find)(const char *name)) {
     for (size_t i = 0; i < SB_COUNT(functions); i++) {
-        void *address = SDL_GL_GetProcAddress(functions[i].name);
+        void *address = find(functions[i].name);
         if (!address)
             return functions[i].name;
         memcpy((char *)gl + functions[i].offset, &address, sizeof address);
     }
     gl->desktop = desktop;
-    gl->has_s3tc = SDL_GL_ExtensionSupported("GL_EXT_texture_compression_s3tc");
-    gl->anisotropy = SDL_GL_ExtensionSupported("GL_EXT_texture_filter_anisotropic") && !is_software(gl) ? 8 : 1;
+    gl->has_s3tc =
+        has_extension(gl, "EXT_texture_compression_s3tc") || has_extension(gl, "WEBGL_compressed_texture_s3tc");
+    gl->anisotropy = has_extension(gl, "EXT_texture_filter_anisotropic") && !is_software(gl) ? 8 : 1;
     gl->GetIntegerv(GL_MAX_SAMPLES, &gl->samples);
     gl->samples = SB_MIN(gl->samples, 4);
     gl->GetIntegerv(GL_MAX_TEXTURE_SIZE, &gl->largest_texture);

@@ -1,8 +1,8 @@
 // Draws an instance of a model. This, queue.c and scene.glsl are what a host needs in order to show a package.
 #pragma once
 
-#include "simplay/camera.h"
-#include "simplay/gl.h"
+#include "camera.h"
+#include "gl.h"
 
 typedef struct renderer renderer;
 

@@ -1,6 +1,4 @@
-#include "simplay/meshes.h"
-
-#include "scene/streams.h"
+#include "meshes.h"
 
 // Each face may cost a draw call, so a part with more triangles than this has them sorted in runs.
 #define MOST_FACES 512U
@@ -94,17 +92,18 @@ static void measure(gpu_mesh *placed, const sb_mesh *mesh) {
 }
 
 static void list_meshes(meshes *all, const sb_model *model) {
-    bool any_deforms = false;
-    SB_EACH (const sb_mesh, mesh, sb_model_scene(model)->meshes) {
+    bool has_streams = false;
+    const sb_mesh *mesh;
+    for (uint32_t i = 0; (mesh = sb_model_mesh(model, i)); i++) {
         SB_PUSH(all->arena, &all->list, *mesh);
-        any_deforms |= sb_mesh_deforms(mesh);
+        has_streams |= mesh->streams.count;
     }
-    for (sb_placed_node at = {0}; any_deforms && sb_model_next_node(model, &at);) {
-        if (!sb_model_deforms(model, at.id))
+    for (uint32_t node = 0; has_streams && node < sb_model_node_count(model); node++) {
+        if (!sb_model_deforms(model, node))
             continue;
-        sb_mesh copy = *sb_model_mesh(model, at.node->mesh);
+        sb_mesh copy = *sb_model_mesh(model, sb_model_describe_node(model, node).mesh);
         SB_UNSHARE(all->arena, &copy.vertices);
-        sb_map_put(&all->deformed, SB_KEY(at.id), SB_PUSH(all->arena, &all->list, copy));
+        sb_map_put(&all->deformed, SB_KEY(node), SB_PUSH(all->arena, &all->list, copy));
     }
 }
 

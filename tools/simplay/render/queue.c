@@ -1,6 +1,4 @@
-#include "simplay/queue.h"
-
-#include "image/image.h"
+#include "queue.h"
 
 #include <stdlib.h>
 
@@ -8,7 +6,7 @@ typedef struct gatherer {
     sb_arena *arena;
     const sb_model *model;
     meshes *meshes;
-    const texture *textures;
+    const textures *images;
     const view *view;
     uint32_t *first_use; // for each mesh, its first instance plus 1
     queue queue;
@@ -70,19 +68,8 @@ static gpu_instance instance_of(const placed_mesh *placed) {
 
 // ---- Ordering
 
-static sb_alpha_mode alpha_of(const gatherer *g, const sb_material *material) {
-    sb_alpha_mode of_texels = SB_ALPHA_OPAQUE;
-    if (material->image != SB_NONE)
-        of_texels = SB_MAX(of_texels, g->textures[material->image].alpha);
-    if (material->night_image != SB_NONE)
-        of_texels = SB_MAX(of_texels, g->textures[material->night_image].alpha);
-    if (of_texels == SB_ALPHA_MASK && material->night_image != SB_NONE && material->night_image != material->image)
-        of_texels = SB_ALPHA_BLEND; // the cross-fade is translucent where only one image has a hole
-    return sb_material_alpha(material, of_texels);
-}
-
 static coverage coverage_of(const gatherer *g, const sb_material *material, const sb_pose *pose, sb_primitive kind) {
-    sb_alpha_mode mode = alpha_of(g, material);
+    sb_alpha_mode mode = sb_model_alpha(g->model, material, g->images->alphas);
     if (mode == SB_ALPHA_ADD)
         return ADDED;
     if (kind == SB_POINTS || pose->color[3] < 1 || material->glow_half_distance_m > 0 || material->transmission > 0)
@@ -153,11 +140,11 @@ static void sort(items *list) {
         qsort(list->at, list->count, sizeof *list->at, by_order);
 }
 
-queue queue_gather(sb_arena *arena, sb_instance *instance, meshes *all, const texture *textures, const view *seen) {
+queue queue_gather(sb_arena *arena, sb_instance *instance, meshes *all, const textures *images, const view *seen) {
     gatherer g = {.arena = arena,
                   .model = sb_instance_model(instance),
                   .meshes = all,
-                  .textures = textures,
+                  .images = images,
                   .view = seen,
                   .first_use = SB_NEW(arena, uint32_t, all->list.count)};
     double nearest_m = 1e6;

@@ -1,4 +1,4 @@
-#include "simplay/camera.h"
+#include "camera.h"
 
 #define STEEPEST_RAD (90 * SB_DEGREE)
 

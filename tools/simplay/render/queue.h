@@ -1,9 +1,9 @@
 // What one frame draws, and in which order: the visible parts, culled and sorted. No OpenGL is called here.
 #pragma once
 
-#include "simplay/camera.h"
-#include "simplay/meshes.h"
-#include "simplay/textures.h"
+#include "camera.h"
+#include "meshes.h"
+#include "textures.h"
 
 // How an item covers what is behind it. A blended surface is drawn twice: its fully opaque texels with the solid
 // things, where the depth buffer orders them exactly, and the rest sorted.
@@ -36,4 +36,4 @@ typedef struct queue {
     uint32_t culled;
 } queue;
 
-queue queue_gather(sb_arena *arena, sb_instance *instance, meshes *all, const texture *textures, const view *seen);
+queue queue_gather(sb_arena *arena, sb_instance *instance, meshes *all, const textures *images, const view *seen);

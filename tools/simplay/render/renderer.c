@@ -1,9 +1,9 @@
-#include "simplay/renderer.h"
+#include "renderer.h"
 
 #include "embedded/scene_glsl.h"
 #include "embedded/sky_glsl.h"
-#include "scene/slots.h"
-#include "simplay/queue.h"
+#include "queue.h"
+#include "simbake/base/bytes.h"
 
 #define SUN_HEIGHT_RAD (42 * SB_DEGREE)
 #define BACKGROUND_DISTANCE_M 600.0 // for the fog
@@ -37,7 +37,7 @@ struct renderer {
     sb_diags *diags;
     const sb_model *model;
     meshes meshes;
-    texture *textures;
+    textures textures;
     GLuint samplers[SAMPLER_KINDS]; // made when first needed
     GLuint instances, no_vertices;
     surface pixel;    // the target for picking
@@ -122,7 +122,7 @@ renderer *renderer_new(sb_arena *arena, const opengl *gl, const sb_model *model,
     r->meshes = meshes_upload(arena, gl, model);
     for (GLuint i = 0; i < sizeof(gpu_instance) / sizeof(float[4]); i++)
         gl->VertexAttribDivisor(AT_INSTANCE + i, 1);
-    r->textures = textures_upload(arena, gl, sb_model_scene(model), file, diags);
+    r->textures = textures_upload(arena, gl, model, file, diags);
     r->instances = gl_new(arena, gl, A_BUFFER);
     r->no_vertices = gl_new(arena, gl, A_VERTEX_ARRAY);
     r->pixel = gl_surface(arena, gl, 1, 1, GL_RGBA32UI, 0, true);
@@ -133,10 +133,10 @@ renderer *renderer_new(sb_arena *arena, const opengl *gl, const sb_model *model,
 // ---- Drawing items
 
 static bool bind_texture(renderer *r, sb_texture t) {
-    if (t.image == SB_NONE || !r->textures[t.image].name)
+    if (t.image == SB_NONE || !r->textures.names[t.image])
         return false;
     r->gl->ActiveTexture(GL_TEXTURE0 + t.slot);
-    r->gl->BindTexture(GL_TEXTURE_2D, r->textures[t.image].name);
+    r->gl->BindTexture(GL_TEXTURE_2D, r->textures.names[t.image]);
     r->gl->BindSampler(t.slot, sampler_for(r, &t));
     return true;
 }
@@ -178,7 +178,7 @@ static bool use_material(pass *p, const item *it, unsigned purpose) {
         {m->emissive[0], m->emissive[1], m->emissive[2], masked ? m->alpha_cutoff : 0.5F},
         {m->glow_half_distance_m, (float)m->glow_exponent, m->spot_cos_outer, m->spot_cos_inner},
         {m->unlit, m->crossfade, m->spot, night || it->covers == ADDED ? 0 : 0.7F},
-        {day && r->textures[m->image].alpha == SB_ALPHA_MASK, m->alpha_mode == SB_ALPHA_OPAQUE, masked},
+        {day && r->textures.alphas[m->image] == SB_ALPHA_MASK, m->alpha_mode == SB_ALPHA_OPAQUE, masked},
     };
     if (shaded)
         bind_maps(r, m, uniforms + 5);
@@ -286,7 +286,7 @@ static sb_vec3 fog_color(const sb_fog *fog, const look *style) {
 static pass begin_pass(renderer *r, sb_instance *instance, const view *seen, const look *style, const surface *target) {
     static const sb_vec3 highlight = {1, 0.62, 0.1};
     pass p = {.renderer = r, .scratch = sb_arena_child(r->arena), .tinted = style->tints};
-    p.queue = queue_gather(p.scratch, instance, &r->meshes, r->textures, seen);
+    p.queue = queue_gather(p.scratch, instance, &r->meshes, &r->textures, seen);
     bool is_line = find_surroundings(instance, style, &p.around);
 
     double width = seen->right_edge - seen->left_edge, height = seen->top_edge - seen->bottom_edge;
@@ -381,15 +381,12 @@ static void apply_tints(queue *frame, const sb_rgba *tints) {
 }
 
 static frame_counts counts_of(const pass *p) {
-    frame_counts counts = {.triangles = p->queue.triangles,
-                           .meshes = p->queue.instances.count,
-                           .culled = p->queue.culled,
-                           .draw_calls = p->draw_calls};
-    for (uint32_t i = 0; i < sb_model_scene(p->renderer->model)->images.count; i++) {
-        counts.textures += p->renderer->textures[i].name != 0;
-        counts.compressed_textures += p->renderer->textures[i].compressed;
-    }
-    return counts;
+    return (frame_counts){.triangles = p->queue.triangles,
+                          .meshes = p->queue.instances.count,
+                          .culled = p->queue.culled,
+                          .draw_calls = p->draw_calls,
+                          .textures = p->renderer->textures.uploaded,
+                          .compressed_textures = p->renderer->textures.compressed};
 }
 
 frame_counts renderer_draw(renderer *r, sb_instance *instance, const view *seen, const look *style,

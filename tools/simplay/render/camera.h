@@ -1,7 +1,8 @@
 // The camera: it orbits a target, or at a distance of 0 looks round from a seat.
 #pragma once
 
-#include "runtime/expanded.h"
+#include "simbake/base/geometry.h"
+#include "simbake/runtime.h"
 
 typedef struct camera {
     sb_vec3 target;

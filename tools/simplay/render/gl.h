@@ -1,7 +1,7 @@
 // The part of OpenGL that ES 3.0 and desktop 3.3 share, as a table of functions, and objects that an arena owns.
 #pragma once
 
-#include "base/diag.h"
+#include "simbake/base/diag.h"
 
 #define GL_GLES_PROTOTYPES 0
 #include <GLES3/gl3.h>
@@ -26,7 +26,8 @@
     X(GenFramebuffers, GENFRAMEBUFFERS) X(GenRenderbuffers, GENRENDERBUFFERS) X(GenSamplers, GENSAMPLERS) \
     X(GenTextures, GENTEXTURES) X(GenVertexArrays, GENVERTEXARRAYS) X(GetIntegerv, GETINTEGERV) \
     X(GetProgramInfoLog, GETPROGRAMINFOLOG) X(GetProgramiv, GETPROGRAMIV) X(GetShaderInfoLog, GETSHADERINFOLOG) \
-    X(GetShaderiv, GETSHADERIV) X(GetString, GETSTRING) X(GetUniformLocation, GETUNIFORMLOCATION) \
+    X(GetShaderiv, GETSHADERIV) X(GetString, GETSTRING) X(GetStringi, GETSTRINGI) \
+    X(GetUniformLocation, GETUNIFORMLOCATION) \
     X(LinkProgram, LINKPROGRAM) X(PolygonOffset, POLYGONOFFSET) X(ReadPixels, READPIXELS) \
     X(RenderbufferStorageMultisample, RENDERBUFFERSTORAGEMULTISAMPLE) X(SamplerParameteri, SAMPLERPARAMETERI) \
     X(ShaderSource, SHADERSOURCE) X(TexImage2D, TEXIMAGE2D) X(TexParameteri, TEXPARAMETERI) \
@@ -45,8 +46,9 @@ typedef struct opengl {
 } opengl;
 // clang-format on
 
-// Fills in the table from the current context. Returns NULL, or the name of a function that it lacks.
-const char *gl_load(opengl *gl, bool desktop);
+// Fills in the table from the current context, whose functions `find` gives by name. Returns NULL, or the name of one
+// that it lacks.
+const char *gl_load(opengl *gl, bool desktop, void *(*find)(const char *name));
 
 typedef enum gl_kind { A_BUFFER, A_TEXTURE, A_SAMPLER, A_VERTEX_ARRAY, A_FRAMEBUFFER, A_RENDERBUFFER } gl_kind;
 

@@ -1,0 +1,7 @@
+// What a renderer wants to know of an image before decoding it.
+#pragma once
+
+#include "scene/scene.h"
+
+// Fills in each image's `width`, `height` and `alpha`. It decodes only those whose header leaves a doubt.
+void sb_measure_images(sb_scene *scene, uint32_t threads);
