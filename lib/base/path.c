@@ -16,6 +16,21 @@ const char *sb_path_folder(sb_arena *arena, const char *path) {
     return sb_str_copy(arena, folder);
 }
 
+const char *sb_path_folder_named(sb_arena *arena, const char *folder, const char *name) {
+    for (const char *end = folder + strlen(folder), *start; end > folder; end = start - (start > folder)) {
+        for (start = end; start > folder && !sb_is_slash(start[-1]);)
+            start--;
+        if (sb_str_is_nocase(sb_str_between(start, end), name))
+            return sb_str_copy(arena, sb_str_between(folder, end));
+    }
+    return NULL;
+}
+
+const char *sb_path_from_folder_named(sb_arena *arena, const char *folder, const char *name) {
+    const char *named = sb_path_folder_named(arena, folder, name);
+    return named ? folder + strlen(named) - strlen(name) : NULL;
+}
+
 sb_str sb_path_stem(const char *path) {
     const char *name = sb_path_name(path), *dot = strrchr(name, '.');
     return dot ? sb_str_between(name, dot) : sb_str_of(name);

@@ -12,6 +12,10 @@ SB_NEVER_NULL const char *sb_path_folder(sb_arena *arena, const char *path);
 SB_NEVER_NULL const char *sb_path_name(const char *path);
 sb_str sb_path_stem(const char *path);
 SB_NEVER_NULL const char *sb_path_extension(const char *path);
+// The innermost folder of that name, letter case aside, among `folder` and those above it: "a/B" for "a/B/c" and "b".
+// The second gives the rest of `folder` from that name on, here "B/c". Both return NULL if there is none.
+const char *sb_path_folder_named(sb_arena *arena, const char *folder, const char *name);
+const char *sb_path_from_folder_named(sb_arena *arena, const char *folder, const char *name);
 // Whether the path's extension is one of a list such as "csv b3d".
 bool sb_has_extension(const char *path, const char *extensions);
 

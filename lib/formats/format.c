@@ -53,7 +53,10 @@ sb_names sb_without_twins(sb_importer *importer, sb_arena *arena, const char *fo
 
 const sb_format *sb_format_to_write(const char *path) {
     for (const sb_format *const *format = sb_formats; *format; format++)
-        if ((*format)->write && sb_has_extension(path, (*format)->extensions))
+        if ((*format)->claims_output && (*format)->claims_output(path))
+            return *format;
+    for (const sb_format *const *format = sb_formats; *format; format++)
+        if ((*format)->write && !(*format)->claims_output && sb_has_extension(path, (*format)->extensions))
             return *format;
     return NULL;
 }

@@ -21,6 +21,12 @@ typedef enum sb_bake_level {
     SB_BAKE_PACKAGE,  // parts of different nodes are merged and textures encoded too
 } sb_bake_level;
 
+// Where an output lies in a simulator's installation.
+typedef struct sb_installed {
+    const char *folder; // the last parts of the output's folder, from the installation's root; "" if that is the root
+    const char *name;   // from the output's folder, as the simulator will look for it
+} sb_installed;
+
 typedef struct sb_format {
     const char *name;
     const char *title;
@@ -31,6 +37,11 @@ typedef struct sb_format {
     bool (*claims)(sb_importer *importer, const char *path);
     // Optional. Returns the finished asset, or SB_NONE after saying why.
     uint32_t (*read)(sb_importer *importer, const char *path);
+    // Optional, like `claims`: if it is there, it alone decides whether the format writes this path.
+    bool (*claims_output)(const char *path);
+    // Optional, for a simulator that has a folder for each kind of file, so that side files go above the main one.
+    // A build asks it about the file `name` in its output folder, which is a path on the disk or NULL.
+    sb_installed (*install)(sb_arena *arena, const char *folder, const char *name);
     // Optional. Returns false after saying why.
     bool (*write)(sb_exporter *exporter);
     // Optional. Returns false, after saying why, if this build lacks what `write` needs. It is asked before baking.

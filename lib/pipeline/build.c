@@ -364,33 +364,35 @@ static bool is_up_to_date(builder *b, sb_digest request) {
     return true;
 }
 
-static void replay_journal(builder *b) {
+// Reads the rest of the log, and adds the outputs of a build that was killed. Returns those.
+static sb_logged_outputs replay_journal(builder *b) {
     sb_logged_outputs journal = {0};
     sb_build_log_read_rest(b->arena, &b->log);
     sb_journal_read(b->arena, b->journal_path, &journal);
     SB_EACH (const sb_logged_output, output, journal)
         SB_PUSH(b->arena, &b->log.outputs, *output);
-    if (writes_outputs(b))
-        sb_clean_temporaries(b->plan, &journal);
+    return journal;
 }
 
 static void build(builder *b) {
     const sb_build_request *r = b->request;
     sb_digest request = digest_request(b);
+    sb_logged_outputs journal = {0};
     if (!r->shard_count) {
         b->log = sb_build_log_read(b->arena, b->log_path);
         if (is_up_to_date(b, request))
             return;
+        journal = replay_journal(b);
     }
     sb_tree *tree;
-    if (!(b->plan = sb_plan_make(b->arena, b->pipeline, b->log.stamps, &tree, b->diags))) {
+    if (!(b->plan = sb_plan_make(b->arena, b->pipeline, &b->log, &tree, b->diags))) {
         b->result->stamps = sb_tree_stamps(tree);
         return;
     }
     if (r->shard_count)
         keep_only_shard(b);
-    else
-        replay_journal(b);
+    else if (writes_outputs(b))
+        sb_clean_temporaries(b->plan, &journal);
     b->runner = (sb_runner){.workspace = b->plan->workspace,
                             .cache = sb_cache_at(sb_build_cache_folder(b->arena, b->pipeline, r), b->plan->tool),
                             .journal = writes_outputs(b) ? b->journal_path : NULL,

@@ -109,19 +109,38 @@ void sb_pipeline_open_roots(const sb_pipeline *pipeline, sb_addon *addon, sb_dia
 
 // ---- Writing
 
-static void check_output(sb_arena *arena, const sb_pipeline *pipeline, const char *path, sb_location where,
+static bool is_granted(sb_arena *arena, const sb_pipeline *pipeline, const char *path) {
+    const char *target = destination(arena, pipeline, path);
+    bool granted = false;
+    for (uint32_t i = 0; i < pipeline->writable.count; i++)
+        granted = granted || sb_path_below(destination(arena, pipeline, pipeline->writable.at[i]), target);
+    return granted;
+}
+
+static bool check_output(sb_arena *arena, const sb_pipeline *pipeline, const char *path, sb_location where,
                          sb_diags *diags) {
     const char *target = destination(arena, pipeline, path);
-    bool allowed = sb_path_below(destination(arena, pipeline, ""), target);
-    for (uint32_t i = 0; i < pipeline->writable.count; i++)
-        allowed = allowed || sb_path_below(destination(arena, pipeline, pipeline->writable.at[i]), target);
-    if (!allowed)
-        sb_fail(diags, SB_DIAG_OUTSIDE_ROOTS, where,
-                "'%s' lies outside the pipeline's folder; to allow writing there, add --write-to '%s'", path, target);
+    return sb_path_below(destination(arena, pipeline, ""), target) || is_granted(arena, pipeline, path) ||
+           sb_fail(diags, SB_DIAG_OUTSIDE_ROOTS, where,
+                   "'%s' lies outside the pipeline's folder; to allow writing there, add --write-to '%s'", path,
+                   target);
+}
+
+// A user who names a folder of an installation lets the side files go where the simulator wants them.
+static bool lies_in_named_folder(sb_arena *arena, const sb_pipeline *pipeline, const sb_step *step) {
+    const char *root = destination(arena, pipeline, step->root), *to = destination(arena, pipeline, step->to);
+    for (uint32_t i = 0; i < pipeline->writable.count; i++) {
+        const char *named = destination(arena, pipeline, pipeline->writable.at[i]);
+        if (sb_path_below(named, to) && sb_path_below(root, named))
+            return true;
+    }
+    return false;
 }
 
 void sb_pipeline_check_outputs(sb_arena *scratch, const sb_pipeline *pipeline, sb_location where, sb_diags *diags) {
     check_output(scratch, pipeline, pipeline->state, where, diags);
     SB_EACH (const sb_step, step, pipeline->steps)
-        check_output(scratch, pipeline, step->to, step->where, diags);
+        if (check_output(scratch, pipeline, step->to, step->where, diags) && step->kind == SB_STEP_CONVERT &&
+            *step->within && !lies_in_named_folder(scratch, pipeline, step))
+            check_output(scratch, pipeline, step->root, step->where, diags);
 }

@@ -56,10 +56,25 @@ static const char *renamed(sb_arena *arena, const sb_step *step, const char *nam
     return sb_path_normal(arena, sb_writer_text(&out));
 }
 
-// MaSzyna lower-cases a model's name, and then opens exactly that.
-const char *sb_step_output(sb_arena *arena, const sb_step *step, const char *name) {
+// `folder` is the step's on the disk, or NULL.
+static sb_installed installed(sb_arena *arena, const sb_step *step, const char *folder, const char *name) {
     const char *output = renamed(arena, step, name);
-    return sb_has_extension(output, "t3d e3d") ? sb_str_lower(arena, sb_str_of(output)) : output;
+    const sb_format *format = sb_format_to_write(sb_path_join(arena, folder ? folder : step->within, output));
+    return format && format->install ? format->install(arena, folder, output) : (sb_installed){"", output};
+}
+
+const char *sb_step_output(sb_arena *arena, const sb_step *step, const char *name) {
+    return sb_path_join(arena, step->within, installed(arena, step, NULL, name).name);
+}
+
+void sb_step_find_root(sb_arena *arena, const char *base, sb_step *step) {
+    step->root = step->to;
+    step->within = "";
+    if (step->kind != SB_STEP_CONVERT || !step->format)
+        return;
+    step->within = installed(arena, step, sb_path_normal(arena, sb_path_join(arena, base, step->to)), "a").folder;
+    for (const char *part = step->within; *part; part = sb_path_folder(arena, part))
+        step->root = sb_path_normal(arena, sb_path_join(arena, step->root, ".."));
 }
 
 // ---- Variables
@@ -289,7 +304,7 @@ static sb_step read_step(reader *r, const sb_xml *element, const char *format, s
         !sb_path_stays_inside(step.shared_textures = path_in(r, element, "shared-textures")))
         sb_fail(r->diags, SB_DIAG_BAD_PATH, element->where, "shared-textures: expected a folder inside the output");
     step.rename = sb_xml_get(element, "rename");
-    const char *sample = step.rename && step.format ? sb_step_output(r->arena, &step, "a") : "a";
+    const char *sample = step.rename && step.format ? renamed(r->arena, &step, "a") : "a";
     if (!sb_path_stays_inside(sample) || strchr(sample, '{'))
         sb_fail(r->diags, SB_DIAG_BAD_PATH, element->where,
                 "rename=\"%.200s\": expected a name inside the output, with {path}, {folder}, {stem} or {flat}",
@@ -298,6 +313,7 @@ static sb_step read_step(reader *r, const sb_xml *element, const char *format, s
         sb_fail(r->diags, SB_DIAG_BAD_VALUE, element->where, "rename and shared-textures need a format");
     if (sb_xml_is_nocase(element, "pack"))
         read_pack(r, element, &step);
+    sb_step_find_root(r->arena, r->pipeline->base, &step);
     return step;
 }
 

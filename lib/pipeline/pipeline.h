@@ -42,6 +42,9 @@ typedef struct sb_step {
     SB_ARRAY(sb_override) overrides;
     const char *rename;          // optional: a template for the names of converted files
     const char *shared_textures; // optional: a folder within the output
+    // A conversion's products are named from `root`. That is `to`, unless `to` is the folder `within` of a simulator's
+    // installation, such as MaSzyna's `models`: then it is the installation.
+    const char *root, *within;
 
     SB_ARRAY(sb_selection) files; // what a pack holds beside its assets
     const char *package_type;     // optional: OpenBVE's, for a Package.xml that has to be made
@@ -87,7 +90,9 @@ sb_pipeline *sb_pipeline_read(sb_arena *arena, const char *path, const sb_pipeli
 sb_options sb_step_options(sb_arena *arena, const sb_pipeline *pipeline, const sb_step *step, const char *name);
 // A digest of every option that can change an output.
 sb_digest sb_options_digest(sb_arena *scratch, const sb_options *options);
-// The path of the main file that a converting step makes of an asset, relative to the step's folder.
+// Fills in `root` and `within`, once the rest of a converting or packing step is known. `base` is the pipeline's.
+void sb_step_find_root(sb_arena *arena, const char *base, sb_step *step);
+// The path of the main file that a converting step makes of an asset, relative to the step's root.
 SB_NEVER_NULL const char *sb_step_output(sb_arena *arena, const sb_step *step, const char *name);
 
 bool sb_selection_has(sb_arena *scratch, const sb_selection *selection, const char *name);

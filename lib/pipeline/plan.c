@@ -11,8 +11,9 @@ typedef struct planner {
     sb_addon *addon;
     sb_arena *arena;
     sb_diags *diags;
-    sb_names *assets; // by source
-    sb_map outputs;   // an output's path, to the line that makes it
+    const sb_logged_outputs *written; // by earlier builds
+    sb_names *assets;                 // by source
+    sb_map outputs;                   // an output's path, to the line that makes it
 } planner;
 
 // ---- The tools
@@ -51,14 +52,26 @@ static void check_apart(planner *p, const sb_step *step) {
                 *step->to ? step->to : ".");
 }
 
+// What no source takes: the state, the outputs, and the side files that earlier builds put beside an output folder.
+static sb_names own_paths(const planner *p, sb_arena *arena) {
+    sb_names paths = {0};
+    SB_PUSH(arena, &paths, p->plan->pipeline->state);
+    SB_EACH (const sb_step, step, p->plan->pipeline->steps) {
+        SB_PUSH(arena, &paths, step->to);
+        if (step->kind != SB_STEP_CONVERT || !*step->within)
+            continue;
+        SB_EACH (const sb_logged_output, output, *p->written)
+            if (!sb_path_below(step->within, output->name))
+                SB_PUSH(arena, &paths, sb_path_join(arena, step->root, output->name));
+    }
+    return paths;
+}
+
 static void find_assets(planner *p, uint32_t index) {
     sb_plan *plan = p->plan;
     const sb_pipeline_source *source = &plan->pipeline->sources.at[index];
     sb_arena *scratch = sb_arena_child(p->arena);
-    sb_names outputs = {0}, *files = &plan->files[index];
-    SB_PUSH(scratch, &outputs, plan->pipeline->state);
-    SB_EACH (const sb_step, step, plan->pipeline->steps)
-        SB_PUSH(scratch, &outputs, step->to);
+    sb_names outputs = own_paths(p, scratch), *files = &plan->files[index];
     *files = sb_addon_list(p->addon, source->root.path, &outputs, p->diags);
     for (uint32_t i = 0; i < files->count; i++) {
         if (!sb_selection_has(scratch, &source->selection, files->at[i]))
@@ -116,14 +129,14 @@ static void add_asset_jobs(planner *p, sb_target *target, uint32_t source) {
     const sb_step *step = target->step;
     sb_job job = {.root = p->plan->pipeline->sources.at[source].root.path};
     job.kind = step->kind == SB_STEP_PACKAGE ? SB_JOB_PART : step->format ? SB_JOB_CONVERT : SB_JOB_READ;
-    job.folder = step->kind == SB_STEP_CONVERT ? step->to : NULL;
+    job.folder = step->kind == SB_STEP_CONVERT ? step->root : NULL;
     sb_names names = assets_for(p, step, source);
     for (uint32_t i = 0; i < names.count; i++) {
         job.name = names.at[i];
         job.path = sb_path_join(p->arena, job.root, job.name);
         job.options = sb_step_options(p->arena, p->plan->pipeline, step, job.name);
         job.output = job.kind == SB_JOB_CONVERT ? sb_step_output(p->arena, step, job.name) : NULL;
-        claim_output(p, step, sb_path_join(p->arena, step->to, job.output ? job.output : job.name));
+        claim_output(p, step, sb_path_join(p->arena, step->root, job.output ? job.output : job.name));
         add_job(p, target, job, p->plan->tool);
     }
 }
@@ -134,8 +147,10 @@ static void check_outputs_apart(planner *p, const sb_target *target, const sb_ro
     const char *to = sb_os_real_path(p->arena, sb_workspace_path(p->arena, plan->workspace, target->folder));
     const char *real = sb_os_real_path(p->arena, sb_workspace_path(p->arena, plan->workspace, root->path));
     const char *inside = to && real ? sb_path_below(to, real) : NULL;
+    const char *rest = inside ? sb_path_below(inside, target->step->within) : NULL;
+    bool holds_output_folder = rest && *rest; // which is then passed over as the sources are listed
     for (uint32_t i = plan->jobs.count - target->jobs.count; inside && i < plan->jobs.count; i++) {
-        if (sb_path_below(inside, plan->jobs.at[i].output)) {
+        if (sb_path_below(inside, plan->jobs.at[i].output) && !holds_output_folder) {
             sb_fail(p->diags, SB_DIAG_WOULD_OVERWRITE, target->step->where,
                     "the output '%s' would lie among the sources in '%s'", plan->jobs.at[i].output, root->path);
             return;
@@ -174,7 +189,7 @@ static void add_thumbnail_jobs(planner *p, sb_target *target) {
 
 static void add_target(planner *p, const sb_step *step) {
     bool gathers = step->kind != SB_STEP_CONVERT;
-    sb_target target = {.step = step, .folder = gathers ? sb_path_folder(p->arena, step->to) : step->to};
+    sb_target target = {.step = step, .folder = gathers ? sb_path_folder(p->arena, step->to) : step->root};
     target.id = sb_digest_add_text(sb_digest_add_text((sb_digest){step->kind}, step->to), step->format);
     for (uint32_t i = 0; i < step->sources.count; i++)
         target.id = sb_digest_add_text(target.id, p->plan->pipeline->sources.at[step->sources.at[i]].root.path);
@@ -207,11 +222,12 @@ static void add_targets(planner *p) {
     }
 }
 
-sb_plan *sb_plan_make(sb_arena *arena, const sb_pipeline *pipeline, sb_stamps known, sb_tree **tree, sb_diags *diags) {
+sb_plan *sb_plan_make(sb_arena *arena, const sb_pipeline *pipeline, const sb_build_log *last, sb_tree **tree,
+                      sb_diags *diags) {
     uint32_t sources = pipeline->sources.count;
     sb_addon *addon = sb_addon_new(arena, pipeline->base, pipeline->encoding);
     addon->workspace.reproducible = true;
-    sb_workspace_trust(&addon->workspace, known);
+    sb_workspace_trust(&addon->workspace, last->stamps);
     *tree = addon->tree;
     sb_plan *plan = SB_NEW(arena, sb_plan, 1);
     *plan = (sb_plan){.arena = arena,
@@ -225,6 +241,7 @@ sb_plan *sb_plan_make(sb_arena *arena, const sb_pipeline *pipeline, sb_stamps kn
                  .addon = addon,
                  .arena = arena,
                  .diags = sb_diags_in(arena),
+                 .written = &last->outputs,
                  .assets = SB_NEW(arena, sb_names, sources),
                  .outputs.arena = arena};
     sb_pipeline_open_roots(pipeline, addon, p.diags);

@@ -2,6 +2,7 @@
 // step, and for a pack or a report one more that gathers them.
 #pragma once
 
+#include "pipeline/build_log.h"
 #include "pipeline/job.h"
 #include "pipeline/pipeline.h"
 
@@ -28,9 +29,10 @@ typedef struct sb_plan {
     SB_ARRAY(sb_target) targets;
 } sb_plan;
 
-// Files whose stamps are in `known` are not hashed again. Returns NULL with the reasons in `diags`. Either way `tree`
-// gets the plan's tree.
-sb_plan *sb_plan_make(sb_arena *arena, const sb_pipeline *pipeline, sb_stamps known, sb_tree **tree, sb_diags *diags);
+// Files whose stamps are in the last log are not hashed again. Returns NULL with the reasons in `diags`. Either way
+// `tree` gets the plan's tree.
+sb_plan *sb_plan_make(sb_arena *arena, const sb_pipeline *pipeline, const sb_build_log *last, sb_tree **tree,
+                      sb_diags *diags);
 
 // The player that was built or installed with this program, or NULL.
 const char *sb_find_player(sb_arena *arena);

@@ -187,6 +187,42 @@ class MaSzyna(QuirkTest):
         self.assertEqual(list((self.folder / "game/models").rglob("*.png")), [])
         self.assertEqual(self.still("game/models/town/arm.csv.t3d", 0, "--strict")["textured"], 1)
 
+    def flashing_arm(self, folder):
+        self.write(f"{folder}/skin.png", saved(Image.new("RGB", (4, 4), "red")))
+        self.write(f"{folder}/arm.csv", quad("LoadTexture,skin.png", glowing=None))
+        self.write(f"{folder}/Lamp.animated", "[Object]\nStates = arm.csv\nStateFunction = mod[floor[time],2] - 1\n")
+
+    def models_pipeline(self, name, to):
+        return self.write(name, f"""<pipeline version="1"><variable name="out" type="path" default=""/>
+            <source id="all" root="in"/><convert from="all" to="{to}" format="t3d"/></pipeline>""")
+
+    def test_a_pipeline_into_models_has_its_textures_beside_that(self):
+        self.flashing_arm("work/in")
+        self.simbake("build", self.models_pipeline("work/own.xml", "game/models/town"))
+        self.simbake("build", self.models_pipeline("work/given.xml", "${out}/town"), "-D", "out=game/models")
+        for game in "work/game", "game":
+            self.assertEqual({path.name for path in (self.folder / game).iterdir()}, {"models", "scenery", "textures"})
+            self.assertEqual(self.still(f"{game}/models/town/arm.csv.t3d", 0, "--strict")["textured"], 1)
+            self.assertTrue((self.folder / game / "models/town/lamp.animated.t3d").exists())
+
+    def test_a_pipeline_that_lies_in_models_may_not_write_beside_that_unasked(self):
+        self.flashing_arm("game/models/in")
+        pipeline = self.models_pipeline("game/models/p.xml", "../models/town")
+        self.assertIn("--write-to", self.simbake("build", pipeline, status=1).stderr)
+        self.assertFalse((self.folder / "game/textures").exists())
+        self.simbake("build", pipeline, "--write-to", "game")
+        self.assertEqual(self.still("game/models/town/arm.csv.t3d", 0, "--strict")["textured"], 1)
+
+    def test_sources_that_hold_the_installation_do_not_take_in_its_side_files(self):
+        for source, game in ("a", "a/game"), ("b", "b"):
+            self.flashing_arm(f"{source}/in")
+            self.simbake("convert", source, f"{game}/models", "--format", "t3d")
+            self.write(f"{source}/in/box.csv", BOX)
+            self.simbake("convert", source, f"{game}/models", "--format", "t3d")
+            self.assertEqual(sorted(path.name for path in (self.folder / game / "models").rglob("*.*3d")),
+                             ["arm.csv.t3d", "box.csv.t3d", "lamp.animated.t3d"])
+            self.assertEqual({path.parts[-3] for path in (self.folder / game).rglob("*_t3d/*.png")}, {"textures"})
+
     def test_a_converted_folder_has_one_textures_and_one_scenery_at_its_top(self):
         self.write("in/signals/skin.png", saved(Image.new("RGB", (4, 4), "red")))
         self.write("in/signals/arm.csv", quad("LoadTexture,skin.png", glowing=None))

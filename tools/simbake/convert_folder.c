@@ -24,20 +24,6 @@ static const char *state_for(sb_arena *arena, const char *in, const char *out) {
     return sb_path_join(arena, out, sb_sprintf(arena, ".simbake/%.16s", name));
 }
 
-// MaSzyna looks for textures beside `models`. So for an output in there, the step writes from the folder above.
-static void start_above_models(sb_arena *arena, sb_step *step, const char *source) {
-    if (!sb_str_among_nocase(sb_str_of(step->format), "t3d e3d", ' '))
-        return;
-    for (const char *folder = step->to; *sb_path_name(folder); folder = sb_path_folder(arena, folder)) {
-        const char *above = sb_path_folder(arena, folder);
-        if (strcmp(sb_path_name(folder), "models") != 0 || sb_path_below(source, above)) // no output is a source too
-            continue;
-        step->rename = sb_path_join(arena, sb_path_below(above, step->to), "{path}");
-        step->to = above;
-        return;
-    }
-}
-
 int convert_folder(sb_arena *arena, const usage *help, const sb_names *operands, const folder_options *folder,
                    const sb_options *options) {
     const char *textures = folder->shared_textures ? sb_path_normal(arena, folder->shared_textures) : NULL;
@@ -66,7 +52,7 @@ int convert_folder(sb_arena *arena, const usage *help, const sb_names *operands,
     const char *const words[] = {source.root.path, step.to, step.format, textures};
     for (size_t i = 0; i < SB_COUNT(words); i++)
         pipeline.digest = sb_digest_add_text(pipeline.digest, words[i]);
-    start_above_models(arena, &step, source.root.path);
+    sb_step_find_root(arena, pipeline.base, &step);
     for (size_t i = 0; i < options->search_count; i++)
         pipeline.digest = sb_digest_add_text(pipeline.digest, options->search[i]);
     sb_build_request request = {options->threads, .keep_going = true, .strict = options->strict,

@@ -2,6 +2,7 @@
 
 #include "formats/maszyna/model/model.h"
 #include "formats/maszyna/scenery/scenery.h"
+#include "formats/maszyna/write/folders.h"
 #include "formats/maszyna/write/writer.h"
 
 // Reads a model without a scenery. Its lights become inputs.
@@ -40,6 +41,7 @@ const sb_format sb_format_t3d = {
     .title = "MaSzyna model, as text",
     .extensions = "t3d",
     .read = read_model,
+    .install = sb_mz_install_model,
     .write = sb_mz_write,
     .bake = SB_BAKE_FORMULAS,
     .options =
@@ -56,6 +58,7 @@ const sb_format sb_format_e3d = {
     .title = "MaSzyna model, binary",
     .extensions = "e3d",
     .read = read_model,
+    .install = sb_mz_install_model,
     .write = sb_mz_write,
     .bake = SB_BAKE_FORMULAS,
 };

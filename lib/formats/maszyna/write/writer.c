@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/unicode.h"
-#include "formats/format.h"
+#include "formats/maszyna/write/folders.h"
 #include "formats/spelling.h"
 
 // ---- Names
@@ -33,58 +33,18 @@ const char *sb_mz_claim_name(sb_mz_writer *writer, const char *name) {
 
 // ---- Folders
 
-// The part of a normalised path after its last `models`: "town/north" for "game/models/town/north". NULL if there is
-// none.
-static const char *below_models(sb_arena *arena, const char *folder) {
-    for (const char *part = folder; *sb_path_name(part); part = sb_path_folder(arena, part))
-        if (sb_str_is_nocase(sb_str_of(sb_path_name(part)), "models"))
-            return sb_path_below(part, folder);
-    return NULL;
-}
-
-static const char *way_up(sb_arena *arena, const char *folder) {
-    const char *way = "";
-    for (; *folder; folder = sb_path_folder(arena, folder))
-        way = sb_sprintf(arena, "../%s", way);
-    return way;
-}
-
-static const char *way_to_root(sb_arena *arena, const char *below) {
-    return sb_sprintf(arena, "../%s", way_up(arena, below));
-}
-
-static bool is_installation(sb_arena *arena, const char *root) {
-    sb_files files = sb_files_on(arena, NULL);
-    return sb_files_find_folder(&files, root, SB_STR("scenery")) ||
-           sb_files_find_folder(&files, root, SB_STR("textures")) ||
-           sb_files_find_folder(&files, root, SB_STR("dynamic"));
-}
-
-// People call other folders `models` too. So one that the user did not type, or that lies far up in an absolute path,
-// counts only if the model goes straight into it or the simulator's other folders are beside it.
-static const char *place_in_models(const sb_exporter *exporter) {
-    sb_arena *arena = exporter->arena;
-    const char *typed = below_models(arena, sb_path_normal(arena, sb_path_folder(arena, exporter->path)));
-    if (typed && (!sb_path_is_absolute(exporter->path) || !strchr(typed, '/')))
-        return typed;
-    const char *real = exporter->place ? below_models(arena, exporter->place) : NULL;
-    if (!real || !*real)
-        return real;
-    const char *root = sb_path_normal(arena, sb_path_join(arena, exporter->place, way_to_root(arena, real)));
-    return is_installation(arena, root) ? real : NULL;
-}
-
 // A model that goes below `models` is in an installation. Otherwise a build's output folder stands for one, and a
 // single model's own folder does.
 static sb_mz_layout layout_for(const sb_exporter *exporter) {
     sb_arena *arena = exporter->arena;
     const char *title = sb_str_lower(arena, sb_str_of(sb_side_name(arena, sb_export_namesake(exporter))));
-    const char *below = place_in_models(exporter), *path = sb_path_normal(arena, exporter->path), *root;
+    const char *below = sb_mz_below_models(arena, sb_path_folder(arena, exporter->path), exporter->place);
+    const char *path = sb_path_normal(arena, exporter->path), *root;
     if (below) {
-        root = way_to_root(arena, below);
+        root = sb_sprintf(arena, "../%s", sb_mz_way_up(arena, below));
     } else {
         below = !exporter->place && sb_path_stays_inside(path) ? sb_path_folder(arena, path) : "";
-        root = way_up(arena, below);
+        root = sb_mz_way_up(arena, below);
     }
     if (*below)
         title = sb_sprintf(arena, "%s-%s", sb_distinct_name(arena, sb_str_of(sb_str_lower(arena, sb_str_of(below)))),

@@ -20,23 +20,10 @@ enum { DEEPEST_ROUTE = 8 }; // folders below the one that holds Route and Object
 
 // ---- Finding the files
 
-// The innermost folder of that name in the path, or NULL.
-static const char *folder_named(sb_arena *arena, const char *path, const char *name) {
-    for (size_t end = (size_t)(sb_path_name(path) - path); end > 1;) {
-        size_t start = --end;
-        while (start && !sb_is_slash(path[start - 1]))
-            start--;
-        if (sb_str_is_nocase(sb_str_between(path + start, path + end), name))
-            return sb_str_copy(arena, (sb_str){path, end});
-        end = start;
-    }
-    return NULL;
-}
-
 // The folder that holds Route, Object and Sound, or NULL.
 static const char *find_railway(sb_importer *importer, sb_arena *arena, const char *path) {
     sb_files *files = importer->files;
-    const char *named = folder_named(arena, path, "Railway"), *folder = sb_path_folder(arena, path);
+    const char *folder = sb_path_folder(arena, path), *named = sb_path_folder_named(arena, folder, "Railway");
     if (named && sb_files_find_folder(files, named, SB_STR("Object")))
         return named;
     for (int depth = 0; folder && depth < DEEPEST_ROUTE; depth++) {
@@ -103,7 +90,8 @@ static bool claims(sb_importer *importer, const char *path) {
     if (!sb_has_extension(path, "csv") || importer->open_files.count > 1)
         return sb_has_extension(path, "rw");
     sb_arena *scratch = sb_arena_child(importer->arena);
-    const char *text = folder_named(scratch, path, "Route") ? peek(importer, scratch, path) : "";
+    bool is_below_route = sb_path_folder_named(scratch, sb_path_folder(scratch, path), "Route");
+    const char *text = is_below_route ? peek(importer, scratch, path) : "";
     bool is_route = mentions(scratch, text, "track|[railway]|$include") && !strstr(text, "meshbuilder");
     sb_arena_free(scratch);
     return is_route;
