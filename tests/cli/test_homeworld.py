@@ -95,6 +95,14 @@ class Ships(CliTest):
             self.assertEqual(made, {f"{first}.glb", "tst_skiff.csv.glb"})
             (self.folder / "ship" / first).unlink()
 
+    def test_a_ships_folder_opens_as_the_ship_of_its_name(self):
+        self.skiff(DOORS.read_text())
+        folder = (self.folder / "ship").rename(self.folder / "TST_skiff")
+        shutil.copy(CASES / "tst_skiff.hod", folder / "tst_skiff_old.hod")
+        inputs = json.loads(self.simbake("info", folder, "--json").stdout)["inputs"]
+        self.assertIn("CodeRed", [item["name"] for item in inputs])
+        self.assertNotIn("CodeRed", self.simbake("info", folder, "--asset", "tst_skiff_old.hod").stdout)
+
     def test_check_finds_each_wrong_name_once(self):
         self.skiff(
             'TST_SKIFF_CodeRed_OnSet = function(ship)\n startAnim(ship, "Opn")\n setJointVisible(ship, "Pod3", 0)\n'

@@ -61,6 +61,7 @@ static bool run_reader(trial *t) {
         {".obj", "cabs/desk.animated"},
         {".mtl", "cabs/desk.animated"},
         {".lua", "fuzz/seeds/ship/skiff.madState"},
+        {".events", "fuzz/seeds/ship/skiff.madState"},
         {".txt", "openbve/routes/Railway/Route/include.csv"},
     };
     for (size_t i = 0; i < SB_COUNT(ways); i++)
@@ -306,6 +307,7 @@ const target targets[] = {
     {"dae", "dae", "madstate", "formats/homeworld/dae* formats/homeworld/collada.c", run_dae},
     {"madstate", "madstate lua", "madstate fuzz/seeds",
      "formats/homeworld/dialect.c formats/homeworld/script.c runtime/machines/states/*", run_script},
+    {"effects", "events", "fuzz/seeds", "formats/homeworld/effects.c", run_script},
     {"paths", "pnt str arr", "paths", "formats/paths/*", run_reader},
     {"bricks", "bricks", "bricks", "formats/bricks/build* formats/bricks/brick_file.c formats/bricks/elements.c",
      run_reader},

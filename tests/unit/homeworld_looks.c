@@ -1,4 +1,4 @@
-// What a Homeworld ship looks like: Remastered's pool, and the materials of both layouts.
+// What a Homeworld ship looks like: Remastered's pool, the materials of both layouts, and effects.
 #include "support/support.h"
 
 #include "formats/homeworld/hod_pool.h"
@@ -153,6 +153,77 @@ static void a_dae_finds_its_maps_beside_its_diffuse_image(void **state) {
     assert_quiet(f);
 }
 
+// ---- Effects
+
+#ifdef SB_WITH_LUA
+static const char events[] =
+    "effects = { animations = {\n"
+    "  animation1 = { name = 'Steam', length = 4, loop = 0, parent = '', markers = {''} },\n"
+    "  animation2 = { name = 'Lamp', length = 1, loop = 1 },\n"
+    "  animation3 = { name = 'Death', length = 1, loop = 0 } },\n"
+    "events = {\n"
+    "  event1 = { {'anim', 'steam'}, {'animtime', '0.5'}, {'marker', 'Hinge'}, {'fx', 'puff'}, {'fx_scale', '2'} },\n"
+    "  event2 = { {'anim', 'Steam'}, {'animtime', '0'}, {'marker', 'Root'}, {'fx', ''}, {'sound', 'hiss'} },\n"
+    "  event3 = { {'anim', 'Lamp'}, {'animtime', '-1'}, {'marker', 'DoorR'}, {'fx', 'glow'} },\n"
+    "  event4 = { {'anim', 'Death'}, {'animtime', '0'}, {'marker', 'nowhere'}, {'fx', 'boom'} } } }\n";
+
+static const sb_scene *import_with_effects(fixture *f, hod_layout layout, const char *calls, const char *file) {
+    f->files.count = 0;
+    add_binary_file(f, "a.hod", made_hod(f->arena, layout, "ship"));
+    add_file(f, "A.events", file);
+    add_file(
+        f, "a.madState",
+        sb_sprintf(f->arena,
+                   "function A_Open_OnSet(ship)\n%s\nend\nfunction A_Closed_OnSet(ship) endEffect(ship, 'Lamp') end",
+                   calls));
+    return import_file(f, "a.hod");
+}
+
+static bool shows_at(sb_run *run, const char *node, double t_s) {
+    sb_run_until(run, t_s);
+    return get_pose(run, node)->visible;
+}
+
+static void an_effect_flashes_at_its_marker_and_its_moment(void **state) {
+    fixture *f = *state;
+    for (hod_layout layout = HOD_CLASSIC; layout <= HOD_STORED; layout++) {
+        const sb_scene *scene = import_with_effects(f, layout, "startEffect(ship, 'STEAM')", events);
+        sb_run run = start_run(f, scene);
+        assert_false(shows_at(&run, "Steam_Hinge", 2.25));
+        set_input(&run, "Open", 1);
+        assert_false(shows_at(&run, "Steam_Hinge", 4.25));
+        assert_true(shows_at(&run, "Steam_Hinge", 4.5));
+        assert_vec3(get_pose(&run, "Steam_Hinge")->world.origin, 1, 7, 0, 0);
+        assert_false(shows_at(&run, "Steam_Hinge", 5.25));
+        assert_false(shows_at(&run, "Steam_Hinge", 8.5));
+        assert_near(get_signal(&run, "effect.Steam"), -1, 0);
+        assert_int_equal(sb_scene_main(scene)->nodes.count, 2 + 3 + 2); // a sound, and Death, get no node
+        assert_near(sb_scene_main(scene)->clips.at[0].length_s, 4, 0);
+    }
+    assert_quiet(f);
+}
+
+static void a_looping_effect_shines_until_it_is_ended(void **state) {
+    fixture *f = *state;
+    sb_run run = start_run(f, import_with_effects(f, HOD_PACKED, "startEffect(ship, 'La' .. 'mp')", events));
+    assert_false(shows_at(&run, "Lamp_DoorR", 1));
+    set_input(&run, "Open", 1);
+    assert_true(shows_at(&run, "Lamp_DoorR", 9));
+    set_input(&run, "Closed", 1);
+    assert_false(shows_at(&run, "Lamp_DoorR", 9.1));
+    assert_reported(f, "A.events:9:63: warning: the model has no marker or joint 'nowhere'");
+}
+
+static void faults_in_effects_are_warnings_with_their_places(void **state) {
+    fixture *f = *state;
+    import_with_effects(f, HOD_PACKED, "startEffect(ship, 'Steem')", events);
+    assert_reported(f,
+                    "a.madState:2:19: warning: the ship's .events file has no effect 'Steem'; did you mean 'Steam'?");
+    import_with_effects(f, HOD_PACKED, "", "effects = {\nanimations = {}\nevents = {} }");
+    assert_reported(f, "A.events:3:1: warning: '}' expected");
+}
+#endif
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(each_kind_of_match_is_unpacked),
@@ -163,6 +234,11 @@ int main(void) {
         TEST(the_hull_shines_where_its_glow_is_green),
         TEST(shaders_give_colored_glow_opacity_and_two_sides),
         TEST(a_dae_finds_its_maps_beside_its_diffuse_image),
+#ifdef SB_WITH_LUA
+        TEST(an_effect_flashes_at_its_marker_and_its_moment),
+        TEST(a_looping_effect_shines_until_it_is_ended),
+        TEST(faults_in_effects_are_warnings_with_their_places),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -133,13 +133,6 @@ static uint32_t add_button(sb_hw_build *b, const char *name, bool offered) {
                                                .max = 1});
 }
 
-// Declares one of the machine's own signals, with underscores appended if the ship already uses the name.
-static uint32_t add_own_signal(sb_hw_build *b, const char *name, sb_signal_kind kind, double initial) {
-    while (sb_find_signal(&b->builder, sb_str_of(name)) != SB_NONE)
-        name = sb_sprintf(b->ship->arena, "%s_", name);
-    return sb_declare(&b->builder, (sb_signal){.name = name, .kind = kind, .initial = initial});
-}
-
 // Any state can be set, but only those that have a handler, or that clear one that has, are offered as inputs.
 static void add_state_signals(sb_hw_build *b) {
     SB_EACH (sb_states_state, state, b->machine.states) {
@@ -147,11 +140,12 @@ static void add_state_signals(sb_hw_build *b) {
         SB_EACH (const uint32_t, other, state->clears)
             offered |= b->handled[*other];
         state->request = add_button(b, state->name, offered);
-        state->variable = add_own_signal(b, sb_sprintf(b->ship->arena, "state.%s", state->name), SB_SIGNAL_VARIABLE, 0);
+        state->variable =
+            sb_hw_add_own_signal(b, sb_sprintf(b->ship->arena, "state.%s", state->name), SB_SIGNAL_VARIABLE, 0);
     }
-    b->machine.cue = add_own_signal(b, "states.cue", SB_SIGNAL_VARIABLE, 0);
-    b->machine.waits = add_own_signal(b, "states.waits", SB_SIGNAL_PARAMETER, 0);
-    b->machine.moving = add_own_signal(b, "states.moving", SB_SIGNAL_VARIABLE, 0);
+    b->machine.cue = sb_hw_add_own_signal(b, "states.cue", SB_SIGNAL_VARIABLE, 0);
+    b->machine.waits = sb_hw_add_own_signal(b, "states.waits", SB_SIGNAL_PARAMETER, 0);
+    b->machine.moving = sb_hw_add_own_signal(b, "states.moving", SB_SIGNAL_VARIABLE, 0);
 }
 
 static void add_hideable(sb_hw_build *b, const char *name) {
@@ -161,7 +155,7 @@ static void add_hideable(sb_hw_build *b, const char *name) {
         return;
     if (joint == SB_NONE)
         joint = sb_add_node(&b->builder, name, sb_hw_root(b->ship));
-    *signal = add_own_signal(b, sb_sprintf(b->ship->arena, "%s.shown", name), SB_SIGNAL_VARIABLE, 1);
+    *signal = sb_hw_add_own_signal(b, sb_sprintf(b->ship->arena, "%s.shown", name), SB_SIGNAL_VARIABLE, 1);
     sb_add_driver(&b->builder, joint, SB_CHANNEL_VISIBLE, (sb_vec3){0}, sb_formula_signal(b->builder.arena, *signal));
     SB_PUSH(b->ship->arena, &b->machine.joints, (sb_states_name){.name = name, .signal = *signal});
 }
@@ -247,6 +241,7 @@ bool sb_hw_add_states(sb_hw_build *b) {
 
 void sb_hw_add_machine(sb_hw_build *b) {
     add_other_signals(b);
+    sb_hw_add_effects(b);
     sb_add_machine(&b->builder, &sb_states_machine, &b->machine);
     if (b->script->path)
         sb_hw_dry_run(b);

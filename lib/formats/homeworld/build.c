@@ -13,6 +13,12 @@ typedef struct channels {
     bool moved[SB_HW_CHANNELS];
 } channels;
 
+uint32_t sb_hw_add_own_signal(sb_hw_build *b, const char *name, sb_signal_kind kind, double initial) {
+    while (sb_find_signal(&b->builder, sb_str_of(name)) != SB_NONE)
+        name = sb_sprintf(b->ship->arena, "%s_", name);
+    return sb_declare(&b->builder, (sb_signal){.name = name, .kind = kind, .initial = initial});
+}
+
 // ---- Joints
 
 // Without a model, the joints are those that the clips name.
@@ -96,7 +102,7 @@ static double radius_of(const sb_hw_build *b) {
 
 static void find_level_starts(const sb_hw_build *b, double starts_m[SB_HW_LEVELS]) {
     const sb_hw_ship *ship = b->ship;
-    double first_m = FIRST_LEVEL_RADII * radius_of(b);
+    double first_m = FIRST_LEVEL_RADII * b->radius_m;
     starts_m[0] = 0;
     for (uint32_t level = 1; level < SB_HW_LEVELS; level++) {
         double given_m = level <= ship->level_ends_m.count ? ship->level_ends_m.at[level - 1] : 0;
@@ -226,6 +232,7 @@ uint32_t sb_hw_build_asset(sb_hw_build *b, const char *name) {
     if (can_move && !sb_hw_add_states(b))
         return SB_NONE;
     channels *all = add_joints(b, can_move);
+    b->radius_m = radius_of(b);
     add_parts(b);
     SB_EACH (const sb_hw_clip, clip, ship->clips)
         if (!add_clip(b, clip, all))

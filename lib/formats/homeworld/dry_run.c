@@ -15,7 +15,8 @@ typedef struct dry_run {
     const sb_model *model;
     void *memory; // of one instance
     sb_map faulty_lines;
-    uint32_t calls; // of handlers, so far
+    uint32_t calls;   // of handlers, so far
+    double effects_s; // the length of the longest effect that the latest handler started
 } dry_run;
 
 // ---- Names that the ship does not have
@@ -29,6 +30,8 @@ const char *sb_hw_hint(const sb_hw_build *b, sb_hw_mention_kind kind, const char
             sb_suggest(&likely, sb_str_of(name), b->ship->joints.at[i].name);
         else if (kind == SB_HW_STATE && i < b->known_states)
             sb_suggest(&likely, sb_str_of(name), b->machine.states.at[i].name);
+        else if (kind == SB_HW_EFFECT && i < b->effects->all.count)
+            sb_suggest(&likely, sb_str_of(name), b->effects->all.at[i].name);
         else
             break;
     }
@@ -56,6 +59,8 @@ static void check_mention(const dry_run *r, const sb_hw_mention *mention, sb_map
         lack = "the model has no joint";
     } else if (mention->kind == SB_HW_STATE && sb_map_get(&b->machine.state_names, name) >= b->known_states) {
         lack = "the game is not known to have a state";
+    } else if (mention->kind == SB_HW_EFFECT && b->effects->path && sb_map_get(&b->effects->names, name) == SB_NONE) {
+        lack = "the ship's .events file has no effect";
     } else if (mention->kind == SB_HW_FUNCTION &&
                sb_map_get(&r->faulty_lines, SB_KEY(mention->where.line)) == SB_NONE) {
         lack = "there is no function";
@@ -80,6 +85,16 @@ static void note_missing(const dry_run *r, const sb_event *event, sb_location wh
                 "the script goes on without the file '%s' that it includes", event->name);
 }
 
+static void note_effect(dry_run *r, const sb_event *event) {
+    if (strcmp(event->kind, "handler") == 0)
+        r->effects_s = 0;
+    if (strcmp(event->kind, "effect") != 0 || event->value == 0)
+        return;
+    SB_EACH (const sb_states_effect, effect, r->build->machine.effects)
+        if (sb_str_is_nocase(sb_str_of(effect->name), event->name))
+            r->effects_s = fmax(r->effects_s, effect->length_s);
+}
+
 // Returns how many handlers ran in the step.
 static uint32_t take_events(dry_run *r, const sb_instance *instance, sb_hw_script *found) {
     uint32_t calls = 0;
@@ -87,6 +102,7 @@ static uint32_t take_events(dry_run *r, const sb_instance *instance, sb_hw_scrip
     for (uint32_t i = 0; (event = sb_instance_event(instance, i)); i++) {
         sb_location where = {.file = r->build->script->path, .line = event->where.line, .column = event->where.column};
         calls += strcmp(event->kind, "handler") == 0 || strcmp(event->kind, "overflow") == 0;
+        note_effect(r, event);
         if (strcmp(event->kind, "missing") == 0)
             note_missing(r, event, where, found);
         if (strcmp(event->kind, "fault") == 0 && sb_map_get(&r->faulty_lines, SB_KEY(where.line)) == SB_NONE) {
@@ -97,19 +113,20 @@ static uint32_t take_events(dry_run *r, const sb_instance *instance, sb_hw_scrip
     return calls;
 }
 
-// Returns how long clips move for.
+// Returns how long clips move for or, if none does, how long the effects that it starts run for.
 static double play_transition(dry_run *r, uint32_t state, sb_hw_script *found) {
     const sb_states_data *machine = &r->build->machine;
     sb_instance *instance = sb_instance_init(r->memory, r->model, 0);
     sb_instance_force(instance, machine->cue, state + 1);
     sb_instance_force(instance, machine->waits, state == 0);
+    r->effects_s = 0;
     uint32_t most_calls = SB_MIN(r->calls + MOST_CALLS_EACH, MOST_CALLS_IN_ALL);
     for (uint32_t step = 0;; step++) {
         double t_s = (double)step / SB_DEFAULT_RATE_HZ;
         sb_instance_step_to(instance, t_s, step ? 1.0 / SB_DEFAULT_RATE_HZ : 0);
         r->calls += take_events(r, instance, found);
         if (sb_instance_get(instance, machine->moving) == 0 || t_s >= LONGEST_TRANSITION_S || r->calls > most_calls)
-            return t_s;
+            return step ? t_s : fmin(r->effects_s, LONGEST_TRANSITION_S);
     }
 }
 

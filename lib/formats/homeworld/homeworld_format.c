@@ -45,9 +45,15 @@ static bool claims(sb_importer *importer, const char *path) {
     return is_ship;
 }
 
+// The game takes a ship from the files that are named as their folder is. Beside those, others are copies or parts.
 static bool is_ship(sb_importer *importer, const char *path) {
-    (void)importer;
-    return !sb_has_extension(path, "mad");
+    static const char *const extensions[] = {"hod", "dae", "madstate"};
+    const char *folder = sb_path_folder(importer->arena, path), *name = sb_path_name(folder);
+    bool is_stray = false;
+    for (size_t i = 0; i < SB_COUNT(extensions) && !sb_str_is_nocase(sb_path_stem(path), name); i++)
+        is_stray |= sb_files_find(importer->files, folder,
+                                  sb_str_of(sb_sprintf(importer->arena, "%s.%s", name, extensions[i]))) != NULL;
+    return !is_stray && !sb_has_extension(path, "mad");
 }
 
 // ---- Finding the files
@@ -188,14 +194,26 @@ static bool read_rules(const finder *f, const char *script, sb_hw_rules *rules, 
     return true;
 }
 
+static bool read_effects(const finder *f, const char *model, sb_hw_effects *effects) {
+    const char *path = find_twin(f, f->given, "events");
+    if (!(path = path ? path : find_twin(f, model, "events")))
+        return true;
+    if (!sb_import_enter(f->importer, path, SB_NOWHERE))
+        return false;
+    sb_hw_read_effects(f->ship, path, effects);
+    sb_import_leave(f->importer);
+    return true;
+}
+
 static uint32_t read_files(const finder *f) {
     const char *option, *model = f->given, *script_path = find_twin(f, f->given, "madstate");
     sb_hw_script script = {0};
     sb_hw_rules rules = {0};
+    sb_hw_effects effects = {0};
     bool has_rules = false;
     if (!find_option(f, "model", &option) || !read_model_and_clips(f, option, &model) ||
         (script_path && !sb_hw_read_script(f->ship, script_path, &script)) ||
-        (script.path && !read_rules(f, script.path, &rules, &has_rules)))
+        (script.path && !read_rules(f, script.path, &rules, &has_rules)) || !read_effects(f, model, &effects))
         return SB_NONE;
     if (!f->ship->has_model)
         sb_note(f->importer->diags, SB_DIAG_MISSING_FILE, sb_in_file(f->given),
@@ -203,6 +221,7 @@ static uint32_t read_files(const finder *f) {
     sb_hw_build build = {
         .ship = f->ship,
         .script = &script,
+        .effects = &effects,
         .rules = has_rules ? &rules : NULL,
         .stems = {sb_path_stem(model), sb_path_stem(f->given)},
     };

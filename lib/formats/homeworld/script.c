@@ -128,6 +128,8 @@ static void note_arguments(const source *s, const sb_lua_token *call, sb_hw_scri
         mention(s, second, SB_HW_CLIP, script);
     else if (sb_lua_is_any(call, "setState getState"))
         mention(s, second, SB_HW_STATE, script);
+    else if (sb_lua_is_any(call, "startEffect endEffect"))
+        script->computes_effects |= !mention(s, second, SB_HW_EFFECT, script);
     else if (sb_lua_is(call, "setJointVisible"))
         script->computes_joints |= !mention(s, second, SB_HW_JOINT, script);
     if (sb_lua_is(call, "startParamAnim"))
@@ -143,6 +145,7 @@ static void survey(const source *s, sb_hw_script *script) {
         sb_map_put(is_call(s, token) ? &called : &otherwise_used, token->text, 0);
         script->can_grow |= sb_lua_is_any(token, "for while repeat { ... strrep gsub setglobal");
         script->computes_joints |= sb_lua_is(token, "setJointVisible") && !is_call(s, token);
+        script->computes_effects |= sb_lua_is(token, "startEffect") && !is_call(s, token);
     }
     SB_EACH (const sb_lua_token, token, s->tokens) {
         if (sb_lua_is(token, "function"))
@@ -188,6 +191,22 @@ bool sb_hw_read_script(sb_hw_ship *ship, const char *path, sb_hw_script *script)
     return loaded;
 }
 
+bool sb_hw_read_tokens(sb_hw_ship *ship, const char *path, const char *lost, sb_lua_tokens *tokens) {
+    source s = {.ship = ship, .path = path};
+    sb_str text;
+    if (!read_source(ship, path, &text))
+        return false;
+    if (sb_lua_is_compiled(text) || text.size > SB_LIMIT_SCRIPT_BYTES / 2) {
+        sb_note(ship->importer->diags, SB_DIAG_UNSUPPORTED, sb_in_file(path),
+                "this file is compiled Lua, or too large; %s", lost);
+        return false;
+    }
+    bool loaded = load(&s, text);
+    *tokens = s.tokens;
+    sb_arena_free(s.arena);
+    return loaded;
+}
+
 // ---- MeshAnimation.lua
 
 static sb_names read_pairs(const source *s, const char *list) {
@@ -229,6 +248,11 @@ bool sb_hw_read_script(sb_hw_ship *ship, const char *path, sb_hw_script *script)
     sb_warn(ship->importer->diags, SB_DIAG_UNSUPPORTED, sb_in_file(path),
             "this build has no Lua, so the ship is read without its script");
     return true;
+}
+
+bool sb_hw_read_tokens(sb_hw_ship *ship, const char *path, const char *lost, sb_lua_tokens *tokens) {
+    (void)ship, (void)path, (void)lost, (void)tokens;
+    return false;
 }
 
 bool sb_hw_read_rules(sb_hw_ship *ship, const char *path, sb_hw_rules *rules) {

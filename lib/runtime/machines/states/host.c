@@ -179,20 +179,25 @@ static int set_joint_visible(lua_State *lua) {
     return 0;
 }
 
-static int report_effect(lua_State *lua, bool starts) {
+static int switch_effect(lua_State *lua, bool starts) {
     sb_states_play *play = play_of(lua);
-    if (lua_isstring(lua, NAME) && !play->silent)
-        sb_states_report(play, "effect", keep(play, "%s", sb_sandbox_text(lua, NAME).at), starts ? "start" : "end",
-                         starts);
+    if (!lua_isstring(lua, NAME))
+        return 0;
+    sb_str name = sb_sandbox_text(lua, NAME);
+    uint32_t time = sb_map_get(&play->data->effect_names, name);
+    if (time != SB_NONE)
+        play->io->signals[time] = starts ? 0 : SB_EFFECT_IDLE;
+    if (!play->silent)
+        sb_states_report(play, "effect", keep(play, "%s", name.at), starts ? "start" : "end", starts);
     return 0;
 }
 
 static int start_effect(lua_State *lua) {
-    return report_effect(lua, true);
+    return switch_effect(lua, true);
 }
 
 static int end_effect(lua_State *lua) {
-    return report_effect(lua, false);
+    return switch_effect(lua, false);
 }
 
 static int print(lua_State *lua) {

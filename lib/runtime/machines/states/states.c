@@ -24,13 +24,17 @@ static const sb_schema clip_schema = SB_SCHEMA(
     SB_FIELD("loop_start_s", sb_states_clip, loop_start_s, F64),
     SB_FIELD("loop_end_s", sb_states_clip, loop_end_s, F64), SB_RECORDS("tracks", sb_states_clip, tracks, track_schema),
     SB_FIELD("button", sb_states_clip, button, INDEX));
+static const sb_schema effect_schema = SB_SCHEMA(
+    sb_states_effect, SB_FIELD("name", sb_states_effect, name, TEXT), SB_FIELD("signal", sb_states_effect, signal, U32),
+    SB_FIELD("length_s", sb_states_effect, length_s, F64), SB_FIELD("loops", sb_states_effect, loops, BOOL));
 static const sb_schema data_schema = SB_SCHEMA(
     sb_states_data, SB_FIELD("file", sb_states_data, file, TEXT), SB_FIELD("prefix", sb_states_data, prefix, TEXT),
     SB_BLOB("script", sb_states_data, script), SB_FIELD("heap_bytes", sb_states_data, heap_bytes, U32),
     SB_RECORDS("states", sb_states_data, states, state_schema), SB_RECORDS("clips", sb_states_data, clips, clip_schema),
     SB_RECORDS("joints", sb_states_data, joints, name_schema),
     SB_RECORDS("parameters", sb_states_data, parameters, name_schema), SB_FIELD("cue", sb_states_data, cue, U32),
-    SB_FIELD("moving", sb_states_data, moving, U32), SB_FIELD("waits", sb_states_data, waits, U32));
+    SB_FIELD("moving", sb_states_data, moving, U32), SB_FIELD("waits", sb_states_data, waits, U32),
+    SB_RECORDS("effects", sb_states_data, effects, effect_schema));
 
 static bool enter_name(sb_map *names, const char *name, size_t value) {
     if (name)
@@ -67,7 +71,7 @@ static const char *prepare(sb_arena *arena, void *untyped, const sb_asset *asset
         heap < SB_SMALLEST_SCRIPT_HEAP || heap > SB_LIMIT_SCRIPT_MEMORY || (heap & (heap - 1)))
         return "its script, heap, states or clips are of a size that is not allowed";
 
-    data->state_names = data->clip_names = data->joint_names = data->parameter_names =
+    data->state_names = data->clip_names = data->joint_names = data->parameter_names = data->effect_names =
         (sb_map){.arena = arena, .ignore_case = true};
     bool valid = data->file && data->prefix && SB_MAX(data->cue, data->waits) < asset->signals.count &&
                  sb_is_variable(asset, data->moving);
@@ -80,6 +84,8 @@ static const char *prepare(sb_arena *arena, void *untyped, const sb_asset *asset
         valid &= enter_name(&data->joint_names, joint->name, joint->signal) && sb_is_variable(asset, joint->signal);
     SB_EACH (const sb_states_name, input, data->parameters)
         valid &= enter_name(&data->parameter_names, input->name, input->signal) && input->signal < asset->signals.count;
+    SB_EACH (const sb_states_effect, effect, data->effects)
+        valid &= enter_name(&data->effect_names, effect->name, effect->signal) && sb_is_variable(asset, effect->signal);
     return valid ? NULL : "it lacks a name, or refers to something that is not there";
 }
 
@@ -253,6 +259,19 @@ static void pose(sb_states_play *play) {
     signals[play->data->moving] = moving;
 }
 
+// ---- Effects
+
+static void advance_effects(const sb_states_play *play, double delta_s) {
+    SB_EACH (const sb_states_effect, effect, play->data->effects) {
+        double *time_s = &play->io->signals[effect->signal];
+        if (*time_s < 0)
+            continue;
+        *time_s += delta_s;
+        if (*time_s >= effect->length_s)
+            *time_s = effect->loops ? sb_finite_or_zero(fmod(*time_s, effect->length_s)) : SB_EFFECT_IDLE;
+    }
+}
+
 // ---- The host's requests
 
 // Clears the states that the host has released, and then handles its requests in the order in which it made them.
@@ -298,6 +317,7 @@ static void take_cue(sb_states_play *play) {
         request(play, *earlier);
         for (int round = 0; round < SKIP_ROUNDS; round++)
             advance_clips(play, SKIP_S, serial);
+        advance_effects(play, SKIP_S);
     }
     play->silent = false;
     write_state(play, state, false);
@@ -316,6 +336,7 @@ static void step(void *memory, const void *data, const sb_machine_io *io) {
         if (io->signals[play->data->waits] == 0)
             request(play, 0);
     } else if (io->scope.delta_s > 0) {
+        advance_effects(play, io->scope.delta_s);
         advance_clips(play, io->scope.delta_s, 0);
     }
     take_requests(play);

@@ -13,6 +13,7 @@
 #define SB_LIMIT_SCRIPT_STEP 16000000U // instructions of all the calls in one step
 #define SB_SMALLEST_SCRIPT_HEAP 262144U
 #define SB_STATES_MOST_BEFORE 2U
+#define SB_EFFECT_IDLE (-1.0)
 
 // A name that scripts use, with a signal.
 typedef struct sb_states_name {
@@ -36,6 +37,14 @@ typedef struct sb_states_clip {
     uint32_t button; // an input that plays the clip and holds its last frame, or SB_NONE
 } sb_states_clip;
 
+// What startEffect() starts. The machine only keeps its time, and drivers show it.
+typedef struct sb_states_effect {
+    const char *name;
+    uint32_t signal; // a variable: the seconds since it started or came round again, or SB_EFFECT_IDLE
+    double length_s;
+    bool loops;
+} sb_states_effect;
+
 typedef struct sb_states_data {
     const char *file;   // the script's file, for error messages
     const char *prefix; // handlers are the global functions PREFIX_STATE_OnSet, _OnPause and _OnEnd
@@ -48,8 +57,9 @@ typedef struct sb_states_data {
     uint32_t cue;                        // a variable for cues: becoming n + 1 plays the transition to state n
     uint32_t moving;                     // a variable: how many clips the latest request still has under way
     uint32_t waits;                      // a parameter for cues: unless it is 0, step 0 requests nothing
+    SB_ARRAY(sb_states_effect) effects;
 
-    sb_map state_names, clip_names, joint_names, parameter_names; // derived
+    sb_map state_names, clip_names, joint_names, parameter_names, effect_names; // derived
 } sb_states_data;
 
 // Only in a build with SB_WITH_LUA.
