@@ -1,6 +1,7 @@
 #include "formats/maszyna/vehicle/rig.h"
 
 #include "builder/formula_text.h"
+#include "formats/formation/facts.h"
 
 // ---- Inputs
 
@@ -117,7 +118,24 @@ void sb_mz_rig_begin(sb_mz_rig *rig, sb_mz_install *install) {
         sb_add_driving(&rig->builder, &rig->use->performance);
 }
 
+static void store_facts(sb_mz_rig *rig) {
+    const sb_mz_fiz *fiz = &rig->type->fiz;
+    double half_m = fmax(fiz->axle_spacing_m, fiz->bogie_spacing_m) / 2;
+    sb_vehicle_facts facts = {.length_m = fiz->length_m,
+                              .width_m = fiz->width_m,
+                              .height_m = fiz->height_m,
+                              .front_axle_m = half_m,
+                              .rear_axle_m = -half_m,
+                              .wheelbase_m = fiz->axle_spacing_m,
+                              .gauge_m = fiz->gauge_m,
+                              .mass_kg = fiz->mass_kg,
+                              .has_motors = *fiz->engine && fiz->power_kw > 0};
+    SB_UNSHARE(rig->builder.arena, &rig->builder.asset.metadata);
+    sb_vehicle_facts_store(rig->builder.arena, &rig->builder.asset.metadata, &facts);
+}
+
 uint32_t sb_mz_rig_finish(sb_mz_rig *rig) {
+    store_facts(rig);
     for (uint32_t i = 0; i < rig->whole->nodes.count; i++) {
         sb_node *node = &rig->builder.asset.nodes.at[i];
         sb_str name = sb_str_of(node->name);

@@ -1,6 +1,7 @@
 // A vehicle on its own.
 #include "base/text.h"
 #include "formats/maszyna/maszyna_format.h"
+#include "formats/maszyna/trainset/trainset.h"
 #include "formats/maszyna/vehicle/vehicle.h"
 
 static const char *find_fiz(sb_importer *importer, const char *mmd_path) {
@@ -72,6 +73,8 @@ const sb_format sb_format_mmd = {
     .title = "MaSzyna vehicle, with its .fiz",
     .extensions = "mmd",
     .read = read_vehicle,
+    .write = sb_mz_write_train,
+    .bake = SB_BAKE_FORMULAS,
     .is_main = is_main,
     .root_contents = "dynamic",
     .options =

@@ -145,7 +145,9 @@ static void count_cars(sb_train_dat *dat, const outline *file, const double *v) 
     dat->motor_cars = (uint32_t)fmax(rint(v[MOTOR_CARS]), 1);
     dat->cars = file->lists_cars ? dat->motor_cars + trailers : 0;
     dat->front_car_has_motors = v[FRONT_IS_MOTOR] == 1 || !trailers;
-    dat->mass_kg = 1000 * (dat->motor_cars * v[MOTOR_MASS] + trailers * fmax(v[TRAILER_MASS], 0));
+    dat->motor_car_kg = 1000 * v[MOTOR_MASS];
+    dat->trailer_kg = 1000 * fmax(v[TRAILER_MASS], 0);
+    dat->mass_kg = dat->motor_cars * dat->motor_car_kg + trailers * dat->trailer_kg;
 }
 
 static void count_notches(sb_train_dat *dat, const double *v) {
@@ -156,15 +158,10 @@ static void count_notches(sb_train_dat *dat, const double *v) {
     dat->brake_notches -= dat->has_hold_brake && dat->brake_notches > 1;
 }
 
-bool sb_train_dat_read(sb_importer *importer, const char *folder, sb_train_dat *dat) {
-    *dat = (sb_train_dat){.text = SB_STR("")};
-    const char *path = sb_files_find(importer->files, folder, SB_STR("train.dat"));
-    if (path && sb_import_text(importer, importer->arena, path, &dat->text))
-        dat->path = path;
-
+static void read_shape(sb_diags *diags, sb_train_dat *dat) {
     double v[FIELD_COUNT];
-    outline file = read_outline(importer->diags, dat);
-    sb_dat_read_fields(importer->diags, dat, fields, FIELD_COUNT, v);
+    outline file = read_outline(diags, dat);
+    sb_dat_read_fields(diags, dat, fields, FIELD_COUNT, v);
     count_cars(dat, &file, v);
     count_notches(dat, v);
     dat->is_bve1 = sb_str_among_nocase(file.header, "BVE1200000 BVE1210000 BVE1220000", ' ');
@@ -176,7 +173,20 @@ bool sb_train_dat_read(sb_importer *importer, const char *folder, sb_train_dat *
     // The file has millimetres, with z from the front of the car.
     dat->eye = dat->has_eye ? (sb_vec3){0 - v[EYE_X] / 1000, v[EYE_Y] / 1000, v[EYE_Z] / 1000 + v[LENGTH] / 2}
                             : (sb_vec3){0, 0.7 * v[HEIGHT], v[LENGTH] / 2 - 1};
-    return dat->path != NULL;
+}
+
+sb_train_dat sb_train_dat_parse(sb_diags *diags, const char *path, sb_str text) {
+    sb_train_dat dat = {.path = path, .text = text};
+    read_shape(diags, &dat);
+    return dat;
+}
+
+bool sb_train_dat_read(sb_importer *importer, const char *folder, sb_train_dat *dat) {
+    const char *path = sb_files_find(importer->files, folder, SB_STR("train.dat"));
+    sb_str text = SB_STR("");
+    bool is_read = path && sb_import_text(importer, importer->arena, path, &text);
+    *dat = sb_train_dat_parse(importer->diags, is_read ? path : NULL, text);
+    return is_read;
 }
 
 bool sb_train_dat_has_motors(const sb_train_dat *dat, uint32_t car) {

@@ -12,6 +12,7 @@ typedef struct sb_train_dat {
     uint32_t cars; // 0 if the file does not say
     uint32_t motor_cars;
     bool front_car_has_motors;
+    double motor_car_kg, trailer_kg;
     double mass_kg;                     // of the whole train
     double length_m, width_m, height_m; // of a car
 
@@ -25,6 +26,8 @@ typedef struct sb_train_dat {
 
 // Reads the `train.dat` of a folder. If there is none, returns false and gives the simulator's defaults.
 bool sb_train_dat_read(sb_importer *importer, const char *folder, sb_train_dat *dat);
+// The same for a text that is at hand. `path` is for messages, and NULL if there is no file.
+sb_train_dat sb_train_dat_parse(sb_diags *diags, const char *path, sb_str text);
 
 // The file says only how many cars have motors. They are spread along the train.
 bool sb_train_dat_has_motors(const sb_train_dat *dat, uint32_t car);

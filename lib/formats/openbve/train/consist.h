@@ -1,9 +1,8 @@
 // A train as its files list it: which cars, how long, and with which objects.
 #pragma once
 
+#include "formats/formation/facts.h"
 #include "formats/openbve/common/train_dat.h"
-
-#define SB_LIMIT_CARS 1000U
 
 typedef struct sb_car_object {
     const char *path; // NULL if there is none
@@ -22,6 +21,8 @@ typedef struct sb_car {
     sb_car_object coupler;
     double least_gap_m, most_gap_m;
 
+    double wheelbase_m; // of its bogies; 0 if it is not given
+    bool sways_when_loading;
     bool seen_from_cab; // even from a 2D one
     bool has_eye;
     sb_vec3 eye; // in our space, from the car's front end

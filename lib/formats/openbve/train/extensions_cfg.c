@@ -49,6 +49,16 @@ static void set_seen_from_cab(parser *p, sb_str value) {
     car_of(p)->seen_from_cab = sb_consist_is_true(value);
 }
 
+static void set_sway(parser *p, sb_str value) {
+    car_of(p)->sways_when_loading = sb_consist_is_true(value);
+}
+
+static void set_wheelbase(parser *p, sb_str value) {
+    double rear = 0, front = 0;
+    if (read_pair(p, value, &rear, &front))
+        car_of(p)->wheelbase_m = fmax(front - rear, 0);
+}
+
 static void set_length(parser *p, sb_str value) {
     sb_consist_set_size(p->consist, &car_of(p)->length_m, value, p->where);
 }
@@ -68,14 +78,14 @@ static void set_distances(parser *p, sb_str value) {
 static const struct {
     section_kind section;
     const char *name;
-    void (*set)(parser *p, sb_str value); // NULL for what does not show on a straight track
+    void (*set)(parser *p, sb_str value);
 } keys[] = {
     {CAR, "Object", set_object},     {CAR, "Reversed", set_reversed},
     {CAR, "Length", set_length},     {CAR, "Axles", set_axles},
-    {CAR, "LoadingSway", NULL},      {CAR, "VisibleFromInterior", set_seen_from_cab},
+    {CAR, "LoadingSway", set_sway},  {CAR, "VisibleFromInterior", set_seen_from_cab},
     {COUPLER, "Object", set_object}, {COUPLER, "Distances", set_distances},
     {BOGIE, "Object", set_object},   {BOGIE, "Reversed", set_reversed},
-    {BOGIE, "Axles", NULL},
+    {BOGIE, "Axles", set_wheelbase},
 };
 
 static bool read_index(sb_str text, int64_t *index) {
@@ -116,7 +126,7 @@ static void read_key(parser *p, const sb_cfg *entry) {
             if (p->keys_seen >> i & 1)
                 sb_warn(p->diags, SB_DIAG_DUPLICATE, entry->where,
                         "this section has set '%.*s' already; the first one counts", SB_FMT(key));
-            else if (keys[i].set)
+            else
                 keys[i].set(p, value);
             p->keys_seen |= 1U << i;
             return;

@@ -195,10 +195,29 @@ static void add_sounds(layout *l, uint32_t index, double z) {
     place_asset(l, sb_train_sounds_asset(l->sounds, &kind), false, numbered(l, "sounds", index), index, z);
 }
 
+static sb_vehicle_facts facts_of(const sb_consist *consist, uint32_t index) {
+    const sb_car *car = &consist->cars.at[index];
+    bool has_motors = sb_train_dat_has_motors(&consist->dat, index);
+    return (sb_vehicle_facts){.length_m = car->length_m,
+                              .width_m = car->width_m,
+                              .height_m = car->height_m,
+                              .least_gap_m = car->least_gap_m,
+                              .most_gap_m = car->most_gap_m,
+                              .front_axle_m = front_axle_of(car),
+                              .rear_axle_m = rear_axle_of(car),
+                              .wheelbase_m = car->wheelbase_m,
+                              .mass_kg = has_motors ? consist->dat.motor_car_kg : consist->dat.trailer_kg,
+                              .has_motors = has_motors,
+                              .sways_when_loading = car->sways_when_loading,
+                              .is_seen_from_cab = car->seen_from_cab};
+}
+
 static void add_car(layout *l, uint32_t index, double z) {
     const sb_car *car = &l->consist->cars.at[index];
     if (!place(l, &car->body, numbered(l, "car", index), index, z))
         add_stand_in(l, car, numbered(l, "car", index), z);
+    sb_vehicle_facts facts = facts_of(l->consist, index);
+    sb_vehicle_facts_store(l->builder.arena, &SB_LAST(l->builder.asset.nodes).metadata, &facts);
     place(l, &car->bogies[0], numbered(l, "bogie", 2 * index), index, z + front_axle_of(car));
     place(l, &car->bogies[1], numbered(l, "bogie", 2 * index + 1), index, z + rear_axle_of(car));
     add_interior(l, index, z);
@@ -231,6 +250,9 @@ uint32_t sb_train_lay_out(const sb_consist *consist, const char *name, const sb_
         add_car(&l, i, z);
     }
     settle_cab(&l);
+    if (consist->dat.path)
+        sb_metadata_add(l.builder.arena, &l.builder.asset.metadata, SB_KEY_TRAIN_DAT,
+                        sb_str_copy(importer->arena, consist->dat.text));
     uint32_t train = sb_builder_finish(&l.builder);
     sb_wiring_set_handles(importer->scene, train, &consist->dat);
     return train;

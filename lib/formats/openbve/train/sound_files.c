@@ -125,6 +125,7 @@ uint32_t sb_sound_files_get(sb_sound_files *files, const char *section, const ch
     while (rest.size) {
         sb_str_cut(&rest, '|', &name);
         uint32_t index = sb_map_get(&files->keys, key_of(files->importer->arena, sb_str_of(section), name));
+        files->latest = key_of(files->importer->arena, sb_str_of(section), files->has_cfg ? name : first_name(key)).at;
         if (index != SB_NONE)
             return sb_import_sound(files->importer, files->found.at[index].path, files->found.at[index].where);
         const char *path = files->has_cfg ? NULL : find_fixed(files, name);

@@ -10,6 +10,7 @@ typedef struct sb_sound_files {
     sb_cfg cfg;
     sb_map keys; // `section/key`, with the first spelling of each, to an index into `found`
     SB_ARRAY(struct sb_sound_file) found;
+    const char *latest; // the `Section/Key` of the sound that was last asked for
 } sb_sound_files;
 
 // Looks for every file that `sound.cfg` names, and warns of those that are missing.

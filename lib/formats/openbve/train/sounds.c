@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "builder/formula_build.h"
+#include "formats/formation/facts.h"
 #include "formats/openbve/train/formulas.h"
 #include "sound/sound.h"
 
@@ -90,7 +91,7 @@ static sb_vec3 position_of(const sb_sounding_car *car, source where) {
     }
 }
 
-// A looping emitter on a node of its own, which is returned.
+// A looping emitter on a node of its own, which is returned. `sound` is the one that was last asked for.
 static uint32_t add_emitter(maker *m, uint32_t sound, source where) {
     static const float radii_m[] = {
         [UNDER_CAR] = 10, [UNDER_POWERED_CAR] = 10, [LEFT_SIDE] = 5, [RIGHT_SIDE] = 5, [UNDER_CAB] = 5, [DESK] = 2,
@@ -99,6 +100,8 @@ static uint32_t add_emitter(maker *m, uint32_t sound, source where) {
     const char *stem = sb_str_copy(m->names.arena, sb_path_stem(builder->scene->sounds.at[sound].name));
     uint32_t node = sb_add_node(builder, sb_unique_name(m->names.arena, &m->names, stem), SB_NONE);
     builder->asset.nodes.at[node].rest.origin = position_of(m->car, where);
+    sb_metadata_add(builder->arena, &builder->asset.nodes.at[node].metadata, SB_KEY_TRAIN_SOUND,
+                    m->sounds->files.latest);
     sb_emitter emitter = {.node = node,
                           .sound = sound,
                           .radius_m = radii_m[where],
@@ -163,14 +166,13 @@ static void add_horn(maker *m, const char *name, unsigned number, const char *st
 
 // There is one for each kind of track, recorded at 90 km/h. The input `runSound` picks one; the first is its default.
 static void add_running(maker *m) {
-    uint32_t sounds[RUN_SOUNDS], count = 0;
-    for (int32_t i = 0; i < RUN_SOUNDS; i++) {
-        sounds[i] = sb_sound_files_numbered(&m->sounds->files, "Run", i);
-        count += sounds[i] != SB_NONE;
-    }
+    uint32_t count = 0;
+    for (int32_t i = 0; i < RUN_SOUNDS; i++)
+        count += sb_sound_files_numbered(&m->sounds->files, "Run", i) != SB_NONE;
     sb_builder *b = &m->builder;
     for (int32_t i = 0; i < RUN_SOUNDS; i++) {
-        if (sounds[i] == SB_NONE)
+        uint32_t sound = sb_sound_files_numbered(&m->sounds->files, "Run", i);
+        if (sound == SB_NONE)
             continue;
         sb_formula volume = sb_train_formula(b, "min[0.36 * abs[speed], 1]");
         if (count > 1) {
@@ -178,7 +180,7 @@ static void add_running(maker *m) {
             b->asset.signals.at[input].max = i;
             volume = sb_formula_binary(b->arena, volume, SB_OP_MULTIPLY, sb_train_formula(b, "runSound == %d", i));
         }
-        add_loop(m, sounds[i], UNDER_CAR, volume, sb_train_formula(b, "abs[speed] / 25"));
+        add_loop(m, sound, UNDER_CAR, volume, sb_train_formula(b, "abs[speed] / 25"));
     }
 }
 

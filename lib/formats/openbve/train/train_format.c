@@ -6,6 +6,7 @@
 #include "formats/openbve/train/layout.h"
 #include "formats/openbve/train/performance.h"
 #include "formats/openbve/train/side_files.h"
+#include "formats/openbve/train_write/train_write.h"
 
 // ---- Finding the files
 
@@ -163,6 +164,16 @@ static void side_files(sb_importer *importer, const char *path, sb_names *paths)
     sb_train_side_files(importer, is_folder ? path : sb_path_folder(importer->arena, path), paths);
 }
 
+static bool claims_output(const char *path) {
+    return is_named(path, "extensions.cfg");
+}
+
+static bool write_train(sb_exporter *exporter) {
+    sb_formation train;
+    return sb_formation_find(exporter, exporter->scene->entries.at[0].asset, &train) &&
+           sb_bve_write_train(exporter, &train, NULL);
+}
+
 static const sb_format_option options[] = {
     {"cab", "FILE", "the cab for the driver's car, or none; a folder brings its own"},
     {"sounds", "on|off", "whether a train's folder brings its sounds"},
@@ -175,6 +186,11 @@ const sb_format sb_format_train = {
     .extensions = "",
     .claims = claims,
     .read = read_train,
+    .claims_output = claims_output,
+    .write = write_train,
+    .bake = SB_BAKE_NOTHING,
+    .shading = SB_SHADING_NIGHT,
+    .many_states = true,
     .options = options,
     .is_main = is_main,
     .main_files = "train.dat train.xml extensions.cfg",

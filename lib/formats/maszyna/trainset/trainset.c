@@ -1,0 +1,172 @@
+// The files of a train's types of vehicle. Cars that come out alike share a model, or a whole type.
+#include "formats/maszyna/trainset/trainset.h"
+
+#include "base/path.h"
+#include "formats/maszyna/trainset/rigger.h"
+#include "formats/spelling.h"
+
+enum { ALL_COUPLINGS = 39 }; // the hook, the brake pipe, the control cable and the main air pipe
+
+typedef struct composer {
+    sb_mz_workshop shop;
+    const sb_mz_trainset_place *place;
+    sb_arena *arena;
+    sb_mz_body *bodies;
+    sb_map models, types; // the text of each, to an index into `names`
+    sb_names names;
+    sb_writer skins; // textures.txt
+} composer;
+
+// ---- Trials
+
+static bool open_workshop(composer *c, sb_exporter *exporter, const sb_formation *formation) {
+    sb_mz_workshop *shop = &c->shop;
+    sb_scene *plain = sb_scene_copy(c->arena, formation->scene);
+    SB_EACH (sb_asset, asset, plain->assets)
+        SB_EACH (sb_node, node, asset->nodes)
+            node->near_m = node->far_m = 0;
+    *shop = (sb_mz_workshop){.exporter = exporter,
+                             .formation = *formation,
+                             .ranged = formation->model,
+                             .textures = sb_mz_textures_new(c->arena),
+                             .kept = SB_NEW(c->arena, uint8_t, sb_model_node_count(formation->model))};
+    shop->formation.scene = plain;
+    shop->formation.model = sb_model_new(c->arena, plain, plain->entries.at[0].asset, exporter->diags);
+
+    SB_ARRAY(sb_setting) settings = {0};
+    SB_PUSH(c->arena, &settings, (sb_setting){.name = "pantographState", .value = 1});
+    for (size_t i = 0; i < formation->play.setting_count; i++)
+        SB_PUSH(c->arena, &settings, formation->play.settings[i]);
+    shop->formation.play.settings = settings.at;
+    shop->formation.play.setting_count = settings.count;
+
+    double indices = 0;
+    for (sb_placed_node at = {0}; sb_model_next_node(formation->model, &at);)
+        indices += at.node->mesh == SB_NONE ? 0 : formation->scene->meshes.at[at.node->mesh].indices.count;
+    return shop->formation.model && sb_export_afford(exporter, indices / 3);
+}
+
+static void run_trials(sb_arena *arena, sb_mz_workshop *shop) {
+    static const char *const doors[] = {"leftDoors doors", "rightDoors doors"};
+    static const char *const targets[] = {"leftDoorsTarget", "rightDoorsTarget"};
+    shop->rest = sb_mz_try(arena, shop, (sb_trial_setting[]){{0}});
+    shop->by_night = sb_mz_try(arena, shop, (sb_trial_setting[]){{"darkness", 1}, {0}});
+    for (int i = 0; i < 2; i++) {
+        double way_m = SB_MZ_ROLLED_M * (i + 1);
+        shop->rolled[i] = sb_mz_try(
+            arena, shop, (sb_trial_setting[]){{"speed speedometer", way_m / SB_TRIAL_S}, {"odometer", way_m}, {0}});
+        for (int k = 0; k < 2; k++) {
+            shop->doors[i][k] =
+                sb_mz_try(arena, shop, (sb_trial_setting[]){{doors[i], k ? 1 : 0.15}, {targets[i], 1}, {0}});
+            shop->lamps[i][k] =
+                sb_mz_try(arena, shop, (sb_trial_setting[]){{"reverserNotch", i ? -1 : 1}, {"headlights", k}, {0}});
+        }
+    }
+}
+
+// ---- Files
+
+static void put_file(const composer *c, const char *name, const char *extension, sb_bytes bytes) {
+    const char *file = sb_sprintf(c->arena, "%s.%s", name, extension);
+    sb_export_beside(c->shop.exporter, sb_path_join(c->arena, c->shop.layout.vehicle_folder, file), bytes);
+}
+
+static const char *name_for(const composer *c, uint32_t vehicle) {
+    return sb_sprintf(c->arena, "%s-car%u", c->shop.layout.title, vehicle + 1);
+}
+
+// The driver's own cab must be at the front of its vehicle.
+static bool is_turned(const sb_formation *formation, uint32_t vehicle) {
+    return formation->vehicles.at[vehicle].is_turned && vehicle != formation->driven;
+}
+
+static const char *model_of(composer *c, uint32_t vehicle) {
+    uint32_t *known = sb_map_slot(&c->models, sb_str_of_bytes(c->bodies[vehicle].model));
+    if (*known == SB_NONE) {
+        *known = SB_PUSH(c->arena, &c->names, name_for(c, vehicle));
+        put_file(c, c->names.at[*known], "t3d", c->bodies[vehicle].model);
+    }
+    return c->names.at[*known];
+}
+
+// The simulator logs a vehicle with no animations as a fault, and passes over a wheel that is missing.
+static void print_models(composer *c, sb_writer *mmd, uint32_t vehicle) {
+    const sb_mz_body *body = &c->bodies[vehicle];
+    const uint32_t *counts = body->doors.counts;
+    uint32_t doors = counts[0] > counts[1] ? 2 * counts[0] - 1 : 2 * counts[1];
+    sb_print(mmd, "models: %s.t3d\r\nanimations: %u %u -1\r\n", model_of(c, vehicle), SB_MAX(body->axles, 1), doors);
+    sb_print(mmd, "animwheelprefix: wheel\r\n%sendmodels\r\n", doors ? "animdoorprefix: door\r\n" : "");
+}
+
+static void print_cab(composer *c, sb_writer *mmd) {
+    sb_vec3 eye = c->shop.formation.eye;
+    const char *model = sb_sprintf(c->arena, "%s-cab", c->shop.layout.title);
+    sb_put_text(mmd, "\r\ninternaldata:\r\ncab1definition: ");
+    sb_put_vector(mmd, sb_sub(eye, (sb_vec3){0.5, 1.4, 0.5}), " ");
+    sb_put_text(mmd, "  ");
+    sb_put_vector(mmd, sb_add(eye, (sb_vec3){0.5, -1.4, 0.5}), " ");
+    sb_put_text(mmd, "\r\ndriver1sitpos: ");
+    sb_put_vector(mmd, eye, " ");
+    sb_print(mmd, "\r\ncab1model: %s.t3d\r\n", model);
+    put_file(c, model, "t3d", sb_mz_write_cab(&c->shop, mmd));
+}
+
+static const char *type_of(composer *c, uint32_t vehicle) {
+    const sb_formation *formation = &c->shop.formation;
+    bool is_driven = vehicle == formation->driven;
+    sb_writer mmd = {.arena = c->arena}, fiz = {.arena = c->arena};
+    print_models(c, &mmd, vehicle);
+    if (is_driven)
+        print_cab(c, &mmd);
+    sb_mz_print_fiz(&fiz, formation, c->bodies, vehicle, c->place->gauge_m);
+    uint32_t *known =
+        sb_map_slot(&c->types, sb_str_of(sb_sprintf(c->arena, "%s%s", sb_writer_text(&mmd), sb_writer_text(&fiz))));
+    if (*known != SB_NONE)
+        return c->names.at[*known];
+    const char *type = is_driven ? c->place->name : name_for(c, vehicle);
+    *known = SB_PUSH(c->arena, &c->names, sb_str_lower(c->arena, sb_str_of(type)));
+    if (is_driven && c->place->is_main)
+        sb_export_main(c->shop.exporter, mmd.bytes);
+    else
+        put_file(c, type, "mmd", mmd.bytes);
+    put_file(c, type, "fiz", fiz.bytes);
+    sb_print(&c->skins, "none=%s,%s\r\n", c->names.at[*known], c->shop.layout.title);
+    return c->names.at[*known];
+}
+
+// A speed of 0.1 starts the train with its battery on, its cab in use and its brakes off.
+static void print_trainset(composer *c, sb_writer *out) {
+    const sb_formation *formation = &c->shop.formation;
+    sb_print(out, "trainset none %s ", c->place->track);
+    sb_put_decimals(out, &c->place->offset_m, 1, "");
+    sb_put_text(out, " 0.1\r\n//$o Close the main switch (M), and apply power.\r\n");
+    for (uint32_t i = 0; i < formation->vehicles.count; i++)
+        sb_print(out, "node -1 0 %s dynamic %s none %s %d %s %d 0 enddynamic\r\n", name_for(c, i), c->place->folder,
+                 type_of(c, i), is_turned(formation, i) ? -1 : 0, i == formation->driven ? "headdriver" : "nobody",
+                 i + 1 < formation->vehicles.count ? ALL_COUPLINGS : 0);
+    sb_put_text(out, "endtrainset\r\n");
+}
+
+bool sb_mz_write_trainset(sb_exporter *exporter, const sb_formation *formation, const sb_mz_trainset_place *place,
+                          sb_writer *scenery) {
+    sb_arena *arena = exporter->arena;
+    composer c = {.place = place, .arena = arena, .models.arena = arena, .types.arena = arena, .skins.arena = arena};
+    if (!open_workshop(&c, exporter, formation))
+        return false;
+    const char *title = sb_str_lower(arena, sb_str_of(place->name));
+    c.shop.layout = (sb_mz_layout){
+        .root = place->root,
+        .model = "vehicle.t3d",
+        .title = exporter->variant > 1 ? sb_sprintf(arena, "%s_%u", title, exporter->variant) : title,
+        .vehicle_folder = place->is_main ? "" : sb_sprintf(arena, "%sdynamic/%s", place->root, place->folder)};
+    run_trials(arena, &c.shop);
+    c.bodies = SB_NEW(arena, sb_mz_body, formation->vehicles.count);
+    for (uint32_t i = 0; i < formation->vehicles.count; i++)
+        c.bodies[i] = sb_mz_write_body(&c.shop, &formation->vehicles.at[i], is_turned(formation, i));
+    sb_print(&c.skins, "!=z,%s\r\n", c.shop.layout.title);
+    print_trainset(&c, scenery);
+    if (exporter->variant <= 1) // only the launcher reads the list, and a folder has just one
+        put_file(&c, "textures", "txt", c.skins.bytes);
+    sb_mz_report_train_losses(&c.shop);
+    return true;
+}
