@@ -6,6 +6,7 @@
 #include "builder/formula_build.h"
 #include "builder/split_tracks.h"
 #include "convert/input_map.h"
+#include "formats/fixed_paint.h"
 #include "sample/rigid.h"
 #include "sample/still.h"
 
@@ -182,6 +183,8 @@ static const sb_scene *prepare(sb_exporter *exporter, const sb_scene *scene, con
         !(options->textures == SB_TEXTURES_SMALL && format->small_textures))
         sb_warn(exporter->diags, SB_DIAG_USAGE, SB_NOWHERE,
                 "texture profiles are for packages, and `small` for glTF too; this one is ignored");
+    if ((format->bake != SB_BAKE_PACKAGE || options->still) && !(scene = sb_fix_paint(exporter, scene)))
+        return NULL;
     scene = sb_simplify_materials(exporter, scene, format->shading);
 
     if (format->bake == SB_BAKE_STILL || options->still) {

@@ -89,3 +89,19 @@ sb_picture sb_picture_lit(sb_arena *arena, const sb_picture *base, sb_vec3 tint,
     }
     return out;
 }
+
+static uint8_t painted(uint8_t base, sb_rgba mask, float team, float stripe) {
+    float color = team + (0.5F - team) * (float)mask.r / 255;
+    color = stripe + (color - stripe) * (float)mask.g / 255;
+    return (uint8_t)lrintf(base < 128 ? 2 * (float)base * color : 255 - 2 * (float)(255 - base) * (1 - color));
+}
+
+void sb_picture_paint(sb_picture *picture, const sb_picture *masks, const sb_paint *paint) {
+    for (size_t i = 0; i < sb_picture_area(picture); i++) {
+        sb_rgba *t = &picture->texels[i], mask = masks->texels[i];
+        if (mask.r < 255 || mask.g < 255)
+            *t = (sb_rgba){painted(t->r, mask, paint->team[0], paint->stripe[0]),
+                           painted(t->g, mask, paint->team[1], paint->stripe[1]),
+                           painted(t->b, mask, paint->team[2], paint->stripe[2]), t->a};
+    }
+}

@@ -25,3 +25,5 @@ sb_picture sb_picture_lit(sb_arena *arena, const sb_picture *base, sb_vec3 tint,
 
 // Stretches either picture, or both, to the larger width and height of the two.
 void sb_pictures_match(sb_arena *arena, sb_picture *a, sb_picture *b);
+// Paints a picture as sb_paint describes. `masks` is of the same size.
+void sb_picture_paint(sb_picture *picture, const sb_picture *masks, const sb_paint *paint);

@@ -4,6 +4,7 @@
 #include "play/showcase.h"
 
 #include "runtime/expanded.h"
+#include "scene/paint.h"
 
 #include "analysis/dependencies.h"
 #include "analysis/outcome.h"
@@ -51,7 +52,8 @@ static void add_inputs(schedule *s, const sb_model *model) {
     const sb_asset *asset = sb_model_asset(model);
     SB_EACH (const sb_input, input, *sb_model_inputs(model)) {
         const sb_signal *signal = input->slot < asset->signals.count ? &asset->signals.at[input->slot] : NULL;
-        if (signal && (signal->measure != SB_MEASURE_NONE || signal->follows.count)) {
+        if (signal &&
+            (signal->measure != SB_MEASURE_NONE || signal->follows.count || sb_is_paint_input(signal->name))) {
             sb_map_put(&s->names, sb_str_of(input->name), leader_of(s, asset, signal));
             continue;
         }

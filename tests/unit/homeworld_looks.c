@@ -119,6 +119,39 @@ static void the_hull_shines_where_its_glow_is_green(void **state) {
     }
 }
 
+static const sb_scene *through(fixture *f, const sb_scene *scene, const char *path) {
+    export_file(f, scene, path);
+    return import_file(f, path);
+}
+
+static void team_and_stripe_colours_are_inputs_that_other_formats_get_in_their_textures(void **state) {
+    static const sb_setting red_and_blue[] = {{"team.red", 1},   {"team.green", 0},   {"team.blue", 0},
+                                              {"stripe.red", 0}, {"stripe.green", 0}, {"stripe.blue", 1}};
+    fixture *f = *state;
+    f->options.settings = red_and_blue;
+    f->options.setting_count = SB_COUNT(red_and_blue);
+    for (hod_layout layout = HOD_CLASSIC; layout <= HOD_STORED; layout++) {
+        const sb_scene *scene = through(f, import_hod(f, layout, "ship"), "a.sbpk");
+        assert_int_equal(color_of(f, scene, SB_SLOT_BASE, TOP_RIGHT), GREY);
+        scene = through(f, scene, "a.glb");
+        assert_int_equal(color_of(f, scene, SB_SLOT_BASE, TOP_LEFT), GREY);
+        assert_int_equal(color_of(f, scene, SB_SLOT_BASE, TOP_RIGHT), 0xFF0509FF);
+        assert_int_equal(color_of(f, scene, SB_SLOT_BASE, BOTTOM_LEFT), 0x0905FFFF);
+        assert_int_equal(color_of(f, scene, SB_SLOT_EMISSIVE, TOP_LEFT), GREY);
+    }
+    assert_null(strstr(diags_text(f), "warning"));
+}
+
+static void only_a_painted_ship_offers_colours(void **state) {
+    fixture *f = *state;
+    sb_run painted = start_run(f, import_hod(f, HOD_PACKED, "ship"));
+    sb_run_step(&painted);
+    assert_near(sb_instance_paint(painted.instance).team[2], 0.667, 1e-6);
+    sb_run matte = start_run(f, import_hod(f, HOD_PACKED, "matte"));
+    assert_int_equal(sb_instance_find(matte.instance, "team.red"), SB_NONE);
+    assert_near(sb_instance_paint(matte.instance).team[2], 0.5, 0);
+}
+
 static void shaders_give_colored_glow_opacity_and_two_sides(void **state) {
     fixture *f = *state;
     assert_int_equal(color_of(f, import_hod(f, HOD_PACKED, "shipglow"), SB_SLOT_EMISSIVE, TOP_LEFT), 0x00FF00FF);
@@ -150,6 +183,7 @@ static void a_dae_finds_its_maps_beside_its_diffuse_image(void **state) {
     fixture *f = *state;
     const sb_scene *scene = import_dae(f);
     assert_int_equal(color_of(f, scene, SB_SLOT_EMISSIVE, TOP_LEFT), 0x281400FF);
+    assert_int_equal(color_of(f, scene, SB_SLOT_PAINT, TOP_LEFT), 0x00FF00FF);
     assert_quiet(f);
 }
 
@@ -232,6 +266,8 @@ int main(void) {
         TEST(stray_bytes_after_the_last_chunk_are_no_damage),
         TEST(a_damaged_pool_is_reported),
         TEST(the_hull_shines_where_its_glow_is_green),
+        TEST(team_and_stripe_colours_are_inputs_that_other_formats_get_in_their_textures),
+        TEST(only_a_painted_ship_offers_colours),
         TEST(shaders_give_colored_glow_opacity_and_two_sides),
         TEST(a_dae_finds_its_maps_beside_its_diffuse_image),
 #ifdef SB_WITH_LUA

@@ -119,7 +119,7 @@ static void read_physical(gltf_reader *r, gltf_material *out, const sb_datum *js
     float ior = (float)sb_gltf_number(sb_gltf_at(json, "extensions/KHR_materials_ior/ior"), 0);
     m->transmission = factor_at(json, "extensions/KHR_materials_transmission/transmissionFactor", 0);
     m->ior = ior >= 1 ? ior : 0;
-    for (sb_slot slot = SB_SLOT_NORMAL; slot < SB_SLOT_COUNT; slot++)
+    for (sb_slot slot = SB_SLOT_NORMAL; slot <= SB_SLOT_TRANSMISSION; slot++)
         add_map(r, out, read_texture(r, out, sb_gltf_at(json, sb_gltf_slots[slot].path), slot));
     m->pbr = metallic > 0 || roughness < 1 || m->transmission > 0 || m->ior > 0 ||
              sb_material_texture(m, SB_SLOT_METALLIC_ROUGHNESS).image != SB_NONE;

@@ -2,6 +2,7 @@
 
 #include "base/unicode.h"
 #include "builder/formula_build.h"
+#include "scene/paint.h"
 
 // Without a .ship file, the finest level ends at this many radii, and each later one at twice the distance.
 #define FIRST_LEVEL_RADII 16
@@ -151,6 +152,14 @@ static void fit_distance_range(sb_hw_build *b) {
     }
 }
 
+// They start as the colours of the game's first player.
+static void add_paint_inputs(sb_hw_build *b) {
+    static const double colors[2][3] = {{0.365, 0.553, 0.667}, {0.8, 0.8, 0.8}};
+    for (size_t i = 0; i < 6; i++)
+        sb_declare(&b->builder,
+                   (sb_signal){.name = sb_paint_inputs[i / 3][i % 3], .initial = colors[i / 3][i % 3], .max = 1});
+}
+
 // ---- Clips
 
 // The keys that shape the curve within the clip, timed from its start.
@@ -241,6 +250,8 @@ uint32_t sb_hw_build_asset(sb_hw_build *b, const char *name) {
         drive_joint(b, j, &all[j]);
     if (can_move)
         sb_hw_add_machine(b);
+    if (ship->is_painted)
+        add_paint_inputs(b);
     fit_distance_range(b);
     return sb_builder_finish(&b->builder);
 }

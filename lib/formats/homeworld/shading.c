@@ -84,6 +84,19 @@ static bool combine_glow(const recipe *how, sb_picture *first, const sb_picture 
     return brightest > 0;
 }
 
+// Block compression leaves specks in a mask that is meant to be blank, so only a firm stroke counts as paint.
+static bool combine_paint(const recipe *how, sb_picture *first, const sb_picture *second) {
+    enum { FIRM = 224 };
+    unsigned least = 255;
+    for (size_t i = 0; i < sb_picture_area(first); i++) {
+        sb_rgba *t = &first->texels[i];
+        *t = (sb_rgba){component_of(*t, how->first.component), component_of(second->texels[i], how->second.component),
+                       0, 255};
+        least = SB_MIN(least, SB_MIN(t->r, t->g));
+    }
+    return least < FIRM;
+}
+
 // With no image, or one that cannot be decoded, the mask is 1 everywhere.
 static sb_picture picture_of(sb_hw_ship *ship, sb_arena *arena, sb_hw_mask mask, sb_location where) {
     sb_picture picture;
@@ -175,6 +188,8 @@ uint32_t sb_hw_add_material(sb_hw_ship *ship, const sb_hw_surface *s) {
                   (recipe){"glow", combine_glow, {s->diffuse}, {s->glow, SB_HW_GREEN}});
     else
         use_image(ship, s, index, SB_SLOT_EMISSIVE, s->glow);
+    if (s->shader.painted && (s->team.image || s->stripe.image))
+        order_map(ship, s, index, SB_SLOT_PAINT, (recipe){"paint", combine_paint, s->team, s->stripe});
     use_image(ship, s, index, SB_SLOT_NORMAL, s->normal);
     return index;
 }
@@ -191,7 +206,10 @@ bool sb_hw_make_maps(sb_hw_ship *ship) {
             return SB_REPORT_LIMIT(ship->importer->diags, how->where, SB_LIMIT_SHIP_TEXELS, "texels of glow and paint");
     SB_EACH (recipe, how, maps->recipes)
         how->image = make_map(ship, how);
-    SB_EACH (const order, o, maps->orders)
-        fill_slot(ship->importer->scene, o->material, o->slot, maps->recipes.at[o->recipe].image);
+    SB_EACH (const order, o, maps->orders) {
+        uint32_t image = maps->recipes.at[o->recipe].image;
+        fill_slot(ship->importer->scene, o->material, o->slot, image);
+        ship->is_painted |= o->slot == SB_SLOT_PAINT && image != SB_NONE;
+    }
     return true;
 }

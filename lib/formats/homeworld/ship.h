@@ -56,7 +56,7 @@ typedef struct sb_hw_ship {
     SB_ARRAY(sb_hw_marker) markers;
     SB_ARRAY(sb_hw_clip) clips;
     SB_ARRAY(double) level_ends_m; // from the .ship file; may be too few, and 0 where it does not say
-    bool has_model;
+    bool has_model, is_painted;
     uint64_t key_count; // made so far
     sb_hw_maps *maps;
 } sb_hw_ship;

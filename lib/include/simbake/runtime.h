@@ -112,7 +112,8 @@ typedef enum sb_slot {
     SB_SLOT_OCCLUSION,
     SB_SLOT_METALLIC_ROUGHNESS,
     SB_SLOT_TRANSMISSION,
-    SB_SLOT_COUNT // grows in later versions; pass over what you do not know
+    SB_SLOT_PAINT, // where `image` takes the colours of sb_instance_paint(); it uses the same texture coordinates
+    SB_SLOT_COUNT  // grows in later versions; pass over what you do not know
 } sb_slot;
 
 // All false is trilinear filtering of an image that repeats.
@@ -426,6 +427,15 @@ typedef struct sb_ambience {
 
 // The one that is in force, or NULL.
 const sb_ambience *sb_instance_ambience(const sb_instance *instance);
+
+// A ship's colours, from the inputs `team.red` to `stripe.blue`; 0.5 for any that the model lacks. With m the texel of
+// a material's SB_SLOT_PAINT, p = mix(stripe, mix(team, 0.5, m.red), m.green), and each component t of the base texel
+// becomes 2 t p up to 0.5, and mix(p, 1, 2 t - 1) above.
+typedef struct sb_paint {
+    float team[3], stripe[3];
+} sb_paint;
+
+sb_paint sb_instance_paint(sb_instance *instance);
 
 typedef struct sb_shining {
     const sb_lamp *lamp;

@@ -53,7 +53,7 @@ typedef struct pass {
     queue queue;
     bool tinted, shadowed, both_sides;
     sb_surroundings around;
-    float frame[11][4]; // as scene.glsl lays it out
+    float frame[13][4]; // as scene.glsl lays it out
     uint32_t draw_calls;
 } pass;
 
@@ -89,8 +89,8 @@ static program compile(renderer *r, const char *defines, sb_str source) {
     if (!name)
         return (program){.tried = true};
     gl->UseProgram(name);
-    static const char *const images[SB_SLOT_COUNT] = {"image",         "night_image", "emissive_map",    "normal_map",
-                                                      "occlusion_map", "metal_map",   "transmission_map"};
+    static const char *const images[SB_SLOT_COUNT] = {"image",         "night_image", "emissive_map",     "normal_map",
+                                                      "occlusion_map", "metal_map",   "transmission_map", "paint_map"};
     for (GLint slot = 0; slot < SB_SLOT_COUNT; slot++)
         gl->Uniform1i(gl->GetUniformLocation(name, images[slot]), slot);
     gl->Uniform1i(gl->GetUniformLocation(name, "sun_depths"), SHADOW_UNIT);
@@ -180,8 +180,10 @@ static bool use_material(pass *p, const item *it, unsigned purpose) {
         {m->unlit, m->crossfade, m->spot, night || it->covers == ADDED ? 0 : 0.7F},
         {day && r->textures.alphas[m->image] == SB_ALPHA_MASK, m->alpha_mode == SB_ALPHA_OPAQUE, masked},
     };
-    if (shaded)
+    if (shaded) {
         bind_maps(r, m, uniforms + 5);
+        uniforms[4][3] = bind_texture(r, sb_material_texture(m, SB_SLOT_PAINT));
+    }
     if (p->tinted)
         uniforms[0][0] = uniforms[0][1] = uniforms[0][2] = 1;
     gl->UseProgram(shader->name);
@@ -299,6 +301,9 @@ static pass begin_pass(renderer *r, sb_instance *instance, const view *seen, con
     store(p.frame[8], sb_vec3_load(p.around.light.ambient), is_line ? 0 : 0.08);
     store(p.frame[9], sb_vec3_load(p.around.light.sun), p.around.fog.start_m);
     store(p.frame[10], fog_color(&p.around.fog, style), fog_per_metre(&p.around.fog));
+    sb_paint paint = sb_instance_paint(instance);
+    store(p.frame[11], sb_vec3_load(paint.team), 0);
+    store(p.frame[12], sb_vec3_load(paint.stripe), 0);
 
     const opengl *gl = r->gl;
     gl_draw_on(gl, target);

@@ -9,7 +9,7 @@
 //   EDGES                        draw the wireframe's lines
 //   PICK                         write the node and its depth, in place of a colour
 
-uniform vec4 frame[11];
+uniform vec4 frame[13];
 #define PROJECTION frame[0] // scale and shift, of x and of y
 #define SUN frame[1].xyz
 #define NEAR frame[1].w
@@ -28,6 +28,8 @@ uniform vec4 frame[11];
 #define FOG_START frame[9].w
 #define FOG frame[10].rgb
 #define FOG_PER_METRE frame[10].w
+#define TEAM frame[11].rgb
+#define STRIPE frame[12].rgb
 
 uniform vec4 material[8];
 #define COLOR material[0]
@@ -44,6 +46,7 @@ uniform vec4 material[8];
 #define KEYED (material[4].x > 0.) // each texel is either clear or opaque
 #define NO_ALPHA (material[4].y > 0.)
 #define MASKED (material[4].z > 0.)
+#define PAINTED (material[4].w > 0.)
 #define METALLIC material[5].x
 #define ROUGHNESS material[5].y
 #define TRANSMISSION material[5].z
@@ -165,7 +168,7 @@ vec3 light(vec3 n) {
 }
 
 #ifdef SHADING
-uniform sampler2D emissive_map, normal_map, occlusion_map, metal_map, transmission_map;
+uniform sampler2D emissive_map, normal_map, occlusion_map, metal_map, transmission_map, paint_map;
 
 vec2 uv_of(float set) {
     return set > 1. ? second_uv : uv;
@@ -173,6 +176,13 @@ vec2 uv_of(float set) {
 
 vec3 map_texel(sampler2D map, float set) {
     return set > 0. ? texture(map, uv_of(set)).rgb : vec3(1);
+}
+
+// As sb_paint describes.
+vec3 painted(vec3 base) {
+    vec2 masks = texture(paint_map, uv).rg;
+    vec3 paint = mix(STRIPE, mix(TEAM, vec3(.5), masks.r), masks.g);
+    return mix(min(2. * base, 1.) * paint, vec3(1), max(2. * base - 1., 0.));
 }
 
 // The directions in which the texture's coordinates grow come from their slopes on the screen. Green points up the image.
@@ -241,7 +251,7 @@ void main() {
     vec3 rgb = surface.rgb * min(EMISSIVE * state.x + color.rgb * light(facing_normal()), 1.);
     float alpha = NO_ALPHA ? 1. : surface.a * color.a, hiding = 1.;
 #ifdef SHADING
-    vec4 shaded = shade(surface.rgb);
+    vec4 shaded = shade(PAINTED ? painted(surface.rgb) : surface.rgb);
     rgb = shaded.rgb;
     hiding = shaded.a;
 #endif
