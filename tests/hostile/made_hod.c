@@ -88,7 +88,7 @@ static void put_pool(const maker *m, sb_writer *file, bool packs) {
 
 // ---- Textures and materials
 
-enum { GREY = 0x8410, GREEN = 0x07E0, RED = 0xF800, YELLOW = 0xFFE0 };
+enum { GREY = 0x8410, GREEN = 0x07E0, RED = 0xF800, YELLOW = 0xFFE0, FLAT = 0x841F };
 
 // `colors` are of the quarters in reading order, and `clear` is the one of them that has an alpha of 0.
 static void put_texture(maker *m, sb_writer *out, const char *name, const uint16_t colors[4], int clear) {
@@ -109,8 +109,8 @@ static void put_texture(maker *m, sb_writer *out, const char *name, const uint16
 }
 
 static void put_material(maker *m, sb_writer *out, const char *shader) {
-    static const char *const parameters[] = {"$diffuse", "$glow", "$team"};
-    uint32_t count = m->remastered ? 3 : 2;
+    static const char *const parameters[] = {"$diffuse", "$glow", "$team", "$normal"};
+    uint32_t count = m->remastered ? 4 : 2;
     sb_writer chunk = {.arena = m->arena};
     put_counted(&chunk, "plates");
     put_counted(&chunk, shader);
@@ -124,8 +124,10 @@ static void put_material(maker *m, sb_writer *out, const char *shader) {
     put_chunk(out, "STAT", 1001, chunk.bytes);
     put_texture(m, out, "plates_DIFF", (uint16_t[]){GREY, GREY, GREY, GREY}, 1);
     put_texture(m, out, "plates_GLOW", (uint16_t[]){GREEN, 0, 0, 0}, 2);
-    if (m->remastered)
-        put_texture(m, out, "plates_TEAM", (uint16_t[]){YELLOW, GREEN, RED, YELLOW}, -1);
+    if (!m->remastered)
+        return;
+    put_texture(m, out, "plates_TEAM", (uint16_t[]){YELLOW, GREEN, RED, YELLOW}, -1);
+    put_texture(m, out, "plates_NORM", (uint16_t[]){FLAT, FLAT, FLAT, FLAT}, -1);
 }
 
 // ---- Meshes and joints

@@ -72,6 +72,7 @@ static void remastered_meshes_are_those_of_the_classic_layout(void **state) {
             assert_int_equal(b->indices.count, m ? 3 : 6);
             assert_memory_equal(a->indices.at, b->indices.at, a->indices.count * sizeof(uint32_t));
             assert_memory_equal(a->vertices.at, b->vertices.at, a->vertices.count * sizeof(sb_vertex));
+            assert_memory_equal(b->streams.at[0].values.at, ((float[]){1, 0, 0, 1}), 4 * sizeof(float));
         }
         sb_run run = start_run(f, scene);
         set_input(&run, "cameraDistance", 1e4);

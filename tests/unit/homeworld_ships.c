@@ -129,9 +129,11 @@ static void the_dae_is_preferred_only_for_clips_that_no_mad_gives(void **state) 
     fixture *f = *state;
     add_binary_file(f, "a.hod", made_hod(f->arena, HOD_PACKED, "ship"));
     add_binary_file(f, "a.dae", skiff_bytes(f, "dae"));
-    assert_int_equal(measure(f, import_file(f, "a.hod"), 0).triangles, 84);
-    add_binary_file(f, "a.mad", skiff_bytes(f, "mad"));
+    add_file(f, "a.madState", "");
     assert_int_equal(measure(f, import_file(f, "a.hod"), 0).triangles, 3);
+    assert_int_equal(measure(f, import_file(f, "a.madState"), 0).triangles, 84);
+    add_binary_file(f, "a.mad", skiff_bytes(f, "mad"));
+    assert_int_equal(measure(f, import_file(f, "a.madState"), 0).triangles, 3);
     assert_reported(f, "warning: a clip moves the joint 'DoorL', which the model lacks");
 }
 

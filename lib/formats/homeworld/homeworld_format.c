@@ -86,10 +86,10 @@ static source load(const finder *f, const char *path) {
     return s;
 }
 
-// The .hod is what the game shows. The .dae is preferred only if it has clips that no .mad gives.
+// The .hod is what the game shows. Unless one is named, the .dae is preferred only for clips that no .mad gives.
 static source choose_model(const finder *f, const char *named) {
     const char *hod = sb_has_extension(named, "dae") ? NULL : find_twin(f, named, "hod");
-    if (hod && find_twin(f, named, "mad"))
+    if (hod && (hod == named || find_twin(f, named, "mad")))
         return load(f, hod);
     source dae = load(f, find_twin(f, named, "dae"));
     bool is_usable = dae.path && (dae.path == named || is_ship_dae(f->ship->arena, dae.bytes));
