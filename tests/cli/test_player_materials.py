@@ -45,3 +45,29 @@ class Shading(PlayerTest):
         draft.clip("fold", "weights", [0, 1], [0, 1])
         self.assert_color(self.halves(draft), [(255,) * 3] * 2)
         self.assert_color(self.halves(draft, "--set", "clip.fold=1"), [(0,) * 3, (255,) * 3])
+
+
+class Paint(PlayerTest):
+    SHIP = """<COLLADA><library_visual_scenes><visual_scene><node name="ROOT_LOD[0]"><node name="MULT[hull]">
+        <instance_geometry url="#g"/></node></node></visual_scene></library_visual_scenes>
+        <image id="i"><init_from>hull_DIFF.png</init_from></image><effect id="e"><profile_COMMON><technique><phong>
+        <diffuse><texture texture="i"/></diffuse></phong></technique></profile_COMMON></effect>
+        <material id="m" name="MAT[hull]_SHD[ship]"><instance_effect url="#e"/></material><geometry id="g"><mesh>
+        <source id="p"><float_array>1 -1 0 -1 -1 0 -1 1 0 1 1 0</float_array></source>
+        <source id="t"><float_array>0 0 1 0 1 1 0 1</float_array></source><polygons material="m">
+        <input semantic="POSITION" source="#p"/><input semantic="TEXCOORD" source="#t"/><p>0 1 2 3</p></polygons>
+        </mesh></geometry></COLLADA>"""
+
+    def test_a_ship_takes_its_colours_as_it_plays_and_looks_the_same_through_gltf(self):
+        self.image("hull_DIFF.png", [[(90, 128, 200)]])
+        self.image("hull_TEAM.png", [[(0, 0, 0, 255), (0, 0, 0, 0)]])
+        self.image("hull_STRP.png", [[(0, 0, 0, 0), (0, 0, 0, 255)]])
+        colors = ["--set", "team.red=1", "--set", "team.green=0", "--set", "stripe.red=0"]
+        self.pack("a.dae", self.SHIP)
+        live = self.shoot(*colors)
+        self.assert_color((pixel(live, -0.5, 0)[1], pixel(live, 0.5, 0)[0]), (0, 0))
+        self.assertGreater(pixel(live, -0.5, 0)[0], 80)
+        self.simbake("convert", "scene.sbpk", "a.glb", *colors)
+        self.simbake("convert", "a.glb", "scene.sbpk")
+        fixed = self.shoot()
+        self.assert_color([pixel(fixed, x, 0) for x in (-0.5, 0.5)], [pixel(live, x, 0) for x in (-0.5, 0.5)])

@@ -41,7 +41,8 @@ static void add_tangent(sb_arena *arena, sb_stream *tangents, const sb_vertex *v
 // A mesh keeps its tangents only if some part of it has a normal map.
 static bool needs_tangents(const sb_hod *hod, const sb_mesh *mesh) {
     SB_EACH (const sb_part, part, mesh->parts)
-        if (sb_material_texture(&hod->ship->importer->scene->materials.at[part->material], SB_SLOT_NORMAL).image != SB_NONE)
+        if (sb_material_texture(&hod->ship->importer->scene->materials.at[part->material], SB_SLOT_NORMAL).image !=
+            SB_NONE)
             return true;
     return false;
 }
@@ -120,8 +121,7 @@ static void read_level(const sb_hod *hod, sb_iff_chunk *chunk, sb_hw_part part) 
         read_vertices(hod, chunk, &mesh, &tangents);
         sound &= read_groups(hod, in, &mesh, first_vertex);
         if (mesh.indices.count > first_index)
-            sb_mesh_close_part(arena, &mesh, SB_TRIANGLES,
-                               material_at(hod, material, where));
+            sb_mesh_close_part(arena, &mesh, SB_TRIANGLES, material_at(hod, material, where));
     }
     if (in->failed || !sound)
         sb_hod_warn_damaged(hod, chunk);
