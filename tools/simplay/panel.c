@@ -152,14 +152,6 @@ static void show_signals(panel *self) {
     }
 }
 
-// The ride goes on from the stop. `reset` takes it back there if `position` holds that value already.
-static void go_to_station(playback *s, const sb_halt *station) {
-    playback_set(s, "position", station->position_m);
-    playback_set(s, "autopilot", 1);
-    playback_press(s, "reset", true);
-    playback_press(s, "reset", false);
-}
-
 // The one that the ride is heading for is lit. Those without a name are there only to hold a signal.
 static void show_stations(panel *self) {
     playback *s = self->player->now.playback;
@@ -172,7 +164,7 @@ static void show_stations(panel *self) {
             continue;
         rect row = ui_row(&self->ui, 22);
         if (ui_shows(&self->ui, row) && ui_list_item(&self->ui, row, station.name, i == next))
-            go_to_station(s, &station);
+            playback_ride_from(s, station.position_m);
     }
 }
 

@@ -143,6 +143,14 @@ void playback_press(playback *s, const char *input, double value) {
         held->pressed_value = value;
 }
 
+// `reset` takes the ride back there if `position` holds that value already.
+void playback_ride_from(playback *s, double position_m) {
+    playback_set(s, "position", position_m);
+    playback_set(s, "autopilot", 1);
+    playback_press(s, "reset", true);
+    playback_press(s, "reset", false);
+}
+
 void playback_hold_as(playback *s, const playback *other) {
     SB_EACH (const held_input, held, other->held)
         if (!held->released && !held->flips)

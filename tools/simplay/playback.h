@@ -61,4 +61,6 @@ bool playback_holds(const playback *s, const char *input);
 // Presses a button: sets the input to `value`, or releases it with 0. Each press and each release lasts long enough for
 // the model to notice, however quickly they came.
 void playback_press(playback *s, const char *input, double value);
+// Has a line's ride go on by itself from that track position.
+void playback_ride_from(playback *s, double position_m);
 void playback_hold_as(playback *s, const playback *other);

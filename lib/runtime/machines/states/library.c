@@ -220,7 +220,7 @@ static int tremove(lua_State *lua) {
 // ---- Order
 
 static size_t comparison_cost(lua_State *lua, int key) {
-    return 1 + (lua_type(lua, key) == LUA_TSTRING ? lua_rawlen(lua, key) / 64 : 0);
+    return 1 + (lua_type(lua, key) == LUA_TSTRING ? (size_t)lua_rawlen(lua, key) / 64 : 0);
 }
 
 // Orders keys by type, and then by value. Tables and functions go by their offset in the heap, which is the same in
@@ -235,7 +235,7 @@ static bool key_precedes(lua_State *lua, int a, int b) {
         return lua_toboolean(lua, a) < lua_toboolean(lua, b);
     if (type != LUA_TSTRING)
         return (uintptr_t)lua_topointer(lua, a) < (uintptr_t)lua_topointer(lua, b);
-    size_t a_size = lua_rawlen(lua, a), b_size = lua_rawlen(lua, b);
+    size_t a_size = (size_t)lua_rawlen(lua, a), b_size = (size_t)lua_rawlen(lua, b);
     int order = memcmp(lua_tostring(lua, a), lua_tostring(lua, b), SB_MIN(a_size, b_size));
     return order ? order < 0 : a_size < b_size;
 }
