@@ -81,6 +81,9 @@ foreach(program simbake simplay simbake-assimp)
     endif()
 endforeach()
 
+# `./run web` makes this.
+install(FILES ${PROJECT_BINARY_DIR}/share/simbake/simplay.js DESTINATION share/simbake OPTIONAL)
+
 # ---- Documents
 
 set(doc_folder ${CMAKE_INSTALL_DATAROOTDIR}/doc/simbake)

@@ -16,6 +16,11 @@ show() {
 }
 
 show "$bin/simbake" build "$(dirname "$0")/release.xml" --var out="$out"
+if [[ -f $bin/../share/simbake/simplay.js ]]; then
+    show "$bin/simbake" convert "$out/station.sbpk" "$out/station.html" "${clock[@]}"
+else
+    echo "After ./run web, this also writes the station as a web page."
+fi
 echo "To ride a short line afterwards: $bin/simplay $out/line.sbpk"
 if [[ -n ${DISPLAY-}${WAYLAND_DISPLAY-} ]]; then
     show "$bin/simplay" "$out/station.sbpk" "${clock[@]}" "${camera[@]}" && exit

@@ -41,6 +41,7 @@ class DemoTest(CliTest):
         self.assertEqual(
             made,
             [".simbake", "line.sbpk", "report.html", "station-openbve.zip"]
-            + ["station.glb", "station.png", "station.sbpk"],
+            + ["station.glb", *["station.html"] * (BIN / "../share/simbake/simplay.js").exists()]
+            + ["station.png", "station.sbpk"],
         )
         self.simbake("verify", "out/station.sbpk", "out/station-openbve.zip")

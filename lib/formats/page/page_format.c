@@ -3,12 +3,14 @@
 #include "base/number.h"
 #include "base/os/os.h"
 #include "base/os/process.h"
+#include "image/image.h"
 #include "io/base64.h"
 #include "io/json_write.h"
 #include "io/markup.h"
 #include "io/url.h"
 
 #define PLAYER_NAME "simplay.js"
+#define UNTIL_IT_PLAYS "<p>Loading&hellip; If this stays, JavaScript is off, or the page has not come whole.</p>\n"
 
 // A browser's strings have a greatest length, so the package is cut into pieces of this many bytes.
 enum { PIECE_BYTES = 3 << 20 };
@@ -18,18 +20,21 @@ static const char head[] = "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\
                            "<link rel=\"icon\" href=\"data:,\">\n"
                            "<style>\n"
                            "html { color-scheme: dark; background: #171a21; font: 16px system-ui, sans-serif }\n"
-                           "sim-play { position: fixed; inset: 0; height: 100%; aspect-ratio: auto }\n"
+                           "sim-play { position: fixed; inset: 0; height: 100%; min-height: 0; aspect-ratio: auto }\n"
+                           "sim-play:not(:defined) { display: grid; place-content: center; padding: 2rem }\n"
                            "</style>\n";
 
 // ---- The player
 
 const char *sb_find_web_player(sb_arena *arena) {
+    static const char *const places[] = {PLAYER_NAME, "../share/simbake/" PLAYER_NAME}; // in the Windows zip; elsewhere
     const char *own = sb_os_own_path(arena);
-    if (!own)
-        return NULL;
-    const char *above = sb_path_folder(arena, sb_path_folder(arena, own));
-    const char *path = sb_path_join(arena, above, "share/simbake/" PLAYER_NAME);
-    return sb_os_stat(path).kind == SB_FILE_PLAIN ? path : NULL;
+    for (size_t i = 0; own && i < SB_COUNT(places); i++) {
+        const char *path = sb_path_normal(arena, sb_path_join(arena, sb_path_folder(arena, own), places[i]));
+        if (sb_os_stat(path).kind == SB_FILE_PLAIN)
+            return path;
+    }
+    return NULL;
 }
 
 static bool has_player(const sb_exporter *exporter) {
@@ -124,8 +129,25 @@ static bool check_play(const sb_exporter *exporter) {
 
 // ---- The page
 
+// The web player decodes every kind of image but TIFF.
+static const sb_scene *without_tiff(sb_arena *arena, const sb_scene *scene) {
+    sb_scene *copy = sb_clone(arena, scene, 1, sizeof *scene);
+    SB_UNSHARE(arena, &copy->images);
+    SB_EACH (sb_image, image, copy->images) {
+        sb_arena *scratch = sb_arena_child(arena);
+        sb_image_info info;
+        sb_picture picture;
+        if (!sb_image_inspect(image->data, &info) && info.kind == SB_IMAGE_TIFF &&
+            !sb_image_decode_plain(scratch, image->data, image->keyed ? &image->key : NULL, &picture))
+            image->data = sb_png_encode_unindexed(arena, &picture);
+        sb_arena_free(scratch);
+    }
+    return copy;
+}
+
 static bool build_package(const sb_exporter *exporter, sb_bytes *package) {
     sb_exporter inner = *exporter;
+    inner.scene = without_tiff(exporter->arena, exporter->scene);
     inner.outputs = (sb_outputs){0};
     if (!sb_format_named("package")->write(&inner))
         return false;
@@ -136,7 +158,7 @@ static bool build_package(const sb_exporter *exporter, sb_bytes *package) {
 // These two finish the element, whose start tag is open, and add the player.
 static void embed(sb_writer *out, sb_bytes package, sb_bytes player) {
     SB_RESERVE(out->arena, &out->bytes, (size_t)package.count / 1000 * 1334 + player.count + 4096);
-    sb_put_text(out, ">\n");
+    sb_put_text(out, ">\n" UNTIL_IT_PLAYS);
     for (size_t at = 0; at < package.count; at += PIECE_BYTES) {
         sb_arena *scratch = sb_arena_child(out->arena);
         sb_put_text(out, "<script type=\"application/octet-stream\">");
@@ -158,15 +180,14 @@ static void refer(sb_writer *out, sb_exporter *exporter, sb_bytes package, sb_by
     sb_export_beside(exporter, package_name, package);
     sb_export_shared(exporter, player_name, player);
     put_attribute(out, "src", sb_url_escape(arena, package_name, "/"));
-    sb_put_text(out, "></sim-play>\n<script");
+    sb_put_text(out, ">\n" UNTIL_IT_PLAYS "</sim-play>\n<script");
     put_attribute(out, "src", sb_url_escape(arena, player_name, "/"));
     sb_put_text(out, "></script>\n");
 }
 
 static bool write_page(sb_exporter *exporter) {
     sb_writer out = {.arena = exporter->arena};
-    sb_print(&out, "%s<title>%s</title>\n<noscript>This page needs JavaScript to play.</noscript>\n", head,
-             sb_markup_text(exporter->arena, exporter->scene->entries.at[0].name));
+    sb_print(&out, "%s<title>%s</title>\n", head, sb_markup_text(exporter->arena, exporter->scene->entries.at[0].name));
     sb_put_text(&out, "<sim-play id=\"simplay\" autofocus");
     put_play(&out, &exporter->play);
     sb_bytes player, package;
