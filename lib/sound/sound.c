@@ -112,3 +112,37 @@ const char *sb_sound_decode(sb_arena *arena, sb_bytes data, sb_wave *wave) {
     sb_arena_free(scratch);
     return problem;
 }
+
+// ---- Encoding
+
+// The room is taken beforehand, since a library's callback may not allocate. `cursor.size` is what has been written.
+typedef struct written_file {
+    sb_reader cursor;
+    uint8_t *bytes;
+    size_t room;
+} written_file;
+
+static sf_count_t file_write(const void *from, sf_count_t size, void *context) {
+    written_file *out = context;
+    if (size < 0 || (size_t)size > out->room - out->cursor.offset)
+        return 0;
+    memcpy(out->bytes + out->cursor.offset, from, (size_t)size);
+    out->cursor.offset += (size_t)size;
+    out->cursor.size = SB_MAX(out->cursor.size, out->cursor.offset);
+    return size;
+}
+
+sb_bytes sb_flac_encode(sb_arena *arena, const sb_wave *wave) {
+    sb_arena *scratch = sb_arena_child(arena);
+    written_file out = {.room = (size_t)wave->samples.count * 9 / 4 + 16384}; // noise grows a little
+    out.bytes = sb_alloc_raw(scratch, out.room, 1);
+    SF_VIRTUAL_IO io = {.get_filelen = file_size, .seek = file_seek, .write = file_write, .tell = file_tell};
+    SF_INFO info = {.samplerate = wave->rate_hz, .channels = 1, .format = SF_FORMAT_FLAC | SF_FORMAT_PCM_16};
+    SNDFILE *file = wave->samples.count ? sf_open_virtual(&io, SFM_WRITE, &info, &out) : NULL;
+    bool written = file && sf_write_short(file, wave->samples.at, wave->samples.count) == wave->samples.count;
+    written = file && sf_close(file) == 0 && written;
+    size_t size = written ? out.cursor.size : 0;
+    sb_bytes flac = sb_bytes_of(sb_clone(arena, out.bytes, size, 1), size);
+    sb_arena_free(scratch);
+    return flac;
+}

@@ -1,6 +1,6 @@
 // Sounds, through libsndfile: WAV, FLAC, Ogg Vorbis and MP3, told by their bytes.
 //
-// Each function returns NULL on success, and otherwise the reason as a phrase.
+// A function that returns a phrase returns NULL on success, and otherwise the reason.
 #pragma once
 
 #include "base/bytes.h"
@@ -23,3 +23,6 @@ typedef struct sb_wave {
 
 // Mixes the file's channels into one. A file that is cut short gives what it has.
 const char *sb_sound_decode(sb_arena *arena, sb_bytes data, sb_wave *wave);
+
+// A FLAC file of the wave. Returns no bytes if FLAC cannot hold it, as at some odd rates.
+sb_bytes sb_flac_encode(sb_arena *arena, const sb_wave *wave);

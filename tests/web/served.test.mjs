@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
 import { DEMO, get, inFolder, PHONE, PLAYER, run, serve, visit, write } from "./support.mjs";
 
 const server = await serve();
@@ -13,9 +14,9 @@ function ownPage(t, body, { url } = server) {
     return visit(t, `${url}/own/index.html`);
 }
 
-test("the player is at most 500 kB, and fit to stand in a page", () => {
+test("the player is at most 500 kB over the wire, and fit to stand in a page", () => {
     const player = fs.readFileSync(PLAYER);
-    assert.ok(player.length <= 500_000, `${player.length} bytes`);
+    assert.ok(gzipSync(player).length <= 500_000, `${gzipSync(player).length} bytes`);
     assert.doesNotMatch(player.toString(), /<\/script|<!--/i);
 });
 

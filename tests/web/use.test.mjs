@@ -131,9 +131,18 @@ function isLoud() {
     return samples.some((sample) => Math.abs(sample) > 0.01);
 }
 
-for (const name of fs.readdirSync(`${DATA}/sounds`)) {
+// One block of IMA ADPCM, which no browser decodes, whose steps go eight up and eight down.
+function adpcm() {
+    const format = "1100 0100 401f0000 d70f0000 0001 0400 0200 f901";
+    const block = `00003c00 ${"33333333 bbbbbbbb".repeat(31)} 33333333`;
+    const hex = `52494646 28010000 57415645 666d7420 14000000 ${format} 64617461 00010000 ${block}`;
+    return Buffer.from(hex.replaceAll(" ", ""), "hex");
+}
+
+const SOUNDS = fs.readdirSync(`${DATA}/sounds`).map((name) => [name, fs.readFileSync(`${DATA}/sounds/${name}`)]);
+for (const [name, file] of [...SOUNDS, ["adpcm.wav", adpcm()]]) {
     test(`${name} sounds after the first click, until it is muted`, async (t) => {
-        write(name, fs.readFileSync(`${DATA}/sounds/${name}`));
+        write(name, file);
         const source = write("hum.animated", `[Object]\nStates = cube.csv\n[Sound]\nFileName = ${name}\n`);
         const page = await play(t, convert(source), DESKTOP, { before: listen });
         await page.locator("canvas").click();

@@ -3,7 +3,7 @@
 #include "base/number.h"
 #include "base/os/os.h"
 #include "base/os/process.h"
-#include "image/image.h"
+#include "formats/page/browser_media.h"
 #include "io/base64.h"
 #include "io/json_write.h"
 #include "io/markup.h"
@@ -129,25 +129,9 @@ static bool check_play(const sb_exporter *exporter) {
 
 // ---- The page
 
-// The web player decodes every kind of image but TIFF.
-static const sb_scene *without_tiff(sb_arena *arena, const sb_scene *scene) {
-    sb_scene *copy = sb_clone(arena, scene, 1, sizeof *scene);
-    SB_UNSHARE(arena, &copy->images);
-    SB_EACH (sb_image, image, copy->images) {
-        sb_arena *scratch = sb_arena_child(arena);
-        sb_image_info info;
-        sb_picture picture;
-        if (!sb_image_inspect(image->data, &info) && info.kind == SB_IMAGE_TIFF &&
-            !sb_image_decode_plain(scratch, image->data, image->keyed ? &image->key : NULL, &picture))
-            image->data = sb_png_encode_unindexed(arena, &picture);
-        sb_arena_free(scratch);
-    }
-    return copy;
-}
-
 static bool build_package(const sb_exporter *exporter, sb_bytes *package) {
     sb_exporter inner = *exporter;
-    inner.scene = without_tiff(exporter->arena, exporter->scene);
+    inner.scene = sb_with_browser_media(exporter->arena, exporter->scene);
     inner.outputs = (sb_outputs){0};
     if (!sb_format_named("package")->write(&inner))
         return false;
