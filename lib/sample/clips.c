@@ -78,6 +78,26 @@ static void insert_empty_run(const sb_sampler *s) {
 
 // ---- Sweeps: one second in which an input crosses its range, while time stands still and the dampers are settled
 
+static bool same_keys(const sb_track_keys *a, const sb_track_keys *b) {
+    return a->track == b->track && a->keys.times.count == b->keys.times.count &&
+           sb_samples_equal(a->keys.times.at, b->keys.times.at, a->keys.times.count) &&
+           sb_samples_equal(a->keys.values.at, b->keys.values.at, a->keys.values.count);
+}
+
+// Whether the sweep of a member, such as `speed[0]`, is the same as that of its family's bare name.
+static bool repeats_family(const sb_sampler *s, const sb_sampled_clip *sweep) {
+    uint32_t family = sb_model_signal(s->model, sweep->input->slot)->family;
+    SB_EACH (const sb_sampled_clip, other, s->recording->clips) {
+        bool same =
+            other->kind == SB_CLIP_SWEEP && other->input->slot == family && other->tracks.count == sweep->tracks.count;
+        for (uint32_t i = 0; same && i < sweep->tracks.count; i++)
+            same = same_keys(&other->tracks.at[i], &sweep->tracks.at[i]);
+        if (same)
+            return true;
+    }
+    return false;
+}
+
 static void sample_sweep(sb_sampler *s, const sb_input *input) {
     double span = input->max - input->min;
     bool whole = input->control != SB_CONTROL_SLIDER && span >= 1 && span <= MAX_SWEEP_VALUES;
@@ -103,7 +123,10 @@ static void sample_sweep(sb_sampler *s, const sb_input *input) {
         sb_instance_step(instance, 0);
         sb_clip_sampler_sample(&clip, instance);
     }
+    uint32_t before = s->recording->clips.count;
     sb_clip_sampler_finish(&clip);
+    if (s->recording->clips.count > before && repeats_family(s, &SB_LAST(s->recording->clips)))
+        s->recording->clips.count--;
 }
 
 // ---- All of them

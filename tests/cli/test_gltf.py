@@ -100,6 +100,14 @@ class Writing(GltfTest):
         self.assertEqual(len(self.convert(source, "--option", "clips=run").doc["animations"]), 1)
         self.assertNotIn("animations", self.convert(source, "--option", "clips=none").doc)
 
+    def test_a_member_that_moves_just_what_its_family_does_has_no_clip_of_its_own(self):
+        def sweeps(*lines):
+            return [animation["name"] for animation in self.convert(self.animated(*lines)).doc["animations"]][1:]
+
+        self.assertEqual(sweeps("TranslateYFunction = speed[0]"), ["speed"])
+        both = sweeps("TranslateYFunction = speed[0]", "TranslateXFunction = speed[1]")
+        self.assertEqual(sorted(both), ["speed", "speed[0]", "speed[1]"])
+
     def test_keys_of_a_fast_wheel_are_at_most_fifteen_degrees_apart(self):
         model = self.convert(self.animated("RotateXFunction = value + delta * 100"), "--duration", 1)
         keys = model.accessor(model.doc["animations"][0]["samplers"][0]["output"])
