@@ -86,7 +86,8 @@ static uint32_t input_named(const sb_asset *asset, const char *name) {
 }
 
 // A cab's controls work the whole vehicle, so they set the outermost input of their name.
-static const char *path_to_set(sb_arena *arena, sb_placed_asset placed, uint32_t input) {
+const char *sb_click_input(sb_arena *arena, const sb_model *model, uint32_t placement, uint32_t input) {
+    sb_placed_asset placed = sb_model_placed_asset(model, placement);
     for (bool is_cab = placed.asset->interior; is_cab && placed.placement;) {
         sb_placed_asset outer = sb_model_placed_asset(placed.model, placed.parent);
         uint32_t namesake = input_named(outer.asset, placed.asset->signals.at[input].name);
@@ -116,7 +117,7 @@ sb_click_effects sb_click_evaluate(sb_arena *arena, const sb_instance *instance,
     SB_EACH (const sb_click_action, action, target->click->actions)
         if (asset->signals.at[action->input].kind == SB_SIGNAL_INPUT)
             SB_PUSH(arena, &effects,
-                    (sb_click_effect){.input = path_to_set(arena, owner, action->input),
+                    (sb_click_effect){.input = sb_click_input(arena, owner.model, owner.id, action->input),
                                       .value = sb_formula_eval(&action->value, &scope),
                                       .momentary = action->momentary});
     return effects;

@@ -28,5 +28,8 @@ typedef SB_ARRAY(sb_click_effect) sb_click_effects;
 // What the target's actions would set now. The instance is left alone. Inputs that a host may not set are left out.
 sb_click_effects sb_click_evaluate(sb_arena *arena, const sb_instance *instance, const sb_click_target *target);
 
+// The input that a click sets when its action names this input of its placement.
+SB_NEVER_NULL const char *sb_click_input(sb_arena *arena, const sb_model *model, uint32_t placement, uint32_t input);
+
 // The name by which a host finds a signal of a placement: `car2/leftDoors`.
 SB_NEVER_NULL const char *sb_signal_path(sb_arena *arena, const sb_model *model, uint32_t placement, uint32_t signal);

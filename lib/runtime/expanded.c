@@ -169,6 +169,14 @@ uint32_t sb_asset_find_signal(const sb_placed_asset *placed, const char *name) {
     return sb_map_get(&layout_of(placed)->compiled->signal_names, sb_str_of(name));
 }
 
+const sb_indices *sb_asset_input_order(const sb_placed_asset *placed) {
+    return &layout_of(placed)->compiled->inputs;
+}
+
+uint32_t sb_asset_distance_input(const sb_placed_asset *placed) {
+    return layout_of(placed)->compiled->distance;
+}
+
 // ---- Values in an instance
 
 double sb_instance_value(const sb_instance *instance, const sb_placed_asset *placed, const sb_driver *driver) {

@@ -102,6 +102,10 @@ const sb_signal *sb_model_signal(const sb_model *model, uint32_t slot);
 sb_placed_asset sb_model_signal_owner(const sb_model *model, uint32_t slot, uint32_t *index);
 // The index of the asset's signal with this name or alias, or SB_NONE.
 uint32_t sb_asset_find_signal(const sb_placed_asset *placed, const char *name);
+// The asset's inputs and parameters, in the order in which a step feeds them.
+const sb_indices *sb_asset_input_order(const sb_placed_asset *placed);
+// The index of the asset's input that measures the camera's distance, or SB_NONE.
+uint32_t sb_asset_distance_input(const sb_placed_asset *placed);
 
 // Splits `speed[-1]` into its bare name and index. Returns false for any other form.
 bool sb_split_member(sb_str name, sb_str *family, int32_t *member);

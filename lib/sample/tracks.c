@@ -18,6 +18,17 @@ sb_look sb_look_of(sb_instance *instance, uint32_t node) {
                       pose->uv_offset[0], pose->uv_offset[1], inside_out}};
 }
 
+uint32_t sb_look_numbers(const sb_driver *driver) {
+    uint32_t axes = (driver->axis.x != 0 ? 1U : 0) | (driver->axis.y != 0 ? 2U : 0) | (driver->axis.z != 0 ? 4U : 0);
+    switch (driver->channel) {
+    case SB_CHANNEL_COLOR: return axes << SB_LOOK_RED;
+    case SB_CHANNEL_OPACITY: return 1U << SB_LOOK_ALPHA;
+    case SB_CHANNEL_EMISSION: return 1U << SB_LOOK_EMISSION;
+    case SB_CHANNEL_TEXTURE_SHIFT: return (axes & 3) << SB_LOOK_U;
+    default: return 0;
+    }
+}
+
 static uint32_t frame_of(sb_arena *arena, sb_node_track *track, sb_instance *instance) {
     if (track->too_many_frames)
         return 0;
@@ -70,7 +81,8 @@ void sb_track_read(sb_arena *arena, sb_node_track *track, sb_instance *instance,
 
 // What a node's drivers, and those above it, do to it.
 typedef struct influence {
-    bool look, look_has_history, scaled;
+    uint32_t look_numbers;
+    bool look_has_history, scaled;
     bool state_has_history; // for its children
 } influence;
 
@@ -102,20 +114,20 @@ static void add_driver_track(sb_recording *recording, const sb_placed_node *at, 
 static influence add_tracks(sb_recording *recording, const sb_placed_node *at, influence above,
                             const uint32_t *sources) {
     const sb_node *node = at->node;
-    influence here = {.look = above.look, .look_has_history = above.look_has_history, .scaled = above.scaled};
+    influence here = {
+        .look_numbers = above.look_numbers, .look_has_history = above.look_has_history, .scaled = above.scaled};
     sb_node_track shown = {.property = SB_PROPERTY_VISIBLE, .node = at->id, .width = 1};
     sb_node_track look = {.property = SB_PROPERTY_LOOK, .node = shown.node, .width = SB_LOOK_WIDTH};
-    bool switched = node->state != SB_NONE, emits = false;
+    bool switched = node->state != SB_NONE;
     shown.has_history = switched && above.state_has_history;
 
     for (const sb_driver *driver = NULL; sb_node_next_driver(at, &driver);) {
         bool has_history = sources[driver - at->owner.asset->drivers.at] & SB_READS_HISTORY;
         sb_channel channel = driver->channel;
         bool passed_down = sb_channels[channel].kind == SB_AFFECTS_MATERIAL && sb_channels[channel].inherited;
-        here.look |= passed_down;
+        *(passed_down ? &here.look_numbers : &look.look_numbers) |= sb_look_numbers(driver);
         here.scaled |= channel == SB_CHANNEL_SCALE;
         switched |= channel == SB_CHANNEL_VISIBLE;
-        emits |= channel == SB_CHANNEL_EMISSION;
         here.look_has_history |= has_history && passed_down;
         here.state_has_history |= has_history && channel == SB_CHANNEL_STATE;
         shown.has_history |= has_history && channel == SB_CHANNEL_VISIBLE;
@@ -133,7 +145,8 @@ static influence add_tracks(sb_recording *recording, const sb_placed_node *at, i
             add_driver_track(recording, at, driver, sources[driver - at->owner.asset->drivers.at]);
     if (node->facing != SB_FACING_NONE)
         add_track(recording, (sb_node_track){.property = SB_PROPERTY_FACING, .node = shown.node, .width = 4});
-    if (node->mesh != SB_NONE && (here.look || emits || (here.scaled && node->inside_out))) {
+    look.look_numbers |= here.look_numbers;
+    if (node->mesh != SB_NONE && (look.look_numbers || (here.scaled && node->inside_out))) {
         look.has_history |= here.look_has_history;
         add_track(recording, look);
         look.property = SB_PROPERTY_FRAME;

@@ -51,6 +51,7 @@ typedef struct sb_node_track {
     bool has_history; // it depends on earlier steps: SB_READS_HISTORY
     bool range_only;  // nothing but the camera's distance changes it
 
+    uint32_t look_numbers;    // of a look: a bit for each number that drivers can change
     SB_ARRAY(sb_look) frames; // the first is the rest pose's
     uint32_t tints;           // how many of them differ in more than their texture offset
     bool too_many_frames;     // its keys mean nothing; use the look's
@@ -103,3 +104,5 @@ bool sb_recording_tighten(sb_recording *recording);
 void sb_track_read(sb_arena *arena, sb_node_track *track, sb_instance *instance, double *out);
 
 sb_look sb_look_of(sb_instance *instance, uint32_t node);
+// A bit for each number of a look that the driver changes.
+uint32_t sb_look_numbers(const sb_driver *driver);

@@ -141,10 +141,7 @@ class Kept(SkinTest):
                 for at in 0, 0.6, 1.5, 2:
                     self.assertLess(gap(points_of(Gltf(source).soup(at)), points_of(written.soup(at, clip=clip))), 1e-3)
                 self.assertLess(self.error(source, f"{name}.glb"), 1e-4)
-        # A skinned mesh keeps its parent and its transform, as in Blender's files, and the validator remarks on both.
-        problems = khronos.problems(sorted(self.folder.glob("*.glb")))
-        remarks = re.compile("SKINNED_MESH_(NON_ROOT|LOCAL_TRANSFORMS)")
-        self.assertEqual([line for line in problems if not remarks.search(line)], [])
+        self.assertEqual(khronos.problems([self.folder / f"{name}.glb" for name in masts()]), [])
 
     def test_levels_and_compression_do_not_spoil_them(self):
         source = self.saved("both", Mast(60).skin().morph([0, 0], [1, 1]))

@@ -168,6 +168,26 @@ static void put_buffers(gltf_document *document, sb_json *json, const char *uri)
     sb_json_end_array(json);
 }
 
+static void put_variants(gltf_document *document, sb_json *json) {
+    sb_gltf_another_extension(document, json, GLTF_VARIANTS);
+    sb_json_array(json, "variants");
+    for (uint32_t i = 0; i < document->variants.count; i++) {
+        sb_json_object(json, NULL);
+        sb_json_string(json, "name", document->variants.at[i]);
+        sb_json_end_object(json);
+    }
+    sb_json_end_array(json);
+    sb_json_end_object(json);
+}
+
+static void put_graph(gltf_document *document, sb_json *json) {
+    sb_gltf_another_extension(document, json, GLTF_INTERACTIVITY);
+    sb_json_array(json, "graphs");
+    sb_json_raw(json, NULL, document->graph);
+    sb_json_end_array(json);
+    sb_json_end_object(json);
+}
+
 static void put_extensions(gltf_document *document, sb_json *json) {
     if (memchr(document->uses, true, sizeof document->uses)) {
         sb_json_array(json, "extensionsUsed");
@@ -181,17 +201,14 @@ static void put_extensions(gltf_document *document, sb_json *json) {
         sb_json_string(json, NULL, extension_names[GLTF_MESHOPT]);
         sb_json_end_array(json);
     }
-    if (document->uses[GLTF_VARIANTS]) {
-        sb_gltf_extension(document, json, GLTF_VARIANTS);
-        sb_json_array(json, "variants");
-        for (uint32_t i = 0; i < document->variants.count; i++) {
-            sb_json_object(json, NULL);
-            sb_json_string(json, "name", document->variants.at[i]);
-            sb_json_end_object(json);
-        }
-        sb_json_end_array(json);
-        sb_gltf_end_extension(json);
-    }
+    if (!document->uses[GLTF_VARIANTS] && !document->uses[GLTF_INTERACTIVITY])
+        return;
+    sb_json_object(json, "extensions");
+    if (document->uses[GLTF_VARIANTS])
+        put_variants(document, json);
+    if (document->uses[GLTF_INTERACTIVITY])
+        put_graph(document, json);
+    sb_json_end_object(json);
 }
 
 static void put_scene(const gltf_document *document, sb_json *json) {
@@ -199,8 +216,8 @@ static void put_scene(const gltf_document *document, sb_json *json) {
     sb_json_array(json, "scenes");
     sb_json_object(json, NULL);
     sb_json_array(json, "nodes");
-    for (uint32_t node = 0; node < document->scene_nodes; node++)
-        sb_json_integer(json, NULL, node);
+    SB_EACH (const uint32_t, node, document->roots)
+        sb_json_integer(json, NULL, *node);
     sb_json_end_array(json);
     sb_json_end_object(json);
     sb_json_end_array(json);

@@ -8,11 +8,13 @@
 #define GLTF_EXTENSIONS(X) \
     X(MESHOPT, "EXT_meshopt_compression") \
     X(POINTER, "KHR_animation_pointer") \
+    X(INTERACTIVITY, "KHR_interactivity") \
     X(EMISSIVE_STRENGTH, "KHR_materials_emissive_strength") \
     X(IOR, "KHR_materials_ior") \
     X(TRANSMISSION, "KHR_materials_transmission") \
     X(UNLIT, "KHR_materials_unlit") \
     X(VARIANTS, "KHR_materials_variants") \
+    X(SELECTABILITY, "KHR_node_selectability") \
     X(VISIBILITY, "KHR_node_visibility") \
     X(TRANSFORM, "KHR_texture_transform")
 
@@ -52,8 +54,9 @@ typedef struct gltf_document {
     sb_writer binary;
     uint32_t unpacked_size; // of the buffer that compressed views stand for; 0 if there are none
     bool uses[GLTF_EXTENSION_COUNT];
-    sb_names variants;    // of KHR_materials_variants
-    uint32_t scene_nodes; // the document's first this many nodes belong to the scene
+    sb_names variants; // of KHR_materials_variants
+    sb_str graph;      // of KHR_interactivity, as JSON
+    sb_indices roots;  // the scene's nodes
 } gltf_document;
 
 SB_NEVER_NULL gltf_document *sb_gltf_document_new(sb_arena *arena);

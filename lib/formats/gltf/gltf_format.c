@@ -5,6 +5,7 @@
 
 static const sb_format_option options[] = {
     {"clips", "all|run|none", "write the run and a clip for each input, cycle and event; the run alone; or none"},
+    {"graph", "off|on", "on adds a KHR_interactivity graph, which runs the formulas in a viewer that knows it"},
     {"pointers", "on|off", "off leaves out KHR_animation_pointer and KHR_node_visibility, which trouble Assimp"},
     {"hidden", "hide|show", "show writes every state and level at its full size, to be edited in Blender"},
     {"variant", "day|night", "the textures that a viewer without KHR_materials_variants shows"},

@@ -72,10 +72,37 @@ static void adopt(gltf_reader *r, uint32_t index, uint32_t parent, sb_indices *f
     SB_PUSH(r->arena, found, index);
 }
 
+// In our files a skinned mesh names the node that it belongs to, wherever the hierarchy has it.
+static void find_skin_holders(gltf_reader *r) {
+    sb_map named = {.arena = r->arena};
+    for (uint32_t i = 0; sb_datum_get(r->document, "skins") && i < r->nodes.count; i++)
+        sb_map_put(&named, sb_str_of(sb_gltf_name(r, r->nodes.at[i].json, "node", i)), i);
+    SB_EACH (gltf_node, node, r->nodes) {
+        const sb_datum *name =
+            sb_datum_get(node->json, "skin") ? sb_datum_get(sb_gltf_ours(r, node->json), "holder") : NULL;
+        uint32_t holder =
+            sb_datum_is(name, SB_JSON_STRING) ? sb_map_get(&named, sb_str_of(sb_datum_text(name))) : SB_NONE;
+        node->has_holder = holder != SB_NONE;
+        if (node->has_holder)
+            SB_PUSH(r->arena, &r->nodes.at[holder].held, (uint32_t)(node - r->nodes.at));
+    }
+}
+
 static void adopt_listed(gltf_reader *r, const sb_datum *list, uint32_t parent, sb_indices *found) {
-    for (size_t i = 0; i < sb_datum_count(list); i++)
-        if (sb_gltf_item(r, "nodes", sb_datum_item(list, i)))
-            adopt(r, sb_gltf_index(sb_datum_item(list, i)), parent, found);
+    for (size_t i = 0; i < sb_datum_count(list); i++) {
+        uint32_t index = sb_gltf_index(sb_datum_item(list, i));
+        if (sb_gltf_item(r, "nodes", sb_datum_item(list, i)) && !r->nodes.at[index].has_holder)
+            adopt(r, index, parent, found);
+    }
+}
+
+static void adopt_descendants(gltf_reader *r, sb_indices *found, uint32_t first) {
+    for (uint32_t i = first; i < found->count; i++) {
+        uint32_t parent = found->at[i];
+        adopt_listed(r, sb_datum_get(r->nodes.at[parent].json, "children"), parent, found);
+        SB_EACH (const uint32_t, held, r->nodes.at[parent].held)
+            adopt(r, *held, parent, found);
+    }
 }
 
 // A file with no scene is a library, all of which is wanted.
@@ -88,7 +115,7 @@ static void adopt_parentless(gltf_reader *r, sb_indices *found) {
                 is_child[sb_gltf_index(sb_datum_item(children, i))] = true;
     }
     for (uint32_t i = 0; i < r->nodes.count; i++)
-        if (!is_child[i])
+        if (!is_child[i] && !r->nodes.at[i].has_holder)
             adopt(r, i, SB_NONE, found);
 }
 
@@ -105,6 +132,7 @@ void sb_gltf_index_nodes(gltf_reader *r) {
         node->world = node->local;
     }
 
+    find_skin_holders(r);
     sb_indices found = {0};
     const sb_datum *scene = sb_gltf_item(r, "scenes", sb_datum_get(r->document, "scene"));
     scene = scene ? scene : sb_datum_item(scenes, 0);
@@ -112,8 +140,13 @@ void sb_gltf_index_nodes(gltf_reader *r) {
         adopt_listed(r, sb_datum_get(scene, "nodes"), SB_NONE, &found);
     else
         adopt_parentless(r, &found);
-    for (uint32_t i = 0; i < found.count; i++)
-        adopt_listed(r, sb_datum_get(r->nodes.at[found.at[i]].json, "children"), found.at[i], &found);
+    adopt_descendants(r, &found, 0);
+    for (uint32_t i = 0; i < r->nodes.count; i++) {
+        if (r->nodes.at[i].has_holder && !r->nodes.at[i].in_scene) {
+            adopt(r, i, SB_NONE, &found);
+            adopt_descendants(r, &found, found.count - 1);
+        }
+    }
     r->tree_order = found;
     if (sb_datum_count(scenes) > 1)
         sb_warn(r->diags, SB_DIAG_UNSUPPORTED, r->where, "the file has %zu scenes; only its default one is read",

@@ -63,6 +63,8 @@ typedef struct gltf_node {
     const sb_datum *ours;   // the same; but in a copy that of the part it is a copy of, once that is looked up
     uint32_t parent;        // or SB_NONE
     sb_indices children;
+    sb_indices held; // the skinned meshes that name it as their holder
+    bool has_holder;
     bool in_scene;
     bool in_copy; // it lies in a copy of an asset that another node describes
     sb_vec3 translation, scale;

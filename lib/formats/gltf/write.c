@@ -23,19 +23,20 @@ static bool record(gltf_writer *w) {
     const sb_exporter *exporter = w->exporter;
     const sb_options *options = exporter->options;
     sb_clip_plan plan = {.play = exporter->play, .tolerance_m = options->tolerance_m};
-    sb_drive show;
     if (!options->still && !sb_option_is(options, "clips", "none")) {
         plan.named = !sb_option_is(options, "clips", "run");
         if (!plan.play.drive && !options->setting_count && !options->has_duration) {
-            show = sb_showcase(w->arena, w->model, options->rate_hz);
-            plan.play.drive = &show;
-            plan.play.settled = plan.face_viewer = plan.may_shorten = true;
+            sb_drive *show = SB_NEW(w->arena, sb_drive, 1);
+            *show = sb_showcase(w->arena, w->model, options->rate_hz);
+            plan.play.drive = show;
+            w->shows_off = plan.play.settled = plan.face_viewer = plan.may_shorten = true;
         }
         plan.duration_s = plan.play.drive ? sb_drive_length(plan.play.drive) : SETTINGS_RUN_S;
         if (options->has_duration)
             plan.duration_s = options->duration_s;
     }
 
+    w->run = plan.play;
     w->run_s = plan.duration_s;
     w->recording = sb_sample_clips(w->arena, w->model, &plan, exporter->diags);
     if (!w->recording)
@@ -70,6 +71,7 @@ bool sb_gltf_write(sb_exporter *exporter) {
                      .arena = arena,
                      .scene = exporter->scene,
                      .pointers = !sb_option_is(exporter->options, "pointers", "off"),
+                     .has_graph = sb_option_is(exporter->options, "graph", "on"),
                      .shows_hidden = sb_option_is(exporter->options, "hidden", "show"),
                      .separate = sb_has_extension(exporter->path, "gltf"),
                      .stem = sb_path_safe_name(arena, sb_path_stem(sb_export_namesake(exporter))),
@@ -87,6 +89,8 @@ bool sb_gltf_write(sb_exporter *exporter) {
     sb_gltf_write_meshes(&w);
     sb_gltf_write_materials(&w);
     sb_gltf_write_clips(&w);
+    if (w.has_graph)
+        sb_gltf_write_graph(&w);
     sb_gltf_report_losses(&w);
     export_document(&w);
     return true;

@@ -173,10 +173,17 @@ static void put_motion(animator *a, const sb_node_track *track, const sb_keys *k
 
 // ---- Looks
 
-// Animates `width` of a material's factors, from `offset` on, unless they stay as they are at rest.
-static void put_factor(animator *a, const sb_keys *keys, uint32_t index, const char *path, size_t offset,
-                       uint32_t width) {
-    const gltf_material_instance *instance = &a->w->materials.at[index];
+// Animates one of a material's factors, unless it stays as it is at rest.
+static void put_factor(animator *a, const sb_keys *keys, const gltf_material_instance *instance,
+                       const gltf_factor_pointer *at) {
+    static const struct {
+        size_t offset;
+        uint32_t width;
+    } layouts[] = {[GLTF_COLOR_FACTOR] = {offsetof(gltf_factors, color), 4},
+                   [GLTF_EMISSIVE_FACTOR] = {offsetof(gltf_factors, emissive), 3},
+                   [GLTF_OFFSET_FACTOR] = {offsetof(gltf_factors, offset), 2}};
+    size_t offset = layouts[at->factor].offset;
+    uint32_t width = layouts[at->factor].width;
     gltf_factors rest = sb_gltf_factors(a->w, instance, instance->look.at);
     bool differs = false;
     begin_channel(a);
@@ -188,24 +195,13 @@ static void put_factor(animator *a, const sb_keys *keys, uint32_t index, const c
         add_key(a, keys->times.at[key], value, width);
     }
     if (differs)
-        end_at_pointer(a, float_output(a), keys->stepped, sb_sprintf(a->arena, "/materials/%u/%s", index, path));
+        end_at_pointer(a, float_output(a), keys->stepped, at->pointer);
 }
 
 static void put_look(animator *a, const sb_keys *keys, uint32_t instance) {
-    gltf_shading shading = sb_gltf_shading(a->w, &a->w->materials.at[instance]);
-    put_factor(a, keys, instance, "pbrMetallicRoughness/baseColorFactor", offsetof(gltf_factors, color), 4);
-    if (shading.emissive)
-        put_factor(a, keys, instance, "emissiveFactor", offsetof(gltf_factors, emissive), 3);
-    const sb_material *material = &a->w->scene->materials.at[a->w->materials.at[instance].material];
-    for (sb_slot slot = 0; shading.shifted && slot < SB_SLOT_COUNT; slot++) {
-        bool written =
-            slot == SB_SLOT_EMISSIVE ? shading.emissive : slot != SB_SLOT_TRANSMISSION || material->transmission > 0;
-        if (written && sb_gltf_instance_image(a->w, &a->w->materials.at[instance], slot) &&
-            !sb_gltf_instance_texture(a->w, &a->w->materials.at[instance], slot).uv_set)
-            put_factor(a, keys, instance,
-                       sb_sprintf(a->arena, "%s/extensions/KHR_texture_transform/offset", sb_gltf_slots[slot].path),
-                       offsetof(gltf_factors, offset), 2);
-    }
+    gltf_factor_pointers pointers = sb_gltf_factor_pointers(a->w, a->arena, instance);
+    SB_EACH (const gltf_factor_pointer, at, pointers)
+        put_factor(a, keys, &a->w->materials.at[instance], at);
 }
 
 // ---- Clips
@@ -255,13 +251,13 @@ static void put_pause(animator *a) {
     begin_channel(a);
     add_key(a, 0, (double[3]){0}, 3);
     add_key(a, a->w->run_s, (double[3]){0}, 3);
-    end_at_node(a, true, a->w->document->scene_nodes - 1, "translation");
+    end_at_node(a, true, a->w->root, "translation");
 }
 
-static void put_clip(animator *a, uint32_t index) {
+static void put_clip(animator *a, const sb_sampled_clip *clip, const char *name, const char *extras) {
     sb_writer *samplers = SB_NEW(a->arena, sb_writer, 1), *channels = SB_NEW(a->arena, sb_writer, 1);
     samplers->arena = channels->arena = a->arena;
-    a->clip = &a->w->recording->clips.at[index];
+    a->clip = clip;
     a->samplers = (sb_json){.out = samplers, .depth = 1};
     a->channels = (sb_json){.out = channels, .depth = 1};
     a->sampler_count = 0;
@@ -273,14 +269,14 @@ static void put_clip(animator *a, uint32_t index) {
         return;
 
     sb_json *json = sb_gltf_begin(a->w->document, GLTF_ANIMATIONS);
-    sb_json_string(json, "name", a->w->clip_names[index]);
+    sb_json_string(json, "name", name);
     sb_json_array(json, "channels");
     sb_json_raw(json, NULL, sb_str_of_bytes(channels->bytes));
     sb_json_end_array(json);
     sb_json_array(json, "samplers");
     sb_json_raw(json, NULL, sb_str_of_bytes(samplers->bytes));
     sb_json_end_array(json);
-    sb_gltf_extras(json, sb_gltf_clip_extras(a->w, index));
+    sb_gltf_extras(json, extras);
     sb_json_end_object(json);
 }
 
@@ -288,6 +284,22 @@ void sb_gltf_write_clips(gltf_writer *w) {
     sb_arena *arena = sb_arena_child(w->arena);
     animator a = {.w = w, .arena = arena, .width = 1, .accessors = {.arena = arena}};
     for (uint32_t clip = 0; clip < w->recording->clips.count; clip++)
-        put_clip(&a, clip);
+        put_clip(&a, &w->recording->clips.at[clip], w->clip_names[clip], sb_gltf_clip_extras(w, clip));
     sb_arena_free(arena);
+}
+
+uint32_t sb_gltf_write_replay(gltf_writer *w, const bool *tracks) {
+    const sb_sampled_clip *run = w->recording->clips.at;
+    if (!w->recording->clips.count || run->kind != SB_CLIP_RUN)
+        return SB_NONE;
+    sb_arena *arena = sb_arena_child(w->arena);
+    sb_sampled_clip replay = {.kind = SB_CLIP_SOURCE, .step_s = run->step_s};
+    SB_EACH (const sb_track_keys, keyed, run->tracks)
+        if (tracks[keyed->track])
+            SB_PUSH(arena, &replay.tracks, *keyed);
+    uint32_t index = w->document->lists[GLTF_ANIMATIONS].count;
+    put_clip(&(animator){.w = w, .arena = arena, .width = 1, .accessors = {.arena = arena}}, &replay, "graph replay",
+             NULL);
+    sb_arena_free(arena);
+    return index < w->document->lists[GLTF_ANIMATIONS].count ? index : SB_NONE;
 }

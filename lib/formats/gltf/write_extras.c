@@ -130,6 +130,15 @@ const char *sb_gltf_link_extras(gltf_writer *w, const sb_node_track *track) {
     return end(&e);
 }
 
+const char *sb_gltf_skin_extras(gltf_writer *w, const char *holder) {
+    extras e;
+    sb_json *json = begin(&e, w->arena);
+    sb_json_bool(json, "link", true);
+    sb_json_bool(json, "fixed", true);
+    sb_json_string(json, "holder", holder);
+    return end(&e);
+}
+
 // ---- Assets and placements
 
 static void count_curves(const sb_formula *formula, uint32_t *count) {

@@ -38,8 +38,8 @@ static void check_looks(const gltf_writer *w) {
 
 static void check_asset(const gltf_writer *w, const sb_asset *asset, bool *has) {
     SB_EACH (const sb_node, node, asset->nodes) {
-        has[FACING] |= node->facing != SB_FACING_NONE;
-        has[RANGE] |= node->near_m > 0 || node->far_m > 0;
+        has[FACING] |= node->facing != SB_FACING_NONE && !w->has_graph;
+        has[RANGE] |= (node->near_m > 0 || node->far_m > 0) && !w->has_graph;
     }
     has[SURROUNDINGS] |= asset->line.lights.count > 0;
     if (asset->line.backgrounds.count)

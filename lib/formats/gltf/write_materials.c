@@ -13,16 +13,15 @@ uint32_t sb_gltf_material_index(gltf_writer *w, gltf_material_instance instance)
     return *index;
 }
 
-// The least or greatest that a number of an instance's look ever is.
+// The least or greatest that a number of an instance's look ever is. A graph may take it anywhere from 0 to 1.
 static double look_bound(const gltf_writer *w, const gltf_material_instance *instance, size_t number, bool high) {
     if (instance->track == SB_NONE)
         return instance->look.at[number];
     const sb_node_track *track = &w->recording->tracks.at[instance->track];
-    return (high ? track->high : track->low)[number];
-}
-
-static bool takes_no_light(const sb_material *material) {
-    return material->unlit || material->alpha_mode == SB_ALPHA_ADD;
+    double recorded = (high ? track->high : track->low)[number];
+    if (!w->has_graph || !(track->look_numbers & 1U << number))
+        return recorded;
+    return high ? fmax(recorded, 1) : fmin(recorded, 0);
 }
 
 gltf_shading sb_gltf_shading(const gltf_writer *w, const gltf_material_instance *instance) {
@@ -35,7 +34,7 @@ gltf_shading sb_gltf_shading(const gltf_writer *w, const gltf_material_instance 
         saturated &= m->emissive[i] * look_bound(w, instance, SB_LOOK_EMISSION, false) >= 1;
         brighter_than_color |= most > 0 && m->color[i] < 1;
     }
-    gltf_shading shading = {.unlit = (takes_no_light(m) || saturated) && !brighter_than_color};
+    gltf_shading shading = {.unlit = (sb_gltf_takes_no_light(m) || saturated) && !brighter_than_color};
     bool textured = false;
     for (sb_slot slot = 0; slot < SB_SLOT_COUNT; slot++)
         textured |= sb_gltf_instance_image(w, instance, slot) != NULL;
@@ -54,9 +53,33 @@ gltf_factors sb_gltf_factors(const gltf_writer *w, const gltf_material_instance 
         double color = m->color[i] * look[SB_LOOK_RED + i];
         factors.color[i] = sb_linear_of_srgb(color);
         factors.emissive[i] =
-            sb_linear_of_srgb(m->emissive[i] * look[SB_LOOK_EMISSION] + (takes_no_light(m) ? color : 0));
+            sb_linear_of_srgb(m->emissive[i] * look[SB_LOOK_EMISSION] + (sb_gltf_takes_no_light(m) ? color : 0));
     }
     return factors;
+}
+
+gltf_factor_pointers sb_gltf_factor_pointers(const gltf_writer *w, sb_arena *arena, uint32_t index) {
+    const gltf_material_instance *instance = &w->materials.at[index];
+    const sb_material *material = &w->scene->materials.at[instance->material];
+    gltf_shading shading = sb_gltf_shading(w, instance);
+    gltf_factor_pointers pointers = {0};
+    SB_PUSH(arena, &pointers,
+            (gltf_factor_pointer){GLTF_COLOR_FACTOR,
+                                  sb_sprintf(arena, "/materials/%u/pbrMetallicRoughness/baseColorFactor", index)});
+    if (shading.emissive)
+        SB_PUSH(arena, &pointers,
+                (gltf_factor_pointer){GLTF_EMISSIVE_FACTOR, sb_sprintf(arena, "/materials/%u/emissiveFactor", index)});
+    for (sb_slot slot = 0; shading.shifted && slot < SB_SLOT_COUNT; slot++) {
+        bool written =
+            slot == SB_SLOT_EMISSIVE ? shading.emissive : slot != SB_SLOT_TRANSMISSION || material->transmission > 0;
+        if (!written || !sb_gltf_instance_image(w, instance, slot) ||
+            sb_gltf_instance_texture(w, instance, slot).uv_set)
+            continue;
+        const char *pointer = sb_sprintf(arena, "/materials/%u/%s/extensions/KHR_texture_transform/offset", index,
+                                         sb_gltf_slots[slot].path);
+        SB_PUSH(arena, &pointers, (gltf_factor_pointer){GLTF_OFFSET_FACTOR, pointer});
+    }
+    return pointers;
 }
 
 static void put_alpha_mode(const gltf_writer *w, sb_json *json, const gltf_material_instance *instance) {

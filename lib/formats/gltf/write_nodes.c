@@ -6,7 +6,8 @@
 //     door_face     a facing node's turn to the viewer
 //     door_mesh     below a slide, the mesh: Blender discards a move of an object whose location has keys
 //
-// The last link before that has the children. Each placement adds a node of its own, above those of its asset.
+// The last link before that has the children. Each placement adds a node of its own, above those of its asset. glTF
+// wants a skinned mesh on a root node, so that is a link of its own, `door_skin`, unless a node above has to hide it.
 #include "formats/gltf/writer.h"
 
 typedef struct out_node {
@@ -22,6 +23,7 @@ typedef struct out_node {
 // The end of a node's chain, to which its children are attached.
 typedef struct chain_end {
     uint32_t node;
+    bool may_hide;
     bool may_collapse; // its scale may become 0, and editors lose the transforms below that
 } chain_end;
 
@@ -133,15 +135,16 @@ static bool switches_frames(const sb_node_track *frame) {
 }
 
 // A look that takes few values becomes one copy of the mesh for each value, shown in turn, which plays without an
-// extension.
+// extension. A graph gets one more copy, whose materials it can change.
 static void add_frames(layout *l, uint32_t head, uint32_t tail, uint32_t track, gltf_mesh_instance mesh_instance) {
     const sb_node_track *frame = &l->w->recording->tracks.at[track];
     l->w->targets[track] = (gltf_target){.node = l->nodes.count, .scale = {1, 1, 1}};
-    for (uint32_t i = 0; i < frame->frames.count; i++) {
+    for (uint32_t i = 0; i < frame->frames.count + l->w->has_graph; i++) {
         uint32_t link = add_link(l, head, sb_sprintf(l->arena, "f%u", i), tail,
                                  i ? GLTF_LINK_EXTRAS("spare") : GLTF_LINK_EXTRAS("fixed"));
         out_node *node = &l->nodes.at[link];
-        mesh_instance.look = frame->frames.at[i];
+        mesh_instance.look = frame->frames.at[i % frame->frames.count];
+        mesh_instance.track = i < frame->frames.count ? SB_NONE : track - 1;
         node->mesh = sb_gltf_mesh_index(l->w, mesh_instance);
         node->source = frame->node;
         node->switches = true;
@@ -150,8 +153,9 @@ static void add_frames(layout *l, uint32_t head, uint32_t tail, uint32_t track, 
 }
 
 // `look` is the node's track of that property, or SB_NONE.
-static void add_mesh(layout *l, uint32_t node, const sb_node *source, uint32_t head, uint32_t tail, uint32_t look) {
+static void add_mesh(layout *l, uint32_t node, const sb_node *source, uint32_t look) {
     gltf_writer *w = l->w;
+    uint32_t head = w->chains[node].head, tail = w->chains[node].tail;
     gltf_mesh_instance mesh_instance = {.mesh = source->mesh,
                                         .placed = l->placed->overridden_like,
                                         .track = SB_NONE,
@@ -163,13 +167,15 @@ static void add_mesh(layout *l, uint32_t node, const sb_node *source, uint32_t h
         add_frames(l, head, tail, look + 1, mesh_instance);
         return;
     }
-    if (look != SB_NONE && w->recording->tracks.at[look].moves) {
+    if (look != SB_NONE && (w->recording->tracks.at[look].moves || w->has_graph)) {
         mesh_instance.track = look;
         // A lamp that fades in gets its highest alpha, for viewers that can switch it on but not fade it.
         if (!sb_instance_pose(w->recording->rest, node)->visible)
             mesh_instance.look.at[SB_LOOK_ALPHA] = w->recording->tracks.at[look].high[SB_LOOK_ALPHA];
     }
-    if (l->nodes.at[tail].slides)
+    if (mesh_instance.skinned && !l->ends[node].may_hide)
+        tail = add_link(l, head, "skin", SB_NONE, sb_gltf_skin_extras(w, l->nodes.at[tail].name));
+    else if (l->nodes.at[tail].slides)
         tail = add_link(l, head, "mesh", tail, GLTF_LINK_EXTRAS("fixed"));
     l->nodes.at[tail].mesh = sb_gltf_mesh_index(w, mesh_instance);
     l->nodes.at[tail].source = node;
@@ -196,22 +202,24 @@ static void lay_out_node(layout *l, const sb_placed_node *at, chain_end above) {
         if (track->property == SB_PROPERTY_VISIBLE && !w->shows_hidden) {
             w->targets[i] = (gltf_target){.node = head, .scale = l->nodes.at[head].scale};
             l->nodes.at[head].hidden = track->rest[0] == 0;
-            l->nodes.at[head].switches = track->moves || track->rest[0] == 0;
-
+            l->nodes.at[head].switches = track->moves || w->has_graph || track->rest[0] == 0;
         } else if (track->property == SB_PROPERTY_MOTION) {
             w->targets[i].node = tail = add_motion(l, head, tail, track);
             collapses |= track->driver->channel == SB_CHANNEL_SCALE;
-        } else if (track->property == SB_PROPERTY_FACING && track->moves) {
+        } else if (track->property == SB_PROPERTY_FACING && (track->moves || w->has_graph)) {
+            w->targets[i].parent = tail;
             w->targets[i].node = tail = add_link(l, head, "face", tail, sb_gltf_link_extras(w, track));
         } else if (track->property == SB_PROPERTY_LOOK) {
             look = i;
         }
     }
-    if (source->mesh != SB_NONE && w->scene->meshes.at[source->mesh].parts.count)
-        add_mesh(l, node, source, head, tail, look);
     out_node *out = &l->nodes.at[head];
     out->extras = sb_gltf_node_extras(w, at, (gltf_head){out->name, keep_rest || out->switches, out->switches});
-    l->ends[node] = (chain_end){tail, above.may_collapse || collapses || out->switches};
+    w->chains[node] = (gltf_chain){head, tail};
+    l->ends[node] =
+        (chain_end){tail, above.may_hide || out->switches, above.may_collapse || collapses || out->switches};
+    if (source->mesh != SB_NONE && w->scene->meshes.at[source->mesh].parts.count)
+        add_mesh(l, node, source, look);
 }
 
 static void add_camera(layout *l, const sb_view *view, uint32_t parent) {
@@ -390,6 +398,7 @@ void sb_gltf_write_nodes(gltf_writer *w) {
     sb_arena *arena = sb_arena_child(w->arena);
     layout l = {.w = w, .arena = arena, .names = {.arena = arena}};
     l.ends = SB_NEW(arena, chain_end, sb_model_node_count(w->model));
+    w->chains = SB_NEW(w->arena, gltf_chain, sb_model_node_count(w->model));
     l.prefixes = SB_NEW(arena, const char *, sb_model_count(w->model).placed_assets);
     SB_RESERVE(arena, &l.nodes,
                (size_t)sb_model_node_count(w->model) + sb_model_count(w->model).placed_assets +
@@ -401,12 +410,17 @@ void sb_gltf_write_nodes(gltf_writer *w) {
         add_node(&l, GLTF_POINTER_SINK, SB_NONE);
         l.nodes.at[0].extras = GLTF_LINK_EXTRAS("spare");
     }
-    w->document->scene_nodes = l.nodes.count + 1;
+    w->root = l.nodes.count;
     for (sb_placed_asset placed = {0}; sb_model_next_asset(w->model, &placed);)
         lay_out_asset(&l, &placed);
     add_skins(&l);
 
-    for (uint32_t i = l.nodes.count; i-- > w->document->scene_nodes;) {
+    for (uint32_t i = 0; i < l.nodes.count; i++)
+        if (l.nodes.at[i].parent == SB_NONE)
+            SB_PUSH(w->arena, &w->document->roots, i);
+    for (uint32_t i = l.nodes.count; i--;) {
+        if (l.nodes.at[i].parent == SB_NONE)
+            continue;
         out_node *parent = &l.nodes.at[l.nodes.at[i].parent];
         l.nodes.at[i].next_sibling = parent->first_child;
         parent->first_child = i;

@@ -5,6 +5,7 @@
 //     meshes     each of those, which asks for material instances      write_meshes.c
 //     materials  each of those, once its images are converted          write_materials.c, write_textures.c
 //     clips      animations of those nodes and materials               write_clips.c
+//     graph      if wanted, the behaviour itself                       graph/program.h
 #pragma once
 
 #include "formats/format.h"
@@ -33,9 +34,15 @@ typedef struct gltf_material_instance {
 // Where a track's keys go.
 typedef struct gltf_target {
     uint32_t node;        // for a frame track, the first of consecutive nodes; SB_NONE if the keys are not used
+    uint32_t parent;      // of that node, for a facing
     sb_vec3 scale;        // of that node while it is shown
     sb_indices materials; // for a look
 } gltf_target;
+
+// The first and last of the nodes that stand for one of the model's.
+typedef struct gltf_chain {
+    uint32_t head, tail;
+} gltf_chain;
 
 // A placed asset is described in `extras` only if it is the first of its kind: of its asset with its overrides.
 typedef struct gltf_placed {
@@ -51,16 +58,21 @@ typedef struct gltf_writer {
     const sb_scene *scene;
     const sb_model *model;
     const sb_recording *recording;
+    sb_play run; // what the first clip records
     double run_s;
+    bool shows_off;          // its drive is the show
     const char **clip_names; // for each clip
     bool pointers;           // use KHR_animation_pointer, and with it KHR_node_visibility
+    bool has_graph;          // all that can change is made ready for it, whether a clip changes it or not
     bool shows_hidden;       // no part is ever hidden, so that an editor can get at each
     bool separate;           // a .gltf, with files beside it
     const char *stem;        // of those files' names
 
     gltf_document *document;
+    uint32_t root; // the node of the model's own asset
 
     gltf_placed *placed;       // by id
+    gltf_chain *chains;        // by node id
     gltf_target *targets;      // for each track
     struct gltf_image *images; // two for each image of the scene; the second is the additive one
     SB_ARRAY(gltf_mesh_instance) meshes;
@@ -82,7 +94,11 @@ void sb_gltf_write_nodes(gltf_writer *w);
 void sb_gltf_write_meshes(gltf_writer *w);
 void sb_gltf_write_materials(gltf_writer *w);
 void sb_gltf_write_clips(gltf_writer *w);
+void sb_gltf_write_graph(gltf_writer *w);
 void sb_gltf_report_losses(const gltf_writer *w);
+
+// Adds an animation with the first clip's keys for the marked tracks. Returns its index, or SB_NONE if it has none.
+uint32_t sb_gltf_write_replay(gltf_writer *w, const bool *tracks);
 
 // Each returns the index that the mesh or material will have.
 uint32_t sb_gltf_mesh_index(gltf_writer *w, gltf_mesh_instance shown);
@@ -97,6 +113,19 @@ typedef struct gltf_factors {
     double color[4], emissive[3], offset[2];
 } gltf_factors;
 gltf_factors sb_gltf_factors(const gltf_writer *w, const gltf_material_instance *instance, const double *look);
+
+// Where the document holds those factors of a material instance. Valid once the materials are written.
+typedef enum gltf_factor { GLTF_COLOR_FACTOR, GLTF_EMISSIVE_FACTOR, GLTF_OFFSET_FACTOR } gltf_factor;
+typedef struct gltf_factor_pointer {
+    gltf_factor factor;
+    const char *pointer;
+} gltf_factor_pointer;
+typedef SB_ARRAY(gltf_factor_pointer) gltf_factor_pointers;
+gltf_factor_pointers sb_gltf_factor_pointers(const gltf_writer *w, sb_arena *arena, uint32_t index);
+
+static inline bool sb_gltf_takes_no_light(const sb_material *material) {
+    return material->unlit || material->alpha_mode == SB_ALPHA_ADD;
+}
 
 typedef struct gltf_shading {
     bool unlit, emissive; // never both
@@ -165,6 +194,8 @@ typedef struct gltf_head {
 const char *sb_gltf_node_extras(gltf_writer *w, const sb_placed_node *at, gltf_head head);
 // Of a link that is keyed by a motion or a facing; and of one that only has the flag `kind`.
 const char *sb_gltf_link_extras(gltf_writer *w, const sb_node_track *track);
+// Of a root node that holds a skinned mesh for the node of this name.
+const char *sb_gltf_skin_extras(gltf_writer *w, const char *holder);
 #define GLTF_LINK_EXTRAS(kind) "{\"v\":1,\"link\":true,\"" kind "\":true}"
 const char *sb_gltf_material_extras(gltf_writer *w, const gltf_material_instance *instance);
 const char *sb_gltf_clip_extras(gltf_writer *w, uint32_t clip);

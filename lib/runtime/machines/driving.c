@@ -1,11 +1,5 @@
 #include "runtime/machines/driving.h"
 
-// The air system's figures that no source gives.
-#define PIPE_RATE_PA_S 250000.0
-#define COMPRESSOR_RATE_PA_S 5000.0
-#define LEAK_RATE_PA_S 200.0
-#define RESERVOIR_USE 0.1 // what the main reservoir loses for each pascal that the cylinders gain
-
 // ---- Data
 
 #define RATE(member) SB_FIELD(#member, sb_driving_rates, member, F64)
@@ -73,17 +67,18 @@ static void work_brakes(const stepper *s) {
     double pipe_pa = emergency ? 0 : rates->pipe_pa - share * rates->pipe_drop_pa;
     bool rising = cylinder_pa > s->state->readings[SB_DRIVING_CYLINDER];
     move_pressure(s, SB_DRIVING_CYLINDER, cylinder_pa, rising ? rates->cylinder_rise_pa_s : rates->cylinder_fall_pa_s);
-    move_pressure(s, SB_DRIVING_STRAIGHT_AIR, cylinder_pa, 2 * PIPE_RATE_PA_S);
-    move_pressure(s, SB_DRIVING_EQUALIZING, pipe_pa, 2 * PIPE_RATE_PA_S);
-    move_pressure(s, SB_DRIVING_PIPE, pipe_pa, PIPE_RATE_PA_S);
+    move_pressure(s, SB_DRIVING_STRAIGHT_AIR, cylinder_pa, 2 * SB_DRIVING_PIPE_PA_S);
+    move_pressure(s, SB_DRIVING_EQUALIZING, pipe_pa, 2 * SB_DRIVING_PIPE_PA_S);
+    move_pressure(s, SB_DRIVING_PIPE, pipe_pa, SB_DRIVING_PIPE_PA_S);
 }
 
 static void work_compressor(const stepper *s, double cylinder_gain_pa) {
     const sb_driving_rates *rates = &s->data->rates;
     double *reservoir_pa = &s->state->readings[SB_DRIVING_RESERVOIR];
     double *runs = &s->state->readings[SB_DRIVING_COMPRESSOR];
-    *reservoir_pa += (*runs * COMPRESSOR_RATE_PA_S - LEAK_RATE_PA_S) * s->io->scope.delta_s;
-    *reservoir_pa = s->starting ? rates->reservoir_high_pa : *reservoir_pa - RESERVOIR_USE * fmax(cylinder_gain_pa, 0);
+    *reservoir_pa += (*runs * SB_DRIVING_COMPRESSOR_PA_S - SB_DRIVING_LEAK_PA_S) * s->io->scope.delta_s;
+    *reservoir_pa =
+        s->starting ? rates->reservoir_high_pa : *reservoir_pa - SB_DRIVING_AIR_USE * fmax(cylinder_gain_pa, 0);
     *reservoir_pa = fmax(fmin(*reservoir_pa, rates->reservoir_high_pa), 0);
     *runs = *reservoir_pa < (*runs != 0 ? rates->reservoir_high_pa : rates->reservoir_low_pa);
 }

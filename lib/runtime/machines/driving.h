@@ -7,6 +7,12 @@
 
 #include "runtime/machine.h"
 
+// The air system's figures that no source gives.
+#define SB_DRIVING_PIPE_PA_S 250000.0
+#define SB_DRIVING_COMPRESSOR_PA_S 5000.0
+#define SB_DRIVING_LEAK_PA_S 200.0
+#define SB_DRIVING_AIR_USE 0.1 // what the main reservoir loses for each pascal that the cylinders gain
+
 // What the machine reads, as formulas.
 typedef enum sb_driving_control {
     SB_DRIVING_ON,       // while it is 0, so is every reading

@@ -3,7 +3,6 @@
 #include "base/hash.h"
 
 enum { MOST_IMMEDIATE_OPS = 256 };
-#define SNAP_M 0.01
 
 // ---- Data
 
@@ -202,8 +201,8 @@ static bool turn(double *angle, double goal, double stride, bool wraps) {
 // Arrival is reported one step after the goal is reached.
 static bool slide(sb_vec3 *place, sb_vec3 goal, double stride) {
     double left = sb_length(sb_sub(goal, *place));
-    *place = left >= SNAP_M && stride < left && isfinite(left) ? sb_lerp(*place, goal, stride / left) : goal;
-    return left < SNAP_M;
+    *place = left >= SB_EVENT_SNAP_M && stride < left && isfinite(left) ? sb_lerp(*place, goal, stride / left) : goal;
+    return left < SB_EVENT_SNAP_M;
 }
 
 static void advance(const stepper *s, const sb_event_mover *mover, motion *m) {

@@ -30,6 +30,8 @@ typedef struct sb_timed_event {
     SB_ARRAY(sb_event_action) actions;
 } sb_timed_event;
 
+#define SB_EVENT_SNAP_M 0.01 // a mover that is nearer than this to its goal has arrived
+
 // Three variables that travel to a goal: together along a straight line, or as angles in degrees, each at the full
 // speed. At a positive speed angles wrap at a whole turn, so that a goal beyond it is never reached.
 typedef struct sb_event_mover {
