@@ -43,8 +43,9 @@ static void add_key(animator *a, double time_s, const double *value, uint32_t wi
 static uint32_t accessor_of(animator *a, const void *data, size_t size, gltf_accessor accessor) {
     struct {
         sb_digest digest;
-        uint32_t width, component;
-    } key = {sb_digest_of(data, size), accessor.width, accessor.component};
+        uint16_t width, bounded; // times need their bounds, which values with the same bytes lack
+        uint32_t component;
+    } key = {sb_digest_of(data, size), (uint16_t)accessor.width, accessor.min != NULL, accessor.component};
     uint32_t *index = sb_map_slot(&a->accessors, SB_KEY(key));
     if (*index == SB_NONE) {
         accessor.view = sb_gltf_view(a->w->document, data, size, GLTF_DATA, 0);
