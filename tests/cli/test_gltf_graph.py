@@ -213,6 +213,15 @@ class Machines(GraphTest):
         ]
         self.assert_follows([(self.write(f"{i}.bricks", text), KEYS, KEY_TIMES) for i, text in enumerate(files)])
 
+    def test_bones_and_scenes_are_beyond_it(self):
+        self.animated("")
+        plain = on_key('<play name="act" action="slide"/>')
+        boned = plain.replace("<curve ", '<curve bone="b" ')
+        boned = boned.replace("<sensors>", '<object name="b" bone="b"/><sensors>')
+        for text, reason in ((boned, "bones"), (plain.replace("</bricks>", '<scene name="b"/></bricks>'), "scenes")):
+            self.graph(self.write("a.bricks", text))
+            self.assertRegex(self.messages, f"the graph cannot say .*{reason}")
+
     def test_a_click_reaches_bricks(self):
         self.animated("TranslateZFunction = leftDoors")
         sensors = '<hover name="over"/><mouse name="click" button="left"/>'

@@ -1,7 +1,6 @@
 // The builder's main sequence, and its first half: finding the objects, and making the machine's copies of them.
 #include "formats/bricks/build.h"
 
-#include "base/number.h"
 #include "base/path.h"
 #include "base/unicode.h"
 
@@ -104,7 +103,7 @@ static uint32_t effect_of_action(const sb_bricks_builder *b, const sb_xml *eleme
 }
 
 static uint32_t effect_of(const sb_bricks_builder *b, const sb_xml *actuator) {
-    if (sb_word_find("motion track confine orient camera steer", sb_str_of(actuator->name)) != SB_NONE)
+    if (sb_word_find("motion track confine orient camera steer look", sb_str_of(actuator->name)) != SB_NONE)
         return SB_MAY_MOVE;
     if (sb_xml_is_nocase(actuator, "visibility"))
         return SB_MAY_HIDE | (sb_attribute_flag(actuator, "recursive", false) ? SB_MAY_HIDE_BELOW : 0);
@@ -142,7 +141,20 @@ static void survey_bricks(sb_bricks_builder *b, sb_brick_prototype *p) {
         p->may &= ~(uint32_t)SB_MAY_TINT;
 }
 
-static bool collect(sb_bricks_builder *b, const sb_xml *holder, uint32_t parent, uint32_t depth) {
+static void name_parts(sb_bricks_builder *b, uint32_t index) {
+    sb_brick_prototype *p = &b->prototypes.at[index];
+    SB_EACH (const sb_xml, child, p->element->children)
+        if (sb_xml_is_nocase(child, "shape"))
+            take_name(b, &p->shapes, child, sb_xml_get_or(child, "name", ""), p->shape_count++);
+    uint32_t armature = index;
+    while (armature != SB_NONE && sb_xml_get(b->prototypes.at[armature].element, "bone"))
+        armature = b->prototypes.at[armature].parent;
+    if (armature != index && armature != SB_NONE)
+        take_name(b, &b->prototypes.at[armature].bones, p->element, sb_xml_get_or(p->element, "bone", ""),
+                  index - armature);
+}
+
+static bool collect(sb_bricks_builder *b, const sb_xml *holder, uint32_t scene, uint32_t parent, uint32_t depth) {
     SB_EACH (const sb_xml, element, holder->children) {
         if (!sb_xml_is_nocase(element, "object"))
             continue;
@@ -151,16 +163,20 @@ static bool collect(sb_bricks_builder *b, const sb_xml *holder, uint32_t parent,
         sb_brick_prototype p = {.element = element,
                                 .name = sb_xml_get_or(element, "name", "object"),
                                 .parent = parent,
+                                .scene = scene,
                                 .object = SB_NONE,
                                 .pool = SB_NONE,
-                                .look_numbers.arena = b->arena};
+                                .look_numbers.arena = b->arena,
+                                .bones.arena = b->arena,
+                                .shapes.arena = b->arena};
         p.is_template =
             parent == SB_NONE ? sb_attribute_flag(element, "template", false) : b->prototypes.at[parent].is_template;
         survey_bricks(b, &p);
         collect_properties(b, &p);
         uint32_t index = SB_PUSH(b->arena, &b->prototypes, p);
         take_name(b, &b->prototype_names, element, sb_link_name(b->arena, sb_str_of(p.name)), index);
-        if (!collect(b, element, index, depth + 1))
+        name_parts(b, index);
+        if (!collect(b, element, scene, index, depth + 1))
             return false;
         b->prototypes.at[index].end = b->prototypes.count;
     }
@@ -181,9 +197,9 @@ static void mark_added(sb_bricks_builder *b) {
 
 static sb_brick_object object_of(const sb_brick_prototype *p) {
     const sb_xml *element = p->element;
-    double base[12] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
-    sb_attribute_numbers(element, "base", base, SB_COUNT(base));
     sb_brick_object object = {
+        .base = sb_attribute_matrix(element, "base"),
+        .scene = p->scene,
         .transform = {.position = sb_attribute_vector(element, "position", (sb_vec3){0}),
                       .angles = sb_scale(sb_attribute_vector(element, "rotation", (sb_vec3){0}), SB_DEGREE),
                       .scale = sb_attribute_vector(element, "scale", (sb_vec3){1, 1, 1}),
@@ -191,7 +207,6 @@ static sb_brick_object object_of(const sb_brick_prototype *p) {
         .states = sb_attribute_states(element, "states", 1),
         .hidden = !sb_attribute_flag(element, "visible", true),
     };
-    memcpy(&object.base, base, sizeof base);
     sb_attribute_numbers(element, "color", object.transform.color, 4);
     for (uint32_t list = 0; list < SB_BRICK_CATEGORIES; list++)
         object.owns[list] = list == SB_BRICK_PROPERTIES ? p->properties.count : p->lists[list]->children.count;
@@ -217,6 +232,8 @@ static uint32_t copies_of(const sb_brick_prototype *p) {
 // Roughly, the memory that a copy takes, counted in bricks.
 static uint64_t weight_of(const sb_brick_prototype *p) {
     uint64_t weight = p->properties.count + p->looks.count;
+    SB_EACH (const sb_xml, child, p->element->children)
+        weight += sb_word_find("shape joint lamp", sb_str_of(child->name)) != SB_NONE;
     for (uint32_t list = SB_BRICK_SENSORS; list < SB_BRICK_CATEGORIES; list++)
         SB_EACH (const sb_xml, brick, p->lists[list]->children) {
             weight++;
@@ -287,15 +304,7 @@ static bool add_machine(sb_bricks_builder *b) {
            sb_fail(b->diags, SB_DIAG_LIMIT, b->root->where, "%s", problem.text);
 }
 
-static void add_metadata(sb_bricks_builder *b, const uint32_t *counts) {
-    static const char *const keys[] = SB_BRICK_KEYS_OF_COUNTS;
-    sb_metadata *metadata = &b->builder.asset.metadata;
-    for (uint32_t i = 0; i < SB_COUNT(keys); i++) {
-        uint32_t described = 0;
-        SB_EACH (const sb_brick_prototype, p, b->prototypes)
-            described += p->lists[SB_BRICK_SENSORS + i]->children.count;
-        sb_metadata_add(b->builder.arena, metadata, keys[i], sb_number_text(counts ? counts[i] : described).at);
-    }
+static void keep_description(sb_bricks_builder *b) {
     // The writer gives the root its own `parts`.
     sb_xml root = *b->root;
     memset(&root.attributes, 0, sizeof root.attributes);
@@ -304,7 +313,7 @@ static void add_metadata(sb_bricks_builder *b, const uint32_t *counts) {
             sb_element_set(b->arena, &root, attribute->name, attribute->value);
     sb_writer text = {.arena = b->arena};
     sb_element_print(&text, &root, 0);
-    sb_metadata_add(b->builder.arena, metadata, SB_BRICK_KEY_DESCRIPTION, sb_writer_text(&text));
+    sb_metadata_add(b->builder.arena, &b->builder.asset.metadata, SB_BRICK_KEY_DESCRIPTION, sb_writer_text(&text));
 }
 
 uint32_t sb_bricks_build(sb_importer *importer, sb_arena *arena, const sb_xml *root, const char *path,
@@ -319,6 +328,7 @@ uint32_t sb_bricks_build(sb_importer *importer, sb_arena *arena, const sb_xml *r
                            .z_up = sb_attribute_is(root, "up", "z"),
                            .prototype_names = exact,
                            .action_names = exact,
+                           .fitted_actions = exact,
                            .node_names = loose,
                            .variable_names = loose,
                            .mailboxes = exact,
@@ -333,15 +343,19 @@ uint32_t sb_bricks_build(sb_importer *importer, sb_arena *arena, const sb_xml *r
     b.data.up_axis = b.z_up ? 2 : 1;
 
     sb_build_actions(&b);
-    if (!collect(&b, root, SB_NONE, 0))
+    if (!sb_collect_scenes(&b))
         return SB_NONE;
+    for (uint32_t scene = 0; scene < b.scenes.count; scene++)
+        if (!collect(&b, b.scenes.at[scene].element, scene, SB_NONE, 0))
+            return SB_NONE;
     mark_added(&b);
-    if (!is_within_limits(&b))
+    if (!is_within_limits(&b) || !sb_fit_actions(&b))
         return SB_NONE;
     add_objects(&b);
     sb_build_nodes(&b);
     add_bricks(&b);
     sb_build_clips(&b);
-    add_metadata(&b, counts);
+    sb_build_census(&b, counts);
+    keep_description(&b);
     return add_machine(&b) ? sb_builder_finish(&b.builder) : SB_NONE;
 }

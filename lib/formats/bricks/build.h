@@ -9,12 +9,9 @@
 #define SB_LIMIT_BRICK_OBJECTS 200000U // once groups and pools are expanded
 #define SB_LIMIT_BRICKS 2000000U       // likewise; properties and links count too
 
-// Keys of metadata. The first two are for brick_file.c: the description as text, and the name of what a node shows. The
-// others say how many bricks the source has.
+// Keys of metadata, for brick_file.c: the description as text, and the name of what a node shows.
 #define SB_BRICK_KEY_DESCRIPTION "bricks.file"
 #define SB_BRICK_KEY_LOOK "bricks.look"
-#define SB_BRICK_KEYS_OF_COUNTS                                                                                        \
-    { "bricks.sensors", "bricks.controllers", "bricks.actuators" }
 
 // An object's appearance: a mesh in the description's own axes, or an asset. Both may be SB_NONE.
 typedef struct sb_brick_look {
@@ -49,6 +46,11 @@ enum {
     SB_MAY_BE_POINTED_AT = 128,
 };
 
+static inline uint32_t sb_brick_effect_of_channel(uint32_t channel) {
+    bool tints = channel >= SB_BRICK_TRANSFORM_COLOR && channel < SB_BRICK_TRANSFORM_SIZE;
+    return tints ? SB_MAY_TINT : channel < SB_BRICK_CHANNEL_SHAPE ? SB_MAY_MOVE : 0;
+}
+
 typedef struct sb_brick_named_property {
     const char *name; // NULL for a sensor's hidden copy of a property
     sb_brick_property data;
@@ -59,6 +61,7 @@ typedef struct sb_brick_prototype {
     const sb_xml *element;
     const char *name;
     uint32_t parent, end; // `end` is the one after its last descendant
+    uint32_t scene;
     bool is_template, is_added;
     uint32_t may;
     uint32_t object; // the machine's; SB_NONE for a template
@@ -70,6 +73,9 @@ typedef struct sb_brick_prototype {
     uint32_t first_memory; // the first hidden property: each `changed` sensor has one
     sb_names looks;        // the first is its own, and may be empty
     sb_map look_numbers;
+    sb_map bones;  // from a name to how many places after this object the bone is
+    sb_map shapes; // from a name to its number
+    uint32_t shape_count;
 } sb_brick_prototype;
 
 // One of the machine's objects.
@@ -83,9 +89,24 @@ typedef struct sb_brick_copy {
     const char *name;
     sb_affine frame, world; // at rest
     uint32_t node, placement;
+    uint32_t mesh_node; // the node of its first look
 } sb_brick_copy;
 
+// A curve for a bone or a shape, which each object that plays it has to find by its name.
+typedef struct sb_brick_named_curve {
+    const char *bone, *shape; // one is NULL
+    sb_brick_action_curve curve;
+} sb_brick_named_curve;
+
+typedef struct sb_brick_scene_use {
+    const sb_xml *element; // the root for the first
+    const char *name;
+    uint32_t node; // which its objects lie below
+} sb_brick_scene_use;
+
+// An <action> element. The machine's action of the same number has the curves for the object itself.
 typedef struct sb_brick_action_use {
+    SB_ARRAY(sb_brick_named_curve) named_curves;
     const sb_xml *element;
     uint32_t may;       // how playing it changes an object
     double first, last; // the frames of its first and last key
@@ -106,6 +127,10 @@ typedef struct sb_bricks_builder {
     SB_ARRAY(sb_brick_prototype) prototypes;
     SB_ARRAY(sb_brick_copy) copies; // parallel to `data.objects`
     SB_ARRAY(sb_brick_action_use) actions;
+    SB_ARRAY(sb_brick_scene_use) scenes;
+    SB_ARRAY(bool) inert_sensors; // parallel to `data.sensors`
+    sb_map fitted_actions;        // to the machine's: by action and prototype, and by action and what its names come to
+    uint64_t fitted_curves;
     sb_map prototype_names, action_names, node_names, variable_names;
     sb_map mailboxes, generators, actor_sets, bound; // each maps a key to the shared item
     sb_map sent, posted;                             // sets of message subjects
@@ -122,6 +147,19 @@ uint32_t sb_brick_find(const sb_bricks_builder *b, uint32_t object, sb_brick_cat
 
 // build_nodes.c
 void sb_build_nodes(sb_bricks_builder *b);
+// A new node, whose name gets a suffix if it is taken.
+uint32_t sb_build_node(sb_bricks_builder *b, const char *name, uint32_t parent);
+void sb_build_driver(sb_bricks_builder *b, uint32_t node, sb_channel channel, sb_vec3 axis, uint32_t signal);
+// Adds the variables of a pose, and drivers by which they place the node. Returns the first.
+uint32_t sb_build_pose(sb_bricks_builder *b, uint32_t node, sb_vec3 position, sb_quat rotation, sb_vec3 scale);
+
+// build_scenes.c
+bool sb_collect_scenes(sb_bricks_builder *b);
+// Returns SB_NONE if there is no such scene.
+uint32_t sb_brick_scene_find(const sb_bricks_builder *b, const char *name);
+void sb_build_scene_nodes(sb_bricks_builder *b, uint32_t root);
+void sb_build_lamps(sb_bricks_builder *b, const sb_brick_copy *copy);
+void sb_build_views(sb_bricks_builder *b);
 
 // build_signals.c
 // A new variable, whose name gets a suffix if it is taken.
@@ -146,7 +184,18 @@ uint32_t sb_build_generator(sb_bricks_builder *b, const sb_xml *brick);
 
 // build_actions.c
 void sb_build_actions(sb_bricks_builder *b);
+// Fits each action to the bones and shapes of the objects that play it, and notes which bones move. Returns false past
+// a limit.
+bool sb_fit_actions(sb_bricks_builder *b);
+// The machine's action by which an object plays one of the description's.
+uint32_t sb_fitted_action(const sb_bricks_builder *b, const sb_brick_prototype *p, uint32_t action);
+
+// build_clips.c
 void sb_build_clips(sb_bricks_builder *b);
+
+// build_census.c
+// Adds metadata on how many bricks the source has, and how many of them run. `counts` are as for sb_bricks_build().
+void sb_build_census(sb_bricks_builder *b, const uint32_t *counts);
 
 // build_expression.c
 // Names mean the linked `sensors`, which may be NULL, and then the object's properties. A fault gives a warning and an

@@ -1,10 +1,10 @@
-// Actions: curves for the machine, and clips of them for whoever plays the asset without its logic.
+// Actions: their curves, and how those find the bones and shapes of an object that plays them.
 #include "formats/bricks/build.h"
+
+#include <stdlib.h>
 
 // Linear extrapolation is a key this many frames beyond a curve's end.
 #define FAR_FRAMES 1e5F
-// A clip has a key for each frame, up to these numbers for one track and for the whole asset.
-enum { MAX_CLIP_SPANS = 4096, MAX_CLIP_KEYS = 4000000 };
 
 // ---- Curves
 
@@ -73,15 +73,22 @@ static sb_brick_action_curve curve_of(sb_bricks_builder *b, const sb_xml *elemen
 static void add_action(sb_bricks_builder *b, const sb_xml *element) {
     sb_brick_action action = {0};
     sb_brick_action_use use = {.element = element, .first = INFINITY, .last = -INFINITY};
-    uint32_t channels = 0;
+    sb_map targets = {.arena = b->arena};
     SB_EACH (const sb_xml, child, element->children) {
         sb_brick_action_curve curve = curve_of(b, child, &use);
-        if (channels >> curve.channel & 1)
+        bool weights = curve.channel == SB_BRICK_CHANNEL_SHAPE;
+        const char *name = weights ? sb_xml_get_or(child, "shape", "") : sb_xml_get(child, "bone");
+        uint32_t *taken =
+            sb_map_slot(&targets, sb_str_of(sb_sprintf(b->arena, "%u %s", curve.channel, name ? name : "/")));
+        if (*taken != SB_NONE)
             sb_warn(b->diags, SB_DIAG_DUPLICATE, child->where, "the action has a curve for this channel already");
+        else if (curve.keys.count && name)
+            SB_PUSH(b->arena, &use.named_curves,
+                    (sb_brick_named_curve){weights ? NULL : name, weights ? name : NULL, curve});
         else if (curve.keys.count)
             SB_PUSH(b->arena, &action.curves, curve);
-        channels |= 1U << curve.channel;
-        use.may |= curve.channel < SB_BRICK_TRANSFORM_COLOR ? SB_MAY_MOVE : SB_MAY_TINT;
+        *taken = 1;
+        use.may |= name ? 0 : sb_brick_effect_of_channel(curve.channel);
     }
     if (use.first > use.last)
         use.first = use.last = 0;
@@ -100,90 +107,78 @@ void sb_build_actions(sb_bricks_builder *b) {
             add_action(b, element);
 }
 
-// ---- Clips
+// ---- Bones and shapes
 
-enum { TRACKS = SB_BRICK_POSE_VARIABLES + 4 };
-
-// Computes an object's pose and colour variables at a frame of an action. On entry, `values` has those of the frame
-// before.
-static void sample(const sb_bricks_builder *b, uint32_t index, const sb_brick_action *action, double frame,
-                   double *values) {
-    const sb_brick_object *object = &b->data.objects.at[index];
-    sb_brick_transform transform = object->transform;
-    SB_EACH (const sb_brick_action_curve, curve, action->curves)
-        transform.numbers[curve->channel] = sb_brick_action_curve_at(curve, frame);
-    sb_vec3 p = transform.position, s = transform.scale;
-    sb_quat q = sb_brick_quat_of_angles(transform.angles);
-    if (!object->nested) {
-        sb_affine local = sb_affine_compose(p, q, s), world = sb_affine_mul(&b->copies.at[index].frame, &local);
-        sb_affine_decompose(&world, &p, &q, &s);
+// Where a curve goes on this object; its channel is SB_NONE if nowhere. A bone turns either by angles or by a
+// quaternion.
+static sb_brick_action_curve fit_curve(const sb_brick_prototype *p, const sb_brick_named_curve *named) {
+    sb_brick_action_curve curve = named->curve;
+    uint32_t found =
+        sb_map_get(named->bone ? &p->bones : &p->shapes, sb_str_of(named->bone ? named->bone : named->shape));
+    if (found == SB_NONE || named->shape) {
+        curve.channel = found == SB_NONE ? SB_NONE : SB_BRICK_CHANNEL_SHAPE + found;
+        return curve;
     }
-    double side = q.x * values[3] + q.y * values[4] + q.z * values[5] + q.w * values[6] < 0 ? -1 : 1;
-    const double pose[] = {p.x, p.y, p.z, q.x * side, q.y * side, q.z * side, q.w * side, s.x, s.y, s.z};
-    memcpy(values, pose, sizeof pose);
-    memcpy(values + SB_BRICK_POSE_VARIABLES, transform.color, sizeof transform.color);
+    bool is_angle = curve.channel >= SB_BRICK_TRANSFORM_ANGLES && curve.channel < SB_BRICK_TRANSFORM_SCALE;
+    bool by_quaternion = sb_attribute_is(p[found].element, "turns", "quaternion");
+    if (by_quaternion ? is_angle : curve.channel >= SB_BRICK_CHANNEL_QUATERNION)
+        curve.channel = SB_NONE;
+    curve.part = found;
+    return curve;
 }
 
-// A key that only extends a constant stretch replaces that stretch's last key.
-static void add_key(sb_arena *arena, sb_curve *curve, double x, double y) {
-    const sb_key *keys = curve->keys.at;
-    uint32_t count = curve->keys.count;
-    curve->keys.count -= count > 1 && keys[count - 1].y == y && keys[count - 2].y == y;
-    SB_PUSH(arena, &curve->keys, (sb_key){.x = x, .y = y, .interpolation = SB_LINEAR});
+// No two curves of an action have the same target.
+static int by_target(const void *a, const void *b) {
+    const sb_brick_action_curve *x = a, *y = b;
+    return x->part != y->part ? (x->part > y->part) - (x->part < y->part)
+                              : (x->channel > y->channel) - (x->channel < y->channel);
 }
 
-static void add_tracks(sb_bricks_builder *b, sb_clip *clip, uint32_t action, uint32_t index, uint32_t spans) {
-    const sb_brick_action_use *use = &b->actions.at[action];
-    const sb_brick_object *object = &b->data.objects.at[index];
-    sb_curve curves[TRACKS] = {0};
-    double values[TRACKS] = {0};
-    for (uint32_t n = 0; n <= spans; n++) {
-        sample(b, index, &b->data.actions.at[action], use->first + (use->last - use->first) * n / spans, values);
-        for (uint32_t i = 0; i < TRACKS; i++)
-            add_key(b->builder.arena, &curves[i], clip->length_s * n / spans, values[i]);
-    }
-    for (uint32_t i = 0; i < TRACKS; i++) {
-        uint32_t first = i < SB_BRICK_POSE_VARIABLES ? object->pose_signal : object->color_signal;
-        if (first == SB_NONE || !(use->may & (i < SB_BRICK_POSE_VARIABLES ? SB_MAY_MOVE : SB_MAY_TINT)))
-            continue;
-        sb_track track = {.signal = first + i % SB_BRICK_POSE_VARIABLES,
-                          .curve = SB_PUSH(b->builder.arena, &b->builder.asset.curves, curves[i])};
-        SB_PUSH(b->builder.arena, &clip->tracks, track);
-    }
+static sb_str player_key(const sb_bricks_builder *b, const sb_brick_prototype *p, uint32_t action) {
+    return sb_str_of(sb_sprintf(b->arena, "%u by %u", action, (uint32_t)(p - b->prototypes.at)));
 }
 
-static void note_player(sb_bricks_builder *b, uint32_t object, const sb_xml *element) {
-    const char *name = sb_xml_get(element, "action");
-    uint32_t action = name ? sb_map_get(&b->action_names, sb_str_of(name)) : SB_NONE;
-    if (action == SB_NONE && name && sb_xml_is_nocase(element, "object"))
-        sb_warn(b->diags, SB_DIAG_UNKNOWN_NAME, element->where, "there is no action '%.200s'", name);
-    sb_indices *players = action == SB_NONE ? NULL : &b->actions.at[action].players;
-    if (players && (!players->count || SB_LAST(*players) != object))
-        SB_PUSH(b->arena, players, object);
+// Objects whose bones and shapes lie alike share the result.
+static void fit_action(sb_bricks_builder *b, sb_brick_prototype *p, const sb_xml *element) {
+    uint32_t index = sb_map_get(&b->action_names, sb_str_of(sb_xml_get_or(element, "action", "")));
+    if (index == SB_NONE || !b->actions.at[index].named_curves.count || b->fitted_curves > SB_LIMIT_BRICKS ||
+        sb_fitted_action(b, p, index) != index)
+        return;
+    sb_brick_action action = b->data.actions.at[index];
+    SB_UNSHARE(b->arena, &action.curves);
+    sb_writer targets = {.arena = b->arena};
+    sb_print(&targets, "%u to ", index);
+    SB_EACH (const sb_brick_named_curve, named, b->actions.at[index].named_curves) {
+        sb_brick_action_curve curve = fit_curve(p, named);
+        sb_put(&targets, (uint32_t[]){curve.part, curve.channel}, 2 * sizeof(uint32_t));
+        if (curve.channel != SB_NONE)
+            SB_PUSH(b->arena, &action.curves, curve);
+        if (curve.channel != SB_NONE && curve.part)
+            p[curve.part].may |= SB_MAY_MOVE;
+        b->fitted_curves++;
+    }
+    uint32_t *fitted = sb_map_slot(&b->fitted_actions, sb_str_of_bytes(targets.bytes));
+    if (*fitted == SB_NONE) {
+        if (action.curves.count)
+            qsort(action.curves.at, action.curves.count, sizeof *action.curves.at, by_target);
+        *fitted = SB_PUSH(b->arena, &b->data.actions, action);
+    }
+    sb_map_put(&b->fitted_actions, player_key(b, p, index), *fitted);
 }
 
-void sb_build_clips(sb_bricks_builder *b) {
-    for (uint32_t i = 0; i < b->copies.count && b->copies.at[i].root == SB_NONE; i++) {
-        note_player(b, i, b->copies.at[i].prototype->element);
-        SB_EACH (const sb_xml, actuator, b->copies.at[i].prototype->lists[SB_BRICK_ACTUATORS]->children)
-            note_player(b, i, actuator);
+bool sb_fit_actions(sb_bricks_builder *b) {
+    SB_EACH (sb_brick_prototype, p, b->prototypes) {
+        fit_action(b, p, p->element);
+        SB_EACH (const sb_xml, actuator, p->lists[SB_BRICK_ACTUATORS]->children)
+            fit_action(b, p, actuator);
+        if (b->fitted_curves > SB_LIMIT_BRICKS)
+            return SB_REPORT_LIMIT(b->diags, p->element->where, SB_LIMIT_BRICKS,
+                                   "curves that objects play on bones and shapes");
     }
-    uint64_t keys = 0;
-    for (uint32_t i = 0; i < b->actions.count; i++) {
-        const sb_brick_action_use *use = &b->actions.at[i];
-        sb_clip clip = {.name = sb_copy(b->builder.arena, sb_xml_get_or(use->element, "name", "")),
-                        .length_s = (use->last - use->first) / b->data.action_rate_hz};
-        uint32_t spans = (uint32_t)sb_clamp(ceil(use->last - use->first), 0, MAX_CLIP_SPANS);
-        uint64_t more = (uint64_t)use->players.count * spans * TRACKS;
-        if (keys + more > MAX_CLIP_KEYS) {
-            sb_warn(b->diags, SB_DIAG_LIMIT, use->element->where,
-                    "the action '%.200s' is too long for a clip on so many objects; bricks still play it", clip.name);
-            continue;
-        }
-        keys += more;
-        for (uint32_t n = 0; spans && n < use->players.count; n++)
-            add_tracks(b, &clip, i, use->players.at[n], spans);
-        if (clip.tracks.count)
-            SB_PUSH(b->builder.arena, &b->builder.asset.clips, clip);
-    }
+    return true;
+}
+
+uint32_t sb_fitted_action(const sb_bricks_builder *b, const sb_brick_prototype *p, uint32_t action) {
+    uint32_t fitted = sb_map_get(&b->fitted_actions, player_key(b, p, action));
+    return fitted == SB_NONE ? action : fitted;
 }

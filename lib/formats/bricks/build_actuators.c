@@ -116,6 +116,23 @@ static bool sound(const site *s, sb_brick_actuator *a) {
     return true;
 }
 
+// A scene restarts by replacing itself, which is all that can change if there is just one. A scene that the file does
+// not name can only be reported.
+static void change_scenes(const site *s, sb_brick_actuator *a) {
+    uint32_t mode =
+        sb_attribute_choice(s->element, "do", "replace camera overlay background remove suspend resume", SB_NONE);
+    bool own = mode == SB_NONE || mode == SB_BRICK_SCENE_CAMERA;
+    uint32_t scene = own ? s->owner->scene : sb_brick_scene_find(s->b, text_of(s, "scene"));
+    if (!s->b->data.scenes.count && mode == SB_BRICK_SCENE_REPLACE && scene != SB_NONE &&
+        sb_xml_get(s->b->root, "scene"))
+        a->kind = SB_BRICK_ACTUATOR_RESTART;
+    if (!s->b->data.scenes.count || scene == SB_NONE)
+        return;
+    a->kind = SB_BRICK_ACTUATOR_SCENE;
+    a->mode = mode == SB_NONE ? SB_BRICK_SCENE_REPLACE : mode;
+    a->scene = scene;
+}
+
 // Scene and game actuators.
 static bool request(const site *s, sb_brick_actuator *a) {
     sb_str what = sb_str_trim(sb_str_of(text_of(s, "do")));
@@ -131,7 +148,10 @@ static bool request(const site *s, sb_brick_actuator *a) {
         a->event = "view";
         a->name = s->b->copies.at[camera].name;
         a->node = s->b->copies.at[camera].node;
+        a->camera = s->b->data.scenes.count ? camera : 0;
     }
+    if (sb_xml_is_nocase(s->element, "scene"))
+        change_scenes(s, a);
     return true;
 }
 
@@ -185,6 +205,26 @@ static bool motion(const site *s, sb_brick_actuator *a) {
     return true;
 }
 
+static bool look(const site *s, sb_brick_actuator *a) {
+    for (uint32_t i = 0; i < 2; i++) {
+        sb_arena *arena = s->b->arena;
+        char along = "xy"[i];
+        a->axes[i] = sb_attribute_choice(s->element, sb_sprintf(arena, "%c-axis", along), SB_AXIS_WORDS,
+                                         i ? 0 : s->b->data.up_axis);
+        a->turns[i] = number_of(s, sb_sprintf(arena, "%c-turn", along), 0) * SB_DEGREE;
+        sb_attribute_numbers(s->element, sb_sprintf(arena, "%c-limits", along), a->limits[i], 2);
+        a->limits[i][0] *= SB_DEGREE;
+        a->limits[i][1] *= SB_DEGREE;
+        if (!sb_attribute_is(s->element, sb_sprintf(arena, "%c-axes", along), "world"))
+            a->flags |= i ? SB_BRICK_FLAG_LOCAL_TURN : SB_BRICK_FLAG_LOCAL;
+        if (s->b->data.pointer.count == i) {
+            uint32_t input = sb_build_input(s->b, sb_sprintf(arena, "mouse.%c", along), SB_CONTROL_SLIDER).at[0].index;
+            SB_PUSH(arena, &s->b->data.pointer, input);
+        }
+    }
+    return true;
+}
+
 static bool track(const site *s, sb_brick_actuator *a) {
     a->axis = axis_of(s, "axis");
     a->up_axis = sb_attribute_choice(s->element, "up", SB_AXIS_WORDS, s->b->data.up_axis);
@@ -230,6 +270,8 @@ static bool play(const site *s, sb_brick_actuator *a) {
         return useless(s, SB_DIAG_UNKNOWN_NAME, "there is no action named ",
                        sb_sprintf(s->b->arena, "'%s'", text_of(s, "action")));
     const sb_brick_action_use *use = &s->b->actions.at[a->action];
+    a->action = sb_fitted_action(s->b, s->owner, a->action);
+    a->blend_in = number_of(s, "blend-in", 0);
     a->mode = sb_attribute_choice(s->element, "mode", "once ping-pong flipper loop-stop loop-end property",
                                   SB_BRICK_PLAY_ONCE);
     a->start = number_of(s, "start", use->first);
@@ -262,6 +304,7 @@ static const struct {
     {"replace", SB_BRICK_ACTUATOR_LOOK, replace},
     {"parent", SB_BRICK_ACTUATOR_PARENT, parent},
     {"motion", SB_BRICK_ACTUATOR_MOTION, motion},
+    {"look", SB_BRICK_ACTUATOR_MOUSE_LOOK, look},
     {"track", SB_BRICK_ACTUATOR_TRACK, track},
     {"confine", SB_BRICK_ACTUATOR_CONFINE, constraint},
     {"orient", SB_BRICK_ACTUATOR_ORIENT, constraint},

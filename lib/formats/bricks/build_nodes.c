@@ -2,7 +2,7 @@
 //
 // A node hides and tints its descendants, and can never change its parent; an object does neither, and can be
 // reparented. So an object's node is a child of its parent's only where that makes no difference. Otherwise it is a
-// child of the root, and the machine writes its world transform.
+// child of its scene's, and the machine writes its world transform.
 #include "formats/bricks/build.h"
 
 #include "builder/formula_build.h"
@@ -17,11 +17,11 @@ static uint32_t add_variable(sb_bricks_builder *b, const sb_brick_copy *copy, co
     return sb_build_variable(b, sb_sprintf(b->arena, "%s.%s", copy->name, suffix), initial);
 }
 
-static void drive(sb_bricks_builder *b, uint32_t node, sb_channel channel, sb_vec3 axis, uint32_t signal) {
+void sb_build_driver(sb_bricks_builder *b, uint32_t node, sb_channel channel, sb_vec3 axis, uint32_t signal) {
     sb_add_driver(&b->builder, node, channel, axis, sb_formula_signal(b->builder.arena, signal));
 }
 
-static uint32_t add_node(sb_bricks_builder *b, const char *name, uint32_t parent) {
+uint32_t sb_build_node(sb_bricks_builder *b, const char *name, uint32_t parent) {
     return sb_add_node(&b->builder, sb_unique_name(b->arena, &b->node_names, name), parent);
 }
 
@@ -46,7 +46,7 @@ static sb_brick_look find_look(sb_bricks_builder *b, const sb_xml *element, cons
 static void show_look(sb_bricks_builder *b, sb_brick_copy *copy, uint32_t node, const char *name) {
     sb_brick_look look = find_look(b, copy->prototype->element, name);
     if (look.asset != SB_NONE && b->z_up) {
-        node = add_node(b, sb_sprintf(b->arena, "%s.upright", copy->name), node);
+        node = sb_build_node(b, sb_sprintf(b->arena, "%s.upright", copy->name), node);
         node_at(b, node)->rest = y_up_to_z_up;
     }
     node_at(b, node)->mesh = look.mesh;
@@ -71,8 +71,9 @@ static void add_looks(sb_bricks_builder *b, sb_brick_copy *copy, sb_brick_object
         object->look_signal = add_variable(b, copy, "look", 0);
     sb_arena *arena = b->builder.arena;
     for (uint32_t i = *looks->at[0] ? 0 : 1; i < looks->count; i++) {
-        uint32_t node = add_node(b, sb_sprintf(b->arena, "%s.look%u", copy->name, i), copy->node);
+        uint32_t node = sb_build_node(b, sb_sprintf(b->arena, "%s.look%u", copy->name, i), copy->node);
         node_at(b, node)->hidden = hidden;
+        copy->mesh_node = i ? copy->mesh_node : node;
         if (looks->count > 1)
             sb_add_driver(&b->builder, node, SB_CHANNEL_VISIBLE, (sb_vec3){0},
                           sb_formula_binary(arena, sb_formula_signal(arena, object->look_signal), SB_OP_EQUAL,
@@ -83,24 +84,30 @@ static void add_looks(sb_bricks_builder *b, sb_brick_copy *copy, sb_brick_object
 
 // ---- Drivers
 
+uint32_t sb_build_pose(sb_bricks_builder *b, uint32_t node, sb_vec3 position, sb_quat rotation, sb_vec3 scale) {
+    static const char *const names[SB_BRICK_POSE_VARIABLES] = {"x", "y", "z", "qx", "qy", "qz", "qw", "sx", "sy", "sz"};
+    const double initial[] = {position.x, position.y, position.z, rotation.x, rotation.y,
+                              rotation.z, rotation.w, scale.x,    scale.y,    scale.z};
+    uint32_t first = b->builder.asset.signals.count;
+    for (uint32_t i = 0; i < SB_BRICK_POSE_VARIABLES; i++) {
+        uint32_t signal =
+            sb_build_variable(b, sb_sprintf(b->arena, "%s.pose.%s", node_at(b, node)->name, names[i]), initial[i]);
+        if (i < 3)
+            sb_build_driver(b, node, SB_CHANNEL_MOVE, axes[i], signal);
+        else if (i < 7)
+            sb_build_driver(b, node, (sb_channel)(SB_CHANNEL_QUAT_X + i - 3), (sb_vec3){0}, signal);
+        else
+            sb_build_driver(b, node, SB_CHANNEL_SCALE, axes[i - 7], signal);
+    }
+    return first;
+}
+
 static void add_pose(sb_bricks_builder *b, const sb_brick_copy *copy, sb_brick_object *object) {
-    static const char *const names[SB_BRICK_POSE_VARIABLES] = {"pose.x",  "pose.y",  "pose.z",  "pose.qx", "pose.qy",
-                                                               "pose.qz", "pose.qw", "pose.sx", "pose.sy", "pose.sz"};
     sb_vec3 p = object->transform.position, s = object->transform.scale;
     sb_quat q = sb_brick_quat_of_angles(object->transform.angles);
     if (!object->nested)
         sb_affine_decompose(&copy->world, &p, &q, &s);
-    const double initial[] = {p.x, p.y, p.z, q.x, q.y, q.z, q.w, s.x, s.y, s.z};
-    object->pose_signal = b->builder.asset.signals.count;
-    for (uint32_t i = 0; i < SB_BRICK_POSE_VARIABLES; i++) {
-        uint32_t signal = add_variable(b, copy, names[i], initial[i]);
-        if (i < 3)
-            drive(b, copy->node, SB_CHANNEL_MOVE, axes[i], signal);
-        else if (i < 7)
-            drive(b, copy->node, (sb_channel)(SB_CHANNEL_QUAT_X + i - 3), (sb_vec3){0}, signal);
-        else
-            drive(b, copy->node, SB_CHANNEL_SCALE, axes[i - 7], signal);
-    }
+    object->pose_signal = sb_build_pose(b, copy->node, p, q, s);
 }
 
 static bool is_tinted(const sb_brick_copy *copy, const sb_brick_object *object) {
@@ -155,8 +162,10 @@ static void inherit(sb_bricks_builder *b, sb_brick_copy *copy, sb_brick_object *
     copy->world = sb_affine_mul(&copy->frame, &transform);
     if (!sb_affine_is_bounded(&copy->frame) || !sb_affine_is_bounded(&copy->world))
         copy->frame = copy->world = SB_AFFINE_IDENTITY;
-    copy->node = add_node(b, copy->prototype->name, parent && object->nested ? parent->node : ROOT_NODE);
+    copy->node = sb_build_node(b, copy->prototype->name,
+                               parent && object->nested ? parent->node : b->scenes.at[object->scene].node);
     copy->name = node_at(b, copy->node)->name;
+    copy->mesh_node = copy->node;
     node_at(b, copy->node)->rest = object->nested ? sb_affine_mul(&object->base, &transform) : copy->world;
 }
 
@@ -180,7 +189,7 @@ static void add_object_node(sb_bricks_builder *b, sb_brick_copy *copy, sb_brick_
     bool ends_apart = copy->may & SB_MAY_END && (!object->nested || copy->prototype->may & SB_MAY_END);
     if (copy->may & SB_MAY_HIDE || ends_apart) {
         object->shown_signal = add_variable(b, copy, "shown", !object->hidden && copy->root == SB_NONE);
-        drive(b, copy->node, SB_CHANNEL_VISIBLE, (sb_vec3){0}, object->shown_signal);
+        sb_build_driver(b, copy->node, SB_CHANNEL_VISIBLE, (sb_vec3){0}, object->shown_signal);
     }
 }
 
@@ -198,21 +207,29 @@ static bool hide_permanently(sb_bricks_builder *b, const sb_brick_copy *copy, sb
     return false;
 }
 
-static void add_views(sb_bricks_builder *b) {
-    const char *first = sb_xml_get(b->root, "camera");
-    uint32_t chosen = first ? sb_brick_prototype_find(b, b->root, sb_str_of(first)) : SB_NONE;
-    sb_asset *asset = &b->builder.asset;
-    for (uint32_t pass = 0; pass < 2; pass++)
-        SB_EACH (const sb_brick_copy, copy, b->copies) {
-            bool is_chosen = copy->prototype - b->prototypes.at == chosen;
-            if (copy->root != SB_NONE || is_chosen != (pass == 0) ||
-                (!is_chosen && !sb_xml_get(copy->prototype->element, "fov")))
-                continue;
-            double fov_deg = sb_clamp(sb_attribute_number(copy->prototype->element, "fov", 45), 1, 170);
-            SB_PUSH(b->builder.arena, &asset->views,
-                    (sb_view){.name = copy->name, .node = copy->node, .fov_y_rad = fov_deg * SB_DEGREE});
-            asset->interior |= is_chosen;
-        }
+static void add_shapes(sb_bricks_builder *b, const sb_brick_copy *copy, sb_brick_object *object) {
+    SB_EACH (const sb_xml, shape, copy->prototype->element->children) {
+        if (!sb_xml_is_nocase(shape, "shape"))
+            continue;
+        const char *name = sb_sprintf(b->arena, "shape.%s", sb_xml_get_or(shape, "name", ""));
+        uint32_t signal = add_variable(b, copy, name, sb_attribute_number(shape, "value", 0));
+        sb_build_driver(b, copy->mesh_node, SB_CHANNEL_MORPH, (sb_vec3){object->shape_count, 0, 0}, signal);
+        object->shape_signal = signal - object->shape_count++;
+    }
+}
+
+// A joint that is not there stays with the mesh.
+static void add_joints(sb_bricks_builder *b, uint32_t index) {
+    const sb_brick_copy *copy = &b->copies.at[index];
+    SB_EACH (const sb_xml, element, copy->prototype->element->children) {
+        if (!sb_xml_is_nocase(element, "joint"))
+            continue;
+        uint32_t prototype = sb_brick_prototype_find(b, element, sb_str_of(sb_xml_get_or(element, "object", "")));
+        uint32_t bone = sb_brick_object_seen_from(b, index, prototype);
+        sb_joint joint = bone == SB_NONE ? (sb_joint){copy->mesh_node, SB_AFFINE_IDENTITY}
+                                         : (sb_joint){b->copies.at[bone].node, sb_attribute_matrix(element, "bind")};
+        SB_PUSH(b->builder.arena, &node_at(b, copy->mesh_node)->joints, joint);
+    }
 }
 
 void sb_build_nodes(sb_bricks_builder *b) {
@@ -221,16 +238,21 @@ void sb_build_nodes(sb_bricks_builder *b) {
     SB_EACH (const sb_brick_prototype, p, b->prototypes)
         if (sb_str_is_nocase(sb_str_of(p->name), name))
             name = sb_sprintf(b->arena, "%s.root", name);
-    add_node(b, name, SB_NONE);
+    sb_build_node(b, name, SB_NONE);
     node_at(b, ROOT_NODE)->rest = b->z_up ? z_up_to_y_up : SB_AFFINE_IDENTITY;
+    sb_build_scene_nodes(b, ROOT_NODE);
     for (uint32_t i = 0; i < b->copies.count; i++) {
         sb_brick_copy *copy = &b->copies.at[i];
         sb_brick_object *object = &b->data.objects.at[i];
         add_object_node(b, copy, object);
         add_looks(b, copy, object, hide_permanently(b, copy, object));
+        add_shapes(b, copy, object);
+        sb_build_lamps(b, copy);
         if (copy->placement != SB_NONE && b->builder.asset.clock_s == 0)
             b->builder.asset.clock_s =
                 b->importer->scene->assets.at[b->builder.asset.placements.at[copy->placement].asset].clock_s;
     }
-    add_views(b);
+    for (uint32_t i = 0; i < b->copies.count; i++)
+        add_joints(b, i);
+    sb_build_views(b);
 }

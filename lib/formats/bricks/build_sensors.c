@@ -249,6 +249,7 @@ void sb_build_sensors(sb_bricks_builder *b, uint32_t object) {
         else if (sensor_kinds[row].read)
             sensor_kinds[row].read(&s, &sensor);
         SB_PUSH(b->arena, &b->data.sensors, sensor);
+        SB_PUSH(b->arena, &b->inert_sensors, copy->unused || sensor_kinds[row].read == inert);
     }
 }
 

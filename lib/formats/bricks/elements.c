@@ -64,6 +64,14 @@ sb_vec3 sb_attribute_vector(const sb_xml *element, const char *name, sb_vec3 fal
     return (sb_vec3){numbers[0], numbers[1], numbers[2]};
 }
 
+sb_affine sb_attribute_matrix(const sb_xml *element, const char *name) {
+    double numbers[12] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+    sb_attribute_numbers(element, name, numbers, SB_COUNT(numbers));
+    sb_affine matrix;
+    memcpy(&matrix, numbers, sizeof matrix);
+    return matrix;
+}
+
 uint32_t sb_attribute_choice(const sb_xml *element, const char *name, const char *words, uint32_t fallback) {
     uint32_t place = sb_word_find(words, value_of(element, name));
     return place == SB_NONE ? fallback : place;
@@ -113,6 +121,13 @@ void sb_element_set_number(sb_arena *arena, sb_xml *element, const char *name, d
 void sb_element_set_vector(sb_arena *arena, sb_xml *element, const char *name, sb_vec3 vector, sb_vec3 unless) {
     if (!(sb_length(sb_sub(vector, unless)) < 1e-12))
         sb_element_set_numbers(arena, element, name, (double[]){vector.x, vector.y, vector.z}, 3);
+}
+
+void sb_element_set_matrix(sb_arena *arena, sb_xml *element, const char *name, const sb_affine *matrix) {
+    double numbers[12];
+    memcpy(numbers, matrix, sizeof numbers);
+    if (!sb_affine_is_identity(matrix))
+        sb_element_set_numbers(arena, element, name, numbers, SB_COUNT(numbers));
 }
 
 void sb_element_set_states(sb_arena *arena, sb_xml *element, const char *name, uint32_t mask) {

@@ -14,6 +14,8 @@ void sb_attribute_numbers(const sb_xml *element, const char *name, double *numbe
 double sb_attribute_number(const sb_xml *element, const char *name, double fallback);
 uint32_t sb_attribute_count(const sb_xml *element, const char *name, uint32_t fallback);
 sb_vec3 sb_attribute_vector(const sb_xml *element, const char *name, sb_vec3 fallback);
+// Three axes and an origin; the default is the identity.
+sb_affine sb_attribute_matrix(const sb_xml *element, const char *name);
 // The index of the attribute's value in `words`, a space-separated list.
 uint32_t sb_attribute_choice(const sb_xml *element, const char *name, const char *words, uint32_t fallback);
 // Whether the value is this one word.
@@ -29,10 +31,10 @@ uint32_t sb_word_find(const char *words, sb_str word);
 SB_NEVER_NULL char *sb_link_name(sb_arena *arena, sb_str name);
 
 #define SB_AXIS_WORDS "x y z -x -y -z"
-// In the order of an sb_brick_transform.
+// In the order of a curve's channels.
 #define SB_CHANNEL_WORDS                                                                                               \
     "position.x position.y position.z rotation.x rotation.y rotation.z scale.x scale.y scale.z color.r color.g "       \
-    "color.b color.a"
+    "color.b color.a quaternion.x quaternion.y quaternion.z quaternion.w weight"
 
 // ---- Making a tree. Strings are borrowed.
 
@@ -46,6 +48,8 @@ void sb_element_set_numbers(sb_arena *arena, sb_xml *element, const char *name, 
 void sb_element_set_number(sb_arena *arena, sb_xml *element, const char *name, double number);
 // Sets an attribute to a vector, unless that equals `unless`.
 void sb_element_set_vector(sb_arena *arena, sb_xml *element, const char *name, sb_vec3 vector, sb_vec3 unless);
+// Sets an attribute to three axes and an origin, unless they are the identity.
+void sb_element_set_matrix(sb_arena *arena, sb_xml *element, const char *name, const sb_affine *matrix);
 void sb_element_set_states(sb_arena *arena, sb_xml *element, const char *name, uint32_t mask);
 // Sets an attribute to the word at that index of `words`. Returns false if there is none.
 bool sb_element_set_choice(sb_arena *arena, sb_xml *element, const char *name, const char *words, int64_t place);

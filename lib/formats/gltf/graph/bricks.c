@@ -289,6 +289,8 @@ static void run_frames(graph_bricks *m) {
 
 const char *sb_graph_run_bricks(const graph_scope *scope, const void *untyped) {
     const sb_bricks *data = untyped;
+    if (data->scenes.count)
+        return "several scenes";
     graph_bricks machine = {.scope = scope, .g = scope->p->g, .data = data}, *m = &machine;
     m->objects = SB_NEW(m->g->arena, graph_brick_object, data->objects.count);
     m->properties = GRAPH_BRICK_VARIABLES(m, graph_value, data->properties.count);

@@ -96,8 +96,8 @@ static void show_frame(graph_bricks *m, const sb_brick_actuator *actuator, graph
     SB_EACH (const sb_brick_action_curve, curve, m->data->actions.at[actuator->action].curves) {
         uint32_t channel = curve->channel;
         graph_value y = curve_at(m, curve, frame);
-        if (channel >= SB_BRICK_TRANSFORM_SIZE) {
-            m->lack = "an action on bones or shapes";
+        if (curve->part || channel >= SB_BRICK_TRANSFORM_SIZE) {
+            m->lack = "an action on bones, shapes or a quaternion";
         } else if (channel >= SB_BRICK_TRANSFORM_COLOR) {
             if (object->color_signal != SB_NONE)
                 sb_graph_assign(g, sb_graph_signal(m->scope, object->color_signal + channel - SB_BRICK_TRANSFORM_COLOR),

@@ -33,6 +33,27 @@ double sb_brick_action_curve_at(const sb_brick_action_curve *curve, double frame
            ((double)key[1].at[1] - key->at[1]) * (frame - key->at[0]) / ((double)key[1].at[0] - key->at[0]);
 }
 
+uint32_t sb_brick_action_apply(const sb_brick_action *action, uint32_t first, double frame,
+                               sb_brick_transform *transform, sb_quat *rotation) {
+    double q[] = {rotation->x, rotation->y, rotation->z, rotation->w};
+    bool by_angles = false, by_quaternion = false;
+    const sb_brick_action_curve *curve = action->curves.at + first, *end = action->curves.at + action->curves.count;
+    for (; curve < end && curve->part == action->curves.at[first].part; curve++) {
+        if (curve->channel < SB_BRICK_TRANSFORM_SIZE) {
+            transform->numbers[curve->channel] = sb_brick_action_curve_at(curve, frame);
+            by_angles |= curve->channel >= SB_BRICK_TRANSFORM_ANGLES && curve->channel < SB_BRICK_TRANSFORM_SCALE;
+        } else if (curve->channel < SB_BRICK_CHANNEL_SHAPE) {
+            q[curve->channel - SB_BRICK_CHANNEL_QUATERNION] = sb_brick_action_curve_at(curve, frame);
+            by_quaternion = true;
+        }
+    }
+    if (by_quaternion)
+        *rotation = sb_quat_unit((sb_quat){q[0], q[1], q[2], q[3]});
+    else if (by_angles)
+        *rotation = sb_brick_quat_of_angles(transform->angles);
+    return (uint32_t)(curve - action->curves.at);
+}
+
 // ---- The actuator
 
 static const sb_brick_actuator *data_of(const sb_bricks_state *machine, const sb_brick_actuator_state *live) {
@@ -64,6 +85,26 @@ static bool takes_layer(sb_bricks_state *machine, const sb_brick_actuator *actua
     return true;
 }
 
+// The object that a curve works, or NULL.
+static sb_brick_object_state *part_of(const sb_bricks_state *machine, const sb_brick_actuator *actuator,
+                                      const sb_brick_action_curve *curve) {
+    return curve->part < machine->data->objects.count - actuator->owner
+               ? &machine->objects[actuator->owner + curve->part]
+               : NULL;
+}
+
+static void begin_blending(const sb_bricks_state *machine, const sb_brick_actuator *actuator, sb_brick_playback *play) {
+    play->began = machine->frame;
+    SB_EACH (const sb_brick_action_curve, curve, machine->data->actions.at[actuator->action].curves) {
+        sb_brick_object_state *bone = part_of(machine, actuator, curve);
+        if (!bone)
+            continue;
+        bone->faded.position = bone->transform.position;
+        bone->faded.scale = bone->transform.scale;
+        bone->faded.rotation = bone->rotation;
+    }
+}
+
 static void begin(sb_bricks_state *machine, const sb_brick_actuator *actuator, sb_brick_playback *play) {
     const sb_brick_object_state *owner = sb_brick_owner(machine, actuator);
     double from = play->backward ? actuator->end : actuator->start,
@@ -75,6 +116,8 @@ static void begin(sb_bricks_state *machine, const sb_brick_actuator *actuator, s
     } else if (play->running && play->to == to) {
         return;
     }
+    if (actuator->blend_in > 0)
+        begin_blending(machine, actuator, play);
     if (!resumes || !play->begun)
         play->start_pose = sb_affine_compose(owner->transform.position, owner->rotation, owner->transform.scale);
     head_for(machine, play, from, resumes && play->begun ? play->frame : from, to);
@@ -138,22 +181,39 @@ static void add_to_start(sb_brick_object_state *object, const sb_brick_actuator 
     *own = (sb_vec3){own->x * scale.x, own->y * scale.y, own->z * scale.z};
 }
 
-static void pose(const sb_bricks_state *machine, const sb_brick_actuator *actuator, const sb_brick_playback *play) {
-    sb_brick_object_state *object = sb_brick_owner(machine, actuator);
-    sb_brick_transform *transform = &object->transform;
-    bool adds = actuator->flags & SB_BRICK_FLAG_ADD, turns = adds;
-    if (adds) {
-        transform->position = transform->angles = (sb_vec3){0};
-        transform->scale = (sb_vec3){1, 1, 1};
-    }
+static void blend_in(sb_brick_object_state *bone, double share) {
+    bone->transform.position = sb_lerp(bone->faded.position, bone->transform.position, share);
+    bone->transform.scale = sb_lerp(bone->faded.scale, bone->transform.scale, share);
+    bone->rotation = sb_quat_slerp(bone->faded.rotation, bone->rotation, share);
+}
+
+static void weight_shapes(const sb_bricks_state *machine, const sb_brick_actuator *actuator, double frame) {
+    const sb_brick_object *owner = &machine->data->objects.at[actuator->owner];
     SB_EACH (const sb_brick_action_curve, curve, machine->data->actions.at[actuator->action].curves) {
-        transform->numbers[curve->channel] = sb_brick_action_curve_at(curve, play->frame);
-        turns |= curve->channel >= SB_BRICK_TRANSFORM_ANGLES && curve->channel < SB_BRICK_TRANSFORM_SCALE;
+        uint32_t shape = curve->channel - SB_BRICK_CHANNEL_SHAPE;
+        if (shape < owner->shape_count)
+            sb_brick_publish(machine, owner->shape_signal + shape, &(double){sb_brick_action_curve_at(curve, frame)},
+                             1);
     }
-    if (turns)
-        object->rotation = sb_brick_quat_of_angles(transform->angles);
-    if (adds)
-        add_to_start(object, actuator, &play->start_pose);
+}
+
+static void pose(const sb_bricks_state *machine, const sb_brick_actuator *actuator, const sb_brick_playback *play) {
+    const sb_brick_action *action = &machine->data->actions.at[actuator->action];
+    sb_brick_object_state *owner = sb_brick_owner(machine, actuator), *object;
+    double frames = (double)(machine->frame - play->began) * machine->data->action_rate_hz / machine->data->rate_hz;
+    if (actuator->flags & SB_BRICK_FLAG_ADD) {
+        owner->transform.position = owner->transform.angles = (sb_vec3){0};
+        owner->transform.scale = (sb_vec3){1, 1, 1};
+        owner->rotation = SB_QUAT_IDENTITY;
+    }
+    for (uint32_t i = 0; i < action->curves.count && (object = part_of(machine, actuator, &action->curves.at[i]));) {
+        i = sb_brick_action_apply(action, i, play->frame, &object->transform, &object->rotation);
+        if (object != owner && frames < actuator->blend_in)
+            blend_in(object, frames / actuator->blend_in);
+    }
+    weight_shapes(machine, actuator, play->frame);
+    if (actuator->flags & SB_BRICK_FLAG_ADD)
+        add_to_start(owner, actuator, &play->start_pose);
 }
 
 void sb_brick_actions_show(sb_bricks_state *machine) {
@@ -161,6 +221,10 @@ void sb_brick_actions_show(sb_bricks_state *machine) {
         sb_brick_actuator_state *live = machine->layers[i];
         if (!live || !live->playback.running)
             continue;
+        if (sb_brick_is_suspended(machine, data_of(machine, live)->owner)) {
+            live->playback.since++;
+            continue;
+        }
         advance(machine, data_of(machine, live), &live->playback);
         pose(machine, data_of(machine, live), &live->playback);
     }

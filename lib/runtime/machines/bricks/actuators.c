@@ -100,8 +100,13 @@ static bool sound(const sb_bricks_state *machine, const sb_brick_actuator *actua
 
 static void act_once(sb_bricks_state *machine, const sb_brick_actuator *actuator, sb_brick_actuator_state *live) {
     sb_brick_object_state *owner = sb_brick_owner(machine, actuator), *below = owner;
-    report(machine, actuator, actuator->detail);
+    bool sets_camera = actuator->kind == SB_BRICK_ACTUATOR_SCENE && actuator->mode == SB_BRICK_SCENE_CAMERA;
+    // The host looks through the main scene's camera alone.
+    if (!sets_camera || machine->scenes[machine->data->objects.at[actuator->owner].scene].role == SB_BRICK_SCENE_MAIN)
+        report(machine, actuator, actuator->detail);
     switch (actuator->kind) {
+    case SB_BRICK_ACTUATOR_SCENE: sb_brick_scene_run(machine, actuator); break;
+    case SB_BRICK_ACTUATOR_MOUSE_LOOK: sb_brick_mouse_look(machine, actuator, live); break;
     case SB_BRICK_ACTUATOR_RESTART: machine->restarting = true; break;
     case SB_BRICK_ACTUATOR_PROPERTY: change_property(machine, actuator, live, true); break;
     case SB_BRICK_ACTUATOR_MESSAGE: sb_brick_mail_send(machine, actuator->mailboxes); break;
@@ -138,7 +143,7 @@ bool sb_brick_actuator_run(sb_bricks_state *machine, uint32_t index) {
 
     if (actuator->kind == SB_BRICK_ACTUATOR_ACTION)
         return sb_brick_action_run(machine, actuator, live, positive, negative);
-    if (actuator->kind >= SB_BRICK_ACTUATOR_MOTION) {
+    if (actuator->kind >= SB_BRICK_ACTUATOR_MOTION && actuator->kind <= SB_BRICK_ACTUATOR_STEER) {
         bool lasts = !negative && sb_brick_motion_run(machine, actuator, live);
         live->frames = lasts ? live->frames + 1 : 0;
         return lasts;

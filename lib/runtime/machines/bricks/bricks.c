@@ -15,6 +15,7 @@ static size_t lay_out(sb_bricks_state *machine, const sb_bricks *data, void *mem
     machine->controllers = sb_carve(&c, data->controllers.count, sizeof *machine->controllers);
     machine->actuators = sb_carve(&c, data->actuators.count, sizeof *machine->actuators);
     machine->generators = sb_carve(&c, data->seeds.count, sizeof *machine->generators);
+    machine->scenes = sb_carve(&c, data->scenes.count, sizeof *machine->scenes);
     machine->mail = sb_carve(&c, data->mailbox_count, sizeof *machine->mail);
     machine->posted = sb_carve(&c, data->message_inputs.count, sizeof *machine->posted);
     machine->layers = sb_carve(&c, data->layer_count, sizeof *machine->layers);
@@ -41,9 +42,7 @@ static void init(void *state, const void *bricks, const sb_machine_io *io) {
             sb_brick_random_next(&machine->generators[sensor->subject]); // the Blender Game Engine discards one number
     for (uint32_t i = 0; i < data->objects.count; i++)
         sb_brick_list_clear(&machine->objects[i].children);
-    for (uint32_t i = 0; i < data->objects.count; i++)
-        if (!data->objects.at[i].spare)
-            sb_brick_object_begin(machine, i);
+    sb_brick_scene_begin(machine, 0, SB_BRICK_SCENE_MAIN);
 }
 
 // Restarts the logic. Keys that the host holds stay down, and the variables that feed placed assets return to their
@@ -51,13 +50,9 @@ static void init(void *state, const void *bricks, const sb_machine_io *io) {
 static void restart(sb_bricks_state *machine) {
     sb_bricks_state old = *machine;
     memset(machine, 0, size(old.data));
-    init(machine, old.data, old.io);
     machine->frame = old.frame;
-    sb_brick_sensors_listen(machine);
-    for (uint32_t i = 0; i < old.data->sensors.count; i++) {
-        machine->sensors[i].input = machine->sensors[i].missed;
-        machine->sensors[i].missed = 0;
-    }
+    init(machine, old.data, old.io);
+    sb_brick_sensors_settle(machine);
     for (uint32_t i = 0; i < old.data->message_inputs.count; i++)
         machine->posted[i] = old.io->signals[old.data->message_inputs.at[i].signal] != 0;
     for (uint32_t i = 0; i < old.data->actuators.count; i++)
@@ -154,7 +149,8 @@ static void run_actuators(sb_bricks_state *machine) {
         run_state_actuators(machine, OBJECT_INDEX(machine, item, active_actuators));
     for (sb_brick_link *item = machine->active_actuators.next, *next; item != &machine->active_actuators; item = next) {
         next = item->next;
-        if (!run_actuators_of(machine, &machine->data->objects.at[OBJECT_INDEX(machine, item, active_actuators)]))
+        uint32_t index = OBJECT_INDEX(machine, item, active_actuators);
+        if (!sb_brick_is_suspended(machine, index) && !run_actuators_of(machine, &machine->data->objects.at[index]))
             sb_brick_list_remove(item);
     }
 }
@@ -164,7 +160,7 @@ static void run_actuators(sb_bricks_state *machine) {
 static void count_down_lives(sb_bricks_state *machine) {
     for (uint32_t i = 0; i < machine->data->objects.count; i++) {
         sb_brick_object_state *object = &machine->objects[i];
-        if (object->life_s > 0) {
+        if (object->life_s > 0 && !sb_brick_is_suspended(machine, i)) {
             object->life_s -= 1 / machine->data->rate_hz;
             object->ending |= object->life_s < 1e-9;
         }
@@ -184,9 +180,20 @@ static void remove_ended(sb_bricks_state *machine) {
     }
 }
 
+// The pointer is at (0, 0) until the host first says where it is, and that is no movement.
+static void follow_pointer(sb_bricks_state *machine) {
+    bool known = machine->pointer[0] != 0 || machine->pointer[1] != 0;
+    for (uint32_t i = 0; i < machine->data->pointer.count; i++) {
+        double now = machine->io->signals[machine->data->pointer.at[i]];
+        machine->pointer_step[i] = known ? now - machine->pointer[i] : 0;
+        machine->pointer[i] = now;
+    }
+}
+
 static void run_frame(sb_bricks_state *machine) {
     machine->frame++;
     count_down_lives(machine);
+    follow_pointer(machine);
     sb_brick_sensors_run(machine);
     run_controllers(machine, true);
     run_controllers(machine, false);
@@ -195,7 +202,9 @@ static void run_frame(sb_bricks_state *machine) {
     sb_brick_sensors_sample_actuators(machine);
     run_actuators(machine);
     sb_brick_actuators_keep_hold(machine);
+    sb_brick_scenes_end(machine);
     remove_ended(machine);
+    sb_brick_scenes_begin(machine);
     if (machine->restarting)
         restart(machine);
     sb_brick_actions_show(machine);
@@ -228,6 +237,7 @@ static void step(void *state, const void *bricks, const sb_machine_io *io) {
     machine->frame = due;
     for (uint32_t i = 0; i < data->objects.count; i++)
         sb_brick_object_publish(machine, i);
+    sb_brick_scenes_publish(machine);
 }
 
 const sb_machine_type sb_bricks_machine = {.kind = "bricks",

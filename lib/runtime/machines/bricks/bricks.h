@@ -6,8 +6,9 @@
 
 #define SB_LIMIT_BRICKS_DEPTH 64U        // of the hierarchy of objects
 #define SB_LIMIT_BRICKS_OPERANDS 32U     // the depth of an expression's stack
-#define SB_LIMIT_BRICKS_SEARCH 50000000U // objects, times the bricks that may look at every one in a frame
-#define SB_BRICKS_TEXT_BYTES 128U        // of a string, with its NUL; longer ones are cut
+#define SB_LIMIT_BRICKS_SEARCH 50000000U // objects, times the bricks that may look at every one in a frame; and curves
+#define SB_LIMIT_BRICKS_SCENES 256U
+#define SB_BRICKS_TEXT_BYTES 128U // of a string, with its NUL; longer ones are cut
 #define SB_BRICKS_MAX_RATE_HZ 1000
 
 // ---- Properties and expressions
@@ -31,6 +32,8 @@ typedef struct sb_brick_property {
     sb_brick_literal initial;
     bool timer;
     uint32_t signal; // the variable that publishes its value, or SB_NONE
+
+    uint32_t owner; // derived
 } sb_brick_property;
 
 // clang-format off
@@ -124,16 +127,18 @@ typedef enum sb_brick_actuator_kind {
     SB_BRICK_ACTUATOR_VISIBILITY, // SB_BRICK_FLAG_HIDE, SB_BRICK_FLAG_RECURSIVE
     SB_BRICK_ACTUATOR_ADD,        // `pool`, `life_s`
     SB_BRICK_ACTUATOR_END,
-    SB_BRICK_ACTUATOR_LOOK,    // `look`
-    SB_BRICK_ACTUATOR_PARENT,  // `target`, or SB_NONE to detach
-    SB_BRICK_ACTUATOR_MOTION,  // `move`, `turn`, SB_BRICK_FLAG_LOCAL, SB_BRICK_FLAG_LOCAL_TURN
-    SB_BRICK_ACTUATOR_TRACK,   // `target`, `axis`, `up_axis`, `damping`, SB_BRICK_FLAG_3D
-    SB_BRICK_ACTUATOR_CONFINE, // the coordinate `axis` from `min` to `max`; `damping`, `frames`
-    SB_BRICK_ACTUATOR_ORIENT,  // `axis` from `min` to `max` radians off `direction`; `damping`, `frames`
-    SB_BRICK_ACTUATOR_CAMERA,  // `target`, `axis`, `min`, `max`, `damping`, `height`
-    SB_BRICK_ACTUATOR_STEER,   // `target`, `distance`, `speed`, `axis`, SB_BRICK_FLAG_FLEE, _STOP, _FACE
-    SB_BRICK_ACTUATOR_ACTION, // sb_brick_play_mode, `action` to `frame_out`, `start` to `rank`, and the flags CONTINUE,
-                              // ADD and LOCAL
+    SB_BRICK_ACTUATOR_LOOK,       // `look`
+    SB_BRICK_ACTUATOR_PARENT,     // `target`, or SB_NONE to detach
+    SB_BRICK_ACTUATOR_MOTION,     // `move`, `turn`, SB_BRICK_FLAG_LOCAL, SB_BRICK_FLAG_LOCAL_TURN
+    SB_BRICK_ACTUATOR_TRACK,      // `target`, `axis`, `up_axis`, `damping`, SB_BRICK_FLAG_3D
+    SB_BRICK_ACTUATOR_CONFINE,    // the coordinate `axis` from `min` to `max`; `damping`, `frames`
+    SB_BRICK_ACTUATOR_ORIENT,     // `axis` from `min` to `max` radians off `direction`; `damping`, `frames`
+    SB_BRICK_ACTUATOR_CAMERA,     // `target`, `axis`, `min`, `max`, `damping`, `height`
+    SB_BRICK_ACTUATOR_STEER,      // `target`, `distance`, `speed`, `axis`, SB_BRICK_FLAG_FLEE, _STOP, _FACE
+    SB_BRICK_ACTUATOR_ACTION,     // sb_brick_play_mode, `action` to `frame_out`, `start` to `blend_in`, and the flags
+                                  // CONTINUE, ADD and LOCAL
+    SB_BRICK_ACTUATOR_MOUSE_LOOK, // for the pointer's x and y: `axes`, `turns`, `limits`, and LOCAL and LOCAL_TURN
+    SB_BRICK_ACTUATOR_SCENE,      // sb_brick_scene_mode, `scene`, `camera`; it also reports as an event does
     SB_BRICK_ACTUATOR_KINDS
 } sb_brick_actuator_kind;
 
@@ -156,6 +161,10 @@ typedef enum sb_brick_assign_mode {
 typedef enum sb_brick_play_mode {
     SB_BRICK_PLAY_ONCE, SB_BRICK_PLAY_PING_PONG, SB_BRICK_PLAY_FLIPPER, SB_BRICK_PLAY_LOOP_STOP, SB_BRICK_PLAY_LOOP_END, SB_BRICK_PLAY_PROPERTY,
 } sb_brick_play_mode;
+typedef enum sb_brick_scene_mode {
+    SB_BRICK_SCENE_REPLACE, SB_BRICK_SCENE_CAMERA, SB_BRICK_SCENE_ADD_OVERLAY, SB_BRICK_SCENE_ADD_BACKGROUND, SB_BRICK_SCENE_REMOVE,
+    SB_BRICK_SCENE_SUSPEND, SB_BRICK_SCENE_RESUME,
+} sb_brick_scene_mode;
 typedef enum sb_brick_distribution {
     SB_BRICK_DRAW_CONSTANT, SB_BRICK_DRAW_COIN, SB_BRICK_DRAW_CHANCE, SB_BRICK_DRAW_INTEGER, SB_BRICK_DRAW_POISSON, SB_BRICK_DRAW_UNIFORM, SB_BRICK_DRAW_NORMAL,
     SB_BRICK_DRAW_EXPONENTIAL,
@@ -183,7 +192,8 @@ typedef struct sb_brick_actuator {
     // clang-format off
     union {
         uint32_t refs[4];
-        uint32_t mask, signal, mailboxes[2], pool, look;
+        uint32_t mask, signal, mailboxes[2], pool, look, axes[2];
+        struct { uint32_t scene, camera; };
         struct { uint32_t property, generator; };
         struct { uint32_t target, axis, up_axis; };
         struct { uint32_t action, layer, frame_in, frame_out; }; // the last two are properties, or SB_NONE
@@ -195,7 +205,8 @@ typedef struct sb_brick_actuator {
         struct { sb_vec3 move, turn; };
         struct { double min, max, damping, frames; sb_vec3 direction; };
         struct { double distance, speed; };
-        struct { double start, end, rank; };
+        struct { double start, end, rank, blend_in; };
+        struct { double turns[2], limits[2][2]; }; // radians for the whole picture; the least and most, or 0
     };
     // clang-format on
     double height;
@@ -216,6 +227,11 @@ enum {
     SB_BRICK_TRANSFORM_COLOR = 9,
     SB_BRICK_TRANSFORM_SIZE = 13
 };
+// A curve's further channels: a quaternion's x, y, z and w, and the weight of each shape.
+enum {
+    SB_BRICK_CHANNEL_QUATERNION = SB_BRICK_TRANSFORM_SIZE,
+    SB_BRICK_CHANNEL_SHAPE = SB_BRICK_CHANNEL_QUATERNION + 4
+};
 
 // What an action can animate. It applies in this order: scale, turns about X, Y and Z, and translation.
 typedef union sb_brick_transform {
@@ -235,10 +251,11 @@ typedef struct sb_brick_action_key {
 typedef struct sb_brick_action_curve {
     uint32_t channel;
     SB_ARRAY(sb_brick_action_key) keys; // at least one, in order; beyond them the curve is flat
+    uint32_t part;                      // it works the object so many places after the one that plays it: a bone
 } sb_brick_action_curve;
 
 typedef struct sb_brick_action {
-    SB_ARRAY(sb_brick_action_curve) curves;
+    SB_ARRAY(sb_brick_action_curve) curves; // those of one part are neighbours
 } sb_brick_action;
 
 // ---- Objects
@@ -267,6 +284,11 @@ typedef struct sb_brick_object {
     // The object's output variables: each is the first of a consecutive run, or SB_NONE.
     uint32_t pose_signal, color_signal, shown_signal, look_signal, states_signal;
     bool nested; // its node follows its parent's, so the pose is its transform alone; otherwise its world transform
+    uint32_t shape_signal, shape_count; // the variables that weight its shapes
+
+    uint32_t scene;
+    double half_width; // of the picture that it takes as a camera: at a depth of 1, unless it is orthographic
+    bool orthographic;
 
     uint32_t first[SB_BRICK_CATEGORIES]; // derived
     bool spare;                          // derived: it belongs to a pool, and does not exist until it is added
@@ -291,6 +313,21 @@ typedef struct sb_brick_message_input {
     uint32_t signal, mailboxes[2];
 } sb_brick_message_input;
 
+// Only the first scene is there at the start.
+typedef struct sb_brick_scene {
+    uint32_t camera, camera_node;        // or SB_NONE
+    double near_m, far_m;                // how far its meshes are from that camera
+    uint32_t role_signal;                // its sb_brick_scene_role, and then whether that is the main one
+    uint32_t outer_signal, inner_signal; // two poses whose product places it as an overlay or background; or SB_NONE
+} sb_brick_scene;
+
+typedef enum sb_brick_scene_role {
+    SB_BRICK_SCENE_OFF,
+    SB_BRICK_SCENE_MAIN,
+    SB_BRICK_SCENE_OVERLAY,
+    SB_BRICK_SCENE_BACKGROUND
+} sb_brick_scene_role;
+
 typedef struct sb_bricks {
     double rate_hz, action_rate_hz; // logic frames and action frames a second
     uint32_t up_axis;
@@ -305,12 +342,17 @@ typedef struct sb_bricks {
     SB_ARRAY(sb_brick_message_input) message_inputs;
     sb_indices seeds; // one for each generator
     uint32_t mailbox_count;
-    uint32_t layer_count; // each belongs to one object, and they apply in rising order
+    uint32_t layer_count;            // each belongs to one object, and they apply in rising order
+    SB_ARRAY(sb_brick_scene) scenes; // none if there is just one
+    sb_indices pointer;              // the inputs of its x and y, if any actuator follows it
 } sb_bricks;
 
 extern const sb_machine_type sb_bricks_machine;
 
 double sb_brick_action_curve_at(const sb_brick_action_curve *curve, double frame);
+// Applies the action's curves from `first` on that work one part, except those for shapes. Returns the next curve.
+uint32_t sb_brick_action_apply(const sb_brick_action *action, uint32_t first, double frame,
+                               sb_brick_transform *transform, sb_quat *rotation);
 // Conversions between a quaternion and Euler angles about X, then Y, then Z.
 sb_quat sb_brick_quat_of_angles(sb_vec3 angles_rad);
 sb_vec3 sb_brick_angles_of_quat(sb_quat q);

@@ -37,7 +37,8 @@ static const sb_schema key_schema = SB_SCHEMA(sb_brick_action_key,
     SB_FIELD("interpolation", sb_brick_action_key, interpolation, U32));
 
 static const sb_schema curve_schema = SB_SCHEMA(sb_brick_action_curve,
-    SB_FIELD("channel", sb_brick_action_curve, channel, U32), SB_RECORDS("keys", sb_brick_action_curve, keys, key_schema));
+    SB_FIELD("channel", sb_brick_action_curve, channel, U32), SB_RECORDS("keys", sb_brick_action_curve, keys, key_schema),
+    SB_FIELD("part", sb_brick_action_curve, part, U32));
 
 static const sb_schema action_schema = SB_SCHEMA(sb_brick_action, SB_RECORDS("curves", sb_brick_action, curves, curve_schema));
 
@@ -47,7 +48,16 @@ static const sb_schema object_schema = SB_SCHEMA(sb_brick_object,
     SB_FIELD("hidden", sb_brick_object, hidden, BOOL), SB_FIELD("owns", sb_brick_object, owns, U32),
     SB_FIELD("pose_signal", sb_brick_object, pose_signal, INDEX), SB_FIELD("color_signal", sb_brick_object, color_signal, INDEX),
     SB_FIELD("shown_signal", sb_brick_object, shown_signal, INDEX), SB_FIELD("look_signal", sb_brick_object, look_signal, INDEX),
-    SB_FIELD("states_signal", sb_brick_object, states_signal, INDEX), SB_FIELD("nested", sb_brick_object, nested, BOOL));
+    SB_FIELD("states_signal", sb_brick_object, states_signal, INDEX), SB_FIELD("nested", sb_brick_object, nested, BOOL),
+    SB_FIELD("shape_signal", sb_brick_object, shape_signal, U32), SB_FIELD("shape_count", sb_brick_object, shape_count, U32),
+    SB_FIELD("scene", sb_brick_object, scene, U32), SB_FIELD("half_width", sb_brick_object, half_width, F64),
+    SB_FIELD("orthographic", sb_brick_object, orthographic, BOOL));
+
+static const sb_schema scene_schema = SB_SCHEMA(sb_brick_scene,
+    SB_FIELD("camera", sb_brick_scene, camera, INDEX), SB_FIELD("camera_node", sb_brick_scene, camera_node, INDEX),
+    SB_FIELD("near_m", sb_brick_scene, near_m, F64), SB_FIELD("far_m", sb_brick_scene, far_m, F64),
+    SB_FIELD("role_signal", sb_brick_scene, role_signal, INDEX), SB_FIELD("outer_signal", sb_brick_scene, outer_signal, INDEX),
+    SB_FIELD("inner_signal", sb_brick_scene, inner_signal, INDEX));
 
 static const sb_schema pool_schema = SB_SCHEMA(sb_brick_pool,
     SB_FIELD("first", sb_brick_pool, first, U32), SB_FIELD("size", sb_brick_pool, size, U32), SB_FIELD("copies", sb_brick_pool, copies, U32));
@@ -67,11 +77,26 @@ const sb_schema sb_bricks_schema = SB_SCHEMA(sb_bricks,
     SB_RECORDS("actuators", sb_bricks, actuators, actuator_schema), SB_RECORDS("actions", sb_bricks, actions, action_schema),
     SB_RECORDS("pools", sb_bricks, pools, pool_schema), SB_RECORDS("crowds", sb_bricks, actor_sets, actor_set_schema),
     SB_RECORDS("posts", sb_bricks, message_inputs, post_schema), SB_LIST("seeds", sb_bricks, seeds, U32), SB_FIELD("mailbox_count", sb_bricks, mailbox_count, U32),
-    SB_FIELD("layer_count", sb_bricks, layer_count, U32));
+    SB_FIELD("layer_count", sb_bricks, layer_count, U32), SB_RECORDS("scenes", sb_bricks, scenes, scene_schema), SB_LIST("pointer", sb_bricks, pointer, U32));
 // clang-format on
 
 // What a brick's index may refer to. ANY is no index at all; MAYBE admits SB_NONE too.
-enum { ANY, OBJECT, PROPERTY, SENSOR, ACTUATOR, ACTION, POOL, ACTOR_SET, GENERATOR, MAILBOX, LAYER, AXIS, RANGES };
+enum {
+    ANY,
+    OBJECT,
+    PROPERTY,
+    SENSOR,
+    ACTUATOR,
+    ACTION,
+    POOL,
+    ACTOR_SET,
+    GENERATOR,
+    MAILBOX,
+    LAYER,
+    AXIS,
+    SCENE,
+    RANGES
+};
 enum { MAYBE = 128 };
 
 static const uint8_t sensor_refs[SB_BRICK_SENSOR_KINDS][2] = {
@@ -93,6 +118,8 @@ static const uint8_t actuator_refs[SB_BRICK_ACTUATOR_KINDS][4] = {
     [SB_BRICK_ACTUATOR_CAMERA] = {OBJECT, AXIS},
     [SB_BRICK_ACTUATOR_STEER] = {OBJECT, AXIS},
     [SB_BRICK_ACTUATOR_ACTION] = {ACTION, LAYER, PROPERTY | MAYBE, PROPERTY | MAYBE},
+    [SB_BRICK_ACTUATOR_MOUSE_LOOK] = {AXIS, AXIS},
+    [SB_BRICK_ACTUATOR_SCENE] = {SCENE, OBJECT | MAYBE},
 };
 
 typedef struct checker {
@@ -100,6 +127,8 @@ typedef struct checker {
     const sb_asset *asset;
     uint32_t counts[RANGES];
     uint64_t searches; // bricks that may look at every object
+    uint64_t shapes;   // of all objects
+    uint64_t curves;   // of all action actuators
     bool ok;
 } checker;
 
@@ -108,7 +137,7 @@ static void check_ref(checker *c, uint32_t range, uint32_t index) {
 }
 
 static void check_variables(checker *c, uint32_t first, uint32_t count) {
-    for (uint32_t i = 0; first != SB_NONE && i < count; i++)
+    for (uint32_t i = 0; first != SB_NONE && i < count && c->ok; i++)
         c->ok &= sb_is_variable(c->asset, first + i);
 }
 
@@ -142,11 +171,16 @@ static void check_objects(checker *c, sb_arena *arena) {
         check_variables(c, object->shown_signal, 1);
         check_variables(c, object->look_signal, 1);
         check_variables(c, object->states_signal, 1);
+        c->ok &= object->shape_signal != SB_NONE && (c->shapes += object->shape_count) <= c->asset->signals.count;
+        check_variables(c, object->shape_signal, object->shape_count);
+        c->ok &= object->scene < SB_MAX(data->scenes.count, 1);
         for (uint32_t list = 0; list < SB_BRICK_CATEGORIES; list++) {
             c->ok &= object->owns[list] <= totals[list] - next[list];
             object->first[list] = next[list];
             next[list] += c->ok ? object->owns[list] : 0;
         }
+        for (uint32_t n = object->first[SB_BRICK_PROPERTIES]; n < next[SB_BRICK_PROPERTIES]; n++)
+            data->properties.at[n].owner = i;
         for (uint32_t n = object->first[SB_BRICK_SENSORS]; n < next[SB_BRICK_SENSORS]; n++)
             data->sensors.at[n].owner = i;
         for (uint32_t n = object->first[SB_BRICK_CONTROLLERS]; n < next[SB_BRICK_CONTROLLERS]; n++)
@@ -213,6 +247,8 @@ static void check_actuators(checker *c) {
         c->ok &= actuator->node == SB_NONE || actuator->node < c->asset->nodes.count;
         c->ok &= actuator->kind != SB_BRICK_ACTUATOR_SET || sb_is_variable(c->asset, actuator->signal);
         c->searches += actuator->kind == SB_BRICK_ACTUATOR_ADD || actuator->flags & SB_BRICK_FLAG_RECURSIVE;
+        if (c->ok && actuator->kind == SB_BRICK_ACTUATOR_ACTION)
+            c->curves += c->data->actions.at[actuator->action].curves.count;
     }
 }
 
@@ -222,11 +258,9 @@ static void check_shared(checker *c) {
         c->ok &= (uint32_t)property->initial.type <= SB_BRICK_VALUE_STRING;
         check_variables(c, property->signal, 1);
     }
-    SB_EACH (const sb_brick_action, action, data->actions) {
-        c->ok &= action->curves.count <= SB_BRICK_TRANSFORM_SIZE;
+    SB_EACH (const sb_brick_action, action, data->actions)
         SB_EACH (const sb_brick_action_curve, curve, action->curves)
-            c->ok &= curve->channel < SB_BRICK_TRANSFORM_SIZE && curve->keys.count;
-    }
+            c->ok &= curve->keys.count > 0;
     SB_EACH (const sb_brick_actor_set, set, data->actor_sets) {
         c->ok &= set->actors.count <= data->objects.count;
         SB_EACH (const sb_brick_actor, actor, set->actors) {
@@ -241,13 +275,32 @@ static void check_shared(checker *c) {
     }
 }
 
+static void check_scenes(checker *c) {
+    const sb_bricks *data = c->data;
+    c->ok &= data->scenes.count <= SB_LIMIT_BRICKS_SCENES && data->pointer.count <= 2;
+    SB_EACH (const uint32_t, signal, data->pointer)
+        c->ok &= *signal < c->asset->signals.count;
+    SB_EACH (const sb_brick_scene, scene, data->scenes) {
+        check_ref(c, OBJECT | MAYBE, scene->camera);
+        c->ok &= scene->camera_node == SB_NONE || scene->camera_node < c->asset->nodes.count;
+        check_variables(c, scene->role_signal, 2);
+        check_variables(c, scene->outer_signal, SB_BRICK_POSE_VARIABLES);
+        check_variables(c, scene->inner_signal, SB_BRICK_POSE_VARIABLES);
+    }
+    // Scenes begin and end apart, so no object has its parent in another.
+    for (uint32_t i = 0; i < data->objects.count && c->ok; i++) {
+        const sb_brick_object *object = &data->objects.at[i];
+        c->ok &= object->parent == SB_NONE || data->objects.at[object->parent].scene == object->scene;
+    }
+}
+
 const char *sb_bricks_prepare(sb_arena *arena, void *bricks, const sb_asset *asset) {
     sb_bricks *data = bricks;
     checker c = {.data = data,
                  .asset = asset,
                  .counts = {0, data->objects.count, data->properties.count, data->sensors.count, data->actuators.count,
                             data->actions.count, data->pools.count, data->actor_sets.count, data->seeds.count,
-                            data->mailbox_count, data->layer_count, 6}};
+                            data->mailbox_count, data->layer_count, 6, data->scenes.count}};
     uint64_t users = (uint64_t)data->sensors.count + data->actuators.count + data->message_inputs.count;
     c.ok = data->rate_hz >= 1 && data->rate_hz <= SB_BRICKS_MAX_RATE_HZ && (data->up_axis == 1 || data->up_axis == 2) &&
            data->layer_count <= users && data->seeds.count <= users && data->mailbox_count <= 2 * users;
@@ -257,7 +310,8 @@ const char *sb_bricks_prepare(sb_arena *arena, void *bricks, const sb_asset *ass
     check_controllers(&c, arena);
     check_actuators(&c);
     check_shared(&c);
-    if (c.searches * data->objects.count > SB_LIMIT_BRICKS_SEARCH)
-        return "too many bricks search too many objects (SB_LIMIT_BRICKS_SEARCH)";
+    check_scenes(&c);
+    if ((c.searches + data->scenes.count) * data->objects.count + c.curves > SB_LIMIT_BRICKS_SEARCH)
+        return "too many bricks search too many objects, or play too many curves (SB_LIMIT_BRICKS_SEARCH)";
     return c.ok ? NULL : "a brick has an impossible setting, or refers to something that is not there";
 }

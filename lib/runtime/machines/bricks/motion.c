@@ -97,6 +97,19 @@ static void move(const body *b, const sb_brick_actuator *actuator) {
                                                           : sb_quat_mul(turn, b->rotation));
 }
 
+void sb_brick_mouse_look(sb_bricks_state *machine, const sb_brick_actuator *actuator, sb_brick_actuator_state *live) {
+    for (uint32_t i = 0; i < 2; i++) {
+        const double *limits = actuator->limits[i];
+        double angle = sb_clamp(live->angles[i] - machine->pointer_step[i] * actuator->turns[i],
+                                limits[0] != 0 ? limits[0] : -DBL_MAX, limits[1] != 0 ? limits[1] : DBL_MAX);
+        sb_quat turn = sb_quat_rotation(axis_vector(actuator->axes[i]), angle - live->angles[i]);
+        body b = body_of(sb_brick_owner(machine, actuator));
+        bool local = actuator->flags & (i ? SB_BRICK_FLAG_LOCAL_TURN : SB_BRICK_FLAG_LOCAL);
+        turn_to(&b, local ? sb_quat_mul(b.rotation, turn) : sb_quat_mul(turn, b.rotation));
+        live->angles[i] = angle;
+    }
+}
+
 static double approach_angle(double from, double to, double share) {
     return from + remainder(to - from, 2 * SB_PI) * share;
 }

@@ -128,6 +128,8 @@ void sb_brick_object_begin(sb_bricks_state *machine, uint32_t index) {
     object->hidden = data->hidden;
     object->alive = true;
     object->look = 0;
+    for (uint32_t i = data->shape_signal; i < data->shape_signal + data->shape_count; i++)
+        machine->io->signals[i] = machine->io->asset->signals.at[i].initial;
     attach(object, data->parent == SB_NONE ? NULL : &machine->objects[data->parent]);
     for (uint32_t n = 0, i = data->first[SB_BRICK_PROPERTIES]; n < data->owns[SB_BRICK_PROPERTIES]; n++, i++)
         machine->properties[i] = sb_brick_value_of_literal(&machine->data->properties.at[i].initial);
@@ -188,35 +190,39 @@ bool sb_brick_object_add(sb_bricks_state *machine, const sb_brick_pool *pool, co
 
 // ---- Variables
 
-static void write(const sb_bricks_state *machine, uint32_t signal, const double *values, uint32_t count) {
+void sb_brick_publish(const sb_bricks_state *machine, uint32_t signal, const double *values, uint32_t count) {
     for (uint32_t i = 0; signal != SB_NONE && i < count; i++)
         machine->io->signals[signal + i] = isfinite(values[i]) ? values[i] : 0;
 }
 
-static void write_pose(const sb_bricks_state *machine, const sb_brick_object *data,
-                       const sb_brick_object_state *object) {
-    sb_vec3 p = object->transform.position, s = object->transform.scale;
-    sb_quat q = object->rotation;
-    if (!data->nested) {
-        sb_affine world = sb_brick_object_world(object);
-        sb_affine_decompose(&world, &p, &q, &s);
-    }
-    write(machine, data->pose_signal, (double[]){p.x, p.y, p.z, q.x, q.y, q.z, q.w, s.x, s.y, s.z},
-          SB_BRICK_POSE_VARIABLES);
+static void write_pose(const sb_bricks_state *machine, uint32_t signal, sb_vec3 p, sb_quat q, sb_vec3 s) {
+    sb_brick_publish(machine, signal, (double[]){p.x, p.y, p.z, q.x, q.y, q.z, q.w, s.x, s.y, s.z},
+                     SB_BRICK_POSE_VARIABLES);
+}
+
+void sb_brick_publish_place(const sb_bricks_state *machine, uint32_t signal, const sb_affine *place) {
+    sb_vec3 position, scale;
+    sb_quat rotation;
+    sb_affine_decompose(place, &position, &rotation, &scale);
+    write_pose(machine, signal, position, rotation, scale);
 }
 
 void sb_brick_object_publish(const sb_bricks_state *machine, uint32_t index) {
     const sb_brick_object *data = &machine->data->objects.at[index];
     const sb_brick_object_state *object = &machine->objects[index];
-    write(machine, data->shown_signal, &(double){object->alive && !object->hidden}, 1);
+    sb_brick_publish(machine, data->shown_signal, &(double){object->alive && !object->hidden}, 1);
     if (!object->alive)
         return;
-    if (data->pose_signal != SB_NONE)
-        write_pose(machine, data, object);
-    write(machine, data->color_signal, object->transform.color, 4);
-    write(machine, data->look_signal, &(double){object->look}, 1);
-    write(machine, data->states_signal, &(double){object->states}, 1);
+    if (data->nested) {
+        write_pose(machine, data->pose_signal, object->transform.position, object->rotation, object->transform.scale);
+    } else if (data->pose_signal != SB_NONE) {
+        sb_affine world = sb_brick_object_world(object);
+        sb_brick_publish_place(machine, data->pose_signal, &world);
+    }
+    sb_brick_publish(machine, data->color_signal, object->transform.color, 4);
+    sb_brick_publish(machine, data->look_signal, &(double){object->look}, 1);
+    sb_brick_publish(machine, data->states_signal, &(double){object->states}, 1);
     for (uint32_t n = 0, i = data->first[SB_BRICK_PROPERTIES]; n < data->owns[SB_BRICK_PROPERTIES]; n++, i++)
-        write(machine, machine->data->properties.at[i].signal,
-              &(double){sb_brick_value_number(&machine->properties[i])}, 1);
+        sb_brick_publish(machine, machine->data->properties.at[i].signal,
+                         &(double){sb_brick_value_number(&machine->properties[i])}, 1);
 }

@@ -54,11 +54,12 @@ typedef struct sb_brick_playback {
     double origin;  // the action's frame at the logic frame `since`
     uint64_t since; // a logic frame's number
     double frame;
-    bool running;  // the pass is not over
-    bool owed;     // a positive pulse came, and the action still waits for its layer
-    bool held;     // the last event was a positive pulse
-    bool begun;    // `frame` is valid
-    bool backward; // the direction of a ping pong's next pass
+    bool running;   // the pass is not over
+    bool owed;      // a positive pulse came, and the action still waits for its layer
+    bool held;      // the last event was a positive pulse
+    bool begun;     // `frame` is valid
+    bool backward;  // the direction of a ping pong's next pass
+    uint64_t began; // the logic frame in which it took over from another pose
     sb_affine start_pose;
 } sb_brick_playback;
 
@@ -71,6 +72,7 @@ typedef struct sb_brick_actuator_state {
     uint32_t frames;
     sb_brick_random_bits bits;
     sb_brick_playback playback;
+    double angles[2]; // how far a mouse look has turned
 } sb_brick_actuator_state;
 
 typedef struct sb_brick_object_state {
@@ -80,10 +82,22 @@ typedef struct sb_brick_object_state {
     sb_affine base;
     sb_brick_transform transform; // its angles are only the last ones that an action set
     sb_quat rotation;
+    struct {
+        sb_vec3 position, scale;
+        sb_quat rotation;
+    } faded; // the pose of a bone that an action blends in from
     uint32_t states, look;
     double life_s; // 0 to live for ever
     bool alive, ending, hidden;
 } sb_brick_object_state;
+
+typedef struct sb_brick_scene_state {
+    sb_brick_scene_role role;
+    sb_brick_scene_role next_role; // it begins in this role when the frame ends
+    bool ending, suspended;
+    uint32_t camera;
+    uint64_t since; // the logic frame in which it began
+} sb_brick_scene_state;
 
 enum { SB_BRICK_SENSOR_RANKS = 6 };
 
@@ -91,7 +105,8 @@ typedef struct sb_bricks_state {
     const sb_bricks *data;
     const sb_machine_io *io;
     uint64_t frame; // the current logic frame's number, from 1
-    bool restarting;
+    bool restarting, scenes_change;
+    double pointer[2], pointer_step[2]; // where it is, and how far it has moved since the last frame
     sb_brick_link awake[SB_BRICK_SENSOR_RANKS], active_controllers, active_actuators;
 
     sb_brick_object_state *objects;
@@ -100,6 +115,7 @@ typedef struct sb_bricks_state {
     sb_brick_controller_state *controllers;
     sb_brick_actuator_state *actuators;
     sb_brick_random *generators;
+    sb_brick_scene_state *scenes;
     uint64_t (*mail)[2];              // for each mailbox, the last even and odd frame in which it is full
     bool *posted;                     // for each message input, whether it was not 0
     sb_brick_actuator_state **layers; // the actuator that last played on each, or NULL
@@ -130,7 +146,22 @@ sb_brick_object_state *sb_brick_object_walk(const sb_brick_object_state *root, c
 // The space that the transform is in, and the object's own.
 sb_affine sb_brick_object_frame(const sb_brick_object_state *object);
 sb_affine sb_brick_object_world(const sb_brick_object_state *object);
+// Write a run of variables, or the ten of a pose. `signal` may be SB_NONE.
+void sb_brick_publish(const sb_bricks_state *machine, uint32_t signal, const double *values, uint32_t count);
+void sb_brick_publish_place(const sb_bricks_state *machine, uint32_t signal, const sb_affine *place);
 void sb_brick_object_publish(const sb_bricks_state *machine, uint32_t index);
+
+// ---- scenes.c
+
+// Begins the objects of a scene. A machine without scenes has them all in scene 0.
+void sb_brick_scene_begin(sb_bricks_state *machine, uint32_t index, sb_brick_scene_role role);
+// What an actuator asks for happens when the frame ends: the first of these marks objects as ending, and the second
+// follows their removal.
+void sb_brick_scene_run(sb_bricks_state *machine, const sb_brick_actuator *actuator);
+void sb_brick_scenes_end(sb_bricks_state *machine);
+void sb_brick_scenes_begin(sb_bricks_state *machine);
+bool sb_brick_is_suspended(const sb_bricks_state *machine, uint32_t object);
+void sb_brick_scenes_publish(const sb_bricks_state *machine);
 
 // ---- sensors.c
 
@@ -139,12 +170,15 @@ void sb_brick_sensor_wake(sb_bricks_state *machine, uint32_t index);
 void sb_brick_sensors_run(sb_bricks_state *machine);
 // Samples the sensors' inputs at every step, to catch those that rise and fall again between two logic frames.
 void sb_brick_sensors_listen(sb_bricks_state *machine);
+// Takes the inputs as they are for no change, so that a key which is still held is no event for a scene that begins.
+void sb_brick_sensors_settle(sb_bricks_state *machine);
 void sb_brick_sensors_sample_actuators(sb_bricks_state *machine);
 
 // ---- actuators.c, motion.c, actions.c. These return whether the actuator stays active.
 
 bool sb_brick_actuator_run(sb_bricks_state *machine, uint32_t index);
 bool sb_brick_motion_run(sb_bricks_state *machine, const sb_brick_actuator *actuator, sb_brick_actuator_state *live);
+void sb_brick_mouse_look(sb_bricks_state *machine, const sb_brick_actuator *actuator, sb_brick_actuator_state *live);
 bool sb_brick_action_run(sb_bricks_state *machine, const sb_brick_actuator *actuator, sb_brick_actuator_state *live,
                          bool positive, bool negative);
 

@@ -154,6 +154,8 @@ static bool pulses(const sb_brick_sensor *sensor, sb_brick_sensor_state *live, b
 
 static void evaluate(sb_bricks_state *machine, sb_brick_sensor_state *live) {
     const sb_brick_sensor *sensor = &machine->data->sensors.at[live - machine->sensors];
+    if (sb_brick_is_suspended(machine, sensor->owner))
+        return;
     bool found = find(machine, sensor, live), event = is_event(sensor, live, found);
     live->found = live->midway = found;
     live->fresh = false;
@@ -182,9 +184,15 @@ void sb_brick_sensors_listen(sb_bricks_state *machine) {
     }
 }
 
+void sb_brick_sensors_settle(sb_bricks_state *machine) {
+    for (uint32_t i = 0; i < machine->data->sensors.count; i++)
+        machine->sensors[i].input = input_of(machine, &machine->data->sensors.at[i]);
+}
+
 static void advance_timers(sb_bricks_state *machine) {
     for (uint32_t i = 0; i < machine->data->properties.count; i++)
-        if (machine->data->properties.at[i].timer)
+        if (machine->data->properties.at[i].timer &&
+            !sb_brick_is_suspended(machine, machine->data->properties.at[i].owner))
             machine->properties[i].real += (float)(1 / machine->data->rate_hz);
 }
 
