@@ -114,6 +114,13 @@ static void json_bricks(sb_json *json, const info *i) {
     for (size_t n = 0; n < SB_COUNT(brick_lists); n++)
         sb_json_integer(json, brick_lists[n], bricks_in(i, brick_lists[n]));
     sb_json_end_object(json);
+    if (!bricks_in(i, "in_play"))
+        return;
+    sb_json_object(json, "logic");
+    static const char *const keys[] = {"in_play", "running", "python", "unsupported"};
+    for (size_t n = 0; n < SB_COUNT(keys); n++)
+        sb_json_integer(json, keys[n], bricks_in(i, keys[n]));
+    sb_json_end_object(json);
 }
 
 // Readers of networks leave their totals as metadata, such as `tracks.switch`. Returns what one counts, or NULL.
@@ -242,6 +249,22 @@ static void print_inputs(const info *i) {
     }
 }
 
+static void print_logic(const info *i) {
+    int64_t all = bricks_in(i, "in_play"), running = bricks_in(i, "running"), python = bricks_in(i, "python");
+    int64_t unsupported = bricks_in(i, "unsupported");
+    if (all <= 0)
+        return;
+    const double counts[] = {(double)python, (double)unsupported,
+                             (double)all - (double)running - (double)python - (double)unsupported};
+    static const char *const reasons[] = {"Python", "unsupported, as physics is", "linked to nothing that runs"};
+    printf("Logic: %lld of the game's %s run (%.0f %%)", (long long)running, counted(i->arena, all, "brick"),
+           floor(100 * (double)running / (double)all));
+    for (size_t n = 0; n < SB_COUNT(counts); n++)
+        if (counts[n] > 0)
+            printf("; %.0f %s %s", counts[n], counts[n] == 1 ? "is" : "are", reasons[n]);
+    putchar('\n');
+}
+
 static void print_text(const info *i) {
     sb_arena *arena = i->arena;
     printf("%s: %s, %s, %s, %s\n", printable(arena, i->path), counted(arena, sb_model_node_count(i->model), "node"),
@@ -251,6 +274,7 @@ static void print_text(const info *i) {
         printf("\nBricks: %s, %s, %s\n", counted(arena, bricks_in(i, "sensors"), "sensor"),
                counted(arena, bricks_in(i, "controllers"), "controller"),
                counted(arena, bricks_in(i, "actuators"), "actuator"));
+    print_logic(i);
     print_tracks(i);
     print_stations(arena, &sb_scene_main(i->scene)->line);
     for (uint32_t a = 0; i->package_assets.count > 1 && a < i->package_assets.count; a++)
