@@ -22,6 +22,16 @@ if(SIMBAKE_TOOLKIT)
     find_module(xml libxml-2.0>=2.9.11)
     find_module(archive libarchive>=3.4.0)
     find_package(GIF 5.1 REQUIRED)
+    find_package(Freetype 2.10 REQUIRED)
+
+    # It is opened only when a .blend file has a text in Blender's own font, which no file holds.
+    set(plain_font /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf)
+    if(WIN32)
+        set(plain_font C:/Windows/Fonts/arial.ttf)
+    elseif(APPLE)
+        set(plain_font /System/Library/Fonts/Helvetica.ttc)
+    endif()
+    set(SIMBAKE_PLAIN_FONT ${plain_font} CACHE STRING "The font that stands in for Blender's own")
 
     # Only its Meson build, which Debian uses, has this module.
     pkg_check_modules(spng QUIET IMPORTED_TARGET spng>=0.7.0)

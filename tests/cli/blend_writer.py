@@ -60,24 +60,24 @@ CATALOGUE = {
 IDENTITY = [float(i % 5 == 0) for i in range(16)]
 
 
-def fields_of(name):
-    return [field.split() for field in CATALOGUE[name].split(";")]
-
-
 class Writer:
-    def __init__(self, version, pointer_size, order):
+    def __init__(self, version, pointer_size, order, structs=CATALOGUE):
+        self.structs = structs
         self.version, self.order, self.pointer = version, order, {4: "I", 8: "Q"}[pointer_size]
         self.blocks = []
+
+    def fields_of(self, name):
+        return [field.split() for field in self.structs[name].split(";")]
 
     def pack(self, form, *values):
         return struct.pack(self.order + form, *values)
 
     def record(self, name, values):
         data = b""
-        for kind, declarator in fields_of(name):
+        for kind, declarator in self.fields_of(name):
             value = values.get(re.search(r"\w+", declarator)[0])
             count = math.prod(map(int, re.findall(r"\[(\d+)]", declarator)))
-            if kind in CATALOGUE:
+            if kind in self.structs:
                 data += self.record(kind, value or {})
             elif isinstance(value, str):
                 data += value.encode().ljust(count, b"\0")
@@ -91,7 +91,8 @@ class Writer:
         """Adds a block, and returns its address."""
         data += b"\0" * (-len(data) % 4)
         address = 0x1000 + 16 * len(self.blocks)
-        head = self.pack(f"4si{self.pointer}ii", code.encode(), len(data), address, list(CATALOGUE).index(name), count)
+        index = list(self.structs).index(name)
+        head = self.pack(f"4si{self.pointer}ii", code.encode(), len(data), address, index, count)
         self.blocks.append(head + data)
         return address
 
@@ -115,18 +116,18 @@ class Writer:
         return {"first": addresses[0], "last": addresses[-1], "all": addresses}
 
     def catalogue(self):
-        types = ["void", *SCALARS, *CATALOGUE]
-        names = sorted({declarator for name in CATALOGUE for _, declarator in fields_of(name)})
-        sizes = [0, *map(struct.calcsize, SCALARS.values()), *(len(self.record(name, {})) for name in CATALOGUE)]
+        types = ["void", *SCALARS, *self.structs]
+        names = sorted({declarator for name in self.structs for _, declarator in self.fields_of(name)})
+        sizes = [0, *map(struct.calcsize, SCALARS.values())] + [len(self.record(name, {})) for name in self.structs]
         layouts = []
-        for name in CATALOGUE:
-            layouts += [types.index(name), len(fields_of(name))]
-            layouts += [n for kind, field in fields_of(name) for n in (types.index(kind), names.index(field))]
+        for name in self.structs:
+            layouts += [types.index(name), len(self.fields_of(name))]
+            layouts += [n for kind, field in self.fields_of(name) for n in (types.index(kind), names.index(field))]
         sections = [
             b"SDNANAME" + self.pack("i", len(names)) + "\0".join(names).encode() + b"\0",
             b"TYPE" + self.pack("i", len(types)) + "\0".join(types).encode() + b"\0",
             b"TLEN" + self.pack(f"{len(sizes)}H", *sizes),
-            b"STRC" + self.pack(f"i{len(layouts)}H", len(CATALOGUE), *layouts),
+            b"STRC" + self.pack(f"i{len(layouts)}H", len(self.structs), *layouts),
         ]
         return b"".join(section + b"\0" * (-len(section) % 4) for section in sections)
 

@@ -69,7 +69,7 @@ class BlendTest(BricksCase):
         info = json.loads(result.stdout)
         self.assertEqual(info["bricks"], {"sensors": 3, "controllers": 6, "actuators": 5})
         self.assertEqual((info["triangles"], info["images"], info["clips"]), (4, 1, [{"name": "Rise", "length": 0.5}]))
-        for text in ("'Brain' (ai.think) is not run", "modifier 'Mirror'", "'//far.blend' is absent", "picks 'Empty'"):
+        for text in ("'Brain' (ai.think) is not run", "has modifiers", "'//far.blend' is absent", "picks 'Empty'"):
             self.assertIn(text, result.stderr)
 
     def test_reads_a_library_that_is_there(self):

@@ -10,6 +10,7 @@ import resource
 import struct
 import zipfile
 
+import blend_stage
 import bombs
 from bombs import BILLION, GIB, MIB
 from support import BIN, DATA, ROOT, CliTest
@@ -422,6 +423,15 @@ class Bricks(CappedTest):
     def test_depth(self):
         deep = nested('<object name="a">', "", "</object>", 99)
         self.assert_refused("SB_LIMIT_BRICKS_DEPTH", "a.bricks", bricks(deep))
+
+    def test_scenes(self):
+        scenes = [f'<scene name="s{n}"/>' for n in range(256)]
+        self.assert_refused("SB_LIMIT_BRICKS_SCENES", "a.bricks", bricks(*scenes))
+
+    def test_what_modifiers_add(self):
+        w = blend_stage.Stage()
+        row = w.solid("Row", w.mesh(blend_stage.CUBE), ("Subsurf", {"levels": 2}), ("Array", {"count": BILLION}))
+        self.assert_says("SB_LIMIT_BLEND_NUMBERS", "info", self.write("a.blend", w.file(row)), status=0)
 
 
 class Scripts(CappedTest):

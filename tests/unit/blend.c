@@ -4,7 +4,9 @@
 #include "base/hash.h"
 #include "formats/blend/polygon.h"
 
-static const char *const samples[] = {"bricks/yard-279.blend", "bricks/yard-256.blend"};
+// The first two differ in their layout, and the last has all that a scene can show.
+enum { LAYOUTS = 2 };
+static const char *const samples[] = {"bricks/yard-279.blend", "bricks/yard-256.blend", "bricks/stage-279.blend"};
 
 static sb_bytes sample(fixture *f, size_t index) {
     sb_bytes bytes;
@@ -33,7 +35,7 @@ static bool plays(fixture *f, sb_bytes bytes) {
 }
 
 static void every_cut_file_is_refused(void **state) {
-    for (size_t i = 0; i < SB_COUNT(samples); i++) {
+    for (size_t i = 0; i < LAYOUTS; i++) {
         sb_bytes bytes = sample(*state, i);
         assert_true(plays(*state, bytes));
         while (bytes.count--)

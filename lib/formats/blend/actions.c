@@ -1,4 +1,4 @@
-// The actions of a .blend file, as far as they move or tint a whole object.
+// The actions of a .blend file, as far as they move or tint an object, pose its bones or weight its shape keys.
 #include "formats/blend/blend.h"
 
 enum { CONSTANT, LINEAR, BEZIER }; // BezTriple.ipo; higher ones are easing presets
@@ -17,11 +17,30 @@ bool sb_blend_plays_material(sb_blend *blend, sb_sdna_record object) {
     return false;
 }
 
-static uint32_t channel_of(sb_sdna_record curve, const char *path) {
+// The name in a path such as `pose.bones["hand"].location`, if it begins with `start`. `path` is left at what follows.
+static const char *take_name(sb_blend *blend, const char **path, const char *start) {
+    const char *end = strstr(*path, "\"].");
+    if (strncmp(*path, start, strlen(start)) != 0 || !end || end < *path + strlen(start))
+        return NULL;
+    const char *name = *path + strlen(start);
+    *path = end + strlen("\"].");
+    return sb_blend_plain_name(blend, sb_str_copy(blend->arena, (sb_str){name, (size_t)(end - name)}));
+}
+
+// Sets what a curve is for, and returns its channel or SB_NONE. Only a bone can turn by a quaternion.
+static uint32_t describe_target(sb_blend *blend, sb_sdna_record curve, const char *path, sb_xml *element) {
+    const char *bone = take_name(blend, &path, "pose.bones[\""), *shape = take_name(blend, &path, "key_blocks[\"");
+    uint64_t index = (uint64_t)sb_record_integer(curve, "array_index");
+    shape = shape ? shape : take_name(blend, &path, "keys[\""); // before 2.57
+    sb_element_set(blend->arena, element, "bone", bone);
+    sb_element_set(blend->arena, element, "shape", shape);
+    if (shape)
+        return strcmp(path, "value") == 0 ? SB_BRICK_CHANNEL_SHAPE : SB_NONE;
+    if (bone && strcmp(path, "rotation_quaternion") == 0 && index < 4)
+        return SB_BRICK_CHANNEL_QUATERNION + ((uint32_t)index + 3) % 4; // Blender has w first
     path = strcmp(path, material_color) == 0 ? "color" : path;
     uint32_t group = sb_word_find("location rotation_euler scale color", sb_str_of(path));
-    int64_t index = sb_record_integer(curve, "array_index");
-    return group == SB_NONE || index < 0 || index > (group == 3 ? 3 : 2) ? SB_NONE : group * 3 + (uint32_t)index;
+    return group == SB_NONE || index > (group == 3 ? 3 : 2) ? SB_NONE : group * 3 + (uint32_t)index;
 }
 
 static void point_of(sb_sdna_record key, uint32_t which, uint32_t channel, double point[2]) {
@@ -57,19 +76,16 @@ static void leave_out(sb_blend *blend, sb_sdna_record action, const char *what) 
 
 static void describe_curve(sb_blend *blend, sb_sdna_record action, sb_sdna_record curve, sb_xml *holder) {
     const char *path = sb_record_text(curve, "rna_path");
-    uint32_t channel = channel_of(curve, path);
+    sb_xml element = sb_element("curve", sb_record_place(curve));
+    uint32_t channel = describe_target(blend, curve, path, &element);
     if (sb_record_integer(curve, "flag") & MUTED)
         return;
     if (channel == SB_NONE) {
-        leave_out(blend, action,
-                  sb_str_starts_nocase(sb_str_of(path), "pose.") ? "curves for bones"
-                  : sb_str_starts_nocase(sb_str_of(path), "key") ? "curves for shape keys"
-                                                                 : sb_sprintf(blend->arena, "curves for '%s'", path));
+        leave_out(blend, action, sb_sprintf(blend->arena, "curves for '%s'", path));
         return;
     }
     if (strcmp(path, material_color) == 0)
         sb_map_put(&blend->material_actions, SB_KEY(action.at), 1);
-    sb_xml element = sb_element("curve", sb_record_place(curve));
     sb_element_set_choice(blend->arena, &element, "channel", SB_CHANNEL_WORDS, channel);
     sb_element_set(blend->arena, &element, "extend", sb_record_integer(curve, "extend") ? "linear" : NULL);
     sb_sdna_record keys = sb_record_part(curve, "bezt");

@@ -27,7 +27,7 @@ typedef struct kind {
     int64_t type, subtype; // `subtype` is the `type` field of the brick's data
     const char *tag;       // NULL for a kind that is not supported
     const char *title;     // such a kind's name in a warning
-    attribute attributes[8];
+    attribute attributes[9];
     void (*more)(const brick *b);
 } kind;
 
@@ -228,13 +228,12 @@ static void lifetime(const brick *b) {
 static void replace(const brick *b) {
     sb_sdna_record mesh = sb_blend_follow(b->blend, b->data, "me", "Mesh");
     enum { KEEP_DRAWN_MESH = 2 };
-    sb_sdna_record owner = b->blend->objects.at[b->object].record;
     if (!mesh.type || integer(b, "flag") & KEEP_DRAWN_MESH) {
         b->element->name = "inert";
         set(b, "kind", "shapes for physics");
         return;
     }
-    set(b, "asset", sb_blend_look(b->blend, owner, mesh));
+    set(b, "asset", sb_blend_look(b->blend, &b->blend->objects.at[b->object], mesh));
 }
 
 static void track(const brick *b) {
@@ -276,11 +275,31 @@ static void steer(const brick *b) {
         warn(b, "heads straight for its target, and does not follow its navigation mesh");
 }
 
+static void look(const brick *b) {
+    enum { USES_X = 2, OWN_X = 32 }; // the next bits are for y
+    static const char *const names[2][4] = {{"x-axis", "x-axes", "x-turn", "x-limits"},
+                                            {"y-axis", "y-axes", "y-turn", "y-limits"}};
+    for (uint32_t i = 0; i < 2; i++) {
+        if (!(integer(b, "flag") & USES_X << i))
+            continue;
+        double limits[2];
+        for (uint32_t end = 0; end < 2; end++)
+            limits[end] = sb_record_number_at(b->data, i ? "limit_y" : "limit_x", end) / SB_DEGREE;
+        sb_element_set_choice(b->arena, b->element, names[i][0], "x y z",
+                              (int64_t)sb_clamp(sb_record_number_at(b->data, "object_axis", i), 0, 2));
+        set(b, names[i][1], integer(b, "flag") & OWN_X << i ? NULL : "world");
+        sb_element_set_number(b->arena, b->element, names[i][2],
+                              sb_record_number_at(b->data, "sensitivity", i) / SB_DEGREE);
+        if (limits[0] != 0 || limits[1] != 0)
+            sb_element_set_numbers(b->arena, b->element, names[i][3], limits, 2);
+    }
+}
+
 // clang-format off
 #define PLAY "play", NULL, { \
     {"mode", "type", CHOICE, 0, "once ping-pong flipper loop-stop loop-end once property"}, {"start", "sta", NUMBER}, \
     {"end", "end", NUMBER}, {"priority", "priority", COUNT}, {"layer", "layer", COUNT}, {"add", "flag", BIT, 32}, \
-    {"local", "flag", BIT, 4}}, play
+    {"local", "flag", BIT, 4}, {"blend-in", "blendin", COUNT}}, play
 
 static const kind actuators[] = {
     {0, 1, NULL, "physics for servo control"},
@@ -318,10 +337,11 @@ static const kind actuators[] = {
     {20, ANY, "parent"},
     {21, ANY, PLAY},
     {22, ANY, "state", NULL, {{"mode", "type", CHOICE, 0, "set add remove toggle"}}, states},
-    {23, ANY, NULL, "armatures"},
+    {23, ANY, NULL, "constraints on bones"},
     {24, ANY, "steer", NULL, {{"object", "target", OBJECT}, {"mode", "type", CHOICE, 0, "seek flee"},
         {"distance", "dist", NUMBER}, {"speed", "velocity", NUMBER}, {"stop", "flag", BIT, 1}}, steer},
-    {25, ANY, NULL, "mouse look"},
+    {25, 1, "look", .more = look},
+    {25, ANY, NULL, "way to show or hide the pointer"},
     {ANY, ANY, NULL, "such kind of actuator"},
 };
 // clang-format on

@@ -16,6 +16,11 @@ char *sb_blend_plain_name(sb_blend *blend, const char *name) {
     return plain;
 }
 
+void sb_blend_report(sb_blend *blend, sb_sdna_record record, const char *what) {
+    sb_warn_once(blend->diags, SB_DIAG_UNSUPPORTED, sb_record_place(record), "'%.200s' %s", sb_blend_name(record),
+                 what);
+}
+
 sb_vec3 sb_blend_vector(sb_sdna_record record, const char *field) {
     return (sb_vec3){sb_record_number_at(record, field, 0), sb_record_number_at(record, field, 1),
                      sb_record_number_at(record, field, 2)};
@@ -34,8 +39,29 @@ const char *sb_blend_find_file(sb_blend *blend, sb_sdna_record record, const cha
     return sb_files_find(blend->importer->files, sb_path_folder(blend->arena, record.file->path), sb_str_of(path + 2));
 }
 
+const char *sb_blend_find_nearby(sb_blend *blend, sb_sdna_record record, const char *path, const char *folder) {
+    const char *const places[] = {path, sb_sprintf(blend->arena, "//%s", sb_path_name(path)),
+                                  sb_sprintf(blend->arena, "//%s/%s", folder, sb_path_name(path))};
+    const char *found = NULL;
+    for (size_t i = 0; !found && i < SB_COUNT(places); i++)
+        found = sb_blend_find_file(blend, record, places[i]);
+    return found;
+}
+
+sb_bytes sb_blend_packed_bytes(sb_sdna_record record) {
+    sb_sdna_record packed = sb_record_part(record, "packedfile");
+    if (!packed.type) {
+        sb_records views = sb_record_list(record, "packedfiles"); // an image's, from 2.75
+        packed = views.count ? sb_record_part(views.at[0], "packedfile") : packed;
+    }
+    sb_bytes bytes = sb_record_bytes(packed, "data");
+    bytes.count = (uint32_t)sb_clamp(sb_record_number(packed, "size"), 0, bytes.count); // blocks are padded
+    return bytes;
+}
+
 static sb_blend_library open_library(sb_blend *blend, const char *path, sb_location where) {
-    static const char *const codes[] = {"OB", "ME", "MA", "TE", "IM", "AC", "GR", "CA", "SC"};
+    static const char *const codes[] = {"OB", "ME", "MA", "TE", "IM", "AC", "GR",
+                                        "CA", "SC", "LA", "WO", "AR", "CU", "VF"};
     sb_blend_library library = {.names.arena = blend->arena};
     sb_sdna_fault fault;
     sb_bytes bytes;

@@ -8,7 +8,7 @@ enum { OBJECT_COLOR = 2 };                                                      
 enum { CULL = 16, INVISIBLE = 256 };                                                      // Material.game.flag
 enum { FACE_TWO_SIDED = 512, FACE_INVISIBLE = 1024 };                                     // MTFace.mode
 enum { BLEND_ADD = 1, BLEND_ALPHA = 2, BLEND_CLIP = 4, BLEND_SORTED = 8 };
-enum { FROM_UV = 16, TO_COLOR = 1, TO_ALPHA = 128, IMAGE_TEXTURE = 8, TEXTURE_SLOTS = 18 };
+enum { GENERATED = 1, FROM_UV = 16, TO_COLOR = 1, TO_ALPHA = 128, IMAGE_TEXTURE = 8, TEXTURE_SLOTS = 18 };
 
 sb_sdna_record sb_blend_material_in(sb_blend *blend, sb_sdna_record object, sb_sdna_record mesh, uint32_t slot) {
     sb_bytes own = sb_record_bytes(object, "matbits");
@@ -26,22 +26,12 @@ bool sb_blend_shows_color(sb_blend *blend, sb_sdna_record object, sb_sdna_record
 static uint32_t load_image(sb_blend *blend, sb_sdna_record image) {
     const char *name = sb_record_text(image, "name");
     sb_location where = sb_record_place(image);
-    sb_sdna_record packed = sb_record_part(image, "packedfile");
-    if (!packed.type) {
-        sb_records views = sb_record_list(image, "packedfiles"); // from 2.75
-        packed = views.count ? sb_record_part(views.at[0], "packedfile") : packed;
-    }
-    sb_bytes bytes = sb_record_bytes(packed, "data");
-    bytes.count = (uint32_t)sb_clamp(sb_record_number(packed, "size"), 0, bytes.count); // blocks are padded
+    sb_bytes bytes = sb_blend_packed_bytes(image);
     if (bytes.count) {
         sb_image how = {.name = *sb_path_name(name) ? sb_path_name(name) : sb_blend_name(image), .data = bytes};
         return sb_import_embedded_image(blend->importer, how, where);
     }
-    // An image that is not where the file says often lies beside it.
-    static const char *const places[] = {"//", "//textures/"};
-    const char *path = sb_blend_find_file(blend, image, name);
-    for (size_t i = 0; !path && i < SB_COUNT(places); i++)
-        path = sb_blend_find_file(blend, image, sb_sprintf(blend->arena, "%s%s", places[i], sb_path_name(name)));
+    const char *path = sb_blend_find_nearby(blend, image, name, "textures");
     if (path)
         return sb_import_image(blend->importer, path, (sb_image){0}, where);
     sb_warn(blend->diags, SB_DIAG_MISSING_TEXTURE, where, "the image '%.200s' is neither packed nor at '%.200s'",
@@ -57,7 +47,8 @@ static uint32_t image_of(sb_blend *blend, sb_sdna_record image) {
     return sb_map_get(&blend->images, SB_KEY(image.at)) - 1;
 }
 
-// The first texture slot that maps an image to the colour by the mesh's UVs, or the empty record.
+// The first texture slot that maps an image to the colour by the mesh's UVs or generated coordinates, or the empty
+// record.
 static sb_sdna_record color_slot(sb_blend *blend, sb_sdna_record material) {
     sb_sdna_record chosen = {0};
     for (uint32_t i = 0; i < TEXTURE_SLOTS; i++) {
@@ -66,13 +57,13 @@ static sb_sdna_record color_slot(sb_blend *blend, sb_sdna_record material) {
         if (!sb_record_integer(texture, "type") || sb_record_integer(material, "septex") >> i & 1)
             continue;
         if (!chosen.type && sb_record_integer(texture, "type") == IMAGE_TEXTURE &&
-            sb_record_integer(slot, "mapto") & TO_COLOR && sb_record_integer(slot, "texco") == FROM_UV)
+            sb_record_integer(slot, "mapto") & TO_COLOR && sb_record_integer(slot, "texco") & (GENERATED | FROM_UV))
             chosen = slot;
         else
-            sb_warn_once(
-                blend->diags, SB_DIAG_UNSUPPORTED, sb_record_place(material),
-                "the material '%.200s' loses the texture '%.200s': only one colour image, mapped by UV, is kept",
-                sb_blend_name(material), sb_blend_name(texture));
+            sb_warn_once(blend->diags, SB_DIAG_UNSUPPORTED, sb_record_place(material),
+                         "the material '%.200s' loses the texture '%.200s': only one colour image, with UV or "
+                         "generated coordinates, is kept",
+                         sb_blend_name(material), sb_blend_name(texture));
     }
     return chosen;
 }
@@ -119,8 +110,8 @@ static void set_drawing(sb_blend *blend, sb_material *m, sb_sdna_record material
                      sb_blend_name(material));
 }
 
-sb_blend_surface sb_blend_surface_of(sb_blend *blend, sb_sdna_record material, sb_sdna_record face, bool has_uvs,
-                                     bool has_colors, bool white) {
+sb_blend_surface sb_blend_surface_of(sb_blend *blend, sb_sdna_record material, sb_sdna_record face,
+                                     sb_blend_style style) {
     int64_t mode = sb_record_integer(material, "mode");
     sb_sdna_record slot = color_slot(blend, material);
     sb_sdna_record image = sb_blend_follow(blend, sb_blend_follow(blend, slot, "tex", "Tex"), "ima", "Image");
@@ -128,16 +119,18 @@ sb_blend_surface sb_blend_surface_of(sb_blend *blend, sb_sdna_record material, s
         image = sb_blend_follow(blend, face, "tpage", "Image");
         slot = (sb_sdna_record){0};
     }
-    sb_blend_surface surface = {.painted = has_colors && (!material.type || mode & VERTEX_PAINT), .uv_scale = {1, 1}};
+    sb_blend_surface surface = {.painted = style.has_colors && (!material.type || mode & VERTEX_PAINT),
+                                .generated = sb_record_integer(slot, "texco") == GENERATED,
+                                .uv_scale = {1, 1}};
     for (uint32_t i = 0; slot.type && i < 2; i++) { // a slot scales about the middle of its image
         surface.uv_scale[i] = sb_record_number_at(slot, "size", i);
         surface.uv_offset[i] = sb_record_number_at(slot, "ofs", i) + (1 - surface.uv_scale[i]) / 2;
     }
     sb_material m = sb_material_default();
     m.name = material.type ? sb_blend_name(material) : "default";
-    m.image = has_uvs ? image_of(blend, image) : SB_NONE;
-    m.unlit = mode & SHADELESS;
-    set_colors(&m, material, white || m.image != SB_NONE || surface.painted);
+    m.image = style.has_uvs || surface.generated ? image_of(blend, image) : SB_NONE;
+    m.unlit = style.unlit || mode & SHADELESS;
+    set_colors(&m, material, style.white || m.image != SB_NONE || surface.painted);
     set_drawing(blend, &m, material, face, slot);
     surface.material = sb_import_material(blend->importer, m);
     return surface;

@@ -1,5 +1,6 @@
 #include "formats/blend/polygon.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 sb_vec3 sb_polygon_normal(const sb_vec3 *corners, uint32_t count) {
@@ -63,5 +64,76 @@ void sb_polygon_cut(sb_arena *arena, const sb_vec3 *corners, uint32_t count, uin
         }
         add_triangle(arena, triangles, at, next[at], next[next[at]]);
         next[at] = next[next[at]];
+    }
+}
+
+// ---- Outlines with holes
+
+// An edge, and where it passes the middle of a strip.
+typedef struct crossing {
+    double x;
+    uint32_t edge;
+} crossing;
+
+static int by_height(const void *a, const void *b) {
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+static int from_the_left(const void *a, const void *b) {
+    const crossing *p = a, *q = b;
+    return p->x != q->x ? (p->x > q->x) - (p->x < q->x) : (p->edge > q->edge) - (p->edge < q->edge);
+}
+
+static sb_vec3 at_height(const sb_polygon_edge *edge, double y) {
+    return (sb_vec3){sb_lerp(edge->from, edge->to, (y - edge->from.y) / (edge->to.y - edge->from.y)).x, y, 0};
+}
+
+typedef struct filler {
+    sb_arena *arena;
+    const sb_polygon_edge *edges;
+    sb_polygon_corners *quads;
+    struct {
+        uint32_t right, end; // `end` is the index after its last corner, or 0
+    } * last;                // for each edge, the last trapezoid that has it on its left
+} filler;
+
+// A trapezoid that carries on one of the strip below makes that one taller.
+static void add_trapezoid(filler *f, uint32_t left, uint32_t right, double low, double high) {
+    uint32_t end = f->last[left].end;
+    if (!end || f->last[left].right != right || f->quads->at[end - 1].y != low) {
+        sb_vec3 *quad = SB_EXTEND(f->arena, f->quads, 4);
+        quad[0] = at_height(&f->edges[left], low);
+        quad[1] = at_height(&f->edges[right], low);
+        f->last[left].right = right;
+        f->last[left].end = end = f->quads->count;
+    }
+    f->quads->at[end - 2] = at_height(&f->edges[right], high);
+    f->quads->at[end - 1] = at_height(&f->edges[left], high);
+}
+
+void sb_polygon_fill(sb_arena *arena, const sb_polygon_edge *edges, uint32_t count, uint64_t *steps,
+                     sb_polygon_corners *quads) {
+    filler f = {.arena = arena, .edges = edges, .quads = quads, .last = sb_alloc(arena, count, sizeof *f.last)};
+    crossing *crossings = SB_NEW(arena, crossing, count);
+    double *heights = SB_NEW(arena, double, count);
+    for (uint32_t i = 0; i < count; i++)
+        heights[i] = edges[i].from.y;
+    qsort(heights, count, sizeof *heights, by_height);
+    for (uint32_t strip = 1; strip < count && *steps; strip++) {
+        double low = heights[strip - 1], high = heights[strip], middle = (low + high) / 2;
+        uint32_t found = 0;
+        for (uint32_t i = 0; i < count && low < high; i++)
+            if ((edges[i].from.y < middle) != (edges[i].to.y < middle))
+                crossings[found++] = (crossing){at_height(&edges[i], middle).x, i};
+        *steps -= SB_MIN(*steps, count + 100 * (uint64_t)found);
+        qsort(crossings, found, sizeof *crossings, from_the_left);
+        int winding = 0;
+        for (uint32_t i = 0, left = 0; i < found; i++) {
+            left = winding ? left : crossings[i].edge;
+            winding += edges[crossings[i].edge].from.y < middle ? 1 : -1;
+            if (!winding)
+                add_trapezoid(&f, left, crossings[i].edge, low, high);
+        }
     }
 }

@@ -328,6 +328,15 @@ sb_sdna_record sb_record_item(sb_sdna_record record, uint32_t index) {
         .file = record.file, .type = record.type, .at = record.at + offset, .size = record.size - offset};
 }
 
+static double real_of(uint64_t bits, size_t size) {
+    float single;
+    double number;
+    memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
+    memcpy(&number, &bits, sizeof number);
+    number = size == sizeof single ? single : number;
+    return isfinite(number) ? number : 0;
+}
+
 double sb_record_number_at(sb_sdna_record record, const char *name, uint32_t index) {
     const field *f = field_of(record, name);
     if (!f || f->kind == OTHER || f->kind == POINTER || index >= f->count)
@@ -336,12 +345,11 @@ double sb_record_number_at(sb_sdna_record record, const char *name, uint32_t ind
     uint64_t sign = (uint64_t)1 << (f->size * 8 - 1);
     if (f->kind != REAL)
         return f->kind == SIGNED ? (double)(int64_t)((bits ^ sign) - sign) : (double)bits;
-    float single;
-    double number;
-    memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
-    memcpy(&number, &bits, sizeof number);
-    number = f->size == sizeof single ? single : number;
-    return isfinite(number) ? number : 0;
+    return real_of(bits, f->size);
+}
+
+double sb_sdna_float(const sb_sdna_file *file, sb_bytes bytes, uint32_t index) {
+    return real_of(load(file, bytes.at + (size_t)index * sizeof(float), sizeof(float)), sizeof(float));
 }
 
 double sb_record_number(sb_sdna_record record, const char *name) {

@@ -74,6 +74,8 @@ int64_t sb_record_integer(sb_sdna_record record, const char *name);
 SB_NEVER_NULL const char *sb_record_text(sb_sdna_record record, const char *name);
 // The bytes of the block that a pointer leads to.
 sb_bytes sb_record_bytes(sb_sdna_record record, const char *name);
+// One of the floats in such bytes, which must have it.
+double sb_sdna_float(const sb_sdna_file *file, sb_bytes bytes, uint32_t index);
 
 // A struct inside this one, or the one that a pointer leads to.
 sb_sdna_record sb_record_part(sb_sdna_record record, const char *name);

@@ -20,7 +20,7 @@ conda() {
     CONDA_OVERRIDE_WIN=10 micromamba create --quiet --yes --prefix "$folder/$1" --platform win-64 \
         --override-channels --channel conda-forge "${@:2}"
 }
-conda conda zstd zlib libdeflate libiconv libjpeg-turbo libwebp-base libtiff libarchive
+conda conda zstd zlib libdeflate libiconv libjpeg-turbo libwebp-base libtiff libarchive freetype
 conda xml libxml2=2.13 # apart, since libarchive asks for a later one, whose package has no headers
 
 # The system's own mirrors, with lists of our own, so that its settings stay as they are.
