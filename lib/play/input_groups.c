@@ -26,7 +26,7 @@ static const topic topics[] = {
     {"Lights", false, true, "headlights *light* *lamp* brightness"},
     {"Signals and switches", false, false, "section *signal* semaphore* switch*"},
     {"Colours", false, false, "team.red team.green team.blue stripe.red stripe.green stripe.blue"},
-    {"Time", false, false, "darkness"},
+    {SB_TIME_GROUP, false, false, "darkness"},
     {"Events and clips", false, false, "event.* clip.* play.*"},
     {"Keys", false, false, "key.*"},
     {"Other inputs", false, false, ""},

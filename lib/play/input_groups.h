@@ -4,6 +4,9 @@
 #include "base/str.h"
 #include "simbake/runtime.h"
 
+// The title of the group that has `darkness`, where a panel may put its clock.
+#define SB_TIME_GROUP "Time"
+
 typedef struct sb_input_group {
     const char *title;
     bool folded;               // few people need it, so it starts closed

@@ -160,7 +160,7 @@ class Failures(PlayerTest):
             self.write("bad.sbpk", content)
             self.assert_refused("bad.sbpk", "--screenshot", "shot.png", saying="bad.sbpk")
         self.assert_refused("absent.sbpk", saying="no such file")
-        self.assert_refused("a.csv", saying="simbake play")
+        self.assert_refused("absent.csv", saying="no such file")
 
     def test_no_display(self):
         self.assert_refused("scene.sbpk", saying="no display", env={"XDG_RUNTIME_DIR": str(self.folder)})

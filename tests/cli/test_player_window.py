@@ -1,110 +1,15 @@
-"""The real window, on a display of its own, driven by xdotool. Every wait is for a condition, never for a time."""
+"""The player's controls, in a real window."""
 
 import os
-import struct
-import subprocess
-import tempfile
-import time
 import wave
-from pathlib import Path
 
 import numpy
 
-from player_support import BLACK, BLUE, GREEN, NO_DISPLAY, RED, WHITE, PlayerTest, facing, pixel, quad
-from support import BIN
+from player_support import BLACK, BLUE, GREEN, RED, WHITE, pixel, quad
+from window_support import FIRST_SLIDER, PANEL, SLIDER_LEFT, SLIDER_RIGHT, SLIDING, WindowTest
 
-PATIENCE_S = 180
-PANEL, SIDE = 280, 400  # the window is the panel, and beside it a square picture
-SLIDER_LEFT, SLIDER_RIGHT = 20, 260
-CLOCK_FIELD, CLOCK_SLIDER, FIRST_SLIDER = (240, 53), 73, 248  # the last comes after `darkness`
-FIRST_ASSET = 269  # where `darkness` is the only input
-SLIDING = "[Object]\nStates=door.csv\nTranslateXFunction=doors\n"
-
-
-class WindowTest(PlayerTest):
-    @classmethod
-    def setUpClass(cls):
-        folder = tempfile.TemporaryDirectory()
-        cls.addClassCleanup(folder.cleanup)
-        cls.framebuffer = Path(folder.name) / "Xvfb_screen0"
-        options = ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-r", "-fbdir", folder.name]
-        server = subprocess.Popen(
-            ["Xvfb", *options, "-screen", "0", f"{PANEL + SIDE}x{SIDE}x24"],
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
-        cls.addClassCleanup(server.communicate)
-        cls.addClassCleanup(server.terminate)
-        cls.display = {**NO_DISPLAY, "DISPLAY": f":{int(server.stdout.readline())}", "SDL_AUDIODRIVER": "none"}
-
-    def setUp(self):
-        super().setUp()
-        self.write("door.csv", quad(half=0.25))
-        self.pack("a.animated", SLIDING)
-
-    def start(self, *flags, command=("simplay", "scene.sbpk"), env=None):
-        picture = ["--size", f"{PANEL + SIDE}x{SIDE}", "--background", "000000", *facing()]
-        self.xdotool("mousemove", PANEL + SIDE - 1, 0)
-        with open(self.folder / "log", "w") as log:
-            self.player = subprocess.Popen(
-                [str(word) for word in (BIN / command[0], *command[1:], *picture, *flags)],
-                cwd=self.folder,
-                env={**self.display, **(env or {})},
-                stdout=log,
-                stderr=log,
-            )
-        self.addCleanup(self.player.wait)
-        self.addCleanup(self.player.terminate)
-        self.wait_for_text("? shows the keys")
-        self.xdotool("search", "--name", "simplay", "windowfocus", "--sync")
-
-    def finish(self):
-        self.assertEqual(self.player.wait(PATIENCE_S), 0, self.log())
-        self.assertNotIn("Sanitizer", self.log())
-
-    def quit(self):
-        self.player.terminate()
-        self.finish()
-
-    def xdotool(self, *words):
-        subprocess.run(["xdotool", *map(str, words)], env=self.display, check=True, timeout=PATIENCE_S)
-
-    def point(self, x, y):
-        """The words that move the pointer to a point of the plane z = 0."""
-        return ["mousemove", int(PANEL + SIDE / 2 + x * SIDE / 4), int(SIDE / 2 - y * SIDE / 4)]
-
-    def log(self):
-        return (self.folder / "log").read_text()
-
-    def screen(self):
-        dump = self.framebuffer.read_bytes()  # in the format of xwd
-        header_size, colors = struct.unpack_from(">I72xI", dump)
-        pixels = numpy.frombuffer(dump, numpy.uint8, (PANEL + SIDE) * SIDE * 4, header_size + 12 * colors)
-        return pixels.reshape(SIDE, PANEL + SIDE, 4)[..., 2::-1].astype(int)
-
-    def wait_for(self, condition, what):
-        deadline = time.monotonic() + PATIENCE_S
-        while True:
-            ended = self.player.poll() is not None
-            if condition():
-                return
-            if ended or time.monotonic() > deadline:
-                self.fail(f"never came: {what}\n{self.log()}")
-            time.sleep(0.05)
-
-    def wait_for_text(self, text, times=1):
-        self.wait_for(lambda: self.log().count(text) >= times, text)
-
-    def wait_for_color(self, x, y, color):
-        self.wait_for(lambda: abs(pixel(self.screen()[:, PANEL:], x, y) - color).max() <= 2, f"{color} at {x}, {y}")
-
-    def camera(self):
-        """Asks the player where its camera is."""
-        before = self.log().count("camera:")
-        self.xdotool("key", "ctrl+c")
-        self.wait_for(lambda: self.log().count("camera:") > before and self.log().endswith("\n"), "the camera")
-        words = self.log().rsplit("camera:", 1)[1].split()
-        return [numpy.array(words[i].split(","), float) for i in (1, 3)]
+CLOCK_FIELD, CLOCK_SLIDER = (240, 198), FIRST_SLIDER  # these are where `darkness` is the only input
+FIRST_ASSET = 309
 
 
 class Controls(WindowTest):
@@ -136,7 +41,7 @@ class Controls(WindowTest):
         self.pack("extensions.cfg", "[Exterior]\n0 = car.animated\n")
         handles = ["--set", "reverserNotch=1", "--set", "powerNotch=1"]
         self.assert_color(pixel(self.shoot(*handles, "--at", 5), 0, 0), WHITE)
-        self.start(*handles)
+        self.start("--set", "powerNotch=1")
         self.wait_for_color(1, 0, WHITE)
         self.quit()
 

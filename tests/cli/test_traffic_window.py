@@ -2,10 +2,10 @@
 
 import json
 
-import test_player_window
+import window_support
 
 
-class Clicks(test_player_window.WindowTest):
+class Clicks(window_support.WindowTest):
     def test_a_click_throws_a_switch_or_changes_a_semaphore(self):
         self.write("a.pnt", "-5 0 0\n0 0 0\n1 0 0\n5 -3 0")
         self.write("a.str", "2\n2 1 2\n2 2 3")

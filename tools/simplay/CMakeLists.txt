@@ -14,7 +14,7 @@ add_executable(simplay ${sources})
 set_target_properties(simplay PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_compile_definitions(simplay PRIVATE SDL_MAIN_HANDLED)
 target_include_directories(simplay PRIVATE ..) # for "simplay/player.h"
-foreach(shader canvas render/scene render/sky)
+foreach(shader canvas render/scene render/sky render/track)
     get_filename_component(name ${shader} NAME)
     embed_file(simplay ${name}_glsl ${CMAKE_CURRENT_SOURCE_DIR}/${shader}.glsl)
 endforeach()

@@ -35,7 +35,7 @@ static void pick(player *p, sb_vec3 pixel) {
 static bool capture(player *p, sb_destination *frames) {
     const player_options *options = p->options;
     double fps = options->fps > 0 ? options->fps : DEFAULT_FPS, first_yaw_rad = p->camera.yaw_rad;
-    panel *side = p->panel ? panel_new(p, 1) : NULL;
+    panel *side = p->panel ? panel_new(p, NULL) : NULL;
     surface whole = side ? gl_surface(p->surfaces, &p->screen->gl, p->picture.width + PANEL_WIDTH, p->picture.height,
                                       GL_RGBA8, 0, false)
                          : p->picture;
@@ -49,7 +49,7 @@ static bool capture(player *p, sb_destination *frames) {
         player_draw(p);
         if (side) {
             gl_copy(&p->screen->gl, &p->picture, &whole);
-            panel_draw(side, &whole);
+            panel_draw(side, &whole, 1);
         }
         player_report(p);
         if (p->failed ||

@@ -152,11 +152,11 @@ static const command commands[] = {
     {SDLK_t, 0, {0}, SWITCHES(stats)},
     {SDLK_TAB, 0, {"Tab, M", "the panel; sound"}, SWITCHES(panel)},
     {SDLK_m, 0, {0}, SWITCHES(muted)},
-    {SDLK_F5, 0, {"F5, F11, F12", "reload; full screen; screenshot"}, player_reload},
-    {SDLK_F11, 0, {0}, toggle_full_screen},
+    {0, 0, {"F2, F3, F4", "export; search; findings"}},
+    {SDLK_F11, 0, {"F5, F11, F12", "reload; full screen; screenshot"}, toggle_full_screen},
     {SDLK_F12, 0, {0}, save_screenshot},
     {SDLK_QUESTION, SDLK_F1, {"?", "this list"}, SWITCHES(help)},
-    {SDLK_ESCAPE, 0, {"Esc", "close this, or the part's card, or the player"}, back_out},
+    {SDLK_ESCAPE, 0, {"Esc", "close this, or a card, or the player"}, back_out},
     {0, 0, {"Ctrl with a key", "its use here, if the asset takes that key"}},
 };
 

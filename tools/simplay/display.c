@@ -58,6 +58,7 @@ static bool find_display(void) {
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
+    SDL_SetHint(SDL_HINT_WINDOWS_DPI_SCALING, "1"); // or Windows would stretch our pixels
     if (SDL_Init(SDL_INIT_VIDEO) != 0)
         return false;
     sb_str driver = sb_str_of(SDL_GetCurrentVideoDriver());

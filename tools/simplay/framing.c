@@ -2,6 +2,7 @@
 
 #include "simbake/base/bytes.h"
 #include "simbake/base/map.h"
+#include "simbake/play/genre.h"
 
 #define FOV_RAD (32 * SB_DEGREE)
 #define FILL 0.9 // of the picture's width or height
@@ -95,10 +96,10 @@ static double best_pitch(sb_vec3 size) {
     return SB_DEGREE * (is_like_a_train(size) ? 6 : sb_clamp(8 * SB_MAX(size.x, size.z) / size.y, 3, 20));
 }
 
-// Scenery faces the trains that come from -Z; a train looks best from just beside its nose.
+// Scenery faces the trains that come from -Z; a vehicle or a ship looks best from beside its nose.
 enum { SIDES = 6 };
 static const double scenery_yaws_deg[SIDES] = {208, 152, 28, 332, 110, 250};
-static const double train_yaws_deg[SIDES] = {28, 332, 208, 152, 70, 290};
+static const double vehicle_yaws_deg[SIDES] = {28, 332, 208, 152, 70, 290};
 
 // Much content has faces only on the side that its simulator shows, so the first yaw is replaced by one that sees far
 // more front faces.
@@ -260,12 +261,14 @@ static void frame_outside(sb_arena *arena, camera *cam, sb_instance *instance, c
     placed_parts parts = parts_below(arena, instance, node);
     sb_vec3 size = size_of(&parts);
     *cam = (camera){.pitch_rad = best_pitch(size), .fov_y_rad = FOV_RAD, .anchor = SB_NONE};
+    const sb_model *model = sb_instance_model(instance);
+    sb_genre genre = sb_model_genre(model);
+    bool has_nose = is_like_a_train(size) || (genre != SB_GENRE_OBJECT && genre != SB_GENRE_WORLD);
     if (!asked->yaw_deg.given)
-        cam->yaw_rad =
-            best_yaw(sb_instance_model(instance), &parts, is_like_a_train(size) ? train_yaws_deg : scenery_yaws_deg);
+        cam->yaw_rad = best_yaw(model, &parts, has_nose ? vehicle_yaws_deg : scenery_yaws_deg);
     turn_as_asked(cam, asked);
     frame_parts(cam, instance, &parts, node, aspect);
-    if (node == SB_NONE && is_like_a_scenery(sb_instance_model(instance), size))
+    if (node == SB_NONE && is_like_a_scenery(model, size))
         visit_busiest_plot(arena, cam, &parts);
 
     if (asked->target.given) {

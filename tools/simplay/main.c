@@ -2,6 +2,9 @@
 #include "simbake/base/interrupts.h"
 #include "simbake/common/terminal.h"
 #include "simplay/modes.h"
+#include "simplay/os/desktop.h"
+
+#include <SDL.h>
 
 static bool read_drive(sb_arena *arena, const char *path, const sb_drive **drive, sb_diags *diags) {
     sb_files files = sb_files_on(arena, NULL);
@@ -12,30 +15,60 @@ static bool read_drive(sb_arena *arena, const char *path, const sb_drive **drive
            sb_drive_parse(arena, path, bytes, NULL, parsed, diags);
 }
 
-static bool play(sb_arena *arena, const player_options *options, const sb_names *operands, sb_diags *diags) {
-    const sb_options *flags = &options->play;
-    player *p = player_new(arena, options, operands->at[0]);
-    if (flags->drive && !read_drive(arena, flags->drive, &p->play.drive, diags))
+static const flag source_flags[] = {
+    {"--pass", 0, "WORD", "hand one more word to the simbake that bakes and exports a source", flag_texts, 0},
+    {0},
+};
+
+// With no console to read, a user must be told in another way why no window came.
+static bool open_window(player *p, bool has_console, sb_diags *diags) {
+    if (player_open_display(p, diags))
+        return true;
+    if (!has_console)
+        SDL_ShowSimpleMessageBox(SDL_MESSAGEBOX_ERROR, "simplay", sb_diags_get(diags, 0)->message, NULL);
+    return false;
+}
+
+// A package that cannot be played, and a source that is not there, are refused before a window is opened.
+static bool run(session *s, const request *asked, sb_diags *diags) {
+    player *p = s->player;
+    bool has_console = p->options->screenshot || !desktop_close_console();
+    s->needs_first = asked->path && has_console;
+    if (asked->path)
+        session_open(s, asked);
+    if (p->options->screenshot)
+        return session_wait(s) && run_capture(p);
+    if (s->needs_first && (!s->coming->bake || sb_os_stat(asked->path).kind == SB_FILE_MISSING) && !session_wait(s))
         return false;
-    if (!player_start(p, operands->count > 1 ? operands->at[1] : NULL))
+    return (p->screen || open_window(p, has_console, diags)) && run_window(s);
+}
+
+static bool play(sb_arena *arena, const player_options *options, const request *asked, sb_diags *diags) {
+    player *p = player_new(arena, options, NULL);
+    if (options->play.drive && !read_drive(arena, options->play.drive, &p->play.drive, diags))
         return false;
-    bool played = options->screenshot ? run_capture(p) : run_window(p);
+    bool played = run(session_new(arena, p), asked, diags);
     player_report(p);
-    return player_stop_recording(p) && played && !p->failed;
+    played = player_stop_recording(p) && played && !p->failed;
+    sb_arena_free(p->arena); // before the session removes the package
+    return played;
 }
 
 static int simplay(sb_arena *arena, sb_diags *diags, char **arguments) {
     player_options *options = SB_NEW(arena, player_options, 1);
+    request asked = {0};
     const usage help = {
         .command = "simplay",
-        .operands = "PACK.sbpk [ASSET]",
-        .least = 1,
+        .operands = "[FILE [ASSET]]",
+        .least = 0,
         .most = 2,
-        .about = "Plays an asset of a package in a window, where `?` shows the keys; or renders it with no display.",
+        .about = "Plays a package in a window, where `?` shows the keys; or renders it with no display. Any other\n"
+                 "file, folder or archive, named here or dropped on the window, is first baked by simbake.",
         .examples = "  simplay station.sbpk\n"
+                    "  simplay Tram.zip\n"
                     "  simplay cab.sbpk --set darkness=1 --set speed=20 --screenshot cab.png\n"
                     "  simplay crossing.sbpk --showcase --frames 100 --screenshot frames/crossing.png",
-        .groups = (const flag_group[]){PLAYER_FLAG_GROUPS(*options), {0}},
+        .groups = (const flag_group[]){PLAYER_FLAG_GROUPS(*options), {"Sources", source_flags, &asked.flags}, {0}},
     };
     if (arguments[0] && strcmp(arguments[0], "--version") == 0) {
         puts("simplay " SB_VERSION);
@@ -48,12 +81,16 @@ static int simplay(sb_arena *arena, sb_diags *diags, char **arguments) {
     const char *conflict = player_options_conflict(options);
     if (conflict)
         return usage_error(&help, "%s", conflict);
-    const char *read[] = {operands.at[0], options->play.drive};
+    if (options->screenshot && !operands.count)
+        return usage_error(&help, "--screenshot needs a FILE to show");
+    asked.path = operands.count > 0 ? operands.at[0] : NULL;
+    asked.asset = operands.count > 1 ? operands.at[1] : NULL;
+    const char *read[] = {asked.path ? asked.path : "", options->play.drive};
     if (!player_outputs_spare(arena, options, &(sb_names){.at = read, .count = read[1] ? 2 : 1}, diags))
         return EXIT_FAILED;
     if (options->screenshot) // a window leaves that to SDL, which closes it in the usual way
         sb_interrupts_catch();
-    return play(arena, options, &operands, diags) ? EXIT_DONE : EXIT_FAILED;
+    return play(arena, options, &asked, diags) ? EXIT_DONE : EXIT_FAILED;
 }
 
 int main(int argc, char **argv) {

@@ -13,7 +13,5 @@ sb_package *read_package(sb_arena *arena, const char *path, sb_diags *diags) {
         return NULL;
     sb_package *package = sb_package_open(bytes.at, bytes.count, path, diags);
     sb_defer(arena, close_package, package);
-    if (!package && !sb_str_ends_nocase(sb_str_of(path), ".sbpk"))
-        sb_note(diags, SB_DIAG_USAGE, sb_in_file(path), "simplay plays packages; for a source, use `simbake play`");
     return package;
 }

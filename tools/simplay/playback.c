@@ -85,9 +85,13 @@ static void apply(playback *s, const char *input, double value) {
     s->inputs_moved = true;
 }
 
+// With the reverser in neutral, the first handle that a newcomer tries would do nothing.
 static void start_driving(playback *s) {
-    if (s->drives && !is_among_settings(&s->play, "driving"))
-        apply(s, "driving", 1);
+    if (!s->drives || is_among_settings(&s->play, "driving") || sb_instance_find(s->run.instance, "driving") == SB_NONE)
+        return;
+    apply(s, "driving", 1);
+    if (!is_among_settings(&s->play, "reverserNotch") && !playback_holds(s, "reverserNotch"))
+        apply(s, "reverserNotch", 1);
 }
 
 static held_input *hold(playback *s, const char *input) {

@@ -30,7 +30,7 @@ typedef struct playback {
     sb_run run;
     SB_ARRAY(held_input) held;
     sb_map held_names;
-    bool drives;         // the input `driving` starts at 1, unless a setting says otherwise
+    bool drives;         // `driving` and `reverserNotch` start at 1, unless a setting says otherwise
     bool records;        // a drive is recorded from the next restart on
     recording *recorded; // of this run, or NULL
     bool inputs_moved;   // since the last step

@@ -5,6 +5,7 @@
 #include "simbake/base/unicode.h"
 #include "simbake/common/terminal.h"
 #include "simbake/media.h"
+#include "simbake/play/genre.h"
 #include "simbake/play/inspect.h"
 #include "simplay/audio.h"
 #include "simplay/framing.h"
@@ -42,7 +43,13 @@ static void tell(player *p, const sb_diags *diags, uint32_t *told) {
     }
 }
 
+void player_tell(player *p, const sb_diags *diags) {
+    tell(p, diags, &(uint32_t){0});
+}
+
 void player_report(player *p) {
+    if (!p->now.playback)
+        return;
     const sb_diags *diags = p->now.playback->diags;
     for (uint32_t i = p->now.diags_told; i < sb_diags_count(diags); i++)
         if (sb_diag_is(sb_diags_get(diags, i), SB_DIAG_NO_GRAPHICS))
@@ -103,12 +110,19 @@ static void change_seat(player *p, uint32_t node) {
             p->camera = seat;
 }
 
+static void move_track(track *t, const sb_run *run) {
+    t->speed_m_s = sb_instance_get(run->instance, sb_instance_find(run->instance, "speed"));
+    t->travelled_m = run->steps > 1 ? t->travelled_m + t->speed_m_s / run->rate_hz : 0;
+}
+
 void player_step(player *p) {
     playback *s = p->now.playback;
     bool dry_run = !has_camera(p) && depends_on_camera(s); // its events will come again; see begin()
     if (s->measures && has_camera(p))
         show_camera_to_model(p);
     playback_step(s);
+    if (p->now.track)
+        move_track(p->now.track, &s->run);
     const sb_event *event;
     for (uint32_t i = 0; !dry_run && (event = sb_instance_event(s->run.instance, i)); i++) {
         player_say(p, "%.2f s: %s %s%s%s%s%s", sb_run_time(&s->run), event->kind, event->name,
@@ -208,20 +222,20 @@ static void free_diags(void *diags) {
 }
 
 // Loads an asset into `next`, without replacing the one that is playing.
-static bool load(player *p, const char *asset, loaded *next) {
+static bool load(player *p, const char *path, const char *asset, loaded *next) {
     static const camera_options no_flags = {0};
     *next = (loaded){.arena = sb_arena_child(p->arena), .first_camera = &no_flags};
-    p->file = sb_os_stat(p->path);
     sb_diags *diags = sb_diags_new();
     if (!diags)
         sb_out_of_memory(p->arena);
     sb_defer(next->arena, free_diags, diags);
-    next->playback = playback_open(next->arena, p->path, asset, diags);
+    next->playback = playback_open(next->arena, path, asset, diags);
     if (!next->playback) {
         tell(p, diags, &next->diags_told);
         sb_arena_free(next->arena);
         return false;
     }
+    p->path = path;
     next->playback->play = p->play;
     next->playback->drives = !p->options->screenshot;
     next->playback->play.drive = drive_for(p, next->playback);
@@ -232,9 +246,12 @@ static void replace(player *p, const loaded *next) {
     player_stop_recording(p);
     sb_arena_free(p->now.arena);
     p->now = *next;
+    p->loads++;
     p->selected = SB_NONE;
     playback *s = p->now.playback;
     p->now.renderer = renderer_new(p->now.arena, &p->screen->gl, s->model, p->path, s->diags);
+    if (sb_model_genre(s->model) == SB_GENRE_TRAIN && !p->options->background.given)
+        p->now.track = track_new(p->now.arena, &p->screen->gl, s->diags);
     if (!p->options->screenshot)
         p->now.audio = audio_open(p->now.arena, s->model, p->path, s->diags);
     const char *title = sb_sprintf(p->now.arena, "%s - simplay", printable(p->now.arena, playback_name(s)));
@@ -255,17 +272,26 @@ static bool begin(player *p, double at_s) {
     return player_run_until(p, at_s);
 }
 
-static bool open_display(player *p) {
-    const player_options *options = p->options;
-    display_options wanted = {.width = options->size.given ? (int)options->size.value.x : 1280,
-                              .height = options->size.given ? (int)options->size.value.y : 720,
-                              .headless = options->screenshot,
-                              .desktop_gl = options->desktop_gl};
-    p->screen = display_open(p->arena, &wanted, p->now.playback->diags);
-    if (!p->screen)
+static display_options wanted_display(const player_options *options) {
+    return (display_options){.width = options->size.given ? (int)options->size.value.x : 1280,
+                             .height = options->size.given ? (int)options->size.value.y : 720,
+                             .headless = options->screenshot,
+                             .desktop_gl = options->desktop_gl};
+}
+
+bool player_open_display(player *p, sb_diags *diags) {
+    display_options wanted = wanted_display(p->options);
+    p->screen = display_open(p->arena, &wanted, diags);
+    if (p->screen)
+        p->screen->gl.has_s3tc &= !p->options->decode_textures;
+    return p->screen;
+}
+
+static bool open_picture(player *p) {
+    if (!p->screen && !player_open_display(p, p->now.playback->diags))
         return false;
-    p->screen->gl.has_s3tc &= !options->decode_textures;
-    return player_resize(p, wanted.width - (p->panel ? PANEL_WIDTH : 0), wanted.height);
+    display_options wanted = wanted_display(p->options);
+    return p->picture.width || player_resize(p, wanted.width - (p->panel ? PANEL_WIDTH : 0), wanted.height);
 }
 
 player *player_new(sb_arena *arena, const player_options *options, const char *path) {
@@ -277,6 +303,7 @@ player *player_new(sb_arena *arena, const player_options *options, const char *p
         .path = path,
         .play = {flags->settings, flags->setting_count, .has_clock = flags->has_clock, .clock_s = flags->clock_s,
                  .rate_hz = flags->rate_hz, .settled = true},
+        .selected = SB_NONE,
         .speed = 1,
         .paused = options->paused,
         .showcase = options->showcase,
@@ -292,11 +319,11 @@ player *player_new(sb_arena *arena, const player_options *options, const char *p
 
 bool player_start(player *p, const char *asset) {
     loaded first;
-    if (!load(p, asset, &first))
+    if (!load(p, p->path, asset, &first))
         return false;
     first.first_camera = &p->options->camera;
     p->now = first;
-    bool opened = open_display(p);
+    bool opened = open_picture(p);
     if (opened) {
         p->now = (loaded){0};
         replace(p, &first);
@@ -307,9 +334,27 @@ bool player_start(player *p, const char *asset) {
     return begun && !p->failed;
 }
 
+bool player_open_file(player *p, const char *path, const char *asset) {
+    if (!p->now.playback) {
+        p->path = path;
+        bool started = player_start(p, asset);
+        p->failed |= !started && p->now.playback; // it has loaded, but the flags do not fit it
+        return started;
+    }
+    loaded next;
+    if (!load(p, path, asset, &next))
+        return false;
+    p->showcase = false;
+    p->play = next.playback->play = (sb_play){.rate_hz = p->play.rate_hz, .settled = true};
+    replace(p, &next);
+    begin(p, 0);
+    player_say(p, "opened %s", playback_name(p->now.playback));
+    return true;
+}
+
 void player_open(player *p, uint32_t asset) {
     loaded next;
-    if (!load(p, sb_package_asset_name(p->now.playback->package, asset), &next))
+    if (!load(p, p->path, sb_package_asset_name(p->now.playback->package, asset), &next))
         return;
     if (playback_holds(p->now.playback, p->now.playback->darkness_name)) {
         playback_restart(next.playback);
@@ -331,11 +376,11 @@ static uint32_t same_node(const sb_model *from, uint32_t node, const sb_model *t
     return strcmp(name, other) == 0 ? node : sb_model_find_node(to, name);
 }
 
-void player_reload(player *p) {
+bool player_reload(player *p, const char *path) {
     const playback *old = p->now.playback;
     loaded next;
-    if (!load(p, sb_package_asset_count(old->package) > 1 ? playback_name(old) : NULL, &next))
-        return;
+    if (!load(p, path, sb_package_asset_count(old->package) > 1 ? playback_name(old) : NULL, &next))
+        return false;
     next.first_camera = p->now.first_camera;
     playback_hold_as(next.playback, old);
     next.playback->play.has_clock = true;
@@ -352,6 +397,7 @@ void player_reload(player *p) {
     p->selected = selected;
     player_restart(p);
     player_say(p, "reloaded %s", playback_name(p->now.playback));
+    return true;
 }
 
 // ---- The picture
@@ -384,6 +430,7 @@ void player_draw(player *p) {
         .shadow_centre = sb_sub(seen.eye, sb_scale(seen.back, p->camera.distance_m)),
         .shadow_radius_m = p->shadows ? reach_m : 0,
         .background = p->options->background.given ? &p->options->background.value : NULL,
+        .track = p->now.track,
         .tints = p->levels ? p->now.tints : NULL,
         .selected = p->selected,
         .wireframe = p->wireframe,

@@ -21,6 +21,7 @@ typedef struct loaded {
     sb_arena *arena;
     playback *playback;
     renderer *renderer;
+    track *track;         // NULL unless it is a train
     struct audio *audio;  // NULL if the model has no sounds, or there is no audio device
     const sb_rgba *tints; // NULL until they are needed
     const camera_options *first_camera;
@@ -31,10 +32,10 @@ typedef struct player {
     sb_arena *arena;
     const player_options *options;
     const char *path;
-    sb_file_info file; // when it was last read
-    sb_play play;      // as the flags ask
+    sb_play play; // as the flags ask
     display *screen;
-    loaded now;
+    loaded now;     // empty until something is opened
+    uint32_t loads; // how often that has been replaced
 
     camera camera;
     double sun_yaw_rad;
@@ -57,10 +58,14 @@ player *player_new(sb_arena *arena, const player_options *options, const char *p
 // Opens the asset, and plays it up to the flags' --at. This and the functions below report failures on standard error
 // and over the picture.
 bool player_start(player *p, const char *asset);
+// Opens the window alone, for a player that has nothing to play yet.
+bool player_open_display(player *p, sb_diags *diags);
+// Opens an asset of another package. The flags about inputs, time and the camera are for the first only.
+bool player_open_file(player *p, const char *path, const char *asset);
 // Opens another asset from the file's current content, at its start. On failure the old one keeps playing.
 void player_open(player *p, uint32_t asset);
-// Reloads the current asset, and keeps the view, the clock and the inputs.
-void player_reload(player *p);
+// Reloads the current asset from `path`, and keeps the view, the clock and the inputs.
+bool player_reload(player *p, const char *path);
 
 void player_restart(player *p);
 void player_set_showcase(player *p, bool on);
@@ -99,5 +104,7 @@ SB_NEVER_NULL const char *counts_text(sb_arena *arena, const frame_counts *count
 
 // Shows a notice over the picture. With a window, it is also printed.
 void player_say(player *p, const char *format, ...) SB_PRINTF(2, 3);
+// Reports a list of diagnostics.
+void player_tell(player *p, const sb_diags *diags);
 // Reports the diagnostics that have come since the last call.
 void player_report(player *p);

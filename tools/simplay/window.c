@@ -9,10 +9,11 @@
 
 #define SHORTEST_FRAME_S (1.0 / 250) // for a driver that does not wait for the screen
 #define LONGEST_FRAME_S 0.25         // after a longer one, the run does not catch up
-#define WATCH_INTERVAL_S 0.2
-#define CLICK_POINTS 4 // a press that moves no further is a click
+#define IDLE_S 0.05                  // between two looks at the files and the tasks, while nothing moves
+#define CLICK_POINTS 4               // a press that moves no further is a click
 
 typedef struct window {
+    session *session;
     player *player;
     panel *panel;
     double scale; // pixels to the point
@@ -24,8 +25,7 @@ typedef struct window {
     pressed_control control;
 
     bool stale; // the window must be drawn again, even if time stands still
-    double watched_s;
-    sb_file_info pending; // what the package's file looked like then
+    bool greeted;
 } window;
 
 // ---- The pointer
@@ -91,6 +91,10 @@ static bool is_ours(const window *w, SDL_Keycode key) {
     return SDL_GetModState() & KMOD_CTRL || !model_takes_key(w->player, key);
 }
 
+static bool is_search(const window *w, const SDL_KeyboardEvent *event) {
+    return event->keysym.mod & KMOD_CTRL && !model_takes_key(w->player, SDLK_f);
+}
+
 static void on_key(window *w, const SDL_KeyboardEvent *event) {
     SDL_Keycode key = event->keysym.sym;
     bool down = event->type == SDL_KEYDOWN, ours = is_ours(w, key);
@@ -100,7 +104,7 @@ static void on_key(window *w, const SDL_KeyboardEvent *event) {
     // command.
     bool may_be_question = key == SDLK_QUESTION || (event->keysym.mod & KMOD_SHIFT && key != SDLK_EQUALS);
     if (down && ours && !may_be_question && (!event->repeat || command_repeats(key)))
-        run_command(w->player, key);
+        panel_command(w->panel, key == SDLK_f && is_search(w, event) ? SDLK_F3 : key);
 }
 
 // 1 while only the first key is down, and -1 while only the second is.
@@ -130,15 +134,15 @@ static void move_camera(window *w, double frame_s) {
 
 // ---- Events
 
-static void on_event(window *w, const SDL_Event *event) {
+static void on_drop(window *w, const char *path) {
+    panel_forget_search(w->panel);
+    session_open(w->session, &(request){path});
+    SDL_RaiseWindow(w->player->screen->window);
+}
+
+static void on_picture_event(window *w, const SDL_Event *event) {
     player *p = w->player;
-    w->stale = true;
-    if (event->type == SDL_MOUSEBUTTONUP && event->button.button == SDL_BUTTON_LEFT)
-        control_release(p, &w->control); // even over the panel
-    if (panel_handle(w->panel, event))
-        return;
     switch (event->type) {
-    case SDL_QUIT: p->done = true; break;
     case SDL_KEYDOWN:
     case SDL_KEYUP: on_key(w, &event->key); break;
     case SDL_MOUSEBUTTONDOWN:
@@ -157,21 +161,22 @@ static void on_event(window *w, const SDL_Event *event) {
     }
 }
 
-static bool same_file(sb_file_info a, sb_file_info b) {
-    return a.inode == b.inode && a.size == b.size && a.changed_ns == b.changed_ns;
-}
-
-// A file is reloaded once it has looked the same twice, since some programs write it bit by bit.
-static void watch_file(window *w) {
-    if (sb_os_now() < w->watched_s + WATCH_INTERVAL_S)
+static void on_event(window *w, const SDL_Event *event) {
+    player *p = w->player;
+    w->stale = true;
+    p->done |= event->type == SDL_QUIT;
+    if (event->type == SDL_DROPFILE)
+        on_drop(w, event->drop.file);
+    if (event->type == SDL_DROPFILE || event->type == SDL_DROPTEXT)
+        SDL_free(event->drop.file);
+    if (event->type == SDL_MOUSEBUTTONUP && event->button.button == SDL_BUTTON_LEFT && p->now.playback)
+        control_release(p, &w->control); // even over the panel
+    if (panel_handle(w->panel, event))
         return;
-    w->watched_s = sb_os_now();
-    sb_file_info info = sb_os_stat(w->player->path);
-    if (info.kind == SB_FILE_PLAIN && !same_file(info, w->player->file) && same_file(info, w->pending)) {
-        player_reload(w->player);
-        w->stale = true;
-    }
-    w->pending = info;
+    if (p->now.playback)
+        on_picture_event(w, event);
+    else if (event->type == SDL_KEYDOWN && !event->key.repeat)
+        panel_command(w->panel, event->key.keysym.sym);
 }
 
 // ---- Frames
@@ -179,44 +184,64 @@ static void watch_file(window *w) {
 static bool draw(window *w) {
     player *p = w->player;
     surface whole = display_surface(p->screen);
-    if (!player_resize(p, whole.width - (int)(p->panel ? PANEL_WIDTH * w->scale : 0), whole.height))
-        return false;
-    player_draw(p);
-    gl_copy(&p->screen->gl, &p->picture, &whole);
-    panel_draw(w->panel, &whole);
+    int points;
+    SDL_GetWindowSize(p->screen->window, &points, NULL);
+    w->scale = round(20.0 * SB_MAX(whole.width, 1) / SB_MAX(points, 1)) / 20; // steady while the window is resized
+    if (p->now.playback) {
+        if (!player_resize(p, whole.width - (int)(p->panel ? PANEL_WIDTH * w->scale : 0), whole.height))
+            return false;
+        player_draw(p);
+        gl_copy(&p->screen->gl, &p->picture, &whole);
+    }
+    panel_draw(w->panel, &whole, (float)w->scale);
     SDL_GL_SwapWindow(p->screen->window);
     w->stale = panel_is_fading(w->panel);
     return true;
 }
 
-bool run_window(player *p) {
-    int points;
-    SDL_GetWindowSize(p->screen->window, &points, NULL);
-    window w = {.player = p, .scale = (double)display_surface(p->screen).width / points};
-    w.panel = panel_new(p, (float)w.scale);
-    if (!draw(&w))
-        return false;
-    player_say(p, "playing %s; ? shows the keys", playback_name(p->now.playback));
+static void advance(window *w, double frame_s) {
+    player *p = w->player;
+    if (!w->greeted)
+        player_say(p, "playing %s; ? shows the keys", playback_name(p->now.playback));
+    w->greeted = true;
+    move_camera(w, frame_s);
+    feed_pointer(p, w->has_pointer ? picture_x(w, w->pointer_x) : -1, w->pointer_y * w->scale);
+    player_advance(p, frame_s);
+    player_report(p);
+}
 
-    for (double last_s = sb_os_now(); !p->done;) {
-        bool idle = p->paused && !w.stale;
-        if (idle)
-            SDL_WaitEventTimeout(NULL, (int)(WATCH_INTERVAL_S * 1000));
-        else
-            SDL_Delay((Uint32)(1000 * sb_clamp(last_s + SHORTEST_FRAME_S - sb_os_now(), 0, 1)));
-        double frame_s = idle ? 0 : sb_os_now() - last_s;
-        last_s = sb_os_now();
-        p->frame_s += idle ? 0 : (frame_s - p->frame_s) / 8;
+static bool is_moving(const player *p) {
+    return p->now.playback && !p->paused;
+}
 
+// Sleeps until the next frame is due, and returns how much time the run has to make up.
+static double wait_for_frame(window *w, double *last_s) {
+    bool idle = !is_moving(w->player) && (!w->stale || !w->player->now.playback);
+    if (idle)
+        SDL_WaitEventTimeout(NULL, (int)(IDLE_S * 1000));
+    else
+        SDL_Delay((Uint32)(1000 * sb_clamp(*last_s + SHORTEST_FRAME_S - sb_os_now(), 0, 1)));
+    double frame_s = idle ? 0 : sb_os_now() - *last_s;
+    *last_s = sb_os_now();
+    w->player->frame_s += idle ? 0 : (frame_s - w->player->frame_s) / 8;
+    return SB_MIN(frame_s, LONGEST_FRAME_S);
+}
+
+bool run_window(session *s) {
+    player *p = s->player;
+    window w = {.session = s, .player = p, .panel = panel_new(p, s)};
+    bool drawn = draw(&w);
+    for (double last_s = sb_os_now(); drawn && !p->done && !p->failed;) {
+        double frame_s = wait_for_frame(&w, &last_s);
         for (SDL_Event event; SDL_PollEvent(&event);)
             on_event(&w, &event);
-        watch_file(&w);
-        move_camera(&w, SB_MIN(frame_s, LONGEST_FRAME_S));
-        feed_pointer(p, w.has_pointer ? picture_x(&w, w.pointer_x) : -1, w.pointer_y * w.scale);
-        player_advance(p, SB_MIN(frame_s, LONGEST_FRAME_S));
-        player_report(p);
-        if ((!p->paused || w.stale) && !draw(&w))
-            return false;
+        w.stale |= session_update(s);
+        if (p->failed)
+            break;
+        if (p->now.playback)
+            advance(&w, frame_s);
+        if (is_moving(p) || w.stale)
+            drawn = draw(&w);
     }
-    return true;
+    return drawn;
 }

@@ -31,7 +31,7 @@ list(TRANSFORM player REPLACE ".+" "${root}/tools/simplay/\\0.c")
 file(GLOB sources CONFIGURE_DEPENDS *.c ${player})
 add_executable(program ${sources})
 target_link_libraries(program PRIVATE layers)
-foreach(shader scene sky)
+foreach(shader scene sky track)
     embed_file(program ${shader}_glsl ${root}/tools/simplay/render/${shader}.glsl)
 endforeach()
 target_link_options(program PRIVATE --no-entry -sMODULARIZE -sENVIRONMENT=web -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0

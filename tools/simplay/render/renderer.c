@@ -404,6 +404,8 @@ frame_counts renderer_draw(renderer *r, sb_instance *instance, const view *seen,
     if (style->tints)
         apply_tints(&p.queue, style->tints);
     draw_sky(&p, seen, style);
+    if (style->track)
+        track_draw(style->track, seen, style->darkness);
     gl->Enable(GL_DEPTH_TEST);
     draw_items(&p, &p.queue.solid, 0);
 

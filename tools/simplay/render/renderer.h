@@ -3,6 +3,7 @@
 
 #include "camera.h"
 #include "gl.h"
+#include "track.h"
 
 typedef struct renderer renderer;
 
@@ -12,6 +13,7 @@ typedef struct look {
     sb_vec3 shadow_centre;     // of the sphere within which the sun casts shadows
     double shadow_radius_m;    // 0 for none
     const sb_vec3 *background; // NULL for the sky
+    const track *track;        // NULL, or one to lay under the model
     const sb_rgba *tints;      // NULL, or for each node a colour to draw it in
     uint32_t selected;         // a node to highlight, or SB_NONE
     bool wireframe;

@@ -1,0 +1,175 @@
+"""What a user with no terminal does in the real window: dropping files on it, searching the panel, and exporting."""
+
+import os
+import shutil
+import zipfile
+
+import numpy
+
+from player_support import BLACK, BLUE, GREEN, RED, WHITE, pixel, quad
+from support import BIN
+from window_support import FIRST_SLIDER, PANEL, SIDE, SLIDER_RIGHT, SLIDING, WindowTest
+
+DROP_HERE, DROP_HERE_COLOR = (185, SIDE // 2 - 54), (44, 104, 176)
+WARNING_INK, ERROR_INK = (240, 196, 96), (255, 140, 120)
+SEARCH_BOX = (140, 138)
+TARGETS = {name: (334 + 73 * i, SIDE - 36) for i, name in enumerate(("openbve", "maszyna", "gltf", "package"))}
+FOREIGN = "駅 Łódź"
+TRAIN = {
+    "train.dat": "BVE2000000\n#ACCELERATION\n36,36,100,100,1\n#CAR\n40\n1\n0\n0\n20\n",
+    "extensions.cfg": "[Exterior]\n0 = car.animated\n",
+    "car.animated": SLIDING,
+    "door.csv": quad(half=0.25),
+}
+
+
+class OpeningTest(WindowTest):
+    def setUp(self):
+        super().setUp()
+        (self.folder / "tmp").mkdir()
+        self.home = {"TMPDIR": str(self.folder / "tmp"), "HOME": str(self.folder / "home")}
+
+    def start_empty(self):
+        self.start(command=("simplay",), env=self.home, until="")
+        self.wait_for(self.invites, "where to drop a file")
+
+    def invites(self):
+        return tuple(self.screen()[DROP_HERE[::-1]]) == DROP_HERE_COLOR
+
+    def shows_ink(self, ink):
+        return (abs(self.screen() - ink).max(axis=2) < 40).any()
+
+    def zip(self, name, members):
+        with zipfile.ZipFile(self.folder / name, "w") as archive:
+            for member, content in members.items():
+                archive.writestr(member, content)
+
+
+class Dropping(OpeningTest):
+    def test_an_archive_a_package_and_a_source_are_dropped_in_turn(self):
+        self.zip(f"{FOREIGN}.zip", {"readme.txt": "hello", "objects/red.csv": quad(glowing=RED)})
+        self.write("green.csv", quad(glowing=GREEN))
+        self.start_empty()
+        self.drop(f"{FOREIGN}.zip")
+        self.wait_for_color(0, 0, RED)
+        self.drop("scene.sbpk")
+        self.wait_for_text("opened a.animated")
+        self.drop("green.csv")
+        self.wait_for_text("opened green.csv")
+        self.assertIn(b"green.csv", self.xdotool("search", "--onlyvisible", "--name", "simplay", "getwindowname"))
+        self.wait_for(lambda: (abs(self.screen() - GREEN).max(axis=2) < 3).sum() > 10000, "a green square")
+        self.quit()
+        self.assertEqual(os.listdir(self.folder / "tmp"), [])
+
+    def test_findings_are_listed_until_they_are_closed(self):
+        self.write("bare.csv", quad("LoadTexture,absent.png", half=0.25))
+        self.start_empty()
+        self.drop("bare.csv")
+        self.wait_for(lambda: self.shows_ink(WARNING_INK), "the list of findings")
+        self.assertIn("[missing-texture]", self.log())
+        self.xdotool("key", "Escape")
+        self.wait_for(lambda: not self.shows_ink(WARNING_INK), "the list's end")
+        self.xdotool("key", "F4")
+        self.wait_for(lambda: self.shows_ink(WARNING_INK), "the list again")
+        self.quit()
+
+    def test_what_cannot_be_opened_is_explained_and_the_rest_plays_on(self):
+        self.write("notes.doc", "hello")
+        self.start(env=self.home)
+        self.drop("notes.doc")
+        self.wait_for(lambda: self.shows_ink(ERROR_INK), "the error")
+        self.assertIn("[unknown-format]", self.log())
+        self.xdotool("key", "Escape", "mousemove", SLIDER_RIGHT, FIRST_SLIDER, "click", 1)
+        self.wait_for_color(1, 0, WHITE)
+        self.quit()
+
+    def test_one_of_several_assets_is_chosen_by_a_search(self):
+        for name, color in ("apple", RED), ("lime", GREEN), ("plum", BLUE):
+            self.write(f"fruit/{name}.csv", quad(glowing=color))
+        self.start(command=("simplay", "fruit"), env=self.home, until="choose one of 3 assets")
+        self.xdotool("key", "F3", "type", "LIM")
+        self.xdotool("mousemove", 200, SIDE // 2 + 10, "click", 1)
+        self.wait_for_color(0, 0, GREEN)
+        self.xdotool("key", "Next")
+        self.wait_for_text("opened plum.csv")
+        self.quit()
+
+    def test_a_slow_bake_shows_its_progress_and_can_be_cancelled(self):
+        """The program beside this copy of simplay gets half way, and stays there."""
+        (self.folder / "bin").mkdir()
+        shutil.copy(BIN / "simplay", self.folder / "bin")
+        self.write("bin/simbake", "#!/bin/sh\nprintf 'progress\\tpacking\\t1\\t2\\ta.png\\n'\nexec sleep 600\n").chmod(0o755)
+        self.start(command=(self.folder / "bin/simplay", "door.csv"), env=self.home, until="")
+
+        def bar_width():
+            return (self.screen() == (84, 164, 255)).all(axis=2).sum(axis=1).max()
+
+        self.wait_for(lambda: abs(bar_width() - (PANEL + SIDE - 48) / 2) < 3, "half a bar")
+        self.xdotool("key", "Escape")
+        self.wait_for(self.invites, "where to drop a file")
+        self.assertEqual(os.listdir(self.folder / "tmp"), [])
+        self.quit()
+
+    def test_a_named_source_that_fails_ends_the_player(self):
+        self.write("notes.doc", "hello")
+        result = self.simplay("notes.doc", status=1, env=self.display)
+        self.assertIn("[unknown-format]", result.stderr)
+
+
+class Searching(OpeningTest):
+    def test_a_search_finds_an_input_that_is_folded_away(self):
+        others = "+".join(f"pluginState[{i}]" for i in range(1, 30))
+        self.pack("a.animated", f"[Object]\nStates=door.csv\nTranslateXFunction=leftDoors[3]\nTranslateYFunction={others}")
+        self.start()
+        self.xdotool("mousemove", *SEARCH_BOX, "click", 1, "type", "car 3 left")
+        self.xdotool("mousemove", SLIDER_RIGHT, FIRST_SLIDER, "click", 1)
+        self.wait_for_color(1, 0, WHITE)
+        self.assertNotIn("paused", self.log())
+
+        found = self.screen()[240:, :PANEL]
+        self.assertEqual(len(numpy.unique(found.reshape(-1, 3), axis=0)), 1)
+        self.xdotool("key", "ctrl+f", "Escape")
+        self.wait_for(lambda: (self.screen()[240:, :PANEL] != found).any(), "the other inputs")
+        self.quit()
+
+
+class Exporting(OpeningTest):
+    def export(self, target):
+        """Returns the main file. A new card has no result in it, and so its buttons are at the foot."""
+        self.xdotool("key", "F2", "mousemove", *TARGETS[target], "click", 1)
+        self.wait_for_text("exported ")
+        return self.log().split("exported ")[1].strip()
+
+    def test_a_train_becomes_a_train_of_each_simulator(self):
+        self.zip("Tram.zip", {f"Train/Tram/{name}": content for name, content in TRAIN.items()})
+        wanted = {"openbve": "Train/Tram/extensions.cfg", "maszyna": "dynamic/simbake/tram/tram.mmd"}
+        for target, path in wanted.items():
+            with self.subTest(target):
+                self.start(command=("simplay", "Tram.zip"), env=self.home)
+                written = self.export(target)
+                self.quit()
+                self.assertEqual(written, str(self.folder / f"home/simbake/Tram-{target}" / path))
+                self.assertIn("leftDoors", self.simbake("info", written).stdout)
+
+    def test_what_was_lost_is_shown_and_nothing_is_replaced(self):
+        self.pack("a.animated", SLIDING + "TextureShiftXFunction=time\n")
+        earlier = self.write("home/Documents/simbake/scene-maszyna/models/scene.t3d", "mine")
+        self.start(env=self.home)
+        written = self.export("maszyna")
+        self.wait_for(lambda: self.shows_ink(WARNING_INK), "the losses")
+        self.assertIn("[dropped]", self.log())
+        self.assertTrue(written.endswith("Documents/simbake/scene-maszyna-2/models/scene.t3d"), written)
+        self.assertEqual(earlier.read_text(), "mine")
+        self.quit()
+
+    def test_the_open_asset_of_a_package_is_exported(self):
+        self.write("set/a.csv", quad(glowing=RED))
+        self.write("set/b.csv", quad(glowing=GREEN))
+        self.simbake("bake", "set", "-o", "scene.sbpk")
+        self.start(command=("simplay", "scene.sbpk", "b.csv"), env=self.home)
+        written = self.export("package")
+        self.quit()
+        shutil.copy(written, self.folder / "scene.sbpk")
+        picture = self.shoot()
+        self.assert_color(pixel(picture, 0, 0), GREEN)
+        self.assert_color(pixel(picture, 1.5, 0), BLACK)

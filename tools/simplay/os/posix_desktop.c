@@ -1,0 +1,5 @@
+#include "simplay/os/desktop.h"
+
+bool desktop_close_console(void) {
+    return false;
+}
