@@ -31,7 +31,7 @@ add_layer(lib/base PART core LIBRARIES PkgConfig::xxhash ${math_library}
 add_layer(lib/scene SEES core)
 add_layer(lib/runtime SEES scene LIBRARIES PkgConfig::zstd ${lua_library})
 target_compile_options(sb_runtime PRIVATE ${vector_options})
-add_public_library(runtime FILE simbake-runtime HEADERS base.h runtime.h LAYERS runtime scene core
+add_public_library(runtime FILE simbake-runtime HEADERS base.h runtime.h world.h LAYERS runtime scene core
                    ABOUT "Plays simbake's packages")
 
 if(SIMBAKE_TOOLKIT)

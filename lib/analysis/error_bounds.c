@@ -69,8 +69,12 @@ static motion *motions_of(sb_arena *scratch, const sb_asset *asset, const double
     return motions;
 }
 
+static double largest_scale(const motion *m) {
+    return fmax(m->scale.x, fmax(m->scale.y, m->scale.z));
+}
+
 static double own_stretch(const sb_node *node, const motion *m) {
-    return sb_affine_stretch(&node->rest) * fmax(m->scale.x, fmax(m->scale.y, m->scale.z));
+    return sb_affine_stretch(&node->rest) * largest_scale(m);
 }
 
 // Children come before their parents here, and the assets that this one places have been measured.
@@ -109,6 +113,8 @@ static void measure_down(sb_arena *scratch, const sb_asset *asset, const asset_w
         above[n].motions += m->count;
         bounds[n] = (sb_node_bounds){
             .radius = walk->below[n].size,
+            .swept_radius = largest_scale(m) * (walk->below[n].size + m->travel),
+            .moves = m->count > 0,
             .inner_travel = m->inner_travel,
             .stretch = above[n].size,
             .motions = above[n].motions + walk->below[n].motions,

@@ -6,6 +6,8 @@
 // Upper bounds over every placement of the node's asset.
 typedef struct sb_node_bounds {
     double radius;       // from the node's origin to the furthest vertex of its subtree, in the node's units
+    double swept_radius; // the same, wherever the node's own drivers take it from its rest pose
+    bool moves;          // it has such drivers
     double inner_travel; // of its moves that lie inside one of its own turns or scales, in the same units
     double stretch;      // the largest scale from those units to metres
     uint32_t motions;    // the most drivers that move one point on or below it, whose errors can therefore add up

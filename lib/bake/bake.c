@@ -1,5 +1,6 @@
 #include "bake/bake.h"
 
+#include "bake/cells.h"
 #include "bake/group_parts.h"
 #include "bake/measure_images.h"
 #include "bake/passes.h"
@@ -39,5 +40,9 @@ void sb_bake(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags) {
     if (plan->pack_meshes)
         sb_pack_meshes(scene, sb_scene_bounds(scratch, scene, NULL), plan->tolerance_m);
     sb_arena_free(scratch);
+    SB_EACH (sb_asset, asset, scene->assets)
+        asset->cutting = NULL;
+    if (plan->merge)
+        sb_bake_cells(scene);
     sb_bake_textures(scene, plan, diags);
 }

@@ -6,7 +6,7 @@
 
 typedef struct sb_bake_plan {
     bool formulas;       // classify and bake every driver
-    bool merge;          // merge the meshes of nodes that never move against each other, and share subexpressions
+    bool merge;          // merge the meshes that never move against each other, share subexpressions, and cut cells
     bool group_parts;    // join each mesh's parts by material
     bool pack_meshes;    // round, weld and order
     bool measure_images; // note each image's size and alpha mode

@@ -87,6 +87,11 @@ bool sb_affine_is_bounded(const sb_affine *m) {
     return sb_length(m->x) + sb_length(m->y) + sb_length(m->z) + sb_length(m->origin) < 1e18;
 }
 
+double sb_affine_stretch(const sb_affine *m) {
+    double xy = fabs(sb_dot(m->x, m->y)), yz = fabs(sb_dot(m->y, m->z)), zx = fabs(sb_dot(m->z, m->x));
+    return sqrt(fmax(sb_dot(m->x, m->x) + xy + zx, fmax(sb_dot(m->y, m->y) + xy + yz, sb_dot(m->z, m->z) + yz + zx)));
+}
+
 bool sb_affine_is_identity(const sb_affine *m) {
     return is(m->x, 1, 0, 0) && is(m->y, 0, 1, 0) && is(m->z, 0, 0, 1) && is(m->origin, 0, 0, 0);
 }

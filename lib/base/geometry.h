@@ -81,6 +81,8 @@ bool sb_affine_decompose(const sb_affine *m, sb_vec3 *translation, sb_quat *rota
 bool sb_affine_invert(const sb_affine *m, sb_affine *inverse);
 // Carries a surface's normal through `m`; the result is of unit length.
 sb_vec3 sb_affine_normal(const sb_affine *m, sb_vec3 normal);
+// The largest factor by which a transform scales any length.
+double sb_affine_stretch(const sb_affine *m);
 bool sb_affine_is_identity(const sb_affine *m);
 // Whether `m` has no NaN and is so far from overflow that the squares of its numbers fit in floats.
 bool sb_affine_is_bounded(const sb_affine *m);

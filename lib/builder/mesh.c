@@ -31,7 +31,3 @@ double sb_mesh_radius(const sb_mesh *mesh) {
 }
 
 // Gershgorin's bound, which is exact without shear.
-double sb_affine_stretch(const sb_affine *m) {
-    double xy = fabs(sb_dot(m->x, m->y)), yz = fabs(sb_dot(m->y, m->z)), zx = fabs(sb_dot(m->z, m->x));
-    return sqrt(fmax(sb_dot(m->x, m->x) + xy + zx, fmax(sb_dot(m->y, m->y) + xy + yz, sb_dot(m->z, m->z) + yz + zx)));
-}

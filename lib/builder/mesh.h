@@ -12,5 +12,3 @@ void sb_mesh_reverse(sb_mesh *mesh);
 
 // The distance from the origin to the furthest vertex.
 double sb_mesh_radius(const sb_mesh *mesh);
-// The largest factor by which a transform scales any length.
-double sb_affine_stretch(const sb_affine *m);

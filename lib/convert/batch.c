@@ -10,7 +10,7 @@ bool sb_sources_add(sb_addon *addon, const char *path, sb_sources *sources, sb_d
     if (!(path = sb_addon_add(addon, path, diags)))
         return false;
     if (files->disk->kind(files->disk, path) != SB_FILE_FOLDER) {
-        SB_PUSH(arena, sources, (sb_source){.path = path, .name = sb_path_name(path)});
+        SB_PUSH(arena, sources, (sb_source_file){.path = path, .name = sb_path_name(path)});
         return true;
     }
     path = sb_path_normal(arena, path);
@@ -18,8 +18,9 @@ bool sb_sources_add(sb_addon *addon, const char *path, sb_sources *sources, sb_d
     sb_importer importer = sb_importer_for(sb_scene_new(arena), arena, files, &(sb_options){0}, NULL);
     below = sb_without_twins(&importer, arena, path, &below);
     for (uint32_t i = 0; i < below.count; i++)
-        SB_PUSH(arena, sources,
-                (sb_source){.path = sb_path_join(arena, path, below.at[i]), .name = below.at[i], .optional = true});
+        SB_PUSH(
+            arena, sources,
+            (sb_source_file){.path = sb_path_join(arena, path, below.at[i]), .name = below.at[i], .optional = true});
     return !sb_diags_tally(diags, SB_ERROR);
 }
 
@@ -30,7 +31,7 @@ typedef struct batch {
     uint32_t skipped;
 } batch;
 
-static bool add_entry(batch *b, const sb_source *source, uint32_t asset) {
+static bool add_entry(batch *b, const sb_source_file *source, uint32_t asset) {
     sb_scene *scene = b->importer.scene;
     const char *name = sb_utf8_repair(scene->arena, sb_str_of(source->name));
     uint32_t *earlier = sb_map_slot(&b->names, sb_str_of(name));
@@ -41,7 +42,7 @@ static bool add_entry(batch *b, const sb_source *source, uint32_t asset) {
                    "another asset is called '%s' too; give a folder that holds both", name);
 }
 
-static bool read_source(batch *b, const sb_source *source) {
+static bool read_source(batch *b, const sb_source_file *source) {
     sb_importer *importer = &b->importer;
     sb_arena *scratch = sb_arena_child(importer->arena);
     importer->diags = sb_diags_in(scratch);

@@ -3,13 +3,13 @@
 
 #include "convert/addon.h"
 
-typedef struct sb_source {
+typedef struct sb_source_file {
     const char *path;
     const char *name; // of its entry
     bool optional;    // it was only found in a folder, so it is skipped if it turns out to be no asset
-} sb_source;
+} sb_source_file;
 
-typedef SB_ARRAY(sb_source) sb_sources;
+typedef SB_ARRAY(sb_source_file) sb_sources;
 
 // Adds a file under its own name, or every asset in a folder or an archive under its path from there.
 // Returns false with the reason in `diags`.

@@ -29,7 +29,7 @@ static sb_model *make_crowd(sb_arena *arena, const void *context, sb_diags *diag
                 (sb_node){.name = name, .parent = SB_NONE, .mesh = SB_NONE, .rest = g->places[i], .state = SB_NONE});
         SB_PUSH(arena, &asset->placements, (sb_placement){.name = name, .node = i, .asset = placed});
     }
-    sb_model *crowd = sb_model_new(arena, scene, root, diags);
+    sb_model *crowd = sb_model_with_cells(arena, scene, root, 0, diags);
     if (crowd)
         crowd->is_crowd = true;
     return crowd;

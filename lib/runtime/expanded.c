@@ -181,23 +181,27 @@ uint32_t sb_asset_distance_input(const sb_placed_asset *placed) {
 
 double sb_instance_value(const sb_instance *instance, const sb_placed_asset *placed, const sb_driver *driver) {
     const sb_asset_instance *own = layout_of(placed);
+    sb_instance_wake(instance, placed->id);
     return instance->state_slots[own->compiled->driver_slots[driver_index(placed, driver)].value + own->copy];
 }
 
 double sb_instance_shown(const sb_instance *instance, const sb_placed_asset *placed, const sb_driver *driver) {
+    sb_instance_wake(instance, placed->id);
     return sb_placed_shown(instance, layout_of(placed), driver_index(placed, driver));
 }
 
 sb_scope sb_instance_scope(const sb_instance *instance, const sb_placed_asset *placed) {
+    sb_instance_wake(instance, placed->id);
     return (sb_scope){
         .signals = instance->signals + sb_signal_slot(placed, 0),
         .curves = placed->asset->curves.at,
         .time_s = sb_instance_time(instance),
         .elapsed_s = sb_instance_elapsed(instance),
-        .seed = instance->seed + placed->id,
+        .seed = instance->seed + layout_of(placed)->seed_offset,
     };
 }
 
 int32_t sb_instance_state(const sb_instance *instance, const sb_placed_asset *placed, uint32_t group) {
+    sb_instance_wake(instance, placed->id);
     return sb_placed_state(instance, layout_of(placed), group);
 }

@@ -1,5 +1,5 @@
 // An instance's memory, and what a host sets and reads.
-#include "private/instance.h"
+#include "private/model_cells.h"
 
 // ---- Memory
 
@@ -27,7 +27,10 @@ static uint64_t lay_out(sb_instance *instance, char *memory, const sb_model *mod
     instance->emitters = sb_carve(&c, model->emitter_count, sizeof *instance->emitters);
     instance->poses = carve_on_line(&c, model->node_count + SB_POSES_AHEAD, sizeof *instance->poses);
     instance->visible = sb_carve(&c, model->node_count, sizeof *instance->visible);
-    instance->draws = sb_carve(&c, model->node_count + SB_POSES_AHEAD, sizeof *instance->draws);
+    // With cells, what is posed on demand lists its draws after the others.
+    instance->draws =
+        sb_carve(&c, model->node_count * (model->cells ? 2 : 1) + SB_POSES_AHEAD, sizeof *instance->draws);
+    instance->woken_at = sb_carve(&c, model->cells ? model->placed.count : 0, sizeof *instance->woken_at);
     instance->machines = sb_carve(&c, model->machine_bytes, 1);
     instance->spares = sb_carve(&c, spares, sizeof *instance->spares);
     instance->events = sb_carve(&c, model->has_machines ? SB_LIMIT_STEP_EVENTS : 0, sizeof *instance->events);
@@ -98,9 +101,22 @@ bool sb_instance_is_input(const sb_instance *instance, uint32_t slot) {
 double sb_instance_get(const sb_instance *instance, uint32_t slot) {
     if (!exists(instance, slot))
         return 0;
-    uint32_t declared = instance->model->signal_count;
-    return instance
-        ->signals[slot < declared || instance->origins[slot] ? slot : instance->spares[slot - declared].family];
+    const sb_model *model = instance->model;
+    if (slot >= model->signal_count && instance->origins[slot])
+        return instance->signals[slot];
+    slot = slot < model->signal_count ? slot : instance->spares[slot - model->signal_count].family;
+    if (model->cells && slot >= sb_model_asset(model)->signals.count)
+        sb_instance_wake(instance, sb_model_owner(model, offsetof(sb_asset_instance, first_signal), slot));
+    return instance->signals[slot];
+}
+
+static void set_origin(sb_instance *instance, uint32_t slot, sb_value_origin origin) {
+    const sb_model *model = instance->model;
+    if (model->cells && slot < model->signal_count && model->cells->is_distance[slot]) {
+        instance->distances_set -= instance->origins[slot] == SB_FROM_HOST;
+        instance->distances_set += origin == SB_FROM_HOST;
+    }
+    instance->origins[slot] = (uint8_t)origin;
 }
 
 void sb_instance_force(sb_instance *instance, uint32_t slot, double value) {
@@ -109,7 +125,7 @@ void sb_instance_force(sb_instance *instance, uint32_t slot, double value) {
     if (instance->model->has_machines && instance->signals[slot] != value)
         instance->change_numbers[slot] = ++instance->change_count;
     instance->signals[slot] = sb_finite_or_zero(value);
-    instance->origins[slot] = SB_FROM_HOST;
+    set_origin(instance, slot, SB_FROM_HOST);
 }
 
 void sb_instance_set(sb_instance *instance, uint32_t slot, double value) {
@@ -119,7 +135,7 @@ void sb_instance_set(sb_instance *instance, uint32_t slot, double value) {
 
 void sb_instance_release(sb_instance *instance, uint32_t slot) {
     if (sb_instance_is_input(instance, slot))
-        instance->origins[slot] = SB_FROM_DEFAULT;
+        set_origin(instance, slot, SB_FROM_DEFAULT);
 }
 
 bool sb_instance_is_set(const sb_instance *instance, uint32_t slot) {

@@ -1,6 +1,7 @@
 #include "runtime/machine.h"
 
 #include "private/instance.h"
+#include "scene/stored_world.h"
 
 void *sb_machine_unpack(sb_arena *arena, const sb_machine *machine, const sb_asset *asset, sb_problem *problem) {
     const char *kind = machine->kind ? machine->kind : "";
@@ -16,6 +17,9 @@ void *sb_machine_unpack(sb_arena *arena, const sb_machine *machine, const sb_ass
         *problem = (sb_problem){.code = SB_UNKNOWN_MACHINE, .text = text, .machine = machine};
         return NULL;
     }
+    sb_indices numbers = asset->machine_nodes;
+    if (decoded == SB_DECODED && numbers.count)
+        sb_visit_nodes(type->schema, data, sb_renumber_node, &numbers);
     const char *fault = decoded == SB_DECODED ? type->prepare(arena, data, asset) : "its data does not decode";
     *problem = fault ? (sb_problem){.code = SB_INVALID, .text = fault, .machine = machine} : (sb_problem){0};
     return fault ? NULL : data;

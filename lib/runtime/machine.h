@@ -2,7 +2,8 @@
 // events. It never touches a node: drivers read what it writes.
 //
 // A kind of machine is a struct of read-only data with a schema, and the functions below. A reader adds one with
-// sb_add_machine(); machines/machines.c lists the kinds.
+// sb_add_machine(); machines/machines.c lists the kinds. In its schema, the index of a node has the key `node` or one
+// that ends in `_node`, and nothing else has: a world renumbers those.
 #pragma once
 
 #include "scene/schema.h"

@@ -1,3 +1,4 @@
+#include "private/model_cells.h"
 #include "private/node.h"
 #include "scene/extent.h"
 
@@ -47,6 +48,7 @@ static void add_placed(sb_model *model, sb_compiled_asset **compiled_assets, uin
     placed.first_driver = claim(&model->driver_count, asset->drivers.count);
     placed.first_group = claim(&model->group_count, asset->groups.count);
     placed.first_emitter = claim(&model->emitter_count, asset->emitters.count);
+    placed.seed_offset = model->placed.count;
     placed.machine_offset = model->machine_bytes;
     model->machine_bytes = SB_MIN(model->machine_bytes + placed.compiled->machine_bytes, SB_LIMIT_INSTANCE_BYTES);
     model->measures |= placed.compiled->measures;
@@ -129,18 +131,34 @@ static void build(sb_model *model, uint32_t root) {
     list_inputs(model);
 }
 
+// Frees a model whose instances would be too large.
+static sb_model *unless_too_large(sb_model *model, sb_diags *diags) {
+    if (sb_instance_size(model) < SB_LIMIT_INSTANCE_BYTES)
+        return model;
+    SB_REPORT_LIMIT(diags, sb_in_file(sb_model_asset(model)->name), SB_LIMIT_INSTANCE_BYTES, "bytes of state");
+    sb_model_free(model);
+    return NULL;
+}
+
 sb_model *sb_model_new(sb_arena *arena, const sb_scene *scene, uint32_t asset, sb_diags *diags) {
     arena = sb_arena_child(arena);
     sb_model *model = SB_NEW(arena, sb_model, 1);
     *model = (sb_model){.arena = arena, .scene = scene, .open_families = {.arena = arena, .ignore_case = true}};
-    if (fits(arena, scene, asset, diags)) {
-        build(model, asset);
-        if (sb_instance_size(model) < SB_LIMIT_INSTANCE_BYTES)
-            return model;
-        SB_REPORT_LIMIT(diags, sb_in_file(scene->assets.at[asset].name), SB_LIMIT_INSTANCE_BYTES, "bytes of state");
+    if (!fits(arena, scene, asset, diags)) {
+        sb_arena_free(arena);
+        return NULL;
     }
-    sb_arena_free(arena);
-    return NULL;
+    build(model, asset);
+    return unless_too_large(model, diags);
+}
+
+sb_model *sb_model_with_cells(sb_arena *arena, const sb_scene *scene, uint32_t asset, uint32_t prototype_count,
+                              sb_diags *diags) {
+    sb_model *model = sb_model_new(arena, scene, asset, diags);
+    if (!model)
+        return NULL;
+    sb_model_cut(model, prototype_count);
+    return unless_too_large(model, diags);
 }
 
 typedef struct making {

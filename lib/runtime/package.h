@@ -3,6 +3,7 @@
 
 #include "scene/scene.h"
 #include "scene/schema.h"
+#include "simbake/world.h"
 
 #define SB_PACKAGE_MAGIC "SBPK\r\n\x1A\n"
 
@@ -21,7 +22,8 @@ enum {
 
 #define SB_TAG_LIST "LIST"  // an sb_listing; exactly one
 #define SB_TAG_SCENE "SCEN" // an sb_scene with one entry, whose blobs are the numbers of chunks
-#define SB_TAG_BLOB "BLOB"  // vertices, indices, an image file or a sound file
+#define SB_TAG_WORLD "WRLD" // the same for an asset with cells: an sb_stored_world
+#define SB_TAG_BLOB "BLOB"  // vertices, indices, a cell, an image file or a sound file
 
 // A chunk as it is stored in the file.
 typedef struct sb_chunk {
@@ -31,6 +33,13 @@ typedef struct sb_chunk {
     sb_bytes stored;
 } sb_chunk;
 typedef SB_ARRAY(sb_chunk) sb_chunks;
+
+static inline bool sb_chunk_is(const sb_chunk *chunk, const char *tag) {
+    return memcmp(chunk->tag, tag, 4) == 0;
+}
+
+// The schema of a chunk that holds an asset, or NULL for any other. Either kind decodes into an sb_stored_world.
+const sb_schema *sb_asset_chunk_schema(const sb_chunk *chunk);
 
 // Here an entry's `asset` is the number of the chunk that holds its scene.
 typedef struct sb_listing {
@@ -51,6 +60,7 @@ sb_scene *sb_package_unpack(sb_arena *arena, const sb_package *package, uint32_t
 // damaged.
 bool sb_package_chunk(sb_arena *arena, const sb_package *package, const char *tag, sb_bytes *bytes);
 
+// Only a package that is in memory gives their stored bytes.
 const sb_chunks *sb_package_chunks(const sb_package *package);
 // Returns false if the chunk is damaged.
 bool sb_chunk_unpack(sb_arena *arena, const sb_chunk *chunk, sb_bytes *bytes);

@@ -1,4 +1,5 @@
 // From the drivers' values to where each node is and how it looks, and the list of what to draw.
+#include "private/model_cells.h"
 #include "private/node.h"
 #include "private/surroundings.h"
 
@@ -61,14 +62,14 @@ static SB_NOINLINE double distance_to(const poser *p, sb_vec3 point) {
     uint32_t input = p->placed->compiled->distance, slot = input == SB_NONE ? SB_NONE : p->placed->first_signal + input;
     if (p->instance->has_camera && !sb_instance_is_set(p->instance, slot))
         return sb_length(sb_sub(p->instance->camera, point));
-    return sb_instance_get(p->instance, slot);
+    return slot == SB_NONE ? 0 : p->instance->signals[slot];
 }
 
 static double distance_of(poser *p, const sb_node *source, const sb_pose *pose) {
     if (source->own_distance)
         return distance_to(p, pose->world.origin);
     if (isnan(p->distance_m))
-        p->distance_m = distance_to(p, sb_placed_origin(p->instance, p->placed));
+        p->distance_m = distance_to(p, p->anchor->world.origin);
     return p->distance_m;
 }
 
@@ -212,33 +213,137 @@ static SB_NOINLINE sb_draw_entry *pose_shown(poser *p, const sb_runtime_node *no
     return end;
 }
 
+static inline SB_ALWAYS_INLINE sb_draw_entry *pose_nodes(poser *p, sb_posed which, sb_node_run run,
+                                                         sb_draw_entry *end) {
+    const sb_runtime_node *node = p->placed->compiled->nodes + run.first, *last = node + (run.end - run.first);
+    if (which == SB_POSED_ALL)
+        return pose_all(p, node, last, end);
+    if (p->anchor_visible)
+        return pose_shown(p, node, last, end);
+    while (node < last)
+        node = hide(p, node);
+    return end;
+}
+
+static sb_node_run all_nodes(const poser *p) {
+    return (sb_node_run){.end = p->placed->compiled->asset->nodes.count};
+}
+
+// Poses the asset instances with these ids, or with NULL all but the model's own, whose nodes have been posed.
+static sb_draw_entry *pose_placed(const sb_instance *instance, sb_posed which, const sb_indices *ids,
+                                  sb_draw_entry *end) {
+    sb_track_window window = sb_track_window_of(instance);
+    for (uint32_t i = 0, count = ids ? ids->count : instance->model->placed.count - 1; i < count; i++) {
+        poser p;
+        begin(&p, instance, ids ? ids->at[i] : i + 1);
+        p.anchor_visible &= sb_track_window_shows(&window, p.index);
+        end = pose_nodes(&p, which, all_nodes(&p), end);
+    }
+    return end;
+}
+
+// ---- Cells
+
+// Wakes and poses the poser's asset instance, and all within it.
+static sb_draw_entry *pose_tree(sb_instance *instance, poser *p, sb_posed which, sb_draw_entry *end) {
+    sb_instance_wake(instance, p->index);
+    end = pose_nodes(p, which, all_nodes(p), end);
+    for (uint32_t i = 0; i < p->placed->compiled->asset->placements.count; i++) {
+        poser inner;
+        begin(&inner, instance, p->placed->first_child + i);
+        inner.changes |= p->changes;
+        end = pose_tree(instance, &inner, which, end);
+    }
+    return end;
+}
+
+// `own` poses the model's own asset.
+static sb_draw_entry *pose_site(sb_instance *instance, poser *own, const sb_site *site, bool in_window, sb_posed which,
+                                sb_draw_entry *end) {
+    end = pose_nodes(own, which, (sb_node_run){site->node, site->node + 1}, end);
+    if (site->placement == SB_NONE)
+        return end;
+    poser p;
+    begin(&p, instance, 1 + site->placement);
+    p.anchor_visible &= in_window;
+    instance->sleepers_posed += p.placed->sleeps;
+    return pose_tree(instance, &p, which, end);
+}
+
+static sb_draw_entry *pose_cells(sb_instance *instance, poser *own, sb_posed which, sb_draw_entry *end) {
+    const sb_model_cells *cells = instance->model->cells;
+    SB_EACH (const sb_node_run, run, cells->loose_nodes)
+        end = pose_nodes(own, which, *run, end);
+    end = pose_placed(instance, which, &cells->loose, end);
+    sb_eye eye = sb_instance_eye(instance);
+    for (const sb_cell_branch *leaf = NULL; sb_next_cell(&cells->tree, &eye, &leaf);) {
+        sb_cell cell = cells->cutting.cells.at[leaf->cell];
+        for (const sb_site *site = cells->cutting.sites.at + cell.first; cell.count--; site++)
+            if (sb_eye_reaches(&eye, site->origin, site->reach_m) && sb_eye_sees_span(&eye, site->span))
+                end = pose_site(instance, own, site, true, which, end);
+    }
+    return end;
+}
+
+// Poses all of the site or the prototype that a node belongs to, wherever the camera is. Returns false if there is
+// none.
+static bool pose_on_demand(sb_instance *instance, uint32_t owner, uint32_t node) {
+    const sb_model *model = instance->model;
+    uint32_t outermost = owner ? sb_outermost(model, owner) : 0;
+    uint32_t root = owner ? model->placed.at[outermost].anchor : node, site = model->cells->site_of[root];
+    sb_draw_entry *spare = instance->draws + instance->draw_count;
+    poser p;
+    if (outermost >= model->cells->first_prototype) {
+        begin(&p, instance, outermost);
+        p.changes = SB_CHANGES_ALL;
+        pose_tree(instance, &p, SB_POSED_ALL, spare);
+        return true;
+    }
+    if (site != SB_NONE && instance->asked_root != root) {
+        const sb_site *asked = &model->cells->cutting.sites.at[site];
+        sb_eye eye = sb_instance_eye(instance);
+        begin(&p, instance, 0);
+        pose_site(instance, &p, asked, sb_eye_sees_span(&eye, asked->span), SB_POSED_ALL, spare);
+        instance->asked_root = root;
+    }
+    return site != SB_NONE;
+}
+
+sb_draw_entries sb_instance_pose_prototype(sb_instance *instance, uint32_t id, const sb_pose *anchor) {
+    poser p;
+    begin(&p, instance, id);
+    p.anchor = anchor;
+    p.anchor_visible = true;
+    p.changes = SB_CHANGES_ALL;
+    sb_draw_entry *spare = instance->draws + instance->draw_count;
+    return (sb_draw_entries){.at = spare, .count = (uint32_t)(pose_tree(instance, &p, SB_POSED_SHOWN, spare) - spare)};
+}
+
+bool sb_instance_has_in_range(const sb_instance *instance, const sb_node *node, sb_vec3 origin) {
+    poser p = {.instance = instance, .placed = instance->model->placed.at};
+    return is_in_range(node, distance_to(&p, node->own_distance ? origin : (sb_vec3){0, 0, 0}));
+}
+
 // ---- The whole
 
 void sb_instance_make_poses(sb_instance *instance, sb_posed which) {
+    const sb_model_cells *cells = instance->model->cells;
+    poser own;
+    begin(&own, instance, 0);
     sb_draw_entry *end = instance->draws;
-    sb_track_window window = {0};
-    for (uint32_t id = 0; id < instance->model->placed.count; id++) {
-        poser p;
-        begin(&p, instance, id);
-        if (id == 1) // the viewer is a node of the model's own asset, which has been posed by now
-            window = sb_track_window_of(instance);
-        p.anchor_visible &= sb_track_window_shows(&window, id);
-        const sb_runtime_node *node = p.placed->compiled->nodes, *last = node + p.placed->compiled->asset->nodes.count;
-        if (which == SB_POSED_ALL)
-            end = pose_all(&p, node, last, end);
-        else if (p.anchor_visible)
-            end = pose_shown(&p, node, last, end);
-        else
-            while (node < last)
-                node = hide(&p, node);
-    }
+    instance->sleepers_posed = cells && !instance->posed_once ? cells->sleeper_count : 0;
+    if (cells && instance->posed_once)
+        end = pose_cells(instance, &own, which, end);
+    else
+        end = pose_placed(instance, which, NULL, pose_nodes(&own, which, all_nodes(&own), end));
+    instance->asked_root = SB_NONE;
     instance->draw_count = (uint32_t)(end - instance->draws);
     instance->posed = which;
     instance->posed_once = true;
     instance->camera_moved = false;
 }
 
-static void refresh(sb_instance *instance) {
+void sb_instance_refresh(sb_instance *instance) {
     sb_posed wanted = instance->wants_all_poses ? SB_POSED_ALL : SB_POSED_SHOWN;
     if (instance->posed < wanted || instance->camera_moved)
         sb_instance_make_poses(instance, wanted);
@@ -246,12 +351,15 @@ static void refresh(sb_instance *instance) {
 
 const sb_pose *sb_instance_pose(sb_instance *instance, uint32_t node) {
     assert(node < instance->model->node_count);
-    const sb_asset_instance *placed = &instance->model->placed.at[sb_model_node_owner(instance->model, node)];
+    uint32_t owner = sb_model_node_owner(instance->model, node);
+    const sb_asset_instance *placed = &instance->model->placed.at[owner];
     const sb_pose *pose = sb_pose_of(instance, placed, node - placed->first_node);
-    refresh(instance);
+    sb_instance_refresh(instance);
+    if (instance->model->cells && pose_on_demand(instance, owner, node))
+        return pose;
     if (!pose->visible || placed->compiled->nodes[node - placed->first_node].shares_parent_pose) {
         instance->wants_all_poses = true;
-        refresh(instance);
+        sb_instance_refresh(instance);
     }
     return pose;
 }
@@ -259,6 +367,7 @@ const sb_pose *sb_instance_pose(sb_instance *instance, uint32_t node) {
 bool sb_instance_shows(sb_instance *instance, uint32_t node) {
     poser p;
     begin(&p, instance, sb_model_node_owner(instance->model, node));
+    sb_instance_wake(instance, p.index);
     const sb_runtime_node *compiled = &p.placed->compiled->nodes[node - p.placed->first_node];
     if (compiled->has_range && instance->has_camera)
         sb_instance_pose(instance, node);
@@ -267,7 +376,7 @@ bool sb_instance_shows(sb_instance *instance, uint32_t node) {
 
 bool sb_instance_next_draw(sb_instance *instance, sb_draw *draw) {
     if (!draw->next)
-        refresh(instance);
+        sb_instance_refresh(instance);
     if (draw->next >= instance->draw_count)
         return false;
     const sb_draw_entry *entry = &instance->draws[draw->next++];

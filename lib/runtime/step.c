@@ -1,6 +1,7 @@
 // A step: for each asset instance, parents first, its inputs, then its machines, then its drivers. Those that are in
 // batches wait until the end, which makes no difference to them.
 #include "private/batch.h"
+#include "private/model_cells.h"
 #include "scene/operations.h"
 
 // ---- What formulas read
@@ -41,7 +42,7 @@ static sb_machine_io *enter(sb_machine_io *io, uint32_t id) {
     io->asset = placed->compiled->asset;
     io->scope.signals = io->signals = io->instance->signals + placed->first_signal;
     io->scope.curves = io->asset->curves.at;
-    io->scope.seed = io->instance->seed + id;
+    io->scope.seed = io->instance->seed + placed->seed_offset;
     return io;
 }
 
@@ -70,7 +71,7 @@ static void begin(stepper *s, sb_instance *instance, double delta_s) {
 // ---- Inputs
 
 static double measure(const sb_instance *instance, const sb_asset_instance *placed, sb_measure what) {
-    sb_vec3 to = sb_sub(instance->camera, sb_placed_origin(instance, placed));
+    sb_vec3 to = sb_sub(instance->step_camera, sb_placed_origin(instance, placed));
     switch (what) {
     case SB_MEASURE_RIGHT: return -to.x;
     case SB_MEASURE_UP: return to.y;
@@ -103,7 +104,7 @@ static double feed_input(stepper *s, uint32_t id, uint32_t index) {
 
     if (link.binding)
         return sb_formula_eval(link.binding, &enter(&s->above, placed->parent)->scope);
-    if (!fed && signal->measure && instance->has_camera)
+    if (!fed && signal->measure && instance->step_has_camera)
         return measure(instance, placed, signal->measure);
     if (!fed && signal->follows.count)
         return sb_formula_eval(&signal->follows, &enter(&s->own, id)->scope);
@@ -209,6 +210,29 @@ void sb_instance_start(sb_instance *instance) {
     }
 }
 
+void sb_instance_catch_up(sb_instance *instance, uint32_t id) {
+    const sb_asset_instance *placed = &instance->model->placed.at[id];
+    sb_instance_wake(instance, placed->parent);
+    instance->woken_at[id] = instance->steps;
+    if (!placed->compiled->inputs.count && !placed->compiled->blocks.count)
+        return;
+    stepper s;
+    begin(&s, instance, 0);
+    feed_inputs(&s, id);
+    SB_EACH (const sb_driver_block, block, placed->compiled->blocks)
+        run_block(enter(&s.own, id), placed, block);
+}
+
+// The asset instances to step, or NULL for all. When most are in view or running, batches are quicker than sleep.
+static const sb_indices *choose_stepped(const sb_instance *instance) {
+    enum { BATCH_GAIN = 4 };
+    const sb_model_cells *cells = instance->model->cells;
+    if (instance->focus || !cells)
+        return instance->focus;
+    uint32_t busy = cells->running.count + instance->sleepers_posed;
+    return busy < (cells->running.count + cells->sleeper_count) / BATCH_GAIN ? &cells->running : NULL;
+}
+
 static void step(sb_instance *instance, double delta_s) {
     const sb_model *model = instance->model;
     if (instance->has_camera && model->measures_moving && instance->posed != SB_POSED_ALL) {
@@ -220,7 +244,10 @@ static void step(sb_instance *instance, double delta_s) {
 
     stepper s;
     begin(&s, instance, delta_s);
-    const sb_indices *focus = instance->focus;
+    const sb_indices *focus = choose_stepped(instance);
+    instance->stepped_all = !focus;
+    instance->step_camera = instance->camera;
+    instance->step_has_camera = instance->has_camera;
     bool in_batches = model->runs_batches && !focus;
     uint32_t count = focus ? focus->count : model->placed.count;
     for (uint32_t i = 0; i < count; i++) {

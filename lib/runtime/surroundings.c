@@ -1,6 +1,7 @@
 // What a line looks like from its viewer: its background, light and fog, and how far along the track one sees.
 #include "private/surroundings.h"
 
+#include "private/model_cells.h"
 #include "private/node.h"
 
 // A camera that is further than this from the viewer has left the line, and sees all of it with no fog.
@@ -27,6 +28,16 @@ sb_track_window sb_track_window_of(const sb_instance *instance) {
                              .count = SB_MIN(line->spans.count, own->compiled->asset->placements.count),
                              .from_m = position_m - line->view_distance_m,
                              .to_m = position_m + line->view_distance_m};
+}
+
+sb_eye sb_instance_eye(const sb_instance *instance) {
+    sb_track_window window = sb_track_window_of(instance);
+    bool is_told = instance->distances_set || sb_instance_is_set(instance, sb_model_distance_slot(instance->model));
+    bool is_on_line = window.from_m < window.to_m;
+    return (sb_eye){.position = instance->camera,
+                    .measures = instance->has_camera && !is_told,
+                    .from_m = is_on_line ? window.from_m : -INFINITY,
+                    .to_m = is_on_line ? window.to_m : INFINITY};
 }
 
 static float mix(float a, float b, double share) {

@@ -54,7 +54,9 @@ void sb_node_transform(const double *state_slots, const sb_runtime_node *node, c
 }
 
 sb_affine sb_instance_local(const sb_instance *instance, uint32_t node) {
-    const sb_asset_instance *placed = &instance->model->placed.at[sb_model_node_owner(instance->model, node)];
+    uint32_t owner = sb_model_node_owner(instance->model, node);
+    const sb_asset_instance *placed = &instance->model->placed.at[owner];
+    sb_instance_wake(instance, owner);
     sb_affine local;
     sb_node_transform(instance->state_slots + placed->copy, &placed->compiled->nodes[node - placed->first_node],
                       &SB_AFFINE_IDENTITY, &local);

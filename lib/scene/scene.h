@@ -266,6 +266,10 @@ typedef struct sb_asset {
     SB_ARRAY(sb_driver) folded; // drivers that baking turned into rest poses and ranges; kept for reports only
     sb_line line;               // empty unless the asset is a railway line
     SB_ARRAY(sb_ambience) worlds;
+
+    // These two are not stored, and stored_world.h explains them.
+    const struct sb_cutting *cutting; // optional: the baker's cells, for the writer of packages
+    sb_indices machine_nodes;         // unless it is empty, the number by which the machines know each node
 } sb_asset;
 
 // An asset that the scene offers by name.

@@ -24,6 +24,18 @@ sb_any_array sb_field_items(const sb_field *field, const void *record) {
     return items;
 }
 
+void sb_visit_fields(const sb_schema *schema, void *record, sb_field_visitor *visit, void *context) {
+    for (const sb_field *field = schema->fields; field < schema->fields + schema->field_count; field++) {
+        if (!field->record) {
+            visit(context, field, record);
+            continue;
+        }
+        sb_any_array items = sb_field_items(field, record);
+        for (size_t i = 0; i < items.count; i++)
+            sb_visit_fields(field->record, items.at + i * field->record->size, visit, context);
+    }
+}
+
 static bool are_sound(sb_field_type type, sb_any_array items) {
     bool sound = true;
     for (size_t i = 0; type == SB_FIELD_F32 && i < items.count; i++)

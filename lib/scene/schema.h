@@ -77,6 +77,7 @@ sb_decoded sb_decode(sb_arena *arena, sb_bytes bytes, const sb_schema *schema, v
 
 // The tables of scene.h.
 extern const sb_schema sb_scene_schema, sb_asset_schema, sb_material_schema, sb_op_schema, sb_entry_schema;
+extern const sb_schema sb_node_schema, sb_placement_schema, sb_mesh_schema, sb_image_schema;
 
 // ---- For code that walks a schema
 
@@ -86,3 +87,7 @@ typedef SB_ARRAY(char) sb_any_array;
 size_t sb_field_item_size(const sb_field *field);
 // The items of a field of any shape.
 sb_any_array sb_field_items(const sb_field *field, const void *record);
+
+// Calls `visit` on each field that is not itself a record, at any depth, with the record that holds it.
+typedef void sb_field_visitor(void *context, const sb_field *field, void *record);
+void sb_visit_fields(const sb_schema *schema, void *record, sb_field_visitor *visit, void *context);

@@ -72,8 +72,7 @@ static const char *check_stream(const sb_mesh *mesh, const sb_stream *stream) {
     return NULL;
 }
 
-static const char *check_mesh(validator *v, const sb_mesh *mesh, uint32_t index) {
-    (void)index;
+const char *sb_mesh_problem(const sb_scene *scene, const sb_mesh *mesh) {
     REQUIRE(mesh->name, "it has no name");
     REQUIRE(!mesh->colors.count || mesh->colors.count == mesh->vertices.count, "colours do not match vertices");
     SB_EACH (const sb_vertex, vertex, mesh->vertices) {
@@ -85,7 +84,7 @@ static const char *check_mesh(validator *v, const sb_mesh *mesh, uint32_t index)
         REQUIRE(*vertex < mesh->vertices.count, "an index is past the last vertex");
     SB_EACH (const sb_part, part, mesh->parts) {
         REQUIRE((uint32_t)part->primitive <= SB_POINTS, "a part is of an unknown kind");
-        REQUIRE(part->material < v->scene->materials.count, "a part has no material");
+        REQUIRE(part->material < scene->materials.count, "a part has no material");
         REQUIRE((uint64_t)part->first_index + part->index_count <= mesh->indices.count, "a part passes the last index");
         REQUIRE(part->index_count && part->index_count % (3 - part->primitive) == 0, "a part is empty or ragged");
     }
@@ -95,6 +94,11 @@ static const char *check_mesh(validator *v, const sb_mesh *mesh, uint32_t index)
         REQUIRE(!problem, problem);
     }
     return NULL;
+}
+
+static const char *check_mesh(validator *v, const sb_mesh *mesh, uint32_t index) {
+    (void)index;
+    return sb_mesh_problem(v->scene, mesh);
 }
 
 static const char *check_maps(const validator *v, const sb_material *material) {

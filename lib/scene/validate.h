@@ -26,6 +26,9 @@ sb_problem sb_scene_check(sb_arena *scratch, const sb_scene *scene, sb_machine_c
 sb_problem sb_asset_check(sb_arena *scratch, const sb_scene *scene, const sb_asset *asset,
                           sb_machine_checker *check_machine);
 
+// NULL, or what is wrong with a mesh that is to be one of the scene's.
+const char *sb_mesh_problem(const sb_scene *scene, const sb_mesh *mesh);
+
 // Whether a formula is well formed and refers only to what the asset has. The empty one is not.
 bool sb_formula_is_valid(const sb_formula *formula, const sb_asset *asset);
 // Whether `signal` is a variable of the asset.

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/jobs.h"
 #include "base/memo.h"
+#include "formats/package/package_world.h"
 #include "scene/encode.h"
 #include "scene/stored.h"
 
@@ -64,6 +65,11 @@ static sb_entry add_entry(packer *p, const sb_scene *scene, sb_entry entry) {
     SB_EACH (sb_asset, asset, alone->assets)
         SB_EACH (sb_node, node, asset->nodes)
             *node = sb_node_to_stored(alone->arena, asset, node);
+    if (sb_scene_main(alone)->cutting) { // its cells are blobs that lie in `alone`, which therefore stays
+        sb_stored_world world = sb_split_world(alone);
+        entry.asset = add_record(p, SB_TAG_WORLD, &sb_stored_world_schema, &world);
+        return entry;
+    }
     entry.asset = add_record(p, SB_TAG_SCENE, &sb_scene_schema, alone);
     sb_scene_free(alone);
     return entry;
@@ -223,14 +229,15 @@ static uint32_t adopt_blob(sb_blob_store *store, sb_bytes bytes, size_t item_siz
 
 static bool link_scene(packer *p, const sb_chunk *stored, sb_listing *listing) {
     sb_arena *scratch = sb_arena_child(p->arena);
-    sb_scene scene = {.arena = scratch};
+    const sb_schema *schema = sb_asset_chunk_schema(stored);
+    sb_stored_world world = {.scene.arena = scratch};
+    const sb_scene *scene = &world.scene;
     sb_bytes bytes;
     bool sound = sb_chunk_unpack(scratch, stored, &bytes) &&
-                 sb_decode(scratch, bytes, &sb_scene_schema, &scene, &p->store) == SB_DECODED &&
-                 scene.entries.count == 1 && scene.entries.at[0].name;
+                 sb_decode(scratch, bytes, schema, &world, &p->store) == SB_DECODED && scene->entries.count == 1 &&
+                 scene->entries.at[0].name;
     if (sound) {
-        sb_entry entry = {sb_copy(p->arena, scene.entries.at[0].name),
-                          add_record(p, SB_TAG_SCENE, &sb_scene_schema, &scene)};
+        sb_entry entry = {sb_copy(p->arena, scene->entries.at[0].name), add_record(p, stored->tag, schema, &world)};
         SB_PUSH(p->arena, &listing->entries, entry);
     }
     sb_arena_free(scratch);
@@ -244,7 +251,7 @@ sb_bytes sb_package_link(sb_arena *arena, const sb_chunks *packages, uint32_t co
     sb_listing listing = {0};
     for (p.donor = packages; p.donor < packages + count; p.donor++)
         SB_EACH (const sb_chunk, c, *p.donor)
-            if (memcmp(c->tag, SB_TAG_SCENE, 4) == 0 && !link_scene(&p, c, &listing))
+            if (sb_asset_chunk_schema(c) && !link_scene(&p, c, &listing))
                 return (sb_bytes){0};
     return finish(arena, &p, &listing, extra, options->threads);
 }

@@ -46,6 +46,15 @@ struct sb_instance {
     bool has_camera, settling, machines_stopped;
     const sb_indices *focus; // NULL for every asset instance
 
+    // With cells; see model_cells.h.
+    sb_vec3 step_camera; // where the camera was at the last step, if it was known
+    bool step_has_camera;
+    bool stepped_all;        // the last step took the sleepers too
+    uint64_t *woken_at;      // for each asset instance, `steps` when it was last woken
+    uint32_t sleepers_posed; // in the last pass
+    uint32_t distances_set;  // how many inputs that measure the camera's distance the host has set
+    uint32_t asked_root;     // the node of the model's own asset below which all was last posed on demand, or SB_NONE
+
     // Poses are computed on demand, and those of hidden nodes only once the host has asked for one of them.
     sb_posed posed; // since the last step
     bool posed_once, camera_moved;
@@ -85,6 +94,16 @@ uint32_t sb_model_add_state_slots(sb_model *model, uint32_t count);
 uint32_t sb_instance_spare(const sb_instance *instance, sb_member_key key);
 // Feeds every input once and starts the machines.
 void sb_instance_start(sb_instance *instance);
+// Evaluates an asset instance that slept through the last step, so that it is as if it had not.
+void sb_instance_catch_up(sb_instance *instance, uint32_t id);
+// To callers, this changes nothing: it takes a const instance, so that its readers can call it.
+static inline void sb_instance_wake(const sb_instance *instance, uint32_t id) {
+    if (instance->model->placed.at[id].sleeps && !instance->stepped_all && instance->woken_at[id] != instance->steps)
+        sb_instance_catch_up((sb_instance *)instance, id);
+}
+
+// Brings the draws up to date, and the poses that they need.
+void sb_instance_refresh(sb_instance *instance);
 // Brings `draws` and the poses that `which` selects up to date.
 void sb_instance_make_poses(sb_instance *instance, sb_posed which);
 

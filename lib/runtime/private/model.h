@@ -78,7 +78,9 @@ typedef struct sb_asset_instance {
     uint32_t anchor_pose; // the index of that node's pose in the instance
     uint32_t first_child; // the asset instance of its placement 0; the others follow
     uint32_t first_node, first_signal, first_driver, first_group, first_emitter;
+    uint32_t seed_offset; // its id; or in a world, the id that it has in the whole model
     size_t machine_offset;
+    bool sleeps;     // see model_cells.h
     uint8_t changes; // SB_CHANGES_ bits: what drivers can do to its anchor
 } sb_asset_instance;
 
@@ -92,13 +94,18 @@ struct sb_model {
     uint64_t state_slot_count, damper_count;
     bool *is_input; // for each signal: an input or a parameter
     struct sb_batches *batches;
-    bool runs_batches; // there are batches, and the processor can run them
+    struct sb_model_cells *cells; // or NULL
+    bool runs_batches;            // there are batches, and the processor can run them
     size_t machine_bytes;
     bool has_machines;
     bool is_crowd; // asset instance 0 passes down only what the host has set, so that each copy plays as it would alone
     bool measures; // some input wants the camera's place
     bool measures_moving; // some input measures the camera from an origin that moves
 };
+
+// As sb_model_new(), and with the cells of model_cells.h.
+sb_model *sb_model_with_cells(sb_arena *arena, const sb_scene *scene, uint32_t asset, uint32_t prototype_count,
+                              sb_diags *diags);
 
 // The asset instance that a node of the model belongs to.
 uint32_t sb_model_node_owner(const sb_model *model, uint32_t node);
