@@ -254,6 +254,7 @@ bool sb_export(sb_exporter *exporter, sb_files *files, const sb_scene *scene, sb
         !sb_options_check(exporter->options, exporter->diags) ||
         !sb_play_of(exporter->arena, files, exporter->options, &exporter->play, exporter->diags))
         return false;
+    exporter->files = files;
     if (!prepare_and_write(exporter, scene, format))
         return false;
 

@@ -1,6 +1,7 @@
 // What every writer works with. A writer makes its files in memory; they reach the disk together, afterwards.
 #pragma once
 
+#include "base/files.h"
 #include "base/outputs.h"
 #include "builder/scene_build.h"
 #include "play/run.h"
@@ -13,6 +14,7 @@ typedef struct sb_exporter {
     const char *path;      // of the main file
     sb_arena *arena;       // freed once the files are written
     sb_diags *diags;
+    sb_files *files;           // optional: those that the scene was read from
     const sb_options *options; // never NULL; its rate and tolerance are filled in
     sb_play play;              // the options' settings, drive, clock and rate
     sb_outputs outputs;

@@ -7,6 +7,8 @@
 #define CAR_WORDS "car coach carriage wagon"
 #define BOGIE_WORDS "bogie boogie bogey truck"
 #define SHORTEST_CAR_M 2.0
+#define LONGEST_CAR_M 200.0
+#define WIDEST_CAR_M 30.0
 #define LONGEST_BOGIE_M 7.0
 #define USUAL_AXLE_SHARE 0.35 // of the length, ahead of the middle and behind it
 #define SEVERAL (SB_NONE - 1)
@@ -181,7 +183,8 @@ static sb_vehicle_part part_at(const divider *d, const sb_placed_node *at, sb_ve
         return SB_PART_COUPLER;
     if (is_beside_car && is_numbered(name, "interior"))
         return SB_PART_INTERIOR;
-    if (is_beside_car && is_numbered(name, "sounds"))
+    if (is_numbered(name, "sounds") && sb_box_is_empty(&d->finder->boxes[at->id]) &&
+        (is_beside_car || sb_vehicle_facts_load(&at->owner.asset->metadata, &(sb_vehicle_facts){0})))
         return SB_PART_SOUNDS;
     return mentions(name, BOGIE_WORDS) ? bogie_at(d, at->id, vehicle) : SB_PART_BODY;
 }
@@ -211,6 +214,17 @@ static void settle_running_gear(divider *d, sb_vehicle *vehicle) {
     facts->rear_axle_m = has_bogies ? vehicle->pivots_m[1] : -USUAL_AXLE_SHARE * facts->length_m;
 }
 
+// A whole route, or a model in centimetres, would otherwise become one vehicle.
+static bool check_size(const divider *d, const car *c) {
+    const sb_vehicle_facts *size = &c->vehicle.facts;
+    if (c->has_facts || (size->length_m < LONGEST_CAR_M && fmax(size->width_m, size->height_m) < WIDEST_CAR_M))
+        return true;
+    return sb_fail(d->finder->exporter->diags, SB_DIAG_NOT_AN_ASSET, sb_in_file(d->finder->formation->name),
+                   "'%s' is %.0f m long, %.0f m wide and %.0f m high, which is no vehicle; model in metres, and name "
+                   "the cars of a train car1, car2 and so on",
+                   c->vehicle.name, size->length_m, size->width_m, size->height_m);
+}
+
 bool sb_finder_divide(sb_formation_finder *finder, bool has_seat) {
     uint32_t count = sb_model_node_count(finder->model);
     divider d = {.finder = finder,
@@ -221,6 +235,9 @@ bool sb_finder_divide(sb_formation_finder *finder, bool has_seat) {
     find_cars(&d);
     if (d.cars.count > SB_LIMIT_CARS)
         return SB_REPORT_LIMIT(finder->exporter->diags, sb_in_file(finder->formation->name), SB_LIMIT_CARS, "cars");
+    SB_EACH (const car, c, d.cars)
+        if (!check_size(&d, c))
+            return false;
     space_cars(&d);
     assign_vehicles(&d);
     assign_parts(&d, has_seat);

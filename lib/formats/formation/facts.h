@@ -20,7 +20,5 @@ void sb_vehicle_facts_store(sb_arena *arena, sb_metadata *metadata, const sb_veh
 // Returns false, and leaves `facts` alone, if the metadata has none.
 bool sb_vehicle_facts_load(const sb_metadata *metadata, sb_vehicle_facts *facts);
 
-// The keys under which an OpenBVE train's asset has the text of its `train.dat`, and the node of one of its sounds has
-// its place in `sound.cfg`, as `Door/OpenLeft`.
+// The key under which an OpenBVE train's asset has the text of its `train.dat`.
 #define SB_KEY_TRAIN_DAT "openbve.train_dat"
-#define SB_KEY_TRAIN_SOUND "openbve.sound"

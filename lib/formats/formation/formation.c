@@ -153,7 +153,7 @@ bool sb_is_seat_driver(const sb_asset *asset, const sb_driver *driver) {
 static uint32_t find_seat(const sb_model *model) {
     for (sb_placed_asset placed = {0}; sb_model_next_asset(model, &placed);)
         SB_EACH (const sb_view, view, placed.asset->views)
-            if (sb_str_is_nocase(sb_str_of(view->name), "driver"))
+            if (sb_str_starts_nocase(sb_str_of(view->name), "driver"))
                 return sb_node_id(&placed, view->node);
     return SB_NONE;
 }

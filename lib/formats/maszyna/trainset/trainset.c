@@ -105,6 +105,8 @@ static void print_cab(composer *c, sb_writer *mmd) {
     sb_put_vector(mmd, sb_sub(eye, (sb_vec3){0.5, 1.4, 0.5}), " ");
     sb_put_text(mmd, "  ");
     sb_put_vector(mmd, sb_add(eye, (sb_vec3){0.5, -1.4, 0.5}), " ");
+    sb_put_text(mmd, "\r\ndriver1pos: ");
+    sb_put_vector(mmd, eye, " ");
     sb_put_text(mmd, "\r\ndriver1sitpos: ");
     sb_put_vector(mmd, eye, " ");
     sb_print(mmd, "\r\ncab1model: %s.t3d\r\n", model);

@@ -27,6 +27,7 @@ typedef struct sb_mz_rig {
 
     sb_mz_links *links; // for each submodel
     bool *is_switched;  // likewise: a driver shows and hides it
+    bool *is_heard;     // for each statement: it gave the vehicle a sound
 } sb_mz_rig;
 
 // The kinds of parts that `animations:` counts, by their places in it.
@@ -74,3 +75,4 @@ void sb_mz_rig_body(sb_mz_rig *rig);
 void sb_mz_rig_lamps(sb_mz_rig *rig);
 void sb_mz_rig_pantographs(sb_mz_rig *rig);
 void sb_mz_rig_cab(sb_mz_rig *rig);
+void sb_mz_rig_sounds(sb_mz_rig *rig, sb_mz_install *install);

@@ -63,10 +63,12 @@ static void report_unread(const sb_mz_rig *rig) {
     sb_map said = {.arena = rig->arena};
     SB_EACH (const sb_mz_statement, statement, rig->type->mmd) {
         const char *what = unread_feature(rig->arena, statement, rig->use->cab != SB_MZ_NO_CAB);
-        if (!what || sb_map_get(&said, sb_str_of(what)) != SB_NONE)
+        if (!what || rig->is_heard[statement - rig->type->mmd.at] || sb_map_get(&said, sb_str_of(what)) != SB_NONE)
             continue;
         sb_map_put(&said, sb_str_of(what), 1);
-        sb_warn_once(rig->diags, SB_DIAG_DROPPED, statement->where, "a vehicle is converted without %s", what);
+        bool has_some = strcmp(what, "sounds") == 0 && rig->builder.asset.emitters.count;
+        sb_warn_once(rig->diags, SB_DIAG_DROPPED, statement->where, "a vehicle is converted without %s%s",
+                     has_some ? "some of its " : "", what);
     }
 }
 
@@ -168,6 +170,7 @@ sb_mz_vehicle_asset sb_mz_vehicle_build(sb_mz_install *install, const sb_mz_vehi
     sb_mz_rig_lamps(&rig);
     sb_mz_rig_pantographs(&rig);
     sb_mz_rig_cab(&rig);
+    sb_mz_rig_sounds(&rig, install);
     report_unread(&rig);
     uint32_t asset = sb_mz_rig_finish(&rig);
     sb_arena_free(rig.arena);

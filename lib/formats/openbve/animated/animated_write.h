@@ -15,6 +15,7 @@ typedef struct sb_animated_meshes {
 typedef struct sb_animated_cut {
     const bool *nodes; // by id
     sb_vec3 origin;    // of the file, in the model
+    double sight_m;    // a distance range that ends here or further away has no end
     int32_t car;       // an input of this car, such as `speed[2]`, loses its index
 } sb_animated_cut;
 

@@ -176,8 +176,9 @@ static void narrow_range(flattener *f) {
     const sb_node *node = f->node;
     sb_flat_object *draft = &f->draft;
     double far_m = node->far_m > 0 ? node->far_m : INFINITY;
+    far_m = f->cut && far_m >= f->cut->sight_m ? INFINITY : far_m;
     sb_vec3 origin = sb_add(draft->rig.position, f->place.tail.origin);
-    bool is_elsewhere = (node->own_distance || f->owner.placement) && sb_length(origin) > 1;
+    bool is_elsewhere = !f->cut && (node->own_distance || f->owner.placement) && sb_length(origin) > 1;
     if (is_elsewhere && (node->near_m > draft->near_m || far_m < draft->far_m))
         LOSE(f, SB_DIAG_APPROXIMATED, "distance range", "OpenBVE measures the distance to the whole file's origin");
     draft->near_m = SB_MAX(draft->near_m, node->near_m);

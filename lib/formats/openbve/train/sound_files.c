@@ -120,6 +120,13 @@ sb_sound_files sb_sound_files_read(sb_importer *importer, const char *folder) {
     return files;
 }
 
+sb_names sb_sound_files_paths(const sb_sound_files *files) {
+    sb_names paths = {0};
+    SB_EACH (const sound_file, file, files->found)
+        SB_PUSH(files->importer->arena, &paths, file->path);
+    return paths;
+}
+
 uint32_t sb_sound_files_get(sb_sound_files *files, const char *section, const char *key, const char *stems) {
     sb_str rest = sb_str_of(files->has_cfg ? key : stems ? stems : ""), name;
     while (rest.size) {

@@ -16,6 +16,9 @@ typedef struct sb_sound_files {
 // Looks for every file that `sound.cfg` names, and warns of those that are missing.
 sb_sound_files sb_sound_files_read(sb_importer *importer, const char *folder);
 
+// The files that `sound.cfg` names, and that are there.
+sb_names sb_sound_files_paths(const sb_sound_files *files);
+
 // The scene's sound for a key, or SB_NONE. With no `sound.cfg` it is the first of `stems`, a list such as
 // "DoorOpnL|DoorOpn", that has a `.wav` file. `stems` may be NULL.
 uint32_t sb_sound_files_get(sb_sound_files *files, const char *section, const char *key, const char *stems);

@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "builder/formula_build.h"
-#include "formats/formation/facts.h"
 #include "formats/openbve/train/formulas.h"
+#include "formats/train_sounds.h"
 #include "sound/sound.h"
 
 enum { RUN_SOUNDS = 64 }; // the kinds of track that are looked for
@@ -91,43 +91,28 @@ static sb_vec3 position_of(const sb_sounding_car *car, source where) {
     }
 }
 
-// A looping emitter on a node of its own, which is returned. `sound` is the one that was last asked for.
-static uint32_t add_emitter(maker *m, uint32_t sound, source where) {
+// `sound` is the one that was last asked for.
+static sb_train_sound described(maker *m, uint32_t sound, source where) {
     static const float radii_m[] = {
         [UNDER_CAR] = 10, [UNDER_POWERED_CAR] = 10, [LEFT_SIDE] = 5, [RIGHT_SIDE] = 5, [UNDER_CAB] = 5, [DESK] = 2,
         [NOSE] = 30};
-    sb_builder *builder = &m->builder;
-    const char *stem = sb_str_copy(m->names.arena, sb_path_stem(builder->scene->sounds.at[sound].name));
-    uint32_t node = sb_add_node(builder, sb_unique_name(m->names.arena, &m->names, stem), SB_NONE);
-    builder->asset.nodes.at[node].rest.origin = position_of(m->car, where);
-    sb_metadata_add(builder->arena, &builder->asset.nodes.at[node].metadata, SB_KEY_TRAIN_SOUND,
-                    m->sounds->files.latest);
-    sb_emitter emitter = {.node = node,
-                          .sound = sound,
-                          .radius_m = radii_m[where],
-                          .volume = 1,
-                          .pitch = 1,
-                          .group = SB_NONE,
-                          .state = SB_NONE};
-    SB_PUSH(builder->arena, &builder->asset.emitters, emitter);
-    return node;
+    const char *stem = sb_str_copy(m->names.arena, sb_path_stem(m->builder.scene->sounds.at[sound].name));
+    return (sb_train_sound){.sound = sound,
+                            .key = m->sounds->files.latest,
+                            .name = sb_unique_name(m->names.arena, &m->names, stem),
+                            .parent = SB_NONE,
+                            .position = position_of(m->car, where),
+                            .radius_m = radii_m[where]};
 }
 
-// `pitch` may be empty.
 static void add_loop(maker *m, uint32_t sound, source where, sb_formula volume, sb_formula pitch) {
-    uint32_t node = add_emitter(m, sound, where);
-    sb_add_driver(&m->builder, node, SB_CHANNEL_VOLUME, (sb_vec3){0}, volume);
-    if (pitch.count)
-        sb_add_driver(&m->builder, node, SB_CHANNEL_PITCH, (sb_vec3){0}, pitch);
+    sb_train_sound own = described(m, sound, where);
+    sb_add_looping_sound(&m->builder, &own, volume, pitch);
 }
 
-// The sound plays whenever `state` rounds to 1 after it has been 0.
 static void add_single(maker *m, uint32_t sound, source where, sb_formula state) {
-    sb_asset *asset = &m->builder.asset;
-    sb_add_driver(&m->builder, add_emitter(m, sound, where), SB_CHANNEL_STATE, (sb_vec3){0}, state);
-    uint32_t group = SB_PUSH(m->builder.arena, &asset->groups, (sb_group){.state_count = 2});
-    SB_LAST(asset->drivers).group = SB_LAST(asset->emitters).group = group;
-    SB_LAST(asset->emitters).state = 1;
+    sb_train_sound own = described(m, sound, where);
+    sb_add_single_sound(&m->builder, &own, state);
 }
 
 static uint32_t sound_of(maker *m, const cue *c) {

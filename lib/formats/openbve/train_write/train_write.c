@@ -3,9 +3,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "formats/openbve/animated/animated_write.h"
+#include "formats/openbve/train_write/belongings.h"
+#include "formats/train_sounds.h"
 #include "sound/sound.h"
 
 #define SAME_PIVOT_M 0.05
+#define SIGHT_M 1000.0 // beyond the usual viewing distance
 #define PART(part) (1U << (part))
 
 typedef struct writer {
@@ -38,7 +41,8 @@ static sb_bytes print_parts(writer *w, uint32_t index, unsigned parts, double ah
         w->chosen[*id] = parts & PART(formation->members[*id].part);
         has_mesh |= w->chosen[*id] && has_own_mesh(formation, *id);
     }
-    sb_animated_cut cut = {.nodes = w->chosen, .origin.z = vehicle->middle_m + ahead_m, .car = (int32_t)index};
+    sb_animated_cut cut = {
+        .nodes = w->chosen, .origin.z = vehicle->middle_m + ahead_m, .sight_m = SIGHT_M, .car = (int32_t)index};
     sb_animated_request request = {
         .instance = w->instance, .in_folder = parts != PART(SB_PART_CAB), .cut = &cut, .meshes = &w->meshes};
     sb_bytes text = {0};
@@ -58,9 +62,9 @@ static void print_object(writer *w, const char *name, uint32_t number, sb_bytes 
             sb_print(&key, "%.*s\n", (int)lines.line.size, lines.line.at);
     uint32_t *known = sb_map_slot(&w->objects, sb_str_of_bytes(key.bytes));
     if (*known == SB_NONE) {
-        const char *file =
-            sb_bve_put_file(&w->output, "", sb_sprintf(w->arena, "%s%u", name, number), "animated", text);
-        *known = SB_PUSH(w->arena, &w->files, sb_bve_from_main(&w->output, file));
+        const char *file = sb_bve_from_main(&w->output, sb_sprintf(w->arena, "%s%u.animated", name, number));
+        sb_export_beside(w->output.exporter, file, text);
+        *known = SB_PUSH(w->arena, &w->files, file);
     }
     sb_print(&w->cfg, "Object = %s\r\n", w->files.at[*known]);
 }
@@ -150,15 +154,6 @@ static void put_cab(writer *w) {
         SB_BVE_LOSE(&w->output, SB_DIAG_DROPPED, "cab", "click", "its controls are worked by keys, and not by clicks");
 }
 
-// The emitter's `Section/Key`, unless it has none that a file could hold.
-static const char *sound_key(const sb_asset *asset, const sb_emitter *emitter) {
-    const char *key = sb_metadata_get(&asset->nodes.at[emitter->node].metadata, SB_KEY_TRAIN_SOUND);
-    for (const char *c = key; c && *c; c++)
-        if (!sb_is_letter(*c) && !sb_is_digit(*c) && *c != '/')
-            return NULL;
-    return key && strchr(key, '/') ? key : NULL;
-}
-
 static const char *put_sound(writer *w, const sb_sound *sound) {
     sb_sound_info info;
     const char *extension = sb_sound_inspect(sound->data, &info) ? "wav" : info.extension;
@@ -172,7 +167,7 @@ static sb_bytes print_sounds(writer *w) {
     sb_names keys = {0};
     SB_EACH (const sb_asset, asset, scene->assets) {
         SB_EACH (const sb_emitter, emitter, asset->emitters) {
-            const char *key = sound_key(asset, emitter);
+            const char *key = sb_train_sound_key(asset, emitter);
             if (key && sb_map_get(&sounds, sb_str_of(key)) == SB_NONE) {
                 sb_map_put(&sounds, sb_str_of(key), emitter->sound);
                 SB_PUSH(w->arena, &keys, key);
@@ -216,7 +211,9 @@ static bool write_folder(sb_exporter *exporter, const sb_formation *formation) {
     for (uint32_t i = 0; i < formation->vehicles.count; i++)
         print_car(&w, i);
     put_cab(&w);
-    sb_export_beside(exporter, "sound.cfg", print_sounds(&w));
+    // A train that lost its sounds in glTF may be going back to its folder, whose `sound.cfg` must stay.
+    if (!sb_bve_copy_belongings(exporter, formation) && (formation->scene->sounds.count || !formation->train_dat))
+        sb_export_beside(exporter, "sound.cfg", print_sounds(&w));
     sb_export_main(exporter, w.cfg.bytes);
     return !w.failed;
 }

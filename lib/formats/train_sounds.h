@@ -1,0 +1,21 @@
+// A vehicle's sounds, whatever its format. Each has a node of its own, which knows its place in OpenBVE's `sound.cfg`.
+#pragma once
+
+#include "builder/builder.h"
+
+typedef struct sb_train_sound {
+    uint32_t sound;
+    const char *key;  // such as `Door/OpenLeft`
+    const char *name; // of its node
+    uint32_t parent;
+    sb_vec3 position;
+    float radius_m;
+} sb_train_sound;
+
+// `pitch` may be empty.
+void sb_add_looping_sound(sb_builder *builder, const sb_train_sound *sound, sb_formula volume, sb_formula pitch);
+// The sound plays whenever `state` rounds to 1 after it has been 0.
+void sb_add_single_sound(sb_builder *builder, const sb_train_sound *sound, sb_formula state);
+
+// The emitter's `Section/Key`; or NULL if it has none, or one that a file could not hold.
+const char *sb_train_sound_key(const sb_asset *asset, const sb_emitter *emitter);
