@@ -249,6 +249,18 @@ static void a_looping_effect_shines_until_it_is_ended(void **state) {
     assert_reported(f, "A.events:9:63: warning: the model has no marker or joint 'nowhere'");
 }
 
+static void an_event_may_list_several_markers(void **state) {
+    fixture *f = *state;
+    const char *file =
+        "effects = { animations = { a = { name = 'Lamp', length = 1, loop = 1 } }, events = {\n"
+        "  e = { {'anim', 'Lamp'}, {'animtime', '-1'}, {'marker', 'Hinge, DoorR,'}, {'fx', 'glow'} } } }";
+    sb_run run = start_run(f, import_with_effects(f, HOD_PACKED, "startEffect(ship, 'Lamp')", file));
+    set_input(&run, "Open", 1);
+    assert_true(shows_at(&run, "Lamp_Hinge", 1));
+    assert_true(shows_at(&run, "Lamp_DoorR", 1));
+    assert_quiet(f);
+}
+
 static void faults_in_effects_are_warnings_with_their_places(void **state) {
     fixture *f = *state;
     import_with_effects(f, HOD_PACKED, "startEffect(ship, 'Steem')", events);
@@ -274,6 +286,7 @@ int main(void) {
 #ifdef SB_WITH_LUA
         TEST(an_effect_flashes_at_its_marker_and_its_moment),
         TEST(a_looping_effect_shines_until_it_is_ended),
+        TEST(an_event_may_list_several_markers),
         TEST(faults_in_effects_are_warnings_with_their_places),
 #endif
     };

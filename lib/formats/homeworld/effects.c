@@ -78,16 +78,20 @@ static void add_effect(const reader *r, const entry *animation) {
         *index = SB_PUSH(r->ship->arena, &r->effects->all, effect);
 }
 
-// An event with no `fx` is only a sound.
+// An event with no `fx` is only a sound. Its `marker` may be a list, with commas.
 static void add_flash(const reader *r, const entry *event) {
     uint32_t index = sb_map_get(&r->effects->names, sb_str_of(text_of(r, event->values[ANIM])));
     if (index == SB_NONE || !*text_of(r, event->values[FX]))
         return;
     const sb_lua_token *marker = event->values[MARKER];
-    sb_hw_flash flash = {.marker = text_of(r, marker),
-                         .share = sb_clamp(number_of(r, event->values[ANIMTIME]), -1, 1),
+    sb_hw_flash flash = {.share = sb_clamp(number_of(r, event->values[ANIMTIME]), -1, 1),
                          .where = place_of(r, marker ? marker : event->values[ANIM])};
-    SB_PUSH(r->ship->arena, &r->effects->all.at[index].flashes, flash);
+    sb_str names = sb_str_trim(sb_str_of(text_of(r, marker))), name;
+    do {
+        sb_str_cut(&names, ',', &name);
+        flash.marker = sb_str_copy(r->ship->arena, sb_str_trim(name));
+        SB_PUSH(r->ship->arena, &r->effects->all.at[index].flashes, flash);
+    } while (names.size);
 }
 
 void sb_hw_read_effects(sb_hw_ship *ship, const char *path, sb_hw_effects *effects) {
