@@ -10,6 +10,10 @@
 // A group with more than this would push the rest out of sight.
 #define MANY_INPUTS 24
 
+// What no topic names goes here: buttons, such as a ship's states, and the rest.
+#define ACTIONS "Actions"
+#define OTHERS "Other inputs"
+
 typedef struct topic {
     const char *title;
     bool folded;
@@ -17,7 +21,7 @@ typedef struct topic {
     const char *names; // in the order shown; `*` at either end stands for any text
 } topic;
 
-// In the order shown. The one without names takes whatever no other does.
+// In the order shown.
 static const topic topics[] = {
     {"Driving", false, true,
      "driving autopilot reverserNotch powerNotch brakeNotch locoBrakeNotch emergencyBrake holdBrake speed position "
@@ -25,11 +29,12 @@ static const topic topics[] = {
     {"Doors", false, true, "leftDoorsTarget rightDoorsTarget leftDoors rightDoors doors *door*"},
     {"Lights", false, true, "headlights *light* *lamp* brightness"},
     {"Signals and switches", false, false, "section *signal* semaphore* switch*"},
+    {ACTIONS, false, false, ""},
     {"Colours", false, false, "team.red team.green team.blue stripe.red stripe.green stripe.blue"},
     {SB_TIME_GROUP, false, false, "darkness"},
     {"Events and clips", false, false, "event.* clip.* play.*"},
     {"Keys", false, false, "key.*"},
-    {"Other inputs", false, false, ""},
+    {OTHERS, false, false, ""},
     {"Cab", true, false, "panelScreen cab.* wiper*"},
     {"Gauges", true, true,
      "speedometer odometer acceleration* brakeNotch* powerNotches brakeCylinder *pipe *reservoir compressor amps "
@@ -77,13 +82,13 @@ static uint32_t rank_in(const topic *t, sb_str name, bool loose) {
 }
 
 // Loose patterns take only what no other does: `cab.door_sw` is a part of the cab.
-static const topic *find_topic(sb_str name, uint32_t *rank) {
+static const topic *find_topic(sb_str name, const char *otherwise, uint32_t *rank) {
     for (int loose = 0; loose < 2; loose++)
         for (const topic *t = topics; t < topics + SB_COUNT(topics); t++)
             if ((*rank = rank_in(t, name, loose)) != SB_NONE)
                 return t;
     const topic *others = topics;
-    while (*others->names)
+    while (strcmp(others->title, otherwise) != 0)
         others++;
     return others;
 }
@@ -92,7 +97,7 @@ static ranked_input rank_input(const sb_input *input) {
     ranked_input ranked = {.input = sb_input_with_range(*input)};
     sb_str index = sb_str_of(input->name), name;
     bool indexed = sb_str_cut(&index, '[', &name) && sb_integer_scan(index, &ranked.index);
-    ranked.topic = find_topic(name, &ranked.rank);
+    ranked.topic = find_topic(name, input->control == SB_CONTROL_BUTTON ? ACTIONS : OTHERS, &ranked.rank);
     ranked.of_car = indexed && ranked.topic->by_car && !sb_str_is_nocase(name, "light"); // a model's own lamps
     return ranked;
 }

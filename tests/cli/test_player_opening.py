@@ -2,16 +2,18 @@
 
 import os
 import shutil
+import subprocess
 import zipfile
 
 import numpy
 
 from player_support import BLACK, BLUE, GREEN, RED, WHITE, pixel, quad
-from support import BIN
+from support import BIN, ROOT
 from window_support import FIRST_SLIDER, PANEL, SIDE, SLIDER_RIGHT, SLIDING, WindowTest
 
-DROP_HERE, DROP_HERE_COLOR = (185, SIDE // 2 - 54), (44, 104, 176)
+DROP_HERE, DROP_HERE_COLOR = (24, SIDE // 2), (44, 104, 176)
 WARNING_INK, ERROR_INK = (240, 196, 96), (255, 140, 120)
+LIT, RED_BUTTON, GREEN_BUTTON = (44, 104, 176), 201, 229
 SEARCH_BOX = (140, 138)
 TARGETS = {name: (334 + 73 * i, SIDE - 36) for i, name in enumerate(("openbve", "maszyna", "gltf", "package"))}
 FOREIGN = "駅 Łódź"
@@ -38,6 +40,11 @@ class OpeningTest(WindowTest):
 
     def shows_ink(self, ink):
         return (abs(self.screen() - ink).max(axis=2) < 40).any()
+
+    def player_beside(self, script):
+        """A copy of simplay whose simbake is that script."""
+        self.write("bin/simbake", f"#!/bin/sh\n{script}\n").chmod(0o755)
+        return shutil.copy(BIN / "simplay", self.folder / "bin")
 
     def zip(self, name, members):
         with zipfile.ZipFile(self.folder / name, "w") as archive:
@@ -95,11 +102,8 @@ class Dropping(OpeningTest):
         self.quit()
 
     def test_a_slow_bake_shows_its_progress_and_can_be_cancelled(self):
-        """The program beside this copy of simplay gets half way, and stays there."""
-        (self.folder / "bin").mkdir()
-        shutil.copy(BIN / "simplay", self.folder / "bin")
-        self.write("bin/simbake", "#!/bin/sh\nprintf 'progress\\tpacking\\t1\\t2\\ta.png\\n'\nexec sleep 600\n").chmod(0o755)
-        self.start(command=(self.folder / "bin/simplay", "door.csv"), env=self.home, until="")
+        player = self.player_beside(r"printf 'progress\tpacking\t1\t2\ta.png\n'; exec sleep 600")
+        self.start(command=(player, "door.csv"), env=self.home, until="")
 
         def bar_width():
             return (self.screen() == (84, 164, 255)).all(axis=2).sum(axis=1).max()
@@ -110,6 +114,23 @@ class Dropping(OpeningTest):
         self.assertEqual(os.listdir(self.folder / "tmp"), [])
         self.quit()
 
+    def test_what_is_dropped_on_a_paused_player_plays(self):
+        self.start(env=self.home)
+        self.xdotool("key", "space")
+        self.wait_for_text("paused at")
+        self.drop("door.csv")
+        self.wait_for_text("opened door.csv")
+        self.xdotool("key", "space")
+        self.wait_for_text("paused at", times=2)
+        self.quit()
+
+    def test_the_window_fits_a_small_screen(self):
+        self.player = subprocess.Popen([BIN / "simplay"], env=self.display)
+        self.addCleanup(self.player.wait)
+        self.addCleanup(self.player.terminate)
+        found = self.xdotool("search", "--sync", "--onlyvisible", "--name", "simplay", "getwindowgeometry")
+        self.assertIn(b"Geometry: 612x344", found)
+
     def test_a_named_source_that_fails_ends_the_player(self):
         self.write("notes.doc", "hello")
         result = self.simplay("notes.doc", status=1, env=self.display)
@@ -119,7 +140,7 @@ class Dropping(OpeningTest):
 class Searching(OpeningTest):
     def test_a_search_finds_an_input_that_is_folded_away(self):
         others = "+".join(f"pluginState[{i}]" for i in range(1, 30))
-        self.pack("a.animated", f"[Object]\nStates=door.csv\nTranslateXFunction=leftDoors[3]\nTranslateYFunction={others}")
+        self.pack("a.animated", SLIDING.replace("doors", "leftDoors[3]") + f"TranslateYFunction={others}")
         self.start()
         self.xdotool("mousemove", *SEARCH_BOX, "click", 1, "type", "car 3 left")
         self.xdotool("mousemove", SLIDER_RIGHT, FIRST_SLIDER, "click", 1)
@@ -130,6 +151,21 @@ class Searching(OpeningTest):
         self.assertEqual(len(numpy.unique(found.reshape(-1, 3), axis=0)), 1)
         self.xdotool("key", "ctrl+f", "Escape")
         self.wait_for(lambda: (self.screen()[240:, :PANEL] != found).any(), "the other inputs")
+        self.quit()
+
+
+class Ships(OpeningTest):
+    def test_the_button_of_the_state_that_is_set_is_lit(self):
+        shutil.copy(ROOT / "tests/data/madstate/tst_skiff.dae", self.folder)
+        shutil.copy(ROOT / "tests/data/madstate/01_deploy_fire.madState", self.folder / "tst_skiff.madState")
+        self.start(command=("simplay", "tst_skiff.madState"), env=self.home)
+
+        def lit():
+            return [tuple(self.screen()[y, 30]) == LIT for y in (RED_BUTTON, GREEN_BUTTON)]
+
+        self.wait_for(lambda: lit() == [False, True], "CodeGreen alone")
+        self.xdotool("mousemove", 30, RED_BUTTON, "click", 1)
+        self.wait_for(lambda: lit() == [True, False] and "CodeRed" in self.log(), "CodeRed alone")
         self.quit()
 
 
@@ -173,3 +209,27 @@ class Exporting(OpeningTest):
         picture = self.shoot()
         self.assert_color(pixel(picture, 0, 0), GREEN)
         self.assert_color(pixel(picture, 1.5, 0), BLACK)
+
+    def test_what_was_found_on_opening_is_not_listed_again(self):
+        self.write("bare.csv", quad("LoadTexture,absent.png", half=0.25))
+        self.start(command=("simplay", "bare.csv"), env=self.home)
+        self.export("gltf")
+        self.quit()
+        self.assertEqual(self.log().count("[missing-texture]"), 1)
+
+    def test_a_cancelled_export_leaves_nothing(self):
+        player = self.player_beside('for last; do :; done; echo >"$last.half"; exec sleep 600')
+        self.start(command=(player, "scene.sbpk"), env=self.home)
+        self.xdotool("key", "F2", "mousemove", *TARGETS["gltf"], "click", 1)
+        self.wait_for((self.folder / "home/simbake/scene-gltf/scene.glb.half").exists, "the unfinished file")
+        self.xdotool("mousemove", PANEL + SIDE - 60, SIDE - 132, "click", 1)
+        self.wait_for(lambda: not os.listdir(self.folder / "home/simbake"), "its removal")
+        self.quit()
+
+    def test_a_place_that_cannot_be_written_is_named(self):
+        self.write("home/simbake", "a file")
+        self.start(env=self.home)
+        self.xdotool("key", "F2", "mousemove", *TARGETS["gltf"], "click", 1)
+        self.wait_for(lambda: self.shows_ink(ERROR_INK), "the error")
+        self.assertRegex(self.log(), r"cannot make .*home/simbake/scene-gltf: .* \[cannot-write\]")
+        self.quit()

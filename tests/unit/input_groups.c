@@ -3,13 +3,19 @@
 
 #include "play/input_groups.h"
 
-// Each group as `Title: name name`, with a `+` before the title if it starts folded.
+// Each group as `Title: name name`, with a `+` before the title if it starts folded. A `!` marks a button.
 static const char *groups_of(fixture *f, const char *names) {
     sb_builder b = sb_builder_begin(sb_scene_new(f->arena), "train");
     sb_add_node(&b, "body", SB_NONE);
     for (sb_str rest = sb_str_of(names), name; rest.size;) {
         sb_str_cut(&rest, ' ', &name);
-        sb_input_named(&b, name);
+        if (name.at[0] == '!')
+            sb_declare(&b, (sb_signal){.name = sb_str_copy(f->arena, sb_str_skip(name, 1)),
+                                       .kind = SB_SIGNAL_INPUT,
+                                       .control = SB_CONTROL_BUTTON,
+                                       .max = 1});
+        else
+            sb_input_named(&b, name);
     }
     sb_run run = start_run(f, finish_scene(f, &b));
     sb_input_groups groups = sb_group_inputs(f->arena, sb_instance_model(run.instance));
@@ -47,6 +53,11 @@ static void a_few_inputs_all_show(void **state) {
     assert_string_equal(groups_of(*state, ""), "");
 }
 
+static void a_ships_buttons_come_before_the_time(void **state) {
+    assert_string_equal(groups_of(*state, "fan darkness !CodeRed !key.a !CodeGreen"),
+                        "Actions: CodeRed CodeGreen\nTime: darkness\nKeys: key.a\nOther inputs: fan\n");
+}
+
 static void an_input_without_a_range_gets_one_round_its_start(void **state) {
     (void)state;
     static const struct {
@@ -76,6 +87,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(the_most_used_come_first_and_each_car_is_folded_away),
         TEST(a_few_inputs_all_show),
+        TEST(a_ships_buttons_come_before_the_time),
         TEST(an_input_without_a_range_gets_one_round_its_start),
         TEST(a_search_takes_words_in_any_order_and_case),
     };

@@ -43,14 +43,16 @@ static uint32_t scroll_list(panel *self, const void *list, rect box, uint32_t co
 
 // ---- Progress
 
-static void show_progress(panel *self, const task *t) {
+// `unseen` is a file whose name would mean nothing to the user, or NULL.
+static void show_progress(panel *self, const task *t, const char *unseen) {
+    const char *item = sb_path_name(t->item);
+    item = unseen && strcmp(item, sb_path_name(unseen)) == 0 ? "" : item;
     const char *count = t->total  ? sb_sprintf(self->scratch, "%u of %u", t->done, t->total)
                         : t->done ? sb_sprintf(self->scratch, "%u files", t->done)
                                   : "";
     rect row = ui_row(&self->ui, LINE_HEIGHT + 4);
     ui_text(&self->ui, ui_cut_right(&row, 100), 1, FAINT_INK, count);
-    ui_text(&self->ui, row, 0, FAINT_INK,
-            sb_sprintf(self->scratch, "%s %s", *t->stage ? t->stage : "starting", sb_path_name(t->item)));
+    ui_text(&self->ui, row, 0, FAINT_INK, sb_sprintf(self->scratch, "%s %s", *t->stage ? t->stage : "starting", item));
     ui_progress(&self->ui, ui_row(&self->ui, PROGRESS_HEIGHT - LINE_HEIGHT - 4),
                 t->total ? (double)t->done / t->total : NAN);
 }
@@ -92,7 +94,7 @@ static void show_rows(panel *self, const task *t, const finding_rows *rows) {
         [SB_NOTE] = {148, 158, 172, 255}, [SB_WARNING] = {240, 196, 96, 255}, [SB_ERROR] = {255, 140, 120, 255}};
     rect box = ui_row(&self->ui, rows_height(self, rows));
     uint32_t shown = (uint32_t)(box.height / LINE_HEIGHT), first = scroll_list(self, t, box, rows->count, shown);
-    for (uint32_t i = 0; i < shown; i++) {
+    for (uint32_t i = 0; i < shown && first + i < rows->count; i++) {
         const finding_row *row = &rows->at[first + i];
         rect line = {box.x, box.y + (float)i * LINE_HEIGHT, box.width, LINE_HEIGHT};
         if (row->first_of)
@@ -131,13 +133,10 @@ static void show_welcome(panel *self) {
     };
     ui *u = &self->ui;
     rect frame = {24, 24, self->width - 48, u->height - 48};
-    canvas_box(u->canvas, frame, 14, WELL);
+    canvas_box(u->canvas, frame, 14, LIT_WELL);
     canvas_box(u->canvas, (rect){frame.x + 2, frame.y + 2, frame.width - 4, frame.height - 4}, 12, PAPER);
     u->next = (rect){frame.x + MARGIN, u->height / 2 - 80, frame.width - 2 * MARGIN};
-    rect pill = ui_row(u, 52);
-    canvas_box(u->canvas, (rect){pill.x + pill.width / 2 - 170, pill.y, 340, pill.height}, 26, LIT_WELL);
-    ui_text(u, pill, 0.5F, INK, "Drop a file, a folder or an archive here");
-    ui_row(u, 24);
+    ui_text(u, ui_row(u, 64), 0.5F, ACCENT, "Drag a file, a folder or an archive into this window");
     for (size_t i = 0; i < SB_COUNT(lines); i++)
         ui_text(u, ui_row(u, LINE_HEIGHT), 0.5F, FAINT_INK, lines[i]);
 }
@@ -178,7 +177,7 @@ static void show_opening(panel *self) {
             session_back_out(s);
     } else if (d->bake) {
         bool cancelled = begin_titled(self, PROGRESS_HEIGHT, sb_sprintf(self->scratch, "Opening %s", name), "Cancel");
-        show_progress(self, d->bake);
+        show_progress(self, d->bake, d->package);
         if (cancelled)
             session_cancel(s);
     }
@@ -210,8 +209,8 @@ static void show_export(panel *self) {
     bool closed = begin_titled(self, 60 + below, title, running ? "Cancel" : "Close");
 
     rect row = ui_row(&self->ui, 28);
-    ui_text(&self->ui, row, 0, FAINT_INK, "Below");
-    ui_text_box(&self->ui, ui_cut_right(&row, row.width - 48), "A folder", s->export_home, sizeof s->export_home);
+    ui_text(&self->ui, row, 0, FAINT_INK, "Save in");
+    ui_text_box(&self->ui, ui_cut_right(&row, row.width - 56), "A folder", s->export_home, sizeof s->export_home);
     row = ui_row(&self->ui, 32);
     const export_target *chosen = NULL;
     for (int i = 0; i < EXPORT_TARGETS; i++)
@@ -220,7 +219,7 @@ static void show_export(panel *self) {
             chosen = &export_targets[i];
 
     if (running) {
-        show_progress(self, job->task);
+        show_progress(self, job->task, NULL);
     } else if (job) {
         show_outcome(self, job);
         show_rows(self, job->task, &rows);

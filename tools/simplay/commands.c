@@ -89,7 +89,7 @@ static void previous_asset(player *p) {
 }
 
 static void save_screenshot(player *p) {
-    const char *path = unused_path(p->now.arena, "screenshot", "png");
+    const char *path = player_unused_path(p, p->now.arena, "screenshot", "png");
     player_draw(p);
     if (player_save_picture(p, &p->picture, path))
         player_say(p, "saved %s", path);

@@ -15,6 +15,14 @@ static void close_display(void *screen) {
     SDL_Quit();
 }
 
+// A laptop's 1920 x 1080 pixels are often 1280 x 720 points, and the title bar needs some of those.
+static double share_that_fits(const display_options *options) {
+    SDL_Rect room;
+    if (!options->may_shrink || SDL_GetDisplayUsableBounds(0, &room) != 0)
+        return 1;
+    return SB_MIN(1, 0.9 * SB_MIN((double)room.w / options->width, (double)room.h / options->height));
+}
+
 static bool open_window(display *screen, const display_options *options, bool desktop) {
     close_window(screen);
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, desktop ? SDL_GL_CONTEXT_PROFILE_CORE : SDL_GL_CONTEXT_PROFILE_ES);
@@ -25,12 +33,13 @@ static bool open_window(display *screen, const display_options *options, bool de
     SDL_GL_SetAttribute(SDL_GL_BLUE_SIZE, 8);
     SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 0);
 
+    double share = share_that_fits(options);
     // A headless window is never drawn on: it only carries the context.
-    screen->window =
-        options->headless
-            ? SDL_CreateWindow("simplay", 0, 0, 1, 1, SDL_WINDOW_OPENGL | SDL_WINDOW_HIDDEN)
-            : SDL_CreateWindow("simplay", SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED, options->width,
-                               options->height, SDL_WINDOW_OPENGL | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
+    screen->window = options->headless
+                         ? SDL_CreateWindow("simplay", 0, 0, 1, 1, SDL_WINDOW_OPENGL | SDL_WINDOW_HIDDEN)
+                         : SDL_CreateWindow("simplay", SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED,
+                                            (int)(options->width * share), (int)(options->height * share),
+                                            SDL_WINDOW_OPENGL | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
     screen->context = screen->window ? SDL_GL_CreateContext(screen->window) : NULL;
     if (!screen->context)
         return false;

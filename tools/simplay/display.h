@@ -11,6 +11,7 @@ typedef struct display {
 
 typedef struct display_options {
     int width, height;
+    bool may_shrink; // to fit the screen
     bool headless;
     bool desktop_gl; // otherwise ES is tried first
 } display_options;

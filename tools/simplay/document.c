@@ -52,7 +52,7 @@ static void start_baking(document *d) {
     d->storage = sb_arena_child(d->arena);
     const char *folder, *error = sb_os_temporary_folder(d->storage, &folder);
     if (error) {
-        d->bake = task_refused(d->arena, "cannot make a temporary folder", error);
+        d->bake = task_refused(d->arena, "cannot-write", "cannot make a temporary folder", error);
         return;
     }
     d->package = sb_path_join(d->storage, folder, "play.sbpk");

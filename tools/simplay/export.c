@@ -2,8 +2,8 @@
 
 #include "simbake/base/bytes.h"
 #include "simbake/base/os/os.h"
-#include "simbake/base/os/process.h"
 #include "simbake/base/path.h"
+#include "simplay/os/desktop.h"
 
 #include <SDL.h>
 
@@ -16,11 +16,7 @@ const export_target export_targets[EXPORT_TARGETS] = {
 };
 
 const char *export_home(sb_arena *arena) {
-    const char *home = sb_os_variable(arena, "USERPROFILE");
-    home = home ? home : sb_os_variable(arena, "HOME");
-    home = sb_path_normal(arena, home ? home : "");
-    const char *documents = sb_path_join(arena, home, "Documents");
-    return sb_path_join(arena, sb_os_stat(documents).kind == SB_FILE_FOLDER ? documents : home, "simbake");
+    return sb_path_join(arena, desktop_documents(arena), "simbake");
 }
 
 static const char *new_folder(sb_arena *arena, const char *home, const char *name, const char *suffix) {
@@ -62,6 +58,15 @@ static const char *main_file(sb_arena *arena, const export_target *target, sb_ge
     return sb_writer_text(&path);
 }
 
+// Windows can only kill simbake, which then leaves its unfinished files behind.
+static void tidy(void *context) {
+    const export_job *job = context;
+    if (job->task && job->task->running)
+        sb_os_remove_tree(job->folder);
+    else
+        sb_os_remove(job->folder); // if nothing was written
+}
+
 export_job *export_start(sb_arena *parent, const request *what, sb_genre genre, const export_target *target,
                          const char *home) {
     sb_arena *arena = sb_arena_child(parent);
@@ -69,6 +74,12 @@ export_job *export_start(sb_arena *parent, const request *what, sb_genre genre, 
     export_job *job = SB_NEW(arena, export_job, 1);
     *job = (export_job){arena, target, new_folder(arena, home, name, target->suffix)};
     job->file = sb_path_join(arena, job->folder, main_file(arena, target, genre, name));
+    const char *error = sb_os_make_folder(arena, job->folder); // at once, so that no other window picks that name
+    if (error) {
+        job->task = task_refused(arena, "cannot-write", sb_sprintf(arena, "cannot make %s", job->folder), error);
+        return job;
+    }
+    sb_defer(arena, tidy, job); // which comes after the task has stopped
     job->task = request_convert(arena, what, job->file);
     return job;
 }

@@ -24,7 +24,8 @@ typedef struct export_job {
 
 // Where exports go unless the user says otherwise.
 SB_NEVER_NULL const char *export_home(sb_arena *arena);
-// Writes into a folder below `home` that does not exist yet, so nothing is replaced.
+// Writes into a folder below `home` that does not exist yet, so nothing is replaced. Freeing the job's arena before
+// its task has ended removes that folder again.
 SB_NEVER_NULL export_job *export_start(sb_arena *parent, const request *what, sb_genre genre,
                                        const export_target *target, const char *home);
 // Shows the job's folder in the system's file manager.

@@ -33,6 +33,8 @@ static bool open_window(player *p, bool has_console, sb_diags *diags) {
 static bool run(session *s, const request *asked, sb_diags *diags) {
     player *p = s->player;
     bool has_console = p->options->screenshot || !desktop_close_console();
+    if (!has_console) // the working folder is then one that the user has not chosen
+        p->save_folder = export_home(s->arena);
     s->needs_first = asked->path && has_console;
     if (asked->path)
         session_open(s, asked);

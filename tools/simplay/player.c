@@ -2,6 +2,7 @@
 
 #include "simbake/base/number.h"
 #include "simbake/base/outputs.h"
+#include "simbake/base/path.h"
 #include "simbake/base/unicode.h"
 #include "simbake/common/terminal.h"
 #include "simbake/media.h"
@@ -128,6 +129,8 @@ void player_step(player *p) {
         player_say(p, "%.2f s: %s %s%s%s%s%s", sb_run_time(&s->run), event->kind, event->name,
                    *event->detail ? " " : "", event->detail, event->value != 0 ? " = " : "",
                    event->value != 0 ? sb_number_digits(event->value, 6).at : "");
+        if (s->run.steps == 1 && strcmp(event->kind, "state") == 0) // a ship sets dozens, which would hide it
+            p->notices[SB_COUNT(p->notices) - 1] = (notice){0};
         p->done |= strcmp(event->kind, "quit") == 0;
         if (strcmp(event->kind, "view") == 0 && p->camera.seated)
             change_seat(p, event->node);
@@ -185,9 +188,9 @@ void player_set_showcase(player *p, bool on) {
 
 // ---- Recording
 
-const char *unused_path(sb_arena *arena, const char *stem, const char *extension) {
+const char *player_unused_path(const player *p, sb_arena *arena, const char *stem, const char *extension) {
     for (unsigned number = 1;; number++) {
-        const char *path = sb_sprintf(arena, "%s-%u.%s", stem, number, extension);
+        const char *path = sb_path_join(arena, p->save_folder, sb_sprintf(arena, "%s-%u.%s", stem, number, extension));
         if (sb_os_stat(path).kind == SB_FILE_MISSING)
             return path;
     }
@@ -203,7 +206,7 @@ bool player_stop_recording(player *p) {
     playback *s = p->now.playback;
     if (!s || !s->recorded)
         return true;
-    const char *path = p->options->record ? p->options->record : unused_path(s->run_arena, "drive", "csv");
+    const char *path = p->options->record ? p->options->record : player_unused_path(p, s->run_arena, "drive", "csv");
     bool saved =
         sb_write_file(s->run_arena, path, recording_csv(s->recorded, s->run_arena, sb_run_time(&s->run)), s->diags);
     if (saved)
@@ -275,6 +278,7 @@ static bool begin(player *p, double at_s) {
 static display_options wanted_display(const player_options *options) {
     return (display_options){.width = options->size.given ? (int)options->size.value.x : 1280,
                              .height = options->size.given ? (int)options->size.value.y : 720,
+                             .may_shrink = !options->size.given,
                              .headless = options->screenshot,
                              .desktop_gl = options->desktop_gl};
 }
@@ -301,6 +305,7 @@ player *player_new(sb_arena *arena, const player_options *options, const char *p
         .arena = sb_arena_child(arena),
         .options = options,
         .path = path,
+        .save_folder = "",
         .play = {flags->settings, flags->setting_count, .has_clock = flags->has_clock, .clock_s = flags->clock_s,
                  .rate_hz = flags->rate_hz, .settled = true},
         .selected = SB_NONE,
@@ -345,6 +350,8 @@ bool player_open_file(player *p, const char *path, const char *asset) {
     if (!load(p, path, asset, &next))
         return false;
     p->showcase = false;
+    p->paused = p->options->paused;
+    p->speed = 1;
     p->play = next.playback->play = (sb_play){.rate_hz = p->play.rate_hz, .settled = true};
     replace(p, &next);
     begin(p, 0);
@@ -412,9 +419,14 @@ bool player_resize(player *p, int width, int height) {
     p->surfaces = sb_arena_child(p->arena);
     p->samples = gl_surface(p->surfaces, gl, width, height, GL_RGBA8, gl->samples, true);
     p->picture = gl_surface(p->surfaces, gl, width, height, GL_RGBA8, 0, false);
-    return (p->samples.framebuffer && p->picture.framebuffer) ||
-           sb_fail(p->now.playback->diags, SB_DIAG_NO_GRAPHICS, SB_NOWHERE,
-                   "the GPU has no room for a picture of %d x %d pixels", width, height);
+    if (p->samples.framebuffer && p->picture.framebuffer)
+        return true;
+    sb_diags *diags = sb_diags_in(p->surfaces);
+    sb_fail(diags, SB_DIAG_NO_GRAPHICS, SB_NOWHERE, "the GPU has no room for a picture of %d x %d pixels", width,
+            height);
+    player_tell(p, diags);
+    p->done = p->failed = true;
+    return false;
 }
 
 void player_draw(player *p) {

@@ -32,7 +32,8 @@ typedef struct player {
     sb_arena *arena;
     const player_options *options;
     const char *path;
-    sb_play play; // as the flags ask
+    const char *save_folder; // for screenshots and recordings; empty for the working folder
+    sb_play play;            // as the flags ask
     display *screen;
     loaded now;     // empty until something is opened
     uint32_t loads; // how often that has been replaced
@@ -97,8 +98,8 @@ uint32_t player_pick(player *p, double x, double y, sb_vec3 *point);
 void player_select(player *p, uint32_t node);
 sb_bytes player_picture_png(player *p, sb_arena *scratch, const surface *picture);
 bool player_save_picture(player *p, const surface *picture, const char *path);
-// `stem-1.extension` in the current folder, or the first after it that does not exist yet.
-const char *unused_path(sb_arena *arena, const char *stem, const char *extension);
+// `stem-1.extension` in `save_folder`, or the first after it that does not exist yet.
+const char *player_unused_path(const player *p, sb_arena *arena, const char *stem, const char *extension);
 
 SB_NEVER_NULL const char *counts_text(sb_arena *arena, const frame_counts *counts);
 

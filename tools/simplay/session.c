@@ -85,6 +85,8 @@ void session_export(session *s, const export_target *target) {
     session_drop_export(s);
     const char *home = *s->export_home ? s->export_home : export_home(s->arena);
     s->export = export_start(s->arena, &what, sb_model_genre(now->model), target, home);
+    if (!s->export->task->running)
+        task_print_findings(s->export->task);
 }
 
 // ---- Results
@@ -147,8 +149,11 @@ static void finish_opening(session *s) {
     s->needs_first = false;
 }
 
+// What was found on opening would hide what the export has lost.
 static void finish_export(session *s) {
-    const task *t = s->export->task;
+    task *t = s->export->task;
+    if (s->shown->bake)
+        task_drop_known_findings(t, s->shown->bake);
     task_print_findings(t);
     if (t->succeeded)
         player_say(s->player, "exported %s", s->export->file);

@@ -40,6 +40,12 @@ static void slider_input(panel *self, rect box, const sb_input *input, double va
         playback_set(s, input->name, value);
 }
 
+// A ship's button asks for the state of the same name.
+static bool is_in_state(const panel *self, const char *name) {
+    sb_instance *instance = self->player->now.playback->run.instance;
+    return sb_instance_get(instance, sb_instance_find(instance, sb_sprintf(self->scratch, "state.%s", name))) != 0;
+}
+
 void show_input(panel *self, const sb_input *input) {
     playback *s = self->player->now.playback;
     rect box = ui_row(&self->ui, input_height(input));
@@ -48,7 +54,8 @@ void show_input(panel *self, const sb_input *input) {
     double value = sb_instance_get(s->run.instance, input->slot);
     bool held = playback_holds(s, input->name);
     if (input->control == SB_CONTROL_BUTTON) {
-        int pressed = ui_push_button(&self->ui, box, input->name, value != 0);
+        bool lit = value != 0 || is_in_state(self, input->name);
+        int pressed = ui_push_button(&self->ui, box, input->name, lit);
         if (pressed >= 0)
             playback_press(s, input->name, pressed);
     } else if (input->control == SB_CONTROL_TOGGLE) {

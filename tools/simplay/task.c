@@ -1,6 +1,7 @@
 #include "simplay/task.h"
 
 #include "simbake/base/diag.h"
+#include "simbake/base/map.h"
 #include "simbake/base/number.h"
 #include "simbake/base/os/process.h"
 #include "simbake/base/unicode.h"
@@ -71,10 +72,10 @@ static void stop(void *context) {
     sb_os_wait(t->process, TIDYING_S);
 }
 
-task *task_refused(sb_arena *arena, const char *what, const char *why) {
+task *task_refused(sb_arena *arena, const char *code, const char *what, const char *why) {
     task *t = SB_NEW(arena, task, 1);
     t->arena = arena;
-    take_line(t, sb_str_of(sb_sprintf(arena, "error: %s: %s [cannot-read]", what, why)));
+    take_line(t, sb_str_of(sb_sprintf(arena, "error: %s: %s [%s]", what, why, code)));
     return t;
 }
 
@@ -91,7 +92,7 @@ task *task_start(sb_arena *arena, const sb_names *arguments) {
     sb_process_options options = {.capture_output = true, .capture_errors = true};
     const char *error = sb_os_start(arena, command.at, options, &t->process);
     if (error)
-        return task_refused(arena, "cannot start simbake, which belongs beside simplay", error);
+        return task_refused(arena, "cannot-read", "cannot start simbake, which belongs beside simplay", error);
     t->running = true;
     sb_defer(arena, stop, t);
     return t;
@@ -127,6 +128,17 @@ void task_print_findings(const task *t) {
     fflush(stdout);
     SB_EACH (const finding, found, t->findings)
         fprintf(stderr, "%s\n", found->line);
+}
+
+void task_drop_known_findings(task *t, const task *earlier) {
+    sb_map known = {.arena = t->arena};
+    SB_EACH (const finding, found, earlier->findings)
+        sb_map_put(&known, sb_str_of(found->line), 0);
+    uint32_t kept = 0;
+    SB_EACH (const finding, found, t->findings)
+        if (found->severity == SB_ERROR || sb_map_get(&known, sb_str_of(found->line)) == SB_NONE)
+            t->findings.at[kept++] = *found;
+    t->findings.count = kept;
 }
 
 bool task_same_findings(const task *a, const task *b) {

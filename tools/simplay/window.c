@@ -187,9 +187,10 @@ static bool draw(window *w) {
     int points;
     SDL_GetWindowSize(p->screen->window, &points, NULL);
     w->scale = round(20.0 * SB_MAX(whole.width, 1) / SB_MAX(points, 1)) / 20; // steady while the window is resized
+    // An empty window does this too, so that what is dropped on it is framed for the size that it has now.
+    if (!player_resize(p, whole.width - (int)(p->panel ? PANEL_WIDTH * w->scale : 0), whole.height))
+        return false;
     if (p->now.playback) {
-        if (!player_resize(p, whole.width - (int)(p->panel ? PANEL_WIDTH * w->scale : 0), whole.height))
-            return false;
         player_draw(p);
         gl_copy(&p->screen->gl, &p->picture, &whole);
     }

@@ -50,6 +50,8 @@ const char *sb_os_write_beside(sb_arena *arena, const char *path, sb_bytes bytes
 const char *sb_os_rename(const char *from, const char *to);
 // A file, or an empty folder.
 const char *sb_os_remove(const char *path);
+// A folder and all that can be removed below it. Links are not followed.
+void sb_os_remove_tree(const char *folder);
 
 // ---- Time and threads
 

@@ -47,8 +47,12 @@ static int remove_entry(const char *path, const struct stat *info, int kind, str
     return 0;
 }
 
-static void remove_folder(void *folder) {
+void sb_os_remove_tree(const char *folder) {
     nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+static void remove_folder(void *folder) {
+    sb_os_remove_tree(folder);
 }
 
 const char *sb_os_temporary_folder(sb_arena *arena, const char **folder) {

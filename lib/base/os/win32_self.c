@@ -106,7 +106,15 @@ static void remove_tree(sb_wide_path *path, DWORD attributes) {
 }
 
 static void remove_folder(void *folder) {
-    remove_tree(folder, FILE_ATTRIBUTE_DIRECTORY);
+    DWORD attributes = GetFileAttributesW(((sb_wide_path *)folder)->at);
+    if (attributes != INVALID_FILE_ATTRIBUTES)
+        remove_tree(folder, attributes);
+}
+
+void sb_os_remove_tree(const char *folder) {
+    sb_wide_path path;
+    if (sb_win32_path(folder, &path))
+        remove_folder(&path);
 }
 
 // Returns 0 or an error. The folder is open to its owner, the system and the administrators.
