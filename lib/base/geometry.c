@@ -87,6 +87,7 @@ bool sb_affine_is_bounded(const sb_affine *m) {
     return sb_length(m->x) + sb_length(m->y) + sb_length(m->z) + sb_length(m->origin) < 1e18;
 }
 
+// Gershgorin's bound, which is exact without shear.
 double sb_affine_stretch(const sb_affine *m) {
     double xy = fabs(sb_dot(m->x, m->y)), yz = fabs(sb_dot(m->y, m->z)), zx = fabs(sb_dot(m->z, m->x));
     return sqrt(fmax(sb_dot(m->x, m->x) + xy + zx, fmax(sb_dot(m->y, m->y) + xy + yz, sb_dot(m->z, m->z) + yz + zx)));

@@ -29,5 +29,3 @@ double sb_mesh_radius(const sb_mesh *mesh) {
     }
     return sqrt(squared);
 }
-
-// Gershgorin's bound, which is exact without shear.
