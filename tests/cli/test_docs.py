@@ -84,7 +84,7 @@ class Docs(CliTest):
         self.assertIn("speedometer", [signal["name"] for signal in scenes["wheel.animated"]["assets"][0]["signals"]])
 
     def test_the_page_lists_every_field_in_order(self):
-        source = (ROOT / "lib/scene/scene_schema.c").read_text()
+        source = "".join((ROOT / "lib/scene" / name).read_text() for name in ("scene_schema.c", "stored_world.c"))
         for name, rows in re.findall(r"SB_SCHEMA\(sb_(\w+),(.*?);", source, re.S):
             self.assertEqual([field for field, _ in RECORDS[name]], re.findall(r'\("(\w+)"', rows), name)
 
