@@ -32,10 +32,26 @@ void sb_add_single_sound(sb_builder *builder, const sb_train_sound *sound, sb_fo
     SB_LAST(asset->emitters).state = 1;
 }
 
-const char *sb_train_sound_key(const sb_asset *asset, const sb_emitter *emitter) {
+// NULL if the emitter has no key, or one that a file could not hold.
+static const char *key_of(const sb_asset *asset, const sb_emitter *emitter) {
     const char *key = sb_metadata_get(&asset->nodes.at[emitter->node].metadata, METADATA_KEY);
     for (const char *c = key; c && *c; c++)
         if (!sb_is_letter(*c) && !sb_is_digit(*c) && *c != '/')
             return NULL;
     return key && strchr(key, '/') ? key : NULL;
+}
+
+sb_keyed_sounds sb_train_sounds_by_key(sb_arena *arena, const sb_scene *scene) {
+    sb_keyed_sounds keyed = {.sounds = {.arena = arena, .ignore_case = true}};
+    SB_EACH (const sb_asset, asset, scene->assets) {
+        SB_EACH (const sb_emitter, emitter, asset->emitters) {
+            const char *key = key_of(asset, emitter);
+            if (key && sb_map_get(&keyed.sounds, sb_str_of(key)) == SB_NONE) {
+                sb_map_put(&keyed.sounds, sb_str_of(key), emitter->sound);
+                SB_PUSH(arena, &keyed.keys, key);
+            }
+        }
+    }
+    sb_names_sort(&keyed.keys);
+    return keyed;
 }

@@ -17,5 +17,9 @@ void sb_add_looping_sound(sb_builder *builder, const sb_train_sound *sound, sb_f
 // The sound plays whenever `state` rounds to 1 after it has been 0.
 void sb_add_single_sound(sb_builder *builder, const sb_train_sound *sound, sb_formula state);
 
-// The emitter's `Section/Key`; or NULL if it has none, or one that a file could not hold.
-const char *sb_train_sound_key(const sb_asset *asset, const sb_emitter *emitter);
+typedef struct sb_keyed_sounds {
+    sb_map sounds; // each `Section/Key`, in any case, to the first sound that has it
+    sb_names keys; // sorted
+} sb_keyed_sounds;
+
+sb_keyed_sounds sb_train_sounds_by_key(sb_arena *arena, const sb_scene *scene);

@@ -200,6 +200,23 @@ class ToMaszynaTest(TrainTest):
         *_, last = csv.reader(self.simbake("trace", "game/scenery/unit.scn", *flags, "unit-car3.speed").stdout.split())
         self.assertAlmostEqual(float(last[1]), -7.8, delta=0.2)
 
+    def test_sounds(self):
+        source = self.make_train()
+        cfg = "[Run]\n1 = Run 1.wav\n[Horn]\nPrimary = horn.ogg\nPrimaryEnd = end.wav\n[Door]\nOpen Right = cut.wav\n"
+        self.write(f"{source}/sound.cfg", f"Version 1.0\n{cfg}[Others]\nHalt = halt.wav\n")
+        wav = (DATA / "sounds/tone.wav").read_bytes()
+        for i, name in enumerate(("Run 1", "end", "halt", "cut")):
+            self.write(f"{source}/{name}.wav", wav[: len(wav) - 100 * i])
+        self.write(f"{source}/horn.ogg", (DATA / "sounds/tone.ogg").read_bytes())
+        (car, _), (trailer, _), _ = self.to_maszyna(source).cars
+        self.assertEqual(car.sounds["horn1"], {"soundmain": "unit-horn.flac", "soundend": "unit-end.flac"})
+        self.assertEqual(list(trailer.sounds), ["horn1", "dooropen", "outernoise"])
+        factor = float(car.sounds["runningnoise"]["frequencyfactor"])
+        self.assertAlmostEqual(factor * 90 / (1 + car.number("Param.", "Vmax")), 1, 2)
+        self.assertEqual(self.said.count("this sound is left out"), 1)
+        self.assertIn("halt: this sound is left out", self.said)
+        self.assertEqual(list(self.to_openbve("game/scenery/unit.scn").sounds), ["Door", "Horn", "Run"])
+
     def test_like_cars_share_their_files(self):
         source = self.make_train({"0, 2, 0": "RotateXFunction = 1"})
         self.write("Train/unit/extensions.cfg", EXTENSIONS.replace("Reversed = True", ""))
@@ -265,7 +282,7 @@ class ToOpenbveTest(TrainTest):
         source = self.make_train(cab={"0, 2, 4": "RotateXFunction = powerNotch"})
         self.write(f"{source}/sound.cfg", "Version 1.0\n[Door]\nOpen Left = tone.wav\n[Motor]\n0 = tone.wav\n")
         shutil.copy(DATA / "sounds/tone.wav", self.folder / source)
-        for between, sounds in ("train.sbpk", {"Door": ["OpenLeft"], "Motor": ["0"]}), ("train.glb", {}):
+        for between, sounds in ("train.sbpk", {"Door": ["Open Left"], "Motor": ["0"]}), ("train.glb", {}):
             self.simbake("convert", source, between)
             train = self.to_openbve(between)
             self.assertEqual((self.folder / "out/train.dat").read_text("utf-8-sig"), TRAIN_DAT)
@@ -311,10 +328,14 @@ class ToOpenbveTest(TrainTest):
             self.write(f"game/{name}", (DATA / f"sounds/tone.{name[-3:]}").read_bytes())
         mmd = self.folder / "game/dynamic/sample/railcar/motor.mmd"
         sounds = "horn1: start.wav hoot.wav hoot.wav 300\ndooropen: { range: 9 soundmain: door.wav }"
+        sounds += "\nhorn2: { soundset: [ start.wav|hoot.wav|start.wav, a|b|c ] }"
+        sounds += "\nouternoise: { sound0: start.wav pitch0: 1 sound80: hoot.wav sound200: start.wav }"
         mmd.write_text(mmd.read_text().replace("endmodels", f"endmodels\nsounds:\n{sounds}\nendsounds"))
         train = self.to_openbve(mmd)
         self.assertNotIn("sounds", self.said)
-        self.assertEqual(sorted(train.sounds["Horn"]), ["PrimaryLoop", "PrimaryStart"])
+        horns = "PrimaryLoop PrimaryStart SecondaryEnd SecondaryLoop SecondaryStart"
+        self.assertEqual(list(train.sounds["Horn"]), horns.split())
+        self.assertEqual(train.sounds["Run"], {"0": train.sounds["Horn"]["SecondaryLoop"]})
         self.assertEqual(set(train.sounds["Door"].values()), {"objects/sounds/door.ogg"})
         self.assertNotIn("Sound", (self.folder / "out/objects/car0.animated").read_text())
 

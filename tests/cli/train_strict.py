@@ -17,6 +17,9 @@ NEEDED = {
     "Light:": "Light LMaxVoltage",
 }
 NEEDED_TO_DRIVE = {"Brake:": "Vv MinCP MaxCP CompressorSpeed CompressorPower", "Cntrl.": "BCPN BrakeHandle MCPN"}
+KEYED_SWITCHES = "door_left_sw door_right_sw hornlow_bt hornhigh_bt whistle_bt"
+OUTSIDE_SOUNDS = "horn1 horn2 horn3 compressor battery dooropen doorclose emergencybrake unbrake outernoise"
+CAB_SOUNDS = "reverserkey runningnoise"
 SWITCHED = r"(headlamp[12][123]|endsignals[12])_(on|off)|external_only_on"
 
 
@@ -72,10 +75,16 @@ class Vehicle:
         self.require(NEEDED)
         if "Engine:" in self.fiz:
             self.require(NEEDED_TO_DRIVE | {"Param.": "PWR", "Engine:": "EngineType Ftmax"})
-        self.controls, self.lamps, self.cab = {}, {}, None
-        models, _, cab = (folder / f"{kind}.mmd").read_text("ascii").partition("endmodels")
+        assert self.number("Brake:", "MaxBP") <= 4.4, "the auxiliary reservoir cannot fill the cylinders further"
+        self.controls, self.lamps, self.sounds, self.cab = {}, {}, {}, None
+        models, _, rest = (folder / f"{kind}.mmd").read_text("ascii").partition("endmodels")
         self.read_models(folder, models)
-        if cab.strip():
+        form = r"\s*(?:locations:\s+doors: \S+ both end\s+endlocations\s+sounds:(.*)endsounds)?"
+        form += r"\s*(?:internaldata:(.*)(cab1definition:.*))?"
+        outside, inside, cab = re.fullmatch(form, rest, re.S).groups("")
+        self.read_sounds(folder, outside, OUTSIDE_SOUNDS)
+        self.read_sounds(folder, inside, CAB_SOUNDS)
+        if cab:
             self.read_cab(folder, cab)
 
     def require(self, sections):
@@ -96,13 +105,22 @@ class Vehicle:
             assert not name.endswith(("_on", "_off")) or re.fullmatch(SWITCHED, name), name
         assert ("bogie1" in self.body.parts) == ("bogie2" in self.body.parts)
 
+    def read_sounds(self, folder, text, allowed):
+        for line in text.strip().splitlines():
+            key, *words = re.fullmatch(r"(\w+): \{ (.*) \}", line).expand(r"\1 \2").split()
+            assert key in allowed.split() and key not in self.sounds
+            self.sounds[key] = dict(zip((word[:-1] for word in words[::2]), words[1::2]))
+            assert "soundmain" in self.sounds[key]
+            for file in (value for name, value in self.sounds[key].items() if name.startswith("sound")):
+                assert re.fullmatch(PLAIN_NAME + r"\.flac", file) and (folder / file).read_bytes()[:4] == b"fLaC"
+
     def read_cab(self, folder, text):
         lines = [line.split() for line in text.strip().splitlines()]
-        head = [("internaldata:", 1), ("cab1definition:", 7), ("driver1pos:", 4), ("driver1sitpos:", 4)]
-        assert [(line[0], len(line)) for line in lines[:5]] == [*head, ("cab1model:", 2)]
+        head = [("cab1definition:", 7), ("driver1pos:", 4), ("driver1sitpos:", 4)]
+        assert [(line[0], len(line)) for line in lines[:4]] == [*head, ("cab1model:", 2)]
         self.require(NEEDED_TO_DRIVE)
-        self.eye, self.cab = [float(word) for word in lines[3][1:]], Model(folder / lines[4][1])
-        for key, name, *rest in lines[5:]:
+        self.eye, self.cab = [float(word) for word in lines[2][1:]], Model(folder / lines[3][1])
+        for key, name, *rest in lines[4:]:
             assert key[:-1] not in self.controls | self.lamps
             if key.startswith("i-"):
                 assert {f"{name}_on", f"{name}_off"} & set(self.cab.parts)
@@ -110,7 +128,7 @@ class Vehicle:
             elif key != "clock:":
                 assert name in self.cab.parts and rest[0] in ("rot", "mov") and len(rest) == 4
                 self.controls[key[:-1]] = name, rest[0], float(rest[1]), float(rest[2])
-        assert {"door_left_sw", "door_right_sw"} <= set(self.controls), "or else the doors' keys do nothing"
+        assert set(KEYED_SWITCHES.split()) <= set(self.controls), "or else their keys do nothing"
 
     def door(self, share):
         position = share * self.number("Doors:", "DoorMaxShiftR")

@@ -154,18 +154,22 @@ static void add_controls(builder *b) {
         {{"door_right_sw"}, "rightDoorsTarget", 0, 1, 1, true, "rightDoors"},
         {{"hornlow_bt"}, "primaryKlaxon klaxon", 0, 1, 1, true},
         {{"hornhigh_bt"}, "secondaryKlaxon", 0, 1, 1, true},
+        {{"whistle_bt"}, "musicKlaxon", 0, 1, 1, true},
         {{"sand_bt"}, "sanders", 0, 1, 1, true},
     };
     for (size_t i = 0; b->rigger.nodes.count && i < SB_COUNT(controls); i++)
         add_control(b, &controls[i]);
 }
 
-// The simulator ignores the key of a door whose switch the cab lacks.
-static void add_unseen_switch(builder *b, const char *key) {
-    if (sb_map_get(&b->rigger.holders, sb_str_of(key)) != SB_NONE)
-        return;
-    sb_mz_holder(&b->rigger, key, SB_MZ_ROOT, SB_MZ_UPRIGHT);
-    print_control(b, key, &(travel){.scale = 0.01});
+// The simulator ignores the key of a door or a horn whose switch the cab lacks.
+static void add_unseen_switches(builder *b) {
+    static const char *const keys[] = {"door_left_sw", "door_right_sw", "hornlow_bt", "hornhigh_bt", "whistle_bt"};
+    for (size_t i = 0; i < SB_COUNT(keys); i++) {
+        if (sb_map_get(&b->rigger.holders, sb_str_of(keys[i])) != SB_NONE)
+            continue;
+        sb_mz_holder(&b->rigger, keys[i], SB_MZ_ROOT, SB_MZ_UPRIGHT);
+        print_control(b, keys[i], &(travel){.scale = 0.01});
+    }
 }
 
 // ---- The clock and the lamps
@@ -250,8 +254,7 @@ sb_bytes sb_mz_write_cab(sb_mz_workshop *shop, sb_writer *mmd) {
     for (uint32_t i = 0; i < rigger->nodes.count; i++)
         b.poses[i] = b.shop.rest;
     add_controls(&b);
-    add_unseen_switch(&b, "door_left_sw");
-    add_unseen_switch(&b, "door_right_sw");
+    add_unseen_switches(&b);
     if (rigger->nodes.count)
         add_clock(&b);
     for (size_t i = 0; rigger->nodes.count && i < SB_COUNT(lamps); i++)

@@ -25,14 +25,14 @@ static double inertia_kg(const sb_vehicle *vehicle, const sb_mz_body *body) {
     return vehicle->facts.mass_kg + AXLE_KG_PER_M2 * body->wheel_m * body->wheel_m * axles_of(body);
 }
 
-// Where the last notch no longer overcomes the resistance.
-static double top_speed_m_s(const sb_performance *performance) {
+double sb_mz_top_speed_km_h(const sb_formation *formation) {
+    const sb_performance *performance = &formation->performance;
     const sb_driving_rates *rates = &performance->rates;
     double speed = 1;
     while (speed < FASTEST_M_S && sb_curve_at(&SB_LAST(performance->traction), speed) >
                                       rates->rolling_m_s2 + rates->drag_per_m * speed * speed)
         speed += 1 / 3.6;
-    return speed;
+    return round(speed * 3.6);
 }
 
 static void print_wheels(sb_writer *out, const sb_vehicle *vehicle, const sb_mz_body *body, double gauge_m) {
@@ -50,19 +50,19 @@ static void print_wheels(sb_writer *out, const sb_vehicle *vehicle, const sb_mz_
     sb_put_text(out, " BearingType=Roll\r\n");
 }
 
-// The brake pipe runs at 5 bar, so the cylinders can have no more, and the reservoir must have more.
+// The brake pipe runs at 5 bar. The cylinders fill from a reservoir at that pressure, and the main one must have more.
 static void print_brake(sb_writer *out, const sb_driving_rates *rates, double mass_kg, bool has_compressor) {
-    double cylinder_bar = sb_clamp(rates->service_pa / PA_PER_BAR, 1, 5);
+    double cylinder_bar = sb_clamp(rates->service_pa / PA_PER_BAR, 1, 4.4);
     sb_put_text(out, "Brake: BrakeValve=KE NBpA=2");
     put(out, "MaxBP", cylinder_bar);
     sb_put_text(out, " BCN=4 BCR=0.1 BCD=0.1");
     put(out, "BCM", mass_kg / 1000 * sb_clamp(rates->service_m_s2, 0.1, 5) / (BRAKE_KN_PER_BAR * cylinder_bar));
     sb_put_text(out, " BM=Disk2 BVV=150");
     if (has_compressor) {
-        double low_bar = sb_clamp(rates->reservoir_low_pa / PA_PER_BAR, 6, 15);
+        double low_bar = sb_clamp(rates->reservoir_low_pa / PA_PER_BAR, 6, 9);
         sb_put_text(out, " Vv=0.8");
         put(out, "MinCP", low_bar);
-        put(out, "MaxCP", sb_clamp(rates->reservoir_high_pa / PA_PER_BAR, low_bar + 0.5, 16));
+        put(out, "MaxCP", sb_clamp(rates->reservoir_high_pa / PA_PER_BAR, low_bar + 0.5, 10));
         sb_put_text(out, " CompressorSpeed=0.05 CompressorPower=Main");
     }
     sb_put_text(out, "\r\n");
@@ -97,7 +97,7 @@ void sb_mz_print_fiz(sb_writer *out, const sb_formation *formation, const sb_mz_
 
     sb_put_text(out, "Param. Category=train");
     put(out, "M", round(facts->mass_kg));
-    put(out, "Vmax", round(top_speed_m_s(performance) * 3.6));
+    put(out, "Vmax", sb_mz_top_speed_km_h(formation));
     if (has_motors)
         put(out, "PWR", ceil(peaks.power_m2_s3 * train_kg / motors / 1000));
     sb_put_text(out, "\r\nDimensions:");
@@ -136,7 +136,7 @@ double sb_mz_coupled_length_m(const sb_formation *formation, uint32_t vehicle) {
 void sb_mz_report_physics(sb_exporter *exporter, const sb_formation *formation) {
     const sb_performance *performance = &formation->performance;
     sb_traction_peaks peaks = sb_traction_peaks_of(&SB_LAST(performance->traction));
-    double top_m_s = top_speed_m_s(performance), worst_m_s2 = 0;
+    double top_m_s = sb_mz_top_speed_km_h(formation) / 3.6, worst_m_s2 = 0;
     for (uint32_t notch = 1; notch <= performance->traction.count; notch++) {
         for (int speed = 1; speed <= top_m_s + 1; speed++) {
             double pull_m_s2 = fmin(peaks.force_m_s2, peaks.power_m2_s3 / speed) * notch / performance->traction.count;

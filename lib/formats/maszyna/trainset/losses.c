@@ -1,4 +1,4 @@
-// What a train loses on its way to MaSzyna: every driver that no holder stands for, and its sounds.
+// What a train loses on its way to MaSzyna: every driver that no holder stands for.
 #include "formats/maszyna/trainset/rigger.h"
 
 #include "analysis/dependencies.h"
@@ -59,7 +59,5 @@ void sb_mz_report_train_losses(const sb_mz_workshop *shop) {
     SB_EACH (const sb_vehicle, vehicle, formation->vehicles)
         if (vehicle->has[SB_PART_INTERIOR])
             LOSE(shop, SB_DIAG_DROPPED, vehicle->name, "interior", "only the driver's view from inside is written");
-    if (formation->scene->sounds.count)
-        LOSE(shop, SB_DIAG_DROPPED, formation->name, "sound", "the train's sounds are left out");
     sb_mz_report_physics(shop->exporter, formation);
 }

@@ -1,8 +1,15 @@
 #include "formats/maszyna/trainset/rigger.h"
 
+#include "base/path.h"
 #include "formats/maszyna/model/attributes.h"
 
 #define USUAL_DUSK 0.5 // the luminance below which a surface glows, if it does so only by night
+
+void sb_mz_put_vehicle_file(const sb_mz_workshop *shop, const char *stem, const char *extension, sb_bytes bytes) {
+    sb_arena *arena = shop->exporter->arena;
+    const char *file = sb_sprintf(arena, "%s.%s", stem, extension);
+    sb_export_beside(shop->exporter, sb_path_join(arena, shop->layout.vehicle_folder, file), bytes);
+}
 
 const sb_pose *sb_mz_try(sb_arena *arena, const sb_mz_workshop *shop, const sb_trial_setting *settings) {
     const sb_pose *poses = sb_trial_poses(arena, &shop->formation, settings);

@@ -44,6 +44,7 @@ typedef struct sb_mz_rigger {
 #define SB_MZ_RIGGER_LOSE(rigger, code, id, feature, ...)                                                              \
     SB_MZ_LOSE(&(rigger)->writer, code, sb_model_node((rigger)->shop->ranged, id)->name, feature, __VA_ARGS__)
 
+void sb_mz_put_vehicle_file(const sb_mz_workshop *shop, const char *stem, const char *extension, sb_bytes bytes);
 // Returns `rest` if the settings would change nothing.
 SB_NEVER_NULL const sb_pose *sb_mz_try(sb_arena *arena, const sb_mz_workshop *shop, const sb_trial_setting *settings);
 
@@ -102,6 +103,8 @@ sb_bytes sb_mz_write_cab(sb_mz_workshop *shop, sb_writer *mmd);
 // Prints the `.fiz` of a vehicle of the formation. `bodies` has them all.
 void sb_mz_print_fiz(sb_writer *out, const sb_formation *formation, const sb_mz_body *bodies, uint32_t vehicle,
                      double gauge_m);
+// Where the last notch no longer overcomes the resistance, in whole km/h.
+double sb_mz_top_speed_km_h(const sb_formation *formation);
 // Over its couplers.
 double sb_mz_coupled_length_m(const sb_formation *formation, uint32_t vehicle);
 // Reports how the train will drive otherwise than its source.

@@ -1,8 +1,7 @@
 // The files of a train's types of vehicle. Cars that come out alike share a model, or a whole type.
 #include "formats/maszyna/trainset/trainset.h"
 
-#include "base/path.h"
-#include "formats/maszyna/trainset/rigger.h"
+#include "formats/maszyna/trainset/sounds.h"
 #include "formats/spelling.h"
 
 enum { ALL_COUPLINGS = 39 }; // the hook, the brake pipe, the control cable and the main air pipe
@@ -12,6 +11,7 @@ typedef struct composer {
     const sb_mz_trainset_place *place;
     sb_arena *arena;
     sb_mz_body *bodies;
+    sb_mz_train_sounds sounds;
     sb_map models, types; // the text of each, to an index into `names`
     sb_names names;
     sb_writer skins; // textures.txt
@@ -66,11 +66,6 @@ static void run_trials(sb_arena *arena, sb_mz_workshop *shop) {
 
 // ---- Files
 
-static void put_file(const composer *c, const char *name, const char *extension, sb_bytes bytes) {
-    const char *file = sb_sprintf(c->arena, "%s.%s", name, extension);
-    sb_export_beside(c->shop.exporter, sb_path_join(c->arena, c->shop.layout.vehicle_folder, file), bytes);
-}
-
 static const char *name_for(const composer *c, uint32_t vehicle) {
     return sb_sprintf(c->arena, "%s-car%u", c->shop.layout.title, vehicle + 1);
 }
@@ -84,7 +79,7 @@ static const char *model_of(composer *c, uint32_t vehicle) {
     uint32_t *known = sb_map_slot(&c->models, sb_str_of_bytes(c->bodies[vehicle].model));
     if (*known == SB_NONE) {
         *known = SB_PUSH(c->arena, &c->names, name_for(c, vehicle));
-        put_file(c, c->names.at[*known], "t3d", c->bodies[vehicle].model);
+        sb_mz_put_vehicle_file(&c->shop, c->names.at[*known], "t3d", c->bodies[vehicle].model);
     }
     return c->names.at[*known];
 }
@@ -101,7 +96,7 @@ static void print_models(composer *c, sb_writer *mmd, uint32_t vehicle) {
 static void print_cab(composer *c, sb_writer *mmd) {
     sb_vec3 eye = c->shop.formation.eye;
     const char *model = sb_sprintf(c->arena, "%s-cab", c->shop.layout.title);
-    sb_put_text(mmd, "\r\ninternaldata:\r\ncab1definition: ");
+    sb_print(mmd, "\r\ninternaldata:\r\n%scab1definition: ", c->sounds.in_cab);
     sb_put_vector(mmd, sb_sub(eye, (sb_vec3){0.5, 1.4, 0.5}), " ");
     sb_put_text(mmd, "  ");
     sb_put_vector(mmd, sb_add(eye, (sb_vec3){0.5, -1.4, 0.5}), " ");
@@ -110,7 +105,7 @@ static void print_cab(composer *c, sb_writer *mmd) {
     sb_put_text(mmd, "\r\ndriver1sitpos: ");
     sb_put_vector(mmd, eye, " ");
     sb_print(mmd, "\r\ncab1model: %s.t3d\r\n", model);
-    put_file(c, model, "t3d", sb_mz_write_cab(&c->shop, mmd));
+    sb_mz_put_vehicle_file(&c->shop, model, "t3d", sb_mz_write_cab(&c->shop, mmd));
 }
 
 static const char *type_of(composer *c, uint32_t vehicle) {
@@ -118,6 +113,7 @@ static const char *type_of(composer *c, uint32_t vehicle) {
     bool is_driven = vehicle == formation->driven;
     sb_writer mmd = {.arena = c->arena}, fiz = {.arena = c->arena};
     print_models(c, &mmd, vehicle);
+    sb_put_text(&mmd, c->sounds.outside);
     if (is_driven)
         print_cab(c, &mmd);
     sb_mz_print_fiz(&fiz, formation, c->bodies, vehicle, c->place->gauge_m);
@@ -130,8 +126,8 @@ static const char *type_of(composer *c, uint32_t vehicle) {
     if (is_driven && c->place->is_main)
         sb_export_main(c->shop.exporter, mmd.bytes);
     else
-        put_file(c, type, "mmd", mmd.bytes);
-    put_file(c, type, "fiz", fiz.bytes);
+        sb_mz_put_vehicle_file(&c->shop, type, "mmd", mmd.bytes);
+    sb_mz_put_vehicle_file(&c->shop, type, "fiz", fiz.bytes);
     sb_print(&c->skins, "none=%s,%s\r\n", c->names.at[*known], c->shop.layout.title);
     return c->names.at[*known];
 }
@@ -165,10 +161,11 @@ bool sb_mz_write_trainset(sb_exporter *exporter, const sb_formation *formation, 
     c.bodies = SB_NEW(arena, sb_mz_body, formation->vehicles.count);
     for (uint32_t i = 0; i < formation->vehicles.count; i++)
         c.bodies[i] = sb_mz_write_body(&c.shop, &formation->vehicles.at[i], is_turned(formation, i));
+    c.sounds = sb_mz_write_train_sounds(&c.shop);
     sb_print(&c.skins, "!=z,%s\r\n", c.shop.layout.title);
     print_trainset(&c, scenery);
     if (exporter->variant <= 1) // only the launcher reads the list, and a folder has just one
-        put_file(&c, "textures", "txt", c.skins.bytes);
+        sb_mz_put_vehicle_file(&c.shop, "textures", "txt", c.skins.bytes);
     sb_mz_report_train_losses(&c.shop);
     return true;
 }

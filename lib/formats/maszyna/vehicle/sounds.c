@@ -1,35 +1,10 @@
-// The sounds of a vehicle that OpenBVE's trains have too. A sound is `KEY: FILE`, or `KEY: BEGIN MAIN END` for one that
-// lasts, or `KEY: { soundmain: FILE ... }`.
+// Reads the sounds of a vehicle that OpenBVE's trains have too. A sound is `KEY: FILE`, or `KEY: BEGIN MAIN END` for
+// one that lasts, or a block such as `KEY: { soundmain: FILE }`.
+#include "base/number.h"
 #include "formats/format.h"
+#include "formats/maszyna/sound_kinds.h"
 #include "formats/maszyna/vehicle/rig.h"
 #include "formats/train_sounds.h"
-
-typedef enum phase { BEGIN, MAIN, END, PHASES } phase;
-
-static const char *const phase_keys[PHASES] = {"soundbegin", "soundmain", "soundend"};
-
-// A sound with a key for its beginning lasts while `playing` is true, and one with a pitch has that as its volume.
-// Any other plays once as it becomes true.
-static const struct {
-    const char *statement;
-    const char *keys[PHASES];
-    const char *playing, *pitch;
-} kinds[] = {
-    {"horn1", {"Horn/PrimaryStart", "Horn/PrimaryLoop", "Horn/PrimaryEnd"}, "primaryKlaxon"},
-    {"horn2", {"Horn/SecondaryStart", "Horn/SecondaryLoop", "Horn/SecondaryEnd"}, "secondaryKlaxon"},
-    {"horn3", {"Horn/MusicStart", "Horn/MusicLoop", "Horn/MusicEnd"}, "musicKlaxon"},
-    {"compressor", {"Compressor/Attack", "Compressor/Loop", "Compressor/Release"}, "compressor"},
-    {"dooropen", {NULL, "Door/OpenLeft"}, "leftDoorsTarget"},
-    {"dooropen", {NULL, "Door/OpenRight"}, "rightDoorsTarget"},
-    {"doorclose", {NULL, "Door/CloseLeft"}, "!leftDoorsTarget"},
-    {"doorclose", {NULL, "Door/CloseRight"}, "!rightDoorsTarget"},
-    {"emergencybrake", {NULL, "Brake/Emergency"}, "emergencyBrake"},
-    {"unbrake", {NULL, "Brake/BcReleaseFull"}, "!(brakeNotch | emergencyBrake)"},
-    {"reverserkey", {NULL, "Reverser/On"}, "reverserNotch"},
-    {"reverserkey", {NULL, "Reverser/Off"}, "!reverserNotch"},
-    {"runningnoise", {NULL, "Run/0"}, "min[0.36 * abs[speed], 1]", "abs[speed] / 25"},
-    {"outernoise", {NULL, "Run/0"}, "min[0.36 * abs[speed], 1]", "abs[speed] / 25"},
-};
 
 typedef struct listener {
     sb_mz_rig *rig;
@@ -39,10 +14,12 @@ typedef struct listener {
 } listener;
 
 // The simulator looks in the vehicle's folder, from the root, and in `sounds`, whatever extension the name has.
-static uint32_t find_sound(const listener *l, const char *name, sb_location where) {
+static uint32_t find_sound(const listener *l, sb_str name, sb_location where) {
     static const char *const extensions[] = {"ogg", "flac", "wav"};
     const char *folders[] = {l->rig->type->folder, l->install->root, sb_mz_folder(l->install, "sounds")};
-    sb_str stem = sb_mz_without_extension((sb_str){name, strcspn(name, ",")});
+    sb_str first;
+    sb_str_cut(&name, ',', &first);
+    sb_str stem = sb_mz_without_extension(first);
     for (size_t f = 0; stem.size && f < SB_COUNT(folders); f++) {
         for (size_t e = 0; e < SB_COUNT(extensions); e++) {
             const char *path = sb_mz_find(l->install, folders[f], stem, extensions[e]);
@@ -60,34 +37,67 @@ static const sb_mz_statement *end_of(const sb_mz_mmd *mmd, const sb_mz_statement
     return statement;
 }
 
-static const char *file_of(const sb_mz_mmd *mmd, const sb_mz_statement *statement, bool lasts, phase which) {
-    for (const sb_mz_statement *inner = statement + 1, *end = end_of(mmd, statement); inner < end; inner++)
-        if (strcmp(inner->key, phase_keys[which]) == 0)
-            return sb_mz_word_at(inner, 0);
-    return sb_mz_word_at(statement, lasts ? which : 0);
+// The value of `soundset:` is `BEGIN|MAIN|END`.
+static sb_str file_in_set(const sb_mz_statement *set, sb_mz_sound_phase phase) {
+    sb_str rest = sb_str_of(sb_mz_word_at(set, 0)), file = {0};
+    for (size_t i = 0; i <= phase; i++)
+        sb_str_cut(&rest, '|', &file);
+    return file;
 }
 
-static bool add_sound(listener *l, size_t kind, const sb_mz_statement *statement, phase which) {
+// A block may have a file for each band of speeds, as `sound80:`. The nearest to OpenBVE's own speed stands for all.
+static sb_str file_of(const sb_mz_mmd *mmd, const sb_mz_statement *statement, bool lasts, sb_mz_sound_phase phase) {
+    const char *file = sb_mz_word_at(statement, lasts ? phase : 0);
+    double nearest_km_h = INFINITY;
+    for (const sb_mz_statement *inner = statement + 1, *end = end_of(mmd, statement); inner < end; inner++) {
+        if (strcmp(inner->key, sb_mz_sound_phase_keys[phase]) == 0)
+            return sb_str_of(sb_mz_word_at(inner, 0));
+        if (strcmp(inner->key, "soundset") == 0)
+            return file_in_set(inner, phase);
+        sb_str key = sb_str_of(inner->key);
+        double km_h = 0;
+        if (phase == SB_MZ_SOUND_MAIN && sb_str_starts_nocase(key, "sound") &&
+            sb_number_parse(sb_str_skip(key, strlen("sound")), &km_h) &&
+            fabs(km_h - SB_MZ_RUN_SOUND_KM_H) < nearest_km_h) {
+            nearest_km_h = fabs(km_h - SB_MZ_RUN_SOUND_KM_H);
+            file = sb_mz_word_at(inner, 0);
+        }
+    }
+    return sb_str_of(file);
+}
+
+static void add_emitter(sb_mz_rig *rig, const sb_train_sound *sound, const sb_mz_sound_kind *kind,
+                        sb_mz_sound_phase phase) {
+    if (phase != SB_MZ_SOUND_MAIN || kind->trigger == SB_MZ_ONCE) {
+        sb_formula state = sb_mz_rig_formula(rig, "(%s) %s 0", kind->playing, phase == SB_MZ_SOUND_END ? "==" : "!=");
+        sb_add_single_sound(&rig->builder, sound, state);
+        return;
+    }
+    sb_formula volume = sb_mz_rig_formula(rig, "%s", kind->playing), pitch = {0};
+    if (kind->trigger == SB_MZ_RUNNING)
+        pitch = sb_mz_rig_formula(rig, "3.6 * abs[speed] / %d", SB_MZ_RUN_SOUND_KM_H);
+    sb_add_looping_sound(&rig->builder, sound, volume, pitch);
+}
+
+static bool add_sound(listener *l, const sb_mz_sound_kind *kind, const sb_mz_statement *statement,
+                      sb_mz_sound_phase phase) {
     sb_mz_rig *rig = l->rig;
-    const char *key = kinds[kind].keys[which], *playing = kinds[kind].playing, *pitch = kinds[kind].pitch;
-    bool lasts = kinds[kind].keys[BEGIN] != NULL;
-    if (!key || sb_map_get(&l->keys, sb_str_of(key)) != SB_NONE)
+    const char *keys = kind->keys[phase] ? kind->keys[phase] : "";
+    sb_str key = {keys, strcspn(keys, "|")};
+    if (!key.size || sb_map_get(&l->keys, key) != SB_NONE)
         return false;
-    const char *file = file_of(&rig->type->mmd, statement, lasts, which);
-    if (which != MAIN && strcmp(file, file_of(&rig->type->mmd, statement, lasts, MAIN)) == 0)
+    bool lasts = kind->trigger == SB_MZ_LASTING;
+    sb_str file = file_of(&rig->type->mmd, statement, lasts, phase);
+    if (phase != SB_MZ_SOUND_MAIN && sb_str_equal(file, file_of(&rig->type->mmd, statement, lasts, SB_MZ_SOUND_MAIN)))
         return false;
-    sb_train_sound sound = {.sound = find_sound(l, file, statement->where), .key = key, .radius_m = 10};
+    sb_train_sound sound = {
+        .sound = find_sound(l, file, statement->where), .key = sb_str_copy(rig->arena, key), .radius_m = 10};
     if (sound.sound == SB_NONE)
         return false;
-    sb_map_put(&l->keys, sb_str_of(key), 1);
-    sound.name = strchr(key, '/') + 1;
+    sb_map_put(&l->keys, key, 1);
+    sound.name = strchr(sound.key, '/') + 1;
     sound.parent = l->parent = l->parent == SB_NONE ? sb_add_node(&rig->builder, "sounds", SB_NONE) : l->parent;
-    if (which == MAIN && (lasts || pitch))
-        sb_add_looping_sound(&rig->builder, &sound, sb_mz_rig_formula(rig, "%s", playing),
-                             pitch ? sb_mz_rig_formula(rig, "%s", pitch) : (sb_formula){0});
-    else
-        sb_add_single_sound(&rig->builder, &sound,
-                            sb_mz_rig_formula(rig, "(%s) %s 0", playing, which == END ? "==" : "!="));
+    add_emitter(rig, &sound, kind, phase);
     return true;
 }
 
@@ -98,12 +108,12 @@ void sb_mz_rig_sounds(sb_mz_rig *rig, sb_mz_install *install) {
     if ((rig->use->is_in_train && rig->use->cab == SB_MZ_NO_CAB) ||
         sb_option_is(install->importer->options, "sounds", "off"))
         return;
-    for (size_t kind = 0; kind < SB_COUNT(kinds); kind++) {
-        const sb_mz_statement *statement = sb_mz_mmd_find(mmd, SB_MZ_SOUNDS, kinds[kind].statement);
-        statement = statement ? statement : sb_mz_mmd_find(mmd, SB_MZ_INTERNAL, kinds[kind].statement);
+    for (const sb_mz_sound_kind *kind = sb_mz_sound_kinds; kind < sb_mz_sound_kinds + sb_mz_sound_kind_count; kind++) {
+        const sb_mz_statement *statement = sb_mz_mmd_find(mmd, SB_MZ_SOUNDS, kind->statement);
+        statement = statement ? statement : sb_mz_mmd_find(mmd, SB_MZ_INTERNAL, kind->statement);
         bool is_heard = false;
-        for (phase which = BEGIN; statement && which < PHASES; which++)
-            is_heard |= add_sound(&l, kind, statement, which);
+        for (sb_mz_sound_phase phase = 0; statement && phase < SB_MZ_SOUND_PHASES; phase++)
+            is_heard |= add_sound(&l, kind, statement, phase);
         if (is_heard)
             memset(rig->is_heard + (statement - mmd->at), true, (size_t)(end_of(mmd, statement) - statement));
     }

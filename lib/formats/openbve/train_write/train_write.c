@@ -161,32 +161,42 @@ static const char *put_sound(writer *w, const sb_sound *sound) {
     return sb_bve_from_main(&w->output, sb_bve_put_file(&w->output, "sounds/", stem, extension, sound->data));
 }
 
+// Only recent versions of the simulator know these names without their blanks.
+static sb_str documented(sb_str name) {
+    static const char *const spellings[][2] = {
+        {"OpenLeft", "Open Left"},
+        {"OpenRight", "Open Right"},
+        {"CloseLeft", "Close Left"},
+        {"CloseRight", "Close Right"},
+        {"BcRelease", "BC Release"},
+        {"BcReleaseHigh", "BC Release High"},
+        {"BcReleaseFull", "BC Release Full"},
+        {"BpDecomp", "BP Decomp"},
+        {"PilotLamp", "Pilot Lamp"},
+        {"BrakeHandle", "Brake Handle"},
+        {"MasterController", "Master Controller"},
+    };
+    for (size_t i = 0; i < SB_COUNT(spellings); i++)
+        if (sb_str_is_nocase(name, spellings[i][0]))
+            return sb_str_of(spellings[i][1]);
+    return name;
+}
+
 static sb_bytes print_sounds(writer *w) {
     const sb_scene *scene = w->formation->scene;
-    sb_map sounds = {.arena = w->arena, .ignore_case = true};
-    sb_names keys = {0};
-    SB_EACH (const sb_asset, asset, scene->assets) {
-        SB_EACH (const sb_emitter, emitter, asset->emitters) {
-            const char *key = sb_train_sound_key(asset, emitter);
-            if (key && sb_map_get(&sounds, sb_str_of(key)) == SB_NONE) {
-                sb_map_put(&sounds, sb_str_of(key), emitter->sound);
-                SB_PUSH(w->arena, &keys, key);
-            }
-        }
-    }
-    sb_names_sort(&keys);
+    sb_keyed_sounds keyed = sb_train_sounds_by_key(w->arena, scene);
     const char **files = SB_NEW(w->arena, const char *, scene->sounds.count);
     sb_writer out = {.arena = w->arena};
-    sb_put_text(&out, keys.count ? "Version 1.0\r\n" : "Version 1.0\r\n\r\n[Run]\r\n; 0 = run.wav\r\n");
+    sb_put_text(&out, keyed.keys.count ? "Version 1.0\r\n" : "Version 1.0\r\n\r\n[Run]\r\n; 0 = run.wav\r\n");
     sb_str previous = SB_STR(""), section;
-    for (uint32_t i = 0; i < keys.count; i++, previous = section) {
-        sb_str key = sb_str_of(keys.at[i]);
-        uint32_t sound = sb_map_get(&sounds, key);
+    for (uint32_t i = 0; i < keyed.keys.count; i++, previous = section) {
+        sb_str key = sb_str_of(keyed.keys.at[i]);
+        uint32_t sound = sb_map_get(&keyed.sounds, key);
         sb_str_cut(&key, '/', &section);
         if (!sb_str_equal(section, previous))
-            sb_print(&out, "\r\n[%.*s]\r\n", SB_FMT(section));
+            sb_print(&out, "\r\n[%.*s]\r\n", SB_FMT(documented(section)));
         files[sound] = files[sound] ? files[sound] : put_sound(w, &scene->sounds.at[sound]);
-        sb_print(&out, "%.*s = %s\r\n", SB_FMT(key), files[sound]);
+        sb_print(&out, "%.*s = %s\r\n", SB_FMT(documented(key)), files[sound]);
     }
     return out.bytes;
 }
