@@ -93,6 +93,22 @@ extern const struct sb_schema sb_line_schema;
 // For the validator: NULL, or what is wrong with the line of an asset that has so many nodes and signals.
 const char *sb_line_problem(const sb_line *line, uint32_t nodes, uint32_t signals, uint32_t images);
 
+// The speed that an aspect allows, or SB_NO_LIMIT.
+static inline double sb_line_aspect_limit(const sb_line *line, double aspect) {
+    for (uint32_t i = line->aspect_limits.count; i-- > 0;)
+        if (line->aspect_limits.at[i].aspect == aspect)
+            return line->aspect_limits.at[i].speed_m_s;
+    return SB_NO_LIMIT;
+}
+
+// What a section shows while it is free, if the nearest one at danger is `ahead` sections on.
+static inline double sb_section_free_aspect(const sb_block_section *section, uint32_t ahead, double next_aspect) {
+    uint32_t index = section->value_based ? 0 : SB_MIN(ahead, section->aspects.count - 1);
+    while (section->value_based && index + 1 < section->aspects.count && section->aspects.at[index] <= next_aspect)
+        index++;
+    return section->aspects.at[index];
+}
+
 // Where a train of so many cars halts at a station that has a stop: at the first that is long enough, or else the last.
 static inline double sb_station_stop(const sb_station *station, uint32_t cars) {
     const sb_stop *stop = station->stops.at;

@@ -30,10 +30,17 @@ static uint32_t add_segment(sb_routes *routes, uint32_t from, sb_point_use to) {
     return segment;
 }
 
+static void name_after_point(const sb_routes *routes, uint32_t segment, uint32_t point) {
+    const char *name = sb_sprintf(routes->network->arena, "%u", point + routes->layout->base);
+    sb_network_add_sign(routes->network, (sb_traffic_sign){.kind = SB_SIGN_NAME, .segment = segment, .name = name});
+}
+
 static void add_edge(sb_routes *routes, uint32_t from, sb_point_use to) {
     if (arrival(routes, from, to.point) != SB_NONE)
         return;
     uint32_t segment = add_segment(routes, from, to);
+    name_after_point(routes, segment, from);
+    name_after_point(routes, segment, to.point);
     edge there = {.from = from, .to = to.point}, back = {to.point, from};
     sb_map_put(&routes->edges, SB_KEY(there), 2 * segment + 1);
     sb_map_put(&routes->edges, SB_KEY(back), 2 * segment);

@@ -31,6 +31,11 @@ uint32_t sb_network_add(sb_network *network, sb_traffic_course course, uint32_t 
     return SB_PUSH(network->arena, &network->data.segments, segment);
 }
 
+void sb_network_add_sign(sb_network *network, sb_traffic_sign sign) {
+    sign.node = sign.kind == SB_SIGN_SIGNAL ? sign.node : SB_NONE;
+    SB_PUSH(network->arena, &network->data.signs, sign);
+}
+
 uint32_t sb_network_control(sb_network *network, sb_signal like) {
     like.follows = sb_formula_number(network->builder->arena, like.initial);
     return sb_declare(network->builder, like);
@@ -40,7 +45,7 @@ void sb_network_finish(sb_network *network) {
     sb_traffic_data *data = &network->data;
     if (data->trains.count)
         data->reset = sb_network_control(network, (sb_signal){.name = "reset", .control = SB_CONTROL_BUTTON, .max = 1});
-    if (data->trains.count || data->switches.count || data->tables.count)
+    if (data->segments.count)
         sb_add_machine(network->builder, &sb_traffic_machine, data);
 }
 
@@ -155,7 +160,7 @@ static bool wants_trains(const sb_asset *asset) {
 }
 
 // Slides along the tangent to the foot of the perpendicular, or to an end.
-static double nearest_along(const sb_traffic_course *course, sb_vec3 point) {
+double sb_course_nearest(const sb_traffic_course *course, sb_vec3 point) {
     double along_m = course->length_m / 2;
     for (int i = 0; i < 8; i++) {
         sb_traffic_point spot = sb_traffic_course_along(course, along_m);
@@ -171,7 +176,7 @@ static void mark_tracks(sb_network *network, uint32_t post, sb_vec3 position) {
     double nearest_m = SB_NEAR_M;
     for (uint32_t i = 0; i < near.count; i++) {
         const sb_traffic_segment *segment = &network->data.segments.at[near.at[i]];
-        alongs[i] = nearest_along(&segment->course, position);
+        alongs[i] = sb_course_nearest(&segment->course, position);
         gaps[i] = sb_length(sb_sub(position, sb_traffic_course_along(&segment->course, alongs[i]).position));
         gaps[i] = segment->carries & SB_TRAFFIC_CARRIES_TRAINS ? gaps[i] : INFINITY;
         nearest_m = fmin(nearest_m, gaps[i]);

@@ -33,7 +33,7 @@ typedef struct sb_network {
 } sb_network;
 
 sb_network sb_network_begin(sb_importer *importer, sb_arena *arena, sb_builder *builder);
-// Adds the machine, if there is anything for it to do.
+// Adds the machine, if there is any track.
 void sb_network_finish(sb_network *network);
 
 // Measures the course, and returns the new segment, which joins nothing.
@@ -58,6 +58,11 @@ void sb_network_survey(sb_network *network);
 #define SB_NEAR_M 32.0
 sb_indices sb_network_near(sb_network *network, sb_vec3 point);
 
+// How far along a course its nearest point to a place lies.
+double sb_course_nearest(const sb_traffic_course *course, sb_vec3 point);
+
+// Only a signal needs its `node` set.
+void sb_network_add_sign(sb_network *network, sb_traffic_sign sign);
 // Adds the variable `owner.what`, which gets a suffix if that name is taken.
 uint32_t sb_network_variable(sb_network *network, const char *owner, const char *what, double initial);
 // Declares an input that the show leaves at its initial value, since sweeping it would spoil the run.

@@ -309,6 +309,7 @@ uint32_t sb_mz_scenery_build(sb_mz_install *install, const char *path, const sb_
     if (!place_models(&site) || !sb_mz_lay_tracks(&site) || !sb_mz_add_trains(&site))
         return SB_NONE;
     place_foreign_models(&site);
+    sb_mz_add_signs(&site);
     add_shapes(&site);
     if (site.machine.events.count)
         sb_add_machine(&site.builder, &sb_events_machine, &site.machine);

@@ -45,6 +45,11 @@ void sb_mz_add_event_clips(sb_mz_site *site);
 bool sb_mz_lay_tracks(sb_mz_site *site);
 bool sb_mz_add_trains(sb_mz_site *site);
 
+// Whether the event only tells a driver of a stop or a signal ahead.
+bool sb_mz_is_sign(const sb_mz_event *event);
+// Notes the tracks' names and limits, the stops and the signals. The models have been placed, and the tracks laid.
+void sb_mz_add_signs(sb_mz_site *site);
+
 // Both look up a name, and return SB_NONE after a warning if it is unknown.
 uint32_t sb_mz_find_event(sb_mz_site *site, const char *name, sb_location where);
 uint32_t sb_mz_find_track(sb_mz_site *site, const char *name, sb_location where);

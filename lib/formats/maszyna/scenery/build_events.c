@@ -375,7 +375,9 @@ static void add_actions(wirer *w, sb_timed_event *timed, const sb_mz_event *even
         add_queues(w, timed, event, true);
         return;
     case SB_MZ_OTHER:
-        sb_warn_once(w->site->diags, SB_DIAG_UNSUPPORTED, event->where, "'%s' events run, but do nothing", event->type);
+        if (!sb_mz_is_sign(event))
+            sb_warn_once(w->site->diags, SB_DIAG_UNSUPPORTED, event->where, "'%s' events run, but do nothing",
+                         event->type);
         return;
     case SB_MZ_UPDATE_VALUES:
     case SB_MZ_ADD_VALUES:

@@ -100,6 +100,13 @@ static void read_words(sb_mz_reader *r, sb_mz_event *event) {
     }
 }
 
+static void read_put(sb_mz_reader *r, sb_mz_event *event) {
+    event->position = sb_mz_read_position(r);
+    if (next_parameter(r))
+        event->subject = sb_mz_text(&r->in, r->arena);
+    read_words(r, event);
+}
+
 static void read_animation(sb_mz_reader *r, sb_mz_event *event) {
     if (sb_mz_accept(&r->in, "translate")) {
         event->kind = SB_MZ_TRANSLATE;
@@ -140,15 +147,11 @@ static const struct event_type {
     uint32_t least_numbers;
     void (*read)(sb_mz_reader *r, sb_mz_event *event);
 } event_types[] = {
-    {"animation", SB_MZ_ROTATE, 4, read_animation},
-    {"lights", SB_MZ_SET_LIGHTS, 0, read_numbers},
-    {"visible", SB_MZ_SET_VISIBLE, 1, read_shown},
-    {"switch", SB_MZ_SWITCH, 1, read_numbers},
-    {"multiple", SB_MZ_MULTIPLE, 0, read_words},
-    {"updatevalues", SB_MZ_UPDATE_VALUES, 0, read_update},
-    {"addvalues", SB_MZ_ADD_VALUES, 0, read_update},
-    {"copyvalues", SB_MZ_COPY_VALUES, 0, read_copy},
-    {NULL, SB_MZ_OTHER, 0, read_words},
+    {"animation", SB_MZ_ROTATE, 4, read_animation},  {"lights", SB_MZ_SET_LIGHTS, 0, read_numbers},
+    {"visible", SB_MZ_SET_VISIBLE, 1, read_shown},   {"switch", SB_MZ_SWITCH, 1, read_numbers},
+    {"multiple", SB_MZ_MULTIPLE, 0, read_words},     {"updatevalues", SB_MZ_UPDATE_VALUES, 0, read_update},
+    {"addvalues", SB_MZ_ADD_VALUES, 0, read_update}, {"copyvalues", SB_MZ_COPY_VALUES, 0, read_copy},
+    {"putvalues", SB_MZ_OTHER, 0, read_put},         {NULL, SB_MZ_OTHER, 0, read_words},
 };
 
 static void read_parameters(sb_mz_reader *r, sb_mz_event *event) {

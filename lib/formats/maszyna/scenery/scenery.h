@@ -89,7 +89,8 @@ typedef struct sb_mz_event {
     sb_mz_event_kind kind;
     double delay_s, random_delay_s; // with a negative delay it starts by itself
     sb_names targets;
-    const char *subject;
+    const char *subject; // of `putvalues`, its command as it is spelt
+    sb_vec3 position;    // of `putvalues`
     sb_mz_numbers numbers;
     sb_mz_value values[SB_MZ_CELL_PARTS];
     sb_names words, otherwise; // of a `multiple`: the events to queue if the condition holds, and if not

@@ -75,21 +75,6 @@ static void work_doors(const ride *r, bool open, bool at_once) {
 
 // ---- Signals
 
-static double aspect_limit(const sb_line *line, double aspect) {
-    for (uint32_t i = line->aspect_limits.count; i-- > 0;)
-        if (line->aspect_limits.at[i].aspect == aspect)
-            return line->aspect_limits.at[i].speed_m_s;
-    return SB_NO_LIMIT;
-}
-
-// What a section shows while it is free, if the nearest one at danger is `ahead` sections on.
-static double free_aspect(const sb_block_section *section, uint32_t ahead, double next_aspect) {
-    uint32_t index = section->value_based ? 0 : SB_MIN(ahead, section->aspects.count - 1);
-    while (section->value_based && index + 1 < section->aspects.count && section->aspects.at[index] <= next_aspect)
-        index++;
-    return section->aspects.at[index];
-}
-
 // Whether a station holds the section at danger: one whose stop lies in the section before, and which the train has
 // yet to leave. Sections are asked about from the last backwards, and `stations` counts those that are still to come.
 static bool is_held(const ride *r, uint32_t section, uint32_t *stations) {
@@ -116,11 +101,11 @@ static uint32_t work_signals(const ride *r) {
     r->out[SB_LINE_SECTION_LIMIT] = SB_NO_LIMIT;
     for (uint32_t i = line->sections.count; i-- > 0;) {
         const sb_block_section *section = &line->sections.at[i];
-        double aspect = free_aspect(section, ahead, next_aspect);
+        double aspect = sb_section_free_aspect(section, ahead, next_aspect);
         if (section->position_m >= r->front_m)
             first_ahead = i;
         else if (end_m >= r->front_m)
-            r->out[SB_LINE_SECTION_LIMIT] = aspect_limit(line, aspect);
+            r->out[SB_LINE_SECTION_LIMIT] = sb_line_aspect_limit(line, aspect);
         bool occupied = section->position_m < r->front_m && end_m >= r->front_m - r->data->length_m;
         bool at_danger = is_held(r, i, &stations) || occupied;
         next_aspect = r->aspects[i] = at_danger ? section->aspects.at[0] : aspect;
@@ -165,7 +150,7 @@ static double speed_for_limits(const ride *r) {
 static double speed_for_signals(const ride *r, uint32_t first_ahead, double stop_m) {
     double highest = r->out[SB_LINE_SECTION_LIMIT] > 0 ? r->out[SB_LINE_SECTION_LIMIT] : INFINITY;
     for (uint32_t i = first_ahead; i < r->line->sections.count; i++) {
-        double position_m = r->line->sections.at[i].position_m, limit = aspect_limit(r->line, r->aspects[i]);
+        double position_m = r->line->sections.at[i].position_m, limit = sb_line_aspect_limit(r->line, r->aspects[i]);
         if (position_m > r->front_m + braking_distance(r))
             break;
         if (limit == 0 && stop_m > position_m)

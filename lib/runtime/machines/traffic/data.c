@@ -28,6 +28,11 @@ static const sb_schema post_schema = SB_SCHEMA(sb_traffic_post, SB_FIELD("positi
 static const sb_schema mark_schema =
     SB_SCHEMA(sb_traffic_mark, SB_FIELD("post", sb_traffic_mark, post, U32),
               SB_FIELD("segment", sb_traffic_mark, segment, U32), SB_FIELD("along_m", sb_traffic_mark, along_m, F64));
+static const sb_schema sign_schema =
+    SB_SCHEMA(sb_traffic_sign, SB_FIELD("kind", sb_traffic_sign, kind, U32),
+              SB_FIELD("segment", sb_traffic_sign, segment, U32), SB_FIELD("along_m", sb_traffic_sign, along_m, F64),
+              SB_FIELD("backwards", sb_traffic_sign, backwards, BOOL), SB_FIELD("name", sb_traffic_sign, name, TEXT),
+              SB_FIELD("speed_m_s", sb_traffic_sign, speed_m_s, F64), SB_FIELD("node", sb_traffic_sign, node, INDEX));
 static const sb_schema vehicle_schema = SB_SCHEMA(
     sb_traffic_vehicle, SB_FIELD("node", sb_traffic_vehicle, node, U32),
     SB_FIELD("first_variable", sb_traffic_vehicle, first_variable, U32),
@@ -49,7 +54,7 @@ const sb_schema sb_traffic_schema = SB_SCHEMA(
     SB_RECORDS("tables", sb_traffic_data, tables, table_schema),
     SB_RECORDS("posts", sb_traffic_data, posts, post_schema), SB_RECORDS("marks", sb_traffic_data, marks, mark_schema),
     SB_RECORDS("trains", sb_traffic_data, trains, train_schema), SB_FIELD("reset", sb_traffic_data, reset, INDEX),
-    SB_FIELD("step", sb_traffic_data, step, INDEX));
+    SB_FIELD("step", sb_traffic_data, step, INDEX), SB_RECORDS("signs", sb_traffic_data, signs, sign_schema));
 
 static bool is_signal_or_none(const sb_asset *asset, uint32_t signal) {
     return signal == SB_NONE || signal < asset->signals.count;
@@ -139,6 +144,9 @@ const char *sb_traffic_prepare(sb_arena *arena, void *untyped, const sb_asset *a
     SB_EACH (const sb_traffic_train, train, data->trains)
         if (!train_is_valid(train, data, asset))
             return "a train has a bad start, speed or vehicle";
+    SB_EACH (const sb_traffic_sign, sign, data->signs)
+        if (sign->segment >= data->segments.count || (sign->node != SB_NONE && sign->node >= asset->nodes.count))
+            return "a sign has a bad segment or node";
     bool has_signals = is_signal_or_none(asset, data->reset) && is_signal_or_none(asset, data->step);
     return has_signals ? NULL : "the traffic has a bad signal";
 }

@@ -103,6 +103,25 @@ typedef struct sb_traffic_mark {
     uint32_t next; // derived: the next mark on the same segment
 } sb_traffic_mark;
 
+// What the source says of a place on the track. It changes nothing in playback, and is kept for writers.
+typedef enum sb_traffic_sign_kind {
+    SB_SIGN_NAME,   // the segment goes by this name, among others
+    SB_SIGN_LIMIT,  // of the whole segment, in both directions
+    SB_SIGN_START,  // the front of a train stands here, whether or not its vehicles could be read
+    SB_SIGN_STOP,   // of a station
+    SB_SIGN_SIGNAL, // whose `node` has the placement that shows it, by the input `section`
+} sb_traffic_sign_kind;
+
+typedef struct sb_traffic_sign {
+    sb_traffic_sign_kind kind;
+    uint32_t segment;
+    double along_m;
+    bool backwards;   // it is for trains that go towards the first end
+    const char *name; // optional
+    double speed_m_s;
+    uint32_t node; // or SB_NONE
+} sb_traffic_sign;
+
 // ---- Trains
 
 // The offsets of a vehicle's consecutive variables. Its node turns by the heading about Y, then by the pitch about X
@@ -169,6 +188,8 @@ typedef struct sb_traffic_data {
     // Signals, or SB_NONE.
     uint32_t reset; // on rising, trains and switches are as at the start
     uint32_t step;  // on rising, stepping trains without speed make one move
+
+    SB_ARRAY(sb_traffic_sign) signs;
 } sb_traffic_data;
 
 extern const sb_machine_type sb_traffic_machine;
