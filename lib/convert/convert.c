@@ -249,7 +249,10 @@ static bool prepare_and_write(sb_exporter *exporter, const sb_scene *scene, cons
 }
 
 bool sb_export(sb_exporter *exporter, sb_files *files, const sb_scene *scene, sb_summary *summary) {
-    const sb_format *format = sb_writer_for(exporter->path, exporter->diags);
+    const char *path = exporter->path; // its folders may decide the format, even those that it does not name
+    const sb_format *format =
+        exporter->place ? sb_format_to_write(sb_path_join(exporter->arena, exporter->place, sb_path_name(path))) : NULL;
+    format = format ? format : sb_writer_for(path, exporter->diags);
     if (!format || (format->can_write && !format->can_write(exporter)) ||
         !sb_options_check(exporter->options, exporter->diags) ||
         !sb_play_of(exporter->arena, files, exporter->options, &exporter->play, exporter->diags))

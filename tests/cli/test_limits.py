@@ -195,6 +195,12 @@ class Routes(CappedTest):
         rails = "".join(f".Rail {number}; 4\n" for number in range(1, 1000))
         self.assert_route_refused("SB_LIMIT_ROUTE_OBJECTS", f"{rails}9000000, .Curve 0")
 
+    def test_a_way_that_is_too_long_to_write(self):
+        self.write("line.pnt", "0 0 0\n0 0 1\n" + "9e4 0 0\n-9e4 1 0\n0 9e4 0\n" * 100)
+        self.write("line.str", "1 302 " + " ".join(map(str, range(1, 303))))
+        for output in ("scenery/out.scn", "Railway/Route/out.csv"):
+            self.assert_says("SB_LIMIT_TRACK_PIECES", "convert", "line.pnt", output, "--option", "track-mesh=off")
+
     def test_a_large_crack_of_many_widths(self):
         corners = "".join(f"AddVertex, {x}, 0, {z}\n" for x, z in ((2, 0), (2, 25), (1, 25), (1, 0)))
         self.write("Railway/Object/a.csv", f"CreateMeshBuilder\n{corners}" + "AddFace, 0, 1, 2\n" * 10000)

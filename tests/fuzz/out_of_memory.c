@@ -122,6 +122,7 @@ static void a_conversion_says_so_and_leaves_no_file(void **state) {
         {"openbve/train", "a.e3d"},
         {"maszyna/models/textures.t3d", "a.sbpk", SB_TEXTURES_GPU},
         {"maszyna/scenery/events.scn", "a.glb"},
+        {"openbve/routes/Railway/Route/signal-animated.csv", "a.scn"},
         {"bricks/button.bricks", "a.sbpk", SB_TEXTURES_LOSSLESS},
         {"bricks/yard-279.blend", "a.x"},
         {"fuzz/seeds/ship/skiff.madState", "a.sbpk"},

@@ -131,6 +131,8 @@ static void write_as(trial *t, const sb_scene *scene, size_t writer) {
         {"a.x"},
         {"a.t3d", .surveys = true},
         {"a.e3d", .surveys = true},
+        {"scenery/a.scn", .surveys = true},
+        {"Railway/Route/a.csv"},
     };
     if (writers[writer].surveys && !t->plan.patient && has_machines(scene))
         return;

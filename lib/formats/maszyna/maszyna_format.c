@@ -2,6 +2,7 @@
 
 #include "formats/maszyna/model/model.h"
 #include "formats/maszyna/scenery/scenery.h"
+#include "formats/maszyna/scenery_write/scenery_write.h"
 #include "formats/maszyna/write/folders.h"
 #include "formats/maszyna/write/writer.h"
 
@@ -33,6 +34,10 @@ static uint32_t read_scenery(sb_importer *importer, const char *path) {
 // The other extensions are those of includes.
 static bool is_whole_scenery(sb_importer *importer, const char *path) {
     (void)importer;
+    return sb_has_extension(path, "scn");
+}
+
+static bool is_scenery_output(const char *path) {
     return sb_has_extension(path, "scn");
 }
 
@@ -68,6 +73,10 @@ const sb_format sb_format_scenery = {
     .title = "MaSzyna scenery",
     .extensions = "scn scm inc",
     .read = read_scenery,
+    .claims_output = is_scenery_output,
+    .install = sb_mz_install_scenery,
+    .write = sb_mz_write_world,
+    .bake = SB_BAKE_FORMULAS,
     .is_main = is_whole_scenery,
     .root_contents = "models scenery",
     .options =

@@ -15,6 +15,7 @@
 // What the outputs do at one value, in brief.
 typedef struct probe {
     double value;
+    double from;                // where the piece of the range that it stands for begins
     uint64_t switches, motions; // hashes
     double displacement;        // of all motions together
     bool is_pose;               // the motions dwell here, or the value is an end or a whole number
@@ -56,6 +57,7 @@ static probes probe_all(const sb_mz_surveyor *s, sb_arena *arena, const sb_input
     probes all = {0};
     SB_EACH (const sb_input_value, at, effect->values) {
         probe seen = probe_at(s, arena, input, at->value, effect->takes_time);
+        seen.from = at->from;
         seen.is_pose = !slides || at->flat || !all.count || seen.motions == SB_LAST(all).motions;
         SB_PUSH(arena, &all, seen);
     }
@@ -166,10 +168,39 @@ static void compare_travels(sb_mz_surveyor *s, uint32_t motion, sb_mz_case *firs
     }
 }
 
-static void add_cases(sb_mz_surveyor *s, const sb_input *input, const choice *chosen, bool takes_time) {
+// Of the chosen probes, the one that is most like this one: first by its switches, and then by its motions.
+static uint32_t most_alike(const choice *chosen, const probe *seen) {
+    uint32_t best = 0;
+    double least = INFINITY;
+    for (uint32_t i = 0; i < chosen->count; i++) {
+        const probe *other = chosen->at[i];
+        double gap = other->motions == seen->motions ? 0 : 1 + atan(fabs(other->displacement - seen->displacement));
+        gap += other->switches == seen->switches ? 0 : 10;
+        best = gap < least ? i : best;
+        least = fmin(least, gap);
+    }
+    return best;
+}
+
+// The input's cases are the last ones. Where a piece of its range has several probes, each band starts at its own.
+static void add_bands(sb_mz_surveyor *s, const sb_input *input, const choice *chosen, const probes *all) {
+    uint32_t first_case = s->survey.cases.count - chosen->count, before = SB_NONE;
+    double piece = NAN;
+    for (uint32_t i = 0; i < all->count; i++) {
+        const probe *seen = &all->at[input->control == SB_CONTROL_SLIDER ? (i + 1) % all->count : i];
+        uint32_t result = first_case + (most_alike(chosen, seen) + chosen->count - 1) % chosen->count;
+        if (result != before)
+            SB_PUSH(s->arena, &s->survey.bands, (sb_mz_band){seen->from == piece ? seen->value : seen->from, result});
+        before = result;
+        piece = seen->from;
+    }
+}
+
+// Returns whether the input got any.
+static bool add_cases(sb_mz_surveyor *s, const sb_input *input, const choice *chosen, bool takes_time) {
     double steps = takes_time ? (1.0 + s->has_schedule) * SB_MZ_CASE_S / SB_MZ_STEP_S : 3;
     if (chosen->count < 2 || !sb_mz_afford(s, chosen->count * steps))
-        return;
+        return false;
     for (uint32_t i = 1; i <= chosen->count; i++)
         sb_mz_add_case(s, input, chosen->at[i % chosen->count]->value);
     sb_mz_case *end = s->survey.cases.at + s->survey.cases.count, *first = end - chosen->count;
@@ -181,6 +212,7 @@ static void add_cases(sb_mz_surveyor *s, const sb_input *input, const choice *ch
         simulate_in_turn(s, first, end, true);
     for (uint32_t i = 0; i < s->survey.motions.count; i++)
         compare_travels(s, i, first, end);
+    return true;
 }
 
 void sb_mz_add_cases_of(sb_mz_surveyor *s, const sb_input *input) {
@@ -195,7 +227,8 @@ void sb_mz_add_cases_of(sb_mz_surveyor *s, const sb_input *input) {
         probes all = probe_all(s, scratch, input, &effect);
         choice chosen =
             choose(s, scratch, &rest, &all, input->control == SB_CONTROL_SLIDER ? MAX_SLIDER_CASES : MAX_CASES);
-        add_cases(s, input, &chosen, effect.takes_time);
+        if (add_cases(s, input, &chosen, effect.takes_time))
+            add_bands(s, input, &chosen, &all);
         if (chosen.is_short || effect.values.count == SB_MAX_INPUT_VALUES)
             sb_note(s->diags, SB_DIAG_DROPPED, SB_NOWHERE,
                     "the input '%s' has too many different results for an event each; it gets %u events", input->name,

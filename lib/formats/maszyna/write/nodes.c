@@ -48,10 +48,6 @@ static sb_mz_submodel *submodel_at(const walker *k, uint32_t index) {
     return &k->writer->submodels.list.at[index];
 }
 
-static const char *include_name(const walker *k) {
-    return sb_sprintf(k->writer->arena, "%s.inc", k->writer->layout.title);
-}
-
 static void report_schedule(const walker *k, bool scheduled) {
     if (scheduled)
         LOSE(k, SB_DIAG_DROPPED, "timetable", "what it does by the time of day is left out; it follows events alone");
@@ -225,7 +221,7 @@ static bool turn_for_ever(walker *k, const sb_driver *driver) {
     sb_affine frame = turning_frame(&k->at.tail, sb_scale(driver->axis, baked->rate < 0 ? -1 : 1));
     add_mover(k, frame, (sb_mz_mover){.motion = SB_NONE, .turns = true, .scale = fabs(baked->rate) / SB_DEGREE});
     LOSE(k, SB_DIAG_APPROXIMATED, "spin", "an event in %s keeps it turning steadily, from where it is at the start",
-         include_name(k));
+         sb_mz_include_name(k->writer));
     return true;
 }
 
@@ -256,7 +252,7 @@ static bool move_by_events(walker *k, const sb_driver *driver) {
     add_mover(k, frame,
               (sb_mz_mover){.motion = number, .turns = turns, .scale = turns ? 1 / SB_DEGREE : sb_length(way)});
     LOSE(k, SB_DIAG_APPROXIMATED, "motion", "MaSzyna has no inputs; events in %s %s it from pose to pose, at one speed",
-         include_name(k), turns ? "turn" : "move");
+         sb_mz_include_name(k->writer), turns ? "turn" : "move");
     return true;
 }
 
@@ -478,7 +474,7 @@ static bool apply_switch(walker *k) {
     join_light(k, light, half);
     report_schedule(k, output->scheduled);
     LOSE(k, SB_DIAG_APPROXIMATED, "state", "it is shown by %s, whose modes are in %s", half_name(k, light, half),
-         include_name(k));
+         sb_mz_include_name(k->writer));
     return true;
 }
 

@@ -20,7 +20,12 @@ typedef struct script {
     uint32_t light_count;
     sb_map names;
     SB_ARRAY(cue) cues;
+    const char **events; // by case
 } script;
+
+const char *sb_mz_include_name(const sb_mz_writer *writer) {
+    return writer->layout.in_world ? "its include" : sb_sprintf(writer->arena, "%s.inc", writer->layout.title);
+}
 
 // ---- Modes
 
@@ -83,7 +88,7 @@ static void find_modes(const script *s, const sb_mz_case *c, double modes[SB_MZ_
             continue;
         if (lamp->own)
             SB_MZ_LOSE(w, SB_DIAG_APPROXIMATED, sb_model_node(w->model, w->survey.switches.at[lamp->output].node)->name,
-                       "state", "it is light %u again, whose modes are in %s.inc", i, w->layout.title);
+                       "state", "it is light %u again, whose modes are in %s", i, sb_mz_include_name(w));
         double threshold = w->survey.switches.at[lamp->output].threshold;
         lit[i] = c ? lit_state(lamp, c) : lit[i];
         modes[i] = threshold > 0 ? 3 + fmin(threshold, 0.999) : lit[i].period_s > 0 ? blink_mode(&lit[i]) : lit[i].on;
@@ -101,13 +106,16 @@ static void find_modes(const script *s, const sb_mz_case *c, double modes[SB_MZ_
 
 // ---- Events
 
-// Makes a unique event name. The simulator fires every event with `onstart` in its name as it loads, so that is
-// avoided.
-static const char *claim_event(script *s, const char *name) {
-    char *plain = sb_copy(s->out.arena, sb_mz_plain_name(s->out.arena, sb_str_of(name)));
+// The simulator fires every event with `onstart` in its name as it loads.
+const char *sb_mz_event_name(sb_arena *arena, const char *name) {
+    char *plain = sb_copy(arena, sb_mz_plain_name(arena, sb_str_of(name)));
     for (char *word = plain; (word = strstr(word, "onstart"));)
         word[1] = '_';
-    return sb_unique_name(s->out.arena, &s->names, plain);
+    return plain;
+}
+
+static const char *claim_event(script *s, const char *name) {
+    return sb_unique_name(s->out.arena, &s->names, sb_mz_event_name(s->out.arena, name));
 }
 
 static void put_numbers(script *s, const double *values, size_t count) {
@@ -202,6 +210,7 @@ static void put_case(script *s, const sb_mz_case *at, const sb_mz_case *first, c
     }
     sb_print(&s->out, "event (p1)_%s multiple 0 none%s endevent\r\n", made.name, sb_writer_text(&members));
     SB_PUSH(arena, &s->cues, made);
+    s->events[at - w->survey.cases.at] = made.name;
 }
 
 static void put_events(script *s) {
@@ -234,12 +243,14 @@ static void put_model_name(script *s) {
 }
 
 // Writes the node that places the model. Only a MaSzyna source's lights fade.
-static void put_node(script *s) {
+static void put_node(script *s, const char *include) {
     const sb_mz_writer *w = s->writer;
-    sb_print(&s->out, "// include %s.inc NAME X Y Z HEADING end\r\n\r\n", w->layout.title);
-    sb_put_text(&s->out, "node -1 0 (p1) model (p2) (p3) (p4) (p5) ");
+    bool in_world = w->layout.in_world;
+    sb_print(&s->out, "// include %s.inc NAME X Y Z HEADING %send\r\n\r\n", include,
+             in_world ? "PITCH ROLL FAR NEAR " : "");
+    sb_print(&s->out, "node %s (p1) model (p2) (p3) (p4) (p5) ", in_world ? "(p8) (p9)" : "-1 0");
     put_model_name(s);
-    sb_put_text(&s->out, " none");
+    sb_put_text(&s->out, in_world ? " none angles (p6) (p5) (p7)" : " none");
     if (s->light_count) {
         double modes[SB_MZ_LIGHTS];
         bool fades = false;
@@ -270,19 +281,31 @@ static sb_bytes sample_scenery(const script *s) {
     return out.bytes;
 }
 
-void sb_mz_write_scenery(sb_mz_writer *writer) {
+static script script_for(sb_mz_writer *writer, const char *include) {
     sb_arena *arena = writer->arena;
     script s = {.writer = writer, .out.arena = arena, .names.arena = arena};
+    s.events = SB_NEW(arena, const char *, writer->survey.cases.count);
     for (uint32_t i = 0; i < SB_MZ_LIGHTS; i++)
         s.light_count = writer->lamps[i].output != SB_NONE ? i + 1 : s.light_count;
+    put_node(&s, include);
+    put_events(&s);
+    return s;
+}
+
+sb_mz_include sb_mz_write_include(sb_mz_writer *writer, const char *name) {
+    script s = script_for(writer, name);
+    return (sb_mz_include){s.light_count || writer->movers.count ? s.out.bytes : (sb_bytes){0}, s.events};
+}
+
+void sb_mz_write_scenery(sb_mz_writer *writer) {
+    sb_arena *arena = writer->arena;
+    const sb_mz_layout *layout = &writer->layout;
+    script s = script_for(writer, layout->title);
     bool is_alive = s.light_count > 0;
     SB_EACH (const sb_mz_submodel, part, writer->submodels.list)
         is_alive |= part->anim != SB_MZ_ANIM_FALSE;
     if (!is_alive)
         return;
-    put_node(&s);
-    put_events(&s);
-    const sb_mz_layout *layout = &writer->layout;
     sb_export_beside(writer->exporter, sb_sprintf(arena, "%sscenery/%s.inc", layout->root, layout->title), s.out.bytes);
     sb_export_beside(writer->exporter, sb_sprintf(arena, "%sscenery/%s.scn", layout->root, layout->title),
                      sample_scenery(&s));

@@ -62,6 +62,12 @@ typedef struct sb_mz_case {
     sb_mz_travel *travels;      // for each motion
 } sb_mz_case;
 
+// The values of an input, from this one up to the next band's, that give the same as one of its cases.
+typedef struct sb_mz_band {
+    double from;
+    uint32_t result; // the case
+} sb_mz_band;
+
 typedef struct sb_mz_survey {
     const sb_model *model;
     sb_instance *rest; // with the settings applied and the dampers settled
@@ -72,6 +78,7 @@ typedef struct sb_mz_survey {
     bool *is_duplicate; // by node id: a state that shows just what an earlier one does, whose switch stands for both
     // The first is at rest. Those of one input are neighbours, and the last of them puts the input back.
     SB_ARRAY(sb_mz_case) cases;
+    SB_ARRAY(sb_mz_band) bands; // those of one input are neighbours, in rising order
 } sb_mz_survey;
 
 sb_mz_survey sb_mz_survey_of(sb_arena *arena, const sb_model *model, const sb_play *play, sb_diags *diags);

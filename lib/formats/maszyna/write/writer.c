@@ -60,12 +60,11 @@ static void report_capitals(const sb_mz_writer *w) {
                 sought);
 }
 
-static void report_hiding_e3d(const sb_mz_writer *w) {
-    sb_files files = sb_files_on(w->arena, NULL);
-    const char *path = w->exporter->path, *name = sb_sprintf(w->arena, "%.*s.e3d", SB_FMT(sb_path_stem(path)));
-    const char *binary = sb_files_find(&files, sb_path_folder(w->arena, path), sb_str_of(name));
+void sb_mz_report_hiding_e3d(sb_files *files, const char *path, sb_diags *diags) {
+    const char *name = sb_sprintf(files->arena, "%.*s.e3d", SB_FMT(sb_path_stem(path)));
+    const char *binary = sb_files_find(files, sb_path_folder(files->arena, path), sb_str_of(name));
     if (binary)
-        sb_warn(w->exporter->diags, SB_DIAG_STALE_FILE, sb_in_file(binary),
+        sb_warn(diags, SB_DIAG_STALE_FILE, sb_in_file(binary),
                 "the simulator will load this file instead of the new '%s'; delete it, or convert to it",
                 sb_path_name(path));
 }
@@ -123,8 +122,9 @@ bool sb_mz_write(sb_exporter *exporter) {
     exporter->root = w.layout.root;
     // The simulator finds a texture by its stem, so another model's `wall.dds` would hide our `wall.png`.
     exporter->own_folder = sb_sprintf(arena, "%stextures/%s", w.layout.root, w.layout.title);
+    sb_files files = sb_files_on(arena, NULL);
     if (exporter->place && !w.binary)
-        report_hiding_e3d(&w);
+        sb_mz_report_hiding_e3d(&files, exporter->path, exporter->diags);
     report_capitals(&w);
     sb_mz_write_model(&w, &exporter->play);
     if (exporter->play.drive || exporter->options->has_duration)

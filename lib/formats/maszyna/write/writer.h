@@ -2,6 +2,7 @@
 // cannot hold by itself, the modes of its lights and the events that move its parts, goes into an include.
 #pragma once
 
+#include "base/files.h"
 #include "formats/export.h"
 #include "formats/maszyna/model/submodels.h"
 #include "formats/maszyna/write/survey.h"
@@ -19,6 +20,7 @@ typedef struct sb_mz_layout {
     // A vehicle's textures lie beside its models: this is their folder from the main file's, and `title` begins their
     // names. It is NULL for a scenery's model.
     const char *vehicle_folder;
+    bool in_world; // it is one of a scenery's many models, which share `title`
 } sb_mz_layout;
 
 typedef struct sb_mz_lamp {
@@ -80,6 +82,9 @@ SB_NEVER_NULL const char *sb_mz_claim_name(sb_mz_writer *writer, const char *nam
 // Reduces a name to lower-case letters, digits, '-' and '_', for a file or an event.
 SB_NEVER_NULL const char *sb_mz_plain_name(sb_arena *arena, sb_str name);
 
+// Warns if a binary model beside this new text one would be loaded in its place.
+void sb_mz_report_hiding_e3d(sb_files *files, const char *path, sb_diags *diags);
+
 // ---- nodes.c
 
 void sb_mz_write_nodes(sb_mz_writer *writer);
@@ -119,5 +124,17 @@ sb_mz_hand sb_mz_fit_hand(sb_arena *arena, const sb_asset *asset, const sb_drive
 
 // ---- scenery.c
 
+// The include that places a model.
+typedef struct sb_mz_include {
+    sb_bytes text;       // empty if the model has no lights or events, and so needs none
+    const char **events; // by case of the survey: what follows the placement's name and a `_`; or NULL
+} sb_mz_include;
+
+// For a model in a world. After NAME X Y Z HEADING it takes the pitch, the roll, and the greatest and least distance.
+sb_mz_include sb_mz_write_include(sb_mz_writer *writer, const char *name);
+// What messages call the model's include.
+SB_NEVER_NULL const char *sb_mz_include_name(const sb_mz_writer *writer);
+// A plain name that the simulator does not take for that of an event which starts by itself.
+SB_NEVER_NULL const char *sb_mz_event_name(sb_arena *arena, const char *name);
 // Adds an include that places the model and a scenery that demonstrates it, unless the model is static.
 void sb_mz_write_scenery(sb_mz_writer *writer);

@@ -42,17 +42,17 @@ static void fill_in_heights(sb_route *route) {
         blocks[filled].height_m = known_m;
 }
 
+void sb_route_lay_block(const sb_route *route, sb_route_block *block, const sb_route_block *before) {
+    double heading_rad = before ? before->heading_rad + before->half_turn_rad : route->first_heading_rad;
+    block->start = before ? sb_route_block_end(route, before) : (sb_vec3){0, 0, 0};
+    block->half_turn_rad = block->radius_m != 0 ? level_length(route, block) / (2 * block->radius_m) : 0;
+    block->heading_rad = heading_rad + atan(block->turn) + block->half_turn_rad;
+    block->forward = forward(block->heading_rad);
+}
+
 void sb_route_lay_track(sb_route *route) {
-    sb_vec3 start = {0};
-    double heading_rad = route->first_heading_rad;
-    SB_EACH (sb_route_block, block, route->blocks) {
-        block->start = start;
-        block->half_turn_rad = block->radius_m != 0 ? level_length(route, block) / (2 * block->radius_m) : 0;
-        block->heading_rad = heading_rad + atan(block->turn) + block->half_turn_rad;
-        block->forward = forward(block->heading_rad);
-        heading_rad = block->heading_rad + block->half_turn_rad;
-        start = sb_route_block_end(route, block);
-    }
+    SB_EACH (sb_route_block, block, route->blocks)
+        sb_route_lay_block(route, block, block > route->blocks.at ? block - 1 : NULL);
     fill_in_heights(route);
 }
 
@@ -73,6 +73,10 @@ void sb_route_piece_ends(const sb_route *route, const sb_route_piece *piece, sb_
 static sb_affine frame_along(sb_vec3 origin, sb_vec3 direction) {
     sb_vec3 z = sb_unit_or(direction, (sb_vec3){0, 0, 1}), x = sb_unit_or((sb_vec3){z.z, 0, -z.x}, (sb_vec3){1, 0, 0});
     return (sb_affine){.x = x, .y = sb_cross(z, x), .z = z, .origin = origin};
+}
+
+sb_affine sb_route_block_frame(const sb_route_block *block) {
+    return frame_along(block->start, (sb_vec3){block->forward.x, block->gradient, block->forward.z});
 }
 
 static sb_affine frame_of(const sb_route *route, uint32_t index) {

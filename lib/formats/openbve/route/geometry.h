@@ -3,6 +3,10 @@
 
 #include "formats/openbve/route/route.h"
 
+// Works out a block's start and heading from the one before it, which is NULL for the first.
+void sb_route_lay_block(const sb_route *route, sb_route_block *block, const sb_route_block *before);
+// The frame that objects on rail 0 stand in.
+sb_affine sb_route_block_frame(const sb_route_block *block);
 // Works out each block's start, heading and height, once all of them are closed.
 void sb_route_lay_track(sb_route *route);
 

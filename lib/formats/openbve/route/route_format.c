@@ -11,6 +11,7 @@
 #include "formats/openbve/route/sounds.h"
 #include "formats/openbve/route/statements.h"
 #include "formats/openbve/route/surroundings.h"
+#include "formats/openbve/route_write/route_write.h"
 #include "io/archive.h"
 
 #define STRUCTURES "all|ground|rail|wall|dike|pole|form|crack|freeobj|signal|sign|beacon|weather"
@@ -236,6 +237,8 @@ static const sb_format_option options[] = {
     {"structures", STRUCTURES, "keep only the objects of one kind"},
     {"compatibility", "FOLDER", "OpenBVE's Data/Compatibility, for its built-in objects; none for plain stand-ins"},
     {"train", "PATH", "a train's folder, or any vehicle's file, to ride the line in"},
+    {"path", "NAMES",
+     "the tracks, stations, points or drawn lines that a written route runs through, joined by commas"},
     {"seed", "N", "decides $Rnd, and which of several files $Include takes"},
     {0},
 };
@@ -246,6 +249,12 @@ const sb_format sb_format_route = {
     .extensions = "csv rw",
     .claims = claims,
     .read = read_route,
+    .claims_output = sb_route_claims_output,
+    .install = sb_route_install,
+    .write = sb_route_write,
+    .bake = SB_BAKE_NOTHING,
+    .shading = SB_SHADING_NIGHT,
+    .many_states = true,
     .options = options,
     .is_main = is_main,
     .installed = sb_route_installed,
