@@ -1,16 +1,25 @@
 // Draw batching: regrouping draws without changing the picture.
 //
-// The depth test makes order irrelevant, except between coplanar faces, where the later wins, and for blended faces. So
-// a draw may join an earlier batch of its kind unless a draw between them has a face that is coplanar with one of its
-// own.
+// The depth test makes order irrelevant, except between coplanar faces, and for blended faces. So a draw may join an
+// earlier batch of its kind unless a draw between them has a face that is coplanar with one of its own.
 #pragma once
 
 #include "base/map.h"
 #include "scene/scene.h"
 
+// The last batch with a face in some plane, and a box round the faces that it has there.
+typedef struct sb_plane_use {
+    uint32_t batch;
+    float min[3], max[3];
+} sb_plane_use;
+
 // Start from sb_draw_batches_begin().
 typedef struct sb_draw_batches {
-    sb_map planes;  // from a plane to the last batch with a face in it
+    // For whole meshes: a draw joins no batch if it may cover a face of the batch, or of its own. Of two meshes the
+    // later is on top, but within one the earlier material is.
+    bool keeps_layers_apart;
+    SB_ARRAY(sb_plane_use) uses;
+    sb_map planes;  // to those
     sb_map kinds;   // from a kind to its last batch
     uint32_t count; // of batches
     uint32_t floor; // no draw may join a batch before this one

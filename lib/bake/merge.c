@@ -158,6 +158,7 @@ static void merge_asset(merger *m, sb_arena *scratch, sb_asset *asset, const sb_
         return;
 
     sb_draw_batches order = sb_draw_batches_begin(scratch);
+    order.keeps_layers_apart = true;
     SB_ARRAY(batch) batches = {0};
     uint64_t triangles = 0;
     for (uint32_t n = first; n <= last && triangles < MOST_TRIANGLES; n++) {

@@ -100,8 +100,22 @@ static void layers_in_one_plane_keep_their_order(void **state) {
     sb_scene *scene = baked(*state, finish_scene(*state, &b),
                             (sb_bake_plan){.merge = true, .group_parts = true, .pack_meshes = true});
 
-    assert_int_equal(mesh_of(scene, 0)->parts.count, 3);
-    assert_non_null(mesh_of(scene, rim));
+    for (uint32_t node = 0; node <= rim; node++)
+        assert_int_equal(sb_mesh_triangles(mesh_of(scene, node)), 1);
+}
+
+static void a_mesh_with_layers_keeps_the_order_of_its_materials(void **state) {
+    sb_builder b = begin(*state);
+    add_plate(&b, "wall", SB_NONE, RED, 0);
+    uint32_t sign = add_plate(&b, "sign", SB_NONE, GREEN, 1);
+    sb_mesh *mesh = &SB_LAST(b.scene->meshes);
+    for (uint32_t i = 0; i < 3; i++)
+        SB_PUSH(b.arena, &mesh->indices, i);
+    sb_mesh_close_part(b.arena, mesh, SB_TRIANGLES, RED);
+    sb_scene *scene = baked(*state, finish_scene(*state, &b), (sb_bake_plan){.merge = true, .group_parts = true});
+
+    assert_non_null(mesh_of(scene, sign));
+    assert_int_equal(mesh_of(scene, sign)->parts.at[0].material, GREEN);
 }
 
 static void what_differs_in_motion_range_or_blending_stays_apart(void **state) {
@@ -271,6 +285,7 @@ static void seams_that_prevent_levels_are_reported(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(still_parts_merge_by_material_and_keep_their_names),
+        TEST(a_mesh_with_layers_keeps_the_order_of_its_materials),
         TEST(layers_in_one_plane_keep_their_order),
         TEST(what_differs_in_motion_range_or_blending_stays_apart),
         TEST(what_the_pointer_works_stays_apart),
