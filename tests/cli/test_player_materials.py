@@ -39,6 +39,16 @@ class Shading(PlayerTest):
         clear = {"KHR_materials_transmission": {"transmissionFactor": 1}}
         self.assert_color(self.halves(Draft(pbrMetallicRoughness=MATT, extensions=clear))[0], solid / 4)
 
+    def test_a_variant_takes_the_materials_place(self):
+        draft = Draft(emissiveFactor=[1, 0, 0], pbrMetallicRoughness={"baseColorFactor": [0, 0, 0, 1]})
+        draft.add("materials", {**draft.material, "name": "blue", "emissiveFactor": [0, 0, 1]})
+        draft.doc["extensions"] = {"KHR_materials_variants": {"variants": [{"name": "Ocean"}]}}
+        draft.primitive["extensions"] = {"KHR_materials_variants": {"mappings": [{"material": 1, "variants": [0]}]}}
+        self.assert_color(self.halves(draft)[0], (255, 0, 0))
+        self.assert_color(self.halves(draft, "--variant", "ocean")[0], (0, 0, 255))
+        refused = self.simplay("scene.sbpk", "--screenshot", "a.png", "--variant", "sea", status=1)
+        self.assertIn("there is no variant 'sea'; the asset has 'Ocean'", refused.stderr)
+
     def test_a_morph_target_moves_the_faces(self):
         draft = Draft(emissiveFactor=[1, 1, 1])
         draft.primitive["targets"] = [{"POSITION": draft.accessor([[-1, 0, 0], [-1, 0, 0], [0, 0, 0], [0, 0, 0]])}]

@@ -53,9 +53,38 @@ class Surfaces(PlayerTest):
         self.pack("a.bricks", '<bricks version="1" up="y"><object name="a" asset="a.csv" scale="-1 1 1"/></bricks>')
         self.assert_color(pixel(self.shoot(), -1, 0), WHITE)
 
-    def test_of_two_coplanar_layers_the_later_shows(self):
+    def test_of_two_coplanar_materials_the_earlier_shows_as_in_openbve(self):
         self.pack("a.csv", quad(glowing=RED) + quad(glowing=GREEN))
-        self.assert_color(pixel(self.shoot(), 0.3, 0.1), GREEN)
+        self.assert_color(pixel(self.shoot(), 0.3, 0.1), RED)
+
+    def test_of_two_coplanar_objects_the_later_shows_baked_or_not(self):
+        self.write("red.csv", quad(glowing=RED))
+        self.write("green.csv", quad(glowing=GREEN))
+        self.write("more.csv", quad(glowing=RED) + quad(x=5))
+        for names, color in (("red", "green"), GREEN), (("red", "green", "more"), RED):
+            for flags in [], ["--no-bake"]:
+                self.pack("a.animated", "".join(f"[Object]\nStates={name}.csv\n" for name in names), *flags)
+                self.assert_color(pixel(self.shoot(), 0.3, 0.1), color)
+
+    def test_a_keyed_face_lies_over_an_opaque_one_in_its_plane(self):
+        self.image("a.bmp", [[RED, BLUE]])
+        decal, wall = quad("LoadTexture,a.bmp", "SetDecalTransparentColor,0,0,255"), quad(glowing=GREEN)
+        for content in decal + wall, wall + decal:
+            self.pack("a.csv", content)
+            picture = self.shoot()
+            self.assert_color([pixel(picture, x, 0) for x in (-0.5, 0.5)], [RED, GREEN])
+
+    def test_both_sides_of_a_face_are_lit_by_its_normal_in_openbves_light(self):
+        def leaf(x, side, normal_y):
+            corners = [(-side, 1), (side, 1), (side, -1), (-side, -1)]
+            lines = [f"AddVertex,{x + across / 4},{up},0,0,{normal_y},0" for across, up in corners]
+            return "\n".join(["CreateMeshBuilder", *lines, "AddFace2,0,1,2,3", "SetColor,200,200,200", ""])
+
+        self.pack("a.csv", leaf(-1.5, 1, 1) + leaf(-0.5, -1, 1) + leaf(0.5, 1, -1) + leaf(1.5, -1, -1))
+        picture = self.shoot()
+        shade = 200 * 160 / 255
+        sun = shade * (1 + numpy.sin(numpy.radians(42)))
+        self.assert_color([pixel(picture, x, 0)[0] for x in (-1.5, -0.5, 0.5, 1.5)], [sun, sun, shade, shade])
 
     def test_emission_is_multiplied_by_the_texture_and_outlasts_the_day(self):
         self.image("a.png", [[(200, 200, 100)]])
@@ -204,6 +233,22 @@ class Quality(PlayerTest):
         self.assertIn("14 triangles, 7 meshes, 3 culled, 1 draw calls", self.printed)
         for x in range(-3, 4):
             self.assert_color(pixel(picture, x / 2, 0), WHITE)
+
+    def test_parts_that_move_apart_and_differ_in_colour_share_a_draw_call(self):
+        colors = {-1: RED, 0: GREEN, 1: BLUE}
+        for x, color in colors.items():
+            self.write(f"{x}.csv", quad(x=x, half=0.3 + x / 10, glowing=color))
+        self.pack("a.animated", "".join(f"[Object]\nStates={x}.csv\nTranslateYFunction={x}*doors\n" for x in colors))
+        picture = self.shoot("--stats", "--set", "doors=1")
+        self.assertIn("3 meshes, 0 culled, 1 draw calls", self.printed)
+        self.assert_color([pixel(picture, x, x) for x in colors], list(colors.values()))
+
+    def test_equal_images_are_one_texture(self):
+        self.image("a.png", [[RED]])
+        self.image("b.png", [[RED]])
+        self.pack("a.csv", quad("LoadTexture,a.png", x=-1) + quad("LoadTexture,b.png", x=1), "--no-bake")
+        self.assert_color(pixel(self.shoot("--stats"), 1, 0), RED)
+        self.assertIn("1 draw calls, 1 textures", self.printed)
 
     def test_compressed_blocks_go_to_the_gpu_or_are_decoded_alike(self):
         self.image("a.png", [[RED, GREEN], [BLUE, WHITE]], scale=64)

@@ -92,6 +92,7 @@ const flag player_camera_flags[] = {
 const flag player_picture_flags[] = {
     {"--size", 0, "WxH", "of the window or the screenshot (default 1280x720)", flag_size, AT(size)},
     {"--background", 0, "RRGGBB", "a plain colour in place of the sky", flag_color, AT(background)},
+    {"--variant", 0, "NAME", "draw this variant of the materials, such as a livery", flag_text, AT(variant)},
     {"--shadows", 0, NULL, "let the sun cast shadows", flag_switch, AT(shadows)},
     {"--wireframe", 0, NULL, "draw the triangles' edges", flag_switch, AT(wireframe)},
     {"--levels", 0, NULL, "tint parts by their level of detail", flag_switch, AT(levels)},

@@ -32,6 +32,7 @@ typedef struct player_options {
 
     optional_point size; // in x and y
     optional_point background;
+    const char *variant;
     bool shadows, wireframe, levels, stats, panel;
     bool desktop_gl, decode_textures;
 

@@ -12,20 +12,15 @@ static sb_click_effects apply(player *p, sb_arena *arena, const sb_click_target 
     return effects;
 }
 
-// Of unit length, from the eye through a pixel.
-static sb_vec3 ray_through(const player *p, const view *seen, double x, double y) {
-    view point = view_crop(seen, x / p->picture.width, y / p->picture.height, 0, 0);
-    sb_vec3 across = sb_add(sb_scale(seen->right, point.left_edge), sb_scale(seen->up, point.top_edge));
-    return sb_unit_or(sb_sub(across, seen->back), (sb_vec3){0, 0, -1});
-}
-
 static sb_click_target control_at(player *p, double x, double y) {
     sb_vec3 point;
     uint32_t node = player_pick(p, x, y, &point);
-    view seen = player_view(p);
-    double most_m = node == SB_NONE ? INFINITY : sb_length(sb_sub(point, seen.eye)) + AREA_DEPTH_M;
+    view whole = player_view(p), pixel = view_crop(&whole, x / p->picture.width, y / p->picture.height, 0, 0);
+    sb_vec3 origin, direction;
+    view_ray(&pixel, &origin, &direction);
+    double most_m = node == SB_NONE ? INFINITY : sb_length(sb_sub(point, origin)) + AREA_DEPTH_M;
     sb_click_target area =
-        sb_click_on_ray(p->now.playback->run.instance, seen.eye, ray_through(p, &seen, x, y), most_m);
+        sb_click_on_ray(p->now.playback->run.instance, origin, sb_unit_or(direction, direction), most_m);
     sb_click_target mesh = sb_click_on_mesh(p->now.playback->model, node);
     return !area.click && mesh.momentary ? mesh : area;
 }

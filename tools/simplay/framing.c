@@ -228,7 +228,11 @@ bool take_seat(camera *cam, const sb_model *model, uint32_t index) {
     if (!sb_model_view(model, index, &seat))
         return false;
     double fov_y_rad = seat.fov_y_rad > 0 ? SB_MIN(seat.fov_y_rad, 170 * SB_DEGREE) : 45 * SB_DEGREE;
-    *cam = (camera){.fov_y_rad = fov_y_rad, .anchor = seat.node, .seated = true};
+    *cam = (camera){.fov_y_rad = fov_y_rad,
+                    .half_height_m = seat.half_height_m,
+                    .least_aspect = seat.aspect,
+                    .anchor = seat.node,
+                    .seated = true};
     return true;
 }
 
@@ -252,8 +256,10 @@ static void turn_as_asked(camera *cam, const camera_options *asked) {
         cam->yaw_rad = asked->yaw_deg.value * SB_DEGREE;
     if (asked->pitch_deg.given)
         cam->pitch_rad = asked->pitch_deg.value * SB_DEGREE;
-    if (asked->fov_deg > 0)
+    if (asked->fov_deg > 0) {
         cam->fov_y_rad = asked->fov_deg * SB_DEGREE;
+        cam->half_height_m = cam->least_aspect = 0;
+    }
 }
 
 static void frame_outside(sb_arena *arena, camera *cam, sb_instance *instance, const camera_options *asked,

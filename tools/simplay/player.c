@@ -11,6 +11,7 @@
 #include "simplay/audio.h"
 #include "simplay/framing.h"
 #include "simplay/levels.h"
+#include "simplay/variants.h"
 
 #define STEPPING_BUDGET_S 0.05 // of a frame: a run that cannot keep up slows down, and the window stays alive
 
@@ -99,6 +100,19 @@ void player_next_view(player *p) {
             continue;
     if (!take_seat(&p->camera, model, next))
         player_frame(p, &(camera_options){.view = "outside"});
+}
+
+// ---- Variants
+
+void player_next_variant(player *p) {
+    p->now.variant = variant_after(p->now.playback->model, p->now.variant);
+    player_say(p, "variant: %s", p->now.variant ? p->now.variant : "none");
+}
+
+static bool choose_variant(player *p, const char *name) {
+    const playback *s = p->now.playback;
+    p->now.variant = name ? variant_named(s->arena, s->model, name, s->diags) : NULL;
+    return p->now.variant || !name;
 }
 
 // ---- Running
@@ -334,7 +348,7 @@ bool player_start(player *p, const char *asset) {
         replace(p, &first);
         p->now.playback->records = p->options->record;
     }
-    bool begun = opened && begin(p, p->options->play.at_s);
+    bool begun = opened && choose_variant(p, p->options->variant) && begin(p, p->options->play.at_s);
     player_report(p);
     return begun && !p->failed;
 }
@@ -389,6 +403,7 @@ bool player_reload(player *p, const char *path) {
     if (!load(p, path, sb_package_asset_count(old->package) > 1 ? playback_name(old) : NULL, &next))
         return false;
     next.first_camera = p->now.first_camera;
+    next.variant = p->now.variant ? variant_named(next.arena, next.playback->model, p->now.variant, NULL) : NULL;
     playback_hold_as(next.playback, old);
     next.playback->play.has_clock = true;
     next.playback->play.clock_s = sb_instance_time(old->run.instance);
@@ -445,6 +460,7 @@ void player_draw(player *p) {
         .track = p->now.track,
         .tints = p->levels ? p->now.tints : NULL,
         .selected = p->selected,
+        .variant = p->now.variant,
         .wireframe = p->wireframe,
     };
     p->counts = renderer_draw(p->now.renderer, s->run.instance, &seen, &style, &p->samples);

@@ -24,6 +24,7 @@ typedef struct loaded {
     track *track;         // NULL unless it is a train
     struct audio *audio;  // NULL if the model has no sounds, or there is no audio device
     const sb_rgba *tints; // NULL until they are needed
+    const char *variant;  // of the materials, or NULL
     const camera_options *first_camera;
     uint32_t diags_told;
 } loaded;
@@ -88,6 +89,9 @@ bool player_frame(player *p, const camera_options *asked);
 void player_reset_camera(player *p);
 // Moves to the next seat. After the last comes the view from outside.
 void player_next_view(player *p);
+
+// Draws the materials' next variant. After the last come their own looks.
+void player_next_variant(player *p);
 
 // Sets the size of the scene's picture, in pixels. Returns false if the GPU has no room for it.
 bool player_resize(player *p, int width, int height);

@@ -26,7 +26,7 @@ endforeach()
 target_link_libraries(layers PRIVATE xxhash libzstd giflib libwebp libspng libjpeg-turbo lua5.4)
 
 # All of simplay but its window. This folder's audio.c, display.c and package_file.c stand in for simplay's.
-set(player render/* clicks framing hearing levels playback player pointer recording)
+set(player render/* clicks framing hearing levels playback player pointer recording variants)
 list(TRANSFORM player REPLACE ".+" "${root}/tools/simplay/\\0.c")
 file(GLOB sources CONFIGURE_DEPENDS *.c ${player})
 add_executable(program ${sources})

@@ -54,7 +54,9 @@ typedef struct sb_rgba {
 
 typedef enum sb_primitive { SB_TRIANGLES, SB_LINES, SB_POINTS } sb_primitive;
 
-// A run of a mesh's indices with one material. The order of parts, and of faces, settles ties between coplanar layers.
+// A run of a mesh's indices with one material. Of coplanar opaque faces, those of the later mesh show; within a mesh
+// those of the material that comes first, as in OpenBVE; and within a material the later. Other faces go over them, in
+// order.
 typedef struct sb_part {
     sb_primitive primitive;
     uint32_t material;

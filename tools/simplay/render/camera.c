@@ -7,51 +7,38 @@ static void angles_of(sb_vec3 back, double *yaw_rad, double *pitch_rad) {
     *pitch_rad = atan2(back.y, hypot(back.x, back.z));
 }
 
-static sb_vec3 turn_about_y(sb_vec3 v, double angle_rad) {
-    sb_affine turn = sb_affine_rotation((sb_vec3){0, 1, 0}, angle_rad);
-    return sb_affine_vector(&turn, v);
-}
-
-// The anchor's position and angles, which the camera's own are relative to.
-static camera base_of(const camera *cam, sb_instance *instance) {
-    camera base = {0};
-    if (cam->anchor != SB_NONE) {
-        const sb_affine *world = &sb_instance_pose(instance, cam->anchor)->world;
-        base.target = world->origin;
-        if (cam->seated)
-            angles_of(world->z, &base.yaw_rad, &base.pitch_rad);
+// The space that the camera's target and angles are in: its anchor's place, and in a seat its anchor's axes.
+static sb_affine base_of(const camera *cam, sb_instance *instance) {
+    sb_affine base = SB_AFFINE_IDENTITY;
+    if (cam->anchor == SB_NONE)
+        return base;
+    const sb_affine *world = &sb_instance_pose(instance, cam->anchor)->world;
+    base.origin = world->origin;
+    if (cam->seated) {
+        base.z = sb_unit_or(world->z, base.z);
+        base.x = sb_unit_or(sb_cross(world->y, base.z), base.x);
+        base.y = sb_cross(base.z, base.x);
     }
     return base;
 }
 
-// A cab leans in a curve, and its driver with it.
-static void lean_with_seat(view *seen, const sb_affine *seat, double yaw_rad) {
-    sb_vec3 back = sb_unit_or(seat->z, (sb_vec3){0, 0, 1}), level = {cos(yaw_rad), 0, -sin(yaw_rad)};
-    double roll_rad = atan2(-sb_dot(seat->y, level), sb_dot(seat->y, sb_cross(back, level)));
-    sb_affine lean = sb_affine_rotation(back, roll_rad);
-    seen->right = sb_affine_vector(&lean, seen->right);
-    seen->up = sb_affine_vector(&lean, seen->up);
-    seen->back = sb_affine_vector(&lean, seen->back);
-}
-
 view camera_view(const camera *cam, sb_instance *instance, double aspect) {
-    camera base = base_of(cam, instance);
-    double yaw = base.yaw_rad + cam->yaw_rad, pitch = base.pitch_rad + cam->pitch_rad;
-    double edge = tan(cam->fov_y_rad / 2);
+    sb_affine base = base_of(cam, instance);
+    double yaw = cam->yaw_rad, pitch = cam->pitch_rad;
+    double edge = cam->half_height_m > 0 ? cam->half_height_m : tan(cam->fov_y_rad / 2);
+    edge *= SB_MAX(cam->least_aspect / aspect, 1);
     view seen = {
-        .right = {cos(yaw), 0, -sin(yaw)},
-        .back = {sin(yaw) * cos(pitch), sin(pitch), cos(yaw) * cos(pitch)},
+        .right = sb_affine_vector(&base, (sb_vec3){cos(yaw), 0, -sin(yaw)}),
+        .back = sb_affine_vector(&base, (sb_vec3){sin(yaw) * cos(pitch), sin(pitch), cos(yaw) * cos(pitch)}),
         .left_edge = -edge * aspect,
         .right_edge = edge * aspect,
         .bottom_edge = -edge,
         .top_edge = edge,
         .nearest_m = cam->seated ? 0.04 : SB_MAX(cam->distance_m / 100, 1e-4),
+        .orthographic = cam->half_height_m > 0,
     };
     seen.up = sb_cross(seen.back, seen.right);
-    if (cam->seated && cam->anchor != SB_NONE)
-        lean_with_seat(&seen, &sb_instance_pose(instance, cam->anchor)->world, base.yaw_rad);
-    sb_vec3 target = sb_add(base.target, turn_about_y(cam->target, base.yaw_rad));
-    seen.eye = sb_add(target, sb_scale(seen.back, cam->distance_m));
+    seen.eye = sb_add(sb_affine_point(&base, cam->target), sb_scale(seen.back, cam->distance_m));
     return seen;
 }
 
@@ -63,6 +50,13 @@ view view_crop(const view *whole, double x, double y, double width, double heigh
     part.top_edge = whole->top_edge + y * down;
     part.bottom_edge = part.top_edge + height * down;
     return part;
+}
+
+void view_ray(const view *seen, sb_vec3 *origin, sb_vec3 *direction) {
+    sb_vec3 aside = sb_add(sb_scale(seen->right, (seen->left_edge + seen->right_edge) / 2),
+                           sb_scale(seen->up, (seen->bottom_edge + seen->top_edge) / 2));
+    *origin = seen->orthographic ? sb_add(seen->eye, aside) : seen->eye;
+    *direction = seen->orthographic ? sb_scale(seen->back, -1) : sb_sub(aside, seen->back);
 }
 
 sb_vec3 view_vector(const view *from, sb_vec3 direction) {
@@ -81,7 +75,9 @@ void camera_orbit(camera *cam, double right, double down) {
 static void shift(camera *cam, sb_instance *instance, sb_vec3 along) {
     view seen = camera_view(cam, instance, 1);
     sb_vec3 offset = sb_affine_vector(&(sb_affine){seen.right, seen.up, seen.back}, along);
-    cam->target = sb_add(cam->target, turn_about_y(offset, -base_of(cam, instance).yaw_rad));
+    sb_affine base = base_of(cam, instance);
+    cam->target =
+        sb_add(cam->target, (sb_vec3){sb_dot(offset, base.x), sb_dot(offset, base.y), sb_dot(offset, base.z)});
 }
 
 static double reach_m(const camera *cam) {
@@ -89,12 +85,14 @@ static double reach_m(const camera *cam) {
 }
 
 void camera_pan(camera *cam, sb_instance *instance, double right, double down) {
-    double height_m = 2 * reach_m(cam) * tan(cam->fov_y_rad / 2);
+    double height_m = 2 * (cam->half_height_m > 0 ? cam->half_height_m : reach_m(cam) * tan(cam->fov_y_rad / 2));
     shift(cam, instance, (sb_vec3){-right * height_m, down * height_m, 0});
 }
 
 void camera_zoom(camera *cam, double factor) {
-    if (cam->seated)
+    if (cam->half_height_m > 0)
+        cam->half_height_m = sb_clamp(cam->half_height_m * factor, 1e-3, 1e6);
+    else if (cam->seated)
         cam->fov_y_rad = sb_clamp(cam->fov_y_rad * factor, 5 * SB_DEGREE, 110 * SB_DEGREE);
     else
         cam->distance_m = sb_clamp(cam->distance_m * factor, 0.01, 1e6);

@@ -13,7 +13,8 @@
     X(BindTexture, BINDTEXTURE) X(BindVertexArray, BINDVERTEXARRAY) X(BlendFunc, BLENDFUNC) \
     X(BlitFramebuffer, BLITFRAMEBUFFER) X(BufferData, BUFFERDATA) X(BufferSubData, BUFFERSUBDATA) \
     X(CheckFramebufferStatus, CHECKFRAMEBUFFERSTATUS) \
-    X(Clear, CLEAR) X(ClearBufferuiv, CLEARBUFFERUIV) X(CompileShader, COMPILESHADER) \
+    X(Clear, CLEAR) X(ClearBufferfv, CLEARBUFFERFV) \
+    X(ClearBufferuiv, CLEARBUFFERUIV) X(CompileShader, COMPILESHADER) \
     X(CompressedTexImage2D, COMPRESSEDTEXIMAGE2D) X(CreateProgram, CREATEPROGRAM) X(CreateShader, CREATESHADER) \
     X(DeleteBuffers, DELETEBUFFERS) X(DeleteFramebuffers, DELETEFRAMEBUFFERS) X(DeleteProgram, DELETEPROGRAM) \
     X(DeleteRenderbuffers, DELETERENDERBUFFERS) X(DeleteSamplers, DELETESAMPLERS) X(DeleteShader, DELETESHADER) \

@@ -1,42 +1,73 @@
-// A model's meshes on the GPU: all in one buffer of vertices and one of indices.
+// What the renderer keeps of a model's meshes. It prepares each when it first comes into view.
 #pragma once
 
 #include "gl.h"
 #include "simbake/base/geometry.h"
-#include "simbake/base/map.h"
 #include "simbake/runtime.h"
 
-// The attributes of scene.glsl.
-enum { AT_POSITION, AT_NORMAL, AT_UV, AT_COLOR, AT_INSTANCE, AT_SECOND_UV = 9 };
+// As scene.glsl takes it.
+typedef struct gpu_vertex {
+    sb_vertex vertex;
+    sb_rgba color;
+    float second_uv[2];
+    float record; // added to the number of the call's first record
+} gpu_vertex;
 
 // Consecutive coplanar triangles: the unit in which blended geometry is sorted.
 typedef struct face {
-    uint32_t first_index, index_count; // within the mesh
+    uint32_t first_index, index_count;
     float corner[3], normal[3];
+    bool flat; // otherwise it is a run of several faces, and the plane is that of the first
+    sb_box box;
 } face;
 typedef SB_ARRAY(face) faces;
 
-typedef struct gpu_mesh {
-    uint32_t first_vertex, first_index; // in the common buffers
-    sb_vec3 centre, half_size;
-    faces *part_faces; // for each part; empty until they are asked for
-} gpu_mesh;
+// A Bloom filter of planes: two parts that have faces in one plane have a bit in common.
+typedef struct plane_set {
+    uint64_t bits[8];
+} plane_set;
+
+typedef struct prepared_part {
+    sb_box box;
+    plane_set planes;
+    uint32_t first_of_material; // the mesh's first part with the same one
+    faces faces;                // empty until they are asked for
+} prepared_part;
+
+typedef struct prepared_mesh {
+    sb_arena *arena;
+    sb_mesh mesh;
+    const float *second_uvs; // or NULL
+    sb_box box;
+    prepared_part *parts;
+    bool deformed;       // it holds for one pass only
+    GLuint vertex_array; // 0 until it is drawn from the GPU's memory
+    uint32_t uses, pass; // by how many nodes in view, in the latest pass that met it
+} prepared_mesh;
 
 typedef struct meshes {
     sb_arena *arena;
-    const opengl *gl;
-    SB_ARRAY(sb_mesh) list; // the scene's, and then a copy for each node that deforms its mesh
-    gpu_mesh *at;           // for each of those
-    sb_map deformed;        // from such a node to its copy
-    GLuint vertex_array, vertices, indices, edges;
+    const sb_model *model;
+    prepared_mesh **at; // for each of the model's, or NULL
 } meshes;
 
-meshes meshes_upload(sb_arena *arena, const opengl *gl, const sb_model *model);
+meshes meshes_new(sb_arena *arena, const sb_model *model);
+// The mesh of a draw. One that its node deforms is made anew, in `scratch`.
+prepared_mesh *meshes_get(meshes *all, sb_arena *scratch, sb_instance *instance, const sb_draw *draw);
+void meshes_forget(meshes *all, uint32_t index);
 
-// If the draw's node deforms its mesh, brings that node's copy up to date, and makes it the draw's mesh.
-void meshes_deform(meshes *all, sb_instance *instance, sb_draw *draw);
+const faces *mesh_faces(prepared_mesh *prepared, uint32_t part);
 
-// With `edges`, the indices are those of each triangle's three lines, at twice the triangle's offset.
-void meshes_bind(meshes *all, bool edges);
+static inline gpu_vertex mesh_vertex(const prepared_mesh *prepared, size_t index, uint32_t record) {
+    const sb_mesh *mesh = &prepared->mesh;
+    const float *second_uv = prepared->second_uvs ? prepared->second_uvs + 2 * index : mesh->vertices.at[index].uv;
+    return (gpu_vertex){.vertex = mesh->vertices.at[index],
+                        .color = mesh->colors.count ? mesh->colors.at[index] : (sb_rgba){255, 255, 255, 255},
+                        .second_uv = {second_uv[0], second_uv[1]},
+                        .record = (float)record};
+}
 
-const faces *meshes_faces(meshes *all, uint32_t mesh, uint32_t part);
+// Binds a new vertex array, which reads gpu_vertex from a new buffer.
+GLuint vertex_array_new(sb_arena *arena, const opengl *gl, GLuint *buffer);
+// Binds the mesh's vertices and indices, which it uploads the first time.
+void mesh_bind(prepared_mesh *prepared, const opengl *gl);

@@ -1,39 +1,58 @@
-// What one frame draws, and in which order: the visible parts, culled and sorted. No OpenGL is called here.
+// What one pass draws, and in which order: the visible parts, culled and sorted. No draw call is made here.
 #pragma once
 
 #include "camera.h"
+#include "materials.h"
 #include "meshes.h"
-#include "textures.h"
 
-// How an item covers what is behind it. A blended surface is drawn twice: its fully opaque texels with the solid
-// things, where the depth buffer orders them exactly, and the rest sorted.
-typedef enum coverage { OPAQUE, CUT_OUT, OPAQUE_TEXELS, TRANSLUCENT_TEXELS, TRANSLUCENT, ADDED } coverage;
+// A mesh in view.
+typedef struct placed_mesh {
+    prepared_mesh *prepared;
+    sb_affine to_view; // computed in doubles, so a mesh 20 km out does not jitter
+    sb_pose pose;
+    uint32_t node;
+    uint32_t space; // neighbours with equal transforms have the same
+} placed_mesh;
 
-// A node's pose as scene.glsl takes it.
-typedef struct gpu_instance {
-    float rows[3][4]; // mesh to view space; computed in doubles, so a mesh 20 km out does not jitter
-    float color[4];
-    float uv_offset[2], emission, node;
-} gpu_instance;
-
-// A run of a mesh's indices at one node.
+// A run of a placed mesh's indices, within one of its parts.
 typedef struct item {
-    uint32_t first_index, index_count; // in the common buffer
-    uint32_t material, instance;
-    sb_primitive primitive;
+    uint32_t placed, part, first_index, index_count;
+    const sb_material *material;
+    uint32_t state;
     coverage covers;
-    bool reversed;
-    double order[2]; // the sort key, lowest first; ties keep the order of nodes, parts and faces
+    float order[2]; // the sort key, lowest first; ties keep the order of nodes, parts and faces
+    float area[4];  // for a blended one, its bounds in the picture: left, bottom, right and top
 } item;
 typedef SB_ARRAY(item) items;
 
+// In the order of drawing, which is OpenBVE's. Within each, the later of two coplanar items shows.
+typedef enum item_list {
+    LIST_OPAQUE,  // the meshes in order, and the materials of each from its last to its first
+    LIST_KEYED,   // whatever else writes to the depth buffer, in order
+    LIST_BLENDED, // from back to front
+    ITEM_LISTS
+} item_list;
+
 typedef struct queue {
-    SB_ARRAY(gpu_instance) instances;
-    items solid;   // equal parts of equal meshes are adjacent, for instancing
-    items blended; // from back to front
-    double near_m; // nothing in view is nearer
+    SB_ARRAY(placed_mesh) placed;
+    SB_ARRAY(material_state) states; // each once
+    items lists[ITEM_LISTS];
+    sb_indices wanted;    // images for want of which some parts are left out; one may come many times
+    double near_m, far_m; // the depths that everything in view lies between
     uint64_t triangles;
     uint32_t culled;
 } queue;
 
-queue queue_gather(sb_arena *arena, sb_instance *instance, meshes *all, const textures *images, const view *seen);
+typedef struct queue_source {
+    sb_instance *instance;
+    meshes *meshes;
+    const textures *images;
+    materials *materials;
+    const char *variant; // the name of the materials' variants to draw, or NULL
+    double darkness;
+    bool plain;      // without glTF's shading
+    bool both_sides; // back faces are drawn
+    uint32_t pass;   // a number that no earlier one had
+} queue_source;
+
+queue queue_gather(sb_arena *arena, const queue_source *source, const view *seen);

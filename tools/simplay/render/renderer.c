@@ -1,309 +1,142 @@
 #include "renderer.h"
 
-#include "embedded/scene_glsl.h"
-#include "embedded/sky_glsl.h"
-#include "queue.h"
-#include "simbake/base/bytes.h"
+#include "batches.h"
+#include "lighting.h"
+#include "stream.h"
 
-#define SUN_HEIGHT_RAD (42 * SB_DEGREE)
-#define BACKGROUND_DISTANCE_M 600.0 // for the fog
-
-enum { SHADOW_SIDE = 2048, SHADOW_UNIT = SB_SLOT_COUNT }; // each slot's image has the unit of its number
-enum { SAMPLER_KINDS = 1 << 8 };
-enum { TEXTURE_MAX_ANISOTROPY = 0x84FE };
-
-// Flags for the variants of scene.glsl, which also depend on the coverage. Each variant is compiled when it is first
-// needed.
-enum {
-    WITH_IMAGE = 1 << 3,
-    WITH_NIGHT_IMAGE = 1 << 4,
-    WITH_SHADOWS = 1 << 5,
-    FOR_POINTS = 1 << 6,
-    FOR_EDGES = 1 << 7,
-    FOR_PICK = 1 << 8,
-    WITH_SHADING = 1 << 9,
-    VARIANTS = 1 << 10
-};
-
-typedef struct program {
-    bool tried;
-    GLuint name;
-    GLint frame, material; // uniforms
-} program;
+enum { SHADOW_SIDE = 2048, RECORDS_IN_A_ROW = 256 };
 
 struct renderer {
     sb_arena *arena;
     const opengl *gl;
-    sb_diags *diags;
     const sb_model *model;
-    meshes meshes;
-    textures textures;
-    GLuint samplers[SAMPLER_KINDS]; // made when first needed
-    GLuint instances, no_vertices;
+    stream *stream;
+    materials *materials;
+    sky sky;
+    GLuint records, copies, copies_array;
     surface pixel;    // the target for picking
     surface from_sun; // the shadow map; made when shadows are first wanted
     GLuint sun_depths;
-    program sky, variants[VARIANTS];
+    uint32_t passes;
 };
 
-// The state of one render pass: a frame or a pick.
+// One render pass: a frame, its shadows or a pick.
 typedef struct pass {
     renderer *renderer;
     sb_arena *scratch;
     queue queue;
-    bool tinted, shadowed, both_sides;
-    sb_surroundings around;
-    float frame[13][4]; // as scene.glsl lays it out
+    batches batches;
+    pass_state state;
     uint32_t draw_calls;
 } pass;
 
-// ---- Setting up
-
-static GLint wrapping(bool clamps, bool mirrors) {
-    return clamps ? GL_CLAMP_TO_EDGE : mirrors ? GL_MIRRORED_REPEAT : GL_REPEAT;
-}
-
-static GLuint sampler_for(renderer *r, const sb_texture *t) {
-    static const GLint minifying[2][3] = {{GL_LINEAR_MIPMAP_LINEAR, GL_LINEAR_MIPMAP_NEAREST, GL_LINEAR},
-                                          {GL_NEAREST_MIPMAP_LINEAR, GL_NEAREST_MIPMAP_NEAREST, GL_NEAREST}};
-    const sb_sampling *how = &t->sampling;
-    int mipmaps = how->no_mipmaps ? 2 : how->nearest_mipmap;
-    GLuint *sampler = &r->samplers[t->clamp_u | t->clamp_v << 1 | how->mirror_u << 2 | how->mirror_v << 3 |
-                                   how->nearest_magnified << 4 | how->nearest_minified << 5 | mipmaps << 6];
-    if (*sampler)
-        return *sampler;
-    const opengl *gl = r->gl;
-    *sampler = gl_new(r->arena, gl, A_SAMPLER);
-    gl->SamplerParameteri(*sampler, GL_TEXTURE_MAG_FILTER, how->nearest_magnified ? GL_NEAREST : GL_LINEAR);
-    gl->SamplerParameteri(*sampler, GL_TEXTURE_MIN_FILTER, minifying[how->nearest_minified][mipmaps]);
-    gl->SamplerParameteri(*sampler, GL_TEXTURE_WRAP_S, wrapping(t->clamp_u, how->mirror_u));
-    gl->SamplerParameteri(*sampler, GL_TEXTURE_WRAP_T, wrapping(t->clamp_v, how->mirror_v));
-    if (gl->anisotropy > 1 && !how->nearest_magnified)
-        gl->SamplerParameteri(*sampler, TEXTURE_MAX_ANISOTROPY, gl->anisotropy);
-    return *sampler;
-}
-
-static program compile(renderer *r, const char *defines, sb_str source) {
-    const opengl *gl = r->gl;
-    GLuint name = gl_program(r->arena, gl, defines, source, r->diags);
-    if (!name)
-        return (program){.tried = true};
-    gl->UseProgram(name);
-    static const char *const images[SB_SLOT_COUNT] = {"image",         "night_image", "emissive_map",     "normal_map",
-                                                      "occlusion_map", "metal_map",   "transmission_map", "paint_map"};
-    for (GLint slot = 0; slot < SB_SLOT_COUNT; slot++)
-        gl->Uniform1i(gl->GetUniformLocation(name, images[slot]), slot);
-    gl->Uniform1i(gl->GetUniformLocation(name, "sun_depths"), SHADOW_UNIT);
-    return (program){.tried = true,
-                     .name = name,
-                     .frame = gl->GetUniformLocation(name, "frame"),
-                     .material = gl->GetUniformLocation(name, "material")};
-}
-
-static const program *variant(pass *p, unsigned which) {
-    static const char *const coverages[] = {"OPAQUE",      "CUT_OUT", "OPAQUE_TEXELS", "TRANSLUCENT_TEXELS",
-                                            "TRANSLUCENT", "ADDED"};
-    static const char *const features[] = {"IMAGE", "NIGHT_IMAGE", "SHADOWS", "POINTS", "EDGES", "PICK", "SHADING"};
-    program *found = &p->renderer->variants[which];
-    if (!found->tried) {
-        sb_writer defines = {.arena = p->scratch};
-        sb_print(&defines, "#define %s\n", coverages[which % WITH_IMAGE]);
-        for (size_t i = 0; i < SB_COUNT(features); i++)
-            if (which & (WITH_IMAGE << i))
-                sb_print(&defines, "#define %s\n", features[i]);
-        *found = compile(p->renderer, sb_writer_text(&defines), GLSL(scene_glsl));
-    }
-    return found;
-}
-
 renderer *renderer_new(sb_arena *arena, const opengl *gl, const sb_model *model, const char *file, sb_diags *diags) {
     renderer *r = SB_NEW(arena, renderer, 1);
-    *r = (renderer){.arena = arena, .gl = gl, .diags = diags, .model = model};
-    r->meshes = meshes_upload(arena, gl, model);
-    for (GLuint i = 0; i < sizeof(gpu_instance) / sizeof(float[4]); i++)
-        gl->VertexAttribDivisor(AT_INSTANCE + i, 1);
-    r->textures = textures_upload(arena, gl, model, file, diags);
-    r->instances = gl_new(arena, gl, A_BUFFER);
-    r->no_vertices = gl_new(arena, gl, A_VERTEX_ARRAY);
+    *r = (renderer){.arena = arena, .gl = gl, .model = model, .sky = {arena, gl, diags}};
+    r->stream = stream_new(arena, gl, model, file, diags);
+    r->materials = materials_new(arena, gl, &r->stream->images, diags);
+    r->copies_array = vertex_array_new(arena, gl, &r->copies);
+    r->records = gl_new(arena, gl, A_TEXTURE);
+    gl->BindTexture(GL_TEXTURE_2D, r->records);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
     r->pixel = gl_surface(arena, gl, 1, 1, GL_RGBA32UI, 0, true);
-    r->sky = compile(r, "", GLSL(sky_glsl));
     return r;
 }
 
-// ---- Drawing items
+// ---- Drawing batches
 
-static bool bind_texture(renderer *r, sb_texture t) {
-    if (t.image == SB_NONE || !r->textures.names[t.image])
-        return false;
-    r->gl->ActiveTexture(GL_TEXTURE0 + t.slot);
-    r->gl->BindTexture(GL_TEXTURE_2D, r->textures.names[t.image]);
-    r->gl->BindSampler(t.slot, sampler_for(r, &t));
-    return true;
-}
-
-// Binds the maps, and fills in the three uniforms that scene.glsl has for glTF's shading. The player knows two sets of
-// texture coordinates, and passes over a map that needs a third.
-static void bind_maps(renderer *r, const sb_material *m, float uniforms[3][4]) {
-    float sets[SB_SLOT_COUNT] = {0}, strengths[SB_SLOT_COUNT] = {0};
-    SB_EACH (const sb_texture, map, m->textures) {
-        sets[map->slot] = map->uv_set <= 1 && bind_texture(r, *map) ? (float)map->uv_set + 1 : 0;
-        strengths[map->slot] = map->strength;
-    }
-    const float values[3][4] = {
-        {m->metallic, m->pbr ? m->roughness : 1, m->transmission, SB_MAX(m->emissive_strength, 1)},
-        {sets[SB_SLOT_EMISSIVE], sets[SB_SLOT_NORMAL], sets[SB_SLOT_OCCLUSION], sets[SB_SLOT_METALLIC_ROUGHNESS]},
-        {sets[SB_SLOT_TRANSMISSION], strengths[SB_SLOT_NORMAL], strengths[SB_SLOT_OCCLUSION], m->emission_adds},
-    };
-    memcpy(uniforms, values, sizeof values);
-}
-
-static bool use_material(pass *p, const item *it, unsigned purpose) {
-    renderer *r = p->renderer;
-    const opengl *gl = r->gl;
-    const sb_material *m = sb_model_material(r->model, it->material);
-    bool day = bind_texture(r, sb_material_texture(m, SB_SLOT_BASE));
-    bool night = m->night_image != m->image && bind_texture(r, sb_material_texture(m, SB_SLOT_NIGHT));
-    unsigned features = (day ? WITH_IMAGE : 0) | (night ? WITH_NIGHT_IMAGE : 0) |
-                        (it->primitive == SB_POINTS ? FOR_POINTS : 0) | (p->shadowed && !purpose ? WITH_SHADOWS : 0);
-    bool shaded =
-        (m->pbr || m->emission_adds || m->textures.count || m->emissive_strength > 0) && !purpose && !p->tinted;
-    features |= shaded ? WITH_SHADING : 0;
-    const program *shader = variant(p, purpose == FOR_EDGES ? FOR_EDGES : purpose | features | it->covers);
-    if (!shader->name)
-        return false;
-
-    bool masked = m->alpha_mode == SB_ALPHA_MASK;
-    float uniforms[8][4] = {
-        {m->color[0], m->color[1], m->color[2], m->color[3]},
-        {m->emissive[0], m->emissive[1], m->emissive[2], masked ? m->alpha_cutoff : 0.5F},
-        {m->glow_half_distance_m, (float)m->glow_exponent, m->spot_cos_outer, m->spot_cos_inner},
-        {m->unlit, m->crossfade, m->spot, night || it->covers == ADDED ? 0 : 0.7F},
-        {day && r->textures.alphas[m->image] == SB_ALPHA_MASK, m->alpha_mode == SB_ALPHA_OPAQUE, masked},
-    };
-    if (shaded) {
-        bind_maps(r, m, uniforms + 5);
-        uniforms[4][3] = bind_texture(r, sb_material_texture(m, SB_SLOT_PAINT));
-    }
-    if (p->tinted)
-        uniforms[0][0] = uniforms[0][1] = uniforms[0][2] = 1;
-    gl->UseProgram(shader->name);
-    gl->Uniform4fv(shader->frame, SB_COUNT(p->frame), p->frame[0]);
-    gl->Uniform4fv(shader->material, SB_COUNT(uniforms), uniforms[0]);
-    gl_switch(gl, GL_CULL_FACE, !m->double_sided && !p->both_sides);
-    gl_switch(gl, GL_SAMPLE_ALPHA_TO_COVERAGE, it->covers == CUT_OUT && !purpose);
-    gl->FrontFace(it->reversed ? GL_CW : GL_CCW);
-    gl->BlendFunc(GL_SRC_ALPHA, it->covers == ADDED && !purpose ? GL_ONE : GL_ONE_MINUS_SRC_ALPHA);
-    return true;
-}
-
-static bool same_state(const item *a, const item *b) {
-    return a->material == b->material && a->covers == b->covers && a->primitive == b->primitive &&
-           a->reversed == b->reversed;
-}
-
-// Items that one call draws: the same indices at several nodes.
-typedef struct batch {
-    item item;
-    uint32_t first_instance, instance_count;
-} batch;
-typedef SB_ARRAY(batch) batches;
-
-// Joins neighbours that can share a call, and hands their instances to the GPU.
-static batches make_batches(pass *p, const items *list) {
-    batches made = {0};
-    SB_ARRAY(gpu_instance) instances = {0};
-    for (uint32_t i = 0; i < list->count;) {
-        item it = list->at[i++];
-        for (; i < list->count && same_state(&it, &list->at[i]) && list->at[i].instance == it.instance &&
-               list->at[i].first_index == it.first_index + it.index_count;
-             i++)
-            it.index_count += list->at[i].index_count;
-
-        batch *last = made.count ? &SB_LAST(made) : NULL;
-        if (last && same_state(&last->item, &it) && last->item.first_index == it.first_index &&
-            last->item.index_count == it.index_count)
-            last->instance_count++;
-        else
-            SB_PUSH(p->scratch, &made, (batch){.item = it, .first_instance = instances.count, .instance_count = 1});
-        SB_PUSH(p->scratch, &instances, p->queue.instances.at[it.instance]);
-    }
+// The texture of records keeps a height of a power of two, so that the driver can reuse its memory.
+static void upload_batches(pass *p, const sb_rgba *tints, bool edges) {
     const opengl *gl = p->renderer->gl;
-    gl->BindBuffer(GL_ARRAY_BUFFER, p->renderer->instances);
-    gl->BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(instances.count * sizeof(gpu_instance)), instances.at, GL_STREAM_DRAW);
-    return made;
+    batches *all = &p->batches;
+    *all = batches_of(p->scratch, &p->queue, tints, edges);
+    uint32_t rows = 1;
+    while (rows * RECORDS_IN_A_ROW < all->records.count && rows < (uint32_t)gl->largest_texture)
+        rows *= 2;
+    uint32_t unused = rows * RECORDS_IN_A_ROW - SB_MIN(all->records.count, rows * RECORDS_IN_A_ROW);
+    memset(SB_EXTEND(p->scratch, &all->records, unused), 0, unused * sizeof(record));
+    gl->ActiveTexture(GL_TEXTURE0 + RECORD_UNIT);
+    gl->BindTexture(GL_TEXTURE_2D, p->renderer->records);
+    gl->TexImage2D(GL_TEXTURE_2D, 0, GL_RGBA32F, RECORDS_IN_A_ROW * sizeof(record) / sizeof(float[4]), (GLsizei)rows, 0,
+                   GL_RGBA, GL_FLOAT, all->records.at);
+    gl->BindBuffer(GL_ARRAY_BUFFER, p->renderer->copies);
+    gl->BufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(all->copies.count * sizeof(gpu_vertex)), all->copies.at,
+                   GL_STREAM_DRAW);
 }
 
-// `purpose` is 0, FOR_EDGES or FOR_PICK.
-static void draw_items(pass *p, const items *list, unsigned purpose) {
+static void draw_lists(pass *p, item_list first, item_list last) {
     static const GLenum modes[] = {[SB_TRIANGLES] = GL_TRIANGLES, [SB_LINES] = GL_LINES, [SB_POINTS] = GL_POINTS};
-    const opengl *gl = p->renderer->gl;
-    bool edges = purpose == FOR_EDGES;
-    meshes_bind(&p->renderer->meshes, edges);
-    batches all = make_batches(p, list);
-    const item *in_use = NULL;
-    SB_EACH (const batch, next, all) {
-        const item *it = &next->item;
-        if (edges && (it->primitive != SB_TRIANGLES || it->covers == TRANSLUCENT_TEXELS))
-            continue;
-        if (!(in_use && same_state(in_use, it)) && !use_material(p, it, purpose))
-            continue;
-        in_use = it;
-        for (GLuint i = 0; i < sizeof(gpu_instance) / sizeof(float[4]); i++)
-            gl_attribute(gl, AT_INSTANCE + i, 4, GL_FLOAT, sizeof(gpu_instance),
-                         next->first_instance * sizeof(gpu_instance) + i * sizeof(float[4]));
-        size_t scale = edges ? 2 : 1;
-        gl->DrawElementsInstanced(edges ? GL_LINES : modes[it->primitive], (GLsizei)(it->index_count * scale),
-                                  GL_UNSIGNED_INT, gl_offset(it->first_index * scale * sizeof(uint32_t)),
-                                  (GLsizei)next->instance_count);
-        p->draw_calls++;
+    const renderer *r = p->renderer;
+    const opengl *gl = r->gl;
+    materials_begin(r->materials, &p->state);
+    gl->Enable(GL_DEPTH_TEST);
+    for (item_list kind = first; kind <= last; kind++) {
+        SB_EACH (const batch, call, p->batches.at[kind]) {
+            if (!call->count || !materials_use(r->materials, &p->queue.states.at[call->state], call->covers,
+                                               call->primitive, call->first_record))
+                continue;
+            gl->FrontFace(call->reversed ? GL_CW : GL_CCW);
+            if (call->instanced) {
+                mesh_bind(call->instanced, gl);
+                gl->DrawElementsInstanced(modes[call->primitive], (GLsizei)call->count, GL_UNSIGNED_INT,
+                                          gl_offset(call->first * sizeof(uint32_t)), (GLsizei)call->record_count);
+            } else {
+                gl->BindVertexArray(r->copies_array);
+                gl->DrawArrays(modes[call->primitive], (GLint)call->first, (GLsizei)call->count);
+            }
+            p->draw_calls++;
+        }
     }
+    gl->Disable(GL_CULL_FACE);
+    gl->Disable(GL_SAMPLE_ALPHA_TO_COVERAGE);
 }
 
 // ---- Passes
 
-static void store(float out[4], sb_vec3 xyz, double w) {
-    sb_vec3_store(out, xyz);
-    out[3] = (float)w;
+static void gather(pass *p, sb_instance *instance, const view *seen, const look *style) {
+    renderer *r = p->renderer;
+    queue_source source = {.instance = instance,
+                           .meshes = &r->stream->meshes,
+                           .images = &r->stream->images,
+                           .materials = r->materials,
+                           .variant = style->variant,
+                           .darkness = style->darkness,
+                           .plain = p->state.features || style->tints,
+                           .both_sides = p->state.both_sides};
+    do {
+        stream_fetch(r->stream, &p->queue.wanted);
+        source.pass = ++r->passes;
+        p->queue = queue_gather(p->scratch, &source, seen);
+    } while (p->queue.wanted.count);
 }
 
-// A line has its own. Anything else is lit by the sky, and by a sun that the viewer has placed.
-static bool find_surroundings(sb_instance *instance, const look *style, sb_surroundings *around) {
-    if (sb_instance_surroundings(instance, around))
-        return true;
-    *around = (sb_surroundings){.background.image = SB_NONE,
-                                .light = {.ambient = {0.66F, 0.66F, 0.66F}, .sun = {0.42F, 0.42F, 0.42F}}};
-    sb_vec3_store(around->light.to_sun, (sb_vec3){sin(style->sun_yaw_rad) * cos(SUN_HEIGHT_RAD), sin(SUN_HEIGHT_RAD),
-                                                  cos(style->sun_yaw_rad) * cos(SUN_HEIGHT_RAD)});
-    return false;
-}
-
-static double fog_per_metre(const sb_fog *fog) {
-    return fog->end_m > fog->start_m ? 1 / ((double)fog->end_m - fog->start_m) : 0;
-}
-
-static sb_vec3 fog_color(const sb_fog *fog, const look *style) {
-    return sb_scale(sb_vec3_load(fog->color), 1 - 0.85 * style->darkness);
-}
-
-static pass begin_pass(renderer *r, sb_instance *instance, const view *seen, const look *style, const surface *target) {
-    static const sb_vec3 highlight = {1, 0.62, 0.1};
-    pass p = {.renderer = r, .scratch = sb_arena_child(r->arena), .tinted = style->tints};
-    p.queue = queue_gather(p.scratch, instance, &r->meshes, &r->textures, seen);
-    bool is_line = find_surroundings(instance, style, &p.around);
-
+// A perspective has its far plane at infinity.
+static void store_projection(pass *p, const view *seen) {
     double width = seen->right_edge - seen->left_edge, height = seen->top_edge - seen->bottom_edge;
-    store(p.frame[0], (sb_vec3){2 / width, (seen->right_edge + seen->left_edge) / width, 2 / height},
+    double near_m = p->queue.near_m, far_m = p->queue.far_m;
+    store(p->state.frame[0], (sb_vec3){2 / width, 2 / height, (seen->right_edge + seen->left_edge) / width},
           (seen->top_edge + seen->bottom_edge) / height);
-    store(p.frame[1], view_vector(seen, sb_vec3_load(p.around.light.to_sun)), p.queue.near_m);
-    store(p.frame[2], view_vector(seen, (sb_vec3){0, 1, 0}), style->darkness);
-    store(p.frame[3], (sb_vec3){target->height / 720.0, style->selected, p.tinted}, 0);
-    store(p.frame[4], highlight, 0);
-    store(p.frame[8], sb_vec3_load(p.around.light.ambient), is_line ? 0 : 0.08);
-    store(p.frame[9], sb_vec3_load(p.around.light.sun), p.around.fog.start_m);
-    store(p.frame[10], fog_color(&p.around.fog, style), fog_per_metre(&p.around.fog));
+    if (seen->orthographic)
+        store(p->state.frame[11], (sb_vec3){-2 / (far_m - near_m), (far_m + near_m) / (near_m - far_m), 0}, 1);
+    else
+        store(p->state.frame[11], (sb_vec3){-1, -2 * near_m, -1}, 0);
+    p->state.frame[1][3] = (float)(seen->orthographic ? 1e-4 : 0.002 * near_m);
+}
+
+static pass begin_pass(renderer *r, sb_instance *instance, const view *seen, const look *style, pass_state state,
+                       const surface *target) {
+    static const sb_vec3 highlight = {1, 0.62, 0.1};
+    pass p = {.renderer = r, .scratch = sb_arena_child(r->arena), .state = state};
+    gather(&p, instance, seen, style);
+    upload_batches(&p, style->tints, false);
+    store_projection(&p, seen);
+    store(p.state.frame[2], view_vector(seen, (sb_vec3){0, 1, 0}), style->darkness);
+    store(p.state.frame[3], (sb_vec3){target->height / 720.0, style->selected, style->tints != NULL}, 0);
+    store(p.state.frame[4], highlight, 0);
     sb_paint paint = sb_instance_paint(instance);
-    store(p.frame[11], sb_vec3_load(paint.team), 0);
-    store(p.frame[12], sb_vec3_load(paint.stripe), 0);
+    store(p.state.frame[12], sb_vec3_load(paint.team), 0);
+    store(p.state.frame[13], sb_vec3_load(paint.stripe), 0);
 
     const opengl *gl = r->gl;
     gl_draw_on(gl, target);
@@ -315,18 +148,14 @@ static pass begin_pass(renderer *r, sb_instance *instance, const view *seen, con
 }
 
 static void end_pass(pass *p) {
-    static const GLenum used[] = {GL_DEPTH_TEST, GL_CULL_FACE, GL_SAMPLE_ALPHA_TO_COVERAGE, GL_POLYGON_OFFSET_FILL};
-    for (size_t i = 0; i < SB_COUNT(used); i++)
-        p->renderer->gl->Disable(used[i]);
+    p->renderer->gl->Disable(GL_DEPTH_TEST);
+    p->renderer->gl->Disable(GL_POLYGON_OFFSET_FILL);
     sb_arena_free(p->scratch);
 }
 
 // Draws the shadow map, with the sun as a distant camera. Much content has no back faces, so both sides cast shadows.
-static view draw_from_sun(renderer *r, sb_instance *instance, const look *style) {
+static view draw_from_sun(renderer *r, sb_instance *instance, const look *style, sb_vec3 to_sun) {
     const double radii_away = 50;
-    sb_surroundings around;
-    find_surroundings(instance, style, &around);
-    sb_vec3 to_sun = sb_vec3_load(around.light.to_sun);
     camera sun = {.target = style->shadow_centre,
                   .yaw_rad = atan2(to_sun.x, to_sun.z),
                   .pitch_rad = atan2(to_sun.y, hypot(to_sun.x, to_sun.z)),
@@ -336,10 +165,8 @@ static view draw_from_sun(renderer *r, sb_instance *instance, const look *style)
     view seen = camera_view(&sun, instance, 1);
     if (!r->sun_depths)
         r->from_sun = gl_depth_surface(r->arena, r->gl, SHADOW_SIDE, &r->sun_depths);
-    pass p = begin_pass(r, instance, &seen, style, &r->from_sun);
-    p.both_sides = true;
-    r->gl->Enable(GL_DEPTH_TEST);
-    draw_items(&p, &p.queue.solid, FOR_PICK);
+    pass p = begin_pass(r, instance, &seen, style, (pass_state){FOR_PICK, .both_sides = true}, &r->from_sun);
+    draw_lists(&p, LIST_OPAQUE, LIST_KEYED);
     seen.nearest_m = p.queue.near_m;
     end_pass(&p);
     return seen;
@@ -350,75 +177,65 @@ static void receive_shadows(pass *p, const view *seen, const view *sun, double r
     sb_vec3 eye = sb_sub(seen->eye, sun->eye);
     const sb_vec3 axes[] = {sb_scale(sun->right, 1 / sun->top_edge), sb_scale(sun->up, 1 / sun->top_edge), sun->back};
     for (int i = 0; i < 3; i++)
-        store(p->frame[5 + i], view_vector(seen, axes[i]), sb_dot(axes[i], eye));
-    p->frame[3][3] = (float)sun->nearest_m;
-    p->frame[4][3] = (float)(2 * radius_m / SHADOW_SIDE);
-    p->shadowed = true;
+        store(p->state.frame[5 + i], view_vector(seen, axes[i]), sb_dot(axes[i], eye));
+    p->state.frame[3][3] = (float)sun->nearest_m;
+    p->state.frame[4][3] = (float)(2 * radius_m / SHADOW_SIDE);
+    p->state.features |= WITH_SHADOWS;
     p->renderer->gl->ActiveTexture(GL_TEXTURE0 + SHADOW_UNIT);
     p->renderer->gl->BindTexture(GL_TEXTURE_2D, p->renderer->sun_depths);
 }
 
-static void draw_sky(const pass *p, const view *seen, const look *style) {
-    const renderer *r = p->renderer;
-    const sb_background *picture = &p->around.background;
-    const sb_fog *fog = &p->around.fog;
-    float uniforms[6][4] = {0};
-    store(uniforms[0], (sb_vec3){seen->left_edge, seen->bottom_edge, seen->right_edge}, seen->top_edge);
-    store(uniforms[1], view_vector(seen, (sb_vec3){0, 1, 0}), style->darkness);
-    if (style->background)
-        store(uniforms[2], *style->background, 1);
-    store(uniforms[3], view_vector(seen, (sb_vec3){0, 0, 1}), 0);
-    if (bind_texture(p->renderer, (sb_texture){.image = picture->image, .clamp_v = true}))
-        store(uniforms[4], (sb_vec3){picture->repeats, picture->bottom, picture->top}, 0);
-    store(uniforms[5], fog_color(fog, style),
-          sb_clamp((BACKGROUND_DISTANCE_M - fog->start_m) * fog_per_metre(fog), 0, 1));
-    r->gl->UseProgram(r->sky.name);
-    r->gl->Uniform4fv(r->sky.frame, SB_COUNT(uniforms), uniforms[0]);
-    r->gl->BindVertexArray(r->no_vertices);
-    r->gl->DrawArrays(GL_TRIANGLES, 0, 3);
+static GLuint background_of(renderer *r, const lighting *light) {
+    uint32_t image = light->around.background.image;
+    if (image == SB_NONE || light->plain)
+        return 0;
+    stream_fetch(r->stream, &(sb_indices){.at = &image, .count = 1});
+    const texture *found = textures_find(&r->stream->images, image);
+    return found ? found->name : 0;
 }
 
-static void apply_tints(queue *frame, const sb_rgba *tints) {
-    SB_EACH (gpu_instance, instance, frame->instances) {
-        sb_rgba tint = tints[(uint32_t)instance->node];
-        sb_vec3_store(instance->color, sb_scale((sb_vec3){tint.r, tint.g, tint.b}, 1.0 / 255));
-    }
+// The shader multiplies a colour by its alpha, so that blending and adding are one function.
+static void draw_blended(pass *p) {
+    const opengl *gl = p->renderer->gl;
+    gl->Enable(GL_BLEND);
+    gl->BlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    gl->DepthMask(GL_FALSE);
+    gl->Enable(GL_POLYGON_OFFSET_FILL); // a decal that is coplanar with its wall must not flicker
+    gl->PolygonOffset(-0.05F, -2);
+    draw_lists(p, LIST_BLENDED, LIST_BLENDED);
 }
 
 static frame_counts counts_of(const pass *p) {
     return (frame_counts){.triangles = p->queue.triangles,
-                          .meshes = p->queue.instances.count,
+                          .meshes = p->queue.placed.count,
                           .culled = p->queue.culled,
                           .draw_calls = p->draw_calls,
-                          .textures = p->renderer->textures.uploaded,
-                          .compressed_textures = p->renderer->textures.compressed};
+                          .textures = p->renderer->stream->images.uploaded,
+                          .compressed_textures = p->renderer->stream->images.compressed};
 }
 
 frame_counts renderer_draw(renderer *r, sb_instance *instance, const view *seen, const look *style,
                            const surface *target) {
-    const opengl *gl = r->gl;
-    view sun = style->shadow_radius_m > 0 ? draw_from_sun(r, instance, style) : *seen;
-    pass p = begin_pass(r, instance, seen, style, target);
-    if (style->shadow_radius_m > 0)
+    lighting light = lighting_of(instance, style->darkness, style->sun_yaw_rad, style->background);
+    GLuint picture = background_of(r, &light);
+    bool shadows = style->shadow_radius_m > 0;
+    view sun = shadows ? draw_from_sun(r, instance, style, sb_vec3_load(light.around.light.to_sun)) : *seen;
+    pass p = begin_pass(r, instance, seen, style, (pass_state){0}, target);
+    lighting_store(&light, instance, seen, &p.state);
+    if (shadows)
         receive_shadows(&p, seen, &sun, style->shadow_radius_m);
-    if (style->tints)
-        apply_tints(&p.queue, style->tints);
-    draw_sky(&p, seen, style);
+    sky_draw(&r->sky, &light, seen, style->darkness, picture,
+             materials_sampler(r->materials, &(sb_texture){.clamp_v = true}));
     if (style->track)
         track_draw(style->track, seen, style->darkness);
-    gl->Enable(GL_DEPTH_TEST);
-    draw_items(&p, &p.queue.solid, 0);
-
-    gl->Enable(GL_BLEND);
-    gl->DepthMask(GL_FALSE);
-    gl->Enable(GL_POLYGON_OFFSET_FILL); // a decal that is coplanar with its wall must not flicker
-    gl->PolygonOffset(-0.05F, -2);
-    draw_items(&p, &p.queue.blended, 0);
+    draw_lists(&p, LIST_OPAQUE, LIST_KEYED);
+    draw_blended(&p);
     frame_counts counts = counts_of(&p);
 
     if (style->wireframe) {
-        draw_items(&p, &p.queue.solid, FOR_EDGES);
-        draw_items(&p, &p.queue.blended, FOR_EDGES);
+        p.state.features = FOR_EDGES;
+        upload_batches(&p, NULL, true);
+        draw_lists(&p, LIST_OPAQUE, LIST_BLENDED);
     }
     end_pass(&p);
     return counts;
@@ -427,17 +244,17 @@ frame_counts renderer_draw(renderer *r, sb_instance *instance, const view *seen,
 uint32_t renderer_pick(renderer *r, sb_instance *instance, const view *seen, double darkness, sb_vec3 *point) {
     const opengl *gl = r->gl;
     GLuint hit[4] = {0};
-    pass p = begin_pass(r, instance, seen, &(look){.darkness = darkness, .selected = SB_NONE}, &r->pixel);
+    pass p = begin_pass(r, instance, seen, &(look){.darkness = darkness, .selected = SB_NONE}, (pass_state){FOR_PICK},
+                        &r->pixel);
     gl->ClearBufferuiv(GL_COLOR, 0, hit);
-    gl->Enable(GL_DEPTH_TEST);
-    draw_items(&p, &p.queue.solid, FOR_PICK);
-    draw_items(&p, &p.queue.blended, FOR_PICK);
+    draw_lists(&p, LIST_OPAQUE, LIST_BLENDED);
     gl->ReadPixels(0, 0, 1, 1, GL_RGBA_INTEGER, GL_UNSIGNED_INT, hit);
     end_pass(&p);
 
     float depth_m;
     memcpy(&depth_m, &hit[1], sizeof depth_m);
-    sb_vec3 ray = {(seen->left_edge + seen->right_edge) / 2, (seen->bottom_edge + seen->top_edge) / 2, -1};
-    *point = sb_affine_point(&(sb_affine){seen->right, seen->up, seen->back, seen->eye}, sb_scale(ray, depth_m));
+    sb_vec3 origin, direction;
+    view_ray(seen, &origin, &direction);
+    *point = sb_add(origin, sb_scale(direction, depth_m));
     return hit[0] - 1 < sb_model_node_count(r->model) ? hit[0] - 1 : SB_NONE;
 }

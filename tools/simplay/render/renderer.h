@@ -1,4 +1,4 @@
-// Draws an instance of a model. This, queue.c and scene.glsl are what a host needs in order to show a package.
+// Draws an instance of a model. This folder is what a host needs in order to show a package.
 #pragma once
 
 #include "camera.h"
@@ -16,6 +16,7 @@ typedef struct look {
     const track *track;        // NULL, or one to lay under the model
     const sb_rgba *tints;      // NULL, or for each node a colour to draw it in
     uint32_t selected;         // a node to highlight, or SB_NONE
+    const char *variant;       // NULL, or the name of the materials' variants to draw
     bool wireframe;
 } look;
 
@@ -25,8 +26,8 @@ typedef struct frame_counts {
     uint32_t textures, compressed_textures;
 } frame_counts;
 
-// Uploads the model to the GPU, where it stays until `arena` is freed. `diags` gets damaged images as warnings about
-// `file`, and later any shader that fails to compile.
+// What it puts on the GPU is freed with `arena`. `diags` later gets damaged images as warnings about `file`, and any
+// shader that fails to compile.
 renderer *renderer_new(sb_arena *arena, const opengl *gl, const sb_model *model, const char *file, sb_diags *diags);
 
 // `target` has a depth buffer.

@@ -1,16 +1,15 @@
 // The background: a sky that pales towards the horizon, over a haze where the ground would be. A line may
 // put its own picture round the viewer instead.
 
-uniform vec4 frame[6];
+uniform vec4 frame[5];
 #define EDGES frame[0] // of the picture at a depth of 1: left, bottom, right, top
 #define UP frame[1].xyz
 #define DARKNESS frame[1].w
-#define PLAIN frame[2] // a colour, and 1 if it replaces the sky
-#define FORWARD frame[3].xyz // the model's +Z
-#define REPEATS frame[4].x // of the line's picture; 0 if there is none
-#define BOTTOM frame[4].y
-#define TOP frame[4].z
-#define FOG frame[5] // a colour, and how much of the background it hides
+#define FORWARD frame[2].xyz // the model's +Z
+#define REPEATS frame[3].x // of the line's picture, with PICTURE defined
+#define BOTTOM frame[3].y
+#define TOP frame[3].z
+#define FOG frame[4] // a colour, and how much of the background it hides
 
 VARYING vec2 ray;
 
@@ -46,9 +45,10 @@ void main() {
     vec3 ground = mix(vec3(.50, .57, .66), vec3(.025, .03, .05), DARKNESS);
     horizon += vec3(.22, .03, -.10) * sin(3.14159 * DARKNESS); // dusk
     vec3 sky = mix(horizon, height > 0. ? zenith : ground, 1. - exp(-(height > 0. ? 3.5 : 1.8) * abs(height)));
-    if (REPEATS > 0.)
-        sky = picture(vec3(ray, -1)) * (1. - .85 * DARKNESS);
-    result = vec4(mix(mix(sky, FOG.rgb, FOG.a), PLAIN.rgb, PLAIN.a), 1);
+#ifdef PICTURE
+    sky = picture(vec3(ray, -1)) * (1. - .85 * DARKNESS);
+#endif
+    result = vec4(mix(sky, FOG.rgb, FOG.a), 1);
 }
 
 #endif

@@ -1,92 +1,117 @@
 #include "textures.h"
 
-#include "simbake/base/jobs.h"
-#include "simbake/media.h"
-
-// Images are decoded on all cores, this many at a time, so that few are in memory at once.
-#define BATCH 16U
-
-typedef struct decoded {
-    sb_blocks blocks;  // if the GPU takes them; otherwise they have no levels, and there are texels
-    sb_texels *texels; // or NULL
-    sb_alpha_mode alpha;
-} decoded;
-
-typedef struct batch {
-    const opengl *gl;
-    const sb_model *model;
-    uint32_t first;
-    decoded results[BATCH];
-} batch;
+// ---- Decoding
 
 // A block-compressed image without mipmaps is decoded instead, since not every GPU can generate mipmaps from blocks.
 static bool takes_blocks(const opengl *gl, const sb_image *image, sb_blocks *blocks) {
-    if (!gl->has_s3tc || !sb_image_blocks(image, blocks))
-        return false;
-    uint32_t side = SB_MAX(blocks->levels[0].width, blocks->levels[0].height);
-    return side <= (uint32_t)gl->largest_texture && (blocks->level_count > 1 || side <= 4);
+    return gl->has_s3tc && sb_image_blocks(image, blocks) &&
+           (blocks->level_count > 1 || SB_MAX(blocks->levels[0].width, blocks->levels[0].height) <= 4);
+}
+
+// Returns false if no level is small enough.
+static bool skip_large_levels(sb_blocks *blocks, uint32_t most_side) {
+    while (blocks->level_count && SB_MAX(blocks->levels[0].width, blocks->levels[0].height) > most_side)
+        memmove(blocks->levels, blocks->levels + 1, --blocks->level_count * sizeof *blocks->levels);
+    return blocks->level_count;
+}
+
+static sb_digest content_of(const sb_image *image, uint32_t most_side) {
+    sb_digest file = sb_digest_of(image->data.at, image->data.count);
+    const uint64_t all[] = {file.low,     file.high,    image->keyed,       image->key.r,
+                            image->key.g, image->key.b, image->upside_down, most_side};
+    return sb_digest_of(all, sizeof all);
 }
 
 static void free_texels(void *texels) {
     sb_texels_free(texels);
 }
 
-static void decode(void *context, uint32_t index, sb_arena *arena) {
-    batch *work = context;
-    const sb_image *image = sb_model_image(work->model, work->first + index);
+decoded_image image_decode(sb_arena *arena, const opengl *gl, const sb_image *image, uint32_t most_side) {
+    most_side = SB_MIN(most_side, (uint32_t)gl->largest_texture);
+    decoded_image made = {.content = content_of(image, most_side)};
     sb_blocks blocks;
-    if (takes_blocks(work->gl, image, &blocks)) {
-        work->results[index] = (decoded){.blocks = blocks, .alpha = sb_blocks_alpha(&blocks)};
-        return;
+    if (takes_blocks(gl, image, &blocks)) {
+        made.alpha = image->alpha ? image->alpha : sb_blocks_alpha(&blocks);
+        made.blocks = blocks;
+        if (skip_large_levels(&made.blocks, most_side))
+            return made;
     }
-    sb_texels *texels = sb_texels_decode_within(image, (uint32_t)work->gl->largest_texture, NULL);
-    sb_defer(arena, free_texels, texels);
-    work->results[index] = (decoded){.texels = texels, .alpha = texels ? texels->alpha : SB_ALPHA_OPAQUE};
+    made.texels = sb_texels_decode_within(image, most_side, NULL);
+    sb_defer(arena, free_texels, made.texels);
+    made.alpha = made.texels ? made.texels->alpha : SB_ALPHA_OPAQUE;
+    return made;
 }
 
-static void upload_blocks(const opengl *gl, const sb_blocks *blocks) {
+// ---- Uploading
+
+static size_t upload_blocks(const opengl *gl, const sb_blocks *blocks) {
     static const GLenum s3tc[] = {[SB_BLOCKS_BC1] = 0x83F1, [SB_BLOCKS_BC2] = 0x83F2, [SB_BLOCKS_BC3] = 0x83F3};
+    size_t bytes = 0;
     for (uint32_t i = 0; i < blocks->level_count; i++) {
         const sb_block_level *level = &blocks->levels[i];
         gl->CompressedTexImage2D(GL_TEXTURE_2D, (GLint)i, s3tc[blocks->format], (GLsizei)level->width,
                                  (GLsizei)level->height, 0, (GLsizei)level->bytes.count, level->bytes.at);
+        bytes += level->bytes.count;
     }
     gl->TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAX_LEVEL, (GLint)blocks->level_count - 1);
+    return bytes;
 }
 
-static GLuint upload(sb_arena *arena, const opengl *gl, const decoded *image) {
-    GLuint name = gl_new(arena, gl, A_TEXTURE);
-    gl->BindTexture(GL_TEXTURE_2D, name);
-    if (!image->texels) {
-        upload_blocks(gl, &image->blocks);
-        return name;
-    }
-    gl->TexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, (GLsizei)image->texels->width, (GLsizei)image->texels->height, 0,
-                   GL_RGBA, GL_UNSIGNED_BYTE, image->texels->at);
+static size_t upload_texels(const opengl *gl, const sb_texels *texels) {
+    gl->TexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, (GLsizei)texels->width, (GLsizei)texels->height, 0, GL_RGBA,
+                   GL_UNSIGNED_BYTE, texels->at);
     gl->GenerateMipmap(GL_TEXTURE_2D);
-    return name;
+    return (size_t)texels->width * texels->height * sizeof(sb_rgba) * 4 / 3;
 }
 
-textures textures_upload(sb_arena *arena, const opengl *gl, const sb_model *model, const char *file, sb_diags *diags) {
-    uint32_t total = sb_model_describe(model).images;
-    textures all = {.names = SB_NEW(arena, GLuint, total), .alphas = SB_NEW(arena, sb_alpha_mode, total)};
-    for (uint32_t first = 0; first < total; first += BATCH) {
-        uint32_t count = SB_MIN(BATCH, total - first);
-        batch work = {.gl = gl, .model = model, .first = first};
-        sb_arena *scratch = sb_arena_child(arena);
-        sb_run_jobs(scratch, count, 0, decode, &work);
-        for (uint32_t i = 0; i < count; i++) {
-            const decoded *image = &work.results[i];
-            all.alphas[first + i] = image->alpha;
-            if (image->texels || image->blocks.level_count)
-                all.names[first + i] = upload(arena, gl, image);
-            else
-                sb_warn(diags, SB_DIAG_BAD_IMAGE, sb_in_file(file), "the image '%s' is left out: it cannot be decoded",
-                        sb_model_image(model, first + i)->name);
-            all.uploaded += all.names[first + i] != 0;
-            all.compressed += image->blocks.level_count > 0;
-        }
-        sb_arena_free(scratch);
-    }
+static texture upload(textures *all, const decoded_image *image) {
+    texture made = {.compressed = image->blocks.level_count};
+    if (!image->texels && !made.compressed)
+        return made;
+    made.arena = sb_arena_child(all->arena);
+    made.name = gl_new(made.arena, all->gl, A_TEXTURE);
+    all->gl->BindTexture(GL_TEXTURE_2D, made.name);
+    made.bytes = image->texels ? upload_texels(all->gl, image->texels) : upload_blocks(all->gl, &image->blocks);
+    all->uploaded++;
+    all->compressed += made.compressed;
+    all->bytes += made.bytes;
+    return made;
+}
+
+// ---- The table
+
+textures textures_new(sb_arena *arena, const opengl *gl, const sb_model *model) {
+    uint32_t count = sb_model_describe(model).images;
+    textures all = {.arena = arena,
+                    .gl = gl,
+                    .model = model,
+                    .by_content.arena = arena,
+                    .of_image = SB_NEW(arena, uint32_t, count),
+                    .alphas = SB_NEW(arena, sb_alpha_mode, count)};
+    for (uint32_t i = 0; i < count; i++)
+        all.alphas[i] = sb_model_image(model, i)->alpha;
     return all;
+}
+
+void textures_add(textures *all, uint32_t image, const decoded_image *decoded) {
+    textures_drop(all, image);
+    uint32_t *place = sb_map_slot(&all->by_content, SB_KEY(decoded->content));
+    if (*place == SB_NONE)
+        *place = SB_PUSH(all->arena, &all->list, (texture){0});
+    if (!all->list.at[*place].users)
+        all->list.at[*place] = upload(all, decoded);
+    all->list.at[*place].users++;
+    all->of_image[image] = *place + 1;
+    all->alphas[image] = decoded->alpha;
+}
+
+void textures_drop(textures *all, uint32_t image) {
+    texture *held = (texture *)textures_find(all, image);
+    all->of_image[image] = 0;
+    if (!held || --held->users)
+        return;
+    all->uploaded -= held->name != 0;
+    all->compressed -= held->compressed;
+    all->bytes -= held->bytes;
+    sb_arena_free(held->arena);
 }
