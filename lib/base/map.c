@@ -3,9 +3,14 @@
 #include "base/hash.h"
 
 typedef struct sb_map_entry {
-    sb_str key; // `at` is NULL in a free entry
+    sb_str key;
     uint32_t hash, value;
 } entry;
+
+// A bucket repeats its entry's hash, so that a search passes over others without reading them.
+typedef struct sb_map_bucket {
+    uint32_t hash, entry; // `entry` is SB_NONE in a free one
+} bucket;
 
 static uint32_t hash_key(const sb_map *map, sb_str key) {
     if (!map->ignore_case)
@@ -16,45 +21,45 @@ static uint32_t hash_key(const sb_map *map, sb_str key) {
     return (uint32_t)(hash ^ (hash >> 32));
 }
 
-// The key's entry, or the free one where it belongs.
-static entry *probe(const sb_map *map, sb_str key, uint32_t hash) {
+static bool holds(const sb_map *map, const bucket *b, sb_str key, uint32_t hash) {
+    return b->hash == hash && (map->ignore_case ? sb_str_equal_nocase : sb_str_equal)(map->entries[b->entry].key, key);
+}
+
+// The key's bucket, or the free one where it belongs.
+static bucket *probe(const sb_map *map, sb_str key, uint32_t hash) {
     for (uint32_t i = hash;; i++) {
-        entry *e = &map->entries[i & (map->capacity - 1)];
-        if (!e->key.at || (e->hash == hash && (map->ignore_case ? sb_str_equal_nocase : sb_str_equal)(e->key, key)))
-            return e;
+        bucket *b = &map->buckets[i & (map->bucket_count - 1)];
+        if (b->entry == SB_NONE || holds(map, b, key, hash))
+            return b;
     }
 }
 
+// The buckets are made anew from the entries, so both arrays can grow where they are, and leave no old copies behind.
 static void grow(sb_map *map) {
-    if (map->capacity > UINT32_MAX / 2)
-        sb_out_of_memory(map->arena);
-    sb_map old = *map;
-    uint32_t capacity = SB_MAX(old.capacity * 2, 16);
-    map->entries = SB_NEW(map->arena, entry, capacity);
-    map->capacity = capacity;
-    for (uint32_t i = 0; i < old.capacity; i++)
-        if (old.entries[i].key.at)
-            *probe(map, old.entries[i].key, old.entries[i].hash) = old.entries[i];
+    size_t more = SB_MAX(map->bucket_count, 16);
+    map->buckets = sb_array_grow(map->arena, map->buckets, map->bucket_count, &map->bucket_count, more, sizeof(bucket));
+    memset(map->buckets, 0xFF, map->bucket_count * sizeof(bucket));
+    for (uint32_t i = 0; i < map->count; i++)
+        *probe(map, map->entries[i].key, map->entries[i].hash) = (bucket){map->entries[i].hash, i};
 }
 
 uint32_t sb_map_get(const sb_map *map, sb_str key) {
-    if (!map->count)
-        return SB_NONE;
-    const entry *e = probe(map, key, hash_key(map, key));
-    return e->key.at ? e->value : SB_NONE;
+    uint32_t found = map->count ? probe(map, key, hash_key(map, key))->entry : SB_NONE;
+    return found == SB_NONE ? SB_NONE : map->entries[found].value;
 }
 
 uint32_t *sb_map_slot(sb_map *map, sb_str key) {
     uint32_t hash = hash_key(map, key);
-    entry *e = map->count ? probe(map, key, hash) : NULL;
-    if (e && e->key.at)
-        return &e->value;
-    if (map->count >= map->capacity / 4 * 3)
+    const bucket *known = map->count ? probe(map, key, hash) : NULL;
+    if (known && known->entry != SB_NONE)
+        return &map->entries[known->entry].value;
+    if (map->count >= map->bucket_count / 4 * 3)
         grow(map);
-    e = probe(map, key, hash);
-    *e = (entry){{sb_clone(map->arena, key.at, key.size, 1), key.size}, hash, SB_NONE};
-    map->count++;
-    return &e->value;
+    if (map->count == map->capacity)
+        map->entries = sb_array_grow(map->arena, map->entries, map->count, &map->capacity, 1, sizeof(entry));
+    map->entries[map->count] = (entry){{sb_clone(map->arena, key.at, key.size, 1), key.size}, hash, SB_NONE};
+    *probe(map, key, hash) = (bucket){hash, map->count};
+    return &map->entries[map->count++].value;
 }
 
 void sb_map_put(sb_map *map, sb_str key, uint32_t value) {

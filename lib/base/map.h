@@ -3,12 +3,13 @@
 
 #include "base/str.h"
 
-// Start from {.arena = arena}. Keys are copied.
+// Start from {.arena = arena}. Keys are copied. Once it holds one, it must be used through only one copy.
 typedef struct sb_map {
     sb_arena *arena;
     bool ignore_case; // of ASCII letters
     struct sb_map_entry *entries;
-    uint32_t count, capacity;
+    struct sb_map_bucket *buckets;
+    uint32_t count, capacity, bucket_count;
 } sb_map;
 
 // The bytes of a value as a key. It must have no padding.
