@@ -60,6 +60,46 @@ static double convert_slowly(sb_str digits, int64_t exponent) {
     return count ? strtod(text, NULL) : 0;
 }
 
+// mantissa / 10^places, for a mantissa too long for a double: programs print 17 digits. Dividing doubles comes within
+// two steps of the answer, and the remainder, which is small enough to be exact modulo 2^64, says which way to go. It
+// is never half of the odd divisor, so there are no ties. Returns false where that does not hold.
+static bool divide_exactly(uint64_t mantissa, int places, double *quotient) {
+    const uint64_t least = (uint64_t)1 << 52;
+    int exponent;
+    uint64_t steps = (uint64_t)(frexp((double)mantissa / powers_of_ten[places], &exponent) * (double)(2 * least));
+    int shift = 53 - exponent - places;
+    if (shift < 0 || shift > 63)
+        return false;
+    int64_t fives = (int64_t)(powers_of_ten[places] / (double)((uint64_t)1 << places));
+    int64_t remainder = (int64_t)((mantissa << shift) - steps * (uint64_t)fives);
+    for (; 2 * remainder > fives; remainder -= fives)
+        steps++;
+    for (; 2 * remainder < -fives; remainder += fives)
+        steps--;
+    *quotient = (double)steps / (double)((uint64_t)1 << shift) / (double)((uint64_t)1 << places);
+    return steps > least && steps <= 2 * least; // beyond those the steps are of another size
+}
+
+static int64_t leading_zeros(sb_str digits) {
+    int64_t zeros = 0;
+    for (size_t i = 0; i < digits.size && (digits.at[i] == '0' || digits.at[i] == '.'); i++)
+        zeros += digits.at[i] == '0';
+    return zeros;
+}
+
+// `mantissa` is exact if there are few enough digits. The first case is Clinger's fast path: one correctly rounded
+// operation on two exact doubles.
+static double convert(sb_str written, int64_t digits, uint64_t mantissa, int64_t exponent) {
+    const int64_t powers = SB_COUNT(powers_of_ten);
+    bool is_exact = digits <= EXACT_DIGITS || digits - leading_zeros(written) <= EXACT_DIGITS;
+    if (is_exact && mantissa <= (uint64_t)1 << 53 && exponent > -powers && exponent < powers)
+        return exponent < 0 ? (double)mantissa / powers_of_ten[-exponent] : (double)mantissa * powers_of_ten[exponent];
+    double size;
+    if (is_exact && exponent < 0 && exponent > -powers && divide_exactly(mantissa, (int)-exponent, &size))
+        return size;
+    return convert_slowly(written, exponent);
+}
+
 size_t sb_number_scan(sb_str text, double *value) {
     bool negative;
     uint64_t mantissa = 0;
@@ -77,12 +117,8 @@ size_t sb_number_scan(sb_str text, double *value) {
     sb_str written = sb_str_between(first, at);
     at = scan_exponent(at, end, &exponent);
 
-    // Clinger's fast path: one correctly rounded operation on two exact doubles.
-    const int64_t powers = SB_COUNT(powers_of_ten);
-    double size;
-    if (digits <= EXACT_DIGITS && mantissa <= (uint64_t)1 << 53 && exponent > -powers && exponent < powers)
-        size = exponent < 0 ? (double)mantissa / powers_of_ten[-exponent] : (double)mantissa * powers_of_ten[exponent];
-    else if (isinf(size = convert_slowly(written, exponent)))
+    double size = convert(written, digits, mantissa, exponent);
+    if (isinf(size))
         return 0;
     *value = negative ? -size : size;
     return (size_t)(at - text.at);

@@ -6,6 +6,9 @@
 #include "builder/meshopt.h"
 #include "formats/maszyna/model/triangles.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 static uint32_t below(uint64_t *seed, size_t limit) {
     return (uint32_t)(sb_random_next(seed) % limit);
 }
@@ -36,6 +39,26 @@ static void short_numbers_are_those_of_the_general_scanner(void **state) {
         }
     }
     assert_true(decimals > 20000 && wholes > 20000);
+}
+
+// Half of the numbers lie next to a power of two, where the size of a double's steps changes.
+static void long_numbers_are_those_of_strtod(void **state) {
+    (void)state;
+    uint64_t seed = 1;
+    for (uint32_t trial = 0; trial < 200000; trial++) {
+        char text[64];
+        if (trial % 2) {
+            snprintf(text, sizeof text, "%llue-%u", (unsigned long long)(sb_random_next(&seed) >> below(&seed, 12)),
+                     below(&seed, 25));
+        } else {
+            int size = snprintf(text, sizeof text, "%.*f", 14 + (int)below(&seed, 9),
+                                ldexp(1 - below(&seed, 3) * 0x1p-53, (int)below(&seed, 30) - 15));
+            text[size - 1] = (char)('0' + below(&seed, 10));
+        }
+        double value;
+        assert_true(sb_number_parse(sb_str_of(text), &value));
+        assert_true(value == strtod(text, NULL));
+    }
 }
 
 // ---- Whole files, with and without something that means nothing but that no short cut takes
@@ -92,8 +115,9 @@ static void assert_read_alike(fixture *f, const char *path, twins *t) {
 }
 
 static void put_statement(twins *t, const char *name, bool b3d) {
-    static const char *const commas[] = {",", ",", ", ", " , ", ",,"}, *const tails[] = {"", "", ",", ",,, ", "; 1,2"};
-    put_each(t, " ", "\t");
+    static const char *const commas[] = {",", ",", ", ", " , ", ",,", ",\t", "\t,\t, "};
+    static const char *const tails[] = {"", "", ",", ",,, ", "; 1,2"};
+    put_each(t, below(&t->seed, 2) ? " " : "\t", "\f");
     put_both(t, name);
     for (uint32_t i = 0, count = below(&t->seed, 7); i < count; i++) {
         put_both(t, b3d && !i ? " " : ONE_OF(&t->seed, commas));
@@ -119,7 +143,7 @@ static void plain_lines_of_an_object_are_read_as_any_other(void **state) {
 // A control character parts numbers as a blank does, in both formats.
 static void put_numbers(twins *t, uint32_t count, const char *after_each) {
     while (count--) {
-        put_each(t, " ", "\f");
+        put_each(t, below(&t->seed, 2) ? " " : "\t", "\f");
         put_both(t, any_number(t));
         put_both(t, below(&t->seed, 5) ? after_each : any_line_end(t));
     }
@@ -202,6 +226,7 @@ static void an_array_outlives_the_arena_that_hands_it_over(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(short_numbers_are_those_of_the_general_scanner),
+        TEST(long_numbers_are_those_of_strtod),
         TEST(plain_lines_of_an_object_are_read_as_any_other),
         TEST(plain_numbers_of_an_x_file_are_read_as_any_other),
         TEST(plain_numbers_of_a_t3d_file_are_read_as_any_other),

@@ -47,7 +47,7 @@ static inline bool sb_x_reach_plain_number(sb_x_stream *x) {
     if (x->binary)
         return false;
     for (const char *at = x->at; x->end - at >= SB_DIGITS_WINDOW; at++) {
-        if (*at == ',' || *at == ';' || *at == ' ')
+        if (*at == ',' || *at == ';' || *at == ' ' || *at == '\t')
             continue;
         if (*at == '\n') {
             x->line++;

@@ -101,7 +101,7 @@ static inline double number(parser *p, uint32_t i, double fallback) {
     return number_or(p, i, fallback, fallback);
 }
 
-static sb_vec3 vector(parser *p, uint32_t first) {
+static inline sb_vec3 vector(parser *p, uint32_t first) {
     double x = number(p, first, 0), y = number(p, first + 1, 0), z = number(p, first + 2, 0);
     return (sb_vec3){x, y, z};
 }
@@ -133,11 +133,8 @@ static uint32_t choice(parser *p, uint32_t i, const char *words) {
     return SB_NONE;
 }
 
-// The model's point for a vertex index of the current builder; or SB_NONE, after a warning.
-static uint32_t point_of(parser *p, uint32_t i, double index, const char *consequence) {
+static uint32_t nearest_point(parser *p, uint32_t i, double index, const char *consequence) {
     uint32_t first = current_builder(p)->first_point, count = p->model.polygons.points.count - first;
-    if (index >= 0 && index < count && index == (uint32_t)index)
-        return first + (uint32_t)index;
     index = rint(index);
     if (index >= 0 && index < count)
         return first + (uint32_t)index;
@@ -145,6 +142,13 @@ static uint32_t point_of(parser *p, uint32_t i, double index, const char *conseq
             "there is no vertex %s: the mesh builder has %u so far, numbered from 0; %s", sb_number_text(index).at,
             count, consequence);
     return SB_NONE;
+}
+
+// The model's point for a vertex index of the current builder; or SB_NONE, after a warning.
+static inline uint32_t point_of(parser *p, uint32_t i, double index, const char *consequence) {
+    uint32_t first = current_builder(p)->first_point, count = p->model.polygons.points.count - first;
+    bool is_exact = index >= 0 && index < count && index == (uint32_t)index;
+    return is_exact ? first + (uint32_t)index : nearest_point(p, i, index, consequence);
 }
 
 // ---- Geometry

@@ -101,6 +101,12 @@ static sb_str without_comments(sb_csv_scanner *s, sb_str line) {
 
 // ---- Cells
 
+static const char *after_spaces(const char *at, const char *stop) {
+    while (at < stop && (*at == ' ' || *at == '\t'))
+        at++;
+    return at;
+}
+
 static sb_str take_text(sb_str *row) {
     sb_str cell;
     sb_cell_take(row, ',', &cell);
@@ -111,13 +117,9 @@ static sb_str take_text(sb_str *row) {
 
 // Nearly every cell is a bare number, which is read in the same pass that finds its end.
 static void take_cell(sb_str *row, sb_csv_cell *cell) {
-    const char *at = row->at, *end = at + row->size;
-    while (at < end && *at == ' ')
-        at++;
+    const char *end = row->at + row->size, *at = after_spaces(row->at, end);
     cell->text = (sb_str){at, at < end && *at != ',' ? sb_number_scan(sb_str_between(at, end), &cell->number) : 0};
-    at += cell->text.size;
-    while (at < end && *at == ' ')
-        at++;
+    at = after_spaces(at + cell->text.size, end);
     if (at == end || *at == ',') {
         cell->is_number = cell->text.size != 0;
         *row = sb_str_between(at + (at < end), end);
@@ -186,10 +188,13 @@ static bool next_row(sb_csv_scanner *s) {
 
 // ---- A short cut for nearly every line: a name and plain numbers, read in the one pass that finds the line's end
 
-static const char *after_spaces(const char *at, const char *stop) {
-    while (*at == ' ' && at < stop)
-        at++;
-    return at;
+// Returns the number's end, or NULL.
+static const char *take_number(const char *at, const char *stop, double *number) {
+    const char *end = sb_digits_decimal(at, number);
+    if (end)
+        return end;
+    size_t size = sb_number_scan(sb_str_between(at, stop + SB_DIGITS_WINDOW), number);
+    return size && at + size < stop ? at + size : NULL;
 }
 
 // Returns the first byte that is no part of the cells, or NULL.
@@ -200,7 +205,7 @@ static const char *take_plain_cells(sb_csv_scanner *s, const char *at, const cha
             return NULL;
         SB_RESERVE(s->arena, &s->arguments, 1);
         sb_csv_cell *cell = &s->arguments.at[s->arguments.count++];
-        const char *end = (uint8_t)*at > ',' ? sb_digits_decimal(at, &cell->number) : NULL;
+        const char *end = (uint8_t)*at > ',' ? take_number(at, stop, &cell->number) : NULL;
         cell->is_number = end != NULL;
         cell->text = sb_str_between(at, end ? end : at);
         if (end) {
@@ -225,7 +230,8 @@ static bool take_plain_row(sb_csv_scanner *s) {
     at += at > name && *at == '2'; // AddFace2
     s->name = sb_str_between(name, at);
     s->arguments.count = 0;
-    bool has_cells = at > name && *at == (s->b3d ? ' ' : ',');
+    at = s->b3d ? at : after_spaces(at, stop);
+    bool has_cells = s->name.size && *at == (s->b3d ? ' ' : ',');
     if (has_cells && !(at = take_plain_cells(s, at + 1, stop)))
         return false;
     if (*at != '\r' && *at != '\n' && !(*at == ';' && (has_cells || at == rest.at)))
