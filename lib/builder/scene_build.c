@@ -47,12 +47,13 @@ typedef struct copier {
     const sb_scene *from;
     sb_arena *scratch;
     sb_map assets, meshes, materials, images, sounds;
+    bool takes_assets; // `from` gives up their arrays, which need no copy
 } copier;
 
 static copier copier_for(sb_scene *to, const sb_scene *from) {
     assert(to != from);
     sb_map empty = {.arena = sb_arena_child(to->arena)};
-    return (copier){to, from, empty.arena, empty, empty, empty, empty, empty};
+    return (copier){to, from, empty.arena, empty, empty, empty, empty, empty, false};
 }
 
 // Renumbers one reference, copying its target with `add` when that is first met.
@@ -116,7 +117,8 @@ static uint32_t add_mesh(copier *c, uint32_t index) {
 static uint32_t add_asset(copier *c, uint32_t index) {
     sb_arena *arena = c->to->arena;
     sb_asset asset = c->from->assets.at[index];
-    unshare_lists(arena, &sb_asset_schema, (char *)&asset, 1);
+    if (!c->takes_assets)
+        unshare_lists(arena, &sb_asset_schema, (char *)&asset, 1);
     SB_EACH (sb_node, node, asset.nodes)
         follow(c, &c->meshes, &node->mesh, add_mesh);
     SB_EACH (sb_emitter, emitter, asset.emitters)
@@ -142,14 +144,25 @@ uint32_t sb_scene_copy_asset(sb_scene *to, const sb_scene *from, uint32_t asset)
     return asset;
 }
 
-sb_scene *sb_scene_copy(sb_arena *parent, const sb_scene *from) {
-    sb_scene *to = sb_scene_new(parent);
+static void copy_entries(sb_scene *to, const sb_scene *from, bool takes_assets) {
     copier c = copier_for(to, from);
+    c.takes_assets = takes_assets;
     for (uint32_t i = 0; i < from->entries.count; i++) {
         sb_entry entry = from->entries.at[i];
         follow(&c, &c.assets, &entry.asset, add_asset);
         SB_PUSH(to->arena, &to->entries, entry);
     }
     sb_arena_free(c.scratch);
+}
+
+sb_scene *sb_scene_copy(sb_arena *parent, const sb_scene *from) {
+    sb_scene *to = sb_scene_new(parent);
+    copy_entries(to, from, false);
     return to;
+}
+
+void sb_scene_prune(sb_scene *scene) {
+    const sb_scene whole = *scene;
+    *scene = (sb_scene){.arena = whole.arena};
+    copy_entries(scene, &whole, true);
 }

@@ -16,6 +16,8 @@ sb_material sb_material_default(void);
 uint32_t sb_scene_copy_asset(sb_scene *to, const sb_scene *from, uint32_t asset);
 // Copies every entry into a new scene with sb_scene_copy_asset(), which drops whatever no entry uses.
 SB_NEVER_NULL sb_scene *sb_scene_copy(sb_arena *parent, const sb_scene *from);
+// Drops the same from a scene whose assets' arrays are all its own, without copying those.
+void sb_scene_prune(sb_scene *scene);
 
 static inline const sb_asset *sb_scene_main(const sb_scene *scene) {
     return &scene->assets.at[scene->entries.at[0].asset];

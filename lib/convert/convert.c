@@ -114,9 +114,8 @@ sb_scene *sb_baked_copy(sb_arena *arena, const sb_scene *scene, sb_bake_level le
     sb_bake(baked, &plan, diags);
     if (!sb_check_scene(arena, baked, scene->entries.at[0].name, "baker", diags))
         return NULL;
-    sb_scene *pruned = sb_scene_copy(arena, baked);
-    sb_arena_move(baked->arena, pruned->arena);
-    return pruned;
+    sb_scene_prune(baked);
+    return baked;
 }
 
 // ---- Writing
@@ -140,12 +139,15 @@ static void report_frozen(const sb_scene *scene, const sb_format *format, sb_dia
 
 // The still has no inputs, so nothing is left for the writer to play.
 static const sb_scene *take_still(sb_exporter *exporter, const sb_scene *scene) {
-    const sb_model *model = sb_model_new(exporter->arena, scene, scene->entries.at[0].asset, exporter->diags);
+    sb_arena *scratch = sb_arena_child(exporter->arena);
+    const sb_model *model = sb_model_new(scratch, scene, scene->entries.at[0].asset, exporter->diags);
     if (!model)
         return NULL;
-    sb_run run = sb_run_start(exporter->arena, model, &exporter->play, exporter->diags);
+    sb_run run = sb_run_start(scratch, model, &exporter->play, exporter->diags);
     exporter->play = (sb_play){.rate_hz = exporter->play.rate_hz};
-    return sb_run_until(&run, exporter->options->at_s) ? sb_scene_still(exporter->arena, run.instance) : NULL;
+    scene = sb_run_until(&run, exporter->options->at_s) ? sb_scene_still(exporter->arena, run.instance) : NULL;
+    sb_arena_free(scratch);
+    return scene;
 }
 
 // A package is played later, so settings and the clock become what it starts with.

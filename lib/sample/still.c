@@ -141,8 +141,6 @@ sb_scene *sb_scene_still(sb_arena *parent, sb_instance *instance) {
     builder.asset.interior = source->interior;
     builder.asset.clock_s = sb_instance_time(instance);
     SB_PUSH(arena, &scene->entries, (sb_entry){sb_model_scene(model)->entries.at[0].name, sb_builder_finish(&builder)});
-
-    sb_scene *still = sb_scene_copy(parent, scene);
-    sb_arena_move(scene->arena, still->arena);
-    return still;
+    sb_scene_prune(scene);
+    return scene;
 }
