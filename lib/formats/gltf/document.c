@@ -249,9 +249,13 @@ sb_bytes sb_gltf_document_text(gltf_document *document, const char *buffer_uri) 
     return out.bytes;
 }
 
-// Prepends `head` by moving the buffer's content up, which costs far less than fresh memory for a second copy of it.
+// The larger takes in the smaller. Moving the buffer's content up costs far less than fresh memory for a second copy.
 static sb_bytes in_front_of_buffer(gltf_document *document, sb_bytes head) {
     sb_bytes *buffer = &document->binary.bytes;
+    if (head.count > buffer->count) {
+        memcpy(SB_EXTEND(document->arena, &head, buffer->count), buffer->at, buffer->count);
+        return head;
+    }
     SB_RESERVE(document->arena, buffer, head.count);
     memmove(buffer->at + head.count, buffer->at, buffer->count);
     memcpy(buffer->at, head.at, head.count);
