@@ -125,7 +125,7 @@ int read_to_glb(sb_arena *arena, const char *in, const char *out, char **side_fi
     struct aiFileIO io = {.OpenProc = file_open, .CloseProc = file_close, .UserData = (char *)&given};
     struct aiPropertyStore *properties = aiCreatePropertyStore();
     aiSetImportPropertyInteger(properties, AI_CONFIG_IMPORT_NO_SKELETON_MESHES, 1);
-    unsigned steps = aiProcess_Triangulate | aiProcess_JoinIdenticalVertices | aiProcess_GlobalScale;
+    unsigned steps = aiProcess_Triangulate | aiProcess_GlobalScale;
     struct aiScene *scene = (struct aiScene *)aiImportFileExWithProperties(in, steps, &io, properties);
     if (!scene || !scene->mRootNode)
         return fail(aiGetErrorString());

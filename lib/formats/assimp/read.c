@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/unicode.h"
+#include "builder/meshopt.h"
 #include "formats/assimp/sources.h"
 #include "formats/helper/run.h"
 
@@ -136,6 +137,12 @@ static void settle_materials(sb_importer *importer, uint32_t first_mesh, bool bl
     }
 }
 
+// Assimp gives each corner a vertex of its own. Its step that joins them takes a kilobyte for each.
+static void weld_meshes(sb_scene *scene, uint32_t first) {
+    for (uint32_t m = first; m < scene->meshes.count; m++)
+        scene->meshes.at[m] = sb_mesh_weld(scene->arena, &scene->meshes.at[m], NULL);
+}
+
 uint32_t sb_assimp_read(sb_importer *importer, const char *path) {
     sb_assimp_job job;
     sb_bytes source, glb;
@@ -149,7 +156,9 @@ uint32_t sb_assimp_read(sb_importer *importer, const char *path) {
     }
     sb_arena_free(job.arena);
     bool black_is_key = sb_has_extension(path, "x") && !sb_option_is(importer->options, "x-black-key", "off");
-    if (asset != SB_NONE)
-        settle_materials(importer, first_mesh, black_is_key, sb_in_file(path));
+    if (asset == SB_NONE)
+        return SB_NONE;
+    weld_meshes(importer->scene, first_mesh);
+    settle_materials(importer, first_mesh, black_is_key, sb_in_file(path));
     return asset;
 }
