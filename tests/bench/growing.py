@@ -1,14 +1,19 @@
-"""Inputs that grow in one way each. A function writes n of its things into a folder, and returns the main file."""
+"""Inputs that grow in one way each. A function writes n of its things into a folder, and returns the main file.
+
+`vary()` seeds where the things stand, and how their numbers are spelt.
+"""
 
 import dataclasses
 import io
 import itertools
 import math
+import random
 import shutil
 import struct
 
 import blend_writer
 import bombs
+import rows_routes
 from harness import DATA
 from PIL import Image
 
@@ -16,6 +21,7 @@ CUBE = "CreateMeshBuilder\nCube, 0.5\n"
 IDENTITY = "1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1"
 TRIANGLE = "NumVerts: 3 0 0 0 0 0 0 1 0 0 1 0 0 1 0 0 1"
 INPUTS = {}
+DICE = random.Random(0)
 
 
 @dataclasses.dataclass
@@ -23,11 +29,16 @@ class Input:
     write: object
     usual: int
     things: str
+    saved_as: tuple  # the formats that it also stands for, once simbake has converted it
 
 
-def grows(usual, things):
+def vary(seed):
+    DICE.seed(seed)
+
+
+def grows(usual, things, saved_as=""):
     def register(function):
-        INPUTS[function.__name__] = Input(function, usual, things)
+        INPUTS[function.__name__] = Input(function, usual, things, tuple(saved_as.split()))
         return function
 
     return register
@@ -40,7 +51,7 @@ def write(folder, name, *parts):
 
 
 def place(i, separator=", "):
-    return separator.join(map(str, (i % 100 * 3, 0, i // 100 * 3)))
+    return separator.join(f"{x + DICE.random():.{DICE.randint(2, 7)}f}" for x in (i % 100 * 3, 0, i // 100 * 3))
 
 
 def colour(i):
@@ -63,12 +74,13 @@ def moving(folder, formulas, key="RotateYFunction"):
 # ---- OpenBVE and DirectX
 
 
-@grows(50_000, "triangles")
+@grows(30_000, "triangles", saved_as="b3d x t3d e3d glb sbpk obj stl fbx dae")
 def triangles(folder, n):
     side = math.isqrt(n // 2)
     points = itertools.product(range(side + 1), repeat=2)
     corners = (row * (side + 1) + column for row in range(side) for column in range(side))
-    vertices = (f"AddVertex, {x}, {math.sin(x / 7) * math.cos(z / 5):.4f}, {z}\n" for x, z in points)
+    wave, decimals = DICE.uniform(3, 9), DICE.randint(3, 7)
+    vertices = (f"AddVertex, {x}, {math.sin(x / wave) * math.cos(z / 5):.{decimals}f}, {z}\n" for x, z in points)
     faces = (f"AddFace, {c}, {c + 1}, {c + side + 2}\nAddFace, {c}, {c + side + 2}, {c + side + 1}\n" for c in corners)
     return write(folder, "a.csv", "CreateMeshBuilder\n", vertices, faces)
 
@@ -101,7 +113,7 @@ def diagnostics(folder, n):
     return write(folder, "a.csv", (f"{CUBE}LoadTexture, lost{i}.png\nCommand{i}\n" for i in range(n)))
 
 
-@grows(2000, "objects that move")
+@grows(1000, "objects that move", saved_as="t3d e3d glb sbpk")
 def objects(folder, n):
     kinds = "time * {}", "leftDoors * {}", "value + delta * speed / {}", "floor[mod[time, 60]] * 0.1047 + {}"
     return moving(folder, (kinds[i % 4].format(1 + i % 40) for i in range(n)))
@@ -139,6 +151,30 @@ def includes(folder, n):
         write(folder, f"parts/{i}.csv", CUBE, f"Translate, {place(i)}\n")
         write(folder, f"parts/{i}.animated", f"[Object]\nStates = {i}.csv\nRotateYFunction = time\n")
     return write(folder, "a.animated", "[Include]\n", (f"parts/{i}.animated\n" for i in range(n)))
+
+
+@grows(10_000, "nodes, in includes that nest")
+def nested(folder, n):
+    write(folder, "cube.csv", CUBE)
+    write(folder, "0.animated", (f"[Object]\nPosition = {place(i)}\nStates = cube.csv\n" for i in range(n // 1000)))
+    for level in range(1, 4):
+        parts = (f"[Include]\n{level - 1}.animated\nPosition = {place(i * 10**level)}\n" for i in range(10))
+        write(folder, f"{level}.animated", parts)
+    return "3.animated"
+
+
+@grows(200, "blocks of a route")
+def route(folder, n):
+    shutil.copytree(DATA / "openbve" / "routes", folder, dirs_exist_ok=True)
+    return write(folder, "Railway/Route/a.csv", (line + "\n" for line in rows_routes.commands(n // 40)))
+
+
+@grows(10, "cars of a train")
+def cars(folder, n):
+    shutil.copytree(DATA / "openbve" / "animated", folder, dirs_exist_ok=True)
+    sections = (f"[Car{i}]\nObject = include.animated\nLength = {DICE.uniform(15, 25):.1f}\n" for i in range(n))
+    write(folder, "train.dat", f"BVE2000000\n#CAR\n40\n{n}\n30\n0\n20\n1\n")
+    return write(folder, "extensions.cfg", sections)
 
 
 @grows(1000, "assets in one folder")

@@ -11,6 +11,8 @@ Commands run in `bench.folder`, which the rows of one topic share. Each C file h
 """
 
 import dataclasses
+import random
+import re
 import subprocess
 from pathlib import Path
 
@@ -53,10 +55,18 @@ class Cost:
 
 
 class Bench:
-    def __init__(self, build, folder, cpu_time, rounds):
+    def __init__(self, build, folder, cpu_time, rounds, seed, only):
         self.build, self.folder, self.cpu_time, self.rounds = build, folder, cpu_time, rounds
+        self.seed, self.only = seed, only
         folder.mkdir(parents=True, exist_ok=True)
         self.simbake = build / "bin" / "simbake"
+
+    def dice(self, name):
+        """What varies a generated input. It does not depend on which others are made."""
+        return random.Random(f"{self.seed} {name}")
+
+    def wants(self, case):
+        return re.search(self.only, case)
 
     def program(self, name):
         path = self.build / "bench" / name

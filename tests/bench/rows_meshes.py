@@ -10,7 +10,6 @@ from harness import Line, agree, faster, memory_within, row
 from PIL import Image
 
 SIDE = 708  # squares, each of two triangles
-GLTFPACK = ["gltfpack", "-noq", "-i", "hills.obj", "-o", "peer.glb"]
 MIRROR_X = [-1, 1, 1]
 HALF_TURN = [-1, 1, -1]
 
@@ -143,6 +142,10 @@ def race_to_glb(bench, source, peer, turn=1):
     return costs
 
 
+def gltfpack(source):
+    return ["gltfpack", "-noq", "-i", source, "-o", "peer.glb"]
+
+
 def race_with_assimp(bench, source):
     assimp = ["assimp", "export", source, "peer.glb", "-fglb2"]
     return race_to_glb(bench, source, assimp, turn=HALF_TURN)  # it mirrors z where we mirror x
@@ -151,14 +154,14 @@ def race_with_assimp(bench, source):
 @row("csv", order=10)
 def csv(bench):
     write_hills(bench.folder, "obj", "csv")
-    costs = race_to_glb(bench, "hills.csv", GLTFPACK)
-    yield Line("A million triangles, CSV to GLB", "`gltfpack -noq`, from OBJ", *costs, faster(1.5))
+    costs = race_to_glb(bench, "hills.csv", gltfpack("hills.obj"))
+    yield Line("A million triangles, CSV to GLB", "`gltfpack -noq`, from OBJ", *costs, faster(3))
 
 
 @row("t3d", order=10)
 def t3d(bench):
     write_hills(bench.folder, "obj", "t3d")
-    costs = race_to_glb(bench, "hills.t3d", GLTFPACK)
+    costs = race_to_glb(bench, "hills.t3d", gltfpack("hills.obj"))
     yield Line("The same, from T3D in list form with mask 0", "`gltfpack -noq`, from OBJ", *costs, faster(1))
 
 
@@ -166,7 +169,7 @@ def t3d(bench):
 def x(bench):
     write_hills(bench.folder, "x")
     costs = race_with_assimp(bench, "hills.x")
-    yield Line("The same, from text `.x`", "`assimp export`", *costs, faster(10), memory_within(0.25))
+    yield Line("The same, from text `.x`", "`assimp export`", *costs, faster(12), memory_within(0.25))
 
 
 @row("forms", default=False, order=11)
@@ -174,7 +177,7 @@ def forms(bench):
     write_hills(bench.folder, "obj", "csv", "b3d", "binary.x")
     bench.run([bench.simbake, "convert", "hills.csv", "models/hills.e3d"])
     for title, source in ("B3D", "hills.b3d"), ("E3D", "models/hills.e3d"):
-        costs = race_to_glb(bench, source, GLTFPACK)
+        costs = race_to_glb(bench, source, gltfpack("hills.obj"))
         yield Line(f"The million triangles from {title}", "`gltfpack -noq`, from OBJ", *costs, faster())
     costs = race_with_assimp(bench, "hills.binary.x")
     yield Line("The same, from binary `.x`", "`assimp export`", *costs, faster(), memory_within())

@@ -48,4 +48,4 @@ def growth(bench):
             count = count_in(json.loads(bench.run([bench.simbake, "info", f"{n}.sbpk", "--json"]).output))
             agree(0.99 * n <= count <= n, f"the package has {count} {name}, not {n}")
         work = f"Packing {sizes[0]:,} {INPUTS[name].things}"
-        yield Line(work, f"{small:,}", *costs, time_within(12), memory_within(12))
+        yield Line(work, f"{small:,}", *costs, time_within(11), memory_within(11))

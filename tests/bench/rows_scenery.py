@@ -45,6 +45,6 @@ def scenery(bench):
         commands = ([bench.simbake, "convert", f"scenery/{n}.scn", f"{n}.{extension}", *flags] for n in COUNTS)
         small, large = bench.race(*commands, rounds=2)
         work = f"A scenery of {COUNTS[1]:,} models to {title}"
-        yield Line(work, f"one of {COUNTS[0]:,}", large, small, time_within(12), memory_within(12))
+        yield Line(work, f"one of {COUNTS[0]:,}", large, small, time_within(11), memory_within(11))
     few, many = (nodes(bench, f"{count}.sbpk") for count in COUNTS)
     agree(few and many == 10 * few, f"the packages have {few} and {many} nodes")
