@@ -29,7 +29,8 @@ function click(scene, imported, name) {
         pickedMesh: node._primitiveBabylonMeshes[0],
         pickedPoint: Vector3.Zero(),
     });
-    scene.onPointerObservable.notifyObservers(new PointerInfo(PointerEventTypes.POINTERPICK, { pointerId: 0 }, pick));
+    const event = /** @type {import("@babylonjs/core/Events/deviceInputEvents.js").IPointerEvent} */ ({ pointerId: 0 });
+    scene.onPointerObservable.notifyObservers(new PointerInfo(PointerEventTypes.POINTERPICK, event, pick));
 }
 
 async function play(job) {
