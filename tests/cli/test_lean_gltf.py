@@ -1,10 +1,11 @@
-"""Small glTF files: few primitives, small textures and compressed meshes, written and read."""
+"""Small glTF files: few primitives, small textures, compressed meshes and instances, written and read."""
 
 import io
 
 import figures
 import khronos
 import numpy as np
+from gltf_draft import Draft
 from gltf_scene import Gltf
 from PIL import Image
 from support import DATA, CliTest
@@ -76,3 +77,49 @@ class Lean(CliTest):
         np.testing.assert_allclose([found["area"], *found["max"]], [22, 0.5, 1.5, 1], atol=0.01)
         damaged = self.write("bad.glb", source.read_bytes().replace(b"DRACO", b"DRAKE"))
         self.assertIn("does not decode", self.simbake("convert", damaged, "bad.sbpk", status=1).stderr)
+
+
+class Instancing(CliTest):
+    def both(self, source, *flags):
+        """Writes it with and without instancing, and holds each, and the first read back, to the same figures."""
+        self.simbake("convert", source, "plain.glb", *flags)
+        self.simbake("convert", source, "lean.glb", "--option", "instancing=on", *flags)
+        self.simbake("convert", "lean.glb", "back.glb", "--strict", *flags)
+        self.assertEqual(khronos.problems([self.folder / "lean.glb"]), [])
+        plain, lean, back = (Gltf(self.folder / f"{name}.glb") for name in ("plain", "lean", "back"))
+        for at in 0, 1.25:
+            for found in lean, back:
+                expected = figures.of_soup(plain.soup(at))
+                self.assertEqual(figures.differences(expected, figures.of_soup(found.soup(at)), 1e-3), [])
+        self.assertNotIn("extensionsRequired", plain.doc)
+        return lean.doc
+
+    def counts(self, doc):
+        used = [node.get("extensions", {}).get("EXT_mesh_gpu_instancing") for node in doc["nodes"]]
+        return sorted(doc["accessors"][each["attributes"]["TRANSLATION"]]["count"] for each in used if each)
+
+    def test_still_copies_are_one_node_below_what_moves_them(self):
+        self.write("seat.csv", "CreateMeshBuilder\nCube,0.2,0.3,0.4\n")
+        seats = "".join(f"[Include]\nPosition = 0, 0, {i}\nseat.csv\n" for i in range(30))
+        self.write("car.animated", seats + "[Object]\nStates = seat.csv\nRotateXFunction = time\n")
+        cars = "".join(f"[Include]\nPosition = {4 * i}, 0, 0\ncar.animated\n" for i in range(3))
+        doc = self.both(self.write("yard.animated", cars), "--duration", 2)
+        self.assertEqual(doc["extensionsRequired"], ["EXT_mesh_gpu_instancing"])
+        self.assertEqual(self.counts(doc), [30, 30, 30])
+        self.assertLess(len(doc["nodes"]), 30)
+
+    def test_turned_mirrored_sheared_and_far_copies_stay_where_they_are(self):
+        draft = Draft()
+        copies = [{"translation": [i, 0, 0], "rotation": [0, 0.6, 0, 0.8], "scale": [1, i, 2]} for i in (1, 2, 3)]
+        copies += [{"scale": [-1, 1, 1]}, {"translation": [40000, 0, 0]}, {"translation": [40001, 0, 0]}]
+        draft.doc["nodes"] = [{"mesh": 0, **copy} for copy in copies]
+        draft.doc["nodes"] += [{"scale": [1, 3, 1], "children": [7]}, {"mesh": 0, "rotation": [0, 0, 0.6, 0.8]}]
+        draft.doc["scenes"][0]["nodes"] = list(range(7))
+        self.assertEqual(self.counts(self.both(self.write("a.gltf", draft.text()))), [2, 3])
+
+    def test_a_route_keeps_its_ride(self):
+        self.write("Railway/Object/rail.csv", "CreateMeshBuilder\nCube,1,0.1,12.5\n")
+        route = "With Structure\n.Rail(0) rail.csv\nWith Track\n0, .Curve 900\n200, .Sta End\n225, .Stop\n"
+        doc = self.both(self.write("Railway/Route/a.csv", route), "--duration", 2, "--set", "position=100")
+        self.assertGreater(sum(self.counts(doc)), 20)
+        self.assertIn("rider", [node["name"] for node in doc["nodes"]])

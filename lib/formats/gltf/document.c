@@ -188,19 +188,21 @@ static void put_graph(gltf_document *document, sb_json *json) {
     sb_json_end_object(json);
 }
 
+static void list_extensions(sb_json *json, const char *key, const bool listed[GLTF_EXTENSION_COUNT]) {
+    if (!memchr(listed, true, GLTF_EXTENSION_COUNT))
+        return;
+    sb_json_array(json, key);
+    for (size_t i = 0; i < GLTF_EXTENSION_COUNT; i++)
+        if (listed[i])
+            sb_json_string(json, NULL, extension_names[i]);
+    sb_json_end_array(json);
+}
+
 static void put_extensions(gltf_document *document, sb_json *json) {
-    if (memchr(document->uses, true, sizeof document->uses)) {
-        sb_json_array(json, "extensionsUsed");
-        for (size_t i = 0; i < GLTF_EXTENSION_COUNT; i++)
-            if (document->uses[i])
-                sb_json_string(json, NULL, extension_names[i]);
-        sb_json_end_array(json);
-    }
-    if (document->uses[GLTF_MESHOPT]) {
-        sb_json_array(json, "extensionsRequired");
-        sb_json_string(json, NULL, extension_names[GLTF_MESHOPT]);
-        sb_json_end_array(json);
-    }
+    list_extensions(json, "extensionsUsed", document->uses);
+    const bool required[GLTF_EXTENSION_COUNT] = {
+        [GLTF_INSTANCING] = document->uses[GLTF_INSTANCING], [GLTF_MESHOPT] = document->uses[GLTF_MESHOPT]};
+    list_extensions(json, "extensionsRequired", required);
     if (!document->uses[GLTF_VARIANTS] && !document->uses[GLTF_INTERACTIVITY])
         return;
     sb_json_object(json, "extensions");

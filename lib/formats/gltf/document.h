@@ -6,6 +6,7 @@
 
 // clang-format off
 #define GLTF_EXTENSIONS(X) \
+    X(INSTANCING, "EXT_mesh_gpu_instancing") \
     X(MESHOPT, "EXT_meshopt_compression") \
     X(POINTER, "KHR_animation_pointer") \
     X(INTERACTIVITY, "KHR_interactivity") \

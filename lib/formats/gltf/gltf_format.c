@@ -10,6 +10,7 @@ static const sb_format_option options[] = {
     {"hidden", "hide|show", "show writes every state and level at its full size, to be edited in Blender"},
     {"variant", "day|night", "the textures that a viewer without KHR_materials_variants shows"},
     {"compress", "none|meshopt", "meshopt requires EXT_meshopt_compression, and makes meshes and keys far smaller"},
+    {"instancing", "off|on", "on requires EXT_mesh_gpu_instancing, and writes one node for the still copies of a mesh"},
     {"livery", "NAME", "read this variant of KHR_materials_variants in place of the default materials"},
     {"extras", "on|off", "read the behaviour that simbake keeps in its own files; otherwise their keyframes"},
     {0},

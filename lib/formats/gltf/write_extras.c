@@ -130,6 +130,20 @@ const char *sb_gltf_link_extras(gltf_writer *w, const sb_node_track *track) {
     return end(&e);
 }
 
+// It reads back as a part, numbered after the asset's nodes and placements. A lone transform may have shear.
+const char *sb_gltf_batch_extras(gltf_writer *w, const gltf_batch *batch, uint32_t number) {
+    const sb_asset *asset = sb_model_placed_asset(w->model, batch->owner).asset;
+    sb_node kept = {.parent = SB_NONE, .mesh = SB_NONE, .state = SB_NONE};
+    if (batch->transforms.count == 1)
+        kept.rest = batch->transforms.at[0];
+    extras e;
+    sb_json *json = begin(&e, w->arena);
+    sb_put_fields(json, sb_asset_item_schema("nodes"), &kept, asset);
+    if (batch->owner)
+        sb_json_integer(json, "part", (int64_t)asset->nodes.count + asset->placements.count + number);
+    return end(&e);
+}
+
 const char *sb_gltf_skin_extras(gltf_writer *w, const char *holder) {
     extras e;
     sb_json *json = begin(&e, w->arena);
@@ -168,8 +182,18 @@ static uint32_t source_curves(const sb_asset *asset) {
     return count;
 }
 
-static void put_asset(sb_json *json, const sb_asset *asset) {
+// A line's spans go by the order of its placements.
+static void drop_batched_spans(gltf_writer *w, sb_asset *asset) {
+    sb_line whole = asset->line;
+    memset(&asset->line.spans, 0, sizeof asset->line.spans);
+    for (uint32_t i = 0; i < SB_MIN(whole.spans.count, asset->placements.count); i++)
+        if (!w->batched_assets[asset->placements.at[i].asset])
+            SB_PUSH(w->arena, &asset->line.spans, whole.spans.at[i]);
+}
+
+static void put_asset(gltf_writer *w, sb_json *json, const sb_asset *asset) {
     sb_asset kept = *asset;
+    drop_batched_spans(w, &kept);
     kept.curves.count = source_curves(asset);
     kept.folded.count = kept.line.backgrounds.count = 0;
     kept.nodes.count = kept.drivers.count = kept.emitters.count = kept.views.count = kept.placements.count = 0;
@@ -244,7 +268,7 @@ const char *sb_gltf_asset_extras(gltf_writer *w, const sb_placed_asset *placed) 
         put_placement(json, placed);
     }
     if (out->described)
-        put_asset(json, placed->asset);
+        put_asset(w, json, placed->asset);
     // Blender and gltfpack drop the extras of an animation, so the root repeats them.
     if (!placed->placement && w->recording->clips.count) {
         sb_json_array(json, "animations");

@@ -14,6 +14,7 @@ typedef struct out_node {
     const char *name, *extras;
     uint32_t parent, mesh, camera, skin;
     uint32_t source;                    // the model's node whose mesh it has
+    const gltf_batch *batch;            // if it has instances
     uint32_t first_child, next_sibling; // 0 for none: the first node is nobody's child
     sb_vec3 translation, scale;
     sb_quat rotation;
@@ -33,6 +34,7 @@ typedef struct layout {
     SB_ARRAY(out_node) nodes;
     sb_map names;
     chain_end *ends;           // for each node of the model
+    uint32_t *tops;            // for each placed asset: its root
     const char **prefixes;     // for each placed asset: `placement/`
     const gltf_placed *placed; // the asset instance that is being laid out
 } layout;
@@ -299,15 +301,34 @@ static void lay_out_asset(layout *l, const sb_placed_asset *placed) {
     // If a node has the asset's name, the asset's root is renamed, so that the node keeps its name.
     if (!index && has_node_named(asset, name))
         name = sb_sprintf(l->arena, "%s/", name);
-    top.node = add_node(l, name, top.node);
+    l->tops[index] = top.node = add_node(l, name, top.node);
     l->nodes.at[top.node].extras = sb_gltf_asset_extras(l->w, placed);
 
     for (uint32_t local = 0; local < asset->nodes.count; local++) {
         sb_placed_node at = sb_asset_placed_node(placed, local);
-        lay_out_node(l, &at, at.node->parent == SB_NONE ? top : l->ends[at.parent]);
+        if (!l->w->batched_nodes[at.id])
+            lay_out_node(l, &at, at.node->parent == SB_NONE ? top : l->ends[at.parent]);
     }
     SB_EACH (const sb_view, view, asset->views)
         add_camera(l, view, l->ends[sb_node_id(placed, view->node)].node);
+}
+
+static void add_batches(layout *l) {
+    gltf_writer *w = l->w;
+    uint32_t *counts = SB_NEW(l->arena, uint32_t, sb_model_count(w->model).placed_assets);
+    SB_EACH (const gltf_batch, batch, w->batches) {
+        const char *name = sb_sprintf(l->arena, "%s%s", l->prefixes[batch->owner], *batch->name ? batch->name : "node");
+        uint32_t node =
+            add_node(l, name, batch->anchor == SB_NONE ? l->tops[batch->owner] : l->ends[batch->anchor].node);
+        l->nodes.at[node].extras = sb_gltf_batch_extras(w, batch, counts[batch->owner]++);
+        if (batch->transforms.count == 1) {
+            node = set_rest(l, node, batch->transforms.at[0]);
+        } else {
+            l->nodes.at[node].translation = batch->transforms.at[0].origin;
+            l->nodes.at[node].batch = batch;
+        }
+        l->nodes.at[node].mesh = sb_gltf_mesh_index(w, batch->mesh);
+    }
 }
 
 static void classify_placed_assets(gltf_writer *w, sb_arena *scratch) {
@@ -385,6 +406,8 @@ static void put_node(const layout *l, const out_node *node) {
             sb_json_integer(json, NULL, child);
         sb_json_end_array(json);
     }
+    if (node->batch)
+        sb_gltf_put_instances(l->w, json, node->batch);
     if (node->switches && l->w->pointers) {
         sb_gltf_extension(l->w->document, json, GLTF_VISIBILITY);
         sb_json_bool(json, "visible", !node->hidden);
@@ -399,11 +422,13 @@ void sb_gltf_write_nodes(gltf_writer *w) {
     layout l = {.w = w, .arena = arena, .names = {.arena = arena}};
     l.ends = SB_NEW(arena, chain_end, sb_model_node_count(w->model));
     w->chains = SB_NEW(w->arena, gltf_chain, sb_model_node_count(w->model));
+    l.tops = SB_NEW(arena, uint32_t, sb_model_count(w->model).placed_assets);
     l.prefixes = SB_NEW(arena, const char *, sb_model_count(w->model).placed_assets);
     SB_RESERVE(arena, &l.nodes,
                (size_t)sb_model_node_count(w->model) + sb_model_count(w->model).placed_assets +
                    w->recording->tracks.count + 1);
     classify_placed_assets(w, arena);
+    sb_gltf_find_batches(w);
 
     // Assimp takes a channel with a pointer for a translation of node 0.
     if (w->pointers && needs_pointers(w->recording)) {
@@ -412,7 +437,9 @@ void sb_gltf_write_nodes(gltf_writer *w) {
     }
     w->root = l.nodes.count;
     for (sb_placed_asset placed = {0}; sb_model_next_asset(w->model, &placed);)
-        lay_out_asset(&l, &placed);
+        if (!w->batched_assets[placed.asset - w->scene->assets.at])
+            lay_out_asset(&l, &placed);
+    add_batches(&l);
     add_skins(&l);
 
     for (uint32_t i = 0; i < l.nodes.count; i++)

@@ -2,6 +2,7 @@
 //
 //     record     the runtime plays the model, and says what changes    sample/clips.h
 //     nodes      a chain for each node, which asks for mesh instances  write_nodes.c, write_extras.c
+//     batches    if wanted, instances in place of repeating nodes      write_instances.c
 //     meshes     each of those, which asks for material instances      write_meshes.c
 //     materials  each of those, once its images are converted          write_materials.c, write_textures.c
 //     clips      animations of those nodes and materials               write_clips.c
@@ -52,6 +53,15 @@ typedef struct gltf_placed {
     bool described;
 } gltf_placed;
 
+// The uses of one mesh that stand near each other, and never move against a node that is written.
+typedef struct gltf_batch {
+    const char *name;
+    uint32_t owner;  // the placed asset that has that node
+    uint32_t anchor; // the node's id, or SB_NONE for the owner's root
+    gltf_mesh_instance mesh;
+    SB_ARRAY(sb_affine) transforms;
+} gltf_batch;
+
 typedef struct gltf_writer {
     sb_exporter *exporter;
     sb_arena *arena;
@@ -75,6 +85,9 @@ typedef struct gltf_writer {
     gltf_chain *chains;        // by node id
     gltf_target *targets;      // for each track
     struct gltf_image *images; // two for each image of the scene; the second is the additive one
+    bool *batched_nodes;       // by node id: it is not written, and its mesh is in a batch
+    bool *batched_assets;      // by the scene's index: the same for its placements
+    SB_ARRAY(gltf_batch) batches;
     SB_ARRAY(gltf_mesh_instance) meshes;
     SB_ARRAY(gltf_material_instance) materials;
     sb_map known_meshes, known_materials, known_textures, known_samplers;
@@ -133,6 +146,13 @@ typedef struct gltf_shading {
 } gltf_shading;
 // Valid once the materials are written.
 gltf_shading sb_gltf_shading(const gltf_writer *w, const gltf_material_instance *instance);
+
+// ---- write_instances.c
+
+// Fills in the writer's batches, of which there are none unless instancing is on. It needs `placed`.
+void sb_gltf_find_batches(gltf_writer *w);
+// Writes the extension into the node that is open, whose translation is that of the first instance.
+void sb_gltf_put_instances(gltf_writer *w, sb_json *json, const gltf_batch *batch);
 
 // ---- write_skins.c
 
@@ -194,6 +214,8 @@ typedef struct gltf_head {
 const char *sb_gltf_node_extras(gltf_writer *w, const sb_placed_node *at, gltf_head head);
 // Of a link that is keyed by a motion or a facing; and of one that only has the flag `kind`.
 const char *sb_gltf_link_extras(gltf_writer *w, const sb_node_track *track);
+// Of a batch's node, which is its owner's `number`th.
+const char *sb_gltf_batch_extras(gltf_writer *w, const gltf_batch *batch, uint32_t number);
 // Of a root node that holds a skinned mesh for the node of this name.
 const char *sb_gltf_skin_extras(gltf_writer *w, const char *holder);
 #define GLTF_LINK_EXTRAS(kind) "{\"v\":1,\"link\":true,\"" kind "\":true}"
