@@ -9,7 +9,7 @@
 #include <errno.h>
 
 bool sb_is_archive(const char *path) {
-    return sb_has_extension(path, "zip 7z rar tar tgz tbz2 txz") ||
+    return sb_has_extension(path, "zip zae 7z rar tar tgz tbz2 txz") ||
            (sb_has_extension(path, "gz xz bz2 zst") && sb_str_ends_nocase(sb_path_stem(path), ".tar"));
 }
 

@@ -119,11 +119,21 @@ class Assimp(CliTest):
         self.write("a.fbx", b"Kaydara FBX Binary  \0\x1a\0" + bytes(range(200)))
         self.assertIn("a.fbx: error: Assimp says", self.simbake("convert", "a.fbx", "a.glb", status=1).stderr)
 
+    def test_only_a_damaged_file_is_called_so(self):
+        old = "; FBX 6.1.0 project file\nFBXHeaderExtension:  {\n FBXHeaderVersion: 1003\n FBXVersion: 6100\n}\n"
+        for name, content, words in (
+            ("old.fbx", old, r"old format version.*\[unsupported\]"),
+            ("text.fbx", b"Kaydara FBX Binary   \x1a " + b" " * 200, r"saved as text.*\[damaged\]"),
+            ("old.gltf", '{"asset": {"version": 1}}', r"this is glTF 1.0.*\[unsupported\]"),
+        ):
+            self.assertRegex(self.simbake("convert", self.write(name, content), "a.glb", status=1).stderr, words)
+
     def test_a_crash_or_a_hang_is_an_ordinary_error(self):
         self.write("a.obj", TRIANGLE)
         program = shutil.copy(BIN / "simbake", self.folder)
         for script, words in [("kill -SEGV $$", "Assimp crashed"), ("exec sleep 500", "Assimp was stopped after 2 s")]:
             self.write("simbake-assimp", f"#!/bin/sh\n{script}\n").chmod(0o755)
             limit = ["--option", "assimp-timeout=2"] if "sleep" in script else []
-            self.assertIn(words, self.run_program(program, "convert", "a.obj", "a.glb", *limit, status=1).stderr)
+            said = self.run_program(program, "convert", "a.obj", "a.glb", *limit, status=1).stderr
+            self.assertRegex(said, words + r".*\[cannot-read\]")
             self.assertFalse((self.folder / "a.glb").exists())

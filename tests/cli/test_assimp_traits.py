@@ -1,6 +1,7 @@
 """What exporters really write in Assimp's formats."""
 
 import struct
+import zipfile
 
 import figures
 import numpy as np
@@ -77,6 +78,19 @@ class Traits(CliTest):
         self.assertEqual((found["textured"], found["color"]), (1, [255, 255, 255]))
         uvs = self.gltf.soup()[0]["uvs"].reshape(-1, 2)
         np.testing.assert_allclose([uvs.min(0), uvs.max(0)], [[0.5, -1.25], [4.5, 0.75]])
+
+    def test_a_texture_whose_folder_is_gone_is_found_beside_the_model_even_in_a_zae(self):
+        effect = '<diffuse><texture texture="i" texcoord="uv"/></diffuse>'
+        images = '<library_images><image id="i"><init_from>../my%20maps/a.png</init_from></image></library_images>'
+        text = collada(effect).replace("<library_effects>", images + "<library_effects>")
+        self.read("a.dae", text, strict=False)
+        self.assertIn("cannot find the image '../my maps/a.png'", self.told)
+        self.image("a.png", (9, 9, 9))
+        with zipfile.ZipFile(self.folder / "a.zae", "w") as archive:
+            archive.write(self.folder / "a.dae", "a.dae")
+            archive.write(self.folder / "a.png", "a.png")
+        for source in "a.dae", "a.zae":
+            self.assertIn("1 image", self.simbake("convert", source, "a.sbpk", "--strict").stdout)
 
     def test_maps_are_kept_or_named(self):
         self.image("a.png", (9, 9, 9))

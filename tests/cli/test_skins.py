@@ -297,8 +297,8 @@ Frame sheet { Mesh { 4; 0;0;0;, 0;1;0;, 0;1;1;, 0;0;1;; 1; 4;0,1,2,3;;
   XSkinMeshHeader { 1; 2; 2; }
   SkinWeights { "base"; 2; 0,3; 1.0,1.0; %s;; }
   SkinWeights { "top"; 2; 1,2; 1.0,1.0; %s;; } } }
-""" % tuple(f"1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, {up}, 0, 1" for up in (0, 1, 0, -1))
-DIRECTX_KEYS = "AnimationSet rise { Animation { { top } AnimationKey { 2; 2; 0;3;0, 1, 0;;, 10;3;0, 2, 0;;; } } }\n"
+""" % tuple(f"1,0,0,0,0,1,0,0,0,0,1,0,0,{up},0,1" for up in (0, 1, 0, -1))
+DIRECTX_KEYS = "AnimationSet rise { Animation { { top } AnimationKey { 2; 2; 0;3;0,1,0;;, 10;3;0,2,0;;; } } }\n"
 
 
 class FromDirectX(SkinTest):
@@ -308,3 +308,55 @@ class FromDirectX(SkinTest):
 
     def test_one_without_keeps_its_bind_pose_and_says_so(self):
         self.assertIn("bind pose", self.simbake("convert", self.write("sheet.x", DIRECTX), "sheet.sbpk").stderr)
+
+
+def collada_source(name, kind, values, *params):
+    array = "Name_array" if kind == "Name" else "float_array"
+    stride = 16 if kind == "float4x4" else len(params)
+    fields = "".join(f'<param name="{param}" type="{kind}"/>' for param in params)
+    return f"""<source id="{name}"><{array} id="{name}-a" count="{len(values)}"> {" ".join(map(str, values))} </{array}>
+<technique_common><accessor source="#{name}-a" count="{len(values) // stride}" stride="{stride}">{fields}</accessor>
+</technique_common></source>"""
+
+
+def raised(z):
+    return [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, z, 0, 0, 0, 1]
+
+
+def collada_flag(bones=6):
+    """In centimetres with +Z up, and with blanks before its numbers. The bind shape lifts it by 1 m. Its top corner
+    follows all the bones equally, and the last of them rises by 6 m; the others follow the first."""
+    names = [f"bone{i}" for i in range(bones)]
+    joints = "".join(f'<node id="{name}" sid="{name}" name="{name}" type="JOINT"><matrix sid="m"> '
+                     f'{" ".join(map(str, raised(0)))}</matrix></node>' for name in names)
+    return f"""<?xml version="1.0"?>
+<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
+<asset><unit meter="0.01"/><up_axis>Z_UP</up_axis></asset>
+<library_geometries><geometry id="g"><mesh>{collada_source("p", "float", [0, 0, 0, 100, 0, 0, 0, 0, 100], *"XYZ")}
+<vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+<triangles count="1"><input semantic="VERTEX" source="#v" offset="0"/><p> 0 1 2 </p></triangles></mesh></geometry>
+</library_geometries>
+<library_controllers><controller id="c"><skin source="#g">
+<bind_shape_matrix> {" ".join(map(str, raised(100)))} </bind_shape_matrix>
+{collada_source("j", "Name", names, "JOINT")}{collada_source("b", "float4x4", raised(0) * bones, "TRANSFORM")}
+{collada_source("w", "float", [1, 1 / bones], "WEIGHT")}
+<joints><input semantic="JOINT" source="#j"/><input semantic="INV_BIND_MATRIX" source="#b"/></joints>
+<vertex_weights count="3"><input semantic="JOINT" source="#j" offset="0"/>
+<input semantic="WEIGHT" source="#w" offset="1"/>
+<vcount> 1 1 {bones}</vcount><v> 0 0 0 0 {" ".join(f"{i} 1" for i in range(bones))}</v></vertex_weights>
+</skin></controller></library_controllers>
+<library_animations><animation id="rise" name="rise">{collada_source("t", "float", [0, 2], "TIME")}
+{collada_source("o", "float4x4", raised(0) + raised(600), "TRANSFORM")}
+<sampler id="s"><input semantic="INPUT" source="#t"/><input semantic="OUTPUT" source="#o"/></sampler>
+<channel source="#s" target="{names[-1]}/m"/></animation></library_animations>
+<library_visual_scenes><visual_scene id="scene"><node id="rig">{joints}</node>
+<node id="flag"><instance_controller url="#c"><skeleton>#rig</skeleton></instance_controller></node>
+</visual_scene></library_visual_scenes><scene><instance_visual_scene url="#scene"/></scene></COLLADA>"""
+
+
+class FromCollada(SkinTest):
+    def test_a_skin_follows_all_its_bones_in_our_units_and_axes(self):
+        self.simbake("convert", self.write("flag.dae", collada_flag()), "flag.sbpk", "--strict")
+        for share in 0, 0.5, 1:
+            expected = [[0, 1, 0], [1, 1, 0], [0, 2 + share, 0]]
+            self.assertLess(gap(expected, self.points("flag.sbpk", f"clip.rise={share}")), 1e-3)

@@ -82,7 +82,7 @@ static const struct aiTexture *embedded_texture(const struct aiScene *scene, con
 }
 
 // An embedded texture with no height is a file's bytes, whose count is its width. Of a path on the author's disk only
-// the end is of use.
+// the end is of use, and a relative one that leads nowhere may be such a path too.
 static uint32_t image_index(handover *h, const char *file) {
     uint32_t *known = sb_map_slot(&h->images, sb_str_of(file));
     if (*known != SB_NONE)
@@ -97,6 +97,9 @@ static uint32_t image_index(handover *h, const char *file) {
     } else {
         sb_json_string(json, "uri",
                        sb_url_escape(h->arena, sb_path_is_absolute(file) ? sb_path_name(file) : file, "/"));
+        sb_json_object(json, "extras");
+        sb_json_string(json, GLTF_SECOND_URI, sb_url_escape(h->arena, sb_path_name(file), ""));
+        sb_json_end_object(json);
     }
     sb_json_end_object(json);
     return *known;

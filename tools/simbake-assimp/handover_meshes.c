@@ -1,11 +1,14 @@
 // Assimp has a mesh for each material. Those of one node become the primitives of one mesh, and their bones one skin.
 #include "simbake-assimp/handover.h"
 
-enum { INFLUENCES = 4, MOST_UV_SETS = 4 };
+#include "scene/skin.h"
+
+enum { SET_WIDTH = 4, MOST_UV_SETS = 4 };
 
 // The accessors of one of Assimp's meshes. Those that it lacks are SB_NONE.
 typedef struct attributes {
-    uint32_t positions, normals, colors, joints, weights, uvs[MOST_UV_SETS];
+    uint32_t positions, normals, colors, uvs[MOST_UV_SETS];
+    sb_indices joints, weights; // for each set
     sb_indices target_positions, target_normals;
 } attributes;
 
@@ -54,34 +57,56 @@ static uint32_t put_colors(handover *h, const struct aiColor4D *colors, uint32_t
     return put_floats(h, values, count, 4);
 }
 
+// The influences of a mesh's vertices: all of the first set of four, then all of the next.
+typedef struct influences {
+    uint16_t *joints;
+    float *weights;
+    size_t sets, per_set;
+} influences;
+
+static size_t count_joint_sets(handover *h, const struct aiMesh *mesh) {
+    uint32_t *counts = SB_NEW(h->arena, uint32_t, mesh->mNumVertices), most = 1;
+    for (unsigned b = 0; b < mesh->mNumBones; b++) {
+        const struct aiBone *bone = mesh->mBones[b];
+        for (unsigned i = 0; bone->mWeights && i < bone->mNumWeights; i++) {
+            unsigned vertex = bone->mWeights[i].mVertexId;
+            if (vertex < mesh->mNumVertices && bone->mWeights[i].mWeight > 0 && ++counts[vertex] > most)
+                most++;
+        }
+    }
+    return SB_MIN((most + SET_WIDTH - 1) / SET_WIDTH, SB_MOST_JOINT_SETS);
+}
+
 // A vertex keeps its strongest bones.
-static void add_influence(uint16_t *joints, float *weights, uint16_t joint, float weight) {
-    size_t weakest = 0;
-    for (size_t i = 1; i < INFLUENCES; i++)
-        weakest = weights[i] < weights[weakest] ? i : weakest;
-    if (weight > weights[weakest]) {
-        joints[weakest] = joint;
-        weights[weakest] = weight;
+static void add_influence(influences *all, size_t vertex, uint16_t joint, float weight) {
+    size_t weakest = vertex * SET_WIDTH;
+    for (size_t i = 1; i < all->sets * SET_WIDTH; i++) {
+        size_t at = i / SET_WIDTH * all->per_set + vertex * SET_WIDTH + i % SET_WIDTH;
+        weakest = all->weights[at] < all->weights[weakest] ? at : weakest;
+    }
+    if (weight > all->weights[weakest]) {
+        all->joints[weakest] = joint;
+        all->weights[weakest] = weight;
     }
 }
 
 static void put_influences(handover *h, const struct aiMesh *mesh, uint32_t first_joint, attributes *out) {
-    size_t count = (size_t)mesh->mNumVertices * INFLUENCES;
-    uint16_t *joints = SB_NEW(h->arena, uint16_t, count);
-    float *weights = SB_NEW(h->arena, float, count);
+    influences all = {.sets = count_joint_sets(h, mesh), .per_set = (size_t)mesh->mNumVertices * SET_WIDTH};
+    all.joints = SB_NEW(h->arena, uint16_t, all.sets * all.per_set);
+    all.weights = SB_NEW(h->arena, float, all.sets *all.per_set);
     for (unsigned b = 0; b < mesh->mNumBones && first_joint + b <= UINT16_MAX; b++) {
         const struct aiBone *bone = mesh->mBones[b];
-        for (unsigned i = 0; bone->mWeights && i < bone->mNumWeights; i++) {
-            size_t at = (size_t)bone->mWeights[i].mVertexId * INFLUENCES;
-            if (at < count)
-                add_influence(joints + at, weights + at, (uint16_t)(first_joint + b), bone->mWeights[i].mWeight);
-        }
+        for (unsigned i = 0; bone->mWeights && i < bone->mNumWeights; i++)
+            if (bone->mWeights[i].mVertexId < mesh->mNumVertices)
+                add_influence(&all, bone->mWeights[i].mVertexId, (uint16_t)(first_joint + b),
+                              bone->mWeights[i].mWeight);
     }
-    uint32_t view = sb_gltf_view(h->document, joints, count * sizeof *joints, GLTF_DATA, 0);
-    out->joints = sb_gltf_accessor(
-        h->document,
-        (gltf_accessor){.view = view, .count = mesh->mNumVertices, .width = INFLUENCES, .component = GLTF_U16});
-    out->weights = put_floats(h, weights, mesh->mNumVertices, INFLUENCES);
+    for (size_t first = 0; first < all.sets * all.per_set; first += all.per_set) {
+        gltf_accessor joints = {.count = mesh->mNumVertices, .width = SET_WIDTH, .component = GLTF_U16};
+        joints.view = sb_gltf_view(h->document, all.joints + first, all.per_set * sizeof *all.joints, GLTF_DATA, 0);
+        SB_PUSH(h->arena, &out->joints, sb_gltf_accessor(h->document, joints));
+        SB_PUSH(h->arena, &out->weights, put_floats(h, all.weights + first, mesh->mNumVertices, SET_WIDTH));
+    }
 }
 
 // Assimp's morph targets are whole shapes, and glTF's are differences.
@@ -106,7 +131,7 @@ static bool has_normals(const struct aiMesh *mesh) {
 }
 
 static attributes put_attributes(handover *h, const struct aiMesh *mesh, uint32_t first_joint, uint32_t target_count) {
-    attributes out = {.joints = SB_NONE, .weights = SB_NONE};
+    attributes out = {0};
     out.positions = put_vectors(h, mesh->mVertices, NULL, mesh->mNumVertices);
     out.normals = put_vectors(h, has_normals(mesh) ? mesh->mNormals : NULL, NULL, mesh->mNumVertices);
     out.colors = put_colors(h, mesh->mColors[0], mesh->mNumVertices);
@@ -132,8 +157,10 @@ static void name_attributes(handover *h, sb_json *json, const attributes *all) {
     put_optional(json, "POSITION", all->positions);
     put_optional(json, "NORMAL", all->normals);
     put_optional(json, "COLOR_0", all->colors);
-    put_optional(json, "JOINTS_0", all->joints);
-    put_optional(json, "WEIGHTS_0", all->weights);
+    for (uint32_t set = 0; set < all->joints.count; set++) {
+        sb_json_integer(json, sb_sprintf(h->arena, "JOINTS_%u", set), all->joints.at[set]);
+        sb_json_integer(json, sb_sprintf(h->arena, "WEIGHTS_%u", set), all->weights.at[set]);
+    }
     for (size_t set = 0; set < MOST_UV_SETS; set++)
         put_optional(json, sb_sprintf(h->arena, "TEXCOORD_%zu", set), all->uvs[set]);
     sb_json_end_object(json);

@@ -152,7 +152,7 @@ uint32_t sb_assimp_read(sb_importer *importer, const char *path) {
         if (begun && to_glb(importer, &job, path, source, &glb))
             asset = read_as_gltf(importer, path, glb);
         else
-            sb_import_refuse(importer, SB_DIAG_DAMAGED, sb_in_file(path), "%s", job.problem);
+            sb_import_refuse(importer, job.code, sb_in_file(path), "%s", job.problem);
     }
     sb_arena_free(job.arena);
     bool black_is_key = sb_has_extension(path, "x") && !sb_option_is(importer->options, "x-black-key", "off");

@@ -7,7 +7,9 @@
 #include "formats/helper/protocol.h"
 #include "io/url.h"
 
-// ---- OBJ, COLLADA and PLY
+enum { X_HEADER_BYTES = 16 };
+
+// ---- Models
 
 // Where `word` first is in the text, or NULL.
 static const char *find(sb_str text, const char *word) {
@@ -17,19 +19,29 @@ static const char *find(sb_str text, const char *word) {
     return NULL;
 }
 
-// Assimp takes no blank before the first number of a colour or a float.
+// Assimp misreads many an element whose text starts with a blank: colours, floats and the weights of a skin among them.
 static sb_bytes without_leading_blanks(sb_arena *arena, sb_str xml) {
     sb_writer out = {.arena = arena};
     sb_str before;
     while (sb_str_cut(&xml, '>', &before)) {
         sb_put(&out, before.at, before.size + 1);
-        const char *open = before.size ? memchr(before.at, '<', before.size) : NULL;
-        sb_str tag = open ? sb_str_between(open, before.at + before.size) : SB_STR("");
-        while ((sb_str_starts_nocase(tag, "<color") || sb_str_starts_nocase(tag, "<float")) && xml.size &&
-               sb_is_space(*xml.at))
+        while (xml.size && sb_is_space(*xml.at))
             xml = sb_str_skip(xml, 1);
     }
     sb_put_str(&out, before);
+    return out.bytes;
+}
+
+// Assimp takes the comma in `1,0` for a decimal point.
+static sb_bytes with_blanks_after_commas(sb_arena *arena, sb_str x) {
+    sb_writer out = {.arena = arena};
+    bool quoted = false;
+    for (size_t i = 0; i < x.size; i++) {
+        sb_put_u8(&out, (uint8_t)x.at[i]);
+        quoted = x.at[i] != '\n' && quoted != (x.at[i] == '"');
+        if (x.at[i] == ',' && !quoted)
+            sb_put_u8(&out, ' ');
+    }
     return out.bytes;
 }
 
@@ -50,6 +62,9 @@ static sb_bytes with_crlf_after_header(sb_arena *arena, sb_bytes ply) {
 bool sb_assimp_load_source(sb_importer *importer, sb_arena *arena, const char *path, sb_bytes *bytes) {
     if (!sb_import_bytes(importer, arena, path, bytes))
         return false;
+    if (sb_str_starts_nocase(sb_str_of_bytes(*bytes), "Kaydara FBX Binary   "))
+        return sb_import_refuse(importer, SB_DIAG_DAMAGED, sb_in_file(path),
+                                "this binary file was saved as text, which turned its zero bytes into blanks");
     // The other formats may be binary, or declare their encoding.
     if (sb_has_extension(path, "obj") || sb_text_has_mark(*bytes)) {
         sb_str text;
@@ -59,6 +74,8 @@ bool sb_assimp_load_source(sb_importer *importer, sb_arena *arena, const char *p
     }
     if (sb_has_extension(path, "dae"))
         *bytes = without_leading_blanks(arena, sb_str_of_bytes(*bytes));
+    if (sb_has_extension(path, "x") && find(sb_str_first(sb_str_of_bytes(*bytes), X_HEADER_BYTES), "txt "))
+        *bytes = with_blanks_after_commas(arena, sb_str_of_bytes(*bytes));
     if (sb_has_extension(path, "ply"))
         *bytes = with_crlf_after_header(arena, *bytes);
     return true;

@@ -39,6 +39,8 @@ extern const char *const sb_gltf_meshopt_modes[3];
 
 // In a material's `extras`: a reference to a texture that gives the base texture its alpha, as other formats have.
 #define GLTF_OPACITY_TEXTURE "simbakeOpacityTexture"
+// In an image's `extras`: where to look if there is no file at its `uri`.
+#define GLTF_SECOND_URI "simbakeSecondUri"
 
 enum { GLTF_POINTS, GLTF_LINES, GLTF_LINE_LOOP, GLTF_LINE_STRIP, GLTF_TRIANGLES, GLTF_STRIP, GLTF_FAN };
 enum { GLTF_REPEAT = 10497, GLTF_CLAMP = 33071, GLTF_MIRROR = 33648 };

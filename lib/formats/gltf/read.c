@@ -149,7 +149,10 @@ static bool parse_document(gltf_reader *r, sb_bytes file, sb_bytes *binary) {
         return sb_import_refuse(r->importer, SB_DIAG_SYNTAX, where, "this is not valid JSON: %s%s%.*s%s", fault.problem,
                                 found.size ? ", not '" : "", SB_FMT(found), found.size ? "'" : "");
     }
-    const char *version = sb_datum_text(sb_gltf_at(r->document, "asset/version"));
+    const sb_datum *given = sb_gltf_at(r->document, "asset/version"); // a number in some files of version 1
+    const char *version = sb_datum_is(given, SB_JSON_NUMBER)
+                              ? sb_sprintf(r->arena, "%d.0", (int)sb_clamp(given->number, 0, 99))
+                              : sb_datum_text(given);
     if (!version)
         return sb_import_refuse(r->importer, SB_DIAG_NOT_AN_ASSET, r->where,
                                 "this is not glTF: it has no asset.version");

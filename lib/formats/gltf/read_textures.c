@@ -4,14 +4,18 @@
 #include "base/path.h"
 #include "builder/vertices.h"
 #include "image/combine.h"
+#include "io/url.h"
 
 static uint32_t load_image(gltf_reader *r, const sb_datum *image, uint32_t index) {
     const char *uri = sb_datum_text(sb_datum_get(image, "uri"));
     if (uri && !sb_str_starts_nocase(sb_str_of(uri), "data:")) {
         const char *path = sb_gltf_find_uri(r, uri);
+        const char *second = sb_datum_text(sb_gltf_at(image, "extras/" GLTF_SECOND_URI));
+        path = path || !second ? path : sb_gltf_find_uri(r, second);
         if (path)
             return sb_import_image(r->importer, path, (sb_image){0}, r->where);
-        sb_warn(r->diags, SB_DIAG_MISSING_TEXTURE, r->where, "cannot find the image '%.200s'", uri);
+        sb_warn(r->diags, SB_DIAG_MISSING_TEXTURE, r->where, "cannot find the image '%.200s'",
+                sb_url_unescape(r->arena, uri));
         return SB_NONE;
     }
     const char *kind = sb_sprintf(r->arena, "%.*s_image", SB_FMT(sb_path_stem(r->path)));

@@ -18,7 +18,8 @@ SB_PRINTF(2, 3) static bool fail(sb_assimp_job *job, const char *format, ...) {
 }
 
 bool sb_assimp_begin(sb_assimp_job *job, sb_arena *parent, const sb_options *options) {
-    *job = (sb_assimp_job){.arena = sb_arena_child(parent), .options = options, .library = "Assimp"};
+    *job = (sb_assimp_job){
+        .arena = sb_arena_child(parent), .options = options, .code = SB_DIAG_CANNOT_READ, .library = "Assimp"};
     const char *error = sb_os_temporary_folder(job->arena, &job->folder);
     return !error || fail(job, "cannot make a temporary folder for " SB_ASSIMP_HELPER ": %s", error);
 }
@@ -43,6 +44,13 @@ static double time_limit_s(const sb_assimp_job *job) {
     return ceil(BASE_LIMIT_S + (double)job->bytes / SLOWEST_BYTES_PER_S);
 }
 
+// Only what the library says of the file makes it damaged: a crash, or a want of time or memory, does not.
+static sb_code code_of(const char *said) {
+    if (strstr(said, "unsupported") || strstr(said, "not supported"))
+        return SB_DIAG_UNSUPPORTED;
+    return !*said || strstr(said, "bad_alloc") ? SB_DIAG_CANNOT_READ : SB_DIAG_DAMAGED;
+}
+
 static bool judge(sb_assimp_job *job, sb_process_result result) {
     const char *said = sb_str_copy(job->arena, sb_str_first(sb_str_of_bytes(result.output), 1024));
     if (result.state == SB_PROCESS_RUNNING)
@@ -52,6 +60,8 @@ static bool judge(sb_assimp_job *job, sb_process_result result) {
         return fail(job, "%s crashed on this file", job->library);
     job->losses = sb_str_copy(job->arena, sb_str_of_bytes(result.output));
     job->wanted = result.code == SB_ASSIMP_WANTS_FILE ? said : NULL;
+    if (result.code != SB_ASSIMP_DONE && !job->wanted)
+        job->code = code_of(said);
     return result.code == SB_ASSIMP_DONE ||
            fail(job, "%s says: %s", job->library, *said ? said : "nothing, but failed");
 }

@@ -10,6 +10,7 @@ typedef struct sb_assimp_job {
     const char *folder;
     uint64_t bytes;      // the input so far; the time limit grows with it
     const char *problem; // after a failure
+    sb_code code;        // of that problem, for a file that was being read
     const char *wanted;  // the side file that the last run asked for, or NULL
     const char *missed;  // the last side file that could not be supplied, or NULL
     const char *library; // that does the work, for messages
