@@ -38,6 +38,7 @@ if(SIMBAKE_TOOLKIT)
     add_layer(lib/base SEES core LIBRARIES PkgConfig::utf8proc Iconv::Iconv ${system_libraries})
     add_layer(lib/image SEES core LIBRARIES ${spng_library} PkgConfig::jpeg GIF::GIF PkgConfig::webp
                                             PkgConfig::tiff PkgConfig::deflate stb_headers)
+    target_compile_options(sb_image PRIVATE ${vector_options})
     add_layer(lib/sound SEES core LIBRARIES PkgConfig::sndfile)
     add_layer(lib/media SEES image sound)
     add_public_library(media FILE simbake-media HEADERS media.h LAYERS media sound image

@@ -15,7 +15,7 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
         -ffp-contract=off # a fused multiply-add would give other results on other machines
         -fno-math-errno
         -ffunction-sections -fdata-sections)
-    # No result changes: these only let the runtime's marked loops, choices and rounding become vector instructions.
+    # No result changes: these only let marked loops, choices and rounding become vector instructions.
     # Under a sanitizer they cannot, which Clang would warn of.
     set(vector_options -fno-trapping-math -fopenmp-simd $<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed>)
 endif()

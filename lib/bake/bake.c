@@ -27,8 +27,6 @@ static void bake_drivers(sb_scene *scene, const sb_bake_plan *plan, sb_arena *sc
 // Each pass changes what the next must measure, so each gets the scene's bounds anew.
 void sb_bake(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags) {
     sb_arena *scratch = sb_arena_child(scene->arena);
-    if (plan->measure_images)
-        sb_measure_images(scene, plan->threads);
     if (plan->formulas)
         bake_drivers(scene, plan, scratch);
     if (plan->merge)
@@ -45,4 +43,6 @@ void sb_bake(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags) {
     if (plan->merge)
         sb_bake_cells(scene);
     sb_bake_textures(scene, plan, diags);
+    if (plan->measure_images)
+        sb_measure_images(scene, plan->threads);
 }

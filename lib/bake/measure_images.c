@@ -5,13 +5,11 @@
 
 static sb_alpha_mode decoded_alpha(sb_arena *arena, const sb_image *image) {
     sb_blocks blocks;
-    if (sb_image_blocks(image, &blocks))
-        return sb_blocks_alpha(&blocks);
-    sb_arena *scratch = sb_arena_child(arena);
-    sb_picture picture;
-    sb_alpha_mode alpha = sb_image_decode(scratch, image, &picture) ? SB_ALPHA_AUTO : sb_picture_alpha(&picture);
-    sb_arena_free(scratch);
-    return alpha;
+    return sb_image_blocks(image, &blocks) ? sb_blocks_alpha(&blocks) : sb_image_alpha(arena, image);
+}
+
+static uint64_t area_of(void *context, uint32_t index) {
+    return sb_image_area(((const sb_image *)context)[index].data);
 }
 
 static void measure(void *context, uint32_t index, sb_arena *arena) {
@@ -27,6 +25,6 @@ static void measure(void *context, uint32_t index, sb_arena *arena) {
 
 void sb_measure_images(sb_scene *scene, uint32_t threads) {
     sb_arena *scratch = sb_arena_child(scene->arena);
-    sb_run_jobs(scratch, scene->images.count, threads, measure, scene->images.at);
+    sb_run_heaviest_first(scratch, scene->images.count, threads, area_of, measure, scene->images.at);
     sb_arena_free(scratch);
 }

@@ -5,11 +5,11 @@
 #include "image/encode.h"
 #include "scene/slots.h"
 
+#include <math.h>
 #include <zstd.h>
 
-// A picture that PNG compresses to within this factor of its lossy size is a drawing, and may be smaller still if
-// lossless.
-#define DRAWING_FACTOR 6
+// A source that packs to within this factor of its lossy size is a drawing, and may be smaller still if lossless.
+#define DRAWING_FACTOR 3
 // Block compression saves next to nothing on a picture this small, and such pictures are often digits or swatches of
 // colour.
 #define GPU_MAX_EXACT_TEXELS 4096
@@ -19,6 +19,7 @@ typedef struct texture {
     bool shows_clear; // some material ignores alpha, so the colour of transparent texels is seen
     bool exact;       // it is a map of numbers, or some material adds it to the picture
     bool incomplete;
+    size_t packed;     // what `image` takes up in a package; 0 until that is asked
     const char *fault; // why it could not be decoded
 } texture;
 
@@ -31,17 +32,20 @@ typedef struct pass {
     const sb_bake_plan *plan;
 } pass;
 
-// What a file takes up in a package, which compresses it.
-static size_t packed_size(sb_arena *scratch, sb_bytes file) {
+// What the image takes up in a package, which compresses it.
+static size_t packed_size(sb_arena *scratch, texture *t) {
+    if (t->packed)
+        return t->packed;
+    sb_bytes file = t->image.data;
     size_t room = ZSTD_compressBound(file.count);
     size_t size = ZSTD_compress(sb_alloc_raw(scratch, room, 1), room, file.at, file.count, ZSTD_CLEVEL_DEFAULT);
     if (ZSTD_isError(size))
         sb_out_of_memory(scratch);
-    return SB_MIN(size, file.count);
+    return t->packed = SB_MIN(size, file.count);
 }
 
-static bool beats_source(sb_arena *scratch, const texture *t, sb_bytes file) {
-    return file.count && file.count < packed_size(scratch, t->image.data);
+static bool beats_source(sb_arena *scratch, texture *t, sb_bytes file) {
+    return file.count && file.count < packed_size(scratch, t);
 }
 
 // Encodes a WebP file. It returns none if a flat picture compresses so far that the reader would refuse the file as too
@@ -66,6 +70,7 @@ static const char *make_lossless(sb_arena *scratch, texture *t) {
     sb_bytes file = webp_or_nothing(scratch, &picture, SB_WEBP_EXACT, 0);
     if (beats_source(scratch, t, file)) {
         t->image.data = file;
+        t->packed = file.count;
         t->image.key = t->image.keyed ? key : t->image.key;
     }
     return NULL;
@@ -78,7 +83,7 @@ static const char *make_lossless(sb_arena *scratch, texture *t) {
 static const char *decode_for_loss(sb_arena *scratch, texture *t, sb_picture *picture) {
     const char *fault = sb_image_decode(scratch, &t->image, picture);
     t->incomplete = picture->incomplete;
-    if (!fault && !t->shows_clear && sb_picture_alpha(picture) != SB_ALPHA_OPAQUE)
+    if (!fault && !t->shows_clear && !picture->keyed && sb_picture_alpha(picture) != SB_ALPHA_OPAQUE)
         sb_picture_bleed(scratch, picture);
     return fault;
 }
@@ -92,22 +97,35 @@ static void replace(texture *t, sb_bytes file) {
 // ---- small
 
 // Tries encodings in order of size, and returns the first that is faithful, if any. The last is for fine detail in
-// strong colours, which the lossy modes lose at any quality.
+// strong colours, which the lossy modes lose at any quality. The first one's error tells which others stand a chance.
 static sb_bytes first_faithful(sb_arena *scratch, const texture *t, const sb_picture *picture) {
     static const struct {
         sb_webp_mode mode;
         int quality;
-    } rungs[] = {{SB_WEBP_LOSSY, 80},
-                 {SB_WEBP_LOSSY_SHARP, 85},
-                 {SB_WEBP_LOSSY_SHARP, 92},
-                 {SB_WEBP_LOSSY_SHARP, 98},
-                 {SB_WEBP_NEAR_EXACT, 0}};
+        double mends_error;
+    } rungs[] = {{SB_WEBP_LOSSY, 75, HUGE_VAL},
+                 {SB_WEBP_LOSSY_SHARP, 85, 28},
+                 {SB_WEBP_LOSSY_SHARP, 92, 45},
+                 {SB_WEBP_LOSSY_SHARP, 98, 45},
+                 {SB_WEBP_NEAR_EXACT, 0, HUGE_VAL}};
+    double first_error = 0;
     for (size_t i = 0; i < SB_COUNT(rungs); i++) {
+        if (first_error > rungs[i].mends_error)
+            continue;
         sb_bytes file = webp_or_nothing(scratch, picture, rungs[i].mode, rungs[i].quality);
-        if (sb_is_faithful(scratch, picture, file, t->shows_clear))
+        double error = sb_lossy_error(scratch, picture, file, t->shows_clear);
+        if (error <= SB_FAITHFUL_ERROR)
             return file;
+        first_error = i ? first_error : error;
     }
     return (sb_bytes){0};
+}
+
+// An exact copy of a JPEG holds all of its noise, and is never small.
+static bool is_drawing(sb_arena *scratch, texture *t, sb_bytes lossy) {
+    sb_image_info info;
+    return !sb_image_inspect(t->image.data, &info) && info.kind != SB_IMAGE_JPEG &&
+           packed_size(scratch, t) / DRAWING_FACTOR < lossy.count;
 }
 
 static const char *make_small(sb_arena *scratch, texture *t) {
@@ -116,7 +134,7 @@ static const char *make_small(sb_arena *scratch, texture *t) {
     if (fault)
         return fault;
     sb_bytes file = first_faithful(scratch, t, &picture);
-    if (!file.count || sb_png_encode(scratch, &picture).count / DRAWING_FACTOR < file.count)
+    if (!file.count || is_drawing(scratch, t, file))
         make_lossless(scratch, t);
     if (beats_source(scratch, t, file))
         replace(t, file);
@@ -196,6 +214,10 @@ static void convert_one(void *context, uint32_t index, sb_arena *arena) {
     sb_arena_free(scratch);
 }
 
+static uint64_t area_of(void *context, uint32_t index) {
+    return sb_image_area(((const pass *)context)->textures[index].image.data);
+}
+
 static void note_use(texture *t, const sb_material *material, sb_slot slot) {
     sb_alpha_mode mode = material->alpha_mode;
     t->shows_clear |=
@@ -223,7 +245,7 @@ void sb_bake_textures(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags
     if ((size_t)plan->textures >= SB_COUNT(profiles) || !profiles[plan->textures])
         return;
     pass p = {profiles[plan->textures], list_textures(scene->arena, scene), plan};
-    sb_run_jobs(scene->arena, scene->images.count, plan->threads, convert_one, &p);
+    sb_run_heaviest_first(scene->arena, scene->images.count, plan->threads, area_of, convert_one, &p);
     for (uint32_t i = 0; i < scene->images.count; i++) {
         const texture *t = &p.textures[i];
         scene->images.at[i] = t->image;

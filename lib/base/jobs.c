@@ -3,6 +3,7 @@
 #include "base/os/os.h"
 
 #include <stdatomic.h>
+#include <stdlib.h>
 
 typedef struct batch {
     void (*job)(void *context, uint32_t index, sb_arena *arena);
@@ -46,4 +47,38 @@ void sb_run_jobs(sb_arena *arena, uint32_t count, uint32_t threads,
             sb_arena_move(b.arenas[i], arena);
     if (b.exhausted)
         sb_out_of_memory(arena);
+}
+
+// ---- In order of weight
+
+typedef struct weighed {
+    uint64_t weight;
+    uint32_t index;
+} weighed;
+
+typedef struct ordered_batch {
+    void (*job)(void *context, uint32_t index, sb_arena *arena);
+    void *context;
+    weighed *order;
+} ordered_batch;
+
+static int by_falling_weight(const void *left, const void *right) {
+    const weighed *a = left, *b = right;
+    return (a->weight < b->weight) - (a->weight > b->weight);
+}
+
+static void run_in_order(void *context, uint32_t place, sb_arena *arena) {
+    const ordered_batch *b = context;
+    b->job(b->context, b->order[place].index, arena);
+}
+
+void sb_run_heaviest_first(sb_arena *arena, uint32_t count, uint32_t threads,
+                           uint64_t (*weight)(void *context, uint32_t index),
+                           void (*job)(void *context, uint32_t index, sb_arena *arena), void *context) {
+    ordered_batch b = {job, context, SB_NEW(arena, weighed, count)};
+    for (uint32_t i = 0; i < count; i++)
+        b.order[i] = (weighed){weight(context, i), i};
+    if (count > 1)
+        qsort(b.order, count, sizeof *b.order, by_falling_weight);
+    sb_run_jobs(arena, count, threads, run_in_order, &b);
 }

@@ -8,3 +8,9 @@
 // ran out of memory, so does `arena`.
 void sb_run_jobs(sb_arena *arena, uint32_t count, uint32_t threads,
                  void (*job)(void *context, uint32_t index, sb_arena *arena), void *context);
+
+// The same for jobs of very different lengths. Those of the greatest `weight` start first, so that no thread is left
+// alone with a long one at the end.
+void sb_run_heaviest_first(sb_arena *arena, uint32_t count, uint32_t threads,
+                           uint64_t (*weight)(void *context, uint32_t index),
+                           void (*job)(void *context, uint32_t index, sb_arena *arena), void *context);

@@ -32,6 +32,7 @@ typedef struct encoder {
     sb_block_format format;
     choice recent[RECENT_BLOCKS]; // the latest first
     uint32_t recent_count;
+    sb_rgba last_texels[16];
 } encoder;
 
 // ---- The colours of one block. Alpha is 255 in all texels here.
@@ -58,22 +59,52 @@ static choice best_block(const sb_rgba texels[16]) {
     return c;
 }
 
-// Picks the nearest of the choice's colours for each texel. Gives up, with false, once the error reaches `limit`.
-static bool pick_again(choice *c, const sb_rgba texels[16], int limit) {
-    c->block.picks = 0;
-    for (int i = 0; i < 16 && limit > 0; i++) {
-        int least = INT32_MAX;
-        for (int pick = 0; pick < 4; pick++) {
-            sb_rgba color = c->colors[pick];
-            int r = color.r - texels[i].r, g = color.g - texels[i].g, b = color.b - texels[i].b;
-            least = SB_MIN(least, (r * r + g * g + b * b) * 4 + pick);
-        }
-        c->block.picks |= (uint32_t)(least % 4) << 2 * i;
-        limit -= least / 4;
+// A block's texels by channel. Floats hold their squared distances exactly, and every processor has vectors of them.
+typedef struct planes {
+    float r[16], g[16], b[16];
+} planes;
+
+static planes planes_of(const sb_rgba texels[16]) {
+    planes p;
+    for (int i = 0; i < 16; i++) {
+        p.r[i] = texels[i].r;
+        p.g[i] = texels[i].g;
+        p.b[i] = texels[i].b;
     }
-    if (limit > 0)
-        look_up_texels(c);
-    return limit > 0;
+    return p;
+}
+
+static inline float distance_to(const planes *p, int i, sb_rgba color) {
+    float r = p->r[i] - (float)color.r, g = p->g[i] - (float)color.g, b = p->b[i] - (float)color.b;
+    return r * r + g * g + b * b;
+}
+
+// The error if each texel picks the nearest of the colours.
+static int error_with(const sb_rgba colors[4], const planes *p) {
+    float error = 0;
+#pragma omp simd reduction(+ : error)
+    for (int i = 0; i < 16; i++) {
+        float a = distance_to(p, i, colors[0]), b = distance_to(p, i, colors[1]);
+        float c = distance_to(p, i, colors[2]), d = distance_to(p, i, colors[3]);
+        float of_ends = SB_MIN(a, b), of_mixes = SB_MIN(c, d);
+        error += SB_MIN(of_ends, of_mixes);
+    }
+    return (int)error;
+}
+
+static void pick_again(choice *c, const planes *p) {
+    uint32_t picks[16];
+#pragma omp simd
+    for (int i = 0; i < 16; i++) { // the pick goes into the lowest two bits of its distance
+        float first = 4 * distance_to(p, i, c->colors[0]), second = 4 * distance_to(p, i, c->colors[1]) + 1;
+        float third = 4 * distance_to(p, i, c->colors[2]) + 2, fourth = 4 * distance_to(p, i, c->colors[3]) + 3;
+        float of_ends = SB_MIN(first, second), of_mixes = SB_MIN(third, fourth);
+        picks[i] = (uint32_t)(int)SB_MIN(of_ends, of_mixes) & 3;
+    }
+    c->block.picks = 0;
+    for (int i = 0; i < 16; i++)
+        c->block.picks |= picks[i] << 2 * i;
+    look_up_texels(c);
 }
 
 static void remember(encoder *e, const choice *c) {
@@ -87,24 +118,47 @@ static void remember(encoder *e, const choice *c) {
     e->recent[0] = *c;
 }
 
-// The cost of a choice is its error less the worth of what it repeats.
-static color_block choose_colors(encoder *e, const sb_rgba texels[16]) {
-    choice best = best_block(texels);
-    int least = error_of(best.texels, texels);
-    for (uint32_t i = 0; i < e->recent_count; i++) {
-        int cost = error_of(e->recent[i].texels, texels) - WORTH_OF_BLOCK;
+// Makes `best` of a recent block's ends, if that costs less than `least`.
+static void try_recent_ends(const encoder *e, const sb_rgba texels[16], int least, choice *best) {
+    planes p = planes_of(texels);
+    const choice *found = NULL;
+    for (const choice *c = e->recent; c < e->recent + e->recent_count; c++) {
+        if (c > e->recent && memcmp(c->block.ends, c[-1].block.ends, sizeof c->block.ends) == 0)
+            continue;
+        int cost = error_with(c->colors, &p) - WORTH_OF_ENDS;
         if (cost < least) {
             least = cost;
-            best = e->recent[i];
+            found = c;
         }
     }
-    for (uint32_t i = 0; i < e->recent_count && least + WORTH_OF_ENDS > 0; i++) {
-        choice other = e->recent[i];
-        if (pick_again(&other, texels, least + WORTH_OF_ENDS)) {
-            least = error_of(other.texels, texels) - WORTH_OF_ENDS;
-            best = other;
-        }
+    if (found) {
+        *best = *found;
+        pick_again(best, &p);
     }
+}
+
+// The cost of a choice is its error less the worth of what it repeats. A way is tried only if it could cost less than
+// the best so far.
+static color_block choose_colors(encoder *e, const sb_rgba texels[16]) {
+    if (e->recent_count && memcmp(texels, e->last_texels, sizeof e->last_texels) == 0)
+        return e->recent[0].block;
+    memcpy(e->last_texels, texels, sizeof e->last_texels);
+    int least = INT32_MAX;
+    uint32_t nearest = 0;
+    for (uint32_t i = 0; i < e->recent_count; i++) {
+        int cost = error_of(e->recent[i].texels, texels) - WORTH_OF_BLOCK;
+        nearest = cost < least ? i : nearest;
+        least = SB_MIN(least, cost);
+    }
+    choice best = e->recent[nearest];
+    if (least >= 0) {
+        choice fresh = best_block(texels);
+        int cost = error_of(fresh.texels, texels);
+        best = cost <= least ? fresh : best;
+        least = SB_MIN(least, cost);
+    }
+    if (least > -WORTH_OF_ENDS)
+        try_recent_ends(e, texels, least, &best);
     remember(e, &best);
     return best.block;
 }
@@ -125,15 +179,22 @@ static void put_block(encoder *e, sb_rgba texels[16]) {
     sb_put(&e->out, &colors, sizeof colors);
 }
 
+static void take_four(const sb_picture *picture, uint32_t x, uint32_t y, sb_rgba four[4]) {
+    const sb_rgba *row = picture->texels + (size_t)y * picture->width;
+    if (x + 4 <= picture->width)
+        memcpy(four, row + x, 4 * sizeof *four);
+    else
+        for (uint32_t i = 0; i < 4; i++)
+            four[i] = row[SB_MIN(x + i, picture->width - 1)];
+}
+
 // Blocks that overhang the picture repeat its last row and column.
 static void put_level(encoder *e, const sb_picture *picture) {
     for (uint32_t y = 0; y < picture->height; y += 4)
         for (uint32_t x = 0; x < picture->width; x += 4) {
             sb_rgba texels[16];
-            for (uint32_t i = 0; i < 16; i++) {
-                size_t row = SB_MIN(y + i / 4, picture->height - 1), column = SB_MIN(x + i % 4, picture->width - 1);
-                texels[i] = picture->texels[row * picture->width + column];
-            }
+            for (size_t i = 0; i < 4; i++)
+                take_four(picture, x, (uint32_t)SB_MIN(y + i, picture->height - 1), texels + 4 * i);
             put_block(e, texels);
         }
 }

@@ -16,9 +16,12 @@ sb_bytes sb_webp_encode(sb_arena *arena, const sb_picture *picture, sb_webp_mode
 // Alpha is ignored. Without `full_color`, colour has half the resolution of brightness.
 sb_bytes sb_jpeg_encode(sb_arena *arena, const sb_picture *picture, int quality, bool full_color);
 
-// Whether the file has the picture's alpha exactly, and its visible colours at a PSNR of 36 dB or more. With
-// `shows_clear`, the colours of transparent texels count too.
-bool sb_is_faithful(sb_arena *scratch, const sb_picture *picture, sb_bytes file, bool shows_clear);
+// A file is faithful up to this error, which is that of a PSNR of 36 dB, rounded down.
+#define SB_FAITHFUL_ERROR 16.3
+
+// The mean squared error of a channel over the picture's visible texels, or with `shows_clear` over all of them. It is
+// infinite unless the file has the picture's alpha exactly.
+double sb_lossy_error(sb_arena *scratch, const sb_picture *picture, sb_bytes file, bool shows_clear);
 // The first of ever larger JPEG files that is faithful to an opaque picture; no bytes if none is.
 sb_bytes sb_faithful_jpeg(sb_arena *arena, const sb_picture *picture);
 

@@ -43,6 +43,11 @@ const char *sb_image_inspect(sb_bytes data, sb_image_info *info) {
     return inspect(data, info, &decoder);
 }
 
+uint64_t sb_image_area(sb_bytes data) {
+    sb_image_info info;
+    return sb_image_inspect(data, &info) ? 0 : (uint64_t)info.width * info.height;
+}
+
 static int distance_squared(sb_rgba a, sb_rgba b) {
     int red = a.r - b.r, green = a.g - b.g, blue = a.b - b.b;
     return red * red + green * green + blue * blue;
@@ -58,8 +63,9 @@ static sb_rgba nearest_entry(const sb_decoding *job, sb_rgba key) {
 }
 
 static void fill_black(sb_rgba *texels, size_t count) {
+#pragma omp simd
     for (size_t i = 0; i < count; i++)
-        texels[i] = (sb_rgba){.a = 255};
+        sb_set_texel(&texels[i], SB_TEXEL_ALPHA);
 }
 
 const char *sb_image_decode_plain(sb_arena *arena, sb_bytes data, sb_rgba *key, sb_picture *picture) {
@@ -87,23 +93,38 @@ const char *sb_image_decode_plain(sb_arena *arena, sb_bytes data, sb_rgba *key, 
 
 // Returns whether any texel had the colour.
 static bool clear_keyed(sb_picture *picture, sb_rgba key) {
-    bool any = false;
-    for (sb_rgba *texel = picture->texels, *end = texel + sb_picture_area(picture); texel < end; texel++)
-        if (texel->r == key.r && texel->g == key.g && texel->b == key.b) {
-            texel->a = 0;
-            any = true;
-        }
+    sb_rgba *texels = picture->texels;
+    size_t area = sb_picture_area(picture);
+    uint32_t color = sb_texel_bits(&key) & ~SB_TEXEL_ALPHA, any = 0;
+#pragma omp simd reduction(| : any)
+    for (size_t i = 0; i < area; i++) {
+        uint32_t bits = sb_texel_bits(&texels[i]), match = (bits & ~SB_TEXEL_ALPHA) == color;
+        sb_set_texel(&texels[i], match ? color : bits);
+        any |= match;
+    }
     return any;
 }
 
-const char *sb_image_decode(sb_arena *arena, const sb_image *image, sb_picture *picture) {
+static const char *decode_keyed(sb_arena *arena, const sb_image *image, sb_picture *picture) {
     sb_rgba key = image->key;
     const char *fault = sb_image_decode_plain(arena, image->data, &key, picture);
-    if (fault)
-        return fault;
-    if (image->upside_down)
+    picture->keyed = !fault && image->keyed && clear_keyed(picture, key);
+    return fault;
+}
+
+const char *sb_image_decode(sb_arena *arena, const sb_image *image, sb_picture *picture) {
+    const char *fault = decode_keyed(arena, image, picture);
+    if (!fault && image->upside_down)
         sb_picture_flip(picture);
-    if (image->keyed && clear_keyed(picture, key))
+    if (picture->keyed)
         sb_picture_bleed(arena, picture);
-    return NULL;
+    return fault;
+}
+
+sb_alpha_mode sb_image_alpha(sb_arena *arena, const sb_image *image) {
+    sb_arena *scratch = sb_arena_child(arena);
+    sb_picture picture;
+    sb_alpha_mode alpha = decode_keyed(scratch, image, &picture) ? SB_ALPHA_AUTO : sb_picture_alpha(&picture);
+    sb_arena_free(scratch);
+    return alpha;
 }

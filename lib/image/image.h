@@ -29,6 +29,9 @@ typedef struct sb_image_info {
 // Reads the header alone. Refuses a side over SB_LIMIT_IMAGE_SIDE, and a size far beyond what the file could hold.
 const char *sb_image_inspect(sb_bytes data, sb_image_info *info);
 
+// How many texels the header claims, which is a measure of the work that the image makes; 0 if it is refused.
+uint64_t sb_image_area(sb_bytes data);
+
 // Whether the file is a PNG or JPEG that reaches its end mark with no wrong checksum, and so is fit for other programs.
 bool sb_image_is_intact(sb_bytes data);
 
@@ -42,11 +45,15 @@ typedef struct sb_picture {
     uint32_t width, height;
     sb_rgba *texels; // row by row from the top
     bool incomplete; // the file was cut short or damaged; the texels that it lacks are filled in
+    bool keyed;      // the colour key cleared some texels, and so all clear ones have been bled into
 } sb_picture;
 
 // Decodes an image, turns it the right way up, and applies its colour key. Keyed texels take the colour of their
 // neighbours, so that filtering shows no fringe.
 const char *sb_image_decode(sb_arena *arena, const sb_image *image, sb_picture *picture);
+
+// The alpha mode that the decoded image would need; SB_ALPHA_AUTO if it cannot be decoded.
+sb_alpha_mode sb_image_alpha(sb_arena *arena, const sb_image *image);
 
 // The texels as the file has them: not turned, and with no key applied. `key`, unless NULL, is changed to the colour
 // that it stands for in this file: the nearest entry of the palette, if there is one.
@@ -68,6 +75,19 @@ void sb_picture_bleed(sb_arena *arena, sb_picture *picture);
 
 // The next mipmap: each side is halved and rounded down, to no less than 1.
 sb_picture sb_picture_halve(sb_arena *arena, const sb_picture *picture);
+
+// A texel as one word, red lowest. Loops over words become vector instructions.
+#define SB_TEXEL_ALPHA 0xff000000U
+
+static inline uint32_t sb_texel_bits(const sb_rgba *texel) {
+    uint32_t bits;
+    memcpy(&bits, texel, sizeof bits);
+    return bits;
+}
+
+static inline void sb_set_texel(sb_rgba *texel, uint32_t bits) {
+    memcpy(texel, &bits, sizeof bits);
+}
 
 static inline size_t sb_picture_area(const sb_picture *picture) {
     return (size_t)picture->width * picture->height;

@@ -1,25 +1,39 @@
 // How much a lossy encoder may lose.
 #include "image/encode.h"
 
-// The mean squared error of a channel at a PSNR of 36 dB, rounded down.
-#define MAX_ERROR 16.3
+#include <math.h>
 
-bool sb_is_faithful(sb_arena *scratch, const sb_picture *picture, sb_bytes file, bool shows_clear) {
+typedef struct tally {
+    uint64_t error, channels;
+    bool alpha_differs;
+} tally;
+
+static uint32_t squared_gap(uint32_t a, uint32_t b, int shift) {
+    int16_t gap = (int16_t)((a >> shift & 255) - (b >> shift & 255));
+    return (uint16_t)(gap * gap);
+}
+
+// A row's error fits 32 bits, since a side has at most SB_LIMIT_IMAGE_SIDE texels.
+static void compare_row(tally *t, const sb_rgba *was, const sb_rgba *is, size_t width, bool shows_clear) {
+    uint32_t error = 0, seen = 0, changed = 0, always = shows_clear;
+#pragma omp simd reduction(+ : error, seen) reduction(| : changed)
+    for (size_t x = 0; x < width; x++) {
+        uint32_t a = sb_texel_bits(&was[x]), b = sb_texel_bits(&is[x]), shows = (a >> 24 != 0) | always;
+        error += (squared_gap(a, b, 0) + squared_gap(a, b, 8) + squared_gap(a, b, 16)) & -shows;
+        seen += shows;
+        changed |= a ^ b;
+    }
+    *t = (tally){t->error + error, t->channels + 3 * (uint64_t)seen, changed & SB_TEXEL_ALPHA};
+}
+
+double sb_lossy_error(sb_arena *scratch, const sb_picture *picture, sb_bytes file, bool shows_clear) {
     sb_arena *arena = sb_arena_child(scratch);
     sb_picture copy;
-    bool same_alpha = !sb_image_decode_plain(arena, file, NULL, &copy);
-    uint64_t error = 0, channels = 0;
-    for (size_t i = 0; same_alpha && i < sb_picture_area(picture); i++) {
-        sb_rgba was = picture->texels[i], is = copy.texels[i];
-        same_alpha = was.a == is.a;
-        if (was.a || shows_clear) {
-            int r = was.r - is.r, g = was.g - is.g, b = was.b - is.b;
-            error += (uint64_t)(r * r + g * g + b * b);
-            channels += 3;
-        }
-    }
+    tally t = {.alpha_differs = sb_image_decode_plain(arena, file, NULL, &copy)};
+    for (size_t at = 0; !t.alpha_differs && at < sb_picture_area(picture); at += picture->width)
+        compare_row(&t, picture->texels + at, copy.texels + at, picture->width, shows_clear);
     sb_arena_free(arena);
-    return same_alpha && (double)error <= MAX_ERROR * (double)channels;
+    return t.alpha_differs ? HUGE_VAL : (double)t.error / (double)SB_MAX(t.channels, 1);
 }
 
 sb_bytes sb_faithful_jpeg(sb_arena *arena, const sb_picture *picture) {
@@ -31,7 +45,7 @@ sb_bytes sb_faithful_jpeg(sb_arena *arena, const sb_picture *picture) {
     for (size_t i = 0; i < SB_COUNT(rungs) && !found.count; i++) {
         sb_arena *scratch = sb_arena_child(arena);
         sb_bytes file = sb_jpeg_encode(scratch, picture, rungs[i].quality, rungs[i].full_color);
-        if (sb_is_faithful(scratch, picture, file, true))
+        if (sb_lossy_error(scratch, picture, file, true) <= SB_FAITHFUL_ERROR)
             found = sb_bytes_of(sb_clone(arena, file.at, file.count, 1), file.count);
         sb_arena_free(scratch);
     }

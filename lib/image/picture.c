@@ -3,12 +3,16 @@
 
 sb_alpha_mode sb_picture_alpha(const sb_picture *picture) {
     sb_alpha_mode mode = SB_ALPHA_OPAQUE;
-    for (const sb_rgba *texel = picture->texels, *end = texel + sb_picture_area(picture); texel < end; texel++) {
-        if (texel->a == 255)
-            continue;
-        if (texel->a)
-            return SB_ALPHA_BLEND;
-        mode = SB_ALPHA_MASK;
+    for (uint32_t y = 0; y < picture->height && mode != SB_ALPHA_BLEND; y++) {
+        const sb_rgba *row = sb_picture_row(picture, y);
+        uint32_t missing = 0, between = 0;
+#pragma omp simd reduction(| : missing, between)
+        for (size_t x = 0; x < picture->width; x++) {
+            uint32_t alpha = sb_texel_bits(&row[x]) >> 24;
+            missing |= alpha ^ 255;
+            between |= (alpha + 1) & 254; // 0 only for 0 and 255
+        }
+        mode = between ? SB_ALPHA_BLEND : missing ? SB_ALPHA_MASK : mode;
     }
     return mode;
 }
@@ -124,29 +128,57 @@ static void spread(bleeding *b, uint32_t at) {
 
 // Visible texels with a clear one beside, above or below them. A clear one across a corner implies such a texel nearby.
 static void spread_from_edges(bleeding *b) {
-    uint32_t width = b->picture->width, height = b->picture->height;
-    const uint8_t *ring = b->ring;
-    for (uint32_t y = 0, at = 0; y < height; y++)
-        for (uint32_t x = 0; x < width; x++, at++)
-            if (!ring[at] && ((x && ring[at - 1]) || (x + 1 < width && ring[at + 1]) || (y && ring[at - width]) ||
-                              (y + 1 < height && ring[at + width])))
-                spread(b, at);
+    size_t width = b->picture->width, height = b->picture->height;
+    uint8_t *edges = sb_alloc_raw(b->arena, width, 1);
+    for (size_t y = 0; y < height; y++) {
+        const uint8_t *row = b->ring + y * width, *above = y ? row - width : row;
+        const uint8_t *below = y + 1 < height ? row + width : row;
+#pragma omp simd
+        for (size_t x = 0; x < width; x++) // each end sees a texel of another row, which only costs a look
+            edges[x] = (row[x] == 0) & ((*(row + x - 1) | row[x + 1] | above[x] | below[x]) != 0);
+        for (const uint8_t *edge = edges; (edge = memchr(edge, 1, (size_t)(edges + width - edge))); edge++)
+            spread(b, (uint32_t)(y * width + (size_t)(edge - edges)));
+    }
+}
+
+// Gives each texel its first ring, and returns the sum of the visible ones.
+static color_sum find_visible(bleeding *b) {
+    size_t width = b->picture->width;
+    color_sum all = {0};
+    for (uint32_t y = 0; y < b->picture->height; y++) {
+        const sb_rgba *row = sb_picture_row(b->picture, y);
+        uint8_t *ring = b->ring + y * width;
+        uint32_t red = 0, green = 0, blue = 0, count = 0;
+#pragma omp simd reduction(+ : red, green, blue, count)
+        for (size_t x = 0; x < width; x++) {
+            uint32_t bits = sb_texel_bits(&row[x]), visible = bits >> 24 != 0;
+            ring[x] = visible ? 0 : UNREACHED;
+            bits &= -visible;
+            red += bits & 255;
+            green += bits >> 8 & 255;
+            blue += bits >> 16 & 255;
+            count += visible;
+        }
+        all = (color_sum){all.r + red, all.g + green, all.b + blue, all.count + count};
+    }
+    return all;
+}
+
+static void fill_clear(sb_picture *picture, sb_rgba color) {
+    sb_rgba *texels = picture->texels;
+    size_t area = sb_picture_area(picture);
+    uint32_t fill = sb_texel_bits(&color);
+#pragma omp simd
+    for (size_t i = 0; i < area; i++) {
+        uint32_t bits = sb_texel_bits(&texels[i]);
+        sb_set_texel(&texels[i], bits >> 24 ? bits : fill);
+    }
 }
 
 void sb_picture_bleed(sb_arena *arena, sb_picture *picture) {
-    size_t area = sb_picture_area(picture);
     bleeding b = {.arena = sb_arena_child(arena), .picture = picture};
-    b.ring = sb_alloc_raw(b.arena, area, 1);
-    color_sum visible = {0};
-    for (size_t i = 0; i < area; i++) {
-        b.ring[i] = picture->texels[i].a ? 0 : UNREACHED;
-        if (picture->texels[i].a)
-            add_color(&visible, picture->texels[i]);
-    }
-    sb_rgba mean = clear_mean(visible);
-    for (size_t i = 0; i < area; i++)
-        if (b.ring[i])
-            picture->texels[i] = mean;
+    b.ring = SB_NEW(b.arena, uint8_t, sb_picture_area(picture) + 2) + 1; // with a visible texel beyond each end
+    fill_clear(picture, clear_mean(find_visible(&b)));
     spread_from_edges(&b);
     for (uint32_t i = 0; i < b.queue.count; i++)
         spread(&b, b.queue.at[i]);
@@ -181,11 +213,28 @@ static sb_rgba average_at(const sb_picture *from, uint32_t x, uint32_t y) {
                      (uint8_t)((a + half) / total)};
 }
 
+// What average_at() gives where both sides are even. Two channels are summed at once in each word.
+static void halve_rows(const sb_rgba *upper, const sb_rgba *lower, sb_rgba *to, size_t count) {
+    const uint32_t lanes = 0x00ff00ff, rounding = 0x00020002;
+#pragma omp simd
+    for (size_t x = 0; x < count; x++) {
+        uint32_t a = sb_texel_bits(&upper[2 * x]), b = sb_texel_bits(&upper[2 * x + 1]);
+        uint32_t c = sb_texel_bits(&lower[2 * x]), d = sb_texel_bits(&lower[2 * x + 1]);
+        uint32_t even = (a & lanes) + (b & lanes) + (c & lanes) + (d & lanes) + rounding;
+        uint32_t odd = (a >> 8 & lanes) + (b >> 8 & lanes) + (c >> 8 & lanes) + (d >> 8 & lanes) + rounding;
+        sb_set_texel(&to[x], (even >> 2 & lanes) | (odd >> 2 & lanes) << 8);
+    }
+}
+
 sb_picture sb_picture_halve(sb_arena *arena, const sb_picture *picture) {
     sb_picture half = {.width = SB_MAX(picture->width / 2, 1), .height = SB_MAX(picture->height / 2, 1)};
     sb_rgba *to = half.texels = sb_alloc_raw(arena, sb_picture_area(&half), sizeof(sb_rgba));
-    for (uint32_t y = 0; y < half.height; y++)
-        for (uint32_t x = 0; x < half.width; x++)
-            *to++ = average_at(picture, x, y);
+    for (uint32_t y = 0; y < half.height; y++, to += half.width) {
+        if (picture->width % 2 == 0 && picture->height % 2 == 0)
+            halve_rows(sb_picture_row(picture, 2 * y), sb_picture_row(picture, 2 * y + 1), to, half.width);
+        else
+            for (uint32_t x = 0; x < half.width; x++)
+                to[x] = average_at(picture, x, y);
+    }
     return half;
 }

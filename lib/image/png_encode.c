@@ -16,17 +16,11 @@ typedef struct palette {
     uint16_t slots[1 << SLOT_BITS]; // a hash table of indices plus one
 } palette;
 
-static uint32_t bits_of(sb_rgba color) {
-    uint32_t bits;
-    memcpy(&bits, &color, sizeof bits);
-    return bits;
-}
-
 // Adds the colour if it is new. Returns SB_NONE if there is no room for it.
 static uint32_t index_of(palette *p, sb_rgba color) {
-    uint32_t slot = bits_of(color) * 0x9e3779b1U >> (32 - SLOT_BITS);
+    uint32_t slot = sb_texel_bits(&color) * 0x9e3779b1U >> (32 - SLOT_BITS);
     for (; p->slots[slot]; slot = (slot + 1) % SB_COUNT(p->slots))
-        if (bits_of(p->colors[p->slots[slot] - 1]) == bits_of(color))
+        if (sb_texel_bits(&p->colors[p->slots[slot] - 1]) == sb_texel_bits(&color))
             return p->slots[slot] - 1U;
     if (p->count == SB_COUNT(p->colors))
         return SB_NONE;
@@ -41,8 +35,9 @@ static bool put_indexed_rows(sb_writer *out, const sb_picture *picture, palette 
     for (uint32_t y = 0; y < picture->height; y++) {
         sb_put_u8(out, FILTER_NONE);
         uint8_t *row = SB_EXTEND(out->arena, &out->bytes, picture->width);
-        for (uint32_t x = 0; x < picture->width; x++) {
-            uint32_t index = index_of(p, *texel++);
+        for (uint32_t x = 0, index = 0; x < picture->width; x++, texel++) {
+            if (!x || sb_texel_bits(texel) != sb_texel_bits(texel - 1))
+                index = index_of(p, *texel);
             if (index == SB_NONE)
                 return false;
             row[x] = (uint8_t)index;
@@ -53,30 +48,31 @@ static bool put_indexed_rows(sb_writer *out, const sb_picture *picture, palette 
 
 // Never grey with alpha, of which MaSzyna drops the alpha.
 static uint8_t color_type_of(const sb_picture *picture) {
-    bool color = false, alpha = false;
-    for (const sb_rgba *texel = picture->texels, *end = texel + sb_picture_area(picture); texel < end; texel++) {
-        color |= texel->r != texel->g || texel->g != texel->b;
-        alpha |= texel->a != 255;
-    }
-    return (uint8_t)((color || alpha ? COLOR : GREY) | (alpha ? WITH_ALPHA : 0));
+    if (sb_picture_alpha(picture) != SB_ALPHA_OPAQUE)
+        return COLOR | WITH_ALPHA;
+    for (const sb_rgba *texel = picture->texels, *end = texel + sb_picture_area(picture); texel < end; texel++)
+        if (texel->r != texel->g || texel->g != texel->b)
+            return COLOR;
+    return GREY;
+}
+
+static void subtract(uint8_t *to, const uint8_t *row, const uint8_t *above, size_t size) {
+#pragma omp simd
+    for (size_t i = 0; i < size; i++)
+        to[i] = (uint8_t)(row[i] - above[i]);
 }
 
 static void put_filtered_rows(sb_writer *out, const sb_picture *picture, uint8_t type) {
-    size_t width = picture->width, row_size = width * ((type & COLOR ? 3U : 1U) + (type & WITH_ALPHA ? 1U : 0U));
-    SB_RESERVE(out->arena, &out->bytes, (row_size + 1) * picture->height);
+    size_t width = picture->width, channels = type & WITH_ALPHA ? 4 : type & COLOR ? 3 : 1;
+    SB_RESERVE(out->arena, &out->bytes, (width * channels + 1) * picture->height + width * sizeof(sb_rgba));
     const sb_rgba *above = SB_NEW(out->arena, sb_rgba, width), *row = picture->texels;
     for (uint32_t y = 0; y < picture->height; y++, above = row, row += width) {
         sb_put_u8(out, FILTER_UP);
-        uint8_t *to = SB_EXTEND(out->arena, &out->bytes, row_size);
-        for (size_t x = 0; x < width; x++) {
-            *to++ = (uint8_t)(row[x].r - above[x].r);
-            if (type & COLOR) {
-                *to++ = (uint8_t)(row[x].g - above[x].g);
-                *to++ = (uint8_t)(row[x].b - above[x].b);
-            }
-            if (type & WITH_ALPHA)
-                *to++ = (uint8_t)(row[x].a - above[x].a);
-        }
+        uint8_t *to = SB_EXTEND(out->arena, &out->bytes, width * sizeof(sb_rgba));
+        subtract(to, (const uint8_t *)row, (const uint8_t *)above, width * sizeof(sb_rgba));
+        for (size_t x = 1; channels < sizeof(sb_rgba) && x < width; x++) // each overwrites what the last need not keep
+            memmove(to + x * channels, to + x * sizeof(sb_rgba), sizeof(sb_rgba));
+        out->bytes.count -= (uint32_t)(width * (sizeof(sb_rgba) - channels));
     }
 }
 

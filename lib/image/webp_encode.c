@@ -5,12 +5,15 @@
 
 // Over 75 libwebp searches the whole picture for repeats, and textures are often tiled.
 #define LOSSLESS_EFFORT 80
+// Of 0 to 6. libwebp's own 4 takes over twice as long, and saves a few hundredths.
+#define METHOD 2
 
 // A library of another major version fills in nothing, and then refuses what is left zero.
 static WebPConfig config_of(sb_webp_mode mode, int quality) {
     WebPConfig config = {0};
     if (!WebPConfigInit(&config))
         return config;
+    config.method = METHOD;
     config.exact = true; // texture filtering blends in the colour of transparent texels
     if (mode == SB_WEBP_EXACT || mode == SB_WEBP_NEAR_EXACT) {
         config.lossless = true;

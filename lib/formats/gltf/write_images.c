@@ -99,6 +99,10 @@ static void convert(void *context, uint32_t index, sb_arena *arena) {
         c->digest = sb_digest_of(c->bytes.at, c->bytes.count);
 }
 
+static uint64_t area_of(void *context, uint32_t index) {
+    return sb_image_area(((const conversion *)context)[index].image->data);
+}
+
 static void put_image(gltf_writer *w, const conversion *c, sb_map *file_names) {
     sb_json *json = sb_gltf_begin(w->document, GLTF_IMAGES);
     sb_json_string(json, "name", c->image->name);
@@ -128,7 +132,7 @@ void sb_gltf_write_images(gltf_writer *w) {
                                  .additive = i % 2,
                                  .small = small && i % 2 == 0 && !w->images[i].exact,
                                  .result = &w->images[i]});
-    sb_run_jobs(w->arena, conversions.count, w->exporter->options->threads, convert, conversions.at);
+    sb_run_heaviest_first(w->arena, conversions.count, w->exporter->options->threads, area_of, convert, conversions.at);
 
     sb_map written = {.arena = w->arena}, file_names = {.arena = w->arena, .ignore_case = true};
     SB_EACH (const conversion, c, conversions) {

@@ -9,9 +9,12 @@
 
 #include <zstd.h>
 
-// The slow level takes ten times as long. It saves a twentieth of a mesh or a scene, but an eighth of the block
-// textures that are most of a package.
-enum { USUAL_LEVEL = 9, SLOW_LEVEL = 17 };
+typedef enum effort {
+    QUICK,   // enough to tell whether a file is compressed already
+    USUAL,   // for meshes and scenes
+    OPTIMAL, // for block textures and sounds, whose short repeats only an optimal parse makes use of
+} effort;
+
 // Up to this size a chunk is worth trying in two ways.
 enum { SMALL_CHUNK_BYTES = 1 << 20 };
 // Below this size, compressing is quicker than a look-up in the memo.
@@ -88,10 +91,27 @@ static sb_bytes split_planes(sb_arena *arena, sb_bytes items, size_t item_size) 
     return planes;
 }
 
-static void try_compressing(sb_arena *scratch, chunk *c, sb_bytes bytes, uint16_t flags, int level) {
+// The optimal parse searches as little as it can: level 17 would take three times as long, and save a twentieth.
+static size_t compress_with(effort how, void *packed, size_t room, sb_bytes bytes) {
+    if (how != OPTIMAL)
+        return ZSTD_compress(packed, room, bytes.at, bytes.count, how == QUICK ? 1 : 9);
+    ZSTD_CCtx *zstd = ZSTD_createCCtx();
+    if (!zstd)
+        return SIZE_MAX;
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, 9);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_strategy, ZSTD_btopt);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_searchLog, 1);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_minMatch, 3);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_targetLength, 16);
+    size_t size = ZSTD_compress2(zstd, packed, room, bytes.at, bytes.count);
+    ZSTD_freeCCtx(zstd);
+    return size;
+}
+
+static void try_compressing(sb_arena *scratch, chunk *c, sb_bytes bytes, uint16_t flags, effort how) {
     size_t room = ZSTD_compressBound(bytes.count);
     uint8_t *packed = sb_alloc_raw(scratch, room, 1);
-    size_t size = ZSTD_compress(packed, room, bytes.at, bytes.count, level);
+    size_t size = compress_with(how, packed, room, bytes);
     if (ZSTD_isError(size))
         sb_out_of_memory(scratch);
     if (size < c->stored.count) {
@@ -100,9 +120,11 @@ static void try_compressing(sb_arena *scratch, chunk *c, sb_bytes bytes, uint16_
     }
 }
 
-// Whether the chunk is an image or a sound that compressed well at the first try, which a PNG does not.
-static bool is_loose_file(const chunk *c) {
-    return memcmp(c->tag, SB_TAG_BLOB, 4) == 0 && c->item_size == 1 && c->stored.count < c->plain.count / 8 * 7;
+// An image or a sound gets more effort only if it compresses well at the first try, which a PNG does not.
+static void compress_file(sb_arena *scratch, chunk *c) {
+    try_compressing(scratch, c, c->plain, 0, QUICK);
+    if (c->stored.count < c->plain.count / 8 * 7)
+        try_compressing(scratch, c, c->plain, 0, c->plain.count <= SMALL_CHUNK_BYTES ? OPTIMAL : USUAL);
 }
 
 static void compress(sb_arena *scratch, chunk *c, const sb_memo *memo) {
@@ -116,14 +138,18 @@ static void compress(sb_arena *scratch, chunk *c, const sb_memo *memo) {
         return;
     }
     c->stored = c->plain;
-    if (c->item_size == 1 || c->plain.count <= SMALL_CHUNK_BYTES)
-        try_compressing(scratch, c, c->plain, 0, USUAL_LEVEL);
-    if (is_loose_file(c) && c->plain.count <= SMALL_CHUNK_BYTES)
-        try_compressing(scratch, c, c->plain, 0, SLOW_LEVEL);
+    if (c->item_size == 1 && memcmp(c->tag, SB_TAG_BLOB, 4) == 0)
+        compress_file(scratch, c);
+    else if (c->item_size == 1 || c->plain.count <= SMALL_CHUNK_BYTES)
+        try_compressing(scratch, c, c->plain, 0, USUAL);
     if (c->item_size > 1)
-        try_compressing(scratch, c, split_planes(scratch, c->plain, c->item_size), SB_CHUNK_PLANES, USUAL_LEVEL);
+        try_compressing(scratch, c, split_planes(scratch, c->plain, c->item_size), SB_CHUNK_PLANES, USUAL);
     if (memo)
         memo->put(memo, scratch, key, (sb_memo_value){c->stored, c->flags});
+}
+
+static uint64_t size_of_chunk(void *context, uint32_t index) {
+    return ((const packer *)context)->chunks.at[index].plain.count;
 }
 
 static void compress_chunk(void *context, uint32_t index, sb_arena *arena) {
@@ -184,7 +210,8 @@ static sb_bytes finish(sb_arena *arena, packer *p, const sb_listing *listing, co
     uint64_t bytes = 0;
     SB_EACH (const chunk, c, p->chunks)
         bytes += c->plain.count;
-    sb_run_jobs(p->arena, p->chunks.count, bytes < THREADED_FROM_BYTES ? 1 : threads, compress_chunk, p);
+    sb_run_heaviest_first(p->arena, p->chunks.count, bytes < THREADED_FROM_BYTES ? 1 : threads, size_of_chunk,
+                          compress_chunk, p);
     sb_bytes package = assemble(arena, p);
     sb_arena_free(p->arena);
     return package;
