@@ -20,17 +20,24 @@ typedef struct color_block {
     uint32_t picks; // two bits a texel
 } color_block;
 
+// The terms of (texel - colour) squared that depend on the colour: -2 times each channel, and its own square.
+typedef struct expanded {
+    float r, g, b, square;
+} expanded;
+
 // A block with what it decodes to.
 typedef struct choice {
     color_block block;
     sb_rgba colors[4];
+    expanded expanded[4];
     sb_rgba texels[16];
 } choice;
 
 typedef struct encoder {
     sb_writer out;
     sb_block_format format;
-    choice recent[RECENT_BLOCKS]; // the latest first
+    choice recent[RECENT_BLOCKS];
+    uint8_t by_age[RECENT_BLOCKS]; // places in `recent`, the latest first
     uint32_t recent_count;
     sb_rgba last_texels[16];
 } encoder;
@@ -55,6 +62,10 @@ static choice best_block(const sb_rgba texels[16]) {
     stb_compress_dxt_block((uint8_t *)&c.block, (const uint8_t *)texels, false, STB_DXT_HIGHQUAL);
     // With equal ends BC1 makes its last colour transparent. Four equal colours ensure that it is never picked.
     sb_block_colors(SB_BLOCKS_BC3, c.block.ends[0], c.block.ends[1], c.colors);
+    for (int i = 0; i < 4; i++) {
+        float r = c.colors[i].r, g = c.colors[i].g, b = c.colors[i].b;
+        c.expanded[i] = (expanded){-2 * r, -2 * g, -2 * b, r * r + g * g + b * b};
+    }
     look_up_texels(&c);
     return c;
 }
@@ -62,42 +73,48 @@ static choice best_block(const sb_rgba texels[16]) {
 // A block's texels by channel. Floats hold their squared distances exactly, and every processor has vectors of them.
 typedef struct planes {
     float r[16], g[16], b[16];
+    int squares; // the sum of the squares of them all
 } planes;
 
 static planes planes_of(const sb_rgba texels[16]) {
     planes p;
+    int squares = 0;
+#pragma omp simd reduction(+ : squares)
     for (int i = 0; i < 16; i++) {
-        p.r[i] = texels[i].r;
-        p.g[i] = texels[i].g;
-        p.b[i] = texels[i].b;
+        uint32_t bits = sb_texel_bits(&texels[i]);
+        float r = p.r[i] = (float)(int)(bits & 255), g = p.g[i] = (float)(int)(bits >> 8 & 255);
+        float b = p.b[i] = (float)(int)(bits >> 16 & 255);
+        squares += (int)(r * r + g * g + b * b);
     }
+    p.squares = squares;
     return p;
 }
 
-static inline float distance_to(const planes *p, int i, sb_rgba color) {
-    float r = p->r[i] - (float)color.r, g = p->g[i] - (float)color.g, b = p->b[i] - (float)color.b;
-    return r * r + g * g + b * b;
+// A texel's squared distance from a colour, less the texel's own square, which is the same for every colour.
+static inline float distance_to(const planes *p, int i, const expanded *color) {
+    return p->r[i] * color->r + p->g[i] * color->g + p->b[i] * color->b + color->square;
 }
 
 // The error if each texel picks the nearest of the colours.
-static int error_with(const sb_rgba colors[4], const planes *p) {
+static int error_with(const expanded colors[4], const planes *p) {
     float error = 0;
 #pragma omp simd reduction(+ : error)
     for (int i = 0; i < 16; i++) {
-        float a = distance_to(p, i, colors[0]), b = distance_to(p, i, colors[1]);
-        float c = distance_to(p, i, colors[2]), d = distance_to(p, i, colors[3]);
+        float a = distance_to(p, i, &colors[0]), b = distance_to(p, i, &colors[1]);
+        float c = distance_to(p, i, &colors[2]), d = distance_to(p, i, &colors[3]);
         float of_ends = SB_MIN(a, b), of_mixes = SB_MIN(c, d);
         error += SB_MIN(of_ends, of_mixes);
     }
-    return (int)error;
+    return (int)error + p->squares;
 }
 
 static void pick_again(choice *c, const planes *p) {
+    const expanded *colors = c->expanded;
     uint32_t picks[16];
 #pragma omp simd
     for (int i = 0; i < 16; i++) { // the pick goes into the lowest two bits of its distance
-        float first = 4 * distance_to(p, i, c->colors[0]), second = 4 * distance_to(p, i, c->colors[1]) + 1;
-        float third = 4 * distance_to(p, i, c->colors[2]) + 2, fourth = 4 * distance_to(p, i, c->colors[3]) + 3;
+        float first = 4 * distance_to(p, i, &colors[0]), second = 4 * distance_to(p, i, &colors[1]) + 1;
+        float third = 4 * distance_to(p, i, &colors[2]) + 2, fourth = 4 * distance_to(p, i, &colors[3]) + 3;
         float of_ends = SB_MIN(first, second), of_mixes = SB_MIN(third, fourth);
         picks[i] = (uint32_t)(int)SB_MIN(of_ends, of_mixes) & 3;
     }
@@ -109,23 +126,26 @@ static void pick_again(choice *c, const planes *p) {
 
 static void remember(encoder *e, const choice *c) {
     uint32_t at = 0;
-    while (at < e->recent_count && memcmp(&e->recent[at].block, &c->block, sizeof c->block) != 0)
+    while (at < e->recent_count && memcmp(&e->recent[e->by_age[at]].block, &c->block, sizeof c->block) != 0)
         at++;
     if (at == RECENT_BLOCKS)
         at--;
-    e->recent_count = SB_MAX(e->recent_count, at + 1);
-    memmove(e->recent + 1, e->recent, at * sizeof *e->recent);
-    e->recent[0] = *c;
+    uint8_t place = at < e->recent_count ? e->by_age[at] : (uint8_t)e->recent_count++;
+    memmove(e->by_age + 1, e->by_age, at);
+    e->by_age[0] = place;
+    e->recent[place] = *c;
 }
 
 // Makes `best` of a recent block's ends, if that costs less than `least`.
 static void try_recent_ends(const encoder *e, const sb_rgba texels[16], int least, choice *best) {
     planes p = planes_of(texels);
-    const choice *found = NULL;
-    for (const choice *c = e->recent; c < e->recent + e->recent_count; c++) {
-        if (c > e->recent && memcmp(c->block.ends, c[-1].block.ends, sizeof c->block.ends) == 0)
+    const choice *found = NULL, *c = NULL;
+    for (uint32_t age = 0; age < e->recent_count; age++) {
+        const choice *later = c;
+        c = &e->recent[e->by_age[age]];
+        if (later && memcmp(c->block.ends, later->block.ends, sizeof c->block.ends) == 0)
             continue;
-        int cost = error_with(c->colors, &p) - WORTH_OF_ENDS;
+        int cost = error_with(c->expanded, &p) - WORTH_OF_ENDS;
         if (cost < least) {
             least = cost;
             found = c;
@@ -141,13 +161,13 @@ static void try_recent_ends(const encoder *e, const sb_rgba texels[16], int leas
 // the best so far.
 static color_block choose_colors(encoder *e, const sb_rgba texels[16]) {
     if (e->recent_count && memcmp(texels, e->last_texels, sizeof e->last_texels) == 0)
-        return e->recent[0].block;
+        return e->recent[e->by_age[0]].block;
     memcpy(e->last_texels, texels, sizeof e->last_texels);
     int least = INT32_MAX;
     uint32_t nearest = 0;
-    for (uint32_t i = 0; i < e->recent_count; i++) {
-        int cost = error_of(e->recent[i].texels, texels) - WORTH_OF_BLOCK;
-        nearest = cost < least ? i : nearest;
+    for (uint32_t age = 0; age < e->recent_count; age++) {
+        int cost = error_of(e->recent[e->by_age[age]].texels, texels) - WORTH_OF_BLOCK;
+        nearest = cost < least ? e->by_age[age] : nearest;
         least = SB_MIN(least, cost);
     }
     choice best = e->recent[nearest];
