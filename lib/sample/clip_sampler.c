@@ -6,7 +6,7 @@ typedef struct sb_selected_track {
     uint32_t track;
     sb_series series;
     sb_winding winding;
-    bool changes, leaves_rest;
+    bool changes, leaves_rest, asleep;
 } sb_selected_track;
 
 sb_clip_sampler sb_clip_sampler_begin(sb_recording *recording, sb_sampled_clip clip) {
@@ -37,6 +37,7 @@ static affected affected_by(const sb_placed_node *at, affected above, const bool
         found.states |= driver->channel == SB_CHANNEL_STATE;
         found.look |= channel->kind == SB_AFFECTS_MATERIAL;
         found.inherited_look |= channel->kind == SB_AFFECTS_MATERIAL && channel->inherited;
+        found.inherited_look |= driver->channel == SB_CHANNEL_SCALE; // which can turn a mesh inside out
     }
     return found;
 }
@@ -53,15 +54,33 @@ static bool is_affected(const sb_node_track *track, affected here, const bool *m
     return track->property != SB_PROPERTY_FACING && (here.look || here.inherited_look);
 }
 
-void sb_clip_sampler_select_driven(sb_clip_sampler *sampler, const bool *marked) {
-    const sb_recording *recording = sampler->recording;
-    affected *nodes = SB_NEW(sampler->arena, affected, sb_model_node_count(recording->model));
+// For each track, whether the marked drivers act on it.
+static const bool *driven_tracks(sb_arena *arena, const sb_recording *recording, const bool *marked) {
+    bool *driven = SB_NEW(arena, bool, recording->tracks.count);
+    affected *nodes = SB_NEW(arena, affected, sb_model_node_count(recording->model));
     for (sb_placed_node at = {0}; sb_model_next_node(recording->model, &at);) {
         nodes[at.id] = affected_by(&at, at.parent == SB_NONE ? (affected){0} : nodes[at.parent], marked);
         for (uint32_t i = recording->first_track[at.id]; i < recording->first_track[at.id + 1]; i++)
-            if (is_affected(&recording->tracks.at[i], nodes[at.id], marked))
-                sb_clip_sampler_select(sampler, i);
+            driven[i] = is_affected(&recording->tracks.at[i], nodes[at.id], marked);
     }
+    return driven;
+}
+
+void sb_clip_sampler_select_driven(sb_clip_sampler *sampler, const bool *marked) {
+    const bool *driven = driven_tracks(sampler->arena, sampler->recording, marked);
+    for (uint32_t i = 0; i < sampler->recording->tracks.count; i++)
+        if (driven[i])
+            sb_clip_sampler_select(sampler, i);
+}
+
+void sb_clip_sampler_attend_to(sb_clip_sampler *sampler, const bool *marked) {
+    sb_arena *scratch = sb_arena_child(sampler->arena);
+    const bool *driven = driven_tracks(scratch, sampler->recording, marked);
+    SB_EACH (sb_selected_track, selected, sampler->selected) {
+        selected->asleep = !driven[selected->track];
+        sb_series_hold(&selected->series, sampler->samples);
+    }
+    sb_arena_free(scratch);
 }
 
 // ---- Sampling
@@ -113,7 +132,9 @@ static void sample_track(sb_clip_sampler *sampler, sb_selected_track *selected, 
 
 void sb_clip_sampler_sample(sb_clip_sampler *sampler, sb_instance *instance) {
     SB_EACH (sb_selected_track, selected, sampler->selected)
-        sample_track(sampler, selected, instance);
+        if (!selected->asleep)
+            sample_track(sampler, selected, instance);
+    sampler->samples++;
 }
 
 void sb_clip_sampler_finish(sb_clip_sampler *sampler) {

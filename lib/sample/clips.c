@@ -98,6 +98,27 @@ static bool repeats_family(const sb_sampler *s, const sb_sampled_clip *sweep) {
     return false;
 }
 
+// Marks the drivers whose values are no longer `first`, and returns whether any is new.
+static bool mark_changed(const sb_sampler *s, const sb_instance *instance, const double *first, bool *marked) {
+    bool any = false;
+    for (sb_placed_asset placed = {0}; sb_model_next_asset(s->model, &placed);)
+        SB_EACH (const sb_driver, driver, placed.asset->drivers) {
+            uint32_t id = sb_driver_id(&placed, driver);
+            if (!marked[id] && sb_instance_shown(instance, &placed, driver) != first[id])
+                any = marked[id] = true;
+        }
+    return any;
+}
+
+static const double *shown_values(const sb_sampler *s, sb_arena *arena, const sb_instance *instance) {
+    double *values = SB_NEW(arena, double, sb_model_count(s->model).drivers);
+    for (sb_placed_asset placed = {0}; sb_model_next_asset(s->model, &placed);)
+        SB_EACH (const sb_driver, driver, placed.asset->drivers)
+            values[sb_driver_id(&placed, driver)] = sb_instance_shown(instance, &placed, driver);
+    return values;
+}
+
+// An input reaches few tracks, so one is read only once a driver of it has changed. The camera needs no driver.
 static void sample_sweep(sb_sampler *s, const sb_input *input) {
     double span = input->max - input->min;
     bool whole = input->control != SB_CONTROL_SLIDER && span >= 1 && span <= MAX_SWEEP_VALUES;
@@ -116,11 +137,17 @@ static void sample_sweep(sb_sampler *s, const sb_input *input) {
     }
     sb_instance *instance = sb_sampler_start(s, clip.arena).instance;
     sb_instance_stop_machines(instance);
+    const double *first = NULL;
+    bool *marked = SB_NEW(clip.arena, bool, sb_model_count(s->model).drivers);
     for (uint32_t step = 0; clip.selected.count && step <= steps; step++) {
         double value = input->min + span * step / steps;
         sb_instance_set(instance, input->slot, input->control == SB_CONTROL_SLIDER ? value : floor(value + 0.5));
         sb_instance_settle(instance);
         sb_instance_step(instance, 0);
+        if (!first)
+            first = shown_values(s, clip.arena, instance);
+        else if (!moves_camera && (mark_changed(s, instance, first, marked) || step == 1))
+            sb_clip_sampler_attend_to(&clip, marked);
         sb_clip_sampler_sample(&clip, instance);
     }
     uint32_t before = s->recording->clips.count;

@@ -26,6 +26,11 @@ typedef struct sb_series {
 // Every number of every sample will lie within `tolerance` of the keys. With 0 they are exact, and stepped.
 sb_series sb_series_begin(sb_arena *arena, uint32_t width, double tolerance);
 void sb_series_add(sb_series *series, const double *sample);
+// Brings a series whose samples have all been equal up to that many of them.
+static inline void sb_series_hold(sb_series *series, uint32_t samples) {
+    assert(series->samples == samples || (series->level && series->keys.times.count == 1));
+    series->samples = samples;
+}
 // Returns the keys of a series of at least one sample, in `arena`. A series that only ever jumps comes out stepped. In
 // any other, a jump becomes two keys a quarter of a step apart or less, so that the interpolation is not visible.
 sb_keys sb_series_finish(sb_series *series, sb_arena *arena, double step_s);
