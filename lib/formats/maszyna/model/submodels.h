@@ -65,6 +65,7 @@ typedef struct sb_mz_submodel {
     const char *map;                    // a material's name, or NULL
     uint32_t skin;                      // its replaceable skin, from 1; 0 for none
     sb_mz_pass pass;
+    uint32_t texture; // the writer's number, from 1, for a texture that is yet to give `map` and `pass`
     sb_mz_spot spot;
 
     sb_primitive primitive;

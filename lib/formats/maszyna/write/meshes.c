@@ -191,10 +191,8 @@ static void add_texture(mesher *m, sb_material material, sb_mz_submodel *part) {
     double grey = material.image == SB_NONE ? 1 : brightest(part->diffuse);
     bool tints = !m->attributes.map && grey > 0;
     sb_vec3_store(material.color, tints ? sb_scale(part->diffuse, 1 / grey) : (sb_vec3){1, 1, 1});
-    sb_mz_texture texture = sb_mz_write_texture(m->writer, &material, m->node->name);
-    part->map = texture.map;
-    part->pass = texture.pass;
-    if (tints && texture.map)
+    part->texture = sb_mz_want_texture(m->writer, &material, m->node->name);
+    if (tints)
         part->diffuse = (sb_vec3){grey, grey, grey};
 }
 

@@ -32,8 +32,7 @@ static bool is_picked(const sb_mz_surveyor *s, const sb_placed_node *at, int32_t
 
 bool sb_mz_is_on(const sb_mz_surveyor *s, const sb_mz_switch *output, const sb_instance *instance) {
     sb_placed_node at = sb_model_placed_node(s->survey.model, output->node);
-    uint32_t group = output->of_glow ? SB_NONE : picking_group(&at);
-    if (group != SB_NONE && !is_picked(s, &at, sb_instance_state(instance, &at.owner, group)))
+    if (output->group != SB_NONE && !is_picked(s, &at, sb_instance_state(instance, &at.owner, output->group)))
         return false;
     for (const sb_driver *driver = NULL; sb_node_next_driver(&at, &driver);) {
         double value = sb_instance_shown(instance, &at.owner, driver);
@@ -58,7 +57,8 @@ static uint32_t light_by_name(const char *name, int *half) {
 }
 
 static uint32_t add_switch(sb_mz_surveyor *s, const sb_placed_node *at, bool of_glow) {
-    sb_mz_switch output = {.node = at->id, .of_glow = of_glow, .own_light = SB_NONE};
+    sb_mz_switch output = {
+        .node = at->id, .of_glow = of_glow, .group = of_glow ? SB_NONE : picking_group(at), .own_light = SB_NONE};
     if (!of_glow && !at->owner.placement)
         output.own_light = light_by_name(at->node->name, &output.own_half);
     s->own_lights |= output.own_light == SB_NONE ? 0 : 1U << output.own_light;

@@ -15,6 +15,7 @@ enum { SB_MZ_OFF, SB_MZ_ON };
 typedef struct sb_mz_switch {
     uint32_t node; // its id in the model
     bool of_glow;
+    uint32_t group;     // whose changing state picks the node, or SB_NONE
     uint32_t own_light; // its light's number in a MaSzyna source, or SB_NONE
     int own_half;
     bool at_rest;       // whether it is on in the rest pose

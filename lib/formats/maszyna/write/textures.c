@@ -4,6 +4,7 @@
 #include "formats/maszyna/write/writer.h"
 
 #include "base/hash.h"
+#include "base/jobs.h"
 #include "base/path.h"
 #include "formats/image_identity.h"
 #include "image/combine.h"
@@ -35,14 +36,28 @@ static bool is_tinted(const sb_material *material) {
     return material->color[0] < 1 || material->color[1] < 1 || material->color[2] < 1;
 }
 
-static sb_rgba treated(sb_rgba t, const sb_material *material, sb_alpha_mode mode) {
+static uint8_t treated_alpha(int alpha, const sb_material *material, sb_alpha_mode mode) {
     if (mode == SB_ALPHA_BLEND || mode == SB_ALPHA_ADD)
-        t.a = (uint8_t)lround(t.a * (double)material->color[3]);
-    else if (mode == SB_ALPHA_OPAQUE)
-        t.a = 255;
-    else if (material->alpha_mode == SB_ALPHA_MASK && material->alpha_cutoff != 0.5F)
-        t.a = t.a >= 255.0 * material->alpha_cutoff ? 255 : 0;
-    return t;
+        return (uint8_t)lround(alpha * (double)material->color[3]);
+    if (mode == SB_ALPHA_OPAQUE)
+        return 255;
+    if (material->alpha_mode == SB_ALPHA_MASK && material->alpha_cutoff != 0.5F)
+        return alpha >= 255.0 * material->alpha_cutoff ? 255 : 0;
+    return (uint8_t)alpha;
+}
+
+static bool treat_alpha(sb_picture *picture, const sb_material *material, sb_alpha_mode mode) {
+    uint8_t alphas[256];
+    bool may_change = false, changed = false;
+    for (int alpha = 0; alpha < 256; alpha++) {
+        alphas[alpha] = treated_alpha(alpha, material, mode);
+        may_change |= alphas[alpha] != alpha;
+    }
+    for (sb_rgba *t = picture->texels, *end = t + sb_picture_area(picture); may_change && t < end; t++) {
+        changed |= alphas[t->a] != t->a;
+        t->a = alphas[t->a];
+    }
+    return changed;
 }
 
 // Returns whether any texel changed.
@@ -53,11 +68,7 @@ static bool treat(sb_arena *scratch, sb_picture *picture, const sb_material *mat
         sb_picture_tint(picture, material->color);
     if (mode == SB_ALPHA_ADD)
         sb_picture_make_glow(picture);
-    for (sb_rgba *t = picture->texels, *end = t + sb_picture_area(picture); t < end; t++) {
-        sb_rgba now = treated(*t, material, mode);
-        changed |= memcmp(&now, t, sizeof now) != 0;
-        *t = now;
-    }
+    changed |= treat_alpha(picture, material, mode);
     if (mode == SB_ALPHA_ADD)
         sb_picture_bleed(scratch, picture);
     *pass = mode == SB_ALPHA_BLEND || mode == SB_ALPHA_ADD ? SB_MZ_BLENDED : SB_MZ_CUT_OUT;
@@ -111,37 +122,71 @@ static sb_image plain_image(sb_arena *arena) {
     return (sb_image){.name = "plain", .data = sb_png_encode(arena, &white)};
 }
 
-static sb_mz_texture add_texture(sb_mz_writer *w, const sb_material *material, const char *node) {
-    static const char *const traits[] = {"", ":s", ":t", ":st"};
-    sb_arena *arena = w->exporter->arena;
-    const sb_image image =
-        material->image == SB_NONE ? plain_image(arena) : sb_model_scene(w->model)->images.at[material->image];
+typedef struct sb_mz_texture_job {
+    sb_image image;
+    sb_material material;
+    const char *node; // the first that wanted it
     encoded file;
-    const char *error = encode(arena, &image, material, &file);
-    if (error) {
-        SB_MZ_LOSE(w, SB_DIAG_DROPPED, node, "texture", "the texture '%s' is left out: %s", image.name, error);
-        return (sb_mz_texture){0};
-    }
-    const char *name = name_texture(w, &image, file.bytes, material);
-    const char *folder = w->layout.vehicle_folder;
-    folder = folder ? folder : sb_sprintf(arena, "%stextures", w->layout.root);
-    const char *path = sb_path_join(arena, folder, sb_sprintf(arena, "%s.%s", name, file.extension));
-    (shares_textures(w) ? sb_export_shared : sb_export_beside)(w->exporter, path, file.bytes);
-    return (sb_mz_texture){sb_sprintf(arena, "%s%s", name, traits[material->clamp_u + 2 * material->clamp_v]),
-                           file.pass};
-}
+    const char *error;
+} texture_job;
 
-sb_mz_texture sb_mz_write_texture(sb_mz_writer *writer, const sb_material *material, const char *node) {
-    treatment how = {.image = sb_image_identity_of(sb_model_scene(writer->model), material->image),
+uint32_t sb_mz_want_texture(sb_mz_writer *writer, const sb_material *material, const char *node) {
+    const sb_scene *scene = sb_model_scene(writer->model);
+    treatment how = {.image = sb_image_identity_of(scene, material->image),
                      .mode = material->alpha_mode,
                      .clamp_u = material->clamp_u,
                      .clamp_v = material->clamp_v,
                      .cutoff = material->alpha_cutoff};
     memcpy(how.color, material->color, sizeof how.color);
+    sb_arena *arena = writer->exporter->arena;
     uint32_t *known = sb_map_slot(&writer->textures->keys, SB_KEY(how));
     if (*known == SB_NONE) {
-        sb_mz_texture texture = add_texture(writer, material, node);
-        *known = SB_PUSH(writer->exporter->arena, &writer->textures->list, texture);
+        sb_image image = material->image == SB_NONE ? plain_image(arena) : scene->images.at[material->image];
+        SB_PUSH(writer->arena, &writer->texture_jobs, (texture_job){image, *material, node});
+        *known = SB_PUSH(arena, &writer->textures->list, (sb_mz_texture){0});
     }
-    return writer->textures->list.at[*known];
+    return *known + 1;
+}
+
+static uint64_t area_of(void *context, uint32_t index) {
+    return sb_image_area(((const texture_job *)context)[index].image.data);
+}
+
+static void run_job(void *context, uint32_t index, sb_arena *arena) {
+    texture_job *job = (texture_job *)context + index;
+    job->error = encode(arena, &job->image, &job->material, &job->file);
+}
+
+static sb_mz_texture add_file(sb_mz_writer *w, const texture_job *job) {
+    static const char *const traits[] = {"", ":s", ":t", ":st"};
+    if (job->error) {
+        SB_MZ_LOSE(w, SB_DIAG_DROPPED, job->node, "texture", "the texture '%s' is left out: %s", job->image.name,
+                   job->error);
+        return (sb_mz_texture){0};
+    }
+    sb_arena *arena = w->exporter->arena;
+    const sb_material *material = &job->material;
+    const char *name = name_texture(w, &job->image, job->file.bytes, material);
+    const char *folder = w->layout.vehicle_folder;
+    folder = folder ? folder : sb_sprintf(arena, "%stextures", w->layout.root);
+    const char *path = sb_path_join(arena, folder, sb_sprintf(arena, "%s.%s", name, job->file.extension));
+    (shares_textures(w) ? sb_export_shared : sb_export_beside)(w->exporter, path, job->file.bytes);
+    return (sb_mz_texture){sb_sprintf(arena, "%s%s", name, traits[material->clamp_u + 2 * material->clamp_v]),
+                           job->file.pass};
+}
+
+void sb_mz_write_textures(sb_mz_writer *writer) {
+    sb_mz_textures *all = writer->textures;
+    uint32_t count = writer->texture_jobs.count;
+    if (count)
+        sb_run_heaviest_first(writer->exporter->arena, count, writer->exporter->options->threads, area_of, run_job,
+                              writer->texture_jobs.at);
+    for (uint32_t i = 0; i < count; i++)
+        all->list.at[all->list.count - count + i] = add_file(writer, &writer->texture_jobs.at[i]);
+    SB_EACH (sb_mz_submodel, part, writer->submodels.list) {
+        if (!part->texture)
+            continue;
+        part->map = all->list.at[part->texture - 1].map;
+        part->pass = all->list.at[part->texture - 1].pass;
+    }
 }

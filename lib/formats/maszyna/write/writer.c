@@ -104,6 +104,7 @@ sb_mz_writer sb_mz_writer_for(sb_exporter *exporter, sb_arena *arena, const sb_m
 void sb_mz_write_model(sb_mz_writer *writer, const sb_play *play) {
     writer->survey = sb_mz_survey_of(writer->arena, writer->model, play, writer->exporter->diags);
     sb_mz_write_nodes(writer);
+    sb_mz_write_textures(writer);
     if (!writer->submodels.list.count) { // the simulator refuses an empty model
         sb_mz_submodel nothing = sb_mz_submodel_default();
         nothing.name = "empty";

@@ -66,6 +66,7 @@ typedef struct sb_mz_writer {
     sb_mz_lamp lamps[SB_MZ_LIGHTS];
     SB_ARRAY(sb_mz_mover) movers;
     sb_mz_textures *textures;
+    SB_ARRAY(struct sb_mz_texture_job) texture_jobs; // for the last of `textures`, which are not written yet
 } sb_mz_writer;
 
 // A writer with no submodels yet, which works in `arena`. Its textures go to the exporter, in the exporter's arena.
@@ -106,9 +107,11 @@ typedef struct sb_mz_piece {
 
 void sb_mz_write_mesh(sb_mz_writer *writer, const sb_mz_piece *piece);
 bool sb_mz_is_stars(const sb_scene *scene, const sb_part *part);
-// Adds the material's texture, with the material's colour and alpha worked in, unless it is there already. A material
-// with no image gets a plain one.
-sb_mz_texture sb_mz_write_texture(sb_mz_writer *writer, const sb_material *material, const char *node);
+// Returns a submodel's `texture`: the material's image with its colour and alpha worked in, or a plain one if it has
+// none.
+uint32_t sb_mz_want_texture(sb_mz_writer *writer, const sb_material *material, const char *node);
+// Encodes the wanted textures on all cores, adds their files, and gives the submodels their maps.
+void sb_mz_write_textures(sb_mz_writer *writer);
 
 // ---- clocks.c
 
