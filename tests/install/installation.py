@@ -73,7 +73,17 @@ class Workshop(unittest.TestCase):
         with open(self.folder / "car.sbpk", "rb") as package:
             self.assertEqual(run(play, stdin=package, **variables), "36 indices at z = 10.00\n")
 
+    def assert_draws(self, programs, form, **variables):
+        shutil.copy(ROOT / "tests/data/openbve/animated/parts/quarters.png", self.folder)
+        shutil.copy(HERE / "consumer/sign.csv", self.folder)
+        run(programs / f"convert{form}", "sign.csv", "sign.sbpk", cwd=self.folder, **variables)
+        with open(self.folder / "sign.sbpk", "rb") as package:
+            colors = run(programs / f"draw{form}", stdin=package, **variables).split()
+        self.assertEqual(colors, ["ffffff", "00ff00", "0000ff", "ffffff"])
+        self.assertFalse([name for name in needed(programs / f"draw{form}") if re.search("simbake[.]|xml|archive", name)])
+
     def assert_programs_work(self, programs, form, **variables):
+        self.assert_draws(programs, form, **variables)
         run(programs / f"convert{form}", "car.animated", "car.sbpk", cwd=self.folder, **variables)
         self.assert_plays(programs / f"play{form}", **variables)
         assets, draws, texels = map(int, run(programs / f"both{form}", EVERY_MACHINE, **variables).split())
@@ -119,6 +129,7 @@ class Installed:
         project, found = self.consumer(), {"PKG_CONFIG_PATH": self.libraries() / "pkgconfig"}
         for compiler, source, module in (
             (["cc", "-std=c99"], "play.c", "simbake-runtime"),
+            (["cc", "-std=c99"], "draw.c", "simbake-media"),
             (["cc", "-std=c99"], "convert.c", "simbake"),
             (["c++", "-std=c++11"], "both.cpp", "simbake"),
         ):

@@ -8,7 +8,7 @@ import public_api
 from installation import BUILD, ROOT, exported, needed, run
 
 LIBRARIES = {
-    "libsimbake-runtime": ["base.h", "runtime.h"],
+    "libsimbake-runtime": ["base.h", "runtime.h", "world.h"],
     "libsimbake-media": ["media.h"],
     "libsimbake": ["simbake.h", "media.h"],
 }

@@ -19,6 +19,7 @@ endfunction()
 
 add_linked(play play.c runtime)
 if(TARGET simbake::toolkit)
+    add_linked(draw draw.c media)
     add_linked(convert convert.c toolkit)
     add_linked(both both.cpp toolkit)
 
