@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import time
 import zipfile
 
 import numpy
@@ -113,6 +114,16 @@ class Dropping(OpeningTest):
         self.wait_for(self.invites, "where to drop a file")
         self.assertEqual(os.listdir(self.folder / "tmp"), [])
         self.quit()
+
+    def test_its_own_temporary_folder_beside_a_source_is_no_edit(self):
+        self.write("tmp/bare.csv", quad("LoadTexture,absent.png", glowing=RED))
+        player = self.player_beside(f'echo >>bakes; exec "{BIN}/simbake" "$@"')
+        self.start(command=(player, "tmp/bare.csv"), env=self.home)
+        self.drop("tmp/bare.csv")
+        self.wait_for_text("opened bare.csv")
+        time.sleep(2)  # ten rounds of the watcher, in which nothing should happen
+        self.quit()
+        self.assertEqual((self.folder / "bakes").read_text(), "\n\n")
 
     def test_what_is_dropped_on_a_paused_player_plays(self):
         self.start(env=self.home)

@@ -31,6 +31,10 @@ class Progress(CliTest):
         self.assertLessEqual({"yard/all.animated", "yard/a.csv", "yard/b.png"}, sources)
         self.assertNotIn("yard/c.csv", sources)
 
+    def test_the_folders_above_are_no_sources(self):
+        sources = {fields[0] for fields in self.fields("source", self.folder / "yard/all.animated", "all.sbpk")}
+        self.assertFalse(sources & {str(folder) for folder in (self.folder / "yard").parents})
+
     def test_a_pipe_gets_only_the_summary(self):
         self.assertEqual(len(self.simbake("convert", "yard/all.animated", "all.sbpk").stdout.splitlines()), 1)
 

@@ -85,11 +85,13 @@ static bool write_report(const conversion *c, bool done) {
            sb_outputs_commit(c->arena, &report, c->options.force ? NULL : &sources, c->diags);
 }
 
-// Folders and absent files count too, since a missing texture may turn up.
+// Absent files and the folders that were searched count too, since a missing texture may turn up. A folder that only
+// lies on the way, such as the user's home, does not.
 static void print_sources(const conversion *c) {
     sb_stamps sources = sb_tree_stamps(c->addon->tree);
     SB_EACH (const sb_stamp, source, sources)
-        printf("source\t%s\n", printable(c->arena, source->path));
+        if (source->opened || source->info.kind != SB_FILE_FOLDER)
+            printf("source\t%s\n", printable(c->arena, source->path));
 }
 
 // The conversion has a guard of its own, so that the report is still written if memory runs out.

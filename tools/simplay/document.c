@@ -92,7 +92,6 @@ static bool wants_a_choice(const task *bake) {
 }
 
 static void finish_baking(document *d) {
-    d->watcher = watcher_new(d->arena, &d->bake->sources, d->started_ns);
     d->state = d->bake->succeeded ? DOCUMENT_READY : DOCUMENT_FAILED;
     if (d->bake->succeeded) {
         d->digest = digest_of_file(d->arena, d->package);
@@ -110,6 +109,14 @@ bool document_poll(document *d, double limit_s) {
         d->asked.choices = d->state == DOCUMENT_AMBIGUOUS ? d->listing->output : (sb_names){0};
     }
     return d->state == DOCUMENT_BAKING || d->state == DOCUMENT_LISTING;
+}
+
+// The watch starts with the first call, when the document that this one replaces has removed its temporary folder. That
+// may lie beside a source, and would otherwise count as an edit, for ever.
+bool document_was_edited(document *d) {
+    if (!d->watcher)
+        d->watcher = watcher_new(d->arena, &d->bake->sources, d->started_ns);
+    return watcher_poll(d->watcher);
 }
 
 bool document_take_package(document *next, document *d) {

@@ -37,6 +37,8 @@ typedef struct document {
 SB_NEVER_NULL document *document_open(sb_arena *parent, const request *asked);
 // Moves the work on, waiting up to `limit_s`. Returns whether there is more to come.
 bool document_poll(document *d, double limit_s);
+// Returns true once for each edit of the sources of a document that is ready, or has failed.
+bool document_was_edited(document *d);
 
 // If `next` has baked to the same package as `d`, this hands it that of `d`, which a player may be reading.
 bool document_take_package(document *next, document *d);

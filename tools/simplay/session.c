@@ -162,11 +162,11 @@ static void finish_export(session *s) {
 
 // A source that could not be baked is watched too, since the user may be mending it.
 static void follow_edits(session *s) {
-    if (s->coming && s->coming->state == DOCUMENT_FAILED && watcher_poll(s->coming->watcher)) {
+    if (s->coming && s->coming->state == DOCUMENT_FAILED && document_was_edited(s->coming)) {
         bool refreshing = s->refreshing;
         session_open(s, &s->coming->asked);
         s->refreshing = refreshing;
-    } else if (!s->coming && s->shown && watcher_poll(s->shown->watcher)) {
+    } else if (!s->coming && s->shown && document_was_edited(s->shown)) {
         session_refresh(s);
     }
 }
