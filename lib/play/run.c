@@ -71,8 +71,13 @@ static void connect_drive(sb_arena *arena, sb_run *run) {
 }
 
 sb_run sb_run_start(sb_arena *arena, const sb_model *model, const sb_play *play, sb_diags *diags) {
+    void *memory = sb_alloc_raw(arena, sb_instance_size(model), 1);
+    return sb_run_start_on(arena, sb_instance_init(memory, model, play->seed), play, diags);
+}
+
+sb_run sb_run_start_on(sb_arena *arena, sb_instance *instance, const sb_play *play, sb_diags *diags) {
     sb_run run = {
-        .instance = sb_instance_init(sb_alloc_raw(arena, sb_instance_size(model), 1), model, play->seed),
+        .instance = instance,
         .rate_hz = play->rate_hz > 0 ? play->rate_hz : SB_DEFAULT_RATE_HZ,
         .drive = play->drive,
         .diags = diags,

@@ -47,6 +47,8 @@ typedef struct sb_run {
 // Starts a run without stepping it. `diags` gets the input names that the model does not use, and later its scripts'
 // errors.
 sb_run sb_run_start(sb_arena *arena, const sb_model *model, const sb_play *play, sb_diags *diags);
+// The same on an instance that has just been initialised, and so has its seed.
+sb_run sb_run_start_on(sb_arena *arena, sb_instance *instance, const sb_play *play, sb_diags *diags);
 void sb_run_step(sb_run *run);
 // Updates the pose for the present inputs and camera, with the dampers settled, and takes no time.
 void sb_run_refresh(sb_run *run);

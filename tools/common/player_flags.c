@@ -97,6 +97,7 @@ const flag player_picture_flags[] = {
     {"--wireframe", 0, NULL, "draw the triangles' edges", flag_switch, AT(wireframe)},
     {"--levels", 0, NULL, "tint parts by their level of detail", flag_switch, AT(levels)},
     {"--stats", 0, NULL, "show frame time and triangle count; with no window, print counts", flag_switch, AT(stats)},
+    {"--memory", 0, "MB", "keep what is loaded within this (default 1024)", flag_count, AT(memory_mb)},
     {"--desktop-gl", 0, NULL, "use OpenGL 3.3 even where there is OpenGL ES 3", flag_switch, AT(desktop_gl)},
     {"--decode-textures", 0, NULL, "give the GPU no block-compressed textures", flag_switch, AT(decode_textures)},
     {0},

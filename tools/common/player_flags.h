@@ -35,6 +35,7 @@ typedef struct player_options {
     const char *variant;
     bool shadows, wireframe, levels, stats, panel;
     bool desktop_gl, decode_textures;
+    uint32_t memory_mb;
 
     const char *screenshot;
     uint32_t frames;

@@ -26,6 +26,7 @@ static void pick(player *p, sb_vec3 pixel) {
     sb_vec3 point;
     double x = pixel.x - (p->panel ? PANEL_WIDTH : 0);
     bool inside = x >= 0 && x < p->picture.width && pixel.y < p->picture.height;
+    player_draw(p); // only what is loaded can be picked
     player_select(p, inside ? player_pick(p, x, pixel.y, &point) : SB_NONE);
     if (p->selected == SB_NONE)
         puts("nothing is there");
@@ -52,7 +53,7 @@ static bool capture(player *p, sb_destination *frames) {
             panel_draw(side, &whole, 1);
         }
         player_report(p);
-        if (p->failed ||
+        if (p->failed || p->counts.missing ||
             !(frames ? save_frame(p, &whole, frames, frame) : player_save_picture(p, &whole, options->screenshot)))
             return false;
         if (p->stats)

@@ -6,7 +6,7 @@
 // ---- The camera
 
 static void frame_selected(player *p) {
-    frame_node(p->arena, &p->camera, p->now.playback->run.instance, p->selected, player_aspect(p));
+    frame_node(p->arena, &p->camera, p->now.playback->world, p->selected, player_aspect(p));
 }
 
 static void say_camera(player *p) {
@@ -90,6 +90,7 @@ static void previous_asset(player *p) {
 
 static void save_screenshot(player *p) {
     const char *path = player_unused_path(p, p->now.arena, "screenshot", "png");
+    p->now.must_wait = true;
     player_draw(p);
     if (player_save_picture(p, &p->picture, path))
         player_say(p, "saved %s", path);

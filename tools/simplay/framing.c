@@ -6,6 +6,40 @@
 
 #define FOV_RAD (32 * SB_DEGREE)
 #define FILL 0.9 // of the picture's width or height
+#define MOST_CELLS 32U
+
+// ---- Loading
+
+static uint32_t count_missing(sb_world *world, sb_piece_kind kind) {
+    uint32_t count = 0;
+    sb_piece piece;
+    for (uint32_t i = 0; sb_world_missing(world, i, &piece); i++)
+        count += piece.kind == kind;
+    return count;
+}
+
+// Of more than `most` pieces, it takes an even sample.
+static bool load_missing(sb_world *world, sb_piece_kind kind, uint32_t most, sb_diags *diags) {
+    sb_world_survey(world, NULL, 0);
+    uint32_t stride = 1 + (SB_MAX(count_missing(world, kind), 1) - 1) / most, met = 0;
+    bool whole = true;
+    sb_piece piece;
+    for (uint32_t i = 0; sb_world_missing(world, i, &piece); i++) {
+        if (piece.kind != kind || met++ % stride)
+            continue;
+        sb_loaded *loaded = sb_world_load(world, piece, diags);
+        if (loaded)
+            sb_world_add(world, loaded);
+        whole &= loaded != NULL;
+    }
+    return whole;
+}
+
+// A large world is framed by a sample of its cells.
+static bool load_shapes(sb_world *world, sb_diags *diags) {
+    bool has_cells = load_missing(world, SB_PIECE_CELL, MOST_CELLS, diags);
+    return load_missing(world, SB_PIECE_MESH, UINT32_MAX, diags) && has_cells;
+}
 
 // ---- What is to be framed
 
@@ -36,7 +70,26 @@ static const sb_mesh *deformed_copy(sb_arena *arena, sb_instance *instance, uint
     return copy;
 }
 
-static placed_parts parts_below(sb_arena *arena, sb_instance *instance, uint32_t root) {
+static void add_parts(sb_arena *arena, const sb_model *model, placed_part placed, placed_parts found[STANDINGS]) {
+    SB_EACH (const sb_part, part, placed.mesh->parts) {
+        placed.part = part;
+        placed_parts *list = &found[standing_of(model, &placed)];
+        SB_PUSH(arena, list, placed);
+    }
+}
+
+// The draws of objects in cells give hidden nodes.
+static void add_cells(sb_arena *arena, sb_world *world, placed_parts found[STANDINGS]) {
+    const sb_model *model = sb_world_model(world);
+    sb_world_look(world, NULL);
+    for (sb_draw draw = {0}; sb_world_next_draw(world, &draw);) {
+        if (!sb_instance_pose(sb_world_instance(world), draw.node)->visible)
+            add_parts(arena, model, (placed_part){.mesh = sb_model_mesh(model, draw.mesh), .pose = draw.pose}, found);
+    }
+}
+
+static placed_parts parts_below(sb_arena *arena, sb_world *world, uint32_t root) {
+    sb_instance *instance = sb_world_instance(world);
     const sb_model *model = sb_instance_model(instance);
     placed_parts found[STANDINGS] = {0};
     bool *within = SB_NEW(arena, bool, sb_model_node_count(model));
@@ -47,17 +100,16 @@ static placed_parts parts_below(sb_arena *arena, sb_instance *instance, uint32_t
         sb_node_info info = sb_model_describe_node(model, node);
         near_m[node] = SB_MAX(info.near_m, parent == SB_NONE ? 0 : near_m[parent]);
         const sb_mesh *mesh = sb_model_mesh(model, info.mesh);
-        if (!within[node] || !mesh)
+        if (!within[node] || !mesh || !mesh->parts.count)
             continue;
         if (sb_model_deforms(model, node))
             mesh = deformed_copy(arena, instance, node, mesh);
-        SB_EACH (const sb_part, part, mesh->parts) {
-            const sb_pose *pose = sb_instance_pose(instance, node);
-            placed_part placed = {.mesh = mesh, .part = part, .pose = pose, .near_m = pose->visible ? 0 : near_m[node]};
-            placed_parts *list = &found[standing_of(model, &placed)];
-            SB_PUSH(arena, list, placed);
-        }
+        const sb_pose *pose = sb_instance_pose(instance, node);
+        add_parts(arena, model, (placed_part){.mesh = mesh, .pose = pose, .near_m = pose->visible ? 0 : near_m[node]},
+                  found);
     }
+    if (root == SB_NONE)
+        add_cells(arena, world, found);
     standing best = SOLID_AND_SHOWN;
     while (best < HIDDEN && !found[best].count)
         best++;
@@ -167,14 +219,15 @@ static void frame_parts(camera *cam, sb_instance *instance, const placed_parts *
     cam->target = sb_sub(cam->target, origin);
 }
 
-void frame_node(sb_arena *arena, camera *cam, sb_instance *instance, uint32_t node, double aspect) {
+void frame_node(sb_arena *arena, camera *cam, sb_world *world, uint32_t node, double aspect) {
+    sb_instance *instance = sb_world_instance(world);
     if (cam->seated) {
         view seen = camera_view(cam, instance, aspect);
         camera_look_at(cam, sb_add(seen.eye, seen.back), seen.eye);
         cam->fov_y_rad = FOV_RAD;
     }
     sb_arena *scratch = sb_arena_child(arena);
-    placed_parts parts = parts_below(scratch, instance, node);
+    placed_parts parts = parts_below(scratch, world, node);
     frame_parts(cam, instance, &parts, node, aspect);
     sb_arena_free(scratch);
 }
@@ -262,9 +315,11 @@ static void turn_as_asked(camera *cam, const camera_options *asked) {
     }
 }
 
-static void frame_outside(sb_arena *arena, camera *cam, sb_instance *instance, const camera_options *asked,
-                          uint32_t node, double aspect) {
-    placed_parts parts = parts_below(arena, instance, node);
+static bool frame_outside(sb_arena *arena, camera *cam, sb_world *world, const camera_options *asked, uint32_t node,
+                          double aspect, sb_diags *diags) {
+    sb_instance *instance = sb_world_instance(world);
+    bool is_told = asked->eye.given && asked->target.given, whole = is_told || load_shapes(world, diags);
+    placed_parts parts = is_told ? (placed_parts){0} : parts_below(arena, world, node);
     sb_vec3 size = size_of(&parts);
     *cam = (camera){.pitch_rad = best_pitch(size), .fov_y_rad = FOV_RAD, .anchor = SB_NONE};
     const sb_model *model = sb_instance_model(instance);
@@ -287,11 +342,12 @@ static void frame_outside(sb_arena *arena, camera *cam, sb_instance *instance, c
         view seen = camera_view(cam, instance, aspect);
         camera_look_at(cam, asked->eye.value, sb_sub(seen.eye, sb_scale(seen.back, cam->distance_m)));
     }
+    return whole;
 }
 
-static bool frame(sb_arena *arena, camera *cam, sb_instance *instance, const camera_options *asked, double aspect,
+static bool frame(sb_arena *arena, camera *cam, sb_world *world, const camera_options *asked, double aspect,
                   sb_diags *diags) {
-    const sb_model *model = sb_instance_model(instance);
+    const sb_model *model = sb_world_model(world);
     uint32_t node = asked->focus ? sb_model_find_node(model, asked->focus) : SB_NONE;
     if (asked->focus && node == SB_NONE)
         return sb_fail(diags, SB_DIAG_UNKNOWN_NAME, SB_NOWHERE, "there is no part '%s' to focus on", asked->focus);
@@ -299,21 +355,22 @@ static bool frame(sb_arena *arena, camera *cam, sb_instance *instance, const cam
     bool outside = asked->view ? sb_str_is_nocase(sb_str_of(asked->view), "outside")
                                : asked->focus || asked->eye.given || asked->target.given || asked->distance_m > 0 ||
                                      !sb_model_describe(model).interior || !take_seat(cam, model, 0);
+    bool whole = true;
     if (outside)
-        frame_outside(arena, cam, instance, asked, node, aspect);
+        whole = frame_outside(arena, cam, world, asked, node, aspect, diags);
     else if (asked->view && !take_named_seat(arena, cam, model, asked->view, diags))
         return false;
     else
         turn_as_asked(cam, asked);
     if (asked->zoom > 0)
         camera_zoom(cam, 1 / asked->zoom);
-    return true;
+    return whole;
 }
 
-bool frame_as_asked(sb_arena *arena, camera *cam, sb_instance *instance, const camera_options *asked, double aspect,
+bool frame_as_asked(sb_arena *arena, camera *cam, sb_world *world, const camera_options *asked, double aspect,
                     sb_diags *diags) {
     sb_arena *scratch = sb_arena_child(arena);
-    bool done = frame(scratch, cam, instance, asked, aspect, diags);
+    bool done = frame(scratch, cam, world, asked, aspect, diags);
     sb_arena_free(scratch);
     return done;
 }

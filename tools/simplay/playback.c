@@ -1,7 +1,6 @@
 #include "simplay/playback.h"
 
 #include "simbake/base/geometry.h"
-#include "simbake/play/load.h"
 #include "simbake/play/showcase.h"
 #include "simplay/package_file.h"
 
@@ -26,15 +25,21 @@ static uint32_t find_asset(const sb_package *package, const char *name, const ch
     return SB_NONE;
 }
 
+static void close_world(void *world) {
+    sb_world_close(world);
+}
+
 playback *playback_open(sb_arena *arena, const char *path, const char *asset, sb_diags *diags) {
     playback *s = SB_NEW(arena, playback, 1);
     *s = (playback){.arena = arena, .diags = diags, .held_names = {.arena = arena, .ignore_case = true}};
     s->package = read_package(arena, path, diags);
     s->asset = s->package ? find_asset(s->package, asset, path, diags) : SB_NONE;
     s->darkness_name = "darkness";
-    s->model = s->asset != SB_NONE ? sb_play_load(arena, s->package, s->asset, diags) : NULL;
-    if (!s->model)
+    s->world = s->asset != SB_NONE ? sb_world_open(s->package, s->asset, 0, diags) : NULL;
+    if (!s->world)
         return NULL;
+    sb_defer(arena, close_world, s->world);
+    s->model = sb_world_model(s->world);
     s->measures = sb_model_describe(s->model).measures_camera;
     return s;
 }
@@ -177,7 +182,8 @@ void playback_set_clock(playback *s, double time_s) {
 void playback_restart(playback *s) {
     sb_arena_free(s->run_arena);
     s->run_arena = sb_arena_child(s->arena);
-    s->run = sb_run_start(s->run_arena, s->model, &s->play, s->diags);
+    sb_world_restart(s->world, s->play.seed);
+    s->run = sb_run_start_on(s->run_arena, sb_world_instance(s->world), &s->play, s->diags);
     s->darkness = sb_instance_find(s->run.instance, s->darkness_name);
     connect_drive(s);
     s->recorded = s->records ? recording_new(s->run_arena) : NULL;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "simbake/play/run.h"
+#include "simbake/world.h"
 #include "simplay/recording.h"
 
 // An input that the user has set. It is kept by name across a restart or a reload.
@@ -19,7 +20,8 @@ typedef struct playback {
     sb_diags *diags;
     const sb_package *package;
     uint32_t asset;
-    const sb_model *model;
+    sb_world *world;
+    const sb_model *model;     // the world's
     const char *darkness_name; // of the input for day and night
     uint32_t darkness;         // the slot of that input, which every model is given
     bool measures;             // some formula reads the camera's position
@@ -36,7 +38,7 @@ typedef struct playback {
     bool inputs_moved;   // since the last step
 } playback;
 
-// Reads the package, and loads the asset of that name, or with NULL the first. No run has started.
+// Opens the package's asset of that name, or with NULL the first. No piece is loaded, and no run has started.
 // Returns NULL with the reason in `diags`, which must outlive the playback.
 playback *playback_open(sb_arena *arena, const char *path, const char *asset, sb_diags *diags);
 const char *playback_name(const playback *s);

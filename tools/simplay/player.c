@@ -14,6 +14,8 @@
 #include "simplay/variants.h"
 
 #define STEPPING_BUDGET_S 0.05 // of a frame: a run that cannot keep up slows down, and the window stays alive
+#define LEAST_UPLOAD_S 0.004   // of a frame; where frames are slow anyway, half of one
+#define DEFAULT_MEMORY_MB 1024
 
 // ---- Telling the user
 
@@ -83,7 +85,7 @@ static void show_camera_to_model(player *p) {
 }
 
 bool player_frame(player *p, const camera_options *asked) {
-    return frame_as_asked(p->arena, &p->camera, p->now.playback->run.instance, asked, player_aspect(p),
+    return frame_as_asked(p->arena, &p->camera, p->now.playback->world, asked, player_aspect(p),
                           p->now.playback->diags);
 }
 
@@ -259,6 +261,10 @@ static bool load(player *p, const char *path, const char *asset, loaded *next) {
     return true;
 }
 
+static size_t budget_bytes(const player_options *options) {
+    return (size_t)SB_MIN((uint64_t)(options->memory_mb ? options->memory_mb : DEFAULT_MEMORY_MB) << 20, SIZE_MAX / 2);
+}
+
 static void replace(player *p, const loaded *next) {
     player_stop_recording(p);
     sb_arena_free(p->now.arena);
@@ -266,7 +272,8 @@ static void replace(player *p, const loaded *next) {
     p->loads++;
     p->selected = SB_NONE;
     playback *s = p->now.playback;
-    p->now.renderer = renderer_new(p->now.arena, &p->screen->gl, s->model, p->path, s->diags);
+    p->now.renderer = renderer_new(p->now.arena, &p->screen->gl, s->world, budget_bytes(p->options), p->path, s->diags);
+    p->now.must_wait = true;
     if (sb_model_genre(s->model) == SB_GENRE_TRAIN && !p->options->background.given)
         p->now.track = track_new(p->now.arena, &p->screen->gl, s->diags);
     if (!p->options->screenshot)
@@ -462,15 +469,18 @@ void player_draw(player *p) {
         .selected = p->selected,
         .variant = p->now.variant,
         .wireframe = p->wireframe,
+        .waits = p->now.must_wait,
+        .upload_s = sb_clamp(p->frame_s / 2, LEAST_UPLOAD_S, STEPPING_BUDGET_S),
     };
-    p->counts = renderer_draw(p->now.renderer, s->run.instance, &seen, &style, &p->samples);
+    p->counts = renderer_draw(p->now.renderer, &seen, &style, &p->samples);
+    p->now.must_wait &= p->counts.missing || p->options->screenshot;
     gl_copy(&p->screen->gl, &p->samples, &p->picture);
 }
 
 const char *counts_text(sb_arena *arena, const frame_counts *counts) {
-    return sb_sprintf(arena, "%llu triangles, %u meshes, %u culled, %u draw calls, %u textures, %u compressed",
+    return sb_sprintf(arena, "%llu triangles, %u meshes, %u culled, %u draw calls, %u textures, %u compressed, %zu MB",
                       (unsigned long long)counts->triangles, counts->meshes, counts->culled, counts->draw_calls,
-                      counts->textures, counts->compressed_textures);
+                      counts->textures, counts->compressed_textures, counts->bytes >> 20);
 }
 
 uint32_t player_pick(player *p, double x, double y, sb_vec3 *point) {
@@ -478,8 +488,7 @@ uint32_t player_pick(player *p, double x, double y, sb_vec3 *point) {
     view whole = player_view(p);
     double width = 1.0 / p->picture.width, height = 1.0 / p->picture.height;
     view pixel = view_crop(&whole, floor(x) * width, floor(y) * height, width, height);
-    return renderer_pick(p->now.renderer, p->now.playback->run.instance, &pixel, playback_darkness(p->now.playback),
-                         point);
+    return renderer_pick(p->now.renderer, &pixel, playback_darkness(p->now.playback), point);
 }
 
 void player_select(player *p, uint32_t node) {

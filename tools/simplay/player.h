@@ -27,6 +27,7 @@ typedef struct loaded {
     const char *variant;  // of the materials, or NULL
     const camera_options *first_camera;
     uint32_t diags_told;
+    bool must_wait; // the next picture waits for all that it shows, as the first does
 } loaded;
 
 typedef struct player {

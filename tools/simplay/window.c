@@ -196,7 +196,7 @@ static bool draw(window *w) {
     }
     panel_draw(w->panel, &whole, (float)w->scale);
     SDL_GL_SwapWindow(p->screen->window);
-    w->stale = panel_is_fading(w->panel);
+    w->stale = panel_is_fading(w->panel) || p->counts.loading;
     return true;
 }
 

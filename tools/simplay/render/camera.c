@@ -52,6 +52,16 @@ view view_crop(const view *whole, double x, double y, double width, double heigh
     return part;
 }
 
+sb_frustum view_frustum(const view *seen) {
+    sb_vec3 ahead = sb_scale(seen->back, -1);
+    if (seen->orthographic)
+        return (sb_frustum){{ahead}};
+    return (sb_frustum){{ahead, sb_sub(seen->right, sb_scale(ahead, seen->left_edge)),
+                         sb_sub(sb_scale(ahead, seen->right_edge), seen->right),
+                         sb_sub(seen->up, sb_scale(ahead, seen->bottom_edge)),
+                         sb_sub(sb_scale(ahead, seen->top_edge), seen->up)}};
+}
+
 void view_ray(const view *seen, sb_vec3 *origin, sb_vec3 *direction) {
     sb_vec3 aside = sb_add(sb_scale(seen->right, (seen->left_edge + seen->right_edge) / 2),
                            sb_scale(seen->up, (seen->bottom_edge + seen->top_edge) / 2));

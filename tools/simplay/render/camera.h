@@ -2,7 +2,7 @@
 #pragma once
 
 #include "simbake/base/geometry.h"
-#include "simbake/runtime.h"
+#include "simbake/world.h"
 
 typedef struct camera {
     sb_vec3 target;
@@ -28,6 +28,8 @@ typedef struct view {
 view camera_view(const camera *cam, sb_instance *instance, double aspect);
 // The part of a view from (x, y) to (x + width, y + height), where the whole runs from (0, 0) at top left to (1, 1).
 view view_crop(const view *whole, double x, double y, double width, double height);
+// The planes that bound a view. An orthographic one has only the plane of its eye.
+sb_frustum view_frustum(const view *seen);
 // The ray through the middle of a view, which reaches a depth of 1 at `origin` + `direction`.
 void view_ray(const view *seen, sb_vec3 *origin, sb_vec3 *direction);
 // Transforms a direction from model space to view space: x to the right, y up and z towards the viewer.

@@ -15,7 +15,7 @@ typedef struct program {
 struct materials {
     sb_arena *arena;
     const opengl *gl;
-    const textures *images;
+    textures *images;
     sb_diags *diags;
     GLuint white;                   // for a material with no image, which then needs no program of its own
     GLuint samplers[SAMPLER_KINDS]; // made when first needed
@@ -24,7 +24,7 @@ struct materials {
     uint32_t passes;
 };
 
-materials *materials_new(sb_arena *arena, const opengl *gl, const textures *images, sb_diags *diags) {
+materials *materials_new(sb_arena *arena, const opengl *gl, textures *images, sb_diags *diags) {
     materials *all = SB_NEW(arena, materials, 1);
     *all = (materials){.arena = arena, .gl = gl, .images = images, .diags = diags};
     all->white = gl_new(arena, gl, A_TEXTURE);
@@ -68,19 +68,17 @@ static bool is_needed(const sb_material *m, const sb_texture *use, double darkne
     return use->slot == SB_SLOT_NIGHT ? darkness > 0 && use->image != m->image : shaded && use->uv_set <= 1;
 }
 
-bool material_state_of(materials *all, const sb_material *m, double darkness, bool plain, material_state *state,
-                       sb_arena *arena, sb_indices *wanted) {
+bool material_state_of(materials *all, const sb_material *m, double darkness, bool plain, material_state *state) {
     bool shaded = !plain && (m->pbr || m->emission_adds || m->textures.count || m->emissive_strength > 0);
     *state = (material_state){.features = shaded ? WITH_SHADING : 0, .double_sided = m->double_sided};
     float sets[SB_SLOT_COUNT] = {0}, strengths[SB_SLOT_COUNT] = {0};
-    uint32_t wanted_before = wanted->count;
+    bool whole = true;
     for (sb_slot slot = 0; slot < SB_SLOT_COUNT; slot++) {
         sb_texture use = sb_material_texture(m, slot);
         if (!is_needed(m, &use, darkness, shaded))
             continue;
-        const texture *found = textures_find(all->images, use.image);
-        if (!found)
-            SB_PUSH(arena, wanted, use.image);
+        const texture *found = textures_use(all->images, use.image);
+        whole &= found != NULL;
         if (!found || !found->name)
             continue;
         state->images[slot] = found->name;
@@ -105,7 +103,7 @@ bool material_state_of(materials *all, const sb_material *m, double darkness, bo
         {sets[SB_SLOT_TRANSMISSION], strengths[SB_SLOT_NORMAL], strengths[SB_SLOT_OCCLUSION], m->emission_adds},
     };
     memcpy(state->uniforms, uniforms, sizeof uniforms);
-    return wanted->count == wanted_before;
+    return whole;
 }
 
 // ---- Programs

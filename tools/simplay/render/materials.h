@@ -43,12 +43,10 @@ typedef struct pass_state {
 typedef struct materials materials;
 
 // `diags` later gets any shader that fails to compile.
-materials *materials_new(sb_arena *arena, const opengl *gl, const textures *images, sb_diags *diags);
+materials *materials_new(sb_arena *arena, const opengl *gl, textures *images, sb_diags *diags);
 
-// Adds the material's images that are needed and not on the GPU to `wanted`, and returns false if there are any.
-// With `plain` it leaves out glTF's shading.
-bool material_state_of(materials *all, const sb_material *material, double darkness, bool plain, material_state *state,
-                       sb_arena *arena, sb_indices *wanted);
+// Returns false if an image that the material needs is not on the GPU yet. With `plain` it leaves out glTF's shading.
+bool material_state_of(materials *all, const sb_material *material, double darkness, bool plain, material_state *state);
 
 // Call this before the first materials_use() of a pass, and again after anything else has drawn.
 void materials_begin(materials *all, const pass_state *pass);

@@ -81,8 +81,7 @@ static material_use use_of(gatherer *g, uint32_t index) {
     material_use use = {.material = variant_of(g, sb_model_material(g->model, index)), .state = SB_NONE};
     use.alpha = sb_model_alpha(g->model, use.material, from->images->alphas);
     material_state state;
-    if (material_state_of(from->materials, use.material, from->darkness, from->plain, &state, g->arena,
-                          &g->queue.wanted)) {
+    if (material_state_of(from->materials, use.material, from->darkness, from->plain, &state)) {
         uint32_t *equal = sb_map_slot(&g->states, SB_KEY(state));
         use.state = *equal = *equal == SB_NONE ? SB_PUSH(g->arena, &g->queue.states, state) : *equal;
     }
@@ -193,7 +192,7 @@ static void add_mesh(gatherer *g, const sb_draw *draw) {
     const sb_affine *world = &draw->pose->world;
     sb_affine to_view = {view_vector(g->view, world->x), view_vector(g->view, world->y), view_vector(g->view, world->z),
                          view_vector(g->view, sb_sub(world->origin, g->view->eye))};
-    prepared_mesh *prepared = meshes_get(g->source->meshes, g->arena, g->source->instance, draw);
+    prepared_mesh *prepared = meshes_get(g->source->meshes, g->arena, sb_world_instance(g->source->world), draw);
     sb_affine box = box_in_view(&to_view, &prepared->box);
     if (draw->pose->color[3] <= 0 || !is_in_view(g->view, &box)) {
         q->culled++;
@@ -214,12 +213,13 @@ static void add_mesh(gatherer *g, const sb_draw *draw) {
 queue queue_gather(sb_arena *arena, const queue_source *source, const view *seen) {
     gatherer g = {.arena = arena,
                   .source = source,
-                  .model = sb_instance_model(source->instance),
+                  .model = sb_world_model(source->world),
                   .view = seen,
                   .states.arena = arena,
                   .materials.arena = arena,
                   .queue.near_m = 1e6};
-    for (sb_draw draw = {0}; sb_instance_next_draw(source->instance, &draw);)
+    sb_world_look(source->world, source->frustum);
+    for (sb_draw draw = {0}; sb_world_next_draw(source->world, &draw);)
         add_mesh(&g, &draw);
     sort_from(&g.queue.lists[LIST_BLENDED], 0);
     // The further off the near plane is, the finer the depth buffer.

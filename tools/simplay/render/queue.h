@@ -4,6 +4,7 @@
 #include "camera.h"
 #include "materials.h"
 #include "meshes.h"
+#include "simbake/world.h"
 
 // A mesh in view.
 typedef struct placed_mesh {
@@ -37,14 +38,14 @@ typedef struct queue {
     SB_ARRAY(placed_mesh) placed;
     SB_ARRAY(material_state) states; // each once
     items lists[ITEM_LISTS];
-    sb_indices wanted;    // images for want of which some parts are left out; one may come many times
     double near_m, far_m; // the depths that everything in view lies between
     uint64_t triangles;
     uint32_t culled;
 } queue;
 
 typedef struct queue_source {
-    sb_instance *instance;
+    sb_world *world;
+    const sb_frustum *frustum; // NULL, or one that holds the view
     meshes *meshes;
     const textures *images;
     materials *materials;
@@ -55,4 +56,5 @@ typedef struct queue_source {
     uint32_t pass;   // a number that no earlier one had
 } queue_source;
 
+// It leaves out a part whose mesh or images are not loaded.
 queue queue_gather(sb_arena *arena, const queue_source *source, const view *seen);

@@ -9,7 +9,8 @@ enum { SHADOW_SIDE = 2048, RECORDS_IN_A_ROW = 256 };
 struct renderer {
     sb_arena *arena;
     const opengl *gl;
-    const sb_model *model;
+    sb_instance *instance;
+    holdings held;
     stream *stream;
     materials *materials;
     sky sky;
@@ -30,11 +31,13 @@ typedef struct pass {
     uint32_t draw_calls;
 } pass;
 
-renderer *renderer_new(sb_arena *arena, const opengl *gl, const sb_model *model, const char *file, sb_diags *diags) {
+renderer *renderer_new(sb_arena *arena, const opengl *gl, sb_world *world, size_t budget_bytes, const char *file,
+                       sb_diags *diags) {
     renderer *r = SB_NEW(arena, renderer, 1);
-    *r = (renderer){.arena = arena, .gl = gl, .model = model, .sky = {arena, gl, diags}};
-    r->stream = stream_new(arena, gl, model, file, diags);
-    r->materials = materials_new(arena, gl, &r->stream->images, diags);
+    *r = (renderer){.arena = arena, .gl = gl, .instance = sb_world_instance(world), .sky = {arena, gl, diags}};
+    r->held = holdings_new(arena, gl, world, budget_bytes);
+    r->stream = stream_new(arena, &r->held, file, diags);
+    r->materials = materials_new(arena, gl, &r->held.images, diags);
     r->copies_array = vertex_array_new(arena, gl, &r->copies);
     r->records = gl_new(arena, gl, A_TEXTURE);
     gl->BindTexture(GL_TEXTURE_2D, r->records);
@@ -94,21 +97,23 @@ static void draw_lists(pass *p, item_list first, item_list last) {
 
 // ---- Passes
 
-static void gather(pass *p, sb_instance *instance, const view *seen, const look *style) {
+// A frustum starts at the instance's camera, so the sun's view has none.
+static void gather(pass *p, const view *seen, const look *style) {
     renderer *r = p->renderer;
-    queue_source source = {.instance = instance,
-                           .meshes = &r->stream->meshes,
-                           .images = &r->stream->images,
+    sb_frustum frustum = view_frustum(seen);
+    queue_source source = {.world = r->held.world,
+                           .frustum = p->state.both_sides ? NULL : &frustum,
+                           .meshes = &r->held.meshes,
+                           .images = &r->held.images,
                            .materials = r->materials,
                            .variant = style->variant,
                            .darkness = style->darkness,
                            .plain = p->state.features || style->tints,
                            .both_sides = p->state.both_sides};
     do {
-        stream_fetch(r->stream, &p->queue.wanted);
         source.pass = ++r->passes;
         p->queue = queue_gather(p->scratch, &source, seen);
-    } while (p->queue.wanted.count);
+    } while (style->waits && stream_wait(r->stream));
 }
 
 // A perspective has its far plane at infinity.
@@ -124,17 +129,16 @@ static void store_projection(pass *p, const view *seen) {
     p->state.frame[1][3] = (float)(seen->orthographic ? 1e-4 : 0.002 * near_m);
 }
 
-static pass begin_pass(renderer *r, sb_instance *instance, const view *seen, const look *style, pass_state state,
-                       const surface *target) {
+static pass begin_pass(renderer *r, const view *seen, const look *style, pass_state state, const surface *target) {
     static const sb_vec3 highlight = {1, 0.62, 0.1};
     pass p = {.renderer = r, .scratch = sb_arena_child(r->arena), .state = state};
-    gather(&p, instance, seen, style);
+    gather(&p, seen, style);
     upload_batches(&p, style->tints, false);
     store_projection(&p, seen);
     store(p.state.frame[2], view_vector(seen, (sb_vec3){0, 1, 0}), style->darkness);
     store(p.state.frame[3], (sb_vec3){target->height / 720.0, style->selected, style->tints != NULL}, 0);
     store(p.state.frame[4], highlight, 0);
-    sb_paint paint = sb_instance_paint(instance);
+    sb_paint paint = sb_instance_paint(r->instance);
     store(p.state.frame[12], sb_vec3_load(paint.team), 0);
     store(p.state.frame[13], sb_vec3_load(paint.stripe), 0);
 
@@ -154,7 +158,7 @@ static void end_pass(pass *p) {
 }
 
 // Draws the shadow map, with the sun as a distant camera. Much content has no back faces, so both sides cast shadows.
-static view draw_from_sun(renderer *r, sb_instance *instance, const look *style, sb_vec3 to_sun) {
+static view draw_from_sun(renderer *r, const look *style, sb_vec3 to_sun) {
     const double radii_away = 50;
     camera sun = {.target = style->shadow_centre,
                   .yaw_rad = atan2(to_sun.x, to_sun.z),
@@ -162,10 +166,10 @@ static view draw_from_sun(renderer *r, sb_instance *instance, const look *style,
                   .distance_m = radii_away * style->shadow_radius_m,
                   .fov_y_rad = 2 * atan(1 / radii_away),
                   .anchor = SB_NONE};
-    view seen = camera_view(&sun, instance, 1);
+    view seen = camera_view(&sun, r->instance, 1);
     if (!r->sun_depths)
         r->from_sun = gl_depth_surface(r->arena, r->gl, SHADOW_SIDE, &r->sun_depths);
-    pass p = begin_pass(r, instance, &seen, style, (pass_state){FOR_PICK, .both_sides = true}, &r->from_sun);
+    pass p = begin_pass(r, &seen, style, (pass_state){FOR_PICK, .both_sides = true}, &r->from_sun);
     draw_lists(&p, LIST_OPAQUE, LIST_KEYED);
     seen.nearest_m = p.queue.near_m;
     end_pass(&p);
@@ -187,10 +191,7 @@ static void receive_shadows(pass *p, const view *seen, const view *sun, double r
 
 static GLuint background_of(renderer *r, const lighting *light) {
     uint32_t image = light->around.background.image;
-    if (image == SB_NONE || light->plain)
-        return 0;
-    stream_fetch(r->stream, &(sb_indices){.at = &image, .count = 1});
-    const texture *found = textures_find(&r->stream->images, image);
+    const texture *found = image == SB_NONE || light->plain ? NULL : textures_use(&r->held.images, image);
     return found ? found->name : 0;
 }
 
@@ -205,47 +206,51 @@ static void draw_blended(pass *p) {
     draw_lists(p, LIST_BLENDED, LIST_BLENDED);
 }
 
-static frame_counts counts_of(const pass *p) {
-    return (frame_counts){.triangles = p->queue.triangles,
-                          .meshes = p->queue.placed.count,
-                          .culled = p->queue.culled,
-                          .draw_calls = p->draw_calls,
-                          .textures = p->renderer->stream->images.uploaded,
-                          .compressed_textures = p->renderer->stream->images.compressed};
+static frame_counts end_frame(pass *p, frame_counts counts, const look *style) {
+    renderer *r = p->renderer;
+    end_pass(p);
+    stream_state state = stream_end_frame(r->stream, !style->waits);
+    counts.textures = r->held.images.uploaded;
+    counts.compressed_textures = r->held.images.compressed;
+    counts.bytes = holdings_bytes(&r->held);
+    counts.missing = state.missing;
+    counts.loading = state.busy;
+    return counts;
 }
 
-frame_counts renderer_draw(renderer *r, sb_instance *instance, const view *seen, const look *style,
-                           const surface *target) {
-    lighting light = lighting_of(instance, style->darkness, style->sun_yaw_rad, style->background);
-    GLuint picture = background_of(r, &light);
+frame_counts renderer_draw(renderer *r, const view *seen, const look *style, const surface *target) {
+    stream_begin_frame(r->stream, &(stream_view){view_frustum(seen), 2 * style->shadow_radius_m}, style->upload_s);
+    lighting light = lighting_of(r->instance, style->darkness, style->sun_yaw_rad, style->background);
+    background_of(r, &light); // so that a frame that waits does so for it too
     bool shadows = style->shadow_radius_m > 0;
-    view sun = shadows ? draw_from_sun(r, instance, style, sb_vec3_load(light.around.light.to_sun)) : *seen;
-    pass p = begin_pass(r, instance, seen, style, (pass_state){0}, target);
-    lighting_store(&light, instance, seen, &p.state);
+    view sun = shadows ? draw_from_sun(r, style, sb_vec3_load(light.around.light.to_sun)) : *seen;
+    pass p = begin_pass(r, seen, style, (pass_state){0}, target);
+    lighting_store(&light, r->instance, seen, &p.state);
     if (shadows)
         receive_shadows(&p, seen, &sun, style->shadow_radius_m);
-    sky_draw(&r->sky, &light, seen, style->darkness, picture,
+    sky_draw(&r->sky, &light, seen, style->darkness, background_of(r, &light),
              materials_sampler(r->materials, &(sb_texture){.clamp_v = true}));
     if (style->track)
         track_draw(style->track, seen, style->darkness);
     draw_lists(&p, LIST_OPAQUE, LIST_KEYED);
     draw_blended(&p);
-    frame_counts counts = counts_of(&p);
+    frame_counts counts = {.triangles = p.queue.triangles,
+                           .meshes = p.queue.placed.count,
+                           .culled = p.queue.culled,
+                           .draw_calls = p.draw_calls};
 
     if (style->wireframe) {
         p.state.features = FOR_EDGES;
         upload_batches(&p, NULL, true);
         draw_lists(&p, LIST_OPAQUE, LIST_BLENDED);
     }
-    end_pass(&p);
-    return counts;
+    return end_frame(&p, counts, style);
 }
 
-uint32_t renderer_pick(renderer *r, sb_instance *instance, const view *seen, double darkness, sb_vec3 *point) {
+uint32_t renderer_pick(renderer *r, const view *seen, double darkness, sb_vec3 *point) {
     const opengl *gl = r->gl;
     GLuint hit[4] = {0};
-    pass p = begin_pass(r, instance, seen, &(look){.darkness = darkness, .selected = SB_NONE}, (pass_state){FOR_PICK},
-                        &r->pixel);
+    pass p = begin_pass(r, seen, &(look){.darkness = darkness, .selected = SB_NONE}, (pass_state){FOR_PICK}, &r->pixel);
     gl->ClearBufferuiv(GL_COLOR, 0, hit);
     draw_lists(&p, LIST_OPAQUE, LIST_BLENDED);
     gl->ReadPixels(0, 0, 1, 1, GL_RGBA_INTEGER, GL_UNSIGNED_INT, hit);
@@ -256,5 +261,5 @@ uint32_t renderer_pick(renderer *r, sb_instance *instance, const view *seen, dou
     sb_vec3 origin, direction;
     view_ray(seen, &origin, &direction);
     *point = sb_add(origin, sb_scale(direction, depth_m));
-    return hit[0] - 1 < sb_model_node_count(r->model) ? hit[0] - 1 : SB_NONE;
+    return hit[0] - 1 < sb_model_node_count(sb_instance_model(r->instance)) ? hit[0] - 1 : SB_NONE;
 }

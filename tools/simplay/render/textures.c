@@ -27,7 +27,6 @@ static void free_texels(void *texels) {
 }
 
 decoded_image image_decode(sb_arena *arena, const opengl *gl, const sb_image *image, uint32_t most_side) {
-    most_side = SB_MIN(most_side, (uint32_t)gl->largest_texture);
     decoded_image made = {.content = content_of(image, most_side)};
     sb_blocks blocks;
     if (takes_blocks(gl, image, &blocks)) {
@@ -86,28 +85,51 @@ textures textures_new(sb_arena *arena, const opengl *gl, const sb_model *model) 
                     .gl = gl,
                     .model = model,
                     .by_content.arena = arena,
-                    .of_image = SB_NEW(arena, uint32_t, count),
+                    .image_count = count,
+                    .of_image = SB_NEW(arena, image_state, count),
                     .alphas = SB_NEW(arena, sb_alpha_mode, count)};
     for (uint32_t i = 0; i < count; i++)
         all.alphas[i] = sb_model_image(model, i)->alpha;
     return all;
 }
 
-void textures_add(textures *all, uint32_t image, const decoded_image *decoded) {
+void textures_begin_frame(textures *all) {
+    all->frame++;
+    all->drawn.count = 0;
+}
+
+static texture *texture_of(const textures *all, uint32_t image) {
+    return all->of_image[image].texture ? &all->list.at[all->of_image[image].texture - 1] : NULL;
+}
+
+const texture *textures_use(textures *all, uint32_t image) {
+    image_state *state = &all->of_image[image];
+    if (state->drawn_in != all->frame)
+        SB_PUSH(all->arena, &all->drawn, image);
+    state->drawn_in = state->needed_in = all->frame;
+    return texture_of(all, image);
+}
+
+bool textures_add(textures *all, uint32_t image, const decoded_image *decoded, uint32_t most_side) {
     textures_drop(all, image);
     uint32_t *place = sb_map_slot(&all->by_content, SB_KEY(decoded->content));
     if (*place == SB_NONE)
         *place = SB_PUSH(all->arena, &all->list, (texture){0});
-    if (!all->list.at[*place].users)
-        all->list.at[*place] = upload(all, decoded);
-    all->list.at[*place].users++;
-    all->of_image[image] = *place + 1;
+    texture *held = &all->list.at[*place];
+    if (!held->users)
+        *held = upload(all, decoded);
+    held->users++;
+    image_state *state = &all->of_image[image];
+    state->texture = *place + 1;
+    state->most_side = most_side;
+    state->compressed = held->compressed;
     all->alphas[image] = decoded->alpha;
+    return held->name;
 }
 
 void textures_drop(textures *all, uint32_t image) {
-    texture *held = (texture *)textures_find(all, image);
-    all->of_image[image] = 0;
+    texture *held = texture_of(all, image);
+    all->of_image[image].texture = 0;
     if (!held || --held->users)
         return;
     all->uploaded -= held->name != 0;

@@ -25,22 +25,32 @@ typedef struct texture {
     bool compressed;
 } texture;
 
+typedef struct image_state {
+    uint32_t texture;   // 1 more than its place in the list, or 0 while it has none
+    uint32_t most_side; // within which it was decoded
+    bool compressed;
+    uint64_t drawn_in, needed_in; // the last frame that drew it, and the last that also had it near
+} image_state;
+
 typedef struct textures {
     sb_arena *arena;
     const opengl *gl;
     const sb_model *model;
     SB_ARRAY(texture) list;
     sb_map by_content;
-    uint32_t *of_image;    // for each image, 1 more than its texture's place in the list, or 0 while it has none
+    uint32_t image_count;
+    image_state *of_image;
     sb_alpha_mode *alphas; // for each image, as sb_model_alpha() takes them
+    uint64_t frame;
+    sb_indices drawn; // the images that this frame has asked for, each once
     uint32_t uploaded, compressed;
     size_t bytes;
 } textures;
 
 textures textures_new(sb_arena *arena, const opengl *gl, const sb_model *model);
-// Returns NULL while the image has not been added.
-static inline const texture *textures_find(const textures *all, uint32_t image) {
-    return all->of_image[image] ? &all->list.at[all->of_image[image] - 1] : NULL;
-}
-void textures_add(textures *all, uint32_t image, const decoded_image *decoded);
+void textures_begin_frame(textures *all);
+// Notes that the frame draws the image. Returns NULL while it has not been added.
+const texture *textures_use(textures *all, uint32_t image);
+// Replaces any texture that the image has. Returns false if it is damaged.
+bool textures_add(textures *all, uint32_t image, const decoded_image *decoded, uint32_t most_side);
 void textures_drop(textures *all, uint32_t image);
