@@ -69,6 +69,22 @@ static void the_results_of_jobs_outlive_them(void **state) {
         assert_string_equal(names[i], sb_sprintf(f->arena, "%u", i));
 }
 
+static uint64_t weight_of_job(void *context, uint32_t index) {
+    (void)context;
+    return (uint64_t[]){5, UINT64_MAX, 0, 7}[index];
+}
+
+static void note_job(void *context, uint32_t index, sb_arena *arena) {
+    *(char **)context = sb_sprintf(arena, "%s%u", *(char **)context, index);
+}
+
+static void the_heaviest_job_starts_first(void **state) {
+    fixture *f = *state;
+    char none[] = "", *order = none;
+    sb_run_heaviest_first(f->arena, 4, 1, weight_of_job, note_job, &order);
+    assert_string_equal(order, "1302");
+}
+
 static void files_are_found_as_windows_would(void **state) {
     fixture *f = *state;
     add_file(f, "route/Textures/Brick.PNG", "");
@@ -134,6 +150,7 @@ int main(void) {
         TEST(unique_names_count_up),
         TEST(repeats_are_counted_and_floods_are_cut),
         TEST(the_results_of_jobs_outlive_them),
+        TEST(the_heaviest_job_starts_first),
         TEST(files_are_found_as_windows_would),
         TEST(safe_names_stay_in_their_folder),
         TEST(transforms_come_apart_and_together),

@@ -138,6 +138,21 @@ static void an_input_is_swept_alone_and_memory_is_left_out(void **state) {
         assert_near(value_at(keys, notch / 4.0), notch * 0.1, 1e-12);
 }
 
+static void a_part_that_starts_late_in_a_sweep_has_stood_still_before(void **state) {
+    fixture *f = *state;
+    sb_builder builder = sb_builder_begin(sb_scene_new(f->arena), "door");
+    declare(&builder, "open", SB_CONTROL_SLIDER, 0, 1);
+    add_part(&builder, "plug", SB_NONE, SB_CHANNEL_MOVE, along_x, "min[open, 0.25]");
+    add_part(&builder, "leaf", SB_NONE, SB_CHANNEL_MOVE, along_z, "1 + max[open - 0.5, 0]");
+    const sb_sampled_clip *sweep = find_clip(sample(f, &builder, 0), "open");
+    assert_int_equal(sweep->tracks.count, 2);
+    for (int step = 0; step <= 16; step++) {
+        double open = step / 16.0;
+        assert_near(value_at(&sweep->tracks.at[0].keys, open), fmin(open, 0.25), 1e-4);
+        assert_near(value_at(&sweep->tracks.at[1].keys, open), 1 + fmax(open - 0.5, 0), 1e-4);
+    }
+}
+
 static void a_cycle_is_one_period_from_midnight(void **state) {
     fixture *f = *state;
     sb_builder builder = sb_builder_begin(sb_scene_new(f->arena), "clock");
@@ -281,6 +296,7 @@ int main(void) {
         TEST(the_tolerance_holds_at_the_end_of_an_arm_that_extends),
         TEST(an_angle_that_wraps_keeps_turning),
         TEST(an_input_is_swept_alone_and_memory_is_left_out),
+        TEST(a_part_that_starts_late_in_a_sweep_has_stood_still_before),
         TEST(a_cycle_is_one_period_from_midnight),
         TEST(a_cue_lasts_until_its_part_is_still),
         TEST(a_fast_wheel_turns_the_right_way_at_any_rate),

@@ -200,6 +200,13 @@ static void a_mipmap_of_an_odd_side_misses_no_texel(void **state) {
     assert_memory_equal(half.texels, ((sb_rgba[]){{40, 20, 0, 0}, {0, 20, 0, 40}}), 8);
 }
 
+static void a_mipmap_of_even_sides_rounds_each_channel_alone(void **state) {
+    fixture *f = *state;
+    sb_rgba texels[] = {{255, 0, 1, 255}, {255, 0, 1, 0}, {255, 1, 0, 255}, {255, 0, 0, 0}};
+    sb_picture half = sb_picture_halve(f->arena, &(sb_picture){2, 2, texels});
+    assert_memory_equal(half.texels, (&(sb_rgba){255, 0, 1, 128}), 4);
+}
+
 static void threads_do_not_change_the_bytes(void **state) {
     fixture *f = *state;
     for (sb_textures profile = SB_TEXTURES_LOSSLESS; profile <= SB_TEXTURES_GPU; profile++) {
@@ -244,6 +251,7 @@ int main(void) {
         TEST(gpu_does_not_compress_blocks_twice),
         TEST(gpu_turns_blocks_over_without_loss),
         TEST(a_mipmap_of_an_odd_side_misses_no_texel),
+        TEST(a_mipmap_of_even_sides_rounds_each_channel_alone),
         TEST(threads_do_not_change_the_bytes),
         TEST(an_unreadable_image_is_kept_and_reported),
         TEST(a_cut_image_is_reported),
