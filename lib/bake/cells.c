@@ -143,11 +143,11 @@ static void find_prototypes(sb_arena *arena, sb_arena *scratch, const sb_asset *
 
 // ---- The pass
 
-static void cut_asset(sb_scene *scene, uint32_t index) {
+void sb_cut_asset(sb_scene *scene, uint32_t index, uint32_t fewest_sites) {
     sb_arena *scratch = sb_arena_child(scene->arena);
     sb_asset *asset = &scene->assets.at[index];
     sb_sites sites = choose_sites(scratch, scene, index);
-    if (sites.count >= FEWEST_SITES) {
+    if (sites.count >= fewest_sites) {
         sb_cutting cutting = sb_cut_cells(scene->arena, sites);
         find_prototypes(scene->arena, scratch, asset, sites, &cutting);
         sb_widen_sights(scratch, scene, index, &cutting);
@@ -159,5 +159,5 @@ static void cut_asset(sb_scene *scene, uint32_t index) {
 void sb_bake_cells(sb_scene *scene) {
     SB_EACH (const sb_entry, entry, scene->entries)
         if (scene->assets.at[entry->asset].nodes.count >= FEWEST_SITES)
-            cut_asset(scene, entry->asset);
+            sb_cut_asset(scene, entry->asset, FEWEST_SITES);
 }

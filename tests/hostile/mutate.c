@@ -4,6 +4,7 @@
 #include "formats/format.h"
 #include "runtime/machine.h"
 #include "scene/encode.h"
+#include "scene/stored_world.h"
 
 #include <float.h>
 
@@ -93,6 +94,10 @@ static sb_bytes change_encoded(const mutator *m, const sb_schema *schema, sb_byt
     return out.bytes;
 }
 
+static uint32_t any_integer(const mutator *m) {
+    return below(m, 3) ? below(m, 1U << below(m, 7)) : ANY(m, integers);
+}
+
 static void change_item(const mutator *m, const sb_field *field, void *item) {
     static const char *const texts[] = {NULL, "", "a", "A", "a/b", "a[1]", "../a", "time"};
     switch ((sb_field_type)field->type) {
@@ -102,7 +107,7 @@ static void change_item(const mutator *m, const sb_field *field, void *item) {
     case SB_FIELD_F64: *(double *)item = ANY(m, reals); break;
     case SB_FIELD_TEXT: *(const char **)item = ANY(m, texts); break;
     case SB_FIELD_RECORD: change_record(m, field->record, item); break;
-    default: *(uint32_t *)item = below(m, 3) ? below(m, 1U << below(m, 7)) : ANY(m, integers); break;
+    default: *(uint32_t *)item = any_integer(m); break;
     }
 }
 
@@ -125,7 +130,8 @@ static const sb_field *pick_field(const mutator *m, const sb_schema *schema, con
     const sb_field *picked = NULL;
     size_t total = 0;
     for (const sb_field *field = schema->fields; field < schema->fields + schema->field_count; field++) {
-        size_t weight = field->shape == SB_SHAPE_LIST && sb_field_items(field, record).count ? 6 : 1;
+        bool holds_more = field->shape == SB_SHAPE_LIST || field->record == &sb_scene_schema;
+        size_t weight = holds_more && sb_field_items(field, record).count ? 6 : 1;
         weight *= weight > 1 && (strcmp(field->key, "assets") == 0 || strcmp(field->key, "machines") == 0) ? 6 : 1;
         picked = below(m, total += weight) < weight ? field : picked;
     }
@@ -146,6 +152,11 @@ static void change_record(const mutator *m, const sb_schema *schema, void *recor
         machine->data = change_encoded(m, type->schema, machine->data);
         return;
     }
+    if (schema == &sb_stored_cell_schema) {
+        sb_stored_cell *cell = record;
+        cell->sites = change_encoded(m, &sb_stored_sites_schema, cell->sites);
+        return;
+    }
     const sb_field *field = pick_field(m, schema, record);
     sb_any_array items = sb_field_items(field, record);
     size_t size = sb_field_item_size(field);
@@ -153,6 +164,8 @@ static void change_record(const mutator *m, const sb_schema *schema, void *recor
         change_length(m, field, record);
     else if (field->shape != SB_SHAPE_BLOB)
         change_item(m, field, items.at + below(m, items.count) * size);
+    else if (size == sizeof(uint32_t) && below(m, 2))
+        ((uint32_t *)(void *)items.at)[below(m, items.count)] = any_integer(m);
     else if (size % sizeof(float) == 0)
         memcpy(items.at + below(m, items.count * size / sizeof(float)) * sizeof(float), &ANY(m, floats), sizeof(float));
     else
@@ -165,6 +178,8 @@ sb_bytes mutate(sb_arena *arena, sb_output input, uint64_t *random) {
         return input.bytes;
     if (sb_has_extension(input.path, "scene"))
         return change_encoded(&m, &sb_scene_schema, input.bytes);
+    if (sb_has_extension(input.path, "world"))
+        return change_encoded(&m, &sb_stored_world_schema, input.bytes);
     if (memchr(input.bytes.at, 0, SB_MIN(input.bytes.count, 64)))
         return change_word(&m, input.bytes);
     return below(&m, 4) ? change_number(&m, input.bytes) : change_line(&m, input.bytes);

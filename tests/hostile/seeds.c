@@ -1,8 +1,10 @@
 #include "hostile/seeds.h"
 
+#include "bake/cells.h"
 #include "base/path.h"
 #include "convert/convert.h"
 #include "formats/package/package_format.h"
+#include "formats/package/package_world.h"
 #include "io/archive.h"
 #include "io/base64.h"
 #include "pipeline/build_log.h"
@@ -37,6 +39,7 @@ static const char *const originals[] = {
     "paths/yard.pnt",
     "fuzz/seeds/maps-and-variants.gltf",
     "fuzz/seeds/skin-and-morphs.gltf",
+    "bricks/stage.bricks",
 };
 
 static const sb_options plain = {.has_duration = true, .duration_s = 0.1, .threads = 1};
@@ -104,6 +107,21 @@ void make_scene_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_ou
     }
 }
 
+// Whatever stands alone goes into a cell, however little that is.
+void make_world_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_outputs *seeds) {
+    (void)folder;
+    for (size_t i = 0; i < SB_COUNT(originals); i++) {
+        sb_scene *scene = sb_baked_copy(arena, read_original(arena, s, originals[i]), SB_BAKE_FORMULAS, &plain, NULL);
+        sb_cut_asset(scene, scene->entries.at[0].asset, 1);
+        if (!sb_scene_main(scene)->cutting)
+            continue;
+        sb_stored_world world = sb_split_world(scene);
+        sb_writer out = {.arena = arena};
+        sb_encode(&out, &sb_stored_world_schema, &world, NULL);
+        add_seed(arena, seeds, originals[i], "world", out.bytes);
+    }
+}
+
 // ---- Packages
 
 static void put_u64_at(uint8_t *at, uint64_t value) {
@@ -128,32 +146,46 @@ void seal_package(sb_bytes package) {
     put_u64_at(package.at + 24, sb_package_table_checksum(package.at, count));
 }
 
+sb_bytes package_of_chunks(sb_arena *arena, const sb_chunks *chunks) {
+    sb_writer out = {.arena = arena};
+    sb_put_text(&out, SB_PACKAGE_MAGIC);
+    sb_put_u32(&out, SB_PACKAGE_VERSION);
+    sb_put_u32(&out, chunks->count);
+    sb_put_u64(&out, 0);
+    sb_put_u64(&out, 0);
+    SB_EACH (const sb_chunk, chunk, *chunks) {
+        sb_put(&out, chunk->tag, 4);
+        sb_put_u16(&out, chunk->flags);
+        sb_put_u16(&out, chunk->item_size);
+        sb_put_u32(&out, chunk->stored.count);
+        sb_put_u32(&out, chunk->size);
+        sb_put_u64(&out, 0);
+    }
+    SB_EACH (const sb_chunk, chunk, *chunks)
+        sb_put(&out, chunk->stored.at, chunk->stored.count);
+    seal_package(out.bytes);
+    return out.bytes;
+}
+
 static sb_bytes without_compression(sb_arena *arena, sb_bytes original) {
-    sb_package *package = sb_package_open(original.at, original.count, NULL, NULL);
-    sb_writer out = {.arena = arena}, chunks = {.arena = arena};
-    sb_put(&out, original.at, SB_PACKAGE_HEADER_BYTES);
-    SB_EACH (const sb_chunk, chunk, *sb_package_chunks(package)) {
+    sb_chunks chunks = *sb_package_chunks(sb_package_in(arena, original, NULL, NULL));
+    SB_UNSHARE(arena, &chunks);
+    SB_EACH (sb_chunk, chunk, chunks) {
         sb_bytes bytes;
         if (!sb_chunk_unpack(arena, chunk, &bytes))
             abort();
-        sb_put(&chunks, bytes.at, bytes.count);
-        sb_put(&out, chunk->tag, 4);
-        sb_put_u16(&out, chunk->flags & SB_CHUNK_REQUIRED);
-        sb_put_u16(&out, chunk->item_size);
-        sb_put_u32(&out, bytes.count);
-        sb_put_u32(&out, bytes.count);
-        sb_put_u64(&out, 0);
+        chunk->stored = bytes;
+        chunk->flags &= SB_CHUNK_REQUIRED;
     }
-    sb_package_close(package);
-    sb_put(&out, chunks.bytes.at, chunks.bytes.count);
-    seal_package(out.bytes);
-    return out.bytes;
+    return package_of_chunks(arena, &chunks);
 }
 
 void make_package_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_outputs *seeds) {
     (void)folder;
     for (size_t i = 0; i < SB_COUNT(originals); i += 4) {
-        const sb_scene *scene = sb_scene_copy(arena, read_original(arena, s, originals[i]));
+        sb_scene *scene = sb_scene_copy(arena, read_original(arena, s, originals[i]));
+        if (i % 8 == 0)
+            sb_cut_asset(scene, scene->entries.at[0].asset, 1);
         add_seed(arena, seeds, originals[i], "sbpk",
                  without_compression(arena, sb_package_build(arena, scene, NULL, &plain)));
     }

@@ -9,6 +9,7 @@
 #include "formats/openbve/animated/variables.h"
 #include "hostile/made_hod.h"
 #include "hostile/seeds.h"
+#include "hostile/stream.h"
 #include "image/image.h"
 #include "io/archive.h"
 #include "pipeline/build_log.h"
@@ -174,12 +175,9 @@ static void free_model(void *model) {
     sb_model_free(model);
 }
 
-// Through the runtime's public functions. The checksums are mended first, as anybody could.
-static bool run_package(trial *t) {
+// Through the runtime's public functions: in pieces, and whole.
+static bool use_package(trial *t, sb_bytes bytes) {
     enum { MOST_ASSETS = 16 };
-    sb_bytes bytes = t->input.bytes;
-    SB_UNSHARE(t->arena, &bytes);
-    seal_package(bytes);
     sb_package *package = sb_package_open(bytes.at, bytes.count, t->input.path, t->diags);
     if (!package)
         return false;
@@ -187,13 +185,31 @@ static bool run_package(trial *t) {
     uint32_t asset = bytes.count % SB_MIN(sb_package_asset_count(package), MOST_ASSETS);
     if (sb_package_find_asset(package, sb_package_asset_name(package, asset)) == SB_NONE)
         trial_abort(t, "an asset is not found by its name");
+    bool streams = trial_stream(t, bytes, asset);
     sb_model *model = sb_model_load(package, asset, t->diags);
     if (!model)
         return false;
     sb_defer(t->arena, free_model, model);
     if (t->plan.play)
         trial_play(t, model);
-    return !t->plan.writers || trial_use(t, sb_package_unpack(t->arena, package, asset, t->diags));
+    return (!t->plan.writers || trial_use(t, sb_package_unpack(t->arena, package, asset, t->diags))) && streams;
+}
+
+// The checksums are mended first, as anybody could.
+static bool run_package(trial *t) {
+    sb_bytes bytes = t->input.bytes;
+    SB_UNSHARE(t->arena, &bytes);
+    seal_package(bytes);
+    return use_package(t, bytes);
+}
+
+// The record of an asset with cells, which gets a sound container.
+static bool run_world(trial *t) {
+    sb_stored_world world = {0};
+    if (sb_decode(t->arena, t->input.bytes, &sb_stored_world_schema, &world, NULL) != SB_DECODED)
+        return refuse(t, "it does not decode");
+    t->plan.play = true;
+    return use_package(t, package_of_world(t->arena, &world));
 }
 
 // What a package holds, without the container.
@@ -301,7 +317,7 @@ const target targets[] = {
     {"scenery", "scn inc mat fiz mmd", "maszyna",
      "formats/maszyna/scenery/* formats/maszyna/tokens.c formats/maszyna/model/surfaces.c",
      run_reader},
-    {"vehicle", "mmd fiz inc", "railcar/dynamic", "formats/maszyna/vehicle/*", run_reader},
+    {"vehicle", "mmd fiz inc", "railcar/dynamic fuzz/seeds", "formats/maszyna/vehicle/*", run_reader},
     {"hod", "hod mad", "madstate", "formats/homeworld/hod* formats/homeworld/mad.c formats/homeworld/iff.c", run_reader},
     {"remastered", "hod", "", "formats/homeworld/hod* formats/homeworld/shading.c", run_reader, make_hod_seeds},
     {"dae", "dae", "madstate", "formats/homeworld/dae* formats/homeworld/collada.c", run_dae},
@@ -318,6 +334,7 @@ const target targets[] = {
     {"package", "sbpk", "packages", "runtime/package.c scene/schema.c", run_package, make_package_seeds},
     {"scene", "scene", "", "runtime/validate.c runtime/step.c runtime/pose.c runtime/machines/**/*", run_scene,
      make_scene_seeds},
+    {"world", "world", "", "runtime/world_* runtime/unpack.c scene/stored_world.c", run_world, make_world_seeds},
     {"drive", "csv map", "drives madstate/*.drive.csv fuzz/seeds", "play/drive.c convert/input_map.c",
      run_drive_or_map},
     {"pipeline", "xml ledger record zip rw", "fuzz/seeds",

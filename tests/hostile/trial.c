@@ -23,15 +23,41 @@ void trial_abort(const trial *t, const char *why) {
 
 // ---- Playing
 
-static void look_at(trial *t, const sb_model *model, sb_instance *instance) {
-    for (sb_draw draw = {0}; sb_instance_next_draw(instance, &draw);) {
-        const sb_mesh *mesh = sb_model_mesh(model, draw.mesh);
-        if (!mesh)
-            trial_abort(t, "a draw names no mesh");
-        SB_EACH (const sb_part, part, mesh->parts)
-            if (!sb_model_material(model, sb_draw_material(model, &draw, part)))
-                trial_abort(t, "a draw names no material");
+void trial_check_draw(trial *t, const sb_model *model, const sb_draw *draw) {
+    const sb_mesh *mesh = sb_model_mesh(model, draw->mesh);
+    if (!mesh || draw->node >= sb_model_node_count(model))
+        trial_abort(t, "a draw names no mesh or no node");
+    SB_EACH (const sb_part, part, mesh->parts) {
+        const sb_material *material = sb_model_material(model, sb_draw_material(model, draw, part));
+        if (!material || sb_model_alpha(model, material, NULL) == SB_ALPHA_AUTO)
+            trial_abort(t, "a draw names no material that can be drawn");
     }
+}
+
+static void look_at_lighting(trial *t, const sb_model *model, sb_instance *instance) {
+    sb_instance_ambience(instance);
+    sb_instance_paint(instance);
+    for (sb_shining at = {0}; sb_instance_next_lamp(instance, &at);)
+        if (at.node >= sb_model_node_count(model) || !at.pose->visible)
+            trial_abort(t, "a lamp shines from a node that is not shown");
+    sb_viewpoint view;
+    for (uint32_t i = 0; sb_model_view(model, i, &view); i++)
+        if (view.node >= sb_model_node_count(model))
+            trial_abort(t, "a view names no node");
+    sb_surroundings around;
+    if (sb_instance_surroundings(instance, &around) && around.background.image != SB_NONE &&
+        !sb_model_image(model, around.background.image))
+        trial_abort(t, "a background names no image");
+}
+
+void trial_look_at(trial *t, const sb_model *model, sb_instance *instance) {
+    for (sb_draw draw = {0}; sb_instance_next_draw(instance, &draw);)
+        trial_check_draw(t, model, &draw);
+    look_at_lighting(t, model, instance);
+    sb_hit hit;
+    if (sb_instance_pick(instance, (sb_vec3){0.2, 0.3, 9}, (sb_vec3){0, 0, -1}, 0, &hit) &&
+        hit.triangle >= sb_model_mesh(model, hit.mesh)->indices.count)
+        trial_abort(t, "a ray meets a face that is not there");
     sb_voice voice;
     for (uint32_t i = 0; sb_instance_voice(instance, i, &voice); i++)
         if (!sb_model_sound(model, voice.sound))
@@ -52,7 +78,7 @@ static void abuse(trial *t, const sb_model *model, sb_instance *instance) {
             sb_instance_set(instance, input->slot, values[(t->input.bytes.count + round + i) % SB_COUNT(values)]);
         sb_instance_step(instance, steps_s[round]);
     }
-    look_at(t, model, instance);
+    trial_look_at(t, model, instance);
     if (sb_model_node_count(model)) {
         char name[64];
         sb_model_node_name(model, sb_model_node_count(model) - 1, name, sizeof name);
@@ -61,7 +87,7 @@ static void abuse(trial *t, const sb_model *model, sb_instance *instance) {
     }
 }
 
-static bool is_small(const sb_model *model) {
+bool trial_is_small(const sb_model *model) {
     return sb_model_node_count(model) <= MOST_NODES && sb_instance_size(model) <= MOST_STATE_BYTES;
 }
 
@@ -82,7 +108,7 @@ static void play_crowd(trial *t, const sb_model *one) {
 }
 
 void trial_play(trial *t, const sb_model *model) {
-    if (!is_small(model))
+    if (!trial_is_small(model))
         return;
     sb_play play;
     if (!sb_play_of(t->arena, &t->files, &t->options, &play, t->diags))
@@ -91,7 +117,7 @@ void trial_play(trial *t, const sb_model *model) {
     sb_run run = sb_run_start(t->arena, model, &(sb_play){.drive = &showcase, .rate_hz = 1}, t->diags);
     sb_instance_set_camera(run.instance, (sb_vec3){1, 2, 3});
     sb_run_until(&run, PLAYED_STEPS);
-    look_at(t, model, run.instance);
+    trial_look_at(t, model, run.instance);
     abuse(t, model, run.instance);
     if (!sb_model_has_machines(model))
         play_crowd(t, model);
@@ -161,7 +187,7 @@ bool trial_use(trial *t, const sb_scene *scene) {
     const sb_model *model = sb_model_new(t->arena, scene, scene->entries.at[0].asset, t->diags);
     sb_summary size = {0};
     sb_scene_count(scene, &size);
-    if (!model || !is_small(model) || size.triangles > MOST_TRIANGLES)
+    if (!model || !trial_is_small(model) || size.triangles > MOST_TRIANGLES)
         return true;
     if (t->plan.play)
         trial_play(t, model);

@@ -59,6 +59,11 @@ bool input_unpack(sb_arena *arena, const target *of, sb_bytes packed, sb_output 
 // ---- For targets
 
 _Noreturn void trial_abort(const trial *t, const char *why);
+// Whether a model is worth playing: in a larger one the time goes into honest work.
+bool trial_is_small(const sb_model *model);
+void trial_check_draw(trial *t, const sb_model *model, const sb_draw *draw);
+// Asks an instance for all that a host shows and sounds.
+void trial_look_at(trial *t, const sb_model *model, sb_instance *instance);
 // Steps a model, and asks it everything that a host can.
 void trial_play(trial *t, const sb_model *model);
 // Plays and writes as the plan says. Returns whether there is a scene.

@@ -14,5 +14,6 @@
   </convert>
   <pack from="signals" to="${out}/yard.sbpk" profile="small"/>
   <pack from="signals" to="${out}/yard.zip" package-type="Other"><files include="*.txt"/></pack>
+  <site from="signals" to="${out}/site" thumbnails="off"/>
   <report to="${out}/report.html" thumbnails="off"/>
 </pipeline>
