@@ -4,6 +4,7 @@ Run as a program, it renews the sample in tests/data/bricks that has all of them
 """
 
 import math
+import struct
 from pathlib import Path
 
 from blend_writer import CATALOGUE, IDENTITY, Writer
@@ -56,6 +57,27 @@ def moved(x, y, z):
     return IDENTITY[:12] + [x, y, z, 1]
 
 
+def ring_font():
+    """A TrueType font whose one letter, O, is a square of side 1 with a round hole, and is followed by a gap of 0.2."""
+    points = [(0, 0), (0, 1000), (1000, 1000), (1000, 0), (250, 250), (750, 250), (750, 750), (250, 750)]
+    steps = [b[axis] - a[axis] for axis in (0, 1) for a, b in zip([(0, 0), *points], points)]
+    glyph = struct.pack(">5h3H8B16h", 2, 0, 0, 1000, 1000, 3, 7, 0, 1, 1, 1, 1, 0, 0, 0, 0, *steps)
+    tables = {
+        b"cmap": struct.pack(">4HI6H", 0, 1, 3, 1, 12, 6, 12, 0, ord("O"), 1, 1),
+        b"glyf": glyph,
+        b"head": struct.pack(">I8xI2H16x4h10x", 0x10000, 0x5F0F3CF5, 0, 1000, 0, 0, 1000, 1000),
+        b"hhea": struct.pack(">Ih28xH", 0x10000, 1000, 2),
+        b"hmtx": struct.pack(">4H", 500, 0, 1200, 0),
+        b"loca": struct.pack(">3H", 0, 0, len(glyph) // 2),
+        b"maxp": struct.pack(">I3H22x", 0x10000, 2, len(points), 2),
+    }
+    directory, data = struct.pack(">IH6x", 0x10000, len(tables)), b""
+    for tag, table in tables.items():
+        directory += struct.pack(">4s4x2I", tag, 12 + 16 * len(tables) + len(data), len(table))
+        data += table + bytes(-len(table) % 4)
+    return directory + data
+
+
 class Stage(Writer):
     def __init__(self):
         super().__init__(279, 8, "<", STRUCTS)
@@ -94,6 +116,10 @@ class Stage(Writer):
         layout = {"fsize": 1, "spacing": 1, "wordspace": 1, "linedist": 1, "spacemode": align}
         data = self.named("Curve", "CUwords", str=self.raw(words.encode() + b"\0"), vfont=font, **layout)
         return self.thing("Words", type=4, data=data, **values)
+
+    def font(self, data):
+        file = self.one("PackedFile", size=len(data), data=self.raw(data)) if data else 0
+        return self.named("VFont", "VFodd", name="//odd.ttf", packedfile=file)
 
     def keyed(self, *pairs):
         """The bricks by which each key works an actuator, given by its type and data."""
@@ -171,9 +197,12 @@ def game(w, *more):
 
 def everything():
     w = Stage()
-    ball = w.solid("Ball", w.mesh(CUBE), ("Subsurf", {"levels": 1}))
+    creased = w.mesh(CUBE, medge=w.array("MEdge", [{"v1": 0, "v2": 1, "crease": 100}]))
+    row = {"scale": [0, 1, 0], "offset_type": 2, "count": 2, "flags": 1, "merge_dist": 0.01}
+    ball = w.solid("Ball", creased, ("Subsurf", {"levels": 1}), ("Array", row))
     look = w.one("bMouseActuator", type=1, flag=6, object_axis=[2, 0], sensitivity=[2, 2])
-    score = w.text("0", prop=w.chain("bProperty", [{"name": "Text", "type": 1}]), **w.keyed(("l", 25, look)))
+    number = w.chain("bProperty", [{"name": "Text", "type": 1}])
+    score = w.text("O\nO O", w.font(ring_font()), 1, prop=number, **w.keyed(("l", 25, look)))
     return game(w, *arm(w), swelling(w), ball, score, w.lamp(0, (1, 1, 1)))
 
 

@@ -99,11 +99,17 @@ class TextTest(StageCase):
         area = figures.of_soup(self.shown(path))["area"] / 2  # it has two sides
         self.assertAlmostEqual(area / (size[0] * size[1]), 0.35, delta=0.1)
 
+    def test_a_packed_font_is_used(self):
+        w = Stage()
+        path = self.write("a.blend", w.file(w.text("OO", w.font(blend_stage.ring_font()))))
+        self.assert_bounds(self.corners(path), [0, 0, 0], [2.2, 1, 0])
+        hole = 0.5**2 * 5 / 6  # of four parabolas
+        self.assertAlmostEqual(figures.of_soup(self.shown(path))["area"] / 2, 2 * (1 - hole), delta=0.02)
+
     def test_a_bad_font_is_named_and_replaced(self):
-        for packed, reason in ((True, "unreadable"), (False, "absent")):
+        for data, reason in ((b"no font!", "unreadable"), (b"", "absent")):
             w = Stage()
-            file = w.one("PackedFile", size=8, data=w.raw(b"no font!")) if packed else 0
-            self.write("a.blend", w.file(w.text("A", w.named("VFont", "VFodd", name="//odd.ttf", packedfile=file))))
+            self.write("a.blend", w.file(w.text("A", w.font(data))))
             result = self.simbake("info", "a.blend", "--json")
             self.assertIn(f"the font '//odd.ttf' is {reason}", result.stderr)
             self.assertGreater(json.loads(result.stdout)["triangles"], 0)
