@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/memo.h"
+#include "base/progress.h"
 #include "builder/scene_build.h"
 
 typedef struct sb_bake_plan {
@@ -14,7 +15,8 @@ typedef struct sb_bake_plan {
     sb_textures textures;
     double tolerance_m; // above 0
     uint32_t threads;
-    const sb_memo *memo; // optional
+    const sb_memo *memo;         // optional
+    const sb_progress *progress; // optional
 } sb_bake_plan;
 
 // Rewrites a valid scene, such as sb_scene_copy() makes, into a valid one. Data that it no longer uses may stay in it.

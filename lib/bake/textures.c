@@ -6,6 +6,7 @@
 #include "scene/slots.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <zstd.h>
 
 // A source that packs to within this factor of its lossy size is a drawing, and may be smaller still if lossless.
@@ -30,6 +31,8 @@ typedef struct pass {
     profile *convert;
     texture *textures;
     const sb_bake_plan *plan;
+    uint32_t count;
+    atomic_uint done;
 } pass;
 
 // What the image takes up in a package, which compresses it.
@@ -204,14 +207,16 @@ static void encode(const pass *p, sb_arena *scratch, texture *t) {
 }
 
 static void convert_one(void *context, uint32_t index, sb_arena *arena) {
-    const pass *p = context;
+    pass *p = context;
     texture *t = &p->textures[index];
+    sb_progress_tell(p->plan->progress, "packing", t->image.name, p->done, p->count);
     const uint8_t *source = t->image.data.at;
     sb_arena *scratch = sb_arena_child(arena);
     encode(p, scratch, t);
     if (t->image.data.at != source)
         t->image.data = sb_bytes_of(sb_clone(arena, t->image.data.at, t->image.data.count, 1), t->image.data.count);
     sb_arena_free(scratch);
+    p->done++;
 }
 
 static uint64_t area_of(void *context, uint32_t index) {
@@ -244,7 +249,7 @@ void sb_bake_textures(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags
         [SB_TEXTURES_LOSSLESS] = make_lossless, [SB_TEXTURES_SMALL] = make_small, [SB_TEXTURES_GPU] = make_gpu};
     if ((size_t)plan->textures >= SB_COUNT(profiles) || !profiles[plan->textures])
         return;
-    pass p = {profiles[plan->textures], list_textures(scene->arena, scene), plan};
+    pass p = {profiles[plan->textures], list_textures(scene->arena, scene), plan, scene->images.count};
     sb_run_heaviest_first(scene->arena, scene->images.count, plan->threads, area_of, convert_one, &p);
     for (uint32_t i = 0; i < scene->images.count; i++) {
         const texture *t = &p.textures[i];

@@ -109,6 +109,7 @@ sb_scene *sb_baked_copy(sb_arena *arena, const sb_scene *scene, sb_bake_level le
         .tolerance_m = filled.tolerance_m,
         .threads = filled.threads,
         .memo = filled.memo,
+        .progress = filled.progress,
     };
     sb_scene *baked = sb_scene_copy(arena, scene);
     sb_bake(baked, &plan, diags);

@@ -23,7 +23,9 @@ class Progress(CliTest):
     def test_a_program_hears_of_each_stage(self):
         reports = self.fields("progress", "yard/all.animated", "all.sbpk", "--textures", "lossless", "-j", "1")
         first_of_stage = {report[0]: report[1:] for report in reversed(reports)}
-        self.assertEqual(list(dict.fromkeys(report[0] for report in reports)), ["reading", "baking", "writing"])
+        stages = list(dict.fromkeys(report[0] for report in reports))
+        self.assertEqual(stages, ["reading", "baking", "packing", "writing"])
+        self.assertEqual(first_of_stage["packing"][:2], ["0", "2"])
         self.assertEqual(first_of_stage["reading"], ["0", "0", "yard/all.animated"])
 
     def test_a_program_hears_what_the_result_depends_on(self):

@@ -174,10 +174,10 @@ static void follow_edits(session *s) {
 bool session_update(session *s) {
     follow_edits(s);
     bool opening = s->coming && s->coming->state <= DOCUMENT_READY, exporting = s->export && s->export->task->running;
-    if (opening && !document_poll(s->coming, 0))
-        finish_opening(s);
     if (exporting && !task_poll(s->export->task, 0))
         finish_export(s);
+    if (opening && !document_poll(s->coming, 0))
+        finish_opening(s);
     return opening || exporting;
 }
 
