@@ -8,6 +8,7 @@
 enum {
     MOST_UNFOLDED = 3,   // a group of this size is still listed in full
     MOST_DISTINCT = 100, // past this many messages of one code, faults are grouped by pattern as the rest are
+    SCREEN_LINES = 20,
 };
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -54,6 +55,14 @@ sb_findings sb_findings_ranked(sb_arena *arena, sb_findings findings) {
 
 // ---- Folding
 
+// What findings must share to be folded. Each is looser than the one before.
+typedef enum likeness {
+    SAME_MESSAGE, // or for losses and notes, the same pattern
+    SAME_PATTERN,
+    SAME_FEATURE, // or for what is no loss, the same code
+    SAME_CODE,
+} likeness;
+
 typedef struct group {
     const sb_diag *first;
     uint32_t size, files;
@@ -61,6 +70,7 @@ typedef struct group {
 
 typedef struct grouping {
     sb_arena *arena;
+    likeness shared;
     SB_ARRAY(group) groups;
     sb_map by_key;      // to an index into `groups`
     sb_map distinct;    // a code, to the number of groups that it has
@@ -92,15 +102,17 @@ static void put_pattern(sb_writer *out, const sb_diag *diag) {
     }
 }
 
-// Each missing file needs its own repair, so faults are alike only if their messages are equal.
+// Each missing file needs its own repair, so faults are at first alike only if their messages are equal.
 static uint32_t *group_slot(grouping *g, const sb_diag *diag) {
     uint32_t distinct = sb_map_get(&g->distinct, sb_str_of(diag->code));
     g->key.bytes.count = 0;
     sb_print(&g->key, "%d %s ", (int)diag->severity, diag->code);
-    if (rank_of(diag) == RANK_FAULT && (distinct == SB_NONE || distinct < MOST_DISTINCT))
+    if (g->shared == SAME_MESSAGE && rank_of(diag) == RANK_FAULT && (distinct == SB_NONE || distinct < MOST_DISTINCT))
         sb_put_text(&g->key, diag->message);
-    else
+    else if (g->shared <= SAME_PATTERN)
         put_pattern(&g->key, diag);
+    else if (g->shared == SAME_FEATURE && diag->feature)
+        sb_put_text(&g->key, diag->feature);
     return sb_map_slot(&g->by_key, sb_str_of_bytes(g->key.bytes));
 }
 
@@ -130,9 +142,10 @@ static sb_diag summary_of(sb_arena *arena, const group *g) {
     return diag;
 }
 
-sb_findings sb_findings_folded(sb_arena *arena, sb_findings findings) {
+static sb_findings folded_by(sb_arena *arena, sb_findings findings, likeness shared) {
     sb_arena *scratch = sb_arena_child(arena);
     grouping g = {.arena = scratch,
+                  .shared = shared,
                   .by_key.arena = scratch,
                   .distinct.arena = scratch,
                   .group_files.arena = scratch,
@@ -144,12 +157,37 @@ sb_findings sb_findings_folded(sb_arena *arena, sb_findings findings) {
     sb_findings folded = {0};
     for (uint32_t i = 0; i < findings.count; i++) {
         const group *own = &g.groups.at[group_of[i]];
-        if (own->size <= MOST_UNFOLDED || findings.at[i].severity == SB_ERROR)
+        if (own->size <= (shared == SAME_MESSAGE ? MOST_UNFOLDED : 1) || findings.at[i].severity == SB_ERROR)
             SB_PUSH(arena, &folded, findings.at[i]);
         else if (own->first == &findings.at[i])
             SB_PUSH(arena, &folded, summary_of(arena, own));
     }
     sb_arena_free(scratch);
+    return folded;
+}
+
+sb_findings sb_findings_folded(sb_arena *arena, sb_findings findings) {
+    return folded_by(arena, findings, SAME_MESSAGE);
+}
+
+static bool fits_screen(sb_findings findings) {
+    uint32_t lines = 0;
+    SB_EACH (const sb_diag, diag, findings)
+        lines += diag->severity != SB_ERROR;
+    return lines <= SCREEN_LINES;
+}
+
+sb_findings sb_findings_for_one_screen(sb_arena *arena, sb_findings findings, const char *where_all) {
+    sb_findings folded = sb_findings_folded(arena, findings);
+    if (fits_screen(folded))
+        return folded;
+    for (likeness shared = SAME_PATTERN; shared <= SAME_CODE && !fits_screen(folded); shared++)
+        folded = folded_by(arena, findings, shared);
+    sb_diags *last = sb_diags_in(arena);
+    sb_note(last, SB_DIAG_USAGE, SB_NOWHERE, "these lines stand for %u findings; %s lists each", findings.count,
+            where_all);
+    folded = sb_findings_ranked(arena, folded);
+    SB_PUSH(arena, &folded, *sb_diags_get(last, 0));
     return folded;
 }
 

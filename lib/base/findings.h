@@ -16,6 +16,10 @@ sb_findings sb_findings_ranked(sb_arena *arena, sb_findings findings);
 // Errors are never folded.
 sb_findings sb_findings_folded(sb_arena *arena, sb_findings findings);
 
+// The same, but if that leaves more than a screen holds, ever less alike findings are folded until it does. A last note
+// then names `where_all`, which lists each.
+sb_findings sb_findings_for_one_screen(sb_arena *arena, sb_findings findings, const char *where_all);
+
 typedef struct sb_code_count {
     sb_severity severity;
     const char *code, *remedy;

@@ -45,6 +45,14 @@ class Findings(PipelineTest):
         self.assertRegex(errors, r"^.*\(and 299 more like it\) \[dropped\]\n$")
         self.assertEqual(len({d["node"] for d in json.loads((self.folder / "r.json").read_text())["diagnostics"]}), 300)
 
+    def test_a_conversion_says_all_on_one_screen(self):
+        self.write("a.csv", "".join(cube(1, f"lost{i}.png") for i in range(30)) + "Cubee, 1\n")
+        lines = self.simbake("convert", "a.csv", "a.glb", "--report", "r.json").stderr.splitlines()
+        self.assertEqual([line.split()[-1] for line in lines], ["[missing-texture]", "[unknown-command]", "[usage]"])
+        self.assertIn("(and 29 more like it)", lines[0])
+        self.assertIn("31 findings; r.json lists each", lines[-1])
+        self.assertEqual(len(json.loads((self.folder / "r.json").read_text())["diagnostics"]), 31)
+
     def test_letter_case_is_a_warning_where_other_programs_mind_it(self):
         self.write("Wall.png", picture(1))
         self.write("a.csv", cube(1, "Wall.png"))

@@ -20,23 +20,34 @@ typedef struct listing {
     sb_arena *arena;
     const sb_diags *diags;
     uint32_t first;
+    const char *where_all; // optional
 } listing;
 
 static bool print_folded(void *context) {
     const listing *l = context;
-    print_findings(sb_findings_folded(l->arena, sb_findings_of(l->arena, l->diags, l->first)));
+    sb_findings all = sb_findings_of(l->arena, l->diags, l->first);
+    print_findings(l->where_all ? sb_findings_for_one_screen(l->arena, all, l->where_all)
+                                : sb_findings_folded(l->arena, all));
     return true;
 }
 
 // Folding takes memory, and the entries may be telling that there is none.
-void print_diags(const sb_diags *diags, uint32_t first) {
-    if (first >= sb_diags_count(diags))
+static void print_listing(listing l) {
+    if (l.first >= sb_diags_count(l.diags))
         return;
-    listing l = {.arena = sb_arena_new(), .diags = diags, .first = first};
+    l.arena = sb_arena_new();
     if (!sb_guard(l.arena, NULL, NULL, print_folded, &l))
-        for (uint32_t i = first; i < sb_diags_count(diags); i++)
-            print_diag(sb_diags_get(diags, i));
+        for (uint32_t i = l.first; i < sb_diags_count(l.diags); i++)
+            print_diag(sb_diags_get(l.diags, i));
     sb_arena_free(l.arena);
+}
+
+void print_diags(const sb_diags *diags, uint32_t first) {
+    print_listing((listing){.diags = diags, .first = first});
+}
+
+void print_diags_on_one_screen(const sb_diags *diags, const char *where_all) {
+    print_listing((listing){.diags = diags, .where_all = where_all});
 }
 
 const char *printable(sb_arena *arena, const char *text) {

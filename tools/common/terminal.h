@@ -7,6 +7,8 @@
 void print_findings(sb_findings findings);
 // The same for the entries from `first` on, with repeats folded.
 void print_diags(const sb_diags *diags, uint32_t first);
+// The same for all, as sb_findings_for_one_screen() folds them.
+void print_diags_on_one_screen(const sb_diags *diags, const char *where_all);
 
 // Text from a file, made safe for a terminal.
 SB_NEVER_NULL const char *printable(sb_arena *arena, const char *text);

@@ -107,7 +107,10 @@ static int convert_file(conversion *c) {
         print_sources(c);
     bool reported = !c->report || write_report(c, converted);
     int status = exit_status(converted && reported, &c->options, c->diags);
-    print_diags(c->diags, 0);
+    if (c->for_program)
+        print_diags(c->diags, 0);
+    else
+        print_diags_on_one_screen(c->diags, c->report ? c->report : "--report FILE");
     if (converted)
         print_summary(c->arena, c->to, &c->summary);
     return status;

@@ -1,6 +1,7 @@
 #include "simbake/progress.h"
 
 #include "base/os/building.h"
+#include "base/path.h"
 #include "base/unicode.h"
 #include "simbake/commands.h"
 #include "simbake/status_line.h"
@@ -74,7 +75,12 @@ bool build_with_progress(sb_arena *arena, const sb_pipeline *pipeline, sb_build_
     bool done = sb_build(arena, pipeline, &request, result, diags);
     if (p.width)
         fputs(CLEAR_LINE, stdout);
-    print_findings(sb_findings_folded(arena, sb_findings_ranked(arena, sb_findings_of(arena, diags, 0))));
+    // Only a report has what one screen leaves out. Reports are the last steps.
+    const sb_step *last = &SB_LAST(pipeline->steps);
+    sb_findings all = sb_findings_ranked(arena, sb_findings_of(arena, diags, 0));
+    print_findings(last->kind == SB_STEP_REPORT && !last->is_gallery
+                       ? sb_findings_for_one_screen(arena, all, sb_path_join(arena, pipeline->base, last->to))
+                       : sb_findings_folded(arena, all));
     if (done || result->failed)
         print_result(arena, pipeline->name, result, request.dry_run);
     return done;
