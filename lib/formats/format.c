@@ -115,7 +115,7 @@ bool sb_options_check(const sb_options *options, sb_diags *diags) {
 const char *sb_option_get(const sb_options *options, const char *name) {
     for (size_t i = options->option_count; i--;)
         if (sb_str_is_nocase(sb_str_of(options->options[i].name), name))
-            return options->options[i].value;
+            return *options->options[i].value ? options->options[i].value : NULL;
     return NULL;
 }
 

@@ -90,6 +90,6 @@ sb_names sb_without_twins(sb_importer *importer, sb_arena *arena, const char *fo
 bool sb_options_check(const sb_options *options, sb_diags *diags);
 // The paths in the values of options that take files or folders.
 sb_names sb_option_paths(sb_arena *arena, const sb_options *options);
-// The last value given, or NULL.
+// The last value given; or NULL if there is none, or it is empty.
 const char *sb_option_get(const sb_options *options, const char *name);
 bool sb_option_is(const sb_options *options, const char *name, const char *value);

@@ -170,6 +170,27 @@ class ToRoute(RailwayTest):
         self.assertEqual(route.head["Train.Folder"], "out")
         self.assertIn("--option 'path=west,east'", self.said)
 
+    def test_the_longer_way_that_is_named_may_begin_elsewhere_and_can_be_taken(self):
+        spur = JUNCTION.replace("trainset none west 250", "trainset none stub 30").replace(" east track", " west track")
+        self.junction()
+        self.route(self.write("in/scenery/spur.scn", spur))
+        route = self.route("in/scenery/spur.scn", "--option", re.search("'(path=.*)'", self.said)[1])
+        self.assertGreater(route.stops[-1][1] - route.stops[0][1], 1300)
+
+    def test_a_ring_is_not_taken_for_a_short_way(self):
+        self.route(DEMO / "maszyna/scenery/park.scn")
+        self.assertNotIn("path=", self.said)
+
+    def test_a_named_way_keeps_to_the_main_line_though_a_loop_has_fewer_tracks(self):
+        head = "node -1 0 none track switch 0 1.435 0.25 25 20 0 flat unvis"
+        text = track("a", "0 0 0", "0 0 100") + track("loop", "2 0 140", "2 0 440", "velocity 20")
+        text += "".join(track("none", f"0 0 {z}", f"0 0 {z + 100}") for z in (140, 240, 340))
+        for toe, heel in ((100, 140), (480, 440)):
+            text += head + "".join(f" 0 0 {toe} 0 0 0 0 0 0 0 {x} 0 {heel} 0 0" for x in (0, 2)) + " endtrack\n"
+        source = self.write("in/scenery/loop.scn", text + track("b", "0 0 480", "0 0 600"))
+        self.assertEqual(self.route(source, "--option", "path=a,b").commands("Limit"), [])
+        self.assertEqual(self.route(source, "--option", "path=a,loop,b").commands("Limit")[0][1], ["20"])
+
     def test_a_named_way_has_its_limits_stops_and_signals(self):
         route = self.route(self.junction(), "--option", "path=west,east")
         self.assertEqual([name for name, _ in route.stops], ["Start", "Nowy Targ", "End"])

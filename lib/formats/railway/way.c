@@ -271,12 +271,13 @@ typedef struct visited {
     uint32_t before; // the visit that led here, or SB_NONE
 } visited;
 
-// A breadth-first search over the entries, once for each number of waypoints that have been passed.
+// A breadth-first search over the entries, once for each number of waypoints that have been passed. It throws one more
+// switch only when all other ways have ended, and so keeps to the main line.
 typedef struct pathfinder {
     sb_arena *arena;
     uint32_t ends;
     SB_ARRAY(waypoint) points;
-    SB_ARRAY(visited) visits;
+    SB_ARRAY(visited) visits, over_thrown_switches;
     sb_map known;
 } pathfinder;
 
@@ -289,6 +290,22 @@ static void visit(pathfinder *p, uint32_t entry, uint32_t passed, uint32_t befor
         *known = SB_PUSH(p->arena, &p->visits, (visited){entry, passed, before});
 }
 
+static void visit_next(const sb_railway *railway, pathfinder *p, uint32_t index) {
+    const visited at = p->visits.at[index];
+    uint32_t next = segment_of(railway, at.entry)->next[!(at.entry & 1)], set = entry_after(railway, at.entry);
+    const sb_traffic_switch *fork = carries_trains(railway, next) ? switch_at(railway, next) : NULL;
+    if (set != SB_NONE)
+        visit(p, set, at.passed, index);
+    for (uint32_t way = 0; fork && way < fork->ways.count; way++)
+        if (fork->ways.at[way] != set)
+            SB_PUSH(p->arena, &p->over_thrown_switches, (visited){fork->ways.at[way], at.passed, index});
+    if (index + 1 < p->visits.count)
+        return;
+    SB_EACH (const visited, thrown, p->over_thrown_switches)
+        visit(p, thrown->entry, thrown->passed, thrown->before);
+    p->over_thrown_switches.count = 0;
+}
+
 // Returns the visit that passes the last waypoint; or else the first that gets furthest.
 static uint32_t search_path(const sb_railway *railway, pathfinder *p) {
     for (uint32_t entry = 0; entry < p->ends; entry++)
@@ -296,14 +313,8 @@ static uint32_t search_path(const sb_railway *railway, pathfinder *p) {
             visit(p, entry, 0, SB_NONE);
     uint32_t best = 0;
     for (uint32_t i = 0; i < p->visits.count && p->visits.at[best].passed < p->points.count; i++) {
-        visited at = p->visits.at[i];
-        best = at.passed > p->visits.at[best].passed ? i : best;
-        uint32_t next = segment_of(railway, at.entry)->next[!(at.entry & 1)];
-        if (!carries_trains(railway, next))
-            continue;
-        const sb_traffic_switch *fork = switch_at(railway, next);
-        for (uint32_t way = 0; way < (fork ? fork->ways.count : 1); way++)
-            visit(p, fork ? fork->ways.at[way] : next, at.passed, i);
+        best = p->visits.at[i].passed > p->visits.at[best].passed ? i : best;
+        visit_next(railway, p, i);
     }
     return best;
 }
@@ -317,38 +328,6 @@ static sb_indices entries_to(const sb_railway *railway, const pathfinder *p, uin
     for (uint32_t at = last; at != SB_NONE; at = p->visits.at[at].before)
         *--entry = p->visits.at[at].entry;
     return entries;
-}
-
-// A name for a segment that the option `path` takes.
-static const char *name_of(const sb_railway *railway, uint32_t end) {
-    SB_EACH (const sb_traffic_sign, sign, railway->network.signs)
-        if (sign->kind == SB_SIGN_NAME && sign->name && sign->segment == end / 2 && !strpbrk(sign->name, ",'"))
-            return sign->name;
-    sb_vec3 at = segment_of(railway, end)->course.ends[end & 1];
-    return sb_sprintf(railway->arena, "%s %s", sb_number_text(rint(at.x) + 0.0).at,
-                      sb_number_text(rint(at.z) + 0.0).at);
-}
-
-const char *sb_way_longer_path(const sb_railway *railway) {
-    if (railway->path || !railway->way.count || railway->block_m > 0)
-        return NULL;
-    sb_arena *scratch = sb_arena_child(railway->arena);
-    pathfinder p = {.arena = scratch, .ends = 2 * railway->network.segments.count, .known.arena = scratch};
-    uint32_t first = railway->way.at[sb_way_step_at(&railway->way, railway->start_m)].entry;
-    SB_PUSH(scratch, &p.points, (waypoint){.segments = SB_NEW(scratch, bool, p.ends)}); // which is never passed
-    visit(&p, first, 0, SB_NONE);
-    visit(&p, first ^ 1, 0, SB_NONE);
-    search_path(railway, &p);
-    double *lengths_m = SB_NEW(scratch, double, p.visits.count);
-    uint32_t furthest = 0;
-    for (uint32_t i = 2; i < p.visits.count; i++) {
-        lengths_m[i] = lengths_m[p.visits.at[i].before] + length_of(railway, p.visits.at[i].entry);
-        furthest = lengths_m[i] > lengths_m[furthest] ? i : furthest;
-    }
-    bool is_longer = lengths_m[furthest] > 2 * (sb_way_end_m(railway) - railway->start_m);
-    uint32_t last = p.visits.at[furthest].entry;
-    sb_arena_free(scratch);
-    return is_longer ? sb_sprintf(railway->arena, "%s,%s", name_of(railway, first), name_of(railway, last ^ 1)) : NULL;
 }
 
 // One name alone gives the way ahead from there.
@@ -374,7 +353,7 @@ static bool take_named_way(sb_railway *railway, const char *path) {
 
 bool sb_way_choose(sb_railway *railway) {
     sb_traffic_sign start = find_start(railway);
-    if (railway->path && *railway->path)
+    if (railway->path)
         return take_named_way(railway, railway->path);
     uint32_t entry = start.segment != SB_NONE ? 2 * start.segment : entry_of_longest(railway);
     if (entry != SB_NONE) {
@@ -382,4 +361,69 @@ bool sb_way_choose(sb_railway *railway) {
         lay_way(railway, &entries, sb_clamp(start.along_m, 0, length_of(railway, entry)));
     }
     return true;
+}
+
+// ---- A longer way
+
+static bool names_another(const sb_railway *railway, const char *name, uint32_t segment) {
+    SB_EACH (const sb_traffic_sign, sign, railway->network.signs)
+        if (sign->name && sign->segment != segment && sb_str_is_nocase(sb_str_of(name), sign->name))
+            return true;
+    return false;
+}
+
+// What the option `path` takes for the segment of this end, and for no other.
+static const char *name_of(const sb_railway *railway, uint32_t end) {
+    const char *name = NULL;
+    SB_EACH (const sb_traffic_sign, sign, railway->network.signs)
+        name = sign->kind == SB_SIGN_NAME && sign->segment == end / 2 ? sign->name : name;
+    if (name && !strpbrk(name, ",'") && !names_another(railway, name, end / 2))
+        return name;
+    sb_vec3 at = segment_of(railway, end)->course.ends[end & 1];
+    return sb_sprintf(railway->arena, "%s %s", sb_number_text(rint(at.x) + 0.0).at,
+                      sb_number_text(rint(at.z) + 0.0).at);
+}
+
+typedef struct stretch {
+    uint32_t first, middle, last; // the end by which it is entered, one half way, and the one by which it is left
+    double length_m;
+} stretch;
+
+static stretch longest_from(const sb_railway *railway, uint32_t entry) {
+    sb_arena *scratch = sb_arena_child(railway->arena);
+    pathfinder p = {.arena = scratch, .ends = 2 * railway->network.segments.count, .known.arena = scratch};
+    SB_PUSH(scratch, &p.points, (waypoint){.segments = SB_NEW(scratch, bool, p.ends)}); // which is never passed
+    visit(&p, entry, 0, SB_NONE);
+    search_path(railway, &p);
+    double *lengths_m = SB_NEW(scratch, double, p.visits.count);
+    uint32_t last = 0;
+    for (uint32_t i = 0; i < p.visits.count; i++) {
+        lengths_m[i] = (i ? lengths_m[p.visits.at[i].before] : 0) + length_of(railway, p.visits.at[i].entry);
+        last = lengths_m[i] > lengths_m[last] ? i : last;
+    }
+    uint32_t middle = last;
+    while (middle && lengths_m[middle] > lengths_m[last] / 2)
+        middle = p.visits.at[middle].before;
+    stretch longest = {entry, p.visits.at[middle].entry, p.visits.at[last].entry ^ 1, lengths_m[last]};
+    sb_arena_free(scratch);
+    return longest;
+}
+
+// A train may have to shunt before it can take the line, so the ways back from the furthest ends are tried too.
+const char *sb_way_longer_path(const sb_railway *railway, double *length_m) {
+    if (railway->path || !railway->way.count || railway->block_m > 0)
+        return NULL;
+    uint32_t start = railway->way.at[sb_way_step_at(&railway->way, railway->start_m)].entry;
+    const stretch ahead = longest_from(railway, start), behind = longest_from(railway, start ^ 1);
+    const stretch others[] = {longest_from(railway, ahead.last), longest_from(railway, behind.last)};
+    stretch best = behind.length_m > ahead.length_m ? behind : ahead;
+    for (size_t i = 0; i < SB_COUNT(others); i++)
+        best = others[i].length_m > 2 * best.length_m ? others[i] : best;
+    *length_m = best.length_m;
+    if (best.length_m <= 2 * (sb_way_end_m(railway) - railway->start_m))
+        return NULL;
+    const char *first = name_of(railway, best.first), *last = name_of(railway, best.last);
+    bool is_loop = entry_after(railway, best.last ^ 1) != SB_NONE; // so a shorter way may join its ends
+    return is_loop ? sb_sprintf(railway->arena, "%s,%s,%s", first, name_of(railway, best.middle), last)
+                   : sb_sprintf(railway->arena, "%s,%s", first, last);
 }

@@ -11,9 +11,9 @@ bool sb_way_choose(sb_railway *railway);
 // Lays straight track before the way, so that it has at least so much behind the start.
 void sb_way_lead_in(sb_railway *railway, double behind_m);
 
-// If the way was not named, and the other direction or other settings of the switches lead much further from its start:
-// a value of the option `path` for the longest such way. Otherwise NULL.
-const char *sb_way_longer_path(const sb_railway *railway);
+// If the way was not named, and a much longer one is joined to it: a value of the option `path` for that, and its
+// length. Otherwise NULL.
+const char *sb_way_longer_path(const sb_railway *railway, double *length_m);
 
 // For each segment, its speed limit or SB_NO_LIMIT.
 SB_NEVER_NULL double *sb_segment_limits(const sb_railway *railway);

@@ -124,11 +124,16 @@ static void report_the_rest(const sb_railway *railway) {
         SB_RAILWAY_LOSE(railway, SB_DIAG_DROPPED, name, "switches",
                         "trains run on one line, and its %u switches are only scenery",
                         railway->network.switches.count);
-    const char *longer = sb_way_longer_path(railway);
+}
+
+static void suggest_longer_way(const sb_railway *railway) {
+    double longer_m;
+    const char *longer = sb_way_longer_path(railway, &longer_m);
     if (longer)
         sb_note(railway->exporter->diags, SB_DIAG_USAGE, sb_in_file(railway->exporter->path),
-                "the way ahead ends after %s km; for the longest, add --option 'path=%s'",
-                sb_number_digits((sb_way_end_m(railway) - railway->start_m) / 1000, 3).at, longer);
+                "the way ahead ends after %s km; for one of %s km, add --option 'path=%s'",
+                sb_number_digits((sb_way_end_m(railway) - railway->start_m) / 1000, 3).at,
+                sb_number_digits(longer_m / 1000, 3).at, longer);
 }
 
 static bool write_railway(sb_exporter *exporter) {
@@ -136,9 +141,10 @@ static bool write_railway(sb_exporter *exporter) {
     if (!sb_railway_find(exporter, &railway))
         return false;
     if (!railway.way.count)
-        return sb_fail(exporter->diags, SB_DIAG_UNSUPPORTED, sb_in_file(exporter->path),
+        return sb_fail(exporter->diags, SB_DIAG_NOT_AN_ASSET, sb_in_file(exporter->path),
                        "a .csv below Railway/Route is a route, and '%s' has no track or line for one to run on",
                        railway.site.name);
+    suggest_longer_way(&railway);
     if (railway.block_m <= 0)
         sb_way_lead_in(&railway, ROOM_FOR_A_TRAIN_M);
     sb_route_writer w = {.railway = &railway, .arena = exporter->arena, .definitions.arena = exporter->arena};
