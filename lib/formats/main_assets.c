@@ -24,6 +24,26 @@ sb_names sb_main_assets(sb_importer *importer, sb_arena *arena, const char *fold
     return sb_without_twins(importer, arena, folder, &found);
 }
 
+static const char *file_of_asset(sb_importer *importer, sb_arena *arena, const char *folder, const char *name) {
+    const char *path = sb_path_normal(arena, sb_path_join(arena, folder, name));
+    const char *main_files = sb_format_to_read(importer, path)->main_files;
+    sb_str file;
+    for (sb_str rest = sb_str_of(main_files ? main_files : ""); rest.size;) {
+        sb_str_cut(&rest, ' ', &file);
+        const char *found = sb_files_find(importer->files, path, file);
+        if (found)
+            return sb_path_join(arena, name, sb_path_name(found));
+    }
+    return name;
+}
+
+sb_names sb_main_asset_files(sb_importer *importer, sb_arena *arena, const char *folder, const sb_names *names) {
+    sb_names found = sb_main_assets(importer, arena, folder, names);
+    for (uint32_t i = 0; i < found.count; i++)
+        found.at[i] = file_of_asset(importer, arena, folder, found.at[i]);
+    return found;
+}
+
 // ---- Choosing one
 
 static sb_names all_assets(sb_importer *importer, const char *folder, const sb_names *names) {

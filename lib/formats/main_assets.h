@@ -7,6 +7,9 @@
 // and relative to `folder`, which is "" if it is one itself. An asset of several files is listed once.
 sb_names sb_main_assets(sb_importer *importer, sb_arena *arena, const char *folder, const sb_names *names);
 
+// The same, with each that is a folder given as the file that stands for it.
+sb_names sb_main_asset_files(sb_importer *importer, sb_arena *arena, const char *folder, const sb_names *names);
+
 // What a user may mean by the folder: its main assets, or if it has none, the assets that no other uses.
 sb_names sb_asset_choices(sb_importer *importer, const char *folder, const sb_names *names);
 

@@ -188,7 +188,8 @@ static bool try_gathering(builder *b, sb_target *target, bool last_try) {
     if (g.has_lost_products && last_try)
         sb_fail(g.diags, SB_DIAG_CANNOT_READ, SB_NOWHERE, "the cache loses what is put into it");
     if (!g.has_lost_products || last_try) {
-        sb_outputs products = {&product, made};
+        result.skipped = made && !product.bytes.count;
+        sb_outputs products = {&product, made && !result.skipped};
         made &= sb_job_complete_result(&target->gather, tracker, &products, g.diags);
         sb_runner_finish(b->arena, scratch, &b->runner, &target->gather, made, &result, &products);
     }

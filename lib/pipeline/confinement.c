@@ -94,6 +94,17 @@ static bool add_command_line(const sb_pipeline *pipeline, sb_addon *addon, sb_di
     return added;
 }
 
+// An option may name an archive, as when it gives a route its train.
+static void open_archives_of_options(const sb_pipeline *pipeline, sb_addon *addon, sb_diags *diags) {
+    SB_EACH (const sb_step, step, pipeline->steps) {
+        sb_names paths = {0};
+        add_option_paths(addon->workspace.arena, &step->options, &paths);
+        for (uint32_t i = 0; i < paths.count; i++)
+            if (sb_tree_archive_of(addon->tree, paths.at[i]))
+                open_root(pipeline, addon, &(sb_root){paths.at[i], step->where}, diags);
+    }
+}
+
 void sb_pipeline_open_roots(const sb_pipeline *pipeline, sb_addon *addon, sb_diags *diags) {
     if (!pipeline->file && !add_command_line(pipeline, addon, diags))
         return;
@@ -105,6 +116,7 @@ void sb_pipeline_open_roots(const sb_pipeline *pipeline, sb_addon *addon, sb_dia
         open_root(pipeline, addon, &source->root, diags);
     SB_EACH (const sb_root, root, pipeline->search)
         open_root(pipeline, addon, root, diags);
+    open_archives_of_options(pipeline, addon, diags);
 }
 
 // ---- Writing

@@ -26,7 +26,8 @@ sb_digest sb_pack_key(const sb_plan *plan, const sb_target *target);
 sb_digest sb_report_key(const sb_plan *plan);
 sb_digest sb_gallery_key(const sb_plan *plan, const sb_target *target);
 
-// These return false with the reason in `diags`, or because products are lost.
+// These return false with the reason in `diags`, or because products are lost. A zip of conversions that would be
+// empty has no bytes.
 bool sb_pack_make(sb_gathering *g, sb_bytes *bytes);
 bool sb_report_make(sb_gathering *g, sb_bytes *bytes);
 bool sb_gallery_make(sb_gathering *g, sb_bytes *bytes);

@@ -164,6 +164,12 @@ static const char *lay_out_for_openbve(packer *p) {
     return folder;
 }
 
+// A route may come with a train, which OpenBVE installs from a zip of its own.
+static bool belongs_in(const sb_step *zip, const char *name) {
+    return !zip->conversions.count || !zip->package_type ||
+           (sb_path_below("Train", name) != NULL) == (strcmp(zip->package_type, "Train") == 0);
+}
+
 static bool make_zip(packer *p, sb_bytes *bytes) {
     sb_gathering *g = p->g;
     const sb_step *step = g->target->step;
@@ -171,13 +177,20 @@ static bool make_zip(packer *p, sb_bytes *bytes) {
         sb_outputs products;
         if (job->result.skipped || !sb_gather_products(g, job, &products))
             continue;
-        SB_EACH (const sb_output, product, products)
+        const char *name = products.count ? NULL : job->name;
+        SB_EACH (const sb_output, product, products) {
+            if (!belongs_in(step, product->path))
+                continue;
             add_file(p, product->path, product->bytes, true);
-        const char *name = products.count ? products.at[0].path : job->name;
-        SB_PUSH(g->arena, &p->assets, sb_name_decode(g->arena, sb_str_of(name), SB_DEFAULT_ENCODING));
+            name = name ? name : product->path;
+        }
+        if (name)
+            SB_PUSH(g->arena, &p->assets, sb_name_decode(g->arena, sb_str_of(name), SB_DEFAULT_ENCODING));
     }
     if (g->has_lost_products)
         return false;
+    if (step->conversions.count && !p->assets.count)
+        return true;
     const char *folder = step->package_type ? lay_out_for_openbve(p) : "";
     add_file(p, sb_path_join(g->arena, folder, SB_MANIFEST_NAME), write_manifest(p), false);
     return sb_zip_write(g->arena, step->to, &p->files, bytes, g->diags);

@@ -25,6 +25,10 @@ typedef struct candidate {
 } candidate;
 typedef SB_ARRAY(candidate) candidates;
 
+static bool is_zip_of_sources(const sb_step *step) {
+    return !step->format && !step->conversions.count;
+}
+
 // The manifest of an earlier release, unpacked among the sources, would contradict the new one.
 static void add(chooser *c, sb_pack_file member, bool is_needed) {
     if (strcmp(sb_path_name(member.name), SB_MANIFEST_NAME) == 0)
@@ -140,7 +144,7 @@ static bool is_wanted(chooser *c, const candidate *file, const sb_map *folders) 
     const char *name = file->member.name;
     bool is_at_top = !strchr(name, '/');
     const char *folder = sb_path_folder(c->arena, file->member.path);
-    if (sb_bve_describes_package(name) && (step->package_type || (is_at_top && !step->format)) &&
+    if (sb_bve_describes_package(name) && (step->package_type || (is_at_top && is_zip_of_sources(step))) &&
         (is_at_top || sb_files_find(&c->files, folder, SB_STR("Package.xml"))))
         return true;
     return file->is_named || (!file->is_excluded && is_document(name) &&
@@ -163,7 +167,7 @@ sb_pack_files sb_pack_choose_files(sb_arena *arena, const sb_plan *plan, const s
                  .diags = diags,
                  .by_path.arena = arena,
                  .reported.arena = arena};
-    bool holds_sources = !target->step->format;
+    bool holds_sources = is_zip_of_sources(target->step);
     candidates all = list_candidates(&c);
     sb_map folders = add_files_used(&c, holds_sources);
     if (holds_sources)

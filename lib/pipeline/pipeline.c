@@ -36,13 +36,17 @@ static const char *flat(sb_arena *arena, const char *name) {
     return plain;
 }
 
-static const char *renamed(sb_arena *arena, const sb_step *step, const char *name) {
+static const sb_source_asset any_asset = {"a", "a"};
+
+static const char *renamed(sb_arena *arena, const sb_step *step, sb_source_asset asset) {
+    const char *name = asset.name;
     if (!step->rename)
         return sb_sprintf(arena, "%s.%s", name, step->format);
     const char *const fields[][2] = {{"{path}", name},
                                      {"{folder}", sb_path_folder(arena, name)},
                                      {"{stem}", sb_str_copy(arena, sb_path_stem(name))},
-                                     {"{flat}", flat(arena, name)}};
+                                     {"{flat}", flat(arena, name)},
+                                     {"{title}", asset.title}};
     sb_writer out = {.arena = arena};
     sb_put_text(&out, "./");
     for (const char *c = step->rename; *c;) {
@@ -57,14 +61,14 @@ static const char *renamed(sb_arena *arena, const sb_step *step, const char *nam
 }
 
 // `folder` is the step's on the disk, or NULL.
-static sb_installed installed(sb_arena *arena, const sb_step *step, const char *folder, const char *name) {
-    const char *output = renamed(arena, step, name);
+static sb_installed installed(sb_arena *arena, const sb_step *step, const char *folder, sb_source_asset asset) {
+    const char *output = renamed(arena, step, asset);
     const sb_format *format = sb_format_to_write(sb_path_join(arena, folder ? folder : step->within, output));
     return format && format->install ? format->install(arena, folder, output) : (sb_installed){"", output};
 }
 
-const char *sb_step_output(sb_arena *arena, const sb_step *step, const char *name) {
-    return sb_path_join(arena, step->within, installed(arena, step, NULL, name).name);
+const char *sb_step_output(sb_arena *arena, const sb_step *step, sb_source_asset asset) {
+    return sb_path_join(arena, step->within, installed(arena, step, NULL, asset).name);
 }
 
 void sb_step_find_root(sb_arena *arena, const char *base, sb_step *step) {
@@ -72,7 +76,7 @@ void sb_step_find_root(sb_arena *arena, const char *base, sb_step *step) {
     step->within = "";
     if (step->kind != SB_STEP_CONVERT || !step->format)
         return;
-    step->within = installed(arena, step, sb_path_normal(arena, sb_path_join(arena, base, step->to)), "a").folder;
+    step->within = installed(arena, step, sb_path_normal(arena, sb_path_join(arena, base, step->to)), any_asset).folder;
     for (const char *part = step->within; *part; part = sb_path_folder(arena, part))
         step->root = sb_path_normal(arena, sb_path_join(arena, step->root, ".."));
 }
@@ -194,6 +198,19 @@ static sb_selection selection_in(reader *r, const sb_xml *element) {
                           sb_patterns_parse(r->arena, sb_xml_get_or(element, "exclude", ""))};
 }
 
+static const char *main_in(reader *r, const sb_xml *element) {
+    const char *main = sb_xml_get(element, "main");
+    if (!main || strcmp(main, "none") == 0 || (sb_format_named(main) && sb_format_named(main)->is_main))
+        return main;
+    sb_writer known = {.arena = r->arena};
+    for (const sb_format *const *f = sb_formats; *f; f++)
+        if ((*f)->is_main)
+            sb_print(&known, "%s, ", (*f)->name);
+    sb_fail(r->diags, SB_DIAG_BAD_VALUE, element->where, "main=\"%.200s\": expected %sor none", main,
+            sb_writer_text(&known));
+    return NULL;
+}
+
 static void check_unique(reader *r, sb_map *ids, const sb_xml *element) {
     const char *id = sb_xml_get(element, "id");
     uint32_t *line = sb_map_slot(ids, sb_str_of(sb_sprintf(r->arena, "%s %s", element->name, id)));
@@ -210,7 +227,8 @@ static void read_definitions(reader *r) {
             check_unique(r, &ids, e);
         sb_root root = {path_in(r, e, "root"), e->where};
         if (sb_xml_is_nocase(e, "source"))
-            SB_PUSH(r->arena, &p->sources, (sb_pipeline_source){sb_xml_get(e, "id"), root, selection_in(r, e)});
+            SB_PUSH(r->arena, &p->sources,
+                    (sb_pipeline_source){sb_xml_get(e, "id"), root, selection_in(r, e), main_in(r, e)});
         else if (sb_xml_is_nocase(e, "search"))
             SB_PUSH(r->arena, &p->search, root);
         else if (sb_xml_is_nocase(e, "profile"))
@@ -228,7 +246,8 @@ static void read_definitions(reader *r) {
 static sb_indices sources_in(reader *r, const sb_xml *element) {
     sb_indices indices = {0};
     sb_str id = {0};
-    for (sb_str rest = sb_str_trim(sb_str_of(sb_xml_get(element, "from"))); rest.size; rest = sb_str_trim(rest)) {
+    for (sb_str rest = sb_str_trim(sb_str_of(sb_xml_get_or(element, "from", ""))); rest.size;
+         rest = sb_str_trim(rest)) {
         sb_str_cut(&rest, ' ', &id);
         sb_writer known = {.arena = r->arena};
         uint32_t i = 0;
@@ -245,9 +264,11 @@ static sb_indices sources_in(reader *r, const sb_xml *element) {
     return indices;
 }
 
+// A format may go by its file's whole name, as a train's `extensions.cfg` does.
 static const char *format_in(reader *r, const sb_xml *element) {
     const char *format = sb_xml_get(element, "format");
-    if (!format || (!strpbrk(format, "./\\") && sb_format_to_write(sb_sprintf(r->arena, "a.%s", format))))
+    const sb_step sample = {.format = format, .rename = sb_xml_get(element, "rename")};
+    if (!format || (!strpbrk(format, "./\\") && sb_format_to_write(renamed(r->arena, &sample, any_asset))))
         return format ? sb_str_lower(r->arena, sb_str_of(format)) : NULL;
     sb_writer known = {.arena = r->arena};
     for (const sb_format *const *f = sb_formats; *f; f++)
@@ -295,6 +316,7 @@ static void read_pack(reader *r, const sb_xml *element, sb_step *step) {
 
 static sb_step read_step(reader *r, const sb_xml *element, const char *format, sb_options options) {
     sb_step step = {.where = element->where, .to = path_in(r, element, "to"), .format = format, .options = options};
+    step.id = sb_xml_get(element, "id");
     step.sources = sources_in(r, element);
     step.options.encoding = r->pipeline->encoding;
     sb_settings_apply(r->arena, r->pipeline, element, &step.options, r->diags);
@@ -304,17 +326,54 @@ static sb_step read_step(reader *r, const sb_xml *element, const char *format, s
         !sb_path_stays_inside(step.shared_textures = path_in(r, element, "shared-textures")))
         sb_fail(r->diags, SB_DIAG_BAD_PATH, element->where, "shared-textures: expected a folder inside the output");
     step.rename = sb_xml_get(element, "rename");
-    const char *sample = step.rename && step.format ? renamed(r->arena, &step, "a") : "a";
+    const char *sample = step.rename && step.format ? renamed(r->arena, &step, any_asset) : "a";
     if (!sb_path_stays_inside(sample) || strchr(sample, '{'))
-        sb_fail(r->diags, SB_DIAG_BAD_PATH, element->where,
-                "rename=\"%.200s\": expected a name inside the output, with {path}, {folder}, {stem} or {flat}",
-                step.rename);
+        sb_fail(
+            r->diags, SB_DIAG_BAD_PATH, element->where,
+            "rename=\"%.200s\": expected a name inside the output, with {path}, {folder}, {stem}, {flat} or {title}",
+            step.rename);
     if (!step.format && (step.rename || step.shared_textures))
         sb_fail(r->diags, SB_DIAG_BAD_VALUE, element->where, "rename and shared-textures need a format");
     if (sb_xml_is_nocase(element, "pack"))
         read_pack(r, element, &step);
     sb_step_find_root(r->arena, r->pipeline->base, &step);
     return step;
+}
+
+static void add_conversion(reader *r, sb_step *zip, sb_str id) {
+    const sb_pipeline *p = r->pipeline;
+    uint32_t i = 0;
+    while (i < p->steps.count && !(p->steps.at[i].id && sb_str_equal(id, sb_str_of(p->steps.at[i].id))))
+        i++;
+    if (i == p->steps.count) {
+        sb_fail(r->diags, SB_DIAG_UNKNOWN_NAME, zip->where, "there is no <convert id=\"%.*s\"> above", SB_FMT(id));
+        return;
+    }
+    SB_PUSH(r->arena, &zip->conversions, i);
+    SB_EACH (const uint32_t, source, p->steps.at[i].sources)
+        SB_PUSH(r->arena, &zip->sources, *source);
+}
+
+// The conversions have their own sources, formats and settings.
+static sb_step read_zip_of_conversions(reader *r, const sb_xml *element) {
+    sb_step zip = {.where = element->where, .to = path_in(r, element, "to")};
+    sb_str id = {0};
+    for (sb_str rest = sb_str_trim(sb_str_of(sb_xml_get(element, "conversions"))); rest.size;
+         rest = sb_str_trim(rest)) {
+        sb_str_cut(&rest, ' ', &id);
+        add_conversion(r, &zip, id);
+    }
+    bool has_more = false;
+    SB_EACH (const sb_xml_attribute, attribute, element->attributes)
+        has_more |= !sb_str_among_nocase(sb_str_of(attribute->name), "conversions to package-type guid", ' ');
+    SB_EACH (const sb_xml, child, element->children)
+        has_more |= !sb_xml_is_nocase(child, "files");
+    read_pack(r, element, &zip);
+    if (!id.at || has_more || zip.kind != SB_STEP_ZIP)
+        sb_fail(r->diags, SB_DIAG_BAD_VALUE, element->where,
+                "conversions: expected the ids of <convert> steps, for a .zip with no from, format or settings");
+    sb_step_find_root(r->arena, r->pipeline->base, &zip);
+    return zip;
 }
 
 static sb_step read_report(reader *r, const sb_xml *element) {
@@ -340,7 +399,8 @@ static void read_site(reader *r, const sb_xml *element) {
 static void read_steps(reader *r) {
     SB_EACH (const sb_xml, child, r->root->children) {
         if (sb_xml_is_nocase(child, "convert") || sb_xml_is_nocase(child, "pack")) {
-            sb_step step = read_step(r, child, format_in(r, child), (sb_options){0});
+            sb_step step = sb_xml_get(child, "conversions") ? read_zip_of_conversions(r, child)
+                                                            : read_step(r, child, format_in(r, child), (sb_options){0});
             SB_PUSH(r->arena, &r->pipeline->steps, step);
         } else if (sb_xml_is_nocase(child, "site")) {
             read_site(r, child);

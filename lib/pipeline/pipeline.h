@@ -22,7 +22,14 @@ typedef struct sb_pipeline_source {
     const char *id;
     sb_root root;
     sb_selection selection;
+    const char *main; // optional: the format whose main assets it takes; or "none", for a root that has no main asset
 } sb_pipeline_source;
+
+// An asset of a source.
+typedef struct sb_source_asset {
+    const char *name;  // from the source's root
+    const char *title; // for `{title}`
+} sb_source_asset;
 
 // An element whose settings apply to some assets, on top of their step's.
 typedef struct sb_override {
@@ -35,9 +42,11 @@ typedef enum sb_step_kind { SB_STEP_CONVERT, SB_STEP_PACKAGE, SB_STEP_ZIP, SB_ST
 typedef struct sb_step {
     sb_step_kind kind;
     sb_location where;
+    const char *id; // optional
     sb_indices sources;
-    const char *to;     // a folder for a conversion; otherwise a file
-    const char *format; // an extension; NULL in a zip of the sources themselves
+    sb_indices conversions; // the steps whose outputs a zip holds; its sources are theirs
+    const char *to;         // a folder for a conversion; otherwise a file
+    const char *format;     // an extension; NULL in a zip of the sources themselves, or of conversions
     sb_options options;
     SB_ARRAY(sb_override) overrides;
     const char *rename;          // optional: a template for the names of converted files
@@ -87,12 +96,12 @@ sb_pipeline *sb_pipeline_read(sb_arena *arena, const char *path, const sb_pipeli
                               sb_diags *diags);
 
 // The options for one asset of a step, with its overrides.
-sb_options sb_step_options(sb_arena *arena, const sb_pipeline *pipeline, const sb_step *step, const char *name);
+sb_options sb_step_options(sb_arena *arena, const sb_pipeline *pipeline, const sb_step *step, sb_source_asset asset);
 // A digest of every option that can change an output.
 sb_digest sb_options_digest(sb_arena *scratch, const sb_options *options);
 // Fills in `root` and `within`, once the rest of a converting or packing step is known. `base` is the pipeline's.
 void sb_step_find_root(sb_arena *arena, const char *base, sb_step *step);
 // The path of the main file that a converting step makes of an asset, relative to the step's root.
-SB_NEVER_NULL const char *sb_step_output(sb_arena *arena, const sb_step *step, const char *name);
+SB_NEVER_NULL const char *sb_step_output(sb_arena *arena, const sb_step *step, sb_source_asset asset);
 
 bool sb_selection_has(sb_arena *scratch, const sb_selection *selection, const char *name);

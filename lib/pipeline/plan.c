@@ -3,8 +3,10 @@
 #include "base/os/process.h"
 #include "base/path.h"
 #include "formats/format.h"
+#include "formats/main_assets.h"
 #include "formats/page/page_format.h"
 #include "pipeline/confinement.h"
+#include "pipeline/titles.h"
 
 typedef struct planner {
     sb_plan *plan;
@@ -13,6 +15,7 @@ typedef struct planner {
     sb_diags *diags;
     const sb_logged_outputs *written; // by earlier builds
     sb_names *assets;                 // by source
+    sb_titles titles;                 // of those
     sb_map outputs;                   // an output's path, to the line that makes it
 } planner;
 
@@ -67,24 +70,54 @@ static sb_names own_paths(const planner *p, sb_arena *arena) {
     return paths;
 }
 
+// The files that the source's `main` allows.
+static sb_names candidates_of(const planner *p, sb_arena *scratch, const sb_pipeline_source *source,
+                              const sb_names *files) {
+    if (!source->main)
+        return *files;
+    sb_files disk = sb_files_on(scratch, &p->plan->tree->disk);
+    sb_importer importer = sb_importer_for(sb_scene_new(scratch), scratch, &disk, &(sb_options){0}, NULL);
+    sb_names mains = sb_main_asset_files(&importer, p->arena, source->root.path, files), allowed = {0};
+    const sb_format *wanted = sb_format_named(source->main);
+    for (uint32_t i = 0; i < mains.count; i++)
+        if (sb_format_to_read(&importer, sb_path_join(scratch, source->root.path, mains.at[i])) == wanted)
+            SB_PUSH(scratch, &allowed, mains.at[i]);
+    return wanted || mains.count ? allowed : *files;
+}
+
 static void find_assets(planner *p, uint32_t index) {
     sb_plan *plan = p->plan;
     const sb_pipeline_source *source = &plan->pipeline->sources.at[index];
     sb_arena *scratch = sb_arena_child(p->arena);
     sb_names outputs = own_paths(p, scratch), *files = &plan->files[index];
     *files = sb_addon_list(p->addon, source->root.path, &outputs, p->diags);
-    for (uint32_t i = 0; i < files->count; i++) {
-        if (!sb_selection_has(scratch, &source->selection, files->at[i]))
+    sb_names names = candidates_of(p, scratch, source, files);
+    for (uint32_t i = 0; i < names.count; i++) {
+        if (!sb_selection_has(scratch, &source->selection, names.at[i]))
             continue;
-        if (sb_has_reader(plan->tree, sb_path_join(scratch, source->root.path, files->at[i])))
-            SB_PUSH(p->arena, &p->assets[index], files->at[i]);
+        if (sb_has_reader(plan->tree, sb_path_join(scratch, source->root.path, names.at[i])))
+            SB_PUSH(p->arena, &p->assets[index], names.at[i]);
         else
             plan->unread_count += source->selection.include.count > 0;
     }
-    if (!p->assets[index].count && !sb_diags_tally(p->diags, SB_ERROR))
-        sb_warn(p->diags, SB_DIAG_NOT_AN_ASSET, source->root.where, "this source finds no asset in '%s'",
-                sb_workspace_path(scratch, plan->workspace, *source->root.path ? source->root.path : "."));
     sb_arena_free(scratch);
+}
+
+// Sources with `main` stand ready for whatever a download holds, so it is enough that one of them finds something.
+static void warn_of_empty_sources(const planner *p) {
+    const sb_pipeline *pipeline = p->plan->pipeline;
+    bool is_answered = false;
+    for (uint32_t i = 0; i < pipeline->sources.count; i++)
+        is_answered |= pipeline->sources.at[i].main && p->assets[i].count;
+    for (uint32_t i = 0; i < pipeline->sources.count; i++) {
+        const sb_pipeline_source *source = &pipeline->sources.at[i];
+        if (p->assets[i].count || (source->main && is_answered))
+            continue;
+        sb_warn(p->diags, SB_DIAG_NOT_AN_ASSET, source->root.where, "%s in '%s'",
+                source->main ? "this pipeline finds nothing that it takes" : "this source finds no asset",
+                sb_workspace_path(p->arena, p->plan->workspace, *source->root.path ? source->root.path : "."));
+        is_answered |= source->main != NULL;
+    }
 }
 
 // ---- Jobs
@@ -102,7 +135,8 @@ static void add_job(planner *p, sb_target *target, sb_job job, sb_digest tool) {
     job.to = target->step->to;
     job.step = target->id;
     job.id = sb_digest_add_text(target->id, job.path);
-    if (job.kind == SB_JOB_THUMBNAIL && job.output) // the step has another job for this asset
+    if (job.output &&
+        (job.kind == SB_JOB_THUMBNAIL || target->step->conversions.count)) // it may have another job for this asset
         job.id = sb_digest_add_text(job.id, job.output);
     job.key = sb_digest_join(tool, sb_options_digest(p->arena, &job.options));
     job.key = sb_digest_add_text(sb_digest_add_text(job.key, job.path), job.name);
@@ -125,20 +159,28 @@ static sb_names assets_for(planner *p, const sb_step *step, uint32_t index) {
     return step->format ? sb_without_twins(&importer, p->arena, source->root.path, &names) : names;
 }
 
-static void add_asset_jobs(planner *p, sb_target *target, uint32_t source) {
-    const sb_step *step = target->step;
+// `step` says what is made of each asset. It is the target's own, or one of the conversions in its zip.
+static void add_asset_jobs(planner *p, sb_target *target, const sb_step *step, uint32_t source) {
     sb_job job = {.root = p->plan->pipeline->sources.at[source].root.path};
     job.kind = step->kind == SB_STEP_PACKAGE ? SB_JOB_PART : step->format ? SB_JOB_CONVERT : SB_JOB_READ;
-    job.folder = step->kind == SB_STEP_CONVERT ? step->root : NULL;
+    job.folder = target->step->kind == SB_STEP_CONVERT ? step->root : NULL;
     sb_names names = assets_for(p, step, source);
     for (uint32_t i = 0; i < names.count; i++) {
         job.name = names.at[i];
         job.path = sb_path_join(p->arena, job.root, job.name);
-        job.options = sb_step_options(p->arena, p->plan->pipeline, step, job.name);
-        job.output = job.kind == SB_JOB_CONVERT ? sb_step_output(p->arena, step, job.name) : NULL;
-        claim_output(p, step, sb_path_join(p->arena, step->root, job.output ? job.output : job.name));
+        sb_source_asset asset = {job.name, step->rename ? sb_title_of(&p->titles, job.root, job.name) : NULL};
+        job.options = sb_step_options(p->arena, p->plan->pipeline, step, asset);
+        job.output = job.kind == SB_JOB_CONVERT ? sb_step_output(p->arena, step, asset) : NULL;
+        claim_output(p, target->step, sb_path_join(p->arena, target->step->root, job.output ? job.output : job.name));
         add_job(p, target, job, p->plan->tool);
     }
+}
+
+static void add_step_jobs(planner *p, sb_target *target, const sb_step *step) {
+    SB_EACH (const uint32_t, index, step->conversions)
+        add_step_jobs(p, target, &p->plan->pipeline->steps.at[*index]);
+    for (uint32_t i = 0; !step->conversions.count && i < step->sources.count; i++)
+        add_asset_jobs(p, target, step, step->sources.at[i]);
 }
 
 // Refuses outputs that would land inside a source, which can happen when the output folder contains one.
@@ -193,8 +235,7 @@ static void add_target(planner *p, const sb_step *step) {
     target.id = sb_digest_add_text(sb_digest_add_text((sb_digest){step->kind}, step->to), step->format);
     for (uint32_t i = 0; i < step->sources.count; i++)
         target.id = sb_digest_add_text(target.id, p->plan->pipeline->sources.at[step->sources.at[i]].root.path);
-    for (uint32_t i = 0; i < step->sources.count; i++)
-        add_asset_jobs(p, &target, step->sources.at[i]);
+    add_step_jobs(p, &target, step);
     for (uint32_t i = 0; !gathers && i < p->plan->pipeline->sources.count; i++)
         check_outputs_apart(p, &target, &p->plan->pipeline->sources.at[i].root);
     if (step->thumbnails)
@@ -213,6 +254,8 @@ static void add_target(planner *p, const sb_step *step) {
 }
 
 static void add_targets(planner *p) {
+    warn_of_empty_sources(p);
+    p->titles = sb_titles_of(p->arena, p->plan->pipeline, p->assets);
     SB_EACH (const sb_step, step, p->plan->pipeline->steps)
         add_target(p, step);
     uint32_t first = 0;

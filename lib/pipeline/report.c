@@ -136,7 +136,7 @@ static void json_output(reporter *r, sb_json *json, const sb_job *job) {
 static void json_packs(reporter *r, sb_json *json) {
     sb_json_array(json, "packs");
     SB_EACH (const sb_target, target, r->g->plan->targets) {
-        if (!is_pack(target))
+        if (!is_pack(target) || target->gather.result.skipped)
             continue;
         sb_json_object(json, NULL);
         sb_json_string(json, "path", output_of(r, &target->gather));
@@ -290,7 +290,7 @@ static void write_html(reporter *r) {
              failed);
     html_summary(r);
     SB_EACH (const sb_target, target, r->g->plan->targets) {
-        if (!is_pack(target))
+        if (!is_pack(target) || target->gather.result.skipped)
             continue;
         const sb_job *pack = &target->gather;
         sb_print(&r->out, "<p><b>%s</b>: %s</p>\n", text(r, output_of(r, pack)),

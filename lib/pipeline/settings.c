@@ -167,10 +167,10 @@ void sb_settings_apply(sb_arena *arena, const sb_pipeline *pipeline, const sb_xm
 }
 
 // One profile serves steps of every kind, so each takes what applies to it.
-sb_options sb_step_options(sb_arena *arena, const sb_pipeline *pipeline, const sb_step *step, const char *name) {
+sb_options sb_step_options(sb_arena *arena, const sb_pipeline *pipeline, const sb_step *step, sb_source_asset asset) {
     sb_options options = step->options;
     SB_EACH (const sb_override, override, step->overrides)
-        if (sb_patterns_match(arena, &override->match, name))
+        if (sb_patterns_match(arena, &override->match, asset.name))
             sb_settings_apply(arena, pipeline, override->element, &options, NULL);
     if (!step->format)
         return (sb_options){
@@ -182,7 +182,7 @@ sb_options sb_step_options(sb_arena *arena, const sb_pipeline *pipeline, const s
         options.has_duration = false;
     }
     if (step->shared_textures) {
-        const char *folder = sb_path_folder(arena, sb_step_output(arena, step, name));
+        const char *folder = sb_path_folder(arena, sb_step_output(arena, step, asset));
         options.texture_folder =
             sb_path_between(arena, sb_path_join(arena, "/", folder), sb_path_join(arena, "/", step->shared_textures));
     }

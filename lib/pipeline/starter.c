@@ -90,26 +90,12 @@ static bool is_readable(const sb_job *job) {
     return job->state != SB_JOB_FAILED && !job->result.skipped;
 }
 
-// A source names files, so an asset that is a folder goes by the file that stands for it.
-static const char *file_of_asset(writer *w, const char *name) {
-    const char *path = sb_path_normal(w->arena, sb_path_join(w->arena, w->root, name));
-    const char *main_files = sb_format_to_read(&w->importer, path)->main_files;
-    sb_str file;
-    for (sb_str rest = sb_str_of(main_files ? main_files : ""); rest.size;) {
-        sb_str_cut(&rest, ' ', &file);
-        const char *found = sb_files_find(w->importer.files, path, file);
-        if (found)
-            return found;
-    }
-    return path;
-}
-
 // The jobs of the main assets that can be read.
 static job_list find_main_assets(writer *w) {
-    sb_names names = sb_main_assets(&w->importer, w->arena, w->root, &w->files);
+    sb_names names = sb_main_asset_files(&w->importer, w->arena, w->root, &w->files);
     sb_map paths = {.arena = w->arena};
     for (uint32_t i = 0; i < names.count; i++)
-        sb_map_put(&paths, sb_str_of(file_of_asset(w, names.at[i])), 1);
+        sb_map_put(&paths, sb_str_of(sb_path_normal(w->arena, sb_path_join(w->arena, w->root, names.at[i]))), 1);
     job_list jobs = {0};
     SB_EACH (const sb_job, job, w->scan->jobs) {
         if (sb_map_get(&paths, sb_str_of(job->path)) == SB_NONE)

@@ -239,13 +239,14 @@ static bool run_pipeline_file(trial *t) {
         sb_pipeline_read(t->arena, put_on_disk(t, t->input.bytes), &(sb_pipeline_arguments){0}, t->diags);
     if (!p)
         return false;
+    const sb_source_asset asset = {"signals/home.animated", "home"};
     SB_EACH (const sb_pipeline_source, source, p->sources)
-        sb_selection_has(t->arena, &source->selection, "signals/home.animated");
+        sb_selection_has(t->arena, &source->selection, asset.name);
     SB_EACH (const sb_step, step, p->steps) {
-        sb_options options = sb_step_options(t->arena, p, step, "signals/home.animated");
+        sb_options options = sb_step_options(t->arena, p, step, asset);
         sb_options_digest(t->arena, &options);
         if (step->format)
-            sb_step_output(t->arena, step, "signals/home.animated");
+            sb_step_output(t->arena, step, asset);
     }
     return true;
 }
