@@ -18,13 +18,16 @@ def code_of(header):
     return " ".join(re.sub(r'^(#|extern "C"|}$).*', "", text, flags=re.M).split())
 
 
+def unnamed(parameters):
+    return re.sub(r" ?\b(?!void$)\w+(?=,|$)", "", parameters)
+
+
 def functions(header):
     """Each name, with its type."""
     found = {}
     for statement in re.sub(r"{[^}]*}", "", code_of(header)).split(";"):
         if match := re.fullmatch(r" ?(?!typedef| )(.+?) ?(sb_\w+)\((.*)\)", statement):
-            parameters = re.sub(r" ?\b(?!void$)\w+(?=,|$)", "", match[3])
-            found[match[2]] = f"{match[1]} ({parameters})"
+            found[match[2]] = f"{match[1]} ({unnamed(match[3])})"
     return found
 
 
@@ -38,6 +41,9 @@ def offered(header):
 
 def fields(body):
     for declaration in body.split(";")[:-1]:
+        if callback := re.fullmatch(r" ?(.+?) ?\(\*(\w+)\)\((.*)\)", declaration):
+            yield callback[2], f"{callback[1]} (*)({unnamed(callback[3])})"
+            continue
         kind, names = re.fullmatch(r" ?(.+?) ?\b(\w+(?:\[\w+\])?(?:, \*?\w+)*)", declaration).groups()
         for name, count in re.findall(r"(\w+)(\[\w+\])?", names):
             if name != "reserved":
