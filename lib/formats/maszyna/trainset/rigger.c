@@ -227,6 +227,7 @@ static sb_mz_submodels merged_model(sb_mz_rigger *rigger) {
 }
 
 sb_bytes sb_mz_rigger_finish(sb_mz_rigger *rigger) {
+    sb_mz_write_textures(&rigger->writer);
     sb_mz_submodels merged = merged_model(rigger);
     sb_bytes text = sb_mz_t3d_bytes(rigger->arena, &merged);
     SB_HAND_OVER(rigger->shop->exporter->arena, &text);
