@@ -149,12 +149,17 @@ bool sb_is_seat_driver(const sb_asset *asset, const sb_driver *driver) {
     return driver->channel == SB_CHANNEL_VISIBLE && (measures & position) == position;
 }
 
-// The id of the node that the driver looks from, or SB_NONE.
-static uint32_t find_seat(const sb_model *model) {
+// The id of the node that the driver looks from, or SB_NONE. Blender leaves only an empty of a camera, unless told.
+static uint32_t find_seat(const sb_formation_finder *finder) {
+    const sb_model *model = finder->model;
     for (sb_placed_asset placed = {0}; sb_model_next_asset(model, &placed);)
         SB_EACH (const sb_view, view, placed.asset->views)
             if (sb_str_starts_nocase(sb_str_of(view->name), "driver"))
                 return sb_node_id(&placed, view->node);
+    for (sb_placed_node at = {0}; sb_model_next_node(model, &at);)
+        if (sb_str_among_nocase(sb_str_of(at.node->name), "driver driver_eye", ' ') &&
+            sb_box_is_empty(&finder->boxes[at.id]))
+            return at.id;
     return SB_NONE;
 }
 
@@ -227,7 +232,7 @@ bool sb_formation_find(sb_exporter *exporter, uint32_t asset, sb_formation *form
     raise_pantographs(&finder);
     if (!sb_finder_look(&finder))
         return false;
-    uint32_t seat = find_seat(finder.model);
+    uint32_t seat = find_seat(&finder);
     if (!sb_finder_divide(&finder, seat != SB_NONE))
         return false;
     seat_driver(&finder, seat);
