@@ -10,7 +10,7 @@ typedef struct listener {
     sb_mz_rig *rig;
     sb_mz_install *install;
     uint32_t parent; // the node `sounds`, once there is one
-    sb_map keys;     // that have a sound
+    sb_map keys;     // to their sounds
 } listener;
 
 // The simulator looks in the vehicle's folder, from the root, and in `sounds`, whatever extension the name has.
@@ -79,12 +79,13 @@ static void add_emitter(sb_mz_rig *rig, const sb_train_sound *sound, const sb_mz
     sb_add_looping_sound(&rig->builder, sound, volume, pitch);
 }
 
+// Returns whether the sound is heard, perhaps since an earlier statement has the same.
 static bool add_sound(listener *l, const sb_mz_sound_kind *kind, const sb_mz_statement *statement,
                       sb_mz_sound_phase phase) {
     sb_mz_rig *rig = l->rig;
     const char *keys = kind->keys[phase] ? kind->keys[phase] : "";
     sb_str key = {keys, strcspn(keys, "|")};
-    if (!key.size || sb_map_get(&l->keys, key) != SB_NONE)
+    if (!key.size)
         return false;
     bool lasts = kind->trigger == SB_MZ_LASTING;
     sb_str file = file_of(&rig->type->mmd, statement, lasts, phase);
@@ -92,9 +93,10 @@ static bool add_sound(listener *l, const sb_mz_sound_kind *kind, const sb_mz_sta
         return false;
     sb_train_sound sound = {
         .sound = find_sound(l, file, statement->where), .key = sb_str_copy(rig->arena, key), .radius_m = 10};
-    if (sound.sound == SB_NONE)
-        return false;
-    sb_map_put(&l->keys, key, 1);
+    uint32_t earlier = sb_map_get(&l->keys, key);
+    if (sound.sound == SB_NONE || earlier != SB_NONE)
+        return sound.sound != SB_NONE && sound.sound == earlier;
+    sb_map_put(&l->keys, key, sound.sound);
     sound.name = strchr(sound.key, '/') + 1;
     sound.parent = l->parent = l->parent == SB_NONE ? sb_add_node(&rig->builder, "sounds", SB_NONE) : l->parent;
     add_emitter(rig, &sound, kind, phase);
