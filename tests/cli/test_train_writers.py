@@ -6,6 +6,7 @@ import shutil
 
 import numpy as np
 from gltf_scene import Gltf
+from PIL import Image
 from support import DATA, CliTest
 from train_strict import BveTrain, Trainset
 
@@ -191,6 +192,37 @@ class ToMaszynaTest(TrainTest):
             source = self.points("Train/unit/panel.animated", inputs, "--clock", 996)
             self.assert_same(car.cab_points(time=1000, **values), source)
 
+    def assert_pictures(self, functions, cases):
+        """Each function picks one of 11 pictures. The others must be well below the cab."""
+        source = self.make_train()
+        for i in range(11):
+            self.write(f"{source}/p{i}.csv", box(0.01, 0.01 + i / 100, 0.01))
+        states = ".csv, ".join(f"p{i}" for i in range(11))
+        places = {f"{i / 10}, 2.3, 4.8": f"StateFunction = {function}" for i, function in enumerate(functions)}
+        self.write(f"{source}/panel.animated", objects(states, places))
+        car = self.to_maszyna(source).driven
+        self.assertNotIn("warning", self.said)
+        for inputs, values in cases:
+            points = car.cab_points(**values)
+            self.assert_same(points[points[:, 1] > 1.5], self.points(f"{source}/panel.animated", inputs))
+
+    def test_handles_that_change_their_picture(self):
+        cases = (
+            ("reverserNotch=-1", dict(dirkey=-1, brakectrl=-2)),
+            ("powerNotch=2 reverserNotch=1", dict(mainctrl=2, dirkey=1)),
+            ("brakeNotchLinear=3 brakeCylinder=250000", dict(brakectrl=2.8, brakepress=0.25)),
+            ("brakeNotchLinear=5", dict(brakectrl=6)),
+        )
+        others = ["reverserNotch + 1", "brakeCylinder / 50000"]
+        self.assert_pictures(["powerNotch", "brakeNotchLinear", *others], cases)
+        self.assert_pictures(["if[powerNotch, powerNotch + 5, brakeNotchLinear]", *others], cases)
+
+    def test_a_speed_in_figures(self):
+        for per_m_s in 3.6, 2.236936:
+            speed = f"abs[speedometer] * {per_m_s}"
+            digits = [f"if[{speed} < {n} & {n} > 1, 10, mod[floor[{speed} / {n}], 10]]" for n in (100, 10, 1)]
+            self.assert_pictures(digits, [(f"speedometer={v}", dict(tachometerd=3.6 * v)) for v in (7, 29.3, 46)])
+
     def test_it_pulls_and_brakes_as_train_dat_says(self):
         train = self.to_maszyna(self.make_train())
         self.assertEqual(["Engine:" in car.fiz for car, _ in train.cars], [True, False, False])
@@ -216,6 +248,14 @@ class ToMaszynaTest(TrainTest):
         self.assertEqual(self.said.count("this sound is left out"), 1)
         self.assertIn("halt: this sound is left out", self.said)
         self.assertEqual(list(self.to_openbve("game/scenery/unit.scn").sounds), ["Door", "Horn", "Run"])
+
+    def test_textures_lie_beside_the_models(self):
+        source = self.make_train(body=box(1, 1, 1) + "LoadTexture, Side Wall.bmp\n")
+        Image.new("RGB", (4, 4), "red").save(self.folder / source / "Side Wall.bmp")
+        for car, _ in self.to_maszyna(source).cars:
+            (stem,) = {part.get("Map", "none").split(":")[0] for part in car.body.parts.values()} - {"none"}
+            with Image.open(self.folder / MMD.replace("unit.mmd", f"{stem}.png")) as image:
+                self.assertEqual(image.convert("RGB").getpixel((0, 0)), (255, 0, 0))
 
     def test_like_cars_share_their_files(self):
         source = self.make_train({"0, 2, 0": "RotateXFunction = 1"})
@@ -298,6 +338,15 @@ class ToOpenbveTest(TrainTest):
         self.assertTrue((self.folder / "out/panel.animated").exists())
         for inputs in "", "leftDoors=1", "rightDoors=0.5":
             self.assert_same(self.points("out", inputs), self.points(source, inputs))
+
+    def test_an_empty_stands_for_the_driver_s_camera(self):
+        self.simbake("convert", RAILCAR / "dynamic/sample/railcar/motor.mmd", "motor.gltf")
+        model = json.loads((self.folder / "motor.gltf").read_text())
+        for node in model["nodes"]:
+            node.pop("camera", None)
+        self.write("motor.gltf", json.dumps(model))
+        self.assertEqual(self.to_openbve("motor.gltf", "--option", "extras=off").dat["#CAB"][1], [2600])
+        self.assertTrue((self.folder / "out/panel.animated").exists())
 
     def test_there_and_back(self):
         source = self.make_train(cab={"0, 2, 4": "RotateXFunction = powerNotch"})

@@ -126,9 +126,13 @@ class Vehicle:
                 assert {f"{name}_on", f"{name}_off"} & set(self.cab.parts)
                 self.lamps[key[:-1]] = name
             elif key != "clock:":
-                assert name in self.cab.parts and rest[0] in ("rot", "mov") and len(rest) == 4
+                assert name in self.cab.parts and rest[0] in ("rot", "mov", "dgt") and len(rest) == 4
+                assert rest[0] != "dgt" or self.drums_of(name), "the simulator reads its first child unasked"
                 self.controls[key[:-1]] = name, rest[0], float(rest[1]), float(rest[2])
         assert set(KEYED_SWITCHES.split()) <= set(self.controls), "or else their keys do nothing"
+
+    def drums_of(self, control):
+        return [name for name, part in self.cab.parts.items() if part["Parent"] == control and name[0].isdigit()]
 
     def door(self, share):
         position = share * self.number("Doors:", "DoorMaxShiftR")
@@ -153,7 +157,12 @@ class Vehicle:
         motions = {name: turn(1, 2 * math.pi * time / period) for name, period in hands.items()}
         for key, (name, kind, scale, offset) in self.controls.items():
             amount = values.get(key, 0) * scale + offset
-            motions[name] = turn(1, 2 * math.pi * amount) if kind == "rot" else slide(0, 0, amount)
+            if kind == "dgt":
+                assert amount >= 0
+                for drum in self.drums_of(name):
+                    motions[drum] = turn(1, math.radians(-36 * (int(amount) // 10 ** int(drum[0]) % 10)))
+            else:
+                motions[name] = turn(1, 2 * math.pi * amount) if kind == "rot" else slide(0, 0, amount)
         return self.cab.posed(motions, {name for key, name in self.lamps.items() if values.get(key.replace("-", "_"))})
 
     def inertia_kg(self):

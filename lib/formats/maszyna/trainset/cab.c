@@ -1,10 +1,9 @@
 // The driver's cab: its handles, gauges, lamps and clock.
-#include "formats/maszyna/trainset/rigger.h"
+#include "formats/maszyna/trainset/cab.h"
 
 #include "formats/spelling.h"
 
-enum { STEPS = 6 };      // in which a control's range is tried, so that a needle turns by less than half a turn in each
-#define FULL_SERVICE 4.0 // the brake handle's position
+enum { STEPS = 6 }; // in which a control's range is tried, so that a needle turns by less than half a turn in each
 #define NOTICED_SHARE 0.05 // of a control's travel
 
 // The simulator moves a control in proportion to its value, which is `factor` times the input.
@@ -42,14 +41,6 @@ typedef struct travel {
     bool is_uneven;
 } travel;
 
-typedef struct builder {
-    sb_mz_rigger rigger;
-    sb_mz_workshop shop; // whose trials play only the cab
-    sb_writer *mmd;
-    uint32_t *holders;     // for each of the rigger's nodes
-    const sb_pose **poses; // likewise: the trial that it is modelled as in; NULL once it has been hung
-} builder;
-
 // ---- Controls
 
 static double extent_along(const sb_screw *way, const sb_screw *step) {
@@ -58,7 +49,7 @@ static double extent_along(const sb_screw *way, const sb_screw *step) {
 }
 
 // The direction is that of the last step that moves the part, since a handle may leave its rest with a jolt.
-static travel travel_of(const builder *b, uint32_t node, const sb_pose *const *trials, const double *values) {
+static travel travel_of(const sb_mz_cab_builder *b, uint32_t node, const sb_pose *const *trials, const double *values) {
     travel t = {0};
     sb_screw steps[STEPS + 1];
     for (int i = 0; i <= STEPS; i++) {
@@ -76,9 +67,10 @@ static travel travel_of(const builder *b, uint32_t node, const sb_pose *const *t
     return t;
 }
 
-static void print_control(builder *b, const char *key, const travel *t) {
-    sb_print(b->mmd, "%s: %s %s ", key, key, t->way.angle_rad > 0 ? "rot" : "mov");
-    sb_put_decimals(b->mmd, (double[]){(float)t->scale, rint(t->offset * 1e6) / 1e6, 0.1}, 3, " ");
+void sb_mz_print_control(sb_mz_cab_builder *b, const char *key, const char *motion, double scale, double offset) {
+    double lag_s = strcmp(motion, "dgt") == 0 ? 0 : 0.1;
+    sb_print(b->mmd, "%s: %s %s ", key, key, motion);
+    sb_put_decimals(b->mmd, (double[]){(float)scale, rint(offset * 1e6) / 1e6, lag_s}, 3, " ");
     sb_put_text(b->mmd, "\r\n");
 }
 
@@ -91,7 +83,7 @@ static bool are_alike(const travel *a, const travel *b) {
 }
 
 // A part that follows two controls, as a single handle does, hangs from one holder inside the other.
-static void follow(builder *b, const control *c, travel *known, uint32_t index, const travel *t) {
+static void follow(sb_mz_cab_builder *b, const control *c, travel *known, uint32_t index, const travel *t) {
     sb_mz_rigger *rigger = &b->rigger;
     uint32_t node = rigger->nodes.at[index];
     for (size_t k = 0; k < SB_COUNT(c->keys) && c->keys[k]; k++) {
@@ -102,7 +94,7 @@ static void follow(builder *b, const control *c, travel *known, uint32_t index, 
                                                    : sb_mz_frame_along(2, t->way.slide, pivot);
             holder = sb_mz_holder(rigger, c->keys[k], b->holders[index], frame);
             known[k] = *t;
-            print_control(b, c->keys[k], t);
+            sb_mz_print_control(b, c->keys[k], t->way.angle_rad > 0 ? "rot" : "mov", t->scale, t->offset);
         } else if (!are_alike(&known[k], t) || rigger->writer.submodels.list.at[holder].parent != b->holders[index]) {
             continue;
         }
@@ -115,7 +107,7 @@ static void follow(builder *b, const control *c, travel *known, uint32_t index, 
     }
 }
 
-static void add_control(builder *b, const control *c) {
+static void add_control(sb_mz_cab_builder *b, const control *c) {
     sb_arena *scratch = sb_arena_child(b->rigger.arena);
     const sb_pose *trials[STEPS + 1];
     double values[STEPS + 1];
@@ -136,12 +128,12 @@ static void add_control(builder *b, const control *c) {
     sb_arena_free(scratch);
 }
 
-static void add_controls(builder *b) {
+static void add_controls(sb_mz_cab_builder *b) {
     const sb_performance *performance = &b->shop.formation.performance;
     double brake_notches = performance->brake_notches;
     const control controls[] = {
         {{"mainctrl"}, "powerNotch", 0, performance->traction.count, 1, true},
-        {{"brakectrl"}, "brakeNotch brakeNotchLinear", 0, brake_notches, FULL_SERVICE / brake_notches, true},
+        {{"brakectrl"}, "brakeNotch brakeNotchLinear", 0, brake_notches, SB_MZ_FULL_SERVICE / brake_notches, true},
         {{"dirkey"}, "reverserNotch", -1, 1, 1, true},
         {{"tachometern", "tachometerb"}, "speed speedometer", 0, 20, 3.6},
         {{"brakepress", "brakepressb"}, "brakeCylinder", 0, 4e5, 1e-6},
@@ -157,25 +149,25 @@ static void add_controls(builder *b) {
         {{"whistle_bt"}, "musicKlaxon", 0, 1, 1, true},
         {{"sand_bt"}, "sanders", 0, 1, 1, true},
     };
-    for (size_t i = 0; b->rigger.nodes.count && i < SB_COUNT(controls); i++)
+    for (size_t i = 0; i < SB_COUNT(controls); i++)
         add_control(b, &controls[i]);
 }
 
 // The simulator ignores the key of a door or a horn whose switch the cab lacks.
-static void add_unseen_switches(builder *b) {
+static void add_unseen_switches(sb_mz_cab_builder *b) {
     static const char *const keys[] = {"door_left_sw", "door_right_sw", "hornlow_bt", "hornhigh_bt", "whistle_bt"};
     for (size_t i = 0; i < SB_COUNT(keys); i++) {
         if (sb_map_get(&b->rigger.holders, sb_str_of(keys[i])) != SB_NONE)
             continue;
         sb_mz_holder(&b->rigger, keys[i], SB_MZ_ROOT, SB_MZ_UPRIGHT);
-        print_control(b, keys[i], &(travel){.scale = 0.01});
+        sb_mz_print_control(b, keys[i], "mov", 0.01, 0);
     }
 }
 
 // ---- The clock and the lamps
 
 // A hand is the part that makes a quarter turn in the first quarter of its period.
-static void add_clock(builder *b) {
+static void add_clock(sb_mz_cab_builder *b) {
     static const struct {
         const char *name;
         double quarter_s;
@@ -206,7 +198,7 @@ static void add_clock(builder *b) {
         sb_put_text(b->mmd, "clock: analog\r\n");
 }
 
-static void add_lamp(builder *b, const lamp *l) {
+static void add_lamp(sb_mz_cab_builder *b, const lamp *l) {
     sb_mz_rigger *rigger = &b->rigger;
     const sb_pose *rest = b->shop.rest, *lit = sb_mz_try(rigger->arena, &b->shop, (sb_trial_setting[]){l->inputs, {0}});
     const sb_pose *other =
@@ -214,8 +206,7 @@ static void add_lamp(builder *b, const lamp *l) {
     bool is_used = false;
     for (uint32_t i = 0; i < rigger->nodes.count; i++) {
         uint32_t node = rigger->nodes.at[i];
-        if (!b->poses[i] || b->holders[i] != SB_MZ_ROOT || !sb_mz_looks_differ(node, rest, lit) ||
-            sb_mz_looks_differ(node, rest, other))
+        if (!sb_mz_is_loose(b, i) || !sb_mz_looks_differ(node, rest, lit) || sb_mz_looks_differ(node, rest, other))
             continue;
         sb_mz_hang_lamp(rigger, node, lit, rest, SB_MZ_ROOT, l->key);
         b->poses[i] = NULL;
@@ -242,25 +233,31 @@ static sb_indices assets_of_cab(const sb_mz_rigger *rigger) {
     return needed;
 }
 
+// Random numbers fall otherwise with only the cab playing, so it has a rest of its own.
+static void hang_parts(sb_mz_cab_builder *b) {
+    sb_mz_rigger *rigger = &b->rigger;
+    b->shop.rest = sb_mz_try(rigger->arena, &b->shop, (sb_trial_setting[]){{0}});
+    for (uint32_t i = 0; i < rigger->nodes.count; i++)
+        b->poses[i] = b->shop.rest;
+    add_controls(b);
+    add_clock(b);
+    sb_mz_add_drums(b);
+    for (size_t i = 0; i < SB_COUNT(lamps); i++)
+        add_lamp(b, &lamps[i]);
+    for (uint32_t i = 0; i < rigger->nodes.count; i++)
+        if (b->poses[i])
+            sb_mz_hang(rigger, rigger->nodes.at[i], b->poses[i], b->holders[i], NULL);
+}
+
 sb_bytes sb_mz_write_cab(sb_mz_workshop *shop, sb_writer *mmd) {
     const sb_vehicle *driven = &shop->formation.vehicles.at[shop->formation.driven];
-    builder b = {.rigger = sb_mz_rigger_begin(shop, driven, false, true), .shop = *shop, .mmd = mmd};
+    sb_mz_cab_builder b = {.rigger = sb_mz_rigger_begin(shop, driven, false, true), .shop = *shop, .mmd = mmd};
     sb_mz_rigger *rigger = &b.rigger;
     b.shop.formation.focus = assets_of_cab(rigger);
     b.holders = SB_NEW(rigger->arena, uint32_t, rigger->nodes.count);
     b.poses = SB_NEW(rigger->arena, const sb_pose *, rigger->nodes.count);
-    if (rigger->nodes.count) // random numbers fall otherwise with only the cab playing
-        b.shop.rest = sb_mz_try(rigger->arena, &b.shop, (sb_trial_setting[]){{0}});
-    for (uint32_t i = 0; i < rigger->nodes.count; i++)
-        b.poses[i] = b.shop.rest;
-    add_controls(&b);
-    add_unseen_switches(&b);
     if (rigger->nodes.count)
-        add_clock(&b);
-    for (size_t i = 0; rigger->nodes.count && i < SB_COUNT(lamps); i++)
-        add_lamp(&b, &lamps[i]);
-    for (uint32_t i = 0; i < rigger->nodes.count; i++)
-        if (b.poses[i])
-            sb_mz_hang(rigger, rigger->nodes.at[i], b.poses[i], b.holders[i], NULL);
+        hang_parts(&b);
+    add_unseen_switches(&b);
     return sb_mz_rigger_finish(rigger);
 }
