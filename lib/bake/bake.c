@@ -1,6 +1,7 @@
 #include "bake/bake.h"
 
 #include "bake/cells.h"
+#include "bake/costs.h"
 #include "bake/group_parts.h"
 #include "bake/measure_images.h"
 #include "bake/passes.h"
@@ -27,6 +28,10 @@ static void bake_drivers(sb_scene *scene, const sb_bake_plan *plan, sb_arena *sc
 // Each pass changes what the next must measure, so each gets the scene's bounds anew.
 void sb_bake(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags) {
     sb_arena *scratch = sb_arena_child(scene->arena);
+    SB_EACH (sb_asset, asset, scene->assets)
+        asset->cutting = NULL;
+    SB_EACH (sb_entry, entry, scene->entries)
+        entry->unbaked = sb_asset_costs(scratch, scene, entry->asset);
     if (plan->formulas)
         bake_drivers(scene, plan, scratch);
     if (plan->merge)
@@ -37,12 +42,12 @@ void sb_bake(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags) {
         sb_group_parts(scene);
     if (plan->pack_meshes)
         sb_pack_meshes(scene, sb_scene_bounds(scratch, scene, NULL), plan->tolerance_m);
-    sb_arena_free(scratch);
-    SB_EACH (sb_asset, asset, scene->assets)
-        asset->cutting = NULL;
-    if (plan->merge)
-        sb_bake_cells(scene);
     sb_bake_textures(scene, plan, diags);
     if (plan->measure_images)
         sb_measure_images(scene, plan->threads);
+    if (plan->merge)
+        sb_bake_cells(scene);
+    SB_EACH (sb_entry, entry, scene->entries)
+        entry->baked = sb_asset_costs(scratch, scene, entry->asset);
+    sb_arena_free(scratch);
 }

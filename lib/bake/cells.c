@@ -148,9 +148,13 @@ void sb_cut_asset(sb_scene *scene, uint32_t index, uint32_t fewest_sites) {
     sb_asset *asset = &scene->assets.at[index];
     sb_sites sites = choose_sites(scratch, scene, index);
     if (sites.count >= fewest_sites) {
+        sb_far_looks *looks = sb_far_looks_of(scratch, scene, index);
+        SB_EACH (sb_site, site, sites)
+            site->is_still = sb_site_is_still(looks, site);
         sb_cutting cutting = sb_cut_cells(scene->arena, sites);
         find_prototypes(scene->arena, scratch, asset, sites, &cutting);
         sb_widen_sights(scratch, scene, index, &cutting);
+        sb_add_stand_ins(scene->arena, looks, &cutting);
         asset->cutting = sb_clone(scene->arena, &cutting, 1, sizeof cutting);
     }
     sb_arena_free(scratch);

@@ -92,15 +92,18 @@ static void group_mesh(sb_arena *arena, sb_arena *scratch, sb_mesh *mesh, const 
     join_batches(arena, mesh, batches, count);
 }
 
+void sb_group_mesh_parts(sb_arena *arena, sb_mesh *mesh, const bool *blended) {
+    if (mesh->parts.count < 2)
+        return;
+    sb_arena *scratch = sb_arena_child(arena);
+    group_mesh(arena, scratch, mesh, blended);
+    sb_arena_free(scratch);
+}
+
 void sb_group_parts(sb_scene *scene) {
     sb_arena *scratch = sb_arena_child(scene->arena);
     const bool *blended = sb_blended_materials(scratch, scene);
-    SB_EACH (sb_mesh, mesh, scene->meshes) {
-        if (mesh->parts.count < 2)
-            continue;
-        sb_arena *own = sb_arena_child(scratch);
-        group_mesh(scene->arena, own, mesh, blended);
-        sb_arena_free(own);
-    }
+    SB_EACH (sb_mesh, mesh, scene->meshes)
+        sb_group_mesh_parts(scene->arena, mesh, blended);
     sb_arena_free(scratch);
 }

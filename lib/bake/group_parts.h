@@ -5,3 +5,5 @@
 
 // Blended parts stay apart, and so do those that would otherwise pass a coplanar face which they overlap.
 void sb_group_parts(sb_scene *scene);
+// The same for one mesh, given whether each material is blended.
+void sb_group_mesh_parts(sb_arena *arena, sb_mesh *mesh, const bool *blended);

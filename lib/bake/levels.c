@@ -3,13 +3,12 @@
 #include "bake/simplify.h"
 #include "builder/builder.h"
 #include "builder/mesh.h"
+#include "scene/cells.h"
 
 #define LEVEL_SHARE 0.2      // of the triangles of the level before
 #define WORTH_SHARE 0.8      // a level that keeps more is not worth its bytes
 #define FEWEST_TRIANGLES 64U // in a mesh that gets any
 #define FEWEST_IN_LEVEL 12.0
-// A level takes over where its error is under one pixel of a picture 1080 high that spans 60 degrees.
-#define PIXEL_RAD (60 * SB_DEGREE / 1080)
 
 typedef struct level {
     uint32_t mesh;
@@ -48,7 +47,7 @@ static void make_chain(leveller *l, uint32_t index, const char *node) {
             break;
         left = triangles;
         coarse.name = sb_sprintf(scene->arena, "%s_lod%u", mesh.name, c->levels.count);
-        double from = fmax(radius + error / PIXEL_RAD, SB_LAST(c->levels).from * 1.25);
+        double from = fmax(radius + error / SB_PIXEL_RAD, SB_LAST(c->levels).from * 1.25);
         uint32_t added = SB_PUSH(scene->arena, &scene->meshes, coarse);
         SB_PUSH(l->scratch, &c->levels, (level){added, from});
     }

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/unicode.h"
 #include "builder/vertices.h"
+#include "scene/cells.h"
 #include "scene/schema.h"
 #include "scene/slots.h"
 
@@ -107,11 +108,24 @@ static uint32_t add_material(copier *c, uint32_t index) {
     return SB_PUSH(c->to->arena, &c->to->materials, material);
 }
 
-static uint32_t add_mesh(copier *c, uint32_t index) {
-    sb_mesh mesh = sb_mesh_borrow(c->to->arena, &c->from->meshes.at[index]);
+static sb_mesh copy_mesh(copier *c, const sb_mesh *from) {
+    sb_mesh mesh = sb_mesh_borrow(c->to->arena, from);
     SB_EACH (sb_part, part, mesh.parts)
         follow(c, &c->materials, &part->material, add_material);
+    return mesh;
+}
+
+static uint32_t add_mesh(copier *c, uint32_t index) {
+    sb_mesh mesh = copy_mesh(c, &c->from->meshes.at[index]);
     return SB_PUSH(c->to->arena, &c->to->meshes, mesh);
+}
+
+static const sb_cutting *copy_cutting(copier *c, const sb_cutting *from) {
+    sb_cutting *cutting = sb_clone(c->to->arena, from, 1, sizeof *from);
+    SB_UNSHARE(c->to->arena, &cutting->stand_ins);
+    SB_EACH (sb_stand_in, stand_in, cutting->stand_ins)
+        stand_in->mesh = copy_mesh(c, &stand_in->mesh);
+    return cutting;
 }
 
 static uint32_t add_asset(copier *c, uint32_t index) {
@@ -134,6 +148,7 @@ static uint32_t add_asset(copier *c, uint32_t index) {
             follow(c, &c->materials, &override->replacement, add_material);
         }
     }
+    asset.cutting = asset.cutting ? copy_cutting(c, asset.cutting) : NULL;
     return SB_PUSH(arena, &c->to->assets, asset);
 }
 

@@ -94,10 +94,9 @@ bool sb_play_of(sb_arena *arena, sb_files *files, const sb_options *options, sb_
 
 // ---- Baking
 
-sb_scene *sb_baked_copy(sb_arena *arena, const sb_scene *scene, sb_bake_level level, const sb_options *options,
-                        sb_diags *diags) {
+static sb_bake_plan plan_for(sb_bake_level level, const sb_options *options) {
     sb_options filled = sb_options_filled(options);
-    sb_bake_plan plan = {
+    return (sb_bake_plan){
         .formulas = !filled.no_bake && level >= SB_BAKE_FORMULAS,
         .group_parts = !filled.no_bake && level >= SB_BAKE_PARTS,
         .pack_meshes = !filled.no_bake && (level == SB_BAKE_PACKAGE ||
@@ -111,6 +110,21 @@ sb_scene *sb_baked_copy(sb_arena *arena, const sb_scene *scene, sb_bake_level le
         .memo = filled.memo,
         .progress = filled.progress,
     };
+}
+
+sb_entry sb_package_savings(sb_arena *arena, const sb_scene *scene, const sb_options *options) {
+    sb_bake_plan plan = plan_for(SB_BAKE_PACKAGE, options);
+    plan.measure_images = false; // that would decode them all, and changes no cost
+    sb_scene *baked = sb_scene_copy(arena, scene);
+    sb_bake(baked, &plan, sb_diags_in(baked->arena));
+    sb_entry entry = baked->entries.at[0];
+    sb_scene_free(baked);
+    return entry;
+}
+
+sb_scene *sb_baked_copy(sb_arena *arena, const sb_scene *scene, sb_bake_level level, const sb_options *options,
+                        sb_diags *diags) {
+    sb_bake_plan plan = plan_for(level, options);
     sb_scene *baked = sb_scene_copy(arena, scene);
     sb_bake(baked, &plan, diags);
     if (!sb_check_scene(arena, baked, scene->entries.at[0].name, "baker", diags))
@@ -226,7 +240,17 @@ static uint32_t *count_of(sb_summary *summary, const sb_driver *driver) {
     return &summary->baked[driver->baked.kind < SB_COUNT(summary->baked) ? driver->baked.kind : SB_BAKED_LIVE];
 }
 
+static void add_costs(sb_summary *summary, int when, sb_costs costs) {
+    summary->steps[when] += (uint64_t)costs.steps;
+    summary->draws[when] += (uint64_t)costs.draws;
+    summary->data_bytes[when] += (uint64_t)costs.bytes;
+}
+
 static void count_baked(const sb_scene *scene, sb_summary *summary) {
+    SB_EACH (const sb_entry, entry, scene->entries) {
+        add_costs(summary, 0, entry->unbaked);
+        add_costs(summary, 1, entry->baked);
+    }
     SB_EACH (const sb_asset, asset, scene->assets) {
         SB_EACH (const sb_driver, driver, asset->drivers)
             *count_of(summary, driver) += !sb_driver_is_shared(asset, driver);

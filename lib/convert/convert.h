@@ -29,6 +29,8 @@ bool sb_play_of(sb_arena *arena, sb_files *files, const sb_options *options, sb_
 // A copy of the scene, baked as far as `level` and the options say. Returns NULL with the reason in `diags`.
 sb_scene *sb_baked_copy(sb_arena *arena, const sb_scene *scene, sb_bake_level level, const sb_options *options,
                         sb_diags *diags);
+// The scene's main entry, with the costs that packing it would note.
+sb_entry sb_package_savings(sb_arena *arena, const sb_scene *scene, const sb_options *options);
 
 // Bakes a copy, and makes the files of the format that `path` names, in memory. `summary` may be NULL.
 bool sb_export_scene(sb_arena *arena, sb_files *files, const sb_scene *scene, const char *path,

@@ -183,7 +183,9 @@ void sb_job_result_write(sb_writer *out, const sb_job_result *result) {
     SB_EACH (const sb_diag, diag, result->diags)
         put_diag(out, diag);
     const sb_summary *s = &result->summary;
-    const uint64_t numbers[] = {result->skipped, result->bytes_read, s->nodes, s->triangles, s->images, s->drivers};
+    const uint64_t numbers[] = {result->skipped, result->bytes_read, s->nodes,         s->triangles,
+                                s->images,       s->drivers,         s->steps[0],      s->steps[1],
+                                s->draws[0],     s->draws[1],        s->data_bytes[0], s->data_bytes[1]};
     for (size_t i = 0; i < SB_COUNT(numbers); i++)
         sb_put_varint(out, numbers[i]);
     for (size_t i = 0; i < SB_COUNT(s->baked); i++)
@@ -210,7 +212,9 @@ bool sb_job_result_read(sb_arena *arena, sb_bytes bytes, sb_job_result *result) 
         SB_PUSH(arena, &result->diags, take_diag(in));
     result->skipped = sb_take_varint(in);
     sb_summary *s = &result->summary;
-    uint64_t *const numbers[] = {&result->bytes_read, &s->nodes, &s->triangles, &s->images, &s->drivers};
+    uint64_t *const numbers[] = {&result->bytes_read, &s->nodes,         &s->triangles,    &s->images,
+                                 &s->drivers,         &s->steps[0],      &s->steps[1],     &s->draws[0],
+                                 &s->draws[1],        &s->data_bytes[0], &s->data_bytes[1]};
     for (size_t i = 0; i < SB_COUNT(numbers); i++)
         *numbers[i] = sb_take_varint(in);
     for (size_t i = 0; i < SB_COUNT(s->baked); i++)

@@ -114,6 +114,14 @@ static sb_findings all_findings(reporter *r) {
 
 // ---- JSON
 
+static void json_costs(sb_json *json, const char *key, const sb_summary *summary, int when) {
+    sb_json_object(json, key);
+    sb_json_integer(json, "steps", (int64_t)summary->steps[when]);
+    sb_json_integer(json, "draws", (int64_t)summary->draws[when]);
+    sb_json_integer(json, "bytes", (int64_t)summary->data_bytes[when]);
+    sb_json_end_object(json);
+}
+
 static void json_output(reporter *r, sb_json *json, const sb_job *job) {
     const sb_summary *summary = &job->result.summary;
     sb_json_object(json, NULL);
@@ -128,6 +136,8 @@ static void json_output(reporter *r, sb_json *json, const sb_job *job) {
     for (sb_baked_kind kind = 0; kind < SB_COUNT(summary->baked); kind++)
         sb_json_integer(json, sb_baked_kind_name(kind), summary->baked[kind]);
     sb_json_end_object(json);
+    json_costs(json, "costs_before", summary, 0);
+    json_costs(json, "costs_after", summary, 1);
     sb_json_findings(json, "lost", findings_of(r, job, true));
     sb_json_findings(json, "diagnostics", findings_of(r, job, false));
     sb_json_end_object(json);
@@ -242,10 +252,22 @@ static void html_diags(reporter *r, const sb_job *job, const char *output, bool 
     sb_put_text(&r->out, "</details>\n");
 }
 
+static void html_savings(reporter *r, const sb_summary *s) {
+    if (s->steps[1] < s->steps[0])
+        sb_print(&r->out, "<div>%llu of %llu operations a step</div>", (unsigned long long)(s->steps[0] - s->steps[1]),
+                 (unsigned long long)s->steps[0]);
+    if (s->draws[1] < s->draws[0])
+        sb_print(&r->out, "<div>%llu of %llu draws</div>", (unsigned long long)(s->draws[0] - s->draws[1]),
+                 (unsigned long long)s->draws[0]);
+    if (s->data_bytes[1] < s->data_bytes[0])
+        sb_print(&r->out, "<div>%s of %s in memory</div>", sb_size_text(s->data_bytes[0] - s->data_bytes[1]).at,
+                 sb_size_text(s->data_bytes[0]).at);
+}
+
 static void html_output(reporter *r, const sb_job *job) {
     sb_print(&r->out, "<tr><td>%s</td>", text(r, output_of(r, job)));
     if (job->state == SB_JOB_FAILED || job->state == SB_JOB_PENDING) {
-        sb_print(&r->out, "<td class=\"failed\" colspan=\"4\">%s</td></tr>\n", status_of(job));
+        sb_print(&r->out, "<td class=\"failed\" colspan=\"5\">%s</td></tr>\n", status_of(job));
         return;
     }
     const sb_summary *summary = &job->result.summary;
@@ -259,6 +281,8 @@ static void html_output(reporter *r, const sb_job *job) {
             separator = ", ";
         }
     }
+    sb_put_text(&r->out, "</td><td>");
+    html_savings(r, summary);
     sb_put_text(&r->out, "</td></tr>\n");
 }
 
@@ -268,7 +292,7 @@ static void html_asset(reporter *r, const asset *a) {
         sb_print(&r->out, "<img alt=\"\" src=\"data:image/png;base64,%s\">", sb_base64_encode(r->arena, a->thumbnail));
     sb_print(&r->out,
              "<div><h2>%s</h2>\n<table><tr><th>Output</th><th class=\"number\">Before</th><th class=\"number\">After"
-             "</th><th class=\"number\">Triangles</th><th>Drivers, as baked</th></tr>\n",
+             "</th><th class=\"number\">Triangles</th><th>Drivers, as baked</th><th>Baking saved</th></tr>\n",
              text(r, a->jobs.at[0]->name));
     for (uint32_t i = 0; i < a->jobs.count; i++)
         html_output(r, a->jobs.at[i]);

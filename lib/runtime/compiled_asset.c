@@ -99,8 +99,9 @@ static void prepare_machines(sb_arena *arena, sb_compiled_asset *compiled) {
     for (uint32_t i = 0; i < asset->machines.count; i++) {
         sb_problem problem;
         sb_prepared_machine *prepared = &compiled->machines[i];
-        prepared->type = sb_machine_type_find(asset->machines.at[i].kind);
-        prepared->data = sb_machine_unpack(arena, &asset->machines.at[i], asset, &problem);
+        const sb_machine *machine = &asset->machines.at[i];
+        prepared->type = sb_machine_type_find(machine->kind);
+        prepared->data = machine->unpacked ? machine->unpacked : sb_machine_unpack(arena, machine, asset, &problem);
         prepared->offset = compiled->machine_bytes;
         // Past the limit the exact size no longer matters, and must not wrap round.
         compiled->machine_bytes += sb_aligned(SB_MIN(prepared->type->size(prepared->data), SB_LIMIT_INSTANCE_BYTES));

@@ -30,7 +30,8 @@ static uint64_t lay_out(sb_instance *instance, char *memory, const sb_model *mod
     // With cells, what is posed on demand lists its draws after the others.
     instance->draws =
         sb_carve(&c, model->node_count * (model->cells ? 2 : 1) + SB_POSES_AHEAD, sizeof *instance->draws);
-    instance->woken_at = sb_carve(&c, model->cells ? model->placed.count : 0, sizeof *instance->woken_at);
+    instance->sleepers = sb_carve(&c, model->cells ? model->placed.count : 0, sizeof *instance->sleepers);
+    instance->slept_on = sb_carve(&c, model->cells ? model->signal_count : 0, sizeof *instance->slept_on);
     instance->machines = sb_carve(&c, model->machine_bytes, 1);
     instance->spares = sb_carve(&c, spares, sizeof *instance->spares);
     instance->events = sb_carve(&c, model->has_machines ? SB_LIMIT_STEP_EVENTS : 0, sizeof *instance->events);

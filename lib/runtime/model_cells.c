@@ -41,6 +41,7 @@ static void list_loose_nodes(sb_model *model, sb_model_cells *cells) {
 // Whatever is posed only on demand may sleep, if it has no memory.
 static void put_to_sleep(sb_arena *scratch, sb_model *model, sb_model_cells *cells) {
     sb_map memoryless = {.arena = scratch};
+    cells->beats = SB_NEW(model->arena, sb_beats, model->scene->assets.count);
     for (uint32_t id = 1; id < model->placed.count; id++) {
         sb_asset_instance *placed = &model->placed.at[id];
         uint32_t outermost = sb_outermost(model, id);
@@ -49,8 +50,8 @@ static void put_to_sleep(sb_arena *scratch, sb_model *model, sb_model_cells *cel
             continue;
         }
         uint32_t *known = sb_map_slot(&memoryless, SB_KEY(placed->placement->asset));
-        if (*known == SB_NONE)
-            *known = sb_is_memoryless(scratch, placed->compiled);
+        if (*known == SB_NONE && (*known = sb_is_memoryless(scratch, placed->compiled)))
+            cells->beats[placed->placement->asset] = sb_beats_of(model->arena, placed->compiled->asset);
         placed->sleeps = *known && sb_bindings_are_memoryless(placed->placement);
     }
 }

@@ -192,7 +192,7 @@ static bool read_listing(opening *o) {
     uint32_t number = find_chunk(package, SB_TAG_LIST);
     if (number == SB_NONE)
         return sb_package_damaged(package, o->diags, "it has no list of assets");
-    sb_bytes bytes;
+    sb_bytes bytes = {0};
     if (!sb_package_read(o->arena, package, number, &bytes, o->diags) ||
         !sb_package_decoded(package, o->diags, sb_decode(o->arena, bytes, &sb_listing_schema, &package->listing, NULL)))
         return false;
@@ -252,6 +252,10 @@ void sb_package_close(sb_package *package) {
 
 uint32_t sb_package_asset_count(const sb_package *package) {
     return package->listing.entries.count;
+}
+
+const sb_entry *sb_package_entry(const sb_package *package, uint32_t asset) {
+    return &package->listing.entries.at[asset];
 }
 
 const char *sb_package_asset_name(const sb_package *package, uint32_t asset) {

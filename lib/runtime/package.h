@@ -54,6 +54,8 @@ uint64_t sb_package_table_checksum(const uint8_t *file, uint32_t chunk_count);
 // As sb_package_open(), for a package that is freed with `arena` and needs no closing.
 sb_package *sb_package_in(sb_arena *arena, sb_bytes bytes, const char *name, sb_diags *diags);
 
+// The asset is in the package.
+const sb_entry *sb_package_entry(const sb_package *package, uint32_t asset);
 // Unpacks one asset into a valid scene in `arena`. Returns NULL with the reason in `diags`.
 sb_scene *sb_package_unpack(sb_arena *arena, const sb_package *package, uint32_t asset, sb_diags *diags);
 // The bytes of the first chunk with this tag, such as a skippable one. Returns false if there is none, or it is

@@ -15,6 +15,7 @@ typedef struct poser {
     bool *visible;
     double distance_m;         // from the camera to its origin; NAN until a range needs it
     const double *state_slots; // of this copy
+    double holds_m;            // see sb_posed_draws
 } poser;
 
 static void begin(poser *p, const sb_instance *instance, uint32_t id) {
@@ -30,6 +31,7 @@ static void begin(poser *p, const sb_instance *instance, uint32_t id) {
     p->poses = instance->poses + placed->first_node;
     p->visible = instance->visible + placed->first_node;
     p->distance_m = NAN;
+    p->holds_m = INFINITY;
     p->state_slots = instance->state_slots + placed->copy;
 }
 
@@ -58,10 +60,11 @@ static bool is_switched_on(const sb_runtime_node *node, const double *state_slot
            (node->group_state_slot == SB_NONE || state_slots[node->group_state_slot] == node->source->state);
 }
 
-static SB_NOINLINE double distance_to(const poser *p, sb_vec3 point) {
+static SB_NOINLINE double distance_to(poser *p, sb_vec3 point) {
     uint32_t input = p->placed->compiled->distance, slot = input == SB_NONE ? SB_NONE : p->placed->first_signal + input;
     if (p->instance->has_camera && !sb_instance_is_set(p->instance, slot))
         return sb_length(sb_sub(p->instance->camera, point));
+    p->holds_m = 0;
     return slot == SB_NONE ? 0 : p->instance->signals[slot];
 }
 
@@ -73,7 +76,8 @@ static double distance_of(poser *p, const sb_node *source, const sb_pose *pose) 
     return p->distance_m;
 }
 
-static inline SB_ALWAYS_INLINE bool is_in_range(const sb_node *source, double distance_m) {
+static inline SB_ALWAYS_INLINE bool is_in_range(poser *p, const sb_node *source, double distance_m) {
+    p->holds_m = SB_MIN(p->holds_m, sb_range_slack(source, distance_m));
     return (distance_m >= source->near_m || source->near_m == 0) && (distance_m < source->far_m || source->far_m == 0);
 }
 
@@ -111,6 +115,7 @@ static void apply_material(const sb_runtime_node *node, const double *state_slot
 static SB_NOINLINE void transform_and_face(poser *p, const sb_runtime_node *node, const sb_pose *parent,
                                            sb_pose *pose) {
     sb_node_transform(p->state_slots, node, &parent->world, &pose->world);
+    p->holds_m = node->source->facing ? 0 : p->holds_m;
     if (node->source->facing && p->instance->has_camera)
         face(&pose->world, node->source->facing, p->instance->camera);
     pose->reversed = !node->source->inside_out && sb_affine_determinant(&pose->world) < 0;
@@ -141,7 +146,7 @@ static bool has_visible_parent(const poser *p, const sb_runtime_node *node) {
 }
 
 static bool is_near_enough(poser *p, const sb_runtime_node *node, uint32_t pose) {
-    return !node->has_range || is_in_range(node->source, distance_of(p, node->source, &p->poses[pose]));
+    return !node->has_range || is_in_range(p, node->source, distance_of(p, node->source, &p->poses[pose]));
 }
 
 // Appends the node's mesh, if it has one, to the draw list. Returns the list's new end, as the functions below do.
@@ -180,7 +185,7 @@ static inline SB_ALWAYS_INLINE sb_draw_entry *list_choices(poser *p, const sb_ru
     }
     double distance_m = distance_of(p, node[1].source, &p->poses[node->pose]);
     for (const sb_runtime_node *level = node + 1; level <= node + node->choices; level++)
-        if (is_in_range(level->source, distance_m))
+        if (is_in_range(p, level->source, distance_m))
             end = list(p, level, node->pose, end);
     return end;
 }
@@ -253,6 +258,7 @@ static sb_draw_entry *pose_tree(sb_instance *instance, poser *p, sb_posed which,
         begin(&inner, instance, p->placed->first_child + i);
         inner.changes |= p->changes;
         end = pose_tree(instance, &inner, which, end);
+        p->holds_m = SB_MIN(p->holds_m, inner.holds_m);
     }
     return end;
 }
@@ -309,19 +315,20 @@ static bool pose_on_demand(sb_instance *instance, uint32_t owner, uint32_t node)
     return site != SB_NONE;
 }
 
-sb_draw_entries sb_instance_pose_prototype(sb_instance *instance, uint32_t id, const sb_pose *anchor) {
+sb_posed_draws sb_instance_pose_prototype(sb_instance *instance, uint32_t id, const sb_pose *anchor) {
     poser p;
     begin(&p, instance, id);
     p.anchor = anchor;
     p.anchor_visible = true;
     p.changes = SB_CHANGES_ALL;
     sb_draw_entry *spare = instance->draws + instance->draw_count;
-    return (sb_draw_entries){.at = spare, .count = (uint32_t)(pose_tree(instance, &p, SB_POSED_SHOWN, spare) - spare)};
+    uint32_t count = (uint32_t)(pose_tree(instance, &p, SB_POSED_SHOWN, spare) - spare);
+    return (sb_posed_draws){.at = spare, .count = count, .holds_m = p.holds_m};
 }
 
 bool sb_instance_has_in_range(const sb_instance *instance, const sb_node *node, sb_vec3 origin) {
     poser p = {.instance = instance, .placed = instance->model->placed.at};
-    return is_in_range(node, distance_to(&p, node->own_distance ? origin : (sb_vec3){0, 0, 0}));
+    return is_in_range(&p, node, distance_to(&p, node->own_distance ? origin : (sb_vec3){0, 0, 0}));
 }
 
 // ---- The whole

@@ -210,17 +210,43 @@ void sb_instance_start(sb_instance *instance) {
     }
 }
 
+// Whether a sleeper's drivers would give what they gave when they last ran.
+static bool values_hold(const sb_instance *instance, const sb_asset_instance *placed, const sb_sleeper *sleeper,
+                        const sb_beats *beats) {
+    double time_s = sb_instance_time(instance);
+    if (!(time_s >= sleeper->from_s && time_s < sleeper->until_s) || sleeper->woken_at <= instance->stepped_all_at)
+        return false;
+    SB_EACH (const uint32_t, signal, beats->signals)
+        if (instance->signals[placed->first_signal + *signal] != instance->slept_on[placed->first_signal + *signal])
+            return false;
+    return true;
+}
+
+static void sleep_until_beat(sb_instance *instance, const sb_asset_instance *placed, sb_sleeper *sleeper,
+                             const sb_beats *beats) {
+    sleeper->from_s = sb_instance_time(instance);
+    sleeper->until_s = sb_next_beat_s(beats, sleeper->from_s);
+    SB_EACH (const uint32_t, signal, beats->signals)
+        instance->slept_on[placed->first_signal + *signal] = instance->signals[placed->first_signal + *signal];
+}
+
 void sb_instance_catch_up(sb_instance *instance, uint32_t id) {
     const sb_asset_instance *placed = &instance->model->placed.at[id];
+    const sb_beats *beats = &instance->model->cells->beats[placed->placement->asset];
+    sb_sleeper *sleeper = &instance->sleepers[id], before = *sleeper;
     sb_instance_wake(instance, placed->parent);
-    instance->woken_at[id] = instance->steps;
+    sleeper->woken_at = instance->steps;
     if (!placed->compiled->inputs.count && !placed->compiled->blocks.count)
         return;
     stepper s;
     begin(&s, instance, 0);
     feed_inputs(&s, id);
+    if (values_hold(instance, placed, &before, beats))
+        return;
     SB_EACH (const sb_driver_block, block, placed->compiled->blocks)
         run_block(enter(&s.own, id), placed, block);
+    if (beats->is_stepped)
+        sleep_until_beat(instance, placed, sleeper, beats);
 }
 
 // The asset instances to step, or NULL for all. When most are in view or running, batches are quicker than sleep.
@@ -265,6 +291,7 @@ static void step(sb_instance *instance, double delta_s) {
     for (uint32_t i = 0; i < count && model->emitter_count; i++)
         start_sounds(instance, &model->placed.at[focus ? focus->at[i] : i]);
     instance->steps++;
+    instance->stepped_all_at = !focus || instance->focus ? instance->steps : instance->stepped_all_at;
     instance->settling = false;
     instance->posed = SB_POSED_NONE;
 }

@@ -82,6 +82,15 @@ bool sb_package_read_cell(sb_arena *arena, const sb_package *package, sb_stored_
     return done && (sites->sites.count <= SB_CELL_SITES || sb_package_damaged(package, diags, "a cell is too full"));
 }
 
+bool sb_package_read_mesh(sb_arena *arena, const sb_package *package, const sb_scene *scene, sb_mesh *mesh,
+                          sb_diags *diags) {
+    SB_UNSHARE(arena, &mesh->streams);
+    if (!sb_package_read_blobs(arena, package, &sb_mesh_schema, mesh, diags))
+        return false;
+    const char *problem = sb_mesh_problem(scene, mesh);
+    return !problem || sb_package_damaged(package, diags, sb_sprintf(arena, "a mesh is unsound: %s", problem));
+}
+
 // ---- The whole asset
 
 static bool report_problem(const sb_package *package, sb_problem problem, sb_diags *diags) {
@@ -95,18 +104,34 @@ static bool report_problem(const sb_package *package, sb_problem problem, sb_dia
     return sb_package_too_new(package, diags, problem.text);
 }
 
-bool sb_package_accept(const sb_package *package, sb_scene *scene, sb_diags *diags) {
+static bool complete_and_check(const sb_package *package, sb_scene *scene, sb_machine_checker *check_machine,
+                               sb_diags *diags) {
     SB_EACH (sb_asset, asset, scene->assets)
         sb_asset_from_stored(scene->arena, asset);
-    sb_problem problem = sb_scene_check(scene->arena, scene, sb_machine_check);
+    sb_problem problem = sb_scene_check(scene->arena, scene, check_machine);
     return problem.code == SB_VALID || report_problem(package, problem, diags);
+}
+
+bool sb_package_accept_but_machines(const sb_package *package, sb_scene *scene, sb_diags *diags) {
+    return complete_and_check(package, scene, NULL, diags);
+}
+
+bool sb_package_unpack_machines(const sb_package *package, sb_scene *scene, sb_diags *diags) {
+    SB_EACH (sb_asset, asset, scene->assets) {
+        SB_EACH (sb_machine, machine, asset->machines) {
+            sb_problem problem;
+            if (!(machine->unpacked = sb_machine_unpack(scene->arena, machine, asset, &problem)))
+                return report_problem(package, problem, diags);
+        }
+    }
+    return true;
 }
 
 static bool join_cells(const sb_package *package, sb_stored_world *world, sb_diags *diags) {
     sb_arena *arena = world->scene.arena;
     sb_stored_world numbers = *world;
     numbers.scene = (sb_scene){0};
-    numbers.cells.count = 0;
+    numbers.cells.count = numbers.stand_ins.count = 0;
     if (!sb_package_read_blobs(arena, package, &sb_stored_world_schema, &numbers, diags))
         return false;
     world->site_nodes = numbers.site_nodes;
@@ -123,11 +148,24 @@ static bool join_cells(const sb_package *package, sb_stored_world *world, sb_dia
            sb_package_damaged(package, diags, "a world's cells do not fit its nodes");
 }
 
+// The whole asset has no use for them, but one that loads must also open as a world.
+static bool check_stand_ins(const sb_package *package, const sb_stored_world *world, sb_diags *diags) {
+    bool sound = true;
+    for (uint32_t i = 0; sound && i < world->stand_ins.count; i++) {
+        sb_arena *scratch = sb_arena_child(world->scene.arena);
+        sb_mesh mesh = world->stand_ins.at[i].mesh;
+        sound = sb_package_read_mesh(scratch, package, &world->scene, &mesh, diags);
+        sb_arena_free(scratch);
+    }
+    return sound;
+}
+
 static sb_stored_world *unpack(sb_arena *arena, const sb_package *package, uint32_t asset, sb_diags *diags) {
     sb_stored_world *world = sb_package_record(arena, package, asset, diags);
     bool done = world && sb_package_read_blobs(arena, package, &sb_scene_schema, &world->scene, diags) &&
                 (!world->cells.count || join_cells(package, world, diags)) &&
-                sb_package_accept(package, &world->scene, diags);
+                complete_and_check(package, &world->scene, sb_machine_check, diags) &&
+                check_stand_ins(package, world, diags);
     return done ? world : NULL;
 }
 

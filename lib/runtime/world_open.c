@@ -8,7 +8,7 @@ static sb_asset *main_asset(const sb_scene *scene) {
 
 static bool read_resident_blobs(sb_world *world, sb_stored_world *stored, sb_diags *diags) {
     sb_stored_world wanted = *stored;
-    wanted.scene.meshes.count = wanted.scene.images.count = wanted.cells.count = 0;
+    wanted.scene.meshes.count = wanted.scene.images.count = wanted.cells.count = wanted.stand_ins.count = 0;
     wanted.site_nodes = wanted.site_placements = (sb_indices){0};
     bool done = sb_package_read_blobs(world->arena, world->package, &sb_stored_world_schema, &wanted, diags);
     stored->sights = wanted.sights;
@@ -29,6 +29,9 @@ static void offer_darkness(sb_arena *arena, sb_asset *asset) {
 // The rest of a mesh is validated when it is loaded.
 static bool set_meshes_aside(sb_world *world, sb_diags *diags) {
     sb_scene *scene = world->scene;
+    world->first_stand_in = scene->meshes.count;
+    SB_EACH (const sb_stand_in, stand_in, world->stored->stand_ins)
+        SB_PUSH(world->arena, &scene->meshes, stand_in->mesh);
     world->stored_meshes = sb_clone(world->arena, scene->meshes.at, scene->meshes.count, sizeof(sb_mesh));
     SB_EACH (sb_mesh, mesh, scene->meshes) {
         SB_EACH (const sb_part, part, mesh->parts)
@@ -54,21 +57,19 @@ static bool read_scene(sb_world *world, uint32_t asset, sb_diags *diags) {
     world->scene = &stored->scene;
     if (stored->cells.count)
         sb_stored_world_compact(stored);
-    if (!set_meshes_aside(world, diags) || !sb_package_accept(world->package, world->scene, diags))
+    if (!set_meshes_aside(world, diags) || !sb_package_accept_but_machines(world->package, world->scene, diags))
         return false;
     set_images_aside(world);
     offer_darkness(world->arena, main_asset(world->scene));
-    return true;
+    return sb_package_unpack_machines(world->package, world->scene, diags);
 }
 
 static void describe_prototype(const sb_model *model, uint32_t id, sb_prototype *prototype) {
     const sb_asset_instance *placed = &model->placed.at[id];
     const sb_asset *asset = placed->compiled->asset;
-    prototype->is_rigid &= !asset->drivers.count;
-    SB_EACH (const sb_node, node, asset->nodes) {
+    prototype->is_driven |= asset->drivers.count != 0;
+    SB_EACH (const sb_node, node, asset->nodes)
         prototype->most_draws += node->mesh != SB_NONE;
-        prototype->is_rigid &= !node->facing && node->near_m == 0 && node->far_m == 0;
-    }
     for (uint32_t i = 0; i < asset->placements.count; i++)
         describe_prototype(model, placed->first_child + i, prototype);
 }
@@ -76,10 +77,12 @@ static void describe_prototype(const sb_model *model, uint32_t id, sb_prototype 
 static void list_prototypes(sb_world *world) {
     sb_prototype *prototypes = SB_NEW(world->arena, sb_prototype, world->stored->prototypes.count);
     for (uint32_t i = 0; i < world->stored->prototypes.count; i++) {
-        prototypes[i] = (sb_prototype){.id = world->model->cells->first_prototype + i, .is_rigid = true};
+        prototypes[i] = (sb_prototype){.id = world->model->cells->first_prototype + i};
         describe_prototype(world->model, prototypes[i].id, &prototypes[i]);
     }
     world->prototypes = prototypes;
+    world->prototype_states = SB_NEW(world->arena, sb_prototype_state, world->stored->prototypes.count);
+    world->last_values = SB_NEW(world->arena, double, world->model->driver_count);
     world->hidden_node = main_asset(world->scene)->nodes.count - 1;
 }
 
@@ -97,6 +100,15 @@ static bool make_model(sb_world *world, sb_diags *diags) {
     return true;
 }
 
+static void list_stand_ins(sb_world *world) {
+    uint32_t *of = SB_NEW(world->arena, uint32_t, world->stored->cells.count);
+    for (uint32_t c = 0; c < world->stored->cells.count; c++)
+        of[c] = SB_NONE;
+    for (uint32_t i = 0; i < world->stored->stand_ins.count; i++)
+        of[world->stored->stand_ins.at[i].cell] = i;
+    world->stand_in_of = of;
+}
+
 static void list_pieces(sb_world *world) {
     uint32_t cells = world->stored->cells.count, *first = world->first_numbers;
     first[SB_PIECE_MESH] = cells;
@@ -105,8 +117,9 @@ static void list_pieces(sb_world *world) {
     world->pieces = SB_NEW(world->arena, sb_piece_state, count);
     SB_RESERVE(world->arena, &world->loaded, count);
     SB_RESERVE(world->arena, &world->missing, count);
-    SB_RESERVE(world->arena, &world->seen_cells, cells);
+    SB_RESERVE(world->arena, &world->seen, cells);
     world->tree = sb_cell_tree_of(world->arena, world->stored->sights.at, cells);
+    list_stand_ins(world);
     sb_gather_residents(world);
 }
 
@@ -121,7 +134,7 @@ typedef struct opening {
 static bool open_world(void *context) {
     opening *o = context;
     sb_world *world = o->world = SB_NEW(o->arena, sb_world, 1);
-    *world = (sb_world){.arena = o->arena, .package = o->package};
+    *world = (sb_world){.arena = o->arena, .package = o->package, .pixel_rad = SB_PIXEL_RAD};
     if (!read_scene(world, o->asset, o->diags) || !make_model(world, o->diags))
         return false;
     list_pieces(world);

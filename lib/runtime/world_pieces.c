@@ -12,7 +12,7 @@ typedef struct loading {
 // ---- Cells
 
 static bool is_sound(const sb_world *world, const sb_stored_site *site) {
-    return site->prototype == SB_NONE ? site->node.mesh < world->scene->meshes.count
+    return site->prototype == SB_NONE ? site->node.mesh < world->first_stand_in
                                       : site->prototype < world->stored->prototypes.count;
 }
 
@@ -69,19 +69,31 @@ static void count_bytes(void *bytes, const sb_field *field, void *record) {
         *(size_t *)bytes += sb_field_items(field, record).count * sb_field_item_size(field);
 }
 
-static bool read_blobs(const loading *l, const sb_schema *schema, void *record) {
-    sb_visit_fields(schema, record, count_bytes, &l->loaded->bytes);
-    return sb_package_read_blobs(l->arena, l->world->package, schema, record, l->diags);
+static void list_stand_in(const loading *l, const sb_stand_in *stand_in, sb_loaded_cell *cell) {
+    sb_affine place = sb_affine_translation(stand_in->origin);
+    *(cell->draws = SB_NEW(l->arena, sb_draw_entry, 1)) = (sb_draw_entry){l->world->hidden_node, l->piece.index};
+    *(cell->poses = SB_NEW(l->arena, sb_pose, 1)) = sb_pose_at(&place);
+    if (stand_in->mesh.parts.count) // otherwise all in the cell is smaller than the error
+        SB_PUSH(l->arena, &cell->listed, 0);
+    sb_need_gatherer g = sb_need_gatherer_in(l->arena, sb_arena_child(l->arena), l->world);
+    sb_gather_mesh(&g, l->piece.index);
+    sb_arena_free(g.seen.arena);
+    cell->needs = g.needs;
 }
 
 static bool load_mesh(const loading *l, sb_mesh *mesh) {
-    *mesh = l->world->stored_meshes[l->piece.index];
-    SB_UNSHARE(l->arena, &mesh->streams);
-    if (!read_blobs(l, &sb_mesh_schema, mesh))
-        return false;
-    const char *problem = sb_mesh_problem(l->world->scene, mesh);
-    return !problem || sb_package_damaged(l->world->package, l->diags,
-                                          sb_sprintf(l->arena, "mesh %u: %s", l->piece.index, problem));
+    const sb_world *world = l->world;
+    *mesh = world->stored_meshes[l->piece.index];
+    sb_visit_fields(&sb_mesh_schema, mesh, count_bytes, &l->loaded->bytes);
+    if (l->piece.index >= world->first_stand_in)
+        list_stand_in(l, &world->stored->stand_ins.at[l->piece.index - world->first_stand_in], &l->loaded->cell);
+    return sb_package_read_mesh(l->arena, world->package, world->scene, mesh, l->diags);
+}
+
+static bool load_image(const loading *l, sb_image *image) {
+    *image = l->world->stored_images[l->piece.index];
+    l->loaded->bytes = image->data.count;
+    return sb_package_read_blobs(l->arena, l->world->package, &sb_image_schema, image, l->diags);
 }
 
 static bool load_piece(void *context) {
@@ -93,10 +105,7 @@ static bool load_piece(void *context) {
     loaded->piece = l->piece;
     if (l->piece.kind == SB_PIECE_CELL)
         return load_cell(l, &loaded->cell);
-    if (l->piece.kind == SB_PIECE_MESH)
-        return load_mesh(l, &loaded->mesh);
-    loaded->image = l->world->stored_images[l->piece.index];
-    return read_blobs(l, &sb_image_schema, &loaded->image);
+    return l->piece.kind == SB_PIECE_MESH ? load_mesh(l, &loaded->mesh) : load_image(l, &loaded->image);
 }
 
 sb_loaded *sb_world_load(const sb_world *world, sb_piece piece, sb_diags *diags) {
@@ -162,5 +171,5 @@ void sb_world_drop(sb_world *world, sb_piece piece) {
     world->loaded_bytes -= state->loaded->bytes;
     sb_loaded_free(state->loaded);
     state->loaded = NULL;
-    world->seen_cells.count = 0;
+    world->seen.count = 0;
 }

@@ -20,10 +20,6 @@ static void need_all(sb_world *world, const sb_indices *numbers, double distance
         need(world, *number, distance_m);
 }
 
-static double distance_to(const sb_eye *eye, const sb_cell_branch *leaf) {
-    return sb_length(sb_sub(sb_box_nearest(&leaf->sight.bounds, eye->position), eye->position));
-}
-
 // A background holds from its position to the next one's.
 static void need_backgrounds(sb_world *world, double margin_m) {
     const sb_line *line = &sb_model_asset(world->model)->line;
@@ -37,16 +33,26 @@ static void need_backgrounds(sb_world *world, double margin_m) {
     }
 }
 
+// For a cell or a stand-in.
+static void need_with_contents(sb_world *world, uint32_t number, double distance_m) {
+    need(world, number, distance_m);
+    if (world->pieces[number].loaded)
+        need_all(world, &world->pieces[number].loaded->cell.needs, distance_m);
+}
+
 static void need_cells(sb_world *world, sb_eye eye) {
     for (const sb_cell_branch *leaf = NULL; sb_next_cell(&world->tree, &eye, &leaf);) {
-        need(world, leaf->cell, distance_to(&eye, leaf));
-        if (world->pieces[leaf->cell].loaded)
-            need_all(world, &world->pieces[leaf->cell].loaded->cell.needs, distance_to(&eye, leaf));
+        double distance_m = sb_box_distance(&leaf->sight.bounds, eye.position);
+        double past_m = sb_world_past_stand_in_m(world, &eye, leaf);
+        if (past_m >= -eye.margin_m)
+            need_with_contents(world, sb_stand_in_number(world, leaf->cell), distance_m);
+        if (!(past_m >= eye.margin_m))
+            need_with_contents(world, leaf->cell, distance_m);
     }
     eye.plane_count = 0; // the model's own cells know where their sites are, but not how large
     for (const sb_cell_branch *leaf = NULL;
          world->model->cells && sb_next_cell(&world->model->cells->tree, &eye, &leaf);)
-        need_all(world, &world->cell_needs[leaf->cell], distance_to(&eye, leaf));
+        need_all(world, &world->cell_needs[leaf->cell], sb_box_distance(&leaf->sight.bounds, eye.position));
 }
 
 static int by_distance(const void *first, const void *second) {

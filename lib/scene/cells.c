@@ -17,7 +17,7 @@ typedef struct keyed_site {
 // Reaches within a factor of four share a class, so that a far one does not keep a cell of near ones in view.
 static uint64_t class_of(const sb_site *site) {
     uint64_t reach = site->reach_m < SB_ANY_DISTANCE ? (uint64_t)ilogb(fmax(site->reach_m, 64)) / 2 : 0;
-    return reach * 2 + (site->span.to_m < FLT_MAX);
+    return reach << 2 | (uint64_t)site->is_still << 1 | (site->span.to_m < FLT_MAX);
 }
 
 static uint64_t key_of(const sb_site *site) {

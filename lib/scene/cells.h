@@ -29,6 +29,7 @@ typedef struct sb_site {
     sb_vec3 origin;
     double reach_m;
     sb_track_span span;
+    bool is_still; // from the baker: it can be part of a stand-in. Such sites share no cell with others
 } sb_site;
 typedef SB_ARRAY(sb_site) sb_sites;
 
@@ -39,6 +40,19 @@ typedef struct sb_cell {
     uint32_t first, count; // of the sites
 } sb_cell;
 
+// Coarser meshes take over where their error is under one pixel of a picture 1080 high that spans 60 degrees.
+#define SB_PIXEL_RAD (60 * SB_DEGREE / 1080)
+
+// One coarse mesh in place of all the sites of a far cell.
+typedef struct sb_stand_in {
+    uint32_t cell;
+    sb_mesh mesh;
+    sb_vec3 origin;
+    double error_m; // no point of a surface has moved further
+    double from_m;  // nearer to the cell's bounds than this, its sites' ranges show something else
+} sb_stand_in;
+typedef SB_ARRAY(sb_stand_in) sb_stand_ins;
+
 typedef struct sb_cutting {
     sb_sites sites; // cell by cell, and within a cell in the order of their nodes
     SB_ARRAY(sb_cell) cells;
@@ -47,6 +61,7 @@ typedef struct sb_cutting {
     // From the baker: placements that play alike share one prototype, which is the first of them.
     sb_indices prototypes;
     uint32_t *prototype_of; // for each of the asset's placements that is in a cell, an index in `prototypes`
+    sb_stand_ins stand_ins;
 } sb_cutting;
 
 // Cells are the leaves of a quadtree on the ground, one tree for each class of reach. Its squares are fixed in space,
@@ -75,6 +90,10 @@ static inline bool sb_eye_reaches(const sb_eye *eye, sb_vec3 point, double reach
 
 // The point of a box that is nearest to `point`.
 sb_vec3 sb_box_nearest(const sb_box *box, sb_vec3 point);
+
+static inline double sb_box_distance(const sb_box *box, sb_vec3 point) {
+    return sb_length(sb_sub(sb_box_nearest(box, point), point));
+}
 
 // A binary tree over the cells, in preorder.
 typedef struct sb_cell_branch {

@@ -203,7 +203,8 @@ typedef struct sb_clip {
 typedef struct sb_machine {
     const char *kind;
     uint32_t version;
-    sb_bytes data; // encoded by the kind's schema
+    sb_bytes data;        // encoded by the kind's schema
+    const void *unpacked; // not stored: a world, which is played and never copied, unpacks `data` just once
 } sb_machine;
 
 // A source of sound at a node. With no group it loops; otherwise it plays once when the group changes state.
@@ -272,10 +273,18 @@ typedef struct sb_asset {
     sb_indices machine_nodes;         // unless it is empty, the number by which the machines know each node
 } sb_asset;
 
+// What it takes to play an asset, with every part of it shown.
+typedef struct sb_costs {
+    double steps; // operations of formulas in one step
+    double draws; // parts of meshes
+    double bytes; // of its meshes and images
+} sb_costs;
+
 // An asset that the scene offers by name.
 typedef struct sb_entry {
     const char *name;
     uint32_t asset;
+    sb_costs unbaked, baked; // zero unless the baker has made it
 } sb_entry;
 
 typedef struct sb_scene sb_scene;

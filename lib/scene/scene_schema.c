@@ -277,9 +277,16 @@ static const sb_schema sound = SB_SCHEMA(sb_sound,
     SB_FIELD("name", sb_sound, name, TEXT),
     SB_BLOB("data", sb_sound, data));
 
+static const sb_schema costs = SB_SCHEMA(sb_costs,
+    SB_FIELD("steps", sb_costs, steps, F64),
+    SB_FIELD("draws", sb_costs, draws, F64),
+    SB_FIELD("bytes", sb_costs, bytes, F64));
+
 const sb_schema sb_entry_schema = SB_SCHEMA(sb_entry,
     SB_FIELD("name", sb_entry, name, TEXT),
-    SB_FIELD("asset", sb_entry, asset, INDEX));
+    SB_FIELD("asset", sb_entry, asset, INDEX),
+    SB_RECORD("unbaked", sb_entry, unbaked, costs),
+    SB_RECORD("baked", sb_entry, baked, costs));
 
 const sb_schema sb_scene_schema = SB_SCHEMA(sb_scene,
     SB_RECORDS("assets", sb_scene, assets, sb_asset_schema),

@@ -101,19 +101,28 @@ static void decode_item(decoder *d, const sb_field *field, void *item) {
     uint32_t zigzag;
     switch ((sb_field_type)field->type) {
     case SB_FIELD_BOOL: *(bool *)item = sb_take_u8(&d->in) != 0; break;
-    case SB_FIELD_U8: *(uint8_t *)item = sb_take_u8(&d->in); break;
     case SB_FIELD_U32: *(uint32_t *)item = take_u32(d); break;
     case SB_FIELD_INDEX: *(uint32_t *)item = take_u32(d) - 1; break;
     case SB_FIELD_I32:
         zigzag = take_u32(d);
         *(uint32_t *)item = zigzag & 1 ? ~(zigzag >> 1) : zigzag >> 1;
         break;
-    case SB_FIELD_F32: *(float *)item = sb_take_f32(&d->in); break;
-    case SB_FIELD_F64: *(double *)item = sb_take_f64(&d->in); break;
     case SB_FIELD_TEXT: *(const char **)item = take_text(d); break;
-    case SB_FIELD_RECORD: decode_fields(d, field->record, item, sb_take_varint(&d->in)); break;
+    default: decode_fields(d, field->record, item, sb_take_varint(&d->in)); break;
     }
-    d->in.failed |= !are_sound(field->type, (sb_any_array){.at = item, .count = 1});
+}
+
+// Bytes and floats are stored as they lie in memory.
+static void decode_items(decoder *d, const sb_field *field, sb_any_array items, size_t size) {
+    if (field->type == SB_FIELD_U8 || field->type == SB_FIELD_F32 || field->type == SB_FIELD_F64) {
+        const uint8_t *stored = sb_take(&d->in, items.count, size);
+        if (stored && items.count)
+            memcpy(items.at, stored, items.count * size);
+    } else {
+        for (size_t i = 0; i < items.count && !d->in.failed; i++)
+            decode_item(d, field, items.at + i * size);
+    }
+    d->in.failed = d->in.failed || !are_sound(field->type, items);
 }
 
 static sb_any_array take_blob(decoder *d, size_t item_size) {
@@ -157,9 +166,8 @@ static void decode_field(decoder *d, const sb_field *field, char *record) {
         sb_any_array array = field->shape == SB_SHAPE_BLOB ? take_blob(d, size) : take_list(d, size);
         memcpy(record + field->offset, &array, sizeof array);
     }
-    sb_any_array items = sb_field_items(field, record);
-    for (size_t i = 0; i < items.count && field->shape != SB_SHAPE_BLOB && !d->in.failed; i++)
-        decode_item(d, field, items.at + i * size);
+    if (field->shape != SB_SHAPE_BLOB)
+        decode_items(d, field, sb_field_items(field, record), size);
 }
 
 static void decode_fields(decoder *d, const sb_schema *schema, char *record, uint64_t present) {

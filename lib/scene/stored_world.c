@@ -16,6 +16,13 @@ const sb_schema sb_stored_sites_schema = SB_SCHEMA(sb_stored_sites,
 const sb_schema sb_stored_cell_schema = SB_SCHEMA(sb_stored_cell,
     SB_BLOB("sites", sb_stored_cell, sites));
 
+static const sb_schema stand_in = SB_SCHEMA(sb_stand_in,
+    SB_FIELD("cell", sb_stand_in, cell, U32),
+    SB_RECORD("mesh", sb_stand_in, mesh, sb_mesh_schema),
+    SB_FIELD("origin", sb_stand_in, origin, F64),
+    SB_FIELD("error_m", sb_stand_in, error_m, F64),
+    SB_FIELD("from_m", sb_stand_in, from_m, F64));
+
 const sb_schema sb_stored_world_schema = SB_SCHEMA(sb_stored_world,
     SB_RECORD("scene", sb_stored_world, scene, sb_scene_schema),
     SB_RECORDS("prototypes", sb_stored_world, prototypes, sb_placement_schema),
@@ -25,30 +32,34 @@ const sb_schema sb_stored_world_schema = SB_SCHEMA(sb_stored_world,
     SB_BLOB("ids", sb_stored_world, ids),
     SB_BLOB("site_nodes", sb_stored_world, site_nodes),
     SB_BLOB("site_placements", sb_stored_world, site_placements),
-    SB_FIELD("span_count", sb_stored_world, span_count, U32));
+    SB_FIELD("span_count", sb_stored_world, span_count, U32),
+    SB_RECORDS("stand_ins", sb_stored_world, stand_ins, stand_in));
 // clang-format on
 
 // ---- References to nodes
 
-typedef struct node_walk {
-    sb_node_visitor *visit;
-    void *context;
-} node_walk;
-
-static void visit_field(void *context, const sb_field *field, void *record) {
+static bool refers_to_nodes(const sb_field *field) {
+    for (size_t i = 0; field->record && i < field->record->field_count; i++)
+        if (refers_to_nodes(&field->record->fields[i]))
+            return true;
     if (field->type != SB_FIELD_INDEX && field->type != SB_FIELD_U32)
-        return;
+        return false;
     const char *last_word = strrchr(field->key, '_');
-    if (strcmp(last_word ? last_word + 1 : field->key, "node") != 0)
-        return;
-    const node_walk *walk = context;
-    sb_any_array items = sb_field_items(field, record);
-    for (uint32_t i = 0; i < items.count; i++)
-        walk->visit(walk->context, (uint32_t *)items.at + i);
+    return strcmp(last_word ? last_word + 1 : field->key, "node") == 0;
 }
 
+// A long list that has no such field, as of a network's segments, is not entered.
 void sb_visit_nodes(const sb_schema *schema, void *record, sb_node_visitor *visit, void *context) {
-    sb_visit_fields(schema, record, visit_field, &(node_walk){visit, context});
+    for (const sb_field *field = schema->fields; field < schema->fields + schema->field_count; field++) {
+        sb_any_array items = sb_field_items(field, record);
+        for (size_t i = 0, count = items.count && refers_to_nodes(field) ? items.count : 0; i < count; i++) {
+            void *item = items.at + i * sb_field_item_size(field);
+            if (field->record)
+                sb_visit_nodes(field->record, item, visit, context);
+            else
+                visit(context, item);
+        }
+    }
 }
 
 static int by_number(const void *first, const void *second) {
@@ -77,6 +88,9 @@ const char *sb_stored_world_problem(const sb_stored_world *world) {
         return "a world's nodes do not match their numbers";
     if (world->site_placements.count > world->site_nodes.count)
         return "a world has more placements than nodes";
+    SB_EACH (const sb_stand_in, each, world->stand_ins)
+        if (each->cell >= world->cells.count)
+            return "a stand-in has no cell";
     uint64_t bytes = 0;
     SB_EACH (const sb_stored_cell, stored, world->cells)
         bytes += stored->sites.count;

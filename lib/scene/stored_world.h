@@ -36,6 +36,8 @@ typedef struct sb_stored_world {
     // For joining it: the numbers of the sites' nodes and placements, cell by cell, and how many spans there were.
     sb_indices site_nodes, site_placements;
     uint32_t span_count;
+
+    sb_stand_ins stand_ins; // these are no part of the whole asset
 } sb_stored_world;
 
 extern const sb_schema sb_stored_world_schema, sb_stored_cell_schema, sb_stored_sites_schema;

@@ -332,7 +332,7 @@ static const char *check_placement(validator *v, const sb_placement *placement, 
 
 static const char *check_machine_data(validator *v, const sb_machine *machine, uint32_t index) {
     (void)index;
-    v->of_machine = v->check_machine(v->arena, machine, v->asset);
+    v->of_machine = v->check_machine ? v->check_machine(v->arena, machine, v->asset) : (sb_problem){0};
     return v->of_machine.text;
 }
 

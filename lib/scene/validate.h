@@ -20,7 +20,7 @@ typedef struct sb_problem {
 // The rest of `asset` is valid.
 typedef sb_problem sb_machine_checker(sb_arena *scratch, const sb_machine *machine, const sb_asset *asset);
 
-// The problem's text lives in `scratch`.
+// The problem's text lives in `scratch`. With no `check_machine`, machines are left to the caller.
 sb_problem sb_scene_check(sb_arena *scratch, const sb_scene *scene, sb_machine_checker *check_machine);
 // Validates one asset that is about to be added to `scene`, for a reader whose files describe assets directly.
 sb_problem sb_asset_check(sb_arena *scratch, const sb_scene *scene, const sb_asset *asset,

@@ -44,6 +44,18 @@ class BakingTest(CliTest):
     def test_no_bake_leaves_every_driver_live(self):
         self.assertEqual(self.info("a.animated", "--no-bake")["baked"], {**dict.fromkeys(COUNTS, 0), "live": 8})
 
+    def test_info_says_what_baking_saved(self):
+        self.write("pair.animated", "[Object]\nStates = near.csv\nRotateXFunction = 1 + 2\n[Object]\nStates = far.csv\n")
+        source = self.info("pair.animated")
+        self.assertEqual([source[when]["draws"] for when in ("costs_before", "costs_after")], [2, 1])
+        self.assertGreater(source["costs_before"]["steps"], 0)
+        self.assertEqual(source["costs_after"]["steps"], 0)
+        self.simbake("convert", "pair.animated", "pair.sbpk")
+        for when in "costs_before", "costs_after":
+            self.assertEqual(self.info("pair.sbpk")[when], source[when])
+        self.assertEqual(self.info("pair.animated", "--no-bake")["costs_after"], source["costs_before"])
+        self.assertRegex(self.simbake("info", "pair.sbpk").stdout, r"draws, with all shown +2 +1\n")
+
     def test_each_driver_is_explained(self):
         text = self.simbake("info", "a.animated").stdout
         self.assertIn("lod: it switches at 100 m from the camera, and is now a range of distance", text)

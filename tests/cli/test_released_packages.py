@@ -1,7 +1,7 @@
 """A package written by a release opens, whole, in every later one.
 
 Each file of data/packages was written once, and must never be written again. Beside it is what each of its assets
-showed then. Between them they have PNG, WebP and DDS textures; one alone has every kind of chunk and of machine.
+showed then. Between them they have PNG, WebP and DDS textures, and every kind of chunk and of machine.
 """
 
 import json
@@ -43,6 +43,7 @@ class ReleasedPackages(CliTest):
         for package in (DATA / "packages").glob("*.sbpk"):
             chunks = list(read_chunks(package.read_bytes()))
             scenes = [read_record(chunk, "scene", chunks) for tag, chunk in chunks if tag == b"SCEN"]
+            scenes += [read_record(chunk, "stored_world", chunks)["scene"] for tag, chunk in chunks if tag == b"WRLD"]
             assets = [asset for scene in scenes for asset in scene["assets"]]
             kinds = {machine["kind"] for asset in assets for machine in asset.get("machines", [])}
             if package == WHOLE:

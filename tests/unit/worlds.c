@@ -1,9 +1,12 @@
 // Worlds: cells, streaming and sleep, and that none of them changes what is drawn.
 #include "support/support.h"
 
+#include "../../lib/runtime/private/beats.h" // only this test sees the beats themselves
 #include "base/hash.h"
+#include "base/os/os.h"
 #include "builder/mesh.h"
 #include "formats/package/package_format.h"
+#include "scene/cells.h"
 
 #include <stdlib.h>
 
@@ -58,8 +61,10 @@ static void add_switch(sb_scene *scene, const char *formula, double refresh_s) {
 }
 
 static void add_arms(sb_scene *scene) {
-    static const char *const turns[] = {"floor[time] * 0.10472", "value + delta * speed", "cameraDistance / 90",
-                                        "sin[time] * speed",     "value + 0.03",          "section"};
+    static const char *const turns[] = {"floor[time] * 0.10472", "value + delta * speed",
+                                        "cameraDistance / 90",   "sin[time] * speed",
+                                        "value + 0.03",          "section",
+                                        "mod[time, 1.5] < 0.4",  "quotient[time + 0.2, 3] * speed"};
     for (size_t i = 0; i < SB_COUNT(turns); i++) {
         sb_builder b = arm(scene, SB_CHANNEL_TURN, turns[i]);
         sb_builder_finish(&b);
@@ -246,8 +251,9 @@ typedef struct journey {
 
 // Half of the jumps leave the line, from where all of it is seen.
 static void travel(journey *j, uint32_t frame) {
-    j->camera.z += 9;
-    j->position_m += 9;
+    double stride_m = frame % 3 ? 9 : 0.2;
+    j->camera.z += stride_m;
+    j->position_m += stride_m;
     if (frame % 6 == 0) {
         j->position_m = SIDE_M * (sb_random_unit(&j->random) - 0.5);
         j->camera = (sb_vec3){(sb_random_unit(&j->random) - 0.5) * (frame % 12 ? SIDE_M : 100), 3, j->position_m};
@@ -480,6 +486,159 @@ static void an_edit_changes_only_its_cell(void **state) {
     assert_int_equal(changed, 2); // the cell, and the list of the cells' bounds
 }
 
+// ---- Sleep
+
+static void a_clock_keeps_its_value_until_its_next_beat(void **state) {
+    fixture *f = *state;
+    static const struct {
+        const char *formula;
+        bool is_stepped;
+    } clocks[] = {{"floor[time] * 0.1", true},
+                  {"floor[mod[time, 60]] + floor[mod[time / 60, 60]]", true},
+                  {"round[3 - time * 0.7] + ceiling[time / 3]", true},
+                  {"mod[time * 2 + 0.3, 1.5] * 2 < 1.1", true},
+                  {"mod[mod[time, 6], 1.5] > 1", true},
+                  {"if[time > 50, speed, quotient[time, 7]]", true},
+                  {"floor[mod[time, 2.5]]", false},
+                  {"floor[time * speed]", false},
+                  {"floor[100 / time]", false},
+                  {"sin[time] > 0", false},
+                  {"time - floor[time]", false}};
+    uint64_t random = SEED;
+    for (size_t i = 0; i < SB_COUNT(clocks); i++) {
+        sb_builder b = arm(sb_scene_new(f->arena), SB_CHANNEL_TURN, clocks[i].formula);
+        sb_beats beats = sb_beats_of(f->arena, &b.asset);
+        assert_int_equal(beats.is_stepped, clocks[i].is_stepped);
+        double slept_s = 0, speed = 100;
+        for (int trial = 0; beats.is_stepped && trial < 400; trial++) {
+            sb_scope now = {.signals = &speed, .time_s = trial % 2 ? trial / 4.0 : 100 * sb_random_unit(&random)};
+            sb_scope later = now;
+            later.time_s = sb_clamp(sb_next_beat_s(&beats, now.time_s), now.time_s, 200);
+            slept_s += later.time_s - now.time_s;
+            const sb_formula *formula = &b.asset.drivers.at->formula;
+            assert_true(sb_formula_eval(formula, &now) == sb_formula_eval(formula, &later));
+        }
+        assert_true(!beats.is_stepped || slept_s > 20);
+    }
+}
+
+// ---- Stand-ins
+
+enum { DOME_STEPS = 16, DOMES_A_SIDE = 24 };
+#define DOME_RADIUS_M 4.0
+#define SPACING_M 512.0
+
+// Flat shaded, as scenery is.
+static uint32_t add_dome(sb_scene *scene) {
+    static const int corners[][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
+    sb_mesh mesh = {.name = "dome"};
+    for (int i = 0; i < DOME_STEPS * DOME_STEPS * 6; i++) {
+        int quad = i / 6, row = quad / DOME_STEPS + corners[i % 6][1], column = quad % DOME_STEPS + corners[i % 6][0];
+        double round = 2 * SB_PI * column / DOME_STEPS, up = SB_PI / 2 * row / (DOME_STEPS + 1);
+        sb_vertex vertex = {.normal = {0, 1, 0}, .uv = {(float)quad, 0}};
+        sb_vec3_store(vertex.position,
+                      sb_scale((sb_vec3){cos(round) * cos(up), sin(up), sin(round) * cos(up)}, DOME_RADIUS_M));
+        uint32_t index = SB_PUSH(scene->arena, &mesh.vertices, vertex);
+        SB_PUSH(scene->arena, &mesh.indices, index);
+    }
+    uint32_t material = SB_PUSH(scene->arena, &scene->materials, sb_material_default());
+    sb_mesh_close_part(scene->arena, &mesh, SB_TRIANGLES, material);
+    return SB_PUSH(scene->arena, &scene->meshes, mesh);
+}
+
+static sb_world *open_domes(fixture *f) {
+    sb_scene *scene = sb_scene_new(f->arena);
+    sb_builder b = sb_builder_begin(scene, "dome");
+    uint32_t node = sb_add_node(&b, "dome", SB_NONE);
+    b.asset.nodes.at[node].mesh = add_dome(scene);
+    uint32_t dome = sb_builder_finish(&b);
+    b = sb_builder_begin(scene, "domes");
+    for (int row = 0; row < DOMES_A_SIDE; row++) {
+        for (int column = 0; column < DOMES_A_SIDE; column++) {
+            node = sb_add_node(&b, "site", SB_NONE);
+            b.asset.nodes.at[node].rest.origin = (sb_vec3){SPACING_M * column, 0, SPACING_M * row};
+            sb_add_placement(&b, sb_sprintf(b.arena, "site%u", node), node, dome);
+        }
+    }
+    return open_world(f, open_bytes(f, export_file(f, finish_scene(f, &b), "domes.sbpk")));
+}
+
+typedef struct view_of_domes {
+    uint32_t draws, triangles, domes;
+} view_of_domes;
+
+// Every vertex that is drawn lies on a dome, to within a pixel.
+static view_of_domes look_at_domes(fixture *f, sb_world *world, sb_vec3 camera) {
+    sb_instance_set_camera(sb_world_instance(world), camera);
+    assert_true(sb_world_fill(world, NULL, f->diags));
+    drop_spares(world);
+    sb_world_look(world, NULL);
+    view_of_domes view = {0};
+    bool seen[DOMES_A_SIDE][DOMES_A_SIDE] = {0};
+    for (sb_draw draw = {0}; sb_world_next_draw(world, &draw); view.draws++) {
+        const sb_mesh *mesh = sb_model_mesh(sb_world_model(world), draw.mesh);
+        view.triangles += mesh->indices.count / 3;
+        SB_EACH (const sb_vertex, vertex, mesh->vertices) {
+            sb_vec3 at = sb_affine_point(&draw.pose->world, sb_vec3_load(vertex->position));
+            double column = round(at.x / SPACING_M), row = round(at.z / SPACING_M);
+            sb_vec3 centre = {column * SPACING_M, 0, row * SPACING_M};
+            assert_true(fabs(sb_length(sb_sub(at, centre)) - DOME_RADIUS_M) <
+                        SB_PIXEL_RAD * sb_length(sb_sub(at, camera)));
+            view.domes += !seen[(int)row][(int)column];
+            seen[(int)row][(int)column] = true;
+        }
+    }
+    return view;
+}
+
+static void far_cells_are_drawn_as_their_stand_ins(void **state) {
+    fixture *f = *state;
+    sb_world *world = open_domes(f);
+    assert_quiet(f);
+    const uint32_t all = DOMES_A_SIDE * DOMES_A_SIDE;
+    sb_world_set_pixel(world, 0);
+    view_of_domes whole = look_at_domes(f, world, (sb_vec3){0, 20000, 0});
+    assert_int_equal(whole.draws, all);
+
+    sb_world_set_pixel(world, SB_PIXEL_RAD);
+    view_of_domes far = look_at_domes(f, world, (sb_vec3){0, 20000, 0});
+    assert_int_equal(far.domes, all);
+    assert_true(far.draws < all / 10 && far.triangles < whole.triangles / 5);
+    assert_false(sb_world_has(world, (sb_piece){SB_PIECE_CELL, 0}));
+
+    view_of_domes near = look_at_domes(f, world, (sb_vec3){0, 50, -500});
+    assert_int_equal(near.domes, all);
+    assert_in_range(near.draws, far.draws + 1, all - 1);
+}
+
+static void a_released_world_still_streams(void **state) {
+    fixture *f = *state;
+    sb_bytes file;
+    assert_null(sb_os_read(f->arena, data_file(f, "packages/version-1-world.sbpk"), &file));
+    const sb_package *package = open_bytes(f, file);
+    sb_world *world = open_world(f, package);
+    sb_model *model = sb_model_load(package, 0, f->diags);
+    sb_defer(f->arena, free_model, model);
+    sb_instance *whole = instance_of(f, model), *streamed = sb_world_instance(world);
+    const journey on_line = {.camera = {0, 3, 50}, .position_m = 50}, far_above = {.camera = {0, 30000, 0}};
+
+    follow(&on_line, whole);
+    follow(&on_line, streamed);
+    assert_true(sb_world_fill(world, NULL, f->diags));
+    sb_world_look(world, NULL);
+    assert_same_picture(picture_of(f->arena, whole, NULL), picture_of(f->arena, streamed, world), NULL, on_line.camera);
+
+    follow(&far_above, streamed);
+    assert_true(sb_world_fill(world, NULL, f->diags));
+    sb_world_look(world, NULL);
+    uint32_t stand_ins = 0;
+    picture far = picture_of(f->arena, streamed, world);
+    SB_EACH (const drawn, draw, far)
+        stand_ins += strcmp(draw->mesh, "stand-in") == 0;
+    assert_true(stand_ins > 0);
+    assert_quiet(f);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_baked_world_plays_like_its_source),
@@ -489,6 +648,9 @@ int main(void) {
         TEST(pieces_are_freed_and_spared_in_order),
         TEST(a_chunk_is_checked_when_it_is_used),
         TEST(an_edit_changes_only_its_cell),
+        TEST(a_clock_keeps_its_value_until_its_next_beat),
+        TEST(far_cells_are_drawn_as_their_stand_ins),
+        TEST(a_released_world_still_streams),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

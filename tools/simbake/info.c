@@ -25,6 +25,7 @@ typedef struct info {
     const sb_scene *baked;   // as packing would leave it
     const sb_model *model;
     sb_summary counts;
+    sb_entry packed; // with its costs before and after baking
     SB_ARRAY(finding) findings;
     uint64_t by_kind[SB_BAKED_COUNT];
     double worst_error_m;
@@ -160,7 +161,17 @@ static void json_driver(sb_json *json, sb_arena *arena, const finding *f) {
     sb_json_end_object(json);
 }
 
+static void json_costs(sb_json *json, const char *key, sb_costs costs) {
+    sb_json_object(json, key);
+    sb_json_number(json, "steps", costs.steps);
+    sb_json_number(json, "draws", costs.draws);
+    sb_json_number(json, "bytes", costs.bytes);
+    sb_json_end_object(json);
+}
+
 static void json_baking(sb_json *json, const info *i) {
+    json_costs(json, "costs_before", i->packed.unbaked);
+    json_costs(json, "costs_after", i->packed.baked);
     sb_json_object(json, "baked");
     for (sb_baked_kind kind = 0; kind < SB_BAKED_COUNT; kind++)
         sb_json_integer(json, sb_baked_kind_name(kind), (int64_t)i->by_kind[kind]);
@@ -222,6 +233,15 @@ static void print_baking(const info *i) {
         printf(" %llu %s,", (unsigned long long)i->by_kind[kind], sb_baked_kind_name(kind));
     printf(" %llu live. The worst error measured is %s mm.\n", (unsigned long long)i->by_kind[SB_BAKED_LIVE],
            sb_number_digits(i->worst_error_m * 1000, 2).at);
+}
+
+static void print_savings(const info *i) {
+    sb_costs before = i->packed.unbaked, after = i->packed.baked;
+    printf("\n%-28s %10s %10s\n", "Costs:", "unbaked", "baked");
+    printf("  %-26s %10.0f %10.0f\n", "operations in a step", before.steps, after.steps);
+    printf("  %-26s %10.0f %10.0f\n", "draws, with all shown", before.draws, after.draws);
+    printf("  %-26s %10s %10s\n", "meshes and images", sb_size_text((uint64_t)sb_clamp(before.bytes, 0, 1e18)).at,
+           sb_size_text((uint64_t)sb_clamp(after.bytes, 0, 1e18)).at);
 }
 
 static void print_tracks(const info *i) {
@@ -290,26 +310,39 @@ static void print_text(const info *i) {
         }
     }
     print_baking(i);
+    print_savings(i);
 }
 
 // ---- The command
 
-static sb_names list_package(sb_arena *arena, sb_files *files, const char *path) {
-    sb_names names = {0};
+// NULL if the file is none.
+static const sb_package *open_package(sb_arena *arena, sb_files *files, const char *path) {
     sb_bytes bytes;
     if (!sb_has_extension(path, "sbpk") || !sb_files_read(files, arena, path, &bytes, NULL, SB_ERROR, SB_NOWHERE))
-        return names;
-    const sb_package *package = sb_package_in(arena, bytes, path, NULL);
+        return NULL;
+    return sb_package_in(arena, bytes, path, NULL);
+}
+
+static sb_names list_package(sb_arena *arena, const sb_package *package) {
+    sb_names names = {0};
     for (uint32_t a = 0; package && a < sb_package_asset_count(package); a++)
         SB_PUSH(arena, &names, sb_package_asset_name(package, a));
     return names;
+}
+
+// A package says what its baking saved, unless it is of release 0.1.0.
+static sb_entry find_savings(const info *i, const sb_package *package, const sb_options *options) {
+    uint32_t asset = !package ? SB_NONE : options->asset ? sb_package_find_asset(package, options->asset) : 0;
+    if (asset != SB_NONE && sb_package_entry(package, asset)->unbaked.bytes > 0)
+        return *sb_package_entry(package, asset);
+    return sb_package_savings(i->arena, i->scene, options);
 }
 
 static int print_assets(sb_arena *arena, sb_addon *addon, const char *path, const sb_options *options,
                         sb_diags *diags) {
     if (!sb_addon_add_options(addon, options, diags) || !(path = sb_addon_add(addon, path, diags)))
         return EXIT_FAILED;
-    sb_names assets = list_package(arena, &addon->files, path);
+    sb_names assets = list_package(arena, open_package(arena, &addon->files, path));
     if (addon->files.disk->kind(addon->files.disk, path) == SB_FILE_FOLDER) {
         path = sb_path_normal(arena, path);
         sb_names names = sb_addon_list(addon, path, NULL, diags);
@@ -358,7 +391,9 @@ int command_info(sb_arena *arena, sb_diags *diags, char **arguments) {
     }
     status_line_close(line);
     if (i.baked) {
-        i.package_assets = list_package(arena, &addon->files, i.path);
+        const sb_package *package = open_package(arena, &addon->files, i.path);
+        i.package_assets = list_package(arena, package);
+        i.packed = find_savings(&i, package, &options);
         sb_scene_count(i.scene, &i.counts);
         gather_findings(&i);
         (as_json ? print_json : print_text)(&i);

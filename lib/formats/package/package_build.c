@@ -264,7 +264,9 @@ static bool link_scene(packer *p, const sb_chunk *stored, sb_listing *listing) {
                  sb_decode(scratch, bytes, schema, &world, &p->store) == SB_DECODED && scene->entries.count == 1 &&
                  scene->entries.at[0].name;
     if (sound) {
-        sb_entry entry = {sb_copy(p->arena, scene->entries.at[0].name), add_record(p, stored->tag, schema, &world)};
+        sb_entry entry = scene->entries.at[0];
+        entry.name = sb_copy(p->arena, entry.name);
+        entry.asset = add_record(p, stored->tag, schema, &world);
         SB_PUSH(p->arena, &listing->entries, entry);
     }
     sb_arena_free(scratch);

@@ -95,11 +95,12 @@ static sb_asset residents_of(splitter *s) {
 
 sb_stored_world sb_split_world(sb_scene *scene) {
     sb_asset *asset = &scene->assets.at[scene->entries.at[0].asset];
-    splitter s = {.arena = scene->arena,
-                  .whole = asset,
-                  .cutting = asset->cutting,
-                  .world = {.scene = *scene, .span_count = asset->line.spans.count},
-                  .in_cell = SB_NEW(scene->arena, bool, asset->nodes.count)};
+    splitter s = {
+        .arena = scene->arena,
+        .whole = asset,
+        .cutting = asset->cutting,
+        .world = {.scene = *scene, .span_count = asset->line.spans.count, .stand_ins = asset->cutting->stand_ins},
+        .in_cell = SB_NEW(scene->arena, bool, asset->nodes.count)};
     store_cells(&s);
     SB_PUSH(s.arena, &s.world.ids, 0);
     sb_asset residents = residents_of(&s);

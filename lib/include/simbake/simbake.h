@@ -87,7 +87,9 @@ typedef struct sb_summary {
     uint64_t bytes;
     uint64_t nodes, triangles, images, drivers; // each stored one counted once
     uint32_t baked[6]; // drivers by what baking made of them: live, constant, clock, lod, texture shift, response
-    uint64_t reserved[8];
+    // Before and after baking: operations of formulas in a step, mesh parts to draw, and bytes of meshes and images.
+    uint64_t steps[2], draws[2], data_bytes[2];
+    uint64_t reserved[2];
 } sb_summary;
 
 typedef struct sb_scene sb_scene;

@@ -66,6 +66,10 @@ typedef struct sb_frustum {
     sb_vec3 inwards[5];
 } sb_frustum;
 
+// A far cell may be drawn as its *stand-in*: one coarse mesh, which takes over where its error spans less than this
+// angle. At first that is one pixel of a picture 1080 high that spans 60 degrees. With 0, no stand-in is needed.
+void sb_world_set_pixel(sb_world *world, double angle_rad);
+
 // Lists what to draw: the instance's own draws, and those of the loaded cells that reach into the frustum. A mesh that
 // is not loaded is left out. The list holds until the instance is next stepped, its camera moves, or a piece is
 // dropped.
@@ -83,8 +87,8 @@ typedef struct sb_piece {
 } sb_piece;
 
 // Works out which pieces are needed to draw the frustum from anywhere within `margin_m` of the camera, in whatever
-// state its objects are. Until the camera is set, all are. Returns how many of those are not loaded. Only a loaded cell
-// can tell its meshes and images, so survey again after adding one.
+// state its objects are. Until the camera is set, all are. Returns how many of those are not loaded. A cell tells its
+// meshes and images only once it is loaded, and a stand-in its images, so survey again after adding a piece.
 uint32_t sb_world_survey(sb_world *world, const sb_frustum *frustum, double margin_m);
 // One of the pieces that the last survey missed, nearest first. Returns false for an index past the last.
 bool sb_world_missing(const sb_world *world, uint32_t index, sb_piece *piece);

@@ -37,6 +37,12 @@ typedef struct sb_member_key {
     int32_t member;
 } sb_member_key;
 
+// What is known of an asset instance that sleeps.
+typedef struct sb_sleeper {
+    uint64_t woken_at;      // the instance's `steps` then
+    double from_s, until_s; // the times between which its drivers' values hold, if its signals do
+} sb_sleeper;
+
 struct sb_instance {
     const sb_model *model;
     uint64_t seed, random, steps;
@@ -50,7 +56,9 @@ struct sb_instance {
     sb_vec3 step_camera; // where the camera was at the last step, if it was known
     bool step_has_camera;
     bool stepped_all;        // the last step took the sleepers too
-    uint64_t *woken_at;      // for each asset instance, `steps` when it was last woken
+    uint64_t stepped_all_at; // `steps` after the last step that may have
+    sb_sleeper *sleepers;    // for each asset instance
+    double *slept_on;        // for each signal of a sleeper, its value when the drivers last ran
     uint32_t sleepers_posed; // in the last pass
     uint32_t distances_set;  // how many inputs that measure the camera's distance the host has set
     uint32_t asked_root;     // the node of the model's own asset below which all was last posed on demand, or SB_NONE
@@ -98,7 +106,8 @@ void sb_instance_start(sb_instance *instance);
 void sb_instance_catch_up(sb_instance *instance, uint32_t id);
 // To callers, this changes nothing: it takes a const instance, so that its readers can call it.
 static inline void sb_instance_wake(const sb_instance *instance, uint32_t id) {
-    if (instance->model->placed.at[id].sleeps && !instance->stepped_all && instance->woken_at[id] != instance->steps)
+    if (instance->model->placed.at[id].sleeps && !instance->stepped_all &&
+        instance->sleepers[id].woken_at != instance->steps)
         sb_instance_catch_up((sb_instance *)instance, id);
 }
 

@@ -2,9 +2,10 @@
 //
 // The sites of the model's own asset that show only from nearby are grouped in cells, and posing visits the cells that
 // the camera sees. An asset instance on such a site *sleeps* if it has no memory: steps pass it over, and it is
-// evaluated when it is posed or read. The others are kept running.
+// evaluated when it is posed or read, unless its last values still hold. The others are kept running.
 #pragma once
 
+#include "beats.h"
 #include "instance.h"
 #include "scene/cells.h"
 
@@ -22,6 +23,7 @@ typedef struct sb_model_cells {
     sb_indices loose;                  // the asset instances below it that are in no cell and no prototype
     sb_indices running;                // the asset instances that do not sleep, and have something to step
     uint32_t sleeper_count;            // among those that the model's own asset places
+    sb_beats *beats;                   // by asset, for those that sleep
     bool *is_distance;                 // for each signal: it measures the camera's distance
 } sb_model_cells;
 
@@ -44,6 +46,18 @@ static inline uint32_t sb_outermost(const sb_model *model, uint32_t id) {
 sb_eye sb_instance_eye(const sb_instance *instance);
 // Whether a node of the model's own asset with this range, standing at `origin`, would show.
 bool sb_instance_has_in_range(const sb_instance *instance, const sb_node *node, sb_vec3 origin);
-// Poses a prototype as if it stood on `anchor`. Returns its draws, which hold until anything else is posed.
-typedef SB_ARRAY(const sb_draw_entry) sb_draw_entries;
-sb_draw_entries sb_instance_pose_prototype(sb_instance *instance, uint32_t id, const sb_pose *anchor);
+// How much a distance may change before the node's range gives another answer.
+static inline double sb_range_slack(const sb_node *node, double distance_m) {
+    double near_m = node->near_m == 0 ? INFINITY : fabs(distance_m - node->near_m);
+    double far_m = node->far_m == 0 ? INFINITY : fabs(distance_m - node->far_m);
+    return SB_MIN(near_m, far_m);
+}
+
+typedef struct sb_posed_draws {
+    const sb_draw_entry *at; // until anything else is posed
+    uint32_t count;
+    double holds_m; // the camera may go this far before a range or a billboard changes them
+} sb_posed_draws;
+
+// Poses a prototype as if it stood on `anchor`.
+sb_posed_draws sb_instance_pose_prototype(sb_instance *instance, uint32_t id, const sb_pose *anchor);

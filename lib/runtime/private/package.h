@@ -36,5 +36,9 @@ bool sb_package_read_blobs(sb_arena *arena, const sb_package *package, const sb_
                            sb_diags *diags);
 bool sb_package_read_cell(sb_arena *arena, const sb_package *package, sb_stored_cell cell, sb_stored_sites *sites,
                           sb_diags *diags);
-// Completes and validates a decoded scene.
-bool sb_package_accept(const sb_package *package, sb_scene *scene, sb_diags *diags);
+// Reads the blobs of a copy of one of the record's meshes, and validates it.
+bool sb_package_read_mesh(sb_arena *arena, const sb_package *package, const sb_scene *scene, sb_mesh *mesh,
+                          sb_diags *diags);
+// Completes and validates a decoded scene, but for its machines' data. The next call checks that as it unpacks it.
+bool sb_package_accept_but_machines(const sb_package *package, sb_scene *scene, sb_diags *diags);
+bool sb_package_unpack_machines(const sb_package *package, sb_scene *scene, sb_diags *diags);

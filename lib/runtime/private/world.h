@@ -8,8 +8,12 @@
 typedef struct sb_prototype {
     uint32_t id;         // of its asset instance
     uint32_t most_draws; // its nodes that have a mesh, at any depth
-    bool is_rigid;       // its draws never change: it has no driver, range or billboard
+    bool is_driven;      // it has a driver, at any depth
 } sb_prototype;
+
+typedef struct sb_prototype_state {
+    uint64_t checked_in, changed_in; // the numbers of looks
+} sb_prototype_state;
 
 // A site of a loaded cell.
 typedef struct sb_loaded_site {
@@ -20,7 +24,12 @@ typedef struct sb_loaded_site {
     const sb_prototype *prototype;   // NULL if the node has a mesh instead
     uint32_t first_draw, draw_count; // among its cell's
     bool has_range;
-    bool is_settled; // its draws are made, and hold for ever
+    bool shows; // by its cell's last test
+
+    // Its draws were made in this look, and hold while the camera stays within `holds_m` of where it was.
+    uint64_t posed_in;
+    sb_vec3 posed_from;
+    double holds_m;
 } sb_loaded_site;
 
 typedef struct sb_loaded_cell {
@@ -29,17 +38,20 @@ typedef struct sb_loaded_cell {
     sb_pose *poses;
     sb_indices listed; // the draws of the last look
     sb_indices needs;  // the pieces that its sites may draw
+
+    // Likewise for its sites' `shows`, and for `listed`.
+    sb_eye tested_from;
+    sb_vec3 listed_from;
+    double tests_hold_m, list_holds_m;
 } sb_loaded_cell;
 
 struct sb_loaded {
     sb_arena *arena;
     sb_piece piece;
     size_t bytes;
-    union {
-        sb_loaded_cell cell;
-        sb_mesh mesh;
-        sb_image image;
-    };
+    sb_loaded_cell cell; // also for a mesh that is a stand-in, as a cell with one draw and no sites
+    sb_mesh mesh;
+    sb_image image;
 };
 
 typedef struct sb_piece_state {
@@ -54,7 +66,7 @@ typedef struct sb_missing_piece {
     uint32_t number;
 } sb_missing_piece;
 
-// Pieces are numbered in one run: cells, meshes, images.
+// Pieces are numbered in one run: cells, meshes, images. The last meshes are the stand-ins.
 struct sb_world {
     sb_arena *arena;
 
@@ -66,6 +78,8 @@ struct sb_world {
     const sb_prototype *prototypes;
     uint32_t first_numbers[SB_PIECE_IMAGE + 2]; // by kind, and then the number of pieces
     uint32_t hidden_node;                       // that the prototypes stand on
+    uint32_t first_stand_in;                    // among the meshes
+    const uint32_t *stand_in_of;                // for each cell, or SB_NONE
     sb_cell_tree tree;
     sb_indices loose_needs;       // the pieces of the residents that are in no cell of the model
     const sb_indices *cell_needs; // and of those in each
@@ -77,11 +91,14 @@ struct sb_world {
     sb_piece_state *pieces;
     sb_indices loaded; // with room for all, like the next two
     SB_ARRAY(sb_missing_piece) missing;
-    sb_indices seen_cells; // in the last look
+    SB_ARRAY(const sb_loaded_cell *) seen; // in the last look
     size_t loaded_bytes;
-    uint64_t surveys;
+    uint64_t surveys, looks;
+    double pixel_rad;
+    sb_prototype_state *prototype_states;
+    double *last_values; // for each of the model's drivers that is in a prototype, when that was last checked
 
-    // Where sb_world_next_draw() last was: a place in `seen_cells`, and the draws before that cell.
+    // Where sb_world_next_draw() last was: a place in `seen`, and the draws before that cell.
     uint32_t cursor_cell, cursor_draw;
 };
 
@@ -93,6 +110,18 @@ static inline bool sb_piece_exists(const sb_world *world, sb_piece piece) {
     return (unsigned)piece.kind <= SB_PIECE_IMAGE &&
            piece.index < world->first_numbers[piece.kind + 1] - world->first_numbers[piece.kind];
 }
+
+// The cell has one.
+static inline uint32_t sb_stand_in_number(const sb_world *world, uint32_t cell) {
+    return sb_piece_number(world, (sb_piece){SB_PIECE_MESH, world->first_stand_in + world->stand_in_of[cell]});
+}
+
+static inline sb_pose sb_pose_at(const sb_affine *place) {
+    return (sb_pose){.world = *place, .color = {1, 1, 1, 1}, .emission = 1, .visible = true};
+}
+
+// How far the eye is beyond where the cell's stand-in takes over. It is negative if the eye needs the cell itself.
+double sb_world_past_stand_in_m(const sb_world *world, const sb_eye *eye, const sb_cell_branch *leaf);
 
 // What the world's camera sees. This brings the instance's own poses up to date.
 sb_eye sb_world_eye(sb_world *world, const sb_frustum *frustum);
