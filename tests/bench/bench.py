@@ -89,6 +89,8 @@ def measure(name, row, bench, baseline):
     """Prints the row's lines, and returns what it has to say below the table."""
     if row.corpus and not CORPUS.is_dir():
         return [f"`{name}` is skipped: it needs the add-ons of ../shared/corpus."]
+    if row.own_baseline:
+        bench.baseline, baseline = baseline, None
     notes, results = [], row.measure(bench)
     for result in beside_baseline(results, row.measure(baseline)) if baseline else results:
         if isinstance(result, Line):

@@ -32,11 +32,12 @@ class Row:
     default: bool  # otherwise it runs only when it is named
     corpus: bool
     order: int
+    own_baseline: bool  # it finds the baseline in `bench.baseline`, and is not run on it
 
 
-def row(name, *, default=True, corpus=False, order=50):
+def row(name, *, default=True, corpus=False, order=50, own_baseline=False):
     def register(measure):
-        ROWS[name] = Row(measure, default, corpus, order)
+        ROWS[name] = Row(measure, default, corpus, order, own_baseline)
         return measure
 
     return register
@@ -60,6 +61,7 @@ class Bench:
         self.seed, self.only = seed, only
         folder.mkdir(parents=True, exist_ok=True)
         self.simbake = build / "bin" / "simbake"
+        self.baseline = None
 
     def dice(self, name):
         """What varies a generated input. It does not depend on which others are made."""
