@@ -200,22 +200,44 @@ static void put_mapping(gltf_writer *w, sb_json *json, sb_map *mapped, const cha
     sb_json_end_object(json);
 }
 
+static bool has_night_image(const sb_material *material) {
+    return material->night_image != SB_NONE && material->night_image != material->image;
+}
+
 // The document's material by night, or SB_NONE if it is the same as by day.
 static uint32_t night_index(gltf_writer *w, gltf_material_instance instance) {
     const sb_material *material = &w->scene->materials.at[instance.material];
     SB_EACH (const sb_variant, variant, material->variants)
         if (sb_str_is_nocase(sb_str_of(variant->name), "night"))
             return material_index(w, instance, variant->material, false);
-    bool changes = material->night_image != SB_NONE && material->night_image != material->image;
-    return changes ? material_index(w, instance, instance.material, true) : SB_NONE;
+    return has_night_image(material) ? material_index(w, instance, instance.material, true) : SB_NONE;
 }
 
-static void put_material(gltf_writer *w, sb_json *json, gltf_material_instance instance) {
+static uint32_t material_of(const gltf_writer *w, const gltf_mesh_instance *shown, const sb_part *part) {
+    return sb_draw_material(w->model, &(sb_draw){.placement = shown->placed}, part);
+}
+
+// The name of one of the variants that a mesh has, or NULL.
+static const char *any_variant(const gltf_writer *w, const gltf_mesh_instance *shown) {
+    SB_EACH (const sb_part, part, w->scene->meshes.at[shown->mesh].parts) {
+        const sb_material *material = &w->scene->materials.at[material_of(w, shown, part)];
+        if (has_night_image(material))
+            return "day";
+        if (material->variants.count)
+            return sb_str_is_nocase(sb_str_of(material->variants.at[0].name), "night") ? "day"
+                                                                                       : material->variants.at[0].name;
+    }
+    return NULL;
+}
+
+// Blender 3.4 cannot import a mesh of which only some primitives have variants, so the others map `variant_of_mesh` to
+// the material that they have anyway.
+static void put_material(gltf_writer *w, sb_json *json, gltf_material_instance instance, const char *variant_of_mesh) {
     const sb_material *material = &w->scene->materials.at[instance.material];
     uint32_t day = material_index(w, instance, instance.material, false), night = night_index(w, instance);
     sb_json_integer(json, "material",
                     night != SB_NONE && sb_option_is(w->exporter->options, "variant", "night") ? night : day);
-    if (night == SB_NONE && !material->variants.count)
+    if (!variant_of_mesh)
         return;
     sb_map mapped = {.arena = w->arena};
     sb_gltf_extension(w->document, json, GLTF_VARIANTS);
@@ -223,6 +245,8 @@ static void put_material(gltf_writer *w, sb_json *json, gltf_material_instance i
     if (night != SB_NONE) {
         put_mapping(w, json, &mapped, "day", day);
         put_mapping(w, json, &mapped, "night", night);
+    } else if (!material->variants.count) {
+        put_mapping(w, json, &mapped, variant_of_mesh, day);
     }
     SB_EACH (const sb_variant, variant, material->variants)
         put_mapping(w, json, &mapped, variant->name, material_index(w, instance, variant->material, false));
@@ -233,7 +257,7 @@ static void put_material(gltf_writer *w, sb_json *json, gltf_material_instance i
 // ---- Primitives
 
 static void put_primitive(gltf_writer *w, sb_json *json, const gltf_mesh_instance *shown, const sb_part *part,
-                          const geometry *g) {
+                          const geometry *g, const char *variant_of_mesh) {
     sb_json_object(json, NULL);
     sb_json_object(json, "attributes");
     sb_json_integer(json, "POSITION", g->position);
@@ -254,14 +278,13 @@ static void put_primitive(gltf_writer *w, sb_json *json, const gltf_mesh_instanc
     if (part->primitive != SB_TRIANGLES)
         sb_json_integer(json, "mode", part->primitive == SB_LINES ? GLTF_LINES : GLTF_POINTS);
 
-    gltf_material_instance instance = {.material =
-                                           sb_draw_material(w->model, &(sb_draw){.placement = shown->placed}, part),
+    gltf_material_instance instance = {.material = material_of(w, shown, part),
                                        .track = shown->track,
                                        .uv_sets = g->uv_sets,
                                        .vertex_alpha = g->has_alpha,
                                        .look = shown->look};
     instance.look.at[SB_LOOK_INSIDE_OUT] = 0;
-    put_material(w, json, instance);
+    put_material(w, json, instance, variant_of_mesh);
     sb_json_end_object(json);
 }
 
@@ -294,11 +317,12 @@ void sb_gltf_write_meshes(gltf_writer *w) {
         const sb_mesh *mesh = &w->scene->meshes.at[shown->mesh];
         bool inside_out = shown->look.at[SB_LOOK_INSIDE_OUT] != 0;
         const geometry *parts = geometry_of(&m, shown->mesh, inside_out);
+        const char *variant = any_variant(w, shown);
         sb_json *json = sb_gltf_begin(w->document, GLTF_MESHES);
         sb_json_string(json, "name", mesh->name);
         sb_json_array(json, "primitives");
         for (uint32_t i = 0; i < mesh->parts.count; i++)
-            put_primitive(w, json, shown, &mesh->parts.at[i], &parts[i]);
+            put_primitive(w, json, shown, &mesh->parts.at[i], &parts[i], variant);
         sb_json_end_array(json);
         put_mesh_extras(w, json, mesh, inside_out);
         sb_json_end_object(json);
