@@ -6,7 +6,7 @@ import numpy as np
 from gltf_draft import Draft
 from gltf_scene import Gltf
 from support import DATA
-from test_gltf import BlenderTest, GltfTest
+from test_gltf import SQUARE, BlenderTest, GltfTest, png
 from test_skins import gap, points_of
 
 TRAM = DATA / "blender" / "tram.glb"
@@ -88,6 +88,33 @@ bpy.ops.export_scene.gltf(filepath="back.glb", export_extras=True)
         edited = self.still("back.glb", 2)
         np.testing.assert_allclose([edited["min"], edited["max"], [edited["area"]] * 3],
                                    [[-4, 1, -4], [4, 9, 4], [384] * 3])
+
+    def test_a_mesh_that_changes_only_in_part_by_night_is_imported(self):
+        self.write("day.png", png([(255, 0, 0, 255)]))
+        self.write("night.png", png([(0, 0, 255, 255)]))
+        plain, lit = f"{SQUARE}Translate,0,0,1\n", f"{SQUARE}LoadTexture,day.png,night.png\n"
+        for name, text in ("a", plain + lit), ("b", lit + plain):
+            self.convert(self.write(f"{name}.csv", text), name=f"{name}.glb")
+            self.assertEqual(len(self.convert(f"{name}.glb").doc["materials"]), 3)
+        self.blender("""
+for name in "ab":
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=name + ".glb")
+    assert len(bpy.data.meshes[0].gltf2_variant_mesh_data) == 3
+""")
+
+    def test_many_actions_get_a_note_whose_setting_hands_the_file_back_alive(self):
+        self.write("part.csv", SQUARE)
+        doors = [f"[Object]\nStates = part.csv\nPosition = 0, 0, {i}\nTranslateXFunction = doors\n" for i in range(60)]
+        source = self.write("train.animated", "".join(doors))
+        self.assertIn("Always Sample Animations", self.simbake("convert", source, "train.glb", "--strict").stderr)
+        self.assertNotIn("Blender", self.simbake("convert", self.two_states(), "sign.glb").stderr)
+        self.blender("""
+bpy.ops.wm.read_factory_settings(use_empty=True)
+bpy.ops.import_scene.gltf(filepath="train.glb")
+bpy.ops.export_scene.gltf(filepath="back.glb", export_extras=True, export_force_sampling=False)
+""")
+        self.assert_alike(*(self.still(each, 0, "--set", "doors=0.7") for each in (source, "back.glb")))
 
 
 class Tram(BlenderTest):

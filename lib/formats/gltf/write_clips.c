@@ -8,6 +8,7 @@
 #define MAX_TURN_RAD (15 * SB_DEGREE) // between keys
 #define MAX_FAST_TURN_RAD (90 * SB_DEGREE)
 #define FAST_KEYS_HZ 1000 // Blender merges keys that are much closer
+#define MANY_ACTIONS 100  // Blender makes one for each node of each clip
 
 typedef struct animator {
     gltf_writer *w;
@@ -17,6 +18,7 @@ typedef struct animator {
     sb_json samplers;
     sb_json channels;
     uint32_t sampler_count;
+    uint32_t actions; // the channels of nodes, in all clips
 
     // The channel in hand.
     SB_ARRAY(float) times, values;
@@ -78,6 +80,7 @@ static void open_channel(animator *a, uint32_t output, bool stepped) {
 
 static void end_at_node(animator *a, bool stepped, uint32_t node, const char *path) {
     open_channel(a, float_output(a), stepped);
+    a->actions++;
     sb_json_integer(&a->channels, "node", node);
     sb_json_string(&a->channels, "path", path);
     sb_json_end_object(&a->channels);
@@ -286,6 +289,12 @@ void sb_gltf_write_clips(gltf_writer *w) {
     animator a = {.w = w, .arena = arena, .width = 1, .accessors = {.arena = arena}};
     for (uint32_t clip = 0; clip < w->recording->clips.count; clip++)
         put_clip(&a, &w->recording->clips.at[clip], w->clip_names[clip], sb_gltf_clip_extras(w, clip));
+    if (a.actions >= MANY_ACTIONS)
+        sb_note(w->exporter->diags, SB_DIAG_USAGE, sb_in_file(w->exporter->path),
+                "to export this from Blender in seconds, untick Animation > Always Sample Animations there: it plays "
+                "the whole "
+                "scene again for each of %u actions",
+                a.actions);
     sb_arena_free(arena);
 }
 
