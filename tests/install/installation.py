@@ -80,7 +80,7 @@ class Workshop(unittest.TestCase):
         with open(self.folder / "sign.sbpk", "rb") as package:
             colors = run(programs / f"draw{form}", stdin=package, **variables).split()
         self.assertEqual(colors, ["ffffff", "00ff00", "0000ff", "ffffff"])
-        self.assertFalse([name for name in needed(programs / f"draw{form}") if re.search("simbake[.]|xml|archive", name)])
+        self.assertNotRegex(" ".join(needed(programs / f"draw{form}")), "simbake[.]|xml|archive")
 
     def assert_programs_work(self, programs, form, **variables):
         self.assert_draws(programs, form, **variables)

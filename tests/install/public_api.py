@@ -10,7 +10,7 @@ from pathlib import Path
 
 HEADERS = Path(__file__).resolve().parents[2] / "lib" / "include" / "simbake"
 # The library hands these out singly, by pointer, so they may grow at their end.
-GROWING = {f"sb_{name}" for name in "ambience diag event image input lamp material mesh pose samples sound texels".split()}
+GROWING = "ambience diag event image input lamp material mesh pose samples sound texels".split()
 
 
 def code_of(header):
@@ -53,7 +53,7 @@ def fields(body):
 def measurements(code):
     """Pairs of a fact's opening words and the C expression that ends it."""
     for name, body in re.findall(r"typedef struct (\w+) {(.*?)}", code):
-        if name not in GROWING:
+        if name.removeprefix("sb_") not in GROWING:
             yield f"struct {name}: size", f"sizeof({name})"
         for field, kind in fields(body):
             yield f"field {name}.{field}: {kind} at", f"offsetof({name}, {field})"
