@@ -1,5 +1,6 @@
 """What a user with no terminal does in the real window: dropping files on it, searching the panel, and exporting."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -68,6 +69,15 @@ class Dropping(OpeningTest):
         self.wait_for(lambda: (abs(self.screen() - GREEN).max(axis=2) < 3).sum() > 10000, "a green square")
         self.quit()
         self.assertEqual(os.listdir(self.folder / "tmp"), [])
+
+    def test_of_several_files_the_first_is_opened(self):
+        self.write("red.csv", quad(glowing=RED))
+        self.image("paint.png", [[BLUE]])
+        self.start_empty()
+        self.drop("red.csv", "paint.png")
+        self.wait_for_color(0, 0, RED)
+        self.assertIn("paint.png does not", self.log())
+        self.quit()
 
     def test_findings_are_listed_until_they_are_closed(self):
         self.write("bare.csv", quad("LoadTexture,absent.png", half=0.25))
@@ -197,6 +207,17 @@ class Exporting(OpeningTest):
                 self.quit()
                 self.assertEqual(written, str(self.folder / f"home/simbake/Tram-{target}" / path))
                 self.assertIn("leftDoors", self.simbake("info", written).stdout)
+
+    def test_a_route_becomes_a_line_of_each_simulator(self):
+        route = "With Structure\n.Rail(0) rail.csv\nWith Track\n0,.Sta Here\n10,.Stop\n200,.Sta There\n210,.Stop\n"
+        self.zip("Line.zip", {"Railway/Route/line.csv": route, "Railway/Object/rail.csv": quad()})
+        for target, path in ("openbve", "Railway/Route/Line.csv"), ("maszyna", "scenery/line.scn"):
+            with self.subTest(target):
+                self.start(command=("simplay", "Line.zip"), env=self.home)
+                written = self.export(target)
+                self.quit()
+                self.assertEqual(written, str(self.folder / f"home/simbake/Line-{target}" / path))
+                self.assertGreater(json.loads(self.simbake("info", written, "--json").stdout)["triangles"], 0)
 
     def test_what_was_lost_is_shown_and_nothing_is_replaced(self):
         self.pack("a.animated", SLIDING + "TextureShiftXFunction=time\n")

@@ -21,7 +21,7 @@ FIRST_SLIDER = 216
 SLIDING = "[Object]\nStates=door.csv\nTranslateXFunction=doors\n"
 
 
-def drop_file(display_name, window_id, path):
+def drop_file(display_name, window_id, *paths):
     """Does what a file manager does under X11's protocol for drag and drop."""
     display = Xlib.display.Display(display_name)
     atom = display.intern_atom
@@ -42,7 +42,8 @@ def drop_file(display_name, window_id, path):
             continue
         came = display.next_event()
         if came.type == X.SelectionRequest:
-            came.requestor.change_property(came.property, came.target, 8, f"{path.as_uri()}\r\n".encode())
+            uris = "".join(f"{path.as_uri()}\r\n" for path in paths)
+            came.requestor.change_property(came.property, came.target, 8, uris.encode())
             fields = {name: getattr(came, name) for name in ("time", "requestor", "selection", "target", "property")}
             came.requestor.send_event(event.SelectionNotify(**fields))
         elif came.type == X.ClientMessage and came.client_type == atom("XdndFinished"):
@@ -87,9 +88,9 @@ class WindowTest(PlayerTest):
         self.wait_for_text(until)
         self.xdotool("search", "--sync", "--onlyvisible", "--name", "simplay", "windowfocus", "--sync")
 
-    def drop(self, name):
+    def drop(self, *names):
         window = int(self.xdotool("search", "--onlyvisible", "--name", "simplay"))
-        drop_file(self.display["DISPLAY"], window, self.folder / name)
+        drop_file(self.display["DISPLAY"], window, *(self.folder / name for name in names))
 
     def finish(self):
         self.assertEqual(self.player.wait(PATIENCE_S), 0, self.log())

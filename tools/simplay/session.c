@@ -56,7 +56,8 @@ void session_refresh(session *s) {
 
 bool session_has_news(const session *s) {
     const document *d = s->coming;
-    return d && (!s->refreshing || d->state == DOCUMENT_FAILED || sb_os_now() > s->asked_s + QUIET_S);
+    bool slow = sb_os_now() > s->asked_s + QUIET_S && s->card != CARD_EXPORT;
+    return d && (!s->refreshing || d->state == DOCUMENT_FAILED || slow);
 }
 
 // From a choice that has failed, the way back leads to the others.

@@ -32,7 +32,8 @@ bool session_step_choice(session *s, int step);
 void session_refresh(session *s);
 // Gives up what is coming.
 void session_cancel(session *s);
-// Whether the user should see what is coming. A bake that follows an edit shows only if it is slow, or fails.
+// Whether the user should see what is coming. A bake that follows an edit shows only if it fails, or is slow and
+// would not hide an export.
 bool session_has_news(const session *s);
 // Closes the card that shows. Returns false if there is none.
 bool session_back_out(session *s);

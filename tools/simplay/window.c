@@ -1,6 +1,7 @@
 #include "simplay/modes.h"
 
 #include "simbake/base/os/os.h"
+#include "simbake/base/path.h"
 #include "simplay/clicks.h"
 #include "simplay/commands.h"
 #include "simplay/devices.h"
@@ -23,6 +24,7 @@ typedef struct window {
     bool has_pointer; // it has moved over the window, and not left
     int pointer_x, pointer_y;
     pressed_control control;
+    int dropped; // files in the latest drop
 
     bool stale; // the window must be drawn again, even if time stands still
     bool greeted;
@@ -134,7 +136,13 @@ static void move_camera(window *w, double frame_s) {
 
 // ---- Events
 
+// Of files that are dropped together, a file manager puts first the one by which they were dragged.
 static void on_drop(window *w, const char *path) {
+    if (w->dropped++) {
+        player_say(w->player, "one file opens at a time, so %s does not; their folder can be dropped",
+                   sb_path_name(path));
+        return;
+    }
     panel_forget_search(w->panel);
     session_open(w->session, &(request){path});
     SDL_RaiseWindow(w->player->screen->window);
@@ -165,6 +173,8 @@ static void on_event(window *w, const SDL_Event *event) {
     player *p = w->player;
     w->stale = true;
     p->done |= event->type == SDL_QUIT;
+    if (event->type == SDL_DROPBEGIN)
+        w->dropped = 0;
     if (event->type == SDL_DROPFILE)
         on_drop(w, event->drop.file);
     if (event->type == SDL_DROPFILE || event->type == SDL_DROPTEXT)
