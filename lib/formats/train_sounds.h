@@ -3,6 +3,8 @@
 
 #include "builder/builder.h"
 
+#define SB_RUN_SOUND_KM_H 90 // the speed at which OpenBVE plays a running noise at its own pitch
+
 typedef struct sb_train_sound {
     uint32_t sound;
     const char *key;  // such as `Door/OpenLeft`

@@ -232,6 +232,12 @@ class ToMaszynaTest(TrainTest):
         *_, last = csv.reader(self.simbake("trace", "game/scenery/unit.scn", *flags, "unit-car3.speed").stdout.split())
         self.assertAlmostEqual(float(last[1]), -7.8, delta=0.2)
 
+    def test_it_pulls_no_harder_than_its_wheels_grip(self):
+        source = self.make_train()
+        self.write(f"{source}/train.dat", TRAIN_DAT.replace("3.6,3.6,36,36", "150,120,90,300"))
+        self.assertGreater(self.to_maszyna(source).acceleration(5), 0.9)
+        self.assertIn("off its own curve", self.said)
+
     def test_sounds(self):
         source = self.make_train()
         cfg = "[Run]\n1 = Run 1.wav\n[Horn]\nPrimary = horn.ogg\nPrimaryEnd = end.wav\n[Door]\nOpen Right = cut.wav\n"
@@ -267,7 +273,8 @@ class ToMaszynaTest(TrainTest):
     def test_losses_are_folded_and_each_is_in_the_report(self):
         parts = {f"0, 2, {i}": f"RotateXFunction = pluginState[{i}]" for i in range(30)}
         self.to_maszyna(self.make_train(parts), "--report", "report.json")
-        self.assertEqual(len(self.said.splitlines()), 2, self.said)
+        self.assertEqual(len(self.said.splitlines()), 3, self.said)
+        self.assertIn("no wheels or doors that could move", self.said)
         losses = json.loads((self.folder / "report.json").read_text())["diagnostics"]
         self.assertEqual(sum(loss.get("feature") == "motion" for loss in losses), 30)
 
@@ -365,6 +372,13 @@ class ToOpenbveTest(TrainTest):
         self.assertIn("Object", train.cfg["Bogie1"])
         self.assert_moves_alike(source, 8, "pantographState=1")
 
+    def test_a_strong_engine_grips(self):
+        shutil.copytree(RAILCAR, self.folder / "game")
+        fiz = self.folder / "game/dynamic/sample/railcar/motor.fiz"
+        fiz.write_text(fiz.read_text().replace("Ftmax=70000", "Ftmax=200000"))
+        dat = self.to_openbve(fiz.with_suffix(".mmd")).dat
+        self.assertTrue(0.35 < dat["#ACCELERATION"][-1][0] / 3.6 / 9.81 < dat["#PERFORMANCE"][1][0])
+
     def test_a_rear_cab_leads(self):
         source = RAILCAR / "dynamic/sample/tram/tram.mmd"
         length = float(self.to_openbve(source, "--option", "seat=rear").cfg["Car0"]["Length"])
@@ -379,12 +393,15 @@ class ToOpenbveTest(TrainTest):
         sounds = "horn1: start.wav hoot.wav hoot.wav 300\ndooropen: { range: 9 soundmain: door.wav }"
         sounds += "\nhorn2: { soundset: [ start.wav|hoot.wav|start.wav, a|b|c ] }"
         sounds += "\nouternoise: { sound0: start.wav pitch0: 1 sound80: hoot.wav sound200: start.wav }"
+        sounds += "\ntractionmotor: hoot.wav 200 0.5 0.5 0.06 0.1\nengine: { sound600: start.wav sound900: hoot.wav }"
         mmd.write_text(mmd.read_text().replace("endmodels", f"endmodels\nsounds:\n{sounds}\nendsounds"))
         train = self.to_openbve(mmd)
         self.assertNotIn("sounds", self.said)
         horns = "PrimaryLoop PrimaryStart SecondaryEnd SecondaryLoop SecondaryStart"
         self.assertEqual(list(train.sounds["Horn"]), horns.split())
         self.assertEqual(train.sounds["Run"], {"0": train.sounds["Horn"]["SecondaryLoop"]})
+        self.assertEqual((train.sounds["Motor"], list(train.sounds["Others"])), (train.sounds["Run"], ["Noise"]))
+        self.assertEqual(train.dat["#MOTOR_P1"][5 * 90 - 1], [0, 100, 128])
         self.assertEqual(set(train.sounds["Door"].values()), {"objects/sounds/door.ogg"})
         self.assertNotIn("Sound", (self.folder / "out/objects/car0.animated").read_text())
 

@@ -19,7 +19,7 @@ NEEDED = {
 NEEDED_TO_DRIVE = {"Brake:": "Vv MinCP MaxCP CompressorSpeed CompressorPower", "Cntrl.": "BCPN BrakeHandle MCPN"}
 KEYED_SWITCHES = "door_left_sw door_right_sw hornlow_bt hornhigh_bt whistle_bt"
 OUTSIDE_SOUNDS = "horn1 horn2 horn3 compressor battery dooropen doorclose emergencybrake unbrake outernoise"
-CAB_SOUNDS = "reverserkey runningnoise"
+CAB_SOUNDS = "ctrl reverserkey runningnoise"
 SWITCHED = r"(headlamp[12][123]|endsignals[12])_(on|off)|external_only_on"
 
 
@@ -165,6 +165,11 @@ class Vehicle:
                 motions[name] = turn(1, 2 * math.pi * amount) if kind == "rot" else slide(0, 0, amount)
         return self.cab.posed(motions, {name for key, name in self.lamps.items() if values.get(key.replace("-", "_"))})
 
+    def check_grip(self):
+        force = self.number("Engine:", "Ftmax")
+        speed = 1000 * self.number("Param.", "PWR") / max(force, 1)
+        assert force < 0.25 * (28 + speed) / (14 + speed) * 9.81 * self.inertia_kg(), "its wheels would spin"
+
     def inertia_kg(self):
         axles = sum(int(c) if c.isdigit() else ord(c) - 64 for c in self.fiz["Wheels:"]["Axle"] if c.isalnum())
         return self.number("Param.", "M") + 472 * self.number("Wheels:", "D") ** 2 * axles
@@ -188,6 +193,8 @@ class Trainset:
         self.cars = [(Vehicle(root / row[1], row[2]), row[3] == "-1") for row in rows]
         (self.driven,) = [car for (car, _), row in zip(self.cars, rows) if row[4] == "headdriver"]
         assert self.driven.cab
+        for car, _ in self.cars:
+            car.check_grip()
         self.check_tracks(tracks, track, float(offset))
 
     def check_tracks(self, text, start, offset):

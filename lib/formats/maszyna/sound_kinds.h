@@ -4,8 +4,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define SB_MZ_RUN_SOUND_KM_H 90 // the speed at which OpenBVE plays a running noise at its own pitch
-
 typedef enum sb_mz_sound_phase {
     SB_MZ_SOUND_BEGIN,
     SB_MZ_SOUND_MAIN,
@@ -26,6 +24,7 @@ typedef struct sb_mz_sound_kind {
     const char *playing;
     sb_mz_sound_trigger trigger;
     bool is_in_cab; // it stands after `internaldata:`, and not among the `sounds:`
+    bool is_only_read;
 } sb_mz_sound_kind;
 
 // The rows of one statement are adjacent.

@@ -7,6 +7,7 @@
 #define AXLE_KG_PER_M2 472.0   // what an axle adds to the mass by turning, for the square of its wheels' diameter
 #define BRAKE_KN_PER_BAR 3.393 // of the cylinders below, at a leverage of 1
 #define FASTEST_M_S (300 / 3.6)
+#define GRIP_M_S2 2.3 // at speed, a little under what the usual friction of 0.25 gives
 #define PA_PER_BAR 1e5
 
 static void put(sb_writer *out, const char *key, double value) {
@@ -35,6 +36,23 @@ double sb_mz_top_speed_km_h(const sb_formation *formation) {
     return round(speed * 3.6);
 }
 
+// Wheels that are asked for more than they can grip spin, and then pull far less. The grip falls with the speed.
+static sb_traction_peaks usable_peaks(const sb_formation *formation) {
+    double train_kg = 0, lightest_kg = INFINITY, motors = 0;
+    SB_EACH (const sb_vehicle, vehicle, formation->vehicles) {
+        train_kg += vehicle->facts.mass_kg;
+        motors += vehicle->facts.has_motors != 0;
+        lightest_kg = vehicle->facts.has_motors != 0 ? fmin(lightest_kg, vehicle->facts.mass_kg) : lightest_kg;
+    }
+    sb_traction_peaks peaks = sb_traction_peaks_of(&SB_LAST(formation->performance.traction));
+    for (int pass = 0; pass < 4; pass++) {
+        double speed = peaks.power_m2_s3 / peaks.force_m_s2;
+        peaks.force_m_s2 =
+            fmin(peaks.force_m_s2, GRIP_M_S2 * (28 + speed) / (14 + speed) * lightest_kg * motors / train_kg);
+    }
+    return peaks;
+}
+
 static void print_wheels(sb_writer *out, const sb_vehicle *vehicle, const sb_mz_body *body, double gauge_m) {
     const sb_vehicle_facts *facts = &vehicle->facts;
     double spacing_m = vehicle->has[SB_PART_FRONT_BOGIE] ? vehicle->pivots_m[0] - vehicle->pivots_m[1]
@@ -56,7 +74,7 @@ static void print_brake(sb_writer *out, const sb_driving_rates *rates, double ma
     sb_put_text(out, "Brake: BrakeValve=KE NBpA=2");
     put(out, "MaxBP", cylinder_bar);
     sb_put_text(out, " BCN=4 BCR=0.1 BCD=0.1");
-    put(out, "BCM", mass_kg / 1000 * sb_clamp(rates->service_m_s2, 0.1, 5) / (BRAKE_KN_PER_BAR * cylinder_bar));
+    put(out, "BCM", mass_kg / 1000 * sb_clamp(rates->service_m_s2, 0.1, GRIP_M_S2) / (BRAKE_KN_PER_BAR * cylinder_bar));
     sb_put_text(out, " BM=Disk2 BVV=150");
     if (has_compressor) {
         double low_bar = sb_clamp(rates->reservoir_low_pa / PA_PER_BAR, 6, 9);
@@ -92,7 +110,7 @@ void sb_mz_print_fiz(sb_writer *out, const sb_formation *formation, const sb_mz_
         train_kg += inertia_kg(&formation->vehicles.at[i], &bodies[i]);
         motors += formation->vehicles.at[i].facts.has_motors != 0;
     }
-    sb_traction_peaks peaks = sb_traction_peaks_of(&SB_LAST(performance->traction));
+    sb_traction_peaks peaks = usable_peaks(formation);
     bool has_motors = facts->has_motors != 0, has_controls = has_motors || vehicle == formation->driven;
 
     sb_put_text(out, "Param. Category=train");
@@ -135,7 +153,7 @@ double sb_mz_coupled_length_m(const sb_formation *formation, uint32_t vehicle) {
 
 void sb_mz_report_physics(sb_exporter *exporter, const sb_formation *formation) {
     const sb_performance *performance = &formation->performance;
-    sb_traction_peaks peaks = sb_traction_peaks_of(&SB_LAST(performance->traction));
+    sb_traction_peaks peaks = usable_peaks(formation);
     double top_m_s = sb_mz_top_speed_km_h(formation) / 3.6, worst_m_s2 = 0;
     for (uint32_t notch = 1; notch <= performance->traction.count; notch++) {
         for (int speed = 1; speed <= top_m_s + 1; speed++) {

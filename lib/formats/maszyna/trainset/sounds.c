@@ -47,7 +47,7 @@ static const char *file_for(recorder *r, const char *keys) {
 
 // Returns whether the train has that sound. The simulator divides a running noise's factors by the top speed plus 1.
 static bool print_statement(recorder *r, sb_writer *out, const sb_mz_sound_kind *kind) {
-    if (!file_for(r, kind->keys[SB_MZ_SOUND_MAIN]))
+    if (kind->is_only_read || !file_for(r, kind->keys[SB_MZ_SOUND_MAIN]))
         return false;
     sb_print(out, "%s: {", kind->statement);
     for (size_t phase = 0; phase < SB_MZ_SOUND_PHASES; phase++) {
@@ -57,7 +57,7 @@ static bool print_statement(recorder *r, sb_writer *out, const sb_mz_sound_kind 
     }
     if (kind->trigger == SB_MZ_RUNNING)
         sb_print(out, " amplitudefactor: 0 amplitudeoffset: 1 frequencyfactor: %s",
-                 sb_number_digits((sb_mz_top_speed_km_h(&r->shop->formation) + 1) / SB_MZ_RUN_SOUND_KM_H, 4).at);
+                 sb_number_digits((sb_mz_top_speed_km_h(&r->shop->formation) + 1) / SB_RUN_SOUND_KM_H, 4).at);
     sb_put_text(out, " }\r\n");
     return true;
 }
@@ -69,7 +69,7 @@ static void report_unheard(const recorder *r) {
             if (!r->stems[emitter->sound])
                 sb_lose(r->shop->exporter->diags, SB_DIAG_DROPPED, sb_in_file(r->shop->exporter->path),
                         asset->nodes.at[emitter->node].name, "sound",
-                        "this sound is left out; those of horns, doors, air and running are kept");
+                        "this sound is left out; those of horns, doors, handles, air and running are kept");
         }
     }
 }

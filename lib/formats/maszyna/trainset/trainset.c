@@ -145,6 +145,20 @@ static void print_trainset(composer *c, sb_writer *out) {
     sb_put_text(out, "endtrainset\r\n");
 }
 
+static void note_painted_parts(const composer *c) {
+    bool has_wheels = false, has_doors = false;
+    for (uint32_t i = 0; i < c->shop.formation.vehicles.count; i++) {
+        has_wheels |= c->bodies[i].axles > 0;
+        has_doors |= c->bodies[i].doors.travel > 0;
+    }
+    if (!has_wheels || !has_doors)
+        sb_note(c->shop.exporter->diags, SB_DIAG_UNSUPPORTED, sb_in_file(c->shop.exporter->path),
+                "the source has no %s that could move; any that are painted on its sides stay so",
+                has_wheels  ? "doors"
+                : has_doors ? "wheels"
+                            : "wheels or doors");
+}
+
 bool sb_mz_write_trainset(sb_exporter *exporter, const sb_formation *formation, const sb_mz_trainset_place *place,
                           sb_writer *scenery) {
     sb_arena *arena = exporter->arena;
@@ -167,5 +181,6 @@ bool sb_mz_write_trainset(sb_exporter *exporter, const sb_formation *formation, 
     if (exporter->variant <= 1) // only the launcher reads the list, and a folder has just one
         sb_mz_put_vehicle_file(&c.shop, "textures", "txt", c.skins.bytes);
     sb_mz_report_train_losses(&c.shop);
+    note_painted_parts(&c);
     return true;
 }

@@ -58,8 +58,8 @@ static sb_str file_of(const sb_mz_mmd *mmd, const sb_mz_statement *statement, bo
         double km_h = 0;
         if (phase == SB_MZ_SOUND_MAIN && sb_str_starts_nocase(key, "sound") &&
             sb_number_parse(sb_str_skip(key, strlen("sound")), &km_h) &&
-            fabs(km_h - SB_MZ_RUN_SOUND_KM_H) < nearest_km_h) {
-            nearest_km_h = fabs(km_h - SB_MZ_RUN_SOUND_KM_H);
+            fabs(km_h - SB_RUN_SOUND_KM_H) < nearest_km_h) {
+            nearest_km_h = fabs(km_h - SB_RUN_SOUND_KM_H);
             file = sb_mz_word_at(inner, 0);
         }
     }
@@ -75,7 +75,7 @@ static void add_emitter(sb_mz_rig *rig, const sb_train_sound *sound, const sb_mz
     }
     sb_formula volume = sb_mz_rig_formula(rig, "%s", kind->playing), pitch = {0};
     if (kind->trigger == SB_MZ_RUNNING)
-        pitch = sb_mz_rig_formula(rig, "3.6 * abs[speed] / %d", SB_MZ_RUN_SOUND_KM_H);
+        pitch = sb_mz_rig_formula(rig, "3.6 * abs[speed] / %d", SB_RUN_SOUND_KM_H);
     sb_add_looping_sound(&rig->builder, sound, volume, pitch);
 }
 

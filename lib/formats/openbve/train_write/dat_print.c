@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "formats/openbve/common/train_dat.h"
 #include "formats/spelling.h"
+#include "formats/train_sounds.h"
 
 #define KM_H_PER_M_S 3.6
 #define GRAVITY_M_S2 9.80665
@@ -78,11 +79,33 @@ static double drag_coefficient(const sb_formation *formation) {
                 10);
 }
 
+// With less, the motor cars' wheels would spin in the last notch.
+static double friction_coefficient(const sb_formation *formation) {
+    double train_kg = 0, motors_kg = 0;
+    SB_EACH (const sb_vehicle, vehicle, formation->vehicles) {
+        train_kg += vehicle->facts.mass_kg;
+        motors_kg += vehicle->facts.has_motors != 0 ? vehicle->facts.mass_kg : 0;
+    }
+    double pull_m_s2 = sb_traction_peaks_of(&SB_LAST(formation->performance.traction)).force_m_s2;
+    return fmax(1.1 * pull_m_s2 * train_kg / (motors_kg * GRAVITY_M_S2), 0.35);
+}
+
+// A row for each 0.2 km/h has the sound, its pitch in per cent and its volume. The pitch rises as a running noise's.
+static void print_motor_sound(sb_writer *out) {
+    enum { ROWS = 800, ROWS_PER_KM_H = 5 };
+    sb_put_text(out, "#MOTOR_P1\r\n");
+    for (int row = 0; row < ROWS; row++) {
+        sb_put_decimals(out, (double[]){0, rint(1e3 * (row + 1) / (ROWS_PER_KM_H * SB_RUN_SOUND_KM_H)) / 10, 128}, 3,
+                        ",");
+        sb_put_text(out, "\r\n");
+    }
+}
+
 static void print_rates(sb_writer *out, const sb_formation *formation) {
     const sb_driving_rates *rates = &formation->performance.rates;
     sb_put_text(out, "#PERFORMANCE\r\n");
     put(out, or_else(rates->service_m_s2, 1) * KM_H_PER_M_S, "Deceleration");
-    put(out, 0.35, "CoefficientOfStaticFriction");
+    put(out, friction_coefficient(formation), "CoefficientOfStaticFriction");
     put(out, 0, "Reserved");
     put(out, fmax(rates->rolling_m_s2, 0) / GRAVITY_M_S2, "CoefficientOfRollingResistance");
     put(out, drag_coefficient(formation), "AerodynamicDragCoefficient");
@@ -124,6 +147,9 @@ static void print_new(sb_writer *out, const sb_formation *formation) {
     put(out, fmin(0.4 * driven->height_m, 1.6), "CenterOfGravityHeight");
     sb_put_text(out, "#DEVICE\r\n");
     put(out, -1, "Ats: none");
+    sb_keyed_sounds keyed = sb_train_sounds_by_key(out->arena, formation->scene);
+    if (sb_map_get(&keyed.sounds, SB_STR("Motor/0")) != SB_NONE)
+        print_motor_sound(out);
 }
 
 // ---- The train's own file
