@@ -74,6 +74,18 @@ sb_texels *sb_texels_decode(const sb_image *image, sb_diags *diags) {
     return sb_texels_decode_within(image, SB_LIMIT_IMAGE_SIDE, diags);
 }
 
+static bool halve(const call *c) {
+    const sb_texels *from = c->source;
+    sb_picture half = sb_picture_halve(
+        c->arena, &(sb_picture){.width = from->width, .height = from->height, .texels = (sb_rgba *)from->at});
+    c->result->as.texels = (sb_texels){half.width, half.height, half.texels, from->alpha};
+    return true;
+}
+
+sb_texels *sb_texels_halve(const sb_texels *texels, sb_diags *diags) {
+    return make_owned(&(call){.make = halve, .source = texels, .diags = diags});
+}
+
 void sb_texels_free(sb_texels *texels) {
     free_owned(texels);
 }

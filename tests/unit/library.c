@@ -107,6 +107,11 @@ static void a_package_made_in_memory_knows_its_images_before_decoding(void **sta
     sb_texels *small = sb_texels_decode_within(image, 2, f->diags);
     assert_int_equal(small->width, 1);
     assert_int_equal(small->alpha, SB_ALPHA_MASK);
+    sb_texels *whole = sb_texels_decode(image, f->diags), *half = sb_texels_halve(whole, f->diags);
+    assert_int_equal(half->width, 1);
+    assert_memory_equal(half->at, small->at, sizeof *half->at);
+    sb_texels_free(half);
+    sb_texels_free(whole);
     sb_texels_free(small);
     sb_model_free(model);
     sb_package_close(package);

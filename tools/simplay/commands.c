@@ -5,8 +5,14 @@
 
 // ---- The camera
 
+// The node of an object in a cell is hidden, and stands for all its copies.
 static void frame_selected(player *p) {
-    frame_node(p->arena, &p->camera, p->now.playback->world, p->selected, player_aspect(p));
+    sb_box cells = sb_world_extent(p->now.playback->world);
+    bool has_cells = cells.min.x <= cells.max.x;
+    if (has_cells && p->selected != SB_NONE && !sb_instance_pose(p->now.playback->run.instance, p->selected)->visible)
+        camera_look_at(&p->camera, player_view(p).eye, p->clicked);
+    else
+        frame_node(p->arena, &p->camera, p->now.playback->world, p->selected, player_aspect(p));
 }
 
 static void say_camera(player *p) {

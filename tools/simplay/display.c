@@ -56,6 +56,8 @@ static bool open_either_gl(display *screen, const display_options *options) {
 // SDL's offscreen driver goes straight to EGL. Where there is no EGL, a hidden window serves.
 static bool open_headless(display *screen, const display_options *options) {
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
+    if (options->one_frame) // Mesa's software renderer would take longer to optimise its code than to draw
+        SDL_setenv("GALLIVM_PERF", "nopt", false);
     if (SDL_VideoInit("offscreen") == 0 && open_either_gl(screen, options))
         return true;
     close_window(screen);

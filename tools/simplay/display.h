@@ -13,6 +13,7 @@ typedef struct display_options {
     int width, height;
     bool may_shrink; // to fit the screen
     bool headless;
+    bool one_frame;  // is all that will be drawn
     bool desktop_gl; // otherwise ES is tried first
 } display_options;
 

@@ -301,6 +301,7 @@ static display_options wanted_display(const player_options *options) {
                              .height = options->size.given ? (int)options->size.value.y : 720,
                              .may_shrink = !options->size.given,
                              .headless = options->screenshot,
+                             .one_frame = options->screenshot && !options->frames,
                              .desktop_gl = options->desktop_gl};
 }
 

@@ -43,6 +43,7 @@ typedef struct player {
     camera camera;
     double sun_yaw_rad;
     uint32_t selected; // a node, or SB_NONE
+    sb_vec3 clicked;   // the point of the last click
     double speed;
     double owed_s; // time that the run has yet to catch up, less than one step
     sb_vec3 eye;   // in the last frame

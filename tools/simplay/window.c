@@ -41,6 +41,7 @@ static void click(window *w, const SDL_MouseButtonEvent *event) {
     sb_vec3 point;
     uint32_t node = player_pick(p, picture_x(w, event->x), event->y * w->scale, &point);
     click_part(p, node);
+    p->clicked = point;
     if (event->clicks < 2 || node != p->selected)
         player_select(p, node);
     else if (node != SB_NONE && !p->camera.seated)

@@ -21,6 +21,8 @@ typedef struct sb_texels {
 sb_texels *sb_texels_decode(const sb_image *image, sb_diags *diags);
 // The same, halved until no side is longer than `most_side`.
 sb_texels *sb_texels_decode_within(const sb_image *image, uint32_t most_side, sb_diags *diags);
+// The next mipmap: each side is halved and rounded down, to no less than 1. Returns NULL if memory runs out.
+sb_texels *sb_texels_halve(const sb_texels *texels, sb_diags *diags);
 void sb_texels_free(sb_texels *texels);
 
 // A PNG file of `width` by `height` texels, for a screenshot. Returns NULL with the reason in `diags`.

@@ -11,7 +11,7 @@
     X(ActiveTexture, ACTIVETEXTURE) X(AttachShader, ATTACHSHADER) X(BindBuffer, BINDBUFFER) \
     X(BindFramebuffer, BINDFRAMEBUFFER) X(BindRenderbuffer, BINDRENDERBUFFER) X(BindSampler, BINDSAMPLER) \
     X(BindTexture, BINDTEXTURE) X(BindVertexArray, BINDVERTEXARRAY) X(BlendFunc, BLENDFUNC) \
-    X(BlitFramebuffer, BLITFRAMEBUFFER) X(BufferData, BUFFERDATA) X(BufferSubData, BUFFERSUBDATA) \
+    X(BlitFramebuffer, BLITFRAMEBUFFER) X(BufferData, BUFFERDATA) \
     X(CheckFramebufferStatus, CHECKFRAMEBUFFERSTATUS) \
     X(Clear, CLEAR) X(ClearBufferfv, CLEARBUFFERFV) \
     X(ClearBufferuiv, CLEARBUFFERUIV) X(CompileShader, COMPILESHADER) \
@@ -23,7 +23,7 @@
     X(DrawArraysInstanced, DRAWARRAYSINSTANCED) X(DrawElementsInstanced, DRAWELEMENTSINSTANCED) X(Enable, ENABLE) \
     X(EnableVertexAttribArray, ENABLEVERTEXATTRIBARRAY) X(FramebufferRenderbuffer, FRAMEBUFFERRENDERBUFFER) \
     X(FramebufferTexture2D, FRAMEBUFFERTEXTURE2D) \
-    X(FrontFace, FRONTFACE) X(GenBuffers, GENBUFFERS) X(GenerateMipmap, GENERATEMIPMAP) \
+    X(FrontFace, FRONTFACE) X(GenBuffers, GENBUFFERS) \
     X(GenFramebuffers, GENFRAMEBUFFERS) X(GenRenderbuffers, GENRENDERBUFFERS) X(GenSamplers, GENSAMPLERS) \
     X(GenTextures, GENTEXTURES) X(GenVertexArrays, GENVERTEXARRAYS) X(GetIntegerv, GETINTEGERV) \
     X(GetProgramInfoLog, GETPROGRAMINFOLOG) X(GetProgramiv, GETPROGRAMIV) X(GetShaderInfoLog, GETSHADERINFOLOG) \

@@ -30,8 +30,8 @@ materials *materials_new(sb_arena *arena, const opengl *gl, textures *images, sb
     all->white = gl_new(arena, gl, A_TEXTURE);
     gl->BindTexture(GL_TEXTURE_2D, all->white);
     const sb_rgba white[4] = {{255, 255, 255, 255}, {255, 255, 255, 255}, {255, 255, 255, 255}, {255, 255, 255, 255}};
-    gl->TexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 2, 2, 0, GL_RGBA, GL_UNSIGNED_BYTE, white);
-    gl->GenerateMipmap(GL_TEXTURE_2D);
+    for (GLint level = 0; level < 2; level++) // with mipmaps like the others, it needs no other code from the driver
+        gl->TexImage2D(GL_TEXTURE_2D, level, GL_RGBA8, 2 - level, 2 - level, 0, GL_RGBA, GL_UNSIGNED_BYTE, white);
     return all;
 }
 

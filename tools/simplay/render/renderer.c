@@ -219,6 +219,7 @@ static frame_counts end_frame(pass *p, frame_counts counts, const look *style) {
 }
 
 frame_counts renderer_draw(renderer *r, const view *seen, const look *style, const surface *target) {
+    sb_world_set_pixel(r->held.world, seen->orthographic ? 0 : (seen->top_edge - seen->bottom_edge) / target->height);
     stream_begin_frame(r->stream, &(stream_view){view_frustum(seen), 2 * style->shadow_radius_m}, style->upload_s);
     lighting light = lighting_of(r->instance, style->darkness, style->sun_yaw_rad, style->background);
     background_of(r, &light); // so that a frame that waits does so for it too

@@ -2,7 +2,7 @@
 
 // ---- Decoding
 
-// A block-compressed image without mipmaps is decoded instead, since not every GPU can generate mipmaps from blocks.
+// A block-compressed image without mipmaps is decoded instead, so that they can be made.
 static bool takes_blocks(const opengl *gl, const sb_image *image, sb_blocks *blocks) {
     return gl->has_s3tc && sb_image_blocks(image, blocks) &&
            (blocks->level_count > 1 || SB_MAX(blocks->levels[0].width, blocks->levels[0].height) <= 4);
@@ -26,6 +26,17 @@ static void free_texels(void *texels) {
     sb_texels_free(texels);
 }
 
+// They are made here and not by the driver, which would hold up a frame, and first compile a shader of its own.
+static void add_mipmaps(sb_arena *arena, decoded_image *made, sb_texels *level) {
+    for (; level; level = sb_texels_halve(level, NULL)) {
+        sb_defer(arena, free_texels, level);
+        SB_PUSH(arena, &made->mipmaps, *level);
+        if (level->width == 1 && level->height == 1)
+            return;
+    }
+    sb_out_of_memory(arena);
+}
+
 decoded_image image_decode(sb_arena *arena, const opengl *gl, const sb_image *image, uint32_t most_side) {
     decoded_image made = {.content = content_of(image, most_side)};
     sb_blocks blocks;
@@ -35,9 +46,10 @@ decoded_image image_decode(sb_arena *arena, const opengl *gl, const sb_image *im
         if (skip_large_levels(&made.blocks, most_side))
             return made;
     }
-    made.texels = sb_texels_decode_within(image, most_side, NULL);
-    sb_defer(arena, free_texels, made.texels);
-    made.alpha = made.texels ? made.texels->alpha : SB_ALPHA_OPAQUE;
+    sb_texels *texels = sb_texels_decode_within(image, most_side, NULL);
+    made.alpha = texels ? texels->alpha : SB_ALPHA_OPAQUE;
+    if (texels)
+        add_mipmaps(arena, &made, texels);
     return made;
 }
 
@@ -56,21 +68,25 @@ static size_t upload_blocks(const opengl *gl, const sb_blocks *blocks) {
     return bytes;
 }
 
-static size_t upload_texels(const opengl *gl, const sb_texels *texels) {
-    gl->TexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, (GLsizei)texels->width, (GLsizei)texels->height, 0, GL_RGBA,
-                   GL_UNSIGNED_BYTE, texels->at);
-    gl->GenerateMipmap(GL_TEXTURE_2D);
-    return (size_t)texels->width * texels->height * sizeof(sb_rgba) * 4 / 3;
+static size_t upload_texels(const opengl *gl, const decoded_image *image) {
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < image->mipmaps.count; i++) {
+        const sb_texels *level = &image->mipmaps.at[i];
+        gl->TexImage2D(GL_TEXTURE_2D, (GLint)i, GL_RGBA8, (GLsizei)level->width, (GLsizei)level->height, 0, GL_RGBA,
+                       GL_UNSIGNED_BYTE, level->at);
+        bytes += (size_t)level->width * level->height * sizeof(sb_rgba);
+    }
+    return bytes;
 }
 
 static texture upload(textures *all, const decoded_image *image) {
     texture made = {.compressed = image->blocks.level_count};
-    if (!image->texels && !made.compressed)
+    if (!image->mipmaps.count && !made.compressed)
         return made;
     made.arena = sb_arena_child(all->arena);
     made.name = gl_new(made.arena, all->gl, A_TEXTURE);
     all->gl->BindTexture(GL_TEXTURE_2D, made.name);
-    made.bytes = image->texels ? upload_texels(all->gl, image->texels) : upload_blocks(all->gl, &image->blocks);
+    made.bytes = made.compressed ? upload_blocks(all->gl, &image->blocks) : upload_texels(all->gl, image);
     all->uploaded++;
     all->compressed += made.compressed;
     all->bytes += made.bytes;

@@ -6,11 +6,11 @@
 #include "simbake/base/map.h"
 #include "simbake/media.h"
 
-// An image that is ready to upload. A damaged one has neither texels nor blocks.
+// An image that is ready to upload. A damaged one has neither mipmaps nor blocks.
 typedef struct decoded_image {
     sb_digest content;
-    sb_texels *texels;
-    sb_blocks blocks; // a view of the image's bytes
+    SB_ARRAY(sb_texels) mipmaps; // from the largest
+    sb_blocks blocks;            // a view of the image's bytes
     sb_alpha_mode alpha;
 } decoded_image;
 
