@@ -1,9 +1,10 @@
 // Pages on a server: a pipeline's site, and the element in somebody's own page.
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { DEMO, get, inFolder, PHONE, PLAYER, run, serve, visit, write } from "./support.mjs";
+import { DEMO, difference, get, inFolder, PHONE, picture, PLAYER, run, serve, visit, write } from "./support.mjs";
 
 const server = await serve();
 run("simbake", "bake", `${DEMO}/signal/signal.animated`, `${DEMO}/wagon/wagon.animated`, "-o", "own/two.sbpk");
@@ -65,6 +66,50 @@ test("a server that knows no ranges will do", async (t) => {
     const page = await ownPage(t, `<sim-play id="simplay" src="two.sbpk"></sim-play>`, await serve({ ranges: false }));
     await page.evaluate(() => simplay.ready);
     assert.equal(await get(page, "section"), 0);
+});
+
+// A line of 24 km. Each stretch has walls across it, of a colour and a noisy image of its own.
+function bakeLongLine() {
+    const lines = ["With Structure"];
+    for (let i = 0; i < 12; i++) {
+        const header = Buffer.from("000002000000000000000000c000c0001800", "hex");
+        const noise = createHash("shake128", { outputLength: 192 * 192 * 3 }).update(String(i));
+        write(`Railway/Object/${i}.tga`, Buffer.concat([header, noise.digest()]));
+        const color = `SetColor,${20 * i},${255 - 20 * i},128`;
+        write(`Railway/Object/${i}.csv`, `CreateMeshBuilder\nCube,40,40,0.1\n${color}\nLoadTexture,${i}.tga\n`);
+        lines.push(`.FreeObj(${i}) ${i}.csv`);
+    }
+    const walls = Array.from({ length: 2400 }, (_, i) => `${10 * i + 5},.FreeObj 0;${Math.floor(i / 200)}`);
+    const route = write("Railway/Route/long.csv", [...lines, "With Track", ...walls].join("\n"));
+    run("simbake", "bake", route, "-o", "own/long.sbpk");
+    return fs.statSync(inFolder("own/long.sbpk")).size;
+}
+
+test("a world is fetched as the camera moves, and outlasts a break in the connection", async (t) => {
+    const size = bakeLongLine();
+    const own = await serve();
+    const share = () => own.sent.reduce((sum, each) => sum + (each.name.endsWith(".sbpk") ? each.size : 0), 0) / size;
+    const style = "width: 96px; height: 64px; min-height: 0";
+    const element = `<sim-play id="simplay" src="long.sbpk" view="driver" set="position=1000" bare style="${style}">`;
+    const page = await ownPage(t, element, own);
+    await page.evaluate(() => simplay.ready);
+    const shows = async (position) => {
+        const flags = ["--view", "driver", "--set", `position=${position}`, "--size", "96x64", "--force"];
+        run("simplay", "own/long.sbpk", "--screenshot", "long.png", ...flags);
+        return (await difference(page, fs.readFileSync(inFolder("long.png")), await picture(page))) < 2;
+    };
+    assert.ok(await shows(1000));
+    const first = share();
+    assert.ok(first < 0.25, `${first} of the package`);
+
+    fs.renameSync(inFolder("own/long.sbpk"), inFolder("own/away.sbpk"));
+    await page.evaluate(() => simplay.set("position", 15000));
+    await page.waitForResponse((response) => response.status() === 404);
+    fs.renameSync(inFolder("own/away.sbpk"), inFolder("own/long.sbpk"));
+    while (!(await shows(15000))) {
+        assert.equal(await page.getByRole("alert").count(), 0);
+    }
+    assert.ok(share() > first && share() < 0.5, `${share()} of the package`);
 });
 
 const MISTAKES = {

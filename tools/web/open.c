@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#define DEFAULT_MEMORY_MB 512 // a phone closes a page that takes much more
+
 web_state web;
 
 sb_arena *new_reply(void) {
@@ -13,6 +15,7 @@ sb_arena *new_reply(void) {
 
 EXPORT(void, start, (bool has_gpu)) {
     web.has_gpu = has_gpu;
+    web.options.memory_mb = DEFAULT_MEMORY_MB;
     web.arena = sb_arena_new();
     if (!web.arena)
         abort();

@@ -5,6 +5,7 @@
 
 static pressed_control grabbed;
 
+// Returns whether the picture lacks nothing.
 EXPORT(bool, draw, (int width, int height)) {
     player *p = web.player;
     if (player_resize(p, width, height)) {
@@ -12,7 +13,12 @@ EXPORT(bool, draw, (int width, int height)) {
         gl_copy(&p->screen->gl, &p->picture, &(surface){.width = width, .height = height});
     }
     player_report(p);
-    return !p->failed;
+    return !p->failed && !p->counts.missing;
+}
+
+// Whether another frame would load more, even if nothing moves.
+EXPORT(bool, is_loading, (void)) {
+    return web.player->counts.loading;
 }
 
 // ---- The camera

@@ -94,7 +94,8 @@ static void put_play(sb_writer *out, const sb_play *play) {
 }
 
 // Only these pass, since a pipeline file from a stranger could otherwise give the element a script.
-#define LOOKS "view focus yaw pitch zoom distance target eye fov spin background shadows showcase paused mute"
+#define LOOKS                                                                                                          \
+    "view focus yaw pitch zoom distance target eye fov spin background shadows variant memory showcase paused mute"
 
 static bool put_looks(sb_writer *out, const sb_exporter *exporter) {
     const char *given = sb_option_get(exporter->options, "attributes");

@@ -1,6 +1,7 @@
 // Hands the element's attributes to the program. Most are simplay's flags without their dashes.
 
-const FLAGS = "clock rate at showcase view focus yaw pitch zoom distance target eye fov spin background shadows";
+const CAMERA_FLAGS = "view focus yaw pitch zoom distance target eye fov spin";
+const FLAGS = `clock rate at showcase ${CAMERA_FLAGS} background shadows variant memory`;
 
 /** @typedef {import("./core.js").Core} Core */
 

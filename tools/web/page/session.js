@@ -9,6 +9,7 @@ import { Sound } from "./sound.js";
 const LONGEST_FRAME_S = 0.25; // after a longer one, the run does not catch up
 const MOST_PIXELS_PER_POINT = 2; // a phone's third costs much, and shows little
 const NOTICE_MS = 4000;
+const RETRY_MS = 2000;
 const EVENT_LINE = /^[\d.]+ s: /; // these are for authors, and a visitor would find them noise
 
 /** @param {HTMLCanvasElement} canvas */
@@ -32,6 +33,8 @@ export class Session {
     #element;
     #signal;
     #onScreen = true;
+    #isWhole = false;
+    #fetches = false;
     #noticeTimer = 0;
     /** @type {Sound | undefined} */
     #sound;
@@ -84,7 +87,9 @@ export class Session {
             if (this.core.error || !this.core.source.waiting) {
                 throw this.#failure();
             }
-            await this.core.source.fetchWanted();
+            while (this.core.source.waiting) {
+                await this.core.source.fetchWanted();
+            }
             this.#signal.throwIfAborted();
         }
     }
@@ -147,8 +152,26 @@ export class Session {
             Object.assign(this.canvas, { width, height });
             this.core.stale = true;
         }
-        this.core.stale &&= !this.core.ask("draw", width, height);
-        return !this.core.stale;
+        if (this.core.stale) {
+            this.#isWhole = this.core.ask("draw", width, height) !== 0;
+            this.core.stale = !this.#isWhole || this.core.ask("is_loading") !== 0;
+        }
+        return this.#isWhole;
+    }
+
+    /** Keeps bytes coming. A connection that fails may come back, so the run goes on with what it has. */
+    async #fetch() {
+        const { source } = this.core;
+        this.#fetches = true;
+        try {
+            while (source.waiting) {
+                await source.fetchWanted();
+            }
+        } catch (error) {
+            this.#showNotice(/** @type {Error} */ (error).message);
+            await new Promise((waited) => setTimeout(waited, RETRY_MS));
+        }
+        this.#fetches = false;
     }
 
     #updateSound() {
@@ -162,8 +185,6 @@ export class Session {
      */
     async #play(controls, keys) {
         const { core } = this;
-        /** @type {unknown} */
-        let fetchFailure;
         for (let last = await new Promise(requestAnimationFrame); !this.#signal.aborted; ) {
             const now = await new Promise(requestAnimationFrame);
             const seconds = Math.min((now - last) / 1000, LONGEST_FRAME_S);
@@ -179,9 +200,11 @@ export class Session {
                 controls?.update(now);
             }
             this.#updateSound();
-            core.source.fetchWanted().catch((error) => (fetchFailure = error));
-            if (fetchFailure || core.error) {
-                throw fetchFailure ?? this.#failure();
+            if (core.error) {
+                throw this.#failure();
+            }
+            if (!this.#fetches) {
+                this.#fetch();
             }
         }
     }

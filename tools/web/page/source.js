@@ -119,7 +119,7 @@ function nameOf(url) {
 class RemoteSource extends Source {
     /** @type {Set<number>} Blocks that were missed, in that order, and that no request is for. */
     #wanted = new Set();
-    /** @type {Set<number>} */
+    /** @type {Set<number>} Blocks that are on their way. */
     #requested = new Set();
     /** @type {Set<Promise<void>>} */
     #requests = new Set();
@@ -175,11 +175,17 @@ class RemoteSource extends Source {
             this.#requested.add(end++);
         }
         const [from, to] = [first * this.blockBytes, Math.min(end * this.blockBytes, this.size)];
-        const { bytes, isPart } = await download(this.#url, this.#signal, `${from}-${to - 1}`);
-        if (bytes.length !== (isPart ? to - from : this.size)) {
-            throw new Error(`${this.name} has changed on the server. Load the page again.`);
+        try {
+            const { bytes, isPart, size } = await download(this.#url, this.#signal, `${from}-${to - 1}`);
+            if (isPart ? size !== this.size || bytes.length !== to - from : bytes.length !== this.size) {
+                throw new Error(`${this.name} has changed on the server. Load the page again.`);
+            }
+            this.keep(isPart ? first : 0, bytes);
+        } finally {
+            while (end > first) {
+                this.#requested.delete(--end);
+            }
         }
-        this.keep(isPart ? first : 0, bytes);
     }
 
     /**
