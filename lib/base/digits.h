@@ -12,7 +12,7 @@ enum { SB_DIGITS_WINDOW = 20 };
 // Unrolled, each place has a branch of its own, which the processor predicts and so runs ahead into the next number.
 // Eight digits at once in a 64-bit word are slower: the next number then has to wait for their count.
 static inline const char *sb_digits_run(const char *at, int most, uint64_t *value) {
-#pragma GCC unroll 8
+#pragma GCC unroll 19
     for (int i = 0; i < most; i++) {
         unsigned digit = (uint8_t)at[i] - (unsigned)'0';
         if (digit > 9)

@@ -1,5 +1,6 @@
 #include "base/number.h"
 
+#include "base/digits.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -15,7 +16,9 @@ enum {
 static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
                                        1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-static const char *scan_digits(const char *at, const char *end, uint64_t *value) {
+static inline const char *scan_digits(const char *at, const char *end, uint64_t *value) {
+    if (end - at > EXACT_DIGITS)
+        at = sb_digits_run(at, EXACT_DIGITS, value);
     for (; at < end && sb_is_digit(*at); at++)
         *value = *value * 10 + (uint64_t)(*at - '0');
     return at;
@@ -61,23 +64,22 @@ static double convert_slowly(sb_str digits, int64_t exponent) {
 }
 
 // mantissa / 10^places, for a mantissa too long for a double: programs print 17 digits. Dividing doubles comes within
-// two steps of the answer, and the remainder, which is small enough to be exact modulo 2^64, says which way to go. It
+// one step of the answer, and the remainder, which is small enough to be exact modulo 2^64, says which way to go. It
 // is never half of the odd divisor, so there are no ties. Returns false where that does not hold.
 static bool divide_exactly(uint64_t mantissa, int places, double *quotient) {
     const uint64_t least = (uint64_t)1 << 52;
-    int exponent;
-    uint64_t steps = (uint64_t)(frexp((double)mantissa / powers_of_ten[places], &exponent) * (double)(2 * least));
-    int shift = 53 - exponent - places;
-    if (shift < 0 || shift > 63)
+    uint64_t bits;
+    *quotient = (double)mantissa / powers_of_ten[places];
+    memcpy(&bits, quotient, sizeof bits);
+    uint64_t steps = least + bits % least;
+    int shift = 1075 - (int)(bits / least) - places;
+    if (shift < 0 || shift > 63 || steps <= least + 1) // below a power of two the steps are of another size
         return false;
-    int64_t fives = (int64_t)(powers_of_ten[places] / (double)((uint64_t)1 << places));
+    int64_t fives = (int64_t)(powers_of_ten[places] / (double)(1 << places));
     int64_t remainder = (int64_t)((mantissa << shift) - steps * (uint64_t)fives);
-    for (; 2 * remainder > fives; remainder -= fives)
-        steps++;
-    for (; 2 * remainder < -fives; remainder += fives)
-        steps--;
-    *quotient = (double)steps / (double)((uint64_t)1 << shift) / (double)((uint64_t)1 << places);
-    return steps > least && steps <= 2 * least; // beyond those the steps are of another size
+    bits += (uint64_t)((2 * remainder > fives) - (2 * remainder < -fives));
+    memcpy(quotient, &bits, sizeof bits);
+    return true;
 }
 
 static int64_t leading_zeros(sb_str digits) {
@@ -195,20 +197,35 @@ sb_digits sb_number_digits(double value, int digits) {
     return text;
 }
 
-sb_digits sb_fixed_point_text(bool negative, uint64_t digits, size_t decimals) {
+// `text` has room for an sb_digits. Returns how much of it is used.
+static size_t write_fixed_point(char *text, bool negative, uint64_t digits, size_t decimals) {
     for (; decimals && digits % 10 == 0; decimals--)
         digits /= 10;
-    char backwards[sizeof(sb_digits)];
-    size_t count = 0;
-    for (size_t place = 0; digits || place <= decimals; place++, digits /= 10) {
-        if (place && place == decimals)
-            backwards[count++] = '.';
-        backwards[count++] = (char)('0' + digits % 10);
+    size_t count = 1;
+    for (uint64_t bound = 10; count <= EXACT_DIGITS && digits >= bound; bound *= 10)
+        count++;
+    count = SB_MAX(count, decimals + 1);
+    size_t size = negative + count + (decimals != 0);
+    char *at = text + size;
+    *text = '-';
+    for (size_t place = 1; place <= count; place++, digits /= 10) {
+        *--at = (char)('0' + digits % 10);
+        if (place == decimals)
+            *--at = '.';
     }
-    sb_digits text = {{negative ? '-' : '\0'}};
-    for (size_t i = 0; i < count; i++)
-        text.at[negative + i] = backwards[count - 1 - i];
+    return size;
+}
+
+sb_digits sb_fixed_point_text(bool negative, uint64_t digits, size_t decimals) {
+    sb_digits text = {{0}};
+    write_fixed_point(text.at, negative, digits, decimals);
     return text;
+}
+
+void sb_put_fixed_point(sb_writer *out, bool negative, uint64_t digits, size_t decimals) {
+    SB_RESERVE(out->arena, &out->bytes, sizeof(sb_digits));
+    char *end = (char *)out->bytes.at + out->bytes.count;
+    out->bytes.count += (uint32_t)write_fixed_point(end, negative, digits, decimals);
 }
 
 // Most numbers have few decimals, and printf is slow. This divides just as the reader will, so its text reads back.

@@ -28,6 +28,7 @@ typedef struct sb_digits {
 
 // `digits` / 10^`decimals` with no exponent, and no zeros at the end of its fraction. `decimals` is at most 22.
 sb_digits sb_fixed_point_text(bool negative, uint64_t digits, size_t decimals);
+void sb_put_fixed_point(sb_writer *out, bool negative, uint64_t digits, size_t decimals);
 // Like "%.*g".
 sb_digits sb_number_digits(double value, int digits);
 // The shortest text that reads back as the same double, or the same float.

@@ -44,13 +44,13 @@ static void put_decimal(sb_writer *out, double value) {
         scale *= 10;
         digits = rint(size * scale);
     }
-    sb_put_text(out, sb_fixed_point_text(value < 0 && digits > 0, (uint64_t)digits, decimals).at);
+    sb_put_fixed_point(out, value < 0 && digits > 0, (uint64_t)digits, decimals);
 }
 
 void sb_put_decimals(sb_writer *out, const double *values, size_t count, const char *separator) {
     for (size_t i = 0; i < count; i++) {
-        if (i)
-            sb_put_text(out, separator);
+        for (const char *c = separator; i && *c; c++)
+            SB_PUSH(out->arena, &out->bytes, (uint8_t)*c);
         put_decimal(out, values[i]);
     }
 }
