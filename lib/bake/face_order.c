@@ -33,10 +33,10 @@ static bool has_separating_edge(const sb_vec3 a[3], const sb_vec3 b[3]) {
     sb_vec3 normal = sb_unit_or(sb_cross(sb_sub(a[1], a[0]), sb_sub(a[2], a[0])), (sb_vec3){0});
     for (int i = 0; i < 3; i++) {
         sb_vec3 edge = sb_sub(a[(i + 1) % 3], a[i]), inward = sb_cross(normal, edge);
-        double deepest = -INFINITY;
+        bool reaches_in = false;
         for (int k = 0; k < 3; k++)
-            deepest = fmax(deepest, sb_dot(inward, sb_sub(b[k], a[i])));
-        if (deepest <= TOUCHING * sb_dot(edge, edge))
+            reaches_in |= sb_dot(inward, sb_sub(b[k], a[i])) > TOUCHING * sb_dot(edge, edge);
+        if (!reaches_in)
             return true;
     }
     return false;
@@ -89,7 +89,7 @@ static void sweep_cell(const face_list *faces, const entry *first, const entry *
     uint64_t tests = (uint64_t)(end - first) * TESTS_A_FACE;
     for (const entry *a = first; a < end; a++) {
         for (const entry *b = a + 1; b < end && b->from <= a->to && tests; b++, tests--)
-            if (overlap(faces, a->face, b->face))
+            if (!(layered[a->face] && layered[b->face]) && overlap(faces, a->face, b->face))
                 layered[a->face] = layered[b->face] = true;
         layered[a->face] |= !tests;
     }
