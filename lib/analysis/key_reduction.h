@@ -17,8 +17,8 @@ typedef struct sb_key_offset {
 
 // Narrows the cone to the lines that pass near `skipped`, and returns whether the line to `end` is still one of them.
 static inline bool sb_cone_extend(sb_slope_cone *cone, sb_key_offset skipped, sb_key_offset end, double tolerance) {
-    cone->low = fmax(cone->low, (skipped.rise - tolerance) / skipped.run);
-    cone->high = fmin(cone->high, (skipped.rise + tolerance) / skipped.run);
+    cone->low = SB_MAX((skipped.rise - tolerance) / skipped.run, cone->low);
+    cone->high = SB_MIN((skipped.rise + tolerance) / skipped.run, cone->high);
     double slope = end.rise / end.run;
     return !(slope < cone->low || slope > cone->high);
 }

@@ -15,17 +15,19 @@ static void add_key(sb_arena *arena, sb_keys *keys, double time, const double *v
 
 static void start_line(sb_series *series, uint32_t sample, const double *value) {
     add_key(series->arena, &series->keys, sample, value);
-    for (uint32_t i = 0; i < series->keys.width; i++)
+    series->start_sample = sample;
+    for (uint32_t i = 0; i < series->keys.width; i++) {
+        series->start[i] = value[i];
         series->cones[i] = SB_OPEN_CONE;
+    }
 }
 
 // Whether the current line can be extended to `sample`, `span` steps from its start, and still pass within tolerance of
 // the samples between.
 static bool extend_line(sb_series *series, const double *sample, double span) {
-    const double *start = sb_keys_value(&series->keys, series->keys.times.count - 1);
     for (uint32_t i = 0; i < series->keys.width; i++) {
-        sb_key_offset skipped = {.run = span - 1, .rise = series->latest[i] - start[i]};
-        sb_key_offset end = {.run = span, .rise = sample[i] - start[i]};
+        sb_key_offset skipped = {.run = span - 1, .rise = series->latest[i] - series->start[i]};
+        sb_key_offset end = {.run = span, .rise = sample[i] - series->start[i]};
         if (!sb_cone_extend(&series->cones[i], skipped, end, series->tolerance))
             return false;
     }
@@ -38,6 +40,7 @@ sb_series sb_series_begin(sb_arena *arena, uint32_t width, double tolerance) {
                        .keys = {.width = width, .stepped = tolerance == 0},
                        .tolerance = tolerance,
                        .level = true,
+                       .start = SB_NEW(arena, double, width),
                        .latest = SB_NEW(arena, double, width),
                        .cones = SB_NEW(arena, sb_slope_cone, width)};
 }
@@ -49,11 +52,11 @@ void sb_series_add(sb_series *series, const double *sample) {
     if (!number || series->keys.stepped) {
         start_line(series, number, sample);
     } else {
-        double span = number - SB_LAST(series->keys.times);
+        double span = number - series->start_sample;
         if (span > 1 && !extend_line(series, sample, span))
             start_line(series, number - 1, series->latest);
-        series->level = sb_samples_equal(sample, sb_keys_value(&series->keys, series->keys.times.count - 1), width) &&
-                        sb_samples_equal(sample, series->latest, width);
+        series->level =
+            sb_samples_equal(sample, series->start, width) && sb_samples_equal(sample, series->latest, width);
     }
     memcpy(series->latest, sample, width * sizeof *sample);
 }

@@ -18,6 +18,8 @@ typedef struct sb_series {
     sb_keys keys; // their times are sample numbers
     double tolerance;
     uint32_t samples;
+    uint32_t start_sample; // these two repeat the last key, which is far from them in memory
+    double *start;
     bool level;           // every sample since the last key equals that key
     double *latest;       // the last sample
     sb_slope_cone *cones; // for each number, from the last key past every sample before `latest`
