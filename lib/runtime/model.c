@@ -96,6 +96,13 @@ static void resolve_watches(sb_model *model, uint32_t id) {
     model->placed.at[id].watched = watched;
 }
 
+static void list_node_owners(sb_model *model) {
+    uint32_t *owner = model->node_owners = SB_NEW(model->arena, uint32_t, model->node_count);
+    for (uint32_t id = 0; id < model->placed.count; id++)
+        for (uint32_t n = 0; n < model->placed.at[id].compiled->asset->nodes.count; n++)
+            *owner++ = id;
+}
+
 static void list_inputs(sb_model *model) {
     bool *is_input = model->is_input = SB_NEW(model->arena, bool, model->signal_count);
     SB_EACH (const sb_asset_instance, placed, model->placed)
@@ -128,6 +135,7 @@ static void build(sb_model *model, uint32_t root) {
         find_anchor(model, &model->placed.at[id]);
         resolve_watches(model, id);
     }
+    list_node_owners(model);
     list_inputs(model);
 }
 
@@ -226,8 +234,4 @@ uint32_t sb_model_owner(const sb_model *model, size_t first_offset, uint32_t ite
         placed += first <= item ? count / 2 : 0;
     }
     return placed;
-}
-
-uint32_t sb_model_node_owner(const sb_model *model, uint32_t node) {
-    return sb_model_owner(model, offsetof(sb_asset_instance, first_node), node);
 }

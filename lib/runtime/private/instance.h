@@ -87,7 +87,7 @@ static inline uint64_t sb_aligned(uint64_t bytes) {
     return (bytes + _Alignof(max_align_t) - 1) / _Alignof(max_align_t) * _Alignof(max_align_t);
 }
 
-// The asset instance that owns one of the model's items, given the offset of `first_node` or its like in
+// The asset instance that owns one of the model's items, given the offset of `first_signal` or its like in
 // sb_asset_instance.
 uint32_t sb_model_owner(const sb_model *model, size_t first_offset, uint32_t item);
 // sb_model_find_signal() among the asset instance's placements only.

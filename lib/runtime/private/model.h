@@ -93,6 +93,7 @@ struct sb_model {
     uint32_t node_count, signal_count, driver_count, group_count, emitter_count;
     uint64_t state_slot_count, damper_count;
     bool *is_input; // for each signal: an input or a parameter
+    uint32_t *node_owners;
     struct sb_batches *batches;
     struct sb_model_cells *cells; // or NULL
     bool runs_batches;            // there are batches, and the processor can run them
@@ -108,6 +109,9 @@ sb_model *sb_model_with_cells(sb_arena *arena, const sb_scene *scene, uint32_t a
                               sb_diags *diags);
 
 // The asset instance that a node of the model belongs to.
-uint32_t sb_model_node_owner(const sb_model *model, uint32_t node);
+static inline uint32_t sb_model_node_owner(const sb_model *model, uint32_t node) {
+    return model->node_owners[node];
+}
+
 // The model's number for a signal that some asset declares, named from within `placed`; or SB_NONE.
 uint32_t sb_model_find_signal(const sb_model *model, uint32_t placed, sb_str name);
