@@ -13,10 +13,19 @@ bool sb_read_if_text(const sb_disk *disk, sb_arena *scratch, const char *path, s
     return !sb_text_is_binary(*text);
 }
 
-// Takes what lies before the next character that ends a part of a path, in any of the formats.
+// What ends a part of a path, in any of the formats.
+static const bool ends_piece[256] = {
+    ['/'] = 1, ['\\'] = 1, [','] = 1, [';'] = 1, ['"'] = 1,  ['='] = 1,  ['|'] = 1,
+    ['<'] = 1, ['>'] = 1,  [':'] = 1, ['?'] = 1, ['\t'] = 1, ['\0'] = 1,
+};
+
+static bool ends_word(char c) {
+    return c == ' ' || c == '(' || c == ')';
+}
+
 static sb_str take_piece(sb_str *rest) {
     size_t size = 0;
-    while (size < rest->size && !strchr("/\\,;\"=|<>:?\t", rest->at[size]))
+    while (size < rest->size && !ends_piece[(uint8_t)rest->at[size]])
         size++;
     sb_str piece = sb_str_trim(sb_str_first(*rest, size));
     *rest = sb_str_skip(*rest, size + 1);
@@ -31,7 +40,7 @@ void sb_mentions_in_line(sb_arena *scratch, sb_str line, sb_mentions *names) {
         sb_str piece = take_piece(&line);
         for (int cuts = 0; piece.size && cuts < MOST_CUTS; cuts++) {
             size_t word = 0;
-            while (word < piece.size && !strchr(" ()", piece.at[word]))
+            while (word < piece.size && !ends_word(piece.at[word]))
                 word++;
             SB_PUSH(scratch, names, piece);
             if (word && word < piece.size)
