@@ -26,9 +26,9 @@ void sb_put_utf8(sb_writer *out, uint32_t character) {
 // Every source passes through here, so it goes a word at a time.
 size_t sb_ascii_prefix(sb_str text) {
     size_t size = 0;
-    for (uint64_t word; size + sizeof word <= text.size; size += sizeof word) {
-        memcpy(&word, text.at + size, sizeof word);
-        if (word & 0x8080808080808080U)
+    for (uint64_t words[2]; size + sizeof words <= text.size; size += sizeof words) {
+        memcpy(words, text.at + size, sizeof words);
+        if ((words[0] | words[1]) & 0x8080808080808080U)
             break;
     }
     while (size < text.size && (uint8_t)text.at[size] < 0x80)

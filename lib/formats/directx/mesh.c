@@ -46,7 +46,7 @@ static bool read_numbers(mesh_reader *m, double *values, size_t count) {
 }
 
 // An invalid index becomes SB_NONE, which is past the end of any list.
-static bool read_any_index(mesh_reader *m, uint32_t *index) {
+static SB_NOINLINE bool read_any_index(mesh_reader *m, uint32_t *index) {
     double value;
     if (!sb_x_number(&m->file->stream, &value))
         return report_short(m->file, &m->block);
@@ -54,7 +54,7 @@ static bool read_any_index(mesh_reader *m, uint32_t *index) {
     return true;
 }
 
-static inline bool read_index(mesh_reader *m, uint32_t *index) {
+static inline SB_ALWAYS_INLINE bool read_index(mesh_reader *m, uint32_t *index) {
     return sb_x_plain_index(&m->file->stream, index) || read_any_index(m, index);
 }
 
@@ -241,11 +241,11 @@ static bool read_element(mesh_reader *m, const element *e, uint32_t point, sb_ve
 static void read_declared_data(mesh_reader *m) {
     SB_ARRAY(element) elements = {0};
     uint32_t count;
-    if (!read_index(m, &count))
+    if (!read_any_index(m, &count))
         return;
     for (element e; elements.count < count; SB_PUSH(m->arena, &elements, e)) {
-        if (!read_index(m, &e.type) || !read_index(m, &e.method) || !read_index(m, &e.usage) ||
-            !read_index(m, &e.usage_index))
+        if (!read_any_index(m, &e.type) || !read_any_index(m, &e.method) || !read_any_index(m, &e.usage) ||
+            !read_any_index(m, &e.usage_index))
             return;
         if (e.type >= SB_COUNT(words_of_type)) {
             sb_warn(m->diags, SB_DIAG_BAD_VALUE, sb_x_here(&m->file->stream),

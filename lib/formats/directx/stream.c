@@ -373,6 +373,7 @@ const char *sb_x_open(sb_arena *arena, const char *file, sb_str data, sb_x_strea
         .binary = binary,
         .line = 1,
         .line_start = data.at,
+        .plain_end = binary ? data.at : data.at + data.size - SB_MIN(data.size, SB_DIGITS_WINDOW),
         .float_bytes = sb_str_is_nocase(float_bits, "0064") ? 8 : 4,
     };
     return error;

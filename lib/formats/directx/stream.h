@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/diag.h"
 #include "base/digits.h"
+#include "base/hints.h"
 
 typedef struct sb_x_stream {
     const char *file;
@@ -14,6 +15,7 @@ typedef struct sb_x_stream {
 
     uint32_t line; // in text
     const char *line_start;
+    const char *plain_end; // where the fast paths stop: near the end of text, and at the start of binary data
 
     uint32_t float_bytes; // in binary
     uint32_t list_left;   // the numbers left in the current list
@@ -43,29 +45,29 @@ sb_location sb_x_here(const sb_x_stream *stream);
 
 // ---- Fast paths of sb_x_number() for plain text. If one returns false, fall back on that function.
 
-static inline bool sb_x_reach_plain_number(sb_x_stream *x) {
-    if (x->binary)
-        return false;
-    for (const char *at = x->at; x->end - at >= SB_DIGITS_WINDOW; at++) {
-        if (*at == ',' || *at == ';' || *at == ' ' || *at == '\t')
+// Passes blanks, separators and line ends. Returns where a number may be read with digits.h, or NULL.
+static inline SB_ALWAYS_INLINE const char *sb_x_reach_plain_number(sb_x_stream *x) {
+    static const bool parts_numbers[256] = {[','] = true, [';'] = true, [' '] = true, ['\t'] = true};
+    for (const char *at = x->at, *end = x->plain_end; at < end; at++) {
+        if (parts_numbers[(uint8_t)*at])
             continue;
-        if (*at == '\n') {
-            x->line++;
-            x->at = x->line_start = at + 1;
-        } else if (*at != '\r' || at[1] != '\n') {
-            x->at = at;
-            return true;
-        }
+        if (*at > '\r')
+            return at;
+        at += *at == '\r';
+        if (*at != '\n')
+            break;
+        x->line++;
+        x->at = x->line_start = at + 1;
     }
-    return false;
+    return NULL;
 }
 
-static inline bool sb_x_plain_number(sb_x_stream *x, double *value) {
-    const char *end = sb_x_reach_plain_number(x) ? sb_digits_decimal(x->at, value) : NULL;
+static inline SB_ALWAYS_INLINE bool sb_x_plain_number(sb_x_stream *x, double *value) {
+    const char *at = sb_x_reach_plain_number(x), *end = at ? sb_digits_decimal(at, value) : NULL;
     return end && (x->at = end);
 }
 
-static inline bool sb_x_plain_index(sb_x_stream *x, uint32_t *index) {
-    const char *end = sb_x_reach_plain_number(x) ? sb_digits_whole(x->at, index) : NULL;
+static inline SB_ALWAYS_INLINE bool sb_x_plain_index(sb_x_stream *x, uint32_t *index) {
+    const char *at = sb_x_reach_plain_number(x), *end = at ? sb_digits_whole(at, index) : NULL;
     return end && (x->at = end);
 }

@@ -10,14 +10,13 @@
 // ---- Materials
 
 void sb_bve_widen_wrap(const sb_bve_polygons *polygons, const sb_bve_face *face, sb_material *material) {
-    bool inside_u = true, inside_v = true;
     for (uint32_t i = 0; i < face->corner_count; i++) {
         const float *uv = polygons->points.at[polygons->corners.at[face->first_corner + i].point].uv;
-        inside_u &= uv[0] >= 0 && uv[0] <= 1;
-        inside_v &= uv[1] >= 0 && uv[1] <= 1;
+        if (!(uv[0] >= 0 && uv[0] <= 1))
+            material->clamp_u = false;
+        if (!(uv[1] >= 0 && uv[1] <= 1))
+            material->clamp_v = false;
     }
-    material->clamp_u &= inside_u;
-    material->clamp_v &= inside_v;
 }
 
 // The objects of a folder name the same few textures over and over.

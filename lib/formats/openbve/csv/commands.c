@@ -532,7 +532,8 @@ static const command *find_in_other_dialect(parser *p, sb_str name) {
 static void run_statement(parser *p) {
     const sb_csv_scanner *s = &p->scanner;
     sb_str name = without_brackets(s->name);
-    const command *c = find_in_dialect(name, s->b3d);
+    bool repeats = p->command && sb_str_equal(name, p->command->names[s->b3d]);
+    const command *c = repeats ? p->command : find_in_dialect(name, s->b3d);
     p->command = c = c ? c : find_in_other_dialect(p, name);
     if (!c) {
         report_unknown(p);

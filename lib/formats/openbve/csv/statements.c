@@ -199,24 +199,25 @@ static const char *take_number(const char *at, const char *stop, double *number)
 
 // Returns the first byte that is no part of the cells, or NULL.
 static const char *take_plain_cells(sb_csv_scanner *s, const char *at, const char *stop) {
-    uint32_t filled = 0;
-    for (s->arguments.count = 0;; at++) {
+    enum { MOST_CELLS = 64 };
+    SB_RESERVE(s->arena, &s->arguments, MOST_CELLS);
+    sb_csv_cell *first = s->arguments.at, *filled = first;
+    for (sb_csv_cell *cell = first; cell < first + MOST_CELLS; cell++, at++) {
         if ((at = after_spaces(at, stop)) >= stop)
-            return NULL;
-        SB_RESERVE(s->arena, &s->arguments, 1);
-        sb_csv_cell *cell = &s->arguments.at[s->arguments.count++];
+            break;
         const char *end = (uint8_t)*at > ',' ? take_number(at, stop, &cell->number) : NULL;
         cell->is_number = end != NULL;
         cell->text = sb_str_between(at, end ? end : at);
         if (end) {
-            filled = s->arguments.count;
-            at = after_spaces(end, stop);
+            filled = cell + 1;
+            at = *end == ',' ? end : after_spaces(end, stop);
         }
-        if (*at != ',')
-            break;
+        if (*at != ',') {
+            s->arguments.count = (uint32_t)(filled - first);
+            return at;
+        }
     }
-    s->arguments.count = filled;
-    return at;
+    return NULL;
 }
 
 // Takes nothing, and returns false, if the next line is not of that kind.
