@@ -90,7 +90,10 @@ def cases_of(bench, name, least):
     commands = [commands_for(source, source.is_dir()) for source in (small, large)]
     for label in (label for label in labels if label in commands[0]):
         try:
-            costs = bench.race(*(lambda words=words[label]: afresh(bench, words) for words in commands), rounds=1)
+            runners = [lambda words=words[label]: afresh(bench, words) for words in commands]
+            costs = bench.race(*runners, rounds=1)
+            if costs[1].seconds > MOST_GROWTH * costs[0].seconds:  # one slow run may be the machine's doing
+                costs = bench.race(*runners, rounds=3)
         except Failure as failure:
             yield f"`{name} {label}` is refused: {str(failure).splitlines()[-1][-200:]}"
             continue
