@@ -372,6 +372,14 @@ class ToOpenbveTest(TrainTest):
         self.assertIn("Object", train.cfg["Bogie1"])
         self.assert_moves_alike(source, 8, "pantographState=1")
 
+    def test_a_maszyna_driver_sees_the_body_and_the_train(self):
+        train = self.to_openbve(RAILCAR / "scenery/shuttle.scn")
+        self.assertEqual([train.cfg[car].get("VisibleFromInterior") for car in ("Car0", "Car1")], [None, "True"])
+        self.assertLess(self.points("out/panel.animated")[:, 2].min(), -7)
+        self.to_maszyna(self.make_train(cab={"0, 2, 4": "RotateXFunction = powerNotch"}))
+        self.to_openbve("game/scenery/unit.scn")
+        self.assertGreater(self.points("out/panel.animated")[:, 2].min(), 3)
+
     def test_a_strong_engine_grips(self):
         shutil.copytree(RAILCAR, self.folder / "game")
         fiz = self.folder / "game/dynamic/sample/railcar/motor.fiz"

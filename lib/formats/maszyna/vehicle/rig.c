@@ -129,7 +129,8 @@ static void store_facts(sb_mz_rig *rig) {
                               .wheelbase_m = fiz->axle_spacing_m,
                               .gauge_m = fiz->gauge_m,
                               .mass_kg = fiz->mass_kg,
-                              .has_motors = *fiz->engine && fiz->power_kw > 0};
+                              .has_motors = *fiz->engine && fiz->power_kw > 0,
+                              .is_seen_from_cab = 1};
     SB_UNSHARE(rig->builder.arena, &rig->builder.asset.metadata);
     sb_vehicle_facts_store(rig->builder.arena, &rig->builder.asset.metadata, &facts);
 }

@@ -36,15 +36,14 @@ static bool has_own_mesh(const sb_formation *formation, uint32_t id) {
 static sb_bytes print_parts(writer *w, uint32_t index, unsigned parts, double ahead_m) {
     const sb_formation *formation = w->formation;
     const sb_vehicle *vehicle = &formation->vehicles.at[index];
-    bool has_mesh = false;
+    bool has_mesh = false, is_cab = parts & PART(SB_PART_CAB);
     SB_EACH (const uint32_t, id, vehicle->nodes) {
-        w->chosen[*id] = parts & PART(formation->members[*id].part);
+        w->chosen[*id] = parts & PART(formation->members[*id].part) && !(is_cab && formation->members[*id].is_outside);
         has_mesh |= w->chosen[*id] && has_own_mesh(formation, *id);
     }
     sb_animated_cut cut = {
         .nodes = w->chosen, .origin.z = vehicle->middle_m + ahead_m, .sight_m = SIGHT_M, .car = (int32_t)index};
-    sb_animated_request request = {
-        .instance = w->instance, .in_folder = parts != PART(SB_PART_CAB), .cut = &cut, .meshes = &w->meshes};
+    sb_animated_request request = {.instance = w->instance, .in_folder = !is_cab, .cut = &cut, .meshes = &w->meshes};
     sb_bytes text = {0};
     w->failed = w->failed || (has_mesh && !sb_animated_print(&w->output, &request, &text));
     SB_EACH (const uint32_t, id, vehicle->nodes)
@@ -129,7 +128,7 @@ static void print_car(writer *w, uint32_t index) {
     print_numbers(w, "Axles", (double[]){axle_m(formation, vehicle, 1), axle_m(formation, vehicle, 0)}, 2);
     if (vehicle->facts.sways_when_loading != 0)
         sb_put_text(&w->cfg, "LoadingSway = True\r\n");
-    if (vehicle->facts.is_seen_from_cab != 0)
+    if (vehicle->facts.is_seen_from_cab != 0 && (formation->train_dat || index != formation->driven))
         sb_put_text(&w->cfg, "VisibleFromInterior = True\r\n");
     if (has_bogies)
         print_bogies(w, index);
@@ -142,13 +141,16 @@ static void print_car(writer *w, uint32_t index) {
 
 // ---- The cab and the sounds
 
+// The simulator hides the driver's own car, so a cab that relies on the body for its bonnet or its walls gets a copy.
 static void put_cab(writer *w) {
     const sb_formation *formation = w->formation;
-    sb_bytes text = print_parts(w, formation->driven, PART(SB_PART_CAB), 0);
+    const sb_vehicle *driven = &formation->vehicles.at[formation->driven];
+    bool shows_body = driven->has[SB_PART_CAB] && driven->facts.is_seen_from_cab != 0 && !formation->train_dat;
+    sb_bytes text = print_parts(w, formation->driven, PART(SB_PART_CAB) | (shows_body ? PART(SB_PART_BODY) : 0), 0);
     if (text.count)
         sb_export_beside(w->output.exporter, "panel.animated", text);
     bool has_clicks = false;
-    SB_EACH (const uint32_t, id, formation->vehicles.at[formation->driven].nodes)
+    SB_EACH (const uint32_t, id, driven->nodes)
         has_clicks |= sb_model_node(formation->model, *id)->clicks.count > 0;
     if (has_clicks)
         SB_BVE_LOSE(&w->output, SB_DIAG_DROPPED, "cab", "click", "its controls are worked by keys, and not by clicks");
