@@ -202,8 +202,10 @@ def everything():
     ball = w.solid("Ball", creased, ("Subsurf", {"levels": 1}), ("Array", row))
     look = w.one("bMouseActuator", type=1, flag=6, object_axis=[2, 0], sensitivity=[2, 2])
     number = w.chain("bProperty", [{"name": "Text", "type": 1}])
-    score = w.text("O\nO O", w.font(ring_font()), 1, prop=number, **w.keyed(("l", 25, look)))
-    return game(w, *arm(w), swelling(w), ball, score, w.lamp(0, (1, 1, 1)))
+    count = w.one("bPropertyActuator", type=1, name="Text", value="1")
+    score = w.text("0", w.font(ring_font()), prop=number, **w.keyed(("l", 25, look), ("c", 6, count)))
+    title = w.text("O\nO O", w.font(ring_font()), 1)
+    return game(w, *arm(w), swelling(w), ball, score, title, w.lamp(0, (1, 1, 1)))
 
 
 SAMPLE = Path(__file__).resolve().parents[1] / "data" / "bricks" / "stage-279.blend"

@@ -106,6 +106,33 @@ class TextTest(StageCase):
         hole = 0.5**2 * 5 / 6  # of four parabolas
         self.assertAlmostEqual(figures.of_soup(self.shown(path))["area"] / 2, 2 * (1 - hole), delta=0.02)
 
+    def counter(self, words, kind, value, align=0):
+        """A text whose property `Text` is of that kind, and grows by `value` at the key A."""
+        w = Stage()
+        logic = w.keyed(("a", 6, w.one("bPropertyActuator", type=1, name="Text", value=value)))
+        return w.file(w.text(words, align=align, prop=w.chain("bProperty", [{"name": "Text", "type": kind}]), **logic))
+
+    def assert_reads(self, points, words, align):
+        w = Stage()
+        expected = self.corners(self.write("plain.blend", w.file(w.text(words, align=align))))
+        self.assertEqual(len(points), len(expected))
+        np.testing.assert_allclose(np.sort(points, axis=0), np.sort(expected, axis=0), atol=2e-3)
+
+    def test_a_number_follows_its_property(self):
+        for first, kind, value, last, align in (
+            ("98", 1, "7", "105", 0),
+            ("0", 1, "-2040", "-2040", 1),
+            ("1.500000", 2, "10.25", "11.750000", 2),
+        ):
+            for path in self.every_form(self.counter(first, kind, value, align)):
+                with self.subTest(path=path, last=last):
+                    self.assert_reads(self.corners(path), first, align)
+                    self.assert_reads(self.corners(path, "--set", "key.a=1", "--at", 1), last, align)
+
+    def test_words_that_would_change_are_reported(self):
+        path = self.write("a.blend", self.counter("Go", 3, '"!"'))
+        self.assertIn("'Words' keeps its first text", self.simbake("info", path).stderr)
+
     def test_a_bad_font_is_named_and_replaced(self):
         for data, reason in ((b"no font!", "unreadable"), (b"", "absent")):
             w = Stage()

@@ -154,13 +154,16 @@ void sb_blend_describe_skin(sb_blend *blend, const sb_blend_object *object, sb_x
 // For each joint, itself or with `swaps_sides` the one on the other side of the body.
 const uint32_t *sb_blend_joint_images(sb_blend *blend, const sb_blend_skin *skin, bool swaps_sides);
 
-// meshes.c, text.c. Each returns the name of a look, or NULL if it would have no faces.
+// meshes.c. Each returns the name of a look, or NULL if it would have no faces.
 // A mesh with an object's materials and modifiers.
 const char *sb_blend_look(sb_blend *blend, const sb_blend_object *object, sb_sdna_record source);
 // A new look that is named after `source`. `shapes` name its morph targets, and may be NULL if it has none.
 const char *sb_blend_add_look(sb_blend *blend, sb_sdna_record source, const sb_blend_mesh *mesh,
                               const sb_records *shapes);
-const char *sb_blend_text_look(sb_blend *blend, sb_sdna_record object);
+
+// text.c
+// Gives a text object its look. Its element must have its logic already.
+void sb_blend_describe_text(sb_blend *blend, sb_sdna_record object, sb_xml *element);
 
 // points.c
 // The shape keys of a mesh that become morph targets.

@@ -46,8 +46,7 @@ static void describe_look(sb_blend *blend, const sb_blend_object *object, sb_xml
     sb_sdna_record record = object->record;
     int64_t type = sb_record_integer(record, "type");
     sb_sdna_record mesh = type == SB_BLEND_MESH ? sb_blend_follow(blend, record, "data", "Mesh") : (sb_sdna_record){0};
-    sb_element_set(blend->arena, element, "asset",
-                   type == SB_BLEND_TEXT ? sb_blend_text_look(blend, record) : sb_blend_look(blend, object, mesh));
+    sb_element_set(blend->arena, element, "asset", sb_blend_look(blend, object, mesh));
     sb_blend_describe_shapes(blend, mesh, element);
     sb_blend_describe_skin(blend, object, element);
     if (type == SB_BLEND_CAMERA)
@@ -84,6 +83,8 @@ static void describe_object(sb_blend *blend, uint32_t index, sb_xml *element) {
                    strcmp(object->name, sb_blend_name(record)) ? sb_blend_name(record) : NULL);
     report_losses(blend, record);
     sb_blend_describe_logic(blend, index, element);
+    if (sb_record_integer(record, "type") == SB_BLEND_TEXT)
+        sb_blend_describe_text(blend, record, element);
 }
 
 void sb_blend_describe_object(sb_blend *blend, uint32_t index, sb_xml *holder) {

@@ -1,8 +1,10 @@
 // Text objects. They are laid out as in Blender's editor, and drawn as the game engine did: flat, and without light.
 #include "formats/blend/blend.h"
 
+#include "base/number.h"
 #include "base/path.h"
 #include "base/unicode.h"
+#include "formats/blend/counter.h"
 #include "formats/blend/font.h"
 
 enum { LEFT, CENTRE, RIGHT }; // Curve.spacemode
@@ -47,6 +49,8 @@ typedef struct setter {
     sb_font *font;
     uint32_t material;
     double size, shear, gap, blank; // `gap` is added after each letter, and `blank` scales a space
+    sb_vec3 anchor;                 // `share` of the first line's width lies to the left of this
+    double share, room;
     sb_blend_mesh mesh;
 } setter;
 
@@ -96,20 +100,14 @@ static sb_str take_line(const setter *s, sb_str *rest, double room, double *widt
 }
 
 static void put_text(setter *s, sb_str rest) {
-    sb_sdna_record box = sb_record_part(s->text, "tb");
-    int64_t alignment = sb_record_integer(s->text, "spacemode");
-    double room = sb_record_number(box, "w") / s->size, share = alignment == CENTRE ? 0.5 : alignment == RIGHT;
-    sb_vec3 start = {(sb_record_number(s->text, "xof") + sb_record_number(box, "x")) / s->size,
-                     (sb_record_number(s->text, "yof") + sb_record_number(box, "y")) / s->size, 0};
-    while (rest.size) {
+    for (sb_vec3 start = s->anchor; rest.size; start.y -= sb_record_number(s->text, "linedist")) {
         double width;
-        sb_str line = take_line(s, &rest, room, &width);
-        for (sb_vec3 at = {start.x + (room - width) * share, start.y, 0}; line.size;) {
+        sb_str line = take_line(s, &rest, s->room, &width);
+        for (sb_vec3 at = {start.x - width * s->share, start.y, 0}; line.size;) {
             sb_glyph glyph = glyph_of(s, sb_utf8_take(&line));
             put_glyph(s, &glyph, at);
             at.x += glyph.advance;
         }
-        start.y -= sb_record_number(s->text, "linedist");
     }
 }
 
@@ -127,24 +125,105 @@ static uint32_t material_of(sb_blend *blend, sb_sdna_record object, sb_sdna_reco
     return sb_import_material(blend->importer, material);
 }
 
-const char *sb_blend_text_look(sb_blend *blend, sb_sdna_record object) {
-    sb_sdna_record text = sb_blend_follow(blend, object, "data", "Curve");
-    sb_str all = sb_str_of_bytes(sb_record_bytes(text, "str")), words;
-    sb_str_cut(&all, 0, &words);
+static setter setter_for(sb_blend *blend, sb_sdna_record object, sb_sdna_record text) {
+    sb_sdna_record box = sb_record_part(text, "tb");
+    int64_t alignment = sb_record_integer(text, "spacemode");
     setter s = {.blend = blend,
                 .object = object,
                 .text = text,
-                .font = words.size ? font_of(blend, sb_blend_follow(blend, text, "vfont", "VFont")) : NULL,
+                .font = font_of(blend, sb_blend_follow(blend, text, "vfont", "VFont")),
+                .material = material_of(blend, object, text),
                 .size = sb_record_number(text, "fsize"),
                 .shear = sb_record_number(text, "shear"),
                 .gap = (sb_record_number(text, "spacing") - 1) / 2,
-                .blank = sb_record_number(text, "wordspace")};
-    if (!s.font || s.size <= 0 || !sb_blend_afford(blend, object, words.size, "its text"))
-        return NULL;
-    s.material = material_of(blend, object, text);
-    s.mesh.arena = sb_arena_child(blend->arena);
+                .blank = sb_record_number(text, "wordspace"),
+                .share = alignment == CENTRE ? 0.5 : alignment == RIGHT};
+    s.room = sb_record_number(box, "w") / s.size;
+    s.anchor.x = (sb_record_number(text, "xof") + sb_record_number(box, "x")) / s.size + s.room * s.share;
+    s.anchor.y = (sb_record_number(text, "yof") + sb_record_number(box, "y")) / s.size;
+    return s;
+}
+
+static const char *look_of(setter s, sb_str words) {
+    s.mesh.arena = sb_arena_child(s.blend->arena);
     put_text(&s, words);
-    const char *name = sb_blend_add_look(blend, text, &s.mesh, NULL);
+    const char *name = sb_blend_add_look(s.blend, s.text, &s.mesh, NULL);
     sb_arena_free(s.mesh.arena);
     return name;
+}
+
+static const char *counter_look(const setter *whole, uint32_t decimals) {
+    static const char signs[SB_COUNTER_SIGNS + 1] = "0123456789-.";
+    sb_blend *blend = whole->blend;
+    setter s = *whole;
+    s.anchor = (sb_vec3){0};
+    s.share = 0;
+    sb_counter counter = {.decimals = decimals, .anchor = sb_scale(whole->anchor, s.size), .share = whole->share};
+    for (uint32_t i = 0; i < SB_COUNTER_SIGNS; i++) {
+        counter.meshes[i] = look_of(s, (sb_str){signs + i, 1}) ? SB_LAST(blend->looks.list).mesh : SB_NONE;
+        counter.widths[i] = glyph_of(&s, (uint8_t)signs[i]).advance * s.size;
+    }
+    const char *name =
+        sb_unique_name(blend->arena, &blend->mesh_names, sb_blend_plain_name(blend, sb_blend_name(s.object)));
+    sb_scene *scene = blend->importer->scene;
+    sb_brick_looks_add(&blend->looks, scene, name, SB_NONE, sb_counter_asset(scene, name, &counter));
+    return name;
+}
+
+// ---- The property `Text`
+
+static sb_xml *find_child(const sb_xml *element, const char *tag, const char *attribute, const char *value) {
+    for (uint32_t i = 0; element && i < element->children.count; i++) {
+        sb_xml *child = &element->children.at[i];
+        if ((!tag || sb_xml_is_nocase(child, tag)) &&
+            (!attribute || strcmp(sb_xml_get_or(child, attribute, ""), value) == 0))
+            return child;
+    }
+    return NULL;
+}
+
+// The element of the property that the engine shows in place of the text, if bricks or the clock can change it.
+static sb_xml *changing_text(const sb_xml *element) {
+    sb_xml *property = find_child(element, "property", "name", "Text");
+    const sb_xml *actuators = find_child(element, "actuators", NULL, NULL);
+    bool changes = find_child(actuators, "property", "property", "Text") ||
+                   find_child(actuators, "random", "property", "Text") ||
+                   find_child(actuators, NULL, "frame-property", "Text");
+    return property && (changes || sb_attribute_is(property, "type", "timer")) ? property : NULL;
+}
+
+// The property starts as the number that the text spells.
+static void describe_counter(const setter *s, sb_str words, sb_xml *property, sb_xml *element) {
+    enum { DECIMALS = 6 };
+    sb_arena *arena = s->blend->arena;
+    bool is_whole = sb_attribute_is(property, "type", "int");
+    double initial;
+    if (!sb_number_parse(sb_str_trim(words), &initial))
+        initial = 0;
+    sb_element_set_number(arena, property, "value", is_whole ? trunc(initial) : initial);
+    sb_element_set(arena, element, "asset", counter_look(s, is_whole ? 0 : DECIMALS));
+    sb_xml input = sb_element("input", element->where);
+    sb_element_set(arena, &input, "name", SB_COUNTER_INPUT);
+    sb_element_set(arena, &input, "property", "Text");
+    SB_PUSH(arena, &element->children, input);
+}
+
+void sb_blend_describe_text(sb_blend *blend, sb_sdna_record object, sb_xml *element) {
+    enum { NUMBERS_A_COUNTER = 10000 };
+    sb_sdna_record text = sb_blend_follow(blend, object, "data", "Curve");
+    sb_str all = sb_str_of_bytes(sb_record_bytes(text, "str")), words;
+    sb_str_cut(&all, 0, &words);
+    sb_xml *property = changing_text(element);
+    bool counts =
+        property && !sb_attribute_is(property, "type", "string") && !sb_attribute_is(property, "type", "bool");
+    if (property && !counts)
+        sb_blend_report(blend, object, "keeps its first text; only a number follows the property 'Text'");
+    if ((!words.size && !counts) || sb_record_number(text, "fsize") <= 0 ||
+        !sb_blend_afford(blend, object, counts ? NUMBERS_A_COUNTER : words.size, "its text"))
+        return;
+    setter s = setter_for(blend, object, text);
+    if (s.font && counts)
+        describe_counter(&s, words, property, element);
+    else if (s.font)
+        sb_element_set(blend->arena, element, "asset", look_of(s, words));
 }

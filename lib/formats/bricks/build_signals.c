@@ -131,8 +131,22 @@ static void forward_hovers(sb_bricks_builder *b, uint32_t object) {
     }
 }
 
+static sb_formula feed_of(sb_bricks_builder *b, uint32_t object, const sb_xml *element) {
+    const char *name = sb_xml_get(element, "property");
+    if (!name)
+        return sb_build_formula(b, element, "value");
+    uint32_t property = sb_brick_find(b, object, SB_BRICK_PROPERTIES, sb_str_of(name));
+    if (property != SB_NONE)
+        return sb_formula_signal(b->builder.arena, b->data.properties.at[property].signal);
+    sb_warn_once(b->diags, SB_DIAG_UNKNOWN_NAME, element->where, "'%.200s' has no property '%.200s'",
+                 b->copies.at[object].prototype->name, name);
+    return (sb_formula){0};
+}
+
 void sb_build_bindings(sb_bricks_builder *b, uint32_t object) {
     const sb_brick_copy *copy = &b->copies.at[object];
+    if (copy->unused)
+        return;
     SB_EACH (const sb_xml, element, copy->prototype->element->children) {
         sb_str name = sb_str_of(sb_xml_get_or(element, "name", ""));
         const sb_signal *input = sb_xml_is_nocase(element, "input") ? find_input(b, object, element, name) : NULL;
@@ -145,7 +159,7 @@ void sb_build_bindings(sb_bricks_builder *b, uint32_t object) {
             continue;
         }
         *bound_slot(b, object, input->name) = 0;
-        sb_formula formula = sb_build_formula(b, element, "value");
+        sb_formula formula = feed_of(b, object, element);
         if (formula.count)
             sb_bind(&b->builder, copy->placement, input->name, formula);
     }

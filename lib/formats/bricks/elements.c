@@ -93,6 +93,12 @@ uint32_t sb_attribute_states(const sb_xml *element, const char *name, uint32_t f
 // ---- Making a tree
 
 static void set(sb_arena *arena, sb_xml *element, const char *name, const char *value) {
+    SB_EACH (sb_xml_attribute, attribute, element->attributes) {
+        if (strcmp(attribute->name, name) == 0) {
+            attribute->value = value;
+            return;
+        }
+    }
     SB_PUSH(arena, &element->attributes, (sb_xml_attribute){.name = name, .value = value});
 }
 
