@@ -11,8 +11,8 @@ from blend_writer import CATALOGUE, IDENTITY, Writer
 
 HEAD = "ModifierData modifier; "
 MORE = {
-    "RenderData": "short xsch; short ysch",
-    "Scene": "void *camera; void *world",
+    "RenderData": "short xsch; short ysch; int color_mgt_flag",
+    "Scene": "void *camera; void *world; ColorManagedDisplaySettings display_settings",
     "Object": "float obmat[4][4]; float col[4]; short partype; char parsubstr[32]; ListBase defbase; void *pose",
     "ModifierData": "int mode",
     "MirrorModifierData": "short flag; float tolerance; void *mirror_ob",
@@ -22,6 +22,7 @@ MORE = {
     "bProperty": "char *poin",
 }
 NEW = {
+    "ColorManagedDisplaySettings": "char display_device[32]",
     "ArrayModifierData": HEAD + "void *offset_ob; float scale[3]; float merge_dist; int offset_type; int flags;"
     "int count",
     "SubsurfModifierData": HEAD + "short subdivType; short levels",
@@ -143,11 +144,12 @@ class Stage(Writer):
         action = self.named("bAction", "ACMove", curves=self.chain("FCurve", rows))
         return self.keyed((key, 15, self.one("bActionActuator", act=action, sta=1, end=25)))
 
-    def scene(self, name, objects, camera=0, sky=(0, 0, 1), size=(200, 100)):
+    def scene(self, name, objects, camera=0, sky=(0, 0, 1), size=(200, 100), managed=True, display=""):
         world = self.named("World", "WOsky", horr=sky[0], horg=sky[1], horb=sky[2])
         bases = self.chain("Base", [{"object": address, "lay": 1} for address in [*objects, camera] if address])
-        frame = {"xsch": size[0], "ysch": size[1]}
-        return self.named("Scene", "SC" + name, base=bases, lay=1, camera=camera, world=world, r=frame)
+        frame = {"xsch": size[0], "ysch": size[1], "color_mgt_flag": int(managed)}
+        picture = {"camera": camera, "world": world, "r": frame, "display_settings": {"display_device": display}}
+        return self.named("Scene", "SC" + name, base=bases, lay=1, **picture)
 
     def file(self, *objects, **values):
         return self.finish(self.scene("Stage", objects, **values))

@@ -86,6 +86,21 @@ class ModifierTest(StageCase):
             self.assertEqual("modifier 'Wave'" in self.simbake("info", path).stderr, bool(mode))
 
 
+class ColorTest(StageCase):
+    def test_colours_are_linear_only_with_colour_management(self):
+        for settings, grey in (
+            ({}, 0.735),
+            ({"managed": False}, 0.5),
+            ({"managed": False, "display": "sRGB"}, 0.735),
+            ({"display": "None"}, 0.5),
+        ):
+            w = Stage()
+            self.write("a.blend", w.file(w.solid("Wall", w.mesh(SQUARE, [0.5] * 3)), sky=[0.5] * 3, **settings))
+            self.simbake("convert", "a.blend", "a.bricks")
+            self.assertIn(f'<world color="{grey}', (self.folder / "a.bricks").read_text())
+            self.assertAlmostEqual(self.shown("a.blend")[0]["color"][0, 0] / 255, grey, delta=0.005)
+
+
 class TextTest(StageCase):
     def test_a_text_is_about_as_large_as_in_blender(self):
         w = Stage()

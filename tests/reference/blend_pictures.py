@@ -4,7 +4,8 @@
     blend_pictures.py BIN FOLDER FILE.blend...
 
 Needs `blender` on the PATH. FOLDER gets sheet.png, and keeps Blender's pictures for the next run. A Blender after 2.79
-drops the old materials' textures and lights them differently, so at best framing, shapes and colours agree.
+drops the old materials' textures and dims their lamps, so a light is added at its camera, and at best framing, shapes
+and colours agree.
 """
 
 import subprocess
@@ -32,6 +33,11 @@ for path, picture in zip(arguments[::2], arguments[1::2]):
     render.use_multiview, render.image_settings.file_format = False, "PNG"
     scene.cycles.samples, scene.cycles.max_bounces, scene.cycles.use_denoising = 6, 0, False
     scene.view_settings.view_transform = "Standard"
+    if bpy.data.version < (2, 61):  # these had a sensor of 32 mm; a Blender after 2.79 gives them one of 36
+        scene.camera.data.sensor_width = 32
+    torch = bpy.data.objects.new("torch", bpy.data.lights.new("torch", "SUN"))
+    torch.parent, torch.data.energy, torch.data.cycles.cast_shadow = scene.camera, 1.5, False
+    scene.collection.objects.link(torch)
     bpy.ops.render.render(write_still=True)
 """
 

@@ -43,13 +43,13 @@ static uint32_t describe_target(sb_blend *blend, sb_sdna_record curve, const cha
     return group == SB_NONE || index > (group == 3 ? 3 : 2) ? SB_NONE : group * 3 + (uint32_t)index;
 }
 
-static void point_of(sb_sdna_record key, uint32_t which, uint32_t channel, double point[2]) {
+static void point_of(const sb_blend *blend, sb_sdna_record key, uint32_t which, uint32_t channel, double point[2]) {
     point[0] = sb_record_number_at(key, "vec", which * 3);
     point[1] = sb_record_number_at(key, "vec", which * 3 + 1);
     if (channel >= SB_BRICK_TRANSFORM_ANGLES && channel < SB_BRICK_TRANSFORM_SCALE)
         point[1] /= SB_DEGREE;
     else if (channel >= SB_BRICK_TRANSFORM_COLOR && channel < SB_BRICK_TRANSFORM_COLOR + 3)
-        point[1] = sb_srgb_of_linear(point[1]);
+        point[1] = sb_blend_shade(blend, point[1]);
 }
 
 static sb_xml describe_key(sb_blend *blend, sb_sdna_record key, uint32_t channel, bool after_bezier) {
@@ -57,7 +57,7 @@ static sb_xml describe_key(sb_blend *blend, sb_sdna_record key, uint32_t channel
     int64_t ipo = sb_record_integer(key, "ipo");
     double points[3][2];
     for (uint32_t i = 0; i < 3; i++)
-        point_of(key, i, channel, points[i]);
+        point_of(blend, key, i, channel, points[i]);
     sb_element_set_number(blend->arena, &element, "frame", points[1][0]);
     sb_element_set_number(blend->arena, &element, "value", points[1][1]);
     if (ipo != LINEAR)

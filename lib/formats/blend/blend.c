@@ -27,6 +27,7 @@ static bool collect_scenes(sb_blend *blend) {
     if (wanted && !first.type)
         return sb_import_refuse(blend->importer, SB_DIAG_UNKNOWN_NAME, where,
                                 "there is no scene '%.200s'; the file has %.600s", wanted, other_scenes(blend));
+    blend->manages_color = sb_blend_manages_color(first);
     if (!sb_blend_collect(blend, first))
         return false;
     const char *others = other_scenes(blend);

@@ -59,7 +59,8 @@ typedef struct sb_blend {
     sb_arena *arena;
     sb_diags *diags;
     sb_sdna_file *file;
-    bool failed; // a limit was passed
+    bool failed;        // a limit was passed
+    bool manages_color; // in the first scene
 
     sb_map library_paths;
     SB_ARRAY(sb_blend_library) libraries;
@@ -138,6 +139,10 @@ void sb_blend_set_place(sb_blend *blend, sb_xml *element, const sb_affine *base,
 void sb_blend_describe_place(sb_blend *blend, const sb_blend_object *object, sb_xml *element);
 
 // lighting.c
+// With colour management a scene's colours are linear. Without, they went to the screen as they are.
+bool sb_blend_manages_color(sb_sdna_record scene);
+// A component of one of the file's colours, in sRGB.
+double sb_blend_shade(const sb_blend *blend, double stored);
 bool sb_blend_is_orthographic(sb_blend *blend, sb_sdna_record object);
 void sb_blend_describe_camera(sb_blend *blend, sb_sdna_record object, sb_xml *element);
 void sb_blend_describe_lamp(sb_blend *blend, sb_sdna_record object, sb_xml *holder);

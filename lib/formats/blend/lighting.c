@@ -1,15 +1,29 @@
-// Cameras, lamps and worlds.
+// Colours, cameras, lamps and worlds.
 #include "formats/blend/blend.h"
 
 static void set_number(sb_blend *blend, sb_xml *element, const char *name, double number) {
     sb_element_set_number(blend->arena, element, name, number);
 }
 
+// ---- Colours
+
+// From 2.64 a scene names its display; before, it had a switch.
+bool sb_blend_manages_color(sb_sdna_record scene) {
+    sb_sdna_record render = sb_record_part(scene, "r");
+    const char *display = sb_record_text(sb_record_part(scene, "display_settings"), "display_device");
+    return *display ? strcmp(display, "None") != 0
+                    : !sb_record_has(render, "color_mgt_flag") || sb_record_integer(render, "color_mgt_flag") & 1;
+}
+
+double sb_blend_shade(const sb_blend *blend, double stored) {
+    return blend->manages_color ? sb_srgb_of_linear(stored) : sb_clamp(stored, 0, 1);
+}
+
 // A colour whose fields are named by a prefix and `r`, `g` and `b`.
 static void set_color(sb_blend *blend, sb_xml *element, const char *name, sb_sdna_record record, const char *prefix) {
     double color[3];
     for (uint32_t i = 0; i < 3; i++)
-        color[i] = sb_srgb_of_linear(sb_record_number(record, sb_sprintf(blend->arena, "%s%c", prefix, "rgb"[i])));
+        color[i] = sb_blend_shade(blend, sb_record_number(record, sb_sprintf(blend->arena, "%s%c", prefix, "rgb"[i])));
     sb_element_set_numbers(blend->arena, element, name, color, 3);
 }
 

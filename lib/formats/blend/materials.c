@@ -75,12 +75,12 @@ sb_sdna_record sb_blend_animated_material(sb_blend *blend, sb_sdna_record object
     return plain && sb_blend_plays_material(blend, object) ? material : (sb_sdna_record){0};
 }
 
-static void set_colors(sb_material *m, sb_sdna_record material, bool replaced) {
+static void set_colors(const sb_blend *blend, sb_material *m, sb_sdna_record material, bool replaced) {
     static const char *const channels[] = {"r", "g", "b"};
     for (uint32_t i = 0; i < SB_COUNT(channels); i++) {
         double linear = replaced ? 1 : material.type ? sb_record_number(material, channels[i]) : 0.8;
-        m->color[i] = (float)sb_srgb_of_linear(linear);
-        m->emissive[i] = (float)sb_srgb_of_linear(linear * sb_record_number(material, "emit"));
+        m->color[i] = (float)sb_blend_shade(blend, linear);
+        m->emissive[i] = (float)sb_blend_shade(blend, linear * sb_record_number(material, "emit"));
     }
 }
 
@@ -130,7 +130,7 @@ sb_blend_surface sb_blend_surface_of(sb_blend *blend, sb_sdna_record material, s
     m.name = material.type ? sb_blend_name(material) : "default";
     m.image = style.has_uvs || surface.generated ? image_of(blend, image) : SB_NONE;
     m.unlit = style.unlit || mode & SHADELESS;
-    set_colors(&m, material, style.white || m.image != SB_NONE || surface.painted);
+    set_colors(blend, &m, material, style.white || m.image != SB_NONE || surface.painted);
     set_drawing(blend, &m, material, face, slot);
     surface.material = sb_import_material(blend->importer, m);
     return surface;

@@ -37,8 +37,8 @@ static void describe_color(sb_blend *blend, sb_sdna_record record, sb_sdna_recor
     static const char *const channels[] = {"r", "g", "b"};
     double color[] = {0, 0, 0, material.type ? 1 : sb_clamp(sb_record_number_at(record, "col", 3), 0, 1)};
     for (uint32_t i = 0; i < SB_COUNT(channels); i++)
-        color[i] = sb_srgb_of_linear(material.type ? sb_record_number(material, channels[i])
-                                                   : sb_record_number_at(record, "col", i));
+        color[i] = sb_blend_shade(blend, material.type ? sb_record_number(material, channels[i])
+                                                       : sb_record_number_at(record, "col", i));
     sb_element_set_numbers(blend->arena, element, "color", color, SB_COUNT(color));
 }
 

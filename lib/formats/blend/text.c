@@ -121,7 +121,7 @@ static uint32_t material_of(sb_blend *blend, sb_sdna_record object, sb_sdna_reco
     material.name = "text";
     material.unlit = material.double_sided = true;
     for (uint32_t i = 0; i < 3 && source.type && tint.x == 1 && tint.y == 1 && tint.z == 1; i++)
-        material.color[i] = (float)sb_srgb_of_linear(sb_record_number(source, (char[]){"rgb"[i], 0}));
+        material.color[i] = (float)sb_blend_shade(blend, sb_record_number(source, (char[]){"rgb"[i], 0}));
     return sb_import_material(blend->importer, material);
 }
 
