@@ -107,7 +107,7 @@ void make_scene_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_ou
     }
 }
 
-// Whatever stands alone goes into a cell, however little that is.
+// Whatever stands alone goes into a cell, however little that is. Any mesh will do as a stand-in.
 void make_world_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_outputs *seeds) {
     (void)folder;
     for (size_t i = 0; i < SB_COUNT(originals); i++) {
@@ -116,6 +116,8 @@ void make_world_seeds(sb_arena *arena, const shelf *s, const char *folder, sb_ou
         if (!sb_scene_main(scene)->cutting)
             continue;
         sb_stored_world world = sb_split_world(scene);
+        if (i % 2 && scene->meshes.count)
+            SB_PUSH(arena, &world.stand_ins, (sb_stand_in){.mesh = scene->meshes.at[0], .error_m = 1e-3});
         sb_writer out = {.arena = arena};
         sb_encode(&out, &sb_stored_world_schema, &world, NULL);
         add_seed(arena, seeds, originals[i], "world", out.bytes);

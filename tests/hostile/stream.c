@@ -84,5 +84,6 @@ bool trial_stream(trial *t, sb_bytes package, uint32_t asset) {
     filled &= visit(t, world, (sb_vec3){1, 2, 3}, &ahead);
     filled &= visit(t, world, (sb_vec3){1e7, 0, 0}, NULL);
     sb_world_restart(world, 2);
+    sb_world_set_pixel(world, 0);
     return visit(t, world, sb_world_extent(world).max, NULL) && filled;
 }

@@ -100,10 +100,11 @@ static sb_str take_line(const setter *s, sb_str *rest, double room, double *widt
 }
 
 static void put_text(setter *s, sb_str rest) {
-    for (sb_vec3 start = s->anchor; rest.size; start.y -= sb_record_number(s->text, "linedist")) {
+    for (uint32_t row = 0; rest.size; row++) {
         double width;
         sb_str line = take_line(s, &rest, s->room, &width);
-        for (sb_vec3 at = {start.x - width * s->share, start.y, 0}; line.size;) {
+        sb_vec3 at = sb_sub(s->anchor, (sb_vec3){width * s->share, row * sb_record_number(s->text, "linedist"), 0});
+        while (line.size) {
             sb_glyph glyph = glyph_of(s, sb_utf8_take(&line));
             put_glyph(s, &glyph, at);
             at.x += glyph.advance;

@@ -15,5 +15,8 @@
   <pack from="signals" to="${out}/yard.sbpk" profile="small"/>
   <pack from="signals" to="${out}/yard.zip" package-type="Other"><files include="*.txt"/></pack>
   <site from="signals" to="${out}/site" thumbnails="off"/>
+  <source id="trains" root="content" main="mmd"/>
+  <convert id="made" from="trains" to="${out}/bve" format="cfg" rename="Train/{title}/extensions"/>
+  <pack conversions="made" to="${out}/train.zip" package-type="Train"/>
   <report to="${out}/report.html" thumbnails="off"/>
 </pipeline>
