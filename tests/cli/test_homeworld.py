@@ -8,7 +8,7 @@ import re
 import shutil
 
 import khronos
-from support import DATA, ROOT, CliTest
+from support import DATA, CliTest
 
 CASES = DATA / "madstate"
 DOORS = CASES / "01_deploy_fire.madState"
@@ -160,10 +160,3 @@ class Ships(CliTest):
         self.assertEqual(len(traces), 1)
         printed = [event["name"] for event in table(traces.pop()) if event["kind"] == "print"]
         self.assertEqual(printed, sorted(f"k{i} table" for i in range(1, 41)))
-
-    def test_the_page_lists_the_machine_s_fields_in_order(self):
-        page = (ROOT / "docs/homeworld.md").read_text()
-        source = (ROOT / "lib/runtime/machines/states/states.c").read_text()
-        for name, rows in re.findall(r"SB_SCHEMA\(\s*sb_(?:states_)?(\w+),(.*?);", source, re.S):
-            listed = re.search(rf"^\| {name} \| (.*) \|$", page, re.M)[1]
-            self.assertEqual(re.findall(r"`(\w+) ", listed), re.findall(r'\("(\w+)"', rows))

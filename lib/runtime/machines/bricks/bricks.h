@@ -1,5 +1,5 @@
 // The bricks machine: objects whose sensors pulse controllers, which switch actuators, at a tick rate of their own.
-// docs/bricks.md gives the rules and this layout. Enumerations go into packages: add at the end only.
+// docs/bricks.md gives the rules. Enumerations go into packages: add at the end only.
 #pragma once
 
 #include "runtime/machine.h"

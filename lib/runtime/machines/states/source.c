@@ -1,5 +1,6 @@
 // Compiles a script's text, and steers it round the two faults of Lua 5.4 that a script could otherwise reach. This is
-// the runtime's job, since the text in a package may have been written by anybody. docs/homeworld.md names the faults.
+// the runtime's job, since the text in a package may have been written by anybody.
+// The other faults that Lua mended up to 5.4.8 need a binary chunk, a coroutine, a metatable, a locale or vast texts.
 #include "runtime/machines/states/sandbox.h"
 
 #ifdef SB_WITH_LUA
