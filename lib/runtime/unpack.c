@@ -18,6 +18,18 @@ static bool lend_chunk(sb_blob_store *store, uint64_t number, sb_bytes *bytes) {
     return true;
 }
 
+static bool accept_world(const sb_package *package, const sb_stored_world *world, sb_diags *diags) {
+    uint64_t bytes = 0;
+    SB_EACH (const sb_stored_cell, cell, world->cells)
+        bytes += cell->sites.count;
+    if (bytes > SB_LIMIT_INSTANCE_BYTES)
+        return sb_package_decoded(package, diags, SB_DECODED_TOO_LARGE);
+    if (world->site_nodes.count > SB_LIMIT_NODES)
+        return SB_REPORT_LIMIT(diags, sb_in_file(package->name), SB_LIMIT_NODES, "nodes in cells");
+    const char *problem = sb_stored_world_problem(world);
+    return !problem || sb_package_damaged(package, diags, problem);
+}
+
 sb_stored_world *sb_package_record(sb_arena *arena, const sb_package *package, uint32_t asset, sb_diags *diags) {
     if (asset >= package->listing.entries.count) {
         sb_fail(diags, SB_DIAG_UNKNOWN_NAME, sb_in_file(package->name), "the package has no such asset");
@@ -33,8 +45,7 @@ sb_stored_world *sb_package_record(sb_arena *arena, const sb_package *package, u
     bool done = sb_package_read(scratch, package, number, &bytes, diags) &&
                 sb_package_decoded(package, diags, sb_decode(arena, bytes, schema, world, &lender.store));
     sb_arena_free(scratch);
-    const char *problem = done && schema == &sb_stored_world_schema ? sb_stored_world_problem(world) : NULL;
-    return done && (!problem || sb_package_damaged(package, diags, problem)) ? world : NULL;
+    return done && (schema != &sb_stored_world_schema || accept_world(package, world, diags)) ? world : NULL;
 }
 
 // Each blob is unpacked once, however many meshes or images share it.

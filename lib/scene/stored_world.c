@@ -91,10 +91,7 @@ const char *sb_stored_world_problem(const sb_stored_world *world) {
     SB_EACH (const sb_stand_in, each, world->stand_ins)
         if (each->cell >= world->cells.count)
             return "a stand-in has no cell";
-    uint64_t bytes = 0;
-    SB_EACH (const sb_stored_cell, stored, world->cells)
-        bytes += stored->sites.count;
-    return bytes > SB_LIMIT_INSTANCE_BYTES || world->site_nodes.count > SB_LIMIT_NODES ? "a world is too large" : NULL;
+    return NULL;
 }
 
 // One of the main asset's arrays, which is being filled from the cells and then from the residents.

@@ -97,10 +97,10 @@ def text(word):
     return varint(len(word) + 1) + word.encode()
 
 
-def package(scene, *zero_blobs):
+def package(scene, *zero_blobs, kind=b"SCEN"):
     """Chunk 0 is the list, 1 the scene, and the rest are runs of zeros of the sizes given."""
     listing = record(items(record(text("bomb"), varint(2))))
-    chunks = [(tag, zstandard.compress(data), len(data)) for tag, data in ((b"LIST", listing), (b"SCEN", scene))]
+    chunks = [(tag, zstandard.compress(data), len(data)) for tag, data in ((b"LIST", listing), (kind, scene))]
     chunks += [(b"BLOB", zstd_zeros(size), size) for size in zero_blobs]
     rows = (struct.pack("<4s2H2IQ", tag, 3, 1, len(z), size, xxhash.xxh3_64_intdigest(z)) for tag, z, size in chunks)
     table, body = b"".join(rows), b"".join(stored for _, stored, _ in chunks)
@@ -119,6 +119,12 @@ def scene_of_placements(depth, fan):
 
 def scene_of_nodes(claimed, present):
     return record(items(record(text("a"), varint(claimed) + bytes(present))))
+
+
+def world_of_cells(cells, cell_bytes, nodes):
+    """A package whose cells all share one chunk."""
+    world = record(scene_of_placements(0, 0), b"", items(*[record(varint(2))] * cells), b"", b"", b"", varint(3))
+    return package(world, cell_bytes, 4 * nodes, kind=b"WRLD")
 
 
 def scene_of_meshes(count):

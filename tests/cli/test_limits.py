@@ -175,6 +175,8 @@ class Includes(CappedTest):
         self.assert_says("SB_LIMIT_CARS", "info", "train.xml", status=0)
         self.write("other/extensions.cfg", f"[Car0]\nObject = ../car.csv\n[Car{BILLION}]\nObject = ../car.csv\n")
         self.assert_says("SB_LIMIT_CARS", "info", "other/extensions.cfg", status=0)
+        cars = (f'<object name="car{i + 1}" asset="car.csv" position="0 0 {3 * i}"/>' for i in range(5000))
+        self.assert_says("SB_LIMIT_CARS", "convert", self.write("a.bricks", bricks(*cars)), "long/extensions.cfg")
 
 
 class Routes(CappedTest):
@@ -241,6 +243,14 @@ class Claims(CappedTest):
     def test_nodes_that_pack_into_nothing(self):
         scene = bombs.scene_of_nodes(50 * MILLION, 50 * MILLION)
         self.assert_refused("SB_LIMIT_INSTANCE_BYTES", "a.sbpk", bombs.package(scene))
+
+    def test_worlds_that_pack_into_nothing(self):
+        self.assert_refused("SB_LIMIT_INSTANCE_BYTES", "a.sbpk", bombs.world_of_cells(10_000, MIB, 1))
+        self.assert_refused("SB_LIMIT_NODES", "a.sbpk", bombs.world_of_cells(1, 1, 100 * MILLION))
+
+    def test_a_pool_that_is_not_there(self):
+        pool = bombs.iff(b"POOL", struct.pack("<3I", 3518, 8, 4 * BILLION) + bytes(24))
+        self.assert_refused("'POOL' is damaged", "a.hod", bombs.hod_of(pool))
 
     def test_generated_triangles(self):
         self.assert_refused("SB_LIMIT_GENERATED_TRIANGLES", "a.csv", f"CreateMeshBuilder\nCylinder, {BILLION}, 1, 1, 1")
@@ -433,6 +443,26 @@ class Bricks(CappedTest):
     def test_scenes(self):
         scenes = [f'<scene name="s{n}"/>' for n in range(256)]
         self.assert_refused("SB_LIMIT_BRICKS_SCENES", "a.bricks", bricks(*scenes))
+
+    def test_curves_for_bones_and_shapes(self):
+        def many(form):
+            return "".join(map(form.format, range(10_000)))
+
+        action = '<action name="all">{}</action>'.format
+        key, play = '<key frame="0" value="0"/></curve>', '<play name="p{0}" action="all"/>'
+        weights = action(many('<curve channel="weight" shape="s{0}">' + key))
+        players = many('<object name="o{0}"><shape name="s{0}"/><actuators>' + play + "</actuators></object>")
+        self.assert_refused("(SB_LIMIT_BRICKS)", "a.bricks", bricks(weights, players))
+        moves = action(many('<curve channel="position.x" bone="b{0}">' + key))
+        bones = many('<object name="b{0}" bone="b{0}"/>')
+        logic = '<sensors><always name="s"/></sensors><controllers><and sensors="s" actuators="p0"/></controllers>'
+        rig = f'<object name="rig">{logic}<actuators>{many(play)}</actuators>{bones}</object>'
+        self.assert_refused("SB_LIMIT_BRICKS_SEARCH", "a.bricks", bricks(moves, rig))
+
+    def test_what_a_text_adds(self):
+        w = blend_stage.Stage()
+        text = w.text("O" * MILLION, w.font(blend_stage.ring_font()))
+        self.assert_says("SB_LIMIT_BLEND_NUMBERS", "info", self.write("a.blend", w.file(text)), status=0)
 
     def test_what_modifiers_add(self):
         w = blend_stage.Stage()

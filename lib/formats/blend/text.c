@@ -62,10 +62,7 @@ static sb_glyph glyph_of(const setter *s, uint32_t character) {
 }
 
 static void put_glyph(setter *s, const sb_glyph *glyph, sb_vec3 at) {
-    enum { NUMBERS_A_CORNER = 11 };
     sb_blend_mesh *mesh = &s->mesh;
-    if (!sb_blend_afford(s->blend, s->object, (uint64_t)glyph->quads.count * NUMBERS_A_CORNER, "some of its letters"))
-        return;
     for (uint32_t i = 0; i < glyph->quads.count; i++) {
         sb_vec3 p = glyph->quads.at[i];
         sb_blend_corner corner = {.point = sb_blend_add_points(mesh, 1)};
@@ -146,6 +143,12 @@ static setter setter_for(sb_blend *blend, sb_sdna_record object, sb_sdna_record 
 }
 
 static const char *look_of(setter s, sb_str words) {
+    enum { NUMBERS_A_CORNER = 11 };
+    uint64_t corners = 0;
+    for (sb_str rest = words; rest.size;)
+        corners += glyph_of(&s, sb_utf8_take(&rest)).quads.count;
+    if (!sb_blend_afford(s.blend, s.object, corners * NUMBERS_A_CORNER, "its text"))
+        return NULL;
     s.mesh.arena = sb_arena_child(s.blend->arena);
     put_text(&s, words);
     const char *name = sb_blend_add_look(s.blend, s.text, &s.mesh, NULL);
