@@ -346,6 +346,18 @@ class ToOpenbveTest(TrainTest):
         for inputs in "", "leftDoors=1", "rightDoors=0.5":
             self.assert_same(self.points("out", inputs), self.points(source, inputs))
 
+    def test_cars_that_overlap_keep_their_order_and_their_places(self):
+        source = self.make_train(cab={"0, 2, 4": "RotateXFunction = powerNotch"})
+        for middle, gaps in ("10", (0, 2)), ("0.5", (14, -12)), ("2", (-7, 4)):
+            cfg = EXTENSIONS.replace("[Car1]", f"[Car1]\nLength = {middle}")
+            cfg += "".join(f"[Coupler{i}]\nDistances = {gap}, {gap}\n" for i, gap in enumerate(gaps))
+            self.write(f"{source}/extensions.cfg", cfg)
+            self.assertEqual(self.to_openbve(source).cfg["Car1"]["Length"], middle)
+            self.assert_moves_alike(source)
+            train, nose = self.to_maszyna(source), max(gaps[0], 0) / 2
+            self.assert_same(self.train_points(train, nose), self.points(source, "", "--option", "cab=none"))
+            self.assertAlmostEqual(train.driven.number("Dimensions:", "L") / 2 - train.driven.eye[2], 1 + nose, 3)
+
     def test_an_empty_stands_for_the_driver_s_camera(self):
         self.simbake("convert", RAILCAR / "dynamic/sample/railcar/motor.mmd", "motor.gltf")
         model = json.loads((self.folder / "motor.gltf").read_text())

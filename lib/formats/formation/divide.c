@@ -82,6 +82,37 @@ static int by_place(const void *a, const void *b) {
     return x->node < y->node ? -1 : 1;
 }
 
+static int by_number(const void *a, const void *b) {
+    const car *x = a, *y = b;
+    size_t sizes[] = {strlen(x->vehicle.name), strlen(y->vehicle.name)};
+    int order = sizes[0] == sizes[1] ? strcmp(x->vehicle.name, y->vehicle.name) : sizes[0] < sizes[1] ? -1 : 1;
+    return order ? order : by_place(a, b);
+}
+
+static double gap_behind_m(const car *c) {
+    const sb_vehicle *ahead = &c->vehicle, *behind = &c[1].vehicle;
+    return ahead->middle_m - behind->middle_m - (ahead->facts.length_m + behind->facts.length_m) / 2;
+}
+
+// Whether the next car is where this one's facts put it. A route's train has no positions of its own.
+static bool keeps_its_gap(const car *c) {
+    return c->has_facts && (c->vehicle.middle_m == c[1].vehicle.middle_m ||
+                            fabs(gap_behind_m(c) - sb_vehicle_gap_m(&c->vehicle)) < 1e-3);
+}
+
+// Cars that overlap need not stand in the order of their numbers. If someone has moved one, their places decide.
+static void order_cars(divider *d) {
+    qsort(d->cars.at, d->cars.count, sizeof *d->cars.at, by_number);
+    bool is_intact = true;
+    for (const car *c = d->cars.at; c < &SB_LAST(d->cars); c++)
+        is_intact &= keeps_its_gap(c);
+    if (!is_intact)
+        qsort(d->cars.at, d->cars.count, sizeof *d->cars.at, by_place);
+    for (car *c = d->cars.at; c < &SB_LAST(d->cars); c++)
+        if (!keeps_its_gap(c))
+            c->vehicle.facts.least_gap_m = c->vehicle.facts.most_gap_m = fmin(gap_behind_m(c), 1e4);
+}
+
 // A model that names fewer than two cars, and has no facts, is one car.
 static void find_cars(divider *d) {
     sb_arena *arena = d->finder->arena;
@@ -103,17 +134,6 @@ static void find_cars(divider *d) {
         d->cars.count = 0;
         SB_PUSH(arena, &d->cars, car_at(d, &root, carried));
         d->cars.at[0].vehicle.name = d->finder->formation->name;
-    }
-    qsort(d->cars.at, d->cars.count, sizeof *d->cars.at, by_place);
-}
-
-static void space_cars(divider *d) {
-    for (car *c = d->cars.at; c < &SB_LAST(d->cars); c++) {
-        sb_vehicle *ahead = &c->vehicle, *behind = &c[1].vehicle;
-        double gap_m = ahead->middle_m - behind->middle_m - (ahead->facts.length_m + behind->facts.length_m) / 2;
-        if (c->has_facts && (ahead->middle_m == behind->middle_m || fabs(gap_m - sb_vehicle_gap_m(ahead)) < 1e-3))
-            continue; // a route's train has no positions of its own
-        ahead->facts.least_gap_m = ahead->facts.most_gap_m = sb_clamp(gap_m, -ahead->facts.length_m / 2, 1e4);
     }
 }
 
@@ -238,7 +258,7 @@ bool sb_finder_divide(sb_formation_finder *finder, bool has_seat) {
     SB_EACH (const car, c, d.cars)
         if (!check_size(&d, c))
             return false;
-    space_cars(&d);
+    order_cars(&d);
     assign_vehicles(&d);
     assign_parts(&d, has_seat);
     SB_EACH (car, c, d.cars) {

@@ -26,7 +26,8 @@ static uint32_t base_of(builder *b, uint32_t node) {
     if (member->part == SB_PART_FRONT_BOGIE || member->part == SB_PART_REAR_BOGIE) {
         sb_affine frame = SB_MZ_UPRIGHT;
         frame.origin.z = rigger->from_model.z.z * rigger->vehicle->pivots_m[member->part == SB_PART_REAR_BOGIE];
-        return sb_mz_holder(rigger, frame.origin.z > 0 ? "bogie1" : "bogie2", SB_MZ_ROOT, frame);
+        bool leads = (member->part == SB_PART_FRONT_BOGIE) == (rigger->from_model.z.z > 0);
+        return sb_mz_holder(rigger, leads ? "bogie1" : "bogie2", SB_MZ_ROOT, frame);
     }
     if (member->is_outside && rigger->vehicle->has[SB_PART_CAB])
         return sb_mz_holder(rigger, "external_only_on", SB_MZ_ROOT, SB_MZ_UPRIGHT);

@@ -119,7 +119,7 @@ void sb_mz_print_fiz(sb_writer *out, const sb_formation *formation, const sb_mz_
     if (has_motors)
         put(out, "PWR", ceil(peaks.power_m2_s3 * train_kg / motors / 1000));
     sb_put_text(out, "\r\nDimensions:");
-    put(out, "L", sb_mz_coupled_length_m(formation, vehicle));
+    put(out, "L", facts->length_m);
     put(out, "H", facts->height_m);
     put(out, "W", facts->width_m);
     double drag = performance->rates.drag_per_m * train_kg / (facts->width_m * facts->height_m);
@@ -140,15 +140,6 @@ void sb_mz_print_fiz(sb_writer *out, const sb_formation *formation, const sb_mz_
         put(out, "Ftmax", round(peaks.force_m_s2 * train_kg / motors));
         sb_put_text(out, "\r\n");
     }
-}
-
-// A vehicle takes half of the gap on either side. At an end of the train it takes as much as on its other side.
-double sb_mz_coupled_length_m(const sb_formation *formation, uint32_t vehicle) {
-    const sb_vehicle *vehicles = formation->vehicles.at;
-    uint32_t last_gap = SB_MAX(formation->vehicles.count, 2) - 2;
-    double ahead_m = sb_vehicle_gap_m(&vehicles[vehicle ? vehicle - 1 : 0]);
-    double behind_m = sb_vehicle_gap_m(&vehicles[SB_MIN(vehicle, last_gap)]);
-    return fmax(vehicles[vehicle].facts.length_m + (ahead_m + behind_m) / 2, 1);
 }
 
 void sb_mz_report_physics(sb_exporter *exporter, const sb_formation *formation) {

@@ -11,7 +11,7 @@
 // What the models of one train share.
 typedef struct sb_mz_workshop {
     sb_exporter *exporter;
-    sb_formation formation; // without distance ranges, so that trials see every level
+    sb_formation formation; // with lengths over the couplers, and no distance ranges, so that trials see every level
     const sb_model *ranged; // the same nodes with their ranges
     sb_mz_layout layout;
     sb_mz_textures textures;
@@ -105,8 +105,6 @@ void sb_mz_print_fiz(sb_writer *out, const sb_formation *formation, const sb_mz_
                      double gauge_m);
 // Where the last notch no longer overcomes the resistance, in whole km/h.
 double sb_mz_top_speed_km_h(const sb_formation *formation);
-// Over its couplers.
-double sb_mz_coupled_length_m(const sb_formation *formation, uint32_t vehicle);
 // Reports how the train will drive otherwise than its source.
 void sb_mz_report_physics(sb_exporter *exporter, const sb_formation *formation);
 

@@ -4,6 +4,7 @@
 #include "formats/maszyna/trainset/sounds.h"
 #include "formats/spelling.h"
 
+#define SHORTEST_M 1.0
 enum { ALL_COUPLINGS = 39 }; // the hook, the brake pipe, the control cable and the main air pipe
 
 typedef struct composer {
@@ -16,6 +17,45 @@ typedef struct composer {
     sb_names names;
     sb_writer skins; // textures.txt
 } composer;
+
+// ---- Spacing
+
+// Two vehicles share a gap evenly. An overlap, as where a bogie is a car of its own, is taken mostly from the shorter.
+static double joint_m(const sb_vehicle *ahead, const sb_vehicle *behind) {
+    double gap_m = sb_vehicle_gap_m(ahead), length_m = ahead->facts.length_m;
+    double share = gap_m >= 0 ? 0.5 : behind->facts.length_m / (length_m + behind->facts.length_m);
+    return -length_m / 2 - share * gap_m;
+}
+
+// The simulator stands vehicles end to end, with each origin in the middle. So each gets the stretch between its joints
+// as its length, and its model is shifted to where it was. A train on a route has gaps, and no positions.
+static void close_gaps(sb_arena *arena, sb_formation *formation) {
+    SB_UNSHARE(arena, &formation->vehicles);
+    sb_vehicle *vehicles = formation->vehicles.at;
+    uint32_t count = formation->vehicles.count;
+    double *middles_m = SB_NEW(arena, double, count), front_m = 0, rear_m = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        double half_m = vehicles[i].facts.length_m / 2;
+        if (i)
+            middles_m[i] =
+                middles_m[i - 1] - vehicles[i - 1].facts.length_m / 2 - sb_vehicle_gap_m(&vehicles[i - 1]) - half_m;
+        front_m = fmax(front_m, middles_m[i] + half_m);
+        rear_m = fmin(rear_m, middles_m[i] - half_m);
+    }
+    front_m += fmax(sb_vehicle_gap_m(&vehicles[0]), 0) / 2;
+    rear_m -= fmax(sb_vehicle_gap_m(&vehicles[SB_MAX(count, 2) - 2]), 0) / 2;
+    for (uint32_t i = 0; i < count; i++) {
+        sb_vehicle *own = &vehicles[i];
+        double end_m = fmin(i + 1 < count ? middles_m[i] + joint_m(own, own + 1) : rear_m, front_m - SHORTEST_M);
+        double shift_m = rint(((front_m + end_m) / 2 - middles_m[i]) * 1e4) / 1e4;
+        own->facts.length_m = front_m - end_m;
+        own->middle_m += shift_m;
+        own->pivots_m[0] -= shift_m;
+        own->pivots_m[1] -= shift_m;
+        formation->eye.z -= i == formation->driven ? shift_m : 0;
+        front_m = end_m;
+    }
+}
 
 // ---- Trials
 
@@ -30,6 +70,7 @@ static bool open_workshop(composer *c, sb_exporter *exporter, const sb_formation
                              .ranged = formation->model,
                              .textures = sb_mz_textures_new(c->arena),
                              .kept = SB_NEW(c->arena, uint8_t, sb_model_node_count(formation->model))};
+    close_gaps(c->arena, &shop->formation);
     shop->formation.scene = plain;
     shop->formation.model = sb_model_new(c->arena, plain, plain->entries.at[0].asset, exporter->diags);
 
@@ -174,7 +215,7 @@ bool sb_mz_write_trainset(sb_exporter *exporter, const sb_formation *formation, 
     run_trials(arena, &c.shop);
     c.bodies = SB_NEW(arena, sb_mz_body, formation->vehicles.count);
     for (uint32_t i = 0; i < formation->vehicles.count; i++)
-        c.bodies[i] = sb_mz_write_body(&c.shop, &formation->vehicles.at[i], is_turned(formation, i));
+        c.bodies[i] = sb_mz_write_body(&c.shop, &c.shop.formation.vehicles.at[i], is_turned(formation, i));
     c.sounds = sb_mz_write_train_sounds(&c.shop);
     sb_print(&c.skins, "!=z,%s\r\n", c.shop.layout.title);
     print_trainset(&c, scenery);
