@@ -8,6 +8,8 @@ set(CMAKE_RC_COMPILER x86_64-w64-mingw32-windres)
 # This GCC has no flag that picks the C runtime.
 execute_process(COMMAND ${CMAKE_C_COMPILER} -dumpspecs OUTPUT_VARIABLE specs COMMAND_ERROR_IS_FATAL ANY)
 string(REPLACE -lmsvcrt -lucrt specs "${specs}")
+# -static-libstdc++ has no effect where a C program names that library, as ours do for meshoptimizer, Assimp and Draco.
+string(REPLACE "*link:\n" "*link:\n%:replace-outfile(-lstdc++ -l:libstdc++.a) " specs "${specs}")
 file(WRITE ${CMAKE_BINARY_DIR}/ucrt.specs "${specs}")
 set(CMAKE_C_FLAGS_INIT -D_UCRT)
 set(CMAKE_CXX_FLAGS_INIT -D_UCRT)

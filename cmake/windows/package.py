@@ -16,7 +16,8 @@ PROGRAMS = ("simplay.exe", "simbake.exe", "simbake-assimp.exe")
 WEB_PLAYER = Path("share/simbake/simplay.js")  # in the Linux build, which is where the zip goes
 # What every Windows 10 has. Its C runtime is the `api-ms-win` set.
 SYSTEM = re.compile(
-    r"api-ms-win-.*|ucrtbase|(advapi|gdi|imm|kernel|ole|oleaut|shell|user|ws2_)32|bcrypt|setupapi|shlwapi|version|winmm"
+    r"api-ms-win-.*|ucrtbase|(advapi|gdi|imm|kernel|ole|oleaut|shell|user|ws2_|wsock)32|"
+    r"bcrypt|setupapi|shlwapi|version|winmm"
 )
 # Source packages that only the tests link, and Debian packages whose code is compiled in.
 NOT_SHIPPED = {"cmocka"}

@@ -48,7 +48,7 @@ library(assimp assimp
         EXCEPT "/(3DS|Ply|XFile)Exporter[.]cpp$"
         INCLUDES . code contrib/pugixml/src contrib/rapidjson/include
         DEFINES ${left_out} ASSIMP_BUILD_NO_OWN_ZLIB RAPIDJSON_HAS_STDSTRING=1 RAPIDJSON_NOMEMBERITERATORCLASS
-        LIBS "-lminizip -L${zlib_folder}/../lib -lz -l:libstdc++.a")
+        LIBS "-lminizip -L${zlib_folder}/../lib -lz -lstdc++")
 unite(assimp "/(Assimp|DefaultIOSystem|DefaultIOStream|DefaultLogger|FBXConverter|FBXImporter|FBXParser|glTF2Exporter)[.]cpp$")
 install(DIRECTORY /usr/include/assimp TYPE INCLUDE)
 target_link_libraries(assimp PRIVATE minizip)
