@@ -48,6 +48,8 @@ cross_compile mpg123-*/ports/cmake -DBUILD_LIBOUT123=OFF
 cross_compile libsdl2-[0-9]*/ -DSDL_{STATIC,TEST,RENDER_D3D,DIRECTX,VULKAN,JOYSTICK,HAPTIC,HIDAPI,SENSOR,POWER}=OFF \
     -DSDL_WASAPI=ON -DSDL2_DISABLE_SDL2MAIN=ON
 cross_compile xz-utils-*/
+# As in its later releases. Otherwise it rewrites a name that is not UTF-8 and has a backslash, and loses its letters.
+sed -i 's/mbflag = 0;/mbflag = MB_ERR_INVALID_CHARS;/' libarchive-*/libarchive/archive_string.c
 cross_compile libarchive-*/ -DENABLE_{TAR,CPIO,CAT,TEST,WERROR,OPENSSL,LZ4,LIBB2,LIBXML2,EXPAT,PCREPOSIX,ACL,XATTR}=OFF \
     -DCMAKE_C_FLAGS_RELEASE="-O1 -w -DLZMA_API_STATIC" -DCMAKE_CROSSCOMPILING_EMULATOR=false # its one probe that runs should fail
 cross_compile freetype-*/ -DFT_DISABLE_{ZLIB,BZIP2,PNG,HARFBUZZ,BROTLI}=ON
