@@ -14,14 +14,15 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ("simplay.exe", "simbake.exe", "simbake-assimp.exe")
 WEB_PLAYER = Path("share/simbake/simplay.js")  # in the Linux build, which is where the zip goes
+FONT = Path("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf")  # for the player, where Windows' own are missing
 # What every Windows 10 has. Its C runtime is the `api-ms-win` set.
 SYSTEM = re.compile(
     r"api-ms-win-.*|ucrtbase|(advapi|gdi|imm|kernel|ole|oleaut|shell|user|ws2_|wsock)32|"
     r"bcrypt|setupapi|shlwapi|version|winmm"
 )
-# Source packages that only the tests link, and Debian packages whose code is compiled in.
+# Source packages that only the tests link, and Debian packages that are compiled or copied in.
 NOT_SHIPPED = {"cmocka"}
-COMPILED_IN = ("libstb-dev", "libutfcpp-dev", "mingw-w64-common", "gcc-mingw-w64-base")
+TAKEN_IN = ("libstb-dev", "libutfcpp-dev", "mingw-w64-common", "gcc-mingw-w64-base", "fonts-dejavu-core")
 
 Files = dict[str, Path]  # by name in the zip
 
@@ -68,7 +69,7 @@ def conda_licences(prefix: Path, shipped: Files) -> Files:
 def debian_licences(sources: Path) -> Files:
     """Debian's summaries refer to the common licences by name, so those go along."""
     summaries = {path.parents[1].name: path for path in sources.glob("*/debian/copyright")}
-    summaries |= {name: Path("/usr/share/doc", name, "copyright") for name in COMPILED_IN}
+    summaries |= {name: Path("/usr/share/doc", name, "copyright") for name in TAKEN_IN}
     files: Files = {}
     for name, path in summaries.items():
         if name.split("-")[0] in NOT_SHIPPED:
@@ -101,7 +102,7 @@ def main(build: Path, libraries: Path, output: Path) -> None:
         files = with_libraries(programs, [libraries / "conda/Library/bin", libraries / "debian/bin"])
         files |= conda_licences(libraries / "conda", files) | debian_licences(libraries / "sources")
         files |= files_below(ROOT / "docs", "docs") | files_below(ROOT / "pipelines", "pipelines")
-        files |= {"LICENSE.txt": ROOT / "LICENSE", "README.txt": ROOT / "cmake/windows/README.txt"}
+        files |= {"LICENSE.txt": ROOT / "LICENSE", "README.txt": ROOT / "cmake/windows/README.txt", FONT.name: FONT}
         files |= {name: ROOT / name for name in ("README.md", "CHANGELOG.md")}
         if (output / WEB_PLAYER).exists():
             files[WEB_PLAYER.name] = output / WEB_PLAYER

@@ -1,6 +1,7 @@
 // The entries of simbake.h that serve a host of the runtime.
 #include "support/support.h"
 
+#include "base/os/os.h"
 #include "base/path.h"
 #include "image/image.h"
 
@@ -120,7 +121,8 @@ static void a_package_made_in_memory_knows_its_images_before_decoding(void **sta
 
 static void files_in_memory_reach_nothing_on_the_disk(void **state) {
     fixture *f = *state;
-    const char *real = sb_path_between(f->arena, sb_absolute_path(f->arena, "memory"), data_file(f, "openbve"));
+    const char *data = sb_os_real_path(f->arena, data_file(f, "openbve"));
+    const char *real = sb_path_between(f->arena, sb_absolute_path(f->arena, "memory"), data);
     const char *text = sb_sprintf(f->arena, "[Include]\n%s/animated/parts/red.csv\n", real);
     sb_memory_file source = text_file("a.animated", text);
     sb_scene *scene = sb_import_memory(&source, 1, NULL, f->diags);

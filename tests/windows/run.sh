@@ -17,8 +17,10 @@ start_wine() {
     wineserver --persistent=60 || true # one is running already
     trap 'wineserver --kill' EXIT
     wineboot --init >"$build/wineboot.log" 2>&1
-    printf '#!/bin/sh\nexec wine "$0.exe" "$@"\n' >"$build/bin/simbake"
-    chmod +x "$build/bin/simbake"
+    for program in simbake simplay; do
+        printf '#!/bin/sh\nexec wine "$0.exe" "$@"\n' >"$build/bin/$program"
+        chmod +x "$build/bin/$program"
+    done
 }
 
 cmake/windows/build.sh all

@@ -1,4 +1,4 @@
-"""The zip for Windows, unpacked and run under Wine with nothing else on the path. run.sh has made it and started Wine."""
+"""The zip for Windows, unpacked and run under Wine with nothing else on the path. run.sh makes it and starts Wine."""
 
 import os
 import subprocess
@@ -49,7 +49,7 @@ class Zip(WindowTest):
 
     def test_every_library_has_its_licence(self):
         licences = " ".join(path.name.lower() for path in (self.top / "licences").iterdir())
-        for name in "assimp", "libsdl2", "freetype", "libarchive", "libsndfile", "libiconv", "zstd", "lua", "vc14":
+        for name in "assimp libsdl2 freetype libarchive libsndfile libiconv zstd lua vc14 dejavu".split():
             self.assertIn(name, licences)
 
     def test_fbx_is_written_and_read(self):
@@ -58,6 +58,10 @@ class Zip(WindowTest):
         self.simbake("convert", "door.csv", "direct.glb")
         back, direct = (figures.of_gltf(self.folder / name) for name in ("back.glb", "direct.glb"))
         self.assertAlmostEqual(back["area"], direct["area"], places=5)
+
+    def test_a_page_is_written(self):
+        self.simbake("convert", "door.csv", "door.html")
+        self.assertIn("<sim-play", (self.folder / "door.html").read_text())
 
     def test_a_trains_zip_is_opened_photographed_and_exported(self):
         with zipfile.ZipFile(self.folder / f"{FOREIGN}.zip", "w") as archive:

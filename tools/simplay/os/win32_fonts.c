@@ -1,10 +1,13 @@
 #include "simplay/os/fonts.h"
 
 #include "simbake/base/os/os.h"
+#include "simbake/base/os/process.h"
 #include "simbake/base/os/win32.h"
+#include "simbake/base/path.h"
 
 struct font_finder {
     const char *folder; // NULL if Windows does not say where it is installed
+    const char *spare;  // the font beside the program, for Wine, which has none of Windows' own; or NULL
 };
 
 font_finder *font_finder_new(sb_arena *arena) {
@@ -13,6 +16,8 @@ font_finder *font_finder_new(sb_arena *arena) {
     UINT units = GetSystemWindowsDirectoryW(windows, MAX_PATH);
     if (units && units < MAX_PATH)
         finder->folder = sb_sprintf(arena, "%s/Fonts", sb_win32_plain_path(arena, windows));
+    const char *own = sb_os_own_path(arena);
+    finder->spare = own ? sb_path_join(arena, sb_path_folder(arena, own), "DejaVuSans.ttf") : NULL;
     return finder;
 }
 
@@ -35,5 +40,7 @@ sb_names font_finder_files(sb_arena *arena, const font_finder *finder, uint32_t 
         if (sb_os_stat(path).kind == SB_FILE_PLAIN)
             SB_PUSH(arena, &files, path);
     }
+    if (finder->spare)
+        SB_PUSH(arena, &files, finder->spare);
     return files;
 }
