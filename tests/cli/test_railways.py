@@ -164,6 +164,11 @@ class ToRoute(RailwayTest):
         )
         self.assertEqual(after, before)
 
+    def test_an_aspects_own_limit_takes_the_place_of_the_usual_one(self):
+        source = self.write("in/Route/a.csv", "Route.Signal(2) 45\nWith Track\n0, .Section 0; 2\n99, .Curve 0")
+        head = self.route(source).head
+        self.assertEqual([head["Route.Signal(1)"], head["Route.Signal(2)"]], ["25", "45"])
+
     def test_the_way_ahead_of_the_first_train_is_taken_and_a_longer_one_is_named(self):
         route = self.route(self.junction())
         self.assertEqual(route.stops, [("Start", 250), ("End", 390)])
@@ -202,6 +207,14 @@ class ToRoute(RailwayTest):
         signal = "bve/Railway/Object/" + route.head["Signal(0).Load"].replace("\\", "/")
         heights = [self.figures(signal, "--set", f"section={aspect}")["centroid"][1] for aspect in (0, 4)]
         np.testing.assert_allclose(heights, np.array([4, 5]) + 1 / 3 - 0.18, atol=0.001)
+
+    def test_a_platforms_stops_make_one_station_and_the_end_lies_before_a_buffers_track(self):
+        text = track("a", "0 0 0", "0 0 1500", "event2 short event2 long")
+        text += track("b", "0 0 1500", "0 0 1520", "velocity 1")
+        for name, z in (("short", 700), ("long", 800)):
+            text += f"event {name} putvalues 0 none 2 0 {z} PassengerStopPoint:Halt#{name} 0 0 endevent\n"
+        route = self.route(self.write("in/scenery/halt.scn", text), "--option", "path=a,b")
+        self.assertEqual(route.stops, [("Start", 200), ("Halt", 1000), ("End", 1690)])
 
     def test_the_player_rides_it_to_the_end(self):
         route = self.route(self.junction(), "--option", "path=west,east")

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #define USUAL_DWELL_S 15.0
+#define LONGEST_PLATFORM_M 600.0
 #define USUAL_CLOCK_S (10.5 * 3600)
 
 // The data of the site's machine of this type, or NULL.
@@ -63,6 +64,7 @@ static passed_signs signs_passed(const sb_railway *railway) {
     return passed;
 }
 
+// A platform may have several stops, for trains of different lengths. The furthest suits them all.
 static void add_station(sb_railway *railway, const char *name, double position_m) {
     sb_station station = {.name = name ? name : "",
                           .position_m = position_m,
@@ -72,6 +74,9 @@ static void add_station(sb_railway *railway, const char *name, double position_m
                           .left_doors = true,
                           .right_doors = true};
     SB_PUSH(railway->arena, &station.stops, (sb_stop){.position_m = position_m});
+    const sb_station *before = railway->line.stations.count ? &SB_LAST(railway->line.stations) : NULL;
+    if (before && strcmp(before->name, station.name) == 0 && position_m - before->position_m < LONGEST_PLATFORM_M)
+        railway->line.stations.count--;
     SB_PUSH(railway->arena, &railway->line.stations, station);
 }
 

@@ -63,7 +63,8 @@ static bool put_train(const sb_mz_world *w, const sb_formation *train, sb_writer
         sb_put_text(out, " 0.1\r\n");
         sb_note(railway->exporter->diags, SB_DIAG_USAGE, sb_in_file(railway->exporter->path),
                 "it has no train to drive; %s",
-                railway->block_m > 0 ? "give one with --option train=FOLDER" : "its last line says where to put one");
+                railway->block_m > 0 ? "a route gets one with --option train=FOLDER"
+                                     : "its last line says where to put one");
         return true;
     }
     sb_mz_trainset_place place = {

@@ -7,6 +7,7 @@
 #define PLATFORM_M 150.0 // before the stop of a station that says no more
 #define SAME_STATION_M 100.0
 #define SHORT_OF_THE_END_M 10.0
+#define WALKING_PACE_M_S 1.5
 #define USUAL_DWELL_S 15.0
 #define DAY_S 86400.0
 
@@ -53,11 +54,22 @@ static void say_halt(sb_route_writer *w, const char *name, double stop_m, double
     *before_m = stop_m;
 }
 
+// Sceneries guard a buffer with a short track that allows next to no speed.
+static double last_stop_m(const sb_railway *railway, double start_m) {
+    const double way_end_m = sb_way_end_m(railway);
+    double end_m = way_end_m;
+    SB_EACH (const sb_speed_limit, limit, railway->line.limits)
+        if (limit->speed_m_s > 0 && limit->speed_m_s < WALKING_PACE_M_S &&
+            limit->position_m > way_end_m - SAME_STATION_M)
+            end_m = fmin(end_m, limit->position_m);
+    return fmax(end_m - SHORT_OF_THE_END_M, (start_m + way_end_m) / 2);
+}
+
 // OpenBVE puts the player's train at the first station, and ends at the last. So the start and the end of the way each
 // get one, unless the line has one there.
 static void say_halts(sb_route_writer *w, double start_m) {
     const sb_line *line = &w->railway->line;
-    double end_m = fmax(sb_way_end_m(w->railway) - SHORT_OF_THE_END_M, (start_m + sb_way_end_m(w->railway)) / 2);
+    double end_m = last_stop_m(w->railway, start_m);
     double before_m = -INFINITY;
     const char *first = "Start";
     uint32_t next = 0;
@@ -104,12 +116,24 @@ static double km_h(double speed_m_s) {
     return rint(fmax(speed_m_s, 0) * KM_H * 1000) / 1000;
 }
 
+// Of two entries for one aspect, the later holds.
+static void define_aspect_limits(sb_route_writer *w) {
+    const sb_line *line = &w->railway->line;
+    sb_map latest = {.arena = w->arena};
+    for (uint32_t i = 0; i < line->aspect_limits.count; i++)
+        sb_map_put(&latest, SB_KEY(line->aspect_limits.at[i].aspect), i);
+    for (uint32_t i = 0; i < line->aspect_limits.count; i++) {
+        const sb_aspect_limit *limit = &line->aspect_limits.at[i];
+        if (sb_map_get(&latest, SB_KEY(limit->aspect)) == i)
+            sb_print(&w->definitions, "Route.Signal(%u) %s\n", limit->aspect,
+                     SB_ROUTE_NUMBERS(w, km_h(limit->speed_m_s)));
+    }
+}
+
 void sb_route_write_working(sb_route_writer *writer) {
     const sb_railway *railway = writer->railway;
     sb_print(&writer->definitions, "Route.StartTime %s\n", time_text(writer->arena, sb_railway_clock(railway)));
-    SB_EACH (const sb_aspect_limit, limit, railway->line.aspect_limits)
-        sb_print(&writer->definitions, "Route.Signal(%u) %s\n", limit->aspect,
-                 SB_ROUTE_NUMBERS(writer, km_h(limit->speed_m_s)));
+    define_aspect_limits(writer);
     say_stations(writer);
     SB_EACH (const sb_speed_limit, limit, railway->line.limits)
         sb_route_say(writer, sb_route_position(writer, limit->position_m), "Limit %s",
