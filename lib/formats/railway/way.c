@@ -334,11 +334,12 @@ static sb_indices entries_to(const sb_railway *railway, const pathfinder *p, uin
 static bool take_named_way(sb_railway *railway, const char *path) {
     sb_arena *scratch = sb_arena_child(railway->arena);
     pathfinder p = {.arena = scratch, .ends = 2 * railway->network.segments.count, .known.arena = scratch};
-    for (sb_str rest = sb_str_of(path), name; rest.size;) {
+    sb_str rest = sb_str_of(path), name;
+    do {
         sb_str_cut(&rest, ',', &name);
         if (!find_waypoint(railway, scratch, name, SB_EXTEND(scratch, &p.points, 1)))
             return false;
-    }
+    } while (rest.size);
     uint32_t last = search_path(railway, &p), passed = p.visits.at[last].passed;
     if (passed < p.points.count)
         return sb_fail(railway->exporter->diags, SB_DIAG_BAD_VALUE, SB_NOWHERE,

@@ -42,7 +42,7 @@ static circuits divide_way(sb_mz_world *w) {
 // Writes the zone's cells as an event's targets, and lets its circuits know of the rule.
 static void put_cells(sb_mz_world *w, const circuits *all, const sb_mz_zone *zone, uint32_t rule) {
     uint32_t first = w->steps[zone->first_step].circuit;
-    for (uint32_t i = first; i <= w->steps[zone->end_step - 1].circuit; i++) {
+    for (uint32_t i = first; i < all->count && i <= w->steps[zone->end_step - 1].circuit; i++) {
         sb_print(&w->logic, "%scircuit%u_state", i == first ? "" : "|", i + 1);
         sb_indices *rules = &all->at[i].rules;
         if (!rules->count || SB_LAST(*rules) != rule)

@@ -44,7 +44,7 @@ static sb_mz_responses responses_of(sb_arena *arena, const sb_mz_survey *survey,
     SB_EACH (const sb_mz_band, band, survey->bands) {
         if (!events[band->result])
             continue;
-        if (survey->cases.at[band->result].input != input) {
+        if (!responses.count || survey->cases.at[band->result].input != input) {
             input = survey->cases.at[band->result].input;
             for (rest = band->result; rest + 1 < survey->cases.count && survey->cases.at[rest + 1].input == input;)
                 rest++;

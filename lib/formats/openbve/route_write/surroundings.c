@@ -30,7 +30,7 @@ static bool define_background(sb_route_writer *w, const sb_background *backgroun
         return false;
     sb_route_define(w, "Texture.Background", index, file);
     sb_print(&w->definitions, "Texture.Background(%u).X %s\n", index,
-             SB_ROUTE_NUMBERS(w, fmax(rint(background->repeats), 1)));
+             SB_ROUTE_NUMBERS(w, fmax(rintf(background->repeats), 1)));
     if (background->top - background->bottom != USUAL_HEIGHT)
         sb_print(&w->definitions, "Texture.Background(%u).Aspect 1\n", index);
     return true;
