@@ -410,7 +410,7 @@ class ToOpenbveTest(TrainTest):
         for name in "sounds/start.wav", "sounds/hoot.wav", "dynamic/sample/railcar/door.ogg":
             self.write(f"game/{name}", (DATA / f"sounds/tone.{name[-3:]}").read_bytes())
         mmd = self.folder / "game/dynamic/sample/railcar/motor.mmd"
-        sounds = "horn1: start.wav hoot.wav hoot.wav 300\ndooropen: { range: 9 soundmain: door.wav }"
+        sounds = "horn1: start.wav,hoot.wav, hoot.wav 300\ndooropen: { range: 9 soundmain: door.wav }"
         sounds += "\nhorn2: { soundset: [ start.wav|hoot.wav|start.wav, a|b|c ] }"
         sounds += "\nouternoise: { sound0: start.wav pitch0: 1 sound80: hoot.wav sound200: start.wav }"
         sounds += "\ntractionmotor: hoot.wav 200 0.5 0.5 0.06 0.1\nengine: { sound600: start.wav sound900: hoot.wav }"

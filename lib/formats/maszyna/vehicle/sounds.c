@@ -17,9 +17,7 @@ typedef struct listener {
 static uint32_t find_sound(const listener *l, sb_str name, sb_location where) {
     static const char *const extensions[] = {"ogg", "flac", "wav"};
     const char *folders[] = {l->rig->type->folder, l->install->root, sb_mz_folder(l->install, "sounds")};
-    sb_str first;
-    sb_str_cut(&name, ',', &first);
-    sb_str stem = sb_mz_without_extension(first);
+    sb_str stem = sb_mz_without_extension(name);
     for (size_t f = 0; stem.size && f < SB_COUNT(folders); f++) {
         for (size_t e = 0; e < SB_COUNT(extensions); e++) {
             const char *path = sb_mz_find(l->install, folders[f], stem, extensions[e]);
@@ -37,9 +35,22 @@ static const sb_mz_statement *end_of(const sb_mz_mmd *mmd, const sb_mz_statement
     return statement;
 }
 
+// Commas separate a statement's files as blanks do.
+static sb_str file_at(const sb_mz_statement *statement, uint32_t place) {
+    const char *word = NULL;
+    for (uint32_t i = 0; *(word = sb_mz_word_at(statement, i)); i++) {
+        for (sb_str rest = sb_str_of(word), file; rest.size;) {
+            sb_str_cut(&rest, ',', &file);
+            if (file.size && place-- == 0)
+                return file;
+        }
+    }
+    return SB_STR("");
+}
+
 // The value of `soundset:` is `BEGIN|MAIN|END`.
 static sb_str file_in_set(const sb_mz_statement *set, sb_mz_sound_phase phase) {
-    sb_str rest = sb_str_of(sb_mz_word_at(set, 0)), file = {0};
+    sb_str rest = file_at(set, 0), file = {0};
     for (size_t i = 0; i <= phase; i++)
         sb_str_cut(&rest, '|', &file);
     return file;
@@ -47,11 +58,11 @@ static sb_str file_in_set(const sb_mz_statement *set, sb_mz_sound_phase phase) {
 
 // A block may have a file for each band of speeds, as `sound80:`. The nearest to OpenBVE's own speed stands for all.
 static sb_str file_of(const sb_mz_mmd *mmd, const sb_mz_statement *statement, bool lasts, sb_mz_sound_phase phase) {
-    const char *file = sb_mz_word_at(statement, lasts ? phase : 0);
+    sb_str file = file_at(statement, lasts ? phase : 0);
     double nearest_km_h = INFINITY;
     for (const sb_mz_statement *inner = statement + 1, *end = end_of(mmd, statement); inner < end; inner++) {
         if (strcmp(inner->key, sb_mz_sound_phase_keys[phase]) == 0)
-            return sb_str_of(sb_mz_word_at(inner, 0));
+            return file_at(inner, 0);
         if (strcmp(inner->key, "soundset") == 0)
             return file_in_set(inner, phase);
         sb_str key = sb_str_of(inner->key);
@@ -60,10 +71,10 @@ static sb_str file_of(const sb_mz_mmd *mmd, const sb_mz_statement *statement, bo
             sb_number_parse(sb_str_skip(key, strlen("sound")), &km_h) &&
             fabs(km_h - SB_RUN_SOUND_KM_H) < nearest_km_h) {
             nearest_km_h = fabs(km_h - SB_RUN_SOUND_KM_H);
-            file = sb_mz_word_at(inner, 0);
+            file = file_at(inner, 0);
         }
     }
-    return sb_str_of(file);
+    return file;
 }
 
 static void add_emitter(sb_mz_rig *rig, const sb_train_sound *sound, const sb_mz_sound_kind *kind,
