@@ -65,6 +65,11 @@ class Screenshots(PlayerTest):
         self.assertEqual(self.counted("MB"), [5])
         self.assertIn("coarser", self.simplay("scene.sbpk", "--screenshot", "a.png", "--memory", 8).stderr)
 
+    def test_meshes_that_pass_the_budget_are_drawn_with_a_warning(self):
+        self.pack("a.csv", "CreateMeshBuilder\nCylinder,9000,1,1,1\nSetEmissiveColor,255,255,255\n")
+        self.assertIn("meshes take more", self.simplay("scene.sbpk", "--screenshot", "a.png", "--memory", 1).stderr)
+        self.assert_color(pixel(self.shoot("--memory", 1), 0, 0), WHITE)
+
     def test_a_damaged_piece_is_an_error_only_once_it_is_seen(self):
         noise = numpy.random.default_rng(1).integers(0, 256, (256, 256, 3), numpy.uint8)
         Image.fromarray(noise).save(self.folder / "noise.png")

@@ -15,12 +15,12 @@ holdings holdings_new(sb_arena *arena, const opengl *gl, sb_world *world, size_t
 }
 
 // The GPU may have a copy of each mesh.
-static size_t geometry_bytes(const holdings *held) {
+size_t holdings_geometry_bytes(const holdings *held) {
     return 2 * sb_world_bytes(held->world);
 }
 
 size_t holdings_bytes(const holdings *held) {
-    return geometry_bytes(held) + held->images.bytes;
+    return holdings_geometry_bytes(held) + held->images.bytes;
 }
 
 // ---- The size of images
@@ -55,7 +55,7 @@ static double frame_bytes(const holdings *held, uint32_t most_side) {
 // Geometry can be freed for images, but only down to what is in view, so they count on half the budget at least. They
 // grow again only with room to spare, or the size would go back and forth.
 bool budget_fit_images(holdings *held) {
-    double room = (double)(held->budget_bytes - SB_MIN(geometry_bytes(held), held->budget_bytes / 2));
+    double room = (double)(held->budget_bytes - SB_MIN(holdings_geometry_bytes(held), held->budget_bytes / 2));
     uint32_t before = held->most_side;
     while (2 * held->most_side <= (uint32_t)held->images.gl->largest_texture &&
            frame_bytes(held, 2 * held->most_side) < 0.75 * room)

@@ -15,6 +15,8 @@ typedef struct holdings {
 
 holdings holdings_new(sb_arena *arena, const opengl *gl, sb_world *world, size_t budget_bytes);
 size_t holdings_bytes(const holdings *held);
+// Of those, the bytes of cells and meshes.
+size_t holdings_geometry_bytes(const holdings *held);
 
 // The longest side that the image's texture should have, and about how many bytes it then takes.
 uint32_t budget_side(const holdings *held, uint32_t image);

@@ -37,8 +37,8 @@ struct stream {
     const char *file;
     sb_diags *diags;
     stream_view view;
-    sb_map damaged; // the pieces that are not tried again
-    bool has_warned;
+    sb_map damaged;                // the pieces that are not tried again
+    bool has_reduced, has_overrun; // and warned of it
 
     round_of_jobs round;
     sb_arena *working; // NULL, or the arena of the round's worker
@@ -161,13 +161,11 @@ static void plan(stream *self, sb_piece piece) {
     work->bytes += bytes_of(self, piece);
 }
 
-static void fit_images(stream *self) {
-    if (!budget_fit_images(self->held) || self->has_warned)
-        return;
-    self->has_warned = true;
-    sb_warn(self->diags, SB_DIAG_APPROXIMATED, sb_in_file(self->file),
-            "large images are drawn coarser, to keep within %zu MB; --memory allows more",
-            self->held->budget_bytes >> 20);
+static void warn_of_budget(stream *self, bool *has_warned, const char *what) {
+    if (!*has_warned)
+        sb_warn(self->diags, SB_DIAG_APPROXIMATED, sb_in_file(self->file),
+                "the view needs more than the %zu MB of --memory, so %s", self->held->budget_bytes >> 20, what);
+    *has_warned = true;
 }
 
 // Plans what the frame lacks, unless a round is under way, and returns how many pieces that is.
@@ -182,7 +180,8 @@ static uint32_t plan_view(stream *self) {
             plan(self, piece);
         }
     }
-    fit_images(self);
+    if (budget_fit_images(held))
+        warn_of_budget(self, &self->has_reduced, "large images are drawn coarser");
     SB_EACH (const uint32_t, image, held->images.drawn) {
         const image_state *state = &held->images.of_image[*image];
         missing += !state->texture;
@@ -246,6 +245,8 @@ stream_state stream_end_frame(stream *self, bool loads) {
         work->most_bytes = !loads ? 0 : worker_has_thread ? ROUND_BYTES : SHORT_ROUND_BYTES;
     uint32_t missing = plan_view(self);
     make_room(self);
+    if (holdings_geometry_bytes(self->held) > self->held->budget_bytes)
+        warn_of_budget(self, &self->has_overrun, "its meshes take more");
     if (is_idle && loads && !work->jobs.count) {
         work->most_bytes /= 4; // it may soon be in the way of what a frame lacks
         plan_ahead(self);
