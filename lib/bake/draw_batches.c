@@ -31,6 +31,11 @@ static bool may_overlap(const sb_plane_use *a, const sb_plane_use *b) {
     return axes >= 2;
 }
 
+// Within one material the later face is on top, in one mesh as in two.
+static bool may_swap(const sb_plane_use *a, const sb_plane_use *b) {
+    return a->batch == b->batch && a->material != b->material && may_overlap(a, b);
+}
+
 // Whether the part must be drawn after `batch` because of a face in one of its planes.
 static bool must_come_later(const sb_draw_batches *batches, uint32_t batch, const sb_mesh *mesh, const sb_part *part,
                             const sb_affine *place) {
@@ -38,15 +43,14 @@ static bool must_come_later(const sb_draw_batches *batches, uint32_t batch, cons
         return true;
     for (uint32_t i = 0; i < part->index_count; i += 3) {
         sb_plane plane;
-        sb_plane_use own;
+        sb_plane_use own = {.batch = batch, .material = part->material};
         sb_plane_cell cells[SB_MOST_NEARBY_CELLS];
         uint32_t count =
             plane_of(mesh, part->first_index + i, place, &plane, &own) ? sb_plane_nearby_cells(&plane, cells) : 0;
         while (count--) {
             uint32_t found = sb_map_get(&batches->planes, SB_KEY(cells[count]));
             const sb_plane_use *last = found == SB_NONE ? NULL : &batches->uses.at[found];
-            if (last && (last->batch > batch ||
-                         (batches->keeps_layers_apart && last->batch == batch && may_overlap(last, &own))))
+            if (last && (last->batch > batch || (batches->keeps_layers_apart && may_swap(last, &own))))
                 return true;
         }
     }
@@ -61,7 +65,7 @@ static void file_planes(sb_draw_batches *batches, uint32_t batch, const sb_mesh 
     }
     for (uint32_t i = 0; i < part->index_count; i += 3) {
         sb_plane plane;
-        sb_plane_use own = {.batch = batch};
+        sb_plane_use own = {.batch = batch, .material = part->material};
         if (!plane_of(mesh, part->first_index + i, place, &plane, &own))
             continue;
         sb_plane_cell cell = sb_plane_cell_of(&plane);
@@ -73,6 +77,7 @@ static void file_planes(sb_draw_batches *batches, uint32_t batch, const sb_mesh 
             own.min[axis] = fminf(own.min[axis], last->min[axis]);
             own.max[axis] = fmaxf(own.max[axis], last->max[axis]);
         }
+        own.material = last->batch == batch && last->material != own.material ? SB_NONE : own.material;
         *last = own;
     }
 }

@@ -10,13 +10,14 @@
 // The last batch with a face in some plane, and a box round the faces that it has there.
 typedef struct sb_plane_use {
     uint32_t batch;
+    uint32_t material; // of those faces, or SB_NONE if they have several
     float min[3], max[3];
 } sb_plane_use;
 
 // Start from sb_draw_batches_begin().
 typedef struct sb_draw_batches {
-    // For whole meshes: a draw joins no batch if it may cover a face of the batch, or of its own. Of two meshes the
-    // later is on top, but within one the earlier material is.
+    // For whole meshes: a draw joins no batch if it may cover a face of another material, in the batch or in itself. Of
+    // two meshes the later is on top, but within one the earlier material is.
     bool keeps_layers_apart;
     SB_ARRAY(sb_plane_use) uses;
     sb_map planes;  // to those
