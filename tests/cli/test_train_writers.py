@@ -232,6 +232,12 @@ class ToMaszynaTest(TrainTest):
         *_, last = csv.reader(self.simbake("trace", "game/scenery/unit.scn", *flags, "unit-car3.speed").stdout.split())
         self.assertAlmostEqual(float(last[1]), -7.8, delta=0.2)
 
+    def test_the_strongest_notch_gives_the_force(self):
+        source = self.make_train()
+        self.write(f"{source}/train.dat", TRAIN_DAT.replace("3.6,3.6,36,36", "0.5,0.5,10,10"))
+        train = self.to_maszyna(source)
+        self.assertTrue(np.allclose([train.acceleration(5), train.acceleration(25)], [0.5, 0.2], atol=0.005))
+
     def test_it_pulls_no_harder_than_its_wheels_grip(self):
         source = self.make_train()
         self.write(f"{source}/train.dat", TRAIN_DAT.replace("3.6,3.6,36,36", "150,120,90,300"))

@@ -30,9 +30,10 @@ double sb_mz_top_speed_km_h(const sb_formation *formation) {
     const sb_performance *performance = &formation->performance;
     const sb_driving_rates *rates = &performance->rates;
     double speed = 1;
-    while (speed < FASTEST_M_S && sb_curve_at(&SB_LAST(performance->traction), speed) >
-                                      rates->rolling_m_s2 + rates->drag_per_m * speed * speed)
-        speed += 1 / 3.6;
+    SB_EACH (const sb_curve, notch, performance->traction)
+        while (speed < FASTEST_M_S &&
+               sb_curve_at(notch, speed) > rates->rolling_m_s2 + rates->drag_per_m * speed * speed)
+            speed += 1 / 3.6;
     return round(speed * 3.6);
 }
 
@@ -44,7 +45,11 @@ static sb_traction_peaks usable_peaks(const sb_formation *formation) {
         motors += vehicle->facts.has_motors != 0;
         lightest_kg = vehicle->facts.has_motors != 0 ? fmin(lightest_kg, vehicle->facts.mass_kg) : lightest_kg;
     }
-    sb_traction_peaks peaks = sb_traction_peaks_of(&SB_LAST(formation->performance.traction));
+    sb_traction_peaks peaks = {0};
+    SB_EACH (const sb_curve, notch, formation->performance.traction) { // the last is not always the strongest
+        sb_traction_peaks own = sb_traction_peaks_of(notch);
+        peaks = (sb_traction_peaks){fmax(peaks.force_m_s2, own.force_m_s2), fmax(peaks.power_m2_s3, own.power_m2_s3)};
+    }
     for (int pass = 0; pass < 4; pass++) {
         double speed = peaks.power_m2_s3 / peaks.force_m_s2;
         peaks.force_m_s2 =

@@ -103,7 +103,7 @@ sb_bytes sb_mz_write_cab(sb_mz_workshop *shop, sb_writer *mmd);
 // Prints the `.fiz` of a vehicle of the formation. `bodies` has them all.
 void sb_mz_print_fiz(sb_writer *out, const sb_formation *formation, const sb_mz_body *bodies, uint32_t vehicle,
                      double gauge_m);
-// Where the last notch no longer overcomes the resistance, in whole km/h.
+// Where no notch overcomes the resistance any longer, in whole km/h.
 double sb_mz_top_speed_km_h(const sb_formation *formation);
 // Reports how the train will drive otherwise than its source.
 void sb_mz_report_physics(sb_exporter *exporter, const sb_formation *formation);
