@@ -237,8 +237,8 @@ static void merge_site(sb_arena *scratch, sb_far_looks *looks, const sb_site *si
     to->from_m = fmax(to->from_m, look->settled_m + look->offset * stretch);
     uint32_t first_part = to->mesh.parts.count;
     sb_mesh_append(scratch, &to->mesh, coarse_mesh(looks, look, step), &place);
-    for (sb_part *part = to->mesh.parts.at + first_part; first_part++ < to->mesh.parts.count; part++)
-        part->material = material_on(placement_of(looks, site), part->material);
+    for (uint32_t i = first_part; i < to->mesh.parts.count; i++)
+        to->mesh.parts.at[i].material = material_on(placement_of(looks, site), to->mesh.parts.at[i].material);
 }
 
 // A float holds a place within this distance to the rounding.
