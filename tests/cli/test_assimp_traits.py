@@ -14,6 +14,49 @@ XYZ = "".join(f"property float {axis}\n" for axis in "xyz")
 FACES = "element face 1\nproperty list uchar int vertex_indices\n"
 
 
+def keyed_fbx(pre, post):
+    """A triangle that turns 60 degrees about z, between a pre-rotation about x and a post-rotation about y."""
+    return f"""; FBX 7.4.0 project file
+FBXHeaderExtension: {{
+ FBXVersion: 7400
+}}
+GlobalSettings: {{
+ Properties70: {{
+  P: "UnitScaleFactor", "double", "Number", "", 100
+  P: "TimeMode", "enum", "", "", 6
+ }}
+}}
+Objects: {{
+ Geometry: 1, "Geometry::", "Mesh" {{
+  Vertices: *9 {{ a: 1,0,0,0,2,0,0,0,3 }}
+  PolygonVertexIndex: *3 {{ a: 0,1,-3 }}
+ }}
+ Model: 2, "Model::arm", "Mesh" {{
+  Properties70: {{
+   P: "PreRotation", "Vector3D", "Vector", "", {pre},0,0
+   P: "PostRotation", "Vector3D", "Vector", "", 0,{post},0
+   P: "Lcl Translation", "Lcl Translation", "", "A", 4,5,6
+  }}
+ }}
+ AnimationStack: 3, "AnimStack::go", "" {{ }}
+ AnimationLayer: 4, "AnimLayer::base", "" {{ }}
+ AnimationCurveNode: 5, "AnimCurveNode::R", "" {{ }}
+ AnimationCurve: 6, "AnimCurve::", "" {{
+  KeyTime: *2 {{ a: 0,46186158000 }}
+  KeyValueFloat: *2 {{ a: 0,60 }}
+ }}
+}}
+Connections: {{
+ C: "OO", 2, 0
+ C: "OO", 1, 2
+ C: "OO", 4, 3
+ C: "OO", 5, 4
+ C: "OP", 5, 2, "Lcl Rotation"
+ C: "OP", 6, 5, "d|Z"
+}}
+"""
+
+
 def collada(effect):
     return f"""<?xml version="1.0"?>
 <COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
@@ -123,3 +166,16 @@ Frame lift { Mesh { 3; 0.0;0.0;0.0;, 0.0;1.0;0.0;, 1.0;0.0;0.0;; 1; 3;0,1,2;; } 
 AnimationSet go { Animation { { lift } AnimationKey { 2; 2; 0;3;0.0,0.0,0.0;;, 9600;3;0.0,2.0,0.0;;; } } }"""
         self.assertEqual(self.read("a.x", lift, "--at", 0, "--set", "clip.go=0.5")["min"][1], 1)
         self.assertRegex(self.simbake("info", "a.x", "--json").stdout, r'"length": 2\b')
+
+    def test_a_keyed_fbx_node_has_its_pre_and_post_rotation_once(self):
+        def about(axis, degrees):
+            c, s = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+            return np.roll([[1, 0, 0], [0, c, -s], [0, s, c]], (axis, axis), (0, 1))
+
+        for pre, post in (-90, 0), (0, 30), (40, 70):
+            for share in 0, 0.5, 1:
+                with self.subTest(pre=pre, post=post, share=share):
+                    self.read("a.fbx", keyed_fbx(pre, post), "--at", 0, "--set", f"clip.go={share}")
+                    turn = about(0, pre) @ about(2, 60 * share) @ about(1, -post)
+                    corners = self.gltf.soup()[0]["positions"][0]
+                    np.testing.assert_allclose(corners, np.diag([1, 2, 3]) @ turn.T + [4, 5, 6], atol=1e-3)

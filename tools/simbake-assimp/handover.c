@@ -190,6 +190,7 @@ sb_bytes scene_as_glb(sb_arena *arena, const struct aiScene *scene, const char *
                   .images = {.arena = arena}};
     SB_PUSH(h.document->arena, &h.document->roots, 0);
     list_nodes(&h);
+    mend_pivots(&h);
     for (uint32_t n = 0, first_child = 1; n < h.nodes.count; first_child += h.nodes.at[n++]->mNumChildren)
         put_node(&h, h.nodes.at[n], first_child);
     put_materials(&h);

@@ -28,6 +28,9 @@ uint32_t put_floats(handover *h, const float *values, uint32_t count, uint32_t w
 // The document's node of that name, or SB_NONE.
 uint32_t node_named(const handover *h, sb_str name);
 
+// Changes the scene so that the keys of FBX nodes with pre- and post-rotations are right. It needs the list of nodes.
+void mend_pivots(const handover *h);
+
 // Both return SB_NONE if the node has none.
 uint32_t put_node_mesh(handover *h, const struct aiNode *node);
 uint32_t put_node_skin(handover *h, const struct aiNode *node, uint32_t index);
