@@ -153,6 +153,7 @@ class Viewer(GraphTest):
         plain = self.simbake("info", self.convert(source) and "out.glb").stdout
         self.simbake("convert", source, "out.glb", "--option", "graph=on")
         self.assertEqual(self.simbake("info", "out.glb").stdout, plain)
+        self.simbake("convert", "out.glb", "out.sbpk", "--strict")
 
     def test_what_never_changes_has_no_graph(self):
         self.assertEqual(babylon.graph_of(self.graph(self.animated())), {})

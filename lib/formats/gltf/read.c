@@ -183,6 +183,13 @@ static bool is_known_extension(const char *name) {
     return false;
 }
 
+// simbake's own graph only repeats what its extras say.
+static bool is_our_graph(const gltf_reader *r, const char *extension) {
+    const sb_datum *first = sb_datum_item(sb_datum_get(r->document, "nodes"), 0);
+    return sb_str_among_nocase(sb_str_of(extension), "KHR_interactivity KHR_node_selectability", ' ') &&
+           sb_gltf_at(first, "extras/simbake") && !sb_option_is(r->importer->options, "extras", "off");
+}
+
 // A material's extension only refines its shading, whatever the file claims.
 static bool check_extensions(gltf_reader *r) {
     const sb_datum *required = sb_datum_get(r->document, "extensionsRequired");
@@ -196,7 +203,7 @@ static bool check_extensions(gltf_reader *r) {
     }
     for (size_t i = 0; i < sb_datum_count(used); i++) {
         const char *name = sb_datum_text(sb_datum_item(used, i));
-        if (name && !is_known_extension(name))
+        if (name && !is_known_extension(name) && !is_our_graph(r, name))
             sb_warn(r->diags, SB_DIAG_UNSUPPORTED, r->where, "the extension '%.100s' is ignored", name);
     }
     return true;
