@@ -94,6 +94,13 @@ bool sb_play_of(sb_arena *arena, sb_files *files, const sb_options *options, sb_
 
 // ---- Baking
 
+// A glTF file holds WebP only on request, and no DDS.
+static sb_textures textures_for(sb_bake_level level, const sb_options *options) {
+    if (level == SB_BAKE_PARTS && sb_option_is(options, "webp", "on"))
+        return options->textures == SB_TEXTURES_SMALL ? SB_TEXTURES_SMALL : SB_TEXTURES_LOSSLESS;
+    return level == SB_BAKE_PACKAGE ? options->textures : SB_TEXTURES_KEEP;
+}
+
 static sb_bake_plan plan_for(sb_bake_level level, const sb_options *options) {
     sb_options filled = sb_options_filled(options);
     return (sb_bake_plan){
@@ -104,7 +111,7 @@ static sb_bake_plan plan_for(sb_bake_level level, const sb_options *options) {
         .merge = !filled.no_bake && level == SB_BAKE_PACKAGE,
         .measure_images = level == SB_BAKE_PACKAGE,
         .lod_levels = filled.lod_levels,
-        .textures = level == SB_BAKE_PACKAGE ? filled.textures : SB_TEXTURES_KEEP,
+        .textures = textures_for(level, &filled),
         .tolerance_m = filled.tolerance_m,
         .threads = filled.threads,
         .memo = filled.memo,

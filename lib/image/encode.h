@@ -3,9 +3,12 @@
 
 #include "image/blocks.h"
 
+// A copy with each colour channel at a multiple of 8, which lossless formats pack far better. Alpha is exact.
+sb_picture sb_picture_rounded(sb_arena *arena, const sb_picture *picture);
+
 typedef enum sb_webp_mode {
     SB_WEBP_EXACT,       // every bit, of transparent texels too
-    SB_WEBP_NEAR_EXACT,  // each colour channel within 4 of its value; alpha is exact
+    SB_WEBP_NEAR_EXACT,  // the same, of sb_picture_rounded()
     SB_WEBP_LOSSY,       // colour at half the resolution of brightness; alpha is exact
     SB_WEBP_LOSSY_SHARP, // the same, slower, and with less smearing where strong colours meet
 } sb_webp_mode;

@@ -36,6 +36,18 @@ double sb_lossy_error(sb_arena *scratch, const sb_picture *picture, sb_bytes fil
     return t.alpha_differs ? HUGE_VAL : (double)t.error / (double)SB_MAX(t.channels, 1);
 }
 
+static uint8_t rounded(uint8_t channel) {
+    return (uint8_t)SB_MIN((channel + 4) & ~7, 255);
+}
+
+sb_picture sb_picture_rounded(sb_arena *arena, const sb_picture *picture) {
+    sb_picture copy = *picture;
+    copy.texels = sb_clone(arena, picture->texels, sb_picture_area(picture), sizeof(sb_rgba));
+    for (sb_rgba *t = copy.texels, *end = t + sb_picture_area(picture); t < end; t++)
+        *t = (sb_rgba){rounded(t->r), rounded(t->g), rounded(t->b), t->a};
+    return copy;
+}
+
 sb_bytes sb_faithful_jpeg(sb_arena *arena, const sb_picture *picture) {
     static const struct {
         int quality;

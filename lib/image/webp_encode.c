@@ -25,16 +25,6 @@ static WebPConfig config_of(sb_webp_mode mode, int quality) {
     return config;
 }
 
-// libwebp's own near-lossless mode would change alpha, and the colour of transparent texels.
-static void round_colors(WebPPicture *source) {
-    for (int y = 0; y < source->height; y++) {
-        uint8_t *bgra = (uint8_t *)(source->argb + (ptrdiff_t)y * source->argb_stride);
-        for (int i = 0; i < source->width * 4; i++)
-            if (i % 4 != 3)
-                bgra[i] = (uint8_t)SB_MIN((bgra[i] + 4) & ~7, 255);
-    }
-}
-
 static void release(void *writer) {
     WebPMemoryWriterClear(writer);
 }
@@ -45,6 +35,8 @@ sb_bytes sb_webp_encode(sb_arena *arena, const sb_picture *picture, sb_webp_mode
     WebPMemoryWriterInit(writer);
     sb_defer(scratch, release, writer);
 
+    // libwebp's own near-lossless mode would change alpha, and the colour of transparent texels.
+    const sb_rgba *texels = mode == SB_WEBP_NEAR_EXACT ? sb_picture_rounded(scratch, picture).texels : picture->texels;
     WebPConfig config = config_of(mode, quality);
     WebPPicture source = {0};
     bool done = WebPPictureInit(&source);
@@ -53,10 +45,7 @@ sb_bytes sb_webp_encode(sb_arena *arena, const sb_picture *picture, sb_webp_mode
     source.height = (int)picture->height;
     source.writer = WebPMemoryWrite;
     source.custom_ptr = writer;
-    done =
-        done && WebPPictureImportRGBA(&source, (const uint8_t *)picture->texels, source.width * (int)sizeof(sb_rgba));
-    if (done && mode == SB_WEBP_NEAR_EXACT)
-        round_colors(&source);
+    done = done && WebPPictureImportRGBA(&source, (const uint8_t *)texels, source.width * (int)sizeof(sb_rgba));
     done = done && WebPEncode(&config, &source);
     WebPEncodingError error = source.error_code;
     WebPPictureFree(&source);

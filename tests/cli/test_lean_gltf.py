@@ -28,7 +28,7 @@ class Lean(CliTest):
     def written_image(self, name, *flags):
         self.simbake("convert", self.write("a.csv", POSTER.format(name)), "out.gltf", "--strict", *flags)
         self.assertEqual(khronos.problems([self.folder / "out.gltf"]), [])
-        return (self.folder / Gltf(self.folder / "out.gltf").doc["images"][0]["uri"]).read_bytes()
+        return (self.folder / khronos.document(self.folder / "out.gltf")["images"][0]["uri"]).read_bytes()
 
     def test_a_material_is_one_primitive_unless_its_faces_are_layered(self):
         row = [SQUARE.format(i % 2 * 255) + f"Translate,{i},0,0\n" for i in range(20)]
@@ -41,6 +41,30 @@ class Lean(CliTest):
         self.assertLess(len(small), (self.folder / "a.png").stat().st_size / 4)
         error = np.array(Image.open(io.BytesIO(small), formats=["JPEG"]), float) - np.array(photograph())
         self.assertLess((error**2).mean(), 16.4)
+
+    def with_a_hole(self):
+        texels = np.array(photograph().convert("RGBA"))
+        texels[:16, :16, 3] = np.arange(16) * 16
+        Image.fromarray(texels).save(self.folder / "a.png")
+        return texels
+
+    def test_small_textures_keep_their_alpha_exactly_as_png_or_on_request_as_webp(self):
+        texels = self.with_a_hole()
+        for webp, kind, share in ("off", "PNG", 0.7), ("on", "WEBP", 0.2):
+            with self.subTest(kind):
+                small = self.written_image("a.png", "--textures", "small", "--option", f"webp={webp}")
+                self.assertLess(len(small), (self.folder / "a.png").stat().st_size * share)
+                error = np.array(Image.open(io.BytesIO(small), formats=[kind]).convert("RGBA"), float) - texels
+                self.assertFalse(error[..., 3].any())
+                self.assertLess((error[texels[..., 3] > 0, :3] ** 2).mean(), 16.4)
+                required = khronos.document(self.folder / "out.gltf").get("extensionsRequired")
+                self.assertEqual(required, ["EXT_texture_webp"] if webp == "on" else None)
+
+    def test_webp_alone_loses_nothing_and_reads_back(self):
+        texels = self.with_a_hole()
+        self.assertEqual(self.written_image("a.png", "--option", "webp=on")[8:12], b"WEBP")
+        self.simbake("convert", "out.gltf", "back.gltf", "--strict")
+        np.testing.assert_array_equal(Image.open(self.folder / "back_images/a.png"), texels)
 
     def test_a_jpeg_is_plain_jfif(self):
         turned = Image.Exif()

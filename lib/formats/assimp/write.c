@@ -107,7 +107,7 @@ bool sb_assimp_write(sb_exporter *exporter, const char *format) {
         return false;
     // Assimp misreads animation pointers, and runs several clips together.
     static const sb_option plain[] = {
-        {"clips", "run"}, {"pointers", "off"}, {"compress", "none"}, {"instancing", "off"}};
+        {"clips", "run"}, {"pointers", "off"}, {"compress", "none"}, {"instancing", "off"}, {"webp", "off"}};
     sb_options options = *exporter->options;
     SB_ARRAY(sb_option) all = {(sb_option *)options.options, (uint32_t)options.option_count, 0};
     memcpy(SB_EXTEND(exporter->arena, &all, SB_COUNT(plain)), plain, sizeof plain);

@@ -200,8 +200,9 @@ static void list_extensions(sb_json *json, const char *key, const bool listed[GL
 
 static void put_extensions(gltf_document *document, sb_json *json) {
     list_extensions(json, "extensionsUsed", document->uses);
-    const bool required[GLTF_EXTENSION_COUNT] = {
-        [GLTF_INSTANCING] = document->uses[GLTF_INSTANCING], [GLTF_MESHOPT] = document->uses[GLTF_MESHOPT]};
+    const bool required[GLTF_EXTENSION_COUNT] = {[GLTF_INSTANCING] = document->uses[GLTF_INSTANCING],
+                                                 [GLTF_MESHOPT] = document->uses[GLTF_MESHOPT],
+                                                 [GLTF_WEBP] = document->uses[GLTF_WEBP]};
     list_extensions(json, "extensionsRequired", required);
     if (!document->uses[GLTF_VARIANTS] && !document->uses[GLTF_INTERACTIVITY])
         return;

@@ -8,6 +8,7 @@
 #define GLTF_EXTENSIONS(X) \
     X(INSTANCING, "EXT_mesh_gpu_instancing") \
     X(MESHOPT, "EXT_meshopt_compression") \
+    X(WEBP, "EXT_texture_webp") \
     X(POINTER, "KHR_animation_pointer") \
     X(INTERACTIVITY, "KHR_interactivity") \
     X(EMISSIVE_STRENGTH, "KHR_materials_emissive_strength") \

@@ -11,6 +11,7 @@ static const sb_format_option options[] = {
     {"variant", "day|night", "the textures that a viewer without KHR_materials_variants shows"},
     {"compress", "none|meshopt", "meshopt requires EXT_meshopt_compression, and makes meshes and keys far smaller"},
     {"instancing", "off|on", "on requires EXT_mesh_gpu_instancing, and writes one node for the still copies of a mesh"},
+    {"webp", "off|on", "on requires EXT_texture_webp, and makes images as small as in a package"},
     {"livery", "NAME", "read this variant of KHR_materials_variants in place of the default materials"},
     {"extras", "on|off", "read the behaviour that simbake keeps in its own files; otherwise their keyframes"},
     {0},

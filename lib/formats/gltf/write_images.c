@@ -1,5 +1,6 @@
 // PNG and JPEG files keep their texels wherever a viewer shows the right ones. The rest become PNG, on all cores.
-// With small textures, an opaque image becomes JPEG if that is smaller.
+// With small textures, an opaque image becomes JPEG and another has its colours rounded, if that is smaller. Where WebP
+// is wanted, the baker has made most of them that already.
 #include "formats/gltf/writer.h"
 
 #include "base/hash.h"
@@ -13,13 +14,14 @@
 
 typedef struct conversion {
     const sb_image *image;
-    bool additive, small;
+    bool additive, small, webp;
     gltf_image *result;
 
     const char *problem;
     sb_bytes bytes;
     sb_digest digest;
-    bool jpeg, incomplete;
+    sb_image_kind kind; // of `bytes`
+    bool incomplete;
 } conversion;
 
 // glTF has viewers ignore a PNG's colour space, pixel shape, orientation and animation. Browsers do not, and the
@@ -46,19 +48,36 @@ static sb_bytes without_png_hints(sb_arena *arena, sb_bytes png) {
 }
 
 // The file as a viewer may have it, with no decoding; no bytes if that will not do.
-static sb_bytes as_it_is(sb_arena *arena, const conversion *c, sb_image_kind kind) {
-    if (c->additive || c->image->upside_down || !sb_image_is_intact(c->image->data))
+static sb_bytes as_it_is(sb_arena *arena, const conversion *c) {
+    if (c->additive || c->image->upside_down)
         return (sb_bytes){0};
-    return kind == SB_IMAGE_JPEG ? sb_jpeg_as_jfif(arena, c->image->data) : without_png_hints(arena, c->image->data);
+    if (c->kind == SB_IMAGE_WEBP && c->webp)
+        return c->image->data;
+    if (!sb_image_is_intact(c->image->data))
+        return (sb_bytes){0};
+    return c->kind == SB_IMAGE_JPEG ? sb_jpeg_as_jfif(arena, c->image->data) : without_png_hints(arena, c->image->data);
+}
+
+static void encode_exactly(sb_arena *scratch, conversion *c, const sb_picture *picture) {
+    c->bytes = c->webp ? sb_webp_encode(scratch, picture, SB_WEBP_EXACT, 0) : (sb_bytes){0};
+    c->kind = SB_IMAGE_WEBP;
+    if (sb_image_inspect(c->bytes, &(sb_image_info){0})) { // WebP is not wanted, or cannot hold it
+        c->bytes = sb_png_encode(scratch, picture);
+        c->kind = SB_IMAGE_PNG;
+    }
 }
 
 // Another lossy step must save a quarter to be worth its loss.
-static void try_jpeg(sb_arena *scratch, conversion *c, const sb_picture *picture) {
-    sb_bytes jpeg = sb_faithful_jpeg(scratch, picture);
-    if (jpeg.count && jpeg.count < c->bytes.count / 4 * 3) {
-        c->bytes = jpeg;
-        c->jpeg = true;
+static void make_small(sb_arena *scratch, conversion *c, const sb_picture *picture) {
+    conversion lossy = *c;
+    lossy.kind = SB_IMAGE_JPEG;
+    lossy.bytes = c->result->alpha == SB_ALPHA_OPAQUE ? sb_faithful_jpeg(scratch, picture) : (sb_bytes){0};
+    if (!lossy.bytes.count) {
+        sb_picture rounded = sb_picture_rounded(scratch, picture);
+        encode_exactly(scratch, &lossy, &rounded);
     }
+    if (lossy.bytes.count < c->bytes.count / 4 * 3)
+        *c = lossy;
 }
 
 // Finds out what the texels' alpha demands, and replaces `bytes` if they will not do.
@@ -72,12 +91,10 @@ static void decode(conversion *c, sb_arena *arena) {
             sb_picture_make_glow(&picture);
         c->result->alpha = sb_picture_alpha(&picture);
         c->incomplete = picture.incomplete;
-        if (!c->bytes.count || c->incomplete || (c->image->keyed && c->result->alpha != SB_ALPHA_OPAQUE)) {
-            c->bytes = sb_png_encode(scratch, &picture);
-            c->jpeg = false;
-        }
-        if (c->small && c->result->alpha == SB_ALPHA_OPAQUE)
-            try_jpeg(scratch, c, &picture);
+        if (!c->bytes.count || c->incomplete || (c->image->keyed && c->result->alpha != SB_ALPHA_OPAQUE))
+            encode_exactly(scratch, c, &picture);
+        if (c->small)
+            make_small(scratch, c, &picture);
         if (c->bytes.at != given)
             SB_UNSHARE(arena, &c->bytes);
     }
@@ -91,8 +108,8 @@ static void convert(void *context, uint32_t index, sb_arena *arena) {
     c->problem = sb_image_inspect(c->image->data, &info);
     if (c->problem)
         return;
-    c->bytes = as_it_is(arena, c, info.kind);
-    c->jpeg = info.kind == SB_IMAGE_JPEG;
+    c->kind = info.kind;
+    c->bytes = as_it_is(arena, c);
     if (!c->bytes.count || c->small || c->image->keyed || info.may_have_alpha)
         decode(c, arena);
     if (!c->problem)
@@ -104,19 +121,22 @@ static uint64_t area_of(void *context, uint32_t index) {
 }
 
 static void put_image(gltf_writer *w, const conversion *c, sb_map *file_names) {
+    static const char *const extensions[] = {[SB_IMAGE_PNG] = "png", [SB_IMAGE_JPEG] = "jpg", [SB_IMAGE_WEBP] = "webp"};
+    static const char *const types[] = {
+        [SB_IMAGE_PNG] = "image/png", [SB_IMAGE_JPEG] = "image/jpeg", [SB_IMAGE_WEBP] = "image/webp"};
     sb_json *json = sb_gltf_begin(w->document, GLTF_IMAGES);
     sb_json_string(json, "name", c->image->name);
-    const char *shared = sb_export_shared_image(w->exporter, c->bytes, c->jpeg ? "jpg" : "png");
+    const char *shared = sb_export_shared_image(w->exporter, c->bytes, extensions[c->kind]);
     if (shared) {
         sb_json_string(json, "uri", sb_url_escape(w->arena, shared, "/"));
     } else if (w->separate) {
         const char *name =
             sb_unique_name(w->arena, file_names, sb_path_safe_name(w->arena, sb_path_stem(c->image->name)));
-        name = sb_sprintf(w->arena, "%s_images/%s.%s", w->stem, name, c->jpeg ? "jpg" : "png");
+        name = sb_sprintf(w->arena, "%s_images/%s.%s", w->stem, name, extensions[c->kind]);
         sb_json_string(json, "uri", sb_url_escape(w->arena, name, "/"));
         sb_export_beside(w->exporter, name, c->bytes);
     } else {
-        sb_json_string(json, "mimeType", c->jpeg ? "image/jpeg" : "image/png");
+        sb_json_string(json, "mimeType", types[c->kind]);
         sb_json_integer(json, "bufferView", sb_gltf_view(w->document, c->bytes.at, c->bytes.count, GLTF_DATA, 0));
     }
     sb_json_end_object(json);
@@ -124,13 +144,15 @@ static void put_image(gltf_writer *w, const conversion *c, sb_map *file_names) {
 
 void sb_gltf_write_images(gltf_writer *w) {
     bool small = w->exporter->options->textures == SB_TEXTURES_SMALL;
+    bool webp = sb_option_is(w->exporter->options, "webp", "on");
     SB_ARRAY(conversion) conversions = {0};
     for (size_t i = 0; i < 2 * (size_t)w->scene->images.count; i++)
         if (w->images[i].wanted)
             SB_PUSH(w->arena, &conversions,
                     (conversion){.image = &w->scene->images.at[i / 2],
                                  .additive = i % 2,
-                                 .small = small && i % 2 == 0 && !w->images[i].exact,
+                                 .small = small && !w->images[i].exact && (!webp || i % 2),
+                                 .webp = webp,
                                  .result = &w->images[i]});
     sb_run_heaviest_first(w->arena, conversions.count, w->exporter->options->threads, area_of, convert, conversions.at);
 
@@ -150,5 +172,6 @@ void sb_gltf_write_images(gltf_writer *w) {
             put_image(w, c, &file_names);
         }
         c->result->index = *index;
+        c->result->is_webp = c->kind == SB_IMAGE_WEBP;
     }
 }

@@ -52,29 +52,37 @@ static uint32_t wrapping(bool clamps, bool mirrors) {
     return clamps ? GLTF_CLAMP : mirrors ? GLTF_MIRROR : GLTF_REPEAT;
 }
 
-// The index of the object of a list that has these whole numbers, which is added if it is new.
-static uint32_t intern(gltf_writer *w, gltf_list_name list, sb_map *known, const char *const *keys,
-                       const uint32_t *values, size_t count) {
-    uint32_t *index = sb_map_slot(known, (sb_str){(const char *)values, count * sizeof *values});
+static uint32_t sampler_index(gltf_writer *w, const sb_texture *texture) {
+    static const char *const keys[] = {"magFilter", "minFilter", "wrapS", "wrapT"};
+    const sb_sampling *how = &texture->sampling;
+    const uint32_t sampler[] = {how->nearest_magnified ? GLTF_NEAREST : GLTF_LINEAR, minification_filter(how),
+                                wrapping(texture->clamp_u, how->mirror_u), wrapping(texture->clamp_v, how->mirror_v)};
+    uint32_t *index = sb_map_slot(&w->known_samplers, SB_KEY(sampler));
     if (*index == SB_NONE) {
-        *index = w->document->lists[list].count;
-        sb_json *json = sb_gltf_begin(w->document, list);
-        for (size_t i = 0; i < count; i++)
-            sb_json_integer(json, keys[i], values[i]);
+        *index = w->document->lists[GLTF_SAMPLERS].count;
+        sb_json *json = sb_gltf_begin(w->document, GLTF_SAMPLERS);
+        for (size_t i = 0; i < SB_COUNT(keys); i++)
+            sb_json_integer(json, keys[i], sampler[i]);
         sb_json_end_object(json);
     }
     return *index;
 }
 
 static uint32_t texture_index(gltf_writer *w, const sb_texture *texture, const gltf_image *image) {
-    static const char *const sampler_keys[] = {"magFilter", "minFilter", "wrapS", "wrapT"};
-    static const char *const texture_keys[] = {"source", "sampler"};
-    const sb_sampling *how = &texture->sampling;
-    const uint32_t sampler[] = {how->nearest_magnified ? GLTF_NEAREST : GLTF_LINEAR, minification_filter(how),
-                                wrapping(texture->clamp_u, how->mirror_u), wrapping(texture->clamp_v, how->mirror_v)};
-    const uint32_t pair[] = {image->index,
-                             intern(w, GLTF_SAMPLERS, &w->known_samplers, sampler_keys, sampler, SB_COUNT(sampler))};
-    return intern(w, GLTF_TEXTURES, &w->known_textures, texture_keys, pair, SB_COUNT(pair));
+    const uint32_t pair[] = {image->index, sampler_index(w, texture)};
+    uint32_t *index = sb_map_slot(&w->known_textures, SB_KEY(pair));
+    if (*index == SB_NONE) {
+        *index = w->document->lists[GLTF_TEXTURES].count;
+        sb_json *json = sb_gltf_begin(w->document, GLTF_TEXTURES);
+        if (image->is_webp)
+            sb_gltf_extension(w->document, json, GLTF_WEBP);
+        sb_json_integer(json, "source", image->index);
+        if (image->is_webp)
+            sb_gltf_end_extension(json);
+        sb_json_integer(json, "sampler", pair[1]);
+        sb_json_end_object(json);
+    }
+    return *index;
 }
 
 void sb_gltf_put_texture(gltf_writer *w, sb_json *json, const gltf_material_instance *instance, sb_slot slot) {

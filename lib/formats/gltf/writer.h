@@ -197,6 +197,7 @@ typedef struct gltf_image {
     bool exact;     // it is a map of numbers, which must not be made small
     uint32_t index; // in the document; SB_NONE if it cannot be decoded
     sb_alpha_mode alpha;
+    bool is_webp;
 } gltf_image;
 
 // Fills in those of the writer's images that are wanted.
