@@ -72,7 +72,7 @@ static double steps_saved_by_cells(counter *c, const sb_asset *asset) {
 static sb_costs count_asset(counter *c, const sb_asset *asset) {
     const void *address = asset;
     uint32_t known = sb_map_get(&c->seen, SB_KEY(address));
-    if (known != SB_NONE)
+    if (known < c->copies.count)
         return c->copies.at[known];
     sb_costs costs = {0};
     SB_EACH (const sb_driver, driver, asset->drivers)

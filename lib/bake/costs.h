@@ -3,4 +3,4 @@
 
 #include "scene/scene.h"
 
-sb_costs sb_asset_costs(sb_arena *arena, const sb_scene *scene, uint32_t asset);
+sb_costs sb_asset_costs(sb_arena *arena, const sb_scene *scene, uint32_t index);

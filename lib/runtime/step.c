@@ -231,8 +231,9 @@ static void sleep_until_beat(sb_instance *instance, const sb_asset_instance *pla
 }
 
 void sb_instance_catch_up(sb_instance *instance, uint32_t id) {
-    const sb_asset_instance *placed = &instance->model->placed.at[id];
-    const sb_beats *beats = &instance->model->cells->beats[placed->placement->asset];
+    const sb_model *model = instance->model;
+    const sb_asset_instance *placed = &model->placed.at[id];
+    const sb_beats *beats = &model->cells->beats[placed->compiled->asset - model->scene->assets.at];
     sb_sleeper *sleeper = &instance->sleepers[id], before = *sleeper;
     sb_instance_wake(instance, placed->parent);
     sleeper->woken_at = instance->steps;

@@ -45,7 +45,7 @@ class BakingTest(CliTest):
         self.assertEqual(self.info("a.animated", "--no-bake")["baked"], {**dict.fromkeys(COUNTS, 0), "live": 8})
 
     def test_info_says_what_baking_saved(self):
-        self.write("pair.animated", "[Object]\nStates = near.csv\nRotateXFunction = 1 + 2\n[Object]\nStates = far.csv\n")
+        self.write("pair.animated", "[Object]\nStates = near.csv\nRotateXFunction = 3\n[Object]\nStates = far.csv\n")
         source = self.info("pair.animated")
         self.assertEqual([source[when]["draws"] for when in ("costs_before", "costs_after")], [2, 1])
         self.assertGreater(source["costs_before"]["steps"], 0)

@@ -19,6 +19,8 @@ typedef enum effort {
 enum { SMALL_CHUNK_BYTES = 1 << 20 };
 // Below this size, compressing is quicker than a look-up in the memo.
 enum { REMEMBERED_FROM_BYTES = 16 << 10 };
+// A world's cells are smaller than that, but many, and they get the optimal parse.
+enum { WORLD_REMEMBERED_FROM_BYTES = 1 << 10 };
 // Below this size, compressing is quicker than starting a thread.
 enum { THREADED_FROM_BYTES = 8 << 10 };
 
@@ -34,7 +36,8 @@ typedef struct packer {
     SB_ARRAY(chunk) chunks;
     sb_map by_address; // saves hashing an image again for each asset that uses it
     sb_map by_content;
-    const sb_memo *memo;    // optional
+    const sb_memo *memo; // optional
+    bool has_world;
     const sb_chunks *donor; // while linking: the package whose scene is being renumbered
 } packer;
 
@@ -70,6 +73,7 @@ static sb_entry add_entry(packer *p, const sb_scene *scene, sb_entry entry) {
             *node = sb_node_to_stored(alone->arena, asset, node);
     if (sb_scene_main(alone)->cutting) { // its cells are blobs that lie in `alone`, which therefore stays
         sb_stored_world world = sb_split_world(alone);
+        p->has_world = true;
         entry.asset = add_record(p, SB_TAG_WORLD, &sb_stored_world_schema, &world);
         return entry;
     }
@@ -158,7 +162,8 @@ static void compress_chunk(void *context, uint32_t index, sb_arena *arena) {
     if (c->stored.at)
         return;
     sb_arena *scratch = sb_arena_child(arena);
-    compress(scratch, c, c->plain.count >= REMEMBERED_FROM_BYTES ? p->memo : NULL);
+    size_t least = p->has_world && c->item_size == 1 ? WORLD_REMEMBERED_FROM_BYTES : REMEMBERED_FROM_BYTES;
+    compress(scratch, c, c->plain.count >= least ? p->memo : NULL);
     if (c->flags & SB_CHUNK_ZSTD)
         SB_UNSHARE(arena, &c->stored);
     sb_arena_free(scratch);
