@@ -1,6 +1,9 @@
 # Each C file here is a peer or a probe of `./run bench`, built into build/bench and not part of `all`.
 add_custom_target(bench)
 add_dependencies(bench simbake)
+if(TARGET simplay)
+    add_dependencies(bench simplay)
+endif()
 file(GLOB programs CONFIGURE_DEPENDS *.c)
 foreach(source ${programs})
     get_filename_component(name ${source} NAME_WE)

@@ -145,7 +145,7 @@ static sb_instance *crowd_of(const sb_package *package, uint32_t count) {
     sb_affine *places = must(calloc(count, sizeof *places));
     int side = (int)ceil(sqrt(count));
     for (int i = 0; i < (int)count; i++) {
-        int column = i % side - side / 2, row = i / side - side / 2;
+        int column = i % side - side / 2, row = i / side - side / 2 + 2; // so that all in range are there
         places[i] = (sb_affine){.x.x = 1, .y.y = 1, .z.z = 1, .origin = {column * SPACING_M, 0, row * SPACING_M}};
     }
     sb_model *crowd = must(sb_model_crowd(must(sb_model_load(package, 0, NULL)), places, count, NULL));

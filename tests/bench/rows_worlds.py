@@ -1,8 +1,10 @@
 """Worlds: that a frame, and the first one above all, costs what is in view."""
 
+import itertools
 import json
 import math
 import shutil
+import tempfile
 
 from harness import DATA, Cost, Line, agree, faster, memory_within, row, time_within
 from rows_routes import CROSS_CITY, commands
@@ -22,12 +24,12 @@ def frames(bench, *arguments):
 
 
 def pack_square(bench, count):
-    """A scenery of clocks in a square round the origin, laid out as `frames crowd` lays out its copies."""
+    """A scenery of clocks in a square round the camera's way, laid out as `frames crowd` lays out its copies."""
     for folder in "models", "scenery":
         (bench.folder / folder).mkdir(exist_ok=True)
     (bench.folder / "models/clock.t3d").write_text(CLOCK.format(RANGE_M))
     side = math.ceil(math.sqrt(count))
-    places = ((SPACING_M * (i % side - side // 2), SPACING_M * (i // side - side // 2)) for i in range(count))
+    places = ((SPACING_M * (i % side - side // 2), SPACING_M * (i // side - side // 2 + 2)) for i in range(count))
     with (bench.folder / "scenery/square.scn").open("w") as file:
         file.writelines(f"node -1 0 none model {x} 0 {z} 0 clock.t3d none endmodel\n" for x, z in places)
     bench.run([bench.simbake, "convert", "scenery/square.scn", f"{count}.sbpk", "--clock", "0"])
@@ -50,7 +52,8 @@ def in_range(bench):
     if not (old := bench.baseline):
         yield "`in-range` compares itself with release 0.1.0 if that is given as `--baseline`."
         return
-    ours, theirs = bench.race(more, self_timed(old, old.program("crowd"), "as-is", 1, FRAMES, pack_square(old, 100_000)))
+    old_frames = self_timed(old, old.program("crowd"), "as-is", 1, FRAMES, pack_square(old, 100_000))
+    ours, theirs = bench.race(more, old_frames)
     agree_on_sums(ours, theirs, "the baseline's", 1e-6)
     yield Line("The same among 100,000 in a world", "the baseline", ours, theirs, faster(50))
 
@@ -61,9 +64,32 @@ def first_frame(bench):
     for km in 10, 1000:
         (bench.folder / f"Railway/Route/{km}.csv").write_text("\n".join(commands(km)))
         bench.run([bench.simbake, "convert", f"Railway/Route/{km}.csv", f"{km}km.sbpk"])
+    goals = time_within(1.5), memory_within(1.5)
+    play = [bench.simbake.with_name("simplay"), "--stats", "--screenshot", "first.png"]
+    short, long = bench.race([*play, "10km.sbpk"], [*play, "1000km.sbpk"], rounds=9)
+    agree(short.output == long.output, f"{short.output!r}, {long.output!r}")
+    yield Line("The first frame of a route of 1,000 km, in simplay", "one of 10", long, short, *goals)
     short, long = bench.race(frames(bench, "first", "10km.sbpk"), frames(bench, "first", "1000km.sbpk"), rounds=9)
     agree_on_sums(long, short, "that of the short route")
-    yield Line("The first frame of a route of 1,000 km", "one of 10", long, short, time_within(1.5), memory_within(1.5))
+    yield Line("The runtime's share of that", "one of 10", long, short, *goals)
+
+
+@row("edit", default=False, order=71)
+def edit(bench):
+    shutil.copytree(DATA / "openbve" / "routes", bench.folder, dirs_exist_ok=True)
+    source = '<source id="route" root="Railway" include="Route/edited.csv"/>'
+    convert = '<convert from="route" to="out" format="sbpk"/>'
+    (bench.folder / "edit.xml").write_text(f'<pipeline version="1" name="edit">{source}{convert}</pipeline>')
+    heights = itertools.count()
+
+    def build(cache):
+        lines = [*commands(100), f"50012, .FreeObj 0; 0; 9; {next(heights)}"]
+        (bench.folder / "Railway/Route/edited.csv").write_text("\n".join(lines))
+        return bench.run([bench.simbake, "build", "edit.xml", "--cache", cache])
+
+    build(kept := tempfile.mkdtemp(dir=bench.folder))
+    again, anew = bench.race(lambda: build(kept), lambda: build(tempfile.mkdtemp(dir=bench.folder)))
+    yield Line("Building a route of 100 km after moving one object", "with an empty cache", again, anew, faster())
 
 
 @row("cab", corpus=True, order=72)
