@@ -52,20 +52,24 @@ typedef struct stepper {
     sb_machine_io own, above;
 } stepper;
 
+// Leaves the rest to enter(). Each sleeper that wakes begins anew, so nothing is cleared or copied in bulk.
+static void begin_scope(sb_machine_io *io, sb_instance *instance, double delta_s) {
+    io->instance = instance;
+    io->placed = SB_NONE;
+    io->scope.time_s = instance->clock_s + instance->elapsed_s;
+    io->scope.elapsed_s = instance->elapsed_s;
+    io->scope.delta_s = delta_s;
+    io->scope.value = io->scope.state = 0;
+    io->scope.updates = (double)instance->steps;
+    io->scope.random = &instance->random;
+    io->scope.member = read_member;
+    io->scope.owner = io;
+}
+
 static void begin(stepper *s, sb_instance *instance, double delta_s) {
     s->instance = instance;
-    s->own = (sb_machine_io){.instance = instance, .placed = SB_NONE};
-    s->own.scope = (sb_scope){
-        .time_s = instance->clock_s + instance->elapsed_s,
-        .elapsed_s = instance->elapsed_s,
-        .delta_s = delta_s,
-        .updates = (double)instance->steps,
-        .random = &instance->random,
-        .member = read_member,
-        .owner = &s->own,
-    };
-    s->above = s->own;
-    s->above.scope.owner = &s->above;
+    begin_scope(&s->own, instance, delta_s);
+    begin_scope(&s->above, instance, delta_s);
 }
 
 // ---- Inputs
