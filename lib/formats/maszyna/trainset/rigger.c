@@ -95,15 +95,11 @@ void sb_mz_keep(sb_mz_rigger *rigger, uint32_t node, sb_channel_kind kind) {
         kept[node] |= (uint8_t)(1U << kind);
 }
 
-// A submodel with the distance range of the node and all above it.
-static sb_mz_submodel leaf_for(const sb_model *model, uint32_t node) {
+static sb_mz_submodel leaf_for(const sb_mz_workshop *shop, uint32_t node) {
     sb_mz_submodel leaf = sb_mz_submodel_default();
-    leaf.anim = sb_model_node(model, node)->facing ? SB_MZ_ANIM_BILLBOARD : SB_MZ_ANIM_FALSE;
-    for (; node != SB_NONE; node = sb_model_parent(model, node)) {
-        const sb_node *ranged = sb_model_node(model, node);
-        leaf.min_m = fmax(leaf.min_m, ranged->near_m);
-        leaf.max_m = ranged->far_m > 0 ? fmin(leaf.max_m, ranged->far_m) : leaf.max_m;
-    }
+    leaf.anim = sb_model_node(shop->ranged, node)->facing ? SB_MZ_ANIM_BILLBOARD : SB_MZ_ANIM_FALSE;
+    leaf.min_m = shop->ranges[node].min_m;
+    leaf.max_m = shop->ranges[node].max_m;
     return leaf;
 }
 
@@ -119,7 +115,7 @@ static void glow_by_night(sb_mz_rigger *rigger, sb_mz_piece *piece) {
 
 void sb_mz_hang(sb_mz_rigger *rigger, uint32_t node, const sb_pose *poses, uint32_t holder, const sb_mesh *piece) {
     const sb_pose *pose = &poses[node];
-    sb_mz_submodel leaf = leaf_for(rigger->shop->ranged, node);
+    sb_mz_submodel leaf = leaf_for(rigger->shop, node);
     if (!pose->visible || !sb_affine_is_bounded(&pose->world) || leaf.min_m >= leaf.max_m)
         return;
     sb_affine place = place_of(rigger, node, poses);

@@ -8,11 +8,16 @@
 #include "formats/formation/trials.h"
 #include "formats/maszyna/write/writer.h"
 
+typedef struct sb_mz_range {
+    double min_m, max_m;
+} sb_mz_range;
+
 // What the models of one train share.
 typedef struct sb_mz_workshop {
     sb_exporter *exporter;
-    sb_formation formation; // with lengths over the couplers, and no distance ranges, so that trials see every level
-    const sb_model *ranged; // the same nodes with their ranges
+    sb_formation formation;    // with lengths over the couplers, and no distance ranges, so that trials see every level
+    const sb_model *ranged;    // the same nodes with their ranges
+    const sb_mz_range *ranges; // by node id: where the node and all above it are in range
     sb_mz_layout layout;
     sb_mz_textures textures;
     uint8_t *kept; // by node id: a bit for each sb_channel_kind whose drivers a holder stands for

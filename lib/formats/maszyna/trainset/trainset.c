@@ -59,6 +59,16 @@ static void close_gaps(sb_arena *arena, sb_formation *formation) {
 
 // ---- Trials
 
+static const sb_mz_range *ranges_of(sb_arena *arena, const sb_model *model) {
+    sb_mz_range *ranges = SB_NEW(arena, sb_mz_range, sb_model_node_count(model));
+    for (sb_placed_node at = {0}; sb_model_next_node(model, &at);) {
+        sb_mz_range above = at.parent == SB_NONE ? (sb_mz_range){.max_m = SB_MZ_FARTHEST_M} : ranges[at.parent];
+        ranges[at.id] = (sb_mz_range){.min_m = fmax(above.min_m, at.node->near_m),
+                                      .max_m = at.node->far_m > 0 ? fmin(above.max_m, at.node->far_m) : above.max_m};
+    }
+    return ranges;
+}
+
 static bool open_workshop(composer *c, sb_exporter *exporter, const sb_formation *formation) {
     sb_mz_workshop *shop = &c->shop;
     sb_scene *plain = sb_scene_copy(c->arena, formation->scene);
@@ -68,6 +78,7 @@ static bool open_workshop(composer *c, sb_exporter *exporter, const sb_formation
     *shop = (sb_mz_workshop){.exporter = exporter,
                              .formation = *formation,
                              .ranged = formation->model,
+                             .ranges = ranges_of(c->arena, formation->model),
                              .textures = sb_mz_textures_new(c->arena),
                              .kept = SB_NEW(c->arena, uint8_t, sb_model_node_count(formation->model))};
     close_gaps(c->arena, &shop->formation);
