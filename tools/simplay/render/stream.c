@@ -15,6 +15,7 @@
 typedef struct job {
     sb_piece piece;
     uint32_t most_side;
+    sb_arena *arena;   // of what follows
     sb_loaded *loaded; // NULL if it has failed, and once the world has it
     decoded_image image;
     sb_diags *diags;
@@ -67,6 +68,7 @@ static void free_loaded(void *context) {
 static void run_job(void *context, uint32_t index, sb_arena *arena) {
     const round_of_jobs *work = context;
     job *own = &work->jobs.at[index];
+    own->arena = arena = sb_arena_child(arena);
     own->diags = sb_diags_in(arena);
     own->loaded = sb_world_load(work->world, own->piece, own->diags);
     sb_defer(arena, free_loaded, own);
@@ -139,6 +141,7 @@ static bool take_results(stream *self, double deadline_s, bool waits) {
             take_piece(self, next);
         else
             take_failure(self, next, waits);
+        sb_arena_free(next->arena);
     }
     sb_arena_free(work->results);
     work->results = NULL;
