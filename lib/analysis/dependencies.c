@@ -43,8 +43,8 @@ const uint32_t *sb_signal_writers(sb_arena *arena, const sb_asset *asset) {
     return writers;
 }
 
-sb_indices sb_driver_signals(sb_arena *arena, const sb_asset *asset, const sb_indices *drivers) {
-    const uint32_t *writers = sb_signal_writers(arena, asset);
+sb_indices sb_driver_signals(sb_arena *arena, const sb_asset *asset, const uint32_t *writers,
+                             const sb_indices *drivers) {
     signal_set set = {.places = {.arena = arena}};
     SB_EACH (const uint32_t, driver, *drivers)
         add_signals(&set, &asset->drivers.at[*driver].formula);

@@ -24,4 +24,5 @@ SB_NEVER_NULL const uint32_t *sb_driver_sources(sb_arena *arena, const sb_asset 
 SB_NEVER_NULL const uint32_t *sb_signal_writers(sb_arena *arena, const sb_asset *asset);
 // The signals that these drivers read, directly or through the variables that other drivers compute. Each comes once,
 // and those that are read directly come first.
-sb_indices sb_driver_signals(sb_arena *arena, const sb_asset *asset, const sb_indices *drivers);
+sb_indices sb_driver_signals(sb_arena *arena, const sb_asset *asset, const uint32_t *writers,
+                             const sb_indices *drivers);

@@ -68,7 +68,8 @@ static void add_driver(inspector *in, const sb_placed_asset *placed, const sb_dr
 }
 
 static void add_inputs_read(inspector *in, const sb_placed_asset *placed, const sb_indices *drivers) {
-    sb_indices signals = sb_driver_signals(in->arena, placed->asset, drivers);
+    sb_indices signals =
+        sb_driver_signals(in->arena, placed->asset, sb_signal_writers(in->arena, placed->asset), drivers);
     SB_EACH (const uint32_t, signal, signals)
         add_control(in, placed, *signal);
 }

@@ -43,7 +43,8 @@ static void dependencies_pass_through_variables(void **state) {
     const uint32_t *sources = sb_driver_sources(f->arena, &b.asset);
     assert_int_equal(sources[wheel], SB_READS(SIGNAL) | SB_READS(VALUE) | SB_READS(DELTA));
     assert_int_equal(sources[flap], SB_READS(SIGNAL) | SB_READS(TIME) | SB_READS_MACHINE);
-    sb_indices signals = sb_driver_signals(f->arena, &b.asset, &(sb_indices){.at = &wheel, .count = 1});
+    sb_indices signals = sb_driver_signals(f->arena, &b.asset, sb_signal_writers(f->arena, &b.asset),
+                                           &(sb_indices){.at = &wheel, .count = 1});
     assert_int_equal(signals.count, 2);
     assert_int_equal(signals.at[1], speed);
 }
