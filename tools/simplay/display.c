@@ -34,12 +34,12 @@ static bool open_window(display *screen, const display_options *options, bool de
     SDL_GL_SetAttribute(SDL_GL_DEPTH_SIZE, 0);
 
     double share = share_that_fits(options);
+    const Uint32 hidden = SDL_WINDOW_OPENGL | SDL_WINDOW_HIDDEN; // or one that gets no context would flash by
     // A headless window is never drawn on: it only carries the context.
-    screen->window = options->headless
-                         ? SDL_CreateWindow("simplay", 0, 0, 1, 1, SDL_WINDOW_OPENGL | SDL_WINDOW_HIDDEN)
-                         : SDL_CreateWindow("simplay", SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED,
-                                            (int)(options->width * share), (int)(options->height * share),
-                                            SDL_WINDOW_OPENGL | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
+    screen->window = options->headless ? SDL_CreateWindow("simplay", 0, 0, 1, 1, hidden)
+                                       : SDL_CreateWindow("simplay", SDL_WINDOWPOS_UNDEFINED, SDL_WINDOWPOS_UNDEFINED,
+                                                          (int)(options->width * share), (int)(options->height * share),
+                                                          hidden | SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
     screen->context = screen->window ? SDL_GL_CreateContext(screen->window) : NULL;
     if (!screen->context)
         return false;
@@ -91,6 +91,8 @@ display *display_open(sb_arena *arena, const display_options *options, sb_diags 
                 SDL_GetError());
         return NULL;
     }
+    if (!options->headless)
+        SDL_ShowWindow(screen->window);
     SDL_GL_SetSwapInterval(1);
     return screen;
 }
