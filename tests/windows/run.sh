@@ -15,7 +15,7 @@ start_wine() {
     unset DISPLAY WAYLAND_DISPLAY
     mkdir -p "$WINEPREFIX"
     wineserver --persistent=60 || true # one is running already
-    trap 'wineserver --kill' EXIT
+    trap 'wineserver --kill || true' EXIT # it may have ended already
     wineboot --init >"$build/wineboot.log" 2>&1
     for program in simbake simplay; do
         printf '#!/bin/sh\nexec wine "$0.exe" "$@"\n' >"$build/bin/$program"
