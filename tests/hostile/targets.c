@@ -333,7 +333,7 @@ const target targets[] = {
     {"image", "bmp tga dds png jpg gif webp tif", "images cabs/*.gif", "image/*_decode.c image/i*.c", run_image},
     {"sound", "wav flac ogg mp3", "sounds", "sound/*", run_sound},
     {"package", "sbpk", "packages", "runtime/package.c scene/schema.c", run_package, make_package_seeds},
-    {"scene", "scene", "", "runtime/validate.c runtime/step.c runtime/pose.c runtime/machines/**/*", run_scene,
+    {"scene", "scene", "", "scene/validate.c runtime/step.c runtime/pose.c runtime/machines/**/*", run_scene,
      make_scene_seeds},
     {"world", "world", "", "runtime/world_* runtime/unpack.c scene/stored_world.c", run_world, make_world_seeds},
     {"drive", "csv map", "drives madstate/*.drive.csv fuzz/seeds", "play/drive.c convert/input_map.c",

@@ -143,11 +143,12 @@ static uint32_t import_foreign_body(sb_mz_install *install, const sb_mz_vehicle_
     sb_importer *importer = install->importer;
     sb_str name = model_name(sb_mz_word_at(body, 0));
     const char *path = sb_files_find(importer->files, type->folder, name);
-    if (path)
-        return sb_import_asset(importer, path, body->where);
-    sb_import_refuse(importer, type->fiz.path ? SB_DIAG_MISSING_FILE : SB_DIAG_NOT_AN_ASSET, body->where,
-                     "the model '%.*s' is missing; its vehicles are left out", SB_FMT(name));
-    return SB_NONE;
+    uint32_t asset = path ? sb_import_asset(importer, path, body->where) : SB_NONE;
+    if (asset == SB_NONE)
+        sb_import_refuse(importer, type->fiz.path ? SB_DIAG_MISSING_FILE : SB_DIAG_NOT_AN_ASSET, body->where,
+                         "the model '%.*s' %s; its vehicles are left out", SB_FMT(name),
+                         path ? "cannot be read" : "is missing");
+    return asset;
 }
 
 sb_mz_vehicle_asset sb_mz_vehicle_build(sb_mz_install *install, const sb_mz_vehicle_type *type,
