@@ -18,7 +18,7 @@ extern "C" {
 #endif
 
 // The release that these headers belong to; and that of the library in use, which may be later if it is a shared one.
-#define SB_VERSION "0.1.0"
+#define SB_VERSION "0.2.0"
 const char *sb_version(void);
 
 // The index of nothing. <windows.h> has a zero of the same name: include that first, or define NOGDI.
