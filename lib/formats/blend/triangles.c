@@ -125,6 +125,7 @@ static void add_parts(cutter *c, uint64_t *steps) {
         uint32_t *number = sb_map_slot(&numbers, SB_KEY(face->material));
         if (*number == SB_NONE)
             *number = SB_PUSH(c->scratch, &batches, (batch){.material = face->material});
+        assert(*number < batches.count);
         gather(c, face, SB_NONE);
         places.count = 0;
         sb_polygon_cut(c->scratch, c->positions.at, face->count, steps, &places);

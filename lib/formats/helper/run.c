@@ -59,8 +59,9 @@ static bool judge(sb_assimp_job *job, sb_process_result result) {
     if (result.state != SB_PROCESS_EXITED)
         return fail(job, "%s crashed on this file", job->library);
     job->losses = sb_str_copy(job->arena, sb_str_of_bytes(result.output));
-    job->wanted = result.code == SB_ASSIMP_WANTS_FILE ? said : NULL;
-    if (result.code != SB_ASSIMP_DONE && !job->wanted)
+    if (result.code == SB_ASSIMP_WANTS_FILE)
+        job->wanted = said;
+    else if (result.code != SB_ASSIMP_DONE)
         job->code = code_of(said);
     return result.code == SB_ASSIMP_DONE ||
            fail(job, "%s says: %s", job->library, *said ? said : "nothing, but failed");
