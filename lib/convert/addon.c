@@ -182,7 +182,8 @@ sb_scene *sb_addon_read(sb_arena *arena, sb_addon *addon, const char *path, cons
 static const char *add_memory(sb_addon *addon, const sb_memory_file *files, size_t count, sb_diags *diags) {
     sb_arena *arena = addon->workspace.arena;
     sb_outputs members = {0};
-    for (const sb_memory_file *file = files; file < files + count; file++) {
+    for (size_t i = 0; i < count; i++) {
+        const sb_memory_file *file = &files[i];
         const char *path = sb_path_normal(arena, file->path);
         if (file->size > SB_LIMIT_FILE_BYTES)
             SB_REPORT_LIMIT(diags, sb_in_file(file->path), SB_LIMIT_FILE_BYTES, "bytes in one file");
