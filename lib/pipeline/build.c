@@ -240,7 +240,7 @@ static bool log_job(builder *b, const sb_job *job, sb_build_log *log) {
     uint32_t earlier = sb_map_get(&b->earlier, SB_KEY(job->id));
     if (has_succeeded(job))
         SB_PUSH(b->arena, &log->jobs, (sb_logged_job){.id = job->id, .key = job->key, .result = job->stored});
-    else if (earlier != SB_NONE)
+    else if (earlier < b->log.jobs.count)
         SB_PUSH(b->arena, &log->jobs, b->log.jobs.at[earlier]);
     b->result->has_changed_input |= !holds;
     return holds && has_succeeded(job);

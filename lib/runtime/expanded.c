@@ -108,8 +108,8 @@ const sb_node *sb_model_node(const sb_model *model, uint32_t id) {
     return sb_model_placed_node(model, id).node;
 }
 
-uint32_t sb_model_parent(const sb_model *model, uint32_t id) {
-    return sb_model_placed_node(model, id).parent;
+uint32_t sb_model_parent(const sb_model *model, uint32_t node) {
+    return sb_model_placed_node(model, node).parent;
 }
 
 bool sb_model_next_node(const sb_model *model, sb_placed_node *at) {

@@ -33,8 +33,8 @@ typedef struct sb_site {
 } sb_site;
 typedef SB_ARRAY(sb_site) sb_sites;
 
-// In the order of their nodes.
-sb_sites sb_find_sites(sb_arena *arena, const sb_scene *scene, uint32_t asset);
+// The sites of the asset `index`, in the order of their nodes.
+sb_sites sb_find_sites(sb_arena *arena, const sb_scene *scene, uint32_t index);
 
 typedef struct sb_cell {
     uint32_t first, count; // of the sites

@@ -175,7 +175,7 @@ static bool write_page(sb_exporter *exporter) {
     sb_print(&out, "%s<title>%s</title>\n", head, sb_markup_text(exporter->arena, exporter->scene->entries.at[0].name));
     sb_put_text(&out, "<sim-play id=\"simplay\" autofocus");
     put_play(&out, &exporter->play);
-    sb_bytes player, package;
+    sb_bytes player = {0}, package = {0};
     if (!put_looks(&out, exporter) || !check_play(exporter) || !read_player(exporter, &player) ||
         !build_package(exporter, &package))
         return false;
