@@ -39,7 +39,7 @@ class SourceNames(unittest.TestCase):
 
     def test_only_the_runtime_names_its_private_types(self):
         private = set().union(*(types_defined_in(path.read_text(encoding="utf-8")) for path in PRIVATE.glob("*.h")))
-        private -= {"sb_model", "sb_instance"}  # opaque outside
+        private -= {"sb_package", "sb_model", "sb_instance", "sb_world"}  # the public headers' opaque types
         self.assertIn("sb_compiled_asset", private)
         found = {}
         for path in sources():

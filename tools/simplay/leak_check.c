@@ -17,8 +17,9 @@ const char *__lsan_default_suppressions(void) {
     return "leak:libdbus-1.so\n";
 }
 
+// The sanitizer guesses where a loaded driver's thread-local block begins, and now and then crashes on a wrong guess.
 const char *__lsan_default_options(void) {
-    return "print_suppressions=0";
+    return "print_suppressions=0:intercept_tls_get_addr=0";
 }
 // NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp)
 

@@ -9,17 +9,17 @@
 enum {
     SB_EXPR_KEPT = SB_OP_COUNT, // the first uses `value` or `delta`, so it must be a whole function
     SB_EXPR_STATE,              // the first is `currentState`, which only the object of the group `index` has
-    SB_EXPR_STAND_IN,           // the first never can; the second takes the place of the sb_stand_in `index`
+    SB_EXPR_STAND_IN,           // the first never can; the second takes the place of the sb_expr_stand_in `index`
 };
 
 // Features that OpenBVE lacks. One is reported as a loss only if it survives into a formula that is written.
-typedef enum sb_stand_in {
+typedef enum sb_expr_stand_in {
     SB_FOR_MEMORY,
     SB_FOR_STEPS,
     SB_FOR_ELAPSED,
     SB_FOR_DARKNESS,
     SB_STAND_IN_COUNT
-} sb_stand_in;
+} sb_expr_stand_in;
 
 // OpenBVE has no names for parts of a formula, so shared expressions are written out each time; this bounds the result.
 #define SB_EXPR_MOST_OPERATIONS 12000U
@@ -84,7 +84,7 @@ typedef struct sb_spelling {
     bool keeps_curves;
     uint32_t argument;
     bool arguments_differ;
-    unsigned stand_ins; // gets a bit for each sb_stand_in that is written
+    unsigned stand_ins; // gets a bit for each sb_expr_stand_in that is written
 } sb_spelling;
 
 // Writes out an expression that is not too long, as a formula over `exprs->asset`.

@@ -94,7 +94,7 @@ static uint32_t inline_random(sb_expr_builder *exprs, sb_opcode code, uint32_t l
     return sb_expr_binary(exprs, low, SB_OP_ADD, sb_expr_binary(exprs, range, SB_OP_MULTIPLY, share));
 }
 
-static uint32_t stand_in(sb_expr_builder *exprs, sb_stand_in what, uint32_t expr) {
+static uint32_t stand_in(sb_expr_builder *exprs, sb_expr_stand_in what, uint32_t expr) {
     return sb_expr_is_number(exprs, expr) ? expr : sb_expr_make(exprs, SB_EXPR_STAND_IN, what, 0, expr, 0);
 }
 
