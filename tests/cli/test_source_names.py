@@ -7,8 +7,8 @@ import unittest
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
 PRIVATE = ROOT / "lib/runtime/private"
-# This test holds the batches to the plain evaluator, and checks that it has reached every kind of instruction.
-MAY_SEE_PRIVATE = {ROOT / "tests/unit/batches.c"}
+# These tests hold the batches, and the beats between which a driver sleeps, to the plain evaluator.
+MAY_SEE_PRIVATE = {ROOT / "tests/unit/batches.c", ROOT / "tests/unit/worlds.c"}
 
 WITH_BODY = re.compile(r"^(?:typedef )?(?:struct|union|enum) (\w+) \{", re.MULTILINE)
 ALIAS = re.compile(r"^typedef (?!struct \w+ \w+;)[^{;\n]*?(\w+)(?:\([^;]*\))?;", re.MULTILINE)
@@ -39,7 +39,8 @@ class SourceNames(unittest.TestCase):
 
     def test_only_the_runtime_names_its_private_types(self):
         private = set().union(*(types_defined_in(path.read_text(encoding="utf-8")) for path in PRIVATE.glob("*.h")))
-        private -= {"sb_package", "sb_model", "sb_instance", "sb_world"}  # the public headers' opaque types
+        public = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "lib/include/simbake").glob("*.h"))
+        private -= set(re.findall(r"^typedef struct (\w+) \1;", public, re.MULTILINE))  # opaque outside
         self.assertIn("sb_compiled_asset", private)
         found = {}
         for path in sources():
