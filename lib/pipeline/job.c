@@ -28,6 +28,7 @@ typedef struct work {
     sb_diags *diags;
     sb_job_result *result;
     sb_outputs *products;
+    bool was_read;
 } work;
 
 static void add_product(work *w, const char *name, sb_bytes bytes) {
@@ -84,6 +85,7 @@ static bool do_work(void *context) {
     sb_scene *scene = sb_read(w->arena, &w->files, w->job->path, &w->job->options, w->diags);
     if (!scene)
         return false;
+    w->was_read = true;
     sb_scene_count(scene, &w->result->summary);
     switch (w->job->kind) {
     case SB_JOB_CONVERT: return convert(w, scene);
@@ -91,6 +93,16 @@ static bool do_work(void *context) {
     case SB_JOB_THUMBNAIL: return pack(w, scene, &package) && render_thumbnail(w, package);
     default: return true;
     }
+}
+
+// An asset that a writer has no use for, such as a scenery with no track for a route, is skipped with the reason.
+static const sb_diags *reasons_for_skipping(const work *w) {
+    sb_diags *reasons = sb_diags_in(w->arena);
+    for (uint32_t i = 0; i < sb_diags_count(w->diags); i++)
+        if (sb_diags_get(w->diags, i)->severity == SB_ERROR)
+            sb_warn(reasons, SB_DIAG_NOT_AN_ASSET, sb_in_file(w->job->path), "%s; it is skipped",
+                    sb_diags_get(w->diags, i)->message);
+    return reasons;
 }
 
 bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_job_result *result, sb_outputs *products) {
@@ -105,6 +117,8 @@ bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_job_result
               .products = products};
     bool done = sb_guard(arena, w.diags, job->path, do_work, &w);
     result->skipped = !done && sb_says_not_an_asset(w.diags);
+    if (result->skipped && w.was_read)
+        return sb_job_complete_result(job, tracker, products, reasons_for_skipping(&w));
     // The job that converts an asset already reports its faults, and a missing thumbnail does not fail the report.
     if (result->skipped || job->kind == SB_JOB_THUMBNAIL) {
         sb_job_complete_result(job, tracker, products, NULL);

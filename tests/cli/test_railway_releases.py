@@ -87,3 +87,11 @@ class RailwayReleases(PipelineTest):
         ):
             self.pipeline(*lines)
             self.assertIn(words, self.build(status=1).stderr)
+
+    def test_a_scenery_with_no_track_is_skipped_with_the_reason(self):
+        self.write("in/scenery/line.scn", (DATA / "maszyna/scenery/curve.scn").read_text())
+        corners = "0 0 0 0 1 0 0 0 end 1 0 0 0 1 0 0 0 end 0 0 1 0 1 0 0 0"
+        self.write("in/scenery/field.scn", f"node -1 0 none triangles none {corners} endtri\n")
+        said = self.release("maszyna-to-openbve", "in").stderr
+        self.assertRegex(said, r"field.scn: warning: .*has no track.*; it is skipped")
+        self.assertTrue((self.folder / "out/openbve/Railway/Route/line.csv").exists())
