@@ -22,8 +22,8 @@ class Flag:
 
     @property
     def choices(self) -> list[str]:
-        """The words of a help whose clause ends in a list, as in ': keep (default), small or gpu'."""
-        found = re.search(r": ((?:\w+, )+\w+ or \w+)(?:;|$)", self.help.replace(" (default)", ""))
+        """The words of a help whose clause is a list, as in 'keep (default), small or gpu'."""
+        found = re.search(r"(?:^|: )((?:\w+, )+\w+ or \w+)(?:;|$)", re.sub(r" \(default.*?\)", "", self.help))
         return re.split(", | or ", found[1]) if found and self.takes else []
 
     @property
