@@ -2,10 +2,6 @@
 
 #include "base/map.h"
 
-static bool names_signal(const sb_op *op) {
-    return op->code == SB_OP_SIGNAL || op->code == SB_OP_MEMBER;
-}
-
 uint32_t sb_formula_sources(const sb_formula *formula) {
     uint32_t sources = 0;
     SB_EACH (const sb_op, op, *formula)
@@ -21,7 +17,7 @@ typedef struct signal_set {
 
 static void add_signals(signal_set *set, const sb_formula *formula) {
     SB_EACH (const sb_op, op, *formula) {
-        uint32_t *place = names_signal(op) ? sb_map_slot(&set->places, SB_KEY(op->index)) : NULL;
+        uint32_t *place = sb_op_names_signal(op) ? sb_map_slot(&set->places, SB_KEY(op->index)) : NULL;
         if (place && *place == SB_NONE)
             *place = SB_PUSH(set->places.arena, &set->list, op->index);
     }
@@ -68,7 +64,7 @@ const uint32_t *sb_driver_sources(sb_arena *arena, const sb_asset *asset) {
         const sb_driver *driver = &asset->drivers.at[d];
         of_driver[d] = sb_formula_sources(&driver->formula);
         SB_EACH (const sb_op, op, driver->formula)
-            of_driver[d] |= names_signal(op) ? of_signal[op->index] : 0;
+            of_driver[d] |= sb_op_names_signal(op) ? of_signal[op->index] : 0;
         if (driver->channel == SB_CHANNEL_SIGNAL)
             of_signal[driver->signal] = of_driver[d];
     }

@@ -222,7 +222,7 @@ static void note_formula(fitter *f, const sb_formula *formula, demand result) {
     parts[formula->count - 1].demand = result;
     for (uint32_t i = formula->count; i-- > 0;) {
         const sb_op *op = &formula->at[i];
-        if (op->code == SB_OP_SIGNAL || op->code == SB_OP_MEMBER)
+        if (sb_op_names_signal(op))
             note(f, op->index, parts[i].demand);
         uint32_t count = sb_op_operands(op->code);
         for (uint32_t k = 0; k < count; k++) {

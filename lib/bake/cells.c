@@ -15,7 +15,7 @@
 // Whether a formula may differ between two placements that have the same inputs.
 static bool tells_placements_apart(const sb_asset *asset, const sb_formula *formula) {
     SB_EACH (const sb_op, op, *formula)
-        if ((op->code == SB_OP_SIGNAL || op->code == SB_OP_MEMBER) && asset->signals.at[op->index].measure)
+        if (sb_op_names_signal(op) && asset->signals.at[op->index].measure)
             return true;
     return sb_formula_sources(formula) & (SB_READS(RANDOM) | SB_READS(RANDOM_ONCE));
 }

@@ -3,6 +3,16 @@
 #include "base/hash.h"
 #include "base/path.h"
 
+sb_instance *sb_export_first_step(sb_exporter *exporter) {
+    const sb_scene *scene = exporter->scene;
+    const sb_model *model = sb_model_new(exporter->arena, scene, scene->entries.at[0].asset, exporter->diags);
+    if (!model)
+        return NULL;
+    sb_run run = sb_run_start(exporter->arena, model, &exporter->play, exporter->diags);
+    sb_run_step(&run);
+    return run.instance;
+}
+
 bool sb_export_afford(sb_exporter *exporter, double triangles) {
     return (exporter->copied_triangles += triangles) <= SB_LIMIT_GENERATED_TRIANGLES ||
            SB_REPORT_LIMIT(exporter->diags, sb_in_file(exporter->path), SB_LIMIT_GENERATED_TRIANGLES,

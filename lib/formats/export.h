@@ -28,6 +28,9 @@ typedef struct sb_exporter {
     const char *own_folder; // one in which another's files would do harm, even under other names
 } sb_exporter;
 
+// The main asset after the first step of `play`. Returns NULL, with an error, if it passes a limit.
+sb_instance *sb_export_first_step(sb_exporter *exporter);
+
 // For formats that write a mesh out again for each node that shows it. These count its triangles first, and return
 // false, with an error, past SB_LIMIT_GENERATED_TRIANGLES.
 bool sb_export_afford(sb_exporter *exporter, double triangles);

@@ -20,10 +20,8 @@ static const char *folder_name(const sb_titles *titles, const char *folder) {
 
 // A name in another script leaves little in ASCII, so it keeps a hash.
 static const char *spelt(sb_arena *arena, const char *name) {
-    bool is_ascii = true;
-    for (const char *c = name; *c; c++)
-        is_ascii &= (unsigned char)*c < 0x80;
-    return sb_str_lower(arena, sb_str_of((is_ascii ? sb_plain_name : sb_distinct_name)(arena, sb_str_of(name))));
+    sb_str text = sb_str_of(name);
+    return sb_str_lower(arena, sb_str_of((sb_str_is_ascii(text) ? sb_plain_name : sb_distinct_name)(arena, text)));
 }
 
 static const char *title_by(const sb_titles *titles, const char *root, const char *name, int choice) {

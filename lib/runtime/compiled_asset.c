@@ -39,7 +39,7 @@ static void order_input(sb_arena *arena, sb_compiled_asset *compiled, bool *seen
     if (signal->family != SB_NONE)
         order_input(arena, compiled, seen, signal->family, depth + 1);
     SB_EACH (const sb_op, op, signal->follows)
-        if (op->code == SB_OP_SIGNAL || op->code == SB_OP_MEMBER)
+        if (sb_op_names_signal(op))
             order_input(arena, compiled, seen, op->index, depth + 1);
     SB_EACH (const sb_op, op, signal->tie)
         if (op->code == SB_OP_SIGNAL &&

@@ -58,6 +58,10 @@ static inline bool sb_op_is_pure(sb_opcode code) {
     return code >= SB_OP_ADD;
 }
 double sb_op_apply(sb_opcode code, const double *operands);
+// Whether its `index` is a signal: the one that it reads, or the bare name of a family whose member it computes.
+static inline bool sb_op_names_signal(const sb_op *op) {
+    return op->code == SB_OP_SIGNAL || op->code == SB_OP_MEMBER;
+}
 
 // Rounds a computed index to a family member's number: to the nearest, halves to even.
 int32_t sb_member_index(double index);

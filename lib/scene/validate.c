@@ -139,7 +139,7 @@ bool sb_formula_is_valid(const sb_formula *formula, const sb_asset *asset) {
         if ((uint32_t)op->code >= SB_OP_COUNT || depth < sb_op_operands(op->code))
             return false;
         depth = depth - sb_op_operands(op->code) + 1;
-        bool reads_signal = op->code == SB_OP_SIGNAL || op->code == SB_OP_MEMBER;
+        bool reads_signal = sb_op_names_signal(op);
         if (depth > SB_FORMULA_STACK || (reads_signal && op->index >= asset->signals.count) ||
             (op->code == SB_OP_CURVE && op->index >= asset->curves.count))
             return false;

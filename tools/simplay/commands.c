@@ -8,7 +8,7 @@
 // The node of an object in a cell is hidden, and stands for all its copies.
 static void frame_selected(player *p) {
     sb_box cells = sb_world_extent(p->now.playback->world);
-    bool has_cells = cells.min.x <= cells.max.x;
+    bool has_cells = !sb_box_is_empty(&cells);
     if (has_cells && p->selected != SB_NONE && !sb_instance_pose(p->now.playback->run.instance, p->selected)->visible)
         camera_look_at(&p->camera, player_view(p).eye, p->clicked);
     else

@@ -292,8 +292,7 @@ void sb_gltf_write_clips(gltf_writer *w) {
     if (a.actions >= MANY_ACTIONS)
         sb_note(w->exporter->diags, SB_DIAG_USAGE, sb_in_file(w->exporter->path),
                 "to export this from Blender in seconds, untick Animation > Always Sample Animations there: it plays "
-                "the whole "
-                "scene again for each of %u actions",
+                "the whole scene again for each of %u actions",
                 a.actions);
     sb_arena_free(arena);
 }

@@ -9,10 +9,6 @@ static const sb_asset *site_of(const sb_lifter *lifter) {
     return &lifter->facts->railway->site;
 }
 
-static bool names_signal(const sb_op *op) {
-    return op->code == SB_OP_SIGNAL || op->code == SB_OP_MEMBER;
-}
-
 // ---- What depends on a machine
 
 sb_site_facts sb_site_facts_of(const sb_railway *railway) {
@@ -87,7 +83,7 @@ static sb_formula lift_formula(sb_lifter *lifter, sb_formula formula) {
     SB_EACH (sb_op, op, formula) {
         if (op->code == SB_OP_SIGNAL && sb_is_machines_signal(lifter->facts, op->index))
             *op = (sb_op){.code = SB_OP_NUMBER, .number = sb_instance_get(lifter->facts->railway->start, op->index)};
-        else if (names_signal(op))
+        else if (sb_op_names_signal(op))
             op->index = sb_lift_signal(lifter, op->index);
         else if (op->code == SB_OP_CURVE)
             op->index = lift_curve(lifter, op->index);
@@ -97,7 +93,7 @@ static sb_formula lift_formula(sb_lifter *lifter, sb_formula formula) {
 
 static void lift_reads(sb_lifter *lifter, const sb_formula *formula) {
     SB_EACH (const sb_op, op, *formula)
-        if (names_signal(op) && !sb_is_machines_signal(lifter->facts, op->index))
+        if (sb_op_names_signal(op) && !sb_is_machines_signal(lifter->facts, op->index))
             sb_lift_signal(lifter, op->index);
 }
 

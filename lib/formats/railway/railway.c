@@ -64,15 +64,19 @@ static passed_signs signs_passed(const sb_railway *railway) {
     return passed;
 }
 
+sb_station sb_railway_halt(const char *name, double position_m) {
+    return (sb_station){.name = name,
+                        .position_m = position_m,
+                        .arrival_s = SB_NO_TIME,
+                        .departure_s = SB_NO_TIME,
+                        .dwell_s = USUAL_DWELL_S,
+                        .left_doors = true,
+                        .right_doors = true};
+}
+
 // A platform may have several stops, for trains of different lengths. The furthest suits them all.
 static void add_station(sb_railway *railway, const char *name, double position_m) {
-    sb_station station = {.name = name ? name : "",
-                          .position_m = position_m,
-                          .arrival_s = SB_NO_TIME,
-                          .departure_s = SB_NO_TIME,
-                          .dwell_s = USUAL_DWELL_S,
-                          .left_doors = true,
-                          .right_doors = true};
+    sb_station station = sb_railway_halt(name ? name : "", position_m);
     SB_PUSH(railway->arena, &station.stops, (sb_stop){.position_m = position_m});
     const sb_station *before = railway->line.stations.count ? &SB_LAST(railway->line.stations) : NULL;
     if (before && strcmp(before->name, station.name) == 0 && position_m - before->position_m < LONGEST_PLATFORM_M)
@@ -137,11 +141,9 @@ static bool find_way(sb_railway *railway) {
 
 bool sb_railway_find(sb_exporter *exporter, sb_railway *railway) {
     sb_arena *arena = exporter->arena;
-    const sb_model *model = sb_model_new(arena, exporter->scene, exporter->scene->entries.at[0].asset, exporter->diags);
-    if (!model)
+    sb_instance *start = sb_export_first_step(exporter);
+    if (!start)
         return false;
-    sb_run run = sb_run_start(arena, model, &exporter->play, exporter->diags);
-    sb_run_step(&run);
     if (exporter->play.drive || exporter->options->has_duration)
         sb_warn(exporter->diags, SB_DIAG_USAGE, SB_NOWHERE, "a world records no run; --at picks a moment");
 
@@ -155,7 +157,7 @@ bool sb_railway_find(sb_exporter *exporter, sb_railway *railway) {
                             .arena = arena,
                             .scene = scene,
                             .site = *sb_scene_main(scene),
-                            .start = run.instance,
+                            .start = start,
                             .drawn_lines.arena = arena,
                             .path = sb_option_get(exporter->options, "path"),
                             .signals.arena = arena,

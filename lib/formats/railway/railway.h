@@ -57,6 +57,8 @@ bool sb_railway_find(sb_exporter *exporter, sb_railway *railway);
 
 // Finds the train that the player is to drive. It has no vehicles if there is none. Returns false after saying why.
 bool sb_railway_find_train(const sb_railway *railway, sb_formation *train);
+// A station of which only the name and the place are known. It has no stops yet.
+sb_station sb_railway_halt(const char *name, double position_m);
 // The time of day at the start. A world that gives none would begin in the dark, and gets a morning.
 double sb_railway_clock(const sb_railway *railway);
 

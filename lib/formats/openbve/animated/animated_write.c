@@ -556,16 +556,13 @@ bool sb_animated_print(sb_bve_output *output, const sb_animated_request *request
 }
 
 bool sb_animated_write(sb_exporter *exporter) {
-    sb_arena *arena = exporter->arena;
-    const sb_model *model = sb_model_new(arena, exporter->scene, exporter->scene->entries.at[0].asset, exporter->diags);
-    if (!model)
+    sb_instance *start = sb_export_first_step(exporter);
+    if (!start)
         return false;
-    sb_run run = sb_run_start(arena, model, &exporter->play, exporter->diags);
-    sb_run_step(&run);
     sb_bve_output output = sb_bve_output_of(exporter);
     output.subfolder = "textures/";
     sb_bytes text;
-    bool printed = sb_animated_print(&output, &(sb_animated_request){.instance = run.instance}, &text);
+    bool printed = sb_animated_print(&output, &(sb_animated_request){.instance = start}, &text);
     sb_export_main(exporter, text);
     return printed;
 }

@@ -8,7 +8,6 @@
 #define SAME_STATION_M 100.0
 #define SHORT_OF_THE_END_M 10.0
 #define WALKING_PACE_M_S 1.5
-#define USUAL_DWELL_S 15.0
 #define DAY_S 86400.0
 
 // ---- Stations
@@ -41,15 +40,9 @@ static void say_station(sb_route_writer *w, const sb_station *station) {
 
 // A station that has only a stop begins a platform's length before that, but after the stop before it.
 static void say_halt(sb_route_writer *w, const char *name, double stop_m, double *before_m, bool is_last) {
-    sb_station station = {.name = name,
-                          .position_m = fmax(stop_m - PLATFORM_M, (*before_m + stop_m) / 2),
-                          .stops = {&(sb_stop){.position_m = stop_m}, 1},
-                          .arrival_s = SB_NO_TIME,
-                          .departure_s = SB_NO_TIME,
-                          .dwell_s = USUAL_DWELL_S,
-                          .left_doors = true,
-                          .right_doors = true,
-                          .terminus = is_last};
+    sb_station station = sb_railway_halt(name, fmax(stop_m - PLATFORM_M, (*before_m + stop_m) / 2));
+    SB_PUSH(w->arena, &station.stops, (sb_stop){.position_m = stop_m});
+    station.terminus = is_last;
     say_station(w, &station);
     *before_m = stop_m;
 }
