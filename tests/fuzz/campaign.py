@@ -1,12 +1,12 @@
 """Runs fuzz targets one after another, going on past finds, and prints what each did. `./run fuzz` calls this."""
 import argparse
 import hashlib
+import math
 import os
 import re
 import resource
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -51,20 +51,19 @@ def children_cpu_s():
 
 
 def fuzz(programs, work, name, seconds):
-    """Returns CPU seconds, executions, edges and the inputs that found faults."""
+    """Spends `seconds` of CPU. Returns how many it took, executions, edges and the inputs that found faults."""
     finds, log = work / "finds" / name, work / f"{name}.log"
     finds.mkdir(parents=True, exist_ok=True)
     known = set(finds.iterdir())
-    start_cpu_s, end = children_cpu_s(), time.monotonic() + seconds
+    start_cpu_s, stops = children_cpu_s(), 0
     with log.open("wb") as out:
-        for _ in range(MOST_FINDS):
-            left_s = round(end - time.monotonic())
+        # libFuzzer goes by the clock, so on a busy machine it needs several rounds.
+        while stops < MOST_FINDS and (left_s := math.ceil(start_cpu_s + seconds - children_cpu_s())) > 0:
             command = [programs / "fuzzer", f"--target={name}", work / "corpus" / name, f"-dict={work / name}.dict",
                        f"-max_total_time={left_s}", f"-max_len={LONGEST_INPUT}", "-timeout=60", "-malloc_limit_mb=1024",
                        "-len_control=100", "-entropic_scale_per_exec_time=1", "-print_final_stats=1",
                        f"-artifact_prefix={finds}/"]
-            if left_s < 1 or subprocess.run(command, stdout=out, stderr=out).returncode == 0:
-                break
+            stops += subprocess.run(command, stdout=out, stderr=out).returncode != 0
             for find in finds.iterdir():  # a seed that finds a fault would end every later round too
                 (work / "corpus" / name / find.name.rsplit("-", 1)[-1]).unlink(missing_ok=True)
     text = log.read_text(errors="replace")

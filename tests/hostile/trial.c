@@ -159,6 +159,9 @@ static void write_as(trial *t, const sb_scene *scene, size_t writer) {
         {"a.e3d", .surveys = true},
         {"scenery/a.scn", .surveys = true},
         {"Railway/Route/a.csv"},
+        {"dynamic/a/a.mmd", .surveys = true},
+        {"Train/a/extensions.cfg", .surveys = true},
+        {"a.bricks"},
     };
     if (writers[writer].surveys && !t->plan.patient && has_machines(scene))
         return;

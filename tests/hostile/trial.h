@@ -5,7 +5,7 @@
 #include "convert/convert.h"
 #include "hostile/shelf.h"
 
-enum { WRITER_COUNT = 12, EVERY_WRITER = (1 << WRITER_COUNT) - 1 };
+enum { WRITER_COUNT = 15, EVERY_WRITER = (1 << WRITER_COUNT) - 1 };
 
 // How to read, and what to do then. Playing and writing take far longer than reading does.
 typedef struct trial_plan {
