@@ -11,14 +11,17 @@ write("cube.csv", CUBE);
 const SLIDING = write("sliding.animated", "[Object]\nStates = cube.csv\nTranslateXFunction = doors\n");
 const WAGON = convert(`${DEMO}/wagon/wagon.animated`, "--option", "attributes=paused");
 
-// Moves fingers, each a list of points, and lifts them.
+// Moves fingers, each a list of points, and lifts them. The steps are dated 10 ms apart, however busy the machine is.
 async function touch(page, ...fingers) {
     const device = await page.context().newCDPSession(page);
+    let timestamp = Date.now() / 1000;
+    const send = (type, touchPoints) =>
+        device.send("Input.dispatchTouchEvent", { type, touchPoints, timestamp: (timestamp += 0.01) });
     for (const step of fingers[0].keys()) {
         const touchPoints = fingers.map((points, id) => ({ x: points[step][0], y: points[step][1], id }));
-        await device.send("Input.dispatchTouchEvent", { type: step ? "touchMove" : "touchStart", touchPoints });
+        await send(step ? "touchMove" : "touchStart", touchPoints);
     }
-    await device.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    await send("touchEnd", []);
 }
 
 test("a slider moves its part, by the mouse and by keys, until it is let go", async (t) => {
@@ -58,6 +61,15 @@ test("a finger turns the view, two zoom it, and one works a slider", async (t) =
     const { x, y, width, height } = await slider.boundingBox();
     await touch(page, [8, 60, width - 2].map((right) => [x + right, y + height / 2]));
     assert.equal(await get(page, "darkness"), 1);
+});
+
+test("a button takes the first tap after a quick swipe", async (t) => {
+    const page = await play(t, WAGON, PHONE);
+    const pause = page.getByRole("button", { name: "Pause" });
+    await touch(page, [60, 100, 160, 220, 300].map((x) => [x, 150]));
+    await pause.tap();
+    await picture(page);
+    assert.equal(await pause.getAttribute("aria-pressed"), "false");
 });
 
 test("it all fits a phone, with room for a finger", async (t) => {

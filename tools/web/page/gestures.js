@@ -35,6 +35,8 @@ export class Pointers {
         canvas.ondblclick = (event) => core.call("circle", ...this.#pixel(event));
         canvas.oncontextmenu = (event) => event.preventDefault();
         canvas.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
+        // Despite `touch-action`, Chromium takes a quick swipe for a fling, and spends the next tap on stopping it.
+        canvas.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
     }
 
     /** @param {MouseEvent} event */
