@@ -97,10 +97,11 @@ def text(word):
     return varint(len(word) + 1) + word.encode()
 
 
-def package(scene, *zero_blobs, kind=b"SCEN"):
-    """Chunk 0 is the list, 1 the scene, and the rest are runs of zeros of the sizes given."""
+def package(scene, *zero_blobs, kind=b"SCEN", blobs=()):
+    """Chunk 0 is the list and 1 the scene. Then come `blobs`, and runs of zeros of the sizes given."""
     listing = record(items(record(text("bomb"), varint(2))))
-    chunks = [(tag, zstandard.compress(data), len(data)) for tag, data in ((b"LIST", listing), (kind, scene))]
+    given = (b"LIST", listing), (kind, scene), *((b"BLOB", blob) for blob in blobs)
+    chunks = [(tag, zstandard.compress(data), len(data)) for tag, data in given]
     chunks += [(b"BLOB", zstd_zeros(size), size) for size in zero_blobs]
     rows = (struct.pack("<4s2H2IQ", tag, 3, 1, len(z), size, xxhash.xxh3_64_intdigest(z)) for tag, z, size in chunks)
     table, body = b"".join(rows), b"".join(stored for _, stored, _ in chunks)
@@ -125,6 +126,16 @@ def world_of_cells(cells, cell_bytes, nodes):
     """A package whose cells all share one chunk."""
     world = record(scene_of_placements(0, 0), b"", items(*[record(varint(2))] * cells), b"", b"", b"", varint(3))
     return package(world, cell_bytes, 4 * nodes, kind=b"WRLD")
+
+
+def world_of_one_cell(sites, nodes):
+    """Every site of the cell places one asset, of that many nodes with a mesh."""
+    assets = items(record(text("a"), items(*[record(text("n"), b"", varint(1))] * nodes)), record(text("world")))
+    scene = record(assets, items(record(text("mesh"))), b"", b"", b"", items(record(text("bomb"), varint(2))))
+    world = record(scene, items(record(text("p"), b"", varint(1))), items(record(varint(2))), varint(3))
+    cell = record(items(*[record(b"", varint(1))] * sites))
+    sight = struct.pack("<13d2f", *[-1, -1, -1, 1, 1, 1] * 2, 1e9, 0, 0)
+    return package(world, kind=b"WRLD", blobs=[cell, sight])
 
 
 def scene_of_meshes(count):

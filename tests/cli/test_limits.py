@@ -8,11 +8,13 @@ import json
 import re
 import resource
 import struct
+import unittest
 import zipfile
 
 import blend_stage
 import bombs
 from bombs import BILLION, GIB, MIB
+from player_support import NO_DISPLAY
 from support import BIN, DATA, ROOT, CliTest
 
 MILLION = 10**6
@@ -247,6 +249,12 @@ class Claims(CappedTest):
     def test_worlds_that_pack_into_nothing(self):
         self.assert_refused("SB_LIMIT_INSTANCE_BYTES", "a.sbpk", bombs.world_of_cells(10_000, MIB, 1))
         self.assert_refused("SB_LIMIT_NODES", "a.sbpk", bombs.world_of_cells(1, 1, 100 * MILLION))
+
+    @unittest.skipUnless((BIN / "simplay").exists(), "this build has no player")
+    def test_a_cell_that_would_draw_too_much(self):
+        self.write("a.sbpk", bombs.world_of_one_cell(128, 80_000))
+        result = self.run_program("simplay", "a.sbpk", "--screenshot", "a.png", env=NO_DISPLAY, status=1)
+        self.assertIn("nodes in one cell (SB_LIMIT_NODES)", result.stderr)
 
     def test_a_pool_that_is_not_there(self):
         pool = bombs.iff(b"POOL", struct.pack("<3I", 3518, 8, 4 * BILLION) + bytes(24))

@@ -136,6 +136,15 @@ static void files_in_memory_reach_nothing_on_the_disk(void **state) {
     assert_null(sb_import_memory(NULL, 0, NULL, f->diags));
 }
 
+// The size is a lie, so a look at the bytes would be an overrun.
+static void a_file_in_memory_that_is_too_large_is_refused_unread(void **state) {
+    fixture *f = *state;
+    sb_memory_file source = text_file("a.csv", "");
+    source.size = (size_t)SB_LIMIT_FILE_BYTES + 1;
+    assert_null(sb_import_memory(&source, 1, NULL, f->diags));
+    assert_reported(f, "SB_LIMIT_FILE_BYTES");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_scene_plays_with_no_package_between),
@@ -144,6 +153,7 @@ int main(void) {
         TEST(a_ray_meets_the_faces_that_are_drawn_in_turn),
         TEST(a_package_made_in_memory_knows_its_images_before_decoding),
         TEST(files_in_memory_reach_nothing_on_the_disk),
+        TEST(a_file_in_memory_that_is_too_large_is_refused_unread),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
