@@ -17,5 +17,8 @@ export default [
     { files: ["tools/web/**"], languageOptions: { globals: globals.browser } },
     { files: ["tests/**"], languageOptions: { globals: globals.node } },
     // These hand functions to the browser.
-    { files: ["tests/web/**"], languageOptions: { globals: { ...globals.browser, simplay: "readonly" } } },
+    {
+        files: ["tests/web/**", "tests/bench/**"],
+        languageOptions: { globals: { ...globals.browser, simplay: "readonly" } },
+    },
 ];

@@ -4,12 +4,10 @@
 //   ride    a frame from the cab, as the mean over the track positions that follow
 //   pass    a frame of a camera that goes by and looks all round, as in `crowd as-is`; NUMBER is the count of frames
 //   crowd   the same among copies of the asset, 100 m apart in a square; the second NUMBER is how many
+#include "host.h"
 #include "simbake/media.h"
-#include "simbake/world.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -24,25 +22,8 @@ typedef struct host {
     double sum;
 } host;
 
-static void *must(void *made) {
-    if (!made)
-        exit(EXIT_FAILURE);
-    return made;
-}
-
 static double cpu_s(void) {
     return (double)clock() / CLOCKS_PER_SEC;
-}
-
-static bool read_range(void *file, uint64_t offset, size_t size, void *buffer) {
-    return fseek(file, (long)offset, SEEK_SET) == 0 && fread(buffer, 1, size, file) == size;
-}
-
-static sb_package *open_package(const char *path) {
-    FILE *file = must(fopen(path, "rb"));
-    long size = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
-    sb_source source = {.size = (uint64_t)size, .read = read_range, .context = file};
-    return must(sb_package_open_source(&source, path, NULL));
 }
 
 // ---- A frame
@@ -101,7 +82,7 @@ static void first_frame(host *h, double start_s) {
     sb_blocks blocks;
     for (uint32_t i = 0; (image = sb_model_image(sb_world_model(h->world), i)); i++)
         if (image->data.count && !sb_image_blocks(image, &blocks))
-            sb_texels_free(must(sb_texels_decode(image, NULL)));
+            sb_texels_free(must(sb_texels_decode(image, NULL), NULL));
     printf("%g\n", cpu_s() - start_s);
     printf("%.0f\n", triangles_all_round(h));
 }
@@ -142,15 +123,15 @@ static void pass(host *h, uint32_t frames) {
 }
 
 static sb_instance *crowd_of(const sb_package *package, uint32_t count) {
-    sb_affine *places = must(calloc(count, sizeof *places));
+    sb_affine *places = must(calloc(count, sizeof *places), NULL);
     int side = (int)ceil(sqrt(count));
     for (int i = 0; i < (int)count; i++) {
         int column = i % side - side / 2, row = i / side - side / 2 + 2; // so that all in range are there
         places[i] = (sb_affine){.x.x = 1, .y.y = 1, .z.z = 1, .origin = {column * SPACING_M, 0, row * SPACING_M}};
     }
-    sb_model *crowd = must(sb_model_crowd(must(sb_model_load(package, 0, NULL)), places, count, NULL));
+    sb_model *crowd = must(sb_model_crowd(must(sb_model_load(package, 0, NULL), NULL), places, count, NULL), NULL);
     free(places);
-    return sb_instance_init(must(malloc(sb_instance_size(crowd))), crowd, 0);
+    return sb_instance_init(must(malloc(sb_instance_size(crowd)), NULL), crowd, 0);
 }
 
 int main(int argc, char **argv) {
@@ -158,8 +139,8 @@ int main(int argc, char **argv) {
     if (argc < 3 || (argc < 4 && strcmp(argv[1], "first") != 0))
         return 2;
     double start_s = cpu_s();
-    sb_package *package = open_package(argv[2]);
-    host h = {.world = is_crowd ? NULL : must(sb_world_open(package, 0, 0, NULL))};
+    sb_package *package = open_package(argv[2], NULL);
+    host h = {.world = is_crowd ? NULL : must(sb_world_open(package, 0, 0, NULL), NULL)};
     h.instance = is_crowd ? crowd_of(package, (uint32_t)strtoul(argv[4], NULL, 10)) : sb_world_instance(h.world);
     if (strcmp(argv[1], "first") == 0)
         first_frame(&h, start_s);

@@ -1,4 +1,5 @@
-"""Every reader into every writer, and every command: on each input of growing.py, at two sizes ten times apart.
+"""Every reader into every writer, every command, the library and both players: on each input of growing.py, at two
+sizes ten times apart.
 
 A case is called "INPUT COMMAND", such as "triangles.e3d glb". The table shows those that are furthest from the least
 that their work needs, and those that grow too fast. `--keep` leaves all of them in sweep.csv.
@@ -6,6 +7,7 @@ that their work needs, and those that grow too fast. `--keep` leaves all of them
 
 import dataclasses
 import shutil
+from pathlib import Path
 
 import growing
 from harness import Cost, Failure, Line, memory_within, row, time_within
@@ -26,21 +28,51 @@ class Case:
         return self.large.seconds / self.least.seconds
 
     def growth(self):
-        return max(self.large.seconds / self.small.seconds, self.large.peak_mb / self.small.peak_mb)
+        memory = self.large.peak_mb / self.small.peak_mb if self.small.peak_mb else 0
+        return max(self.large.seconds / self.small.seconds, memory)
 
 
-def commands_for(source, is_folder):
-    """Each writes only below `out`. `verify` and `unpack` are for what `build` has made."""
-    if is_folder:
-        converting = {kind: ["convert", source, "out", "--format", kind] for kind in WRITERS if kind != "html"}
-        return {"check": ["check", source], "bake": ["bake", source, "-o", "out/a.sbpk"], **converting}
-    return {
-        "check": ["check", source],
-        "info": ["info", source],
-        "trace": ["trace", source, "--events", "--duration", 1],
-        "still": ["convert", source, "out/a.glb", "--at", 1],
-        **{kind: ["convert", source, f"out/a.{kind}"] for kind in WRITERS},
-    }
+@dataclasses.dataclass
+class Use:
+    """A way to use a source. It writes only below `out`."""
+
+    words: list  # with SOURCE where the source goes
+    program: str = "simbake"
+    takes: str = ""  # the format that the source is converted to beforehand, which is not timed
+
+    def runner(self, bench, source):
+        if self.takes:
+            converted = bench.folder / "converted" / f"{source.relative_to(bench.folder).parts[0]}.{self.takes}"
+            bench.run([bench.simbake, "convert", source, converted, "--force"])
+            source = converted
+        return lambda: self.run(bench, [source if word is SOURCE else word for word in self.words])
+
+    def run(self, bench, words):
+        shutil.rmtree(bench.folder / "out", ignore_errors=True)
+        if self.program == "page":  # its own clock leaves out the browser's start
+            return Cost(float(bench.run(["node", Path(__file__).with_name("page.mjs"), *words]).output))
+        path = bench.program("embed") if self.program == "embed" else bench.build / "bin" / self.program
+        return bench.run([path, *words])
+
+
+SOURCE = object()
+FOLDER_USES = {
+    "check": Use(["check", SOURCE]),
+    "bake": Use(["bake", SOURCE, "-o", "out/a.sbpk"]),
+    **{kind: Use(["convert", SOURCE, "out", "--format", kind]) for kind in WRITERS if kind not in ("html", "mmd")},
+}
+FILE_USES = {
+    "check": Use(["check", SOURCE]),
+    "info": Use(["info", SOURCE]),
+    "trace": Use(["trace", SOURCE, "--events", "--duration", 1]),
+    "still": Use(["convert", SOURCE, "out/a.glb", "--at", 1]),
+    **{kind: Use(["convert", SOURCE, f"out/a.{kind}"]) for kind in WRITERS},
+    "library-export": Use(["export", SOURCE], "embed"),
+    "library-model": Use(["model", SOURCE], "embed"),
+    "library-world": Use(["world", SOURCE], "embed", "sbpk"),
+    "simplay": Use([SOURCE, "--screenshot", "out/a.png"], "simplay", "sbpk"),
+    "page": Use([SOURCE], "page", "html"),
+}
 
 
 def bytes_in(folder):
@@ -48,15 +80,19 @@ def bytes_in(folder):
 
 
 class Least:
-    """Starting simbake, and one bare loop over the numbers in as many bytes as are read and written."""
+    """Starting the program, and one bare loop over the numbers in as many bytes as are read and written."""
 
     def __init__(self, bench):
         text = bench.folder / growing.triangles(bench.folder, 20_000)
-        self.start, loop = bench.race([bench.simbake, "--version"], [bench.program("scan_numbers"), *[text] * 50])
+        start, loop = bench.race([bench.simbake, "--version"], [bench.program("scan_numbers"), *[text] * 50])
+        self.bench, self.starts = bench, {"simbake": start, "embed": start}
         self.seconds_a_byte = loop.seconds / (50 * text.stat().st_size)
 
-    def of(self, size):
-        return Cost(self.start.seconds + size * self.seconds_a_byte)
+    def of(self, use, size):
+        if use.program not in self.starts:  # a player's start is its picture of a cube
+            cube = self.bench.folder / growing.write(self.bench.folder, "cube/a.csv", growing.CUBE)
+            (self.starts[use.program],) = self.bench.race(use.runner(self.bench, cube))
+        return Cost(self.starts[use.program].seconds + size * self.seconds_a_byte)
 
 
 def write_source(bench, name, n):
@@ -74,23 +110,19 @@ def write_source(bench, name, n):
     return folder, folder / f"models/a.{saved_as}" if saved_as else source
 
 
-def afresh(bench, words):
-    shutil.rmtree(bench.folder / "out", ignore_errors=True)
-    return bench.run([bench.simbake, *words])
-
-
 def cases_of(bench, name, least):
     """Yields each Case; or a note, if simbake refuses it."""
-    grown = growing.INPUTS[name.partition(".")[0]]
-    labels = [label for label in commands_for("", False) | commands_for("", True) if bench.wants(f"{name} {label}")]
-    if not labels:
+    kind, _, saved_as = name.partition(".")
+    grown = growing.INPUTS[kind]
+    if not any(bench.wants(f"{name} {label}") for label in FILE_USES | FOLDER_USES):
         return
     n = round(grown.usual * bench.dice(name).uniform(0.8, 1.2))
     (_, small), (folder, large) = (write_source(bench, name, size) for size in (n, 10 * n))
-    commands = [commands_for(source, source.is_dir()) for source in (small, large)]
-    for label in (label for label in labels if label in commands[0]):
+    for label, use in (FOLDER_USES if large.is_dir() else FILE_USES).items():
+        if not bench.wants(f"{name} {label}") or (saved_as and use.takes):  # a player is not told the source's format
+            continue
         try:
-            runners = [lambda words=words[label]: afresh(bench, words) for words in commands]
+            runners = [use.runner(bench, source) for source in (small, large)]
             costs = bench.race(*runners, rounds=1)
             if costs[1].seconds > MOST_GROWTH * costs[0].seconds:  # one slow run may be the machine's doing
                 costs = bench.race(*runners, rounds=3)
@@ -98,7 +130,7 @@ def cases_of(bench, name, least):
             yield f"`{name} {label}` is refused: {str(failure).splitlines()[-1][-200:]}"
             continue
         size = bytes_in(folder) + bytes_in(bench.folder / "out")
-        yield Case(f"{name} {label}", f"{10 * n:,} {grown.things}", *costs, least.of(size))
+        yield Case(f"{name} {label}", f"{10 * n:,} {grown.things}", *costs, least.of(use, size))
 
 
 @row("sweep", default=False, order=99)
@@ -113,11 +145,11 @@ def sweep(bench):
                 continue
             cases.append(case)
             figures = case.small.seconds, case.large.seconds, case.least.seconds, case.small.peak_mb, case.large.peak_mb
-            print(case.name, *(f"{figure:.3f}" for figure in figures), sep=",", file=table)
+            print(case.name, *(f"{figure or 0:.3f}" for figure in figures), sep=",", file=table)
     for case in sorted(cases, key=Case.gap, reverse=True)[:SHOWN]:
         yield Line(f"`{case.name}`: {case.things}", "the least", case.large, case.least, time_within())
     steep = sorted((case for case in cases if case.growth() > MOST_GROWTH), key=Case.growth, reverse=True)
     for case in steep:
-        goals = time_within(MOST_GROWTH), memory_within(MOST_GROWTH)
+        goals = time_within(MOST_GROWTH), *[memory_within(MOST_GROWTH)] * bool(case.large.peak_mb)
         yield Line(f"`{case.name}`: {case.things}", "a tenth", case.large, case.small, *goals)
     yield f"`sweep`: {len(cases) - len(steep)} of {len(cases)} cases grow by at most {MOST_GROWTH} times."

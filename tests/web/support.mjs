@@ -7,7 +7,7 @@ import os from "node:os";
 import path from "node:path";
 import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { launchChromium } from "./chromium.mjs";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const DATA = path.join(ROOT, "tests/data");
@@ -49,11 +49,7 @@ export function convert(source, ...flags) {
 }
 
 export async function launch(...flags) {
-    const programs = process.env.PATH.split(path.delimiter).map((each) => path.join(each, "chromium"));
-    const browser = await chromium.launch({
-        executablePath: programs.find(fs.existsSync),
-        args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", ...flags],
-    });
+    const browser = await launchChromium(...flags);
     closers.push(() => browser.close());
     return browser;
 }
