@@ -77,7 +77,7 @@ class Assimp(CliTest):
         self.simbake("convert", "spin.animated", "spin.fbx", "--duration", 60)
         curves = (self.folder / "spin.fbx").read_bytes().split(b"KeyTimel")[1:]
         counts = sorted(struct.unpack_from("<I", curve)[0] for curve in curves)
-        self.assertEqual(counts[:-1], [2] * 8)
+        self.assertEqual(counts[:-1], [1] * 6 + [2] * 2)
         self.assertLess(counts[-1], 50)
         self.simbake("convert", "spin.animated", "spin.dae", "--duration", 60)
         self.assertEqual((self.folder / "spin.dae").read_text().count("LINEAR"), counts[-1])

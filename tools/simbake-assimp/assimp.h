@@ -21,9 +21,3 @@ void set_string(struct aiString *string, const char *text);
 // The file name in a material's property, or NULL if it is not a texture's.
 const char *texture_name(const struct aiMaterialProperty *property);
 void set_text(sb_arena *arena, struct aiMaterialProperty *property, const char *name);
-
-void align_keys(sb_arena *arena, struct aiAnimation *animation);
-sb_bytes repair_fbx(sb_arena *arena, sb_bytes file, const struct aiScene *scene);
-// `animation` is the one that Assimp was not given, or NULL.
-sb_bytes finish_collada(sb_arena *arena, sb_bytes file, const struct aiScene *scene,
-                        const struct aiAnimation *animation);

@@ -36,11 +36,17 @@ static bool varies(const curve *c) {
     return false;
 }
 
+static void put_number(sb_writer *out, float value) {
+    sb_put_text(out, sb_float_text(value).at);
+    sb_put_u8(out, ' ');
+}
+
 static void put_curve(finisher *f, sb_str node_id, const char *element, const char *member, const curve *c) {
-    sb_writer times = {.arena = f->arena}, values = {.arena = f->arena}, kinds = {.arena = f->arena};
+    sb_arena *scratch = sb_arena_child(f->arena);
+    sb_writer times = {.arena = scratch}, values = {.arena = scratch}, kinds = {.arena = scratch};
     for (uint32_t k = 0; k < c->values.count; k++) {
-        sb_print(&times, "%s ", sb_float_text((float)c->times_s.at[k]).at);
-        sb_print(&values, "%s ", sb_float_text(c->values.at[k]).at);
+        put_number(&times, (float)c->times_s.at[k]);
+        put_number(&values, c->values.at[k]);
         sb_put_text(&kinds, "LINEAR ");
     }
     sb_print(&f->samplers, "      <sampler id=\"simbake-curve%u\">", f->curve_count);
@@ -50,6 +56,7 @@ static void put_curve(finisher *f, sb_str node_id, const char *element, const ch
     sb_put_text(&f->samplers, "</sampler>\n");
     sb_print(&f->channels, "      <channel source=\"#simbake-curve%u\" target=\"%s/%s.%s\"/>\n", f->curve_count++,
              sb_str_copy(f->arena, node_id), element, member);
+    sb_arena_free(scratch);
 }
 
 static void put_animation(finisher *f) {
@@ -65,17 +72,16 @@ static void put_animation(finisher *f) {
 // ---- Nodes
 
 // The elements have the names that Blender gives them, which it needs in order to read their curves.
-static void put_moving_transform(finisher *f, sb_str node_id, const struct aiNodeAnim *channel) {
+static void put_moving_transform(finisher *f, sb_str node_id, const curve all[CURVES_A_NODE]) {
     static const char *const targets[CURVES_A_NODE][2] = {
         {"location", "X"},      {"location", "Y"}, {"location", "Z"}, {"rotationX", "ANGLE"}, {"rotationY", "ANGLE"},
         {"rotationZ", "ANGLE"}, {"scale", "X"},    {"scale", "Y"},    {"scale", "Z"},
     };
-    node_curves all = curves_of(f->arena, channel);
     sb_digits first[CURVES_A_NODE];
     for (size_t i = 0; i < CURVES_A_NODE; i++) {
-        first[i] = sb_float_text(all.at[i].values.count ? all.at[i].values.at[0] : (float)(i >= SCALE_CURVES));
-        if (varies(&all.at[i]))
-            put_curve(f, node_id, targets[i][0], targets[i][1], &all.at[i]);
+        first[i] = sb_float_text(all[i].values.count ? all[i].values.at[0] : (float)(i >= SCALE_CURVES));
+        if (varies(&all[i]))
+            put_curve(f, node_id, targets[i][0], targets[i][1], &all[i]);
     }
     sb_print(&f->out,
              "<translate sid=\"location\">%s %s %s</translate><rotate sid=\"rotationZ\">0 0 1 %s</rotate>"
@@ -105,11 +111,10 @@ static node_list nodes_of_file(sb_arena *arena, const struct aiScene *scene, con
 }
 
 // Copies the text up to the last node that moves, and returns the rest.
-static const char *copy_nodes(finisher *f, const struct aiScene *scene, const struct aiAnimation *animation,
-                              const char *text) {
+static const char *copy_nodes(finisher *f, const struct aiScene *scene, const scene_curves *curves, const char *text) {
     sb_map channels = {.arena = f->arena};
-    for (unsigned c = 0; c < animation->mNumChannels; c++)
-        sb_map_put(&channels, sb_str_of(animation->mChannels[c]->mNodeName.data), c);
+    for (uint32_t c = 0; c < curves->count; c++)
+        sb_map_put(&channels, sb_str_of(curves->at[c].node), c);
     node_list nodes = nodes_of_file(f->arena, scene, text);
     const char *id = text;
     for (uint32_t n = 0; n < nodes.count; n++) {
@@ -120,7 +125,7 @@ static const char *copy_nodes(finisher *f, const struct aiScene *scene, const st
         if (!end)
             continue;
         sb_put_str(&f->out, sb_str_between(text, matrix));
-        put_moving_transform(f, (sb_str){id, strcspn(id, "\"")}, animation->mChannels[channel]);
+        put_moving_transform(f, (sb_str){id, strcspn(id, "\"")}, curves->at[channel].at);
         text = end + strlen("</matrix>");
     }
     return text;
@@ -138,13 +143,12 @@ static void reset_dates(char *text) {
     }
 }
 
-sb_bytes finish_collada(sb_arena *arena, sb_bytes file, const struct aiScene *scene,
-                        const struct aiAnimation *animation) {
+sb_bytes finish_collada(sb_arena *arena, sb_bytes file, const struct aiScene *scene, const scene_curves *curves) {
     finisher f = {
         .arena = arena, .out.arena = arena, .sources.arena = arena, .samplers.arena = arena, .channels.arena = arena};
     char *text = sb_str_copy(arena, sb_str_of_bytes(file));
     reset_dates(text);
-    const char *rest = animation ? copy_nodes(&f, scene, animation, text) : text, *end = strstr(rest, "<scene>");
+    const char *rest = curves->count ? copy_nodes(&f, scene, curves, text) : text, *end = strstr(rest, "<scene>");
     if (end) {
         sb_put_str(&f.out, sb_str_between(rest, end));
         put_animation(&f);

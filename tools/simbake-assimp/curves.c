@@ -5,42 +5,67 @@
 
 #define LINEAR_TOLERANCE 1e-6
 #define ANGLE_TOLERANCE_DEG 5e-4 // what floats leave of a steady turn
+#define STEP_S 0.001             // that a part takes to appear or vanish
 #define MOST_TURN_DEG 90         // between two keys: importers take the shorter way round
 
-static void add_key(sb_arena *arena, curve *c, double time_s, double value) {
-    SB_PUSH(arena, &c->times_s, time_s);
-    SB_PUSH(arena, &c->values, (float)value);
-}
+typedef struct key {
+    double time_s, values[3];
+} key;
+typedef SB_ARRAY(key) key_list;
 
-// `values` has three numbers for each key.
-static curve reduce(sb_arena *arena, const double *times_s, const double *values, size_t count, bool angles) {
+typedef struct taker {
+    sb_arena *arena;
+    double ticks_per_s;
+    key_list keys; // of the property in hand
+} taker;
+
+static curve reduce(const taker *t, size_t axis, bool angles) {
     curve kept = {0};
     sb_slope_cone cone = SB_OPEN_CONE;
-    for (size_t key = 0, from = 0; key < count; key++) {
-        if (key && key + 1 < count) {
-            sb_key_offset skipped = {.run = times_s[key] - times_s[from], .rise = values[3 * key] - values[3 * from]};
-            sb_key_offset end = {.run = times_s[key + 1] - times_s[from],
-                                 .rise = values[3 * key + 3] - values[3 * from]};
+    const key *from = t->keys.at;
+    SB_EACH (const key, k, t->keys) {
+        if (k != t->keys.at && k != &SB_LAST(t->keys)) {
+            sb_key_offset skipped = {.run = k->time_s - from->time_s, .rise = k->values[axis] - from->values[axis]};
+            sb_key_offset end = {.run = k[1].time_s - from->time_s, .rise = k[1].values[axis] - from->values[axis]};
             if (!(angles && fabs(end.rise) > MOST_TURN_DEG + 1) &&
                 sb_cone_extend(&cone, skipped, end, angles ? ANGLE_TOLERANCE_DEG : LINEAR_TOLERANCE))
                 continue;
         }
-        add_key(arena, &kept, times_s[key], values[3 * key]);
-        from = key;
+        SB_PUSH(t->arena, &kept.times_s, k->time_s);
+        SB_PUSH(t->arena, &kept.values, (float)k->values[axis]);
+        from = k;
         cone = SB_OPEN_CONE;
     }
     return kept;
 }
 
-static void add_vector_curves(sb_arena *arena, const struct aiVectorKey *keys, size_t count, curve out[3]) {
-    double *times_s = SB_NEW(arena, double, count), *values = SB_NEW(arena, double, 3 * count);
-    for (size_t k = 0; k < count; k++) {
-        times_s[k] = keys[k].mTime;
-        memcpy(values + 3 * k, (const double[]){keys[k].mValue.x, keys[k].mValue.y, keys[k].mValue.z},
-               sizeof(double[3]));
-    }
+static void finish_curves(taker *t, bool angles, curve out[3]) {
     for (size_t axis = 0; axis < 3; axis++)
-        out[axis] = reduce(arena, times_s, values + axis, count, false);
+        out[axis] = reduce(t, axis, angles);
+    t->keys.count = 0;
+}
+
+static bool is_zero(const key *k) {
+    return k->values[0] == 0 && k->values[1] == 0 && k->values[2] == 0;
+}
+
+// Assimp's glTF importer forgets which keys were steps. Those of a scale that hides a part are put back.
+static void take_vectors(taker *t, const struct aiVectorKey *keys, size_t count, bool hides, curve out[3]) {
+    for (const struct aiVectorKey *k = keys; k < keys + count; k++) {
+        key next = {k->mTime / t->ticks_per_s, {k->mValue.x, k->mValue.y, k->mValue.z}};
+        key held = k > keys ? SB_LAST(t->keys) : next;
+        if (hides && is_zero(&next) != is_zero(&held) && next.time_s - STEP_S > held.time_s) {
+            held.time_s = next.time_s - STEP_S;
+            SB_PUSH(t->arena, &t->keys, held);
+        }
+        SB_PUSH(t->arena, &t->keys, next);
+    }
+    finish_curves(t, false, out);
+}
+
+// The same angle within half a turn of 0.
+static double shorter_way(double degrees) {
+    return degrees - 360 * nearbyint(degrees / 360);
 }
 
 // Two triples of Euler angles give each rotation. This takes the one, and the whole turns, that are nearest the last.
@@ -54,25 +79,43 @@ static void continue_angles(struct aiQuaternion q, const double last[3], double 
                           : atan2(m.x.y, m.x.x) / SB_DEGREE;
     double twin[] = {now[0] + 180, 180 - now[1], now[2] + 180}, gain = 0;
     for (size_t i = 0; i < 3; i++)
-        gain += fabs(remainder(now[i] - last[i], 360)) - fabs(remainder(twin[i] - last[i], 360));
+        gain += fabs(shorter_way(now[i] - last[i])) - fabs(shorter_way(twin[i] - last[i]));
     for (size_t i = 0; i < 3; i++)
-        now[i] = last[i] + remainder((gain > 0 ? twin : now)[i] - last[i], 360);
+        now[i] = last[i] + shorter_way((gain > 0 ? twin : now)[i] - last[i]);
 }
 
-static void add_rotation_curves(sb_arena *arena, const struct aiQuatKey *keys, size_t count, curve out[3]) {
-    double *times_s = SB_NEW(arena, double, count), *angles = SB_NEW(arena, double, 3 * (count + 1));
-    for (size_t k = 0; k < count; k++) {
-        times_s[k] = keys[k].mTime;
-        continue_angles(keys[k].mValue, angles + 3 * k, angles + 3 * k + 3);
+static void take_rotations(taker *t, const struct aiQuatKey *keys, size_t count, curve out[3]) {
+    key last = {0};
+    for (const struct aiQuatKey *k = keys; k < keys + count; k++) {
+        key next = {.time_s = k->mTime / t->ticks_per_s};
+        continue_angles(k->mValue, last.values, next.values);
+        SB_PUSH(t->arena, &t->keys, next);
+        last = next;
     }
-    for (size_t axis = 0; axis < 3; axis++)
-        out[axis] = reduce(arena, times_s, angles + 3 + axis, count, true);
+    finish_curves(t, true, out);
 }
 
-node_curves curves_of(sb_arena *arena, const struct aiNodeAnim *channel) {
-    node_curves all;
-    add_vector_curves(arena, channel->mPositionKeys, channel->mNumPositionKeys, all.at + TRANSLATION_CURVES);
-    add_rotation_curves(arena, channel->mRotationKeys, channel->mNumRotationKeys, all.at + ROTATION_CURVES);
-    add_vector_curves(arena, channel->mScalingKeys, channel->mNumScalingKeys, all.at + SCALE_CURVES);
+static node_curves take_channel(taker *t, struct aiNodeAnim *channel) {
+    node_curves all = {.node = channel->mNodeName.data};
+    take_vectors(t, channel->mPositionKeys, channel->mNumPositionKeys, false, all.at + TRANSLATION_CURVES);
+    take_rotations(t, channel->mRotationKeys, channel->mNumRotationKeys, all.at + ROTATION_CURVES);
+    take_vectors(t, channel->mScalingKeys, channel->mNumScalingKeys, true, all.at + SCALE_CURVES);
+    channel->mNumPositionKeys = SB_MIN(channel->mNumPositionKeys, 1);
+    channel->mNumRotationKeys = SB_MIN(channel->mNumRotationKeys, 1);
+    channel->mNumScalingKeys = SB_MIN(channel->mNumScalingKeys, 1);
+    return all;
+}
+
+scene_curves take_curves(sb_arena *arena, const struct aiScene *scene) {
+    scene_curves all = {0};
+    if (!scene->mNumAnimations)
+        return all;
+    struct aiAnimation *animation = scene->mAnimations[0];
+    taker t = {arena, animation->mTicksPerSecond};
+    for (unsigned c = 0; c < animation->mNumChannels; c++)
+        SB_PUSH(arena, &all, take_channel(&t, animation->mChannels[c]));
+    // The FBX exporter takes ticks for seconds, and rounds the duration down.
+    animation->mDuration = ceil(animation->mDuration / t.ticks_per_s);
+    animation->mTicksPerSecond = 1;
     return all;
 }

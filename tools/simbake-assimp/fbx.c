@@ -26,12 +26,12 @@ static void put_zeros(sb_writer *out, size_t count) {
 
 typedef struct fbx {
     sb_writer out;
-    SB_ARRAY(curve) curves; // ours, in the order of the file's
+    const scene_curves *curves; // in the order of the file's
     uint32_t curves_begun;
 } fbx;
 
-// Adds a node whose one property is an array.
-static void put_array_node(sb_writer *out, sb_str name, char type, const void *items, uint32_t count, uint32_t size) {
+// Adds a node whose one property is an array, but for the array's items.
+static void begin_array_node(sb_writer *out, sb_str name, char type, uint32_t count, uint32_t size) {
     uint64_t property_bytes = FBX_ARRAY_HEADER_BYTES + (uint64_t)count * size;
     sb_put_u64(out, out->bytes.count + FBX_EMPTY_RECORD_BYTES + name.size + property_bytes);
     sb_put_u64(out, 1);
@@ -42,24 +42,25 @@ static void put_array_node(sb_writer *out, sb_str name, char type, const void *i
     sb_put_u32(out, count);
     sb_put_u32(out, 0); // not compressed
     sb_put_u32(out, count * size);
-    sb_put(out, items, (size_t)count * size);
 }
 
 // Writes our own version of a node that holds a curve's keys. Returns false if it is another node.
 static bool replace_keys(fbx *f, sb_str name) {
     f->curves_begun += sb_str_is_nocase(name, "AnimationCurve");
-    if (!f->curves_begun || f->curves_begun > f->curves.count)
+    uint32_t number = f->curves_begun - 1;
+    if (!f->curves_begun || number / CURVES_A_NODE >= f->curves->count)
         return false;
-    const curve *c = &f->curves.at[f->curves_begun - 1];
+    const curve *c = &f->curves->at[number / CURVES_A_NODE].at[number % CURVES_A_NODE];
     if (sb_str_is_nocase(name, "KeyTime")) {
-        int64_t *ticks = SB_NEW(f->out.arena, int64_t, c->times_s.count);
-        for (uint32_t k = 0; k < c->times_s.count; k++)
-            ticks[k] = llround(fmin(c->times_s.at[k], FBX_LATEST_S) * FBX_TICKS_PER_S);
-        put_array_node(&f->out, name, 'l', ticks, c->times_s.count, sizeof *ticks);
+        begin_array_node(&f->out, name, 'l', c->times_s.count, sizeof(int64_t));
+        SB_EACH (const double, time_s, c->times_s)
+            sb_put_u64(&f->out, (uint64_t)llround(fmin(*time_s, FBX_LATEST_S) * FBX_TICKS_PER_S));
     } else if (sb_str_is_nocase(name, "KeyValueFloat")) {
-        put_array_node(&f->out, name, 'f', c->values.at, c->values.count, sizeof(float));
+        begin_array_node(&f->out, name, 'f', c->values.count, sizeof(float));
+        sb_put(&f->out, c->values.at, c->values.count * sizeof(float));
     } else if (sb_str_is_nocase(name, "KeyAttrRefCount")) {
-        put_array_node(&f->out, name, 'i', &c->values.count, 1, sizeof c->values.count);
+        begin_array_node(&f->out, name, 'i', 1, sizeof(uint32_t));
+        sb_put_u32(&f->out, c->values.count);
     } else {
         return false;
     }
@@ -115,18 +116,12 @@ static bool copy_nodes(sb_reader *in, size_t end, bool is_date, fbx *f) {
     return any;
 }
 
-sb_bytes repair_fbx(sb_arena *arena, sb_bytes file, const struct aiScene *scene) {
+sb_bytes repair_fbx(sb_arena *arena, sb_bytes file, const scene_curves *curves) {
     sb_reader in = sb_reader_of(file);
     sb_seek(&in, FBX_HEADER_BYTES - 4);
     if (sb_take_u32(&in) < FBX_WIDE_VERSION || file.count < FBX_HEADER_BYTES + FBX_FOOTER_CODE_BYTES + FBX_TAIL_BYTES)
         return file;
-    fbx f = {.out.arena = arena};
-    for (unsigned a = 0; a < scene->mNumAnimations; a++) {
-        for (unsigned c = 0; c < scene->mAnimations[a]->mNumChannels; c++) {
-            node_curves own = curves_of(arena, scene->mAnimations[a]->mChannels[c]);
-            memcpy(SB_EXTEND(arena, &f.curves, CURVES_A_NODE), own.at, sizeof own.at);
-        }
-    }
+    fbx f = {.out.arena = arena, .curves = curves};
     sb_put(&f.out, file.at, FBX_HEADER_BYTES);
     copy_nodes(&in, file.count - FBX_FOOTER_CODE_BYTES - FBX_TAIL_BYTES, false, &f);
     put_zeros(&f.out, FBX_EMPTY_RECORD_BYTES);

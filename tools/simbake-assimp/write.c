@@ -1,9 +1,8 @@
-#include "simbake-assimp/assimp.h"
+#include "simbake-assimp/curves.h"
 
 #include "base/bytes.h"
 #include "base/color.h"
 #include "base/map.h"
-#include "base/os/os.h"
 #include "base/outputs.h"
 #include "base/path.h"
 #include "base/unicode.h"
@@ -40,7 +39,7 @@ static bool unpack_textures(sb_arena *arena, struct aiScene *scene, const char *
             used[index] = true;
         }
     }
-    for (unsigned i = 0; i < scene->mNumTextures && !sb_str_ends_nocase(sb_str_of(out), ".stl"); i++) {
+    for (unsigned i = 0; i < scene->mNumTextures; i++) {
         const char *path = sb_path_join(arena, sb_path_folder(arena, out), texture_file(arena, scene, out, i));
         const struct aiTexture *texture = scene->mTextures[i]; // a file's bytes, with their count as the width
         if (used[i] && !sb_write_file(arena, path, sb_bytes_of(texture->pcData, texture->mWidth), NULL))
@@ -116,6 +115,13 @@ static void colors_to_srgb(const struct aiMesh *mesh) {
     }
 }
 
+// STL has no materials, but its exporter would first go through all the nodes once for each.
+static void keep_one_material(struct aiScene *scene) {
+    for (unsigned i = 0; i < scene->mNumMeshes; i++)
+        scene->mMeshes[i]->mMaterialIndex = 0;
+    scene->mNumMaterials = 1;
+}
+
 // FBX counts in centimetres unless it is told otherwise.
 static void state_metres(sb_arena *arena, struct aiScene *scene) {
     static const double centimetres_in_a_unit = 100;
@@ -126,19 +132,20 @@ static void state_metres(sb_arena *arena, struct aiScene *scene) {
         (struct aiMetadataEntry){AI_DOUBLE, sb_clone(arena, &centimetres_in_a_unit, 1, sizeof(double))};
 }
 
+// A file that is to be mended is made in memory, where the FBX exporter's seek for each node costs nothing.
 static bool export_scene(sb_arena *arena, struct aiScene *scene, const char *path, const char *format) {
     bool is_fbx = strcmp(format, "fbx") == 0, is_collada = strcmp(format, "collada") == 0;
-    const struct aiAnimation *animation = scene->mNumAnimations ? scene->mAnimations[0] : NULL;
+    if (!is_fbx && !is_collada)
+        return aiExportScene(scene, format, path, 0) == aiReturn_SUCCESS;
+    scene_curves curves = take_curves(arena, scene);
     if (is_collada)
         scene->mNumAnimations = 0;
-    if (aiExportScene(scene, format, path, 0) != aiReturn_SUCCESS)
+    const struct aiExportDataBlob *blob = aiExportSceneToBlob(scene, format, 0);
+    if (!blob || blob->size >= SB_NONE)
         return false;
-    if (!is_fbx && !is_collada)
-        return true;
-    sb_bytes file;
-    return !sb_os_read(arena, path, &file) &&
-           sb_write_file(arena, path,
-                         is_fbx ? repair_fbx(arena, file, scene) : finish_collada(arena, file, scene, animation), NULL);
+    sb_bytes file = sb_bytes_of(blob->data, blob->size);
+    file = is_fbx ? repair_fbx(arena, file, &curves) : finish_collada(arena, file, scene, &curves);
+    return sb_write_file(arena, path, file, NULL);
 }
 
 int write_from_glb(sb_arena *arena, const char *in, const char *out, const char *format) {
@@ -152,9 +159,9 @@ int write_from_glb(sb_arena *arena, const char *in, const char *out, const char 
     state_metres(arena, scene);
     for (unsigned i = 0; i < scene->mNumMeshes; i++)
         colors_to_srgb(scene->mMeshes[i]);
-    for (unsigned i = 0; i < scene->mNumAnimations; i++)
-        align_keys(arena, scene->mAnimations[i]);
-    if (!embeds_textures(format) && !unpack_textures(arena, scene, out))
+    if (strcmp(format, "stlb") == 0)
+        keep_one_material(scene);
+    else if (!embeds_textures(format) && !unpack_textures(arena, scene, out))
         return fail("its textures cannot be written");
     return export_scene(arena, scene, out, format) ? SB_ASSIMP_DONE : fail("it cannot write this scene");
 }
