@@ -406,12 +406,13 @@ static void skip_to_statement(sb_mz_reader *r) {
     }
 }
 
-// Reads at most `*count` statements, and sets that to how many were whole. Returns whether any was known.
+// Reads at most `*count` statements, and sets that to the number of the last that was known and whole. Returns whether
+// any was known.
 static bool read_statements(sb_mz_reader *r, uint32_t *count) {
     uint32_t most = *count;
     *count = 0;
     bool any_known = false;
-    for (uint32_t nodes = 0; *count < most && sb_mz_next(&r->in); *count += !r->in.was_cut) {
+    for (uint32_t nodes = 0, begun = 0; begun++ < most && sb_mz_next(&r->in);) {
         if (!any_known && sb_mz_is(&r->in, "parent:"))
             return sb_mz_fail(&r->in, SB_DIAG_NOT_AN_ASSET,
                               "this is part of a model; convert the T3D that includes it");
@@ -426,6 +427,7 @@ static bool read_statements(sb_mz_reader *r, uint32_t *count) {
             statement->read(r);
         else if (statement->end)
             read_section(r, statement);
+        *count = statement && !r->in.was_cut ? begun : *count;
     }
     return any_known;
 }
