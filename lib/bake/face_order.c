@@ -11,10 +11,14 @@
 #define TESTS_A_FACE 256U    // at most, on average; the rest of a crowded cell are then taken to overlap
 #define TOUCHING 1e-6        // faces that reach into each other by less than this share of an edge only touch
 
+typedef struct interval {
+    float from, to;
+} interval;
+
 // A face, as filed in one plane cell. Each cell is swept along one direction, so only nearby faces are compared.
 typedef struct entry {
     uint32_t cell, face;
-    float from, to; // along the sweep
+    interval along, across; // the sweep
 } entry;
 typedef SB_ARRAY(entry) entries;
 
@@ -49,9 +53,16 @@ static bool overlap(const face_list *faces, uint32_t first, uint32_t second) {
     return !has_separating_edge(a, b) && !has_separating_edge(b, a);
 }
 
+static interval reach_of(const sb_vec3 corners[3], sb_vec3 direction) {
+    double a = sb_dot(corners[0], direction), b = sb_dot(corners[1], direction), c = sb_dot(corners[2], direction);
+    return (interval){(float)sb_clamp(fmin(a, fmin(b, c)), -1e30, 1e30),
+                      (float)sb_clamp(fmax(a, fmax(b, c)), -1e30, 1e30)};
+}
+
 // Files each face in those of its nearby cells that are some face's own.
 static entries file_faces(sb_arena *scratch, const face_list *faces) {
-    static const sb_vec3 sweep = {0.53, 0.62, 0.58}; // along no axis or diagonal, so that few planes lie across it
+    // These follow no axis or diagonal, so that few planes lie across them.
+    static const sb_vec3 along = {0.53, 0.62, 0.58}, across = {0.79, -0.11, -0.6};
     sb_map numbers = {.arena = scratch};
     sb_vec3 corners[3];
     sb_plane plane;
@@ -64,10 +75,7 @@ static entries file_faces(sb_arena *scratch, const face_list *faces) {
     entries all = {0};
     for (uint32_t face = 0; face < faces->count; face++) {
         load_corners(faces, face, corners);
-        double a = sb_dot(corners[0], sweep), b = sb_dot(corners[1], sweep), c = sb_dot(corners[2], sweep);
-        entry next = {.face = face,
-                      .from = (float)sb_clamp(fmin(a, fmin(b, c)), -1e30, 1e30),
-                      .to = (float)sb_clamp(fmax(a, fmax(b, c)), -1e30, 1e30)};
+        entry next = {.face = face, .along = reach_of(corners, along), .across = reach_of(corners, across)};
         sb_plane_cell cells[SB_MOST_NEARBY_CELLS];
         for (uint32_t i = sb_plane_of(corners, &plane) ? sb_plane_nearby_cells(&plane, cells) : 0; i--;)
             if ((next.cell = sb_map_get(&numbers, SB_KEY(cells[i]))) != SB_NONE)
@@ -80,16 +88,17 @@ static int compare_entries(const void *left, const void *right) {
     const entry *a = left, *b = right;
     if (a->cell != b->cell)
         return a->cell < b->cell ? -1 : 1;
-    if (a->from != b->from)
-        return a->from < b->from ? -1 : 1;
+    if (a->along.from != b->along.from)
+        return a->along.from < b->along.from ? -1 : 1;
     return (a->face > b->face) - (a->face < b->face);
 }
 
 static void sweep_cell(const face_list *faces, const entry *first, const entry *end, bool *layered) {
     uint64_t tests = (uint64_t)(end - first) * TESTS_A_FACE;
     for (const entry *a = first; a < end; a++) {
-        for (const entry *b = a + 1; b < end && b->from <= a->to && tests; b++, tests--)
-            if (!(layered[a->face] && layered[b->face]) && overlap(faces, a->face, b->face))
+        for (const entry *b = a + 1; b < end && b->along.from <= a->along.to && tests; b++, tests--)
+            if (b->across.from <= a->across.to && a->across.from <= b->across.to &&
+                !(layered[a->face] && layered[b->face]) && overlap(faces, a->face, b->face))
                 layered[a->face] = layered[b->face] = true;
         layered[a->face] |= !tests;
     }

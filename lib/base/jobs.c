@@ -27,7 +27,7 @@ static bool take_jobs(void *context) {
     return true;
 }
 
-static void work(void *context) {
+static void run_thread(void *context) {
     batch *b = context;
     worker w = {b, sb_arena_new()};
     b->arenas[b->next_thread++] = w.arena;
@@ -41,7 +41,7 @@ void sb_run_jobs(sb_arena *arena, uint32_t count, uint32_t threads,
         threads = count > 1 ? sb_os_core_count() : 1;
     threads = SB_MAX(SB_MIN(threads, count), 1);
     batch b = {.job = job, .context = context, .count = count, .arenas = SB_NEW(arena, sb_arena *, threads)};
-    sb_os_run_threads(threads, work, &b);
+    sb_os_run_threads(threads, run_thread, &b);
     for (uint32_t i = 0; i < threads; i++)
         if (b.arenas[i])
             sb_arena_move(b.arenas[i], arena);
@@ -81,4 +81,31 @@ void sb_run_heaviest_first(sb_arena *arena, uint32_t count, uint32_t threads,
     if (count > 1)
         qsort(b.order, count, sizeof *b.order, by_falling_weight);
     sb_run_jobs(arena, count, threads, run_in_order, &b);
+}
+
+// ---- Beside the caller's own work
+
+typedef struct pair {
+    sb_arena *arena;
+    bool (*work)(void *context);
+    void (*job)(void *context, sb_arena *arena);
+    void *context;
+    sb_outcome outcome;
+} pair;
+
+static void run_one_of_pair(void *context, uint32_t index, sb_arena *arena) {
+    pair *p = context;
+    if (index)
+        p->job(p->context, arena);
+    else
+        p->outcome = sb_try(p->arena, p->work, p->context);
+}
+
+bool sb_run_beside(sb_arena *arena, uint32_t threads, bool (*work)(void *context),
+                   void (*job)(void *context, sb_arena *arena), void *context) {
+    pair p = {arena, work, job, context, SB_OUT_OF_MEMORY};
+    sb_run_jobs(arena, 2, threads, run_one_of_pair, &p);
+    if (p.outcome == SB_OUT_OF_MEMORY)
+        sb_out_of_memory(arena);
+    return p.outcome == SB_DONE;
 }

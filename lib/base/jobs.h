@@ -14,3 +14,8 @@ void sb_run_jobs(sb_arena *arena, uint32_t count, uint32_t threads,
 void sb_run_heaviest_first(sb_arena *arena, uint32_t count, uint32_t threads,
                            uint64_t (*weight)(void *context, uint32_t index),
                            void (*job)(void *context, uint32_t index, sb_arena *arena), void *context);
+
+// Does `work` and `job` at once, if `threads` allows, and returns what `work` does. That goes on using `arena`, perhaps
+// on another thread; the job gets an arena of its own, as above.
+bool sb_run_beside(sb_arena *arena, uint32_t threads, bool (*work)(void *context),
+                   void (*job)(void *context, sb_arena *arena), void *context);

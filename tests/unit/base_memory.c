@@ -85,6 +85,37 @@ static void the_heaviest_job_starts_first(void **state) {
     assert_string_equal(order, "1302");
 }
 
+typedef struct two_hands {
+    sb_arena *arena;
+    const char *own, *beside;
+    bool succeeds, exhausts;
+} two_hands;
+
+static bool own_work(void *context) {
+    two_hands *h = context;
+    if (h->exhausts)
+        sb_out_of_memory(h->arena);
+    h->own = sb_sprintf(h->arena, "own");
+    return h->succeeds;
+}
+
+static void work_beside(void *context, sb_arena *arena) {
+    ((two_hands *)context)->beside = sb_sprintf(arena, "beside");
+}
+
+static bool use_both_hands(void *context) {
+    return sb_run_beside(((two_hands *)context)->arena, 2, own_work, work_beside, context);
+}
+
+static void work_beside_a_job_keeps_its_outcome(void **state) {
+    fixture *f = *state;
+    two_hands h = {f->arena, .succeeds = true};
+    assert_int_equal(sb_try(f->arena, use_both_hands, &h), SB_DONE);
+    assert_string_equal(sb_sprintf(f->arena, "%s %s", h.own, h.beside), "own beside");
+    assert_int_equal(sb_try(f->arena, use_both_hands, &(two_hands){.arena = f->arena}), SB_FAILED);
+    assert_int_equal(sb_try(f->arena, use_both_hands, &(two_hands){f->arena, .exhausts = true}), SB_OUT_OF_MEMORY);
+}
+
 static void files_are_found_as_windows_would(void **state) {
     fixture *f = *state;
     add_file(f, "route/Textures/Brick.PNG", "");
@@ -151,6 +182,7 @@ int main(void) {
         TEST(repeats_are_counted_and_floods_are_cut),
         TEST(the_results_of_jobs_outlive_them),
         TEST(the_heaviest_job_starts_first),
+        TEST(work_beside_a_job_keeps_its_outcome),
         TEST(files_are_found_as_windows_would),
         TEST(safe_names_stay_in_their_folder),
         TEST(transforms_come_apart_and_together),

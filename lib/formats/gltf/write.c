@@ -1,6 +1,7 @@
 // The stages in their order.
 #include "formats/gltf/writer.h"
 
+#include "base/jobs.h"
 #include "base/path.h"
 #include "io/url.h"
 #include "play/showcase.h"
@@ -65,6 +66,20 @@ static void export_document(gltf_writer *w) {
     sb_export_main(w->exporter, sb_gltf_document_text(w->document, sb_url_escape(w->arena, name, "/")));
 }
 
+static bool write_shapes(void *context) {
+    gltf_writer *w = context;
+    w->model = sb_model_new(w->arena, w->scene, w->scene->entries.at[0].asset, w->exporter->diags);
+    if (!w->model || !record(w))
+        return false;
+    sb_gltf_write_nodes(w);
+    sb_gltf_write_meshes(w);
+    return true;
+}
+
+static void convert_images(void *context, sb_arena *arena) {
+    sb_gltf_convert_images(context, arena);
+}
+
 bool sb_gltf_write(sb_exporter *exporter) {
     sb_arena *arena = exporter->arena;
     gltf_writer w = {.exporter = exporter,
@@ -82,11 +97,10 @@ bool sb_gltf_write(sb_exporter *exporter) {
                      .known_samplers = {.arena = arena},
                      .known_variants = {.arena = arena, .ignore_case = true}};
 
-    w.model = sb_model_new(arena, w.scene, w.scene->entries.at[0].asset, exporter->diags);
-    if (!w.model || !record(&w))
+    sb_gltf_list_images(&w);
+    uint32_t threads = w.scene->images.count ? exporter->options->threads : 1;
+    if (!sb_run_beside(arena, threads, write_shapes, convert_images, &w))
         return false;
-    sb_gltf_write_nodes(&w);
-    sb_gltf_write_meshes(&w);
     sb_gltf_write_materials(&w);
     sb_gltf_write_clips(&w);
     if (w.has_graph)

@@ -12,7 +12,7 @@
 #include "image/jfif.h"
 #include "io/url.h"
 
-typedef struct conversion {
+typedef struct gltf_conversion {
     const sb_image *image;
     bool additive, small, webp;
     gltf_image *result;
@@ -104,6 +104,7 @@ static void decode(conversion *c, sb_arena *arena) {
 static void convert(void *context, uint32_t index, sb_arena *arena) {
     conversion *c = (conversion *)context + index;
     sb_image_info info;
+    c->result->conversion = c;
     c->result->alpha = SB_ALPHA_OPAQUE;
     c->problem = sb_image_inspect(c->image->data, &info);
     if (c->problem)
@@ -142,22 +143,27 @@ static void put_image(gltf_writer *w, const conversion *c, sb_map *file_names) {
     sb_json_end_object(json);
 }
 
-void sb_gltf_write_images(gltf_writer *w) {
+void sb_gltf_convert_images(const gltf_writer *w, sb_arena *arena) {
     bool small = w->exporter->options->textures == SB_TEXTURES_SMALL;
     bool webp = sb_option_is(w->exporter->options, "webp", "on");
     SB_ARRAY(conversion) conversions = {0};
     for (size_t i = 0; i < 2 * (size_t)w->scene->images.count; i++)
-        if (w->images[i].wanted)
-            SB_PUSH(w->arena, &conversions,
+        if (w->images[i].listed)
+            SB_PUSH(arena, &conversions,
                     (conversion){.image = &w->scene->images.at[i / 2],
                                  .additive = i % 2,
                                  .small = small && !w->images[i].exact && (!webp || i % 2),
                                  .webp = webp,
                                  .result = &w->images[i]});
-    sb_run_heaviest_first(w->arena, conversions.count, w->exporter->options->threads, area_of, convert, conversions.at);
+    sb_run_heaviest_first(arena, conversions.count, w->exporter->options->threads, area_of, convert, conversions.at);
+}
 
+void sb_gltf_write_images(gltf_writer *w) {
     sb_map written = {.arena = w->arena}, file_names = {.arena = w->arena, .ignore_case = true};
-    SB_EACH (const conversion, c, conversions) {
+    for (size_t i = 0; i < 2 * (size_t)w->scene->images.count; i++) {
+        if (!w->images[i].wanted)
+            continue;
+        const conversion *c = w->images[i].conversion;
         c->result->index = SB_NONE;
         if (c->problem) {
             sb_warn(w->exporter->diags, SB_DIAG_BAD_IMAGE, sb_in_file(c->image->name),

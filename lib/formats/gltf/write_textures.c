@@ -26,17 +26,24 @@ const gltf_image *sb_gltf_instance_image(const gltf_writer *w, const gltf_materi
     return image && image->index != SB_NONE ? image : NULL;
 }
 
-void sb_gltf_prepare_textures(gltf_writer *w) {
+void sb_gltf_list_images(gltf_writer *w) {
     w->images = SB_NEW(w->arena, gltf_image, 2 * (size_t)w->scene->images.count);
-    SB_EACH (const gltf_material_instance, instance, w->materials) {
+    for (uint32_t i = 0; i < 2 * w->scene->materials.count; i++) {
         for (sb_slot slot = 0; slot < SB_SLOT_COUNT; slot++) {
-            gltf_image *image = image_of(w, instance, slot);
+            gltf_image *image = image_of(w, &(gltf_material_instance){.material = i / 2, .night = i % 2}, slot);
             if (!image)
                 continue;
-            image->wanted = true;
+            image->listed = true;
             image->exact |= !sb_slot_holds_color(slot);
         }
     }
+}
+
+void sb_gltf_prepare_textures(gltf_writer *w) {
+    SB_EACH (const gltf_material_instance, instance, w->materials)
+        for (sb_slot slot = 0; slot < SB_SLOT_COUNT; slot++)
+            if (image_of(w, instance, slot))
+                image_of(w, instance, slot)->wanted = true;
     sb_gltf_write_images(w);
 }
 

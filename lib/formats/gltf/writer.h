@@ -4,7 +4,8 @@
 //     nodes      a chain for each node, which asks for mesh instances  write_nodes.c, write_extras.c
 //     batches    if wanted, instances in place of repeating nodes      write_instances.c
 //     meshes     each of those, which asks for material instances      write_meshes.c
-//     materials  each of those, once its images are converted          write_materials.c, write_textures.c
+//     images     converted on other cores, during all of the above     write_images.c
+//     materials  each material instance, with its images               write_materials.c, write_textures.c
 //     clips      animations of those nodes and materials               write_clips.c
 //     graph      if wanted, the behaviour itself                       graph/program.h
 #pragma once
@@ -181,7 +182,9 @@ sb_keys sb_gltf_weight_keys(const gltf_writer *w, sb_arena *arena, const sb_trac
 // The texture that the document's material has in a slot; its image is SB_NONE if it has none. The base slot of a night
 // instance has the night image, and the emissive slot has the base's unless emission adds.
 sb_texture sb_gltf_instance_texture(const gltf_writer *w, const gltf_material_instance *instance, sb_slot slot);
-// Converts and writes the images of every material instance.
+// Lists the images that any of the scene's materials could need.
+void sb_gltf_list_images(gltf_writer *w);
+// Writes the images of every material instance.
 void sb_gltf_prepare_textures(gltf_writer *w);
 // The document's image for a slot. Returns NULL if there is none, or it cannot be decoded.
 const struct gltf_image *sb_gltf_instance_image(const gltf_writer *w, const gltf_material_instance *instance,
@@ -193,14 +196,17 @@ void sb_gltf_put_texture(gltf_writer *w, sb_json *json, const gltf_material_inst
 
 // One of the scene's images, as it is or made fit for additive blending.
 typedef struct gltf_image {
-    bool wanted;
+    bool listed, wanted;
     bool exact;     // it is a map of numbers, which must not be made small
     uint32_t index; // in the document; SB_NONE if it cannot be decoded
     sb_alpha_mode alpha;
     bool is_webp;
+    const struct gltf_conversion *conversion;
 } gltf_image;
 
-// Fills in those of the writer's images that are wanted.
+// Converts those of the writer's images that are listed, into `arena`. It changes nothing but them.
+void sb_gltf_convert_images(const gltf_writer *w, sb_arena *arena);
+// Puts those that are wanted into the document.
 void sb_gltf_write_images(gltf_writer *w);
 
 // ---- write_extras.c: text for sb_gltf_extras()
