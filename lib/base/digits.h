@@ -1,4 +1,4 @@
-// The inner loop of the readers of bulk geometry: short plain numbers, read with no test for the end of the text.
+// The inner loop of the readers of bulk geometry: ordinary numbers, read with no test for the end of the text.
 //
 // These are fast paths. Where one returns NULL the caller falls back on sb_number_scan(); otherwise it has given
 // exactly what that would.
@@ -7,7 +7,7 @@
 #include "base/number.h"
 
 // How many bytes must be there to read from `at` on. No number that is read here reaches the last of them.
-enum { SB_DIGITS_WINDOW = 20 };
+enum { SB_DIGITS_WINDOW = 40 };
 
 // Unrolled, each place has a branch of its own, which the processor predicts and so runs ahead into the next number.
 // Eight digits at once in a 64-bit word are slower: the next number then has to wait for their count.
@@ -36,8 +36,11 @@ static inline const char *sb_digits_whole(const char *at, uint32_t *value) {
     return end;
 }
 
-// Reads [-] digits [. digits] with no exponent, and returns its end. Seven digits and eight fit a double exactly, so
-// the division is the only rounding.
+// Goes on at `at` with a number whose `digits` have `places` after the point: more of those, and an exponent.
+const char *sb_digits_finish(const char *at, uint64_t digits, ptrdiff_t places, double *size);
+
+// Reads [-] digits [. digits [exponent]], and returns its end. Seven digits and eight fit a double exactly, so the
+// division is the only rounding.
 static inline const char *sb_digits_decimal(const char *at, double *value) {
     static const double powers_of_ten[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8};
     uint64_t digits = 0;
@@ -47,6 +50,12 @@ static inline const char *sb_digits_decimal(const char *at, double *value) {
     if (*end == '.') {
         end = sb_digits_run(run = end + 1, 8, &digits);
         size = (double)(int64_t)digits / powers_of_ten[end - run];
+        if (end != run && sb_continues_number(*end)) {
+            double finished;
+            if (!(end = sb_digits_finish(end, digits, end - run, &finished)))
+                return NULL;
+            size = finished;
+        }
     }
     if (end == run || sb_continues_number(*end))
         return NULL;

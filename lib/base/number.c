@@ -89,17 +89,34 @@ static int64_t leading_zeros(sb_str digits) {
     return zeros;
 }
 
-// `mantissa` is exact if there are few enough digits. The first case is Clinger's fast path: one correctly rounded
-// operation on two exact doubles.
-static double convert(sb_str written, int64_t digits, uint64_t mantissa, int64_t exponent) {
+// The last case is Clinger's fast path: one correctly rounded operation on two exact doubles.
+static inline bool convert_quickly(uint64_t mantissa, int64_t exponent, double *size) {
     const int64_t powers = SB_COUNT(powers_of_ten);
+    if (exponent <= -powers || exponent >= powers)
+        return false;
+    if (mantissa > (uint64_t)1 << 53)
+        return exponent < 0 && divide_exactly(mantissa, (int)-exponent, size);
+    *size = exponent < 0 ? (double)mantissa / powers_of_ten[-exponent] : (double)mantissa * powers_of_ten[exponent];
+    return true;
+}
+
+// `mantissa` is exact if there are few enough digits.
+static double convert(sb_str written, int64_t digits, uint64_t mantissa, int64_t exponent) {
     bool is_exact = digits <= EXACT_DIGITS || digits - leading_zeros(written) <= EXACT_DIGITS;
-    if (is_exact && mantissa <= (uint64_t)1 << 53 && exponent > -powers && exponent < powers)
-        return exponent < 0 ? (double)mantissa / powers_of_ten[-exponent] : (double)mantissa * powers_of_ten[exponent];
     double size;
-    if (is_exact && exponent < 0 && exponent > -powers && divide_exactly(mantissa, (int)-exponent, &size))
-        return size;
-    return convert_slowly(written, exponent);
+    return is_exact && convert_quickly(mantissa, exponent, &size) ? size : convert_slowly(written, exponent);
+}
+
+const char *sb_digits_finish(const char *at, uint64_t digits, ptrdiff_t places, double *size) {
+    enum { MORE_PLACES = 13, EXPONENT_BYTES = 5 };
+    uint64_t more = 0;
+    const char *end = sb_digits_run(at, MORE_PLACES, &more);
+    if ((double)digits * powers_of_ten[end - at] >= 1e19)
+        return NULL;
+    uint64_t mantissa = digits * (uint64_t)(int64_t)powers_of_ten[end - at] + more;
+    int64_t exponent = -places - (end - at);
+    end = scan_exponent(end, end + EXPONENT_BYTES, &exponent);
+    return convert_quickly(mantissa, exponent, size) ? end : NULL;
 }
 
 size_t sb_number_scan(sb_str text, double *value) {

@@ -41,6 +41,30 @@ static void short_numbers_are_those_of_the_general_scanner(void **state) {
     assert_true(decimals > 20000 && wholes > 20000);
 }
 
+static void long_numbers_and_exponents_take_the_short_cut(void **state) {
+    (void)state;
+    enum { TRIALS = 100000 };
+    uint64_t seed = 1;
+    uint32_t taken = 0;
+    for (uint32_t trial = 0; trial < TRIALS; trial++) {
+        char text[SB_DIGITS_WINDOW + 8] = {0}, *expected_end;
+        double number = ldexp((double)below(&seed, 1U << 31) - (1 << 30), (int)below(&seed, 30) - 45) / 3, decimal;
+        int precision = 1 + (int)below(&seed, 18);
+        if (trial % 2)
+            snprintf(text, sizeof text, "%.*e", precision, number);
+        else
+            snprintf(text, sizeof text, "%.*f", precision, number);
+        double expected = strtod(text, &expected_end);
+        const char *end = sb_digits_decimal(text, &decimal);
+        if (!end)
+            continue;
+        assert_ptr_equal(end, expected_end);
+        assert_memory_equal(&decimal, &expected, sizeof decimal);
+        taken++;
+    }
+    assert_true(taken > TRIALS * 2 / 3);
+}
+
 // Half of the numbers lie next to a power of two, where the size of a double's steps changes.
 static void long_numbers_are_those_of_strtod(void **state) {
     (void)state;
@@ -226,6 +250,7 @@ static void an_array_outlives_the_arena_that_hands_it_over(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(short_numbers_are_those_of_the_general_scanner),
+        TEST(long_numbers_and_exponents_take_the_short_cut),
         TEST(long_numbers_are_those_of_strtod),
         TEST(plain_lines_of_an_object_are_read_as_any_other),
         TEST(plain_numbers_of_an_x_file_are_read_as_any_other),
