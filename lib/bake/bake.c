@@ -42,9 +42,9 @@ void sb_bake(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags) {
         sb_group_parts(scene);
     if (plan->pack_meshes)
         sb_pack_meshes(scene, sb_scene_bounds(scratch, scene, NULL), plan->tolerance_m);
-    sb_bake_textures(scene, plan, diags);
+    const sb_alpha_mode *alphas = sb_bake_textures(scene, plan, diags);
     if (plan->measure_images)
-        sb_measure_images(scene, plan->threads);
+        sb_measure_images(scene, alphas, plan->threads);
     if (plan->merge)
         sb_bake_cells(scene);
     SB_EACH (sb_entry, entry, scene->entries)

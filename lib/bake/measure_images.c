@@ -5,7 +5,9 @@
 
 static sb_alpha_mode decoded_alpha(sb_arena *arena, const sb_image *image) {
     sb_blocks blocks;
-    return sb_image_blocks(image, &blocks) ? sb_blocks_alpha(&blocks) : sb_image_alpha(arena, image);
+    if (sb_image_blocks(image, &blocks))
+        return sb_blocks_alpha(&blocks);
+    return image->alpha != SB_ALPHA_AUTO ? image->alpha : sb_image_alpha(arena, image);
 }
 
 static uint64_t area_of(void *context, uint32_t index) {
@@ -23,7 +25,9 @@ static void measure(void *context, uint32_t index, sb_arena *arena) {
                                                          : SB_ALPHA_OPAQUE;
 }
 
-void sb_measure_images(sb_scene *scene, uint32_t threads) {
+void sb_measure_images(sb_scene *scene, const sb_alpha_mode *known, uint32_t threads) {
+    for (uint32_t i = 0; i < scene->images.count; i++)
+        scene->images.at[i].alpha = known[i];
     sb_arena *scratch = sb_arena_child(scene->arena);
     sb_run_heaviest_first(scratch, scene->images.count, threads, area_of, measure, scene->images.at);
     sb_arena_free(scratch);

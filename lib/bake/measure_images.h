@@ -3,5 +3,6 @@
 
 #include "scene/scene.h"
 
-// Fills in each image's `width`, `height` and `alpha`. It decodes only those whose header leaves a doubt.
-void sb_measure_images(sb_scene *scene, uint32_t threads);
+// Fills in each image's `width`, `height` and `alpha`. It decodes only those whose header leaves a doubt, and whose
+// mode in `known` is SB_ALPHA_AUTO.
+void sb_measure_images(sb_scene *scene, const sb_alpha_mode *known, uint32_t threads);

@@ -22,10 +22,13 @@ typedef struct texture {
     bool incomplete;
     size_t packed;     // what `image` takes up in a package; 0 until that is asked
     const char *fault; // why it could not be decoded
+    sb_picture plain;  // while it is converted: the source's own texels,
+    sb_rgba plain_key; // and the colour that its key stands for among them
+    sb_alpha_mode *alpha;
 } texture;
 
-// Replaces the texture's image, or leaves it. Returns NULL, or why it cannot be decoded.
-typedef const char *profile(sb_arena *scratch, texture *t);
+// Replaces the texture's image, or leaves it.
+typedef void profile(sb_arena *scratch, texture *t);
 
 typedef struct pass {
     profile *convert;
@@ -59,36 +62,44 @@ static sb_bytes webp_or_nothing(sb_arena *scratch, const sb_picture *picture, sb
     return sb_image_inspect(file, &info) ? (sb_bytes){0} : file;
 }
 
+static bool decode(sb_arena *scratch, texture *t) {
+    t->plain_key = t->image.key;
+    t->fault = sb_image_decode_plain(scratch, t->image.data, &t->plain_key, &t->plain);
+    t->incomplete = t->plain.incomplete;
+    return !t->fault;
+}
+
 // ---- lossless
 
 // The colour key is not applied to the texels: a flat key colour compresses better than bled colours, and a file that
 // is used with several keys is still stored once.
-static const char *make_lossless(sb_arena *scratch, texture *t) {
-    sb_picture picture;
-    sb_rgba key = t->image.key;
-    const char *fault = sb_image_decode_plain(scratch, t->image.data, &key, &picture);
-    if (fault)
-        return fault;
-    t->incomplete = picture.incomplete;
-    sb_bytes file = webp_or_nothing(scratch, &picture, SB_WEBP_EXACT, 0);
+static void try_lossless(sb_arena *scratch, texture *t) {
+    sb_bytes file = webp_or_nothing(scratch, &t->plain, SB_WEBP_EXACT, 0);
     if (beats_source(scratch, t, file)) {
         t->image.data = file;
         t->packed = file.count;
-        t->image.key = t->image.keyed ? key : t->image.key;
+        t->image.key = t->image.keyed ? t->plain_key : t->image.key;
     }
-    return NULL;
+}
+
+static void make_lossless(sb_arena *scratch, texture *t) {
+    if (decode(scratch, t))
+        try_lossless(scratch, t);
 }
 
 // ---- What the lossy profiles share
 
-// Decodes a picture for lossy encoding. Colours under transparent texels would cost bits, and leak into their visible
-// neighbours.
-static const char *decode_for_loss(sb_arena *scratch, texture *t, sb_picture *picture) {
-    const char *fault = sb_image_decode(scratch, &t->image, picture);
-    t->incomplete = picture->incomplete;
-    if (!fault && !t->shows_clear && !picture->keyed && sb_picture_alpha(picture) != SB_ALPHA_OPAQUE)
-        sb_picture_bleed(scratch, picture);
-    return fault;
+// The picture for a lossy encoder, made from the plain texels or from a copy of them. Colours under transparent texels
+// would cost bits, and leak into their visible neighbours.
+static sb_picture prepare_for_loss(sb_arena *scratch, texture *t, bool keeps_plain) {
+    sb_picture picture = t->plain;
+    if (keeps_plain)
+        picture.texels = sb_clone(scratch, picture.texels, sb_picture_area(&picture), sizeof(sb_rgba));
+    sb_image_finish(scratch, &t->image, t->plain_key, &picture);
+    *t->alpha = sb_picture_alpha(&picture);
+    if (!t->shows_clear && !picture.keyed && *t->alpha != SB_ALPHA_OPAQUE)
+        sb_picture_bleed(scratch, &picture);
+    return picture;
 }
 
 static void replace(texture *t, sb_bytes file) {
@@ -131,34 +142,30 @@ static bool is_drawing(sb_arena *scratch, texture *t, sb_bytes lossy) {
            packed_size(scratch, t) / DRAWING_FACTOR < lossy.count;
 }
 
-static const char *make_small(sb_arena *scratch, texture *t) {
-    sb_picture picture;
-    const char *fault = decode_for_loss(scratch, t, &picture);
-    if (fault)
-        return fault;
+static void make_small(sb_arena *scratch, texture *t) {
+    if (!decode(scratch, t))
+        return;
+    sb_picture picture = prepare_for_loss(scratch, t, true);
     sb_bytes file = first_faithful(scratch, t, &picture);
     if (!file.count || is_drawing(scratch, t, file))
-        make_lossless(scratch, t);
+        try_lossless(scratch, t);
     if (beats_source(scratch, t, file))
         replace(t, file);
-    return NULL;
 }
 
 // ---- gpu
 
-static const char *make_gpu(sb_arena *scratch, texture *t) {
+static void make_gpu(sb_arena *scratch, texture *t) {
     sb_blocks blocks;
     if (sb_image_blocks(&t->image, &blocks) &&
         blocks.level_count == sb_mipmap_count(blocks.levels[0].width, blocks.levels[0].height))
-        return NULL;
-    sb_picture picture;
-    const char *fault = decode_for_loss(scratch, t, &picture);
-    if (fault)
-        return fault;
-    if (sb_picture_area(&picture) <= GPU_MAX_EXACT_TEXELS)
-        return make_lossless(scratch, t);
-    replace(t, sb_dds_encode(scratch, &picture, &t->image));
-    return NULL;
+        return;
+    if (sb_image_area(t->image.data) <= GPU_MAX_EXACT_TEXELS) {
+        make_lossless(scratch, t);
+    } else if (decode(scratch, t)) {
+        sb_picture picture = prepare_for_loss(scratch, t, false);
+        replace(t, sb_dds_encode(scratch, &picture, &t->image));
+    }
 }
 
 // ---- The pass
@@ -201,7 +208,7 @@ static void encode(const pass *p, sb_arena *scratch, texture *t) {
         return;
     // Data maps and additive textures stay lossless. An additive texture's black is its transparency, so any error
     // there outlines the face at night, and the errors of layers add up.
-    t->fault = t->exact ? make_lossless(scratch, t) : p->convert(scratch, t);
+    (t->exact ? make_lossless : p->convert)(scratch, t);
     if (memo && !t->fault)
         memo->put(memo, scratch, key, (sb_memo_value){t->image.data, note_of(t)});
 }
@@ -230,10 +237,10 @@ static void note_use(texture *t, const sb_material *material, sb_slot slot) {
     t->exact |= mode == SB_ALPHA_ADD || !sb_slot_holds_color(slot);
 }
 
-static texture *list_textures(sb_arena *arena, const sb_scene *scene) {
+static texture *list_textures(sb_arena *arena, const sb_scene *scene, sb_alpha_mode *alphas) {
     texture *textures = SB_NEW(arena, texture, scene->images.count);
     for (uint32_t i = 0; i < scene->images.count; i++)
-        textures[i].image = scene->images.at[i];
+        textures[i] = (texture){.image = scene->images.at[i], .alpha = &alphas[i]};
     SB_EACH (const sb_material, material, scene->materials) {
         for (sb_slot slot = 0; slot < SB_SLOT_COUNT; slot++) {
             uint32_t image = sb_material_texture(material, slot).image;
@@ -244,12 +251,13 @@ static texture *list_textures(sb_arena *arena, const sb_scene *scene) {
     return textures;
 }
 
-void sb_bake_textures(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags) {
+const sb_alpha_mode *sb_bake_textures(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags) {
     static profile *const profiles[] = {
         [SB_TEXTURES_LOSSLESS] = make_lossless, [SB_TEXTURES_SMALL] = make_small, [SB_TEXTURES_GPU] = make_gpu};
+    sb_alpha_mode *alphas = SB_NEW(scene->arena, sb_alpha_mode, scene->images.count);
     if ((size_t)plan->textures >= SB_COUNT(profiles) || !profiles[plan->textures])
-        return;
-    pass p = {profiles[plan->textures], list_textures(scene->arena, scene), plan, scene->images.count};
+        return alphas;
+    pass p = {profiles[plan->textures], list_textures(scene->arena, scene, alphas), plan, scene->images.count};
     sb_run_heaviest_first(scene->arena, scene->images.count, plan->threads, area_of, convert_one, &p);
     for (uint32_t i = 0; i < scene->images.count; i++) {
         const texture *t = &p.textures[i];
@@ -260,4 +268,5 @@ void sb_bake_textures(sb_scene *scene, const sb_bake_plan *plan, sb_diags *diags
         else if (t->incomplete)
             sb_warn_once(diags, SB_DIAG_BAD_IMAGE, SB_NOWHERE, SB_IMAGE_DAMAGED, t->image.name);
     }
+    return alphas;
 }

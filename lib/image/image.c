@@ -105,26 +105,30 @@ static bool clear_keyed(sb_picture *picture, sb_rgba key) {
     return any;
 }
 
-static const char *decode_keyed(sb_arena *arena, const sb_image *image, sb_picture *picture) {
-    sb_rgba key = image->key;
-    const char *fault = sb_image_decode_plain(arena, image->data, &key, picture);
-    picture->keyed = !fault && image->keyed && clear_keyed(picture, key);
-    return fault;
-}
-
-const char *sb_image_decode(sb_arena *arena, const sb_image *image, sb_picture *picture) {
-    const char *fault = decode_keyed(arena, image, picture);
-    if (!fault && image->upside_down)
+void sb_image_finish(sb_arena *arena, const sb_image *image, sb_rgba key, sb_picture *picture) {
+    picture->keyed = image->keyed && clear_keyed(picture, key);
+    if (image->upside_down)
         sb_picture_flip(picture);
     if (picture->keyed)
         sb_picture_bleed(arena, picture);
+}
+
+const char *sb_image_decode(sb_arena *arena, const sb_image *image, sb_picture *picture) {
+    sb_rgba key = image->key;
+    const char *fault = sb_image_decode_plain(arena, image->data, &key, picture);
+    if (!fault)
+        sb_image_finish(arena, image, key, picture);
     return fault;
 }
 
 sb_alpha_mode sb_image_alpha(sb_arena *arena, const sb_image *image) {
     sb_arena *scratch = sb_arena_child(arena);
     sb_picture picture;
-    sb_alpha_mode alpha = decode_keyed(scratch, image, &picture) ? SB_ALPHA_AUTO : sb_picture_alpha(&picture);
+    sb_rgba key = image->key;
+    bool decoded = !sb_image_decode_plain(scratch, image->data, &key, &picture);
+    if (decoded && image->keyed)
+        clear_keyed(&picture, key);
+    sb_alpha_mode alpha = decoded ? sb_picture_alpha(&picture) : SB_ALPHA_AUTO;
     sb_arena_free(scratch);
     return alpha;
 }

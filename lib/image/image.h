@@ -58,6 +58,8 @@ sb_alpha_mode sb_image_alpha(sb_arena *arena, const sb_image *image);
 // The texels as the file has them: not turned, and with no key applied. `key`, unless NULL, is changed to the colour
 // that it stands for in this file: the nearest entry of the palette, if there is one.
 const char *sb_image_decode_plain(sb_arena *arena, sb_bytes data, sb_rgba *key, sb_picture *picture);
+// Makes of those texels, with that key, what sb_image_decode() gives.
+void sb_image_finish(sb_arena *arena, const sb_image *image, sb_rgba key, sb_picture *picture);
 
 #define SB_LIMIT_ANIMATION_TEXELS 268435456U // of all the frames of one image, each counted as at least 256 by 256
 
