@@ -103,14 +103,10 @@ static void add_slider_values(const sb_partition *p, sb_input_values *values, sb
         add_value(p, values, piece, p->to);
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 sb_input_values sb_partition_values(sb_partition *partition) {
     const double *cuts = partition->cuts.at;
     uint32_t count = partition->cuts.count;
-    qsort(partition->cuts.at, count, sizeof *cuts, compare_numbers);
+    qsort(partition->cuts.at, count, sizeof *cuts, sb_compare_doubles);
     sb_input_values values = {0};
     for (uint32_t i = 0; i < count && values.count < SB_MAX_INPUT_VALUES; i++) {
         double to = i + 1 < count ? fmin(nextafter(cuts[i + 1], -INFINITY), partition->to) : partition->to;

@@ -8,7 +8,6 @@
 #include "base/number.h"
 #include "builder/formula_build.h"
 
-#define DAY_S 86400.0
 #define FOR_EVER 1e10 // seconds or updates: three centuries
 // A piece of a table that is no more than this share of its period comes from two steps that differ by rounding.
 #define SLIVER 1e-11
@@ -89,7 +88,7 @@ static bool tabulate_texture(clock *c) {
 // The largest difference between the description and the function, sampled over the first period, a day and a month.
 // Exactly at a step the two may be on different sides of it, which is why a table is never played across one.
 static double measure(const clock *c) {
-    const double spans[] = {c->periodicity.period > 0 ? c->periodicity.period : 1, DAY_S, 30 * DAY_S};
+    const double spans[] = {c->periodicity.period > 0 ? c->periodicity.period : 1, SB_DAY_S, 30 * SB_DAY_S};
     bool shifts = c->analysis->driver->channel == SB_CHANNEL_TEXTURE_SHIFT;
     double worst = c->table.error;
     uint64_t random = 1;

@@ -39,3 +39,12 @@ typedef double max_align_t; // as its C++ has it; its C has none
 #define SB_LIMIT_IMAGE_SIDE 16384U
 #define SB_LIMIT_INSTANCE_BYTES 4294967295U // the changing state of one model, or its records
 #define SB_LIMIT_RUN_STEPS 100000000U       // of one conversion or trace
+
+// For qsort() and bsearch(), in rising order.
+static inline int sb_compare_indices(const void *a, const void *b) {
+    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+static inline int sb_compare_doubles(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}

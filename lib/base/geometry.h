@@ -7,6 +7,8 @@
 
 #define SB_PI 3.14159265358979323846
 #define SB_DEGREE (SB_PI / 180)
+#define SB_KM_H (1 / 3.6) // in metres a second
+#define SB_DAY_S 86400.0
 
 typedef struct sb_quat {
     double x, y, z, w;

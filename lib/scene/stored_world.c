@@ -62,14 +62,9 @@ void sb_visit_nodes(const sb_schema *schema, void *record, sb_node_visitor *visi
     }
 }
 
-static int by_number(const void *first, const void *second) {
-    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-    return (a > b) - (a < b);
-}
-
 void sb_renumber_node(void *numbers, uint32_t *node) {
     const sb_indices *all = numbers;
-    const uint32_t *found = all->count ? bsearch(node, all->at, all->count, sizeof *node, by_number) : NULL;
+    const uint32_t *found = all->count ? bsearch(node, all->at, all->count, sizeof *node, sb_compare_indices) : NULL;
     *node = found ? (uint32_t)(found - all->at) : SB_NONE;
 }
 

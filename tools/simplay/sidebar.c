@@ -5,7 +5,6 @@
 #include "simplay/panel_pass.h"
 
 #define HEADER_HEIGHT 156.0F
-#define DAY_S 86400.0
 #define FEW_SIGNALS 12 // more start folded
 
 // ---- Inputs
@@ -75,16 +74,16 @@ void show_input(panel *self, const sb_input *input) {
 static void show_clock(panel *self) {
     const player *p = self->player;
     playback *s = p->now.playback;
-    double time_s = sb_instance_time(s->run.instance), midnight_s = DAY_S * floor(time_s / DAY_S);
+    double time_s = sb_instance_time(s->run.instance), midnight_s = SB_DAY_S * floor(time_s / SB_DAY_S);
     rect box = ui_row(&self->ui, 40), label = {box.x, box.y + 2, box.width, LINE_HEIGHT};
     const char *typed =
         ui_field(&self->ui, ui_cut_right(&label, 84), "clock", sb_clock_text(self->scratch, time_s), INK);
     ui_text(&self->ui, label, 0, INK, "clock");
     ui_text(&self->ui, label, 1, FAINT_INK, sb_sprintf(self->scratch, "%.1f s at %g×", sb_run_time(&s->run), p->speed));
 
-    double share = (time_s - midnight_s) / DAY_S;
+    double share = (time_s - midnight_s) / SB_DAY_S;
     if (ui_slider(&self->ui, (rect){box.x, box.y + 20, box.width, 18}, "clock", &share))
-        playback_set_clock(s, midnight_s + 60 * round(share * (DAY_S / 60 - 1)));
+        playback_set_clock(s, midnight_s + 60 * round(share * (SB_DAY_S / 60 - 1)));
     if (typed && sb_clock_parse(sb_str_of(typed), &time_s))
         playback_set_clock(s, time_s);
 }

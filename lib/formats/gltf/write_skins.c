@@ -114,10 +114,6 @@ void sb_gltf_name_targets(sb_json *json, const gltf_deformation *deformation) {
 
 // ---- Weights
 
-static int compare_times(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 // `next` is a key at or before the first that lies after the time, and moves on to that one.
 static double value_at(const sb_keys *keys, double time_s, uint32_t *next) {
     while (*next < keys->times.count && keys->times.at[*next] <= time_s)
@@ -154,7 +150,7 @@ sb_keys sb_gltf_weight_keys(const gltf_writer *w, sb_arena *arena, const sb_trac
     for (uint32_t i = 0; i < count; i++)
         add_times(arena, &all, &first[i].keys);
     if (all.times.count)
-        qsort(all.times.at, all.times.count, sizeof *all.times.at, compare_times);
+        qsort(all.times.at, all.times.count, sizeof *all.times.at, sb_compare_doubles);
     const sb_node_track *tracks = w->recording->tracks.at;
     const double *rest = sb_gltf_rest_weights(w, arena, tracks[first->track].node, width);
     uint32_t *next = SB_NEW(arena, uint32_t, count);

@@ -49,10 +49,6 @@ static uint32_t import_model(site *s, sb_str name) {
     return asset;
 }
 
-static int compare_lengths(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 // The default vehicles stand one to an edge, so they and their track are scaled to fit a typical edge.
 static double fitting_gauge(site *s, const sb_layout *layout) {
     SB_ARRAY(double) lengths = {0};
@@ -62,7 +58,7 @@ static double fitting_gauge(site *s, const sb_layout *layout) {
                     sb_length(sb_sub(layout->points.at[line->at[i].point], layout->points.at[line->at[i - 1].point])));
     if (!lengths.count || sb_option_get(s->importer->options, "loco") || sb_option_get(s->importer->options, "wagon"))
         return SB_STANDARD_GAUGE_M;
-    qsort(lengths.at, lengths.count, sizeof *lengths.at, compare_lengths);
+    qsort(lengths.at, lengths.count, sizeof *lengths.at, sb_compare_doubles);
     double room_m = number_option(s, "spacing", 0.01, 1000, lengths.at[lengths.count / 2]);
     return sb_clamp(0.8 * room_m / SB_STOCK_GAUGES, 0.001, SB_STANDARD_GAUGE_M);
 }

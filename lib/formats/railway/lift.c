@@ -199,16 +199,11 @@ static void add_clips(sb_lifter *lifter) {
     }
 }
 
-static int compare_indices(const void *first, const void *second) {
-    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-    return (a > b) - (a < b);
-}
-
 uint32_t sb_lift_finish(sb_lifter *lifter) {
     lift_all_that_is_read(lifter);
     uint32_t count = lifter->drivers.count;
     if (count)
-        qsort(lifter->drivers.at, count, sizeof *lifter->drivers.at, compare_indices);
+        qsort(lifter->drivers.at, count, sizeof *lifter->drivers.at, sb_compare_indices);
     for (uint32_t i = 0; i < count; i++)
         add_driver(lifter, lifter->drivers.at[i]);
     if (count && !site_of(lifter)->machines.count)

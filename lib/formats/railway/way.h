@@ -3,6 +3,8 @@
 
 #include "formats/railway/railway.h"
 
+#define SB_ROOM_FOR_A_TRAIN_M 200.0 // behind the start of a line, when the train is not known
+
 // Takes a route's own line, whose first block starts at this track position.
 void sb_way_follow_line(sb_railway *railway, double from_m);
 // Takes the way that the option `path` names, or else the one ahead of the first train, with the start on it and as

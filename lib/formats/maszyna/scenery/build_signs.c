@@ -8,7 +8,6 @@
 #include "base/unicode.h"
 #include "builder/formula_build.h"
 
-#define KM_H (1 / 3.6)
 #define STOP_COMMAND "PassengerStopPoint:"
 #define OWN_ASPECT (-1.0)
 
@@ -88,7 +87,7 @@ static void read_option(signer *s, const sb_mz_track *track, uint32_t segment, c
     if (strcmp(option->keyword, "velocity") == 0 && sb_number_scan(sb_str_of(option->words.at[0]), &speed_km_h))
         for (uint32_t path = 0; path < track->path_count && speed_km_h >= 0; path++)
             sb_network_add_sign(&s->site->network,
-                                (sb_traffic_sign){SB_SIGN_LIMIT, segment + path, .speed_m_s = speed_km_h * KM_H});
+                                (sb_traffic_sign){SB_SIGN_LIMIT, segment + path, .speed_m_s = speed_km_h * SB_KM_H});
     bool backwards = strcmp(option->keyword, "event1") == 0;
     if (backwards || strcmp(option->keyword, "event2") == 0)
         read_event(s, 2 * segment + backwards, sb_map_get(&s->scenery->event_names, sb_str_of(option->words.at[0])));

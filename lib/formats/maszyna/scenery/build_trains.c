@@ -6,7 +6,6 @@
 #define TURNED_ROUND (-1.0) // in place of a gap
 #define LEAST_OVERHANG_M 0.2
 #define NARROW_ROAD_M 3.5
-#define KM_H (1 / 3.6)
 #define USUAL_KM_H 60.0
 #define STANDING_KM_H 1.0
 #define LEAST_REACH_M 8.0
@@ -248,7 +247,7 @@ static void dispatch(const train_builder *b, consist *c) {
         sb_network_control(&site->network, (sb_signal){sb_sprintf(arena, "speed.%s", name), .initial = speed_km_h,
                                                        .unit = "km/h", .min = -most_km_h, .max = most_km_h});
     sb_formula speed =
-        sb_formula_binary(arena, sb_formula_signal(arena, input), SB_OP_MULTIPLY, sb_formula_number(arena, KM_H));
+        sb_formula_binary(arena, sb_formula_signal(arena, input), SB_OP_MULTIPLY, sb_formula_number(arena, SB_KM_H));
     const sb_mz_car *player = c->player == SB_NONE ? NULL : &c->cars.at[c->player];
     sb_mz_wire_train(site, &c->cars, player);
     train->speed = sb_mz_unless_cued(site, player ? sb_mz_seat_player(site, player, speed) : speed);

@@ -7,9 +7,7 @@
 #include "formats/spelling.h"
 
 #define REGION_M 249000.0 // tracks that are further from the origin along x or z do not join
-#define ROOM_FOR_A_TRAIN_M 200.0
 #define SPARE_TRACK_M 25.0
-#define DAY_S 86400.0
 
 void sb_mz_put_point(const sb_mz_world *world, sb_writer *out, sb_vec3 point) {
     sb_vec3 v = sb_sub(point, world->origin);
@@ -91,7 +89,7 @@ static void report_the_rest(const sb_railway *railway) {
 }
 
 static void put_head(const sb_mz_world *w, sb_writer *out) {
-    unsigned minutes = (unsigned)(fmod(sb_railway_clock(w->railway), DAY_S) / 60);
+    unsigned minutes = (unsigned)(fmod(sb_railway_clock(w->railway), SB_DAY_S) / 60);
     sb_print(out, "//$n %s\r\n//$d Converted by simbake.\r\n",
              sb_plain_name(w->arena, sb_str_of(w->railway->site.name)));
     sb_print(out, "time %02u:%02u endtime\r\n", minutes / 60, minutes % 60);
@@ -105,7 +103,7 @@ bool sb_mz_write_world(sb_exporter *exporter) {
         return false;
     if (railway.way.count)
         sb_way_lead_in(&railway, train.vehicles.count  ? train.length_m + SPARE_TRACK_M
-                                 : railway.block_m > 0 ? ROOM_FOR_A_TRAIN_M
+                                 : railway.block_m > 0 ? SB_ROOM_FOR_A_TRAIN_M
                                                        : 0);
     if (!sb_cut_into_pieces(&railway))
         return false;

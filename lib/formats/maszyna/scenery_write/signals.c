@@ -5,7 +5,6 @@
 #include "base/unicode.h"
 #include "formats/spelling.h"
 
-#define KM_H 3.6
 #define FURTHEST_HEEDED_M 2000.0 // from a crossing
 #define CLEAR_OF_THE_TRAIN_M 100.0
 
@@ -48,7 +47,7 @@ static uint32_t aspect_of(const sb_line *line, uint32_t section, uint32_t ahead)
 // In km/h, or -1 for no limit.
 static double speed_for(const sb_line *line, uint32_t aspect) {
     double limit = sb_line_aspect_limit(line, aspect);
-    return limit >= 0 ? rint(limit * KM_H) : aspect ? -1 : 0;
+    return limit >= 0 ? rint(limit / SB_KM_H) : aspect ? -1 : 0;
 }
 
 static const char *event_for(const sb_mz_response *response, double value) {

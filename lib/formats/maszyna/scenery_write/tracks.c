@@ -6,7 +6,6 @@
 #include "formats/spelling.h"
 #include "formats/track_network/mesh.h"
 
-#define KM_H 3.6
 #define CANT_RAISE_M 0.75 // times the sine of the roll: how far the simulator lifts an end
 #define NEAR_ENOUGH_M 0.002
 #define STRAIGHTENED_M 0.02
@@ -136,7 +135,7 @@ static void put_options(const layer *l, uint32_t piece) {
     sb_put_text(out, "\r\n ");
     if (l->limits[piece] >= 0) {
         sb_put_text(out, " velocity");
-        put_numbers(out, &(double){rint(l->limits[piece] * KM_H * 100) / 100}, 1);
+        put_numbers(out, &(double){rint(l->limits[piece] / SB_KM_H * 100) / 100}, 1);
     }
     if (circuit_of(l, piece) != SB_NONE)
         sb_print(out, " isolated circuit%u", circuit_of(l, piece) + 1);

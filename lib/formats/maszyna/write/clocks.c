@@ -6,7 +6,6 @@
 #include "builder/formula_text.h"
 #include "formats/maszyna/model/model.h"
 
-#define DAY_S 86400.0
 // A rate this far from a word's is snapped to it: 2% of a turn in each turn.
 #define RATE_SLACK_DEGREES 7.2
 
@@ -22,12 +21,12 @@ static const struct word {
     {60, 6 + RATE_SLACK_DEGREES, SB_MZ_ANIM_SECONDS_JUMP},
     {3600, 6 + RATE_SLACK_DEGREES, SB_MZ_ANIM_MINUTES},
     {3600, 6 + RATE_SLACK_DEGREES, SB_MZ_ANIM_MINUTES_JUMP},
-    {DAY_S / 2, 30 + RATE_SLACK_DEGREES, SB_MZ_ANIM_HOURS},
-    {DAY_S, 15 + RATE_SLACK_DEGREES, SB_MZ_ANIM_HOURS24},
+    {SB_DAY_S / 2, 30 + RATE_SLACK_DEGREES, SB_MZ_ANIM_HOURS},
+    {SB_DAY_S, 15 + RATE_SLACK_DEGREES, SB_MZ_ANIM_HOURS24},
     {12, 0.5, SB_MZ_ANIM_WIND},
-    {DAY_S / 2, 1, SB_MZ_ANIM_HOURS_JUMP, true},
-    {DAY_S, 1, SB_MZ_ANIM_HOURS24_JUMP, true},
-    {DAY_S, 1, SB_MZ_ANIM_SKY, true},
+    {SB_DAY_S / 2, 1, SB_MZ_ANIM_HOURS_JUMP, true},
+    {SB_DAY_S, 1, SB_MZ_ANIM_HOURS24_JUMP, true},
+    {SB_DAY_S, 1, SB_MZ_ANIM_SKY, true},
 };
 
 typedef struct trial {
@@ -79,7 +78,7 @@ static gap gap_over(const trial *t, double from_s, double length_s) {
 static bool fits(const trial *t, const struct word *word, gap *first) {
     double slack = word->slack_degrees * SB_DEGREE;
     *first = gap_over(t, 0, word->period_s);
-    return first->worst <= slack && gap_over(t, DAY_S / 2, word->period_s).worst <= 2 * slack;
+    return first->worst <= slack && gap_over(t, SB_DAY_S / 2, word->period_s).worst <= 2 * slack;
 }
 
 sb_mz_hand sb_mz_fit_hand(sb_arena *arena, const sb_asset *asset, const sb_driver *driver, sb_mz_anim own) {
@@ -99,7 +98,7 @@ sb_mz_hand sb_mz_fit_hand(sb_arena *arena, const sb_asset *asset, const sb_drive
             if (!fits(&t, word, &first) || (first.mean >= least && word->anim != own))
                 continue;
             least = first.mean;
-            best = (sb_mz_hand){word->anim, t.direction, lead_at(&t, 0), gap_over(&t, 0, DAY_S).worst};
+            best = (sb_mz_hand){word->anim, t.direction, lead_at(&t, 0), gap_over(&t, 0, SB_DAY_S).worst};
         }
     }
     sb_arena_free(scratch);

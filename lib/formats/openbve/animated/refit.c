@@ -20,14 +20,6 @@ typedef struct function {
     double *values;           // by expression
 } function;
 
-static int compare_indices(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static bool add_curve(function *f, const sb_expression *expr) {
     const sb_curve *curve = &f->exprs->asset.curves.at[expr->index];
     if (f->corners.count && (f->argument != expr->operands[0] || f->period != curve->period))
@@ -57,8 +49,8 @@ static bool collect(function *f, uint32_t root) {
     }
     if (!f->corners.count)
         return false;
-    qsort(f->steps.at, f->steps.count, sizeof *f->steps.at, compare_indices);
-    qsort(f->corners.at, f->corners.count, sizeof *f->corners.at, compare_numbers);
+    qsort(f->steps.at, f->steps.count, sizeof *f->steps.at, sb_compare_indices);
+    qsort(f->corners.at, f->corners.count, sizeof *f->corners.at, sb_compare_doubles);
     f->values = SB_NEW(f->scratch, double, (size_t)root + 1);
     return true;
 }

@@ -291,10 +291,6 @@ static bool collect_keys(const sb_expr_builder *t, sb_arena *arena, const sb_for
     return true;
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void add_sample(const sb_expr_builder *t, sb_arena *arena, track *tr, double x, double read_at) {
     double v[4];
     for (size_t i = 0; i < 4; i++)
@@ -316,7 +312,7 @@ static bool sample_track(const sb_expr_builder *t, sb_arena *arena, const uint32
     if (spelling.arguments_differ || !tr->keys.count)
         return false;
     tr->argument = spelling.argument;
-    qsort(tr->keys.at, tr->keys.count, sizeof *tr->keys.at, compare_numbers);
+    qsort(tr->keys.at, tr->keys.count, sizeof *tr->keys.at, sb_compare_doubles);
     for (const double *key = tr->keys.at; key < &SB_LAST(tr->keys); key++) {
         double width = key[1] - key[0];
         for (int i = 0; width > 0 && i <= SAMPLES_PER_SPAN; i++) {

@@ -210,15 +210,11 @@ static uint32_t read_corners(parser *p) {
     return p->scanner.arguments.count;
 }
 
-static int compare_indices(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
 static bool repeats_two_sided_face(parser *p, const sb_bve_corner *corners, uint32_t count) {
     p->sorted.count = 0;
     for (uint32_t i = 0; i < count; i++)
         SB_PUSH(p->model.arena, &p->sorted, corners[i].point);
-    qsort(p->sorted.at, count, sizeof *p->sorted.at, compare_indices);
+    qsort(p->sorted.at, count, sizeof *p->sorted.at, sb_compare_indices);
     uint32_t *seen = sb_map_slot(&p->two_sided_faces, (sb_str){(char *)p->sorted.at, count * sizeof *p->sorted.at});
     bool repeats = *seen != SB_NONE;
     *seen = 1;

@@ -138,11 +138,6 @@ static void add_limit(sb_route *route, const sb_route_statement *s) {
 
 // ---- Sections and signals
 
-static int compare_aspects(const void *first, const void *second) {
-    uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
-    return (a > b) - (a < b);
-}
-
 static void add_section(sb_route *route, const sb_route_statement *s) {
     sb_block_section section = {.position_m = s->position_m,
                                 .value_based = s->command->variant || route->value_based_sections};
@@ -155,7 +150,7 @@ static void add_section(sb_route *route, const sb_route_statement *s) {
         return;
     }
     if (section.value_based)
-        qsort(section.aspects.at, section.aspects.count, sizeof *section.aspects.at, compare_aspects);
+        qsort(section.aspects.at, section.aspects.count, sizeof *section.aspects.at, sb_compare_indices);
     SB_PUSH(scene_arena(route), &route->line.sections, section);
 }
 

@@ -15,7 +15,6 @@
 #include "io/archive.h"
 
 #define STRUCTURES "all|ground|rail|wall|dike|pole|form|crack|freeobj|signal|sign|beacon|weather"
-#define KM_H_M_S (1 / 3.6)
 
 enum { DEEPEST_ROUTE = 8 }; // folders below the one that holds Route and Object
 
@@ -168,7 +167,7 @@ static sb_route route_at(sb_importer *importer, sb_arena *arena, const char *pat
         .rw = sb_has_extension(path, "rw"),
         .from_m = -INFINITY,
         .to_m = INFINITY,
-        .speed_unit_m_s = KM_H_M_S,
+        .speed_unit_m_s = SB_KM_H,
         .block_m = 25,
         .gauge_m = 1.435,
         .start_time_s = SB_NO_TIME,
@@ -180,7 +179,7 @@ static sb_route route_at(sb_importer *importer, sb_arena *arena, const char *pat
     SB_PUSH(arena, &route.units_m, 1);
     for (uint32_t i = 0; i < SB_COUNT(aspect_limits_km_h); i++)
         SB_PUSH(importer->scene->arena, &route.line.aspect_limits,
-                (sb_aspect_limit){.aspect = i, .speed_m_s = aspect_limits_km_h[i] * KM_H_M_S});
+                (sb_aspect_limit){.aspect = i, .speed_m_s = aspect_limits_km_h[i] * SB_KM_H});
     sb_route_begin_surroundings(&route);
     route.railway = find_railway(importer, arena, path);
     route.in_objects = path_in(&route, "Object");

@@ -1,7 +1,6 @@
 // The commands of Options, Route and Train: what holds for the whole route.
 #include "formats/openbve/route/commands.h"
 
-#define KM_H_M_S (1 / 3.6)
 #define SMALLEST_SETTING 1e-6
 
 // Leaves `setting` as it is, after a warning, unless `value` is positive.
@@ -22,7 +21,7 @@ static void set_units(sb_route *route, const sb_route_statement *s) {
 }
 
 static void set_speed_unit(sb_route *route, const sb_route_statement *s) {
-    set_positive(route, s, &route->speed_unit_m_s, sb_route_number(route, s, 0, 1) * KM_H_M_S);
+    set_positive(route, s, &route->speed_unit_m_s, sb_route_number(route, s, 0, 1) * SB_KM_H);
 }
 
 static void set_block_length(sb_route *route, const sb_route_statement *s) {

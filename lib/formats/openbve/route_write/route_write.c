@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-#define ROOM_FOR_A_TRAIN_M 200.0
-
 // ---- Folders
 
 // The path from the innermost `Railway` that it has a `Route` in, or NULL.
@@ -146,7 +144,7 @@ static bool write_railway(sb_exporter *exporter) {
                        railway.site.name);
     suggest_longer_way(&railway);
     if (railway.block_m <= 0)
-        sb_way_lead_in(&railway, ROOM_FOR_A_TRAIN_M);
+        sb_way_lead_in(&railway, SB_ROOM_FOR_A_TRAIN_M);
     sb_route_writer w = {.railway = &railway, .arena = exporter->arena, .definitions.arena = exporter->arena};
     exporter->root = find_folders(&w, exporter);
     exporter->own_folder = w.output.folder;

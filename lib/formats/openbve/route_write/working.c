@@ -3,12 +3,10 @@
 
 #include "base/unicode.h"
 
-#define KM_H 3.6
 #define PLATFORM_M 150.0 // before the stop of a station that says no more
 #define SAME_STATION_M 100.0
 #define SHORT_OF_THE_END_M 10.0
 #define WALKING_PACE_M_S 1.5
-#define DAY_S 86400.0
 
 // ---- Stations
 
@@ -23,7 +21,7 @@ static const char *plain_text(sb_arena *arena, const char *text) {
 
 // As `h.mmss`, or "" for none.
 static const char *time_text(sb_arena *arena, double time_s) {
-    unsigned whole = (unsigned)sb_clamp(time_s, 0, 100 * DAY_S);
+    unsigned whole = (unsigned)sb_clamp(time_s, 0, 100 * SB_DAY_S);
     return time_s < 0 ? "" : sb_sprintf(arena, "%u.%02u%02u", whole / 3600, whole / 60 % 60, whole % 60);
 }
 
@@ -106,7 +104,7 @@ static void say_section(sb_route_writer *w, const sb_block_section *section) {
 }
 
 static double km_h(double speed_m_s) {
-    return rint(fmax(speed_m_s, 0) * KM_H * 1000) / 1000;
+    return rint(fmax(speed_m_s, 0) / SB_KM_H * 1000) / 1000;
 }
 
 // Of two entries for one aspect, the later holds.

@@ -2,7 +2,6 @@
 
 #include "formats/openbve/common/numbers.h"
 
-#define KM_H (1 / 3.6)
 #define GRAVITY_M_S2 9.80665
 #define AIR_DENSITY_KG_M3 1.225
 #define TOP_SPEED_M_S 200.0
@@ -39,7 +38,7 @@ static notch read_notch(sb_diags *diags, const sb_train_dat *dat, const sb_dat_r
     double cells[5] = {0};
     sb_dat_cells(diags, row, cells, SB_COUNT(cells));
     for (size_t i = 0; i < 4; i++)
-        cells[i] = cells[i] > 0 ? sb_clamp(cells[i] * KM_H, 0.001, TOP_SPEED_M_S) : 1;
+        cells[i] = cells[i] > 0 ? sb_clamp(cells[i] * SB_KM_H, 0.001, TOP_SPEED_M_S) : 1;
     notch n = {.a0 = cells[0], .a1 = cells[1], .v1 = cells[2], .v2 = fmax(cells[2], cells[3]), .exponent = cells[4]};
     if (dat->is_bve1 && n.exponent > 0) // these files give the fall for each km/h
         n.exponent = fmin(1 - log(n.exponent) * n.v2 * 4.439346232277577, 4);
@@ -131,7 +130,7 @@ sb_performance sb_performance_read(sb_importer *importer, const sb_train_dat *da
                 .power_fall_m_s3 = v[POWER_FALL] / 100,
                 .rolling_m_s2 = v[ROLLING] * GRAVITY_M_S2,
                 .drag_per_m = drag_per_m(dat, v),
-                .service_m_s2 = v[DECELERATION] * KM_H,
+                .service_m_s2 = v[DECELERATION] * SB_KM_H,
                 .service_pa = v[SERVICE_PRESSURE] * 1000,
                 .emergency_pa = v[EMERGENCY_PRESSURE] * 1000,
                 .cylinder_rise_pa_s = v[CYLINDER_RISE] * 1000,
@@ -141,7 +140,7 @@ sb_performance sb_performance_read(sb_importer *importer, const sb_train_dat *da
                 .reservoir_low_pa = v[RESERVOIR_LOW] * 1000,
                 .reservoir_high_pa = v[RESERVOIR_HIGH] * 1000,
                 .motors_brake = !dat->has_air_brake && v[BRAKE_CONTROL] > 0,
-                .motors_brake_above_m_s = v[CONTROL_SPEED] * KM_H,
+                .motors_brake_above_m_s = v[CONTROL_SPEED] * SB_KM_H,
                 .door_opening_s = 1.25,
                 .door_closing_s = 1.25,
             },

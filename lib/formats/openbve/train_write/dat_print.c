@@ -6,7 +6,6 @@
 #include "formats/spelling.h"
 #include "formats/train_sounds.h"
 
-#define KM_H_PER_M_S 3.6
 #define GRAVITY_M_S2 9.80665
 #define AIR_DENSITY_KG_M3 1.225
 #define SAME_EYE_M 0.002
@@ -35,9 +34,9 @@ static void print_notch(sb_writer *out, const sb_curve *curve) {
             exponent = fmin(1 + log(fmax(share, 0.01)) / log(v2 / key->x), 50);
         }
     }
-    double cells[] = {peaks.force_m_s2, peaks.force_m_s2, v1, exponent == 1 ? v1 : v2, exponent / KM_H_PER_M_S};
+    double cells[] = {peaks.force_m_s2, peaks.force_m_s2, v1, exponent == 1 ? v1 : v2, exponent * SB_KM_H};
     for (size_t i = 0; i < SB_COUNT(cells); i++)
-        cells[i] = fmax(rint(fmin(cells[i], 1e4) * KM_H_PER_M_S * 1e3), 1) / 1e3;
+        cells[i] = fmax(rint(fmin(cells[i], 1e4) / SB_KM_H * 1e3), 1) / 1e3;
     sb_put_decimals(out, cells, SB_COUNT(cells), ",");
     sb_put_text(out, "\r\n");
 }
@@ -104,7 +103,7 @@ static void print_motor_sound(sb_writer *out) {
 static void print_rates(sb_writer *out, const sb_formation *formation) {
     const sb_driving_rates *rates = &formation->performance.rates;
     sb_put_text(out, "#PERFORMANCE\r\n");
-    put(out, or_else(rates->service_m_s2, 1) * KM_H_PER_M_S, "Deceleration");
+    put(out, or_else(rates->service_m_s2, 1) / SB_KM_H, "Deceleration");
     put(out, friction_coefficient(formation), "CoefficientOfStaticFriction");
     put(out, 0, "Reserved");
     put(out, fmax(rates->rolling_m_s2, 0) / GRAVITY_M_S2, "CoefficientOfRollingResistance");
