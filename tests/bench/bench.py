@@ -36,7 +36,7 @@ def parse_arguments(rows):
     parser.add_argument("--cpu", action="store_true", help="compare CPU time, not wall time: for a busy machine")
     parser.add_argument("--rounds", type=int, metavar="N", help="run each command N times")
     parser.add_argument("--seed", type=int, default=1, metavar="N", help="varies the inputs of `sweep` and `shapes`")
-    parser.add_argument("--only", default="", metavar="REGEX", help="picks among the cases of those two rows")
+    parser.add_argument("--only", default="", metavar="REGEX", help="picks among their cases, and those of `add-ons`")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave inputs and outputs there, for a profiler")
     parser.add_argument("--build", type=Path, metavar="FOLDER", default=ROOT / "build", help="the programs to measure")
     baseline_help = "another checkout's build, with its target `bench`: each row runs on it too, and is shown beside it"

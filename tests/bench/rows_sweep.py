@@ -7,12 +7,11 @@ that their work needs, and those that grow too fast. `--keep` leaves all of them
 
 import dataclasses
 import shutil
-from pathlib import Path
 
 import growing
 from harness import Cost, Failure, Line, memory_within, row, time_within
+from uses import FILE_USES, FOLDER_USES, Least, bytes_in, refusal
 
-WRITERS = "sbpk glb gltf html csv b3d x animated t3d e3d mmd bricks obj stl fbx dae".split()
 MOST_GROWTH, SHOWN = 11, 15
 
 
@@ -30,69 +29,6 @@ class Case:
     def growth(self):
         memory = self.large.peak_mb / self.small.peak_mb if self.small.peak_mb else 0
         return max(self.large.seconds / self.small.seconds, memory)
-
-
-@dataclasses.dataclass
-class Use:
-    """A way to use a source. It writes only below `out`."""
-
-    words: list  # with SOURCE where the source goes
-    program: str = "simbake"
-    takes: str = ""  # the format that the source is converted to beforehand, which is not timed
-
-    def runner(self, bench, source):
-        if self.takes:
-            converted = bench.folder / "converted" / f"{source.relative_to(bench.folder).parts[0]}.{self.takes}"
-            bench.run([bench.simbake, "convert", source, converted, "--force"])
-            source = converted
-        return lambda: self.run(bench, [source if word is SOURCE else word for word in self.words])
-
-    def run(self, bench, words):
-        shutil.rmtree(bench.folder / "out", ignore_errors=True)
-        if self.program == "page":  # its own clock leaves out the browser's start
-            return Cost(float(bench.run(["node", Path(__file__).with_name("page.mjs"), *words]).output))
-        path = bench.program("embed") if self.program == "embed" else bench.build / "bin" / self.program
-        return bench.run([path, *words])
-
-
-SOURCE = object()
-FOLDER_USES = {
-    "check": Use(["check", SOURCE]),
-    "bake": Use(["bake", SOURCE, "-o", "out/a.sbpk"]),
-    **{kind: Use(["convert", SOURCE, "out", "--format", kind]) for kind in WRITERS if kind not in ("html", "mmd")},
-}
-FILE_USES = {
-    "check": Use(["check", SOURCE]),
-    "info": Use(["info", SOURCE]),
-    "trace": Use(["trace", SOURCE, "--events", "--duration", 1]),
-    "still": Use(["convert", SOURCE, "out/a.glb", "--at", 1]),
-    **{kind: Use(["convert", SOURCE, f"out/a.{kind}"]) for kind in WRITERS},
-    "library-export": Use(["export", SOURCE], "embed"),
-    "library-model": Use(["model", SOURCE], "embed"),
-    "library-world": Use(["world", SOURCE], "embed", "sbpk"),
-    "simplay": Use([SOURCE, "--screenshot", "out/a.png"], "simplay", "sbpk"),
-    "page": Use([SOURCE], "page", "html"),
-}
-
-
-def bytes_in(folder):
-    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
-
-
-class Least:
-    """Starting the program, and one bare loop over the numbers in as many bytes as are read and written."""
-
-    def __init__(self, bench):
-        text = bench.folder / growing.triangles(bench.folder, 20_000)
-        start, loop = bench.race([bench.simbake, "--version"], [bench.program("scan_numbers"), *[text] * 50])
-        self.bench, self.starts = bench, {"simbake": start, "embed": start}
-        self.seconds_a_byte = loop.seconds / (50 * text.stat().st_size)
-
-    def of(self, use, size):
-        if use.program not in self.starts:  # a player's start is its picture of a cube
-            cube = self.bench.folder / growing.write(self.bench.folder, "cube/a.csv", growing.CUBE)
-            (self.starts[use.program],) = self.bench.race(use.runner(self.bench, cube))
-        return Cost(self.starts[use.program].seconds + size * self.seconds_a_byte)
 
 
 def write_source(bench, name, n):
@@ -127,7 +63,7 @@ def cases_of(bench, name, least):
             if costs[1].seconds > MOST_GROWTH * costs[0].seconds:  # one slow run may be the machine's doing
                 costs = bench.race(*runners, rounds=3)
         except Failure as failure:
-            yield f"`{name} {label}` is refused: {str(failure).splitlines()[-1][-200:]}"
+            yield refusal(f"{name} {label}", failure)
             continue
         size = bytes_in(folder) + bytes_in(bench.folder / "out")
         yield Case(f"{name} {label}", f"{10 * n:,} {grown.things}", *costs, least.of(use, size))
