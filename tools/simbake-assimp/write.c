@@ -67,29 +67,39 @@ static void disarm_nodes(struct aiNode *node, const char *syntax) {
         disarm_nodes(node->mChildren[i], syntax);
 }
 
+static const char *own_name(sb_arena *arena, sb_map *taken, const char *given, const char *syntax) {
+    enum { LONGEST = 200 };
+    char *name = sb_utf8_repair(arena, sb_str_first(sb_str_of(given), LONGEST));
+    disarm(name, syntax);
+    return sb_unique_name(arena, taken, name);
+}
+
 // An OBJ file finds its materials by name, so two of one name would become one.
 static void name_materials(sb_arena *arena, const struct aiScene *scene, const char *syntax) {
-    enum { LONGEST = 200 };
     sb_map taken = {.arena = arena, .ignore_case = true};
     for (unsigned m = 0; m < scene->mNumMaterials; m++) {
         for (unsigned i = 0; i < scene->mMaterials[m]->mNumProperties; i++) {
             struct aiMaterialProperty *property = scene->mMaterials[m]->mProperties[i];
             if (strcmp(property->mKey.data, "?mat.name") != 0)
                 continue;
-            sb_str given = sb_str_of(property->mData + offsetof(struct aiString, data));
-            char *name = sb_utf8_repair(arena, sb_str_first(given, LONGEST));
-            disarm(name, syntax);
-            set_text(arena, property, sb_unique_name(arena, &taken, name));
+            const char *given = property->mData + offsetof(struct aiString, data);
+            set_text(arena, property, own_name(arena, &taken, given, syntax));
         }
     }
+}
+
+// The COLLADA exporter would tell meshes of one name apart by trying every number in turn, for each of them.
+static void name_meshes(sb_arena *arena, const struct aiScene *scene, const char *syntax) {
+    sb_map taken = {.arena = arena};
+    for (unsigned i = 0; i < scene->mNumMeshes; i++)
+        set_string(&scene->mMeshes[i]->mName, own_name(arena, &taken, scene->mMeshes[i]->mName.data, syntax));
 }
 
 static void settle_names(sb_arena *arena, struct aiScene *scene, const char *format) {
     const char *syntax = strcmp(format, "obj") == 0 ? " #\\" : "";
     disarm_nodes(scene->mRootNode, syntax);
     name_materials(arena, scene, syntax);
-    for (unsigned i = 0; i < scene->mNumMeshes; i++)
-        disarm(scene->mMeshes[i]->mName.data, syntax);
+    name_meshes(arena, scene, syntax);
     for (unsigned i = 0; i < scene->mNumCameras; i++)
         disarm(scene->mCameras[i]->mName.data, syntax);
     for (unsigned i = 0; i < scene->mNumAnimations; i++)
@@ -113,13 +123,6 @@ static void colors_to_srgb(const struct aiMesh *mesh) {
         *c = (struct aiColor4D){(float)sb_srgb_of_linear(c->r), (float)sb_srgb_of_linear(c->g),
                                 (float)sb_srgb_of_linear(c->b), c->a};
     }
-}
-
-// STL has no materials, but its exporter would first go through all the nodes once for each.
-static void keep_one_material(struct aiScene *scene) {
-    for (unsigned i = 0; i < scene->mNumMeshes; i++)
-        scene->mMeshes[i]->mMaterialIndex = 0;
-    scene->mNumMaterials = 1;
 }
 
 // FBX counts in centimetres unless it is told otherwise.
@@ -159,9 +162,7 @@ int write_from_glb(sb_arena *arena, const char *in, const char *out, const char 
     state_metres(arena, scene);
     for (unsigned i = 0; i < scene->mNumMeshes; i++)
         colors_to_srgb(scene->mMeshes[i]);
-    if (strcmp(format, "stlb") == 0)
-        keep_one_material(scene);
-    else if (!embeds_textures(format) && !unpack_textures(arena, scene, out))
+    if (!embeds_textures(format) && !unpack_textures(arena, scene, out))
         return fail("its textures cannot be written");
     return export_scene(arena, scene, out, format) ? SB_ASSIMP_DONE : fail("it cannot write this scene");
 }

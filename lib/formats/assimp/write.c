@@ -2,6 +2,7 @@
 #include "formats/assimp/assimp_format.h"
 
 #include "base/path.h"
+#include "builder/scene_build.h"
 #include "formats/helper/run.h"
 #include "formats/spelling.h"
 
@@ -102,6 +103,19 @@ static bool from_glb(sb_exporter *exporter, sb_assimp_job *job, sb_bytes glb, co
            collect(exporter, job, folder, name);
 }
 
+// STL holds only the shape. No image is then converted, and Assimp does not go through all the nodes for each material.
+static const sb_scene *shapes_of(sb_arena *arena, const sb_scene *scene) {
+    sb_scene *bare = sb_scene_copy(arena, scene);
+    SB_EACH (sb_material, material, bare->materials)
+        *material = sb_material_default();
+    SB_EACH (sb_mesh, mesh, bare->meshes) {
+        SB_UNSHARE(arena, &mesh->parts);
+        SB_EACH (sb_part, part, mesh->parts)
+            part->material = 0;
+    }
+    return bare;
+}
+
 bool sb_assimp_write(sb_exporter *exporter, const char *format) {
     if (sb_has_extension(exporter->path, "obj stl") && !sb_export_afford_every_copy(exporter))
         return false;
@@ -117,6 +131,8 @@ bool sb_assimp_write(sb_exporter *exporter, const char *format) {
     options.texture_folder = NULL; // the helper gets only the one file, so the images must be inside it
 
     sb_exporter as_glb = *exporter;
+    bool is_stl = sb_has_extension(exporter->path, "stl");
+    as_glb.scene = is_stl ? shapes_of(exporter->arena, exporter->scene) : exporter->scene;
     as_glb.options = &options;
     as_glb.path = sb_sprintf(exporter->arena, "%s.glb", exporter->path);
     as_glb.diags = sb_diags_in(exporter->arena);
@@ -127,7 +143,7 @@ bool sb_assimp_write(sb_exporter *exporter, const char *format) {
             sb_diags_add(exporter->diags, sb_diags_get(as_glb.diags, i));
     if (!made)
         return false;
-    report_losses(exporter, sb_has_extension(exporter->path, "stl"));
+    report_losses(exporter, is_stl);
 
     sb_assimp_job job;
     bool done = sb_assimp_begin(&job, exporter->arena, exporter->options) &&
