@@ -1,14 +1,9 @@
 #include "pipeline/job.h"
 
-#include "base/os/process.h"
 #include "base/path.h"
 #include "base/unicode.h"
 #include "convert/convert.h"
 #include "pipeline/parts.h"
-
-#define THUMBNAIL_SIZE "160x120"
-#define SITE_THUMBNAIL_SIZE "480x360"
-#define THUMBNAIL_LIMIT_S 300
 
 bool sb_has_reader(sb_tree *tree, const char *path) {
     sb_arena *scratch = sb_arena_child(tree->arena);
@@ -62,20 +57,11 @@ static bool pack(work *w, sb_scene *scene, sb_bytes *package) {
     return true;
 }
 
-static bool render_thumbnail(work *w, sb_bytes package) {
-    const char *folder;
-    if (sb_os_temporary_folder(w->arena, &folder))
+static bool pack_for_thumbnail(work *w, sb_scene *scene) {
+    sb_bytes package;
+    if (!pack(w, scene, &package))
         return false;
-    const char *input = sb_path_join(w->arena, folder, "asset.sbpk"), *png = sb_path_join(w->arena, folder, "a.png");
-    const char *size = w->job->output ? SITE_THUMBNAIL_SIZE : THUMBNAIL_SIZE;
-    const char *command[] = {w->job->player, input, "--at", "0", "--size", size, "--screenshot", png, NULL};
-    sb_process *player;
-    sb_bytes picture;
-    if (!sb_write_file(w->arena, input, package, NULL) ||
-        sb_os_start(w->arena, command, (sb_process_options){.capture_output = true, .hide_errors = true}, &player) ||
-        sb_os_wait(player, THUMBNAIL_LIMIT_S).state != SB_PROCESS_EXITED || sb_os_read(w->arena, png, &picture))
-        return false;
-    add_product(w, w->job->output ? w->job->output : "thumbnail.png", picture);
+    add_product(w, w->job->output ? w->job->output : "thumbnail.png", package);
     return true;
 }
 
@@ -90,7 +76,7 @@ static bool do_work(void *context) {
     switch (w->job->kind) {
     case SB_JOB_CONVERT: return convert(w, scene);
     case SB_JOB_PART: return pack(w, scene, &package) && sb_part_split(w->arena, package, w->products, w->diags);
-    case SB_JOB_THUMBNAIL: return pack(w, scene, &package) && render_thumbnail(w, package);
+    case SB_JOB_THUMBNAIL: return pack_for_thumbnail(w, scene);
     default: return true;
     }
 }
@@ -154,13 +140,16 @@ static void keep_diag(const sb_job *job, sb_dependency_tracker *tracker, sb_diag
         SB_PUSH(tracker->arena, &tracker->result->diags, diag);
 }
 
+sb_product sb_product_of(const sb_output *file) {
+    return (sb_product){.name = file->path, .digest = sb_digest_of_bytes(file->bytes), .size = file->bytes.count};
+}
+
 bool sb_job_complete_result(const sb_job *job, sb_dependency_tracker *tracker, const sb_outputs *products,
                             const sb_diags *diags) {
     sb_arena *arena = tracker->arena;
     sb_job_result *result = tracker->result;
     SB_EACH (const sb_output, p, *products)
-        SB_PUSH(arena, &result->products,
-                (sb_product){.name = p->path, .digest = sb_digest_of_bytes(p->bytes), .size = p->bytes.count});
+        SB_PUSH(arena, &result->products, sb_product_of(p));
     for (uint32_t i = 0; i < sb_diags_count(diags); i++)
         keep_diag(job, tracker, *sb_diags_get(diags, i));
     return !sb_diags_tally(diags, SB_ERROR);

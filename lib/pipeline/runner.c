@@ -4,6 +4,7 @@
 #include "base/os/building.h"
 #include "base/path.h"
 #include "pipeline/build_log.h"
+#include "pipeline/thumbnails.h"
 
 #include <stdatomic.h>
 
@@ -125,20 +126,77 @@ static bool store(sb_arena *scratch, const sb_cache *cache, const sb_job *job, s
     return stored;
 }
 
-static void run_job(const sb_runner *runner, sb_tree *tree, sb_job *job) {
+// A job that has been fetched or run, and is not yet finished.
+typedef struct attempt {
+    sb_job *job;
+    sb_arena *scratch;
+    bool done, to_store;
+    sb_digest key;
+    sb_job_result result;
+    sb_outputs products;
+} attempt;
+
+static attempt *begin_job(const sb_runner *runner, sb_tree *tree, sb_job *job) {
     sb_arena *scratch = sb_arena_child(tree->arena);
     bool cached = runner->cache.folder && !sb_tree_missing_root(tree, job->path);
-    sb_digest key = cached ? sb_digest_join(job->key, sb_tree_digest(tree, job->path)) : job->key;
-    sb_job_result result;
-    sb_outputs products = {0};
-    bool done = true;
-    if (cached && fetch(scratch, runner, tree, job, key, &result, &products))
+    attempt *a = SB_NEW(scratch, attempt, 1);
+    *a = (attempt){job, scratch, .done = true};
+    a->key = cached ? sb_digest_join(job->key, sb_tree_digest(tree, job->path)) : job->key;
+    if (cached && fetch(scratch, runner, tree, job, a->key, &a->result, &a->products)) {
         job->state = SB_JOB_FETCHED;
-    else
-        done = sb_job_run(scratch, tree, job, &result, &products) &&
-               (!cached || store(scratch, &runner->cache, job, key, &result, &products));
-    sb_runner_finish(tree->arena, scratch, runner, job, done, &result, &products);
+    } else {
+        a->done = sb_job_run(scratch, tree, job, &a->result, &a->products);
+        a->to_store = a->done && cached;
+    }
+    return a;
+}
+
+static void end_job(const sb_runner *runner, const sb_tree *tree, attempt *a) {
+    if (a->to_store)
+        a->done = store(a->scratch, &runner->cache, a->job, a->key, &a->result, &a->products);
+    sb_runner_finish(tree->arena, a->scratch, runner, a->job, a->done, &a->result, &a->products);
+    sb_arena_free(a->scratch);
+}
+
+// ---- Thumbnails, which wait for each other with their packages
+
+// Each keeps its whole scene meanwhile, so a large one does not wait.
+enum { MOST_WAITING = 32, MOST_WAITING_BYTES = 4 << 20 };
+
+typedef struct waiting_list {
+    attempt *at[MOST_WAITING];
+    uint32_t count;
+    uint64_t bytes;
+} waiting_list;
+
+static bool needs_rendering(const attempt *a) {
+    return a->job->kind == SB_JOB_THUMBNAIL && a->job->state != SB_JOB_FETCHED && a->products.count;
+}
+
+static void end_thumbnails(const sb_runner *runner, const sb_tree *tree, waiting_list *list) {
+    if (!list->count)
+        return;
+    sb_arena *scratch = sb_arena_child(tree->arena);
+    sb_bytes files[MOST_WAITING];
+    for (uint32_t i = 0; i < list->count; i++)
+        files[i] = list->at[i]->products.at[0].bytes;
+    sb_render_thumbnails(scratch, list->at[0]->job->player, list->at[0]->job->output, files, list->count);
+    for (uint32_t i = 0; i < list->count; i++) {
+        attempt *a = list->at[i];
+        a->products.at[0].bytes = files[i];
+        a->result.products.at[0] = sb_product_of(&a->products.at[0]);
+        a->result.products.count = a->products.count = files[i].count != 0;
+        end_job(runner, tree, a);
+    }
     sb_arena_free(scratch);
+    *list = (waiting_list){0};
+}
+
+static void add_waiting(const sb_runner *runner, const sb_tree *tree, waiting_list *list, attempt *a) {
+    list->at[list->count++] = a;
+    list->bytes += a->products.at[0].bytes.count;
+    if (list->count == MOST_WAITING || list->bytes > MOST_WAITING_BYTES)
+        end_thumbnails(runner, tree, list);
 }
 
 // ---- The worker pool
@@ -168,12 +226,19 @@ static void work(void *context, uint32_t index, sb_arena *arena) {
     (void)index;
     worker_pool *pool = context;
     sb_tree *tree = sb_tree_new(arena, pool->runner->workspace);
+    waiting_list for_reports = {0}, for_sites = {0};
     for (uint32_t turn; !pool->stopped && (turn = pool->next++) < pool->pending.count;) {
         sb_job *job = pool->pending.at[turn * pool->stride % pool->pending.count];
-        run_job(pool->runner, tree, job);
+        attempt *a = begin_job(pool->runner, tree, job);
+        if (needs_rendering(a))
+            add_waiting(pool->runner, tree, job->output ? &for_sites : &for_reports, a);
+        else
+            end_job(pool->runner, tree, a);
         if (job->state == SB_JOB_FAILED && !pool->runner->keep_going)
             pool->stopped = true;
     }
+    end_thumbnails(pool->runner, tree, &for_reports);
+    end_thumbnails(pool->runner, tree, &for_sites);
 }
 
 void sb_runner_run(sb_arena *arena, const sb_runner *runner, sb_job *jobs, uint32_t count) {

@@ -7,7 +7,7 @@
 #include "io/archive.h"
 #include "io/markup.h"
 
-// A thumbnail takes far longer than a conversion.
+// A thumbnail takes longer than a conversion.
 enum { MOST_THUMBNAILS = 200 };
 
 typedef SB_ARRAY(const sb_job *) job_list;

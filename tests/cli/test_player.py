@@ -101,6 +101,21 @@ class Time(PlayerTest):
         self.assertEqual(mine.read_text(), "MINE")
         self.simplay(*flags, "16x16", "--force")
 
+    def test_many_files_get_the_pictures_that_each_gets_alone(self):
+        self.image("holes.png", [[(*RED, 255), (0, 0, 0, 0)], [(*GREEN, 128), (*WHITE, 255)]])
+        looks = {"plain": quad(glowing=GREEN), "lit": "CreateMeshBuilder\nCube,1", "holes": quad("LoadTexture,holes.png")}
+        for name, text in looks.items():
+            self.simbake("convert", self.write(f"{name}.csv", text), f"{name}.sbpk")
+        self.write("broken.sbpk", "SBPK")
+        flags = ["--size", "48x32", "--shadows"]
+        result = self.simplay("--screenshots", "holes.sbpk", "broken.sbpk", "lit.sbpk", "plain.sbpk", *flags, status=1)
+        self.assertRegex(result.stderr, r"\Abroken.sbpk.*: error: .*\n\Z")
+        self.assertFalse((self.folder / "broken.sbpk.png").exists())
+        for name in looks:
+            self.simplay(f"{name}.sbpk", "--screenshot", "alone.png", *flags)
+            numpy.testing.assert_array_equal(self.load(f"{name}.sbpk.png"), self.load("alone.png"))
+        self.assertIn("unexpected 'c'", self.simplay("a", "b", "c", status=2).stderr)
+
     def test_frames_are_numbered_and_the_same_on_every_run(self):
         self.pack("a.animated", "[Object]\nStates=a.csv\nTranslateXFunction=time-60\nRotateZFunction=Random[0,1]")
         flags = ["--clock", "0:01", "--frames", 3, "--fps", 2, "--size", "128x128", "--background", "000000", *facing()]

@@ -136,7 +136,7 @@ static glyph take_glyph(canvas *c, sb_str *text) {
 canvas *canvas_new(sb_arena *arena, const opengl *gl, float pixels_per_point, sb_diags *diags) {
     canvas *c = SB_NEW(arena, canvas, 1);
     *c = (canvas){.arena = arena, .gl = gl, .scale = pixels_per_point, .characters = {.arena = arena}};
-    c->program = gl_program(arena, gl, "", GLSL(canvas_glsl), diags);
+    c->program = gl_program(gl, "", GLSL(canvas_glsl), diags);
     c->vertex_array = gl_new(arena, gl, A_VERTEX_ARRAY);
     c->buffer = gl_new(arena, gl, A_BUFFER);
     gl->BindVertexArray(c->vertex_array);

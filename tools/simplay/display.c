@@ -23,7 +23,7 @@ static double share_that_fits(const display_options *options) {
     return SB_MIN(1, 0.9 * SB_MIN((double)room.w / options->width, (double)room.h / options->height));
 }
 
-static bool open_window(display *screen, const display_options *options, bool desktop) {
+static bool open_window(sb_arena *arena, display *screen, const display_options *options, bool desktop) {
     close_window(screen);
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_PROFILE_MASK, desktop ? SDL_GL_CONTEXT_PROFILE_CORE : SDL_GL_CONTEXT_PROFILE_ES);
     SDL_GL_SetAttribute(SDL_GL_CONTEXT_MAJOR_VERSION, 3);
@@ -43,25 +43,26 @@ static bool open_window(display *screen, const display_options *options, bool de
     screen->context = screen->window ? SDL_GL_CreateContext(screen->window) : NULL;
     if (!screen->context)
         return false;
-    const char *missing = gl_load(&screen->gl, desktop, SDL_GL_GetProcAddress);
+    const char *missing = gl_load(arena, &screen->gl, desktop, SDL_GL_GetProcAddress);
     if (missing)
         SDL_SetError("the driver lacks %s", missing);
     return !missing;
 }
 
-static bool open_either_gl(display *screen, const display_options *options) {
-    return (!options->desktop_gl && open_window(screen, options, false)) || open_window(screen, options, true);
+static bool open_either_gl(sb_arena *arena, display *screen, const display_options *options) {
+    return (!options->desktop_gl && open_window(arena, screen, options, false)) ||
+           open_window(arena, screen, options, true);
 }
 
 // SDL's offscreen driver goes straight to EGL. Where there is no EGL, a hidden window serves.
-static bool open_headless(display *screen, const display_options *options) {
+static bool open_headless(sb_arena *arena, display *screen, const display_options *options) {
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
     if (options->one_frame) // Mesa's software renderer would take longer to optimise its code than to draw
         SDL_setenv("GALLIVM_PERF", "nopt", false);
-    if (SDL_VideoInit("offscreen") == 0 && open_either_gl(screen, options))
+    if (SDL_VideoInit("offscreen") == 0 && open_either_gl(arena, screen, options))
         return true;
     close_window(screen);
-    return SDL_VideoInit(NULL) == 0 && open_either_gl(screen, options);
+    return SDL_VideoInit(NULL) == 0 && open_either_gl(arena, screen, options);
 }
 
 // Finding no display, SDL falls back on drivers that show nothing.
@@ -86,7 +87,7 @@ display *display_open(sb_arena *arena, const display_options *options, sb_diags 
                 "there is no display to open a window on; --screenshot FILE.png needs none");
         return NULL;
     }
-    if (!(options->headless ? open_headless(screen, options) : open_either_gl(screen, options))) {
+    if (!(options->headless ? open_headless(arena, screen, options) : open_either_gl(arena, screen, options))) {
         sb_fail(diags, SB_DIAG_NO_GRAPHICS, SB_NOWHERE, "neither OpenGL ES 3 nor OpenGL 3.3 is available: %s",
                 SDL_GetError());
         return NULL;

@@ -20,6 +20,11 @@ static const flag source_flags[] = {
     {0},
 };
 
+static const flag batch_flags[] = {
+    {"--screenshots", 0, NULL, "take any number of FILEs, and render each to FILE.png", flag_switch, 0},
+    {0},
+};
+
 // With no console to read, a user must be told in another way why no window came.
 static bool open_window(player *p, bool has_console, sb_diags *diags) {
     if (player_open_display(p, diags))
@@ -45,8 +50,14 @@ static bool run(session *s, const request *asked, sb_diags *diags) {
     return (p->screen || open_window(p, has_console, diags)) && run_window(s);
 }
 
-static bool play(sb_arena *arena, const player_options *options, const request *asked, sb_diags *diags) {
+// `screen` is NULL unless a display is open already.
+static bool play(sb_arena *arena, const player_options *options, const request *asked, display *screen,
+                 sb_diags *diags) {
+    const char *read[] = {asked->path ? asked->path : "", options->play.drive};
+    if (!player_outputs_spare(arena, options, &(sb_names){.at = read, .count = read[1] ? 2 : 1}, diags))
+        return false;
     player *p = player_new(arena, options, NULL);
+    p->screen = screen;
     if (options->play.drive && !read_drive(arena, options->play.drive, &p->play.drive, diags))
         return false;
     bool played = run(session_new(arena, p), asked, diags);
@@ -56,21 +67,40 @@ static bool play(sb_arena *arena, const player_options *options, const request *
     return played;
 }
 
+// Starting a graphics driver and compiling shaders take far longer than a small picture, so all share one display. A
+// file that fails does not stop the others.
+static bool shoot_each(sb_arena *arena, player_options options, request asked, sb_names files, sb_diags *diags) {
+    player *host = player_new(arena, &options, NULL);
+    bool all_done = player_open_display(host, diags);
+    for (uint32_t i = 0; host->screen && i < files.count && !sb_interrupted(); i++) {
+        sb_arena *scratch = sb_arena_child(arena);
+        asked.path = files.at[i];
+        options.screenshot = sb_sprintf(scratch, "%s.png", asked.path);
+        all_done &= play(scratch, &options, &asked, host->screen, diags);
+        sb_arena_free(scratch);
+    }
+    return all_done && !sb_interrupted();
+}
+
 static int simplay(sb_arena *arena, sb_diags *diags, char **arguments) {
     player_options *options = SB_NEW(arena, player_options, 1);
     request asked = {0};
+    bool each = false;
     const usage help = {
         .command = "simplay",
         .operands = "[FILE [ASSET]]",
         .least = 0,
-        .most = 2,
+        .most = SB_NONE,
         .about = "Plays a package in a window, where `?` shows the keys; or renders it with no display. Any other\n"
                  "file, folder or archive, named here or dropped on the window, is first baked by simbake.",
         .examples = "  simplay station.sbpk\n"
                     "  simplay Tram.zip\n"
                     "  simplay cab.sbpk --set darkness=1 --set speed=20 --screenshot cab.png\n"
                     "  simplay crossing.sbpk --showcase --frames 100 --screenshot frames/crossing.png",
-        .groups = (const flag_group[]){PLAYER_FLAG_GROUPS(*options), {"Sources", source_flags, &asked.flags}, {0}},
+        .groups = (const flag_group[]){PLAYER_FLAG_GROUPS(*options),
+                                       {"Sources", source_flags, &asked.flags},
+                                       {"Many files", batch_flags, &each},
+                                       {0}},
     };
     if (arguments[0] && strcmp(arguments[0], "--version") == 0) {
         puts("simplay " SB_VERSION);
@@ -80,19 +110,23 @@ static int simplay(sb_arena *arena, sb_diags *diags, char **arguments) {
     int status;
     if (!flags_parse(arena, &help, arguments, &operands, &status))
         return status;
+    if (each && (options->screenshot || options->record))
+        return usage_error(&help, "--screenshots names its own files, and cannot go with --screenshot or --record");
+    if (!each && operands.count > 2)
+        return usage_error(&help, "unexpected '%s'", operands.at[2]);
+    options->screenshot = each ? "FILE.png" : options->screenshot;
     const char *conflict = player_options_conflict(options);
     if (conflict)
         return usage_error(&help, "%s", conflict);
     if (options->screenshot && !operands.count)
         return usage_error(&help, "--screenshot needs a FILE to show");
-    asked.path = operands.count > 0 ? operands.at[0] : NULL;
-    asked.asset = operands.count > 1 ? operands.at[1] : NULL;
-    const char *read[] = {asked.path ? asked.path : "", options->play.drive};
-    if (!player_outputs_spare(arena, options, &(sb_names){.at = read, .count = read[1] ? 2 : 1}, diags))
-        return EXIT_FAILED;
     if (options->screenshot) // a window leaves that to SDL, which closes it in the usual way
         sb_interrupts_catch();
-    return play(arena, options, &asked, diags) ? EXIT_DONE : EXIT_FAILED;
+    if (each)
+        return shoot_each(arena, *options, asked, operands, diags) ? EXIT_DONE : EXIT_FAILED;
+    asked.path = operands.count > 0 ? operands.at[0] : NULL;
+    asked.asset = operands.count > 1 ? operands.at[1] : NULL;
+    return play(arena, options, &asked, NULL, diags) ? EXIT_DONE : EXIT_FAILED;
 }
 
 int main(int argc, char **argv) {

@@ -28,7 +28,7 @@ display *display_open(sb_arena *arena, const display_options *options, sb_diags 
     (void)options;
     (void)diags;
     display *screen = SB_NEW(arena, display, 1);
-    gl_load(&screen->gl, false, find_function);
+    gl_load(arena, &screen->gl, false, find_function);
     screen->gl.anisotropy = web.has_gpu ? screen->gl.anisotropy : 1;
     return screen;
 }

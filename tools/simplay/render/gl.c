@@ -1,5 +1,7 @@
 #include "gl.h"
 
+#include "simbake/base/hash.h"
+
 enum { DESKTOP_PROGRAM_POINT_SIZE = 0x8642 };
 
 static const struct {
@@ -26,7 +28,7 @@ static bool has_extension(const opengl *gl, const char *ending) {
     return false;
 }
 
-const char *gl_load(opengl *gl, bool desktop, void *(*find)(const char *name)) {
+const char *gl_load(sb_arena *arena, opengl *gl, bool desktop, void *(*find)(const char *name)) {
     for (size_t i = 0; i < SB_COUNT(functions); i++) {
         void *address = find(functions[i].name);
         if (!address)
@@ -34,6 +36,7 @@ const char *gl_load(opengl *gl, bool desktop, void *(*find)(const char *name)) {
         memcpy((char *)gl + functions[i].offset, &address, sizeof address);
     }
     gl->desktop = desktop;
+    gl->programs = sb_clone(arena, &(sb_map){.arena = arena}, 1, sizeof(sb_map));
     gl->has_s3tc =
         has_extension(gl, "EXT_texture_compression_s3tc") || has_extension(gl, "WEBGL_compressed_texture_s3tc");
     gl->anisotropy = has_extension(gl, "EXT_texture_filter_anisotropic") && !is_software(gl) ? 8 : 1;
@@ -52,15 +55,11 @@ const char *gl_load(opengl *gl, bool desktop, void *(*find)(const char *name)) {
 typedef struct gl_object {
     GLuint name;
     PFNGLDELETEBUFFERSPROC delete_names;
-    PFNGLDELETEPROGRAMPROC delete_program;
 } gl_object;
 
 static void delete_object(void *context) {
     const gl_object *object = context;
-    if (object->delete_names)
-        object->delete_names(1, &object->name);
-    else
-        object->delete_program(object->name);
+    object->delete_names(1, &object->name);
 }
 
 GLuint gl_new(sb_arena *arena, const opengl *gl, gl_kind kind) {
@@ -103,22 +102,27 @@ static bool add_stage(const opengl *gl, GLuint program, GLenum stage, const char
     return compiled;
 }
 
-GLuint gl_program(sb_arena *arena, const opengl *gl, const char *defines, sb_str source, sb_diags *diags) {
-    gl_object *program = SB_NEW(arena, gl_object, 1);
-    *program = (gl_object){.name = gl->CreateProgram(), .delete_program = gl->DeleteProgram};
-    sb_defer(arena, delete_object, program);
-
+static GLuint link_program(const opengl *gl, const char *defines, sb_str source, sb_diags *diags) {
+    GLuint program = gl->CreateProgram();
     char log[400] = "";
     GLint linked = 0;
-    if (add_stage(gl, program->name, GL_VERTEX_SHADER, defines, source, log, sizeof log) &&
-        add_stage(gl, program->name, GL_FRAGMENT_SHADER, defines, source, log, sizeof log)) {
-        gl->LinkProgram(program->name);
-        gl->GetProgramiv(program->name, GL_LINK_STATUS, &linked);
-        gl->GetProgramInfoLog(program->name, sizeof log, NULL, log);
+    if (add_stage(gl, program, GL_VERTEX_SHADER, defines, source, log, sizeof log) &&
+        add_stage(gl, program, GL_FRAGMENT_SHADER, defines, source, log, sizeof log)) {
+        gl->LinkProgram(program);
+        gl->GetProgramiv(program, GL_LINK_STATUS, &linked);
+        gl->GetProgramInfoLog(program, sizeof log, NULL, log);
     }
     if (!linked)
         sb_fail(diags, SB_DIAG_NO_GRAPHICS, SB_NOWHERE, "the OpenGL driver refuses a shader: %s", log);
-    return linked ? program->name : 0;
+    return linked ? program : 0;
+}
+
+GLuint gl_program(const opengl *gl, const char *defines, sb_str source, sb_diags *diags) {
+    const uint64_t key[] = {sb_hash(source.at, source.size), sb_hash(defines, strlen(defines))};
+    uint32_t program = sb_map_get(gl->programs, SB_KEY(key));
+    if (program == SB_NONE && (program = link_program(gl, defines, source, diags)))
+        sb_map_put(gl->programs, SB_KEY(key), program);
+    return program;
 }
 
 void gl_attribute(const opengl *gl, GLuint index, GLint size, GLenum type, size_t stride, size_t offset) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "simbake/base/diag.h"
+#include "simbake/base/map.h"
 
 #define GL_GLES_PROTOTYPES 0
 #include <GLES3/gl3.h>
@@ -16,7 +17,7 @@
     X(Clear, CLEAR) X(ClearBufferfv, CLEARBUFFERFV) \
     X(ClearBufferuiv, CLEARBUFFERUIV) X(CompileShader, COMPILESHADER) \
     X(CompressedTexImage2D, COMPRESSEDTEXIMAGE2D) X(CreateProgram, CREATEPROGRAM) X(CreateShader, CREATESHADER) \
-    X(DeleteBuffers, DELETEBUFFERS) X(DeleteFramebuffers, DELETEFRAMEBUFFERS) X(DeleteProgram, DELETEPROGRAM) \
+    X(DeleteBuffers, DELETEBUFFERS) X(DeleteFramebuffers, DELETEFRAMEBUFFERS) \
     X(DeleteRenderbuffers, DELETERENDERBUFFERS) X(DeleteSamplers, DELETESAMPLERS) X(DeleteShader, DELETESHADER) \
     X(DeleteTextures, DELETETEXTURES) X(DeleteVertexArrays, DELETEVERTEXARRAYS) X(DepthFunc, DEPTHFUNC) \
     X(DepthMask, DEPTHMASK) X(Disable, DISABLE) X(DrawArrays, DRAWARRAYS) \
@@ -44,12 +45,13 @@ typedef struct opengl {
     GLint anisotropy; // 1 where anisotropic filtering is unavailable or too slow
     GLint samples;    // for anti-aliasing
     GLint largest_texture, largest_target;
+    sb_map *programs; // that have been compiled; they last as long as the context
 } opengl;
 // clang-format on
 
 // Fills in the table from the current context, whose functions `find` gives by name. Returns NULL, or the name of one
 // that it lacks.
-const char *gl_load(opengl *gl, bool desktop, void *(*find)(const char *name));
+const char *gl_load(sb_arena *arena, opengl *gl, bool desktop, void *(*find)(const char *name));
 
 typedef enum gl_kind { A_BUFFER, A_TEXTURE, A_SAMPLER, A_VERTEX_ARRAY, A_FRAMEBUFFER, A_RENDERBUFFER } gl_kind;
 
@@ -57,8 +59,9 @@ typedef enum gl_kind { A_BUFFER, A_TEXTURE, A_SAMPLER, A_VERTEX_ARRAY, A_FRAMEBU
 GLuint gl_new(sb_arena *arena, const opengl *gl, gl_kind kind);
 
 // Compiles both shader stages from one source, which sees `defines`, and VERTEX in the vertex stage. VARYING declares
-// what passes between them. Returns 0 with the reason in `diags`.
-GLuint gl_program(sb_arena *arena, const opengl *gl, const char *defines, sb_str source, sb_diags *diags);
+// what passes between them. Each is compiled once, so its uniforms may hold an earlier user's values. Returns 0 with
+// the reason in `diags`.
+GLuint gl_program(const opengl *gl, const char *defines, sb_str source, sb_diags *diags);
 #define GLSL(embedded) ((sb_str){(const char *)(embedded), sizeof(embedded)})
 
 // Feeds an attribute from the bound buffer, with floats or with bytes that run from 0 to 1.

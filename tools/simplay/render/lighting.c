@@ -86,7 +86,7 @@ void sky_draw(sky *self, const lighting *light, const view *seen, double darknes
     }
     GLuint *program = &self->programs[picture != 0];
     if (!*program)
-        *program = gl_program(self->arena, gl, picture ? "#define PICTURE\n" : "", GLSL(sky_glsl), self->diags);
+        *program = gl_program(gl, picture ? "#define PICTURE\n" : "", GLSL(sky_glsl), self->diags);
     if (!self->no_vertices)
         self->no_vertices = gl_new(self->arena, gl, A_VERTEX_ARRAY);
 

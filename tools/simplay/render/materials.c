@@ -119,7 +119,7 @@ static program compile(materials *all, unsigned features) {
     for (size_t i = 0; i < SB_COUNT(names); i++)
         if (features >> i & 1)
             sb_print(&defines, "#define %s\n", names[i]);
-    GLuint name = gl_program(all->arena, gl, sb_writer_text(&defines), GLSL(scene_glsl), all->diags);
+    GLuint name = gl_program(gl, sb_writer_text(&defines), GLSL(scene_glsl), all->diags);
     if (!name)
         return (program){.tried = true};
     gl->UseProgram(name);

@@ -9,7 +9,7 @@
 
 track *track_new(sb_arena *arena, const opengl *gl, sb_diags *diags) {
     track *t = SB_NEW(arena, track, 1);
-    *t = (track){gl, gl_program(arena, gl, "", GLSL(track_glsl), diags), gl_new(arena, gl, A_VERTEX_ARRAY)};
+    *t = (track){gl, gl_program(gl, "", GLSL(track_glsl), diags), gl_new(arena, gl, A_VERTEX_ARRAY)};
     return t;
 }
 
