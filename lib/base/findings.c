@@ -134,7 +134,7 @@ static uint32_t add_to_group(grouping *g, const sb_diag *diag) {
 
 static sb_diag summary_of(sb_arena *arena, const group *g) {
     sb_diag diag = *g->first;
-    const char *more = g->files == g->size ? "files like it"
+    const char *more = g->files == g->size ? (g->size == 2 ? "file like it" : "files like it")
                        : g->files > 1      ? sb_sprintf(arena, "like it; %u files in all", g->files)
                                            : "like it";
     diag.message = sb_sprintf(arena, "%s (and %u more %s)", diag.message, g->size - 1, more);

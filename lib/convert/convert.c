@@ -142,20 +142,20 @@ sb_scene *sb_baked_copy(sb_arena *arena, const sb_scene *scene, sb_bake_level le
 
 // ---- Writing
 
-static void report_frozen(const sb_scene *scene, const sb_format *format, sb_diags *diags) {
+static void report_frozen(const sb_scene *scene, sb_diags *diags) {
     SB_EACH (const sb_asset, asset, scene->assets) {
         SB_EACH (const sb_driver, driver, asset->drivers)
             if (driver->node != SB_NONE)
                 sb_lose(diags, SB_DIAG_DROPPED, sb_in_file(asset->name), asset->nodes.at[driver->node].name,
-                        "animation", "%s holds no animation, so this part stands as at the start; --at picks a moment",
-                        format->name);
+                        "animation",
+                        "the format holds no animation, so this part stands as at the start; --at picks a moment");
         SB_EACH (const sb_node, node, asset->nodes)
             if (node->near_m > 0 || node->far_m > 0)
                 sb_lose(diags, SB_DIAG_DROPPED, sb_in_file(asset->name), node->name, "distance range",
-                        "%s holds no distance ranges, so only one level is written", format->name);
+                        "the format holds no distance ranges, so only one level is written");
         SB_EACH (const sb_emitter, emitter, asset->emitters)
             sb_lose(diags, SB_DIAG_DROPPED, sb_in_file(asset->name), asset->nodes.at[emitter->node].name, "sound",
-                    "%s holds no sound", format->name);
+                    "the format holds no sound");
     }
 }
 
@@ -202,7 +202,7 @@ enum { FEW_STATES = 4, MANY_STATES = 32 };
 static const sb_scene *prepare(sb_exporter *exporter, const sb_scene *scene, const sb_format *format) {
     const sb_options *options = exporter->options;
     if (format->bake == SB_BAKE_STILL && !options->still)
-        report_frozen(scene, format, exporter->diags);
+        report_frozen(scene, exporter->diags);
     if (options->textures != SB_TEXTURES_KEEP && format->bake != SB_BAKE_PACKAGE &&
         !(options->textures == SB_TEXTURES_SMALL && format->small_textures))
         sb_warn(exporter->diags, SB_DIAG_USAGE, SB_NOWHERE,

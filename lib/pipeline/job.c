@@ -128,6 +128,7 @@ static void keep_diag(const sb_job *job, sb_dependency_tracker *tracker, sb_diag
     const char *file = diag.where.file;
     if (!file || !is_dependency(tracker, file)) {
         bool is_own = !file || strcmp(sb_path_name(file), sb_path_name(job->path)) == 0 ||
+                      strcmp(file, sb_path_folder(tracker->arena, job->path)) == 0 ||
                       (job->output && strcmp(file, job->output) == 0);
         if (!is_own && !diag.node)
             diag.message = sb_sprintf(tracker->arena, "%s: %s", file, diag.message);

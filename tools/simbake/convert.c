@@ -153,7 +153,9 @@ int command_convert(sb_arena *arena, sb_diags *diags, char **arguments) {
     if (folder.format)
         return convert_folder(arena, &help, &operands, &folder, &c.options);
     if (folder.shared_textures || !*sb_path_extension(operands.at[1]))
-        return usage_error(&help, "give OUT an extension, or convert a whole folder with --format");
+        return usage_error(&help,
+                           "give OUT an extension, or convert a whole folder with --format; a train for OpenBVE is "
+                           "written as FOLDER/extensions.cfg");
     c.from = operands.at[0];
     c.to = operands.at[1];
     return sb_writer_for(c.to, diags) ? convert_file(&c) : EXIT_USAGE;

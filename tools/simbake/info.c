@@ -263,8 +263,12 @@ static void print_inputs(const info *i) {
         if (input->min >= input->max && input != &SB_LAST(*sb_model_inputs(i->model)) &&
             sb_str_starts_nocase(sb_str_of(input[1].name), sb_sprintf(i->arena, "%s[", input->name)))
             continue;
-        printf("%s  %-24s %s to %s%s%s\n", title, printable(i->arena, input->name), sb_number_digits(input->min, 6).at,
-               sb_number_digits(input->max, 6).at, *input->unit ? " " : "", printable(i->arena, input->unit));
+        const char *range = input->min >= input->max
+                                ? (*input->unit ? "any value in" : "any value")
+                                : sb_sprintf(i->arena, "%s to %s", sb_number_digits(input->min, 6).at,
+                                             sb_number_digits(input->max, 6).at);
+        printf("%s  %-24s %s%s%s\n", title, printable(i->arena, input->name), range, *input->unit ? " " : "",
+               printable(i->arena, input->unit));
         title = "";
     }
 }

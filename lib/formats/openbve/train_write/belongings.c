@@ -86,7 +86,7 @@ bool sb_bve_copy_belongings(sb_exporter *exporter, const sb_formation *formation
                 "the plugin lies outside the train's folder, and is left out");
     if (c.copied.count)
         sb_note(exporter->diags, SB_DIAG_UNSUPPORTED, sb_in_file(exporter->path),
-                "%u of the train's other files, such as its sounds, picture and plugin, are copied as they are",
+                "the train's other files, such as its sounds, picture and plugin, are copied as they are (%u)",
                 c.copied.count);
     return has_sounds;
 }
