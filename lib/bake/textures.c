@@ -20,11 +20,11 @@ typedef struct texture {
     bool shows_clear; // some material ignores alpha, so the colour of transparent texels is seen
     bool exact;       // it is a map of numbers, or some material adds it to the picture
     bool incomplete;
-    size_t packed;     // what `image` takes up in a package; 0 until that is asked
-    const char *fault; // why it could not be decoded
-    sb_picture plain;  // while it is converted: the source's own texels,
-    sb_rgba plain_key; // and the colour that its key stands for among them
-    sb_alpha_mode *alpha;
+    size_t packed;        // what `image` takes up in a package; 0 until that is asked
+    const char *fault;    // why it could not be decoded
+    sb_picture plain;     // while it is converted: the source's own texels,
+    sb_rgba plain_key;    // and the colour that its key stands for among them
+    sb_alpha_mode *alpha; // where to note its alpha mode, if that comes to light
 } texture;
 
 // Replaces the texture's image, or leaves it.

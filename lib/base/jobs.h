@@ -16,6 +16,6 @@ void sb_run_heaviest_first(sb_arena *arena, uint32_t count, uint32_t threads,
                            void (*job)(void *context, uint32_t index, sb_arena *arena), void *context);
 
 // Does `work` and `job` at once, if `threads` allows, and returns what `work` does. That goes on using `arena`, perhaps
-// on another thread; the job gets an arena of its own, as above.
+// on another thread, so it must allocate from none of that arena's ancestors. The job gets an arena of its own.
 bool sb_run_beside(sb_arena *arena, uint32_t threads, bool (*work)(void *context),
                    void (*job)(void *context, sb_arena *arena), void *context);

@@ -109,6 +109,7 @@ static double convert(sb_str written, int64_t digits, uint64_t mantissa, int64_t
 
 const char *sb_digits_finish(const char *at, uint64_t digits, ptrdiff_t places, double *size) {
     enum { MORE_PLACES = 13, EXPONENT_BYTES = 5 };
+    static_assert(sizeof "-1234567.12345678" + MORE_PLACES + EXPONENT_BYTES <= SB_DIGITS_WINDOW, "it fits the window");
     uint64_t more = 0;
     const char *end = sb_digits_run(at, MORE_PLACES, &more);
     if ((double)digits * powers_of_ten[end - at] >= 1e19)

@@ -23,6 +23,7 @@ typedef struct work {
     sb_diags *diags;
     sb_job_result *result;
     sb_outputs *products;
+    sb_bytes package;
     bool was_read;
 } work;
 
@@ -57,17 +58,8 @@ static bool pack(work *w, sb_scene *scene, sb_bytes *package) {
     return true;
 }
 
-static bool pack_for_thumbnail(work *w, sb_scene *scene) {
-    sb_bytes package;
-    if (!pack(w, scene, &package))
-        return false;
-    add_product(w, w->job->output ? w->job->output : "thumbnail.png", package);
-    return true;
-}
-
 static bool do_work(void *context) {
     work *w = context;
-    sb_bytes package;
     sb_scene *scene = sb_read(w->arena, &w->files, w->job->path, &w->job->options, w->diags);
     if (!scene)
         return false;
@@ -75,8 +67,8 @@ static bool do_work(void *context) {
     sb_scene_count(scene, &w->result->summary);
     switch (w->job->kind) {
     case SB_JOB_CONVERT: return convert(w, scene);
-    case SB_JOB_PART: return pack(w, scene, &package) && sb_part_split(w->arena, package, w->products, w->diags);
-    case SB_JOB_THUMBNAIL: return pack_for_thumbnail(w, scene);
+    case SB_JOB_PART: return pack(w, scene, &w->package) && sb_part_split(w->arena, w->package, w->products, w->diags);
+    case SB_JOB_THUMBNAIL: return pack(w, scene, &w->package);
     default: return true;
     }
 }
@@ -91,11 +83,19 @@ static const sb_diags *reasons_for_skipping(const work *w) {
     return reasons;
 }
 
+// A thumbnail waits for others, and its sources and scenes are far larger than its package.
+static void keep_only_package(sb_arena *arena, work *w) {
+    SB_UNSHARE(arena, &w->package);
+    if (w->package.count)
+        SB_PUSH(arena, w->products, (sb_output){"asset.sbpk", w->package});
+    sb_arena_free(w->arena);
+}
+
 bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_job_result *result, sb_outputs *products) {
     *result = (sb_job_result){0};
     *products = (sb_outputs){0};
     sb_dependency_tracker *tracker = sb_dependency_tracker_new(arena, tree, result);
-    work w = {.arena = arena,
+    work w = {.arena = job->kind == SB_JOB_THUMBNAIL ? sb_arena_child(arena) : arena,
               .job = job,
               .files = sb_files_on(arena, &tracker->disk),
               .diags = sb_diags_in(arena),
@@ -103,12 +103,14 @@ bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_job_result
               .products = products};
     bool done = sb_guard(arena, w.diags, job->path, do_work, &w);
     result->skipped = !done && sb_says_not_an_asset(w.diags);
-    if (result->skipped && w.was_read)
+    if (result->skipped && w.was_read && job->kind != SB_JOB_THUMBNAIL)
         return sb_job_complete_result(job, tracker, products, reasons_for_skipping(&w));
     // The job that converts an asset already reports its faults, and a missing thumbnail does not fail the report.
     if (result->skipped || job->kind == SB_JOB_THUMBNAIL) {
         sb_job_complete_result(job, tracker, products, NULL);
         result->diags.count = 0;
+        if (job->kind == SB_JOB_THUMBNAIL)
+            keep_only_package(arena, &w);
         return true;
     }
     return sb_job_complete_result(job, tracker, products, w.diags) && done;

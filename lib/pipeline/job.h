@@ -8,7 +8,7 @@ typedef enum sb_job_kind {
     SB_JOB_READ,      // only collects the asset's dependencies and diagnostics
     SB_JOB_CONVERT,   // the files of a format
     SB_JOB_PART,      // a package of this asset alone, in pieces: see parts.h
-    SB_JOB_THUMBNAIL, // a PNG file, if the player can make one; sb_job_run() gives its package: see thumbnails.h
+    SB_JOB_THUMBNAIL, // a PNG file, if the player can make one
     SB_JOB_GATHER,    // a pack or a report, from the results of other jobs; sb_job_run() is not for this kind
 } sb_job_kind;
 
@@ -39,6 +39,7 @@ typedef struct sb_job {
 bool sb_has_reader(sb_tree *tree, const char *path);
 
 // Does the work. Returns false if it fails; `result` says why. A file that is no asset is skipped, and does not fail.
+// For a thumbnail, `products` has the package to render, which `result` does not list.
 bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_job_result *result, sb_outputs *products);
 sb_product sb_product_of(const sb_output *file);
 // Completes the result with what the work made and said. Returns whether there is no error.

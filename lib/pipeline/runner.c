@@ -1,5 +1,6 @@
 #include "pipeline/runner.h"
 
+#include "base/interrupts.h"
 #include "base/jobs.h"
 #include "base/os/building.h"
 #include "base/path.h"
@@ -160,8 +161,7 @@ static void end_job(const sb_runner *runner, const sb_tree *tree, attempt *a) {
 
 // ---- Thumbnails, which wait for each other with their packages
 
-// Each keeps its whole scene meanwhile, so a large one does not wait.
-enum { MOST_WAITING = 32, MOST_WAITING_BYTES = 4 << 20 };
+enum { MOST_WAITING = 32, MOST_WAITING_BYTES = 16 << 20 };
 
 typedef struct waiting_list {
     attempt *at[MOST_WAITING];
@@ -180,12 +180,13 @@ static void end_thumbnails(const sb_runner *runner, const sb_tree *tree, waiting
     sb_bytes files[MOST_WAITING];
     for (uint32_t i = 0; i < list->count; i++)
         files[i] = list->at[i]->products.at[0].bytes;
-    sb_render_thumbnails(scratch, list->at[0]->job->player, list->at[0]->job->output, files, list->count);
-    for (uint32_t i = 0; i < list->count; i++) {
+    sb_render_thumbnails(scratch, list->at[0]->job->player, list->at[0]->job->output != NULL, files, list->count);
+    for (uint32_t i = 0; i < list->count && !sb_interrupted(); i++) {
         attempt *a = list->at[i];
-        a->products.at[0].bytes = files[i];
-        a->result.products.at[0] = sb_product_of(&a->products.at[0]);
-        a->result.products.count = a->products.count = files[i].count != 0;
+        sb_output picture = {a->job->output ? a->job->output : "thumbnail.png", files[i]};
+        a->products = (sb_outputs){.at = &picture, .count = picture.bytes.count != 0};
+        if (a->products.count)
+            SB_PUSH(a->scratch, &a->result.products, sb_product_of(&picture));
         end_job(runner, tree, a);
     }
     sb_arena_free(scratch);

@@ -114,6 +114,10 @@ class Time(PlayerTest):
         for name in looks:
             self.simplay(f"{name}.sbpk", "--screenshot", "alone.png", *flags)
             numpy.testing.assert_array_equal(self.load(f"{name}.sbpk.png"), self.load("alone.png"))
+        self.simplay("--screenshots", "lit.sbpk", "--size", "16x16")
+        mine = self.write("lit.sbpk.png", "MINE")
+        self.assertIn("--force", self.simplay("--screenshots", "lit.sbpk", status=1).stderr)
+        self.assertEqual(mine.read_text(), "MINE")
         self.assertIn("unexpected 'c'", self.simplay("a", "b", "c", status=2).stderr)
 
     def test_frames_are_numbered_and_the_same_on_every_run(self):

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import subprocess
+import unittest
 import zipfile
 from xml.etree import ElementTree
 
@@ -16,6 +17,11 @@ MANIFEST = '<manifest name="Clock &amp; house" version="v2.1" author="A. Author"
 ZIP = '<pack from="all" to="out/all.zip" package-type="Route"><files include="Route"/></pack>'
 HOME = "Route/Clock & house"
 HOSTILE = """<img src=x onerror=document.title='run'>&amp;"'.csv"""
+CRASHING_PLAYER = """#!/bin/sh
+for word; do
+    case $word in */2.sbpk) kill -KILL $$ ;; *.sbpk) echo picture >"$word.png" ;; esac
+done
+"""
 
 
 class Packs(PipelineTest):
@@ -156,6 +162,18 @@ class Reports(PipelineTest):
         self.assertEqual([loss["feature"] for loss in assets["clock.animated"][1]["lost"]], ["animation"])
         self.assertEqual([entry["code"] for entry in assets[HOSTILE][0]["diagnostics"]], ["missing-texture"])
         self.assertEqual(assets["loop.animated"][0]["status"], "failed")
+
+    @unittest.skipUnless(os.name == "posix" and not (BIN / "simbake.exe").exists(), "the player here is a script")
+    def test_a_player_that_crashes_costs_only_one_thumbnail(self):
+        player = self.write("bin/simplay", CRASHING_PLAYER)
+        player.chmod(0o755)
+        shutil.copy(BIN / "simbake", player.parent)
+        for i in range(5):
+            self.write(f"cubes/{i}.csv", f"CreateMeshBuilder\nCube,{i + 1}")
+        source = '<source id="all" root="cubes"/><convert from="all" to="out/a" format="glb"/>'
+        self.write("cubes.xml", f'<pipeline version="1" name="a">{source}<report to="out/r.html"/></pipeline>')
+        self.run_program(player.with_name("simbake"), "build", "cubes.xml", "-j1")
+        self.assertEqual((self.folder / "out/r.html").read_text().count("data:image/png"), 4)
 
     def test_chromium_shows_the_thumbnails_and_names_as_text(self):
         chromium = shutil.which("chromium")

@@ -38,6 +38,7 @@ typedef struct player_options {
     uint32_t memory_mb;
 
     const char *screenshot;
+    bool screenshots; // each file has one, whose name the user has not given
     uint32_t frames;
     double fps;
     optional_point pick; // in x and y

@@ -6,8 +6,11 @@
 
 #define DEFAULT_FPS 25
 
-// `run.png` gives `run-0001.png` and so on.
-static const char *frame_path(sb_arena *arena, const char *path, uint32_t frame) {
+// With --frames, `run.png` gives `run-0001.png` and so on.
+static const char *frame_path(sb_arena *arena, const player_options *options, uint32_t frame) {
+    const char *path = sb_path_name(options->screenshot);
+    if (!options->frames)
+        return path;
     int stem = (int)(strlen(path) - strlen(".png"));
     return sb_sprintf(arena, "%.*s-%04u%s", stem, path, frame + 1, path + stem);
 }
@@ -15,8 +18,7 @@ static const char *frame_path(sb_arena *arena, const char *path, uint32_t frame)
 // The user named none of these files, so each replaces only an earlier frame.
 static bool save_frame(player *p, const surface *picture, sb_destination *frames, uint32_t frame) {
     sb_arena *scratch = sb_arena_child(p->arena);
-    sb_output file = {.path = frame_path(scratch, sb_path_name(p->options->screenshot), frame),
-                      .bytes = player_picture_png(p, scratch, picture)};
+    sb_output file = {.path = frame_path(scratch, p->options, frame), .bytes = player_picture_png(p, scratch, picture)};
     bool saved = sb_destination_put(frames, &(sb_outputs){.at = &file, .count = 1}, p->now.playback->diags);
     sb_arena_free(scratch);
     return saved;
@@ -32,7 +34,7 @@ static void pick(player *p, sb_vec3 pixel) {
         puts("nothing is there");
 }
 
-// `frames` is NULL for a single screenshot.
+// `frames` is NULL for a screenshot that the user has named.
 static bool capture(player *p, sb_destination *frames) {
     const player_options *options = p->options;
     double fps = options->fps > 0 ? options->fps : DEFAULT_FPS, first_yaw_rad = p->camera.yaw_rad;
@@ -64,7 +66,7 @@ static bool capture(player *p, sb_destination *frames) {
 
 bool run_capture(player *p) {
     const char *path = p->options->screenshot;
-    if (!p->options->frames)
+    if (!p->options->frames && !p->options->screenshots)
         return capture(p, NULL);
     sb_destination frames =
         sb_destination_open(p->arena, sb_path_folder(p->arena, path), sb_path_name(path), NULL, p->options->force);

@@ -1,5 +1,6 @@
 #include "simbake/base/files.h"
 #include "simbake/base/interrupts.h"
+#include "simbake/base/path.h"
 #include "simbake/common/terminal.h"
 #include "simplay/modes.h"
 #include "simplay/os/desktop.h"
@@ -75,7 +76,7 @@ static bool shoot_each(sb_arena *arena, player_options options, request asked, s
     for (uint32_t i = 0; host->screen && i < files.count && !sb_interrupted(); i++) {
         sb_arena *scratch = sb_arena_child(arena);
         asked.path = files.at[i];
-        options.screenshot = sb_sprintf(scratch, "%s.png", asked.path);
+        options.screenshot = sb_sprintf(scratch, "%s.png", sb_path_normal(scratch, asked.path));
         all_done &= play(scratch, &options, &asked, host->screen, diags);
         sb_arena_free(scratch);
     }
@@ -85,7 +86,6 @@ static bool shoot_each(sb_arena *arena, player_options options, request asked, s
 static int simplay(sb_arena *arena, sb_diags *diags, char **arguments) {
     player_options *options = SB_NEW(arena, player_options, 1);
     request asked = {0};
-    bool each = false;
     const usage help = {
         .command = "simplay",
         .operands = "[FILE [ASSET]]",
@@ -99,7 +99,7 @@ static int simplay(sb_arena *arena, sb_diags *diags, char **arguments) {
                     "  simplay crossing.sbpk --showcase --frames 100 --screenshot frames/crossing.png",
         .groups = (const flag_group[]){PLAYER_FLAG_GROUPS(*options),
                                        {"Sources", source_flags, &asked.flags},
-                                       {"Many files", batch_flags, &each},
+                                       {"Many files", batch_flags, &options->screenshots},
                                        {0}},
     };
     if (arguments[0] && strcmp(arguments[0], "--version") == 0) {
@@ -110,6 +110,7 @@ static int simplay(sb_arena *arena, sb_diags *diags, char **arguments) {
     int status;
     if (!flags_parse(arena, &help, arguments, &operands, &status))
         return status;
+    bool each = options->screenshots;
     if (each && (options->screenshot || options->record))
         return usage_error(&help, "--screenshots names its own files, and cannot go with --screenshot or --record");
     if (!each && operands.count > 2)
@@ -119,7 +120,7 @@ static int simplay(sb_arena *arena, sb_diags *diags, char **arguments) {
     if (conflict)
         return usage_error(&help, "%s", conflict);
     if (options->screenshot && !operands.count)
-        return usage_error(&help, "--screenshot needs a FILE to show");
+        return usage_error(&help, "%s needs a FILE to show", each ? "--screenshots" : "--screenshot");
     if (options->screenshot) // a window leaves that to SDL, which closes it in the usual way
         sb_interrupts_catch();
     if (each)

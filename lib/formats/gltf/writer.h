@@ -196,7 +196,8 @@ void sb_gltf_put_texture(gltf_writer *w, sb_json *json, const gltf_material_inst
 
 // One of the scene's images, as it is or made fit for additive blending.
 typedef struct gltf_image {
-    bool listed, wanted;
+    bool listed;    // some material of the scene has it, and so it is converted
+    bool wanted;    // it is listed, and one of those materials is written
     bool exact;     // it is a map of numbers, which must not be made small
     uint32_t index; // in the document; SB_NONE if it cannot be decoded
     sb_alpha_mode alpha;
