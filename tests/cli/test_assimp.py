@@ -1,6 +1,7 @@
 """The formats that go through Assimp, and what happens when Assimp does not come back."""
 
 import shutil
+import itertools
 import struct
 
 import figures
@@ -59,9 +60,11 @@ class Assimp(CliTest):
         self.assertEqual(list(figures.differences(self.figures_of("sign.csv"), self.figures_of(output))), [])
 
     def test_fbx_and_collada_keep_the_run(self):
-        for extension in ("fbx", "dae"):
-            with self.subTest(extension):
-                result = self.simbake("convert", "swing.animated", f"run.{extension}", "--duration", 2)
+        self.write("aside.csv", "CreateMeshBuilder\nCube, 0.1, 0.2, 0.3\nTranslate, 1, 2, 3")
+        self.write("appear.animated", "[Object]\nStates = sign.csv, aside.csv\nStateFunction = time > 1")
+        for source, extension in itertools.product(("swing.animated", "appear.animated"), ("fbx", "dae")):
+            with self.subTest(source=source, extension=extension):
+                result = self.simbake("convert", source, f"run.{extension}", "--duration", 2)
                 self.assertIn("not the formulas [approximated]", result.stderr)
                 (clip,) = [
                     line.split()[0]
@@ -70,7 +73,7 @@ class Assimp(CliTest):
                 ]
                 for at in (0.75, 1.75):
                     played = self.figures_of(f"run.{extension}", "--map", f"{clip}=time/2", at=at)
-                    self.assertEqual(figures.differences(self.figures_of("swing.animated", at=at), played, 4e-3), [])
+                    self.assertEqual(figures.differences(self.figures_of(source, at=at), played, 4e-3), [])
 
     def test_fbx_and_collada_keep_only_the_keys_that_they_need(self):
         self.write("spin.animated", "[Object]\nStates = sign.csv\nRotateYFunction = time\n")

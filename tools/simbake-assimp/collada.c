@@ -3,7 +3,6 @@
 // its angles and its scale here.
 #include "simbake-assimp/curves.h"
 
-#include "base/map.h"
 #include "base/number.h"
 
 typedef SB_ARRAY(const struct aiNode *) node_list;
@@ -112,20 +111,17 @@ static node_list nodes_of_file(sb_arena *arena, const struct aiScene *scene, con
 
 // Copies the text up to the last node that moves, and returns the rest.
 static const char *copy_nodes(finisher *f, const struct aiScene *scene, const scene_curves *curves, const char *text) {
-    sb_map channels = {.arena = f->arena};
-    for (uint32_t c = 0; c < curves->count; c++)
-        sb_map_put(&channels, sb_str_of(curves->at[c].node), c);
     node_list nodes = nodes_of_file(f->arena, scene, text);
     const char *id = text;
     for (uint32_t n = 0; n < nodes.count; n++) {
         id = strstr(id, NODE) + strlen(NODE);
-        uint32_t channel = sb_map_get(&channels, sb_str_of(nodes.at[n]->mName.data));
+        uint32_t channel = sb_map_get(&curves->by_node, sb_str_of(nodes.at[n]->mName.data));
         const char *matrix = channel == SB_NONE ? NULL : strstr(id, "<matrix"),
                    *end = matrix ? strstr(matrix, "</matrix>") : NULL;
         if (!end)
             continue;
         sb_put_str(&f->out, sb_str_between(text, matrix));
-        put_moving_transform(f, (sb_str){id, strcspn(id, "\"")}, curves->at[channel].at);
+        put_moving_transform(f, (sb_str){id, strcspn(id, "\"")}, curves->nodes.at[channel].at);
         text = end + strlen("</matrix>");
     }
     return text;
@@ -148,7 +144,7 @@ sb_bytes finish_collada(sb_arena *arena, sb_bytes file, const struct aiScene *sc
         .arena = arena, .out.arena = arena, .sources.arena = arena, .samplers.arena = arena, .channels.arena = arena};
     char *text = sb_str_copy(arena, sb_str_of_bytes(file));
     reset_dates(text);
-    const char *rest = curves->count ? copy_nodes(&f, scene, curves, text) : text, *end = strstr(rest, "<scene>");
+    const char *rest = curves->nodes.count ? copy_nodes(&f, scene, curves, text) : text, *end = strstr(rest, "<scene>");
     if (end) {
         sb_put_str(&f.out, sb_str_between(rest, end));
         put_animation(&f);

@@ -96,7 +96,7 @@ static void take_rotations(taker *t, const struct aiQuatKey *keys, size_t count,
 }
 
 static node_curves take_channel(taker *t, struct aiNodeAnim *channel) {
-    node_curves all = {.node = channel->mNodeName.data};
+    node_curves all;
     take_vectors(t, channel->mPositionKeys, channel->mNumPositionKeys, false, all.at + TRANSLATION_CURVES);
     take_rotations(t, channel->mRotationKeys, channel->mNumRotationKeys, all.at + ROTATION_CURVES);
     take_vectors(t, channel->mScalingKeys, channel->mNumScalingKeys, true, all.at + SCALE_CURVES);
@@ -107,13 +107,15 @@ static node_curves take_channel(taker *t, struct aiNodeAnim *channel) {
 }
 
 scene_curves take_curves(sb_arena *arena, const struct aiScene *scene) {
-    scene_curves all = {0};
+    scene_curves all = {.by_node.arena = arena};
     if (!scene->mNumAnimations)
         return all;
     struct aiAnimation *animation = scene->mAnimations[0];
     taker t = {arena, animation->mTicksPerSecond};
-    for (unsigned c = 0; c < animation->mNumChannels; c++)
-        SB_PUSH(arena, &all, take_channel(&t, animation->mChannels[c]));
+    for (unsigned c = 0; c < animation->mNumChannels; c++) {
+        SB_PUSH(arena, &all.nodes, take_channel(&t, animation->mChannels[c]));
+        sb_map_put(&all.by_node, sb_str_of(animation->mChannels[c]->mNodeName.data), c);
+    }
     // The FBX exporter takes ticks for seconds, and rounds the duration down.
     animation->mDuration = ceil(animation->mDuration / t.ticks_per_s);
     animation->mTicksPerSecond = 1;

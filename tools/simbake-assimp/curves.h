@@ -2,6 +2,7 @@
 // that get those in place of Assimp's own.
 #pragma once
 
+#include "base/map.h"
 #include "simbake-assimp/assimp.h"
 
 typedef struct curve {
@@ -12,10 +13,13 @@ typedef struct curve {
 // Three of each, for x, y and z. The rotation is in degrees: about x, then y, then z.
 enum { TRANSLATION_CURVES = 0, ROTATION_CURVES = 3, SCALE_CURVES = 6, CURVES_A_NODE = 9 };
 typedef struct node_curves {
-    const char *node;
     curve at[CURVES_A_NODE];
 } node_curves;
-typedef SB_ARRAY(node_curves) scene_curves;
+
+typedef struct scene_curves {
+    SB_ARRAY(node_curves) nodes; // in the order of the channels
+    sb_map by_node;              // a node's name, to an index into those
+} scene_curves;
 
 // Takes the curves of each channel of the scene's one animation, if it has that. Each channel is left with its first
 // keys, so that Assimp spends nothing on the rest.

@@ -48,9 +48,9 @@ static void begin_array_node(sb_writer *out, sb_str name, char type, uint32_t co
 static bool replace_keys(fbx *f, sb_str name) {
     f->curves_begun += sb_str_is_nocase(name, "AnimationCurve");
     uint32_t number = f->curves_begun - 1;
-    if (!f->curves_begun || number / CURVES_A_NODE >= f->curves->count)
+    if (!f->curves_begun || number / CURVES_A_NODE >= f->curves->nodes.count)
         return false;
-    const curve *c = &f->curves->at[number / CURVES_A_NODE].at[number % CURVES_A_NODE];
+    const curve *c = &f->curves->nodes.at[number / CURVES_A_NODE].at[number % CURVES_A_NODE];
     if (sb_str_is_nocase(name, "KeyTime")) {
         begin_array_node(&f->out, name, 'l', c->times_s.count, sizeof(int64_t));
         SB_EACH (const double, time_s, c->times_s)

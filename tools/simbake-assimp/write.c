@@ -135,6 +135,23 @@ static void state_metres(sb_arena *arena, struct aiScene *scene) {
         (struct aiMetadataEntry){AI_DOUBLE, sb_clone(arena, &centimetres_in_a_unit, 1, sizeof(double))};
 }
 
+// The FBX exporter searches the scene from its start for each node that moves, so those go first among their siblings.
+// Returns whether this one moves, or any below it.
+static bool put_moving_first(sb_arena *arena, const sb_map *moving, struct aiNode *node) {
+    SB_ARRAY(struct aiNode *) still = {0};
+    unsigned count = 0;
+    for (unsigned i = 0; i < node->mNumChildren; i++) {
+        struct aiNode *child = node->mChildren[i];
+        if (put_moving_first(arena, moving, child))
+            node->mChildren[count++] = child;
+        else
+            SB_PUSH(arena, &still, child);
+    }
+    for (uint32_t i = 0; i < still.count; i++)
+        node->mChildren[count + i] = still.at[i];
+    return count || sb_map_get(moving, sb_str_of(node->mName.data)) != SB_NONE;
+}
+
 // A file that is to be mended is made in memory, where the FBX exporter's seek for each node costs nothing.
 static bool export_scene(sb_arena *arena, struct aiScene *scene, const char *path, const char *format) {
     bool is_fbx = strcmp(format, "fbx") == 0, is_collada = strcmp(format, "collada") == 0;
@@ -143,6 +160,8 @@ static bool export_scene(sb_arena *arena, struct aiScene *scene, const char *pat
     scene_curves curves = take_curves(arena, scene);
     if (is_collada)
         scene->mNumAnimations = 0;
+    else
+        put_moving_first(arena, &curves.by_node, scene->mRootNode);
     const struct aiExportDataBlob *blob = aiExportSceneToBlob(scene, format, 0);
     if (!blob || blob->size >= SB_NONE)
         return false;

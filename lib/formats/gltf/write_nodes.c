@@ -18,7 +18,7 @@ typedef struct out_node {
     uint32_t first_child, next_sibling; // 0 for none: the first node is nobody's child
     sb_vec3 translation, scale;
     sb_quat rotation;
-    bool switches, hidden, slides;
+    bool switches, hidden, slides, moves;
 } out_node;
 
 // The end of a node's chain, to which its children are attached.
@@ -116,6 +116,7 @@ static uint32_t add_motion(layout *l, uint32_t head, uint32_t parent, const sb_n
     double v[4];
     sb_gltf_link_value(track, track->rest, v);
     out_node *node = &l->nodes.at[link];
+    node->moves = track->moves;
     node->slides = channel == SB_CHANNEL_MOVE;
     if (channel == SB_CHANNEL_MOVE)
         node->translation = (sb_vec3){v[0], v[1], v[2]};
@@ -367,19 +368,22 @@ static bool needs_pointers(const sb_recording *recording) {
 
 // ---- Writing them
 
-static void put_transform(sb_json *json, const out_node *node) {
+// Without pointers the file is for Assimp. If a keyed node leaves out a part of its transform, that searches the whole
+// scene for the node, and takes the part from its matrix: a half turn, if the scale is 0.
+static void put_transform(const layout *l, sb_json *json, const out_node *node) {
+    bool in_full = !l->w->pointers && (node->moves || node->switches);
     sb_vec3 t = node->translation, s = node->hidden ? (sb_vec3){0} : node->scale;
     sb_quat r = sb_quat_unit(node->rotation);
-    if (t.x != 0 || t.y != 0 || t.z != 0) {
+    if (in_full || t.x != 0 || t.y != 0 || t.z != 0) {
         const double exact[] = {t.x, t.y, t.z}; // a float is out by a millimetre at 20 km
         sb_json_array(json, "translation");
         for (size_t i = 0; i < 3; i++)
             sb_json_number(json, NULL, gltf_bounded(exact[i]));
         sb_json_end_array(json);
     }
-    if (r.x != 0 || r.y != 0 || r.z != 0)
+    if (in_full || r.x != 0 || r.y != 0 || r.z != 0)
         sb_gltf_floats(json, "rotation", (double[]){r.x, r.y, r.z, r.w}, 4);
-    if (gltf_float(s.x) != 1 || gltf_float(s.y) != 1 || gltf_float(s.z) != 1)
+    if (in_full || gltf_float(s.x) != 1 || gltf_float(s.y) != 1 || gltf_float(s.z) != 1)
         sb_gltf_floats(json, "scale", (double[]){s.x, s.y, s.z}, 3);
 }
 
@@ -395,7 +399,7 @@ static void put_mesh(const layout *l, sb_json *json, const out_node *node) {
 static void put_node(const layout *l, const out_node *node) {
     sb_json *json = sb_gltf_begin(l->w->document, GLTF_NODES);
     sb_json_string(json, "name", node->name);
-    put_transform(json, node);
+    put_transform(l, json, node);
     if (node->mesh != SB_NONE)
         put_mesh(l, json, node);
     if (node->camera != SB_NONE)
