@@ -79,7 +79,8 @@ static sb_run start(const player *p, sb_arena *arena) {
     return run;
 }
 
-// How long a cue keeps things moving. A second instance, left alone, shows what would have moved anyway.
+// How long a cue keeps things moving; or 0 if the budget ends first. A second instance, left alone, shows what would
+// have moved anyway.
 static double cue_length(const player *p) {
     sb_sampler *s = p->sampler;
     sb_arena *scratch = sb_arena_child(s->arena);
@@ -100,7 +101,10 @@ static double cue_length(const player *p) {
                 *last = value;
             }
         }
-        s->budget.spent += 2 * s->step_work;
+        if (!sb_budget_spend(&s->budget, 2 * s->step_work)) {
+            last_change_s = 0;
+            break;
+        }
     }
     sb_arena_free(scratch);
     return last_change_s;
