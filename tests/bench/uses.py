@@ -51,7 +51,8 @@ FILE_USES = {
     "library-export": Use(["export", SOURCE], "embed"),
     "library-model": Use(["model", SOURCE], "embed"),
     "library-world": Use(["world", SOURCE], "embed", "sbpk"),
-    "simplay": Use([SOURCE, "--screenshot", "out/a.png"], "simplay", "sbpk"),
+    # The picture is small, since a software renderer would spend minutes on an input that is all in one place.
+    "simplay": Use([SOURCE, "--screenshot", "out/a.png", "--size", "64x36"], "simplay", "sbpk"),
     "page": Use([SOURCE], "page", "html"),
 }
 
