@@ -11,8 +11,9 @@ typedef struct sb_bve_output {
     const char *subfolder; // of `folder`, for textures: empty, or ending in a slash
     bool black_is_key;     // black is the colour key, as in .x files, which can name no other
     bool only_blends;      // as for .x files, which cannot add light
-    sb_map file_names, textures;
-    sb_names texture_names;
+    sb_map file_names, known_textures;
+    SB_ARRAY(struct sb_bve_texture) textures;
+    uint32_t encoded; // how many of those
 } sb_bve_output;
 
 sb_bve_output sb_bve_output_of(sb_exporter *exporter);
