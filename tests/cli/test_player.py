@@ -103,7 +103,7 @@ class Time(PlayerTest):
 
     def test_many_files_get_the_pictures_that_each_gets_alone(self):
         self.image("holes.png", [[(*RED, 255), (0, 0, 0, 0)], [(*GREEN, 128), (*WHITE, 255)]])
-        looks = {"plain": quad(glowing=GREEN), "lit": "CreateMeshBuilder\nCube,1", "holes": quad("LoadTexture,holes.png")}
+        looks = {"plain": quad(glowing=GREEN), "lit": quad(glowing=None), "holes": quad("LoadTexture,holes.png")}
         for name, text in looks.items():
             self.simbake("convert", self.write(f"{name}.csv", text), f"{name}.sbpk")
         self.write("broken.sbpk", "SBPK")
