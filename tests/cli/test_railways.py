@@ -9,6 +9,7 @@ import re
 import numpy as np
 from figures import differences, of_soup
 from gltf_scene import Gltf
+from PIL import Image
 from railway_strict import Route, Scenery
 from support import DATA, ROOT, CliTest
 
@@ -251,6 +252,16 @@ class ToRoute(RailwayTest):
         self.route(source)
         before, after = self.figures(source), self.figures(ROUTE)
         self.assertAlmostEqual(after["area"] / before["area"], 1, 3)
+
+    def test_a_texture_that_an_earlier_object_only_hid_keeps_its_name(self):
+        for name in "red", "blue":
+            self.write(f"in/Object/{name}.csv", f"CreateMeshBuilder\nCube, 1\nLoadTexture, {name}.png")
+            Image.new("RGB", (2, 2), name).save(self.folder / f"in/Object/{name}.png")
+        self.write("in/Object/both.animated", "[Object]\nStates = red.csv, blue.csv\nStateFunction = 0")
+        objects = "With Structure\n.FreeObj(0) both.animated\n.FreeObj(1) blue.csv\n"
+        places = "With Track\n0, .FreeObj 0;0\n30, .FreeObj 0;1\n99, .Curve 0"
+        self.route(self.write("in/Route/a.csv", objects + places))
+        self.assertEqual(sorted(path.name for path in self.folder.glob("bve/**/*.png")), ["blue.png", "red.png"])
 
     def test_a_path_network_and_a_drawn_line_are_ridden_too(self):
         hut = "o hut\nv 5 0 9\nv 9 0 9\nv 5 3 9\nf 4 5 6\n"

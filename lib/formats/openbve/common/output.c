@@ -167,12 +167,13 @@ static uint32_t want_texture(sb_bve_output *output, treatment how) {
     return *known;
 }
 
-static const char *put_texture(sb_bve_output *output, uint32_t index, const char *node) {
+// The exporter's scene may be another than when the texture was encoded; `image` is its number in this one.
+static const char *put_texture(sb_bve_output *output, uint32_t index, uint32_t image, const char *node) {
     texture *t = index == SB_NONE ? NULL : &output->textures.at[index];
     if (!t || t->is_put)
         return t ? t->file : NULL;
     t->is_put = true;
-    const char *name = output->exporter->scene->images.at[t->how.image].name;
+    const char *name = output->exporter->scene->images.at[image].name;
     if (t->error)
         SB_BVE_LOSE(output, SB_DIAG_DROPPED, node, "texture", "the texture '%s' is left out: %s", name, t->error);
     else if ((t->file = sb_export_shared_image(output->exporter, t->bytes, t->extension)))
@@ -220,6 +221,6 @@ sb_bve_textures sb_bve_put_textures(sb_bve_output *output, const sb_material *ma
         SB_EACH (const sb_material, other, output->exporter->scene->materials)
             want_textures(output, other);
     encode_wanted(output);
-    const char *day = put_texture(output, pair.day, node);
-    return (sb_bve_textures){day, day ? put_texture(output, pair.night, node) : NULL, pair.key};
+    const char *day = put_texture(output, pair.day, material->image, node);
+    return (sb_bve_textures){day, day ? put_texture(output, pair.night, material->night_image, node) : NULL, pair.key};
 }
