@@ -83,34 +83,42 @@ static const sb_diags *reasons_for_skipping(const work *w) {
     return reasons;
 }
 
-// A thumbnail waits for others, and its sources and scenes are far larger than its package.
-static void keep_only_package(sb_arena *arena, work *w) {
-    SB_UNSHARE(arena, &w->package);
-    if (w->package.count)
+// The job that converts an asset already reports its faults, and a missing thumbnail does not fail the report. A
+// thumbnail waits for others, so it keeps only its package, which is far smaller than its sources and scenes.
+static bool pack_for_thumbnail(work *w, sb_dependency_tracker *tracker) {
+    sb_arena *arena = w->arena;
+    w->arena = sb_arena_child(arena);
+    bool done = sb_guard(arena, w->diags, w->job->path, do_work, w);
+    w->result->skipped = !done && sb_says_not_an_asset(w->diags);
+    sb_job_complete_result(w->job, tracker, w->products, NULL);
+    w->result->diags.count = 0;
+    if (done) {
+        SB_UNSHARE(arena, &w->package);
         SB_PUSH(arena, w->products, (sb_output){"asset.sbpk", w->package});
+    }
     sb_arena_free(w->arena);
+    return true;
 }
 
 bool sb_job_run(sb_arena *arena, sb_tree *tree, const sb_job *job, sb_job_result *result, sb_outputs *products) {
     *result = (sb_job_result){0};
     *products = (sb_outputs){0};
     sb_dependency_tracker *tracker = sb_dependency_tracker_new(arena, tree, result);
-    work w = {.arena = job->kind == SB_JOB_THUMBNAIL ? sb_arena_child(arena) : arena,
+    work w = {.arena = arena,
               .job = job,
               .files = sb_files_on(arena, &tracker->disk),
               .diags = sb_diags_in(arena),
               .result = result,
               .products = products};
+    if (job->kind == SB_JOB_THUMBNAIL)
+        return pack_for_thumbnail(&w, tracker);
     bool done = sb_guard(arena, w.diags, job->path, do_work, &w);
     result->skipped = !done && sb_says_not_an_asset(w.diags);
-    if (result->skipped && w.was_read && job->kind != SB_JOB_THUMBNAIL)
+    if (result->skipped && w.was_read)
         return sb_job_complete_result(job, tracker, products, reasons_for_skipping(&w));
-    // The job that converts an asset already reports its faults, and a missing thumbnail does not fail the report.
-    if (result->skipped || job->kind == SB_JOB_THUMBNAIL) {
+    if (result->skipped) {
         sb_job_complete_result(job, tracker, products, NULL);
         result->diags.count = 0;
-        if (job->kind == SB_JOB_THUMBNAIL)
-            keep_only_package(arena, &w);
         return true;
     }
     return sb_job_complete_result(job, tracker, products, w.diags) && done;

@@ -42,7 +42,7 @@ static void render(sb_arena *arena, const char *player, bool for_site, sb_names 
 void sb_render_thumbnails(sb_arena *arena, const char *player, bool for_site, sb_bytes *files, uint32_t count) {
     const char *folder;
     sb_names packages = {0};
-    bool written = count && !sb_os_temporary_folder(arena, &folder);
+    bool written = !sb_os_temporary_folder(arena, &folder);
     for (uint32_t i = 0; written && i < count; i++) {
         SB_PUSH(arena, &packages, sb_path_join(arena, folder, sb_sprintf(arena, "%u.sbpk", i)));
         written = sb_write_file(arena, SB_LAST(packages), files[i], NULL);

@@ -13,7 +13,7 @@ const char *sb_readable(sb_arena *arena, double value) {
 }
 
 const char *sb_clock_text(sb_arena *arena, double time_s) {
-    int seconds = (int)sb_clamp(time_s - 86400 * floor(time_s / 86400), 0, 86399);
+    int seconds = (int)sb_clamp(time_s - SB_DAY_S * floor(time_s / SB_DAY_S), 0, SB_DAY_S - 1);
     return sb_sprintf(arena, "%02d:%02d:%02d", seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 

@@ -478,7 +478,7 @@ static void add_key_triggers(wirer *w, const sb_mz_launcher *launcher, sb_formul
 static void require_minute(wirer *w, sb_formula *out, double hhmm) {
     uint32_t start = out->count;
     emit(w, out, SB_OP_TIME);
-    emit_number(w, out, 86400);
+    emit_number(w, out, SB_DAY_S);
     emit(w, out, SB_OP_MOD);
     emit_number(w, out, 60);
     emit(w, out, SB_OP_QUOTIENT);
